@@ -1,0 +1,29 @@
+/* Ops, views and copies, wherever their tensors are. Labels mean nothing at this level: every axis
+ * is a position, and results come back bare. */
+#ifndef VF_BACKENDS_PLACED_H
+#define VF_BACKENDS_PLACED_H
+
+#include "engine/plan.h"
+
+/* Plans and runs an op. New results are stored in `results` only on success. `plan` is the caller's
+ * memory, in which it can read afterwards where the results' axes came from. */
+vf_status vf_placed_op(vf_tensor **results, vf_plan *plan, const vf_request *request);
+
+/* As vf_make_view. With `may_copy`, a view that allows it falls back on a copy. */
+vf_status vf_placed_view(vf_tensor **result, vf_geometry *g, const vf_op *op, const vf_tensor *self,
+                         const vf_value *args, int64_t piece, bool may_copy);
+
+/* A row-major copy on the same back end. */
+vf_status vf_placed_copy(vf_tensor **result, const vf_tensor *source, vf_dtype dtype);
+
+/* Broadcasts and converts `source` into `target`, which the caller has found writable. The two may
+ * overlap. `source` may be on the host whatever `target` is on. */
+vf_status vf_placed_write(vf_tensor *target, const vf_tensor *source);
+
+/* The tensor's elements on the host: the tensor itself, retained, if it is there. */
+vf_status vf_placed_read(vf_tensor **result, const vf_tensor *source);
+
+/* An uninitialised row-major tensor on the back end of `beside`. */
+vf_status vf_placed_empty(vf_tensor **result, vf_dtype dtype, vf_ints sizes, const vf_tensor *beside);
+
+#endif

@@ -1,0 +1,61 @@
+/* The engine for pointwise ops. */
+#include "base/isa.h"
+#include "base/parallel.h"
+#include "engine/execute.h"
+#include "engine/stage.h"
+
+typedef struct pointwise_job {
+  const vf_plan *plan;
+  const vf_loops *loops;
+  vf_layout layout; /* its `lanes` without the two loops below */
+  vf_extent down, right;
+  vf_tiling rows, columns;
+} pointwise_job;
+
+static vf_status run_tiles(vf_call *call, void *context, int64_t first, int64_t last) {
+  (void)call;
+  const pointwise_job *job = context;
+  const int streams = vf_position_stream(&job->layout);
+  vf_stage stage;
+  vf_block block;
+  block.args = job->plan->args.values;
+  for (int64_t tile = first; tile < last; tile++) {
+    const int64_t band = tile / job->columns.count;
+    const vf_span rows = vf_tile_at(&job->rows, band % job->rows.count);
+    const vf_span columns = vf_tile_at(&job->columns, tile % job->columns.count);
+    vf_window window = {{0}, &job->down, &job->right, rows.count, columns.count,
+                        vf_align_up(columns.count, job->loops->width)};
+    vf_walk_seek(&job->layout.lanes, band / job->rows.count, window.offsets);
+    vf_shift_window(&window, streams, rows.first, columns.first);
+    vf_stage_block(&block, &stage, &job->layout, &window, 0, streams);
+    job->loops->finish(NULL, &block);
+    vf_deliver_block(&block, &job->layout, &window);
+  }
+  return VF_OK;
+}
+
+/* A stream that runs across the columns is read in tiles of several rows, to use whole lines. */
+static bool is_crossed(const pointwise_job *job) {
+  for (int s = 0; s < vf_position_stream(&job->layout); s++)
+    if (vf_magnitude(job->right.strides[s]) > 1) return true;
+  return false;
+}
+
+vf_status vf_run_pointwise(const vf_plan *plan, vf_tensor *const *results) {
+  pointwise_job job;
+  job.plan = plan;
+  job.loops = plan->kernel->loops[vf_isa()];
+  vf_lay_out(&job.layout, plan, results);
+  vf_use_loops(&job.layout, plan->op, plan->kernel->dtype, job.loops);
+  const int64_t width = job.loops->width;
+  job.right = vf_walk_take_inner(&job.layout.lanes, width);
+  job.down = vf_walk_take_inner(&job.layout.lanes, 1);
+
+  const int64_t capacity = vf_stage_capacity(&job.layout, 0, vf_position_stream(&job.layout));
+  const int64_t least_rows = is_crossed(&job) ? vf_lesser(job.down.size, 16) : 1;
+  const int64_t tile = vf_align_down(vf_lesser(job.right.size + width - 1, capacity / least_rows), width);
+  job.columns = vf_tile(job.right.size, tile, width);
+  job.rows = vf_tile(job.down.size, capacity / tile, 1);
+  const int64_t tiles = vf_walk_length(&job.layout.lanes) * job.rows.count * job.columns.count;
+  return vf_parallel(plan->op->info.name, tiles, results[0]->numel, run_tiles, &job);
+}

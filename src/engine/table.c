@@ -1,0 +1,40 @@
+/* Reading the op tables, and the list of the modules in the process. */
+#include <pthread.h>
+#include <viewfold/engine.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static vf_registration *registrations;
+
+const vf_op_info *vf_op_describe(const vf_op *op) { return op ? &op->info : NULL; }
+
+const vf_param_info *vf_op_param(const vf_op *op, int index) {
+  return op && index >= 0 && index < op->info.param_count ? &op->params[index].info : NULL;
+}
+
+/* The link that points at `registration`, or the last one. */
+static vf_registration **link_to(const vf_registration *registration) {
+  vf_registration **link = &registrations;
+  while (*link && *link != registration) link = &(*link)->next;
+  return link;
+}
+
+void vf_engine_1_register(vf_registration *registration) {
+  pthread_mutex_lock(&lock);
+  *link_to(registration) = registration;
+  pthread_mutex_unlock(&lock);
+}
+
+void vf_engine_unregister(vf_registration *registration) {
+  pthread_mutex_lock(&lock);
+  *link_to(registration) = registration->next;
+  pthread_mutex_unlock(&lock);
+}
+
+const vf_module *vf_loaded_module(int index) {
+  pthread_mutex_lock(&lock);
+  const vf_registration *found = index < 0 ? NULL : registrations;
+  for (; found && index > 0; index--) found = found->next;
+  const vf_module *module = found ? found->module : NULL;
+  pthread_mutex_unlock(&lock);
+  return module;
+}

@@ -1,0 +1,14 @@
+/* The runtime without the stock ops. Programs include <viewfold/viewfold.h>. */
+#ifndef VIEWFOLD_CORE_H
+#define VIEWFOLD_CORE_H
+
+#include <viewfold/base.h>
+#include <viewfold/closure.h>
+#include <viewfold/io.h>
+#include <viewfold/runtime.h>
+#include <viewfold/shape.h>
+#include <viewfold/table.h>
+#include <viewfold/tensor.h>
+#include <viewfold/values.h>
+
+#endif

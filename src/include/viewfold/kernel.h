@@ -1,0 +1,49 @@
+/* What a handwritten kernel may use. */
+#ifndef VIEWFOLD_KERNEL_H
+#define VIEWFOLD_KERNEL_H
+
+#include <viewfold/shape.h>
+#include <viewfold/tensor.h>
+
+VF_BEGIN_DECLS
+
+/* Records a message, under the op's name, and returns `status`: `return vf_fail(...)`. */
+VF_API vf_status vf_fail(vf_call *call, vf_status status, const char *format, ...) VF_PRINTF(3, 4);
+
+/* Lends memory, aligned to 64 bytes, until the kernel returns. On NULL, return VF_ERR_NOMEM: the
+ * message is already set. */
+VF_API void *vf_scratch(vf_call *call, size_t bytes);
+
+/* What a view's kernel edits. In a tensor op's shape function only the rank, the sizes and the
+ * origins count. At rank 0, sizes[0] and strides[0] read as 1. */
+typedef struct vf_geometry {
+  int rank;
+  int64_t offset;
+  int64_t sizes[VF_MAX_RANK];
+  int64_t strides[VF_MAX_RANK];
+  int origin[VF_MAX_RANK]; /* the input axis that each axis came from, or VF_NEW_AXIS */
+} vf_geometry;
+
+#define VF_NEW_AXIS (-1)
+
+/* These take canonical axes, and check their arguments and their arithmetic. */
+
+/* Keeps `count` elements of an axis: start, start + step, and so on. */
+VF_API vf_status vf_geometry_slice(vf_call *call, vf_geometry *g, int64_t axis, int64_t start,
+                                   int64_t count, int64_t step);
+
+/* Keeps one element and removes the axis. A negative index counts from the end. */
+VF_API vf_status vf_geometry_select(vf_call *call, vf_geometry *g, int64_t axis, int64_t index);
+
+/* Removes an axis, whatever its size, and leaves the offset alone. */
+VF_API vf_status vf_geometry_drop(vf_call *call, vf_geometry *g, int64_t axis);
+
+VF_API vf_status vf_geometry_insert(vf_call *call, vf_geometry *g, int64_t position, int64_t size,
+                                    int64_t stride);
+
+/* Axis i of the result is axis order.items[i] of the input. */
+VF_API vf_status vf_geometry_permute(vf_call *call, vf_geometry *g, vf_ints order);
+
+VF_END_DECLS
+
+#endif

@@ -1,0 +1,14 @@
+/* viewfold: tensors, views and the stock ops, for C11 and C++17. */
+#ifndef VIEWFOLD_VIEWFOLD_H
+#define VIEWFOLD_VIEWFOLD_H
+
+#include <viewfold/core.h>
+
+#include <viewfold/indexing.h>
+#include <viewfold/ordering.h>
+#include <viewfold/pointwise.h>
+#include <viewfold/reductions.h>
+#include <viewfold/scans.h>
+#include <viewfold/views.h>
+
+#endif

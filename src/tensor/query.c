@@ -1,0 +1,58 @@
+/* Asking about a tensor. */
+#include "tensor/tensor.h"
+
+int vf_rank(const vf_tensor *tensor) { return tensor->rank - tensor->bound; }
+
+vf_ints vf_sizes(const vf_tensor *tensor) {
+  return vf_ints_of(tensor->sizes + tensor->bound, vf_rank(tensor));
+}
+
+vf_ints vf_strides(const vf_tensor *tensor) {
+  return vf_ints_of(tensor->strides + tensor->bound, vf_rank(tensor));
+}
+
+static int64_t item_at(vf_ints list, int64_t axis, int64_t otherwise) {
+  if (list.count == 0 && (axis == 0 || axis == -1)) return 1;
+  if (axis < -list.count || axis >= list.count) return otherwise;
+  return list.items[axis < 0 ? axis + list.count : axis];
+}
+
+int64_t vf_size(const vf_tensor *tensor, int64_t axis) {
+  return item_at(vf_sizes(tensor), axis, -1);
+}
+
+int64_t vf_stride(const vf_tensor *tensor, int64_t axis) {
+  return item_at(vf_strides(tensor), axis, 0);
+}
+
+int64_t vf_numel(const vf_tensor *tensor) {
+  int64_t numel = 1;
+  for (int i = tensor->bound; i < tensor->rank; i++) numel *= tensor->sizes[i];
+  return numel;
+}
+
+int64_t vf_storage_offset(const vf_tensor *tensor) { return tensor->offset; }
+
+vf_dtype vf_dtype_of(const vf_tensor *tensor) { return tensor->dtype; }
+
+bool vf_is_readonly(const vf_tensor *tensor) { return tensor->storage->readonly; }
+
+void *vf_data(const vf_tensor *tensor) {
+  return tensor->storage->backend ? NULL : vf_array_of(tensor).data;
+}
+
+bool vf_is_contiguous(const vf_tensor *tensor) {
+  int64_t expected = 1;
+  for (int i = tensor->rank - 1; i >= 0 && tensor->numel > 0; i--) {
+    if (tensor->sizes[i] != 1 && tensor->strides[i] != expected) return false;
+    expected *= tensor->sizes[i];
+  }
+  return true;
+}
+
+bool vf_same_ints(vf_ints a, vf_ints b) {
+  if (a.count != b.count) return false;
+  for (int64_t i = 0; i < a.count; i++)
+    if (a.items[i] != b.items[i]) return false;
+  return true;
+}

@@ -1,0 +1,35 @@
+/* Recorded steps. They are immutable and shared: a view's steps are its parent's and one more. */
+#ifndef VF_VIEWS_STEP_H
+#define VF_VIEWS_STEP_H
+
+#include <viewfold/engine.h>
+
+#include "tensor/tensor.h"
+
+typedef struct vf_step {
+  vf_attachment attachment;
+  atomic_int_fast64_t references;
+  struct vf_step *previous;
+  int64_t depth; /* steps from the base, this one included */
+  const vf_op *op;
+  int64_t piece;
+  max_align_t closure[]; /* the view's generated struct */
+} vf_step;
+
+/* The last step of a recorded view; NULL for any other tensor. */
+static inline vf_step *vf_steps_of(const vf_tensor *tensor) { return (vf_step *)tensor->steps; }
+
+/* Records that `view` came from `parent` by these arguments, as the caller wrote them. */
+vf_status vf_record_step(vf_tensor *view, const vf_tensor *parent, const vf_op *op,
+                         const vf_value *args, int64_t piece);
+
+/* Gives back the arguments that were recorded. Lists point into the step. */
+static inline void vf_step_arguments(const vf_step *step, vf_value *args) {
+  if (step->op->view.replay) step->op->view.replay(step->closure, args);
+}
+
+/* Both accept NULL. */
+vf_step *vf_retain_step(vf_step *step);
+void vf_release_step(vf_step *step);
+
+#endif

@@ -1,0 +1,23 @@
+/* The engine for views. It needs no data, and so is the same on every back end. */
+#ifndef VF_VIEWS_VIEW_H
+#define VF_VIEWS_VIEW_H
+
+#include "engine/arguments.h"
+#include "tensor/tensor.h"
+
+/* The most pieces that a view may return as a list. */
+#define VF_MAX_PIECES ((int64_t)1 << 26)
+
+/* Runs a view's kernel on `g`, which holds the input's geometry. `args` are as the caller wrote
+ * them, with positions for axes. `piece` is 0 unless the view returns a list. */
+vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_value *args, int64_t piece);
+
+/* How many pieces a list view gives. */
+vf_status vf_count_pieces(int64_t *count, const vf_op *op, const vf_tensor *self, const vf_value *args);
+
+/* Makes the view, without labels, and records its step if `self` records. It leaves the view's
+ * geometry in `g`, whose origins say where labels go. */
+vf_status vf_make_view(vf_tensor **result, vf_geometry *g, const vf_op *op, const vf_tensor *self,
+                       const vf_value *args, int64_t piece);
+
+#endif
