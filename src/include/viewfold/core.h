@@ -4,7 +4,9 @@
 
 #include <viewfold/base.h>
 #include <viewfold/closure.h>
+#include <viewfold/dims.h>
 #include <viewfold/io.h>
+#include <viewfold/names.h>
 #include <viewfold/runtime.h>
 #include <viewfold/shape.h>
 #include <viewfold/table.h>

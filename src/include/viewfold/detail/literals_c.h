@@ -34,6 +34,9 @@ static inline vf_axis vf_detail_axis_unsigned(uint64_t position) {
 #define VF_AXES(...) \
   vf_axes_of((const vf_axis[]){VF_DETAIL_MAP(VF_AXIS, __VA_ARGS__)}, VF_DETAIL_COUNT(__VA_ARGS__))
 
+#define VF_DETAIL_LIST(make, type, ...) \
+  make((type[]){__VA_ARGS__}, (int64_t)(sizeof((type[]){__VA_ARGS__}) / sizeof(type)))
+
 #define VF_DETAIL_COUNT(...) \
   VF_DETAIL_17TH(__VA_ARGS__, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
 #define VF_DETAIL_17TH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, count, ...) count

@@ -57,6 +57,13 @@ literal<vf_ints, int64_t, sizeof...(T), Site> ints(Site, T... items) {
   return {{integer(+items)...}};
 }
 
+template <class List, class Item, class Site, size_t Count>
+literal<List, Item, Count, Site> list(Site, const Item (&items)[Count]) {
+  literal<List, Item, Count, Site> made{};
+  for (size_t i = 0; i < Count; i++) made.items[i] = items[i];
+  return made;
+}
+
 } // namespace vf_detail
 }
 
