@@ -2,6 +2,7 @@
 #ifndef VIEWFOLD_CORE_H
 #define VIEWFOLD_CORE_H
 
+#include <viewfold/backend.h>
 #include <viewfold/base.h>
 #include <viewfold/closure.h>
 #include <viewfold/dims.h>

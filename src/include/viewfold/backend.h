@@ -1,0 +1,114 @@
+/* Back ends: where a tensor's elements are kept, and how to add a place of your own.
+ *
+ * A back end of your own holds dense row-major buffers and nothing else. Four functions are enough
+ * for every op and view, and the rest of this header makes them faster. */
+#ifndef VIEWFOLD_BACKEND_H
+#define VIEWFOLD_BACKEND_H
+
+#include <viewfold/kernel.h>
+#include <viewfold/table.h>
+
+VF_BEGIN_DECLS
+
+/* ---- Using one ---- */
+
+/* A built-in back end: "host", "packed", "meta" or "sparse". These last as long as the process. */
+VF_API vf_status vf_find_backend(vf_backend **result, const char *name);
+
+/* The reference is borrowed from `tensor`. Both functions give NULL for NULL. */
+VF_API vf_backend *vf_backend_of(const vf_tensor *tensor);
+VF_API const char *vf_backend_name(const vf_backend *backend);
+
+/* `self` if it is on `backend` already, and otherwise a row-major copy with its names and dims. */
+VF_API vf_status vf_to_backend(vf_tensor **result, const vf_tensor *self, vf_backend *backend);
+
+/* vf_empty, on any back end. */
+VF_API vf_status vf_empty_on(vf_tensor **result, vf_backend *backend, vf_dtype dtype,
+                             vf_ints sizes);
+
+/* Waits for the work that the back end has queued. */
+VF_API vf_status vf_backend_sync(vf_backend *backend);
+
+/* How many calls of `op`, or of any op if that is NULL, have run on the host for want of a native
+ * kernel. While such fallbacks are forbidden they fail with VF_ERR_UNSUPPORTED. */
+VF_API int64_t vf_backend_fallbacks(const vf_backend *backend, const vf_op *op);
+VF_API vf_status vf_backend_forbid_fallbacks(vf_backend *backend, bool forbid);
+
+/* ---- Sparse tensors ----
+ * vf_to_backend converts from and to dense, and vf_values is a view of the stored elements. */
+
+/* Copies `values` [count] and int64 `indices` [rank, count], which list each element at most once
+ * and in row-major order. */
+VF_API vf_status vf_sparse_coo(vf_tensor **result, vf_ints sizes, const vf_tensor *indices,
+                               const vf_tensor *values);
+
+/* A copy of the indices, on the host. */
+VF_API vf_status vf_sparse_indices(vf_tensor **result, const vf_tensor *self);
+
+/* ---- Writing one ---- */
+
+/* A whole buffer, seen as a row-major array. It is never empty. At rank 0, sizes[0] reads as 1. */
+typedef struct vf_buffer {
+  void *handle;
+  vf_dtype dtype;
+  int rank;
+  const int64_t *sizes;
+  int64_t numel;
+} vf_buffer;
+
+/* A function fails by `return vf_fail(call, VF_ERR_BACKEND, ...)`, or with VF_ERR_NOMEM. Work may
+ * be queued if it takes effect in order, but `data` is only valid until the function returns.
+ * Several threads may call at once, though never to write one buffer. No size is ever 0. */
+typedef struct vf_backend_table {
+  size_t size; /* sizeof(vf_backend_table) */
+  const char *name;
+  void *context;
+
+  vf_status (*allocate)(vf_call *call, void *context, void **handle, size_t bytes);
+  void (*free)(void *context, void *handle);
+  vf_status (*upload)(vf_call *call, void *context, void *handle, size_t offset, const void *data,
+                      size_t bytes);
+  vf_status (*download)(vf_call *call, void *context, void *handle, size_t offset, void *data,
+                        size_t bytes);
+
+  /* The rest may be NULL. */
+
+  /* Element (i, j, ...) of `view` is element g->offset + i * g->strides[0] + j * g->strides[1] +
+   * ... of `base`. A gather fills `view`. A scatter writes those elements of `base`, which are all
+   * different, and leaves the others alone. Strides may be negative, and in a gather zero. */
+  vf_status (*gather)(vf_call *call, void *context, const vf_buffer *view, const vf_buffer *base,
+                      const vf_geometry *g);
+  vf_status (*scatter)(vf_call *call, void *context, const vf_buffer *view, const vf_buffer *base,
+                       const vf_geometry *g);
+  vf_status (*sync)(vf_call *call, void *context);
+  /* Called once, after the back end's last buffer is freed; not if vf_backend_create fails. */
+  void (*destroy)(void *context);
+} vf_backend_table;
+
+/* Copies the table and its name. Give it native kernels, with the generated vf_backend_set_sum and
+ * so on, before other threads use it. */
+VF_API vf_status vf_backend_create(vf_backend **result, const vf_backend_table *table);
+
+/* Each of a back end's tensors keeps it alive. NULL and the built-in ones are accepted. */
+VF_API void vf_backend_release(vf_backend *backend);
+
+/* `return vf_decline(call)` from a gather, a scatter or a native kernel that has written nothing
+ * makes the library do the work as if that function were missing. */
+VF_API vf_status vf_decline(vf_call *call);
+
+/* A tensor over a buffer that is already on the back end, and is large enough. On success the
+ * tensor owns `handle`, which goes to the table's `free` unless it is handed back. */
+VF_API vf_status vf_adopt_buffer(vf_tensor **result, vf_backend *backend, vf_dtype dtype,
+                                 vf_ints sizes, void *handle);
+
+/* Syncs, releases `tensor` and gives its buffer to the caller. It must be the only reference to a
+ * tensor that is no view and has none. A tensor that was made empty gives NULL. */
+VF_API vf_status vf_hand_back_buffer(void **handle, vf_tensor *tensor);
+
+/* The conformance suite. It runs every op and view of every loaded module on `backend` and on the
+ * host, and fails with a message that names the first call in which they differ. */
+VF_API vf_status vf_backend_check(vf_backend *backend);
+
+VF_END_DECLS
+
+#endif
