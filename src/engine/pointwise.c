@@ -18,6 +18,7 @@ static vf_status run_tiles(vf_call *call, void *context, int64_t first, int64_t 
   const int streams = vf_position_stream(&job->layout);
   vf_stage stage;
   vf_block block;
+  block.n = block.seen = 0;
   block.args = job->plan->args.values;
   for (int64_t tile = first; tile < last; tile++) {
     const int64_t band = tile / job->columns.count;

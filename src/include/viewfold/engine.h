@@ -76,7 +76,8 @@ typedef struct vf_loops {
   void (*merge)(void *states, const void *others, int64_t count, const vf_block *block);
   /* A result per column, or per element when the op keeps its input's shape. */
   vf_block_fn *finish;
-  /* A result per element, where a row is a lane. The states are laid out as for `across`. */
+  /* A result per element, where a row is a lane. A scan has a state per row, and any other fold
+   * has them as `collapse` left them. */
   vf_block_fn *finish_along;
 } vf_loops;
 
@@ -90,7 +91,7 @@ typedef struct vf_kernel {
 
 typedef struct vf_text vf_text;
 
-typedef struct vf_view {
+typedef struct vf_view_spec {
   vf_status (*geometry)(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args);
   vf_status (*count)(vf_call *call, int64_t *count, const vf_geometry *g, const vf_value *args);
   bool relative_to_storage;
@@ -102,7 +103,7 @@ typedef struct vf_view {
   void (*replay)(const void *closure, vf_value *args);
   void (*print)(const void *closure, vf_text *text);
   void (*free)(void *closure);
-} vf_view;
+} vf_view_spec;
 
 VF_API vf_status vf_capture_ints(vf_ints *copy, vf_ints list);
 VF_API vf_status vf_capture_axes(vf_axes *copy, vf_axes list);
@@ -152,7 +153,7 @@ struct vf_op {
   const vf_loops *extended; /* a fold in long double, for when float64 runs out of range */
   vf_tensor_fn *tensor;
   vf_shape_fn *shape;
-  vf_view view;
+  vf_view_spec view;
   vf_native_caller *call_native;
 };
 

@@ -5,7 +5,11 @@
 #define VF_TARGET VF_JOIN(VF_TARGET, VF_ISA)
 
 #define VF_ISA baseline
+#ifdef __GNUC__
 #define VF_ISA_BYTES 16
+#else
+#define VF_ISA_BYTES 0
+#endif
 #include VF_ISA_BODY
 #undef VF_ISA
 #undef VF_ISA_BYTES

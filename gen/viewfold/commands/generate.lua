@@ -1,0 +1,80 @@
+-- viewfold generate
+
+local check = require("viewfold.check")
+local diagnostics = require("viewfold.diagnostics")
+local files = require("viewfold.files")
+local model = require("viewfold.model")
+local render = require("viewfold.render")
+local tables = require("viewfold.tables")
+
+--- A path as make and Ninja read it in a dependency file.
+---@param path string
+---@return string
+local function for_make(path)
+  if path:find("[\n\r\t;=|]") then
+    diagnostics.stop("a dependency file cannot hold the path %s", diagnostics.show(path))
+  end
+  return (path:gsub("%$", "$$"):gsub("(\\*)([ #:])", "%1%1\\%2"))
+end
+
+--- Each input also gets an empty rule, so that make goes on when one is deleted.
+---@param target string
+---@param inputs string[]
+---@return string
+local function dependencies(target, inputs)
+  local escaped = tables.map(inputs, for_make)
+  return ("%s: %s\n\n%s:\n"):format(for_make(target), table.concat(escaped, " \\\n  "), table.concat(escaped, ":\n"))
+end
+
+---@param outputs Output[]
+local function refuse_stale(outputs)
+  local report = diagnostics.report()
+  for _, output in ipairs(outputs) do
+    local current = files.read(output.path)
+    if current ~= output.content then
+      report:add({ file = output.path }, "it is %s: run viewfold generate", current and "out of date" or "missing")
+    end
+  end
+  report:stop_if_any()
+end
+
+---@param lists string[] each separated by commas
+---@return string[]
+local function read_targets(lists)
+  local wanted = tables.set((table.concat(lists, " "):gsub(",", " ")))
+  return next(wanted) and tables.sorted_keys(wanted) or { "c" }
+end
+
+---@type Command
+return {
+  declare = function(parser)
+    parser:description("Write a module's wrappers, or its other targets.")
+    parser:argument("files", "The descriptions of one module."):args("+"):argname("OPS.lua")
+    parser:option("-o --output", "The folder to write to."):count(1):argname("DIR")
+    parser:option("--name", "The module's name (default: the first file's stem)."):argname("NAME")
+    parser:option("--target", "What to write, such as c,docs,tests (default: c)."):count("*"):argname("LIST")
+    parser:option("-T --templates", "A folder of templates that add to or replace the stock ones."):count("*"):argname("DIR")
+    parser:option("--stamp", "A file to touch after every successful run."):argname("FILE")
+    parser:option("--depfile", "A file to list the inputs in, for make or Ninja."):argname("FILE")
+    parser:flag("--check", "Write nothing, and fail if the output on disk is stale.")
+  end,
+  run = function(options)
+    local module = model.build(check.files(options.files, options.name))
+    local rendered, templates = render.targets(module, read_targets(options.target), options.templates, options.stock_templates)
+    local folder = options.output == "" and "." or options.output:gsub("/+$", "")
+    local outputs = tables.map(rendered, function(file)
+      return { path = folder .. "/" .. file.name, content = file.content }
+    end)
+    if options.check then
+      return refuse_stale(outputs)
+    end
+    if options.depfile then
+      local inputs = table.move(templates, 1, #templates, #options.files + 1, { table.unpack(options.files) })
+      outputs[#outputs + 1] = { path = options.depfile, content = dependencies(options.stamp or outputs[1].path, inputs) }
+    end
+    if options.stamp then
+      outputs[#outputs + 1] = { path = options.stamp, content = "", always = true }
+    end
+    files.replace(outputs)
+  end,
+}

@@ -1,0 +1,118 @@
+-- Mistakes in the user's input: collecting them, and stopping with them.
+
+local diagnostics = {}
+
+---@class Place
+---@field file string
+---@field line integer?
+
+---@class Report
+---@field entries {place: Place, text: string, order: integer}[]
+---@field files table<string, integer> the order in which files first appeared
+local Report = {}
+Report.__index = Report
+
+---@return Report
+function diagnostics.report()
+  return setmetatable({ entries = {}, files = {} }, Report)
+end
+
+---@param place Place
+---@return string
+function diagnostics.locate(place)
+  return place.line and ("%s:%d"):format(place.file, place.line) or place.file
+end
+
+---@param place Place
+---@param format string
+---@param ... any
+function Report:add(place, format, ...)
+  local order = #self.entries + 1
+  self.files[place.file] = self.files[place.file] or order
+  self.entries[order] = { place = place, text = format:format(...), order = order }
+end
+
+--- Stops with every mistake, by file and line, if there is one. A loop in a description may make
+--- the same mistake many times, and it is shown once.
+function Report:stop_if_any()
+  table.sort(self.entries, function(a, b)
+    if a.place.file ~= b.place.file then
+      return self.files[a.place.file] < self.files[b.place.file]
+    end
+    local first, second = a.place.line or 0, b.place.line or 0
+    return first < second or (first == second and a.order < b.order)
+  end)
+  local lines, seen = {}, {}
+  for _, entry in ipairs(self.entries) do
+    local line = diagnostics.locate(entry.place) .. ": error: " .. entry.text
+    lines[#lines + 1] = not seen[line] and line or nil
+    seen[line] = true
+  end
+  if #lines > 0 then
+    error({ message = table.concat(lines, "\n") })
+  end
+end
+
+--- Stops with one mistake that has no line.
+---@param format string
+---@param ... any
+function diagnostics.stop(format, ...)
+  error({ message = "viewfold: error: " .. format:format(...) })
+end
+
+--- The text for an error that ended a command.
+---@param problem any
+---@return string
+function diagnostics.describe(problem)
+  if type(problem) == "table" and problem.message then
+    return problem.message
+  end
+  return "viewfold: internal error: " .. tostring(problem)
+end
+
+--- A value as a message shows it, on one line.
+---@param value any
+---@return string
+function diagnostics.show(value)
+  if type(value) == "string" then
+    return '"' .. value:gsub("[%c]", { ["\n"] = "\\n", ["\r"] = "\\r", ["\0"] = "\\0" }) .. '"'
+  end
+  local plain = type(value) == "number" or type(value) == "boolean" or value == nil
+  return plain and tostring(value) or "a " .. type(value)
+end
+
+---@param a string
+---@param b string
+---@return integer
+local function edit_distance(a, b)
+  local previous = {}
+  for j = 0, #b do
+    previous[j] = j
+  end
+  for i = 1, #a do
+    local current = { [0] = i }
+    for j = 1, #b do
+      local changed = previous[j - 1] + (a:byte(i) == b:byte(j) and 0 or 1)
+      current[j] = math.min(changed, previous[j] + 1, current[j - 1] + 1)
+    end
+    previous = current
+  end
+  return previous[#b]
+end
+
+--- The end of a message about an unknown word: the nearest known one, or else all of them.
+---@param word string
+---@param known string[]
+---@return string
+function diagnostics.suggest(word, known)
+  local nearest, least = nil, math.max(2, #word // 2) + 1
+  for _, candidate in ipairs(known) do
+    local distance = edit_distance(word:sub(1, 64):lower(), candidate:lower())
+    if distance < least then
+      nearest, least = candidate, distance
+    end
+  end
+  return nearest and ('did you mean "%s"?'):format(nearest) or "expected one of " .. table.concat(known, ", ")
+end
+
+return diagnostics

@@ -1,0 +1,63 @@
+-- Users' text as it must be written in each kind of place. A template asks for one by name.
+
+local escapes = {}
+
+local WIDTH = 100
+
+--- Breaks text at spaces into lines of at most `room` characters, where it can.
+---@param text string
+---@param room integer
+---@return string[] lines each keeps the space that ends it
+local function break_lines(text, room)
+  local lines, line = {}, ""
+  for word in text:gmatch("[^ ]* ?") do
+    if line ~= "" and (utf8.len(line .. word) or 0) > room then
+      lines[#lines + 1], line = line, ""
+    end
+    line = line .. word
+  end
+  lines[#lines + 1] = line
+  return lines
+end
+
+--- A C string literal in ASCII, in several pieces if it is long. "??" could begin a trigraph.
+---@param text string
+---@param column integer where the literal begins
+---@return string
+function escapes.c_string(text, column)
+  local escaped = text:gsub('[\\"]', "\\%0"):gsub("%?%?+", function(marks)
+    return "?" .. ("\\?"):rep(#marks - 1)
+  end):gsub("[%c\128-\255]", function(c)
+    return c == "\n" and "\\n" or ("\\%03o"):format(c:byte())
+  end)
+  local pieces = break_lines(escaped, math.max(WIDTH - column - 4, 60))
+  return '"' .. table.concat(pieces, '"\n' .. (" "):rep(column) .. '"') .. '"'
+end
+
+--- A whole C comment. Nothing in the text can end it, open another, or join two lines.
+---@param text string
+---@param column integer
+---@return string
+function escapes.c_comment(text, column)
+  local safe = text:gsub("%*/", "* /"):gsub("/%*", "/ *"):gsub("%?%f[^?]([=/'()!<>-])", "? %1"):gsub("[^%C\n]", " ")
+  -- Compilers warn about the marks that reorder text.
+  safe = safe:gsub("\226\128[\170-\174]", ""):gsub("\226\129[\166-\169]", "")
+  local lines = {}
+  for paragraph in (safe .. "\n"):gmatch("(.-)\n") do
+    for _, line in ipairs(break_lines(paragraph, WIDTH - column - 6)) do
+      lines[#lines + 1] = line:gsub(" +$", ""):gsub("\\$", "\\ .")
+    end
+  end
+  local joined = table.concat(lines, "\n" .. (" "):rep(column) .. " * "):gsub(" \n", "\n")
+  return "/* " .. joined .. " */"
+end
+
+--- Markdown text on one line, which is also safe in a table's cell.
+---@param text string
+---@return string
+function escapes.markdown(text)
+  local escaped = text:gsub("%s+", " "):gsub("[\\`*_%[%]<>|#~&$]", "\\%0")
+  return (escaped:gsub("^[-+=]", "\\%0"):gsub("^(%d+)([.)])", "%1\\%2"))
+end
+
+return escapes

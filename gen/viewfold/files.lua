@@ -1,0 +1,118 @@
+-- Reading and writing files. Every failure stops with the path and the system's reason.
+
+local diagnostics = require("viewfold.diagnostics")
+local lfs = require("lfs")
+
+local files = {}
+
+---@param path string
+---@param limit integer? the most bytes to read
+---@return string? content
+---@return string? reason
+function files.read(path, limit)
+  local file, problem = io.open(path, "rb")
+  if not file then
+    return nil, (problem or ""):sub(#path + 3)
+  end
+  local content, reason = file:read(limit or "a")
+  file:close()
+  return content or (not reason and "" or nil), reason
+end
+
+---@param path string
+function files.make_folder(path)
+  if path == "" or lfs.attributes(path, "mode") == "directory" then
+    return
+  end
+  files.make_folder(path:match("^(.*)/[^/]+/*$") or "")
+  local ok, reason = lfs.mkdir(path)
+  if not ok and lfs.attributes(path, "mode") ~= "directory" then
+    diagnostics.stop("cannot make the folder %s: %s", path, reason)
+  end
+end
+
+---@param path string
+---@param content string
+---@return string? reason for a failure
+local function write_whole(path, content)
+  local file, problem = io.open(path, "wb")
+  if not file then
+    return (problem or ""):sub(#path + 3)
+  end
+  local written, reason = file:write(content)
+  local closed, late_reason = file:close()
+  return not (written and closed) and (reason or late_reason) or nil
+end
+
+---@class Output
+---@field path string
+---@field content string
+---@field always boolean? write it even if it is unchanged, as a stamp needs
+
+--- Replaces the files that changed. All are written beside their places before the first is
+--- renamed, so a full disk leaves every old one as it was.
+---@param outputs Output[]
+function files.replace(outputs)
+  local staged = {}
+  local function give_up(path, reason)
+    for _, item in ipairs(staged) do
+      os.remove(item.temporary)
+    end
+    diagnostics.stop("cannot write %s: %s", path, reason)
+  end
+  for _, output in ipairs(outputs) do
+    files.make_folder(output.path:match("^(.*)/[^/]*$") or "")
+  end
+  for _, output in ipairs(outputs) do
+    if output.always or files.read(output.path) ~= output.content then
+      local temporary = ("%s.%s.tmp"):format(output.path, tostring(staged):match("%x+$"))
+      staged[#staged + 1] = { path = output.path, temporary = temporary }
+      local reason = write_whole(temporary, output.content)
+      if reason then
+        give_up(output.path, reason)
+      end
+    end
+  end
+  for _, item in ipairs(staged) do
+    local ok, reason = os.rename(item.temporary, item.path)
+    if not ok then
+      give_up(item.path, reason)
+    end
+  end
+end
+
+--- Calls `use` with the path of a temporary file that holds `content`.
+---@generic T
+---@param content string
+---@param use fun(path: string): T
+---@return T
+function files.with_temporary(content, use)
+  local path = os.tmpname()
+  local reason = write_whole(path, content)
+  local ok, result = true, nil
+  if not reason then
+    ok, result = pcall(use, path)
+  end
+  os.remove(path)
+  if reason then
+    diagnostics.stop("cannot write %s: %s", path, reason)
+  elseif not ok then
+    error(result, 0)
+  end
+  return result
+end
+
+---@param folder string
+---@return string[] names sorted; none if there is no such folder
+function files.list(folder)
+  local names = {}
+  if lfs.attributes(folder, "mode") == "directory" then
+    for name in lfs.dir(folder) do
+      names[#names + 1] = name
+    end
+  end
+  table.sort(names)
+  return names
+end
+
+return files

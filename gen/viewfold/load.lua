@@ -1,0 +1,117 @@
+-- The first stage: from files to declarations, which are not yet checked.
+
+local diagnostics = require("viewfold.diagnostics")
+local files = require("viewfold.files")
+local sandbox = require("viewfold.sandbox")
+local tables = require("viewfold.tables")
+
+local load = {}
+
+local MAX_BYTES = 8 * 1024 * 1024
+
+---@class Declaration
+---@field word "module"|"op"|"pointwise"|"view"
+---@field name any
+---@field fields any
+---@field place Place
+---@field lines string[] of its file
+
+--- Where a declaration spells `text`: the first line from its own that holds it, before the next
+--- declaration. Lua keeps no line for a table's fields, so this is how a message finds one.
+---@param declaration Declaration
+---@param pattern string
+---@param plain boolean?
+---@return Place
+function load.find(declaration, pattern, plain)
+  local first = declaration.place.line or 1
+  for number = first, #declaration.lines do
+    local line = declaration.lines[number]
+    local word = line:match("^%s*(%a+)%s*[\"'(]")
+    if number > first and (word == "op" or word == "view" or word == "pointwise") then
+      break
+    elseif not line:find("^%s*%-%-") and line:find(pattern, 1, plain) then
+      return { file = declaration.place.file, line = number }
+    end
+  end
+  return declaration.place
+end
+
+---@param path string
+---@param report Report
+---@return string? source with LF line ends and no byte-order mark
+local function read_source(path, report)
+  local source, reason = files.read(path, MAX_BYTES + 1)
+  if not source then
+    return report:add({ file = path }, "cannot read it: %s", reason)
+  elseif #source > MAX_BYTES then
+    return report:add({ file = path }, "it is larger than the limit of %d MiB", MAX_BYTES >> 20)
+  elseif source:find("^\255\254") or source:find("^\254\255") then
+    return report:add({ file = path, line = 1 }, "the file is UTF-16: save it as UTF-8")
+  end
+  source = source:gsub("^\239\187\191", ""):gsub("\r\n?", "\n")
+  local valid, position = utf8.len(source)
+  if not valid then
+    local _, breaks = source:sub(1, position):gsub("\n", "")
+    return report:add({ file = path, line = breaks + 1 }, "this line is not UTF-8: save the file as UTF-8")
+  end
+  return source
+end
+
+---@param path string
+---@param report Report
+---@param declarations Declaration[]
+---@return boolean finished
+local function run_file(path, report, declarations)
+  local source = read_source(path, report)
+  if not source then
+    return false
+  end
+  local lines, words, own = {}, {}, {}
+  for line in source:gmatch("([^\n]*)\n?") do
+    lines[#lines + 1] = line
+  end
+  local function declare(word, name)
+    own[#own + 1] = { word = word, name = name, place = { file = path, line = sandbox.current_line() }, lines = lines }
+    local declaration = own[#own]
+    return function(fields)
+      declaration.fields = tables.snapshot(fields)
+    end
+  end
+  for _, word in ipairs({ "op", "pointwise", "view" }) do
+    words[word] = function(name)
+      return declare(word, name)
+    end
+  end
+  function words.module(fields)
+    declare("module")(fields)
+  end
+
+  local finished = sandbox.run(source, words, function(message, line)
+    report:add({ file = path, line = line }, "%s", message)
+  end)
+  for _, declaration in ipairs(own) do
+    if type(declaration.fields) == "table" then
+      declarations[#declarations + 1] = declaration
+    elseif finished and declaration.word == "module" then
+      report:add(declaration.place, 'module needs a table of fields, as in module { prefix = "au" }')
+    elseif finished then
+      local name = type(declaration.name) == "string" and diagnostics.show(declaration.name) or '"name"'
+      report:add(declaration.place, "write this as %s %s { ... }", declaration.word, name)
+    end
+  end
+  return finished
+end
+
+---@param paths string[]
+---@param report Report
+---@return Declaration[]
+---@return boolean complete whether every file ran to its end
+function load.files(paths, report)
+  local declarations, complete = {}, true
+  for _, path in ipairs(paths) do
+    complete = run_file(path, report, declarations) and complete
+  end
+  return declarations, complete
+end
+
+return load

@@ -1,0 +1,210 @@
+-- An op's arguments and results: its own parameters, with `dim` and `keepdim` slotted in.
+
+local diagnostics = require("viewfold.diagnostics")
+local identifiers = require("viewfold.identifiers")
+local params = require("viewfold.params")
+local tables = require("viewfold.tables")
+local types = require("viewfold.types")
+
+local signature = {}
+
+-- These repeat VF_MAX_PARAMS and its like in the runtime's headers.
+local MAX_PARAMS, MAX_RESULTS, MAX_OPERANDS, MAX_AXIS_LISTS = 16, 4, 4, 4
+
+---@class Result
+---@field name string
+---@field dtype string?
+
+---@param op Description
+---@return Param
+local function own_dim(op)
+  local default = op.dim_default or params.NONE
+  if default == "required" then
+    default = nil
+  elseif default ~= params.NONE and not op.single_dim then
+    default = { default }
+  end
+  return { name = "dim", c_name = "dim", type = op.single_dim and "dim" or "dim[]", optional = true, role = "axes", default = default }
+end
+
+--- The slotted parameters by their offsets, or nil if the offsets do not fit.
+---@param op Description
+---@param own_count integer
+---@param blame Blame
+---@return table<integer, Param>?
+local function make_slots(op, own_count, blame)
+  local dim, keepdim = op.dim_offset, op.keepdim_offset
+  local count = own_count + (dim and 1 or 0) + (keepdim and 1 or 0)
+  local fits = true
+  for _, field in ipairs({ "dim_offset", "keepdim_offset" }) do
+    if op[field] and op[field] >= count and (fits or op.given[field]) then
+      local hint = op.given[field] and "" or " (dim_offset + 1, unless it is set)"
+      blame.field(field, "%s is %d%s, which leaves a gap: the %d arguments after self have offsets 0 to %d", field, op[field], hint, count, count - 1)
+      fits = false
+    end
+  end
+  if dim and dim == keepdim then
+    return blame.field("keepdim_offset", "dim_offset and keepdim_offset collide: both are %d", dim)
+  end
+  local slots = {}
+  if dim then
+    slots[dim] = own_dim(op)
+  end
+  if keepdim then
+    slots[keepdim] = { name = "keepdim", c_name = "keepdim", type = "bool", optional = false, role = "keepdim", default = false }
+  end
+  return fits and slots or nil
+end
+
+---@param op Description
+---@param own Param[]
+---@param blame Blame
+---@return Param[]
+local function slot_in(op, own, blame)
+  local slots, all, taken = make_slots(op, #own, blame) or {}, {}, 0
+  while slots[#all] or taken < #own do
+    taken = taken + (slots[#all] and 0 or 1)
+    all[#all + 1] = slots[#all] or own[taken]
+  end
+  return all
+end
+
+---@param op Description
+---@param blame Blame
+---@return Param[]
+local function read_params(op, blame)
+  local specs = op.given.params or {}
+  local own = tables.map(specs, function(spec)
+    return params.read(spec, function(message, spelling)
+      blame.text(spelling or "params", "%s", message)
+    end)
+  end)
+  for _, param in ipairs(own) do
+    if op.word == "op" and param.name == "dtype" and param.type == "dtype" then
+      param.role = "dtype"
+    end
+  end
+  -- With a parameter missing the offsets cannot be judged, except that they must differ.
+  if #own < #specs or op.faulty.params then
+    make_slots(op, op.faulty.params and MAX_PARAMS or #specs, blame)
+    return own
+  end
+  return slot_in(op, own, blame)
+end
+
+---@param op Description
+---@param blame Blame
+---@return Result[]
+local function read_results(op, blame)
+  return tables.map(op.given.returns or { "result" }, function(spelling)
+    local dtype, name = spelling:match("^%s*(%S+)%s+(%S+)%s*$")
+    name = name or spelling:match("^%s*(.-)%s*$")
+    if dtype and not types.dtypes[dtype] then
+      return blame.text(spelling, "the result %s has the unknown dtype %s; %s", name, diagnostics.show(dtype), diagnostics.suggest(dtype, types.dtype_names))
+    elseif identifiers.unusable(name) then
+      return blame.text(spelling, "the result name %s %s", diagnostics.show(name), identifiers.unusable(name))
+    end
+    return { name = name, dtype = dtype }
+  end)
+end
+
+---@param op Description
+---@param blame Blame
+---@return Param
+local function read_self(op, blame)
+  local self = op.given.self and params.read(op.given.self, function(message)
+    blame.field("self", "%s", message)
+  end)
+  if self and (self.type ~= "tensor" or self.optional) then
+    blame.field("self", "self must be of the type tensor")
+  elseif self and self.dtype and op.kernel == "lane" then
+    blame.field("self", "self cannot have a dtype of its own in a lane kernel: list it in dtypes")
+  end
+  return self or { name = "self", c_name = "self", type = "tensor", optional = false, role = "plain" }
+end
+
+-- The names that generated code uses beside an op's own, by the kind of kernel.
+local EVERYWHERE = "args out results call context "
+local TAKEN = {
+  lane = tables.set(EVERYWHERE .. "x n"),
+  fold = tables.set(EVERYWHERE .. "n seen index"),
+  pointwise = tables.set(EVERYWHERE .. "n seen"),
+  tensor = tables.set(EVERYWHERE .. "g"),
+  view = tables.set(EVERYWHERE .. "g"),
+  list = tables.set(EVERYWHERE .. "g piece count"),
+}
+
+---@param op Description
+---@param blame Blame
+local function check_names(op, blame)
+  local taken, keywords, c_names = TAKEN[op.list and "list" or op.kernel], {}, {}
+  local function claim(what, name, c_name, spelling)
+    if taken[c_name] or name == "out" then
+      local advice = what == "parameter" and name ~= "out" and ", or give it a c_name" or ""
+      blame.text(spelling, "the %s %s collides with the generated code's own %s: rename it%s", what, diagnostics.show(name), c_name, advice)
+    elseif c_names[c_name] or (what == "parameter" and keywords[name]) then
+      blame.text(spelling, "the %s %s collides with another argument or result of that name", what, diagnostics.show(name))
+    end
+    c_names[c_name], keywords[name] = true, what == "parameter" or keywords[name]
+  end
+  claim("parameter", op.self.name, op.self.c_name, "self")
+  for _, result in ipairs(op.results) do
+    claim("result", result.name, result.name, "returns")
+  end
+  for _, slotted in ipairs({ true, false }) do
+    for _, param in ipairs(op.params) do
+      if (param.spelling == nil) == slotted then
+        claim("parameter", param.name, param.c_name, param.spelling or "returns")
+      end
+    end
+  end
+end
+
+---@param op Description
+---@param param Param
+---@return string?
+local function misfit(op, param)
+  local broadcasts = op.kernel == "fold" or op.kernel == "pointwise"
+  if param.type == "tensor" and (op.kernel == "lane" or op.kernel == "view") then
+    return op.kernel == "view" and "is a tensor, which a closure cannot hold" or 'is a tensor, which needs kernel = "tensor" or "fold"'
+  elseif param.type == "tensor" and broadcasts and param.optional then
+    return "is an optional tensor, which only a tensor kernel can take"
+  elseif param.max == "size" and not op.dim_offset then
+    return 'has max = "size", but the op has no dim of its own'
+  end
+end
+
+---@param op Description
+---@param blame Blame
+local function check_counts(op, blame)
+  local counts = { tensor = 0, ["dim[]"] = 0 }
+  for _, param in ipairs(op.params) do
+    counts[param.type] = (counts[param.type] or 0) + 1
+    if misfit(op, param) then
+      blame.text(param.spelling, "the parameter %s %s", diagnostics.show(param.name), misfit(op, param))
+    end
+  end
+  for _, limit in ipairs({
+    { "params", #op.params, MAX_PARAMS, "arguments after self" },
+    { "params", counts["dim[]"], MAX_AXIS_LISTS, "lists of axes" },
+    { "params", op.kernel == "tensor" and 0 or counts.tensor + 1, MAX_OPERANDS, "tensors" },
+    { "returns", #op.results, op.kernel == "pointwise" and 1 or MAX_RESULTS, "results" },
+  }) do
+    if limit[2] > limit[3] then
+      blame.field(limit[1], "there are %d %s, but the limit is %d", limit[2], limit[4], limit[3])
+    end
+  end
+end
+
+--- Fills in the op's `self`, `params` and `results`.
+---@param op Description
+---@param blame Blame
+function signature.read(op, blame)
+  op.self = read_self(op, blame)
+  op.params = read_params(op, blame)
+  op.results = read_results(op, blame)
+  check_names(op, blame)
+  check_counts(op, blame)
+end
+
+return signature

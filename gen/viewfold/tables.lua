@@ -1,0 +1,86 @@
+-- Lists and sets.
+
+local tables = {}
+
+---@param t table
+---@return any[] keys sorted by type and then by value, so that no output depends on hash order
+function tables.sorted_keys(t)
+  local keys = {}
+  for key in pairs(t) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys, function(a, b)
+    if type(a) ~= type(b) then
+      return type(a) < type(b)
+    elseif type(a) == "boolean" then
+      return b and not a
+    end
+    return (type(a) == "number" or type(a) == "string") and a < b
+  end)
+  return keys
+end
+
+---@param words string separated by white space
+---@return table<string, boolean>
+function tables.set(words)
+  local set = {}
+  for word in words:gmatch("%S+") do
+    set[word] = true
+  end
+  return set
+end
+
+---@param value any
+---@return boolean
+function tables.is_list(value)
+  if type(value) ~= "table" then
+    return false
+  end
+  local count = 0
+  for _ in pairs(value) do
+    count = count + 1
+  end
+  for i = 1, count do
+    if value[i] == nil then
+      return false
+    end
+  end
+  return true
+end
+
+--- Maps a list, and leaves out the items for which `change` gives nil or false.
+---@param list any[]
+---@param change fun(item: any, index: integer): any
+---@return any[]
+function tables.map(list, change)
+  local result = {}
+  for index, item in ipairs(list) do
+    result[#result + 1] = change(item, index) or nil
+  end
+  return result
+end
+
+---@param list any[]
+---@param test fun(item: any): any
+---@return any[]
+function tables.filter(list, test)
+  return tables.map(list, function(item)
+    return test(item) and item
+  end)
+end
+
+---@param value any
+---@param depth integer?
+---@return any copy that shares no table with `value`, down to a depth that descriptions never pass
+function tables.snapshot(value, depth)
+  if type(value) ~= "table" or depth == 0 then
+    return value
+  end
+  local copy = {}
+  for key, item in pairs(value) do
+    copy[key] = tables.snapshot(item, (depth or 4) - 1)
+  end
+  return copy
+end
+
+return tables

@@ -1,0 +1,264 @@
+/* The loops that a fold's functions are inlined into, for one kernel and instruction set.
+ * <viewfold/engine.h> says what each one does. */
+
+/* States in flight, so that one's latency hides behind the others. */
+#define VF_GROUP 4
+
+/* A state is handled as an array of vectors, whatever its members are called. */
+#define VF_FIELDS (sizeof(vf_state) / sizeof(vf_vec))
+#define vf_fields VF_FN(loop_fields)
+typedef union {
+  vf_state state;
+  vf_vec vectors[VF_FIELDS];
+} vf_fields;
+
+_Static_assert(VF_WIDTH == 1 || (sizeof(vf_state) % sizeof(vf_vec) == 0 && VF_FIELDS <= 16),
+               "a vf_state is a struct of 1 to 16 vectors");
+
+/* ---- One element of each lane of a vector ---- */
+
+/* The vector's first element is at `first` in its lane, and each next one `lead` further on. */
+VF_INLINE void VF_FN(loop_locate)(vf_context *c, int64_t first, int64_t lead) {
+#if VF_INDEXED
+  const vf_uvec lanes = {VF_EACH_LANE(VF_LANE_NUMBER, 0)};
+  c->index = (vf_ivec)((vf_uvec)vf_ivec_of(first) + lanes * (vf_uvec)vf_ivec_of(lead));
+#else
+  (void)c, (void)first, (void)lead;
+#endif
+}
+
+VF_INLINE void VF_FN(loop_advance)(vf_context *c, int64_t distance) {
+#if VF_INDEXED
+  c->index = (vf_ivec)((vf_uvec)c->index + (vf_uvec)vf_ivec_of(distance));
+#else
+  (void)c, (void)distance;
+#endif
+}
+
+VF_INLINE vf_state VF_FN(loop_init)(const vf_cursor *at, int64_t row, int64_t column, bool single, vf_context c) {
+  vf_state state = {0};
+  VF_FN(init)(&state, VF_LOAD_OPERAND(0), c);
+  return state;
+}
+
+VF_INLINE void VF_FN(loop_step)(vf_state *state, const vf_cursor *at, int64_t row, int64_t column,
+                                bool single, vf_context c) {
+  VF_FN(step)(state, VF_EACH_OPERAND(VF_LOAD_OPERAND), c);
+}
+
+VF_INLINE void VF_FN(loop_emit)(const vf_state *state, const vf_cursor *at, int64_t row,
+                                int64_t column, bool single, vf_context c) {
+#define VF_DECLARE_RESULT(i, kind) vf_##kind result##i;
+#define VF_PASS_RESULT(i, kind) &result##i,
+  VF_RESULTS(VF_DECLARE_RESULT)
+#if VF_FORM == VF_FORM_MAP
+  VF_FN(finish)(VF_RESULTS(VF_PASS_RESULT) state, VF_EACH_OPERAND(VF_LOAD_OPERAND), c);
+#else
+  VF_FN(finish)(VF_RESULTS(VF_PASS_RESULT) state, c);
+#endif
+  VF_RESULTS(VF_STORE_RESULT)
+#undef VF_DECLARE_RESULT
+#undef VF_PASS_RESULT
+}
+
+/* ---- Across lanes ---- */
+
+/* Takes `count` states, in registers, down all the rows. */
+VF_INLINE void VF_FN(loop_strip)(vf_state *states, const vf_block *block, const vf_cursor *at,
+                                 vf_context c, int64_t column, int count, bool absorbs, bool emits) {
+  const int64_t rows = block->rows, lead = block->index_step;
+  vf_state group[VF_GROUP];
+  VF_FN(loop_locate)(&c, block->index, 0);
+  VF_UNROLL
+  for (int k = 0; k < count; k++)
+    group[k] = absorbs && c.seen == 0 ? VF_FN(loop_init)(at, 0, column + k * VF_WIDTH, false, c) : states[k];
+  for (int64_t row = 0; row < rows; row++, c.seen++) {
+    VF_UNROLL
+    for (int k = 0; k < count; k++) {
+      if (absorbs) VF_FN(loop_step)(&group[k], at, row, column + k * VF_WIDTH, false, c);
+      if (emits) VF_FN(loop_emit)(&group[k], at, row, column + k * VF_WIDTH, false, c);
+    }
+    VF_FN(loop_advance)(&c, lead);
+  }
+  VF_UNROLL
+  for (int k = 0; k < (absorbs ? count : 0); k++) states[k] = group[k];
+}
+
+VF_INLINE void VF_FN(loop_strips)(vf_state *states, const vf_block *block, bool absorbs, bool emits) {
+  const vf_cursor at = VF_FN(block_start)(block, true, emits);
+  const vf_context c = VF_FN(block_context)(block);
+  const int64_t columns = block->columns;
+  int64_t column = 0;
+  /* Without a step there is no latency to hide. */
+  for (; absorbs && column + VF_GROUP * VF_WIDTH <= columns; column += VF_GROUP * VF_WIDTH, states += VF_GROUP)
+    VF_FN(loop_strip)(states, block, &at, c, column, VF_GROUP, absorbs, emits);
+  for (; column < columns; column += VF_WIDTH, states++)
+    VF_FN(loop_strip)(states, block, &at, c, column, 1, absorbs, emits);
+}
+
+static VF_TARGET void VF_FN(loop_finish)(void *states, const vf_block *block) {
+#if VF_FORM == VF_FORM_REDUCE
+  const vf_cursor at = VF_FN(block_start)(block, false, true);
+  const vf_context c = VF_FN(block_context)(block);
+  const vf_state *state = states;
+  for (int64_t column = 0, columns = block->columns; column < columns; column += VF_WIDTH)
+    VF_FN(loop_emit)(state++, &at, 0, column, false, c);
+#else
+  VF_FN(loop_strips)(states, block, VF_FORM == VF_FORM_SCAN, true);
+#endif
+}
+
+/* ---- A result per element, along a lane ---- */
+
+#if VF_FORM != VF_FORM_REDUCE
+/* One lane's state, in every lane. */
+VF_INLINE vf_state VF_FN(loop_spread)(const vf_state *states, int64_t lane) {
+  const vf_fields *from = (const vf_fields *)states + lane / VF_WIDTH;
+  vf_fields spread = *from;
+  VF_UNROLL
+  for (size_t i = 0; i < VF_FIELDS && VF_WIDTH > 1; i++)
+    spread.vectors[i] = vf_vec_of(VF_LANE(from->vectors[i], lane % VF_WIDTH));
+  return spread.state;
+}
+#endif
+
+#if VF_FORM == VF_FORM_SCAN
+/* There are fewer rows than a vector has lanes. Each is scanned in a vector of its own. */
+static VF_TARGET void VF_FN(loop_finish_along)(void *states, const vf_block *block) {
+  const vf_cursor at = VF_FN(block_start)(block, true, true);
+  const int64_t columns = block->columns, lead = block->index_step;
+  for (int64_t row = 0; row < block->rows; row++) {
+    vf_context c = VF_FN(block_context)(block);
+    VF_FN(loop_locate)(&c, block->index, 0);
+    vf_state state = c.seen == 0 ? VF_FN(loop_init)(&at, row, 0, true, c) : ((vf_state *)states)[row];
+    for (int64_t column = 0; column < columns; column++, c.seen++) {
+      VF_FN(loop_step)(&state, &at, row, column, true, c);
+      VF_FN(loop_emit)(&state, &at, row, column, true, c);
+      VF_FN(loop_advance)(&c, lead);
+    }
+    ((vf_state *)states)[row] = state;
+  }
+}
+#elif VF_FORM == VF_FORM_MAP
+/* The last vector moves back to fit, and writes a few results again. */
+static VF_TARGET void VF_FN(loop_finish_along)(void *states, const vf_block *block) {
+  const vf_cursor at = VF_FN(block_start)(block, true, true);
+  const vf_context c = VF_FN(block_context)(block);
+  const int64_t rows = block->rows, last = block->columns - VF_WIDTH;
+  for (int64_t row = 0; row < rows; row++) {
+    const vf_state state = VF_FN(loop_spread)(states, row);
+    for (int64_t column = 0; column < last + VF_WIDTH; column += VF_WIDTH)
+      VF_FN(loop_emit)(&state, &at, row, column < last ? column : last, false, c);
+  }
+}
+#endif
+
+/* ---- Absorbing and merging whole lanes, which a scan never does ---- */
+
+#if VF_FORM != VF_FORM_SCAN
+static VF_TARGET void VF_FN(loop_across)(void *states, const vf_block *block) {
+  VF_FN(loop_strips)(states, block, true, false);
+}
+
+/* Absorbs `rounds` groups of vectors into `state`, which is fresh. */
+VF_INLINE void VF_FN(loop_groups)(vf_state *state, const vf_cursor *at, int64_t row, int64_t rounds,
+                                  int64_t lead, vf_context c) {
+  vf_state group[VF_GROUP] = {*state};
+  vf_context ahead = c;
+  VF_UNROLL
+  for (int k = 1; k < VF_GROUP; k++) {
+    VF_FN(loop_advance)(&ahead, lead * VF_WIDTH);
+    group[k] = VF_FN(loop_init)(at, row, k * VF_WIDTH, false, ahead);
+  }
+  for (c.seen = 0; c.seen < rounds; c.seen++) {
+    VF_UNROLL
+    for (int k = 0; k < VF_GROUP; k++) {
+      VF_FN(loop_step)(&group[k], at, row, (c.seen * VF_GROUP + k) * VF_WIDTH, false, c);
+      VF_FN(loop_advance)(&c, lead * VF_WIDTH);
+    }
+  }
+  VF_FN(merge)(&group[0], &group[1], c);
+  VF_FN(merge)(&group[2], &group[3], c);
+  VF_FN(merge)(&group[0], &group[2], c);
+  *state = group[0];
+}
+
+/* Steps all the lanes of a state but the first `skipped`. */
+VF_INLINE void VF_FN(loop_step_some)(vf_state *state, const vf_cursor *at, int64_t row,
+                                     int64_t column, int64_t skipped, vf_context c) {
+  const vf_fields before = {*state};
+  VF_FN(loop_step)(state, at, row, column, false, c);
+  if (VF_WIDTH == 1) return;
+  const vf_ivec skips = (vf_ivec){VF_EACH_LANE(VF_LANE_NUMBER, 0)} < vf_ivec_of(skipped);
+  vf_fields after = {*state};
+  VF_UNROLL
+  for (size_t i = 0; i < VF_FIELDS; i++)
+    after.vectors[i] = vf_vec_select(skips, before.vectors[i], after.vectors[i]);
+  *state = after.state;
+}
+
+/* The last vector of a row moves back to fit, and skips the elements that were absorbed already. */
+static VF_TARGET void VF_FN(loop_along)(void *states, const vf_block *block) {
+  const vf_cursor at = VF_FN(block_start)(block, true, false);
+  const int64_t rows = block->rows, columns = block->columns, last = columns - VF_WIDTH;
+  const int64_t rounds = columns / (VF_GROUP * VF_WIDTH), index = block->index, lead = block->index_step;
+  vf_context start = VF_FN(block_context)(block);
+  VF_FN(loop_locate)(&start, index, lead);
+  for (int64_t row = 0; row < rows; row++) {
+    vf_context c = start;
+    vf_state state = VF_FN(loop_init)(&at, row, 0, false, c);
+    if (rounds > 0) VF_FN(loop_groups)(&state, &at, row, rounds, lead, c);
+    for (c.seen = rounds * VF_GROUP; c.seen * VF_WIDTH < columns; c.seen++) {
+      const int64_t next = c.seen * VF_WIDTH, column = next < last ? next : last;
+      VF_FN(loop_locate)(&c, index + column * lead, lead);
+      VF_FN(loop_step_some)(&state, &at, row, column, next - column, c);
+    }
+    ((vf_state *)states)[row] = state;
+  }
+}
+
+/* Each round merges neighbouring lanes, and so packs two states into one. */
+static VF_TARGET void VF_FN(loop_collapse)(void *states, const vf_block *block) {
+#if VF_WIDTH > 1
+  const vf_context c = VF_FN(block_context)(block);
+  vf_fields *all = states;
+  int64_t count = block->rows;
+  for (int spread = VF_WIDTH; spread > 1; spread /= 2, count = (count + 1) / 2) {
+    for (int64_t pair = 0; 2 * pair < count; pair++) {
+      const vf_fields a = all[2 * pair], b = all[2 * pair + (2 * pair + 1 < count)];
+      vf_fields even, odd;
+      VF_UNROLL
+      for (size_t i = 0; i < VF_FIELDS; i++) {
+        even.vectors[i] = VF_SHUFFLE(vf_ivec, a.vectors[i], b.vectors[i], VF_EACH_LANE(VF_LANE_ALTERNATE, 0));
+        odd.vectors[i] = VF_SHUFFLE(vf_ivec, a.vectors[i], b.vectors[i], VF_EACH_LANE(VF_LANE_ALTERNATE, 1));
+      }
+      VF_FN(merge)(&even.state, &odd.state, c);
+      all[pair] = even;
+    }
+  }
+#else
+  (void)states, (void)block;
+#endif
+}
+
+static VF_TARGET void VF_FN(loop_merge)(void *states, const void *others, int64_t count, const vf_block *block) {
+  const vf_context c = VF_FN(block_context)(block);
+  for (int64_t i = 0; i < count; i++) VF_FN(merge)((vf_state *)states + i, (const vf_state *)others + i, c);
+}
+#endif
+
+static const vf_loops VF_FN(loops) = {
+    .width = VF_WIDTH,
+    .state_bytes = sizeof(vf_state),
+    .integers = VF_INTEGERS_DTYPE,
+    .finish = VF_FN(loop_finish),
+#if VF_FORM != VF_FORM_REDUCE
+    .finish_along = VF_FN(loop_finish_along),
+#endif
+#if VF_FORM != VF_FORM_SCAN
+    .along = VF_FN(loop_along),
+    .across = VF_FN(loop_across),
+    .collapse = VF_FN(loop_collapse),
+    .merge = VF_FN(loop_merge),
+#endif
+};

@@ -1,0 +1,82 @@
+/* The types and basic operations of <viewfold/vector.h>, for one kernel and instruction set. */
+
+typedef VF_NUMBER_TYPE vf_number;
+#if VF_NUMBER_BYTES == 4
+typedef int32_t VF_FN(vec_int);
+typedef uint32_t VF_FN(vec_uint);
+#else
+typedef int64_t VF_FN(vec_int);
+typedef uint64_t VF_FN(vec_uint);
+#endif
+
+#if VF_WIDTH > 1
+typedef vf_number vf_vec __attribute__((vector_size(VF_ISA_BYTES)));
+typedef VF_FN(vec_int) vf_ivec __attribute__((vector_size(VF_ISA_BYTES)));
+typedef VF_FN(vec_uint) vf_uvec __attribute__((vector_size(VF_ISA_BYTES)));
+#else
+typedef vf_number vf_vec;
+typedef VF_FN(vec_int) vf_ivec;
+typedef VF_FN(vec_uint) vf_uvec;
+#endif
+
+/* VF_NATIVE(max, a, b) is the instruction of that name, where the set has a fitting one. */
+#undef VF_NATIVE
+#undef VF_NATIVE_SUFFIX
+#if VF_NUMBER_BYTES == 4
+#define VF_NATIVE_SUFFIX(name) VF_JOIN(name, ps)
+#else
+#define VF_NATIVE_SUFFIX(name) VF_JOIN(name, pd)
+#endif
+#if VF_X86 && VF_IS_FLOAT && VF_ISA_BYTES == 16
+#define VF_NATIVE(name, ...) VF_NATIVE_SUFFIX(_mm_##name)(__VA_ARGS__)
+#elif VF_X86 && VF_IS_FLOAT && VF_ISA_BYTES == 32
+#define VF_NATIVE(name, ...) VF_NATIVE_SUFFIX(_mm256_##name)(__VA_ARGS__)
+#elif VF_X86 && VF_IS_FLOAT && VF_ISA_BYTES == 64
+#define VF_NATIVE(name, ...) VF_NATIVE_SUFFIX(_mm512_##name)(__VA_ARGS__)
+#endif
+
+VF_INLINE vf_vec VF_FN(vec_of)(vf_number value) { return (vf_vec){VF_EACH_LANE(VF_LANE_SAME, value)}; }
+
+VF_INLINE vf_ivec VF_FN(vec_signed_of)(int64_t value) {
+  return (vf_ivec){VF_EACH_LANE(VF_LANE_SAME, (VF_FN(vec_int))value)};
+}
+
+#if VF_WIDTH > 1
+VF_INLINE vf_vec vf_vec_from_ivec(vf_ivec integers) { return __builtin_convertvector(integers, vf_vec); }
+VF_INLINE vf_ivec vf_ivec_from_mask(vf_ivec mask) { return -mask; }
+
+VF_INLINE vf_ivec vf_ivec_select(vf_ivec mask, vf_ivec a, vf_ivec b) { return (a & mask) | (b & ~mask); }
+
+VF_INLINE vf_vec vf_vec_select(vf_ivec mask, vf_vec a, vf_vec b) {
+  return (vf_vec)vf_ivec_select(mask, (vf_ivec)a, (vf_ivec)b);
+}
+#else
+VF_INLINE vf_vec vf_vec_from_ivec(vf_ivec integers) { return (vf_vec)integers; }
+VF_INLINE vf_ivec vf_ivec_from_mask(vf_ivec mask) { return mask != 0; }
+VF_INLINE vf_ivec vf_ivec_select(vf_ivec mask, vf_ivec a, vf_ivec b) { return mask ? a : b; }
+VF_INLINE vf_vec vf_vec_select(vf_ivec mask, vf_vec a, vf_vec b) { return mask ? a : b; }
+#endif
+
+VF_INLINE vf_ivec vf_vec_is_nan(vf_vec x) {
+  const vf_vec same = x;
+  return x != same;
+}
+
+#ifdef VF_NATIVE
+VF_INLINE vf_vec vf_vec_max(vf_vec a, vf_vec b) { return VF_NATIVE(max, a, b); }
+VF_INLINE vf_vec vf_vec_min(vf_vec a, vf_vec b) { return VF_NATIVE(min, a, b); }
+#else
+VF_INLINE vf_vec vf_vec_max(vf_vec a, vf_vec b) { return vf_vec_select(a > b, a, b); }
+VF_INLINE vf_vec vf_vec_min(vf_vec a, vf_vec b) { return vf_vec_select(a < b, a, b); }
+#endif
+
+/* The most negative integer stays as it is. */
+VF_INLINE vf_vec vf_vec_abs(vf_vec x) {
+#if VF_IS_FLOAT && VF_WIDTH > 1
+  return (vf_vec)((vf_uvec)x & ~(vf_uvec)vf_vec_of(-0.0));
+#elif VF_IS_FLOAT
+  return signbit(x) ? -x : x;
+#else
+  return vf_vec_select(x > 0, x, (vf_vec)(-(vf_uvec)x));
+#endif
+}

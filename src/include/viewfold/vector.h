@@ -1,0 +1,59 @@
+/* What the header of a fold or a pointwise op is written with. Generated code includes this, and
+ * then that header once per dtype and instruction set, so the header has no include guard.
+ *
+ * A vf_vec holds VF_WIDTH independent values. C's operators work on it, lane by lane, also between
+ * a vector and a small constant. A comparison gives a mask, a vf_ivec: combine masks with & and |,
+ * negate one with `== 0`, and use it through vf_vec_select. Some builds have a width of 1 and plain
+ * numbers for vectors, so assume nothing else about a mask. */
+#ifndef VIEWFOLD_VECTOR_H
+#define VIEWFOLD_VECTOR_H
+
+#include <math.h>
+#include <viewfold/detail/instance.h>
+
+/* Starts each function of the header, whose name is then VF_FN(name). */
+#define VF_INLINE VF_ALWAYS_INLINE VF_TARGET
+#define VF_FN(name) VF_JOIN(VF_JOIN(VF_KERNEL_NAME, name), VF_ISA)
+
+/* Both work in #if. */
+#define VF_WIDTH (VF_ISA_BYTES ? VF_ISA_BYTES / VF_NUMBER_BYTES : 1)
+#define VF_IS_FLOAT VF_JOIN(VF_IS_FLOAT, VF_NUMBER)
+
+#define vf_number VF_FN(vec_number) /* one lane of a vf_vec */
+#define vf_vec VF_FN(vec)
+#define vf_ivec VF_FN(vec_signed)   /* integers as wide as a vf_number */
+#define vf_uvec VF_FN(vec_unsigned) /* the same, for arithmetic that wraps */
+
+/* The struct of vectors that a fold's header defines. */
+#define vf_state VF_FN(vec_state)
+
+/* The last argument of every function. It has the op's parameters by name and, in a fold:
+ *   n      the length of the lane
+ *   seen   in step, how many elements this state has absorbed
+ *   index  in init and step of an `indexed` fold, a vf_ivec of the elements' positions */
+#define vf_context VF_FN(vec_context)
+
+/* One lane of a vector, to read or to assign. */
+#define VF_LANE(vector, i) VF_JOIN(VF_LANE_IF, VF_ISA_BYTES)(vector, i)
+
+/* The same number in every lane. */
+#define vf_vec_of(number) VF_FN(vec_of)((vf_number)(number))
+#define vf_ivec_of(integer) VF_FN(vec_signed_of)((int64_t)(integer))
+
+#define vf_vec_from_ivec VF_FN(vec_from_signed) /* (integers) */
+#define vf_ivec_from_mask VF_FN(vec_from_mask)  /* (mask): 1 or 0 */
+#define vf_vec_select VF_FN(vec_select)         /* (mask, a, b): a where the mask holds, else b */
+#define vf_ivec_select VF_FN(vec_signed_select) /* (mask, a, b) */
+#define vf_vec_is_nan VF_FN(vec_is_nan)         /* (x): a mask */
+#define vf_vec_max VF_FN(vec_max)               /* (a, b): a > b ? a : b, so b if either is NaN */
+#define vf_vec_min VF_FN(vec_min)               /* (a, b): a < b ? a : b */
+#define vf_vec_abs VF_FN(vec_abs)               /* (x) */
+
+/* For floating-point dtypes. */
+#define vf_vec_sqrt VF_FN(vec_sqrt)
+#define vf_vec_exp VF_FN(vec_exp)
+#define vf_vec_log VF_FN(vec_log)
+/* A quicker exp for x <= 0, whose subnormal results may be 0. */
+#define vf_vec_exp_nonpositive VF_FN(vec_exp_nonpositive)
+
+#endif

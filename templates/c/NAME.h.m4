@@ -1,0 +1,34 @@
+vfm_banner(NAME.h.m4)
+#ifndef vfm_module(guard)
+#define vfm_module(guard)
+
+#include <viewfold/vfm_if(vfm_module(stock), core, viewfold).h>
+
+VF_BEGIN_DECLS
+
+vfm_each(op, vfm_module(ops), <|
+vfm_c_comment(<|vfm_op(signature)
+
+vfm_op(doc)|>)
+VF_API vfm_wrapper_signature;
+vfm_if(vfm_op(is_view), <||>, <|VF_API vfm_out_signature;
+|>)vfm_if(vfm_op(inplace), <|VF_API vfm_inplace_signature;
+|>)|>)
+
+/* The table of all the above, for calls by name. */
+VF_API extern const vf_module vfm_module(symbol);
+
+/* ---- For kernels and back ends ---- */
+
+struct vf_buffer;
+
+vfm_each(op, vfm_module(ops), <|
+vfm_each(param, vfm_op(params), <|vfm_if(vfm_param(choices),
+<|enum { vfm_each(choice, vfm_param(choices), <|vfm_choice(symbol)|>, <|, |>) };
+|>)|>)vfm_native_type
+VF_API vfm_setter_signature;
+|>)
+
+VF_END_DECLS
+
+#endif
