@@ -26,12 +26,13 @@ m4_define(<|vfm_fail|>, <|m4_errprint(m4___file__:m4___line__<|: $1
 <|
 vfm_if(VALUE, THEN, ELSE)
 vfm_case(VALUE, WORD, THEN, WORD, THEN..., ELSE)
-  The words are letters and digits.
+  The words are letters and digits. Both end in empty quotes, so that a word at the end of a branch
+  cannot join the text after the call.
 |>
-m4_define(<|vfm_if|>, <|m4_ifelse(<|$1|>, <||>, <|$3|>, <|$2|>)|>)
+m4_define(<|vfm_if|>, <|m4_ifelse(<|$1|>, <||>, <|$3|>, <|$2|>)<||>|>)
 m4_define(<|vfm_case|>,
 <|m4_ifelse(<|$#|>, 1, <||>, <|$#|>, 2, <|$2|>, <|$1|>, <|$2|>, <|$3|>, <|$#|>, 3, <||>,
-  <|vfm_case(<|$1|>, m4_shift(m4_shift(m4_shift($@))))|>)|>)
+  <|vfm_case(<|$1|>, m4_shift(m4_shift(m4_shift($@))))|>)<||>|>)
 
 <|
 vfm_with(NAME, RECORD, BODY)

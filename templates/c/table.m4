@@ -1,10 +1,11 @@
 <|
 An op's entry in the table: what the engine and the bindings know about it.
 
-vfm_inline(CONDITION, NAME, VALUE)  ", .NAME = VALUE", if the condition holds
-vfm_line(CONDITION, NAME, VALUE)    the same on a line of its own
+vfm_line(CONDITION, NAME, VALUE)  a line ".NAME = VALUE,", if the condition holds
+vfm_more(CONDITION, NAME, VALUE)  the same within an element of an array
 |>
-m4_define(<|vfm_inline|>, <|vfm_if(<|$1|>, <|, .$2 = $3|>)|>)
+m4_define(<|vfm_more|>, <|vfm_if(<|$1|>, <|,
+     .$2 = $3|>)|>)
 m4_define(<|vfm_line|>, <|vfm_if(<|$1|>, <|
     .$2 = $3,|>)|>)
 
@@ -43,19 +44,20 @@ m4_define(<|vfm_default|>,
   <|vfm_unless_none(NULL, <|vfm_param(default, literal)|>)|>)}|>)
 
 m4_define(<|vfm_param_entry|>,
-<|    {.info = {"vfm_param(name)", vfm_param(type_enumerator)m4_dnl
-, .optional = vfm_if(vfm_param(optional), true, false)m4_dnl
-vfm_inline(vfm_param(default), default_text, <|vfm_c_string(vfm_param(default_text))|>)m4_dnl
-vfm_inline(vfm_param(default), default_value, <|vfm_default|>)m4_dnl
-vfm_inline(vfm_param(choices), choices,
+<|    {.info.name = "vfm_param(name)"m4_dnl
+vfm_more(1, info.type, <|vfm_param(type_enumerator)|>)m4_dnl
+vfm_more(vfm_param(optional), info.optional, true)m4_dnl
+vfm_more(vfm_param(dtype), info.dtype, <|vfm_param(dtype_enumerator)|>)m4_dnl
+vfm_more(vfm_param(default), info.default_text, <|vfm_c_string(vfm_param(default_text))|>)m4_dnl
+vfm_more(vfm_param(default), info.default_value, <|vfm_default|>)m4_dnl
+vfm_more(vfm_param(choices), info.choices,
   <|(const char *const[]){vfm_each(choice, vfm_param(choices), <|vfm_c_string(vfm_choice(text)), |>)NULL}|>)m4_dnl
-vfm_inline(vfm_param(dtype), dtype, <|vfm_param(dtype_enumerator)|>)}m4_dnl
-vfm_inline(vfm_param(role_enumerator), role, <|vfm_param(role_enumerator)|>)m4_dnl
-vfm_inline(vfm_param(min), min, <|vfm_scalar(vfm_param(min))|>)m4_dnl
-vfm_inline(vfm_param(max), max, <|vfm_scalar(vfm_param(max))|>)m4_dnl
-vfm_inline(vfm_param(max_is_size), max_is_size, true)m4_dnl
-vfm_inline(vfm_param(added_axes), added_axes, <|vfm_param(added_axes)|>)m4_dnl
-vfm_inline(vfm_param(repeats), repeats, true)},
+vfm_more(vfm_param(role_enumerator), role, <|vfm_param(role_enumerator)|>)m4_dnl
+vfm_more(vfm_param(min), min, <|vfm_scalar(vfm_param(min))|>)m4_dnl
+vfm_more(vfm_param(max), max, <|vfm_scalar(vfm_param(max))|>)m4_dnl
+vfm_more(vfm_param(max_is_size), max_is_size, true)m4_dnl
+vfm_more(vfm_param(added_axes), added_axes, <|vfm_param(added_axes)|>)m4_dnl
+vfm_more(vfm_param(repeats), repeats, true)},
 |>)
 
 m4_define(<|vfm_info_members|>,

@@ -80,8 +80,9 @@ VF_INLINE void VF_FN(loop_strip)(vf_state *states, const vf_block *block, const 
     }
     VF_FN(loop_advance)(&c, lead);
   }
+  if (!absorbs) return;
   VF_UNROLL
-  for (int k = 0; k < (absorbs ? count : 0); k++) states[k] = group[k];
+  for (int k = 0; k < count; k++) states[k] = group[k];
 }
 
 VF_INLINE void VF_FN(loop_strips)(vf_state *states, const vf_block *block, bool absorbs, bool emits) {
@@ -115,8 +116,9 @@ static VF_TARGET void VF_FN(loop_finish)(void *states, const vf_block *block) {
 VF_INLINE vf_state VF_FN(loop_spread)(const vf_state *states, int64_t lane) {
   const vf_fields *from = (const vf_fields *)states + lane / VF_WIDTH;
   vf_fields spread = *from;
+  if (VF_WIDTH == 1) return spread.state;
   VF_UNROLL
-  for (size_t i = 0; i < VF_FIELDS && VF_WIDTH > 1; i++)
+  for (size_t i = 0; i < VF_FIELDS; i++)
     spread.vectors[i] = vf_vec_of(VF_LANE(from->vectors[i], lane % VF_WIDTH));
   return spread.state;
 }

@@ -1,0 +1,32 @@
+AC_PREREQ([2.69])
+AC_INIT([viewfold], m4_esyscmd_s([sed -n 's/^return "\(.*\)"$/\1/p' gen/viewfold/version.lua]))
+AC_CONFIG_SRCDIR([src/include/viewfold/viewfold.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+: "${CFLAGS=-O2 -g1}"
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AR
+LT_INIT([disable-static])
+AC_SYS_LARGEFILE
+AC_OPENMP
+AC_SEARCH_LIBS([exp], [m])
+AC_SEARCH_LIBS([pthread_mutex_lock], [pthread])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+# None of these changes a result. The last two let calls within the library skip the PLT.
+VF_ADD_FLAGS([LIBRARY_CFLAGS], [CFLAGS],
+  [-fvisibility=hidden -fno-math-errno -ftree-vectorize -fno-semantic-interposition])
+VF_ADD_FLAGS([LIBRARY_LDFLAGS], [LDFLAGS], ['-Wl,-Bsymbolic-functions'])
+
+VF_FIND_GENERATOR
+VF_FIND_TEST_TOOLS
+
+AC_SUBST([GENERATOR_DIR], [$(cd "$srcdir/gen" && pwd)])
+AC_CONFIG_FILES([Makefile viewfold.pc])
+AC_CONFIG_FILES([bin/viewfold:gen/viewfold.in], [chmod +x bin/viewfold])
+AC_OUTPUT

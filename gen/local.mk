@@ -1,0 +1,86 @@
+# The generator, and its output for the stock ops.
+
+STOCK_MODULES = reductions scans ordering indexing pointwise views
+
+GENERATOR_FILES = \
+  gen/main.lua \
+  gen/viewfold/check.lua \
+  gen/viewfold/cli.lua \
+  gen/viewfold/commands/check.lua \
+  gen/viewfold/commands/describe.lua \
+  gen/viewfold/commands/generate.lua \
+  gen/viewfold/description.lua \
+  gen/viewfold/diagnostics.lua \
+  gen/viewfold/escapes.lua \
+  gen/viewfold/files.lua \
+  gen/viewfold/identifiers.lua \
+  gen/viewfold/layout.lua \
+  gen/viewfold/load.lua \
+  gen/viewfold/m4.lua \
+  gen/viewfold/model.lua \
+  gen/viewfold/params.lua \
+  gen/viewfold/render.lua \
+  gen/viewfold/sandbox.lua \
+  gen/viewfold/schema.lua \
+  gen/viewfold/signature.lua \
+  gen/viewfold/symbols.lua \
+  gen/viewfold/tables.lua \
+  gen/viewfold/types.lua \
+  gen/viewfold/version.lua \
+  templates/begin.m4 \
+  templates/c/NAME.c.m4 \
+  templates/c/NAME.h.m4 \
+  templates/c/NAME_kernels.h.m4 \
+  templates/c/closure.m4 \
+  templates/c/kernels.m4 \
+  templates/c/native.m4 \
+  templates/c/signatures.m4 \
+  templates/c/table.m4 \
+  templates/c/wrappers.m4 \
+  templates/end.m4 \
+  templates/library.m4
+
+STOCK_DESCRIPTIONS = $(STOCK_MODULES:%=gen/ops/%.lua)
+EXTRA_DIST += $(GENERATOR_FILES) $(STOCK_DESCRIPTIONS)
+
+pkginclude_HEADERS += \
+  generated/viewfold/reductions.h \
+  generated/viewfold/scans.h \
+  generated/viewfold/ordering.h \
+  generated/viewfold/indexing.h \
+  generated/viewfold/pointwise.h \
+  generated/viewfold/views.h
+
+libviewfold_la_SOURCES += \
+  generated/viewfold/reductions.c generated/viewfold/reductions_kernels.h \
+  generated/viewfold/scans.c generated/viewfold/scans_kernels.h \
+  generated/viewfold/ordering.c generated/viewfold/ordering_kernels.h \
+  generated/viewfold/indexing.c generated/viewfold/indexing_kernels.h \
+  generated/viewfold/pointwise.c generated/viewfold/pointwise_kernels.h \
+  generated/viewfold/views.c generated/viewfold/views_kernels.h
+
+if HAVE_GENERATOR
+STOCK_STAMPS = $(STOCK_MODULES:%=gen/%.stamp)
+BUILT_SOURCES += $(STOCK_STAMPS)
+CLEANFILES += $(STOCK_STAMPS)
+GENERATE_STOCK = bin/viewfold generate -o $(srcdir)/generated/viewfold
+
+$(STOCK_STAMPS): gen/%.stamp: gen/ops/%.lua $(GENERATOR_FILES) | bin/viewfold
+	$(AM_V_GEN)$(GENERATE_STOCK) $(srcdir)/gen/ops/$*.lua --stamp $@
+
+# An output that did not change keeps its date, so the stamp stands for the run. These rules need a
+# recipe, or make would not look at the outputs again; it also brings back one that was deleted.
+RECOVER_STOCK = @test -f $@ || $(GENERATE_STOCK) $(srcdir)/gen/ops/$*.lua
+$(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%.c): $(srcdir)/generated/viewfold/%.c: gen/%.stamp
+	$(RECOVER_STOCK)
+$(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%.h): $(srcdir)/generated/viewfold/%.h: gen/%.stamp
+	$(RECOVER_STOCK)
+$(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%_kernels.h): $(srcdir)/generated/viewfold/%_kernels.h: gen/%.stamp
+	$(RECOVER_STOCK)
+
+PHONY_TARGETS += regenerate check-generated
+regenerate check-generated: bin/viewfold
+	$(AM_V_GEN)for module in $(STOCK_MODULES); do \
+	  $(GENERATE_STOCK) $(srcdir)/gen/ops/$$module.lua $$(test $@ = regenerate || echo --check) || exit; \
+	done
+endif

@@ -1,0 +1,52 @@
+# The runtime, from the lowest layer up. A layer includes only from those before it.
+
+pkginclude_HEADERS += \
+  src/include/viewfold/backend.h \
+  src/include/viewfold/base.h \
+  src/include/viewfold/closure.h \
+  src/include/viewfold/core.h \
+  src/include/viewfold/dims.h \
+  src/include/viewfold/engine.h \
+  src/include/viewfold/io.h \
+  src/include/viewfold/kernel.h \
+  src/include/viewfold/names.h \
+  src/include/viewfold/runtime.h \
+  src/include/viewfold/shape.h \
+  src/include/viewfold/table.h \
+  src/include/viewfold/tensor.h \
+  src/include/viewfold/values.h \
+  src/include/viewfold/vector.h \
+  src/include/viewfold/viewfold.h
+
+detaildir = $(pkgincludedir)/detail
+detail_HEADERS = \
+  src/include/viewfold/detail/block_access.h \
+  src/include/viewfold/detail/each_isa.h \
+  src/include/viewfold/detail/end_op.h \
+  src/include/viewfold/detail/extended_kernel.h \
+  src/include/viewfold/detail/fold_loops.h \
+  src/include/viewfold/detail/instance.h \
+  src/include/viewfold/detail/isa.h \
+  src/include/viewfold/detail/kernel.h \
+  src/include/viewfold/detail/kernel_body.h \
+  src/include/viewfold/detail/literals_c.h \
+  src/include/viewfold/detail/literals_cxx.h \
+  src/include/viewfold/detail/pointwise_loops.h \
+  src/include/viewfold/detail/subscripts_c.h \
+  src/include/viewfold/detail/subscripts_cxx.h \
+  src/include/viewfold/detail/vector_math.h \
+  src/include/viewfold/detail/vector_ops.h
+
+include src/base/local.mk
+include src/strided/local.mk
+include src/axes/local.mk
+include src/tensor/local.mk
+include src/engine/local.mk
+include src/views/local.mk
+include src/backends/local.mk
+include src/dispatch/local.mk
+include src/closures/local.mk
+include src/io/local.mk
+include src/kernels/folds/local.mk
+include src/kernels/views/local.mk
+include src/stock/local.mk

@@ -1,0 +1,6 @@
+libviewfold_la_SOURCES += \
+  src/views/capture.c \
+  src/views/step.c \
+  src/views/step.h \
+  src/views/view.c \
+  src/views/view.h

@@ -1,0 +1,23 @@
+# "make check". A cmocka program needs no more than its line in check_PROGRAMS and in TESTS.
+
+AM_DEFAULT_SOURCE_EXT = .c
+AM_CPPFLAGS += -I$(srcdir)/tests/c -D_DEFAULT_SOURCE $(CMOCKA_CFLAGS)
+LDADD = tests/c/libsupport.la libviewfold.la $(CMOCKA_LIBS)
+AM_LDFLAGS = -no-install
+
+check_LTLIBRARIES = tests/c/libsupport.la
+tests_c_libsupport_la_SOURCES = tests/c/support.c tests/c/support.h
+tests_c_libsupport_la_LDFLAGS =
+$(tests_c_libsupport_la_OBJECTS): | check-test-tools
+
+PHONY_TARGETS += check-test-tools
+check-test-tools:
+	@test -z "$(MISSING_TEST_TOOLS)" || { \
+	  echo "The tests need:" $(MISSING_TEST_TOOLS)". Install that and run configure again." >&2; exit 1; }
+
+# What scripts among the tests may rely on.
+AM_TESTS_ENVIRONMENT = \
+  export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
+    CC='$(CC)' CFLAGS='$(CFLAGS)' CXX='$(CXX)' LDFLAGS='$(LDFLAGS)' LUA='$(LUA)' MAKE='$(MAKE)';
+TEST_EXTENSIONS = .sh
+SH_LOG_COMPILER = $(SHELL)
