@@ -59,12 +59,23 @@ static vf_status sum_call_native(vf_native_fn kernel, vf_call *call, void *conte
 }
 
 static const vf_param sum_params[] = {
-    {.info = {"dim", VF_TYPE_DIMS, .optional = true, .default_text = "None",
-              .default_value = {.axes = {NULL, -1}}}, .role = VF_ROLE_AXES},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
-    {.info = {"dtype", VF_TYPE_DTYPE, .optional = true, .default_text = "None",
-              .default_value = {.dtype = VF_AUTO}}, .role = VF_ROLE_DTYPE},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dtype",
+     .info.type = VF_TYPE_DTYPE,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.dtype = VF_AUTO},
+     .role = VF_ROLE_DTYPE},
 };
 
 static const vf_op sum_op = {
@@ -136,12 +147,23 @@ static vf_status mean_call_native(vf_native_fn kernel, vf_call *call, void *cont
 }
 
 static const vf_param mean_params[] = {
-    {.info = {"dim", VF_TYPE_DIMS, .optional = true, .default_text = "None",
-              .default_value = {.axes = {NULL, -1}}}, .role = VF_ROLE_AXES},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
-    {.info = {"dtype", VF_TYPE_DTYPE, .optional = true, .default_text = "None",
-              .default_value = {.dtype = VF_AUTO}}, .role = VF_ROLE_DTYPE},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dtype",
+     .info.type = VF_TYPE_DTYPE,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.dtype = VF_AUTO},
+     .role = VF_ROLE_DTYPE},
 };
 
 static const vf_op mean_op = {
@@ -221,12 +243,23 @@ static vf_status nansum_call_native(vf_native_fn kernel, vf_call *call, void *co
 }
 
 static const vf_param nansum_params[] = {
-    {.info = {"dim", VF_TYPE_DIMS, .optional = true, .default_text = "None",
-              .default_value = {.axes = {NULL, -1}}}, .role = VF_ROLE_AXES},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
-    {.info = {"dtype", VF_TYPE_DTYPE, .optional = true, .default_text = "None",
-              .default_value = {.dtype = VF_AUTO}}, .role = VF_ROLE_DTYPE},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dtype",
+     .info.type = VF_TYPE_DTYPE,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.dtype = VF_AUTO},
+     .role = VF_ROLE_DTYPE},
 };
 
 static const vf_op nansum_op = {
@@ -298,12 +331,23 @@ static vf_status nanmean_call_native(vf_native_fn kernel, vf_call *call, void *c
 }
 
 static const vf_param nanmean_params[] = {
-    {.info = {"dim", VF_TYPE_DIMS, .optional = true, .default_text = "None",
-              .default_value = {.axes = {NULL, -1}}}, .role = VF_ROLE_AXES},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
-    {.info = {"dtype", VF_TYPE_DTYPE, .optional = true, .default_text = "None",
-              .default_value = {.dtype = VF_AUTO}}, .role = VF_ROLE_DTYPE},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dtype",
+     .info.type = VF_TYPE_DTYPE,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.dtype = VF_AUTO},
+     .role = VF_ROLE_DTYPE},
 };
 
 static const vf_op nanmean_op = {
@@ -376,12 +420,23 @@ static vf_status prod_call_native(vf_native_fn kernel, vf_call *call, void *cont
 }
 
 static const vf_param prod_params[] = {
-    {.info = {"dim", VF_TYPE_DIMS, .optional = true, .default_text = "None",
-              .default_value = {.axes = {NULL, -1}}}, .role = VF_ROLE_AXES},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
-    {.info = {"dtype", VF_TYPE_DTYPE, .optional = true, .default_text = "None",
-              .default_value = {.dtype = VF_AUTO}}, .role = VF_ROLE_DTYPE},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dtype",
+     .info.type = VF_TYPE_DTYPE,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.dtype = VF_AUTO},
+     .role = VF_ROLE_DTYPE},
 };
 
 static const vf_op prod_op = {
@@ -455,11 +510,19 @@ static vf_status vecdot_call_native(vf_native_fn kernel, vf_call *call, void *co
 }
 
 static const vf_param vecdot_params[] = {
-    {.info = {"other", VF_TYPE_TENSOR, .optional = false}},
-    {.info = {"dim", VF_TYPE_DIMS, .optional = true, .default_text = "None",
-              .default_value = {.axes = {NULL, -1}}}, .role = VF_ROLE_AXES},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
 };
 
 static const vf_op vecdot_op = {
@@ -533,10 +596,17 @@ static vf_status all_call_native(vf_native_fn kernel, vf_call *call, void *conte
 }
 
 static const vf_param all_params[] = {
-    {.info = {"dim", VF_TYPE_DIMS, .optional = true, .default_text = "None",
-              .default_value = {.axes = {NULL, -1}}}, .role = VF_ROLE_AXES},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
 };
 
 static const vf_op all_op = {
@@ -606,10 +676,17 @@ static vf_status any_call_native(vf_native_fn kernel, vf_call *call, void *conte
 }
 
 static const vf_param any_params[] = {
-    {.info = {"dim", VF_TYPE_DIMS, .optional = true, .default_text = "None",
-              .default_value = {.axes = {NULL, -1}}}, .role = VF_ROLE_AXES},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
 };
 
 static const vf_op any_op = {
@@ -680,8 +757,12 @@ static vf_status count_nonzero_call_native(vf_native_fn kernel, vf_call *call, v
 }
 
 static const vf_param count_nonzero_params[] = {
-    {.info = {"dim", VF_TYPE_DIMS, .optional = true, .default_text = "None",
-              .default_value = {.axes = {NULL, -1}}}, .role = VF_ROLE_AXES},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .role = VF_ROLE_AXES},
 };
 
 static const vf_op count_nonzero_op = {
@@ -757,10 +838,17 @@ static vf_status amax_call_native(vf_native_fn kernel, vf_call *call, void *cont
 }
 
 static const vf_param amax_params[] = {
-    {.info = {"dim", VF_TYPE_DIMS, .optional = true, .default_text = "None",
-              .default_value = {.axes = {NULL, -1}}}, .role = VF_ROLE_AXES},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
 };
 
 static const vf_op amax_op = {
@@ -838,10 +926,17 @@ static vf_status max_call_native(vf_native_fn kernel, vf_call *call, void *conte
 }
 
 static const vf_param max_params[] = {
-    {.info = {"dim", VF_TYPE_DIM, .optional = true, .default_text = "None",
-              .default_value = {.axis = {.kind = VF_AXIS_FLATTEN}}}, .role = VF_ROLE_AXES},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
 };
 
 static const vf_op max_op = {
@@ -925,10 +1020,17 @@ static vf_status argmax_call_native(vf_native_fn kernel, vf_call *call, void *co
 }
 
 static const vf_param argmax_params[] = {
-    {.info = {"dim", VF_TYPE_DIM, .optional = true, .default_text = "None",
-              .default_value = {.axis = {.kind = VF_AXIS_FLATTEN}}}, .role = VF_ROLE_AXES},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
 };
 
 static const vf_op argmax_op = {
@@ -1006,10 +1108,17 @@ static vf_status amin_call_native(vf_native_fn kernel, vf_call *call, void *cont
 }
 
 static const vf_param amin_params[] = {
-    {.info = {"dim", VF_TYPE_DIMS, .optional = true, .default_text = "None",
-              .default_value = {.axes = {NULL, -1}}}, .role = VF_ROLE_AXES},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
 };
 
 static const vf_op amin_op = {
@@ -1087,10 +1196,17 @@ static vf_status min_call_native(vf_native_fn kernel, vf_call *call, void *conte
 }
 
 static const vf_param min_params[] = {
-    {.info = {"dim", VF_TYPE_DIM, .optional = true, .default_text = "None",
-              .default_value = {.axis = {.kind = VF_AXIS_FLATTEN}}}, .role = VF_ROLE_AXES},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
 };
 
 static const vf_op min_op = {
@@ -1174,10 +1290,17 @@ static vf_status argmin_call_native(vf_native_fn kernel, vf_call *call, void *co
 }
 
 static const vf_param argmin_params[] = {
-    {.info = {"dim", VF_TYPE_DIM, .optional = true, .default_text = "None",
-              .default_value = {.axis = {.kind = VF_AXIS_FLATTEN}}}, .role = VF_ROLE_AXES},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
 };
 
 static const vf_op argmin_op = {
@@ -1255,10 +1378,17 @@ static vf_status aminmax_call_native(vf_native_fn kernel, vf_call *call, void *c
 }
 
 static const vf_param aminmax_params[] = {
-    {.info = {"dim", VF_TYPE_DIMS, .optional = true, .default_text = "None",
-              .default_value = {.axes = {NULL, -1}}}, .role = VF_ROLE_AXES},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
 };
 
 static const vf_op aminmax_op = {
@@ -1329,12 +1459,21 @@ static vf_status std_call_native(vf_native_fn kernel, vf_call *call, void *conte
 }
 
 static const vf_param std_params[] = {
-    {.info = {"dim", VF_TYPE_DIMS, .optional = true, .default_text = "None",
-              .default_value = {.axes = {NULL, -1}}}, .role = VF_ROLE_AXES},
-    {.info = {"correction", VF_TYPE_FLOAT, .optional = false, .default_text = "1.0",
-              .default_value = {.real = 1.0}}},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "correction",
+     .info.type = VF_TYPE_FLOAT,
+     .info.default_text = "1.0",
+     .info.default_value = {.real = 1.0}},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
 };
 
 static const vf_op std_op = {
@@ -1404,12 +1543,21 @@ static vf_status var_call_native(vf_native_fn kernel, vf_call *call, void *conte
 }
 
 static const vf_param var_params[] = {
-    {.info = {"dim", VF_TYPE_DIMS, .optional = true, .default_text = "None",
-              .default_value = {.axes = {NULL, -1}}}, .role = VF_ROLE_AXES},
-    {.info = {"correction", VF_TYPE_FLOAT, .optional = false, .default_text = "1.0",
-              .default_value = {.real = 1.0}}},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "correction",
+     .info.type = VF_TYPE_FLOAT,
+     .info.default_text = "1.0",
+     .info.default_value = {.real = 1.0}},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
 };
 
 static const vf_op var_op = {
@@ -1478,10 +1626,17 @@ static vf_status logsumexp_call_native(vf_native_fn kernel, vf_call *call, void 
 }
 
 static const vf_param logsumexp_params[] = {
-    {.info = {"dim", VF_TYPE_DIMS, .optional = true, .default_text = "None",
-              .default_value = {.axes = {NULL, -1}}}, .role = VF_ROLE_AXES},
-    {.info = {"keepdim", VF_TYPE_BOOL, .optional = false, .default_text = "False",
-              .default_value = {.boolean = false}}, .role = VF_ROLE_KEEPDIM},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
 };
 
 static const vf_op logsumexp_op = {

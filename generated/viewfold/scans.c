@@ -57,9 +57,16 @@ static vf_status cumsum_call_native(vf_native_fn kernel, vf_call *call, void *co
 }
 
 static const vf_param cumsum_params[] = {
-    {.info = {"dim", VF_TYPE_DIM, .optional = true}, .role = VF_ROLE_AXES},
-    {.info = {"dtype", VF_TYPE_DTYPE, .optional = true, .default_text = "None",
-              .default_value = {.dtype = VF_AUTO}}, .role = VF_ROLE_DTYPE},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .role = VF_ROLE_AXES},
+    {.info.name = "dtype",
+     .info.type = VF_TYPE_DTYPE,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.dtype = VF_AUTO},
+     .role = VF_ROLE_DTYPE},
 };
 
 static const vf_op cumsum_op = {
@@ -134,9 +141,16 @@ static vf_status cumprod_call_native(vf_native_fn kernel, vf_call *call, void *c
 }
 
 static const vf_param cumprod_params[] = {
-    {.info = {"dim", VF_TYPE_DIM, .optional = true}, .role = VF_ROLE_AXES},
-    {.info = {"dtype", VF_TYPE_DTYPE, .optional = true, .default_text = "None",
-              .default_value = {.dtype = VF_AUTO}}, .role = VF_ROLE_DTYPE},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .role = VF_ROLE_AXES},
+    {.info.name = "dtype",
+     .info.type = VF_TYPE_DTYPE,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.dtype = VF_AUTO},
+     .role = VF_ROLE_DTYPE},
 };
 
 static const vf_op cumprod_op = {
@@ -220,7 +234,10 @@ static vf_status cummax_call_native(vf_native_fn kernel, vf_call *call, void *co
 }
 
 static const vf_param cummax_params[] = {
-    {.info = {"dim", VF_TYPE_DIM, .optional = true}, .role = VF_ROLE_AXES},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .role = VF_ROLE_AXES},
 };
 
 static const vf_op cummax_op = {
@@ -301,7 +318,10 @@ static vf_status cummin_call_native(vf_native_fn kernel, vf_call *call, void *co
 }
 
 static const vf_param cummin_params[] = {
-    {.info = {"dim", VF_TYPE_DIM, .optional = true}, .role = VF_ROLE_AXES},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .role = VF_ROLE_AXES},
 };
 
 static const vf_op cummin_op = {
@@ -369,7 +389,10 @@ static vf_status logcumsumexp_call_native(vf_native_fn kernel, vf_call *call, vo
 }
 
 static const vf_param logcumsumexp_params[] = {
-    {.info = {"dim", VF_TYPE_DIM, .optional = true}, .role = VF_ROLE_AXES},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .role = VF_ROLE_AXES},
 };
 
 static const vf_op logcumsumexp_op = {
@@ -434,9 +457,16 @@ static vf_status softmax_call_native(vf_native_fn kernel, vf_call *call, void *c
 }
 
 static const vf_param softmax_params[] = {
-    {.info = {"dim", VF_TYPE_DIM, .optional = true}, .role = VF_ROLE_AXES},
-    {.info = {"dtype", VF_TYPE_DTYPE, .optional = true, .default_text = "None",
-              .default_value = {.dtype = VF_AUTO}}, .role = VF_ROLE_DTYPE},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .role = VF_ROLE_AXES},
+    {.info.name = "dtype",
+     .info.type = VF_TYPE_DTYPE,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.dtype = VF_AUTO},
+     .role = VF_ROLE_DTYPE},
 };
 
 static const vf_op softmax_op = {

@@ -123,8 +123,10 @@ static vf_status transpose_call_native(vf_native_fn kernel, vf_call *call, void 
 }
 
 static const vf_param transpose_params[] = {
-    {.info = {"dim0", VF_TYPE_DIM, .optional = false}},
-    {.info = {"dim1", VF_TYPE_DIM, .optional = false}},
+    {.info.name = "dim0",
+     .info.type = VF_TYPE_DIM},
+    {.info.name = "dim1",
+     .info.type = VF_TYPE_DIM},
 };
 
 static const vf_op transpose_op = {
@@ -193,7 +195,8 @@ static vf_status permute_call_native(vf_native_fn kernel, vf_call *call, void *c
 }
 
 static const vf_param permute_params[] = {
-    {.info = {"dims", VF_TYPE_DIMS, .optional = false}},
+    {.info.name = "dims",
+     .info.type = VF_TYPE_DIMS},
 };
 
 static const vf_op permute_op = {
@@ -293,7 +296,8 @@ static vf_status squeeze_dim_call_native(vf_native_fn kernel, vf_call *call, voi
 }
 
 static const vf_param squeeze_dim_params[] = {
-    {.info = {"dim", VF_TYPE_DIM, .optional = false}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM},
 };
 
 static const vf_op squeeze_dim_op = {
@@ -359,7 +363,9 @@ static vf_status unsqueeze_call_native(vf_native_fn kernel, vf_call *call, void 
 }
 
 static const vf_param unsqueeze_params[] = {
-    {.info = {"dim", VF_TYPE_DIM, .optional = false}, .added_axes = 1},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .added_axes = 1},
 };
 
 static const vf_op unsqueeze_op = {
@@ -428,7 +434,8 @@ static vf_status expand_call_native(vf_native_fn kernel, vf_call *call, void *co
 }
 
 static const vf_param expand_params[] = {
-    {.info = {"size", VF_TYPE_INTS, .optional = false}},
+    {.info.name = "size",
+     .info.type = VF_TYPE_INTS},
 };
 
 static const vf_op expand_op = {
@@ -499,8 +506,10 @@ static vf_status select_call_native(vf_native_fn kernel, vf_call *call, void *co
 }
 
 static const vf_param select_params[] = {
-    {.info = {"dim", VF_TYPE_DIM, .optional = false}},
-    {.info = {"index", VF_TYPE_INT, .optional = false}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM},
+    {.info.name = "index",
+     .info.type = VF_TYPE_INT},
 };
 
 static const vf_op select_op = {
@@ -578,14 +587,24 @@ static vf_status slice_call_native(vf_native_fn kernel, vf_call *call, void *con
 }
 
 static const vf_param slice_params[] = {
-    {.info = {"dim", VF_TYPE_DIM, .optional = false, .default_text = "0",
-              .default_value = {.axis = {.position = 0}}}},
-    {.info = {"start", VF_TYPE_INT, .optional = true, .default_text = "None",
-              .default_value = {.scalar = {.kind = VF_SCALAR_NONE}}}},
-    {.info = {"end", VF_TYPE_INT, .optional = true, .default_text = "None",
-              .default_value = {.scalar = {.kind = VF_SCALAR_NONE}}}},
-    {.info = {"step", VF_TYPE_INT, .optional = false, .default_text = "1",
-              .default_value = {.integer = 1}}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "0",
+     .info.default_value = {.axis = {.position = 0}}},
+    {.info.name = "start",
+     .info.type = VF_TYPE_INT,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.scalar = {.kind = VF_SCALAR_NONE}}},
+    {.info.name = "end",
+     .info.type = VF_TYPE_INT,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.scalar = {.kind = VF_SCALAR_NONE}}},
+    {.info.name = "step",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "1",
+     .info.default_value = {.integer = 1}},
 };
 
 static const vf_op slice_op = {
@@ -659,12 +678,18 @@ static vf_status diagonal_call_native(vf_native_fn kernel, vf_call *call, void *
 }
 
 static const vf_param diagonal_params[] = {
-    {.info = {"offset", VF_TYPE_INT, .optional = false, .default_text = "0",
-              .default_value = {.integer = 0}}},
-    {.info = {"dim1", VF_TYPE_DIM, .optional = false, .default_text = "0",
-              .default_value = {.axis = {.position = 0}}}},
-    {.info = {"dim2", VF_TYPE_DIM, .optional = false, .default_text = "1",
-              .default_value = {.axis = {.position = 1}}}},
+    {.info.name = "offset",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "0",
+     .info.default_value = {.integer = 0}},
+    {.info.name = "dim1",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "0",
+     .info.default_value = {.axis = {.position = 0}}},
+    {.info.name = "dim2",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "1",
+     .info.default_value = {.axis = {.position = 1}}},
 };
 
 static const vf_op diagonal_op = {
@@ -738,9 +763,14 @@ static vf_status unfold_call_native(vf_native_fn kernel, vf_call *call, void *co
 }
 
 static const vf_param unfold_params[] = {
-    {.info = {"dimension", VF_TYPE_DIM, .optional = false}},
-    {.info = {"size", VF_TYPE_INT, .optional = false}, .min = {VF_SCALAR_INT, .integer = 0}},
-    {.info = {"step", VF_TYPE_INT, .optional = false}, .min = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "dimension",
+     .info.type = VF_TYPE_DIM},
+    {.info.name = "size",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 0}},
+    {.info.name = "step",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 1}},
 };
 
 static const vf_op unfold_op = {
@@ -810,7 +840,8 @@ static vf_status view_call_native(vf_native_fn kernel, vf_call *call, void *cont
 }
 
 static const vf_param view_params[] = {
-    {.info = {"size", VF_TYPE_INTS, .optional = false}},
+    {.info.name = "size",
+     .info.type = VF_TYPE_INTS},
 };
 
 static const vf_op view_op = {
@@ -880,7 +911,8 @@ static vf_status reshape_call_native(vf_native_fn kernel, vf_call *call, void *c
 }
 
 static const vf_param reshape_params[] = {
-    {.info = {"shape", VF_TYPE_INTS, .optional = false}},
+    {.info.name = "shape",
+     .info.type = VF_TYPE_INTS},
 };
 
 static const vf_op reshape_op = {
@@ -964,10 +996,15 @@ static vf_status as_strided_call_native(vf_native_fn kernel, vf_call *call, void
 }
 
 static const vf_param as_strided_params[] = {
-    {.info = {"size", VF_TYPE_INTS, .optional = false}},
-    {.info = {"stride", VF_TYPE_INTS, .optional = false}},
-    {.info = {"storage_offset", VF_TYPE_INT, .optional = true, .default_text = "None",
-              .default_value = {.scalar = {.kind = VF_SCALAR_NONE}}},
+    {.info.name = "size",
+     .info.type = VF_TYPE_INTS},
+    {.info.name = "stride",
+     .info.type = VF_TYPE_INTS},
+    {.info.name = "storage_offset",
+     .info.type = VF_TYPE_INT,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.scalar = {.kind = VF_SCALAR_NONE}},
      .min = {VF_SCALAR_INT, .integer = 0}},
 };
 
@@ -1041,8 +1078,10 @@ static vf_status unbind_call_native(vf_native_fn kernel, vf_call *call, void *co
 }
 
 static const vf_param unbind_params[] = {
-    {.info = {"dim", VF_TYPE_DIM, .optional = false, .default_text = "0",
-              .default_value = {.axis = {.position = 0}}}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "0",
+     .info.default_value = {.axis = {.position = 0}}},
 };
 
 static const vf_op unbind_op = {
@@ -1118,9 +1157,13 @@ static vf_status chunk_call_native(vf_native_fn kernel, vf_call *call, void *con
 }
 
 static const vf_param chunk_params[] = {
-    {.info = {"chunks", VF_TYPE_INT, .optional = false}, .min = {VF_SCALAR_INT, .integer = 1}},
-    {.info = {"dim", VF_TYPE_DIM, .optional = false, .default_text = "0",
-              .default_value = {.axis = {.position = 0}}}},
+    {.info.name = "chunks",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "0",
+     .info.default_value = {.axis = {.position = 0}}},
 };
 
 static const vf_op chunk_op = {
@@ -1196,9 +1239,13 @@ static vf_status split_call_native(vf_native_fn kernel, vf_call *call, void *con
 }
 
 static const vf_param split_params[] = {
-    {.info = {"split_size", VF_TYPE_INT, .optional = false}, .min = {VF_SCALAR_INT, .integer = 0}},
-    {.info = {"dim", VF_TYPE_DIM, .optional = false, .default_text = "0",
-              .default_value = {.axis = {.position = 0}}}},
+    {.info.name = "split_size",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 0}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "0",
+     .info.default_value = {.axis = {.position = 0}}},
 };
 
 static const vf_op split_op = {
@@ -1281,10 +1328,13 @@ static vf_status split_with_sizes_call_native(vf_native_fn kernel, vf_call *call
 }
 
 static const vf_param split_with_sizes_params[] = {
-    {.info = {"split_sizes", VF_TYPE_INTS, .optional = false},
+    {.info.name = "split_sizes",
+     .info.type = VF_TYPE_INTS,
      .min = {VF_SCALAR_INT, .integer = 0}},
-    {.info = {"dim", VF_TYPE_DIM, .optional = false, .default_text = "0",
-              .default_value = {.axis = {.position = 0}}}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "0",
+     .info.default_value = {.axis = {.position = 0}}},
 };
 
 static const vf_op split_with_sizes_op = {

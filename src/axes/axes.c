@@ -17,7 +17,8 @@ vf_status vf_wrap_axes(vf_shape *axes, vf_axis_set *set, int rank, bool allow_re
   for (int i = 0; i < axes->rank; i++) {
     VF_TRY(vf_wrap_axis(&axes->items[i], axes->items[i], rank, what));
     if (!allow_repeats && vf_has_axis(seen, (int)axes->items[i]))
-      return vf_error(VF_ERR_AXIS, "%s names axis %" PRId64 " more than once", what, axes->items[i]);
+      return vf_error(VF_ERR_AXIS, "%s names axis %" PRId64 " more than once", what,
+                      axes->items[i]);
     seen |= (vf_axis_set)1 << axes->items[i];
   }
   if (rank == 0) axes->rank = 0;

@@ -44,8 +44,10 @@ static vf_status parse_list(vf_axes *result, const char *text) {
     status = parse_item(&items[i], item);
     item += length + 1;
   }
-  if (status == VF_OK) *result = vf_axes_of(items, count);
-  else vf_free(items);
+  if (status == VF_OK)
+    *result = vf_axes_of(items, count);
+  else
+    vf_free(items);
   return status;
 }
 

@@ -42,8 +42,10 @@ static vf_status reduce_dims(vf_shape *result, vf_ints sizes, vf_ints axes, bool
   VF_TRY(read_axes(&list, &set, axes, shape.rank, false));
   result->rank = 0;
   for (int axis = 0; axis < shape.rank; axis++) {
-    if (!vf_has_axis(set, axis)) result->items[result->rank++] = shape.items[axis];
-    else if (keep) result->items[result->rank++] = 1;
+    if (!vf_has_axis(set, axis))
+      result->items[result->rank++] = shape.items[axis];
+    else if (keep)
+      result->items[result->rank++] = 1;
   }
   return VF_OK;
 }

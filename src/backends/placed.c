@@ -4,7 +4,8 @@
 #include "tensor/overlap.h"
 #include "views/view.h"
 
-vf_status vf_placed_empty(vf_tensor **result, vf_dtype dtype, vf_ints sizes, const vf_tensor *beside) {
+vf_status vf_placed_empty(vf_tensor **result, vf_dtype dtype, vf_ints sizes,
+                          const vf_tensor *beside) {
   (void)beside;
   return vf_new_root(result, dtype, sizes, NULL);
 }

@@ -24,6 +24,7 @@ vf_status vf_placed_write(vf_tensor *target, const vf_tensor *source);
 vf_status vf_placed_read(vf_tensor **result, const vf_tensor *source);
 
 /* An uninitialised row-major tensor on the back end of `beside`. */
-vf_status vf_placed_empty(vf_tensor **result, vf_dtype dtype, vf_ints sizes, const vf_tensor *beside);
+vf_status vf_placed_empty(vf_tensor **result, vf_dtype dtype, vf_ints sizes,
+                          const vf_tensor *beside);
 
 #endif

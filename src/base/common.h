@@ -7,10 +7,10 @@
 #define VF_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 /* Returns a failure to the caller. Only for code that has nothing to clean up. */
-#define VF_TRY(expression) \
-  do { \
+#define VF_TRY(expression)                \
+  do {                                    \
     const vf_status tried = (expression); \
-    if (tried != VF_OK) return tried; \
+    if (tried != VF_OK) return tried;     \
   } while (0)
 
 #ifdef __GNUC__
@@ -40,7 +40,9 @@ static inline int64_t vf_divide_up(int64_t value, int64_t unit) {
 
 /* For a `unit` that is a power of two. */
 static inline int64_t vf_align_down(int64_t value, int64_t unit) { return value & -unit; }
-static inline int64_t vf_align_up(int64_t value, int64_t unit) { return (value + unit - 1) & -unit; }
+static inline int64_t vf_align_up(int64_t value, int64_t unit) {
+  return (value + unit - 1) & -unit;
+}
 
 /* Checked arithmetic: false if the result does not fit, and *result then means nothing. */
 #ifdef __GNUC__

@@ -6,18 +6,12 @@
 #include "base/text.h"
 
 const vf_dtype_facts vf_dtypes[VF_DTYPE_LIMIT] = {
-    [VF_BOOL] = {"bool", 1, VF_KIND_BOOL},
-    [VF_INT8] = {"int8", 1, VF_KIND_SIGNED},
-    [VF_INT16] = {"int16", 2, VF_KIND_SIGNED},
-    [VF_INT32] = {"int32", 4, VF_KIND_SIGNED},
-    [VF_INT64] = {"int64", 8, VF_KIND_SIGNED},
-    [VF_UINT8] = {"uint8", 1, VF_KIND_UNSIGNED},
-    [VF_UINT16] = {"uint16", 2, VF_KIND_UNSIGNED},
-    [VF_UINT32] = {"uint32", 4, VF_KIND_UNSIGNED},
-    [VF_UINT64] = {"uint64", 8, VF_KIND_UNSIGNED},
-    [VF_FLOAT16] = {"float16", 2, VF_KIND_FLOAT},
-    [VF_BFLOAT16] = {"bfloat16", 2, VF_KIND_FLOAT},
-    [VF_FLOAT32] = {"float32", 4, VF_KIND_FLOAT},
+    [VF_BOOL] = {"bool", 1, VF_KIND_BOOL},          [VF_INT8] = {"int8", 1, VF_KIND_SIGNED},
+    [VF_INT16] = {"int16", 2, VF_KIND_SIGNED},      [VF_INT32] = {"int32", 4, VF_KIND_SIGNED},
+    [VF_INT64] = {"int64", 8, VF_KIND_SIGNED},      [VF_UINT8] = {"uint8", 1, VF_KIND_UNSIGNED},
+    [VF_UINT16] = {"uint16", 2, VF_KIND_UNSIGNED},  [VF_UINT32] = {"uint32", 4, VF_KIND_UNSIGNED},
+    [VF_UINT64] = {"uint64", 8, VF_KIND_UNSIGNED},  [VF_FLOAT16] = {"float16", 2, VF_KIND_FLOAT},
+    [VF_BFLOAT16] = {"bfloat16", 2, VF_KIND_FLOAT}, [VF_FLOAT32] = {"float32", 4, VF_KIND_FLOAT},
     [VF_FLOAT64] = {"float64", 8, VF_KIND_FLOAT},
 };
 
@@ -31,7 +25,8 @@ size_t vf_dtype_size(vf_dtype dtype) {
 
 vf_status vf_check_dtype(vf_dtype dtype) {
   if (vf_is_dtype(dtype)) return VF_OK;
-  return vf_error(VF_ERR_DTYPE, "dtype is %d, but must be one of VF_BOOL to VF_FLOAT64", (int)dtype);
+  return vf_error(VF_ERR_DTYPE, "dtype is %d, but must be one of VF_BOOL to VF_FLOAT64",
+                  (int)dtype);
 }
 
 vf_status vf_parse_dtype(vf_dtype *dtype, const char *name) {

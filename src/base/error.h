@@ -16,8 +16,8 @@ VF_COLD void vf_set_message_v(const char *format, va_list arguments) VF_PRINTF(1
 #define vf_error(status, ...) (vf_set_message(__VA_ARGS__), (status))
 
 /* Refuses a NULL argument of a public function. */
-#define VF_REQUIRE(pointer) \
-  do { \
+#define VF_REQUIRE(pointer)                                                                 \
+  do {                                                                                      \
     if (!(pointer)) return vf_error(VF_ERR_ARGUMENT, "%s: %s is NULL", __func__, #pointer); \
   } while (0)
 

@@ -17,7 +17,8 @@ typedef struct header {
 static const vf_allocator *current;
 
 vf_status vf_set_allocator(const vf_allocator *allocator) {
-  if (allocator && (allocator->size < sizeof *allocator || !allocator->allocate || !allocator->free))
+  if (allocator &&
+      (allocator->size < sizeof *allocator || !allocator->allocate || !allocator->free))
     return vf_error(VF_ERR_ARGUMENT, "vf_set_allocator: set size, allocate and free");
   current = allocator;
   return VF_OK;
@@ -66,6 +67,8 @@ void *vf_allocate_zeroed(int64_t count, size_t item_bytes) {
 void vf_free(const void *memory) {
   if (!memory) return;
   header *block = (header *)memory - 1;
-  if (block->allocator) block->allocator->free(block->allocator->context, block, block->bytes);
-  else free(block);
+  if (block->allocator)
+    block->allocator->free(block->allocator->context, block, block->bytes);
+  else
+    free(block);
 }

@@ -33,7 +33,8 @@ vf_status vf_closure_of(vf_closure **result, const vf_tensor *view) {
   VF_REQUIRE(result);
   VF_REQUIRE(view);
   if (view->bound > 0)
-    return vf_error(VF_ERR_DIM_BIND, "closure: the view has dims: make them positional with order first");
+    return vf_error(VF_ERR_DIM_BIND,
+                    "closure: the view has dims: make them positional with order first");
   vf_step *last = vf_steps_of(view);
   const int64_t length = last ? last->depth : 0;
   vf_closure *closure = vf_allocate(sizeof *closure + (size_t)length * sizeof(vf_step *));
@@ -59,15 +60,16 @@ void vf_closure_release(vf_closure *closure) {
 
 int64_t vf_closure_length(const vf_closure *closure) { return closure ? closure->length : 0; }
 
-vf_status vf_closure_step(const vf_op **op, vf_value *args, int64_t *piece, const vf_closure *closure,
-                          int64_t index) {
+vf_status vf_closure_step(const vf_op **op, vf_value *args, int64_t *piece,
+                          const vf_closure *closure, int64_t index) {
   VF_REQUIRE(op);
   VF_REQUIRE(args);
   VF_REQUIRE(piece);
   VF_REQUIRE(closure);
   if (index < 0 || index >= closure->length)
-    return vf_error(VF_ERR_INDEX, "vf_closure_step: index is %" PRId64 ", but there are %" PRId64 " steps",
-                    index, closure->length);
+    return vf_error(VF_ERR_INDEX,
+                    "vf_closure_step: index is %" PRId64 ", but there are %" PRId64 " steps", index,
+                    closure->length);
   const vf_step *step = closure->steps[index];
   *op = step->op;
   *piece = step->piece;
@@ -78,14 +80,16 @@ vf_status vf_closure_step(const vf_op **op, vf_value *args, int64_t *piece, cons
 /* An overload prints under its plain name, as Python calls it. */
 static void print_step(vf_text *text, const vf_step *step) {
   const vf_op *op = step->op;
-  vf_text_add(text, "%s%.*s(", step->previous ? "." : "", (int)strcspn(op->info.name, "."), op->info.name);
+  vf_text_add(text, "%s%.*s(", step->previous ? "." : "", (int)strcspn(op->info.name, "."),
+              op->info.name);
   if (op->view.print) op->view.print(step->closure, text);
   vf_text_add(text, ")");
   if (op->info.list) vf_text_add(text, "[%" PRId64 "]", step->piece);
 }
 
 static void print_geometry(vf_text *text, const vf_geometry *g) {
-  vf_print_argument(text, "as_strided(size=", VF_TYPE_INTS, (vf_value){.ints = {g->sizes, g->rank}});
+  vf_print_argument(text, "as_strided(size=", VF_TYPE_INTS,
+                    (vf_value){.ints = {g->sizes, g->rank}});
   vf_print_argument(text, ", stride=", VF_TYPE_INTS, (vf_value){.ints = {g->strides, g->rank}});
   vf_text_add(text, ", storage_offset=%" PRId64 ")", g->offset);
 }
@@ -93,8 +97,10 @@ static void print_geometry(vf_text *text, const vf_geometry *g) {
 size_t vf_closure_format(const vf_closure *closure, char *buffer, size_t capacity) {
   vf_text text = vf_text_in(buffer, buffer ? capacity : 0);
   if (!closure) return 0;
-  if (closure->placement) print_geometry(&text, &closure->placement->view);
-  else if (closure->length == 0) vf_text_add(&text, "alias()");
+  if (closure->placement)
+    print_geometry(&text, &closure->placement->view);
+  else if (closure->length == 0)
+    vf_text_add(&text, "alias()");
   for (int64_t i = 0; i < closure->length; i++) print_step(&text, closure->steps[i]);
   return text.length;
 }

@@ -12,14 +12,16 @@ static bool has_layout(const vf_tensor *tensor, const vf_geometry *g) {
   return true;
 }
 
-static vf_status replay_placement(vf_tensor **result, const vf_placement *placement, const vf_tensor *base) {
+static vf_status replay_placement(vf_tensor **result, const vf_placement *placement,
+                                  const vf_tensor *base) {
   const vf_geometry *root = &placement->root;
   if (!has_layout(base, root))
-    return vf_error(VF_ERR_SHAPE,
-                    "the view was not recorded, so its closure needs a base of sizes %s and strides %s; "
-                    "call vf_record_views on the base before making the view",
-                    vf_show_ints(vf_ints_of(root->sizes, root->rank)).text,
-                    vf_show_ints(vf_ints_of(root->strides, root->rank)).text);
+    return vf_error(
+        VF_ERR_SHAPE,
+        "the view was not recorded, so its closure needs a base of sizes %s and strides %s; "
+        "call vf_record_views on the base before making the view",
+        vf_show_ints(vf_ints_of(root->sizes, root->rank)).text,
+        vf_show_ints(vf_ints_of(root->strides, root->rank)).text);
   vf_geometry g = placement->view;
   if (!vf_checked_add(&g.offset, g.offset, base->offset)) g.offset = -1;
   return vf_view_of(result, base, &g);

@@ -7,7 +7,8 @@
 #include "tensor/overlap.h"
 #include "tensor/scalar.h"
 
-static vf_status copy_unless(vf_tensor **result, const vf_tensor *self, vf_dtype dtype, bool reuse) {
+static vf_status copy_unless(vf_tensor **result, const vf_tensor *self, vf_dtype dtype,
+                             bool reuse) {
   if (!reuse) return vf_placed_copy(result, self, dtype);
   *result = vf_retain(self);
   return VF_OK;
@@ -28,7 +29,8 @@ vf_status vf_contiguous(vf_tensor **result, const vf_tensor *self) {
 vf_status vf_cast(vf_tensor **result, const vf_tensor *self, vf_dtype dtype) {
   VF_REQUIRE(result);
   VF_REQUIRE(self);
-  return vf_blame("cast", copy_unless(result, self, dtype, dtype == self->dtype || dtype == VF_AUTO));
+  return vf_blame("cast",
+                  copy_unless(result, self, dtype, dtype == self->dtype || dtype == VF_AUTO));
 }
 
 static vf_status copy_into(vf_tensor *self, const vf_tensor *source) {
@@ -67,8 +69,10 @@ vf_status vf_from_scalar(vf_tensor **result, vf_scalar value, const vf_tensor *b
   vf_status status = beside ? vf_placed_empty(&made, dtype, VF_NO_INTS, beside)
                             : vf_new_root(&made, dtype, VF_NO_INTS, NULL);
   if (status == VF_OK) status = fill(made, value);
-  if (status == VF_OK) *result = made;
-  else vf_release(made);
+  if (status == VF_OK)
+    *result = made;
+  else
+    vf_release(made);
   return vf_blame(__func__, status);
 }
 
@@ -97,7 +101,8 @@ vf_status vf_item(vf_scalar *value, const vf_tensor *tensor) {
   VF_REQUIRE(value);
   VF_REQUIRE(tensor);
   if (tensor->bound == 0 && tensor->numel != 1)
-    return vf_error(VF_ERR_SHAPE, "item: the tensor has %" PRId64 " elements, but must have one", tensor->numel);
+    return vf_error(VF_ERR_SHAPE, "item: the tensor has %" PRId64 " elements, but must have one",
+                    tensor->numel);
   VF_TRY(vf_blame("item", read_into(cell.bytes, sizeof cell, tensor)));
   *value = vf_load_scalar(cell.bytes, tensor->dtype);
   return VF_OK;

@@ -25,7 +25,8 @@ vf_status vf_dispatch_view(vf_tensor **result, const vf_op *op, const vf_tensor 
   return vf_blame(op->info.name, vf_placed_view(result, &g, op, self, args, piece, may_copy));
 }
 
-static vf_status call(const vf_op *op, vf_tensor **results, const vf_tensor *self, const vf_value *args) {
+static vf_status call(const vf_op *op, vf_tensor **results, const vf_tensor *self,
+                      const vf_value *args) {
   VF_TRY(check_call(op, self, args, results));
   if (op->info.list) return vf_error(VF_ERR_ARGUMENT, "it returns a list: use vf_op_call_list");
   if (op->info.kind == VF_OP_VIEW) return vf_dispatch_view(results, op, self, args, 0, true);
@@ -38,7 +39,8 @@ static vf_status call_out(const vf_op *op, vf_tensor *const *out, const vf_tenso
   if (op->info.kind == VF_OP_VIEW) return vf_error(VF_ERR_ARGUMENT, "a view has no out form");
   if (inplace && !op->info.inplace) return vf_error(VF_ERR_ARGUMENT, "it has no in-place form");
   for (int i = 0; i < op->info.result_count; i++)
-    if (!out[i]) return vf_error(VF_ERR_ARGUMENT, "the tensor for %s is NULL", op->info.result_names[i]);
+    if (!out[i])
+      return vf_error(VF_ERR_ARGUMENT, "the tensor for %s is NULL", op->info.result_names[i]);
   return dispatch_op(NULL, &(vf_request){op, self, args, out, inplace});
 }
 
@@ -54,12 +56,15 @@ static vf_status call_list(const vf_op *op, vf_tensor_list *results, const vf_te
     status = vf_dispatch_view(&list.items[list.count], op, self, args, list.count, true);
     list.count += status == VF_OK;
   }
-  if (status == VF_OK) *results = list;
-  else vf_list_release(&list);
+  if (status == VF_OK)
+    *results = list;
+  else
+    vf_list_release(&list);
   return status;
 }
 
-vf_status vf_op_call(const vf_op *op, vf_tensor **results, const vf_tensor *self, const vf_value *args) {
+vf_status vf_op_call(const vf_op *op, vf_tensor **results, const vf_tensor *self,
+                     const vf_value *args) {
   VF_REQUIRE(op);
   return vf_blame(op->info.name, call(op, results, self, args));
 }
@@ -88,7 +93,8 @@ vf_status vf_engine_call(const vf_op *op, vf_tensor **const *results, const vf_t
   vf_tensor *made[VF_MAX_RESULTS] = {NULL};
   for (int i = 0; i < count; i++)
     if (!results[i])
-      return vf_error(VF_ERR_ARGUMENT, "%s: the place for %s is NULL", info->name, info->result_names[i]);
+      return vf_error(VF_ERR_ARGUMENT, "%s: the place for %s is NULL", info->name,
+                      info->result_names[i]);
   VF_TRY(vf_op_call(op, made, self, args));
   for (int i = 0; i < count; i++) *results[i] = made[i];
   return VF_OK;

@@ -64,8 +64,8 @@ static VF_NOINLINE vf_status resolve_choice(vf_value *value, const vf_param *par
   vf_shown known;
   vf_text text = vf_text_in(known.text, sizeof known.text);
   for (int i = 0; choices[i]; i++) vf_text_add(&text, "%s\"%s\"", i ? ", " : "", choices[i]);
-  return vf_error(VF_ERR_ARGUMENT, "%s is \"%.64s\", but must be one of %s", param->info.name, given,
-                  known.text);
+  return vf_error(VF_ERR_ARGUMENT, "%s is \"%.64s\", but must be one of %s", param->info.name,
+                  given, known.text);
 }
 
 static vf_status check_list(const vf_param *param, const void *items, int64_t count) {
@@ -104,8 +104,10 @@ static inline vf_status resolve_axis(vf_arguments *resolved, vf_value *value, co
   int64_t position;
   VF_TRY(vf_wrap_axis(&position, axis.position, rank + param->added_axes, param->info.name));
   if (own && rank > 0) resolved->axes = (vf_axis_set)1 << position;
-  if (param->info.optional && !own) value->scalar = vf_scalar_int(position);
-  else value->integer = position;
+  if (param->info.optional && !own)
+    value->scalar = vf_scalar_int(position);
+  else
+    value->integer = position;
   return VF_OK;
 }
 
@@ -116,7 +118,8 @@ static vf_status resolve_axes(vf_arguments *resolved, vf_value *value, vf_shape 
   rank += param->added_axes;
   if (!all) VF_TRY(check_list(param, axes.items, axes.count));
   if (axes.count > VF_MAX_RANK || rank > VF_MAX_RANK)
-    return vf_error(VF_ERR_AXIS, "%s goes beyond the limit of %d axes", param->info.name, VF_MAX_RANK);
+    return vf_error(VF_ERR_AXIS, "%s goes beyond the limit of %d axes", param->info.name,
+                    VF_MAX_RANK);
   list->rank = all ? rank : (int)axes.count;
   for (int i = 0; i < list->rank; i++) {
     if (!all && axes.items[i].kind != VF_AXIS_POSITION) return refuse_axis(param, axes.items[i]);
@@ -160,9 +163,12 @@ vf_status vf_resolve_arguments(vf_arguments *resolved, const vf_op *op, const vf
     const vf_param *param = &op->params[i];
     vf_value *value = &resolved->values[i];
     *value = given[i];
-    if (param->info.type == VF_TYPE_DIM) VF_TRY(resolve_axis(resolved, value, param, rank));
-    else if (param->info.type == VF_TYPE_DIMS) VF_TRY(resolve_axes(resolved, value, list++, param, rank));
-    else VF_TRY(resolve_plain(value, param));
+    if (param->info.type == VF_TYPE_DIM)
+      VF_TRY(resolve_axis(resolved, value, param, rank));
+    else if (param->info.type == VF_TYPE_DIMS)
+      VF_TRY(resolve_axes(resolved, value, list++, param, rank));
+    else
+      VF_TRY(resolve_plain(value, param));
     if (param->role == VF_ROLE_KEEPDIM) resolved->keepdim = value->boolean;
     if (param->role == VF_ROLE_DTYPE) resolved->dtype = value->dtype;
   }

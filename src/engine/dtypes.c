@@ -40,8 +40,8 @@ static VF_COLD vf_status refuse_dtype(const vf_plan *plan) {
 /* A tensor with a dtype of its own takes any integers if that is an integer dtype. */
 static vf_status check_conversion(const char *name, vf_dtype from, vf_dtype to) {
   const bool integers = to != VF_BOOL && !vf_is_float(to);
-  if (from == to || (integers ? from != VF_BOOL && !vf_is_float(from)
-                              : vf_can_cast(from, to, VF_CAST_SAME_KIND)))
+  if (from == to ||
+      (integers ? from != VF_BOOL && !vf_is_float(from) : vf_can_cast(from, to, VF_CAST_SAME_KIND)))
     return VF_OK;
   return vf_error(VF_ERR_DTYPE, "%s is %s, but must be %s", name, vf_dtype_name(from),
                   integers ? "of an integer dtype" : vf_dtype_name(to));
@@ -55,7 +55,8 @@ static vf_status check_tensor_arguments(const vf_plan *plan) {
     const vf_param_info *param = &op->params[i].info;
     if (param->type != VF_TYPE_TENSOR || !plan->args.values[i].tensor) continue;
     const vf_dtype dtype = plan->args.values[i].tensor->dtype;
-    if (param->dtype != VF_AUTO) VF_TRY(check_conversion(param->name, dtype, param->dtype));
+    if (param->dtype != VF_AUTO)
+      VF_TRY(check_conversion(param->name, dtype, param->dtype));
     else if (plan->args.dtype == VF_AUTO && !vf_can_cast(dtype, plan->dtype, VF_CAST_SAME_KIND))
       return vf_error(VF_ERR_DTYPE, "%s is %s, which same_kind casting cannot turn into %s",
                       param->name, vf_dtype_name(dtype), vf_dtype_name(plan->dtype));
@@ -93,8 +94,10 @@ vf_status vf_plan_dtypes(vf_plan *plan, bool inplace) {
     return vf_error(VF_ERR_DTYPE, "dtype is %s, but must be a floating-point dtype",
                     vf_dtype_name(plan->dtype));
   vf_dtype own = plan->dtype;
-  if (floated) own = VF_FLOAT64;
-  else if (!requested && !inplace) own = vf_own_result_dtype(op, plan->dtype);
+  if (floated)
+    own = VF_FLOAT64;
+  else if (!requested && !inplace)
+    own = vf_own_result_dtype(op, plan->dtype);
   for (int i = 0; i < op->info.result_count; i++)
     plan->result_dtypes[i] = op->result_dtypes[i] != VF_AUTO ? op->result_dtypes[i] : own;
   return VF_OK;

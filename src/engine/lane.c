@@ -24,7 +24,8 @@ typedef struct lane_job {
 } lane_job;
 
 /* Moves `count` lanes of one stream to or from a dense buffer. */
-static void move_lanes(const lane_job *job, int s, const int64_t *offsets, int64_t count, char *buffer) {
+static void move_lanes(const lane_job *job, int s, const int64_t *offsets, int64_t count,
+                       char *buffer) {
   const vf_stream *stream = &job->layout.streams[s];
   const bool is_result = s > 0;
   const bool one_run = is_result && (job->plan->op->reduce || job->plan->op->length);
@@ -35,7 +36,8 @@ static void move_lanes(const lane_job *job, int s, const int64_t *offsets, int64
     const vf_plane memory = {vf_stream_at(stream, offsets[s] + at[s]), stream->dtype,
                              job->lane.strides[s], job->step.strides[s]};
     const vf_plane packed = {buffer + done * vf_item_bytes(stream->raw), stream->raw, length, 1};
-    vf_move_via(is_result ? memory : packed, stream->via, is_result ? packed : memory, count, columns);
+    vf_move_via(is_result ? memory : packed, stream->via, is_result ? packed : memory, count,
+                columns);
   }
 }
 
@@ -57,7 +59,8 @@ static vf_status run_tile(vf_call *call, const lane_job *job, int64_t tile, char
   for (int64_t i = 0; i < count; i++) {
     void *results[VF_MAX_RESULTS];
     for (int s = 1; s < job->streams; s++) results[s - 1] = cursors[s] + i * pitches[s];
-    VF_TRY(plan->kernel->lane(call, results, cursors[0] + i * pitches[0], plan->n, plan->args.values));
+    VF_TRY(
+        plan->kernel->lane(call, results, cursors[0] + i * pitches[0], plan->n, plan->args.values));
     vf_call_rewind(call);
   }
   for (int s = 1; s < job->streams; s++)
@@ -104,11 +107,13 @@ static bool is_packed(const lane_job *job, int s) {
 static void choose_tile(lane_job *job) {
   int64_t lane_bytes = 1;
   for (int s = 0; s < job->streams; s++)
-    if (is_packed(job, s)) lane_bytes += job->lengths[s] * vf_item_bytes(job->layout.streams[s].raw);
+    if (is_packed(job, s))
+      lane_bytes += job->lengths[s] * vf_item_bytes(job->layout.streams[s].raw);
   const bool interleaved = vf_magnitude(job->lane.strides[0]) < vf_magnitude(job->step.strides[0]);
   const int64_t least = interleaved ? vf_clamp(LARGEST_TILE_BYTES / lane_bytes, 1, LINE_LANES) : 1;
   const int64_t shared = vf_greater(job->lane.size / 8, 1);
-  const int64_t fitting = vf_lesser(TILE_BYTES / lane_bytes, VF_WORK_PER_THREAD / (job->plan->n + 1));
+  const int64_t fitting =
+      vf_lesser(TILE_BYTES / lane_bytes, VF_WORK_PER_THREAD / (job->plan->n + 1));
   job->tile = vf_lesser(vf_greater(fitting, vf_lesser(least, shared)), job->lane.size);
   job->tiles_per_row = vf_divide_up(job->lane.size, job->tile);
   for (int s = 0; s < job->streams; s++) {
@@ -120,7 +125,8 @@ static void choose_tile(lane_job *job) {
 vf_status vf_run_lanes(const vf_plan *plan, vf_tensor *const *results) {
   const vf_op *op = plan->op;
   if (vf_greater(plan->n, plan->length) > PTRDIFF_MAX / 64)
-    return vf_error(VF_ERR_NOMEM, "a lane of %lld elements does not fit in memory", (long long)plan->n);
+    return vf_error(VF_ERR_NOMEM, "a lane of %lld elements does not fit in memory",
+                    (long long)plan->n);
   lane_job job;
   job.plan = plan;
   vf_lay_out(&job.layout, plan, results);

@@ -52,7 +52,8 @@ void vf_lay_out(vf_layout *layout, const vf_plan *plan, vf_tensor *const *result
       for (int i = 0; i < layout->operands && plan->n > 0; i++)
         extent->strides[i] = vf_broadcast_stride(vf_array_of(plan->operands[i]), rank, axis);
       for (int r = 0; r < layout->results; r++)
-        extent->strides[layout->operands + r] = result_stride(plan, results[r], axis, own, weights[axis]);
+        extent->strides[layout->operands + r] =
+            result_stride(plan, results[r], axis, own, weights[axis]);
       extent->strides[position] = weights[axis];
     }
     own += !in_lane || !op->reduce || plan->args.keepdim;

@@ -20,7 +20,8 @@ static vf_status gather_operands(vf_plan *plan, const vf_request *request) {
     if (param->type != VF_TYPE_TENSOR) continue;
     const vf_tensor *operand = request->args[i].tensor;
     int64_t numel;
-    if (!operand) return vf_error(VF_ERR_ARGUMENT, "%s is required, but none was given", param->name);
+    if (!operand)
+      return vf_error(VF_ERR_ARGUMENT, "%s is required, but none was given", param->name);
     plan->operand_dtypes[plan->operand_count] = param->dtype;
     plan->operands[plan->operand_count++] = operand;
     VF_TRY(vf_broadcast_with(&plan->input, vf_all_sizes(operand)));
@@ -35,7 +36,8 @@ static vf_status measure_lane(vf_plan *plan) {
   for (int axis = 0; axis < plan->input.rank; axis++)
     if (vf_has_axis(plan->args.axes, axis)) plan->n *= plan->input.items[axis];
   if (plan->n == 0 && op->refuse_empty)
-    return vf_error(VF_ERR_SHAPE, "dim names an empty axis of shape %s, but the op needs at least one element",
+    return vf_error(VF_ERR_SHAPE,
+                    "dim names an empty axis of shape %s, but the op needs at least one element",
                     vf_show_ints(vf_items_of(&plan->input)).text);
   VF_TRY(vf_check_against_size(&plan->args, op, plan->n));
 
@@ -70,9 +72,12 @@ static void shape_result(vf_plan *plan) {
   }
   for (int axis = 0; axis < plan->input.rank; axis++) {
     const int64_t size = plan->input.items[axis];
-    if (!vf_has_axis(plan->args.axes, axis)) add_result_axis(g, size, axis);
-    else if (!op->reduce) add_result_axis(g, op->length ? plan->length : size, axis);
-    else if (plan->args.keepdim) add_result_axis(g, 1, axis);
+    if (!vf_has_axis(plan->args.axes, axis))
+      add_result_axis(g, size, axis);
+    else if (!op->reduce)
+      add_result_axis(g, op->length ? plan->length : size, axis);
+    else if (plan->args.keepdim)
+      add_result_axis(g, 1, axis);
   }
 }
 
@@ -86,7 +91,8 @@ static VF_NOINLINE vf_status ask_shape_function(vf_plan *plan) {
     VF_TRY(vf_borrow(&flat, &slot, self->dtype, VF_INTS(self->numel), VF_INTS(0), &slot, true));
   vf_call call = {.name = plan->op->info.name};
   const unsigned serial = vf_message_serial();
-  const vf_status status = plan->op->shape(&call, &plan->result, flat ? flat : self, plan->args.values);
+  const vf_status status =
+      plan->op->shape(&call, &plan->result, flat ? flat : self, plan->args.values);
   vf_call_end(&call);
   VF_TRY(vf_explain(status, serial));
   int64_t numel;
@@ -103,7 +109,9 @@ static bool has_result_shape(const vf_plan *plan, const vf_request *request, con
 static VF_NOINLINE vf_status check_out(const vf_plan *plan, const vf_request *request, int index) {
   const vf_tensor *out = request->out[index];
   const vf_op_info *info = &plan->op->info;
-  const char *what = request->inplace ? "self" : info->result_count > 1 ? info->result_names[index] : "out";
+  const char *what = request->inplace         ? "self"
+                     : info->result_count > 1 ? info->result_names[index]
+                                              : "out";
   if (!has_result_shape(plan, request, out))
     return vf_error(VF_ERR_SHAPE, "%s has shape %s, but the result has shape %s", what,
                     vf_show_ints(vf_all_sizes(out)).text, vf_show_ints(vf_result_sizes(plan)).text);
@@ -115,7 +123,8 @@ static VF_NOINLINE vf_status check_out(const vf_plan *plan, const vf_request *re
     bool shared = false;
     VF_TRY(vf_overlaps_other(&shared, request->out[earlier], out));
     if (shared)
-      return vf_error(VF_ERR_OVERLAP, "%s and %s share elements", info->result_names[earlier], what);
+      return vf_error(VF_ERR_OVERLAP, "%s and %s share elements", info->result_names[earlier],
+                      what);
   }
   return VF_OK;
 }
@@ -128,6 +137,7 @@ vf_status vf_plan_request(vf_plan *plan, const vf_request *request) {
   VF_TRY(vf_plan_dtypes(plan, request->inplace));
   shape_result(plan);
   if (op->shape) VF_TRY(ask_shape_function(plan));
-  for (int i = 0; request->out && i < op->info.result_count; i++) VF_TRY(check_out(plan, request, i));
+  for (int i = 0; request->out && i < op->info.result_count; i++)
+    VF_TRY(check_out(plan, request, i));
   return VF_OK;
 }

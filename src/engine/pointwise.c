@@ -24,8 +24,8 @@ static vf_status run_tiles(vf_call *call, void *context, int64_t first, int64_t 
     const int64_t band = tile / job->columns.count;
     const vf_span rows = vf_tile_at(&job->rows, band % job->rows.count);
     const vf_span columns = vf_tile_at(&job->columns, tile % job->columns.count);
-    vf_window window = {{0}, &job->down, &job->right, rows.count, columns.count,
-                        vf_align_up(columns.count, job->loops->width)};
+    vf_window window = {{0},        &job->down,    &job->right,
+                        rows.count, columns.count, vf_align_up(columns.count, job->loops->width)};
     vf_walk_seek(&job->layout.lanes, band / job->rows.count, window.offsets);
     vf_shift_window(&window, streams, rows.first, columns.first);
     vf_stage_block(&block, &stage, &job->layout, &window, 0, streams);
@@ -54,7 +54,8 @@ vf_status vf_run_pointwise(const vf_plan *plan, vf_tensor *const *results) {
 
   const int64_t capacity = vf_stage_capacity(&job.layout, 0, vf_position_stream(&job.layout));
   const int64_t least_rows = is_crossed(&job) ? vf_lesser(job.down.size, 16) : 1;
-  const int64_t tile = vf_align_down(vf_lesser(job.right.size + width - 1, capacity / least_rows), width);
+  const int64_t tile =
+      vf_align_down(vf_lesser(job.right.size + width - 1, capacity / least_rows), width);
   job.columns = vf_tile(job.right.size, tile, width);
   job.rows = vf_tile(job.down.size, capacity / tile, 1);
   const int64_t tiles = vf_walk_length(&job.layout.lanes) * job.rows.count * job.columns.count;

@@ -7,7 +7,8 @@ void vf_use_loops(vf_layout *layout, const vf_op *op, vf_dtype dtype, const vf_l
   for (int r = 0; r < layout->results; r++) {
     const vf_dtype declared = op->result_dtypes[r];
     const bool integers = declared != VF_AUTO && !vf_is_float(declared);
-    layout->streams[layout->operands + r].raw = integers ? loops->integers : vf_own_result_dtype(op, dtype);
+    layout->streams[layout->operands + r].raw =
+        integers ? loops->integers : vf_own_result_dtype(op, dtype);
   }
 }
 

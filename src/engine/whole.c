@@ -28,7 +28,8 @@ static vf_status flatten(made *m, const vf_tensor **tensor) {
   return VF_OK;
 }
 
-static vf_status prepare_inputs(made *m, const vf_plan *plan, const vf_tensor **self, vf_value *args) {
+static vf_status prepare_inputs(made *m, const vf_plan *plan, const vf_tensor **self,
+                                vf_value *args) {
   const vf_op *op = plan->op;
   *self = plan->operands[0];
   VF_TRY(convert(m, self, plan->operand_dtypes[0]));

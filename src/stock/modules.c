@@ -22,7 +22,8 @@ vf_status vf_find_op(const vf_op **result, const vf_module *module, const char *
   VF_REQUIRE(result);
   VF_REQUIRE(name);
   const vf_op *found = module ? find_in(module, name) : NULL;
-  for (int i = 0; !module && !found && i < VF_COUNT(modules); i++) found = find_in(modules[i], name);
+  for (int i = 0; !module && !found && i < VF_COUNT(modules); i++)
+    found = find_in(modules[i], name);
   if (!found)
     return vf_error(VF_ERR_ARGUMENT, "vf_find_op: there is no op \"%.64s\" in %s", name,
                     module ? module->name : "the stock modules");

@@ -28,13 +28,15 @@ static vf_status copy_tiles(vf_call *call, void *job, int64_t first, int64_t las
   const copy *c = job;
   for (int64_t tile = first; tile < last; tile++) {
     const int64_t band = tile / c->tiles_across;
-    const int64_t row = band % c->tiles_down * c->height, column = tile % c->tiles_across * c->width;
+    const int64_t row = band % c->tiles_down * c->height,
+                  column = tile % c->tiles_across * c->width;
     int64_t offsets[VF_MAX_STREAMS] = {0};
     for (int s = TO; s <= FROM; s++)
       offsets[s] = row * c->rows.strides[s] + column * c->columns.strides[s];
     vf_walk_seek(&c->outer, band / c->tiles_down, offsets);
     vf_move(plane_of(c, c->to, TO, offsets[TO]), plane_of(c, c->from, FROM, offsets[FROM]),
-            vf_lesser(c->height, c->rows.size - row), vf_lesser(c->width, c->columns.size - column));
+            vf_lesser(c->height, c->rows.size - row),
+            vf_lesser(c->width, c->columns.size - column));
   }
   return VF_OK;
 }

@@ -51,8 +51,8 @@
 #define IS_EXACT_IN_FLOAT(x) _Generic((x), float : true, default : false)
 #define AS_FLOAT(x) (IS_EXACT_IN_FLOAT(x) ? (float)(x) : vf_round_to_odd((double)(x)))
 
-#define SATURATING(dtype, type, low, high) \
-  VF_ALWAYS_INLINE type saturate_##dtype(double x) { \
+#define SATURATING(dtype, type, low, high)                                                     \
+  VF_ALWAYS_INLINE type saturate_##dtype(double x) {                                           \
     return isnan(x) ? 0 : x <= (double)(low) ? (low) : x >= (double)(high) ? (high) : (type)x; \
   }
 SATURATING(INT8, int8_t, INT8_MIN, INT8_MAX)
@@ -120,6 +120,8 @@ void vf_convert(void *to, vf_dtype to_dtype, const void *from, vf_dtype from_dty
     return;
   }
   loop_fn *direct = (*tables[vf_isa()])[to_dtype][from_dtype];
-  if (direct) direct(to, from, count);
-  else convert_through_hub(to, to_dtype, from, from_dtype, count);
+  if (direct)
+    direct(to, from, count);
+  else
+    convert_through_hub(to, to_dtype, from, from_dtype, count);
 }

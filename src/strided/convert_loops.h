@@ -2,14 +2,14 @@
 
 #define LOOP(to, from) VF_JOIN(to##_from_##from, VF_ISA)
 
-#define PAIR(to, to_type, to_read, write, from, from_type, read, from_write) \
+#define PAIR(to, to_type, to_read, write, from, from_type, read, from_write)               \
   static VF_TARGET void LOOP(to, from)(void *restrict target, const void *restrict source, \
-                                       int64_t count) { \
+                                       int64_t count) {                                    \
     const int64_t head = VF_JOIN(HEAD, VF_ISA)(target, VF_##to, source, VF_##from, count); \
-    for (int64_t i = head; i < count; i++) { \
-      const from_type stored = ((const from_type *)source)[i]; \
-      ((to_type *)target)[i] = WRITE_##write(to, to_type, READ_##read(stored)); \
-    } \
+    for (int64_t i = head; i < count; i++) {                                               \
+      const from_type stored = ((const from_type *)source)[i];                             \
+      ((to_type *)target)[i] = WRITE_##write(to, to_type, READ_##read(stored));            \
+    }                                                                                      \
   }
 EACH_PAIR
 #undef PAIR

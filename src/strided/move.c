@@ -91,11 +91,15 @@ static void move_oriented(vf_plane to, vf_plane from, int64_t rows, int64_t colu
 void vf_move(vf_plane to, vf_plane from, int64_t rows, int64_t columns) {
   if (rows == 0 || columns == 0) return;
   const bool turn = rows > 1 && (columns == 1 || (to.row_stride == 1 && to.column_stride != 1));
-  if (turn) move_oriented(transposed(to), transposed(from), columns, rows);
-  else move_oriented(to, from, rows, columns);
+  if (turn)
+    move_oriented(transposed(to), transposed(from), columns, rows);
+  else
+    move_oriented(to, from, rows, columns);
 }
 
 void vf_move_via(vf_plane to, vf_dtype via, vf_plane from, int64_t rows, int64_t columns) {
-  if (via == from.dtype || via == to.dtype) vf_move(to, from, rows, columns);
-  else if (rows > 0 && columns > 0) move_buffered(to, via, from, rows, columns);
+  if (via == from.dtype || via == to.dtype)
+    vf_move(to, from, rows, columns);
+  else if (rows > 0 && columns > 0)
+    move_buffered(to, via, from, rows, columns);
 }

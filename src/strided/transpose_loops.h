@@ -12,7 +12,7 @@ typedef uint32_t LOCAL(words) __attribute__((vector_size(16 * QUADS), aligned(1)
 /* Picks four of the eight words in each pair of quads. */
 #if VF_ISA_BYTES > 16
 #define SPREAD(i) ((i) < 4 ? (i) : (i) + 4)
-#define PICK(a, b, i, j, k, l) \
+#define PICK(a, b, i, j, k, l)                                                              \
   VF_SHUFFLE(LOCAL(words), a, b, SPREAD(i), SPREAD(j), SPREAD(k), SPREAD(l), SPREAD(i) + 4, \
              SPREAD(j) + 4, SPREAD(k) + 4, SPREAD(l) + 4)
 #else
@@ -105,12 +105,18 @@ VF_ALWAYS_INLINE VF_TARGET bool LOCAL(by_tiles)(job j, int64_t bytes) {
 static VF_TARGET bool LOCAL(transpose)(const job *whole, int64_t bytes) {
   const job j = *whole;
   if (bytes != 4) return bytes == 8 && LOCAL(by_tiles)(j, 8);
-  if (j.rows == 2 && j.from_pitch == 2) LOCAL(split_points)(j, 2);
-  else if (j.rows == 3 && j.from_pitch == 3) LOCAL(split_points)(j, 3);
-  else if (j.columns == 2 && j.to_pitch == 2) LOCAL(join_points)(j, 2);
-  else if (j.columns == 3 && j.to_pitch == 3) LOCAL(join_points)(j, 3);
-  else if (j.columns == 4 && j.to_pitch == 4) LOCAL(join_points)(j, 4);
-  else return LOCAL(by_tiles)(j, 4);
+  if (j.rows == 2 && j.from_pitch == 2)
+    LOCAL(split_points)(j, 2);
+  else if (j.rows == 3 && j.from_pitch == 3)
+    LOCAL(split_points)(j, 3);
+  else if (j.columns == 2 && j.to_pitch == 2)
+    LOCAL(join_points)(j, 2);
+  else if (j.columns == 3 && j.to_pitch == 3)
+    LOCAL(join_points)(j, 3);
+  else if (j.columns == 4 && j.to_pitch == 4)
+    LOCAL(join_points)(j, 4);
+  else
+    return LOCAL(by_tiles)(j, 4);
   return true;
 }
 

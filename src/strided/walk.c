@@ -8,7 +8,8 @@ static uint64_t distance(const vf_extent *extent, int stream) {
 void vf_walk_sort(vf_walk *walk, int stream) {
   vf_extent *extents = walk->extents;
   for (int i = 1; i < walk->count; i++) {
-    for (int j = i; j > 0 && distance(&extents[j - 1], stream) < distance(&extents[j], stream); j--) {
+    for (int j = i; j > 0 && distance(&extents[j - 1], stream) < distance(&extents[j], stream);
+         j--) {
       const vf_extent swapped = extents[j];
       extents[j] = extents[j - 1];
       extents[j - 1] = swapped;
@@ -28,8 +29,10 @@ void vf_walk_merge(vf_walk *walk) {
   vf_extent *last = walk->extents;
   for (int i = 1; i < walk->count; i++) {
     vf_extent inner = walk->extents[i];
-    if (continues(last, &inner, walk->streams)) inner.size *= last->size;
-    else last++;
+    if (continues(last, &inner, walk->streams))
+      inner.size *= last->size;
+    else
+      last++;
     *last = inner;
   }
   walk->count = (int)(last - walk->extents) + 1;

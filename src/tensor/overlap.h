@@ -1,4 +1,5 @@
-/* Whether elements share memory. It is decided from geometry, so it is the same on every back end. */
+/* Whether elements share memory. It is decided from geometry, so it is the same on every back end.
+ */
 #ifndef VF_TENSOR_OVERLAP_H
 #define VF_TENSOR_OVERLAP_H
 

@@ -25,7 +25,9 @@ double vf_scalar_as_double(vf_scalar value) {
 }
 
 static vf_dtype own_dtype(vf_scalar value) {
-  return value.kind == VF_SCALAR_FLOAT ? VF_FLOAT64 : value.kind == VF_SCALAR_UINT ? VF_UINT64 : VF_INT64;
+  return value.kind == VF_SCALAR_FLOAT  ? VF_FLOAT64
+         : value.kind == VF_SCALAR_UINT ? VF_UINT64
+                                        : VF_INT64;
 }
 
 /* Rounding and a lost fraction are no loss of range; wrapping, saturating and overflowing are. */

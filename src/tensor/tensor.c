@@ -23,7 +23,8 @@ vf_status vf_count_elements(int64_t *numel, vf_ints sizes) {
   for (int64_t i = 0; i < sizes.count; i++) {
     if (sizes.items[i] < 0)
       return vf_error(VF_ERR_SHAPE, "shape %s has a negative size", vf_show_ints(sizes).text);
-    if (sizes.items[i] == 0) empty = true;
+    if (sizes.items[i] == 0)
+      empty = true;
     else if (!vf_checked_mul(&product, product, sizes.items[i]))
       return vf_error(VF_ERR_SHAPE, "shape %s has more than 2^63 - 1 elements",
                       vf_show_ints(sizes).text);
@@ -106,7 +107,8 @@ vf_status vf_new_root(vf_tensor **result, vf_dtype dtype, vf_ints sizes, vf_back
   if (!vf_checked_mul(&bytes, numel, vf_item_bytes(dtype)) || (uint64_t)bytes > PTRDIFF_MAX)
     return vf_error(VF_ERR_NOMEM, "%s%s has more bytes than memory can", vf_dtype_name(dtype),
                     vf_show_ints(sizes).text);
-  char *memory = vf_allocate(ROOT_BYTES(sizes.count) + (backend ? 0 : VF_ALIGNMENT + (size_t)bytes));
+  char *memory =
+      vf_allocate(ROOT_BYTES(sizes.count) + (backend ? 0 : VF_ALIGNMENT + (size_t)bytes));
   if (!memory) return VF_ERR_NOMEM;
   void *data = backend ? NULL : vf_align_pointer(memory + ROOT_BYTES(sizes.count));
   *result = make_root(lay_out(memory, dtype, sizes, NULL, 0, numel),
@@ -153,8 +155,10 @@ static vf_status check_foreign(int64_t *numel, vf_shape *strides, vf_dtype dtype
   if ((uintptr_t)memory % vf_dtype_size(dtype) != 0 && *numel > 0)
     return vf_error(VF_ERR_ARGUMENT, "the memory at %p is not aligned for %s", memory,
                     vf_dtype_name(dtype));
-  if (given.count == 0) vf_row_major_strides(strides->items, sizes);
-  else memcpy(strides->items, given.items, (size_t)given.count * sizeof(int64_t));
+  if (given.count == 0)
+    vf_row_major_strides(strides->items, sizes);
+  else
+    memcpy(strides->items, given.items, (size_t)given.count * sizeof(int64_t));
   return VF_OK;
 }
 
@@ -170,8 +174,11 @@ vf_status vf_wrap(vf_tensor **result, vf_dtype dtype, vf_ints sizes, vf_ints str
   VF_TRY(vf_blame(__func__, check_bounds(sizes, steps.items, offset, numel, length)));
   void *block = vf_allocate(ROOT_BYTES(sizes.count));
   if (!block) return vf_blame(__func__, VF_ERR_NOMEM);
-  const vf_storage storage = {
-      .data = memory, .length = length, .readonly = readonly, .deleter = deleter, .context = context};
+  const vf_storage storage = {.data = memory,
+                              .length = length,
+                              .readonly = readonly,
+                              .deleter = deleter,
+                              .context = context};
   *result = make_root(lay_out(block, dtype, sizes, steps.items, offset, numel), storage);
   return VF_OK;
 }
@@ -184,7 +191,8 @@ vf_status vf_borrow(vf_tensor **result, vf_slot *slot, vf_dtype dtype, vf_ints s
   VF_REQUIRE(slot);
   VF_TRY(vf_blame(__func__, check_foreign(&numel, &steps, dtype, sizes, strides, data)));
   const int64_t limit = PTRDIFF_MAX / 16;
-  if (numel > 0 && (!vf_reach(&lowest, &highest, sizes, steps.items) || lowest < -limit || highest > limit))
+  if (numel > 0 &&
+      (!vf_reach(&lowest, &highest, sizes, steps.items) || lowest < -limit || highest > limit))
     return vf_error(VF_ERR_SHAPE, "vf_borrow: strides %s span more bytes than memory can",
                     vf_show_ints(vf_ints_of(steps.items, sizes.count)).text);
   const vf_storage storage = {.data = lowest ? (char *)data + lowest * vf_item_bytes(dtype) : data,
@@ -258,8 +266,10 @@ void vf_release(vf_tensor *tensor) {
       if (!storage->borrowed) vf_free(tensor);
       return;
     }
-    if (next) atomic_fetch_sub_explicit(&storage->root->references, 1, memory_order_acq_rel);
-    else next = storage->root;
+    if (next)
+      atomic_fetch_sub_explicit(&storage->root->references, 1, memory_order_acq_rel);
+    else
+      next = storage->root;
     vf_free(tensor);
     tensor = next;
   }

@@ -6,7 +6,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-static vf_status copy_items(const void **copy, const void *items, int64_t count, size_t item_bytes) {
+static vf_status copy_items(const void **copy, const void *items, int64_t count,
+                            size_t item_bytes) {
   *copy = NULL;
   if (count <= 0) return VF_OK;
   void *memory = vf_allocate_array(count, item_bytes);
@@ -51,8 +52,10 @@ static void print_list(vf_text *text, vf_type type, vf_value value) {
 static void print_quoted(vf_text *text, const char *value) {
   vf_text_add(text, value ? "\"" : "None");
   for (const char *c = value; c && *c; c++) {
-    if ((unsigned char)*c < ' ') vf_text_add(text, "\\x%02x", (unsigned)*c);
-    else vf_text_add(text, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
+    if ((unsigned char)*c < ' ')
+      vf_text_add(text, "\\x%02x", (unsigned)*c);
+    else
+      vf_text_add(text, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
   }
   if (value) vf_text_add(text, "\"");
 }
@@ -67,7 +70,8 @@ void vf_print_argument(vf_text *text, const char *label, vf_type type, vf_value 
   case VF_TYPE_STR: print_quoted(text, value.text); break;
   case VF_TYPE_DTYPE: print_quoted(text, vf_dtype_name(value.dtype)); break;
   case VF_TYPE_DIM:
-    vf_text_add_scalar(text, value.axis.kind == VF_AXIS_FLATTEN ? VF_NONE : vf_scalar_int(value.axis.position));
+    vf_text_add_scalar(
+        text, value.axis.kind == VF_AXIS_FLATTEN ? VF_NONE : vf_scalar_int(value.axis.position));
     break;
   default: print_list(text, type, value);
   }

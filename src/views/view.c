@@ -18,7 +18,8 @@ vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_value *args, i
   vf_arguments resolved;
   VF_TRY(vf_resolve_arguments(&resolved, op, args, g->rank));
   if (!op->view.geometry)
-    return vf_error(VF_ERR_UNSUPPORTED, "this view has no geometry, and the tensor's back end does not provide it");
+    return vf_error(VF_ERR_UNSUPPORTED,
+                    "this view has no geometry, and the tensor's back end does not provide it");
   vf_call call = {.name = op->info.name};
   vf_status status = op->info.list ? check_piece(&call, g, op, resolved.values, piece) : VF_OK;
   if (status == VF_OK) status = op->view.geometry(&call, g, piece, resolved.values);
@@ -27,7 +28,8 @@ vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_value *args, i
   return status;
 }
 
-vf_status vf_count_pieces(int64_t *count, const vf_op *op, const vf_tensor *self, const vf_value *args) {
+vf_status vf_count_pieces(int64_t *count, const vf_op *op, const vf_tensor *self,
+                          const vf_value *args) {
   vf_arguments resolved;
   vf_geometry g;
   vf_geometry_of(&g, self);
@@ -47,7 +49,9 @@ vf_status vf_make_view(vf_tensor **result, vf_geometry *g, const vf_op *op, cons
   VF_TRY(vf_apply_view(g, op, args, piece));
   VF_TRY(vf_view_of(&view, self, g));
   const vf_status status = self->records ? vf_record_step(view, self, op, args, piece) : VF_OK;
-  if (status == VF_OK) *result = view;
-  else vf_release(view);
+  if (status == VF_OK)
+    *result = view;
+  else
+    vf_release(view);
   return status;
 }

@@ -52,8 +52,10 @@ static void fold_tile(const fold_job *job, vf_fold_space *space, int64_t index) 
   vf_fold_tile tile;
   vf_find_tile(&tile, fold, index);
   char *states = op->scan ? space->tree : vf_absorb(fold, space, &tile, 0, fold->leaves);
-  if (op->reduce) vf_emit_lanes(fold, &space->stage, &tile, states);
-  else vf_emit_elements(fold, &space->stage, &tile, states, 0, fold->leaves);
+  if (op->reduce)
+    vf_emit_lanes(fold, &space->stage, &tile, states);
+  else
+    vf_emit_elements(fold, &space->stage, &tile, states, 0, fold->leaves);
 }
 
 static char *states_of_part(const fold_job *job, int64_t tile, int64_t part) {
@@ -83,7 +85,8 @@ static void merge_parts(const fold_job *job, vf_fold_space *space, int64_t index
     for (int64_t part = 0; part + gap < fold->parts; part += 2 * gap)
       fold->loops->merge(states_of_part(job, index, part), states_of_part(job, index, part + gap),
                          vf_states_for(fold, tile.lanes), &block);
-  if (fold->plan->op->reduce) vf_emit_lanes(fold, &space->stage, &tile, states_of_part(job, index, 0));
+  if (fold->plan->op->reduce)
+    vf_emit_lanes(fold, &space->stage, &tile, states_of_part(job, index, 0));
 }
 
 static void emit_part(const fold_job *job, vf_fold_space *space, int64_t task) {
@@ -100,7 +103,8 @@ static VF_NOINLINE void run_in_parts(fold_job *job, int64_t work) {
   const vf_fold *fold = &job->fold;
   _Alignas(VF_ALIGNMENT) char parts[VF_PARTS_BYTES];
   job->parts = parts;
-  job->part_bytes = vf_states_for(fold, vf_lesser(fold->tiling.tile, fold->lane.size)) * fold->loops->state_bytes;
+  job->part_bytes =
+      vf_states_for(fold, vf_lesser(fold->tiling.tile, fold->lane.size)) * fold->loops->state_bytes;
   run_all(job, absorb_part, fold->tiles * fold->parts, work);
   run_all(job, merge_parts, fold->tiles, 0);
   if (!fold->plan->op->reduce) run_all(job, emit_part, fold->tiles * fold->parts, work);
@@ -116,8 +120,10 @@ static bool run_with(const vf_plan *plan, vf_tensor *const *results, vf_dtype dt
   vf_schedule_fold(&job.fold, plan, results, dtype, loops);
   const int64_t lanes = job.fold.lane.size * vf_walk_length(&job.fold.layout.lanes);
   const int64_t work = lanes * vf_greater(plan->n, 1);
-  if (job.fold.parts > 1) run_in_parts(&job, work);
-  else run_all(&job, fold_tile, job.fold.tiles, work);
+  if (job.fold.parts > 1)
+    run_in_parts(&job, work);
+  else
+    run_all(&job, fold_tile, job.fold.tiles, work);
   return !atomic_load_explicit(&job.out_of_range, memory_order_relaxed);
 }
 

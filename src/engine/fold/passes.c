@@ -36,9 +36,10 @@ static void emit_along(const vf_fold *fold, vf_stage *stage, vf_window *leaf, vf
   const vf_layout *layout = &fold->layout;
   const int streams = vf_position_stream(layout);
   const int64_t size = leaf->columns, width = fold->loops->width;
-  const int64_t piece = vf_are_direct(layout, 0, streams, leaf->right)
-                            ? size
-                            : vf_align_down(vf_stage_capacity(layout, 0, streams) / leaf->rows, width);
+  const int64_t piece =
+      vf_are_direct(layout, 0, streams, leaf->right)
+          ? size
+          : vf_align_down(vf_stage_capacity(layout, 0, streams) / leaf->rows, width);
   for (int64_t i = 1, done = 0; done < size; i++) {
     leaf->columns = leaf->padded = vf_boundary(size, piece, width, i) - done;
     block->index = leaf->offsets[streams];
@@ -66,10 +67,12 @@ static void absorb_leaf(const vf_fold *fold, vf_stage *stage, vf_block *block,
 }
 
 /* An empty lane's state is initialised from an element of zeros, and absorbs nothing. */
-static void absorb_nothing(const vf_fold *fold, vf_fold_space *space, vf_block *block, int64_t lanes) {
+static void absorb_nothing(const vf_fold *fold, vf_fold_space *space, vf_block *block,
+                           int64_t lanes) {
   block->rows = 0;
   block->columns = vf_align_up(lanes, fold->loops->width);
-  memset(space->stage.bytes, 0, (size_t)(block->columns * vf_item_bytes(fold->layout.streams[0].raw)));
+  memset(space->stage.bytes, 0,
+         (size_t)(block->columns * vf_item_bytes(fold->layout.streams[0].raw)));
   for (int i = 0; i < fold->layout.operands; i++) {
     block->operands[i] = space->stage.bytes;
     block->operand_pitch[i] = 0;
@@ -131,9 +134,12 @@ char *vf_absorb(const vf_fold *fold, vf_fold_space *space, const vf_fold_tile *t
   char *states = space->tree;
   vf_block block;
   vf_start_block(&block, fold);
-  if (fold->plan->n == 0) absorb_nothing(fold, space, &block, tile->lanes);
-  else if (last - first == 1) absorb_leaf(fold, &space->stage, &block, tile, first, states);
-  else states = absorb_tree(fold, space, &block, tile, first, last);
+  if (fold->plan->n == 0)
+    absorb_nothing(fold, space, &block, tile->lanes);
+  else if (last - first == 1)
+    absorb_leaf(fold, &space->stage, &block, tile, first, states);
+  else
+    states = absorb_tree(fold, space, &block, tile, first, last);
   block.rows = tile->lanes;
   if (fold->along) fold->loops->collapse(states, &block);
   return states;
@@ -141,8 +147,8 @@ char *vf_absorb(const vf_fold *fold, vf_fold_space *space, const vf_fold_tile *t
 
 void vf_emit_lanes(const vf_fold *fold, vf_stage *stage, const vf_fold_tile *tile, char *states) {
   const vf_layout *layout = &fold->layout;
-  vf_window window = {{0}, &fold->step, &fold->lane, 1, tile->lanes,
-                      vf_align_up(tile->lanes, fold->loops->width)};
+  vf_window window = {{0}, &fold->step, &fold->lane,
+                      1,   tile->lanes, vf_align_up(tile->lanes, fold->loops->width)};
   memcpy(window.offsets, tile->offsets, sizeof window.offsets);
   vf_block block;
   vf_start_block(&block, fold);
@@ -158,7 +164,10 @@ void vf_emit_elements(const vf_fold *fold, vf_stage *stage, const vf_fold_tile *
   for (int64_t index = first; index < last; index++) {
     vf_window leaf;
     vf_find_leaf(&leaf, fold, tile, index);
-    if (fold->along) emit_along(fold, stage, &leaf, &block, states);
-    else sweep_down(fold, stage, &leaf, &block, states, fold->loops->finish, vf_position_stream(&fold->layout));
+    if (fold->along)
+      emit_along(fold, stage, &leaf, &block, states);
+    else
+      sweep_down(fold, stage, &leaf, &block, states, fold->loops->finish,
+                 vf_position_stream(&fold->layout));
   }
 }

@@ -32,8 +32,10 @@ static void choose_direction(vf_fold *fold) {
   fold->lane = vf_walk_take_inner(&fold->layout.lanes, width);
   fold->step = vf_walk_take_inner(&fold->layout.run, scan ? 0 : width);
   const bool few_lanes = fold->lane.size < width;
-  if (scan) fold->along = few_lanes;
-  else fold->along = fold->step.size >= width && (few_lanes || steps_are_closer(fold));
+  if (scan)
+    fold->along = few_lanes;
+  else
+    fold->along = fold->step.size >= width && (few_lanes || steps_are_closer(fold));
   if (fold->plan->n == 0) fold->along = false;
 }
 
@@ -53,7 +55,9 @@ static int64_t most_states(const vf_fold *fold) {
 
 /* Rounds a tile down to whole groups of states, or else to whole states, if it has one. */
 static int64_t whole_states(int64_t lanes, int64_t width) {
-  return vf_align_down(lanes, lanes >= INTERLEAVE * width ? INTERLEAVE * width : lanes >= width ? width : 1);
+  return vf_align_down(lanes, lanes >= INTERLEAVE * width ? INTERLEAVE * width
+                              : lanes >= width            ? width
+                                                          : 1);
 }
 
 static void tile_along(vf_fold *fold, int64_t capacity) {
@@ -87,7 +91,8 @@ static void tile_across(vf_fold *fold, int64_t capacity) {
   }
   /* A scan has no parts, so its threads must share the lanes. Its bits do not depend on tiles. */
   if (fold->plan->op->scan && fold->layout.lanes.count == 0)
-    tile = vf_lesser(tile, vf_greater(vf_divide_up(fold->lane.size, vf_threads()) + width - 1, 8 * width));
+    tile = vf_lesser(
+        tile, vf_greater(vf_divide_up(fold->lane.size, vf_threads()) + width - 1, 8 * width));
   fold->tiling = vf_tile(fold->lane.size, whole_states(tile, width), width);
   const int64_t lanes = vf_lesser(fold->tiling.tile, fold->lane.size);
   fold->sweep = lanes > INTERLEAVE * width ? SWEEP_ROWS : LEAF_STEPS;
@@ -98,7 +103,8 @@ static int64_t count_parts(const vf_fold *fold) {
   if (fold->leaves < 2 || fold->tiles >= WANTED_TASKS / 2 || fold->plan->op->scan) return 1;
   const int64_t lanes = vf_lesser(fold->tiling.tile, fold->lane.size);
   const int64_t by_work = vf_lesser(fold->plan->n, INT32_MAX) * lanes / VF_WORK_PER_THREAD;
-  const int64_t by_memory = VF_PARTS_BYTES / (vf_states_for(fold, lanes) * fold->loops->state_bytes);
+  const int64_t by_memory =
+      VF_PARTS_BYTES / (vf_states_for(fold, lanes) * fold->loops->state_bytes);
   const int64_t by_tasks = vf_lesser(WANTED_TASKS, by_memory) / fold->tiles;
   return vf_clamp(vf_lesser(by_work, by_tasks), 1, fold->leaves);
 }
@@ -111,8 +117,10 @@ void vf_schedule_fold(vf_fold *fold, const vf_plan *plan, vf_tensor *const *resu
   vf_use_loops(&fold->layout, plan->op, dtype, loops);
   choose_direction(fold);
   const int64_t capacity = vf_stage_capacity(&fold->layout, 0, vf_position_stream(&fold->layout));
-  if (fold->along) tile_along(fold, capacity);
-  else tile_across(fold, capacity);
+  if (fold->along)
+    tile_along(fold, capacity);
+  else
+    tile_across(fold, capacity);
   fold->tiles = fold->tiling.count * vf_walk_length(&fold->layout.lanes);
   fold->parts = count_parts(fold);
 }

@@ -171,8 +171,8 @@ VF_API void vf_engine_1_register(vf_registration *registration);
 VF_API void vf_engine_unregister(vf_registration *registration);
 
 #ifdef __GNUC__
-#define VF_REGISTER_MODULE(module) \
-  static vf_registration registration = {&(module), NULL}; \
+#define VF_REGISTER_MODULE(module)                                                                \
+  static vf_registration registration = {&(module), NULL};                                        \
   __attribute__((constructor)) static void on_load(void) { vf_engine_1_register(&registration); } \
   __attribute__((destructor)) static void on_unload(void) { vf_engine_unregister(&registration); }
 #else

@@ -86,11 +86,7 @@ VF_API vf_status vf_contiguous(vf_tensor **result, const vf_tensor *self);
  * loses its fraction and saturates at the ends of an integer dtype, where NaN becomes 0. */
 VF_API vf_status vf_cast(vf_tensor **result, const vf_tensor *self, vf_dtype dtype);
 
-typedef enum vf_copying {
-  VF_COPY_IF_NEEDED = 0,
-  VF_COPY_ALWAYS = 1,
-  VF_COPY_NEVER = 2
-} vf_copying;
+typedef enum vf_copying { VF_COPY_IF_NEEDED = 0, VF_COPY_ALWAYS = 1, VF_COPY_NEVER = 2 } vf_copying;
 
 /* As numpy.array does: `self` with `dtype` (or VF_AUTO), if `casting` allows that, and with
  * leading axes of size 1 up to the rank `ndmin`. */

@@ -12,10 +12,12 @@ typedef struct {
 /* vf_vec_min and vf_vec_max keep a bound that is NaN already, so only a new one needs care. */
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 #if LOWER
-  s->lower = vf_vec_select(vf_vec_is_nan(other->lower), other->lower, vf_vec_min(other->lower, s->lower));
+  s->lower =
+      vf_vec_select(vf_vec_is_nan(other->lower), other->lower, vf_vec_min(other->lower, s->lower));
 #endif
 #if UPPER
-  s->upper = vf_vec_select(vf_vec_is_nan(other->upper), other->upper, vf_vec_max(other->upper, s->upper));
+  s->upper =
+      vf_vec_select(vf_vec_is_nan(other->upper), other->upper, vf_vec_max(other->upper, s->upper));
 #endif
 }
 
@@ -40,7 +42,11 @@ VF_INLINE void VF_FN(finish)(vf_vec *min, vf_vec *max, const vf_state *s, vf_con
   *max = s->upper;
 }
 #elif LOWER
-VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) { *result = s->lower; }
+VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {
+  *result = s->lower;
+}
 #else
-VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) { *result = s->upper; }
+VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {
+  *result = s->upper;
+}
 #endif

@@ -6,8 +6,14 @@ typedef struct {
 
 VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->total = vf_vec_of(0); }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_vec other, vf_context c) { s->total += x * other; }
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_vec other, vf_context c) {
+  s->total += x * other;
+}
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) { s->total += other->total; }
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->total += other->total;
+}
 
-VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) { *result = s->total; }
+VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {
+  *result = s->total;
+}

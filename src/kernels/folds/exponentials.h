@@ -5,13 +5,16 @@ typedef struct {
   vf_vec peak, total;
 } vf_state;
 
-VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->peak = vf_vec_of(-INFINITY); }
+VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {
+  s->peak = vf_vec_of(-INFINITY);
+}
 
 /* Equal infinities are no distance apart, though their difference is NaN. */
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
   const vf_vec rise = vf_vec_select(other->peak != s->peak, other->peak - s->peak, vf_vec_of(0));
   const vf_vec scale = vf_vec_exp_nonpositive(-vf_vec_abs(rise));
-  s->total = vf_vec_select(rise > 0, s->total * scale + other->total, other->total * scale + s->total);
+  s->total =
+      vf_vec_select(rise > 0, s->total * scale + other->total, other->total * scale + s->total);
   s->peak = vf_vec_max(other->peak, s->peak);
 }
 

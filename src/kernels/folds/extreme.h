@@ -11,7 +11,9 @@ VF_INLINE vf_ivec VF_FN(matches)(vf_vec a, vf_vec b) {
   return (LARGEST ? a >= b : a <= b) | vf_vec_is_nan(a);
 }
 
-VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { *s = (vf_state){first, c.index}; }
+VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {
+  *s = (vf_state){first, c.index};
+}
 
 VF_INLINE void VF_FN(keep_or_take)(vf_state *s, vf_ivec keep, vf_vec value, vf_ivec index) {
   *s = (vf_state){vf_vec_select(keep, s->value, value), vf_ivec_select(keep, s->index, index)};
@@ -35,5 +37,7 @@ VF_INLINE void VF_FN(finish)(vf_vec *values, vf_ivec *indices, const vf_state *s
   *indices = s->index;
 }
 #else
-VF_INLINE void VF_FN(finish)(vf_ivec *indices, const vf_state *s, vf_context c) { *indices = s->index; }
+VF_INLINE void VF_FN(finish)(vf_ivec *indices, const vf_state *s, vf_context c) {
+  *indices = s->index;
+}
 #endif

@@ -49,7 +49,8 @@ vf_status vf_unsqueeze_geometry(vf_call *call, vf_geometry *g, int64_t dim) {
 
 vf_status vf_expand_geometry(vf_call *call, vf_geometry *g, vf_ints size) {
   if (size.count < g->rank)
-    return vf_fail(call, VF_ERR_SHAPE, "size has %" PRId64 " items, but self has %d axes", size.count, g->rank);
+    return vf_fail(call, VF_ERR_SHAPE, "size has %" PRId64 " items, but self has %d axes",
+                   size.count, g->rank);
   const int64_t added = size.count - g->rank;
   for (int64_t i = 0; i < size.count; i++) {
     const int64_t wanted = size.items[i];
@@ -57,7 +58,9 @@ vf_status vf_expand_geometry(vf_call *call, vf_geometry *g, vf_ints size) {
     if (status != VF_OK) return status;
     if (wanted == g->sizes[i] || (wanted == -1 && i >= added)) continue;
     if (g->sizes[i] != 1 || wanted < 0)
-      return vf_fail(call, VF_ERR_SHAPE, "size[%" PRId64 "] is %" PRId64 ", which %s axis of size %" PRId64 " cannot expand to",
+      return vf_fail(call, VF_ERR_SHAPE,
+                     "size[%" PRId64 "] is %" PRId64 ", which %s axis of size %" PRId64
+                     " cannot expand to",
                      i, wanted, i < added ? "a new" : "an", g->sizes[i]);
     g->sizes[i] = wanted;
     g->strides[i] = 0;

@@ -7,14 +7,16 @@
 
 static vf_status check_rank(vf_call *call, vf_ints size) {
   if (size.count <= VF_MAX_RANK) return VF_OK;
-  return vf_fail(call, VF_ERR_SHAPE, "size has %" PRId64 " items, but the limit is %d", size.count, VF_MAX_RANK);
+  return vf_fail(call, VF_ERR_SHAPE, "size has %" PRId64 " items, but the limit is %d", size.count,
+                 VF_MAX_RANK);
 }
 
 vf_status vf_as_strided_geometry(vf_call *call, vf_geometry *g, vf_ints size, vf_ints stride,
                                  vf_scalar storage_offset) {
   VF_TRY(check_rank(call, size));
   if (stride.count != size.count)
-    return vf_fail(call, VF_ERR_SHAPE, "size has %" PRId64 " items, but stride has %" PRId64, size.count, stride.count);
+    return vf_fail(call, VF_ERR_SHAPE, "size has %" PRId64 " items, but stride has %" PRId64,
+                   size.count, stride.count);
   g->rank = (int)size.count;
   if (storage_offset.kind != VF_SCALAR_NONE) g->offset = storage_offset.integer;
   for (int i = 0; i < g->rank; i++) {
@@ -33,15 +35,18 @@ static vf_status infer_sizes(vf_call *call, vf_geometry *to, vf_ints size, int64
   to->rank = (int)size.count;
   for (int i = 0; i < to->rank; i++) {
     to->sizes[i] = size.items[i];
-    if (size.items[i] == -1 && unknown < 0) unknown = i;
-    else valid &= size.items[i] >= 0 && vf_checked_mul(&known, known, size.items[i]);
+    if (size.items[i] == -1 && unknown < 0)
+      unknown = i;
+    else
+      valid &= size.items[i] >= 0 && vf_checked_mul(&known, known, size.items[i]);
   }
   if (valid && unknown >= 0 && known > 0) {
     to->sizes[unknown] = numel / known;
     known *= to->sizes[unknown];
   }
   if (valid && known == numel && (unknown < 0 || to->sizes[unknown] >= 0)) return VF_OK;
-  return vf_fail(call, VF_ERR_SHAPE, "%s is not a shape for %" PRId64 " elements", vf_show_ints(size).text, numel);
+  return vf_fail(call, VF_ERR_SHAPE, "%s is not a shape for %" PRId64 " elements",
+                 vf_show_ints(size).text, numel);
 }
 
 /* Hands out the input's elements to the new axes, from the innermost. `run` counts those that lie
@@ -54,8 +59,10 @@ static bool infer_strides(vf_geometry *to, const vf_geometry *from) {
     const bool aligned = run == 1;
     for (; run != size && run % size != 0; next--) {
       if (from->sizes[next] == 1) continue;
-      if (run == 1) stride = from->strides[next];
-      else if (from->strides[next] != stride * run) return false;
+      if (run == 1)
+        stride = from->strides[next];
+      else if (from->strides[next] != stride * run)
+        return false;
       run *= from->sizes[next];
       taken++;
     }
@@ -84,9 +91,11 @@ vf_status vf_view_geometry(vf_call *call, vf_geometry *g, vf_ints size) {
   for (int i = 0; i < g->rank; i++) numel *= g->sizes[i];
   VF_TRY(check_rank(call, size));
   VF_TRY(infer_sizes(call, &to, size, numel));
-  if (numel == 0) lay_out_empty(&to);
+  if (numel == 0)
+    lay_out_empty(&to);
   else if (!infer_strides(&to, g))
-    return vf_fail(call, VF_ERR_SHAPE, "sizes %s with strides %s cannot be viewed as %s without a copy: use reshape",
+    return vf_fail(call, VF_ERR_SHAPE,
+                   "sizes %s with strides %s cannot be viewed as %s without a copy: use reshape",
                    vf_show_ints(vf_ints_of(g->sizes, g->rank)).text,
                    vf_show_ints(vf_ints_of(g->strides, g->rank)).text, vf_show_ints(size).text);
   g->rank = to.rank;

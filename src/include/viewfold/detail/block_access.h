@@ -5,7 +5,9 @@
 #define vf_stored_ivec VF_FN(vec_int)
 
 /* A row of a block. It is a local copy, so the compiler knows that no store changes it. */
-#define VF_DECLARE_RESULT(i, kind) vf_stored_##kind *result##i; int64_t result_pitch##i;
+#define VF_DECLARE_RESULT(i, kind) \
+  vf_stored_##kind *result##i;     \
+  int64_t result_pitch##i;
 typedef struct {
   const VF_ELEMENT_TYPE *operands[VF_OPERANDS];
   int64_t pitches[VF_OPERANDS];
@@ -21,7 +23,7 @@ VF_INLINE vf_cursor VF_FN(block_start)(const vf_block *block, bool reads, bool w
     at.operands[i] = reads ? block->operands[i] : NULL;
     at.pitches[i] = reads ? block->operand_pitch[i] : 0;
   }
-#define VF_START_RESULT(i, kind) \
+#define VF_START_RESULT(i, kind)                    \
   at.result##i = writes ? block->results[i] : NULL; \
   at.result_pitch##i = writes ? block->result_pitch[i] : 0;
   VF_RESULTS(VF_START_RESULT)
@@ -38,7 +40,8 @@ VF_INLINE vf_context VF_FN(block_context)(const vf_block *block) {
 }
 
 /* With `single`, one element fills the vector. */
-VF_INLINE vf_vec VF_FN(block_load)(const vf_cursor *at, int operand, int64_t row, int64_t column, bool single) {
+VF_INLINE vf_vec VF_FN(block_load)(const vf_cursor *at, int operand, int64_t row, int64_t column,
+                                   bool single) {
   const VF_ELEMENT_TYPE *items = at->operands[operand] + row * at->pitches[operand] + column;
   if (single) return vf_vec_of(items[0]);
   if (sizeof *items != sizeof(vf_number)) return (vf_vec){VF_EACH_LANE(VF_LANE_ITEM, items)};
@@ -52,7 +55,8 @@ VF_INLINE void VF_FN(block_store_vec)(vf_stored_vec *items, vf_vec value, bool s
 #if VF_WIDTH > 1
   typedef vf_stored_vec narrow __attribute__((vector_size(VF_WIDTH * sizeof *items)));
   const narrow stored = __builtin_convertvector(value, narrow);
-  if (!single) memcpy(items, &stored, sizeof stored);
+  if (!single)
+    memcpy(items, &stored, sizeof stored);
   else
 #endif
     *items = (vf_stored_vec)VF_LANE(value, 0);
@@ -60,8 +64,10 @@ VF_INLINE void VF_FN(block_store_vec)(vf_stored_vec *items, vf_vec value, bool s
 }
 
 VF_INLINE void VF_FN(block_store_ivec)(vf_stored_ivec *items, vf_ivec value, bool single) {
-  if (single) *items = VF_LANE(value, 0);
-  else memcpy(items, &value, sizeof value);
+  if (single)
+    *items = VF_LANE(value, 0);
+  else
+    memcpy(items, &value, sizeof value);
 }
 
 /* For functions that have `at`, `row`, `column` and `single` in scope. */

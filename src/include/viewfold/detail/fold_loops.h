@@ -35,7 +35,8 @@ VF_INLINE void VF_FN(loop_advance)(vf_context *c, int64_t distance) {
 #endif
 }
 
-VF_INLINE vf_state VF_FN(loop_init)(const vf_cursor *at, int64_t row, int64_t column, bool single, vf_context c) {
+VF_INLINE vf_state VF_FN(loop_init)(const vf_cursor *at, int64_t row, int64_t column, bool single,
+                                    vf_context c) {
   vf_state state = {0};
   VF_FN(init)(&state, VF_LOAD_OPERAND(0), c);
   return state;
@@ -65,13 +66,15 @@ VF_INLINE void VF_FN(loop_emit)(const vf_state *state, const vf_cursor *at, int6
 
 /* Takes `count` states, in registers, down all the rows. */
 VF_INLINE void VF_FN(loop_strip)(vf_state *states, const vf_block *block, const vf_cursor *at,
-                                 vf_context c, int64_t column, int count, bool absorbs, bool emits) {
+                                 vf_context c, int64_t column, int count, bool absorbs,
+                                 bool emits) {
   const int64_t rows = block->rows, lead = block->index_step;
   vf_state group[VF_GROUP];
   VF_FN(loop_locate)(&c, block->index, 0);
   VF_UNROLL
   for (int k = 0; k < count; k++)
-    group[k] = absorbs && c.seen == 0 ? VF_FN(loop_init)(at, 0, column + k * VF_WIDTH, false, c) : states[k];
+    group[k] = absorbs && c.seen == 0 ? VF_FN(loop_init)(at, 0, column + k * VF_WIDTH, false, c)
+                                      : states[k];
   for (int64_t row = 0; row < rows; row++, c.seen++) {
     VF_UNROLL
     for (int k = 0; k < count; k++) {
@@ -85,13 +88,15 @@ VF_INLINE void VF_FN(loop_strip)(vf_state *states, const vf_block *block, const 
   for (int k = 0; k < count; k++) states[k] = group[k];
 }
 
-VF_INLINE void VF_FN(loop_strips)(vf_state *states, const vf_block *block, bool absorbs, bool emits) {
+VF_INLINE void VF_FN(loop_strips)(vf_state *states, const vf_block *block, bool absorbs,
+                                  bool emits) {
   const vf_cursor at = VF_FN(block_start)(block, true, emits);
   const vf_context c = VF_FN(block_context)(block);
   const int64_t columns = block->columns;
   int64_t column = 0;
   /* Without a step there is no latency to hide. */
-  for (; absorbs && column + VF_GROUP * VF_WIDTH <= columns; column += VF_GROUP * VF_WIDTH, states += VF_GROUP)
+  for (; absorbs && column + VF_GROUP * VF_WIDTH <= columns;
+       column += VF_GROUP * VF_WIDTH, states += VF_GROUP)
     VF_FN(loop_strip)(states, block, &at, c, column, VF_GROUP, absorbs, emits);
   for (; column < columns; column += VF_WIDTH, states++)
     VF_FN(loop_strip)(states, block, &at, c, column, 1, absorbs, emits);
@@ -132,7 +137,8 @@ static VF_TARGET void VF_FN(loop_finish_along)(void *states, const vf_block *blo
   for (int64_t row = 0; row < block->rows; row++) {
     vf_context c = VF_FN(block_context)(block);
     VF_FN(loop_locate)(&c, block->index, 0);
-    vf_state state = c.seen == 0 ? VF_FN(loop_init)(&at, row, 0, true, c) : ((vf_state *)states)[row];
+    vf_state state =
+        c.seen == 0 ? VF_FN(loop_init)(&at, row, 0, true, c) : ((vf_state *)states)[row];
     for (int64_t column = 0; column < columns; column++, c.seen++) {
       VF_FN(loop_step)(&state, &at, row, column, true, c);
       VF_FN(loop_emit)(&state, &at, row, column, true, c);
@@ -203,7 +209,8 @@ VF_INLINE void VF_FN(loop_step_some)(vf_state *state, const vf_cursor *at, int64
 static VF_TARGET void VF_FN(loop_along)(void *states, const vf_block *block) {
   const vf_cursor at = VF_FN(block_start)(block, true, false);
   const int64_t rows = block->rows, columns = block->columns, last = columns - VF_WIDTH;
-  const int64_t rounds = columns / (VF_GROUP * VF_WIDTH), index = block->index, lead = block->index_step;
+  const int64_t rounds = columns / (VF_GROUP * VF_WIDTH), index = block->index,
+                lead = block->index_step;
   vf_context start = VF_FN(block_context)(block);
   VF_FN(loop_locate)(&start, index, lead);
   for (int64_t row = 0; row < rows; row++) {
@@ -231,8 +238,10 @@ static VF_TARGET void VF_FN(loop_collapse)(void *states, const vf_block *block) 
       vf_fields even, odd;
       VF_UNROLL
       for (size_t i = 0; i < VF_FIELDS; i++) {
-        even.vectors[i] = VF_SHUFFLE(vf_ivec, a.vectors[i], b.vectors[i], VF_EACH_LANE(VF_LANE_ALTERNATE, 0));
-        odd.vectors[i] = VF_SHUFFLE(vf_ivec, a.vectors[i], b.vectors[i], VF_EACH_LANE(VF_LANE_ALTERNATE, 1));
+        even.vectors[i] =
+            VF_SHUFFLE(vf_ivec, a.vectors[i], b.vectors[i], VF_EACH_LANE(VF_LANE_ALTERNATE, 0));
+        odd.vectors[i] =
+            VF_SHUFFLE(vf_ivec, a.vectors[i], b.vectors[i], VF_EACH_LANE(VF_LANE_ALTERNATE, 1));
       }
       VF_FN(merge)(&even.state, &odd.state, c);
       all[pair] = even;
@@ -243,9 +252,11 @@ static VF_TARGET void VF_FN(loop_collapse)(void *states, const vf_block *block) 
 #endif
 }
 
-static VF_TARGET void VF_FN(loop_merge)(void *states, const void *others, int64_t count, const vf_block *block) {
+static VF_TARGET void VF_FN(loop_merge)(void *states, const void *others, int64_t count,
+                                        const vf_block *block) {
   const vf_context c = VF_FN(block_context)(block);
-  for (int64_t i = 0; i < count; i++) VF_FN(merge)((vf_state *)states + i, (const vf_state *)others + i, c);
+  for (int64_t i = 0; i < count; i++)
+    VF_FN(merge)((vf_state *)states + i, (const vf_state *)others + i, c);
 }
 #endif
 

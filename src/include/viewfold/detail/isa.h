@@ -38,7 +38,8 @@
 #define VF_JOIN_EXPANDED(a, b) a##_##b
 
 /* An initialiser that holds name_baseline, name_avx2 and so on. */
-#define VF_PER_ISA(name) { VF_EACH_ISA(VF_ISA_ENTRY, name) }
+#define VF_PER_ISA(name) \
+  { VF_EACH_ISA(VF_ISA_ENTRY, name) }
 #define VF_ISA_ENTRY(name, isa) &VF_JOIN(name, isa),
 
 #endif

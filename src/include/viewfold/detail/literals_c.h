@@ -27,7 +27,7 @@ static inline vf_axis vf_detail_axis_unsigned(uint64_t position) {
       float: vf_scalar_float, double: vf_scalar_float)(x)
 /* clang-format on */
 
-#define VF_INTS(...) \
+#define VF_INTS(...)                         \
   vf_ints_of((const int64_t[]){__VA_ARGS__}, \
              (int64_t)(sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t)))
 

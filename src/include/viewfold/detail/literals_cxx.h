@@ -26,10 +26,14 @@ inline vf_axis axis(const vf_dim *dim) { return vf_axis_bound(dim); }
 
 template <class T> vf_scalar scalar(T value) {
   static_assert(std::is_arithmetic_v<T>, "VF_SCALAR takes a number");
-  if constexpr (std::is_same_v<T, bool>) return vf_scalar_bool(value);
-  else if constexpr (std::is_floating_point_v<T>) return vf_scalar_float(value);
-  else if constexpr (std::is_unsigned_v<T>) return vf_scalar_uint(value);
-  else return vf_scalar_int(value);
+  if constexpr (std::is_same_v<T, bool>)
+    return vf_scalar_bool(value);
+  else if constexpr (std::is_floating_point_v<T>)
+    return vf_scalar_float(value);
+  else if constexpr (std::is_unsigned_v<T>)
+    return vf_scalar_uint(value);
+  else
+    return vf_scalar_int(value);
 }
 
 /* C++ has no compound literals, so a literal list is an object that owns its items. */

@@ -22,8 +22,8 @@ VF_INLINE vf_vec vf_vec_exp_nonpositive(vf_vec x) { return VF_LIBM(exp, x); }
 VF_INLINE vf_vec vf_vec_log(vf_vec x) { return VF_LIBM(log, x); }
 #else
 
-/* VF_EXP_TERMS interpolates (e^r - 1 - r) / r^2 at Chebyshev nodes of |r| <= ln 2 / 2, highest power
- * first. VF_LN2_HIGH has few enough bits that its product with any exponent is exact. */
+/* VF_EXP_TERMS interpolates (e^r - 1 - r) / r^2 at Chebyshev nodes of |r| <= ln 2 / 2, highest
+ * power first. VF_LN2_HIGH has few enough bits that its product with any exponent is exact. */
 #if VF_NUMBER_BYTES == 4
 #define VF_MANTISSA 23
 #define VF_BIAS 127
@@ -34,7 +34,10 @@ VF_INLINE vf_vec vf_vec_log(vf_vec x) { return VF_LIBM(log, x); }
 #else
 #define VF_MANTISSA 52
 #define VF_BIAS 1023
-#define VF_EXP_TERMS 2.5100411102933063e-08, 2.7620121717391605e-07, 2.755726840614051e-06, 2.4801521225986412e-05, 0.00019841269863088293, 0.0013888888917258759, 0.008333333333330055, 0.04166666666662404, 0.16666666666666669, 0.5000000000000001
+#define VF_EXP_TERMS                                                                             \
+  2.5100411102933063e-08, 2.7620121717391605e-07, 2.755726840614051e-06, 2.4801521225986412e-05, \
+      0.00019841269863088293, 0.0013888888917258759, 0.008333333333330055, 0.04166666666662404,  \
+      0.16666666666666669, 0.5000000000000001
 #define VF_LOG_TERMS 10
 #define VF_LN2_HIGH 0x1.62e42feep-1
 #define VF_LN2_LOW 0x1.a39ef35793c76p-33

@@ -35,17 +35,23 @@ typedef VF_FN(vec_uint) vf_uvec;
 #define VF_NATIVE(name, ...) VF_NATIVE_SUFFIX(_mm512_##name)(__VA_ARGS__)
 #endif
 
-VF_INLINE vf_vec VF_FN(vec_of)(vf_number value) { return (vf_vec){VF_EACH_LANE(VF_LANE_SAME, value)}; }
+VF_INLINE vf_vec VF_FN(vec_of)(vf_number value) {
+  return (vf_vec){VF_EACH_LANE(VF_LANE_SAME, value)};
+}
 
 VF_INLINE vf_ivec VF_FN(vec_signed_of)(int64_t value) {
   return (vf_ivec){VF_EACH_LANE(VF_LANE_SAME, (VF_FN(vec_int))value)};
 }
 
 #if VF_WIDTH > 1
-VF_INLINE vf_vec vf_vec_from_ivec(vf_ivec integers) { return __builtin_convertvector(integers, vf_vec); }
+VF_INLINE vf_vec vf_vec_from_ivec(vf_ivec integers) {
+  return __builtin_convertvector(integers, vf_vec);
+}
 VF_INLINE vf_ivec vf_ivec_from_mask(vf_ivec mask) { return -mask; }
 
-VF_INLINE vf_ivec vf_ivec_select(vf_ivec mask, vf_ivec a, vf_ivec b) { return (a & mask) | (b & ~mask); }
+VF_INLINE vf_ivec vf_ivec_select(vf_ivec mask, vf_ivec a, vf_ivec b) {
+  return (a & mask) | (b & ~mask);
+}
 
 VF_INLINE vf_vec vf_vec_select(vf_ivec mask, vf_vec a, vf_vec b) {
   return (vf_vec)vf_ivec_select(mask, (vf_ivec)a, (vf_ivec)b);
