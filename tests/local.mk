@@ -6,7 +6,7 @@ LDADD = tests/c/libsupport.la libviewfold.la $(CMOCKA_LIBS)
 AM_LDFLAGS = -no-install
 
 check_LTLIBRARIES = tests/c/libsupport.la
-tests_c_libsupport_la_SOURCES = tests/c/support.c tests/c/support.h
+tests_c_libsupport_la_SOURCES = tests/c/support.c tests/c/support.h tests/c/awkward.c tests/c/awkward.h
 tests_c_libsupport_la_LDFLAGS =
 $(tests_c_libsupport_la_OBJECTS): | check-test-tools
 
