@@ -19,7 +19,10 @@ view "expand" {
   params = { "int[] size" },
 }
 
-view "select" { doc = "Keeps one index of an axis, and removes the axis.", params = { "dim dim", "int index" } }
+view "select" {
+  doc = "Keeps one index of an axis, and removes the axis.",
+  params = { "dim dim", "int index" },
+}
 
 view "slice" {
   doc = "Keeps start:end:step of an axis, as Python would.",
@@ -53,7 +56,11 @@ view "as_strided" {
   relative_to_storage = true,
 }
 
-view "unbind" { doc = "Every index of an axis, each without that axis.", params = { "dim dim = 0" }, list = true }
+view "unbind" {
+  doc = "Every index of an axis, each without that axis.",
+  params = { "dim dim = 0" },
+  list = true,
+}
 
 view "chunk" {
   doc = "Cuts an axis into at most this many pieces of one size. The last may be smaller.",

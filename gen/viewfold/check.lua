@@ -50,9 +50,19 @@ local function read_prefix(declarations, report)
       end).prefix
       declared = true
       if given and (given:find("^_") or given:find("_$") or given:find("__")) then
-        blame.field("prefix", "prefix %s would make names that C or C++ reserves: the _ after it is added for you", diagnostics.show(given))
+        blame.field(
+          "prefix",
+          "prefix %s would make names that C or C++ reserves: the _ after it is added for you",
+          diagnostics.show(given)
+        )
       elseif given and first and given ~= prefix then
-        blame.field("prefix", 'prefix is "%s", but is "%s" at %s', given, prefix, diagnostics.locate(first))
+        blame.field(
+          "prefix",
+          'prefix is "%s", but is "%s" at %s',
+          given,
+          prefix,
+          diagnostics.locate(first)
+        )
       elseif given then
         prefix, first = given, first or declaration.place
       end
@@ -83,7 +93,12 @@ local function claim_names(owners, prefix, op)
     if type(owner) == "string" then
       return ("%s collides with %s"):format(name, owner)
     elseif owner and owner ~= op then
-      return ('%s collides with %s "%s" at %s'):format(name, owner.word, owner.name, diagnostics.locate(owner.place))
+      return ('%s collides with %s "%s" at %s'):format(
+        name,
+        owner.word,
+        owner.name,
+        diagnostics.locate(owner.place)
+      )
     elseif owner and name:find("^the C name [A-Z0-9_]+$") then
       return name .. " stands for two of its choices"
     end
@@ -100,15 +115,23 @@ function check.files(paths, name)
   local declarations, complete = load.files(paths, report)
   local prefix, declared = read_prefix(declarations, report)
   if complete and not declared then
-    report:add({ file = paths[1], line = 1 }, 'there is no module: begin with module { prefix = "au" }')
+    report:add(
+      { file = paths[1], line = 1 },
+      'there is no module: begin with module { prefix = "au" }'
+    )
   end
   name = name or paths[1]:match("([^/]*)$"):gsub("(.)%.[^.]*$", "%1")
-  if not name:find('^[^%c/\\"\']+$') or name:find("%?%?") then
-    report:add({ file = paths[1] }, "the module's name %s cannot be a header's: give another with --name", diagnostics.show(name))
+  if not name:find("^[^%c/\\\"']+$") or name:find("%?%?") then
+    report:add(
+      { file = paths[1] },
+      "the module's name %s cannot be a header's: give another with --name",
+      diagnostics.show(name)
+    )
   end
 
   prefix = prefix or "prefix"
-  local ops, owners = {}, { ["the C name " .. symbols.of_module(prefix, name)] = "the module's table" }
+  local ops, owners =
+    {}, { ["the C name " .. symbols.of_module(prefix, name)] = "the module's table" }
   for _, declaration in ipairs(declarations) do
     local blame = blame_for(declaration, report)
     local op = declaration.word ~= "module" and description.read(declaration, blame)

@@ -36,33 +36,49 @@ local function fill_defaults(op)
   op.kernel = has_axes and (given.kernel or "lane") or op.word
   op.dim_offset = has_axes and given.dim_offset ~= false and (given.dim_offset or 0)
   op.reduce = op.dim_offset ~= false and given.reduce ~= false
-  op.keepdim_offset = op.reduce and given.keepdim_offset ~= false and (given.keepdim_offset or op.dim_offset + 1)
+  op.keepdim_offset = op.reduce
+    and given.keepdim_offset ~= false
+    and (given.keepdim_offset or op.dim_offset + 1)
   op.allow_empty = given.allow_empty ~= false
   op.geometry = op.word == "view" and given.geometry ~= false
   op.dtypes = given.dtypes or {}
 end
 
--- Each condition names the field that it reads, and is not judged if that field was faulty.
-local CONDITIONS = {
-  fold = { "kernel", 'kernel = "fold"', function(op) return op.kernel == "fold" end },
-  tensor = { "kernel", 'kernel = "tensor"', function(op) return op.kernel == "tensor" end },
-  not_fold = { "kernel", "a lane or tensor kernel", function(op) return op.kernel ~= "fold" end },
-  dim = { "dim_offset", "a dim: dim_offset is false", function(op) return op.dim_offset end },
-  single = { "single_dim", "single_dim = true", function(op) return op.single_dim end },
-  reduces = { "reduce", "reduce = true", function(op) return op.reduce end },
-  keeps = { "reduce", "reduce = false", function(op) return not op.reduce end },
-  no_length = { "length", "the input's shape: there is a length", function(op) return not op.length end },
-  one_result = { "returns", "a single result", function(op) return #(op.given.returns or { 1 }) == 1 end },
-  no_scan = { "scan", "a fold that is no scan", function(op) return not op.scan end },
-  geometry = { "geometry", "a geometry", function(op) return op.geometry end },
-}
+--- What other fields may ask of an op. Each condition names the field that it reads, and is not
+--- judged if that field was faulty.
+---@param op Description
+---@return table<string, [string, string, any]> conditions as field, wording and whether it holds
+local function conditions_of(op)
+  return {
+    fold = { "kernel", 'kernel = "fold"', op.kernel == "fold" },
+    tensor = { "kernel", 'kernel = "tensor"', op.kernel == "tensor" },
+    not_fold = { "kernel", "a lane or tensor kernel", op.kernel ~= "fold" },
+    dim = { "dim_offset", "a dim: dim_offset is false", op.dim_offset },
+    single = { "single_dim", "single_dim = true", op.single_dim },
+    reduces = { "reduce", "reduce = true", op.reduce },
+    keeps = { "reduce", "reduce = false", not op.reduce },
+    no_length = { "length", "the input's shape: there is a length", not op.length },
+    one_result = { "returns", "a single result", #(op.given.returns or { 1 }) == 1 },
+    no_scan = { "scan", "a fold that is no scan", not op.scan },
+    geometry = { "geometry", "a geometry", op.geometry },
+  }
+end
 
 -- What a field needs once it is set to anything but false.
 local NEEDS = {
   op = {
-    keepdim_offset = "reduces", reduce = "dim", single_dim = "dim", dim_default = "dim",
-    inplace = "keeps no_length one_result", length = "keeps single not_fold", shape = "tensor",
-    header = "fold", defines = "fold", indexed = "fold", wide = "fold", scan = "fold keeps",
+    keepdim_offset = "reduces",
+    reduce = "dim",
+    single_dim = "dim",
+    dim_default = "dim",
+    inplace = "keeps no_length one_result",
+    length = "keeps single not_fold",
+    shape = "tensor",
+    header = "fold",
+    defines = "fold",
+    indexed = "fold",
+    wide = "fold",
+    scan = "fold keeps",
     extended_range = "fold no_scan",
   },
   view = { list = "geometry", may_copy = "geometry", relative_to_storage = "geometry" },
@@ -72,10 +88,11 @@ local NEEDS = {
 ---@param op Description
 ---@param blame Blame
 local function check_needs(op, blame)
+  local conditions = conditions_of(op)
   for _, field in ipairs(tables.sorted_keys(NEEDS[op.word])) do
     for name in (op.given[field] and NEEDS[op.word][field] or ""):gmatch("%S+") do
-      local read, wanted, holds = table.unpack(CONDITIONS[name])
-      if not op.faulty[read] and not holds(op) then
+      local read, wanted, holds = table.unpack(conditions[name], 1, 3)
+      if not op.faulty[read] and not holds then
         blame.field(field, "%s needs %s", field, wanted)
       end
     end
@@ -95,11 +112,21 @@ local function check_dtypes(op, blame)
   for _, name in ipairs(op.dtypes) do
     local dtype = types.dtypes[name]
     if not dtype then
-      blame.text(name, "unknown dtype %s; %s", diagnostics.show(name), diagnostics.suggest(name, types.dtype_names))
+      blame.text(
+        name,
+        "unknown dtype %s; %s",
+        diagnostics.show(name),
+        diagnostics.suggest(name, types.dtype_names)
+      )
     elseif seen[name] then
       blame.field("dtypes", "dtypes lists %s twice", name)
     elseif vectors and not dtype.wide then
-      blame.field("dtypes", "a %s kernel cannot be of %s: list a 32- or 64-bit dtype, to which it is converted", op.kernel, name)
+      blame.field(
+        "dtypes",
+        "a %s kernel cannot be of %s: list a 32- or 64-bit dtype, to which it is converted",
+        op.kernel,
+        name
+      )
     end
     seen[name], integers = true, integers or (dtype and not dtype.float)
   end
@@ -108,7 +135,13 @@ local function check_dtypes(op, blame)
   end
   for _, result in ipairs(vectors and integers and op.results or {}) do
     if result.dtype and types.dtypes[result.dtype].float then
-      blame.field("returns", "the result %s is %s, so all of a %s kernel's dtypes must be floats", result.name, result.dtype, op.kernel)
+      blame.field(
+        "returns",
+        "the result %s is %s, so all of a %s kernel's dtypes must be floats",
+        result.name,
+        result.dtype,
+        op.kernel
+      )
     end
   end
 end
@@ -126,7 +159,11 @@ local function read_length(op, blame)
       return
     end
   end
-  blame.field("length", 'length must be "k", "size - k" or "size + k" for an int parameter k, but is %s', diagnostics.show(op.length))
+  blame.field(
+    "length",
+    'length must be "k", "size - k" or "size + k" for an int parameter k, but is %s',
+    diagnostics.show(op.length)
+  )
 end
 
 ---@param name any
@@ -147,7 +184,8 @@ function description.read(declaration, blame)
     blame.field(field, "%s", message)
   end)
   local op = tables.snapshot(given)
-  op.word, op.name, op.place, op.given, op.faulty = declaration.word, declaration.name, declaration.place, given, faulty
+  op.word, op.name, op.place, op.given, op.faulty =
+    declaration.word, declaration.name, declaration.place, given, faulty
   fill_defaults(op)
   check_needs(op, blame)
   signature.read(op, blame)

@@ -112,7 +112,8 @@ function diagnostics.suggest(word, known)
       nearest, least = candidate, distance
     end
   end
-  return nearest and ('did you mean "%s"?'):format(nearest) or "expected one of " .. table.concat(known, ", ")
+  return nearest and ('did you mean "%s"?'):format(nearest)
+    or "expected one of " .. table.concat(known, ", ")
 end
 
 return diagnostics

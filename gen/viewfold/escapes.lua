@@ -25,11 +25,14 @@ end
 ---@param column integer where the literal begins
 ---@return string
 function escapes.c_string(text, column)
-  local escaped = text:gsub('[\\"]', "\\%0"):gsub("%?%?+", function(marks)
-    return "?" .. ("\\?"):rep(#marks - 1)
-  end):gsub("[%c\128-\255]", function(c)
-    return c == "\n" and "\\n" or ("\\%03o"):format(c:byte())
-  end)
+  local escaped = text
+    :gsub('[\\"]', "\\%0")
+    :gsub("%?%?+", function(marks)
+      return "?" .. ("\\?"):rep(#marks - 1)
+    end)
+    :gsub("[%c\128-\255]", function(c)
+      return c == "\n" and "\\n" or ("\\%03o"):format(c:byte())
+    end)
   local pieces = break_lines(escaped, math.max(WIDTH - column - 4, 60))
   return '"' .. table.concat(pieces, '"\n' .. (" "):rep(column) .. '"') .. '"'
 end
@@ -39,7 +42,11 @@ end
 ---@param column integer
 ---@return string
 function escapes.c_comment(text, column)
-  local safe = text:gsub("%*/", "* /"):gsub("/%*", "/ *"):gsub("%?%f[^?]([=/'()!<>-])", "? %1"):gsub("[^%C\n]", " ")
+  local safe = text
+    :gsub("%*/", "* /")
+    :gsub("/%*", "/ *")
+    :gsub("%?%f[^?]([=/'()!<>-])", "? %1")
+    :gsub("[^%C\n]", " ")
   -- Compilers warn about the marks that reorder text.
   safe = safe:gsub("\226\128[\170-\174]", ""):gsub("\226\129[\166-\169]", "")
   local lines = {}

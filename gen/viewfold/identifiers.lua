@@ -8,13 +8,14 @@ local MAX_LENGTH = 63
 
 -- Keywords of C23 and C++20, and lowercase macros and types of the standard headers and compilers.
 local RESERVED = tables.set([[
-  alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class
-  co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype
-  default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline
-  int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register
-  reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast struct switch
-  template this thread_local throw true try typedef typeid typename typeof typeof_unqual union unsigned using
-  virtual void volatile wchar_t while xor xor_eq
+  alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
+  char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr
+  constinit continue decltype default delete do double dynamic_cast else enum explicit export extern
+  false float for friend goto if inline int long mutable namespace new noexcept not not_eq nullptr
+  operator or or_eq private protected public register reinterpret_cast requires restrict return
+  short signed sizeof static static_assert static_cast struct switch template this thread_local
+  throw true try typedef typeid typename typeof typeof_unqual union unsigned using virtual void
+  volatile wchar_t while xor xor_eq
   complex imaginary errno noreturn stdin stdout stderr linux unix i386 math_errhandling
   size_t ptrdiff_t max_align_t intptr_t uintptr_t NULL NAN INFINITY EOF FILE I
 ]])
@@ -42,7 +43,9 @@ end
 ---@return string?
 function identifiers.unusable(word)
   local problem = identifiers.malformed(word) or identifiers.reserved(word)
-  return problem or word:lower():find("^vf_") and "starts with vf_, which the runtime reserves" or nil
+  return problem
+    or word:lower():find("^vf_") and "starts with vf_, which the runtime reserves"
+    or nil
 end
 
 --- Any text as a part of an identifier.

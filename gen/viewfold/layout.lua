@@ -28,7 +28,8 @@ local function find_breaks(line, open)
       stack[#stack] = nil
     elseif c == "," and line:sub(at + 1, at + 1) == " " then
       local indent = stack[#stack] or #line:match("^ *")
-      breaks[#breaks + 1] = { at = at, depth = #stack, indent = indent, open = { table.unpack(stack) } }
+      breaks[#breaks + 1] =
+        { at = at, depth = #stack, indent = indent, open = { table.unpack(stack) } }
     end
   end
   return breaks

@@ -7,7 +7,8 @@ local tables = require("viewfold.tables")
 
 local load = {}
 
-local MAX_BYTES = 8 * 1024 * 1024
+local MAX_MIB = 8
+local MAX_BYTES = MAX_MIB * 1024 * 1024
 
 ---@class Declaration
 ---@field word "module"|"op"|"pointwise"|"view"
@@ -44,7 +45,7 @@ local function read_source(path, report)
   if not source then
     return report:add({ file = path }, "cannot read it: %s", reason)
   elseif #source > MAX_BYTES then
-    return report:add({ file = path }, "it is larger than the limit of %d MiB", MAX_BYTES >> 20)
+    return report:add({ file = path }, "it is larger than the limit of %d MiB", MAX_MIB)
   elseif source:find("^\255\254") or source:find("^\254\255") then
     return report:add({ file = path, line = 1 }, "the file is UTF-16: save it as UTF-8")
   end
@@ -52,7 +53,10 @@ local function read_source(path, report)
   local valid, position = utf8.len(source)
   if not valid then
     local _, breaks = source:sub(1, position):gsub("\n", "")
-    return report:add({ file = path, line = breaks + 1 }, "this line is not UTF-8: save the file as UTF-8")
+    return report:add(
+      { file = path, line = breaks + 1 },
+      "this line is not UTF-8: save the file as UTF-8"
+    )
   end
   return source
 end
@@ -71,7 +75,12 @@ local function run_file(path, report, declarations)
     lines[#lines + 1] = line
   end
   local function declare(word, name)
-    own[#own + 1] = { word = word, name = name, place = { file = path, line = sandbox.current_line() }, lines = lines }
+    own[#own + 1] = {
+      word = word,
+      name = name,
+      place = { file = path, line = sandbox.current_line() },
+      lines = lines,
+    }
     local declaration = own[#own]
     return function(fields)
       declaration.fields = tables.snapshot(fields)
@@ -93,9 +102,13 @@ local function run_file(path, report, declarations)
     if type(declaration.fields) == "table" then
       declarations[#declarations + 1] = declaration
     elseif finished and declaration.word == "module" then
-      report:add(declaration.place, 'module needs a table of fields, as in module { prefix = "au" }')
+      report:add(
+        declaration.place,
+        'module needs a table of fields, as in module { prefix = "au" }'
+      )
     elseif finished then
-      local name = type(declaration.name) == "string" and diagnostics.show(declaration.name) or '"name"'
+      local name = type(declaration.name) == "string" and diagnostics.show(declaration.name)
+        or '"name"'
       report:add(declaration.place, "write this as %s %s { ... }", declaration.word, name)
     end
   end

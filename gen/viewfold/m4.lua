@@ -12,6 +12,9 @@ local tables = require("viewfold.tables")
 
 local m4 = {}
 
+-- A second -E makes the first warning fatal. -H sizes the hash table, and -L bounds recursion.
+local OPTIONS = "-P -E -E -H 65537 -L 1024 -U__gnu__ -U__unix__"
+
 local END_MARK = "\4"
 
 ---@param text string
@@ -25,9 +28,11 @@ end
 ---@param text string
 ---@return string
 local function decode(text)
-  return (text:gsub("\1(%x%x)", function(digits)
-    return string.char(tonumber(digits, 16))
-  end))
+  return (
+    text:gsub("\1(%x%x)", function(digits)
+      return string.char(tonumber(digits, 16))
+    end)
+  )
 end
 
 --- The model as definitions. A table is a number, under which its fields are defined. A list's
@@ -69,8 +74,12 @@ end
 local function run(inputs)
   local program = os.getenv("VIEWFOLD_M4") or "m4"
   return files.with_temporary("", function(errors)
-    local command = ("%s -P -E -E -H 65537 -L 1024 -U__gnu__ -U__unix__ -- %s </dev/null 2>%s"):format(
-      shell_quote(program), table.concat(tables.map(inputs, shell_quote), " "), shell_quote(errors))
+    local command = ("%s %s -- %s </dev/null 2>%s"):format(
+      shell_quote(program),
+      OPTIONS,
+      table.concat(tables.map(inputs, shell_quote), " "),
+      shell_quote(errors)
+    )
     local pipe = assert(io.popen(command))
     local output = pipe:read("a")
     if not pipe:close() then
@@ -88,7 +97,8 @@ local function apply_escapes(line)
   for before, name, text in (line .. "\2:\3"):gmatch("([^\2]*)\2([%w_]*):([^\3]*)\3") do
     done = done .. decode(before)
     if name ~= "" then
-      local escape = escapes[name] or diagnostics.stop("a template asks for the unknown escape %s", name)
+      local escape = escapes[name]
+        or diagnostics.stop("a template asks for the unknown escape %s", name)
       done = done .. escape(decode(text), #done - (done:match("^.*()\n") or 0))
     end
   end
@@ -96,7 +106,7 @@ local function apply_escapes(line)
 end
 
 --- Expands a template. m4 ends with status 0 after most mistakes, so its output is checked too.
----@param inputs string[] files of macros and definitions, and then begin.m4, the template and end.m4
+---@param inputs string[] files of macros and definitions, then begin.m4, the template and end.m4
 ---@param template string its path, for messages
 ---@param file_name string of the output
 ---@return string
@@ -110,9 +120,14 @@ function m4.expand(inputs, template, file_name)
     diagnostics.stop("%s: the macro %s is not defined", template, leftover)
   end
   local lines = {}
-  for line in output:gsub("^\239\187\191", ""):gsub("\2[^\3]*\3", function(escaped)
-    return escaped:gsub("\r?\n", "\1" .. "0a")
-  end):gmatch("[^\n]*\n?") do
+  for line in
+    output
+      :gsub("^\239\187\191", "")
+      :gsub("\2[^\3]*\3", function(escaped)
+        return escaped:gsub("\r?\n", "\1" .. "0a")
+      end)
+      :gmatch("[^\n]*\n?")
+  do
     lines[#lines + 1] = line:find("\2", 1, true) and apply_escapes(line) or decode(line)
   end
   return layout.tidy(table.concat(lines), file_name)

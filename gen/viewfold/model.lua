@@ -37,7 +37,10 @@ local function default_of(param)
   if type(param.default) ~= "string" then
     return constant(param.default)
   end
-  return { kind = param.type, literal = param.type == "dtype" and enumerator_of(param.default) or param.default }
+  return {
+    kind = param.type,
+    literal = param.type == "dtype" and enumerator_of(param.default) or param.default,
+  }
 end
 
 ---@param prefix string
@@ -48,14 +51,26 @@ end
 local function model_param(prefix, op, param, index)
   local given, resolved = types.carriers(param)
   return {
-    name = param.name, c_name = param.c_name, index = index - 1, first = index == 1,
-    type = param.type, type_enumerator = types.param_enumerator(param.type), optional = param.optional,
-    role = param.role, role_enumerator = param.role ~= "plain" and "VF_ROLE_" .. param.role:upper(),
-    given = given, resolved = resolved,
-    default = default_of(param), default_text = param.default ~= nil and params.spell(param.default),
-    min = constant(param.min), max = constant(param.max), max_is_size = param.max == "size",
-    dtype = param.dtype or false, dtype_enumerator = enumerator_of(param.dtype),
-    added_axes = (param.added_axes or 0) > 0 and param.added_axes, repeats = param.repeats or false,
+    name = param.name,
+    c_name = param.c_name,
+    index = index - 1,
+    first = index == 1,
+    type = param.type,
+    type_enumerator = types.param_enumerator(param.type),
+    optional = param.optional,
+    role = param.role,
+    role_enumerator = param.role ~= "plain" and "VF_ROLE_" .. param.role:upper(),
+    given = given,
+    resolved = resolved,
+    default = default_of(param),
+    default_text = param.default ~= nil and params.spell(param.default),
+    min = constant(param.min),
+    max = constant(param.max),
+    max_is_size = param.max == "size",
+    dtype = param.dtype or false,
+    dtype_enumerator = enumerator_of(param.dtype),
+    added_axes = (param.added_axes or 0) > 0 and param.added_axes,
+    repeats = param.repeats or false,
     owns_memory = param.type == "str" or param.type:find("%[%]") ~= nil,
     choices = tables.map(param.choices or {}, function(choice)
       return { text = choice, symbol = symbols.of_choice(prefix, op, param, choice) }
@@ -69,9 +84,12 @@ end
 local function model_result(result, index)
   local dtype = result.dtype and types.dtypes[result.dtype]
   return {
-    name = result.name, index = index - 1,
-    dtype = result.dtype or false, dtype_enumerator = enumerator_of(result.dtype),
-    c = dtype and dtype.c or false, integers = dtype and not dtype.float or false,
+    name = result.name,
+    index = index - 1,
+    dtype = result.dtype or false,
+    dtype_enumerator = enumerator_of(result.dtype),
+    c = dtype and dtype.c or false,
+    integers = dtype and not dtype.float or false,
   }
 end
 
@@ -84,14 +102,16 @@ local function model_kernel(prefix, op, name)
   local dtype = types.dtypes[name]
   local widened = op.integers == "widen" and not dtype.float
   return {
-    dtype = name, enumerator = dtype.enumerator, element = dtype.c,
+    dtype = name,
+    enumerator = dtype.enumerator,
+    element = dtype.c,
     result = types.dtypes[widened and name ~= "uint64" and "int64" or name].c,
     arithmetic = widened and "uint64" or op.wide and dtype.wide or name,
     symbol = op.kernel == "lane" and symbols.of_lane(prefix, op, name),
   }
 end
 
---- The engine keeps the op's dtype to itself, and its axes too unless the kernel gets whole tensors.
+--- The engine keeps the op's dtype to itself, and its axes too unless the kernel gets tensors.
 ---@param op Description
 ---@param param table
 ---@return boolean
@@ -122,7 +142,11 @@ local function signature_of(op)
   local results = tables.map(op.results, function(result)
     return (result.dtype and result.dtype .. " " or "") .. result.name
   end)
-  return ("%s(%s) -> %s"):format(op.name, table.concat(arguments, ", "), op.list and "list" or table.concat(results, ", "))
+  return ("%s(%s) -> %s"):format(
+    op.name,
+    table.concat(arguments, ", "),
+    op.list and "list" or table.concat(results, ", ")
+  )
 end
 
 --- A doc's paragraphs, each on one line.
@@ -131,24 +155,39 @@ end
 local function tidy(doc)
   local paragraphs = {}
   for paragraph in (doc:gsub("\r\n?", "\n") .. "\n\n"):gmatch("(.-)\n%s*\n") do
-    paragraphs[#paragraphs + 1] = paragraph:find("%S") and paragraph:gsub("%s+", " "):match("^ ?(.-) ?$") or nil
+    paragraphs[#paragraphs + 1] = paragraph:find("%S")
+        and paragraph:gsub("%s+", " "):match("^ ?(.-) ?$")
+      or nil
   end
   return table.concat(paragraphs, "\n\n")
 end
 
-local FLAGS = { "single_dim", "reduce", "inplace", "allow_empty", "shape", "scan", "indexed", "wide",
-  "extended_range", "list", "relative_to_storage", "may_copy", "geometry", "dim_offset", "keepdim_offset",
-  "header", "integers", "length", "length_param" }
+-- The fields that reach the model as they are.
+local FLAGS = tables.set([[
+  single_dim reduce inplace allow_empty shape scan indexed wide extended_range list
+  relative_to_storage may_copy geometry dim_offset keepdim_offset header integers length
+  length_param
+]])
 
 ---@param prefix string
 ---@param op Description
 ---@return table
 local function model_op(prefix, op)
   local record = {
-    name = op.name, id = op.id, doc = tidy(op.doc), signature = signature_of(op),
-    kernel = op.kernel, kind_enumerator = "VF_OP_" .. op.kernel:upper(), is_view = op.word == "view",
-    form = form_of(op), symbols = symbols.of_op(prefix, op),
-    self = { name = op.self.name, c_name = op.self.c_name, dtype_enumerator = enumerator_of(op.self.dtype) },
+    name = op.name,
+    id = op.id,
+    doc = tidy(op.doc),
+    signature = signature_of(op),
+    kernel = op.kernel,
+    kind_enumerator = "VF_OP_" .. op.kernel:upper(),
+    is_view = op.word == "view",
+    form = form_of(op),
+    symbols = symbols.of_op(prefix, op),
+    self = {
+      name = op.self.name,
+      c_name = op.self.c_name,
+      dtype_enumerator = enumerator_of(op.self.dtype),
+    },
     length_enumerator = op.length_rule and "VF_LENGTH_" .. op.length_rule:upper() or false,
     results = tables.map(op.results, model_result),
     params = tables.map(op.params, function(param, index)
@@ -159,10 +198,13 @@ local function model_op(prefix, op)
     end),
     defines = tables.map(tables.sorted_keys(op.defines or {}), function(name)
       local value = op.defines[name]
-      return { name = name, value = type(value) == "boolean" and (value and "1" or "0") or types.literal(value) }
+      return {
+        name = name,
+        value = type(value) == "boolean" and (value and "1" or "0") or types.literal(value),
+      }
     end),
   }
-  for _, flag in ipairs(FLAGS) do
+  for flag in pairs(FLAGS) do
     record[flag] = op[flag] or false
   end
   record.kernel_params = tables.filter(record.params, function(param)
@@ -171,9 +213,10 @@ local function model_op(prefix, op)
   record.owning_params = tables.filter(record.params, function(param)
     return param.owns_memory
   end)
-  record.operand_count = 1 + #tables.filter(record.params, function(param)
-    return param.type == "tensor"
-  end)
+  record.operand_count = 1
+    + #tables.filter(record.params, function(param)
+      return param.type == "tensor"
+    end)
   record.several_results = #record.results > 1
   record.typed_results = #tables.filter(record.results, function(result)
     return result.dtype

@@ -51,7 +51,10 @@ end
 ---@param text string
 ---@return integer[]?
 local function read_list(text)
-  local inner = text:match("^{(.*)}$") or text:match("^%((.*)%)$") or text:match("^%[(.*)%]$") or text
+  local inner = text:match("^{(.*)}$")
+    or text:match("^%((.*)%)$")
+    or text:match("^%[(.*)%]$")
+    or text
   local items = {}
   inner = inner:gsub("^%s+$", ""):gsub(",%s*$", "")
   for item in (inner == "" and "" or inner .. ","):gmatch("%s*(.-)%s*,") do
@@ -99,14 +102,20 @@ local function read_default(param, text, complain)
   param.default = READERS[param.type](text)
   if param.default == nil or text == "" then
     param.default = nil
-    complain(("has the default %s, which is not a valid %s"):format(diagnostics.show(text), param.type))
+    complain(
+      ("has the default %s, which is not a valid %s"):format(diagnostics.show(text), param.type)
+    )
   end
 end
 
 local NUMERIC = tables.set("int float scalar int[]")
 local APPLIES_TO = {
-  min = NUMERIC, max = NUMERIC, choices = tables.set("str"), dtype = tables.set("tensor"),
-  added_axes = tables.set("dim dim[]"), repeats = tables.set("dim[]"),
+  min = NUMERIC,
+  max = NUMERIC,
+  choices = tables.set("str"),
+  dtype = tables.set("tensor"),
+  added_axes = tables.set("dim dim[]"),
+  repeats = tables.set("dim[]"),
 }
 
 ---@param param Param
@@ -119,7 +128,11 @@ local function check_range(param, complain)
     return complain('has max = "size", which needs the type int')
   end
   for _, value in ipairs(type(param.default) == "table" and param.default or { param.default }) do
-    if type(value) == "number" and (param.min or param.max) and not (value >= low and value <= high) then
+    if
+      type(value) == "number"
+      and (param.min or param.max)
+      and not (value >= low and value <= high)
+    then
       complain("has a default outside its range")
     end
   end
@@ -173,7 +186,8 @@ function params.read(spec, report)
     kind, name, rest = spelling:match("^%s*([%w_]+[%s%[%]?]*)%f[^%s%]?]([^%s=]+)%s*(.-)%s*$")
   end
   if not kind or (rest ~= "" and not rest:find("^=")) then
-    local message = 'a parameter is "type name" or "type name = default", but this is ' .. diagnostics.show(spelling)
+    local message = 'a parameter is "type name" or "type name = default", but this is '
+      .. diagnostics.show(spelling)
     return report(message, type(spelling) == "string" and spelling or nil)
   end
   local function complain(message)
@@ -181,11 +195,23 @@ function params.read(spec, report)
   end
   local base, optional = kind:gsub("%s", ""):gsub("%?$", "")
   if not types.is_param(base) then
-    return complain(("has the unknown type %s; %s"):format(diagnostics.show(base), diagnostics.suggest(base, types.param_names)))
+    return complain(
+      ("has the unknown type %s; %s"):format(
+        diagnostics.show(base),
+        diagnostics.suggest(base, types.param_names)
+      )
+    )
   end
 
   ---@type Param
-  local param = { name = name, c_name = name, type = base, optional = optional > 0, role = "plain", spelling = spelling }
+  local param = {
+    name = name,
+    c_name = name,
+    type = base,
+    optional = optional > 0,
+    role = "plain",
+    spelling = spelling,
+  }
   read_default(param, rest:match("^=%s*(.*)$"), complain)
   if type(spec) == "table" then
     read_options(param, spec, complain)
@@ -204,11 +230,15 @@ function params.spell(value)
   if value == params.NONE then
     return "None"
   elseif type(value) == "table" then
-    return "(" .. table.concat(tables.map(value, types.digits), ", ") .. (#value == 1 and ",)" or ")")
+    return "("
+      .. table.concat(tables.map(value, types.digits), ", ")
+      .. (#value == 1 and ",)" or ")")
   elseif type(value) == "string" then
-    return '"' .. value:gsub('[\\"]', "\\%0"):gsub("%c", function(c)
-      return ("\\x%02x"):format(c:byte())
-    end) .. '"'
+    return '"'
+      .. value:gsub('[\\"]', "\\%0"):gsub("%c", function(c)
+        return ("\\x%02x"):format(c:byte())
+      end)
+      .. '"'
   end
   return type(value) == "boolean" and (value and "True" or "False") or types.digits(value)
 end

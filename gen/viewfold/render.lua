@@ -31,10 +31,15 @@ local function refuse_target(folders, target)
   local known = {}
   for _, folder in ipairs(folders) do
     for _, name in ipairs(files.list(folder)) do
-      known[name] = not name:find("^%.") and next(find_templates({ folder }, name)) ~= nil or known[name]
+      known[name] = not name:find("^%.") and next(find_templates({ folder }, name)) ~= nil
+        or known[name]
     end
   end
-  diagnostics.stop("there is no target %s; %s", diagnostics.show(target), diagnostics.suggest(target, tables.sorted_keys(known)))
+  diagnostics.stop(
+    "there is no target %s; %s",
+    diagnostics.show(target),
+    diagnostics.suggest(target, tables.sorted_keys(known))
+  )
 end
 
 ---@class Rendered
@@ -62,15 +67,25 @@ function render.targets(model, targets, own, stock)
       local found, macros, makers = find_templates(folders, target), { library, definitions }, {}
       for _, name in ipairs(tables.sorted_keys(found)) do
         used[#used + 1] = found[name]
-        table.insert(name:find("^NAME") and makers or macros, name:find("^NAME") and name or found[name])
+        table.insert(
+          name:find("^NAME") and makers or macros,
+          name:find("^NAME") and name or found[name]
+        )
       end
       if #makers == 0 then
         refuse_target(folders, target)
       end
       for _, name in ipairs(makers) do
-        local inputs = table.move({ opening, found[name], closing }, 1, 3, #macros + 1, { table.unpack(macros) })
+        local inputs = table.move(
+          { opening, found[name], closing },
+          1,
+          3,
+          #macros + 1,
+          { table.unpack(macros) }
+        )
         local file_name = model.name .. name:match("^NAME(.*)%.m4$")
-        outputs[#outputs + 1] = { name = file_name, content = m4.expand(inputs, found[name], file_name) }
+        outputs[#outputs + 1] =
+          { name = file_name, content = m4.expand(inputs, found[name], file_name) }
       end
     end
   end)

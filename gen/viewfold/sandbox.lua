@@ -7,13 +7,15 @@ local tables = require("viewfold.tables")
 local sandbox = {}
 
 local MAX_STEPS = 10000000
-local MAX_KIB = 64 * 1024
+local MAX_MIB = 64
 
 -- A string that doubles in a loop must be caught within a few rounds.
 local STEPS_PER_CHECK = 8
 
-local WITHHELD = tables.set([[io os require load loadfile dofile package debug coroutine next pcall xpcall
-  collectgarbage setmetatable getmetatable rawget rawset print]])
+local WITHHELD = tables.set([[
+  io os require load loadfile dofile package debug coroutine next pcall xpcall collectgarbage
+  setmetatable getmetatable rawget rawset print
+]])
 
 ---@param t table
 ---@return function
@@ -46,10 +48,18 @@ end
 ---@return table
 local function make_environment(words, complain)
   local environment = {
-    assert = assert, error = error, ipairs = ipairs, select = select, tonumber = tonumber, type = type,
-    pairs = sorted_pairs, tostring = stable_tostring,
-    math = tables.snapshot(math), string = tables.snapshot(string),
-    table = tables.snapshot(table), utf8 = tables.snapshot(utf8),
+    assert = assert,
+    error = error,
+    ipairs = ipairs,
+    select = select,
+    tonumber = tonumber,
+    type = type,
+    pairs = sorted_pairs,
+    tostring = stable_tostring,
+    math = tables.snapshot(math),
+    string = tables.snapshot(string),
+    table = tables.snapshot(table),
+    utf8 = tables.snapshot(utf8),
   }
   for _, name in ipairs({ "random", "randomseed" }) do
     environment.math[name] = function()
@@ -66,7 +76,12 @@ local function make_environment(words, complain)
       if WITHHELD[name] then
         error(withheld(name), 2)
       end
-      complain(("unknown name %s; %s"):format(diagnostics.show(name), diagnostics.suggest(tostring(name), known)))
+      complain(
+        ("unknown name %s; %s"):format(
+          diagnostics.show(name),
+          diagnostics.suggest(tostring(name), known)
+        )
+      )
     end,
   })
 end
@@ -86,15 +101,19 @@ end
 
 ---@return function
 local function make_watchdog()
-  local steps, ceiling = 0, collectgarbage("count") + MAX_KIB
+  local steps, ceiling = 0, collectgarbage("count") + MAX_MIB * 1024
   return function()
     steps = steps + STEPS_PER_CHECK
     if steps > MAX_STEPS then
       debug.sethook()
       error(("stopped after %d steps: is this an endless loop?"):format(MAX_STEPS), 0)
-    elseif collectgarbage("count") > ceiling and collectgarbage() and collectgarbage("count") > ceiling then
+    elseif
+      collectgarbage("count") > ceiling
+      and collectgarbage()
+      and collectgarbage("count") > ceiling
+    then
       debug.sethook()
-      error(("stopped for using more than %d MiB of memory"):format(MAX_KIB // 1024), 0)
+      error(("stopped for using more than %d MiB of memory"):format(MAX_MIB), 0)
     end
   end
 end
@@ -106,14 +125,23 @@ end
 ---@return boolean finished
 function sandbox.run(source, words, complain)
   local function complain_of(problem)
-    local text = type(problem) == "string" and problem or "the description raised " .. diagnostics.show(problem)
+    local text = type(problem) == "string" and problem
+      or "the description raised " .. diagnostics.show(problem)
     local line, rest = text:match("^description:(%d+): (.*)$")
-    complain((rest or text):gsub("\n", " "), math.tointeger(tonumber(line)) or sandbox.current_line())
+    complain(
+      (rest or text):gsub("\n", " "),
+      math.tointeger(tonumber(line)) or sandbox.current_line()
+    )
     return true
   end
-  local chunk, problem = load(source, CHUNK, "t", make_environment(words, function(message)
-    complain(message, sandbox.current_line())
-  end))
+  local chunk, problem = load(
+    source,
+    CHUNK,
+    "t",
+    make_environment(words, function(message)
+      complain(message, sandbox.current_line())
+    end)
+  )
   if not chunk then
     return not complain_of(problem)
   end

@@ -15,7 +15,8 @@ local schema = {}
 ---@return Rule
 local function rule(wanted, test)
   return function(value)
-    return not test(value) and ("must be %s, but is %s"):format(wanted, diagnostics.show(value)) or nil
+    return not test(value) and ("must be %s, but is %s"):format(wanted, diagnostics.show(value))
+      or nil
   end
 end
 
@@ -25,7 +26,10 @@ local function one_of(choices)
   local allowed = tables.set(table.concat(choices, " "))
   return function(value)
     if not allowed[value] then
-      return ("cannot be %s; %s"):format(diagnostics.show(value), diagnostics.suggest(tostring(value), choices))
+      return ("cannot be %s; %s"):format(
+        diagnostics.show(value),
+        diagnostics.suggest(tostring(value), choices)
+      )
     end
   end
 end
@@ -65,9 +69,15 @@ local number = rule("a number", function(value)
 end)
 
 -- It goes between the angle brackets of an #include, where nothing can be escaped.
-local header = rule("a file name without quotes, angle brackets, backslashes or comment marks", function(value)
-  return is_text(value) and value:find('^[^%c<>"\'\\]+$') and not value:find("/[/*]") and not value:find("%?%?")
-end)
+local header = rule(
+  "a file name without quotes, angle brackets, backslashes or comment marks",
+  function(value)
+    return is_text(value)
+      and value:find("^[^%c<>\"'\\]+$")
+      and not value:find("/[/*]")
+      and not value:find("%?%?")
+  end
+)
 
 ---@type Rule
 local function defines(value)
@@ -76,16 +86,22 @@ local function defines(value)
   end
   for _, name in ipairs(tables.sorted_keys(value)) do
     if identifiers.unusable(name) or name ~= name:upper() then
-      return ("has the name %s, which %s"):format(diagnostics.show(name), identifiers.unusable(name) or "must be in capitals")
+      return ("has the name %s, which %s"):format(
+        diagnostics.show(name),
+        identifiers.unusable(name) or "must be in capitals"
+      )
     elseif type(value[name]) ~= "boolean" and math.type(value[name]) ~= "integer" then
       return ("must give %s an integer, true or false"):format(name)
     end
   end
 end
 
-local spec = rule('a string or a table, such as { "tensor condition", dtype = "bool" }', function(value)
-  return type(value) == "string" or type(value) == "table"
-end)
+local spec = rule(
+  'a string or a table, such as { "tensor condition", dtype = "bool" }',
+  function(value)
+    return type(value) == "string" or type(value) == "table"
+  end
+)
 
 ---@class Fields
 ---@field rules table<string, Rule>
@@ -97,34 +113,67 @@ local KINDS = {
   op = {
     required = { "doc", "dtypes" },
     rules = {
-      doc = text, dtypes = texts, params = list, returns = texts, c_name = identifiers.malformed, self = spec,
+      doc = text,
+      dtypes = texts,
+      params = list,
+      returns = texts,
+      c_name = identifiers.malformed,
+      self = spec,
       kernel = one_of({ "lane", "fold", "tensor" }),
-      dim_offset = offset, keepdim_offset = offset, single_dim = flag, reduce = flag, inplace = flag,
+      dim_offset = offset,
+      keepdim_offset = offset,
+      single_dim = flag,
+      reduce = flag,
+      inplace = flag,
       dim_default = rule('an integer or "required"', function(value)
         return value == "required" or math.type(value) == "integer"
       end),
-      integers = one_of({ "widen" }), allow_empty = flag, length = text, shape = flag,
-      header = header, defines = defines, scan = flag, indexed = flag, wide = flag, extended_range = flag,
+      integers = one_of({ "widen" }),
+      allow_empty = flag,
+      length = text,
+      shape = flag,
+      header = header,
+      defines = defines,
+      scan = flag,
+      indexed = flag,
+      wide = flag,
+      extended_range = flag,
     },
   },
   pointwise = {
     required = { "doc", "dtypes", "header" },
     rules = {
-      doc = text, dtypes = texts, params = list, returns = texts, c_name = identifiers.malformed, self = spec,
-      inplace = flag, header = header, defines = defines,
+      doc = text,
+      dtypes = texts,
+      params = list,
+      returns = texts,
+      c_name = identifiers.malformed,
+      self = spec,
+      inplace = flag,
+      header = header,
+      defines = defines,
     },
   },
   view = {
     required = { "doc" },
     rules = {
-      doc = text, params = list, c_name = identifiers.malformed,
-      list = flag, relative_to_storage = flag, may_copy = flag, geometry = flag,
+      doc = text,
+      params = list,
+      c_name = identifiers.malformed,
+      list = flag,
+      relative_to_storage = flag,
+      may_copy = flag,
+      geometry = flag,
     },
   },
   param = {
     required = {},
     rules = {
-      min = number, choices = texts, dtype = one_of(types.dtype_names), repeats = flag, c_name = identifiers.unusable,
+      min = number,
+      choices = texts,
+      dtype = one_of(types.dtype_names),
+      repeats = flag,
+      c_name = identifiers.unusable,
       max = rule('a number or "size"', function(value)
         return value == "size" or not number(value)
       end),
@@ -149,7 +198,10 @@ function schema.check(kind, fields, complain)
       problem = rules[name](fields[name])
       problem = problem and name .. " " .. problem
     elseif type(name) == "string" then
-      problem = ("unknown field %s; %s"):format(diagnostics.show(name), diagnostics.suggest(name, tables.sorted_keys(rules)))
+      problem = ("unknown field %s; %s"):format(
+        diagnostics.show(name),
+        diagnostics.suggest(name, tables.sorted_keys(rules))
+      )
     else
       problem = ("%s has no field name: write name = value"):format(diagnostics.show(fields[name]))
     end

@@ -24,7 +24,14 @@ local function own_dim(op)
   elseif default ~= params.NONE and not op.single_dim then
     default = { default }
   end
-  return { name = "dim", c_name = "dim", type = op.single_dim and "dim" or "dim[]", optional = true, role = "axes", default = default }
+  return {
+    name = "dim",
+    c_name = "dim",
+    type = op.single_dim and "dim" or "dim[]",
+    optional = true,
+    role = "axes",
+    default = default,
+  }
 end
 
 --- The slotted parameters by their offsets, or nil if the offsets do not fit.
@@ -39,7 +46,15 @@ local function make_slots(op, own_count, blame)
   for _, field in ipairs({ "dim_offset", "keepdim_offset" }) do
     if op[field] and op[field] >= count and (fits or op.given[field]) then
       local hint = op.given[field] and "" or " (dim_offset + 1, unless it is set)"
-      blame.field(field, "%s is %d%s, which leaves a gap: the %d arguments after self have offsets 0 to %d", field, op[field], hint, count, count - 1)
+      blame.field(
+        field,
+        "%s is %d%s, which leaves a gap: the %d arguments after self have offsets 0 to %d",
+        field,
+        op[field],
+        hint,
+        count,
+        count - 1
+      )
       fits = false
     end
   end
@@ -51,7 +66,14 @@ local function make_slots(op, own_count, blame)
     slots[dim] = own_dim(op)
   end
   if keepdim then
-    slots[keepdim] = { name = "keepdim", c_name = "keepdim", type = "bool", optional = false, role = "keepdim", default = false }
+    slots[keepdim] = {
+      name = "keepdim",
+      c_name = "keepdim",
+      type = "bool",
+      optional = false,
+      role = "keepdim",
+      default = false,
+    }
   end
   return fits and slots or nil
 end
@@ -100,9 +122,20 @@ local function read_results(op, blame)
     local dtype, name = spelling:match("^%s*(%S+)%s+(%S+)%s*$")
     name = name or spelling:match("^%s*(.-)%s*$")
     if dtype and not types.dtypes[dtype] then
-      return blame.text(spelling, "the result %s has the unknown dtype %s; %s", name, diagnostics.show(dtype), diagnostics.suggest(dtype, types.dtype_names))
+      return blame.text(
+        spelling,
+        "the result %s has the unknown dtype %s; %s",
+        name,
+        diagnostics.show(dtype),
+        diagnostics.suggest(dtype, types.dtype_names)
+      )
     elseif identifiers.unusable(name) then
-      return blame.text(spelling, "the result name %s %s", diagnostics.show(name), identifiers.unusable(name))
+      return blame.text(
+        spelling,
+        "the result name %s %s",
+        diagnostics.show(name),
+        identifiers.unusable(name)
+      )
     end
     return { name = name, dtype = dtype }
   end)
@@ -112,15 +145,17 @@ end
 ---@param blame Blame
 ---@return Param
 local function read_self(op, blame)
-  local self = op.given.self and params.read(op.given.self, function(message)
-    blame.field("self", "%s", message)
-  end)
+  local self = op.given.self
+    and params.read(op.given.self, function(message)
+      blame.field("self", "%s", message)
+    end)
   if self and (self.type ~= "tensor" or self.optional) then
     blame.field("self", "self must be of the type tensor")
   elseif self and self.dtype and op.kernel == "lane" then
     blame.field("self", "self cannot have a dtype of its own in a lane kernel: list it in dtypes")
   end
-  return self or { name = "self", c_name = "self", type = "tensor", optional = false, role = "plain" }
+  return self
+    or { name = "self", c_name = "self", type = "tensor", optional = false, role = "plain" }
 end
 
 -- The names that generated code uses beside an op's own, by the kind of kernel.
@@ -141,9 +176,21 @@ local function check_names(op, blame)
   local function claim(what, name, c_name, spelling)
     if taken[c_name] or name == "out" then
       local advice = what == "parameter" and name ~= "out" and ", or give it a c_name" or ""
-      blame.text(spelling, "the %s %s collides with the generated code's own %s: rename it%s", what, diagnostics.show(name), c_name, advice)
+      blame.text(
+        spelling,
+        "the %s %s collides with the generated code's own %s: rename it%s",
+        what,
+        diagnostics.show(name),
+        c_name,
+        advice
+      )
     elseif c_names[c_name] or (what == "parameter" and keywords[name]) then
-      blame.text(spelling, "the %s %s collides with another argument or result of that name", what, diagnostics.show(name))
+      blame.text(
+        spelling,
+        "the %s %s collides with another argument or result of that name",
+        what,
+        diagnostics.show(name)
+      )
     end
     c_names[c_name], keywords[name] = true, what == "parameter" or keywords[name]
   end
@@ -166,7 +213,8 @@ end
 local function misfit(op, param)
   local broadcasts = op.kernel == "fold" or op.kernel == "pointwise"
   if param.type == "tensor" and (op.kernel == "lane" or op.kernel == "view") then
-    return op.kernel == "view" and "is a tensor, which a closure cannot hold" or 'is a tensor, which needs kernel = "tensor" or "fold"'
+    return op.kernel == "view" and "is a tensor, which a closure cannot hold"
+      or 'is a tensor, which needs kernel = "tensor" or "fold"'
   elseif param.type == "tensor" and broadcasts and param.optional then
     return "is an optional tensor, which only a tensor kernel can take"
   elseif param.max == "size" and not op.dim_offset then
@@ -181,7 +229,12 @@ local function check_counts(op, blame)
   for _, param in ipairs(op.params) do
     counts[param.type] = (counts[param.type] or 0) + 1
     if misfit(op, param) then
-      blame.text(param.spelling, "the parameter %s %s", diagnostics.show(param.name), misfit(op, param))
+      blame.text(
+        param.spelling,
+        "the parameter %s %s",
+        diagnostics.show(param.name),
+        misfit(op, param)
+      )
     end
   end
   for _, limit in ipairs({

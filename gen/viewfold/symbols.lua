@@ -6,8 +6,9 @@ local tables = require("viewfold.tables")
 local symbols = {}
 
 -- The templates name a file's static objects by an op's id and one of these.
-local STATIC_SUFFIXES = { "op", "params", "kernels", "call_native", "run", "run_shape", "run_count", "closure",
-  "capture", "replay", "print", "free", "extended" }
+local STATIC_SUFFIXES = tables.sorted_keys(tables.set([[
+  op params kernels call_native run run_shape run_count closure capture replay print free extended
+]]))
 
 ---@param prefix string
 ---@param op Description

@@ -32,8 +32,13 @@ for _, row in ipairs({
 }) do
   local name = row[1]
   types.dtype_names[#types.dtype_names + 1] = name
-  types.dtypes[name] =
-    { name = name, enumerator = "VF_" .. name:upper(), c = row[2], wide = row[3], float = name:find("float") ~= nil }
+  types.dtypes[name] = {
+    name = name,
+    enumerator = "VF_" .. name:upper(),
+    c = row[2],
+    wide = row[3],
+    float = name:find("float") ~= nil,
+  }
 end
 
 --- How a value is declared, and the member of vf_value that carries it.
@@ -69,7 +74,8 @@ local PARAMS = {
   ["dim[]"] = { given = carrier("vf_axes ", "axes", "VF_TYPE_DIMS"), resolved = INTS },
 }
 
-types.param_names = { "int", "float", "bool", "str", "scalar", "dtype", "tensor", "dim", "int[]", "dim[]" }
+types.param_names =
+  { "int", "float", "bool", "str", "scalar", "dtype", "tensor", "dim", "int[]", "dim[]" }
 
 ---@param name string
 ---@return boolean
@@ -115,7 +121,8 @@ function types.digits(number)
   return text:find("[.e]") and text or text .. ".0"
 end
 
-local SPECIAL_LITERALS = { nan = "NAN", inf = "INFINITY", ["-inf"] = "-INFINITY", ["-9223372036854775808"] = "INT64_MIN" }
+local SPECIAL_LITERALS =
+  { nan = "NAN", inf = "INFINITY", ["-inf"] = "-INFINITY", ["-9223372036854775808"] = "INT64_MIN" }
 
 ---@param number number
 ---@return string

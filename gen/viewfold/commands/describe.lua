@@ -17,7 +17,13 @@ local function print_table(module)
     widths = { math.max(widths[1], #row[1]), math.max(widths[2], #row[2]) }
   end
   for _, row in ipairs(rows) do
-    print(row[1] .. (" "):rep(widths[1] - #row[1] + 2) .. row[2] .. (" "):rep(widths[2] - #row[2] + 2) .. row[3])
+    print(
+      row[1]
+        .. (" "):rep(widths[1] - #row[1] + 2)
+        .. row[2]
+        .. (" "):rep(widths[2] - #row[2] + 2)
+        .. row[3]
+    )
   end
 end
 
@@ -29,7 +35,10 @@ local function ordered(value)
     for _, item in pairs(value) do
       ordered(item)
     end
-    setmetatable(value, { __jsonorder = not tables.is_list(value) and tables.sorted_keys(value) or nil })
+    setmetatable(
+      value,
+      { __jsonorder = not tables.is_list(value) and tables.sorted_keys(value) or nil }
+    )
   end
   return value
 end
@@ -44,7 +53,12 @@ return {
   run = function(options)
     local module = model.build(check.files(options.files))
     if options.json then
-      print(require("dkjson").encode(ordered({ format = JSON_FORMAT, module = module }), { indent = true }))
+      print(
+        require("dkjson").encode(
+          ordered({ format = JSON_FORMAT, module = module }),
+          { indent = true }
+        )
+      )
     else
       print_table(module)
     end

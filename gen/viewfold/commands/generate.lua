@@ -23,7 +23,11 @@ end
 ---@return string
 local function dependencies(target, inputs)
   local escaped = tables.map(inputs, for_make)
-  return ("%s: %s\n\n%s:\n"):format(for_make(target), table.concat(escaped, " \\\n  "), table.concat(escaped, ":\n"))
+  return ("%s: %s\n\n%s:\n"):format(
+    for_make(target),
+    table.concat(escaped, " \\\n  "),
+    table.concat(escaped, ":\n")
+  )
 end
 
 ---@param outputs Output[]
@@ -32,7 +36,11 @@ local function refuse_stale(outputs)
   for _, output in ipairs(outputs) do
     local current = files.read(output.path)
     if current ~= output.content then
-      report:add({ file = output.path }, "it is %s: run viewfold generate", current and "out of date" or "missing")
+      report:add(
+        { file = output.path },
+        "it is %s: run viewfold generate",
+        current and "out of date" or "missing"
+      )
     end
   end
   report:stop_if_any()
@@ -52,15 +60,26 @@ return {
     parser:argument("files", "The descriptions of one module."):args("+"):argname("OPS.lua")
     parser:option("-o --output", "The folder to write to."):count(1):argname("DIR")
     parser:option("--name", "The module's name (default: the first file's stem)."):argname("NAME")
-    parser:option("--target", "What to write, such as c,docs,tests (default: c)."):count("*"):argname("LIST")
-    parser:option("-T --templates", "A folder of templates that add to or replace the stock ones."):count("*"):argname("DIR")
+    parser
+      :option("--target", "What to write, such as c,docs,tests (default: c).")
+      :count("*")
+      :argname("LIST")
+    parser
+      :option("-T --templates", "A folder of templates that add to or replace the stock ones.")
+      :count("*")
+      :argname("DIR")
     parser:option("--stamp", "A file to touch after every successful run."):argname("FILE")
     parser:option("--depfile", "A file to list the inputs in, for make or Ninja."):argname("FILE")
     parser:flag("--check", "Write nothing, and fail if the output on disk is stale.")
   end,
   run = function(options)
     local module = model.build(check.files(options.files, options.name))
-    local rendered, templates = render.targets(module, read_targets(options.target), options.templates, options.stock_templates)
+    local rendered, templates = render.targets(
+      module,
+      read_targets(options.target),
+      options.templates,
+      options.stock_templates
+    )
     local folder = options.output == "" and "." or options.output:gsub("/+$", "")
     local outputs = tables.map(rendered, function(file)
       return { path = folder .. "/" .. file.name, content = file.content }
@@ -69,8 +88,10 @@ return {
       return refuse_stale(outputs)
     end
     if options.depfile then
-      local inputs = table.move(templates, 1, #templates, #options.files + 1, { table.unpack(options.files) })
-      outputs[#outputs + 1] = { path = options.depfile, content = dependencies(options.stamp or outputs[1].path, inputs) }
+      local inputs =
+        table.move(templates, 1, #templates, #options.files + 1, { table.unpack(options.files) })
+      outputs[#outputs + 1] =
+        { path = options.depfile, content = dependencies(options.stamp or outputs[1].path, inputs) }
     end
     if options.stamp then
       outputs[#outputs + 1] = { path = options.stamp, content = "", always = true }
