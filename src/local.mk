@@ -49,4 +49,5 @@ include src/closures/local.mk
 include src/io/local.mk
 include src/kernels/folds/local.mk
 include src/kernels/views/local.mk
+include src/builtin/local.mk
 include src/stock/local.mk

@@ -1,32 +1,119 @@
 #include "backends/placed.h"
 
+#include "backends/place.h"
+#include "base/error.h"
 #include "engine/execute.h"
 #include "tensor/overlap.h"
 #include "views/view.h"
 
-vf_status vf_placed_empty(vf_tensor **result, vf_dtype dtype, vf_ints sizes,
-                          const vf_tensor *beside) {
-  (void)beside;
+vf_backend vf_host_backend = {NULL, "host"};
+
+vf_backend *vf_backend_of(const vf_tensor *tensor) {
+  if (!tensor) return NULL;
+  return tensor->storage->backend ? tensor->storage->backend : &vf_host_backend;
+}
+
+const char *vf_backend_name(const vf_backend *backend) { return backend ? backend->name : NULL; }
+
+vf_status vf_check_same_backend(const vf_tensor *self, const vf_tensor *other, const char *what) {
+  if (other->storage->backend == self->storage->backend) return VF_OK;
+  return vf_error(VF_ERR_BACKEND,
+                  "%s is on %s, but self is on %s: move one of them with vf_to_backend", what,
+                  vf_backend_of(other)->name, vf_backend_of(self)->name);
+}
+
+static inline vf_status empty_on(vf_tensor **result, vf_backend *backend, vf_dtype dtype,
+                                 vf_ints sizes) {
+  if (backend && backend->place) return backend->place->empty(result, backend, dtype, sizes);
   return vf_new_root(result, dtype, sizes, NULL);
 }
 
+vf_status vf_placed_empty(vf_tensor **result, vf_dtype dtype, vf_ints sizes,
+                          const vf_tensor *beside) {
+  return empty_on(result, beside->storage->backend, dtype, sizes);
+}
+
+vf_status vf_empty_on(vf_tensor **result, vf_backend *backend, vf_dtype dtype, vf_ints sizes) {
+  VF_REQUIRE(result);
+  VF_REQUIRE(backend);
+  return vf_blame(__func__, empty_on(result, backend, dtype, sizes));
+}
+
+vf_status vf_new_results(vf_tensor **results, const vf_plan *plan, vf_backend *backend) {
+  for (int i = 0; i < plan->op->info.result_count; i++)
+    VF_TRY(empty_on(&results[i], backend, plan->result_dtypes[i], vf_result_sizes(plan)));
+  return VF_OK;
+}
+
+static inline vf_status check_one_backend(const vf_request *request) {
+  const vf_op *op = request->op;
+  for (int i = 0; i < op->info.param_count; i++) {
+    const vf_param_info *param = &op->params[i].info;
+    if (param->type == VF_TYPE_TENSOR && request->args[i].tensor)
+      VF_TRY(vf_check_same_backend(request->self, request->args[i].tensor, param->name));
+  }
+  for (int i = 0; request->out && i < op->info.result_count; i++)
+    VF_TRY(vf_check_same_backend(request->self, request->out[i], "out"));
+  return VF_OK;
+}
+
+/* A flattened op that works in place has a 1-D result, which is read in the shape of `out`. */
+static vf_status write_result(vf_tensor *out, const vf_tensor *result) {
+  if (result->rank == out->rank) return vf_placed_write(out, result);
+  vf_geometry g;
+  vf_tensor *shaped;
+  vf_geometry_of(&g, out);
+  vf_row_major_strides(g.strides, vf_all_sizes(out));
+  g.offset = 0;
+  VF_TRY(vf_view_of(&shaped, result, &g));
+  const vf_status status = vf_placed_write(out, shaped);
+  vf_release(shaped);
+  return status;
+}
+
+static vf_status bring_to(vf_tensor **result, vf_backend *backend) {
+  vf_tensor *made = *result;
+  if (made->storage->backend == backend) return VF_OK;
+  VF_TRY(vf_placed_move(result, made, backend));
+  vf_release(made);
+  return VF_OK;
+}
+
+/* `out` is written only when every result is whole, so it may overlap the inputs in any way. */
+static VF_NOINLINE vf_status run_off_host(vf_tensor **made, const vf_plan *plan,
+                                          const vf_request *request) {
+  vf_backend *backend = request->self->storage->backend;
+  VF_TRY(backend->place->op(made, plan));
+  for (int i = 0; i < plan->op->info.result_count; i++)
+    VF_TRY(request->out ? write_result(request->out[i], made[i]) : bring_to(&made[i], backend));
+  return VF_OK;
+}
+
+static inline vf_status run_on_host(vf_tensor **made, const vf_plan *plan) {
+  VF_TRY(vf_new_results(made, plan, NULL));
+  return vf_execute_fresh(plan, made);
+}
+
 vf_status vf_placed_op(vf_tensor **results, vf_plan *plan, const vf_request *request) {
+  VF_TRY(check_one_backend(request));
   VF_TRY(vf_plan_request(plan, request));
-  if (request->out) return vf_execute(plan, request->out);
+  const bool on_host = !request->self->storage->backend;
+  if (on_host && request->out) return vf_execute(plan, request->out);
   const int count = plan->op->info.result_count;
   vf_tensor *made[VF_MAX_RESULTS] = {NULL};
-  vf_status status = VF_OK;
-  for (int i = 0; i < count && status == VF_OK; i++)
-    status = vf_new_root(&made[i], plan->result_dtypes[i], vf_result_sizes(plan), NULL);
-  if (status == VF_OK) status = vf_execute_fresh(plan, made);
-  if (status != VF_OK) vf_release_all(made, count);
-  for (int i = 0; i < count && status == VF_OK; i++) results[i] = made[i];
+  const vf_status status = on_host ? run_on_host(made, plan) : run_off_host(made, plan, request);
+  if (status != VF_OK || request->out)
+    vf_release_all(made, count);
+  else
+    for (int i = 0; i < count; i++) results[i] = made[i];
   return status;
 }
 
 vf_status vf_placed_view(vf_tensor **result, vf_geometry *g, const vf_op *op, const vf_tensor *self,
                          const vf_value *args, int64_t piece, bool may_copy) {
-  vf_status status = vf_make_view(result, g, op, self, args, piece);
+  const vf_backend *backend = self->storage->backend;
+  vf_status status =
+      (backend ? backend->place->view : vf_make_view)(result, g, op, self, args, piece);
   if (status != VF_ERR_SHAPE || !may_copy || !op->view.may_copy || vf_is_contiguous(self))
     return status;
   vf_tensor *copy;
@@ -37,12 +124,26 @@ vf_status vf_placed_view(vf_tensor **result, vf_geometry *g, const vf_op *op, co
 }
 
 vf_status vf_placed_copy(vf_tensor **result, const vf_tensor *source, vf_dtype dtype) {
+  vf_backend *backend = source->storage->backend;
+  if (backend) return backend->place->copy(result, backend, source, dtype);
   return vf_host_copy(result, source, dtype);
 }
 
+vf_status vf_placed_move(vf_tensor **result, const vf_tensor *source, vf_backend *backend) {
+  if (backend->place) return backend->place->copy(result, backend, source, source->dtype);
+  if (vf_is_root(source)) return vf_placed_read(result, source);
+  vf_tensor *shared;
+  VF_TRY(vf_placed_read(&shared, source));
+  const vf_status status = vf_host_copy(result, shared, shared->dtype);
+  vf_release(shared);
+  return status;
+}
+
 vf_status vf_placed_write(vf_tensor *target, const vf_tensor *source) {
-  vf_tensor *copy = NULL;
+  if (source->storage->backend) VF_TRY(vf_check_same_backend(target, source, "source"));
   if (vf_same_elements(target, source)) return VF_OK;
+  if (target->storage->backend) return target->storage->backend->place->write(target, source);
+  vf_tensor *copy = NULL;
   if (vf_may_overlap(target, source)) VF_TRY(vf_host_copy(&copy, source, source->dtype));
   vf_copy_array(vf_array_of(target), vf_array_of(copy ? copy : source));
   vf_release(copy);
@@ -50,6 +151,7 @@ vf_status vf_placed_write(vf_tensor *target, const vf_tensor *source) {
 }
 
 vf_status vf_placed_read(vf_tensor **result, const vf_tensor *source) {
+  if (source->storage->backend) return source->storage->backend->place->read(result, source);
   *result = vf_retain(source);
   return VF_OK;
 }

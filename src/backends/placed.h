@@ -20,11 +20,18 @@ vf_status vf_placed_copy(vf_tensor **result, const vf_tensor *source, vf_dtype d
  * overlap. `source` may be on the host whatever `target` is on. */
 vf_status vf_placed_write(vf_tensor *target, const vf_tensor *source);
 
-/* The tensor's elements on the host: the tensor itself, retained, if it is there. */
+/* The tensor's elements on the host, for reading only: the tensor itself, retained, if it is there.
+ */
 vf_status vf_placed_read(vf_tensor **result, const vf_tensor *source);
 
 /* An uninitialised row-major tensor on the back end of `beside`. */
 vf_status vf_placed_empty(vf_tensor **result, vf_dtype dtype, vf_ints sizes,
                           const vf_tensor *beside);
+
+/* A row-major copy on `backend`, which is not the one that `source` is on. */
+vf_status vf_placed_move(vf_tensor **result, const vf_tensor *source, vf_backend *backend);
+
+/* Refuses `other`, which `what` names, unless it is on the back end of `self`. */
+vf_status vf_check_same_backend(const vf_tensor *self, const vf_tensor *other, const char *what);
 
 #endif

@@ -11,6 +11,7 @@ struct vf_call {
   const char *name;
   struct vf_scratch_block *scratch; /* the newest block, which is also the largest */
   size_t scratch_used;
+  bool declined; /* see vf_decline */
 };
 
 void vf_free_scratch(vf_call *call, bool keep_largest);

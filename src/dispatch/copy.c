@@ -1,5 +1,6 @@
 /* The public copies and writes. */
 #include <inttypes.h>
+#include <viewfold/backend.h>
 
 #include "backends/placed.h"
 #include "base/error.h"
@@ -31,6 +32,14 @@ vf_status vf_cast(vf_tensor **result, const vf_tensor *self, vf_dtype dtype) {
   VF_REQUIRE(self);
   return vf_blame("cast",
                   copy_unless(result, self, dtype, dtype == self->dtype || dtype == VF_AUTO));
+}
+
+vf_status vf_to_backend(vf_tensor **result, const vf_tensor *self, vf_backend *backend) {
+  VF_REQUIRE(result);
+  VF_REQUIRE(self);
+  VF_REQUIRE(backend);
+  if (vf_backend_of(self) == backend) return copy_unless(result, self, self->dtype, true);
+  return vf_blame(__func__, vf_placed_move(result, self, backend));
 }
 
 static vf_status copy_into(vf_tensor *self, const vf_tensor *source) {

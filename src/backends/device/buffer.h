@@ -1,0 +1,34 @@
+/* The buffer behind a root on a device. The runtime's own temporary buffers are such roots too. */
+#ifndef VF_BACKENDS_DEVICE_BUFFER_H
+#define VF_BACKENDS_DEVICE_BUFFER_H
+
+#include <pthread.h>
+
+#include "backends/device/device.h"
+
+/* What the storage's `data` points at. */
+typedef struct vf_device_memory {
+  vf_device *device;
+  void *handle;
+  bool owned; /* a handle may be any value, NULL included */
+  /* A write through a view may rewrite the elements around its own, so writes take turns, and so do
+   * reads of views. The lock also guards `version` and the caches of the root's views. */
+  pthread_mutex_t lock;
+  uint64_t version; /* goes up with every write */
+} vf_device_memory;
+
+static inline vf_device_memory *vf_memory_of(const vf_tensor *tensor) {
+  return tensor->storage->data;
+}
+
+/* A root with uninitialised elements. An empty one has no buffer. */
+vf_status vf_new_buffer(vf_tensor **result, vf_backend *backend, vf_dtype dtype, vf_ints sizes);
+
+/* All of a root's buffer, in a shape of as many elements. It points at `sizes`. */
+vf_buffer vf_buffer_of(const vf_tensor *root, vf_ints sizes);
+
+/* `first` and `count` are in elements. */
+vf_status vf_upload(const vf_tensor *root, int64_t first, const void *data, int64_t count);
+vf_status vf_download(const vf_tensor *root, int64_t first, void *data, int64_t count);
+
+#endif

@@ -1,0 +1,159 @@
+/* A device's life, its native kernels and its fallback counts. */
+#include "backends/device/device.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+static vf_status check_table(const vf_backend_table *table) {
+  if (table->size < sizeof *table)
+    return vf_error(VF_ERR_ARGUMENT,
+                    "the table's size is %zu, but must be sizeof(vf_backend_table)", table->size);
+  const char *missing = !table->name || !*table->name ? "name"
+                        : !table->allocate            ? "allocate"
+                        : !table->free                ? "free"
+                        : !table->upload              ? "upload"
+                        : !table->download            ? "download"
+                                                      : NULL;
+  if (!missing) return VF_OK;
+  return vf_error(VF_ERR_ARGUMENT,
+                  "the table has no %s, but needs name, allocate, free, upload and download",
+                  missing);
+}
+
+static void init(vf_device *device, const vf_backend_table *table, const char *name) {
+  device->backend = (vf_backend){&vf_device_place, name};
+  device->table = *table;
+  device->table.name = name;
+  atomic_init(&device->references, 1);
+}
+
+void vf_init_built_in(vf_device *device, const vf_backend_table *table) {
+  init(device, table, table->name);
+  device->built_in = true;
+}
+
+vf_status vf_backend_create(vf_backend **result, const vf_backend_table *table) {
+  VF_REQUIRE(result);
+  VF_REQUIRE(table);
+  VF_TRY(vf_blame(__func__, check_table(table)));
+  const size_t name_bytes = strlen(table->name) + 1;
+  vf_device *device = vf_allocate_zeroed(1, sizeof *device + name_bytes);
+  if (!device) return vf_blame(__func__, VF_ERR_NOMEM);
+  init(device, table, memcpy(device + 1, table->name, name_bytes));
+  *result = &device->backend;
+  return VF_OK;
+}
+
+void vf_retain_device(vf_device *device) {
+  if (!device->built_in) atomic_fetch_add_explicit(&device->references, 1, memory_order_relaxed);
+}
+
+void vf_backend_release(vf_backend *backend) {
+  vf_device *device = vf_as_device(backend);
+  if (!device || device->built_in || atomic_fetch_sub(&device->references, 1) > 1) return;
+  if (device->table.destroy) device->table.destroy(device->table.context);
+  vf_free(device);
+}
+
+vf_status vf_require_device(vf_device **device, const vf_backend *backend) {
+  if (!backend) return vf_error(VF_ERR_ARGUMENT, "backend is NULL");
+  *device = vf_as_device(backend);
+  if (*device) return VF_OK;
+  return vf_error(VF_ERR_UNSUPPORTED, "backend is %s, but must be one with a vf_backend_table",
+                  backend->name);
+}
+
+/* Open addressing. Entries are never removed, so a search ends at the first free one. */
+static vf_device_op *find_entry(const vf_device *device, const vf_op *op, bool claim) {
+  const uintptr_t start = (uintptr_t)op / sizeof *op;
+  for (uintptr_t i = 0; i < VF_DEVICE_OPS; i++) {
+    vf_device_op *entry = (vf_device_op *)&device->ops[(start + i) % VF_DEVICE_OPS];
+    const vf_op *owner = atomic_load(&entry->op);
+    if (!owner && !claim) return NULL;
+    if (!owner && atomic_compare_exchange_strong(&entry->op, &owner, op)) return entry;
+    if (owner == op) return entry;
+  }
+  return NULL;
+}
+
+const vf_device_op *vf_natives_of(const vf_device *device, const vf_op *op) {
+  static const vf_device_op unknown;
+  const vf_device_op *entry = find_entry(device, op, false);
+  return entry ? entry : &unknown;
+}
+
+static vf_status set_native(vf_backend *backend, const vf_op *op, vf_native_fn forward,
+                            vf_native_fn inverse) {
+  vf_device *device;
+  VF_TRY(vf_require_device(&device, backend));
+  if (op->info.kind == VF_OP_VIEW && !op->view.geometry)
+    return vf_error(VF_ERR_UNSUPPORTED, "a view without a geometry has no shape on %s",
+                    backend->name);
+  vf_device_op *entry = find_entry(device, op, true);
+  if (!entry)
+    return vf_error(VF_ERR_UNSUPPORTED, "%s already knows %d ops, which is the limit",
+                    backend->name, VF_DEVICE_OPS);
+  entry->forward = forward;
+  entry->inverse = inverse;
+  return VF_OK;
+}
+
+vf_status vf_engine_set_native(vf_backend *backend, const vf_op *op, vf_native_fn forward,
+                               vf_native_fn inverse) {
+  return vf_blame(op->info.name, set_native(backend, op, forward, inverse));
+}
+
+vf_status vf_count_fallback(vf_device *device, const vf_op *op) {
+  if (atomic_load(&device->forbids_fallbacks))
+    return vf_error(VF_ERR_UNSUPPORTED, "%s %s, and fallbacks to the host are forbidden",
+                    device->backend.name,
+                    vf_natives_of(device, op)->forward ? "declined this call"
+                                                       : "has no native kernel for this op");
+  vf_device_op *entry = find_entry(device, op, true);
+  if (entry) atomic_fetch_add(&entry->fallbacks, 1);
+  atomic_fetch_add(&device->fallbacks, 1);
+  return VF_OK;
+}
+
+int64_t vf_backend_fallbacks(const vf_backend *backend, const vf_op *op) {
+  const vf_device *device = vf_as_device(backend);
+  if (!device) return 0;
+  return atomic_load(op ? &vf_natives_of(device, op)->fallbacks : &device->fallbacks);
+}
+
+vf_status vf_backend_forbid_fallbacks(vf_backend *backend, bool forbid) {
+  vf_device *device;
+  VF_TRY(vf_blame(__func__, vf_require_device(&device, backend)));
+  atomic_store(&device->forbids_fallbacks, forbid);
+  return VF_OK;
+}
+
+vf_status vf_backend_sync(vf_backend *backend) {
+  VF_REQUIRE(backend);
+  const vf_device *device = vf_as_device(backend);
+  if (!device || !device->table.sync) return VF_OK;
+  vf_device_call running = vf_begin_device_call(device);
+  const vf_status status = device->table.sync(&running.call, device->table.context);
+  return vf_blame(__func__, vf_end_device_call(NULL, &running, status));
+}
+
+vf_status vf_decline(vf_call *call) {
+  if (call) call->declined = true;
+  return VF_ERR_UNSUPPORTED;
+}
+
+vf_device_call vf_begin_device_call(const vf_device *device) {
+  return (vf_device_call){{.name = device->backend.name}, vf_message_serial()};
+}
+
+/* Want of memory and a bad index value mean what they do on the host. Any other failure is the
+ * device's own, whatever status it chose. */
+vf_status vf_end_device_call(bool *done, vf_device_call *running, vf_status status) {
+  vf_call_end(&running->call);
+  if (done) *done = !running->call.declined;
+  if (status == VF_OK || (done && !*done)) return VF_OK;
+  (void)vf_blame(running->call.name, vf_explain(status, running->serial));
+  return status == VF_ERR_NOMEM || status == VF_ERR_INDEX ? status : VF_ERR_BACKEND;
+}

@@ -1,0 +1,118 @@
+#include "backends/device/read.h"
+
+#include "backends/device/replay.h"
+#include "backends/device/transfer.h"
+#include "base/memory.h"
+
+typedef enum side { ON_DEVICE, ON_HOST, SIDES } side;
+
+typedef struct cache {
+  vf_attachment attachment;
+  uint64_t version; /* of the root, when the copies were made */
+  vf_tensor *copies[SIDES];
+} cache;
+
+static void release_cache(vf_attachment *attachment) {
+  cache *kept = (cache *)attachment;
+  vf_release_all(kept->copies, SIDES);
+  vf_free(kept);
+}
+
+/* The view's cache, emptied if it was stale; NULL for want of memory. */
+static cache *current_cache(const vf_tensor *view) {
+  const uint64_t version = vf_memory_of(view)->version;
+  cache *kept = (cache *)view->cache;
+  if (kept && kept->version == version) return kept;
+  if (kept)
+    vf_release_all(kept->copies, SIDES);
+  else
+    kept = vf_allocate(sizeof *kept);
+  if (!kept) return NULL;
+  *kept = (cache){{release_cache}, version, {NULL}};
+  ((vf_tensor *)view)->cache = &kept->attachment;
+  return kept;
+}
+
+static vf_status fetch_directly(vf_tensor **result, const vf_tensor *tensor) {
+  vf_geometry g;
+  vf_geometry_of(&g, tensor);
+  return vf_fetch(result, tensor->storage->root, &g);
+}
+
+static vf_status make_on_host(vf_tensor **result, const vf_tensor *view, const vf_route *route) {
+  const vf_geometry *g = &route->passes[0].g;
+  if (route->direct && (!vf_device_of(view)->table.gather || vf_transfers_well(g, view->dtype)))
+    return vf_fetch(result, view->storage->root, g);
+  vf_tensor *dense;
+  VF_TRY(vf_follow_route(&dense, route, view->storage->root));
+  const vf_status status = fetch_directly(result, dense);
+  vf_release(dense);
+  return status;
+}
+
+static bool is_whole_root(const vf_tensor *view) {
+  return view->numel == view->storage->length && vf_is_contiguous(view);
+}
+
+static vf_status make_copy(cache *kept, const vf_tensor *view, side where) {
+  const vf_tensor *root = view->storage->root, *dense = kept->copies[ON_DEVICE];
+  if (where == ON_HOST && dense && dense != root)
+    return fetch_directly(&kept->copies[ON_HOST], dense);
+  vf_route route;
+  vf_plan_route(&route, view);
+  if (where == ON_HOST) return make_on_host(&kept->copies[ON_HOST], view, &route);
+  if (!route.direct || !is_whole_root(view))
+    return vf_follow_route(&kept->copies[ON_DEVICE], &route, root);
+  kept->copies[ON_DEVICE] = vf_retain(root);
+  return VF_OK;
+}
+
+static vf_status read_view(vf_tensor **result, const vf_tensor *view, side where) {
+  pthread_mutex_lock(&vf_memory_of(view)->lock);
+  cache *kept = current_cache(view);
+  vf_status status = kept ? VF_OK : VF_ERR_NOMEM;
+  if (status == VF_OK && !kept->copies[where]) status = make_copy(kept, view, where);
+  if (status == VF_OK) *result = vf_retain(kept->copies[where]);
+  pthread_mutex_unlock(&vf_memory_of(view)->lock);
+  return status;
+}
+
+/* A root keeps no copy: that would hold every tensor on the host as well as on the device. */
+vf_status vf_read_to_host(vf_tensor **result, const vf_tensor *source) {
+  if (vf_is_root(source) || source->numel == 0) return fetch_directly(result, source);
+  return read_view(result, source, ON_HOST);
+}
+
+static vf_status read_broadcast(vf_tensor **result, const vf_tensor *source, vf_ints sizes) {
+  const vf_array layout = {NULL, source->dtype, source->rank, source->sizes, source->strides};
+  vf_geometry g = {.rank = (int)sizes.count, .offset = source->offset};
+  for (int axis = 0; axis < g.rank; axis++) {
+    g.sizes[axis] = sizes.items[axis];
+    g.strides[axis] = vf_broadcast_stride(layout, g.rank, axis);
+  }
+  vf_tensor *broadcast;
+  VF_TRY(vf_view_of(&broadcast, source, &g));
+  const vf_status status = vf_read_to_new_buffer(result, broadcast);
+  vf_release(broadcast);
+  return status;
+}
+
+vf_status vf_read_to_buffer(vf_tensor **result, const vf_tensor *source, vf_ints sizes) {
+  int64_t numel;
+  VF_TRY(vf_count_elements(&numel, sizes));
+  if (numel != source->numel) return read_broadcast(result, source, sizes);
+  if (!vf_is_root(source)) return read_view(result, source, ON_DEVICE);
+  *result = vf_retain(source);
+  return VF_OK;
+}
+
+vf_status vf_read_to_new_buffer(vf_tensor **result, const vf_tensor *source) {
+  if (source->numel == 0)
+    return vf_new_buffer(result, source->storage->backend, source->dtype, vf_all_sizes(source));
+  vf_route route;
+  vf_plan_route(&route, source);
+  pthread_mutex_lock(&vf_memory_of(source)->lock);
+  const vf_status status = vf_follow_route(result, &route, source->storage->root);
+  pthread_mutex_unlock(&vf_memory_of(source)->lock);
+  return status;
+}

@@ -1,0 +1,18 @@
+/* Materialising a tensor on a device. A view keeps what it was last asked for until its root is
+ * written. What it kept is replaced and never changed, so a reader needs no lock to use it. */
+#ifndef VF_BACKENDS_DEVICE_READ_H
+#define VF_BACKENDS_DEVICE_READ_H
+
+#include "tensor/tensor.h"
+
+/* The elements on the host, for reading only. */
+vf_status vf_read_to_host(vf_tensor **result, const vf_tensor *source);
+
+/* A root on the device whose buffer holds `source` broadcast to `sizes`, which are not empty. It is
+ * for reading only, may have another shape, and may be the root of `source`. */
+vf_status vf_read_to_buffer(vf_tensor **result, const vf_tensor *source, vf_ints sizes);
+
+/* A new root on the device, with the elements of `source`. */
+vf_status vf_read_to_new_buffer(vf_tensor **result, const vf_tensor *source);
+
+#endif

@@ -1,0 +1,76 @@
+#include "backends/device/write.h"
+
+#include "backends/device/read.h"
+#include "backends/device/replay.h"
+#include "backends/device/transfer.h"
+#include "backends/placed.h"
+#include "tensor/overlap.h"
+
+vf_status vf_send_to_device(vf_tensor **result, vf_backend *backend, const vf_tensor *source,
+                            vf_dtype dtype, vf_ints sizes) {
+  vf_tensor *values, *made = NULL;
+  VF_TRY(vf_placed_read(&values, source));
+  vf_status status = vf_new_buffer(&made, backend, dtype, sizes);
+  if (status == VF_OK) status = vf_store_whole(made, values);
+  if (status == VF_OK)
+    *result = made;
+  else
+    vf_release(made);
+  vf_release(values);
+  return status;
+}
+
+/* A device has no way to convert, so values of another dtype come by way of the host. */
+static bool is_at_hand(const vf_tensor *source, const vf_tensor *target) {
+  return source->storage->backend && source->dtype == target->dtype;
+}
+
+/* The target's new elements, in a buffer other than its root's. */
+static vf_status values_on_device(vf_tensor **result, const vf_tensor *target,
+                                  const vf_tensor *source) {
+  if (!is_at_hand(source, target))
+    return vf_send_to_device(result, target->storage->backend, source, target->dtype,
+                             vf_all_sizes(target));
+  if (source->storage == target->storage && source->numel == target->numel)
+    return vf_read_to_new_buffer(result, source);
+  return vf_read_to_buffer(result, source, vf_all_sizes(target));
+}
+
+/* Only a fill writes to a target that overlaps itself, and devices are spared that. */
+static vf_status choose_inverse(bool *inverse, const vf_route *route, const vf_tensor *target,
+                                const vf_tensor *source) {
+  bool overlaps = false;
+  *inverse =
+      !route->direct ||
+      (vf_device_of(target)->table.scatter &&
+       (is_at_hand(source, target) || !vf_transfers_well(&route->passes[0].g, target->dtype)));
+  if (*inverse) VF_TRY(vf_overlaps_itself(&overlaps, vf_all_sizes(target), target->strides));
+  *inverse &= !overlaps;
+  return VF_OK;
+}
+
+static vf_status store_directly(const vf_tensor *target, const vf_tensor *values) {
+  vf_geometry g;
+  vf_geometry_of(&g, target);
+  return vf_store(target->storage->root, &g, values);
+}
+
+/* The source is read before the target is locked, so no thread ever holds two locks. */
+vf_status vf_write_to_device(vf_tensor *target, const vf_tensor *source) {
+  if (target->numel == 0) return VF_OK;
+  vf_route route;
+  vf_tensor *values;
+  bool inverse;
+  vf_plan_route(&route, target);
+  VF_TRY(choose_inverse(&inverse, &route, target, source));
+  VF_TRY(inverse ? values_on_device(&values, target, source) : vf_placed_read(&values, source));
+
+  vf_device_memory *memory = vf_memory_of(target);
+  pthread_mutex_lock(&memory->lock);
+  memory->version++; /* even a write that fails may have changed something */
+  const vf_status status = inverse ? vf_invert_route(&route, target->storage->root, values)
+                                   : store_directly(target, values);
+  pthread_mutex_unlock(&memory->lock);
+  vf_release(values);
+  return status;
+}

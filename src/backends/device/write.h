@@ -1,0 +1,14 @@
+/* Writing to tensors on a device. */
+#ifndef VF_BACKENDS_DEVICE_WRITE_H
+#define VF_BACKENDS_DEVICE_WRITE_H
+
+#include "tensor/tensor.h"
+
+/* vf_placed_write. */
+vf_status vf_write_to_device(vf_tensor *target, const vf_tensor *source);
+
+/* A new root on the device, with `source`, from any back end, converted and broadcast. */
+vf_status vf_send_to_device(vf_tensor **result, vf_backend *backend, const vf_tensor *source,
+                            vf_dtype dtype, vf_ints sizes);
+
+#endif
