@@ -18,6 +18,14 @@ check-test-tools:
 # What scripts among the tests may rely on.
 AM_TESTS_ENVIRONMENT = \
   export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
-    CC='$(CC)' CFLAGS='$(CFLAGS)' CXX='$(CXX)' LDFLAGS='$(LDFLAGS)' LUA='$(LUA)' MAKE='$(MAKE)';
+    CC='$(CC)' CFLAGS='$(CFLAGS)' CXX='$(CXX)' LDFLAGS='$(LDFLAGS)' LUA='$(LUA)' MAKE='$(MAKE)' \
+    ISA_TESTS='$(ISA_TESTS)';
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = $(SHELL)
+
+# Programs that test code which is compiled per instruction set.
+ISA_TESTS =
+TESTS += tests/each_isa.sh
+EXTRA_DIST += tests/each_isa.sh
+
+include tests/folds/local.mk

@@ -4,8 +4,8 @@
  * the leaves are merged as a tree, so rounding error grows with the logarithm of the length. Where
  * there are few tiles, their leaves are also shared out in parts, for threads to take.
  *
- * Leaves and parts depend on the input alone, never on the number of threads or on where the
- * results go. That is why a result is always the same, bit for bit. */
+ * Leaves and parts depend on shapes and strides alone. That is why a result is the same, bit for
+ * bit, on any number of threads. */
 #ifndef VF_ENGINE_FOLD_SCHEDULE_H
 #define VF_ENGINE_FOLD_SCHEDULE_H
 

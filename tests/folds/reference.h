@@ -1,0 +1,44 @@
+/* Slow and obvious twins of the stock folds and scans, in long double. */
+#ifndef VF_TESTS_FOLDS_REFERENCE_H
+#define VF_TESTS_FOLDS_REFERENCE_H
+
+#include "support.h"
+
+typedef long double number;
+
+typedef struct lane {
+  const number *x, *other;
+  int64_t n;
+  vf_dtype dtype; /* of the op's first result */
+  double correction;
+} lane;
+
+/* An op's results for one lane. Rounding may move the first by a few epsilons of `scale`. */
+typedef struct answer {
+  number results[2];
+  number scale;
+} answer;
+
+typedef enum dtype_rule { SAME, WIDENED, FLOATED, TRUTH, POSITION } dtype_rule;
+
+typedef enum form {
+  REDUCES, /* one answer for the lane */
+  SCANS,   /* one for each of its prefixes */
+  MAPS     /* one for each element, which arrives as `other` */
+} form;
+
+typedef struct twin {
+  const char *name;
+  answer (*answer)(lane l);
+  dtype_rule rule;
+  form form;
+  bool refuses_empty;
+  int64_t most; /* elements in a test case */
+} twin;
+
+extern const twin twins[];
+extern const int twin_count;
+
+vf_dtype dtype_by_rule(dtype_rule rule, vf_dtype input);
+
+#endif

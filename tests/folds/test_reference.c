@@ -1,0 +1,251 @@
+/* Every stock fold and scan against its twin, on seeded random shapes, strides, axes and dtypes. */
+#include <float.h>
+
+#include "awkward.h"
+#include "reference.h"
+
+#define CASES_PER_OP 80
+
+/* A twin takes a lane's length for each element of a scan, so long lanes are only sampled. */
+#define SAMPLES_PER_LANE 12
+
+typedef struct trial {
+  const twin *twin;
+  const vf_op *op;
+  shape shape;
+  vf_tensor *x, *other;
+  unsigned reduced; /* a bit per axis */
+  bool keepdim, flatten;
+  double correction;
+  vf_axis axes[AWKWARD_MAX_RANK];
+  vf_value args[VF_MAX_PARAMS];
+} trial;
+
+static vf_tensor *awkward(rng *r, vf_dtype dtype, const shape *s) {
+  vf_tensor *dense = awkward_values(r, dtype, sizes_of(s)), *strided = awkward_layout(r, dense);
+  vf_release(dense);
+  return strided;
+}
+
+static vf_axis spelt(rng *r, int axis, int rank) {
+  return vf_axis_at(rng_between(r, 0, 1) ? axis : axis - (rank ? rank : 1));
+}
+
+static vf_axis choose_axis(trial *t, rng *r) {
+  const int rank = t->shape.rank, axis = rank ? (int)rng_between(r, 0, rank - 1) : 0;
+  t->flatten = rng_between(r, 0, 5) == 0;
+  t->reduced = t->flatten ? ~0U : 1U << axis;
+  return t->flatten ? VF_FLATTEN : spelt(r, axis, rank);
+}
+
+static vf_axes choose_axes(trial *t, rng *r) {
+  int count = 0;
+  t->reduced = (unsigned)rng_bits(r);
+  for (int axis = t->shape.rank - 1; axis >= 0; axis--)
+    if (t->reduced >> axis & 1) t->axes[count++] = spelt(r, axis, t->shape.rank);
+  return count == t->shape.rank ? VF_ALL_AXES : vf_axes_of(t->axes, count);
+}
+
+static vf_value choose_argument(trial *t, rng *r, const vf_param_info *param) {
+  switch (param->type) {
+  case VF_TYPE_DIM: return (vf_value){.axis = choose_axis(t, r)};
+  case VF_TYPE_DIMS: return (vf_value){.axes = choose_axes(t, r)};
+  case VF_TYPE_BOOL: return (vf_value){.boolean = t->keepdim = rng_between(r, 0, 1)};
+  case VF_TYPE_FLOAT: return (vf_value){.real = t->correction = (double)rng_between(r, 0, 4) / 2};
+  case VF_TYPE_TENSOR:
+    return (vf_value){.tensor = t->other = awkward(r, vf_dtype_of(t->x), &t->shape)};
+  default: return param->default_value;
+  }
+}
+
+static void choose_trial(trial *t, rng *r, const twin *twin) {
+  *t = (trial){.twin = twin, .shape = awkward_shape(r, twin->most)};
+  t->x = awkward(r, awkward_dtype(r), &t->shape);
+  assert_ok(vf_find_op(&t->op, NULL, twin->name));
+  for (int i = 0; vf_op_param(t->op, i); i++)
+    t->args[i] = choose_argument(t, r, vf_op_param(t->op, i));
+}
+
+/* The elements in row-major order, each one exactly. */
+static number *numbers_of(const vf_tensor *tensor) {
+  const vf_dtype dtype = vf_dtype_of(tensor);
+  const vf_dtype wide = dtype >= VF_FLOAT16 ? VF_FLOAT64 : dtype_by_rule(WIDENED, dtype);
+  vf_tensor *cast = NULL, *dense = NULL;
+  assert_ok(vf_cast(&cast, tensor, wide));
+  assert_ok(vf_clone(&dense, cast));
+  number *items = calloc((size_t)vf_numel(dense) + 1, sizeof *items);
+  const void *data = vf_data(dense);
+  for (int64_t i = 0; i < vf_numel(dense); i++)
+    items[i] = wide == VF_FLOAT64  ? (number)((const double *)data)[i]
+               : wide == VF_UINT64 ? (number)((const uint64_t *)data)[i]
+                                   : (number)((const int64_t *)data)[i];
+  release_all(cast, dense);
+  return items;
+}
+
+static int64_t count_where(const trial *t, bool reduced) {
+  int64_t count = 1;
+  for (int axis = 0; axis < t->shape.rank; axis++)
+    if ((t->reduced >> axis & 1) == reduced) count *= t->shape.sizes[axis];
+  return count;
+}
+
+/* The row-major position of one lane's i-th element. */
+static int64_t position(const trial *t, int64_t lane_index, int64_t i) {
+  int64_t offset = 0, stride = 1;
+  for (int axis = t->shape.rank - 1; axis >= 0; axis--) {
+    int64_t *index = t->reduced >> axis & 1 ? &i : &lane_index;
+    offset += *index % t->shape.sizes[axis] * stride;
+    *index /= t->shape.sizes[axis];
+    stride *= t->shape.sizes[axis];
+  }
+  return offset;
+}
+
+static shape result_shape(const trial *t) {
+  if (t->twin->form != REDUCES) return t->flatten ? (shape){1, {vf_numel(t->x)}} : t->shape;
+  shape s = {0};
+  for (int axis = 0; axis < t->shape.rank; axis++) {
+    if (!(t->reduced >> axis & 1))
+      s.sizes[s.rank++] = t->shape.sizes[axis];
+    else if (t->keepdim)
+      s.sizes[s.rank++] = 1;
+  }
+  return s;
+}
+
+/* The arithmetic may err by 16 of its epsilons, and the result is then rounded once. */
+static bool is_acceptable(number actual, number expected, number scale, vf_dtype dtype) {
+  if (isnan(expected)) return isnan(actual);
+  if (actual == expected || dtype < VF_FLOAT16 || scale == 0) return actual == expected;
+  static const struct {
+    number epsilon, largest, least;
+  } formats[] = {[VF_FLOAT16] = {0x1p-11, 65504, 0x1p-24},
+                 [VF_BFLOAT16] = {0x1p-8, 0x1.fep127, FLT_MIN},
+                 [VF_FLOAT32] = {0x1p-24, FLT_MAX, FLT_MIN},
+                 [VF_FLOAT64] = {0x1p-53, DBL_MAX, DBL_MIN}};
+  if (isinf(expected)) return false;
+  if (isinf(actual)) return expected * (actual > 0 ? 1 : -1) > formats[dtype].largest;
+  const number arithmetic = 16 * scale * formats[dtype == VF_FLOAT64 ? dtype : VF_FLOAT32].epsilon;
+  return fabsl(actual - expected) <=
+         arithmetic + fabsl(expected) * formats[dtype].epsilon + formats[dtype].least;
+}
+
+typedef struct outcome {
+  int count;
+  vf_tensor *tensors[2];
+  number *numbers[2];
+} outcome;
+
+static void check_answer(const trial *t, const outcome *got, int64_t at, answer want) {
+  for (int k = 0; k < got->count; k++) {
+    if (is_acceptable(got->numbers[k][at], want.results[k], want.scale,
+                      vf_dtype_of(got->tensors[k])))
+      continue;
+    vf_print(t->x, stderr);
+    fail_msg("%s over axes %#x: result %d at %" PRId64 " is %.20Lg, not %.20Lg", t->twin->name,
+             t->reduced % 32, k, at, got->numbers[k][at], want.results[k]);
+  }
+}
+
+static void check_lane(const trial *t, rng *r, const outcome *got, int64_t index, lane l) {
+  if (t->twin->form == REDUCES) {
+    check_answer(t, got, index, t->twin->answer(l));
+    return;
+  }
+  for (int64_t left = l.n < SAMPLES_PER_LANE ? l.n : SAMPLES_PER_LANE; left > 0; left--) {
+    const int64_t i = left == 1 ? l.n - 1 : rng_between(r, 0, l.n - 1);
+    lane seen = l;
+    if (t->twin->form == SCANS) seen.n = i + 1;
+    if (t->twin->form == MAPS) seen.other = &l.x[i];
+    answer want = t->twin->answer(seen);
+    /* A scan rounds once per element, in float64. */
+    if (t->twin->form == SCANS && l.dtype == VF_FLOAT64) want.scale *= sqrtl(seen.n);
+    check_answer(t, got, position(t, index, i), want);
+  }
+}
+
+static void check_lanes(const trial *t, rng *r, const outcome *got) {
+  const int64_t n = count_where(t, true);
+  number *x = numbers_of(t->x), *other = t->other ? numbers_of(t->other) : NULL;
+  number *run = calloc(2 * (size_t)n + 1, sizeof *run);
+  for (int64_t index = 0; index < count_where(t, false); index++) {
+    for (int64_t i = 0; i < n; i++) {
+      run[i] = x[position(t, index, i)];
+      if (other) run[n + i] = other[position(t, index, i)];
+    }
+    check_lane(t, r, got, index,
+               (lane){run, other ? run + n : NULL, n, vf_dtype_of(got->tensors[0]), t->correction});
+  }
+  free(run);
+  free(other);
+  free(x);
+}
+
+/* Releases the results. */
+static void check_outcome(const trial *t, rng *r, outcome *got) {
+  const shape expected = result_shape(t);
+  assert_int_equal(vf_dtype_of(got->tensors[0]), dtype_by_rule(t->twin->rule, vf_dtype_of(t->x)));
+  for (int k = 0; k < got->count; k++) {
+    assert_shape(got->tensors[k], sizes_of(&expected));
+    got->numbers[k] = numbers_of(got->tensors[k]);
+  }
+  check_lanes(t, r, got);
+  for (int k = 0; k < got->count; k++) free(got->numbers[k]);
+  release_each(got->tensors, got->count);
+}
+
+/* Checks the plain form or the one that writes into strided tensors. */
+static void check_trial(const trial *t, rng *r) {
+  outcome got = {.count = vf_op_describe(t->op)->result_count};
+  if (t->twin->refuses_empty && count_where(t, true) == 0) {
+    assert_fails(VF_ERR_SHAPE, "empty axis", vf_op_call(t->op, got.tensors, t->x, t->args));
+    return;
+  }
+  assert_ok(vf_op_call(t->op, got.tensors, t->x, t->args));
+  if (rng_between(r, 0, 2) == 0) {
+    const shape sizes = result_shape(t);
+    for (int k = 0; k < got.count; k++) {
+      vf_tensor *plain = got.tensors[k];
+      got.tensors[k] = awkward(r, vf_dtype_of(plain), &sizes);
+      vf_release(plain);
+    }
+    assert_ok(vf_op_call_out(t->op, got.tensors, t->x, t->args));
+  }
+  check_outcome(t, r, &got);
+}
+
+static void agrees_with_its_twin(void **state) {
+  const twin *twin = *state;
+  rng r = rng_seeded((uint64_t)(twin - twins));
+  for (int i = 0; i < CASES_PER_OP; i++) {
+    trial t;
+    choose_trial(&t, &r, twin);
+    check_trial(&t, &r);
+    release_all(t.x, t.other);
+  }
+}
+
+static bool has_twin(const char *name) {
+  for (int i = 0; i < twin_count; i++)
+    if (strcmp(twins[i].name, name) == 0) return true;
+  return false;
+}
+
+static void every_stock_fold_has_a_twin(void **state) {
+  (void)state;
+  for (int m = 0; vf_stock_module(m); m++) {
+    for (int i = 0; i < vf_stock_module(m)->op_count; i++) {
+      const vf_op_info *info = vf_op_describe(vf_stock_module(m)->ops[i]);
+      if (info->kind == VF_OP_FOLD && !has_twin(info->name)) fail_msg("%s has none", info->name);
+    }
+  }
+}
+
+int main(void) {
+  struct CMUnitTest tests[64] = {cmocka_unit_test(every_stock_fold_has_a_twin)};
+  for (int i = 0; i < twin_count; i++)
+    tests[i + 1] =
+        (struct CMUnitTest){twins[i].name, agrees_with_its_twin, NULL, NULL, (void *)&twins[i]};
+  return _cmocka_run_group_tests("folds", tests, (size_t)twin_count + 1, NULL, NULL);
+}
