@@ -19,11 +19,12 @@ EXTRA_PROGRAMS =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md docs
+EXTRA_DIST = README.md docs bootstrap
 PHONY_TARGETS =
 
 include gen/local.mk
 include src/local.mk
 include tests/local.mk
+include examples/demo/local.mk
 
 .PHONY: $(PHONY_TARGETS)
