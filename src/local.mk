@@ -48,6 +48,7 @@ include src/dispatch/local.mk
 include src/closures/local.mk
 include src/io/local.mk
 include src/kernels/folds/local.mk
+include src/kernels/pointwise/local.mk
 include src/kernels/views/local.mk
 include src/builtin/local.mk
 include src/stock/local.mk

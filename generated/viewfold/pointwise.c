@@ -14,11 +14,1351 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #endif
 
+/* ---- add ---- */
+
+#define VF_HEADER <pointwise/arithmetic.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 2
+#define VF_RESULTS(X) X(0, vec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY add
+
+#define VF_KERNEL (add_int32, int32_t, int32, int32_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (add_int64, int64_t, int64, int64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (add_uint64, uint64_t, uint64, uint64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (add_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (add_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel add_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(add_int32_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(add_int64_loops)},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(add_uint64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(add_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(add_float64_loops)},
+};
+
+static vf_status add_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                 const struct vf_buffer *results, const struct vf_buffer *self,
+                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const vf_value *args) {
+  return ((vf_add_native *)kernel)(call, context, &results[0], self, buffers[0]);
+}
+
+static const vf_param add_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op add_op = {
+    .info.name = "add",
+    .info.doc = "self + other, element by element. Integers wrap, and bools give whether that "
+                "number is not 0.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = add_params,
+    .kernel_count = 5,
+    .kernels = add_kernels,
+    .call_native = add_call_native,
+};
+
+vf_status vf_add(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call(&add_op, result, self, args);
+}
+
+vf_status vf_add_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call_out(&add_op, &result, self, args);
+}
+
+vf_status vf_backend_set_add(vf_backend *backend, vf_add_native *kernel) {
+  return vf_engine_set_native(backend, &add_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- mul ---- */
+
+#define VF_HEADER <pointwise/arithmetic.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 2
+#define VF_RESULTS(X) X(0, vec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY mul
+
+#define VF_KERNEL (mul_int32, int32_t, int32, int32_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (mul_int64, int64_t, int64, int64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (mul_uint64, uint64_t, uint64, uint64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (mul_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (mul_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel mul_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(mul_int32_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(mul_int64_loops)},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(mul_uint64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(mul_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(mul_float64_loops)},
+};
+
+static vf_status mul_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                 const struct vf_buffer *results, const struct vf_buffer *self,
+                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const vf_value *args) {
+  return ((vf_mul_native *)kernel)(call, context, &results[0], self, buffers[0]);
+}
+
+static const vf_param mul_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op mul_op = {
+    .info.name = "mul",
+    .info.doc = "self * other, element by element. Integers wrap, and bools give whether that "
+                "number is not 0.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = mul_params,
+    .kernel_count = 5,
+    .kernels = mul_kernels,
+    .call_native = mul_call_native,
+};
+
+vf_status vf_mul(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call(&mul_op, result, self, args);
+}
+
+vf_status vf_mul_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call_out(&mul_op, &result, self, args);
+}
+
+vf_status vf_backend_set_mul(vf_backend *backend, vf_mul_native *kernel) {
+  return vf_engine_set_native(backend, &mul_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- sub ---- */
+
+#define VF_HEADER <pointwise/arithmetic.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 2
+#define VF_RESULTS(X) X(0, vec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY sub
+
+#define VF_KERNEL (sub_int32, int32_t, int32, int32_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (sub_int64, int64_t, int64, int64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (sub_uint64, uint64_t, uint64, uint64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (sub_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (sub_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel sub_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(sub_int32_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(sub_int64_loops)},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(sub_uint64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sub_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sub_float64_loops)},
+};
+
+static vf_status sub_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                 const struct vf_buffer *results, const struct vf_buffer *self,
+                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const vf_value *args) {
+  return ((vf_sub_native *)kernel)(call, context, &results[0], self, buffers[0]);
+}
+
+static const vf_param sub_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op sub_op = {
+    .info.name = "sub",
+    .info.doc = "self - other, element by element. Integers wrap, and bools give whether that "
+                "number is not 0.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = sub_params,
+    .kernel_count = 5,
+    .kernels = sub_kernels,
+    .call_native = sub_call_native,
+};
+
+vf_status vf_sub(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call(&sub_op, result, self, args);
+}
+
+vf_status vf_sub_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call_out(&sub_op, &result, self, args);
+}
+
+vf_status vf_backend_set_sub(vf_backend *backend, vf_sub_native *kernel) {
+  return vf_engine_set_native(backend, &sub_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- div ---- */
+
+#define VF_HEADER <pointwise/arithmetic.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 2
+#define VF_RESULTS(X) X(0, vec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY div
+
+#define VF_KERNEL (div_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (div_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel div_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(div_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(div_float64_loops)},
+};
+
+static vf_status div_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                 const struct vf_buffer *results, const struct vf_buffer *self,
+                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const vf_value *args) {
+  return ((vf_div_native *)kernel)(call, context, &results[0], self, buffers[0]);
+}
+
+static const vf_param div_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op div_op = {
+    .info.name = "div",
+    .info.doc = "self / other, element by element. Integers give float64.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = div_params,
+    .kernel_count = 2,
+    .kernels = div_kernels,
+    .call_native = div_call_native,
+};
+
+vf_status vf_div(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call(&div_op, result, self, args);
+}
+
+vf_status vf_div_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call_out(&div_op, &result, self, args);
+}
+
+vf_status vf_backend_set_div(vf_backend *backend, vf_div_native *kernel) {
+  return vf_engine_set_native(backend, &div_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- abs ---- */
+
+#define VF_HEADER <pointwise/arithmetic.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 1
+#define VF_RESULTS(X) X(0, vec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY abs
+
+#define VF_KERNEL (abs_int32, int32_t, int32, int32_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (abs_int64, int64_t, int64, int64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (abs_uint64, uint64_t, uint64, uint64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (abs_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (abs_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel abs_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(abs_int32_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(abs_int64_loops)},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(abs_uint64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(abs_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(abs_float64_loops)},
+};
+
+static vf_status abs_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                 const struct vf_buffer *results, const struct vf_buffer *self,
+                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const vf_value *args) {
+  return ((vf_abs_native *)kernel)(call, context, &results[0], self);
+}
+
+static const vf_op abs_op = {
+    .info.name = "abs",
+    .info.doc = "The absolute value of each element. Integers wrap, and a bool stays as it is.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .kernel_count = 5,
+    .kernels = abs_kernels,
+    .call_native = abs_call_native,
+};
+
+vf_status vf_abs(vf_tensor **result, const vf_tensor *self) {
+  return vf_op_call(&abs_op, result, self, NULL);
+}
+
+vf_status vf_abs_out(vf_tensor *result, const vf_tensor *self) {
+  return vf_op_call_out(&abs_op, &result, self, NULL);
+}
+
+vf_status vf_backend_set_abs(vf_backend *backend, vf_abs_native *kernel) {
+  return vf_engine_set_native(backend, &abs_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- neg ---- */
+
+#define VF_HEADER <pointwise/arithmetic.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 1
+#define VF_RESULTS(X) X(0, vec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY neg
+
+#define VF_KERNEL (neg_int32, int32_t, int32, int32_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (neg_int64, int64_t, int64, int64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (neg_uint64, uint64_t, uint64, uint64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (neg_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (neg_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel neg_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(neg_int32_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(neg_int64_loops)},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(neg_uint64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(neg_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(neg_float64_loops)},
+};
+
+static vf_status neg_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                 const struct vf_buffer *results, const struct vf_buffer *self,
+                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const vf_value *args) {
+  return ((vf_neg_native *)kernel)(call, context, &results[0], self);
+}
+
+static const vf_op neg_op = {
+    .info.name = "neg",
+    .info.doc = "The negative of each element. Integers wrap, and a bool stays as it is.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .kernel_count = 5,
+    .kernels = neg_kernels,
+    .call_native = neg_call_native,
+};
+
+vf_status vf_neg(vf_tensor **result, const vf_tensor *self) {
+  return vf_op_call(&neg_op, result, self, NULL);
+}
+
+vf_status vf_neg_out(vf_tensor *result, const vf_tensor *self) {
+  return vf_op_call_out(&neg_op, &result, self, NULL);
+}
+
+vf_status vf_backend_set_neg(vf_backend *backend, vf_neg_native *kernel) {
+  return vf_engine_set_native(backend, &neg_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- pow ---- */
+
+#define VF_HEADER <pointwise/power.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 2
+#define VF_RESULTS(X) X(0, vec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY pow
+
+#define VF_KERNEL (pow_int32, int32_t, int32, int32_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (pow_int64, int64_t, int64, int64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (pow_uint64, uint64_t, uint64, uint64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (pow_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (pow_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel pow_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(pow_int32_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(pow_int64_loops)},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(pow_uint64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(pow_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(pow_float64_loops)},
+};
+
+static vf_status pow_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                 const struct vf_buffer *results, const struct vf_buffer *self,
+                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const vf_value *args) {
+  return ((vf_pow_native *)kernel)(call, context, &results[0], self, buffers[0]);
+}
+
+static const vf_param pow_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op pow_op = {
+    .info.name = "pow",
+    .info.doc = "self to the power of other, element by element. Integers wrap, and a negative "
+                "power of one loses its fraction: it is 0 unless self is 1 or -1.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = pow_params,
+    .kernel_count = 5,
+    .kernels = pow_kernels,
+    .call_native = pow_call_native,
+};
+
+vf_status vf_pow(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call(&pow_op, result, self, args);
+}
+
+vf_status vf_pow_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call_out(&pow_op, &result, self, args);
+}
+
+vf_status vf_backend_set_pow(vf_backend *backend, vf_pow_native *kernel) {
+  return vf_engine_set_native(backend, &pow_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- maximum ---- */
+
+#define VF_HEADER <pointwise/choices.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 2
+#define VF_RESULTS(X) X(0, vec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY maximum
+
+#define VF_KERNEL (maximum_int32, int32_t, int32, int32_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (maximum_int64, int64_t, int64, int64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (maximum_uint64, uint64_t, uint64, uint64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (maximum_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (maximum_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel maximum_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(maximum_int32_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(maximum_int64_loops)},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(maximum_uint64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(maximum_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(maximum_float64_loops)},
+};
+
+static vf_status maximum_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                     const struct vf_buffer *results, const struct vf_buffer *self,
+                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const vf_value *args) {
+  return ((vf_maximum_native *)kernel)(call, context, &results[0], self, buffers[0]);
+}
+
+static const vf_param maximum_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op maximum_op = {
+    .info.name = "maximum",
+    .info.doc = "The larger of self and other, element by element. NaN wins.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = maximum_params,
+    .kernel_count = 5,
+    .kernels = maximum_kernels,
+    .call_native = maximum_call_native,
+};
+
+vf_status vf_maximum(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call(&maximum_op, result, self, args);
+}
+
+vf_status vf_maximum_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call_out(&maximum_op, &result, self, args);
+}
+
+vf_status vf_backend_set_maximum(vf_backend *backend, vf_maximum_native *kernel) {
+  return vf_engine_set_native(backend, &maximum_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- minimum ---- */
+
+#define VF_HEADER <pointwise/choices.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 2
+#define VF_RESULTS(X) X(0, vec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY minimum
+
+#define VF_KERNEL (minimum_int32, int32_t, int32, int32_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (minimum_int64, int64_t, int64, int64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (minimum_uint64, uint64_t, uint64, uint64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (minimum_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (minimum_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel minimum_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(minimum_int32_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(minimum_int64_loops)},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(minimum_uint64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(minimum_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(minimum_float64_loops)},
+};
+
+static vf_status minimum_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                     const struct vf_buffer *results, const struct vf_buffer *self,
+                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const vf_value *args) {
+  return ((vf_minimum_native *)kernel)(call, context, &results[0], self, buffers[0]);
+}
+
+static const vf_param minimum_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op minimum_op = {
+    .info.name = "minimum",
+    .info.doc = "The smaller of self and other, element by element. NaN wins.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = minimum_params,
+    .kernel_count = 5,
+    .kernels = minimum_kernels,
+    .call_native = minimum_call_native,
+};
+
+vf_status vf_minimum(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call(&minimum_op, result, self, args);
+}
+
+vf_status vf_minimum_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call_out(&minimum_op, &result, self, args);
+}
+
+vf_status vf_backend_set_minimum(vf_backend *backend, vf_minimum_native *kernel) {
+  return vf_engine_set_native(backend, &minimum_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- where ---- */
+
+#define VF_HEADER <pointwise/choices.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 3
+#define VF_RESULTS(X) X(0, vec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY where
+
+#define VF_KERNEL (where_int32, int32_t, int32, int32_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (where_int64, int64_t, int64, int64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (where_uint64, uint64_t, uint64, uint64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (where_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (where_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel where_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(where_int32_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(where_int64_loops)},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(where_uint64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(where_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(where_float64_loops)},
+};
+
+static vf_status where_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                   const struct vf_buffer *results, const struct vf_buffer *self,
+                                   const struct vf_buffer *const *buffers, int64_t piece,
+                                   const vf_value *args) {
+  return ((vf_where_native *)kernel)(call, context, &results[0], self, buffers[0], buffers[1]);
+}
+
+static const vf_param where_params[] = {
+    {.info.name = "a",
+     .info.type = VF_TYPE_TENSOR},
+    {.info.name = "b",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op where_op = {
+    .info.name = "where",
+    .info.doc = "The element of a where the condition holds, and that of b elsewhere.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "condition",
+    .info.self_dtype = VF_BOOL,
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = where_params,
+    .kernel_count = 5,
+    .kernels = where_kernels,
+    .call_native = where_call_native,
+};
+
+vf_status vf_where(vf_tensor **result, const vf_tensor *condition, const vf_tensor *a,
+                   const vf_tensor *b) {
+  const vf_value args[] = {{.tensor = a}, {.tensor = b}};
+  return vf_op_call(&where_op, result, condition, args);
+}
+
+vf_status vf_where_out(vf_tensor *result, const vf_tensor *condition, const vf_tensor *a,
+                       const vf_tensor *b) {
+  const vf_value args[] = {{.tensor = a}, {.tensor = b}};
+  return vf_op_call_out(&where_op, &result, condition, args);
+}
+
+vf_status vf_backend_set_where(vf_backend *backend, vf_where_native *kernel) {
+  return vf_engine_set_native(backend, &where_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- eq ---- */
+
+#define VF_HEADER <pointwise/comparisons.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 2
+#define VF_RESULTS(X) X(0, ivec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY eq
+
+#define VF_KERNEL (eq_int32, int32_t, int32, int32_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (eq_int64, int64_t, int64, int64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (eq_uint64, uint64_t, uint64, uint64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (eq_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (eq_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel eq_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(eq_int32_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(eq_int64_loops)},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(eq_uint64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(eq_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(eq_float64_loops)},
+};
+
+static vf_status eq_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                const struct vf_buffer *results, const struct vf_buffer *self,
+                                const struct vf_buffer *const *buffers, int64_t piece,
+                                const vf_value *args) {
+  return ((vf_eq_native *)kernel)(call, context, &results[0], self, buffers[0]);
+}
+
+static const vf_param eq_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op eq_op = {
+    .info.name = "eq",
+    .info.doc = "Whether self == other, element by element, in their promoted dtype.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = eq_params,
+    .result_dtypes = {VF_BOOL},
+    .kernel_count = 5,
+    .kernels = eq_kernels,
+    .call_native = eq_call_native,
+};
+
+vf_status vf_eq(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call(&eq_op, result, self, args);
+}
+
+vf_status vf_eq_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call_out(&eq_op, &result, self, args);
+}
+
+vf_status vf_backend_set_eq(vf_backend *backend, vf_eq_native *kernel) {
+  return vf_engine_set_native(backend, &eq_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- ge ---- */
+
+#define VF_HEADER <pointwise/comparisons.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 2
+#define VF_RESULTS(X) X(0, ivec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY ge
+
+#define VF_KERNEL (ge_int32, int32_t, int32, int32_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (ge_int64, int64_t, int64, int64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (ge_uint64, uint64_t, uint64, uint64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (ge_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (ge_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel ge_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(ge_int32_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(ge_int64_loops)},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(ge_uint64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(ge_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ge_float64_loops)},
+};
+
+static vf_status ge_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                const struct vf_buffer *results, const struct vf_buffer *self,
+                                const struct vf_buffer *const *buffers, int64_t piece,
+                                const vf_value *args) {
+  return ((vf_ge_native *)kernel)(call, context, &results[0], self, buffers[0]);
+}
+
+static const vf_param ge_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op ge_op = {
+    .info.name = "ge",
+    .info.doc = "Whether self >= other, element by element, in their promoted dtype.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = ge_params,
+    .result_dtypes = {VF_BOOL},
+    .kernel_count = 5,
+    .kernels = ge_kernels,
+    .call_native = ge_call_native,
+};
+
+vf_status vf_ge(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call(&ge_op, result, self, args);
+}
+
+vf_status vf_ge_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call_out(&ge_op, &result, self, args);
+}
+
+vf_status vf_backend_set_ge(vf_backend *backend, vf_ge_native *kernel) {
+  return vf_engine_set_native(backend, &ge_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- gt ---- */
+
+#define VF_HEADER <pointwise/comparisons.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 2
+#define VF_RESULTS(X) X(0, ivec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY gt
+
+#define VF_KERNEL (gt_int32, int32_t, int32, int32_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (gt_int64, int64_t, int64, int64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (gt_uint64, uint64_t, uint64, uint64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (gt_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (gt_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel gt_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(gt_int32_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(gt_int64_loops)},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(gt_uint64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(gt_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(gt_float64_loops)},
+};
+
+static vf_status gt_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                const struct vf_buffer *results, const struct vf_buffer *self,
+                                const struct vf_buffer *const *buffers, int64_t piece,
+                                const vf_value *args) {
+  return ((vf_gt_native *)kernel)(call, context, &results[0], self, buffers[0]);
+}
+
+static const vf_param gt_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op gt_op = {
+    .info.name = "gt",
+    .info.doc = "Whether self > other, element by element, in their promoted dtype.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = gt_params,
+    .result_dtypes = {VF_BOOL},
+    .kernel_count = 5,
+    .kernels = gt_kernels,
+    .call_native = gt_call_native,
+};
+
+vf_status vf_gt(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call(&gt_op, result, self, args);
+}
+
+vf_status vf_gt_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call_out(&gt_op, &result, self, args);
+}
+
+vf_status vf_backend_set_gt(vf_backend *backend, vf_gt_native *kernel) {
+  return vf_engine_set_native(backend, &gt_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- le ---- */
+
+#define VF_HEADER <pointwise/comparisons.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 2
+#define VF_RESULTS(X) X(0, ivec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY le
+
+#define VF_KERNEL (le_int32, int32_t, int32, int32_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (le_int64, int64_t, int64, int64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (le_uint64, uint64_t, uint64, uint64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (le_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (le_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel le_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(le_int32_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(le_int64_loops)},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(le_uint64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(le_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(le_float64_loops)},
+};
+
+static vf_status le_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                const struct vf_buffer *results, const struct vf_buffer *self,
+                                const struct vf_buffer *const *buffers, int64_t piece,
+                                const vf_value *args) {
+  return ((vf_le_native *)kernel)(call, context, &results[0], self, buffers[0]);
+}
+
+static const vf_param le_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op le_op = {
+    .info.name = "le",
+    .info.doc = "Whether self <= other, element by element, in their promoted dtype.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = le_params,
+    .result_dtypes = {VF_BOOL},
+    .kernel_count = 5,
+    .kernels = le_kernels,
+    .call_native = le_call_native,
+};
+
+vf_status vf_le(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call(&le_op, result, self, args);
+}
+
+vf_status vf_le_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call_out(&le_op, &result, self, args);
+}
+
+vf_status vf_backend_set_le(vf_backend *backend, vf_le_native *kernel) {
+  return vf_engine_set_native(backend, &le_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- lt ---- */
+
+#define VF_HEADER <pointwise/comparisons.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 2
+#define VF_RESULTS(X) X(0, ivec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY lt
+
+#define VF_KERNEL (lt_int32, int32_t, int32, int32_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (lt_int64, int64_t, int64, int64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (lt_uint64, uint64_t, uint64, uint64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (lt_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (lt_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel lt_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(lt_int32_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(lt_int64_loops)},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(lt_uint64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(lt_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(lt_float64_loops)},
+};
+
+static vf_status lt_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                const struct vf_buffer *results, const struct vf_buffer *self,
+                                const struct vf_buffer *const *buffers, int64_t piece,
+                                const vf_value *args) {
+  return ((vf_lt_native *)kernel)(call, context, &results[0], self, buffers[0]);
+}
+
+static const vf_param lt_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op lt_op = {
+    .info.name = "lt",
+    .info.doc = "Whether self < other, element by element, in their promoted dtype.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = lt_params,
+    .result_dtypes = {VF_BOOL},
+    .kernel_count = 5,
+    .kernels = lt_kernels,
+    .call_native = lt_call_native,
+};
+
+vf_status vf_lt(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call(&lt_op, result, self, args);
+}
+
+vf_status vf_lt_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call_out(&lt_op, &result, self, args);
+}
+
+vf_status vf_backend_set_lt(vf_backend *backend, vf_lt_native *kernel) {
+  return vf_engine_set_native(backend, &lt_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- ne ---- */
+
+#define VF_HEADER <pointwise/comparisons.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 2
+#define VF_RESULTS(X) X(0, ivec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY ne
+
+#define VF_KERNEL (ne_int32, int32_t, int32, int32_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (ne_int64, int64_t, int64, int64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (ne_uint64, uint64_t, uint64, uint64_t)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (ne_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (ne_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel ne_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(ne_int32_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(ne_int64_loops)},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(ne_uint64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(ne_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ne_float64_loops)},
+};
+
+static vf_status ne_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                const struct vf_buffer *results, const struct vf_buffer *self,
+                                const struct vf_buffer *const *buffers, int64_t piece,
+                                const vf_value *args) {
+  return ((vf_ne_native *)kernel)(call, context, &results[0], self, buffers[0]);
+}
+
+static const vf_param ne_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op ne_op = {
+    .info.name = "ne",
+    .info.doc = "Whether self != other, element by element, in their promoted dtype.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = ne_params,
+    .result_dtypes = {VF_BOOL},
+    .kernel_count = 5,
+    .kernels = ne_kernels,
+    .call_native = ne_call_native,
+};
+
+vf_status vf_ne(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call(&ne_op, result, self, args);
+}
+
+vf_status vf_ne_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  const vf_value args[] = {{.tensor = other}};
+  return vf_op_call_out(&ne_op, &result, self, args);
+}
+
+vf_status vf_backend_set_ne(vf_backend *backend, vf_ne_native *kernel) {
+  return vf_engine_set_native(backend, &ne_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- exp ---- */
+
+#define VF_HEADER <pointwise/elementary.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 1
+#define VF_RESULTS(X) X(0, vec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY exp
+
+#define VF_KERNEL (exp_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (exp_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel exp_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(exp_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(exp_float64_loops)},
+};
+
+static vf_status exp_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                 const struct vf_buffer *results, const struct vf_buffer *self,
+                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const vf_value *args) {
+  return ((vf_exp_native *)kernel)(call, context, &results[0], self);
+}
+
+static const vf_op exp_op = {
+    .info.name = "exp",
+    .info.doc = "The exponential of each element. Integers give float64.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .kernel_count = 2,
+    .kernels = exp_kernels,
+    .call_native = exp_call_native,
+};
+
+vf_status vf_exp(vf_tensor **result, const vf_tensor *self) {
+  return vf_op_call(&exp_op, result, self, NULL);
+}
+
+vf_status vf_exp_out(vf_tensor *result, const vf_tensor *self) {
+  return vf_op_call_out(&exp_op, &result, self, NULL);
+}
+
+vf_status vf_backend_set_exp(vf_backend *backend, vf_exp_native *kernel) {
+  return vf_engine_set_native(backend, &exp_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- log ---- */
+
+#define VF_HEADER <pointwise/elementary.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 1
+#define VF_RESULTS(X) X(0, vec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY log
+
+#define VF_KERNEL (log_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (log_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel log_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(log_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(log_float64_loops)},
+};
+
+static vf_status log_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                 const struct vf_buffer *results, const struct vf_buffer *self,
+                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const vf_value *args) {
+  return ((vf_log_native *)kernel)(call, context, &results[0], self);
+}
+
+static const vf_op log_op = {
+    .info.name = "log",
+    .info.doc = "The natural logarithm of each element. Integers give float64.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .kernel_count = 2,
+    .kernels = log_kernels,
+    .call_native = log_call_native,
+};
+
+vf_status vf_log(vf_tensor **result, const vf_tensor *self) {
+  return vf_op_call(&log_op, result, self, NULL);
+}
+
+vf_status vf_log_out(vf_tensor *result, const vf_tensor *self) {
+  return vf_op_call_out(&log_op, &result, self, NULL);
+}
+
+vf_status vf_backend_set_log(vf_backend *backend, vf_log_native *kernel) {
+  return vf_engine_set_native(backend, &log_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- sqrt ---- */
+
+#define VF_HEADER <pointwise/elementary.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 1
+#define VF_RESULTS(X) X(0, vec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY sqrt
+
+#define VF_KERNEL (sqrt_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (sqrt_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel sqrt_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sqrt_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sqrt_float64_loops)},
+};
+
+static vf_status sqrt_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                  const struct vf_buffer *results, const struct vf_buffer *self,
+                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const vf_value *args) {
+  return ((vf_sqrt_native *)kernel)(call, context, &results[0], self);
+}
+
+static const vf_op sqrt_op = {
+    .info.name = "sqrt",
+    .info.doc = "The square root of each element. Integers give float64.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .kernel_count = 2,
+    .kernels = sqrt_kernels,
+    .call_native = sqrt_call_native,
+};
+
+vf_status vf_sqrt(vf_tensor **result, const vf_tensor *self) {
+  return vf_op_call(&sqrt_op, result, self, NULL);
+}
+
+vf_status vf_sqrt_out(vf_tensor *result, const vf_tensor *self) {
+  return vf_op_call_out(&sqrt_op, &result, self, NULL);
+}
+
+vf_status vf_backend_set_sqrt(vf_backend *backend, vf_sqrt_native *kernel) {
+  return vf_engine_set_native(backend, &sqrt_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- tanh ---- */
+
+#define VF_HEADER <pointwise/elementary.h>
+#define VF_FORM VF_FORM_POINTWISE
+#define VF_OPERANDS 1
+#define VF_RESULTS(X) X(0, vec)
+#define VF_PARAMS(X)
+#define VF_INDEXED 0
+#define VF_APPLY tanh
+
+#define VF_KERNEL (tanh_float32, float, float32, float)
+#include <viewfold/detail/kernel.h>
+#define VF_KERNEL (tanh_float64, double, float64, double)
+#include <viewfold/detail/kernel.h>
+
+#include <viewfold/detail/end_op.h>
+
+static const vf_kernel tanh_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(tanh_float32_loops)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(tanh_float64_loops)},
+};
+
+static vf_status tanh_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                  const struct vf_buffer *results, const struct vf_buffer *self,
+                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const vf_value *args) {
+  return ((vf_tanh_native *)kernel)(call, context, &results[0], self);
+}
+
+static const vf_op tanh_op = {
+    .info.name = "tanh",
+    .info.doc = "The hyperbolic tangent of each element. Integers give float64.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .kernel_count = 2,
+    .kernels = tanh_kernels,
+    .call_native = tanh_call_native,
+};
+
+vf_status vf_tanh(vf_tensor **result, const vf_tensor *self) {
+  return vf_op_call(&tanh_op, result, self, NULL);
+}
+
+vf_status vf_tanh_out(vf_tensor *result, const vf_tensor *self) {
+  return vf_op_call_out(&tanh_op, &result, self, NULL);
+}
+
+vf_status vf_backend_set_tanh(vf_backend *backend, vf_tanh_native *kernel) {
+  return vf_engine_set_native(backend, &tanh_op, (vf_native_fn)kernel, NULL);
+}
+
 /* ---- The module ---- */
 
 const vf_module vf_pointwise_module = {
     .name = "pointwise",
     .symbol = "vf_pointwise_module",
+    .op_count = 20,
+    .ops = (const vf_op *const[]){&add_op, &mul_op, &sub_op, &div_op, &abs_op, &neg_op, &pow_op,
+                                  &maximum_op, &minimum_op, &where_op, &eq_op, &ge_op, &gt_op,
+                                  &le_op, &lt_op, &ne_op, &exp_op, &log_op, &sqrt_op, &tanh_op},
 };
 
 VF_REGISTER_MODULE(vf_pointwise_module)

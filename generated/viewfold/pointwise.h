@@ -6,12 +6,216 @@
 
 VF_BEGIN_DECLS
 
+/* add(self, other) -> result
+ *
+ * self + other, element by element. Integers wrap, and bools give whether that number is not 0. */
+VF_API vf_status vf_add(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
+VF_API vf_status vf_add_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
+
+/* mul(self, other) -> result
+ *
+ * self * other, element by element. Integers wrap, and bools give whether that number is not 0. */
+VF_API vf_status vf_mul(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
+VF_API vf_status vf_mul_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
+
+/* sub(self, other) -> result
+ *
+ * self - other, element by element. Integers wrap, and bools give whether that number is not 0. */
+VF_API vf_status vf_sub(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
+VF_API vf_status vf_sub_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
+
+/* div(self, other) -> result
+ *
+ * self / other, element by element. Integers give float64. */
+VF_API vf_status vf_div(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
+VF_API vf_status vf_div_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
+
+/* abs(self) -> result
+ *
+ * The absolute value of each element. Integers wrap, and a bool stays as it is. */
+VF_API vf_status vf_abs(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_abs_out(vf_tensor *result, const vf_tensor *self);
+
+/* neg(self) -> result
+ *
+ * The negative of each element. Integers wrap, and a bool stays as it is. */
+VF_API vf_status vf_neg(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_neg_out(vf_tensor *result, const vf_tensor *self);
+
+/* pow(self, other) -> result
+ *
+ * self to the power of other, element by element. Integers wrap, and a negative power of one
+ * loses its fraction: it is 0 unless self is 1 or -1. */
+VF_API vf_status vf_pow(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
+VF_API vf_status vf_pow_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
+
+/* maximum(self, other) -> result
+ *
+ * The larger of self and other, element by element. NaN wins. */
+VF_API vf_status vf_maximum(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
+VF_API vf_status vf_maximum_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
+
+/* minimum(self, other) -> result
+ *
+ * The smaller of self and other, element by element. NaN wins. */
+VF_API vf_status vf_minimum(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
+VF_API vf_status vf_minimum_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
+
+/* where(condition, a, b) -> result
+ *
+ * The element of a where the condition holds, and that of b elsewhere. */
+VF_API vf_status vf_where(vf_tensor **result, const vf_tensor *condition, const vf_tensor *a,
+                          const vf_tensor *b);
+VF_API vf_status vf_where_out(vf_tensor *result, const vf_tensor *condition, const vf_tensor *a,
+                              const vf_tensor *b);
+
+/* eq(self, other) -> bool result
+ *
+ * Whether self == other, element by element, in their promoted dtype. */
+VF_API vf_status vf_eq(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
+VF_API vf_status vf_eq_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
+
+/* ge(self, other) -> bool result
+ *
+ * Whether self >= other, element by element, in their promoted dtype. */
+VF_API vf_status vf_ge(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
+VF_API vf_status vf_ge_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
+
+/* gt(self, other) -> bool result
+ *
+ * Whether self > other, element by element, in their promoted dtype. */
+VF_API vf_status vf_gt(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
+VF_API vf_status vf_gt_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
+
+/* le(self, other) -> bool result
+ *
+ * Whether self <= other, element by element, in their promoted dtype. */
+VF_API vf_status vf_le(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
+VF_API vf_status vf_le_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
+
+/* lt(self, other) -> bool result
+ *
+ * Whether self < other, element by element, in their promoted dtype. */
+VF_API vf_status vf_lt(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
+VF_API vf_status vf_lt_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
+
+/* ne(self, other) -> bool result
+ *
+ * Whether self != other, element by element, in their promoted dtype. */
+VF_API vf_status vf_ne(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
+VF_API vf_status vf_ne_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
+
+/* exp(self) -> result
+ *
+ * The exponential of each element. Integers give float64. */
+VF_API vf_status vf_exp(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_exp_out(vf_tensor *result, const vf_tensor *self);
+
+/* log(self) -> result
+ *
+ * The natural logarithm of each element. Integers give float64. */
+VF_API vf_status vf_log(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_log_out(vf_tensor *result, const vf_tensor *self);
+
+/* sqrt(self) -> result
+ *
+ * The square root of each element. Integers give float64. */
+VF_API vf_status vf_sqrt(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_sqrt_out(vf_tensor *result, const vf_tensor *self);
+
+/* tanh(self) -> result
+ *
+ * The hyperbolic tangent of each element. Integers give float64. */
+VF_API vf_status vf_tanh(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_tanh_out(vf_tensor *result, const vf_tensor *self);
+
 /* The table of all the above, for calls by name. */
 VF_API extern const vf_module vf_pointwise_module;
 
 /* ---- For kernels and back ends ---- */
 
 struct vf_buffer;
+
+typedef vf_status vf_add_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                const struct vf_buffer *self, const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_add(vf_backend *backend, vf_add_native *kernel);
+
+typedef vf_status vf_mul_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                const struct vf_buffer *self, const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_mul(vf_backend *backend, vf_mul_native *kernel);
+
+typedef vf_status vf_sub_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                const struct vf_buffer *self, const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_sub(vf_backend *backend, vf_sub_native *kernel);
+
+typedef vf_status vf_div_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                const struct vf_buffer *self, const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_div(vf_backend *backend, vf_div_native *kernel);
+
+typedef vf_status vf_abs_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_abs(vf_backend *backend, vf_abs_native *kernel);
+
+typedef vf_status vf_neg_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_neg(vf_backend *backend, vf_neg_native *kernel);
+
+typedef vf_status vf_pow_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                const struct vf_buffer *self, const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_pow(vf_backend *backend, vf_pow_native *kernel);
+
+typedef vf_status vf_maximum_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                    const struct vf_buffer *self, const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_maximum(vf_backend *backend, vf_maximum_native *kernel);
+
+typedef vf_status vf_minimum_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                    const struct vf_buffer *self, const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_minimum(vf_backend *backend, vf_minimum_native *kernel);
+
+typedef vf_status vf_where_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                  const struct vf_buffer *condition, const struct vf_buffer *a,
+                                  const struct vf_buffer *b);
+VF_API vf_status vf_backend_set_where(vf_backend *backend, vf_where_native *kernel);
+
+typedef vf_status vf_eq_native(vf_call *call, void *context, const struct vf_buffer *result,
+                               const struct vf_buffer *self, const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_eq(vf_backend *backend, vf_eq_native *kernel);
+
+typedef vf_status vf_ge_native(vf_call *call, void *context, const struct vf_buffer *result,
+                               const struct vf_buffer *self, const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_ge(vf_backend *backend, vf_ge_native *kernel);
+
+typedef vf_status vf_gt_native(vf_call *call, void *context, const struct vf_buffer *result,
+                               const struct vf_buffer *self, const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_gt(vf_backend *backend, vf_gt_native *kernel);
+
+typedef vf_status vf_le_native(vf_call *call, void *context, const struct vf_buffer *result,
+                               const struct vf_buffer *self, const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_le(vf_backend *backend, vf_le_native *kernel);
+
+typedef vf_status vf_lt_native(vf_call *call, void *context, const struct vf_buffer *result,
+                               const struct vf_buffer *self, const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_lt(vf_backend *backend, vf_lt_native *kernel);
+
+typedef vf_status vf_ne_native(vf_call *call, void *context, const struct vf_buffer *result,
+                               const struct vf_buffer *self, const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_ne(vf_backend *backend, vf_ne_native *kernel);
+
+typedef vf_status vf_exp_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_exp(vf_backend *backend, vf_exp_native *kernel);
+
+typedef vf_status vf_log_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_log(vf_backend *backend, vf_log_native *kernel);
+
+typedef vf_status vf_sqrt_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                 const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_sqrt(vf_backend *backend, vf_sqrt_native *kernel);
+
+typedef vf_status vf_tanh_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                 const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_tanh(vf_backend *backend, vf_tanh_native *kernel);
 
 VF_END_DECLS
 

@@ -8,6 +8,27 @@
 
 VF_BEGIN_DECLS
 
+/* add: a pointwise kernel, in pointwise/arithmetic.h. */
+/* mul: a pointwise kernel, in pointwise/arithmetic.h. */
+/* sub: a pointwise kernel, in pointwise/arithmetic.h. */
+/* div: a pointwise kernel, in pointwise/arithmetic.h. */
+/* abs: a pointwise kernel, in pointwise/arithmetic.h. */
+/* neg: a pointwise kernel, in pointwise/arithmetic.h. */
+/* pow: a pointwise kernel, in pointwise/power.h. */
+/* maximum: a pointwise kernel, in pointwise/choices.h. */
+/* minimum: a pointwise kernel, in pointwise/choices.h. */
+/* where: a pointwise kernel, in pointwise/choices.h. */
+/* eq: a pointwise kernel, in pointwise/comparisons.h. */
+/* ge: a pointwise kernel, in pointwise/comparisons.h. */
+/* gt: a pointwise kernel, in pointwise/comparisons.h. */
+/* le: a pointwise kernel, in pointwise/comparisons.h. */
+/* lt: a pointwise kernel, in pointwise/comparisons.h. */
+/* ne: a pointwise kernel, in pointwise/comparisons.h. */
+/* exp: a pointwise kernel, in pointwise/elementary.h. */
+/* log: a pointwise kernel, in pointwise/elementary.h. */
+/* sqrt: a pointwise kernel, in pointwise/elementary.h. */
+/* tanh: a pointwise kernel, in pointwise/elementary.h. */
+
 VF_END_DECLS
 
 #endif
