@@ -35,8 +35,12 @@
   X(BFLOAT16, uint16_t, BFLOAT16, BFLOAT16)
 /* clang-format on */
 
-/* PAIR(destination..., source...) for every pair that has a loop. */
-#define EACH_PAIR EACH_SOURCE_HUB(INTO_HUBS) EACH_SPOKE(INTO_HUBS) EACH_SPOKE(OUT_OF_HUBS)
+/* PAIR(destination..., source...) for every pair that has a loop. The last would be rounded twice
+ * on its way through a hub. */
+#define EACH_PAIR EACH_HUB_PAIR WIDEST_TO_HALF
+#define EACH_HUB_PAIR EACH_SOURCE_HUB(INTO_HUBS) EACH_SPOKE(INTO_HUBS) EACH_SPOKE(OUT_OF_HUBS)
+#define WIDEST_TO_HALF \
+  PAIR(BFLOAT16, uint16_t, BFLOAT16, BFLOAT16, UINT64, uint64_t, PLAIN, INTEGER)
 #define INTO_HUBS(...) EACH_HUB(PAIR, __VA_ARGS__)
 #define OUT_OF_HUBS(...) EACH_HUB(REVERSED_PAIR, __VA_ARGS__)
 #define REVERSED_PAIR(hub, type, read, write, ...) PAIR(__VA_ARGS__, hub, type, read, write)
@@ -48,8 +52,16 @@
 #define READ_BFLOAT16 vf_widen_bfloat16
 
 #define IS_REAL(x) _Generic((x), float : true, double : true, default : false)
-#define IS_EXACT_IN_FLOAT(x) _Generic((x), float : true, default : false)
-#define AS_FLOAT(x) (IS_EXACT_IN_FLOAT(x) ? (float)(x) : vf_round_to_odd((double)(x)))
+
+/* A float that rounds to the same half as x does. */
+/* clang-format off */
+#define AS_FLOAT(x)                                  \
+  _Generic((x),                                      \
+    float: (float)(x),                               \
+    int64_t: vf_round_int64_to_odd((int64_t)(x)),    \
+    uint64_t: vf_round_uint64_to_odd((uint64_t)(x)), \
+    default: vf_round_to_odd((double)(x)))
+/* clang-format on */
 
 #define SATURATING(dtype, type, low, high)                                                     \
   VF_ALWAYS_INLINE type saturate_##dtype(double x) {                                           \

@@ -34,6 +34,17 @@ VF_ALWAYS_INLINE float vf_round_to_odd(double value) {
   return vf_float_of((vf_bits_of(nearest) - beyond) | inexact);
 }
 
+/* The same for integers that a double cannot hold: their 11 lowest bits fold into the next. */
+VF_ALWAYS_INLINE float vf_round_uint64_to_odd(uint64_t value) {
+  const uint64_t low = 0x7ff, folded = (value | ((value & low) + low)) & ~low;
+  return vf_round_to_odd((double)(value >> 53 ? folded : value));
+}
+
+VF_ALWAYS_INLINE float vf_round_int64_to_odd(int64_t value) {
+  const float magnitude = vf_round_uint64_to_odd(value < 0 ? -(uint64_t)value : (uint64_t)value);
+  return value < 0 ? -magnitude : magnitude;
+}
+
 VF_ALWAYS_INLINE float vf_widen_bfloat16(uint16_t half) {
   return vf_float_of((uint32_t)half << 16);
 }
