@@ -29,3 +29,6 @@ TESTS += tests/each_isa.sh
 EXTRA_DIST += tests/each_isa.sh
 
 include tests/folds/local.mk
+
+include tests/c/core.mk
+include tests/surface/local.mk

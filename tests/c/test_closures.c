@@ -1,0 +1,250 @@
+/* View closures on the host: printing, walking, replaying and inverting them. */
+#include "support.h"
+
+#include <pthread.h>
+
+static vf_tensor *recording(vf_ints sizes) {
+  vf_tensor *base = counting(VF_INT32, sizes);
+  assert_ok(vf_record_views(base, true));
+  return base;
+}
+
+/* Releases the view, which a closure does not need. */
+static vf_closure *closure_of(vf_tensor *view) {
+  vf_closure *closure = NULL;
+  assert_ok(vf_closure_of(&closure, view));
+  vf_release(view);
+  return closure;
+}
+
+/* x[2:].t() */
+static vf_closure *tail_transposed(const vf_tensor *base) {
+  vf_tensor *rows, *view;
+  assert_ok(vf_slice(&rows, base, VF_AXIS(0), VF_SCALAR(2), VF_NONE, 1));
+  assert_ok(vf_transpose_2d(&view, rows));
+  assert_ptr_equal(vf_base_of(view), base);
+  vf_release(rows);
+  return closure_of(view);
+}
+
+static void assert_prints(const vf_closure *closure, const char *expected) {
+  char text[200];
+  assert_int_equal(vf_closure_format(closure, NULL, 0), strlen(expected));
+  vf_closure_format(closure, text, sizeof text);
+  assert_string_equal(text, expected);
+}
+
+/* The inverse must put each value where the view of a counting base says that it lies. */
+static void assert_inverts(const vf_closure *closure, const vf_tensor *base,
+                           const vf_tensor *view) {
+  vf_tensor *values = counting(VF_INT32, vf_sizes(view)), *updated;
+  double *places = values_of(view), *expected = values_of(base);
+  for (int64_t i = 0; i < vf_numel(view); i++) expected[(int64_t)places[i]] = (double)i;
+  assert_ok(vf_replay_inverse(&updated, closure, base, values));
+  assert_shape(updated, vf_sizes(base));
+  check_values(updated, (numbers){expected, vf_numel(base)}, 0, __FILE__, __LINE__);
+  free(places);
+  free(expected);
+  release_all(values, updated);
+}
+
+static void assert_closure(vf_tensor *view, const char *text) {
+  vf_closure *closure = closure_of(vf_retain(view));
+  vf_tensor *other = counting(VF_INT32, vf_sizes(vf_base_of(view))), *again;
+  assert_prints(closure, text);
+  assert_ok(vf_replay(&again, closure, other));
+  assert_ints(vf_strides(again), vf_strides(view));
+  assert_inverts(closure, other, view);
+  assert_same(again, view);
+  vf_closure_release(closure);
+  release_all(view, other, again);
+}
+
+#define CHECK(call, text) (assert_ok(call), assert_closure(v, text))
+#define CHECK_PIECE(call, text) \
+  (assert_ok(call), assert_closure(vf_retain(list.items[1]), text), vf_list_release(&list))
+
+static void every_view_prints_replays_and_inverts(void **state) {
+  (void)state;
+  vf_tensor *x = recording(VF_INTS(3, 4)), *v;
+  vf_tensor_list list;
+  const vf_axis first = VF_AXIS(0), last = VF_AXIS(-1);
+  CHECK(vf_alias(&v, x), "alias()");
+  CHECK(vf_transpose_2d(&v, x), "t()");
+  CHECK(vf_transpose(&v, x, last, first), "transpose(dim0=-1, dim1=0)");
+  CHECK(vf_permute(&v, x, VF_AXES(-1, 0)), "permute(dims=(-1, 0))");
+  CHECK(vf_squeeze(&v, x), "squeeze()");
+  CHECK(vf_squeeze_dim(&v, x, last), "squeeze(dim=-1)");
+  CHECK(vf_unsqueeze(&v, x, last), "unsqueeze(dim=-1)");
+  CHECK(vf_expand(&v, x, VF_INTS(1, -1, 4)), "expand(size=(1, -1, 4))");
+  CHECK(vf_select(&v, x, last, -2), "select(dim=-1, index=-2)");
+  CHECK(vf_slice(&v, x, last, VF_NONE, VF_SCALAR(0), -2),
+        "slice(dim=-1, start=None, end=0, step=-2)");
+  CHECK(vf_diagonal(&v, x, 1, first, last), "diagonal(offset=1, dim1=0, dim2=-1)");
+  CHECK(vf_unfold(&v, x, last, 1, 3), "unfold(dimension=-1, size=1, step=3)");
+  CHECK(vf_view(&v, x, VF_INTS(-1)), "view(size=(-1,))");
+  CHECK(vf_reshape(&v, x, VF_INTS(2, 6)), "reshape(shape=(2, 6))");
+  CHECK(vf_as_strided(&v, x, VF_INTS(2), VF_INTS(5), VF_SCALAR(1)),
+        "as_strided(size=(2,), stride=(5,), storage_offset=1)");
+  CHECK_PIECE(vf_unbind(&list, x, last), "unbind(dim=-1)[1]");
+  CHECK_PIECE(vf_chunk(&list, x, 2, first), "chunk(chunks=2, dim=0)[1]");
+  CHECK_PIECE(vf_split(&list, x, 3, last), "split(split_size=3, dim=-1)[1]");
+  CHECK_PIECE(vf_split_with_sizes(&list, x, VF_INTS(1, 2), first),
+              "split_with_sizes(split_sizes=(1, 2), dim=0)[1]");
+  vf_release(x);
+}
+
+static void steps_replay_on_another_shape(void **state) {
+  (void)state;
+  vf_tensor *base = recording(VF_INTS(3, 3)), *longer = counting(VF_FLOAT64, VF_INTS(4, 2));
+  vf_tensor *cube = counting(VF_INT8, VF_INTS(3, 3, 3)), *view = NULL;
+  vf_closure *closure = tail_transposed(base);
+  vf_release(base);
+  assert_prints(closure, "slice(dim=0, start=2, end=None, step=1).t()");
+  assert_int_not_equal(vf_replay(&view, closure, cube), VF_OK);
+  assert_non_null(strstr(vf_last_error(), "replay: t: "));
+  assert_null(view);
+  assert_ok(vf_replay(&view, closure, longer));
+  assert_values(view, 4, 6, 5, 7);
+  assert_ptr_equal(vf_data(view), (double *)vf_data(longer) + 4);
+  vf_closure_release(closure);
+  release_all(longer, cube, view);
+}
+
+static void steps_can_be_walked_and_own_their_lists(void **state) {
+  (void)state;
+  int64_t sizes[] = {1, 3}, piece;
+  const vf_op *op;
+  vf_value args[VF_MAX_PARAMS];
+  vf_tensor_list list;
+  vf_tensor *base = recording(VF_INTS(4));
+  assert_ok(vf_split_with_sizes(&list, base, vf_ints_of(sizes, 2), VF_AXIS(-1)));
+  sizes[0] = sizes[1] = 2;
+  vf_closure *closure = closure_of(vf_retain(list.items[1]));
+  vf_list_release(&list);
+  assert_int_equal(vf_closure_length(closure), 1);
+  assert_ok(vf_closure_step(&op, args, &piece, closure, 0));
+  assert_string_equal(vf_op_describe(op)->name, "split_with_sizes");
+  assert_ints(args[0].ints, VF_INTS(1, 3));
+  assert_int_equal(args[1].axis.position, -1);
+  assert_int_equal(piece, 1);
+  assert_fails(VF_ERR_INDEX, "index is 1", vf_closure_step(&op, args, &piece, closure, 1));
+  vf_closure_release(closure);
+  vf_release(base);
+}
+
+static void a_piece_must_exist_on_the_other_base(void **state) {
+  (void)state;
+  vf_tensor_list list;
+  vf_tensor *base = recording(VF_INTS(3)), *shorter = counting(VF_INT32, VF_INTS(2)), *view;
+  assert_ok(vf_unbind(&list, base, VF_AXIS(0)));
+  vf_closure *closure = closure_of(vf_retain(list.items[2]));
+  assert_fails(VF_ERR_INDEX, "no piece 2 among 2", vf_replay(&view, closure, shorter));
+  vf_closure_release(closure);
+  vf_list_release(&list);
+  release_all(base, shorter);
+}
+
+static void an_unrecorded_closure_needs_the_same_layout(void **state) {
+  (void)state;
+  vf_tensor *base = counting(VF_INT32, VF_INTS(3, 2)),
+            *stack = counting(VF_INT32, VF_INTS(2, 3, 2));
+  vf_tensor *second, *view;
+  vf_closure *closure = tail_transposed(base);
+  assert_int_equal(vf_closure_length(closure), 0);
+  assert_prints(closure, "as_strided(size=(2, 1), stride=(1, 2), storage_offset=4)");
+  assert_fails(VF_ERR_SHAPE, "vf_record_views", vf_replay(&view, closure, stack));
+  assert_ok(vf_select(&second, stack, VF_AXIS(0), 1));
+  assert_ok(vf_replay(&view, closure, second));
+  assert_values(view, 10, 11);
+  vf_closure_release(closure);
+  release_all(base, stack, second, view);
+}
+
+static void the_inverse_fails_only_if_the_last_view_overlaps(void **state) {
+  (void)state;
+  vf_tensor *base = recording(VF_INTS(2)), *repeated, *row, *updated = NULL;
+  assert_ok(vf_expand(&repeated, base, VF_INTS(3, 2)));
+  assert_ok(vf_select(&row, repeated, VF_AXIS(0), 2));
+  assert_closure(row, "expand(size=(3, 2)).select(dim=0, index=2)");
+  vf_closure *closure = closure_of(repeated);
+  assert_fails(VF_ERR_OVERLAP, "overlaps itself", vf_replay_inverse(&updated, closure, base, base));
+  assert_null(updated);
+  vf_closure_release(closure);
+  vf_release(base);
+}
+
+enum { CHAIN = 1000000 };
+
+/* Gives a copy of the replayed view, or NULL. Assertions cannot run on this thread. */
+static void *replay_a_long_chain(void *context) {
+  vf_tensor *base = context, *view = vf_retain(base), *again = NULL;
+  vf_closure *closure = NULL;
+  vf_status status = VF_OK;
+  for (int i = 0; i <= CHAIN && status == VF_OK; i++) {
+    vf_tensor *parent = view;
+    status = vf_transpose_2d(&view, parent);
+    if (status == VF_OK) vf_release(parent);
+  }
+  if (status == VF_OK) status = vf_closure_of(&closure, view);
+  vf_release(view);
+  if (status == VF_OK && vf_closure_format(closure, NULL, 0) == strlen(".t()") * CHAIN + 3)
+    (void)vf_replay(&again, closure, base);
+  vf_closure_release(closure);
+  vf_tensor *copy = NULL;
+  (void)vf_clone(&copy, again);
+  vf_release(again);
+  return copy;
+}
+
+static void a_chain_of_a_million_needs_no_stack(void **state) {
+  (void)state;
+  pthread_t thread;
+  pthread_attr_t small;
+  void *result;
+  vf_tensor *base = recording(VF_INTS(2, 2));
+  assert_int_equal(pthread_attr_init(&small), 0);
+  assert_int_equal(pthread_attr_setstacksize(&small, 256 << 10), 0);
+  assert_int_equal(pthread_create(&thread, &small, replay_a_long_chain, base), 0);
+  assert_int_equal(pthread_join(thread, &result), 0);
+  assert_non_null(result);
+  assert_values(result, 0, 2, 1, 3);
+  pthread_attr_destroy(&small);
+  release_all(base, result);
+}
+
+static vf_status capture_replay_and_invert(void *base) {
+  vf_tensor *turned = NULL, *view = NULL, *again = NULL, *updated = NULL;
+  vf_closure *closure = NULL;
+  vf_status status = vf_permute(&turned, base, VF_AXES(1, 0));
+  if (status == VF_OK) status = vf_as_strided(&view, turned, VF_INTS(2), VF_INTS(2), VF_NONE);
+  if (status == VF_OK) status = vf_closure_of(&closure, view);
+  if (status == VF_OK) status = vf_replay(&again, closure, base);
+  if (status == VF_OK) status = vf_replay_inverse(&updated, closure, base, again);
+  vf_closure_release(closure);
+  release_all(turned, view, again, updated);
+  return status;
+}
+
+static void each_allocation_may_fail(void **state) {
+  (void)state;
+  vf_tensor *base = counting(VF_INT32, VF_INTS(2, 3));
+  const int64_t unrecorded = fail_each_allocation(capture_replay_and_invert, base);
+  assert_ok(vf_record_views(base, true));
+  assert_true(fail_each_allocation(capture_replay_and_invert, base) > unrecorded);
+  vf_release(base);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(every_view_prints_replays_and_inverts),
+      cmocka_unit_test(steps_replay_on_another_shape),
+      cmocka_unit_test(steps_can_be_walked_and_own_their_lists),
+      cmocka_unit_test(a_piece_must_exist_on_the_other_base),
+      cmocka_unit_test(an_unrecorded_closure_needs_the_same_layout),
+      cmocka_unit_test(the_inverse_fails_only_if_the_last_view_overlaps),
+      cmocka_unit_test(a_chain_of_a_million_needs_no_stack),
+      cmocka_unit_test(each_allocation_may_fail),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,2 @@
+// The same program, as C++.
+#include "example.c" // NOLINT(bugprone-suspicious-include)

@@ -1,0 +1,58 @@
+#!/bin/sh
+# Runs the manual's examples: each C program, and each page's Python blocks as one script.
+# The tutorial builds a module of its own, so it has a test of its own.
+set -eu
+: "${top_srcdir:?}" "${top_builddir:?}"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# Writes PAGE.LINE.c and PAGE.py, whose lines are numbered as the page's are.
+extract() {
+  awk -v page="$(basename "$1" .md)" '
+    !fence && /^ *```/ { fence = $1; start = FNR; block = ""; next }
+    fence && /^ *```/ {
+      if (fence == "```c" && block ~ /int main\(/)
+        printf "#line %d \"%s.md\"\n%s", start + 1, page, block >(page "." start ".c")
+      if (fence == "```python") {
+        for (; written < start; written++) print "" >(page ".py")
+        printf "%s", block >(page ".py")
+        written = FNR - 1
+      }
+      fence = ""
+    }
+    fence { block = block $0 "\n" }
+  ' "$1"
+}
+
+# shellcheck disable=SC2086 # These variables hold several words.
+run_c() {
+  ${CC:?} -std=c11 -Wall -Wextra -Werror ${CFLAGS-} -o example "$1" \
+    -I"$top_srcdir/src/include" -I"$top_srcdir/generated" \
+    ${LDFLAGS-} -L"$top_builddir/.libs" -Wl,-rpath,"$top_builddir/.libs" -lviewfold -lm &&
+    ./example
+}
+
+run_python() {
+  if [ -d "$top_builddir/python" ]; then
+    PYTHONPATH=$top_builddir/python "${PYTHON:?}" -B - <"$1"
+  else
+    echo 'left out: the Python module is not built'
+  fi
+}
+
+for page in "$top_srcdir/README.md" "$top_srcdir"/docs/*.md; do
+  [ "${page##*/}" = tutorial.md ] || extract "$page"
+done
+
+set -- *
+failed=
+for example; do
+  echo "== $example"
+  case $example in
+  *.c) run_c "$example" ;;
+  *.py) run_python "$example" ;;
+  *) false ;; # The manual has no examples at all.
+  esac || failed="$failed $example"
+done
+[ -z "$failed" ] || { echo "failed:$failed"; exit 1; }

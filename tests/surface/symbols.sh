@@ -1,0 +1,17 @@
+#!/bin/sh
+# The library exports what symbols.txt lists: nothing has gone, and nothing came out by accident.
+set -eu
+here=${top_srcdir:?}/tests/surface
+library=${top_builddir:?}/.libs/libviewfold.so
+
+if [ ! -f "$library" ]; then
+  echo 'This test reads ELF shared libraries only.'
+  exit 77
+fi
+sh "$here/exported.sh" "$library" | diff -u "$here/symbols.txt" - && exit
+cat <<'END'
+
+A symbol marked "-" has gone, which breaks the programs that use it: bring it back.
+One marked "+" is new. Hide it or, to keep it for good, run "make update-symbols".
+END
+exit 1
