@@ -47,6 +47,7 @@ include src/backends/local.mk
 include src/dispatch/local.mk
 include src/closures/local.mk
 include src/io/local.mk
+include src/check/local.mk
 include src/kernels/folds/local.mk
 include src/kernels/pointwise/local.mk
 include src/kernels/views/local.mk
