@@ -28,6 +28,9 @@ ISA_TESTS =
 TESTS += tests/each_isa.sh
 EXTRA_DIST += tests/each_isa.sh
 
+# Programs that CI runs again under ThreadSanitizer.
+THREAD_TESTS =
+
 include tests/folds/local.mk
 
 include tests/c/core.mk

@@ -13,3 +13,5 @@ CORE_TESTS = \
 
 check_PROGRAMS += $(CORE_TESTS)
 TESTS += $(CORE_TESTS)
+THREAD_TESTS += tests/c/test_threads
+ISA_TESTS += tests/c/test_dtypes
