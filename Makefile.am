@@ -12,7 +12,6 @@ libviewfold_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/src -I$(srcdir)/src/ker
 libviewfold_la_CFLAGS = $(LIBRARY_CFLAGS) $(OPENMP_CFLAGS)
 libviewfold_la_LDFLAGS = $(LIBRARY_LDFLAGS) -no-undefined -version-info 0:0:0
 
-pkgconfig_DATA = viewfold.pc
 pkginclude_HEADERS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
@@ -24,6 +23,7 @@ PHONY_TARGETS =
 
 include gen/local.mk
 include src/local.mk
+include packaging/local.mk
 include tests/local.mk
 include examples/demo/local.mk
 

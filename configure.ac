@@ -25,8 +25,9 @@ VF_ADD_FLAGS([LIBRARY_LDFLAGS], [LDFLAGS], ['-Wl,-Bsymbolic-functions'])
 
 VF_FIND_GENERATOR
 VF_FIND_TEST_TOOLS
+VF_INSTALLED_FILES
 
 AC_SUBST([GENERATOR_DIR], [$(cd "$srcdir/gen" && pwd)])
-AC_CONFIG_FILES([Makefile viewfold.pc])
+AC_CONFIG_FILES([Makefile])
 AC_CONFIG_FILES([bin/viewfold:gen/viewfold.in], [chmod +x bin/viewfold])
 AC_OUTPUT

@@ -2,6 +2,7 @@
 
 STOCK_MODULES = reductions scans ordering indexing pointwise views
 
+# Whatever is listed here is distributed and installed, and regenerates the stock modules.
 GENERATOR_FILES = \
   gen/main.lua \
   gen/viewfold/check.lua \
@@ -9,6 +10,7 @@ GENERATOR_FILES = \
   gen/viewfold/commands/check.lua \
   gen/viewfold/commands/describe.lua \
   gen/viewfold/commands/generate.lua \
+  gen/viewfold/commands/new.lua \
   gen/viewfold/description.lua \
   gen/viewfold/diagnostics.lua \
   gen/viewfold/escapes.lua \
@@ -19,6 +21,7 @@ GENERATOR_FILES = \
   gen/viewfold/m4.lua \
   gen/viewfold/model.lua \
   gen/viewfold/params.lua \
+  gen/viewfold/project.lua \
   gen/viewfold/render.lua \
   gen/viewfold/sandbox.lua \
   gen/viewfold/schema.lua \
@@ -41,7 +44,6 @@ GENERATOR_FILES = \
   templates/library.m4
 
 STOCK_DESCRIPTIONS = $(STOCK_MODULES:%=gen/ops/%.lua)
-EXTRA_DIST += $(GENERATOR_FILES) $(STOCK_DESCRIPTIONS)
 
 pkginclude_HEADERS += \
   generated/viewfold/reductions.h \
@@ -69,14 +71,18 @@ $(STOCK_STAMPS): gen/%.stamp: gen/ops/%.lua $(GENERATOR_FILES) | bin/viewfold
 	$(AM_V_GEN)$(GENERATE_STOCK) $(srcdir)/gen/ops/$*.lua --stamp $@
 
 # An output that did not change keeps its date, so the stamp stands for the run. These rules need a
-# recipe, or make would not look at the outputs again; it also brings back one that was deleted.
-RECOVER_STOCK = @test -f $@ || $(GENERATE_STOCK) $(srcdir)/gen/ops/$*.lua
-$(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%.c): $(srcdir)/generated/viewfold/%.c: gen/%.stamp
-	$(RECOVER_STOCK)
-$(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%.h): $(srcdir)/generated/viewfold/%.h: gen/%.stamp
-	$(RECOVER_STOCK)
-$(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%_kernels.h): $(srcdir)/generated/viewfold/%_kernels.h: gen/%.stamp
-	$(RECOVER_STOCK)
+# recipe, or make would not look at the outputs again.
+$(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%.c): $(srcdir)/generated/viewfold/%.c: gen/%.stamp ;
+$(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%.h): $(srcdir)/generated/viewfold/%.h: gen/%.stamp ;
+$(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%_kernels.h): $(srcdir)/generated/viewfold/%_kernels.h: gen/%.stamp ;
+
+# A module that has lost an output is generated again, whatever its stamp says.
+stock_outputs = $(addprefix $(srcdir)/generated/viewfold/$1,.c .h _kernels.h)
+stock_missing = $(filter-out $(wildcard $(stock_outputs)),$(stock_outputs))
+INCOMPLETE_STAMPS = $(foreach name,$(STOCK_MODULES),$(if $(call stock_missing,$(name)),gen/$(name).stamp))
+$(INCOMPLETE_STAMPS): force-stock
+force-stock:
+PHONY_TARGETS += force-stock
 
 PHONY_TARGETS += regenerate check-generated
 regenerate check-generated: bin/viewfold

@@ -81,6 +81,19 @@ function files.replace(outputs)
   end
 end
 
+--- Writes files that the user will edit: all of them or, if one exists already, none.
+---@param outputs Output[]
+function files.create(outputs)
+  local report = diagnostics.report()
+  for _, output in ipairs(outputs) do
+    if lfs.symlinkattributes(output.path) then
+      report:add({ file = output.path }, "it exists already, so nothing was written")
+    end
+  end
+  report:stop_if_any()
+  files.replace(outputs)
+end
+
 --- Calls `use` with the path of a temporary file that holds `content`.
 ---@generic T
 ---@param content string

@@ -1,0 +1,46 @@
+# What other builds use, beside the library and its headers.
+
+aclocaldir = $(datadir)/aclocal
+
+pkgconfig_DATA = packaging/viewfold.pc
+cmake_DATA = packaging/viewfold-config.cmake packaging/viewfold-config-version.cmake
+dist_cmake_DATA = packaging/viewfold-module.cmake
+dist_pkgdata_DATA = packaging/viewfold.mk
+# The macro is among the templates because "viewfold new" gives each project a copy.
+dist_aclocal_DATA = templates/commands/new/autotools/m4/viewfold.m4
+
+if HAVE_GENERATOR
+bin_SCRIPTS = packaging/viewfold
+dist_man_MANS = packaging/viewfold.1
+nobase_dist_pkgdata_DATA = $(GENERATOR_FILES) $(PROJECT_TEMPLATES) $(STOCK_DESCRIPTIONS)
+CLEANFILES += packaging/viewfold
+
+packaging/viewfold: bin/viewfold Makefile
+	$(AM_V_GEN)sed "s|^generator=.*|generator='$(BIN_TO_DATA)/viewfold/gen'|" bin/viewfold >$@.tmp \
+	  && chmod +x $@.tmp && mv $@.tmp $@
+endif
+
+PROJECT_TEMPLATES = \
+  templates/commands/new/autotools/.gitignore.in \
+  templates/commands/new/autotools/Makefile.am.in \
+  templates/commands/new/autotools/README.md.in \
+  templates/commands/new/autotools/configure.ac.in \
+  templates/commands/new/autotools/m4/viewfold.m4 \
+  templates/commands/new/cmake/.gitignore.in \
+  templates/commands/new/cmake/CMakeLists.txt.in \
+  templates/commands/new/cmake/README.md.in \
+  templates/commands/new/common/NAME.lua.in \
+  templates/commands/new/common/kernels.c.in \
+  templates/commands/new/common/rms.h.in \
+  templates/commands/new/common/test.c.in \
+  templates/commands/new/meson/.gitignore.in \
+  templates/commands/new/meson/README.md.in \
+  templates/commands/new/meson/meson.build.in
+
+# The manual is whatever docs/ holds, so it needs no list.
+install-data-local:
+	$(MKDIR_P) "$(DESTDIR)$(docdir)"
+	$(INSTALL_DATA) $(srcdir)/docs/*.* "$(DESTDIR)$(docdir)"
+
+uninstall-local:
+	for page in $(srcdir)/docs/*.*; do rm -f "$(DESTDIR)$(docdir)/$${page##*/}"; done

@@ -1,0 +1,36 @@
+# Tests that use viewfold as another project does: installed, and away from this tree.
+
+DOWNSTREAM_TESTS = \
+  tests/downstream/autotools.sh \
+  tests/downstream/cmake_make.sh \
+  tests/downstream/cmake_ninja.sh \
+  tests/downstream/install.sh \
+  tests/downstream/meson.sh \
+  tests/downstream/new.sh \
+  tests/downstream/regenerate.sh
+
+EXTRA_DIST += $(DOWNSTREAM_TESTS) \
+  tests/downstream/cmake.sh \
+  tests/downstream/common.sh \
+  tests/downstream/installed.sh \
+  tests/downstream/project.sh
+
+if HAVE_GENERATOR
+TESTS += $(DOWNSTREAM_TESTS)
+AM_TESTS_ENVIRONMENT += \
+  export stage='$(abs_top_builddir)/$(STAGE)' configured_bindir='$(bindir)' \
+    configured_libdir='$(libdir)' configured_datadir='$(datadir)' \
+    configured_pkgconfigdir='$(pkgconfigdir)';
+
+# The tree is installed once, and each test takes a copy.
+STAGE = tests/downstream/stage
+$(DOWNSTREAM_TESTS:.sh=.log): stage-install
+
+PHONY_TARGETS += stage-install clean-stage
+stage-install: all-am clean-stage
+	$(AM_V_GEN)$(MAKE) $(AM_MAKEFLAGS) install-am DESTDIR='$(abs_top_builddir)/$(STAGE)' >/dev/null
+
+clean-local: clean-stage
+clean-stage:
+	$(AM_V_at)rm -rf $(STAGE)
+endif

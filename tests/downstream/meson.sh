@@ -1,0 +1,22 @@
+#!/bin/sh
+# shellcheck source=tests/downstream/project.sh
+. "${top_srcdir:?}/tests/downstream/project.sh"
+skip_without meson ninja pkg-config
+
+# Under clang, a sanitizer's symbols are left undefined in a shared library.
+configure() { meson setup build --buildtype=plain -Db_lundef=false; }
+build() { ninja -C build -j4; }
+run_tests() { meson test -C build; }
+
+add_second_module() {
+  cat >>meson.build <<'END'
+more = custom_target('more',
+  input: ['prefix.lua', 'views.lua'],
+  output: ['more.c', 'more.h', 'more_kernels.h'],
+  command: [generator, 'generate', '@INPUT@', '--name', 'more', '-o', '@OUTDIR@'])
+executable('both', 'both.c', 'more_views.c', more, dependencies: audio_ops)
+END
+}
+
+install_into 'moved prefix'
+check_project meson 'my projects/audio'
