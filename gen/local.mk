@@ -10,12 +10,17 @@ GENERATOR_FILES = \
   gen/viewfold/commands/check.lua \
   gen/viewfold/commands/describe.lua \
   gen/viewfold/commands/generate.lua \
+  gen/viewfold/commands/import.lua \
   gen/viewfold/commands/new.lua \
   gen/viewfold/description.lua \
   gen/viewfold/diagnostics.lua \
   gen/viewfold/escapes.lua \
   gen/viewfold/files.lua \
   gen/viewfold/identifiers.lua \
+  gen/viewfold/import/gather.lua \
+  gen/viewfold/import/parse.lua \
+  gen/viewfold/import/spell.lua \
+  gen/viewfold/import/translate.lua \
   gen/viewfold/layout.lua \
   gen/viewfold/load.lua \
   gen/viewfold/m4.lua \

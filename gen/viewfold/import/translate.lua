@@ -1,0 +1,242 @@
+-- From one of PyTorch's schemas to the draft of a description.
+
+local identifiers = require("viewfold.identifiers")
+local signature = require("viewfold.signature")
+local tables = require("viewfold.tables")
+
+local translate = {}
+
+---@class Draft
+---@field word "op"|"view"
+---@field schema TorchSchema
+---@field fields table<string, any>
+---@field doubts table<string, string> by field: what the schema cannot tell about it
+
+local TYPES = {
+  ["Tensor"] = "tensor",
+  ["Scalar"] = "scalar",
+  ["ScalarType"] = "dtype",
+  ["bool"] = "bool",
+  ["float"] = "float",
+  ["str"] = "str",
+  ["int"] = "int",
+  ["SymInt"] = "int",
+  ["int[]"] = "int[]",
+  ["SymInt[]"] = "int[]",
+}
+
+-- A schema calls an axis an int, and an index tensor a Tensor. Only their names give them away.
+local AXIS_NAMES = tables.set([[
+  dim dims dim0 dim1 dim2 dimension start_dim end_dim axis axis0 axis1 source destination
+]])
+local TENSOR_DTYPES = { index = "int64", indices = "int64", mask = "bool" }
+
+--- A SymInt is a size, even in a list called `dims`.
+---@param argument TorchValue
+---@return boolean
+local function is_axis(argument)
+  local kind, name = argument.type, argument.name
+  return (kind == "int" or kind == "int[]") and AXIS_NAMES[name]
+    or (kind == "SymInt" or kind == "SymInt[]") and name == "dim"
+end
+
+---@param schema TorchSchema
+---@return boolean
+local function is_view(schema)
+  local first, result = schema.arguments[1], schema.results[1]
+  return #schema.results == 1 and result.aliases and not result.written and first and first.aliases
+end
+
+---@param schema TorchSchema
+---@return boolean
+function translate.is_inplace(schema)
+  local first = schema.arguments[1]
+  return schema.base:find("_$") ~= nil and first ~= nil and first.written
+end
+
+--- Why a schema can be no description; nil if it may be one.
+---@param schema TorchSchema
+---@return string?
+function translate.obstacle(schema)
+  local arguments, view = schema.arguments, is_view(schema)
+  if not view and #tables.filter(arguments, is_axis) == 0 then
+    return "it has no dim and is no view"
+  elseif arguments[1].type ~= "Tensor" or arguments[1].optional then
+    return "its first argument is not one tensor"
+  end
+  for index = translate.is_inplace(schema) and 2 or 1, #arguments do
+    if arguments[index].written then
+      return "it writes to an argument; out forms are generated from the plain op"
+    end
+  end
+  for _, argument in ipairs(arguments) do
+    if not TYPES[argument.type] then
+      return ("the type %s is not supported"):format(argument.type)
+    end
+  end
+  for _, result in ipairs(schema.results) do
+    if result.type ~= "Tensor" and not (view and result.type == "Tensor[]") then
+      return ("it returns %s, which is not one tensor"):format(result.type)
+    end
+  end
+  return #schema.results == 0 and "it returns nothing" or nil
+end
+
+--- "int[2] stride=1" means [1, 1].
+---@param argument TorchValue
+---@return string?
+local function default_of(argument)
+  local default, length = argument.default, math.min(argument.length or 1, 64)
+  if default and length > 1 and tonumber(default) then
+    return "[" .. default:rep(length, ", ") .. "]"
+  end
+  return default ~= "None" and default or nil
+end
+
+---@param draft Draft
+---@param field string
+---@param doubt string
+local function add_doubt(draft, field, doubt)
+  draft.doubts[field] = draft.doubts[field] and draft.doubts[field] .. " " .. doubt or doubt
+end
+
+---@param draft Draft
+---@param argument TorchValue
+---@param field "params"|"self"
+---@return string|table
+local function parameter(draft, argument, field)
+  local name, default = argument.name, default_of(argument)
+  local kind = is_axis(argument) and TYPES[argument.type]:gsub("int", "dim") or TYPES[argument.type]
+  local spelling = kind .. (argument.optional and "? " or " ") .. name
+  local spec = { default and spelling .. " = " .. default or spelling }
+  local kernel = draft.word == "op" and (draft.fields.kernel or "lane")
+    or draft.fields.list and "list"
+    or "view"
+  if identifiers.unusable(name) or signature.is_taken(kernel, name) then
+    spec.c_name = "arg_" .. identifiers.from_text(name)
+  end
+  if kind == "tensor" and field == "params" and TENSOR_DTYPES[name] then
+    spec.dtype = TENSOR_DTYPES[name]
+    add_doubt(draft, field, ("Is %s %s?"):format(name, spec.dtype))
+  elseif kind == "str" then
+    add_doubt(draft, field, ("Which choices has %s?"):format(name))
+  elseif is_axis(argument) then
+    add_doubt(draft, field, ("Is %s an axis of self?"):format(name))
+  end
+  return (spec.c_name or spec.dtype) and spec or spec[1]
+end
+
+---@param draft Draft
+---@param dim TorchValue
+local function set_dim_default(draft, dim)
+  local default = default_of(dim)
+  if dim.default == nil then
+    draft.fields.dim_default = "required"
+  elseif default == "[]" then
+    draft.doubts.dim_default = "dim=[] is read as all axes. Here, an empty list reduces nothing."
+  elseif default then
+    local position = tonumber(default:match("^%[?(%-?%d+)%]?$") or "")
+    draft.fields.dim_default = position or "required"
+    if not position then
+      draft.doubts.dim_default = ("It was %s, but can only be one axis."):format(default)
+    end
+  end
+end
+
+--- Sets the fields that `dim` and `keepdim` decide, and returns the other arguments.
+---@param draft Draft
+---@param arguments TorchValue[] after self
+---@return TorchValue[]
+local function take_axes(draft, arguments)
+  local fields, offsets = draft.fields, {}
+  for index, argument in ipairs(arguments) do
+    if is_axis(argument) or argument.type == "bool" then
+      offsets[argument.name] = index - 1
+    end
+  end
+  if not offsets.dim then
+    fields.dim_offset, fields.kernel = false, "tensor"
+    draft.doubts.dim_offset = "Has the result the shape of self? If not, set shape = true."
+    return arguments
+  end
+  local dim = arguments[offsets.dim + 1]
+  fields.dim_offset = offsets.dim > 0 and offsets.dim or nil
+  fields.single_dim = not dim.type:find("%[") or nil
+  set_dim_default(draft, dim)
+  if not offsets.keepdim then
+    fields.reduce = false
+    draft.doubts.reduce = "With no keepdim, it may yet drop the axis or change its length."
+  elseif offsets.keepdim ~= offsets.dim + 1 then
+    fields.keepdim_offset = offsets.keepdim
+  end
+  if offsets.keepdim and arguments[offsets.keepdim + 1].default == "True" then
+    draft.doubts.keepdim_offset = "keepdim defaulted to True, but here it defaults to false."
+  end
+  return tables.map(arguments, function(argument, index)
+    return index - 1 ~= offsets.dim and index - 1 ~= offsets.keepdim and argument
+  end)
+end
+
+---@param draft Draft
+local function set_results(draft)
+  local schema, taken = draft.schema, {}
+  for _, argument in ipairs(schema.arguments) do
+    taken[argument.name] = true
+  end
+  local returns = tables.map(schema.results, function(result, index)
+    local name, dtype = result.name, TENSOR_DTYPES[result.name]
+    if identifiers.unusable(name) or taken[name] or signature.is_taken("lane", name) then
+      name = (#schema.results > 1 or taken.result) and "result" .. index or "result"
+    end
+    return dtype and dtype .. " " .. name or name
+  end)
+  draft.fields.returns = returns
+  draft.doubts.returns = "Has a result a dtype of its own?"
+end
+
+---@param draft Draft
+---@param arguments TorchValue[] after self
+---@return TorchValue[] parameters
+local function fill_op(draft, arguments)
+  local fields, self = draft.fields, draft.schema.arguments[1]
+  fields.dtypes = { "float32", "float64" }
+  draft.doubts.dtypes = "Which dtypes have a kernel?"
+  for _, argument in ipairs(arguments) do
+    fields.kernel = argument.type == "Tensor" and "tensor" or fields.kernel
+  end
+  local own = take_axes(draft, arguments)
+  fields.self = self.name ~= "self" and parameter(draft, self, "self") or nil
+  set_results(draft)
+  return own
+end
+
+--- Translates a schema that has no obstacle and is not in place.
+---@param schema TorchSchema
+---@return Draft
+function translate.draft(schema)
+  ---@type Draft
+  local draft = {
+    word = is_view(schema) and "view" or "op",
+    schema = schema,
+    fields = { doc = ("PyTorch's %s."):format(schema.name) },
+    doubts = { doc = "What does it do?" },
+  }
+  local arguments = { table.unpack(schema.arguments, 2) }
+  if draft.word == "op" then
+    arguments = fill_op(draft, arguments)
+  else
+    draft.fields.list = schema.results[1].type == "Tensor[]" or nil
+    draft.doubts.geometry = "Does it change sizes, strides and offset alone, and never copy?"
+  end
+  draft.fields.params = arguments[1]
+    and tables.map(arguments, function(argument)
+      return parameter(draft, argument, "params")
+    end)
+  -- After the prefix and its "_", a leading "_" would make a name that C++ reserves.
+  if schema.name:find("^_") or schema.name:gsub("%.", "_"):find("__") then
+    draft.fields.c_name = identifiers.from_text((schema.name:gsub("^_", "private_")))
+  end
+  return draft
+end
+
+return translate
