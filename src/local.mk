@@ -49,6 +49,7 @@ include src/closures/local.mk
 include src/io/local.mk
 include src/check/local.mk
 include src/kernels/folds/local.mk
+include src/kernels/ordering/local.mk
 include src/kernels/pointwise/local.mk
 include src/kernels/views/local.mk
 include src/builtin/local.mk

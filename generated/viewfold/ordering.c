@@ -14,11 +14,832 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #endif
 
+/* ---- median ---- */
+
+static vf_status median_int32(vf_call *call, void *const *results, const void *x, int64_t n,
+                              const vf_value *args) {
+  return vf_median_int32(call, results[0], results[1], x, n);
+}
+
+static vf_status median_int64(vf_call *call, void *const *results, const void *x, int64_t n,
+                              const vf_value *args) {
+  return vf_median_int64(call, results[0], results[1], x, n);
+}
+
+static vf_status median_uint64(vf_call *call, void *const *results, const void *x, int64_t n,
+                               const vf_value *args) {
+  return vf_median_uint64(call, results[0], results[1], x, n);
+}
+
+static vf_status median_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+                                const vf_value *args) {
+  return vf_median_float32(call, results[0], results[1], x, n);
+}
+
+static vf_status median_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+                                const vf_value *args) {
+  return vf_median_float64(call, results[0], results[1], x, n);
+}
+
+static const vf_kernel median_kernels[] = {
+    {.dtype = VF_INT32, .lane = median_int32},
+    {.dtype = VF_INT64, .lane = median_int64},
+    {.dtype = VF_UINT64, .lane = median_uint64},
+    {.dtype = VF_FLOAT32, .lane = median_float32},
+    {.dtype = VF_FLOAT64, .lane = median_float64},
+};
+
+static vf_status median_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                    const struct vf_buffer *results, const struct vf_buffer *self,
+                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const vf_value *args) {
+  return ((vf_median_native *)kernel)(call, context, &results[0], &results[1], self,
+                                      args[0].integer, args[1].boolean);
+}
+
+static const vf_param median_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
+};
+
+static const vf_op median_op = {
+    .info.name = "median",
+    .info.doc = "The middle element along an axis, or the lower of the two, and its first index. "
+                "NaN wins.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 2,
+    .info.result_names = {"values", "indices"},
+    .params = median_params,
+    .result_dtypes = {VF_AUTO, VF_INT64},
+    .reduce = true,
+    .refuse_empty = true,
+    .kernel_count = 5,
+    .kernels = median_kernels,
+    .call_native = median_call_native,
+};
+
+vf_status vf_median(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim,
+                    bool keepdim) {
+  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
+  vf_tensor **const results[] = {values, indices};
+  return vf_engine_call(&median_op, results, self, args);
+}
+
+vf_status vf_median_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim,
+                        bool keepdim) {
+  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
+  vf_tensor *const out[] = {values, indices};
+  return vf_op_call_out(&median_op, out, self, args);
+}
+
+vf_status vf_backend_set_median(vf_backend *backend, vf_median_native *kernel) {
+  return vf_engine_set_native(backend, &median_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- quantile ---- */
+
+static vf_status quantile_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+                                  const vf_value *args) {
+  return vf_quantile_float32(call, results[0], x, n, args[0].real, args[3].integer);
+}
+
+static vf_status quantile_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+                                  const vf_value *args) {
+  return vf_quantile_float64(call, results[0], x, n, args[0].real, args[3].integer);
+}
+
+static const vf_kernel quantile_kernels[] = {
+    {.dtype = VF_FLOAT32, .lane = quantile_float32},
+    {.dtype = VF_FLOAT64, .lane = quantile_float64},
+};
+
+static vf_status quantile_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                      const struct vf_buffer *results, const struct vf_buffer *self,
+                                      const struct vf_buffer *const *buffers, int64_t piece,
+                                      const vf_value *args) {
+  return ((vf_quantile_native *)kernel)(call, context, &results[0], self, args[0].real,
+                                        args[1].integer, args[2].boolean, args[3].integer);
+}
+
+static const vf_param quantile_params[] = {
+    {.info.name = "q",
+     .info.type = VF_TYPE_FLOAT,
+     .min = {VF_SCALAR_INT, .integer = 0},
+     .max = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
+    {.info.name = "interpolation",
+     .info.type = VF_TYPE_STR,
+     .info.default_text = "\"linear\"",
+     .info.default_value = {.text = "linear"},
+     .info.choices = (const char *const[]){"linear", "lower", "higher", "nearest", "midpoint",
+                                           NULL}},
+};
+
+static const vf_op quantile_op = {
+    .info.name = "quantile",
+    .info.doc = "The value at the fraction q of the way through the sorted elements of an axis. "
+                "NaN wins.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = quantile_params,
+    .reduce = true,
+    .refuse_empty = true,
+    .kernel_count = 2,
+    .kernels = quantile_kernels,
+    .call_native = quantile_call_native,
+};
+
+vf_status vf_quantile(vf_tensor **result, const vf_tensor *self, double q, vf_axis dim,
+                      bool keepdim, const char *interpolation) {
+  const vf_value args[] = {{.real = q}, {.axis = dim}, {.boolean = keepdim},
+                           {.text = interpolation}};
+  return vf_op_call(&quantile_op, result, self, args);
+}
+
+vf_status vf_quantile_out(vf_tensor *result, const vf_tensor *self, double q, vf_axis dim,
+                          bool keepdim, const char *interpolation) {
+  const vf_value args[] = {{.real = q}, {.axis = dim}, {.boolean = keepdim},
+                           {.text = interpolation}};
+  return vf_op_call_out(&quantile_op, &result, self, args);
+}
+
+vf_status vf_backend_set_quantile(vf_backend *backend, vf_quantile_native *kernel) {
+  return vf_engine_set_native(backend, &quantile_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- nanmedian ---- */
+
+static vf_status nanmedian_int32(vf_call *call, void *const *results, const void *x, int64_t n,
+                                 const vf_value *args) {
+  return vf_nanmedian_int32(call, results[0], results[1], x, n);
+}
+
+static vf_status nanmedian_int64(vf_call *call, void *const *results, const void *x, int64_t n,
+                                 const vf_value *args) {
+  return vf_nanmedian_int64(call, results[0], results[1], x, n);
+}
+
+static vf_status nanmedian_uint64(vf_call *call, void *const *results, const void *x, int64_t n,
+                                  const vf_value *args) {
+  return vf_nanmedian_uint64(call, results[0], results[1], x, n);
+}
+
+static vf_status nanmedian_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+                                   const vf_value *args) {
+  return vf_nanmedian_float32(call, results[0], results[1], x, n);
+}
+
+static vf_status nanmedian_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+                                   const vf_value *args) {
+  return vf_nanmedian_float64(call, results[0], results[1], x, n);
+}
+
+static const vf_kernel nanmedian_kernels[] = {
+    {.dtype = VF_INT32, .lane = nanmedian_int32},
+    {.dtype = VF_INT64, .lane = nanmedian_int64},
+    {.dtype = VF_UINT64, .lane = nanmedian_uint64},
+    {.dtype = VF_FLOAT32, .lane = nanmedian_float32},
+    {.dtype = VF_FLOAT64, .lane = nanmedian_float64},
+};
+
+static vf_status nanmedian_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                       const struct vf_buffer *results,
+                                       const struct vf_buffer *self,
+                                       const struct vf_buffer *const *buffers, int64_t piece,
+                                       const vf_value *args) {
+  return ((vf_nanmedian_native *)kernel)(call, context, &results[0], &results[1], self,
+                                         args[0].integer, args[1].boolean);
+}
+
+static const vf_param nanmedian_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
+};
+
+static const vf_op nanmedian_op = {
+    .info.name = "nanmedian",
+    .info.doc = "The middle element along an axis, or the lower of the two, and its first index. "
+                "NaN is left out, unless there is nothing else.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 2,
+    .info.result_names = {"values", "indices"},
+    .params = nanmedian_params,
+    .result_dtypes = {VF_AUTO, VF_INT64},
+    .reduce = true,
+    .refuse_empty = true,
+    .kernel_count = 5,
+    .kernels = nanmedian_kernels,
+    .call_native = nanmedian_call_native,
+};
+
+vf_status vf_nanmedian(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim,
+                       bool keepdim) {
+  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
+  vf_tensor **const results[] = {values, indices};
+  return vf_engine_call(&nanmedian_op, results, self, args);
+}
+
+vf_status vf_nanmedian_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self,
+                           vf_axis dim, bool keepdim) {
+  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
+  vf_tensor *const out[] = {values, indices};
+  return vf_op_call_out(&nanmedian_op, out, self, args);
+}
+
+vf_status vf_backend_set_nanmedian(vf_backend *backend, vf_nanmedian_native *kernel) {
+  return vf_engine_set_native(backend, &nanmedian_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- nanquantile ---- */
+
+static vf_status nanquantile_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+                                     const vf_value *args) {
+  return vf_nanquantile_float32(call, results[0], x, n, args[0].real, args[3].integer);
+}
+
+static vf_status nanquantile_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+                                     const vf_value *args) {
+  return vf_nanquantile_float64(call, results[0], x, n, args[0].real, args[3].integer);
+}
+
+static const vf_kernel nanquantile_kernels[] = {
+    {.dtype = VF_FLOAT32, .lane = nanquantile_float32},
+    {.dtype = VF_FLOAT64, .lane = nanquantile_float64},
+};
+
+static vf_status nanquantile_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                         const struct vf_buffer *results,
+                                         const struct vf_buffer *self,
+                                         const struct vf_buffer *const *buffers, int64_t piece,
+                                         const vf_value *args) {
+  return ((vf_nanquantile_native *)kernel)(call, context, &results[0], self, args[0].real,
+                                           args[1].integer, args[2].boolean, args[3].integer);
+}
+
+static const vf_param nanquantile_params[] = {
+    {.info.name = "q",
+     .info.type = VF_TYPE_FLOAT,
+     .min = {VF_SCALAR_INT, .integer = 0},
+     .max = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
+    {.info.name = "interpolation",
+     .info.type = VF_TYPE_STR,
+     .info.default_text = "\"linear\"",
+     .info.default_value = {.text = "linear"},
+     .info.choices = (const char *const[]){"linear", "lower", "higher", "nearest", "midpoint",
+                                           NULL}},
+};
+
+static const vf_op nanquantile_op = {
+    .info.name = "nanquantile",
+    .info.doc = "The value at the fraction q of the way through the sorted elements of an axis. "
+                "NaN is left out, unless there is nothing else.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = nanquantile_params,
+    .reduce = true,
+    .refuse_empty = true,
+    .kernel_count = 2,
+    .kernels = nanquantile_kernels,
+    .call_native = nanquantile_call_native,
+};
+
+vf_status vf_nanquantile(vf_tensor **result, const vf_tensor *self, double q, vf_axis dim,
+                         bool keepdim, const char *interpolation) {
+  const vf_value args[] = {{.real = q}, {.axis = dim}, {.boolean = keepdim},
+                           {.text = interpolation}};
+  return vf_op_call(&nanquantile_op, result, self, args);
+}
+
+vf_status vf_nanquantile_out(vf_tensor *result, const vf_tensor *self, double q, vf_axis dim,
+                             bool keepdim, const char *interpolation) {
+  const vf_value args[] = {{.real = q}, {.axis = dim}, {.boolean = keepdim},
+                           {.text = interpolation}};
+  return vf_op_call_out(&nanquantile_op, &result, self, args);
+}
+
+vf_status vf_backend_set_nanquantile(vf_backend *backend, vf_nanquantile_native *kernel) {
+  return vf_engine_set_native(backend, &nanquantile_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- mode ---- */
+
+static vf_status mode_int32(vf_call *call, void *const *results, const void *x, int64_t n,
+                            const vf_value *args) {
+  return vf_mode_int32(call, results[0], results[1], x, n);
+}
+
+static vf_status mode_int64(vf_call *call, void *const *results, const void *x, int64_t n,
+                            const vf_value *args) {
+  return vf_mode_int64(call, results[0], results[1], x, n);
+}
+
+static vf_status mode_uint64(vf_call *call, void *const *results, const void *x, int64_t n,
+                             const vf_value *args) {
+  return vf_mode_uint64(call, results[0], results[1], x, n);
+}
+
+static vf_status mode_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+                              const vf_value *args) {
+  return vf_mode_float32(call, results[0], results[1], x, n);
+}
+
+static vf_status mode_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+                              const vf_value *args) {
+  return vf_mode_float64(call, results[0], results[1], x, n);
+}
+
+static const vf_kernel mode_kernels[] = {
+    {.dtype = VF_INT32, .lane = mode_int32},
+    {.dtype = VF_INT64, .lane = mode_int64},
+    {.dtype = VF_UINT64, .lane = mode_uint64},
+    {.dtype = VF_FLOAT32, .lane = mode_float32},
+    {.dtype = VF_FLOAT64, .lane = mode_float64},
+};
+
+static vf_status mode_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                  const struct vf_buffer *results, const struct vf_buffer *self,
+                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const vf_value *args) {
+  return ((vf_mode_native *)kernel)(call, context, &results[0], &results[1], self, args[0].integer,
+                                    args[1].boolean);
+}
+
+static const vf_param mode_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
+};
+
+static const vf_op mode_op = {
+    .info.name = "mode",
+    .info.doc = "The smallest of the most frequent elements along an axis, and its first index. "
+                "NaN equals nothing.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 2,
+    .info.result_names = {"values", "indices"},
+    .params = mode_params,
+    .result_dtypes = {VF_AUTO, VF_INT64},
+    .reduce = true,
+    .refuse_empty = true,
+    .kernel_count = 5,
+    .kernels = mode_kernels,
+    .call_native = mode_call_native,
+};
+
+vf_status vf_mode(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim,
+                  bool keepdim) {
+  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
+  vf_tensor **const results[] = {values, indices};
+  return vf_engine_call(&mode_op, results, self, args);
+}
+
+vf_status vf_mode_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim,
+                      bool keepdim) {
+  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
+  vf_tensor *const out[] = {values, indices};
+  return vf_op_call_out(&mode_op, out, self, args);
+}
+
+vf_status vf_backend_set_mode(vf_backend *backend, vf_mode_native *kernel) {
+  return vf_engine_set_native(backend, &mode_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- kthvalue ---- */
+
+static vf_status kthvalue_int32(vf_call *call, void *const *results, const void *x, int64_t n,
+                                const vf_value *args) {
+  return vf_kthvalue_int32(call, results[0], results[1], x, n, args[0].integer);
+}
+
+static vf_status kthvalue_int64(vf_call *call, void *const *results, const void *x, int64_t n,
+                                const vf_value *args) {
+  return vf_kthvalue_int64(call, results[0], results[1], x, n, args[0].integer);
+}
+
+static vf_status kthvalue_uint64(vf_call *call, void *const *results, const void *x, int64_t n,
+                                 const vf_value *args) {
+  return vf_kthvalue_uint64(call, results[0], results[1], x, n, args[0].integer);
+}
+
+static vf_status kthvalue_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+                                  const vf_value *args) {
+  return vf_kthvalue_float32(call, results[0], results[1], x, n, args[0].integer);
+}
+
+static vf_status kthvalue_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+                                  const vf_value *args) {
+  return vf_kthvalue_float64(call, results[0], results[1], x, n, args[0].integer);
+}
+
+static const vf_kernel kthvalue_kernels[] = {
+    {.dtype = VF_INT32, .lane = kthvalue_int32},
+    {.dtype = VF_INT64, .lane = kthvalue_int64},
+    {.dtype = VF_UINT64, .lane = kthvalue_uint64},
+    {.dtype = VF_FLOAT32, .lane = kthvalue_float32},
+    {.dtype = VF_FLOAT64, .lane = kthvalue_float64},
+};
+
+static vf_status kthvalue_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                      const struct vf_buffer *results, const struct vf_buffer *self,
+                                      const struct vf_buffer *const *buffers, int64_t piece,
+                                      const vf_value *args) {
+  return ((vf_kthvalue_native *)kernel)(call, context, &results[0], &results[1], self,
+                                        args[0].integer, args[1].integer, args[2].boolean);
+}
+
+static const vf_param kthvalue_params[] = {
+    {.info.name = "k",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 1},
+     .max_is_size = true},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .role = VF_ROLE_KEEPDIM},
+};
+
+static const vf_op kthvalue_op = {
+    .info.name = "kthvalue",
+    .info.doc = "The k-th smallest element along an axis, counted from 1, and its first index. "
+                "NaN is the largest.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 2,
+    .info.result_names = {"values", "indices"},
+    .params = kthvalue_params,
+    .result_dtypes = {VF_AUTO, VF_INT64},
+    .reduce = true,
+    .refuse_empty = true,
+    .kernel_count = 5,
+    .kernels = kthvalue_kernels,
+    .call_native = kthvalue_call_native,
+};
+
+vf_status vf_kthvalue(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, int64_t k,
+                      vf_axis dim, bool keepdim) {
+  const vf_value args[] = {{.integer = k}, {.axis = dim}, {.boolean = keepdim}};
+  vf_tensor **const results[] = {values, indices};
+  return vf_engine_call(&kthvalue_op, results, self, args);
+}
+
+vf_status vf_kthvalue_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, int64_t k,
+                          vf_axis dim, bool keepdim) {
+  const vf_value args[] = {{.integer = k}, {.axis = dim}, {.boolean = keepdim}};
+  vf_tensor *const out[] = {values, indices};
+  return vf_op_call_out(&kthvalue_op, out, self, args);
+}
+
+vf_status vf_backend_set_kthvalue(vf_backend *backend, vf_kthvalue_native *kernel) {
+  return vf_engine_set_native(backend, &kthvalue_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- argsort ---- */
+
+static vf_status argsort_int32(vf_call *call, void *const *results, const void *x, int64_t n,
+                               const vf_value *args) {
+  return vf_argsort_int32(call, results[0], x, n, args[1].boolean);
+}
+
+static vf_status argsort_int64(vf_call *call, void *const *results, const void *x, int64_t n,
+                               const vf_value *args) {
+  return vf_argsort_int64(call, results[0], x, n, args[1].boolean);
+}
+
+static vf_status argsort_uint64(vf_call *call, void *const *results, const void *x, int64_t n,
+                                const vf_value *args) {
+  return vf_argsort_uint64(call, results[0], x, n, args[1].boolean);
+}
+
+static vf_status argsort_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+                                 const vf_value *args) {
+  return vf_argsort_float32(call, results[0], x, n, args[1].boolean);
+}
+
+static vf_status argsort_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+                                 const vf_value *args) {
+  return vf_argsort_float64(call, results[0], x, n, args[1].boolean);
+}
+
+static const vf_kernel argsort_kernels[] = {
+    {.dtype = VF_INT32, .lane = argsort_int32},
+    {.dtype = VF_INT64, .lane = argsort_int64},
+    {.dtype = VF_UINT64, .lane = argsort_uint64},
+    {.dtype = VF_FLOAT32, .lane = argsort_float32},
+    {.dtype = VF_FLOAT64, .lane = argsort_float64},
+};
+
+static vf_status argsort_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                     const struct vf_buffer *results, const struct vf_buffer *self,
+                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const vf_value *args) {
+  return ((vf_argsort_native *)kernel)(call, context, &results[0], self, args[0].integer,
+                                       args[1].boolean);
+}
+
+static const vf_param argsort_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "descending",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false}},
+};
+
+static const vf_op argsort_op = {
+    .info.name = "argsort",
+    .info.doc = "The indices that put the elements along an axis in order. Equal elements keep "
+                "their order, and NaN is the largest.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"indices"},
+    .params = argsort_params,
+    .result_dtypes = {VF_INT64},
+    .kernel_count = 5,
+    .kernels = argsort_kernels,
+    .call_native = argsort_call_native,
+};
+
+vf_status vf_argsort(vf_tensor **indices, const vf_tensor *self, vf_axis dim, bool descending) {
+  const vf_value args[] = {{.axis = dim}, {.boolean = descending}};
+  return vf_op_call(&argsort_op, indices, self, args);
+}
+
+vf_status vf_argsort_out(vf_tensor *indices, const vf_tensor *self, vf_axis dim, bool descending) {
+  const vf_value args[] = {{.axis = dim}, {.boolean = descending}};
+  return vf_op_call_out(&argsort_op, &indices, self, args);
+}
+
+vf_status vf_backend_set_argsort(vf_backend *backend, vf_argsort_native *kernel) {
+  return vf_engine_set_native(backend, &argsort_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- sort ---- */
+
+static vf_status sort_int32(vf_call *call, void *const *results, const void *x, int64_t n,
+                            const vf_value *args) {
+  return vf_sort_int32(call, results[0], results[1], x, n, args[1].boolean);
+}
+
+static vf_status sort_int64(vf_call *call, void *const *results, const void *x, int64_t n,
+                            const vf_value *args) {
+  return vf_sort_int64(call, results[0], results[1], x, n, args[1].boolean);
+}
+
+static vf_status sort_uint64(vf_call *call, void *const *results, const void *x, int64_t n,
+                             const vf_value *args) {
+  return vf_sort_uint64(call, results[0], results[1], x, n, args[1].boolean);
+}
+
+static vf_status sort_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+                              const vf_value *args) {
+  return vf_sort_float32(call, results[0], results[1], x, n, args[1].boolean);
+}
+
+static vf_status sort_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+                              const vf_value *args) {
+  return vf_sort_float64(call, results[0], results[1], x, n, args[1].boolean);
+}
+
+static const vf_kernel sort_kernels[] = {
+    {.dtype = VF_INT32, .lane = sort_int32},
+    {.dtype = VF_INT64, .lane = sort_int64},
+    {.dtype = VF_UINT64, .lane = sort_uint64},
+    {.dtype = VF_FLOAT32, .lane = sort_float32},
+    {.dtype = VF_FLOAT64, .lane = sort_float64},
+};
+
+static vf_status sort_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                  const struct vf_buffer *results, const struct vf_buffer *self,
+                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const vf_value *args) {
+  return ((vf_sort_native *)kernel)(call, context, &results[0], &results[1], self, args[0].integer,
+                                    args[1].boolean);
+}
+
+static const vf_param sort_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "descending",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false}},
+};
+
+static const vf_op sort_op = {
+    .info.name = "sort",
+    .info.doc = "The elements along an axis in order, and their indices. Equal elements keep "
+                "their order, and NaN is the largest.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 2,
+    .info.result_names = {"values", "indices"},
+    .params = sort_params,
+    .result_dtypes = {VF_AUTO, VF_INT64},
+    .kernel_count = 5,
+    .kernels = sort_kernels,
+    .call_native = sort_call_native,
+};
+
+vf_status vf_sort(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim,
+                  bool descending) {
+  const vf_value args[] = {{.axis = dim}, {.boolean = descending}};
+  vf_tensor **const results[] = {values, indices};
+  return vf_engine_call(&sort_op, results, self, args);
+}
+
+vf_status vf_sort_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim,
+                      bool descending) {
+  const vf_value args[] = {{.axis = dim}, {.boolean = descending}};
+  vf_tensor *const out[] = {values, indices};
+  return vf_op_call_out(&sort_op, out, self, args);
+}
+
+vf_status vf_backend_set_sort(vf_backend *backend, vf_sort_native *kernel) {
+  return vf_engine_set_native(backend, &sort_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- topk ---- */
+
+static vf_status topk_int32(vf_call *call, void *const *results, const void *x, int64_t n,
+                            const vf_value *args) {
+  return vf_topk_int32(call, results[0], results[1], x, n, args[0].integer, args[2].boolean);
+}
+
+static vf_status topk_int64(vf_call *call, void *const *results, const void *x, int64_t n,
+                            const vf_value *args) {
+  return vf_topk_int64(call, results[0], results[1], x, n, args[0].integer, args[2].boolean);
+}
+
+static vf_status topk_uint64(vf_call *call, void *const *results, const void *x, int64_t n,
+                             const vf_value *args) {
+  return vf_topk_uint64(call, results[0], results[1], x, n, args[0].integer, args[2].boolean);
+}
+
+static vf_status topk_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+                              const vf_value *args) {
+  return vf_topk_float32(call, results[0], results[1], x, n, args[0].integer, args[2].boolean);
+}
+
+static vf_status topk_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+                              const vf_value *args) {
+  return vf_topk_float64(call, results[0], results[1], x, n, args[0].integer, args[2].boolean);
+}
+
+static const vf_kernel topk_kernels[] = {
+    {.dtype = VF_INT32, .lane = topk_int32},
+    {.dtype = VF_INT64, .lane = topk_int64},
+    {.dtype = VF_UINT64, .lane = topk_uint64},
+    {.dtype = VF_FLOAT32, .lane = topk_float32},
+    {.dtype = VF_FLOAT64, .lane = topk_float64},
+};
+
+static vf_status topk_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                  const struct vf_buffer *results, const struct vf_buffer *self,
+                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const vf_value *args) {
+  return ((vf_topk_native *)kernel)(call, context, &results[0], &results[1], self, args[0].integer,
+                                    args[1].integer, args[2].boolean);
+}
+
+static const vf_param topk_params[] = {
+    {.info.name = "k",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 0},
+     .max_is_size = true},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "largest",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "True",
+     .info.default_value = {.boolean = true}},
+};
+
+static const vf_op topk_op = {
+    .info.name = "topk",
+    .info.doc = "The k largest or smallest elements along an axis, in order, and their indices. "
+                "Equal elements keep their order, and NaN is the largest.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 2,
+    .info.result_names = {"values", "indices"},
+    .params = topk_params,
+    .result_dtypes = {VF_AUTO, VF_INT64},
+    .length = VF_LENGTH_PARAM,
+    .length_param = 0,
+    .kernel_count = 5,
+    .kernels = topk_kernels,
+    .call_native = topk_call_native,
+};
+
+vf_status vf_topk(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, int64_t k,
+                  vf_axis dim, bool largest) {
+  const vf_value args[] = {{.integer = k}, {.axis = dim}, {.boolean = largest}};
+  vf_tensor **const results[] = {values, indices};
+  return vf_engine_call(&topk_op, results, self, args);
+}
+
+vf_status vf_topk_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, int64_t k,
+                      vf_axis dim, bool largest) {
+  const vf_value args[] = {{.integer = k}, {.axis = dim}, {.boolean = largest}};
+  vf_tensor *const out[] = {values, indices};
+  return vf_op_call_out(&topk_op, out, self, args);
+}
+
+vf_status vf_backend_set_topk(vf_backend *backend, vf_topk_native *kernel) {
+  return vf_engine_set_native(backend, &topk_op, (vf_native_fn)kernel, NULL);
+}
+
 /* ---- The module ---- */
 
 const vf_module vf_ordering_module = {
     .name = "ordering",
     .symbol = "vf_ordering_module",
+    .op_count = 9,
+    .ops = (const vf_op *const[]){&median_op, &quantile_op, &nanmedian_op, &nanquantile_op,
+                                  &mode_op, &kthvalue_op, &argsort_op, &sort_op, &topk_op},
 };
 
 VF_REGISTER_MODULE(vf_ordering_module)

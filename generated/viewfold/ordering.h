@@ -6,12 +6,142 @@
 
 VF_BEGIN_DECLS
 
+/* median(self, dim=None, keepdim=False) -> values, int64 indices
+ *
+ * The middle element along an axis, or the lower of the two, and its first index. NaN wins. */
+VF_API vf_status vf_median(vf_tensor **values, vf_tensor **indices, const vf_tensor *self,
+                           vf_axis dim, bool keepdim);
+VF_API vf_status vf_median_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self,
+                               vf_axis dim, bool keepdim);
+
+/* quantile(self, q, dim=None, keepdim=False, interpolation="linear") -> result
+ *
+ * The value at the fraction q of the way through the sorted elements of an axis. NaN wins. */
+VF_API vf_status vf_quantile(vf_tensor **result, const vf_tensor *self, double q, vf_axis dim,
+                             bool keepdim, const char *interpolation);
+VF_API vf_status vf_quantile_out(vf_tensor *result, const vf_tensor *self, double q, vf_axis dim,
+                                 bool keepdim, const char *interpolation);
+
+/* nanmedian(self, dim=None, keepdim=False) -> values, int64 indices
+ *
+ * The middle element along an axis, or the lower of the two, and its first index. NaN is left
+ * out, unless there is nothing else. */
+VF_API vf_status vf_nanmedian(vf_tensor **values, vf_tensor **indices, const vf_tensor *self,
+                              vf_axis dim, bool keepdim);
+VF_API vf_status vf_nanmedian_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self,
+                                  vf_axis dim, bool keepdim);
+
+/* nanquantile(self, q, dim=None, keepdim=False, interpolation="linear") -> result
+ *
+ * The value at the fraction q of the way through the sorted elements of an axis. NaN is left
+ * out, unless there is nothing else. */
+VF_API vf_status vf_nanquantile(vf_tensor **result, const vf_tensor *self, double q, vf_axis dim,
+                                bool keepdim, const char *interpolation);
+VF_API vf_status vf_nanquantile_out(vf_tensor *result, const vf_tensor *self, double q, vf_axis dim,
+                                    bool keepdim, const char *interpolation);
+
+/* mode(self, dim=-1, keepdim=False) -> values, int64 indices
+ *
+ * The smallest of the most frequent elements along an axis, and its first index. NaN equals
+ * nothing. */
+VF_API vf_status vf_mode(vf_tensor **values, vf_tensor **indices, const vf_tensor *self,
+                         vf_axis dim, bool keepdim);
+VF_API vf_status vf_mode_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self,
+                             vf_axis dim, bool keepdim);
+
+/* kthvalue(self, k, dim=-1, keepdim=False) -> values, int64 indices
+ *
+ * The k-th smallest element along an axis, counted from 1, and its first index. NaN is the
+ * largest. */
+VF_API vf_status vf_kthvalue(vf_tensor **values, vf_tensor **indices, const vf_tensor *self,
+                             int64_t k, vf_axis dim, bool keepdim);
+VF_API vf_status vf_kthvalue_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self,
+                                 int64_t k, vf_axis dim, bool keepdim);
+
+/* argsort(self, dim=-1, descending=False) -> int64 indices
+ *
+ * The indices that put the elements along an axis in order. Equal elements keep their order,
+ * and NaN is the largest. */
+VF_API vf_status vf_argsort(vf_tensor **indices, const vf_tensor *self, vf_axis dim,
+                            bool descending);
+VF_API vf_status vf_argsort_out(vf_tensor *indices, const vf_tensor *self, vf_axis dim,
+                                bool descending);
+
+/* sort(self, dim=-1, descending=False) -> values, int64 indices
+ *
+ * The elements along an axis in order, and their indices. Equal elements keep their order, and
+ * NaN is the largest. */
+VF_API vf_status vf_sort(vf_tensor **values, vf_tensor **indices, const vf_tensor *self,
+                         vf_axis dim, bool descending);
+VF_API vf_status vf_sort_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self,
+                             vf_axis dim, bool descending);
+
+/* topk(self, k, dim=-1, largest=True) -> values, int64 indices
+ *
+ * The k largest or smallest elements along an axis, in order, and their indices. Equal elements
+ * keep their order, and NaN is the largest. */
+VF_API vf_status vf_topk(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, int64_t k,
+                         vf_axis dim, bool largest);
+VF_API vf_status vf_topk_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self,
+                             int64_t k, vf_axis dim, bool largest);
+
 /* The table of all the above, for calls by name. */
 VF_API extern const vf_module vf_ordering_module;
 
 /* ---- For kernels and back ends ---- */
 
 struct vf_buffer;
+
+typedef vf_status vf_median_native(vf_call *call, void *context, const struct vf_buffer *values,
+                                   const struct vf_buffer *indices, const struct vf_buffer *self,
+                                   int64_t dim, bool keepdim);
+VF_API vf_status vf_backend_set_median(vf_backend *backend, vf_median_native *kernel);
+
+enum { VF_QUANTILE_INTERPOLATION_LINEAR, VF_QUANTILE_INTERPOLATION_LOWER,
+      VF_QUANTILE_INTERPOLATION_HIGHER, VF_QUANTILE_INTERPOLATION_NEAREST,
+      VF_QUANTILE_INTERPOLATION_MIDPOINT };
+typedef vf_status vf_quantile_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                     const struct vf_buffer *self, double q, int64_t dim,
+                                     bool keepdim, int64_t interpolation);
+VF_API vf_status vf_backend_set_quantile(vf_backend *backend, vf_quantile_native *kernel);
+
+typedef vf_status vf_nanmedian_native(vf_call *call, void *context, const struct vf_buffer *values,
+                                      const struct vf_buffer *indices, const struct vf_buffer *self,
+                                      int64_t dim, bool keepdim);
+VF_API vf_status vf_backend_set_nanmedian(vf_backend *backend, vf_nanmedian_native *kernel);
+
+enum { VF_NANQUANTILE_INTERPOLATION_LINEAR, VF_NANQUANTILE_INTERPOLATION_LOWER,
+      VF_NANQUANTILE_INTERPOLATION_HIGHER, VF_NANQUANTILE_INTERPOLATION_NEAREST,
+      VF_NANQUANTILE_INTERPOLATION_MIDPOINT };
+typedef vf_status vf_nanquantile_native(vf_call *call, void *context,
+                                        const struct vf_buffer *result,
+                                        const struct vf_buffer *self, double q, int64_t dim,
+                                        bool keepdim, int64_t interpolation);
+VF_API vf_status vf_backend_set_nanquantile(vf_backend *backend, vf_nanquantile_native *kernel);
+
+typedef vf_status vf_mode_native(vf_call *call, void *context, const struct vf_buffer *values,
+                                 const struct vf_buffer *indices, const struct vf_buffer *self,
+                                 int64_t dim, bool keepdim);
+VF_API vf_status vf_backend_set_mode(vf_backend *backend, vf_mode_native *kernel);
+
+typedef vf_status vf_kthvalue_native(vf_call *call, void *context, const struct vf_buffer *values,
+                                     const struct vf_buffer *indices, const struct vf_buffer *self,
+                                     int64_t k, int64_t dim, bool keepdim);
+VF_API vf_status vf_backend_set_kthvalue(vf_backend *backend, vf_kthvalue_native *kernel);
+
+typedef vf_status vf_argsort_native(vf_call *call, void *context, const struct vf_buffer *indices,
+                                    const struct vf_buffer *self, int64_t dim, bool descending);
+VF_API vf_status vf_backend_set_argsort(vf_backend *backend, vf_argsort_native *kernel);
+
+typedef vf_status vf_sort_native(vf_call *call, void *context, const struct vf_buffer *values,
+                                 const struct vf_buffer *indices, const struct vf_buffer *self,
+                                 int64_t dim, bool descending);
+VF_API vf_status vf_backend_set_sort(vf_backend *backend, vf_sort_native *kernel);
+
+typedef vf_status vf_topk_native(vf_call *call, void *context, const struct vf_buffer *values,
+                                 const struct vf_buffer *indices, const struct vf_buffer *self,
+                                 int64_t k, int64_t dim, bool largest);
+VF_API vf_status vf_backend_set_topk(vf_backend *backend, vf_topk_native *kernel);
 
 VF_END_DECLS
 

@@ -1,0 +1,195 @@
+/* Vectors of keys: all that selection and sorting need to know of an instruction set. A set of
+ * lanes is an unsigned with a bit for each. */
+
+#define key OWN(key)
+#define unsigned_key OWN(unsigned_key)
+#define vec OWN(vector)
+#define narrow_vec NARROW(vector)
+
+#undef KEY_MAX
+#undef INFINITY_BITS
+#if KEY_BITS == 32
+typedef int32_t key;
+typedef uint32_t unsigned_key;
+#define KEY_MAX INT32_MAX
+#define INFINITY_BITS 0x7f800000
+#else
+typedef int64_t key;
+typedef uint64_t unsigned_key;
+#define KEY_MAX INT64_MAX
+#define INFINITY_BITS 0x7ff0000000000000
+#endif
+#define KEY_MIN (-KEY_MAX - 1)
+
+/* Two lanes do not pay for their shuffles, so such a vector is a plain number. */
+#undef WIDTH
+#if VF_ISA_BYTES * 8 / KEY_BITS == 16
+#define WIDTH 16
+#elif VF_ISA_BYTES * 8 / KEY_BITS == 8
+#define WIDTH 8
+#elif VF_ISA_BYTES * 8 / KEY_BITS == 4
+#define WIDTH 4
+#else
+#define WIDTH 1
+#endif
+#define ALL_LANES ((1U << WIDTH) - 1)
+
+/* EACH_LANE(f, a) is f(a, 0), f(a, 1) and so on. */
+#define EACH_LANE(f, a) VF_JOIN(VF_LANES, WIDTH)(f, a)
+
+#undef LANE
+#undef WHERE
+#if WIDTH > 1
+typedef key vec __attribute__((vector_size(VF_ISA_BYTES)));
+#define LANE(v, i) ((v)[i])
+#define WHERE(comparison) (comparison)
+#else
+typedef key vec;
+#define LANE(v, i) (*((void)(i), &(v)))
+#define WHERE(comparison) (-(key)(comparison))
+#endif
+
+/* The intrinsic of that name for this size of key. */
+#define AVX512(name) VF_JOIN(_mm512_##name, VF_JOIN(AVX512_SUFFIX, KEY_BITS))
+#define AVX512_SUFFIX_32 epi32
+#define AVX512_SUFFIX_64 epi64
+
+INLINE vec OWN(repeat)(key value) { return (vec){EACH_LANE(VF_LANE_SAME, value)}; }
+INLINE vec OWN(lane_numbers)(void) { return (vec){EACH_LANE(VF_LANE_NUMBER, 0)}; }
+
+/* `where` has all bits set in the lanes that take `a`, and none in the others. */
+INLINE vec OWN(choose)(vec where, vec a, vec b) { return (a & where) | (b & ~where); }
+
+INLINE vec OWN(load)(const void *from) {
+  vec v;
+  memcpy(&v, from, sizeof v);
+  return v;
+}
+
+INLINE void OWN(store)(key *to, vec v) { memcpy(to, &v, sizeof v); }
+
+/* The first `count` lanes, or all. */
+INLINE unsigned OWN(first_lanes)(int64_t count) {
+  return count < WIDTH ? (1U << count) - 1 : ALL_LANES;
+}
+
+/* Reads fewer elements than a vector holds. The other lanes repeat the first. */
+INLINE vec OWN(load_some)(const char *from, int64_t count) {
+  key first;
+  memcpy(&first, from, sizeof first);
+  vec v = OWN(repeat)(first);
+#if VF_ISA_BYTES == 64
+  return (vec)AVX512(mask_loadu)((__m512i)v, (1U << count) - 1, from);
+#elif VF_ISA_BYTES == 32
+  const vec wanted = OWN(lane_numbers)() < (key)count;
+  return OWN(choose)(wanted, (vec)_mm256_maskload_epi32((const int *)from, (__m256i)wanted), v);
+#else
+  VF_UNROLL
+  for (int i = 1; i < WIDTH; i++) {
+    key element;
+    memcpy(&element, from + (i < count ? i : 0) * sizeof(key), sizeof element);
+    LANE(v, i) = element;
+  }
+  return v;
+#endif
+}
+
+#undef NATIVE
+#if VF_ISA_BYTES == 64
+#define NATIVE(name, a, b) (vec) AVX512(name)((__m512i)(a), (__m512i)(b))
+#elif VF_ISA_BYTES == 32 && KEY_BITS == 32
+#define NATIVE(name, a, b) (vec) _mm256_##name##_epi32((__m256i)(a), (__m256i)(b))
+#elif defined(__aarch64__) && WIDTH == 4
+#define NATIVE(name, a, b) (vec) v##name##q_s32((int32x4_t)(a), (int32x4_t)(b))
+#endif
+
+#ifdef NATIVE
+INLINE vec OWN(lesser)(vec a, vec b) { return NATIVE(min, a, b); }
+INLINE vec OWN(greater)(vec a, vec b) { return NATIVE(max, a, b); }
+#else
+INLINE vec OWN(lesser)(vec a, vec b) { return a ^ ((a ^ b) & WHERE(a > b)); }
+INLINE vec OWN(greater)(vec a, vec b) { return b ^ ((a ^ b) & WHERE(a > b)); }
+#endif
+
+/* The lanes where a < b. */
+INLINE unsigned OWN(less)(vec a, vec b) {
+#if VF_ISA_BYTES == 64
+  return VF_JOIN(AVX512(cmplt), mask)((__m512i)a, (__m512i)b);
+#elif VF_ISA_BYTES == 32 && KEY_BITS == 32
+  return (unsigned)_mm256_movemask_ps((__m256)(a < b));
+#elif VF_ISA_BYTES == 32
+  return (unsigned)_mm256_movemask_pd((__m256d)(a < b));
+#elif WIDTH == 1
+  return a < b;
+#elif VF_X86
+  return (unsigned)_mm_movemask_ps((__m128)(a < b));
+#else
+  const vec bits = (a < b) & (vec){1, 2, 4, 8};
+  return (unsigned)(bits[0] + bits[1] + bits[2] + bits[3]);
+#endif
+}
+
+INLINE unsigned OWN(equal)(vec a, vec b) {
+  return ALL_LANES & ~(OWN(less)(a, b) | OWN(less)(b, a));
+}
+
+INLINE int64_t OWN(count_lanes)(unsigned lanes) {
+#if VF_ISA_BYTES > 16
+  return __builtin_popcount(lanes);
+#else
+  return WIDTH == 1 ? lanes : SIZE_OF_4(lanes);
+#endif
+}
+
+/* Stores the given lanes side by side, and anything in the rest of a vector's room. */
+INLINE void OWN(store_lanes)(key *to, vec v, unsigned lanes) {
+#if VF_ISA_BYTES == 64
+  OWN(store)(to, (vec)AVX512(mask_compress)((__m512i)v, lanes, (__m512i)v));
+#elif VF_ISA_BYTES == 32
+  /* A lane of 64 bits moves as two of 32. */
+  const __m256i nibbles = _mm256_set1_epi32((int)members[lanes]);
+  const int parts = KEY_BITS / 32;
+  const narrow_vec part = NARROW(lane_numbers)();
+  const narrow_vec source = ((narrow_vec)nibbles >> part / parts * 4) * parts + part % parts;
+  OWN(store)(to, (vec)_mm256_permutevar8x32_epi32((__m256i)v, (__m256i)source));
+#else
+  VF_UNROLL
+  for (int i = 0; i < WIDTH; i++) {
+    *to = LANE(v, i);
+    to += lanes >> i & 1;
+  }
+#endif
+}
+
+/* A float's sign and magnitude become two's complement, which makes the zeros one. */
+INLINE vec OWN(to_keys)(vec bits, vf_keyed_lane lane) {
+  if (lane.is_float) {
+    const vec magnitude = bits & KEY_MAX, negative = bits >> (KEY_BITS - 1);
+    bits = OWN(choose)(WHERE(magnitude > INFINITY_BITS), OWN(repeat)(KEY_MAX),
+                       (magnitude ^ negative) - negative);
+  }
+  return bits ^ (key)lane.flip;
+}
+
+INLINE const char *OWN(element_at)(vf_keyed_lane lane, int64_t index) {
+  return (const char *)lane.elements + index * (int64_t)sizeof(key);
+}
+
+/* The keys from `index` on. Lanes past the end repeat the first. */
+INLINE vec OWN(keys_at)(vf_keyed_lane lane, int64_t index) {
+  const char *from = OWN(element_at)(lane, index);
+  const int64_t left = lane.n - index;
+  return OWN(to_keys)(left >= WIDTH ? OWN(load)(from) : OWN(load_some)(from, left), lane);
+}
+
+/* One element's key, in every lane. */
+INLINE vec OWN(key_of)(vf_keyed_lane lane, int64_t index) {
+  key bits;
+  memcpy(&bits, OWN(element_at)(lane, index), sizeof bits);
+  return OWN(to_keys)(OWN(repeat)(bits), lane);
+}
+
+/* Elements that are keys already. */
+INLINE vf_keyed_lane OWN(lane_of_keys)(const key *keys, int64_t n) {
+  return (vf_keyed_lane){keys, n, false, 0};
+}

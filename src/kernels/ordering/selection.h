@@ -1,0 +1,162 @@
+/* Selection in linear time.
+ *
+ * A sorted sample suggests two keys that closely bracket the wanted one. One pass counts the keys
+ * below the bracket and keeps those inside it, and the search goes on among them until they are
+ * few enough for the network. A round that keeps most of its keys is followed by one that halves
+ * the range of their values, which can happen only once per bit of a key. */
+
+#define FEW_KEYS (WIDTH > 1 ? 6 * WIDTH : 8)
+#define LARGEST_SAMPLE 1024
+
+/* Both ends are included. */
+#define key_range OWN(key_range)
+typedef struct key_range {
+  key low, high;
+} key_range;
+
+INLINE unsigned_key OWN(span)(key_range range) {
+  return (unsigned_key)range.high - (unsigned_key)range.low;
+}
+
+/* The first index of a key that the lane has. */
+static VF_TARGET int64_t OWN(find)(const vf_keyed_lane *source, key wanted) {
+  const vf_keyed_lane lane = *source;
+  for (int64_t i = 0;; i += WIDTH) {
+    const unsigned found = OWN(equal)(OWN(keys_at)(lane, i), OWN(repeat)(wanted));
+    if (found) return i + lowest_bit(found);
+  }
+}
+
+/* One element from each of `size` equal stretches. The place within a stretch follows the golden
+ * ratio, so that periodic data does not fool the sample. */
+INLINE void OWN(sort_sample)(key *sample, int64_t size, vf_keyed_lane lane) {
+  const int64_t stretch = lane.n / size;
+  for (int64_t i = 0; i < size; i++) {
+    const int64_t index = i * stretch + ((uint16_t)(i * 40503) * stretch >> 16);
+    memcpy(sample + i, OWN(element_at)(lane, index), sizeof(key));
+  }
+  lane.elements = sample;
+  lane.n = size;
+  OWN(sort_by_network)(sample, &lane);
+}
+
+/* The margin is about one standard deviation for a small sample, where a miss costs little, and
+ * nearly three for the largest. */
+INLINE key_range OWN(guess_bracket)(vf_keyed_lane lane, int64_t rank, key_range known) {
+  _Alignas(64) key sample[LARGEST_SAMPLE];
+  const int64_t size = vf_clamp(vf_align_down(lane.n / 24, 16), WIDTH > 4 ? 16 : 8, LARGEST_SAMPLE);
+  OWN(sort_sample)(sample, size, lane);
+  const int64_t centre = (int64_t)((float)rank / (float)lane.n * (float)size);
+  const int64_t margin = size / 24 + (size > 8 ? 2 : 1);
+  return (key_range){centre - margin >= 0 ? sample[centre - margin] : known.low,
+                     centre + margin < size ? sample[centre + margin] : known.high};
+}
+
+#define tally OWN(tally)
+typedef struct tally {
+  int64_t below, inside;
+  bool has_key_max;
+} tally;
+
+/* Copies the keys that are inside the bracket. */
+INLINE tally OWN(sift_lane)(key *kept, vf_keyed_lane lane, key_range bracket) {
+  const vec low = OWN(repeat)(bracket.low), high = OWN(repeat)(bracket.high);
+  vec greatest = OWN(repeat)(KEY_MIN);
+  tally counts = {0, 0, false};
+  for (int64_t i = 0; i < lane.n; i += WIDTH) {
+    const vec keys = OWN(keys_at)(lane, i);
+    const unsigned present = OWN(first_lanes)(lane.n - i), below = OWN(less)(keys, low) & present;
+    const unsigned inside = present & ~(below | OWN(less)(high, keys));
+    OWN(store_lanes)(kept + counts.inside, keys, inside);
+    counts.below += OWN(count_lanes)(below);
+    counts.inside += OWN(count_lanes)(inside);
+    greatest = OWN(greater)(greatest, keys);
+  }
+  counts.has_key_max = OWN(equal)(greatest, OWN(repeat)(KEY_MAX)) != 0;
+  return counts;
+}
+
+static VF_TARGET tally OWN(sift)(key *kept, const vf_keyed_lane *lane, key_range bracket) {
+  return OWN(sift_lane)(kept, *lane, bracket);
+}
+
+/* `kept` and `spare` each have room for the lane's keys. KEY_MAX wins if it stands for NaN. */
+static VF_TARGET key OWN(select_key)(vf_keyed_lane lane, int64_t rank, bool nan_wins, key *kept,
+                                     key *spare) {
+  key_range known = {KEY_MIN, KEY_MAX};
+  for (bool stalled = false; lane.n > FEW_KEYS;) {
+    const key middle = known.low + (key)(OWN(span)(known) / 2);
+    key_range bracket =
+        stalled ? (key_range){known.low, middle} : OWN(guess_bracket)(lane, rank, known);
+    tally counts = OWN(sift)(kept, &lane, bracket);
+    if (nan_wins && counts.has_key_max) return KEY_MAX;
+    if (rank < counts.below || rank >= counts.below + counts.inside) {
+      bracket = rank < counts.below ? (key_range){known.low, bracket.low - 1}
+                                    : (key_range){bracket.high + 1, known.high};
+      counts = OWN(sift)(kept, &lane, bracket);
+    }
+    if (bracket.low == bracket.high) return bracket.low;
+    stalled = !stalled && counts.inside > lane.n - lane.n / 4;
+    known = bracket;
+    rank -= counts.below;
+    lane = OWN(lane_of_keys)(kept, counts.inside);
+    key *const filled = kept;
+    kept = spare;
+    spare = filled;
+  }
+  OWN(sort_by_network)(kept, &lane);
+  return nan_wins && kept[lane.n - 1] == KEY_MAX ? KEY_MAX : kept[rank];
+}
+
+static VF_TARGET vf_status OWN(select)(vf_call *call, int64_t *index, const vf_keyed_lane *lane,
+                                       int64_t rank, bool nan_wins) {
+  _Alignas(64) key on_stack[2 * (256 + SLACK)];
+  const int64_t room = vf_align_up(lane->n, SLACK) + SLACK;
+  key *keys =
+      2 * room <= VF_COUNT(on_stack) ? on_stack : vf_scratch(call, 2 * (size_t)room * sizeof(key));
+  if (!keys) return VF_ERR_NOMEM;
+  nan_wins = nan_wins && lane->is_float;
+  *index = OWN(find)(lane, OWN(select_key)(*lane, rank, nan_wins, keys, keys + room));
+  return VF_OK;
+}
+
+static VF_TARGET int64_t OWN(count_nans)(const vf_keyed_lane *source) {
+  const vf_keyed_lane lane = *source;
+  int64_t count = 0;
+  for (int64_t i = 0; lane.is_float && i < lane.n; i += WIDTH) {
+    const unsigned nans = OWN(equal)(OWN(keys_at)(lane, i), OWN(repeat)(KEY_MAX ^ (key)lane.flip));
+    count += OWN(count_lanes)(nans & OWN(first_lanes)(lane.n - i));
+  }
+  return count;
+}
+
+static VF_TARGET vf_standing OWN(standing)(const vf_keyed_lane *source, int64_t index) {
+  const vf_keyed_lane lane = *source;
+  const vec own = OWN(key_of)(lane, index), none = OWN(repeat)(KEY_MAX);
+  vec next = none;
+  vf_standing standing = {0, 0, index};
+  for (int64_t i = 0; i < lane.n; i += WIDTH) {
+    const vec keys = OWN(keys_at)(lane, i);
+    const unsigned present = OWN(first_lanes)(lane.n - i);
+    standing.before += OWN(count_lanes)(OWN(less)(keys, own) & present);
+    standing.equal += OWN(count_lanes)(OWN(equal)(keys, own) & present);
+    next = OWN(lesser)(next, OWN(choose)(WHERE(keys > own), keys, none));
+  }
+  if (standing.before + standing.equal < lane.n)
+    standing.next = OWN(find)(source, OWN(least_lane)(next));
+  return standing;
+}
+
+static VF_TARGET void OWN(leaders)(int64_t *indices, const vf_keyed_lane *source, int64_t count,
+                                   int64_t last) {
+  const vf_keyed_lane lane = *source;
+  const vec limit = OWN(key_of)(lane, last);
+  int64_t ties = count - OWN(standing)(source, last).before;
+  for (int64_t i = 0; i < lane.n; i += WIDTH) {
+    const vec keys = OWN(keys_at)(lane, i);
+    const unsigned present = OWN(first_lanes)(lane.n - i);
+    unsigned taken = OWN(less)(keys, limit) & present, tied = OWN(equal)(keys, limit) & present;
+    for (; tied && ties > 0; tied &= tied - 1, ties--) taken |= tied & -tied;
+    for (; taken; taken &= taken - 1) *indices++ = i + lowest_bit(taken);
+  }
+}
