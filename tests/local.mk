@@ -36,3 +36,4 @@ include tests/folds/local.mk
 include tests/c/core.mk
 include tests/surface/local.mk
 include tests/downstream/local.mk
+include tests/ordering/local.mk
