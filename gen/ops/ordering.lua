@@ -5,7 +5,7 @@ local ALL = { "int32", "int64", "uint64", "float32", "float64" }
 local WITH_INDICES = { "values", "int64 indices" }
 
 for _, nan in ipairs { "", "nan" } do
-  local treatment = nan == "nan" and " NaN is left out, unless there is nothing else." or " NaN wins."
+  local treatment = nan == "nan" and " NaN is left out, unless all are NaN." or " NaN wins."
 
   op(nan .. "median") {
     doc = "The middle element along an axis, or the lower of the two, and its first index."

@@ -252,7 +252,7 @@ static const vf_param nanmedian_params[] = {
 static const vf_op nanmedian_op = {
     .info.name = "nanmedian",
     .info.doc = "The middle element along an axis, or the lower of the two, and its first index. "
-                "NaN is left out, unless there is nothing else.",
+                "NaN is left out, unless all are NaN.",
     .info.kind = VF_OP_LANE,
     .info.self_name = "self",
     .info.param_count = 2,
@@ -338,7 +338,7 @@ static const vf_param nanquantile_params[] = {
 static const vf_op nanquantile_op = {
     .info.name = "nanquantile",
     .info.doc = "The value at the fraction q of the way through the sorted elements of an axis. "
-                "NaN is left out, unless there is nothing else.",
+                "NaN is left out, unless all are NaN.",
     .info.kind = VF_OP_LANE,
     .info.self_name = "self",
     .info.param_count = 4,

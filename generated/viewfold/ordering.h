@@ -25,7 +25,7 @@ VF_API vf_status vf_quantile_out(vf_tensor *result, const vf_tensor *self, doubl
 /* nanmedian(self, dim=None, keepdim=False) -> values, int64 indices
  *
  * The middle element along an axis, or the lower of the two, and its first index. NaN is left
- * out, unless there is nothing else. */
+ * out, unless all are NaN. */
 VF_API vf_status vf_nanmedian(vf_tensor **values, vf_tensor **indices, const vf_tensor *self,
                               vf_axis dim, bool keepdim);
 VF_API vf_status vf_nanmedian_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self,
@@ -34,7 +34,7 @@ VF_API vf_status vf_nanmedian_out(vf_tensor *values, vf_tensor *indices, const v
 /* nanquantile(self, q, dim=None, keepdim=False, interpolation="linear") -> result
  *
  * The value at the fraction q of the way through the sorted elements of an axis. NaN is left
- * out, unless there is nothing else. */
+ * out, unless all are NaN. */
 VF_API vf_status vf_nanquantile(vf_tensor **result, const vf_tensor *self, double q, vf_axis dim,
                                 bool keepdim, const char *interpolation);
 VF_API vf_status vf_nanquantile_out(vf_tensor *result, const vf_tensor *self, double q, vf_axis dim,

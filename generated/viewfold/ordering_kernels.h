@@ -29,7 +29,7 @@ vf_status vf_quantile_float64(vf_call *call, double *result, const double *x, in
                               int64_t interpolation);
 
 /* nanmedian: The middle element along an axis, or the lower of the two, and its first index.
- * NaN is left out, unless there is nothing else. */
+ * NaN is left out, unless all are NaN. */
 vf_status vf_nanmedian_int32(vf_call *call, int32_t *values, int64_t *indices, const int32_t *x,
                              int64_t n);
 vf_status vf_nanmedian_int64(vf_call *call, int64_t *values, int64_t *indices, const int64_t *x,
@@ -42,7 +42,7 @@ vf_status vf_nanmedian_float64(vf_call *call, double *values, int64_t *indices, 
                                int64_t n);
 
 /* nanquantile: The value at the fraction q of the way through the sorted elements of an axis.
- * NaN is left out, unless there is nothing else. */
+ * NaN is left out, unless all are NaN. */
 vf_status vf_nanquantile_float32(vf_call *call, float *result, const float *x, int64_t n, double q,
                                  int64_t interpolation);
 vf_status vf_nanquantile_float64(vf_call *call, double *result, const double *x, int64_t n,
