@@ -2,7 +2,10 @@ module { prefix = "vf" }
 
 view "alias" { doc = "The same elements in the same shape." }
 
-view "t" { doc = "Swaps the axes of a matrix. A lower rank stays as it is.", c_name = "transpose_2d" }
+view "t" {
+  doc = "Swaps the axes of a matrix. A lower rank stays as it is.",
+  c_name = "transpose_2d",
+}
 
 view "transpose" { doc = "Swaps two axes.", params = { "dim dim0", "dim dim1" } }
 

@@ -6,6 +6,7 @@ local identifiers = require("viewfold.identifiers")
 local load = require("viewfold.load")
 local schema = require("viewfold.schema")
 local symbols = require("viewfold.symbols")
+local tables = require("viewfold.tables")
 
 local check = {}
 
@@ -86,7 +87,15 @@ local function claim_names(owners, prefix, op)
     names[#names + 1] = "the C name " .. symbol
   end
   for _, symbol in ipairs(static) do
+    if identifiers.of_runtime(symbol) then
+      return ("its C name %s %s"):format(symbol, identifiers.of_runtime(symbol))
+    end
     names[#names + 1] = "the C name " .. symbol
+  end
+  for _, argument in ipairs(tables.join({ op.self }, op.params, op.results)) do
+    if (argument.c_name or argument.name) == op.id .. "_op" then
+      return ("the name %s_op collides with the generated code's own: rename it"):format(op.id)
+    end
   end
   for _, name in ipairs(names) do
     local owner = owners[name]
@@ -106,6 +115,22 @@ local function claim_names(owners, prefix, op)
   end
 end
 
+--- Makes the function that checks a module's ops in turn, each also against those before it.
+---@param prefix string
+---@param name string the module's
+---@return fun(declaration: Declaration, blame: Blame): Description?
+function check.op_reader(prefix, name)
+  local owners = { ["the C name " .. symbols.of_module(prefix, name)] = "the module's table" }
+  return function(declaration, blame)
+    local op = description.read(declaration, blame)
+    local collision = op and claim_names(owners, prefix, op)
+    if collision then
+      blame.field(nil, "%s", collision)
+    end
+    return op
+  end
+end
+
 --- Loads and checks the files of one module, and stops if they have mistakes.
 ---@param paths string[]
 ---@param name string? by default, the first file's stem
@@ -121,26 +146,12 @@ function check.files(paths, name)
     )
   end
   name = name or paths[1]:match("([^/]*)$"):gsub("(.)%.[^.]*$", "%1")
-  if not name:find("^[^%c/\\\"']+$") or name:find("%?%?") then
-    report:add(
-      { file = paths[1] },
-      "the module's name %s cannot be a header's: give another with --name",
-      diagnostics.show(name)
-    )
-  end
 
   prefix = prefix or "prefix"
-  local ops, owners =
-    {}, { ["the C name " .. symbols.of_module(prefix, name)] = "the module's table" }
-  for _, declaration in ipairs(declarations) do
-    local blame = blame_for(declaration, report)
-    local op = declaration.word ~= "module" and description.read(declaration, blame)
-    local collision = op and claim_names(owners, prefix, op)
-    if collision then
-      blame.field(nil, "%s", collision)
-    end
-    ops[#ops + 1] = op or nil
-  end
+  local read_op = check.op_reader(prefix, name)
+  local ops = tables.map(declarations, function(declaration)
+    return declaration.word ~= "module" and read_op(declaration, blame_for(declaration, report))
+  end)
   report:stop_if_any()
   return { name = name, prefix = prefix, ops = ops }
 end

@@ -2,6 +2,13 @@
 
 local diagnostics = {}
 
+--- Stands for a value whose mistake has been reported, so that it causes no second message. It can
+--- be called any number of times, as a misspelt `op` is.
+---@return function
+function diagnostics.reported()
+  return diagnostics.reported
+end
+
 ---@class Place
 ---@field file string
 ---@field line integer?
@@ -66,16 +73,25 @@ end
 function diagnostics.describe(problem)
   if type(problem) == "table" and problem.message then
     return problem.message
+  elseif problem == "not enough memory" then
+    return "viewfold: error: not enough memory"
   end
   return "viewfold: internal error: " .. tostring(problem)
 end
 
---- A value as a message shows it, on one line.
+local MAX_SHOWN = 80
+local CONTROLS = { ["\n"] = "\\n", ["\r"] = "\\r", ["\t"] = "\\t" }
+
+--- A value as a message shows it: on one line, and cut if it is long.
 ---@param value any
 ---@return string
 function diagnostics.show(value)
   if type(value) == "string" then
-    return '"' .. value:gsub("[%c]", { ["\n"] = "\\n", ["\r"] = "\\r", ["\0"] = "\\0" }) .. '"'
+    local cut = #value > MAX_SHOWN and value:sub(1, utf8.offset(value, 0, MAX_SHOWN) - 1) .. "..."
+    local escaped = (cut or value):gsub("%c", function(c)
+      return CONTROLS[c] or "\\" .. c:byte()
+    end)
+    return '"' .. escaped .. '"'
   end
   local plain = type(value) == "number" or type(value) == "boolean" or value == nil
   return plain and tostring(value) or "a " .. type(value)
@@ -100,20 +116,46 @@ local function edit_distance(a, b)
   return previous[#b]
 end
 
+--- The known word that was probably meant: one a few edits away, or one that begins the same.
+---@param word string
+---@param known string[]
+---@return string?
+function diagnostics.nearest(word, known)
+  word = word:sub(1, MAX_SHOWN):lower()
+  local nearest, least = nil, math.max(2, #word // 2) + 1
+  for _, candidate in ipairs(known) do
+    local distance = edit_distance(word, candidate:lower())
+    if #word > 2 and candidate:sub(1, #word) == word then
+      distance = math.min(distance, 1.5)
+    end
+    if distance < least then
+      nearest, least = candidate, distance
+    end
+  end
+  return nearest
+end
+
 --- The end of a message about an unknown word: the nearest known one, or else all of them.
 ---@param word string
 ---@param known string[]
 ---@return string
 function diagnostics.suggest(word, known)
-  local nearest, least = nil, math.max(2, #word // 2) + 1
-  for _, candidate in ipairs(known) do
-    local distance = edit_distance(word:sub(1, 64):lower(), candidate:lower())
-    if distance < least then
-      nearest, least = candidate, distance
-    end
+  local nearest = diagnostics.nearest(word, known)
+  if nearest then
+    return ('did you mean "%s"?'):format(nearest)
   end
-  return nearest and ('did you mean "%s"?'):format(nearest)
-    or "expected one of " .. table.concat(known, ", ")
+  return "expected one of " .. table.concat(known, ", ")
+end
+
+--- Loads a library that only some commands need.
+---@param name string
+---@return table
+function diagnostics.require(name)
+  local ok, library = pcall(require, name)
+  if not ok then
+    diagnostics.stop("this command needs the library %s for %s", name, _VERSION)
+  end
+  return library
 end
 
 return diagnostics

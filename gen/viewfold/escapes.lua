@@ -42,13 +42,10 @@ end
 ---@param column integer
 ---@return string
 function escapes.c_comment(text, column)
-  local safe = text
-    :gsub("%*/", "* /")
-    :gsub("/%*", "/ *")
-    :gsub("%?%f[^?]([=/'()!<>-])", "? %1")
-    :gsub("[^%C\n]", " ")
-  -- Compilers warn about the marks that reorder text.
-  safe = safe:gsub("\226\128[\170-\174]", ""):gsub("\226\129[\166-\169]", "")
+  -- Compilers warn about the marks that reorder text. They go first, as that joins their sides.
+  local safe = text:gsub("\226\128[\170-\174]", ""):gsub("\226\129[\166-\169]", "")
+  safe = safe:gsub("%*/", "* /"):gsub("/%*", "/ *"):gsub("%?%?([=/'()!<>-])", "?? %1")
+  safe = safe:gsub("[^%C\n]", " ")
   local lines = {}
   for paragraph in (safe .. "\n"):gmatch("(.-)\n") do
     for _, line in ipairs(break_lines(paragraph, WIDTH - column - 6)) do
@@ -63,7 +60,8 @@ end
 ---@param text string
 ---@return string
 function escapes.markdown(text)
-  local escaped = text:gsub("%s+", " "):gsub("[\\`*_%[%]<>|#~&$]", "\\%0")
+  local escaped = text:gsub("[%s%c]+", " "):match("^ ?(.-) ?$")
+  escaped = escaped:gsub("[\\`*_%[%]<>|#~&$]", "\\%0")
   return (escaped:gsub("^[-+=]", "\\%0"):gsub("^(%d+)([.)])", "%1\\%2"))
 end
 

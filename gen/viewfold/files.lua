@@ -5,6 +5,8 @@ local lfs = require("lfs")
 
 local files = {}
 
+local MAX_INPUT_MIB = 8
+
 ---@param path string
 ---@param limit integer? the most bytes to read
 ---@return string? content
@@ -17,6 +19,21 @@ function files.read(path, limit)
   local content, reason = file:read(limit or "a")
   file:close()
   return content or (not reason and "" or nil), reason
+end
+
+--- Reads a file of the user's, which may be anything: an endless device too.
+---@param path string
+---@return string? content
+---@return string? problem
+function files.read_input(path)
+  local limit = MAX_INPUT_MIB * 1024 * 1024
+  local content, reason = files.read(path, limit + 1)
+  if not content then
+    return nil, "cannot read it: " .. reason
+  elseif #content > limit then
+    return nil, ("it is larger than the limit of %d MiB"):format(MAX_INPUT_MIB)
+  end
+  return content
 end
 
 ---@param path string
@@ -61,6 +78,12 @@ function files.replace(outputs)
     diagnostics.stop("cannot write %s: %s", path, reason)
   end
   for _, output in ipairs(outputs) do
+    local mode = lfs.attributes(output.path, "mode")
+    if mode and mode ~= "file" then
+      give_up(output.path, "it is a " .. mode)
+    end
+  end
+  for _, output in ipairs(outputs) do
     files.make_folder(output.path:match("^(.*)/[^/]*$") or "")
   end
   for _, output in ipairs(outputs) do
@@ -92,6 +115,16 @@ function files.create(outputs)
   end
   report:stop_if_any()
   files.replace(outputs)
+end
+
+--- Writes to the standard output, which may be a file on a full disk.
+---@param text string
+function files.print(text)
+  local written, reason = io.stdout:write(text)
+  local flushed, late_reason = io.stdout:flush()
+  if not (written and flushed) then
+    diagnostics.stop("cannot write the output: %s", reason or late_reason)
+  end
 end
 
 --- Calls `use` with the path of a temporary file that holds `content`.

@@ -18,7 +18,10 @@ local RESERVED = tables.set([[
   volatile wchar_t while xor xor_eq
   complex imaginary errno noreturn stdin stdout stderr linux unix i386 math_errhandling
   size_t ptrdiff_t max_align_t intptr_t uintptr_t NULL NAN INFINITY EOF FILE I
+  BUFSIZ SIZE_MAX HUGE_VAL M_E M_PI M_LN2 M_SQRT2
 ]])
+
+local RESERVED_PATTERNS = { "__", "^_[A-Z]", "^u?int%d+_t$", "^U?INT%d+_M[AI][XN]$" }
 
 --- Why a word is no identifier at all; nil if it is one.
 ---@param word any
@@ -34,18 +37,25 @@ end
 ---@param word string
 ---@return string?
 function identifiers.reserved(word)
-  local taken = RESERVED[word] or word:find("^u?int%d+_t$") or word:find("^U?INT%d+_M[AI][XN]$")
-  return (taken or word:find("^_[A-Z]") or word:find("__")) and "is reserved in C or C++" or nil
+  local taken = RESERVED[word]
+  for _, pattern in ipairs(RESERVED_PATTERNS) do
+    taken = taken or word:find(pattern)
+  end
+  return taken and "is reserved in C or C++" or nil
+end
+
+--- Why an identifier belongs to the runtime; nil if it does not.
+---@param word string
+---@return string?
+function identifiers.of_runtime(word)
+  return word:find("^[Vv][Ff]_") and "starts with vf_, which the runtime reserves" or nil
 end
 
 --- Why a word cannot name a parameter or a result; nil if it can.
 ---@param word any
 ---@return string?
 function identifiers.unusable(word)
-  local problem = identifiers.malformed(word) or identifiers.reserved(word)
-  return problem
-    or word:lower():find("^vf_") and "starts with vf_, which the runtime reserves"
-    or nil
+  return identifiers.malformed(word) or identifiers.reserved(word) or identifiers.of_runtime(word)
 end
 
 --- Any text as a part of an identifier.

@@ -7,9 +7,6 @@ local tables = require("viewfold.tables")
 
 local load = {}
 
-local MAX_MIB = 8
-local MAX_BYTES = MAX_MIB * 1024 * 1024
-
 ---@class Declaration
 ---@field word "module"|"op"|"pointwise"|"view"
 ---@field name any
@@ -41,11 +38,9 @@ end
 ---@param report Report
 ---@return string? source with LF line ends and no byte-order mark
 local function read_source(path, report)
-  local source, reason = files.read(path, MAX_BYTES + 1)
+  local source, problem = files.read_input(path)
   if not source then
-    return report:add({ file = path }, "cannot read it: %s", reason)
-  elseif #source > MAX_BYTES then
-    return report:add({ file = path }, "it is larger than the limit of %d MiB", MAX_MIB)
+    return report:add({ file = path }, "%s", problem)
   elseif source:find("^\255\254") or source:find("^\254\255") then
     return report:add({ file = path, line = 1 }, "the file is UTF-16: save it as UTF-8")
   end
@@ -95,10 +90,12 @@ local function run_file(path, report, declarations)
     declare("module")(fields)
   end
 
-  local finished = sandbox.run(source, words, function(message, line)
+  local ending = sandbox.run(source, words, function(message, line)
     report:add({ file = path, line = line }, "%s", message)
   end)
-  for _, declaration in ipairs(own) do
+  local finished = ending == "finished"
+  -- What a runaway loop declared is no more than noise.
+  for _, declaration in ipairs(ending == "stopped" and {} or own) do
     if type(declaration.fields) == "table" then
       declarations[#declarations + 1] = declaration
     elseif finished and declaration.word == "module" then

@@ -17,22 +17,27 @@ local OPTIONS = "-P -E -E -H 65537 -L 1024 -U__gnu__ -U__unix__"
 
 local END_MARK = "\4"
 
+local CODES, BYTES = {}, {}
+for byte = 0, 255 do
+  local c, digits = string.char(byte), ("%02x"):format(byte)
+  CODES[c], BYTES[digits] = "\1" .. digits, c
+end
+
+--- A template may put "_" after a value, which therefore must not end in a macro's prefix.
 ---@param text string
 ---@return string
 local function encode(text)
-  return (text:gsub("[^A-Za-z0-9]", function(c)
-    return ("\1%02x"):format(c:byte())
-  end))
+  local encoded = text:gsub("[^A-Za-z0-9]", CODES)
+  if encoded:find("m4$") or encoded:find("vfm$") then
+    return encoded:sub(1, -2) .. CODES[encoded:sub(-1)]
+  end
+  return encoded
 end
 
 ---@param text string
 ---@return string
 local function decode(text)
-  return (
-    text:gsub("\1(%x%x)", function(digits)
-      return string.char(tonumber(digits, 16))
-    end)
-  )
+  return (text:gsub("\1(%x%x)", BYTES))
 end
 
 --- The model as definitions. A table is a number, under which its fields are defined. A list's
@@ -119,15 +124,12 @@ function m4.expand(inputs, template, file_name)
   if leftover then
     diagnostics.stop("%s: the macro %s is not defined", template, leftover)
   end
+  -- An escape may span lines of the template, and must be on one to know its column.
+  output = output:gsub("^\239\187\191", ""):gsub("\2[^\3]*\3", function(escaped)
+    return escaped:gsub("\r?\n", CODES["\n"])
+  end)
   local lines = {}
-  for line in
-    output
-      :gsub("^\239\187\191", "")
-      :gsub("\2[^\3]*\3", function(escaped)
-        return escaped:gsub("\r?\n", "\1" .. "0a")
-      end)
-      :gmatch("[^\n]*\n?")
-  do
+  for line in output:gmatch("[^\n]*\n?") do
     lines[#lines + 1] = line:find("\2", 1, true) and apply_escapes(line) or decode(line)
   end
   return layout.tidy(table.concat(lines), file_name)

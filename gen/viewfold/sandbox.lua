@@ -24,8 +24,15 @@ local function sorted_pairs(t)
     error("pairs needs a table, but got " .. diagnostics.show(t), 2)
   end
   local keys, index = tables.sorted_keys(t), 0
+  for _, key in ipairs(keys) do
+    if type(key) == "table" or type(key) == "function" then
+      error(("pairs cannot sort a key that is a %s"):format(type(key)), 2)
+    end
+  end
   return function()
-    index = index + 1
+    repeat
+      index = index + 1
+    until keys[index] == nil or t[keys[index]] ~= nil
     return keys[index], t[keys[index]]
   end
 end
@@ -43,45 +50,70 @@ local function withheld(name)
   return name .. " is not available in a description, which must give the same result every time"
 end
 
+local TOO_MUCH_MEMORY = ("stopped for using more than %d MiB of memory"):format(MAX_MIB)
+
+--- Calls a library function so that its complaint names the description's line, not this file's.
+---@param library_function function
+---@param ... any
+---@return any
+local function forward(library_function, ...)
+  local ok, result = pcall(library_function, ...)
+  return ok and result or error(result, 0)
+end
+
+--- The string library, less what shows an address or passes the memory limit in a single step.
+---@return table
+local function make_string_library()
+  local library = tables.snapshot(string)
+  function library.format(format, ...)
+    local values = table.pack(...)
+    for index = 1, values.n do
+      local kind = type(values[index])
+      values[index] = (kind == "table" or kind == "function") and kind or values[index]
+    end
+    if tostring(format):gsub("%%%%", ""):find("%%[-%d]*p") then
+      error(withheld("the format %p"), 2)
+    end
+    return forward(string.format, format, table.unpack(values, 1, values.n))
+  end
+  function library.rep(text, count, separator)
+    local unit = math.max(1, #tostring(text) + #tostring(separator or ""))
+    if (tonumber(count) or 0) > MAX_MIB * 2 ^ 20 / unit then
+      error(TOO_MUCH_MEMORY, 2)
+    end
+    return forward(string.rep, text, count, separator)
+  end
+  return library
+end
+
 ---@param words table the functions that declare things
 ---@param complain fun(message: string)
 ---@return table
 local function make_environment(words, complain)
-  local environment = {
-    assert = assert,
-    error = error,
-    ipairs = ipairs,
-    select = select,
-    tonumber = tonumber,
-    type = type,
-    pairs = sorted_pairs,
-    tostring = stable_tostring,
-    math = tables.snapshot(math),
-    string = tables.snapshot(string),
-    table = tables.snapshot(table),
-    utf8 = tables.snapshot(utf8),
-  }
+  local environment = tables.snapshot({ math = math, table = table, utf8 = utf8 })
+  for name in ("assert error ipairs select tonumber type"):gmatch("%S+") do
+    environment[name] = _G[name]
+  end
+  for name, word in pairs(words) do
+    environment[name] = word
+  end
+  environment.pairs, environment.tostring = sorted_pairs, stable_tostring
+  environment.string = make_string_library()
   for _, name in ipairs({ "random", "randomseed" }) do
     environment.math[name] = function()
       error(withheld("math." .. name), 2)
     end
   end
-  for name, word in pairs(words) do
-    environment[name] = word
-  end
-  local known = tables.sorted_keys(words)
-  table.move({ "true", "false", "nil", "ipairs", "pairs" }, 1, 5, #known + 1, known)
   return setmetatable(environment, {
     __index = function(_, name)
       if WITHHELD[name] then
         error(withheld(name), 2)
       end
-      complain(
-        ("unknown name %s; %s"):format(
-          diagnostics.show(name),
-          diagnostics.suggest(tostring(name), known)
-        )
-      )
+      local known = tables.join(tables.sorted_keys(environment), { "true", "false", "nil" })
+      local nearest = diagnostics.nearest(tostring(name), known)
+      local hint = nearest and ('; did you mean "%s"?'):format(nearest) or ""
+      complain("unknown name " .. diagnostics.show(name) .. hint)
+      return diagnostics.reported
     end,
   })
 end
@@ -99,63 +131,72 @@ function sandbox.current_line()
   end
 end
 
+---@param stop fun(message: string)
 ---@return function
-local function make_watchdog()
+local function make_watchdog(stop)
   local steps, ceiling = 0, collectgarbage("count") + MAX_MIB * 1024
   return function()
     steps = steps + STEPS_PER_CHECK
     if steps > MAX_STEPS then
-      debug.sethook()
-      error(("stopped after %d steps: is this an endless loop?"):format(MAX_STEPS), 0)
-    elseif
-      collectgarbage("count") > ceiling
-      and collectgarbage()
-      and collectgarbage("count") > ceiling
-    then
-      debug.sethook()
-      error(("stopped for using more than %d MiB of memory"):format(MAX_MIB), 0)
+      stop(("stopped after %d steps: is this an endless loop?"):format(MAX_STEPS))
+    elseif collectgarbage("count") > ceiling then
+      -- The slack keeps a description just under the limit from collecting at every check.
+      collectgarbage()
+      if collectgarbage("count") > ceiling - 1024 then
+        stop(TOO_MUCH_MEMORY)
+      end
     end
   end
 end
+
+---@alias Ending "finished"|"failed"|"stopped"
 
 --- Runs a description. Each mistake goes to `complain`.
 ---@param source string
 ---@param words table
 ---@param complain fun(message: string, line: integer?)
----@return boolean finished
+---@return Ending
 function sandbox.run(source, words, complain)
   local function complain_of(problem)
     local text = type(problem) == "string" and problem
       or "the description raised " .. diagnostics.show(problem)
     local line, rest = text:match("^description:(%d+): (.*)$")
-    complain(
-      (rest or text):gsub("\n", " "),
-      math.tointeger(tonumber(line)) or sandbox.current_line()
-    )
-    return true
+    complain((rest or text):gsub("%c", " "), tonumber(line) or sandbox.current_line())
   end
-  local chunk, problem = load(
-    source,
-    CHUNK,
-    "t",
-    make_environment(words, function(message)
-      complain(message, sandbox.current_line())
-    end)
-  )
-  if not chunk then
-    return not complain_of(problem)
-  end
-  debug.sethook(make_watchdog(), "", STEPS_PER_CHECK)
-  local finished, outcome = xpcall(chunk, function(raised)
-    debug.sethook()
-    return complain_of(raised)
+  local environment = make_environment(words, function(message)
+    complain(message, sandbox.current_line())
   end)
-  debug.sethook()
-  -- Lua skips the handler when it runs out of memory.
-  if not finished and outcome ~= true then
-    complain_of(outcome)
+  local chunk, problem = load(source, CHUNK, "t", environment)
+  if not chunk then
+    complain_of(problem)
+    return "failed"
   end
-  return finished
+
+  -- Methods such as ("x"):rep(3) are found through the strings' metatable.
+  local strings, ending, handled = getmetatable(""), "failed", false
+  local function leave()
+    debug.sethook()
+    strings.__index = string
+  end
+  local watchdog = make_watchdog(function(message)
+    leave()
+    ending = "stopped"
+    error(message, 0)
+  end)
+  strings.__index = make_string_library()
+  debug.sethook(watchdog, "", STEPS_PER_CHECK)
+  local finished, unhandled = xpcall(chunk, function(raised)
+    leave()
+    complain_of(raised)
+    handled = true
+  end)
+  leave()
+  -- Lua skips the handler when it runs out of memory.
+  if not finished and not handled then
+    ending = "stopped"
+    complain_of(unhandled)
+  end
+  return finished and "finished" or ending
 end
 
 return sandbox

@@ -205,7 +205,9 @@ function schema.check(kind, fields, complain)
     else
       problem = ("%s has no field name: write name = value"):format(diagnostics.show(fields[name]))
     end
-    if problem then
+    if fields[name] == diagnostics.reported then
+      faulty[name] = true
+    elseif problem then
       complain(name, problem)
       faulty[name] = true
     else

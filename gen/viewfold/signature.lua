@@ -169,6 +169,14 @@ local TAKEN = {
   list = tables.set(EVERYWHERE .. "g piece count"),
 }
 
+--- Whether generated code has a use of its own for a name.
+---@param kind string a kind of kernel, or "list"
+---@param name string
+---@return boolean
+function signature.is_taken(kind, name)
+  return TAKEN[kind][name] or false
+end
+
 ---@param op Description
 ---@param blame Blame
 local function check_names(op, blame)

@@ -30,6 +30,12 @@ function tables.set(words)
   return set
 end
 
+---@param lists string[] each separated by commas, as flags give them
+---@return string[] words sorted, and each once
+function tables.words(lists)
+  return tables.sorted_keys(tables.set((table.concat(lists, " "):gsub(",", " "))))
+end
+
 ---@param value any
 ---@return boolean
 function tables.is_list(value)
@@ -67,6 +73,25 @@ function tables.filter(list, test)
   return tables.map(list, function(item)
     return test(item) and item
   end)
+end
+
+---@param records table[]
+---@param field string
+---@return any[] values of that field, where it is set
+function tables.pluck(records, field)
+  return tables.map(records, function(record)
+    return record[field]
+  end)
+end
+
+---@param ... any[]
+---@return any[] items of all the lists
+function tables.join(...)
+  local joined = {}
+  for _, list in ipairs({ ... }) do
+    table.move(list, 1, #list, #joined + 1, joined)
+  end
+  return joined
 end
 
 ---@param value any

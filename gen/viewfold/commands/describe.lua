@@ -1,14 +1,24 @@
 -- viewfold describe
 
 local check = require("viewfold.check")
+local diagnostics = require("viewfold.diagnostics")
+local files = require("viewfold.files")
 local model = require("viewfold.model")
 local tables = require("viewfold.tables")
 
 -- Goes up when a field of the JSON is removed or changes its meaning.
 local JSON_FORMAT = 1
 
+---@param text string
+---@param width integer
+---@return string
+local function cell(text, width)
+  return text .. (" "):rep(width - #text + 2)
+end
+
 ---@param module table
-local function print_table(module)
+---@return string
+local function as_table(module)
   local rows, widths = { { "C function", "kernel", "signature" } }, { 0, 0 }
   for _, op in ipairs(module.ops) do
     rows[#rows + 1] = { op.symbols.wrapper, op.kernel, op.signature }
@@ -16,15 +26,9 @@ local function print_table(module)
   for _, row in ipairs(rows) do
     widths = { math.max(widths[1], #row[1]), math.max(widths[2], #row[2]) }
   end
-  for _, row in ipairs(rows) do
-    print(
-      row[1]
-        .. (" "):rep(widths[1] - #row[1] + 2)
-        .. row[2]
-        .. (" "):rep(widths[2] - #row[2] + 2)
-        .. row[3]
-    )
-  end
+  return table.concat(tables.map(rows, function(row)
+    return cell(row[1], widths[1]) .. cell(row[2], widths[2]) .. row[3] .. "\n"
+  end))
 end
 
 --- Marks each record with its keys' order, which dkjson would otherwise take from the hash.
@@ -35,12 +39,17 @@ local function ordered(value)
     for _, item in pairs(value) do
       ordered(item)
     end
-    setmetatable(
-      value,
-      { __jsonorder = not tables.is_list(value) and tables.sorted_keys(value) or nil }
-    )
+    local order = not tables.is_list(value) and tables.sorted_keys(value) or nil
+    setmetatable(value, { __jsonorder = order })
   end
   return value
+end
+
+---@param module table
+---@return string
+local function as_json(module)
+  local document = ordered({ format = JSON_FORMAT, module = module })
+  return diagnostics.require("dkjson").encode(document, { indent = true }) .. "\n"
 end
 
 ---@type Command
@@ -52,15 +61,6 @@ return {
   end,
   run = function(options)
     local module = model.build(check.files(options.files))
-    if options.json then
-      print(
-        require("dkjson").encode(
-          ordered({ format = JSON_FORMAT, module = module }),
-          { indent = true }
-        )
-      )
-    else
-      print_table(module)
-    end
+    files.print(options.json and as_json(module) or as_table(module))
   end,
 }

@@ -46,11 +46,20 @@ local function refuse_stale(outputs)
   report:stop_if_any()
 end
 
----@param lists string[] each separated by commas
----@return string[]
-local function read_targets(lists)
-  local wanted = tables.set((table.concat(lists, " "):gsub(",", " ")))
-  return next(wanted) and tables.sorted_keys(wanted) or { "c" }
+-- With its folder on the include path, NAME.h would hide these from the generated code itself.
+local SYSTEM_HEADERS = tables.set([[
+  float limits math stdarg stdbool stddef stdint stdio stdlib string features
+]])
+
+--- The name goes into file names and into #include lines, where nothing can be escaped.
+---@param name string
+local function check_name(name)
+  local shown, fits = diagnostics.show(name), name:find("^[^%c/\\\"']+$") and utf8.len(name)
+  if not fits or name:find("%?%?") then
+    diagnostics.stop("%s cannot name a header: give the module another --name", shown)
+  elseif SYSTEM_HEADERS[name] then
+    diagnostics.stop("%s would hide <%s.h>: give the module another --name", shown, name)
+  end
 end
 
 ---@type Command
@@ -74,12 +83,11 @@ return {
   end,
   run = function(options)
     local module = model.build(check.files(options.files, options.name))
-    local rendered, templates = render.targets(
-      module,
-      read_targets(options.target),
-      options.templates,
-      options.stock_templates
-    )
+    check_name(module.name)
+    local targets = tables.words(options.target)
+    targets[1] = targets[1] or "c"
+    local rendered, templates =
+      render.targets(module, targets, options.templates, options.stock_templates)
     local folder = options.output == "" and "." or options.output:gsub("/+$", "")
     local outputs = tables.map(rendered, function(file)
       return { path = folder .. "/" .. file.name, content = file.content }
@@ -88,8 +96,7 @@ return {
       return refuse_stale(outputs)
     end
     if options.depfile then
-      local inputs =
-        table.move(templates, 1, #templates, #options.files + 1, { table.unpack(options.files) })
+      local inputs = tables.join(options.files, templates)
       outputs[#outputs + 1] =
         { path = options.depfile, content = dependencies(options.stamp or outputs[1].path, inputs) }
     end
