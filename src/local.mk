@@ -50,6 +50,7 @@ include src/io/local.mk
 include src/check/local.mk
 include src/kernels/folds/local.mk
 include src/kernels/ordering/local.mk
+include src/kernels/indexing/local.mk
 include src/kernels/pointwise/local.mk
 include src/kernels/views/local.mk
 include src/builtin/local.mk

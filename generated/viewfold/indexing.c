@@ -14,11 +14,1276 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #endif
 
+/* ---- index_select ---- */
+
+static vf_status index_select_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
+                                  const vf_value *args) {
+  return vf_index_select_kernel(call, results[0], self, args[0].integer, args[1].tensor);
+}
+
+static vf_status index_select_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                        const vf_value *args) {
+  return vf_index_select_shape(call, g, self, args[0].integer, args[1].tensor);
+}
+
+static const vf_kernel index_select_kernels[] = {
+    {.dtype = VF_BOOL},
+    {.dtype = VF_INT8},
+    {.dtype = VF_INT16},
+    {.dtype = VF_INT32},
+    {.dtype = VF_INT64},
+    {.dtype = VF_UINT8},
+    {.dtype = VF_UINT16},
+    {.dtype = VF_UINT32},
+    {.dtype = VF_UINT64},
+    {.dtype = VF_FLOAT16},
+    {.dtype = VF_BFLOAT16},
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status index_select_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                          const struct vf_buffer *results,
+                                          const struct vf_buffer *self,
+                                          const struct vf_buffer *const *buffers, int64_t piece,
+                                          const vf_value *args) {
+  return ((vf_index_select_native *)kernel)(call, context, &results[0], self, args[0].integer,
+                                            buffers[1]);
+}
+
+static const vf_param index_select_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "index",
+     .info.type = VF_TYPE_TENSOR,
+     .info.dtype = VF_INT64},
+};
+
+static const vf_op index_select_op = {
+    .info.name = "index_select",
+    .info.doc = "The slices along an axis that a 1-D index lists. A negative entry counts from "
+                "the end.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = index_select_params,
+    .kernel_count = 13,
+    .kernels = index_select_kernels,
+    .tensor = index_select_run,
+    .shape = index_select_run_shape,
+    .call_native = index_select_call_native,
+};
+
+vf_status vf_index_select(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                          const vf_tensor *index) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}};
+  return vf_op_call(&index_select_op, result, self, args);
+}
+
+vf_status vf_index_select_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                              const vf_tensor *index) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}};
+  return vf_op_call_out(&index_select_op, &result, self, args);
+}
+
+vf_status vf_backend_set_index_select(vf_backend *backend, vf_index_select_native *kernel) {
+  return vf_engine_set_native(backend, &index_select_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- gather ---- */
+
+static vf_status gather_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
+                            const vf_value *args) {
+  return vf_gather_kernel(call, results[0], self, args[0].integer, args[1].tensor);
+}
+
+static vf_status gather_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                  const vf_value *args) {
+  return vf_gather_shape(call, g, self, args[0].integer, args[1].tensor);
+}
+
+static const vf_kernel gather_kernels[] = {
+    {.dtype = VF_BOOL},
+    {.dtype = VF_INT8},
+    {.dtype = VF_INT16},
+    {.dtype = VF_INT32},
+    {.dtype = VF_INT64},
+    {.dtype = VF_UINT8},
+    {.dtype = VF_UINT16},
+    {.dtype = VF_UINT32},
+    {.dtype = VF_UINT64},
+    {.dtype = VF_FLOAT16},
+    {.dtype = VF_BFLOAT16},
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status gather_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                    const struct vf_buffer *results, const struct vf_buffer *self,
+                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const vf_value *args) {
+  return ((vf_gather_native *)kernel)(call, context, &results[0], self, args[0].integer,
+                                      buffers[1]);
+}
+
+static const vf_param gather_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "index",
+     .info.type = VF_TYPE_TENSOR,
+     .info.dtype = VF_INT64},
+};
+
+static const vf_op gather_op = {
+    .info.name = "gather",
+    .info.doc = "For each entry of the index, the element of self that has the entry as its "
+                "position along the axis, and the entry's own position on the other axes. A "
+                "negative entry counts from the end.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = gather_params,
+    .kernel_count = 13,
+    .kernels = gather_kernels,
+    .tensor = gather_run,
+    .shape = gather_run_shape,
+    .call_native = gather_call_native,
+};
+
+vf_status vf_gather(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                    const vf_tensor *index) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}};
+  return vf_op_call(&gather_op, result, self, args);
+}
+
+vf_status vf_gather_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                        const vf_tensor *index) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}};
+  return vf_op_call_out(&gather_op, &result, self, args);
+}
+
+vf_status vf_backend_set_gather(vf_backend *backend, vf_gather_native *kernel) {
+  return vf_engine_set_native(backend, &gather_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- index_add ---- */
+
+static vf_status index_add_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
+                               const vf_value *args) {
+  return vf_index_add_kernel(call, results[0], self, args[0].integer, args[1].tensor,
+                             args[2].tensor, args[3].scalar);
+}
+
+static vf_status index_add_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                     const vf_value *args) {
+  return vf_index_add_shape(call, g, self, args[0].integer, args[1].tensor, args[2].tensor,
+                            args[3].scalar);
+}
+
+static const vf_kernel index_add_kernels[] = {
+    {.dtype = VF_INT32},
+    {.dtype = VF_INT64},
+    {.dtype = VF_UINT32},
+    {.dtype = VF_UINT64},
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status index_add_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                       const struct vf_buffer *results,
+                                       const struct vf_buffer *self,
+                                       const struct vf_buffer *const *buffers, int64_t piece,
+                                       const vf_value *args) {
+  return ((vf_index_add_native *)kernel)(call, context, &results[0], self, args[0].integer,
+                                         buffers[1], buffers[2], args[3].scalar);
+}
+
+static const vf_param index_add_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "index",
+     .info.type = VF_TYPE_TENSOR,
+     .info.dtype = VF_INT64},
+    {.info.name = "source",
+     .info.type = VF_TYPE_TENSOR},
+    {.info.name = "alpha",
+     .info.type = VF_TYPE_SCALAR,
+     .info.default_text = "1",
+     .info.default_value = {.scalar = {VF_SCALAR_INT, .integer = 1}}},
+};
+
+static const vf_op index_add_op = {
+    .info.name = "index_add",
+    .info.doc = "Adds alpha times each slice of source to the slice of self that a 1-D index "
+                "names. Integers wrap, and need a whole alpha.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .info.inplace = true,
+    .params = index_add_params,
+    .kernel_count = 6,
+    .kernels = index_add_kernels,
+    .tensor = index_add_run,
+    .shape = index_add_run_shape,
+    .call_native = index_add_call_native,
+};
+
+vf_status vf_index_add(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                       const vf_tensor *index, const vf_tensor *source, vf_scalar alpha) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = source}, {.scalar = alpha}};
+  return vf_op_call(&index_add_op, result, self, args);
+}
+
+vf_status vf_index_add_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                           const vf_tensor *index, const vf_tensor *source, vf_scalar alpha) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = source}, {.scalar = alpha}};
+  return vf_op_call_out(&index_add_op, &result, self, args);
+}
+
+vf_status vf_index_add_(vf_tensor *self, vf_axis dim, const vf_tensor *index,
+                        const vf_tensor *source, vf_scalar alpha) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = source}, {.scalar = alpha}};
+  return vf_op_call_inplace(&index_add_op, self, args);
+}
+
+vf_status vf_backend_set_index_add(vf_backend *backend, vf_index_add_native *kernel) {
+  return vf_engine_set_native(backend, &index_add_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- index_copy ---- */
+
+static vf_status index_copy_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
+                                const vf_value *args) {
+  return vf_index_copy_kernel(call, results[0], self, args[0].integer, args[1].tensor,
+                              args[2].tensor);
+}
+
+static vf_status index_copy_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                      const vf_value *args) {
+  return vf_index_copy_shape(call, g, self, args[0].integer, args[1].tensor, args[2].tensor);
+}
+
+static const vf_kernel index_copy_kernels[] = {
+    {.dtype = VF_BOOL},
+    {.dtype = VF_INT8},
+    {.dtype = VF_INT16},
+    {.dtype = VF_INT32},
+    {.dtype = VF_INT64},
+    {.dtype = VF_UINT8},
+    {.dtype = VF_UINT16},
+    {.dtype = VF_UINT32},
+    {.dtype = VF_UINT64},
+    {.dtype = VF_FLOAT16},
+    {.dtype = VF_BFLOAT16},
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status index_copy_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                        const struct vf_buffer *results,
+                                        const struct vf_buffer *self,
+                                        const struct vf_buffer *const *buffers, int64_t piece,
+                                        const vf_value *args) {
+  return ((vf_index_copy_native *)kernel)(call, context, &results[0], self, args[0].integer,
+                                          buffers[1], buffers[2]);
+}
+
+static const vf_param index_copy_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "index",
+     .info.type = VF_TYPE_TENSOR,
+     .info.dtype = VF_INT64},
+    {.info.name = "source",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op index_copy_op = {
+    .info.name = "index_copy",
+    .info.doc = "Replaces the slices of self that a 1-D index names by those of source. Of "
+                "repeated entries the last wins.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .info.inplace = true,
+    .params = index_copy_params,
+    .kernel_count = 13,
+    .kernels = index_copy_kernels,
+    .tensor = index_copy_run,
+    .shape = index_copy_run_shape,
+    .call_native = index_copy_call_native,
+};
+
+vf_status vf_index_copy(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                        const vf_tensor *index, const vf_tensor *source) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = source}};
+  return vf_op_call(&index_copy_op, result, self, args);
+}
+
+vf_status vf_index_copy_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                            const vf_tensor *index, const vf_tensor *source) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = source}};
+  return vf_op_call_out(&index_copy_op, &result, self, args);
+}
+
+vf_status vf_index_copy_(vf_tensor *self, vf_axis dim, const vf_tensor *index,
+                         const vf_tensor *source) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = source}};
+  return vf_op_call_inplace(&index_copy_op, self, args);
+}
+
+vf_status vf_backend_set_index_copy(vf_backend *backend, vf_index_copy_native *kernel) {
+  return vf_engine_set_native(backend, &index_copy_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- index_fill ---- */
+
+static vf_status index_fill_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
+                                const vf_value *args) {
+  return vf_index_fill_kernel(call, results[0], self, args[0].integer, args[1].tensor,
+                              args[2].scalar);
+}
+
+static vf_status index_fill_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                      const vf_value *args) {
+  return vf_index_fill_shape(call, g, self, args[0].integer, args[1].tensor, args[2].scalar);
+}
+
+static const vf_kernel index_fill_kernels[] = {
+    {.dtype = VF_BOOL},
+    {.dtype = VF_INT8},
+    {.dtype = VF_INT16},
+    {.dtype = VF_INT32},
+    {.dtype = VF_INT64},
+    {.dtype = VF_UINT8},
+    {.dtype = VF_UINT16},
+    {.dtype = VF_UINT32},
+    {.dtype = VF_UINT64},
+    {.dtype = VF_FLOAT16},
+    {.dtype = VF_BFLOAT16},
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status index_fill_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                        const struct vf_buffer *results,
+                                        const struct vf_buffer *self,
+                                        const struct vf_buffer *const *buffers, int64_t piece,
+                                        const vf_value *args) {
+  return ((vf_index_fill_native *)kernel)(call, context, &results[0], self, args[0].integer,
+                                          buffers[1], args[2].scalar);
+}
+
+static const vf_param index_fill_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "index",
+     .info.type = VF_TYPE_TENSOR,
+     .info.dtype = VF_INT64},
+    {.info.name = "value",
+     .info.type = VF_TYPE_SCALAR},
+};
+
+static const vf_op index_fill_op = {
+    .info.name = "index_fill",
+    .info.doc = "Fills the slices of self that a 1-D index names with a value, which must fit "
+                "the dtype.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .info.inplace = true,
+    .params = index_fill_params,
+    .kernel_count = 13,
+    .kernels = index_fill_kernels,
+    .tensor = index_fill_run,
+    .shape = index_fill_run_shape,
+    .call_native = index_fill_call_native,
+};
+
+vf_status vf_index_fill(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                        const vf_tensor *index, vf_scalar value) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.scalar = value}};
+  return vf_op_call(&index_fill_op, result, self, args);
+}
+
+vf_status vf_index_fill_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                            const vf_tensor *index, vf_scalar value) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.scalar = value}};
+  return vf_op_call_out(&index_fill_op, &result, self, args);
+}
+
+vf_status vf_index_fill_(vf_tensor *self, vf_axis dim, const vf_tensor *index, vf_scalar value) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.scalar = value}};
+  return vf_op_call_inplace(&index_fill_op, self, args);
+}
+
+vf_status vf_backend_set_index_fill(vf_backend *backend, vf_index_fill_native *kernel) {
+  return vf_engine_set_native(backend, &index_fill_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- scatter ---- */
+
+static vf_status scatter_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
+                             const vf_value *args) {
+  return vf_scatter_kernel(call, results[0], self, args[0].integer, args[1].tensor, args[2].tensor);
+}
+
+static vf_status scatter_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                   const vf_value *args) {
+  return vf_scatter_shape(call, g, self, args[0].integer, args[1].tensor, args[2].tensor);
+}
+
+static const vf_kernel scatter_kernels[] = {
+    {.dtype = VF_BOOL},
+    {.dtype = VF_INT8},
+    {.dtype = VF_INT16},
+    {.dtype = VF_INT32},
+    {.dtype = VF_INT64},
+    {.dtype = VF_UINT8},
+    {.dtype = VF_UINT16},
+    {.dtype = VF_UINT32},
+    {.dtype = VF_UINT64},
+    {.dtype = VF_FLOAT16},
+    {.dtype = VF_BFLOAT16},
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status scatter_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                     const struct vf_buffer *results, const struct vf_buffer *self,
+                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const vf_value *args) {
+  return ((vf_scatter_native *)kernel)(call, context, &results[0], self, args[0].integer,
+                                       buffers[1], buffers[2]);
+}
+
+static const vf_param scatter_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "index",
+     .info.type = VF_TYPE_TENSOR,
+     .info.dtype = VF_INT64},
+    {.info.name = "src",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op scatter_op = {
+    .info.name = "scatter",
+    .info.doc = "Replaces the elements of self that gather would read by those of src. Of "
+                "repeated entries the last wins.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .info.inplace = true,
+    .params = scatter_params,
+    .kernel_count = 13,
+    .kernels = scatter_kernels,
+    .tensor = scatter_run,
+    .shape = scatter_run_shape,
+    .call_native = scatter_call_native,
+};
+
+vf_status vf_scatter(vf_tensor **result, const vf_tensor *self, vf_axis dim, const vf_tensor *index,
+                     const vf_tensor *src) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = src}};
+  return vf_op_call(&scatter_op, result, self, args);
+}
+
+vf_status vf_scatter_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                         const vf_tensor *index, const vf_tensor *src) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = src}};
+  return vf_op_call_out(&scatter_op, &result, self, args);
+}
+
+vf_status vf_scatter_(vf_tensor *self, vf_axis dim, const vf_tensor *index, const vf_tensor *src) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = src}};
+  return vf_op_call_inplace(&scatter_op, self, args);
+}
+
+vf_status vf_backend_set_scatter(vf_backend *backend, vf_scatter_native *kernel) {
+  return vf_engine_set_native(backend, &scatter_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- scatter_add ---- */
+
+static vf_status scatter_add_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
+                                 const vf_value *args) {
+  return vf_scatter_add_kernel(call, results[0], self, args[0].integer, args[1].tensor,
+                               args[2].tensor);
+}
+
+static vf_status scatter_add_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                       const vf_value *args) {
+  return vf_scatter_add_shape(call, g, self, args[0].integer, args[1].tensor, args[2].tensor);
+}
+
+static const vf_kernel scatter_add_kernels[] = {
+    {.dtype = VF_INT32},
+    {.dtype = VF_INT64},
+    {.dtype = VF_UINT32},
+    {.dtype = VF_UINT64},
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status scatter_add_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                         const struct vf_buffer *results,
+                                         const struct vf_buffer *self,
+                                         const struct vf_buffer *const *buffers, int64_t piece,
+                                         const vf_value *args) {
+  return ((vf_scatter_add_native *)kernel)(call, context, &results[0], self, args[0].integer,
+                                           buffers[1], buffers[2]);
+}
+
+static const vf_param scatter_add_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "index",
+     .info.type = VF_TYPE_TENSOR,
+     .info.dtype = VF_INT64},
+    {.info.name = "src",
+     .info.type = VF_TYPE_TENSOR},
+};
+
+static const vf_op scatter_add_op = {
+    .info.name = "scatter_add",
+    .info.doc = "Adds the elements of src, in order, to those of self that gather would read.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .info.inplace = true,
+    .params = scatter_add_params,
+    .kernel_count = 6,
+    .kernels = scatter_add_kernels,
+    .tensor = scatter_add_run,
+    .shape = scatter_add_run_shape,
+    .call_native = scatter_add_call_native,
+};
+
+vf_status vf_scatter_add(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                         const vf_tensor *index, const vf_tensor *src) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = src}};
+  return vf_op_call(&scatter_add_op, result, self, args);
+}
+
+vf_status vf_scatter_add_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                             const vf_tensor *index, const vf_tensor *src) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = src}};
+  return vf_op_call_out(&scatter_add_op, &result, self, args);
+}
+
+vf_status vf_scatter_add_(vf_tensor *self, vf_axis dim, const vf_tensor *index,
+                          const vf_tensor *src) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = src}};
+  return vf_op_call_inplace(&scatter_add_op, self, args);
+}
+
+vf_status vf_backend_set_scatter_add(vf_backend *backend, vf_scatter_add_native *kernel) {
+  return vf_engine_set_native(backend, &scatter_add_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- scatter_reduce ---- */
+
+static vf_status scatter_reduce_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
+                                    const vf_value *args) {
+  return vf_scatter_reduce_kernel(call, results[0], self, args[0].integer, args[1].tensor,
+                                  args[2].tensor, args[3].integer, args[4].boolean);
+}
+
+static vf_status scatter_reduce_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                          const vf_value *args) {
+  return vf_scatter_reduce_shape(call, g, self, args[0].integer, args[1].tensor, args[2].tensor,
+                                 args[3].integer, args[4].boolean);
+}
+
+static const vf_kernel scatter_reduce_kernels[] = {
+    {.dtype = VF_INT64},
+    {.dtype = VF_UINT64},
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status scatter_reduce_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                            const struct vf_buffer *results,
+                                            const struct vf_buffer *self,
+                                            const struct vf_buffer *const *buffers, int64_t piece,
+                                            const vf_value *args) {
+  return ((vf_scatter_reduce_native *)kernel)(call, context, &results[0], self, args[0].integer,
+                                              buffers[1], buffers[2], args[3].integer,
+                                              args[4].boolean);
+}
+
+static const vf_param scatter_reduce_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "index",
+     .info.type = VF_TYPE_TENSOR,
+     .info.dtype = VF_INT64},
+    {.info.name = "src",
+     .info.type = VF_TYPE_TENSOR},
+    {.info.name = "reduce",
+     .info.type = VF_TYPE_STR,
+     .info.choices = (const char *const[]){"sum", "prod", "mean", "amax", "amin", NULL}},
+    {.info.name = "include_self",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "True",
+     .info.default_value = {.boolean = true}},
+};
+
+static const vf_op scatter_reduce_op = {
+    .info.name = "scatter_reduce",
+    .info.doc = "Reduces the elements of src into those of self that gather would read. An "
+                "element that no entry names stays as it is. NaN wins in amax and amin. A mean "
+                "of integers is their 64-bit sum over their count, rounded down.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 5,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = scatter_reduce_params,
+    .kernel_count = 4,
+    .kernels = scatter_reduce_kernels,
+    .tensor = scatter_reduce_run,
+    .shape = scatter_reduce_run_shape,
+    .call_native = scatter_reduce_call_native,
+};
+
+vf_status vf_scatter_reduce(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                            const vf_tensor *index, const vf_tensor *src, const char *reduce,
+                            bool include_self) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = src}, {.text = reduce},
+                           {.boolean = include_self}};
+  return vf_op_call(&scatter_reduce_op, result, self, args);
+}
+
+vf_status vf_scatter_reduce_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                                const vf_tensor *index, const vf_tensor *src, const char *reduce,
+                                bool include_self) {
+  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = src}, {.text = reduce},
+                           {.boolean = include_self}};
+  return vf_op_call_out(&scatter_reduce_op, &result, self, args);
+}
+
+vf_status vf_backend_set_scatter_reduce(vf_backend *backend, vf_scatter_reduce_native *kernel) {
+  return vf_engine_set_native(backend, &scatter_reduce_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- cross ---- */
+
+static vf_status cross_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
+                           const vf_value *args) {
+  return vf_cross_kernel(call, results[0], self, args[0].tensor, args[1].integer);
+}
+
+static vf_status cross_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                 const vf_value *args) {
+  return vf_cross_shape(call, g, self, args[0].tensor, args[1].integer);
+}
+
+static const vf_kernel cross_kernels[] = {
+    {.dtype = VF_INT64},
+    {.dtype = VF_UINT64},
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status cross_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                   const struct vf_buffer *results, const struct vf_buffer *self,
+                                   const struct vf_buffer *const *buffers, int64_t piece,
+                                   const vf_value *args) {
+  return ((vf_cross_native *)kernel)(call, context, &results[0], self, buffers[0], args[1].integer);
+}
+
+static const vf_param cross_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .role = VF_ROLE_AXES},
+};
+
+static const vf_op cross_op = {
+    .info.name = "cross",
+    .info.doc = "Cross product along an axis of size 3. The other axes broadcast.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = cross_params,
+    .kernel_count = 4,
+    .kernels = cross_kernels,
+    .tensor = cross_run,
+    .shape = cross_run_shape,
+    .call_native = cross_call_native,
+};
+
+vf_status vf_cross(vf_tensor **result, const vf_tensor *self, const vf_tensor *other, vf_axis dim) {
+  const vf_value args[] = {{.tensor = other}, {.axis = dim}};
+  return vf_op_call(&cross_op, result, self, args);
+}
+
+vf_status vf_cross_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other,
+                       vf_axis dim) {
+  const vf_value args[] = {{.tensor = other}, {.axis = dim}};
+  return vf_op_call_out(&cross_op, &result, self, args);
+}
+
+vf_status vf_backend_set_cross(vf_backend *backend, vf_cross_native *kernel) {
+  return vf_engine_set_native(backend, &cross_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- renorm ---- */
+
+static vf_status renorm_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
+                            const vf_value *args) {
+  return vf_renorm_kernel(call, results[0], self, args[0].real, args[1].integer, args[2].real);
+}
+
+static vf_status renorm_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                  const vf_value *args) {
+  return vf_renorm_shape(call, g, self, args[0].real, args[1].integer, args[2].real);
+}
+
+static const vf_kernel renorm_kernels[] = {
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status renorm_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                    const struct vf_buffer *results, const struct vf_buffer *self,
+                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const vf_value *args) {
+  return ((vf_renorm_native *)kernel)(call, context, &results[0], self, args[0].real,
+                                      args[1].integer, args[2].real);
+}
+
+static const vf_param renorm_params[] = {
+    {.info.name = "p",
+     .info.type = VF_TYPE_FLOAT},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .role = VF_ROLE_AXES},
+    {.info.name = "maxnorm",
+     .info.type = VF_TYPE_FLOAT,
+     .min = {VF_SCALAR_INT, .integer = 0}},
+};
+
+static const vf_op renorm_op = {
+    .info.name = "renorm",
+    .info.doc = "Scales down each slice along an axis whose p-norm is above maxnorm, so that it "
+                "has that norm. p must be above 0, and may be infinite.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = renorm_params,
+    .kernel_count = 2,
+    .kernels = renorm_kernels,
+    .tensor = renorm_run,
+    .shape = renorm_run_shape,
+    .call_native = renorm_call_native,
+};
+
+vf_status vf_renorm(vf_tensor **result, const vf_tensor *self, double p, vf_axis dim,
+                    double maxnorm) {
+  const vf_value args[] = {{.real = p}, {.axis = dim}, {.real = maxnorm}};
+  return vf_op_call(&renorm_op, result, self, args);
+}
+
+vf_status vf_renorm_out(vf_tensor *result, const vf_tensor *self, double p, vf_axis dim,
+                        double maxnorm) {
+  const vf_value args[] = {{.real = p}, {.axis = dim}, {.real = maxnorm}};
+  return vf_op_call_out(&renorm_op, &result, self, args);
+}
+
+vf_status vf_backend_set_renorm(vf_backend *backend, vf_renorm_native *kernel) {
+  return vf_engine_set_native(backend, &renorm_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- diff ---- */
+
+static vf_status diff_bool(vf_call *call, void *const *results, const void *x, int64_t n,
+                           const vf_value *args) {
+  return vf_diff_bool(call, results[0], x, n, args[0].integer);
+}
+
+static vf_status diff_int32(vf_call *call, void *const *results, const void *x, int64_t n,
+                            const vf_value *args) {
+  return vf_diff_int32(call, results[0], x, n, args[0].integer);
+}
+
+static vf_status diff_int64(vf_call *call, void *const *results, const void *x, int64_t n,
+                            const vf_value *args) {
+  return vf_diff_int64(call, results[0], x, n, args[0].integer);
+}
+
+static vf_status diff_uint64(vf_call *call, void *const *results, const void *x, int64_t n,
+                             const vf_value *args) {
+  return vf_diff_uint64(call, results[0], x, n, args[0].integer);
+}
+
+static vf_status diff_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+                              const vf_value *args) {
+  return vf_diff_float32(call, results[0], x, n, args[0].integer);
+}
+
+static vf_status diff_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+                              const vf_value *args) {
+  return vf_diff_float64(call, results[0], x, n, args[0].integer);
+}
+
+static const vf_kernel diff_kernels[] = {
+    {.dtype = VF_BOOL, .lane = diff_bool},
+    {.dtype = VF_INT32, .lane = diff_int32},
+    {.dtype = VF_INT64, .lane = diff_int64},
+    {.dtype = VF_UINT64, .lane = diff_uint64},
+    {.dtype = VF_FLOAT32, .lane = diff_float32},
+    {.dtype = VF_FLOAT64, .lane = diff_float64},
+};
+
+static vf_status diff_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                  const struct vf_buffer *results, const struct vf_buffer *self,
+                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const vf_value *args) {
+  return ((vf_diff_native *)kernel)(call, context, &results[0], self, args[0].integer,
+                                    args[1].integer);
+}
+
+static const vf_param diff_params[] = {
+    {.info.name = "n",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "1",
+     .info.default_value = {.integer = 1},
+     .min = {VF_SCALAR_INT, .integer = 0}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .role = VF_ROLE_AXES},
+};
+
+static const vf_op diff_op = {
+    .info.name = "diff",
+    .info.doc = "Differences between neighbours along an axis, taken n times over. Integers "
+                "wrap, and bools give whether they differ.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = diff_params,
+    .length = VF_LENGTH_SIZE_MINUS_PARAM,
+    .length_param = 0,
+    .kernel_count = 6,
+    .kernels = diff_kernels,
+    .call_native = diff_call_native,
+};
+
+vf_status vf_diff(vf_tensor **result, const vf_tensor *self, int64_t times, vf_axis dim) {
+  const vf_value args[] = {{.integer = times}, {.axis = dim}};
+  return vf_op_call(&diff_op, result, self, args);
+}
+
+vf_status vf_diff_out(vf_tensor *result, const vf_tensor *self, int64_t times, vf_axis dim) {
+  const vf_value args[] = {{.integer = times}, {.axis = dim}};
+  return vf_op_call_out(&diff_op, &result, self, args);
+}
+
+vf_status vf_backend_set_diff(vf_backend *backend, vf_diff_native *kernel) {
+  return vf_engine_set_native(backend, &diff_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- roll ---- */
+
+static vf_status roll_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
+                          const vf_value *args) {
+  return vf_roll_kernel(call, results[0], self, args[0].ints, args[1].ints);
+}
+
+static vf_status roll_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                const vf_value *args) {
+  return vf_roll_shape(call, g, self, args[0].ints, args[1].ints);
+}
+
+static const vf_kernel roll_kernels[] = {
+    {.dtype = VF_BOOL},
+    {.dtype = VF_INT8},
+    {.dtype = VF_INT16},
+    {.dtype = VF_INT32},
+    {.dtype = VF_INT64},
+    {.dtype = VF_UINT8},
+    {.dtype = VF_UINT16},
+    {.dtype = VF_UINT32},
+    {.dtype = VF_UINT64},
+    {.dtype = VF_FLOAT16},
+    {.dtype = VF_BFLOAT16},
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status roll_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                  const struct vf_buffer *results, const struct vf_buffer *self,
+                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const vf_value *args) {
+  return ((vf_roll_native *)kernel)(call, context, &results[0], self, args[0].ints, args[1].ints);
+}
+
+static const vf_param roll_params[] = {
+    {.info.name = "shifts",
+     .info.type = VF_TYPE_INTS},
+    {.info.name = "dims",
+     .info.type = VF_TYPE_DIMS,
+     .repeats = true},
+};
+
+static const vf_op roll_op = {
+    .info.name = "roll",
+    .info.doc = "Shifts the elements along each of dims. Those that leave at one end enter at "
+                "the other.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = roll_params,
+    .kernel_count = 13,
+    .kernels = roll_kernels,
+    .tensor = roll_run,
+    .shape = roll_run_shape,
+    .call_native = roll_call_native,
+};
+
+vf_status vf_roll(vf_tensor **result, const vf_tensor *self, vf_ints shifts, vf_axes dims) {
+  const vf_value args[] = {{.ints = shifts}, {.axes = dims}};
+  return vf_op_call(&roll_op, result, self, args);
+}
+
+vf_status vf_roll_out(vf_tensor *result, const vf_tensor *self, vf_ints shifts, vf_axes dims) {
+  const vf_value args[] = {{.ints = shifts}, {.axes = dims}};
+  return vf_op_call_out(&roll_op, &result, self, args);
+}
+
+vf_status vf_backend_set_roll(vf_backend *backend, vf_roll_native *kernel) {
+  return vf_engine_set_native(backend, &roll_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- rot90 ---- */
+
+static vf_status rot90_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
+                           const vf_value *args) {
+  return vf_rot90_kernel(call, results[0], self, args[0].integer, args[1].ints);
+}
+
+static vf_status rot90_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                 const vf_value *args) {
+  return vf_rot90_shape(call, g, self, args[0].integer, args[1].ints);
+}
+
+static const vf_kernel rot90_kernels[] = {
+    {.dtype = VF_BOOL},
+    {.dtype = VF_INT8},
+    {.dtype = VF_INT16},
+    {.dtype = VF_INT32},
+    {.dtype = VF_INT64},
+    {.dtype = VF_UINT8},
+    {.dtype = VF_UINT16},
+    {.dtype = VF_UINT32},
+    {.dtype = VF_UINT64},
+    {.dtype = VF_FLOAT16},
+    {.dtype = VF_BFLOAT16},
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status rot90_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                   const struct vf_buffer *results, const struct vf_buffer *self,
+                                   const struct vf_buffer *const *buffers, int64_t piece,
+                                   const vf_value *args) {
+  return ((vf_rot90_native *)kernel)(call, context, &results[0], self, args[0].integer,
+                                     args[1].ints);
+}
+
+static const vf_param rot90_params[] = {
+    {.info.name = "k",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "1",
+     .info.default_value = {.integer = 1}},
+    {.info.name = "dims",
+     .info.type = VF_TYPE_DIMS,
+     .info.default_text = "(0, 1)",
+     .info.default_value = {.axes = {(const vf_axis[]){{.position = 0}, {.position = 1}}, 2}}},
+};
+
+static const vf_op rot90_op = {
+    .info.name = "rot90",
+    .info.doc = "Rotates by k quarter turns, from the first of two axes towards the second.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = rot90_params,
+    .kernel_count = 13,
+    .kernels = rot90_kernels,
+    .tensor = rot90_run,
+    .shape = rot90_run_shape,
+    .call_native = rot90_call_native,
+};
+
+vf_status vf_rot90(vf_tensor **result, const vf_tensor *self, int64_t k, vf_axes dims) {
+  const vf_value args[] = {{.integer = k}, {.axes = dims}};
+  return vf_op_call(&rot90_op, result, self, args);
+}
+
+vf_status vf_rot90_out(vf_tensor *result, const vf_tensor *self, int64_t k, vf_axes dims) {
+  const vf_value args[] = {{.integer = k}, {.axes = dims}};
+  return vf_op_call_out(&rot90_op, &result, self, args);
+}
+
+vf_status vf_backend_set_rot90(vf_backend *backend, vf_rot90_native *kernel) {
+  return vf_engine_set_native(backend, &rot90_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- diag_embed ---- */
+
+static vf_status diag_embed_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
+                                const vf_value *args) {
+  return vf_diag_embed_kernel(call, results[0], self, args[0].integer, args[1].integer,
+                              args[2].integer);
+}
+
+static vf_status diag_embed_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                      const vf_value *args) {
+  return vf_diag_embed_shape(call, g, self, args[0].integer, args[1].integer, args[2].integer);
+}
+
+static const vf_kernel diag_embed_kernels[] = {
+    {.dtype = VF_BOOL},
+    {.dtype = VF_INT8},
+    {.dtype = VF_INT16},
+    {.dtype = VF_INT32},
+    {.dtype = VF_INT64},
+    {.dtype = VF_UINT8},
+    {.dtype = VF_UINT16},
+    {.dtype = VF_UINT32},
+    {.dtype = VF_UINT64},
+    {.dtype = VF_FLOAT16},
+    {.dtype = VF_BFLOAT16},
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status diag_embed_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                        const struct vf_buffer *results,
+                                        const struct vf_buffer *self,
+                                        const struct vf_buffer *const *buffers, int64_t piece,
+                                        const vf_value *args) {
+  return ((vf_diag_embed_native *)kernel)(call, context, &results[0], self, args[0].integer,
+                                          args[1].integer, args[2].integer);
+}
+
+static const vf_param diag_embed_params[] = {
+    {.info.name = "offset",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "0",
+     .info.default_value = {.integer = 0}},
+    {.info.name = "dim1",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "-2",
+     .info.default_value = {.axis = {.position = -2}},
+     .added_axes = 1},
+    {.info.name = "dim2",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .added_axes = 1},
+};
+
+static const vf_op diag_embed_op = {
+    .info.name = "diag_embed",
+    .info.doc = "Lays the last axis along a diagonal of two new axes, which hold zeros elsewhere.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = diag_embed_params,
+    .kernel_count = 13,
+    .kernels = diag_embed_kernels,
+    .tensor = diag_embed_run,
+    .shape = diag_embed_run_shape,
+    .call_native = diag_embed_call_native,
+};
+
+vf_status vf_diag_embed(vf_tensor **result, const vf_tensor *self, int64_t offset, vf_axis dim1,
+                        vf_axis dim2) {
+  const vf_value args[] = {{.integer = offset}, {.axis = dim1}, {.axis = dim2}};
+  return vf_op_call(&diag_embed_op, result, self, args);
+}
+
+vf_status vf_diag_embed_out(vf_tensor *result, const vf_tensor *self, int64_t offset, vf_axis dim1,
+                            vf_axis dim2) {
+  const vf_value args[] = {{.integer = offset}, {.axis = dim1}, {.axis = dim2}};
+  return vf_op_call_out(&diag_embed_op, &result, self, args);
+}
+
+vf_status vf_backend_set_diag_embed(vf_backend *backend, vf_diag_embed_native *kernel) {
+  return vf_engine_set_native(backend, &diag_embed_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- diagonal_scatter ---- */
+
+static vf_status diagonal_scatter_run(vf_call *call, vf_tensor *const *results,
+                                      const vf_tensor *self, const vf_value *args) {
+  return vf_diagonal_scatter_kernel(call, results[0], self, args[0].tensor, args[1].integer,
+                                    args[2].integer, args[3].integer);
+}
+
+static vf_status diagonal_scatter_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                            const vf_value *args) {
+  return vf_diagonal_scatter_shape(call, g, self, args[0].tensor, args[1].integer, args[2].integer,
+                                   args[3].integer);
+}
+
+static const vf_kernel diagonal_scatter_kernels[] = {
+    {.dtype = VF_BOOL},
+    {.dtype = VF_INT8},
+    {.dtype = VF_INT16},
+    {.dtype = VF_INT32},
+    {.dtype = VF_INT64},
+    {.dtype = VF_UINT8},
+    {.dtype = VF_UINT16},
+    {.dtype = VF_UINT32},
+    {.dtype = VF_UINT64},
+    {.dtype = VF_FLOAT16},
+    {.dtype = VF_BFLOAT16},
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status diagonal_scatter_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                              const struct vf_buffer *results,
+                                              const struct vf_buffer *self,
+                                              const struct vf_buffer *const *buffers, int64_t piece,
+                                              const vf_value *args) {
+  return ((vf_diagonal_scatter_native *)kernel)(call, context, &results[0], self, buffers[0],
+                                                args[1].integer, args[2].integer, args[3].integer);
+}
+
+static const vf_param diagonal_scatter_params[] = {
+    {.info.name = "src",
+     .info.type = VF_TYPE_TENSOR},
+    {.info.name = "offset",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "0",
+     .info.default_value = {.integer = 0}},
+    {.info.name = "dim1",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "0",
+     .info.default_value = {.axis = {.position = 0}}},
+    {.info.name = "dim2",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "1",
+     .info.default_value = {.axis = {.position = 1}}},
+};
+
+static const vf_op diagonal_scatter_op = {
+    .info.name = "diagonal_scatter",
+    .info.doc = "A copy of self in which the elements of the view diagonal are those of src.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = diagonal_scatter_params,
+    .kernel_count = 13,
+    .kernels = diagonal_scatter_kernels,
+    .tensor = diagonal_scatter_run,
+    .shape = diagonal_scatter_run_shape,
+    .call_native = diagonal_scatter_call_native,
+};
+
+vf_status vf_diagonal_scatter(vf_tensor **result, const vf_tensor *self, const vf_tensor *src,
+                              int64_t offset, vf_axis dim1, vf_axis dim2) {
+  const vf_value args[] = {{.tensor = src}, {.integer = offset}, {.axis = dim1}, {.axis = dim2}};
+  return vf_op_call(&diagonal_scatter_op, result, self, args);
+}
+
+vf_status vf_diagonal_scatter_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *src,
+                                  int64_t offset, vf_axis dim1, vf_axis dim2) {
+  const vf_value args[] = {{.tensor = src}, {.integer = offset}, {.axis = dim1}, {.axis = dim2}};
+  return vf_op_call_out(&diagonal_scatter_op, &result, self, args);
+}
+
+vf_status vf_backend_set_diagonal_scatter(vf_backend *backend, vf_diagonal_scatter_native *kernel) {
+  return vf_engine_set_native(backend, &diagonal_scatter_op, (vf_native_fn)kernel, NULL);
+}
+
 /* ---- The module ---- */
 
 const vf_module vf_indexing_module = {
     .name = "indexing",
     .symbol = "vf_indexing_module",
+    .op_count = 15,
+    .ops = (const vf_op *const[]){&index_select_op, &gather_op, &index_add_op, &index_copy_op,
+                                  &index_fill_op, &scatter_op, &scatter_add_op, &scatter_reduce_op,
+                                  &cross_op, &renorm_op, &diff_op, &roll_op, &rot90_op,
+                                  &diag_embed_op, &diagonal_scatter_op},
 };
 
 VF_REGISTER_MODULE(vf_indexing_module)

@@ -6,12 +6,234 @@
 
 VF_BEGIN_DECLS
 
+/* index_select(self, dim=None, index) -> result
+ *
+ * The slices along an axis that a 1-D index lists. A negative entry counts from the end. */
+VF_API vf_status vf_index_select(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                                 const vf_tensor *index);
+VF_API vf_status vf_index_select_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                                     const vf_tensor *index);
+
+/* gather(self, dim=None, index) -> result
+ *
+ * For each entry of the index, the element of self that has the entry as its position along the
+ * axis, and the entry's own position on the other axes. A negative entry counts from the end. */
+VF_API vf_status vf_gather(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                           const vf_tensor *index);
+VF_API vf_status vf_gather_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                               const vf_tensor *index);
+
+/* index_add(self, dim=None, index, source, alpha=1) -> result
+ *
+ * Adds alpha times each slice of source to the slice of self that a 1-D index names. Integers
+ * wrap, and need a whole alpha. */
+VF_API vf_status vf_index_add(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                              const vf_tensor *index, const vf_tensor *source, vf_scalar alpha);
+VF_API vf_status vf_index_add_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                                  const vf_tensor *index, const vf_tensor *source, vf_scalar alpha);
+VF_API vf_status vf_index_add_(vf_tensor *self, vf_axis dim, const vf_tensor *index,
+                               const vf_tensor *source, vf_scalar alpha);
+
+/* index_copy(self, dim=None, index, source) -> result
+ *
+ * Replaces the slices of self that a 1-D index names by those of source. Of repeated entries
+ * the last wins. */
+VF_API vf_status vf_index_copy(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                               const vf_tensor *index, const vf_tensor *source);
+VF_API vf_status vf_index_copy_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                                   const vf_tensor *index, const vf_tensor *source);
+VF_API vf_status vf_index_copy_(vf_tensor *self, vf_axis dim, const vf_tensor *index,
+                                const vf_tensor *source);
+
+/* index_fill(self, dim=None, index, value) -> result
+ *
+ * Fills the slices of self that a 1-D index names with a value, which must fit the dtype. */
+VF_API vf_status vf_index_fill(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                               const vf_tensor *index, vf_scalar value);
+VF_API vf_status vf_index_fill_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                                   const vf_tensor *index, vf_scalar value);
+VF_API vf_status vf_index_fill_(vf_tensor *self, vf_axis dim, const vf_tensor *index,
+                                vf_scalar value);
+
+/* scatter(self, dim=None, index, src) -> result
+ *
+ * Replaces the elements of self that gather would read by those of src. Of repeated entries the
+ * last wins. */
+VF_API vf_status vf_scatter(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                            const vf_tensor *index, const vf_tensor *src);
+VF_API vf_status vf_scatter_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                                const vf_tensor *index, const vf_tensor *src);
+VF_API vf_status vf_scatter_(vf_tensor *self, vf_axis dim, const vf_tensor *index,
+                             const vf_tensor *src);
+
+/* scatter_add(self, dim=None, index, src) -> result
+ *
+ * Adds the elements of src, in order, to those of self that gather would read. */
+VF_API vf_status vf_scatter_add(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                                const vf_tensor *index, const vf_tensor *src);
+VF_API vf_status vf_scatter_add_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                                    const vf_tensor *index, const vf_tensor *src);
+VF_API vf_status vf_scatter_add_(vf_tensor *self, vf_axis dim, const vf_tensor *index,
+                                 const vf_tensor *src);
+
+/* scatter_reduce(self, dim=None, index, src, reduce, include_self=True) -> result
+ *
+ * Reduces the elements of src into those of self that gather would read. An element that no
+ * entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit sum
+ * over their count, rounded down. */
+VF_API vf_status vf_scatter_reduce(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                                   const vf_tensor *index, const vf_tensor *src, const char *reduce,
+                                   bool include_self);
+VF_API vf_status vf_scatter_reduce_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                                       const vf_tensor *index, const vf_tensor *src,
+                                       const char *reduce, bool include_self);
+
+/* cross(self, other, dim=-1) -> result
+ *
+ * Cross product along an axis of size 3. The other axes broadcast. */
+VF_API vf_status vf_cross(vf_tensor **result, const vf_tensor *self, const vf_tensor *other,
+                          vf_axis dim);
+VF_API vf_status vf_cross_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other,
+                              vf_axis dim);
+
+/* renorm(self, p, dim=None, maxnorm) -> result
+ *
+ * Scales down each slice along an axis whose p-norm is above maxnorm, so that it has that norm.
+ * p must be above 0, and may be infinite. */
+VF_API vf_status vf_renorm(vf_tensor **result, const vf_tensor *self, double p, vf_axis dim,
+                           double maxnorm);
+VF_API vf_status vf_renorm_out(vf_tensor *result, const vf_tensor *self, double p, vf_axis dim,
+                               double maxnorm);
+
+/* diff(self, n=1, dim=-1) -> result
+ *
+ * Differences between neighbours along an axis, taken n times over. Integers wrap, and bools
+ * give whether they differ. */
+VF_API vf_status vf_diff(vf_tensor **result, const vf_tensor *self, int64_t times, vf_axis dim);
+VF_API vf_status vf_diff_out(vf_tensor *result, const vf_tensor *self, int64_t times, vf_axis dim);
+
+/* roll(self, shifts, dims) -> result
+ *
+ * Shifts the elements along each of dims. Those that leave at one end enter at the other. */
+VF_API vf_status vf_roll(vf_tensor **result, const vf_tensor *self, vf_ints shifts, vf_axes dims);
+VF_API vf_status vf_roll_out(vf_tensor *result, const vf_tensor *self, vf_ints shifts,
+                             vf_axes dims);
+
+/* rot90(self, k=1, dims=(0, 1)) -> result
+ *
+ * Rotates by k quarter turns, from the first of two axes towards the second. */
+VF_API vf_status vf_rot90(vf_tensor **result, const vf_tensor *self, int64_t k, vf_axes dims);
+VF_API vf_status vf_rot90_out(vf_tensor *result, const vf_tensor *self, int64_t k, vf_axes dims);
+
+/* diag_embed(self, offset=0, dim1=-2, dim2=-1) -> result
+ *
+ * Lays the last axis along a diagonal of two new axes, which hold zeros elsewhere. */
+VF_API vf_status vf_diag_embed(vf_tensor **result, const vf_tensor *self, int64_t offset,
+                               vf_axis dim1, vf_axis dim2);
+VF_API vf_status vf_diag_embed_out(vf_tensor *result, const vf_tensor *self, int64_t offset,
+                                   vf_axis dim1, vf_axis dim2);
+
+/* diagonal_scatter(self, src, offset=0, dim1=0, dim2=1) -> result
+ *
+ * A copy of self in which the elements of the view diagonal are those of src. */
+VF_API vf_status vf_diagonal_scatter(vf_tensor **result, const vf_tensor *self,
+                                     const vf_tensor *src, int64_t offset, vf_axis dim1,
+                                     vf_axis dim2);
+VF_API vf_status vf_diagonal_scatter_out(vf_tensor *result, const vf_tensor *self,
+                                         const vf_tensor *src, int64_t offset, vf_axis dim1,
+                                         vf_axis dim2);
+
 /* The table of all the above, for calls by name. */
 VF_API extern const vf_module vf_indexing_module;
 
 /* ---- For kernels and back ends ---- */
 
 struct vf_buffer;
+
+typedef vf_status vf_index_select_native(vf_call *call, void *context,
+                                         const struct vf_buffer *result,
+                                         const struct vf_buffer *self, int64_t dim,
+                                         const struct vf_buffer *index);
+VF_API vf_status vf_backend_set_index_select(vf_backend *backend, vf_index_select_native *kernel);
+
+typedef vf_status vf_gather_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                   const struct vf_buffer *self, int64_t dim,
+                                   const struct vf_buffer *index);
+VF_API vf_status vf_backend_set_gather(vf_backend *backend, vf_gather_native *kernel);
+
+typedef vf_status vf_index_add_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                      const struct vf_buffer *self, int64_t dim,
+                                      const struct vf_buffer *index, const struct vf_buffer *source,
+                                      vf_scalar alpha);
+VF_API vf_status vf_backend_set_index_add(vf_backend *backend, vf_index_add_native *kernel);
+
+typedef vf_status vf_index_copy_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                       const struct vf_buffer *self, int64_t dim,
+                                       const struct vf_buffer *index,
+                                       const struct vf_buffer *source);
+VF_API vf_status vf_backend_set_index_copy(vf_backend *backend, vf_index_copy_native *kernel);
+
+typedef vf_status vf_index_fill_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                       const struct vf_buffer *self, int64_t dim,
+                                       const struct vf_buffer *index, vf_scalar value);
+VF_API vf_status vf_backend_set_index_fill(vf_backend *backend, vf_index_fill_native *kernel);
+
+typedef vf_status vf_scatter_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                    const struct vf_buffer *self, int64_t dim,
+                                    const struct vf_buffer *index, const struct vf_buffer *src);
+VF_API vf_status vf_backend_set_scatter(vf_backend *backend, vf_scatter_native *kernel);
+
+typedef vf_status vf_scatter_add_native(vf_call *call, void *context,
+                                        const struct vf_buffer *result,
+                                        const struct vf_buffer *self, int64_t dim,
+                                        const struct vf_buffer *index, const struct vf_buffer *src);
+VF_API vf_status vf_backend_set_scatter_add(vf_backend *backend, vf_scatter_add_native *kernel);
+
+enum { VF_SCATTER_REDUCE_REDUCE_SUM, VF_SCATTER_REDUCE_REDUCE_PROD, VF_SCATTER_REDUCE_REDUCE_MEAN,
+      VF_SCATTER_REDUCE_REDUCE_AMAX, VF_SCATTER_REDUCE_REDUCE_AMIN };
+typedef vf_status vf_scatter_reduce_native(vf_call *call, void *context,
+                                           const struct vf_buffer *result,
+                                           const struct vf_buffer *self, int64_t dim,
+                                           const struct vf_buffer *index,
+                                           const struct vf_buffer *src, int64_t reduce,
+                                           bool include_self);
+VF_API vf_status vf_backend_set_scatter_reduce(vf_backend *backend,
+                                               vf_scatter_reduce_native *kernel);
+
+typedef vf_status vf_cross_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                  const struct vf_buffer *self, const struct vf_buffer *other,
+                                  int64_t dim);
+VF_API vf_status vf_backend_set_cross(vf_backend *backend, vf_cross_native *kernel);
+
+typedef vf_status vf_renorm_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                   const struct vf_buffer *self, double p, int64_t dim,
+                                   double maxnorm);
+VF_API vf_status vf_backend_set_renorm(vf_backend *backend, vf_renorm_native *kernel);
+
+typedef vf_status vf_diff_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                 const struct vf_buffer *self, int64_t times, int64_t dim);
+VF_API vf_status vf_backend_set_diff(vf_backend *backend, vf_diff_native *kernel);
+
+typedef vf_status vf_roll_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                 const struct vf_buffer *self, vf_ints shifts, vf_ints dims);
+VF_API vf_status vf_backend_set_roll(vf_backend *backend, vf_roll_native *kernel);
+
+typedef vf_status vf_rot90_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                  const struct vf_buffer *self, int64_t k, vf_ints dims);
+VF_API vf_status vf_backend_set_rot90(vf_backend *backend, vf_rot90_native *kernel);
+
+typedef vf_status vf_diag_embed_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                       const struct vf_buffer *self, int64_t offset, int64_t dim1,
+                                       int64_t dim2);
+VF_API vf_status vf_backend_set_diag_embed(vf_backend *backend, vf_diag_embed_native *kernel);
+
+typedef vf_status vf_diagonal_scatter_native(vf_call *call, void *context,
+                                             const struct vf_buffer *result,
+                                             const struct vf_buffer *self,
+                                             const struct vf_buffer *src, int64_t offset,
+                                             int64_t dim1, int64_t dim2);
+VF_API vf_status vf_backend_set_diagonal_scatter(vf_backend *backend,
+                                                 vf_diagonal_scatter_native *kernel);
 
 VF_END_DECLS
 

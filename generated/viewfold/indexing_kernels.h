@@ -8,6 +8,114 @@
 
 VF_BEGIN_DECLS
 
+/* index_select: The slices along an axis that a 1-D index lists. A negative entry counts from
+ * the end. */
+vf_status vf_index_select_shape(vf_call *call, vf_geometry *g, const vf_tensor *self, int64_t dim,
+                                const vf_tensor *index);
+vf_status vf_index_select_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self,
+                                 int64_t dim, const vf_tensor *index);
+
+/* gather: For each entry of the index, the element of self that has the entry as its position
+ * along the axis, and the entry's own position on the other axes. A negative entry counts from
+ * the end. */
+vf_status vf_gather_shape(vf_call *call, vf_geometry *g, const vf_tensor *self, int64_t dim,
+                          const vf_tensor *index);
+vf_status vf_gather_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self, int64_t dim,
+                           const vf_tensor *index);
+
+/* index_add: Adds alpha times each slice of source to the slice of self that a 1-D index names.
+ * Integers wrap, and need a whole alpha. */
+vf_status vf_index_add_shape(vf_call *call, vf_geometry *g, const vf_tensor *self, int64_t dim,
+                             const vf_tensor *index, const vf_tensor *source, vf_scalar alpha);
+vf_status vf_index_add_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self, int64_t dim,
+                              const vf_tensor *index, const vf_tensor *source, vf_scalar alpha);
+
+/* index_copy: Replaces the slices of self that a 1-D index names by those of source. Of
+ * repeated entries the last wins. */
+vf_status vf_index_copy_shape(vf_call *call, vf_geometry *g, const vf_tensor *self, int64_t dim,
+                              const vf_tensor *index, const vf_tensor *source);
+vf_status vf_index_copy_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self, int64_t dim,
+                               const vf_tensor *index, const vf_tensor *source);
+
+/* index_fill: Fills the slices of self that a 1-D index names with a value, which must fit the
+ * dtype. */
+vf_status vf_index_fill_shape(vf_call *call, vf_geometry *g, const vf_tensor *self, int64_t dim,
+                              const vf_tensor *index, vf_scalar value);
+vf_status vf_index_fill_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self, int64_t dim,
+                               const vf_tensor *index, vf_scalar value);
+
+/* scatter: Replaces the elements of self that gather would read by those of src. Of repeated
+ * entries the last wins. */
+vf_status vf_scatter_shape(vf_call *call, vf_geometry *g, const vf_tensor *self, int64_t dim,
+                           const vf_tensor *index, const vf_tensor *src);
+vf_status vf_scatter_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self, int64_t dim,
+                            const vf_tensor *index, const vf_tensor *src);
+
+/* scatter_add: Adds the elements of src, in order, to those of self that gather would read. */
+vf_status vf_scatter_add_shape(vf_call *call, vf_geometry *g, const vf_tensor *self, int64_t dim,
+                               const vf_tensor *index, const vf_tensor *src);
+vf_status vf_scatter_add_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self,
+                                int64_t dim, const vf_tensor *index, const vf_tensor *src);
+
+/* scatter_reduce: Reduces the elements of src into those of self that gather would read. An
+ * element that no entry names stays as it is. NaN wins in amax and amin. A mean of integers is
+ * their 64-bit sum over their count, rounded down. */
+vf_status vf_scatter_reduce_shape(vf_call *call, vf_geometry *g, const vf_tensor *self, int64_t dim,
+                                  const vf_tensor *index, const vf_tensor *src, int64_t reduce,
+                                  bool include_self);
+vf_status vf_scatter_reduce_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self,
+                                   int64_t dim, const vf_tensor *index, const vf_tensor *src,
+                                   int64_t reduce, bool include_self);
+
+/* cross: Cross product along an axis of size 3. The other axes broadcast. */
+vf_status vf_cross_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                         const vf_tensor *other, int64_t dim);
+vf_status vf_cross_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self,
+                          const vf_tensor *other, int64_t dim);
+
+/* renorm: Scales down each slice along an axis whose p-norm is above maxnorm, so that it has
+ * that norm. p must be above 0, and may be infinite. */
+vf_status vf_renorm_shape(vf_call *call, vf_geometry *g, const vf_tensor *self, double p,
+                          int64_t dim, double maxnorm);
+vf_status vf_renorm_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self, double p,
+                           int64_t dim, double maxnorm);
+
+/* diff: Differences between neighbours along an axis, taken n times over. Integers wrap, and
+ * bools give whether they differ. */
+vf_status vf_diff_bool(vf_call *call, bool *result, const bool *x, int64_t n, int64_t times);
+vf_status vf_diff_int32(vf_call *call, int32_t *result, const int32_t *x, int64_t n, int64_t times);
+vf_status vf_diff_int64(vf_call *call, int64_t *result, const int64_t *x, int64_t n, int64_t times);
+vf_status vf_diff_uint64(vf_call *call, uint64_t *result, const uint64_t *x, int64_t n,
+                         int64_t times);
+vf_status vf_diff_float32(vf_call *call, float *result, const float *x, int64_t n, int64_t times);
+vf_status vf_diff_float64(vf_call *call, double *result, const double *x, int64_t n, int64_t times);
+
+/* roll: Shifts the elements along each of dims. Those that leave at one end enter at the other. */
+vf_status vf_roll_shape(vf_call *call, vf_geometry *g, const vf_tensor *self, vf_ints shifts,
+                        vf_ints dims);
+vf_status vf_roll_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self, vf_ints shifts,
+                         vf_ints dims);
+
+/* rot90: Rotates by k quarter turns, from the first of two axes towards the second. */
+vf_status vf_rot90_shape(vf_call *call, vf_geometry *g, const vf_tensor *self, int64_t k,
+                         vf_ints dims);
+vf_status vf_rot90_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self, int64_t k,
+                          vf_ints dims);
+
+/* diag_embed: Lays the last axis along a diagonal of two new axes, which hold zeros elsewhere. */
+vf_status vf_diag_embed_shape(vf_call *call, vf_geometry *g, const vf_tensor *self, int64_t offset,
+                              int64_t dim1, int64_t dim2);
+vf_status vf_diag_embed_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self,
+                               int64_t offset, int64_t dim1, int64_t dim2);
+
+/* diagonal_scatter: A copy of self in which the elements of the view diagonal are those of src. */
+vf_status vf_diagonal_scatter_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                    const vf_tensor *src, int64_t offset, int64_t dim1,
+                                    int64_t dim2);
+vf_status vf_diagonal_scatter_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self,
+                                     const vf_tensor *src, int64_t offset, int64_t dim1,
+                                     int64_t dim2);
+
 VF_END_DECLS
 
 #endif

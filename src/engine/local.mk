@@ -19,4 +19,5 @@ libviewfold_la_SOURCES += \
   src/engine/stage.c \
   src/engine/stage.h \
   src/engine/table.c \
+  src/engine/tiles.c \
   src/engine/whole.c

@@ -1,13 +1,15 @@
 /* The engine for tensor kernels: it converts whole tensors to the kernel's dtypes and back. */
 #include "base/call.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "engine/dtypes.h"
 #include "engine/execute.h"
+#include "tensor/scalar.h"
 
-/* Tensors made for one call. Each input or result makes three at most. */
+/* Tensors made for one call. Each input or result makes four at most. */
 typedef struct made {
   int count;
-  vf_tensor *tensors[3 * (1 + VF_MAX_PARAMS + VF_MAX_RESULTS)];
+  vf_tensor *tensors[4 * (1 + VF_MAX_PARAMS + VF_MAX_RESULTS)];
 } made;
 
 static vf_status convert(made *m, const vf_tensor **tensor, vf_dtype dtype) {
@@ -15,6 +17,41 @@ static vf_status convert(made *m, const vf_tensor **tensor, vf_dtype dtype) {
   VF_TRY(vf_host_copy(&m->tensors[m->count], *tensor, dtype));
   *tensor = m->tensors[m->count++];
   return VF_OK;
+}
+
+/* The planes are the converted integers and the original ones, and the context is their name. */
+static vf_status check_unwrapped(vf_call *call, void *context, const vf_plane *planes, int64_t rows,
+                                 int64_t columns) {
+  for (int64_t row = 0; row < rows; row++) {
+    for (int64_t column = 0; column < columns; column++) {
+      vf_scalar values[2];
+      for (int s = 0; s < 2; s++) {
+        const int64_t offset = row * planes[s].row_stride + column * planes[s].column_stride;
+        values[s] = vf_load_scalar(planes[s].data + offset * vf_item_bytes(planes[s].dtype),
+                                   planes[s].dtype);
+      }
+      if (values[0].kind != values[1].kind || values[0].large != values[1].large)
+        return vf_fail(call, VF_ERR_DTYPE, "%s holds %s, which does not fit %s",
+                       (const char *)context, vf_show_scalar(values[1]).text,
+                       vf_dtype_name(planes[0].dtype));
+    }
+  }
+  return VF_OK;
+}
+
+/* An input with a dtype of its own takes any integers. One that wrapped would pass for another,
+ * as an index of 2^64 - 1 would for -1. */
+static vf_status convert_input(made *m, const vf_plan *plan, const vf_tensor **tensor,
+                               const char *name, vf_dtype own) {
+  const vf_tensor *given = *tensor;
+  if (own == VF_AUTO) {
+    VF_TRY(convert(m, tensor, plan->dtype));
+    return convert(m, tensor, plan->kernel->dtype);
+  }
+  VF_TRY(convert(m, tensor, own));
+  if (vf_is_float(own) || vf_can_cast(given->dtype, own, VF_CAST_SAFE)) return VF_OK;
+  return vf_visit_tiles(&(vf_call){.name = plan->op->info.name},
+                        (const vf_tensor *[]){*tensor, given}, 2, check_unwrapped, (void *)name);
 }
 
 static vf_status flatten(made *m, const vf_tensor **tensor) {
@@ -32,15 +69,13 @@ static vf_status prepare_inputs(made *m, const vf_plan *plan, const vf_tensor **
                                 vf_value *args) {
   const vf_op *op = plan->op;
   *self = plan->operands[0];
-  VF_TRY(convert(m, self, plan->operand_dtypes[0]));
-  if (op->info.self_dtype == VF_AUTO) VF_TRY(convert(m, self, plan->kernel->dtype));
+  VF_TRY(convert_input(m, plan, self, op->info.self_name, op->info.self_dtype));
   if (plan->args.flatten) VF_TRY(flatten(m, self));
   for (int i = 0; i < op->info.param_count; i++) {
     const vf_param_info *param = &op->params[i].info;
     args[i] = plan->args.values[i];
     if (param->type != VF_TYPE_TENSOR || !args[i].tensor) continue;
-    VF_TRY(convert(m, &args[i].tensor, param->dtype != VF_AUTO ? param->dtype : plan->dtype));
-    if (param->dtype == VF_AUTO) VF_TRY(convert(m, &args[i].tensor, plan->kernel->dtype));
+    VF_TRY(convert_input(m, plan, &args[i].tensor, param->name, param->dtype));
   }
   return VF_OK;
 }

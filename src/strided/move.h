@@ -2,13 +2,7 @@
 #ifndef VF_STRIDED_MOVE_H
 #define VF_STRIDED_MOVE_H
 
-#include <viewfold/base.h>
-
-typedef struct vf_plane {
-  char *data;
-  vf_dtype dtype;
-  int64_t row_stride, column_stride;
-} vf_plane;
+#include <viewfold/kernel.h>
 
 /* The two planes must not overlap. */
 void vf_move(vf_plane to, vf_plane from, int64_t rows, int64_t columns);

@@ -14,6 +14,24 @@ VF_API vf_status vf_fail(vf_call *call, vf_status status, const char *format, ..
  * message is already set. */
 VF_API void *vf_scratch(vf_call *call, size_t bytes);
 
+/* A rectangle of one tensor's elements. The strides count elements. */
+typedef struct vf_plane {
+  char *data;
+  vf_dtype dtype;
+  int64_t row_stride, column_stride;
+} vf_plane;
+
+/* Gets the same rectangle of each tensor, which is never empty. */
+typedef vf_status vf_tile_fn(vf_call *call, void *context, const vf_plane *planes, int64_t rows,
+                             int64_t columns);
+
+/* For tensor kernels: broadcasts up to eight host tensors together, and covers them with tiles that
+ * follow their memory, on several threads if that pays. The first tensor is the one to write. Along
+ * an axis where it is broadcast or has a stride of 0, the tiles come in increasing order on one
+ * thread, so `visit` may accumulate into it. The tiles never depend on the number of threads. */
+VF_API vf_status vf_visit_tiles(vf_call *call, const vf_tensor *const *tensors, int count,
+                                vf_tile_fn *visit, void *context);
+
 /* What a view's kernel edits. In a tensor op's shape function only the rank, the sizes and the
  * origins count. At rank 0, sizes[0] and strides[0] read as 1. */
 typedef struct vf_geometry {

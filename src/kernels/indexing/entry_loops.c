@@ -1,0 +1,112 @@
+#include "indexing/entry_loops.h"
+
+#include <math.h>
+#include <string.h>
+#include <viewfold/detail/isa.h>
+
+#include "indexing/parts.h"
+
+enum { TO, FROM, ENTRIES };
+
+typedef void update_fn(char *to, const char *from, const void *alpha);
+
+/* One entry stands for the whole row, which makes it a plain run that vectorises. */
+VF_ALWAYS_INLINE void update_run(update_fn *update, int64_t bytes, const void *alpha,
+                                 char *restrict to, int64_t to_step, const char *restrict from,
+                                 int64_t from_step, int64_t count) {
+  if (to_step == bytes && from_step == bytes) {
+    for (int64_t i = 0; i < count; i++) update(to + i * bytes, from + i * bytes, alpha);
+  } else if (to_step == bytes && from_step == 0) {
+    for (int64_t i = 0; i < count; i++) update(to + i * bytes, from, alpha);
+  } else {
+    for (int64_t i = 0; i < count; i++) update(to + i * to_step, from + i * from_step, alpha);
+  }
+}
+
+static inline int64_t wrapped(int64_t entry, int64_t size) {
+  return entry < 0 ? entry + size : entry;
+}
+
+/* Strides are turned into bytes only along axes that are longer than 1, where they are real. */
+VF_ALWAYS_INLINE void update_tile(update_fn *update, int64_t bytes, const void *alpha,
+                                  const vf_entry_job *job, const vf_plane *planes, int64_t rows,
+                                  int64_t columns) {
+  const vf_plane target = planes[TO], source = planes[FROM], index = planes[ENTRIES];
+  const int64_t size = job->size, unit = size > 1 ? bytes : 0;
+  const int64_t to_leap = job->to_stride * unit, from_leap = job->from_stride * unit;
+  const int64_t to_step = target.column_stride * bytes, from_step = source.column_stride * bytes;
+  for (int64_t row = 0; row < rows; row++) {
+    char *to = vf_element_at(target, bytes, row, 0);
+    const char *from = vf_element_at(source, bytes, row, 0);
+    const int64_t *entries = vf_element_at(index, sizeof *entries, row, 0);
+    if (index.column_stride == 0) {
+      const int64_t at = wrapped(entries[0], size);
+      update_run(update, bytes, alpha, to + at * to_leap, to_step, from + at * from_leap, from_step,
+                 columns);
+      continue;
+    }
+    for (int64_t i = 0; i < columns; i++) {
+      const int64_t at = wrapped(entries[i * index.column_stride], size);
+      update(to + (i * to_step + at * to_leap), from + (i * from_step + at * from_leap), alpha);
+    }
+  }
+}
+
+/* Defines the loop `name`, which stores `expression` of the target's `old`, the source's `x` and
+ * `alpha`. One type may serve several dtypes, so elements are read as bytes. */
+#define LOOP(name, type, expression)                                                           \
+  static inline void name##_one(char *to, const char *from, const void *factor) {              \
+    type old, x, alpha;                                                                        \
+    memcpy(&old, to, sizeof old);                                                              \
+    memcpy(&x, from, sizeof x);                                                                \
+    memcpy(&alpha, factor, sizeof alpha);                                                      \
+    const type updated = (expression);                                                         \
+    memcpy(to, &updated, sizeof updated);                                                      \
+  }                                                                                            \
+  static vf_status name(vf_call *call, void *context, const vf_plane *planes, int64_t rows,    \
+                        int64_t columns) {                                                     \
+    (void)call;                                                                                \
+    const vf_entry_job *job = context;                                                         \
+    const type alpha =                                                                         \
+        job->alpha.kind == VF_SCALAR_FLOAT ? (type)job->alpha.real : (type)job->alpha.integer; \
+    update_tile(name##_one, sizeof(type), &alpha, job, planes, rows, columns);                 \
+    return VF_OK;                                                                              \
+  }
+
+/* Integers add and multiply unsigned, so that they wrap. */
+#define SUM (old + alpha * x)
+#define PRODUCT (old * x)
+#define LARGER (x > old || isnan((double)x) ? x : old)
+#define SMALLER (x < old || isnan((double)x) ? x : old)
+
+LOOP(copy_8, uint8_t, x)
+LOOP(copy_16, uint16_t, x)
+LOOP(copy_32, uint32_t, x)
+LOOP(copy_64, uint64_t, x)
+LOOP(add_32, uint32_t, SUM)
+LOOP(add_64, uint64_t, SUM)
+LOOP(add_float32, float, SUM)
+LOOP(add_float64, double, SUM)
+LOOP(multiply_64, uint64_t, PRODUCT)
+LOOP(multiply_float32, float, PRODUCT)
+LOOP(multiply_float64, double, PRODUCT)
+LOOP(maximum_int64, int64_t, LARGER)
+LOOP(maximum_uint64, uint64_t, LARGER)
+LOOP(maximum_float32, float, LARGER)
+LOOP(maximum_float64, double, LARGER)
+LOOP(minimum_int64, int64_t, SMALLER)
+LOOP(minimum_uint64, uint64_t, SMALLER)
+LOOP(minimum_float32, float, SMALLER)
+LOOP(minimum_float64, double, SMALLER)
+
+vf_tile_fn *vf_entry_loop(vf_update update, vf_dtype dtype) {
+  static vf_tile_fn *const copies[] = {[1] = copy_8, [2] = copy_16, [4] = copy_32, [8] = copy_64};
+  static vf_tile_fn *const others[][VF_UPDATE_MINIMUM + 1] = {
+      [VF_INT32] = {NULL, add_32},
+      [VF_UINT32] = {NULL, add_32},
+      [VF_INT64] = {NULL, add_64, multiply_64, maximum_int64, minimum_int64},
+      [VF_UINT64] = {NULL, add_64, multiply_64, maximum_uint64, minimum_uint64},
+      [VF_FLOAT32] = {NULL, add_float32, multiply_float32, maximum_float32, minimum_float32},
+      [VF_FLOAT64] = {NULL, add_float64, multiply_float64, maximum_float64, minimum_float64}};
+  return update == VF_UPDATE_COPY ? copies[vf_dtype_size(dtype)] : others[dtype][update];
+}
