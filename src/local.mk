@@ -44,6 +44,7 @@ include src/tensor/local.mk
 include src/engine/local.mk
 include src/views/local.mk
 include src/backends/local.mk
+include src/names/local.mk
 include src/dispatch/local.mk
 include src/closures/local.mk
 include src/io/local.mk
@@ -55,3 +56,4 @@ include src/kernels/pointwise/local.mk
 include src/kernels/views/local.mk
 include src/builtin/local.mk
 include src/stock/local.mk
+include src/dims/local.mk

@@ -2,9 +2,10 @@
 #ifndef VF_AXES_AXES_H
 #define VF_AXES_AXES_H
 
+#include <inttypes.h>
 #include <viewfold/shape.h>
 
-#include "base/common.h"
+#include "base/error.h"
 
 /* Bit i stands for axis i. */
 typedef uint64_t vf_axis_set;
@@ -34,6 +35,13 @@ static inline vf_status vf_wrap_axis(int64_t *result, int64_t axis, int rank, co
 /* Wraps the items of `axes` in place, and gives their set. At rank 0 both end up empty. */
 vf_status vf_wrap_axes(vf_shape *axes, vf_axis_set *set, int rank, bool allow_repeats,
                        const char *what);
+
+/* Refuses a negative count, and items that are NULL but should not be. */
+static inline vf_status vf_check_list(const char *what, const void *items, int64_t count) {
+  if (count == 0 || (count > 0 && items)) return VF_OK;
+  return vf_error(VF_ERR_ARGUMENT, "%s is not a list: its count is %" PRId64 "%s", what, count,
+                  items ? "" : " and its items are NULL");
+}
 
 /* Copies a list that is meant to fit a vf_shape. */
 vf_status vf_hold_ints(vf_shape *result, vf_ints list, const char *what);

@@ -45,7 +45,7 @@ vf_status vf_new_results(vf_tensor **results, const vf_plan *plan, vf_backend *b
   return VF_OK;
 }
 
-static inline vf_status check_one_backend(const vf_request *request) {
+vf_status vf_check_one_backend(const vf_request *request) {
   const vf_op *op = request->op;
   for (int i = 0; i < op->info.param_count; i++) {
     const vf_param_info *param = &op->params[i].info;
@@ -95,7 +95,7 @@ static inline vf_status run_on_host(vf_tensor **made, const vf_plan *plan) {
 }
 
 vf_status vf_placed_op(vf_tensor **results, vf_plan *plan, const vf_request *request) {
-  VF_TRY(check_one_backend(request));
+  VF_TRY(vf_check_one_backend(request));
   VF_TRY(vf_plan_request(plan, request));
   const bool on_host = !request->self->storage->backend;
   if (on_host && request->out) return vf_execute(plan, request->out);

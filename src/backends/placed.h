@@ -34,4 +34,7 @@ vf_status vf_placed_move(vf_tensor **result, const vf_tensor *source, vf_backend
 /* Refuses `other`, which `what` names, unless it is on the back end of `self`. */
 vf_status vf_check_same_backend(const vf_tensor *self, const vf_tensor *other, const char *what);
 
+/* The same for every tensor of a call. */
+vf_status vf_check_one_backend(const vf_request *request);
+
 #endif

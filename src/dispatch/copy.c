@@ -5,13 +5,19 @@
 #include "backends/placed.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "names/labelled.h"
+#include "names/labels.h"
 #include "tensor/overlap.h"
 #include "tensor/scalar.h"
 
 static vf_status copy_unless(vf_tensor **result, const vf_tensor *self, vf_dtype dtype,
                              bool reuse) {
-  if (!reuse) return vf_placed_copy(result, self, dtype);
-  *result = vf_retain(self);
+  if (reuse) {
+    *result = vf_retain(self);
+    return VF_OK;
+  }
+  VF_TRY(vf_placed_copy(result, self, dtype));
+  vf_share_labels(*result, self);
   return VF_OK;
 }
 
@@ -39,7 +45,9 @@ vf_status vf_to_backend(vf_tensor **result, const vf_tensor *self, vf_backend *b
   VF_REQUIRE(self);
   VF_REQUIRE(backend);
   if (vf_backend_of(self) == backend) return copy_unless(result, self, self->dtype, true);
-  return vf_blame(__func__, vf_placed_move(result, self, backend));
+  VF_TRY(vf_blame(__func__, vf_placed_move(result, self, backend)));
+  vf_share_labels(*result, self);
+  return VF_OK;
 }
 
 static vf_status copy_into(vf_tensor *self, const vf_tensor *source) {
@@ -53,6 +61,8 @@ static vf_status copy_into(vf_tensor *self, const vf_tensor *source) {
 vf_status vf_copy_(vf_tensor *self, const vf_tensor *source) {
   VF_REQUIRE(self);
   VF_REQUIRE(source);
+  if (self->labels || source->labels)
+    return vf_blame("copy_", vf_labelled_write(self, source, copy_into));
   return vf_blame("copy_", copy_into(self, source));
 }
 

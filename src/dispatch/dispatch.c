@@ -1,9 +1,11 @@
-/* Where every wrapper, and every call by name, enters the runtime. */
+/* Where every wrapper, and every call by name, enters the runtime. A call on tensors with names or
+ * dims turns off here, and all that any other pays for them is the test. */
 #include "dispatch/dispatch.h"
 
 #include "backends/placed.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "names/labelled.h"
 #include "views/view.h"
 
 static vf_status check_call(const vf_op *op, const vf_tensor *self, const vf_value *args,
@@ -15,14 +17,25 @@ static vf_status check_call(const vf_op *op, const vf_tensor *self, const vf_val
 }
 
 static VF_NOINLINE vf_status dispatch_op(vf_tensor **results, const vf_request *request) {
+  if (vf_is_labelled(request)) return vf_labelled_op(results, request);
   vf_plan plan;
   return vf_placed_op(results, &plan, request);
 }
 
 vf_status vf_dispatch_view(vf_tensor **result, const vf_op *op, const vf_tensor *self,
                            const vf_value *args, int64_t piece, bool may_copy) {
+  if (self->labels)
+    return vf_blame(op->info.name, vf_labelled_view(result, op, self, args, piece, may_copy));
   vf_geometry g;
   return vf_blame(op->info.name, vf_placed_view(result, &g, op, self, args, piece, may_copy));
+}
+
+static vf_status count_pieces(int64_t *count, const vf_op *op, const vf_tensor *self,
+                              const vf_value *args) {
+  if (self->labels) return vf_labelled_count(count, op, self, args);
+  vf_geometry g;
+  vf_geometry_of(&g, self);
+  return vf_count_pieces(count, op, &g, args);
 }
 
 static vf_status call(const vf_op *op, vf_tensor **results, const vf_tensor *self,
@@ -49,7 +62,7 @@ static vf_status call_list(const vf_op *op, vf_tensor_list *results, const vf_te
   VF_TRY(check_call(op, self, args, results));
   if (!op->info.list) return vf_error(VF_ERR_ARGUMENT, "it returns no list: use vf_op_call");
   int64_t count;
-  VF_TRY(vf_count_pieces(&count, op, self, args));
+  VF_TRY(count_pieces(&count, op, self, args));
   vf_tensor_list list = {vf_allocate_array(count, sizeof(vf_tensor *)), 0};
   vf_status status = list.items ? VF_OK : VF_ERR_NOMEM;
   while (list.count < count && status == VF_OK) {

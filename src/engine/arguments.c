@@ -70,9 +70,7 @@ static VF_NOINLINE vf_status resolve_choice(vf_value *value, const vf_param *par
 
 static vf_status check_list(const vf_param *param, const void *items, int64_t count) {
   if (count == -1) return refuse_absent(param);
-  if (count == 0 || (count > 0 && items)) return VF_OK;
-  return vf_error(VF_ERR_ARGUMENT, "%s is not a list: its count is %" PRId64 "%s", param->info.name,
-                  count, items ? "" : " and its items are NULL");
+  return vf_check_list(param->info.name, items, count);
 }
 
 static vf_status check_ints(const vf_param *param, vf_ints list) {
@@ -81,7 +79,14 @@ static vf_status check_ints(const vf_param *param, vf_ints list) {
   return VF_OK;
 }
 
+/* A name or a dim gets this far only if no tensor of the call has any. */
 static VF_COLD vf_status refuse_axis(const vf_param *param, vf_axis axis) {
+  if (axis.kind == VF_AXIS_NAME && axis.name)
+    return vf_error(VF_ERR_NAME, "%s is \"%.64s\", but the tensor has no names", param->info.name,
+                    axis.name);
+  if (axis.kind == VF_AXIS_DIM && axis.dim)
+    return vf_error(VF_ERR_DIM_MISMATCH, "%s is a dim, but the tensor is bound to none",
+                    param->info.name);
   return vf_error(VF_ERR_AXIS, "%s must be one axis here, but is %s", param->info.name,
                   axis.kind == VF_AXIS_FLATTEN ? "None (VF_FLATTEN)" : "not a position");
 }

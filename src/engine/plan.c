@@ -129,6 +129,12 @@ static VF_NOINLINE vf_status check_out(const vf_plan *plan, const vf_request *re
   return VF_OK;
 }
 
+vf_status vf_check_outs(const vf_plan *plan, const vf_request *request) {
+  for (int i = 0; request->out && i < plan->op->info.result_count; i++)
+    VF_TRY(check_out(plan, request, i));
+  return VF_OK;
+}
+
 vf_status vf_plan_request(vf_plan *plan, const vf_request *request) {
   const vf_op *op = plan->op = request->op;
   VF_TRY(gather_operands(plan, request));
@@ -137,7 +143,5 @@ vf_status vf_plan_request(vf_plan *plan, const vf_request *request) {
   VF_TRY(vf_plan_dtypes(plan, request->inplace));
   shape_result(plan);
   if (op->shape) VF_TRY(ask_shape_function(plan));
-  for (int i = 0; request->out && i < op->info.result_count; i++)
-    VF_TRY(check_out(plan, request, i));
-  return VF_OK;
+  return vf_check_outs(plan, request);
 }

@@ -35,6 +35,9 @@ typedef struct vf_plan {
 /* Plans the call and checks `out` against it. The operands' labels are ignored. */
 vf_status vf_plan_request(vf_plan *plan, const vf_request *request);
 
+/* The last step of that: the shape, dtype and overlap of `out`, if the request has one. */
+vf_status vf_check_outs(const vf_plan *plan, const vf_request *request);
+
 static inline vf_ints vf_result_sizes(const vf_plan *plan) {
   return vf_ints_of(plan->result.sizes, plan->result.rank);
 }

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "io/excerpt.h"
+#include "names/labels.h"
 
 #define LINE_WIDTH 80
 #define MAX_DECIMALS 4
@@ -96,7 +97,7 @@ static void add_entry(printer *p, int axis) {
 
 static void add_heading(vf_text *text, const vf_tensor *tensor) {
   vf_text_add(text, "%s", vf_dtype_name(tensor->dtype));
-  vf_text_add_ints(text, vf_all_sizes(tensor));
+  vf_text_add_labelled_shape(text, tensor);
 }
 
 /* `excerpt` is NULL if there are no elements to be had. */

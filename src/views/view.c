@@ -28,14 +28,12 @@ vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_value *args, i
   return status;
 }
 
-vf_status vf_count_pieces(int64_t *count, const vf_op *op, const vf_tensor *self,
+vf_status vf_count_pieces(int64_t *count, const vf_op *op, const vf_geometry *g,
                           const vf_value *args) {
   vf_arguments resolved;
-  vf_geometry g;
-  vf_geometry_of(&g, self);
-  VF_TRY(vf_resolve_arguments(&resolved, op, args, g.rank));
+  VF_TRY(vf_resolve_arguments(&resolved, op, args, g->rank));
   vf_call call = {.name = op->info.name};
-  const vf_status status = op->view.count(&call, count, &g, resolved.values);
+  const vf_status status = op->view.count(&call, count, g, resolved.values);
   vf_call_end(&call);
   if (status != VF_OK || (*count >= 0 && *count <= VF_MAX_PIECES)) return status;
   return vf_error(VF_ERR_SHAPE, "there would be %" PRId64 " pieces, but the limit is %" PRId64,

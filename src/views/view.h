@@ -13,7 +13,7 @@
 vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_value *args, int64_t piece);
 
 /* How many pieces a list view gives. */
-vf_status vf_count_pieces(int64_t *count, const vf_op *op, const vf_tensor *self,
+vf_status vf_count_pieces(int64_t *count, const vf_op *op, const vf_geometry *g,
                           const vf_value *args);
 
 /* Makes the view, without labels, and records its step if `self` records. It leaves the view's
