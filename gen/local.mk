@@ -12,6 +12,7 @@ GENERATOR_FILES = \
   gen/viewfold/commands/generate.lua \
   gen/viewfold/commands/import.lua \
   gen/viewfold/commands/new.lua \
+  gen/viewfold/commands/scaffold.lua \
   gen/viewfold/description.lua \
   gen/viewfold/diagnostics.lua \
   gen/viewfold/escapes.lua \
@@ -31,6 +32,7 @@ GENERATOR_FILES = \
   gen/viewfold/sandbox.lua \
   gen/viewfold/schema.lua \
   gen/viewfold/signature.lua \
+  gen/viewfold/skeletons.lua \
   gen/viewfold/symbols.lua \
   gen/viewfold/tables.lua \
   gen/viewfold/types.lua \
@@ -45,6 +47,9 @@ GENERATOR_FILES = \
   templates/c/signatures.m4 \
   templates/c/table.m4 \
   templates/c/wrappers.m4 \
+  templates/commands/scaffold/header.m4 \
+  templates/commands/scaffold/skeletons.m4 \
+  templates/commands/scaffold/source.m4 \
   templates/end.m4 \
   templates/library.m4
 

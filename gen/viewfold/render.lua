@@ -92,4 +92,24 @@ function render.targets(model, targets, own, stock)
   return outputs, used
 end
 
+--- Expands one stock template that belongs to no target.
+---@param root table what vfm_module reads
+---@param macros string[] files of macros; like `template`, relative to `stock`
+---@param template string
+---@param stock string the folder of the stock templates
+---@param file_name string of the output, whose ending chooses the layout
+---@return string
+function render.template(root, macros, template, stock, file_name)
+  local function in_stock(name)
+    return stock .. "/" .. name
+  end
+  return files.with_temporary(m4.definitions(root), function(definitions)
+    local inputs = { in_stock("library.m4"), definitions }
+    for _, names in ipairs({ macros, { "begin.m4", template, "end.m4" } }) do
+      table.move(tables.map(names, in_stock), 1, #names, #inputs + 1, inputs)
+    end
+    return m4.expand(inputs, in_stock(template), file_name)
+  end)
+end
+
 return render

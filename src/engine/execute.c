@@ -1,5 +1,6 @@
 #include "engine/execute.h"
 
+#include "base/error.h"
 #include "tensor/overlap.h"
 
 /* Whether an engine can write over an operand's own elements as it reads them. A fold that may run
@@ -40,8 +41,11 @@ vf_status vf_execute_fresh(const vf_plan *plan, vf_tensor *const *results) {
   /* A tensor kernel runs even for an empty result, because it may have index values to check. */
   if (kind == VF_OP_TENSOR) return vf_run_whole(plan, results);
   if (results[0]->numel == 0) return VF_OK;
-  if (kind == VF_OP_FOLD) return vf_run_fold(plan, results);
-  return kind == VF_OP_LANE ? vf_run_lanes(plan, results) : vf_run_pointwise(plan, results);
+  if (kind == VF_OP_LANE) return vf_run_lanes(plan, results);
+  if (plan->kernel->loops[0]->width == 0)
+    return vf_error(VF_ERR_UNSUPPORTED,
+                    "its kernel is not written yet: its header defines VF_UNWRITTEN");
+  return kind == VF_OP_FOLD ? vf_run_fold(plan, results) : vf_run_pointwise(plan, results);
 }
 
 vf_status vf_execute(const vf_plan *plan, vf_tensor *const *results) {

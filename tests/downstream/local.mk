@@ -7,13 +7,15 @@ DOWNSTREAM_TESTS = \
   tests/downstream/install.sh \
   tests/downstream/meson.sh \
   tests/downstream/new.sh \
-  tests/downstream/regenerate.sh
+  tests/downstream/regenerate.sh \
+  tests/downstream/scaffold.sh
 
 EXTRA_DIST += $(DOWNSTREAM_TESTS) \
   tests/downstream/cmake.sh \
   tests/downstream/common.sh \
   tests/downstream/installed.sh \
-  tests/downstream/project.sh
+  tests/downstream/project.sh \
+  tests/downstream/skeletons.lua
 
 if HAVE_GENERATOR
 TESTS += $(DOWNSTREAM_TESTS)

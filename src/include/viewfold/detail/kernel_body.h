@@ -39,7 +39,10 @@ typedef struct {
 #endif
 
 #include <viewfold/detail/block_access.h>
-#if VF_FORM == VF_FORM_POINTWISE
+#ifdef VF_UNWRITTEN
+#undef VF_UNWRITTEN
+static const vf_loops VF_FN(loops) = {.width = 0}; /* which the engine refuses to run */
+#elif VF_FORM == VF_FORM_POINTWISE
 #include <viewfold/detail/pointwise_loops.h>
 #else
 #include <viewfold/detail/fold_loops.h>
