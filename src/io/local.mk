@@ -5,3 +5,9 @@ libviewfold_la_SOURCES += \
   src/io/npy_load.c \
   src/io/npy_save.c \
   src/io/print.c
+
+if HAVE_DLPACK
+libviewfold_la_SOURCES += src/io/dlpack.c src/io/dlpack_abi.h
+else
+libviewfold_la_SOURCES += src/io/dlpack_absent.c
+endif

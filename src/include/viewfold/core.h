@@ -6,6 +6,7 @@
 #include <viewfold/base.h>
 #include <viewfold/closure.h>
 #include <viewfold/dims.h>
+#include <viewfold/dlpack.h>
 #include <viewfold/io.h>
 #include <viewfold/names.h>
 #include <viewfold/runtime.h>
