@@ -23,6 +23,8 @@ VF_ADD_FLAGS([LIBRARY_CFLAGS], [CFLAGS],
   [-fvisibility=hidden -fno-math-errno -ftree-vectorize -fno-semantic-interposition])
 VF_ADD_FLAGS([LIBRARY_LDFLAGS], [LDFLAGS], ['-Wl,-Bsymbolic-functions'])
 
+VF_FIND_DLPACK
+VF_FIND_PYTHON
 VF_FIND_GENERATOR
 VF_FIND_TEST_TOOLS
 VF_INSTALLED_FILES

@@ -6,6 +6,7 @@ pkginclude_HEADERS += \
   src/include/viewfold/closure.h \
   src/include/viewfold/core.h \
   src/include/viewfold/dims.h \
+  src/include/viewfold/dlpack.h \
   src/include/viewfold/engine.h \
   src/include/viewfold/io.h \
   src/include/viewfold/kernel.h \
@@ -57,3 +58,4 @@ include src/kernels/views/local.mk
 include src/builtin/local.mk
 include src/stock/local.mk
 include src/dims/local.mk
+include src/python/local.mk

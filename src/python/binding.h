@@ -1,0 +1,378 @@
+/* What the files of the Python module share. They use viewfold's public interface only.
+ *
+ * A function that returns false or NULL has set a Python exception. */
+#ifndef VF_PYTHON_BINDING_H
+#define VF_PYTHON_BINDING_H
+
+#define Py_LIMITED_API 0x030B0000
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <math.h>
+#include <string.h>
+#include <viewfold/core.h>
+
+#define VFPY_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* CPython's tables take every kind of function through one pointer type. */
+#define VFPY_FUNCTION(function) ((PyCFunction)(void (*)(void))(function))
+
+/* The flags of a type whose instances only this module makes. */
+#define VFPY_SEALED \
+  (Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION)
+
+/* Moves `item` into a tuple that is being filled. If it is NULL, so is the tuple afterwards. */
+static inline void vfpy_set_or_clear(PyObject **tuple, Py_ssize_t index, PyObject *item) {
+  if (!item || PyTuple_SetItem(*tuple, index, item) < 0) Py_CLEAR(*tuple);
+}
+
+/* The end of a heap type's tp_dealloc. */
+static inline void vfpy_free_object(PyObject *self) {
+  PyTypeObject *type = Py_TYPE(self);
+  PyObject_Free(self);
+  Py_DECREF(type);
+}
+
+/* ---- module.c ---- */
+
+extern vf_backend *vfpy_host;
+
+static inline bool vfpy_is_on_host(const vf_tensor *tensor) {
+  return vf_backend_of(tensor) == vfpy_host;
+}
+
+/* Each adds the part of the module that its file is named after. */
+bool vfpy_add_errors(PyObject *module);
+bool vfpy_add_tensor(PyObject *module);
+bool vfpy_add_buffer(PyObject *module);
+bool vfpy_add_dlpack(PyObject *module);
+bool vfpy_add_index(PyObject *module);
+bool vfpy_add_names(PyObject *module);
+bool vfpy_add_dim(PyObject *module);
+bool vfpy_add_dim_list(PyObject *module);
+bool vfpy_add_dim_ops(PyObject *module);
+bool vfpy_add_closures(PyObject *module);
+bool vfpy_add_library(PyObject *module);
+
+/* ---- errors.c ---- */
+
+/* The class of a status; borrowed. */
+PyObject *vfpy_error_class(vf_status status);
+
+/* Raises the library's last error unless `status` is VF_OK. */
+bool vfpy_ok(vf_status status);
+
+/* Raises an error of the binding's own, with PyUnicode_FromFormat's formats. Returns NULL. */
+void *vfpy_raise(vf_status status, const char *format, ...);
+
+/* Raises "FUNCTION: NAME is VALUE, but must be WANTED" in place of any pending exception. */
+void vfpy_set_refusal(const char *function, const char *name, PyObject *value, const char *wanted);
+
+/* ---- gil.c ---- */
+
+bool vfpy_watch_forks(void);
+
+/* Gives up the GIL if `wanted`; vfpy_relock takes the result, which may be NULL. */
+PyThreadState *vfpy_unlock(bool wanted);
+void vfpy_relock(PyThreadState *state);
+
+/* Returns once no other thread is inside the library, which holds while this one keeps the GIL. */
+void vfpy_wait_until_alone(void);
+
+/* Whether work on these tensors is long enough to give up the GIL for. Some may be NULL. */
+bool vfpy_is_heavy(const vf_tensor *const *tensors, int count);
+
+/* `status = call`, without the GIL if the tensors that follow are large. */
+#define VFPY_RUN(status, call, ...)                                                          \
+  do {                                                                                       \
+    const vf_tensor *const touched[] = {__VA_ARGS__};                                        \
+    PyThreadState *unlocked = vfpy_unlock(vfpy_is_heavy(touched, (int)VFPY_COUNT(touched))); \
+    (status) = (call);                                                                       \
+    vfpy_relock(unlocked);                                                                   \
+  } while (0)
+
+/* ---- scope.c ---- */
+
+/* Keeps alive whatever the C arguments of one call point into. */
+typedef struct vfpy_scope {
+  const char *function; /* for messages */
+  PyObject *held;       /* a list, made on first use */
+  size_t used;
+  int64_t room[2 * VF_MAX_RANK];
+} vfpy_scope;
+
+static inline void vfpy_open(vfpy_scope *scope, const char *function) {
+  scope->function = function;
+  scope->held = NULL;
+  scope->used = 0;
+}
+
+/* Passes `result` on. */
+static inline PyObject *vfpy_close(vfpy_scope *scope, PyObject *result) {
+  Py_XDECREF(scope->held);
+  return result;
+}
+
+static inline bool vfpy_refuse(const vfpy_scope *scope, const char *name, PyObject *value,
+                               const char *wanted) {
+  vfpy_set_refusal(scope->function, name, value, wanted);
+  return false;
+}
+
+/* vfpy_ok, for a helper of the library's whose message does not name the user's call. */
+static inline bool vfpy_ok_in(const vfpy_scope *scope, vf_status status) {
+  if (status != VF_OK) vfpy_raise(status, "%s: %s", scope->function, vf_last_error());
+  return status == VF_OK;
+}
+
+/* Takes over a new reference, or passes on NULL. The result is borrowed from the scope. */
+PyObject *vfpy_hold(vfpy_scope *scope, PyObject *object);
+
+void *vfpy_reserve(vfpy_scope *scope, Py_ssize_t count, size_t item_bytes);
+
+/* A tuple of `items`, borrowed from the scope. */
+PyObject *vfpy_pack(vfpy_scope *scope, PyObject *const *items, Py_ssize_t count);
+
+/* ---- match.c ---- */
+
+/* Arguments as METH_FASTCALL | METH_KEYWORDS passes them. */
+typedef struct vfpy_arguments {
+  PyObject *const *items;
+  Py_ssize_t positional;
+  PyObject *keywords;
+} vfpy_arguments;
+
+typedef struct vfpy_parameters {
+  const char *const *names;
+  int count;
+  int required; /* the leading ones, for vfpy_match_plain */
+} vfpy_parameters;
+
+/* Puts each keyword argument in its place in `given`, which must still be NULL. */
+bool vfpy_match_keywords(vfpy_scope *scope, const vfpy_parameters *parameters,
+                         vfpy_arguments arguments, PyObject **given);
+bool vfpy_refuse_surplus(const vfpy_scope *scope, Py_ssize_t positional, int most);
+bool vfpy_refuse_missing(const vfpy_scope *scope, const char *name);
+
+/* Fills all of `given`, with None for what was left out. */
+bool vfpy_match_plain(vfpy_scope *scope, const vfpy_parameters *parameters,
+                      vfpy_arguments arguments, PyObject **given);
+
+/* A function or method that is not an op. */
+typedef PyObject *vfpy_body(vfpy_scope *scope, PyObject *self, PyObject *const *given);
+
+PyObject *vfpy_call_plain(const char *name, vfpy_body *body, const vfpy_parameters *parameters,
+                          PyObject *self, vfpy_arguments arguments);
+
+/* VFPY_DEFINE(body, required, "parameter", ...) follows a vfpy_body, and VFPY_ENTRY lists it in a
+ * PyMethodDef table. The forms with _AS are for a Python name that differs from the C one. */
+#define VFPY_DEFINE(body, ...) VFPY_DEFINE_AS(body, #body, __VA_ARGS__)
+#define VFPY_DEFINE_AS(body, name, required, ...)                                             \
+  static PyObject *call_##body(PyObject *self, PyObject *const *items, Py_ssize_t positional, \
+                               PyObject *keywords) {                                          \
+    static const char *const names[] = {__VA_ARGS__};                                         \
+    static const vfpy_parameters parameters = {names, VFPY_COUNT(names), required};           \
+    return vfpy_call_plain(name, body, &parameters, self,                                     \
+                           (vfpy_arguments){items, positional, keywords});                    \
+  }
+
+#define VFPY_ENTRY(body, signature, doc) VFPY_ENTRY_AS(body, #body, signature, doc)
+#define VFPY_ENTRY_AS(body, name, signature, doc) \
+  { name, VFPY_FUNCTION(call_##body), METH_FASTCALL | METH_KEYWORDS, name signature "\n--\n\n" doc }
+
+/* ---- convert.c: the argument `name` as a C value ---- */
+
+static inline bool vfpy_is_list(PyObject *object) {
+  return PyTuple_Check(object) || PyList_Check(object);
+}
+
+/* A Python number, or a scalar of another library. No array is one. */
+bool vfpy_is_number(PyObject *object);
+
+/* A Dim or a DimList, or a list whose first item is one. */
+bool vfpy_starts_with_dim(PyObject *object);
+
+/* The items of a list as a tuple, which nobody can change under us; anything else as one item. */
+PyObject *vfpy_items(vfpy_scope *scope, PyObject *object);
+
+bool vfpy_to_int(vfpy_scope *scope, const char *name, PyObject *object, int64_t *result);
+bool vfpy_to_size(vfpy_scope *scope, const char *name, PyObject *object, int64_t *result);
+bool vfpy_to_ints(vfpy_scope *scope, const char *name, PyObject *object, vf_ints *result);
+bool vfpy_to_bool(vfpy_scope *scope, const char *name, PyObject *object, bool *result);
+bool vfpy_to_text(vfpy_scope *scope, const char *name, PyObject *object, const char **result);
+bool vfpy_to_path(vfpy_scope *scope, PyObject *object, const char **result);
+bool vfpy_to_dtype(vfpy_scope *scope, const char *name, PyObject *object, vf_dtype *result);
+bool vfpy_to_axis(vfpy_scope *scope, const char *name, PyObject *object, vf_axis *result);
+bool vfpy_to_dim(vfpy_scope *scope, const char *name, PyObject *object, vf_dim **result);
+
+/* In these two, a DimList stands for its dims. */
+bool vfpy_to_axes(vfpy_scope *scope, const char *name, PyObject *object, vf_axes *result);
+bool vfpy_to_dims(vfpy_scope *scope, const char *name, PyObject *object, vf_dims *result);
+
+/* An integer beyond 64 bits becomes a float if it is meant for a floating-point `dtype`. */
+bool vfpy_to_scalar(vfpy_scope *scope, const char *name, PyObject *object, vf_dtype dtype,
+                    vf_scalar *result);
+
+/* A Tensor, a Dim or an object that speaks DLPack. The result is borrowed from the scope. */
+bool vfpy_is_tensor_like(PyObject *object);
+bool vfpy_to_tensor(vfpy_scope *scope, const char *name, PyObject *object, vf_tensor **result);
+
+/* The same, or a number, which becomes what vf_from_scalar makes of it next to `beside`. A Dim
+ * goes to the back end of `beside`. */
+bool vfpy_to_operand(vfpy_scope *scope, const char *name, PyObject *object, const vf_tensor *beside,
+                     vf_tensor **result);
+
+bool vfpy_to_value(vfpy_scope *scope, const vf_param_info *param, PyObject *object,
+                   vf_value *result);
+
+PyObject *vfpy_from_scalar(vf_scalar value);
+PyObject *vfpy_from_ints(vf_ints list);
+
+/* The text of a function that writes as snprintf does. */
+PyObject *vfpy_from_format(size_t (*format)(const void *, char *, size_t), const void *subject);
+
+/* ---- tensor.c ---- */
+
+typedef struct vfpy_tensor {
+  PyObject base;
+  vf_tensor *handle;
+} vfpy_tensor;
+
+extern PyTypeObject *vfpy_tensor_type;
+
+static inline bool vfpy_is_tensor(PyObject *object) { return Py_IS_TYPE(object, vfpy_tensor_type); }
+static inline vf_tensor *vfpy_handle(PyObject *tensor) { return ((vfpy_tensor *)tensor)->handle; }
+
+/* Takes over `value`, which may be NULL. */
+bool vfpy_add_attribute(PyTypeObject *type, const char *name, PyObject *value);
+
+/* Gives Tensor the methods and properties of another file. Either table may be NULL. */
+bool vfpy_extend_tensor(PyMethodDef *methods, PyGetSetDef *properties);
+
+/* These take over the references that they are given, even if they fail. */
+PyObject *vfpy_wrap(vf_tensor *handle);
+PyObject *vfpy_wrap_list(vf_tensor_list *list);
+
+/* The outcome of a call that makes one tensor. */
+static inline PyObject *vfpy_result(vf_status status, vf_tensor *const *made) {
+  return vfpy_ok(status) ? vfpy_wrap(*made) : NULL;
+}
+
+/* ---- nested.c ---- */
+
+PyObject *vfpy_to_nested(PyObject *self, PyObject *unused);
+PyObject *vfpy_from_nested(vfpy_scope *scope, PyObject *data, vf_dtype dtype);
+
+/* ---- dlpack.c, buffer.c ---- */
+
+bool vfpy_speaks_dlpack(PyObject *object);
+PyObject *vfpy_import(PyObject *producer);
+
+int vfpy_get_buffer(PyObject *self, Py_buffer *view, int flags);
+void vfpy_release_buffer(PyObject *self, Py_buffer *view);
+
+/* ---- call.c ---- */
+
+/* Self, the parameters, and `out`. */
+#define VFPY_MAX_PLACES (1 + VF_MAX_PARAMS + 1)
+
+/* An op as one Python function reaches it. */
+typedef struct vfpy_overload {
+  const vf_op *op;
+  const vf_op_info *info;
+  bool inplace, takes_out;
+  PyTypeObject *result_type; /* the named tuple of an op with several results */
+  const char *names[VFPY_MAX_PLACES];
+  const vf_param_info *params[VFPY_MAX_PLACES]; /* NULL for self and `out` */
+} vfpy_overload;
+
+/* Sets all but `result_type`. */
+void vfpy_describe_overload(vfpy_overload *overload, const vf_op *op, bool inplace);
+
+/* Calls the first of the overloads that the arguments, self first, fit. */
+PyObject *vfpy_call(const char *name, const vfpy_overload *overloads, int count,
+                    vfpy_arguments arguments);
+
+/* ---- functions.c ---- */
+
+/* Gives `module` a function for each op of `source`, and Tensor a method too if it is stock. */
+bool vfpy_add_ops(PyObject *module, const vf_module *source);
+bool vfpy_is_stock(const vf_module *source);
+
+/* ---- signature.c ---- */
+
+/* The text from which CPython takes a function's signature and its documentation. */
+PyObject *vfpy_document(const char *name, const vfpy_overload *overloads, int count);
+
+/* ---- operators.c ---- */
+
+/* Makes a type from `spec`, with the arithmetic and comparison operators besides. */
+PyTypeObject *vfpy_make_operand_type(PyType_Spec spec, bool assignable);
+
+/* ---- index.c ---- */
+
+PyObject *vfpy_get_item(PyObject *self, PyObject *key);
+int vfpy_set_item(PyObject *self, PyObject *key, PyObject *value);
+
+/* `object` is one subscript or, if `several`, a list of them. */
+bool vfpy_to_subscripts(vfpy_scope *scope, PyObject *object, bool several, const vf_tensor *beside,
+                        vf_subscripts *result);
+
+/* Whether to give up the GIL for indexing, which `copies` at least if a subscript is a tensor. */
+bool vfpy_is_heavy_index(const vf_tensor *self, vf_subscripts at, bool copies);
+
+/* ---- names.c ---- */
+
+PyObject *vfpy_zeros_named(vfpy_scope *scope, PyObject *shape, vf_dtype dtype);
+
+/* ---- dim.c, dim_list.c ---- */
+
+typedef struct vfpy_dim {
+  PyObject base;
+  vf_dim *handle;
+  PyObject *key; /* under which the object is registered */
+} vfpy_dim;
+
+typedef struct vfpy_dim_list {
+  PyObject base;
+  vf_dim_list *handle;
+  PyObject *name;
+} vfpy_dim_list;
+
+extern PyTypeObject *vfpy_dim_type, *vfpy_dim_list_type;
+
+static inline bool vfpy_is_dim(PyObject *object) { return Py_IS_TYPE(object, vfpy_dim_type); }
+static inline bool vfpy_is_dim_list(PyObject *object) {
+  return Py_IS_TYPE(object, vfpy_dim_list_type);
+}
+static inline vf_dim *vfpy_dim_handle(PyObject *dim) { return ((vfpy_dim *)dim)->handle; }
+static inline vf_dim_list *vfpy_dim_list_handle(PyObject *list) {
+  return ((vfpy_dim_list *)list)->handle;
+}
+
+/* As vfpy_set_or_clear, with the object of each dim. */
+void vfpy_fill_with_dims(PyObject **tuple, vf_dims dims);
+
+PyObject *vfpy_dim_list_items(PyObject *self);
+
+/* What dims() and dimlists() share: how many to make, and under which names. */
+typedef PyObject *vfpy_maker(vfpy_scope *scope, const char *name, PyObject *size);
+PyObject *vfpy_make_several(vfpy_scope *scope, vfpy_maker *make, PyObject *n, PyObject *sizes);
+
+/* ---- dim_ops.c ---- */
+
+/* What a stock function does instead when the argument after self starts with a dim. */
+typedef struct vfpy_dim_form {
+  const char *name;
+  PyObject *(*call)(vfpy_scope *scope, vfpy_arguments arguments);
+  const char *doc;
+} vfpy_dim_form;
+
+const vfpy_dim_form *vfpy_find_dim_form(const char *name);
+
+/* ---- targets.c ---- */
+
+/* A list with the name of each target, or None for one that is no plain variable. */
+PyObject *vfpy_assignment_targets(void);
+
+#endif

@@ -1,0 +1,217 @@
+/* One call of an op: match the arguments to its parameters, convert them, run it, wrap the results.
+ */
+#include "python/binding.h"
+
+#define SELF 0
+
+typedef struct call {
+  vfpy_scope scope;
+  const vfpy_overload *overload;
+  int count;                        /* of self and the parameters */
+  PyObject *given[VFPY_MAX_PLACES]; /* borrowed; NULL where nothing was */
+  vf_value values[VFPY_MAX_PLACES];
+  PyObject *out_objects; /* a tuple; NULL without `out` */
+  vf_tensor *out[VF_MAX_RESULTS];
+} call;
+
+void vfpy_describe_overload(vfpy_overload *overload, const vf_op *op, bool inplace) {
+  const vf_op_info *info = vf_op_describe(op);
+  *overload = (vfpy_overload){.op = op,
+                              .info = info,
+                              .inplace = inplace,
+                              .takes_out = !inplace && info->kind != VF_OP_VIEW,
+                              .names = {info->self_name}};
+  for (int place = 1; place <= info->param_count; place++) {
+    overload->params[place] = vf_op_param(op, place - 1);
+    overload->names[place] = overload->params[place]->name;
+  }
+  overload->names[1 + info->param_count] = "out";
+}
+
+/* ---- Matching ---- */
+
+static const char *name_at(const call *c, int place) { return c->overload->names[place]; }
+static const vf_param_info *param_at(const call *c, int place) {
+  return c->overload->params[place];
+}
+
+/* Where the only parameter is a list, x.view(2, 3) means x.view((2, 3)). */
+static bool match_spread_list(call *c, vfpy_arguments arguments) {
+  const vf_param_info *only = c->count == 2 ? param_at(c, 1) : NULL;
+  if (!only || (only->type != VF_TYPE_INTS && only->type != VF_TYPE_DIMS))
+    return vfpy_refuse_surplus(&c->scope, arguments.positional, c->count);
+  c->given[1] = vfpy_pack(&c->scope, arguments.items + 1, arguments.positional - 1);
+  return c->given[1];
+}
+
+static bool match(call *c, const vfpy_overload *overload, vfpy_arguments arguments) {
+  c->overload = overload;
+  c->count = 1 + overload->info->param_count;
+  for (int place = 0; place <= c->count; place++)
+    c->given[place] =
+        place < c->count && place < arguments.positional ? arguments.items[place] : NULL;
+  if (arguments.positional > c->count && !match_spread_list(c, arguments)) return false;
+  const vfpy_parameters parameters = {overload->names, c->count + overload->takes_out, 0};
+  if (arguments.keywords && !vfpy_match_keywords(&c->scope, &parameters, arguments, c->given))
+    return false;
+  for (int place = 0; place < c->count; place++)
+    if (!c->given[place] && (place == SELF || !param_at(c, place)->default_text))
+      return vfpy_refuse_missing(&c->scope, name_at(c, place));
+  return true;
+}
+
+/* ---- Converting ---- */
+
+static bool is_tensor_at(const call *c, int place) {
+  return place == SELF || param_at(c, place)->type == VF_TYPE_TENSOR;
+}
+
+/* A number or a Dim, which becomes a tensor only once its neighbour is known. */
+static bool is_plain_operand(const call *c, int place) {
+  PyObject *given = c->given[place];
+  if (!given || vfpy_is_tensor(given) || !is_tensor_at(c, place)) return false;
+  if (place == SELF && c->overload->inplace) return false;
+  return vfpy_is_dim(given) ||
+         (c->overload->info->kind == VF_OP_POINTWISE && vfpy_is_number(given));
+}
+
+static bool convert_at(call *c, int place) {
+  PyObject *given = c->given[place];
+  vf_value *value = &c->values[place];
+  if (place == SELF)
+    return vfpy_to_tensor(&c->scope, name_at(c, SELF), given, (vf_tensor **)&value->tensor);
+  if (given) return vfpy_to_value(&c->scope, param_at(c, place), given, value);
+  *value = param_at(c, place)->default_value;
+  return true;
+}
+
+/* A number follows the first tensor that takes part in promotion. One with a dtype of its own,
+ * such as a condition, does only if there is no other. */
+static const vf_tensor *find_neighbour(const call *c) {
+  const vf_tensor *other = NULL;
+  for (int place = 0; place < c->count; place++) {
+    if (!is_tensor_at(c, place) || !c->values[place].tensor) continue;
+    if ((place == SELF ? c->overload->info->self_dtype : param_at(c, place)->dtype) == VF_AUTO)
+      return c->values[place].tensor;
+    other = c->values[place].tensor;
+  }
+  return other;
+}
+
+static bool convert_out(call *c) {
+  PyObject *given = c->given[c->count];
+  const int count = c->overload->info->result_count;
+  c->out_objects = NULL;
+  if (!given || given == Py_None) return true;
+  c->out_objects = vfpy_items(&c->scope, given);
+  if (!c->out_objects) return false;
+  if (PyTuple_Size(c->out_objects) != count)
+    return vfpy_raise(VF_ERR_ARGUMENT, "%s: out holds %zd tensors, but must hold %d",
+                      c->scope.function, PyTuple_Size(c->out_objects), count);
+  for (int i = 0; i < count; i++)
+    if (!vfpy_to_tensor(&c->scope, "out", PyTuple_GetItem(c->out_objects, i), &c->out[i]))
+      return false;
+  return true;
+}
+
+static bool convert_plain_operands(call *c, unsigned places) {
+  const vf_tensor *beside = find_neighbour(c);
+  for (int place = 0; place < c->count; place++) {
+    if (!(places >> place & 1)) continue;
+    vf_tensor **operand = (vf_tensor **)&c->values[place].tensor;
+    if (!vfpy_to_operand(&c->scope, name_at(c, place), c->given[place], beside, operand))
+      return false;
+  }
+  return true;
+}
+
+static bool convert(call *c) {
+  unsigned plain = 0;
+  for (int place = 0; place < c->count; place++) {
+    c->values[place].tensor = NULL;
+    if (is_plain_operand(c, place))
+      plain |= 1U << place;
+    else if (!convert_at(c, place))
+      return false;
+  }
+  if (plain && !convert_plain_operands(c, plain)) return false;
+  return convert_out(c);
+}
+
+/* ---- Running ---- */
+
+static bool is_heavy(const call *c) {
+  const vf_tensor *tensors[VFPY_MAX_PLACES];
+  int count = 0;
+  if (c->overload->info->kind == VF_OP_VIEW) return false;
+  for (int place = 0; place < c->count; place++)
+    if (is_tensor_at(c, place)) tensors[count++] = c->values[place].tensor;
+  return vfpy_is_heavy(tensors, count);
+}
+
+static vf_status invoke(const call *c, vf_tensor **made) {
+  const vf_op *op = c->overload->op;
+  const vf_tensor *self = c->values[SELF].tensor;
+  const vf_value *args = c->values + 1;
+  if (c->overload->inplace) return vf_op_call_inplace(op, (vf_tensor *)self, args);
+  return c->out_objects ? vf_op_call_out(op, c->out, self, args) : vf_op_call(op, made, self, args);
+}
+
+static PyObject *take_result(const call *c, vf_tensor **made, int index) {
+  return c->out_objects ? Py_NewRef(PyTuple_GetItem(c->out_objects, index))
+                        : vfpy_wrap(made[index]);
+}
+
+static PyObject *take_results(const call *c, vf_tensor **made) {
+  PyObject *tuple = PyStructSequence_New(c->overload->result_type);
+  for (int i = 0; i < c->overload->info->result_count; i++) {
+    if (tuple)
+      vfpy_set_or_clear(&tuple, i, take_result(c, made, i));
+    else
+      vf_release(made[i]);
+  }
+  return tuple;
+}
+
+static PyObject *run(const call *c) {
+  if (c->overload->info->list) {
+    vf_tensor_list list;
+    const vf_status status =
+        vf_op_call_list(c->overload->op, &list, c->values[SELF].tensor, c->values + 1);
+    return vfpy_ok(status) ? vfpy_wrap_list(&list) : NULL;
+  }
+  vf_tensor *made[VF_MAX_RESULTS] = {NULL};
+  PyThreadState *unlocked = vfpy_unlock(is_heavy(c));
+  const vf_status status = invoke(c, made);
+  vfpy_relock(unlocked);
+  if (!vfpy_ok(status)) return NULL;
+  if (c->overload->inplace) return Py_NewRef(c->given[SELF]);
+  return c->overload->result_type ? take_results(c, made) : take_result(c, made, 0);
+}
+
+static bool prepare(call *c, const vfpy_overload *overload, vfpy_arguments arguments) {
+  return match(c, overload, arguments) && convert(c);
+}
+
+/* If no overload fits, the error is that of the last one whose parameters at least matched. */
+static bool choose(call *c, const vfpy_overload *overloads, int count, vfpy_arguments arguments) {
+  const vfpy_overload *closest = &overloads[count - 1];
+  for (int i = 0; i < count; i++) {
+    if (match(c, &overloads[i], arguments)) {
+      if (convert(c)) return true;
+      closest = &overloads[i];
+    }
+    if (!PyErr_ExceptionMatches(vfpy_error_class(VF_ERR_ARGUMENT))) return false;
+    PyErr_Clear();
+  }
+  return prepare(c, closest, arguments);
+}
+
+PyObject *vfpy_call(const char *name, const vfpy_overload *overloads, int count,
+                    vfpy_arguments arguments) {
+  call c;
+  vfpy_open(&c.scope, name);
+  const bool ready =
+      count == 1 ? prepare(&c, overloads, arguments) : choose(&c, overloads, count, arguments);
+  return vfpy_close(&c.scope, ready ? run(&c) : NULL);
+}

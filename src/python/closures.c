@@ -1,0 +1,108 @@
+/* viewfold.Closure, and the functions that lead to one. */
+#include "python/binding.h"
+
+typedef struct closure {
+  PyObject base;
+  vf_closure *handle;
+} closure;
+
+static PyTypeObject *closure_type;
+
+static vf_closure *handle_of(PyObject *self) { return ((closure *)self)->handle; }
+
+static void free_closure(PyObject *self) {
+  vf_closure_release(handle_of(self));
+  vfpy_free_object(self);
+}
+
+static PyObject *replay(PyObject *self, PyObject *args, PyObject *kwargs) {
+  PyObject *given;
+  if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O:replay", (char *[]){"base", NULL}, &given))
+    return NULL;
+  vfpy_scope scope;
+  vf_tensor *base, *view;
+  vfpy_open(&scope, "replay");
+  if (!vfpy_to_tensor(&scope, "base", given, &base)) return vfpy_close(&scope, NULL);
+  return vfpy_close(&scope, vfpy_result(vf_replay(&view, handle_of(self), base), &view));
+}
+
+static PyObject *inverse(vfpy_scope *scope, PyObject *self, PyObject *const *given) {
+  vf_tensor *base, *values, *made;
+  vf_status status;
+  if (!vfpy_to_tensor(scope, "base", given[0], &base) ||
+      !vfpy_to_operand(scope, "values", given[1], base, &values))
+    return NULL;
+  VFPY_RUN(status, vf_replay_inverse(&made, handle_of(self), base, values), base);
+  return vfpy_result(status, &made);
+}
+VFPY_DEFINE(inverse, 2, "base", "values")
+
+static size_t format_closure(const void *handle, char *buffer, size_t capacity) {
+  return vf_closure_format(handle, buffer, capacity);
+}
+
+static PyObject *closure_str(PyObject *self) {
+  return vfpy_from_format(format_closure, handle_of(self));
+}
+
+static PyObject *closure_repr(PyObject *self) {
+  return PyUnicode_FromFormat("<viewfold.Closure %S>", self);
+}
+
+static PyObject *closure_of(vfpy_scope *scope, PyObject *Py_UNUSED(module),
+                            PyObject *const *given) {
+  vf_tensor *view;
+  vf_closure *handle;
+  if (!vfpy_to_tensor(scope, "view", given[0], &view) || !vfpy_ok(vf_closure_of(&handle, view)))
+    return NULL;
+  closure *self = PyObject_New(closure, closure_type);
+  if (self)
+    self->handle = handle;
+  else
+    vf_closure_release(handle);
+  return (PyObject *)self;
+}
+VFPY_DEFINE_AS(closure_of, "closure", 1, "view")
+
+/* Only a Tensor will do: an import would be gone, with its setting, when the call ends. */
+static PyObject *record_views(vfpy_scope *scope, PyObject *Py_UNUSED(module),
+                              PyObject *const *given) {
+  bool record = true;
+  if (!vfpy_is_tensor(given[0])) {
+    vfpy_refuse(scope, "base", given[0], "a Tensor");
+    return NULL;
+  }
+  if (given[1] != Py_None && !vfpy_to_bool(scope, "record", given[1], &record)) return NULL;
+  vfpy_wait_until_alone();
+  return vfpy_ok(vf_record_views(vfpy_handle(given[0]), record)) ? Py_NewRef(Py_None) : NULL;
+}
+VFPY_DEFINE(record_views, 1, "base", "record")
+
+static PyMethodDef methods[] = {
+    VFPY_ENTRY(inverse, "($self, base, values)",
+               "A copy of base in which the view's elements are values."),
+    {0}};
+
+static PyMethodDef functions[] = {
+    VFPY_ENTRY_AS(closure_of, "closure", "(view)",
+                  "The Closure that leads from a view's base to the view."),
+    VFPY_ENTRY(
+        record_views, "(base, record=True)",
+        "Makes later views of base record their steps, so that their closures replay on other shapes."),
+    {0}};
+
+bool vfpy_add_closures(PyObject *module) {
+  PyType_Slot slots[] = {
+      {Py_tp_doc,
+       "The way from a base to its view. Call it with another base to get the same view of that."},
+      {Py_tp_dealloc, free_closure},
+      {Py_tp_call, replay},
+      {Py_tp_str, closure_str},
+      {Py_tp_repr, closure_repr},
+      {Py_tp_methods, methods},
+      {0, NULL}};
+  PyType_Spec spec = {"viewfold.Closure", sizeof(closure), 0, VFPY_SEALED, slots};
+  closure_type = (PyTypeObject *)PyType_FromSpec(&spec);
+  return closure_type && PyModule_AddType(module, closure_type) == 0 &&
+         PyModule_AddFunctions(module, functions) == 0;
+}

@@ -1,0 +1,149 @@
+/* Python's side of DLPack: the capsules, and the methods that hand them over. */
+#include "python/binding.h"
+
+#include "io/dlpack_abi.h"
+
+/* A consumer renames a capsule to say that it now owns the contents. */
+#define PLAIN "dltensor"
+#define VERSIONED "dltensor_versioned"
+#define USED(name) "used_" name
+
+static PyObject *method_name, *no_arguments, *newest_version;
+
+/* ---- In ---- */
+
+static PyObject *consume(PyObject *capsule) {
+  const bool versioned = PyCapsule_IsValid(capsule, VERSIONED);
+  if (!versioned && !PyCapsule_IsValid(capsule, PLAIN)) {
+    vfpy_set_refusal("from_dlpack", "the capsule", capsule,
+                     "a DLPack capsule that is still unused");
+    return NULL;
+  }
+  void *managed = PyCapsule_GetPointer(capsule, versioned ? VERSIONED : PLAIN);
+  vf_tensor *made;
+  if (!vfpy_ok(versioned ? vf_from_dlpack_versioned(&made, managed)
+                         : vf_from_dlpack(&made, managed)))
+    return NULL;
+  PyCapsule_SetName(capsule, versioned ? USED(VERSIONED) : USED(PLAIN));
+  return vfpy_wrap(made);
+}
+
+/* A producer from before DLPack 1.0 answers max_version with a TypeError. */
+static PyObject *ask_for_capsule(PyObject *producer) {
+  PyObject *method = PyObject_GetAttr(producer, method_name);
+  if (!method) return NULL;
+  PyObject *capsule = PyObject_Call(method, no_arguments, newest_version);
+  if (!capsule && PyErr_ExceptionMatches(PyExc_TypeError)) {
+    PyErr_Clear();
+    capsule = PyObject_CallNoArgs(method);
+  }
+  Py_DECREF(method);
+  return capsule;
+}
+
+bool vfpy_speaks_dlpack(PyObject *object) {
+  return PyCapsule_CheckExact(object) || PyObject_HasAttr((PyObject *)Py_TYPE(object), method_name);
+}
+
+/* A capsule's destructor may run Python code, which must not find our exception pending. */
+static void drop_capsule(PyObject *capsule) {
+  PyObject *type, *value, *traceback;
+  PyErr_Fetch(&type, &value, &traceback);
+  Py_XDECREF(capsule);
+  PyErr_Restore(type, value, traceback);
+}
+
+PyObject *vfpy_import(PyObject *producer) {
+  if (PyCapsule_CheckExact(producer)) return consume(producer);
+  PyObject *capsule = ask_for_capsule(producer);
+  PyObject *tensor = capsule ? consume(capsule) : NULL;
+  drop_capsule(capsule);
+  return tensor;
+}
+
+/* ---- Out ---- */
+
+static void delete_plain(DLManagedTensor *managed) { managed->deleter(managed); }
+static void delete_versioned(DLManagedTensorVersioned *managed) { managed->deleter(managed); }
+
+static void free_capsule(PyObject *capsule) {
+  if (PyCapsule_IsValid(capsule, PLAIN)) delete_plain(PyCapsule_GetPointer(capsule, PLAIN));
+  if (PyCapsule_IsValid(capsule, VERSIONED))
+    delete_versioned(PyCapsule_GetPointer(capsule, VERSIONED));
+}
+
+static PyObject *export_plain(const vf_tensor *tensor) {
+  DLManagedTensor *managed;
+  if (!vfpy_ok(vf_to_dlpack(&managed, tensor))) return NULL;
+  PyObject *capsule = PyCapsule_New(managed, PLAIN, free_capsule);
+  if (!capsule) delete_plain(managed);
+  return capsule;
+}
+
+static PyObject *export_versioned(const vf_tensor *tensor, bool copied) {
+  DLManagedTensorVersioned *managed;
+  if (!vfpy_ok(vf_to_dlpack_versioned(&managed, tensor))) return NULL;
+  if (copied) managed->flags |= DLPACK_FLAG_BITMASK_IS_COPIED;
+  PyObject *capsule = PyCapsule_New(managed, VERSIONED, free_capsule);
+  if (!capsule) delete_versioned(managed);
+  return capsule;
+}
+
+/* Leaves `pair` as it is for None. */
+static bool to_pair(vfpy_scope *scope, const char *name, PyObject *object, int64_t pair[2]) {
+  vf_ints list;
+  if (object == Py_None) return true;
+  if (!vfpy_to_ints(scope, name, object, &list)) return false;
+  if (list.count != 2) return vfpy_refuse(scope, name, object, "a pair of integers");
+  memcpy(pair, list.items, 2 * sizeof *pair);
+  return true;
+}
+
+static bool copy_to_host(vfpy_scope *scope, vf_tensor **tensor) {
+  const vf_tensor *source = *tensor;
+  vf_status status;
+  VFPY_RUN(status,
+           vfpy_is_on_host(source) ? vf_clone(tensor, source)
+                                   : vf_to_backend(tensor, source, vfpy_host),
+           source);
+  return vfpy_hold(scope, vfpy_result(status, tensor));
+}
+
+/* The host has no streams, so there is nothing to wait for. */
+static PyObject *export(vfpy_scope *scope, PyObject *self, PyObject *const *given) {
+  PyObject *max_version = given[1], *dl_device = given[2], *copy = given[3];
+  vf_tensor *tensor = vfpy_handle(self);
+  int64_t version[2] = {0, 0}, device[2] = {kDLCPU, 0};
+  bool copied = false;
+  if (!to_pair(scope, "max_version", max_version, version) ||
+      !to_pair(scope, "dl_device", dl_device, device) ||
+      (copy != Py_None && !vfpy_to_bool(scope, "copy", copy, &copied)))
+    return NULL;
+  if (device[0] != kDLCPU || device[1] != 0)
+    return vfpy_raise(VF_ERR_UNSUPPORTED,
+                      "__dlpack__: dl_device is (%lld, %lld), but must be the host, (1, 0)",
+                      (long long)device[0], (long long)device[1]);
+  if (copied && !copy_to_host(scope, &tensor)) return NULL;
+  return version[0] >= 1 ? export_versioned(tensor, copied) : export_plain(tensor);
+}
+VFPY_DEFINE_AS(export, "__dlpack__", 0, "stream", "max_version", "dl_device", "copy")
+
+static PyObject *device_of(PyObject *self, PyObject *Py_UNUSED(ignored)) {
+  return Py_BuildValue("ii", vfpy_is_on_host(vfpy_handle(self)) ? kDLCPU : kDLExtDev, 0);
+}
+
+static PyMethodDef methods[] = {
+    VFPY_ENTRY_AS(export, "__dlpack__",
+                  "($self, stream=None, max_version=None, dl_device=None, copy=None)",
+                  "The tensor in a DLPack capsule, without its names."),
+    {"__dlpack_device__", device_of, METH_NOARGS,
+     "__dlpack_device__($self, /)\n--\n\nDLPack's device type and number."},
+    {0}};
+
+bool vfpy_add_dlpack(PyObject *Py_UNUSED(module)) {
+  return (method_name = PyUnicode_InternFromString("__dlpack__")) &&
+         (no_arguments = PyTuple_New(0)) &&
+         (newest_version =
+              Py_BuildValue("{N(ii)}", PyUnicode_InternFromString("max_version"), 1, 0)) &&
+         vfpy_extend_tensor(methods, NULL);
+}

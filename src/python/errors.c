@@ -1,0 +1,115 @@
+/* An exception class for each status. */
+#include "python/binding.h"
+
+#define STATUS_LIMIT (VF_ERR_BACKEND + 1)
+
+/* viewfold.Error stands at VF_OK. */
+static PyObject *classes[STATUS_LIMIT];
+
+typedef struct error_class {
+  const char *name, *doc;
+  PyObject *builtins[2];
+} error_class;
+
+static bool add_class(PyObject *module, vf_status status, const error_class *wanted) {
+  PyObject *const *builtins = wanted->builtins;
+  PyObject *bases =
+      status == VF_OK ? PyTuple_Pack(1, builtins[0])
+                      : PyTuple_Pack(builtins[1] ? 3 : 2, classes[VF_OK], builtins[0], builtins[1]);
+  if (!bases) return false;
+  classes[status] = PyErr_NewExceptionWithDoc(wanted->name, wanted->doc, bases, NULL);
+  Py_DECREF(bases);
+  return classes[status] &&
+         PyModule_AddObjectRef(module, strchr(wanted->name, '.') + 1, classes[status]) == 0;
+}
+
+/* DLPack's consumers expect a BufferError from an export that cannot be made. */
+bool vfpy_add_errors(PyObject *module) {
+  const error_class wanted[STATUS_LIMIT] = {
+      [VF_OK] = {"viewfold.Error", "The base of viewfold's errors.", {PyExc_Exception}},
+      [VF_ERR_AXIS] = {"viewfold.AxisError",
+                       "An axis is out of range or repeated.",
+                       {PyExc_IndexError, PyExc_ValueError}},
+      [VF_ERR_INDEX] = {"viewfold.OutOfRangeError",
+                        "An index is out of range.",
+                        {PyExc_IndexError}},
+      [VF_ERR_SHAPE] = {"viewfold.ShapeError", "A shape does not fit.", {PyExc_ValueError}},
+      [VF_ERR_DTYPE] = {"viewfold.DTypeError", "A dtype does not fit.", {PyExc_TypeError}},
+      [VF_ERR_NAME] = {"viewfold.DimensionNameError",
+                       "A name is invalid, unknown or in conflict.",
+                       {PyExc_ValueError}},
+      [VF_ERR_DIM_BIND] = {"viewfold.DimensionBindError",
+                           "A dim cannot be bound, or used while it is.",
+                           {PyExc_ValueError}},
+      [VF_ERR_DIM_MISMATCH] = {"viewfold.DimensionMismatchError",
+                               "A dim does not match the tensor.",
+                               {PyExc_ValueError}},
+      [VF_ERR_OVERLAP] = {"viewfold.OverlapError",
+                          "The target of a write overlaps itself.",
+                          {PyExc_ValueError}},
+      [VF_ERR_READONLY] = {"viewfold.ReadOnlyError",
+                           "The tensor is read-only.",
+                           {PyExc_ValueError, PyExc_BufferError}},
+      [VF_ERR_ARGUMENT] = {"viewfold.ArgumentError",
+                           "An argument is missing, or of the wrong type or value.",
+                           {PyExc_ValueError, PyExc_TypeError}},
+      [VF_ERR_UNSUPPORTED] = {"viewfold.UnsupportedError",
+                              "The back end or the device cannot do this.",
+                              {PyExc_NotImplementedError, PyExc_BufferError}},
+      [VF_ERR_NOMEM] = {"viewfold.OutOfMemoryError", "An allocation failed.", {PyExc_MemoryError}},
+      [VF_ERR_IO] = {"viewfold.FileError", "A file cannot be read or written.", {PyExc_OSError}},
+      [VF_ERR_FORMAT] = {"viewfold.FormatError",
+                         "A file's contents are not what they should be.",
+                         {PyExc_ValueError}},
+      [VF_ERR_BACKEND] = {"viewfold.BackendError", "A back end failed.", {PyExc_RuntimeError}},
+  };
+  for (int status = VF_OK; status < STATUS_LIMIT; status++)
+    if (!add_class(module, (vf_status)status, &wanted[status])) return false;
+  return true;
+}
+
+PyObject *vfpy_error_class(vf_status status) {
+  return classes[(unsigned)status < STATUS_LIMIT ? status : VF_OK];
+}
+
+/* A message may quote a path, or end within a character; "%s" replaces what is not UTF-8. */
+bool vfpy_ok(vf_status status) {
+  if (status != VF_OK) vfpy_raise(status, "%s", vf_last_error());
+  return status == VF_OK;
+}
+
+void *vfpy_raise(vf_status status, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  PyErr_FormatV(vfpy_error_class(status), format, arguments);
+  va_end(arguments);
+  return NULL;
+}
+
+/* Only plain values are shown: another object's repr may be long, slow or broken. */
+static PyObject *show(PyObject *value) {
+  if (value == Py_None || PyBool_Check(value) || PyFloat_CheckExact(value) ||
+      PyUnicode_CheckExact(value))
+    return PyUnicode_FromFormat("%.80R", value);
+  if (PyLong_CheckExact(value)) {
+    if (fabs(PyLong_AsDouble(value)) < 1e60 && !PyErr_Occurred()) return PyObject_Repr(value);
+    PyErr_Clear();
+    return PyUnicode_FromString("an integer of more than 60 digits");
+  }
+  PyObject *type = PyType_GetName(Py_TYPE(value));
+  PyObject *text = type ? PyUnicode_FromFormat("of type %U", type) : NULL;
+  Py_XDECREF(type);
+  return text;
+}
+
+void vfpy_set_refusal(const char *function, const char *name, PyObject *value, const char *wanted) {
+  /* An interrupt, or a failure in the caller's own __index__, says more than a refusal would. */
+  if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_TypeError) &&
+      !PyErr_ExceptionMatches(PyExc_ValueError) && !PyErr_ExceptionMatches(PyExc_OverflowError))
+    return;
+  PyErr_Clear();
+  PyObject *shown = show(value);
+  if (!shown) return;
+  vfpy_raise(VF_ERR_ARGUMENT, "%s: %s is %U, but must be %s", function, name, shown, wanted);
+  Py_DECREF(shown);
+}
