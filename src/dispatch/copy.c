@@ -51,6 +51,7 @@ vf_status vf_to_backend(vf_tensor **result, const vf_tensor *self, vf_backend *b
 }
 
 static vf_status copy_into(vf_tensor *self, const vf_tensor *source) {
+  VF_TRY(vf_check_same_backend(self, source, "source"));
   if (!vf_broadcasts_to(vf_all_sizes(source), vf_all_sizes(self)))
     return vf_error(VF_ERR_SHAPE, "source has shape %s, which does not broadcast to %s",
                     vf_show_ints(vf_all_sizes(source)).text, vf_show_ints(vf_all_sizes(self)).text);
