@@ -50,6 +50,7 @@ include src/dispatch/local.mk
 include src/closures/local.mk
 include src/io/local.mk
 include src/check/local.mk
+include src/conformance/local.mk
 include src/kernels/folds/local.mk
 include src/kernels/ordering/local.mk
 include src/kernels/indexing/local.mk
