@@ -31,6 +31,7 @@ EXTRA_DIST += tests/each_isa.sh
 # Programs that CI runs again under ThreadSanitizer.
 THREAD_TESTS =
 
+include tests/backends/local.mk
 include tests/folds/local.mk
 
 include tests/c/core.mk
