@@ -26,5 +26,6 @@ include src/local.mk
 include packaging/local.mk
 include tests/local.mk
 include examples/demo/local.mk
+include examples/opencl/local.mk
 
 .PHONY: $(PHONY_TARGETS)

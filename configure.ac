@@ -27,6 +27,8 @@ VF_FIND_DLPACK
 VF_FIND_PYTHON
 VF_FIND_GENERATOR
 VF_FIND_TEST_TOOLS
+PKG_CHECK_MODULES([OPENCL], [OpenCL], [have_opencl=yes], [have_opencl=no])
+AM_CONDITIONAL([HAVE_OPENCL], [test "$have_opencl" = yes])
 VF_INSTALLED_FILES
 
 AC_SUBST([GENERATOR_DIR], [$(cd "$srcdir/gen" && pwd)])
