@@ -27,5 +27,6 @@ include packaging/local.mk
 include tests/local.mk
 include examples/demo/local.mk
 include examples/opencl/local.mk
+include examples/embed/local.mk
 
 .PHONY: $(PHONY_TARGETS)

@@ -90,9 +90,9 @@ $(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%_kernels.h): $(srcdir)/generated
 stock_outputs = $(addprefix $(srcdir)/generated/viewfold/$1,.c .h _kernels.h)
 stock_missing = $(filter-out $(wildcard $(stock_outputs)),$(stock_outputs))
 INCOMPLETE_STAMPS = $(foreach name,$(STOCK_MODULES),$(if $(call stock_missing,$(name)),gen/$(name).stamp))
-$(INCOMPLETE_STAMPS): force-stock
-force-stock:
-PHONY_TARGETS += force-stock
+$(INCOMPLETE_STAMPS): force-generate
+force-generate:
+PHONY_TARGETS += force-generate
 
 PHONY_TARGETS += regenerate check-generated
 regenerate check-generated: bin/viewfold
