@@ -18,6 +18,7 @@ GENERATOR_FILES = \
   gen/viewfold/escapes.lua \
   gen/viewfold/files.lua \
   gen/viewfold/identifiers.lua \
+  gen/viewfold/import/entries.lua \
   gen/viewfold/import/gather.lua \
   gen/viewfold/import/parse.lua \
   gen/viewfold/import/spell.lua \

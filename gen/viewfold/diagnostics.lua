@@ -149,11 +149,12 @@ end
 
 --- Loads a library that only some commands need.
 ---@param name string
+---@param package string? that holds it, if that has another name
 ---@return table
-function diagnostics.require(name)
+function diagnostics.require(name, package)
   local ok, library = pcall(require, name)
   if not ok then
-    diagnostics.stop("this command needs the library %s for %s", name, _VERSION)
+    diagnostics.stop("this command needs the library %s for %s", package or name, _VERSION)
   end
   return library
 end

@@ -10,16 +10,16 @@ local WIDTH = 100
 ---@field indent integer where the innermost open bracket's contents begin
 ---@field open integer[] the columns of the brackets that are open there
 
---- The commas of a line of C that are inside brackets and outside string literals.
+--- The commas of a line of C that are outside string literals, up to the first past the width.
 ---@param line string
 ---@param open integer[] the columns of the brackets that are open where it begins
 ---@return Break[]
 local function find_breaks(line, open)
-  local breaks, stack, quoted, escaped = {}, { table.unpack(open) }, false, false
-  for at = 1, #line - 1 do
-    local c = line:sub(at, at)
+  local breaks, stack, quoted, escaped_at = {}, { table.unpack(open) }, false, 0
+  for at, c in line:gmatch('()([(){},"\\])') do
     if quoted then
-      quoted, escaped = escaped or c ~= '"', not escaped and c == "\\"
+      quoted = c ~= '"' or at == escaped_at
+      escaped_at = c == "\\" and at ~= escaped_at and at + 1 or 0
     elseif c == '"' then
       quoted = true
     elseif c == "(" or c == "{" then
@@ -28,8 +28,11 @@ local function find_breaks(line, open)
       stack[#stack] = nil
     elseif c == "," and line:sub(at + 1, at + 1) == " " then
       local indent = stack[#stack] or #line:match("^ *")
-      breaks[#breaks + 1] =
-        { at = at, depth = #stack, indent = indent, open = { table.unpack(stack) } }
+      local here = { table.unpack(stack) }
+      breaks[#breaks + 1] = { at = at, depth = #stack, indent = indent, open = here }
+      if at > WIDTH then
+        break
+      end
     end
   end
   return breaks
@@ -74,7 +77,7 @@ end
 function layout.tidy(text, file_name)
   local is_c, lines = file_name:find("%.[ch]$"), {}
   for raw in text:gmatch("([^\n]*)\n?") do
-    local line = raw:match("^.*%S") or ""
+    local line = raw:find("%s", -1) and (raw:match("^.*%S") or "") or raw
     if line ~= "" or (#lines > 0 and lines[#lines] ~= "") then
       lines[#lines + 1] = is_c and wrap(line) or line
     end

@@ -40,32 +40,35 @@ local function decode(text)
   return (text:gsub("\1(%x%x)", BYTES))
 end
 
---- The model as definitions. A table is a number, under which its fields are defined. A list's
---- fields are `count`, `1`, `2` and so on. True is 1; false and an empty list are empty.
+--- The model as definitions. A table is a number, and each of its fields is the macro NUMBER.FIELD.
+--- A list's fields are `count`, `1`, `2` and so on. True is 1; false and an empty list are empty.
 ---@param root table
 ---@return string
 function m4.definitions(root)
-  local lines, numbers, total = {}, {}, 0
-  local function define(value)
-    if type(value) ~= "table" then
-      return value == true and "1" or value and encode(tostring(value)) or ""
-    elseif numbers[value] or next(value) == nil then
-      return numbers[value] or ""
+  local lines, bodies, total = {}, { [true] = "1", [false] = "" }, 0
+  local function body_of(value)
+    if type(value) == "number" then
+      return encode(tostring(value))
+    elseif bodies[value] then
+      return bodies[value]
+    elseif type(value) == "string" then
+      bodies[value] = "<|" .. encode(value) .. "|>"
+    elseif next(value) == nil then
+      return ""
+    else
+      total = total + 1
+      local opening = "m4_define(" .. total .. "."
+      bodies[value] = "vfm_within(" .. total .. ",$@)"
+      for _, key in ipairs(tables.sorted_keys(value)) do
+        local body = body_of(value[key])
+        lines[#lines + 1] = opening .. key .. (body == "" and ")" or ",<|" .. body .. "|>)")
+      end
+      lines[#lines + 1] = value[1] ~= nil and opening .. "count," .. #value .. ")" or nil
     end
-    total = total + 1
-    local number = tostring(total)
-    numbers[value] = number
-    for _, key in ipairs(tables.sorted_keys(value)) do
-      local defined = define(value[key])
-      lines[#lines + 1] = ("m4_define(<|%s.%s|>,<|%s|>)"):format(number, key, defined)
-    end
-    if value[1] ~= nil then
-      lines[#lines + 1] = ("m4_define(<|%s.count|>,%d)"):format(number, #value)
-    end
-    return number
+    return bodies[value]
   end
-  define(root)
-  return table.concat(lines, "\n") .. "\n"
+  body_of(root)
+  return table.concat(lines)
 end
 
 ---@param word string
@@ -79,7 +82,7 @@ end
 local function run(inputs)
   local program = os.getenv("VIEWFOLD_M4") or "m4"
   return files.with_temporary("", function(errors)
-    local command = ("%s %s -- %s </dev/null 2>%s"):format(
+    local command = ("LC_ALL=C %s %s -- %s </dev/null 2>%s"):format(
       shell_quote(program),
       OPTIONS,
       table.concat(tables.map(inputs, shell_quote), " "),
@@ -88,26 +91,50 @@ local function run(inputs)
     local pipe = assert(io.popen(command))
     local output = pipe:read("a")
     if not pipe:close() then
-      diagnostics.stop("%s failed:\n%s", program, (files.read(errors) or ""):gsub("%s+$", ""))
+      local complaint = (files.read(errors) or ""):gsub("%s+$", "")
+      complaint = complaint:gsub("undefined macro `%d*%.(.-)'", "there is no field %1 here")
+      diagnostics.stop("%s failed:\n%s", program, complaint)
     end
     return output
   end)
 end
 
---- vfm_escape leaves \2, the escape's name, a colon, the text and \3.
----@param line string
+--- Decodes m4's output. There, vfm_escape leaves \2, the escape's name, a colon, the text and \3.
+---@param output string
 ---@return string
-local function apply_escapes(line)
-  local done = ""
-  for before, name, text in (line .. "\2:\3"):gmatch("([^\2]*)\2([%w_]*):([^\3]*)\3") do
-    done = done .. decode(before)
-    if name ~= "" then
-      local escape = escapes[name]
-        or diagnostics.stop("a template asks for the unknown escape %s", name)
-      done = done .. escape(decode(text), #done - (done:match("^.*()\n") or 0))
+local function restore(output)
+  local pieces, column = {}, 0
+  local function add(text)
+    local line_start = text:match("^.*\n()")
+    pieces[#pieces + 1], column = text, line_start and #text + 1 - line_start or column + #text
+  end
+  local from = 1
+  while true do
+    local opening = output:find("\2", from, true)
+    add(decode(output:sub(from, opening and opening - 1)))
+    if not opening then
+      return table.concat(pieces)
+    end
+    local name, text, after = output:match("^([%w_]*):([^\2\3]*)\3()", opening + 1)
+    if not escapes[name] then
+      diagnostics.stop("a template nests its escapes, or asks for an unknown one")
+    end
+    add(escapes[name](decode((text:gsub("\r\n", "\n"))), column))
+    from = after
+  end
+end
+
+--- The first word that has a macro's prefix. Users' text is still encoded, so it has none.
+---@param output string
+---@return string?
+local function find_leftover(output)
+  for _, prefix in ipairs({ "vfm_", "m4_" }) do
+    local first = output:find(prefix, 1, true)
+    local word = first and output:match("%f[%w_]" .. prefix .. "[%w_]*", first)
+    if word then
+      return word
     end
   end
-  return done
 end
 
 --- Expands a template. m4 ends with status 0 after most mistakes, so its output is checked too.
@@ -116,23 +143,15 @@ end
 ---@param file_name string of the output
 ---@return string
 function m4.expand(inputs, template, file_name)
-  local output, ends = run(inputs):gsub(END_MARK .. "\n?$", "")
-  if ends == 0 then
+  local output = run(inputs)
+  local ending = output:find(END_MARK, -2, true)
+  if not ending then
     diagnostics.stop("%s: the output stops early: is a diversion or a quote left open?", template)
+  elseif find_leftover(output) then
+    diagnostics.stop("%s: the macro %s is not defined", template, find_leftover(output))
   end
-  local leftover = output:match("%f[%w_]vfm_[%w_]*") or output:match("%f[%w_]m4_[%w_]*")
-  if leftover then
-    diagnostics.stop("%s: the macro %s is not defined", template, leftover)
-  end
-  -- An escape may span lines of the template, and must be on one to know its column.
-  output = output:gsub("^\239\187\191", ""):gsub("\2[^\3]*\3", function(escaped)
-    return escaped:gsub("\r?\n", CODES["\n"])
-  end)
-  local lines = {}
-  for line in output:gmatch("[^\n]*\n?") do
-    lines[#lines + 1] = line:find("\2", 1, true) and apply_escapes(line) or decode(line)
-  end
-  return layout.tidy(table.concat(lines), file_name)
+  local start = output:match("^\239\187\191()") or 1
+  return layout.tidy(restore(output:sub(start, ending - 1)), file_name)
 end
 
 return m4

@@ -46,6 +46,52 @@ end
 ---@field name string of the file
 ---@field content string
 
+---@class Job
+---@field name string of the file
+---@field template string
+---@field macros string[] the files that define macros for it
+
+---@param folders string[]
+---@param target string
+---@param module_name string
+---@return Job[]
+local function plan_target(folders, target, module_name)
+  local found, macros, jobs = find_templates(folders, target), {}, {}
+  for _, name in ipairs(tables.sorted_keys(found)) do
+    local ending = name:match("^NAME(.*)%.m4$")
+    if ending then
+      jobs[#jobs + 1] = { name = module_name .. ending, template = found[name], macros = macros }
+    else
+      macros[#macros + 1] = found[name]
+    end
+  end
+  if #jobs == 0 then
+    refuse_target(folders, target)
+  end
+  return jobs
+end
+
+---@param root table what vfm_module reads
+---@param jobs Job[]
+---@param stock string the folder of the stock templates
+---@return Rendered[] outputs
+---@return string[] templates every file that m4 read
+local function run_jobs(root, jobs, stock)
+  local library, used = stock .. "/library.m4", {}
+  local outputs = files.with_temporary(m4.definitions(root), function(definitions)
+    return tables.map(jobs, function(job)
+      local framed = { stock .. "/begin.m4", job.template, stock .. "/end.m4" }
+      local own = tables.join(job.macros, framed)
+      for _, path in ipairs(own) do
+        used[path] = true
+      end
+      local inputs = tables.join({ library, definitions }, own)
+      return { name = job.name, content = m4.expand(inputs, job.template, job.name) }
+    end)
+  end)
+  return outputs, tables.join({ library }, tables.sorted_keys(used))
+end
+
 ---@param model table
 ---@param targets string[]
 ---@param own string[] the user's template folders
@@ -53,43 +99,21 @@ end
 ---@return Rendered[] outputs
 ---@return string[] templates every file that m4 read
 function render.targets(model, targets, own, stock)
-  local folders = { table.unpack(own) }
-  folders[#folders + 1] = stock
+  local folders, jobs, makers = tables.join(own, { stock }), {}, {}
   for _, folder in ipairs(folders) do
     if lfs.attributes(folder, "mode") ~= "directory" then
       diagnostics.stop("the template folder %s does not exist", folder)
     end
   end
-  local library, opening, closing = stock .. "/library.m4", stock .. "/begin.m4", stock .. "/end.m4"
-  local outputs, used = {}, { library, opening, closing }
-  files.with_temporary(m4.definitions(model), function(definitions)
-    for _, target in ipairs(targets) do
-      local found, macros, makers = find_templates(folders, target), { library, definitions }, {}
-      for _, name in ipairs(tables.sorted_keys(found)) do
-        used[#used + 1] = found[name]
-        table.insert(
-          name:find("^NAME") and makers or macros,
-          name:find("^NAME") and name or found[name]
-        )
+  for _, target in ipairs(targets) do
+    for _, job in ipairs(plan_target(folders, target, model.name)) do
+      if makers[job.name] then
+        diagnostics.stop("the targets %s and %s both write %s", makers[job.name], target, job.name)
       end
-      if #makers == 0 then
-        refuse_target(folders, target)
-      end
-      for _, name in ipairs(makers) do
-        local inputs = table.move(
-          { opening, found[name], closing },
-          1,
-          3,
-          #macros + 1,
-          { table.unpack(macros) }
-        )
-        local file_name = model.name .. name:match("^NAME(.*)%.m4$")
-        outputs[#outputs + 1] =
-          { name = file_name, content = m4.expand(inputs, found[name], file_name) }
-      end
+      jobs[#jobs + 1], makers[job.name] = job, target
     end
-  end)
-  return outputs, used
+  end
+  return run_jobs(model, jobs, stock)
 end
 
 --- Expands one stock template that belongs to no target.

@@ -2,21 +2,26 @@
 
 local tables = {}
 
+---@param a any
+---@param b any
+---@return boolean
+local function precedes(a, b)
+  if type(a) ~= type(b) then
+    return type(a) < type(b)
+  elseif type(a) == "boolean" then
+    return b and not a
+  end
+  return (type(a) == "number" or type(a) == "string") and a < b
+end
+
 ---@param t table
 ---@return any[] keys sorted by type and then by value, so that no output depends on hash order
 function tables.sorted_keys(t)
-  local keys = {}
+  local keys, all_strings = {}, true
   for key in pairs(t) do
-    keys[#keys + 1] = key
+    keys[#keys + 1], all_strings = key, all_strings and type(key) == "string"
   end
-  table.sort(keys, function(a, b)
-    if type(a) ~= type(b) then
-      return type(a) < type(b)
-    elseif type(a) == "boolean" then
-      return b and not a
-    end
-    return (type(a) == "number" or type(a) == "string") and a < b
-  end)
+  table.sort(keys, not all_strings and precedes or nil)
   return keys
 end
 

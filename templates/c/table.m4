@@ -4,10 +4,10 @@ An op's entry in the table: what the engine and the bindings know about it.
 vfm_line(CONDITION, NAME, VALUE)  a line ".NAME = VALUE,", if the condition holds
 vfm_more(CONDITION, NAME, VALUE)  the same within an element of an array
 |>
-m4_define(<|vfm_more|>, <|vfm_if(<|$1|>, <|,
-     .$2 = $3|>)|>)
-m4_define(<|vfm_line|>, <|vfm_if(<|$1|>, <|
-    .$2 = $3,|>)|>)
+m4_define(<|vfm_more|>, <|m4_ifelse($1,,,<|,
+     .$2 = $3|>)<||>|>)
+m4_define(<|vfm_line|>, <|m4_ifelse($1,,,<|
+    .$2 = $3,|>)<||>|>)
 
 <|
 vfm_scalar(CONSTANT)  the initialiser of a vf_scalar

@@ -1,52 +1,13 @@
 -- viewfold import
 
 local diagnostics = require("viewfold.diagnostics")
+local entries = require("viewfold.import.entries")
 local files = require("viewfold.files")
 local gather = require("viewfold.import.gather")
-local parse = require("viewfold.import.parse")
 local spell = require("viewfold.import.spell")
 local tables = require("viewfold.tables")
 
 local PREFIX = "aten"
-
----@param path string
----@param report Report
----@return table[] entries
-local function read_entries(path, report)
-  local text, reason = files.read_input(path)
-  if not text then
-    report:add({ file = path }, "%s", reason)
-    return {}
-  end
-  local ok, entries = pcall(diagnostics.require("lyaml").load, text)
-  if not ok then
-    local line, problem = tostring(entries):match("^(%d+):%d+: ([^\n]*)")
-    report:add({ file = path, line = tonumber(line) }, "it is not YAML: %s", problem or entries)
-  elseif not tables.is_list(entries) or #entries == 0 then
-    report:add({ file = path }, 'expected a list of entries that begin with "- func:"')
-  else
-    return entries
-  end
-  return {}
-end
-
----@param path string
----@return TorchSchema[]
-local function read_schemas(path)
-  local report = diagnostics.report()
-  local schemas = tables.map(read_entries(path, report), function(entry, number)
-    local func = type(entry) == "table" and entry.func
-    local schema = type(func) == "string" and parse.schema(func)
-    if type(func) ~= "string" then
-      report:add({ file = path }, "entry %d has no func", number)
-    elseif not schema then
-      report:add({ file = path }, "entry %d is no schema: %s", number, diagnostics.show(func))
-    end
-    return schema
-  end)
-  report:stop_if_any()
-  return schemas
-end
 
 --- "max" asks for all of its overloads and its in-place forms, and "max.dim" for one and its own.
 ---@param schema TorchSchema
@@ -108,7 +69,7 @@ local function list_skipped(schemas, reasons)
 end
 
 local SUMMARY = [[
-viewfold: imported %d of %d entries, as %d descriptions; each TODO in them marks a guess
+viewfold: imported %d of %d entries (descriptions: %d); each TODO marks a guess
 viewfold: warning: an empty list of axes reduces nothing here, where PyTorch reduces everything
 ]]
 
@@ -121,7 +82,7 @@ return {
     parser:option("-o --output", "The file to write (default: standard output)."):argname("OPS.lua")
   end,
   run = function(options)
-    local all, words = read_schemas(options.file), tables.words(options.ops)
+    local all, words = entries.schemas(options.file), tables.words(options.ops)
     local schemas = tables.filter(all, function(schema)
       return #words == 0 or tables.filter(words, function(word)
         return answers_to(schema, word)

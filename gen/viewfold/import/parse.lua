@@ -43,11 +43,11 @@ end
 ---@param text string
 ---@return TorchValue?
 local function read_value(text)
-  local head, default = text:match("^([^=]-) ?= ?(.*)$")
-  head = head or text
-  local alias = head:match("%b()")
-  local base, suffix, name = head:gsub("%b()", ""):match("^([%w_]+)([][%d? ]*)([%w_]*)$")
-  if not base then
+  local head, default = text:match("^([^=]*)= ?(.*)$")
+  local base, rest = (head or text):match("^([%w_]+)(.*)$")
+  local alias = base and rest:match("^%b()") or ""
+  local suffix, name = (rest or ""):match("^([][%d? ]*)([%w_]*) ?$", #alias + 1)
+  if not (base and suffix) then
     return nil
   end
   local marks, optional = suffix:gsub("[%d ]", ""):gsub("%?$", "")
@@ -55,25 +55,29 @@ local function read_value(text)
     type = base .. marks,
     length = math.tointeger(tonumber(suffix:match("%d+") or "")),
     optional = optional > 0,
-    aliases = alias ~= nil,
-    written = (alias or ""):find("!") ~= nil,
+    aliases = alias ~= "",
+    written = alias:find("!") ~= nil,
     name = name,
     default = default,
   }
 end
+
+--- Most arguments are spelled the same in many schemas, which share the value.
+---@type table<string, TorchValue?>
+local known_values = {}
 
 ---@param text string
 ---@return TorchValue[]?
 local function read_values(text)
   local values = {}
   for _, item in ipairs(split(text)) do
-    local trimmed = item:match("^ ?(.-) ?$")
+    local trimmed = item:match("^ ?(.*[^ ])") or ""
     if trimmed ~= "*" and trimmed ~= "" then
-      local value = read_value(trimmed)
-      if not value then
+      known_values[trimmed] = known_values[trimmed] or read_value(trimmed)
+      if not known_values[trimmed] then
         return nil
       end
-      values[#values + 1] = value
+      values[#values + 1] = known_values[trimmed]
     end
   end
   return values
@@ -82,7 +86,7 @@ end
 ---@param func string an entry's `func`
 ---@return TorchSchema? schema nil if it is malformed
 function parse.schema(func)
-  local text = func:gsub("[%s%c]+", " "):match("^ ?(.-) ?$")
+  local text = func:gsub("[%s%c]+", " "):match("^ ?(.*[^ ])") or ""
   local name, inputs, outputs = text:match("^([%w_:.]+) ?%((.*)%) ?%-> ?(.+)$")
   local arguments = name and read_values(inputs)
   local results = name and read_values(outputs:match("^%((.*)%)$") or outputs)
