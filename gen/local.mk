@@ -45,14 +45,17 @@ GENERATOR_FILES = \
   templates/c/closure.m4 \
   templates/c/kernels.m4 \
   templates/c/native.m4 \
-  templates/c/signatures.m4 \
   templates/c/table.m4 \
   templates/c/wrappers.m4 \
   templates/commands/scaffold/header.m4 \
   templates/commands/scaffold/skeletons.m4 \
   templates/commands/scaffold/source.m4 \
+  templates/docs/NAME.md.m4 \
+  templates/docs/entry.m4 \
   templates/end.m4 \
-  templates/library.m4
+  templates/library.m4 \
+  templates/signatures.m4 \
+  templates/tests/NAME_test.c.m4
 
 STOCK_DESCRIPTIONS = $(STOCK_MODULES:%=gen/ops/%.lua)
 
@@ -77,9 +80,11 @@ STOCK_STAMPS = $(STOCK_MODULES:%=gen/%.stamp)
 BUILT_SOURCES += $(STOCK_STAMPS)
 CLEANFILES += $(STOCK_STAMPS)
 GENERATE_STOCK = bin/viewfold generate -o $(srcdir)/generated/viewfold
+GENERATE_REFERENCE = bin/viewfold generate -o $(srcdir)/docs/reference --target docs
 
 $(STOCK_STAMPS): gen/%.stamp: gen/ops/%.lua $(GENERATOR_FILES) | bin/viewfold
-	$(AM_V_GEN)$(GENERATE_STOCK) $(srcdir)/gen/ops/$*.lua --stamp $@
+	$(AM_V_GEN)$(GENERATE_REFERENCE) $(srcdir)/gen/ops/$*.lua
+	$(AM_V_at)$(GENERATE_STOCK) $(srcdir)/gen/ops/$*.lua --stamp $@
 
 # An output that did not change keeps its date, so the stamp stands for the run. These rules need a
 # recipe, or make would not look at the outputs again.
@@ -88,7 +93,7 @@ $(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%.h): $(srcdir)/generated/viewfol
 $(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%_kernels.h): $(srcdir)/generated/viewfold/%_kernels.h: gen/%.stamp ;
 
 # A module that has lost an output is generated again, whatever its stamp says.
-stock_outputs = $(addprefix $(srcdir)/generated/viewfold/$1,.c .h _kernels.h)
+stock_outputs = $(addprefix $(srcdir)/generated/viewfold/$1,.c .h _kernels.h) $(srcdir)/docs/reference/$1.md
 stock_missing = $(filter-out $(wildcard $(stock_outputs)),$(stock_outputs))
 INCOMPLETE_STAMPS = $(foreach name,$(STOCK_MODULES),$(if $(call stock_missing,$(name)),gen/$(name).stamp))
 $(INCOMPLETE_STAMPS): force-generate
@@ -98,6 +103,7 @@ PHONY_TARGETS += force-generate
 PHONY_TARGETS += regenerate check-generated
 regenerate check-generated: bin/viewfold
 	$(AM_V_GEN)for module in $(STOCK_MODULES); do \
-	  $(GENERATE_STOCK) $(srcdir)/gen/ops/$$module.lua $$(test $@ = regenerate || echo --check) || exit; \
+	  set -- $(srcdir)/gen/ops/$$module.lua $$(test $@ = regenerate || echo --check); \
+	  $(GENERATE_STOCK) "$$@" && $(GENERATE_REFERENCE) "$$@" || exit; \
 	done
 endif

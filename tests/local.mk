@@ -38,3 +38,4 @@ include tests/c/core.mk
 include tests/surface/local.mk
 include tests/downstream/local.mk
 include tests/ordering/local.mk
+include tests/laws/local.mk

@@ -70,14 +70,17 @@ local function wrap(line)
   return table.concat(pieces, "\n")
 end
 
---- Trims line ends and runs of blank lines and, in a C file, wraps long lines at their commas.
+--- Trims line ends and runs of blank lines and wraps long lines of C at their commas.
 ---@param text string
 ---@param file_name string
 ---@return string
 function layout.tidy(text, file_name)
-  local is_c, lines = file_name:find("%.[ch]$"), {}
+  local is_c, is_markdown, lines = file_name:find("%.[ch]$") ~= nil, file_name:find("%.md$"), {}
   for raw in text:gmatch("([^\n]*)\n?") do
     local line = raw:find("%s", -1) and (raw:match("^.*%S") or "") or raw
+    if is_markdown and line:find("^```") then
+      is_c = line == "```c"
+    end
     if line ~= "" or (#lines > 0 and lines[#lines] ~= "") then
       lines[#lines + 1] = is_c and wrap(line) or line
     end

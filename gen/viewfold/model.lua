@@ -149,17 +149,36 @@ local function signature_of(op)
   )
 end
 
---- A doc's paragraphs, each on one line.
 ---@param doc string
----@return string
-local function tidy(doc)
+---@return {text: string}[] paragraphs each on one line
+local function paragraphs_of(doc)
   local paragraphs = {}
   for paragraph in (doc:gsub("\r\n?", "\n") .. "\n\n"):gmatch("(.-)\n%s*\n") do
-    paragraphs[#paragraphs + 1] = paragraph:find("%S")
-        and paragraph:gsub("%s+", " "):match("^ ?(.-) ?$")
-      or nil
+    local text = paragraph:gsub("%s+", " "):match("^ ?(.*[^ ])")
+    paragraphs[#paragraphs + 1] = text and { text = text }
   end
-  return table.concat(paragraphs, "\n\n")
+  return paragraphs
+end
+
+--- What a generated suite can ask of an op, whatever it computes.
+---@param op Description
+---@return {name: string}[]
+local function laws_of(op)
+  local axes = tables.filter(op.params, function(param)
+    return param.type:find("^dim")
+  end)
+  local computes = op.word ~= "view"
+  local applies = {
+    strides = not op.relative_to_storage,
+    axes = #axes > 0,
+    backends = true,
+    threads = computes,
+    out = computes,
+    replay = not computes,
+  }
+  return tables.map({ "strides", "axes", "backends", "threads", "out", "replay" }, function(name)
+    return applies[name] and (computes or op.geometry) and { name = name }
+  end)
 end
 
 -- The fields that reach the model as they are.
@@ -173,10 +192,13 @@ local FLAGS = tables.set([[
 ---@param op Description
 ---@return table
 local function model_op(prefix, op)
+  local paragraphs = paragraphs_of(op.doc)
   local record = {
     name = op.name,
     id = op.id,
-    doc = tidy(op.doc),
+    doc = table.concat(tables.pluck(paragraphs, "text"), "\n\n"),
+    paragraphs = paragraphs,
+    laws = laws_of(op),
     signature = signature_of(op),
     kernel = op.kernel,
     kind_enumerator = "VF_OP_" .. op.kernel:upper(),
@@ -186,6 +208,7 @@ local function model_op(prefix, op)
     self = {
       name = op.self.name,
       c_name = op.self.c_name,
+      dtype = op.self.dtype or false,
       dtype_enumerator = enumerator_of(op.self.dtype),
     },
     length_enumerator = op.length_rule and "VF_LENGTH_" .. op.length_rule:upper() or false,

@@ -77,7 +77,7 @@ end
 ---@return Rendered[] outputs
 ---@return string[] templates every file that m4 read
 local function run_jobs(root, jobs, stock)
-  local library, used = stock .. "/library.m4", {}
+  local shared, used = { stock .. "/library.m4", stock .. "/signatures.m4" }, {}
   local outputs = files.with_temporary(m4.definitions(root), function(definitions)
     return tables.map(jobs, function(job)
       local framed = { stock .. "/begin.m4", job.template, stock .. "/end.m4" }
@@ -85,11 +85,11 @@ local function run_jobs(root, jobs, stock)
       for _, path in ipairs(own) do
         used[path] = true
       end
-      local inputs = tables.join({ library, definitions }, own)
+      local inputs = tables.join(shared, { definitions }, own)
       return { name = job.name, content = m4.expand(inputs, job.template, job.name) }
     end)
   end)
-  return outputs, tables.join({ library }, tables.sorted_keys(used))
+  return outputs, tables.join(shared, tables.sorted_keys(used))
 end
 
 ---@param model table
@@ -127,13 +127,9 @@ function render.template(root, macros, template, stock, file_name)
   local function in_stock(name)
     return stock .. "/" .. name
   end
-  return files.with_temporary(m4.definitions(root), function(definitions)
-    local inputs = { in_stock("library.m4"), definitions }
-    for _, names in ipairs({ macros, { "begin.m4", template, "end.m4" } }) do
-      table.move(tables.map(names, in_stock), 1, #names, #inputs + 1, inputs)
-    end
-    return m4.expand(inputs, in_stock(template), file_name)
-  end)
+  local job =
+    { name = file_name, template = in_stock(template), macros = tables.map(macros, in_stock) }
+  return run_jobs(root, { job }, stock)[1].content
 end
 
 return render

@@ -28,39 +28,42 @@ static int64_t product(const vf_shape *shape) {
   return numel;
 }
 
-static void guess_shape(vf_shape *shape, vf_random *r, bool large) {
+static void guess_shape(vf_shape *shape, vf_random *r, vf_scale scale) {
   static const int ranks[] = {0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4};
   static const int64_t sizes[] = {1, 1, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 17, 33, 70};
   do {
     shape->rank = ranks[vf_random_below(r, VF_COUNT(ranks))];
     for (int i = 0; i < shape->rank; i++)
-      shape->items[i] = !large && vf_one_in(r, 40) ? 0 : sizes[vf_random_below(r, VF_COUNT(sizes))];
-  } while (product(shape) > SMALL || (large && shape->rank == 0));
-  if (large) shape->items[vf_random_below(r, shape->rank)] *= LARGE / product(shape) + 1;
+      shape->items[i] = sizes[vf_random_below(r, VF_COUNT(sizes))];
+  } while (product(shape) > SMALL || (scale != VF_SCALE_SMALL && shape->rank == 0));
+  if (scale == VF_SCALE_SMALL) return;
+  const int64_t factor = scale == VF_SCALE_LARGE ? LARGE / product(shape) + 1 : 0;
+  shape->items[vf_random_below(r, shape->rank)] *= factor;
 }
 
 static vf_dtype any_dtype(vf_random *r) {
   return (vf_dtype)vf_random_between(r, VF_BOOL, VF_FLOAT64);
 }
 
-static void choose_theme(theme *t, const vf_op *op, bool large) {
+static void choose_theme(theme *t, const vf_op *op, vf_scale scale) {
   const bool listed = op->kernel_count > 0 && !vf_one_in(t->r, 3);
   t->dtype = listed ? op->kernels[vf_random_below(t->r, op->kernel_count)].dtype : any_dtype(t->r);
-  guess_shape(&t->shape, t->r, large);
+  guess_shape(&t->shape, t->r, scale);
   t->axis = vf_random_below(t->r, t->shape.rank);
   t->size = t->shape.rank > 0 ? t->shape.items[t->axis] : 1;
   t->length = vf_one_in(t->r, 2) ? t->size : vf_random_between(t->r, 1, 4);
   t->count = vf_one_in(t->r, 2) ? t->shape.rank : vf_random_below(t->r, t->shape.rank + 1);
 }
 
-/* Whole numbers in [low, high], times `unit`. */
+/* Whole numbers in [low, high], times `unit`. NaNs are few, or they would hide the rest. */
 static vf_status fill(vf_tensor *tensor, vf_random *r, int64_t low, int64_t high, double unit) {
-  const bool nans = vf_is_float(vf_dtype_of(tensor)) && vf_one_in(r, 8);
+  const int nans = vf_is_float(vf_dtype_of(tensor)) && vf_one_in(r, 8) ? 2 : 0;
   vf_tensor *numbers;
   VF_TRY(vf_empty(&numbers, VF_FLOAT64, vf_sizes(tensor)));
   double *items = vf_data(numbers);
-  for (int64_t i = vf_numel(numbers); i-- > 0;)
-    items[i] = nans && vf_one_in(r, 16) ? NAN : (double)vf_random_between(r, low, high) * unit;
+  const int64_t count = vf_numel(numbers);
+  for (int64_t i = 0; i < count; i++) items[i] = (double)vf_random_between(r, low, high) * unit;
+  for (int i = 0; i < nans && count > 0; i++) items[vf_random_between(r, 0, count - 1)] = NAN;
   const vf_status status = vf_copy_(tensor, numbers);
   vf_release(numbers);
   return status;
@@ -192,10 +195,10 @@ static vf_status guess_argument(vf_sample *sample, int index, theme *t) {
   return VF_OK;
 }
 
-vf_status vf_guess_call(vf_sample *sample, vf_random *r, bool large) {
+vf_status vf_guess_call(vf_sample *sample, vf_random *r, vf_scale scale) {
   const vf_op *op = sample->op;
   theme t = {.r = r};
-  choose_theme(&t, op, large);
+  choose_theme(&t, op, scale);
   VF_TRY(make_tensor(&sample->self, &t, op->info.self_dtype, &t.shape));
   for (int i = 0; i < op->info.param_count; i++) VF_TRY(guess_argument(sample, i, &t));
   return VF_OK;

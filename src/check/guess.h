@@ -6,9 +6,11 @@
 
 #include "check/random.h"
 
+typedef enum vf_scale { VF_SCALE_EMPTY, VF_SCALE_SMALL, VF_SCALE_LARGE } vf_scale;
+
 /* Fills in self and the arguments of a sample that has only its op. The op may well refuse them.
  * The caller releases the sample, also after a failure. */
-vf_status vf_guess_call(vf_sample *sample, vf_random *r, bool large);
+vf_status vf_guess_call(vf_sample *sample, vf_random *r, vf_scale scale);
 
 /* Gives a row-major host tensor new elements. */
 vf_status vf_guess_elements(vf_tensor *tensor, vf_random *r);

@@ -8,7 +8,7 @@
 #include "check/guess.h"
 #include "engine/plan.h"
 
-enum { SMALL_ATTEMPTS = 3000, LARGE_ATTEMPTS = 100 };
+enum { SMALL_ATTEMPTS = 3000, LARGE_ATTEMPTS = 100, EMPTY_ATTEMPTS = 30 };
 
 static bool is_tensor(const vf_sample *sample, int index) {
   return sample->op->params[index].info.type == VF_TYPE_TENSOR;
@@ -46,9 +46,9 @@ static VF_NOINLINE vf_status check_result_size(const vf_sample *sample) {
   return vf_error(VF_ERR_SHAPE, "the result is too large for a test");
 }
 
-static vf_status attempt(vf_sample *sample, vf_random *r, bool large) {
+static vf_status attempt(vf_sample *sample, vf_random *r, vf_scale scale) {
   vf_tensor_list results;
-  VF_TRY(vf_guess_call(sample, r, large));
+  VF_TRY(vf_guess_call(sample, r, scale));
   if (sample->op->info.kind != VF_OP_VIEW) VF_TRY(check_result_size(sample));
   VF_TRY(vf_run_sample(&results, sample));
   vf_list_release(&results);
@@ -68,8 +68,11 @@ vf_status vf_engine_sample(vf_sample *sample, const vf_op *op, uint64_t seed, bo
   sample->op = op;
   vf_status failure = VF_ERR_ARGUMENT;
   char reason[VF_MESSAGE_BYTES / 2] = "";
-  for (int left = large ? LARGE_ATTEMPTS : SMALL_ATTEMPTS; left > 0; left--) {
-    const vf_status status = attempt(sample, &r, large);
+  /* Decided once, or an op that refuses most calls would get mostly empty ones. */
+  const int empty = !large && vf_one_in(&r, 12) ? EMPTY_ATTEMPTS : 0;
+  const vf_scale scale = large ? VF_SCALE_LARGE : VF_SCALE_SMALL;
+  for (int i = 0; i < (large ? LARGE_ATTEMPTS : SMALL_ATTEMPTS); i++) {
+    const vf_status status = attempt(sample, &r, i < empty ? VF_SCALE_EMPTY : scale);
     if (status != VF_OK) vf_engine_release_sample(sample);
     if (status == VF_OK || status == VF_ERR_NOMEM) return status;
     if (failure != VF_ERR_ARGUMENT) continue;

@@ -32,7 +32,7 @@ end
 ---@param stock string the folder of the stock templates
 ---@return string
 local function expand(template, root, stock)
-  local macros = { "c/signatures.m4", "commands/scaffold/skeletons.m4" }
+  local macros = { "commands/scaffold/skeletons.m4" }
   local path = "commands/scaffold/" .. template .. ".m4"
   return render.template(root, macros, path, stock, "skeleton.c")
 end

@@ -1,0 +1,35 @@
+#!/bin/sh
+# The generated suite finds each planted bug by the law that it breaks, and passes the sound ops.
+set -eu
+unset VIEWFOLD_TEST_SEED
+
+# expect VERDICT TESTS [MESSAGE]
+expect() {
+  status=0
+  output=$("${top_builddir:?}/tests/laws/planted" "$2" 2>&1) || status=$?
+  verdict=passes
+  case $output in *SKIPPED*) verdict=skips ;; esac
+  [ "$status" = 0 ] || verdict=fails
+  case $verdict:$output in "$1":*RUN*"${3-}"*) return ;; esac
+  printf '%s\nExpected that "%s" %s, with "%s".\n' "$output" "$2" "$1" "${3-}"
+  exit 1
+}
+
+expect passes 'negate: *'
+expect passes 'total: *'
+expect passes 'tail: *'
+
+expect fails 'negate_misreading: any strides' ') on other strides: in result 0, element '
+expect passes 'negate_misreading: into out'
+expect fails 'negate_miswriting: into out' ') into out: in result 0, element '
+expect fails 'tail_forwards: any strides' 'tail_forwards('
+expect fails 'tail_with_memory: replayed*' ') replayed: element '
+expect fails 'tail_with_memory: any spelling*' ') with its axes spelled another way: '
+expect fails 'tail_with_memory: any back end' ') on the back end packed: '
+expect passes 'total_by_thread: any strides'
+if [ -n "${OPENMP_CFLAGS-}" ]; then
+  expect fails 'total_by_thread: any number*' ') on several threads: '
+fi
+
+expect skips 'fussy: any strides' 'fussy refused every invented call, as in: fussy: wrong word'
+expect fails 'unwritten: any strides' 'this kernel is not written yet'

@@ -1,0 +1,80 @@
+#include "planted_kernels.h"
+
+#include <string.h>
+
+/* The place of the i-th element in row-major order. A careless kernel forgets that a tensor whose
+ * strides are all positive may still be transposed. */
+static double *element(const vf_tensor *tensor, int64_t i, bool careless) {
+  int64_t offset = 0, rest = i;
+  for (int axis = vf_rank(tensor) - 1; axis >= 0; axis--) {
+    offset += rest % vf_size(tensor, axis) * vf_stride(tensor, axis);
+    rest /= vf_size(tensor, axis);
+    careless = careless && vf_stride(tensor, axis) > 0;
+  }
+  return (double *)vf_data(tensor) + (careless ? i : offset);
+}
+
+static vf_status negate(vf_tensor *result, const vf_tensor *self, bool misread, bool miswrite) {
+  for (int64_t i = 0; i < vf_numel(self); i++)
+    *element(result, i, miswrite) = -*element(self, i, misread);
+  return VF_OK;
+}
+
+vf_status pl_negate_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self) {
+  (void)call;
+  return negate(result, self, false, false);
+}
+
+vf_status pl_negate_misreading_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self) {
+  (void)call;
+  return negate(result, self, true, false);
+}
+
+vf_status pl_negate_miswriting_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self) {
+  (void)call;
+  return negate(result, self, false, true);
+}
+
+vf_status pl_total_float64(vf_call *call, double *result, const double *x, int64_t n) {
+  (void)call;
+  *result = 0;
+  for (int64_t i = 0; i < n; i++) *result += x[i];
+  return VF_OK;
+}
+
+/* It loses what is left over after equal parts. */
+vf_status pl_total_by_thread_float64(vf_call *call, double *result, const double *x, int64_t n) {
+  return pl_total_float64(call, result, x, n / vf_threads() * vf_threads());
+}
+
+static vf_status skip_first(vf_call *call, vf_geometry *g, int64_t dim, int64_t skipped) {
+  if (g->rank == 0 || g->sizes[dim] < 2) return vf_fail(call, VF_ERR_SHAPE, "it has no tail");
+  return vf_geometry_slice(call, g, dim, skipped, g->sizes[dim] - 1, 1);
+}
+
+vf_status pl_tail_geometry(vf_call *call, vf_geometry *g, int64_t dim) {
+  return skip_first(call, g, dim, 1);
+}
+
+/* It takes a stride's sign for granted. */
+vf_status pl_tail_forwards_geometry(vf_call *call, vf_geometry *g, int64_t dim) {
+  return skip_first(call, g, dim, g->strides[dim] > 0);
+}
+
+/* It depends on more than its arguments, so no closure can repeat it. */
+vf_status pl_tail_with_memory_geometry(vf_call *call, vf_geometry *g, int64_t dim) {
+  static int64_t calls;
+  return skip_first(call, g, dim, calls++ % 2);
+}
+
+vf_status pl_fussy_int8(vf_call *call, int8_t *result, const int8_t *x, int64_t n,
+                        const char *word) {
+  if (strcmp(word, "sesame") != 0) return vf_fail(call, VF_ERR_ARGUMENT, "wrong word");
+  *result = n > 0 ? x[0] : 0;
+  return VF_OK;
+}
+
+vf_status pl_unwritten_int8(vf_call *call, int8_t *result, const int8_t *x, int64_t n) {
+  (void)result, (void)x, (void)n;
+  return vf_fail(call, VF_ERR_UNSUPPORTED, "this kernel is not written yet");
+}
