@@ -95,9 +95,13 @@ VF_ALWAYS_INLINE VF_TARGET_avx2 int64_t convert_with_f16c(void *to, vf_dtype to_
                                                           const void *from, vf_dtype from_dtype,
                                                           int64_t count) {
   int64_t done = 0;
-  for (; to_dtype == VF_FLOAT32 && from_dtype == VF_FLOAT16 && done + 8 <= count; done += 8) {
-    const __m128i halves = _mm_loadu_si128((const void *)((const uint16_t *)from + done));
-    _mm256_storeu_ps((float *)to + done, _mm256_cvtph_ps(halves));
+  if (to_dtype == VF_FLOAT32 && from_dtype == VF_FLOAT16) {
+#pragma GCC unroll 4
+    for (; done + 8 <= count; done += 8) {
+      const uint16_t *halves = (const uint16_t *)from + done;
+      VF_PREFETCH((uintptr_t)halves + VF_AHEAD);
+      _mm256_storeu_ps((float *)to + done, _mm256_cvtph_ps(_mm_loadu_si128((const void *)halves)));
+    }
   }
   for (; to_dtype == VF_FLOAT16 && from_dtype == VF_FLOAT32 && done + 8 <= count; done += 8) {
     const __m256 floats = _mm256_loadu_ps((const float *)from + done);

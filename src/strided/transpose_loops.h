@@ -70,12 +70,21 @@ VF_ALWAYS_INLINE VF_TARGET void LOCAL(tall_tile)(job j, int64_t bytes, int64_t c
     memcpy(j.to + i * pitch, (const char *)&v[i % side] + 16 * (i / side), 16);
 }
 
+/* Asks for the `bytes` that a pass over adjacent cells will need a page from now. */
+VF_ALWAYS_INLINE VF_TARGET void LOCAL(read_ahead)(const char *from, int64_t bytes) {
+  for (int64_t line = 0; line < bytes; line += 64)
+    VF_PREFETCH((uintptr_t)from + VF_AHEAD + (uintptr_t)line);
+}
+
 /* Points such as [n, 3], to and from their coordinates. A square is one cell wider than a point,
  * and so touches the next one; the last point is therefore left to the scalar loop. */
 VF_ALWAYS_INLINE VF_TARGET void LOCAL(split_points)(job j, int64_t rows) {
   int64_t c = 0;
-  for (; c + 4 * QUADS + 1 < j.columns; c += 4 * QUADS)
-    LOCAL(wide_tile)(part_of(j, 4, 0, c, 0, 0), 4, rows);
+  for (; c + 4 * QUADS + 1 < j.columns; c += 4 * QUADS) {
+    const job tile = part_of(j, 4, 0, c, 0, 0);
+    LOCAL(read_ahead)(tile.from, 16 * QUADS * rows);
+    LOCAL(wide_tile)(tile, 4, rows);
+  }
   cell_by_cell(part_of(j, 4, 0, c, rows, j.columns - c), 4);
 }
 
@@ -86,11 +95,27 @@ VF_ALWAYS_INLINE VF_TARGET void LOCAL(join_points)(job j, int64_t columns) {
   cell_by_cell(part_of(j, 4, r, 0, j.rows - r, columns), 4);
 }
 
-/* The last tile in each direction moves back to fit, and rewrites a few cells. Tiles go a cache
+/* One square's rows, from the first column to the last. */
+VF_ALWAYS_INLINE VF_TARGET void LOCAL(strip)(job j, int64_t bytes, int64_t row, bool reads_ahead) {
+  const int64_t side = 16 / bytes, width = side * QUADS;
+  for (int64_t c = 0; c < j.columns; c += width) {
+    const job tile = part_of(j, bytes, row, vf_lesser(c, j.columns - width), 0, 0);
+    if (reads_ahead) LOCAL(read_ahead)(tile.from, width * j.from_pitch * bytes);
+    LOCAL(wide_tile)(tile, bytes, side);
+  }
+}
+
+/* The last tile in each direction moves back to fit, and rewrites a few cells. A source whose
+ * columns are short and adjacent stays in cache from strip to strip. Otherwise tiles go a cache
  * line's worth of rows at a time, so each line is used up before another can evict it. */
 VF_ALWAYS_INLINE VF_TARGET bool LOCAL(by_tiles)(job j, int64_t bytes) {
   const int64_t side = 16 / bytes, width = side * QUADS, line = 64 / bytes;
   if (j.rows < side || j.columns < width) return false;
+  if (j.from_pitch == j.rows && j.rows < 2 * line && j.rows * j.columns * bytes <= 32768) {
+    for (int64_t r = 0; r < j.rows; r += side)
+      LOCAL(strip)(j, bytes, vf_lesser(r, j.rows - side), r == 0);
+    return true;
+  }
   for (int64_t band = 0; band < j.rows; band += line) {
     const int64_t end = vf_lesser(band + line, j.rows);
     for (int64_t c = 0; c < j.columns; c += width) {

@@ -67,9 +67,11 @@ typedef struct vf_loops {
   int width;
   int state_bytes;
   vf_dtype integers; /* the dtype of a result that the kernel gives as a vf_ivec */
+  bool scans_along;  /* a scan whose `finish_along` is about as quick as its `finish` */
   /* Row r into state r. There are at least `width` columns. */
   vf_block_fn *along;
-  /* Column c into state c / width. The columns are a multiple of `width`. */
+  /* Each `width` columns into a state. There are at least that many, and the last state takes the
+   * last ones, even if the state before it has some of them. */
   vf_block_fn *across;
   /* Turns the states that `along` left into those that `across` would have, in place. */
   vf_block_fn *collapse;

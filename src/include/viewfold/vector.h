@@ -55,7 +55,8 @@
 #define vf_vec_sqrt VF_FN(vec_sqrt)
 #define vf_vec_exp VF_FN(vec_exp)
 #define vf_vec_log VF_FN(vec_log)
-/* A quicker exp for x <= 0, whose subnormal results may be 0. */
+/* A quicker exp for x <= 0. Its relative error is up to 2 + |x| epsilons, and its subnormal results
+ * may be 0. */
 #define vf_vec_exp_nonpositive VF_FN(vec_exp_nonpositive)
 
 #endif

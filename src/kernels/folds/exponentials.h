@@ -1,21 +1,28 @@
 /* logsumexp, logcumsumexp and softmax, in one pass and without overflow. Defines: SOFTMAX.
  * The sum of the exponentials is held as total * e^peak, where peak is the largest element. */
+#include <float.h>
 
 typedef struct {
   vf_vec peak, total;
 } vf_state;
 
-VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {
-  s->peak = vf_vec_of(-INFINITY);
+VF_INLINE vf_vec VF_FN(largest_finite)(void) {
+  return vf_vec_of(sizeof(vf_number) == sizeof(float) ? FLT_MAX : DBL_MAX);
 }
 
-/* Equal infinities are no distance apart, though their difference is NaN. */
+/* The peak starts finite, so that an element of -inf is no NaN away from it. */
+VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {
+  s->peak = -VF_FN(largest_finite)();
+}
+
+/* A NaN reaches the total through `low`. Two peaks of +inf may do so too in a softmax. */
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  const vf_vec rise = vf_vec_select(other->peak != s->peak, other->peak - s->peak, vf_vec_of(0));
-  const vf_vec scale = vf_vec_exp_nonpositive(-vf_vec_abs(rise));
-  s->total =
-      vf_vec_select(rise > 0, s->total * scale + other->total, other->total * scale + s->total);
-  s->peak = vf_vec_max(other->peak, s->peak);
+  const vf_vec high = vf_vec_max(other->peak, s->peak), low = vf_vec_min(s->peak, other->peak);
+  const vf_vec scale =
+      vf_vec_exp_nonpositive((SOFTMAX ? low : vf_vec_min(VF_FN(largest_finite)(), low)) - high);
+  s->total = vf_vec_select(other->peak > s->peak, s->total * scale + other->total,
+                           other->total * scale + s->total);
+  s->peak = high;
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {
@@ -25,7 +32,7 @@ VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {
 #if SOFTMAX
 /* An infinite peak makes the whole lane NaN. */
 VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_vec x, vf_context c) {
-  *result = vf_vec_exp(x - s->peak) * (1 / (s->total + s->peak * 0));
+  *result = vf_vec_exp_nonpositive(x - s->peak) * (1 / (s->total + s->peak * 0));
 }
 #else
 VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {

@@ -47,7 +47,19 @@ VF_INLINE vf_vec VF_FN(block_load)(const vf_cursor *at, int operand, int64_t row
   if (sizeof *items != sizeof(vf_number)) return (vf_vec){VF_EACH_LANE(VF_LANE_ITEM, items)};
   vf_vec whole;
   memcpy(&whole, items, sizeof whole);
+#if VF_X86 && VF_ISA_BYTES > 16 && !defined(__clang__)
+  /* gcc would load it again for each use, and a load that spans two cache lines is slow. */
+  __asm__("" : "+v"(whole));
+#endif
   return whole;
+}
+
+/* Asks for the operands' elements that lie `bytes` beyond a vector. They need not exist. */
+VF_INLINE void VF_FN(block_prefetch)(const vf_cursor *at, int64_t row, int64_t column,
+                                     int64_t bytes) {
+  VF_UNROLL
+  for (int i = 0; i < VF_OPERANDS; i++)
+    VF_PREFETCH((uintptr_t)(at->operands[i] + row * at->pitches[i] + column) + (uintptr_t)bytes);
 }
 
 /* With `single`, only the first lane is stored. */

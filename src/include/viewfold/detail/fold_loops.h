@@ -4,6 +4,9 @@
 /* States in flight, so that one's latency hides behind the others. */
 #define VF_GROUP 4
 
+/* Whether the k-th vector of a group is the first of a cache line's worth. */
+#define VF_STARTS_LINE(k) ((k)*VF_WIDTH * sizeof(VF_ELEMENT_TYPE) % 64 == 0)
+
 /* A state is handled as an array of vectors, whatever its members are called. */
 #define VF_FIELDS (sizeof(vf_state) / sizeof(vf_vec))
 #define vf_fields VF_FN(loop_fields)
@@ -16,6 +19,11 @@ _Static_assert(VF_WIDTH == 1 || (sizeof(vf_state) % sizeof(vf_vec) == 0 && VF_FI
                "a vf_state is a struct of 1 to 16 vectors");
 
 /* ---- One element of each lane of a vector ---- */
+
+/* A row's last vector moves back to fit, and so overlaps the one before it. */
+VF_INLINE int64_t VF_FN(loop_fit)(int64_t column, int64_t columns) {
+  return column < columns - VF_WIDTH ? column : columns - VF_WIDTH;
+}
 
 /* The vector's first element is at `first` in its lane, and each next one `lead` further on. */
 VF_INLINE void VF_FN(loop_locate)(vf_context *c, int64_t first, int64_t lead) {
@@ -64,11 +72,21 @@ VF_INLINE void VF_FN(loop_emit)(const vf_state *state, const vf_cursor *at, int6
 
 /* ---- Across lanes ---- */
 
+/* How far it is from a strip to the one that will be read VF_AHEAD bytes later, if a block has
+ * eight rows. After the block's last strip comes the first of the rows below. */
+VF_INLINE int64_t VF_FN(loop_strip_ahead)(const vf_block *block, int64_t column) {
+  const int64_t bytes = sizeof(VF_ELEMENT_TYPE), ahead = VF_AHEAD / 8;
+  if ((block->columns - column) * bytes > ahead) return ahead;
+  const int64_t below = block->rows * block->operand_pitch[0] * bytes;
+  return block->columns * bytes > ahead ? below + ahead - block->columns * bytes : below;
+}
+
 /* Takes `count` states, in registers, down all the rows. */
 VF_INLINE void VF_FN(loop_strip)(vf_state *states, const vf_block *block, const vf_cursor *at,
                                  vf_context c, int64_t column, int count, bool absorbs,
                                  bool emits) {
   const int64_t rows = block->rows, lead = block->index_step;
+  const int64_t ahead = VF_FN(loop_strip_ahead)(block, column);
   vf_state group[VF_GROUP];
   VF_FN(loop_locate)(&c, block->index, 0);
   VF_UNROLL
@@ -78,6 +96,7 @@ VF_INLINE void VF_FN(loop_strip)(vf_state *states, const vf_block *block, const 
   for (int64_t row = 0; row < rows; row++, c.seen++) {
     VF_UNROLL
     for (int k = 0; k < count; k++) {
+      if (VF_STARTS_LINE(k)) VF_FN(block_prefetch)(at, row, column + k * VF_WIDTH, ahead);
       if (absorbs) VF_FN(loop_step)(&group[k], at, row, column + k * VF_WIDTH, false, c);
       if (emits) VF_FN(loop_emit)(&group[k], at, row, column + k * VF_WIDTH, false, c);
     }
@@ -99,7 +118,7 @@ VF_INLINE void VF_FN(loop_strips)(vf_state *states, const vf_block *block, bool 
        column += VF_GROUP * VF_WIDTH, states += VF_GROUP)
     VF_FN(loop_strip)(states, block, &at, c, column, VF_GROUP, absorbs, emits);
   for (; column < columns; column += VF_WIDTH, states++)
-    VF_FN(loop_strip)(states, block, &at, c, column, 1, absorbs, emits);
+    VF_FN(loop_strip)(states, block, &at, c, VF_FN(loop_fit)(column, columns), 1, absorbs, emits);
 }
 
 static VF_TARGET void VF_FN(loop_finish)(void *states, const vf_block *block) {
@@ -108,7 +127,7 @@ static VF_TARGET void VF_FN(loop_finish)(void *states, const vf_block *block) {
   const vf_context c = VF_FN(block_context)(block);
   const vf_state *state = states;
   for (int64_t column = 0, columns = block->columns; column < columns; column += VF_WIDTH)
-    VF_FN(loop_emit)(state++, &at, 0, column, false, c);
+    VF_FN(loop_emit)(state++, &at, 0, VF_FN(loop_fit)(column, columns), false, c);
 #else
   VF_FN(loop_strips)(states, block, VF_FORM == VF_FORM_SCAN, true);
 #endif
@@ -129,34 +148,89 @@ VF_INLINE vf_state VF_FN(loop_spread)(const vf_state *states, int64_t lane) {
 }
 #endif
 
+/* A scan may merge its elements in any grouping where no result can show that: in integers, or in
+ * arithmetic that is wider than its elements. Otherwise it rounds as a plain loop would. */
+#define VF_REGROUPS                           \
+  (VF_FORM == VF_FORM_SCAN && VF_WIDTH > 1 && \
+   (!VF_IS_FLOAT || sizeof(vf_number) > sizeof(VF_ELEMENT_TYPE)))
+
 #if VF_FORM == VF_FORM_SCAN
-/* There are fewer rows than a vector has lanes. Each is scanned in a vector of its own. */
-static VF_TARGET void VF_FN(loop_finish_along)(void *states, const vf_block *block) {
-  const vf_cursor at = VF_FN(block_start)(block, true, true);
-  const int64_t columns = block->columns, lead = block->index_step;
-  for (int64_t row = 0; row < block->rows; row++) {
-    vf_context c = VF_FN(block_context)(block);
-    VF_FN(loop_locate)(&c, block->index, 0);
-    vf_state state =
-        c.seen == 0 ? VF_FN(loop_init)(&at, row, 0, true, c) : ((vf_state *)states)[row];
-    for (int64_t column = 0; column < columns; column++, c.seen++) {
-      VF_FN(loop_step)(&state, &at, row, column, true, c);
-      VF_FN(loop_emit)(&state, &at, row, column, true, c);
-      VF_FN(loop_advance)(&c, lead);
-    }
-    ((vf_state *)states)[row] = state;
+/* Merges into each lane the one `distance` before it, or else a state that has absorbed nothing. */
+#define VF_LANE_BEFORE(distance, i) ((i) < (distance) ? VF_WIDTH + (i) : (i) - (distance))
+#define VF_MERGE_EARLIER(distance)                                                    \
+  if ((distance) < VF_WIDTH) {                                                        \
+    vf_fields earlier = fresh;                                                        \
+    VF_UNROLL                                                                         \
+    for (size_t i = 0; i < VF_FIELDS; i++)                                            \
+      earlier.vectors[i] = VF_SHUFFLE(vf_ivec, prefixes.vectors[i], fresh.vectors[i], \
+                                      VF_EACH_LANE(VF_LANE_BEFORE, distance));        \
+    VF_FN(merge)(&earlier.state, &prefixes.state, c);                                 \
+    prefixes = earlier;                                                               \
   }
+
+/* Scans one vector of a row. `state` has the row so far, in every lane. */
+VF_INLINE void VF_FN(loop_scan_vector)(vf_state *state, const vf_cursor *at, int64_t row,
+                                       int64_t column, vf_context c) {
+  c.seen = 0;
+  const vf_fields fresh = {VF_FN(loop_init)(at, row, column, false, c)};
+  vf_fields prefixes = fresh;
+  VF_FN(loop_step)(&prefixes.state, at, row, column, false, c);
+#if VF_WIDTH > 1
+  VF_MERGE_EARLIER(1)
+  VF_MERGE_EARLIER(2)
+  VF_MERGE_EARLIER(4)
+  VF_MERGE_EARLIER(8)
+#endif
+  VF_FN(merge)(state, &prefixes.state, c);
+  VF_FN(loop_emit)(state, at, row, column, false, c);
+  *state = VF_FN(loop_spread)(state, VF_WIDTH - 1);
 }
-#elif VF_FORM == VF_FORM_MAP
-/* The last vector moves back to fit, and writes a few results again. */
+
+/* What is not scanned a vector at a time goes an element at a time, in every lane at once. */
+VF_INLINE void VF_FN(loop_scan_piece)(vf_state *kept, const vf_block *block, const vf_cursor *at,
+                                      vf_context c, int64_t row, int64_t column, int64_t end) {
+  const int64_t index = block->index, lead = block->index_step;
+  VF_FN(loop_locate)(&c, index, 0);
+  vf_state state = c.seen + column == 0 ? VF_FN(loop_init)(at, row, 0, true, c) : *kept;
+  for (; VF_REGROUPS && column + VF_WIDTH <= end; column += VF_WIDTH) {
+    VF_FN(block_prefetch)(at, row, column, VF_AHEAD);
+    VF_FN(loop_locate)(&c, index + column * lead, lead);
+    VF_FN(loop_scan_vector)(&state, at, row, column, c);
+  }
+  VF_FN(loop_locate)(&c, index + column * lead, 0);
+  for (c.seen += column; column < end; column++, c.seen++) {
+    VF_FN(loop_step)(&state, at, row, column, true, c);
+    VF_FN(loop_emit)(&state, at, row, column, true, c);
+    VF_FN(loop_advance)(&c, lead);
+  }
+  *kept = state;
+}
+
+/* Single steps wait for each other. So rows take turns, in pieces short enough to overlap. */
 static VF_TARGET void VF_FN(loop_finish_along)(void *states, const vf_block *block) {
   const vf_cursor at = VF_FN(block_start)(block, true, true);
   const vf_context c = VF_FN(block_context)(block);
-  const int64_t rows = block->rows, last = block->columns - VF_WIDTH;
+  const int64_t rows = block->rows, columns = block->columns;
+  const int64_t piece = VF_REGROUPS || rows == 1 ? columns : 16;
+  for (int64_t top = 0; top < rows; top += VF_GROUP) {
+    for (int64_t column = 0; column < columns; column += piece) {
+      const int64_t end = column + piece < columns ? column + piece : columns;
+      for (int64_t row = top; row < rows && row < top + VF_GROUP; row++)
+        VF_FN(loop_scan_piece)((vf_state *)states + row, block, &at, c, row, column, end);
+    }
+  }
+}
+#elif VF_FORM == VF_FORM_MAP
+static VF_TARGET void VF_FN(loop_finish_along)(void *states, const vf_block *block) {
+  const vf_cursor at = VF_FN(block_start)(block, true, true);
+  const vf_context c = VF_FN(block_context)(block);
+  const int64_t rows = block->rows, columns = block->columns;
   for (int64_t row = 0; row < rows; row++) {
     const vf_state state = VF_FN(loop_spread)(states, row);
-    for (int64_t column = 0; column < last + VF_WIDTH; column += VF_WIDTH)
-      VF_FN(loop_emit)(&state, &at, row, column < last ? column : last, false, c);
+    for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+      VF_FN(block_prefetch)(&at, row, column, VF_AHEAD);
+      VF_FN(loop_emit)(&state, &at, row, VF_FN(loop_fit)(column, columns), false, c);
+    }
   }
 }
 #endif
@@ -181,7 +255,9 @@ VF_INLINE void VF_FN(loop_groups)(vf_state *state, const vf_cursor *at, int64_t 
   for (c.seen = 0; c.seen < rounds; c.seen++) {
     VF_UNROLL
     for (int k = 0; k < VF_GROUP; k++) {
-      VF_FN(loop_step)(&group[k], at, row, (c.seen * VF_GROUP + k) * VF_WIDTH, false, c);
+      const int64_t column = (c.seen * VF_GROUP + k) * VF_WIDTH;
+      if (VF_STARTS_LINE(k)) VF_FN(block_prefetch)(at, row, column, VF_AHEAD);
+      VF_FN(loop_step)(&group[k], at, row, column, false, c);
       VF_FN(loop_advance)(&c, lead * VF_WIDTH);
     }
   }
@@ -205,10 +281,10 @@ VF_INLINE void VF_FN(loop_step_some)(vf_state *state, const vf_cursor *at, int64
   *state = after.state;
 }
 
-/* The last vector of a row moves back to fit, and skips the elements that were absorbed already. */
+/* The last vector of a row skips the elements that were absorbed already. */
 static VF_TARGET void VF_FN(loop_along)(void *states, const vf_block *block) {
   const vf_cursor at = VF_FN(block_start)(block, true, false);
-  const int64_t rows = block->rows, columns = block->columns, last = columns - VF_WIDTH;
+  const int64_t rows = block->rows, columns = block->columns;
   const int64_t rounds = columns / (VF_GROUP * VF_WIDTH), index = block->index,
                 lead = block->index_step;
   vf_context start = VF_FN(block_context)(block);
@@ -218,7 +294,8 @@ static VF_TARGET void VF_FN(loop_along)(void *states, const vf_block *block) {
     vf_state state = VF_FN(loop_init)(&at, row, 0, false, c);
     if (rounds > 0) VF_FN(loop_groups)(&state, &at, row, rounds, lead, c);
     for (c.seen = rounds * VF_GROUP; c.seen * VF_WIDTH < columns; c.seen++) {
-      const int64_t next = c.seen * VF_WIDTH, column = next < last ? next : last;
+      const int64_t next = c.seen * VF_WIDTH, column = VF_FN(loop_fit)(next, columns);
+      VF_FN(block_prefetch)(&at, row, next, VF_AHEAD);
       VF_FN(loop_locate)(&c, index + column * lead, lead);
       VF_FN(loop_step_some)(&state, &at, row, column, next - column, c);
     }
@@ -264,6 +341,7 @@ static const vf_loops VF_FN(loops) = {
     .width = VF_WIDTH,
     .state_bytes = sizeof(vf_state),
     .integers = VF_INTEGERS_DTYPE,
+    .scans_along = VF_FORM == VF_FORM_SCAN && VF_FIELDS == 1,
     .finish = VF_FN(loop_finish),
 #if VF_FORM != VF_FORM_REDUCE
     .finish_along = VF_FN(loop_finish_along),

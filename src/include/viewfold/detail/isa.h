@@ -6,10 +6,16 @@
 #ifdef __GNUC__
 #define VF_ALWAYS_INLINE static inline __attribute__((always_inline, unused))
 #define VF_UNROLL _Pragma("GCC unroll 16")
+#define VF_PREFETCH(address) __builtin_prefetch((const void *)(address))
 #else
 #define VF_ALWAYS_INLINE static inline
 #define VF_UNROLL
+#define VF_PREFETCH(address) (void)(address)
 #endif
+
+/* The processor's own prefetcher stops at each page, and falls behind a busy loop. So loops ask for
+ * each cache line this many bytes before they read it. */
+#define VF_AHEAD 4096
 
 /* Picks lanes of two vectors by constant indices. `integers` is a vector type of their shape. */
 #ifdef __clang__

@@ -28,6 +28,7 @@ VF_INLINE vf_vec vf_vec_log(vf_vec x) { return VF_LIBM(log, x); }
 #define VF_MANTISSA 23
 #define VF_BIAS 127
 #define VF_EXP_TERMS 0.0013926204F, 0.008363195F, 0.041666556F, 0.16666576F, 0.5F
+#define VF_EXP2_TERMS 0.0013264724F, 0.009671513F, 0.055507336F, 0.24022242F, 0.693147F
 #define VF_LOG_TERMS 4
 #define VF_LN2_HIGH 0x1.62e4p-1F
 #define VF_LN2_LOW 0x1.7f7d1cp-20F
@@ -38,6 +39,10 @@ VF_INLINE vf_vec vf_vec_log(vf_vec x) { return VF_LIBM(log, x); }
   2.5100411102933063e-08, 2.7620121717391605e-07, 2.755726840614051e-06, 2.4801521225986412e-05, \
       0.00019841269863088293, 0.0013888888917258759, 0.008333333333330055, 0.04166666666662404,  \
       0.16666666666666669, 0.5000000000000001
+#define VF_EXP2_TERMS                                                                           \
+  7.038182556675278e-09, 1.020832316450835e-07, 1.3215653579102326e-06, 1.5252659426747047e-05, \
+      0.0001540352999427386, 0.0013333558225802067, 0.009618129107983119, 0.055504108664481806, \
+      0.240226506959091, 0.6931471805599492
 #define VF_LOG_TERMS 10
 #define VF_LN2_HIGH 0x1.62e42feep-1
 #define VF_LN2_LOW 0x1.a39ef35793c76p-33
@@ -60,12 +65,27 @@ VF_INLINE vf_vec VF_FN(vec_split_exp)(vf_uvec *exponent, vf_vec x, int bias) {
   return (sum * r + 1) * r + 1;
 }
 
-/* At the lower bound the biased exponent is 0, which makes the scale 0. */
+/* 2^f for |f| <= 1/2, by the polynomial of least relative error. */
+VF_INLINE vf_vec VF_FN(vec_exp2_fraction)(vf_vec f) {
+  const vf_number terms[] = {VF_EXP2_TERMS};
+  vf_vec sum = vf_vec_of(terms[0]);
+  VF_UNROLL
+  for (size_t i = 1; i < sizeof terms / sizeof terms[0]; i++) sum = sum * f + terms[i];
+  return sum * f + 1;
+}
+
+/* This saves steps by rounding x / ln 2, which costs as much accuracy as rounding x does. */
 VF_INLINE vf_vec vf_vec_exp_nonpositive(vf_vec x) {
-  vf_uvec exponent;
-  const vf_vec bounded = vf_vec_max(vf_vec_of(-VF_BIAS * VF_LN2), x);
-  const vf_vec fraction = VF_FN(vec_split_exp)(&exponent, bounded, VF_BIAS);
-  return fraction * (vf_vec)(exponent << VF_MANTISSA);
+#if VF_X86 && VF_ISA_BYTES == 64
+  const vf_vec power = x * vf_vec_of(1 / VF_LN2), f = VF_NATIVE(reduce, power, 0);
+  return VF_NATIVE(scalef, VF_FN(vec_exp2_fraction)(f), power - f);
+#else
+  /* At the lower bound the biased exponent is 0, which makes the scale 0. */
+  const vf_vec power = vf_vec_max(vf_vec_of(-VF_BIAS * VF_LN2), x) * vf_vec_of(1 / VF_LN2);
+  const vf_vec rounded = power + vf_vec_of(VF_ROUNDER + VF_BIAS);
+  const vf_vec f = power - (rounded - vf_vec_of(VF_ROUNDER + VF_BIAS));
+  return VF_FN(vec_exp2_fraction)(f) * (vf_vec)((vf_uvec)rounded << VF_MANTISSA);
+#endif
 }
 
 /* 2^k is applied in two halves, each a normal number, so the result overflows and underflows as it
@@ -105,6 +125,7 @@ VF_INLINE vf_vec vf_vec_log(vf_vec x) {
 #undef VF_MANTISSA
 #undef VF_BIAS
 #undef VF_EXP_TERMS
+#undef VF_EXP2_TERMS
 #undef VF_LOG_TERMS
 #undef VF_LN2_HIGH
 #undef VF_LN2_LOW
