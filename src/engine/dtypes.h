@@ -23,4 +23,12 @@ static inline vf_dtype vf_kernel_result_dtype(const vf_plan *plan, int index) {
   return declared != VF_AUTO ? declared : vf_own_result_dtype(plan->op, plan->kernel->dtype);
 }
 
+/* The same for vector loops whose kernel is of `dtype`. */
+static inline vf_dtype vf_loops_result_dtype(const vf_op *op, int index, vf_dtype dtype,
+                                             const vf_loops *loops) {
+  const vf_dtype declared = op->result_dtypes[index];
+  return declared != VF_AUTO && !vf_is_float(declared) ? loops->integers
+                                                       : vf_own_result_dtype(op, dtype);
+}
+
 #endif

@@ -8,8 +8,11 @@ libviewfold_la_SOURCES += \
   src/engine/fold/fold.c \
   src/engine/fold/passes.c \
   src/engine/fold/passes.h \
+  src/engine/fold/range.h \
   src/engine/fold/schedule.c \
   src/engine/fold/schedule.h \
+  src/engine/fold/small.c \
+  src/engine/fold/small.h \
   src/engine/lane.c \
   src/engine/layout.c \
   src/engine/layout.h \

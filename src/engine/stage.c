@@ -4,12 +4,8 @@
 
 void vf_use_loops(vf_layout *layout, const vf_op *op, vf_dtype dtype, const vf_loops *loops) {
   for (int i = 0; i < layout->operands; i++) layout->streams[i].raw = dtype;
-  for (int r = 0; r < layout->results; r++) {
-    const vf_dtype declared = op->result_dtypes[r];
-    const bool integers = declared != VF_AUTO && !vf_is_float(declared);
-    layout->streams[layout->operands + r].raw =
-        integers ? loops->integers : vf_own_result_dtype(op, dtype);
-  }
+  for (int r = 0; r < layout->results; r++)
+    layout->streams[layout->operands + r].raw = vf_loops_result_dtype(op, r, dtype, loops);
 }
 
 bool vf_are_direct(const vf_layout *layout, int first, int last, const vf_extent *right) {

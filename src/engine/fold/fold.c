@@ -1,6 +1,5 @@
 /* The engine for folds: it runs the schedule's tasks, and runs them again in a wider type if they
  * left the range of their own. */
-#include <fenv.h>
 #include <string.h>
 
 #include "base/isa.h"
@@ -8,8 +7,8 @@
 #include "engine/dtypes.h"
 #include "engine/execute.h"
 #include "engine/fold/passes.h"
-
-#define RANGE_FLAGS (FE_OVERFLOW | FE_UNDERFLOW)
+#include "engine/fold/range.h"
+#include "engine/fold/small.h"
 
 typedef struct fold_job fold_job;
 typedef void task_fn(const fold_job *job, vf_fold_space *space, int64_t task);
@@ -23,21 +22,14 @@ struct fold_job {
   vf_fold fold;
 };
 
-/* The flags tell an overflow from an infinity or NaN in the input, at no cost per element. They are
- * per thread, and those that the caller had raised are put back. */
 static vf_status run_tasks(vf_call *call, void *context, int64_t first, int64_t last) {
   (void)call;
   fold_job *job = context;
   vf_fold_space space;
-  fexcept_t saved;
-  const int raised = job->watched ? fetestexcept(RANGE_FLAGS) : 0;
-  if (raised) {
-    (void)fegetexceptflag(&saved, raised);
-    (void)feclearexcept(raised);
-  }
+  vf_range_watch watch;
+  vf_start_watching(&watch, job->watched);
   for (int64_t task = first; task < last; task++) job->task(job, &space, task);
-  if (job->watched && fetestexcept(RANGE_FLAGS)) atomic_store(&job->out_of_range, true);
-  if (raised) (void)fesetexceptflag(&saved, raised);
+  if (!vf_stayed_in_range(&watch)) atomic_store(&job->out_of_range, true);
   return VF_OK;
 }
 
@@ -103,8 +95,7 @@ static VF_NOINLINE void run_in_parts(fold_job *job, int64_t work) {
   const vf_fold *fold = &job->fold;
   _Alignas(VF_ALIGNMENT) char parts[VF_PARTS_BYTES];
   job->parts = parts;
-  job->part_bytes =
-      vf_states_for(fold, vf_lesser(fold->tiling.tile, fold->lane.size)) * fold->loops->state_bytes;
+  job->part_bytes = vf_states_for(fold, fold->tile) * fold->loops->state_bytes;
   run_all(job, absorb_part, fold->tiles * fold->parts, work);
   run_all(job, merge_parts, fold->tiles, 0);
   if (!fold->plan->op->reduce) run_all(job, emit_part, fold->tiles * fold->parts, work);
@@ -127,14 +118,17 @@ static bool run_with(const vf_plan *plan, vf_tensor *const *results, vf_dtype dt
   return !atomic_load_explicit(&job.out_of_range, memory_order_relaxed);
 }
 
-vf_status vf_run_fold(const vf_plan *plan, vf_tensor *const *results) {
+static VF_NOINLINE void run_scheduled(const vf_plan *plan, vf_tensor *const *results) {
   const vf_op *op = plan->op;
   const vf_kernel *kernel = plan->kernel;
   const bool watched = op->extended && vf_is_float(kernel->dtype);
-  if (run_with(plan, results, kernel->dtype, kernel->loops[vf_isa()], watched)) return VF_OK;
+  if (run_with(plan, results, kernel->dtype, kernel->loops[vf_isa()], watched)) return;
   const vf_kernel *wider = vf_choose_kernel(op, VF_FLOAT64, 8);
-  if (wider != kernel && run_with(plan, results, VF_FLOAT64, wider->loops[vf_isa()], true))
-    return VF_OK;
+  if (wider != kernel && run_with(plan, results, VF_FLOAT64, wider->loops[vf_isa()], true)) return;
   run_with(plan, results, VF_FLOAT64, op->extended, false);
+}
+
+vf_status vf_run_fold(const vf_plan *plan, vf_tensor *const *results) {
+  if (!vf_run_small_fold(plan, results)) run_scheduled(plan, results);
   return VF_OK;
 }

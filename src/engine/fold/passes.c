@@ -147,8 +147,11 @@ char *vf_absorb(const vf_fold *fold, vf_fold_space *space, const vf_fold_tile *t
 
 void vf_emit_lanes(const vf_fold *fold, vf_stage *stage, const vf_fold_tile *tile, char *states) {
   const vf_layout *layout = &fold->layout;
-  vf_window window = {{0}, &fold->step, &fold->lane,
-                      1,   tile->lanes, vf_align_up(tile->lanes, fold->loops->width)};
+  /* States that came from rows never overlap, so the last one is padded. */
+  const int64_t width = fold->loops->width;
+  const int64_t padded =
+      fold->along ? vf_align_up(tile->lanes, width) : vf_greater(tile->lanes, width);
+  vf_window window = {{0}, &fold->step, &fold->lane, 1, tile->lanes, padded};
   memcpy(window.offsets, tile->offsets, sizeof window.offsets);
   vf_block block;
   vf_start_block(&block, fold);

@@ -11,6 +11,12 @@
 
 #include "engine/stage.h"
 
+/* Elements that one state absorbs in a row. Its rounding error grows with this. */
+#define VF_LEAF_STEPS 64
+
+/* States that the loops keep in flight, to hide the latency of a step. */
+#define VF_INTERLEAVE 4
+
 /* States are merged into one this many at a time. */
 #define VF_FOLD_RADIX 8
 
@@ -23,8 +29,7 @@ typedef struct vf_fold {
   const vf_loops *loops;
   bool along;           /* vectors run along the lanes, and not across them */
   vf_extent lane, step; /* the innermost loops: to the next lane, and to a lane's next element */
-  vf_tiling tiling;     /* of `lane` */
-  int64_t tiles;
+  int64_t tile, tiles_per_run, tiles;
   int64_t leaf, leaves_per_run, leaves;
   int64_t sweep; /* across: the most steps in one call of the loops */
   int64_t parts;
