@@ -111,27 +111,32 @@ INLINE vec OWN(lesser)(vec a, vec b) { return a ^ ((a ^ b) & WHERE(a > b)); }
 INLINE vec OWN(greater)(vec a, vec b) { return b ^ ((a ^ b) & WHERE(a > b)); }
 #endif
 
-/* The lanes where a < b. */
-INLINE unsigned OWN(less)(vec a, vec b) {
 #if VF_ISA_BYTES == 64
+INLINE unsigned OWN(less)(vec a, vec b) {
   return VF_JOIN(AVX512(cmplt), mask)((__m512i)a, (__m512i)b);
-#elif VF_ISA_BYTES == 32 && KEY_BITS == 32
-  return (unsigned)_mm256_movemask_ps((__m256)(a < b));
-#elif VF_ISA_BYTES == 32
-  return (unsigned)_mm256_movemask_pd((__m256d)(a < b));
-#elif WIDTH == 1
-  return a < b;
-#elif VF_X86
-  return (unsigned)_mm_movemask_ps((__m128)(a < b));
+}
+INLINE unsigned OWN(equal)(vec a, vec b) {
+  return VF_JOIN(AVX512(cmpeq), mask)((__m512i)a, (__m512i)b);
+}
 #else
-  const vec bits = (a < b) & (vec){1, 2, 4, 8};
+INLINE unsigned OWN(lanes_of)(vec where) {
+#if VF_ISA_BYTES == 32 && KEY_BITS == 32
+  return (unsigned)_mm256_movemask_ps((__m256)where);
+#elif VF_ISA_BYTES == 32
+  return (unsigned)_mm256_movemask_pd((__m256d)where);
+#elif WIDTH == 1
+  return where & 1;
+#elif VF_X86
+  return (unsigned)_mm_movemask_ps((__m128)where);
+#else
+  const vec bits = where & (vec){1, 2, 4, 8};
   return (unsigned)(bits[0] + bits[1] + bits[2] + bits[3]);
 #endif
 }
 
-INLINE unsigned OWN(equal)(vec a, vec b) {
-  return ALL_LANES & ~(OWN(less)(a, b) | OWN(less)(b, a));
-}
+INLINE unsigned OWN(less)(vec a, vec b) { return OWN(lanes_of)(WHERE(a < b)); }
+INLINE unsigned OWN(equal)(vec a, vec b) { return OWN(lanes_of)(WHERE(a == b)); }
+#endif
 
 INLINE int64_t OWN(count_lanes)(unsigned lanes) {
 #if VF_ISA_BYTES > 16

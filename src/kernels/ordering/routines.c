@@ -23,6 +23,13 @@ static inline int bit_length(uint64_t value) {
 
 static inline int lowest_bit(unsigned bits) { return bit_length(bits & -bits) - 1; }
 
+/* The hardware follows only a few streams of writes, and a deal has hundreds. */
+#ifdef __GNUC__
+#define PREFETCH_NEXT_LINE(address) __builtin_prefetch((const char *)(address) + 64, 1)
+#else
+#define PREFETCH_NEXT_LINE(address)
+#endif
+
 /* How many of four bits are set. */
 #define SIZE_OF_4(s) (0x4332322132212110 >> 4 * (s)&15)
 

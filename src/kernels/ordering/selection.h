@@ -6,7 +6,8 @@
  * the range of their values, which can happen only once per bit of a key. */
 
 #define FEW_KEYS (WIDTH > 1 ? 6 * WIDTH : 8)
-#define LARGEST_SAMPLE 1024
+#define FEWEST_SAMPLE_BITS (WIDTH > 4 ? 4 : 3)
+#define MOST_SAMPLE_BITS 10
 
 /* Both ends are included. */
 #define key_range OWN(key_range)
@@ -29,8 +30,7 @@ static VF_TARGET int64_t OWN(find)(const vf_keyed_lane *source, key wanted) {
 
 /* One element from each of `size` equal stretches. The place within a stretch follows the golden
  * ratio, so that periodic data does not fool the sample. */
-INLINE void OWN(sort_sample)(key *sample, int64_t size, vf_keyed_lane lane) {
-  const int64_t stretch = lane.n / size;
+INLINE void OWN(sort_sample)(key *sample, int64_t size, int64_t stretch, vf_keyed_lane lane) {
   for (int64_t i = 0; i < size; i++) {
     const int64_t index = i * stretch + ((uint16_t)(i * 40503) * stretch >> 16);
     memcpy(sample + i, OWN(element_at)(lane, index), sizeof(key));
@@ -43,9 +43,11 @@ INLINE void OWN(sort_sample)(key *sample, int64_t size, vf_keyed_lane lane) {
 /* The margin is about one standard deviation for a small sample, where a miss costs little, and
  * nearly three for the largest. */
 INLINE key_range OWN(guess_bracket)(vf_keyed_lane lane, int64_t rank, key_range known) {
-  _Alignas(64) key sample[LARGEST_SAMPLE];
-  const int64_t size = vf_clamp(vf_align_down(lane.n / 24, 16), WIDTH > 4 ? 16 : 8, LARGEST_SAMPLE);
-  OWN(sort_sample)(sample, size, lane);
+  _Alignas(64) key sample[1 << MOST_SAMPLE_BITS];
+  const int size_bits =
+      (int)vf_clamp(bit_length((uint64_t)lane.n / 48), FEWEST_SAMPLE_BITS, MOST_SAMPLE_BITS);
+  const int64_t size = (int64_t)1 << size_bits;
+  OWN(sort_sample)(sample, size, lane.n >> size_bits, lane);
   const int64_t centre = (int64_t)((float)rank / (float)lane.n * (float)size);
   const int64_t margin = size / 24 + (size > 8 ? 2 : 1);
   return (key_range){centre - margin >= 0 ? sample[centre - margin] : known.low,
@@ -55,57 +57,69 @@ INLINE key_range OWN(guess_bracket)(vf_keyed_lane lane, int64_t rank, key_range 
 #define tally OWN(tally)
 typedef struct tally {
   int64_t below, inside;
-  bool has_key_max;
+  bool has_nan;
 } tally;
 
-/* Copies the keys that are inside the bracket. */
-INLINE tally OWN(sift_lane)(key *kept, vf_keyed_lane lane, key_range bracket) {
-  const vec low = OWN(repeat)(bracket.low), high = OWN(repeat)(bracket.high);
-  vec greatest = OWN(repeat)(KEY_MIN);
+INLINE void OWN(sift_vector)(tally *counts, key *kept, vec keys, unsigned present,
+                             key_range bracket) {
+  const unsigned below = OWN(less)(keys, OWN(repeat)(bracket.low)) & present;
+  const unsigned inside = present & ~(below | OWN(less)(OWN(repeat)(bracket.high), keys));
+  OWN(store_lanes)(kept + counts->inside, keys, inside);
+  counts->below += OWN(count_lanes)(below);
+  counts->inside += OWN(count_lanes)(inside);
+}
+
+INLINE tally OWN(sift_lane)(key *kept, vf_keyed_lane lane, bool is_float, key_range bracket) {
+  lane.is_float = is_float;
   tally counts = {0, 0, false};
-  for (int64_t i = 0; i < lane.n; i += WIDTH) {
-    const vec keys = OWN(keys_at)(lane, i);
-    const unsigned present = OWN(first_lanes)(lane.n - i), below = OWN(less)(keys, low) & present;
-    const unsigned inside = present & ~(below | OWN(less)(high, keys));
-    OWN(store_lanes)(kept + counts.inside, keys, inside);
-    counts.below += OWN(count_lanes)(below);
-    counts.inside += OWN(count_lanes)(inside);
+  vec greatest = OWN(repeat)(KEY_MIN);
+  int64_t i = 0;
+  for (; lane.n - i > WIDTH; i += WIDTH) {
+    const vec keys = OWN(to_keys)(OWN(load)(OWN(element_at)(lane, i)), lane);
+    OWN(sift_vector)(&counts, kept, keys, ALL_LANES, bracket);
     greatest = OWN(greater)(greatest, keys);
   }
-  counts.has_key_max = OWN(equal)(greatest, OWN(repeat)(KEY_MAX)) != 0;
+  const vec last = OWN(keys_at)(lane, i);
+  OWN(sift_vector)(&counts, kept, last, OWN(first_lanes)(lane.n - i), bracket);
+  counts.has_nan = is_float && OWN(equal)(OWN(greater)(greatest, last), OWN(repeat)(KEY_MAX));
   return counts;
 }
 
+/* Copies the keys that are inside the bracket. Selection spends most of its time here, so floats
+ * and integers get a loop each. `has_nan` is for a lane that is not descending. */
 static VF_TARGET tally OWN(sift)(key *kept, const vf_keyed_lane *lane, key_range bracket) {
-  return OWN(sift_lane)(kept, *lane, bracket);
+  return lane->is_float ? OWN(sift_lane)(kept, *lane, true, bracket)
+                        : OWN(sift_lane)(kept, *lane, false, bracket);
 }
 
 /* `kept` and `spare` each have room for the lane's keys. KEY_MAX wins if it stands for NaN. */
-static VF_TARGET key OWN(select_key)(vf_keyed_lane lane, int64_t rank, bool nan_wins, key *kept,
-                                     key *spare) {
+INLINE key OWN(select_key)(const vf_keyed_lane *lane, int64_t rank, bool nan_wins, key *kept,
+                           key *spare) {
+  vf_keyed_lane rest;
   key_range known = {KEY_MIN, KEY_MAX};
-  for (bool stalled = false; lane.n > FEW_KEYS;) {
+  for (bool stalled = false; lane->n > FEW_KEYS;) {
     const key middle = known.low + (key)(OWN(span)(known) / 2);
     key_range bracket =
-        stalled ? (key_range){known.low, middle} : OWN(guess_bracket)(lane, rank, known);
-    tally counts = OWN(sift)(kept, &lane, bracket);
-    if (nan_wins && counts.has_key_max) return KEY_MAX;
+        stalled ? (key_range){known.low, middle} : OWN(guess_bracket)(*lane, rank, known);
+    tally counts = OWN(sift)(kept, lane, bracket);
+    if (nan_wins && counts.has_nan) return KEY_MAX;
     if (rank < counts.below || rank >= counts.below + counts.inside) {
       bracket = rank < counts.below ? (key_range){known.low, bracket.low - 1}
                                     : (key_range){bracket.high + 1, known.high};
-      counts = OWN(sift)(kept, &lane, bracket);
+      counts = OWN(sift)(kept, lane, bracket);
     }
     if (bracket.low == bracket.high) return bracket.low;
-    stalled = !stalled && counts.inside > lane.n - lane.n / 4;
+    stalled = !stalled && counts.inside > lane->n - lane->n / 4;
     known = bracket;
     rank -= counts.below;
-    lane = OWN(lane_of_keys)(kept, counts.inside);
+    rest = OWN(lane_of_keys)(kept, counts.inside);
+    lane = &rest;
     key *const filled = kept;
     kept = spare;
     spare = filled;
   }
-  OWN(sort_by_network)(kept, &lane);
-  return nan_wins && kept[lane.n - 1] == KEY_MAX ? KEY_MAX : kept[rank];
+  OWN(sort_by_network)(kept, lane);
+  return nan_wins && kept[lane->n - 1] == KEY_MAX ? KEY_MAX : kept[rank];
 }
 
 static VF_TARGET vf_status OWN(select)(vf_call *call, int64_t *index, const vf_keyed_lane *lane,
@@ -116,7 +130,7 @@ static VF_TARGET vf_status OWN(select)(vf_call *call, int64_t *index, const vf_k
       2 * room <= VF_COUNT(on_stack) ? on_stack : vf_scratch(call, 2 * (size_t)room * sizeof(key));
   if (!keys) return VF_ERR_NOMEM;
   nan_wins = nan_wins && lane->is_float;
-  *index = OWN(find)(lane, OWN(select_key)(*lane, rank, nan_wins, keys, keys + room));
+  *index = OWN(find)(lane, OWN(select_key)(lane, rank, nan_wins, keys, keys + room));
   return VF_OK;
 }
 

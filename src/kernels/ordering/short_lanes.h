@@ -1,29 +1,33 @@
 /* Lanes of a few elements, such as the coordinates of a point, for one dtype. Comparing every pair
- * costs less than making keys does, and needs no branch. */
+ * costs less than making keys does, and needs no branch.
+ *
+ * Each function returns false for a lane that it leaves to the general routines: a longer one, or
+ * one with a NaN. */
 
-#define TINY_LANE 4
+#define FEW 8
 
-/* These take a constant `n`, so that their loops unroll. NaN is left to the general routines. */
+/* The first three take a constant `n`, so that their loops unroll. */
 
 VF_ALWAYS_INLINE bool TYPED(has_nan)(const ELEMENT *x, int n) {
-  bool found = false;
   VF_UNROLL
   for (int i = 0; i < n; i += 2)
-    found |= IS_FLOAT && isunordered((double)x[i], (double)x[i + (i + 1 < n)]);
-  return found;
+    if (IS_FLOAT && isunordered((double)x[i], (double)x[i + 1 < n ? i + 1 : i])) return true;
+  return false;
 }
 
-VF_ALWAYS_INLINE bool TYPED(sort_exactly)(int64_t *order, const ELEMENT *x, int n,
+VF_ALWAYS_INLINE bool TYPED(sort_exactly)(int n, int64_t *order, const ELEMENT *x,
                                           bool descending) {
   if (TYPED(has_nan)(x, n)) return false;
-  int64_t ranks[TINY_LANE] = {0, 1, 2, 3};
+  ELEMENT keys[FEW];
+  int64_t ranks[FEW];
   VF_UNROLL
-  for (int i = 1; i < n; i++) {
+  for (int i = 0; i < n; i++) {
+    keys[i] = !descending ? x[i] : IS_FLOAT ? -x[i] : (ELEMENT)-1 - x[i];
+    ranks[i] = i;
     VF_UNROLL
     for (int j = 0; j < i; j++) {
-      const bool swapped = descending ? x[i] > x[j] : x[j] > x[i];
-      ranks[j] += swapped;
-      ranks[i] -= swapped;
+      ranks[j] += keys[j] > keys[i];
+      ranks[i] -= keys[j] > keys[i];
     }
   }
   VF_UNROLL
@@ -31,36 +35,55 @@ VF_ALWAYS_INLINE bool TYPED(sort_exactly)(int64_t *order, const ELEMENT *x, int 
   return true;
 }
 
-VF_ALWAYS_INLINE bool TYPED(select_exactly)(int64_t *index, const ELEMENT *x, int n, int64_t rank) {
-  int64_t order[TINY_LANE];
-  if (!TYPED(sort_exactly)(order, x, n, false)) return false;
-  /* A stable sort leaves the first of equal elements in front. */
-  while (rank > 0 && x[order[rank]] <= x[order[rank - 1]]) rank--;
-  *index = order[rank];
+VF_ALWAYS_INLINE bool TYPED(select_exactly)(int n, int64_t *index, const ELEMENT *x, int64_t rank) {
+  if (TYPED(has_nan)(x, n)) return false;
+  ELEMENT sorted[FEW];
+  VF_UNROLL
+  for (int i = 0; i < n; i++) {
+    ELEMENT rising = x[i];
+    VF_UNROLL
+    for (int j = 0; j < i; j++) {
+      const ELEMENT other = sorted[j];
+      sorted[j] = other < rising ? other : rising;
+      rising = other > rising ? other : rising;
+    }
+    sorted[i] = rising;
+  }
+  int64_t first = 0, before_first = 1;
+  VF_UNROLL
+  for (int i = 0; i < n - 1; i++) {
+    before_first &=
+        IS_FLOAT ? islessgreater((double)x[i], (double)sorted[rank]) : x[i] != sorted[rank];
+    first += before_first;
+  }
+  *index = first;
   return true;
 }
 
-/* These return false for a lane that is not theirs. */
+/* Calls f with `n` as a constant, if it is one of the four after `base`. */
+#define FOR_FOUR_LENGTHS(base, f, ...)            \
+  (n == (base) + 3   ? f((base) + 3, __VA_ARGS__) \
+   : n == (base) + 2 ? f((base) + 2, __VA_ARGS__) \
+   : n == (base) + 4 ? f((base) + 4, __VA_ARGS__) \
+                     : n == (base) + 1 && f((base) + 1, __VA_ARGS__))
 
-VF_ALWAYS_INLINE bool TYPED(sort_tiny)(int64_t *order, const ELEMENT *x, int64_t n,
-                                       bool descending) {
-  switch (n) {
-  case 0: return true;
-  case 1: return TYPED(sort_exactly)(order, x, 1, descending);
-  case 2: return TYPED(sort_exactly)(order, x, 2, descending);
-  case 3: return TYPED(sort_exactly)(order, x, 3, descending);
-  case 4: return TYPED(sort_exactly)(order, x, 4, descending);
-  default: return false;
-  }
+/* The shortest lanes are handled inline. The others need registers that the caller would have to
+ * save. */
+
+VF_ALWAYS_INLINE bool TYPED(sort_up_to_4)(int64_t *order, const ELEMENT *x, int64_t n,
+                                          bool descending) {
+  return FOR_FOUR_LENGTHS(0, TYPED(sort_exactly), order, x, descending);
 }
 
-VF_ALWAYS_INLINE bool TYPED(select_tiny)(int64_t *index, const ELEMENT *x, int64_t n,
-                                         int64_t rank) {
-  switch (n) {
-  case 1: return TYPED(select_exactly)(index, x, 1, rank);
-  case 2: return TYPED(select_exactly)(index, x, 2, rank);
-  case 3: return TYPED(select_exactly)(index, x, 3, rank);
-  case 4: return TYPED(select_exactly)(index, x, 4, rank);
-  default: return false;
-  }
+VF_ALWAYS_INLINE bool TYPED(select_up_to_4)(int64_t *index, const ELEMENT *x, int64_t n,
+                                            int64_t rank) {
+  return FOR_FOUR_LENGTHS(0, TYPED(select_exactly), index, x, rank);
+}
+
+static bool TYPED(sort_5_to_8)(int64_t *order, const ELEMENT *x, int64_t n, bool descending) {
+  return FOR_FOUR_LENGTHS(4, TYPED(sort_exactly), order, x, descending);
+}
+
+static bool TYPED(select_5_to_8)(int64_t *index, const ELEMENT *x, int64_t n, int64_t rank) {
+  return FOR_FOUR_LENGTHS(4, TYPED(select_exactly), index, x, rank);
 }

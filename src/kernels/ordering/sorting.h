@@ -7,39 +7,54 @@
  * A long lane is first dealt into buckets by the leading bits. Each bucket either is a small
  * fraction of the lane or has eight fewer bits to tell apart, so the time is linear. */
 
-#define SHORT_LANE 1024
+#define SHORT_LANE 2048
 #define INSERTION_LIMIT 8
-#define BUCKET_SIZE 256 /* what a bucket is filled to, if that leaves few enough of them */
-#define FAN_OUT 128
+#define BUCKET_SIZE 512
+#define FAN_OUT 256
 #define MOST_BUCKETS (2 * FAN_OUT + 2)
 #define MOST_BIN_BITS 14
 #define BLOCK 256
 
-/* Returns the range of the lane's keys, and copies them unless `copy` is NULL. */
-INLINE key_range OWN(survey)(key *copy, vf_keyed_lane lane) {
-  vec least = OWN(repeat)(KEY_MAX), greatest = OWN(repeat)(KEY_MIN);
+/* Maps keys to numbers from 0 to `top`, in order. It loses nothing if `shift` is 0. */
+#define scale OWN(scale)
+typedef struct scale {
+  key hole; /* no key but 0 is this close to 0 */
+  key low;
+  int shift;
+  uint32_t top;
+} scale;
+
+/* Floats of both signs are far apart as keys, with all the tiny magnitudes between them. Closing
+ * that hole leaves more bits to tell them apart. */
+INLINE key OWN(close_hole)(key k, key hole) {
+  const key capped = k < hole ? k : hole;
+  return k - (capped > -hole ? capped : -hole);
+}
+
+INLINE scale OWN(scale_to)(int bits, key_range range, key hole) {
+  range = (key_range){OWN(close_hole)(range.low, hole), OWN(close_hole)(range.high, hole)};
+  const int shift = (int)vf_greater(bit_length(OWN(span)(range)) - bits, 0);
+  return (scale){hole, range.low, shift, (uint32_t)(OWN(span)(range) >> shift)};
+}
+
+INLINE uint32_t OWN(scaled)(key k, scale s) {
+  return (uint32_t)(((unsigned_key)OWN(close_hole)(k, s.hole) - (unsigned_key)s.low) >> s.shift);
+}
+
+/* Returns a scale of the lane's keys to so many bits, and copies them unless `copy` is NULL. */
+INLINE scale OWN(survey)(key *copy, vf_keyed_lane lane, int bits) {
+  vec least = OWN(repeat)(KEY_MAX), greatest = OWN(repeat)(KEY_MIN), hole = least;
   for (int64_t i = 0; i < lane.n; i += WIDTH) {
     const vec keys = OWN(keys_at)(lane, i);
     if (copy) OWN(store)(copy + i, keys);
     least = OWN(lesser)(least, keys);
     greatest = OWN(greater)(greatest, keys);
+    /* One less than the magnitude, and KEY_MAX for 0. */
+    if (lane.is_float)
+      hole = OWN(lesser)(hole, ((keys + WHERE(keys > 0)) ^ WHERE(keys <= 0)) & KEY_MAX);
   }
-  return (key_range){OWN(least_lane)(least), OWN(greatest_lane)(greatest)};
-}
-
-/* Maps a range of keys to numbers of a given size, in order. It loses nothing if `shift` is 0. */
-#define scale OWN(scale)
-typedef struct scale {
-  key low;
-  int shift;
-} scale;
-
-INLINE scale OWN(scale_to)(int bits, key_range range) {
-  return (scale){range.low, (int)vf_greater(bit_length(OWN(span)(range)) - bits, 0)};
-}
-
-INLINE uint32_t OWN(scaled)(key k, scale s) {
-  return (uint32_t)(((unsigned_key)k - (unsigned_key)s.low) >> s.shift);
+  const key_range range = {OWN(least_lane)(least), OWN(greatest_lane)(greatest)};
+  return OWN(scale_to)(bits, range, lane.is_float ? OWN(least_lane)(hole) : 0);
 }
 
 /* ---- Short lanes ---- */
@@ -88,7 +103,7 @@ static VF_TARGET void OWN(break_tie)(int32_t *words, int64_t n, packing p) {
     range = (key_range){own < range.low ? own : range.low, own > range.high ? own : range.high};
   }
   if (range.low == range.high) return;
-  const scale s = OWN(scale_to)(32 - p.index_bits, range);
+  const scale s = OWN(scale_to)(32 - p.index_bits, range, 0);
   for (int64_t i = 0; i < n; i++) words[i] = OWN(pack)(OWN(index_in)(words[i], p), s, p);
   const narrow_vec after = NARROW(load)(words + n);
   OWN(sort_words)(words, n, s, p);
@@ -115,7 +130,7 @@ static VF_TARGET void OWN(sort_short)(int64_t *restrict order, const vf_keyed_la
   _Alignas(64) int32_t words[SHORT_LANE + SLACK];
   const int32_t n = (int32_t)lane->n;
   const packing p = {keys, bit_length((uint64_t)n - 1)};
-  const scale s = OWN(scale_to)(32 - p.index_bits, OWN(survey)(keys, *lane));
+  const scale s = OWN(survey)(keys, *lane, 32 - p.index_bits);
   for (int32_t i = 0; i < n; i++) words[i] = OWN(pack)(i, s, p);
   memset(words + n, 0, SLACK * sizeof *words);
   OWN(sort_words)(words, n, s, p);
@@ -139,10 +154,18 @@ typedef struct buckets {
   int count;
   bool sorted; /* each holds one value */
   int64_t ends[MOST_BUCKETS];
+
 } buckets;
 
 INLINE int OWN(bin_bits)(int64_t n) {
   return (int)vf_clamp(bit_length((uint64_t)n) - 3, 8, MOST_BIN_BITS);
+}
+
+/* Each bucket is a stream of writes, and many streams are slow. So if the buckets must be dealt
+ * again in any case, there are fewer of them. */
+INLINE int64_t OWN(bucket_capacity)(int64_t n) {
+  const int64_t share = vf_divide_up(n, FAN_OUT);
+  return share <= SHORT_LANE ? vf_greater(share, BUCKET_SIZE) : 8 * share;
 }
 
 /* Reads up to BLOCK keys from `first` on, finds their bins, and returns how many there are. */
@@ -174,13 +197,11 @@ INLINE void OWN(plan_buckets)(buckets *b, int64_t *bins, int64_t bin_count, int6
 
 /* Deals the lane into buckets, stably. `indices` is as for sort_short. `bins` is room to count. */
 static VF_NOINLINE VF_TARGET void OWN(deal)(pile to, buckets *b, const vf_keyed_lane *lane,
-                                            const int64_t *indices, key_range range,
-                                            int64_t *bins) {
+                                            const int64_t *indices, scale s, int64_t *bins) {
   _Alignas(64) key keys[BLOCK];
   _Alignas(64) uint32_t bin_of[BLOCK];
   const int64_t n = lane->n;
-  const scale s = OWN(scale_to)(OWN(bin_bits)(n), range);
-  const int64_t bin_count = OWN(scaled)(range.high, s) + 1;
+  const int64_t bin_count = s.top + 1;
   memset(bins, 0, (size_t)bin_count * sizeof *bins);
   for (int64_t first = 0; first < n; first += BLOCK) {
     const int64_t count = OWN(read_block)(keys, bin_of, lane, first, s);
@@ -188,12 +209,14 @@ static VF_NOINLINE VF_TARGET void OWN(deal)(pile to, buckets *b, const vf_keyed_
   }
   /* Few enough values can have a bucket each. */
   b->sorted = s.shift == 0 && bin_count <= MOST_BUCKETS;
-  const int64_t capacity = b->sorted ? 0 : vf_greater(BUCKET_SIZE, vf_divide_up(n, FAN_OUT));
+  const int64_t capacity = b->sorted ? 0 : OWN(bucket_capacity)(n);
   OWN(plan_buckets)(b, bins, bin_count, capacity);
   for (int64_t first = 0; first < n; first += BLOCK) {
     const int64_t count = OWN(read_block)(keys, bin_of, lane, first, s);
     for (int64_t i = 0; i < count; i++) {
       const int64_t place = b->ends[bins[bin_of[i]]]++;
+      PREFETCH_NEXT_LINE(to.keys + place);
+      PREFETCH_NEXT_LINE(to.indices + place);
       to.keys[place] = keys[i];
       to.indices[place] = indices ? indices[first + i] : first + i;
     }
@@ -211,11 +234,11 @@ static VF_TARGET void OWN(sort_buckets)(pile all, const buckets *b, pile spare, 
       OWN(sort_short)(own.indices, &lane, spare.indices);
       continue;
     }
-    const key_range range = OWN(survey)(spare.keys, lane);
-    if (range.low == range.high) continue;
+    const scale s = OWN(survey)(spare.keys, lane, OWN(bin_bits)(n));
+    if (s.top == 0) continue;
     buckets inner;
     lane.elements = spare.keys;
-    OWN(deal)(own, &inner, &lane, spare.indices, range, bins);
+    OWN(deal)(own, &inner, &lane, spare.indices, s, bins);
     OWN(sort_buckets)(own, &inner, spare, bins);
   }
 }
@@ -226,7 +249,7 @@ static VF_NOINLINE VF_TARGET vf_status OWN(sort_long)(vf_call *call, int64_t *or
   const pile all = {bins ? vf_scratch(call, (size_t)lane->n * sizeof(key)) : NULL, order};
   if (!all.keys) return VF_ERR_NOMEM;
   buckets b;
-  OWN(deal)(all, &b, lane, NULL, OWN(survey)(NULL, *lane), bins);
+  OWN(deal)(all, &b, lane, NULL, OWN(survey)(NULL, *lane, OWN(bin_bits)(lane->n)), bins);
   if (b.sorted) return VF_OK;
 
   int64_t largest = b.ends[0];
@@ -238,8 +261,21 @@ static VF_NOINLINE VF_TARGET vf_status OWN(sort_long)(vf_call *call, int64_t *or
   return VF_OK;
 }
 
+/* This gives up within a vector or two on most lanes. */
+INLINE bool OWN(is_sorted)(vf_keyed_lane lane) {
+  for (int64_t i = 1; i < lane.n; i += WIDTH)
+    if (OWN(less)(OWN(keys_at)(lane, i), OWN(keys_at)(lane, i - 1)) & OWN(first_lanes)(lane.n - i))
+      return false;
+  return true;
+}
+
 static VF_TARGET vf_status OWN(sort)(vf_call *call, int64_t *order, const vf_keyed_lane *lane) {
-  if (lane->n > SHORT_LANE) return OWN(sort_long)(call, order, lane);
+  const int64_t n = lane->n;
+  if (OWN(is_sorted)(*lane)) {
+    for (int64_t i = 0; i < n; i++) order[i] = i;
+    return VF_OK;
+  }
+  if (n > SHORT_LANE) return OWN(sort_long)(call, order, lane);
   OWN(sort_short)(order, lane, NULL);
   return VF_OK;
 }

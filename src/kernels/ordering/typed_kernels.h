@@ -13,19 +13,20 @@ static int64_t TYPED(count_numbers)(const ELEMENT *x, int64_t n) {
 
 /* ---- Selection ---- */
 
-static VF_NOINLINE vf_status TYPED(select_by_keys)(vf_call *call, ELEMENT *value, int64_t *index,
-                                                   const ELEMENT *x, int64_t n, int64_t rank,
-                                                   bool nan_wins) {
+static VF_NOINLINE vf_status TYPED(select_longer)(vf_call *call, ELEMENT *value, int64_t *index,
+                                                  const ELEMENT *x, int64_t n, int64_t rank,
+                                                  bool nan_wins) {
   const vf_keyed_lane lane = TYPED(keyed)(x, n, false);
-  VF_TRY(ROUTINES->select(call, index, &lane, rank, nan_wins));
+  if (!TYPED(select_5_to_8)(index, x, n, rank))
+    VF_TRY(ROUTINES->select(call, index, &lane, rank, nan_wins));
   *value = x[*index];
   return VF_OK;
 }
 
 VF_ALWAYS_INLINE vf_status TYPED(select)(vf_call *call, ELEMENT *value, int64_t *index,
                                          const ELEMENT *x, int64_t n, int64_t rank, bool nan_wins) {
-  if (!TYPED(select_tiny)(index, x, n, rank))
-    return TYPED(select_by_keys)(call, value, index, x, n, rank, nan_wins);
+  if (!TYPED(select_up_to_4)(index, x, n, rank))
+    return TYPED(select_longer)(call, value, index, x, n, rank, nan_wins);
   *value = x[*index];
   return VF_OK;
 }
@@ -75,17 +76,17 @@ vf_status TYPED(vf_nanquantile)(vf_call *call, ELEMENT *result, const ELEMENT *x
 
 /* ---- Sorting ---- */
 
-static VF_NOINLINE vf_status TYPED(sort_by_keys)(vf_call *call, int64_t *order, const ELEMENT *x,
-                                                 int64_t n, bool descending) {
+static VF_NOINLINE vf_status TYPED(sort_longer)(vf_call *call, int64_t *order, const ELEMENT *x,
+                                                int64_t n, bool descending) {
+  if (n == 0 || TYPED(sort_5_to_8)(order, x, n, descending)) return VF_OK;
   const vf_keyed_lane lane = TYPED(keyed)(x, n, descending);
   return ROUTINES->sort(call, order, &lane);
 }
 
 vf_status TYPED(vf_argsort)(vf_call *call, int64_t *indices, const ELEMENT *x, int64_t n,
                             bool descending) {
-  if (descending ? TYPED(sort_tiny)(indices, x, n, true) : TYPED(sort_tiny)(indices, x, n, false))
-    return VF_OK;
-  return TYPED(sort_by_keys)(call, indices, x, n, descending);
+  if (TYPED(sort_up_to_4)(indices, x, n, descending)) return VF_OK;
+  return TYPED(sort_longer)(call, indices, x, n, descending);
 }
 
 vf_status TYPED(vf_sort)(vf_call *call, ELEMENT *values, int64_t *indices, const ELEMENT *x,
