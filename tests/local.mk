@@ -6,7 +6,9 @@ LDADD = tests/c/libsupport.la libviewfold.la $(CMOCKA_LIBS)
 AM_LDFLAGS = -no-install
 
 check_LTLIBRARIES = tests/c/libsupport.la
-tests_c_libsupport_la_SOURCES = tests/c/support.c tests/c/support.h tests/c/awkward.c tests/c/awkward.h
+tests_c_libsupport_la_SOURCES = \
+  tests/c/support.c tests/c/support.h tests/c/awkward.c tests/c/awkward.h \
+  tests/c/exact.c tests/c/exact.h
 tests_c_libsupport_la_LDFLAGS =
 $(tests_c_libsupport_la_OBJECTS): | check-test-tools
 
@@ -33,6 +35,8 @@ THREAD_TESTS =
 
 include tests/backends/local.mk
 include tests/folds/local.mk
+include tests/indexing/local.mk
+include tests/pointwise/local.mk
 
 include tests/c/core.mk
 include tests/surface/local.mk

@@ -83,3 +83,9 @@ vf_tensor *awkward_layout(rng *r, const vf_tensor *source) {
   vf_release(storage);
   return result;
 }
+
+vf_tensor *awkward_tensor(rng *r, vf_dtype dtype, vf_ints sizes) {
+  vf_tensor *dense = awkward_values(r, dtype, sizes), *strided = awkward_layout(r, dense);
+  vf_release(dense);
+  return strided;
+}

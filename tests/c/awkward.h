@@ -25,4 +25,7 @@ vf_tensor *awkward_values(rng *r, vf_dtype dtype, vf_ints sizes);
 /* A writable copy of `source` whose axes lie in memory in any order, with gaps, or backwards. */
 vf_tensor *awkward_layout(rng *r, const vf_tensor *source);
 
+/* Awkward values in an awkward layout. */
+vf_tensor *awkward_tensor(rng *r, vf_dtype dtype, vf_ints sizes);
+
 #endif

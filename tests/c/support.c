@@ -65,6 +65,14 @@ vf_tensor *counting(vf_dtype dtype, vf_ints sizes) {
   return converted(wide, dtype);
 }
 
+vf_tensor *copy_to_backend(const vf_tensor *tensor, const char *name) {
+  vf_backend *backend = NULL;
+  vf_tensor *result = NULL;
+  assert_ok(vf_find_backend(&backend, name));
+  assert_ok(vf_to_backend(&result, tensor, backend));
+  return result;
+}
+
 void release_each(vf_tensor *const *tensors, int count) {
   for (int i = 0; i < count; i++) vf_release(tensors[i]);
 }

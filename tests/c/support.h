@@ -60,6 +60,9 @@ vf_tensor *tensor_from(vf_dtype dtype, vf_ints sizes, numbers values);
 /* 0, 1, 2, ... in row-major order. */
 vf_tensor *counting(vf_dtype dtype, vf_ints sizes);
 
+/* The same elements on the built-in back end of that name. */
+vf_tensor *copy_to_backend(const vf_tensor *tensor, const char *name);
+
 /* release_all(x, y, z) */
 #define release_all(...) \
   release_each((vf_tensor *[]){__VA_ARGS__}, COUNT_OF(((vf_tensor *[]){__VA_ARGS__})))

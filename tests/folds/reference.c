@@ -10,10 +10,6 @@ vf_dtype dtype_by_rule(dtype_rule rule, vf_dtype input) {
   return input == VF_UINT64 ? VF_UINT64 : VF_INT64;
 }
 
-static uint64_t bits_of(number integer) {
-  return integer < 0 ? (uint64_t)(int64_t)integer : (uint64_t)integer;
-}
-
 static answer wrapped(uint64_t bits, vf_dtype dtype) {
   return (answer){{dtype == VF_UINT64 ? (number)bits : (number)(int64_t)bits}, 0};
 }

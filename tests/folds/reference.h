@@ -2,9 +2,7 @@
 #ifndef VF_TESTS_FOLDS_REFERENCE_H
 #define VF_TESTS_FOLDS_REFERENCE_H
 
-#include "support.h"
-
-typedef long double number;
+#include "exact.h"
 
 typedef struct lane {
   const number *x, *other;

@@ -1,6 +1,4 @@
 /* Every stock fold and scan against its twin, on seeded random shapes, strides, axes and dtypes. */
-#include <float.h>
-
 #include "awkward.h"
 #include "reference.h"
 
@@ -20,12 +18,6 @@ typedef struct trial {
   vf_axis axes[AWKWARD_MAX_RANK];
   vf_value args[VF_MAX_PARAMS];
 } trial;
-
-static vf_tensor *awkward(rng *r, vf_dtype dtype, const shape *s) {
-  vf_tensor *dense = awkward_values(r, dtype, sizes_of(s)), *strided = awkward_layout(r, dense);
-  vf_release(dense);
-  return strided;
-}
 
 static vf_axis spelt(rng *r, int axis, int rank) {
   return vf_axis_at(rng_between(r, 0, 1) ? axis : axis - (rank ? rank : 1));
@@ -53,34 +45,18 @@ static vf_value choose_argument(trial *t, rng *r, const vf_param_info *param) {
   case VF_TYPE_BOOL: return (vf_value){.boolean = t->keepdim = rng_between(r, 0, 1)};
   case VF_TYPE_FLOAT: return (vf_value){.real = t->correction = (double)rng_between(r, 0, 4) / 2};
   case VF_TYPE_TENSOR:
-    return (vf_value){.tensor = t->other = awkward(r, vf_dtype_of(t->x), &t->shape)};
+    return (vf_value){.tensor = t->other =
+                          awkward_tensor(r, vf_dtype_of(t->x), sizes_of(&t->shape))};
   default: return param->default_value;
   }
 }
 
 static void choose_trial(trial *t, rng *r, const twin *twin) {
   *t = (trial){.twin = twin, .shape = awkward_shape(r, twin->most)};
-  t->x = awkward(r, awkward_dtype(r), &t->shape);
+  t->x = awkward_tensor(r, awkward_dtype(r), sizes_of(&t->shape));
   assert_ok(vf_find_op(&t->op, NULL, twin->name));
   for (int i = 0; vf_op_param(t->op, i); i++)
     t->args[i] = choose_argument(t, r, vf_op_param(t->op, i));
-}
-
-/* The elements in row-major order, each one exactly. */
-static number *numbers_of(const vf_tensor *tensor) {
-  const vf_dtype dtype = vf_dtype_of(tensor);
-  const vf_dtype wide = dtype >= VF_FLOAT16 ? VF_FLOAT64 : dtype_by_rule(WIDENED, dtype);
-  vf_tensor *cast = NULL, *dense = NULL;
-  assert_ok(vf_cast(&cast, tensor, wide));
-  assert_ok(vf_clone(&dense, cast));
-  number *items = calloc((size_t)vf_numel(dense) + 1, sizeof *items);
-  const void *data = vf_data(dense);
-  for (int64_t i = 0; i < vf_numel(dense); i++)
-    items[i] = wide == VF_FLOAT64  ? (number)((const double *)data)[i]
-               : wide == VF_UINT64 ? (number)((const uint64_t *)data)[i]
-                                   : (number)((const int64_t *)data)[i];
-  release_all(cast, dense);
-  return items;
 }
 
 static int64_t count_where(const trial *t, bool reduced) {
@@ -112,23 +88,6 @@ static shape result_shape(const trial *t) {
       s.sizes[s.rank++] = 1;
   }
   return s;
-}
-
-/* The arithmetic may err by 16 of its epsilons, and the result is then rounded once. */
-static bool is_acceptable(number actual, number expected, number scale, vf_dtype dtype) {
-  if (isnan(expected)) return isnan(actual);
-  if (actual == expected || dtype < VF_FLOAT16 || scale == 0) return actual == expected;
-  static const struct {
-    number epsilon, largest, least;
-  } formats[] = {[VF_FLOAT16] = {0x1p-11, 65504, 0x1p-24},
-                 [VF_BFLOAT16] = {0x1p-8, 0x1.fep127, FLT_MIN},
-                 [VF_FLOAT32] = {0x1p-24, FLT_MAX, FLT_MIN},
-                 [VF_FLOAT64] = {0x1p-53, DBL_MAX, DBL_MIN}};
-  if (isinf(expected)) return false;
-  if (isinf(actual)) return expected * (actual > 0 ? 1 : -1) > formats[dtype].largest;
-  const number arithmetic = 16 * scale * formats[dtype == VF_FLOAT64 ? dtype : VF_FLOAT32].epsilon;
-  return fabsl(actual - expected) <=
-         arithmetic + fabsl(expected) * formats[dtype].epsilon + formats[dtype].least;
 }
 
 typedef struct outcome {
@@ -207,7 +166,7 @@ static void check_trial(const trial *t, rng *r) {
     const shape sizes = result_shape(t);
     for (int k = 0; k < got.count; k++) {
       vf_tensor *plain = got.tensors[k];
-      got.tensors[k] = awkward(r, vf_dtype_of(plain), &sizes);
+      got.tensors[k] = awkward_tensor(r, vf_dtype_of(plain), sizes_of(&sizes));
       vf_release(plain);
     }
     assert_ok(vf_op_call_out(t->op, got.tensors, t->x, t->args));
