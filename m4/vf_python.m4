@@ -1,6 +1,6 @@
 # VF_FIND_PYTHON
 # Looks for a Python whose headers have the stable ABI of 3.11. Defines the conditional HAVE_PYTHON,
-# and substitutes PYTHON, PYTHON_CPPFLAGS, PYTHON_LIBS and pyexecdir.
+# and substitutes PYTHON, PYTHON_CFLAGS, PYTHON_LIBS and pyexecdir.
 AC_DEFUN([VF_FIND_PYTHON], [
   AC_ARG_WITH([python], [AS_HELP_STRING([--without-python], [leave out the Python module])])
   AC_ARG_VAR([PYTHON], [the Python (3.11 or later) to build, test and install the module for])
@@ -25,7 +25,7 @@ AC_DEFUN([VF_FIND_PYTHON], [
   ], [test "$with_python" = yes], [
     AC_MSG_ERROR([--with-python needs shared libraries, and Python 3.11 or later with its headers (on Debian, python3-dev)])
   ])
-  AC_SUBST([PYTHON_CPPFLAGS])
+  AC_SUBST([PYTHON_CFLAGS])
   AC_SUBST([PYTHON_LIBS])
   AM_CONDITIONAL([HAVE_PYTHON], [test "$vf_python" != no])
 ])
@@ -42,7 +42,7 @@ AC_DEFUN([_VF_TRY_PYTHON], [
 _Static_assert(PY_VERSION_HEX >= Py_LIMITED_API, "too old");
   ]])], [
     vf_python=$($1 -c 'import sys; print(sys.executable)')
-    PYTHON_CPPFLAGS="-isystem $vf_include"
+    PYTHON_CFLAGS="-isystem $vf_include"
   ])])
   CPPFLAGS=$vf_saved
 ])

@@ -353,9 +353,10 @@ static inline vf_dim_list *vfpy_dim_list_handle(PyObject *list) {
 /* As vfpy_set_or_clear, with the object of each dim. */
 void vfpy_fill_with_dims(PyObject **tuple, vf_dims dims);
 
+bool vfpy_set_dim_size(vfpy_scope *scope, vf_dim *dim, PyObject *given);
 PyObject *vfpy_dim_list_items(PyObject *self);
 
-/* What dims() and dimlists() share: how many to make, and under which names. */
+/* What dims() and dimlists() share: how many to make, and under which names, or NULL. */
 typedef PyObject *vfpy_maker(vfpy_scope *scope, const char *name, PyObject *size);
 PyObject *vfpy_make_several(vfpy_scope *scope, vfpy_maker *make, PyObject *n, PyObject *sizes);
 

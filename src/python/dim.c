@@ -44,8 +44,7 @@ void vfpy_fill_with_dims(PyObject **tuple, vf_dims dims) {
 }
 
 static PyObject *represent(PyObject *self) {
-  const char *name = vf_dim_name(vfpy_dim_handle(self));
-  return PyUnicode_FromFormat("%s", name ? name : "dim");
+  return PyUnicode_FromFormat("%s", vf_dim_name(vfpy_dim_handle(self)));
 }
 
 static PyObject *get_size(PyObject *self, void *Py_UNUSED(closure)) {
@@ -55,14 +54,17 @@ static PyObject *get_size(PyObject *self, void *Py_UNUSED(closure)) {
   return PyLong_FromLongLong(size);
 }
 
+bool vfpy_set_dim_size(vfpy_scope *scope, vf_dim *dim, PyObject *given) {
+  int64_t size;
+  return vfpy_to_size(scope, "size", given, &size) && vfpy_ok_in(scope, vf_dim_set_size(dim, size));
+}
+
 static int set_size(PyObject *self, PyObject *value, void *Py_UNUSED(closure)) {
   vfpy_scope scope;
-  int64_t size;
   vfpy_open(&scope, "Dim");
-  return vfpy_to_size(&scope, "size", value ? value : Py_None, &size) &&
-                 vfpy_ok(vf_dim_set_size(vfpy_dim_handle(self), size))
-             ? 0
-             : -1;
+  const bool set = vfpy_set_dim_size(&scope, vfpy_dim_handle(self), value ? value : Py_None);
+  vfpy_close(&scope, NULL);
+  return set ? 0 : -1;
 }
 
 static PyObject *get_is_bound(PyObject *self, void *Py_UNUSED(closure)) {
@@ -101,13 +103,8 @@ static bool find_count(vfpy_scope *scope, PyObject *n, PyObject *sizes, PyObject
 }
 
 static PyObject *make_one(vfpy_scope *scope, vfpy_maker *make, PyObject *target, PyObject *size) {
-  static unsigned long long unnamed;
-  char fallback[32];
-  const char *name = fallback;
-  if (target == Py_None)
-    PyOS_snprintf(fallback, sizeof fallback, "d%llu", unnamed++);
-  else if (!vfpy_to_text(scope, "a name", target, &name))
-    return NULL;
+  const char *name = NULL;
+  if (target != Py_None && !vfpy_to_text(scope, "a name", target, &name)) return NULL;
   return make(scope, name, size);
 }
 

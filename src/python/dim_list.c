@@ -57,12 +57,13 @@ static bool set_length(vfpy_scope *scope, PyObject *self, PyObject *given) {
 }
 
 static bool set_sizes(vfpy_scope *scope, PyObject *self, PyObject *given) {
-  vf_ints sizes;
-  if (!vfpy_to_ints(scope, "sizes", given, &sizes) ||
-      !vfpy_ok(vf_dim_list_set_length(vfpy_dim_list_handle(self), sizes.count)))
+  PyObject *sizes = vfpy_items(scope, given);
+  if (!sizes || !vfpy_ok(vf_dim_list_set_length(vfpy_dim_list_handle(self), PyTuple_Size(sizes))))
     return false;
-  for (int64_t i = 0; i < sizes.count; i++)
-    if (!vfpy_ok(vf_dim_set_size(dims_of(self).items[i], sizes.items[i]))) return false;
+  for (Py_ssize_t i = 0; i < PyTuple_Size(sizes); i++) {
+    PyObject *size = PyTuple_GetItem(sizes, i);
+    if (size != Py_None && !vfpy_set_dim_size(scope, dims_of(self).items[i], size)) return false;
+  }
   return true;
 }
 
@@ -81,7 +82,7 @@ static PyObject *make_dim_list(vfpy_scope *scope, const char *name, PyObject *si
   if (!list) return NULL;
   PyObject *self = (PyObject *)list;
   list->handle = NULL;
-  list->name = PyUnicode_FromString(name);
+  list->name = PyUnicode_FromString(name ? name : "dims");
   if (!list->name || !vfpy_ok(vf_dim_list_new(&list->handle, name, VF_UNSIZED)) ||
       (size != Py_None && !(vfpy_is_list(size) ? set_sizes : set_length)(scope, self, size)))
     Py_CLEAR(self);

@@ -30,7 +30,7 @@ python_viewfold_la_SOURCES += src/python/dlpack.c
 else
 python_viewfold_la_SOURCES += src/python/dlpack_absent.c
 endif
-python_viewfold_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/src $(PYTHON_CPPFLAGS)
+python_viewfold_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/src $(PYTHON_CFLAGS)
 python_viewfold_la_CFLAGS = $(LIBRARY_CFLAGS)
 python_viewfold_la_LDFLAGS = -module -avoid-version -shared -shrext .abi3.so
 python_viewfold_la_LIBADD = libviewfold.la $(PYTHON_LIBS)

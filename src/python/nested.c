@@ -98,17 +98,21 @@ static vf_dtype infer_dtype(const reader *r) {
 }
 
 /* Each number goes through vf_fill_, which refuses one that does not fit. */
-static vf_status store_numbers(vf_tensor *tensor, const reader *r) {
+static bool store_numbers(vf_tensor *tensor, const reader *r) {
   const vf_dtype dtype = vf_dtype_of(tensor);
   char *place = vf_data(tensor);
-  vf_status status = VF_OK;
-  for (int64_t i = 0; i < r->count && status == VF_OK; i++, place += vf_dtype_size(dtype)) {
+  for (int64_t i = 0; i < r->count; i++, place += vf_dtype_size(dtype)) {
     vf_slot slot;
     vf_tensor *cell;
-    status = vf_borrow(&cell, &slot, dtype, VF_NO_INTS, VF_NO_INTS, place, false);
-    if (status == VF_OK) status = vf_fill_(cell, r->numbers[i]);
+    if (!vfpy_ok(vf_borrow(&cell, &slot, dtype, VF_NO_INTS, VF_NO_INTS, place, false)))
+      return false;
+    const vf_status status = vf_fill_(cell, r->numbers[i]);
+    if (status == VF_OK) continue;
+    PyObject *number = vfpy_hold(r->scope, vfpy_from_scalar(r->numbers[i]));
+    return number && vfpy_raise(status, "%s: an element is %R, which does not fit %s",
+                                r->scope->function, number, vf_dtype_name(dtype));
   }
-  return status;
+  return true;
 }
 
 PyObject *vfpy_from_nested(vfpy_scope *scope, PyObject *data, vf_dtype dtype) {
@@ -123,6 +127,6 @@ PyObject *vfpy_from_nested(vfpy_scope *scope, PyObject *data, vf_dtype dtype) {
   const vf_ints sizes = vf_ints_of(r.shape.items, r.shape.rank);
   PyObject *tensor =
       vfpy_result(vf_empty(&made, dtype == VF_AUTO ? infer_dtype(&r) : dtype, sizes), &made);
-  if (tensor && !vfpy_ok(store_numbers(made, &r))) Py_CLEAR(tensor);
+  if (tensor && !store_numbers(made, &r)) Py_CLEAR(tensor);
   return tensor;
 }

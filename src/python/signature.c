@@ -40,9 +40,9 @@ static void append(PyObject **text, const char *format, ...) {
   va_end(arguments);
 }
 
-static void append_parameter(PyObject **text, const vf_param_info *param) {
+static void append_parameter(PyObject **text, const vf_param_info *param, bool with_default) {
   append(text, ", %s", param->name);
-  if (!*text || !param->default_text) return;
+  if (!*text || !with_default || !param->default_text) return;
   PyObject *value = default_of(param);
   if (value)
     append(text, "=%A", value);
@@ -51,13 +51,26 @@ static void append_parameter(PyObject **text, const vf_param_info *param) {
   Py_XDECREF(value);
 }
 
-/* "sum(self, dim=None, keepdim=False, dtype=None, *, out=None)" */
-static PyObject *signature_of(const char *name, const vfpy_overload *overload) {
+/* "sum(self, dim=None, keepdim=False, dtype=None, *, out=None)", with defaults from a place on. */
+static PyObject *signature_of(const char *name, const vfpy_overload *overload, int defaults_from) {
   PyObject *text = PyUnicode_FromFormat("%s(%s", name, overload->info->self_name);
-  for (int i = 0; i < overload->info->param_count; i++)
-    append_parameter(&text, vf_op_param(overload->op, i));
+  for (int place = 1; place <= overload->info->param_count; place++)
+    append_parameter(&text, overload->params[place], place >= defaults_from);
   append(&text, overload->takes_out ? ", *, out=None)" : ")");
   return text;
+}
+
+/* The place after the last required parameter. Python's syntax has no default before that. */
+static int end_of_required(const vfpy_overload *overload) {
+  int place = overload->info->param_count;
+  while (place > 0 && overload->params[place]->default_text) place--;
+  return place + 1;
+}
+
+static bool hides_a_default(const vfpy_overload *overload) {
+  for (int place = 1; place < end_of_required(overload); place++)
+    if (overload->params[place]->default_text) return true;
+  return false;
 }
 
 static void append_description(PyObject **text, const vfpy_overload *overload) {
@@ -80,15 +93,14 @@ static void append_description(PyObject **text, const vfpy_overload *overload) {
   append(text, ").\n");
 }
 
-/* "--" marks a signature for `inspect`, which knows of only one per function. Overloads are
- * listed in the text. */
+/* "--" marks a signature for `inspect`. What that cannot express is spelt out in the text. */
 PyObject *vfpy_document(const char *name, const vfpy_overload *overloads, int count) {
-  PyObject *text = count == 1 ? signature_of(name, overloads)
+  PyObject *text = count == 1 ? signature_of(name, overloads, end_of_required(overloads))
                               : PyUnicode_FromFormat("%s(*args, **kwargs)", name);
   append(&text, "\n--\n\n");
   for (int i = 0; text && i < count; i++) {
-    if (count > 1) {
-      PyUnicode_AppendAndDel(&text, signature_of(name, &overloads[i]));
+    if (count > 1 || hides_a_default(&overloads[i])) {
+      PyUnicode_AppendAndDel(&text, signature_of(name, &overloads[i], 0));
       append(&text, "\n");
     }
     append_description(&text, &overloads[i]);
