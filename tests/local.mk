@@ -44,3 +44,5 @@ include tests/downstream/local.mk
 include tests/lanes/local.mk
 include tests/ordering/local.mk
 include tests/laws/local.mk
+include tests/dlpack/local.mk
+include tests/python/local.mk

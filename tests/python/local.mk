@@ -1,0 +1,40 @@
+# The Python module's tests. Those that need NumPy are skipped without it.
+
+PYTHON_TESTS = \
+  tests/python/test_calls.py \
+  tests/python/test_dims.py \
+  tests/python/test_exchange.py \
+  tests/python/test_library.py \
+  tests/python/test_robustness.py \
+  tests/python/test_tensor.py \
+  tests/python/test_threads.py
+EXTRA_DIST += $(PYTHON_TESTS) tests/python/support.py tests/python/probe.lua
+
+TEST_EXTENSIONS += .py
+PY_LOG_COMPILER = PYTHONPATH='$(abs_top_builddir)/python' $(PYTHON) -B -X dev
+AM_TESTS_ENVIRONMENT += export PYTHON='$(PYTHON)';
+
+if HAVE_PYTHON
+TESTS += $(PYTHON_TESTS)
+
+if HAVE_GENERATOR
+PROBE_OUTPUTS = tests/python/probe.c tests/python/probe.h tests/python/probe_kernels.h
+GENERATE_PROBE = bin/viewfold generate $(srcdir)/tests/python/probe.lua -o tests/python
+
+check_LTLIBRARIES += tests/python/probe.la
+tests_python_probe_la_SOURCES = tests/python/kernels.c
+nodist_tests_python_probe_la_SOURCES = $(PROBE_OUTPUTS)
+tests_python_probe_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -Itests/python -D_DEFAULT_SOURCE
+# Libtool makes a shared object only of what has a place to be installed in.
+tests_python_probe_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere
+tests_python_probe_la_LIBADD = $(LDADD)
+$(tests_python_probe_la_OBJECTS): $(PROBE_OUTPUTS)
+CLEANFILES += $(PROBE_OUTPUTS) tests/python/probe.stamp
+AM_TESTS_ENVIRONMENT += export PROBE_LIBRARY='$(abs_top_builddir)/tests/python/.libs/probe.so';
+
+tests/python/probe.stamp: tests/python/probe.lua $(GENERATOR_FILES) | bin/viewfold
+	$(AM_V_GEN)$(GENERATE_PROBE) --stamp $@
+$(PROBE_OUTPUTS): tests/python/probe.stamp
+	@test -f $@ || $(GENERATE_PROBE)
+endif
+endif

@@ -1,0 +1,137 @@
+"""Sharing memory with other libraries: DLPack and the buffer protocol."""
+
+import gc
+import hashlib
+import io
+import struct
+import unittest
+import weakref
+
+import viewfold as vf
+from support import Producer, TestCase, counting, needs_dlpack, needs_numpy, np
+
+
+class OldProducer(Producer):
+    def __dlpack__(self, stream=None):
+        return self.tensor.__dlpack__()
+
+
+@needs_dlpack
+class DLPack(TestCase):
+    def test_both_structs_share_memory(self):
+        for producer in (Producer, OldProducer):
+            base = counting(2, 3, dtype="bfloat16")
+            shared = vf.from_dlpack(producer(base.rename("N", "C")[:, ::-2]))
+            self.assertEqual((shared.stride(), shared.names), ((3, -2), (None, None)))
+            shared[0].fill_(9)
+            self.assertHolds(base, [[9, 1, 9], [3, 4, 5]], "bfloat16")
+
+    def test_a_producer_does_for_any_tensor(self):
+        x, out = counting(3), Producer(vf.zeros(3))
+        self.assertIs(vf.add(Producer(x), Producer(x), out=out), out)
+        self.assertHolds(out.tensor, [0, 2, 4])
+        self.assertHolds(x[Producer(counting(1))], [0])
+
+    def test_the_consumer_chooses_the_struct(self):
+        x = counting(1)
+        for version, name in ((None, "dltensor"), ((0, 8), "dltensor"), ((2, 0), "dltensor_versioned")):
+            self.assertIn(f'"{name}"', repr(x.__dlpack__(max_version=version)))
+
+    def test_a_capsule_is_used_once(self):
+        capsule = counting(2).__dlpack__()
+        self.assertHolds(vf.from_dlpack(capsule), [0, 1])
+        with self.assertRefused(vf.ArgumentError, "a DLPack capsule that is still unused"):
+            vf.from_dlpack(capsule)
+
+    def test_a_copy_is_made_only_when_asked_for(self):
+        for x in (counting(2), counting(2).to("packed")):
+            self.assertHolds(vf.from_dlpack(x.__dlpack__(copy=True, max_version=(1, 0))).fill_(7), [7, 7])
+            self.assertHolds(x, [0, 1])
+        with self.assertRefused(BufferError, "not on the host"):
+            x.__dlpack__()
+
+    def test_devices(self):
+        self.assertEqual(counting(1).__dlpack_device__(), (1, 0))
+        self.assertEqual(counting(1).to("packed").__dlpack_device__(), (12, 0))
+        with self.assertRefused(BufferError, "dl_device is (2, 0), but must be the host"):
+            counting(1).__dlpack__(dl_device=(2, 0))
+
+
+class Buffers(TestCase):
+    def test_a_memoryview_shares_strided_memory(self):
+        x = counting(2, 3, dtype="int16")
+        view = memoryview(x[::-1, 1:])
+        self.assertEqual((view.format, view.strides, view.tolist()), ("h", (-6, 2), [[4, 5], [1, 2]]))
+        view[0, 0] = -1
+        self.assertHolds(x[1], [3, -1, 5])
+
+    def test_scalars_and_empty_tensors(self):
+        self.assertEqual(memoryview(vf.tensor(0.5)).tolist(), 0.5)
+        self.assertEqual(memoryview(vf.zeros((2, 0))).shape, (2, 0))
+
+    def test_plain_bytes_need_a_contiguous_tensor(self):
+        x = vf.zeros((2, 2), "uint8")
+        io.BytesIO(b"abcd").readinto(x)
+        self.assertEqual(hashlib.sha256(x).digest(), hashlib.sha256(b"abcd").digest())
+        with self.assertRefused(BufferError, "is not contiguous"):
+            struct.unpack("4B", x.t())
+
+    def test_refusals(self):
+        for x, fragment in (
+            (vf.zeros(1, "bfloat16"), "is bfloat16"),
+            (vf.zeros(1).to("packed"), "move it with to('host')"),
+            (vf.zeros(1).expand(2**62), "has more bytes than a buffer can"),
+        ):
+            with self.assertRefused(BufferError, fragment):
+                memoryview(x)
+
+
+def layout_of(array):
+    return array.ctypes.data, array.dtype, array.shape, array.strides
+
+
+@needs_numpy
+@needs_dlpack
+class NumPy(TestCase):
+    def test_round_trips(self):
+        for dtype in "int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64".split():
+            array = np.arange(12, dtype=dtype).reshape(3, 4)[::-1, 1::2]
+            x = vf.from_dlpack(array)
+            self.assertHolds(x, array.tolist(), dtype)
+            for back in (np.from_dlpack(x), np.asarray(x), x.__array__()):
+                self.assertEqual(layout_of(back), layout_of(array))
+
+    def test_the_last_view_keeps_the_array_alive(self):
+        array = np.arange(4)
+        alive = weakref.ref(array)
+        view = vf.from_dlpack(array)[2:]
+        del array
+        gc.collect()
+        self.assertIsNotNone(alive())
+        del view
+        self.assertIsNone(alive())
+
+    @unittest.skipUnless(np and np.lib.NumpyVersion(np.__version__) >= "2.1.0", "needs DLPack 1.0")
+    def test_read_only_stays_so(self):
+        x = vf.from_dlpack(np.broadcast_to(np.arange(2), (1, 2)))
+        self.assertRaises(vf.ReadOnlyError, x.fill_, 0)
+        self.assertRaises(BufferError, x.__dlpack__)
+        self.assertFalse(np.from_dlpack(x).flags.writeable or np.asarray(x).flags.writeable)
+
+    def test_its_scalars_are_numbers(self):
+        x = counting(2, 2, dtype="float32")
+        self.assertHolds(x.sum(np.int8(1), np.True_), [[1], [5]])
+        self.assertHolds(np.float64(2) * x[0], [0, 2], "float32")
+        self.assertHolds(np.arange(2) + x[1], [2, 4])
+        with self.assertRefused(vf.ArgumentError, "must be a real number"):
+            x + np.complex64(1j)
+
+    def test_a_refusal_gives_its_reason(self):
+        with self.assertRefused(vf.DTypeError, "complex"):
+            vf.from_dlpack(np.zeros(1, "complex64"))
+        with self.assertRefused(vf.UnsupportedError, "not on the host"):
+            np.asarray(counting(2).to("packed"))
+
+
+if __name__ == "__main__":
+    unittest.main()
