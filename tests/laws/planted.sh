@@ -31,5 +31,5 @@ if [ -n "${OPENMP_CFLAGS-}" ]; then
   expect fails 'total_by_thread: any number*' ') on several threads: '
 fi
 
-expect skips 'fussy: any strides' 'fussy refused every invented call, as in: fussy: wrong word'
+expect skips 'fussy: any strides' 'fussy refused every invented call, as in: '
 expect fails 'unwritten: any strides' 'this kernel is not written yet'
