@@ -13,6 +13,7 @@ DOWNSTREAM_TESTS = \
 EXTRA_DIST += $(DOWNSTREAM_TESTS) \
   tests/downstream/cmake.sh \
   tests/downstream/common.sh \
+  tests/downstream/from_release.sh \
   tests/downstream/installed.sh \
   tests/downstream/project.sh \
   tests/downstream/skeletons.lua
@@ -24,13 +25,15 @@ AM_TESTS_ENVIRONMENT += \
     configured_libdir='$(libdir)' configured_datadir='$(datadir)' \
     configured_pkgconfigdir='$(pkgconfigdir)';
 
-# The tree is installed once, and each test takes a copy.
+# The tree is installed once, and each test takes a copy. It goes by way of a temporary folder, as
+# Libtool cannot install to a path with a space.
 STAGE = tests/downstream/stage
 $(DOWNSTREAM_TESTS:.sh=.log): stage-install
 
 PHONY_TARGETS += stage-install clean-stage
 stage-install: all-am clean-stage
-	$(AM_V_GEN)$(MAKE) $(AM_MAKEFLAGS) install-am DESTDIR='$(abs_top_builddir)/$(STAGE)' >/dev/null
+	$(AM_V_GEN)folder=$$(mktemp -d) && $(MKDIR_P) tests/downstream \
+	  && $(MAKE) $(AM_MAKEFLAGS) install-am DESTDIR="$$folder" >/dev/null && mv "$$folder" $(STAGE)
 
 clean-local: clean-stage
 clean-stage:
