@@ -57,7 +57,7 @@ build_a_project "$work/from-clone" autotools 'autoreconf -i && ./configure && ma
 mkdir bare
 echo "$PATH" | tr : '\n' | while read -r folder; do ln -s "$folder"/* bare 2>/dev/null || :; done
 rm -f bare/lua* bare/m4 bare/gm4 bare/autoconf* bare/autom* bare/aclocal* bare/autoreconf*
-(PATH=$work/bare && install_from tarball "$work/from-tarball" --without-python)
+(export PATH="$work/bare" && install_from tarball "$work/from-tarball" --without-python)
 test ! -e from-tarball/bin/viewfold || fail "configure found a Lua"
 call_a_stock_op "$work/from-tarball"
 

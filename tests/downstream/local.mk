@@ -26,14 +26,16 @@ AM_TESTS_ENVIRONMENT += \
     configured_pkgconfigdir='$(pkgconfigdir)';
 
 # The tree is installed once, and each test takes a copy. It goes by way of a temporary folder, as
-# Libtool cannot install to a path with a space.
+# Libtool cannot install to a path with a space. The Python module stays out: installing relinks it
+# in place, under the feet of its own tests.
 STAGE = tests/downstream/stage
 $(DOWNSTREAM_TESTS:.sh=.log): stage-install
 
 PHONY_TARGETS += stage-install clean-stage
 stage-install: all-am clean-stage
 	$(AM_V_GEN)folder=$$(mktemp -d) && $(MKDIR_P) tests/downstream \
-	  && $(MAKE) $(AM_MAKEFLAGS) install-am DESTDIR="$$folder" >/dev/null && mv "$$folder" $(STAGE)
+	  && $(MAKE) $(AM_MAKEFLAGS) install-am DESTDIR="$$folder" pyexec_LTLIBRARIES= >/dev/null \
+	  && mv "$$folder" $(STAGE)
 
 clean-local: clean-stage
 clean-stage:
