@@ -46,3 +46,4 @@ include tests/ordering/local.mk
 include tests/laws/local.mk
 include tests/dlpack/local.mk
 include tests/python/local.mk
+include tests/lua/local.mk

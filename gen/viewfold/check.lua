@@ -136,7 +136,7 @@ end
 ---@param name string? by default, the first file's stem
 ---@return Module
 function check.files(paths, name)
-  local report = diagnostics.report()
+  local report = diagnostics.report(paths)
   local declarations, complete = load.files(paths, report)
   local prefix, declared = read_prefix(declarations, report)
   if complete and not declared then

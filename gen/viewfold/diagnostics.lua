@@ -19,9 +19,14 @@ end
 local Report = {}
 Report.__index = Report
 
+---@param paths string[]? files whose mistakes come in this order
 ---@return Report
-function diagnostics.report()
-  return setmetatable({ entries = {}, files = {} }, Report)
+function diagnostics.report(paths)
+  local files = {}
+  for index, path in ipairs(paths or {}) do
+    files[path] = files[path] or index - #paths
+  end
+  return setmetatable({ entries = {}, files = files }, Report)
 end
 
 ---@param place Place
@@ -97,21 +102,23 @@ function diagnostics.show(value)
   return plain and tostring(value) or "a " .. type(value)
 end
 
+--- Swapping two neighbours counts as one edit.
 ---@param a string
 ---@param b string
 ---@return integer
 local function edit_distance(a, b)
-  local previous = {}
+  local earlier, previous, x, y = {}, {}, { a:byte(1, -1) }, { b:byte(1, -1) }
   for j = 0, #b do
     previous[j] = j
   end
   for i = 1, #a do
     local current = { [0] = i }
     for j = 1, #b do
-      local changed = previous[j - 1] + (a:byte(i) == b:byte(j) and 0 or 1)
+      local swapped = x[i] == y[j - 1] and x[i - 1] == y[j]
+      local changed = swapped and earlier[j - 2] + 1 or previous[j - 1] + (x[i] == y[j] and 0 or 1)
       current[j] = math.min(changed, previous[j] + 1, current[j - 1] + 1)
     end
-    previous = current
+    earlier, previous = previous, current
   end
   return previous[#b]
 end
@@ -124,7 +131,8 @@ function diagnostics.nearest(word, known)
   word = word:sub(1, MAX_SHOWN):lower()
   local nearest, least = nil, math.max(2, #word // 2) + 1
   for _, candidate in ipairs(known) do
-    local distance = edit_distance(word, candidate:lower())
+    local far = math.abs(#word - #candidate) >= least
+    local distance = far and least or edit_distance(word, candidate:lower())
     if #word > 2 and candidate:sub(1, #word) == word then
       distance = math.min(distance, 1.5)
     end
