@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "closures/closure.h"
 #include "dispatch/dispatch.h"
+#include "names/labels.h"
 
 static bool has_layout(const vf_tensor *tensor, const vf_geometry *g) {
   if (!vf_same_ints(vf_all_sizes(tensor), vf_ints_of(g->sizes, g->rank))) return false;
@@ -15,6 +16,9 @@ static bool has_layout(const vf_tensor *tensor, const vf_geometry *g) {
 static vf_status replay_placement(vf_tensor **result, const vf_placement *placement,
                                   const vf_tensor *base) {
   const vf_geometry *root = &placement->root;
+  if (base->bound > 0)
+    return vf_error(VF_ERR_DIM_BIND, "the view was not recorded, so its closure cannot be looped "
+                                     "over dims: make them positional with order first");
   if (!has_layout(base, root))
     return vf_error(
         VF_ERR_SHAPE,
@@ -70,6 +74,7 @@ static vf_status copy_in_place(vf_tensor **result, const vf_tensor *base) {
   if (status == VF_OK) status = vf_placed_copy(&copy, whole, whole->dtype);
   vf_geometry_of(&g, base);
   if (status == VF_OK) status = vf_view_of(result, copy, &g);
+  if (status == VF_OK) vf_share_labels(*result, base);
   vf_release(copy);
   vf_release(whole);
   return status;

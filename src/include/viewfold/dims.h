@@ -27,7 +27,8 @@ VF_API inline vf_dims vf_dims_of(vf_dim *const *items, int64_t count) {
   return dims;
 }
 
-/* A dim is known by its address. `name` is for messages and printing, and may be NULL. */
+/* A dim is known by its address. `name` is for messages and printing; NULL gives "d0", "d1" and so
+ * on. */
 VF_API vf_status vf_dim_new(vf_dim **result, const char *name, int64_t size);
 
 /* Both accept NULL. A tensor holds its own references to its dims. */
@@ -40,7 +41,7 @@ VF_API int64_t vf_dim_size(const vf_dim *dim);
 /* VF_ERR_DIM_BIND if the dim has another size already. */
 VF_API vf_status vf_dim_set_size(vf_dim *dim, int64_t size);
 
-/* The dims that a tensor is bound to. The list lasts until it is released or renamed in place. */
+/* The dims that a tensor is bound to. The list lasts until it is released or its names change. */
 VF_API vf_dims vf_bound_dims(const vf_tensor *tensor);
 
 /* ---- Dim lists: as many dims as an index has axes to spare ---- */
@@ -122,7 +123,8 @@ VF_API vf_status vf_bind(vf_tensor **result, const vf_tensor *self, vf_dims dims
  * flattened into one axis, which may need a copy; otherwise the result is a view. */
 VF_API vf_status vf_order(vf_tensor **result, const vf_tensor *self, vf_subscripts order);
 
-/* Python's self.index(axes, at): vf_order by `axes`, then vf_index with one subscript for each. */
+/* Python's self.index(axes, at): one subscript for each of `axes`, which are dims, groups or
+ * positions. What is left of a dim's axis comes first among the positional ones. */
 VF_API vf_status vf_index_along(vf_tensor **result, const vf_tensor *self, vf_subscripts axes,
                                 vf_subscripts at);
 
