@@ -47,3 +47,4 @@ include tests/laws/local.mk
 include tests/dlpack/local.mk
 include tests/python/local.mk
 include tests/lua/local.mk
+include tests/labels/local.mk

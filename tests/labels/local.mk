@@ -1,0 +1,16 @@
+# Names, first-class dims and indexing.
+
+LABEL_TESTS = \
+  tests/labels/test_dims \
+  tests/labels/test_every_op \
+  tests/labels/test_index \
+  tests/labels/test_names \
+  tests/labels/test_no_memory
+
+check_PROGRAMS += $(LABEL_TESTS)
+TESTS += $(LABEL_TESTS)
+tests_c_libsupport_la_SOURCES += tests/labels/kept.c tests/labels/kept.h
+
+check_PROGRAMS += examples/attention
+TESTS += examples/attention
+examples_attention_LDADD = libviewfold.la
