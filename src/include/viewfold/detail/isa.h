@@ -40,6 +40,12 @@
 #define VF_EACH_ISA(X, a) X(a, baseline)
 #endif
 
+/* For builds under a sanitizer, whose loops would take minutes to unroll. */
+#ifdef VF_NO_UNROLL
+#undef VF_UNROLL
+#define VF_UNROLL
+#endif
+
 #define VF_JOIN(a, b) VF_JOIN_EXPANDED(a, b)
 #define VF_JOIN_EXPANDED(a, b) a##_##b
 
