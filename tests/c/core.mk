@@ -1,8 +1,10 @@
 # The runtime's core: tensors, dtypes, shapes, out, views, closures, threads, printing and files.
 
 CORE_TESTS = \
+  tests/c/test_allocation_faults \
   tests/c/test_closures \
   tests/c/test_dtypes \
+  tests/c/test_limits \
   tests/c/test_npy \
   tests/c/test_out \
   tests/c/test_print \
@@ -15,3 +17,6 @@ check_PROGRAMS += $(CORE_TESTS)
 TESTS += $(CORE_TESTS)
 THREAD_TESTS += tests/c/test_threads
 ISA_TESTS += tests/c/test_dtypes
+
+TESTS += tests/limits.sh
+EXTRA_DIST += tests/limits.sh
