@@ -48,3 +48,4 @@ include tests/dlpack/local.mk
 include tests/python/local.mk
 include tests/lua/local.mk
 include tests/labels/local.mk
+include tests/fuzz/local.mk
