@@ -25,6 +25,7 @@ include gen/local.mk
 include src/local.mk
 include packaging/local.mk
 include tests/local.mk
+include bench/local.mk
 include examples/demo/local.mk
 include examples/opencl/local.mk
 include examples/embed/local.mk

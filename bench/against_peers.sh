@@ -1,0 +1,32 @@
+#!/bin/sh
+# The benchmarks that need PyTorch, NumPy and Bottleneck. It runs in the build folder.
+# PEERS is a Python that has them; by default, python3.
+set -eu
+
+source=$(dirname "$0")
+python=${PEERS:-python3}
+
+if ! "$python" -c 'import torch, numpy, bottleneck' 2>/dev/null; then
+  bench/calls
+  printf '\n%s\n' "$python lacks PyTorch, NumPy or Bottleneck. Name one that has them: make bench PEERS=..."
+  exit
+fi
+
+torch=$("$python" -c 'import torch; print(torch.__path__[0])')
+prefix=$("$python" -c 'import sys; print(sys.prefix)') # where conda keeps libtorch's headers
+# shellcheck disable=SC2086 # CXX may hold flags
+${CXX:?} -std=c++20 -O2 -DWITH_TORCH "$source/calls.cc" -o bench/calls_with_torch \
+  -I"$source/../src/include" -I"$source/../generated" \
+  -isystem "$torch/include" -isystem "$prefix/include" \
+  -L.libs -L"$torch/lib" -Wl,-rpath,"$PWD/.libs" -Wl,-rpath,"$torch/lib" -Wl,--allow-shlib-undefined \
+  -lviewfold -ltorch_cpu -lc10
+bench/calls_with_torch
+
+export PYTHONPATH=python PYTHONDONTWRITEBYTECODE=1
+"$python" "$source/peers.py" --threads 1 --chart bench/speed.svg
+"$python" "$source/peers.py" --threads 2
+if [ "$(uname -m)" = x86_64 ]; then
+  VIEWFOLD_ISA=avx2 ATEN_CPU_CAPABILITY=avx2 "$python" "$source/peers.py" --threads 1
+fi
+
+"$source/generator.sh" "$torch/../torchgen/packaged/ATen/native/native_functions.yaml"

@@ -1,0 +1,47 @@
+# "make bench". docs/performance.md says what each program shows.
+
+BENCHMARKS = bench/bandwidth bench/footprint bench/threads
+EXTRA_PROGRAMS += bench/bandwidth bench/calls bench/footprint bench/threads
+EXTRA_DIST += bench/against_peers.sh bench/chart.py bench/outside_ops.lua bench/peers.py
+CLEANFILES += $(BENCHMARKS) bench/calls bench/calls_with_torch bench/speed.svg
+BENCH_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/bench -Ibench -D_DEFAULT_SOURCE
+
+bench_bandwidth_SOURCES = bench/bandwidth.c bench/harness.h bench/plain_read.h
+bench_bandwidth_CPPFLAGS = $(BENCH_CPPFLAGS)
+bench_bandwidth_CFLAGS = $(OPENMP_CFLAGS)
+bench_bandwidth_LDADD = libviewfold.la
+
+bench_calls_SOURCES = bench/calls.cc
+bench_calls_CXXFLAGS = -std=c++17
+bench_calls_LDADD = libviewfold.la
+
+bench_footprint_LDADD = libviewfold.la
+
+bench_threads_CFLAGS = $(OPENMP_CFLAGS)
+bench_threads_LDADD = libviewfold.la
+
+if HAVE_GENERATOR
+OUTSIDE_OUTPUTS = bench/outside_ops.c bench/outside_ops.h bench/outside_ops_kernels.h
+BENCHMARKS += bench/outside
+EXTRA_PROGRAMS += bench/outside
+CLEANFILES += $(OUTSIDE_OUTPUTS) bench/outside_ops.stamp bench/rms.h
+bench_outside_SOURCES = bench/outside.c
+nodist_bench_outside_SOURCES = $(OUTSIDE_OUTPUTS)
+bench_outside_CPPFLAGS = $(BENCH_CPPFLAGS)
+bench_outside_LDADD = libviewfold.la
+$(bench_outside_OBJECTS): $(OUTSIDE_OUTPUTS) bench/rms.h
+
+GENERATE_OUTSIDE = bin/viewfold generate $(srcdir)/bench/outside_ops.lua -o bench
+bench/outside_ops.stamp: bench/outside_ops.lua $(GENERATOR_FILES) | bin/viewfold
+	$(AM_V_GEN)$(GENERATE_OUTSIDE) --stamp $@
+$(OUTSIDE_OUTPUTS): bench/outside_ops.stamp
+	@test -f $@ || $(GENERATE_OUTSIDE)
+bench/rms.h: templates/commands/new/common/rms.h.in bench/outside_ops.stamp
+	$(AM_V_GEN)cp $(srcdir)/templates/commands/new/common/rms.h.in $@
+endif
+
+PHONY_TARGETS += bench
+bench: all
+	$(MAKE) $(AM_MAKEFLAGS) $(BENCHMARKS) bench/calls
+	@for program in $(BENCHMARKS); do $$program || exit; done
+	@CXX='$(CXX)' PEERS='$(PEERS)' $(srcdir)/bench/against_peers.sh
