@@ -19,6 +19,12 @@ static vf_plane from_cell(vf_plane plane, int64_t row, int64_t column) {
   return plane;
 }
 
+static vf_plane upside_down(vf_plane plane, int64_t rows) {
+  plane = from_cell(plane, rows - 1, 0);
+  plane.row_stride = -plane.row_stride;
+  return plane;
+}
+
 static inline void copy_cells_of(int64_t bytes, vf_plane to, vf_plane from, int64_t rows,
                                  int64_t columns) {
   for (int64_t r = 0; r < rows; r++) {
@@ -26,6 +32,11 @@ static inline void copy_cells_of(int64_t bytes, vf_plane to, vf_plane from, int6
     const char *restrict source = from.data + r * from.row_stride * bytes;
     if (to.column_stride == 1 && from.column_stride == 0) {
       for (int64_t c = 0; c < columns; c++) memcpy(target + c * bytes, source, (size_t)bytes);
+      continue;
+    }
+    if (to.column_stride == 1 && from.column_stride == -1) {
+      for (int64_t c = 0; c < columns; c++)
+        memcpy(target + c * bytes, source - c * bytes, (size_t)bytes);
       continue;
     }
     for (int64_t c = 0; c < columns; c++)
@@ -68,6 +79,10 @@ static bool is_dense(vf_plane plane, int64_t rows, int64_t columns) {
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static void move_oriented(vf_plane to, vf_plane from, int64_t rows, int64_t columns) {
+  if (from.row_stride == -1 && rows > 1) { /* read backwards, this may be a transposition */
+    to = upside_down(to, rows);
+    from = upside_down(from, rows);
+  }
   const bool adjacent = to.column_stride == 1 && from.column_stride == 1;
   if (is_dense(to, rows, columns) && is_dense(from, rows, columns)) {
     vf_convert(to.data, to.dtype, from.data, from.dtype, rows * columns);
