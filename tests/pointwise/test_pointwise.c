@@ -81,7 +81,8 @@ static void choose_trial(trial *t, rng *r, const twin *twin, int serial) {
   const shape full = awkward_shape(r, serial % 35 == 34 ? 80000 : 2000);
   for (int i = 0; i < t->count; i++) {
     const bool condition = i == 0 && twin->answer == choose;
-    const vf_dtype dtype = serial < 2 * VF_FLOAT64 ? VF_BOOL + serial / 2 : awkward_dtype(r);
+    const vf_dtype dtype =
+        serial < 2 * VF_FLOAT64 ? (vf_dtype)(VF_BOOL + serial / 2) : awkward_dtype(r);
     t->inputs[i] = broadcastable(r, condition ? VF_BOOL : dtype, full);
     t->promoted = vf_promote_dtypes(t->promoted, vf_dtype_of(t->inputs[i]));
     const vf_shape so_far = t->shape;
@@ -203,6 +204,31 @@ static void powers_at_the_edges(void **state) {
   release_all(base, exponent, real, by);
 }
 
+/* Alone, an exponent fills its vectors. Among the others it does not, and must give the same. */
+static void the_usual_exponents_agree_with_libm(void **state) {
+  (void)state;
+  const double bases[] = {0, -0.0, 0.3, -7, 1e-13, 1e20, 1e-20, INFINITY, -INFINITY, NAN};
+  const double usual[] = {2, 3, -1, -2, 0.5, -0.5, 1.7};
+  vf_tensor *all =
+      tensor_from(VF_FLOAT32, VF_INTS(COUNT_OF(usual)), (numbers){usual, COUNT_OF(usual)});
+  for (int i = 0; i < COUNT_OF(bases); i++) {
+    vf_tensor *base = tensor_of(VF_FLOAT32, VF_NO_INTS, bases[i]), *mixed = NULL;
+    assert_ok(vf_pow(&mixed, base, all));
+    for (int k = 0; k < COUNT_OF(usual); k++) {
+      vf_tensor *alone = tensor_of(VF_FLOAT32, VF_NO_INTS, usual[k]);
+      assert_ok(vf_pow_out(alone, base, alone));
+      const float actual = *(float *)vf_data(alone);
+      const number expected = powl((float)bases[i], (float)usual[k]);
+      assert_true(is_acceptable(actual, expected, fabsl(expected) / 4, VF_FLOAT32));
+      assert_true(isnan(actual) || !signbit(actual) == !signbit(expected));
+      assert_values(alone, ((float *)vf_data(mixed))[k]);
+      vf_release(alone);
+    }
+    release_all(base, mixed);
+  }
+  vf_release(all);
+}
+
 static void refusals_name_the_cause(void **state) {
   (void)state;
   vf_tensor *x = counting(VF_INT32, VF_INTS(2, 3)), *pair = counting(VF_INT32, VF_INTS(2));
@@ -217,13 +243,14 @@ static void refusals_name_the_cause(void **state) {
 }
 
 int main(void) {
-  enum { FIXED = 6 };
+  enum { FIXED = 7 };
   struct CMUnitTest tests[FIXED + COUNT_OF(twins)] = {
       cmocka_unit_test(every_stock_pointwise_op_has_a_twin),
       cmocka_unit_test(a_plain_number_takes_the_dtype_if_its_kind_allows),
       cmocka_unit_test(out_may_overlap_the_operands),
       cmocka_unit_test(a_result_wraps_in_its_own_dtype_before_it_reaches_out),
       cmocka_unit_test(powers_at_the_edges),
+      cmocka_unit_test(the_usual_exponents_agree_with_libm),
       cmocka_unit_test(refusals_name_the_cause)};
   for (int i = 0; i < COUNT_OF(twins); i++)
     tests[FIXED + i] =

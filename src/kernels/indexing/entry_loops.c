@@ -10,6 +10,16 @@ enum { TO, FROM, ENTRIES };
 
 typedef void update_fn(char *to, const char *from, const void *alpha);
 
+/* One side of a row. In bytes: `step` leads to the next column, and `leap` to the next entry. */
+typedef struct side {
+  char *data;
+  int64_t step, leap;
+} side;
+
+static inline int64_t wrapped(int64_t entry, int64_t size) {
+  return entry < 0 ? entry + size : entry;
+}
+
 /* One entry stands for the whole row, which makes it a plain run that vectorises. */
 VF_ALWAYS_INLINE void update_run(update_fn *update, int64_t bytes, const void *alpha,
                                  char *restrict to, int64_t to_step, const char *restrict from,
@@ -23,32 +33,52 @@ VF_ALWAYS_INLINE void update_run(update_fn *update, int64_t bytes, const void *a
   }
 }
 
-static inline int64_t wrapped(int64_t entry, int64_t size) {
-  return entry < 0 ? entry + size : entry;
+VF_ALWAYS_INLINE void update_each(update_fn *update, const void *alpha, side to, side from,
+                                  const int64_t *entries, int64_t entry_stride, int64_t size,
+                                  int64_t count) {
+  for (int64_t i = 0; i < count; i++) {
+    const int64_t at = wrapped(entries[i * entry_stride], size);
+    update(to.data + (i * to.step + at * to.leap), from.data + (i * from.step + at * from.leap),
+           alpha);
+  }
 }
 
-/* Strides are turned into bytes only along axes that are longer than 1, where they are real. */
+static inline bool moves_by(side s, int64_t step, int64_t leap) {
+  return s.step == step && s.leap == leap;
+}
+
+/* A gather or scatter along adjacent elements gets its own copy of the loop, with constants. */
+VF_ALWAYS_INLINE void update_row(update_fn *update, int64_t bytes, const void *alpha, side to,
+                                 side from, const int64_t *entries, int64_t entry_stride,
+                                 int64_t size, int64_t count) {
+  if (entry_stride == 0) {
+    const int64_t at = wrapped(entries[0], size);
+    update_run(update, bytes, alpha, to.data + at * to.leap, to.step, from.data + at * from.leap,
+               from.step, count);
+  } else if (entry_stride == 1 && moves_by(to, bytes, 0) && moves_by(from, 0, bytes)) {
+    update_each(update, alpha, (side){to.data, bytes, 0}, (side){from.data, 0, bytes}, entries, 1,
+                size, count);
+  } else if (entry_stride == 1 && moves_by(to, 0, bytes) && moves_by(from, bytes, 0)) {
+    update_each(update, alpha, (side){to.data, 0, bytes}, (side){from.data, bytes, 0}, entries, 1,
+                size, count);
+  } else {
+    update_each(update, alpha, to, from, entries, entry_stride, size, count);
+  }
+}
+
+/* The stride of an axis of size 1 is never taken, and may be too large to count in bytes. */
 VF_ALWAYS_INLINE void update_tile(update_fn *update, int64_t bytes, const void *alpha,
                                   const vf_entry_job *job, const vf_plane *planes, int64_t rows,
                                   int64_t columns) {
   const vf_plane target = planes[TO], source = planes[FROM], index = planes[ENTRIES];
   const int64_t size = job->size, unit = size > 1 ? bytes : 0;
-  const int64_t to_leap = job->to_stride * unit, from_leap = job->from_stride * unit;
-  const int64_t to_step = target.column_stride * bytes, from_step = source.column_stride * bytes;
+  side to = {NULL, target.column_stride * bytes, job->to_stride * unit};
+  side from = {NULL, source.column_stride * bytes, job->from_stride * unit};
   for (int64_t row = 0; row < rows; row++) {
-    char *to = vf_element_at(target, bytes, row, 0);
-    const char *from = vf_element_at(source, bytes, row, 0);
-    const int64_t *entries = vf_element_at(index, sizeof *entries, row, 0);
-    if (index.column_stride == 0) {
-      const int64_t at = wrapped(entries[0], size);
-      update_run(update, bytes, alpha, to + at * to_leap, to_step, from + at * from_leap, from_step,
-                 columns);
-      continue;
-    }
-    for (int64_t i = 0; i < columns; i++) {
-      const int64_t at = wrapped(entries[i * index.column_stride], size);
-      update(to + (i * to_step + at * to_leap), from + (i * from_step + at * from_leap), alpha);
-    }
+    to.data = vf_element_at(target, bytes, row, 0);
+    from.data = vf_element_at(source, bytes, row, 0);
+    update_row(update, bytes, alpha, to, from, vf_element_at(index, sizeof(int64_t), row, 0),
+               index.column_stride, size, columns);
   }
 }
 
@@ -76,8 +106,8 @@ VF_ALWAYS_INLINE void update_tile(update_fn *update, int64_t bytes, const void *
 /* Integers add and multiply unsigned, so that they wrap. */
 #define SUM (old + alpha * x)
 #define PRODUCT (old * x)
-#define LARGER (x > old || isnan((double)x) ? x : old)
-#define SMALLER (x < old || isnan((double)x) ? x : old)
+#define LARGER (isnan((double)x) ? x : x > old ? x : old)
+#define SMALLER (isnan((double)x) ? x : x < old ? x : old)
 
 LOOP(copy_8, uint8_t, x)
 LOOP(copy_16, uint16_t, x)

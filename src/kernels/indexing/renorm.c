@@ -34,10 +34,14 @@ static vf_status start_slices(vf_call *call, slices *s, const vf_tensor *self, i
   return vf_borrow_zeros(call, &s->totals, VF_FLOAT64, vf_ints_of(sizes, vf_rank(self)));
 }
 
-/* The usual case, in one vectorised pass. It holds if no square overflowed, and if those that
- * underflowed are nothing beside maxnorm. */
-static vf_status try_plain_squares(bool *holds, slices *s, const vf_tensor *self, double maxnorm) {
-  VF_TRY(vf_vecdot_out(s->totals.tensor, self, self, s->within, true));
+/* The usual cases, p = 1 and p = 2, as a plain vectorised sum. It holds if nothing overflowed, and
+ * if the squares that underflowed are nothing beside maxnorm. `spare` is a tensor like self that
+ * may be overwritten. */
+static vf_status try_plain_sum(bool *holds, slices *s, vf_tensor *spare, const vf_tensor *self,
+                               double p, double maxnorm) {
+  if (p == 1) VF_TRY(vf_abs_out(spare, self));
+  VF_TRY(p == 1 ? vf_sum_out(s->totals.tensor, spare, s->within, true, VF_AUTO)
+                : vf_vecdot_out(s->totals.tensor, self, self, s->within, true));
   const double *totals = vf_data(s->totals.tensor);
   *holds = maxnorm >= 0x1p-30;
   for (int64_t i = 0; i < s->count; i++) *holds &= totals[i] != INFINITY;
@@ -54,13 +58,12 @@ static vf_status add_powers(vf_call *call, void *context, const vf_plane *planes
       double *total = vf_element_at(planes[0], sizeof *total, row, column);
       const double ratio = vf_real_at(planes[2], planes[2].dtype, row, column) /
                            vf_real_at(planes[1], VF_FLOAT64, row, column);
-      *total += p == 1 ? ratio : pow(ratio, p);
+      *total += pow(ratio, p);
     }
   }
   return VF_OK;
 }
 
-/* `spare` is a tensor like self that may be overwritten. */
 static vf_status measure_with_care(vf_call *call, slices *s, vf_tensor *spare,
                                    const vf_tensor *self, double p) {
   VF_TRY(vf_abs_out(spare, self));
@@ -102,7 +105,7 @@ vf_status vf_renorm_kernel(vf_call *call, vf_tensor *result, const vf_tensor *se
   slices s;
   bool measured = false;
   VF_TRY(start_slices(call, &s, self, dim));
-  if (p == 2) VF_TRY(try_plain_squares(&measured, &s, self, maxnorm));
+  if (p == 1 || p == 2) VF_TRY(try_plain_sum(&measured, &s, result, self, p, maxnorm));
   if (!measured) VF_TRY(measure_with_care(call, &s, result, self, p));
   const bool two_steps = turn_into_factors(&s, vf_dtype_of(self), p, maxnorm);
   VF_TRY(scale(result, self, s.totals.tensor));

@@ -10,7 +10,7 @@ VF_INLINE vf_vec VF_FN(sqrt)(vf_vec x, vf_context c) { return vf_vec_sqrt(x); }
  */
 VF_INLINE vf_vec VF_FN(tanh)(vf_vec x, vf_context c) {
   const int depth = sizeof(vf_number) == 4 ? 4 : 8;
-  const vf_vec a = vf_vec_abs(x), square = a * a, e = vf_vec_exp_nonpositive(-2 * a);
+  const vf_vec a = vf_vec_abs(x), square = a * a, e = vf_vec_exp(-2 * vf_vec_min(a, vf_vec_of(20)));
   vf_vec p = square, q = vf_vec_of(2 * depth + 1);
   VF_UNROLL
   for (int level = depth - 1; level > 0; level--) {
