@@ -4,7 +4,6 @@ EXTRA_DIST += examples/embed/layers.lua
 
 if HAVE_GENERATOR
 EMBED_OUTPUTS = examples/embed/layers.c examples/embed/layers.h examples/embed/layers_kernels.h
-EMBED_CPPFLAGS = $(AM_CPPFLAGS) -Iexamples/embed -I$(srcdir)/examples/embed
 
 check_LTLIBRARIES += examples/embed/libruntime.la
 examples_embed_libruntime_la_SOURCES = \
@@ -13,7 +12,7 @@ examples_embed_libruntime_la_SOURCES = \
   examples/embed/pool.c examples/embed/pool.h \
   examples/embed/runtime.c examples/embed/runtime.h
 nodist_examples_embed_libruntime_la_SOURCES = $(EMBED_OUTPUTS)
-examples_embed_libruntime_la_CPPFLAGS = $(EMBED_CPPFLAGS)
+examples_embed_libruntime_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -Iexamples/embed -I$(srcdir)/examples/embed
 examples_embed_libruntime_la_LDFLAGS =
 $(examples_embed_libruntime_la_OBJECTS): $(EMBED_OUTPUTS)
 CLEANFILES += $(EMBED_OUTPUTS) examples/embed/layers.stamp
@@ -30,6 +29,5 @@ examples_embed_classify_SOURCES = examples/embed/main.c
 examples_embed_classify_LDADD = examples/embed/libruntime.la libviewfold.la
 tests_downstream_test_embed_SOURCES = \
   tests/downstream/heap_calls.c tests/downstream/heap_calls.h tests/downstream/test_embed.c
-tests_downstream_test_embed_CPPFLAGS = $(EMBED_CPPFLAGS)
 tests_downstream_test_embed_LDADD = examples/embed/libruntime.la $(LDADD)
 endif

@@ -1,8 +1,8 @@
 /* The runtime in examples/embed, and through it the hooks for embedding. */
 #include "support.h"
 
+#include "../../examples/embed/runtime.h"
 #include "heap_calls.h"
-#include "runtime.h"
 
 /* Enough work for every layer to go to the pool. */
 enum { TOKENS = 1600, FEATURES = 67, CLASSES = 45, LAYERS = 3, THREADS = 3 };

@@ -12,15 +12,16 @@ local tables = require("viewfold.tables")
 ---@param lists string[] of names, each separated by commas; none means all
 ---@return table[]
 local function choose(ops, lists)
-  local wanted, known = tables.set((table.concat(lists, " "):gsub(",", " "))), {}
+  local wanted, known = {}, {}
   for _, op in ipairs(ops) do
     known[op.name] = true
   end
-  for _, name in ipairs(tables.sorted_keys(wanted)) do
+  for _, name in ipairs(tables.words(lists)) do
     if not known[name] then
       local hint = diagnostics.suggest(name, tables.sorted_keys(known))
       diagnostics.stop("there is no op or view %s; %s", diagnostics.show(name), hint)
     end
+    wanted[name] = true
   end
   return tables.filter(ops, function(op)
     return #lists == 0 or wanted[op.name]
@@ -71,7 +72,7 @@ return {
     if options.output then
       write_files((options.output:gsub("([^/])$", "%1/")), source, options.stock_templates)
     else
-      io.stdout:write(expand("source", source, options.stock_templates))
+      files.print(expand("source", source, options.stock_templates))
     end
   end,
 }
