@@ -30,7 +30,7 @@ typedef struct lane_job {
 
 /* Moves `count` lanes of one stream to or from a dense buffer. */
 static void move_lanes(const lane_job *job, int s, const int64_t *offsets, int64_t count,
-                       char *buffer) {
+                       void *buffer) {
   const vf_stream *stream = &job->layout.streams[s];
   const bool is_result = s > 0;
   const bool one_run = is_result && (job->plan->op->reduce || job->plan->op->length);
@@ -40,7 +40,7 @@ static void move_lanes(const lane_job *job, int s, const int64_t *offsets, int64
     vf_walk_seek(&job->layout.run, round, at);
     const vf_plane memory = {vf_stream_at(stream, offsets[s] + at[s]), stream->dtype,
                              job->lane.strides[s], job->step.strides[s]};
-    const vf_plane packed = {buffer + done * vf_item_bytes(stream->raw), stream->raw,
+    const vf_plane packed = {(char *)buffer + done * vf_item_bytes(stream->raw), stream->raw,
                              job->pitches[s], 1};
     vf_move_via(is_result ? memory : packed, stream->via, is_result ? packed : memory, count,
                 columns);

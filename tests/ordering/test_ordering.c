@@ -119,6 +119,7 @@ typedef enum pattern {
   SHUFFLED,
   RISING,
   FALLING,
+  STAIRS, /* falling, with ties */
   CONSTANT,
   TWO_VALUES,
   ORGAN_PIPE,
@@ -146,6 +147,7 @@ static uint64_t pattern_bits(rng *r, pattern p, int64_t i, int64_t n, int width)
   case SHUFFLED: return any % (uint64_t)(4 * n);
   case RISING: return (uint64_t)i;
   case FALLING: return (uint64_t)(n - i) * 1000;
+  case STAIRS: return (uint64_t)(n - i) / 3;
   case CONSTANT: return 7;
   case TWO_VALUES: return any % 2 << 29;
   case ORGAN_PIPE: return (uint64_t)(i < n - i ? i : n - i);

@@ -4,24 +4,11 @@
 #define OWN(name) VF_JOIN(VF_JOIN(name, KEY_BITS), VF_ISA)
 #define NARROW(name) VF_JOIN(VF_JOIN(name, 32), VF_ISA)
 #define INLINE VF_ALWAYS_INLINE VF_TARGET
-#define ROUTINES \
-  { OWN(select), OWN(count_nans), OWN(standing), OWN(leaders), OWN(sort) }
 
-/* Each part builds on those before it. */
-/* clang-format off */
 #define KEY_BITS 32
-#include "ordering/key_vectors.h"
-#include "ordering/network.h"
-#include "ordering/selection.h"
-#include "ordering/sorting.h"
-static const vf_key_routines OWN(routines) = ROUTINES;
+#include "ordering/one_width.h"
 #undef KEY_BITS
 
 #define KEY_BITS 64
-#include "ordering/key_vectors.h"
-#include "ordering/network.h"
-#include "ordering/selection.h"
-#include "ordering/sorting.h"
-static const vf_key_routines OWN(routines) = ROUTINES;
+#include "ordering/one_width.h"
 #undef KEY_BITS
-/* clang-format on */

@@ -155,7 +155,7 @@ INLINE void OWN(store_lanes)(key *to, vec v, unsigned lanes) {
   const __m256i nibbles = _mm256_set1_epi32((int)members[lanes]);
   const int parts = KEY_BITS / 32;
   const narrow_vec part = NARROW(lane_numbers)();
-  const narrow_vec source = ((narrow_vec)nibbles >> part / parts * 4) * parts + part % parts;
+  const narrow_vec source = ((narrow_vec)nibbles >> part / parts * 4 & 7) * parts + part % parts;
   OWN(store)(to, (vec)_mm256_permutevar8x32_epi32((__m256i)v, (__m256i)source));
 #else
   VF_UNROLL

@@ -52,7 +52,6 @@ INLINE vec OWN(sort_bitonic_lanes)(vec v) {
   return v;
 }
 
-/* Folds the lanes with OWN(lesser) or OWN(greater). */
 INLINE key OWN(least_lane)(vec v) {
 #if WIDTH >= 16
   v = OWN(lesser)(v, PARTNERS(v, 8));
@@ -73,7 +72,8 @@ INLINE void OWN(store_in_order)(key *low, key *high, vec a, vec b) {
 }
 
 /* Merges each two sorted runs of `run` keys. Every exchange moves the greater key up, so those
- * with a vector past the end, which would hold only KEY_MAX, can be left out. */
+ * with a vector past the end, which would hold only KEY_MAX, can be left out. The upper run's lanes
+ * stay reversed after the first step, since they are bitonic either way. */
 INLINE void OWN(merge_runs)(key *keys, int64_t n, int64_t run) {
   for (int64_t i = run; i < n; i = (i + WIDTH) | run) {
     key *mirror = keys + (i ^ (2 * run - WIDTH));

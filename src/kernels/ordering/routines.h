@@ -25,7 +25,7 @@ typedef struct vf_standing {
 
 typedef struct vf_key_routines {
   /* The first index of the key that sorting would put at `rank`. With `nan_wins`, that of the
-   * first NaN if there is one. */
+   * first NaN if there is one; the lane must not be descending then. */
   vf_status (*select)(vf_call *call, int64_t *index, const vf_keyed_lane *lane, int64_t rank,
                       bool nan_wins);
   int64_t (*count_nans)(const vf_keyed_lane *lane);

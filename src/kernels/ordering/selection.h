@@ -9,23 +9,14 @@
 #define FEWEST_SAMPLE_BITS (WIDTH > 4 ? 4 : 3)
 #define MOST_SAMPLE_BITS 10
 
-/* Both ends are included. */
-#define key_range OWN(key_range)
-typedef struct key_range {
-  key low, high;
-} key_range;
-
-INLINE unsigned_key OWN(span)(key_range range) {
-  return (unsigned_key)range.high - (unsigned_key)range.low;
-}
-
 /* The first index of a key that the lane has. */
 static VF_TARGET int64_t OWN(find)(const vf_keyed_lane *source, key wanted) {
   const vf_keyed_lane lane = *source;
-  for (int64_t i = 0;; i += WIDTH) {
+  for (int64_t i = 0; i < lane.n; i += WIDTH) {
     const unsigned found = OWN(equal)(OWN(keys_at)(lane, i), OWN(repeat)(wanted));
     if (found) return i + lowest_bit(found);
   }
+  return 0;
 }
 
 /* One element from each of `size` equal stretches. The place within a stretch follows the golden
@@ -52,6 +43,12 @@ INLINE key_range OWN(guess_bracket)(vf_keyed_lane lane, int64_t rank, key_range 
   const int64_t margin = size / 24 + (size > 8 ? 2 : 1);
   return (key_range){centre - margin >= 0 ? sample[centre - margin] : known.low,
                      centre + margin < size ? sample[centre + margin] : known.high};
+}
+
+/* Of the range that the keys really have, so that a few values repeated are soon told apart. */
+INLINE key_range OWN(lower_half)(vf_keyed_lane lane) {
+  const key_range all = OWN(survey)(NULL, lane).range;
+  return (key_range){all.low, all.low + (key)(OWN(span)(all) / 2)};
 }
 
 #define tally OWN(tally)
@@ -98,9 +95,7 @@ INLINE key OWN(select_key)(const vf_keyed_lane *lane, int64_t rank, bool nan_win
   vf_keyed_lane rest;
   key_range known = {KEY_MIN, KEY_MAX};
   for (bool stalled = false; lane->n > FEW_KEYS;) {
-    const key middle = known.low + (key)(OWN(span)(known) / 2);
-    key_range bracket =
-        stalled ? (key_range){known.low, middle} : OWN(guess_bracket)(*lane, rank, known);
+    key_range bracket = stalled ? OWN(lower_half)(*lane) : OWN(guess_bracket)(*lane, rank, known);
     tally counts = OWN(sift)(kept, lane, bracket);
     if (nan_wins && counts.has_nan) return KEY_MAX;
     if (rank < counts.below || rank >= counts.below + counts.inside) {

@@ -1,146 +1,14 @@
-/* Stable sorting.
+/* Stable sorting of a lane of any length.
  *
- * In a short lane, the leading bits of each key and its index are packed into a word of 32 bits,
- * and the network sorts the words. The index makes that stable. Words whose leading bits tie are
- * sorted again by the bits that follow.
- *
- * A long lane is first dealt into buckets by the leading bits. Each bucket either is a small
- * fraction of the lane or has eight fewer bits to tell apart, so the time is linear. */
+ * A long lane is dealt into buckets by the leading bits of its keys, until each bucket is short. A
+ * bucket either is a small fraction of its lane or has eight fewer bits to tell apart, so the time
+ * is linear. */
 
-#define SHORT_LANE 2048
-#define INSERTION_LIMIT 8
 #define BUCKET_SIZE 512
 #define FAN_OUT 256
 #define MOST_BUCKETS (2 * FAN_OUT + 2)
 #define MOST_BIN_BITS 14
 #define BLOCK 256
-
-/* Maps keys to numbers from 0 to `top`, in order. It loses nothing if `shift` is 0. */
-#define scale OWN(scale)
-typedef struct scale {
-  key hole; /* no key but 0 is this close to 0 */
-  key low;
-  int shift;
-  uint32_t top;
-} scale;
-
-/* Floats of both signs are far apart as keys, with all the tiny magnitudes between them. Closing
- * that hole leaves more bits to tell them apart. */
-INLINE key OWN(close_hole)(key k, key hole) {
-  const key capped = k < hole ? k : hole;
-  return k - (capped > -hole ? capped : -hole);
-}
-
-INLINE scale OWN(scale_to)(int bits, key_range range, key hole) {
-  range = (key_range){OWN(close_hole)(range.low, hole), OWN(close_hole)(range.high, hole)};
-  const int shift = (int)vf_greater(bit_length(OWN(span)(range)) - bits, 0);
-  return (scale){hole, range.low, shift, (uint32_t)(OWN(span)(range) >> shift)};
-}
-
-INLINE uint32_t OWN(scaled)(key k, scale s) {
-  return (uint32_t)(((unsigned_key)OWN(close_hole)(k, s.hole) - (unsigned_key)s.low) >> s.shift);
-}
-
-/* Returns a scale of the lane's keys to so many bits, and copies them unless `copy` is NULL. */
-INLINE scale OWN(survey)(key *copy, vf_keyed_lane lane, int bits) {
-  vec least = OWN(repeat)(KEY_MAX), greatest = OWN(repeat)(KEY_MIN), hole = least;
-  for (int64_t i = 0; i < lane.n; i += WIDTH) {
-    const vec keys = OWN(keys_at)(lane, i);
-    if (copy) OWN(store)(copy + i, keys);
-    least = OWN(lesser)(least, keys);
-    greatest = OWN(greater)(greatest, keys);
-    /* One less than the magnitude, and KEY_MAX for 0. */
-    if (lane.is_float)
-      hole = OWN(lesser)(hole, ((keys + WHERE(keys > 0)) ^ WHERE(keys <= 0)) & KEY_MAX);
-  }
-  const key_range range = {OWN(least_lane)(least), OWN(greatest_lane)(greatest)};
-  return OWN(scale_to)(bits, range, lane.is_float ? OWN(least_lane)(hole) : 0);
-}
-
-/* ---- Short lanes ---- */
-
-#define packing OWN(packing)
-typedef struct packing {
-  const key *keys;
-  int index_bits;
-} packing;
-
-INLINE int32_t OWN(index_in)(int32_t word, packing p) { return word & ((1 << p.index_bits) - 1); }
-
-INLINE int32_t OWN(pack)(int32_t index, scale s, packing p) {
-  return (int32_t)(OWN(scaled)(p.keys[index], s) << p.index_bits ^ 0x80000000U) | index;
-}
-
-/* The first word from `first` on that has the leading bits of the next, or at least n - 1. */
-INLINE int64_t OWN(next_tie)(const int32_t *words, int64_t first, int64_t n, packing p) {
-  const int64_t width = sizeof(narrow_vec) / (sizeof *words);
-  for (; first < n - 1; first += width) {
-    const narrow_vec change = NARROW(load)(words + first) ^ NARROW(load)(words + first + 1);
-    const unsigned tied =
-        NARROW(less)(change ^ INT32_MIN, NARROW(repeat)(INT32_MIN + (1 << p.index_bits)));
-    if (tied) return first + lowest_bit(tied);
-  }
-  return first;
-}
-
-INLINE void OWN(sort_by_insertion)(int32_t *words, int64_t n, packing p) {
-  for (int64_t i = 1; i < n; i++) {
-    const int32_t word = words[i];
-    const key own = p.keys[OWN(index_in)(word, p)];
-    int64_t j = i;
-    for (; j > 0 && p.keys[OWN(index_in)(words[j - 1], p)] > own; j--) words[j] = words[j - 1];
-    words[j] = word;
-  }
-}
-
-static VF_TARGET void OWN(sort_words)(int32_t *words, int64_t n, scale s, packing p);
-
-/* Sorts words that have the same leading bits. The words after them are left as they are. */
-static VF_TARGET void OWN(break_tie)(int32_t *words, int64_t n, packing p) {
-  key_range range = {KEY_MAX, KEY_MIN};
-  for (int64_t i = 0; i < n; i++) {
-    const key own = p.keys[OWN(index_in)(words[i], p)];
-    range = (key_range){own < range.low ? own : range.low, own > range.high ? own : range.high};
-  }
-  if (range.low == range.high) return;
-  const scale s = OWN(scale_to)(32 - p.index_bits, range, 0);
-  for (int64_t i = 0; i < n; i++) words[i] = OWN(pack)(OWN(index_in)(words[i], p), s, p);
-  const narrow_vec after = NARROW(load)(words + n);
-  OWN(sort_words)(words, n, s, p);
-  NARROW(store)(words + n, after);
-}
-
-static VF_TARGET void OWN(sort_words)(int32_t *words, int64_t n, scale s, packing p) {
-  const vf_keyed_lane lane = NARROW(lane_of_keys)(words, n);
-  NARROW(sort_by_network)(words, &lane);
-  if (s.shift == 0) return;
-  for (int64_t first = 0, end; (first = OWN(next_tie)(words, first, n, p)) < n - 1; first = end) {
-    for (end = first + 2; end < n && (words[end] ^ words[first]) >> p.index_bits == 0;) end++;
-    if (end - first <= INSERTION_LIMIT)
-      OWN(sort_by_insertion)(words + first, end - first, p);
-    else
-      OWN(break_tie)(words + first, end - first, p);
-  }
-}
-
-/* `indices` are what to call the lane's elements in `order`. NULL stands for 0, 1, 2 and so on. */
-static VF_TARGET void OWN(sort_short)(int64_t *restrict order, const vf_keyed_lane *lane,
-                                      const int64_t *restrict indices) {
-  _Alignas(64) key keys[SHORT_LANE];
-  _Alignas(64) int32_t words[SHORT_LANE + SLACK];
-  const int32_t n = (int32_t)lane->n;
-  const packing p = {keys, bit_length((uint64_t)n - 1)};
-  const scale s = OWN(survey)(keys, *lane, 32 - p.index_bits);
-  for (int32_t i = 0; i < n; i++) words[i] = OWN(pack)(i, s, p);
-  memset(words + n, 0, SLACK * sizeof *words);
-  OWN(sort_words)(words, n, s, p);
-  if (indices)
-    for (int32_t i = 0; i < n; i++) order[i] = indices[OWN(index_in)(words[i], p)];
-  else
-    for (int32_t i = 0; i < n; i++) order[i] = OWN(index_in)(words[i], p);
-}
-
-/* ---- Long lanes ---- */
 
 /* Keys beside the indices that they came from. */
 #define pile OWN(pile)
@@ -154,7 +22,6 @@ typedef struct buckets {
   int count;
   bool sorted; /* each holds one value */
   int64_t ends[MOST_BUCKETS];
-
 } buckets;
 
 INLINE int OWN(bin_bits)(int64_t n) {
@@ -234,7 +101,7 @@ static VF_TARGET void OWN(sort_buckets)(pile all, const buckets *b, pile spare, 
       OWN(sort_short)(own.indices, &lane, spare.indices);
       continue;
     }
-    const scale s = OWN(survey)(spare.keys, lane, OWN(bin_bits)(n));
+    const scale s = OWN(scale_to)(OWN(bin_bits)(n), OWN(survey)(spare.keys, lane));
     if (s.top == 0) continue;
     buckets inner;
     lane.elements = spare.keys;
@@ -245,11 +112,15 @@ static VF_TARGET void OWN(sort_buckets)(pile all, const buckets *b, pile spare, 
 
 static VF_NOINLINE VF_TARGET vf_status OWN(sort_long)(vf_call *call, int64_t *order,
                                                       const vf_keyed_lane *lane) {
-  int64_t *bins = vf_scratch(call, (sizeof *bins) << OWN(bin_bits)(lane->n));
-  const pile all = {bins ? vf_scratch(call, (size_t)lane->n * sizeof(key)) : NULL, order};
+  const int bits = OWN(bin_bits)(lane->n);
+  int64_t *bins = vf_scratch(call, (sizeof *bins) << bits);
+  if (!bins) return VF_ERR_NOMEM;
+  pile all;
+  all.indices = order;
+  all.keys = vf_scratch(call, (size_t)lane->n * sizeof(key));
   if (!all.keys) return VF_ERR_NOMEM;
   buckets b;
-  OWN(deal)(all, &b, lane, NULL, OWN(survey)(NULL, *lane, OWN(bin_bits)(lane->n)), bins);
+  OWN(deal)(all, &b, lane, NULL, OWN(scale_to)(bits, OWN(survey)(NULL, *lane)), bins);
   if (b.sorted) return VF_OK;
 
   int64_t largest = b.ends[0];
@@ -261,18 +132,21 @@ static VF_NOINLINE VF_TARGET vf_status OWN(sort_long)(vf_call *call, int64_t *or
   return VF_OK;
 }
 
-/* This gives up within a vector or two on most lanes. */
-INLINE bool OWN(is_sorted)(vf_keyed_lane lane) {
-  for (int64_t i = 1; i < lane.n; i += WIDTH)
-    if (OWN(less)(OWN(keys_at)(lane, i), OWN(keys_at)(lane, i - 1)) & OWN(first_lanes)(lane.n - i))
-      return false;
+/* Whether every step from one key to the next falls, or none does. It gives up within a vector or
+ * two on most lanes. */
+INLINE bool OWN(is_monotonic)(vf_keyed_lane lane, bool falling) {
+  for (int64_t i = 1; i < lane.n; i += WIDTH) {
+    const unsigned falls = OWN(less)(OWN(keys_at)(lane, i), OWN(keys_at)(lane, i - 1));
+    if ((falling ? ~falls : falls) & OWN(first_lanes)(lane.n - i)) return false;
+  }
   return true;
 }
 
 static VF_TARGET vf_status OWN(sort)(vf_call *call, int64_t *order, const vf_keyed_lane *lane) {
   const int64_t n = lane->n;
-  if (OWN(is_sorted)(*lane)) {
-    for (int64_t i = 0; i < n; i++) order[i] = i;
+  const bool falling = OWN(less)(OWN(key_of)(*lane, n - 1), OWN(key_of)(*lane, 0));
+  if (OWN(is_monotonic)(*lane, falling)) {
+    for (int64_t i = 0; i < n; i++) order[i] = falling ? n - 1 - i : i;
     return VF_OK;
   }
   if (n > SHORT_LANE) return OWN(sort_long)(call, order, lane);

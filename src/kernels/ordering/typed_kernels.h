@@ -1,6 +1,6 @@
 /* The kernels for one dtype. kernels.c includes this once for each. */
 
-#include "ordering/short_lanes.h"
+#include "ordering/tiny_lanes.h"
 
 static inline vf_keyed_lane TYPED(keyed)(const ELEMENT *x, int64_t n, bool descending) {
   return (vf_keyed_lane){x, n, IS_FLOAT, descending ? ~(int64_t)FLIP : FLIP};

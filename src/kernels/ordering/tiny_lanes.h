@@ -4,9 +4,9 @@
  * Each function returns false for a lane that it leaves to the general routines: a longer one, or
  * one with a NaN. */
 
-#define FEW 8
+#define TINY_LANE 8
 
-/* The first three take a constant `n`, so that their loops unroll. */
+/* The next three take a constant `n`, so that their loops unroll. */
 
 VF_ALWAYS_INLINE bool TYPED(has_nan)(const ELEMENT *x, int n) {
   VF_UNROLL
@@ -18,8 +18,8 @@ VF_ALWAYS_INLINE bool TYPED(has_nan)(const ELEMENT *x, int n) {
 VF_ALWAYS_INLINE bool TYPED(sort_exactly)(int n, int64_t *order, const ELEMENT *x,
                                           bool descending) {
   if (TYPED(has_nan)(x, n)) return false;
-  ELEMENT keys[FEW];
-  int64_t ranks[FEW];
+  ELEMENT keys[TINY_LANE];
+  int64_t ranks[TINY_LANE];
   VF_UNROLL
   for (int i = 0; i < n; i++) {
     keys[i] = !descending ? x[i] : IS_FLOAT ? -x[i] : (ELEMENT)-1 - x[i];
@@ -37,7 +37,7 @@ VF_ALWAYS_INLINE bool TYPED(sort_exactly)(int n, int64_t *order, const ELEMENT *
 
 VF_ALWAYS_INLINE bool TYPED(select_exactly)(int n, int64_t *index, const ELEMENT *x, int64_t rank) {
   if (TYPED(has_nan)(x, n)) return false;
-  ELEMENT sorted[FEW];
+  ELEMENT sorted[TINY_LANE];
   VF_UNROLL
   for (int i = 0; i < n; i++) {
     ELEMENT rising = x[i];
