@@ -33,7 +33,7 @@ local description = {}
 ---@param op Description
 local function fill_defaults(op)
   local given, has_axes = op.given, op.word == "op"
-  op.kernel = has_axes and (given.kernel or "lane") or op.word
+  op.kernel = has_axes and (given.kernel or "lane") or op.word --[[@as "pointwise"|"view"]]
   op.dim_offset = has_axes and given.dim_offset ~= false and (given.dim_offset or 0)
   op.reduce = op.dim_offset ~= false and given.reduce ~= false
   op.keepdim_offset = op.reduce

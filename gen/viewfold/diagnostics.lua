@@ -94,7 +94,7 @@ function diagnostics.show(value)
   if type(value) == "string" then
     local cut = #value > MAX_SHOWN and value:sub(1, utf8.offset(value, 0, MAX_SHOWN) - 1) .. "..."
     local escaped = (cut or value):gsub("%c", function(c)
-      return CONTROLS[c] or "\\" .. c:byte()
+      return CONTROLS[c] or ("\\%d"):format(c:byte())
     end)
     return '"' .. escaped .. '"'
   end

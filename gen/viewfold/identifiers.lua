@@ -39,7 +39,7 @@ end
 function identifiers.reserved(word)
   local taken = RESERVED[word]
   for _, pattern in ipairs(RESERVED_PATTERNS) do
-    taken = taken or word:find(pattern)
+    taken = taken or word:find(pattern) ~= nil
   end
   return taken and "is reserved in C or C++" or nil
 end

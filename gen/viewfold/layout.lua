@@ -6,18 +6,20 @@ local WIDTH = 100
 
 ---@class Break
 ---@field at integer the comma's place
----@field depth integer
----@field indent integer where the innermost open bracket's contents begin
 ---@field open integer[] the columns of the brackets that are open there
 
---- The commas of a line of C that are outside string literals, up to the first past the width.
+--- Where to break a line of C: at the last of the shallowest commas that fit or, if none does, at
+--- the first. Commas in string literals do not count.
 ---@param line string
 ---@param open integer[] the columns of the brackets that are open where it begins
----@return Break[]
-local function find_breaks(line, open)
-  local breaks, stack, quoted, escaped_at = {}, { table.unpack(open) }, false, 0
-  for at, c in line:gmatch('()([(){},"\\])') do
-    if quoted then
+---@return Break?
+local function find_break(line, open)
+  local best, stack, quoted, escaped_at = nil, { table.unpack(open) }, false, 0
+  for at, c in line:gmatch('[^(){},"\\]*()(.?)') do
+    ---@cast at -string, +integer
+    if best and at > WIDTH then
+      break
+    elseif quoted then
       quoted = c ~= '"' or at == escaped_at
       escaped_at = c == "\\" and at ~= escaped_at and at + 1 or 0
     elseif c == '"' then
@@ -27,25 +29,11 @@ local function find_breaks(line, open)
     elseif c == ")" or c == "}" then
       stack[#stack] = nil
     elseif c == "," and line:sub(at + 1, at + 1) == " " then
-      local indent = stack[#stack] or #line:match("^ *")
-      local here = { table.unpack(stack) }
-      breaks[#breaks + 1] = { at = at, depth = #stack, indent = indent, open = here }
-      if at > WIDTH then
-        break
+      if best and #stack == #best.open and stack[#stack] == best.open[#stack] then
+        best.at = at
+      elseif not best or #stack <= #best.open then
+        best = { at = at, open = { table.unpack(stack) } }
       end
-    end
-  end
-  return breaks
-end
-
---- The last of the shallowest commas that fit or, if none does, the first.
----@param breaks Break[]
----@return Break?
-local function choose_break(breaks)
-  local best = breaks[1]
-  for _, candidate in ipairs(breaks) do
-    if candidate.at <= WIDTH and candidate.depth <= best.depth then
-      best = candidate
     end
   end
   return best
@@ -59,12 +47,13 @@ local function wrap(line)
   end
   local pieces, open = {}, {}
   while #line > WIDTH do
-    local chosen = choose_break(find_breaks(line, open))
+    local chosen = find_break(line, open)
     if not chosen then
       break
     end
+    local indent = chosen.open[#chosen.open] or #line:match("^ *")
     pieces[#pieces + 1] = line:sub(1, chosen.at)
-    line, open = (" "):rep(chosen.indent) .. line:sub(chosen.at + 2), chosen.open
+    line, open = (" "):rep(indent) .. line:sub(chosen.at + 2), chosen.open
   end
   pieces[#pieces + 1] = line
   return table.concat(pieces, "\n")
@@ -76,7 +65,11 @@ end
 ---@return string
 function layout.tidy(text, file_name)
   local is_c, is_markdown, lines = file_name:find("%.[ch]$") ~= nil, file_name:find("%.md$"), {}
-  for raw in text:gmatch("([^\n]*)\n?") do
+  local from = 1
+  while from <= #text do
+    local ending = text:find("\n", from, true) or #text + 1
+    local raw = text:sub(from, ending - 1)
+    from = ending + 1
     local line = raw:find("%s", -1) and (raw:match("^.*%S") or "") or raw
     if is_markdown and line:find("^```") then
       is_c = line == "```c"

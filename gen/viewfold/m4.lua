@@ -13,7 +13,7 @@ local tables = require("viewfold.tables")
 local m4 = {}
 
 -- A second -E makes the first warning fatal. -H sizes the hash table, and -L bounds recursion.
-local OPTIONS = "-P -E -E -H 65537 -L 1024 -U__gnu__ -U__unix__"
+local OPTIONS = "-P -E -E -H 500009 -L 1024 -U__gnu__ -U__unix__"
 
 local END_MARK = "\4"
 
@@ -105,8 +105,8 @@ end
 local function restore(output)
   local pieces, column = {}, 0
   local function add(text)
-    local line_start = text:match("^.*\n()")
-    pieces[#pieces + 1], column = text, line_start and #text + 1 - line_start or column + #text
+    local from_end = text:reverse():find("\n", 1, true)
+    pieces[#pieces + 1], column = text, from_end and from_end - 1 or column + #text
   end
   local from = 1
   while true do
