@@ -96,7 +96,8 @@ function diagnostics.show(value)
     local escaped = (cut or value):gsub("%c", function(c)
       return CONTROLS[c] or ("\\%d"):format(c:byte())
     end)
-    return '"' .. escaped .. '"'
+    -- A no-break space would look like the space that was wanted.
+    return '"' .. escaped:gsub("\u{a0}", "\\u{a0}") .. '"'
   end
   local plain = type(value) == "number" or type(value) == "boolean" or value == nil
   return plain and tostring(value) or "a " .. type(value)

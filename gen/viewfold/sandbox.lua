@@ -168,7 +168,8 @@ function sandbox.run(source, words, complain)
   end)
   local chunk, problem = load(source, CHUNK, "t", environment)
   if not chunk then
-    complain_of(problem)
+    local stray = "near a character outside ASCII, such as a no-break space or a curly quote"
+    complain_of((tostring(problem):gsub("near '<\\[12]%d%d>'$", stray)))
     return "failed"
   end
 

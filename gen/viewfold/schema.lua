@@ -103,6 +103,16 @@ local spec = rule(
   end
 )
 
+--- Adds the fields that `op` and `pointwise` share.
+---@param rules table<string, Rule>
+---@return table<string, Rule>
+local function computing(rules)
+  rules.doc, rules.c_name, rules.dtypes = text, identifiers.malformed, texts
+  rules.self, rules.params, rules.returns = spec, list, texts
+  rules.inplace, rules.header, rules.defines = flag, header, defines
+  return rules
+end
+
 ---@class Fields
 ---@field rules table<string, Rule>
 ---@field required string[]
@@ -112,19 +122,12 @@ local KINDS = {
   module = { required = { "prefix" }, rules = { prefix = identifiers.malformed } },
   op = {
     required = { "doc", "dtypes" },
-    rules = {
-      doc = text,
-      dtypes = texts,
-      params = list,
-      returns = texts,
-      c_name = identifiers.malformed,
-      self = spec,
+    rules = computing({
       kernel = one_of({ "lane", "fold", "tensor" }),
       dim_offset = offset,
       keepdim_offset = offset,
       single_dim = flag,
       reduce = flag,
-      inplace = flag,
       dim_default = rule('an integer or "required"', function(value)
         return value == "required" or math.type(value) == "integer"
       end),
@@ -132,27 +135,15 @@ local KINDS = {
       allow_empty = flag,
       length = text,
       shape = flag,
-      header = header,
-      defines = defines,
       scan = flag,
       indexed = flag,
       wide = flag,
       extended_range = flag,
-    },
+    }),
   },
   pointwise = {
     required = { "doc", "dtypes", "header" },
-    rules = {
-      doc = text,
-      dtypes = texts,
-      params = list,
-      returns = texts,
-      c_name = identifiers.malformed,
-      self = spec,
-      inplace = flag,
-      header = header,
-      defines = defines,
-    },
+    rules = computing({}),
   },
   view = {
     required = { "doc" },

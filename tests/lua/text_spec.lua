@@ -200,6 +200,14 @@ end
     support.contains(folder:mistakes("\255\254m\0o\0"), "the file is UTF-16")
   end)
 
+  it("is told of a no-break space or a curly quote", function()
+    local stray = "ops.lua:1: error: unexpected symbol near a character outside ASCII"
+    support.contains(folder:mistakes('module {\u{a0}prefix = "au" }'), stray)
+    support.contains(folder:mistakes("module { prefix = “au” }"), stray)
+    local source = support.MODULE .. 'view "v" { doc = "d", params = { "int\u{a0}k" } }'
+    support.contains(folder:mistakes(source), '"int\\u{a0}k"')
+  end)
+
   it("has its mistakes on the same lines", function()
     assert.matches("^ops.lua:3: ", folder:mistakes('module { prefix = "au" }\r\n\r\nview "v" {}'))
   end)
