@@ -22,6 +22,7 @@ EXTRA_DIST = README.md docs bootstrap
 PHONY_TARGETS =
 
 include gen/local.mk
+include gen/modules.mk
 include src/local.mk
 include packaging/local.mk
 include tests/local.mk

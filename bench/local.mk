@@ -21,21 +21,16 @@ bench_threads_CFLAGS = $(OPENMP_CFLAGS)
 bench_threads_LDADD = libviewfold.la
 
 if HAVE_GENERATOR
-OUTSIDE_OUTPUTS = bench/outside_ops.c bench/outside_ops.h bench/outside_ops_kernels.h
+LOCAL_MODULES += bench/outside_ops
 BENCHMARKS += bench/outside
 EXTRA_PROGRAMS += bench/outside
-CLEANFILES += $(OUTSIDE_OUTPUTS) bench/outside_ops.stamp bench/rms.h
+CLEANFILES += bench/rms.h
 bench_outside_SOURCES = bench/outside.c
-nodist_bench_outside_SOURCES = $(OUTSIDE_OUTPUTS)
+nodist_bench_outside_SOURCES = bench/outside_ops.c
 bench_outside_CPPFLAGS = $(BENCH_CPPFLAGS)
 bench_outside_LDADD = libviewfold.la
-$(bench_outside_OBJECTS): $(OUTSIDE_OUTPUTS) bench/rms.h
+$(bench_outside_OBJECTS): | bench/outside_ops.h bench/rms.h
 
-GENERATE_OUTSIDE = bin/viewfold generate $(srcdir)/bench/outside_ops.lua -o bench
-bench/outside_ops.stamp: bench/outside_ops.lua $(GENERATOR_FILES) | bin/viewfold
-	$(AM_V_GEN)$(GENERATE_OUTSIDE) --stamp $@
-$(OUTSIDE_OUTPUTS): bench/outside_ops.stamp
-	@test -f $@ || $(GENERATE_OUTSIDE)
 bench/rms.h: templates/commands/new/common/rms.h.in bench/outside_ops.stamp
 	$(AM_V_GEN)cp $(srcdir)/templates/commands/new/common/rms.h.in $@
 endif

@@ -95,8 +95,10 @@ $(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%.h): $(srcdir)/generated/viewfol
 $(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%_kernels.h): $(srcdir)/generated/viewfold/%_kernels.h: gen/%.stamp ;
 
 # A module that has lost an output is generated again, whatever its stamp says.
-stock_outputs = $(addprefix $(srcdir)/generated/viewfold/$1,.c .h _kernels.h) $(srcdir)/docs/reference/$1.md
-stock_missing = $(filter-out $(wildcard $(stock_outputs)),$(stock_outputs))
+outputs_of = $1.c $1.h $1_kernels.h
+missing_of = $(filter-out $(wildcard $1),$1)
+stock_missing = \
+  $(call missing_of,$(call outputs_of,$(srcdir)/generated/viewfold/$1) $(srcdir)/docs/reference/$1.md)
 INCOMPLETE_STAMPS = $(foreach name,$(STOCK_MODULES),$(if $(call stock_missing,$(name)),gen/$(name).stamp))
 $(INCOMPLETE_STAMPS): force-generate
 force-generate:

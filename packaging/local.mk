@@ -9,10 +9,13 @@ dist_pkgdata_DATA = packaging/viewfold.mk
 # The macro is among the templates because "viewfold new" gives each project a copy.
 dist_aclocal_DATA = templates/commands/new/autotools/m4/viewfold.m4
 
+INSTALLED_GENERATOR = $(GENERATOR_FILES) $(PROJECT_TEMPLATES) $(STOCK_DESCRIPTIONS)
+EXTRA_DIST += $(INSTALLED_GENERATOR)
+
 if HAVE_GENERATOR
 bin_SCRIPTS = packaging/viewfold
 dist_man_MANS = packaging/viewfold.1
-nobase_dist_pkgdata_DATA = $(GENERATOR_FILES) $(PROJECT_TEMPLATES) $(STOCK_DESCRIPTIONS)
+nobase_pkgdata_DATA = $(INSTALLED_GENERATOR)
 CLEANFILES += packaging/viewfold
 
 packaging/viewfold: bin/viewfold Makefile
@@ -38,9 +41,13 @@ PROJECT_TEMPLATES = \
   templates/commands/new/meson/meson.build.in
 
 # The manual is whatever docs/ holds, so it needs no list.
+MANUAL = $$(cd $(srcdir)/docs && find . -type f ! -name '.*')
+
 install-data-local:
-	$(MKDIR_P) "$(DESTDIR)$(docdir)"
-	$(INSTALL_DATA) $(srcdir)/docs/*.* "$(DESTDIR)$(docdir)"
+	for page in $(MANUAL); do \
+	  $(MKDIR_P) "$(DESTDIR)$(docdir)/$${page%/*}" \
+	    && $(INSTALL_DATA) $(srcdir)/docs/$$page "$(DESTDIR)$(docdir)/$$page" || exit; \
+	done
 
 uninstall-local:
-	for page in $(srcdir)/docs/*.*; do rm -f "$(DESTDIR)$(docdir)/$${page##*/}"; done
+	for page in $(MANUAL); do rm -f "$(DESTDIR)$(docdir)/$$page"; done

@@ -18,12 +18,12 @@ $(compiled): %.copy: $(srcdir)/generated/viewfold/%
 	cp $< $@
 END
 
-# builds_generating COUNT, and then a second make must do nothing.
+# builds_generating MODULE-COUNT, and then a second make must do nothing.
 builds_generating() {
   for count in "$1" 0; do
     succeeds "${MAKE:?}" -C build -f rules.mk -o bin/viewfold "$jobs" \
       srcdir=../source VPATH=../source STOCK_MODULES='scans views' stock
-    generated "$count"
+    generated $((2 * count)) # a module's C, and its page of the reference
     for copy in build/*.copy; do
       cmp "$copy" "$outputs/$(basename "$copy" .copy)" || fail "$copy is stale"
     done

@@ -23,15 +23,14 @@ STOCK_SUITES = $(STOCK_MODULES:%=tests/laws/%_test.c)
 $(STOCK_SUITES): tests/laws/%_test.c: gen/ops/%.lua $(GENERATOR_FILES) | bin/viewfold
 	$(AM_V_GEN)bin/viewfold generate $< --target tests -o tests/laws && touch $@
 
-PLANTED = tests/laws/planted.c tests/laws/planted.h tests/laws/planted_kernels.h tests/laws/planted_test.c
+LOCAL_MODULES += tests/laws/planted
 check_PROGRAMS += tests/laws/planted
 tests_laws_planted_SOURCES = tests/laws/planted_kernels.c
-nodist_tests_laws_planted_SOURCES = $(PLANTED)
+nodist_tests_laws_planted_SOURCES = tests/laws/planted.c tests/laws/planted_test.c
 tests_laws_planted_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(CMOCKA_CFLAGS) -Itests/laws
-$(tests_laws_planted_OBJECTS): | $(PLANTED)
-$(PLANTED): tests/laws/planted.stamp ;
-tests/laws/planted.stamp: tests/laws/planted.lua $(GENERATOR_FILES) | bin/viewfold
-	$(AM_V_GEN)bin/viewfold generate $< --target c,tests -o tests/laws --stamp $@
+$(tests_laws_planted_OBJECTS): | tests/laws/planted.h
+tests/laws/planted.stamp: GENERATE_FLAGS = --target c,tests
+tests/laws/planted_test.c: tests/laws/planted.stamp ;
 
-CLEANFILES += $(STOCK_SUITES) $(PLANTED) tests/laws/planted.stamp
+CLEANFILES += $(STOCK_SUITES) tests/laws/planted_test.c
 endif

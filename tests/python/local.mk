@@ -18,23 +18,16 @@ if HAVE_PYTHON
 TESTS += $(PYTHON_TESTS)
 
 if HAVE_GENERATOR
-PYTHON_PROBE_OUTPUTS = tests/python/probe.c tests/python/probe.h tests/python/probe_kernels.h
-GENERATE_PYTHON_PROBE = bin/viewfold generate $(srcdir)/tests/python/probe.lua -o tests/python
+LOCAL_MODULES += tests/python/probe
 
 check_LTLIBRARIES += tests/python/probe.la
 tests_python_probe_la_SOURCES = tests/python/kernels.c
-nodist_tests_python_probe_la_SOURCES = $(PYTHON_PROBE_OUTPUTS)
+nodist_tests_python_probe_la_SOURCES = tests/python/probe.c
 tests_python_probe_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -Itests/python -D_DEFAULT_SOURCE
 # Libtool makes a shared object only of what has a place to be installed in.
 tests_python_probe_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere
 tests_python_probe_la_LIBADD = $(LDADD)
-$(tests_python_probe_la_OBJECTS): $(PYTHON_PROBE_OUTPUTS)
-CLEANFILES += $(PYTHON_PROBE_OUTPUTS) tests/python/probe.stamp
+$(tests_python_probe_la_OBJECTS): | tests/python/probe.h
 AM_TESTS_ENVIRONMENT += export PROBE_LIBRARY='$(abs_top_builddir)/tests/python/.libs/probe.so';
-
-tests/python/probe.stamp: tests/python/probe.lua $(GENERATOR_FILES) | bin/viewfold
-	$(AM_V_GEN)$(GENERATE_PYTHON_PROBE) --stamp $@
-$(PYTHON_PROBE_OUTPUTS): tests/python/probe.stamp
-	@test -f $@ || $(GENERATE_PYTHON_PROBE)
 endif
 endif

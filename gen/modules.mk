@@ -1,0 +1,22 @@
+# The modules of the examples, tests and benchmarks. "LOCAL_MODULES += FOLDER/NAME" generates
+# FOLDER/NAME.lua into the same folder of the build tree. Make its users' objects wait for
+# FOLDER/NAME.h. gen/local.mk explains the stamps.
+
+LOCAL_MODULES =
+
+if HAVE_GENERATOR
+LOCAL_STAMPS = $(LOCAL_MODULES:=.stamp)
+LOCAL_OUTPUTS = $(foreach stem,$(LOCAL_MODULES),$(call outputs_of,$(stem)))
+CLEANFILES += $(LOCAL_STAMPS) $(LOCAL_OUTPUTS)
+
+$(LOCAL_STAMPS): %.stamp: %.lua $(GENERATOR_FILES) | bin/viewfold
+	$(AM_V_GEN)bin/viewfold generate $< -o $(@D) --stamp $@ $(GENERATE_FLAGS)
+
+$(LOCAL_MODULES:%=%.c): %.c: %.stamp ;
+$(LOCAL_MODULES:%=%.h): %.h: %.stamp ;
+$(LOCAL_MODULES:%=%_kernels.h): %_kernels.h: %.stamp ;
+
+INCOMPLETE_LOCAL_STAMPS = \
+  $(foreach stem,$(LOCAL_MODULES),$(if $(call missing_of,$(call outputs_of,$(stem))),$(stem).stamp))
+$(INCOMPLETE_LOCAL_STAMPS): force-generate
+endif
