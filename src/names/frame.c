@@ -1,7 +1,5 @@
 #include "names/frame.h"
 
-#include <viewfold/names.h>
-
 #include "base/error.h"
 
 vf_status vf_unite_dims(vf_labeling *frame, const vf_labeling *other) {
@@ -71,11 +69,4 @@ vf_status vf_align(vf_tensor **result, const vf_tensor *tensor, const vf_labelin
     g.strides[axis] = from == VF_NOT_FOUND ? 0 : tensor->strides[from];
   }
   return vf_view_of(result, tensor, &g);
-}
-
-vf_status vf_adopt_names(vf_tensor *target, const vf_labeling *labels) {
-  for (int axis = target->bound; axis < labels->rank; axis++)
-    if (labels->items[axis].name && !vf_name(target, axis - target->bound))
-      return vf_set_labels(target, labels);
-  return VF_OK;
 }

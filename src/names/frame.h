@@ -22,8 +22,4 @@ vf_status vf_check_has_dims(const vf_labeling *frame, const char *frame_what,
  * 1 and stride 0 where the tensor has none. The frame must have room for all its axes. */
 vf_status vf_align(vf_tensor **result, const vf_tensor *tensor, const vf_labeling *frame);
 
-/* Gives a tensor that was written to the names of what was written. `labels` are its own, unified
- * with those. The tensor object is left alone unless it gains a name. */
-vf_status vf_adopt_names(vf_tensor *target, const vf_labeling *labels);
-
 #endif

@@ -11,6 +11,7 @@
 typedef struct stored_labels {
   vf_attachment attachment;
   atomic_int_fast64_t references;
+  vf_attachment *outgrown; /* the labels that these add names to; at most one link per axis */
   int bound;
   bool named;
   const char **names; /* one per positional axis */
@@ -23,6 +24,7 @@ static void release_stored(vf_attachment *attachment) {
   stored_labels *stored = (stored_labels *)attachment;
   if (atomic_fetch_sub_explicit(&stored->references, 1, memory_order_acq_rel) != 1) return;
   for (int i = 0; i < stored->bound; i++) vf_dim_release(stored->dims[i]);
+  if (stored->outgrown) release_stored(stored->outgrown);
   vf_free(stored);
 }
 
@@ -33,6 +35,7 @@ static stored_labels *store(const vf_labeling *labels, int bound, size_t text_by
   if (!stored) return NULL;
   stored->attachment.release = release_stored;
   atomic_init(&stored->references, 1);
+  stored->outgrown = NULL;
   stored->bound = bound;
   stored->named = text_bytes > 0;
   stored->names = (const char **)(stored->dims + bound);
@@ -48,7 +51,8 @@ static stored_labels *store(const vf_labeling *labels, int bound, size_t text_by
   return stored;
 }
 
-vf_status vf_set_labels(vf_tensor *tensor, const vf_labeling *labels) {
+/* Gives NULL if there is nothing to store. */
+static vf_status check_and_store(stored_labels **result, const vf_labeling *labels) {
   const int bound = vf_count_dims(labels);
   size_t text_bytes = 0;
   for (int axis = bound; axis < labels->rank; axis++) {
@@ -59,13 +63,34 @@ vf_status vf_set_labels(vf_tensor *tensor, const vf_labeling *labels) {
                       vf_show_names(labels).text);
     text_bytes += strlen(name) + 1;
   }
-  stored_labels *stored = NULL;
-  if ((bound > 0 || text_bytes > 0) && !(stored = store(labels, bound, text_bytes)))
-    return VF_ERR_NOMEM;
-  /* Last, because `labels` may borrow from the old ones. */
+  *result = NULL;
+  if (bound == 0 && text_bytes == 0) return VF_OK;
+  *result = store(labels, bound, text_bytes);
+  return *result ? VF_OK : VF_ERR_NOMEM;
+}
+
+/* The old labels go last, because `labels` may borrow from them. */
+vf_status vf_set_labels(vf_tensor *tensor, const vf_labeling *labels) {
+  stored_labels *stored;
+  VF_TRY(check_and_store(&stored, labels));
   if (tensor->labels) release_stored(tensor->labels);
   tensor->labels = (vf_attachment *)stored;
-  tensor->bound = bound;
+  tensor->bound = stored ? stored->bound : 0;
+  return VF_OK;
+}
+
+static bool gains_a_name(const vf_tensor *target, const vf_labeling *labels) {
+  for (int axis = target->bound; axis < labels->rank; axis++)
+    if (labels->items[axis].name && !vf_name(target, axis - target->bound)) return true;
+  return false;
+}
+
+vf_status vf_adopt_names(vf_tensor *target, const vf_labeling *labels) {
+  stored_labels *stored = NULL;
+  if (gains_a_name(target, labels)) VF_TRY(check_and_store(&stored, labels));
+  if (!stored) return VF_OK;
+  stored->outgrown = target->labels;
+  target->labels = &stored->attachment;
   return VF_OK;
 }
 
@@ -97,14 +122,10 @@ vf_status vf_label_result(vf_tensor **result, vf_tensor *bare, const vf_labeling
   return status;
 }
 
-vf_attachment *vf_hold_labels(const vf_tensor *tensor) {
-  stored_labels *stored = stored_on(tensor);
-  if (stored) atomic_fetch_add_explicit(&stored->references, 1, memory_order_relaxed);
-  return tensor->labels;
-}
-
 void vf_share_labels(vf_tensor *bare, const vf_tensor *source) {
-  bare->labels = vf_hold_labels(source);
+  if (!source->labels) return;
+  atomic_fetch_add_explicit(&stored_on(source)->references, 1, memory_order_relaxed);
+  bare->labels = source->labels;
   bare->bound = source->bound;
 }
 

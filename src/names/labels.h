@@ -12,12 +12,14 @@ void vf_labeling_of(vf_labeling *labels, const vf_tensor *tensor);
  * occurs twice. On failure the tensor is as it was. */
 vf_status vf_set_labels(vf_tensor *tensor, const vf_labeling *labels);
 
+/* Gives a tensor that was written to the names of what was written. `labels` are its own, unified
+ * with those. It is left alone unless it gains a name, and what was borrowed from it stays valid.
+ */
+vf_status vf_adopt_names(vf_tensor *target, const vf_labeling *labels);
+
 /* Labels a tensor that was just made, and takes over the reference to it, also on failure. If its
  * dims do not come first, the result is a view in which they do. */
 vf_status vf_label_result(vf_tensor **result, vf_tensor *bare, const vf_labeling *labels);
-
-/* A new reference to the tensor's labels; NULL if it has none. */
-vf_attachment *vf_hold_labels(const vf_tensor *tensor);
 
 /* Gives a bare tensor that was just made the labels, if any, of one of the same shape. */
 void vf_share_labels(vf_tensor *bare, const vf_tensor *source);

@@ -216,17 +216,6 @@ static vf_status match_out(vf_labeling *labels, const vf_tensor *out, const vf_l
   return vf_unify_names(labels, &wanted);
 }
 
-/* An out may be an input too, so its old labels are held while the others borrow from them. */
-static vf_status name_outs(vf_tensor *const *out, const vf_labeling *labels, int count) {
-  vf_attachment *held[VF_MAX_RESULTS];
-  vf_status status = VF_OK;
-  for (int i = 0; i < count; i++) held[i] = vf_hold_labels(out[i]);
-  for (int i = 0; i < count && status == VF_OK; i++) status = vf_adopt_names(out[i], &labels[i]);
-  for (int i = 0; i < count; i++)
-    if (held[i]) held[i]->release(held[i]);
-  return status;
-}
-
 static vf_status run_out(labelled_call *c) {
   const int count = c->request->op->info.result_count;
   vf_tensor *const *out = c->request->out;
@@ -242,7 +231,8 @@ static vf_status run_out(labelled_call *c) {
   }
   c->bare.out = c->out;
   VF_TRY(run_bare(NULL, &plan, c));
-  return name_outs(out, labels, count);
+  for (int i = 0; i < count; i++) VF_TRY(vf_adopt_names(out[i], &labels[i]));
+  return VF_OK;
 }
 
 static vf_status run(vf_tensor **results, labelled_call *c) {

@@ -375,6 +375,7 @@ static void every_op_takes_dims(void **state) {
   assert_true(compared >= total * 2 / 3);
 }
 
+/* All but as_strided, which test_dims.c has. */
 static void every_op_loops_over_dims(void **state) {
   (void)state;
   int total;

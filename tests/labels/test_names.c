@@ -157,7 +157,9 @@ static void a_written_tensor_takes_the_names(void **state) {
   assert_values(other, 0, 1, 2, 3, 4, 5, 6, 7);
 
   vf_tensor *target = NAMED(COUNTING(2, 4), "B", NULL);
+  const char *borrowed = vf_name(target, 0);
   assert_ok(vf_copy_(target, AT(out, 0)));
+  assert_string_equal(borrowed, "B");
   assert_axes(target, "[B=2, H=4]");
   assert_values(target, 8, 9, 10, 11, 8, 9, 10, 11);
 }

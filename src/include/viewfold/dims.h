@@ -41,7 +41,7 @@ VF_API int64_t vf_dim_size(const vf_dim *dim);
 /* VF_ERR_DIM_BIND if the dim has another size already. */
 VF_API vf_status vf_dim_set_size(vf_dim *dim, int64_t size);
 
-/* The dims that a tensor is bound to. The list lasts until it is released or its names change. */
+/* The dims that a tensor is bound to. The list lasts until it is released or renamed in place. */
 VF_API vf_dims vf_bound_dims(const vf_tensor *tensor);
 
 /* ---- Dim lists: as many dims as an index has axes to spare ---- */

@@ -38,7 +38,7 @@ VF_API inline vf_named_sizes vf_named_sizes_of(const vf_named_size *items, int64
 }
 
 /* The name of a positional axis; NULL if it has none or is out of range. The text lasts until the
- * tensor is released, renamed in place, or gains names from a write. */
+ * tensor is released or renamed in place. */
 VF_API const char *vf_name(const vf_tensor *tensor, int64_t axis);
 VF_API bool vf_has_names(const vf_tensor *tensor);
 
