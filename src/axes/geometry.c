@@ -82,18 +82,19 @@ vf_status vf_geometry_insert(vf_call *call, vf_geometry *g, int64_t position, in
 vf_status vf_geometry_permute(vf_call *call, vf_geometry *g, vf_ints order) {
   vf_geometry old;
   vf_axis_set seen = 0;
-  for (int i = 0; i < g->rank && order.count == g->rank; i++) {
-    const int64_t from = order.items[i];
+  int taken = 0;
+  for (; taken < g->rank && order.count == g->rank; taken++) {
+    const int64_t from = order.items[taken];
     if (from < 0 || from >= g->rank) break;
     seen |= (vf_axis_set)1 << from;
-    old.sizes[i] = g->sizes[from];
-    old.strides[i] = g->strides[from];
-    old.origin[i] = g->origin[from];
+    old.sizes[taken] = g->sizes[from];
+    old.strides[taken] = g->strides[from];
+    old.origin[taken] = g->origin[from];
   }
   if (order.count != g->rank || seen != vf_all_axes(g->rank))
     return vf_fail(call, VF_ERR_AXIS, "%s is not an order of all %d axes", vf_show_ints(order).text,
                    g->rank);
-  for (int i = 0; i < g->rank; i++) {
+  for (int i = 0; i < taken; i++) {
     g->sizes[i] = old.sizes[i];
     g->strides[i] = old.strides[i];
     g->origin[i] = old.origin[i];
