@@ -1,5 +1,7 @@
 /* Random programs over the op table, with extreme integers, odd strides, `out` tensors that overlap
  * the inputs, and allocations that fail. A new op is covered without a word here. */
+#include <viewfold/detail/check.h>
+
 #include "pool.h"
 
 #define MOST_STEPS 12
@@ -68,6 +70,15 @@ static void call_for_tensors(pool *p, const call *c) {
   }
 }
 
+static void run(pool *p, const call *c) {
+  if (c->info->list)
+    call_for_list(p, c);
+  else if (c->info->inplace && take_below(p->in, 2))
+    succeeded(vf_op_call_inplace(c->op, c->self, c->args));
+  else
+    call_for_tensors(p, c);
+}
+
 static void call_op(pool *p) {
   call c = {.op = take_op(p->in)};
   if (!c.op) return;
@@ -75,18 +86,34 @@ static void call_op(pool *p) {
   c.self = c.info->kind == VF_OP_VIEW ? take_any_tensor(p) : take_small_tensor(p);
   for (int i = 0; i < c.info->param_count; i++)
     c.args[i] = take_argument(p, vf_op_param(c.op, i), &c.rooms[i]);
-  if (c.info->list)
-    call_for_list(p, &c);
-  else if (c.info->inplace && take_below(p->in, 2))
-    succeeded(vf_op_call_inplace(c.op, c.self, c.args));
-  else
-    call_for_tensors(p, &c);
+  run(p, &c);
+}
+
+/* Arguments drawn one by one seldom agree, as an index must with its source. So this starts from a
+ * call that is accepted, and changes some of it. */
+static void call_near_a_sample(pool *p) {
+  vf_sample sample;
+  const vf_op *op = take_op(p->in);
+  if (!op || !succeeded(vf_engine_sample(&sample, op, take_byte(p->in), false))) return;
+  call c = {.op = op, .info = vf_op_describe(op)};
+  pool_add(p, vf_retain(sample.self));
+  if (take_below(p->in, 2))
+    pool_add(p, take_new_tensor(p, vf_dtype_of(sample.self), vf_sizes(sample.self)));
+  c.self = p->tensors[0];
+  for (int i = 0; i < c.info->param_count; i++)
+    c.args[i] =
+        take_below(p->in, 4) ? sample.args[i] : take_argument(p, vf_op_param(op, i), &c.rooms[i]);
+  run(p, &c);
+  vf_engine_release_sample(&sample);
 }
 
 static void make_tensor(pool *p) {
   room r;
   const vf_dtype dtype = take_dtype(p);
-  pool_add(p, take_new_tensor(p, dtype, take_ints(p, &r)));
+  const vf_ints sizes = take_ints(p, &r);
+  for (int64_t i = 0; i < sizes.count; i++)
+    if (r.ints[i] < 0 && !take_rarely(p->in)) r.ints[i] = ~r.ints[i];
+  pool_add(p, take_new_tensor(p, dtype, sizes));
 }
 
 static void use_closure(pool *p) {
@@ -177,10 +204,12 @@ static void subscript(pool *p) {
 static void run_short_of_memory(pool *p) { refuse_allocation(1 + take_below(p->in, 16)); }
 
 void fuzz(input *in) {
+  /* clang-format off */
   static void (*const steps[])(pool *) = {
-      call_op,     call_op,     call_op,     call_op,      call_op,   call_op,
-      make_tensor, make_tensor, use_closure, record_views, move,      cast,
-      copy,        fill,        print,       name_axes,    subscript, run_short_of_memory};
+      call_op, call_op, call_op, call_op, call_op, call_near_a_sample, call_near_a_sample,
+      make_tensor, make_tensor, use_closure, record_views, move, cast, copy, fill, print,
+      name_axes, subscript, run_short_of_memory};
+  /* clang-format on */
   pool p;
   pool_start(&p, in);
   make_tensor(&p);

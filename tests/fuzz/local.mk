@@ -21,5 +21,5 @@ PHONY_TARGETS += fuzz $(FUZZ_RUNS)
 fuzz: $(FUZZ_RUNS)
 $(FUZZ_RUNS): fuzz-%: tests/fuzz/%
 	@$(MKDIR_P) $<.corpus
-	$< $<.corpus -artifact_prefix=$<. -timeout=60 \
+	$< $<.corpus -artifact_prefix=$<. -timeout=60 -len_control=0 -max_len=400 \
 	  $(addprefix -dict=,$(wildcard $(srcdir)/$<.dict)) $(FUZZ_FLAGS)

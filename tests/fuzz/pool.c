@@ -62,7 +62,7 @@ bool is_small(const vf_tensor *tensor) {
   const vf_dims dims = vf_bound_dims(tensor);
   double elements = (double)vf_numel(tensor);
   for (int64_t i = 0; i < dims.count; i++) elements *= (double)vf_dim_size(dims.items[i]);
-  return elements <= MOST_ELEMENTS;
+  return elements <= MOST_ELEMENTS || strcmp(vf_backend_name(vf_backend_of(tensor)), "meta") == 0;
 }
 
 vf_tensor *take_any_tensor(pool *p) {

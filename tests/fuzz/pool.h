@@ -21,7 +21,8 @@ void pool_add(pool *p, vf_tensor *tensor);
 /* A new tensor with any strides, in a block that ASan guards at both ends. NULL if refused. */
 vf_tensor *take_new_tensor(pool *p, vf_dtype dtype, vf_ints sizes);
 
-/* Views can be of any size, but an op over 2^60 elements would look like a hang. */
+/* Views can be of any size, but an op over 2^60 elements would look like a hang,
+ * unless it is on the meta back end. */
 bool is_small(const vf_tensor *tensor);
 vf_tensor *take_any_tensor(pool *p);
 vf_tensor *take_small_tensor(pool *p);
