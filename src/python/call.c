@@ -36,9 +36,13 @@ static const vf_param_info *param_at(const call *c, int place) {
 }
 
 /* Where the only parameter is a list, x.view(2, 3) means x.view((2, 3)). */
+static bool takes_spread_list(const vfpy_overload *overload) {
+  const vf_param_info *only = overload->info->param_count == 1 ? overload->params[1] : NULL;
+  return only && (only->type == VF_TYPE_INTS || only->type == VF_TYPE_DIMS);
+}
+
 static bool match_spread_list(call *c, vfpy_arguments arguments) {
-  const vf_param_info *only = c->count == 2 ? param_at(c, 1) : NULL;
-  if (!only || (only->type != VF_TYPE_INTS && only->type != VF_TYPE_DIMS))
+  if (!takes_spread_list(c->overload))
     return vfpy_refuse_surplus(&c->scope, arguments.positional, c->count);
   c->given[1] = vfpy_pack(&c->scope, arguments.items + 1, arguments.positional - 1);
   return c->given[1];
@@ -193,10 +197,18 @@ static bool prepare(call *c, const vfpy_overload *overload, vfpy_arguments argum
   return match(c, overload, arguments) && convert(c);
 }
 
+/* A test that saves making an exception just to drop it. */
+static bool has_room(const vfpy_overload *overload, vfpy_arguments arguments) {
+  const Py_ssize_t keywords = arguments.keywords ? PyTuple_Size(arguments.keywords) : 0;
+  return arguments.positional + keywords <= 1 + overload->info->param_count + overload->takes_out ||
+         takes_spread_list(overload);
+}
+
 /* If no overload fits, the error is that of the last one whose parameters at least matched. */
 static bool choose(call *c, const vfpy_overload *overloads, int count, vfpy_arguments arguments) {
   const vfpy_overload *closest = &overloads[count - 1];
   for (int i = 0; i < count; i++) {
+    if (!has_room(&overloads[i], arguments)) continue;
     if (match(c, &overloads[i], arguments)) {
       if (convert(c)) return true;
       closest = &overloads[i];

@@ -71,6 +71,20 @@ static PyObject *get_is_bound(PyObject *self, void *Py_UNUSED(closure)) {
   return PyBool_FromLong(vf_dim_size(vfpy_dim_handle(self)) != VF_UNSIZED);
 }
 
+/* A dim is also its indices, so it has the public attributes of that tensor: i.order(i). */
+static PyObject *get_attribute(PyObject *self, PyObject *name) {
+  const bool is_public =
+      PyUnicode_Check(name) && PyUnicode_GetLength(name) > 0 && PyUnicode_ReadChar(name, 0) != '_';
+  if (!is_public || !PyObject_HasAttr((PyObject *)vfpy_tensor_type, name) ||
+      PyObject_HasAttr((PyObject *)vfpy_dim_type, name))
+    return PyObject_GenericGetAttr(self, name);
+  vf_tensor *made;
+  PyObject *indices = vfpy_result(vf_from_dim(&made, vfpy_dim_handle(self), NULL), &made);
+  PyObject *attribute = indices ? PyObject_GetAttr(indices, name) : NULL;
+  Py_XDECREF(indices);
+  return attribute;
+}
+
 /* ---- Making dims and dim lists ---- */
 
 static PyObject *make_dim(vfpy_scope *scope, const char *name, PyObject *given_size) {
@@ -152,6 +166,7 @@ bool vfpy_add_dim(PyObject *module) {
       {Py_tp_dealloc, free_dim},
       {Py_tp_repr, represent},
       {Py_tp_getset, properties},
+      {Py_tp_getattro, get_attribute},
       {0, NULL}};
   const PyType_Spec spec = {"viewfold.Dim", sizeof(vfpy_dim), 0, VFPY_SEALED, slots};
   return (objects = PyDict_New()) && (vfpy_dim_type = vfpy_make_operand_type(spec, false)) &&

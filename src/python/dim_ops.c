@@ -61,15 +61,20 @@ static bool to_tensor_list(vfpy_scope *scope, PyObject *object, vf_tensor_list *
 
 /* These two size `new_dim`, and so keep the GIL. */
 
+/* functorch.dim takes a place for the new axis. That axis is bound, so no place changes anything.
+ */
 static PyObject *stack(vfpy_scope *scope, PyObject *Py_UNUSED(module), PyObject *const *given) {
   vf_tensor_list tensors;
   vf_dim *dim;
+  vf_axis place;
   vf_tensor *made;
-  if (!to_tensor_list(scope, given[0], &tensors) || !vfpy_to_dim(scope, "new_dim", given[1], &dim))
+  if (!to_tensor_list(scope, given[0], &tensors) ||
+      !vfpy_to_dim(scope, "new_dim", given[1], &dim) ||
+      (given[2] != Py_None && !vfpy_to_axis(scope, "dim", given[2], &place)))
     return NULL;
   return vfpy_result(vf_stack(&made, tensors, dim), &made);
 }
-VFPY_DEFINE(stack, 2, "tensors", "new_dim")
+VFPY_DEFINE(stack, 2, "tensors", "new_dim", "dim")
 
 static PyObject *cat(vfpy_scope *scope, PyObject *Py_UNUSED(module), PyObject *const *given) {
   vf_tensor_list tensors;
@@ -137,8 +142,10 @@ static PyMethodDef methods[] = {
     {0}};
 
 static PyMethodDef functions[] = {
-    VFPY_ENTRY(stack, "(tensors, new_dim)",
-               "Copies tensors of one shape into one, in which new_dim counts them."),
+    VFPY_ENTRY(
+        stack, "(tensors, new_dim, dim=0)",
+        "Copies tensors of one shape into one, in which new_dim counts them.\n\n"
+        "dim has no effect, since the new axis is bound. It is there for functorch.dim's sake."),
     VFPY_ENTRY(cat, "(tensors, dim, new_dim)",
                "Copies tensors end to end along dim, and binds the joined axis to new_dim."),
     {0}};

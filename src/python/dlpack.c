@@ -114,7 +114,8 @@ static PyObject *export(vfpy_scope *scope, PyObject *self, PyObject *const *give
   PyObject *max_version = given[1], *dl_device = given[2], *copy = given[3];
   vf_tensor *tensor = vfpy_handle(self);
   int64_t version[2] = {0, 0}, device[2] = {kDLCPU, 0};
-  bool copied = false;
+  /* Without `copy`, a consumer that names the device agrees to a copy onto it. */
+  bool copied = dl_device != Py_None && !vfpy_is_on_host(tensor);
   if (!to_pair(scope, "max_version", max_version, version) ||
       !to_pair(scope, "dl_device", dl_device, device) ||
       (copy != Py_None && !vfpy_to_bool(scope, "copy", copy, &copied)))

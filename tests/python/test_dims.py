@@ -100,6 +100,11 @@ class Dims(TestCase):
         self.assertHolds((counting(2).to("packed")[i] + j).sum(j).order(i), [3, 6])
         self.assertHolds(counting(4)[i + j].order(i, j), [[0, 1, 2], [1, 2, 3]])
 
+    def test_a_dim_has_the_methods_of_its_indices(self):
+        i, j = vf.dims(sizes=[2, 1])
+        self.assertHolds(i.expand(j).order(j, i), [[0, 1]])
+        self.assertEqual((i.dtype, hasattr(i, "absent"), hasattr(i, "__array__")), ("int64", False, False))
+
     def test_a_list_of_dims_is_a_group_except_as_the_whole_index(self):
         i, j = vf.dims(sizes=[2, None])
         self.assertHolds(counting(4)[[i, j],].order([j, i]), [0, 2, 1, 3])
@@ -125,6 +130,7 @@ class Dims(TestCase):
         which, joined = vf.dims()
         parts = [counting(2), counting(2) + 5]
         self.assertHolds(vf.stack(parts, which).order(which), [[0, 1], [5, 6]])
+        self.assertHolds(vf.stack(parts, which, dim=1).order(which), [[0, 1], [5, 6]])
         self.assertHolds(vf.cat(parts, 0, joined).order(joined), [0, 1, 5, 6])
         with self.assertRefused(vf.ArgumentError, "new_dim is 0, but must be a Dim"):
             vf.stack(parts, 0)

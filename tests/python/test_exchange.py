@@ -47,8 +47,10 @@ class DLPack(TestCase):
         for x in (counting(2), counting(2).to("packed")):
             self.assertHolds(vf.from_dlpack(x.__dlpack__(copy=True, max_version=(1, 0))).fill_(7), [7, 7])
             self.assertHolds(x, [0, 1])
-        with self.assertRefused(BufferError, "not on the host"):
-            x.__dlpack__()
+        self.assertHolds(vf.from_dlpack(x.__dlpack__(dl_device=(1, 0))), [0, 1])
+        for options in ({}, {"dl_device": (1, 0), "copy": False}):
+            with self.assertRefused(BufferError, "not on the host"):
+                x.__dlpack__(**options)
 
     def test_devices(self):
         self.assertEqual(counting(1).__dlpack_device__(), (1, 0))

@@ -14,6 +14,11 @@ import unittest
 import viewfold as vf
 from support import Producer, TestCase, counting, needs_probe
 
+try:
+    import _testcapi
+except ImportError:
+    _testcapi = None
+
 SEED = int(os.environ.get("VIEWFOLD_TEST_SEED", 1))
 
 
@@ -198,6 +203,23 @@ class Robustness(TestCase):
 
         for refused in range(1, count_allocations(tour).calls + 1):
             self.assertEqual(count_allocations(attempt, refused).live, 0, refused)
+
+    @unittest.skipUnless(hasattr(_testcapi, "set_nomemory"), "this Python cannot fail allocations")
+    def test_each_of_python_s_allocations_may_fail(self):
+        def survives(refused):
+            _testcapi.set_nomemory(refused, refused + 1)
+            try:
+                tour()
+            except (MemoryError, vf.Error):
+                return False
+            finally:
+                _testcapi.remove_mem_hooks()
+            return True
+
+        tour()
+        outcomes = [survives(refused) for refused in range(1000)]
+        self.assertIn(False, outcomes)
+        self.assertTrue(all(outcomes[-100:]), "the tour makes more allocations than were tried")
 
 
 if __name__ == "__main__":
