@@ -11,7 +11,7 @@ PYTHON_TESTS = \
 EXTRA_DIST += $(PYTHON_TESTS) tests/python/support.py tests/python/probe.lua
 
 TEST_EXTENSIONS += .py
-PY_LOG_COMPILER = PYTHONPATH='$(abs_top_builddir)/python' $(PYTHON) -B -X dev
+PY_LOG_COMPILER = env PYTHONPATH='$(abs_top_builddir)/python' $(PYTHON) -B -X dev
 AM_TESTS_ENVIRONMENT += export PYTHON='$(PYTHON)';
 
 if HAVE_PYTHON
