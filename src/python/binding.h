@@ -59,11 +59,15 @@ bool vfpy_add_library(PyObject *module);
 /* The class of a status; borrowed. */
 PyObject *vfpy_error_class(vf_status status);
 
-/* Raises the library's last error unless `status` is VF_OK. */
-bool vfpy_ok(vf_status status);
-
 /* Raises an error of the binding's own, with PyUnicode_FromFormat's formats. Returns NULL. */
 void *vfpy_raise(vf_status status, const char *format, ...);
+
+/* Raises the library's last error unless `status` is VF_OK. A message may quote a path, or end
+ * within a character; "%s" replaces what is not UTF-8. */
+static inline bool vfpy_ok(vf_status status) {
+  if (status != VF_OK) vfpy_raise(status, "%s", vf_last_error());
+  return status == VF_OK;
+}
 
 /* Raises "FUNCTION: NAME is VALUE, but must be WANTED" in place of any pending exception. */
 void vfpy_set_refusal(const char *function, const char *name, PyObject *value, const char *wanted);
@@ -260,7 +264,7 @@ static inline PyObject *vfpy_result(vf_status status, vf_tensor *const *made) {
 
 /* ---- nested.c ---- */
 
-PyObject *vfpy_to_nested(PyObject *self, PyObject *unused);
+PyObject *vfpy_to_nested(PyObject *self, PyObject *Py_UNUSED(ignored));
 PyObject *vfpy_from_nested(vfpy_scope *scope, PyObject *data, vf_dtype dtype);
 
 /* ---- dlpack.c, buffer.c ---- */

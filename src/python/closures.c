@@ -86,9 +86,9 @@ static PyMethodDef methods[] = {
 static PyMethodDef functions[] = {
     VFPY_ENTRY_AS(closure_of, "closure", "(view)",
                   "The Closure that leads from a view's base to the view."),
-    VFPY_ENTRY(
-        record_views, "(base, record=True)",
-        "Makes later views of base record their steps, so that their closures replay on other shapes."),
+    VFPY_ENTRY(record_views, "(base, record=True)",
+               "Makes later views of base record their steps, so that their closures replay on "
+               "other shapes."),
     {0}};
 
 bool vfpy_add_closures(PyObject *module) {

@@ -153,10 +153,10 @@ static PyGetSetDef properties[] = {
     {0}};
 
 static PyMethodDef functions[] = {
-    VFPY_ENTRY(
-        dims, "(n=None, sizes=None)",
-        "A tuple of n new Dims, or the Dim itself if n is 1. Each size may be None.\n\n"
-        "They are named after the variables that they are assigned to, which also give a missing n."),
+    VFPY_ENTRY(dims, "(n=None, sizes=None)",
+               "A tuple of n new Dims, or the Dim itself if n is 1. Each size may be None.\n\n"
+               "They are named after the variables that they are assigned to, which also give a "
+               "missing n."),
     {0}};
 
 bool vfpy_add_dim(PyObject *module) {

@@ -124,7 +124,8 @@ const vfpy_dim_form *vfpy_find_dim_form(const char *name) {
       {"expand", expand,
        "expand(self, *dims) repeats self along further Dims, which must have sizes."},
       {"split", split,
-       "split(self, parts, dim=0) cuts an axis into a view per Dim of parts. Those without a size share what is left."}};
+       "split(self, parts, dim=0) cuts an axis into a view per Dim of parts. Those "
+       "without a size share what is left."}};
   for (size_t i = 0; i < VFPY_COUNT(forms); i++)
     if (strcmp(forms[i].name, name) == 0) return &forms[i];
   return NULL;
@@ -135,7 +136,8 @@ static PyGetSetDef properties[] = {
 
 static PyMethodDef methods[] = {
     {"order", order, METH_VARARGS,
-     "order($self, /, *dims)\n--\n\nMakes these Dims the leading positional axes. A list of Dims is flattened into one."},
+     "order($self, /, *dims)\n--\n\n"
+     "Makes these Dims the leading positional axes. A list of Dims is flattened into one."},
     VFPY_ENTRY_AS(
         index_along, "index", "($self, dims, indices)",
         "Indexes along a Dim or a position, or along a list of them with a list of indices."),

@@ -72,12 +72,6 @@ PyObject *vfpy_error_class(vf_status status) {
   return classes[(unsigned)status < STATUS_LIMIT ? status : VF_OK];
 }
 
-/* A message may quote a path, or end within a character; "%s" replaces what is not UTF-8. */
-bool vfpy_ok(vf_status status) {
-  if (status != VF_OK) vfpy_raise(status, "%s", vf_last_error());
-  return status == VF_OK;
-}
-
 void *vfpy_raise(vf_status status, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

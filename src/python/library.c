@@ -22,7 +22,8 @@ static PyObject *load(const char *path) {
     dlclose(library);
     return vfpy_raise(
         VF_ERR_FORMAT,
-        "load_library: '%s' holds no generated module, or is not linked to the shared libviewfold that Python uses",
+        "load_library: '%s' holds no generated module, or is not linked to the shared "
+        "libviewfold that Python uses",
         path);
   }
   PyObject *module = PyModule_New(source->name);

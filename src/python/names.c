@@ -47,10 +47,11 @@ static bool to_renaming(vfpy_scope *scope, PyObject *self, PyObject *list, PyObj
     return to_names(scope, vfpy_hold(scope, PyDict_Keys(map)), &result->from) &&
            to_names(scope, vfpy_hold(scope, PyDict_Values(map)), &result->to);
   PyObject *names = vfpy_hold(scope, get_names(self, NULL));
-  return names &&
-         vfpy_raise(VF_ERR_NAME,
-                    "%s: give a list of names or a map, not both; the tensor's names are %R",
-                    scope->function, names);
+  if (names)
+    vfpy_raise(VF_ERR_NAME,
+               "%s: give a list of names or a map, not both; the tensor's names are %R",
+               scope->function, names);
+  return false;
 }
 
 static PyObject *rename_view(PyObject *self, PyObject *list, PyObject *map) {
@@ -117,13 +118,16 @@ static PyGetSetDef properties[] = {
 static PyMethodDef methods[] = {
     {"rename", VFPY_FUNCTION(rename_view), METH_VARARGS | METH_KEYWORDS,
      "rename($self, /, *names, **rename_map)\n--\n\n"
-     "A view with other names, from a list that may hold one ... or from a map. rename(None) drops them."},
+     "A view with other names, from a list that may hold one ... or from a map. "
+     "rename(None) drops them."},
     {"rename_", VFPY_FUNCTION(rename_in_place), METH_VARARGS | METH_KEYWORDS,
-     "rename_($self, /, *names, **rename_map)\n--\n\nAs rename, but changes this tensor and returns it."},
+     "rename_($self, /, *names, **rename_map)\n--\n\n"
+     "As rename, but changes this tensor and returns it."},
     {"refine_names", refine_names, METH_VARARGS,
      "refine_names($self, /, *names)\n--\n\nAs rename, but an axis that has a name must keep it."},
     {"align_to", align_to, METH_VARARGS,
-     "align_to($self, /, *names)\n--\n\nA view with its axes in this order. A new name adds an axis of size 1."},
+     "align_to($self, /, *names)\n--\n\n"
+     "A view with its axes in this order. A new name adds an axis of size 1."},
     {0}};
 
 bool vfpy_add_names(PyObject *Py_UNUSED(module)) { return vfpy_extend_tensor(methods, properties); }

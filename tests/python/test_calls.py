@@ -60,7 +60,10 @@ class Arguments(TestCase):
             (lambda: x.sum(axis=0), "no parameter 'axis', only self, dim, keepdim, dtype, out"),
             (lambda: x.sum(**{"dim\0": 0}), r"no parameter 'dim\x00'"),
             (lambda: x.sum(0, dim=0), "sum: dim was given twice"),
-            (lambda: x.amax(0, True, x), "4 positional arguments were given, but it takes at most 3"),
+            (
+                lambda: x.amax(0, True, x),
+                "4 positional arguments were given, but it takes at most 3",
+            ),
             (lambda: x.sum(True), "dim is True, but must be an integer, a name or a Dim"),
             (lambda: x.sum(0, 2), "keepdim is 2, but must be True or False"),
             (lambda: x.sum(2**63), "dim is 9223372036854775808, but must be an integer in"),
@@ -119,7 +122,9 @@ class Operators(TestCase):
     def test_comparisons(self):
         x = counting(3)
         results = [r.tolist() for r in (x < 1, x <= 1, x == 1, x != 1, 1 < x, x >= 1)]
-        self.assertEqual(results, [[1, 0, 0], [1, 1, 0], [0, 1, 0], [1, 0, 1], [0, 0, 1], [0, 1, 1]])
+        self.assertEqual(
+            results, [[1, 0, 0], [1, 1, 0], [0, 1, 0], [1, 0, 1], [0, 0, 1], [0, 1, 1]]
+        )
 
     def test_a_number_follows_the_tensor(self):
         x = counting(2, dtype="uint8")
@@ -207,11 +212,15 @@ class Help(TestCase):
 
     def test_help_lists_overloads_choices_and_results(self):
         page = pydoc.plain(pydoc.render_doc(vf))
-        for fragment in ("squeeze(self, dim)", "'linear', 'lower'", "named tuple (values, indices)"):
+        for fragment in (
+            "squeeze(self, dim)",
+            "'linear', 'lower'",
+            "named tuple (values, indices)",
+        ):
             self.assertIn(fragment, page)
 
     def test_importing_loads_no_other_library(self):
-        program = "import sys; old = set(sys.modules); import viewfold; print(*set(sys.modules) - old)"
+        program = "import sys; old = {*sys.modules}; import viewfold; print(*{*sys.modules} - old)"
         loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
         self.assertEqual(set(loaded) - sys.stdlib_module_names, {"viewfold"})
 

@@ -32,7 +32,9 @@ class Names(TestCase):
         self.assertEqual(self.x.transpose("N", -1).names, ("H", "C", "N"))
 
     def test_refusals(self):
-        with self.assertRefused(vf.DimensionNameError, "not both; the tensor's names are ('N', 'C', 'H')"):
+        with self.assertRefused(
+            vf.DimensionNameError, "not both; the tensor's names are ('N', 'C', 'H')"
+        ):
             self.x.rename("A", N="B")
         with self.assertRefused(vf.ArgumentError, "a name is 1, but must be a string, None or ..."):
             self.x.rename(1, ...)
@@ -103,7 +105,9 @@ class Dims(TestCase):
     def test_a_dim_has_the_methods_of_its_indices(self):
         i, j = vf.dims(sizes=[2, 1])
         self.assertHolds(i.expand(j).order(j, i), [[0, 1]])
-        self.assertEqual((i.dtype, hasattr(i, "absent"), hasattr(i, "__array__")), ("int64", False, False))
+        self.assertEqual(
+            (i.dtype, hasattr(i, "absent"), hasattr(i, "__array__")), ("int64", False, False)
+        )
 
     def test_a_list_of_dims_is_a_group_except_as_the_whole_index(self):
         i, j = vf.dims(sizes=[2, None])
@@ -158,7 +162,9 @@ class Lists(TestCase):
         counted, sized, later = vf.dimlists(sizes=[2, [3, None], None])
         later.bind_len(1)
         later.bind([5])
-        self.assertEqual((len(counted), sized[0].size, sized[1].is_bound, later[0].size), (2, 3, False, 5))
+        self.assertEqual(
+            (len(counted), sized[0].size, sized[1].is_bound, later[0].size), (2, 3, False, 5)
+        )
         self.assertRaises(vf.DimensionBindError, later.bind_len, 2)
 
 

@@ -34,7 +34,11 @@ class DLPack(TestCase):
 
     def test_the_consumer_chooses_the_struct(self):
         x = counting(1)
-        for version, name in ((None, "dltensor"), ((0, 8), "dltensor"), ((2, 0), "dltensor_versioned")):
+        for version, name in (
+            (None, "dltensor"),
+            ((0, 8), "dltensor"),
+            ((2, 0), "dltensor_versioned"),
+        ):
             self.assertIn(f'"{name}"', repr(x.__dlpack__(max_version=version)))
 
     def test_a_capsule_is_used_once(self):
@@ -45,7 +49,9 @@ class DLPack(TestCase):
 
     def test_a_copy_is_made_only_when_asked_for(self):
         for x in (counting(2), counting(2).to("packed")):
-            self.assertHolds(vf.from_dlpack(x.__dlpack__(copy=True, max_version=(1, 0))).fill_(7), [7, 7])
+            self.assertHolds(
+                vf.from_dlpack(x.__dlpack__(copy=True, max_version=(1, 0))).fill_(7), [7, 7]
+            )
             self.assertHolds(x, [0, 1])
         self.assertHolds(vf.from_dlpack(x.__dlpack__(dl_device=(1, 0))), [0, 1])
         for options in ({}, {"dl_device": (1, 0), "copy": False}):
@@ -63,7 +69,9 @@ class Buffers(TestCase):
     def test_a_memoryview_shares_strided_memory(self):
         x = counting(2, 3, dtype="int16")
         view = memoryview(x[::-1, 1:])
-        self.assertEqual((view.format, view.strides, view.tolist()), ("h", (-6, 2), [[4, 5], [1, 2]]))
+        self.assertEqual(
+            (view.format, view.strides, view.tolist()), ("h", (-6, 2), [[4, 5], [1, 2]])
+        )
         view[0, 0] = -1
         self.assertHolds(x[1], [3, -1, 5])
 
@@ -96,7 +104,7 @@ def layout_of(array):
 @needs_dlpack
 class NumPy(TestCase):
     def test_round_trips(self):
-        for dtype in "int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64".split():
+        for dtype in (np.dtype(code).name for code in "bhiqBHIQefd"):
             array = np.arange(12, dtype=dtype).reshape(3, 4)[::-1, 1::2]
             x = vf.from_dlpack(array)
             self.assertHolds(x, array.tolist(), dtype)

@@ -39,8 +39,8 @@ class Probe(TestCase):
     def test_help(self):
         self.assertEqual(
             str(inspect.signature(self.probe.report)),
-            "(self, count=-3, ratio=0.5, flag=True, label=\"it's\", limit=None, scale=None, amount=7, "
-            "steps=(1, 2), dim=None, keepdim=False, *, out=None)",
+            '(self, count=-3, ratio=0.5, flag=True, label="it\'s", limit=None, scale=None, '
+            "amount=7, steps=(1, 2), dim=None, keepdim=False, *, out=None)",
         )
         self.assertIn('100% "as they came", naïvely.', self.probe.report.__doc__)
 

@@ -76,10 +76,29 @@ def make_values(tensors):
     endless.append(endless)
     return [
         *(0, 1, -1, 2, None, True, (0,), (1, 0), [2, -1]) * 4,
-        *(2**62, 2**63 - 1, -(2**63), 2**64, 10**400, 0.5, float("nan"), float("inf"), 1j),
+        *(
+            2**62,
+            2**63 - 1,
+            -(2**63),
+            2**64,
+            10**400,
+            0.5,
+            float("nan"),
+            float("inf"),
+            1j,
+        ),
         *("N", "...", "float16", "sum", "packed", "", "a\0", "\udc80", "x" * 999, b"N"),
         *(..., slice(None), slice(1, None, -(2**70)), slice("a"), (), [[]], [0] * 200, endless),
-        *({"N": 1}, {0: "N"}, object(), Broken(), Liar(), [Broken()], vf.Tensor, Producer(tensors[0])),
+        *(
+            {"N": 1},
+            {0: "N"},
+            object(),
+            Broken(),
+            Liar(),
+            [Broken()],
+            vf.Tensor,
+            Producer(tensors[0]),
+        ),
         *(sized, unsized, (sized, unsized), [sized, 0], vf.dimlists(1), vf.dimlists(sizes=[2])),
         *(tensors + [tensors[:2], tuple(tensors[1:3])]) * 2,
     ]
@@ -95,8 +114,19 @@ def keywords_of(function):
 
 
 OPERATORS = [operator.getitem, operator.setitem, operator.iadd, operator.pow, operator.lt]
-CONVERSIONS = [repr, len, bool, float, list, memoryview, operator.attrgetter("names", "dims", "shape")]
-FUNCTIONS = {f: keywords_of(f) for f in {*public_routines(vf), *public_routines(vf.Tensor)} - {vf.set_threads}}
+CONVERSIONS = [
+    repr,
+    len,
+    bool,
+    float,
+    list,
+    memoryview,
+    operator.attrgetter("names", "dims", "shape"),
+]
+FUNCTIONS = {
+    f: keywords_of(f)
+    for f in {*public_routines(vf), *public_routines(vf.Tensor)} - {vf.set_threads}
+}
 FUNCTIONS = sorted(FUNCTIONS.items(), key=lambda item: item[0].__qualname__)
 
 
@@ -106,14 +136,18 @@ def random_calls(tensors, values, rounds):
     closure, dim_list = vf.closure(tensors[0].t()), vf.dimlists(1)
     others = [closure, closure.inverse, dim_list.bind, dim_list.bind_len, dim_list.__getitem__]
     pick = lambda: sabotaged() if rng.random() < 0.02 else rng.choice(values)
-    for function, keywords in (FUNCTIONS + [(f, []) for f in OPERATORS * 4 + CONVERSIONS + others]) * rounds:
+    for function, keywords in (
+        FUNCTIONS + [(f, []) for f in OPERATORS * 4 + CONVERSIONS + others]
+    ) * rounds:
         first = rng.choice(tensors) if rng.random() < 0.7 else pick()
         args = [pick() for _ in range(rng.randrange(max(len(keywords) - 1, 3)))]
         kwargs = {rng.choice(keywords): pick()} if keywords and rng.random() < 0.3 else {}
         # Python's own operators take some of these values too, and may work at length on them.
         if not keywords and function not in others and not isinstance(first, vf.Tensor):
             continue
-        with contextlib.suppress(vf.Error, Fault, TypeError, IndexError, ValueError, AttributeError):
+        with contextlib.suppress(
+            vf.Error, Fault, TypeError, IndexError, ValueError, AttributeError
+        ):
             function(first, *args, **kwargs)
             successes += 1
     return successes
@@ -168,7 +202,23 @@ class Robustness(TestCase):
     def test_no_reference_is_gained_or_lost(self):
         tensors = make_tensors()
         values = make_values(tensors)
-        shared = (None, True, ..., (), "", "N", "...", "sum", "float16", "packed", b"N", 0, 1, -1, 2)
+        shared = (
+            None,
+            True,
+            ...,
+            (),
+            "",
+            "N",
+            "...",
+            "sum",
+            "float16",
+            "packed",
+            b"N",
+            0,
+            1,
+            -1,
+            2,
+        )
         watched = [v for v in values if not any(v is s for s in shared)] + [vf.Dim, vf.Closure]
         counts = []
         for _ in range(3):

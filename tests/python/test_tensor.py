@@ -67,7 +67,9 @@ class Asking(TestCase):
 
     def test_one_element_is_a_number(self):
         x = vf.tensor([[2.5]])
-        self.assertEqual((x.item(), float(x), int(x), bool(x), bool(x - x)), (2.5, 2.5, 2, True, False))
+        self.assertEqual(
+            (x.item(), float(x), int(x), bool(x), bool(x - x)), (2.5, 2.5, 2, True, False)
+        )
         with self.assertRefused(vf.ShapeError, "has 2 elements, but must have one"):
             bool(counting(2))
 
@@ -142,7 +144,9 @@ class Copies(TestCase):
 
     def test_back_ends(self):
         x = counting(2, 2).to("packed")
-        self.assertEqual((x.backend, x.t().backend, x.to("host").backend), ("packed", "packed", "host"))
+        self.assertEqual(
+            (x.backend, x.t().backend, x.to("host").backend), ("packed", "packed", "host")
+        )
         self.assertEqual(x.to("meta").sum(0).shape, (2,))
         with self.assertRefused(vf.Error, "cuda"):
             x.to("cuda")
