@@ -67,7 +67,8 @@ static void flaws_in_the_table_are_found(void **state) {
   table = sound = mock_table(&m, WITH_GATHER);
   table.gather = gather_upwards;
   mock_start_with(&m, &table);
-  expect_blame(&m, "vf_backend_check: slice(", "on mock, when it is read: element ");
+  /* Read or cloned: a view without gaps is read as a byte range, and only its clone is gathered. */
+  expect_blame(&m, "vf_backend_check: slice(", "on mock, when it is ");
 
   table = sound = mock_table(&m, WITH_GATHER);
   table.scatter = scatter_over_the_gaps;
