@@ -3,9 +3,6 @@
 
 #include "mock.h"
 
-#define FOR_EACH_MOCK(features) \
-  for (int features = FOUR_FUNCTIONS; (features) < DECLINING; (features)++)
-
 static int64_t passes(const mock *m) { return m->seen.gathers + m->seen.forwards; }
 
 static void read_all(const vf_tensor *tensor) {
@@ -32,7 +29,7 @@ static void a_chain_is_read_in_one_pass_and_then_not_again(void **state) {
   (void)state;
   enum { BYTES = 40 * 50 * 4 };
   vf_tensor *on_host = counting(VF_FLOAT32, VF_INTS(40, 50)), *expected = chain(on_host, 100);
-  FOR_EACH_MOCK(features) {
+  for (int features = FOUR_FUNCTIONS; features < DECLINING; features++) {
     mock m;
     mock_start(&m, features);
     vf_tensor *base = onto(m.backend, vf_retain(on_host));
@@ -131,7 +128,7 @@ static int64_t cost_of_rows(int features, int64_t side, bool transposed) {
 
 static void writing_rows_costs_in_proportion_to_the_matrix(void **state) {
   (void)state;
-  FOR_EACH_MOCK(features) {
+  for (int features = FOUR_FUNCTIONS; features < DECLINING; features++) {
     for (int64_t side = 150; side <= 300; side *= 2) {
       const int64_t bytes = side * side * 8;
       assert_in_range(cost_of_rows(features, side, false), bytes, 6 * bytes);

@@ -147,20 +147,20 @@ static vf_status copy_reversed(vf_tensor *target, vf_axis axis) {
   return status;
 }
 
-static vf_status write_to(vf_tensor *target, write_kind kind, const vf_tensor *other,
+static vf_status write_to(vf_tensor *target, write_kind kind, const vf_tensor *source,
                           const vf_tensor *values, vf_axis axis) {
   switch (kind) {
   case FILL: return vf_fill_(target, VF_SCALAR(axis.position + 100));
   case COPY_NEW: return vf_copy_(target, values);
-  case COPY_VIEW: return vf_copy_(target, other);
+  case COPY_VIEW: return vf_copy_(target, source);
   case COPY_REVERSED: return copy_reversed(target, axis);
   default: break;
   }
-  return kind == SCAN ? vf_cumsum_(target, axis, VF_AUTO) : vf_add_out(target, other, values);
+  return kind == SCAN ? vf_cumsum_(target, axis, VF_AUTO) : vf_add_out(target, source, values);
 }
 
 static void write_somewhere(program *p) {
-  vf_tensor **target = any_tensor(p), **other = any_tensor(p);
+  vf_tensor **target = any_tensor(p), **source = any_tensor(p);
   const write_kind kind = (write_kind)rng_between(&p->r, 0, WRITE_KINDS - 1);
   const vf_axis axis = any_axis(&p->r, target[0]);
   const vf_ints sizes = vf_sizes(target[0]);
@@ -169,7 +169,7 @@ static void write_somewhere(program *p) {
                                 vf_ints_of(sizes.items + broadcast, sizes.count - broadcast));
   for (int w = 0; w < WORLDS; w++) {
     vf_tensor *values = onto(p->backends[w], vf_retain(drawn));
-    const vf_status status = write_to(target[w], kind, other[w], values, axis);
+    const vf_status status = write_to(target[w], kind, source[w], values, axis);
     check_agreement(w, status);
     if (w == 0) ++*(status == VF_OK ? &p->writes_made : &p->writes_refused);
     vf_release(values);

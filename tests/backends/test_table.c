@@ -190,6 +190,16 @@ static void a_buffer_is_handed_back_and_adopted(void **state) {
   mock_stop(&m);
 }
 
+static void packed_adopts_a_tensor_on_the_host(void **state) {
+  (void)state;
+  vf_tensor *memory = counting(VF_INT16, VF_INTS(4)), *x;
+  assert_ok(vf_adopt_buffer(&x, built_in("packed"), VF_INT16, VF_INTS(2, 2), vf_retain(memory)));
+  assert_ok(vf_cumsum_(x, VF_AXIS(0), VF_AUTO));
+  vf_release(x);
+  assert_values(memory, 0, 1, 2, 4);
+  vf_release(memory);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(built_in_back_ends_are_found_by_name),
@@ -201,6 +211,7 @@ int main(void) {
       cmocka_unit_test(empty_tensors_never_reach_the_table),
       cmocka_unit_test(a_failure_is_the_back_ends_whatever_its_status),
       cmocka_unit_test(a_buffer_is_handed_back_and_adopted),
+      cmocka_unit_test(packed_adopts_a_tensor_on_the_host),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
