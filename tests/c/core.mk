@@ -4,6 +4,7 @@ CORE_TESTS = \
   tests/c/test_allocation_faults \
   tests/c/test_closures \
   tests/c/test_dtypes \
+  tests/c/test_extremes \
   tests/c/test_limits \
   tests/c/test_npy \
   tests/c/test_out \

@@ -138,9 +138,23 @@ void check_same(const vf_tensor *actual, const vf_tensor *expected, double toler
   if (dtype == VF_INT64 || dtype == VF_UINT64) check_low_bits(actual, expected, file, line);
 }
 
+int test_each_op(CMUnitTestFunction test) {
+  struct CMUnitTest tests[512];
+  size_t count = 0;
+  for (int i = 0; vf_stock_module(i); i++) {
+    const vf_module *module = vf_stock_module(i);
+    for (int k = 0; k < module->op_count; k++) {
+      const vf_op *op = module->ops[k];
+      if (count == COUNT_OF(tests)) abort();
+      tests[count++] = (struct CMUnitTest){vf_op_describe(op)->name, test, NULL, NULL, (void *)op};
+    }
+  }
+  return _cmocka_run_group_tests("each op", tests, count, NULL, NULL) != 0;
+}
+
 static struct {
   _Atomic int64_t calls, live, largest;
-  int64_t refused;
+  int64_t refused, most_bytes;
 } tally;
 
 static void *counted_allocate(void *context, size_t bytes) {
@@ -148,7 +162,8 @@ static void *counted_allocate(void *context, size_t bytes) {
   int64_t largest = tally.largest;
   while ((int64_t)bytes > largest)
     if (atomic_compare_exchange_weak(&tally.largest, &largest, (int64_t)bytes)) break;
-  void *memory = ++tally.calls == tally.refused ? NULL : malloc(bytes);
+  const bool refuse = ++tally.calls == tally.refused || (int64_t)bytes > tally.most_bytes;
+  void *memory = refuse ? NULL : malloc(bytes);
   if (memory) tally.live++;
   return memory;
 }
@@ -163,8 +178,11 @@ void start_counting_allocations(int64_t refused) {
   static const vf_allocator counted = {sizeof counted, NULL, counted_allocate, counted_free};
   tally.calls = tally.live = tally.largest = 0;
   tally.refused = refused;
+  tally.most_bytes = INT64_MAX;
   assert_ok(vf_set_allocator(&counted));
 }
+
+void refuse_allocations_above(int64_t bytes) { tally.most_bytes = bytes; }
 
 allocations stop_counting_allocations(void) {
   assert_ok(vf_set_allocator(NULL));

@@ -92,6 +92,10 @@ void check_values(const vf_tensor *actual, numbers expected, double tolerance, c
 void check_same(const vf_tensor *actual, const vf_tensor *expected, double tolerance,
                 const char *file, int line);
 
+/* Runs `test` once for each stock op and view, which it finds in *state. Returns what main should.
+ */
+int test_each_op(CMUnitTestFunction test);
+
 /* Allocations */
 
 typedef struct allocations {
@@ -104,6 +108,9 @@ typedef struct allocations {
  * 0 refuses none. */
 void start_counting_allocations(int64_t refused);
 allocations stop_counting_allocations(void);
+
+/* Until the counting stops. */
+void refuse_allocations_above(int64_t bytes);
 
 /* Runs `attempt` once per allocation that it makes, with that one refused, and then with none
  * refused. It must release what it makes and return the first failure. Each run must leak nothing

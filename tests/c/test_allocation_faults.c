@@ -146,15 +146,4 @@ static void fail_in_each_call(void **state) {
   assert_true(failures > 0);
 }
 
-int main(void) {
-  int failed = 0;
-  for (int i = 0; vf_stock_module(i); i++) {
-    const vf_module *module = vf_stock_module(i);
-    for (int k = 0; k < module->op_count; k++) {
-      const struct CMUnitTest test[] = {{vf_op_describe(module->ops[k])->name, fail_in_each_call,
-                                         NULL, NULL, (void *)module->ops[k]}};
-      failed += cmocka_run_group_tests_name(module->name, test, NULL, NULL);
-    }
-  }
-  return failed != 0;
-}
+int main(void) { return test_each_op(fail_in_each_call); }
