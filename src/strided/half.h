@@ -30,7 +30,7 @@ VF_ALWAYS_INLINE uint32_t vf_choose_bits(bool condition, uint32_t a, uint32_t b)
  * bits, gives what rounding the double once would. */
 VF_ALWAYS_INLINE float vf_round_to_odd(double value) {
   const float nearest = (float)value;
-  const uint32_t beyond = fabs(nearest) > fabs(value), inexact = nearest != value;
+  const uint32_t beyond = fabs((double)nearest) > fabs(value), inexact = nearest != value;
   return vf_float_of((vf_bits_of(nearest) - beyond) | inexact);
 }
 
