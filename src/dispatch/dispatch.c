@@ -22,12 +22,18 @@ static VF_NOINLINE vf_status dispatch_op(vf_tensor **results, const vf_request *
   return vf_placed_op(results, &plan, request);
 }
 
+VF_ALWAYS_INLINE vf_status dispatch_view(vf_tensor **result, const vf_op *op, const vf_tensor *self,
+                                         const vf_value *args, int64_t piece, bool may_copy) {
+  vf_geometry g;
+  if (self->labels) return vf_labelled_view(result, op, self, args, piece, may_copy);
+  if (self->storage->backend || op->view.may_copy)
+    return vf_placed_view(result, &g, op, self, args, piece, may_copy);
+  return vf_make_view(result, &g, op, self, args, piece);
+}
+
 vf_status vf_dispatch_view(vf_tensor **result, const vf_op *op, const vf_tensor *self,
                            const vf_value *args, int64_t piece, bool may_copy) {
-  if (self->labels)
-    return vf_blame(op->info.name, vf_labelled_view(result, op, self, args, piece, may_copy));
-  vf_geometry g;
-  return vf_blame(op->info.name, vf_placed_view(result, &g, op, self, args, piece, may_copy));
+  return vf_blame(op->info.name, dispatch_view(result, op, self, args, piece, may_copy));
 }
 
 static vf_status count_pieces(int64_t *count, const vf_op *op, const vf_tensor *self,
@@ -42,7 +48,7 @@ static vf_status call(const vf_op *op, vf_tensor **results, const vf_tensor *sel
                       const vf_value *args) {
   VF_TRY(check_call(op, self, args, results));
   if (op->info.list) return vf_error(VF_ERR_ARGUMENT, "it returns a list: use vf_op_call_list");
-  if (op->info.kind == VF_OP_VIEW) return vf_dispatch_view(results, op, self, args, 0, true);
+  if (op->info.kind == VF_OP_VIEW) return dispatch_view(results, op, self, args, 0, true);
   return dispatch_op(results, &(vf_request){op, self, args, NULL, false});
 }
 

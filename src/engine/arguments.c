@@ -91,9 +91,8 @@ static VF_COLD vf_status refuse_axis(const vf_param *param, vf_axis axis) {
                   axis.kind == VF_AXIS_FLATTEN ? "None (VF_FLATTEN)" : "not a position");
 }
 
-static inline vf_status resolve_axis(vf_arguments *resolved, vf_value *value, const vf_param *param,
-                                     int rank) {
-  const vf_axis axis = value->axis;
+static inline vf_status resolve_axis(vf_arguments *resolved, vf_value *value, vf_axis axis,
+                                     const vf_param *param, int rank) {
   const bool own = param->role == VF_ROLE_AXES;
   if (axis.kind == VF_AXIS_FLATTEN && own) {
     resolved->flatten = true;
@@ -116,8 +115,8 @@ static inline vf_status resolve_axis(vf_arguments *resolved, vf_value *value, co
   return VF_OK;
 }
 
-static vf_status resolve_axes(vf_arguments *resolved, vf_value *value, vf_shape *list,
-                              const vf_param *param, int rank) {
+static VF_NOINLINE vf_status resolve_axes(vf_arguments *resolved, vf_value *value, vf_shape *list,
+                                          const vf_param *param, int rank) {
   const vf_axes axes = value->axes;
   const bool all = axes.count == -1;
   rank += param->added_axes;
@@ -137,7 +136,7 @@ static vf_status resolve_axes(vf_arguments *resolved, vf_value *value, vf_shape 
   return VF_OK;
 }
 
-static inline vf_status resolve_plain(vf_value *value, const vf_param *param) {
+static VF_NOINLINE vf_status resolve_plain(vf_value *value, const vf_param *param) {
   const bool optional = param->info.optional;
   switch (param->info.type) {
   case VF_TYPE_INT:
@@ -158,24 +157,35 @@ static inline vf_status resolve_plain(vf_value *value, const vf_param *param) {
   }
 }
 
+/* Most arguments are numbers that have no range, and reach the kernel as they are. */
+static inline bool needs_nothing(const vf_value *value, const vf_param *param) {
+  if (param->min.kind != VF_SCALAR_NONE || param->max.kind != VF_SCALAR_NONE) return false;
+  if (!param->info.optional) return param->info.type <= VF_TYPE_BOOL;
+  if (param->info.type == VF_TYPE_DTYPE) return value->dtype == VF_AUTO;
+  return param->info.type == VF_TYPE_INT &&
+         (value->scalar.kind == VF_SCALAR_INT || value->scalar.kind == VF_SCALAR_NONE);
+}
+
 vf_status vf_resolve_arguments(vf_arguments *resolved, const vf_op *op, const vf_value *given,
                                int rank) {
   vf_shape *list = resolved->lists;
+  vf_value *value = resolved->values;
   resolved->axes = 0;
   resolved->flatten = resolved->keepdim = false;
   resolved->dtype = VF_AUTO;
-  for (int i = 0; i < op->info.param_count; i++) {
+  for (int i = 0, count = op->info.param_count; i < count; i++, value++) {
     const vf_param *param = &op->params[i];
-    vf_value *value = &resolved->values[i];
+    if (param->info.type == VF_TYPE_DIM) {
+      VF_TRY(resolve_axis(resolved, value, given[i].axis, param, rank));
+      continue;
+    }
     *value = given[i];
-    if (param->info.type == VF_TYPE_DIM)
-      VF_TRY(resolve_axis(resolved, value, param, rank));
-    else if (param->info.type == VF_TYPE_DIMS)
+    if (param->info.type == VF_TYPE_DIMS)
       VF_TRY(resolve_axes(resolved, value, list++, param, rank));
-    else
+    else if (!needs_nothing(&given[i], param))
       VF_TRY(resolve_plain(value, param));
-    if (param->role == VF_ROLE_KEEPDIM) resolved->keepdim = value->boolean;
-    if (param->role == VF_ROLE_DTYPE) resolved->dtype = value->dtype;
+    if (param->role == VF_ROLE_KEEPDIM) resolved->keepdim = given[i].boolean;
+    if (param->role == VF_ROLE_DTYPE) resolved->dtype = given[i].dtype;
   }
   return VF_OK;
 }

@@ -24,7 +24,7 @@ const vf_kernel *vf_choose_kernel(const vf_op *op, vf_dtype dtype, int64_t least
   return best;
 }
 
-static VF_COLD vf_status refuse_dtype(const vf_plan *plan) {
+static VF_COLD VF_NOINLINE vf_status refuse_dtype(const vf_plan *plan) {
   const vf_op *op = plan->op;
   if (vf_choose_kernel(op, plan->dtype, 1))
     return vf_error(VF_ERR_UNSUPPORTED,
@@ -38,7 +38,7 @@ static VF_COLD vf_status refuse_dtype(const vf_plan *plan) {
 }
 
 /* A tensor with a dtype of its own takes any integers if that is an integer dtype. */
-static vf_status check_conversion(const char *name, vf_dtype from, vf_dtype to) {
+static VF_NOINLINE vf_status check_conversion(const char *name, vf_dtype from, vf_dtype to) {
   const bool integers = to != VF_BOOL && !vf_is_float(to);
   if (from == to ||
       (integers ? from != VF_BOOL && !vf_is_float(from) : vf_can_cast(from, to, VF_CAST_SAME_KIND)))

@@ -82,14 +82,15 @@ static inline vf_tensor *lay_out(void *memory, vf_dtype dtype, vf_ints sizes,
   tensor->records = false;
   tensor->base = NULL;
   tensor->steps = tensor->labels = tensor->cache = NULL;
-  tensor->strides = tensor->sizes + sizes.count;
-  for (int64_t i = 0; i < sizes.count; i++) {
-    tensor->sizes[i] = sizes.items[i];
-    if (!strides) continue;
-    const bool taken = numel > 0 && sizes.items[i] > 1;
-    tensor->strides[i] = taken || vf_magnitude(strides[i]) < (uint64_t)1 << 56 ? strides[i] : 0;
+  int64_t *const own = tensor->strides = tensor->sizes + sizes.count;
+  for (int64_t i = sizes.count - 1, dense = 1; i >= 0; i--) {
+    const int64_t size = tensor->sizes[i] = sizes.items[i];
+    own[i] = strides ? strides[i] : dense;
+    if (!strides)
+      dense *= vf_greater(size, 1);
+    else if ((size == 1 || numel == 0) && vf_magnitude(own[i]) >= (uint64_t)1 << 56)
+      own[i] = 0;
   }
-  if (!strides) vf_row_major_strides(tensor->strides, sizes);
   return tensor;
 }
 
@@ -215,15 +216,35 @@ void vf_geometry_of(vf_geometry *g, const vf_tensor *tensor) {
   }
 }
 
-vf_status vf_view_of(vf_tensor **result, const vf_tensor *source, const vf_geometry *g) {
+/* The count of elements, in one pass, if there are any and all lie within `length`; otherwise 0. */
+static inline int64_t count_if_inside(const vf_geometry *g, int64_t length) {
+  int64_t numel = 1, low = g->offset, high = g->offset, span;
+  if ((unsigned)g->rank > VF_MAX_RANK) return 0;
+  for (int i = 0; i < g->rank; i++) {
+    const int64_t size = g->sizes[i];
+    if (size <= 0 || !vf_checked_mul(&numel, numel, size) ||
+        !vf_checked_mul(&span, size - 1, g->strides[i]) ||
+        !(span < 0 ? vf_checked_add(&low, low, span) : vf_checked_add(&high, high, span)))
+      return 0;
+  }
+  return low >= 0 && high < length ? numel : 0;
+}
+
+static VF_NOINLINE vf_status check_empty(const vf_geometry *g, int64_t length) {
   const vf_ints sizes = vf_ints_of(g->sizes, g->rank);
-  vf_storage *storage = source->storage;
   int64_t numel;
   VF_TRY(vf_count_elements(&numel, sizes));
-  VF_TRY(check_bounds(sizes, g->strides, g->offset, numel, storage->length));
+  return check_bounds(sizes, g->strides, g->offset, numel, length);
+}
+
+vf_status vf_view_of(vf_tensor **result, const vf_tensor *source, const vf_geometry *g) {
+  vf_storage *storage = source->storage;
+  const int64_t numel = count_if_inside(g, storage->length);
+  if (numel == 0) VF_TRY(check_empty(g, storage->length));
   void *memory = vf_allocate(TENSOR_BYTES(g->rank));
   if (!memory) return VF_ERR_NOMEM;
-  vf_tensor *view = lay_out(memory, source->dtype, sizes, g->strides, g->offset, numel);
+  vf_tensor *view =
+      lay_out(memory, source->dtype, vf_ints_of(g->sizes, g->rank), g->strides, g->offset, numel);
   view->storage = storage;
   vf_retain(storage->root);
   *result = view;

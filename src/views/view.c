@@ -6,15 +6,16 @@
 #include "base/error.h"
 #include "views/step.h"
 
-static vf_status check_piece(vf_call *call, const vf_geometry *g, const vf_op *op,
-                             const vf_value *args, int64_t piece) {
+static VF_NOINLINE vf_status check_piece(vf_call *call, const vf_geometry *g, const vf_op *op,
+                                         const vf_value *args, int64_t piece) {
   int64_t count = 0;
   VF_TRY(op->view.count(call, &count, g, args));
   if (piece < count) return VF_OK;
   return vf_error(VF_ERR_INDEX, "there is no piece %" PRId64 " among %" PRId64, piece, count);
 }
 
-vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_value *args, int64_t piece) {
+VF_ALWAYS_INLINE vf_status apply(vf_geometry *g, const vf_op *op, const vf_value *args,
+                                 int64_t piece) {
   vf_arguments resolved;
   VF_TRY(vf_resolve_arguments(&resolved, op, args, g->rank));
   if (!op->view.geometry)
@@ -26,6 +27,10 @@ vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_value *args, i
   vf_call_end(&call);
   if (g->rank == 0) g->sizes[0] = g->strides[0] = 1;
   return status;
+}
+
+vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_value *args, int64_t piece) {
+  return apply(g, op, args, piece);
 }
 
 vf_status vf_count_pieces(int64_t *count, const vf_op *op, const vf_geometry *g,
@@ -40,16 +45,23 @@ vf_status vf_count_pieces(int64_t *count, const vf_op *op, const vf_geometry *g,
                   *count, VF_MAX_PIECES);
 }
 
-vf_status vf_make_view(vf_tensor **result, vf_geometry *g, const vf_op *op, const vf_tensor *self,
-                       const vf_value *args, int64_t piece) {
+static VF_NOINLINE vf_status make_recorded(vf_tensor **result, const vf_geometry *g,
+                                           const vf_op *op, const vf_tensor *self,
+                                           const vf_value *args, int64_t piece) {
   vf_tensor *view;
-  vf_geometry_of(g, self);
-  VF_TRY(vf_apply_view(g, op, args, piece));
   VF_TRY(vf_view_of(&view, self, g));
-  const vf_status status = self->records ? vf_record_step(view, self, op, args, piece) : VF_OK;
+  const vf_status status = vf_record_step(view, self, op, args, piece);
   if (status == VF_OK)
     *result = view;
   else
     vf_release(view);
   return status;
+}
+
+vf_status vf_make_view(vf_tensor **result, vf_geometry *g, const vf_op *op, const vf_tensor *self,
+                       const vf_value *args, int64_t piece) {
+  vf_geometry_of(g, self);
+  VF_TRY(apply(g, op, args, piece));
+  return self->records ? make_recorded(result, g, op, self, args, piece)
+                       : vf_view_of(result, self, g);
 }

@@ -57,7 +57,7 @@ static bool infer_strides(vf_geometry *to, const vf_geometry *from) {
     const int64_t size = to->sizes[i];
     int taken = 0;
     const bool aligned = run == 1;
-    for (; run != size && run % size != 0; next--) {
+    for (; run < size || (run > size && run % size != 0); next--) {
       if (from->sizes[next] == 1) continue;
       if (run == 1)
         stride = from->strides[next];

@@ -24,8 +24,8 @@ vf_status vf_slice_geometry(vf_call *call, vf_geometry *g, int64_t dim, vf_scala
   const int64_t first = place_bound(start, backwards ? size - 1 : 0, size, backwards);
   const int64_t stop = place_bound(end, backwards ? -1 : size, size, backwards);
   const int64_t distance = backwards ? first - stop : stop - first;
-  const int64_t count =
-      distance <= 0 ? 0 : (int64_t)((uint64_t)(distance - 1) / vf_magnitude(step)) + 1;
+  int64_t count = vf_greater(distance, 0);
+  if (count > 0 && step != 1) count = (int64_t)((uint64_t)(count - 1) / vf_magnitude(step)) + 1;
   return vf_geometry_slice(call, g, dim, first, count, step);
 }
 
