@@ -166,7 +166,7 @@ static void add_axes(vf_text *text, const vf_label *labels, const int64_t *sizes
 }
 
 void vf_text_add_labelled_shape(vf_text *text, const vf_tensor *tensor) {
-  vf_labeling labels;
+  vf_labeling labels = {0};
   vf_labeling_of(&labels, tensor);
   const int bound = tensor->bound;
   if (bound > 0) vf_text_add(text, "(");

@@ -128,10 +128,7 @@ vf_status vf_looped_op(vf_tensor **results, vf_plan *plan, const vf_request *req
 
   const int count = request->op->info.result_count;
   vf_tensor *made[VF_MAX_RESULTS] = {NULL};
-  vf_status status = VF_OK;
-  for (int i = 0; i < count && status == VF_OK; i++)
-    status =
-        vf_placed_empty(&made[i], plan->result_dtypes[i], vf_result_sizes(&whole), request->self);
+  vf_status status = vf_new_results(made, &whole, request->self->storage->backend);
   if (status == VF_OK)
     status = run_turns(&(vf_request){request->op, request->self, request->args, made, false}, loop);
   for (int i = 0; i < count && status == VF_OK; i++) {

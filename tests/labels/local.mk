@@ -14,3 +14,9 @@ tests_c_libsupport_la_SOURCES += tests/labels/kept.c tests/labels/kept.h
 check_PROGRAMS += examples/attention
 TESTS += examples/attention
 examples_attention_LDADD = libviewfold.la
+
+check_PROGRAMS += tests/labels/test_cxx
+TESTS += tests/labels/test_cxx
+tests_labels_test_cxx_SOURCES = tests/labels/test_cxx.cpp
+tests_labels_test_cxx_CXXFLAGS = -std=c++17 -Wpedantic
+tests_labels_test_cxx_LDADD = libviewfold.la

@@ -17,8 +17,8 @@ typedef struct call {
   vf_axis lists[VF_MAX_PARAMS][VF_SAMPLE_LIST];
 } call;
 
-#define FOR_EACH_TENSOR(t, c)               \
-  for (int t = 0; (t) < MAX_TENSORS; (t)++) \
+#define FOR_EACH_TENSOR(t, c)                \
+  for (int(t) = 0; (t) < MAX_TENSORS; (t)++) \
     if ((c)->tensors[t])
 
 static void copy_call(call *copy, const call *c) {
