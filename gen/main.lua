@@ -10,4 +10,7 @@ table.insert(package.searchers, 2, function(name)
   return assert(loadfile(home .. "/" .. name:gsub("%.", "/") .. ".lua"))
 end)
 
+-- Nearly all that a run makes lives to its end, so collecting often finds little.
+collectgarbage("setpause", 400)
+
 os.exit(require("viewfold.cli").run(arg, home .. "/../templates"))

@@ -7,7 +7,6 @@
 local diagnostics = require("viewfold.diagnostics")
 local escapes = require("viewfold.escapes")
 local files = require("viewfold.files")
-local layout = require("viewfold.layout")
 local tables = require("viewfold.tables")
 
 local m4 = {}
@@ -15,6 +14,7 @@ local m4 = {}
 -- A second -E makes the first warning fatal. -H sizes the hash table, and -L bounds recursion.
 local OPTIONS = "-P -E -E -H 500009 -L 1024 -U__gnu__ -U__unix__"
 
+-- end.m4 writes this, and then the number of the diversion that the template ended in.
 local END_MARK = "\4"
 
 local CODES, BYTES = {}, {}
@@ -137,21 +137,24 @@ local function find_leftover(output)
   end
 end
 
---- Expands a template. m4 ends with status 0 after most mistakes, so its output is checked too.
----@param inputs string[] files of macros and definitions, then begin.m4, the template and end.m4
----@param template string its path, for messages
----@param file_name string of the output
----@return string
-function m4.expand(inputs, template, file_name)
-  local output = run(inputs)
-  local ending = output:find(END_MARK, -2, true)
-  if not ending then
-    diagnostics.stop("%s: the output stops early: is a diversion or a quote left open?", template)
-  elseif find_leftover(output) then
-    diagnostics.stop("%s: the macro %s is not defined", template, find_leftover(output))
-  end
-  local start = output:match("^\239\187\191()") or 1
-  return layout.tidy(restore(output:sub(start, ending - 1)), file_name)
+--- Expands templates. m4 ends with status 0 after most mistakes, so its output is checked too.
+---@param inputs string[] macros and definitions, then each template between begin.m4 and end.m4
+---@param templates string[] their paths, for messages
+---@return string[] texts
+function m4.expand(inputs, templates)
+  local output, from = run(inputs), 1
+  return tables.map(templates, function(template)
+    local ending = output:find(END_MARK, from, true)
+    if not ending or output:sub(ending + 1, ending + 2) ~= "0\n" then
+      diagnostics.stop("%s: the output stops early: is a diversion or a quote left open?", template)
+    end
+    local text = output:sub(output:match("^\239\187\191()", from) or from, ending - 1)
+    if find_leftover(text) then
+      diagnostics.stop("%s: the macro %s is not defined", template, find_leftover(text))
+    end
+    from = ending + 3
+    return restore(text)
+  end)
 end
 
 return m4

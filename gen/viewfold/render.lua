@@ -3,6 +3,7 @@
 
 local diagnostics = require("viewfold.diagnostics")
 local files = require("viewfold.files")
+local layout = require("viewfold.layout")
 local lfs = require("lfs")
 local m4 = require("viewfold.m4")
 local tables = require("viewfold.tables")
@@ -46,29 +47,29 @@ end
 ---@field name string of the file
 ---@field content string
 
+--- One run of m4. Reading the model is much of its time, so a target's files share a run.
 ---@class Job
----@field name string of the file
----@field template string
----@field macros string[] the files that define macros for it
+---@field macros string[] the files that define macros
+---@field pages {name: string, template: string}[] the files to make
 
 ---@param folders string[]
 ---@param target string
 ---@param module_name string
----@return Job[]
+---@return Job
 local function plan_target(folders, target, module_name)
-  local found, macros, jobs = find_templates(folders, target), {}, {}
+  local found, job = find_templates(folders, target), { macros = {}, pages = {} }
   for _, name in ipairs(tables.sorted_keys(found)) do
     local ending = name:match("^NAME(.*)%.m4$")
     if ending then
-      jobs[#jobs + 1] = { name = module_name .. ending, template = found[name], macros = macros }
+      table.insert(job.pages, { name = module_name .. ending, template = found[name] })
     else
-      macros[#macros + 1] = found[name]
+      table.insert(job.macros, found[name])
     end
   end
-  if #jobs == 0 then
+  if #job.pages == 0 then
     refuse_target(folders, target)
   end
-  return jobs
+  return job
 end
 
 ---@param root table what vfm_module reads
@@ -77,17 +78,21 @@ end
 ---@return Rendered[] outputs
 ---@return string[] templates every file that m4 read
 local function run_jobs(root, jobs, stock)
-  local shared, used = { stock .. "/library.m4", stock .. "/signatures.m4" }, {}
-  local outputs = files.with_temporary(m4.definitions(root), function(definitions)
-    return tables.map(jobs, function(job)
-      local framed = { stock .. "/begin.m4", job.template, stock .. "/end.m4" }
-      local own = tables.join(job.macros, framed)
+  local shared, outputs, used = { stock .. "/library.m4", stock .. "/signatures.m4" }, {}, {}
+  files.with_temporary(m4.definitions(root), function(definitions)
+    for _, job in ipairs(jobs) do
+      local own, templates = job.macros, tables.pluck(job.pages, "template")
+      for _, template in ipairs(templates) do
+        own = tables.join(own, { stock .. "/begin.m4", template, stock .. "/end.m4" })
+      end
       for _, path in ipairs(own) do
         used[path] = true
       end
-      local inputs = tables.join(shared, { definitions }, own)
-      return { name = job.name, content = m4.expand(inputs, job.template, job.name) }
-    end)
+      for index, text in ipairs(m4.expand(tables.join(shared, { definitions }, own), templates)) do
+        local name = job.pages[index].name
+        outputs[#outputs + 1] = { name = name, content = layout.tidy(text, name) }
+      end
+    end
   end)
   return outputs, tables.join(shared, tables.sorted_keys(used))
 end
@@ -106,11 +111,12 @@ function render.targets(model, targets, own, stock)
     end
   end
   for _, target in ipairs(targets) do
-    for _, job in ipairs(plan_target(folders, target, model.name)) do
-      if makers[job.name] then
-        diagnostics.stop("the targets %s and %s both write %s", makers[job.name], target, job.name)
+    jobs[#jobs + 1] = plan_target(folders, target, model.name)
+    for _, name in ipairs(tables.pluck(jobs[#jobs].pages, "name")) do
+      if makers[name] then
+        diagnostics.stop("the targets %s and %s both write %s", makers[name], target, name)
       end
-      jobs[#jobs + 1], makers[job.name] = job, target
+      makers[name] = target
     end
   end
   return run_jobs(model, jobs, stock)
@@ -127,8 +133,8 @@ function render.template(root, macros, template, stock, file_name)
   local function in_stock(name)
     return stock .. "/" .. name
   end
-  local job =
-    { name = file_name, template = in_stock(template), macros = tables.map(macros, in_stock) }
+  local pages = { { name = file_name, template = in_stock(template) } }
+  local job = { macros = tables.map(macros, in_stock), pages = pages }
   return run_jobs(root, { job }, stock)[1].content
 end
 

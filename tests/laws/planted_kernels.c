@@ -70,11 +70,12 @@ vf_status pl_tail_with_memory_geometry(vf_call *call, vf_geometry *g, int64_t di
 vf_status pl_fussy_int8(vf_call *call, int8_t *result, const int8_t *x, int64_t n,
                         const char *word) {
   if (strcmp(word, "sesame") != 0) return vf_fail(call, VF_ERR_ARGUMENT, "wrong word");
-  *result = n > 0 ? x[0] : 0;
+  *result = (int8_t)(n > 0 && x[0] > 0);
   return VF_OK;
 }
 
 vf_status pl_unwritten_int8(vf_call *call, int8_t *result, const int8_t *x, int64_t n) {
-  (void)result, (void)x, (void)n;
+  (void)x, (void)n;
+  *result = 0;
   return vf_fail(call, VF_ERR_UNSUPPORTED, "this kernel is not written yet");
 }

@@ -67,6 +67,15 @@ I
     end
   end)
 
+  it("blame the one that leaves a diversion open, and keep one that was closed", function()
+    folder:write("my own/list/NAME.a.m4", "m4_divert(1)late m4_divert(0)early")
+    folder:write("my own/list/NAME.b.m4", "plain")
+    folder:succeeds(GENERATE .. "--target list")
+    assert.same({ ["ops.a"] = "earlylate\n", ["ops.b"] = "plain\n" }, folder:files("out"))
+    folder:write("my own/list/NAME.a.m4", "m4_divert(1)")
+    folder:fails(1, "NAME.a.m4: the output stops early", GENERATE .. "--target list")
+  end)
+
   it("must exist, and not write one file twice", function()
     folder:fails(1, "the template folder my own does not exist", GENERATE)
     folder:write("my own/twin/NAME.h.m4", "")
