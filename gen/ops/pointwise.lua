@@ -6,7 +6,8 @@ local BINARY = { "tensor other" }
 
 for name, what in pairs { add = "self + other", sub = "self - other", mul = "self * other" } do
   pointwise(name) {
-    doc = what .. ", element by element. Integers wrap, and bools give whether that number is not 0.",
+    doc = what .. [[, element by element. Integers wrap, and bools give whether that number is
+      not 0.]],
     params = BINARY,
     dtypes = ALL,
     header = "pointwise/arithmetic.h",

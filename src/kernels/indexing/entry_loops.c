@@ -8,7 +8,7 @@
 
 enum { TO, FROM, ENTRIES };
 
-typedef void update_fn(char *to, const char *from, const void *alpha);
+typedef void update_fn(void *to, const void *from, const void *alpha);
 
 /* One side of a row. In bytes: `step` leads to the next column, and `leap` to the next entry. */
 typedef struct side {
@@ -82,16 +82,13 @@ VF_ALWAYS_INLINE void update_tile(update_fn *update, int64_t bytes, const void *
   }
 }
 
-/* Defines the loop `name`, which stores `expression` of the target's `old`, the source's `x` and
- * `alpha`. One type may serve several dtypes, so elements are read as bytes. */
-#define LOOP(name, type, expression)                                                           \
-  static inline void name##_one(char *to, const char *from, const void *factor) {              \
-    type old, x, alpha;                                                                        \
-    memcpy(&old, to, sizeof old);                                                              \
-    memcpy(&x, from, sizeof x);                                                                \
-    memcpy(&alpha, factor, sizeof alpha);                                                      \
-    const type updated = (expression);                                                         \
-    memcpy(to, &updated, sizeof updated);                                                      \
+/* Defines the loop `name`, which evaluates `action` for the elements at `to` and `from`. */
+#define LOOP(name, type, action)                                                               \
+  static inline void name##_one(void *target, const void *source, const void *factor) {        \
+    typedef type element;                                                                      \
+    element *to = target;                                                                      \
+    const element *from = source, *alpha = factor;                                             \
+    (void)alpha, (action);                                                                     \
   }                                                                                            \
   static vf_status name(vf_call *call, void *context, const vf_plane *planes, int64_t rows,    \
                         int64_t columns) {                                                     \
@@ -104,15 +101,16 @@ VF_ALWAYS_INLINE void update_tile(update_fn *update, int64_t bytes, const void *
   }
 
 /* Integers add and multiply unsigned, so that they wrap. */
-#define SUM (old + alpha * x)
-#define PRODUCT (old * x)
-#define LARGER (isnan((double)x) ? x : x > old ? x : old)
-#define SMALLER (isnan((double)x) ? x : x < old ? x : old)
+#define COPY memcpy(to, from, sizeof *to)
+#define SUM (*to += *alpha * *from)
+#define PRODUCT (*to *= *from)
+#define LARGER (*to = isnan((double)*from) ? *from : *from > *to ? *from : *to)
+#define SMALLER (*to = isnan((double)*from) ? *from : *from < *to ? *from : *to)
 
-LOOP(copy_8, uint8_t, x)
-LOOP(copy_16, uint16_t, x)
-LOOP(copy_32, uint32_t, x)
-LOOP(copy_64, uint64_t, x)
+LOOP(copy_8, uint8_t, COPY)
+LOOP(copy_16, uint16_t, COPY)
+LOOP(copy_32, uint32_t, COPY)
+LOOP(copy_64, uint64_t, COPY)
 LOOP(add_32, uint32_t, SUM)
 LOOP(add_64, uint64_t, SUM)
 LOOP(add_float32, float, SUM)
