@@ -29,6 +29,9 @@ VF_FIND_GENERATOR
 VF_FIND_TEST_TOOLS
 PKG_CHECK_MODULES([OPENCL], [OpenCL], [have_opencl=yes], [have_opencl=no])
 AM_CONDITIONAL([HAVE_OPENCL], [test "$have_opencl" = yes])
+# Only a benchmark uses SLEEF: it shows why the library has a vector exp and log of its own.
+PKG_CHECK_MODULES([SLEEF], [sleef], [have_sleef=yes], [have_sleef=no])
+AM_CONDITIONAL([HAVE_SLEEF], [test "$have_sleef" = yes])
 VF_INSTALLED_FILES
 
 AC_SUBST([GENERATOR_DIR], [$(cd "$srcdir/gen" && pwd)])

@@ -21,6 +21,12 @@ bench_footprint_LDADD = libviewfold.la
 bench_threads_CFLAGS = $(OPENMP_CFLAGS)
 bench_threads_LDADD = libviewfold.la
 
+if HAVE_SLEEF
+BENCHMARKS += bench/vector_math
+EXTRA_PROGRAMS += bench/vector_math
+bench_vector_math_LDADD = libviewfold.la $(SLEEF_LIBS)
+endif
+
 if HAVE_GENERATOR
 LOCAL_MODULES += bench/outside_ops
 BENCHMARKS += bench/outside
