@@ -31,7 +31,8 @@ configure_in() {
   [ -f configure ] || autoreconf --install
   mkdir -p "$work/$1"
   cd "$work/$1"
-  "$root/configure" --quiet "${@:2}"
+  # Libtool runs once per file, and starts faster in a plain shell than in bash.
+  CONFIG_SHELL=/bin/sh "$root/configure" --quiet "${@:2}"
 }
 
 build() { make --no-print-directory -j "$cores" "$@"; }

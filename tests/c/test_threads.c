@@ -75,9 +75,9 @@ static void the_callers_pool_replaces_the_librarys(void **state) {
 
 typedef struct worker {
   pthread_t thread;
-  int index;
   const vf_tensor *source;
   vf_tensor *target;
+  int index;
   bool passed;
 } worker;
 

@@ -157,7 +157,7 @@ static void as_strided_stays_within_the_storage(void **state) {
 /* The pieces' sizes along the last axis, and then the values of the last piece. */
 static void assert_pieces(vf_tensor_list *list, vf_ints sizes, numbers last) {
   assert_int_equal(list->count, sizes.count);
-  for (int64_t i = 0; i < list->count; i++)
+  for (int64_t i = 0; i < sizes.count; i++)
     assert_int_equal(vf_size(list->items[i], -1), sizes.items[i]);
   check_values(list->items[list->count - 1], last, 0, __FILE__, __LINE__);
   vf_list_release(list);

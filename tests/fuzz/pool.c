@@ -21,7 +21,7 @@ void pool_add(pool *p, vf_tensor *tensor) {
 
 /* `length` elements that repeat a few numbers, or NULL. */
 static void *take_elements(pool *p, vf_dtype dtype, int64_t length) {
-  double pattern[7];
+  double pattern[7] = {0};
   const int period = 1 + take_below(p->in, COUNT_OF(pattern));
   for (int i = 0; i < period; i++) pattern[i] = take_real(p->in);
 

@@ -25,9 +25,10 @@
 #endif
 
 /* VF_EACH_ISA(X, a) is X(a, isa) for each set, from the weakest. The first needs no attribute: it
- * has 16-byte vectors, which are SSE2 on x86-64 and NEON on AArch64. */
+ * has 16-byte vectors, which are SSE2 on x86-64 and NEON on AArch64. VF_BASELINE_ONLY makes a
+ * test build quick to compile; the library and its modules must agree on it. */
 #define VF_TARGET_baseline
-#if defined(__GNUC__) && defined(__x86_64__)
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(VF_BASELINE_ONLY)
 #define VF_X86 1
 #define VF_ISA_COUNT 3
 #define VF_EACH_ISA(X, a) X(a, baseline) X(a, avx2) X(a, avx512)
