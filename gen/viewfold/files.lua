@@ -128,10 +128,9 @@ function files.print(text)
 end
 
 --- Calls `use` with the path of a temporary file that holds `content`.
----@generic T
 ---@param content string
----@param use fun(path: string): T
----@return T
+---@param use fun(path: string): any?
+---@return any result of `use`
 function files.with_temporary(content, use)
   local path = os.tmpname()
   local reason = write_whole(path, content)
