@@ -1,5 +1,6 @@
 """No argument crashes the module, and no call leaks, whether it succeeds or fails."""
 
+import array
 import contextlib
 import ctypes
 import gc
@@ -228,16 +229,15 @@ class Robustness(TestCase):
         self.assertEqual(counts[1], counts[2])
 
     def test_no_object_is_left_behind(self):
-        def growth():
-            before = sys.getallocatedblocks()
+        blocks = array.array("q")
+        for _ in range(5):
             fresh_random_calls()
             tour()
             sys._clear_type_cache()
             gc.collect()
-            return sys.getallocatedblocks() - before
-
-        # The first runs fill Python's caches. The one block is `before` itself.
-        self.assertLessEqual(min(growth() for _ in range(5)), 1)
+            blocks.append(sys.getallocatedblocks())
+        # The first runs fill Python's caches.
+        self.assertEqual(blocks[-1], blocks[-2], blocks)
 
     @needs_probe
     def test_no_tensor_is_left_behind(self):
