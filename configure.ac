@@ -13,7 +13,8 @@ AM_PROG_AR
 LT_INIT([disable-static])
 AC_SYS_LARGEFILE
 AC_OPENMP
-AC_SEARCH_LIBS([exp], [m])
+# POSIX promises -lm. A search for exp would fail under -Werror, as it misdeclares a built-in.
+LIBS="-lm $LIBS"
 AC_SEARCH_LIBS([pthread_mutex_lock], [pthread])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
