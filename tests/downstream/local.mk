@@ -5,6 +5,7 @@ DOWNSTREAM_TESTS = \
   tests/downstream/cmake_make.sh \
   tests/downstream/cmake_ninja.sh \
   tests/downstream/install.sh \
+  tests/downstream/manual.sh \
   tests/downstream/meson.sh \
   tests/downstream/new.sh \
   tests/downstream/regenerate.sh \
@@ -15,6 +16,7 @@ EXTRA_DIST += $(DOWNSTREAM_TESTS) \
   tests/downstream/common.sh \
   tests/downstream/from_release.sh \
   tests/downstream/installed.sh \
+  tests/downstream/manual_kernels.c \
   tests/downstream/project.sh \
   tests/downstream/skeletons.lua
 
