@@ -78,7 +78,7 @@ static answer var(lane l) {
   centre /= l.n;
   for (int64_t i = 0; i < l.n; i++)
     squares += ((double)l.x[i] - centre) * ((double)l.x[i] - centre);
-  const number variance = l.n ? squares / fmaxl(l.n - l.correction, 0) : NAN;
+  const number variance = l.n ? squares / fmaxl((double)l.n - l.correction, 0) : NAN;
   return (answer){{variance}, 2 * variance};
 }
 
