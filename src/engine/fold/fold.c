@@ -95,7 +95,7 @@ static VF_NOINLINE void run_in_parts(fold_job *job, int64_t work) {
   const vf_fold *fold = &job->fold;
   _Alignas(VF_ALIGNMENT) char parts[VF_PARTS_BYTES];
   job->parts = parts;
-  job->part_bytes = vf_states_for(fold, fold->tile) * fold->loops->state_bytes;
+  job->part_bytes = vf_tile_state_bytes(fold);
   run_all(job, absorb_part, fold->tiles * fold->parts, work);
   run_all(job, merge_parts, fold->tiles, 0);
   if (!fold->plan->op->reduce) run_all(job, emit_part, fold->tiles * fold->parts, work);

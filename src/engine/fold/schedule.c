@@ -100,14 +100,13 @@ static void tile_across(vf_fold *fold, int64_t capacity) {
         tile, vf_greater(vf_divide_up(fold->lane.size, vf_threads()) + width - 1, 8 * width));
   fold->tile = tile < fold->lane.size ? whole_states(tile, width) : fold->lane.size;
   fold->sweep = vf_clamp(SWEEP_ELEMENTS / fold->tile, SWEEP_ROWS, VF_LEAF_STEPS);
-  fold->bank_bytes = vf_states_for(fold, fold->tile) * fold->loops->state_bytes;
+  fold->bank_bytes = vf_tile_state_bytes(fold);
 }
 
 static int64_t count_parts(const vf_fold *fold) {
   if (fold->leaves < 2 || fold->tiles >= WANTED_TASKS / 2 || fold->plan->op->scan) return 1;
   const int64_t by_work = vf_lesser(fold->plan->n, INT32_MAX) * fold->tile / VF_WORK_PER_THREAD;
-  const int64_t by_memory =
-      VF_PARTS_BYTES / (vf_states_for(fold, fold->tile) * fold->loops->state_bytes);
+  const int64_t by_memory = VF_PARTS_BYTES / vf_greater(vf_tile_state_bytes(fold), 1);
   const int64_t by_tasks = vf_lesser(WANTED_TASKS, by_memory) / fold->tiles;
   return vf_clamp(vf_lesser(by_work, by_tasks), 1, fold->leaves);
 }

@@ -63,6 +63,10 @@ static inline int64_t vf_states_for(const vf_fold *fold, int64_t lanes) {
   return (int64_t)((unsigned)(lanes + fold->loops->width - 1) / (unsigned)fold->loops->width);
 }
 
+static inline int64_t vf_tile_state_bytes(const vf_fold *fold) {
+  return vf_states_for(fold, fold->tile) * fold->loops->state_bytes;
+}
+
 /* Fills in what is the same for every block of the fold. */
 static inline void vf_start_block(vf_block *block, const vf_fold *fold) {
   block->n = fold->plan->n;
