@@ -91,15 +91,20 @@ static void run_member(void *context, int member) {
   pthread_mutex_unlock(&t->lock);
 }
 
-static vf_status run_team(team *t) {
-  if (pool) {
-    pool(pool_context, t->size, run_member, t);
-  } else {
+/* Clang starts OpenMP's runtime on entry to a function with a parallel loop, so inlining this would
+ * start it in calls that stay on one thread or on the caller's pool. */
+static VF_NOINLINE void run_on_own_threads(team *t) {
 #ifdef _OPENMP
 #pragma omp parallel for num_threads(t->size) schedule(static)
 #endif
-    for (int member = 0; member < t->size; member++) run_member(t, member);
-  }
+  for (int member = 0; member < t->size; member++) run_member(t, member);
+}
+
+static vf_status run_team(team *t) {
+  if (pool)
+    pool(pool_context, t->size, run_member, t);
+  else
+    run_on_own_threads(t);
   return t->status == VF_OK ? VF_OK : vf_error(t->status, "%s", t->message);
 }
 
