@@ -20,7 +20,7 @@ int main(void) {
     MEASURE(one, 20, call_along(sum, x, 1));
     MEASURE(two, 20, sum_pieces(sum, halves));
     printf("  %8d  %10.2f  %11.2f\n", (int)vf_numel(x), one * 1e6, two * 1e6);
-    vf_list_release(&halves);
+    vf_tensor_list_release(&halves);
     vf_release(x);
   }
   return 0;

@@ -30,7 +30,7 @@ static void show_off(vf_backend *opencl) {
 
 int main(void) {
   vf_backend *opencl;
-  const vf_status status = opencl_backend_create(&opencl);
+  const vf_status status = opencl_backend_new(&opencl);
   if (status == VF_ERR_UNSUPPORTED) {
     puts(vf_last_error());
     return SKIPPED;

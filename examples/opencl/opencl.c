@@ -206,7 +206,7 @@ static vf_status open_device(device *d) {
   return report(NULL, "setting up OpenCL", error);
 }
 
-vf_status opencl_backend_create(vf_backend **result) {
+vf_status opencl_backend_new(vf_backend **result) {
   device *d = calloc(1, sizeof *d);
   if (!d) return vf_fail(NULL, VF_ERR_NOMEM, "out of memory");
   const vf_backend_table table = {.size = sizeof table,
@@ -222,7 +222,7 @@ vf_status opencl_backend_create(vf_backend **result) {
                                   .destroy = destroy};
   vf_backend *backend = NULL;
   vf_status status = open_device(d);
-  if (status == VF_OK) status = vf_backend_create(&backend, &table);
+  if (status == VF_OK) status = vf_backend_new(&backend, &table);
   if (status == VF_OK) status = vf_backend_set_transpose(backend, transpose, transpose_back);
   if (status == VF_OK) status = vf_backend_set_sum(backend, sum);
   if (status == VF_OK)

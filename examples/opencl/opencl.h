@@ -5,6 +5,6 @@
 #include <viewfold/viewfold.h>
 
 /* On the first device of the first platform. With none, the status is VF_ERR_UNSUPPORTED. */
-vf_status opencl_backend_create(vf_backend **result);
+vf_status opencl_backend_new(vf_backend **result);
 
 #endif

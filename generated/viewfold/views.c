@@ -109,8 +109,8 @@ static void transpose_replay(const void *memory, vf_value *args) {
 
 static void transpose_print(const void *memory, vf_text *text) {
   const transpose_closure *closure = memory;
-  vf_print_argument(text, "dim0=", VF_TYPE_DIM, (vf_value){.axis = closure->dim0});
-  vf_print_argument(text, ", dim1=", VF_TYPE_DIM, (vf_value){.axis = closure->dim1});
+  vf_engine_print_argument(text, "dim0=", VF_TYPE_DIM, (vf_value){.axis = closure->dim0});
+  vf_engine_print_argument(text, ", dim1=", VF_TYPE_DIM, (vf_value){.axis = closure->dim1});
 }
 
 static vf_status transpose_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -168,7 +168,7 @@ typedef struct {
 
 static vf_status permute_capture(void *memory, const vf_value *args) {
   permute_closure *closure = memory;
-  if (vf_capture_axes(&closure->dims, args[0].axes) != VF_OK) return VF_ERR_NOMEM;
+  if (vf_engine_capture_axes(&closure->dims, args[0].axes) != VF_OK) return VF_ERR_NOMEM;
   return VF_OK;
 }
 
@@ -179,12 +179,12 @@ static void permute_replay(const void *memory, vf_value *args) {
 
 static void permute_print(const void *memory, vf_text *text) {
   const permute_closure *closure = memory;
-  vf_print_argument(text, "dims=", VF_TYPE_DIMS, (vf_value){.axes = closure->dims});
+  vf_engine_print_argument(text, "dims=", VF_TYPE_DIMS, (vf_value){.axes = closure->dims});
 }
 
 static void permute_free(void *memory) {
   permute_closure *closure = memory;
-  vf_free_captured(closure->dims.items);
+  vf_engine_free_captured(closure->dims.items);
 }
 
 static vf_status permute_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -284,7 +284,7 @@ static void squeeze_dim_replay(const void *memory, vf_value *args) {
 
 static void squeeze_dim_print(const void *memory, vf_text *text) {
   const squeeze_dim_closure *closure = memory;
-  vf_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
+  vf_engine_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
 }
 
 static vf_status squeeze_dim_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -351,7 +351,7 @@ static void unsqueeze_replay(const void *memory, vf_value *args) {
 
 static void unsqueeze_print(const void *memory, vf_text *text) {
   const unsqueeze_closure *closure = memory;
-  vf_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
+  vf_engine_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
 }
 
 static vf_status unsqueeze_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -407,7 +407,7 @@ typedef struct {
 
 static vf_status expand_capture(void *memory, const vf_value *args) {
   expand_closure *closure = memory;
-  if (vf_capture_ints(&closure->size, args[0].ints) != VF_OK) return VF_ERR_NOMEM;
+  if (vf_engine_capture_ints(&closure->size, args[0].ints) != VF_OK) return VF_ERR_NOMEM;
   return VF_OK;
 }
 
@@ -418,12 +418,12 @@ static void expand_replay(const void *memory, vf_value *args) {
 
 static void expand_print(const void *memory, vf_text *text) {
   const expand_closure *closure = memory;
-  vf_print_argument(text, "size=", VF_TYPE_INTS, (vf_value){.ints = closure->size});
+  vf_engine_print_argument(text, "size=", VF_TYPE_INTS, (vf_value){.ints = closure->size});
 }
 
 static void expand_free(void *memory) {
   expand_closure *closure = memory;
-  vf_free_captured(closure->size.items);
+  vf_engine_free_captured(closure->size.items);
 }
 
 static vf_status expand_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -493,8 +493,8 @@ static void select_replay(const void *memory, vf_value *args) {
 
 static void select_print(const void *memory, vf_text *text) {
   const select_closure *closure = memory;
-  vf_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
-  vf_print_argument(text, ", index=", VF_TYPE_INT, (vf_value){.integer = closure->index});
+  vf_engine_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
+  vf_engine_print_argument(text, ", index=", VF_TYPE_INT, (vf_value){.integer = closure->index});
 }
 
 static vf_status select_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -572,10 +572,10 @@ static void slice_replay(const void *memory, vf_value *args) {
 
 static void slice_print(const void *memory, vf_text *text) {
   const slice_closure *closure = memory;
-  vf_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
-  vf_print_argument(text, ", start=", VF_TYPE_SCALAR, (vf_value){.scalar = closure->start});
-  vf_print_argument(text, ", end=", VF_TYPE_SCALAR, (vf_value){.scalar = closure->end});
-  vf_print_argument(text, ", step=", VF_TYPE_INT, (vf_value){.integer = closure->step});
+  vf_engine_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
+  vf_engine_print_argument(text, ", start=", VF_TYPE_SCALAR, (vf_value){.scalar = closure->start});
+  vf_engine_print_argument(text, ", end=", VF_TYPE_SCALAR, (vf_value){.scalar = closure->end});
+  vf_engine_print_argument(text, ", step=", VF_TYPE_INT, (vf_value){.integer = closure->step});
 }
 
 static vf_status slice_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -664,9 +664,9 @@ static void diagonal_replay(const void *memory, vf_value *args) {
 
 static void diagonal_print(const void *memory, vf_text *text) {
   const diagonal_closure *closure = memory;
-  vf_print_argument(text, "offset=", VF_TYPE_INT, (vf_value){.integer = closure->offset});
-  vf_print_argument(text, ", dim1=", VF_TYPE_DIM, (vf_value){.axis = closure->dim1});
-  vf_print_argument(text, ", dim2=", VF_TYPE_DIM, (vf_value){.axis = closure->dim2});
+  vf_engine_print_argument(text, "offset=", VF_TYPE_INT, (vf_value){.integer = closure->offset});
+  vf_engine_print_argument(text, ", dim1=", VF_TYPE_DIM, (vf_value){.axis = closure->dim1});
+  vf_engine_print_argument(text, ", dim2=", VF_TYPE_DIM, (vf_value){.axis = closure->dim2});
 }
 
 static vf_status diagonal_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -749,9 +749,9 @@ static void unfold_replay(const void *memory, vf_value *args) {
 
 static void unfold_print(const void *memory, vf_text *text) {
   const unfold_closure *closure = memory;
-  vf_print_argument(text, "dimension=", VF_TYPE_DIM, (vf_value){.axis = closure->dimension});
-  vf_print_argument(text, ", size=", VF_TYPE_INT, (vf_value){.integer = closure->size});
-  vf_print_argument(text, ", step=", VF_TYPE_INT, (vf_value){.integer = closure->step});
+  vf_engine_print_argument(text, "dimension=", VF_TYPE_DIM, (vf_value){.axis = closure->dimension});
+  vf_engine_print_argument(text, ", size=", VF_TYPE_INT, (vf_value){.integer = closure->size});
+  vf_engine_print_argument(text, ", step=", VF_TYPE_INT, (vf_value){.integer = closure->step});
 }
 
 static vf_status unfold_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -813,7 +813,7 @@ typedef struct {
 
 static vf_status view_capture(void *memory, const vf_value *args) {
   view_closure *closure = memory;
-  if (vf_capture_ints(&closure->size, args[0].ints) != VF_OK) return VF_ERR_NOMEM;
+  if (vf_engine_capture_ints(&closure->size, args[0].ints) != VF_OK) return VF_ERR_NOMEM;
   return VF_OK;
 }
 
@@ -824,12 +824,12 @@ static void view_replay(const void *memory, vf_value *args) {
 
 static void view_print(const void *memory, vf_text *text) {
   const view_closure *closure = memory;
-  vf_print_argument(text, "size=", VF_TYPE_INTS, (vf_value){.ints = closure->size});
+  vf_engine_print_argument(text, "size=", VF_TYPE_INTS, (vf_value){.ints = closure->size});
 }
 
 static void view_free(void *memory) {
   view_closure *closure = memory;
-  vf_free_captured(closure->size.items);
+  vf_engine_free_captured(closure->size.items);
 }
 
 static vf_status view_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -884,7 +884,7 @@ typedef struct {
 
 static vf_status reshape_capture(void *memory, const vf_value *args) {
   reshape_closure *closure = memory;
-  if (vf_capture_ints(&closure->shape, args[0].ints) != VF_OK) return VF_ERR_NOMEM;
+  if (vf_engine_capture_ints(&closure->shape, args[0].ints) != VF_OK) return VF_ERR_NOMEM;
   return VF_OK;
 }
 
@@ -895,12 +895,12 @@ static void reshape_replay(const void *memory, vf_value *args) {
 
 static void reshape_print(const void *memory, vf_text *text) {
   const reshape_closure *closure = memory;
-  vf_print_argument(text, "shape=", VF_TYPE_INTS, (vf_value){.ints = closure->shape});
+  vf_engine_print_argument(text, "shape=", VF_TYPE_INTS, (vf_value){.ints = closure->shape});
 }
 
 static void reshape_free(void *memory) {
   reshape_closure *closure = memory;
-  vf_free_captured(closure->shape.items);
+  vf_engine_free_captured(closure->shape.items);
 }
 
 static vf_status reshape_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -959,8 +959,8 @@ typedef struct {
 
 static vf_status as_strided_capture(void *memory, const vf_value *args) {
   as_strided_closure *closure = memory;
-  if (vf_capture_ints(&closure->size, args[0].ints) != VF_OK) return VF_ERR_NOMEM;
-  if (vf_capture_ints(&closure->stride, args[1].ints) != VF_OK) return VF_ERR_NOMEM;
+  if (vf_engine_capture_ints(&closure->size, args[0].ints) != VF_OK) return VF_ERR_NOMEM;
+  if (vf_engine_capture_ints(&closure->stride, args[1].ints) != VF_OK) return VF_ERR_NOMEM;
   closure->storage_offset = args[2].scalar;
   return VF_OK;
 }
@@ -974,16 +974,16 @@ static void as_strided_replay(const void *memory, vf_value *args) {
 
 static void as_strided_print(const void *memory, vf_text *text) {
   const as_strided_closure *closure = memory;
-  vf_print_argument(text, "size=", VF_TYPE_INTS, (vf_value){.ints = closure->size});
-  vf_print_argument(text, ", stride=", VF_TYPE_INTS, (vf_value){.ints = closure->stride});
-  vf_print_argument(text, ", storage_offset=", VF_TYPE_SCALAR,
-                    (vf_value){.scalar = closure->storage_offset});
+  vf_engine_print_argument(text, "size=", VF_TYPE_INTS, (vf_value){.ints = closure->size});
+  vf_engine_print_argument(text, ", stride=", VF_TYPE_INTS, (vf_value){.ints = closure->stride});
+  vf_engine_print_argument(text, ", storage_offset=", VF_TYPE_SCALAR,
+                           (vf_value){.scalar = closure->storage_offset});
 }
 
 static void as_strided_free(void *memory) {
   as_strided_closure *closure = memory;
-  vf_free_captured(closure->size.items);
-  vf_free_captured(closure->stride.items);
+  vf_engine_free_captured(closure->size.items);
+  vf_engine_free_captured(closure->stride.items);
 }
 
 static vf_status as_strided_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1067,7 +1067,7 @@ static void unbind_replay(const void *memory, vf_value *args) {
 
 static void unbind_print(const void *memory, vf_text *text) {
   const unbind_closure *closure = memory;
-  vf_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
+  vf_engine_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
 }
 
 static vf_status unbind_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1144,8 +1144,8 @@ static void chunk_replay(const void *memory, vf_value *args) {
 
 static void chunk_print(const void *memory, vf_text *text) {
   const chunk_closure *closure = memory;
-  vf_print_argument(text, "chunks=", VF_TYPE_INT, (vf_value){.integer = closure->chunks});
-  vf_print_argument(text, ", dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
+  vf_engine_print_argument(text, "chunks=", VF_TYPE_INT, (vf_value){.integer = closure->chunks});
+  vf_engine_print_argument(text, ", dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
 }
 
 static vf_status chunk_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1226,8 +1226,9 @@ static void split_replay(const void *memory, vf_value *args) {
 
 static void split_print(const void *memory, vf_text *text) {
   const split_closure *closure = memory;
-  vf_print_argument(text, "split_size=", VF_TYPE_INT, (vf_value){.integer = closure->split_size});
-  vf_print_argument(text, ", dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
+  vf_engine_print_argument(text, "split_size=", VF_TYPE_INT,
+                           (vf_value){.integer = closure->split_size});
+  vf_engine_print_argument(text, ", dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
 }
 
 static vf_status split_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1296,7 +1297,7 @@ typedef struct {
 
 static vf_status split_with_sizes_capture(void *memory, const vf_value *args) {
   split_with_sizes_closure *closure = memory;
-  if (vf_capture_ints(&closure->split_sizes, args[0].ints) != VF_OK) return VF_ERR_NOMEM;
+  if (vf_engine_capture_ints(&closure->split_sizes, args[0].ints) != VF_OK) return VF_ERR_NOMEM;
   closure->dim = args[1].axis;
   return VF_OK;
 }
@@ -1309,13 +1310,14 @@ static void split_with_sizes_replay(const void *memory, vf_value *args) {
 
 static void split_with_sizes_print(const void *memory, vf_text *text) {
   const split_with_sizes_closure *closure = memory;
-  vf_print_argument(text, "split_sizes=", VF_TYPE_INTS, (vf_value){.ints = closure->split_sizes});
-  vf_print_argument(text, ", dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
+  vf_engine_print_argument(text, "split_sizes=", VF_TYPE_INTS,
+                           (vf_value){.ints = closure->split_sizes});
+  vf_engine_print_argument(text, ", dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
 }
 
 static void split_with_sizes_free(void *memory) {
   split_with_sizes_closure *closure = memory;
-  vf_free_captured(closure->split_sizes.items);
+  vf_engine_free_captured(closure->split_sizes.items);
 }
 
 static vf_status split_with_sizes_call_native(vf_native_fn kernel, vf_call *call, void *context,

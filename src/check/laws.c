@@ -27,7 +27,7 @@ static vf_status run_and_compare(const trial *t, const vf_sample *varied, vf_lik
   vf_tensor_list actual;
   VF_TRY(vf_run_sample(&actual, varied));
   const vf_status status = vf_compare_outcomes(actual, t->expected, likeness);
-  vf_list_release(&actual);
+  vf_tensor_list_release(&actual);
   return status;
 }
 
@@ -108,7 +108,7 @@ static vf_status view_of_new_base(vf_tensor **view, vf_tensor **base, trial *t, 
   call.self = *base;
   VF_TRY(vf_run_sample(&pieces, &call));
   *view = vf_retain(pieces.items[piece]);
-  vf_list_release(&pieces);
+  vf_tensor_list_release(&pieces);
   return VF_OK;
 }
 
@@ -155,7 +155,7 @@ static vf_status try_once(const vf_op *op, vf_law law, uint64_t seed) {
   if (status == VF_OK) status = laws[law](&t);
   status = vf_blame_sample(&t.sample, t.circumstance, status);
   for (int i = 0; i < t.held_count; i++) vf_release(t.held[i]);
-  vf_list_release(&t.expected);
+  vf_tensor_list_release(&t.expected);
   vf_engine_release_sample(&t.sample);
   return status == VF_ERR_ARGUMENT ? VF_DIFFERENT : status;
 }

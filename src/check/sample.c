@@ -51,7 +51,7 @@ static vf_status attempt(vf_sample *sample, vf_random *r, vf_scale scale) {
   VF_TRY(vf_guess_call(sample, r, scale));
   if (sample->op->info.kind != VF_OP_VIEW) VF_TRY(check_result_size(sample));
   VF_TRY(vf_run_sample(&results, sample));
-  vf_list_release(&results);
+  vf_tensor_list_release(&results);
   return VF_OK;
 }
 
@@ -124,7 +124,7 @@ vf_status vf_blame_sample(const vf_sample *sample, const char *circumstance, vf_
     if (is_tensor(sample, i))
       add_tensor(&text, "=", sample->args[i].tensor);
     else
-      vf_print_argument(&text, "=", tagged ? VF_TYPE_SCALAR : param->type, sample->args[i]);
+      vf_engine_print_argument(&text, "=", tagged ? VF_TYPE_SCALAR : param->type, sample->args[i]);
   }
   return vf_error(status, "%s) %s: %s", call, circumstance, vf_last_error());
 }

@@ -88,9 +88,10 @@ static void print_step(vf_text *text, const vf_step *step) {
 }
 
 static void print_geometry(vf_text *text, const vf_geometry *g) {
-  vf_print_argument(text, "as_strided(size=", VF_TYPE_INTS,
-                    (vf_value){.ints = {g->sizes, g->rank}});
-  vf_print_argument(text, ", stride=", VF_TYPE_INTS, (vf_value){.ints = {g->strides, g->rank}});
+  vf_engine_print_argument(text, "as_strided(size=", VF_TYPE_INTS,
+                           (vf_value){.ints = {g->sizes, g->rank}});
+  vf_engine_print_argument(text, ", stride=", VF_TYPE_INTS,
+                           (vf_value){.ints = {g->strides, g->rank}});
   vf_text_add(text, ", storage_offset=%" PRId64 ")", g->offset);
 }
 

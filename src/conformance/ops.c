@@ -14,7 +14,7 @@ static bool holds_indices(const vf_param_info *param) {
 static vf_status status_of(const vf_sample *sample) {
   vf_tensor_list results = {NULL, 0};
   const vf_status status = vf_run_sample(&results, sample);
-  vf_list_release(&results);
+  vf_tensor_list_release(&results);
   return status;
 }
 

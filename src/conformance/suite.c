@@ -24,8 +24,8 @@ static effort effort_for(const vf_device *device, const vf_op *op) {
 static vf_status try_sample(vf_backend *backend, const vf_sample *sample, vf_random *r) {
   vf_trial trial = {.backend = backend, .sample = sample, .moved.op = sample->op, .random = r};
   const vf_status status = (sample->op->info.kind == VF_OP_VIEW ? vf_try_view : vf_try_op)(&trial);
-  vf_list_release(&trial.actual);
-  vf_list_release(&trial.expected);
+  vf_tensor_list_release(&trial.actual);
+  vf_tensor_list_release(&trial.expected);
   vf_engine_release_sample(&trial.moved);
   char circumstance[VF_MESSAGE_BYTES / 4];
   (void)snprintf(circumstance, sizeof circumstance, "on %.64s, %s", backend->name, trial.stage);

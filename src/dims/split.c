@@ -66,6 +66,6 @@ vf_status vf_split_among(vf_tensor_list *results, const vf_tensor *self, vf_dims
   if (status == VF_OK)
     *results = list;
   else
-    vf_list_release(&list);
+    vf_tensor_list_release(&list);
   return vf_blame("split", vf_end_sizing(&sizing, status));
 }

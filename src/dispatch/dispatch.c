@@ -78,7 +78,7 @@ static vf_status call_list(const vf_op *op, vf_tensor_list *results, const vf_te
   if (status == VF_OK)
     *results = list;
   else
-    vf_list_release(&list);
+    vf_tensor_list_release(&list);
   return status;
 }
 

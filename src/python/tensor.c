@@ -16,7 +16,7 @@ PyObject *vfpy_wrap_list(vf_tensor_list *list) {
   PyObject *tuple = PyTuple_New((Py_ssize_t)list->count);
   for (Py_ssize_t i = 0; tuple && i < list->count; i++)
     vfpy_set_or_clear(&tuple, i, vfpy_wrap(vf_retain(list->items[i])));
-  vf_list_release(list);
+  vf_tensor_list_release(list);
   return tuple;
 }
 

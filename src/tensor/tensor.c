@@ -300,7 +300,7 @@ void vf_release_all(vf_tensor *const *tensors, int64_t count) {
   for (int64_t i = 0; i < count; i++) vf_release(tensors[i]);
 }
 
-void vf_list_release(vf_tensor_list *list) {
+void vf_tensor_list_release(vf_tensor_list *list) {
   if (!list) return;
   vf_release_all(list->items, list->count);
   vf_free(list->items);

@@ -16,28 +16,28 @@ static vf_status copy_items(const void **copy, const void *items, int64_t count,
   return VF_OK;
 }
 
-vf_status vf_capture_ints(vf_ints *copy, vf_ints list) {
+vf_status vf_engine_capture_ints(vf_ints *copy, vf_ints list) {
   const void *items;
   VF_TRY(copy_items(&items, list.items, list.count, sizeof *list.items));
   *copy = vf_ints_of(items, list.count);
   return VF_OK;
 }
 
-vf_status vf_capture_axes(vf_axes *copy, vf_axes list) {
+vf_status vf_engine_capture_axes(vf_axes *copy, vf_axes list) {
   const void *items;
   VF_TRY(copy_items(&items, list.items, list.count, sizeof *list.items));
   *copy = vf_axes_of(items, list.count);
   return VF_OK;
 }
 
-vf_status vf_capture_text(const char **copy, const char *text) {
+vf_status vf_engine_capture_text(const char **copy, const char *text) {
   const void *bytes;
   VF_TRY(copy_items(&bytes, text, text ? (int64_t)strlen(text) + 1 : 0, 1));
   *copy = bytes;
   return VF_OK;
 }
 
-void vf_free_captured(const void *memory) { vf_free(memory); }
+void vf_engine_free_captured(const void *memory) { vf_free(memory); }
 
 /* Captured axes are always positions. */
 static void print_list(vf_text *text, vf_type type, vf_value value) {
@@ -60,7 +60,7 @@ static void print_quoted(vf_text *text, const char *value) {
   if (value) vf_text_add(text, "\"");
 }
 
-void vf_print_argument(vf_text *text, const char *label, vf_type type, vf_value value) {
+void vf_engine_print_argument(vf_text *text, const char *label, vf_type type, vf_value value) {
   vf_text_add(text, "%s", label);
   switch (type) {
   case VF_TYPE_INT: vf_text_add_scalar(text, vf_scalar_int(value.integer)); break;

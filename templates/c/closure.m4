@@ -13,7 +13,7 @@ vfm_each(param, vfm_op(params), <|  vfm_param(given, c)vfm_param(c_name);
 static vf_status vfm_op(id)_capture(void *memory, const vf_value *args) {
   vfm_op(id)_closure *closure = memory;
 vfm_each(param, vfm_op(params), <|vfm_if(vfm_param(owns_memory),
-<|  if (vf_capture_<||>vfm_param(given, member)(&vfm_captured, vfm_given) != VF_OK) return VF_ERR_NOMEM;|>,
+<|  if (vf_engine_capture_<||>vfm_param(given, member)(&vfm_captured, vfm_given) != VF_OK) return VF_ERR_NOMEM;|>,
 <|  vfm_captured = vfm_given;|>)
 |>)  return VF_OK;
 }
@@ -26,10 +26,10 @@ vfm_each(param, vfm_op(params), <|  vfm_given = vfm_captured;
 static void vfm_op(id)_print(const void *memory, vf_text *text) {
   const vfm_op(id)_closure *closure = memory;
 vfm_each(param, vfm_op(params),
-<|  vf_print_argument(text, "vfm_if(vfm_param(first), <||>, <|, |>)vfm_param(name)=", vfm_param(given, enumerator), (vf_value){.vfm_param(given, member) = vfm_captured});
+<|  vf_engine_print_argument(text, "vfm_if(vfm_param(first), <||>, <|, |>)vfm_param(name)=", vfm_param(given, enumerator), (vf_value){.vfm_param(given, member) = vfm_captured});
 |>)}
 
 vfm_if(vfm_op(owning_params), <|static void vfm_op(id)_free(void *memory) {
   vfm_op(id)_closure *closure = memory;
-vfm_each(param, vfm_op(owning_params), <|  vf_free_captured(vfm_captured<||>vfm_case(vfm_param(type), str, <||>, <|.items|>));
+vfm_each(param, vfm_op(owning_params), <|  vf_engine_free_captured(vfm_captured<||>vfm_case(vfm_param(type), str, <||>, <|.items|>));
 |>)}|>)|>)

@@ -42,6 +42,6 @@ vf_status run_sample(outcome *results, const vf_sample *sample) {
   const vf_status status = vf_op_call_list(sample->op, &pieces, sample->self, sample->args);
   for (int64_t i = pieces.count; i-- > 0 && results->count < VF_MAX_RESULTS;)
     results->items[results->count++] = vf_retain(pieces.items[i]);
-  vf_list_release(&pieces);
+  vf_tensor_list_release(&pieces);
   return status;
 }

@@ -251,7 +251,7 @@ vf_backend_table mock_table(mock *m, int features) {
 }
 
 void mock_start_with(mock *m, const vf_backend_table *table) {
-  assert_ok(vf_backend_create(&m->backend, table));
+  assert_ok(vf_backend_new(&m->backend, table));
   if (m->features & WITH_NATIVES) add_natives(m->backend);
 }
 

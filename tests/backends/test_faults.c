@@ -155,7 +155,7 @@ static vf_status use_a_new_backend(void *context) {
   const vf_backend_table *table = context;
   vf_backend *backend = NULL;
   vf_tensor *empty = NULL, *packed = NULL, *scalar = NULL;
-  vf_status status = vf_backend_create(&backend, table);
+  vf_status status = vf_backend_new(&backend, table);
   if (status == VF_OK) status = vf_empty_on(&empty, backend, VF_INT16, VF_INTS(2, 3));
   if (status == VF_OK) status = vf_from_scalar(&scalar, VF_SCALAR(3), empty);
   if (status == VF_OK) status = vf_to_backend(&packed, scalar, built_in("packed"));

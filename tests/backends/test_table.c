@@ -27,12 +27,12 @@ static void an_incomplete_table_is_refused(void **state) {
   mock m;
   vf_backend_table table = mock_table(&m, FOUR_FUNCTIONS);
   table.download = NULL;
-  assert_fails(VF_ERR_ARGUMENT, "vf_backend_create: the table has no download",
-               vf_backend_create(&m.backend, &table));
+  assert_fails(VF_ERR_ARGUMENT, "vf_backend_new: the table has no download",
+               vf_backend_new(&m.backend, &table));
   table.name = "";
-  assert_fails(VF_ERR_ARGUMENT, "the table has no name", vf_backend_create(&m.backend, &table));
+  assert_fails(VF_ERR_ARGUMENT, "the table has no name", vf_backend_new(&m.backend, &table));
   table.size = 0;
-  assert_fails(VF_ERR_ARGUMENT, "the table's size is 0", vf_backend_create(&m.backend, &table));
+  assert_fails(VF_ERR_ARGUMENT, "the table's size is 0", vf_backend_new(&m.backend, &table));
   assert_null(m.backend);
   assert_int_equal(m.destroyed, 0);
 }

@@ -42,7 +42,7 @@ static void check_columns(vf_backend *backend, bool transposed) {
   for (int i = 0; i < ROWS * (THREADS + 1); i++)
     assert_int_equal(values[i], i % (THREADS + 1) < THREADS ? i + ROUNDS : i);
   free(values);
-  vf_list_release(&columns);
+  vf_tensor_list_release(&columns);
   release_all(base, matrix, one);
 }
 

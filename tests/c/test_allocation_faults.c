@@ -100,7 +100,7 @@ static vf_status prepare_and_call(attempt *a, const trial *t) {
 static vf_status run(void *trial) {
   attempt a = {.count = 0};
   const vf_status status = prepare_and_call(&a, trial);
-  vf_list_release(&a.pieces);
+  vf_tensor_list_release(&a.pieces);
   vf_closure_release(a.closure);
   release_each(a.held, a.count);
   vf_dim_release(a.dim);

@@ -62,7 +62,7 @@ static void assert_closure(vf_tensor *view, const char *text) {
 
 #define CHECK(call, text) (assert_ok(call), assert_closure(v, text))
 #define CHECK_PIECE(call, text) \
-  (assert_ok(call), assert_closure(vf_retain(list.items[1]), text), vf_list_release(&list))
+  (assert_ok(call), assert_closure(vf_retain(list.items[1]), text), vf_tensor_list_release(&list))
 
 static void every_view_prints_replays_and_inverts(void **state) {
   (void)state;
@@ -121,7 +121,7 @@ static void steps_can_be_walked_and_own_their_lists(void **state) {
   assert_ok(vf_split_with_sizes(&list, base, vf_ints_of(sizes, 2), VF_AXIS(-1)));
   sizes[0] = sizes[1] = 2;
   vf_closure *closure = closure_of(vf_retain(list.items[1]));
-  vf_list_release(&list);
+  vf_tensor_list_release(&list);
   assert_int_equal(vf_closure_length(closure), 1);
   assert_ok(vf_closure_step(&op, args, &piece, closure, 0));
   assert_string_equal(vf_op_describe(op)->name, "split_with_sizes");
@@ -141,7 +141,7 @@ static void a_piece_must_exist_on_the_other_base(void **state) {
   vf_closure *closure = closure_of(vf_retain(list.items[2]));
   assert_fails(VF_ERR_INDEX, "no piece 2 among 2", vf_replay(&view, closure, shorter));
   vf_closure_release(closure);
-  vf_list_release(&list);
+  vf_tensor_list_release(&list);
   release_all(base, shorter);
 }
 

@@ -23,7 +23,7 @@ static vf_status call(const vf_op *op, const vf_tensor *self, const vf_value *ar
   const vf_status status = vf_op_describe(op)->list ? vf_op_call_list(op, &pieces, self, args)
                                                     : vf_op_call(op, results, self, args);
   release_each(results, VF_MAX_RESULTS);
-  vf_list_release(&pieces);
+  vf_tensor_list_release(&pieces);
   assert_int_equal(stop_counting_allocations().live, 0);
   if (status != VF_OK) assert_non_null(strstr(vf_last_error(), vf_op_describe(op)->name));
   return status;

@@ -160,7 +160,7 @@ static void assert_pieces(vf_tensor_list *list, vf_ints sizes, numbers last) {
   for (int64_t i = 0; i < sizes.count; i++)
     assert_int_equal(vf_size(list->items[i], -1), sizes.items[i]);
   check_values(list->items[list->count - 1], last, 0, __FILE__, __LINE__);
-  vf_list_release(list);
+  vf_tensor_list_release(list);
   assert_int_equal(list->count, 0);
 }
 
@@ -201,7 +201,7 @@ static vf_status take_slice(void *base) {
 static vf_status take_pieces(void *base) {
   vf_tensor_list list = {NULL, 0};
   const vf_status status = vf_unbind(&list, base, VF_AXIS(1));
-  vf_list_release(&list);
+  vf_tensor_list_release(&list);
   return status;
 }
 

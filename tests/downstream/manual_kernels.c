@@ -25,7 +25,7 @@ int main(void) {
   right = right && is(my_smooth(&y, x, VF_AXIS(0), 0.25), &y, -8, -5) &&
           is(my_normalize(&y, huge, VF_ALL_AXES), &y, 0.6, 0.8) &&
           is(my_leaky_relu(&y, x, 0.5), &y, -4, 4) && is(my_flip(&y, x, VF_AXIS(0)), &y, 4, -8);
-  vf_list_release(&channels);
+  vf_tensor_list_release(&channels);
   vf_release(huge);
   vf_release(frames);
   vf_release(x);

@@ -26,7 +26,7 @@ static void call_for_list(pool *p, const call *c) {
   const bool made = succeeded(vf_op_call_list(c->op, &pieces, c->self, c->args));
   REQUIRE(made || !pieces.items);
   if (pieces.count > 0) pool_add(p, vf_retain(pieces.items[take_byte(p->in) % pieces.count]));
-  vf_list_release(&pieces);
+  vf_tensor_list_release(&pieces);
 }
 
 /* A place for `result`: a new tensor, a window on an old one's storage, or an old one as it is. */

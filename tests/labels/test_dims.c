@@ -66,7 +66,7 @@ static void parts_without_a_size_share_the_rest(void **state) {
   assert_values(ORDER(parts.items[0], a), 0, 1, 2);
   assert_values(ORDER(parts.items[1], b), 3, 4);
   assert_values(ORDER(parts.items[2], c), 5, 6);
-  vf_list_release(&parts);
+  vf_tensor_list_release(&parts);
 }
 
 static void stacking_promotes_and_unites(void **state) {

@@ -73,7 +73,7 @@ static outcome run(const call *c, form how) {
     assert_true(list.count <= COUNT_OF(o.items));
     for (o.count = 0; o.count < list.count; o.count++)
       o.items[o.count] = vf_retain(list.items[o.count]);
-    vf_list_release(&list);
+    vf_tensor_list_release(&list);
   } else if (how == IN_PLACE) {
     assert_ok(vf_clone(&o.items[0], c->tensors[0]));
     o.status = vf_op_call_inplace(op, o.items[0], args);

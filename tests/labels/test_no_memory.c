@@ -78,7 +78,7 @@ static vf_status attempt(void *context) {
   if (status == VF_OK) status = take_step(&s);
   if (status != VF_OK) assert_int_equal(vf_dim_size(s.fresh), VF_UNSIZED);
   release_all(s.scratch, s.results[0], s.results[1]);
-  vf_list_release(&s.list);
+  vf_tensor_list_release(&s.list);
   vf_dim_release(s.fresh);
   return status;
 }

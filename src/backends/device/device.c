@@ -34,7 +34,7 @@ void vf_init_built_in(vf_device *device, const vf_backend_table *table) {
   device->built_in = true;
 }
 
-vf_status vf_backend_create(vf_backend **result, const vf_backend_table *table) {
+vf_status vf_backend_new(vf_backend **result, const vf_backend_table *table) {
   VF_REQUIRE(result);
   VF_REQUIRE(table);
   VF_TRY(vf_blame(__func__, check_table(table)));

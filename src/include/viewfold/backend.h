@@ -81,13 +81,13 @@ typedef struct vf_backend_table {
   vf_status (*scatter)(vf_call *call, void *context, const vf_buffer *view, const vf_buffer *base,
                        const vf_geometry *g);
   vf_status (*sync)(vf_call *call, void *context);
-  /* Called once, after the back end's last buffer is freed; not if vf_backend_create fails. */
+  /* Called once, after the back end's last buffer is freed; not if vf_backend_new fails. */
   void (*destroy)(void *context);
 } vf_backend_table;
 
 /* Copies the table and its name. Give it native kernels, with the generated vf_backend_set_sum and
  * so on, before other threads use it. */
-VF_API vf_status vf_backend_create(vf_backend **result, const vf_backend_table *table);
+VF_API vf_status vf_backend_new(vf_backend **result, const vf_backend_table *table);
 
 /* Each of a back end's tensors keeps it alive. NULL and the built-in ones are accepted. */
 VF_API void vf_backend_release(vf_backend *backend);

@@ -1,5 +1,5 @@
 /* The interface between generated code and the runtime. It is not for handwritten code, and may
- * change in any release that changes VF_ENGINE_VERSION. */
+ * change in any release that changes VF_ENGINE_VERSION. Its functions all start with vf_engine_. */
 #ifndef VIEWFOLD_ENGINE_H
 #define VIEWFOLD_ENGINE_H
 
@@ -107,11 +107,12 @@ typedef struct vf_view_spec {
   void (*free)(void *closure);
 } vf_view_spec;
 
-VF_API vf_status vf_capture_ints(vf_ints *copy, vf_ints list);
-VF_API vf_status vf_capture_axes(vf_axes *copy, vf_axes list);
-VF_API vf_status vf_capture_text(const char **copy, const char *text);
-VF_API void vf_free_captured(const void *memory);
-VF_API void vf_print_argument(vf_text *text, const char *label, vf_type type, vf_value value);
+VF_API vf_status vf_engine_capture_ints(vf_ints *copy, vf_ints list);
+VF_API vf_status vf_engine_capture_axes(vf_axes *copy, vf_axes list);
+VF_API vf_status vf_engine_capture_text(const char **copy, const char *text);
+VF_API void vf_engine_free_captured(const void *memory);
+VF_API void vf_engine_print_argument(vf_text *text, const char *label, vf_type type,
+                                     vf_value value);
 
 /* ---- Back ends ---- */
 

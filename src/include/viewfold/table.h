@@ -47,7 +47,8 @@ typedef enum vf_op_kind {
   VF_OP_VIEW = 4
 } vf_op_kind;
 
-/* The library owns the three structs below, and later releases may add members at their ends. */
+/* Read the three structs below through the pointers that you are given, and make none yourself:
+ * later releases may add members at their ends. */
 
 typedef struct vf_param_info {
   const char *name;

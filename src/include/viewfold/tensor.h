@@ -20,7 +20,7 @@ typedef struct vf_tensor_list {
 } vf_tensor_list;
 
 /* Releases every item and empties the list. Retain an item to keep it. */
-VF_API void vf_list_release(vf_tensor_list *list);
+VF_API void vf_tensor_list_release(vf_tensor_list *list);
 
 VF_API vf_status vf_empty(vf_tensor **result, vf_dtype dtype, vf_ints sizes);
 VF_API vf_status vf_zeros(vf_tensor **result, vf_dtype dtype, vf_ints sizes);
