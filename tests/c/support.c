@@ -152,6 +152,14 @@ int test_each_op(CMUnitTestFunction test) {
   return _cmocka_run_group_tests("each op", tests, count, NULL, NULL) != 0;
 }
 
+void draw_sample(vf_sample *sample, const vf_op *op, rng *r, bool large) {
+  vf_status status = VF_ERR_ARGUMENT;
+  for (int tries = 0; tries < 20 && status == VF_ERR_ARGUMENT; tries++)
+    status = vf_engine_sample(sample, op, rng_bits(r), large);
+  if (status == VF_ERR_UNSUPPORTED) skip();
+  assert_ok(status);
+}
+
 static struct {
   _Atomic int64_t calls, live, largest;
   int64_t refused, most_bytes;

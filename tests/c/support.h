@@ -14,6 +14,7 @@
 #include <string.h>
 
 #include <cmocka.h>
+#include <viewfold/detail/check.h>
 #include <viewfold/viewfold.h>
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
@@ -95,6 +96,9 @@ void check_same(const vf_tensor *actual, const vf_tensor *expected, double toler
 /* Runs `test` once for each stock op and view, which it finds in *state. Returns what main should.
  */
 int test_each_op(CMUnitTestFunction test);
+
+/* A call that the op accepts. It skips the test for a view that no dense tensor has. */
+void draw_sample(vf_sample *sample, const vf_op *op, rng *r, bool large);
 
 /* Allocations */
 

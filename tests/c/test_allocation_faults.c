@@ -1,7 +1,5 @@
 /* Fails each allocation in turn, in every op and view of the table. A call must give VF_ERR_NOMEM,
  * leak nothing, store no result and leave its inputs as they were. */
-#include <viewfold/detail/check.h>
-
 #include "awkward.h"
 
 #define SEEDS 3
@@ -132,9 +130,7 @@ static void fail_in_each_call(void **state) {
     /* The last round is large enough for threads, whose allocations can fail too. */
     const bool large = round == SEEDS;
     if (large && vf_op_describe(op)->kind == VF_OP_VIEW) break;
-    const vf_status status = vf_engine_sample(&sample, op, rng_bits(&r), large);
-    if (status == VF_ERR_UNSUPPORTED) skip(); /* a view that no dense tensor has */
-    assert_ok(status);
+    draw_sample(&sample, op, &r, large);
     if (round % 2) {
       vf_tensor *dense = sample.self;
       sample.self = awkward_layout(&r, dense);

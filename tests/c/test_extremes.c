@@ -2,7 +2,6 @@
  * succeed or be refused, but the host and meta must agree, and nothing may leak, hang or overflow.
  * CI runs this under UBSan. */
 #include <float.h>
-#include <viewfold/detail/check.h>
 
 #include "support.h"
 
@@ -92,10 +91,10 @@ static void spoil(vf_sample *sample, int index, int k) {
   }
 }
 
-static void try_extreme_arguments(const vf_op *op, uint64_t seed) {
+static void try_extreme_arguments(const vf_op *op, rng *r) {
   for (int index = 0; vf_op_param(op, index); index++) {
     vf_sample sample;
-    assert_ok(vf_engine_sample(&sample, op, seed, false));
+    draw_sample(&sample, op, r, false);
     const vf_sample sound = sample;
     for (int k = 0; k < COUNT_OF(integers); k++) {
       spoil(&sample, index, k);
@@ -130,12 +129,9 @@ static void try_extremes(void **state) {
   rng r = rng_seeded(9);
   for (int round = 0; round < SEEDS; round++) {
     vf_sample sample;
-    const uint64_t seed = rng_bits(&r);
-    const vf_status status = vf_engine_sample(&sample, *state, seed, false);
-    if (status == VF_ERR_UNSUPPORTED) skip(); /* a view that no dense tensor has */
-    assert_ok(status);
+    draw_sample(&sample, *state, &r, false);
     try_extreme_sizes(&sample);
-    try_extreme_arguments(*state, seed);
+    try_extreme_arguments(*state, &r);
     vf_engine_release_sample(&sample);
   }
 }
