@@ -1,4 +1,6 @@
 /* Every stock pointwise op against a twin in long double, and the cases that chance would miss. */
+#include <float.h>
+
 #include "awkward.h"
 #include "exact.h"
 
@@ -102,6 +104,11 @@ static number *spread(const trial *t, const vf_tensor *input) {
   return items;
 }
 
+/* A scale of 0 asks for an exact result, so the division must not underflow to it. */
+static number scale_of(number expected) {
+  return expected == 0 ? 0 : fmaxl(fabsl(expected) / 4, LDBL_MIN);
+}
+
 static void check_result(const trial *t, const vf_tensor *result) {
   assert_int_equal(vf_dtype_of(result), t->result);
   assert_shape(result, sizes_in(t));
@@ -113,7 +120,7 @@ static void check_result(const trial *t, const vf_tensor *result) {
   vf_tensor *wrapped = tensor_of_numbers(t->result, sizes_in(t), expected);
   if (wraps) assert_same(result, wrapped);
   for (int64_t i = 0; i < vf_numel(result) && !wraps; i++)
-    if (!is_acceptable(actual[i], expected[i], fabsl(expected[i]) / 4, t->result))
+    if (!is_acceptable(actual[i], expected[i], scale_of(expected[i]), t->result))
       fail_msg("%s of %.20Lg and %.20Lg in %s is %.20Lg, not %.20Lg", t->twin->name, in[0][i],
                in[1][i], vf_dtype_name(t->result), actual[i], expected[i]);
   vf_release(wrapped);
