@@ -37,7 +37,8 @@ VF_ALWAYS_INLINE void cell_by_cell(job j, int64_t bytes) {
 
 static bool with_vectors(job j, int64_t bytes) {
   static bool (*const variants[VF_ISA_COUNT])(const job *, int64_t) = VF_PER_ISA(transpose);
-  return variants[vf_isa()](&j, bytes);
+  /* The baseline's tiles are the narrowest. */
+  return variants[vf_isa()](&j, bytes) || variants[0](&j, bytes);
 }
 #else
 #define with_vectors(j, bytes) false

@@ -70,10 +70,11 @@ VF_ALWAYS_INLINE VF_TARGET void LOCAL(tall_tile)(job j, int64_t bytes, int64_t c
     memcpy(j.to + i * pitch, (const char *)&v[i % side] + 16 * (i / side), 16);
 }
 
-/* Asks for the `bytes` that a pass over adjacent cells will need a page from now. */
-VF_ALWAYS_INLINE VF_TARGET void LOCAL(read_ahead)(const char *from, int64_t bytes) {
+VF_ALWAYS_INLINE VF_TARGET void LOCAL(read_ahead)(const char *from, int64_t distance,
+                                                  int64_t bytes) {
+  VF_UNROLL
   for (int64_t line = 0; line < bytes; line += 64)
-    VF_PREFETCH((uintptr_t)from + VF_AHEAD + (uintptr_t)line);
+    VF_PREFETCH((uintptr_t)from + (uintptr_t)(distance + line));
 }
 
 /* Points such as [n, 3], to and from their coordinates. A square is one cell wider than a point,
@@ -82,7 +83,7 @@ VF_ALWAYS_INLINE VF_TARGET void LOCAL(split_points)(job j, int64_t rows) {
   int64_t c = 0;
   for (; c + 4 * QUADS + 1 < j.columns; c += 4 * QUADS) {
     const job tile = part_of(j, 4, 0, c, 0, 0);
-    LOCAL(read_ahead)(tile.from, 16 * QUADS * rows);
+    LOCAL(read_ahead)(tile.from, VF_AHEAD, 16 * QUADS * rows);
     LOCAL(wide_tile)(tile, 4, rows);
   }
   cell_by_cell(part_of(j, 4, 0, c, rows, j.columns - c), 4);
@@ -95,33 +96,39 @@ VF_ALWAYS_INLINE VF_TARGET void LOCAL(join_points)(job j, int64_t columns) {
   cell_by_cell(part_of(j, 4, r, 0, j.rows - r, columns), 4);
 }
 
-/* One square's rows, from the first column to the last. */
-VF_ALWAYS_INLINE VF_TARGET void LOCAL(strip)(job j, int64_t bytes, int64_t row, bool reads_ahead) {
+/* One square's rows, from the first column to the last. Each strip of a dense source asks for its
+ * share of the source that follows it. */
+VF_ALWAYS_INLINE VF_TARGET void LOCAL(strip)(job j, int64_t bytes, int64_t row) {
   const int64_t side = 16 / bytes, width = side * QUADS;
-  for (int64_t c = 0; c < j.columns; c += width) {
-    const job tile = part_of(j, bytes, row, vf_lesser(c, j.columns - width), 0, 0);
-    if (reads_ahead) LOCAL(read_ahead)(tile.from, width * j.from_pitch * bytes);
+  const int64_t ahead = (j.columns * j.from_pitch + row * (width - 1)) * bytes;
+  job tile = part_of(j, bytes, row, 0, 0, 0);
+  for (int64_t left = j.columns; left > width; left -= width) {
+    LOCAL(read_ahead)(tile.from, ahead, side * width * bytes);
     LOCAL(wide_tile)(tile, bytes, side);
+    tile = part_of(tile, bytes, 0, width, 0, 0);
   }
+  LOCAL(wide_tile)(part_of(j, bytes, row, j.columns - width, 0, 0), bytes, side);
 }
 
-/* The last tile in each direction moves back to fit, and rewrites a few cells. A source whose
- * columns are short and adjacent stays in cache from strip to strip. Otherwise tiles go a cache
- * line's worth of rows at a time, so each line is used up before another can evict it. */
+/* The last tile in each direction moves back to fit, and rewrites a few cells. A small, dense
+ * source stays in cache from strip to strip. Otherwise tiles go a cache line's worth of rows at a
+ * time, so each line is used up before another can evict it, or many more if the rows are short and
+ * dense. */
 VF_ALWAYS_INLINE VF_TARGET bool LOCAL(by_tiles)(job j, int64_t bytes) {
   const int64_t side = 16 / bytes, width = side * QUADS, line = 64 / bytes;
   if (j.rows < side || j.columns < width) return false;
-  if (j.from_pitch == j.rows && j.rows < 2 * line && j.rows * j.columns * bytes <= 32768) {
-    for (int64_t r = 0; r < j.rows; r += side)
-      LOCAL(strip)(j, bytes, vf_lesser(r, j.rows - side), r == 0);
+  if (j.from_pitch == j.rows && j.rows * j.columns * bytes <= 32768) {
+    for (int64_t r = 0; r < j.rows; r += side) LOCAL(strip)(j, bytes, vf_lesser(r, j.rows - side));
     return true;
   }
-  for (int64_t band = 0; band < j.rows; band += line) {
-    const int64_t end = vf_lesser(band + line, j.rows);
+  const int64_t band = j.columns <= 4 * line && j.to_pitch == j.columns ? 16 * line : line;
+  for (int64_t top = 0; top < j.rows; top += band) {
+    const int64_t last = vf_lesser(top + band, j.rows) - side;
     for (int64_t c = 0; c < j.columns; c += width) {
       const int64_t column = vf_lesser(c, j.columns - width);
-      for (int64_t r = band; r < end; r += side)
-        LOCAL(wide_tile)(part_of(j, bytes, vf_lesser(r, j.rows - side), column, 0, 0), bytes, side);
+      for (int64_t r = top; r < last; r += side)
+        LOCAL(wide_tile)(part_of(j, bytes, r, column, 0, 0), bytes, side);
+      LOCAL(wide_tile)(part_of(j, bytes, last, column, 0, 0), bytes, side);
     }
   }
   return true;

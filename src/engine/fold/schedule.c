@@ -7,6 +7,9 @@
 /* Rows that are read side by side when they lie far apart: as many as prefetchers follow. */
 #define SWEEP_ROWS 8
 
+/* Shorter runs are quicker to transpose than to start and finish one by one. */
+#define SHORT_RUN_BYTES 160
+
 #define BANK_BYTES 8192
 #define TILE_ELEMENTS 16384
 #define LEAST_TILE_ELEMENTS 128
@@ -37,11 +40,13 @@ static void choose_direction(vf_fold *fold) {
   fold->step = vf_walk_take_inner(&fold->layout.run, scan ? 0 : width);
   fold->lane = vf_walk_take_inner(&fold->layout.lanes, lanes_are_interleaved(fold) ? 0 : width);
   const bool few_lanes = fold->lane.size < width;
+  const int64_t step_bytes =
+      vf_lesser(fold->step.size, SHORT_RUN_BYTES) * vf_item_bytes(fold->layout.streams[0].raw);
+  const bool long_runs = steps_are_closer(fold) && step_bytes >= SHORT_RUN_BYTES;
   if (scan)
-    fold->along = few_lanes || (fold->loops->scans_along && steps_are_closer(fold) &&
-                                fold->step.size >= 2 * width);
+    fold->along = few_lanes || (long_runs && fold->loops->scans_along);
   else
-    fold->along = fold->step.size >= width && (few_lanes || steps_are_closer(fold));
+    fold->along = fold->step.size >= width && (few_lanes || long_runs);
   if (fold->plan->n == 0) fold->along = false;
 }
 
@@ -90,9 +95,10 @@ static void tile_across(vf_fold *fold, int64_t capacity) {
   cut_leaves(fold, fold->plan->op->scan ? INT64_MAX : VF_LEAF_STEPS);
   int64_t tile = vf_lesser(most_states(fold) * width, capacity);
   if (!vf_are_direct(layout, 0, layout->operands, &fold->lane)) {
-    /* A transposed tile wants long runs of steps, and a converted one long runs of lanes. */
+    /* A transposed tile wants long runs of steps, and a converted one long runs of lanes. Half the
+     * stage leaves room in the first cache for what it is filled from. */
     const int64_t rows = vf_clamp(fold->step.size, 1, steps_are_closer(fold) ? 128 : 4);
-    tile = vf_lesser(tile, vf_greater(capacity / rows, width));
+    tile = vf_lesser(tile, vf_greater(capacity / 2 / rows, width));
   }
   /* A scan has no parts, so its threads must share the lanes. Its bits do not depend on tiles. */
   if (fold->plan->op->scan && fold->layout.lanes.count == 0)
