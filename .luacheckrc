@@ -7,4 +7,5 @@ exclude_files = { "build*/**" }
 stds.description = { read_globals = { "module", "op", "view", "pointwise" } }
 files["gen/ops"] = { std = "+description" }
 files["examples"] = { std = "+description" }
+files["bench"] = { std = "+description" }
 files["tests"] = { std = "+description+busted" }
