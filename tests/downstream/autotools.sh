@@ -13,6 +13,7 @@ add_second_module() {
   cat >>Makefile.am <<'END'
 VIEWFOLD_MODULES += more
 more_DESCRIPTIONS = prefix.lua views.lua
+more_VIEWFOLDFLAGS = -T $(srcdir)/own
 check_PROGRAMS += both
 both_SOURCES = both.c more_views.c
 nodist_both_SOURCES = more.c

@@ -11,7 +11,7 @@ run_tests() { ctest --test-dir build --no-tests=error --output-on-failure; }
 add_second_module() {
   cat >>CMakeLists.txt <<'END'
 find_package(viewfold 0.1 REQUIRED)
-viewfold_add_module(more STATIC DESCRIPTIONS prefix.lua views.lua SOURCES more_views.c)
+viewfold_add_module(more STATIC DESCRIPTIONS prefix.lua views.lua TEMPLATES own SOURCES more_views.c)
 add_executable(both both.c)
 target_link_libraries(both audio_ops more)
 END

@@ -13,7 +13,8 @@ add_second_module() {
 more = custom_target('more',
   input: ['prefix.lua', 'views.lua'],
   output: ['more.c', 'more.h', 'more_kernels.h'],
-  command: [generator, 'generate', '@INPUT@', '--name', 'more', '-o', '@OUTDIR@'])
+  command: [generator, 'generate', '@INPUT@', '--name', 'more', '-o', '@OUTDIR@',
+    '-T', meson.current_source_dir() / 'own'])
 executable('both', 'both.c', 'more_views.c', more, dependencies: audio_ops)
 END
 }

@@ -3,8 +3,8 @@
 #   configure          sets up the folder "build"
 #   build              builds everything there, in parallel
 #   run_tests          runs the project's tests
-#   add_second_module  adds the library "more", from two descriptions and more_views.c,
-#                      and the program "both"
+#   add_second_module  adds the library "more", from two descriptions, the templates in "own" and
+#                      more_views.c, and the program "both"
 # shellcheck source=tests/downstream/installed.sh
 . "${top_srcdir:?}/tests/downstream/installed.sh"
 
@@ -64,10 +64,12 @@ check_deleted_outputs() {
   check_builds_nothing
 }
 
-# The second module has a view of the same name as the first one's.
+# The second module has a view of the same name as the first one's, and a template of its own.
 check_second_module() {
   echo 'module { prefix = "more" }' >prefix.lua
   echo 'view "every_nth" { doc = "Reads the first n elements.", params = { "int n" } }' >views.lua
+  mkdir -p own/c
+  echo '#define OWN_THREE 3' | cat "$pkgdatadir/templates/c/NAME.h.m4" - >own/c/NAME.h.m4
   cat >more_views.c <<'END'
 #include "more_kernels.h"
 vf_status more_every_nth_geometry(vf_call *call, vf_geometry *g, int64_t n) {
@@ -80,7 +82,7 @@ END
 int main(void) {
   vf_tensor *x, *a, *b;
   if (vf_zeros(&x, VF_INT8, VF_INTS(12)) || audio_every_nth(&a, x, VF_AXIS(0), 3) ||
-      more_every_nth(&b, x, 3))
+      more_every_nth(&b, x, OWN_THREE))
     return 1;
   const bool right = vf_numel(a) == 4 && vf_numel(b) == 3;
   vf_release(x), vf_release(a), vf_release(b);
