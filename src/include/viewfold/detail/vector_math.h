@@ -1,6 +1,14 @@
 /* sqrt, exp and log of <viewfold/vector.h>, for one kernel and instruction set. They are written
- * out here because a call into a library would spill every state that a loop keeps in registers. */
+ * out here because a call into a library would spill every state that a loop keeps in registers, and
+ * because even alone they are no slower than SLEEF's: bench/vector_math.c races the two.
+ *
+ * exp and log err by at most 1.5 ulp. The worst that tests/pointwise/test_vector_math.c finds:
+ *                                  exp    log
+ *   every float32, with FMA        0.97   0.90
+ *   every float32, without         1.24   0.96
+ *   sampled float64, either way    1.22   0.85 */
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is pasted. */
 #define VF_LIBM(name, x) _Generic((x), float : name##f, double : name, long double : name##l)(x)
 
 VF_INLINE vf_vec vf_vec_sqrt(vf_vec x) {
