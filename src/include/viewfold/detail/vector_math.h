@@ -1,6 +1,6 @@
 /* sqrt, exp and log of <viewfold/vector.h>, for one kernel and instruction set. They are written
- * out here because a call into a library would spill every state that a loop keeps in registers, and
- * because even alone they are no slower than SLEEF's: bench/vector_math.c races the two.
+ * out here because a call into a library would spill every state that a loop keeps in registers,
+ * and because even alone they are no slower than SLEEF's: bench/vector_math.c races the two.
  *
  * exp and log err by at most 1.5 ulp. The worst that tests/pointwise/test_vector_math.c finds:
  *                                  exp    log
