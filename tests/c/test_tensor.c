@@ -224,6 +224,21 @@ static void each_allocation_may_fail(void **state) {
   assert_true(fail_each_allocation(make_and_copy, NULL) >= 7);
 }
 
+static void asking_about_null_is_safe(void **state) {
+  (void)state;
+  assert_int_equal(vf_rank(NULL), 0);
+  assert_int_equal(vf_numel(NULL), 0);
+  assert_int_equal(vf_size(NULL, 0), -1);
+  assert_int_equal(vf_stride(NULL, 0), 0);
+  assert_ints(vf_sizes(NULL), VF_NO_INTS);
+  assert_ints(vf_strides(NULL), VF_NO_INTS);
+  assert_int_equal(vf_storage_offset(NULL), 0);
+  assert_int_equal(vf_dtype_of(NULL), VF_AUTO);
+  assert_false(vf_is_contiguous(NULL));
+  assert_false(vf_is_readonly(NULL));
+  assert_null(vf_data(NULL));
+}
+
 static void statuses_have_names(void **state) {
   (void)state;
   assert_string_equal(vf_status_name(VF_OK), "VF_OK");
@@ -247,6 +262,7 @@ int main(void) {
       cmocka_unit_test(a_number_must_fit_its_tensor),
       cmocka_unit_test(reading_out_checks_the_room),
       cmocka_unit_test(each_allocation_may_fail),
+      cmocka_unit_test(asking_about_null_is_safe),
       cmocka_unit_test(statuses_have_names),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
