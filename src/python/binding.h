@@ -209,8 +209,7 @@ bool vfpy_to_dtype(vfpy_scope *scope, const char *name, PyObject *object, vf_dty
 bool vfpy_to_axis(vfpy_scope *scope, const char *name, PyObject *object, vf_axis *result);
 bool vfpy_to_dim(vfpy_scope *scope, const char *name, PyObject *object, vf_dim **result);
 
-/* In these two, a DimList stands for its dims. */
-bool vfpy_to_axes(vfpy_scope *scope, const char *name, PyObject *object, vf_axes *result);
+/* A DimList stands for its dims. */
 bool vfpy_to_dims(vfpy_scope *scope, const char *name, PyObject *object, vf_dims *result);
 
 /* An integer beyond 64 bits becomes a float if it is meant for a floating-point `dtype`. */

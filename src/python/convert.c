@@ -152,7 +152,7 @@ static PyObject *axis_items(vfpy_scope *scope, PyObject *object) {
 }
 
 /* One axis, the usual case, is not packed into a tuple first. */
-bool vfpy_to_axes(vfpy_scope *scope, const char *name, PyObject *object, vf_axes *result) {
+static bool to_axes(vfpy_scope *scope, const char *name, PyObject *object, vf_axes *result) {
   const bool several =
       !PyLong_CheckExact(object) && (vfpy_is_list(object) || vfpy_is_dim_list(object));
   PyObject *tuple = several ? axis_items(scope, object) : NULL;
@@ -304,7 +304,7 @@ bool vfpy_to_value(vfpy_scope *scope, const vf_param_info *param, PyObject *obje
   case VF_TYPE_DTYPE: return vfpy_to_dtype(scope, name, object, &result->dtype);
   case VF_TYPE_DIM: return vfpy_to_axis(scope, name, object, &result->axis);
   case VF_TYPE_INTS: return vfpy_to_ints(scope, name, object, &result->ints);
-  case VF_TYPE_DIMS: return vfpy_to_axes(scope, name, object, &result->axes);
+  case VF_TYPE_DIMS: return to_axes(scope, name, object, &result->axes);
   case VF_TYPE_TENSOR: return vfpy_to_tensor(scope, name, object, (vf_tensor **)&result->tensor);
   default: return to_number(scope, param, object, result);
   }

@@ -81,8 +81,6 @@ void check_ints(vf_ints actual, vf_ints expected, const char *file, int line);
 /* assert_values(x, 1, 2, 3, 4) compares the elements alone, in row-major order. A tolerance is
  * relative to the expected value, and absolute where that is below 1. */
 #define assert_values(tensor, ...) check_values(tensor, NUMBERS(__VA_ARGS__), 0, __FILE__, __LINE__)
-#define assert_values_near(tensor, tolerance, ...) \
-  check_values(tensor, NUMBERS(__VA_ARGS__), tolerance, __FILE__, __LINE__)
 void check_values(const vf_tensor *actual, numbers expected, double tolerance, const char *file,
                   int line);
 

@@ -147,7 +147,7 @@ static uint64_t awkward_bits(rng *r, int width) {
   return bits;
 }
 
-static vf_tensor *awkward_values(rng *r, vf_dtype dtype, int64_t count) {
+static vf_tensor *tensor_of_awkward_bits(rng *r, vf_dtype dtype, int64_t count) {
   vf_tensor *x;
   assert_ok(vf_empty(&x, dtype, VF_INTS(count)));
   void *data = vf_data(x);
@@ -169,7 +169,7 @@ static void every_pair_of_dtypes_converts(void **state) {
   (void)state;
   rng r = rng_seeded(1);
   FOR_EACH_DTYPE(from) {
-    vf_tensor *x = awkward_values(&r, from, 10007), *strided;
+    vf_tensor *x = tensor_of_awkward_bits(&r, from, 10007), *strided;
     assert_ok(vf_slice(&strided, x, VF_AXIS(0), VF_NONE, VF_NONE, -31));
     FOR_EACH_DTYPE(to) {
       assert_converts(x, to);

@@ -59,12 +59,7 @@ static double *zeros(int64_t count) { return calloc((size_t)count + 1, sizeof(do
 
 /* An `out` of another layout and dtype than `like`, with none of its values. */
 static vf_tensor *awkward_out(rng *r, const vf_tensor *like) {
-  vf_tensor *dense = NULL;
-  assert_ok(
-      vf_zeros(&dense, rng_between(r, 0, 1) ? vf_dtype_of(like) : VF_FLOAT64, vf_sizes(like)));
-  vf_tensor *out = awkward_layout(r, dense);
-  vf_release(dense);
-  return out;
+  return awkward_tensor(r, rng_between(r, 0, 1) ? vf_dtype_of(like) : VF_FLOAT64, vf_sizes(like));
 }
 
 static void assert_digest(const example *e, vf_tensor *const *results) {

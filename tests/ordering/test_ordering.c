@@ -68,10 +68,7 @@ static void assert_answer(answer actual, answer expected) {
 }
 
 static vf_tensor *awkward_out(rng *r, const vf_tensor *like) {
-  if (!like) return NULL;
-  vf_tensor *out = awkward_layout(r, like);
-  assert_ok(vf_fill_(out, VF_SCALAR(1)));
-  return out;
+  return like ? awkward_tensor(r, vf_dtype_of(like), vf_sizes(like)) : NULL;
 }
 
 static void check(rng *r, const vf_tensor *x, const question *q, bool into_out) {
