@@ -122,7 +122,10 @@ static void expand_repeats_without_a_copy(void **state) {
   assert_no_view(VF_ERR_SHAPE, "expand: ", vf_expand(&view, column, VF_INTS(-1, 2, 1)));
   assert_no_view(VF_ERR_SHAPE, "expand: ", vf_expand(&view, column, VF_INTS(2)));
   assert_no_view(VF_ERR_SHAPE, "2^63", vf_expand(&view, column, VF_INTS(2, INT64_MAX)));
-  vf_release(column);
+  vf_tensor *raised;
+  assert_ok(vf_expand(&raised, x, VF_INTS(1, 4, 1, 2, 3)));
+  assert_ints(vf_strides(raised), VF_INTS(0, 0, 6, 3, 1));
+  release_all(column, raised);
 }
 
 static void reshape_copies_where_view_cannot(void **state) {

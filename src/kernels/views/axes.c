@@ -42,9 +42,13 @@ vf_status vf_squeeze_geometry(vf_call *call, vf_geometry *g) {
 }
 
 /* The stride is never taken. It is the one that a row-major tensor would have there. */
+/* The stride of an axis of size 1 in front of `axis`. It is never taken, so it may wrap. */
+static int64_t span_of(const vf_geometry *g, int64_t axis) {
+  return (int64_t)((uint64_t)g->sizes[axis] * (uint64_t)g->strides[axis]);
+}
+
 vf_status vf_unsqueeze_geometry(vf_call *call, vf_geometry *g, int64_t dim) {
-  const uint64_t stride = dim < g->rank ? (uint64_t)g->sizes[dim] * (uint64_t)g->strides[dim] : 1;
-  return vf_geometry_insert(call, g, dim, 1, (int64_t)stride);
+  return vf_geometry_insert(call, g, dim, 1, dim < g->rank ? span_of(g, dim) : 1);
 }
 
 vf_status vf_expand_geometry(vf_call *call, vf_geometry *g, vf_ints size) {
@@ -65,5 +69,8 @@ vf_status vf_expand_geometry(vf_call *call, vf_geometry *g, vf_ints size) {
     g->sizes[i] = wanted;
     g->strides[i] = 0;
   }
+  /* A new axis that stays at size 1 has the stride that unsqueeze would give it. */
+  for (int64_t i = added - 1; i >= 0; i--)
+    if (g->sizes[i] == 1 && added < g->rank) g->strides[i] = span_of(g, i + 1);
   return VF_OK;
 }
