@@ -6,10 +6,11 @@ local BINARY = { "tensor other" }
 
 for name, what in pairs { add = "self + other", sub = "self - other", mul = "self * other" } do
   pointwise(name) {
-    doc = what .. [[, element by element. Integers wrap, and bools give whether that number is
-      not 0.]],
+    doc = what .. ", element by element. Integers wrap."
+      .. (name == "sub" and "" or " Bools give whether that number is not 0."),
     params = BINARY,
     dtypes = ALL,
+    allow_bool = name ~= "sub",
     header = "pointwise/arithmetic.h",
   }
 end
@@ -23,8 +24,9 @@ pointwise "div" {
 
 for name, what in pairs { neg = "The negative", abs = "The absolute value" } do
   pointwise(name) {
-    doc = what .. " of each element. Integers wrap, and a bool stays as it is.",
+    doc = what .. " of each element. Integers wrap.",
     dtypes = ALL,
+    allow_bool = name ~= "neg",
     header = "pointwise/arithmetic.h",
   }
 end

@@ -40,6 +40,7 @@ local function fill_defaults(op)
     and given.keepdim_offset ~= false
     and (given.keepdim_offset or op.dim_offset + 1)
   op.allow_empty = given.allow_empty ~= false
+  op.allow_bool = given.allow_bool ~= false
   op.geometry = op.word == "view" and given.geometry ~= false
   op.dtypes = given.dtypes or {}
 end

@@ -185,7 +185,7 @@ end
 local FLAGS = tables.set([[
   single_dim reduce inplace allow_empty shape scan indexed wide extended_range list
   relative_to_storage may_copy geometry dim_offset keepdim_offset header integers length
-  length_param
+  length_param allow_bool
 ]])
 
 ---@param prefix string

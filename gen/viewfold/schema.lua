@@ -143,7 +143,7 @@ local KINDS = {
   },
   pointwise = {
     required = { "doc", "dtypes", "header" },
-    rules = computing({}),
+    rules = computing({ allow_bool = flag }),
   },
   view = {
     required = { "doc" },

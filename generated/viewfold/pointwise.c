@@ -59,8 +59,8 @@ static const vf_param add_params[] = {
 
 static const vf_op add_op = {
     .info.name = "add",
-    .info.doc = "self + other, element by element. Integers wrap, and bools give whether that "
-                "number is not 0.",
+    .info.doc = "self + other, element by element. Integers wrap. Bools give whether that number "
+                "is not 0.",
     .info.kind = VF_OP_POINTWISE,
     .info.self_name = "self",
     .info.param_count = 1,
@@ -131,8 +131,8 @@ static const vf_param mul_params[] = {
 
 static const vf_op mul_op = {
     .info.name = "mul",
-    .info.doc = "self * other, element by element. Integers wrap, and bools give whether that "
-                "number is not 0.",
+    .info.doc = "self * other, element by element. Integers wrap. Bools give whether that number "
+                "is not 0.",
     .info.kind = VF_OP_POINTWISE,
     .info.self_name = "self",
     .info.param_count = 1,
@@ -203,14 +203,14 @@ static const vf_param sub_params[] = {
 
 static const vf_op sub_op = {
     .info.name = "sub",
-    .info.doc = "self - other, element by element. Integers wrap, and bools give whether that "
-                "number is not 0.",
+    .info.doc = "self - other, element by element. Integers wrap.",
     .info.kind = VF_OP_POINTWISE,
     .info.self_name = "self",
     .info.param_count = 1,
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = sub_params,
+    .refuse_bool = true,
     .kernel_count = 5,
     .kernels = sub_kernels,
     .call_native = sub_call_native,
@@ -332,7 +332,7 @@ static vf_status abs_call_native(vf_native_fn kernel, vf_call *call, void *conte
 
 static const vf_op abs_op = {
     .info.name = "abs",
-    .info.doc = "The absolute value of each element. Integers wrap, and a bool stays as it is.",
+    .info.doc = "The absolute value of each element. Integers wrap.",
     .info.kind = VF_OP_POINTWISE,
     .info.self_name = "self",
     .info.result_count = 1,
@@ -394,11 +394,12 @@ static vf_status neg_call_native(vf_native_fn kernel, vf_call *call, void *conte
 
 static const vf_op neg_op = {
     .info.name = "neg",
-    .info.doc = "The negative of each element. Integers wrap, and a bool stays as it is.",
+    .info.doc = "The negative of each element. Integers wrap.",
     .info.kind = VF_OP_POINTWISE,
     .info.self_name = "self",
     .info.result_count = 1,
     .info.result_names = {"result"},
+    .refuse_bool = true,
     .kernel_count = 5,
     .kernels = neg_kernels,
     .call_native = neg_call_native,

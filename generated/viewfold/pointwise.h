@@ -8,19 +8,19 @@ VF_BEGIN_DECLS
 
 /* add(self, other) -> result
  *
- * self + other, element by element. Integers wrap, and bools give whether that number is not 0. */
+ * self + other, element by element. Integers wrap. Bools give whether that number is not 0. */
 VF_API vf_status vf_add(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
 VF_API vf_status vf_add_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
 
 /* mul(self, other) -> result
  *
- * self * other, element by element. Integers wrap, and bools give whether that number is not 0. */
+ * self * other, element by element. Integers wrap. Bools give whether that number is not 0. */
 VF_API vf_status vf_mul(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
 VF_API vf_status vf_mul_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
 
 /* sub(self, other) -> result
  *
- * self - other, element by element. Integers wrap, and bools give whether that number is not 0. */
+ * self - other, element by element. Integers wrap. */
 VF_API vf_status vf_sub(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
 VF_API vf_status vf_sub_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
 
@@ -32,13 +32,13 @@ VF_API vf_status vf_div_out(vf_tensor *result, const vf_tensor *self, const vf_t
 
 /* abs(self) -> result
  *
- * The absolute value of each element. Integers wrap, and a bool stays as it is. */
+ * The absolute value of each element. Integers wrap. */
 VF_API vf_status vf_abs(vf_tensor **result, const vf_tensor *self);
 VF_API vf_status vf_abs_out(vf_tensor *result, const vf_tensor *self);
 
 /* neg(self) -> result
  *
- * The negative of each element. Integers wrap, and a bool stays as it is. */
+ * The negative of each element. Integers wrap. */
 VF_API vf_status vf_neg(vf_tensor **result, const vf_tensor *self);
 VF_API vf_status vf_neg_out(vf_tensor *result, const vf_tensor *self);
 

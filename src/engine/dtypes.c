@@ -80,6 +80,8 @@ vf_status vf_plan_dtypes(vf_plan *plan, bool inplace) {
   const bool requested = plan->args.dtype != VF_AUTO;
   promote_operands(plan);
   VF_TRY(check_tensor_arguments(plan));
+  if (op->refuse_bool && plan->dtype == VF_BOOL)
+    return vf_error(VF_ERR_DTYPE, "the input is bool, but must be numbers: cast it first");
   if (inplace && requested && plan->dtype != plan->operands[0]->dtype)
     return vf_error(VF_ERR_DTYPE, "dtype is %s, but in place it must be self's, %s",
                     vf_dtype_name(plan->dtype), vf_dtype_name(plan->operands[0]->dtype));

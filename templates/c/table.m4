@@ -80,6 +80,7 @@ vfm_line(vfm_op(reduce), reduce, true)m4_dnl
 vfm_line(vfm_op(scan), scan, true)m4_dnl
 vfm_line(vfm_op(indexed), indexed, true)m4_dnl
 vfm_line(vfm_if(vfm_op(allow_empty), <||>, 1), refuse_empty, true)m4_dnl
+vfm_line(vfm_if(vfm_op(allow_bool), <||>, 1), refuse_bool, true)m4_dnl
 vfm_line(vfm_op(integers), integers, VF_INTEGERS_WIDEN)m4_dnl
 vfm_line(vfm_op(length), length, <|vfm_op(length_enumerator)|>)m4_dnl
 vfm_line(vfm_op(length), length_param, <|vfm_op(length_param)|>)m4_dnl

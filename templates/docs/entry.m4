@@ -37,6 +37,7 @@ vfm_fact(vfm_op(self, dtype), <|`vfm_op(self, name)` is converted to vfm_op(self
 vfm_fact(vfm_op(integers), <|Integers give int64, or uint64 from uint64, and wrap.|>)m4_dnl
 vfm_fact(vfm_op(length), <|The result's length along the axis is vfm_markdown(vfm_op(length)).|>)m4_dnl
 vfm_fact(vfm_if(vfm_op(allow_empty), <||>, 1), <|An empty axis is an error.|>)m4_dnl
+vfm_fact(vfm_if(vfm_op(allow_bool), <||>, 1), <|Input that is all `bool` is an error.|>)m4_dnl
 vfm_fact(vfm_op(inplace), <|It has an in-place form.|>)|>)
 
 m4_define(<|vfm_view_facts|>,

@@ -137,9 +137,14 @@ static void agrees_with_its_twin(void **state) {
     choose_trial(&t, &r, twin, serial);
     const vf_value args[] = {{.tensor = t.inputs[1]}, {.tensor = t.inputs[2]}};
     vf_tensor *result = serial % 3 ? NULL : awkward_tensor(&r, t.result, sizes_in(&t));
-    assert_ok(result ? vf_op_call_out(t.op, &result, t.inputs[0], args)
-                     : vf_op_call(t.op, &result, t.inputs[0], args));
-    check_result(&t, result);
+    const vf_status status = result ? vf_op_call_out(t.op, &result, t.inputs[0], args)
+                                    : vf_op_call(t.op, &result, t.inputs[0], args);
+    if (t.promoted == VF_BOOL && (twin->answer == negate || twin->answer == subtract)) {
+      assert_fails(VF_ERR_DTYPE, "the input is bool, but must be numbers", status);
+    } else {
+      assert_ok(status);
+      check_result(&t, result);
+    }
     release_all(result, t.inputs[0], t.inputs[1], t.inputs[2]);
   }
 }

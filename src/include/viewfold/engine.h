@@ -147,7 +147,7 @@ struct vf_op {
   vf_op_info info;
   const vf_param *params;
   vf_dtype result_dtypes[VF_MAX_RESULTS]; /* VF_AUTO follows the input */
-  bool reduce, scan, indexed, refuse_empty;
+  bool reduce, scan, indexed, refuse_empty, refuse_bool;
   vf_integer_rule integers;
   vf_length_rule length;
   int length_param;
