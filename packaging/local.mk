@@ -9,7 +9,7 @@ dist_pkgdata_DATA = packaging/viewfold.mk
 # The macro is among the templates because "viewfold new" gives each project a copy.
 dist_aclocal_DATA = templates/commands/new/autotools/m4/viewfold.m4
 
-INSTALLED_GENERATOR = $(GENERATOR_FILES) $(PROJECT_TEMPLATES) $(STOCK_DESCRIPTIONS)
+INSTALLED_GENERATOR = $(GENERATOR_FILES) $(PROJECT_TEMPLATES) $(STOCK_DESCRIPTIONS) gen/words.meta.lua
 EXTRA_DIST += $(INSTALLED_GENERATOR)
 
 if HAVE_GENERATOR
