@@ -57,7 +57,6 @@ GENERATOR_FILES = \
   templates/signatures.m4 \
   templates/tests/NAME_test.c.m4
 
-
 STOCK_DESCRIPTIONS = $(STOCK_MODULES:%=gen/ops/%.lua)
 
 pkginclude_HEADERS += \
