@@ -29,4 +29,4 @@ if [ "$(uname -m)" = x86_64 ]; then
   VIEWFOLD_ISA=avx2 ATEN_CPU_CAPABILITY=avx2 "$python" "$source/peers.py" --threads 1
 fi
 
-"$source/generator.sh" "$torch/../torchgen/packaged/ATen/native/native_functions.yaml"
+VIEWFOLD=bin/viewfold "$source/generator.sh" "$torch/../torchgen/packaged/ATen/native/native_functions.yaml"

@@ -270,14 +270,17 @@ VF_INLINE void VF_FN(loop_groups)(vf_state *state, const vf_cursor *at, int64_t 
 /* Steps all the lanes of a state but the first `skipped`. */
 VF_INLINE void VF_FN(loop_step_some)(vf_state *state, const vf_cursor *at, int64_t row,
                                      int64_t column, int64_t skipped, vf_context c) {
-  const vf_fields before = {*state};
-  VF_FN(loop_step)(state, at, row, column, false, c);
-  if (VF_WIDTH == 1) return;
-  const vf_ivec skips = (vf_ivec){VF_EACH_LANE(VF_LANE_NUMBER, 0)} < vf_ivec_of(skipped);
   vf_fields after = {*state};
+  VF_FN(loop_step)(&after.state, at, row, column, false, c);
+#if VF_WIDTH > 1
+  const vf_ivec skips = (vf_ivec){VF_EACH_LANE(VF_LANE_NUMBER, 0)} < vf_ivec_of(skipped);
+  const vf_fields before = {*state};
   VF_UNROLL
   for (size_t i = 0; i < VF_FIELDS; i++)
     after.vectors[i] = vf_vec_select(skips, before.vectors[i], after.vectors[i]);
+#else
+  (void)skipped;
+#endif
   *state = after.state;
 }
 
