@@ -35,10 +35,6 @@ vf_relative_dir() (
 # The files through which other builds find an installed viewfold. Each names the other folders
 # relative to its own, so the tree still works after it is moved.
 AC_DEFUN([VF_INSTALLED_FILES], [
-  AC_REQUIRE([_VF_DIR_FUNCTIONS])
-  AS_CASE([$(vf_expand_dir "$libdir")], [*' '*],
-    [AC_MSG_ERROR([Libtool cannot install into a folder whose path has a space.
-Install under another prefix and then move that folder: viewfold works wherever it is.])])
   AC_SUBST([cmakedir], ['${libdir}/cmake/viewfold'])
   VF_RELATIVE_DIR([BIN_TO_DATA], [bindir], [datadir])
   VF_RELATIVE_DIR([CMAKE_TO_BIN], [cmakedir], [bindir])

@@ -17,6 +17,7 @@ AC_DEFUN([VF_FIND_PYTHON], [
   AS_IF([test "$vf_python" != no], [
     PYTHON=$vf_python
     AS_IF([test -z "$pyexecdir"], [_VF_FIND_PYEXECDIR])
+    VF_RELATIVE_DIR([PYTHON_TO_LIB], [pyexecdir], [libdir])
     vf_saved=$LIBS
     LIBS=
     AC_SEARCH_LIBS([dlopen], [dl])

@@ -32,7 +32,9 @@ python_viewfold_la_SOURCES += src/python/dlpack_absent.c
 endif
 python_viewfold_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/src $(PYTHON_CFLAGS)
 python_viewfold_la_CFLAGS = $(LIBRARY_CFLAGS)
-python_viewfold_la_LDFLAGS = -module -avoid-version -shared -shrext .abi3.so
+# The relative path finds the library after the prefix is moved.
+python_viewfold_la_LDFLAGS = -module -avoid-version -shared -shrext .abi3.so \
+  -Wl,-rpath,'$$ORIGIN/$(PYTHON_TO_LIB)'
 python_viewfold_la_LIBADD = libviewfold.la $(PYTHON_LIBS)
 
 # Libtool hides the module in .libs. With this link, PYTHONPATH=build/python finds it.

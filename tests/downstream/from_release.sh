@@ -45,6 +45,7 @@ build_a_project() (
 succeeds git clone "file://$repository" clone
 (cd clone && succeeds autoreconf --install)
 install_from clone "$work/from-clone" --enable-generator
+succeeds make -C clone/build install DESTDIR="$work/staged here"
 succeeds make -C clone/build dist
 test -z "$(git -C clone status --porcelain)" || fail "the build changed $(git -C clone status -s)"
 tar -xf clone/build/viewfold-*.tar.gz
@@ -52,6 +53,12 @@ mv viewfold-* tarball
 rm -rf clone
 call_a_stock_op "$work/from-clone"
 build_a_project "$work/from-clone" autotools 'autoreconf -i && ./configure && make distcheck'
+
+# Away from its prefix, the Python module still finds the library.
+rm -rf from-clone
+module=$(find 'staged here' -name viewfold.abi3.so)
+succeeds env PYTHONPATH="${module%/*}" python3 -c 'import viewfold; print(viewfold.tensor([120, 3]).sum())'
+said 123
 
 # A machine that has every program of this one but Lua, m4 and the Autotools.
 mkdir bare
@@ -61,13 +68,9 @@ rm -f bare/lua* bare/m4 bare/gm4 bare/autoconf* bare/autom* bare/aclocal* bare/a
 test ! -e from-tarball/bin/viewfold || fail "configure found a Lua"
 call_a_stock_op "$work/from-tarball"
 
-(cd tarball/build && refuses ../configure --prefix="$work/a b")
-said 'Install under another prefix and then move that folder'
-
 # With Lua and m4 the same tarball adds the generator, and has nothing more to compile.
-install_from tarball "$work/from-tarball" --without-python --enable-generator
-rm -rf tarball
-mv from-tarball 'moved from tarball'
-build_a_project "$work/moved from tarball" cmake \
+install_from tarball "$work/a spaced prefix" --without-python --enable-generator
+rm -rf tarball from-tarball
+build_a_project "$work/a spaced prefix" cmake \
   'cmake -B build && cmake --build build && ctest --test-dir build --no-tests=error'
 echo PASS
