@@ -3,6 +3,7 @@
 SURFACE_CHECKS = \
   tests/surface/headers.sh \
   tests/surface/layers.sh \
+  tests/surface/links.sh \
   tests/surface/manual.sh \
   tests/surface/symbols.sh
 SURFACE_EXAMPLES = tests/surface/example tests/surface/example_cxx
