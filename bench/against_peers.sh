@@ -13,12 +13,13 @@ if ! "$python" -c 'import torch, numpy, bottleneck' 2>/dev/null; then
 fi
 
 torch=$("$python" -c 'import torch; print(torch.__path__[0])')
-prefix=$("$python" -c 'import sys; print(sys.prefix)') # where conda keeps libtorch's headers
+prefix=$("$python" -c 'import sys; print(sys.prefix)') # where conda keeps libtorch
 # shellcheck disable=SC2086 # CXX may hold flags
 ${CXX:?} -std=c++20 -O2 -DWITH_TORCH "$source/calls.cc" -o bench/calls_with_torch \
   -I"$source/../src/include" -I"$source/../generated" \
   -isystem "$torch/include" -isystem "$prefix/include" \
-  -L.libs -L"$torch/lib" -Wl,-rpath,"$PWD/.libs" -Wl,-rpath,"$torch/lib" -Wl,--allow-shlib-undefined \
+  -L.libs -L"$torch/lib" -Wl,--allow-shlib-undefined \
+  -Wl,-rpath,"$PWD/.libs" -Wl,-rpath,"$prefix/lib" -Wl,-rpath,"$torch/lib" \
   -lviewfold -ltorch_cpu -lc10
 bench/calls_with_torch
 

@@ -27,9 +27,9 @@ AM_TESTS_ENVIRONMENT += \
     configured_libdir='$(libdir)' configured_datadir='$(datadir)' \
     configured_pkgconfigdir='$(pkgconfigdir)';
 
-# The tree is installed once, and each test takes a copy. It goes by way of a temporary folder, as
-# Libtool cannot install to a path with a space. The Python module stays out: installing relinks it
-# in place, under the feet of its own tests.
+# The tree is installed once, and each test takes a copy. It goes by way of a temporary folder, in
+# case the path of this one has a space. The Python module stays out: installing relinks it in
+# place, under the feet of its own tests.
 STAGE = tests/downstream/stage
 $(DOWNSTREAM_TESTS:.sh=.log): stage-install
 

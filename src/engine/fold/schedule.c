@@ -50,6 +50,10 @@ static void choose_direction(vf_fold *fold) {
   if (fold->plan->n == 0) fold->along = false;
 }
 
+static bool takes_single_steps(const vf_fold *fold) {
+  return fold->plan->op->scan && fold->along && !fold->loops->regroups;
+}
+
 static void cut_leaves(vf_fold *fold, int64_t leaf) {
   fold->leaf = vf_clamp(fold->step.size, 1, leaf);
   fold->leaves_per_run = vf_divide_up(fold->step.size, fold->leaf);
@@ -83,6 +87,7 @@ static void tile_along(vf_fold *fold, int64_t capacity) {
   cut_leaves(fold, fold->plan->op->scan ? INT64_MAX : leaf);
 
   int64_t tile = vf_clamp(TILE_ELEMENTS / fold->step.size, together, most_states(fold));
+  if (takes_single_steps(fold)) tile = vf_greater(tile, VF_INTERLEAVE);
   if (staged && !fold->plan->op->scan) tile = vf_lesser(tile, room / fold->leaf);
   tile = vf_lesser(tile, vf_lesser(most_states(fold), capacity / (2 * width)));
   fold->tile = vf_lesser(whole_states(tile, width), fold->lane.size);
@@ -124,6 +129,8 @@ void vf_schedule_fold(vf_fold *fold, const vf_plan *plan, vf_tensor *const *resu
   vf_lay_out(&fold->layout, plan, results);
   vf_use_loops(&fold->layout, plan->op, dtype, loops);
   choose_direction(fold);
+  /* Steps of one element gain nothing from wide vectors, which can slow the clock. */
+  if (takes_single_steps(fold)) fold->loops = plan->kernel->loops[0];
   const int64_t capacity = vf_stage_capacity(&fold->layout, 0, vf_position_stream(&fold->layout));
   if (fold->along)
     tile_along(fold, capacity);

@@ -68,6 +68,7 @@ typedef struct vf_loops {
   int state_bytes;
   vf_dtype integers; /* the dtype of a result that the kernel gives as a vf_ivec */
   bool scans_along;  /* a scan whose `finish_along` is about as quick as its `finish` */
+  bool regroups;     /* a scan whose `finish_along` takes a vector of elements at a time */
   /* Row r into state r. There are at least `width` columns. */
   vf_block_fn *along;
   /* Each `width` columns into a state. There are at least that many, and the last state takes the

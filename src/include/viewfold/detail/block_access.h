@@ -62,6 +62,15 @@ VF_INLINE void VF_FN(block_prefetch)(const vf_cursor *at, int64_t row, int64_t c
     VF_PREFETCH((uintptr_t)(at->operands[i] + row * at->pitches[i] + column) + (uintptr_t)bytes);
 }
 
+/* The same for the results, whose lines are read before they are written. */
+VF_INLINE void VF_FN(block_prefetch_results)(const vf_cursor *at, int64_t row, int64_t column,
+                                             int64_t bytes) {
+#define VF_PREFETCH_RESULT(i, kind) \
+  VF_PREFETCH((uintptr_t)(at->result##i + row * at->result_pitch##i + column) + (uintptr_t)bytes);
+  VF_RESULTS(VF_PREFETCH_RESULT)
+#undef VF_PREFETCH_RESULT
+}
+
 /* With `single`, only the first lane is stored. */
 VF_INLINE void VF_FN(block_store_vec)(vf_stored_vec *items, vf_vec value, bool single) {
 #if VF_WIDTH > 1

@@ -186,39 +186,45 @@ VF_INLINE void VF_FN(loop_scan_vector)(vf_state *state, const vf_cursor *at, int
   *state = VF_FN(loop_spread)(state, VF_WIDTH - 1);
 }
 
-/* What is not scanned a vector at a time goes an element at a time, in every lane at once. */
-VF_INLINE void VF_FN(loop_scan_piece)(vf_state *kept, const vf_block *block, const vf_cursor *at,
-                                      vf_context c, int64_t row, int64_t column, int64_t end) {
-  const int64_t index = block->index, lead = block->index_step;
+/* Scans `count` rows side by side. What does not go a vector at a time goes an element at a time,
+ * in every lane at once. */
+VF_INLINE void VF_FN(loop_scan_rows)(vf_state *states, const vf_block *block, const vf_cursor *at,
+                                     vf_context c, int64_t row, int count) {
+  const int64_t columns = block->columns, index = block->index, lead = block->index_step;
+  int64_t column = 0;
+  vf_state group[VF_GROUP];
   VF_FN(loop_locate)(&c, index, 0);
-  vf_state state = c.seen + column == 0 ? VF_FN(loop_init)(at, row, 0, true, c) : *kept;
-  for (; VF_REGROUPS && column + VF_WIDTH <= end; column += VF_WIDTH) {
+  VF_UNROLL
+  for (int k = 0; k < count; k++)
+    group[k] = c.seen == 0 ? VF_FN(loop_init)(at, row + k, 0, true, c) : states[k];
+  for (; VF_REGROUPS && column + VF_WIDTH <= columns; column += VF_WIDTH) {
     VF_FN(block_prefetch)(at, row, column, VF_AHEAD);
+    VF_FN(block_prefetch_results)(at, row, column, VF_AHEAD);
     VF_FN(loop_locate)(&c, index + column * lead, lead);
-    VF_FN(loop_scan_vector)(&state, at, row, column, c);
+    VF_FN(loop_scan_vector)(group, at, row, column, c);
   }
   VF_FN(loop_locate)(&c, index + column * lead, 0);
-  for (c.seen += column; column < end; column++, c.seen++) {
-    VF_FN(loop_step)(&state, at, row, column, true, c);
-    VF_FN(loop_emit)(&state, at, row, column, true, c);
+  for (c.seen += column; column < columns; column++, c.seen++) {
+    VF_UNROLL
+    for (int k = 0; k < count; k++) {
+      VF_FN(loop_step)(&group[k], at, row + k, column, true, c);
+      VF_FN(loop_emit)(&group[k], at, row + k, column, true, c);
+    }
     VF_FN(loop_advance)(&c, lead);
   }
-  *kept = state;
+  VF_UNROLL
+  for (int k = 0; k < count; k++) states[k] = group[k];
 }
 
-/* Single steps wait for each other. So rows take turns, in pieces short enough to overlap. */
+/* Single steps wait for each other, so rows go in groups if the step is a short one. */
 static VF_TARGET void VF_FN(loop_finish_along)(void *states, const vf_block *block) {
   const vf_cursor at = VF_FN(block_start)(block, true, true);
   const vf_context c = VF_FN(block_context)(block);
-  const int64_t rows = block->rows, columns = block->columns;
-  const int64_t piece = VF_REGROUPS || rows == 1 ? columns : 16;
-  for (int64_t top = 0; top < rows; top += VF_GROUP) {
-    for (int64_t column = 0; column < columns; column += piece) {
-      const int64_t end = column + piece < columns ? column + piece : columns;
-      for (int64_t row = top; row < rows && row < top + VF_GROUP; row++)
-        VF_FN(loop_scan_piece)((vf_state *)states + row, block, &at, c, row, column, end);
-    }
-  }
+  int64_t row = 0;
+  for (; !VF_REGROUPS && VF_FIELDS == 1 && row + VF_GROUP <= block->rows; row += VF_GROUP)
+    VF_FN(loop_scan_rows)((vf_state *)states + row, block, &at, c, row, VF_GROUP);
+  for (; row < block->rows; row++)
+    VF_FN(loop_scan_rows)((vf_state *)states + row, block, &at, c, row, 1);
 }
 #elif VF_FORM == VF_FORM_MAP
 static VF_TARGET void VF_FN(loop_finish_along)(void *states, const vf_block *block) {
@@ -229,6 +235,7 @@ static VF_TARGET void VF_FN(loop_finish_along)(void *states, const vf_block *blo
     const vf_state state = VF_FN(loop_spread)(states, row);
     for (int64_t column = 0; column < columns; column += VF_WIDTH) {
       VF_FN(block_prefetch)(&at, row, column, VF_AHEAD);
+      VF_FN(block_prefetch_results)(&at, row, column, VF_AHEAD);
       VF_FN(loop_emit)(&state, &at, row, VF_FN(loop_fit)(column, columns), false, c);
     }
   }
@@ -345,6 +352,7 @@ static const vf_loops VF_FN(loops) = {
     .state_bytes = sizeof(vf_state),
     .integers = VF_INTEGERS_DTYPE,
     .scans_along = VF_FORM == VF_FORM_SCAN && VF_FIELDS == 1,
+    .regroups = VF_REGROUPS,
     .finish = VF_FN(loop_finish),
 #if VF_FORM != VF_FORM_REDUCE
     .finish_along = VF_FN(loop_finish_along),
