@@ -118,7 +118,7 @@ static int64_t count_parts(const vf_fold *fold) {
   if (fold->leaves < 2 || fold->tiles >= WANTED_TASKS / 2 || fold->plan->op->scan) return 1;
   const int64_t by_work = vf_lesser(fold->plan->n, INT32_MAX) * fold->tile / VF_WORK_PER_THREAD;
   const int64_t by_memory = VF_PARTS_BYTES / vf_greater(vf_tile_state_bytes(fold), 1);
-  const int64_t by_tasks = vf_lesser(WANTED_TASKS, by_memory) / fold->tiles;
+  const int64_t by_tasks = vf_lesser(WANTED_TASKS, by_memory) / vf_greater(fold->tiles, 1);
   return vf_clamp(vf_lesser(by_work, by_tasks), 1, fold->leaves);
 }
 

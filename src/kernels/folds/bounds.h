@@ -9,15 +9,18 @@ typedef struct {
 #endif
 } vf_state;
 
-/* vf_vec_min and vf_vec_max keep a bound that is NaN already, so only a new one needs care. */
+VF_INLINE vf_vec VF_FN(nan_or_zero)(vf_vec x) {
+  return vf_vec_select(vf_vec_is_nan(x), x, vf_vec_of(0));
+}
+
+/* vf_vec_min and vf_vec_max keep a bound that is NaN already, and the subtraction brings in a new
+ * one. */
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 #if LOWER
-  s->lower =
-      vf_vec_select(vf_vec_is_nan(other->lower), other->lower, vf_vec_min(other->lower, s->lower));
+  s->lower = vf_vec_min(other->lower, s->lower) - VF_FN(nan_or_zero)(other->lower);
 #endif
 #if UPPER
-  s->upper =
-      vf_vec_select(vf_vec_is_nan(other->upper), other->upper, vf_vec_max(other->upper, s->upper));
+  s->upper = vf_vec_max(other->upper, s->upper) - VF_FN(nan_or_zero)(other->upper);
 #endif
 }
 

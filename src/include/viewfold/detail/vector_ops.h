@@ -49,8 +49,9 @@ VF_INLINE vf_vec vf_vec_from_ivec(vf_ivec integers) {
 }
 VF_INLINE vf_ivec vf_ivec_from_mask(vf_ivec mask) { return -mask; }
 
+/* gcc makes one AVX-512 blend of the sum, but two instructions of the same with `|`. */
 VF_INLINE vf_ivec vf_ivec_select(vf_ivec mask, vf_ivec a, vf_ivec b) {
-  return (a & mask) | (b & ~mask);
+  return (a & mask) + (b & ~mask);
 }
 
 VF_INLINE vf_vec vf_vec_select(vf_ivec mask, vf_vec a, vf_vec b) {
