@@ -16,6 +16,8 @@ static void work_or_wait(pool *p) {
 static void *serve(void *context) {
   pool *p = context;
   pthread_mutex_lock(&p->lock);
+  p->workers_ready++;
+  pthread_cond_broadcast(&p->changed);
   while (!p->stopping) work_or_wait(p);
   pthread_mutex_unlock(&p->lock);
   return NULL;
@@ -26,6 +28,10 @@ void pool_start(pool *p, int worker_count) {
   while (p->worker_count < worker_count && p->worker_count < POOL_MAX_WORKERS &&
          pthread_create(&p->workers[p->worker_count], NULL, serve, p) == 0)
     p->worker_count++;
+  /* A thread may allocate as it starts, and that should be over before the first run. */
+  pthread_mutex_lock(&p->lock);
+  while (p->workers_ready < p->worker_count) pthread_cond_wait(&p->changed, &p->lock);
+  pthread_mutex_unlock(&p->lock);
 }
 
 void pool_stop(pool *p) {

@@ -14,7 +14,7 @@ typedef struct pool {
   pthread_cond_t changed;
   void (*task)(void *job, int index);
   void *job;
-  int unclaimed, unfinished;
+  int workers_ready, unclaimed, unfinished;
   long jobs_run;
   bool stopping;
 } pool;
