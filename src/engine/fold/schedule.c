@@ -2,6 +2,7 @@
 
 #include <viewfold/runtime.h>
 
+#include "base/isa.h"
 #include "base/parallel.h"
 
 /* Rows that are read side by side when they lie far apart: as many as prefetchers follow. */
@@ -29,6 +30,19 @@ static bool lanes_are_interleaved(const vf_fold *fold) {
          inner->size * fold->step.size >= LEAST_TILE_ELEMENTS;
 }
 
+/* A scan would have to transpose a few interleaved lanes twice. Narrower vectors take them as they
+ * lie. */
+static void narrow_to_lanes(vf_fold *fold) {
+  const vf_loops *const *choices = fold->plan->kernel->loops;
+  const bool costly_steps = fold->loops->regroups && !fold->loops->scans_along;
+  if (costly_steps) return;
+  for (int isa = vf_isa(); isa >= 0; isa--) {
+    if (choices[isa]->width > fold->lane.size) continue;
+    fold->loops = choices[isa];
+    return;
+  }
+}
+
 /* A scan's steps depend on each other, so most scans are quick only across lanes. */
 static void choose_direction(vf_fold *fold) {
   const int64_t width = fold->loops->width;
@@ -39,7 +53,8 @@ static void choose_direction(vf_fold *fold) {
   }
   fold->step = vf_walk_take_inner(&fold->layout.run, scan ? 0 : width);
   fold->lane = vf_walk_take_inner(&fold->layout.lanes, lanes_are_interleaved(fold) ? 0 : width);
-  const bool few_lanes = fold->lane.size < width;
+  if (scan && !steps_are_closer(fold)) narrow_to_lanes(fold);
+  const bool few_lanes = fold->lane.size < fold->loops->width;
   const int64_t step_bytes =
       vf_lesser(fold->step.size, SHORT_RUN_BYTES) * vf_item_bytes(fold->layout.streams[0].raw);
   const bool long_runs = steps_are_closer(fold) && step_bytes >= SHORT_RUN_BYTES;
@@ -110,7 +125,7 @@ static void tile_across(vf_fold *fold, int64_t capacity) {
     tile = vf_lesser(
         tile, vf_greater(vf_divide_up(fold->lane.size, vf_threads()) + width - 1, 8 * width));
   fold->tile = tile < fold->lane.size ? whole_states(tile, width) : fold->lane.size;
-  fold->sweep = vf_clamp(SWEEP_ELEMENTS / fold->tile, SWEEP_ROWS, VF_LEAF_STEPS);
+  fold->sweep = vf_greater(SWEEP_ELEMENTS / fold->tile, SWEEP_ROWS);
   fold->bank_bytes = vf_tile_state_bytes(fold);
 }
 
