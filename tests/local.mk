@@ -41,6 +41,7 @@ include tests/pointwise/local.mk
 include tests/c/core.mk
 include tests/surface/local.mk
 include tests/downstream/local.mk
+include tests/capture/local.mk
 include tests/lanes/local.mk
 include tests/ordering/local.mk
 include tests/laws/local.mk

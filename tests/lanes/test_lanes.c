@@ -179,6 +179,15 @@ static void refuses_a_lane_beyond_memory(void **state) {
   release_all(one, x);
 }
 
+static void refuses_a_dtype_that_no_kernel_holds(void **state) {
+  (void)state;
+  vf_tensor *x = counting(VF_INT64, VF_INTS(2)), *y = NULL;
+  assert_fails(VF_ERR_DTYPE,
+               "reversed: the input is int64, which none of the op's dtypes holds: int32",
+               probe_reversed(&y, x, VF_ALL_AXES));
+  vf_release(x);
+}
+
 static int use_three_threads(void **state) {
   (void)state;
   return vf_set_threads(3);
@@ -192,6 +201,7 @@ int main(void) {
       cmocka_unit_test(reports_a_failure_from_any_thread),
       cmocka_unit_test(reuses_scratch_from_lane_to_lane),
       cmocka_unit_test(refuses_a_lane_beyond_memory),
+      cmocka_unit_test(refuses_a_dtype_that_no_kernel_holds),
   };
   return cmocka_run_group_tests(tests, use_three_threads, NULL);
 }
