@@ -4,12 +4,34 @@
 #include "engine/execute.h"
 #include "engine/stage.h"
 
+/* A loop cut into tiles. If it is long, the elements beyond the last whole vector get a tile of
+ * their own, so that only they need padding. */
+typedef struct tiling {
+  int64_t size, body, tile, count;
+} tiling;
+
+typedef struct span {
+  int64_t first, count;
+} span;
+
+static tiling cut_into_tiles(int64_t size, int64_t tile, int64_t width) {
+  const int64_t body = size >= 8 * width ? vf_align_down(size, width) : size;
+  return (tiling){size, body, tile, vf_divide_up(body, tile) + (body < size)};
+}
+
+static span tile_at(const tiling *t, int64_t index) {
+  const bool rest = t->body < t->size && index == t->count - 1;
+  if (rest) return (span){t->body, t->size - t->body};
+  const int64_t first = index * t->tile;
+  return (span){first, vf_lesser(t->tile, t->body - first)};
+}
+
 typedef struct pointwise_job {
   const vf_plan *plan;
   const vf_loops *loops;
   vf_layout layout; /* its `lanes` without the two loops below */
   vf_extent down, right;
-  vf_tiling rows, columns;
+  tiling rows, columns;
 } pointwise_job;
 
 static vf_status run_tiles(vf_call *call, void *context, int64_t first, int64_t last) {
@@ -22,8 +44,8 @@ static vf_status run_tiles(vf_call *call, void *context, int64_t first, int64_t 
   block.args = job->plan->args.values;
   for (int64_t tile = first; tile < last; tile++) {
     const int64_t band = tile / job->columns.count;
-    const vf_span rows = vf_tile_at(&job->rows, band % job->rows.count);
-    const vf_span columns = vf_tile_at(&job->columns, tile % job->columns.count);
+    const span rows = tile_at(&job->rows, band % job->rows.count);
+    const span columns = tile_at(&job->columns, tile % job->columns.count);
     vf_window window = {{0},        &job->down,    &job->right,
                         rows.count, columns.count, vf_align_up(columns.count, job->loops->width)};
     vf_walk_seek(&job->layout.lanes, band / job->rows.count, window.offsets);
@@ -56,8 +78,8 @@ vf_status vf_run_pointwise(const vf_plan *plan, vf_tensor *const *results) {
   const int64_t least_rows = is_crossed(&job) ? vf_lesser(job.down.size, 16) : 1;
   const int64_t tile =
       vf_align_down(vf_lesser(job.right.size + width - 1, capacity / least_rows), width);
-  job.columns = vf_tile(job.right.size, tile, width);
-  job.rows = vf_tile(job.down.size, capacity / tile, 1);
+  job.columns = cut_into_tiles(job.right.size, tile, width);
+  job.rows = cut_into_tiles(job.down.size, capacity / tile, 1);
   const int64_t tiles = vf_walk_length(&job.layout.lanes) * job.rows.count * job.columns.count;
   return vf_parallel(plan->op->info.name, tiles, results[0]->numel, run_tiles, &job);
 }

@@ -42,26 +42,4 @@ static inline void vf_shift_window(vf_window *window, int streams, int64_t rows,
     window->offsets[s] += rows * window->down->strides[s] + columns * window->right->strides[s];
 }
 
-/* A loop cut into tiles. If it is long, the elements beyond the last whole vector get a tile of
- * their own, so that only they need padding. */
-typedef struct vf_tiling {
-  int64_t size, body, tile, count;
-} vf_tiling;
-
-typedef struct vf_span {
-  int64_t first, count;
-} vf_span;
-
-static inline vf_tiling vf_tile(int64_t size, int64_t tile, int64_t width) {
-  const int64_t body = size >= 8 * width ? vf_align_down(size, width) : size;
-  return (vf_tiling){size, body, tile, vf_divide_up(body, tile) + (body < size)};
-}
-
-static inline vf_span vf_tile_at(const vf_tiling *tiling, int64_t index) {
-  const bool rest = tiling->body < tiling->size && index == tiling->count - 1;
-  if (rest) return (vf_span){tiling->body, tiling->size - tiling->body};
-  const int64_t first = index * tiling->tile;
-  return (vf_span){first, vf_lesser(tiling->tile, tiling->body - first)};
-}
-
 #endif

@@ -18,7 +18,6 @@ struct fold_job {
   bool watched;
   atomic_bool out_of_range;
   char *parts; /* the states of each part of each tile */
-  int64_t part_bytes;
   vf_fold fold;
 };
 
@@ -51,7 +50,7 @@ static void fold_tile(const fold_job *job, vf_fold_space *space, int64_t index) 
 }
 
 static char *states_of_part(const fold_job *job, int64_t tile, int64_t part) {
-  return job->parts + (tile * job->fold.parts + part) * job->part_bytes;
+  return job->parts + (tile * job->fold.parts + part) * vf_tile_state_bytes(&job->fold);
 }
 
 /* Tasks go part by part, so that a thread's share is one stretch of each lane. */
@@ -95,7 +94,6 @@ static VF_NOINLINE void run_in_parts(fold_job *job, int64_t work) {
   const vf_fold *fold = &job->fold;
   _Alignas(VF_ALIGNMENT) char parts[VF_PARTS_BYTES];
   job->parts = parts;
-  job->part_bytes = vf_tile_state_bytes(fold);
   run_all(job, absorb_part, fold->tiles * fold->parts, work);
   run_all(job, merge_parts, fold->tiles, 0);
   if (!fold->plan->op->reduce) run_all(job, emit_part, fold->tiles * fold->parts, work);

@@ -2,7 +2,6 @@
 
 #include <viewfold/runtime.h>
 
-#include "base/isa.h"
 #include "base/parallel.h"
 
 /* Rows that are read side by side when they lie far apart: as many as prefetchers follow. */
@@ -33,14 +32,9 @@ static bool lanes_are_interleaved(const vf_fold *fold) {
 /* A scan would have to transpose a few interleaved lanes twice. Narrower vectors take them as they
  * lie. */
 static void narrow_to_lanes(vf_fold *fold) {
-  const vf_loops *const *choices = fold->plan->kernel->loops;
   const bool costly_steps = fold->loops->regroups && !fold->loops->scans_along;
-  if (costly_steps) return;
-  for (int isa = vf_isa(); isa >= 0; isa--) {
-    if (choices[isa]->width > fold->lane.size) continue;
-    fold->loops = choices[isa];
-    return;
-  }
+  const vf_loops *narrower = vf_widest_loops(fold->plan->kernel, fold->lane.size);
+  if (!costly_steps && narrower->width <= fold->lane.size) fold->loops = narrower;
 }
 
 /* A scan's steps depend on each other, so most scans are quick only across lanes. */

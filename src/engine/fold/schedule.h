@@ -9,6 +9,7 @@
 #ifndef VF_ENGINE_FOLD_SCHEDULE_H
 #define VF_ENGINE_FOLD_SCHEDULE_H
 
+#include "base/isa.h"
 #include "engine/stage.h"
 
 /* Elements that one state absorbs in a row. Its rounding error grows with this. */
@@ -56,6 +57,13 @@ void vf_find_leaf(vf_window *window, const vf_fold *fold, const vf_fold_tile *ti
 static inline int64_t vf_boundary(int64_t size, int64_t piece, int64_t least, int64_t i) {
   if (i == 0) return 0;
   return (i - 1) * piece >= size - piece ? size : vf_lesser(i * piece, size - least);
+}
+
+/* The widest loops whose vectors fit in `size` elements or, if none do, the narrowest. */
+static inline const vf_loops *vf_widest_loops(const vf_kernel *kernel, int64_t size) {
+  int isa = vf_isa();
+  while (isa > 0 && kernel->loops[isa]->width > size) isa--;
+  return kernel->loops[isa];
 }
 
 /* States for `lanes` lanes, once each lane has one element of a state. */

@@ -1,6 +1,5 @@
 #include "engine/fold/small.h"
 
-#include "base/isa.h"
 #include "base/memory.h"
 #include "engine/dtypes.h"
 #include "engine/fold/range.h"
@@ -18,13 +17,6 @@ typedef struct matrix {
   const vf_loops *loops;
 } matrix;
 
-static inline bool is_row_major(const vf_tensor *tensor) {
-  int64_t stride = 1;
-  for (int axis = tensor->rank - 1; axis >= 0; stride *= tensor->sizes[axis--])
-    if (tensor->strides[axis] != stride && tensor->sizes[axis] != 1) return false;
-  return true;
-}
-
 /* The lane's axes must be the last ones or the first ones. */
 static bool find_lanes(matrix *m, const vf_plan *plan) {
   const vf_axis_set axes = plan->args.axes, others = vf_all_axes(plan->input.rank) & ~axes;
@@ -35,9 +27,7 @@ static bool find_lanes(matrix *m, const vf_plan *plan) {
 
 /* The widest loops whose vectors fit in a row, and that keep to the length of a leaf. */
 static bool choose_loops(matrix *m, const vf_plan *plan) {
-  int isa = vf_isa();
-  while (isa > 0 && plan->kernel->loops[isa]->width > (m->along ? plan->n : m->lanes)) isa--;
-  const vf_loops *loops = m->loops = plan->kernel->loops[isa];
+  const vf_loops *loops = m->loops = vf_widest_loops(plan->kernel, m->along ? plan->n : m->lanes);
   if (!m->along)
     return loops->width <= m->lanes && plan->n <= VF_LEAF_STEPS &&
            (m->lanes + loops->width) * loops->state_bytes <= STATES_BYTES * loops->width;
@@ -47,7 +37,7 @@ static bool choose_loops(matrix *m, const vf_plan *plan) {
 
 /* A reduction's results are converted on their way out. Any others are written where they lie. */
 static bool can_write(const vf_plan *plan, const vf_tensor *result, int index, vf_dtype raw) {
-  return result->dtype == plan->result_dtypes[index] && is_row_major(result) &&
+  return result->dtype == plan->result_dtypes[index] && vf_is_contiguous(result) &&
          (plan->op->reduce || (result->dtype == raw &&
                                vf_array_of(result).data != vf_array_of(plan->operands[0]).data));
 }
@@ -67,7 +57,7 @@ bool vf_run_small_fold(const vf_plan *plan, vf_tensor *const *results) {
   const vf_dtype dtype = plan->kernel->dtype;
   matrix m;
   if (self->numel > MOST_ELEMENTS || self->numel == 0 || plan->operand_count > 1 ||
-      self->dtype != dtype || plan->operand_dtypes[0] != dtype || !is_row_major(self) ||
+      self->dtype != dtype || plan->operand_dtypes[0] != dtype || !vf_is_contiguous(self) ||
       !find_lanes(&m, plan) || !choose_loops(&m, plan))
     return false;
 
