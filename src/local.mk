@@ -38,25 +38,13 @@ detail_HEADERS = \
   src/include/viewfold/detail/vector_math.h \
   src/include/viewfold/detail/vector_ops.h
 
-include src/base/local.mk
-include src/strided/local.mk
-include src/axes/local.mk
-include src/tensor/local.mk
+include src/core/local.mk
 include src/engine/local.mk
 include src/views/local.mk
 include src/backends/local.mk
-include src/names/local.mk
-include src/dispatch/local.mk
-include src/closures/local.mk
+include src/labels/local.mk
+include src/api/local.mk
 include src/io/local.mk
-include src/check/local.mk
-include src/conformance/local.mk
-include src/kernels/folds/local.mk
-include src/kernels/ordering/local.mk
-include src/kernels/indexing/local.mk
-include src/kernels/pointwise/local.mk
-include src/kernels/views/local.mk
-include src/builtin/local.mk
-include src/stock/local.mk
-include src/dims/local.mk
+include src/testkit/local.mk
+include src/ops/local.mk
 include src/python/local.mk

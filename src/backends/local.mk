@@ -1,4 +1,5 @@
 libviewfold_la_SOURCES += \
+  src/backends/builtin.h \
   src/backends/device/buffer.c \
   src/backends/device/buffer.h \
   src/backends/device/device.c \
@@ -16,7 +17,10 @@ libviewfold_la_SOURCES += \
   src/backends/device/transfer.h \
   src/backends/device/write.c \
   src/backends/device/write.h \
+  src/backends/find.c \
   src/backends/meta.c \
+  src/backends/packed.c \
   src/backends/place.h \
   src/backends/placed.c \
-  src/backends/placed.h
+  src/backends/placed.h \
+  src/backends/sparse.c

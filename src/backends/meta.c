@@ -1,6 +1,6 @@
 /* The back end without data. A plan holds every shape, dtype and error, so little is left to do. */
 #include "backends/place.h"
-#include "base/error.h"
+#include "core/error.h"
 #include "views/view.h"
 
 static vf_status meta_empty(vf_tensor **result, vf_backend *backend, vf_dtype dtype,

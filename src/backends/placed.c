@@ -1,9 +1,9 @@
 #include "backends/placed.h"
 
 #include "backends/place.h"
-#include "base/error.h"
+#include "core/error.h"
+#include "core/tensor/overlap.h"
 #include "engine/execute.h"
-#include "tensor/overlap.h"
 #include "views/view.h"
 
 vf_backend vf_host_backend = {NULL, "host"};

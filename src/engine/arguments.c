@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/dtype.h"
-#include "base/error.h"
-#include "base/text.h"
-#include "tensor/scalar.h"
+#include "core/dtype.h"
+#include "core/error.h"
+#include "core/tensor/scalar.h"
+#include "core/text.h"
 
 static bool at_most(vf_scalar a, vf_scalar b) {
   if (a.kind == VF_SCALAR_NONE || b.kind == VF_SCALAR_NONE) return true;

@@ -4,7 +4,7 @@
 
 #include <viewfold/engine.h>
 
-#include "axes/axes.h"
+#include "core/axes/axes.h"
 
 typedef struct vf_arguments {
   vf_value values[VF_MAX_PARAMS]; /* resolved, as <viewfold/engine.h> describes */

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/error.h"
-#include "base/text.h"
+#include "core/error.h"
+#include "core/text.h"
 
 /* Lower is better: the narrowest, except that integers would rather stay integers, and otherwise
  * take the widest float, since their result is float64. */

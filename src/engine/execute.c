@@ -1,7 +1,7 @@
 #include "engine/execute.h"
 
-#include "base/error.h"
-#include "tensor/overlap.h"
+#include "core/error.h"
+#include "core/tensor/overlap.h"
 
 /* Whether an engine can write over an operand's own elements as it reads them. A fold that may run
  * twice cannot, and a tensor kernel only if it was written for an in-place op. */

@@ -2,9 +2,9 @@
  * with its neighbours, so that whole cache lines are used. */
 #include <viewfold/runtime.h>
 
-#include "base/error.h"
-#include "base/memory.h"
-#include "base/parallel.h"
+#include "core/error.h"
+#include "core/memory.h"
+#include "core/parallel.h"
 #include "engine/execute.h"
 #include "engine/layout.h"
 

@@ -1,7 +1,7 @@
 #include "engine/layout.h"
 
+#include "core/tensor/overlap.h"
 #include "engine/dtypes.h"
-#include "tensor/overlap.h"
 
 static void describe_streams(vf_layout *layout, const vf_plan *plan, vf_tensor *const *results) {
   layout->operands = plan->operand_count;

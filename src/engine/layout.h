@@ -2,9 +2,9 @@
 #ifndef VF_ENGINE_LAYOUT_H
 #define VF_ENGINE_LAYOUT_H
 
+#include "core/strided/move.h"
+#include "core/strided/walk.h"
 #include "engine/plan.h"
-#include "strided/move.h"
-#include "strided/walk.h"
 
 /* An operand is converted from `dtype` through `via` to `raw`, and a result the other way. */
 typedef struct vf_stream {

@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
-#include "base/call.h"
-#include "base/error.h"
-#include "base/text.h"
+#include "core/call.h"
+#include "core/error.h"
+#include "core/tensor/overlap.h"
+#include "core/text.h"
 #include "engine/dtypes.h"
-#include "tensor/overlap.h"
 
 static vf_status gather_operands(vf_plan *plan, const vf_request *request) {
   const vf_op *op = plan->op;

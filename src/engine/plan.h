@@ -3,8 +3,8 @@
 #ifndef VF_ENGINE_PLAN_H
 #define VF_ENGINE_PLAN_H
 
+#include "core/tensor/tensor.h"
 #include "engine/arguments.h"
-#include "tensor/tensor.h"
 
 /* One call of an op, as its caller made it. */
 typedef struct vf_request {

@@ -1,6 +1,6 @@
 /* The engine for pointwise ops. */
-#include "base/isa.h"
-#include "base/parallel.h"
+#include "core/isa.h"
+#include "core/parallel.h"
 #include "engine/execute.h"
 #include "engine/stage.h"
 

@@ -3,7 +3,7 @@
 #ifndef VF_ENGINE_STAGE_H
 #define VF_ENGINE_STAGE_H
 
-#include "base/memory.h"
+#include "core/memory.h"
 #include "engine/layout.h"
 
 #define VF_STAGE_BYTES 24576

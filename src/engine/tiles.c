@@ -1,9 +1,9 @@
 /* vf_visit_tiles: the loop nest that tensor kernels share. */
-#include "axes/axes.h"
-#include "base/error.h"
-#include "base/parallel.h"
-#include "strided/walk.h"
-#include "tensor/tensor.h"
+#include "core/axes/axes.h"
+#include "core/error.h"
+#include "core/parallel.h"
+#include "core/strided/walk.h"
+#include "core/tensor/tensor.h"
 
 /* The last stream orders the loops: it moves as far as all the tensors together. */
 #define MAX_TENSORS 8

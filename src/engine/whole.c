@@ -1,10 +1,10 @@
 /* The engine for tensor kernels: it converts whole tensors to the kernel's dtypes and back. */
-#include "base/call.h"
-#include "base/error.h"
-#include "base/text.h"
+#include "core/call.h"
+#include "core/error.h"
+#include "core/tensor/scalar.h"
+#include "core/text.h"
 #include "engine/dtypes.h"
 #include "engine/execute.h"
-#include "tensor/scalar.h"
 
 /* Tensors made for one call. Each input or result makes four at most. */
 typedef struct made {

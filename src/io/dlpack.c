@@ -3,11 +3,11 @@
 #include <string.h>
 #include <viewfold/dlpack.h>
 
-#include "base/error.h"
-#include "base/memory.h"
-#include "base/text.h"
+#include "core/error.h"
+#include "core/memory.h"
+#include "core/tensor/tensor.h"
+#include "core/text.h"
 #include "io/dlpack_abi.h"
-#include "tensor/tensor.h"
 
 static DLDataType encode_dtype(vf_dtype dtype) {
   static const uint8_t codes[] = {[VF_KIND_BOOL] = kDLBool,

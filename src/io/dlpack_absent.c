@@ -1,7 +1,7 @@
 /* Takes the place of dlpack.c when DLPack is switched off, so that the symbols stay the same. */
 #include <viewfold/dlpack.h>
 
-#include "base/error.h"
+#include "core/error.h"
 
 static vf_status refuse(const char *name) {
   return vf_error(VF_ERR_UNSUPPORTED, "%s: this library was configured without DLPack", name);

@@ -1,6 +1,6 @@
 #include "io/excerpt.h"
 
-#include "tensor/scalar.h"
+#include "core/tensor/scalar.h"
 
 #define MAX_UNABRIDGED 1000
 #define EDGE 3

@@ -2,7 +2,7 @@
 #ifndef VF_IO_EXCERPT_H
 #define VF_IO_EXCERPT_H
 
-#include "tensor/tensor.h"
+#include "core/tensor/tensor.h"
 
 /* Three entries from both ends of four axes. */
 #define VF_MAX_EXCERPT (6 * 6 * 6 * 6)

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/error.h"
+#include "core/error.h"
 
 /* Some systems refuse a larger read or write outright. */
 #define MAX_TRANSFER ((int64_t)1 << 30)

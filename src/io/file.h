@@ -2,7 +2,7 @@
 #ifndef VF_IO_FILE_H
 #define VF_IO_FILE_H
 
-#include "base/common.h"
+#include "core/common.h"
 
 typedef struct vf_file {
   int descriptor;

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/dtype.h"
-#include "base/error.h"
-#include "base/text.h"
+#include "core/dtype.h"
+#include "core/error.h"
+#include "core/text.h"
 
 #define MAGIC "\x93NUMPY"
 enum { MAGIC_BYTES = 6, VERSION_BYTES = 2, DATA_ALIGNMENT = 64 };

@@ -1,10 +1,10 @@
 #include <inttypes.h>
 #include <viewfold/io.h>
 
-#include "base/error.h"
-#include "base/text.h"
+#include "core/error.h"
+#include "core/tensor/tensor.h"
+#include "core/text.h"
 #include "io/npy_header.h"
-#include "tensor/tensor.h"
 
 static vf_status check_length(const vf_file *file, vf_dtype dtype, vf_ints sizes) {
   int64_t numel;

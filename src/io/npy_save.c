@@ -1,10 +1,10 @@
 #include <viewfold/io.h>
 
-#include "base/error.h"
-#include "base/memory.h"
-#include "base/text.h"
+#include "core/error.h"
+#include "core/memory.h"
+#include "core/tensor/tensor.h"
+#include "core/text.h"
 #include "io/npy_header.h"
-#include "tensor/tensor.h"
 
 /* What is not row-major host memory passes through a buffer of at most this size. */
 #define BLOCK_BYTES ((int64_t)1 << 20)

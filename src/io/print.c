@@ -4,11 +4,11 @@
 #include <string.h>
 #include <viewfold/io.h>
 
-#include "base/error.h"
-#include "base/memory.h"
-#include "base/text.h"
+#include "core/error.h"
+#include "core/memory.h"
+#include "core/text.h"
 #include "io/excerpt.h"
-#include "names/labels.h"
+#include "labels/labels.h"
 
 #define LINE_WIDTH 80
 #define MAX_DECIMALS 4

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <viewfold/engine.h>
 
-#include "base/memory.h"
-#include "base/text.h"
+#include "core/memory.h"
+#include "core/text.h"
 
 static vf_status copy_items(const void **copy, const void *items, int64_t count,
                             size_t item_bytes) {

@@ -1,6 +1,6 @@
 #include "views/step.h"
 
-#include "base/memory.h"
+#include "core/memory.h"
 
 vf_step *vf_retain_step(vf_step *step) {
   if (step) atomic_fetch_add_explicit(&step->references, 1, memory_order_relaxed);

@@ -4,7 +4,7 @@
 
 #include <viewfold/engine.h>
 
-#include "tensor/tensor.h"
+#include "core/tensor/tensor.h"
 
 typedef struct vf_step {
   vf_attachment attachment;

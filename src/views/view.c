@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/call.h"
-#include "base/error.h"
+#include "core/call.h"
+#include "core/error.h"
 #include "views/step.h"
 
 static VF_NOINLINE vf_status check_piece(vf_call *call, const vf_geometry *g, const vf_op *op,

@@ -2,8 +2,8 @@
 #ifndef VF_VIEWS_VIEW_H
 #define VF_VIEWS_VIEW_H
 
+#include "core/tensor/tensor.h"
 #include "engine/arguments.h"
-#include "tensor/tensor.h"
 
 /* The most pieces that a view may return as a list. */
 #define VF_MAX_PIECES ((int64_t)1 << 26)

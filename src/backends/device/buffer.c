@@ -1,7 +1,7 @@
 #include "backends/device/buffer.h"
 
-#include "base/error.h"
-#include "base/memory.h"
+#include "core/error.h"
+#include "core/memory.h"
 
 static void free_memory(void *context) {
   vf_device_memory *memory = context;

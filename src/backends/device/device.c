@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "base/error.h"
-#include "base/memory.h"
+#include "core/error.h"
+#include "core/memory.h"
 
 static vf_status check_table(const vf_backend_table *table) {
   if (table->size < sizeof *table)

@@ -3,7 +3,7 @@
 #define VF_BACKENDS_DEVICE_DEVICE_H
 
 #include "backends/place.h"
-#include "base/call.h"
+#include "core/call.h"
 
 /* The most ops that one device knows of. A fixed table needs no lock, and counting a fallback
  * allocates nothing that would outlive the call. */

@@ -2,7 +2,7 @@
 
 #include "backends/device/replay.h"
 #include "backends/device/transfer.h"
-#include "base/memory.h"
+#include "core/memory.h"
 
 typedef enum side { ON_DEVICE, ON_HOST, SIDES } side;
 

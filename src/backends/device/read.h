@@ -3,7 +3,7 @@
 #ifndef VF_BACKENDS_DEVICE_READ_H
 #define VF_BACKENDS_DEVICE_READ_H
 
-#include "tensor/tensor.h"
+#include "core/tensor/tensor.h"
 
 /* The elements on the host, for reading only. */
 vf_status vf_read_to_host(vf_tensor **result, const vf_tensor *source);

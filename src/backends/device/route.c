@@ -1,7 +1,7 @@
 #include "backends/device/route.h"
 
 #include "backends/device/device.h"
-#include "tensor/overlap.h"
+#include "core/tensor/overlap.h"
 #include "views/view.h"
 
 /* Longer chains are not even looked at, so planning takes the same time however long they are. */

@@ -1,6 +1,6 @@
 #include "backends/device/transfer.h"
 
-#include "strided/walk.h"
+#include "core/strided/walk.h"
 
 /* A gap of up to this many bytes is moved along with the elements around it, to save a call. */
 #define SMALL_GAP 1024

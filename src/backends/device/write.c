@@ -4,7 +4,7 @@
 #include "backends/device/replay.h"
 #include "backends/device/transfer.h"
 #include "backends/placed.h"
-#include "tensor/overlap.h"
+#include "core/tensor/overlap.h"
 
 vf_status vf_send_to_device(vf_tensor **result, vf_backend *backend, const vf_tensor *source,
                             vf_dtype dtype, vf_ints sizes) {

@@ -2,7 +2,7 @@
 #ifndef VF_BACKENDS_DEVICE_WRITE_H
 #define VF_BACKENDS_DEVICE_WRITE_H
 
-#include "tensor/tensor.h"
+#include "core/tensor/tensor.h"
 
 /* vf_placed_write. */
 vf_status vf_write_to_device(vf_tensor *target, const vf_tensor *source);

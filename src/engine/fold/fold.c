@@ -2,8 +2,8 @@
  * left the range of their own. */
 #include <string.h>
 
-#include "base/isa.h"
-#include "base/parallel.h"
+#include "core/isa.h"
+#include "core/parallel.h"
 #include "engine/dtypes.h"
 #include "engine/execute.h"
 #include "engine/fold/passes.h"

@@ -2,7 +2,7 @@
 
 #include <viewfold/runtime.h>
 
-#include "base/parallel.h"
+#include "core/parallel.h"
 
 /* Rows that are read side by side when they lie far apart: as many as prefetchers follow. */
 #define SWEEP_ROWS 8

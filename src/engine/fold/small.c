@@ -1,11 +1,11 @@
 #include "engine/fold/small.h"
 
-#include "base/memory.h"
+#include "core/memory.h"
+#include "core/strided/convert.h"
 #include "engine/dtypes.h"
 #include "engine/fold/range.h"
 #include "engine/fold/schedule.h"
 #include "engine/stage.h"
-#include "strided/convert.h"
 
 #define MOST_ELEMENTS 4096
 #define MOST_LANES 256

@@ -1,0 +1,120 @@
+/* Where every wrapper, and every call by name, enters the runtime. A call on tensors with names or
+ * dims turns off here, and all that any other pays for them is the test. */
+#include "api/call.h"
+
+#include "backends/placed.h"
+#include "core/error.h"
+#include "core/memory.h"
+#include "labels/labelled.h"
+#include "views/view.h"
+
+static vf_status check_call(const vf_op *op, const vf_tensor *self, const vf_value *args,
+                            const void *results) {
+  if (!self) return vf_error(VF_ERR_ARGUMENT, "%s is NULL", op->info.self_name);
+  if (!results) return vf_error(VF_ERR_ARGUMENT, "the place for the result is NULL");
+  if (!args && op->info.param_count > 0) return vf_error(VF_ERR_ARGUMENT, "args is NULL");
+  return VF_OK;
+}
+
+static VF_NOINLINE vf_status dispatch_op(vf_tensor **results, const vf_request *request) {
+  if (vf_is_labelled(request)) return vf_labelled_op(results, request);
+  vf_plan plan;
+  return vf_placed_op(results, &plan, request);
+}
+
+VF_ALWAYS_INLINE vf_status dispatch_view(vf_tensor **result, const vf_op *op, const vf_tensor *self,
+                                         const vf_value *args, int64_t piece, bool may_copy) {
+  vf_geometry g;
+  if (self->labels) return vf_labelled_view(result, op, self, args, piece, may_copy);
+  if (self->storage->backend || op->view.may_copy)
+    return vf_placed_view(result, &g, op, self, args, piece, may_copy);
+  return vf_make_view(result, &g, op, self, args, piece);
+}
+
+vf_status vf_dispatch_view(vf_tensor **result, const vf_op *op, const vf_tensor *self,
+                           const vf_value *args, int64_t piece, bool may_copy) {
+  return vf_blame(op->info.name, dispatch_view(result, op, self, args, piece, may_copy));
+}
+
+static vf_status count_pieces(int64_t *count, const vf_op *op, const vf_tensor *self,
+                              const vf_value *args) {
+  if (self->labels) return vf_labelled_count(count, op, self, args);
+  vf_geometry g;
+  vf_geometry_of(&g, self);
+  return vf_count_pieces(count, op, &g, args);
+}
+
+static vf_status call(const vf_op *op, vf_tensor **results, const vf_tensor *self,
+                      const vf_value *args) {
+  VF_TRY(check_call(op, self, args, results));
+  if (op->info.list) return vf_error(VF_ERR_ARGUMENT, "it returns a list: use vf_op_call_list");
+  if (op->info.kind == VF_OP_VIEW) return dispatch_view(results, op, self, args, 0, true);
+  return dispatch_op(results, &(vf_request){op, self, args, NULL, false});
+}
+
+static vf_status call_out(const vf_op *op, vf_tensor *const *out, const vf_tensor *self,
+                          const vf_value *args, bool inplace) {
+  VF_TRY(check_call(op, self, args, out));
+  if (op->info.kind == VF_OP_VIEW) return vf_error(VF_ERR_ARGUMENT, "a view has no out form");
+  if (inplace && !op->info.inplace) return vf_error(VF_ERR_ARGUMENT, "it has no in-place form");
+  for (int i = 0; i < op->info.result_count; i++)
+    if (!out[i])
+      return vf_error(VF_ERR_ARGUMENT, "the tensor for %s is NULL", op->info.result_names[i]);
+  return dispatch_op(NULL, &(vf_request){op, self, args, out, inplace});
+}
+
+static vf_status call_list(const vf_op *op, vf_tensor_list *results, const vf_tensor *self,
+                           const vf_value *args) {
+  VF_TRY(check_call(op, self, args, results));
+  if (!op->info.list) return vf_error(VF_ERR_ARGUMENT, "it returns no list: use vf_op_call");
+  int64_t count;
+  VF_TRY(count_pieces(&count, op, self, args));
+  vf_tensor_list list = {vf_allocate_array(count, sizeof(vf_tensor *)), 0};
+  vf_status status = list.items ? VF_OK : VF_ERR_NOMEM;
+  while (list.count < count && status == VF_OK) {
+    status = vf_dispatch_view(&list.items[list.count], op, self, args, list.count, true);
+    list.count += status == VF_OK;
+  }
+  if (status == VF_OK)
+    *results = list;
+  else
+    vf_tensor_list_release(&list);
+  return status;
+}
+
+vf_status vf_op_call(const vf_op *op, vf_tensor **results, const vf_tensor *self,
+                     const vf_value *args) {
+  VF_REQUIRE(op);
+  return vf_blame(op->info.name, call(op, results, self, args));
+}
+
+vf_status vf_op_call_out(const vf_op *op, vf_tensor *const *out, const vf_tensor *self,
+                         const vf_value *args) {
+  VF_REQUIRE(op);
+  return vf_blame(op->info.name, call_out(op, out, self, args, false));
+}
+
+vf_status vf_op_call_inplace(const vf_op *op, vf_tensor *self, const vf_value *args) {
+  VF_REQUIRE(op);
+  return vf_blame(op->info.name, call_out(op, &self, self, args, true));
+}
+
+vf_status vf_op_call_list(const vf_op *op, vf_tensor_list *results, const vf_tensor *self,
+                          const vf_value *args) {
+  VF_REQUIRE(op);
+  return vf_blame(op->info.name, call_list(op, results, self, args));
+}
+
+vf_status vf_engine_call(const vf_op *op, vf_tensor **const *results, const vf_tensor *self,
+                         const vf_value *args) {
+  const vf_op_info *info = &op->info;
+  const int count = info->result_count;
+  vf_tensor *made[VF_MAX_RESULTS] = {NULL};
+  for (int i = 0; i < count; i++)
+    if (!results[i])
+      return vf_error(VF_ERR_ARGUMENT, "%s: the place for %s is NULL", info->name,
+                      info->result_names[i]);
+  VF_TRY(vf_op_call(op, made, self, args));
+  for (int i = 0; i < count; i++) *results[i] = made[i];
+  return VF_OK;
+}

@@ -1,0 +1,107 @@
+/* Taking a view's closure, and reading it. */
+#include "api/closure.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "core/memory.h"
+#include "core/text.h"
+
+/* Off the host a root must record, since its views are materialised by their steps. */
+vf_status vf_record_views(vf_tensor *base, bool record) {
+  VF_REQUIRE(base);
+  if (!base->storage->backend) base->records = record;
+  return VF_OK;
+}
+
+const vf_tensor *vf_base_of(const vf_tensor *view) {
+  if (!view) return NULL;
+  return view->base ? view->base : view->records ? view : view->storage->root;
+}
+
+static vf_placement *place(const vf_tensor *view) {
+  vf_placement *placement = vf_allocate(sizeof *placement);
+  if (!placement) return NULL;
+  vf_geometry_of(&placement->root, view->storage->root);
+  vf_geometry_of(&placement->view, view);
+  placement->view.offset -= placement->root.offset;
+  return placement;
+}
+
+vf_status vf_closure_of(vf_closure **result, const vf_tensor *view) {
+  VF_REQUIRE(result);
+  VF_REQUIRE(view);
+  if (view->bound > 0)
+    return vf_error(VF_ERR_DIM_BIND,
+                    "closure: the view has dims: make them positional with order first");
+  vf_step *last = vf_steps_of(view);
+  const int64_t length = last ? last->depth : 0;
+  vf_closure *closure = vf_allocate(sizeof *closure + (size_t)length * sizeof(vf_step *));
+  if (!closure) return vf_blame("closure", VF_ERR_NOMEM);
+  closure->length = length;
+  closure->placement = NULL;
+  if (!last && vf_base_of(view) != view && !(closure->placement = place(view))) {
+    vf_free(closure);
+    return vf_blame("closure", VF_ERR_NOMEM);
+  }
+  for (vf_step *step = vf_retain_step(last); step; step = step->previous)
+    closure->steps[step->depth - 1] = step;
+  *result = closure;
+  return VF_OK;
+}
+
+void vf_closure_release(vf_closure *closure) {
+  if (!closure) return;
+  if (closure->length > 0) vf_release_step(closure->steps[closure->length - 1]);
+  vf_free(closure->placement);
+  vf_free(closure);
+}
+
+int64_t vf_closure_length(const vf_closure *closure) { return closure ? closure->length : 0; }
+
+vf_status vf_closure_step(const vf_op **op, vf_value *args, int64_t *piece,
+                          const vf_closure *closure, int64_t index) {
+  VF_REQUIRE(op);
+  VF_REQUIRE(args);
+  VF_REQUIRE(piece);
+  VF_REQUIRE(closure);
+  if (index < 0 || index >= closure->length)
+    return vf_error(VF_ERR_INDEX,
+                    "vf_closure_step: index is %" PRId64 ", but there are %" PRId64 " steps", index,
+                    closure->length);
+  const vf_step *step = closure->steps[index];
+  *op = step->op;
+  *piece = step->piece;
+  vf_step_arguments(step, args);
+  return VF_OK;
+}
+
+/* An overload prints under its plain name, as Python calls it. */
+static void print_step(vf_text *text, const vf_step *step) {
+  const vf_op *op = step->op;
+  vf_text_add(text, "%s%.*s(", step->previous ? "." : "", (int)strcspn(op->info.name, "."),
+              op->info.name);
+  if (op->view.print) op->view.print(step->closure, text);
+  vf_text_add(text, ")");
+  if (op->info.list) vf_text_add(text, "[%" PRId64 "]", step->piece);
+}
+
+static void print_geometry(vf_text *text, const vf_geometry *g) {
+  vf_engine_print_argument(text, "as_strided(size=", VF_TYPE_INTS,
+                           (vf_value){.ints = {g->sizes, g->rank}});
+  vf_engine_print_argument(text, ", stride=", VF_TYPE_INTS,
+                           (vf_value){.ints = {g->strides, g->rank}});
+  vf_text_add(text, ", storage_offset=%" PRId64 ")", g->offset);
+}
+
+size_t vf_closure_format(const vf_closure *closure, char *buffer, size_t capacity) {
+  vf_text text = vf_text_in(buffer, buffer ? capacity : 0);
+  if (!closure) return 0;
+  if (closure->placement)
+    print_geometry(&text, &closure->placement->view);
+  else if (closure->length == 0)
+    vf_text_add(&text, "alias()");
+  for (int64_t i = 0; i < closure->length; i++) print_step(&text, closure->steps[i]);
+  return text.length;
+}

@@ -1,0 +1,237 @@
+/* The axes that tensor subscripts pick from are joined into one, and their entries into one list of
+ * positions along it. What is left to do is an index_select or an index_copy_, on any back end. */
+#include "api/gather.h"
+
+#include <inttypes.h>
+#include <viewfold/indexing.h>
+#include <viewfold/views.h>
+
+#include "backends/place.h"
+#include "backends/placed.h"
+#include "core/error.h"
+#include "labels/frame.h"
+
+/* An axis that is picked from: by a tensor's entries or, if it is bound to a dim that a subscript
+ * has too, by that dim's own index. */
+typedef struct key {
+  int axis;
+  const vf_tensor *indices;
+} key;
+
+typedef struct picking {
+  vf_labeling frame; /* of the subscripts, which broadcast */
+  vf_shape shape;
+  int place; /* how many of the other positional axes stay in front of the frame's */
+  int key_count;
+  key keys[VF_MAX_RANK];
+  vf_tensor *positions; /* 1-D, one per element of the frame */
+  vf_tensor *apart;     /* the draft's tensor with the keys leading, but not yet joined */
+  vf_tensor *joined;
+} picking;
+
+static vf_status build_frame(picking *p, const vf_draft *draft, const vf_picks *picks) {
+  vf_shape positional = {0};
+  for (int i = 0; i < picks->count; i++) {
+    const vf_tensor *indices = picks->indices[i];
+    vf_labeling labels;
+    if (vf_is_float(indices->dtype) || indices->dtype == VF_BOOL)
+      return vf_error(VF_ERR_DTYPE, "a tensor subscript is %s, but must hold integers",
+                      vf_dtype_name(indices->dtype));
+    if (indices->storage->backend)
+      VF_TRY(vf_check_same_backend(draft->tensor, indices, "a tensor subscript"));
+    vf_labeling_of(&labels, indices);
+    VF_TRY(vf_unite_dims(&p->frame, &labels));
+    VF_TRY(vf_unify_names(&p->frame, &labels));
+    VF_TRY(vf_broadcast_with(&positional, vf_sizes(indices)));
+  }
+  const int bound = p->frame.rank - positional.rank;
+  p->shape.rank = p->frame.rank;
+  for (int axis = 0; axis < p->frame.rank; axis++)
+    p->shape.items[axis] =
+        axis < bound ? p->frame.items[axis].dim->size : positional.items[axis - bound];
+  /* One list of entries keeps the name of its axis, as in index_select. */
+  if (picks->count == 1 && positional.rank == 1 && !p->frame.items[bound].name)
+    p->frame.items[bound].name = draft->labels.items[picks->axes[0]].name;
+  return VF_OK;
+}
+
+/* NumPy's rule: subscripts that stand side by side leave their axes in their place, and any others
+ * put them first. One without positional axes acts as an integer, and does not count. */
+static int place_of(const vf_labeling *labels, const vf_picks *picks) {
+  int place = VF_NOT_FOUND, passed = 0;
+  for (int axis = 0, next = 0; next < picks->count; axis++) {
+    if (axis != picks->axes[next]) {
+      passed += !labels->items[axis].dim;
+    } else if (vf_rank(picks->indices[next++]) > 0) {
+      if (place != VF_NOT_FOUND && place != passed) return 0;
+      place = passed;
+    }
+  }
+  return place == VF_NOT_FOUND ? 0 : place;
+}
+
+/* In the order of their strides, in which they can most often be joined without a copy. */
+static void find_keys(picking *p, const vf_draft *draft, const vf_picks *picks) {
+  const int64_t *strides = draft->tensor->strides;
+  for (int axis = 0, next = 0; axis < draft->labels.rank; axis++) {
+    const bool picked = next < picks->count && picks->axes[next] == axis;
+    if (!picked && vf_find_dim(&p->frame, draft->labels.items[axis].dim) == VF_NOT_FOUND) continue;
+    int at = p->key_count++;
+    for (; at > 0 && vf_magnitude(strides[p->keys[at - 1].axis]) < vf_magnitude(strides[axis]);
+         at--)
+      p->keys[at] = p->keys[at - 1];
+    p->keys[at] = (key){axis, picked ? picks->indices[next++] : NULL};
+  }
+}
+
+/* ---- The list of positions, made on the host ---- */
+
+static vf_status read_entries(vf_tensor *entries, const picking *p, const vf_tensor *indices) {
+  vf_tensor *aligned, *on_host = NULL;
+  VF_TRY(vf_align(&aligned, indices, &p->frame));
+  vf_status status = vf_placed_read(&on_host, aligned);
+  if (status == VF_OK) status = vf_placed_write(entries, on_host);
+  vf_release(on_host);
+  vf_release(aligned);
+  return status;
+}
+
+static vf_status add_entries(int64_t *positions, const vf_tensor *entries, vf_dtype dtype,
+                             int64_t size) {
+  const int64_t *entry = vf_data(entries);
+  const bool is_signed = vf_kind_of(dtype) == VF_KIND_SIGNED;
+  for (int64_t i = 0; i < entries->numel; i++) {
+    if (entry[i] < (is_signed ? -size : 0) || entry[i] >= size) {
+      const vf_scalar shown =
+          is_signed ? vf_scalar_int(entry[i]) : vf_scalar_uint((uint64_t)entry[i]);
+      return vf_error(VF_ERR_INDEX,
+                      "a tensor subscript holds %s, which is out of range for an axis of size "
+                      "%" PRId64,
+                      vf_show_scalar(shown).text, size);
+    }
+    positions[i] = positions[i] * size + (entry[i] < 0 ? entry[i] + size : entry[i]);
+  }
+  return VF_OK;
+}
+
+/* `entries` is only there for its shape and its row-major strides. */
+static void add_own_index(int64_t *positions, const vf_tensor *entries, int axis) {
+  const int64_t size = entries->sizes[axis];
+  for (int64_t i = 0; i < entries->numel; i++)
+    positions[i] = positions[i] * size + i / entries->strides[axis] % size;
+}
+
+static vf_status add_key(int64_t *positions, vf_tensor *entries, const picking *p,
+                         const vf_draft *draft, key k) {
+  if (!k.indices) {
+    add_own_index(positions, entries, vf_find_dim(&p->frame, draft->labels.items[k.axis].dim));
+    return VF_OK;
+  }
+  VF_TRY(read_entries(entries, p, k.indices));
+  return add_entries(positions, entries, k.indices->dtype, draft->tensor->sizes[k.axis]);
+}
+
+/* On meta there may be no entries to read, and only their count matters. */
+static vf_status list_positions(picking *p, const vf_draft *draft) {
+  vf_backend *backend = vf_backend_of(draft->tensor);
+  vf_tensor *entries = NULL, *positions = NULL;
+  int64_t count;
+  VF_TRY(vf_count_elements(&count, vf_items_of(&p->shape)));
+  if (backend == &vf_meta_backend)
+    return vf_empty_on(&p->positions, backend, VF_INT64, VF_INTS(count));
+  vf_status status = vf_new_root(&entries, VF_INT64, vf_items_of(&p->shape), NULL);
+  if (status == VF_OK) status = vf_zeros(&positions, VF_INT64, VF_INTS(count));
+  for (int i = 0; i < p->key_count && status == VF_OK; i++)
+    status = add_key(vf_data(positions), entries, p, draft, p->keys[i]);
+  if (status == VF_OK) status = vf_to_backend(&p->positions, positions, backend);
+  vf_release(entries);
+  vf_release(positions);
+  return status;
+}
+
+/* ---- Reading and writing ---- */
+
+/* Leaves the draft with the joined axis first. */
+static vf_status start_picking(picking *p, vf_draft *draft, const vf_picks *picks) {
+  VF_TRY(build_frame(p, draft, picks));
+  p->place = place_of(&draft->labels, picks);
+  find_keys(p, draft, picks);
+  VF_TRY(list_positions(p, draft));
+  int axes[VF_MAX_RANK];
+  for (int i = 0; i < p->key_count; i++) axes[i] = p->keys[i].axis;
+  VF_TRY(vf_draft_lead_with(draft, axes, p->key_count));
+  p->apart = vf_retain(draft->tensor);
+  VF_TRY(vf_draft_flatten(draft, 0, p->key_count));
+  p->joined = vf_retain(draft->tensor);
+  return vf_draft_merge_dims(draft);
+}
+
+static vf_status end_picking(picking *p, vf_status status) {
+  vf_release(p->positions);
+  vf_release(p->apart);
+  vf_release(p->joined);
+  return status;
+}
+
+/* Turns a first axis with one entry per position into the axes of the frame. */
+static vf_status spread(vf_draft *draft, const picking *p) {
+  int axes[VF_MAX_RANK];
+  VF_TRY(vf_draft_reshape(draft, 0, 1, vf_items_of(&p->shape)));
+  for (int axis = 0; axis < p->frame.rank; axis++) draft->labels.items[axis] = p->frame.items[axis];
+  for (int axis = p->frame.rank, count = 0; count < p->place; axis++)
+    if (!draft->labels.items[axis].dim) axes[count++] = axis;
+  return vf_draft_lead_with(draft, axes, p->place);
+}
+
+static vf_status gather(picking *p, vf_draft *draft, const vf_picks *picks) {
+  vf_tensor *next;
+  VF_TRY(start_picking(p, draft, picks));
+  VF_TRY(vf_advance_draft(draft, &next,
+                          vf_index_select(&next, draft->tensor, VF_AXIS(0), p->positions)));
+  return spread(draft, p);
+}
+
+vf_status vf_gather_picks(vf_draft *draft, const vf_picks *picks) {
+  picking p = {0};
+  return end_picking(&p, gather(&p, draft, picks));
+}
+
+/* Fills `rows` from `values`, which see it in the shape that gathering would give. */
+static vf_status stage(vf_tensor *rows, const picking *p, const vf_labeling *labels,
+                       const vf_tensor *values) {
+  vf_draft draft = {rows, vf_retain(rows), *labels};
+  vf_tensor *shaped;
+  VF_TRY(vf_finish_draft(&shaped, &draft, spread(&draft, p)));
+  const vf_status status = vf_copy_(shaped, values);
+  vf_release(shaped);
+  return status;
+}
+
+/* If the axes could be joined only in a copy, that is what was written to. */
+static vf_status write_back(const picking *p) {
+  if (p->joined->storage == p->apart->storage) return VF_OK;
+  vf_tensor *written;
+  VF_TRY(vf_view(&written, p->joined, vf_all_sizes(p->apart)));
+  const vf_status status = vf_copy_(p->apart, written);
+  vf_release(written);
+  return status;
+}
+
+static vf_status scatter(picking *p, vf_draft *draft, const vf_picks *picks,
+                         const vf_tensor *values) {
+  VF_TRY(start_picking(p, draft, picks));
+  vf_tensor *target = draft->tensor, *rows;
+  vf_shape shape;
+  VF_TRY(vf_hold_ints(&shape, vf_all_sizes(target), "self"));
+  shape.items[0] = p->positions->numel;
+  VF_TRY(vf_placed_empty(&rows, target->dtype, vf_items_of(&shape), target));
+  vf_status status = stage(rows, p, &draft->labels, values);
+  if (status == VF_OK) status = vf_index_copy_(target, VF_AXIS(0), p->positions, rows);
+  vf_release(rows);
+  return status == VF_OK ? write_back(p) : status;
+}
+
+vf_status vf_scatter_picks(vf_draft *draft, const vf_picks *picks, const vf_tensor *values) {
+  picking p = {0};
+  return end_picking(&p, scatter(&p, draft, picks, values));
+}

@@ -1,0 +1,126 @@
+/* Copying tensors into one: cat, and stack, which is cat along an axis that none of them has. */
+#include <inttypes.h>
+
+#include "backends/placed.h"
+#include "core/error.h"
+#include "labels/frame.h"
+
+typedef struct joining {
+  vf_tensor_list tensors;
+  vf_labeling frame;
+  vf_dtype dtype;
+  int axis; /* of the frame, along which the tensors follow each other */
+  vf_sizing sizing;
+} joining;
+
+static vf_status build_frame(joining *j) {
+  VF_TRY(vf_check_list("tensors", j->tensors.items, j->tensors.count));
+  if (j->tensors.count == 0) return vf_error(VF_ERR_ARGUMENT, "there must be at least one tensor");
+  for (int64_t i = 0; i < j->tensors.count; i++) {
+    const vf_tensor *tensor = j->tensors.items[i];
+    vf_labeling labels;
+    if (!tensor) return vf_error(VF_ERR_ARGUMENT, "tensors[%" PRId64 "] is NULL", i);
+    VF_TRY(vf_check_same_backend(j->tensors.items[0], tensor, "another of the tensors"));
+    vf_labeling_of(&labels, tensor);
+    VF_TRY(vf_unite_dims(&j->frame, &labels));
+    VF_TRY(vf_unify_names(&j->frame, &labels));
+    j->dtype = vf_promote_dtypes(j->dtype, tensor->dtype);
+  }
+  return VF_OK;
+}
+
+/* The joined axis among a tensor's positional ones; negative if it is a dim. */
+static int joined_position(const joining *j) { return j->axis - vf_count_dims(&j->frame); }
+
+static int64_t length_of(const joining *j, const vf_tensor *tensor) {
+  const vf_dim *dim = j->frame.items[j->axis].dim;
+  return dim ? dim->size : vf_size(tensor, joined_position(j));
+}
+
+static vf_status check_shape(const joining *j, int64_t index) {
+  const vf_ints first = vf_sizes(j->tensors.items[0]), own = vf_sizes(j->tensors.items[index]);
+  bool same = own.count == first.count;
+  for (int i = 0; same && i < own.count; i++)
+    same = own.items[i] == first.items[i] || i == joined_position(j);
+  if (same) return VF_OK;
+  return vf_error(VF_ERR_SHAPE, "tensors[%" PRId64 "] has shape %s, but tensors[0] has %s", index,
+                  vf_show_ints(own).text, vf_show_ints(first).text);
+}
+
+static vf_status measure(vf_shape *shape, const joining *j) {
+  int64_t total = 0;
+  for (int64_t i = 0; i < j->tensors.count; i++) {
+    VF_TRY(check_shape(j, i));
+    if (!vf_checked_add(&total, total, length_of(j, j->tensors.items[i])))
+      return vf_error(VF_ERR_SHAPE, "the joined axis would be longer than 2^63 - 1");
+  }
+  shape->rank = j->frame.rank;
+  for (int axis = 0; axis < shape->rank; axis++) {
+    const vf_dim *dim = j->frame.items[axis].dim;
+    shape->items[axis] = dim ? dim->size : vf_size(j->tensors.items[0], axis - shape->rank);
+  }
+  shape->items[j->axis] = total;
+  return VF_OK;
+}
+
+/* Writes one tensor from `start` on. It is repeated along the dims that it lacks. */
+static vf_status write_part(vf_tensor *whole, const joining *j, const vf_tensor *tensor,
+                            int64_t start) {
+  vf_geometry g;
+  vf_tensor *part = NULL, *aligned = NULL;
+  vf_geometry_of(&g, whole);
+  VF_TRY(vf_geometry_slice(NULL, &g, j->axis, start, length_of(j, tensor), 1));
+  vf_status status = vf_view_of(&part, whole, &g);
+  if (status == VF_OK) status = vf_align(&aligned, tensor, &j->frame);
+  if (status == VF_OK) status = vf_placed_write(part, aligned);
+  vf_release(part);
+  vf_release(aligned);
+  return status;
+}
+
+static vf_status join(vf_tensor **result, joining *j, vf_dim *dim) {
+  vf_shape shape;
+  vf_tensor *whole;
+  const int place = vf_find_dim(&j->frame, dim);
+  if (place != VF_NOT_FOUND && place != j->axis)
+    return vf_error(VF_ERR_DIM_BIND, "a tensor has the dim %.64s already", dim->name);
+  VF_TRY(measure(&shape, j));
+  VF_TRY(vf_size_dim(&j->sizing, dim, shape.items[j->axis]));
+  VF_TRY(vf_placed_empty(&whole, j->dtype, vf_items_of(&shape), j->tensors.items[0]));
+  vf_status status = VF_OK;
+  for (int64_t i = 0, start = 0; i < j->tensors.count && status == VF_OK; i++) {
+    status = write_part(whole, j, j->tensors.items[i], start);
+    start += length_of(j, j->tensors.items[i]);
+  }
+  j->frame.items[j->axis] = (vf_label){dim, NULL};
+  if (status == VF_OK) return vf_label_result(result, whole, &j->frame);
+  vf_release(whole);
+  return status;
+}
+
+static vf_status stack(vf_tensor **result, joining *j, vf_dim *dim) {
+  vf_dim one = {.size = 1};
+  VF_TRY(build_frame(j));
+  VF_TRY(vf_insert_label(&j->frame, j->axis, (vf_label){&one, NULL}));
+  return join(result, j, dim);
+}
+
+vf_status vf_stack(vf_tensor **result, vf_tensor_list tensors, vf_dim *dim) {
+  VF_REQUIRE(result);
+  VF_REQUIRE(dim);
+  joining j = {.tensors = tensors};
+  return vf_blame("stack", vf_end_sizing(&j.sizing, stack(result, &j, dim)));
+}
+
+static vf_status cat(vf_tensor **result, joining *j, vf_axis axis, vf_dim *dim) {
+  VF_TRY(build_frame(j));
+  VF_TRY(vf_find_axis(&j->axis, &j->frame, axis, 0, "axis"));
+  return join(result, j, dim);
+}
+
+vf_status vf_cat(vf_tensor **result, vf_tensor_list tensors, vf_axis axis, vf_dim *dim) {
+  VF_REQUIRE(result);
+  VF_REQUIRE(dim);
+  joining j = {.tensors = tensors};
+  return vf_blame("cat", vf_end_sizing(&j.sizing, cat(result, &j, axis, dim)));
+}

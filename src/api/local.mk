@@ -1,0 +1,14 @@
+libviewfold_la_SOURCES += \
+  src/api/call.c \
+  src/api/call.h \
+  src/api/closure.c \
+  src/api/closure.h \
+  src/api/coerce.c \
+  src/api/copy.c \
+  src/api/gather.c \
+  src/api/gather.h \
+  src/api/index.c \
+  src/api/join.c \
+  src/api/modules.c \
+  src/api/replay.c \
+  src/api/subscripts.c

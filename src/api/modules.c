@@ -1,0 +1,32 @@
+/* The stock modules, and finding an op by name. */
+#include <string.h>
+#include <viewfold/viewfold.h>
+
+#include "core/error.h"
+
+static const vf_module *const modules[] = {&vf_reductions_module, &vf_scans_module,
+                                           &vf_ordering_module,   &vf_indexing_module,
+                                           &vf_pointwise_module,  &vf_views_module};
+
+const vf_module *vf_stock_module(int index) {
+  return index >= 0 && index < VF_COUNT(modules) ? modules[index] : NULL;
+}
+
+static const vf_op *find_in(const vf_module *module, const char *name) {
+  for (int i = 0; i < module->op_count; i++)
+    if (strcmp(vf_op_describe(module->ops[i])->name, name) == 0) return module->ops[i];
+  return NULL;
+}
+
+vf_status vf_find_op(const vf_op **result, const vf_module *module, const char *name) {
+  VF_REQUIRE(result);
+  VF_REQUIRE(name);
+  const vf_op *found = module ? find_in(module, name) : NULL;
+  for (int i = 0; !module && !found && i < VF_COUNT(modules); i++)
+    found = find_in(modules[i], name);
+  if (!found)
+    return vf_error(VF_ERR_ARGUMENT, "vf_find_op: there is no op \"%.64s\" in %s", name,
+                    module ? module->name : "the stock modules");
+  *result = found;
+  return VF_OK;
+}

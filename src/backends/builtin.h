@@ -1,0 +1,12 @@
+/* The built-in back ends that know stock ops, and so lie above the generated code. */
+#ifndef VF_BACKENDS_BUILTIN_H
+#define VF_BACKENDS_BUILTIN_H
+
+#include <viewfold/backend.h>
+
+extern vf_backend vf_sparse_backend;
+
+extern const vf_backend_table vf_packed_table;
+void vf_add_packed_natives(vf_backend *backend);
+
+#endif

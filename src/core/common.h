@@ -1,0 +1,68 @@
+/* Small things that every part of the runtime uses. */
+#ifndef VF_CORE_COMMON_H
+#define VF_CORE_COMMON_H
+
+#include <viewfold/base.h>
+
+#define VF_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+/* Returns a failure to the caller. Only for code that has nothing to clean up. */
+#define VF_TRY(expression)                \
+  do {                                    \
+    const vf_status tried = (expression); \
+    if (tried != VF_OK) return tried;     \
+  } while (0)
+
+#ifdef __GNUC__
+#define VF_NOINLINE __attribute__((noinline))
+#define VF_COLD __attribute__((cold))
+#else
+#define VF_NOINLINE
+#define VF_COLD
+#endif
+
+static inline int64_t vf_lesser(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t vf_greater(int64_t a, int64_t b) { return a > b ? a : b; }
+
+/* The lower bound wins if the two cross. */
+static inline int64_t vf_clamp(int64_t value, int64_t low, int64_t high) {
+  return vf_greater(low, vf_lesser(value, high));
+}
+
+static inline uint64_t vf_magnitude(int64_t value) {
+  return value < 0 ? -(uint64_t)value : (uint64_t)value;
+}
+
+/* For value >= 0 and unit > 0. It cannot overflow. */
+static inline int64_t vf_divide_up(int64_t value, int64_t unit) {
+  return value <= unit ? value > 0 : (value - 1) / unit + 1;
+}
+
+/* For a `unit` that is a power of two. */
+static inline int64_t vf_align_down(int64_t value, int64_t unit) { return value & -unit; }
+static inline int64_t vf_align_up(int64_t value, int64_t unit) {
+  return (value + unit - 1) & -unit;
+}
+
+/* Checked arithmetic: false if the result does not fit, and *result then means nothing. */
+#ifdef __GNUC__
+static inline bool vf_checked_add(int64_t *result, int64_t a, int64_t b) {
+  return !__builtin_add_overflow(a, b, result);
+}
+
+static inline bool vf_checked_mul(int64_t *result, int64_t a, int64_t b) {
+  return !__builtin_mul_overflow(a, b, result);
+}
+#else
+static inline bool vf_checked_add(int64_t *result, int64_t a, int64_t b) {
+  *result = (int64_t)((uint64_t)a + (uint64_t)b);
+  return b < 0 ? a >= INT64_MIN - b : a <= INT64_MAX - b;
+}
+
+static inline bool vf_checked_mul(int64_t *result, int64_t a, int64_t b) {
+  *result = (int64_t)((uint64_t)a * (uint64_t)b);
+  return a == 0 || vf_magnitude(b) <= (uint64_t)INT64_MAX / vf_magnitude(a);
+}
+#endif
+
+#endif

@@ -1,0 +1,29 @@
+/* Facts about dtypes. */
+#ifndef VF_CORE_DTYPE_H
+#define VF_CORE_DTYPE_H
+
+#include "core/common.h"
+
+#define VF_DTYPE_LIMIT (VF_FLOAT64 + 1)
+
+/* In the order in which same_kind casting may go. */
+typedef enum vf_kind { VF_KIND_BOOL, VF_KIND_UNSIGNED, VF_KIND_SIGNED, VF_KIND_FLOAT } vf_kind;
+
+typedef struct vf_dtype_facts {
+  const char *name;
+  int64_t bytes;
+  vf_kind kind;
+} vf_dtype_facts;
+
+extern const vf_dtype_facts vf_dtypes[VF_DTYPE_LIMIT];
+
+static inline bool vf_is_dtype(vf_dtype dtype) { return dtype > VF_AUTO && dtype < VF_DTYPE_LIMIT; }
+
+/* These three take a valid dtype. */
+static inline int64_t vf_item_bytes(vf_dtype dtype) { return vf_dtypes[dtype].bytes; }
+static inline vf_kind vf_kind_of(vf_dtype dtype) { return vf_dtypes[dtype].kind; }
+static inline bool vf_is_float(vf_dtype dtype) { return vf_kind_of(dtype) == VF_KIND_FLOAT; }
+
+vf_status vf_check_dtype(vf_dtype dtype);
+
+#endif

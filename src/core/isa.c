@@ -1,0 +1,53 @@
+#include "core/isa.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <viewfold/runtime.h>
+
+#if VF_X86
+#include <cpuid.h>
+
+static const char *const names[] = {"baseline", "avx2", "avx512"};
+
+/* Tests every feature that the VF_TARGET attributes enable. */
+static int best_supported(void) {
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+  __builtin_cpu_init();
+  const bool f16c = __get_cpuid(1, &eax, &ebx, &ecx, &edx) && (ecx & bit_F16C);
+  const bool avx2 = f16c && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
+                    __builtin_cpu_supports("popcnt");
+  const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
+  return !avx2 ? 0 : avx512 ? 2 : 1;
+}
+#else
+#ifdef __aarch64__
+static const char *const names[] = {"neon"};
+#else
+static const char *const names[] = {"baseline"};
+#endif
+
+static int best_supported(void) { return 0; }
+#endif
+
+static int choose(void) {
+  const char *cap = getenv("VIEWFOLD_ISA");
+  const int best = best_supported();
+  for (int isa = 0; cap && isa < best; isa++)
+    if (strcmp(cap, names[isa]) == 0) return isa;
+  return best;
+}
+
+int vf_isa(void) {
+  static atomic_int chosen = -1;
+  int isa = atomic_load_explicit(&chosen, memory_order_relaxed);
+  if (isa < 0) {
+    isa = choose();
+    atomic_store_explicit(&chosen, isa, memory_order_relaxed);
+  }
+  return isa;
+}
+
+const char *vf_isa_name(void) { return names[vf_isa()]; }

@@ -1,0 +1,117 @@
+#include "core/parallel.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <viewfold/runtime.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+#include "core/error.h"
+
+#define MAX_THREADS 1024
+
+static atomic_int requested_threads;
+static vf_parallel_for pool;
+static void *pool_context;
+
+/* A kernel that calls an op must not wait on the pool that it is running in. */
+static _Thread_local bool inside_team;
+
+#ifdef _OPENMP
+/* The child of a fork has lost OpenMP's threads, and gcc's runtime would wait for them. */
+static bool forked;
+static void note_fork(void) { forked = true; }
+__attribute__((constructor)) static void watch_forks(void) {
+  (void)pthread_atfork(NULL, NULL, note_fork);
+}
+
+static int own_threads(int requested) {
+  return forked ? 1 : requested ? requested : omp_get_max_threads();
+}
+#else
+static int own_threads(int requested) {
+  (void)requested;
+  return 1;
+}
+#endif
+
+vf_status vf_set_threads(int count) {
+  if (count < 0 || count > MAX_THREADS)
+    return vf_error(VF_ERR_ARGUMENT, "vf_set_threads: count is %d, but must be in [0, %d]", count,
+                    MAX_THREADS);
+  atomic_store(&requested_threads, count);
+  return VF_OK;
+}
+
+int vf_threads(void) {
+  const int requested = atomic_load_explicit(&requested_threads, memory_order_relaxed);
+  return pool && requested ? requested : own_threads(requested);
+}
+
+void vf_set_parallel_for(vf_parallel_for run, void *context) {
+  pool = run;
+  pool_context = context;
+}
+
+typedef struct team {
+  const char *name;
+  vf_range_fn *run;
+  void *job;
+  int64_t count;
+  int size;
+  pthread_mutex_t lock; /* guards the rest */
+  int failed_member;
+  vf_status status;
+  char message[VF_MESSAGE_BYTES];
+} team;
+
+static vf_status run_range(const char *name, vf_range_fn *run, void *job, int64_t first,
+                           int64_t last) {
+  vf_call call = {.name = name};
+  const vf_status status = run(&call, job, first, last);
+  vf_call_end(&call);
+  return status;
+}
+
+static void run_member(void *context, int member) {
+  team *t = context;
+  inside_team = true;
+  const vf_status status = run_range(t->name, t->run, t->job, vf_share(t->count, t->size, member),
+                                     vf_share(t->count, t->size, member + 1));
+  inside_team = false;
+  if (status == VF_OK) return;
+  pthread_mutex_lock(&t->lock);
+  if (member < t->failed_member) {
+    t->failed_member = member;
+    t->status = status;
+    (void)snprintf(t->message, sizeof t->message, "%s", vf_last_error());
+  }
+  pthread_mutex_unlock(&t->lock);
+}
+
+/* Clang starts OpenMP's runtime on entry to a function with a parallel loop, so inlining this would
+ * start it in calls that stay on one thread or on the caller's pool. */
+static VF_NOINLINE void run_on_own_threads(team *t) {
+#ifdef _OPENMP
+#pragma omp parallel for num_threads(t->size) schedule(static)
+#endif
+  for (int member = 0; member < t->size; member++) run_member(t, member);
+}
+
+static vf_status run_team(team *t) {
+  if (pool)
+    pool(pool_context, t->size, run_member, t);
+  else
+    run_on_own_threads(t);
+  return t->status == VF_OK ? VF_OK : vf_error(t->status, "%s", t->message);
+}
+
+vf_status vf_parallel(const char *name, int64_t count, int64_t work, vf_range_fn *run, void *job) {
+  const int64_t useful = vf_lesser(count, work / VF_WORK_PER_THREAD);
+  const int size = useful < 2 || inside_team ? 1 : (int)vf_lesser(useful, vf_threads());
+  if (size == 1) return run_range(name, run, job, 0, count);
+  team t = {name, run, job, count, size, PTHREAD_MUTEX_INITIALIZER, size, VF_OK, ""};
+  return run_team(&t);
+}

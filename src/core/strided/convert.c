@@ -1,0 +1,143 @@
+/* Kernels compute in four dtypes, the hubs. There is a loop from every dtype to each hub and back,
+ * and any other pair passes through a hub that holds its values. */
+#include "core/strided/convert.h"
+
+#include "core/dtype.h"
+#include "core/isa.h"
+#include "core/strided/half.h"
+
+#if VF_X86
+#include <immintrin.h>
+#endif
+
+/* Each dtype as (name, the type that stores it, how it is read, how it is written). The hubs are
+ * listed twice because a macro cannot expand inside itself. */
+/* clang-format off */
+#define EACH_HUB(X, ...)                          \
+  X(INT32, int32_t, PLAIN, INTEGER, __VA_ARGS__)  \
+  X(INT64, int64_t, PLAIN, INTEGER, __VA_ARGS__)  \
+  X(FLOAT32, float, PLAIN, PLAIN, __VA_ARGS__)    \
+  X(FLOAT64, double, PLAIN, PLAIN, __VA_ARGS__)
+#define EACH_SOURCE_HUB(X)                        \
+  X(INT32, int32_t, PLAIN, INTEGER)               \
+  X(INT64, int64_t, PLAIN, INTEGER)               \
+  X(FLOAT32, float, PLAIN, PLAIN)                 \
+  X(FLOAT64, double, PLAIN, PLAIN)
+#define EACH_SPOKE(X)                             \
+  X(BOOL, uint8_t, BOOL, BOOL)                    \
+  X(INT8, int8_t, PLAIN, INTEGER)                 \
+  X(INT16, int16_t, PLAIN, INTEGER)               \
+  X(UINT8, uint8_t, PLAIN, INTEGER)               \
+  X(UINT16, uint16_t, PLAIN, INTEGER)             \
+  X(UINT32, uint32_t, PLAIN, INTEGER)             \
+  X(UINT64, uint64_t, PLAIN, INTEGER)             \
+  X(FLOAT16, uint16_t, FLOAT16, FLOAT16)          \
+  X(BFLOAT16, uint16_t, BFLOAT16, BFLOAT16)
+/* clang-format on */
+
+/* PAIR(destination..., source...) for every pair that has a loop. The last would be rounded twice
+ * on its way through a hub. */
+#define EACH_PAIR EACH_HUB_PAIR WIDEST_TO_HALF
+#define EACH_HUB_PAIR EACH_SOURCE_HUB(INTO_HUBS) EACH_SPOKE(INTO_HUBS) EACH_SPOKE(OUT_OF_HUBS)
+#define WIDEST_TO_HALF \
+  PAIR(BFLOAT16, uint16_t, BFLOAT16, BFLOAT16, UINT64, uint64_t, PLAIN, INTEGER)
+#define INTO_HUBS(...) EACH_HUB(PAIR, __VA_ARGS__)
+#define OUT_OF_HUBS(...) EACH_HUB(REVERSED_PAIR, __VA_ARGS__)
+#define REVERSED_PAIR(hub, type, read, write, ...) PAIR(__VA_ARGS__, hub, type, read, write)
+
+/* How a stored element reads as a C number. Any byte but 0 is a true bool. */
+#define READ_PLAIN(x) (x)
+#define READ_BOOL(x) ((x) != 0)
+#define READ_FLOAT16 vf_widen_float16
+#define READ_BFLOAT16 vf_widen_bfloat16
+
+#define IS_REAL(x) _Generic((x), float : true, double : true, default : false)
+
+/* A float that rounds to the same half as x does. */
+/* clang-format off */
+#define AS_FLOAT(x)                                  \
+  _Generic((x),                                      \
+    float: (float)(x),                               \
+    int64_t: vf_round_int64_to_odd((int64_t)(x)),    \
+    uint64_t: vf_round_uint64_to_odd((uint64_t)(x)), \
+    default: vf_round_to_odd((double)(x)))
+/* clang-format on */
+
+#define SATURATING(dtype, type, low, high)                                                     \
+  VF_ALWAYS_INLINE type saturate_##dtype(double x) {                                           \
+    return isnan(x) ? 0 : x <= (double)(low) ? (low) : x >= (double)(high) ? (high) : (type)x; \
+  }
+SATURATING(INT8, int8_t, INT8_MIN, INT8_MAX)
+SATURATING(INT16, int16_t, INT16_MIN, INT16_MAX)
+SATURATING(INT32, int32_t, INT32_MIN, INT32_MAX)
+SATURATING(INT64, int64_t, INT64_MIN, INT64_MAX)
+SATURATING(UINT8, uint8_t, 0, UINT8_MAX)
+SATURATING(UINT16, uint16_t, 0, UINT16_MAX)
+SATURATING(UINT32, uint32_t, 0, UINT32_MAX)
+SATURATING(UINT64, uint64_t, 0, UINT64_MAX)
+
+/* How a C number is stored. */
+#define WRITE_INTEGER(dtype, type, x) (IS_REAL(x) ? saturate_##dtype((double)(x)) : (type)(x))
+#define WRITE_PLAIN(dtype, type, x) ((type)(x))
+#define WRITE_BOOL(dtype, type, x) ((x) != 0)
+#define WRITE_FLOAT16(dtype, type, x) vf_narrow_float16(AS_FLOAT(x))
+#define WRITE_BFLOAT16(dtype, type, x) vf_narrow_bfloat16(AS_FLOAT(x))
+
+typedef void loop_fn(void *restrict to, const void *restrict from, int64_t count);
+typedef loop_fn *loop_table[VF_DTYPE_LIMIT][VF_DTYPE_LIMIT];
+
+/* Converts as many leading elements as the instruction set has special instructions for. */
+#define HEAD_baseline(to, to_dtype, from, from_dtype, count) 0
+#if VF_X86
+#define HEAD_avx2 convert_with_f16c
+#define HEAD_avx512 convert_with_f16c
+VF_ALWAYS_INLINE VF_TARGET_avx2 int64_t convert_with_f16c(void *to, vf_dtype to_dtype,
+                                                          const void *from, vf_dtype from_dtype,
+                                                          int64_t count) {
+  int64_t done = 0;
+  if (to_dtype == VF_FLOAT32 && from_dtype == VF_FLOAT16) {
+#pragma GCC unroll 4
+    for (; done + 8 <= count; done += 8) {
+      const uint16_t *halves = (const uint16_t *)from + done;
+      VF_PREFETCH((uintptr_t)halves + VF_AHEAD);
+      _mm256_storeu_ps((float *)to + done, _mm256_cvtph_ps(_mm_loadu_si128((const void *)halves)));
+    }
+  }
+  for (; to_dtype == VF_FLOAT16 && from_dtype == VF_FLOAT32 && done + 8 <= count; done += 8) {
+    const __m256 floats = _mm256_loadu_ps((const float *)from + done);
+    _mm_storeu_si128((void *)((uint16_t *)to + done),
+                     _mm256_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT));
+  }
+  return done;
+}
+#endif
+
+#define VF_ISA_BODY "core/strided/convert_loops.h"
+#include <viewfold/detail/each_isa.h>
+
+static const loop_table *const tables[VF_ISA_COUNT] = VF_PER_ISA(loops);
+
+static VF_NOINLINE void convert_through_hub(char *to, vf_dtype to_dtype, const char *from,
+                                            vf_dtype from_dtype, int64_t count) {
+  const vf_dtype hub = vf_is_float(to_dtype) || vf_is_float(from_dtype) ? VF_FLOAT64 : VF_INT64;
+  const loop_table *table = tables[vf_isa()];
+  _Alignas(64) char buffer[2048];
+  const int64_t capacity = (int64_t)sizeof buffer / vf_item_bytes(hub);
+  for (int64_t done = 0; done < count; done += capacity) {
+    const int64_t step = vf_lesser(capacity, count - done);
+    (*table)[hub][from_dtype](buffer, from + done * vf_item_bytes(from_dtype), step);
+    (*table)[to_dtype][hub](to + done * vf_item_bytes(to_dtype), buffer, step);
+  }
+}
+
+void vf_convert(void *to, vf_dtype to_dtype, const void *from, vf_dtype from_dtype, int64_t count) {
+  if (to_dtype == from_dtype) {
+    memcpy(to, from, (size_t)(count * vf_item_bytes(to_dtype)));
+    return;
+  }
+  loop_fn *direct = (*tables[vf_isa()])[to_dtype][from_dtype];
+  if (direct)
+    direct(to, from, count);
+  else
+    convert_through_hub(to, to_dtype, from, from_dtype, count);
+}

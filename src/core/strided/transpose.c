@@ -1,0 +1,57 @@
+#include "core/strided/transpose.h"
+
+#include <string.h>
+
+#include "core/common.h"
+#include "core/isa.h"
+
+#if VF_X86
+#include <immintrin.h>
+#endif
+
+typedef struct job {
+  char *to;
+  const char *from;
+  int64_t to_pitch, from_pitch, rows, columns;
+} job;
+
+VF_ALWAYS_INLINE job part_of(job whole, int64_t bytes, int64_t row, int64_t column, int64_t rows,
+                             int64_t columns) {
+  whole.to += (row * whole.to_pitch + column) * bytes;
+  whole.from += (column * whole.from_pitch + row) * bytes;
+  whole.rows = rows;
+  whole.columns = columns;
+  return whole;
+}
+
+VF_ALWAYS_INLINE void cell_by_cell(job j, int64_t bytes) {
+  for (int64_t r = 0; r < j.rows; r++)
+    for (int64_t c = 0; c < j.columns; c++)
+      memcpy(j.to + (r * j.to_pitch + c) * bytes, j.from + (c * j.from_pitch + r) * bytes,
+             (size_t)bytes);
+}
+
+#ifdef __GNUC__
+#define VF_ISA_BODY "core/strided/transpose_loops.h"
+#include <viewfold/detail/each_isa.h>
+
+static bool with_vectors(job j, int64_t bytes) {
+  static bool (*const variants[VF_ISA_COUNT])(const job *, int64_t) = VF_PER_ISA(transpose);
+  /* The baseline's tiles are the narrowest. */
+  return variants[vf_isa()](&j, bytes) || variants[0](&j, bytes);
+}
+#else
+#define with_vectors(j, bytes) false
+#endif
+
+void vf_transpose_cells(void *to, int64_t to_pitch, const void *from, int64_t from_pitch,
+                        int64_t rows, int64_t columns, int64_t bytes) {
+  const job j = {to, from, to_pitch, from_pitch, rows, columns};
+  if (with_vectors(j, bytes)) return;
+  switch (bytes) {
+  case 1: cell_by_cell(j, 1); break;
+  case 2: cell_by_cell(j, 2); break;
+  case 4: cell_by_cell(j, 4); break;
+  default: cell_by_cell(j, 8);
+  }
+}

@@ -1,0 +1,150 @@
+#include "core/tensor/overlap.h"
+
+#include "core/error.h"
+#include "core/memory.h"
+#include "core/strided/walk.h"
+#include "core/text.h"
+
+/* Bytes [begin, end). Two imports of one array have two storages, so the host uses addresses. */
+typedef struct span {
+  uint64_t begin, end;
+} span;
+
+static uint64_t first_byte(const vf_tensor *tensor) {
+  const uint64_t origin = tensor->storage->backend ? 0 : (uintptr_t)tensor->storage->data;
+  return origin + (uint64_t)(tensor->offset * vf_item_bytes(tensor->dtype));
+}
+
+static span span_of(const vf_tensor *tensor) {
+  int64_t lowest = 0, highest = 0;
+  const int64_t bytes = vf_item_bytes(tensor->dtype);
+  (void)vf_reach(&lowest, &highest, vf_all_sizes(tensor), tensor->strides);
+  return (span){first_byte(tensor) + (uint64_t)(lowest * bytes),
+                first_byte(tensor) + (uint64_t)((highest + 1) * bytes)};
+}
+
+bool vf_may_overlap(const vf_tensor *a, const vf_tensor *b) {
+  if (a->numel == 0 || b->numel == 0) return false;
+  if (a->storage != b->storage && (a->storage->backend || b->storage->backend)) return false;
+  const span first = span_of(a), second = span_of(b);
+  return first.begin < second.end && second.begin < first.end;
+}
+
+bool vf_same_elements(const vf_tensor *a, const vf_tensor *b) {
+  if (a->dtype != b->dtype || !vf_same_ints(vf_all_sizes(a), vf_all_sizes(b))) return false;
+  if (!vf_may_overlap(a, b) || first_byte(a) != first_byte(b)) return false;
+  for (int i = 0; i < a->rank; i++)
+    if (a->sizes[i] > 1 && a->strides[i] != b->strides[i]) return false;
+  return true;
+}
+
+/* The same set of elements, walked upwards through memory in units of 1 / `scale` elements. */
+static void walk_upwards(vf_walk *walk, vf_ints sizes, const int64_t *strides, int64_t scale) {
+  vf_walk_start(walk, 1);
+  for (int64_t i = 0; i < sizes.count; i++)
+    if (sizes.items[i] > 1)
+      vf_walk_add(walk, &(vf_extent){sizes.items[i], {(int64_t)vf_magnitude(strides[i]) * scale}});
+  vf_walk_sort(walk, 0);
+}
+
+/* Sets `width` bits per element, and returns true as soon as one was set already. */
+static bool mark(uint8_t *bits, vf_walk *walk, int64_t start, int64_t width) {
+  const vf_extent inner = vf_walk_take_inner(walk, 1);
+  const int64_t rounds = vf_walk_length(walk);
+  for (int64_t round = 0; round < rounds; round++) {
+    int64_t at[VF_MAX_STREAMS] = {start};
+    vf_walk_seek(walk, round, at);
+    for (int64_t i = 0; i < inner.size; i++, at[0] += inner.strides[0]) {
+      for (int64_t bit = at[0]; bit < at[0] + width; bit++) {
+        if (bits[bit / 8] >> bit % 8 & 1) return true;
+        bits[bit / 8] |= (uint8_t)(1 << bit % 8);
+      }
+    }
+  }
+  return false;
+}
+
+static int64_t common_divisor(int64_t a, int64_t b) {
+  while (b != 0) {
+    const int64_t rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
+}
+
+/* Drops the outer loops that step clear of everything inside them, divides out the strides' common
+ * factor, and returns how many cells the rest spans. */
+static int64_t keep_doubtful(vf_walk *walk) {
+  int clear = walk->count;
+  int64_t reach = 0;
+  for (int i = walk->count - 1; i >= 0; i--) {
+    if (walk->extents[i].strides[0] <= reach) clear = i;
+    reach += (walk->extents[i].size - 1) * walk->extents[i].strides[0];
+  }
+  while (clear-- > 0) (void)vf_walk_take(walk, 0);
+  int64_t unit = 0, cells = 1;
+  for (int i = 0; i < walk->count; i++) unit = common_divisor(unit, walk->extents[i].strides[0]);
+  for (int i = 0; i < walk->count && unit > 0; i++) {
+    walk->extents[i].strides[0] /= unit;
+    cells += (walk->extents[i].size - 1) * walk->extents[i].strides[0];
+  }
+  return cells;
+}
+
+vf_status vf_overlaps_itself(bool *overlaps, vf_ints sizes, const int64_t *strides) {
+  bool repeats = false, empty = false;
+  for (int64_t i = 0; i < sizes.count; i++) {
+    empty |= sizes.items[i] == 0;
+    repeats |= sizes.items[i] > 1 && strides[i] == 0;
+  }
+  *overlaps = repeats && !empty;
+  if (repeats || empty) return VF_OK;
+
+  vf_walk walk;
+  walk_upwards(&walk, sizes, strides, 1);
+  const int64_t cells = keep_doubtful(&walk);
+  *overlaps = vf_walk_length(&walk) > cells;
+  if (*overlaps || walk.count == 0) return VF_OK;
+  uint8_t *bits = vf_allocate_zeroed(cells / 8 + 1, 1);
+  if (!bits) return VF_ERR_NOMEM;
+  *overlaps = mark(bits, &walk, 0, 1);
+  vf_free(bits);
+  return VF_OK;
+}
+
+vf_status vf_overlaps_other(bool *overlaps, const vf_tensor *a, const vf_tensor *b) {
+  *overlaps = false;
+  if (!vf_may_overlap(a, b)) return VF_OK;
+  const vf_tensor *const both[] = {a, b};
+  const span spans[] = {span_of(a), span_of(b)};
+  const uint64_t begin = spans[spans[1].begin < spans[0].begin].begin;
+  const uint64_t end = spans[spans[1].end > spans[0].end].end;
+  const int64_t unit = vf_lesser(vf_item_bytes(a->dtype), vf_item_bytes(b->dtype));
+  uint8_t *bits = vf_allocate_zeroed((int64_t)(end - begin) / unit / 8 + 1, 1);
+  if (!bits) return VF_ERR_NOMEM;
+  for (int i = 0; i < 2; i++) {
+    vf_walk walk;
+    const int64_t width = vf_item_bytes(both[i]->dtype) / unit;
+    walk_upwards(&walk, vf_all_sizes(both[i]), both[i]->strides, width);
+    *overlaps = mark(bits, &walk, (int64_t)(spans[i].begin - begin) / unit, width);
+  }
+  vf_free(bits);
+  return VF_OK;
+}
+
+vf_status vf_check_mutable(const vf_tensor *tensor, const char *what) {
+  return tensor->storage->readonly ? vf_error(VF_ERR_READONLY, "%s is read-only", what) : VF_OK;
+}
+
+vf_status vf_check_writable(const vf_tensor *tensor, const char *what) {
+  bool overlaps = false;
+  VF_TRY(vf_check_mutable(tensor, what));
+  if (vf_is_contiguous(tensor)) return VF_OK;
+  VF_TRY(vf_overlaps_itself(&overlaps, vf_all_sizes(tensor), tensor->strides));
+  if (!overlaps) return VF_OK;
+  return vf_error(VF_ERR_OVERLAP,
+                  "%s overlaps itself (sizes %s, strides %s), so a write to it is ambiguous", what,
+                  vf_show_ints(vf_all_sizes(tensor)).text,
+                  vf_show_ints(vf_ints_of(tensor->strides, tensor->rank)).text);
+}

@@ -1,0 +1,24 @@
+/* Whether elements share memory. It is decided from geometry, so it is the same on every back end.
+ */
+#ifndef VF_CORE_TENSOR_OVERLAP_H
+#define VF_CORE_TENSOR_OVERLAP_H
+
+#include "core/tensor/tensor.h"
+
+/* Quick and cautious: true if the ranges of memory that the two span meet. */
+bool vf_may_overlap(const vf_tensor *a, const vf_tensor *b);
+
+/* True if the two have the same element at every index. */
+bool vf_same_elements(const vf_tensor *a, const vf_tensor *b);
+
+/* Exact. They fail only for want of memory. In the second, neither tensor may overlap itself. */
+vf_status vf_overlaps_itself(bool *overlaps, vf_ints sizes, const int64_t *strides);
+vf_status vf_overlaps_other(bool *overlaps, const vf_tensor *a, const vf_tensor *b);
+
+/* Refuses a tensor that is read-only. `what` names it in the message. */
+vf_status vf_check_mutable(const vf_tensor *tensor, const char *what);
+
+/* Also refuses one that overlaps itself. */
+vf_status vf_check_writable(const vf_tensor *tensor, const char *what);
+
+#endif

@@ -1,0 +1,308 @@
+/* Making and freeing tensors. */
+#include "core/tensor/tensor.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "core/memory.h"
+#include "core/text.h"
+
+#define TENSOR_BYTES(rank) (sizeof(vf_tensor) + 2 * sizeof(int64_t) * (size_t)(rank))
+#define ROOT_BYTES(rank) (TENSOR_BYTES(rank) + sizeof(vf_storage))
+
+_Static_assert(ROOT_BYTES(VF_MAX_RANK) <= sizeof(vf_slot), "a root of any rank fits a slot");
+
+vf_status vf_count_elements(int64_t *numel, vf_ints sizes) {
+  if (sizes.count < 0 || sizes.count > VF_MAX_RANK)
+    return vf_error(VF_ERR_SHAPE, "the rank is %" PRId64 ", but must be in [0, %d]", sizes.count,
+                    VF_MAX_RANK);
+  if (sizes.count > 0 && !sizes.items) return vf_error(VF_ERR_ARGUMENT, "the sizes are NULL");
+  int64_t product = 1;
+  bool empty = false;
+  for (int64_t i = 0; i < sizes.count; i++) {
+    if (sizes.items[i] < 0)
+      return vf_error(VF_ERR_SHAPE, "shape %s has a negative size", vf_show_ints(sizes).text);
+    if (sizes.items[i] == 0)
+      empty = true;
+    else if (!vf_checked_mul(&product, product, sizes.items[i]))
+      return vf_error(VF_ERR_SHAPE, "shape %s has more than 2^63 - 1 elements",
+                      vf_show_ints(sizes).text);
+  }
+  *numel = empty ? 0 : product;
+  return VF_OK;
+}
+
+void vf_row_major_strides(int64_t *strides, vf_ints sizes) {
+  int64_t stride = 1;
+  for (int64_t i = sizes.count - 1; i >= 0; i--) {
+    strides[i] = stride;
+    stride *= vf_greater(sizes.items[i], 1);
+  }
+}
+
+bool vf_reach(int64_t *lowest, int64_t *highest, vf_ints sizes, const int64_t *strides) {
+  int64_t low = 0, high = 0;
+  for (int64_t i = 0; i < sizes.count; i++) {
+    int64_t span;
+    if (!vf_checked_mul(&span, sizes.items[i] - 1, strides[i])) return false;
+    if (!(span < 0 ? vf_checked_add(&low, low, span) : vf_checked_add(&high, high, span)))
+      return false;
+  }
+  *lowest = low;
+  *highest = high;
+  return true;
+}
+
+static inline vf_status check_bounds(vf_ints sizes, const int64_t *strides, int64_t offset,
+                                     int64_t numel, int64_t length) {
+  int64_t lowest, highest;
+  if (numel == 0 ? offset >= 0
+                 : offset >= 0 && vf_reach(&lowest, &highest, sizes, strides) &&
+                       lowest >= -offset && highest < length - offset)
+    return VF_OK;
+  return vf_error(VF_ERR_SHAPE,
+                  "sizes %s with strides %s at offset %" PRId64
+                  " reach outside the storage of %" PRId64 " elements",
+                  vf_show_ints(sizes).text, vf_show_ints(vf_ints_of(strides, sizes.count)).text,
+                  offset, length);
+}
+
+/* NULL strides are row-major. A stride that is never taken may be anything; it is kept only if
+ * small enough that later arithmetic on it cannot overflow. */
+static inline vf_tensor *lay_out(void *memory, vf_dtype dtype, vf_ints sizes,
+                                 const int64_t *strides, int64_t offset, int64_t numel) {
+  vf_tensor *tensor = memory;
+  atomic_init(&tensor->references, 1);
+  tensor->offset = offset;
+  tensor->numel = numel;
+  tensor->dtype = dtype;
+  tensor->rank = (int)sizes.count;
+  tensor->bound = 0;
+  tensor->records = false;
+  tensor->base = NULL;
+  tensor->steps = tensor->labels = tensor->cache = NULL;
+  int64_t *const own = tensor->strides = tensor->sizes + sizes.count;
+  for (int64_t i = sizes.count - 1, dense = 1; i >= 0; i--) {
+    const int64_t size = tensor->sizes[i] = sizes.items[i];
+    own[i] = strides ? strides[i] : dense;
+    if (!strides)
+      dense *= vf_greater(size, 1);
+    else if ((size == 1 || numel == 0) && vf_magnitude(own[i]) >= (uint64_t)1 << 56)
+      own[i] = 0;
+  }
+  return tensor;
+}
+
+static vf_tensor *make_root(vf_tensor *tensor, vf_storage storage) {
+  tensor->storage = (vf_storage *)(tensor->strides + tensor->rank);
+  *tensor->storage = storage;
+  tensor->storage->root = tensor;
+  return tensor;
+}
+
+vf_status vf_new_root(vf_tensor **result, vf_dtype dtype, vf_ints sizes, vf_backend *backend) {
+  int64_t numel, bytes;
+  VF_TRY(vf_check_dtype(dtype));
+  VF_TRY(vf_count_elements(&numel, sizes));
+  if (!vf_checked_mul(&bytes, numel, vf_item_bytes(dtype)) || (uint64_t)bytes > PTRDIFF_MAX)
+    return vf_error(VF_ERR_NOMEM, "%s%s has more bytes than memory can", vf_dtype_name(dtype),
+                    vf_show_ints(sizes).text);
+  char *memory =
+      vf_allocate(ROOT_BYTES(sizes.count) + (backend ? 0 : VF_ALIGNMENT + (size_t)bytes));
+  if (!memory) return VF_ERR_NOMEM;
+  void *data = backend ? NULL : vf_align_pointer(memory + ROOT_BYTES(sizes.count));
+  *result = make_root(lay_out(memory, dtype, sizes, NULL, 0, numel),
+                      (vf_storage){.backend = backend, .data = data, .length = numel});
+  (*result)->records = backend != NULL;
+  return VF_OK;
+}
+
+vf_status vf_empty(vf_tensor **result, vf_dtype dtype, vf_ints sizes) {
+  VF_REQUIRE(result);
+  return vf_blame(__func__, vf_new_root(result, dtype, sizes, NULL));
+}
+
+static size_t data_bytes(const vf_tensor *root) {
+  return (size_t)(root->numel * vf_item_bytes(root->dtype));
+}
+
+vf_status vf_zeros(vf_tensor **result, vf_dtype dtype, vf_ints sizes) {
+  VF_REQUIRE(result);
+  VF_TRY(vf_blame(__func__, vf_new_root(result, dtype, sizes, NULL)));
+  memset((*result)->storage->data, 0, data_bytes(*result));
+  return VF_OK;
+}
+
+vf_status vf_from_array(vf_tensor **result, vf_dtype dtype, vf_ints sizes, const void *data) {
+  int64_t numel;
+  VF_REQUIRE(result);
+  VF_TRY(vf_blame(__func__, vf_count_elements(&numel, sizes)));
+  if (numel > 0) VF_REQUIRE(data);
+  VF_TRY(vf_blame(__func__, vf_new_root(result, dtype, sizes, NULL)));
+  if (numel > 0) memcpy((*result)->storage->data, data, data_bytes(*result));
+  return VF_OK;
+}
+
+/* Checks the caller's memory, and leaves in *strides the ones to use. */
+static vf_status check_foreign(int64_t *numel, vf_shape *strides, vf_dtype dtype, vf_ints sizes,
+                               vf_ints given, const void *memory) {
+  VF_TRY(vf_check_dtype(dtype));
+  VF_TRY(vf_count_elements(numel, sizes));
+  if (given.count != 0 && (given.count != sizes.count || !given.items))
+    return vf_error(VF_ERR_SHAPE, "there are %" PRId64 " strides for %" PRId64 " sizes",
+                    given.count, sizes.count);
+  if (*numel > 0 && !memory) return vf_error(VF_ERR_ARGUMENT, "the memory is NULL");
+  if ((uintptr_t)memory % vf_dtype_size(dtype) != 0 && *numel > 0)
+    return vf_error(VF_ERR_ARGUMENT, "the memory at %p is not aligned for %s", memory,
+                    vf_dtype_name(dtype));
+  if (given.count == 0)
+    vf_row_major_strides(strides->items, sizes);
+  else
+    memcpy(strides->items, given.items, (size_t)given.count * sizeof(int64_t));
+  return VF_OK;
+}
+
+vf_status vf_wrap(vf_tensor **result, vf_dtype dtype, vf_ints sizes, vf_ints strides, void *memory,
+                  size_t bytes, int64_t offset, bool readonly, vf_deleter deleter, void *context) {
+  int64_t numel;
+  vf_shape steps;
+  VF_REQUIRE(result);
+  VF_TRY(vf_blame(__func__, check_foreign(&numel, &steps, dtype, sizes, strides, memory)));
+  if (bytes > PTRDIFF_MAX)
+    return vf_error(VF_ERR_ARGUMENT, "vf_wrap: no memory is %zu bytes long", bytes);
+  const int64_t length = memory ? (int64_t)bytes / vf_item_bytes(dtype) : 0;
+  VF_TRY(vf_blame(__func__, check_bounds(sizes, steps.items, offset, numel, length)));
+  void *block = vf_allocate(ROOT_BYTES(sizes.count));
+  if (!block) return vf_blame(__func__, VF_ERR_NOMEM);
+  const vf_storage storage = {.data = memory,
+                              .length = length,
+                              .readonly = readonly,
+                              .deleter = deleter,
+                              .context = context};
+  *result = make_root(lay_out(block, dtype, sizes, steps.items, offset, numel), storage);
+  return VF_OK;
+}
+
+vf_status vf_borrow(vf_tensor **result, vf_slot *slot, vf_dtype dtype, vf_ints sizes,
+                    vf_ints strides, void *data, bool readonly) {
+  int64_t numel, lowest = 0, highest = -1;
+  vf_shape steps;
+  VF_REQUIRE(result);
+  VF_REQUIRE(slot);
+  VF_TRY(vf_blame(__func__, check_foreign(&numel, &steps, dtype, sizes, strides, data)));
+  const int64_t limit = PTRDIFF_MAX / 16;
+  if (numel > 0 &&
+      (!vf_reach(&lowest, &highest, sizes, steps.items) || lowest < -limit || highest > limit))
+    return vf_error(VF_ERR_SHAPE, "vf_borrow: strides %s span more bytes than memory can",
+                    vf_show_ints(vf_ints_of(steps.items, sizes.count)).text);
+  const vf_storage storage = {.data = lowest ? (char *)data + lowest * vf_item_bytes(dtype) : data,
+                              .length = highest - lowest + 1,
+                              .readonly = readonly,
+                              .borrowed = true};
+  *result = make_root(lay_out(slot, dtype, sizes, steps.items, -lowest, numel), storage);
+  return VF_OK;
+}
+
+void vf_geometry_of(vf_geometry *g, const vf_tensor *tensor) {
+  g->rank = tensor->rank;
+  g->offset = tensor->offset;
+  g->sizes[0] = g->strides[0] = 1;
+  g->origin[0] = VF_NEW_AXIS;
+  for (int i = 0; i < tensor->rank; i++) {
+    g->sizes[i] = tensor->sizes[i];
+    g->strides[i] = tensor->strides[i];
+    g->origin[i] = i;
+  }
+}
+
+/* The count of elements, in one pass, if there are any and all lie within `length`; otherwise 0. */
+static inline int64_t count_if_inside(const vf_geometry *g, int64_t length) {
+  int64_t numel = 1, low = g->offset, high = g->offset, span;
+  if ((unsigned)g->rank > VF_MAX_RANK) return 0;
+  for (int i = 0; i < g->rank; i++) {
+    const int64_t size = g->sizes[i];
+    if (size <= 0 || !vf_checked_mul(&numel, numel, size) ||
+        !vf_checked_mul(&span, size - 1, g->strides[i]) ||
+        !(span < 0 ? vf_checked_add(&low, low, span) : vf_checked_add(&high, high, span)))
+      return 0;
+  }
+  return low >= 0 && high < length ? numel : 0;
+}
+
+static VF_NOINLINE vf_status check_empty(const vf_geometry *g, int64_t length) {
+  const vf_ints sizes = vf_ints_of(g->sizes, g->rank);
+  int64_t numel;
+  VF_TRY(vf_count_elements(&numel, sizes));
+  return check_bounds(sizes, g->strides, g->offset, numel, length);
+}
+
+vf_status vf_view_of(vf_tensor **result, const vf_tensor *source, const vf_geometry *g) {
+  vf_storage *storage = source->storage;
+  const int64_t numel = count_if_inside(g, storage->length);
+  if (numel == 0) VF_TRY(check_empty(g, storage->length));
+  void *memory = vf_allocate(TENSOR_BYTES(g->rank));
+  if (!memory) return VF_ERR_NOMEM;
+  vf_tensor *view =
+      lay_out(memory, source->dtype, vf_ints_of(g->sizes, g->rank), g->strides, g->offset, numel);
+  view->storage = storage;
+  vf_retain(storage->root);
+  *result = view;
+  return VF_OK;
+}
+
+vf_status vf_host_copy(vf_tensor **result, const vf_tensor *source, vf_dtype dtype) {
+  VF_TRY(vf_new_root(result, dtype, vf_all_sizes(source), NULL));
+  vf_copy_array(vf_array_of(*result), vf_array_of(source));
+  return VF_OK;
+}
+
+vf_tensor *vf_retain(const vf_tensor *tensor) {
+  vf_tensor *shared = (vf_tensor *)tensor;
+  if (shared) atomic_fetch_add_explicit(&shared->references, 1, memory_order_relaxed);
+  return shared;
+}
+
+/* The holder of the only reference needs no locked instruction: nobody else can add one. */
+static inline bool drop_reference(vf_tensor *tensor) {
+  return atomic_load_explicit(&tensor->references, memory_order_acquire) == 1 ||
+         atomic_fetch_sub_explicit(&tensor->references, 1, memory_order_acq_rel) == 1;
+}
+
+static inline void detach(vf_attachment *attachment) {
+  if (attachment) attachment->release(attachment);
+}
+
+/* A view holds its root, and a recorded one its base too. Bases can form a chain, which is followed
+ * in a loop. Its root outlives such a view's own reference, because the base holds it as well. */
+void vf_release(vf_tensor *tensor) {
+  while (tensor && drop_reference(tensor)) {
+    vf_storage *storage = tensor->storage;
+    vf_tensor *next = tensor->base;
+    detach(tensor->cache);
+    detach(tensor->labels);
+    detach(tensor->steps);
+    if (vf_is_root(tensor)) {
+      if (storage->deleter) storage->deleter(storage->context);
+      if (!storage->borrowed) vf_free(tensor);
+      return;
+    }
+    if (next)
+      atomic_fetch_sub_explicit(&storage->root->references, 1, memory_order_acq_rel);
+    else
+      next = storage->root;
+    vf_free(tensor);
+    tensor = next;
+  }
+}
+
+void vf_release_all(vf_tensor *const *tensors, int64_t count) {
+  for (int64_t i = 0; i < count; i++) vf_release(tensors[i]);
+}
+
+void vf_tensor_list_release(vf_tensor_list *list) {
+  if (!list) return;
+  vf_release_all(list->items, list->count);
+  vf_free(list->items);
+  *list = (vf_tensor_list){NULL, 0};
+}

@@ -1,0 +1,87 @@
+/* The tensor itself: a geometry over a storage.
+ *
+ * The tensor that a storage was made for is its root. The two share one allocation and one
+ * reference count, and every view holds a reference to the root. */
+#ifndef VF_CORE_TENSOR_TENSOR_H
+#define VF_CORE_TENSOR_TENSOR_H
+
+#include <stdatomic.h>
+#include <viewfold/kernel.h>
+
+#include "core/dtype.h"
+#include "core/strided/array.h"
+
+/* The first member of whatever a higher layer hangs on a tensor. It is released with the tensor. */
+typedef struct vf_attachment {
+  void (*release)(struct vf_attachment *attachment);
+} vf_attachment;
+
+typedef struct vf_storage {
+  vf_tensor *root;
+  vf_backend *backend; /* NULL on the host */
+  void *data;          /* the memory on the host; elsewhere it is the back end layer's to use */
+  int64_t length;      /* in elements */
+  bool readonly;
+  bool borrowed; /* lives in a vf_slot, and so is never freed */
+  vf_deleter deleter;
+  void *context;
+} vf_storage;
+
+struct vf_tensor {
+  atomic_int_fast64_t references;
+  vf_storage *storage;
+  int64_t offset, numel;
+  vf_dtype dtype;
+  int rank;              /* of all axes, bound ones included */
+  int bound;             /* the leading axes that are bound to dims */
+  bool records;          /* its views record their steps */
+  vf_tensor *base;       /* where recording began, if this view was recorded */
+  vf_attachment *steps;  /* the way from `base` to here */
+  vf_attachment *labels; /* names and dims; NULL if it has neither */
+  vf_attachment *cache;  /* a back end's materialised copy */
+  int64_t *strides;
+  int64_t sizes[];
+};
+
+static inline bool vf_is_root(const vf_tensor *tensor) { return tensor->storage->root == tensor; }
+
+/* Unlike vf_sizes, this includes the bound axes. */
+static inline vf_ints vf_all_sizes(const vf_tensor *tensor) {
+  return vf_ints_of(tensor->sizes, tensor->rank);
+}
+
+/* Of a tensor on the host. An empty tensor's offset may point anywhere, so it is not applied. */
+static inline vf_array vf_array_of(const vf_tensor *tensor) {
+  char *data = tensor->storage->data;
+  if (tensor->numel > 0) data += tensor->offset * vf_item_bytes(tensor->dtype);
+  return (vf_array){data, tensor->dtype, tensor->rank, tensor->sizes, tensor->strides};
+}
+
+/* Checks a shape and counts its elements. Even the sizes that are not 0 must have a product that
+ * fits, so any partial product is safe afterwards. */
+vf_status vf_count_elements(int64_t *numel, vf_ints sizes);
+
+void vf_row_major_strides(int64_t *strides, vf_ints sizes);
+
+/* A row-major root, with uninitialised elements on the host. With a `backend` there is no memory:
+ * the caller sets the storage's data and deleter. */
+vf_status vf_new_root(vf_tensor **result, vf_dtype dtype, vf_ints sizes, vf_backend *backend);
+
+/* Each axis is its own origin. */
+void vf_geometry_of(vf_geometry *g, const vf_tensor *tensor);
+
+/* An unrecorded, unlabelled view of the storage of `source`, which `g` must stay within. */
+vf_status vf_view_of(vf_tensor **result, const vf_tensor *source, const vf_geometry *g);
+
+/* A row-major copy of a tensor on the host, without its labels. */
+vf_status vf_host_copy(vf_tensor **result, const vf_tensor *source, vf_dtype dtype);
+
+/* The offsets of the lowest and the highest element, relative to the first, of a layout that is
+ * not empty. False if they overflow. */
+bool vf_reach(int64_t *lowest, int64_t *highest, vf_ints sizes, const int64_t *strides);
+
+bool vf_same_ints(vf_ints a, vf_ints b);
+
+void vf_release_all(vf_tensor *const *tensors, int64_t count);
+
+#endif

@@ -1,0 +1,31 @@
+/* Text built up in a fixed buffer, in the manner of snprintf. */
+#ifndef VF_CORE_TEXT_H
+#define VF_CORE_TEXT_H
+
+#include <viewfold/values.h>
+
+typedef struct vf_text {
+  char *buffer;
+  size_t capacity;
+  size_t length; /* of all that was added, even if it did not fit */
+} vf_text;
+
+vf_text vf_text_in(char *buffer, size_t capacity);
+void vf_text_add(vf_text *text, const char *format, ...) VF_PRINTF(2, 3);
+
+/* The shortest digits that read back as `value`, in any locale, spelled as Python does. */
+void vf_text_add_real(vf_text *text, double value);
+void vf_text_add_scalar(vf_text *text, vf_scalar value);
+
+/* "[2, 3]" */
+void vf_text_add_ints(vf_text *text, vf_ints list);
+
+/* For messages: `vf_show_ints(sizes).text` lasts until the end of the statement. */
+typedef struct vf_shown {
+  char text[256];
+} vf_shown;
+
+vf_shown vf_show_ints(vf_ints list);
+vf_shown vf_show_scalar(vf_scalar value);
+
+#endif

@@ -1,0 +1,72 @@
+#include "labels/frame.h"
+
+#include "core/error.h"
+
+vf_status vf_unite_dims(vf_labeling *frame, const vf_labeling *other) {
+  int bound = vf_count_dims(frame);
+  for (int axis = 0; axis < other->rank && other->items[axis].dim; axis++)
+    if (vf_find_dim(frame, other->items[axis].dim) == VF_NOT_FOUND)
+      VF_TRY(vf_insert_label(frame, bound++, other->items[axis]));
+  return VF_OK;
+}
+
+static vf_status check_unifiable(const vf_labeling *frame, const vf_labeling *other) {
+  for (int back = 1; back <= other->rank; back++) {
+    const char *name = other->items[other->rank - back].name;
+    const int place = frame->rank - back, found = vf_find_name(frame, name);
+    const char *rival = place >= 0 ? frame->items[place].name : NULL;
+    if (!name || (found != VF_NOT_FOUND && found == place)) continue;
+    if (rival)
+      return vf_error(VF_ERR_NAME,
+                      "names %s and %s do not match from the right: \"%s\" meets \"%s\"",
+                      vf_show_names(frame).text, vf_show_names(other).text, rival, name);
+    if (found != VF_NOT_FOUND)
+      return vf_error(VF_ERR_NAME,
+                      "names %s and %s have \"%s\" at different places from the right: line them "
+                      "up with align_to",
+                      vf_show_names(frame).text, vf_show_names(other).text, name);
+  }
+  return VF_OK;
+}
+
+vf_status vf_unify_names(vf_labeling *frame, const vf_labeling *other) {
+  VF_TRY(check_unifiable(frame, other));
+  const int bound = vf_count_dims(frame), positions = vf_count_positions(other);
+  while (frame->rank - bound < positions) VF_TRY(vf_insert_label(frame, bound, VF_NO_LABEL));
+  for (int back = 1; back <= positions; back++) {
+    vf_label *label = &frame->items[frame->rank - back];
+    if (!label->name) label->name = other->items[other->rank - back].name;
+  }
+  return VF_OK;
+}
+
+vf_status vf_check_has_dims(const vf_labeling *frame, const char *frame_what,
+                            const vf_labeling *other, const char *other_what) {
+  for (int axis = 0; axis < other->rank; axis++) {
+    const vf_dim *dim = other->items[axis].dim;
+    if (dim && vf_find_dim(frame, dim) == VF_NOT_FOUND)
+      return vf_error(VF_ERR_DIM_MISMATCH, "%s has the dim %.64s, but the dims of %s are %s",
+                      other_what, dim->name, frame_what, vf_show_dims(frame).text);
+  }
+  return VF_OK;
+}
+
+vf_status vf_align(vf_tensor **result, const vf_tensor *tensor, const vf_labeling *frame) {
+  if (!tensor->labels && tensor->rank == frame->rank) {
+    *result = vf_retain(tensor);
+    return VF_OK;
+  }
+  vf_labeling own;
+  vf_labeling_of(&own, tensor);
+  vf_geometry g;
+  g.rank = frame->rank;
+  g.offset = tensor->offset;
+  for (int axis = g.rank - 1, position = tensor->rank; axis >= 0; axis--) {
+    const vf_dim *dim = frame->items[axis].dim;
+    int from = vf_find_dim(&own, dim);
+    if (!dim && position > tensor->bound) from = --position;
+    g.sizes[axis] = from == VF_NOT_FOUND ? 1 : tensor->sizes[from];
+    g.strides[axis] = from == VF_NOT_FOUND ? 0 : tensor->strides[from];
+  }
+  return vf_view_of(result, tensor, &g);
+}

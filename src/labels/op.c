@@ -1,0 +1,252 @@
+/* Ops on tensors with labels.
+ *
+ * Most ops treat every axis that they are not given alike, so a dim can be one more such axis and
+ * the whole call is a single one. Any other op runs in a real loop. */
+#include "backends/placed.h"
+#include "core/error.h"
+#include "labels/frame.h"
+#include "labels/labelled.h"
+#include "labels/loop.h"
+#include "labels/resolve.h"
+
+typedef struct labelled_call {
+  const vf_request *request;
+  vf_labeling frame;  /* the operands' dims, and the positional axes of the op's input */
+  vf_labeling looped; /* the dims of a real loop */
+  vf_labeling inner;  /* the axes that the engine sees */
+  vf_positional_args args;
+  vf_request bare;
+  vf_tensor *out[VF_MAX_RESULTS];
+  int made_count;
+  vf_tensor *made[1 + VF_MAX_PARAMS + VF_MAX_RESULTS];
+} labelled_call;
+
+static bool broadcasts(const vf_op *op) {
+  return op->info.kind == VF_OP_FOLD || op->info.kind == VF_OP_POINTWISE;
+}
+
+static const vf_tensor *tensor_argument(const vf_request *request, int p) {
+  return request->op->params[p].info.type == VF_TYPE_TENSOR ? request->args[p].tensor : NULL;
+}
+
+/* ---- Deciding how to run ---- */
+
+static vf_status build_frame(vf_labeling *frame, const vf_request *request) {
+  vf_shape shape;
+  vf_labeling_of(frame, request->self);
+  VF_TRY(vf_hold_ints(&shape, vf_sizes(request->self), "self"));
+  for (int p = 0; p < request->op->info.param_count; p++) {
+    const vf_tensor *argument = tensor_argument(request, p);
+    vf_labeling labels;
+    if (!argument) continue;
+    vf_labeling_of(&labels, argument);
+    VF_TRY(vf_unite_dims(frame, &labels));
+    if (!broadcasts(request->op)) continue;
+    VF_TRY(vf_unify_names(frame, &labels));
+    VF_TRY(vf_broadcast_with(&shape, vf_sizes(argument)));
+  }
+  return VF_OK;
+}
+
+static vf_status check_in_place(const vf_labeling *frame, const vf_tensor *self) {
+  if (vf_count_dims(frame) > self->bound)
+    return vf_error(VF_ERR_DIM_BIND, "it cannot be looped in place over %.64s, which self lacks",
+                    frame->items[self->bound].dim->name);
+  if (frame->rank == self->rank) return VF_OK;
+  return vf_error(VF_ERR_SHAPE, "self has rank %d, but the result has rank %d", vf_rank(self),
+                  vf_count_positions(frame));
+}
+
+static vf_status check_keepdim(const vf_op *op, const vf_value *args) {
+  const vf_dim *reduced = NULL;
+  bool keepdim = false;
+  for (int p = 0; p < op->info.param_count; p++) {
+    const vf_param *param = &op->params[p];
+    const vf_axes axes = param->role == VF_ROLE_AXES ? vf_axes_given(param, &args[p]) : VF_NO_AXES;
+    for (int64_t i = 0; i < axes.count; i++)
+      if (axes.items[i].kind == VF_AXIS_DIM) reduced = axes.items[i].dim;
+    if (param->role == VF_ROLE_KEEPDIM) keepdim = args[p].boolean;
+  }
+  if (!keepdim || !reduced) return VF_OK;
+  return vf_error(VF_ERR_DIM_BIND, "keepdim cannot keep the dim %.64s, whose size is fixed",
+                  reduced->name);
+}
+
+/* Whether more leading axes would change what an argument means: a kernel would see a shifted axis
+ * or a larger tensor, flattening would take them in, and a 0-d input would lose its axis 0. */
+static bool argument_needs_loop(const vf_op *op, const vf_param *param, const vf_value *value,
+                                int positions) {
+  const vf_type type = param->info.type;
+  if (type == VF_TYPE_TENSOR) return !broadcasts(op);
+  if (type != VF_TYPE_DIM && type != VF_TYPE_DIMS) return false;
+  if (param->role != VF_ROLE_AXES) return true;
+  if (type == VF_TYPE_DIM && value->axis.kind == VF_AXIS_FLATTEN) return positions != 1;
+  const vf_axes axes = vf_axes_given(param, value);
+  return positions == 0 && axes.count > 0 && axes.items[0].kind == VF_AXIS_POSITION;
+}
+
+static bool needs_loop(const vf_op *op, const vf_value *args, int positions) {
+  for (int p = 0; p < op->info.param_count; p++)
+    if (argument_needs_loop(op, &op->params[p], &args[p], positions)) return true;
+  return op->info.kind == VF_OP_TENSOR;
+}
+
+static vf_status choose_axes(labelled_call *c) {
+  const vf_op *op = c->request->op;
+  const vf_value *args = c->request->args;
+  vf_labeling own, given;
+  VF_TRY(build_frame(&c->frame, c->request));
+  if (c->request->inplace) VF_TRY(check_in_place(&c->frame, c->request->self));
+  vf_labeling_of(&own, c->request->self);
+  VF_TRY(vf_dims_given(&given, broadcasts(op) ? &c->frame : &own, op, args));
+  VF_TRY(check_keepdim(op, args));
+  if (needs_loop(op, args, vf_count_positions(&c->frame))) {
+    vf_split_frame(&c->looped, &c->inner, &c->frame, &given);
+  } else {
+    c->looped.rank = 0;
+    c->inner = c->frame;
+  }
+  return vf_resolve_labels(&c->args, &c->inner, op, args);
+}
+
+/* ---- Making the call on bare tensors ---- */
+
+/* Replaces a tensor by a bare one whose axes are the looped dims and then `axes`. */
+static vf_status align(labelled_call *c, const vf_tensor **tensor, const vf_labeling *axes) {
+  vf_labeling frame = c->looped;
+  for (int axis = 0; axis < axes->rank; axis++)
+    VF_TRY(vf_insert_label(&frame, frame.rank, axes->items[axis]));
+  VF_TRY(vf_align(&c->made[c->made_count], *tensor, &frame));
+  *tensor = c->made[c->made_count++];
+  return VF_OK;
+}
+
+/* An argument that does not broadcast keeps its own rank: it has those of the given dims that it is
+ * bound to, and then its positional axes. */
+static vf_status align_argument(labelled_call *c, const vf_tensor **argument) {
+  if (broadcasts(c->request->op)) return align(c, argument, &c->inner);
+  vf_labeling own, axes = {0};
+  vf_labeling_of(&own, *argument);
+  for (int axis = 0; axis < c->inner.rank; axis++)
+    if (vf_find_dim(&own, c->inner.items[axis].dim) != VF_NOT_FOUND)
+      axes.items[axes.rank++] = c->inner.items[axis];
+  axes.rank += vf_rank(*argument);
+  return align(c, argument, &axes);
+}
+
+static vf_status align_inputs(labelled_call *c) {
+  const vf_request *request = c->request;
+  c->bare = (vf_request){request->op, request->self, c->args.values, NULL, request->inplace};
+  VF_TRY(align(c, &c->bare.self, &c->inner));
+  for (int p = 0; p < request->op->info.param_count; p++)
+    if (tensor_argument(request, p)) VF_TRY(align_argument(c, &c->args.values[p].tensor));
+  return VF_OK;
+}
+
+static vf_status run_bare(vf_tensor **results, vf_plan *plan, const labelled_call *c) {
+  int64_t loop[VF_MAX_RANK];
+  for (int i = 0; i < c->looped.rank; i++) loop[i] = c->looped.items[i].dim->size;
+  const vf_status status =
+      c->looped.rank == 0 ? vf_placed_op(results, plan, &c->bare)
+                          : vf_looped_op(results, plan, &c->bare, vf_ints_of(loop, c->looped.rank));
+  return vf_explain_dims(status, &c->inner);
+}
+
+/* The labels of one turn's result. An axis leaves its dim if its length is the op's to choose, even
+ * where the two happen to agree. */
+static void follow_labels(vf_labeling *labels, const labelled_call *c, const vf_plan *plan) {
+  const vf_geometry *g = &plan->result;
+  vf_follow_origins(labels, &c->inner, g);
+  for (int axis = 0; axis < g->rank; axis++) {
+    vf_label *label = &labels->items[axis];
+    if (!label->dim) continue;
+    const bool chosen =
+        plan->op->length != VF_LENGTH_SAME && vf_has_axis(plan->args.axes, g->origin[axis]);
+    if (chosen || g->sizes[axis] != label->dim->size) label->dim = NULL;
+  }
+}
+
+static vf_status add_looped(vf_labeling *labels, const labelled_call *c) {
+  for (int axis = 0; axis < c->looped.rank; axis++)
+    VF_TRY(vf_insert_label(labels, axis, c->looped.items[axis]));
+  return VF_OK;
+}
+
+/* ---- The three forms of a call ---- */
+
+static vf_status run_fresh(vf_tensor **results, const labelled_call *c) {
+  const int count = c->request->op->info.result_count;
+  vf_tensor *bare[VF_MAX_RESULTS], *made[VF_MAX_RESULTS] = {NULL};
+  vf_plan plan;
+  vf_labeling labels;
+  VF_TRY(run_bare(bare, &plan, c));
+  follow_labels(&labels, c, &plan);
+  vf_status status = add_looped(&labels, c);
+  for (int i = 0; i < count; i++) {
+    if (status == VF_OK)
+      status = vf_label_result(&made[i], bare[i], &labels);
+    else
+      vf_release(bare[i]);
+  }
+  if (status != VF_OK) vf_release_all(made, count);
+  for (int i = 0; i < count && status == VF_OK; i++) results[i] = made[i];
+  return status;
+}
+
+static vf_status run_in_place(labelled_call *c) {
+  vf_plan plan;
+  c->out[0] = (vf_tensor *)c->bare.self;
+  c->bare.out = c->out;
+  VF_TRY(run_bare(NULL, &plan, c));
+  return vf_adopt_names(c->request->out[0], &c->frame);
+}
+
+/* `out` has the result's dims, in any order. Leaves in `labels` those that it will have. */
+static vf_status match_out(vf_labeling *labels, const vf_tensor *out, const vf_labeling *result) {
+  int order[VF_MAX_RANK];
+  vf_labeling wanted;
+  vf_order_dims_first(order, result);
+  vf_pick_labels(&wanted, result, order, result->rank);
+  vf_labeling_of(labels, out);
+  VF_TRY(vf_check_has_dims(labels, "out", &wanted, "the result"));
+  VF_TRY(vf_check_has_dims(&wanted, "the result", labels, "out"));
+  if (labels->rank != wanted.rank)
+    return vf_error(VF_ERR_SHAPE, "out has rank %d, but the result has rank %d", vf_rank(out),
+                    vf_count_positions(&wanted));
+  return vf_unify_names(labels, &wanted);
+}
+
+static vf_status run_out(labelled_call *c) {
+  const int count = c->request->op->info.result_count;
+  vf_tensor *const *out = c->request->out;
+  vf_plan plan;
+  vf_labeling result, labels[VF_MAX_RESULTS];
+  VF_TRY(vf_explain_dims(vf_plan_turn(&plan, &c->bare, c->looped.rank), &c->inner));
+  follow_labels(&result, c, &plan);
+  VF_TRY(add_looped(&result, c));
+  for (int i = 0; i < count; i++) {
+    VF_TRY(match_out(&labels[i], out[i], &result));
+    VF_TRY(vf_align(&c->made[c->made_count], out[i], &result));
+    c->out[i] = c->made[c->made_count++];
+  }
+  c->bare.out = c->out;
+  VF_TRY(run_bare(NULL, &plan, c));
+  for (int i = 0; i < count; i++) VF_TRY(vf_adopt_names(out[i], &labels[i]));
+  return VF_OK;
+}
+
+static vf_status run(vf_tensor **results, labelled_call *c) {
+  VF_TRY(choose_axes(c));
+  VF_TRY(align_inputs(c));
+  if (!c->request->out) return run_fresh(results, c);
+  return c->request->inplace ? run_in_place(c) : run_out(c);
+}
+
+vf_status vf_labelled_op(vf_tensor **results, const vf_request *request) {
+  labelled_call c;
+  c.request = request;
+  c.made_count = 0;
+  const vf_status status = run(results, &c);
+  vf_release_all(c.made, c.made_count);
+  return status;
+}

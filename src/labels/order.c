@@ -1,0 +1,123 @@
+/* Making dims positional again, and indexing along them. */
+#include <inttypes.h>
+
+#include "core/axes/axes.h"
+#include "core/error.h"
+#include "labels/draft.h"
+
+/* Axes that a caller has listed, each once. */
+typedef struct listing {
+  const vf_labeling *labels;
+  vf_axis_set set;
+  int count, axes[VF_MAX_RANK];
+} listing;
+
+static vf_status list_axis(listing *l, vf_axis given) {
+  int axis;
+  VF_TRY(vf_find_axis(&axis, l->labels, given, 0, "an item"));
+  if (vf_has_axis(l->set, axis) && given.kind == VF_AXIS_DIM)
+    return vf_error(VF_ERR_DIM_BIND, "the dim %.64s is listed twice", given.dim->name);
+  if (vf_has_axis(l->set, axis))
+    return vf_error(VF_ERR_AXIS, "axis %" PRId64 " is listed twice", given.position);
+  l->set |= (vf_axis_set)1 << axis;
+  l->axes[l->count++] = axis;
+  return VF_OK;
+}
+
+static vf_status list_dims(listing *l, vf_dims dims) {
+  VF_TRY(vf_check_dims(dims, "group"));
+  for (int64_t i = 0; i < dims.count; i++) VF_TRY(list_axis(l, vf_axis_bound(dims.items[i])));
+  return VF_OK;
+}
+
+static vf_status list_item(listing *l, const vf_subscript *item) {
+  switch (item->kind) {
+  case VF_SUBSCRIPT_INTEGER: return list_axis(l, vf_axis_at(item->integer));
+  case VF_SUBSCRIPT_DIM: return list_axis(l, vf_axis_bound(item->dim));
+  case VF_SUBSCRIPT_GROUP: return list_dims(l, item->group);
+  case VF_SUBSCRIPT_LIST:
+    if (vf_dim_list_dims(item->list).count == VF_UNSIZED)
+      return vf_error(VF_ERR_DIM_BIND, "a dim list has no length yet");
+    return list_dims(l, vf_dim_list_dims(item->list));
+  default:
+    return vf_error(VF_ERR_ARGUMENT, "an item must be a dim, a group, a dim list or a position");
+  }
+}
+
+/* The listed axes go to the front, without their dims. Finishing the draft then puts the dims that
+ * are left before them. */
+static vf_status put_in_order(vf_draft *draft, const vf_tensor *self, vf_subscripts order) {
+  listing l = {.labels = &draft->labels};
+  VF_TRY(vf_start_draft(draft, self));
+  VF_TRY(vf_check_list("order", order.items, order.count));
+  for (int64_t i = 0; i < order.count; i++) VF_TRY(list_item(&l, &order.items[i]));
+  VF_TRY(vf_draft_lead_with(draft, l.axes, l.count));
+  for (int axis = 0; axis < l.count; axis++) draft->labels.items[axis].dim = NULL;
+  for (int64_t i = 0, axis = 0; i < order.count; i++) {
+    const vf_subscript *item = &order.items[i];
+    if (item->kind == VF_SUBSCRIPT_GROUP)
+      VF_TRY(vf_draft_flatten(draft, (int)axis, (int)item->group.count));
+    axis += item->kind == VF_SUBSCRIPT_LIST ? vf_dim_list_dims(item->list).count : 1;
+  }
+  return VF_OK;
+}
+
+vf_status vf_order(vf_tensor **result, const vf_tensor *self, vf_subscripts order) {
+  VF_REQUIRE(result);
+  VF_REQUIRE(self);
+  vf_draft draft;
+  return vf_blame("order", vf_finish_draft(result, &draft, put_in_order(&draft, self, order)));
+}
+
+static vf_status check_pairs(const vf_tensor *self, vf_subscripts axes, vf_subscripts at) {
+  vf_labeling labels;
+  vf_labeling_of(&labels, self);
+  listing l = {.labels = &labels};
+  VF_TRY(vf_check_list("axes", axes.items, axes.count));
+  VF_TRY(vf_check_list("at", at.items, at.count));
+  if (axes.count != at.count || axes.count > VF_MAX_RANK)
+    return vf_error(VF_ERR_ARGUMENT,
+                    "there are %" PRId64 " axes and %" PRId64 " subscripts, but there must be "
+                    "equally many, and at most %d",
+                    axes.count, at.count, VF_MAX_RANK);
+  for (int64_t i = 0; i < axes.count; i++) {
+    const vf_subscript_kind kind = at.items[i].kind;
+    if (axes.items[i].kind == VF_SUBSCRIPT_LIST || kind == VF_SUBSCRIPT_LIST ||
+        kind == VF_SUBSCRIPT_ELLIPSIS || kind == VF_SUBSCRIPT_INSERT)
+      return vf_error(VF_ERR_ARGUMENT, "item %" PRId64 " does not stand for exactly one axis", i);
+    VF_TRY(list_item(&l, &axes.items[i]));
+  }
+  return VF_OK;
+}
+
+static vf_status index_along(vf_tensor **result, const vf_tensor *self, vf_subscripts axes,
+                             vf_subscripts at) {
+  vf_subscript unbound[VF_MAX_RANK], index[2 * VF_MAX_RANK];
+  const int rank = vf_rank(self);
+  int count = 0;
+  VF_TRY(check_pairs(self, axes, at));
+  for (int64_t i = 0; i < axes.count; i++) {
+    if (axes.items[i].kind == VF_SUBSCRIPT_INTEGER) continue;
+    unbound[count] = axes.items[i];
+    index[count++] = at.items[i];
+  }
+  for (int axis = 0; axis < rank; axis++) index[count + axis] = VF_WHOLE;
+  for (int64_t i = 0; i < axes.count; i++)
+    if (axes.items[i].kind == VF_SUBSCRIPT_INTEGER)
+      index[count + (axes.items[i].integer + rank) % rank] = at.items[i];
+
+  vf_draft draft;
+  vf_tensor *ordered;
+  const vf_subscripts order = vf_subscripts_of(unbound, count);
+  VF_TRY(vf_finish_draft(&ordered, &draft, put_in_order(&draft, self, order)));
+  const vf_status status = vf_index(result, ordered, vf_subscripts_of(index, count + rank));
+  vf_release(ordered);
+  return status;
+}
+
+vf_status vf_index_along(vf_tensor **result, const vf_tensor *self, vf_subscripts axes,
+                         vf_subscripts at) {
+  VF_REQUIRE(result);
+  VF_REQUIRE(self);
+  return vf_blame("index", index_along(result, self, axes, at));
+}

@@ -1,0 +1,35 @@
+/* From the names and dims among a call's arguments to positions. */
+#ifndef VF_LABELS_RESOLVE_H
+#define VF_LABELS_RESOLVE_H
+
+#include <viewfold/engine.h>
+
+#include "labels/labeling.h"
+
+typedef struct vf_positional_args {
+  vf_value values[VF_MAX_PARAMS];
+  vf_axis lists[VF_MAX_AXIS_LISTS][VF_MAX_RANK]; /* the items of each dim[] in `values` */
+} vf_positional_args;
+
+/* The axes that an argument spells out. It has none if it is of another type, stands for all axes,
+ * or is a malformed list, which the engine will refuse. */
+vf_axes vf_axes_given(const vf_param *param, const vf_value *value);
+
+/* The dims that the arguments give as axes, in order. Each must be among `labels`. */
+vf_status vf_dims_given(vf_labeling *given, const vf_labeling *labels, const vf_op *op,
+                        const vf_value *args);
+
+/* Splits a frame for a loop: `looped` are the dims that are not `given`, and `inner` is what one
+ * turn sees, which is the given dims and then the positional axes. */
+void vf_split_frame(vf_labeling *looped, vf_labeling *inner, const vf_labeling *frame,
+                    const vf_labeling *given);
+
+/* The arguments for a call on a bare tensor whose axes are `labels`. A position, and "all axes",
+ * skip the dims. With no dims a position stays as it was written, for the sake of closures. */
+vf_status vf_resolve_labels(vf_positional_args *resolved, const vf_labeling *labels,
+                            const vf_op *op, const vf_value *args);
+
+/* Passes on the status of such a call. Its messages count dims as axes, and this says so. */
+vf_status vf_explain_dims(vf_status status, const vf_labeling *labels);
+
+#endif

@@ -1,0 +1,205 @@
+#include "testkit/guess.h"
+
+#include <math.h>
+#include <viewfold/engine.h>
+
+#include "core/axes/axes.h"
+#include "core/dtype.h"
+#include "core/parallel.h"
+
+enum { SMALL = 400, LARGE = 4 * VF_WORK_PER_THREAD };
+
+/* Arguments must often agree, as an index does with its axis and its source. So all the guesses
+ * for one call draw on the same few numbers. */
+typedef struct theme {
+  vf_random *r;
+  vf_dtype dtype;
+  vf_shape shape; /* of self */
+  int axis;       /* what the first dim is */
+  int64_t size;   /* of that axis */
+  int64_t length; /* of an index tensor */
+  int count;      /* of a list */
+  bool axis_taken;
+} theme;
+
+static int64_t product(const vf_shape *shape) {
+  int64_t numel = 1;
+  for (int i = 0; i < shape->rank; i++) numel *= shape->items[i];
+  return numel;
+}
+
+static void guess_shape(vf_shape *shape, vf_random *r, vf_scale scale) {
+  static const int ranks[] = {0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4};
+  static const int64_t sizes[] = {1, 1, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 17, 33, 70};
+  do {
+    shape->rank = ranks[vf_random_below(r, VF_COUNT(ranks))];
+    for (int i = 0; i < shape->rank; i++)
+      shape->items[i] = sizes[vf_random_below(r, VF_COUNT(sizes))];
+  } while (product(shape) > SMALL || (scale != VF_SCALE_SMALL && shape->rank == 0));
+  if (scale == VF_SCALE_SMALL) return;
+  const int64_t factor = scale == VF_SCALE_LARGE ? LARGE / product(shape) + 1 : 0;
+  shape->items[vf_random_below(r, shape->rank)] *= factor;
+}
+
+static vf_dtype any_dtype(vf_random *r) {
+  return (vf_dtype)vf_random_between(r, VF_BOOL, VF_FLOAT64);
+}
+
+static void choose_theme(theme *t, const vf_op *op, vf_scale scale) {
+  const bool listed = op->kernel_count > 0 && !vf_one_in(t->r, 3);
+  t->dtype = listed ? op->kernels[vf_random_below(t->r, op->kernel_count)].dtype : any_dtype(t->r);
+  guess_shape(&t->shape, t->r, scale);
+  t->axis = vf_random_below(t->r, t->shape.rank);
+  t->size = t->shape.rank > 0 ? t->shape.items[t->axis] : 1;
+  t->length = vf_one_in(t->r, 2) ? t->size : vf_random_between(t->r, 1, 4);
+  t->count = vf_one_in(t->r, 2) ? t->shape.rank : vf_random_below(t->r, t->shape.rank + 1);
+}
+
+/* Whole numbers in [low, high], times `unit`. NaNs are few, or they would hide the rest. */
+static vf_status fill(vf_tensor *tensor, vf_random *r, int64_t low, int64_t high, double unit) {
+  const int nans = vf_is_float(vf_dtype_of(tensor)) && vf_one_in(r, 8) ? 2 : 0;
+  vf_tensor *numbers;
+  VF_TRY(vf_empty(&numbers, VF_FLOAT64, vf_sizes(tensor)));
+  double *items = vf_data(numbers);
+  const int64_t count = vf_numel(numbers);
+  for (int64_t i = 0; i < count; i++) items[i] = (double)vf_random_between(r, low, high) * unit;
+  for (int i = 0; i < nans && count > 0; i++) items[vf_random_between(r, 0, count - 1)] = NAN;
+  const vf_status status = vf_copy_(tensor, numbers);
+  vf_release(numbers);
+  return status;
+}
+
+/* Quarters in [-2, 2] are exact in every float dtype, and so are their sums in any order. Their
+ * products stay in range. */
+vf_status vf_guess_elements(vf_tensor *tensor, vf_random *r) {
+  const vf_kind kind = vf_kind_of(vf_dtype_of(tensor));
+  const int64_t low = kind < VF_KIND_SIGNED || vf_one_in(r, 4) ? 0 : -8;
+  return fill(tensor, r, low, kind == VF_KIND_BOOL ? 1 : 8, kind == VF_KIND_FLOAT ? 0.25 : 1);
+}
+
+/* A parameter with an integer dtype of its own is taken for indices into the axis. */
+static vf_status make_tensor(vf_tensor **result, theme *t, vf_dtype own, const vf_shape *shape) {
+  VF_TRY(vf_empty(result, own != VF_AUTO ? own : t->dtype, vf_items_of(shape)));
+  if (own != VF_AUTO && own != VF_BOOL && !vf_is_float(own))
+    return fill(*result, t->r, 0, t->size - 1, 1);
+  return vf_guess_elements(*result, t->r);
+}
+
+static vf_status guess_tensor(const vf_tensor **result, theme *t, vf_dtype own) {
+  vf_shape shape = t->shape;
+  switch (vf_random_below(t->r, 6)) {
+  case 0:
+  case 1: shape.items[t->axis] = t->length; break;
+  case 2:
+  case 3: shape = (vf_shape){.rank = 1, .items = {t->length}}; break;
+  case 4: shape.items[vf_random_below(t->r, shape.rank)] = 1; break;
+  default: break;
+  }
+  return make_tensor((vf_tensor **)result, t, own, &shape);
+}
+
+/* A small whole number, moved into the parameter's range. */
+static int64_t guess_integer(theme *t, const vf_param *param) {
+  const int64_t value = vf_random_between(t->r, -2, 5), distance = (int64_t)vf_magnitude(value);
+  int64_t moved = value;
+  if (param->min.kind == VF_SCALAR_INT && value < param->min.integer)
+    if (!vf_checked_add(&moved, param->min.integer, distance)) moved = param->min.integer;
+  return param->max.kind == VF_SCALAR_INT ? vf_lesser(moved, param->max.integer) : moved;
+}
+
+static double bound_or(vf_scalar bound, double otherwise) {
+  const double value = bound.kind == VF_SCALAR_INT ? (double)bound.integer : bound.real;
+  return bound.kind == VF_SCALAR_NONE || isinf(value) ? otherwise : value;
+}
+
+static double guess_real(theme *t, const vf_param *param) {
+  const double low = bound_or(param->min, fmin(0, bound_or(param->max, 2) - 2));
+  const double high = bound_or(param->max, low + 2);
+  return low + (high - low) * vf_random_below(t->r, 9) / 8;
+}
+
+/* Lists of integers tend to be shapes, the parts of an axis, or an item for each of some axes. */
+static vf_ints guess_ints(int64_t *items, theme *t, const vf_param *param) {
+  const int rank = t->shape.rank, style = vf_random_below(t->r, 6);
+  int count = 0, order[VF_SAMPLE_LIST];
+  if (style == 0) {
+    items[count++] = vf_random_between(t->r, 1, 3);
+    for (int i = 0; i < rank; i++) items[count++] = t->shape.items[i];
+  } else if (style == 1) {
+    vf_random_order(t->r, order, rank);
+    for (; count < rank; count++) items[count] = t->shape.items[order[count]];
+  } else if (style == 2) {
+    items[count++] = t->size;
+    items[count++] = -1;
+  } else if (style == 3) {
+    items[count++] = vf_random_between(t->r, 0, t->size);
+    items[count++] = t->size - items[0];
+  } else {
+    while (count < t->count) items[count++] = guess_integer(t, param);
+  }
+  return vf_ints_of(items, count);
+}
+
+static vf_axis guess_axis(theme *t, const vf_param *param) {
+  const bool themed = !t->axis_taken && param->added_axes == 0;
+  t->axis_taken = true;
+  return vf_axis_at(themed ? t->axis : vf_random_below(t->r, t->shape.rank + param->added_axes));
+}
+
+static vf_axes guess_axes(vf_axis *items, theme *t) {
+  int order[VF_SAMPLE_LIST] = {0};
+  vf_random_order(t->r, order, t->shape.rank);
+  for (int i = 0; i < t->count; i++) items[i] = vf_axis_at(order[i]);
+  return vf_axes_of(items, t->count);
+}
+
+static const char *guess_text(theme *t, const vf_param_info *info) {
+  if (!info->choices) return info->default_text ? info->default_value.text : "text";
+  int count = 0;
+  while (info->choices[count]) count++;
+  return info->choices[vf_random_below(t->r, count)];
+}
+
+static vf_value guess_number(theme *t, const vf_param *param) {
+  const vf_type type = param->info.type;
+  const bool tagged = param->info.optional || type == VF_TYPE_SCALAR;
+  if (type == VF_TYPE_BOOL) {
+    const bool flag = vf_one_in(t->r, 2);
+    return tagged ? (vf_value){.scalar = vf_scalar_bool(flag)} : (vf_value){.boolean = flag};
+  }
+  if (type == VF_TYPE_FLOAT || (type == VF_TYPE_SCALAR && vf_is_float(t->dtype))) {
+    const double real = guess_real(t, param);
+    return tagged ? (vf_value){.scalar = vf_scalar_float(real)} : (vf_value){.real = real};
+  }
+  const int64_t integer = guess_integer(t, param);
+  return tagged ? (vf_value){.scalar = vf_scalar_int(integer)} : (vf_value){.integer = integer};
+}
+
+static vf_status guess_argument(vf_sample *sample, int index, theme *t) {
+  const vf_param *param = &sample->op->params[index];
+  const vf_param_info *info = &param->info;
+  vf_value *value = &sample->args[index];
+  if (info->default_text && vf_one_in(t->r, info->type == VF_TYPE_DTYPE ? 2 : 4)) {
+    *value = info->default_value;
+    return VF_OK;
+  }
+  switch (info->type) {
+  case VF_TYPE_TENSOR: return guess_tensor(&value->tensor, t, info->dtype);
+  case VF_TYPE_STR: value->text = guess_text(t, info); break;
+  case VF_TYPE_DTYPE: value->dtype = any_dtype(t->r); break;
+  case VF_TYPE_DIM: value->axis = guess_axis(t, param); break;
+  case VF_TYPE_DIMS: value->axes = guess_axes(sample->lists[index].axes, t); break;
+  case VF_TYPE_INTS: value->ints = guess_ints(sample->lists[index].ints, t, param); break;
+  default: *value = guess_number(t, param);
+  }
+  return VF_OK;
+}
+
+vf_status vf_guess_call(vf_sample *sample, vf_random *r, vf_scale scale) {
+  const vf_op *op = sample->op;
+  theme t = {.r = r};
+  choose_theme(&t, op, scale);
+  VF_TRY(make_tensor(&sample->self, &t, op->info.self_dtype, &t.shape));
+  for (int i = 0; i < op->info.param_count; i++) VF_TRY(guess_argument(sample, i, &t));
+  return VF_OK;
+}

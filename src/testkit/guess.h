@@ -1,0 +1,18 @@
+/* Guessing an op's arguments from their types alone. */
+#ifndef VF_TESTKIT_GUESS_H
+#define VF_TESTKIT_GUESS_H
+
+#include <viewfold/detail/check.h>
+
+#include "testkit/random.h"
+
+typedef enum vf_scale { VF_SCALE_EMPTY, VF_SCALE_SMALL, VF_SCALE_LARGE } vf_scale;
+
+/* Fills in self and the arguments of a sample that has only its op. The op may well refuse them.
+ * The caller releases the sample, also after a failure. */
+vf_status vf_guess_call(vf_sample *sample, vf_random *r, vf_scale scale);
+
+/* Gives a row-major host tensor new elements. */
+vf_status vf_guess_elements(vf_tensor *tensor, vf_random *r);
+
+#endif
