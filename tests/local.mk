@@ -1,16 +1,16 @@
 # "make check". A cmocka program needs no more than its line in check_PROGRAMS and in TESTS.
 
 AM_DEFAULT_SOURCE_EXT = .c
-AM_CPPFLAGS += -I$(srcdir)/tests/c -D_DEFAULT_SOURCE $(CMOCKA_CFLAGS)
-LDADD = tests/c/libsupport.la libviewfold.la $(CMOCKA_LIBS)
+AM_CPPFLAGS += -I$(srcdir)/tests/support -D_DEFAULT_SOURCE $(CMOCKA_CFLAGS)
+LDADD = tests/support/libsupport.la libviewfold.la $(CMOCKA_LIBS)
 AM_LDFLAGS = -no-install
 
-check_LTLIBRARIES = tests/c/libsupport.la
-tests_c_libsupport_la_SOURCES = \
-  tests/c/support.c tests/c/support.h tests/c/awkward.c tests/c/awkward.h \
-  tests/c/exact.c tests/c/exact.h
-tests_c_libsupport_la_LDFLAGS =
-$(tests_c_libsupport_la_OBJECTS): | check-test-tools
+check_LTLIBRARIES = tests/support/libsupport.la
+tests_support_libsupport_la_SOURCES = \
+  tests/support/support.c tests/support/support.h tests/support/awkward.c tests/support/awkward.h \
+  tests/support/exact.c tests/support/exact.h
+tests_support_libsupport_la_LDFLAGS =
+$(tests_support_libsupport_la_OBJECTS): | check-test-tools
 
 PHONY_TARGETS += check-test-tools
 check-test-tools:
@@ -33,20 +33,21 @@ EXTRA_DIST += tests/each_isa.sh
 # Programs that CI runs again under ThreadSanitizer.
 THREAD_TESTS =
 
+# The first folders mirror those of src/.
+include tests/include/local.mk
+include tests/core/local.mk
+include tests/engine/local.mk
+include tests/views/local.mk
 include tests/backends/local.mk
-include tests/folds/local.mk
-include tests/indexing/local.mk
-include tests/pointwise/local.mk
-
-include tests/c/core.mk
-include tests/surface/local.mk
-include tests/downstream/local.mk
-include tests/capture/local.mk
-include tests/lanes/local.mk
-include tests/ordering/local.mk
-include tests/laws/local.mk
-include tests/dlpack/local.mk
-include tests/python/local.mk
-include tests/lua/local.mk
 include tests/labels/local.mk
+include tests/io/local.mk
+include tests/testkit/local.mk
+include tests/ops/folds/local.mk
+include tests/ops/indexing/local.mk
+include tests/ops/ordering/local.mk
+include tests/ops/pointwise/local.mk
+include tests/python/local.mk
+
+include tests/gen/local.mk
+include tests/downstream/local.mk
 include tests/fuzz/local.mk

@@ -9,7 +9,7 @@ LABEL_TESTS = \
 
 check_PROGRAMS += $(LABEL_TESTS)
 TESTS += $(LABEL_TESTS)
-tests_c_libsupport_la_SOURCES += tests/labels/kept.c tests/labels/kept.h
+tests_support_libsupport_la_SOURCES += tests/labels/kept.c tests/labels/kept.h
 
 check_PROGRAMS += examples/attention
 TESTS += examples/attention

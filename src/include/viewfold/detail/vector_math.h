@@ -2,7 +2,7 @@
  * out here because a call into a library would spill every state that a loop keeps in registers,
  * and because even alone they are no slower than SLEEF's: bench/vector_math.c races the two.
  *
- * exp and log err by at most 1.5 ulp. The worst that tests/pointwise/test_vector_math.c finds:
+ * exp and log err by at most 1.5 ulp. The worst that tests/ops/pointwise/test_vector_math.c finds:
  *                                  exp    log
  *   every float32, with FMA        0.97   0.90
  *   every float32, without         1.24   0.96

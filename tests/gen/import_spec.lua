@@ -3,7 +3,7 @@ local support = require("support")
 
 describe("viewfold import", function()
   local folder = support.scratch(before_each, after_each)
-  local SCHEMAS = '"$SOURCE/tests/lua/schemas.yaml"'
+  local SCHEMAS = '"$SOURCE/tests/gen/schemas.yaml"'
   local IMPORT = "viewfold import " .. SCHEMAS
 
   it("derives signatures that generate and compile", function()

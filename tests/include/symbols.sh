@@ -1,7 +1,7 @@
 #!/bin/sh
 # The library exports what symbols.txt lists: nothing has gone, and nothing came out by accident.
 set -eu
-here=${top_srcdir:?}/tests/surface
+here=${top_srcdir:?}/tests/include
 library=${top_builddir:?}/.libs/libviewfold.so
 
 if [ ! -f "$library" ]; then

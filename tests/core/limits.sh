@@ -11,8 +11,8 @@ esac
 ulimit -v 400000 && ulimit -t 20
 export OMP_NUM_THREADS=1
 
-"${top_builddir:?}/tests/c/test_limits"
-"$top_builddir/tests/c/test_npy"
+"${top_builddir:?}/tests/core/test_limits"
+"$top_builddir/tests/io/test_npy"
 [ "${LUA:?}" != no ] || exit 0
 
 # refused FRAGMENT: the description in $work must be refused with that message, and no output.

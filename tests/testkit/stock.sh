@@ -3,7 +3,7 @@
 set -eu
 
 for description in "${top_srcdir:?}"/gen/ops/*.lua; do
-  output=$("${top_builddir:?}/tests/laws/$(basename "$description" .lua)_test" 2>&1) || failed=yes
+  output=$("${top_builddir:?}/tests/testkit/$(basename "$description" .lua)_test" 2>&1) || failed=yes
   case $output in *SKIPPED*) failed=yes ;; esac
   printf '%s\n' "$output"
 done

@@ -6,7 +6,7 @@ unset VIEWFOLD_TEST_SEED
 # expect VERDICT TESTS [MESSAGE]
 expect() {
   status=0
-  output=$("${top_builddir:?}/tests/laws/planted" "$2" 2>&1) || status=$?
+  output=$("${top_builddir:?}/tests/testkit/planted" "$2" 2>&1) || status=$?
   verdict=passes
   case $output in *SKIPPED*) verdict=skips ;; esac
   [ "$status" = 0 ] || verdict=fails

@@ -14,5 +14,5 @@ for lua in "${LUA:?}" lua5.3 lua5.4; do
   [ "$version" != "$tried" ] || continue
   tried=${tried:-$version}
   echo "$version"
-  LUA=$lua "$lua" tests/lua/main.lua --output=TAP "${@:-tests/lua}"
+  LUA=$lua "$lua" tests/gen/main.lua --output=TAP "${@:-tests/gen}"
 done

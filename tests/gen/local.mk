@@ -1,0 +1,16 @@
+if HAVE_GENERATOR
+TESTS += tests/gen/run.sh
+AM_TESTS_ENVIRONMENT += export CMOCKA_CFLAGS='$(CMOCKA_CFLAGS)';
+endif
+
+EXTRA_DIST += \
+  tests/gen/command_spec.lua \
+  tests/gen/import_spec.lua \
+  tests/gen/main.lua \
+  tests/gen/mistakes_spec.lua \
+  tests/gen/run.sh \
+  tests/gen/sandbox_spec.lua \
+  tests/gen/schemas.yaml \
+  tests/gen/support.lua \
+  tests/gen/templates_spec.lua \
+  tests/gen/text_spec.lua
