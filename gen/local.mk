@@ -5,38 +5,38 @@ STOCK_MODULES = reductions scans ordering indexing pointwise views
 # Whatever is listed here is distributed and installed, and regenerates the stock modules.
 GENERATOR_FILES = \
   gen/main.lua \
-  gen/viewfold/check.lua \
-  gen/viewfold/cli.lua \
+  gen/viewfold/check/description.lua \
+  gen/viewfold/check/init.lua \
+  gen/viewfold/check/params.lua \
+  gen/viewfold/check/schema.lua \
+  gen/viewfold/check/signature.lua \
   gen/viewfold/commands/check.lua \
   gen/viewfold/commands/describe.lua \
   gen/viewfold/commands/generate.lua \
   gen/viewfold/commands/import.lua \
+  gen/viewfold/commands/init.lua \
   gen/viewfold/commands/new.lua \
+  gen/viewfold/commands/project.lua \
   gen/viewfold/commands/scaffold.lua \
-  gen/viewfold/description.lua \
-  gen/viewfold/diagnostics.lua \
-  gen/viewfold/escapes.lua \
-  gen/viewfold/files.lua \
-  gen/viewfold/identifiers.lua \
+  gen/viewfold/commands/skeletons.lua \
   gen/viewfold/import/entries.lua \
   gen/viewfold/import/gather.lua \
   gen/viewfold/import/parse.lua \
   gen/viewfold/import/spell.lua \
   gen/viewfold/import/translate.lua \
-  gen/viewfold/layout.lua \
-  gen/viewfold/load.lua \
-  gen/viewfold/m4.lua \
-  gen/viewfold/model.lua \
-  gen/viewfold/params.lua \
-  gen/viewfold/project.lua \
-  gen/viewfold/render.lua \
-  gen/viewfold/sandbox.lua \
-  gen/viewfold/schema.lua \
-  gen/viewfold/signature.lua \
-  gen/viewfold/skeletons.lua \
-  gen/viewfold/symbols.lua \
-  gen/viewfold/tables.lua \
-  gen/viewfold/types.lua \
+  gen/viewfold/load/init.lua \
+  gen/viewfold/load/sandbox.lua \
+  gen/viewfold/model/init.lua \
+  gen/viewfold/model/symbols.lua \
+  gen/viewfold/render/escapes.lua \
+  gen/viewfold/render/init.lua \
+  gen/viewfold/render/layout.lua \
+  gen/viewfold/render/m4.lua \
+  gen/viewfold/support/diagnostics.lua \
+  gen/viewfold/support/files.lua \
+  gen/viewfold/support/identifiers.lua \
+  gen/viewfold/support/tables.lua \
+  gen/viewfold/support/types.lua \
   gen/viewfold/version.lua \
   templates/begin.m4 \
   templates/c/NAME.c.m4 \

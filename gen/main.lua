@@ -7,10 +7,12 @@ table.insert(package.searchers, 2, function(name)
   if not name:find("^viewfold%.") then
     return nil
   end
-  return assert(loadfile(home .. "/" .. name:gsub("%.", "/") .. ".lua"))
+  local path = home .. "/" .. name:gsub("%.", "/")
+  local is_folder = require("lfs").attributes(path, "mode") == "directory"
+  return assert(loadfile(path .. (is_folder and "/init.lua" or ".lua")))
 end)
 
 -- Nearly all that a run makes lives to its end, so collecting often finds little.
 collectgarbage("setpause", 400)
 
-os.exit(require("viewfold.cli").run(arg, home .. "/../templates"))
+os.exit(require("viewfold.commands").run(arg, home .. "/../templates"))

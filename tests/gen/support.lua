@@ -110,7 +110,7 @@ function Folder:mistakes(source)
   assert(lfs.chdir(self.path))
   local ok, problem = pcall(self.check, { "ops.lua" })
   assert(lfs.chdir(support.SOURCE))
-  return ok and "" or require("viewfold.diagnostics").describe(problem)
+  return ok and "" or require("viewfold.support.diagnostics").describe(problem)
 end
 
 --- A folder that is empty at the start of each test.

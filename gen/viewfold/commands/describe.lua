@@ -1,10 +1,10 @@
 -- viewfold describe
 
 local check = require("viewfold.check")
-local diagnostics = require("viewfold.diagnostics")
-local files = require("viewfold.files")
+local diagnostics = require("viewfold.support.diagnostics")
+local files = require("viewfold.support.files")
 local model = require("viewfold.model")
-local tables = require("viewfold.tables")
+local tables = require("viewfold.support.tables")
 
 -- Goes up when a field of the JSON is removed or changes its meaning.
 local JSON_FORMAT = 1

@@ -1,11 +1,11 @@
 -- viewfold generate
 
 local check = require("viewfold.check")
-local diagnostics = require("viewfold.diagnostics")
-local files = require("viewfold.files")
+local diagnostics = require("viewfold.support.diagnostics")
+local files = require("viewfold.support.files")
 local model = require("viewfold.model")
 local render = require("viewfold.render")
-local tables = require("viewfold.tables")
+local tables = require("viewfold.support.tables")
 
 --- A path as make and Ninja read it in a dependency file.
 ---@param path string

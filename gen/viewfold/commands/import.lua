@@ -1,11 +1,11 @@
 -- viewfold import
 
-local diagnostics = require("viewfold.diagnostics")
+local diagnostics = require("viewfold.support.diagnostics")
 local entries = require("viewfold.import.entries")
-local files = require("viewfold.files")
+local files = require("viewfold.support.files")
 local gather = require("viewfold.import.gather")
 local spell = require("viewfold.import.spell")
-local tables = require("viewfold.tables")
+local tables = require("viewfold.support.tables")
 
 local PREFIX = "aten"
 

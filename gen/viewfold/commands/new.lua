@@ -1,7 +1,7 @@
 -- viewfold new
 
-local files = require("viewfold.files")
-local project = require("viewfold.project")
+local files = require("viewfold.support.files")
+local project = require("viewfold.commands.project")
 
 ---@type Command
 return {

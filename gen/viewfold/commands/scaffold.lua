@@ -1,12 +1,12 @@
 -- viewfold scaffold
 
 local check = require("viewfold.check")
-local diagnostics = require("viewfold.diagnostics")
-local files = require("viewfold.files")
+local diagnostics = require("viewfold.support.diagnostics")
+local files = require("viewfold.support.files")
 local model = require("viewfold.model")
 local render = require("viewfold.render")
-local skeletons = require("viewfold.skeletons")
-local tables = require("viewfold.tables")
+local skeletons = require("viewfold.commands.skeletons")
+local tables = require("viewfold.support.tables")
 
 ---@param ops table[]
 ---@param lists string[] of names, each separated by commas; none means all

@@ -1,8 +1,8 @@
 -- The schemas in a native_functions.yaml. They are read from lyaml's stream of events, which has
 -- line numbers and is four times as fast as building the whole document.
 
-local diagnostics = require("viewfold.diagnostics")
-local files = require("viewfold.files")
+local diagnostics = require("viewfold.support.diagnostics")
+local files = require("viewfold.support.files")
 local parse = require("viewfold.import.parse")
 
 local entries = {}

@@ -1,7 +1,7 @@
 -- Which schemas become descriptions, and why the others do not.
 
 local check = require("viewfold.check")
-local tables = require("viewfold.tables")
+local tables = require("viewfold.support.tables")
 local translate = require("viewfold.import.translate")
 
 local gather = {}

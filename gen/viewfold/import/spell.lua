@@ -1,6 +1,6 @@
 -- Drafts as the text of a description file.
 
-local tables = require("viewfold.tables")
+local tables = require("viewfold.support.tables")
 
 local spell = {}
 

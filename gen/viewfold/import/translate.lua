@@ -1,8 +1,8 @@
 -- From one of PyTorch's schemas to the draft of a description.
 
-local identifiers = require("viewfold.identifiers")
-local signature = require("viewfold.signature")
-local tables = require("viewfold.tables")
+local identifiers = require("viewfold.support.identifiers")
+local signature = require("viewfold.check.signature")
+local tables = require("viewfold.support.tables")
 
 local translate = {}
 

@@ -1,9 +1,9 @@
 -- The files of a new project. They are those in the folder "common" and in the build system's, with
 -- the module's name for @NAME@ and its prefix for @PREFIX@.
 
-local diagnostics = require("viewfold.diagnostics")
-local files = require("viewfold.files")
-local identifiers = require("viewfold.identifiers")
+local diagnostics = require("viewfold.support.diagnostics")
+local files = require("viewfold.support.files")
+local identifiers = require("viewfold.support.identifiers")
 local lfs = require("lfs")
 
 local project = {}

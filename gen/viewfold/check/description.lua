@@ -1,11 +1,11 @@
 -- One op or view: its fields with their defaults, and the rules between them.
 
-local diagnostics = require("viewfold.diagnostics")
-local identifiers = require("viewfold.identifiers")
-local schema = require("viewfold.schema")
-local signature = require("viewfold.signature")
-local tables = require("viewfold.tables")
-local types = require("viewfold.types")
+local diagnostics = require("viewfold.support.diagnostics")
+local identifiers = require("viewfold.support.identifiers")
+local schema = require("viewfold.check.schema")
+local signature = require("viewfold.check.signature")
+local tables = require("viewfold.support.tables")
+local types = require("viewfold.support.types")
 
 local description = {}
 

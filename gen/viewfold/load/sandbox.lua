@@ -1,8 +1,8 @@
 -- Where descriptions run. They are trusted, but must give the same result every time, so they get
 -- nothing that reads the world, and a limit on steps and memory.
 
-local diagnostics = require("viewfold.diagnostics")
-local tables = require("viewfold.tables")
+local diagnostics = require("viewfold.support.diagnostics")
+local tables = require("viewfold.support.tables")
 
 local sandbox = {}
 

@@ -1,13 +1,13 @@
 -- The command line: flags in, exit status out.
 
 local argparse = require("argparse")
-local diagnostics = require("viewfold.diagnostics")
+local diagnostics = require("viewfold.support.diagnostics")
 
 local cli = {}
 
 ---@class Command
 ---@field declare fun(parser: table) adds the command's summary, arguments and flags
----@field run fun(options: table) does the work, or stops through viewfold.diagnostics
+---@field run fun(options: table) does the work, or stops through diagnostics.stop
 
 local COMMANDS = { "generate", "check", "describe", "scaffold", "new", "import" }
 

@@ -1,10 +1,10 @@
 -- One parameter: "type name = default", or a table of that and its options.
 
-local diagnostics = require("viewfold.diagnostics")
-local identifiers = require("viewfold.identifiers")
-local schema = require("viewfold.schema")
-local tables = require("viewfold.tables")
-local types = require("viewfold.types")
+local diagnostics = require("viewfold.support.diagnostics")
+local identifiers = require("viewfold.support.identifiers")
+local schema = require("viewfold.check.schema")
+local tables = require("viewfold.support.tables")
+local types = require("viewfold.support.types")
 
 local params = {}
 

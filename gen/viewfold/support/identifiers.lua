@@ -1,6 +1,6 @@
 -- Which words may become C identifiers.
 
-local tables = require("viewfold.tables")
+local tables = require("viewfold.support.tables")
 
 local identifiers = {}
 

@@ -1,10 +1,10 @@
 -- An op's arguments and results: its own parameters, with `dim` and `keepdim` slotted in.
 
-local diagnostics = require("viewfold.diagnostics")
-local identifiers = require("viewfold.identifiers")
-local params = require("viewfold.params")
-local tables = require("viewfold.tables")
-local types = require("viewfold.types")
+local diagnostics = require("viewfold.support.diagnostics")
+local identifiers = require("viewfold.support.identifiers")
+local params = require("viewfold.check.params")
+local tables = require("viewfold.support.tables")
+local types = require("viewfold.support.types")
 
 local signature = {}
 

@@ -1,6 +1,6 @@
 -- Reading and writing files. Every failure stops with the path and the system's reason.
 
-local diagnostics = require("viewfold.diagnostics")
+local diagnostics = require("viewfold.support.diagnostics")
 local lfs = require("lfs")
 
 local files = {}

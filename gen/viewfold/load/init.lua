@@ -1,9 +1,9 @@
 -- The first stage: from files to declarations, which are not yet checked.
 
-local diagnostics = require("viewfold.diagnostics")
-local files = require("viewfold.files")
-local sandbox = require("viewfold.sandbox")
-local tables = require("viewfold.tables")
+local diagnostics = require("viewfold.support.diagnostics")
+local files = require("viewfold.support.files")
+local sandbox = require("viewfold.load.sandbox")
+local tables = require("viewfold.support.tables")
 
 local load = {}
 

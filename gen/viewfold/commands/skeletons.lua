@@ -1,6 +1,6 @@
 -- Which kernel skeletons a module needs, grouped by the file that each belongs in.
 
-local tables = require("viewfold.tables")
+local tables = require("viewfold.support.tables")
 
 local skeletons = {}
 

@@ -1,9 +1,9 @@
 -- The fields of each kind of declaration, and the shape that each field's value must have.
 
-local diagnostics = require("viewfold.diagnostics")
-local identifiers = require("viewfold.identifiers")
-local tables = require("viewfold.tables")
-local types = require("viewfold.types")
+local diagnostics = require("viewfold.support.diagnostics")
+local identifiers = require("viewfold.support.identifiers")
+local tables = require("viewfold.support.tables")
+local types = require("viewfold.support.types")
 
 local schema = {}
 

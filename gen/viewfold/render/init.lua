@@ -1,12 +1,12 @@
 -- Targets. A target is a folder of templates: each NAME*.m4 makes the file of that name, with the
 -- module's name for NAME, and the other .m4 files define macros for them.
 
-local diagnostics = require("viewfold.diagnostics")
-local files = require("viewfold.files")
-local layout = require("viewfold.layout")
+local diagnostics = require("viewfold.support.diagnostics")
+local files = require("viewfold.support.files")
+local layout = require("viewfold.render.layout")
 local lfs = require("lfs")
-local m4 = require("viewfold.m4")
-local tables = require("viewfold.tables")
+local m4 = require("viewfold.render.m4")
+local tables = require("viewfold.support.tables")
 
 local render = {}
 

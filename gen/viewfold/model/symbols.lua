@@ -1,7 +1,7 @@
 -- The C identifiers that are derived from a description.
 
-local identifiers = require("viewfold.identifiers")
-local tables = require("viewfold.tables")
+local identifiers = require("viewfold.support.identifiers")
+local tables = require("viewfold.support.tables")
 
 local symbols = {}
 

@@ -1,12 +1,12 @@
 -- The second stage: from declarations to a checked module, or to all of their mistakes.
 
-local description = require("viewfold.description")
-local diagnostics = require("viewfold.diagnostics")
-local identifiers = require("viewfold.identifiers")
+local description = require("viewfold.check.description")
+local diagnostics = require("viewfold.support.diagnostics")
+local identifiers = require("viewfold.support.identifiers")
 local load = require("viewfold.load")
-local schema = require("viewfold.schema")
-local symbols = require("viewfold.symbols")
-local tables = require("viewfold.tables")
+local schema = require("viewfold.check.schema")
+local symbols = require("viewfold.model.symbols")
+local tables = require("viewfold.support.tables")
 
 local check = {}
 

@@ -4,10 +4,10 @@
 -- digit travels as \1 and two hex digits, and is restored afterwards. No macro can form in such
 -- text, since every macro's name has an underscore.
 
-local diagnostics = require("viewfold.diagnostics")
-local escapes = require("viewfold.escapes")
-local files = require("viewfold.files")
-local tables = require("viewfold.tables")
+local diagnostics = require("viewfold.support.diagnostics")
+local escapes = require("viewfold.render.escapes")
+local files = require("viewfold.support.files")
+local tables = require("viewfold.support.tables")
 
 local m4 = {}
 

@@ -1,11 +1,11 @@
 -- The third stage: from a checked module to the plain records that templates read. Every decision
 -- is made here, so that a template only spells. docs/templates.md lists the records' fields.
 
-local identifiers = require("viewfold.identifiers")
-local params = require("viewfold.params")
-local symbols = require("viewfold.symbols")
-local tables = require("viewfold.tables")
-local types = require("viewfold.types")
+local identifiers = require("viewfold.support.identifiers")
+local params = require("viewfold.check.params")
+local symbols = require("viewfold.model.symbols")
+local tables = require("viewfold.support.tables")
+local types = require("viewfold.support.types")
 
 local model = {}
 
