@@ -2,16 +2,9 @@
 #ifndef VF_CORE_COMMON_H
 #define VF_CORE_COMMON_H
 
-#include <viewfold/base.h>
+#include <viewfold/kernel.h>
 
 #define VF_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
-
-/* Returns a failure to the caller. Only for code that has nothing to clean up. */
-#define VF_TRY(expression)                \
-  do {                                    \
-    const vf_status tried = (expression); \
-    if (tried != VF_OK) return tried;     \
-  } while (0)
 
 #ifdef __GNUC__
 #define VF_NOINLINE __attribute__((noinline))

@@ -10,6 +10,14 @@ VF_BEGIN_DECLS
 /* Records a message, under the op's name, and returns `status`: `return vf_fail(...)`. */
 VF_API vf_status vf_fail(vf_call *call, vf_status status, const char *format, ...) VF_PRINTF(3, 4);
 
+/* Returns from the calling function if `expression` gives another status than VF_OK. It suits code
+ * that has nothing to clean up. */
+#define VF_TRY(expression)                   \
+  do {                                       \
+    const vf_status vf_tried = (expression); \
+    if (vf_tried != VF_OK) return vf_tried;  \
+  } while (0)
+
 /* Lends memory, aligned to 64 bytes, until the kernel returns. On NULL, return VF_ERR_NOMEM: the
  * message is already set. */
 VF_API void *vf_scratch(vf_call *call, size_t bytes);
