@@ -13,17 +13,20 @@ typedef struct DLPackVersion {
   uint32_t major, minor;
 } DLPackVersion;
 
-typedef struct DLManagedTensorVersioned {
+struct DLManagedTensorVersioned {
   DLPackVersion version;
   void *manager_ctx;
   void (*deleter)(struct DLManagedTensorVersioned *self);
   uint64_t flags;
   DLTensor dl_tensor;
-} DLManagedTensorVersioned;
+};
 
 #if DLPACK_VERSION < 80
 enum { kDLBool = 6 };
 #endif
 #endif
+
+/* DLPack 1.0 and 1.1 declare only the struct. C11 lets this repeat the typedef of later ones. */
+typedef struct DLManagedTensorVersioned DLManagedTensorVersioned;
 
 #endif
