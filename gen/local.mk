@@ -10,6 +10,7 @@ GENERATOR_FILES = \
   gen/viewfold/check/params.lua \
   gen/viewfold/check/schema.lua \
   gen/viewfold/check/signature.lua \
+  gen/viewfold/commands/authorship.lua \
   gen/viewfold/commands/check.lua \
   gen/viewfold/commands/describe.lua \
   gen/viewfold/commands/generate.lua \

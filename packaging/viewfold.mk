@@ -12,7 +12,8 @@ viewfold_outputs = $1.c $1.h $1_kernels.h
 viewfold_missing = $(filter-out $(wildcard $(viewfold_outputs)),$(viewfold_outputs))
 viewfold_inputs = $(addprefix $(srcdir)/,$(or $($(notdir $1)_DESCRIPTIONS),$1.lua))
 viewfold_all_outputs = $(foreach module,$(VIEWFOLD_MODULES),$(call viewfold_outputs,$(module)))
-viewfold_all_records = $(VIEWFOLD_MODULES:=.stamp) $(VIEWFOLD_MODULES:=.stamp.d)
+viewfold_all_records = $(VIEWFOLD_MODULES:=.stamp) $(VIEWFOLD_MODULES:=.stamp.d) \
+  $(foreach module,$(VIEWFOLD_MODULES),$(dir $(module)).viewfold/$(notdir $(module))*.digest)
 
 # An output that did not change keeps its date, so the stamp stands for the run. The outputs have an
 # empty recipe: with none at all, make would not look at their dates again.

@@ -4,6 +4,7 @@ AM_TESTS_ENVIRONMENT += export CMOCKA_CFLAGS='$(CMOCKA_CFLAGS)';
 endif
 
 EXTRA_DIST += \
+  tests/gen/authorship_spec.lua \
   tests/gen/command_spec.lua \
   tests/gen/import_spec.lua \
   tests/gen/main.lua \

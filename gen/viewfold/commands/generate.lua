@@ -1,8 +1,10 @@
 -- viewfold generate
 
+local authorship = require("viewfold.commands.authorship")
 local check = require("viewfold.check")
 local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
+local lfs = require("lfs")
 local model = require("viewfold.model")
 local render = require("viewfold.render")
 local tables = require("viewfold.support.tables")
@@ -28,6 +30,16 @@ local function dependencies(target, inputs)
     table.concat(escaped, " \\\n  "),
     table.concat(escaped, ":\n")
   )
+end
+
+--- Whether `text` has the form that `dependencies` gives, and nothing else.
+---@param text string
+---@return boolean
+local function is_depfile(text)
+  local inputs, empty_rules = text:match("^[^\n]-[^\\]: (.-)\n\n(.*):\n$")
+  return inputs ~= nil
+    and inputs:gsub(" \\\n  ", ":\n") == empty_rules
+    and inputs:find("/library.m4", 1, true) ~= nil
 end
 
 ---@param outputs Output[]
@@ -62,6 +74,37 @@ local function check_name(name)
   end
 end
 
+--- With the outputs' folder on the include path, an output would be found in place of a header of
+--- its name. A template of the user's may be meant to write that header, unless one exists.
+---@param ops Description[]
+---@param outputs Claim[]
+---@param folder string
+local function refuse_hidden_headers(ops, outputs, folder)
+  local report, by_identity = diagnostics.report(), {}
+  for _, output in ipairs(outputs) do
+    by_identity[files.identity(output.path)] = output
+  end
+  for _, op in ipairs(ops) do
+    local output = op.header and by_identity[files.identity(folder .. "/" .. op.header)]
+    if output then
+      local beside = op.place.file:match("^(.-)[^/]*$") .. op.header
+      local handwritten = lfs.attributes(beside) and not by_identity[files.identity(beside)]
+      if handwritten or authorship.is_signed(output.content, output.ending) then
+        report:add(
+          op.place,
+          '%s "%s": the output %s would hide the header %s: rename the header, or give the module '
+            .. "another --name",
+          op.word,
+          op.name,
+          output.path,
+          diagnostics.show(op.header)
+        )
+      end
+    end
+  end
+  report:stop_if_any()
+end
+
 ---@type Command
 return {
   declare = function(parser)
@@ -82,7 +125,8 @@ return {
     parser:flag("--check", "Write nothing, and fail if the output on disk is stale.")
   end,
   run = function(options)
-    local module = model.build(check.files(options.files, options.name))
+    local checked = check.files(options.files, options.name)
+    local module = model.build(checked)
     check_name(module.name)
     local targets = tables.words(options.target)
     targets[1] = targets[1] or "c"
@@ -90,19 +134,21 @@ return {
       render.targets(module, targets, options.templates, options.stock_templates)
     local folder = options.output == "" and "." or options.output:gsub("/+$", "")
     local outputs = tables.map(rendered, function(file)
-      return { path = folder .. "/" .. file.name, content = file.content }
+      local ending = file.name:sub(#module.name + 1)
+      return { path = folder .. "/" .. file.name, content = file.content, ending = ending }
     end)
+    refuse_hidden_headers(checked.ops, outputs, folder)
     if options.check then
       return refuse_stale(outputs)
     end
+    local inputs = tables.join(options.files, templates)
     if options.depfile then
-      local inputs = tables.join(options.files, templates)
-      outputs[#outputs + 1] =
-        { path = options.depfile, content = dependencies(options.stamp or outputs[1].path, inputs) }
+      local content = dependencies(options.stamp or outputs[1].path, inputs)
+      outputs[#outputs + 1] = { path = options.depfile, content = content, recognises = is_depfile }
     end
     if options.stamp then
       outputs[#outputs + 1] = { path = options.stamp, content = "", always = true }
     end
-    files.replace(outputs)
+    authorship.replace(outputs, inputs)
   end,
 }

@@ -36,6 +36,25 @@ function files.read_input(path)
   return content
 end
 
+--- A text that is equal for all paths to one file, whether or not that exists yet.
+---@param path string
+---@return string
+function files.identity(path)
+  local found = lfs.attributes(path)
+  if found then
+    return ("%s:%s"):format(found.dev, found.ino)
+  end
+  local folder, name = path:match("^(.-)([^/]+)/*$")
+  if not name or path == "." then
+    return path
+  end
+  local parent = files.identity(folder == "" and "." or folder)
+  if name == ".." then
+    return parent:match("^(.*)/") or parent
+  end
+  return name == "." and parent or parent .. "/" .. name
+end
+
 ---@param path string
 function files.make_folder(path)
   if path == "" or lfs.attributes(path, "mode") == "directory" then
