@@ -4,7 +4,7 @@
 
 #include <viewfold/backend.h>
 
-extern vf_backend vf_sparse_backend;
+vf_backend *vf_sparse_backend(void);
 
 extern const vf_backend_table vf_packed_table;
 void vf_add_packed_natives(vf_backend *backend);

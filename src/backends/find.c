@@ -15,8 +15,8 @@ static void init_packed(void) {
 
 vf_status vf_find_backend(vf_backend **result, const char *name) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  static vf_backend *const backends[] = {&vf_host_backend, &packed.backend, &vf_meta_backend,
-                                         &vf_sparse_backend};
+  vf_backend *const backends[] = {&vf_host_backend, &packed.backend, &vf_meta_backend,
+                                  vf_sparse_backend()};
   VF_REQUIRE(result);
   VF_REQUIRE(name);
   pthread_once(&once, init_packed);

@@ -19,8 +19,12 @@ libviewfold_la_SOURCES += \
   src/backends/device/write.h \
   src/backends/find.c \
   src/backends/meta.c \
+  src/backends/natives.c \
+  src/backends/natives.h \
   src/backends/packed.c \
   src/backends/place.h \
   src/backends/placed.c \
   src/backends/placed.h \
+  src/backends/provided.c \
+  src/backends/provided.h \
   src/backends/sparse.c

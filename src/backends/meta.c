@@ -30,4 +30,4 @@ static vf_status meta_op(vf_tensor **results, const vf_plan *plan) {
 
 static const vf_place place = {meta_empty, meta_copy, meta_read, meta_write, meta_op, vf_make_view};
 
-vf_backend vf_meta_backend = {&place, "meta"};
+vf_backend vf_meta_backend = {&place, "meta", NULL};

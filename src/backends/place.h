@@ -24,6 +24,7 @@ typedef struct vf_place {
 struct vf_backend {
   const vf_place *place; /* NULL for the host */
   const char *name;
+  struct vf_natives *natives; /* VF_MAX_NATIVES of them; NULL if it takes no kernels */
 };
 
 extern vf_backend vf_host_backend, vf_meta_backend;

@@ -4,9 +4,10 @@
 #include "core/error.h"
 #include "core/tensor/overlap.h"
 #include "engine/execute.h"
+#include "views/step.h"
 #include "views/view.h"
 
-vf_backend vf_host_backend = {NULL, "host"};
+vf_backend vf_host_backend = {NULL, "host", NULL};
 
 vf_backend *vf_backend_of(const vf_tensor *tensor) {
   if (!tensor) return NULL;
@@ -106,6 +107,19 @@ vf_status vf_placed_op(vf_tensor **results, vf_plan *plan, const vf_request *req
     vf_release_all(made, count);
   else
     for (int i = 0; i < count; i++) results[i] = made[i];
+  return status;
+}
+
+vf_status vf_view_elsewhere(vf_tensor **result, const vf_tensor *source, const vf_geometry *g,
+                            const vf_op *op, const vf_tensor *self, const vf_value *args,
+                            int64_t piece) {
+  vf_tensor *view;
+  VF_TRY(vf_view_of(&view, source, g));
+  const vf_status status = vf_record_step(view, self, op, args, piece);
+  if (status == VF_OK)
+    *result = view;
+  else
+    vf_release(view);
   return status;
 }
 

@@ -1,15 +1,16 @@
 /* Sparse tensors. One is a root whose storage lists the elements that are not zero. */
 #include <inttypes.h>
+#include <pthread.h>
 #include <string.h>
 #include <viewfold/viewfold.h>
 
 #include "backends/builtin.h"
-#include "backends/place.h"
+#include "backends/natives.h"
 #include "backends/placed.h"
+#include "backends/provided.h"
 #include "core/error.h"
 #include "core/memory.h"
 #include "core/text.h"
-#include "views/step.h"
 
 typedef struct entries {
   vf_tensor *values;   /* a 1-D root on the host */
@@ -40,7 +41,7 @@ static vf_status add_entries(vf_tensor *sparse, int64_t count) {
 /* The caller fills in the `count` entries. */
 static vf_status new_sparse(vf_tensor **result, vf_dtype dtype, vf_ints sizes, int64_t count) {
   vf_tensor *sparse;
-  VF_TRY(vf_new_root(&sparse, dtype, sizes, &vf_sparse_backend));
+  VF_TRY(vf_new_root(&sparse, dtype, sizes, vf_sparse_backend()));
   const vf_status status = add_entries(sparse, count);
   if (status == VF_OK)
     *result = sparse;
@@ -57,9 +58,7 @@ static vf_status refuse(void) {
 
 /* Labels make aliases, and dims permuted ones. Only one that is its root all over again will do. */
 static vf_status check_whole(const vf_tensor *sparse) {
-  const bool whole = vf_is_contiguous(sparse) &&
-                     vf_same_ints(vf_all_sizes(sparse), vf_all_sizes(sparse->storage->root));
-  return whole ? VF_OK : refuse();
+  return vf_is_whole(sparse) ? VF_OK : refuse();
 }
 
 /* ---- From and to dense ---- */
@@ -141,29 +140,35 @@ static vf_status sparse_op(vf_tensor **results, const vf_plan *plan) {
   return refuse();
 }
 
-/* The view is of the values on the host. Its step leads from the sparse tensor, so its closure
- * replays on another. */
 static vf_status sparse_view(vf_tensor **result, vf_geometry *g, const vf_op *op,
                              const vf_tensor *self, const vf_value *args, int64_t piece) {
-  const vf_op *values;
-  vf_tensor *view;
-  VF_TRY(vf_find_op(&values, &vf_views_module, "values"));
-  VF_TRY(op == values && self->bound == 0 ? check_whole(self) : refuse());
-  vf_geometry_of(g, entries_of(self)->values);
-  g->origin[0] = VF_NEW_AXIS;
-  VF_TRY(vf_view_of(&view, entries_of(self)->values, g));
-  const vf_status status = vf_record_step(view, self, op, args, piece);
-  if (status == VF_OK)
-    *result = view;
-  else
-    vf_release(view);
-  return status;
+  (void)piece;
+  if (!vf_is_provided(op, self)) return refuse();
+  return vf_provided_view(result, g, op, self, args, NULL, entries_of(self)->values);
 }
 
 static const vf_place place = {sparse_empty, sparse_copy, sparse_read,
                                sparse_write, sparse_op,   sparse_view};
 
-vf_backend vf_sparse_backend = {&place, "sparse"};
+static vf_natives natives[VF_MAX_NATIVES];
+static vf_backend sparse_backend = {&place, "sparse", natives};
+
+static vf_status provide_values(vf_call *call, void *context, const vf_buffer *view,
+                                const vf_buffer *base) {
+  (void)context, (void)view;
+  return vf_provide(call, base->handle);
+}
+
+/* A setter fails only on a back end that is full, and this one is new. */
+static void add_natives(void) {
+  (void)vf_backend_set_values(&sparse_backend, provide_values, NULL);
+}
+
+vf_backend *vf_sparse_backend(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, add_natives);
+  return &sparse_backend;
+}
 
 /* ---- From and to coordinates ---- */
 
@@ -236,7 +241,7 @@ vf_status vf_sparse_coo(vf_tensor **result, vf_ints sizes, const vf_tensor *indi
 }
 
 static vf_status to_coordinates(vf_tensor **result, const vf_tensor *self) {
-  if (self->storage->backend != &vf_sparse_backend)
+  if (self->storage->backend != vf_sparse_backend())
     return vf_error(VF_ERR_UNSUPPORTED, "self is on %s, but must be sparse",
                     vf_backend_of(self)->name);
   const entries *stored = entries_of(self);

@@ -12,6 +12,8 @@ struct vf_call {
   struct vf_scratch_block *scratch; /* the newest block, which is also the largest */
   size_t scratch_used;
   bool declined; /* see vf_decline */
+  vf_tensor *
+      *provided; /* where vf_provide puts its tensor; NULL in a kernel that may not call it */
 };
 
 void vf_free_scratch(vf_call *call, bool keep_largest);

@@ -24,3 +24,17 @@ tests_backends_test_programs_LDADD = tests/backends/libmock.la $(LDADD)
 tests_backends_test_sparse_LDADD = tests/backends/libmock.la $(LDADD)
 tests_backends_test_table_LDADD = tests/backends/libmock.la $(LDADD)
 tests_backends_test_threads_LDADD = tests/backends/libmock.la $(LDADD)
+
+EXTRA_DIST += tests/backends/parts.lua
+
+if HAVE_GENERATOR
+LOCAL_MODULES += tests/backends/parts
+
+check_PROGRAMS += tests/backends/test_provided
+TESTS += tests/backends/test_provided
+tests_backends_test_provided_SOURCES = tests/backends/test_provided.c
+nodist_tests_backends_test_provided_SOURCES = tests/backends/parts.c
+tests_backends_test_provided_CPPFLAGS = $(AM_CPPFLAGS) -Itests/backends
+tests_backends_test_provided_LDADD = tests/backends/libmock.la $(LDADD)
+$(tests_backends_test_provided_OBJECTS): | tests/backends/parts.h
+endif

@@ -15,6 +15,7 @@ typedef struct vf_device_memory {
    * reads of views. The lock also guards `version` and the caches of the root's views. */
   pthread_mutex_t lock;
   uint64_t version; /* goes up with every write */
+  bool exposed;     /* a provided view may write the buffer unseen, so no cache can be trusted */
 } vf_device_memory;
 
 static inline vf_device_memory *vf_memory_of(const vf_tensor *tensor) {

@@ -23,7 +23,7 @@ static vf_status check_table(const vf_backend_table *table) {
 }
 
 static void init(vf_device *device, const vf_backend_table *table, const char *name) {
-  device->backend = (vf_backend){&vf_device_place, name};
+  device->backend = (vf_backend){&vf_device_place, name, device->natives};
   device->table = *table;
   device->table.name = name;
   atomic_init(&device->references, 1);
@@ -65,53 +65,13 @@ vf_status vf_require_device(vf_device **device, const vf_backend *backend) {
                   backend->name);
 }
 
-/* Open addressing. Entries are never removed, so a search ends at the first free one. */
-static vf_device_op *find_entry(const vf_device *device, const vf_op *op, bool claim) {
-  const uintptr_t start = (uintptr_t)op / sizeof *op;
-  for (uintptr_t i = 0; i < VF_DEVICE_OPS; i++) {
-    vf_device_op *entry = (vf_device_op *)&device->ops[(start + i) % VF_DEVICE_OPS];
-    const vf_op *owner = atomic_load(&entry->op);
-    if (!owner && !claim) return NULL;
-    if (!owner && atomic_compare_exchange_strong(&entry->op, &owner, op)) return entry;
-    if (owner == op) return entry;
-  }
-  return NULL;
-}
-
-const vf_device_op *vf_natives_of(const vf_device *device, const vf_op *op) {
-  static const vf_device_op unknown;
-  const vf_device_op *entry = find_entry(device, op, false);
-  return entry ? entry : &unknown;
-}
-
-static vf_status set_native(vf_backend *backend, const vf_op *op, vf_native_fn forward,
-                            vf_native_fn inverse) {
-  vf_device *device;
-  VF_TRY(vf_require_device(&device, backend));
-  if (op->info.kind == VF_OP_VIEW && !op->view.geometry)
-    return vf_error(VF_ERR_UNSUPPORTED, "a view without a geometry has no shape on %s",
-                    backend->name);
-  vf_device_op *entry = find_entry(device, op, true);
-  if (!entry)
-    return vf_error(VF_ERR_UNSUPPORTED, "%s already knows %d ops, which is the limit",
-                    backend->name, VF_DEVICE_OPS);
-  entry->forward = forward;
-  entry->inverse = inverse;
-  return VF_OK;
-}
-
-vf_status vf_engine_set_native(vf_backend *backend, const vf_op *op, vf_native_fn forward,
-                               vf_native_fn inverse) {
-  return vf_blame(op->info.name, set_native(backend, op, forward, inverse));
-}
-
 vf_status vf_count_fallback(vf_device *device, const vf_op *op) {
   if (atomic_load(&device->forbids_fallbacks))
-    return vf_error(VF_ERR_UNSUPPORTED, "%s %s, and fallbacks to the host are forbidden",
-                    device->backend.name,
-                    vf_natives_of(device, op)->forward ? "declined this call"
-                                                       : "has no native kernel for this op");
-  vf_device_op *entry = find_entry(device, op, true);
+    return vf_error(
+        VF_ERR_UNSUPPORTED, "%s %s, and fallbacks to the host are forbidden", device->backend.name,
+        vf_natives_of(&device->backend, op)->forward ? "declined this call"
+                                                     : "has no native kernel for this op");
+  vf_natives *entry = vf_claim_natives(&device->backend, op);
   if (entry) atomic_fetch_add(&entry->fallbacks, 1);
   atomic_fetch_add(&device->fallbacks, 1);
   return VF_OK;
@@ -120,7 +80,7 @@ vf_status vf_count_fallback(vf_device *device, const vf_op *op) {
 int64_t vf_backend_fallbacks(const vf_backend *backend, const vf_op *op) {
   const vf_device *device = vf_as_device(backend);
   if (!device) return 0;
-  return atomic_load(op ? &vf_natives_of(device, op)->fallbacks : &device->fallbacks);
+  return atomic_load(op ? &vf_natives_of(&device->backend, op)->fallbacks : &device->fallbacks);
 }
 
 vf_status vf_backend_forbid_fallbacks(vf_backend *backend, bool forbid) {

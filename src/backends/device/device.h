@@ -2,18 +2,8 @@
 #ifndef VF_BACKENDS_DEVICE_DEVICE_H
 #define VF_BACKENDS_DEVICE_DEVICE_H
 
-#include "backends/place.h"
+#include "backends/natives.h"
 #include "core/call.h"
-
-/* The most ops that one device knows of. A fixed table needs no lock, and counting a fallback
- * allocates nothing that would outlive the call. */
-#define VF_DEVICE_OPS 4096
-
-typedef struct vf_device_op {
-  _Atomic(const vf_op *) op; /* NULL while the entry is free */
-  vf_native_fn forward, inverse;
-  atomic_int_fast64_t fallbacks;
-} vf_device_op;
 
 typedef struct vf_device {
   vf_backend backend;
@@ -22,7 +12,7 @@ typedef struct vf_device {
   atomic_int_fast64_t references;
   atomic_bool forbids_fallbacks;
   atomic_int_fast64_t fallbacks;
-  vf_device_op ops[VF_DEVICE_OPS];
+  vf_natives natives[VF_MAX_NATIVES];
 } vf_device;
 
 extern const vf_place vf_device_place;
@@ -43,9 +33,6 @@ vf_status vf_require_device(vf_device **device, const vf_backend *backend);
 void vf_init_built_in(vf_device *device, const vf_backend_table *table);
 
 void vf_retain_device(vf_device *device);
-
-/* Never NULL: an op that the device does not know has no kernels. */
-const vf_device_op *vf_natives_of(const vf_device *device, const vf_op *op);
 
 /* Counts a call that is about to run on the host, or refuses it. */
 vf_status vf_count_fallback(vf_device *device, const vf_op *op);

@@ -106,7 +106,7 @@ static VF_NOINLINE vf_status try_native(bool *done, vf_tensor **results, const v
 vf_status vf_run_on_device(vf_tensor **results, const vf_plan *plan) {
   if (has_empty_tensor(plan)) return fall_back(results, plan);
   vf_device *device = vf_device_of(plan->operands[0]);
-  const vf_native_fn kernel = vf_natives_of(device, plan->op)->forward;
+  const vf_native_fn kernel = vf_natives_of(&device->backend, plan->op)->forward;
   bool done = false;
   if (kernel) VF_TRY(try_native(&done, results, plan, kernel));
   if (done) return VF_OK;

@@ -22,7 +22,7 @@ static void release_cache(vf_attachment *attachment) {
 static cache *current_cache(const vf_tensor *view) {
   const uint64_t version = vf_memory_of(view)->version;
   cache *kept = (cache *)view->cache;
-  if (kept && kept->version == version) return kept;
+  if (kept && kept->version == version && !vf_memory_of(view)->exposed) return kept;
   if (kept)
     vf_release_all(kept->copies, SIDES);
   else

@@ -9,7 +9,7 @@ typedef enum direction { FORWARD, INVERSE } direction;
 
 static vf_status try_native(bool *done, const vf_device *device, const vf_step *step, direction way,
                             const vf_buffer *view, const vf_buffer *base) {
-  const vf_device_op *natives = vf_natives_of(device, step->op);
+  const vf_natives *natives = vf_natives_of(&device->backend, step->op);
   const vf_native_fn kernel = way == FORWARD ? natives->forward : natives->inverse;
   if (!kernel) return VF_OK;
   vf_value written[VF_MAX_PARAMS];

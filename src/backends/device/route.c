@@ -13,7 +13,7 @@
 #define DETOUR_SLACK 1024
 
 static bool is_native(const vf_tensor *view, const vf_step *step) {
-  const vf_device_op *natives = vf_natives_of(vf_device_of(view), step->op);
+  const vf_natives *natives = vf_natives_of(view->storage->backend, step->op);
   return natives->forward || natives->inverse;
 }
 

@@ -274,7 +274,7 @@ static inline void detach(vf_attachment *attachment) {
 }
 
 /* A view holds its root, and a recorded one its base too. Bases can form a chain, which is followed
- * in a loop. Its root outlives such a view's own reference, because the base holds it as well. */
+ * in a loop. A root has no base, so releasing one recurses no further. */
 void vf_release(vf_tensor *tensor) {
   while (tensor && drop_reference(tensor)) {
     vf_storage *storage = tensor->storage;
@@ -288,7 +288,7 @@ void vf_release(vf_tensor *tensor) {
       return;
     }
     if (next)
-      atomic_fetch_sub_explicit(&storage->root->references, 1, memory_order_acq_rel);
+      vf_release(storage->root);
     else
       next = storage->root;
     vf_free(tensor);

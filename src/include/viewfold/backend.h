@@ -96,6 +96,10 @@ VF_API void vf_backend_release(vf_backend *backend);
  * makes the library do the work as if that function were missing. */
 VF_API vf_status vf_decline(vf_call *call);
 
+/* The forward kernel of a view with `geometry = false` ends in `return vf_provide(call, tensor)`.
+ * The view is then all of `tensor`, which it retains, and which must keep its own memory alive. */
+VF_API vf_status vf_provide(vf_call *call, const vf_tensor *tensor);
+
 /* A tensor over a buffer that is already on the back end, and is large enough. On success the
  * tensor owns `handle`, which goes to the table's `free` unless it is handed back. */
 VF_API vf_status vf_adopt_buffer(vf_tensor **result, vf_backend *backend, vf_dtype dtype,

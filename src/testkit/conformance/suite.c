@@ -11,7 +11,7 @@ typedef struct effort {
 } effort;
 
 static bool is_native(const vf_device *device, const vf_op *op) {
-  const vf_device_op *natives = vf_natives_of(device, op);
+  const vf_natives *natives = vf_natives_of(&device->backend, op);
   return natives->forward || natives->inverse;
 }
 
