@@ -36,6 +36,14 @@ detail_HEADERS = \
   src/include/viewfold/detail/subscripts_c.h \
   src/include/viewfold/detail/subscripts_cxx.h \
   src/include/viewfold/detail/vector_math.h \
+  src/include/viewfold/detail/vector_math_basic.h \
+  src/include/viewfold/detail/vector_math_exp.h \
+  src/include/viewfold/detail/vector_math_libm.h \
+  src/include/viewfold/detail/vector_math_log.h \
+  src/include/viewfold/detail/vector_math_polynomial.h \
+  src/include/viewfold/detail/vector_math_pow.h \
+  src/include/viewfold/detail/vector_math_rounding.h \
+  src/include/viewfold/detail/vector_math_trig.h \
   src/include/viewfold/detail/vector_ops.h
 
 include src/core/local.mk

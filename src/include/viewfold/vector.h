@@ -10,8 +10,13 @@
 #ifndef VIEWFOLD_VECTOR_H
 #define VIEWFOLD_VECTOR_H
 
+#include <float.h>
 #include <math.h>
 #include <viewfold/detail/instance.h>
+
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || __FINITE_MATH_ONLY__
+#error "viewfold's kernels need IEEE arithmetic: compile this file with -fno-fast-math"
+#endif
 
 /* Starts each function of the header, whose name is then VF_FN(name). */
 #define VF_INLINE VF_ALWAYS_INLINE VF_TARGET
@@ -44,17 +49,41 @@
 
 #define vf_vec_from_ivec VF_FN(vec_from_signed) /* (integers) */
 #define vf_ivec_from_mask VF_FN(vec_from_mask)  /* (mask): 1 or 0 */
+#define vf_ivec_any VF_FN(vec_any)              /* (mask): a C bool, true if it holds in any slot */
 #define vf_vec_select VF_FN(vec_select)         /* (mask, a, b): a where the mask holds, else b */
 #define vf_ivec_select VF_FN(vec_signed_select) /* (mask, a, b) */
 #define vf_vec_is_nan VF_FN(vec_is_nan)         /* (x): a mask */
+#define vf_vec_is_finite VF_FN(vec_is_finite)   /* (x): a mask */
 #define vf_vec_max VF_FN(vec_max)               /* (a, b): a > b ? a : b, so b if either is NaN */
 #define vf_vec_min VF_FN(vec_min)               /* (a, b): a < b ? a : b */
+#define vf_vec_maximum VF_FN(vec_maximum)       /* (a, b): the larger, or NaN if either is NaN */
+#define vf_vec_minimum VF_FN(vec_minimum)       /* (a, b): the smaller, or NaN if either is NaN */
 #define vf_vec_abs VF_FN(vec_abs)               /* (x) */
+#define vf_vec_sign VF_FN(vec_sign)             /* (x): 1, -1, or 0 for a zero and for NaN */
 
-/* For floating-point dtypes. */
+/* (x, y): as C's pow. A power of integers wraps, and a negative one is 0 unless x is 1 or -1. */
+#define vf_vec_pow VF_FN(vec_pow)
+
+/* The rest are for floating-point dtypes, and take one vector. docs/vectors.md has their errors. */
 #define vf_vec_sqrt VF_FN(vec_sqrt)
+#define vf_vec_rsqrt VF_FN(vec_rsqrt) /* 1 / sqrt(x) */
 #define vf_vec_exp VF_FN(vec_exp)
+#define vf_vec_expm1 VF_FN(vec_expm1)
 #define vf_vec_log VF_FN(vec_log)
+#define vf_vec_log1p VF_FN(vec_log1p)
+#define vf_vec_sin VF_FN(vec_sin)
+#define vf_vec_cos VF_FN(vec_cos)
+#define vf_vec_tanh VF_FN(vec_tanh)
+#define vf_vec_sigmoid VF_FN(vec_sigmoid) /* 1 / (1 + exp(-x)) */
+#define vf_vec_erf VF_FN(vec_erf)
+#define vf_vec_floor VF_FN(vec_floor)
+#define vf_vec_ceil VF_FN(vec_ceil)
+#define vf_vec_trunc VF_FN(vec_trunc)
+#define vf_vec_round VF_FN(vec_round) /* ties go to even, whatever the rounding mode */
+
+/* Truncates and saturates, and NaN gives 0. */
+#define vf_ivec_from_vec VF_FN(vec_to_signed)
+
 /* A quicker exp for x <= 0. Its relative error is up to 2 + |x| epsilons, and its subnormal results
  * may be 0. */
 #define vf_vec_exp_nonpositive VF_FN(vec_exp_nonpositive)

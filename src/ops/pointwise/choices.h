@@ -1,11 +1,11 @@
 /* maximum, minimum and where. */
 
 VF_INLINE vf_vec VF_FN(maximum)(vf_vec x, vf_vec other, vf_context c) {
-  return vf_vec_select(vf_vec_is_nan(x), x, vf_vec_max(x, other));
+  return vf_vec_maximum(x, other);
 }
 
 VF_INLINE vf_vec VF_FN(minimum)(vf_vec x, vf_vec other, vf_context c) {
-  return vf_vec_select(vf_vec_is_nan(x), x, vf_vec_min(x, other));
+  return vf_vec_minimum(x, other);
 }
 
 VF_INLINE vf_vec VF_FN(where)(vf_vec condition, vf_vec a, vf_vec b, vf_context c) {

@@ -1,7 +1,19 @@
-POINTWISE_TESTS = tests/ops/pointwise/test_pointwise tests/ops/pointwise/test_vector_math
-check_PROGRAMS += $(POINTWISE_TESTS)
-TESTS += $(POINTWISE_TESTS)
-ISA_TESTS += $(POINTWISE_TESTS)
+check_PROGRAMS += tests/ops/pointwise/test_pointwise
+TESTS += tests/ops/pointwise/test_pointwise
+ISA_TESTS += tests/ops/pointwise/test_pointwise
+
+EXTRA_DIST += tests/ops/pointwise/layer.lua
+
+if HAVE_GENERATOR
+LOCAL_MODULES += tests/ops/pointwise/layer
+
+check_PROGRAMS += tests/ops/pointwise/test_vector_math
+TESTS += tests/ops/pointwise/test_vector_math
+ISA_TESTS += tests/ops/pointwise/test_vector_math
 tests_ops_pointwise_test_vector_math_SOURCES = \
-  tests/ops/pointwise/test_vector_math.c tests/ops/pointwise/quick_exp.h
-tests_ops_pointwise_test_vector_math_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests/ops/pointwise
+  tests/ops/pointwise/test_vector_math.c tests/ops/pointwise/layer_functions.h
+nodist_tests_ops_pointwise_test_vector_math_SOURCES = tests/ops/pointwise/layer.c
+tests_ops_pointwise_test_vector_math_CPPFLAGS = \
+  $(AM_CPPFLAGS) -Itests/ops/pointwise -I$(srcdir)/tests/ops/pointwise
+$(tests_ops_pointwise_test_vector_math_OBJECTS): | tests/ops/pointwise/layer.h
+endif

@@ -1,63 +1,99 @@
-/* The error of the vector exp, log, sqrt and tanh, in units of the last place (ulp).
+/* The functions of the vector layer: their errors in units of the last place (ulp), in every
+ * rounding mode, and the flags that they raise.
  *
  * `make check` strides through every exponent and looks closely at the edges. With the argument
- * --every-float32 it tries all 2^32 values, which takes some minutes, and more of float64. A second
- * argument picks one function. */
+ * --every-float32 it tries all 2^32 values, which takes some minutes for each function, and more of
+ * float64. A second argument picks one function. */
+#include <fenv.h>
 #include <float.h>
 
+#include "layer.h"
 #include "support.h"
-
-/* No op gives vf_vec_exp_nonpositive by itself, so it is compiled here as generated code would. */
-#define VF_HEADER <quick_exp.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY quick_exp
-#define VF_KERNEL (quick_exp_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (quick_exp_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
 
 #define BATCH 4096
 
 static bool exhaustive;
 
-static vf_status quick_exp_out(vf_tensor *out, const vf_tensor *x) {
-  static const vf_loops *const loops[][VF_ISA_COUNT] = {VF_PER_ISA(quick_exp_float32_loops),
-                                                        VF_PER_ISA(quick_exp_float64_loops)};
-  const char *name = vf_isa_name();
-  const int isa = strcmp(name, "avx512") == 0 ? 2 : strcmp(name, "avx2") == 0;
-  const vf_block block = {
-      .operands = {vf_data(x)}, .results = {vf_data(out)}, .rows = 1, .columns = BATCH};
-  loops[vf_dtype_of(x) == VF_FLOAT64][isa]->finish(NULL, &block);
-  return VF_OK;
-}
+static double rsqrt_of(double x) { return 1 / sqrt(x); }
+static long double rsqrt_ofl(long double x) { return 1 / sqrtl(x); }
+static double sigmoid_of(double x) { return 1 / (1 + exp(-x)); }
+static long double sigmoid_ofl(long double x) { return 1 / (1 + expl(-x)); }
 
 typedef struct function {
   const char *name;
-  vf_status (*apply)(vf_tensor *out, const vf_tensor *x);
+  vf_status (*apply)(vf_tensor *out, const vf_tensor *x); /* NULL for pow */
   double (*for_float32)(double x);
   long double (*for_float64)(long double x);
-  double bound; /* as the function's own comment states it */
+  double bound, directed_bound; /* as in docs/vectors.md: when rounding to nearest, and otherwise */
 } function;
 
-static const function functions[] = {{"exp", vf_exp_out, exp, expl, 1.5},
-                                     {"exp_nonpositive", quick_exp_out, exp, expl, 1},
-                                     {"log", vf_log_out, log, logl, 1.5},
-                                     {"sqrt", vf_sqrt_out, sqrt, sqrtl, 0.501},
-                                     {"tanh", vf_tanh_out, tanh, tanhl, 1.5}};
+static const function functions[] = {
+    {"sqrt", layer_sqrt_out, sqrt, sqrtl, 0.501, 1},
+    {"rsqrt", layer_rsqrt_out, rsqrt_of, rsqrt_ofl, 1.5, 3},
+    {"exp", layer_exp_out, exp, expl, 1.5, 3},
+    {"exp_nonpositive", layer_exp_nonpositive_out, exp, expl, 1, 2},
+    {"expm1", layer_expm1_out, expm1, expm1l, 2.5, 5},
+    {"log", layer_log_out, log, logl, 1.5, 3},
+    {"log1p", layer_log1p_out, log1p, log1pl, 1.5, 3},
+    {"sin", layer_sin_out, sin, sinl, 2.5, 8},
+    {"cos", layer_cos_out, cos, cosl, 2.5, 8},
+    {"tanh", layer_tanh_out, tanh, tanhl, 1.5, 3},
+    {"sigmoid", layer_sigmoid_out, sigmoid_of, sigmoid_ofl, 3, 6},
+    {"erf", layer_erf_out, erf, erfl, 2.5, 5},
+    {"pow", NULL, NULL, NULL, 1.5, 3},
+    {"floor", layer_floor_out, floor, floorl, 0, 0},
+    {"ceil", layer_ceil_out, ceil, ceill, 0, 0},
+    {"trunc", layer_trunc_out, trunc, truncl, 0, 0},
+    {"round", layer_round_out, nearbyint, nearbyintl, 0, 0}};
 
-/* Arguments are gathered into batches, and the worst error is kept. */
+static const int rounding_modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+
+typedef struct worst {
+  double error, x, y;
+} worst;
+
+/* Arguments are gathered into batches, and the worst errors are kept. Only pow reads `y`. */
 typedef struct survey {
   const function *function;
   bool single;
-  vf_tensor *x, *y;
-  void *arguments, *results;
+  double largest, normal; /* the ends of the dtype's normal numbers */
+  vf_tensor *x, *y, *results, *others;
   int count;
-  double worst, worst_at;
+  worst nearest, directed;
 } survey;
+
+static double get(const survey *s, const vf_tensor *tensor, int i) {
+  return s->single ? ((float *)vf_data(tensor))[i] : ((double *)vf_data(tensor))[i];
+}
+
+static void put(const survey *s, vf_tensor *tensor, int i, double value) {
+  if (s->single)
+    ((float *)vf_data(tensor))[i] = (float)value;
+  else
+    ((double *)vf_data(tensor))[i] = value;
+}
+
+static bool is_quick_exp(const survey *s) {
+  return s->function->apply == layer_exp_nonpositive_out;
+}
+
+/* Returns the overflow and underflow flags that the batch raises. */
+static int apply(const survey *s, vf_tensor *out, int rounding_mode) {
+  assert_int_equal(fesetround(rounding_mode), 0);
+  assert_int_equal(feclearexcept(FE_ALL_EXCEPT), 0);
+  const function *f = s->function;
+  const vf_status status = f->apply ? f->apply(out, s->x) : layer_pow_out(out, s->x, s->y);
+  const int flags = fetestexcept(FE_OVERFLOW | FE_UNDERFLOW);
+  assert_int_equal(fesetround(FE_TONEAREST), 0);
+  assert_ok(status);
+  return flags;
+}
+
+static long double exact_result(const survey *s, int i) {
+  const double x = get(s, s->x, i), y = get(s, s->y, i);
+  if (!s->function->apply) return s->single ? pow(x, y) : powl(x, y);
+  return s->single ? s->function->for_float32(x) : s->function->for_float64(x);
+}
 
 /* The power of two at or below a positive number. */
 static double binade_of(double x) {
@@ -68,52 +104,88 @@ static double binade_of(double x) {
   return x;
 }
 
-/* In ulp, except that the quick exp's is a share of what it is allowed: 2 + |x| epsilons. */
-static double error_of(const survey *s, double x, double actual, long double exact) {
+/* In ulp, except that the quick exp's is a share of what it is allowed: 2 + |x| epsilons. Directed
+ * rounding may stop an overflow at the largest number, and may change the sign of an inexact zero.
+ */
+static double error_of(const survey *s, double x, double actual, long double exact, bool directed) {
   if (isnan(exact) || isnan(actual)) return isnan(exact) && isnan(actual) ? 0 : INFINITY;
-  if (!signbit(exact) != !signbit(actual)) return INFINITY;
-  const double largest = s->single ? FLT_MAX : DBL_MAX, normal = s->single ? FLT_MIN : DBL_MIN;
-  if (isinf(actual) || isinf(exact)) return isinf(actual) && fabsl(exact) > largest ? 0 : INFINITY;
-  const double size = fmin(fmax(fabs((double)exact), normal), largest);
-  const bool quick = s->function->apply == quick_exp_out;
-  if (quick && actual == 0 && size == normal) return 0;
+  const bool any_sign = directed && actual == 0 && s->function->bound > 0;
+  if (!signbit(exact) != !signbit(actual) && !any_sign) return INFINITY;
+  const bool overflows = fabsl(exact) > s->largest;
+  if (overflows && directed && isfinite(x) && fabs(actual) == s->largest) return 0;
+  if (isinf(actual) || isinf(exact)) {
+    const bool nearly =
+        directed && fabsl(exact) > s->largest * (1 - (s->single ? 0x1p-22 : 0x1p-51));
+    return isinf(actual) && (overflows || nearly) ? 0 : INFINITY;
+  }
+  const double size = fmin(fmax(fabs((double)exact), s->normal), s->largest);
+  const bool quick = is_quick_exp(s);
+  if (quick && actual == 0 && size == s->normal) return 0;
   const double error = (double)(fabsl(actual - exact) / (quick ? size : binade_of(size)));
   return error * (s->single ? 0x1p23 : 0x1p52) / (quick ? 2 - x : 1);
 }
 
-static void judge(survey *s, double x, double actual, long double exact) {
-  const double error = error_of(s, x, actual, exact);
-  if (error <= s->worst) return;
-  s->worst = error;
-  s->worst_at = x;
+static void judge(survey *s, int i, double actual, long double exact, bool directed) {
+  const double x = get(s, s->x, i), error = error_of(s, x, actual, exact, directed);
+  worst *so_far = directed ? &s->directed : &s->nearest;
+  if (error > so_far->error) *so_far = (worst){error, x, get(s, s->y, i)};
+}
+
+/* Whether no flag is called for: the result is well inside the range, or an exact limit. */
+static bool is_ordinary(const survey *s, int i, long double exact) {
+  const double x = get(s, s->x, i);
+  if (is_quick_exp(s) && x != 0 && fabs(x) < s->normal) return false;
+  if (!s->function->apply && !isfinite(get(s, s->y, i))) return true;
+  return !isfinite(x) || x == 0 ||
+         (fabsl(exact) > 1024 * s->normal && fabsl(exact) < s->largest / 2);
+}
+
+/* Runs the ordinary arguments again, each one place earlier and some with new neighbours. They must
+ * raise no flag, and give the same results. */
+static void check_ordinary(survey *s, const long double *exact) {
+  bool kept[BATCH];
+  for (int i = 0; i < BATCH; i++) {
+    kept[i] = i + 1 < s->count && is_ordinary(s, i + 1, exact[i + 1]);
+    put(s, s->x, i, kept[i] ? get(s, s->x, i + 1) : is_quick_exp(s) ? -1 : 1);
+    put(s, s->y, i, kept[i] ? get(s, s->y, i + 1) : 1);
+  }
+  if (apply(s, s->others, FE_TONEAREST))
+    fail_msg("a needless flag between %a and %a", get(s, s->x, 0), get(s, s->x, s->count - 2));
+  for (int i = 0; i < BATCH; i++) {
+    if (!kept[i]) continue;
+    const double before = get(s, s->results, i + 1), after = get(s, s->others, i);
+    if (before != after && !(isnan(before) && isnan(after)))
+      fail_msg("%a gives both %a and %a", get(s, s->x, i), before, after);
+  }
 }
 
 static void judge_batch(survey *s) {
-  assert_ok(s->function->apply(s->y, s->x));
-  for (int i = 0; i < s->count; i++) {
-    const double x = s->single ? ((float *)s->arguments)[i] : ((double *)s->arguments)[i];
-    if (s->single)
-      judge(s, x, ((float *)s->results)[i], s->function->for_float32(x));
-    else
-      judge(s, x, ((double *)s->results)[i], s->function->for_float64(x));
+  static long double exact[BATCH];
+  for (int i = 0; i < s->count; i++) exact[i] = exact_result(s, i);
+  for (int mode = 0; mode < COUNT_OF(rounding_modes); mode++) {
+    vf_tensor *out = mode == 0 ? s->results : s->others;
+    apply(s, out, rounding_modes[mode]);
+    for (int i = 0; i < s->count; i++) judge(s, i, get(s, out, i), exact[i], mode > 0);
   }
+  check_ordinary(s, exact);
   s->count = 0;
 }
 
-static void try_value(survey *s, double x) {
-  if (x > 0 && s->function->apply == quick_exp_out) return;
-  if (s->single)
-    ((float *)s->arguments)[s->count] = (float)x;
-  else
-    ((double *)s->arguments)[s->count] = x;
+static void try_pair(survey *s, double x, double y) {
+  put(s, s->x, s->count, isnan(x) ? NAN : x);
+  put(s, s->y, s->count, isnan(y) ? NAN : y);
   if (++s->count == BATCH) judge_batch(s);
 }
 
-static void try_neighbours(survey *s, double centre) {
+static void try_value(survey *s, double x) {
+  if (x <= 0 || isnan(x) || !is_quick_exp(s)) try_pair(s, x, 0);
+}
+
+static void try_neighbours(survey *s, double centre, int count) {
   for (int way = 0; way < 4; way++) {
     const float towards = way & 1 ? INFINITY : -INFINITY;
     double x = way & 2 ? -centre : centre;
-    for (int i = 0; i < 300; i++) {
+    for (int i = 0; i < count; i++) {
       try_value(s, x);
       x = s->single ? nextafterf((float)x, towards) : nextafter(x, towards);
     }
@@ -122,11 +194,17 @@ static void try_neighbours(survey *s, double centre) {
 
 /* Where results overflow, become subnormal or vanish, and where a formula changes. */
 static void try_edges(survey *s) {
-  const double largest = s->single ? FLT_MAX : DBL_MAX, normal = s->single ? FLT_MIN : DBL_MIN;
   const double vanishing = log(s->single ? FLT_TRUE_MIN : DBL_TRUE_MIN) - M_LN2;
-  const double edges[] = {0,         normal,       largest,     INFINITY,  NAN,       1,   M_SQRT2,
-                          M_SQRT1_2, log(largest), log(normal), vanishing, M_LN2 / 2, 0.75};
-  for (int i = 0; i < COUNT_OF(edges); i++) try_neighbours(s, edges[i]);
+  const double edges[] = {
+      0,           s->normal,     s->largest,      INFINITY,       NAN,       M_SQRT2,   M_SQRT1_2,
+      M_SQRT2 - 1, M_SQRT1_2 - 1, log(s->largest), log(s->normal), vanishing, M_LN2 / 2, 0.8};
+  for (int i = 0; i < COUNT_OF(edges); i++) try_neighbours(s, edges[i], 100);
+  for (int power = -70; power <= 70; power++) try_neighbours(s, ldexp(1, power), 4);
+  for (int i = 1; i < 200; i++) {
+    try_neighbours(s, i / 2.0, 2);
+    try_neighbours(s, i * M_PI_2, 2);
+    try_neighbours(s, i * i * i * M_PI_2, 2);
+  }
 }
 
 static float float32_of(uint32_t bits) {
@@ -135,66 +213,171 @@ static float float32_of(uint32_t bits) {
   return x;
 }
 
-static void try_some_float32(survey *s) {
-  for (uint64_t bits = 0; bits <= UINT32_MAX; bits += 8191)
-    try_value(s, float32_of((uint32_t)bits));
+static double any_number(const survey *s, rng *r) {
+  const uint64_t bits = rng_bits(r);
+  double x;
+  memcpy(&x, &bits, sizeof x);
+  return s->single ? float32_of((uint32_t)bits) : x;
 }
 
-/* The functions are monotonic, so where neighbours have one result, the outer two are the worst.
- * A result that is rounded correctly is passed over too. */
+/* Random bits reach every exponent, but seldom those where the functions are steep. */
+static void try_samples(survey *s) {
+  rng r = rng_seeded(64);
+  for (int i = 0; i < (exhaustive ? 1000000 : 10000); i++) {
+    try_value(s, any_number(s, &r));
+    try_value(s, 2.2 * log(s->largest) * (rng_unit(&r) - 0.5));
+    try_value(s, ldexp(rng_unit(&r) - 0.5, (int)rng_between(&r, -4, 6)));
+    try_value(s, ldexp(rng_unit(&r) - 0.5, (int)rng_between(&r, -30, 34)));
+  }
+}
+
+static void try_powers(survey *s) {
+  const double special[] = {
+      0, s->normal / 4, s->normal,  1e-20,      0.25,       0.5,      1,  1.5, 2, 2.5, 3, 4,
+      5, 1e20,          0x1p24 - 1, 0x1p53 - 1, s->largest, INFINITY, NAN};
+  for (int i = 0; i < 2 * COUNT_OF(special); i++)
+    for (int j = 0; j < 2 * COUNT_OF(special); j++)
+      try_pair(s, (i % 2 ? -1 : 1) * special[i / 2], (j % 2 ? -1 : 1) * special[j / 2]);
+  rng r = rng_seeded(2);
+  for (int i = 0; i < (exhaustive ? 1000000 : 10000); i++) {
+    const double x = any_number(s, &r),
+                 near_one = 1 + ldexp(rng_unit(&r) - 0.5, (int)rng_between(&r, -20, 0));
+    const double logarithm = 2.2 * log(s->largest) * (rng_unit(&r) - 0.5);
+    try_pair(s, x, any_number(s, &r));
+    try_pair(s, fabs(x), logarithm / log(fabs(x)));
+    try_pair(s, near_one, logarithm / log(near_one));
+    try_pair(s, 20 * rng_unit(&r) - 10, (double)rng_between(&r, -20, 20) / 2);
+  }
+  /* Whole vectors with one exponent take another path. */
+  for (int halves = -5; halves <= 7; halves++)
+    for (int i = 0; i < 1000; i++) try_pair(s, any_number(s, &r), halves / 2.0);
+}
+
+/* Where neighbours have one result, the outer two are the worst. A result that is rounded correctly
+ * is passed over too. */
 static void judge_neighbours(survey *s) {
-  const float *x = s->arguments, *y = s->results;
-  const bool flat =
-      memcmp(s->results, (char *)s->results + sizeof *y, (BATCH - 1) * sizeof *y) == 0;
+  const float *x = vf_data(s->x), *y = vf_data(s->results);
+  const bool flat = memcmp(y, y + 1, (BATCH - 1) * sizeof *y) == 0;
   for (int i = 0; i < BATCH; i += flat ? BATCH - 1 : 1) {
     if (i > 0 && i < BATCH - 1 && y[i - 1] == y[i] && y[i] == y[i + 1]) continue;
     const double exact = s->function->for_float32(x[i]);
-    if ((float)exact != y[i] || y[i] == 0) judge(s, x[i], y[i], exact);
+    if ((float)exact != y[i] || y[i] == 0) judge(s, i, y[i], exact, false);
   }
 }
 
 static void try_every_float32(survey *s) {
-  const uint32_t first = s->function->apply == quick_exp_out ? 0x80000000 : 0;
-  float *x = s->arguments;
-  for (uint64_t bits = first; bits <= UINT32_MAX; bits += BATCH) {
+  float *x = vf_data(s->x);
+  for (uint64_t bits = is_quick_exp(s) ? 0x80000000 : 0; bits <= UINT32_MAX; bits += BATCH) {
     for (uint32_t i = 0; i < BATCH; i++) x[i] = float32_of((uint32_t)bits + i);
-    assert_ok(s->function->apply(s->y, s->x));
+    assert_ok(s->function->apply(s->results, s->x));
     judge_neighbours(s);
   }
 }
 
-/* Random bits reach every exponent, but seldom those where the functions are steep. */
-static void try_float64(survey *s) {
-  rng r = rng_seeded(64);
-  for (int i = 0; i < (exhaustive ? 1000000 : 20000); i++) {
-    const uint64_t bits = rng_bits(&r);
-    double x;
-    memcpy(&x, &bits, sizeof x);
-    try_value(s, x);
-    try_value(s, 1500 * rng_unit(&r) - 750);
-    try_value(s, ldexp(rng_unit(&r) - 0.5, (int)rng_between(&r, -4, 6)));
-  }
-}
-
 static void check_function(const function *f, vf_dtype dtype) {
-  survey s = {.function = f, .single = dtype == VF_FLOAT32};
-  assert_ok(vf_zeros(&s.x, dtype, VF_INTS(BATCH)));
-  assert_ok(vf_zeros(&s.y, dtype, VF_INTS(BATCH)));
-  s.arguments = vf_data(s.x);
-  s.results = vf_data(s.y);
-  try_edges(&s);
-  (s.single ? try_some_float32 : try_float64)(&s);
+  const bool single = dtype == VF_FLOAT32;
+  survey s = {.function = f,
+              .single = single,
+              .largest = single ? FLT_MAX : DBL_MAX,
+              .normal = single ? FLT_MIN : DBL_MIN};
+  vf_tensor **const tensors[] = {&s.x, &s.y, &s.results, &s.others};
+  for (int i = 0; i < COUNT_OF(tensors); i++)
+    assert_ok(vf_zeros(tensors[i], dtype, VF_INTS(BATCH)));
+  if (f->apply) {
+    try_edges(&s);
+    try_samples(&s);
+  } else {
+    try_powers(&s);
+  }
   judge_batch(&s);
-  if (s.single && exhaustive) try_every_float32(&s);
-  release_all(s.x, s.y);
-  print_message("%s of %s under %s: %.3f at %a\n", f->name, vf_dtype_name(dtype), vf_isa_name(),
-                s.worst, s.worst_at);
-  assert_true(s.worst <= f->bound);
+  if (single && exhaustive && f->apply) try_every_float32(&s);
+  release_all(s.x, s.y, s.results, s.others);
+  print_message("%s of %s under %s: %.3f at (%a, %a), and directed %.3f at (%a, %a)\n", f->name,
+                vf_dtype_name(dtype), vf_isa_name(), s.nearest.error, s.nearest.x, s.nearest.y,
+                s.directed.error, s.directed.x, s.directed.y);
+  assert_true(s.nearest.error <= f->bound);
+  assert_true(s.directed.error <= f->directed_bound);
 }
 
 static void stays_within_its_bound(void **state) {
   check_function(*state, VF_FLOAT32);
   check_function(*state, VF_FLOAT64);
+}
+
+/* Applies a unary op, compares the result with the values that follow, and releases both tensors.
+ */
+#define assert_gives(op, input, ...)            \
+  do {                                          \
+    vf_tensor *given = (input), *result = NULL; \
+    assert_ok(op(&result, given));              \
+    assert_values(result, __VA_ARGS__);         \
+    release_all(given, result);                 \
+  } while (0)
+
+/* (root^4)^(quarters / 4) is a whole number. */
+static void exact_powers_are_exact(void **state) {
+  (void)state;
+  for (vf_dtype dtype = VF_FLOAT32; dtype <= VF_FLOAT64; dtype++) {
+    const double limit = dtype == VF_FLOAT32 ? 0x1p24 : 0x1p53;
+    for (int root = 2; root < 64; root++) {
+      double power = 1;
+      for (int n = 0; power <= limit; n++, power *= root) {
+        vf_tensor *x = tensor_of(dtype, VF_INTS(3), root, -root, pow(root, 4));
+        vf_tensor *y = tensor_of(dtype, VF_INTS(3), n, n, n / 4.0), *result = NULL;
+        assert_ok(layer_pow(&result, x, y));
+        assert_values(result, power, n % 2 ? -power : power, power);
+        release_all(x, y, result);
+      }
+    }
+  }
+}
+
+static void inverse_squares_round_once(void **state) {
+  (void)state;
+  vf_tensor *x = tensor_of(VF_FLOAT64, VF_INTS(2), 10, 5), *result = NULL;
+  vf_tensor *y = tensor_of(VF_FLOAT64, VF_INTS(1), -2);
+  assert_ok(layer_pow(&result, x, y));
+  assert_values(result, 0.01, 0.04);
+  release_all(x, y, result);
+}
+
+static void limits_are_exact(void **state) {
+  (void)state;
+  for (vf_dtype dtype = VF_FLOAT32; dtype <= VF_FLOAT64; dtype++) {
+#define LIMITS tensor_of(dtype, VF_INTS(3), -INFINITY, 0, INFINITY)
+    assert_gives(layer_exp, LIMITS, 0, 1, INFINITY);
+    assert_gives(layer_expm1, LIMITS, -1, 0, INFINITY);
+    assert_gives(layer_tanh, LIMITS, -1, 0, 1);
+    assert_gives(layer_erf, LIMITS, -1, 0, 1);
+    assert_gives(layer_sigmoid, LIMITS, 0, 0.5, 1);
+    assert_gives(layer_cos, LIMITS, NAN, 1, NAN);
+#undef LIMITS
+  }
+}
+
+static void signs_and_finiteness(void **state) {
+  (void)state;
+  for (vf_dtype dtype = VF_FLOAT32; dtype <= VF_FLOAT64; dtype++) {
+#define FLOATS tensor_of(dtype, VF_INTS(6), -INFINITY, -1e-40, -0.0, FLT_MAX, INFINITY, NAN)
+    assert_gives(layer_sign, FLOATS, -1, -1, 0, 1, 1, 0);
+    assert_gives(layer_is_finite, FLOATS, 0, 1, 1, 1, 0, 0);
+#undef FLOATS
+  }
+  assert_gives(layer_sign, tensor_of(VF_INT32, VF_INTS(3), INT32_MIN, 0, 7), -1, 0, 1);
+  assert_gives(layer_sign, tensor_of(VF_INT64, VF_INTS(3), -0x1p63, 0, 7), -1, 0, 1);
+  assert_gives(layer_sign, tensor_of(VF_UINT64, VF_INTS(2), 0, 0x1p63), 0, 1);
+  assert_gives(layer_is_finite, tensor_of(VF_INT32, VF_INTS(2), INT32_MIN, INT32_MAX), 1, 1);
+}
+
+static void integers_truncate_and_saturate(void **state) {
+  (void)state;
+#define FLOATS(dtype, limit) \
+  tensor_of(dtype, VF_INTS(8), -INFINITY, -(limit), -2.9, NAN, 0.9, (limit) / 2, limit, 1e30)
+  assert_gives(layer_to_integer, FLOATS(VF_FLOAT32, 0x1p31), INT32_MIN, INT32_MIN, -2, 0, 0, 0x1p30,
+               INT32_MAX, INT32_MAX);
+  assert_gives(layer_to_integer, FLOATS(VF_FLOAT64, 0x1p63), -0x1p63, -0x1p63, -2, 0, 0, 0x1p62,
+               0x1p63, 0x1p63);
+#undef FLOATS
 }
 
 int main(int argc, char **argv) {
@@ -204,9 +387,13 @@ int main(int argc, char **argv) {
     return 2;
   }
   if (argc > 2) cmocka_set_test_filter(argv[2]);
-  struct CMUnitTest tests[COUNT_OF(functions)];
+  struct CMUnitTest bounds[COUNT_OF(functions)];
   for (int i = 0; i < COUNT_OF(functions); i++)
-    tests[i] = (struct CMUnitTest){functions[i].name, stays_within_its_bound, NULL, NULL,
-                                   (void *)&functions[i]};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+    bounds[i] = (struct CMUnitTest){functions[i].name, stays_within_its_bound, NULL, NULL,
+                                    (void *)&functions[i]};
+  const struct CMUnitTest values[] = {
+      cmocka_unit_test(exact_powers_are_exact), cmocka_unit_test(inverse_squares_round_once),
+      cmocka_unit_test(limits_are_exact), cmocka_unit_test(signs_and_finiteness),
+      cmocka_unit_test(integers_truncate_and_saturate)};
+  return cmocka_run_group_tests(bounds, NULL, NULL) + cmocka_run_group_tests(values, NULL, NULL);
 }

@@ -1,4 +1,5 @@
-/* The types and basic operations of <viewfold/vector.h>, for one kernel and instruction set. */
+/* The types and basic operations of <viewfold/vector.h>, for one number type and instruction set.
+ */
 
 typedef VF_NUMBER_TYPE vf_number;
 #if VF_NUMBER_BYTES == 4
@@ -35,6 +36,14 @@ typedef VF_FN(vec_uint) vf_uvec;
 #define VF_NATIVE(name, ...) VF_NATIVE_SUFFIX(_mm512_##name)(__VA_ARGS__)
 #endif
 
+/* VF_NEON(vsqrtq, x) is the same for AArch64. */
+#undef VF_NEON
+#if VF_NUMBER_BYTES == 4
+#define VF_NEON(name, ...) name##_f32(__VA_ARGS__)
+#else
+#define VF_NEON(name, ...) name##_f64(__VA_ARGS__)
+#endif
+
 VF_INLINE vf_vec VF_FN(vec_of)(vf_number value) {
   return (vf_vec){VF_EACH_LANE(VF_LANE_SAME, value)};
 }
@@ -64,6 +73,19 @@ VF_INLINE vf_ivec vf_ivec_select(vf_ivec mask, vf_ivec a, vf_ivec b) { return ma
 VF_INLINE vf_vec vf_vec_select(vf_ivec mask, vf_vec a, vf_vec b) { return mask ? a : b; }
 #endif
 
+VF_INLINE bool vf_ivec_any(vf_ivec mask) {
+#if VF_X86 && VF_ISA_BYTES == 64
+  return _mm512_test_epi32_mask((__m512i)mask, (__m512i)mask) != 0;
+#elif VF_X86 && VF_ISA_BYTES == 32
+  return _mm256_movemask_epi8((__m256i)mask) != 0;
+#else
+  uint64_t words[(sizeof mask + 7) / 8] = {0}, any = 0;
+  memcpy(words, &mask, sizeof mask);
+  for (size_t i = 0; i < sizeof words / sizeof words[0]; i++) any |= words[i];
+  return any != 0;
+#endif
+}
+
 VF_INLINE vf_ivec vf_vec_is_nan(vf_vec x) {
   const vf_vec same = x;
   return x != same;
@@ -87,3 +109,35 @@ VF_INLINE vf_vec vf_vec_abs(vf_vec x) {
   return vf_vec_select(x > 0, x, (vf_vec)(-(vf_uvec)x));
 #endif
 }
+
+VF_INLINE vf_vec vf_vec_maximum(vf_vec a, vf_vec b) {
+  return vf_vec_select(vf_vec_is_nan(a), a, vf_vec_max(a, b));
+}
+
+VF_INLINE vf_vec vf_vec_minimum(vf_vec a, vf_vec b) {
+  return vf_vec_select(vf_vec_is_nan(a), a, vf_vec_min(a, b));
+}
+
+VF_INLINE vf_vec vf_vec_sign(vf_vec x) {
+  const vf_vec zero = vf_vec_of(0);
+  return vf_vec_select(x > zero, vf_vec_of(1), vf_vec_select(x < zero, vf_vec_of(-1), zero));
+}
+
+#if VF_IS_FLOAT
+VF_INLINE vf_ivec vf_vec_is_finite(vf_vec x) { return vf_vec_abs(x) < vf_vec_of(INFINITY); }
+#else
+VF_INLINE vf_ivec vf_vec_is_finite(vf_vec x) { return vf_vec_is_nan(x) == 0; }
+
+/* By repeated squaring. Only 1 and -1 have negative powers that are not 0, and for those the lowest
+ * bit of the exponent decides. */
+VF_INLINE vf_vec vf_vec_pow(vf_vec x, vf_vec y) {
+  const vf_vec zero = vf_vec_of(0), one = vf_vec_of(1);
+  const vf_ivec negative = y < zero;
+  vf_vec power = vf_vec_select(negative & (vf_vec_abs(x) != 1), zero, one);
+  for (vf_vec bits = vf_vec_select(negative, y & 1, y); vf_ivec_any(bits != 0); bits >>= 1) {
+    power = (vf_vec)((vf_uvec)power * (vf_uvec)vf_vec_select((bits & 1) != 0, x, one));
+    x = (vf_vec)((vf_uvec)x * (vf_uvec)x);
+  }
+  return power;
+}
+#endif
