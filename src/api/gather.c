@@ -34,8 +34,8 @@ static vf_status build_frame(picking *p, const vf_draft *draft, const vf_picks *
   for (int i = 0; i < picks->count; i++) {
     const vf_tensor *indices = picks->indices[i];
     vf_labeling labels;
-    if (vf_is_float(indices->dtype) || indices->dtype == VF_BOOL)
-      return vf_error(VF_ERR_DTYPE, "a tensor subscript is %s, but must hold integers",
+    if (vf_is_float(indices->dtype))
+      return vf_error(VF_ERR_DTYPE, "a tensor subscript is %s, but must hold integers or bools",
                       vf_dtype_name(indices->dtype));
     if (indices->storage->backend)
       VF_TRY(vf_check_same_backend(draft->tensor, indices, "a tensor subscript"));
@@ -196,13 +196,29 @@ vf_status vf_gather_picks(vf_draft *draft, const vf_picks *picks) {
   return end_picking(&p, gather(&p, draft, picks));
 }
 
+vf_status vf_assign_values(vf_tensor *target, const vf_tensor *values) {
+  const int first = values->bound;
+  int surplus = 0;
+  while (surplus < vf_rank(values) - vf_rank(target) && values->sizes[first + surplus] == 1)
+    surplus++;
+  if (surplus == 0) return vf_copy_(target, values);
+  vf_draft draft;
+  vf_tensor *trimmed;
+  vf_status status = vf_start_draft(&draft, values);
+  for (int i = 0; i < surplus && status == VF_OK; i++) status = vf_draft_select(&draft, first, 0);
+  VF_TRY(vf_finish_draft(&trimmed, &draft, status));
+  status = vf_copy_(target, trimmed);
+  vf_release(trimmed);
+  return status;
+}
+
 /* Fills `rows` from `values`, which see it in the shape that gathering would give. */
 static vf_status stage(vf_tensor *rows, const picking *p, const vf_labeling *labels,
                        const vf_tensor *values) {
   vf_draft draft = {rows, vf_retain(rows), *labels};
   vf_tensor *shaped;
   VF_TRY(vf_finish_draft(&shaped, &draft, spread(&draft, p)));
-  const vf_status status = vf_copy_(shaped, values);
+  const vf_status status = vf_assign_values(shaped, values);
   vf_release(shaped);
   return status;
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "api/gather.h"
+#include "api/mask.h"
 #include "core/axes/axes.h"
 #include "core/error.h"
 #include "labels/list.h"
@@ -16,12 +17,15 @@ typedef struct indexing {
   vf_dim_list *sized_list;
 } indexing;
 
+static bool is_mask(const vf_tensor *tensor) { return tensor && tensor->dtype == VF_BOOL; }
+
 /* The axes that a subscript takes; VF_UNSIZED if it takes those that the others leave. */
 static int64_t axes_taken(const vf_subscript *subscript) {
   switch (subscript->kind) {
   case VF_SUBSCRIPT_ELLIPSIS: return VF_UNSIZED;
   case VF_SUBSCRIPT_LIST: return vf_dim_list_dims(subscript->list).count;
   case VF_SUBSCRIPT_INSERT: return 0;
+  case VF_SUBSCRIPT_TENSOR: return is_mask(subscript->tensor) ? vf_rank(subscript->tensor) : 1;
   default: return 1;
   }
 }
@@ -103,8 +107,9 @@ static vf_status apply_list(indexing *x, vf_dim_list *list) {
 
 static vf_status apply_tensor(indexing *x, const vf_tensor *indices) {
   if (!indices) return vf_error(VF_ERR_ARGUMENT, "a tensor subscript is NULL");
-  x->picks.indices[x->picks.count] = indices;
-  x->picks.axes[x->picks.count++] = x->axis++;
+  if (is_mask(indices))
+    return vf_pick_by_mask(&x->picks, &x->draft, &x->axis, x->position, indices);
+  vf_add_pick(&x->picks, x->axis++, indices);
   return VF_OK;
 }
 
@@ -139,6 +144,7 @@ static vf_status start_indexing(indexing *x, const vf_tensor *self, vf_subscript
 }
 
 static vf_status end_indexing(indexing *x, vf_status status) {
+  vf_drop_picks(&x->picks);
   vf_end_sizing(&x->sizing, status);
   if (status != VF_OK) vf_unsize_list(x->sized_list);
   return status;
@@ -164,7 +170,7 @@ vf_status vf_assign_(vf_tensor *self, vf_subscripts at, const vf_tensor *values)
     vf_drop_draft(&x.draft);
   } else {
     status = vf_finish_draft(&target, &x.draft, status);
-    if (status == VF_OK) status = vf_copy_(target, values);
+    if (status == VF_OK) status = vf_assign_values(target, values);
     vf_release(target);
   }
   return vf_blame("assign_", end_indexing(&x, status));

@@ -9,6 +9,8 @@ libviewfold_la_SOURCES += \
   src/api/gather.h \
   src/api/index.c \
   src/api/join.c \
+  src/api/mask.c \
+  src/api/mask.h \
   src/api/modules.c \
   src/api/replay.c \
   src/api/subscripts.c

@@ -82,7 +82,9 @@ static vf_status check_pairs(const vf_tensor *self, vf_subscripts axes, vf_subsc
                     axes.count, at.count, VF_MAX_RANK);
   for (int64_t i = 0; i < axes.count; i++) {
     const vf_subscript_kind kind = at.items[i].kind;
-    if (axes.items[i].kind == VF_SUBSCRIPT_LIST || kind == VF_SUBSCRIPT_LIST ||
+    const vf_tensor *tensor = kind == VF_SUBSCRIPT_TENSOR ? at.items[i].tensor : NULL;
+    const bool other_mask = tensor && tensor->dtype == VF_BOOL && vf_rank(tensor) != 1;
+    if (other_mask || axes.items[i].kind == VF_SUBSCRIPT_LIST || kind == VF_SUBSCRIPT_LIST ||
         kind == VF_SUBSCRIPT_ELLIPSIS || kind == VF_SUBSCRIPT_INSERT)
       return vf_error(VF_ERR_ARGUMENT, "item %" PRId64 " does not stand for exactly one axis", i);
     VF_TRY(list_item(&l, &axes.items[i]));

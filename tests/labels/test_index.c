@@ -140,8 +140,8 @@ static void bad_entries_are_refused(void **state) {
                vf_assign_(x, VF_AT(ENTRIES(0, 0), ENTRIES(0, 3)), ENTRIES(9)));
   assert_fails(VF_ERR_INDEX, "holds 18446744073709551615",
                vf_index(&y, x, VF_AT(CALL(vf_cast, ENTRIES(-1), VF_UINT64))));
-  assert_fails(VF_ERR_DTYPE, "is bool",
-               vf_index(&y, x, VF_AT(CALL(vf_cast, ENTRIES(1, 0), VF_BOOL))));
+  assert_fails(VF_ERR_DTYPE, "is float32",
+               vf_index(&y, x, VF_AT(CALL(vf_cast, ENTRIES(1, 0), VF_FLOAT32))));
   assert_fails(VF_ERR_SHAPE, "do not broadcast",
                vf_index(&y, x, VF_AT(ENTRIES(0, 1), ENTRIES(0, 1, 2))));
   assert_fails(VF_ERR_BACKEND, "is on packed",
@@ -184,14 +184,68 @@ static void assignment_writes_through_any_index(void **state) {
   }
 }
 
+static void assigned_values_may_have_leading_axes_of_size_1(void **state) {
+  (void)state;
+  vf_tensor *x = COUNTING(2, 2), *row = AT(ENTRIES(7, 8), VF_INSERT, VF_INSERT);
+  assert_ok(vf_assign_(x, VF_AT(0), row));
+  assert_ok(vf_assign_(x, VF_AT(1, ENTRIES(1, 0)), row));
+  assert_values(x, 7, 8, 8, 7);
+  assert_fails(VF_ERR_SHAPE, "does not broadcast", vf_assign_(x, VF_AT(0), COUNTING(2, 2)));
+}
+
+#define MASK(sizes, ...) kept(tensor_of(VF_BOOL, sizes, __VA_ARGS__))
+
+static void a_mask_picks_where_it_is_true(void **state) {
+  (void)state;
+  for (int packed = 0; packed < 2; packed++) {
+    const char *backend = packed ? "packed" : "host";
+    vf_tensor *x = moved_to(backend, COUNTING(2, 2, 3)), *square = MASK(VF_INTS(2, 2), 0, 1, 1, 0);
+    vf_tensor *turned = CALL(vf_transpose, x, VF_AXIS(0), VF_AXIS(1));
+    assert_axes(AT(x, square), "[2, 3]");
+    assert_values(AT(x, moved_to(backend, square)), 3, 4, 5, 6, 7, 8);
+    assert_values(AT(turned, square), 6, 7, 8, 3, 4, 5);
+    assert_values(AT(x, VF_ELLIPSIS, MASK(VF_INTS(2, 3), 1, 0, 0, 0, 0, 1)), 0, 5, 6, 11);
+    assert_values(AT(x, square, ENTRIES(0, 2)), 3, 8);
+    assert_axes(AT(x, VF_WHOLE, MASK(VF_INTS(2), 0, 0)), "[2, 0, 3]");
+    assert_axes(AT(x, MASK(VF_NO_INTS, 1)), "[1, 2, 2, 3]");
+    assert_axes(AT(x, 0, MASK(VF_NO_INTS, 0)), "[0, 2, 3]");
+    assert_ok(vf_assign_(turned, VF_AT(square, 0), moved_to(backend, ENTRIES(-1, -2))));
+    assert_ok(vf_assign_(x, VF_AT(square, 2), moved_to(backend, ENTRIES(-3))));
+    assert_values(x, 0, 1, 2, -2, 4, -3, -1, 7, -3, 9, 10, 11);
+  }
+}
+
+static void a_bad_mask_is_refused(void **state) {
+  (void)state;
+  vf_tensor *x = NAMED(COUNTING(2, 3), "N", "C"), *pair = MASK(VF_INTS(2), 1, 0), *y;
+  assert_axes(AT(x, NAMED(pair, "N")), "[N=1, C=3]");
+  assert_fails(VF_ERR_INDEX, "size 2 for axis 1 of size 3", vf_index(&y, x, VF_AT(0, pair)));
+  assert_fails(VF_ERR_INDEX, "is for 3 axes", vf_index(&y, x, VF_AT(MASK(VF_INTS(1, 1, 1), 1))));
+  assert_fails(VF_ERR_NAME, "name C for the axis N", vf_index(&y, x, VF_AT(NAMED(pair, "C"))));
+  assert_fails(VF_ERR_DIM_BIND, "use where", vf_index(&y, x, VF_AT(AT(pair, new_dim("i")))));
+  assert_fails(VF_ERR_UNSUPPORTED, "no elements to read",
+               vf_index(&y, moved_to("meta", x), VF_AT(moved_to("meta", pair))));
+  assert_fails(VF_ERR_ARGUMENT, "exactly one axis",
+               vf_index_along(&y, x, VF_AT(0), VF_AT(MASK(VF_NO_INTS, 1))));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
-      KEPT_TEST(plain_subscripts_make_a_view),       KEPT_TEST(a_bad_index_is_refused),
-      KEPT_TEST(an_index_is_recorded_step_by_step),  KEPT_TEST(a_dim_binds_its_axis),
-      KEPT_TEST(a_dim_met_twice_takes_the_diagonal), KEPT_TEST(a_group_splits_an_axis),
-      KEPT_TEST(a_dim_list_takes_the_spare_axes),    KEPT_TEST(a_failed_call_sizes_nothing),
-      KEPT_TEST(tensors_gather_as_in_numpy),         KEPT_TEST(bad_entries_are_refused),
-      KEPT_TEST(a_subscript_brings_its_dims),        KEPT_TEST(assignment_writes_through_any_index),
+      KEPT_TEST(plain_subscripts_make_a_view),
+      KEPT_TEST(a_bad_index_is_refused),
+      KEPT_TEST(an_index_is_recorded_step_by_step),
+      KEPT_TEST(a_dim_binds_its_axis),
+      KEPT_TEST(a_dim_met_twice_takes_the_diagonal),
+      KEPT_TEST(a_group_splits_an_axis),
+      KEPT_TEST(a_dim_list_takes_the_spare_axes),
+      KEPT_TEST(a_failed_call_sizes_nothing),
+      KEPT_TEST(tensors_gather_as_in_numpy),
+      KEPT_TEST(bad_entries_are_refused),
+      KEPT_TEST(a_subscript_brings_its_dims),
+      KEPT_TEST(assignment_writes_through_any_index),
+      KEPT_TEST(assigned_values_may_have_leading_axes_of_size_1),
+      KEPT_TEST(a_mask_picks_where_it_is_true),
+      KEPT_TEST(a_bad_mask_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -67,7 +67,7 @@ typedef enum vf_subscript_kind {
   VF_SUBSCRIPT_DIM = 4,      /* dim: binds the axis; a dim that is met twice takes a diagonal */
   VF_SUBSCRIPT_GROUP = 5,    /* group: splits the axis among dims, one of which may lack a size */
   VF_SUBSCRIPT_LIST = 6,     /* list: binds one axis to each of its dims */
-  VF_SUBSCRIPT_TENSOR = 7    /* tensor: gathers by its integers, into a copy */
+  VF_SUBSCRIPT_TENSOR = 7    /* tensor: gathers by its integers, or where it is true, into a copy */
 } vf_subscript_kind;
 
 typedef struct vf_range {
@@ -112,8 +112,8 @@ VF_API inline vf_subscripts vf_subscripts_of(const vf_subscript *items, int64_t 
  * unless a subscript is a tensor. */
 VF_API vf_status vf_index(vf_tensor **result, const vf_tensor *self, vf_subscripts at);
 
-/* Python's self[...] = values, which broadcast and convert as in vf_copy_. For a number, use
- * vf_from_scalar. Where a tensor subscript repeats an element, the last value stays. */
+/* Python's self[...] = values, which broadcast and convert as in vf_copy_, and may have further
+ * leading axes of size 1. Where a tensor subscript repeats an element, the last value stays. */
 VF_API vf_status vf_assign_(vf_tensor *self, vf_subscripts at, const vf_tensor *values);
 
 /* A view whose leading positional axes are bound to `dims`. */
