@@ -7,22 +7,23 @@ LIBTOOL_LIBDIR := $(if $(word 2,$(libdir)),/nonexistent/lib,$(libdir))
 LIBTOOL_PYEXECDIR := $(if $(word 2,$(pyexecdir)),/nonexistent/python,$(pyexecdir))
 
 # Through a variable, so that Automake keeps its own recipes for these.
-libtool_targets = libviewfold.la python/viewfold.la install-libLTLIBRARIES \
-  install-pyexecLTLIBRARIES uninstall-libLTLIBRARIES uninstall-pyexecLTLIBRARIES
+libtool_targets = libviewfold.la python/_native.la install-libLTLIBRARIES \
+  install-pkgpyexecLTLIBRARIES uninstall-libLTLIBRARIES uninstall-pkgpyexecLTLIBRARIES
 $(libtool_targets): private override DESTDIR = $(LIBTOOL_DESTDIR)
 $(libtool_targets): private override libdir = $(LIBTOOL_LIBDIR)
 $(libtool_targets): private override pyexecdir = $(LIBTOOL_PYEXECDIR)
 
-# copy_libraries(FROM, TO). Libtool's own .la files would name the path that does not exist.
+# copy_libraries(FROM, TO, STEM). Libtool's own .la files would name the path that does not exist.
 copy_libraries = $(MKDIR_P) "$(DESTDIR)$2" && \
-  cp -Pf "$(LIBTOOL_DESTDIR)$1"/*viewfold.* "$(DESTDIR)$2" && rm -f "$(DESTDIR)$2"/*viewfold.la
+  cp -Pf "$(LIBTOOL_DESTDIR)$1"/$3.* "$(DESTDIR)$2" && rm -f "$(DESTDIR)$2"/$3.la
 
 install-exec-hook:
-	$(if $(SPACED),$(call copy_libraries,$(LIBTOOL_LIBDIR),$(libdir)))
-	$(if $(and $(SPACED),$(pyexec_LTLIBRARIES)),$(call copy_libraries,$(LIBTOOL_PYEXECDIR),$(pyexecdir)))
+	$(if $(SPACED),$(call copy_libraries,$(LIBTOOL_LIBDIR),$(libdir),libviewfold))
+	$(if $(and $(SPACED),$(pkgpyexec_LTLIBRARIES)), \
+	  $(call copy_libraries,$(LIBTOOL_PYEXECDIR)/viewfold,$(pkgpyexecdir),_native))
 
 uninstall-hook:
-	$(if $(SPACED),rm -f "$(DESTDIR)$(libdir)"/libviewfold.* "$(DESTDIR)$(pyexecdir)"/viewfold.abi3.so)
+	$(if $(SPACED),rm -f "$(DESTDIR)$(libdir)"/libviewfold.* "$(DESTDIR)$(pkgpyexecdir)"/_native.abi3.so)
 
 distclean-local:
 	rm -rf packaging/unspaced

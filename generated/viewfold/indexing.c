@@ -1278,6 +1278,7 @@ vf_status vf_backend_set_diagonal_scatter(vf_backend *backend, vf_diagonal_scatt
 
 const vf_module vf_indexing_module = {
     .name = "indexing",
+    .prefix = "vf",
     .symbol = "vf_indexing_module",
     .op_count = 15,
     .ops = (const vf_op *const[]){&index_select_op, &gather_op, &index_add_op, &index_copy_op,

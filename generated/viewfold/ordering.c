@@ -836,6 +836,7 @@ vf_status vf_backend_set_topk(vf_backend *backend, vf_topk_native *kernel) {
 
 const vf_module vf_ordering_module = {
     .name = "ordering",
+    .prefix = "vf",
     .symbol = "vf_ordering_module",
     .op_count = 9,
     .ops = (const vf_op *const[]){&median_op, &quantile_op, &nanmedian_op, &nanquantile_op,

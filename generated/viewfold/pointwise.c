@@ -1355,6 +1355,7 @@ vf_status vf_backend_set_tanh(vf_backend *backend, vf_tanh_native *kernel) {
 
 const vf_module vf_pointwise_module = {
     .name = "pointwise",
+    .prefix = "vf",
     .symbol = "vf_pointwise_module",
     .op_count = 20,
     .ops = (const vf_op *const[]){&add_op, &mul_op, &sub_op, &div_op, &abs_op, &neg_op, &pow_op,

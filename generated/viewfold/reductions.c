@@ -1672,6 +1672,7 @@ vf_status vf_backend_set_logsumexp(vf_backend *backend, vf_logsumexp_native *ker
 
 const vf_module vf_reductions_module = {
     .name = "reductions",
+    .prefix = "vf",
     .symbol = "vf_reductions_module",
     .op_count = 19,
     .ops = (const vf_op *const[]){&sum_op, &mean_op, &nansum_op, &nanmean_op, &prod_op, &vecdot_op,

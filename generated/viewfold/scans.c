@@ -501,6 +501,7 @@ vf_status vf_backend_set_softmax(vf_backend *backend, vf_softmax_native *kernel)
 
 const vf_module vf_scans_module = {
     .name = "scans",
+    .prefix = "vf",
     .symbol = "vf_scans_module",
     .op_count = 6,
     .ops = (const vf_op *const[]){&cumsum_op, &cumprod_op, &cummax_op, &cummin_op, &logcumsumexp_op,

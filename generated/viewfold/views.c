@@ -1403,6 +1403,7 @@ vf_status vf_backend_set_values(vf_backend *backend, vf_values_native *forward,
 
 const vf_module vf_views_module = {
     .name = "views",
+    .prefix = "vf",
     .symbol = "vf_views_module",
     .op_count = 20,
     .ops = (const vf_op *const[]){&alias_op, &transpose_2d_op, &transpose_op, &permute_op,

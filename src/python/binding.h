@@ -17,9 +17,10 @@
 /* CPython's tables take every kind of function through one pointer type. */
 #define VFPY_FUNCTION(function) ((PyCFunction)(void (*)(void))(function))
 
-/* The flags of a type whose instances only this module makes. */
-#define VFPY_SEALED \
-  (Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION)
+/* The flags of a type whose instances only this module makes. The package adds methods to those
+ * that are extensible. */
+#define VFPY_EXTENSIBLE (Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION)
+#define VFPY_SEALED (VFPY_EXTENSIBLE | Py_TPFLAGS_IMMUTABLETYPE)
 
 /* Moves `item` into a tuple that is being filled. If it is NULL, so is the tuple afterwards. */
 static inline void vfpy_set_or_clear(PyObject **tuple, Py_ssize_t index, PyObject *item) {
@@ -32,6 +33,25 @@ static inline void vfpy_free_object(PyObject *self) {
   PyObject_Free(self);
   Py_DECREF(type);
 }
+
+static inline PyObject *vfpy_import_attribute(const char *module_name, const char *name) {
+  PyObject *module = PyImport_ImportModule(module_name);
+  PyObject *attribute = module ? PyObject_GetAttrString(module, name) : NULL;
+  Py_XDECREF(module);
+  return attribute;
+}
+
+/* Runs code that may reach a deleter written in Python, which must not find an exception pending.
+ */
+#define VFPY_KEEPING_EXCEPTION(statement)                         \
+  do {                                                            \
+    PyObject *type = NULL, *value = NULL, *traceback = NULL;      \
+    if (PyErr_Occurred()) PyErr_Fetch(&type, &value, &traceback); \
+    statement;                                                    \
+    if (type) PyErr_Restore(type, value, traceback);              \
+  } while (0)
+
+static inline void vfpy_release(vf_tensor *tensor) { VFPY_KEEPING_EXCEPTION(vf_release(tensor)); }
 
 /* ---- module.c ---- */
 
@@ -52,7 +72,8 @@ bool vfpy_add_dim(PyObject *module);
 bool vfpy_add_dim_list(PyObject *module);
 bool vfpy_add_dim_ops(PyObject *module);
 bool vfpy_add_closures(PyObject *module);
-bool vfpy_add_library(PyObject *module);
+bool vfpy_add_table(PyObject *module);
+bool vfpy_add_functions(PyObject *module);
 
 /* ---- errors.c ---- */
 
@@ -68,6 +89,9 @@ static inline bool vfpy_ok(vf_status status) {
   if (status != VF_OK) vfpy_raise(status, "%s", vf_last_error());
   return status == VF_OK;
 }
+
+/* Raises a FileError, of the subclass for the errno `number` if there is one. Returns NULL. */
+void *vfpy_raise_file_error(int number, const char *prefix, const char *message);
 
 /* Raises "FUNCTION: NAME is VALUE, but must be WANTED" in place of any pending exception. */
 void vfpy_set_refusal(const char *function, const char *name, PyObject *value, const char *wanted);
@@ -86,6 +110,11 @@ void vfpy_wait_until_alone(void);
 /* Whether work on these tensors is long enough to give up the GIL for. Some may be NULL. */
 bool vfpy_is_heavy(const vf_tensor *const *tensors, int count);
 
+/* Writing a source with names to a target with an unnamed axis changes the target's names, which
+ * other threads may be reading. If that can happen, this waits until the thread is alone, and
+ * returns true: the write must then keep the GIL. Some of the sources may be NULL. */
+bool vfpy_prepare_to_name(const vf_tensor *target, const vf_tensor *const *sources, int count);
+
 /* `status = call`, without the GIL if the tensors that follow are large. */
 #define VFPY_RUN(status, call, ...)                                                          \
   do {                                                                                       \
@@ -101,13 +130,14 @@ bool vfpy_is_heavy(const vf_tensor *const *tensors, int count);
 typedef struct vfpy_scope {
   const char *function; /* for messages */
   PyObject *held;       /* a list, made on first use */
+  PyObject *stand_ins;  /* a list of (array, the Tensor that is written in its place); held */
   size_t used;
-  int64_t room[2 * VF_MAX_RANK];
+  int64_t room[2 * VF_MAX_RANK + 3 * sizeof(vf_slot) / sizeof(int64_t)];
 } vfpy_scope;
 
 static inline void vfpy_open(vfpy_scope *scope, const char *function) {
   scope->function = function;
-  scope->held = NULL;
+  scope->held = scope->stand_ins = NULL;
   scope->used = 0;
 }
 
@@ -136,6 +166,10 @@ void *vfpy_reserve(vfpy_scope *scope, Py_ssize_t count, size_t item_bytes);
 
 /* A tuple of `items`, borrowed from the scope. */
 PyObject *vfpy_pack(vfpy_scope *scope, PyObject *const *items, Py_ssize_t count);
+
+/* Has vfpy_write_back do `array[...] = stand_in`. */
+bool vfpy_write_back_later(vfpy_scope *scope, PyObject *array, PyObject *stand_in);
+bool vfpy_write_back(const vfpy_scope *scope);
 
 /* ---- match.c ---- */
 
@@ -190,6 +224,10 @@ static inline bool vfpy_is_list(PyObject *object) {
   return PyTuple_Check(object) || PyList_Check(object);
 }
 
+static inline bool vfpy_is_floating(vf_dtype dtype) {
+  return dtype != VF_AUTO && !vf_can_cast(dtype, VF_INT64, VF_CAST_SAME_KIND);
+}
+
 /* A Python number, or a scalar of another library. No array is one. */
 bool vfpy_is_number(PyObject *object);
 
@@ -220,13 +258,16 @@ bool vfpy_to_scalar(vfpy_scope *scope, const char *name, PyObject *object, vf_dt
 bool vfpy_is_tensor_like(PyObject *object);
 bool vfpy_to_tensor(vfpy_scope *scope, const char *name, PyObject *object, vf_tensor **result);
 
-/* The same, or a number, which becomes what vf_from_scalar makes of it next to `beside`. A Dim
+/* The same, for a tensor that is written to: a copy will not do. */
+bool vfpy_to_target(vfpy_scope *scope, const char *name, PyObject *object, vf_tensor **result);
+
+/* A tensor, or a number, which becomes what vf_from_scalar makes of it next to `beside`. A Dim
  * goes to the back end of `beside`. */
 bool vfpy_to_operand(vfpy_scope *scope, const char *name, PyObject *object, const vf_tensor *beside,
                      vf_tensor **result);
 
-bool vfpy_to_value(vfpy_scope *scope, const vf_param_info *param, PyObject *object,
-                   vf_value *result);
+bool vfpy_to_value(vfpy_scope *scope, const char *name, const vf_param_info *param,
+                   PyObject *object, vf_value *result);
 
 PyObject *vfpy_from_scalar(vf_scalar value);
 PyObject *vfpy_from_ints(vf_ints list);
@@ -254,7 +295,11 @@ bool vfpy_extend_tensor(PyMethodDef *methods, PyGetSetDef *properties);
 
 /* These take over the references that they are given, even if they fail. */
 PyObject *vfpy_wrap(vf_tensor *handle);
-PyObject *vfpy_wrap_list(vf_tensor_list *list);
+PyObject *vfpy_wrap_each(vf_tensor_list *list, PyObject *(*wrap)(vf_tensor *));
+
+static inline PyObject *vfpy_wrap_list(vf_tensor_list *list) {
+  return vfpy_wrap_each(list, vfpy_wrap);
+}
 
 /* The outcome of a call that makes one tensor. */
 static inline PyObject *vfpy_result(vf_status status, vf_tensor *const *made) {
@@ -264,17 +309,48 @@ static inline PyObject *vfpy_result(vf_status status, vf_tensor *const *made) {
 /* ---- nested.c ---- */
 
 PyObject *vfpy_to_nested(PyObject *self, PyObject *Py_UNUSED(ignored));
+
+/* A new tensor from a number, an array of any library, or nested lists of those. */
 PyObject *vfpy_from_nested(vfpy_scope *scope, PyObject *data, vf_dtype dtype);
 
 /* ---- dlpack.c, buffer.c ---- */
 
 bool vfpy_speaks_dlpack(PyObject *object);
-PyObject *vfpy_import(PyObject *producer);
+PyObject *vfpy_import(PyObject *producer, bool to_write);
 
 int vfpy_get_buffer(PyObject *self, Py_buffer *view, int flags);
 void vfpy_release_buffer(PyObject *self, Py_buffer *view);
 
-/* ---- call.c ---- */
+/* ---- foreign.c ---- */
+
+/* What a call does with a tensor. A view outlives the call. */
+typedef enum vfpy_use { VFPY_READ, VFPY_WRITE, VFPY_VIEW } vfpy_use;
+
+PyObject *vfpy_copy_buffer(vfpy_scope *scope, const char *name, PyObject *object);
+
+/* A NumPy array as a tensor that lasts as long as the scope and the array. A copy stands in for
+ * elements that cannot be used where they lie. */
+bool vfpy_use_array(vfpy_scope *scope, const char *name, PyObject *array, vfpy_use use,
+                    vf_tensor **result);
+
+/* ---- call.c, numpy.c ---- */
+
+/* The kind of objects that a function takes and returns. */
+typedef struct vfpy_dialect {
+  /* Whether this is a number that takes the dtype of the tensor beside it. */
+  bool (*is_plain)(PyObject *object);
+  bool (*to_tensor)(vfpy_scope *scope, const char *name, PyObject *object, vfpy_use use,
+                    vf_tensor **result);
+  /* Any other argument as vfpy_to_value takes it, borrowed from the scope. NULL keeps them all. */
+  PyObject *(*respell)(vfpy_scope *scope, vf_type type, PyObject *object);
+  /* Takes over the reference, even if it fails. */
+  PyObject *(*wrap)(vf_tensor *handle);
+} vfpy_dialect;
+
+extern const vfpy_dialect vfpy_tensor_dialect;
+
+/* Imports NumPy. */
+const vfpy_dialect *vfpy_numpy_dialect(void);
 
 /* Self, the parameters, and `out`. */
 #define VFPY_MAX_PLACES (1 + VF_MAX_PARAMS + 1)
@@ -283,29 +359,24 @@ void vfpy_release_buffer(PyObject *self, Py_buffer *view);
 typedef struct vfpy_overload {
   const vf_op *op;
   const vf_op_info *info;
+  const vfpy_dialect *dialect;
   bool inplace, takes_out;
   PyTypeObject *result_type; /* the named tuple of an op with several results */
   const char *names[VFPY_MAX_PLACES];
   const vf_param_info *params[VFPY_MAX_PLACES]; /* NULL for self and `out` */
 } vfpy_overload;
 
-/* Sets all but `result_type`. */
+/* Sets all but `result_type`, for Tensors and with the description's own names. */
 void vfpy_describe_overload(vfpy_overload *overload, const vf_op *op, bool inplace);
 
 /* Calls the first of the overloads that the arguments, self first, fit. */
 PyObject *vfpy_call(const char *name, const vfpy_overload *overloads, int count,
                     vfpy_arguments arguments);
 
-/* ---- functions.c ---- */
+/* ---- table.c ---- */
 
-/* Gives `module` a function for each op of `source`, and Tensor a method too if it is stock. */
-bool vfpy_add_ops(PyObject *module, const vf_module *source);
-bool vfpy_is_stock(const vf_module *source);
-
-/* ---- signature.c ---- */
-
-/* The text from which CPython takes a function's signature and its documentation. */
-PyObject *vfpy_document(const char *name, const vfpy_overload *overloads, int count);
+/* The name of a capsule that holds a vf_op. */
+#define VFPY_OP_CAPSULE "viewfold.op"
 
 /* ---- operators.c ---- */
 

@@ -102,8 +102,4 @@ static PyMethodDef methods[] = {{"__array__", VFPY_FUNCTION(to_array), METH_VARA
                                  "The tensor as a NumPy array."},
                                 {0}};
 
-/* The priority makes `array + tensor` a Tensor, as `tensor + array` is. */
-bool vfpy_add_buffer(PyObject *Py_UNUSED(module)) {
-  return vfpy_extend_tensor(methods, NULL) &&
-         vfpy_add_attribute(vfpy_tensor_type, "__array_priority__", PyLong_FromLong(1000));
-}
+bool vfpy_add_buffer(PyObject *Py_UNUSED(module)) { return vfpy_extend_tensor(methods, NULL); }

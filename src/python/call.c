@@ -14,10 +14,18 @@ typedef struct call {
   vf_tensor *out[VF_MAX_RESULTS];
 } call;
 
+static bool to_tensor(vfpy_scope *scope, const char *name, PyObject *object, vfpy_use use,
+                      vf_tensor **result) {
+  return (use == VFPY_WRITE ? vfpy_to_target : vfpy_to_tensor)(scope, name, object, result);
+}
+
+const vfpy_dialect vfpy_tensor_dialect = {vfpy_is_number, to_tensor, NULL, vfpy_wrap};
+
 void vfpy_describe_overload(vfpy_overload *overload, const vf_op *op, bool inplace) {
   const vf_op_info *info = vf_op_describe(op);
   *overload = (vfpy_overload){.op = op,
                               .info = info,
+                              .dialect = &vfpy_tensor_dialect,
                               .inplace = inplace,
                               .takes_out = !inplace && info->kind != VF_OP_VIEW,
                               .names = {info->self_name}};
@@ -76,17 +84,29 @@ static bool is_plain_operand(const call *c, int place) {
   if (!given || vfpy_is_tensor(given) || !is_tensor_at(c, place)) return false;
   if (place == SELF && c->overload->inplace) return false;
   return vfpy_is_dim(given) ||
-         (c->overload->info->kind == VF_OP_POINTWISE && vfpy_is_number(given));
+         (c->overload->info->kind == VF_OP_POINTWISE && c->overload->dialect->is_plain(given));
+}
+
+static vfpy_use use_at(const call *c, int place) {
+  if (place == SELF && c->overload->inplace) return VFPY_WRITE;
+  return c->overload->info->kind == VF_OP_VIEW ? VFPY_VIEW : VFPY_READ;
 }
 
 static bool convert_at(call *c, int place) {
+  const vfpy_dialect *dialect = c->overload->dialect;
+  const vf_param_info *param = param_at(c, place);
+  const char *name = name_at(c, place);
   PyObject *given = c->given[place];
   vf_value *value = &c->values[place];
-  if (place == SELF)
-    return vfpy_to_tensor(&c->scope, name_at(c, SELF), given, (vf_tensor **)&value->tensor);
-  if (given) return vfpy_to_value(&c->scope, param_at(c, place), given, value);
-  *value = param_at(c, place)->default_value;
-  return true;
+  if (!given) {
+    *value = param->default_value;
+    return true;
+  }
+  if (place == SELF || (param->type == VF_TYPE_TENSOR && given != Py_None))
+    return dialect->to_tensor(&c->scope, name, given, use_at(c, place),
+                              (vf_tensor **)&value->tensor);
+  if (dialect->respell && given != Py_None) given = dialect->respell(&c->scope, param->type, given);
+  return given && vfpy_to_value(&c->scope, name, param, given, value);
 }
 
 /* A number follows the first tensor that takes part in promotion. One with a dtype of its own,
@@ -113,7 +133,8 @@ static bool convert_out(call *c) {
     return vfpy_raise(VF_ERR_ARGUMENT, "%s: out holds %zd tensors, but must hold %d",
                       c->scope.function, PyTuple_Size(c->out_objects), count);
   for (int i = 0; i < count; i++)
-    if (!vfpy_to_tensor(&c->scope, "out", PyTuple_GetItem(c->out_objects, i), &c->out[i]))
+    if (!c->overload->dialect->to_tensor(&c->scope, "out", PyTuple_GetItem(c->out_objects, i),
+                                         VFPY_WRITE, &c->out[i]))
       return false;
   return true;
 }
@@ -131,6 +152,7 @@ static bool convert_plain_operands(call *c, unsigned places) {
 
 static bool convert(call *c) {
   unsigned plain = 0;
+  c->scope.stand_ins = NULL; /* of an overload that did not fit */
   for (int place = 0; place < c->count; place++) {
     c->values[place].tensor = NULL;
     if (is_plain_operand(c, place))
@@ -144,12 +166,16 @@ static bool convert(call *c) {
 
 /* ---- Running ---- */
 
-static bool is_heavy(const call *c) {
+static bool may_unlock(const call *c) {
   const vf_tensor *tensors[VFPY_MAX_PLACES];
   int count = 0;
   if (c->overload->info->kind == VF_OP_VIEW) return false;
   for (int place = 0; place < c->count; place++)
     if (is_tensor_at(c, place)) tensors[count++] = c->values[place].tensor;
+  if (c->overload->inplace && vfpy_prepare_to_name(c->values[SELF].tensor, tensors, count))
+    return false;
+  for (int i = 0; c->out_objects && i < c->overload->info->result_count; i++)
+    if (vfpy_prepare_to_name(c->out[i], tensors, count)) return false;
   return vfpy_is_heavy(tensors, count);
 }
 
@@ -163,7 +189,7 @@ static vf_status invoke(const call *c, vf_tensor **made) {
 
 static PyObject *take_result(const call *c, vf_tensor **made, int index) {
   return c->out_objects ? Py_NewRef(PyTuple_GetItem(c->out_objects, index))
-                        : vfpy_wrap(made[index]);
+                        : c->overload->dialect->wrap(made[index]);
 }
 
 static PyObject *take_results(const call *c, vf_tensor **made) {
@@ -172,7 +198,7 @@ static PyObject *take_results(const call *c, vf_tensor **made) {
     if (tuple)
       vfpy_set_or_clear(&tuple, i, take_result(c, made, i));
     else
-      vf_release(made[i]);
+      vfpy_release(made[i]);
   }
   return tuple;
 }
@@ -182,13 +208,13 @@ static PyObject *run(const call *c) {
     vf_tensor_list list;
     const vf_status status =
         vf_op_call_list(c->overload->op, &list, c->values[SELF].tensor, c->values + 1);
-    return vfpy_ok(status) ? vfpy_wrap_list(&list) : NULL;
+    return vfpy_ok(status) ? vfpy_wrap_each(&list, c->overload->dialect->wrap) : NULL;
   }
   vf_tensor *made[VF_MAX_RESULTS] = {NULL};
-  PyThreadState *unlocked = vfpy_unlock(is_heavy(c));
+  PyThreadState *unlocked = vfpy_unlock(may_unlock(c));
   const vf_status status = invoke(c, made);
   vfpy_relock(unlocked);
-  if (!vfpy_ok(status)) return NULL;
+  if (!vfpy_ok(status) || !vfpy_write_back(&c->scope)) return NULL;
   if (c->overload->inplace) return Py_NewRef(c->given[SELF]);
   return c->overload->result_type ? take_results(c, made) : take_result(c, made, 0);
 }

@@ -190,10 +190,6 @@ static bool to_real(vfpy_scope *scope, const char *name, PyObject *object, vf_sc
   return !PyErr_Occurred() || vfpy_refuse(scope, name, object, "a number that fits float64");
 }
 
-static bool is_floating(vf_dtype dtype) {
-  return dtype != VF_AUTO && !vf_can_cast(dtype, VF_INT64, VF_CAST_SAME_KIND);
-}
-
 static bool to_whole(vfpy_scope *scope, const char *name, PyObject *object, vf_dtype dtype,
                      vf_scalar *result) {
   PyObject *whole = PyNumber_Index(object);
@@ -204,8 +200,8 @@ static bool to_whole(vfpy_scope *scope, const char *name, PyObject *object, vf_d
   Py_DECREF(whole);
   if (!overflow || !PyErr_Occurred()) return true;
   PyErr_Clear();
-  return is_floating(dtype) ? to_real(scope, name, object, result)
-                            : vfpy_refuse(scope, name, object, "in [-2**63, 2**64)");
+  return vfpy_is_floating(dtype) ? to_real(scope, name, object, result)
+                                 : vfpy_refuse(scope, name, object, "in [-2**63, 2**64)");
 }
 
 bool vfpy_to_scalar(vfpy_scope *scope, const char *name, PyObject *object, vf_dtype dtype,
@@ -237,11 +233,17 @@ bool vfpy_to_tensor(vfpy_scope *scope, const char *name, PyObject *object, vf_te
   if (!vfpy_is_tensor(object)) {
     if (!vfpy_is_tensor_like(object))
       return vfpy_refuse(scope, name, object, "a Tensor or an object with __dlpack__");
-    object = vfpy_hold(scope, vfpy_import(object));
+    object = vfpy_hold(scope, vfpy_import(object, false));
     if (!object) return false;
   }
   *result = vfpy_handle(object);
   return true;
+}
+
+bool vfpy_to_target(vfpy_scope *scope, const char *name, PyObject *object, vf_tensor **result) {
+  if (!vfpy_is_tensor(object) && vfpy_speaks_dlpack(object))
+    object = vfpy_hold(scope, vfpy_import(object, true));
+  return object && vfpy_to_tensor(scope, name, object, result);
 }
 
 bool vfpy_to_operand(vfpy_scope *scope, const char *name, PyObject *object, const vf_tensor *beside,
@@ -291,9 +293,8 @@ static bool to_number(vfpy_scope *scope, const vf_param_info *param, PyObject *o
 }
 
 /* Whether an op can do without an axis is the library's to say. */
-bool vfpy_to_value(vfpy_scope *scope, const vf_param_info *param, PyObject *object,
-                   vf_value *result) {
-  const char *name = param->name;
+bool vfpy_to_value(vfpy_scope *scope, const char *name, const vf_param_info *param,
+                   PyObject *object, vf_value *result) {
   if (object == Py_None &&
       (param->optional || param->type == VF_TYPE_DIM || param->type == VF_TYPE_DIMS)) {
     *result = absent(param->type);

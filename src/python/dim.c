@@ -168,7 +168,7 @@ bool vfpy_add_dim(PyObject *module) {
       {Py_tp_getset, properties},
       {Py_tp_getattro, get_attribute},
       {0, NULL}};
-  const PyType_Spec spec = {"viewfold.Dim", sizeof(vfpy_dim), 0, VFPY_SEALED, slots};
+  const PyType_Spec spec = {"viewfold.Dim", sizeof(vfpy_dim), 0, VFPY_EXTENSIBLE, slots};
   return (objects = PyDict_New()) && (vfpy_dim_type = vfpy_make_operand_type(spec, false)) &&
          PyModule_AddType(module, vfpy_dim_type) == 0 &&
          PyModule_AddFunctions(module, functions) == 0;

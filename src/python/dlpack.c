@@ -8,11 +8,15 @@
 #define VERSIONED "dltensor_versioned"
 #define USED(name) "used_" name
 
-static PyObject *method_name, *no_arguments, *newest_version;
+static PyObject *method_name, *no_arguments;
+
+/* The keywords of __dlpack__ to try, in this order. A producer from before DLPack 1.0 answers one
+ * that it does not know with a TypeError. Reading starts at the second, as a copy will do. */
+static PyObject *requests[3];
 
 /* ---- In ---- */
 
-static PyObject *consume(PyObject *capsule) {
+static PyObject *consume(PyObject *capsule, bool to_write) {
   const bool versioned = PyCapsule_IsValid(capsule, VERSIONED);
   if (!versioned && !PyCapsule_IsValid(capsule, PLAIN)) {
     vfpy_set_refusal("from_dlpack", "the capsule", capsule,
@@ -20,6 +24,10 @@ static PyObject *consume(PyObject *capsule) {
     return NULL;
   }
   void *managed = PyCapsule_GetPointer(capsule, versioned ? VERSIONED : PLAIN);
+  if (to_write && versioned &&
+      ((DLManagedTensorVersioned *)managed)->flags & DLPACK_FLAG_BITMASK_IS_COPIED)
+    return vfpy_raise(VF_ERR_UNSUPPORTED,
+                      "from_dlpack: the producer gave a copy, so a write would not reach it");
   vf_tensor *made;
   if (!vfpy_ok(versioned ? vf_from_dlpack_versioned(&made, managed)
                          : vf_from_dlpack(&made, managed)))
@@ -28,16 +36,14 @@ static PyObject *consume(PyObject *capsule) {
   return vfpy_wrap(made);
 }
 
-/* A producer from before DLPack 1.0 answers max_version with a TypeError. */
-static PyObject *ask_for_capsule(PyObject *producer) {
-  PyObject *method = PyObject_GetAttr(producer, method_name);
-  if (!method) return NULL;
-  PyObject *capsule = PyObject_Call(method, no_arguments, newest_version);
-  if (!capsule && PyErr_ExceptionMatches(PyExc_TypeError)) {
+static PyObject *ask_for_capsule(PyObject *producer, bool to_write) {
+  PyObject *method = PyObject_GetAttr(producer, method_name), *capsule = NULL;
+  for (size_t i = to_write ? 0 : 1; method && i < VFPY_COUNT(requests); i++) {
     PyErr_Clear();
-    capsule = PyObject_CallNoArgs(method);
+    capsule = PyObject_Call(method, no_arguments, requests[i]);
+    if (capsule || !PyErr_ExceptionMatches(PyExc_TypeError)) break;
   }
-  Py_DECREF(method);
+  Py_XDECREF(method);
   return capsule;
 }
 
@@ -45,26 +51,23 @@ bool vfpy_speaks_dlpack(PyObject *object) {
   return PyCapsule_CheckExact(object) || PyObject_HasAttr((PyObject *)Py_TYPE(object), method_name);
 }
 
-/* A capsule's destructor may run Python code, which must not find our exception pending. */
-static void drop_capsule(PyObject *capsule) {
-  PyObject *type, *value, *traceback;
-  PyErr_Fetch(&type, &value, &traceback);
-  Py_XDECREF(capsule);
-  PyErr_Restore(type, value, traceback);
-}
-
-PyObject *vfpy_import(PyObject *producer) {
-  if (PyCapsule_CheckExact(producer)) return consume(producer);
-  PyObject *capsule = ask_for_capsule(producer);
-  PyObject *tensor = capsule ? consume(capsule) : NULL;
-  drop_capsule(capsule);
+PyObject *vfpy_import(PyObject *producer, bool to_write) {
+  if (PyCapsule_CheckExact(producer)) return consume(producer, to_write);
+  PyObject *capsule = ask_for_capsule(producer, to_write);
+  PyObject *tensor = capsule ? consume(capsule, to_write) : NULL;
+  VFPY_KEEPING_EXCEPTION(Py_XDECREF(capsule));
   return tensor;
 }
 
 /* ---- Out ---- */
 
-static void delete_plain(DLManagedTensor *managed) { managed->deleter(managed); }
-static void delete_versioned(DLManagedTensorVersioned *managed) { managed->deleter(managed); }
+static void delete_plain(DLManagedTensor *managed) {
+  VFPY_KEEPING_EXCEPTION(managed->deleter(managed));
+}
+
+static void delete_versioned(DLManagedTensorVersioned *managed) {
+  VFPY_KEEPING_EXCEPTION(managed->deleter(managed));
+}
 
 static void free_capsule(PyObject *capsule) {
   if (PyCapsule_IsValid(capsule, PLAIN)) delete_plain(PyCapsule_GetPointer(capsule, PLAIN));
@@ -109,7 +112,6 @@ static bool copy_to_host(vfpy_scope *scope, vf_tensor **tensor) {
   return vfpy_hold(scope, vfpy_result(status, tensor));
 }
 
-/* The host has no streams, so there is nothing to wait for. */
 static PyObject *export(vfpy_scope *scope, PyObject *self, PyObject *const *given) {
   PyObject *max_version = given[1], *dl_device = given[2], *copy = given[3];
   vf_tensor *tensor = vfpy_handle(self);
@@ -120,6 +122,8 @@ static PyObject *export(vfpy_scope *scope, PyObject *self, PyObject *const *give
       !to_pair(scope, "dl_device", dl_device, device) ||
       (copy != Py_None && !vfpy_to_bool(scope, "copy", copy, &copied)))
     return NULL;
+  if (given[0] != Py_None)
+    return vfpy_raise(VF_ERR_UNSUPPORTED, "__dlpack__: stream must be None, as the host has none");
   if (device[0] != kDLCPU || device[1] != 0)
     return vfpy_raise(VF_ERR_UNSUPPORTED,
                       "__dlpack__: dl_device is (%lld, %lld), but must be the host, (1, 0)",
@@ -144,7 +148,9 @@ static PyMethodDef methods[] = {
 bool vfpy_add_dlpack(PyObject *Py_UNUSED(module)) {
   return (method_name = PyUnicode_InternFromString("__dlpack__")) &&
          (no_arguments = PyTuple_New(0)) &&
-         (newest_version =
+         (requests[0] = Py_BuildValue("{N(ii)NO}", PyUnicode_InternFromString("max_version"), 1, 0,
+                                      PyUnicode_InternFromString("copy"), Py_False)) &&
+         (requests[1] =
               Py_BuildValue("{N(ii)}", PyUnicode_InternFromString("max_version"), 1, 0)) &&
          vfpy_extend_tensor(methods, NULL);
 }

@@ -7,6 +7,6 @@ bool vfpy_speaks_dlpack(PyObject *object) {
   return PyObject_HasAttrString((PyObject *)Py_TYPE(object), "__dlpack__");
 }
 
-PyObject *vfpy_import(PyObject *Py_UNUSED(producer)) {
+PyObject *vfpy_import(PyObject *Py_UNUSED(producer), bool Py_UNUSED(to_write)) {
   return vfpy_raise(VF_ERR_UNSUPPORTED, "from_dlpack: this library was configured without DLPack");
 }

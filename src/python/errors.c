@@ -1,26 +1,40 @@
 /* An exception class for each status. */
 #include "python/binding.h"
 
+#include <errno.h>
+
 #define STATUS_LIMIT (VF_ERR_BACKEND + 1)
 
 /* viewfold.Error stands at VF_OK. */
 static PyObject *classes[STATUS_LIMIT];
+
+/* The subclasses of FileError. */
+static PyObject *missing_file, *forbidden_file;
 
 typedef struct error_class {
   const char *name, *doc;
   PyObject *builtins[2];
 } error_class;
 
-static bool add_class(PyObject *module, vf_status status, const error_class *wanted) {
+/* `parent` is NULL for viewfold.Error. */
+static bool add_class(PyObject *module, PyObject **made, PyObject *parent,
+                      const error_class *wanted) {
   PyObject *const *builtins = wanted->builtins;
-  PyObject *bases =
-      status == VF_OK ? PyTuple_Pack(1, builtins[0])
-                      : PyTuple_Pack(builtins[1] ? 3 : 2, classes[VF_OK], builtins[0], builtins[1]);
+  PyObject *bases = parent ? PyTuple_Pack(builtins[1] ? 3 : 2, parent, builtins[0], builtins[1])
+                           : PyTuple_Pack(1, builtins[0]);
   if (!bases) return false;
-  classes[status] = PyErr_NewExceptionWithDoc(wanted->name, wanted->doc, bases, NULL);
+  *made = PyErr_NewExceptionWithDoc(wanted->name, wanted->doc, bases, NULL);
   Py_DECREF(bases);
-  return classes[status] &&
-         PyModule_AddObjectRef(module, strchr(wanted->name, '.') + 1, classes[status]) == 0;
+  return *made && PyModule_AddObjectRef(module, strchr(wanted->name, '.') + 1, *made) == 0;
+}
+
+static bool add_file_errors(PyObject *module) {
+  const error_class missing = {
+      "viewfold.MissingFileError", "A file or folder does not exist.", {PyExc_FileNotFoundError}};
+  const error_class forbidden = {
+      "viewfold.ForbiddenFileError", "Access to a file is denied.", {PyExc_PermissionError}};
+  return add_class(module, &missing_file, classes[VF_ERR_IO], &missing) &&
+         add_class(module, &forbidden_file, classes[VF_ERR_IO], &forbidden);
 }
 
 /* DLPack's consumers expect a BufferError from an export that cannot be made. */
@@ -40,7 +54,7 @@ bool vfpy_add_errors(PyObject *module) {
                        {PyExc_ValueError}},
       [VF_ERR_DIM_BIND] = {"viewfold.DimensionBindError",
                            "A dim cannot be bound, or used while it is.",
-                           {PyExc_ValueError}},
+                           {PyExc_ValueError, PyExc_BufferError}},
       [VF_ERR_DIM_MISMATCH] = {"viewfold.DimensionMismatchError",
                                "A dim does not match the tensor.",
                                {PyExc_ValueError}},
@@ -64,8 +78,10 @@ bool vfpy_add_errors(PyObject *module) {
       [VF_ERR_BACKEND] = {"viewfold.BackendError", "A back end failed.", {PyExc_RuntimeError}},
   };
   for (int status = VF_OK; status < STATUS_LIMIT; status++)
-    if (!add_class(module, (vf_status)status, &wanted[status])) return false;
-  return true;
+    if (!add_class(module, &classes[status], status == VF_OK ? NULL : classes[VF_OK],
+                   &wanted[status]))
+      return false;
+  return add_file_errors(module);
 }
 
 PyObject *vfpy_error_class(vf_status status) {
@@ -77,6 +93,17 @@ void *vfpy_raise(vf_status status, const char *format, ...) {
   va_start(arguments, format);
   PyErr_FormatV(vfpy_error_class(status), format, arguments);
   va_end(arguments);
+  return NULL;
+}
+
+void *vfpy_raise_file_error(int number, const char *prefix, const char *message) {
+  PyObject *kind = number == ENOENT ? missing_file : number == EACCES ? forbidden_file : NULL;
+  if (!kind) return vfpy_raise(VF_ERR_IO, "%s%s", prefix, message);
+  PyObject *error = PyObject_CallFunction(kind, "N", PyUnicode_FromFormat("%s%s", prefix, message));
+  PyObject *code = error ? PyLong_FromLong(number) : NULL;
+  if (code && PyObject_SetAttrString(error, "errno", code) == 0) PyErr_SetObject(kind, error);
+  Py_XDECREF(code);
+  Py_XDECREF(error);
   return NULL;
 }
 

@@ -40,6 +40,23 @@ void vfpy_wait_until_alone(void) {
   waiting_threads--;
 }
 
+static int count_names(const vf_tensor *tensor) {
+  int count = 0;
+  for (int axis = 0; tensor && axis < vf_rank(tensor); axis++)
+    count += vf_name(tensor, axis) != NULL;
+  return count;
+}
+
+bool vfpy_prepare_to_name(const vf_tensor *target, const vf_tensor *const *sources, int count) {
+  for (int i = 0; i < count; i++) {
+    if (sources[i] == target || count_names(sources[i]) == 0) continue;
+    if (count_names(target) == vf_rank(target)) return false;
+    vfpy_wait_until_alone();
+    return true;
+  }
+  return false;
+}
+
 /* vf_numel leaves out the axes that are bound to dims. */
 static double count_elements(const vf_tensor *tensor) {
   const vf_dims bound = vf_bound_dims(tensor);

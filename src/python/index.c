@@ -24,19 +24,21 @@ static bool to_range(vfpy_scope *scope, PyObject *slice, vf_range *result) {
   return true;
 }
 
+/* A number or nested lists as a tensor on the back end of `beside`. */
+static bool copy_beside(vfpy_scope *scope, PyObject *data, vf_dtype dtype, const vf_tensor *beside,
+                        vf_tensor **result) {
+  PyObject *on_host = vfpy_hold(scope, vfpy_from_nested(scope, data, dtype));
+  if (!on_host) return false;
+  const vf_status status = vf_to_backend(result, vfpy_handle(on_host), vf_backend_of(beside));
+  return vfpy_hold(scope, vfpy_result(status, result));
+}
+
 /* A list of numbers gathers, as a tensor of them would. */
 static bool to_gathering(vfpy_scope *scope, PyObject *object, const vf_tensor *beside,
                          const vf_tensor **result) {
-  vf_tensor *index;
   if (!vfpy_is_list(object)) return vfpy_to_tensor(scope, "an index", object, (vf_tensor **)result);
   const vf_dtype dtype = PyObject_Length(object) == 0 ? VF_INT64 : VF_AUTO;
-  PyObject *on_host =
-      PyErr_Occurred() ? NULL : vfpy_hold(scope, vfpy_from_nested(scope, object, dtype));
-  if (!on_host) return false;
-  const vf_status status = vf_to_backend(&index, vfpy_handle(on_host), vf_backend_of(beside));
-  if (!vfpy_hold(scope, vfpy_result(status, &index))) return false;
-  *result = index;
-  return true;
+  return !PyErr_Occurred() && copy_beside(scope, object, dtype, beside, (vf_tensor **)result);
 }
 
 static bool to_subscript(vfpy_scope *scope, PyObject *object, const vf_tensor *beside,
@@ -130,13 +132,19 @@ PyObject *vfpy_get_item(PyObject *self, PyObject *key) {
   return vfpy_close(&scope, vfpy_result(status, &made));
 }
 
+/* A number must fit the target's dtype, as in fill_. So must those of a list. */
+static bool to_values(vfpy_scope *scope, PyObject *value, const vf_tensor *target,
+                      vf_tensor **result) {
+  if (!vfpy_is_number(value) && !vfpy_is_list(value))
+    return vfpy_to_operand(scope, "the value", value, target, result);
+  return copy_beside(scope, value, vf_dtype_of(target), target, result);
+}
+
 static bool assign(vfpy_scope *scope, vf_tensor *tensor, PyObject *key, PyObject *value) {
   vf_subscripts at;
   vf_tensor *values;
   if (!value) return vfpy_raise(VF_ERR_ARGUMENT, "the elements of a tensor cannot be deleted");
-  if (!to_key(scope, key, tensor, &at) ||
-      !vfpy_to_operand(scope, "the value", value, tensor, &values))
-    return false;
+  if (!to_key(scope, key, tensor, &at) || !to_values(scope, value, tensor, &values)) return false;
   PyThreadState *unlocked = vfpy_unlock(vfpy_is_heavy_index(tensor, at, true));
   const vf_status status = vf_assign_(tensor, at, values);
   vfpy_relock(unlocked);

@@ -1,8 +1,18 @@
-# The Python module. It uses the library as any program does, through the public headers.
+# The Python package. Its C part uses the library as any program does, through the public headers.
+
+PACKAGE_FILES = \
+  src/python/viewfold/__init__.py \
+  src/python/viewfold/_functions.py \
+  src/python/viewfold/_protocols.py \
+  src/python/viewfold/numpy.py
+EXTRA_DIST += $(PACKAGE_FILES)
+
+pkgpyexecdir = $(pyexecdir)/viewfold
 
 if HAVE_PYTHON
-pyexec_LTLIBRARIES = python/viewfold.la
-python_viewfold_la_SOURCES = \
+pkgpyexec_DATA = $(PACKAGE_FILES)
+pkgpyexec_LTLIBRARIES = python/_native.la
+python__native_la_SOURCES = \
   src/python/binding.h \
   src/python/buffer.c \
   src/python/call.c \
@@ -12,39 +22,43 @@ python_viewfold_la_SOURCES = \
   src/python/dim_list.c \
   src/python/dim_ops.c \
   src/python/errors.c \
+  src/python/foreign.c \
   src/python/functions.c \
   src/python/gil.c \
   src/python/index.c \
-  src/python/library.c \
   src/python/match.c \
   src/python/module.c \
   src/python/names.c \
   src/python/nested.c \
+  src/python/numpy.c \
   src/python/operators.c \
   src/python/scope.c \
-  src/python/signature.c \
+  src/python/table.c \
   src/python/targets.c \
   src/python/tensor.c
 if HAVE_DLPACK
-python_viewfold_la_SOURCES += src/python/dlpack.c
+python__native_la_SOURCES += src/python/dlpack.c
 else
-python_viewfold_la_SOURCES += src/python/dlpack_absent.c
+python__native_la_SOURCES += src/python/dlpack_absent.c
 endif
-python_viewfold_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/src $(PYTHON_CFLAGS)
-python_viewfold_la_CFLAGS = $(LIBRARY_CFLAGS)
+python__native_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/src $(PYTHON_CFLAGS)
+python__native_la_CFLAGS = $(LIBRARY_CFLAGS)
 # The relative path finds the library after the prefix is moved.
-python_viewfold_la_LDFLAGS = -module -avoid-version -shared -shrext .abi3.so \
-  -Wl,-rpath,'$$ORIGIN/$(PYTHON_TO_LIB)'
-python_viewfold_la_LIBADD = libviewfold.la $(PYTHON_LIBS)
+python__native_la_LDFLAGS = -module -avoid-version -shared -shrext .abi3.so \
+  -Wl,-rpath,'$$ORIGIN/../$(PYTHON_TO_LIB)'
+python__native_la_LIBADD = libviewfold.la $(PYTHON_LIBS)
 
-# Libtool hides the module in .libs. With this link, PYTHONPATH=build/python finds it.
-noinst_SCRIPTS = python/viewfold.abi3.so
-CLEANFILES += python/viewfold.abi3.so
-python/viewfold.abi3.so: | python/viewfold.la
-	$(AM_V_GEN)rm -f $@ && $(LN_S) .libs/viewfold.abi3.so $@
+# Links that make the package whole in the build tree, for PYTHONPATH=build/python.
+PACKAGE_LINKS = $(addprefix python/viewfold/,_native.abi3.so $(notdir $(PACKAGE_FILES)))
+noinst_DATA = python/package.stamp
+CLEANFILES += python/package.stamp $(PACKAGE_LINKS) python/viewfold/__pycache__/*
+python/package.stamp: Makefile | python/_native.la
+	$(AM_V_GEN)rm -rf python/viewfold && $(MKDIR_P) python/viewfold \
+	  && $(LN_S) ../.libs/_native.abi3.so $(PACKAGE_FILES:%='$(abs_srcdir)/%') python/viewfold \
+	  && touch $@
 
 # Installing relinks the module against the installed library, which must be there by then. Named
 # through a variable, the target gains a prerequisite and keeps Automake's recipe.
-install_python_module = install-pyexecLTLIBRARIES
+install_python_module = install-pkgpyexecLTLIBRARIES
 $(install_python_module): install-libLTLIBRARIES
 endif

@@ -1,4 +1,4 @@
-/* Tensors as nested lists, and from them. */
+/* Tensors as nested lists, and copies of lists and arrays as tensors. */
 #include "python/binding.h"
 
 /* bool, int64, uint64 or float64: the dtype in which Python sees the elements of `dtype`. */
@@ -48,6 +48,48 @@ PyObject *vfpy_to_nested(PyObject *self, PyObject *Py_UNUSED(ignored)) {
   return lists;
 }
 
+/* ---- From arrays ---- */
+
+static bool is_array(PyObject *object) {
+  return !vfpy_is_list(object) && !vfpy_is_number(object) &&
+         (vfpy_is_tensor_like(object) || PyObject_CheckBuffer(object) ||
+          PyObject_HasAttrString((PyObject *)Py_TYPE(object), "__array__"));
+}
+
+static PyObject *copy_tensor(vfpy_scope *scope, PyObject *object) {
+  vf_tensor *source, *made;
+  vf_status status;
+  if (!vfpy_to_tensor(scope, "data", object, &source)) return NULL;
+  VFPY_RUN(status, vf_clone(&made, source), source);
+  return vfpy_result(status, &made);
+}
+
+/* A buffer comes before DLPack, which refuses some arrays. */
+static PyObject *copy_array(vfpy_scope *scope, PyObject *array) {
+  if (vfpy_is_tensor(array)) return copy_tensor(scope, array);
+  if (PyObject_CheckBuffer(array)) return vfpy_copy_buffer(scope, "data", array);
+  if (vfpy_is_tensor_like(array)) return copy_tensor(scope, array);
+  PyObject *converted = vfpy_hold(scope, PyObject_CallMethod(array, "__array__", NULL));
+  return converted ? vfpy_copy_buffer(scope, "data", converted) : NULL;
+}
+
+static PyObject *from_array(vfpy_scope *scope, PyObject *array, vf_dtype dtype) {
+  PyObject *copy = vfpy_hold(scope, copy_array(scope, array));
+  vf_tensor *made;
+  return copy ? vfpy_result(vf_cast(&made, vfpy_handle(copy), dtype), &made) : NULL;
+}
+
+/* ---- From lists ---- */
+
+/* An array or a range among the lists is read as the lists that it stands for. The result is
+ * borrowed from the scope. */
+static PyObject *as_lists(vfpy_scope *scope, PyObject *data) {
+  if (PyRange_Check(data)) return vfpy_hold(scope, PySequence_Tuple(data));
+  if (!is_array(data)) return data;
+  PyObject *copy = vfpy_hold(scope, copy_array(scope, data));
+  return copy ? vfpy_hold(scope, vfpy_to_nested(copy, NULL)) : NULL;
+}
+
 typedef struct reader {
   vfpy_scope *scope;
   vf_dtype dtype; /* as asked for */
@@ -58,7 +100,7 @@ typedef struct reader {
 
 /* The shape that the first item at each depth suggests. */
 static bool guess_shape(reader *r, PyObject *data) {
-  while (vfpy_is_list(data)) {
+  while ((data = as_lists(r->scope, data)) && vfpy_is_list(data)) {
     if (r->shape.rank == VF_MAX_RANK)
       return vfpy_raise(VF_ERR_SHAPE, "%s: the lists are nested more than %d deep",
                         r->scope->function, VF_MAX_RANK);
@@ -66,11 +108,15 @@ static bool guess_shape(reader *r, PyObject *data) {
     r->shape.items[r->shape.rank++] = size;
     if (size == 0) break;
     data = PyList_Check(data) ? PyList_GetItem(data, 0) : PyTuple_GetItem(data, 0);
+    /* Reading an array runs its code, which may take it out of the list. */
+    if (!vfpy_hold(r->scope, Py_NewRef(data))) return false;
   }
-  return true;
+  return data;
 }
 
 static bool read_numbers(reader *r, PyObject *data, int axis) {
+  data = as_lists(r->scope, data);
+  if (!data) return false;
   if (axis == r->shape.rank && !vfpy_is_list(data))
     return vfpy_to_scalar(r->scope, "an element", data, r->dtype, &r->numbers[r->count++]);
   PyObject *items = PyList_Check(data) ? PyList_AsTuple(data) : Py_NewRef(data);
@@ -116,6 +162,7 @@ static bool store_numbers(vf_tensor *tensor, const reader *r) {
 }
 
 PyObject *vfpy_from_nested(vfpy_scope *scope, PyObject *data, vf_dtype dtype) {
+  if (is_array(data)) return from_array(scope, data, dtype);
   reader r = {.scope = scope, .dtype = dtype};
   if (!guess_shape(&r, data)) return NULL;
   double numel = 1;

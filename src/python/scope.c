@@ -15,6 +15,21 @@ PyObject *vfpy_pack(vfpy_scope *scope, PyObject *const *items, Py_ssize_t count)
   return vfpy_hold(scope, tuple);
 }
 
+bool vfpy_write_back_later(vfpy_scope *scope, PyObject *array, PyObject *stand_in) {
+  if (!scope->stand_ins) scope->stand_ins = vfpy_hold(scope, PyList_New(0));
+  PyObject *pair = scope->stand_ins ? vfpy_hold(scope, PyTuple_Pack(2, array, stand_in)) : NULL;
+  return pair && PyList_Append(scope->stand_ins, pair) == 0;
+}
+
+bool vfpy_write_back(const vfpy_scope *scope) {
+  for (Py_ssize_t i = 0; scope->stand_ins && i < PyList_Size(scope->stand_ins); i++) {
+    PyObject *pair = PyList_GetItem(scope->stand_ins, i);
+    if (PyObject_SetItem(PyTuple_GetItem(pair, 0), Py_Ellipsis, PyTuple_GetItem(pair, 1)) < 0)
+      return false;
+  }
+  return true;
+}
+
 void *vfpy_reserve(vfpy_scope *scope, Py_ssize_t count, size_t item_bytes) {
   const size_t word = sizeof scope->room[0];
   if ((size_t)count > PY_SSIZE_T_MAX / 2 / item_bytes) return PyErr_NoMemory();

@@ -1,5 +1,35 @@
-/* What help() shows for an op. */
+/* The op tables as Python data, from which the package makes its functions. */
 #include "python/binding.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <unistd.h>
+
+static PyTypeObject *op_info_type, *param_info_type;
+
+static PyStructSequence_Field op_fields[] = {
+    {"name", "with its overload, as in 'squeeze.dim'"},
+    {"prefix", "of its module"},
+    {"doc", NULL},
+    {"is_view", NULL},
+    {"self_name", NULL},
+    {"params", NULL},
+    {"results", "their names"},
+    {"inplace", "whether it has an in-place form"},
+    {"is_list", "whether it is a view that returns a list"},
+    {"handle", "the vf_op, in a capsule"},
+    {0}};
+
+static PyStructSequence_Field param_fields[] = {{"name", NULL},
+                                                {"type", "as a description spells it"},
+                                                {"optional", "whether it takes None"},
+                                                {"required", "whether it lacks a default"},
+                                                {"default", NULL},
+                                                {"choices", NULL},
+                                                {"dtype", "that a tensor is converted to, or None"},
+                                                {0}};
+
+/* ---- Parameters ---- */
 
 static PyObject *from_axis(vf_axis axis) {
   if (axis.kind == VF_AXIS_POSITION) return PyLong_FromLongLong(axis.position);
@@ -16,6 +46,7 @@ static PyObject *from_axes(vf_axes axes) {
 
 static PyObject *default_of(const vf_param_info *param) {
   const vf_value value = param->default_value;
+  if (!param->default_text) return Py_NewRef(Py_None);
   switch (param->type) {
   case VF_TYPE_STR: return Py_BuildValue("z", value.text);
   case VF_TYPE_DTYPE: return Py_BuildValue("z", vf_dtype_name(value.dtype));
@@ -31,80 +62,150 @@ static PyObject *default_of(const vf_param_info *param) {
                                     : PyFloat_FromDouble(value.real);
 }
 
-/* Once *text is NULL it stays so. */
-static void append(PyObject **text, const char *format, ...) {
-  if (!*text) return;
-  va_list arguments;
-  va_start(arguments, format);
-  PyUnicode_AppendAndDel(text, PyUnicode_FromFormatV(format, arguments));
-  va_end(arguments);
+static const char *name_of_type(vf_type type) {
+  switch (type) {
+  case VF_TYPE_INT: return "int";
+  case VF_TYPE_FLOAT: return "float";
+  case VF_TYPE_BOOL: return "bool";
+  case VF_TYPE_STR: return "str";
+  case VF_TYPE_SCALAR: return "scalar";
+  case VF_TYPE_DTYPE: return "dtype";
+  case VF_TYPE_TENSOR: return "tensor";
+  case VF_TYPE_DIM: return "dim";
+  case VF_TYPE_INTS: return "int[]";
+  case VF_TYPE_DIMS: return "dim[]";
+  }
+  return NULL;
 }
 
-static void append_parameter(PyObject **text, const vf_param_info *param, bool with_default) {
-  append(text, ", %s", param->name);
-  if (!*text || !with_default || !param->default_text) return;
-  PyObject *value = default_of(param);
-  if (value)
-    append(text, "=%A", value);
-  else
-    Py_CLEAR(*text);
-  Py_XDECREF(value);
+static PyObject *from_texts(const char *const *texts, int count) {
+  PyObject *tuple = PyTuple_New(count);
+  for (int i = 0; tuple && i < count; i++)
+    vfpy_set_or_clear(&tuple, i, PyUnicode_FromString(texts[i]));
+  return tuple;
 }
 
-/* "sum(self, dim=None, keepdim=False, dtype=None, *, out=None)", with defaults from a place on. */
-static PyObject *signature_of(const char *name, const vfpy_overload *overload, int defaults_from) {
-  PyObject *text = PyUnicode_FromFormat("%s(%s", name, overload->info->self_name);
-  for (int place = 1; place <= overload->info->param_count; place++)
-    append_parameter(&text, overload->params[place], place >= defaults_from);
-  append(&text, overload->takes_out ? ", *, out=None)" : ")");
-  return text;
+static PyObject *choices_of(const vf_param_info *param) {
+  int count = 0;
+  while (param->choices && param->choices[count]) count++;
+  return from_texts(param->choices, count);
 }
 
-/* The place after the last required parameter. Python's syntax has no default before that. */
-static int end_of_required(const vfpy_overload *overload) {
-  int place = overload->info->param_count;
-  while (place > 0 && overload->params[place]->default_text) place--;
-  return place + 1;
+static PyObject *describe_param(const vf_param_info *param) {
+  return PyObject_CallFunction((PyObject *)param_info_type, "((ssNNNNz))", param->name,
+                               name_of_type(param->type), PyBool_FromLong(param->optional),
+                               PyBool_FromLong(!param->default_text), default_of(param),
+                               choices_of(param), vf_dtype_name(param->dtype));
 }
 
-static bool hides_a_default(const vfpy_overload *overload) {
-  for (int place = 1; place < end_of_required(overload); place++)
-    if (overload->params[place]->default_text) return true;
+/* ---- Ops ---- */
+
+static PyObject *params_of(const vf_op *op) {
+  PyObject *tuple = PyTuple_New(vf_op_describe(op)->param_count);
+  for (int i = 0; tuple && vf_op_param(op, i); i++)
+    vfpy_set_or_clear(&tuple, i, describe_param(vf_op_param(op, i)));
+  return tuple;
+}
+
+static PyObject *describe_op(const vf_module *module, const vf_op *op) {
+  const vf_op_info *info = vf_op_describe(op);
+  return PyObject_CallFunction(
+      (PyObject *)op_info_type, "((sssNsNNNNN))", info->name, module->prefix, info->doc,
+      PyBool_FromLong(info->kind == VF_OP_VIEW), info->self_name, params_of(op),
+      from_texts(info->result_names, info->result_count), PyBool_FromLong(info->inplace),
+      PyBool_FromLong(info->list), PyCapsule_New((void *)op, VFPY_OP_CAPSULE, NULL));
+}
+
+/* Takes over `item`. If either fails, the list is NULL afterwards. */
+static void append_or_clear(PyObject **list, PyObject *item) {
+  if (!item || PyList_Append(*list, item) < 0) Py_CLEAR(*list);
+  Py_XDECREF(item);
+}
+
+/* (name, ops) */
+static PyObject *describe_module(const vf_module *module) {
+  PyObject *ops = PyList_New(0);
+  for (int i = 0; ops && i < module->op_count; i++)
+    append_or_clear(&ops, describe_op(module, module->ops[i]));
+  return Py_BuildValue("sN", module->name, ops);
+}
+
+static PyObject *stock_modules(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored)) {
+  PyObject *modules = PyList_New(0);
+  for (int i = 0; modules && vf_stock_module(i); i++)
+    append_or_clear(&modules, describe_module(vf_stock_module(i)));
+  return modules;
+}
+
+/* ---- Shared libraries ---- */
+
+static bool is_stock(const vf_module *module) {
+  for (int i = 0; vf_stock_module(i); i++)
+    if (vf_stock_module(i) == module) return true;
   return false;
 }
 
-static void append_description(PyObject **text, const vfpy_overload *overload) {
-  const vf_op_info *info = overload->info;
-  append(text, "%s\n", info->doc);
-  for (int i = 0; i < info->param_count; i++) {
-    const vf_param_info *param = vf_op_param(overload->op, i);
-    if (!param->choices) continue;
-    append(text, "\n%s is one of", param->name);
-    for (int k = 0; param->choices[k]; k++)
-      append(text, "%s '%s'", k ? "," : "", param->choices[k]);
-    append(text, ".\n");
-  }
-  if (overload->inplace) append(text, "\nWrites to %s and returns it.\n", info->self_name);
-  if (info->list) append(text, "\nReturns a tuple of views.\n");
-  if (info->result_count == 1) return;
-  append(text, "\nReturns the named tuple (");
-  for (int i = 0; i < info->result_count; i++)
-    append(text, "%s%s", i ? ", " : "", info->result_names[i]);
-  append(text, ").\n");
+/* A module registers itself when its library is loaded. It belongs to `library` if that, or a
+ * library which it needs, is where its symbol is found. */
+static const vf_module *next_module(void *library, int *index) {
+  const vf_module *module;
+  while ((module = vf_loaded_module((*index)++)))
+    if (!is_stock(module) && dlsym(library, module->symbol) == module) break;
+  return module;
 }
 
-/* "--" marks a signature for `inspect`. What that cannot express is spelt out in the text. */
-PyObject *vfpy_document(const char *name, const vfpy_overload *overloads, int count) {
-  PyObject *text = count == 1 ? signature_of(name, overloads, end_of_required(overloads))
-                              : PyUnicode_FromFormat("%s(*args, **kwargs)", name);
-  append(&text, "\n--\n\n");
-  for (int i = 0; text && i < count; i++) {
-    if (count > 1 || hides_a_default(&overloads[i])) {
-      PyUnicode_AppendAndDel(&text, signature_of(name, &overloads[i], 0));
-      append(&text, "\n");
-    }
-    append_description(&text, &overloads[i]);
-    if (i + 1 < count) append(&text, "\n");
+/* dlopen leaves no errno. Its message starts with the file at fault, which may be a dependency. */
+static PyObject *refuse_library(const char *path) {
+  const char *reason = dlerror();
+  const bool at_fault = strncmp(reason, path, strlen(path)) == 0 && reason[strlen(path)] == ':';
+  return vfpy_raise_file_error(at_fault && access(path, R_OK) != 0 ? errno : 0,
+                               "load_library: ", reason);
+}
+
+/* A library with ops stays loaded for good, because functions and closures point into it. */
+static PyObject *modules_in(const char *path) {
+  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  if (!library) return refuse_library(path);
+  int index = 0;
+  const vf_module *module = next_module(library, &index);
+  if (!module) {
+    dlclose(library);
+    return vfpy_raise(
+        VF_ERR_FORMAT,
+        "load_library: '%s' holds no generated module, or is not linked to the shared "
+        "libviewfold that Python uses",
+        path);
   }
-  return text;
+  PyObject *modules = PyList_New(0);
+  for (; modules && module; module = next_module(library, &index))
+    append_or_clear(&modules, describe_module(module));
+  return modules;
+}
+
+static PyObject *open_library(PyObject *Py_UNUSED(module), PyObject *given) {
+  vfpy_scope scope;
+  const char *path;
+  vfpy_open(&scope, "load_library");
+  return vfpy_close(&scope, vfpy_to_path(&scope, given, &path) ? modules_in(path) : NULL);
+}
+
+static PyMethodDef functions[] = {
+    {"_stock_modules", stock_modules, METH_NOARGS,
+     "_stock_modules()\n--\n\nThe name and the ops of each stock module."},
+    {"_open_library", open_library, METH_O,
+     "_open_library(path, /)\n--\n\nThe name and the ops of each module in a shared library."},
+    {0}};
+
+static bool add_record_type(PyObject *module, PyTypeObject **type, const char *name,
+                            PyStructSequence_Field *fields, size_t count) {
+  *type = PyStructSequence_NewType(&(PyStructSequence_Desc){name, NULL, fields, (int)count});
+  return *type && PyModule_AddType(module, *type) == 0;
+}
+
+bool vfpy_add_table(PyObject *module) {
+  return add_record_type(module, &op_info_type, "viewfold._native._OpInfo", op_fields,
+                         VFPY_COUNT(op_fields) - 1) &&
+         add_record_type(module, &param_info_type, "viewfold._native._ParamInfo", param_fields,
+                         VFPY_COUNT(param_fields) - 1) &&
+         PyModule_AddFunctions(module, functions) == 0;
 }

@@ -8,20 +8,20 @@ PyObject *vfpy_wrap(vf_tensor *handle) {
   if (self)
     self->handle = handle;
   else
-    vf_release(handle);
+    vfpy_release(handle);
   return (PyObject *)self;
 }
 
-PyObject *vfpy_wrap_list(vf_tensor_list *list) {
+PyObject *vfpy_wrap_each(vf_tensor_list *list, PyObject *(*wrap)(vf_tensor *)) {
   PyObject *tuple = PyTuple_New((Py_ssize_t)list->count);
   for (Py_ssize_t i = 0; tuple && i < list->count; i++)
-    vfpy_set_or_clear(&tuple, i, vfpy_wrap(vf_retain(list->items[i])));
-  vf_tensor_list_release(list);
+    vfpy_set_or_clear(&tuple, i, wrap(vf_retain(list->items[i])));
+  VFPY_KEEPING_EXCEPTION(vf_tensor_list_release(list));
   return tuple;
 }
 
 static void free_tensor(PyObject *self) {
-  vf_release(vfpy_handle(self));
+  vfpy_release(vfpy_handle(self));
   vfpy_free_object(self);
 }
 
@@ -73,6 +73,16 @@ static PyObject *convert_item(PyObject *self, PyObject *(*convert)(PyObject *)) 
 
 static PyObject *as_int(PyObject *self) { return convert_item(self, PyNumber_Long); }
 static PyObject *as_float(PyObject *self) { return convert_item(self, PyNumber_Float); }
+
+/* Any other tensor must give a TypeError, on which bytes() and NumPy try something else. */
+static PyObject *as_index(PyObject *self) {
+  const vf_tensor *tensor = vfpy_handle(self);
+  const vf_dtype dtype = vf_dtype_of(tensor);
+  if (vf_rank(tensor) == 0 && vf_bound_dims(tensor).count == 0 && dtype != VF_BOOL &&
+      !vfpy_is_floating(dtype))
+    return item(self, NULL);
+  return vfpy_raise(VF_ERR_ARGUMENT, "only a 0-d tensor of integers, without dims, is an index");
+}
 
 static int as_bool(PyObject *self) {
   PyObject *value = item(self, NULL);
@@ -147,9 +157,12 @@ VFPY_DEFINE(to, 1, "backend")
 
 static PyObject *copy_(vfpy_scope *scope, PyObject *self, PyObject *const *given) {
   vf_tensor *target = vfpy_handle(self), *source;
-  vf_status status;
   if (!vfpy_to_operand(scope, "source", given[0], target, &source)) return NULL;
-  VFPY_RUN(status, vf_copy_(target, source), target);
+  const vf_tensor *const read = source, *const written = target;
+  PyThreadState *unlocked =
+      vfpy_unlock(!vfpy_prepare_to_name(target, &read, 1) && vfpy_is_heavy(&written, 1));
+  const vf_status status = vf_copy_(target, source);
+  vfpy_relock(unlocked);
   return vfpy_ok(status) ? Py_NewRef(self) : NULL;
 }
 VFPY_DEFINE(copy_, 1, "source")
@@ -207,7 +220,6 @@ bool vfpy_extend_tensor(PyMethodDef *more_methods, PyGetSetDef *more_properties)
   return true;
 }
 
-/* The type is not immutable, because the ops become its methods afterwards. */
 bool vfpy_add_tensor(PyObject *module) {
   PyType_Slot slots[] = {{Py_tp_doc, "A tensor. Make one with from_dlpack, tensor, zeros or load."},
                          {Py_tp_dealloc, free_tensor},
@@ -217,6 +229,7 @@ bool vfpy_add_tensor(PyObject *module) {
                          {Py_tp_getset, properties},
                          {Py_nb_bool, as_bool},
                          {Py_nb_int, as_int},
+                         {Py_nb_index, as_index},
                          {Py_nb_float, as_float},
                          {Py_sq_length, length},
                          {Py_sq_item, row},
@@ -225,8 +238,7 @@ bool vfpy_add_tensor(PyObject *module) {
                          {Py_bf_getbuffer, vfpy_get_buffer},
                          {Py_bf_releasebuffer, vfpy_release_buffer},
                          {0, NULL}};
-  const PyType_Spec spec = {"viewfold.Tensor", sizeof(vfpy_tensor), 0,
-                            VFPY_SEALED & ~Py_TPFLAGS_IMMUTABLETYPE, slots};
+  const PyType_Spec spec = {"viewfold.Tensor", sizeof(vfpy_tensor), 0, VFPY_EXTENSIBLE, slots};
   vfpy_tensor_type = vfpy_make_operand_type(spec, true);
   return vfpy_tensor_type && PyModule_AddType(module, vfpy_tensor_type) == 0;
 }

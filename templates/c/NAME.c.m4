@@ -32,6 +32,7 @@ vfm_setter
 
 const vf_module vfm_module(symbol) = {
     .name = vfm_c_string(vfm_module(name)),
+    .prefix = "vfm_module(prefix)",
     .symbol = "vfm_module(symbol)",vfm_if(vfm_module(ops), <|
     .op_count = vfm_module(ops, count),
     .ops = (const vf_op *const[]){vfm_each(op, vfm_module(ops), <|&vfm_op(id)_op|>, <|, |>)},|>)

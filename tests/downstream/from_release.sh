@@ -56,8 +56,8 @@ build_a_project "$work/from-clone" autotools 'autoreconf -i && ./configure && ma
 
 # Away from its prefix, the Python module still finds the library.
 rm -rf from-clone
-module=$(find 'staged here' -name viewfold.abi3.so)
-succeeds env PYTHONPATH="${module%/*}" python3 -c 'import viewfold; print(viewfold.tensor([120, 3]).sum())'
+module=$(find 'staged here' -name _native.abi3.so)
+succeeds env PYTHONPATH="${module%/*/*}" python3 -c 'import viewfold; print(viewfold.tensor([120, 3]).sum())'
 said 123
 
 # A machine that has every program of this one but Lua, m4 and the Autotools.

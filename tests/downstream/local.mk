@@ -36,7 +36,7 @@ $(DOWNSTREAM_TESTS:.sh=.log): stage-install
 PHONY_TARGETS += stage-install clean-stage
 stage-install: all-am clean-stage
 	$(AM_V_GEN)folder=$$(mktemp -d) && $(MKDIR_P) tests/downstream \
-	  && $(MAKE) $(AM_MAKEFLAGS) install-am DESTDIR="$$folder" pyexec_LTLIBRARIES= >/dev/null \
+	  && $(MAKE) $(AM_MAKEFLAGS) install-am DESTDIR="$$folder" pkgpyexec_LTLIBRARIES= >/dev/null \
 	  && mv "$$folder" $(STAGE)
 
 clean-local: clean-stage

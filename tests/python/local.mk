@@ -5,6 +5,7 @@ PYTHON_TESTS = \
   tests/python/test_dims.py \
   tests/python/test_exchange.py \
   tests/python/test_library.py \
+  tests/python/test_numpy.py \
   tests/python/test_robustness.py \
   tests/python/test_tensor.py \
   tests/python/test_threads.py

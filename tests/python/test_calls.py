@@ -89,6 +89,10 @@ class Results(TestCase):
         self.assertHolds(values, [9, 7])
         self.assertHolds(indices, [1, 0])
 
+    def test_functions_and_results_pickle(self):
+        self.assertIs(pickle.loads(pickle.dumps(vf.cumsum_)), vf.cumsum_)
+        self.assertHolds(pickle.loads(pickle.dumps(counting(3).max(0))).indices, 2)
+
     def test_a_list_is_a_tuple(self):
         pieces = counting(5).split(2)
         self.assertIs(type(pieces), tuple)
@@ -176,7 +180,9 @@ class Errors(TestCase):
             (lambda: x.chunk(0), vf.ArgumentError, ValueError),
             (lambda: x.to("sparse").sum(), vf.UnsupportedError, NotImplementedError),
             (lambda: vf.zeros(2**62), vf.OutOfMemoryError, MemoryError),
-            (lambda: vf.load(__file__ + ".absent"), vf.FileError, OSError),
+            (lambda: vf.load(__file__ + ".absent"), vf.FileError, FileNotFoundError),
+            (lambda: vf.save(x, "absent/x.npy"), vf.FileError, FileNotFoundError),
+            (lambda: vf.load_library("./absent.so"), vf.FileError, FileNotFoundError),
             (lambda: vf.load(__file__), vf.FormatError, ValueError),
         ):
             with self.subTest(ours.__name__):
@@ -184,6 +190,12 @@ class Errors(TestCase):
                     call()
                 self.assertIsInstance(caught.exception, natural)
                 self.assertIsInstance(caught.exception, vf.Error)
+
+    def test_a_folder_is_not_a_missing_file(self):
+        for load in (vf.load, vf.load_library):
+            with self.assertRaises(vf.FileError) as caught:
+                load("/")
+            self.assertNotIsInstance(caught.exception, FileNotFoundError)
 
     def test_an_error_crosses_processes(self):
         copy = pickle.loads(pickle.dumps(vf.AxisError("text")))
@@ -222,7 +234,13 @@ class Help(TestCase):
     def test_importing_loads_no_other_library(self):
         program = "import sys; old = {*sys.modules}; import viewfold; print(*{*sys.modules} - old)"
         loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-        self.assertEqual(set(loaded) - sys.stdlib_module_names, {"viewfold"})
+        packages = {name.partition(".")[0] for name in loaded}
+        self.assertEqual(packages - sys.stdlib_module_names, {"viewfold"})
+
+    def test_a_free_threaded_python_is_turned_away(self):
+        program = "import sys; sys.abiflags += 't'; import viewfold"
+        errors = subprocess.run([sys.executable, "-c", program], capture_output=True).stderr
+        self.assertIn(b"ImportError: viewfold uses CPython's stable ABI", errors)
 
 
 if __name__ == "__main__":

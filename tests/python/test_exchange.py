@@ -1,5 +1,6 @@
 """Sharing memory with other libraries: DLPack and the buffer protocol."""
 
+import ctypes
 import gc
 import hashlib
 import io
@@ -14,6 +15,46 @@ from support import Producer, TestCase, counting, needs_dlpack, needs_numpy, np
 class OldProducer(Producer):
     def __dlpack__(self, stream=None):
         return self.tensor.__dlpack__()
+
+
+class Copier(Producer):
+    """Cannot share its memory, and says so if it is told not to copy."""
+
+    def __dlpack__(self, max_version=None, copy=None):
+        if copy is False:
+            raise BufferError("it cannot be shared")
+        return self.tensor.__dlpack__(max_version=max_version, copy=True)
+
+
+class StubbornCopier(Producer):
+    def __dlpack__(self, max_version=None):
+        return self.tensor.__dlpack__(max_version=max_version, copy=True)
+
+
+class PythonDeleter:
+    """A producer whose deleter is Python code, which wraps the real one."""
+
+    Deleter = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)
+    pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi)
+    )
+
+    def __init__(self):
+        self.deleted = 0
+        self.deleter = self.Deleter(self.delete)
+
+    def delete(self, managed):
+        self.deleted += 1
+        self.real_deleter(managed)
+
+    def __dlpack__(self, **options):
+        capsule = counting(2).__dlpack__(max_version=(1, 0))
+        after_version_and_context = 8 + ctypes.sizeof(ctypes.c_void_p)
+        address = self.pointer_in(capsule, b"dltensor_versioned") + after_version_and_context
+        member = ctypes.c_void_p.from_address(address)
+        self.real_deleter = self.Deleter(member.value)
+        member.value = ctypes.cast(self.deleter, ctypes.c_void_p).value
+        return capsule
 
 
 @needs_dlpack
@@ -57,6 +98,31 @@ class DLPack(TestCase):
         for options in ({}, {"dl_device": (1, 0), "copy": False}):
             with self.assertRefused(BufferError, "not on the host"):
                 x.__dlpack__(**options)
+
+    def test_a_deleter_does_not_disturb_an_exception(self):
+        producer = PythonDeleter()
+        self.assertRaises(vf.AxisError, vf.sum, producer, 5)
+        with self.assertRaises(ZeroDivisionError):
+            [vf.from_dlpack(producer), vf.from_dlpack(producer).__dlpack__(), 1 / 0]
+        self.assertEqual(producer.deleted, 3)
+
+    def test_a_write_is_never_lost_in_a_copy(self):
+        for kind, fragment in ((Copier, "cannot be shared"), (StubbornCopier, "gave a copy")):
+            producer = kind(counting(2))
+            self.assertHolds(vf.sum(producer), 1)
+            with self.assertRefused(BufferError, fragment):
+                vf.neg(counting(2), out=producer)
+            with self.assertRefused(BufferError, fragment):
+                vf.cumsum_(producer, 0)
+        old = OldProducer(counting(2))
+        self.assertHolds(vf.neg(counting(2), out=old).tensor, [0, -1])
+
+    def test_a_refused_export_is_a_buffer_error(self):
+        with self.assertRefused(BufferError, "has dims"):
+            counting(2)[vf.dims(1)].__dlpack__()
+        for stream in (-1, 0, 1):
+            with self.assertRefused(BufferError, "stream must be None"):
+                counting(2).__dlpack__(stream=stream)
 
     def test_devices(self):
         self.assertEqual(counting(1).__dlpack_device__(), (1, 0))

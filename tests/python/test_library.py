@@ -65,7 +65,7 @@ class Failures(TestCase):
 
     def test_a_library_without_ops(self):
         with self.assertRefused(vf.FormatError, "holds no generated module"):
-            vf.load_library(vf.__file__)
+            vf.load_library(vf._native.__file__)
 
 
 if __name__ == "__main__":

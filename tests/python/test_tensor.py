@@ -1,7 +1,10 @@
 """Tensors: making, asking, indexing, writing, files, back ends and closures."""
 
+import array
 import copy
+import operator
 import pathlib
+import pickle
 import tempfile
 import unittest
 
@@ -42,6 +45,13 @@ class Making(TestCase):
             with self.assertRefused(kind, fragment):
                 vf.tensor(data)
 
+    def test_tensors_buffers_and_ranges_are_copied(self):
+        x = counting(1, 1, dtype="bfloat16")
+        self.assertHolds(vf.tensor(x).fill_(5), [[5]], "bfloat16")
+        self.assertHolds(x, [[0]])
+        self.assertHolds(vf.tensor(array.array("h", [1, -2])), [1, -2], "int16")
+        self.assertHolds(vf.tensor([range(2), counting(2)]), [[0, 1], [0, 1]], "int64")
+
     def test_zeros(self):
         self.assertHolds(vf.zeros((1, 2)), [[0, 0]], "float32")
         self.assertHolds(vf.zeros((), "bool"), False, "bool")
@@ -51,7 +61,6 @@ class Making(TestCase):
             self.assertRaises(TypeError, kind)
             self.assertRaises(TypeError, object.__new__, kind)
             self.assertRaises(TypeError, type, "Subclass", (kind,), {})
-        self.assertRaises(TypeError, copy.copy, counting(1))
 
 
 class Asking(TestCase):
@@ -72,6 +81,22 @@ class Asking(TestCase):
         )
         with self.assertRefused(vf.ShapeError, "has 2 elements, but must have one"):
             bool(counting(2))
+
+    def test_only_a_0d_integer_is_an_index(self):
+        x = vf.tensor([1, 5, 2], "uint8")
+        self.assertHolds(x[: x.argmax()], [1])
+        self.assertEqual(("abc"[x[2]], x.select(0, x[0]).item()), ("c", 5))
+        for other in (x[:1], x.mean(), x.any(), x[vf.dims(1)]):
+            self.assertRaises(TypeError, operator.index, other)
+        self.assertEqual(bytes(x), b"\1\5\2")
+
+    def test_format(self):
+        x = counting(2)
+        self.assertEqual((f"{x.mean():.2f}", f"{x[1]:03d}", f"{x}"), ("0.50", "001", str(x)))
+
+    def test_in(self):
+        x = counting(2, 2)
+        self.assertEqual([value in x for value in (3, 4, 0.5, "3", x[1])], [1, 0, 0, 0, 1])
 
     def test_rows(self):
         x = counting(2, 2)
@@ -110,6 +135,25 @@ class Indexing(TestCase):
             x[0, 0] += 1
             self.assertHolds(x, [[8, 3, 4], [-1, 3, 4]])
 
+    def test_assigned_numbers_must_fit(self):
+        x = counting(2, dtype="int8")
+        for key in (0, slice(None), [0], x == 0):
+            for value in (float("nan"), 1e30, 128, [128.0]):
+                with self.assertRefused(vf.DTypeError, "does not fit int8"):
+                    x[key] = value
+        with self.assertRefused(vf.DTypeError, "does not fit float16"):
+            vf.zeros(1, "float16")[0] = 1e6
+        self.assertHolds(x, [0, 1])
+        x[:] = [[2.9, -3]]
+        self.assertHolds(x, [2, -3])
+
+    def test_bools_are_a_mask(self):
+        x = counting(2, 3)
+        self.assertHolds(x[:, [True, False, True]], [[0, 2], [3, 5]])
+        x[x > 3] = -1
+        x[x < 0] *= 7
+        self.assertHolds(x, [[0, 1, 2], [3, -7, -7]])
+
     def test_bad_subscripts_are_refused(self):
         x = counting(3)
         for key, fragment in (
@@ -136,6 +180,18 @@ class Copies(TestCase):
         self.assertIs(x.fill_(9), x)
         for made in copies:
             self.assertHolds(made, [[0, 2], [1, 3]])
+
+    def test_copy_and_pickle_keep_all_but_the_memory(self):
+        for duplicate in (copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))):
+            for backend in ("host", "packed", "meta"):
+                for dtype in ("bool", "uint64", "float16", "bfloat16"):
+                    for x in (counting(2, 3).t().rename("N", None), counting(), vf.zeros((0, 2))):
+                        x = x.cast(dtype).to(backend)
+                        made, described = duplicate(x), repr(x)
+                        x.fill_(1)
+                        self.assertEqual((repr(made), made.backend), (described, backend))
+        with self.assertRefused(vf.DimensionBindError, "make them positional"):
+            pickle.dumps(counting(2)[vf.dims(1)])
 
     def test_copy_broadcasts_and_converts(self):
         x = vf.zeros((2, 2), "int8")

@@ -1,5 +1,6 @@
 """The GIL, and several Python threads in the library at once."""
 
+import functools
 import os
 import threading
 import unittest
@@ -18,7 +19,7 @@ class Gil(TestCase):
         for descriptor in self.question + self.answer:
             self.addCleanup(os.close, descriptor)
 
-    def converse(self, x, milliseconds, meanwhile=lambda: None):
+    def converse(self, x, milliseconds, meanwhile=lambda: None, **options):
         """Whether a Python thread could answer while the kernel was waiting."""
 
         def respond():
@@ -28,7 +29,8 @@ class Gil(TestCase):
 
         with ThreadPoolExecutor(1) as pool:
             response = pool.submit(respond)
-            result = load_probe().converse(x, self.question[1], self.answer[0], milliseconds)
+            ends = self.question[1], self.answer[0]
+            result = load_probe().converse(x, *ends, milliseconds, **options)
             response.result()
         return result
 
@@ -42,6 +44,19 @@ class Gil(TestCase):
         x = vf.zeros({"N": LARGE})
         self.assertHolds(self.converse(x, 50, lambda: x.rename_("M")), 0)
         self.assertEqual(x.names, ("M",))
+
+    def test_a_call_that_names_its_out_keeps_the_others_waiting(self):
+        x, out = vf.zeros({"N": 1, "C": LARGE}), vf.zeros(1)
+        self.assertHolds(self.converse(x, 50, dim="C", out=out), [0])
+        self.assertEqual(out.names, ("N",))
+
+    def test_a_write_that_names_its_target_waits_for_running_kernels(self):
+        named = vf.zeros({"N": LARGE})
+        for write in (lambda x: x.copy_(named), lambda x: vf.neg(named, out=x)):
+            self.setUp()
+            x = vf.zeros(LARGE)
+            self.assertHolds(self.converse(x, 50, functools.partial(write, x)), 0)
+            self.assertEqual(x.names, ("N",))
 
 
 class Threads(TestCase):

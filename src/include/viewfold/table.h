@@ -78,6 +78,7 @@ typedef struct vf_module {
   const char *symbol; /* the C name of this struct */
   int op_count;
   const vf_op *const *ops;
+  const char *prefix; /* of its C names, without the underscore */
 } vf_module;
 
 VF_API const vf_op_info *vf_op_describe(const vf_op *op);
