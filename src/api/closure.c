@@ -35,13 +35,20 @@ vf_status vf_closure_of(vf_closure **result, const vf_tensor *view) {
   if (view->bound > 0)
     return vf_error(VF_ERR_DIM_BIND,
                     "closure: the view has dims: make them positional with order first");
+  /* A closure from the copy would silently leave out the steps before it. */
+  const vf_tensor *base = vf_base_of(view);
+  if (vf_is_root(base) && base->storage->cuts_recording)
+    return vf_error(VF_ERR_UNSUPPORTED,
+                    "closure: a step such as reshape had to copy, so this is no view of the tensor "
+                    "at which recording began: take the closure of the step's input, and one of a "
+                    "clone of that for the rest");
   vf_step *last = vf_steps_of(view);
   const int64_t length = last ? last->depth : 0;
   vf_closure *closure = vf_allocate(sizeof *closure + (size_t)length * sizeof(vf_step *));
   if (!closure) return vf_blame("closure", VF_ERR_NOMEM);
   closure->length = length;
   closure->placement = NULL;
-  if (!last && vf_base_of(view) != view && !(closure->placement = place(view))) {
+  if (!last && base != view && !(closure->placement = place(view))) {
     vf_free(closure);
     return vf_blame("closure", VF_ERR_NOMEM);
   }

@@ -1,4 +1,6 @@
 libviewfold_la_SOURCES += \
+  src/api/accumulate.c \
+  src/api/accumulate.h \
   src/api/call.c \
   src/api/call.h \
   src/api/closure.c \
@@ -13,4 +15,6 @@ libviewfold_la_SOURCES += \
   src/api/mask.h \
   src/api/modules.c \
   src/api/replay.c \
+  src/api/replay.h \
+  src/api/reverse.c \
   src/api/subscripts.c

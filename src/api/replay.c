@@ -1,10 +1,9 @@
-/* Replaying a closure on another base, and its inverse. */
+#include "api/replay.h"
+
 #include "api/call.h"
-#include "api/closure.h"
-#include "backends/placed.h"
 #include "core/error.h"
+#include "core/memory.h"
 #include "core/text.h"
-#include "labels/labels.h"
 
 static bool has_layout(const vf_tensor *tensor, const vf_geometry *g) {
   if (!vf_same_ints(vf_all_sizes(tensor), vf_ints_of(g->sizes, g->rank))) return false;
@@ -31,80 +30,54 @@ static vf_status replay_placement(vf_tensor **result, const vf_placement *placem
   return vf_view_of(result, base, &g);
 }
 
-static vf_status replay(vf_tensor **result, const vf_closure *closure, const vf_tensor *base) {
+static vf_status replay_step(vf_tensor **result, const vf_step *step, const vf_tensor *parent) {
+  vf_value args[VF_MAX_PARAMS];
+  vf_step_arguments(step, args);
+  return vf_dispatch_view(result, step->op, parent, args, step->piece, true);
+}
+
+static vf_status note_crossing(vf_crossing **last, const vf_step *step, const vf_tensor *from,
+                               const vf_tensor *to) {
+  vf_crossing *crossing = vf_allocate(sizeof *crossing);
+  if (!crossing) return VF_ERR_NOMEM;
+  *crossing = (vf_crossing){*last, vf_retain(from), vf_retain(to), step->op->view.may_copy};
+  *last = crossing;
+  return VF_OK;
+}
+
+void vf_release_crossings(vf_crossing *last) {
+  while (last) {
+    vf_crossing *previous = last->previous;
+    vf_release(last->from);
+    vf_release(last->to);
+    vf_free(last);
+    last = previous;
+  }
+}
+
+vf_status vf_follow_closure(vf_tensor **result, vf_crossing **last, const vf_closure *closure,
+                            const vf_tensor *base) {
   if (closure->placement) return replay_placement(result, closure->placement, base);
   vf_tensor *view = vf_retain(base);
-  for (int64_t i = 0; i < closure->length; i++) {
-    const vf_step *step = closure->steps[i];
+  vf_status status = VF_OK;
+  for (int64_t i = 0; i < closure->length && status == VF_OK; i++) {
     vf_tensor *parent = view;
-    vf_value args[VF_MAX_PARAMS];
-    vf_step_arguments(step, args);
-    const vf_status status = vf_dispatch_view(&view, step->op, parent, args, step->piece, false);
+    view = NULL;
+    status = replay_step(&view, closure->steps[i], parent);
+    if (status == VF_OK && last && view->storage != parent->storage)
+      status = note_crossing(last, closure->steps[i], parent, view);
     vf_release(parent);
-    VF_TRY(status);
   }
-  *result = view;
-  return VF_OK;
+  if (status == VF_OK)
+    *result = view;
+  else
+    vf_release(view);
+  return status;
 }
 
 vf_status vf_replay(vf_tensor **result, const vf_closure *closure, const vf_tensor *base) {
   VF_REQUIRE(result);
   VF_REQUIRE(closure);
   VF_REQUIRE(base);
-  return vf_blame("replay", replay(result, closure, base));
-}
-
-/* Writes `values` through the closure into `copy`, and takes over the reference to `copy`. */
-static vf_status update(vf_tensor **result, const vf_closure *closure, vf_tensor *copy,
-                        const vf_tensor *values) {
-  vf_tensor *view = NULL;
-  vf_status status = replay(&view, closure, copy);
-  if (status == VF_OK) status = vf_copy_(view, values);
-  if (status == VF_OK) status = vf_contiguous(result, copy);
-  vf_release(view);
-  vf_release(copy);
-  return status;
-}
-
-/* A copy of the whole storage, seen as `base` sees its own. */
-static vf_status copy_in_place(vf_tensor **result, const vf_tensor *base) {
-  vf_geometry g = {1, 0, {base->storage->length}, {1}, {0}};
-  vf_tensor *whole = NULL, *copy = NULL;
-  vf_status status = vf_view_of(&whole, base, &g);
-  if (status == VF_OK) status = vf_placed_copy(&copy, whole, whole->dtype);
-  vf_geometry_of(&g, base);
-  if (status == VF_OK) status = vf_view_of(result, copy, &g);
-  if (status == VF_OK) vf_share_labels(*result, base);
-  vf_release(copy);
-  vf_release(whole);
-  return status;
-}
-
-static bool depends_on_storage(const vf_closure *closure) {
-  for (int64_t i = 0; i < closure->length; i++)
-    if (closure->steps[i]->op->view.relative_to_storage) return true;
-  return closure->placement != NULL;
-}
-
-/* A row-major copy will do, unless the steps rely on how the base lies in its storage. */
-static vf_status invert(vf_tensor **result, const vf_closure *closure, const vf_tensor *base,
-                        const vf_tensor *values) {
-  vf_tensor *copy;
-  const bool plain = vf_is_contiguous(base) && base->numel == base->storage->length;
-  if (plain || !depends_on_storage(closure)) {
-    VF_TRY(vf_clone(&copy, base));
-    const vf_status status = update(result, closure, copy, values);
-    if (plain || status != VF_ERR_SHAPE) return status;
-  }
-  VF_TRY(copy_in_place(&copy, base));
-  return update(result, closure, copy, values);
-}
-
-vf_status vf_replay_inverse(vf_tensor **result, const vf_closure *closure, const vf_tensor *base,
-                            const vf_tensor *values) {
-  VF_REQUIRE(result);
-  VF_REQUIRE(closure);
-  VF_REQUIRE(base);
-  VF_REQUIRE(values);
-  return vf_blame("inverse", invert(result, closure, base, values));
+  return vf_blame("replay", vf_follow_closure(result, NULL, closure, base));
 }

@@ -4,7 +4,6 @@
 #include "core/error.h"
 #include "core/tensor/overlap.h"
 #include "engine/execute.h"
-#include "views/step.h"
 #include "views/view.h"
 
 vf_backend vf_host_backend = {NULL, "host", NULL};
@@ -110,19 +109,6 @@ vf_status vf_placed_op(vf_tensor **results, vf_plan *plan, const vf_request *req
   return status;
 }
 
-vf_status vf_view_elsewhere(vf_tensor **result, const vf_tensor *source, const vf_geometry *g,
-                            const vf_op *op, const vf_tensor *self, const vf_value *args,
-                            int64_t piece) {
-  vf_tensor *view;
-  VF_TRY(vf_view_of(&view, source, g));
-  const vf_status status = vf_record_step(view, self, op, args, piece);
-  if (status == VF_OK)
-    *result = view;
-  else
-    vf_release(view);
-  return status;
-}
-
 vf_status vf_placed_view(vf_tensor **result, vf_geometry *g, const vf_op *op, const vf_tensor *self,
                          const vf_value *args, int64_t piece, bool may_copy) {
   const vf_backend *backend = self->storage->backend;
@@ -132,6 +118,7 @@ vf_status vf_placed_view(vf_tensor **result, vf_geometry *g, const vf_op *op, co
     return status;
   vf_tensor *copy;
   VF_TRY(vf_placed_copy(&copy, self, self->dtype));
+  copy->storage->cuts_recording = self->records;
   status = vf_make_view(result, g, op, copy, args, piece);
   vf_release(copy);
   return status;

@@ -13,11 +13,6 @@ vf_status vf_placed_op(vf_tensor **results, vf_plan *plan, const vf_request *req
 vf_status vf_placed_view(vf_tensor **result, vf_geometry *g, const vf_op *op, const vf_tensor *self,
                          const vf_value *args, int64_t piece, bool may_copy);
 
-/* A view of the storage of `source`, whose recorded step leads from `self`, which has another. */
-vf_status vf_view_elsewhere(vf_tensor **result, const vf_tensor *source, const vf_geometry *g,
-                            const vf_op *op, const vf_tensor *self, const vf_value *args,
-                            int64_t piece);
-
 /* A row-major copy on the same back end. */
 vf_status vf_placed_copy(vf_tensor **result, const vf_tensor *source, vf_dtype dtype);
 

@@ -1,9 +1,9 @@
 #include "backends/provided.h"
 
 #include "backends/device/device.h"
-#include "backends/placed.h"
 #include "core/error.h"
 #include "engine/arguments.h"
+#include "views/step.h"
 
 bool vf_is_provided(const vf_op *op, const vf_tensor *self) {
   return !op->view.geometry && vf_natives_of(self->storage->backend, op)->forward;
@@ -46,16 +46,22 @@ static vf_status run_kernel(vf_tensor **provided, const vf_op *op, const vf_tens
   return vf_error(VF_ERR_BACKEND, "the kernel of %s did not call vf_provide", backend->name);
 }
 
+/* The view's step leads from `self`, so its closure replays on another tensor of the back end. */
 vf_status vf_provided_view(vf_tensor **result, vf_geometry *g, const vf_op *op,
                            const vf_tensor *self, const vf_value *args, void *context,
                            void *handle) {
-  vf_tensor *provided = NULL;
+  vf_tensor *provided = NULL, *view = NULL;
   vf_status status = run_kernel(&provided, op, self, args, context, handle);
   if (status == VF_OK) {
     vf_geometry_of(g, provided);
     for (int axis = 0; axis < g->rank; axis++) g->origin[axis] = VF_NEW_AXIS;
-    status = vf_view_elsewhere(result, provided, g, op, self, args, 0);
+    status = vf_view_of(&view, provided, g);
   }
+  if (status == VF_OK) status = vf_record_step(view, self, op, args, 0);
+  if (status == VF_OK)
+    *result = view;
+  else
+    vf_release(view);
   vf_release(provided);
   return status;
 }

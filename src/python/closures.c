@@ -6,7 +6,7 @@ typedef struct closure {
   vf_closure *handle;
 } closure;
 
-static PyTypeObject *closure_type;
+static PyTypeObject *closure_type, *step_type;
 
 static vf_closure *handle_of(PyObject *self) { return ((closure *)self)->handle; }
 
@@ -37,6 +37,98 @@ static PyObject *inverse(vfpy_scope *scope, PyObject *self, PyObject *const *giv
 }
 VFPY_DEFINE(inverse, 2, "base", "values")
 
+static PyObject *adjoint(vfpy_scope *scope, PyObject *self, PyObject *const *given) {
+  vf_tensor *base, *grad, *made;
+  vf_status status;
+  if (!vfpy_to_tensor(scope, "base", given[0], &base) ||
+      !vfpy_to_tensor(scope, "grad", given[1], &grad))
+    return NULL;
+  VFPY_RUN(status, vf_replay_adjoint(&made, handle_of(self), base, grad), base, grad);
+  return vfpy_result(status, &made);
+}
+VFPY_DEFINE(adjoint, 2, "base", "grad")
+
+/* ---- Steps. Their axes are always positions. ---- */
+
+static PyObject *from_axes(vf_axes axes) {
+  PyObject *tuple = PyTuple_New((Py_ssize_t)axes.count);
+  for (Py_ssize_t i = 0; tuple && i < axes.count; i++)
+    vfpy_set_or_clear(&tuple, i, PyLong_FromLongLong(axes.items[i].position));
+  return tuple;
+}
+
+static PyObject *from_tagged(vf_scalar value) {
+  return value.kind == VF_SCALAR_NONE ? Py_NewRef(Py_None) : vfpy_from_scalar(value);
+}
+
+/* Py_BuildValue gives None for a NULL text. */
+static PyObject *from_argument(const vf_param_info *param, vf_value value) {
+  switch (param->type) {
+  case VF_TYPE_INT:
+    return from_tagged(param->optional ? value.scalar : vf_scalar_int(value.integer));
+  case VF_TYPE_FLOAT:
+    return from_tagged(param->optional ? value.scalar : vf_scalar_float(value.real));
+  case VF_TYPE_BOOL:
+    return from_tagged(param->optional ? value.scalar : vf_scalar_bool(value.boolean));
+  case VF_TYPE_SCALAR: return from_tagged(value.scalar);
+  case VF_TYPE_STR: return Py_BuildValue("z", value.text);
+  case VF_TYPE_DTYPE:
+    return Py_BuildValue("z", value.dtype == VF_AUTO ? NULL : vf_dtype_name(value.dtype));
+  case VF_TYPE_DIM:
+    return from_tagged(value.axis.kind == VF_AXIS_FLATTEN ? VF_NONE
+                                                          : vf_scalar_int(value.axis.position));
+  case VF_TYPE_INTS: return value.ints.count < 0 ? Py_NewRef(Py_None) : vfpy_from_ints(value.ints);
+  default: return value.axes.count < 0 ? Py_NewRef(Py_None) : from_axes(value.axes);
+  }
+}
+
+static PyObject *from_arguments(const vf_op *op, const vf_value *args) {
+  PyObject *arguments = PyDict_New();
+  for (int i = 0; arguments && i < vf_op_describe(op)->param_count; i++) {
+    const vf_param_info *param = vf_op_param(op, i);
+    PyObject *value = from_argument(param, args[i]);
+    if (!value || PyDict_SetItemString(arguments, param->name, value) < 0) Py_CLEAR(arguments);
+    Py_XDECREF(value);
+  }
+  return arguments;
+}
+
+/* An overload goes by its plain name, as Python calls it. */
+static PyObject *step_at(const vf_closure *handle, int64_t index) {
+  const vf_op *op;
+  vf_value args[VF_MAX_PARAMS];
+  int64_t piece;
+  if (!vfpy_ok(vf_closure_step(&op, args, &piece, handle, index))) return NULL;
+  const vf_op_info *info = vf_op_describe(op);
+  PyObject *arguments = from_arguments(op, args);
+  if (!arguments) return NULL;
+  return PyObject_CallFunction((PyObject *)step_type, "((s#NN))", info->name,
+                               (Py_ssize_t)strcspn(info->name, "."), arguments,
+                               from_tagged(info->list ? vf_scalar_int(piece) : VF_NONE));
+}
+
+static PyObject *get_steps(PyObject *self, void *Py_UNUSED(context)) {
+  const Py_ssize_t length = (Py_ssize_t)vf_closure_length(handle_of(self));
+  PyObject *steps = PyTuple_New(length);
+  for (Py_ssize_t i = 0; steps && i < length; i++)
+    vfpy_set_or_clear(&steps, i, step_at(handle_of(self), i));
+  return steps;
+}
+
+static bool add_step_type(PyObject *module) {
+  static PyStructSequence_Field fields[] = {
+      {"name", "The view's function."},
+      {"arguments", "Its arguments after self, by name."},
+      {"piece", "Which item it takes if the view gives a list, and otherwise None."},
+      {0}};
+  static PyStructSequence_Desc description = {"viewfold.Step", "One view in a Closure.", fields,
+                                              VFPY_COUNT(fields) - 1};
+  step_type = PyStructSequence_NewType(&description);
+  return step_type && PyModule_AddType(module, step_type) == 0;
+}
+
+/* ---- Printing, and the functions that lead to a closure ---- */
+
 static size_t format_closure(const void *handle, char *buffer, size_t capacity) {
   return vf_closure_format(handle, buffer, capacity);
 }
@@ -64,6 +156,13 @@ static PyObject *closure_of(vfpy_scope *scope, PyObject *Py_UNUSED(module),
 }
 VFPY_DEFINE_AS(closure_of, "closure", 1, "view")
 
+static PyObject *base_of(vfpy_scope *scope, PyObject *Py_UNUSED(module), PyObject *const *given) {
+  vf_tensor *view;
+  if (!vfpy_to_tensor(scope, "view", given[0], &view)) return NULL;
+  return vfpy_wrap(vf_retain(vf_base_of(view)));
+}
+VFPY_DEFINE(base_of, 1, "view")
+
 /* Only a Tensor will do: an import would be gone, with its setting, when the call ends. */
 static PyObject *record_views(vfpy_scope *scope, PyObject *Py_UNUSED(module),
                               PyObject *const *given) {
@@ -81,11 +180,20 @@ VFPY_DEFINE(record_views, 1, "base", "record")
 static PyMethodDef methods[] = {
     VFPY_ENTRY(inverse, "($self, base, values)",
                "A copy of base in which the view's elements are values."),
+    VFPY_ENTRY(adjoint, "($self, base, grad)",
+               "The view's gradient: for each element of base, the sum of grad over the view's "
+               "elements that are that one."),
     {0}};
+
+static PyGetSetDef properties[] = {
+    {"steps", get_steps, NULL, "The recorded Steps, from the base on.", NULL}, {0}};
 
 static PyMethodDef functions[] = {
     VFPY_ENTRY_AS(closure_of, "closure", "(view)",
                   "The Closure that leads from a view's base to the view."),
+    VFPY_ENTRY(
+        base_of, "(view)",
+        "The tensor at which recording began or, with no recording, the one that owns the memory."),
     VFPY_ENTRY(record_views, "(base, record=True)",
                "Makes later views of base record their steps, so that their closures replay on "
                "other shapes."),
@@ -100,9 +208,10 @@ bool vfpy_add_closures(PyObject *module) {
       {Py_tp_str, closure_str},
       {Py_tp_repr, closure_repr},
       {Py_tp_methods, methods},
+      {Py_tp_getset, properties},
       {0, NULL}};
   PyType_Spec spec = {"viewfold.Closure", sizeof(closure), 0, VFPY_SEALED, slots};
   closure_type = (PyTypeObject *)PyType_FromSpec(&spec);
-  return closure_type && PyModule_AddType(module, closure_type) == 0 &&
+  return closure_type && PyModule_AddType(module, closure_type) == 0 && add_step_type(module) &&
          PyModule_AddFunctions(module, functions) == 0;
 }

@@ -1,4 +1,5 @@
 /* The laws that generated test suites try. Each compares a varied call with the plain one. */
+#include <inttypes.h>
 #include <viewfold/backend.h>
 #include <viewfold/closure.h>
 #include <viewfold/engine.h>
@@ -18,7 +19,7 @@ typedef struct trial {
   vf_random r;
   const char *circumstance; /* of the varied call, for the message */
   int held_count;
-  vf_tensor *held[8]; /* released after the trial */
+  vf_tensor *held[12]; /* released after the trial */
 } trial;
 
 static vf_tensor **hold(trial *t) { return &t->held[t->held_count++]; }
@@ -112,6 +113,39 @@ static vf_status view_of_new_base(vf_tensor **view, vf_tensor **base, trial *t, 
   return VF_OK;
 }
 
+/* Of two int64 tensors of one shape, of which `a` is row-major. */
+static vf_status inner_product(int64_t *result, const vf_tensor *a, const vf_tensor *b) {
+  vf_tensor *dense;
+  VF_TRY(vf_contiguous(&dense, b));
+  const int64_t *x = vf_data(a), *y = vf_data(dense);
+  *result = 0;
+  for (int64_t i = 0; i < vf_numel(a); i++) *result += x[i] * y[i];
+  vf_release(dense);
+  return VF_OK;
+}
+
+static vf_status whole_numbers(vf_tensor **result, vf_ints sizes, vf_random *r) {
+  VF_TRY(vf_empty(result, VF_INT64, sizes));
+  return vf_guess_elements(*result, r);
+}
+
+/* The adjoint's definition: <adjoint(grad), x> equals <grad, view(x)>. */
+static vf_status try_adjoint(trial *t, const vf_closure *closure) {
+  t->circumstance = "through its adjoint";
+  vf_tensor **x = hold(t), **view = hold(t), **grad = hold(t), **adjoint = hold(t);
+  int64_t on_base, on_view;
+  VF_TRY(whole_numbers(x, vf_sizes(t->sample.self), &t->r));
+  VF_TRY(vf_replay(view, closure, *x));
+  VF_TRY(whole_numbers(grad, vf_sizes(*view), &t->r));
+  VF_TRY(vf_replay_adjoint(adjoint, closure, *x, *grad));
+  VF_TRY(inner_product(&on_base, *adjoint, *x));
+  VF_TRY(inner_product(&on_view, *grad, *view));
+  if (on_base == on_view) return VF_OK;
+  return vf_error(VF_DIFFERENT,
+                  "the inner product is %" PRId64 " over the base, but %" PRId64 " over the view",
+                  on_base, on_view);
+}
+
 static vf_status replay_both_ways(trial *t, const vf_closure *closure, int64_t piece) {
   vf_tensor **base = hold(t), **direct = hold(t), **replayed = hold(t);
   VF_TRY(view_of_new_base(direct, base, t, piece, false));
@@ -137,7 +171,8 @@ static vf_status try_replay(trial *t) {
   vf_closure *closure;
   VF_TRY(view_of_new_base(view, base, t, piece, true));
   VF_TRY(vf_closure_of(&closure, *view));
-  const vf_status status = replay_both_ways(t, closure, piece);
+  vf_status status = replay_both_ways(t, closure, piece);
+  if (status == VF_OK) status = try_adjoint(t, closure);
   vf_closure_release(closure);
   return status;
 }

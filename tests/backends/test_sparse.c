@@ -62,7 +62,7 @@ static void its_closure_replays_on_another_sparse_tensor(void **state) {
 
   vf_tensor *dense = tensor_of(VF_INT8, VF_INTS(5), 1, 2, 0, 3, 4),
             *other = onto(built_in("sparse"), vf_retain(dense));
-  vf_tensor *fresh = tensor_of(VF_INT8, VF_INTS(3), -2, -3, -4), *replayed, *inverted;
+  vf_tensor *fresh = tensor_of(VF_INT8, VF_INTS(3), -2, -3, -4), *replayed, *inverted, *sums;
   assert_fails(VF_ERR_UNSUPPORTED, "values: this view has no geometry",
                vf_replay(&replayed, closure, dense));
   assert_ok(vf_replay(&replayed, closure, other));
@@ -70,8 +70,11 @@ static void its_closure_replays_on_another_sparse_tensor(void **state) {
   assert_ok(vf_replay_inverse(&inverted, closure, other, fresh));
   assert_ptr_equal(vf_backend_of(inverted), built_in("sparse"));
   assert_values(inverted, 1, -2, 0, -3, -4);
+  assert_ok(vf_replay_adjoint(&sums, closure, other, fresh));
+  assert_ptr_equal(vf_backend_of(sums), built_in("sparse"));
+  assert_values(sums, 0, -2, 0, -3, -4);
   assert_same(other, dense);
-  release_all(dense, other, fresh, replayed, inverted);
+  release_all(dense, other, fresh, replayed, inverted, sums);
   vf_closure_release(closure);
 }
 

@@ -227,7 +227,33 @@ class Closures(TestCase):
         self.assertHolds(closure(counting(4, 1)), [[2, 3]])
         self.assertHolds(closure.inverse(counting(4, 1), vf.tensor([[8, 9]])), [[0], [1], [8], [9]])
 
-    def test_an_unrecorded_one_does_not(self):
+    def test_a_view_tells_its_base_and_its_steps(self):
+        base = counting(3, 1, 2)
+        vf.record_views(base)
+        view = base[1:].permute(1, 0, -1).squeeze(0).reshape(4).split(3)[1]
+        vf.base_of(view).fill_(7)
+        self.assertHolds(base, [[[7, 7]]] * 3)
+        self.assertEqual(
+            [(step.name, step.arguments, step.piece) for step in vf.closure(view).steps],
+            [
+                ("slice", {"dim": 0, "start": 1, "end": None, "step": 1}, None),
+                ("permute", {"dims": (1, 0, -1)}, None),
+                ("squeeze", {"dim": 0}, None),
+                ("reshape", {"shape": (4,)}, None),
+                ("split", {"split_size": 3, "dim": 0}, 1),
+            ],
+        )
+        self.assertEqual(vf.closure(counting(2)[1:]).steps, ())
+
+    def test_the_adjoint_keeps_names_and_loops_over_dims(self):
+        base = counting(3)
+        vf.record_views(base)
+        closure, i = vf.closure(base.unfold(0, 2, 1)), vf.dims(1)
+        self.assertEqual(closure.adjoint(base.rename("T"), counting(2, 2)).names, ("T",))
+        sums = closure.adjoint(counting(2, 3)[i], counting(2, 2, 2)[i])
+        self.assertHolds(sums.order(i), [[0, 3, 3], [4, 11, 7]])
+
+    def test_an_unrecorded_view_does_not_replay_on_another_shape(self):
         base = counting(3)
         vf.record_views(base)
         vf.record_views(base, False)

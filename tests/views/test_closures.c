@@ -48,6 +48,29 @@ static void assert_inverts(const vf_closure *closure, const vf_tensor *base,
   release_all(values, updated);
 }
 
+/* The adjoint must add each element of grad where the view of a counting base says that it lies. */
+static void assert_adjoint(const vf_closure *closure, const vf_tensor *base,
+                           const vf_tensor *view) {
+  vf_tensor *grad = counting(VF_FLOAT32, vf_sizes(view));
+  double *places = values_of(view), *expected = calloc((size_t)vf_numel(base), sizeof *expected);
+  for (int64_t i = 0; i < vf_numel(view); i++) expected[(int64_t)places[i]] += (double)i;
+  for (const char *const *name = (const char *const[]){"host", "packed", "meta", NULL}; *name;
+       name++) {
+    vf_tensor *moved = copy_to_backend(base, *name), *moved_grad = copy_to_backend(grad, *name),
+              *sums;
+    assert_ok(vf_replay_adjoint(&sums, closure, moved, moved_grad));
+    assert_shape(sums, vf_sizes(base));
+    assert_int_equal(vf_dtype_of(sums), VF_FLOAT32);
+    assert_ptr_equal(vf_backend_of(sums), vf_backend_of(moved));
+    if (strcmp(*name, "meta") != 0)
+      check_values(sums, (numbers){expected, vf_numel(base)}, 0, __FILE__, __LINE__);
+    release_all(moved, moved_grad, sums);
+  }
+  free(places);
+  free(expected);
+  vf_release(grad);
+}
+
 static void assert_closure(vf_tensor *view, const char *text) {
   vf_closure *closure = closure_of(vf_retain(view));
   vf_tensor *other = counting(VF_INT32, vf_sizes(vf_base_of(view))), *again;
@@ -55,6 +78,7 @@ static void assert_closure(vf_tensor *view, const char *text) {
   assert_ok(vf_replay(&again, closure, other));
   assert_ints(vf_strides(again), vf_strides(view));
   assert_inverts(closure, other, view);
+  assert_adjoint(closure, other, view);
   assert_same(again, view);
   vf_closure_release(closure);
   release_all(view, other, again);
@@ -174,6 +198,150 @@ static void the_inverse_fails_only_if_the_last_view_overlaps(void **state) {
   vf_release(base);
 }
 
+/* Releases the view, which is of a counting base. */
+static void assert_has_adjoint(vf_tensor *view) {
+  vf_closure *closure = closure_of(vf_retain(view));
+  assert_adjoint(closure, vf_base_of(view), view);
+  vf_closure_release(closure);
+  vf_release(view);
+}
+
+static void the_adjoint_adds_up_what_overlaps(void **state) {
+  (void)state;
+  vf_tensor *x = recording(VF_INTS(2, 700)), *backwards, *repeated, *v;
+  assert_ok(vf_slice(&backwards, x, VF_AXIS(1), VF_NONE, VF_NONE, -1));
+  assert_ok(vf_expand(&repeated, backwards, VF_INTS(3, 2, 700)));
+  assert_has_adjoint((assert_ok(vf_unfold(&v, backwards, VF_AXIS(1), 5, 2)), v));
+  assert_has_adjoint(
+      (assert_ok(vf_as_strided(&v, x, VF_INTS(4, 3), VF_INTS(2, 3), VF_SCALAR(9))), v));
+  assert_has_adjoint((assert_ok(vf_expand(&v, x, VF_INTS(0, 2, 700))), v));
+  assert_has_adjoint(repeated);
+  assert_ok(vf_record_views(x, false));
+  assert_has_adjoint((assert_ok(vf_unfold(&v, x, VF_AXIS(1), 3, 1)), v));
+  release_all(x, backwards);
+}
+
+static void the_adjoint_rounds_once_and_checks_grad(void **state) {
+  (void)state;
+  vf_tensor *x = recording(VF_INTS(1)), *one = tensor_of(VF_BFLOAT16, VF_INTS(1), 1), *v, *ones,
+            *sums;
+  vf_tensor *flags = counting(VF_BOOL, VF_INTS(4096));
+  assert_ok(vf_expand(&v, x, VF_INTS(4096)));
+  assert_ok(vf_expand(&ones, one, VF_INTS(4096)));
+  vf_tensor *elsewhere = copy_to_backend(ones, "packed");
+  vf_closure *closure = closure_of(v);
+  assert_fails(VF_ERR_SHAPE, "adjoint: grad has shape [1], but must have the view's, [4096]",
+               vf_replay_adjoint(&sums, closure, x, one));
+  assert_fails(VF_ERR_DTYPE, "grad is bool", vf_replay_adjoint(&sums, closure, x, flags));
+  assert_fails(VF_ERR_BACKEND, "grad is on packed",
+               vf_replay_adjoint(&sums, closure, x, elsewhere));
+  assert_ok(vf_replay_adjoint(&sums, closure, x, ones));
+  assert_values(sums, 4096);
+  vf_closure_release(closure);
+  release_all(x, one, ones, flags, elsewhere, sums);
+}
+
+/* The base is a column of a large matrix, and a step on the way is larger still. */
+static void the_adjoint_needs_room_for_the_base_and_the_view_only(void **state) {
+  (void)state;
+  vf_tensor *matrix = counting(VF_INT32, VF_INTS(2, 10000)), *column, *vast, *v, *sums;
+  vf_tensor *grad = counting(VF_INT32, VF_INTS(3, 2));
+  assert_ok(vf_select(&column, matrix, VF_AXIS(1), 7));
+  assert_ok(vf_record_views(column, true));
+  assert_ok(vf_expand(&vast, column, VF_INTS((int64_t)1 << 40, 2)));
+  assert_ok(vf_slice(&v, vast, VF_AXIS(0), VF_NONE, VF_SCALAR(3), 1));
+  vf_closure *closure = closure_of(v);
+  start_counting_allocations(0);
+  assert_ok(vf_replay_adjoint(&sums, closure, column, grad));
+  assert_true(stop_counting_allocations().largest < 1000);
+  assert_values(sums, 6, 9);
+  vf_closure_release(closure);
+  release_all(matrix, column, vast, grad, sums);
+}
+
+static void a_reshape_that_copied_has_no_closure(void **state) {
+  (void)state;
+  for (int packed = 0; packed < 2; packed++) {
+    vf_tensor *numbered = counting(VF_INT32, VF_INTS(2, 2)), *turned, *flat, *first;
+    vf_tensor *x = copy_to_backend(numbered, packed ? "packed" : "host");
+    vf_closure *closure = NULL;
+    assert_ok(vf_record_views(x, true));
+    assert_ok(vf_transpose_2d(&turned, x));
+    assert_ok(vf_reshape(&flat, turned, VF_INTS(4)));
+    assert_ok(vf_select(&first, flat, VF_AXIS(0), 0));
+    assert_fails(VF_ERR_UNSUPPORTED, "had to copy", vf_closure_of(&closure, flat));
+    assert_fails(VF_ERR_UNSUPPORTED, "had to copy", vf_closure_of(&closure, first));
+    assert_null(closure);
+    release_all(numbered, x, turned, flat, first);
+  }
+}
+
+/* x.t().reshape(2, 3).t().reshape(-1), which copies nothing of a tensor that repeats one element.
+ */
+static vf_closure *reshaping_twice(void) {
+  vf_tensor *one = counting(VF_INT32, VF_INTS(1)), *x, *turned, *folded, *back, *v;
+  assert_ok(vf_expand(&x, one, VF_INTS(2, 3)));
+  assert_ok(vf_record_views(x, true));
+  assert_ok(vf_transpose_2d(&turned, x));
+  assert_ok(vf_reshape(&folded, turned, VF_INTS(2, 3)));
+  assert_ok(vf_transpose_2d(&back, folded));
+  assert_ok(vf_reshape(&v, back, VF_INTS(-1)));
+  release_all(one, x, turned, folded, back);
+  return closure_of(v);
+}
+
+static void a_closure_goes_back_over_several_copies(void **state) {
+  (void)state;
+  vf_closure *closure = reshaping_twice();
+  vf_tensor *base = counting(VF_INT32, VF_INTS(2, 3)), *view;
+  assert_ok(vf_replay(&view, closure, base));
+  assert_values(view, 0, 4, 3, 2, 1, 5);
+  assert_inverts(closure, base, view);
+  assert_adjoint(closure, base, view);
+  vf_closure_release(closure);
+  release_all(base, view);
+}
+
+/* x.expand(2, -1).reshape(-1) */
+static vf_closure *repeating_in_a_row(void) {
+  vf_tensor *one = recording(VF_INTS(1)), *repeated, *v;
+  assert_ok(vf_expand(&repeated, one, VF_INTS(2, -1)));
+  assert_ok(vf_reshape(&v, repeated, VF_INTS(-1)));
+  release_all(one, repeated);
+  return closure_of(v);
+}
+
+static void a_copy_of_repeated_elements_has_an_adjoint_but_no_inverse(void **state) {
+  (void)state;
+  vf_closure *closure = repeating_in_a_row();
+  vf_tensor *base = counting(VF_INT32, VF_INTS(3)), *view, *updated;
+  assert_ok(vf_replay(&view, closure, base));
+  assert_values(view, 0, 1, 2, 0, 1, 2);
+  assert_adjoint(closure, base, view);
+  assert_fails(VF_ERR_OVERLAP, "had to copy", vf_replay_inverse(&updated, closure, base, view));
+  vf_closure_release(closure);
+  release_all(base, view);
+}
+
+static void a_recorded_reshape_takes_a_base_of_other_strides(void **state) {
+  (void)state;
+  vf_tensor *x = recording(VF_INTS(2, 3)), *numbered = counting(VF_INT32, VF_INTS(3, 2));
+  vf_tensor *values = tensor_of(VF_INT32, VF_INTS(2), 8, 9), *flat, *v, *other, *again, *updated,
+            *sums;
+  assert_ok(vf_reshape(&flat, x, VF_INTS(6)));
+  assert_ok(vf_slice(&v, flat, VF_AXIS(0), VF_SCALAR(1), VF_SCALAR(3), 1));
+  assert_ok(vf_transpose_2d(&other, numbered));
+  vf_closure *closure = closure_of(v);
+  assert_ok(vf_replay(&again, closure, other));
+  assert_ok(vf_replay_inverse(&updated, closure, other, values));
+  assert_ok(vf_replay_adjoint(&sums, closure, other, values));
+  assert_values(again, 2, 4);
+  assert_values(updated, 0, 8, 9, 1, 3, 5);
+  assert_values(sums, 0, 8, 9, 0, 0, 0);
+  vf_closure_release(closure);
+  release_all(x, numbered, values, flat, other, again, updated, sums);
+}
+
 enum { CHAIN = 1000000 };
 
 /* Gives a copy of the replayed view, or NULL. Assertions cannot run on this thread. */
@@ -226,12 +394,24 @@ static vf_status capture_replay_and_invert(void *base) {
   return status;
 }
 
+static vf_status reverse_through_a_copy(void *closure) {
+  vf_tensor *base = NULL, *view = NULL, *sums = NULL;
+  vf_status status = vf_zeros(&base, VF_INT32, VF_INTS(3));
+  if (status == VF_OK) status = vf_replay(&view, closure, base);
+  if (status == VF_OK) status = vf_replay_adjoint(&sums, closure, base, view);
+  release_all(base, view, sums);
+  return status;
+}
+
 static void each_allocation_may_fail(void **state) {
   (void)state;
   vf_tensor *base = counting(VF_INT32, VF_INTS(2, 3));
   const int64_t unrecorded = fail_each_allocation(capture_replay_and_invert, base);
   assert_ok(vf_record_views(base, true));
   assert_true(fail_each_allocation(capture_replay_and_invert, base) > unrecorded);
+  vf_closure *closure = repeating_in_a_row();
+  assert_true(fail_each_allocation(reverse_through_a_copy, closure) > 10);
+  vf_closure_release(closure);
   vf_release(base);
 }
 
@@ -243,6 +423,13 @@ int main(void) {
       cmocka_unit_test(a_piece_must_exist_on_the_other_base),
       cmocka_unit_test(an_unrecorded_closure_needs_the_same_layout),
       cmocka_unit_test(the_inverse_fails_only_if_the_last_view_overlaps),
+      cmocka_unit_test(the_adjoint_adds_up_what_overlaps),
+      cmocka_unit_test(the_adjoint_rounds_once_and_checks_grad),
+      cmocka_unit_test(the_adjoint_needs_room_for_the_base_and_the_view_only),
+      cmocka_unit_test(a_reshape_that_copied_has_no_closure),
+      cmocka_unit_test(a_closure_goes_back_over_several_copies),
+      cmocka_unit_test(a_copy_of_repeated_elements_has_an_adjoint_but_no_inverse),
+      cmocka_unit_test(a_recorded_reshape_takes_a_base_of_other_strides),
       cmocka_unit_test(a_chain_of_a_million_needs_no_stack),
       cmocka_unit_test(each_allocation_may_fail),
   };

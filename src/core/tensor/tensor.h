@@ -22,7 +22,8 @@ typedef struct vf_storage {
   void *data;          /* the memory on the host; elsewhere it is the back end layer's to use */
   int64_t length;      /* in elements */
   bool readonly;
-  bool borrowed; /* lives in a vf_slot, and so is never freed */
+  bool borrowed;       /* lives in a vf_slot, and so is never freed */
+  bool cuts_recording; /* is the copy that a view such as reshape made of a recording tensor */
   vf_deleter deleter;
   void *context;
 } vf_storage;

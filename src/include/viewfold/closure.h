@@ -17,16 +17,22 @@ VF_API vf_status vf_record_views(vf_tensor *base, bool record);
 VF_API const vf_tensor *vf_base_of(const vf_tensor *view);
 
 /* The closure from vf_base_of(view) to `view`. That of an unrecorded view is its geometry, which
- * replays only on a base of the same sizes and strides. */
+ * replays only on a base of the same sizes and strides. It is VF_ERR_UNSUPPORTED if a recorded step
+ * such as reshape had to copy. */
 VF_API vf_status vf_closure_of(vf_closure **result, const vf_tensor *view);
 VF_API void vf_closure_release(vf_closure *closure);
 
-/* The same view of another base. */
+/* The same view of another base. A step such as reshape copies if it must. */
 VF_API vf_status vf_replay(vf_tensor **result, const vf_closure *closure, const vf_tensor *base);
 
 /* A copy of `base` in which the view's elements are `values`. */
 VF_API vf_status vf_replay_inverse(vf_tensor **result, const vf_closure *closure,
                                    const vf_tensor *base, const vf_tensor *values);
+
+/* The view's gradient: a tensor of the shape of `base` and the dtype of `grad`, in which each
+ * element is the sum of `grad` over the view's elements that are that one. */
+VF_API vf_status vf_replay_adjoint(vf_tensor **result, const vf_closure *closure,
+                                   const vf_tensor *base, const vf_tensor *grad);
 
 /* Writes text such as "slice(dim=0, start=2, end=None, step=1).t()" as snprintf does, and returns
  * its full length. */
