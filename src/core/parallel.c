@@ -1,5 +1,6 @@
 #include "core/parallel.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -61,6 +62,7 @@ typedef struct team {
   void *job;
   int64_t count;
   int size;
+  fenv_t environment;   /* the caller's rounding and flush-to-zero modes */
   pthread_mutex_t lock; /* guards the rest */
   int failed_member;
   vf_status status;
@@ -77,10 +79,14 @@ static vf_status run_range(const char *name, vf_range_fn *run, void *job, int64_
 
 static void run_member(void *context, int member) {
   team *t = context;
+  fenv_t own;
+  (void)fegetenv(&own);
+  (void)fesetenv(&t->environment);
   inside_team = true;
   const vf_status status = run_range(t->name, t->run, t->job, vf_share(t->count, t->size, member),
                                      vf_share(t->count, t->size, member + 1));
   inside_team = false;
+  (void)fesetenv(&own);
   if (status == VF_OK) return;
   pthread_mutex_lock(&t->lock);
   if (member < t->failed_member) {
@@ -112,6 +118,13 @@ vf_status vf_parallel(const char *name, int64_t count, int64_t work, vf_range_fn
   const int64_t useful = vf_lesser(count, work / VF_WORK_PER_THREAD);
   const int size = useful < 2 || inside_team ? 1 : (int)vf_lesser(useful, vf_threads());
   if (size == 1) return run_range(name, run, job, 0, count);
-  team t = {name, run, job, count, size, PTHREAD_MUTEX_INITIALIZER, size, VF_OK, ""};
+  team t = {.name = name,
+            .run = run,
+            .job = job,
+            .count = count,
+            .size = size,
+            .lock = PTHREAD_MUTEX_INITIALIZER,
+            .failed_member = size};
+  (void)fegetenv(&t.environment);
   return run_team(&t);
 }

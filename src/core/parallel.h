@@ -10,8 +10,8 @@
 
 typedef vf_status vf_range_fn(vf_call *call, void *job, int64_t first, int64_t last);
 
-/* Runs the tasks [0, count) as one range per thread. The failure of the earliest range is the one
- * reported, and its message reaches this thread. */
+/* Runs the tasks [0, count) as one range per thread, each in this thread's floating-point modes.
+ * The failure of the earliest range is the one reported, and its message reaches this thread. */
 vf_status vf_parallel(const char *name, int64_t count, int64_t work, vf_range_fn *run, void *job);
 
 /* Where the i-th of `parts` nearly equal shares of `count` begins. */

@@ -1,9 +1,13 @@
 /* The library's threads, the caller's threads, and fork. */
 #include "support.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
 
 enum { WORKERS = 4 };
 
@@ -71,6 +75,57 @@ static void the_callers_pool_replaces_the_librarys(void **state) {
   release_each(own, RESULTS);
   release_each(pooled, RESULTS);
   release_all(small, large);
+}
+
+/* Stands for a pool whose threads have modes of their own, and counts the tasks that changed them.
+ */
+static void run_in_own_modes(void *changed, int count, void (*task)(void *job, int index),
+                             void *job) {
+  fenv_t callers;
+  assert_int_equal(fegetenv(&callers), 0);
+  assert_int_equal(fesetenv(FE_DFL_ENV), 0);
+  assert_int_equal(fesetround(FE_DOWNWARD), 0);
+  for (int i = 0; i < count; i++) {
+    task(job, i);
+    *(int *)changed += fegetround() != FE_DOWNWARD;
+  }
+  assert_int_equal(fesetenv(&callers), 0);
+}
+
+/* The quotients are inexact, and some of them subnormal. */
+static vf_tensor *divide_in_odd_modes(const vf_tensor *x, int threads) {
+  vf_tensor *divisor = tensor_of(VF_FLOAT32, VF_INTS(1), 1e37), *quotient = NULL;
+  assert_ok(vf_set_threads(threads));
+  assert_int_equal(fesetround(FE_UPWARD), 0);
+#ifdef __SSE2__
+  _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+#endif
+  const vf_status status = vf_div(&quotient, x, divisor);
+  const int mode = fegetround();
+  assert_int_equal(fesetenv(FE_DFL_ENV), 0);
+  assert_ok(status);
+  assert_int_equal(mode, FE_UPWARD);
+  vf_release(divisor);
+  return quotient;
+}
+
+static void workers_take_the_callers_floating_point_modes(void **state) {
+  (void)state;
+  int changed = 0;
+  vf_tensor *x = noise(VF_INTS(200000)), *before = NULL, *after = NULL;
+  assert_ok(vf_set_threads(2));
+  assert_ok(vf_mul(&before, x, x)); /* which starts OpenMP's threads in the default modes */
+  vf_tensor *alone = divide_in_odd_modes(x, 1), *shared = divide_in_odd_modes(x, 2);
+  assert_ok(vf_mul(&after, x, x));
+  vf_set_parallel_for(run_in_own_modes, &changed);
+  vf_tensor *pooled = divide_in_odd_modes(x, 2);
+  vf_set_parallel_for(NULL, NULL);
+  assert_ok(vf_set_threads(0));
+  assert_same(shared, alone);
+  assert_same(pooled, alone);
+  assert_same(after, before);
+  assert_int_equal(changed, 0);
+  release_all(x, before, after, alone, shared, pooled);
 }
 
 typedef struct worker {
@@ -153,6 +208,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(results_do_not_depend_on_the_thread_count),
       cmocka_unit_test(the_callers_pool_replaces_the_librarys),
+      cmocka_unit_test(workers_take_the_callers_floating_point_modes),
       cmocka_unit_test(threads_share_tensors_but_not_messages),
       cmocka_unit_test(a_child_of_fork_goes_on_working),
   };
