@@ -4,21 +4,14 @@
 #include "harness.h"
 
 #define VF_ISA_BODY "plain_read.h"
-#include <viewfold/detail/each_isa.h>
+#include <viewfold/each_isa.h>
 
 #define SIDE ((int64_t)4096)
 
 typedef float read_fn(const float *items, int64_t count);
 
-static read_fn *reader_in_use(void) {
-#define RETURN_IF_IN_USE(unused, isa) \
-  if (strcmp(vf_isa_name(), #isa) == 0) return VF_JOIN(plain_read, isa);
-  VF_EACH_ISA(RETURN_IF_IN_USE, )
-  return plain_read_baseline;
-}
-
 static void read_all(const float *items, int threads) {
-  read_fn *volatile read = reader_in_use();
+  read_fn *volatile read = VF_ISA_PICK(plain_read);
 #pragma omp parallel for num_threads(threads) schedule(static)
   for (int64_t row = 0; row < SIDE; row++) read(items + row * SIDE, SIDE);
 }

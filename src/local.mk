@@ -7,8 +7,10 @@ pkginclude_HEADERS += \
   src/include/viewfold/core.h \
   src/include/viewfold/dims.h \
   src/include/viewfold/dlpack.h \
+  src/include/viewfold/each_isa.h \
   src/include/viewfold/engine.h \
   src/include/viewfold/io.h \
+  src/include/viewfold/isa.h \
   src/include/viewfold/kernel.h \
   src/include/viewfold/names.h \
   src/include/viewfold/runtime.h \
@@ -22,7 +24,6 @@ pkginclude_HEADERS += \
 detaildir = $(pkgincludedir)/detail
 detail_HEADERS = \
   src/include/viewfold/detail/block_access.h \
-  src/include/viewfold/detail/each_isa.h \
   src/include/viewfold/detail/end_op.h \
   src/include/viewfold/detail/extended_kernel.h \
   src/include/viewfold/detail/fold_loops.h \

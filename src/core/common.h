@@ -2,15 +2,14 @@
 #ifndef VF_CORE_COMMON_H
 #define VF_CORE_COMMON_H
 
+#include <viewfold/isa.h>
 #include <viewfold/kernel.h>
 
 #define VF_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 #ifdef __GNUC__
-#define VF_NOINLINE __attribute__((noinline))
 #define VF_COLD __attribute__((cold))
 #else
-#define VF_NOINLINE
 #define VF_COLD
 #endif
 
@@ -36,26 +35,5 @@ static inline int64_t vf_align_down(int64_t value, int64_t unit) { return value 
 static inline int64_t vf_align_up(int64_t value, int64_t unit) {
   return (value + unit - 1) & -unit;
 }
-
-/* Checked arithmetic: false if the result does not fit, and *result then means nothing. */
-#ifdef __GNUC__
-static inline bool vf_checked_add(int64_t *result, int64_t a, int64_t b) {
-  return !__builtin_add_overflow(a, b, result);
-}
-
-static inline bool vf_checked_mul(int64_t *result, int64_t a, int64_t b) {
-  return !__builtin_mul_overflow(a, b, result);
-}
-#else
-static inline bool vf_checked_add(int64_t *result, int64_t a, int64_t b) {
-  *result = (int64_t)((uint64_t)a + (uint64_t)b);
-  return b < 0 ? a >= INT64_MIN - b : a <= INT64_MAX - b;
-}
-
-static inline bool vf_checked_mul(int64_t *result, int64_t a, int64_t b) {
-  *result = (int64_t)((uint64_t)a * (uint64_t)b);
-  return a == 0 || vf_magnitude(b) <= (uint64_t)INT64_MAX / vf_magnitude(a);
-}
-#endif
 
 #endif

@@ -1,8 +1,8 @@
-#include "core/isa.h"
-
+/* The choice of instruction set. */
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <viewfold/isa.h>
 #include <viewfold/runtime.h>
 
 #if VF_X86

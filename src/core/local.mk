@@ -14,7 +14,6 @@ libviewfold_la_SOURCES += \
   src/core/error.c \
   src/core/error.h \
   src/core/isa.c \
-  src/core/isa.h \
   src/core/memory.c \
   src/core/memory.h \
   src/core/parallel.c \

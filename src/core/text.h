@@ -2,7 +2,7 @@
 #ifndef VF_CORE_TEXT_H
 #define VF_CORE_TEXT_H
 
-#include <viewfold/values.h>
+#include <viewfold/kernel.h>
 
 typedef struct vf_text {
   char *buffer;
@@ -20,12 +20,7 @@ void vf_text_add_scalar(vf_text *text, vf_scalar value);
 /* "[2, 3]" */
 void vf_text_add_ints(vf_text *text, vf_ints list);
 
-/* For messages: `vf_show_ints(sizes).text` lasts until the end of the statement. */
-typedef struct vf_shown {
-  char text[256];
-} vf_shown;
-
-vf_shown vf_show_ints(vf_ints list);
+/* For messages, as vf_show_ints. */
 vf_shown vf_show_scalar(vf_scalar value);
 
 #endif

@@ -1,5 +1,4 @@
 /* The engine for pointwise ops. */
-#include "core/isa.h"
 #include "core/parallel.h"
 #include "engine/execute.h"
 #include "engine/stage.h"

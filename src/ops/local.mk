@@ -22,6 +22,7 @@ libviewfold_la_SOURCES += \
   src/ops/indexing/renorm.c \
   src/ops/indexing/rotations.c \
   src/ops/indexing/scatter_reduce.c \
+  src/ops/integers.h \
   src/ops/ordering/each_width.h \
   src/ops/ordering/kernels.c \
   src/ops/ordering/key_vectors.h \

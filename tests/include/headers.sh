@@ -1,11 +1,12 @@
 #!/bin/sh
 # Each public header compiles alone, and twice over, as C11 and as C++17.
 # Those in detail/ are parts of these, and most make sense only inside them.
+# VF_ISA_BODY is for each_isa.h.
 set -eu
 
 # shellcheck disable=SC2086 # A compiler may come with flags.
 compiles() {
-  printf '#include <viewfold/%s>\n' "$1" "$1" | {
+  printf '#define VF_ISA_BODY <stddef.h>\n#include <viewfold/%s>\n' "$1" "$1" | {
     cat
     echo 'int main(void) { return 0; }'
   } | $2 -x "$3" -std="$4" -fsyntax-only -Wall -Wextra -Wpedantic -Werror \

@@ -1,5 +1,6 @@
 #!/bin/sh
 # A folder of src/ includes only from itself and from those that src/local.mk lists before it.
+# The stock ops include only their own headers and the public ones, as a user's would.
 set -eu
 cd "${top_srcdir:?}"
 
@@ -10,6 +11,14 @@ find src -name '*.[ch]' -exec awk '
   FILENAME == "src/local.mk" {
     if ($1 == "include") height[folder(substr($2, length("src/") + 1))] = FNR
     next
+  }
+
+  FILENAME ~ /^src\/ops\// && /^# *include/ {
+    header = substr($0, match($0, /["<]/) + 1)
+    if (header ~ /^viewfold\/(detail\/|engine\.h)/ || (header ~ /\// && folder(header) in height)) {
+      printf "%s:%d: a stock op may not include a private header\n", FILENAME, FNR
+      faults++
+    }
   }
 
   /^# *include ".*\// {

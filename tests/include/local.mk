@@ -19,6 +19,20 @@ tests_include_example_cxx_SOURCES = tests/include/example_cxx.cpp
 tests_include_example_cxx_CXXFLAGS = -std=c++17 -Wpedantic
 tests_include_example_cxx_LDADD = libviewfold.la
 
+EXTRA_DIST += tests/include/counting.lua
+
+if HAVE_GENERATOR
+LOCAL_MODULES += tests/include/counting
+
+check_PROGRAMS += tests/include/test_each_isa
+TESTS += tests/include/test_each_isa
+ISA_TESTS += tests/include/test_each_isa
+tests_include_test_each_isa_SOURCES = tests/include/test_each_isa.c tests/include/count_above.h
+nodist_tests_include_test_each_isa_SOURCES = tests/include/counting.c
+tests_include_test_each_isa_CPPFLAGS = $(AM_CPPFLAGS) -Itests/include -I$(srcdir)/tests/include
+$(tests_include_test_each_isa_OBJECTS): | tests/include/counting.h
+endif
+
 PHONY_TARGETS += update-symbols
 update-symbols: libviewfold.la
 	$(AM_V_GEN)NM='$(NM)' $(SHELL) $(srcdir)/tests/include/exported.sh .libs/libviewfold.so \

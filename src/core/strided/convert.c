@@ -3,7 +3,6 @@
 #include "core/strided/convert.h"
 
 #include "core/dtype.h"
-#include "core/isa.h"
 #include "core/strided/half.h"
 
 #if VF_X86
@@ -113,14 +112,12 @@ VF_ALWAYS_INLINE VF_TARGET_avx2 int64_t convert_with_f16c(void *to, vf_dtype to_
 #endif
 
 #define VF_ISA_BODY "core/strided/convert_loops.h"
-#include <viewfold/detail/each_isa.h>
-
-static const loop_table *const tables[VF_ISA_COUNT] = VF_PER_ISA(loops);
+#include <viewfold/each_isa.h>
 
 static VF_NOINLINE void convert_through_hub(char *to, vf_dtype to_dtype, const char *from,
                                             vf_dtype from_dtype, int64_t count) {
   const vf_dtype hub = vf_is_float(to_dtype) || vf_is_float(from_dtype) ? VF_FLOAT64 : VF_INT64;
-  const loop_table *table = tables[vf_isa()];
+  const loop_table *table = VF_ISA_PICK(loops);
   _Alignas(64) char buffer[2048];
   const int64_t capacity = (int64_t)sizeof buffer / vf_item_bytes(hub);
   for (int64_t done = 0; done < count; done += capacity) {
@@ -135,7 +132,7 @@ void vf_convert(void *to, vf_dtype to_dtype, const void *from, vf_dtype from_dty
     memcpy(to, from, (size_t)(count * vf_item_bytes(to_dtype)));
     return;
   }
-  loop_fn *direct = (*tables[vf_isa()])[to_dtype][from_dtype];
+  loop_fn *direct = (*VF_ISA_PICK(loops))[to_dtype][from_dtype];
   if (direct)
     direct(to, from, count);
   else

@@ -1,9 +1,9 @@
 #include "core/strided/transpose.h"
 
 #include <string.h>
+#include <viewfold/detail/isa.h>
 
 #include "core/common.h"
-#include "core/isa.h"
 
 #if VF_X86
 #include <immintrin.h>
@@ -33,12 +33,11 @@ VF_ALWAYS_INLINE void cell_by_cell(job j, int64_t bytes) {
 
 #ifdef __GNUC__
 #define VF_ISA_BODY "core/strided/transpose_loops.h"
-#include <viewfold/detail/each_isa.h>
+#include <viewfold/each_isa.h>
 
 static bool with_vectors(job j, int64_t bytes) {
-  static bool (*const variants[VF_ISA_COUNT])(const job *, int64_t) = VF_PER_ISA(transpose);
   /* The baseline's tiles are the narrowest. */
-  return variants[vf_isa()](&j, bytes) || variants[0](&j, bytes);
+  return VF_ISA_PICK(transpose)(&j, bytes) || transpose_baseline(&j, bytes);
 }
 #else
 #define with_vectors(j, bytes) false

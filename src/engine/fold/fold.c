@@ -2,7 +2,6 @@
  * left the range of their own. */
 #include <string.h>
 
-#include "core/isa.h"
 #include "core/parallel.h"
 #include "engine/dtypes.h"
 #include "engine/execute.h"

@@ -9,7 +9,6 @@
 #ifndef VF_ENGINE_FOLD_SCHEDULE_H
 #define VF_ENGINE_FOLD_SCHEDULE_H
 
-#include "core/isa.h"
 #include "engine/stage.h"
 
 /* Elements that one state absorbs in a row. Its rounding error grows with this. */

@@ -18,6 +18,35 @@ VF_API vf_status vf_fail(vf_call *call, vf_status status, const char *format, ..
     if (vf_tried != VF_OK) return vf_tried;  \
   } while (0)
 
+/* For messages: `vf_show_ints(sizes).text` is "[2, 3]", and lasts until the end of the statement.
+ */
+typedef struct vf_shown {
+  char text[256];
+} vf_shown;
+
+VF_API vf_shown vf_show_ints(vf_ints list);
+
+/* Checked arithmetic: false if the result does not fit, and *result then means nothing. */
+#ifdef __GNUC__
+static inline bool vf_checked_add(int64_t *result, int64_t a, int64_t b) {
+  return !__builtin_add_overflow(a, b, result);
+}
+
+static inline bool vf_checked_mul(int64_t *result, int64_t a, int64_t b) {
+  return !__builtin_mul_overflow(a, b, result);
+}
+#else
+static inline bool vf_checked_add(int64_t *result, int64_t a, int64_t b) {
+  *result = (int64_t)((uint64_t)a + (uint64_t)b);
+  return b < 0 ? a >= INT64_MIN - b : a <= INT64_MAX - b;
+}
+
+static inline bool vf_checked_mul(int64_t *result, int64_t a, int64_t b) {
+  *result = (int64_t)((uint64_t)a * (uint64_t)b);
+  return a == -1 ? b != INT64_MIN : a == 0 || *result / a == b;
+}
+#endif
+
 /* Lends memory, aligned to 64 bytes, until the kernel returns. On NULL, return VF_ERR_NOMEM: the
  * message is already set. */
 VF_API void *vf_scratch(vf_call *call, size_t bytes);

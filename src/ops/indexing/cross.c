@@ -1,8 +1,8 @@
 /* cross. */
 #include <inttypes.h>
 #include <math.h>
-#include <viewfold/detail/isa.h>
 #include <viewfold/indexing_kernels.h>
+#include <viewfold/isa.h>
 
 #include "indexing/parts.h"
 

@@ -21,12 +21,12 @@ vf_status vf_diag_embed_shape(vf_call *call, vf_geometry *g, const vf_tensor *se
   if (dim1 == dim2)
     return vf_fail(call, VF_ERR_AXIS, "dim1 and dim2 are both axis %" PRId64 ", but must differ",
                    dim1);
-  const uint64_t side = (uint64_t)vf_size(self, -1) + vf_magnitude(offset);
+  const uint64_t side = (uint64_t)vf_size(self, -1) + abs64(offset);
   if (side > INT64_MAX)
     return vf_fail(call, VF_ERR_SHAPE, "offset is %" PRId64 ", which gives no valid size", offset);
   VF_TRY(vf_geometry_drop(call, g, g->rank - 1));
-  VF_TRY(vf_geometry_insert(call, g, vf_lesser(dim1, dim2), (int64_t)side, 0));
-  return vf_geometry_insert(call, g, vf_greater(dim1, dim2), (int64_t)side, 0);
+  VF_TRY(vf_geometry_insert(call, g, min64(dim1, dim2), (int64_t)side, 0));
+  return vf_geometry_insert(call, g, max64(dim1, dim2), (int64_t)side, 0);
 }
 
 vf_status vf_diag_embed_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self,

@@ -32,7 +32,7 @@ static vf_status check_entries(vf_call *call, const vf_tensor *index, int64_t si
   vf_part distinct;
   vf_outline(&g, index);
   for (int axis = 0; axis < g.rank; axis++)
-    if (g.strides[axis] == 0) g.sizes[axis] = vf_lesser(g.sizes[axis], 1);
+    if (g.strides[axis] == 0) g.sizes[axis] = min64(g.sizes[axis], 1);
   VF_TRY(vf_borrow_part(&distinct, index, &g));
   return vf_visit_tiles(call, (const vf_tensor *[]){distinct.tensor}, 1, check_tile, &size);
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 #include <string.h>
-#include <viewfold/detail/isa.h>
+#include <viewfold/isa.h>
 
 #include "indexing/parts.h"
 

@@ -4,7 +4,7 @@
 
 #include <viewfold/kernel.h>
 
-#include "core/common.h"
+#include "integers.h"
 
 typedef struct vf_part {
   vf_tensor *tensor;

@@ -1,9 +1,9 @@
 /* The lane kernels of the order statistics. */
 #include <math.h>
-#include <viewfold/detail/isa.h>
+#include <viewfold/isa.h>
 #include <viewfold/ordering_kernels.h>
 
-#include "core/common.h"
+#include "integers.h"
 #include "ordering/routines.h"
 
 /* A place among sorted elements: `fraction` of the way from `rank` to the next. */

@@ -1,5 +1,5 @@
 /* Vectors of keys: all that selection and sorting need to know of an instruction set. A set of
- * lanes is an unsigned with a bit for each. */
+ * slots is an unsigned with a bit for each. */
 
 #define key OWN(key)
 #define unsigned_key OWN(unsigned_key)
@@ -21,7 +21,7 @@ typedef uint64_t unsigned_key;
 #endif
 #define KEY_MIN (-KEY_MAX - 1)
 
-/* Two lanes do not pay for their shuffles, so such a vector is a plain number. */
+/* Two slots do not pay for their shuffles, so such a vector is a plain number. */
 #undef WIDTH
 #if VF_ISA_BYTES * 8 / KEY_BITS == 16
 #define WIDTH 16
@@ -32,20 +32,20 @@ typedef uint64_t unsigned_key;
 #else
 #define WIDTH 1
 #endif
-#define ALL_LANES ((1U << WIDTH) - 1)
+#define ALL_SLOTS ((1U << WIDTH) - 1)
 
-/* EACH_LANE(f, a) is f(a, 0), f(a, 1) and so on. */
-#define EACH_LANE(f, a) VF_JOIN(VF_LANES, WIDTH)(f, a)
+/* EACH_SLOT(f, a) is f(a, 0), f(a, 1) and so on. */
+#define EACH_SLOT(f, a) VF_JOIN(SLOTS, WIDTH)(f, a)
 
-#undef LANE
+#undef SLOT
 #undef WHERE
 #if WIDTH > 1
 typedef key vec __attribute__((vector_size(VF_ISA_BYTES)));
-#define LANE(v, i) ((v)[i])
+#define SLOT(v, i) ((v)[i])
 #define WHERE(comparison) (comparison)
 #else
 typedef key vec;
-#define LANE(v, i) (*((void)(i), &(v)))
+#define SLOT(v, i) (*((void)(i), &(v)))
 #define WHERE(comparison) (-(key)(comparison))
 #endif
 
@@ -54,10 +54,10 @@ typedef key vec;
 #define AVX512_SUFFIX_32 epi32
 #define AVX512_SUFFIX_64 epi64
 
-INLINE vec OWN(repeat)(key value) { return (vec){EACH_LANE(VF_LANE_SAME, value)}; }
-INLINE vec OWN(lane_numbers)(void) { return (vec){EACH_LANE(VF_LANE_NUMBER, 0)}; }
+INLINE vec OWN(repeat)(key value) { return (vec){EACH_SLOT(SLOT_SAME, value)}; }
+INLINE vec OWN(slot_numbers)(void) { return (vec){EACH_SLOT(SLOT_NUMBER, 0)}; }
 
-/* `where` has all bits set in the lanes that take `a`, and none in the others. */
+/* `where` has all bits set in the slots that take `a`, and none in the others. */
 INLINE vec OWN(choose)(vec where, vec a, vec b) { return (a & where) | (b & ~where); }
 
 INLINE vec OWN(load)(const void *from) {
@@ -68,12 +68,12 @@ INLINE vec OWN(load)(const void *from) {
 
 INLINE void OWN(store)(key *to, vec v) { memcpy(to, &v, sizeof v); }
 
-/* The first `count` lanes, or all. */
-INLINE unsigned OWN(first_lanes)(int64_t count) {
-  return count < WIDTH ? (1U << count) - 1 : ALL_LANES;
+/* The first `count` slots, or all. */
+INLINE unsigned OWN(first_slots)(int64_t count) {
+  return count < WIDTH ? (1U << count) - 1 : ALL_SLOTS;
 }
 
-/* Reads fewer elements than a vector holds. The other lanes repeat the first. */
+/* Reads fewer elements than a vector holds. The other slots repeat the first. */
 INLINE vec OWN(load_some)(const char *from, int64_t count) {
   key first;
   memcpy(&first, from, sizeof first);
@@ -81,14 +81,14 @@ INLINE vec OWN(load_some)(const char *from, int64_t count) {
 #if VF_ISA_BYTES == 64
   return (vec)AVX512(mask_loadu)((__m512i)v, (1U << count) - 1, from);
 #elif VF_ISA_BYTES == 32
-  const vec wanted = OWN(lane_numbers)() < (key)count;
+  const vec wanted = OWN(slot_numbers)() < (key)count;
   return OWN(choose)(wanted, (vec)_mm256_maskload_epi32((const int *)from, (__m256i)wanted), v);
 #else
   VF_UNROLL
   for (int i = 1; i < WIDTH; i++) {
     key element;
     memcpy(&element, from + (i < count ? i : 0) * sizeof(key), sizeof element);
-    LANE(v, i) = element;
+    SLOT(v, i) = element;
   }
   return v;
 #endif
@@ -119,7 +119,7 @@ INLINE unsigned OWN(equal)(vec a, vec b) {
   return VF_JOIN(AVX512(cmpeq), mask)((__m512i)a, (__m512i)b);
 }
 #else
-INLINE unsigned OWN(lanes_of)(vec where) {
+INLINE unsigned OWN(slots_of)(vec where) {
 #if VF_ISA_BYTES == 32 && KEY_BITS == 32
   return (unsigned)_mm256_movemask_ps((__m256)where);
 #elif VF_ISA_BYTES == 32
@@ -134,34 +134,34 @@ INLINE unsigned OWN(lanes_of)(vec where) {
 #endif
 }
 
-INLINE unsigned OWN(less)(vec a, vec b) { return OWN(lanes_of)(WHERE(a < b)); }
-INLINE unsigned OWN(equal)(vec a, vec b) { return OWN(lanes_of)(WHERE(a == b)); }
+INLINE unsigned OWN(less)(vec a, vec b) { return OWN(slots_of)(WHERE(a < b)); }
+INLINE unsigned OWN(equal)(vec a, vec b) { return OWN(slots_of)(WHERE(a == b)); }
 #endif
 
-INLINE int64_t OWN(count_lanes)(unsigned lanes) {
+INLINE int64_t OWN(count_slots)(unsigned slots) {
 #if VF_ISA_BYTES > 16
-  return __builtin_popcount(lanes);
+  return __builtin_popcount(slots);
 #else
-  return WIDTH == 1 ? lanes : SIZE_OF_4(lanes);
+  return WIDTH == 1 ? slots : SIZE_OF_4(slots);
 #endif
 }
 
-/* Stores the given lanes side by side, and anything in the rest of a vector's room. */
-INLINE void OWN(store_lanes)(key *to, vec v, unsigned lanes) {
+/* Stores the given slots side by side, and anything in the rest of a vector's room. */
+INLINE void OWN(store_slots)(key *to, vec v, unsigned slots) {
 #if VF_ISA_BYTES == 64
-  OWN(store)(to, (vec)AVX512(mask_compress)((__m512i)v, lanes, (__m512i)v));
+  OWN(store)(to, (vec)AVX512(mask_compress)((__m512i)v, slots, (__m512i)v));
 #elif VF_ISA_BYTES == 32
-  /* A lane of 64 bits moves as two of 32. */
-  const __m256i nibbles = _mm256_set1_epi32((int)members[lanes]);
+  /* A slot of 64 bits moves as two of 32. */
+  const __m256i nibbles = _mm256_set1_epi32((int)members[slots]);
   const int parts = KEY_BITS / 32;
-  const narrow_vec part = NARROW(lane_numbers)();
+  const narrow_vec part = NARROW(slot_numbers)();
   const narrow_vec source = ((narrow_vec)nibbles >> part / parts * 4 & 7) * parts + part % parts;
   OWN(store)(to, (vec)_mm256_permutevar8x32_epi32((__m256i)v, (__m256i)source));
 #else
   VF_UNROLL
   for (int i = 0; i < WIDTH; i++) {
-    *to = LANE(v, i);
-    to += lanes >> i & 1;
+    *to = SLOT(v, i);
+    to += slots >> i & 1;
   }
 #endif
 }
@@ -180,14 +180,14 @@ INLINE const char *OWN(element_at)(vf_keyed_lane lane, int64_t index) {
   return (const char *)lane.elements + index * (int64_t)sizeof(key);
 }
 
-/* The keys from `index` on. Lanes past the end repeat the first. */
+/* The keys from `index` on. Slots past the end repeat the first. */
 INLINE vec OWN(keys_at)(vf_keyed_lane lane, int64_t index) {
   const char *from = OWN(element_at)(lane, index);
   const int64_t left = lane.n - index;
   return OWN(to_keys)(left >= WIDTH ? OWN(load)(from) : OWN(load_some)(from, left), lane);
 }
 
-/* One element's key, in every lane. */
+/* One element's key, in every slot. */
 INLINE vec OWN(key_of)(vf_keyed_lane lane, int64_t index) {
   key bits;
   memcpy(&bits, OWN(element_at)(lane, index), sizeof bits);

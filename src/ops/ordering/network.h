@@ -1,23 +1,23 @@
 /* A bitonic sorting network: no branch depends on a key, and every step fills whole vectors. Its
  * cost grows as n log^2 n, so callers give it a bounded number of keys. */
 
-#define LANE_XOR(flip, i) ((i) ^ (flip))
-#define LANE_OF_EITHER(bit, i) ((i) & (bit) ? WIDTH + (i) : (i))
+#define SLOT_XOR(flip, i) ((i) ^ (flip))
+#define SLOT_OF_EITHER(bit, i) ((i) & (bit) ? WIDTH + (i) : (i))
 
-/* Lane i takes lane i ^ flip. */
+/* Slot i takes slot i ^ flip. */
 #undef PARTNERS
 #if WIDTH > 1
-#define PARTNERS(v, flip) VF_SHUFFLE(vec, v, v, EACH_LANE(LANE_XOR, flip))
+#define PARTNERS(v, flip) VF_SHUFFLE(vec, v, v, EACH_SLOT(SLOT_XOR, flip))
 #else
 #define PARTNERS(v, flip) (v)
 #endif
 
-/* Puts each lane and its partner in order. `bit` is the highest of `flip`. */
+/* Puts each slot and its partner in order. `bit` is the highest of `flip`. */
 #define EXCHANGE(v, flip, bit)                                                           \
   VF_SHUFFLE(vec, OWN(lesser)(v, PARTNERS(v, flip)), OWN(greater)(v, PARTNERS(v, flip)), \
-             EACH_LANE(LANE_OF_EITHER, bit))
+             EACH_SLOT(SLOT_OF_EITHER, bit))
 
-INLINE vec OWN(sort_lanes)(vec v) {
+INLINE vec OWN(sort_slots)(vec v) {
 #if WIDTH >= 4
   v = EXCHANGE(v, 1, 1);
   v = EXCHANGE(v, 3, 2);
@@ -37,8 +37,8 @@ INLINE vec OWN(sort_lanes)(vec v) {
   return v;
 }
 
-/* Sorts lanes that rise and then fall, or a rotation of such. */
-INLINE vec OWN(sort_bitonic_lanes)(vec v) {
+/* Sorts slots that rise and then fall, or a rotation of such. */
+INLINE vec OWN(sort_bitonic_slots)(vec v) {
 #if WIDTH >= 16
   v = EXCHANGE(v, 8, 8);
 #endif
@@ -52,7 +52,7 @@ INLINE vec OWN(sort_bitonic_lanes)(vec v) {
   return v;
 }
 
-INLINE key OWN(least_lane)(vec v) {
+INLINE key OWN(least_slot)(vec v) {
 #if WIDTH >= 16
   v = OWN(lesser)(v, PARTNERS(v, 8));
 #endif
@@ -61,10 +61,10 @@ INLINE key OWN(least_lane)(vec v) {
 #endif
   v = OWN(lesser)(v, PARTNERS(v, 2));
   v = OWN(lesser)(v, PARTNERS(v, 1));
-  return LANE(v, 0);
+  return SLOT(v, 0);
 }
 
-INLINE key OWN(greatest_lane)(vec v) { return ~OWN(least_lane)(~v); }
+INLINE key OWN(greatest_slot)(vec v) { return ~OWN(least_slot)(~v); }
 
 INLINE void OWN(store_in_order)(key *low, key *high, vec a, vec b) {
   OWN(store)(low, OWN(lesser)(a, b));
@@ -72,7 +72,7 @@ INLINE void OWN(store_in_order)(key *low, key *high, vec a, vec b) {
 }
 
 /* Merges each two sorted runs of `run` keys. Every exchange moves the greater key up, so those
- * with a vector past the end, which would hold only KEY_MAX, can be left out. The upper run's lanes
+ * with a vector past the end, which would hold only KEY_MAX, can be left out. The upper run's slots
  * stay reversed after the first step, since they are bitonic either way. */
 INLINE void OWN(merge_runs)(key *keys, int64_t n, int64_t run) {
   for (int64_t i = run; i < n; i = (i + WIDTH) | run) {
@@ -84,7 +84,7 @@ INLINE void OWN(merge_runs)(key *keys, int64_t n, int64_t run) {
     for (int64_t i = gap; i < n; i = (i + WIDTH) | gap)
       OWN(store_in_order)(keys + i - gap, keys + i, OWN(load)(keys + i - gap), OWN(load)(keys + i));
   for (int64_t i = 0; WIDTH > 1 && i < n; i += WIDTH)
-    OWN(store)(keys + i, OWN(sort_bitonic_lanes)(OWN(load)(keys + i)));
+    OWN(store)(keys + i, OWN(sort_bitonic_slots)(OWN(load)(keys + i)));
 }
 
 /* Writes the lane's keys in order, and KEY_MAX in the rest of the last vector. `sorted` may be
@@ -95,8 +95,8 @@ static VF_TARGET void OWN(sort_by_network)(key *sorted, const vf_keyed_lane *sou
     vec keys = OWN(keys_at)(lane, i);
     if (lane.n - i < WIDTH)
       keys =
-          OWN(choose)(WHERE(OWN(lane_numbers)() < (key)(lane.n - i)), keys, OWN(repeat)(KEY_MAX));
-    OWN(store)(sorted + i, OWN(sort_lanes)(keys));
+          OWN(choose)(WHERE(OWN(slot_numbers)() < (key)(lane.n - i)), keys, OWN(repeat)(KEY_MAX));
+    OWN(store)(sorted + i, OWN(sort_slots)(keys));
   }
   for (int64_t run = WIDTH; run < lane.n; run *= 2) OWN(merge_runs)(sorted, lane.n, run);
 }

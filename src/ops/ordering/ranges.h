@@ -28,8 +28,8 @@ INLINE spread OWN(survey)(key *copy, vf_keyed_lane lane) {
     if (lane.is_float)
       hole = OWN(lesser)(hole, ((keys + WHERE(keys > 0)) ^ WHERE(keys <= 0)) & KEY_MAX);
   }
-  const key_range range = {OWN(least_lane)(least), OWN(greatest_lane)(greatest)};
-  return (spread){range, lane.is_float ? OWN(least_lane)(hole) : 0};
+  const key_range range = {OWN(least_slot)(least), OWN(greatest_slot)(greatest)};
+  return (spread){range, lane.is_float ? OWN(least_slot)(hole) : 0};
 }
 
 /* Maps keys to numbers from 0 to `top`, in order. It loses nothing if `shift` is 0. */
@@ -50,7 +50,7 @@ INLINE key OWN(close_hole)(key k, key hole) {
 INLINE scale OWN(scale_to)(int bits, spread s) {
   const key_range range = {OWN(close_hole)(s.range.low, s.hole),
                            OWN(close_hole)(s.range.high, s.hole)};
-  const int shift = (int)vf_greater(bit_length(OWN(span)(range)) - bits, 0);
+  const int shift = (int)max64(bit_length(OWN(span)(range)) - bits, 0);
   return (scale){s.hole, range.low, shift, (uint32_t)(OWN(span)(range) >> shift)};
 }
 

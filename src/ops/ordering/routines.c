@@ -2,10 +2,14 @@
 #include "ordering/routines.h"
 
 #include <string.h>
-#include <viewfold/detail/instance.h>
+#include <viewfold/isa.h>
+#if VF_X86
+#include <immintrin.h>
+#elif defined(__GNUC__) && defined(__aarch64__)
+#include <arm_neon.h>
+#endif
 
-#include "core/common.h"
-#include "core/isa.h"
+#include "integers.h"
 
 /* The keys in the widest vector. A buffer has this many to spare, for stores of whole vectors. */
 #define SLACK 16
@@ -23,21 +27,31 @@ static inline int bit_length(uint64_t value) {
 
 static inline int lowest_bit(unsigned bits) { return bit_length(bits & -bits) - 1; }
 
-/* The hardware follows only a few streams of writes, and a deal has hundreds. */
+/* The hardware follows only a few streams of writes, and a radix pass has hundreds. */
 #ifdef __GNUC__
 #define PREFETCH_NEXT_LINE(address) __builtin_prefetch((const char *)(address) + 64, 1)
 #else
 #define PREFETCH_NEXT_LINE(address)
 #endif
 
-/* How many of four bits are set. */
+/* SLOTS_4(f, a) is f(a, 0), f(a, 1), f(a, 2), f(a, 3), and likewise for the other widths. */
+#define SLOTS_1(f, a) f(a, 0)
+#define SLOTS_4(f, a) f(a, 0), f(a, 1), f(a, 2), f(a, 3)
+#define SLOTS_8(f, a) SLOTS_4(f, a), f(a, 4), f(a, 5), f(a, 6), f(a, 7)
+#define SLOTS_16(f, a) \
+  SLOTS_8(f, a), f(a, 8), f(a, 9), f(a, 10), f(a, 11), f(a, 12), f(a, 13), f(a, 14), f(a, 15)
+#define SLOT_SAME(value, i) value
+#define SLOT_NUMBER(first, i) ((first) + (i))
+
+/* How many of four bits are set: each nibble of the constant is one answer. */
 #define SIZE_OF_4(s) (0x4332322132212110 >> 4 * (s)&15)
 
 #if VF_X86
-/* AVX2 cannot compress a vector, so it permutes one. For each set of lanes, this table lists the
- * members from the lowest nibble up. */
-#define WITH_LANE(set, lane, rest) ((set) >> (lane)&1 ? (rest) << 4 | (lane) : (rest))
-#define MEMBERS_OF_4(s) WITH_LANE(s, 0, WITH_LANE(s, 1, WITH_LANE(s, 2, WITH_LANE(s, 3, 0U))))
+/* AVX2 cannot compress a vector, so it permutes one. For each set of eight slots, `members` lists
+ * the numbers of those in the set, one in each nibble from the lowest up: members[0x29] ends in
+ * 0x530. An entry joins the lists of the set's two halves. */
+#define WITH_SLOT(set, slot, rest) ((set) >> (slot)&1 ? (rest) << 4 | (slot) : (rest))
+#define MEMBERS_OF_4(s) WITH_SLOT(s, 0, WITH_SLOT(s, 1, WITH_SLOT(s, 2, WITH_SLOT(s, 3, 0U))))
 #define MEMBERS(high, low) (MEMBERS_OF_4(low) | (MEMBERS_OF_4(high) + 0x4444) << 4 * SIZE_OF_4(low))
 #define MEMBERS_4(h, l) MEMBERS(h, l), MEMBERS(h, (l) + 1), MEMBERS(h, (l) + 2), MEMBERS(h, (l) + 3)
 #define MEMBERS_16(h) MEMBERS_4(h, 0), MEMBERS_4(h, 4), MEMBERS_4(h, 8), MEMBERS_4(h, 12)
@@ -46,10 +60,8 @@ static const uint32_t members[256] = {MEMBERS_64(0), MEMBERS_64(4), MEMBERS_64(8
 #endif
 
 #define VF_ISA_BODY "ordering/each_width.h"
-#include <viewfold/detail/each_isa.h>
+#include <viewfold/each_isa.h>
 
 const vf_key_routines *vf_key_routines_for(size_t element_bytes) {
-  static const vf_key_routines *const narrow[VF_ISA_COUNT] = VF_PER_ISA(routines_32);
-  static const vf_key_routines *const wide[VF_ISA_COUNT] = VF_PER_ISA(routines_64);
-  return (element_bytes == 4 ? narrow : wide)[vf_isa()];
+  return element_bytes == 4 ? VF_ISA_PICK(routines_32) : VF_ISA_PICK(routines_64);
 }

@@ -36,7 +36,7 @@ INLINE void OWN(sort_sample)(key *sample, int64_t size, int64_t stretch, vf_keye
 INLINE key_range OWN(guess_bracket)(vf_keyed_lane lane, int64_t rank, key_range known) {
   _Alignas(64) key sample[1 << MOST_SAMPLE_BITS];
   const int size_bits =
-      (int)vf_clamp(bit_length((uint64_t)lane.n / 48), FEWEST_SAMPLE_BITS, MOST_SAMPLE_BITS);
+      (int)clamp64(bit_length((uint64_t)lane.n / 48), FEWEST_SAMPLE_BITS, MOST_SAMPLE_BITS);
   const int64_t size = (int64_t)1 << size_bits;
   OWN(sort_sample)(sample, size, lane.n >> size_bits, lane);
   const int64_t centre = (int64_t)((float)rank / (float)lane.n * (float)size);
@@ -61,9 +61,9 @@ INLINE void OWN(sift_vector)(tally *counts, key *kept, vec keys, unsigned presen
                              key_range bracket) {
   const unsigned below = OWN(less)(keys, OWN(repeat)(bracket.low)) & present;
   const unsigned inside = present & ~(below | OWN(less)(OWN(repeat)(bracket.high), keys));
-  OWN(store_lanes)(kept + counts->inside, keys, inside);
-  counts->below += OWN(count_lanes)(below);
-  counts->inside += OWN(count_lanes)(inside);
+  OWN(store_slots)(kept + counts->inside, keys, inside);
+  counts->below += OWN(count_slots)(below);
+  counts->inside += OWN(count_slots)(inside);
 }
 
 INLINE tally OWN(sift_lane)(key *kept, vf_keyed_lane lane, bool is_float, key_range bracket) {
@@ -73,11 +73,11 @@ INLINE tally OWN(sift_lane)(key *kept, vf_keyed_lane lane, bool is_float, key_ra
   int64_t i = 0;
   for (; lane.n - i > WIDTH; i += WIDTH) {
     const vec keys = OWN(to_keys)(OWN(load)(OWN(element_at)(lane, i)), lane);
-    OWN(sift_vector)(&counts, kept, keys, ALL_LANES, bracket);
+    OWN(sift_vector)(&counts, kept, keys, ALL_SLOTS, bracket);
     greatest = OWN(greater)(greatest, keys);
   }
   const vec last = OWN(keys_at)(lane, i);
-  OWN(sift_vector)(&counts, kept, last, OWN(first_lanes)(lane.n - i), bracket);
+  OWN(sift_vector)(&counts, kept, last, OWN(first_slots)(lane.n - i), bracket);
   counts.has_nan = is_float && OWN(equal)(OWN(greater)(greatest, last), OWN(repeat)(KEY_MAX));
   return counts;
 }
@@ -120,9 +120,9 @@ INLINE key OWN(select_key)(const vf_keyed_lane *lane, int64_t rank, bool nan_win
 static VF_TARGET vf_status OWN(select)(vf_call *call, int64_t *index, const vf_keyed_lane *lane,
                                        int64_t rank, bool nan_wins) {
   _Alignas(64) key on_stack[2 * (256 + SLACK)];
-  const int64_t room = vf_align_up(lane->n, SLACK) + SLACK;
-  key *keys =
-      2 * room <= VF_COUNT(on_stack) ? on_stack : vf_scratch(call, 2 * (size_t)room * sizeof(key));
+  const int64_t room = divide_up(lane->n, SLACK) * SLACK + SLACK;
+  const size_t bytes = 2 * (size_t)room * sizeof(key);
+  key *keys = bytes <= sizeof on_stack ? on_stack : vf_scratch(call, bytes);
   if (!keys) return VF_ERR_NOMEM;
   nan_wins = nan_wins && lane->is_float;
   *index = OWN(find)(lane, OWN(select_key)(lane, rank, nan_wins, keys, keys + room));
@@ -134,7 +134,7 @@ static VF_TARGET int64_t OWN(count_nans)(const vf_keyed_lane *source) {
   int64_t count = 0;
   for (int64_t i = 0; lane.is_float && i < lane.n; i += WIDTH) {
     const unsigned nans = OWN(equal)(OWN(keys_at)(lane, i), OWN(repeat)(KEY_MAX ^ (key)lane.flip));
-    count += OWN(count_lanes)(nans & OWN(first_lanes)(lane.n - i));
+    count += OWN(count_slots)(nans & OWN(first_slots)(lane.n - i));
   }
   return count;
 }
@@ -146,13 +146,13 @@ static VF_TARGET vf_standing OWN(standing)(const vf_keyed_lane *source, int64_t 
   vf_standing standing = {0, 0, index};
   for (int64_t i = 0; i < lane.n; i += WIDTH) {
     const vec keys = OWN(keys_at)(lane, i);
-    const unsigned present = OWN(first_lanes)(lane.n - i);
-    standing.before += OWN(count_lanes)(OWN(less)(keys, own) & present);
-    standing.equal += OWN(count_lanes)(OWN(equal)(keys, own) & present);
+    const unsigned present = OWN(first_slots)(lane.n - i);
+    standing.before += OWN(count_slots)(OWN(less)(keys, own) & present);
+    standing.equal += OWN(count_slots)(OWN(equal)(keys, own) & present);
     next = OWN(lesser)(next, OWN(choose)(WHERE(keys > own), keys, none));
   }
   if (standing.before + standing.equal < lane.n)
-    standing.next = OWN(find)(source, OWN(least_lane)(next));
+    standing.next = OWN(find)(source, OWN(least_slot)(next));
   return standing;
 }
 
@@ -163,7 +163,7 @@ static VF_TARGET void OWN(leaders)(int64_t *indices, const vf_keyed_lane *source
   int64_t ties = count - OWN(standing)(source, last).before;
   for (int64_t i = 0; i < lane.n; i += WIDTH) {
     const vec keys = OWN(keys_at)(lane, i);
-    const unsigned present = OWN(first_lanes)(lane.n - i);
+    const unsigned present = OWN(first_slots)(lane.n - i);
     unsigned taken = OWN(less)(keys, limit) & present, tied = OWN(equal)(keys, limit) & present;
     for (; tied && ties > 0; tied &= tied - 1, ties--) taken |= tied & -tied;
     for (; taken; taken &= taken - 1) *indices++ = i + lowest_bit(taken);

@@ -1,8 +1,10 @@
 /* Stable sorting of a lane of any length.
  *
- * A long lane is dealt into buckets by the leading bits of its keys, until each bucket is short. A
- * bucket either is a small fraction of its lane or has eight fewer bits to tell apart, so the time
- * is linear. */
+ * A long lane takes a radix sort that starts from the most significant bits. One radix pass counts
+ * the keys by their leading bits, in a histogram of bins. It joins neighbouring bins into buckets
+ * of similar size, and moves each key to its bucket. A short bucket then goes to sort_short, and a
+ * long one takes another pass. Each bucket is either a small fraction of its lane or has at least
+ * eight fewer bits to tell apart, so the time is linear. */
 
 #define BUCKET_SIZE 512
 #define FAN_OUT 256
@@ -11,35 +13,35 @@
 #define BLOCK 256
 
 /* Keys beside the indices that they came from. */
-#define pile OWN(pile)
-typedef struct pile {
+#define indexed_keys OWN(indexed_keys)
+typedef struct indexed_keys {
   key *keys;
   int64_t *indices;
-} pile;
+} indexed_keys;
 
 #define buckets OWN(buckets)
 typedef struct buckets {
   int count;
-  bool sorted; /* each holds one value */
+  bool sorted; /* each bucket holds copies of one key, so none needs sorting */
   int64_t ends[MOST_BUCKETS];
 } buckets;
 
 INLINE int OWN(bin_bits)(int64_t n) {
-  return (int)vf_clamp(bit_length((uint64_t)n) - 3, 8, MOST_BIN_BITS);
+  return (int)clamp64(bit_length((uint64_t)n) - 3, 8, MOST_BIN_BITS);
 }
 
-/* Each bucket is a stream of writes, and many streams are slow. So if the buckets must be dealt
- * again in any case, there are fewer of them. */
+/* Each bucket is a stream of writes, and many streams are slow. So if the buckets need another
+ * pass in any case, there are fewer of them. */
 INLINE int64_t OWN(bucket_capacity)(int64_t n) {
-  const int64_t share = vf_divide_up(n, FAN_OUT);
-  return share <= SHORT_LANE ? vf_greater(share, BUCKET_SIZE) : 8 * share;
+  const int64_t share = divide_up(n, FAN_OUT);
+  return share <= SHORT_LANE ? max64(share, BUCKET_SIZE) : 8 * share;
 }
 
 /* Reads up to BLOCK keys from `first` on, finds their bins, and returns how many there are. */
 static VF_TARGET int64_t OWN(read_block)(key *restrict keys, uint32_t *restrict bins,
                                          const vf_keyed_lane *source, int64_t first, scale s) {
   const vf_keyed_lane lane = *source;
-  const int64_t count = vf_lesser(BLOCK, lane.n - first);
+  const int64_t count = min64(BLOCK, lane.n - first);
   for (int64_t i = 0; i < count; i += WIDTH) OWN(store)(keys + i, OWN(keys_at)(lane, first + i));
   for (int64_t i = 0; i < count; i++) bins[i] = OWN(scaled)(keys[i], s);
   return count;
@@ -62,9 +64,11 @@ INLINE void OWN(plan_buckets)(buckets *b, int64_t *bins, int64_t bin_count, int6
   b->count = last + 1;
 }
 
-/* Deals the lane into buckets, stably. `indices` is as for sort_short. `bins` is room to count. */
-static VF_NOINLINE VF_TARGET void OWN(deal)(pile to, buckets *b, const vf_keyed_lane *lane,
-                                            const int64_t *indices, scale s, int64_t *bins) {
+/* Moves the keys into buckets, and keeps their order within each. `indices` is as for sort_short.
+ * `bins` has room for the histogram. */
+static VF_NOINLINE VF_TARGET void OWN(radix_pass)(indexed_keys to, buckets *b,
+                                                  const vf_keyed_lane *lane, const int64_t *indices,
+                                                  scale s, int64_t *bins) {
   _Alignas(64) key keys[BLOCK];
   _Alignas(64) uint32_t bin_of[BLOCK];
   const int64_t n = lane->n;
@@ -74,7 +78,7 @@ static VF_NOINLINE VF_TARGET void OWN(deal)(pile to, buckets *b, const vf_keyed_
     const int64_t count = OWN(read_block)(keys, bin_of, lane, first, s);
     for (int64_t i = 0; i < count; i++) bins[bin_of[i]]++;
   }
-  /* Few enough values can have a bucket each. */
+  /* If the keys take few enough values, each value gets a bucket. */
   b->sorted = s.shift == 0 && bin_count <= MOST_BUCKETS;
   const int64_t capacity = b->sorted ? 0 : OWN(bucket_capacity)(n);
   OWN(plan_buckets)(b, bins, bin_count, capacity);
@@ -91,9 +95,10 @@ static VF_NOINLINE VF_TARGET void OWN(deal)(pile to, buckets *b, const vf_keyed_
 }
 
 /* Sorts the indices of each bucket. `spare` has room for the largest. */
-static VF_TARGET void OWN(sort_buckets)(pile all, const buckets *b, pile spare, int64_t *bins) {
+static VF_TARGET void OWN(sort_buckets)(indexed_keys all, const buckets *b, indexed_keys spare,
+                                        int64_t *bins) {
   for (int64_t i = 0, start = 0; i < b->count && !b->sorted; start = b->ends[i++]) {
-    const pile own = {all.keys + start, all.indices + start};
+    const indexed_keys own = {all.keys + start, all.indices + start};
     const int64_t n = b->ends[i] - start;
     vf_keyed_lane lane = OWN(lane_of_keys)(own.keys, n);
     memcpy(spare.indices, own.indices, (size_t)n * sizeof *own.indices);
@@ -105,7 +110,7 @@ static VF_TARGET void OWN(sort_buckets)(pile all, const buckets *b, pile spare, 
     if (s.top == 0) continue;
     buckets inner;
     lane.elements = spare.keys;
-    OWN(deal)(own, &inner, &lane, spare.indices, s, bins);
+    OWN(radix_pass)(own, &inner, &lane, spare.indices, s, bins);
     OWN(sort_buckets)(own, &inner, spare, bins);
   }
 }
@@ -115,29 +120,29 @@ static VF_NOINLINE VF_TARGET vf_status OWN(sort_long)(vf_call *call, int64_t *or
   const int bits = OWN(bin_bits)(lane->n);
   int64_t *bins = vf_scratch(call, (sizeof *bins) << bits);
   if (!bins) return VF_ERR_NOMEM;
-  pile all;
+  indexed_keys all;
   all.indices = order;
   all.keys = vf_scratch(call, (size_t)lane->n * sizeof(key));
   if (!all.keys) return VF_ERR_NOMEM;
   buckets b;
-  OWN(deal)(all, &b, lane, NULL, OWN(scale_to)(bits, OWN(survey)(NULL, *lane)), bins);
+  OWN(radix_pass)(all, &b, lane, NULL, OWN(scale_to)(bits, OWN(survey)(NULL, *lane)), bins);
   if (b.sorted) return VF_OK;
 
   int64_t largest = b.ends[0];
-  for (int i = 1; i < b.count; i++) largest = vf_greater(largest, b.ends[i] - b.ends[i - 1]);
-  const size_t room = (size_t)vf_align_up(largest, SLACK);
+  for (int i = 1; i < b.count; i++) largest = max64(largest, b.ends[i] - b.ends[i - 1]);
+  const size_t room = (size_t)divide_up(largest, SLACK) * SLACK;
   int64_t *spare = vf_scratch(call, room * (sizeof *spare + sizeof(key)));
   if (!spare) return VF_ERR_NOMEM;
-  OWN(sort_buckets)(all, &b, (pile){(key *)(spare + room), spare}, bins);
+  OWN(sort_buckets)(all, &b, (indexed_keys){(key *)(spare + room), spare}, bins);
   return VF_OK;
 }
 
-/* Whether every step from one key to the next falls, or none does. It gives up within a vector or
- * two on most lanes. */
+/* Whether the keys strictly decrease or, without `falling`, never decrease. For most lanes the
+ * first vector or two show that they do not. */
 INLINE bool OWN(is_monotonic)(vf_keyed_lane lane, bool falling) {
   for (int64_t i = 1; i < lane.n; i += WIDTH) {
     const unsigned falls = OWN(less)(OWN(keys_at)(lane, i), OWN(keys_at)(lane, i - 1));
-    if ((falling ? ~falls : falls) & OWN(first_lanes)(lane.n - i)) return false;
+    if ((falling ? ~falls : falls) & OWN(first_slots)(lane.n - i)) return false;
   }
   return true;
 }

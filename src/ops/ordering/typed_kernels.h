@@ -44,7 +44,7 @@ vf_status TYPED(vf_median)(vf_call *call, ELEMENT *values, int64_t *indices, con
 vf_status TYPED(vf_nanmedian)(vf_call *call, ELEMENT *values, int64_t *indices, const ELEMENT *x,
                               int64_t n) {
   const int64_t numbers = TYPED(count_numbers)(x, n);
-  return TYPED(vf_kthvalue)(call, values, indices, x, n, vf_greater((numbers + 1) / 2, 1));
+  return TYPED(vf_kthvalue)(call, values, indices, x, n, max64((numbers + 1) / 2, 1));
 }
 
 #if IS_FLOAT
@@ -69,7 +69,7 @@ vf_status TYPED(vf_quantile)(vf_call *call, ELEMENT *result, const ELEMENT *x, i
 
 vf_status TYPED(vf_nanquantile)(vf_call *call, ELEMENT *result, const ELEMENT *x, int64_t n,
                                 double q, int64_t interpolation) {
-  const int64_t count = vf_greater(TYPED(count_numbers)(x, n), 1);
+  const int64_t count = max64(TYPED(count_numbers)(x, n), 1);
   return TYPED(quantile_among)(call, result, x, n, count, q, interpolation);
 }
 #endif

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <viewfold/views_kernels.h>
 
-#include "core/common.h"
+#include "integers.h"
 
 static vf_status check_has_axes(vf_call *call, const vf_geometry *g) {
   return g->rank > 0 ? VF_OK : vf_fail(call, VF_ERR_AXIS, "a tensor of rank 0 has no axis to cut");
@@ -24,27 +24,27 @@ vf_status vf_split_count(vf_call *call, int64_t *count, const vf_geometry *g, in
   if (split_size == 0 && size > 0)
     return vf_fail(call, VF_ERR_ARGUMENT,
                    "split_size is 0, but must be positive for an axis of size %" PRId64, size);
-  *count = size == 0 ? 1 : vf_divide_up(size, split_size);
+  *count = size == 0 ? 1 : divide_up(size, split_size);
   return check_has_axes(call, g);
 }
 
 vf_status vf_split_geometry(vf_call *call, vf_geometry *g, int64_t piece, int64_t split_size,
                             int64_t dim) {
   const int64_t start = piece * split_size;
-  return vf_geometry_slice(call, g, dim, start, vf_lesser(split_size, g->sizes[dim] - start), 1);
+  return vf_geometry_slice(call, g, dim, start, min64(split_size, g->sizes[dim] - start), 1);
 }
 
 /* An empty axis gives as many empty chunks as were asked for. */
 vf_status vf_chunk_count(vf_call *call, int64_t *count, const vf_geometry *g, int64_t chunks,
                          int64_t dim) {
   const int64_t size = g->sizes[dim];
-  *count = size == 0 ? chunks : vf_divide_up(size, vf_divide_up(size, chunks));
+  *count = size == 0 ? chunks : divide_up(size, divide_up(size, chunks));
   return check_has_axes(call, g);
 }
 
 vf_status vf_chunk_geometry(vf_call *call, vf_geometry *g, int64_t piece, int64_t chunks,
                             int64_t dim) {
-  return vf_split_geometry(call, g, piece, vf_divide_up(g->sizes[dim], chunks), dim);
+  return vf_split_geometry(call, g, piece, divide_up(g->sizes[dim], chunks), dim);
 }
 
 /* -1 if it overflows. */

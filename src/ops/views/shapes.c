@@ -2,8 +2,7 @@
 #include <inttypes.h>
 #include <viewfold/views_kernels.h>
 
-#include "core/common.h"
-#include "core/text.h"
+#include "integers.h"
 
 static vf_status check_rank(vf_call *call, vf_ints size) {
   if (size.count <= VF_MAX_RANK) return VF_OK;
@@ -81,7 +80,7 @@ static void lay_out_empty(vf_geometry *to) {
   for (int i = to->rank - 1; i >= 0; i--) {
     to->strides[i] = (int64_t)stride;
     to->origin[i] = VF_NEW_AXIS;
-    stride *= (uint64_t)vf_greater(to->sizes[i], 1);
+    stride *= (uint64_t)max64(to->sizes[i], 1);
   }
 }
 

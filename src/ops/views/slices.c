@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <viewfold/views_kernels.h>
 
-#include "core/common.h"
+#include "integers.h"
 
 vf_status vf_select_geometry(vf_call *call, vf_geometry *g, int64_t dim, int64_t index) {
   return vf_geometry_select(call, g, dim, index);
@@ -12,7 +12,7 @@ vf_status vf_select_geometry(vf_call *call, vf_geometry *g, int64_t dim, int64_t
 static int64_t place_bound(vf_scalar bound, int64_t absent, int64_t size, bool backwards) {
   if (bound.kind == VF_SCALAR_NONE) return absent;
   const int64_t place = bound.integer < 0 ? bound.integer + size : bound.integer;
-  return vf_clamp(place, -backwards, size - backwards);
+  return clamp64(place, -backwards, size - backwards);
 }
 
 vf_status vf_slice_geometry(vf_call *call, vf_geometry *g, int64_t dim, vf_scalar start,
@@ -24,8 +24,8 @@ vf_status vf_slice_geometry(vf_call *call, vf_geometry *g, int64_t dim, vf_scala
   const int64_t first = place_bound(start, backwards ? size - 1 : 0, size, backwards);
   const int64_t stop = place_bound(end, backwards ? -1 : size, size, backwards);
   const int64_t distance = backwards ? first - stop : stop - first;
-  int64_t count = vf_greater(distance, 0);
-  if (count > 0 && step != 1) count = (int64_t)((uint64_t)(count - 1) / vf_magnitude(step)) + 1;
+  int64_t count = max64(distance, 0);
+  if (count > 0 && step != 1) count = (int64_t)((uint64_t)(count - 1) / abs64(step)) + 1;
   return vf_geometry_slice(call, g, dim, first, count, step);
 }
 
@@ -38,13 +38,13 @@ vf_status vf_diagonal_geometry(vf_call *call, vf_geometry *g, int64_t offset, in
     return vf_fail(call, VF_ERR_AXIS, "dim1 and dim2 are both axis %" PRId64 ", but must differ",
                    dim1);
   const int64_t shifted = offset < 0 ? dim1 : dim2, other = offset < 0 ? dim2 : dim1;
-  const bool misses = vf_magnitude(offset) >= (uint64_t)g->sizes[shifted];
-  const int64_t skipped = misses ? 0 : (int64_t)vf_magnitude(offset);
-  const int64_t length = misses ? 0 : vf_lesser(g->sizes[shifted] - skipped, g->sizes[other]);
+  const bool misses = abs64(offset) >= (uint64_t)g->sizes[shifted];
+  const int64_t skipped = misses ? 0 : (int64_t)abs64(offset);
+  const int64_t length = misses ? 0 : min64(g->sizes[shifted] - skipped, g->sizes[other]);
   const int64_t stride = wrapping_sum(g->strides[dim1], g->strides[dim2]);
   VF_TRY(vf_geometry_slice(call, g, shifted, length ? skipped : 0, length, 1));
-  VF_TRY(vf_geometry_drop(call, g, vf_greater(dim1, dim2)));
-  VF_TRY(vf_geometry_drop(call, g, vf_lesser(dim1, dim2)));
+  VF_TRY(vf_geometry_drop(call, g, max64(dim1, dim2)));
+  VF_TRY(vf_geometry_drop(call, g, min64(dim1, dim2)));
   return vf_geometry_insert(call, g, g->rank, length, stride);
 }
 

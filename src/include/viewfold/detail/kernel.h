@@ -2,6 +2,6 @@
 #include <viewfold/vector.h>
 
 #define VF_ISA_BODY "viewfold/detail/kernel_body.h"
-#include <viewfold/detail/each_isa.h>
+#include <viewfold/each_isa.h>
 
 #undef VF_KERNEL
