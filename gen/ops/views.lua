@@ -11,6 +11,11 @@ view "transpose" { doc = "Swaps two axes.", params = { "dim dim0", "dim dim1" } 
 
 view "permute" { doc = "Puts the axes in the order given.", params = { "dim[] dims" } }
 
+view "movedim" {
+  doc = "Moves axes to new positions. The others keep their order.",
+  params = { "dim[] source", "dim[] destination" },
+}
+
 view "squeeze" { doc = "Removes every axis of size 1." }
 
 view "squeeze.dim" { doc = "Removes an axis if its size is 1.", params = { "dim dim" } }
@@ -32,6 +37,13 @@ view "slice" {
   params = { "dim dim = 0", "int? start", "int? end", "int step = 1" },
 }
 
+view "narrow" {
+  doc = "Keeps length elements of an axis. A negative start counts from the end.",
+  params = { "dim dim", "int start", { "int length", min = 0 } },
+}
+
+view "flip" { doc = "Reverses the order along these axes.", params = { "dim[] dims" } }
+
 view "diagonal" {
   doc = "Replaces two axes by a last one that runs along their diagonal.",
   params = { "int offset = 0", "dim dim1 = 0", "dim dim2 = 1" },
@@ -51,6 +63,17 @@ view "reshape" {
   doc = "As view, but of a copy if the strides allow nothing else.",
   params = { "int[] shape" },
   may_copy = true,
+}
+
+view "flatten" {
+  doc = "Joins the axes from start_dim to end_dim into one, in a copy if the strides need one.",
+  params = { "dim start_dim = 0", "dim end_dim = -1" },
+  may_copy = true,
+}
+
+view "unflatten" {
+  doc = "Splits an axis into several. One size may be -1.",
+  params = { "dim dim", "int[] sizes" },
 }
 
 view "as_strided" {

@@ -227,6 +227,87 @@ vf_status vf_backend_set_permute(vf_backend *backend, vf_permute_native *forward
   return vf_engine_set_native(backend, &permute_op, (vf_native_fn)forward, (vf_native_fn)inverse);
 }
 
+/* ---- movedim ---- */
+
+static vf_status movedim_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
+  return vf_movedim_geometry(call, g, args[0].ints, args[1].ints);
+}
+
+typedef struct {
+  vf_axes source;
+  vf_axes destination;
+} movedim_closure;
+
+static vf_status movedim_capture(void *memory, const vf_value *args) {
+  movedim_closure *closure = memory;
+  if (vf_engine_capture_axes(&closure->source, args[0].axes) != VF_OK) return VF_ERR_NOMEM;
+  if (vf_engine_capture_axes(&closure->destination, args[1].axes) != VF_OK) return VF_ERR_NOMEM;
+  return VF_OK;
+}
+
+static void movedim_replay(const void *memory, vf_value *args) {
+  const movedim_closure *closure = memory;
+  args[0].axes = closure->source;
+  args[1].axes = closure->destination;
+}
+
+static void movedim_print(const void *memory, vf_text *text) {
+  const movedim_closure *closure = memory;
+  vf_engine_print_argument(text, "source=", VF_TYPE_DIMS, (vf_value){.axes = closure->source});
+  vf_engine_print_argument(text, ", destination=", VF_TYPE_DIMS,
+                           (vf_value){.axes = closure->destination});
+}
+
+static void movedim_free(void *memory) {
+  movedim_closure *closure = memory;
+  vf_engine_free_captured(closure->source.items);
+  vf_engine_free_captured(closure->destination.items);
+}
+
+static vf_status movedim_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                     const struct vf_buffer *results, const struct vf_buffer *self,
+                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const vf_value *args) {
+  return ((vf_movedim_native *)kernel)(call, context, &results[0], self, args[0].ints,
+                                       args[1].ints);
+}
+
+static const vf_param movedim_params[] = {
+    {.info.name = "source",
+     .info.type = VF_TYPE_DIMS},
+    {.info.name = "destination",
+     .info.type = VF_TYPE_DIMS},
+};
+
+static const vf_op movedim_op = {
+    .info.name = "movedim",
+    .info.doc = "Moves axes to new positions. The others keep their order.",
+    .info.kind = VF_OP_VIEW,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = movedim_params,
+    .view.geometry = movedim_run,
+    .view.closure_bytes = sizeof(movedim_closure),
+    .view.capture = movedim_capture,
+    .view.replay = movedim_replay,
+    .view.print = movedim_print,
+    .view.free = movedim_free,
+    .call_native = movedim_call_native,
+};
+
+vf_status vf_movedim(vf_tensor **result, const vf_tensor *self, vf_axes source,
+                     vf_axes destination) {
+  const vf_value args[] = {{.axes = source}, {.axes = destination}};
+  return vf_op_call(&movedim_op, result, self, args);
+}
+
+vf_status vf_backend_set_movedim(vf_backend *backend, vf_movedim_native *forward,
+                                 vf_movedim_native *inverse) {
+  return vf_engine_set_native(backend, &movedim_op, (vf_native_fn)forward, (vf_native_fn)inverse);
+}
+
 /* ---- squeeze ---- */
 
 static vf_status squeeze_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
@@ -635,6 +716,157 @@ vf_status vf_backend_set_slice(vf_backend *backend, vf_slice_native *forward,
   return vf_engine_set_native(backend, &slice_op, (vf_native_fn)forward, (vf_native_fn)inverse);
 }
 
+/* ---- narrow ---- */
+
+static vf_status narrow_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
+  return vf_narrow_geometry(call, g, args[0].integer, args[1].integer, args[2].integer);
+}
+
+typedef struct {
+  vf_axis dim;
+  int64_t start;
+  int64_t length;
+} narrow_closure;
+
+static vf_status narrow_capture(void *memory, const vf_value *args) {
+  narrow_closure *closure = memory;
+  closure->dim = args[0].axis;
+  closure->start = args[1].integer;
+  closure->length = args[2].integer;
+  return VF_OK;
+}
+
+static void narrow_replay(const void *memory, vf_value *args) {
+  const narrow_closure *closure = memory;
+  args[0].axis = closure->dim;
+  args[1].integer = closure->start;
+  args[2].integer = closure->length;
+}
+
+static void narrow_print(const void *memory, vf_text *text) {
+  const narrow_closure *closure = memory;
+  vf_engine_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
+  vf_engine_print_argument(text, ", start=", VF_TYPE_INT, (vf_value){.integer = closure->start});
+  vf_engine_print_argument(text, ", length=", VF_TYPE_INT, (vf_value){.integer = closure->length});
+}
+
+static vf_status narrow_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                    const struct vf_buffer *results, const struct vf_buffer *self,
+                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const vf_value *args) {
+  return ((vf_narrow_native *)kernel)(call, context, &results[0], self, args[0].integer,
+                                      args[1].integer, args[2].integer);
+}
+
+static const vf_param narrow_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM},
+    {.info.name = "start",
+     .info.type = VF_TYPE_INT},
+    {.info.name = "length",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 0}},
+};
+
+static const vf_op narrow_op = {
+    .info.name = "narrow",
+    .info.doc = "Keeps length elements of an axis. A negative start counts from the end.",
+    .info.kind = VF_OP_VIEW,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = narrow_params,
+    .view.geometry = narrow_run,
+    .view.closure_bytes = sizeof(narrow_closure),
+    .view.capture = narrow_capture,
+    .view.replay = narrow_replay,
+    .view.print = narrow_print,
+    .call_native = narrow_call_native,
+};
+
+vf_status vf_narrow(vf_tensor **result, const vf_tensor *self, vf_axis dim, int64_t start,
+                    int64_t length) {
+  const vf_value args[] = {{.axis = dim}, {.integer = start}, {.integer = length}};
+  return vf_op_call(&narrow_op, result, self, args);
+}
+
+vf_status vf_backend_set_narrow(vf_backend *backend, vf_narrow_native *forward,
+                                vf_narrow_native *inverse) {
+  return vf_engine_set_native(backend, &narrow_op, (vf_native_fn)forward, (vf_native_fn)inverse);
+}
+
+/* ---- flip ---- */
+
+static vf_status flip_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
+  return vf_flip_geometry(call, g, args[0].ints);
+}
+
+typedef struct {
+  vf_axes dims;
+} flip_closure;
+
+static vf_status flip_capture(void *memory, const vf_value *args) {
+  flip_closure *closure = memory;
+  if (vf_engine_capture_axes(&closure->dims, args[0].axes) != VF_OK) return VF_ERR_NOMEM;
+  return VF_OK;
+}
+
+static void flip_replay(const void *memory, vf_value *args) {
+  const flip_closure *closure = memory;
+  args[0].axes = closure->dims;
+}
+
+static void flip_print(const void *memory, vf_text *text) {
+  const flip_closure *closure = memory;
+  vf_engine_print_argument(text, "dims=", VF_TYPE_DIMS, (vf_value){.axes = closure->dims});
+}
+
+static void flip_free(void *memory) {
+  flip_closure *closure = memory;
+  vf_engine_free_captured(closure->dims.items);
+}
+
+static vf_status flip_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                  const struct vf_buffer *results, const struct vf_buffer *self,
+                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const vf_value *args) {
+  return ((vf_flip_native *)kernel)(call, context, &results[0], self, args[0].ints);
+}
+
+static const vf_param flip_params[] = {
+    {.info.name = "dims",
+     .info.type = VF_TYPE_DIMS},
+};
+
+static const vf_op flip_op = {
+    .info.name = "flip",
+    .info.doc = "Reverses the order along these axes.",
+    .info.kind = VF_OP_VIEW,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = flip_params,
+    .view.geometry = flip_run,
+    .view.closure_bytes = sizeof(flip_closure),
+    .view.capture = flip_capture,
+    .view.replay = flip_replay,
+    .view.print = flip_print,
+    .view.free = flip_free,
+    .call_native = flip_call_native,
+};
+
+vf_status vf_flip(vf_tensor **result, const vf_tensor *self, vf_axes dims) {
+  const vf_value args[] = {{.axes = dims}};
+  return vf_op_call(&flip_op, result, self, args);
+}
+
+vf_status vf_backend_set_flip(vf_backend *backend, vf_flip_native *forward,
+                              vf_flip_native *inverse) {
+  return vf_engine_set_native(backend, &flip_op, (vf_native_fn)forward, (vf_native_fn)inverse);
+}
+
 /* ---- diagonal ---- */
 
 static vf_status diagonal_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
@@ -942,6 +1174,164 @@ vf_status vf_reshape(vf_tensor **result, const vf_tensor *self, vf_ints shape) {
 vf_status vf_backend_set_reshape(vf_backend *backend, vf_reshape_native *forward,
                                  vf_reshape_native *inverse) {
   return vf_engine_set_native(backend, &reshape_op, (vf_native_fn)forward, (vf_native_fn)inverse);
+}
+
+/* ---- flatten ---- */
+
+static vf_status flatten_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
+  return vf_flatten_geometry(call, g, args[0].integer, args[1].integer);
+}
+
+typedef struct {
+  vf_axis start_dim;
+  vf_axis end_dim;
+} flatten_closure;
+
+static vf_status flatten_capture(void *memory, const vf_value *args) {
+  flatten_closure *closure = memory;
+  closure->start_dim = args[0].axis;
+  closure->end_dim = args[1].axis;
+  return VF_OK;
+}
+
+static void flatten_replay(const void *memory, vf_value *args) {
+  const flatten_closure *closure = memory;
+  args[0].axis = closure->start_dim;
+  args[1].axis = closure->end_dim;
+}
+
+static void flatten_print(const void *memory, vf_text *text) {
+  const flatten_closure *closure = memory;
+  vf_engine_print_argument(text, "start_dim=", VF_TYPE_DIM, (vf_value){.axis = closure->start_dim});
+  vf_engine_print_argument(text, ", end_dim=", VF_TYPE_DIM, (vf_value){.axis = closure->end_dim});
+}
+
+static vf_status flatten_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                     const struct vf_buffer *results, const struct vf_buffer *self,
+                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const vf_value *args) {
+  return ((vf_flatten_native *)kernel)(call, context, &results[0], self, args[0].integer,
+                                       args[1].integer);
+}
+
+static const vf_param flatten_params[] = {
+    {.info.name = "start_dim",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "0",
+     .info.default_value = {.axis = {.position = 0}}},
+    {.info.name = "end_dim",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}}},
+};
+
+static const vf_op flatten_op = {
+    .info.name = "flatten",
+    .info.doc = "Joins the axes from start_dim to end_dim into one, in a copy if the strides "
+                "need one.",
+    .info.kind = VF_OP_VIEW,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = flatten_params,
+    .view.geometry = flatten_run,
+    .view.may_copy = true,
+    .view.closure_bytes = sizeof(flatten_closure),
+    .view.capture = flatten_capture,
+    .view.replay = flatten_replay,
+    .view.print = flatten_print,
+    .call_native = flatten_call_native,
+};
+
+vf_status vf_flatten(vf_tensor **result, const vf_tensor *self, vf_axis start_dim,
+                     vf_axis end_dim) {
+  const vf_value args[] = {{.axis = start_dim}, {.axis = end_dim}};
+  return vf_op_call(&flatten_op, result, self, args);
+}
+
+vf_status vf_backend_set_flatten(vf_backend *backend, vf_flatten_native *forward,
+                                 vf_flatten_native *inverse) {
+  return vf_engine_set_native(backend, &flatten_op, (vf_native_fn)forward, (vf_native_fn)inverse);
+}
+
+/* ---- unflatten ---- */
+
+static vf_status unflatten_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
+  return vf_unflatten_geometry(call, g, args[0].integer, args[1].ints);
+}
+
+typedef struct {
+  vf_axis dim;
+  vf_ints sizes;
+} unflatten_closure;
+
+static vf_status unflatten_capture(void *memory, const vf_value *args) {
+  unflatten_closure *closure = memory;
+  closure->dim = args[0].axis;
+  if (vf_engine_capture_ints(&closure->sizes, args[1].ints) != VF_OK) return VF_ERR_NOMEM;
+  return VF_OK;
+}
+
+static void unflatten_replay(const void *memory, vf_value *args) {
+  const unflatten_closure *closure = memory;
+  args[0].axis = closure->dim;
+  args[1].ints = closure->sizes;
+}
+
+static void unflatten_print(const void *memory, vf_text *text) {
+  const unflatten_closure *closure = memory;
+  vf_engine_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
+  vf_engine_print_argument(text, ", sizes=", VF_TYPE_INTS, (vf_value){.ints = closure->sizes});
+}
+
+static void unflatten_free(void *memory) {
+  unflatten_closure *closure = memory;
+  vf_engine_free_captured(closure->sizes.items);
+}
+
+static vf_status unflatten_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                       const struct vf_buffer *results,
+                                       const struct vf_buffer *self,
+                                       const struct vf_buffer *const *buffers, int64_t piece,
+                                       const vf_value *args) {
+  return ((vf_unflatten_native *)kernel)(call, context, &results[0], self, args[0].integer,
+                                         args[1].ints);
+}
+
+static const vf_param unflatten_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM},
+    {.info.name = "sizes",
+     .info.type = VF_TYPE_INTS},
+};
+
+static const vf_op unflatten_op = {
+    .info.name = "unflatten",
+    .info.doc = "Splits an axis into several. One size may be -1.",
+    .info.kind = VF_OP_VIEW,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = unflatten_params,
+    .view.geometry = unflatten_run,
+    .view.closure_bytes = sizeof(unflatten_closure),
+    .view.capture = unflatten_capture,
+    .view.replay = unflatten_replay,
+    .view.print = unflatten_print,
+    .view.free = unflatten_free,
+    .call_native = unflatten_call_native,
+};
+
+vf_status vf_unflatten(vf_tensor **result, const vf_tensor *self, vf_axis dim, vf_ints sizes) {
+  const vf_value args[] = {{.axis = dim}, {.ints = sizes}};
+  return vf_op_call(&unflatten_op, result, self, args);
+}
+
+vf_status vf_backend_set_unflatten(vf_backend *backend, vf_unflatten_native *forward,
+                                   vf_unflatten_native *inverse) {
+  return vf_engine_set_native(backend, &unflatten_op, (vf_native_fn)forward, (vf_native_fn)inverse);
 }
 
 /* ---- as_strided ---- */
@@ -1405,11 +1795,12 @@ const vf_module vf_views_module = {
     .name = "views",
     .prefix = "vf",
     .symbol = "vf_views_module",
-    .op_count = 20,
+    .op_count = 25,
     .ops = (const vf_op *const[]){&alias_op, &transpose_2d_op, &transpose_op, &permute_op,
-                                  &squeeze_op, &squeeze_dim_op, &unsqueeze_op, &expand_op,
-                                  &select_op, &slice_op, &diagonal_op, &unfold_op, &view_op,
-                                  &reshape_op, &as_strided_op, &unbind_op, &chunk_op, &split_op,
+                                  &movedim_op, &squeeze_op, &squeeze_dim_op, &unsqueeze_op,
+                                  &expand_op, &select_op, &slice_op, &narrow_op, &flip_op,
+                                  &diagonal_op, &unfold_op, &view_op, &reshape_op, &flatten_op,
+                                  &unflatten_op, &as_strided_op, &unbind_op, &chunk_op, &split_op,
                                   &split_with_sizes_op, &values_op},
 };
 

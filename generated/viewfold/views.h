@@ -27,6 +27,12 @@ VF_API vf_status vf_transpose(vf_tensor **result, const vf_tensor *self, vf_axis
  * Puts the axes in the order given. */
 VF_API vf_status vf_permute(vf_tensor **result, const vf_tensor *self, vf_axes dims);
 
+/* movedim(self, source, destination) -> result
+ *
+ * Moves axes to new positions. The others keep their order. */
+VF_API vf_status vf_movedim(vf_tensor **result, const vf_tensor *self, vf_axes source,
+                            vf_axes destination);
+
 /* squeeze(self) -> result
  *
  * Removes every axis of size 1. */
@@ -58,6 +64,17 @@ VF_API vf_status vf_select(vf_tensor **result, const vf_tensor *self, vf_axis di
 VF_API vf_status vf_slice(vf_tensor **result, const vf_tensor *self, vf_axis dim, vf_scalar start,
                           vf_scalar end, int64_t step);
 
+/* narrow(self, dim, start, length) -> result
+ *
+ * Keeps length elements of an axis. A negative start counts from the end. */
+VF_API vf_status vf_narrow(vf_tensor **result, const vf_tensor *self, vf_axis dim, int64_t start,
+                           int64_t length);
+
+/* flip(self, dims) -> result
+ *
+ * Reverses the order along these axes. */
+VF_API vf_status vf_flip(vf_tensor **result, const vf_tensor *self, vf_axes dims);
+
 /* diagonal(self, offset=0, dim1=0, dim2=1) -> result
  *
  * Replaces two axes by a last one that runs along their diagonal. */
@@ -79,6 +96,18 @@ VF_API vf_status vf_view(vf_tensor **result, const vf_tensor *self, vf_ints size
  *
  * As view, but of a copy if the strides allow nothing else. */
 VF_API vf_status vf_reshape(vf_tensor **result, const vf_tensor *self, vf_ints shape);
+
+/* flatten(self, start_dim=0, end_dim=-1) -> result
+ *
+ * Joins the axes from start_dim to end_dim into one, in a copy if the strides need one. */
+VF_API vf_status vf_flatten(vf_tensor **result, const vf_tensor *self, vf_axis start_dim,
+                            vf_axis end_dim);
+
+/* unflatten(self, dim, sizes) -> result
+ *
+ * Splits an axis into several. One size may be -1. */
+VF_API vf_status vf_unflatten(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                              vf_ints sizes);
 
 /* as_strided(self, size, stride, storage_offset=None) -> result
  *
@@ -142,6 +171,12 @@ typedef vf_status vf_permute_native(vf_call *call, void *context, const struct v
 VF_API vf_status vf_backend_set_permute(vf_backend *backend, vf_permute_native *forward,
                                         vf_permute_native *inverse);
 
+typedef vf_status vf_movedim_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                    const struct vf_buffer *self, vf_ints source,
+                                    vf_ints destination);
+VF_API vf_status vf_backend_set_movedim(vf_backend *backend, vf_movedim_native *forward,
+                                        vf_movedim_native *inverse);
+
 typedef vf_status vf_squeeze_native(vf_call *call, void *context, const struct vf_buffer *result,
                                     const struct vf_buffer *self);
 VF_API vf_status vf_backend_set_squeeze(vf_backend *backend, vf_squeeze_native *forward,
@@ -174,6 +209,17 @@ typedef vf_status vf_slice_native(vf_call *call, void *context, const struct vf_
 VF_API vf_status vf_backend_set_slice(vf_backend *backend, vf_slice_native *forward,
                                       vf_slice_native *inverse);
 
+typedef vf_status vf_narrow_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                   const struct vf_buffer *self, int64_t dim, int64_t start,
+                                   int64_t length);
+VF_API vf_status vf_backend_set_narrow(vf_backend *backend, vf_narrow_native *forward,
+                                       vf_narrow_native *inverse);
+
+typedef vf_status vf_flip_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                 const struct vf_buffer *self, vf_ints dims);
+VF_API vf_status vf_backend_set_flip(vf_backend *backend, vf_flip_native *forward,
+                                     vf_flip_native *inverse);
+
 typedef vf_status vf_diagonal_native(vf_call *call, void *context, const struct vf_buffer *result,
                                      const struct vf_buffer *self, int64_t offset, int64_t dim1,
                                      int64_t dim2);
@@ -195,6 +241,17 @@ typedef vf_status vf_reshape_native(vf_call *call, void *context, const struct v
                                     const struct vf_buffer *self, vf_ints shape);
 VF_API vf_status vf_backend_set_reshape(vf_backend *backend, vf_reshape_native *forward,
                                         vf_reshape_native *inverse);
+
+typedef vf_status vf_flatten_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                    const struct vf_buffer *self, int64_t start_dim,
+                                    int64_t end_dim);
+VF_API vf_status vf_backend_set_flatten(vf_backend *backend, vf_flatten_native *forward,
+                                        vf_flatten_native *inverse);
+
+typedef vf_status vf_unflatten_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                      const struct vf_buffer *self, int64_t dim, vf_ints sizes);
+VF_API vf_status vf_backend_set_unflatten(vf_backend *backend, vf_unflatten_native *forward,
+                                          vf_unflatten_native *inverse);
 
 typedef vf_status vf_as_strided_native(vf_call *call, void *context, const struct vf_buffer *result,
                                        const struct vf_buffer *self, vf_ints size, vf_ints stride,

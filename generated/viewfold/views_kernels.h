@@ -20,6 +20,9 @@ vf_status vf_transpose_geometry(vf_call *call, vf_geometry *g, int64_t dim0, int
 /* permute: Puts the axes in the order given. */
 vf_status vf_permute_geometry(vf_call *call, vf_geometry *g, vf_ints dims);
 
+/* movedim: Moves axes to new positions. The others keep their order. */
+vf_status vf_movedim_geometry(vf_call *call, vf_geometry *g, vf_ints source, vf_ints destination);
+
 /* squeeze: Removes every axis of size 1. */
 vf_status vf_squeeze_geometry(vf_call *call, vf_geometry *g);
 
@@ -39,6 +42,13 @@ vf_status vf_select_geometry(vf_call *call, vf_geometry *g, int64_t dim, int64_t
 vf_status vf_slice_geometry(vf_call *call, vf_geometry *g, int64_t dim, vf_scalar start,
                             vf_scalar end, int64_t step);
 
+/* narrow: Keeps length elements of an axis. A negative start counts from the end. */
+vf_status vf_narrow_geometry(vf_call *call, vf_geometry *g, int64_t dim, int64_t start,
+                             int64_t length);
+
+/* flip: Reverses the order along these axes. */
+vf_status vf_flip_geometry(vf_call *call, vf_geometry *g, vf_ints dims);
+
 /* diagonal: Replaces two axes by a last one that runs along their diagonal. */
 vf_status vf_diagonal_geometry(vf_call *call, vf_geometry *g, int64_t offset, int64_t dim1,
                                int64_t dim2);
@@ -52,6 +62,12 @@ vf_status vf_view_geometry(vf_call *call, vf_geometry *g, vf_ints size);
 
 /* reshape: As view, but of a copy if the strides allow nothing else. */
 vf_status vf_reshape_geometry(vf_call *call, vf_geometry *g, vf_ints shape);
+
+/* flatten: Joins the axes from start_dim to end_dim into one, in a copy if the strides need one. */
+vf_status vf_flatten_geometry(vf_call *call, vf_geometry *g, int64_t start_dim, int64_t end_dim);
+
+/* unflatten: Splits an axis into several. One size may be -1. */
+vf_status vf_unflatten_geometry(vf_call *call, vf_geometry *g, int64_t dim, vf_ints sizes);
 
 /* as_strided: Any sizes and strides within the storage. With no offset, it keeps the input's. */
 vf_status vf_as_strided_geometry(vf_call *call, vf_geometry *g, vf_ints size, vf_ints stride,

@@ -1,7 +1,9 @@
 /* Copying tensors into one: cat, and stack, which is cat along an axis that none of them has. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "backends/placed.h"
+#include "core/axes/name.h"
 #include "core/error.h"
 #include "labels/frame.h"
 
@@ -9,9 +11,13 @@ typedef struct joining {
   vf_tensor_list tensors;
   vf_labeling frame;
   vf_dtype dtype;
-  int axis; /* of the frame, along which the tensors follow each other */
+  int axis;    /* of the frame, along which the tensors follow each other */
+  bool stacks; /* that axis is new */
   vf_sizing sizing;
 } joining;
+
+/* In a frame it stands for the axis that stack adds, which vf_align finds in no tensor. */
+static vf_dim new_axis = {.size = 1};
 
 static vf_status build_frame(joining *j) {
   VF_TRY(vf_check_list("tensors", j->tensors.items, j->tensors.count));
@@ -29,35 +35,45 @@ static vf_status build_frame(joining *j) {
   return VF_OK;
 }
 
-/* The joined axis among a tensor's positional ones; negative if it is a dim. */
-static int joined_position(const joining *j) { return j->axis - vf_count_dims(&j->frame); }
+/* The joined axis among a tensor's positional ones; negative if it is new or a dim. */
+static int joined_position(const joining *j) {
+  return j->stacks ? -1 : j->axis - vf_count_dims(&j->frame);
+}
+
+/* As in PyTorch, a tensor of shape [0] may be joined with any others, and adds nothing. */
+static bool is_skipped(const joining *j, const vf_tensor *tensor) {
+  return joined_position(j) >= 0 && vf_rank(tensor) == 1 && vf_size(tensor, 0) == 0;
+}
 
 static int64_t length_of(const joining *j, const vf_tensor *tensor) {
   const vf_dim *dim = j->frame.items[j->axis].dim;
   return dim ? dim->size : vf_size(tensor, joined_position(j));
 }
 
-static vf_status check_shape(const joining *j, int64_t index) {
-  const vf_ints first = vf_sizes(j->tensors.items[0]), own = vf_sizes(j->tensors.items[index]);
+static vf_status check_shape(const joining *j, int64_t index, int64_t model) {
+  const vf_ints first = vf_sizes(j->tensors.items[model]), own = vf_sizes(j->tensors.items[index]);
   bool same = own.count == first.count;
   for (int i = 0; same && i < own.count; i++)
     same = own.items[i] == first.items[i] || i == joined_position(j);
   if (same) return VF_OK;
-  return vf_error(VF_ERR_SHAPE, "tensors[%" PRId64 "] has shape %s, but tensors[0] has %s", index,
-                  vf_show_ints(own).text, vf_show_ints(first).text);
+  return vf_error(VF_ERR_SHAPE,
+                  "tensors[%" PRId64 "] has shape %s, but tensors[%" PRId64 "] has %s", index,
+                  vf_show_ints(own).text, model, vf_show_ints(first).text);
 }
 
 static vf_status measure(vf_shape *shape, const joining *j) {
-  int64_t total = 0;
-  for (int64_t i = 0; i < j->tensors.count; i++) {
-    VF_TRY(check_shape(j, i));
+  int64_t total = 0, model = 0;
+  while (model < j->tensors.count - 1 && is_skipped(j, j->tensors.items[model])) model++;
+  for (int64_t i = model; i < j->tensors.count; i++) {
+    if (is_skipped(j, j->tensors.items[i])) continue;
+    VF_TRY(check_shape(j, i, model));
     if (!vf_checked_add(&total, total, length_of(j, j->tensors.items[i])))
       return vf_error(VF_ERR_SHAPE, "the joined axis would be longer than 2^63 - 1");
   }
   shape->rank = j->frame.rank;
-  for (int axis = 0; axis < shape->rank; axis++) {
+  for (int axis = 0, position = 0; axis < shape->rank; axis++) {
     const vf_dim *dim = j->frame.items[axis].dim;
-    shape->items[axis] = dim ? dim->size : vf_size(j->tensors.items[0], axis - shape->rank);
+    shape->items[axis] = dim ? dim->size : vf_size(j->tensors.items[model], position++);
   }
   shape->items[j->axis] = total;
   return VF_OK;
@@ -78,44 +94,73 @@ static vf_status write_part(vf_tensor *whole, const joining *j, const vf_tensor 
   return status;
 }
 
-static vf_status join(vf_tensor **result, joining *j, vf_dim *dim) {
+/* The joined axis gets `label`. */
+static vf_status join(vf_tensor **result, joining *j, vf_label label) {
   vf_shape shape;
   vf_tensor *whole;
-  const int place = vf_find_dim(&j->frame, dim);
-  if (place != VF_NOT_FOUND && place != j->axis)
-    return vf_error(VF_ERR_DIM_BIND, "a tensor has the dim %.64s already", dim->name);
+  const int place = vf_find_dim(&j->frame, label.dim);
+  if (label.dim && place != VF_NOT_FOUND && place != j->axis)
+    return vf_error(VF_ERR_DIM_BIND, "a tensor has the dim %.64s already", label.dim->name);
   VF_TRY(measure(&shape, j));
-  VF_TRY(vf_size_dim(&j->sizing, dim, shape.items[j->axis]));
+  if (label.dim) VF_TRY(vf_size_dim(&j->sizing, label.dim, shape.items[j->axis]));
   VF_TRY(vf_placed_empty(&whole, j->dtype, vf_items_of(&shape), j->tensors.items[0]));
   vf_status status = VF_OK;
   for (int64_t i = 0, start = 0; i < j->tensors.count && status == VF_OK; i++) {
+    if (is_skipped(j, j->tensors.items[i])) continue;
     status = write_part(whole, j, j->tensors.items[i], start);
     start += length_of(j, j->tensors.items[i]);
   }
-  j->frame.items[j->axis] = (vf_label){dim, NULL};
+  j->frame.items[j->axis] = label;
   if (status == VF_OK) return vf_label_result(result, whole, &j->frame);
   vf_release(whole);
   return status;
 }
 
-static vf_status stack(vf_tensor **result, joining *j, vf_dim *dim) {
-  vf_dim one = {.size = 1};
+static vf_status stack(vf_tensor **result, joining *j, vf_axis axis) {
+  vf_label label = VF_NO_LABEL;
   VF_TRY(build_frame(j));
-  VF_TRY(vf_insert_label(&j->frame, j->axis, (vf_label){&one, NULL}));
-  return join(result, j, dim);
+  j->axis = vf_count_dims(&j->frame);
+  if (axis.kind == VF_AXIS_DIM && axis.dim) {
+    label.dim = (vf_dim *)axis.dim;
+    j->axis = 0;
+  } else if (axis.kind == VF_AXIS_NAME && axis.name &&
+             vf_find_name(&j->frame, axis.name) == VF_NOT_FOUND) {
+    VF_TRY(vf_check_name(axis.name, strlen(axis.name)));
+    label.name = axis.name;
+  } else {
+    VF_TRY(vf_find_axis(&j->axis, &j->frame, axis, 1, "axis"));
+  }
+  VF_TRY(vf_insert_label(&j->frame, j->axis, (vf_label){&new_axis, NULL}));
+  return join(result, j, label);
+}
+
+vf_status vf_stack_at(vf_tensor **result, vf_tensor_list tensors, vf_axis axis) {
+  VF_REQUIRE(result);
+  joining j = {.tensors = tensors, .stacks = true};
+  return vf_blame("stack", vf_end_sizing(&j.sizing, stack(result, &j, axis)));
 }
 
 vf_status vf_stack(vf_tensor **result, vf_tensor_list tensors, vf_dim *dim) {
   VF_REQUIRE(result);
   VF_REQUIRE(dim);
-  joining j = {.tensors = tensors};
-  return vf_blame("stack", vf_end_sizing(&j.sizing, stack(result, &j, dim)));
+  return vf_stack_at(result, tensors, VF_AXIS(dim));
 }
 
+/* Without a `dim`, the joined axis keeps its name. */
 static vf_status cat(vf_tensor **result, joining *j, vf_axis axis, vf_dim *dim) {
   VF_TRY(build_frame(j));
   VF_TRY(vf_find_axis(&j->axis, &j->frame, axis, 0, "axis"));
-  return join(result, j, dim);
+  const vf_label old = j->frame.items[j->axis];
+  if (old.dim && !dim)
+    return vf_error(VF_ERR_DIM_BIND,
+                    "the dim %.64s keeps its size, so the joined axis needs a new dim",
+                    old.dim->name);
+  return join(result, j, dim ? (vf_label){dim, NULL} : old);
+}
+
+vf_status vf_cat_at(vf_tensor **result, vf_tensor_list tensors, vf_axis axis) {
+  VF_REQUIRE(result);
+  return vf_blame("cat", cat(result, &(joining){.tensors = tensors}, axis, NULL));
 }
 
 vf_status vf_cat(vf_tensor **result, vf_tensor_list tensors, vf_axis axis, vf_dim *dim) {

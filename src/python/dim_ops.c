@@ -59,34 +59,49 @@ static bool to_tensor_list(vfpy_scope *scope, PyObject *object, vf_tensor_list *
   return true;
 }
 
-/* These two size `new_dim`, and so keep the GIL. */
+/* A call that may size a dim keeps the GIL. */
+static PyThreadState *unlock_to_join(vf_tensor_list tensors, bool sizes_a_dim) {
+  const int count = tensors.count < INT_MAX ? (int)tensors.count : INT_MAX;
+  return vfpy_unlock(!sizes_a_dim && count > 0 &&
+                     vfpy_is_heavy((const vf_tensor *const *)tensors.items, count));
+}
 
-/* functorch.dim takes a place for the new axis. That axis is bound, so no place changes anything.
- */
+/* The second argument is PyTorch's dim or functorch.dim's new_dim. The latter is followed by a
+ * place for the new axis, but that axis is bound, so no place changes anything. */
 static PyObject *stack(vfpy_scope *scope, PyObject *Py_UNUSED(module), PyObject *const *given) {
+  PyObject *second = given[1], *third = given[2];
   vf_tensor_list tensors;
+  vf_axis axis = vf_axis_at(0);
   vf_dim *dim;
-  vf_axis place;
   vf_tensor *made;
   if (!to_tensor_list(scope, given[0], &tensors) ||
-      !vfpy_to_dim(scope, "new_dim", given[1], &dim) ||
-      (given[2] != Py_None && !vfpy_to_axis(scope, "dim", given[2], &place)))
+      (third != Py_None && !vfpy_to_axis(scope, "dim", third, &axis)) ||
+      (third != Py_None && second != Py_None && !vfpy_to_dim(scope, "new_dim", second, &dim)) ||
+      (second != Py_None && !vfpy_to_axis(scope, "dim", second, &axis)))
     return NULL;
-  return vfpy_result(vf_stack(&made, tensors, dim), &made);
+  PyThreadState *unlocked = unlock_to_join(tensors, axis.kind == VF_AXIS_DIM);
+  const vf_status status = vf_stack_at(&made, tensors, axis);
+  vfpy_relock(unlocked);
+  return vfpy_result(status, &made);
 }
-VFPY_DEFINE(stack, 2, "tensors", "new_dim", "dim")
+VFPY_DEFINE(stack, 1, "tensors", "new_dim", "dim")
 
 static PyObject *cat(vfpy_scope *scope, PyObject *Py_UNUSED(module), PyObject *const *given) {
   vf_tensor_list tensors;
-  vf_axis axis;
-  vf_dim *dim;
+  vf_axis axis = vf_axis_at(0);
+  vf_dim *dim = NULL;
   vf_tensor *made;
-  if (!to_tensor_list(scope, given[0], &tensors) || !vfpy_to_axis(scope, "dim", given[1], &axis) ||
-      !vfpy_to_dim(scope, "new_dim", given[2], &dim))
+  if (!to_tensor_list(scope, given[0], &tensors) ||
+      (given[1] != Py_None && !vfpy_to_axis(scope, "dim", given[1], &axis)) ||
+      (given[2] != Py_None && !vfpy_to_dim(scope, "new_dim", given[2], &dim)))
     return NULL;
-  return vfpy_result(vf_cat(&made, tensors, axis, dim), &made);
+  PyThreadState *unlocked = unlock_to_join(tensors, dim != NULL);
+  const vf_status status =
+      dim ? vf_cat(&made, tensors, axis, dim) : vf_cat_at(&made, tensors, axis);
+  vfpy_relock(unlocked);
+  return vfpy_result(status, &made);
 }
-VFPY_DEFINE(cat, 3, "tensors", "dim", "new_dim")
+VFPY_DEFINE(cat, 1, "tensors", "dim", "new_dim")
 
 /* ---- Forms that share their name with a stock view ---- */
 
@@ -145,11 +160,13 @@ static PyMethodDef methods[] = {
 
 static PyMethodDef functions[] = {
     VFPY_ENTRY(
-        stack, "(tensors, new_dim, dim=0)",
-        "Copies tensors of one shape into one, in which new_dim counts them.\n\n"
-        "dim has no effect, since the new axis is bound. It is there for functorch.dim's sake."),
-    VFPY_ENTRY(cat, "(tensors, dim, new_dim)",
-               "Copies tensors end to end along dim, and binds the joined axis to new_dim."),
+        stack, "(tensors, new_dim=None, dim=0)",
+        "Copies tensors of one shape into one, with a new axis that counts them.\n\n"
+        "stack(tensors, dim) takes its position, the name of the axis to put it before, or a new name. "
+        "stack(tensors, new_dim) binds it to a Dim, and dim then has no effect."),
+    VFPY_ENTRY(
+        cat, "(tensors, dim=0, new_dim=None)",
+        "Copies tensors end to end along dim. With a new_dim, the joined axis is bound to that."),
     {0}};
 
 bool vfpy_add_dim_ops(PyObject *module) {

@@ -99,6 +99,43 @@ static void cat_joins_along_a_dim_or_a_position(void **state) {
                vf_cat(&y, LIST(COUNTING(2), COUNTING(2, 2)), VF_AXIS(0), n));
 }
 
+/* The reference: cutting the result along the axis gives the tensors back. */
+static void joining_at_a_position_is_undone_by_cutting(void **state) {
+  (void)state;
+  vf_tensor *whole = COUNTING(3, 4, 5);
+  for (int axis = -3; axis < 3; axis++) {
+    vf_tensor *x = axis < 0 ? moved_to("packed", whole) : whole;
+    vf_tensor_list pieces;
+    assert_ok(vf_split_with_sizes(&pieces, x, VF_INTS(2, 0, vf_size(x, axis) - 2), VF_AXIS(axis)));
+    assert_same(CALL(vf_cat_at, pieces, VF_AXIS(axis)), whole);
+    vf_tensor_list_release(&pieces);
+    assert_ok(vf_unbind(&pieces, x, VF_AXIS(axis)));
+    assert_same(CALL(vf_stack_at, pieces, VF_AXIS(axis)), whole);
+    vf_tensor_list_release(&pieces);
+  }
+  vf_tensor *nothing = COUNTING(0), *y;
+  assert_same(CALL(vf_cat_at, LIST(nothing, whole, nothing), VF_AXIS(2)), whole);
+  assert_same(CALL(vf_cat_at, LIST(nothing, nothing), VF_AXIS(0)), nothing);
+  assert_fails(VF_ERR_SHAPE, "has shape", vf_stack_at(&y, LIST(nothing, ENTRIES(1)), VF_AXIS(0)));
+  assert_fails(VF_ERR_AXIS, "axis is 4", vf_stack_at(&y, LIST(whole), VF_AXIS(4)));
+}
+
+static void joining_at_a_position_keeps_names_and_dims(void **state) {
+  (void)state;
+  vf_dim *i = new_dim("i");
+  vf_tensor *rows = NAMED(AT(COUNTING(2, 2), i), "C"), *y;
+  y = CALL(vf_cat_at, LIST(rows, ENTRIES(9)), VF_AXIS("C"));
+  assert_axes(y, "(i=2)[C=3]");
+  assert_values(ORDER(y, i), 0, 1, 9, 2, 3, 9);
+  y = CALL(vf_stack_at, LIST(rows, ENTRIES(8, 9)), VF_AXIS(-1));
+  assert_axes(y, "(i=2)[C=2, 2]");
+  assert_values(ORDER(y, i), 0, 8, 1, 9, 2, 8, 3, 9);
+  assert_axes(CALL(vf_stack_at, LIST(rows), VF_AXIS("C")), "(i=2)[1, C=2]");
+  assert_axes(CALL(vf_stack_at, LIST(rows), VF_AXIS("K")), "(i=2)[K=1, C=2]");
+  assert_fails(VF_ERR_NAME, "no name", vf_stack_at(&y, LIST(rows), VF_AXIS("no name")));
+  assert_fails(VF_ERR_DIM_BIND, "needs a new dim", vf_cat_at(&y, LIST(rows), VF_AXIS(i)));
+}
+
 static void dims_as_values_make_a_mask(void **state) {
   (void)state;
   vf_dim *i = sized_dim("i", 2), *j = sized_dim("j", 3);
@@ -208,6 +245,8 @@ int main(void) {
       KEPT_TEST(parts_without_a_size_share_the_rest),
       KEPT_TEST(stacking_promotes_and_unites),
       KEPT_TEST(cat_joins_along_a_dim_or_a_position),
+      KEPT_TEST(joining_at_a_position_is_undone_by_cutting),
+      KEPT_TEST(joining_at_a_position_keeps_names_and_dims),
       KEPT_TEST(dims_as_values_make_a_mask),
       KEPT_TEST(positions_skip_the_dims),
       KEPT_TEST(a_dim_cannot_change_its_size),

@@ -137,7 +137,18 @@ class Dims(TestCase):
         self.assertHolds(vf.stack(parts, which, dim=1).order(which), [[0, 1], [5, 6]])
         self.assertHolds(vf.cat(parts, 0, joined).order(joined), [0, 1, 5, 6])
         with self.assertRefused(vf.ArgumentError, "new_dim is 0, but must be a Dim"):
-            vf.stack(parts, 0)
+            vf.stack(parts, 0, 1)
+
+    def test_stack_and_cat_by_position_and_name(self):
+        parts = [counting(1, 2), counting(1, 2) + 5]
+        self.assertHolds(vf.cat(parts), [[0, 1], [5, 6]])
+        self.assertHolds(vf.cat(parts, dim=-1), [[0, 1, 5, 6]])
+        self.assertHolds(vf.stack(parts), [[[0, 1]], [[5, 6]]])
+        self.assertHolds(vf.stack(parts, 2), [[[0, 5], [1, 6]]])
+        self.assertHolds(vf.stack(parts, dim=1), [[[0, 1], [5, 6]]])
+        named = [part.rename("N", "C") for part in parts]
+        self.assertHolds(vf.cat(named, "C"), [[0, 1, 5, 6]])
+        self.assertEqual(vf.stack(named, "K").names, ("K", "N", "C"))
 
     def test_dims_do_not_leave_unnoticed(self):
         x = counting(2)[vf.dims(1)]

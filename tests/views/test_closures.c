@@ -108,6 +108,11 @@ static void every_view_prints_replays_and_inverts(void **state) {
   CHECK(vf_unfold(&v, x, last, 1, 3), "unfold(dimension=-1, size=1, step=3)");
   CHECK(vf_view(&v, x, VF_INTS(-1)), "view(size=(-1,))");
   CHECK(vf_reshape(&v, x, VF_INTS(2, 6)), "reshape(shape=(2, 6))");
+  CHECK(vf_flip(&v, x, VF_AXES(-1)), "flip(dims=(-1,))");
+  CHECK(vf_movedim(&v, x, VF_AXES(0), VF_AXES(-1)), "movedim(source=(0,), destination=(-1,))");
+  CHECK(vf_narrow(&v, x, last, -3, 2), "narrow(dim=-1, start=-3, length=2)");
+  CHECK(vf_flatten(&v, x, first, last), "flatten(start_dim=0, end_dim=-1)");
+  CHECK(vf_unflatten(&v, x, last, VF_INTS(2, -1)), "unflatten(dim=-1, sizes=(2, -1))");
   CHECK(vf_as_strided(&v, x, VF_INTS(2), VF_INTS(5), VF_SCALAR(1)),
         "as_strided(size=(2,), stride=(5,), storage_offset=1)");
   CHECK_PIECE(vf_unbind(&list, x, last), "unbind(dim=-1)[1]");

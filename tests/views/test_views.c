@@ -1,5 +1,5 @@
 /* Every stock view. The base counts up, so an element's value says where it lies. */
-#include "support.h"
+#include "awkward.h"
 
 static vf_tensor *x; /* int32[2, 3] */
 
@@ -90,6 +90,87 @@ static void slices_are_pythons(void **state) {
   assert_no_view(VF_ERR_ARGUMENT, "step", vf_slice(&view, x, last, VF_NONE, VF_NONE, 0));
   assert_no_view(VF_ERR_ARGUMENT, "start is 0.5",
                  vf_slice(&view, x, last, VF_SCALAR(0.5), VF_NONE, 1));
+}
+
+static void narrow_keeps_a_range_that_fits(void **state) {
+  (void)state;
+  assert_view(vf_narrow(&view, x, VF_AXIS(1), 1, 2), VF_INTS(2, 2), 1, 2, 4, 5);
+  assert_view(vf_narrow(&view, x, VF_AXIS(-1), -3, 1), VF_INTS(2, 1), 0, 3);
+  assert_empty_view(vf_narrow(&view, x, VF_AXIS(1), 3, 0), VF_INTS(2, 0));
+  assert_no_view(VF_ERR_INDEX, "narrow: 2 elements from -1 do not fit",
+                 vf_narrow(&view, x, VF_AXIS(1), -1, 2));
+  assert_no_view(VF_ERR_INDEX, "do not fit", vf_narrow(&view, x, VF_AXIS(1), 4, 0));
+  assert_no_view(VF_ERR_INDEX, "do not fit", vf_narrow(&view, x, VF_AXIS(1), INT64_MIN, INT64_MAX));
+  assert_no_view(VF_ERR_ARGUMENT, "length is -1", vf_narrow(&view, x, VF_AXIS(1), 0, -1));
+}
+
+static void flip_reverses_any_axes(void **state) {
+  (void)state;
+  vf_tensor *empty = counting(VF_INT8, VF_INTS(0, 2));
+  assert_view(vf_flip(&view, x, VF_AXES(-1)), VF_INTS(2, 3), 2, 1, 0, 5, 4, 3);
+  assert_view(vf_flip(&view, x, VF_AXES(1, 0)), VF_INTS(2, 3), 5, 4, 3, 2, 1, 0);
+  assert_empty_view(vf_flip(&view, empty, VF_AXES(0, 1)), VF_INTS(0, 2));
+  assert_no_view(VF_ERR_AXIS, "more than once", vf_flip(&view, x, VF_AXES(0, -2)));
+  vf_release(empty);
+}
+
+/* The reference: the moved axes are where they were sent, and the others keep their order. */
+static void movedim_keeps_the_other_axes_in_order(void **state) {
+  (void)state;
+  vf_tensor *y = counting(VF_INT32, VF_INTS(2, 3, 4, 5)), *moved;
+  for (int choice = 0; choice < 256; choice++) {
+    const int a = choice & 3, b = choice >> 2 & 3, to_a = choice >> 4 & 3, to_b = choice >> 6;
+    if (a == b || to_a == to_b) continue;
+    assert_ok(vf_movedim(&moved, y, VF_AXES(a, b - 4), VF_AXES(to_a - 4, to_b)));
+    for (int axis = 0, previous = -1; axis < 4; axis++) {
+      const int from = (int)vf_size(moved, axis) - 2;
+      assert_int_equal(vf_stride(moved, axis), vf_stride(y, from));
+      assert_true(axis == to_a ? from == a : axis == to_b ? from == b : from > previous);
+      if (axis != to_a && axis != to_b) previous = from;
+    }
+    vf_release(moved);
+  }
+  assert_no_view(VF_ERR_AXIS, "destination has 2", vf_movedim(&view, y, VF_AXES(0), VF_AXES(1, 2)));
+  vf_release(y);
+}
+
+/* The reference: the elements keep their row-major order, whatever the strides. */
+static void unflatten_undoes_flatten(void **state) {
+  (void)state;
+  rng r = rng_seeded(12);
+  for (int i = 0; i < 300; i++) {
+    const shape s = awkward_shape(&r, 200);
+    const vf_ints sizes = sizes_of(&s);
+    if (sizes.count == 0) continue;
+    const int64_t first = rng_between(&r, 0, sizes.count - 1),
+                  last = rng_between(&r, first, sizes.count - 1);
+    vf_tensor *dense = counting(VF_INT32, sizes), *y = awkward_layout(&r, dense), *flat, *expected,
+              *back;
+    assert_ok(vf_flatten(&flat, y, VF_AXIS(first), VF_AXIS(last)));
+    assert_int_equal(vf_rank(flat), sizes.count - (last - first));
+    assert_ok(vf_view(&expected, dense, vf_sizes(flat)));
+    assert_same(flat, expected);
+    assert_ok(vf_unflatten(&back, flat, VF_AXIS(first),
+                           vf_ints_of(sizes.items + first, last - first + 1)));
+    assert_same(back, dense);
+    release_all(dense, y, flat, expected, back);
+  }
+}
+
+static void flatten_and_unflatten_have_edges(void **state) {
+  (void)state;
+  vf_tensor *number;
+  assert_ok(vf_as_strided(&number, x, VF_NO_INTS, VF_NO_INTS, VF_SCALAR(4)));
+  assert_view(vf_flatten(&view, number, VF_AXIS(0), VF_AXIS(-1)), VF_INTS(1), 4);
+  assert_view(vf_flatten(&view, x, VF_AXIS(0), VF_AXIS(-1)), VF_INTS(6), 0, 1, 2, 3, 4, 5);
+  assert_view(vf_unflatten(&view, x, VF_AXIS(0), VF_INTS(1, -1)), VF_INTS(1, 2, 3), 0, 1, 2, 3, 4,
+              5);
+  assert_no_view(VF_ERR_AXIS, "after end_dim", vf_flatten(&view, x, VF_AXIS(1), VF_AXIS(0)));
+  assert_no_view(VF_ERR_SHAPE, "not a shape for 3",
+                 vf_unflatten(&view, x, VF_AXIS(1), VF_INTS(2, -1)));
+  assert_no_view(VF_ERR_SHAPE, "at least one", vf_unflatten(&view, x, VF_AXIS(1), VF_NO_INTS));
+  assert_no_view(VF_ERR_AXIS, "no axis", vf_unflatten(&view, number, VF_AXIS(0), VF_INTS(1)));
+  vf_release(number);
 }
 
 static void diagonals_take_any_offset(void **state) {
@@ -231,6 +312,11 @@ int main(void) {
       cmocka_unit_test(the_rank_stops_at_the_limit),
       cmocka_unit_test(select_takes_one_index),
       cmocka_unit_test(slices_are_pythons),
+      cmocka_unit_test(narrow_keeps_a_range_that_fits),
+      cmocka_unit_test(flip_reverses_any_axes),
+      cmocka_unit_test(movedim_keeps_the_other_axes_in_order),
+      cmocka_unit_test(unflatten_undoes_flatten),
+      cmocka_unit_test(flatten_and_unflatten_have_edges),
       cmocka_unit_test(diagonals_take_any_offset),
       cmocka_unit_test(unfold_slides_a_window),
       cmocka_unit_test(expand_repeats_without_a_copy),

@@ -93,6 +93,13 @@ typedef enum vf_copying { VF_COPY_IF_NEEDED = 0, VF_COPY_ALWAYS = 1, VF_COPY_NEV
 VF_API vf_status vf_coerce(vf_tensor **result, const vf_tensor *self, vf_dtype dtype,
                            vf_casting casting, vf_copying copy, int ndmin);
 
+/* Copies tensors end to end along a position or a name. Their other sizes must agree. */
+VF_API vf_status vf_cat_at(vf_tensor **result, vf_tensor_list tensors, vf_axis axis);
+
+/* Copies tensors of one shape into one with a new axis, which counts them. `axis` is its position,
+ * the name of the axis to put it before, or a new name or dim for it as the first. */
+VF_API vf_status vf_stack_at(vf_tensor **result, vf_tensor_list tensors, vf_axis axis);
+
 /* Broadcasts `source` to `self` and converts it as vf_cast does. The two may overlap. */
 VF_API vf_status vf_copy_(vf_tensor *self, const vf_tensor *source);
 

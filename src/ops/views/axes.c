@@ -30,6 +30,24 @@ vf_status vf_permute_geometry(vf_call *call, vf_geometry *g, vf_ints dims) {
   return vf_geometry_permute(call, g, dims);
 }
 
+vf_status vf_movedim_geometry(vf_call *call, vf_geometry *g, vf_ints source, vf_ints destination) {
+  if (source.count != destination.count)
+    return vf_fail(call, VF_ERR_AXIS, "source has %" PRId64 " axes, but destination has %" PRId64,
+                   source.count, destination.count);
+  int64_t order[VF_MAX_RANK];
+  bool moved[VF_MAX_RANK] = {false}, taken[VF_MAX_RANK] = {false};
+  for (int64_t i = 0; i < source.count; i++) {
+    order[destination.items[i]] = source.items[i];
+    moved[source.items[i]] = taken[destination.items[i]] = true;
+  }
+  for (int axis = 0, place = 0; axis < g->rank; axis++) {
+    if (moved[axis]) continue;
+    while (taken[place]) place++;
+    order[place++] = axis;
+  }
+  return vf_geometry_permute(call, g, vf_ints_of(order, g->rank));
+}
+
 vf_status vf_squeeze_dim_geometry(vf_call *call, vf_geometry *g, int64_t dim) {
   return g->rank > 0 && g->sizes[dim] == 1 ? vf_geometry_drop(call, g, dim) : VF_OK;
 }
@@ -41,7 +59,6 @@ vf_status vf_squeeze_geometry(vf_call *call, vf_geometry *g) {
   return status;
 }
 
-/* The stride is never taken. It is the one that a row-major tensor would have there. */
 /* The stride of an axis of size 1 in front of `axis`. It is never taken, so it may wrap. */
 static int64_t span_of(const vf_geometry *g, int64_t axis) {
   return (int64_t)((uint64_t)g->sizes[axis] * (uint64_t)g->strides[axis]);

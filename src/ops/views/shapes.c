@@ -109,3 +109,38 @@ vf_status vf_view_geometry(vf_call *call, vf_geometry *g, vf_ints size) {
 vf_status vf_reshape_geometry(vf_call *call, vf_geometry *g, vf_ints shape) {
   return vf_view_geometry(call, g, shape);
 }
+
+/* Views `count` axes from `first` on as `size`, and leaves the others alone. */
+static vf_status view_some_axes(vf_call *call, vf_geometry *g, int first, int count, vf_ints size) {
+  vf_geometry part;
+  bool empty = false;
+  part.rank = count;
+  for (int i = 0; i < g->rank; i++) empty |= g->sizes[i] == 0;
+  for (int i = 0; i < count; i++) {
+    part.sizes[i] = g->sizes[first];
+    part.strides[i] = g->strides[first];
+    part.origin[i] = g->origin[first];
+    VF_TRY(vf_geometry_drop(call, g, first));
+  }
+  const int origin = count == 1 && size.count == 1 ? part.origin[0] : VF_NEW_AXIS;
+  if (empty) lay_out_empty(&part);
+  VF_TRY(vf_view_geometry(call, &part, size));
+  for (int i = 0; i < part.rank; i++)
+    VF_TRY(vf_geometry_insert(call, g, first + i, part.sizes[i], part.strides[i]));
+  g->origin[first] = origin;
+  return VF_OK;
+}
+
+vf_status vf_flatten_geometry(vf_call *call, vf_geometry *g, int64_t start_dim, int64_t end_dim) {
+  if (start_dim > end_dim)
+    return vf_fail(call, VF_ERR_AXIS,
+                   "start_dim is axis %" PRId64 ", which comes after end_dim, axis %" PRId64,
+                   start_dim, end_dim);
+  const int count = g->rank == 0 ? 0 : (int)(end_dim - start_dim) + 1;
+  return view_some_axes(call, g, (int)start_dim, count, VF_INTS(-1));
+}
+
+vf_status vf_unflatten_geometry(vf_call *call, vf_geometry *g, int64_t dim, vf_ints sizes) {
+  if (sizes.count == 0) return vf_fail(call, VF_ERR_SHAPE, "sizes must have at least one item");
+  return view_some_axes(call, g, (int)dim, 1, sizes);
+}

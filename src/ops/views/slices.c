@@ -29,6 +29,24 @@ vf_status vf_slice_geometry(vf_call *call, vf_geometry *g, int64_t dim, vf_scala
   return vf_geometry_slice(call, g, dim, first, count, step);
 }
 
+vf_status vf_narrow_geometry(vf_call *call, vf_geometry *g, int64_t dim, int64_t start,
+                             int64_t length) {
+  const int64_t size = g->sizes[dim], first = start < 0 ? start + size : start;
+  if (g->rank > 0 && (first < 0 || length > size - first))
+    return vf_fail(call, VF_ERR_INDEX,
+                   "%" PRId64 " elements from %" PRId64 " do not fit an axis of size %" PRId64,
+                   length, start, size);
+  return vf_geometry_slice(call, g, dim, first, length, 1);
+}
+
+vf_status vf_flip_geometry(vf_call *call, vf_geometry *g, vf_ints dims) {
+  for (int64_t i = 0; i < dims.count; i++) {
+    const int64_t size = g->sizes[dims.items[i]];
+    VF_TRY(vf_geometry_slice(call, g, dims.items[i], size - 1, size, -1));
+  }
+  return VF_OK;
+}
+
 /* Sums and products of strides overflow only where the result is never taken. */
 static int64_t wrapping_sum(int64_t a, int64_t b) { return (int64_t)((uint64_t)a + (uint64_t)b); }
 
