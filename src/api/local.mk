@@ -1,6 +1,6 @@
 libviewfold_la_SOURCES += \
-  src/api/accumulate.c \
-  src/api/accumulate.h \
+  src/api/add_through.c \
+  src/api/add_through.h \
   src/api/call.c \
   src/api/call.h \
   src/api/closure.c \

@@ -1,6 +1,6 @@
 /* Going from a view back to its base: the inverse and the adjoint. Each replays the closure on a
  * new base and writes through the view, so no view needs code for either. */
-#include "api/accumulate.h"
+#include "api/add_through.h"
 #include "api/replay.h"
 #include "backends/placed.h"
 #include "core/error.h"
@@ -136,9 +136,9 @@ static vf_status add_back(vf_tensor *view, const vf_crossing *last, const vf_ten
   VF_TRY(check_grad(view, grad));
   for (const vf_crossing *crossing = last; crossing; crossing = crossing->previous)
     VF_TRY(vf_fill_(crossing->to, vf_scalar_int(0)));
-  VF_TRY(vf_labelled_write(view, grad, vf_accumulate));
+  VF_TRY(vf_labelled_write(view, grad, vf_add_through));
   for (const vf_crossing *crossing = last; crossing; crossing = crossing->previous)
-    if (crossing->copied) VF_TRY(vf_accumulate(crossing->from, crossing->to->storage->root));
+    if (crossing->copied) VF_TRY(vf_add_through(crossing->from, crossing->to->storage->root));
   return VF_OK;
 }
 

@@ -1,4 +1,4 @@
-#include "api/accumulate.h"
+#include "api/add_through.h"
 
 #include "backends/place.h"
 #include "backends/placed.h"
@@ -54,7 +54,7 @@ static void add_all(wide *sums, const vf_tensor *target, vf_array terms) {
 }
 
 /* Sums for the whole stretch of the storage that `target` lies in, and then writes that stretch. */
-static vf_status accumulate_on_host(const vf_tensor *target, const vf_tensor *source) {
+static vf_status add_on_host(const vf_tensor *target, const vf_tensor *source) {
   int64_t lowest = 0, highest = 0;
   (void)vf_reach(&lowest, &highest, vf_all_sizes(target), target->strides);
   const vf_geometry g = {1, target->offset + lowest, {highest - lowest + 1}, {1}, {0}};
@@ -70,9 +70,9 @@ static vf_status accumulate_on_host(const vf_tensor *target, const vf_tensor *so
   return status;
 }
 
-vf_status vf_accumulate(vf_tensor *target, const vf_tensor *source) {
+vf_status vf_add_through(vf_tensor *target, const vf_tensor *source) {
   bool overlaps;
   if (target->numel == 0 || vf_backend_of(target) == &vf_meta_backend) return VF_OK;
   VF_TRY(vf_overlaps_itself(&overlaps, vf_all_sizes(target), target->strides));
-  return overlaps ? accumulate_on_host(target, source) : vf_placed_write(target, source);
+  return overlaps ? add_on_host(target, source) : vf_placed_write(target, source);
 }
