@@ -1,5 +1,9 @@
 /* The axes that tensor subscripts pick from are joined into one, and their entries into one list of
- * positions along it. What is left to do is an index_select or an index_copy_, on any back end. */
+ * positions along it. What is left to do is an index_select or an index_copy_, on any back end.
+ *
+ * Axes whose strides do not continue each other can be joined only in a copy of the whole tensor.
+ * The host avoids that: its joined axis then runs over all the storage that those axes span, and a
+ * position is an offset in it. */
 #include "api/gather.h"
 
 #include <inttypes.h>
@@ -9,13 +13,19 @@
 #include "backends/place.h"
 #include "backends/placed.h"
 #include "core/error.h"
+#include "core/tensor/overlap.h"
 #include "labels/frame.h"
+
+/* A write by offsets goes entry by entry, and one entry costs about as much as this many elements
+ * of a copy. */
+enum { ENTRY_COST = 32 };
 
 /* An axis that is picked from: by a tensor's entries or, if it is bound to a dim that a subscript
  * has too, by that dim's own index. */
 typedef struct key {
   int axis;
   const vf_tensor *indices;
+  int64_t weight; /* how far one step along it moves along the joined axis */
 } key;
 
 typedef struct picking {
@@ -24,8 +34,10 @@ typedef struct picking {
   int place; /* how many of the other positional axes stay in front of the frame's */
   int key_count;
   key keys[VF_MAX_RANK];
-  vf_tensor *positions; /* 1-D, one per element of the frame */
-  vf_tensor *apart;     /* the draft's tensor with the keys leading, but not yet joined */
+  bool by_offsets;
+  int64_t origin, length; /* on the joined axis: where every key is 0, and its size */
+  vf_tensor *positions;   /* 1-D, one per element of the frame */
+  vf_tensor *apart;       /* the draft's tensor with the keys leading, but not yet joined */
   vf_tensor *joined;
 } picking;
 
@@ -80,7 +92,35 @@ static void find_keys(picking *p, const vf_draft *draft, const vf_picks *picks) 
     for (; at > 0 && vf_magnitude(strides[p->keys[at - 1].axis]) < vf_magnitude(strides[axis]);
          at--)
       p->keys[at] = p->keys[at - 1];
-    p->keys[at] = (key){axis, picked ? picks->indices[next++] : NULL};
+    p->keys[at] = (key){axis, picked ? picks->indices[next++] : NULL, 0};
+  }
+}
+
+static bool joins_in_a_view(const picking *p, const vf_tensor *tensor) {
+  for (int i = 0, outer = VF_NOT_FOUND; i < p->key_count; i++) {
+    const int axis = p->keys[i].axis;
+    if (tensor->sizes[axis] == 1) continue;
+    if (outer != VF_NOT_FOUND &&
+        tensor->strides[outer] != tensor->strides[axis] * tensor->sizes[axis])
+      return false;
+    outer = axis;
+  }
+  return true;
+}
+
+static bool offsets_pay(const picking *p, const vf_tensor *tensor, int64_t count, bool writes) {
+  if (tensor->storage->backend || tensor->numel == 0 || joins_in_a_view(p, tensor)) return false;
+  return !writes || count < tensor->numel / ENTRY_COST;
+}
+
+static void weigh_keys(picking *p, const vf_tensor *tensor) {
+  p->length = 1;
+  for (int i = p->key_count - 1; i >= 0; i--) {
+    key *k = &p->keys[i];
+    k->weight = p->by_offsets ? tensor->strides[k->axis] : p->length;
+    const int64_t reach = (tensor->sizes[k->axis] - 1) * k->weight;
+    p->length += p->by_offsets && reach < 0 ? -reach : reach;
+    if (p->by_offsets && reach < 0) p->origin -= reach;
   }
 }
 
@@ -97,7 +137,7 @@ static vf_status read_entries(vf_tensor *entries, const picking *p, const vf_ten
 }
 
 static vf_status add_entries(int64_t *positions, const vf_tensor *entries, vf_dtype dtype,
-                             int64_t size) {
+                             int64_t size, int64_t weight) {
   const int64_t *entry = vf_data(entries);
   const bool is_signed = vf_kind_of(dtype) == VF_KIND_SIGNED;
   for (int64_t i = 0; i < entries->numel; i++) {
@@ -109,38 +149,38 @@ static vf_status add_entries(int64_t *positions, const vf_tensor *entries, vf_dt
                       "%" PRId64,
                       vf_show_scalar(shown).text, size);
     }
-    positions[i] = positions[i] * size + (entry[i] < 0 ? entry[i] + size : entry[i]);
+    positions[i] += weight * (entry[i] < 0 ? entry[i] + size : entry[i]);
   }
   return VF_OK;
 }
 
 /* `entries` is only there for its shape and its row-major strides. */
-static void add_own_index(int64_t *positions, const vf_tensor *entries, int axis) {
+static void add_own_index(int64_t *positions, const vf_tensor *entries, int axis, int64_t weight) {
   const int64_t size = entries->sizes[axis];
   for (int64_t i = 0; i < entries->numel; i++)
-    positions[i] = positions[i] * size + i / entries->strides[axis] % size;
+    positions[i] += weight * (i / entries->strides[axis] % size);
 }
 
 static vf_status add_key(int64_t *positions, vf_tensor *entries, const picking *p,
                          const vf_draft *draft, key k) {
   if (!k.indices) {
-    add_own_index(positions, entries, vf_find_dim(&p->frame, draft->labels.items[k.axis].dim));
+    add_own_index(positions, entries, vf_find_dim(&p->frame, draft->labels.items[k.axis].dim),
+                  k.weight);
     return VF_OK;
   }
   VF_TRY(read_entries(entries, p, k.indices));
-  return add_entries(positions, entries, k.indices->dtype, draft->tensor->sizes[k.axis]);
+  return add_entries(positions, entries, k.indices->dtype, draft->tensor->sizes[k.axis], k.weight);
 }
 
 /* On meta there may be no entries to read, and only their count matters. */
-static vf_status list_positions(picking *p, const vf_draft *draft) {
+static vf_status list_positions(picking *p, const vf_draft *draft, int64_t count) {
   vf_backend *backend = vf_backend_of(draft->tensor);
   vf_tensor *entries = NULL, *positions = NULL;
-  int64_t count;
-  VF_TRY(vf_count_elements(&count, vf_items_of(&p->shape)));
   if (backend == &vf_meta_backend)
     return vf_empty_on(&p->positions, backend, VF_INT64, VF_INTS(count));
   vf_status status = vf_new_root(&entries, VF_INT64, vf_items_of(&p->shape), NULL);
-  if (status == VF_OK) status = vf_zeros(&positions, VF_INT64, VF_INTS(count));
+  if (status == VF_OK) status = vf_new_root(&positions, VF_INT64, VF_INTS(count), NULL);
+  if (status == VF_OK) status = vf_fill_(positions, vf_scalar_int(p->origin));
   for (int i = 0; i < p->key_count && status == VF_OK; i++)
     status = add_key(vf_data(positions), entries, p, draft, p->keys[i]);
   if (status == VF_OK) status = vf_to_backend(&p->positions, positions, backend);
@@ -151,17 +191,36 @@ static vf_status list_positions(picking *p, const vf_draft *draft) {
 
 /* ---- Reading and writing ---- */
 
+/* Replaces the leading keys by the storage that they span. The result overlaps itself. */
+static vf_status join_by_offsets(vf_draft *draft, const picking *p) {
+  vf_geometry g;
+  vf_tensor *next;
+  vf_geometry_of(&g, draft->tensor);
+  for (int i = 0; i < p->key_count; i++) {
+    VF_TRY(vf_geometry_drop(NULL, &g, 0));
+    vf_remove_label(&draft->labels, 0);
+  }
+  g.offset -= p->origin;
+  VF_TRY(vf_geometry_insert(NULL, &g, 0, p->length, 1));
+  VF_TRY(vf_insert_label(&draft->labels, 0, VF_NO_LABEL));
+  return vf_advance_draft(draft, &next, vf_view_of(&next, draft->tensor, &g));
+}
+
 /* Leaves the draft with the joined axis first. */
-static vf_status start_picking(picking *p, vf_draft *draft, const vf_picks *picks) {
+static vf_status start_picking(picking *p, vf_draft *draft, const vf_picks *picks, bool writes) {
+  int64_t count;
   VF_TRY(build_frame(p, draft, picks));
+  VF_TRY(vf_count_elements(&count, vf_items_of(&p->shape)));
   p->place = place_of(&draft->labels, picks);
   find_keys(p, draft, picks);
-  VF_TRY(list_positions(p, draft));
+  p->by_offsets = offsets_pay(p, draft->tensor, count, writes);
+  weigh_keys(p, draft->tensor);
+  VF_TRY(list_positions(p, draft, count));
   int axes[VF_MAX_RANK];
   for (int i = 0; i < p->key_count; i++) axes[i] = p->keys[i].axis;
   VF_TRY(vf_draft_lead_with(draft, axes, p->key_count));
   p->apart = vf_retain(draft->tensor);
-  VF_TRY(vf_draft_flatten(draft, 0, p->key_count));
+  VF_TRY(p->by_offsets ? join_by_offsets(draft, p) : vf_draft_flatten(draft, 0, p->key_count));
   p->joined = vf_retain(draft->tensor);
   return vf_draft_merge_dims(draft);
 }
@@ -185,7 +244,7 @@ static vf_status spread(vf_draft *draft, const picking *p) {
 
 static vf_status gather(picking *p, vf_draft *draft, const vf_picks *picks) {
   vf_tensor *next;
-  VF_TRY(start_picking(p, draft, picks));
+  VF_TRY(start_picking(p, draft, picks, false));
   VF_TRY(vf_advance_draft(draft, &next,
                           vf_index_select(&next, draft->tensor, VF_AXIS(0), p->positions)));
   return spread(draft, p);
@@ -223,8 +282,24 @@ static vf_status stage(vf_tensor *rows, const picking *p, const vf_labeling *lab
   return status;
 }
 
-/* If the axes could be joined only in a copy, that is what was written to. */
-static vf_status write_back(const picking *p) {
+/* index_copy_ would refuse this target, which overlaps itself where the tensor does not. */
+static vf_status write_by_offsets(const vf_tensor *target, const picking *p,
+                                  const vf_tensor *rows) {
+  VF_TRY(vf_check_writable(p->apart, "self"));
+  const int64_t *positions = vf_data(p->positions), bytes = vf_item_bytes(rows->dtype);
+  char *const to = vf_array_of(target).data, *const from = vf_array_of(rows).data;
+  for (int64_t i = 0; i < p->positions->numel; i++)
+    vf_copy_array((vf_array){to + positions[i] * bytes, rows->dtype, rows->rank - 1,
+                             rows->sizes + 1, target->strides + 1},
+                  (vf_array){from + i * rows->strides[0] * bytes, rows->dtype, rows->rank - 1,
+                             rows->sizes + 1, rows->strides + 1});
+  return VF_OK;
+}
+
+/* If the axes could be joined only in a copy, that is what is written to first. */
+static vf_status write_rows(vf_tensor *target, const picking *p, const vf_tensor *rows) {
+  if (p->by_offsets) return write_by_offsets(target, p, rows);
+  VF_TRY(vf_index_copy_(target, VF_AXIS(0), p->positions, rows));
   if (p->joined->storage == p->apart->storage) return VF_OK;
   vf_tensor *written;
   VF_TRY(vf_view(&written, p->joined, vf_all_sizes(p->apart)));
@@ -235,16 +310,16 @@ static vf_status write_back(const picking *p) {
 
 static vf_status scatter(picking *p, vf_draft *draft, const vf_picks *picks,
                          const vf_tensor *values) {
-  VF_TRY(start_picking(p, draft, picks));
+  VF_TRY(start_picking(p, draft, picks, true));
   vf_tensor *target = draft->tensor, *rows;
   vf_shape shape;
   VF_TRY(vf_hold_ints(&shape, vf_all_sizes(target), "self"));
   shape.items[0] = p->positions->numel;
   VF_TRY(vf_placed_empty(&rows, target->dtype, vf_items_of(&shape), target));
   vf_status status = stage(rows, p, &draft->labels, values);
-  if (status == VF_OK) status = vf_index_copy_(target, VF_AXIS(0), p->positions, rows);
+  if (status == VF_OK) status = write_rows(target, p, rows);
   vf_release(rows);
-  return status == VF_OK ? write_back(p) : status;
+  return status;
 }
 
 vf_status vf_scatter_picks(vf_draft *draft, const vf_picks *picks, const vf_tensor *values) {

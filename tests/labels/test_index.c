@@ -184,6 +184,25 @@ static void assignment_writes_through_any_index(void **state) {
   }
 }
 
+/* The picked axes are apart, and one runs backwards. Nothing may be allocated for the tensor. */
+static void a_few_picks_cost_what_they_touch(void **state) {
+  (void)state;
+  vf_tensor *x = COUNTING(100, 2, 100), *backwards = AT(x, VF_SLICE(VF_NONE, VF_NONE, -1));
+  vf_tensor *rows = ENTRIES(0, -1, 0), *columns = ENTRIES(7, 0, 7), *values = COUNTING(3, 2), *y;
+  start_counting_allocations(0);
+  assert_ok(vf_index(&y, backwards, VF_AT(rows, VF_WHOLE, columns)));
+  assert_ok(vf_assign_(backwards, VF_AT(rows, VF_WHOLE, columns), values));
+  assert_true(stop_counting_allocations().largest < 10000);
+  assert_values(kept(y), 19807, 19907, 0, 100, 19807, 19907);
+  assert_values(AT(x, 99, VF_WHOLE, VF_SLICE(6, 9, 1)), 19806, 4, 19808, 19906, 5, 19908);
+  assert_values(AT(x, 0, VF_WHOLE, 0), 2, 3);
+
+  vf_tensor *repeated = CALL(vf_expand, AT(x, VF_WHOLE, VF_SLICE(0, 1, 1)), VF_INTS(100, 2, 100));
+  assert_values(AT(repeated, ENTRIES(1), VF_WHOLE, ENTRIES(2)), 202, 202);
+  assert_fails(VF_ERR_OVERLAP, "overlaps itself",
+               vf_assign_(repeated, VF_AT(rows, VF_WHOLE, columns), values));
+}
+
 static void assigned_values_may_have_leading_axes_of_size_1(void **state) {
   (void)state;
   vf_tensor *x = COUNTING(2, 2), *row = AT(ENTRIES(7, 8), VF_INSERT, VF_INSERT);
@@ -243,6 +262,7 @@ int main(void) {
       KEPT_TEST(bad_entries_are_refused),
       KEPT_TEST(a_subscript_brings_its_dims),
       KEPT_TEST(assignment_writes_through_any_index),
+      KEPT_TEST(a_few_picks_cost_what_they_touch),
       KEPT_TEST(assigned_values_may_have_leading_axes_of_size_1),
       KEPT_TEST(a_mask_picks_where_it_is_true),
       KEPT_TEST(a_bad_mask_is_refused),
