@@ -46,7 +46,7 @@ op "index_add" (along_an_axis {
   doc = [[Adds alpha times each slice of source to the slice of self that a 1-D index names.
     Integers wrap, and need a whole alpha.]],
   params = { INDEX, "tensor source", "scalar alpha = 1" },
-  dtypes = SUMMABLE,
+  dtypes = EVERY,
   inplace = true,
 })
 
@@ -118,7 +118,8 @@ op "diff" {
   single_dim = true,
   reduce = false,
   length = "size - n",
-  dtypes = { "bool", "int32", "int64", "uint64", "float32", "float64" },
+  kernel = "tensor",
+  dtypes = EVERY,
 }
 
 op "roll" (rearranging {

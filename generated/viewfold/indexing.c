@@ -193,10 +193,17 @@ static vf_status index_add_run_shape(vf_call *call, vf_geometry *g, const vf_ten
 }
 
 static const vf_kernel index_add_kernels[] = {
+    {.dtype = VF_BOOL},
+    {.dtype = VF_INT8},
+    {.dtype = VF_INT16},
     {.dtype = VF_INT32},
     {.dtype = VF_INT64},
+    {.dtype = VF_UINT8},
+    {.dtype = VF_UINT16},
     {.dtype = VF_UINT32},
     {.dtype = VF_UINT64},
+    {.dtype = VF_FLOAT16},
+    {.dtype = VF_BFLOAT16},
     {.dtype = VF_FLOAT32},
     {.dtype = VF_FLOAT64},
 };
@@ -239,7 +246,7 @@ static const vf_op index_add_op = {
     .info.result_names = {"result"},
     .info.inplace = true,
     .params = index_add_params,
-    .kernel_count = 6,
+    .kernel_count = 13,
     .kernels = index_add_kernels,
     .tensor = index_add_run,
     .shape = index_add_run_shape,
@@ -856,43 +863,25 @@ vf_status vf_backend_set_renorm(vf_backend *backend, vf_renorm_native *kernel) {
 
 /* ---- diff ---- */
 
-static vf_status diff_bool(vf_call *call, void *const *results, const void *x, int64_t n,
-                           const vf_value *args) {
-  return vf_diff_bool(call, results[0], x, n, args[0].integer);
-}
-
-static vf_status diff_int32(vf_call *call, void *const *results, const void *x, int64_t n,
-                            const vf_value *args) {
-  return vf_diff_int32(call, results[0], x, n, args[0].integer);
-}
-
-static vf_status diff_int64(vf_call *call, void *const *results, const void *x, int64_t n,
-                            const vf_value *args) {
-  return vf_diff_int64(call, results[0], x, n, args[0].integer);
-}
-
-static vf_status diff_uint64(vf_call *call, void *const *results, const void *x, int64_t n,
-                             const vf_value *args) {
-  return vf_diff_uint64(call, results[0], x, n, args[0].integer);
-}
-
-static vf_status diff_float32(vf_call *call, void *const *results, const void *x, int64_t n,
-                              const vf_value *args) {
-  return vf_diff_float32(call, results[0], x, n, args[0].integer);
-}
-
-static vf_status diff_float64(vf_call *call, void *const *results, const void *x, int64_t n,
-                              const vf_value *args) {
-  return vf_diff_float64(call, results[0], x, n, args[0].integer);
+static vf_status diff_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
+                          const vf_value *args) {
+  return vf_diff_kernel(call, results[0], self, args[0].integer, args[1].integer);
 }
 
 static const vf_kernel diff_kernels[] = {
-    {.dtype = VF_BOOL, .lane = diff_bool},
-    {.dtype = VF_INT32, .lane = diff_int32},
-    {.dtype = VF_INT64, .lane = diff_int64},
-    {.dtype = VF_UINT64, .lane = diff_uint64},
-    {.dtype = VF_FLOAT32, .lane = diff_float32},
-    {.dtype = VF_FLOAT64, .lane = diff_float64},
+    {.dtype = VF_BOOL},
+    {.dtype = VF_INT8},
+    {.dtype = VF_INT16},
+    {.dtype = VF_INT32},
+    {.dtype = VF_INT64},
+    {.dtype = VF_UINT8},
+    {.dtype = VF_UINT16},
+    {.dtype = VF_UINT32},
+    {.dtype = VF_UINT64},
+    {.dtype = VF_FLOAT16},
+    {.dtype = VF_BFLOAT16},
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
 };
 
 static vf_status diff_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -921,7 +910,7 @@ static const vf_op diff_op = {
     .info.name = "diff",
     .info.doc = "Differences between neighbours along an axis, taken n times over. Integers "
                 "wrap, and bools give whether they differ.",
-    .info.kind = VF_OP_LANE,
+    .info.kind = VF_OP_TENSOR,
     .info.self_name = "self",
     .info.param_count = 2,
     .info.result_count = 1,
@@ -929,8 +918,9 @@ static const vf_op diff_op = {
     .params = diff_params,
     .length = VF_LENGTH_SIZE_MINUS_PARAM,
     .length_param = 0,
-    .kernel_count = 6,
+    .kernel_count = 13,
     .kernels = diff_kernels,
+    .tensor = diff_run,
     .call_native = diff_call_native,
 };
 

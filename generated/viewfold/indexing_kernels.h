@@ -82,13 +82,8 @@ vf_status vf_renorm_kernel(vf_call *call, vf_tensor *result, const vf_tensor *se
 
 /* diff: Differences between neighbours along an axis, taken n times over. Integers wrap, and
  * bools give whether they differ. */
-vf_status vf_diff_bool(vf_call *call, bool *result, const bool *x, int64_t n, int64_t times);
-vf_status vf_diff_int32(vf_call *call, int32_t *result, const int32_t *x, int64_t n, int64_t times);
-vf_status vf_diff_int64(vf_call *call, int64_t *result, const int64_t *x, int64_t n, int64_t times);
-vf_status vf_diff_uint64(vf_call *call, uint64_t *result, const uint64_t *x, int64_t n,
-                         int64_t times);
-vf_status vf_diff_float32(vf_call *call, float *result, const float *x, int64_t n, int64_t times);
-vf_status vf_diff_float64(vf_call *call, double *result, const double *x, int64_t n, int64_t times);
+vf_status vf_diff_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self, int64_t times,
+                         int64_t dim);
 
 /* roll: Shifts the elements along each of dims. Those that leave at one end enter at the other. */
 vf_status vf_roll_shape(vf_call *call, vf_geometry *g, const vf_tensor *self, vf_ints shifts,

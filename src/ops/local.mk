@@ -15,6 +15,7 @@ libviewfold_la_SOURCES += \
   src/ops/indexing/entries.h \
   src/ops/indexing/entry_loops.c \
   src/ops/indexing/entry_loops.h \
+  src/ops/indexing/index_add.c \
   src/ops/indexing/index_kernels.c \
   src/ops/indexing/index_shapes.c \
   src/ops/indexing/parts.c \

@@ -1,5 +1,7 @@
-/* Kernels compute in four dtypes, the hubs. There is a loop from every dtype to each hub and back,
- * and any other pair passes through a hub that holds its values. */
+/* Conversion between dtypes. A loop for each of the 156 pairs would be large, so four dtypes serve
+ * as intermediates: int32, int64, float32 and float64, in which kernels compute. Every dtype has a
+ * loop to each of those and back. Any other pair takes two steps, through an intermediate dtype
+ * that holds its values. */
 #include "core/strided/convert.h"
 
 #include "core/dtype.h"
@@ -9,20 +11,20 @@
 #include <immintrin.h>
 #endif
 
-/* Each dtype as (name, the type that stores it, how it is read, how it is written). The hubs are
- * listed twice because a macro cannot expand inside itself. */
+/* Each dtype as (name, the type that stores it, how it is read, how it is written). The
+ * intermediate dtypes are listed twice because a macro cannot expand inside itself. */
 /* clang-format off */
-#define EACH_HUB(X, ...)                          \
+#define EACH_INTERMEDIATE(X, ...)                 \
   X(INT32, int32_t, PLAIN, INTEGER, __VA_ARGS__)  \
   X(INT64, int64_t, PLAIN, INTEGER, __VA_ARGS__)  \
   X(FLOAT32, float, PLAIN, PLAIN, __VA_ARGS__)    \
   X(FLOAT64, double, PLAIN, PLAIN, __VA_ARGS__)
-#define EACH_SOURCE_HUB(X)                        \
+#define EACH_INTERMEDIATE_AGAIN(X)                \
   X(INT32, int32_t, PLAIN, INTEGER)               \
   X(INT64, int64_t, PLAIN, INTEGER)               \
   X(FLOAT32, float, PLAIN, PLAIN)                 \
   X(FLOAT64, double, PLAIN, PLAIN)
-#define EACH_SPOKE(X)                             \
+#define EACH_OTHER(X)                             \
   X(BOOL, uint8_t, BOOL, BOOL)                    \
   X(INT8, int8_t, PLAIN, INTEGER)                 \
   X(INT16, int16_t, PLAIN, INTEGER)               \
@@ -34,23 +36,23 @@
   X(BFLOAT16, uint16_t, BFLOAT16, BFLOAT16)
 /* clang-format on */
 
-/* PAIR(destination..., source...) for every pair that has a loop. The last would be rounded twice
- * on its way through a hub. */
-#define EACH_PAIR EACH_HUB_PAIR WIDEST_TO_HALF
-#define EACH_HUB_PAIR EACH_SOURCE_HUB(INTO_HUBS) EACH_SPOKE(INTO_HUBS) EACH_SPOKE(OUT_OF_HUBS)
-#define WIDEST_TO_HALF \
+/* PAIR(destination..., source...) for every pair that has a loop. uint64 to bfloat16 has one too,
+ * because it would be rounded twice on its way through float64. */
+#define EACH_PAIR EACH_USUAL_PAIR UINT64_TO_BFLOAT16
+#define EACH_USUAL_PAIR                     \
+  EACH_INTERMEDIATE_AGAIN(TO_INTERMEDIATES) \
+  EACH_OTHER(TO_INTERMEDIATES) EACH_OTHER(FROM_INTERMEDIATES)
+#define UINT64_TO_BFLOAT16 \
   PAIR(BFLOAT16, uint16_t, BFLOAT16, BFLOAT16, UINT64, uint64_t, PLAIN, INTEGER)
-#define INTO_HUBS(...) EACH_HUB(PAIR, __VA_ARGS__)
-#define OUT_OF_HUBS(...) EACH_HUB(REVERSED_PAIR, __VA_ARGS__)
-#define REVERSED_PAIR(hub, type, read, write, ...) PAIR(__VA_ARGS__, hub, type, read, write)
+#define TO_INTERMEDIATES(...) EACH_INTERMEDIATE(PAIR, __VA_ARGS__)
+#define FROM_INTERMEDIATES(...) EACH_INTERMEDIATE(REVERSED_PAIR, __VA_ARGS__)
+#define REVERSED_PAIR(dtype, type, read, write, ...) PAIR(__VA_ARGS__, dtype, type, read, write)
 
 /* How a stored element reads as a C number. Any byte but 0 is a true bool. */
 #define READ_PLAIN(x) (x)
 #define READ_BOOL(x) ((x) != 0)
 #define READ_FLOAT16 vf_widen_float16
 #define READ_BFLOAT16 vf_widen_bfloat16
-
-#define IS_REAL(x) _Generic((x), float : true, double : true, default : false)
 
 /* A float that rounds to the same half as x does. */
 /* clang-format off */
@@ -62,9 +64,25 @@
     default: vf_round_to_odd((double)(x)))
 /* clang-format on */
 
+/* Truncates and saturates, and NaN gives 0. It has no branch, so a loop over it vectorises. */
+VF_ALWAYS_INLINE int32_t int32_of_float(float x) {
+  const int32_t inside = (int32_t)vf_float_of(vf_choose_bits(fabsf(x) < 0x1p31F, vf_bits_of(x), 0));
+  return inside | (-(x >= 0x1p31F) & INT32_MAX) | (-(x <= -0x1p31F) & INT32_MIN);
+}
+
+VF_ALWAYS_INLINE int32_t clamp_int32(int32_t x, int32_t low, int32_t high) {
+  const int32_t raised = x > low ? x : low;
+  return raised < high ? raised : high;
+}
+
+/* The same for each integer dtype. A float goes through int32 wherever that holds the range. */
 #define SATURATING(dtype, type, low, high)                                                     \
-  VF_ALWAYS_INLINE type saturate_##dtype(double x) {                                           \
+  VF_ALWAYS_INLINE type double_to_##dtype(double x) {                                          \
     return isnan(x) ? 0 : x <= (double)(low) ? (low) : x >= (double)(high) ? (high) : (type)x; \
+  }                                                                                            \
+  VF_ALWAYS_INLINE type float_to_##dtype(float x) {                                            \
+    if ((high) > INT32_MAX) return double_to_##dtype(x);                                       \
+    return (type)clamp_int32(int32_of_float(x), (int32_t)(low), (int32_t)(high));              \
   }
 SATURATING(INT8, int8_t, INT8_MIN, INT8_MAX)
 SATURATING(INT16, int16_t, INT16_MIN, INT16_MAX)
@@ -76,7 +94,13 @@ SATURATING(UINT32, uint32_t, 0, UINT32_MAX)
 SATURATING(UINT64, uint64_t, 0, UINT64_MAX)
 
 /* How a C number is stored. */
-#define WRITE_INTEGER(dtype, type, x) (IS_REAL(x) ? saturate_##dtype((double)(x)) : (type)(x))
+/* clang-format off */
+#define WRITE_INTEGER(dtype, type, x)       \
+  _Generic((x),                             \
+    float: float_to_##dtype((float)(x)),    \
+    double: double_to_##dtype((double)(x)), \
+    default: (type)(x))
+/* clang-format on */
 #define WRITE_PLAIN(dtype, type, x) ((type)(x))
 #define WRITE_BOOL(dtype, type, x) ((x) != 0)
 #define WRITE_FLOAT16(dtype, type, x) vf_narrow_float16(AS_FLOAT(x))
@@ -114,16 +138,22 @@ VF_ALWAYS_INLINE VF_TARGET_avx2 int64_t convert_with_f16c(void *to, vf_dtype to_
 #define VF_ISA_BODY "core/strided/convert_loops.h"
 #include <viewfold/each_isa.h>
 
-static VF_NOINLINE void convert_through_hub(char *to, vf_dtype to_dtype, const char *from,
-                                            vf_dtype from_dtype, int64_t count) {
-  const vf_dtype hub = vf_is_float(to_dtype) || vf_is_float(from_dtype) ? VF_FLOAT64 : VF_INT64;
+static vf_dtype intermediate_dtype(vf_dtype to, vf_dtype from) {
+  const bool narrow = vf_item_bytes(from) <= 2;
+  if (vf_is_float(to) || vf_is_float(from)) return narrow ? VF_FLOAT32 : VF_FLOAT64;
+  return narrow ? VF_INT32 : VF_INT64;
+}
+
+static VF_NOINLINE void convert_in_two_steps(char *to, vf_dtype to_dtype, const char *from,
+                                             vf_dtype from_dtype, int64_t count) {
+  const vf_dtype between = intermediate_dtype(to_dtype, from_dtype);
   const loop_table *table = VF_ISA_PICK(loops);
   _Alignas(64) char buffer[2048];
-  const int64_t capacity = (int64_t)sizeof buffer / vf_item_bytes(hub);
+  const int64_t capacity = (int64_t)sizeof buffer / vf_item_bytes(between);
   for (int64_t done = 0; done < count; done += capacity) {
     const int64_t step = vf_lesser(capacity, count - done);
-    (*table)[hub][from_dtype](buffer, from + done * vf_item_bytes(from_dtype), step);
-    (*table)[to_dtype][hub](to + done * vf_item_bytes(to_dtype), buffer, step);
+    (*table)[between][from_dtype](buffer, from + done * vf_item_bytes(from_dtype), step);
+    (*table)[to_dtype][between](to + done * vf_item_bytes(to_dtype), buffer, step);
   }
 }
 
@@ -136,5 +166,5 @@ void vf_convert(void *to, vf_dtype to_dtype, const void *from, vf_dtype from_dty
   if (direct)
     direct(to, from, count);
   else
-    convert_through_hub(to, to_dtype, from, from_dtype, count);
+    convert_in_two_steps(to, to_dtype, from, from_dtype, count);
 }

@@ -2,7 +2,6 @@
  * `result` is self, and copying one to the other does nothing. */
 #include <viewfold/indexing_kernels.h>
 
-#include "indexing/alpha.h"
 #include "indexing/entries.h"
 
 vf_status vf_index_select_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self,
@@ -17,15 +16,6 @@ vf_status vf_gather_kernel(vf_call *call, vf_tensor *result, const vf_tensor *se
   vf_entries entries;
   VF_TRY(vf_element_entries(call, &entries, self, dim, index));
   return vf_read_entries(call, result, self, &entries);
-}
-
-vf_status vf_index_add_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self, int64_t dim,
-                              const vf_tensor *index, const vf_tensor *source, vf_scalar alpha) {
-  vf_entries entries;
-  VF_TRY(vf_fit_alpha(call, &alpha, vf_dtype_of(self)));
-  VF_TRY(vf_slice_entries(call, &entries, self, dim, index));
-  VF_TRY(vf_copy_(result, self));
-  return vf_write_entries(call, result, &entries, source, VF_UPDATE_ADD, alpha);
 }
 
 vf_status vf_index_copy_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self, int64_t dim,

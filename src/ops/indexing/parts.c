@@ -1,7 +1,5 @@
 #include "indexing/parts.h"
 
-#include <string.h>
-
 void vf_outline(vf_geometry *g, const vf_tensor *tensor) {
   g->rank = vf_axis_count(tensor);
   g->offset = vf_storage_offset(tensor);
@@ -27,11 +25,24 @@ vf_status vf_borrow_number(vf_part *part, void *element, vf_dtype dtype, vf_scal
   return vf_fill_(part->tensor, value);
 }
 
-vf_status vf_borrow_zeros(vf_call *call, vf_part *part, vf_dtype dtype, vf_ints sizes) {
-  size_t bytes = vf_dtype_size(dtype);
-  for (int axis = 0; axis < sizes.count; axis++) bytes *= (size_t)sizes.items[axis];
-  void *memory = vf_scratch(call, bytes);
+vf_status vf_borrow_scratch(vf_call *call, vf_part *part, vf_dtype dtype, vf_ints sizes) {
+  int64_t bytes = (int64_t)vf_dtype_size(dtype);
+  bool fits = true;
+  for (int axis = 0; axis < sizes.count; axis++)
+    fits &= vf_checked_mul(&bytes, bytes, sizes.items[axis]);
+  void *memory =
+      vf_scratch(call, fits && (uint64_t)bytes == (size_t)bytes ? (size_t)bytes : SIZE_MAX);
   if (!memory) return VF_ERR_NOMEM;
-  memset(memory, 0, bytes);
   return vf_borrow(&part->tensor, &part->slot, dtype, sizes, VF_NO_INTS, memory, false);
+}
+
+vf_status vf_borrow_zeros(vf_call *call, vf_part *part, vf_dtype dtype, vf_ints sizes) {
+  VF_TRY(vf_borrow_scratch(call, part, dtype, sizes));
+  return vf_fill_(part->tensor, VF_SCALAR(0));
+}
+
+vf_status vf_borrow_converted(vf_call *call, vf_part *part, const vf_tensor *tensor,
+                              vf_dtype dtype) {
+  VF_TRY(vf_borrow_scratch(call, part, dtype, vf_sizes(tensor)));
+  return vf_copy_(part->tensor, tensor);
 }

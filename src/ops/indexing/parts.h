@@ -25,8 +25,15 @@ vf_status vf_borrow_part(vf_part *part, const vf_tensor *whole, const vf_geometr
 /* A 0-d tensor over the caller's `element`, which it sets to `value` as vf_fill_ does. */
 vf_status vf_borrow_number(vf_part *part, void *element, vf_dtype dtype, vf_scalar value);
 
-/* Row-major scratch memory, filled with 0. */
+/* Row-major scratch memory: as it comes, filled with 0, or with a copy of a tensor. */
+vf_status vf_borrow_scratch(vf_call *call, vf_part *part, vf_dtype dtype, vf_ints sizes);
 vf_status vf_borrow_zeros(vf_call *call, vf_part *part, vf_dtype dtype, vf_ints sizes);
+vf_status vf_borrow_converted(vf_call *call, vf_part *part, const vf_tensor *tensor,
+                              vf_dtype dtype);
+
+static inline bool vf_is_half(vf_dtype dtype) {
+  return dtype == VF_FLOAT16 || dtype == VF_BFLOAT16;
+}
 
 /* An element of a plane whose elements have this many bytes. */
 static inline void *vf_element_at(vf_plane plane, int64_t bytes, int64_t row, int64_t column) {

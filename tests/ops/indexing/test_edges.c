@@ -120,6 +120,22 @@ static void in_place_a_wide_enough_dtype_needs_no_copy(void **state) {
   assert_int_equal(stop_counting_allocations().calls, 0);
 }
 
+/* In 16 bits, 2048 + 1 would round back to 2048 each time. */
+static void in_place_only_the_named_rows_of_a_narrow_table_are_widened(void **state) {
+  (void)state;
+  enum { HEIGHT = 1000, WIDTH = 64 };
+  vf_tensor *index = INDEX(7, 5, 7 - HEIGHT, 7, 7);
+  vf_tensor *table = MADE(vf_zeros(&result, VF_FLOAT16, VF_INTS(HEIGHT, WIDTH)));
+  vf_tensor *rows = MADE(vf_zeros(&result, VF_FLOAT16, VF_INTS(5, WIDTH)));
+  assert_ok(vf_fill_(table, VF_SCALAR(2048)));
+  assert_ok(vf_fill_(rows, VF_SCALAR(1)));
+  start_counting_allocations(0);
+  assert_ok(vf_index_add_(table, ROWS, index, rows, VF_SCALAR(1)));
+  assert_true(stop_counting_allocations().largest < HEIGHT * WIDTH);
+  vf_tensor *column = MADE(vf_select(&result, table, COLUMNS, WIDTH - 1));
+  assert_values(MADE(vf_index_select(&result, column, ROWS, INDEX(5, 6, 7))), 2048, 2048, 2052);
+}
+
 static void numbers_must_suit_the_dtype(void **state) {
   (void)state;
   vf_tensor *bytes = LIST(VF_UINT8, 5), *reals = LIST(VF_FLOAT32, 1), *first = INDEX(0);
@@ -245,17 +261,19 @@ static void any_allocation_may_fail(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {TEST(a_bad_entry_is_refused_before_anything_is_written),
-                                     TEST(entries_are_checked_in_any_layout_and_dtype),
-                                     TEST(an_axis_may_be_as_long_as_int64_allows),
-                                     TEST(a_stride_that_is_never_taken_may_be_anything),
-                                     TEST(inputs_may_overlap_what_is_written),
-                                     TEST(in_place_a_wide_enough_dtype_needs_no_copy),
-                                     TEST(numbers_must_suit_the_dtype),
-                                     TEST(shapes_are_refused_without_data),
-                                     TEST(extreme_integers_do_not_overflow),
-                                     TEST(renorm_holds_at_any_magnitude),
-                                     TEST(a_result_that_fits_survives_a_step_that_does_not),
-                                     TEST(any_allocation_may_fail)};
+  const struct CMUnitTest tests[] = {
+      TEST(a_bad_entry_is_refused_before_anything_is_written),
+      TEST(entries_are_checked_in_any_layout_and_dtype),
+      TEST(an_axis_may_be_as_long_as_int64_allows),
+      TEST(a_stride_that_is_never_taken_may_be_anything),
+      TEST(inputs_may_overlap_what_is_written),
+      TEST(in_place_a_wide_enough_dtype_needs_no_copy),
+      TEST(in_place_only_the_named_rows_of_a_narrow_table_are_widened),
+      TEST(numbers_must_suit_the_dtype),
+      TEST(shapes_are_refused_without_data),
+      TEST(extreme_integers_do_not_overflow),
+      TEST(renorm_holds_at_any_magnitude),
+      TEST(a_result_that_fits_survives_a_step_that_does_not),
+      TEST(any_allocation_may_fail)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
