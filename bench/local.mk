@@ -21,13 +21,17 @@ bench_footprint_LDADD = libviewfold.la
 bench_threads_CFLAGS = $(OPENMP_CFLAGS)
 bench_threads_LDADD = libviewfold.la
 
+if HAVE_GENERATOR
 if HAVE_SLEEF
 BENCHMARKS += bench/vector_math
 EXTRA_PROGRAMS += bench/vector_math
+nodist_bench_vector_math_SOURCES = tests/ops/pointwise/layer.c
+bench_vector_math_SOURCES = bench/vector_math.c
+bench_vector_math_CPPFLAGS = $(BENCH_CPPFLAGS) -I. -I$(srcdir)/tests/ops/pointwise
 bench_vector_math_LDADD = libviewfold.la $(SLEEF_LIBS)
+$(bench_vector_math_OBJECTS): | tests/ops/pointwise/layer.h
 endif
 
-if HAVE_GENERATOR
 LOCAL_MODULES += bench/outside_ops
 BENCHMARKS += bench/outside
 EXTRA_PROGRAMS += bench/outside
