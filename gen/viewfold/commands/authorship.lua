@@ -87,14 +87,11 @@ end
 ---@param path string
 ---@return string
 local function unused_backup_of(path)
-  local number = 0
-  repeat
+  local NUMBERED, number = "%s.~%d~", 1
+  while lfs.symlinkattributes(NUMBERED:format(path, number)) do
     number = number + 1
-    local backup = ("%s.~%d~"):format(path, number)
-    if not lfs.symlinkattributes(backup) then
-      return backup
-    end
-  until false
+  end
+  return NUMBERED:format(path, number)
 end
 
 ---@param claims Claim[]

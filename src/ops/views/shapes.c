@@ -56,7 +56,7 @@ static bool infer_strides(vf_geometry *to, const vf_geometry *from) {
     const int64_t size = to->sizes[i];
     int taken = 0;
     const bool aligned = run == 1;
-    for (; run < size || (run > size && run % size != 0); next--) {
+    for (; next >= 0 && (run < size || (run > size && run % size != 0)); next--) {
       if (from->sizes[next] == 1) continue;
       if (run == 1)
         stride = from->strides[next];
@@ -136,8 +136,8 @@ vf_status vf_flatten_geometry(vf_call *call, vf_geometry *g, int64_t start_dim, 
     return vf_fail(call, VF_ERR_AXIS,
                    "start_dim is axis %" PRId64 ", which comes after end_dim, axis %" PRId64,
                    start_dim, end_dim);
-  const int count = g->rank == 0 ? 0 : (int)(end_dim - start_dim) + 1;
-  return view_some_axes(call, g, (int)start_dim, count, VF_INTS(-1));
+  if (g->rank == 0) return vf_geometry_insert(call, g, 0, 1, 1);
+  return view_some_axes(call, g, (int)start_dim, (int)(end_dim - start_dim) + 1, VF_INTS(-1));
 }
 
 vf_status vf_unflatten_geometry(vf_call *call, vf_geometry *g, int64_t dim, vf_ints sizes) {
