@@ -96,6 +96,26 @@ end)
 describe("the stock targets", function()
   local folder = support.scratch(before_each, after_each)
 
+  it("write stubs that are Python, whatever the ops and their parameters are called", function()
+    folder:write("ops.lua", [[
+      module { prefix = "au" }
+      op "str" {
+        doc = 'Ends in \\ and """',
+        params = { "float lambda = inf", 'str axis = "inf"', "tensor other" },
+        returns = { "from", "to" },
+        dim_offset = 2, dtypes = { "float32" }, kernel = "tensor",
+      }
+      op "pass" { doc = "Has no stub.", dtypes = { "float32" } }
+    ]])
+    folder:succeeds("viewfold generate ops.lua -o . --target pyi")
+    local stub = folder:read("ops_numpy.pyi")
+    support.contains(stub, 'lambda_: float = ..., /, axis: _builtins.str = "inf", dim: ')
+    support.contains(stub, "keepdims: bool = False, *, other: _npt.ArrayLike, out: ")
+    support.contains(stub, "-> _builtins.tuple[_t.Any, _t.Any]:")
+    support.contains(stub, '"""Ends in \\\\ and \\"\\"\\""""')
+    assert.is_nil(stub:find("def pass"))
+  end)
+
   it("compile for every type of parameter, optional or not, and for no op at all", function()
     folder:write("none.lua", support.MODULE)
     folder:write("ops.lua", support.MODULE .. [[

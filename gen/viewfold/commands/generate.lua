@@ -7,6 +7,7 @@ local files = require("viewfold.support.files")
 local lfs = require("lfs")
 local model = require("viewfold.model")
 local render = require("viewfold.render")
+local stubs = require("viewfold.model.stubs")
 local tables = require("viewfold.support.tables")
 
 --- A path as make and Ninja read it in a dependency file.
@@ -130,6 +131,7 @@ return {
     check_name(module.name)
     local targets = tables.words(options.target)
     targets[1] = targets[1] or "c"
+    module.stubs = tables.set(table.concat(targets, " ")).pyi and stubs.build(module)
     local rendered, templates =
       render.targets(module, targets, options.templates, options.stock_templates)
     local folder = options.output == "" and "." or options.output:gsub("/+$", "")

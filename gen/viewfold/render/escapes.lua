@@ -1,5 +1,7 @@
 -- Users' text as it must be written in each kind of place. A template asks for one by name.
 
+local tables = require("viewfold.support.tables")
+
 local escapes = {}
 
 local WIDTH = 100
@@ -54,6 +56,18 @@ function escapes.c_comment(text, column)
   end
   local joined = table.concat(lines, "\n" .. (" "):rep(column) .. " * "):gsub(" \n", "\n")
   return "/* " .. joined .. " */"
+end
+
+--- A Python docstring, with its lines indented as its first is.
+---@param text string
+---@param column integer
+---@return string
+function escapes.docstring(text, column)
+  local lines = {}
+  for paragraph in (text:gsub('[\\"]', "\\%0"):gsub("[^%C\n]", " ") .. "\n"):gmatch("(.-)\n") do
+    lines = tables.join(lines, break_lines(paragraph, WIDTH - column - 6))
+  end
+  return '"""' .. table.concat(lines, "\n" .. (" "):rep(column)) .. '"""'
 end
 
 --- Markdown text on one line, which is also safe in a table's cell.
