@@ -28,6 +28,7 @@ GENERATOR_FILES = \
   gen/viewfold/load/init.lua \
   gen/viewfold/load/sandbox.lua \
   gen/viewfold/model/init.lua \
+  gen/viewfold/model/stubs.lua \
   gen/viewfold/model/symbols.lua \
   gen/viewfold/render/escapes.lua \
   gen/viewfold/render/init.lua \
@@ -55,6 +56,10 @@ GENERATOR_FILES = \
   templates/docs/entry.m4 \
   templates/end.m4 \
   templates/library.m4 \
+  templates/pyi/NAME.pyi.m4 \
+  templates/pyi/NAME_numpy.pyi.m4 \
+  templates/pyi/NAME_torch.pyi.m4 \
+  templates/pyi/stubs.m4 \
   templates/signatures.m4 \
   templates/tests/NAME_test.c.m4
 
@@ -109,4 +114,5 @@ regenerate check-generated: bin/viewfold
 	  set -- $(srcdir)/gen/ops/$$module.lua $$(test $@ = regenerate || echo --check); \
 	  $(GENERATE_STOCK) "$$@" && $(GENERATE_REFERENCE) "$$@" || exit; \
 	done
+	$(AM_V_at)$(GENERATE_STUBS) $$(test $@ = regenerate || echo --check)
 endif

@@ -1,11 +1,19 @@
 # VF_FIND_GENERATOR
 # Looks for what the generator runs on. Without it, the library is built from generated/ as it is.
+# Defines the conditionals HAVE_GENERATOR, if it runs here, and INSTALL_GENERATOR.
 AC_DEFUN([VF_FIND_GENERATOR], [
   AC_ARG_VAR([LUA], [Lua 5.3 or 5.4, with argparse and LuaFileSystem])
   AC_ARG_VAR([M4], [GNU m4])
   AC_ARG_ENABLE([generator],
-    [AS_HELP_STRING([--disable-generator], [build the library alone, without Lua or m4])])
+    [AS_HELP_STRING([--disable-generator], [build the library alone, without Lua or m4])
+AS_HELP_STRING([--enable-generator=deferred],
+      [install a generator that looks for Lua and m4 when it runs, and do not run it now])])
+  AS_IF([test "$enable_generator" = deferred], [LUA='' M4=''], [_VF_FIND_LUA_AND_M4])
+  AM_CONDITIONAL([HAVE_GENERATOR], [test "$enable_generator" != no && test -n "$LUA"])
+  AM_CONDITIONAL([INSTALL_GENERATOR], [test "$enable_generator" != no])
+])
 
+AC_DEFUN([_VF_FIND_LUA_AND_M4], [
   AC_CACHE_CHECK([for Lua 5.3 or 5.4 with argparse and LuaFileSystem], [ac_cv_path_LUA],
     [AC_PATH_PROGS_FEATURE_CHECK([LUA], [lua5.4 lua54 lua5.3 lua53 lua],
       [AS_IF(["$ac_path_LUA" -e 'require "argparse"; require "lfs"; assert(utf8)' >/dev/null 2>&1],
@@ -24,5 +32,4 @@ AC_DEFUN([VF_FIND_GENERATOR], [
     AS_IF([test "$enable_generator" = yes],
       [AC_MSG_ERROR([the generator needs Lua 5.3 or 5.4, argparse, LuaFileSystem and GNU m4])])
     enable_generator=no])
-  AM_CONDITIONAL([HAVE_GENERATOR], [test "$enable_generator" != no])
 ])

@@ -11,8 +11,9 @@ dist_aclocal_DATA = templates/commands/new/autotools/m4/viewfold.m4
 
 INSTALLED_GENERATOR = $(GENERATOR_FILES) $(PROJECT_TEMPLATES) $(STOCK_DESCRIPTIONS) gen/words.meta.lua
 EXTRA_DIST += $(INSTALLED_GENERATOR)
+EXTRA_DIST += pyproject.toml packaging/python/backend.py packaging/python/command.py
 
-if HAVE_GENERATOR
+if INSTALL_GENERATOR
 bin_SCRIPTS = packaging/viewfold
 dist_man_MANS = packaging/viewfold.1
 nobase_pkgdata_DATA = $(INSTALLED_GENERATOR)
@@ -38,7 +39,15 @@ PROJECT_TEMPLATES = \
   templates/commands/new/common/test.c.in \
   templates/commands/new/meson/.gitignore.in \
   templates/commands/new/meson/README.md.in \
-  templates/commands/new/meson/meson.build.in
+  templates/commands/new/meson/meson.build.in \
+  templates/commands/new/python/.gitignore.in \
+  templates/commands/new/python/CMakeLists.txt.in \
+  templates/commands/new/python/README.md.in \
+  templates/commands/new/python/pyproject.toml.in \
+  templates/commands/new/python/src/NAME/__init__.py.in \
+  templates/commands/new/python/src/NAME/numpy.py.in \
+  templates/commands/new/python/src/NAME/py.typed.in \
+  templates/commands/new/python/src/NAME/torch.py.in
 
 # The manual is whatever docs/ holds, so it needs no list.
 MANUAL = $$(cd $(srcdir)/docs && find . -type f ! -name '.*')

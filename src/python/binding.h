@@ -272,6 +272,9 @@ bool vfpy_to_value(vfpy_scope *scope, const char *name, const vf_param_info *par
 PyObject *vfpy_from_scalar(vf_scalar value);
 PyObject *vfpy_from_ints(vf_ints list);
 
+/* A default, or an argument of a recorded view: it has no tensor, and its axes are positions. */
+PyObject *vfpy_from_value(const vf_param_info *param, vf_value value);
+
 /* The text of a function that writes as snprintf does. */
 PyObject *vfpy_from_format(size_t (*format)(const void *, char *, size_t), const void *subject);
 
@@ -372,11 +375,6 @@ void vfpy_describe_overload(vfpy_overload *overload, const vf_op *op, bool inpla
 /* Calls the first of the overloads that the arguments, self first, fit. */
 PyObject *vfpy_call(const char *name, const vfpy_overload *overloads, int count,
                     vfpy_arguments arguments);
-
-/* ---- table.c ---- */
-
-/* The name of a capsule that holds a vf_op. */
-#define VFPY_OP_CAPSULE "viewfold.op"
 
 /* ---- operators.c ---- */
 

@@ -50,43 +50,11 @@ VFPY_DEFINE(adjoint, 2, "base", "grad")
 
 /* ---- Steps. Their axes are always positions. ---- */
 
-static PyObject *from_axes(vf_axes axes) {
-  PyObject *tuple = PyTuple_New((Py_ssize_t)axes.count);
-  for (Py_ssize_t i = 0; tuple && i < axes.count; i++)
-    vfpy_set_or_clear(&tuple, i, PyLong_FromLongLong(axes.items[i].position));
-  return tuple;
-}
-
-static PyObject *from_tagged(vf_scalar value) {
-  return value.kind == VF_SCALAR_NONE ? Py_NewRef(Py_None) : vfpy_from_scalar(value);
-}
-
-/* Py_BuildValue gives None for a NULL text. */
-static PyObject *from_argument(const vf_param_info *param, vf_value value) {
-  switch (param->type) {
-  case VF_TYPE_INT:
-    return from_tagged(param->optional ? value.scalar : vf_scalar_int(value.integer));
-  case VF_TYPE_FLOAT:
-    return from_tagged(param->optional ? value.scalar : vf_scalar_float(value.real));
-  case VF_TYPE_BOOL:
-    return from_tagged(param->optional ? value.scalar : vf_scalar_bool(value.boolean));
-  case VF_TYPE_SCALAR: return from_tagged(value.scalar);
-  case VF_TYPE_STR: return Py_BuildValue("z", value.text);
-  case VF_TYPE_DTYPE:
-    return Py_BuildValue("z", value.dtype == VF_AUTO ? NULL : vf_dtype_name(value.dtype));
-  case VF_TYPE_DIM:
-    return from_tagged(value.axis.kind == VF_AXIS_FLATTEN ? VF_NONE
-                                                          : vf_scalar_int(value.axis.position));
-  case VF_TYPE_INTS: return value.ints.count < 0 ? Py_NewRef(Py_None) : vfpy_from_ints(value.ints);
-  default: return value.axes.count < 0 ? Py_NewRef(Py_None) : from_axes(value.axes);
-  }
-}
-
 static PyObject *from_arguments(const vf_op *op, const vf_value *args) {
   PyObject *arguments = PyDict_New();
   for (int i = 0; arguments && i < vf_op_describe(op)->param_count; i++) {
     const vf_param_info *param = vf_op_param(op, i);
-    PyObject *value = from_argument(param, args[i]);
+    PyObject *value = vfpy_from_value(param, args[i]);
     if (!value || PyDict_SetItemString(arguments, param->name, value) < 0) Py_CLEAR(arguments);
     Py_XDECREF(value);
   }
@@ -104,7 +72,7 @@ static PyObject *step_at(const vf_closure *handle, int64_t index) {
   if (!arguments) return NULL;
   return PyObject_CallFunction((PyObject *)step_type, "((s#NN))", info->name,
                                (Py_ssize_t)strcspn(info->name, "."), arguments,
-                               from_tagged(info->list ? vf_scalar_int(piece) : VF_NONE));
+                               vfpy_from_scalar(info->list ? vf_scalar_int(piece) : VF_NONE));
 }
 
 static PyObject *get_steps(PyObject *self, void *Py_UNUSED(context)) {

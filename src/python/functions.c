@@ -76,11 +76,11 @@ static void free_function(PyObject *self) {
   Py_DECREF((PyObject *)function_type);
 }
 
-/* `given` is (handle, the parameters' names, the type of the results or None). */
+/* `given` is (the op's address, the parameters' names, the type of the results or None). */
 static bool define_overload(vfpy_overload *overload, PyObject *given, bool inplace) {
-  PyObject *handle, *names, *result_type;
-  if (!PyArg_ParseTuple(given, "OO!O", &handle, &PyTuple_Type, &names, &result_type)) return false;
-  const vf_op *op = PyCapsule_GetPointer(handle, VFPY_OP_CAPSULE);
+  PyObject *address, *names, *result_type;
+  if (!PyArg_ParseTuple(given, "OO!O", &address, &PyTuple_Type, &names, &result_type)) return false;
+  const vf_op *op = PyLong_AsVoidPtr(address);
   if (!op) return false;
   vfpy_describe_overload(overload, op, inplace);
   overload->result_type = result_type == Py_None ? NULL : (PyTypeObject *)result_type;

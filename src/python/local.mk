@@ -1,11 +1,33 @@
 # The Python package. Its C part uses the library as any program does, through the public headers.
 
-PACKAGE_FILES = \
+STOCK_STUBS = \
+  generated/python/_stock.pyi \
+  generated/python/_stock_numpy.pyi \
+  generated/python/_stock_torch.pyi
+PACKAGE_FILES = $(STOCK_STUBS) \
   src/python/viewfold/__init__.py \
+  src/python/viewfold/__init__.pyi \
   src/python/viewfold/_functions.py \
+  src/python/viewfold/_native.pyi \
   src/python/viewfold/_protocols.py \
-  src/python/viewfold/numpy.py
+  src/python/viewfold/_torch_ops.py \
+  src/python/viewfold/_torch_shapes.py \
+  src/python/viewfold/_types.pyi \
+  src/python/viewfold/numpy.py \
+  src/python/viewfold/numpy.pyi \
+  src/python/viewfold/py.typed \
+  src/python/viewfold/torch.py \
+  src/python/viewfold/torch.pyi
 EXTRA_DIST += $(PACKAGE_FILES)
+
+if HAVE_GENERATOR
+GENERATE_STUBS = bin/viewfold generate $(STOCK_DESCRIPTIONS:%=$(srcdir)/%) \
+  -o $(srcdir)/generated/python --name _stock --target pyi
+BUILT_SOURCES += gen/stubs.stamp
+CLEANFILES += gen/stubs.stamp
+gen/stubs.stamp: $(STOCK_DESCRIPTIONS) $(GENERATOR_FILES) | bin/viewfold
+	$(AM_V_GEN)$(GENERATE_STUBS) --stamp $@
+endif
 
 pkgpyexecdir = $(pyexecdir)/viewfold
 

@@ -17,7 +17,8 @@ static PyStructSequence_Field op_fields[] = {
     {"results", "their names"},
     {"inplace", "whether it has an in-place form"},
     {"is_list", "whether it is a view that returns a list"},
-    {"handle", "the vf_op, in a capsule"},
+    {"backward", "the name of its backward op, or None"},
+    {"address", "of the vf_op"},
     {0}};
 
 static PyStructSequence_Field param_fields[] = {{"name", NULL},
@@ -31,35 +32,8 @@ static PyStructSequence_Field param_fields[] = {{"name", NULL},
 
 /* ---- Parameters ---- */
 
-static PyObject *from_axis(vf_axis axis) {
-  if (axis.kind == VF_AXIS_POSITION) return PyLong_FromLongLong(axis.position);
-  return Py_NewRef(Py_None);
-}
-
-static PyObject *from_axes(vf_axes axes) {
-  if (axes.count < 0) return Py_NewRef(Py_None);
-  PyObject *tuple = PyTuple_New((Py_ssize_t)axes.count);
-  for (Py_ssize_t i = 0; tuple && i < axes.count; i++)
-    vfpy_set_or_clear(&tuple, i, from_axis(axes.items[i]));
-  return tuple;
-}
-
 static PyObject *default_of(const vf_param_info *param) {
-  const vf_value value = param->default_value;
-  if (!param->default_text) return Py_NewRef(Py_None);
-  switch (param->type) {
-  case VF_TYPE_STR: return Py_BuildValue("z", value.text);
-  case VF_TYPE_DTYPE: return Py_BuildValue("z", vf_dtype_name(value.dtype));
-  case VF_TYPE_TENSOR: return Py_NewRef(Py_None);
-  case VF_TYPE_DIM: return from_axis(value.axis);
-  case VF_TYPE_DIMS: return from_axes(value.axes);
-  case VF_TYPE_INTS: return value.ints.count < 0 ? Py_NewRef(Py_None) : vfpy_from_ints(value.ints);
-  default: break;
-  }
-  if (param->optional || param->type == VF_TYPE_SCALAR) return vfpy_from_scalar(value.scalar);
-  if (param->type == VF_TYPE_BOOL) return PyBool_FromLong(value.boolean);
-  return param->type == VF_TYPE_INT ? PyLong_FromLongLong(value.integer)
-                                    : PyFloat_FromDouble(value.real);
+  return param->default_text ? vfpy_from_value(param, param->default_value) : Py_NewRef(Py_None);
 }
 
 static const char *name_of_type(vf_type type) {
@@ -110,10 +84,10 @@ static PyObject *params_of(const vf_op *op) {
 static PyObject *describe_op(const vf_module *module, const vf_op *op) {
   const vf_op_info *info = vf_op_describe(op);
   return PyObject_CallFunction(
-      (PyObject *)op_info_type, "((sssNsNNNNN))", info->name, module->prefix, info->doc,
+      (PyObject *)op_info_type, "((sssNsNNNNzN))", info->name, module->prefix, info->doc,
       PyBool_FromLong(info->kind == VF_OP_VIEW), info->self_name, params_of(op),
       from_texts(info->result_names, info->result_count), PyBool_FromLong(info->inplace),
-      PyBool_FromLong(info->list), PyCapsule_New((void *)op, VFPY_OP_CAPSULE, NULL));
+      PyBool_FromLong(info->list), NULL, PyLong_FromVoidPtr((void *)op));
 }
 
 /* Takes over `item`. If either fails, the list is NULL afterwards. */

@@ -18,7 +18,8 @@ EXTRA_DIST += $(DOWNSTREAM_TESTS) \
   tests/downstream/installed.sh \
   tests/downstream/manual_kernels.c \
   tests/downstream/project.sh \
-  tests/downstream/skeletons.lua
+  tests/downstream/skeletons.lua \
+  tests/downstream/wheel.sh
 
 if HAVE_GENERATOR
 TESTS += $(DOWNSTREAM_TESTS)

@@ -44,7 +44,7 @@ said 'cannot make the folder taken/notes'
 
 refuses viewfold new other --build bazel
 test "$status" -eq 2 || fail "status $status"
-said "must be one of 'autotools', 'cmake', 'meson'"
+said "must be one of 'autotools', 'cmake', 'meson', 'python'"
 refuses viewfold new other
 test "$status" -eq 2 || fail "status $status"
 test ! -e other || fail "a refused project was made"

@@ -123,7 +123,7 @@ describe("the command", function()
     end)
 
     it("names a missing m4", function()
-      folder:fails(1, "./no-m4 failed", "export VIEWFOLD_M4=./no-m4; " .. GENERATE)
+      folder:fails(1, "cannot find ./no-m4", "export VIEWFOLD_M4=./no-m4; " .. GENERATE)
     end)
   end)
 

@@ -7,7 +7,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-# Writes PAGE.LINE.c and PAGE.py, whose lines are numbered as the page's are.
+# Writes PAGE.LINE.c and PAGE.md.py, whose lines are numbered as the page's are.
 extract() {
   awk -v page="$(basename "$1" .md)" '
     !fence && /^ *```/ { fence = $1; start = FNR; block = ""; next }
@@ -15,8 +15,8 @@ extract() {
       if (fence == "```c" && block ~ /int main\(/)
         printf "#line %d \"%s.md\"\n%s", start + 1, page, block >(page "." start ".c")
       if (fence == "```python") {
-        for (; written < start; written++) print "" >(page ".py")
-        printf "%s", block >(page ".py")
+        for (; written < start; written++) print "" >(page ".md.py")
+        printf "%s", block >(page ".md.py")
         written = FNR - 1
       }
       fence = ""
@@ -34,10 +34,12 @@ run_c() {
 }
 
 run_python() {
-  if [ -d "$top_builddir/python" ]; then
-    PYTHONPATH=$top_builddir/python "${PYTHON:?}" -B - <"$1"
+  if [ ! -d "$top_builddir/python" ]; then
+    echo 'left out: the Python package is not built'
+  elif ! grep -E '^import (numpy|torch)\b' "$1" | "${PYTHON:?}" - 2>/dev/null; then
+    echo "left out: $PYTHON lacks a library that the page is about"
   else
-    echo 'left out: the Python module is not built'
+    PYTHONPATH=$top_builddir/python "$PYTHON" -B - <"$1"
   fi
 }
 

@@ -1,4 +1,4 @@
-# The Python module's tests. Those that need NumPy are skipped without it.
+# The Python module's tests. Those that need NumPy, PyTorch or another library are skipped without it.
 
 PYTHON_TESTS = \
   tests/python/test_calls.py \
@@ -7,9 +7,12 @@ PYTHON_TESTS = \
   tests/python/test_library.py \
   tests/python/test_numpy.py \
   tests/python/test_robustness.py \
+  tests/python/test_stubs.py \
   tests/python/test_tensor.py \
-  tests/python/test_threads.py
-EXTRA_DIST += $(PYTHON_TESTS) tests/python/support.py tests/python/probe.lua
+  tests/python/test_threads.py \
+  tests/python/test_torch.py
+EXTRA_DIST += $(PYTHON_TESTS) tests/python/support.py tests/python/probe.lua \
+  tests/python/typed_use.py
 
 TEST_EXTENSIONS += .py
 PY_LOG_COMPILER = env PYTHONPATH='$(abs_top_builddir)/python' $(PYTHON) -B -X dev

@@ -8,6 +8,7 @@ import sys
 import unittest
 
 import viewfold as vf
+
 from support import TestCase, counting
 
 

@@ -4,6 +4,7 @@ import types
 import unittest
 
 import viewfold as vf
+
 from support import TestCase, counting
 
 

@@ -9,6 +9,7 @@ import unittest
 import weakref
 
 import viewfold as vf
+
 from support import Producer, TestCase, counting, needs_dlpack, needs_numpy, np
 
 

@@ -5,6 +5,7 @@ import inspect
 import unittest
 
 import viewfold as vf
+
 from support import TestCase, counting, load_probe, needs_probe
 
 

@@ -1,6 +1,7 @@
 """viewfold.numpy, and Tensors in the hands of NumPy."""
 
 import gc
+import importlib.util
 import inspect
 import os
 import pickle
@@ -11,6 +12,7 @@ import unittest
 import weakref
 
 import viewfold as vf
+
 from support import TestCase, counting, needs_dlpack, needs_numpy, needs_probe, np
 
 if np:
@@ -171,6 +173,32 @@ class Libraries(ArrayTestCase):
         self.assertIs(vnp.load_library(os.environ["PROBE_LIBRARY"], package), package)
         self.assertNotIn(b"probe", pickle.dumps(package.ends))
         self.assertIs(pickle.loads(pickle.dumps(package.ends)), package.ends)
+
+
+@unittest.skipUnless(
+    all(map(importlib.util.find_spec, ("xarray", "dask"))), "needs xarray and dask"
+)
+class OtherLibraries(ArrayTestCase):
+    def setUp(self):
+        import xarray
+
+        self.data = xarray.DataArray([[1, np.nan, 3], [5, 6, 10]], dims=("row", "column"))
+
+    def test_reduce(self):
+        for dim in ("row", ("row", "column"), None):
+            self.assertTrue(self.data.reduce(vnp.nanmean, dim).equals(self.data.mean(dim)))
+
+    def test_apply_ufunc_in_other_processes(self):
+        import xarray
+
+        lazy = xarray.apply_ufunc(
+            vnp.nanmean,
+            self.data.chunk(row=1),
+            input_core_dims=[["column"]],
+            kwargs={"axis": -1},
+            dask="parallelized",
+        )
+        self.assertSame(lazy.compute(scheduler="processes").values, np.array([2.0, 7.0]))
 
 
 @needs_numpy

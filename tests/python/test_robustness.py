@@ -13,6 +13,7 @@ import tempfile
 import unittest
 
 import viewfold as vf
+
 from support import Producer, TestCase, counting, needs_probe
 
 try:
@@ -136,7 +137,10 @@ def random_calls(tensors, values, rounds):
     rng, successes = random.Random(SEED), 0
     closure, dim_list = vf.closure(tensors[0].t()), vf.dimlists(1)
     others = [closure, closure.inverse, dim_list.bind, dim_list.bind_len, dim_list.__getitem__]
-    pick = lambda: sabotaged() if rng.random() < 0.02 else rng.choice(values)
+
+    def pick():
+        return sabotaged() if rng.random() < 0.02 else rng.choice(values)
+
     for function, keywords in (
         FUNCTIONS + [(f, []) for f in OPERATORS * 4 + CONVERSIONS + others]
     ) * rounds:

@@ -9,6 +9,7 @@ import tempfile
 import unittest
 
 import viewfold as vf
+
 from support import TestCase, counting
 
 

@@ -7,6 +7,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 
 import viewfold as vf
+
 from support import TestCase, counting, load_probe, needs_probe
 
 LARGE = 1 << 16
@@ -64,7 +65,7 @@ class Threads(TestCase):
         source = counting(LARGE)
         for target in (vf.zeros((4, LARGE), "int64"), vf.zeros((4, LARGE), "int64").to("packed")):
 
-            def work(row):
+            def work(row, target=target):
                 vf.set_threads(row % 3)
                 target[row] = (source * row).to(target.backend)
 

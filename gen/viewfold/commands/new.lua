@@ -10,7 +10,7 @@ return {
     parser:argument("folder", "Where to put it. The ops are named after it."):argname("DIR")
     parser
       :option("--build", "Its build system.")
-      :choices({ "autotools", "cmake", "meson" })
+      :choices({ "autotools", "cmake", "meson", "python" })
       :count(1)
   end,
   run = function(options)

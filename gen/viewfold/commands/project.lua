@@ -1,10 +1,11 @@
 -- The files of a new project. They are those in the folder "common" and in the build system's, with
--- the module's name for @NAME@ and its prefix for @PREFIX@.
+-- the module's name for @NAME@, its prefix for @PREFIX@ and this release for @VERSION@.
 
 local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
 local identifiers = require("viewfold.support.identifiers")
 local lfs = require("lfs")
+local version = require("viewfold.version")
 
 local project = {}
 
@@ -30,14 +31,14 @@ end
 --- escaping in any of their languages. The module's name ends in "_ops", which keeps a project
 --- called "signal" from hiding <signal.h>.
 ---@param folder string
----@return {NAME: string, PREFIX: string}
+---@return {NAME: string, PREFIX: string, VERSION: string}
 function project.names(folder)
   local prefix = identifiers.from_text(base_name(folder)):lower():gsub("%f[^_\0]ops$", "")
   if not prefix:find("^%l") or prefix:find("^vf%f[_\0]") then
     prefix = "my_" .. prefix
   end
   prefix = identifiers.from_text(prefix:sub(1, MAX_PREFIX))
-  return { NAME = prefix .. "_ops", PREFIX = prefix }
+  return { NAME = prefix .. "_ops", PREFIX = prefix, VERSION = version }
 end
 
 --- A template's ".in" is no part of its output's name. It keeps tools from taking it for the real

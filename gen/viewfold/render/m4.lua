@@ -14,6 +14,9 @@ local m4 = {}
 -- A second -E makes the first warning fatal. -H sizes the hash table, and -L bounds recursion.
 local OPTIONS = "-P -E -E -H 500009 -L 1024 -U__gnu__ -U__unix__"
 
+-- The shell's exit status for a command that does not exist.
+local NOT_FOUND = 127
+
 -- end.m4 writes this, and then the number of the diversion that the template ended in.
 local END_MARK = "\4"
 
@@ -90,7 +93,10 @@ local function run(inputs)
     )
     local pipe = assert(io.popen(command))
     local output = pipe:read("a")
-    if not pipe:close() then
+    local succeeded, _, status = pipe:close()
+    if status == NOT_FOUND then
+      diagnostics.stop("the generator needs GNU m4, and cannot find %s (on Debian: m4)", program)
+    elseif not succeeded then
       local complaint = (files.read(errors) or ""):gsub("%s+$", "")
       complaint = complaint:gsub("undefined macro `%d*%.(.-)'", "there is no field %1 here")
       diagnostics.stop("%s failed:\n%s", program, complaint)

@@ -14,6 +14,7 @@ from ._native import _Function, _OpInfo, _ParamInfo
 
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Modules = list[tuple[str, list[_OpInfo]]]
+Results = tuple[object, ...]
 
 NUMPY_NAMES = {
     ("dim", "dim"): "axis",
@@ -96,13 +97,13 @@ def document(function: _Function, ops: Sequence[_OpInfo], inplace: bool, for_num
 
 
 @functools.cache
-def result_type(name: str, fields: tuple[str, ...]) -> type[tuple[object, ...]]:
+def result_type(name: str, fields: tuple[str, ...]) -> type[Results]:
     kind = _native._make_result_type(f"viewfold.{name}", fields)
     copyreg.pickle(kind, lambda results: (restore_results, (name, fields, tuple(results))))
     return kind
 
 
-def restore_results(name: str, fields: tuple[str, ...], items: tuple[object, ...]) -> object:
+def restore_results(name: str, fields: tuple[str, ...], items: Results) -> Results:
     return result_type(name, fields)(items)
 
 
@@ -112,7 +113,7 @@ def restore_results(name: str, fields: tuple[str, ...], items: tuple[object, ...
 def make_function(name: str, ops: Sequence[_OpInfo], inplace: bool, for_numpy: bool) -> _Function:
     overloads = tuple(
         (
-            op.handle,
+            op.address,
             parameter_names(op, for_numpy),
             result_type(name, op.results) if len(op.results) > 1 else None,
         )
@@ -171,13 +172,17 @@ def locate(path: Path) -> str:
     return os.path.realpath(text) if "/" in text else text
 
 
+def home_for(modules: Modules, given: object) -> ModuleType:
+    if not isinstance(given, ModuleType | None):
+        raise _native.ArgumentError("load_library: module must be a module or None")
+    return given or ModuleType(modules[0][0])
+
+
 def load(path: Path, module: ModuleType | None, *, for_numpy: bool) -> ModuleType:
     """Nobody can import a module that is made here, so its functions are pickled with the path."""
-    if not isinstance(module, ModuleType | None):
-        raise _native.ArgumentError("load_library: module must be a module or None")
     modules = _native._open_library(path)
     functions = make_functions(modules, for_numpy)
-    home = module or ModuleType(modules[0][0])
+    home = home_for(modules, module)
     add_to(home, functions)
     if module is None:
         location = locate(path)

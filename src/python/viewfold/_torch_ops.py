@@ -1,0 +1,195 @@
+"""Registering an op with PyTorch: its schema, its CPU kernel, its fake kernel and its gradient."""
+
+import keyword
+import math
+import re
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any
+
+import torch
+
+from . import _functions, _native
+from ._native import Tensor, _OpInfo, _ParamInfo
+from ._torch_shapes import infer_results
+
+SCHEMA_TYPES = {
+    "int": "int",
+    "float": "float",
+    "bool": "bool",
+    "str": "str",
+    "scalar": "Scalar",
+    "dtype": "ScalarType",
+    "tensor": "Tensor",
+    "dim": "int",
+    "int[]": "int[1]",  # With the 1, a lone integer is taken as a list.
+    "dim[]": "int[1]",
+    "float[]": "float[]",
+}
+
+# ---- Schemas ----
+
+
+def spell_default(param: _ParamInfo, value: object) -> str | None:
+    """The value in a schema's syntax, or None if that cannot express it."""
+    if isinstance(value, tuple):
+        items = [spell_default(param, item) for item in value]
+        if len(items) == 1 and param.type == "dim[]":
+            return items[0]
+        return None if param.optional or None in items else f"[{', '.join(map(str, items))}]"
+    if isinstance(value, str):
+        return (
+            f'"{value}"' if param.type == "str" and re.fullmatch(r"[\w -]*", value, re.A) else None
+        )
+    if isinstance(value, int | float) and not (math.isfinite(value) and abs(value) < 2**63):
+        return None
+    return repr(value)
+
+
+def spell_name(name: str) -> str:
+    return name + "_" if keyword.iskeyword(name) else name
+
+
+class Parameter:
+    """A schema can have neither a required parameter after a default, nor a default such as `inf`.
+
+    Both get the default None, which then counts as leaving the argument out.
+    """
+
+    def __init__(self, param: _ParamInfo, follows_default: bool) -> None:
+        self.info = param
+        default = "" if param.required else spell_default(param, param.default)
+        self.none_omits = follows_default if param.required else default is None
+        if self.none_omits or default is None:
+            default = "None"
+        # An optional list cannot have a list as its default.
+        is_axis = param.type in ("dim", "dim[]") and not default.startswith("[")
+        mark = "?" if default == "None" or param.optional or is_axis else ""
+        self.schema = f"{SCHEMA_TYPES[param.type]}{mark} {spell_name(param.name)}"
+        self.schema += f"={default}" if default else ""
+
+
+def has_gradient(param: _ParamInfo) -> bool:
+    return param.type == "tensor" and "float" in (param.dtype or "float")
+
+
+# ---- Kernels ----
+
+
+def to_viewfold(value: object) -> object:
+    """to_dlpack, unlike __dlpack__, takes a tensor that requires a gradient."""
+    if isinstance(value, torch.Tensor):
+        return torch.to_dlpack(value)
+    return str(value).removeprefix("torch.") if isinstance(value, torch.dtype) else value
+
+
+def to_torch(tensor: Tensor) -> torch.Tensor:
+    """The fake kernel promises row-major results."""
+    return torch.utils.dlpack.from_dlpack(tensor.contiguous().__dlpack__())
+
+
+class Op:
+    def __init__(self, info: _OpInfo) -> None:
+        self.info = info
+        self.function = _functions.make_function(info.name, [info], inplace=False, for_numpy=False)
+        self.parameters = [
+            Parameter(param, any(not earlier.required for earlier in info.params[:i]))
+            for i, param in enumerate(info.params)
+        ]
+        self.backward_op: Any = None
+
+    def schema(self) -> str:
+        arguments = [f"Tensor {spell_name(self.info.self_name)}"]
+        arguments += [parameter.schema for parameter in self.parameters]
+        results = ", ".join(["Tensor"] * len(self.info.results))
+        return f"{self.info.name}({', '.join(arguments)}) -> ({results})"
+
+    def call(self, tensor: object, *arguments: object) -> Sequence[Tensor]:
+        """PyTorch leaves out the last arguments if they have their defaults."""
+        keywords = {
+            parameter.info.name: to_viewfold(value)
+            for parameter, value in zip(self.parameters, arguments, strict=False)
+            if not (value is None and parameter.none_omits)
+        }
+        results = self.function(to_viewfold(tensor), **keywords)
+        return results if isinstance(results, tuple) else (results,)
+
+    def run(self, *arguments: object) -> object:
+        return self.pack([to_torch(result) for result in self.call(*arguments)])
+
+    def fake(self, *arguments: object) -> object:
+        return self.pack(infer_results(self.call, arguments))
+
+    @staticmethod
+    def pack(results: list[torch.Tensor]) -> object:
+        return results[0] if len(results) == 1 else tuple(results)
+
+    def save(self, ctx: Any, inputs: Sequence[object], output: Any) -> None:
+        """Only the first result has a gradient."""
+        is_tensor = [isinstance(value, torch.Tensor) for value in inputs]
+        ctx.save_for_backward(*(v if t else None for v, t in zip(inputs, is_tensor, strict=True)))
+        ctx.others = [None if t else v for v, t in zip(inputs, is_tensor, strict=True)]
+        if self.backward_op and isinstance(output, tuple):
+            ctx.mark_non_differentiable(*output[1:])
+
+    def backward(self, ctx: Any, grad: torch.Tensor, *unused: object) -> tuple[object, ...]:
+        if not self.backward_op:
+            raise _native.UnsupportedError(
+                f"{self.info.prefix}::{self.info.name} has no gradient, "
+                "since its description has no `backward`"
+            )
+        tensor, *arguments = (
+            other if saved is None else saved
+            for saved, other in zip(ctx.saved_tensors, ctx.others, strict=True)
+        )
+        computed = self.backward_op(tensor, grad, *arguments)
+        remaining = iter(computed if isinstance(computed, tuple) else (computed,))
+        given = [True, *map(has_gradient, self.info.params)]
+        gradients = [next(remaining) if is_given else None for is_given in given]
+        return tuple(
+            gradient if needed else None
+            for gradient, needed in zip(gradients, ctx.needs_input_grad, strict=False)
+        )
+
+
+# ---- Registration ----
+
+# A library's registrations last as long as it does.
+libraries: dict[str, torch.library.Library] = {}
+registered: dict[str, Op] = {}
+
+
+def find_overload(prefix: str, name: str) -> Any:
+    stem, _, overload = name.partition(".")
+    return getattr(getattr(getattr(torch.ops, prefix), stem), overload or "default")
+
+
+def register(info: _OpInfo) -> Op:
+    """Loading a library again gives the same ops."""
+    name = f"{info.prefix}::{info.name}"
+    if name in registered:
+        if registered[name].info.address != info.address:
+            raise _native.ArgumentError(
+                f"load_library: another library has registered {name}, so use another prefix"
+            )
+        return registered[name]
+    if info.prefix not in libraries:
+        libraries[info.prefix] = torch.library.Library(info.prefix, "FRAGMENT")
+    op, library = Op(info), libraries[info.prefix]
+    library.define(op.schema(), tags=(torch.Tag.pt2_compliant_tag,))
+    library.impl(info.name, op.run, "CPU")
+    torch.library.register_fake(name, op.fake, lib=library)
+    torch.library.register_autograd(name, op.backward, setup_context=op.save, lib=library)
+    registered[name] = op
+    return op
+
+
+def add_to(home: ModuleType, modules: _functions.Modules) -> ModuleType:
+    """Views are left out, since PyTorch cannot follow a custom op that aliases its input."""
+    ops = [register(info) for _, infos in modules for info in infos if not info.is_view]
+    for op in ops:
+        prefix, stem = op.info.prefix, _functions.stem_of(op.info.name)
+        setattr(home, stem, getattr(getattr(torch.ops, prefix), stem))
+        if op.info.backward:
+            op.backward_op = find_overload(prefix, op.info.backward)
+    return home
