@@ -61,6 +61,8 @@ def configure(work: Path, settings: Settings, *options: str) -> Path:
 def install(work: Path, settings: Settings) -> Path:
     """Gives the folder that holds the package."""
     folders = ["--prefix=/viewfold", "--libdir=/viewfold/lib", "pyexecdir=/"]
+    # Told that the system searches that folder, Libtool does not write it into the extension.
+    folders += ["LT_SYS_LIBRARY_PATH=/viewfold/lib"]
     python = ["--with-python", "--with-dlpack", f"PYTHON={sys.executable}"]
     tree = configure(work, settings, *folders, *python, "--disable-dependency-tracking")
     jobs = [] if "-j" in os.environ.get("MAKEFLAGS", "") else [f"-j{os.cpu_count() or 1}"]

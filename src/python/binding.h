@@ -364,6 +364,7 @@ typedef struct vfpy_overload {
   const vf_op_info *info;
   const vfpy_dialect *dialect;
   bool inplace, takes_out;
+  unsigned tensors;          /* a bit for each place that takes a tensor; self is place 0 */
   PyTypeObject *result_type; /* the named tuple of an op with several results */
   const char *names[VFPY_MAX_PLACES];
   const vf_param_info *params[VFPY_MAX_PLACES]; /* NULL for self and `out` */
@@ -375,6 +376,12 @@ void vfpy_describe_overload(vfpy_overload *overload, const vf_op *op, bool inpla
 /* Calls the first of the overloads that the arguments, self first, fit. */
 PyObject *vfpy_call(const char *name, const vfpy_overload *overloads, int count,
                     vfpy_arguments arguments);
+
+/* ---- numbers.c ---- */
+
+/* Converts the numbers and dims at `places`, which has a bit for each. All else is in `values`. */
+bool vfpy_convert_plain(vfpy_scope *scope, const vfpy_overload *overload, PyObject *const *given,
+                        unsigned places, vf_value *values);
 
 /* ---- operators.c ---- */
 

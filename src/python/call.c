@@ -28,10 +28,12 @@ void vfpy_describe_overload(vfpy_overload *overload, const vf_op *op, bool inpla
                               .dialect = &vfpy_tensor_dialect,
                               .inplace = inplace,
                               .takes_out = !inplace && info->kind != VF_OP_VIEW,
+                              .tensors = 1U << SELF,
                               .names = {info->self_name}};
   for (int place = 1; place <= info->param_count; place++) {
     overload->params[place] = vf_op_param(op, place - 1);
     overload->names[place] = overload->params[place]->name;
+    overload->tensors |= (unsigned)(overload->params[place]->type == VF_TYPE_TENSOR) << place;
   }
   overload->names[1 + info->param_count] = "out";
 }
@@ -74,9 +76,7 @@ static bool match(call *c, const vfpy_overload *overload, vfpy_arguments argumen
 
 /* ---- Converting ---- */
 
-static bool is_tensor_at(const call *c, int place) {
-  return place == SELF || param_at(c, place)->type == VF_TYPE_TENSOR;
-}
+static bool is_tensor_at(const call *c, int place) { return c->overload->tensors >> place & 1; }
 
 /* A number or a Dim, which becomes a tensor only once its neighbour is known. */
 static bool is_plain_operand(const call *c, int place) {
@@ -109,19 +109,6 @@ static bool convert_at(call *c, int place) {
   return given && vfpy_to_value(&c->scope, name, param, given, value);
 }
 
-/* A number follows the first tensor that takes part in promotion. One with a dtype of its own,
- * such as a condition, does only if there is no other. */
-static const vf_tensor *find_neighbour(const call *c) {
-  const vf_tensor *other = NULL;
-  for (int place = 0; place < c->count; place++) {
-    if (!is_tensor_at(c, place) || !c->values[place].tensor) continue;
-    if ((place == SELF ? c->overload->info->self_dtype : param_at(c, place)->dtype) == VF_AUTO)
-      return c->values[place].tensor;
-    other = c->values[place].tensor;
-  }
-  return other;
-}
-
 static bool convert_out(call *c) {
   PyObject *given = c->given[c->count];
   const int count = c->overload->info->result_count;
@@ -139,17 +126,6 @@ static bool convert_out(call *c) {
   return true;
 }
 
-static bool convert_plain_operands(call *c, unsigned places) {
-  const vf_tensor *beside = find_neighbour(c);
-  for (int place = 0; place < c->count; place++) {
-    if (!(places >> place & 1)) continue;
-    vf_tensor **operand = (vf_tensor **)&c->values[place].tensor;
-    if (!vfpy_to_operand(&c->scope, name_at(c, place), c->given[place], beside, operand))
-      return false;
-  }
-  return true;
-}
-
 static bool convert(call *c) {
   unsigned plain = 0;
   c->scope.stand_ins = NULL; /* of an overload that did not fit */
@@ -160,7 +136,8 @@ static bool convert(call *c) {
     else if (!convert_at(c, place))
       return false;
   }
-  if (plain && !convert_plain_operands(c, plain)) return false;
+  if (plain && !vfpy_convert_plain(&c->scope, c->overload, c->given, plain, c->values))
+    return false;
   return convert_out(c);
 }
 

@@ -52,6 +52,7 @@ python__native_la_SOURCES = \
   src/python/module.c \
   src/python/names.c \
   src/python/nested.c \
+  src/python/numbers.c \
   src/python/numpy.c \
   src/python/operators.c \
   src/python/scope.c \

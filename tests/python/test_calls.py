@@ -1,6 +1,8 @@
 """Calling ops: arguments, results, errors and help."""
 
 import inspect
+import itertools
+import operator
 import pickle
 import pydoc
 import subprocess
@@ -140,6 +142,30 @@ class Operators(TestCase):
         self.assertHolds(vf.zeros(1, "float64") + 2**70, [2.0**70])
         with self.assertRefused(vf.DTypeError, "300, which does not fit uint8"):
             x + 300
+
+    def test_a_number_that_does_not_fit_divides_and_compares_by_its_value(self):
+        numbers = (-(2**70), -(2**63) - 1, -129, -1, 256, 2**31, 2**64, 2**70)
+        for dtype, values in (
+            ("int8", [-128, 1, 127]),
+            ("uint8", [1, 255]),
+            ("int64", [-(2**63), 2**63 - 1]),
+            ("uint64", [1, 2**64 - 1]),
+        ):
+            for backend, number in itertools.product(("host", "packed"), numbers):
+                x = vf.tensor(values, dtype).to(backend)
+                for apply in (operator.truediv, operator.lt, operator.le, operator.eq):
+                    with self.subTest(dtype=dtype, number=number, apply=apply):
+                        self.assertHolds(apply(x, number), [apply(v, number) for v in values])
+                        self.assertHolds(apply(number, x), [apply(number, v) for v in values])
+        self.assertHolds(vf.tensor([1.0, float("inf")], "float32") < 1e300, [True, False])
+
+    def test_it_is_refused_where_it_would_widen_the_result(self):
+        for apply in (vf.add, vf.sub, vf.mul, vf.pow, vf.maximum):
+            for dtype, number in (("uint8", 256), ("uint64", -1), ("float32", 1e300)):
+                with self.assertRefused(vf.DTypeError, f"does not fit {dtype}"):
+                    apply(counting(1, dtype=dtype), number)
+            with self.assertRefused(vf.ArgumentError, "must be in [-2**63, 2**64)"):
+                apply(2**64, counting(1))
 
     def test_assignments_write_through_a_view(self):
         x = counting(4, dtype="float32")
