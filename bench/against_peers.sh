@@ -24,6 +24,7 @@ ${CXX:?} -std=c++20 -O2 -DWITH_TORCH "$source/calls.cc" -o bench/calls_with_torc
 bench/calls_with_torch
 
 export PYTHONPATH=python PYTHONDONTWRITEBYTECODE=1
+"$python" "$source/small_calls.py"
 "$python" "$source/peers.py" --threads 1 --chart bench/speed.svg
 "$python" "$source/peers.py" --threads 2
 if [ "$(uname -m)" = x86_64 ]; then

@@ -3,7 +3,7 @@
 BENCHMARKS = bench/bandwidth bench/footprint bench/threads
 EXTRA_PROGRAMS += bench/bandwidth bench/calls bench/footprint bench/threads
 EXTRA_DIST += bench/against_peers.sh bench/chart.py bench/outside_ops.lua bench/peers.py
-EXTRA_DIST += bench/generator.sh
+EXTRA_DIST += bench/generator.sh bench/small_calls.py
 CLEANFILES += $(BENCHMARKS) bench/calls bench/calls_with_torch bench/speed.svg
 BENCH_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/bench -Ibench -D_DEFAULT_SOURCE
 

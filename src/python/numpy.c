@@ -1,16 +1,48 @@
 /* The dialect of viewfold.numpy: anything array-like goes in, and arrays and NumPy's scalars come
- * out. It goes through the buffer protocol, so it needs no headers and works with any NumPy. */
+ * out. It needs no headers, and works with any NumPy. */
 #include "python/binding.h"
 
 static PyObject *ndarray, *asarray, *make_dtype;
 
-/* Indexing an array of one element is the quickest way to a NumPy scalar. */
+/* The start of NumPy's PyArrayObject, which is part of its ABI in 1.x and 2.x. Asking an array for
+ * its buffer takes as long as a small reduction does, so the usual arrays are read from this. */
+typedef struct array_head {
+  PyObject base;
+  char *data;
+  int rank;
+  const Py_ssize_t *sizes, *strides;
+  PyObject *owner, *dtype;
+} array_head;
+
+/* An array of one element of a dtype. Indexing it is the quickest way to a NumPy scalar. */
 typedef struct cell {
   PyObject *array;
   void *element;
+  size_t bytes;
+  PyObject *dtype; /* the object that most such arrays share; NULL if array_head does not apply */
 } cell;
 
 static cell cells[VF_FLOAT64 + 1];
+
+static bool make_cell(cell *c, vf_dtype dtype) {
+  Py_buffer view;
+  c->array = PyObject_CallFunction(ndarray, "is", 1, vf_dtype_name(dtype));
+  if (!c->array || PyObject_GetBuffer(c->array, &view, PyBUF_WRITABLE) < 0) return false;
+  c->element = view.buf;
+  c->bytes = vf_dtype_size(dtype);
+  PyBuffer_Release(&view);
+  PyObject *shared = PyObject_GetAttrString(c->array, "dtype");
+  const array_head *head = (array_head *)c->array;
+  if (head->data == c->element && head->rank == 1 && head->dtype == shared) c->dtype = shared;
+  Py_XDECREF(shared);
+  return shared;
+}
+
+static bool make_cells(void) {
+  for (vf_dtype dtype = VF_BOOL; dtype <= VF_FLOAT64; dtype++)
+    if (dtype != VF_BFLOAT16 && !make_cell(&cells[dtype], dtype)) return false;
+  return true;
+}
 
 /* ---- In ---- */
 
@@ -39,10 +71,32 @@ static PyObject *to_plain_array(vfpy_scope *scope, const char *name, PyObject *o
   return accepted ? vfpy_hold(scope, PyObject_CallFunctionObjArgs(asarray, object, NULL)) : NULL;
 }
 
+/* VF_AUTO unless the array is aligned and has a shared dtype. The strides are then in elements. */
+static vf_dtype read_head(const array_head *head, int64_t *sizes, int64_t *strides) {
+  vf_dtype dtype = VF_FLOAT64;
+  while (dtype != VF_AUTO && !(cells[dtype].dtype && cells[dtype].dtype == head->dtype)) dtype--;
+  if (dtype == VF_AUTO || head->rank > VF_MAX_RANK) return VF_AUTO;
+  const Py_ssize_t bytes = (Py_ssize_t)cells[dtype].bytes;
+  uintptr_t offsets = (uintptr_t)head->data;
+  for (int i = 0; i < head->rank; i++) {
+    offsets |= (uintptr_t)head->strides[i];
+    sizes[i] = head->sizes[i];
+    strides[i] = head->strides[i] == bytes ? 1 : head->strides[i] / bytes;
+  }
+  return offsets & (uintptr_t)(bytes - 1) ? VF_AUTO : dtype;
+}
+
 static bool to_tensor(vfpy_scope *scope, const char *name, PyObject *object, vfpy_use use,
                       vf_tensor **result) {
   PyObject *array = to_plain_array(scope, name, object, use);
-  return array && vfpy_use_array(scope, name, array, use, result);
+  if (!array) return false;
+  const array_head *head = (array_head *)array;
+  int64_t sizes[VF_MAX_RANK], strides[VF_MAX_RANK];
+  const vf_dtype dtype = use == VFPY_READ ? read_head(head, sizes, strides) : VF_AUTO;
+  if (dtype == VF_AUTO) return vfpy_use_array(scope, name, array, use, result);
+  vf_slot *slot = vfpy_reserve(scope, 1, sizeof *slot);
+  return slot && vfpy_ok_in(scope, vf_borrow(result, slot, dtype, vf_ints_of(sizes, head->rank),
+                                             vf_ints_of(strides, head->rank), head->data, true));
 }
 
 static PyObject *name_of_dtype(vfpy_scope *scope, PyObject *object) {
@@ -61,31 +115,14 @@ static PyObject *respell(vfpy_scope *scope, vf_type type, PyObject *object) {
 
 /* ---- Out ---- */
 
-static bool make_cell(cell *c, vf_dtype dtype) {
-  Py_buffer view;
-  PyObject *array = PyObject_CallFunction(ndarray, "is", 1, vf_dtype_name(dtype));
-  if (!array || PyObject_GetBuffer(array, &view, PyBUF_WRITABLE) < 0) {
-    Py_XDECREF(array);
-    return false;
-  }
-  *c = (cell){array, view.buf};
-  PyBuffer_Release(&view);
-  return true;
-}
-
-static PyObject *to_scalar(const vf_tensor *tensor) {
-  const vf_dtype dtype = vf_dtype_of(tensor);
-  cell *c = &cells[dtype];
-  if (!c->array && !make_cell(c, dtype)) return NULL;
-  memcpy(c->element, vf_data(tensor), vf_dtype_size(dtype));
-  return PySequence_GetItem(c->array, 0);
-}
-
 static PyObject *wrap(vf_tensor *handle) {
-  if (vf_rank(handle) == 0 && vf_dtype_of(handle) != VF_BFLOAT16) {
-    PyObject *scalar = to_scalar(handle);
-    vfpy_release(handle);
-    return scalar;
+  const cell *c = &cells[vf_dtype_of(handle)];
+  if (c->array && vf_rank(handle) == 0) {
+    uint64_t element;
+    memcpy(&element, vf_data(handle), c->bytes);
+    vf_release(handle); /* which may run code that uses the cell */
+    memcpy(c->element, &element, c->bytes);
+    return PySequence_GetItem(c->array, 0);
   }
   PyObject *tensor = vfpy_wrap(handle);
   PyObject *array = tensor ? PyObject_CallFunctionObjArgs(asarray, tensor, NULL) : NULL;
@@ -95,8 +132,9 @@ static PyObject *wrap(vf_tensor *handle) {
 
 const vfpy_dialect *vfpy_numpy_dialect(void) {
   static const vfpy_dialect dialect = {is_plain, to_tensor, respell, wrap};
-  const bool ready = make_dtype || ((ndarray = vfpy_import_attribute("numpy", "ndarray")) &&
-                                    (asarray = vfpy_import_attribute("numpy", "asarray")) &&
-                                    (make_dtype = vfpy_import_attribute("numpy", "dtype")));
+  const bool ready =
+      make_dtype || ((ndarray = vfpy_import_attribute("numpy", "ndarray")) &&
+                     (asarray = vfpy_import_attribute("numpy", "asarray")) && make_cells() &&
+                     (make_dtype = vfpy_import_attribute("numpy", "dtype")));
   return ready ? &dialect : NULL;
 }
