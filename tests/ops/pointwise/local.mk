@@ -2,13 +2,14 @@ check_PROGRAMS += tests/ops/pointwise/test_pointwise
 TESTS += tests/ops/pointwise/test_pointwise
 ISA_TESTS += tests/ops/pointwise/test_pointwise
 
-EXTRA_DIST += tests/ops/pointwise/layer.lua
+EXTRA_DIST += tests/ops/pointwise/layer.lua tests/ops/pointwise/compiler_modes.sh
 
 if HAVE_GENERATOR
 LOCAL_MODULES += tests/ops/pointwise/layer
 
 check_PROGRAMS += tests/ops/pointwise/test_vector_math
 TESTS += tests/ops/pointwise/test_vector_math
+TESTS += tests/ops/pointwise/compiler_modes.sh
 ISA_TESTS += tests/ops/pointwise/test_vector_math
 tests_ops_pointwise_test_vector_math_SOURCES = \
   tests/ops/pointwise/test_vector_math.c tests/ops/pointwise/layer_functions.h

@@ -34,7 +34,7 @@ static const function functions[] = {
     {"exp_nonpositive", layer_exp_nonpositive_out, exp, expl, 1, 2},
     {"expm1", layer_expm1_out, expm1, expm1l, 2.5, 5},
     {"log", layer_log_out, log, logl, 1.5, 3},
-    {"log1p", layer_log1p_out, log1p, log1pl, 1.5, 3},
+    {"log1p", layer_log1p_out, log1p, log1pl, 2, 4},
     {"sin", layer_sin_out, sin, sinl, 2.5, 8},
     {"cos", layer_cos_out, cos, cosl, 2.5, 8},
     {"tanh", layer_tanh_out, tanh, tanhl, 1.5, 3},

@@ -8,7 +8,7 @@
  *   - It raises the overflow or underflow flag only if its result is out of range or nearly so,
  *     because the engine answers those flags by computing again in a wider type.
  *
- * Polynomials list their constant term first. build-aux/fit_polynomials.py derives them. */
+ * Polynomials list their constant term first. tools/fit_polynomials.py derives them. */
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is pasted. */
 #define VF_LIBM(name) _Generic((vf_number)0, float : name##f, double : name, long double : name##l)

@@ -3,12 +3,17 @@
 VF_INLINE vf_vec vf_vec_exp(vf_vec x) { return VF_FN(vec_each_slot)(VF_LIBM(exp), x); }
 VF_INLINE vf_vec vf_vec_exp_nonpositive(vf_vec x) { return vf_vec_exp(x); }
 VF_INLINE vf_vec vf_vec_expm1(vf_vec x) { return VF_FN(vec_each_slot)(VF_LIBM(expm1), x); }
-VF_INLINE vf_vec vf_vec_tanh(vf_vec x) { return VF_FN(vec_each_slot)(VF_LIBM(tanh), x); }
 VF_INLINE vf_vec vf_vec_erf(vf_vec x) { return VF_FN(vec_each_slot)(VF_LIBM(erf), x); }
 VF_INLINE vf_vec vf_vec_log(vf_vec x) { return VF_FN(vec_each_slot)(VF_LIBM(log), x); }
 VF_INLINE vf_vec vf_vec_log1p(vf_vec x) { return VF_FN(vec_each_slot)(VF_LIBM(log1p), x); }
 VF_INLINE vf_vec vf_vec_sin(vf_vec x) { return VF_FN(vec_each_slot)(VF_LIBM(sin), x); }
 VF_INLINE vf_vec vf_vec_cos(vf_vec x) { return VF_FN(vec_each_slot)(VF_LIBM(cos), x); }
+
+/* The C library's tanh errs by 2 ulp, so this takes the widest. */
+VF_INLINE vf_vec vf_vec_tanh(vf_vec x) {
+  for (int i = 0; i < VF_WIDTH; i++) VF_LANE(x, i) = (vf_number)tanhl(VF_LANE(x, i));
+  return x;
+}
 
 /* From 80 up the result is 1 in every type, and exp(-80) underflows in none. */
 VF_INLINE vf_vec vf_vec_sigmoid(vf_vec x) {

@@ -136,8 +136,9 @@ VF_INLINE vf_vec VF_FN(vec_general_pow)(vf_vec x, vf_vec y) {
 
 /* A slot takes its closed form on both paths, so no result depends on the other slots. */
 VF_INLINE vf_vec vf_vec_pow(vf_vec x, vf_vec y) {
+#if VF_OWN_MATH
   vf_vec power;
-  const vf_number first = VF_LANE(y, 0);
-  if (!vf_ivec_any(y != first) && VF_FN(vec_closed_power)(&power, x, first)) return power;
+  if (!vf_ivec_any(y != y[0]) && VF_FN(vec_closed_power)(&power, x, y[0])) return power;
+#endif
   return VF_FN(vec_general_pow)(x, y);
 }
