@@ -8,7 +8,7 @@ import struct
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from mpmath import mp  # type: ignore[import-untyped]
+from mpmath import mp  # type: ignore[import-not-found]
 
 mp.dps = 45
 Real = Any  # mpmath has no annotations
@@ -48,7 +48,7 @@ def errors_of(terms: list[Real], points: list[Point]) -> list[Real]:
 
 def remez(points: list[Point], count: int) -> list[Real]:
     """The exchange need not converge where a weight vanishes, so this returns its best round."""
-    rounds = []
+    rounds: list[tuple[Real, list[Real]]] = []
     peaks = [int((i + 0.5) * GRID / (count + 1)) for i in range(count + 1)]
     for _ in range(14):
         chosen = [points[i] for i in peaks]

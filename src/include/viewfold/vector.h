@@ -1,7 +1,7 @@
 /* What the header of a fold or a pointwise op is written with. Generated code includes this, and
  * then that header once per dtype and instruction set, so the header has no include guard.
  *
- * A vf_vec holds VF_WIDTH independent values. C's operators work on it, lane by lane, also between
+ * A vf_vec holds VF_WIDTH independent values. C's operators work on it, slot by slot, also between
  * a vector and a small constant. A comparison gives a mask, a vf_ivec: combine masks with & and |,
  * negate one with `== 0`, and use it through vf_vec_select. Some builds have a width of 1 and plain
  * numbers for vectors, so assume nothing else about a mask.
@@ -26,7 +26,7 @@
 #define VF_WIDTH (VF_ISA_BYTES ? VF_ISA_BYTES / VF_NUMBER_BYTES : 1)
 #define VF_IS_FLOAT VF_JOIN(VF_IS_FLOAT, VF_NUMBER)
 
-#define vf_number VF_FN(vec_number) /* one lane of a vf_vec */
+#define vf_number VF_FN(vec_number) /* one slot of a vf_vec */
 #define vf_vec VF_FN(vec)
 #define vf_ivec VF_FN(vec_signed)   /* integers as wide as a vf_number */
 #define vf_uvec VF_FN(vec_unsigned) /* the same, for arithmetic that wraps */
@@ -40,10 +40,10 @@
  *   index  in init and step of an `indexed` fold, a vf_ivec of the elements' positions */
 #define vf_context VF_FN(vec_context)
 
-/* One lane of a vector, to read or to assign. */
+/* One slot of a vector, to read or to assign. */
 #define VF_LANE(vector, i) VF_JOIN(VF_LANE_IF, VF_ISA_BYTES)(vector, i)
 
-/* The same number in every lane. */
+/* The same number in every slot. */
 #define vf_vec_of(number) VF_FN(vec_of)((vf_number)(number))
 #define vf_ivec_of(integer) VF_FN(vec_signed_of)((int64_t)(integer))
 

@@ -6,8 +6,8 @@ local ALL = { "int32", "int64", "uint64", "float32", "float64" }
 local HEADER = "layer_functions.h"
 
 for _, name in ipairs {
-  "sqrt", "rsqrt", "exp", "exp_nonpositive", "expm1", "log", "log1p", "sin", "cos", "tanh", "sigmoid",
-  "erf", "floor", "ceil", "trunc", "round",
+  "sqrt", "rsqrt", "exp", "exp_nonpositive", "expm1", "log", "log1p", "sin", "cos", "tanh",
+  "sigmoid", "erf", "floor", "ceil", "trunc", "round",
 } do
   pointwise(name) { doc = "vf_vec_" .. name .. ".", dtypes = FLOATS, header = HEADER }
 end

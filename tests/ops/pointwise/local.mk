@@ -10,6 +10,7 @@ LOCAL_MODULES += tests/ops/pointwise/layer
 check_PROGRAMS += tests/ops/pointwise/test_vector_math
 TESTS += tests/ops/pointwise/test_vector_math
 TESTS += tests/ops/pointwise/compiler_modes.sh
+AM_TESTS_ENVIRONMENT += export CPPFLAGS='$(CPPFLAGS)';
 ISA_TESTS += tests/ops/pointwise/test_vector_math
 tests_ops_pointwise_test_vector_math_SOURCES = \
   tests/ops/pointwise/test_vector_math.c tests/ops/pointwise/layer_functions.h

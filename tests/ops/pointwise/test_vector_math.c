@@ -257,7 +257,8 @@ static void try_powers(survey *s) {
  * is passed over too. */
 static void judge_neighbours(survey *s) {
   const float *x = vf_data(s->x), *y = vf_data(s->results);
-  const bool flat = memcmp(y, y + 1, (BATCH - 1) * sizeof *y) == 0;
+  const bool flat =
+      memcmp(vf_data(s->results), (const char *)y + sizeof *y, (BATCH - 1) * sizeof *y) == 0;
   for (int i = 0; i < BATCH; i += flat ? BATCH - 1 : 1) {
     if (i > 0 && i < BATCH - 1 && y[i - 1] == y[i] && y[i] == y[i + 1]) continue;
     const double exact = s->function->for_float32(x[i]);
@@ -318,10 +319,10 @@ static void stays_within_its_bound(void **state) {
 static void exact_powers_are_exact(void **state) {
   (void)state;
   for (vf_dtype dtype = VF_FLOAT32; dtype <= VF_FLOAT64; dtype++) {
-    const double limit = dtype == VF_FLOAT32 ? 0x1p24 : 0x1p53;
+    const int64_t limit = (int64_t)1 << (dtype == VF_FLOAT32 ? FLT_MANT_DIG : DBL_MANT_DIG);
     for (int root = 2; root < 64; root++) {
-      double power = 1;
-      for (int n = 0; power <= limit; n++, power *= root) {
+      for (int64_t n = 0, whole = 1; whole <= limit; n++, whole *= root) {
+        const double power = (double)whole;
         vf_tensor *x = tensor_of(dtype, VF_INTS(3), root, -root, pow(root, 4));
         vf_tensor *y = tensor_of(dtype, VF_INTS(3), n, n, n / 4.0), *result = NULL;
         assert_ok(layer_pow(&result, x, y));
