@@ -106,16 +106,16 @@ def cummax(self: _t.TensorLike, dim: _t.Axis | None, *, out: _t.Sequence[_t.Tens
 def cummin(self: _t.TensorLike, dim: _t.Axis | None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _cummin_results:
     """The smallest element so far along an axis, and its last index. NaN wins."""
 
-def cumprod(self: _t.TensorLike, dim: _t.Axis | None, dtype: str | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+def cumprod(self: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Running product along an axis."""
 
-def cumprod_(self: _t.TensorLike, dim: _t.Axis | None, dtype: str | None = None) -> _t.Tensor:
+def cumprod_(self: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None) -> _t.Tensor:
     """Running product along an axis."""
 
-def cumsum(self: _t.TensorLike, dim: _t.Axis | None, dtype: str | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+def cumsum(self: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Running sum along an axis."""
 
-def cumsum_(self: _t.TensorLike, dim: _t.Axis | None, dtype: str | None = None) -> _t.Tensor:
+def cumsum_(self: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None) -> _t.Tensor:
     """Running sum along an axis."""
 
 def diag_embed(self: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = -2, dim2: _t.Axis = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -266,7 +266,7 @@ def max(self: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, 
 def maximum(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The larger of self and other, element by element. NaN wins."""
 
-def mean(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: str | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+def mean(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Arithmetic mean over the axes."""
 
 def median(self: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _median_results:
@@ -288,7 +288,7 @@ def movedim(self: _t.TensorLike, source: _t.Axes, destination: _t.Axes) -> _t.Te
 def mul(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """self * other, element by element. Integers wrap. Bools give whether that number is not 0."""
 
-def nanmean(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: str | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+def nanmean(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Arithmetic mean over the axes, leaving out NaN."""
 
 def nanmedian(self: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _nanmedian_results:
@@ -299,7 +299,7 @@ def nanquantile(self: _t.TensorLike, q: float, dim: _t.Axis | None = None, keepd
     """The value at the fraction q of the way through the sorted elements of an axis. NaN is
     left out, unless all are NaN."""
 
-def nansum(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: str | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+def nansum(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Sum over the axes, leaving out NaN."""
 
 def narrow(self: _t.TensorLike, dim: _t.Axis, start: _t.Int, length: _t.Int) -> _t.Tensor:
@@ -323,7 +323,7 @@ def pow(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None
     """self to the power of other, element by element. Integers wrap, and a negative power of
     one loses its fraction: it is 0 unless self is 1 or -1."""
 
-def prod(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: str | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+def prod(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Product over the axes."""
 
 def quantile(self: _t.TensorLike, q: float, dim: _t.Axis | None = None, keepdim: bool = False, interpolation: str = "linear", *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -407,7 +407,7 @@ def select(self: _t.TensorLike, dim: _t.Axis, index: _t.Int) -> _t.Tensor:
 def slice(self: _t.TensorLike, dim: _t.Axis = 0, start: _t.Int | None = None, end: _t.Int | None = None, step: _t.Int = 1) -> _t.Tensor:
     """Keeps start:end:step of an axis, as Python would."""
 
-def softmax(self: _t.TensorLike, dim: _t.Axis | None, dtype: str | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+def softmax(self: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The exponentials along an axis, scaled to a sum of 1."""
 
 def sort(self: _t.TensorLike, dim: _t.Axis | None = -1, descending: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _sort_results:
@@ -438,7 +438,7 @@ def std(self: _t.TensorLike, dim: _t.Axes | None = None, correction: float = 1.0
 def sub(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """self - other, element by element. Integers wrap."""
 
-def sum(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: str | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+def sum(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Sum over the axes."""
 
 def t(self: _t.TensorLike) -> _t.Tensor:
@@ -545,16 +545,16 @@ class _Methods:
     def cummin(self, dim: _t.Axis | None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _cummin_results:
         """The smallest element so far along an axis, and its last index. NaN wins."""
 
-    def cumprod(self, dim: _t.Axis | None, dtype: str | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def cumprod(self, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Running product along an axis."""
 
-    def cumprod_(self, dim: _t.Axis | None, dtype: str | None = None) -> _t.Tensor:
+    def cumprod_(self, dim: _t.Axis | None, dtype: _t.DType | None = None) -> _t.Tensor:
         """Running product along an axis."""
 
-    def cumsum(self, dim: _t.Axis | None, dtype: str | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def cumsum(self, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Running sum along an axis."""
 
-    def cumsum_(self, dim: _t.Axis | None, dtype: str | None = None) -> _t.Tensor:
+    def cumsum_(self, dim: _t.Axis | None, dtype: _t.DType | None = None) -> _t.Tensor:
         """Running sum along an axis."""
 
     def diag_embed(self, offset: _t.Int = 0, dim1: _t.Axis = -2, dim2: _t.Axis = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -709,7 +709,7 @@ class _Methods:
     def maximum(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The larger of self and other, element by element. NaN wins."""
 
-    def mean(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: str | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def mean(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Arithmetic mean over the axes."""
 
     def median(self, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _median_results:
@@ -733,7 +733,7 @@ class _Methods:
         """self * other, element by element. Integers wrap. Bools give whether that number is
         not 0."""
 
-    def nanmean(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: str | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def nanmean(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Arithmetic mean over the axes, leaving out NaN."""
 
     def nanmedian(self, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _nanmedian_results:
@@ -744,7 +744,7 @@ class _Methods:
         """The value at the fraction q of the way through the sorted elements of an axis. NaN is
         left out, unless all are NaN."""
 
-    def nansum(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: str | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def nansum(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Sum over the axes, leaving out NaN."""
 
     def narrow(self, dim: _t.Axis, start: _t.Int, length: _t.Int) -> _t.Tensor:
@@ -768,7 +768,7 @@ class _Methods:
         """self to the power of other, element by element. Integers wrap, and a negative power
         of one loses its fraction: it is 0 unless self is 1 or -1."""
 
-    def prod(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: str | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def prod(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Product over the axes."""
 
     def quantile(self, q: float, dim: _t.Axis | None = None, keepdim: bool = False, interpolation: str = "linear", *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -854,7 +854,7 @@ class _Methods:
     def slice(self, dim: _t.Axis = 0, start: _t.Int | None = None, end: _t.Int | None = None, step: _t.Int = 1) -> _t.Tensor:
         """Keeps start:end:step of an axis, as Python would."""
 
-    def softmax(self, dim: _t.Axis | None, dtype: str | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def softmax(self, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The exponentials along an axis, scaled to a sum of 1."""
 
     def sort(self, dim: _t.Axis | None = -1, descending: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _sort_results:
@@ -885,7 +885,7 @@ class _Methods:
     def sub(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """self - other, element by element. Integers wrap."""
 
-    def sum(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: str | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def sum(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Sum over the axes."""
 
     def t(self) -> _t.Tensor:

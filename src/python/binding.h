@@ -258,6 +258,9 @@ bool vfpy_to_scalar(vfpy_scope *scope, const char *name, PyObject *object, vf_dt
 bool vfpy_is_tensor_like(PyObject *object);
 bool vfpy_to_tensor(vfpy_scope *scope, const char *name, PyObject *object, vf_tensor **result);
 
+/* The same, for a tensor that is only read: an array that DLPack cannot share is copied. */
+bool vfpy_to_source(vfpy_scope *scope, const char *name, PyObject *object, vf_tensor **result);
+
 /* The same, for a tensor that is written to: a copy will not do. */
 bool vfpy_to_target(vfpy_scope *scope, const char *name, PyObject *object, vf_tensor **result);
 

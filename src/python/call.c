@@ -16,6 +16,7 @@ typedef struct call {
 
 static bool to_tensor(vfpy_scope *scope, const char *name, PyObject *object, vfpy_use use,
                       vf_tensor **result) {
+  if (use == VFPY_READ) return vfpy_to_source(scope, name, object, result);
   return (use == VFPY_WRITE ? vfpy_to_target : vfpy_to_tensor)(scope, name, object, result);
 }
 

@@ -105,12 +105,23 @@ bool vfpy_to_path(vfpy_scope *scope, PyObject *object, const char **result) {
   return true;
 }
 
+/* numpy.float32 is a type of that name. A numpy.dtype or a torch.dtype prints its name. */
+static PyObject *spell_foreign_dtype(PyObject *object) {
+  if (PyType_Check(object)) return PyType_GetName((PyTypeObject *)object);
+  const bool is_dtype = PyObject_HasAttrString((PyObject *)Py_TYPE(object), "itemsize") &&
+                        !vfpy_is_tensor_like(object) && !PyObject_CheckBuffer(object);
+  return is_dtype ? PyObject_Str(object) : PyUnicode_FromString("");
+}
+
 bool vfpy_to_dtype(vfpy_scope *scope, const char *name, PyObject *object, vf_dtype *result) {
   const char *text;
-  if (!PyUnicode_Check(object))
-    return vfpy_refuse(scope, name, object, "the name of a dtype, such as 'float32'");
-  return vfpy_to_text(scope, name, object, &text) &&
-         vfpy_ok_in(scope, vf_parse_dtype(result, text));
+  if (PyUnicode_Check(object))
+    return vfpy_to_text(scope, name, object, &text) &&
+           vfpy_ok_in(scope, vf_parse_dtype(result, text));
+  PyObject *spelt = vfpy_hold(scope, spell_foreign_dtype(object));
+  if (!spelt || !vfpy_to_text(scope, name, spelt, &text)) return false;
+  return vf_parse_dtype(result, strchr(text, '.') ? strchr(text, '.') + 1 : text) == VF_OK ||
+         vfpy_refuse(scope, name, object, "the name of a dtype, such as 'float32'");
 }
 
 bool vfpy_to_dim(vfpy_scope *scope, const char *name, PyObject *object, vf_dim **result) {
@@ -240,6 +251,17 @@ bool vfpy_to_tensor(vfpy_scope *scope, const char *name, PyObject *object, vf_te
   return true;
 }
 
+bool vfpy_to_source(vfpy_scope *scope, const char *name, PyObject *object, vf_tensor **result) {
+  if (vfpy_is_tensor(object) || !PyObject_CheckBuffer(object) || !vfpy_speaks_dlpack(object))
+    return vfpy_to_tensor(scope, name, object, result);
+  if (vfpy_to_tensor(scope, name, object, result)) return true;
+  if (!PyErr_ExceptionMatches(PyExc_BufferError) && !PyErr_ExceptionMatches(PyExc_TypeError))
+    return false;
+  PyErr_Clear();
+  PyObject *copy = vfpy_hold(scope, vfpy_copy_buffer(scope, name, object));
+  return copy && vfpy_to_tensor(scope, name, copy, result);
+}
+
 bool vfpy_to_target(vfpy_scope *scope, const char *name, PyObject *object, vf_tensor **result) {
   if (!vfpy_is_tensor(object) && vfpy_speaks_dlpack(object))
     object = vfpy_hold(scope, vfpy_import(object, true));
@@ -249,7 +271,7 @@ bool vfpy_to_target(vfpy_scope *scope, const char *name, PyObject *object, vf_te
 bool vfpy_to_operand(vfpy_scope *scope, const char *name, PyObject *object, const vf_tensor *beside,
                      vf_tensor **result) {
   if (vfpy_is_dim(object)) return to_indices(scope, object, beside, result);
-  if (!vfpy_is_number(object)) return vfpy_to_tensor(scope, name, object, result);
+  if (!vfpy_is_number(object)) return vfpy_to_source(scope, name, object, result);
   vf_scalar value;
   if (!vfpy_to_scalar(scope, name, object, beside ? vf_dtype_of(beside) : VF_AUTO, &value))
     return false;

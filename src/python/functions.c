@@ -19,6 +19,7 @@ typedef struct function {
   PyObject base;
   vectorcall_fn *vectorcall;
   PyObject *attributes; /* its __dict__ */
+  PyObject *weak_references;
   PyObject *definition; /* the arguments of _make_function, which own all that is pointed to */
   const char *name;
   int count;
@@ -69,6 +70,7 @@ static int traverse_function(PyObject *self, visitproc visit, void *arg) {
 static void free_function(PyObject *self) {
   function *f = (function *)self;
   PyObject_GC_UnTrack(self);
+  PyObject_ClearWeakRefs(self);
   Py_XDECREF(f->attributes);
   Py_XDECREF(f->definition);
   PyMem_Free(f->overloads);
@@ -133,6 +135,7 @@ static bool add_function_type(PyObject *module) {
   static PyMethodDef methods[] = {{"__reduce__", reduce, METH_NOARGS, NULL}, {0}};
   PyMemberDef members[] = {
       {"__vectorcalloffset__", T_PYSSIZET, offsetof(function, vectorcall), READONLY, NULL},
+      {"__weaklistoffset__", T_PYSSIZET, offsetof(function, weak_references), READONLY, NULL},
       {"__dictoffset__", T_PYSSIZET, offsetof(function, attributes), READONLY, NULL},
       {0}};
   PyType_Slot slots[] = {{Py_tp_call, call_function_packed},

@@ -24,6 +24,8 @@ static bool to_range(vfpy_scope *scope, PyObject *slice, vf_range *result) {
   return true;
 }
 
+static bool is_sequence(PyObject *object) { return vfpy_is_list(object) || PyRange_Check(object); }
+
 /* A number or nested lists as a tensor on the back end of `beside`. */
 static bool copy_beside(vfpy_scope *scope, PyObject *data, vf_dtype dtype, const vf_tensor *beside,
                         vf_tensor **result) {
@@ -36,7 +38,7 @@ static bool copy_beside(vfpy_scope *scope, PyObject *data, vf_dtype dtype, const
 /* A list of numbers gathers, as a tensor of them would. */
 static bool to_gathering(vfpy_scope *scope, PyObject *object, const vf_tensor *beside,
                          const vf_tensor **result) {
-  if (!vfpy_is_list(object)) return vfpy_to_tensor(scope, "an index", object, (vf_tensor **)result);
+  if (!is_sequence(object)) return vfpy_to_source(scope, "an index", object, (vf_tensor **)result);
   const vf_dtype dtype = PyObject_Length(object) == 0 ? VF_INT64 : VF_AUTO;
   return !PyErr_Occurred() && copy_beside(scope, object, dtype, beside, (vf_tensor **)result);
 }
@@ -59,7 +61,7 @@ static bool to_subscript(vfpy_scope *scope, PyObject *object, const vf_tensor *b
   } else if (vfpy_starts_with_dim(object)) {
     result->kind = VF_SUBSCRIPT_GROUP;
     return vfpy_to_dims(scope, "a group", object, &result->group);
-  } else if (vfpy_is_list(object) || vfpy_is_tensor_like(object)) {
+  } else if (is_sequence(object) || vfpy_is_tensor_like(object)) {
     result->kind = VF_SUBSCRIPT_TENSOR;
     return to_gathering(scope, object, beside, &result->tensor);
   } else {
@@ -135,7 +137,7 @@ PyObject *vfpy_get_item(PyObject *self, PyObject *key) {
 /* A number must fit the target's dtype, as in fill_. So must those of a list. */
 static bool to_values(vfpy_scope *scope, PyObject *value, const vf_tensor *target,
                       vf_tensor **result) {
-  if (!vfpy_is_number(value) && !vfpy_is_list(value))
+  if (!vfpy_is_number(value) && !is_sequence(value))
     return vfpy_to_operand(scope, "the value", value, target, result);
   return copy_beside(scope, value, vf_dtype_of(target), target, result);
 }

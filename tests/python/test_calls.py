@@ -8,6 +8,7 @@ import pydoc
 import subprocess
 import sys
 import unittest
+import weakref
 
 import viewfold as vf
 
@@ -95,6 +96,10 @@ class Results(TestCase):
     def test_functions_and_results_pickle(self):
         self.assertIs(pickle.loads(pickle.dumps(vf.cumsum_)), vf.cumsum_)
         self.assertHolds(pickle.loads(pickle.dumps(counting(3).max(0))).indices, 2)
+
+    def test_a_function_does_not_bind_and_can_be_weakly_held(self):
+        holder = type("Holder", (), {"total": weakref.ref(vf.sum)()})()
+        self.assertHolds(holder.total(counting(3)), 3)
 
     def test_a_list_is_a_tuple(self):
         pieces = counting(5).split(2)

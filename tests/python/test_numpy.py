@@ -253,11 +253,25 @@ class Tensors(ArrayTestCase):
         self.assertSame(np.add.reduce(x), a.sum(0))
         self.assertSame(np.concatenate([x, a]), np.concatenate([a, a]))
         self.assertEqual(np.shape(x.to("meta")), (2, 3))
+        with self.assertRefused(BufferError, "not on the host"):
+            np.sum(x.to("packed"))
         np.negative(a, out=x)
         self.assertHolds(x[1], [-3, -4, -5])
 
-    def test_an_array_of_bools_is_a_mask(self):
-        self.assertHolds(counting(3)[vf.tensor(np.arange(3) != 1)], [0, 2])
+    def test_an_array_that_is_only_read_may_have_any_layout(self):
+        a = np.array([2, 0])
+        for form in [*writable_forms(a), read_only(a)]:
+            self.assertHolds(counting(2) + form, [2, 1])
+            self.assertHolds(counting(3)[form], [2, 0])
+        self.assertHolds(counting(3)[np.arange(3) != 1], [0, 2])
+        self.assertRaises((BufferError, TypeError), vf.t, swapped(a))
+
+    def test_numpy_s_dtypes_are_understood(self):
+        for dtype in (np.float16, np.dtype("f2")):
+            self.assertEqual(counting(1).cast(dtype).dtype, "float16")
+        for dtype in (np.complex64, np.dtype(">f2"), np.float16(1), np.ones(1)):
+            with self.assertRefused(vf.ArgumentError, "must be the name of a dtype"):
+                counting(1).cast(dtype)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import array
 import copy
+import math
 import operator
 import pathlib
 import pickle
@@ -95,6 +96,10 @@ class Asking(TestCase):
         x = counting(2)
         self.assertEqual((f"{x.mean():.2f}", f"{x[1]:03d}", f"{x}"), ("0.50", "001", str(x)))
 
+    def test_rounding_and_plus(self):
+        x = vf.tensor(-2.75)
+        self.assertEqual((round(x), round(x, 1), math.trunc(x), (+x).item()), (-3, -2.8, -2, -2.75))
+
     def test_in(self):
         x = counting(2, 2)
         self.assertEqual([value in x for value in (3, 4, 0.5, "3", x[1])], [1, 0, 0, 0, 1])
@@ -126,6 +131,7 @@ class Indexing(TestCase):
         for x in (counting(3, 2), counting(3, 2).to("packed")):
             self.assertHolds(x[vf.tensor([2, 0]), 1], [5, 1])
             self.assertHolds(x[[2, -3]], [[4, 5], [0, 1]])
+            self.assertHolds(x[range(2), 0], [0, 2])
             self.assertEqual(x[[]].shape, (0, 2))
 
     def test_assignment(self):

@@ -23,6 +23,10 @@ def format_tensor(self: Tensor, spec: str) -> str:
     return format(self.item(), spec) if spec else str(self)
 
 
+def round_item(self: Tensor, digits: int | None = None) -> object:
+    return round(self.item(), digits)
+
+
 def contains(self: Tensor, value: object) -> bool:
     matches = self == value
     return isinstance(matches, Tensor) and bool(matches.any())
@@ -133,19 +137,23 @@ def array_function(self: Tensor, function: Any, types: object, args: Any, kwargs
     """
     import numpy
 
-    arrays = []
+    arrays, refusals = [], []
 
     def convert(operand: Tensor | Dim) -> object:
         try:
             arrays.append(to_array(operand))
-        except BufferError:
+        except BufferError as refusal:
+            refusals.append(refusal)
             return operand
         return arrays[-1]
 
     args, kwargs = replace_tensors((args, kwargs), convert)
     if arrays:
         return function(*args, **kwargs)
-    return numpy.empty(0).__array_function__(function, (numpy.ndarray,), args, kwargs)
+    try:
+        return numpy.empty(0).__array_function__(function, (numpy.ndarray,), args, kwargs)
+    except _native.ArgumentError as error:
+        raise (refusals[0] if refusals else error) from None
 
 
 def install() -> None:
@@ -156,7 +164,10 @@ def install() -> None:
         "__copy__": copy,
         "__deepcopy__": copy,
         "__format__": format_tensor,
+        "__pos__": copy,
         "__reduce__": reduce,
+        "__round__": round_item,
+        "__trunc__": Tensor.__int__,
     }
     for kind, attributes in (Dim, shared), (Tensor, shared | of_tensor):
         for name, attribute in attributes.items():

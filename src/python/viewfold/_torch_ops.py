@@ -78,9 +78,7 @@ def has_gradient(param: _ParamInfo) -> bool:
 
 def to_viewfold(value: object) -> object:
     """to_dlpack, unlike __dlpack__, takes a tensor that requires a gradient."""
-    if isinstance(value, torch.Tensor):
-        return torch.to_dlpack(value)
-    return str(value).removeprefix("torch.") if isinstance(value, torch.dtype) else value
+    return torch.to_dlpack(value) if isinstance(value, torch.Tensor) else value
 
 
 def to_torch(tensor: Tensor) -> torch.Tensor:

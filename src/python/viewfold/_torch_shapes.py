@@ -41,8 +41,7 @@ class Probe:
     def run(self, changed: dict[object, int]) -> Sequence[Tensor]:
         def on_meta(tensor: torch.Tensor) -> Tensor:
             sizes = [changed.get(symbol_of(size), value_of(size)) for size in tensor.shape]
-            dtype = str(tensor.dtype).removeprefix("torch.")
-            return _native.zeros((), dtype).to("meta").expand(sizes)
+            return _native.zeros((), tensor.dtype).to("meta").expand(sizes)
 
         return self.call(
             *(on_meta(a) if isinstance(a, torch.Tensor) else a for a in self.arguments)

@@ -9,9 +9,14 @@ from typing import overload as overload
 from ._native import Dim, DimList
 from ._native import Tensor as Tensor
 
+class ForeignDType(Protocol):
+    @property
+    def itemsize(self) -> int: ...
+
 class SupportsDLPack(Protocol):
     def __dlpack__(self) -> Any: ...
 
+DType: TypeAlias = str | type | ForeignDType
 Int: TypeAlias = SupportsIndex
 Ints: TypeAlias = Int | Sequence[Int]
 Floats: TypeAlias = SupportsFloat | Sequence[SupportsFloat]
