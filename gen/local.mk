@@ -1,10 +1,12 @@
 # The generator, and its output for the stock ops.
 
-STOCK_MODULES = reductions scans ordering indexing pointwise views
+STOCK_MODULES = reductions scans ordering indexing pointwise views gradients
 
 # Whatever is listed here is distributed and installed, and regenerates the stock modules.
 GENERATOR_FILES = \
   gen/main.lua \
+  gen/viewfold/check/arithmetic.lua \
+  gen/viewfold/check/backward.lua \
   gen/viewfold/check/description.lua \
   gen/viewfold/check/init.lua \
   gen/viewfold/check/params.lua \
@@ -20,6 +22,15 @@ GENERATOR_FILES = \
   gen/viewfold/commands/project.lua \
   gen/viewfold/commands/scaffold.lua \
   gen/viewfold/commands/skeletons.lua \
+  gen/viewfold/formula/build.lua \
+  gen/viewfold/formula/code.lua \
+  gen/viewfold/formula/gradient.lua \
+  gen/viewfold/formula/graph.lua \
+  gen/viewfold/formula/init.lua \
+  gen/viewfold/formula/integers.lua \
+  gen/viewfold/formula/operations.lua \
+  gen/viewfold/formula/parse.lua \
+  gen/viewfold/formula/passes.lua \
   gen/viewfold/import/entries.lua \
   gen/viewfold/import/gather.lua \
   gen/viewfold/import/parse.lua \
@@ -27,7 +38,9 @@ GENERATOR_FILES = \
   gen/viewfold/import/translate.lua \
   gen/viewfold/load/init.lua \
   gen/viewfold/load/sandbox.lua \
+  gen/viewfold/load/stock.lua \
   gen/viewfold/model/init.lua \
+  gen/viewfold/model/kernels.lua \
   gen/viewfold/model/stubs.lua \
   gen/viewfold/model/symbols.lua \
   gen/viewfold/render/escapes.lua \
@@ -44,9 +57,12 @@ GENERATOR_FILES = \
   templates/c/NAME.c.m4 \
   templates/c/NAME.h.m4 \
   templates/c/NAME_kernels.h.m4 \
+  templates/c/adapters.m4 \
   templates/c/closure.m4 \
-  templates/c/kernels.m4 \
+  templates/c/formula.m4 \
   templates/c/native.m4 \
+  templates/c/plan.m4 \
+  templates/c/sections.m4 \
   templates/c/table.m4 \
   templates/c/wrappers.m4 \
   templates/commands/scaffold/header.m4 \
@@ -71,7 +87,8 @@ pkginclude_HEADERS += \
   generated/viewfold/ordering.h \
   generated/viewfold/indexing.h \
   generated/viewfold/pointwise.h \
-  generated/viewfold/views.h
+  generated/viewfold/views.h \
+  generated/viewfold/gradients.h
 
 libviewfold_la_SOURCES += \
   generated/viewfold/reductions.c generated/viewfold/reductions_kernels.h \
@@ -79,7 +96,8 @@ libviewfold_la_SOURCES += \
   generated/viewfold/ordering.c generated/viewfold/ordering_kernels.h \
   generated/viewfold/indexing.c generated/viewfold/indexing_kernels.h \
   generated/viewfold/pointwise.c generated/viewfold/pointwise_kernels.h \
-  generated/viewfold/views.c generated/viewfold/views_kernels.h
+  generated/viewfold/views.c generated/viewfold/views_kernels.h \
+  generated/viewfold/gradients.c generated/viewfold/gradients_kernels.h
 
 if HAVE_GENERATOR
 STOCK_STAMPS = $(STOCK_MODULES:%=gen/%.stamp)
@@ -91,6 +109,9 @@ GENERATE_REFERENCE = bin/viewfold generate -o $(srcdir)/docs/reference --target 
 $(STOCK_STAMPS): gen/%.stamp: gen/ops/%.lua $(GENERATOR_FILES) | bin/viewfold
 	$(AM_V_GEN)$(GENERATE_REFERENCE) $(srcdir)/gen/ops/$*.lua
 	$(AM_V_at)$(GENERATE_STOCK) $(srcdir)/gen/ops/$*.lua --stamp $@
+
+# A backward op takes its signature from another module.
+gen/gradients.stamp: $(STOCK_DESCRIPTIONS)
 
 # An output that did not change keeps its date, so the stamp stands for the run. These rules need a
 # recipe, or make would not look at the outputs again.

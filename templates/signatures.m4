@@ -8,11 +8,10 @@ m4_define(<|vfm_banner|>,
 
 <|
 vfm_declare(FORM, LIST)  ", type name" for each parameter, in the form given or resolved
-vfm_unpack(LIST)         ", args[i].member" for each resolved parameter
+vfm_forward(LIST)        ", name" for each parameter
 |>
 m4_define(<|vfm_declare|>, <|vfm_each(param, <|$2|>, <|, vfm_param($1, c)vfm_param(c_name)|>)|>)
-m4_define(<|vfm_resolved|>, <|args[vfm_param(index)].vfm_param(resolved, member)|>)
-m4_define(<|vfm_unpack|>, <|vfm_each(param, <|$1|>, <|, vfm_resolved|>)|>)
+m4_define(<|vfm_forward|>, <|vfm_each(param, <|$1|>, <|, vfm_param(c_name)|>)|>)
 
 <|
 vfm_results(TYPE)  the results, each declared as TYPE
@@ -34,8 +33,24 @@ What the author of a kernel writes. vfm_lane_signature also reads vfm_kernel.
 |>
 m4_define(<|vfm_kernel_params|>, <|vfm_declare(resolved, vfm_op(kernel_params))|>)
 
+<|
+vfm_lane_parameters(ELEMENT, RESULT)  a lane kernel's, for those two C types
+|>
+m4_define(<|vfm_lane_parameters|>,
+<|vf_call *call, vfm_results(<|vfm_if(vfm_result(c), <|vfm_result(c)|>, <|$2|>) *|>), const $1 *x, int64_t n<||>vfm_each(param, vfm_op(kernel_params),
+  <|, vfm_if(vfm_param(operand), <|vfm_with(operand, vfm_param(operand), <|vfm_lane_operand(<|$1|>)|>)|>,
+    <|vfm_param(resolved, c)vfm_param(c_name)|>)|>)|>)
+m4_define(<|vfm_operand_type|>, <|vfm_if(vfm_operand(c), <|vfm_operand(c)|>, <|$1|>)|>)
+m4_define(<|vfm_lane_operand|>,
+<|vfm_if(vfm_operand(per_lane), <|vfm_operand_type(<|$1|>) |>, <|const vfm_operand_type(<|$1|>) *|>)vfm_operand(c_name)m4_dnl
+vfm_if(vfm_operand(has_length), <|, int64_t vfm_operand(c_name)_n|>)|>)
+
 m4_define(<|vfm_lane_signature|>,
-<|vf_status vfm_kernel(symbol)(vf_call *call, vfm_results(<|vfm_if(vfm_result(c), <|vfm_result(c)|>, <|vfm_kernel(result)|>) *|>), const vfm_kernel(element) *x, int64_t n<||>vfm_kernel_params)|>)
+<|vf_status vfm_kernel(symbol)(vfm_lane_parameters(<|vfm_kernel(element)|>, <|vfm_kernel(result)|>))|>)
+
+m4_define(<|vfm_header_lane_signature|>,
+<|VF_INLINE vf_status VF_FN(vfm_op(id))(vfm_lane_parameters(vf_number,
+  <|vfm_if(vfm_op(integers), <|VF_WIDENED|>, <|vf_number|>)|>))|>)
 
 m4_define(<|vfm_tensor_signature|>,
 <|vf_status vfm_op(symbols, kernel)(vf_call *call, vfm_results(<|vf_tensor *|>), const vf_tensor *vfm_op(self, c_name)vfm_kernel_params)|>)

@@ -2,16 +2,18 @@ module { prefix = "vf" }
 
 local FLOATS = { "float32", "float64" }
 local ALL = { "int32", "int64", "uint64", "float32", "float64" }
+local SIGNED = { "int32", "int64", "float32", "float64" }
 local BINARY = { "tensor other" }
+local BOOL = { "bool result" }
 
-for name, what in pairs { add = "self + other", sub = "self - other", mul = "self * other" } do
+for name, formula in pairs { add = "self + other", sub = "self - other", mul = "self * other" } do
   pointwise(name) {
-    doc = what .. ", element by element. Integers wrap."
+    doc = formula .. ", element by element. Integers wrap."
       .. (name == "sub" and "" or " Bools give whether that number is not 0."),
     params = BINARY,
     dtypes = ALL,
     allow_bool = name ~= "sub",
-    header = "pointwise/arithmetic.h",
+    formula = formula,
   }
 end
 
@@ -19,7 +21,7 @@ pointwise "div" {
   doc = "self / other, element by element. Integers give float64.",
   params = BINARY,
   dtypes = FLOATS,
-  header = "pointwise/arithmetic.h",
+  formula = "self / other",
 }
 
 for name, what in pairs { neg = "The negative", abs = "The absolute value" } do
@@ -27,7 +29,7 @@ for name, what in pairs { neg = "The negative", abs = "The absolute value" } do
     doc = what .. " of each element. Integers wrap.",
     dtypes = ALL,
     allow_bool = name ~= "neg",
-    header = "pointwise/arithmetic.h",
+    formula = name == "neg" and "-self" or "abs(self)",
   }
 end
 
@@ -36,7 +38,7 @@ pointwise "pow" {
     loses its fraction: it is 0 unless self is 1 or -1.]],
   params = BINARY,
   dtypes = ALL,
-  header = "pointwise/power.h",
+  formula = "self ^ other",
 }
 
 for name, what in pairs { maximum = "larger", minimum = "smaller" } do
@@ -44,7 +46,7 @@ for name, what in pairs { maximum = "larger", minimum = "smaller" } do
     doc = "The " .. what .. " of self and other, element by element. NaN wins.",
     params = BINARY,
     dtypes = ALL,
-    header = "pointwise/choices.h",
+    formula = name .. "(self, other)",
   }
 end
 
@@ -53,25 +55,71 @@ pointwise "where" {
   self = { "tensor condition", dtype = "bool" },
   params = { "tensor a", "tensor b" },
   dtypes = ALL,
-  header = "pointwise/choices.h",
+  formula = "where(condition, a, b)",
 }
 
 for name, operator in pairs { eq = "==", ne = "!=", lt = "<", le = "<=", gt = ">", ge = ">=" } do
   pointwise(name) {
-    doc = "Whether self " .. operator .. " other, element by element, in their promoted dtype.",
+    doc = "Whether self " .. operator .. " other, element by element, in their promoted dtype. "
+      .. "Integers are compared exactly.",
     params = BINARY,
-    returns = { "bool result" },
+    returns = BOOL,
     dtypes = ALL,
-    header = "pointwise/comparisons.h",
+    formula = "self " .. operator .. " other",
   }
 end
 
 for name, what in pairs {
-  exp = "exponential", log = "natural logarithm", sqrt = "square root", tanh = "hyperbolic tangent",
+  exp = "exponential", expm1 = "exponential less 1", log = "natural logarithm",
+  log1p = "natural logarithm of 1 more than the value", sqrt = "square root",
+  rsqrt = "reciprocal square root", tanh = "hyperbolic tangent", sigmoid = "logistic function",
+  erf = "error function", sin = "sine", cos = "cosine",
 } do
   pointwise(name) {
     doc = "The " .. what .. " of each element. Integers give float64.",
     dtypes = FLOATS,
-    header = "pointwise/elementary.h",
+    formula = name .. "(self)",
   }
 end
+
+for name, doc in pairs {
+  floor = "Each element, rounded down to a whole number.",
+  ceil = "Each element, rounded up to a whole number.",
+  round = "Each element, rounded to the nearest whole number. A tie goes to the even one.",
+  sign = "1 for each element above 0, -1 for each below, and 0 for any other.",
+} do
+  pointwise(name) { doc = doc, dtypes = ALL, formula = name .. "(self)" }
+end
+
+pointwise "clamp" {
+  doc = "Each element, raised to min and then lowered to max. NaN wins.",
+  params = { { "tensor? min", absent = -math.huge }, { "tensor? max", absent = math.huge } },
+  dtypes = ALL,
+  formula = "clamp(self, min, max)",
+}
+
+for name, what in pairs { isnan = "NaN", isfinite = "neither infinite nor NaN" } do
+  pointwise(name) {
+    doc = "Whether each element is " .. what .. ".",
+    returns = BOOL,
+    dtypes = FLOATS,
+    formula = name .. "(self)",
+  }
+end
+
+for word, what in pairs { ["and"] = "both self and other are", ["or"] = "self or other is" } do
+  pointwise("logical_" .. word) {
+    doc = "Whether " .. what .. " nonzero, element by element.",
+    params = BINARY,
+    returns = BOOL,
+    dtypes = SIGNED,
+    formula = "self " .. word .. " other",
+  }
+end
+
+pointwise "logical_not" {
+  doc = "Whether each element is 0.",
+  returns = BOOL,
+  dtypes = SIGNED,
+  formula = "not self",
+}

@@ -6,26 +6,23 @@ local ALL = { "int32", "int64", "uint64", "float32", "float64" }
 
 for _, nan in ipairs { "", "nan" } do
   local skipping = nan == "nan" and ", leaving out NaN." or "."
+  local sum = nan == "nan" and "sum(where(isnan(self), 0, self))" or "sum(self)"
 
   op(nan .. "sum") {
     doc = "Sum over the axes" .. skipping,
     params = { "dtype? dtype" },
     dtypes = ALL,
     integers = "widen",
-    kernel = "fold",
-    header = "folds/sum.h",
-    defines = { SKIP_NAN = nan == "nan", AVERAGE = false },
     extended_range = true,
+    formula = sum,
   }
 
   op(nan .. "mean") {
     doc = "Arithmetic mean over the axes" .. skipping,
     params = { "dtype? dtype" },
     dtypes = FLOATS,
-    kernel = "fold",
-    header = "folds/sum.h",
-    defines = { SKIP_NAN = nan == "nan", AVERAGE = true },
     extended_range = true,
+    formula = nan == "nan" and sum .. " / (n - sum(isnan(self)))" or "mean(self)",
   }
 end
 
@@ -36,7 +33,7 @@ op "prod" {
   integers = "widen",
   kernel = "fold",
   header = "folds/product.h",
-  extended_range = true,
+  defines = { SPLITS = true },
 }
 
 op "vecdot" {
@@ -45,9 +42,8 @@ op "vecdot" {
   dim_offset = 1,
   dtypes = { "int64", "uint64", "float32", "float64" },
   integers = "widen",
-  kernel = "fold",
-  header = "folds/dot.h",
   extended_range = true,
+  formula = "sum(self * other)",
 }
 
 for name, what in pairs { all = "every", any = "any" } do
@@ -55,9 +51,7 @@ for name, what in pairs { all = "every", any = "any" } do
     doc = "Whether " .. what .. " element over the axes is nonzero.",
     returns = { "bool result" },
     dtypes = SIGNED,
-    kernel = "fold",
-    header = "folds/nonzero.h",
-    defines = { ALL = name == "all" },
+    formula = name .. "(self)",
   }
 end
 
@@ -66,50 +60,66 @@ op "count_nonzero" {
   keepdim_offset = false,
   returns = { "int64 result" },
   dtypes = SIGNED,
-  kernel = "fold",
-  header = "folds/nonzero.h",
-  defines = { ALL = false },
+  formula = "sum(self ~= 0)",
 }
 
 for name, what in pairs { max = "largest", min = "smallest" } do
   op("a" .. name) {
     doc = "The " .. what .. " element over the axes. NaN wins.",
     dtypes = ALL,
-    allow_empty = false,
-    kernel = "fold",
-    header = "folds/bounds.h",
-    defines = { LOWER = name == "min", UPPER = name == "max" },
+    formula = "a" .. name .. "(self)",
   }
 
-  for _, arg in ipairs { "", "arg" } do
-    op(arg .. name) {
-      doc = arg == "" and "The " .. what .. " element along an axis, and its first index. NaN wins."
-        or "The first index of the " .. what .. " element along an axis. NaN wins.",
-      single_dim = true,
-      returns = arg == "" and { "values", "int64 indices" } or { "int64 indices" },
-      dtypes = ALL,
-      allow_empty = false,
-      kernel = "fold",
-      header = "folds/extreme.h",
-      defines = { LARGEST = name == "max", LAST = false, VALUES = arg == "" },
-      indexed = true,
-    }
-  end
+  op(name) {
+    doc = "The " .. what .. " element along an axis, and its first index. NaN wins.",
+    single_dim = true,
+    returns = { "values", "int64 indices" },
+    dtypes = ALL,
+    formula = ("values = a%s(self)\nindices = arg%s(self)"):format(name, name),
+  }
+
+  op("arg" .. name) {
+    doc = "The first index of the " .. what .. " element along an axis. NaN wins.",
+    single_dim = true,
+    returns = { "int64 indices" },
+    dtypes = ALL,
+    formula = "arg" .. name .. "(self)",
+  }
+
+  local extreme = ("a%s(where(isnan(self), %s, self))"):format(name, name == "max" and "-inf" or "inf")
+
+  op("nan" .. name) {
+    doc = "The " .. what .. " element over the axes, leaving out NaN unless all are NaN.",
+    dtypes = ALL,
+    formula = "where(all(isnan(self)), nan, " .. extreme .. ")",
+  }
+
+  op("nanarg" .. name) {
+    doc = "The first index of the " .. what .. " element along an axis, leaving out NaN. "
+      .. "If all are NaN, it is 0.",
+    single_dim = true,
+    returns = { "int64 indices" },
+    dtypes = ALL,
+    formula = "argmax(self == " .. extreme .. ")",
+  }
 end
 
 op "aminmax" {
   doc = "The smallest and the largest element over the axes, in one pass. NaN wins.",
   returns = { "min", "max" },
   dtypes = ALL,
-  allow_empty = false,
-  kernel = "fold",
-  header = "folds/bounds.h",
-  defines = { LOWER = true, UPPER = true },
+  formula = [[
+    min = amin(self)
+    max = amax(self)
+  ]],
 }
 
 for name, what in pairs { var = "Variance", std = "Standard deviation" } do
+  local divided = " The squares are divided by their count less the correction."
+
+  -- One pass by Welford's method is quicker than a formula's two, where a lane does not fit in cache.
   op(name) {
-    doc = what .. " over the axes. The squares are divided by their count less the correction.",
+    doc = what .. " over the axes." .. divided,
     params = { "float correction = 1" },
     keepdim_offset = 2,
     dtypes = FLOATS,
@@ -117,6 +127,22 @@ for name, what in pairs { var = "Variance", std = "Standard deviation" } do
     header = "folds/variance.h",
     defines = { ROOT = name == "std" },
     extended_range = true,
+  }
+
+  op("nan" .. name) {
+    doc = what .. " over the axes, leaving out NaN." .. divided,
+    params = { "float correction = 1" },
+    keepdim_offset = 2,
+    dtypes = FLOATS,
+    extended_range = true,
+    formula = [[
+      count = n - sum(isnan(self))
+      mean = sum(where(isnan(self), 0, self)) / count
+      deviation = where(isnan(self), 0, self - mean)
+      -- The second term makes up for the rounding of the mean.
+      squares = maximum(sum(deviation^2) - sum(deviation)^2 / count, 0)
+      variance = squares / maximum(count - correction, 0)
+      result = ]] .. (name == "std" and "where(variance == 0, 0, sqrt(variance))" or "variance"),
   }
 end
 
@@ -126,4 +152,23 @@ op "logsumexp" {
   kernel = "fold",
   header = "folds/exponentials.h",
   defines = { SOFTMAX = false },
+}
+
+op "vector_norm" {
+  doc = [[The norm of the order ord over the axes. Order 0 counts the nonzero elements, and inf and -inf
+    give the largest and the smallest magnitude.]],
+  params = { "float ord = 2" },
+  dim_offset = 1,
+  dtypes = FLOATS,
+  allow_empty = true,
+  extended_range = true,
+  formula = [[
+    size = abs(self)
+    is_power = isfinite(ord) and ord ~= 0 and ord ~= 1 and ord ~= 2
+    plain = where(ord == 2, size^2, where(ord == 0, size ~= 0, size))
+    total = sum(where(is_power, size^ord, plain))
+    root = where(is_power, total^(1 / ord), where(ord == 2, sqrt(total), total))
+    extreme = where(ord > 0, maximum(amax(size), 0), amin(size))
+    result = where(isfinite(ord), where(total == 0 and ord > 0, 0, root), extreme)
+  ]],
 }

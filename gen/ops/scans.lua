@@ -20,8 +20,7 @@ op "cumsum" (along_an_axis {
   inplace = true,
   scan = true,
   wide = true,
-  header = "folds/sum.h",
-  defines = { SKIP_NAN = false, AVERAGE = false },
+  header = "folds/running_sum.h",
 })
 
 op "cumprod" (along_an_axis {
@@ -33,6 +32,7 @@ op "cumprod" (along_an_axis {
   scan = true,
   wide = true,
   header = "folds/product.h",
+  defines = { SPLITS = false },
 })
 
 for name, what in pairs { cummax = "largest", cummin = "smallest" } do
@@ -42,8 +42,8 @@ for name, what in pairs { cummax = "largest", cummin = "smallest" } do
     dtypes = ALL,
     scan = true,
     indexed = true,
-    header = "folds/extreme.h",
-    defines = { LARGEST = name == "cummax", LAST = true, VALUES = true },
+    header = "folds/running_extreme.h",
+    defines = { LARGEST = name == "cummax" },
   })
 end
 
@@ -63,3 +63,44 @@ op "softmax" (along_an_axis {
   header = "folds/exponentials.h",
   defines = { SOFTMAX = true },
 })
+
+op "log_softmax" {
+  doc = "The logarithm of softmax along an axis, without overflow.",
+  params = { "dtype? dtype" },
+  single_dim = true,
+  dim_default = "required",
+  reduce = false,
+  allow_empty = true,
+  dtypes = FLOATS,
+  formula = [[
+    shifted = self - amax(self)
+    result = shifted - log(sum(exp(shifted)))
+  ]],
+}
+
+local WEIGHT, BIAS = { "tensor? weight", absent = 1 }, { "tensor? bias", absent = 0 }
+
+op "rms_norm" {
+  doc = [[Scales each lane to a root mean square of 1, and then by weight. Without eps, it is the
+    spacing of the arithmetic's numbers at 1.]],
+  params = { WEIGHT, "float? eps" },
+  dim_default = -1,
+  reduce = false,
+  dtypes = FLOATS,
+  formula = [[
+    spacing = where(1 + 2^-30 == 1, 2^-23, 2^-52) -- of float32, or else of float64
+    result = self * rsqrt(mean(self^2) + where(isnan(eps), spacing, eps)) * weight
+  ]],
+}
+
+op "layer_norm" {
+  doc = "Scales each lane to mean 0 and variance 1, and then by weight and bias.",
+  params = { WEIGHT, BIAS, "float eps = 1e-5" },
+  dim_default = -1,
+  reduce = false,
+  dtypes = FLOATS,
+  formula = [[
+    deviation = self - mean(self)
+    result = deviation * rsqrt(mean(deviation^2) + eps) * weight + bias
+  ]],
+}

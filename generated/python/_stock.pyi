@@ -49,11 +49,67 @@ class _topk_results(_t.NamedTuple):
     values: _t.Tensor
     indices: _t.Tensor
 
+class _vecdot_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_other: _t.Tensor
+
+class _rms_norm_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_weight: _t.Tensor
+
+class _layer_norm_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_weight: _t.Tensor
+    grad_bias: _t.Tensor
+
+class _add_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_other: _t.Tensor
+
+class _sub_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_other: _t.Tensor
+
+class _mul_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_other: _t.Tensor
+
+class _div_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_other: _t.Tensor
+
+class _pow_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_other: _t.Tensor
+
+class _maximum_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_other: _t.Tensor
+
+class _minimum_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_other: _t.Tensor
+
+class _where_backward_results(_t.NamedTuple):
+    grad_a: _t.Tensor
+    grad_b: _t.Tensor
+
+class _clamp_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_min: _t.Tensor
+    grad_max: _t.Tensor
+
 def abs(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The absolute value of each element. Integers wrap."""
 
+def abs_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of abs, where grad is that of its first result."""
+
 def add(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """self + other, element by element. Integers wrap. Bools give whether that number is not 0."""
+
+def add_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _add_backward_results:
+    """The gradient of add, where grad is that of its first result."""
 
 def alias(self: _t.TensorLike) -> _t.Tensor:
     """The same elements in the same shape."""
@@ -64,11 +120,20 @@ def all(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, 
 def amax(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The largest element over the axes. NaN wins."""
 
+def amax_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of amax, where grad is that of its first result."""
+
 def amin(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The smallest element over the axes. NaN wins."""
 
+def amin_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of amin, where grad is that of its first result."""
+
 def aminmax(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _aminmax_results:
     """The smallest and the largest element over the axes, in one pass. NaN wins."""
+
+def aminmax_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of aminmax, where grad is that of its first result."""
 
 def any(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Whether any element over the axes is nonzero."""
@@ -86,8 +151,26 @@ def argsort(self: _t.TensorLike, dim: _t.Axis | None = -1, descending: bool = Fa
 def as_strided(self: _t.TensorLike, size: _t.Ints, stride: _t.Ints, storage_offset: _t.Int | None = None) -> _t.Tensor:
     """Any sizes and strides within the storage. With no offset, it keeps the input's."""
 
+def ceil(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """Each element, rounded up to a whole number."""
+
+def ceil_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of ceil, where grad is that of its first result."""
+
 def chunk(self: _t.TensorLike, chunks: _t.Int, dim: _t.Axis = 0) -> _builtins.tuple[_t.Tensor, ...]:
     """Cuts an axis into at most this many pieces of one size. The last may be smaller."""
+
+def clamp(self: _t.Operand, min: _t.Operand | None = None, max: _t.Operand | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """Each element, raised to min and then lowered to max. NaN wins."""
+
+def clamp_backward(self: _t.Operand, grad: _t.Operand, min: _t.Operand | None = None, max: _t.Operand | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _clamp_backward_results:
+    """The gradient of clamp, where grad is that of its first result."""
+
+def cos(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The cosine of each element. Integers give float64."""
+
+def cos_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of cos, where grad is that of its first result."""
 
 @_t.overload
 def count_nonzero(self: _t.TensorLike, dim: _t.Axes | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -134,11 +217,24 @@ def diff(self: _t.TensorLike, n: _t.Int = 1, dim: _t.Axis | None = -1, *, out: _
 def div(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """self / other, element by element. Integers give float64."""
 
+def div_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _div_backward_results:
+    """The gradient of div, where grad is that of its first result."""
+
 def eq(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
-    """Whether self == other, element by element, in their promoted dtype."""
+    """Whether self == other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
+
+def erf(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The error function of each element. Integers give float64."""
+
+def erf_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of erf, where grad is that of its first result."""
 
 def exp(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The exponential of each element. Integers give float64."""
+
+def exp_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of exp, where grad is that of its first result."""
 
 @_t.overload
 def expand(self: _t.TensorLike, size: _t.Ints) -> _t.Tensor:
@@ -147,6 +243,12 @@ def expand(self: _t.TensorLike, size: _t.Ints) -> _t.Tensor:
 @_t.overload
 def expand(self: _t.TensorLike, *size: _t.Int) -> _t.Tensor:
     """Repeats axes of size 1, and adds leading ones, without a copy. A size of -1 is kept."""
+
+def expm1(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The exponential less 1 of each element. Integers give float64."""
+
+def expm1_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of expm1, where grad is that of its first result."""
 
 def flatten(self: _t.TensorLike, start_dim: _t.Axis = 0, end_dim: _t.Axis = -1) -> _t.Tensor:
     """Joins the axes from start_dim to end_dim into one, in a copy if the strides need one."""
@@ -158,6 +260,12 @@ def flip(self: _t.TensorLike, dims: _t.Axes) -> _t.Tensor:
 @_t.overload
 def flip(self: _t.TensorLike, *dims: _t.Axis) -> _t.Tensor:
     """Reverses the order along these axes."""
+
+def floor(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """Each element, rounded down to a whole number."""
+
+def floor_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of floor, where grad is that of its first result."""
 
 @_t.overload
 def gather(self: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -172,10 +280,12 @@ def gather(self: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorL
     the end."""
 
 def ge(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
-    """Whether self >= other, element by element, in their promoted dtype."""
+    """Whether self >= other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
 
 def gt(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
-    """Whether self > other, element by element, in their promoted dtype."""
+    """Whether self > other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
 
 @_t.overload
 def index_add(self: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, source: _t.TensorLike, alpha: float = 1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -241,33 +351,83 @@ def index_select(self: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike,
 def index_select(self: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The slices along an axis that a 1-D index lists. A negative entry counts from the end."""
 
+def isfinite(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """Whether each element is neither infinite nor NaN."""
+
+def isnan(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """Whether each element is NaN."""
+
 def kthvalue(self: _t.TensorLike, k: _t.Int, dim: _t.Axis | None = -1, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _kthvalue_results:
     """The k-th smallest element along an axis, counted from 1, and its first index. NaN is the
     largest."""
 
+def layer_norm(self: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """Scales each lane to mean 0 and variance 1, and then by weight and bias."""
+
+def layer_norm_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _layer_norm_backward_results:
+    """The gradient of layer_norm, where grad is that of its first result."""
+
 def le(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
-    """Whether self <= other, element by element, in their promoted dtype."""
+    """Whether self <= other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
 
 def log(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The natural logarithm of each element. Integers give float64."""
 
+def log1p(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The natural logarithm of 1 more than the value of each element. Integers give float64."""
+
+def log1p_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of log1p, where grad is that of its first result."""
+
+def log_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of log, where grad is that of its first result."""
+
+def log_softmax(self: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The logarithm of softmax along an axis, without overflow."""
+
+def log_softmax_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of log_softmax, where grad is that of its first result."""
+
 def logcumsumexp(self: _t.TensorLike, dim: _t.Axis | None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Logarithm of the running sum of the exponentials along an axis, without overflow."""
+
+def logical_and(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """Whether both self and other are nonzero, element by element."""
+
+def logical_not(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """Whether each element is 0."""
+
+def logical_or(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """Whether self or other is nonzero, element by element."""
 
 def logsumexp(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Logarithm of the sum of the exponentials over the axes, without overflow."""
 
+def logsumexp_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of logsumexp, where grad is that of its first result."""
+
 def lt(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
-    """Whether self < other, element by element, in their promoted dtype."""
+    """Whether self < other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
 
 def max(self: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _max_results:
     """The largest element along an axis, and its first index. NaN wins."""
 
+def max_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of max, where grad is that of its first result."""
+
 def maximum(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The larger of self and other, element by element. NaN wins."""
 
+def maximum_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _maximum_backward_results:
+    """The gradient of maximum, where grad is that of its first result."""
+
 def mean(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Arithmetic mean over the axes."""
+
+def mean_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of mean, where grad is that of its first result."""
 
 def median(self: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _median_results:
     """The middle element along an axis, or the lower of the two, and its first index. NaN wins."""
@@ -275,8 +435,14 @@ def median(self: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = Fals
 def min(self: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _min_results:
     """The smallest element along an axis, and its first index. NaN wins."""
 
+def min_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of min, where grad is that of its first result."""
+
 def minimum(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The smaller of self and other, element by element. NaN wins."""
+
+def minimum_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _minimum_backward_results:
+    """The gradient of minimum, where grad is that of its first result."""
 
 def mode(self: _t.TensorLike, dim: _t.Axis | None = -1, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _mode_results:
     """The smallest of the most frequent elements along an axis, and its first index. NaN equals
@@ -288,28 +454,75 @@ def movedim(self: _t.TensorLike, source: _t.Axes, destination: _t.Axes) -> _t.Te
 def mul(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """self * other, element by element. Integers wrap. Bools give whether that number is not 0."""
 
+def mul_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _mul_backward_results:
+    """The gradient of mul, where grad is that of its first result."""
+
+def nanargmax(self: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The first index of the largest element along an axis, leaving out NaN. If all are NaN, it
+    is 0."""
+
+def nanargmin(self: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The first index of the smallest element along an axis, leaving out NaN. If all are NaN,
+    it is 0."""
+
+def nanmax(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The largest element over the axes, leaving out NaN unless all are NaN."""
+
+def nanmax_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of nanmax, where grad is that of its first result."""
+
 def nanmean(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Arithmetic mean over the axes, leaving out NaN."""
+
+def nanmean_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of nanmean, where grad is that of its first result."""
 
 def nanmedian(self: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _nanmedian_results:
     """The middle element along an axis, or the lower of the two, and its first index. NaN is
     left out, unless all are NaN."""
 
+def nanmin(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The smallest element over the axes, leaving out NaN unless all are NaN."""
+
+def nanmin_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of nanmin, where grad is that of its first result."""
+
 def nanquantile(self: _t.TensorLike, q: float, dim: _t.Axis | None = None, keepdim: bool = False, interpolation: str = "linear", *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The value at the fraction q of the way through the sorted elements of an axis. NaN is
     left out, unless all are NaN."""
 
+def nanstd(self: _t.TensorLike, dim: _t.Axes | None = None, correction: float = 1.0, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """Standard deviation over the axes, leaving out NaN. The squares are divided by their count
+    less the correction."""
+
+def nanstd_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, correction: float = 1.0, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of nanstd, where grad is that of its first result."""
+
 def nansum(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Sum over the axes, leaving out NaN."""
+
+def nansum_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of nansum, where grad is that of its first result."""
+
+def nanvar(self: _t.TensorLike, dim: _t.Axes | None = None, correction: float = 1.0, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """Variance over the axes, leaving out NaN. The squares are divided by their count less the
+    correction."""
+
+def nanvar_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, correction: float = 1.0, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of nanvar, where grad is that of its first result."""
 
 def narrow(self: _t.TensorLike, dim: _t.Axis, start: _t.Int, length: _t.Int) -> _t.Tensor:
     """Keeps length elements of an axis. A negative start counts from the end."""
 
 def ne(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
-    """Whether self != other, element by element, in their promoted dtype."""
+    """Whether self != other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
 
 def neg(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The negative of each element. Integers wrap."""
+
+def neg_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of neg, where grad is that of its first result."""
 
 @_t.overload
 def permute(self: _t.TensorLike, dims: _t.Axes) -> _t.Tensor:
@@ -323,8 +536,14 @@ def pow(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None
     """self to the power of other, element by element. Integers wrap, and a negative power of
     one loses its fraction: it is 0 unless self is 1 or -1."""
 
+def pow_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _pow_backward_results:
+    """The gradient of pow, where grad is that of its first result."""
+
 def prod(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Product over the axes."""
+
+def prod_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of prod, where grad is that of its first result."""
 
 def quantile(self: _t.TensorLike, q: float, dim: _t.Axis | None = None, keepdim: bool = False, interpolation: str = "linear", *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The value at the fraction q of the way through the sorted elements of an axis. NaN wins."""
@@ -347,11 +566,30 @@ def reshape(self: _t.TensorLike, shape: _t.Ints) -> _t.Tensor:
 def reshape(self: _t.TensorLike, *shape: _t.Int) -> _t.Tensor:
     """As view, but of a copy if the strides allow nothing else."""
 
+def rms_norm(self: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """Scales each lane to a root mean square of 1, and then by weight. Without eps, it is the
+    spacing of the arithmetic's numbers at 1."""
+
+def rms_norm_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _rms_norm_backward_results:
+    """The gradient of rms_norm, where grad is that of its first result."""
+
 def roll(self: _t.TensorLike, shifts: _t.Ints, dims: _t.Axes, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Shifts the elements along each of dims. Those that leave at one end enter at the other."""
 
 def rot90(self: _t.TensorLike, k: _t.Int = 1, dims: _t.Axes = (0, 1), *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Rotates by k quarter turns, from the first of two axes towards the second."""
+
+def round(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """Each element, rounded to the nearest whole number. A tie goes to the even one."""
+
+def round_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of round, where grad is that of its first result."""
+
+def rsqrt(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The reciprocal square root of each element. Integers give float64."""
+
+def rsqrt_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of rsqrt, where grad is that of its first result."""
 
 @_t.overload
 def scatter(self: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -404,11 +642,32 @@ def scatter_reduce(self: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t
 def select(self: _t.TensorLike, dim: _t.Axis, index: _t.Int) -> _t.Tensor:
     """Keeps one index of an axis, and removes the axis."""
 
+def sigmoid(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The logistic function of each element. Integers give float64."""
+
+def sigmoid_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of sigmoid, where grad is that of its first result."""
+
+def sign(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """1 for each element above 0, -1 for each below, and 0 for any other."""
+
+def sign_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of sign, where grad is that of its first result."""
+
+def sin(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The sine of each element. Integers give float64."""
+
+def sin_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of sin, where grad is that of its first result."""
+
 def slice(self: _t.TensorLike, dim: _t.Axis = 0, start: _t.Int | None = None, end: _t.Int | None = None, step: _t.Int = 1) -> _t.Tensor:
     """Keeps start:end:step of an axis, as Python would."""
 
 def softmax(self: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The exponentials along an axis, scaled to a sum of 1."""
+
+def softmax_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of softmax, where grad is that of its first result."""
 
 def sort(self: _t.TensorLike, dim: _t.Axis | None = -1, descending: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _sort_results:
     """The elements along an axis in order, and their indices. Equal elements keep their order,
@@ -423,6 +682,9 @@ def split_with_sizes(self: _t.TensorLike, split_sizes: _t.Ints, dim: _t.Axis = 0
 def sqrt(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The square root of each element. Integers give float64."""
 
+def sqrt_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of sqrt, where grad is that of its first result."""
+
 @_t.overload
 def squeeze(self: _t.TensorLike) -> _t.Tensor:
     """Removes every axis of size 1."""
@@ -435,17 +697,29 @@ def std(self: _t.TensorLike, dim: _t.Axes | None = None, correction: float = 1.0
     """Standard deviation over the axes. The squares are divided by their count less the
     correction."""
 
+def std_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, correction: float = 1.0, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of std, where grad is that of its first result."""
+
 def sub(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """self - other, element by element. Integers wrap."""
 
+def sub_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _sub_backward_results:
+    """The gradient of sub, where grad is that of its first result."""
+
 def sum(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Sum over the axes."""
+
+def sum_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of sum, where grad is that of its first result."""
 
 def t(self: _t.TensorLike) -> _t.Tensor:
     """Swaps the axes of a matrix. A lower rank stays as it is."""
 
 def tanh(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The hyperbolic tangent of each element. Integers give float64."""
+
+def tanh_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of tanh, where grad is that of its first result."""
 
 def topk(self: _t.TensorLike, k: _t.Int, dim: _t.Axis | None = -1, largest: bool = True, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _topk_results:
     """The k largest or smallest elements along an axis, in order, and their indices. Equal
@@ -472,8 +746,21 @@ def values(self: _t.TensorLike) -> _t.Tensor:
 def var(self: _t.TensorLike, dim: _t.Axes | None = None, correction: float = 1.0, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Variance over the axes. The squares are divided by their count less the correction."""
 
+def var_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, correction: float = 1.0, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of var, where grad is that of its first result."""
+
 def vecdot(self: _t.TensorLike, other: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Sum of self * other over the axes. The two broadcast, and their product is never held."""
+
+def vecdot_backward(self: _t.TensorLike, grad: _t.TensorLike, other: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _vecdot_backward_results:
+    """The gradient of vecdot, where grad is that of its first result."""
+
+def vector_norm(self: _t.TensorLike, ord: float = 2.0, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The norm of the order ord over the axes. Order 0 counts the nonzero elements, and inf and
+    -inf give the largest and the smallest magnitude."""
+
+def vector_norm_backward(self: _t.TensorLike, grad: _t.TensorLike, ord: float = 2.0, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of vector_norm, where grad is that of its first result."""
 
 @_t.overload
 def view(self: _t.TensorLike, size: _t.Ints) -> _t.Tensor:
@@ -486,13 +773,22 @@ def view(self: _t.TensorLike, *size: _t.Int) -> _t.Tensor:
 def where(condition: _t.Operand, a: _t.Operand, b: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The element of a where the condition holds, and that of b elsewhere."""
 
+def where_backward(condition: _t.Operand, grad: _t.Operand, a: _t.Operand, b: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _where_backward_results:
+    """The gradient of where, where grad is that of its first result."""
+
 class _Methods:
     def abs(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The absolute value of each element. Integers wrap."""
 
+    def abs_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of abs, where grad is that of its first result."""
+
     def add(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """self + other, element by element. Integers wrap. Bools give whether that number is
         not 0."""
+
+    def add_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _add_backward_results:
+        """The gradient of add, where grad is that of its first result."""
 
     def alias(self) -> _t.Tensor:
         """The same elements in the same shape."""
@@ -503,11 +799,20 @@ class _Methods:
     def amax(self, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The largest element over the axes. NaN wins."""
 
+    def amax_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of amax, where grad is that of its first result."""
+
     def amin(self, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The smallest element over the axes. NaN wins."""
 
+    def amin_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of amin, where grad is that of its first result."""
+
     def aminmax(self, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _aminmax_results:
         """The smallest and the largest element over the axes, in one pass. NaN wins."""
+
+    def aminmax_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of aminmax, where grad is that of its first result."""
 
     def any(self, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Whether any element over the axes is nonzero."""
@@ -525,8 +830,26 @@ class _Methods:
     def as_strided(self, size: _t.Ints, stride: _t.Ints, storage_offset: _t.Int | None = None) -> _t.Tensor:
         """Any sizes and strides within the storage. With no offset, it keeps the input's."""
 
+    def ceil(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """Each element, rounded up to a whole number."""
+
+    def ceil_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of ceil, where grad is that of its first result."""
+
     def chunk(self, chunks: _t.Int, dim: _t.Axis = 0) -> _builtins.tuple[_t.Tensor, ...]:
         """Cuts an axis into at most this many pieces of one size. The last may be smaller."""
+
+    def clamp(self, min: _t.Operand | None = None, max: _t.Operand | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """Each element, raised to min and then lowered to max. NaN wins."""
+
+    def clamp_backward(self, grad: _t.Operand, min: _t.Operand | None = None, max: _t.Operand | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _clamp_backward_results:
+        """The gradient of clamp, where grad is that of its first result."""
+
+    def cos(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The cosine of each element. Integers give float64."""
+
+    def cos_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of cos, where grad is that of its first result."""
 
     @_t.overload
     def count_nonzero(self, dim: _t.Axes | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -573,11 +896,24 @@ class _Methods:
     def div(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """self / other, element by element. Integers give float64."""
 
+    def div_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _div_backward_results:
+        """The gradient of div, where grad is that of its first result."""
+
     def eq(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
-        """Whether self == other, element by element, in their promoted dtype."""
+        """Whether self == other, element by element, in their promoted dtype. Integers are
+        compared exactly."""
+
+    def erf(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The error function of each element. Integers give float64."""
+
+    def erf_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of erf, where grad is that of its first result."""
 
     def exp(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The exponential of each element. Integers give float64."""
+
+    def exp_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of exp, where grad is that of its first result."""
 
     @_t.overload
     def expand(self, size: _t.Ints) -> _t.Tensor:
@@ -586,6 +922,12 @@ class _Methods:
     @_t.overload
     def expand(self, *size: _t.Int) -> _t.Tensor:
         """Repeats axes of size 1, and adds leading ones, without a copy. A size of -1 is kept."""
+
+    def expm1(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The exponential less 1 of each element. Integers give float64."""
+
+    def expm1_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of expm1, where grad is that of its first result."""
 
     def flatten(self, start_dim: _t.Axis = 0, end_dim: _t.Axis = -1) -> _t.Tensor:
         """Joins the axes from start_dim to end_dim into one, in a copy if the strides need one."""
@@ -597,6 +939,12 @@ class _Methods:
     @_t.overload
     def flip(self, *dims: _t.Axis) -> _t.Tensor:
         """Reverses the order along these axes."""
+
+    def floor(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """Each element, rounded down to a whole number."""
+
+    def floor_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of floor, where grad is that of its first result."""
 
     @_t.overload
     def gather(self, dim: _t.Axis | None, index: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -611,10 +959,12 @@ class _Methods:
         counts from the end."""
 
     def ge(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
-        """Whether self >= other, element by element, in their promoted dtype."""
+        """Whether self >= other, element by element, in their promoted dtype. Integers are
+        compared exactly."""
 
     def gt(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
-        """Whether self > other, element by element, in their promoted dtype."""
+        """Whether self > other, element by element, in their promoted dtype. Integers are
+        compared exactly."""
 
     @_t.overload
     def index_add(self, dim: _t.Axis | None, index: _t.TensorLike, source: _t.TensorLike, alpha: float = 1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -684,33 +1034,83 @@ class _Methods:
     def index_select(self, dim: _t.Axis | None = None, *, index: _t.TensorLike, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The slices along an axis that a 1-D index lists. A negative entry counts from the end."""
 
+    def isfinite(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """Whether each element is neither infinite nor NaN."""
+
+    def isnan(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """Whether each element is NaN."""
+
     def kthvalue(self, k: _t.Int, dim: _t.Axis | None = -1, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _kthvalue_results:
         """The k-th smallest element along an axis, counted from 1, and its first index. NaN is
         the largest."""
 
+    def layer_norm(self, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """Scales each lane to mean 0 and variance 1, and then by weight and bias."""
+
+    def layer_norm_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _layer_norm_backward_results:
+        """The gradient of layer_norm, where grad is that of its first result."""
+
     def le(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
-        """Whether self <= other, element by element, in their promoted dtype."""
+        """Whether self <= other, element by element, in their promoted dtype. Integers are
+        compared exactly."""
 
     def log(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The natural logarithm of each element. Integers give float64."""
 
+    def log1p(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The natural logarithm of 1 more than the value of each element. Integers give float64."""
+
+    def log1p_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of log1p, where grad is that of its first result."""
+
+    def log_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of log, where grad is that of its first result."""
+
+    def log_softmax(self, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The logarithm of softmax along an axis, without overflow."""
+
+    def log_softmax_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of log_softmax, where grad is that of its first result."""
+
     def logcumsumexp(self, dim: _t.Axis | None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Logarithm of the running sum of the exponentials along an axis, without overflow."""
+
+    def logical_and(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """Whether both self and other are nonzero, element by element."""
+
+    def logical_not(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """Whether each element is 0."""
+
+    def logical_or(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """Whether self or other is nonzero, element by element."""
 
     def logsumexp(self, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Logarithm of the sum of the exponentials over the axes, without overflow."""
 
+    def logsumexp_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of logsumexp, where grad is that of its first result."""
+
     def lt(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
-        """Whether self < other, element by element, in their promoted dtype."""
+        """Whether self < other, element by element, in their promoted dtype. Integers are
+        compared exactly."""
 
     def max(self, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _max_results:
         """The largest element along an axis, and its first index. NaN wins."""
 
+    def max_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of max, where grad is that of its first result."""
+
     def maximum(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The larger of self and other, element by element. NaN wins."""
 
+    def maximum_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _maximum_backward_results:
+        """The gradient of maximum, where grad is that of its first result."""
+
     def mean(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Arithmetic mean over the axes."""
+
+    def mean_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of mean, where grad is that of its first result."""
 
     def median(self, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _median_results:
         """The middle element along an axis, or the lower of the two, and its first index. NaN
@@ -719,8 +1119,14 @@ class _Methods:
     def min(self, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _min_results:
         """The smallest element along an axis, and its first index. NaN wins."""
 
+    def min_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of min, where grad is that of its first result."""
+
     def minimum(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The smaller of self and other, element by element. NaN wins."""
+
+    def minimum_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _minimum_backward_results:
+        """The gradient of minimum, where grad is that of its first result."""
 
     def mode(self, dim: _t.Axis | None = -1, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _mode_results:
         """The smallest of the most frequent elements along an axis, and its first index. NaN
@@ -733,28 +1139,75 @@ class _Methods:
         """self * other, element by element. Integers wrap. Bools give whether that number is
         not 0."""
 
+    def mul_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _mul_backward_results:
+        """The gradient of mul, where grad is that of its first result."""
+
+    def nanargmax(self, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The first index of the largest element along an axis, leaving out NaN. If all are
+        NaN, it is 0."""
+
+    def nanargmin(self, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The first index of the smallest element along an axis, leaving out NaN. If all are
+        NaN, it is 0."""
+
+    def nanmax(self, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The largest element over the axes, leaving out NaN unless all are NaN."""
+
+    def nanmax_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of nanmax, where grad is that of its first result."""
+
     def nanmean(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Arithmetic mean over the axes, leaving out NaN."""
+
+    def nanmean_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of nanmean, where grad is that of its first result."""
 
     def nanmedian(self, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _nanmedian_results:
         """The middle element along an axis, or the lower of the two, and its first index. NaN
         is left out, unless all are NaN."""
 
+    def nanmin(self, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The smallest element over the axes, leaving out NaN unless all are NaN."""
+
+    def nanmin_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of nanmin, where grad is that of its first result."""
+
     def nanquantile(self, q: float, dim: _t.Axis | None = None, keepdim: bool = False, interpolation: str = "linear", *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The value at the fraction q of the way through the sorted elements of an axis. NaN is
         left out, unless all are NaN."""
 
+    def nanstd(self, dim: _t.Axes | None = None, correction: float = 1.0, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """Standard deviation over the axes, leaving out NaN. The squares are divided by their
+        count less the correction."""
+
+    def nanstd_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, correction: float = 1.0, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of nanstd, where grad is that of its first result."""
+
     def nansum(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Sum over the axes, leaving out NaN."""
+
+    def nansum_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of nansum, where grad is that of its first result."""
+
+    def nanvar(self, dim: _t.Axes | None = None, correction: float = 1.0, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """Variance over the axes, leaving out NaN. The squares are divided by their count less
+        the correction."""
+
+    def nanvar_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, correction: float = 1.0, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of nanvar, where grad is that of its first result."""
 
     def narrow(self, dim: _t.Axis, start: _t.Int, length: _t.Int) -> _t.Tensor:
         """Keeps length elements of an axis. A negative start counts from the end."""
 
     def ne(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
-        """Whether self != other, element by element, in their promoted dtype."""
+        """Whether self != other, element by element, in their promoted dtype. Integers are
+        compared exactly."""
 
     def neg(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The negative of each element. Integers wrap."""
+
+    def neg_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of neg, where grad is that of its first result."""
 
     @_t.overload
     def permute(self, dims: _t.Axes) -> _t.Tensor:
@@ -768,8 +1221,14 @@ class _Methods:
         """self to the power of other, element by element. Integers wrap, and a negative power
         of one loses its fraction: it is 0 unless self is 1 or -1."""
 
+    def pow_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _pow_backward_results:
+        """The gradient of pow, where grad is that of its first result."""
+
     def prod(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Product over the axes."""
+
+    def prod_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of prod, where grad is that of its first result."""
 
     def quantile(self, q: float, dim: _t.Axis | None = None, keepdim: bool = False, interpolation: str = "linear", *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The value at the fraction q of the way through the sorted elements of an axis. NaN
@@ -793,12 +1252,31 @@ class _Methods:
     def reshape(self, *shape: _t.Int) -> _t.Tensor:
         """As view, but of a copy if the strides allow nothing else."""
 
+    def rms_norm(self, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """Scales each lane to a root mean square of 1, and then by weight. Without eps, it is
+        the spacing of the arithmetic's numbers at 1."""
+
+    def rms_norm_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _rms_norm_backward_results:
+        """The gradient of rms_norm, where grad is that of its first result."""
+
     def roll(self, shifts: _t.Ints, dims: _t.Axes, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Shifts the elements along each of dims. Those that leave at one end enter at the
         other."""
 
     def rot90(self, k: _t.Int = 1, dims: _t.Axes = (0, 1), *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Rotates by k quarter turns, from the first of two axes towards the second."""
+
+    def round(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """Each element, rounded to the nearest whole number. A tie goes to the even one."""
+
+    def round_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of round, where grad is that of its first result."""
+
+    def rsqrt(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The reciprocal square root of each element. Integers give float64."""
+
+    def rsqrt_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of rsqrt, where grad is that of its first result."""
 
     @_t.overload
     def scatter(self, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -851,11 +1329,32 @@ class _Methods:
     def select(self, dim: _t.Axis, index: _t.Int) -> _t.Tensor:
         """Keeps one index of an axis, and removes the axis."""
 
+    def sigmoid(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The logistic function of each element. Integers give float64."""
+
+    def sigmoid_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of sigmoid, where grad is that of its first result."""
+
+    def sign(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """1 for each element above 0, -1 for each below, and 0 for any other."""
+
+    def sign_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of sign, where grad is that of its first result."""
+
+    def sin(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The sine of each element. Integers give float64."""
+
+    def sin_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of sin, where grad is that of its first result."""
+
     def slice(self, dim: _t.Axis = 0, start: _t.Int | None = None, end: _t.Int | None = None, step: _t.Int = 1) -> _t.Tensor:
         """Keeps start:end:step of an axis, as Python would."""
 
     def softmax(self, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The exponentials along an axis, scaled to a sum of 1."""
+
+    def softmax_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of softmax, where grad is that of its first result."""
 
     def sort(self, dim: _t.Axis | None = -1, descending: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _sort_results:
         """The elements along an axis in order, and their indices. Equal elements keep their
@@ -870,6 +1369,9 @@ class _Methods:
     def sqrt(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The square root of each element. Integers give float64."""
 
+    def sqrt_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of sqrt, where grad is that of its first result."""
+
     @_t.overload
     def squeeze(self) -> _t.Tensor:
         """Removes every axis of size 1."""
@@ -882,17 +1384,29 @@ class _Methods:
         """Standard deviation over the axes. The squares are divided by their count less the
         correction."""
 
+    def std_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, correction: float = 1.0, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of std, where grad is that of its first result."""
+
     def sub(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """self - other, element by element. Integers wrap."""
 
+    def sub_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _sub_backward_results:
+        """The gradient of sub, where grad is that of its first result."""
+
     def sum(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Sum over the axes."""
+
+    def sum_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of sum, where grad is that of its first result."""
 
     def t(self) -> _t.Tensor:
         """Swaps the axes of a matrix. A lower rank stays as it is."""
 
     def tanh(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The hyperbolic tangent of each element. Integers give float64."""
+
+    def tanh_backward(self, grad: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of tanh, where grad is that of its first result."""
 
     def topk(self, k: _t.Int, dim: _t.Axis | None = -1, largest: bool = True, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _topk_results:
         """The k largest or smallest elements along an axis, in order, and their indices. Equal
@@ -919,8 +1433,21 @@ class _Methods:
     def var(self, dim: _t.Axes | None = None, correction: float = 1.0, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Variance over the axes. The squares are divided by their count less the correction."""
 
+    def var_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, correction: float = 1.0, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of var, where grad is that of its first result."""
+
     def vecdot(self, other: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Sum of self * other over the axes. The two broadcast, and their product is never held."""
+
+    def vecdot_backward(self, grad: _t.TensorLike, other: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _vecdot_backward_results:
+        """The gradient of vecdot, where grad is that of its first result."""
+
+    def vector_norm(self, ord: float = 2.0, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The norm of the order ord over the axes. Order 0 counts the nonzero elements, and inf
+        and -inf give the largest and the smallest magnitude."""
+
+    def vector_norm_backward(self, grad: _t.TensorLike, ord: float = 2.0, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of vector_norm, where grad is that of its first result."""
 
     @_t.overload
     def view(self, size: _t.Ints) -> _t.Tensor:
@@ -932,3 +1459,6 @@ class _Methods:
 
     def where(self, a: _t.Operand, b: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The element of a where the condition holds, and that of b elsewhere."""
+
+    def where_backward(self, grad: _t.Operand, a: _t.Operand, b: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _where_backward_results:
+        """The gradient of where, where grad is that of its first result."""

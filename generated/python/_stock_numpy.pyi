@@ -50,11 +50,67 @@ class _topk_results(_t.NamedTuple):
     values: _t.Any
     indices: _t.Any
 
+class _vecdot_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_other: _t.Any
+
+class _rms_norm_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_weight: _t.Any
+
+class _layer_norm_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_weight: _t.Any
+    grad_bias: _t.Any
+
+class _add_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_other: _t.Any
+
+class _sub_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_other: _t.Any
+
+class _mul_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_other: _t.Any
+
+class _div_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_other: _t.Any
+
+class _pow_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_other: _t.Any
+
+class _maximum_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_other: _t.Any
+
+class _minimum_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_other: _t.Any
+
+class _where_backward_results(_t.NamedTuple):
+    grad_a: _t.Any
+    grad_b: _t.Any
+
+class _clamp_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_min: _t.Any
+    grad_max: _t.Any
+
 def abs(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The absolute value of each element. Integers wrap."""
 
+def abs_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of abs, where grad is that of its first result."""
+
 def add(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """self + other, element by element. Integers wrap. Bools give whether that number is not 0."""
+
+def add_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _add_backward_results:
+    """The gradient of add, where grad is that of its first result."""
 
 def alias(self: _npt.ArrayLike) -> _t.Any:
     """The same elements in the same shape."""
@@ -65,11 +121,20 @@ def all(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = Fals
 def amax(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The largest element over the axes. NaN wins."""
 
+def amax_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of amax, where grad is that of its first result."""
+
 def amin(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The smallest element over the axes. NaN wins."""
 
+def amin_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of amin, where grad is that of its first result."""
+
 def aminmax(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _aminmax_results:
     """The smallest and the largest element over the axes, in one pass. NaN wins."""
+
+def aminmax_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of aminmax, where grad is that of its first result."""
 
 def any(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Whether any element over the axes is nonzero."""
@@ -87,8 +152,26 @@ def argsort(self: _npt.ArrayLike, axis: _t.Int | None = -1, descending: bool = F
 def as_strided(self: _npt.ArrayLike, size: _t.Ints, stride: _t.Ints, storage_offset: _t.Int | None = None) -> _t.Any:
     """Any sizes and strides within the storage. With no offset, it keeps the input's."""
 
+def ceil(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """Each element, rounded up to a whole number."""
+
+def ceil_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of ceil, where grad is that of its first result."""
+
 def chunk(self: _npt.ArrayLike, chunks: _t.Int, axis: _t.Int = 0) -> _builtins.tuple[_t.Any, ...]:
     """Cuts an axis into at most this many pieces of one size. The last may be smaller."""
+
+def clamp(self: _npt.ArrayLike, min: _npt.ArrayLike | None = None, max: _npt.ArrayLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """Each element, raised to min and then lowered to max. NaN wins."""
+
+def clamp_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, min: _npt.ArrayLike | None = None, max: _npt.ArrayLike | None = None, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _clamp_backward_results:
+    """The gradient of clamp, where grad is that of its first result."""
+
+def cos(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The cosine of each element. Integers give float64."""
+
+def cos_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of cos, where grad is that of its first result."""
 
 @_t.overload
 def count_nonzero(self: _npt.ArrayLike, axis: _t.Ints | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
@@ -135,11 +218,24 @@ def diff(self: _npt.ArrayLike, n: _t.Int = 1, axis: _t.Int | None = -1, *, out: 
 def div(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """self / other, element by element. Integers give float64."""
 
+def div_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _div_backward_results:
+    """The gradient of div, where grad is that of its first result."""
+
 def eq(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
-    """Whether self == other, element by element, in their promoted dtype."""
+    """Whether self == other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
+
+def erf(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The error function of each element. Integers give float64."""
+
+def erf_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of erf, where grad is that of its first result."""
 
 def exp(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The exponential of each element. Integers give float64."""
+
+def exp_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of exp, where grad is that of its first result."""
 
 @_t.overload
 def expand(self: _npt.ArrayLike, size: _t.Ints) -> _t.Any:
@@ -148,6 +244,12 @@ def expand(self: _npt.ArrayLike, size: _t.Ints) -> _t.Any:
 @_t.overload
 def expand(self: _npt.ArrayLike, *size: _t.Int) -> _t.Any:
     """Repeats axes of size 1, and adds leading ones, without a copy. A size of -1 is kept."""
+
+def expm1(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The exponential less 1 of each element. Integers give float64."""
+
+def expm1_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of expm1, where grad is that of its first result."""
 
 def flatten(self: _npt.ArrayLike, start_dim: _t.Int = 0, end_dim: _t.Int = -1) -> _t.Any:
     """Joins the axes from start_dim to end_dim into one, in a copy if the strides need one."""
@@ -159,6 +261,12 @@ def flip(self: _npt.ArrayLike, axis: _t.Ints) -> _t.Any:
 @_t.overload
 def flip(self: _npt.ArrayLike, *dims: _t.Int) -> _t.Any:
     """Reverses the order along these axes."""
+
+def floor(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """Each element, rounded down to a whole number."""
+
+def floor_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of floor, where grad is that of its first result."""
 
 @_t.overload
 def gather(self: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
@@ -173,10 +281,12 @@ def gather(self: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.Arra
     the end."""
 
 def ge(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
-    """Whether self >= other, element by element, in their promoted dtype."""
+    """Whether self >= other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
 
 def gt(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
-    """Whether self > other, element by element, in their promoted dtype."""
+    """Whether self > other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
 
 @_t.overload
 def index_add(self: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, source: _npt.ArrayLike, alpha: float = 1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
@@ -242,33 +352,83 @@ def index_select(self: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLik
 def index_select(self: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The slices along an axis that a 1-D index lists. A negative entry counts from the end."""
 
+def isfinite(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """Whether each element is neither infinite nor NaN."""
+
+def isnan(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """Whether each element is NaN."""
+
 def kthvalue(self: _npt.ArrayLike, k: _t.Int, axis: _t.Int | None = -1, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _kthvalue_results:
     """The k-th smallest element along an axis, counted from 1, and its first index. NaN is the
     largest."""
 
+def layer_norm(self: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, bias: _npt.ArrayLike | None = None, eps: float = 1e-05, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """Scales each lane to mean 0 and variance 1, and then by weight and bias."""
+
+def layer_norm_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, bias: _npt.ArrayLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _layer_norm_backward_results:
+    """The gradient of layer_norm, where grad is that of its first result."""
+
 def le(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
-    """Whether self <= other, element by element, in their promoted dtype."""
+    """Whether self <= other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
 
 def log(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The natural logarithm of each element. Integers give float64."""
 
+def log1p(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The natural logarithm of 1 more than the value of each element. Integers give float64."""
+
+def log1p_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of log1p, where grad is that of its first result."""
+
+def log_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of log, where grad is that of its first result."""
+
+def log_softmax(self: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The logarithm of softmax along an axis, without overflow."""
+
+def log_softmax_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of log_softmax, where grad is that of its first result."""
+
 def logcumsumexp(self: _npt.ArrayLike, axis: _t.Int | None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Logarithm of the running sum of the exponentials along an axis, without overflow."""
+
+def logical_and(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """Whether both self and other are nonzero, element by element."""
+
+def logical_not(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """Whether each element is 0."""
+
+def logical_or(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """Whether self or other is nonzero, element by element."""
 
 def logsumexp(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Logarithm of the sum of the exponentials over the axes, without overflow."""
 
+def logsumexp_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of logsumexp, where grad is that of its first result."""
+
 def lt(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
-    """Whether self < other, element by element, in their promoted dtype."""
+    """Whether self < other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
 
 def max(self: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _max_results:
     """The largest element along an axis, and its first index. NaN wins."""
 
+def max_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of max, where grad is that of its first result."""
+
 def maximum(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The larger of self and other, element by element. NaN wins."""
 
+def maximum_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _maximum_backward_results:
+    """The gradient of maximum, where grad is that of its first result."""
+
 def mean(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Arithmetic mean over the axes."""
+
+def mean_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of mean, where grad is that of its first result."""
 
 def median(self: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _median_results:
     """The middle element along an axis, or the lower of the two, and its first index. NaN wins."""
@@ -276,8 +436,14 @@ def median(self: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool = Fa
 def min(self: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _min_results:
     """The smallest element along an axis, and its first index. NaN wins."""
 
+def min_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of min, where grad is that of its first result."""
+
 def minimum(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The smaller of self and other, element by element. NaN wins."""
+
+def minimum_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _minimum_backward_results:
+    """The gradient of minimum, where grad is that of its first result."""
 
 def mode(self: _npt.ArrayLike, axis: _t.Int | None = -1, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _mode_results:
     """The smallest of the most frequent elements along an axis, and its first index. NaN equals
@@ -289,28 +455,75 @@ def movedim(self: _npt.ArrayLike, source: _t.Ints, destination: _t.Ints) -> _t.A
 def mul(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """self * other, element by element. Integers wrap. Bools give whether that number is not 0."""
 
+def mul_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _mul_backward_results:
+    """The gradient of mul, where grad is that of its first result."""
+
+def nanargmax(self: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The first index of the largest element along an axis, leaving out NaN. If all are NaN, it
+    is 0."""
+
+def nanargmin(self: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The first index of the smallest element along an axis, leaving out NaN. If all are NaN,
+    it is 0."""
+
+def nanmax(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The largest element over the axes, leaving out NaN unless all are NaN."""
+
+def nanmax_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of nanmax, where grad is that of its first result."""
+
 def nanmean(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Arithmetic mean over the axes, leaving out NaN."""
+
+def nanmean_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of nanmean, where grad is that of its first result."""
 
 def nanmedian(self: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _nanmedian_results:
     """The middle element along an axis, or the lower of the two, and its first index. NaN is
     left out, unless all are NaN."""
 
+def nanmin(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The smallest element over the axes, leaving out NaN unless all are NaN."""
+
+def nanmin_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of nanmin, where grad is that of its first result."""
+
 def nanquantile(self: _npt.ArrayLike, q: float, axis: _t.Int | None = None, keepdims: bool = False, interpolation: str = "linear", *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The value at the fraction q of the way through the sorted elements of an axis. NaN is
     left out, unless all are NaN."""
 
+def nanstd(self: _npt.ArrayLike, axis: _t.Ints | None = None, correction: float = 1.0, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """Standard deviation over the axes, leaving out NaN. The squares are divided by their count
+    less the correction."""
+
+def nanstd_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, correction: float = 1.0, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of nanstd, where grad is that of its first result."""
+
 def nansum(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Sum over the axes, leaving out NaN."""
+
+def nansum_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of nansum, where grad is that of its first result."""
+
+def nanvar(self: _npt.ArrayLike, axis: _t.Ints | None = None, correction: float = 1.0, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """Variance over the axes, leaving out NaN. The squares are divided by their count less the
+    correction."""
+
+def nanvar_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, correction: float = 1.0, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of nanvar, where grad is that of its first result."""
 
 def narrow(self: _npt.ArrayLike, axis: _t.Int, start: _t.Int, length: _t.Int) -> _t.Any:
     """Keeps length elements of an axis. A negative start counts from the end."""
 
 def ne(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
-    """Whether self != other, element by element, in their promoted dtype."""
+    """Whether self != other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
 
 def neg(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The negative of each element. Integers wrap."""
+
+def neg_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of neg, where grad is that of its first result."""
 
 @_t.overload
 def permute(self: _npt.ArrayLike, axis: _t.Ints) -> _t.Any:
@@ -324,8 +537,14 @@ def pow(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any
     """self to the power of other, element by element. Integers wrap, and a negative power of
     one loses its fraction: it is 0 unless self is 1 or -1."""
 
+def pow_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _pow_backward_results:
+    """The gradient of pow, where grad is that of its first result."""
+
 def prod(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Product over the axes."""
+
+def prod_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of prod, where grad is that of its first result."""
 
 def quantile(self: _npt.ArrayLike, q: float, axis: _t.Int | None = None, keepdims: bool = False, interpolation: str = "linear", *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The value at the fraction q of the way through the sorted elements of an axis. NaN wins."""
@@ -348,11 +567,30 @@ def reshape(self: _npt.ArrayLike, shape: _t.Ints) -> _t.Any:
 def reshape(self: _npt.ArrayLike, *shape: _t.Int) -> _t.Any:
     """As view, but of a copy if the strides allow nothing else."""
 
+def rms_norm(self: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, eps: float | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """Scales each lane to a root mean square of 1, and then by weight. Without eps, it is the
+    spacing of the arithmetic's numbers at 1."""
+
+def rms_norm_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, eps: float | None = None, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _rms_norm_backward_results:
+    """The gradient of rms_norm, where grad is that of its first result."""
+
 def roll(self: _npt.ArrayLike, shifts: _t.Ints, axis: _t.Ints, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Shifts the elements along each of dims. Those that leave at one end enter at the other."""
 
 def rot90(self: _npt.ArrayLike, k: _t.Int = 1, axis: _t.Ints = (0, 1), *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Rotates by k quarter turns, from the first of two axes towards the second."""
+
+def round(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """Each element, rounded to the nearest whole number. A tie goes to the even one."""
+
+def round_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of round, where grad is that of its first result."""
+
+def rsqrt(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The reciprocal square root of each element. Integers give float64."""
+
+def rsqrt_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of rsqrt, where grad is that of its first result."""
 
 @_t.overload
 def scatter(self: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, src: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
@@ -405,11 +643,32 @@ def scatter_reduce(self: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _
 def select(self: _npt.ArrayLike, axis: _t.Int, index: _t.Int) -> _t.Any:
     """Keeps one index of an axis, and removes the axis."""
 
+def sigmoid(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The logistic function of each element. Integers give float64."""
+
+def sigmoid_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of sigmoid, where grad is that of its first result."""
+
+def sign(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """1 for each element above 0, -1 for each below, and 0 for any other."""
+
+def sign_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of sign, where grad is that of its first result."""
+
+def sin(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The sine of each element. Integers give float64."""
+
+def sin_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of sin, where grad is that of its first result."""
+
 def slice(self: _npt.ArrayLike, axis: _t.Int = 0, start: _t.Int | None = None, end: _t.Int | None = None, step: _t.Int = 1) -> _t.Any:
     """Keeps start:end:step of an axis, as Python would."""
 
 def softmax(self: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The exponentials along an axis, scaled to a sum of 1."""
+
+def softmax_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of softmax, where grad is that of its first result."""
 
 def sort(self: _npt.ArrayLike, axis: _t.Int | None = -1, descending: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _sort_results:
     """The elements along an axis in order, and their indices. Equal elements keep their order,
@@ -424,6 +683,9 @@ def split_with_sizes(self: _npt.ArrayLike, split_sizes: _t.Ints, axis: _t.Int = 
 def sqrt(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The square root of each element. Integers give float64."""
 
+def sqrt_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of sqrt, where grad is that of its first result."""
+
 @_t.overload
 def squeeze(self: _npt.ArrayLike) -> _t.Any:
     """Removes every axis of size 1."""
@@ -436,17 +698,29 @@ def std(self: _npt.ArrayLike, axis: _t.Ints | None = None, correction: float = 1
     """Standard deviation over the axes. The squares are divided by their count less the
     correction."""
 
+def std_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, correction: float = 1.0, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of std, where grad is that of its first result."""
+
 def sub(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """self - other, element by element. Integers wrap."""
 
+def sub_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _sub_backward_results:
+    """The gradient of sub, where grad is that of its first result."""
+
 def sum(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Sum over the axes."""
+
+def sum_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of sum, where grad is that of its first result."""
 
 def t(self: _npt.ArrayLike) -> _t.Any:
     """Swaps the axes of a matrix. A lower rank stays as it is."""
 
 def tanh(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The hyperbolic tangent of each element. Integers give float64."""
+
+def tanh_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of tanh, where grad is that of its first result."""
 
 def topk(self: _npt.ArrayLike, k: _t.Int, axis: _t.Int | None = -1, largest: bool = True, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _topk_results:
     """The k largest or smallest elements along an axis, in order, and their indices. Equal
@@ -473,8 +747,21 @@ def values(self: _npt.ArrayLike) -> _t.Any:
 def var(self: _npt.ArrayLike, axis: _t.Ints | None = None, correction: float = 1.0, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Variance over the axes. The squares are divided by their count less the correction."""
 
+def var_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, correction: float = 1.0, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of var, where grad is that of its first result."""
+
 def vecdot(self: _npt.ArrayLike, other: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Sum of self * other over the axes. The two broadcast, and their product is never held."""
+
+def vecdot_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _vecdot_backward_results:
+    """The gradient of vecdot, where grad is that of its first result."""
+
+def vector_norm(self: _npt.ArrayLike, ord: float = 2.0, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The norm of the order ord over the axes. Order 0 counts the nonzero elements, and inf and
+    -inf give the largest and the smallest magnitude."""
+
+def vector_norm_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, ord: float = 2.0, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of vector_norm, where grad is that of its first result."""
 
 @_t.overload
 def view(self: _npt.ArrayLike, size: _t.Ints) -> _t.Any:
@@ -486,3 +773,6 @@ def view(self: _npt.ArrayLike, *size: _t.Int) -> _t.Any:
 
 def where(condition: _npt.ArrayLike, a: _npt.ArrayLike, b: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The element of a where the condition holds, and that of b elsewhere."""
+
+def where_backward(condition: _npt.ArrayLike, grad: _npt.ArrayLike, a: _npt.ArrayLike, b: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _where_backward_results:
+    """The gradient of where, where grad is that of its first result."""

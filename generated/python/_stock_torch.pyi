@@ -9,8 +9,14 @@ import torch as _torch
 def abs(self: _torch.Tensor) -> _torch.Tensor:
     """The absolute value of each element. Integers wrap."""
 
+def abs_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of abs, where grad is that of its first result."""
+
 def add(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
     """self + other, element by element. Integers wrap. Bools give whether that number is not 0."""
+
+def add_backward(self: _torch.Tensor, grad: _torch.Tensor, other: _torch.Tensor) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of add, where grad is that of its first result."""
 
 def all(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
     """Whether every element over the axes is nonzero."""
@@ -18,11 +24,20 @@ def all(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) 
 def amax(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
     """The largest element over the axes. NaN wins."""
 
+def amax_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of amax, where grad is that of its first result."""
+
 def amin(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
     """The smallest element over the axes. NaN wins."""
 
+def amin_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of amin, where grad is that of its first result."""
+
 def aminmax(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The smallest and the largest element over the axes, in one pass. NaN wins."""
+
+def aminmax_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of aminmax, where grad is that of its first result."""
 
 def any(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
     """Whether any element over the axes is nonzero."""
@@ -36,6 +51,24 @@ def argmin(self: _torch.Tensor, dim: int | None = None, keepdim: bool = False) -
 def argsort(self: _torch.Tensor, dim: int | None = -1, descending: bool = False) -> _torch.Tensor:
     """The indices that put the elements along an axis in order. Equal elements keep their
     order, and NaN is the largest."""
+
+def ceil(self: _torch.Tensor) -> _torch.Tensor:
+    """Each element, rounded up to a whole number."""
+
+def ceil_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of ceil, where grad is that of its first result."""
+
+def clamp(self: _torch.Tensor, min: _torch.Tensor | None = None, max: _torch.Tensor | None = None) -> _torch.Tensor:
+    """Each element, raised to min and then lowered to max. NaN wins."""
+
+def clamp_backward(self: _torch.Tensor, grad: _torch.Tensor, min: _torch.Tensor | None = None, max: _torch.Tensor | None = None) -> _builtins.tuple[_torch.Tensor, _torch.Tensor, _torch.Tensor]:
+    """The gradient of clamp, where grad is that of its first result."""
+
+def cos(self: _torch.Tensor) -> _torch.Tensor:
+    """The cosine of each element. Integers give float64."""
+
+def cos_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of cos, where grad is that of its first result."""
 
 def count_nonzero(self: _torch.Tensor, dim: _t.Ints | None = None) -> _torch.Tensor:
     """Number of nonzero elements over the axes."""
@@ -68,11 +101,36 @@ def diff(self: _torch.Tensor, n: int = 1, dim: int | None = -1) -> _torch.Tensor
 def div(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
     """self / other, element by element. Integers give float64."""
 
+def div_backward(self: _torch.Tensor, grad: _torch.Tensor, other: _torch.Tensor) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of div, where grad is that of its first result."""
+
 def eq(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
-    """Whether self == other, element by element, in their promoted dtype."""
+    """Whether self == other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
+
+def erf(self: _torch.Tensor) -> _torch.Tensor:
+    """The error function of each element. Integers give float64."""
+
+def erf_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of erf, where grad is that of its first result."""
 
 def exp(self: _torch.Tensor) -> _torch.Tensor:
     """The exponential of each element. Integers give float64."""
+
+def exp_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of exp, where grad is that of its first result."""
+
+def expm1(self: _torch.Tensor) -> _torch.Tensor:
+    """The exponential less 1 of each element. Integers give float64."""
+
+def expm1_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of expm1, where grad is that of its first result."""
+
+def floor(self: _torch.Tensor) -> _torch.Tensor:
+    """Each element, rounded down to a whole number."""
+
+def floor_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of floor, where grad is that of its first result."""
 
 @_t.overload
 def gather(self: _torch.Tensor, dim: int | None, index: _torch.Tensor) -> _torch.Tensor:
@@ -87,10 +145,12 @@ def gather(self: _torch.Tensor, dim: int | None = None, *, index: _torch.Tensor)
     the end."""
 
 def ge(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
-    """Whether self >= other, element by element, in their promoted dtype."""
+    """Whether self >= other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
 
 def gt(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
-    """Whether self > other, element by element, in their promoted dtype."""
+    """Whether self > other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
 
 @_t.overload
 def index_add(self: _torch.Tensor, dim: int | None, index: _torch.Tensor, source: _torch.Tensor, alpha: float = 1) -> _torch.Tensor:
@@ -128,33 +188,83 @@ def index_select(self: _torch.Tensor, dim: int | None, index: _torch.Tensor) -> 
 def index_select(self: _torch.Tensor, dim: int | None = None, *, index: _torch.Tensor) -> _torch.Tensor:
     """The slices along an axis that a 1-D index lists. A negative entry counts from the end."""
 
+def isfinite(self: _torch.Tensor) -> _torch.Tensor:
+    """Whether each element is neither infinite nor NaN."""
+
+def isnan(self: _torch.Tensor) -> _torch.Tensor:
+    """Whether each element is NaN."""
+
 def kthvalue(self: _torch.Tensor, k: int, dim: int | None = -1, keepdim: bool = False) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The k-th smallest element along an axis, counted from 1, and its first index. NaN is the
     largest."""
 
+def layer_norm(self: _torch.Tensor, dim: _t.Ints | None = (-1,), weight: _torch.Tensor | None = None, bias: _torch.Tensor | None = None, eps: float = 1e-05) -> _torch.Tensor:
+    """Scales each lane to mean 0 and variance 1, and then by weight and bias."""
+
+def layer_norm_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = (-1,), weight: _torch.Tensor | None = None, bias: _torch.Tensor | None = None, eps: float = 1e-05) -> _builtins.tuple[_torch.Tensor, _torch.Tensor, _torch.Tensor]:
+    """The gradient of layer_norm, where grad is that of its first result."""
+
 def le(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
-    """Whether self <= other, element by element, in their promoted dtype."""
+    """Whether self <= other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
 
 def log(self: _torch.Tensor) -> _torch.Tensor:
     """The natural logarithm of each element. Integers give float64."""
 
+def log1p(self: _torch.Tensor) -> _torch.Tensor:
+    """The natural logarithm of 1 more than the value of each element. Integers give float64."""
+
+def log1p_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of log1p, where grad is that of its first result."""
+
+def log_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of log, where grad is that of its first result."""
+
+def log_softmax(self: _torch.Tensor, dim: int | None, dtype: _torch.dtype | None = None) -> _torch.Tensor:
+    """The logarithm of softmax along an axis, without overflow."""
+
+def log_softmax_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, dtype: _torch.dtype | None = None) -> _torch.Tensor:
+    """The gradient of log_softmax, where grad is that of its first result."""
+
 def logcumsumexp(self: _torch.Tensor, dim: int | None) -> _torch.Tensor:
     """Logarithm of the running sum of the exponentials along an axis, without overflow."""
+
+def logical_and(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
+    """Whether both self and other are nonzero, element by element."""
+
+def logical_not(self: _torch.Tensor) -> _torch.Tensor:
+    """Whether each element is 0."""
+
+def logical_or(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
+    """Whether self or other is nonzero, element by element."""
 
 def logsumexp(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
     """Logarithm of the sum of the exponentials over the axes, without overflow."""
 
+def logsumexp_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of logsumexp, where grad is that of its first result."""
+
 def lt(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
-    """Whether self < other, element by element, in their promoted dtype."""
+    """Whether self < other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
 
 def max(self: _torch.Tensor, dim: int | None = None, keepdim: bool = False) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The largest element along an axis, and its first index. NaN wins."""
 
+def max_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of max, where grad is that of its first result."""
+
 def maximum(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
     """The larger of self and other, element by element. NaN wins."""
 
+def maximum_backward(self: _torch.Tensor, grad: _torch.Tensor, other: _torch.Tensor) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of maximum, where grad is that of its first result."""
+
 def mean(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False, dtype: _torch.dtype | None = None) -> _torch.Tensor:
     """Arithmetic mean over the axes."""
+
+def mean_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False, dtype: _torch.dtype | None = None) -> _torch.Tensor:
+    """The gradient of mean, where grad is that of its first result."""
 
 def median(self: _torch.Tensor, dim: int | None = None, keepdim: bool = False) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The middle element along an axis, or the lower of the two, and its first index. NaN wins."""
@@ -162,8 +272,14 @@ def median(self: _torch.Tensor, dim: int | None = None, keepdim: bool = False) -
 def min(self: _torch.Tensor, dim: int | None = None, keepdim: bool = False) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The smallest element along an axis, and its first index. NaN wins."""
 
+def min_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of min, where grad is that of its first result."""
+
 def minimum(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
     """The smaller of self and other, element by element. NaN wins."""
+
+def minimum_backward(self: _torch.Tensor, grad: _torch.Tensor, other: _torch.Tensor) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of minimum, where grad is that of its first result."""
 
 def mode(self: _torch.Tensor, dim: int | None = -1, keepdim: bool = False) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The smallest of the most frequent elements along an axis, and its first index. NaN equals
@@ -172,32 +288,85 @@ def mode(self: _torch.Tensor, dim: int | None = -1, keepdim: bool = False) -> _b
 def mul(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
     """self * other, element by element. Integers wrap. Bools give whether that number is not 0."""
 
+def mul_backward(self: _torch.Tensor, grad: _torch.Tensor, other: _torch.Tensor) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of mul, where grad is that of its first result."""
+
+def nanargmax(self: _torch.Tensor, dim: int | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The first index of the largest element along an axis, leaving out NaN. If all are NaN, it
+    is 0."""
+
+def nanargmin(self: _torch.Tensor, dim: int | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The first index of the smallest element along an axis, leaving out NaN. If all are NaN,
+    it is 0."""
+
+def nanmax(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The largest element over the axes, leaving out NaN unless all are NaN."""
+
+def nanmax_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of nanmax, where grad is that of its first result."""
+
 def nanmean(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False, dtype: _torch.dtype | None = None) -> _torch.Tensor:
     """Arithmetic mean over the axes, leaving out NaN."""
+
+def nanmean_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False, dtype: _torch.dtype | None = None) -> _torch.Tensor:
+    """The gradient of nanmean, where grad is that of its first result."""
 
 def nanmedian(self: _torch.Tensor, dim: int | None = None, keepdim: bool = False) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The middle element along an axis, or the lower of the two, and its first index. NaN is
     left out, unless all are NaN."""
 
+def nanmin(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The smallest element over the axes, leaving out NaN unless all are NaN."""
+
+def nanmin_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of nanmin, where grad is that of its first result."""
+
 def nanquantile(self: _torch.Tensor, q: float, dim: int | None = None, keepdim: bool = False, interpolation: str = "linear") -> _torch.Tensor:
     """The value at the fraction q of the way through the sorted elements of an axis. NaN is
     left out, unless all are NaN."""
 
+def nanstd(self: _torch.Tensor, dim: _t.Ints | None = None, correction: float = 1.0, keepdim: bool = False) -> _torch.Tensor:
+    """Standard deviation over the axes, leaving out NaN. The squares are divided by their count
+    less the correction."""
+
+def nanstd_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, correction: float = 1.0, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of nanstd, where grad is that of its first result."""
+
 def nansum(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False, dtype: _torch.dtype | None = None) -> _torch.Tensor:
     """Sum over the axes, leaving out NaN."""
 
+def nansum_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False, dtype: _torch.dtype | None = None) -> _torch.Tensor:
+    """The gradient of nansum, where grad is that of its first result."""
+
+def nanvar(self: _torch.Tensor, dim: _t.Ints | None = None, correction: float = 1.0, keepdim: bool = False) -> _torch.Tensor:
+    """Variance over the axes, leaving out NaN. The squares are divided by their count less the
+    correction."""
+
+def nanvar_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, correction: float = 1.0, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of nanvar, where grad is that of its first result."""
+
 def ne(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
-    """Whether self != other, element by element, in their promoted dtype."""
+    """Whether self != other, element by element, in their promoted dtype. Integers are compared
+    exactly."""
 
 def neg(self: _torch.Tensor) -> _torch.Tensor:
     """The negative of each element. Integers wrap."""
+
+def neg_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of neg, where grad is that of its first result."""
 
 def pow(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
     """self to the power of other, element by element. Integers wrap, and a negative power of
     one loses its fraction: it is 0 unless self is 1 or -1."""
 
+def pow_backward(self: _torch.Tensor, grad: _torch.Tensor, other: _torch.Tensor) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of pow, where grad is that of its first result."""
+
 def prod(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False, dtype: _torch.dtype | None = None) -> _torch.Tensor:
     """Product over the axes."""
+
+def prod_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False, dtype: _torch.dtype | None = None) -> _torch.Tensor:
+    """The gradient of prod, where grad is that of its first result."""
 
 def quantile(self: _torch.Tensor, q: float, dim: int | None = None, keepdim: bool = False, interpolation: str = "linear") -> _torch.Tensor:
     """The value at the fraction q of the way through the sorted elements of an axis. NaN wins."""
@@ -212,11 +381,30 @@ def renorm(self: _torch.Tensor, p: float, dim: int | None = None, *, maxnorm: fl
     """Scales down each slice along an axis whose p-norm is above maxnorm, so that it has that
     norm. p must be above 0, and may be infinite."""
 
+def rms_norm(self: _torch.Tensor, dim: _t.Ints | None = (-1,), weight: _torch.Tensor | None = None, eps: float | None = None) -> _torch.Tensor:
+    """Scales each lane to a root mean square of 1, and then by weight. Without eps, it is the
+    spacing of the arithmetic's numbers at 1."""
+
+def rms_norm_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = (-1,), weight: _torch.Tensor | None = None, eps: float | None = None) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of rms_norm, where grad is that of its first result."""
+
 def roll(self: _torch.Tensor, shifts: _t.Ints, dims: _t.Ints) -> _torch.Tensor:
     """Shifts the elements along each of dims. Those that leave at one end enter at the other."""
 
 def rot90(self: _torch.Tensor, k: int = 1, dims: _t.Ints = (0, 1)) -> _torch.Tensor:
     """Rotates by k quarter turns, from the first of two axes towards the second."""
+
+def round(self: _torch.Tensor) -> _torch.Tensor:
+    """Each element, rounded to the nearest whole number. A tie goes to the even one."""
+
+def round_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of round, where grad is that of its first result."""
+
+def rsqrt(self: _torch.Tensor) -> _torch.Tensor:
+    """The reciprocal square root of each element. Integers give float64."""
+
+def rsqrt_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of rsqrt, where grad is that of its first result."""
 
 @_t.overload
 def scatter(self: _torch.Tensor, dim: int | None, index: _torch.Tensor, src: _torch.Tensor) -> _torch.Tensor:
@@ -248,8 +436,29 @@ def scatter_reduce(self: _torch.Tensor, dim: int | None = None, *, index: _torch
     entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit
     sum over their count, rounded down."""
 
+def sigmoid(self: _torch.Tensor) -> _torch.Tensor:
+    """The logistic function of each element. Integers give float64."""
+
+def sigmoid_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of sigmoid, where grad is that of its first result."""
+
+def sign(self: _torch.Tensor) -> _torch.Tensor:
+    """1 for each element above 0, -1 for each below, and 0 for any other."""
+
+def sign_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of sign, where grad is that of its first result."""
+
+def sin(self: _torch.Tensor) -> _torch.Tensor:
+    """The sine of each element. Integers give float64."""
+
+def sin_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of sin, where grad is that of its first result."""
+
 def softmax(self: _torch.Tensor, dim: int | None, dtype: _torch.dtype | None = None) -> _torch.Tensor:
     """The exponentials along an axis, scaled to a sum of 1."""
+
+def softmax_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, dtype: _torch.dtype | None = None) -> _torch.Tensor:
+    """The gradient of softmax, where grad is that of its first result."""
 
 def sort(self: _torch.Tensor, dim: int | None = -1, descending: bool = False) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The elements along an axis in order, and their indices. Equal elements keep their order,
@@ -258,18 +467,33 @@ def sort(self: _torch.Tensor, dim: int | None = -1, descending: bool = False) ->
 def sqrt(self: _torch.Tensor) -> _torch.Tensor:
     """The square root of each element. Integers give float64."""
 
+def sqrt_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of sqrt, where grad is that of its first result."""
+
 def std(self: _torch.Tensor, dim: _t.Ints | None = None, correction: float = 1.0, keepdim: bool = False) -> _torch.Tensor:
     """Standard deviation over the axes. The squares are divided by their count less the
     correction."""
 
+def std_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, correction: float = 1.0, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of std, where grad is that of its first result."""
+
 def sub(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
     """self - other, element by element. Integers wrap."""
+
+def sub_backward(self: _torch.Tensor, grad: _torch.Tensor, other: _torch.Tensor) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of sub, where grad is that of its first result."""
 
 def sum(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False, dtype: _torch.dtype | None = None) -> _torch.Tensor:
     """Sum over the axes."""
 
+def sum_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False, dtype: _torch.dtype | None = None) -> _torch.Tensor:
+    """The gradient of sum, where grad is that of its first result."""
+
 def tanh(self: _torch.Tensor) -> _torch.Tensor:
     """The hyperbolic tangent of each element. Integers give float64."""
+
+def tanh_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of tanh, where grad is that of its first result."""
 
 def topk(self: _torch.Tensor, k: int, dim: int | None = -1, largest: bool = True) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The k largest or smallest elements along an axis, in order, and their indices. Equal
@@ -278,8 +502,24 @@ def topk(self: _torch.Tensor, k: int, dim: int | None = -1, largest: bool = True
 def var(self: _torch.Tensor, dim: _t.Ints | None = None, correction: float = 1.0, keepdim: bool = False) -> _torch.Tensor:
     """Variance over the axes. The squares are divided by their count less the correction."""
 
+def var_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, correction: float = 1.0, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of var, where grad is that of its first result."""
+
 def vecdot(self: _torch.Tensor, other: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
     """Sum of self * other over the axes. The two broadcast, and their product is never held."""
 
+def vecdot_backward(self: _torch.Tensor, grad: _torch.Tensor, other: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of vecdot, where grad is that of its first result."""
+
+def vector_norm(self: _torch.Tensor, ord: float = 2.0, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The norm of the order ord over the axes. Order 0 counts the nonzero elements, and inf and
+    -inf give the largest and the smallest magnitude."""
+
+def vector_norm_backward(self: _torch.Tensor, grad: _torch.Tensor, ord: float = 2.0, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of vector_norm, where grad is that of its first result."""
+
 def where(condition: _torch.Tensor, a: _torch.Tensor, b: _torch.Tensor) -> _torch.Tensor:
     """The element of a where the condition holds, and that of b elsewhere."""
+
+def where_backward(condition: _torch.Tensor, grad: _torch.Tensor, a: _torch.Tensor, b: _torch.Tensor) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of where, where grad is that of its first result."""

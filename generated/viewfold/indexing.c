@@ -5,7 +5,7 @@
 
 #include "indexing_kernels.h"
 
-#if VF_ENGINE_VERSION != 1
+#if VF_ENGINE_VERSION != 2
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 
@@ -16,14 +16,637 @@
 
 /* ---- index_select ---- */
 
-static vf_status index_select_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
-                                  const vf_value *args) {
-  return vf_index_select_kernel(call, results[0], self, args[0].integer, args[1].tensor);
+static const vf_op index_select_op;
+
+static vf_status index_select_run_shape(vf_call *call, vf_geometry *g,
+                                        const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_index_select_shape(call, g, inputs[0], args[0].integer, inputs[1]);
 }
 
-static vf_status index_select_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
-                                        const vf_value *args) {
-  return vf_index_select_shape(call, g, self, args[0].integer, args[1].tensor);
+static vf_status index_select_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim,
+                                   const vf_tensor *index) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "index", index, VF_ANY_SHAPE, VF_INT64));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return vf_plan_shape(plan, index_select_run_shape);
+}
+
+static vf_status index_select_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                                   const vf_tensor *index) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &index_select_op, results, VF_TENSORS(self, index)))
+    return vf_plan_run(&plan, results, index_select_plan(&plan, self, dim, index));
+  return vf_engine_call(&index_select_op, results, self,
+                        (vf_value[]){{.axis = dim}, {.tensor = index}});
+}
+
+vf_status vf_index_select(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                          const vf_tensor *index) {
+  return index_select_call(VF_NEW(result), self, dim, index);
+}
+
+vf_status vf_index_select_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                              const vf_tensor *index) {
+  return index_select_call(VF_INTO(result), self, dim, index);
+}
+
+/* ---- gather ---- */
+
+static const vf_op gather_op;
+
+static vf_status gather_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *const *inputs,
+                                  const vf_value *args) {
+  return vf_gather_shape(call, g, inputs[0], args[0].integer, inputs[1]);
+}
+
+static vf_status gather_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim,
+                             const vf_tensor *index) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "index", index, VF_ANY_SHAPE, VF_INT64));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return vf_plan_shape(plan, gather_run_shape);
+}
+
+static vf_status gather_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                             const vf_tensor *index) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &gather_op, results, VF_TENSORS(self, index)))
+    return vf_plan_run(&plan, results, gather_plan(&plan, self, dim, index));
+  return vf_engine_call(&gather_op, results, self, (vf_value[]){{.axis = dim}, {.tensor = index}});
+}
+
+vf_status vf_gather(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                    const vf_tensor *index) {
+  return gather_call(VF_NEW(result), self, dim, index);
+}
+
+vf_status vf_gather_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                        const vf_tensor *index) {
+  return gather_call(VF_INTO(result), self, dim, index);
+}
+
+/* ---- index_add ---- */
+
+static const vf_op index_add_op;
+
+static vf_status index_add_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *const *inputs,
+                                     const vf_value *args) {
+  return vf_index_add_shape(call, g, inputs[0], args[0].integer, inputs[1], inputs[2],
+                            args[3].scalar);
+}
+
+static vf_status index_add_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim,
+                                const vf_tensor *index, const vf_tensor *source, vf_scalar alpha) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "index", index, VF_ANY_SHAPE, VF_INT64));
+  VF_TRY(vf_plan_operand(plan, "source", source, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  VF_TRY(vf_check_given("alpha", alpha.kind != VF_SCALAR_NONE));
+  VF_TRY(vf_take_scalar(&args[3], "alpha", alpha, VF_TYPE_SCALAR));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return vf_plan_shape(plan, index_add_run_shape);
+}
+
+static vf_status index_add_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                                const vf_tensor *index, const vf_tensor *source, vf_scalar alpha) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &index_add_op, results, VF_TENSORS(self, index, source)))
+    return vf_plan_run(&plan, results, index_add_plan(&plan, self, dim, index, source, alpha));
+  return vf_engine_call(&index_add_op, results, self,
+                        (vf_value[]){{.axis = dim}, {.tensor = index}, {.tensor = source},
+                                     {.scalar = alpha}});
+}
+
+vf_status vf_index_add(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                       const vf_tensor *index, const vf_tensor *source, vf_scalar alpha) {
+  return index_add_call(VF_NEW(result), self, dim, index, source, alpha);
+}
+
+vf_status vf_index_add_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                           const vf_tensor *index, const vf_tensor *source, vf_scalar alpha) {
+  return index_add_call(VF_INTO(result), self, dim, index, source, alpha);
+}
+
+vf_status vf_index_add_(vf_tensor *self, vf_axis dim, const vf_tensor *index,
+                        const vf_tensor *source, vf_scalar alpha) {
+  return index_add_call(VF_IN_PLACE(self), self, dim, index, source, alpha);
+}
+
+/* ---- index_copy ---- */
+
+static const vf_op index_copy_op;
+
+static vf_status index_copy_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *const *inputs,
+                                      const vf_value *args) {
+  return vf_index_copy_shape(call, g, inputs[0], args[0].integer, inputs[1], inputs[2]);
+}
+
+static vf_status index_copy_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim,
+                                 const vf_tensor *index, const vf_tensor *source) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "index", index, VF_ANY_SHAPE, VF_INT64));
+  VF_TRY(vf_plan_operand(plan, "source", source, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return vf_plan_shape(plan, index_copy_run_shape);
+}
+
+static vf_status index_copy_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                                 const vf_tensor *index, const vf_tensor *source) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &index_copy_op, results, VF_TENSORS(self, index, source)))
+    return vf_plan_run(&plan, results, index_copy_plan(&plan, self, dim, index, source));
+  return vf_engine_call(&index_copy_op, results, self,
+                        (vf_value[]){{.axis = dim}, {.tensor = index}, {.tensor = source}});
+}
+
+vf_status vf_index_copy(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                        const vf_tensor *index, const vf_tensor *source) {
+  return index_copy_call(VF_NEW(result), self, dim, index, source);
+}
+
+vf_status vf_index_copy_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                            const vf_tensor *index, const vf_tensor *source) {
+  return index_copy_call(VF_INTO(result), self, dim, index, source);
+}
+
+vf_status vf_index_copy_(vf_tensor *self, vf_axis dim, const vf_tensor *index,
+                         const vf_tensor *source) {
+  return index_copy_call(VF_IN_PLACE(self), self, dim, index, source);
+}
+
+/* ---- index_fill ---- */
+
+static const vf_op index_fill_op;
+
+static vf_status index_fill_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *const *inputs,
+                                      const vf_value *args) {
+  return vf_index_fill_shape(call, g, inputs[0], args[0].integer, inputs[1], args[2].scalar);
+}
+
+static vf_status index_fill_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim,
+                                 const vf_tensor *index, vf_scalar value) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "index", index, VF_ANY_SHAPE, VF_INT64));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  VF_TRY(vf_check_given("value", value.kind != VF_SCALAR_NONE));
+  VF_TRY(vf_take_scalar(&args[2], "value", value, VF_TYPE_SCALAR));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return vf_plan_shape(plan, index_fill_run_shape);
+}
+
+static vf_status index_fill_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                                 const vf_tensor *index, vf_scalar value) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &index_fill_op, results, VF_TENSORS(self, index)))
+    return vf_plan_run(&plan, results, index_fill_plan(&plan, self, dim, index, value));
+  return vf_engine_call(&index_fill_op, results, self,
+                        (vf_value[]){{.axis = dim}, {.tensor = index}, {.scalar = value}});
+}
+
+vf_status vf_index_fill(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                        const vf_tensor *index, vf_scalar value) {
+  return index_fill_call(VF_NEW(result), self, dim, index, value);
+}
+
+vf_status vf_index_fill_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                            const vf_tensor *index, vf_scalar value) {
+  return index_fill_call(VF_INTO(result), self, dim, index, value);
+}
+
+vf_status vf_index_fill_(vf_tensor *self, vf_axis dim, const vf_tensor *index, vf_scalar value) {
+  return index_fill_call(VF_IN_PLACE(self), self, dim, index, value);
+}
+
+/* ---- scatter ---- */
+
+static const vf_op scatter_op;
+
+static vf_status scatter_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *const *inputs,
+                                   const vf_value *args) {
+  return vf_scatter_shape(call, g, inputs[0], args[0].integer, inputs[1], inputs[2]);
+}
+
+static vf_status scatter_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim,
+                              const vf_tensor *index, const vf_tensor *src) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "index", index, VF_ANY_SHAPE, VF_INT64));
+  VF_TRY(vf_plan_operand(plan, "src", src, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return vf_plan_shape(plan, scatter_run_shape);
+}
+
+static vf_status scatter_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                              const vf_tensor *index, const vf_tensor *src) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &scatter_op, results, VF_TENSORS(self, index, src)))
+    return vf_plan_run(&plan, results, scatter_plan(&plan, self, dim, index, src));
+  return vf_engine_call(&scatter_op, results, self,
+                        (vf_value[]){{.axis = dim}, {.tensor = index}, {.tensor = src}});
+}
+
+vf_status vf_scatter(vf_tensor **result, const vf_tensor *self, vf_axis dim, const vf_tensor *index,
+                     const vf_tensor *src) {
+  return scatter_call(VF_NEW(result), self, dim, index, src);
+}
+
+vf_status vf_scatter_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                         const vf_tensor *index, const vf_tensor *src) {
+  return scatter_call(VF_INTO(result), self, dim, index, src);
+}
+
+vf_status vf_scatter_(vf_tensor *self, vf_axis dim, const vf_tensor *index, const vf_tensor *src) {
+  return scatter_call(VF_IN_PLACE(self), self, dim, index, src);
+}
+
+/* ---- scatter_add ---- */
+
+static const vf_op scatter_add_op;
+
+static vf_status scatter_add_run_shape(vf_call *call, vf_geometry *g,
+                                       const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_scatter_add_shape(call, g, inputs[0], args[0].integer, inputs[1], inputs[2]);
+}
+
+static vf_status scatter_add_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim,
+                                  const vf_tensor *index, const vf_tensor *src) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "index", index, VF_ANY_SHAPE, VF_INT64));
+  VF_TRY(vf_plan_operand(plan, "src", src, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return vf_plan_shape(plan, scatter_add_run_shape);
+}
+
+static vf_status scatter_add_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                                  const vf_tensor *index, const vf_tensor *src) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &scatter_add_op, results, VF_TENSORS(self, index, src)))
+    return vf_plan_run(&plan, results, scatter_add_plan(&plan, self, dim, index, src));
+  return vf_engine_call(&scatter_add_op, results, self,
+                        (vf_value[]){{.axis = dim}, {.tensor = index}, {.tensor = src}});
+}
+
+vf_status vf_scatter_add(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                         const vf_tensor *index, const vf_tensor *src) {
+  return scatter_add_call(VF_NEW(result), self, dim, index, src);
+}
+
+vf_status vf_scatter_add_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                             const vf_tensor *index, const vf_tensor *src) {
+  return scatter_add_call(VF_INTO(result), self, dim, index, src);
+}
+
+vf_status vf_scatter_add_(vf_tensor *self, vf_axis dim, const vf_tensor *index,
+                          const vf_tensor *src) {
+  return scatter_add_call(VF_IN_PLACE(self), self, dim, index, src);
+}
+
+/* ---- scatter_reduce ---- */
+
+static const vf_op scatter_reduce_op;
+
+static vf_status scatter_reduce_run_shape(vf_call *call, vf_geometry *g,
+                                          const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_scatter_reduce_shape(call, g, inputs[0], args[0].integer, inputs[1], inputs[2],
+                                 args[3].integer, args[4].boolean);
+}
+
+static vf_status scatter_reduce_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim,
+                                     const vf_tensor *index, const vf_tensor *src,
+                                     const char *reduce, bool include_self) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "index", index, VF_ANY_SHAPE, VF_INT64));
+  VF_TRY(vf_plan_operand(plan, "src", src, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  VF_TRY(vf_check_given("reduce", reduce != NULL));
+  VF_TRY(vf_take_choice(&args[3], "reduce", reduce,
+                        ((const char *const[]){"sum", "prod", "mean", "amax", "amin", NULL})));
+  args[4].boolean = include_self;
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return vf_plan_shape(plan, scatter_reduce_run_shape);
+}
+
+static vf_status scatter_reduce_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                                     const vf_tensor *index, const vf_tensor *src,
+                                     const char *reduce, bool include_self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &scatter_reduce_op, results, VF_TENSORS(self, index, src)))
+    return vf_plan_run(&plan, results,
+                       scatter_reduce_plan(&plan, self, dim, index, src, reduce, include_self));
+  return vf_engine_call(&scatter_reduce_op, results, self,
+                        (vf_value[]){{.axis = dim}, {.tensor = index}, {.tensor = src},
+                                     {.text = reduce}, {.boolean = include_self}});
+}
+
+vf_status vf_scatter_reduce(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                            const vf_tensor *index, const vf_tensor *src, const char *reduce,
+                            bool include_self) {
+  return scatter_reduce_call(VF_NEW(result), self, dim, index, src, reduce, include_self);
+}
+
+vf_status vf_scatter_reduce_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                                const vf_tensor *index, const vf_tensor *src, const char *reduce,
+                                bool include_self) {
+  return scatter_reduce_call(VF_INTO(result), self, dim, index, src, reduce, include_self);
+}
+
+/* ---- cross ---- */
+
+static const vf_op cross_op;
+
+static vf_status cross_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *const *inputs,
+                                 const vf_value *args) {
+  return vf_cross_shape(call, g, inputs[0], inputs[1], args[1].integer);
+}
+
+static vf_status cross_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other,
+                            vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return vf_plan_shape(plan, cross_run_shape);
+}
+
+static vf_status cross_call(const vf_targets *results, const vf_tensor *self,
+                            const vf_tensor *other, vf_axis dim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &cross_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, cross_plan(&plan, self, other, dim));
+  return vf_engine_call(&cross_op, results, self, (vf_value[]){{.tensor = other}, {.axis = dim}});
+}
+
+vf_status vf_cross(vf_tensor **result, const vf_tensor *self, const vf_tensor *other, vf_axis dim) {
+  return cross_call(VF_NEW(result), self, other, dim);
+}
+
+vf_status vf_cross_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other,
+                       vf_axis dim) {
+  return cross_call(VF_INTO(result), self, other, dim);
+}
+
+/* ---- renorm ---- */
+
+static const vf_op renorm_op;
+
+static vf_status renorm_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *const *inputs,
+                                  const vf_value *args) {
+  return vf_renorm_shape(call, g, inputs[0], args[0].real, args[1].integer, args[2].real);
+}
+
+static vf_status renorm_plan(vf_plan *plan, const vf_tensor *self, double p, vf_axis dim,
+                             double maxnorm) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  args[0].real = p;
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  args[2].real = maxnorm;
+  VF_TRY(vf_check_range("maxnorm", vf_scalar_float(maxnorm), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return vf_plan_shape(plan, renorm_run_shape);
+}
+
+static vf_status renorm_call(const vf_targets *results, const vf_tensor *self, double p,
+                             vf_axis dim, double maxnorm) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &renorm_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, renorm_plan(&plan, self, p, dim, maxnorm));
+  return vf_engine_call(&renorm_op, results, self,
+                        (vf_value[]){{.real = p}, {.axis = dim}, {.real = maxnorm}});
+}
+
+vf_status vf_renorm(vf_tensor **result, const vf_tensor *self, double p, vf_axis dim,
+                    double maxnorm) {
+  return renorm_call(VF_NEW(result), self, p, dim, maxnorm);
+}
+
+vf_status vf_renorm_out(vf_tensor *result, const vf_tensor *self, double p, vf_axis dim,
+                        double maxnorm) {
+  return renorm_call(VF_INTO(result), self, p, dim, maxnorm);
+}
+
+/* ---- diff ---- */
+
+static const vf_op diff_op;
+
+static vf_status diff_plan(vf_plan *plan, const vf_tensor *self, int64_t times, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  args[0].integer = times;
+  VF_TRY(vf_check_range("n", vf_scalar_int(times), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_length(plan, vf_integer_minus(plan->n, times), "size - n"));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return VF_OK;
+}
+
+static vf_status diff_call(const vf_targets *results, const vf_tensor *self, int64_t times,
+                           vf_axis dim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &diff_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, diff_plan(&plan, self, times, dim));
+  return vf_engine_call(&diff_op, results, self, (vf_value[]){{.integer = times}, {.axis = dim}});
+}
+
+vf_status vf_diff(vf_tensor **result, const vf_tensor *self, int64_t times, vf_axis dim) {
+  return diff_call(VF_NEW(result), self, times, dim);
+}
+
+vf_status vf_diff_out(vf_tensor *result, const vf_tensor *self, int64_t times, vf_axis dim) {
+  return diff_call(VF_INTO(result), self, times, dim);
+}
+
+/* ---- roll ---- */
+
+static const vf_op roll_op;
+
+static vf_status roll_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *const *inputs,
+                                const vf_value *args) {
+  return vf_roll_shape(call, g, inputs[0], args[0].ints, args[1].ints);
+}
+
+static vf_status roll_plan(vf_plan *plan, const vf_tensor *self, vf_ints shifts, vf_axes dims) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_check_given("shifts", shifts.count != -1));
+  args[0].ints = shifts;
+  VF_TRY(vf_check_ints("shifts", shifts, VF_NONE, VF_NONE));
+  VF_TRY(vf_take_dims(&args[1], &plan->args.lists[0], "dims", dims, plan->input.rank, true));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return vf_plan_shape(plan, roll_run_shape);
+}
+
+static vf_status roll_call(const vf_targets *results, const vf_tensor *self, vf_ints shifts,
+                           vf_axes dims) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &roll_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, roll_plan(&plan, self, shifts, dims));
+  return vf_engine_call(&roll_op, results, self, (vf_value[]){{.ints = shifts}, {.axes = dims}});
+}
+
+vf_status vf_roll(vf_tensor **result, const vf_tensor *self, vf_ints shifts, vf_axes dims) {
+  return roll_call(VF_NEW(result), self, shifts, dims);
+}
+
+vf_status vf_roll_out(vf_tensor *result, const vf_tensor *self, vf_ints shifts, vf_axes dims) {
+  return roll_call(VF_INTO(result), self, shifts, dims);
+}
+
+/* ---- rot90 ---- */
+
+static const vf_op rot90_op;
+
+static vf_status rot90_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *const *inputs,
+                                 const vf_value *args) {
+  return vf_rot90_shape(call, g, inputs[0], args[0].integer, args[1].ints);
+}
+
+static vf_status rot90_plan(vf_plan *plan, const vf_tensor *self, int64_t k, vf_axes dims) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  args[0].integer = k;
+  VF_TRY(vf_take_dims(&args[1], &plan->args.lists[0], "dims", dims, plan->input.rank, false));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return vf_plan_shape(plan, rot90_run_shape);
+}
+
+static vf_status rot90_call(const vf_targets *results, const vf_tensor *self, int64_t k,
+                            vf_axes dims) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &rot90_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, rot90_plan(&plan, self, k, dims));
+  return vf_engine_call(&rot90_op, results, self, (vf_value[]){{.integer = k}, {.axes = dims}});
+}
+
+vf_status vf_rot90(vf_tensor **result, const vf_tensor *self, int64_t k, vf_axes dims) {
+  return rot90_call(VF_NEW(result), self, k, dims);
+}
+
+vf_status vf_rot90_out(vf_tensor *result, const vf_tensor *self, int64_t k, vf_axes dims) {
+  return rot90_call(VF_INTO(result), self, k, dims);
+}
+
+/* ---- diag_embed ---- */
+
+static const vf_op diag_embed_op;
+
+static vf_status diag_embed_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *const *inputs,
+                                      const vf_value *args) {
+  return vf_diag_embed_shape(call, g, inputs[0], args[0].integer, args[1].integer, args[2].integer);
+}
+
+static vf_status diag_embed_plan(vf_plan *plan, const vf_tensor *self, int64_t offset, vf_axis dim1,
+                                 vf_axis dim2) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  args[0].integer = offset;
+  VF_TRY(vf_take_dim(&args[1], "dim1", dim1, plan->input.rank + 1));
+  VF_TRY(vf_take_dim(&args[2], "dim2", dim2, plan->input.rank + 1));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return vf_plan_shape(plan, diag_embed_run_shape);
+}
+
+static vf_status diag_embed_call(const vf_targets *results, const vf_tensor *self, int64_t offset,
+                                 vf_axis dim1, vf_axis dim2) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &diag_embed_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, diag_embed_plan(&plan, self, offset, dim1, dim2));
+  return vf_engine_call(&diag_embed_op, results, self,
+                        (vf_value[]){{.integer = offset}, {.axis = dim1}, {.axis = dim2}});
+}
+
+vf_status vf_diag_embed(vf_tensor **result, const vf_tensor *self, int64_t offset, vf_axis dim1,
+                        vf_axis dim2) {
+  return diag_embed_call(VF_NEW(result), self, offset, dim1, dim2);
+}
+
+vf_status vf_diag_embed_out(vf_tensor *result, const vf_tensor *self, int64_t offset, vf_axis dim1,
+                            vf_axis dim2) {
+  return diag_embed_call(VF_INTO(result), self, offset, dim1, dim2);
+}
+
+/* ---- diagonal_scatter ---- */
+
+static const vf_op diagonal_scatter_op;
+
+static vf_status diagonal_scatter_run_shape(vf_call *call, vf_geometry *g,
+                                            const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_diagonal_scatter_shape(call, g, inputs[0], inputs[1], args[1].integer, args[2].integer,
+                                   args[3].integer);
+}
+
+static vf_status diagonal_scatter_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *src,
+                                       int64_t offset, vf_axis dim1, vf_axis dim2) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "src", src, VF_ANY_SHAPE, VF_AUTO));
+  args[1].integer = offset;
+  VF_TRY(vf_take_dim(&args[2], "dim1", dim1, plan->input.rank));
+  VF_TRY(vf_take_dim(&args[3], "dim2", dim2, plan->input.rank));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return vf_plan_shape(plan, diagonal_scatter_run_shape);
+}
+
+static vf_status diagonal_scatter_call(const vf_targets *results, const vf_tensor *self,
+                                       const vf_tensor *src, int64_t offset, vf_axis dim1,
+                                       vf_axis dim2) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &diagonal_scatter_op, results, VF_TENSORS(self, src)))
+    return vf_plan_run(&plan, results, diagonal_scatter_plan(&plan, self, src, offset, dim1, dim2));
+  return vf_engine_call(&diagonal_scatter_op, results, self,
+                        (vf_value[]){{.tensor = src}, {.integer = offset}, {.axis = dim1},
+                                     {.axis = dim2}});
+}
+
+vf_status vf_diagonal_scatter(vf_tensor **result, const vf_tensor *self, const vf_tensor *src,
+                              int64_t offset, vf_axis dim1, vf_axis dim2) {
+  return diagonal_scatter_call(VF_NEW(result), self, src, offset, dim1, dim2);
+}
+
+vf_status vf_diagonal_scatter_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *src,
+                                  int64_t offset, vf_axis dim1, vf_axis dim2) {
+  return diagonal_scatter_call(VF_INTO(result), self, src, offset, dim1, dim2);
+}
+
+/* ==== The tables, for calls by name, for names and dims, and for back ends ==== */
+
+/* ---- index_select ---- */
+
+static vf_status index_select_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return index_select_plan(plan, self, args[0].axis, args[1].tensor);
+}
+
+static vf_status index_select_run(vf_call *call, vf_tensor *const *results,
+                                  const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_index_select_kernel(call, results[0], inputs[0], args[0].integer, inputs[1]);
 }
 
 static const vf_kernel index_select_kernels[] = {
@@ -44,11 +667,10 @@ static const vf_kernel index_select_kernels[] = {
 
 static vf_status index_select_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
-                                          const struct vf_buffer *self,
-                                          const struct vf_buffer *const *buffers, int64_t piece,
+                                          const struct vf_buffer *const *inputs, int64_t piece,
                                           const vf_value *args) {
-  return ((vf_index_select_native *)kernel)(call, context, &results[0], self, args[0].integer,
-                                            buffers[1]);
+  return ((vf_index_select_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
+                                            inputs[1]);
 }
 
 static const vf_param index_select_params[] = {
@@ -57,10 +679,11 @@ static const vf_param index_select_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "index",
      .info.type = VF_TYPE_TENSOR,
-     .info.dtype = VF_INT64},
+     .info.dtype = VF_INT64,
+     .role = VF_ANY_SHAPE},
 };
 
 static const vf_op index_select_op = {
@@ -73,24 +696,12 @@ static const vf_op index_select_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = index_select_params,
+    .plan = index_select_unpack,
     .kernel_count = 13,
     .kernels = index_select_kernels,
     .tensor = index_select_run,
-    .shape = index_select_run_shape,
     .call_native = index_select_call_native,
 };
-
-vf_status vf_index_select(vf_tensor **result, const vf_tensor *self, vf_axis dim,
-                          const vf_tensor *index) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}};
-  return vf_op_call(&index_select_op, result, self, args);
-}
-
-vf_status vf_index_select_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
-                              const vf_tensor *index) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}};
-  return vf_op_call_out(&index_select_op, &result, self, args);
-}
 
 vf_status vf_backend_set_index_select(vf_backend *backend, vf_index_select_native *kernel) {
   return vf_engine_set_native(backend, &index_select_op, (vf_native_fn)kernel, NULL);
@@ -98,14 +709,13 @@ vf_status vf_backend_set_index_select(vf_backend *backend, vf_index_select_nativ
 
 /* ---- gather ---- */
 
-static vf_status gather_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
-                            const vf_value *args) {
-  return vf_gather_kernel(call, results[0], self, args[0].integer, args[1].tensor);
+static vf_status gather_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return gather_plan(plan, self, args[0].axis, args[1].tensor);
 }
 
-static vf_status gather_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
-                                  const vf_value *args) {
-  return vf_gather_shape(call, g, self, args[0].integer, args[1].tensor);
+static vf_status gather_run(vf_call *call, vf_tensor *const *results,
+                            const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_gather_kernel(call, results[0], inputs[0], args[0].integer, inputs[1]);
 }
 
 static const vf_kernel gather_kernels[] = {
@@ -125,11 +735,11 @@ static const vf_kernel gather_kernels[] = {
 };
 
 static vf_status gather_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                    const struct vf_buffer *results, const struct vf_buffer *self,
-                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
                                     const vf_value *args) {
-  return ((vf_gather_native *)kernel)(call, context, &results[0], self, args[0].integer,
-                                      buffers[1]);
+  return ((vf_gather_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
+                                      inputs[1]);
 }
 
 static const vf_param gather_params[] = {
@@ -138,10 +748,11 @@ static const vf_param gather_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "index",
      .info.type = VF_TYPE_TENSOR,
-     .info.dtype = VF_INT64},
+     .info.dtype = VF_INT64,
+     .role = VF_ANY_SHAPE},
 };
 
 static const vf_op gather_op = {
@@ -155,24 +766,12 @@ static const vf_op gather_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = gather_params,
+    .plan = gather_unpack,
     .kernel_count = 13,
     .kernels = gather_kernels,
     .tensor = gather_run,
-    .shape = gather_run_shape,
     .call_native = gather_call_native,
 };
-
-vf_status vf_gather(vf_tensor **result, const vf_tensor *self, vf_axis dim,
-                    const vf_tensor *index) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}};
-  return vf_op_call(&gather_op, result, self, args);
-}
-
-vf_status vf_gather_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
-                        const vf_tensor *index) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}};
-  return vf_op_call_out(&gather_op, &result, self, args);
-}
 
 vf_status vf_backend_set_gather(vf_backend *backend, vf_gather_native *kernel) {
   return vf_engine_set_native(backend, &gather_op, (vf_native_fn)kernel, NULL);
@@ -180,16 +779,14 @@ vf_status vf_backend_set_gather(vf_backend *backend, vf_gather_native *kernel) {
 
 /* ---- index_add ---- */
 
-static vf_status index_add_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
-                               const vf_value *args) {
-  return vf_index_add_kernel(call, results[0], self, args[0].integer, args[1].tensor,
-                             args[2].tensor, args[3].scalar);
+static vf_status index_add_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return index_add_plan(plan, self, args[0].axis, args[1].tensor, args[2].tensor, args[3].scalar);
 }
 
-static vf_status index_add_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
-                                     const vf_value *args) {
-  return vf_index_add_shape(call, g, self, args[0].integer, args[1].tensor, args[2].tensor,
-                            args[3].scalar);
+static vf_status index_add_run(vf_call *call, vf_tensor *const *results,
+                               const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_index_add_kernel(call, results[0], inputs[0], args[0].integer, inputs[1], inputs[2],
+                             args[3].scalar);
 }
 
 static const vf_kernel index_add_kernels[] = {
@@ -210,11 +807,10 @@ static const vf_kernel index_add_kernels[] = {
 
 static vf_status index_add_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                        const struct vf_buffer *results,
-                                       const struct vf_buffer *self,
-                                       const struct vf_buffer *const *buffers, int64_t piece,
+                                       const struct vf_buffer *const *inputs, int64_t piece,
                                        const vf_value *args) {
-  return ((vf_index_add_native *)kernel)(call, context, &results[0], self, args[0].integer,
-                                         buffers[1], buffers[2], args[3].scalar);
+  return ((vf_index_add_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
+                                         inputs[1], inputs[2], args[3].scalar);
 }
 
 static const vf_param index_add_params[] = {
@@ -223,12 +819,14 @@ static const vf_param index_add_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "index",
      .info.type = VF_TYPE_TENSOR,
-     .info.dtype = VF_INT64},
+     .info.dtype = VF_INT64,
+     .role = VF_ANY_SHAPE},
     {.info.name = "source",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
     {.info.name = "alpha",
      .info.type = VF_TYPE_SCALAR,
      .info.default_text = "1",
@@ -246,30 +844,12 @@ static const vf_op index_add_op = {
     .info.result_names = {"result"},
     .info.inplace = true,
     .params = index_add_params,
+    .plan = index_add_unpack,
     .kernel_count = 13,
     .kernels = index_add_kernels,
     .tensor = index_add_run,
-    .shape = index_add_run_shape,
     .call_native = index_add_call_native,
 };
-
-vf_status vf_index_add(vf_tensor **result, const vf_tensor *self, vf_axis dim,
-                       const vf_tensor *index, const vf_tensor *source, vf_scalar alpha) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = source}, {.scalar = alpha}};
-  return vf_op_call(&index_add_op, result, self, args);
-}
-
-vf_status vf_index_add_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
-                           const vf_tensor *index, const vf_tensor *source, vf_scalar alpha) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = source}, {.scalar = alpha}};
-  return vf_op_call_out(&index_add_op, &result, self, args);
-}
-
-vf_status vf_index_add_(vf_tensor *self, vf_axis dim, const vf_tensor *index,
-                        const vf_tensor *source, vf_scalar alpha) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = source}, {.scalar = alpha}};
-  return vf_op_call_inplace(&index_add_op, self, args);
-}
 
 vf_status vf_backend_set_index_add(vf_backend *backend, vf_index_add_native *kernel) {
   return vf_engine_set_native(backend, &index_add_op, (vf_native_fn)kernel, NULL);
@@ -277,15 +857,13 @@ vf_status vf_backend_set_index_add(vf_backend *backend, vf_index_add_native *ker
 
 /* ---- index_copy ---- */
 
-static vf_status index_copy_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
-                                const vf_value *args) {
-  return vf_index_copy_kernel(call, results[0], self, args[0].integer, args[1].tensor,
-                              args[2].tensor);
+static vf_status index_copy_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return index_copy_plan(plan, self, args[0].axis, args[1].tensor, args[2].tensor);
 }
 
-static vf_status index_copy_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
-                                      const vf_value *args) {
-  return vf_index_copy_shape(call, g, self, args[0].integer, args[1].tensor, args[2].tensor);
+static vf_status index_copy_run(vf_call *call, vf_tensor *const *results,
+                                const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_index_copy_kernel(call, results[0], inputs[0], args[0].integer, inputs[1], inputs[2]);
 }
 
 static const vf_kernel index_copy_kernels[] = {
@@ -306,11 +884,10 @@ static const vf_kernel index_copy_kernels[] = {
 
 static vf_status index_copy_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                         const struct vf_buffer *results,
-                                        const struct vf_buffer *self,
-                                        const struct vf_buffer *const *buffers, int64_t piece,
+                                        const struct vf_buffer *const *inputs, int64_t piece,
                                         const vf_value *args) {
-  return ((vf_index_copy_native *)kernel)(call, context, &results[0], self, args[0].integer,
-                                          buffers[1], buffers[2]);
+  return ((vf_index_copy_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
+                                          inputs[1], inputs[2]);
 }
 
 static const vf_param index_copy_params[] = {
@@ -319,12 +896,14 @@ static const vf_param index_copy_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "index",
      .info.type = VF_TYPE_TENSOR,
-     .info.dtype = VF_INT64},
+     .info.dtype = VF_INT64,
+     .role = VF_ANY_SHAPE},
     {.info.name = "source",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
 };
 
 static const vf_op index_copy_op = {
@@ -338,30 +917,12 @@ static const vf_op index_copy_op = {
     .info.result_names = {"result"},
     .info.inplace = true,
     .params = index_copy_params,
+    .plan = index_copy_unpack,
     .kernel_count = 13,
     .kernels = index_copy_kernels,
     .tensor = index_copy_run,
-    .shape = index_copy_run_shape,
     .call_native = index_copy_call_native,
 };
-
-vf_status vf_index_copy(vf_tensor **result, const vf_tensor *self, vf_axis dim,
-                        const vf_tensor *index, const vf_tensor *source) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = source}};
-  return vf_op_call(&index_copy_op, result, self, args);
-}
-
-vf_status vf_index_copy_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
-                            const vf_tensor *index, const vf_tensor *source) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = source}};
-  return vf_op_call_out(&index_copy_op, &result, self, args);
-}
-
-vf_status vf_index_copy_(vf_tensor *self, vf_axis dim, const vf_tensor *index,
-                         const vf_tensor *source) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = source}};
-  return vf_op_call_inplace(&index_copy_op, self, args);
-}
 
 vf_status vf_backend_set_index_copy(vf_backend *backend, vf_index_copy_native *kernel) {
   return vf_engine_set_native(backend, &index_copy_op, (vf_native_fn)kernel, NULL);
@@ -369,15 +930,14 @@ vf_status vf_backend_set_index_copy(vf_backend *backend, vf_index_copy_native *k
 
 /* ---- index_fill ---- */
 
-static vf_status index_fill_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
-                                const vf_value *args) {
-  return vf_index_fill_kernel(call, results[0], self, args[0].integer, args[1].tensor,
-                              args[2].scalar);
+static vf_status index_fill_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return index_fill_plan(plan, self, args[0].axis, args[1].tensor, args[2].scalar);
 }
 
-static vf_status index_fill_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
-                                      const vf_value *args) {
-  return vf_index_fill_shape(call, g, self, args[0].integer, args[1].tensor, args[2].scalar);
+static vf_status index_fill_run(vf_call *call, vf_tensor *const *results,
+                                const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_index_fill_kernel(call, results[0], inputs[0], args[0].integer, inputs[1],
+                              args[2].scalar);
 }
 
 static const vf_kernel index_fill_kernels[] = {
@@ -398,11 +958,10 @@ static const vf_kernel index_fill_kernels[] = {
 
 static vf_status index_fill_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                         const struct vf_buffer *results,
-                                        const struct vf_buffer *self,
-                                        const struct vf_buffer *const *buffers, int64_t piece,
+                                        const struct vf_buffer *const *inputs, int64_t piece,
                                         const vf_value *args) {
-  return ((vf_index_fill_native *)kernel)(call, context, &results[0], self, args[0].integer,
-                                          buffers[1], args[2].scalar);
+  return ((vf_index_fill_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
+                                          inputs[1], args[2].scalar);
 }
 
 static const vf_param index_fill_params[] = {
@@ -411,10 +970,11 @@ static const vf_param index_fill_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "index",
      .info.type = VF_TYPE_TENSOR,
-     .info.dtype = VF_INT64},
+     .info.dtype = VF_INT64,
+     .role = VF_ANY_SHAPE},
     {.info.name = "value",
      .info.type = VF_TYPE_SCALAR},
 };
@@ -430,29 +990,12 @@ static const vf_op index_fill_op = {
     .info.result_names = {"result"},
     .info.inplace = true,
     .params = index_fill_params,
+    .plan = index_fill_unpack,
     .kernel_count = 13,
     .kernels = index_fill_kernels,
     .tensor = index_fill_run,
-    .shape = index_fill_run_shape,
     .call_native = index_fill_call_native,
 };
-
-vf_status vf_index_fill(vf_tensor **result, const vf_tensor *self, vf_axis dim,
-                        const vf_tensor *index, vf_scalar value) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.scalar = value}};
-  return vf_op_call(&index_fill_op, result, self, args);
-}
-
-vf_status vf_index_fill_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
-                            const vf_tensor *index, vf_scalar value) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.scalar = value}};
-  return vf_op_call_out(&index_fill_op, &result, self, args);
-}
-
-vf_status vf_index_fill_(vf_tensor *self, vf_axis dim, const vf_tensor *index, vf_scalar value) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.scalar = value}};
-  return vf_op_call_inplace(&index_fill_op, self, args);
-}
 
 vf_status vf_backend_set_index_fill(vf_backend *backend, vf_index_fill_native *kernel) {
   return vf_engine_set_native(backend, &index_fill_op, (vf_native_fn)kernel, NULL);
@@ -460,14 +1003,13 @@ vf_status vf_backend_set_index_fill(vf_backend *backend, vf_index_fill_native *k
 
 /* ---- scatter ---- */
 
-static vf_status scatter_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
-                             const vf_value *args) {
-  return vf_scatter_kernel(call, results[0], self, args[0].integer, args[1].tensor, args[2].tensor);
+static vf_status scatter_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return scatter_plan(plan, self, args[0].axis, args[1].tensor, args[2].tensor);
 }
 
-static vf_status scatter_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
-                                   const vf_value *args) {
-  return vf_scatter_shape(call, g, self, args[0].integer, args[1].tensor, args[2].tensor);
+static vf_status scatter_run(vf_call *call, vf_tensor *const *results,
+                             const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_scatter_kernel(call, results[0], inputs[0], args[0].integer, inputs[1], inputs[2]);
 }
 
 static const vf_kernel scatter_kernels[] = {
@@ -487,11 +1029,11 @@ static const vf_kernel scatter_kernels[] = {
 };
 
 static vf_status scatter_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                     const struct vf_buffer *results, const struct vf_buffer *self,
-                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const struct vf_buffer *results,
+                                     const struct vf_buffer *const *inputs, int64_t piece,
                                      const vf_value *args) {
-  return ((vf_scatter_native *)kernel)(call, context, &results[0], self, args[0].integer,
-                                       buffers[1], buffers[2]);
+  return ((vf_scatter_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
+                                       inputs[1], inputs[2]);
 }
 
 static const vf_param scatter_params[] = {
@@ -500,12 +1042,14 @@ static const vf_param scatter_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "index",
      .info.type = VF_TYPE_TENSOR,
-     .info.dtype = VF_INT64},
+     .info.dtype = VF_INT64,
+     .role = VF_ANY_SHAPE},
     {.info.name = "src",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
 };
 
 static const vf_op scatter_op = {
@@ -519,29 +1063,12 @@ static const vf_op scatter_op = {
     .info.result_names = {"result"},
     .info.inplace = true,
     .params = scatter_params,
+    .plan = scatter_unpack,
     .kernel_count = 13,
     .kernels = scatter_kernels,
     .tensor = scatter_run,
-    .shape = scatter_run_shape,
     .call_native = scatter_call_native,
 };
-
-vf_status vf_scatter(vf_tensor **result, const vf_tensor *self, vf_axis dim, const vf_tensor *index,
-                     const vf_tensor *src) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = src}};
-  return vf_op_call(&scatter_op, result, self, args);
-}
-
-vf_status vf_scatter_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
-                         const vf_tensor *index, const vf_tensor *src) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = src}};
-  return vf_op_call_out(&scatter_op, &result, self, args);
-}
-
-vf_status vf_scatter_(vf_tensor *self, vf_axis dim, const vf_tensor *index, const vf_tensor *src) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = src}};
-  return vf_op_call_inplace(&scatter_op, self, args);
-}
 
 vf_status vf_backend_set_scatter(vf_backend *backend, vf_scatter_native *kernel) {
   return vf_engine_set_native(backend, &scatter_op, (vf_native_fn)kernel, NULL);
@@ -549,15 +1076,13 @@ vf_status vf_backend_set_scatter(vf_backend *backend, vf_scatter_native *kernel)
 
 /* ---- scatter_add ---- */
 
-static vf_status scatter_add_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
-                                 const vf_value *args) {
-  return vf_scatter_add_kernel(call, results[0], self, args[0].integer, args[1].tensor,
-                               args[2].tensor);
+static vf_status scatter_add_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return scatter_add_plan(plan, self, args[0].axis, args[1].tensor, args[2].tensor);
 }
 
-static vf_status scatter_add_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
-                                       const vf_value *args) {
-  return vf_scatter_add_shape(call, g, self, args[0].integer, args[1].tensor, args[2].tensor);
+static vf_status scatter_add_run(vf_call *call, vf_tensor *const *results,
+                                 const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_scatter_add_kernel(call, results[0], inputs[0], args[0].integer, inputs[1], inputs[2]);
 }
 
 static const vf_kernel scatter_add_kernels[] = {
@@ -571,11 +1096,10 @@ static const vf_kernel scatter_add_kernels[] = {
 
 static vf_status scatter_add_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                          const struct vf_buffer *results,
-                                         const struct vf_buffer *self,
-                                         const struct vf_buffer *const *buffers, int64_t piece,
+                                         const struct vf_buffer *const *inputs, int64_t piece,
                                          const vf_value *args) {
-  return ((vf_scatter_add_native *)kernel)(call, context, &results[0], self, args[0].integer,
-                                           buffers[1], buffers[2]);
+  return ((vf_scatter_add_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
+                                           inputs[1], inputs[2]);
 }
 
 static const vf_param scatter_add_params[] = {
@@ -584,12 +1108,14 @@ static const vf_param scatter_add_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "index",
      .info.type = VF_TYPE_TENSOR,
-     .info.dtype = VF_INT64},
+     .info.dtype = VF_INT64,
+     .role = VF_ANY_SHAPE},
     {.info.name = "src",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
 };
 
 static const vf_op scatter_add_op = {
@@ -602,30 +1128,12 @@ static const vf_op scatter_add_op = {
     .info.result_names = {"result"},
     .info.inplace = true,
     .params = scatter_add_params,
+    .plan = scatter_add_unpack,
     .kernel_count = 6,
     .kernels = scatter_add_kernels,
     .tensor = scatter_add_run,
-    .shape = scatter_add_run_shape,
     .call_native = scatter_add_call_native,
 };
-
-vf_status vf_scatter_add(vf_tensor **result, const vf_tensor *self, vf_axis dim,
-                         const vf_tensor *index, const vf_tensor *src) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = src}};
-  return vf_op_call(&scatter_add_op, result, self, args);
-}
-
-vf_status vf_scatter_add_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
-                             const vf_tensor *index, const vf_tensor *src) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = src}};
-  return vf_op_call_out(&scatter_add_op, &result, self, args);
-}
-
-vf_status vf_scatter_add_(vf_tensor *self, vf_axis dim, const vf_tensor *index,
-                          const vf_tensor *src) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = src}};
-  return vf_op_call_inplace(&scatter_add_op, self, args);
-}
 
 vf_status vf_backend_set_scatter_add(vf_backend *backend, vf_scatter_add_native *kernel) {
   return vf_engine_set_native(backend, &scatter_add_op, (vf_native_fn)kernel, NULL);
@@ -633,16 +1141,15 @@ vf_status vf_backend_set_scatter_add(vf_backend *backend, vf_scatter_add_native 
 
 /* ---- scatter_reduce ---- */
 
-static vf_status scatter_reduce_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
-                                    const vf_value *args) {
-  return vf_scatter_reduce_kernel(call, results[0], self, args[0].integer, args[1].tensor,
-                                  args[2].tensor, args[3].integer, args[4].boolean);
+static vf_status scatter_reduce_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return scatter_reduce_plan(plan, self, args[0].axis, args[1].tensor, args[2].tensor, args[3].text,
+                             args[4].boolean);
 }
 
-static vf_status scatter_reduce_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
-                                          const vf_value *args) {
-  return vf_scatter_reduce_shape(call, g, self, args[0].integer, args[1].tensor, args[2].tensor,
-                                 args[3].integer, args[4].boolean);
+static vf_status scatter_reduce_run(vf_call *call, vf_tensor *const *results,
+                                    const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_scatter_reduce_kernel(call, results[0], inputs[0], args[0].integer, inputs[1],
+                                  inputs[2], args[3].integer, args[4].boolean);
 }
 
 static const vf_kernel scatter_reduce_kernels[] = {
@@ -654,12 +1161,11 @@ static const vf_kernel scatter_reduce_kernels[] = {
 
 static vf_status scatter_reduce_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                             const struct vf_buffer *results,
-                                            const struct vf_buffer *self,
-                                            const struct vf_buffer *const *buffers, int64_t piece,
+                                            const struct vf_buffer *const *inputs, int64_t piece,
                                             const vf_value *args) {
-  return ((vf_scatter_reduce_native *)kernel)(call, context, &results[0], self, args[0].integer,
-                                              buffers[1], buffers[2], args[3].integer,
-                                              args[4].boolean);
+  return ((vf_scatter_reduce_native *)kernel)(call, context, &results[0], inputs[0],
+                                              args[0].integer, inputs[1], inputs[2],
+                                              args[3].integer, args[4].boolean);
 }
 
 static const vf_param scatter_reduce_params[] = {
@@ -668,12 +1174,14 @@ static const vf_param scatter_reduce_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "index",
      .info.type = VF_TYPE_TENSOR,
-     .info.dtype = VF_INT64},
+     .info.dtype = VF_INT64,
+     .role = VF_ANY_SHAPE},
     {.info.name = "src",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
     {.info.name = "reduce",
      .info.type = VF_TYPE_STR,
      .info.choices = (const char *const[]){"sum", "prod", "mean", "amax", "amin", NULL}},
@@ -694,28 +1202,12 @@ static const vf_op scatter_reduce_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = scatter_reduce_params,
+    .plan = scatter_reduce_unpack,
     .kernel_count = 4,
     .kernels = scatter_reduce_kernels,
     .tensor = scatter_reduce_run,
-    .shape = scatter_reduce_run_shape,
     .call_native = scatter_reduce_call_native,
 };
-
-vf_status vf_scatter_reduce(vf_tensor **result, const vf_tensor *self, vf_axis dim,
-                            const vf_tensor *index, const vf_tensor *src, const char *reduce,
-                            bool include_self) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = src}, {.text = reduce},
-                           {.boolean = include_self}};
-  return vf_op_call(&scatter_reduce_op, result, self, args);
-}
-
-vf_status vf_scatter_reduce_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
-                                const vf_tensor *index, const vf_tensor *src, const char *reduce,
-                                bool include_self) {
-  const vf_value args[] = {{.axis = dim}, {.tensor = index}, {.tensor = src}, {.text = reduce},
-                           {.boolean = include_self}};
-  return vf_op_call_out(&scatter_reduce_op, &result, self, args);
-}
 
 vf_status vf_backend_set_scatter_reduce(vf_backend *backend, vf_scatter_reduce_native *kernel) {
   return vf_engine_set_native(backend, &scatter_reduce_op, (vf_native_fn)kernel, NULL);
@@ -723,14 +1215,13 @@ vf_status vf_backend_set_scatter_reduce(vf_backend *backend, vf_scatter_reduce_n
 
 /* ---- cross ---- */
 
-static vf_status cross_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
-                           const vf_value *args) {
-  return vf_cross_kernel(call, results[0], self, args[0].tensor, args[1].integer);
+static vf_status cross_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return cross_plan(plan, self, args[0].tensor, args[1].axis);
 }
 
-static vf_status cross_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
-                                 const vf_value *args) {
-  return vf_cross_shape(call, g, self, args[0].tensor, args[1].integer);
+static vf_status cross_run(vf_call *call, vf_tensor *const *results, const vf_tensor *const *inputs,
+                           const vf_value *args) {
+  return vf_cross_kernel(call, results[0], inputs[0], inputs[1], args[1].integer);
 }
 
 static const vf_kernel cross_kernels[] = {
@@ -741,21 +1232,23 @@ static const vf_kernel cross_kernels[] = {
 };
 
 static vf_status cross_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                   const struct vf_buffer *results, const struct vf_buffer *self,
-                                   const struct vf_buffer *const *buffers, int64_t piece,
+                                   const struct vf_buffer *results,
+                                   const struct vf_buffer *const *inputs, int64_t piece,
                                    const vf_value *args) {
-  return ((vf_cross_native *)kernel)(call, context, &results[0], self, buffers[0], args[1].integer);
+  return ((vf_cross_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                     args[1].integer);
 }
 
 static const vf_param cross_params[] = {
     {.info.name = "other",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
      .info.default_text = "-1",
      .info.default_value = {.axis = {.position = -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
 };
 
 static const vf_op cross_op = {
@@ -767,23 +1260,12 @@ static const vf_op cross_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = cross_params,
+    .plan = cross_unpack,
     .kernel_count = 4,
     .kernels = cross_kernels,
     .tensor = cross_run,
-    .shape = cross_run_shape,
     .call_native = cross_call_native,
 };
-
-vf_status vf_cross(vf_tensor **result, const vf_tensor *self, const vf_tensor *other, vf_axis dim) {
-  const vf_value args[] = {{.tensor = other}, {.axis = dim}};
-  return vf_op_call(&cross_op, result, self, args);
-}
-
-vf_status vf_cross_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other,
-                       vf_axis dim) {
-  const vf_value args[] = {{.tensor = other}, {.axis = dim}};
-  return vf_op_call_out(&cross_op, &result, self, args);
-}
 
 vf_status vf_backend_set_cross(vf_backend *backend, vf_cross_native *kernel) {
   return vf_engine_set_native(backend, &cross_op, (vf_native_fn)kernel, NULL);
@@ -791,14 +1273,13 @@ vf_status vf_backend_set_cross(vf_backend *backend, vf_cross_native *kernel) {
 
 /* ---- renorm ---- */
 
-static vf_status renorm_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
-                            const vf_value *args) {
-  return vf_renorm_kernel(call, results[0], self, args[0].real, args[1].integer, args[2].real);
+static vf_status renorm_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return renorm_plan(plan, self, args[0].real, args[1].axis, args[2].real);
 }
 
-static vf_status renorm_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
-                                  const vf_value *args) {
-  return vf_renorm_shape(call, g, self, args[0].real, args[1].integer, args[2].real);
+static vf_status renorm_run(vf_call *call, vf_tensor *const *results,
+                            const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_renorm_kernel(call, results[0], inputs[0], args[0].real, args[1].integer, args[2].real);
 }
 
 static const vf_kernel renorm_kernels[] = {
@@ -807,10 +1288,10 @@ static const vf_kernel renorm_kernels[] = {
 };
 
 static vf_status renorm_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                    const struct vf_buffer *results, const struct vf_buffer *self,
-                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
                                     const vf_value *args) {
-  return ((vf_renorm_native *)kernel)(call, context, &results[0], self, args[0].real,
+  return ((vf_renorm_native *)kernel)(call, context, &results[0], inputs[0], args[0].real,
                                       args[1].integer, args[2].real);
 }
 
@@ -822,7 +1303,7 @@ static const vf_param renorm_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "maxnorm",
      .info.type = VF_TYPE_FLOAT,
      .min = {VF_SCALAR_INT, .integer = 0}},
@@ -838,24 +1319,12 @@ static const vf_op renorm_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = renorm_params,
+    .plan = renorm_unpack,
     .kernel_count = 2,
     .kernels = renorm_kernels,
     .tensor = renorm_run,
-    .shape = renorm_run_shape,
     .call_native = renorm_call_native,
 };
-
-vf_status vf_renorm(vf_tensor **result, const vf_tensor *self, double p, vf_axis dim,
-                    double maxnorm) {
-  const vf_value args[] = {{.real = p}, {.axis = dim}, {.real = maxnorm}};
-  return vf_op_call(&renorm_op, result, self, args);
-}
-
-vf_status vf_renorm_out(vf_tensor *result, const vf_tensor *self, double p, vf_axis dim,
-                        double maxnorm) {
-  const vf_value args[] = {{.real = p}, {.axis = dim}, {.real = maxnorm}};
-  return vf_op_call_out(&renorm_op, &result, self, args);
-}
 
 vf_status vf_backend_set_renorm(vf_backend *backend, vf_renorm_native *kernel) {
   return vf_engine_set_native(backend, &renorm_op, (vf_native_fn)kernel, NULL);
@@ -863,9 +1332,13 @@ vf_status vf_backend_set_renorm(vf_backend *backend, vf_renorm_native *kernel) {
 
 /* ---- diff ---- */
 
-static vf_status diff_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
+static vf_status diff_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return diff_plan(plan, self, args[0].integer, args[1].axis);
+}
+
+static vf_status diff_run(vf_call *call, vf_tensor *const *results, const vf_tensor *const *inputs,
                           const vf_value *args) {
-  return vf_diff_kernel(call, results[0], self, args[0].integer, args[1].integer);
+  return vf_diff_kernel(call, results[0], inputs[0], args[0].integer, args[1].integer);
 }
 
 static const vf_kernel diff_kernels[] = {
@@ -885,10 +1358,10 @@ static const vf_kernel diff_kernels[] = {
 };
 
 static vf_status diff_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                  const struct vf_buffer *results, const struct vf_buffer *self,
-                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const struct vf_buffer *results,
+                                  const struct vf_buffer *const *inputs, int64_t piece,
                                   const vf_value *args) {
-  return ((vf_diff_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_diff_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                     args[1].integer);
 }
 
@@ -903,7 +1376,7 @@ static const vf_param diff_params[] = {
      .info.optional = true,
      .info.default_text = "-1",
      .info.default_value = {.axis = {.position = -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
 };
 
 static const vf_op diff_op = {
@@ -916,23 +1389,12 @@ static const vf_op diff_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = diff_params,
-    .length = VF_LENGTH_SIZE_MINUS_PARAM,
-    .length_param = 0,
+    .plan = diff_unpack,
     .kernel_count = 13,
     .kernels = diff_kernels,
     .tensor = diff_run,
     .call_native = diff_call_native,
 };
-
-vf_status vf_diff(vf_tensor **result, const vf_tensor *self, int64_t times, vf_axis dim) {
-  const vf_value args[] = {{.integer = times}, {.axis = dim}};
-  return vf_op_call(&diff_op, result, self, args);
-}
-
-vf_status vf_diff_out(vf_tensor *result, const vf_tensor *self, int64_t times, vf_axis dim) {
-  const vf_value args[] = {{.integer = times}, {.axis = dim}};
-  return vf_op_call_out(&diff_op, &result, self, args);
-}
 
 vf_status vf_backend_set_diff(vf_backend *backend, vf_diff_native *kernel) {
   return vf_engine_set_native(backend, &diff_op, (vf_native_fn)kernel, NULL);
@@ -940,14 +1402,13 @@ vf_status vf_backend_set_diff(vf_backend *backend, vf_diff_native *kernel) {
 
 /* ---- roll ---- */
 
-static vf_status roll_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
-                          const vf_value *args) {
-  return vf_roll_kernel(call, results[0], self, args[0].ints, args[1].ints);
+static vf_status roll_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return roll_plan(plan, self, args[0].ints, args[1].axes);
 }
 
-static vf_status roll_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
-                                const vf_value *args) {
-  return vf_roll_shape(call, g, self, args[0].ints, args[1].ints);
+static vf_status roll_run(vf_call *call, vf_tensor *const *results, const vf_tensor *const *inputs,
+                          const vf_value *args) {
+  return vf_roll_kernel(call, results[0], inputs[0], args[0].ints, args[1].ints);
 }
 
 static const vf_kernel roll_kernels[] = {
@@ -967,18 +1428,18 @@ static const vf_kernel roll_kernels[] = {
 };
 
 static vf_status roll_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                  const struct vf_buffer *results, const struct vf_buffer *self,
-                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const struct vf_buffer *results,
+                                  const struct vf_buffer *const *inputs, int64_t piece,
                                   const vf_value *args) {
-  return ((vf_roll_native *)kernel)(call, context, &results[0], self, args[0].ints, args[1].ints);
+  return ((vf_roll_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
+                                    args[1].ints);
 }
 
 static const vf_param roll_params[] = {
     {.info.name = "shifts",
      .info.type = VF_TYPE_INTS},
     {.info.name = "dims",
-     .info.type = VF_TYPE_DIMS,
-     .repeats = true},
+     .info.type = VF_TYPE_DIMS},
 };
 
 static const vf_op roll_op = {
@@ -991,22 +1452,12 @@ static const vf_op roll_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = roll_params,
+    .plan = roll_unpack,
     .kernel_count = 13,
     .kernels = roll_kernels,
     .tensor = roll_run,
-    .shape = roll_run_shape,
     .call_native = roll_call_native,
 };
-
-vf_status vf_roll(vf_tensor **result, const vf_tensor *self, vf_ints shifts, vf_axes dims) {
-  const vf_value args[] = {{.ints = shifts}, {.axes = dims}};
-  return vf_op_call(&roll_op, result, self, args);
-}
-
-vf_status vf_roll_out(vf_tensor *result, const vf_tensor *self, vf_ints shifts, vf_axes dims) {
-  const vf_value args[] = {{.ints = shifts}, {.axes = dims}};
-  return vf_op_call_out(&roll_op, &result, self, args);
-}
 
 vf_status vf_backend_set_roll(vf_backend *backend, vf_roll_native *kernel) {
   return vf_engine_set_native(backend, &roll_op, (vf_native_fn)kernel, NULL);
@@ -1014,14 +1465,13 @@ vf_status vf_backend_set_roll(vf_backend *backend, vf_roll_native *kernel) {
 
 /* ---- rot90 ---- */
 
-static vf_status rot90_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
-                           const vf_value *args) {
-  return vf_rot90_kernel(call, results[0], self, args[0].integer, args[1].ints);
+static vf_status rot90_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return rot90_plan(plan, self, args[0].integer, args[1].axes);
 }
 
-static vf_status rot90_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
-                                 const vf_value *args) {
-  return vf_rot90_shape(call, g, self, args[0].integer, args[1].ints);
+static vf_status rot90_run(vf_call *call, vf_tensor *const *results, const vf_tensor *const *inputs,
+                           const vf_value *args) {
+  return vf_rot90_kernel(call, results[0], inputs[0], args[0].integer, args[1].ints);
 }
 
 static const vf_kernel rot90_kernels[] = {
@@ -1041,10 +1491,10 @@ static const vf_kernel rot90_kernels[] = {
 };
 
 static vf_status rot90_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                   const struct vf_buffer *results, const struct vf_buffer *self,
-                                   const struct vf_buffer *const *buffers, int64_t piece,
+                                   const struct vf_buffer *results,
+                                   const struct vf_buffer *const *inputs, int64_t piece,
                                    const vf_value *args) {
-  return ((vf_rot90_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_rot90_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                      args[1].ints);
 }
 
@@ -1068,22 +1518,12 @@ static const vf_op rot90_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = rot90_params,
+    .plan = rot90_unpack,
     .kernel_count = 13,
     .kernels = rot90_kernels,
     .tensor = rot90_run,
-    .shape = rot90_run_shape,
     .call_native = rot90_call_native,
 };
-
-vf_status vf_rot90(vf_tensor **result, const vf_tensor *self, int64_t k, vf_axes dims) {
-  const vf_value args[] = {{.integer = k}, {.axes = dims}};
-  return vf_op_call(&rot90_op, result, self, args);
-}
-
-vf_status vf_rot90_out(vf_tensor *result, const vf_tensor *self, int64_t k, vf_axes dims) {
-  const vf_value args[] = {{.integer = k}, {.axes = dims}};
-  return vf_op_call_out(&rot90_op, &result, self, args);
-}
 
 vf_status vf_backend_set_rot90(vf_backend *backend, vf_rot90_native *kernel) {
   return vf_engine_set_native(backend, &rot90_op, (vf_native_fn)kernel, NULL);
@@ -1091,15 +1531,14 @@ vf_status vf_backend_set_rot90(vf_backend *backend, vf_rot90_native *kernel) {
 
 /* ---- diag_embed ---- */
 
-static vf_status diag_embed_run(vf_call *call, vf_tensor *const *results, const vf_tensor *self,
-                                const vf_value *args) {
-  return vf_diag_embed_kernel(call, results[0], self, args[0].integer, args[1].integer,
-                              args[2].integer);
+static vf_status diag_embed_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return diag_embed_plan(plan, self, args[0].integer, args[1].axis, args[2].axis);
 }
 
-static vf_status diag_embed_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
-                                      const vf_value *args) {
-  return vf_diag_embed_shape(call, g, self, args[0].integer, args[1].integer, args[2].integer);
+static vf_status diag_embed_run(vf_call *call, vf_tensor *const *results,
+                                const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_diag_embed_kernel(call, results[0], inputs[0], args[0].integer, args[1].integer,
+                              args[2].integer);
 }
 
 static const vf_kernel diag_embed_kernels[] = {
@@ -1120,10 +1559,9 @@ static const vf_kernel diag_embed_kernels[] = {
 
 static vf_status diag_embed_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                         const struct vf_buffer *results,
-                                        const struct vf_buffer *self,
-                                        const struct vf_buffer *const *buffers, int64_t piece,
+                                        const struct vf_buffer *const *inputs, int64_t piece,
                                         const vf_value *args) {
-  return ((vf_diag_embed_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_diag_embed_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                           args[1].integer, args[2].integer);
 }
 
@@ -1153,24 +1591,12 @@ static const vf_op diag_embed_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = diag_embed_params,
+    .plan = diag_embed_unpack,
     .kernel_count = 13,
     .kernels = diag_embed_kernels,
     .tensor = diag_embed_run,
-    .shape = diag_embed_run_shape,
     .call_native = diag_embed_call_native,
 };
-
-vf_status vf_diag_embed(vf_tensor **result, const vf_tensor *self, int64_t offset, vf_axis dim1,
-                        vf_axis dim2) {
-  const vf_value args[] = {{.integer = offset}, {.axis = dim1}, {.axis = dim2}};
-  return vf_op_call(&diag_embed_op, result, self, args);
-}
-
-vf_status vf_diag_embed_out(vf_tensor *result, const vf_tensor *self, int64_t offset, vf_axis dim1,
-                            vf_axis dim2) {
-  const vf_value args[] = {{.integer = offset}, {.axis = dim1}, {.axis = dim2}};
-  return vf_op_call_out(&diag_embed_op, &result, self, args);
-}
 
 vf_status vf_backend_set_diag_embed(vf_backend *backend, vf_diag_embed_native *kernel) {
   return vf_engine_set_native(backend, &diag_embed_op, (vf_native_fn)kernel, NULL);
@@ -1178,16 +1604,16 @@ vf_status vf_backend_set_diag_embed(vf_backend *backend, vf_diag_embed_native *k
 
 /* ---- diagonal_scatter ---- */
 
-static vf_status diagonal_scatter_run(vf_call *call, vf_tensor *const *results,
-                                      const vf_tensor *self, const vf_value *args) {
-  return vf_diagonal_scatter_kernel(call, results[0], self, args[0].tensor, args[1].integer,
-                                    args[2].integer, args[3].integer);
+static vf_status diagonal_scatter_unpack(vf_plan *plan, const vf_tensor *self,
+                                         const vf_value *args) {
+  return diagonal_scatter_plan(plan, self, args[0].tensor, args[1].integer, args[2].axis,
+                               args[3].axis);
 }
 
-static vf_status diagonal_scatter_run_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
-                                            const vf_value *args) {
-  return vf_diagonal_scatter_shape(call, g, self, args[0].tensor, args[1].integer, args[2].integer,
-                                   args[3].integer);
+static vf_status diagonal_scatter_run(vf_call *call, vf_tensor *const *results,
+                                      const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_diagonal_scatter_kernel(call, results[0], inputs[0], inputs[1], args[1].integer,
+                                    args[2].integer, args[3].integer);
 }
 
 static const vf_kernel diagonal_scatter_kernels[] = {
@@ -1208,16 +1634,16 @@ static const vf_kernel diagonal_scatter_kernels[] = {
 
 static vf_status diagonal_scatter_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                               const struct vf_buffer *results,
-                                              const struct vf_buffer *self,
-                                              const struct vf_buffer *const *buffers, int64_t piece,
+                                              const struct vf_buffer *const *inputs, int64_t piece,
                                               const vf_value *args) {
-  return ((vf_diagonal_scatter_native *)kernel)(call, context, &results[0], self, buffers[0],
+  return ((vf_diagonal_scatter_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                                 args[1].integer, args[2].integer, args[3].integer);
 }
 
 static const vf_param diagonal_scatter_params[] = {
     {.info.name = "src",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
     {.info.name = "offset",
      .info.type = VF_TYPE_INT,
      .info.default_text = "0",
@@ -1241,24 +1667,12 @@ static const vf_op diagonal_scatter_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = diagonal_scatter_params,
+    .plan = diagonal_scatter_unpack,
     .kernel_count = 13,
     .kernels = diagonal_scatter_kernels,
     .tensor = diagonal_scatter_run,
-    .shape = diagonal_scatter_run_shape,
     .call_native = diagonal_scatter_call_native,
 };
-
-vf_status vf_diagonal_scatter(vf_tensor **result, const vf_tensor *self, const vf_tensor *src,
-                              int64_t offset, vf_axis dim1, vf_axis dim2) {
-  const vf_value args[] = {{.tensor = src}, {.integer = offset}, {.axis = dim1}, {.axis = dim2}};
-  return vf_op_call(&diagonal_scatter_op, result, self, args);
-}
-
-vf_status vf_diagonal_scatter_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *src,
-                                  int64_t offset, vf_axis dim1, vf_axis dim2) {
-  const vf_value args[] = {{.tensor = src}, {.integer = offset}, {.axis = dim1}, {.axis = dim2}};
-  return vf_op_call_out(&diagonal_scatter_op, &result, self, args);
-}
 
 vf_status vf_backend_set_diagonal_scatter(vf_backend *backend, vf_diagonal_scatter_native *kernel) {
   return vf_engine_set_native(backend, &diagonal_scatter_op, (vf_native_fn)kernel, NULL);

@@ -5,7 +5,7 @@
 
 #include "ordering_kernels.h"
 
-#if VF_ENGINE_VERSION != 1
+#if VF_ENGINE_VERSION != 2
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 
@@ -16,44 +16,388 @@
 
 /* ---- median ---- */
 
-static vf_status median_int32(vf_call *call, void *const *results, const void *x, int64_t n,
-                              const vf_value *args) {
-  return vf_median_int32(call, results[0], results[1], x, n);
+static const vf_op median_op;
+
+static vf_status median_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* values: reduce = true */
+  vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* indices: reduce = true */
+  return VF_OK;
 }
 
-static vf_status median_int64(vf_call *call, void *const *results, const void *x, int64_t n,
-                              const vf_value *args) {
-  return vf_median_int64(call, results[0], results[1], x, n);
+static vf_status median_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                             bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &median_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, median_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&median_op, results, self,
+                        (vf_value[]){{.axis = dim}, {.boolean = keepdim}});
 }
 
-static vf_status median_uint64(vf_call *call, void *const *results, const void *x, int64_t n,
+vf_status vf_median(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim,
+                    bool keepdim) {
+  return median_call(VF_NEW(values, indices), self, dim, keepdim);
+}
+
+vf_status vf_median_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim,
+                        bool keepdim) {
+  return median_call(VF_INTO(values, indices), self, dim, keepdim);
+}
+
+/* ---- quantile ---- */
+
+static const vf_op quantile_op;
+
+static vf_status quantile_plan(vf_plan *plan, const vf_tensor *self, double q, vf_axis dim,
+                               bool keepdim, const char *interpolation) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  args[0].real = q;
+  VF_TRY(vf_check_range("q", vf_scalar_float(q), vf_scalar_int(0), vf_scalar_int(1)));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  args[2].boolean = keepdim;
+  VF_TRY(vf_check_given("interpolation", interpolation != NULL));
+  VF_TRY(vf_take_choice(&args[3], "interpolation", interpolation,
+                        ((const char *const[]){"linear", "lower", "higher", "nearest", "midpoint",
+                                               NULL})));
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 2 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status quantile_call(const vf_targets *results, const vf_tensor *self, double q,
+                               vf_axis dim, bool keepdim, const char *interpolation) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &quantile_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, quantile_plan(&plan, self, q, dim, keepdim, interpolation));
+  return vf_engine_call(&quantile_op, results, self,
+                        (vf_value[]){{.real = q}, {.axis = dim}, {.boolean = keepdim},
+                                     {.text = interpolation}});
+}
+
+vf_status vf_quantile(vf_tensor **result, const vf_tensor *self, double q, vf_axis dim,
+                      bool keepdim, const char *interpolation) {
+  return quantile_call(VF_NEW(result), self, q, dim, keepdim, interpolation);
+}
+
+vf_status vf_quantile_out(vf_tensor *result, const vf_tensor *self, double q, vf_axis dim,
+                          bool keepdim, const char *interpolation) {
+  return quantile_call(VF_INTO(result), self, q, dim, keepdim, interpolation);
+}
+
+/* ---- nanmedian ---- */
+
+static const vf_op nanmedian_op;
+
+static vf_status nanmedian_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* values: reduce = true */
+  vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* indices: reduce = true */
+  return VF_OK;
+}
+
+static vf_status nanmedian_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                                bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &nanmedian_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, nanmedian_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&nanmedian_op, results, self,
+                        (vf_value[]){{.axis = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_nanmedian(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim,
+                       bool keepdim) {
+  return nanmedian_call(VF_NEW(values, indices), self, dim, keepdim);
+}
+
+vf_status vf_nanmedian_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self,
+                           vf_axis dim, bool keepdim) {
+  return nanmedian_call(VF_INTO(values, indices), self, dim, keepdim);
+}
+
+/* ---- nanquantile ---- */
+
+static const vf_op nanquantile_op;
+
+static vf_status nanquantile_plan(vf_plan *plan, const vf_tensor *self, double q, vf_axis dim,
+                                  bool keepdim, const char *interpolation) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  args[0].real = q;
+  VF_TRY(vf_check_range("q", vf_scalar_float(q), vf_scalar_int(0), vf_scalar_int(1)));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  args[2].boolean = keepdim;
+  VF_TRY(vf_check_given("interpolation", interpolation != NULL));
+  VF_TRY(vf_take_choice(&args[3], "interpolation", interpolation,
+                        ((const char *const[]){"linear", "lower", "higher", "nearest", "midpoint",
+                                               NULL})));
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 2 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status nanquantile_call(const vf_targets *results, const vf_tensor *self, double q,
+                                  vf_axis dim, bool keepdim, const char *interpolation) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &nanquantile_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results,
+                       nanquantile_plan(&plan, self, q, dim, keepdim, interpolation));
+  return vf_engine_call(&nanquantile_op, results, self,
+                        (vf_value[]){{.real = q}, {.axis = dim}, {.boolean = keepdim},
+                                     {.text = interpolation}});
+}
+
+vf_status vf_nanquantile(vf_tensor **result, const vf_tensor *self, double q, vf_axis dim,
+                         bool keepdim, const char *interpolation) {
+  return nanquantile_call(VF_NEW(result), self, q, dim, keepdim, interpolation);
+}
+
+vf_status vf_nanquantile_out(vf_tensor *result, const vf_tensor *self, double q, vf_axis dim,
+                             bool keepdim, const char *interpolation) {
+  return nanquantile_call(VF_INTO(result), self, q, dim, keepdim, interpolation);
+}
+
+/* ---- mode ---- */
+
+static const vf_op mode_op;
+
+static vf_status mode_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* values: reduce = true */
+  vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* indices: reduce = true */
+  return VF_OK;
+}
+
+static vf_status mode_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                           bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &mode_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, mode_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&mode_op, results, self, (vf_value[]){{.axis = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_mode(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim,
+                  bool keepdim) {
+  return mode_call(VF_NEW(values, indices), self, dim, keepdim);
+}
+
+vf_status vf_mode_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim,
+                      bool keepdim) {
+  return mode_call(VF_INTO(values, indices), self, dim, keepdim);
+}
+
+/* ---- kthvalue ---- */
+
+static const vf_op kthvalue_op;
+
+static vf_status kthvalue_plan(vf_plan *plan, const vf_tensor *self, int64_t k, vf_axis dim,
+                               bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  args[0].integer = k;
+  VF_TRY(vf_check_range("k", vf_scalar_int(k), vf_scalar_int(1), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  args[2].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_check_at_most("k", k, plan->n, "size"));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 2 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* values: reduce = true */
+  vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* indices: reduce = true */
+  return VF_OK;
+}
+
+static vf_status kthvalue_call(const vf_targets *results, const vf_tensor *self, int64_t k,
+                               vf_axis dim, bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &kthvalue_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, kthvalue_plan(&plan, self, k, dim, keepdim));
+  return vf_engine_call(&kthvalue_op, results, self,
+                        (vf_value[]){{.integer = k}, {.axis = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_kthvalue(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, int64_t k,
+                      vf_axis dim, bool keepdim) {
+  return kthvalue_call(VF_NEW(values, indices), self, k, dim, keepdim);
+}
+
+vf_status vf_kthvalue_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, int64_t k,
+                          vf_axis dim, bool keepdim) {
+  return kthvalue_call(VF_INTO(values, indices), self, k, dim, keepdim);
+}
+
+/* ---- argsort ---- */
+
+static const vf_op argsort_op;
+
+static vf_status argsort_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, bool descending) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  args[1].boolean = descending;
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_INT64); /* indices: reduce = false */
+  return VF_OK;
+}
+
+static vf_status argsort_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                              bool descending) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &argsort_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, argsort_plan(&plan, self, dim, descending));
+  return vf_engine_call(&argsort_op, results, self,
+                        (vf_value[]){{.axis = dim}, {.boolean = descending}});
+}
+
+vf_status vf_argsort(vf_tensor **indices, const vf_tensor *self, vf_axis dim, bool descending) {
+  return argsort_call(VF_NEW(indices), self, dim, descending);
+}
+
+vf_status vf_argsort_out(vf_tensor *indices, const vf_tensor *self, vf_axis dim, bool descending) {
+  return argsort_call(VF_INTO(indices), self, dim, descending);
+}
+
+/* ---- sort ---- */
+
+static const vf_op sort_op;
+
+static vf_status sort_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, bool descending) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  args[1].boolean = descending;
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* values: reduce = false */
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_INT64); /* indices: reduce = false */
+  return VF_OK;
+}
+
+static vf_status sort_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                           bool descending) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &sort_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, sort_plan(&plan, self, dim, descending));
+  return vf_engine_call(&sort_op, results, self,
+                        (vf_value[]){{.axis = dim}, {.boolean = descending}});
+}
+
+vf_status vf_sort(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim,
+                  bool descending) {
+  return sort_call(VF_NEW(values, indices), self, dim, descending);
+}
+
+vf_status vf_sort_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim,
+                      bool descending) {
+  return sort_call(VF_INTO(values, indices), self, dim, descending);
+}
+
+/* ---- topk ---- */
+
+static const vf_op topk_op;
+
+static vf_status topk_plan(vf_plan *plan, const vf_tensor *self, int64_t k, vf_axis dim,
+                           bool largest) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  args[0].integer = k;
+  VF_TRY(vf_check_range("k", vf_scalar_int(k), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  args[2].boolean = largest;
+  VF_TRY(vf_check_at_most("k", k, plan->n, "size"));
+  VF_TRY(vf_plan_length(plan, k, "k"));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* values: reduce = false */
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_INT64); /* indices: reduce = false */
+  return VF_OK;
+}
+
+static vf_status topk_call(const vf_targets *results, const vf_tensor *self, int64_t k, vf_axis dim,
+                           bool largest) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &topk_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, topk_plan(&plan, self, k, dim, largest));
+  return vf_engine_call(&topk_op, results, self,
+                        (vf_value[]){{.integer = k}, {.axis = dim}, {.boolean = largest}});
+}
+
+vf_status vf_topk(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, int64_t k,
+                  vf_axis dim, bool largest) {
+  return topk_call(VF_NEW(values, indices), self, k, dim, largest);
+}
+
+vf_status vf_topk_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, int64_t k,
+                      vf_axis dim, bool largest) {
+  return topk_call(VF_INTO(values, indices), self, k, dim, largest);
+}
+
+/* ==== The tables, for calls by name, for names and dims, and for back ends ==== */
+
+/* ---- median ---- */
+
+static vf_status median_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return median_plan(plan, self, args[0].axis, args[1].boolean);
+}
+
+static vf_status median_int32(vf_call *call, void *const *lanes, const int64_t *lengths,
+                              const vf_value *args) {
+  return vf_median_int32(call, lanes[1], lanes[2], lanes[0], lengths[0]);
+}
+
+static vf_status median_int64(vf_call *call, void *const *lanes, const int64_t *lengths,
+                              const vf_value *args) {
+  return vf_median_int64(call, lanes[1], lanes[2], lanes[0], lengths[0]);
+}
+
+static vf_status median_uint64(vf_call *call, void *const *lanes, const int64_t *lengths,
                                const vf_value *args) {
-  return vf_median_uint64(call, results[0], results[1], x, n);
+  return vf_median_uint64(call, lanes[1], lanes[2], lanes[0], lengths[0]);
 }
 
-static vf_status median_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status median_float32(vf_call *call, void *const *lanes, const int64_t *lengths,
                                 const vf_value *args) {
-  return vf_median_float32(call, results[0], results[1], x, n);
+  return vf_median_float32(call, lanes[1], lanes[2], lanes[0], lengths[0]);
 }
 
-static vf_status median_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status median_float64(vf_call *call, void *const *lanes, const int64_t *lengths,
                                 const vf_value *args) {
-  return vf_median_float64(call, results[0], results[1], x, n);
+  return vf_median_float64(call, lanes[1], lanes[2], lanes[0], lengths[0]);
 }
 
 static const vf_kernel median_kernels[] = {
-    {.dtype = VF_INT32, .lane = median_int32},
-    {.dtype = VF_INT64, .lane = median_int64},
-    {.dtype = VF_UINT64, .lane = median_uint64},
-    {.dtype = VF_FLOAT32, .lane = median_float32},
-    {.dtype = VF_FLOAT64, .lane = median_float64},
+    {.dtype = VF_INT32, .loops = {&(const vf_loops){.lane = median_int32}}},
+    {.dtype = VF_INT64, .loops = {&(const vf_loops){.lane = median_int64}}},
+    {.dtype = VF_UINT64, .loops = {&(const vf_loops){.lane = median_uint64}}},
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = median_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = median_float64}}},
 };
 
 static vf_status median_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                    const struct vf_buffer *results, const struct vf_buffer *self,
-                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
                                     const vf_value *args) {
-  return ((vf_median_native *)kernel)(call, context, &results[0], &results[1], self,
+  return ((vf_median_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                       args[0].integer, args[1].boolean);
 }
 
@@ -63,12 +407,12 @@ static const vf_param median_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
 };
 
 static const vf_op median_op = {
@@ -81,27 +425,11 @@ static const vf_op median_op = {
     .info.result_count = 2,
     .info.result_names = {"values", "indices"},
     .params = median_params,
-    .result_dtypes = {VF_AUTO, VF_INT64},
-    .reduce = true,
-    .refuse_empty = true,
+    .plan = median_unpack,
     .kernel_count = 5,
     .kernels = median_kernels,
     .call_native = median_call_native,
 };
-
-vf_status vf_median(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim,
-                    bool keepdim) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
-  vf_tensor **const results[] = {values, indices};
-  return vf_engine_call(&median_op, results, self, args);
-}
-
-vf_status vf_median_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim,
-                        bool keepdim) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
-  vf_tensor *const out[] = {values, indices};
-  return vf_op_call_out(&median_op, out, self, args);
-}
 
 vf_status vf_backend_set_median(vf_backend *backend, vf_median_native *kernel) {
   return vf_engine_set_native(backend, &median_op, (vf_native_fn)kernel, NULL);
@@ -109,26 +437,30 @@ vf_status vf_backend_set_median(vf_backend *backend, vf_median_native *kernel) {
 
 /* ---- quantile ---- */
 
-static vf_status quantile_float32(vf_call *call, void *const *results, const void *x, int64_t n,
-                                  const vf_value *args) {
-  return vf_quantile_float32(call, results[0], x, n, args[0].real, args[3].integer);
+static vf_status quantile_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return quantile_plan(plan, self, args[0].real, args[1].axis, args[2].boolean, args[3].text);
 }
 
-static vf_status quantile_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status quantile_float32(vf_call *call, void *const *lanes, const int64_t *lengths,
                                   const vf_value *args) {
-  return vf_quantile_float64(call, results[0], x, n, args[0].real, args[3].integer);
+  return vf_quantile_float32(call, lanes[1], lanes[0], lengths[0], args[0].real, args[3].integer);
+}
+
+static vf_status quantile_float64(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                  const vf_value *args) {
+  return vf_quantile_float64(call, lanes[1], lanes[0], lengths[0], args[0].real, args[3].integer);
 }
 
 static const vf_kernel quantile_kernels[] = {
-    {.dtype = VF_FLOAT32, .lane = quantile_float32},
-    {.dtype = VF_FLOAT64, .lane = quantile_float64},
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = quantile_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = quantile_float64}}},
 };
 
 static vf_status quantile_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                      const struct vf_buffer *results, const struct vf_buffer *self,
-                                      const struct vf_buffer *const *buffers, int64_t piece,
+                                      const struct vf_buffer *results,
+                                      const struct vf_buffer *const *inputs, int64_t piece,
                                       const vf_value *args) {
-  return ((vf_quantile_native *)kernel)(call, context, &results[0], self, args[0].real,
+  return ((vf_quantile_native *)kernel)(call, context, &results[0], inputs[0], args[0].real,
                                         args[1].integer, args[2].boolean, args[3].integer);
 }
 
@@ -142,12 +474,12 @@ static const vf_param quantile_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
     {.info.name = "interpolation",
      .info.type = VF_TYPE_STR,
      .info.default_text = "\"linear\"",
@@ -166,26 +498,11 @@ static const vf_op quantile_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = quantile_params,
-    .reduce = true,
-    .refuse_empty = true,
+    .plan = quantile_unpack,
     .kernel_count = 2,
     .kernels = quantile_kernels,
     .call_native = quantile_call_native,
 };
-
-vf_status vf_quantile(vf_tensor **result, const vf_tensor *self, double q, vf_axis dim,
-                      bool keepdim, const char *interpolation) {
-  const vf_value args[] = {{.real = q}, {.axis = dim}, {.boolean = keepdim},
-                           {.text = interpolation}};
-  return vf_op_call(&quantile_op, result, self, args);
-}
-
-vf_status vf_quantile_out(vf_tensor *result, const vf_tensor *self, double q, vf_axis dim,
-                          bool keepdim, const char *interpolation) {
-  const vf_value args[] = {{.real = q}, {.axis = dim}, {.boolean = keepdim},
-                           {.text = interpolation}};
-  return vf_op_call_out(&quantile_op, &result, self, args);
-}
 
 vf_status vf_backend_set_quantile(vf_backend *backend, vf_quantile_native *kernel) {
   return vf_engine_set_native(backend, &quantile_op, (vf_native_fn)kernel, NULL);
@@ -193,45 +510,48 @@ vf_status vf_backend_set_quantile(vf_backend *backend, vf_quantile_native *kerne
 
 /* ---- nanmedian ---- */
 
-static vf_status nanmedian_int32(vf_call *call, void *const *results, const void *x, int64_t n,
-                                 const vf_value *args) {
-  return vf_nanmedian_int32(call, results[0], results[1], x, n);
+static vf_status nanmedian_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return nanmedian_plan(plan, self, args[0].axis, args[1].boolean);
 }
 
-static vf_status nanmedian_int64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status nanmedian_int32(vf_call *call, void *const *lanes, const int64_t *lengths,
                                  const vf_value *args) {
-  return vf_nanmedian_int64(call, results[0], results[1], x, n);
+  return vf_nanmedian_int32(call, lanes[1], lanes[2], lanes[0], lengths[0]);
 }
 
-static vf_status nanmedian_uint64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status nanmedian_int64(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                 const vf_value *args) {
+  return vf_nanmedian_int64(call, lanes[1], lanes[2], lanes[0], lengths[0]);
+}
+
+static vf_status nanmedian_uint64(vf_call *call, void *const *lanes, const int64_t *lengths,
                                   const vf_value *args) {
-  return vf_nanmedian_uint64(call, results[0], results[1], x, n);
+  return vf_nanmedian_uint64(call, lanes[1], lanes[2], lanes[0], lengths[0]);
 }
 
-static vf_status nanmedian_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status nanmedian_float32(vf_call *call, void *const *lanes, const int64_t *lengths,
                                    const vf_value *args) {
-  return vf_nanmedian_float32(call, results[0], results[1], x, n);
+  return vf_nanmedian_float32(call, lanes[1], lanes[2], lanes[0], lengths[0]);
 }
 
-static vf_status nanmedian_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status nanmedian_float64(vf_call *call, void *const *lanes, const int64_t *lengths,
                                    const vf_value *args) {
-  return vf_nanmedian_float64(call, results[0], results[1], x, n);
+  return vf_nanmedian_float64(call, lanes[1], lanes[2], lanes[0], lengths[0]);
 }
 
 static const vf_kernel nanmedian_kernels[] = {
-    {.dtype = VF_INT32, .lane = nanmedian_int32},
-    {.dtype = VF_INT64, .lane = nanmedian_int64},
-    {.dtype = VF_UINT64, .lane = nanmedian_uint64},
-    {.dtype = VF_FLOAT32, .lane = nanmedian_float32},
-    {.dtype = VF_FLOAT64, .lane = nanmedian_float64},
+    {.dtype = VF_INT32, .loops = {&(const vf_loops){.lane = nanmedian_int32}}},
+    {.dtype = VF_INT64, .loops = {&(const vf_loops){.lane = nanmedian_int64}}},
+    {.dtype = VF_UINT64, .loops = {&(const vf_loops){.lane = nanmedian_uint64}}},
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = nanmedian_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = nanmedian_float64}}},
 };
 
 static vf_status nanmedian_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                        const struct vf_buffer *results,
-                                       const struct vf_buffer *self,
-                                       const struct vf_buffer *const *buffers, int64_t piece,
+                                       const struct vf_buffer *const *inputs, int64_t piece,
                                        const vf_value *args) {
-  return ((vf_nanmedian_native *)kernel)(call, context, &results[0], &results[1], self,
+  return ((vf_nanmedian_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                          args[0].integer, args[1].boolean);
 }
 
@@ -241,12 +561,12 @@ static const vf_param nanmedian_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
 };
 
 static const vf_op nanmedian_op = {
@@ -259,27 +579,11 @@ static const vf_op nanmedian_op = {
     .info.result_count = 2,
     .info.result_names = {"values", "indices"},
     .params = nanmedian_params,
-    .result_dtypes = {VF_AUTO, VF_INT64},
-    .reduce = true,
-    .refuse_empty = true,
+    .plan = nanmedian_unpack,
     .kernel_count = 5,
     .kernels = nanmedian_kernels,
     .call_native = nanmedian_call_native,
 };
-
-vf_status vf_nanmedian(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim,
-                       bool keepdim) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
-  vf_tensor **const results[] = {values, indices};
-  return vf_engine_call(&nanmedian_op, results, self, args);
-}
-
-vf_status vf_nanmedian_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self,
-                           vf_axis dim, bool keepdim) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
-  vf_tensor *const out[] = {values, indices};
-  return vf_op_call_out(&nanmedian_op, out, self, args);
-}
 
 vf_status vf_backend_set_nanmedian(vf_backend *backend, vf_nanmedian_native *kernel) {
   return vf_engine_set_native(backend, &nanmedian_op, (vf_native_fn)kernel, NULL);
@@ -287,27 +591,32 @@ vf_status vf_backend_set_nanmedian(vf_backend *backend, vf_nanmedian_native *ker
 
 /* ---- nanquantile ---- */
 
-static vf_status nanquantile_float32(vf_call *call, void *const *results, const void *x, int64_t n,
-                                     const vf_value *args) {
-  return vf_nanquantile_float32(call, results[0], x, n, args[0].real, args[3].integer);
+static vf_status nanquantile_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return nanquantile_plan(plan, self, args[0].real, args[1].axis, args[2].boolean, args[3].text);
 }
 
-static vf_status nanquantile_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status nanquantile_float32(vf_call *call, void *const *lanes, const int64_t *lengths,
                                      const vf_value *args) {
-  return vf_nanquantile_float64(call, results[0], x, n, args[0].real, args[3].integer);
+  return vf_nanquantile_float32(call, lanes[1], lanes[0], lengths[0], args[0].real,
+                                args[3].integer);
+}
+
+static vf_status nanquantile_float64(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                     const vf_value *args) {
+  return vf_nanquantile_float64(call, lanes[1], lanes[0], lengths[0], args[0].real,
+                                args[3].integer);
 }
 
 static const vf_kernel nanquantile_kernels[] = {
-    {.dtype = VF_FLOAT32, .lane = nanquantile_float32},
-    {.dtype = VF_FLOAT64, .lane = nanquantile_float64},
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = nanquantile_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = nanquantile_float64}}},
 };
 
 static vf_status nanquantile_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                          const struct vf_buffer *results,
-                                         const struct vf_buffer *self,
-                                         const struct vf_buffer *const *buffers, int64_t piece,
+                                         const struct vf_buffer *const *inputs, int64_t piece,
                                          const vf_value *args) {
-  return ((vf_nanquantile_native *)kernel)(call, context, &results[0], self, args[0].real,
+  return ((vf_nanquantile_native *)kernel)(call, context, &results[0], inputs[0], args[0].real,
                                            args[1].integer, args[2].boolean, args[3].integer);
 }
 
@@ -321,12 +630,12 @@ static const vf_param nanquantile_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
     {.info.name = "interpolation",
      .info.type = VF_TYPE_STR,
      .info.default_text = "\"linear\"",
@@ -345,26 +654,11 @@ static const vf_op nanquantile_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = nanquantile_params,
-    .reduce = true,
-    .refuse_empty = true,
+    .plan = nanquantile_unpack,
     .kernel_count = 2,
     .kernels = nanquantile_kernels,
     .call_native = nanquantile_call_native,
 };
-
-vf_status vf_nanquantile(vf_tensor **result, const vf_tensor *self, double q, vf_axis dim,
-                         bool keepdim, const char *interpolation) {
-  const vf_value args[] = {{.real = q}, {.axis = dim}, {.boolean = keepdim},
-                           {.text = interpolation}};
-  return vf_op_call(&nanquantile_op, result, self, args);
-}
-
-vf_status vf_nanquantile_out(vf_tensor *result, const vf_tensor *self, double q, vf_axis dim,
-                             bool keepdim, const char *interpolation) {
-  const vf_value args[] = {{.real = q}, {.axis = dim}, {.boolean = keepdim},
-                           {.text = interpolation}};
-  return vf_op_call_out(&nanquantile_op, &result, self, args);
-}
 
 vf_status vf_backend_set_nanquantile(vf_backend *backend, vf_nanquantile_native *kernel) {
   return vf_engine_set_native(backend, &nanquantile_op, (vf_native_fn)kernel, NULL);
@@ -372,45 +666,49 @@ vf_status vf_backend_set_nanquantile(vf_backend *backend, vf_nanquantile_native 
 
 /* ---- mode ---- */
 
-static vf_status mode_int32(vf_call *call, void *const *results, const void *x, int64_t n,
-                            const vf_value *args) {
-  return vf_mode_int32(call, results[0], results[1], x, n);
+static vf_status mode_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return mode_plan(plan, self, args[0].axis, args[1].boolean);
 }
 
-static vf_status mode_int64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status mode_int32(vf_call *call, void *const *lanes, const int64_t *lengths,
                             const vf_value *args) {
-  return vf_mode_int64(call, results[0], results[1], x, n);
+  return vf_mode_int32(call, lanes[1], lanes[2], lanes[0], lengths[0]);
 }
 
-static vf_status mode_uint64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status mode_int64(vf_call *call, void *const *lanes, const int64_t *lengths,
+                            const vf_value *args) {
+  return vf_mode_int64(call, lanes[1], lanes[2], lanes[0], lengths[0]);
+}
+
+static vf_status mode_uint64(vf_call *call, void *const *lanes, const int64_t *lengths,
                              const vf_value *args) {
-  return vf_mode_uint64(call, results[0], results[1], x, n);
+  return vf_mode_uint64(call, lanes[1], lanes[2], lanes[0], lengths[0]);
 }
 
-static vf_status mode_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status mode_float32(vf_call *call, void *const *lanes, const int64_t *lengths,
                               const vf_value *args) {
-  return vf_mode_float32(call, results[0], results[1], x, n);
+  return vf_mode_float32(call, lanes[1], lanes[2], lanes[0], lengths[0]);
 }
 
-static vf_status mode_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status mode_float64(vf_call *call, void *const *lanes, const int64_t *lengths,
                               const vf_value *args) {
-  return vf_mode_float64(call, results[0], results[1], x, n);
+  return vf_mode_float64(call, lanes[1], lanes[2], lanes[0], lengths[0]);
 }
 
 static const vf_kernel mode_kernels[] = {
-    {.dtype = VF_INT32, .lane = mode_int32},
-    {.dtype = VF_INT64, .lane = mode_int64},
-    {.dtype = VF_UINT64, .lane = mode_uint64},
-    {.dtype = VF_FLOAT32, .lane = mode_float32},
-    {.dtype = VF_FLOAT64, .lane = mode_float64},
+    {.dtype = VF_INT32, .loops = {&(const vf_loops){.lane = mode_int32}}},
+    {.dtype = VF_INT64, .loops = {&(const vf_loops){.lane = mode_int64}}},
+    {.dtype = VF_UINT64, .loops = {&(const vf_loops){.lane = mode_uint64}}},
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = mode_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = mode_float64}}},
 };
 
 static vf_status mode_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                  const struct vf_buffer *results, const struct vf_buffer *self,
-                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const struct vf_buffer *results,
+                                  const struct vf_buffer *const *inputs, int64_t piece,
                                   const vf_value *args) {
-  return ((vf_mode_native *)kernel)(call, context, &results[0], &results[1], self, args[0].integer,
-                                    args[1].boolean);
+  return ((vf_mode_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
+                                    args[0].integer, args[1].boolean);
 }
 
 static const vf_param mode_params[] = {
@@ -419,12 +717,12 @@ static const vf_param mode_params[] = {
      .info.optional = true,
      .info.default_text = "-1",
      .info.default_value = {.axis = {.position = -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
 };
 
 static const vf_op mode_op = {
@@ -437,27 +735,11 @@ static const vf_op mode_op = {
     .info.result_count = 2,
     .info.result_names = {"values", "indices"},
     .params = mode_params,
-    .result_dtypes = {VF_AUTO, VF_INT64},
-    .reduce = true,
-    .refuse_empty = true,
+    .plan = mode_unpack,
     .kernel_count = 5,
     .kernels = mode_kernels,
     .call_native = mode_call_native,
 };
-
-vf_status vf_mode(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim,
-                  bool keepdim) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
-  vf_tensor **const results[] = {values, indices};
-  return vf_engine_call(&mode_op, results, self, args);
-}
-
-vf_status vf_mode_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim,
-                      bool keepdim) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
-  vf_tensor *const out[] = {values, indices};
-  return vf_op_call_out(&mode_op, out, self, args);
-}
 
 vf_status vf_backend_set_mode(vf_backend *backend, vf_mode_native *kernel) {
   return vf_engine_set_native(backend, &mode_op, (vf_native_fn)kernel, NULL);
@@ -465,63 +747,66 @@ vf_status vf_backend_set_mode(vf_backend *backend, vf_mode_native *kernel) {
 
 /* ---- kthvalue ---- */
 
-static vf_status kthvalue_int32(vf_call *call, void *const *results, const void *x, int64_t n,
-                                const vf_value *args) {
-  return vf_kthvalue_int32(call, results[0], results[1], x, n, args[0].integer);
+static vf_status kthvalue_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return kthvalue_plan(plan, self, args[0].integer, args[1].axis, args[2].boolean);
 }
 
-static vf_status kthvalue_int64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status kthvalue_int32(vf_call *call, void *const *lanes, const int64_t *lengths,
                                 const vf_value *args) {
-  return vf_kthvalue_int64(call, results[0], results[1], x, n, args[0].integer);
+  return vf_kthvalue_int32(call, lanes[1], lanes[2], lanes[0], lengths[0], args[0].integer);
 }
 
-static vf_status kthvalue_uint64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status kthvalue_int64(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                const vf_value *args) {
+  return vf_kthvalue_int64(call, lanes[1], lanes[2], lanes[0], lengths[0], args[0].integer);
+}
+
+static vf_status kthvalue_uint64(vf_call *call, void *const *lanes, const int64_t *lengths,
                                  const vf_value *args) {
-  return vf_kthvalue_uint64(call, results[0], results[1], x, n, args[0].integer);
+  return vf_kthvalue_uint64(call, lanes[1], lanes[2], lanes[0], lengths[0], args[0].integer);
 }
 
-static vf_status kthvalue_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status kthvalue_float32(vf_call *call, void *const *lanes, const int64_t *lengths,
                                   const vf_value *args) {
-  return vf_kthvalue_float32(call, results[0], results[1], x, n, args[0].integer);
+  return vf_kthvalue_float32(call, lanes[1], lanes[2], lanes[0], lengths[0], args[0].integer);
 }
 
-static vf_status kthvalue_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status kthvalue_float64(vf_call *call, void *const *lanes, const int64_t *lengths,
                                   const vf_value *args) {
-  return vf_kthvalue_float64(call, results[0], results[1], x, n, args[0].integer);
+  return vf_kthvalue_float64(call, lanes[1], lanes[2], lanes[0], lengths[0], args[0].integer);
 }
 
 static const vf_kernel kthvalue_kernels[] = {
-    {.dtype = VF_INT32, .lane = kthvalue_int32},
-    {.dtype = VF_INT64, .lane = kthvalue_int64},
-    {.dtype = VF_UINT64, .lane = kthvalue_uint64},
-    {.dtype = VF_FLOAT32, .lane = kthvalue_float32},
-    {.dtype = VF_FLOAT64, .lane = kthvalue_float64},
+    {.dtype = VF_INT32, .loops = {&(const vf_loops){.lane = kthvalue_int32}}},
+    {.dtype = VF_INT64, .loops = {&(const vf_loops){.lane = kthvalue_int64}}},
+    {.dtype = VF_UINT64, .loops = {&(const vf_loops){.lane = kthvalue_uint64}}},
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = kthvalue_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = kthvalue_float64}}},
 };
 
 static vf_status kthvalue_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                      const struct vf_buffer *results, const struct vf_buffer *self,
-                                      const struct vf_buffer *const *buffers, int64_t piece,
+                                      const struct vf_buffer *results,
+                                      const struct vf_buffer *const *inputs, int64_t piece,
                                       const vf_value *args) {
-  return ((vf_kthvalue_native *)kernel)(call, context, &results[0], &results[1], self,
+  return ((vf_kthvalue_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                         args[0].integer, args[1].integer, args[2].boolean);
 }
 
 static const vf_param kthvalue_params[] = {
     {.info.name = "k",
      .info.type = VF_TYPE_INT,
-     .min = {VF_SCALAR_INT, .integer = 1},
-     .max_is_size = true},
+     .min = {VF_SCALAR_INT, .integer = 1}},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
      .info.default_text = "-1",
      .info.default_value = {.axis = {.position = -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
 };
 
 static const vf_op kthvalue_op = {
@@ -534,27 +819,11 @@ static const vf_op kthvalue_op = {
     .info.result_count = 2,
     .info.result_names = {"values", "indices"},
     .params = kthvalue_params,
-    .result_dtypes = {VF_AUTO, VF_INT64},
-    .reduce = true,
-    .refuse_empty = true,
+    .plan = kthvalue_unpack,
     .kernel_count = 5,
     .kernels = kthvalue_kernels,
     .call_native = kthvalue_call_native,
 };
-
-vf_status vf_kthvalue(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, int64_t k,
-                      vf_axis dim, bool keepdim) {
-  const vf_value args[] = {{.integer = k}, {.axis = dim}, {.boolean = keepdim}};
-  vf_tensor **const results[] = {values, indices};
-  return vf_engine_call(&kthvalue_op, results, self, args);
-}
-
-vf_status vf_kthvalue_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, int64_t k,
-                          vf_axis dim, bool keepdim) {
-  const vf_value args[] = {{.integer = k}, {.axis = dim}, {.boolean = keepdim}};
-  vf_tensor *const out[] = {values, indices};
-  return vf_op_call_out(&kthvalue_op, out, self, args);
-}
 
 vf_status vf_backend_set_kthvalue(vf_backend *backend, vf_kthvalue_native *kernel) {
   return vf_engine_set_native(backend, &kthvalue_op, (vf_native_fn)kernel, NULL);
@@ -562,44 +831,48 @@ vf_status vf_backend_set_kthvalue(vf_backend *backend, vf_kthvalue_native *kerne
 
 /* ---- argsort ---- */
 
-static vf_status argsort_int32(vf_call *call, void *const *results, const void *x, int64_t n,
-                               const vf_value *args) {
-  return vf_argsort_int32(call, results[0], x, n, args[1].boolean);
+static vf_status argsort_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return argsort_plan(plan, self, args[0].axis, args[1].boolean);
 }
 
-static vf_status argsort_int64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status argsort_int32(vf_call *call, void *const *lanes, const int64_t *lengths,
                                const vf_value *args) {
-  return vf_argsort_int64(call, results[0], x, n, args[1].boolean);
+  return vf_argsort_int32(call, lanes[1], lanes[0], lengths[0], args[1].boolean);
 }
 
-static vf_status argsort_uint64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status argsort_int64(vf_call *call, void *const *lanes, const int64_t *lengths,
+                               const vf_value *args) {
+  return vf_argsort_int64(call, lanes[1], lanes[0], lengths[0], args[1].boolean);
+}
+
+static vf_status argsort_uint64(vf_call *call, void *const *lanes, const int64_t *lengths,
                                 const vf_value *args) {
-  return vf_argsort_uint64(call, results[0], x, n, args[1].boolean);
+  return vf_argsort_uint64(call, lanes[1], lanes[0], lengths[0], args[1].boolean);
 }
 
-static vf_status argsort_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status argsort_float32(vf_call *call, void *const *lanes, const int64_t *lengths,
                                  const vf_value *args) {
-  return vf_argsort_float32(call, results[0], x, n, args[1].boolean);
+  return vf_argsort_float32(call, lanes[1], lanes[0], lengths[0], args[1].boolean);
 }
 
-static vf_status argsort_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status argsort_float64(vf_call *call, void *const *lanes, const int64_t *lengths,
                                  const vf_value *args) {
-  return vf_argsort_float64(call, results[0], x, n, args[1].boolean);
+  return vf_argsort_float64(call, lanes[1], lanes[0], lengths[0], args[1].boolean);
 }
 
 static const vf_kernel argsort_kernels[] = {
-    {.dtype = VF_INT32, .lane = argsort_int32},
-    {.dtype = VF_INT64, .lane = argsort_int64},
-    {.dtype = VF_UINT64, .lane = argsort_uint64},
-    {.dtype = VF_FLOAT32, .lane = argsort_float32},
-    {.dtype = VF_FLOAT64, .lane = argsort_float64},
+    {.dtype = VF_INT32, .loops = {&(const vf_loops){.lane = argsort_int32}}},
+    {.dtype = VF_INT64, .loops = {&(const vf_loops){.lane = argsort_int64}}},
+    {.dtype = VF_UINT64, .loops = {&(const vf_loops){.lane = argsort_uint64}}},
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = argsort_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = argsort_float64}}},
 };
 
 static vf_status argsort_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                     const struct vf_buffer *results, const struct vf_buffer *self,
-                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const struct vf_buffer *results,
+                                     const struct vf_buffer *const *inputs, int64_t piece,
                                      const vf_value *args) {
-  return ((vf_argsort_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_argsort_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                        args[1].boolean);
 }
 
@@ -609,7 +882,7 @@ static const vf_param argsort_params[] = {
      .info.optional = true,
      .info.default_text = "-1",
      .info.default_value = {.axis = {.position = -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "descending",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
@@ -626,21 +899,11 @@ static const vf_op argsort_op = {
     .info.result_count = 1,
     .info.result_names = {"indices"},
     .params = argsort_params,
-    .result_dtypes = {VF_INT64},
+    .plan = argsort_unpack,
     .kernel_count = 5,
     .kernels = argsort_kernels,
     .call_native = argsort_call_native,
 };
-
-vf_status vf_argsort(vf_tensor **indices, const vf_tensor *self, vf_axis dim, bool descending) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = descending}};
-  return vf_op_call(&argsort_op, indices, self, args);
-}
-
-vf_status vf_argsort_out(vf_tensor *indices, const vf_tensor *self, vf_axis dim, bool descending) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = descending}};
-  return vf_op_call_out(&argsort_op, &indices, self, args);
-}
 
 vf_status vf_backend_set_argsort(vf_backend *backend, vf_argsort_native *kernel) {
   return vf_engine_set_native(backend, &argsort_op, (vf_native_fn)kernel, NULL);
@@ -648,45 +911,49 @@ vf_status vf_backend_set_argsort(vf_backend *backend, vf_argsort_native *kernel)
 
 /* ---- sort ---- */
 
-static vf_status sort_int32(vf_call *call, void *const *results, const void *x, int64_t n,
-                            const vf_value *args) {
-  return vf_sort_int32(call, results[0], results[1], x, n, args[1].boolean);
+static vf_status sort_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return sort_plan(plan, self, args[0].axis, args[1].boolean);
 }
 
-static vf_status sort_int64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status sort_int32(vf_call *call, void *const *lanes, const int64_t *lengths,
                             const vf_value *args) {
-  return vf_sort_int64(call, results[0], results[1], x, n, args[1].boolean);
+  return vf_sort_int32(call, lanes[1], lanes[2], lanes[0], lengths[0], args[1].boolean);
 }
 
-static vf_status sort_uint64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status sort_int64(vf_call *call, void *const *lanes, const int64_t *lengths,
+                            const vf_value *args) {
+  return vf_sort_int64(call, lanes[1], lanes[2], lanes[0], lengths[0], args[1].boolean);
+}
+
+static vf_status sort_uint64(vf_call *call, void *const *lanes, const int64_t *lengths,
                              const vf_value *args) {
-  return vf_sort_uint64(call, results[0], results[1], x, n, args[1].boolean);
+  return vf_sort_uint64(call, lanes[1], lanes[2], lanes[0], lengths[0], args[1].boolean);
 }
 
-static vf_status sort_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status sort_float32(vf_call *call, void *const *lanes, const int64_t *lengths,
                               const vf_value *args) {
-  return vf_sort_float32(call, results[0], results[1], x, n, args[1].boolean);
+  return vf_sort_float32(call, lanes[1], lanes[2], lanes[0], lengths[0], args[1].boolean);
 }
 
-static vf_status sort_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status sort_float64(vf_call *call, void *const *lanes, const int64_t *lengths,
                               const vf_value *args) {
-  return vf_sort_float64(call, results[0], results[1], x, n, args[1].boolean);
+  return vf_sort_float64(call, lanes[1], lanes[2], lanes[0], lengths[0], args[1].boolean);
 }
 
 static const vf_kernel sort_kernels[] = {
-    {.dtype = VF_INT32, .lane = sort_int32},
-    {.dtype = VF_INT64, .lane = sort_int64},
-    {.dtype = VF_UINT64, .lane = sort_uint64},
-    {.dtype = VF_FLOAT32, .lane = sort_float32},
-    {.dtype = VF_FLOAT64, .lane = sort_float64},
+    {.dtype = VF_INT32, .loops = {&(const vf_loops){.lane = sort_int32}}},
+    {.dtype = VF_INT64, .loops = {&(const vf_loops){.lane = sort_int64}}},
+    {.dtype = VF_UINT64, .loops = {&(const vf_loops){.lane = sort_uint64}}},
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = sort_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = sort_float64}}},
 };
 
 static vf_status sort_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                  const struct vf_buffer *results, const struct vf_buffer *self,
-                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const struct vf_buffer *results,
+                                  const struct vf_buffer *const *inputs, int64_t piece,
                                   const vf_value *args) {
-  return ((vf_sort_native *)kernel)(call, context, &results[0], &results[1], self, args[0].integer,
-                                    args[1].boolean);
+  return ((vf_sort_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
+                                    args[0].integer, args[1].boolean);
 }
 
 static const vf_param sort_params[] = {
@@ -695,7 +962,7 @@ static const vf_param sort_params[] = {
      .info.optional = true,
      .info.default_text = "-1",
      .info.default_value = {.axis = {.position = -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "descending",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
@@ -712,25 +979,11 @@ static const vf_op sort_op = {
     .info.result_count = 2,
     .info.result_names = {"values", "indices"},
     .params = sort_params,
-    .result_dtypes = {VF_AUTO, VF_INT64},
+    .plan = sort_unpack,
     .kernel_count = 5,
     .kernels = sort_kernels,
     .call_native = sort_call_native,
 };
-
-vf_status vf_sort(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim,
-                  bool descending) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = descending}};
-  vf_tensor **const results[] = {values, indices};
-  return vf_engine_call(&sort_op, results, self, args);
-}
-
-vf_status vf_sort_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim,
-                      bool descending) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = descending}};
-  vf_tensor *const out[] = {values, indices};
-  return vf_op_call_out(&sort_op, out, self, args);
-}
 
 vf_status vf_backend_set_sort(vf_backend *backend, vf_sort_native *kernel) {
   return vf_engine_set_native(backend, &sort_op, (vf_native_fn)kernel, NULL);
@@ -738,58 +991,66 @@ vf_status vf_backend_set_sort(vf_backend *backend, vf_sort_native *kernel) {
 
 /* ---- topk ---- */
 
-static vf_status topk_int32(vf_call *call, void *const *results, const void *x, int64_t n,
-                            const vf_value *args) {
-  return vf_topk_int32(call, results[0], results[1], x, n, args[0].integer, args[2].boolean);
+static vf_status topk_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return topk_plan(plan, self, args[0].integer, args[1].axis, args[2].boolean);
 }
 
-static vf_status topk_int64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status topk_int32(vf_call *call, void *const *lanes, const int64_t *lengths,
                             const vf_value *args) {
-  return vf_topk_int64(call, results[0], results[1], x, n, args[0].integer, args[2].boolean);
+  return vf_topk_int32(call, lanes[1], lanes[2], lanes[0], lengths[0], args[0].integer,
+                       args[2].boolean);
 }
 
-static vf_status topk_uint64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status topk_int64(vf_call *call, void *const *lanes, const int64_t *lengths,
+                            const vf_value *args) {
+  return vf_topk_int64(call, lanes[1], lanes[2], lanes[0], lengths[0], args[0].integer,
+                       args[2].boolean);
+}
+
+static vf_status topk_uint64(vf_call *call, void *const *lanes, const int64_t *lengths,
                              const vf_value *args) {
-  return vf_topk_uint64(call, results[0], results[1], x, n, args[0].integer, args[2].boolean);
+  return vf_topk_uint64(call, lanes[1], lanes[2], lanes[0], lengths[0], args[0].integer,
+                        args[2].boolean);
 }
 
-static vf_status topk_float32(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status topk_float32(vf_call *call, void *const *lanes, const int64_t *lengths,
                               const vf_value *args) {
-  return vf_topk_float32(call, results[0], results[1], x, n, args[0].integer, args[2].boolean);
+  return vf_topk_float32(call, lanes[1], lanes[2], lanes[0], lengths[0], args[0].integer,
+                         args[2].boolean);
 }
 
-static vf_status topk_float64(vf_call *call, void *const *results, const void *x, int64_t n,
+static vf_status topk_float64(vf_call *call, void *const *lanes, const int64_t *lengths,
                               const vf_value *args) {
-  return vf_topk_float64(call, results[0], results[1], x, n, args[0].integer, args[2].boolean);
+  return vf_topk_float64(call, lanes[1], lanes[2], lanes[0], lengths[0], args[0].integer,
+                         args[2].boolean);
 }
 
 static const vf_kernel topk_kernels[] = {
-    {.dtype = VF_INT32, .lane = topk_int32},
-    {.dtype = VF_INT64, .lane = topk_int64},
-    {.dtype = VF_UINT64, .lane = topk_uint64},
-    {.dtype = VF_FLOAT32, .lane = topk_float32},
-    {.dtype = VF_FLOAT64, .lane = topk_float64},
+    {.dtype = VF_INT32, .loops = {&(const vf_loops){.lane = topk_int32}}},
+    {.dtype = VF_INT64, .loops = {&(const vf_loops){.lane = topk_int64}}},
+    {.dtype = VF_UINT64, .loops = {&(const vf_loops){.lane = topk_uint64}}},
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = topk_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = topk_float64}}},
 };
 
 static vf_status topk_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                  const struct vf_buffer *results, const struct vf_buffer *self,
-                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const struct vf_buffer *results,
+                                  const struct vf_buffer *const *inputs, int64_t piece,
                                   const vf_value *args) {
-  return ((vf_topk_native *)kernel)(call, context, &results[0], &results[1], self, args[0].integer,
-                                    args[1].integer, args[2].boolean);
+  return ((vf_topk_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
+                                    args[0].integer, args[1].integer, args[2].boolean);
 }
 
 static const vf_param topk_params[] = {
     {.info.name = "k",
      .info.type = VF_TYPE_INT,
-     .min = {VF_SCALAR_INT, .integer = 0},
-     .max_is_size = true},
+     .min = {VF_SCALAR_INT, .integer = 0}},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
      .info.default_text = "-1",
      .info.default_value = {.axis = {.position = -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "largest",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "True",
@@ -806,27 +1067,11 @@ static const vf_op topk_op = {
     .info.result_count = 2,
     .info.result_names = {"values", "indices"},
     .params = topk_params,
-    .result_dtypes = {VF_AUTO, VF_INT64},
-    .length = VF_LENGTH_PARAM,
-    .length_param = 0,
+    .plan = topk_unpack,
     .kernel_count = 5,
     .kernels = topk_kernels,
     .call_native = topk_call_native,
 };
-
-vf_status vf_topk(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, int64_t k,
-                  vf_axis dim, bool largest) {
-  const vf_value args[] = {{.integer = k}, {.axis = dim}, {.boolean = largest}};
-  vf_tensor **const results[] = {values, indices};
-  return vf_engine_call(&topk_op, results, self, args);
-}
-
-vf_status vf_topk_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, int64_t k,
-                      vf_axis dim, bool largest) {
-  const vf_value args[] = {{.integer = k}, {.axis = dim}, {.boolean = largest}};
-  vf_tensor *const out[] = {values, indices};
-  return vf_op_call_out(&topk_op, out, self, args);
-}
 
 vf_status vf_backend_set_topk(vf_backend *backend, vf_topk_native *kernel) {
   return vf_engine_set_native(backend, &topk_op, (vf_native_fn)kernel, NULL);

@@ -5,7 +5,7 @@
 
 #include "pointwise_kernels.h"
 
-#if VF_ENGINE_VERSION != 1
+#if VF_ENGINE_VERSION != 2
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 
@@ -16,45 +16,1121 @@
 
 /* ---- add ---- */
 
-#define VF_HEADER <pointwise/arithmetic.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 2
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY add
+static const vf_op add_op;
 
-#define VF_KERNEL (add_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (add_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (add_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (add_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (add_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
+/* self + other */
+static vf_status add_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
 
-#include <viewfold/detail/end_op.h>
+static vf_status add_call(const vf_targets *results, const vf_tensor *self,
+                          const vf_tensor *other) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &add_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, add_plan(&plan, self, other));
+  return vf_engine_call(&add_op, results, self, (vf_value[]){{.tensor = other}});
+}
+
+vf_status vf_add(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  return add_call(VF_NEW(result), self, other);
+}
+
+vf_status vf_add_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  return add_call(VF_INTO(result), self, other);
+}
+
+/* ---- mul ---- */
+
+static const vf_op mul_op;
+
+/* self * other */
+static vf_status mul_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status mul_call(const vf_targets *results, const vf_tensor *self,
+                          const vf_tensor *other) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &mul_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, mul_plan(&plan, self, other));
+  return vf_engine_call(&mul_op, results, self, (vf_value[]){{.tensor = other}});
+}
+
+vf_status vf_mul(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  return mul_call(VF_NEW(result), self, other);
+}
+
+vf_status vf_mul_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  return mul_call(VF_INTO(result), self, other);
+}
+
+/* ---- sub ---- */
+
+static const vf_op sub_op;
+
+/* self - other */
+static vf_status sub_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, VF_REFUSE_BOOL));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status sub_call(const vf_targets *results, const vf_tensor *self,
+                          const vf_tensor *other) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &sub_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, sub_plan(&plan, self, other));
+  return vf_engine_call(&sub_op, results, self, (vf_value[]){{.tensor = other}});
+}
+
+vf_status vf_sub(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  return sub_call(VF_NEW(result), self, other);
+}
+
+vf_status vf_sub_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  return sub_call(VF_INTO(result), self, other);
+}
+
+/* ---- div ---- */
+
+static const vf_op div_op;
+
+/* self / other */
+static vf_status div_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status div_call(const vf_targets *results, const vf_tensor *self,
+                          const vf_tensor *other) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &div_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, div_plan(&plan, self, other));
+  return vf_engine_call(&div_op, results, self, (vf_value[]){{.tensor = other}});
+}
+
+vf_status vf_div(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  return div_call(VF_NEW(result), self, other);
+}
+
+vf_status vf_div_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  return div_call(VF_INTO(result), self, other);
+}
+
+/* ---- abs ---- */
+
+static const vf_op abs_op;
+
+/* abs(self) */
+static vf_status abs_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status abs_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &abs_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, abs_plan(&plan, self));
+  return vf_engine_call(&abs_op, results, self, NULL);
+}
+
+vf_status vf_abs(vf_tensor **result, const vf_tensor *self) {
+  return abs_call(VF_NEW(result), self);
+}
+
+vf_status vf_abs_out(vf_tensor *result, const vf_tensor *self) {
+  return abs_call(VF_INTO(result), self);
+}
+
+/* ---- neg ---- */
+
+static const vf_op neg_op;
+
+/* -self */
+static vf_status neg_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, VF_REFUSE_BOOL));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status neg_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &neg_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, neg_plan(&plan, self));
+  return vf_engine_call(&neg_op, results, self, NULL);
+}
+
+vf_status vf_neg(vf_tensor **result, const vf_tensor *self) {
+  return neg_call(VF_NEW(result), self);
+}
+
+vf_status vf_neg_out(vf_tensor *result, const vf_tensor *self) {
+  return neg_call(VF_INTO(result), self);
+}
+
+/* ---- pow ---- */
+
+static const vf_op pow_op;
+
+/* self ^ other */
+static vf_status pow_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status pow_call(const vf_targets *results, const vf_tensor *self,
+                          const vf_tensor *other) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &pow_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, pow_plan(&plan, self, other));
+  return vf_engine_call(&pow_op, results, self, (vf_value[]){{.tensor = other}});
+}
+
+vf_status vf_pow(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  return pow_call(VF_NEW(result), self, other);
+}
+
+vf_status vf_pow_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  return pow_call(VF_INTO(result), self, other);
+}
+
+/* ---- maximum ---- */
+
+static const vf_op maximum_op;
+
+/* maximum(self, other) */
+static vf_status maximum_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status maximum_call(const vf_targets *results, const vf_tensor *self,
+                              const vf_tensor *other) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &maximum_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, maximum_plan(&plan, self, other));
+  return vf_engine_call(&maximum_op, results, self, (vf_value[]){{.tensor = other}});
+}
+
+vf_status vf_maximum(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  return maximum_call(VF_NEW(result), self, other);
+}
+
+vf_status vf_maximum_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  return maximum_call(VF_INTO(result), self, other);
+}
+
+/* ---- minimum ---- */
+
+static const vf_op minimum_op;
+
+/* minimum(self, other) */
+static vf_status minimum_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status minimum_call(const vf_targets *results, const vf_tensor *self,
+                              const vf_tensor *other) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &minimum_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, minimum_plan(&plan, self, other));
+  return vf_engine_call(&minimum_op, results, self, (vf_value[]){{.tensor = other}});
+}
+
+vf_status vf_minimum(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  return minimum_call(VF_NEW(result), self, other);
+}
+
+vf_status vf_minimum_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  return minimum_call(VF_INTO(result), self, other);
+}
+
+/* ---- where ---- */
+
+static const vf_op where_op;
+
+/* where(condition, a, b) */
+static vf_status where_plan(vf_plan *plan, const vf_tensor *condition, const vf_tensor *a,
+                            const vf_tensor *b) {
+  VF_TRY(vf_plan_operand(plan, "condition", condition, VF_PER_ELEMENT, VF_BOOL));
+  VF_TRY(vf_plan_operand(plan, "a", a, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "b", b, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status where_call(const vf_targets *results, const vf_tensor *condition,
+                            const vf_tensor *a, const vf_tensor *b) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &where_op, results, VF_TENSORS(condition, a, b)))
+    return vf_plan_run(&plan, results, where_plan(&plan, condition, a, b));
+  return vf_engine_call(&where_op, results, condition, (vf_value[]){{.tensor = a}, {.tensor = b}});
+}
+
+vf_status vf_where(vf_tensor **result, const vf_tensor *condition, const vf_tensor *a,
+                   const vf_tensor *b) {
+  return where_call(VF_NEW(result), condition, a, b);
+}
+
+vf_status vf_where_out(vf_tensor *result, const vf_tensor *condition, const vf_tensor *a,
+                       const vf_tensor *b) {
+  return where_call(VF_INTO(result), condition, a, b);
+}
+
+/* ---- eq ---- */
+
+static const vf_op eq_op;
+
+/* self == other */
+static vf_status eq_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_COMPARES));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
+  return VF_OK;
+}
+
+static vf_status eq_call(const vf_targets *results, const vf_tensor *self, const vf_tensor *other) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &eq_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, eq_plan(&plan, self, other));
+  return vf_engine_call(&eq_op, results, self, (vf_value[]){{.tensor = other}});
+}
+
+vf_status vf_eq(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  return eq_call(VF_NEW(result), self, other);
+}
+
+vf_status vf_eq_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  return eq_call(VF_INTO(result), self, other);
+}
+
+/* ---- ge ---- */
+
+static const vf_op ge_op;
+
+/* self >= other */
+static vf_status ge_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_COMPARES));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
+  return VF_OK;
+}
+
+static vf_status ge_call(const vf_targets *results, const vf_tensor *self, const vf_tensor *other) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &ge_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, ge_plan(&plan, self, other));
+  return vf_engine_call(&ge_op, results, self, (vf_value[]){{.tensor = other}});
+}
+
+vf_status vf_ge(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  return ge_call(VF_NEW(result), self, other);
+}
+
+vf_status vf_ge_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  return ge_call(VF_INTO(result), self, other);
+}
+
+/* ---- gt ---- */
+
+static const vf_op gt_op;
+
+/* self > other */
+static vf_status gt_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_COMPARES));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
+  return VF_OK;
+}
+
+static vf_status gt_call(const vf_targets *results, const vf_tensor *self, const vf_tensor *other) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &gt_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, gt_plan(&plan, self, other));
+  return vf_engine_call(&gt_op, results, self, (vf_value[]){{.tensor = other}});
+}
+
+vf_status vf_gt(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  return gt_call(VF_NEW(result), self, other);
+}
+
+vf_status vf_gt_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  return gt_call(VF_INTO(result), self, other);
+}
+
+/* ---- le ---- */
+
+static const vf_op le_op;
+
+/* self <= other */
+static vf_status le_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_COMPARES));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
+  return VF_OK;
+}
+
+static vf_status le_call(const vf_targets *results, const vf_tensor *self, const vf_tensor *other) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &le_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, le_plan(&plan, self, other));
+  return vf_engine_call(&le_op, results, self, (vf_value[]){{.tensor = other}});
+}
+
+vf_status vf_le(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  return le_call(VF_NEW(result), self, other);
+}
+
+vf_status vf_le_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  return le_call(VF_INTO(result), self, other);
+}
+
+/* ---- lt ---- */
+
+static const vf_op lt_op;
+
+/* self < other */
+static vf_status lt_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_COMPARES));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
+  return VF_OK;
+}
+
+static vf_status lt_call(const vf_targets *results, const vf_tensor *self, const vf_tensor *other) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &lt_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, lt_plan(&plan, self, other));
+  return vf_engine_call(&lt_op, results, self, (vf_value[]){{.tensor = other}});
+}
+
+vf_status vf_lt(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  return lt_call(VF_NEW(result), self, other);
+}
+
+vf_status vf_lt_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  return lt_call(VF_INTO(result), self, other);
+}
+
+/* ---- ne ---- */
+
+static const vf_op ne_op;
+
+/* self != other */
+static vf_status ne_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_COMPARES));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
+  return VF_OK;
+}
+
+static vf_status ne_call(const vf_targets *results, const vf_tensor *self, const vf_tensor *other) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &ne_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, ne_plan(&plan, self, other));
+  return vf_engine_call(&ne_op, results, self, (vf_value[]){{.tensor = other}});
+}
+
+vf_status vf_ne(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  return ne_call(VF_NEW(result), self, other);
+}
+
+vf_status vf_ne_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  return ne_call(VF_INTO(result), self, other);
+}
+
+/* ---- cos ---- */
+
+static const vf_op cos_op;
+
+/* cos(self) */
+static vf_status cos_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status cos_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &cos_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, cos_plan(&plan, self));
+  return vf_engine_call(&cos_op, results, self, NULL);
+}
+
+vf_status vf_cos(vf_tensor **result, const vf_tensor *self) {
+  return cos_call(VF_NEW(result), self);
+}
+
+vf_status vf_cos_out(vf_tensor *result, const vf_tensor *self) {
+  return cos_call(VF_INTO(result), self);
+}
+
+/* ---- erf ---- */
+
+static const vf_op erf_op;
+
+/* erf(self) */
+static vf_status erf_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status erf_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &erf_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, erf_plan(&plan, self));
+  return vf_engine_call(&erf_op, results, self, NULL);
+}
+
+vf_status vf_erf(vf_tensor **result, const vf_tensor *self) {
+  return erf_call(VF_NEW(result), self);
+}
+
+vf_status vf_erf_out(vf_tensor *result, const vf_tensor *self) {
+  return erf_call(VF_INTO(result), self);
+}
+
+/* ---- exp ---- */
+
+static const vf_op exp_op;
+
+/* exp(self) */
+static vf_status exp_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status exp_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &exp_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, exp_plan(&plan, self));
+  return vf_engine_call(&exp_op, results, self, NULL);
+}
+
+vf_status vf_exp(vf_tensor **result, const vf_tensor *self) {
+  return exp_call(VF_NEW(result), self);
+}
+
+vf_status vf_exp_out(vf_tensor *result, const vf_tensor *self) {
+  return exp_call(VF_INTO(result), self);
+}
+
+/* ---- expm1 ---- */
+
+static const vf_op expm1_op;
+
+/* expm1(self) */
+static vf_status expm1_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status expm1_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &expm1_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, expm1_plan(&plan, self));
+  return vf_engine_call(&expm1_op, results, self, NULL);
+}
+
+vf_status vf_expm1(vf_tensor **result, const vf_tensor *self) {
+  return expm1_call(VF_NEW(result), self);
+}
+
+vf_status vf_expm1_out(vf_tensor *result, const vf_tensor *self) {
+  return expm1_call(VF_INTO(result), self);
+}
+
+/* ---- log ---- */
+
+static const vf_op log_op;
+
+/* log(self) */
+static vf_status log_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status log_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &log_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, log_plan(&plan, self));
+  return vf_engine_call(&log_op, results, self, NULL);
+}
+
+vf_status vf_log(vf_tensor **result, const vf_tensor *self) {
+  return log_call(VF_NEW(result), self);
+}
+
+vf_status vf_log_out(vf_tensor *result, const vf_tensor *self) {
+  return log_call(VF_INTO(result), self);
+}
+
+/* ---- log1p ---- */
+
+static const vf_op log1p_op;
+
+/* log1p(self) */
+static vf_status log1p_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status log1p_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &log1p_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, log1p_plan(&plan, self));
+  return vf_engine_call(&log1p_op, results, self, NULL);
+}
+
+vf_status vf_log1p(vf_tensor **result, const vf_tensor *self) {
+  return log1p_call(VF_NEW(result), self);
+}
+
+vf_status vf_log1p_out(vf_tensor *result, const vf_tensor *self) {
+  return log1p_call(VF_INTO(result), self);
+}
+
+/* ---- rsqrt ---- */
+
+static const vf_op rsqrt_op;
+
+/* rsqrt(self) */
+static vf_status rsqrt_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status rsqrt_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &rsqrt_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, rsqrt_plan(&plan, self));
+  return vf_engine_call(&rsqrt_op, results, self, NULL);
+}
+
+vf_status vf_rsqrt(vf_tensor **result, const vf_tensor *self) {
+  return rsqrt_call(VF_NEW(result), self);
+}
+
+vf_status vf_rsqrt_out(vf_tensor *result, const vf_tensor *self) {
+  return rsqrt_call(VF_INTO(result), self);
+}
+
+/* ---- sigmoid ---- */
+
+static const vf_op sigmoid_op;
+
+/* sigmoid(self) */
+static vf_status sigmoid_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status sigmoid_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &sigmoid_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, sigmoid_plan(&plan, self));
+  return vf_engine_call(&sigmoid_op, results, self, NULL);
+}
+
+vf_status vf_sigmoid(vf_tensor **result, const vf_tensor *self) {
+  return sigmoid_call(VF_NEW(result), self);
+}
+
+vf_status vf_sigmoid_out(vf_tensor *result, const vf_tensor *self) {
+  return sigmoid_call(VF_INTO(result), self);
+}
+
+/* ---- sin ---- */
+
+static const vf_op sin_op;
+
+/* sin(self) */
+static vf_status sin_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status sin_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &sin_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, sin_plan(&plan, self));
+  return vf_engine_call(&sin_op, results, self, NULL);
+}
+
+vf_status vf_sin(vf_tensor **result, const vf_tensor *self) {
+  return sin_call(VF_NEW(result), self);
+}
+
+vf_status vf_sin_out(vf_tensor *result, const vf_tensor *self) {
+  return sin_call(VF_INTO(result), self);
+}
+
+/* ---- sqrt ---- */
+
+static const vf_op sqrt_op;
+
+/* sqrt(self) */
+static vf_status sqrt_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status sqrt_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &sqrt_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, sqrt_plan(&plan, self));
+  return vf_engine_call(&sqrt_op, results, self, NULL);
+}
+
+vf_status vf_sqrt(vf_tensor **result, const vf_tensor *self) {
+  return sqrt_call(VF_NEW(result), self);
+}
+
+vf_status vf_sqrt_out(vf_tensor *result, const vf_tensor *self) {
+  return sqrt_call(VF_INTO(result), self);
+}
+
+/* ---- tanh ---- */
+
+static const vf_op tanh_op;
+
+/* tanh(self) */
+static vf_status tanh_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status tanh_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &tanh_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, tanh_plan(&plan, self));
+  return vf_engine_call(&tanh_op, results, self, NULL);
+}
+
+vf_status vf_tanh(vf_tensor **result, const vf_tensor *self) {
+  return tanh_call(VF_NEW(result), self);
+}
+
+vf_status vf_tanh_out(vf_tensor *result, const vf_tensor *self) {
+  return tanh_call(VF_INTO(result), self);
+}
+
+/* ---- ceil ---- */
+
+static const vf_op ceil_op;
+
+/* ceil(self) */
+static vf_status ceil_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status ceil_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &ceil_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, ceil_plan(&plan, self));
+  return vf_engine_call(&ceil_op, results, self, NULL);
+}
+
+vf_status vf_ceil(vf_tensor **result, const vf_tensor *self) {
+  return ceil_call(VF_NEW(result), self);
+}
+
+vf_status vf_ceil_out(vf_tensor *result, const vf_tensor *self) {
+  return ceil_call(VF_INTO(result), self);
+}
+
+/* ---- floor ---- */
+
+static const vf_op floor_op;
+
+/* floor(self) */
+static vf_status floor_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status floor_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &floor_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, floor_plan(&plan, self));
+  return vf_engine_call(&floor_op, results, self, NULL);
+}
+
+vf_status vf_floor(vf_tensor **result, const vf_tensor *self) {
+  return floor_call(VF_NEW(result), self);
+}
+
+vf_status vf_floor_out(vf_tensor *result, const vf_tensor *self) {
+  return floor_call(VF_INTO(result), self);
+}
+
+/* ---- round ---- */
+
+static const vf_op round_op;
+
+/* round(self) */
+static vf_status round_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status round_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &round_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, round_plan(&plan, self));
+  return vf_engine_call(&round_op, results, self, NULL);
+}
+
+vf_status vf_round(vf_tensor **result, const vf_tensor *self) {
+  return round_call(VF_NEW(result), self);
+}
+
+vf_status vf_round_out(vf_tensor *result, const vf_tensor *self) {
+  return round_call(VF_INTO(result), self);
+}
+
+/* ---- sign ---- */
+
+static const vf_op sign_op;
+
+/* sign(self) */
+static vf_status sign_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status sign_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &sign_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, sign_plan(&plan, self));
+  return vf_engine_call(&sign_op, results, self, NULL);
+}
+
+vf_status vf_sign(vf_tensor **result, const vf_tensor *self) {
+  return sign_call(VF_NEW(result), self);
+}
+
+vf_status vf_sign_out(vf_tensor *result, const vf_tensor *self) {
+  return sign_call(VF_INTO(result), self);
+}
+
+/* ---- clamp ---- */
+
+static const vf_op clamp_op;
+
+/* clamp(self, min, max) */
+static vf_status clamp_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *min,
+                            const vf_tensor *max) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_optional(plan, "min", min, VF_PER_ELEMENT, VF_AUTO, vf_scalar_float(-INFINITY)));
+  VF_TRY(vf_plan_optional(plan, "max", max, VF_PER_ELEMENT, VF_AUTO, vf_scalar_float(INFINITY)));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result */
+  return VF_OK;
+}
+
+static vf_status clamp_call(const vf_targets *results, const vf_tensor *self, const vf_tensor *min,
+                            const vf_tensor *max) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &clamp_op, results, VF_TENSORS(self, min, max)))
+    return vf_plan_run(&plan, results, clamp_plan(&plan, self, min, max));
+  return vf_engine_call(&clamp_op, results, self, (vf_value[]){{.tensor = min}, {.tensor = max}});
+}
+
+vf_status vf_clamp(vf_tensor **result, const vf_tensor *self, const vf_tensor *min,
+                   const vf_tensor *max) {
+  return clamp_call(VF_NEW(result), self, min, max);
+}
+
+vf_status vf_clamp_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *min,
+                       const vf_tensor *max) {
+  return clamp_call(VF_INTO(result), self, min, max);
+}
+
+/* ---- isfinite ---- */
+
+static const vf_op isfinite_op;
+
+/* isfinite(self) */
+static vf_status isfinite_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
+  return VF_OK;
+}
+
+static vf_status isfinite_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &isfinite_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, isfinite_plan(&plan, self));
+  return vf_engine_call(&isfinite_op, results, self, NULL);
+}
+
+vf_status vf_isfinite(vf_tensor **result, const vf_tensor *self) {
+  return isfinite_call(VF_NEW(result), self);
+}
+
+vf_status vf_isfinite_out(vf_tensor *result, const vf_tensor *self) {
+  return isfinite_call(VF_INTO(result), self);
+}
+
+/* ---- isnan ---- */
+
+static const vf_op isnan_op;
+
+/* isnan(self) */
+static vf_status isnan_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
+  return VF_OK;
+}
+
+static vf_status isnan_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &isnan_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, isnan_plan(&plan, self));
+  return vf_engine_call(&isnan_op, results, self, NULL);
+}
+
+vf_status vf_isnan(vf_tensor **result, const vf_tensor *self) {
+  return isnan_call(VF_NEW(result), self);
+}
+
+vf_status vf_isnan_out(vf_tensor *result, const vf_tensor *self) {
+  return isnan_call(VF_INTO(result), self);
+}
+
+/* ---- logical_and ---- */
+
+static const vf_op logical_and_op;
+
+/* self and other */
+static vf_status logical_and_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
+  return VF_OK;
+}
+
+static vf_status logical_and_call(const vf_targets *results, const vf_tensor *self,
+                                  const vf_tensor *other) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &logical_and_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, logical_and_plan(&plan, self, other));
+  return vf_engine_call(&logical_and_op, results, self, (vf_value[]){{.tensor = other}});
+}
+
+vf_status vf_logical_and(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  return logical_and_call(VF_NEW(result), self, other);
+}
+
+vf_status vf_logical_and_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  return logical_and_call(VF_INTO(result), self, other);
+}
+
+/* ---- logical_or ---- */
+
+static const vf_op logical_or_op;
+
+/* self or other */
+static vf_status logical_or_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
+  return VF_OK;
+}
+
+static vf_status logical_or_call(const vf_targets *results, const vf_tensor *self,
+                                 const vf_tensor *other) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &logical_or_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, logical_or_plan(&plan, self, other));
+  return vf_engine_call(&logical_or_op, results, self, (vf_value[]){{.tensor = other}});
+}
+
+vf_status vf_logical_or(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  return logical_or_call(VF_NEW(result), self, other);
+}
+
+vf_status vf_logical_or_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  return logical_or_call(VF_INTO(result), self, other);
+}
+
+/* ---- logical_not ---- */
+
+static const vf_op logical_not_op;
+
+/* not self */
+static vf_status logical_not_plan(vf_plan *plan, const vf_tensor *self) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
+  return VF_OK;
+}
+
+static vf_status logical_not_call(const vf_targets *results, const vf_tensor *self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &logical_not_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, logical_not_plan(&plan, self));
+  return vf_engine_call(&logical_not_op, results, self, NULL);
+}
+
+vf_status vf_logical_not(vf_tensor **result, const vf_tensor *self) {
+  return logical_not_call(VF_NEW(result), self);
+}
+
+vf_status vf_logical_not_out(vf_tensor *result, const vf_tensor *self) {
+  return logical_not_call(VF_INTO(result), self);
+}
+
+/* ==== The vector kernels, for each type of number and instruction set ==== */
+
+#define VF_NUMBER extended
+#define VF_ISA scalar
+#include "pointwise_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER float32
+#define VF_ISA baseline
+#include "pointwise_kernels.h"
+#define VF_ISA avx2
+#include "pointwise_kernels.h"
+#define VF_ISA avx512
+#include "pointwise_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER float64
+#define VF_ISA baseline
+#include "pointwise_kernels.h"
+#define VF_ISA avx2
+#include "pointwise_kernels.h"
+#define VF_ISA avx512
+#include "pointwise_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER int32
+#define VF_ISA baseline
+#include "pointwise_kernels.h"
+#define VF_ISA avx2
+#include "pointwise_kernels.h"
+#define VF_ISA avx512
+#include "pointwise_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER int64
+#define VF_ISA baseline
+#include "pointwise_kernels.h"
+#define VF_ISA avx2
+#include "pointwise_kernels.h"
+#define VF_ISA avx512
+#include "pointwise_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER uint64
+#define VF_ISA baseline
+#include "pointwise_kernels.h"
+#define VF_ISA avx2
+#include "pointwise_kernels.h"
+#define VF_ISA avx512
+#include "pointwise_kernels.h"
+#undef VF_NUMBER
+
+/* ==== The tables, for calls by name, for names and dims, and for back ends ==== */
+
+/* ---- add ---- */
+
+static vf_status add_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return add_plan(plan, self, args[0].tensor);
+}
 
 static const vf_kernel add_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(add_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(add_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(add_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(add_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(add_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(add_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &add_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(add_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(add_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(add_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &add_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(add_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status add_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                 const struct vf_buffer *results, const struct vf_buffer *self,
-                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
                                  const vf_value *args) {
-  return ((vf_add_native *)kernel)(call, context, &results[0], self, buffers[0]);
+  return ((vf_add_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
 
 static const vf_param add_params[] = {
     {.info.name = "other",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
 };
 
 static const vf_op add_op = {
@@ -67,20 +1143,11 @@ static const vf_op add_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = add_params,
+    .plan = add_unpack,
     .kernel_count = 5,
     .kernels = add_kernels,
     .call_native = add_call_native,
 };
-
-vf_status vf_add(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call(&add_op, result, self, args);
-}
-
-vf_status vf_add_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call_out(&add_op, &result, self, args);
-}
 
 vf_status vf_backend_set_add(vf_backend *backend, vf_add_native *kernel) {
   return vf_engine_set_native(backend, &add_op, (vf_native_fn)kernel, NULL);
@@ -88,45 +1155,32 @@ vf_status vf_backend_set_add(vf_backend *backend, vf_add_native *kernel) {
 
 /* ---- mul ---- */
 
-#define VF_HEADER <pointwise/arithmetic.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 2
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY mul
-
-#define VF_KERNEL (mul_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (mul_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (mul_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (mul_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (mul_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status mul_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return mul_plan(plan, self, args[0].tensor);
+}
 
 static const vf_kernel mul_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(mul_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(mul_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(mul_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(mul_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(mul_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(mul_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &mul_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(mul_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(mul_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(mul_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &mul_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(mul_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status mul_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                 const struct vf_buffer *results, const struct vf_buffer *self,
-                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
                                  const vf_value *args) {
-  return ((vf_mul_native *)kernel)(call, context, &results[0], self, buffers[0]);
+  return ((vf_mul_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
 
 static const vf_param mul_params[] = {
     {.info.name = "other",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
 };
 
 static const vf_op mul_op = {
@@ -139,20 +1193,11 @@ static const vf_op mul_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = mul_params,
+    .plan = mul_unpack,
     .kernel_count = 5,
     .kernels = mul_kernels,
     .call_native = mul_call_native,
 };
-
-vf_status vf_mul(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call(&mul_op, result, self, args);
-}
-
-vf_status vf_mul_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call_out(&mul_op, &result, self, args);
-}
 
 vf_status vf_backend_set_mul(vf_backend *backend, vf_mul_native *kernel) {
   return vf_engine_set_native(backend, &mul_op, (vf_native_fn)kernel, NULL);
@@ -160,45 +1205,32 @@ vf_status vf_backend_set_mul(vf_backend *backend, vf_mul_native *kernel) {
 
 /* ---- sub ---- */
 
-#define VF_HEADER <pointwise/arithmetic.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 2
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY sub
-
-#define VF_KERNEL (sub_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (sub_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (sub_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (sub_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (sub_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status sub_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return sub_plan(plan, self, args[0].tensor);
+}
 
 static const vf_kernel sub_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(sub_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(sub_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(sub_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sub_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sub_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(sub_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &sub_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(sub_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(sub_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sub_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &sub_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sub_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status sub_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                 const struct vf_buffer *results, const struct vf_buffer *self,
-                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
                                  const vf_value *args) {
-  return ((vf_sub_native *)kernel)(call, context, &results[0], self, buffers[0]);
+  return ((vf_sub_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
 
 static const vf_param sub_params[] = {
     {.info.name = "other",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
 };
 
 static const vf_op sub_op = {
@@ -210,21 +1242,11 @@ static const vf_op sub_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = sub_params,
-    .refuse_bool = true,
+    .plan = sub_unpack,
     .kernel_count = 5,
     .kernels = sub_kernels,
     .call_native = sub_call_native,
 };
-
-vf_status vf_sub(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call(&sub_op, result, self, args);
-}
-
-vf_status vf_sub_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call_out(&sub_op, &result, self, args);
-}
 
 vf_status vf_backend_set_sub(vf_backend *backend, vf_sub_native *kernel) {
   return vf_engine_set_native(backend, &sub_op, (vf_native_fn)kernel, NULL);
@@ -232,36 +1254,28 @@ vf_status vf_backend_set_sub(vf_backend *backend, vf_sub_native *kernel) {
 
 /* ---- div ---- */
 
-#define VF_HEADER <pointwise/arithmetic.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 2
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY div
-
-#define VF_KERNEL (div_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (div_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status div_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return div_plan(plan, self, args[0].tensor);
+}
 
 static const vf_kernel div_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(div_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(div_float64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(div_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &div_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(div_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status div_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                 const struct vf_buffer *results, const struct vf_buffer *self,
-                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
                                  const vf_value *args) {
-  return ((vf_div_native *)kernel)(call, context, &results[0], self, buffers[0]);
+  return ((vf_div_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
 
 static const vf_param div_params[] = {
     {.info.name = "other",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
 };
 
 static const vf_op div_op = {
@@ -273,20 +1287,11 @@ static const vf_op div_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = div_params,
+    .plan = div_unpack,
     .kernel_count = 2,
     .kernels = div_kernels,
     .call_native = div_call_native,
 };
-
-vf_status vf_div(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call(&div_op, result, self, args);
-}
-
-vf_status vf_div_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call_out(&div_op, &result, self, args);
-}
 
 vf_status vf_backend_set_div(vf_backend *backend, vf_div_native *kernel) {
   return vf_engine_set_native(backend, &div_op, (vf_native_fn)kernel, NULL);
@@ -294,40 +1299,26 @@ vf_status vf_backend_set_div(vf_backend *backend, vf_div_native *kernel) {
 
 /* ---- abs ---- */
 
-#define VF_HEADER <pointwise/arithmetic.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY abs
-
-#define VF_KERNEL (abs_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (abs_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (abs_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (abs_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (abs_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status abs_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return abs_plan(plan, self);
+}
 
 static const vf_kernel abs_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(abs_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(abs_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(abs_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(abs_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(abs_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(abs_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &abs_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(abs_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(abs_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(abs_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &abs_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(abs_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status abs_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                 const struct vf_buffer *results, const struct vf_buffer *self,
-                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
                                  const vf_value *args) {
-  return ((vf_abs_native *)kernel)(call, context, &results[0], self);
+  return ((vf_abs_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
 static const vf_op abs_op = {
@@ -337,18 +1328,11 @@ static const vf_op abs_op = {
     .info.self_name = "self",
     .info.result_count = 1,
     .info.result_names = {"result"},
+    .plan = abs_unpack,
     .kernel_count = 5,
     .kernels = abs_kernels,
     .call_native = abs_call_native,
 };
-
-vf_status vf_abs(vf_tensor **result, const vf_tensor *self) {
-  return vf_op_call(&abs_op, result, self, NULL);
-}
-
-vf_status vf_abs_out(vf_tensor *result, const vf_tensor *self) {
-  return vf_op_call_out(&abs_op, &result, self, NULL);
-}
 
 vf_status vf_backend_set_abs(vf_backend *backend, vf_abs_native *kernel) {
   return vf_engine_set_native(backend, &abs_op, (vf_native_fn)kernel, NULL);
@@ -356,40 +1340,26 @@ vf_status vf_backend_set_abs(vf_backend *backend, vf_abs_native *kernel) {
 
 /* ---- neg ---- */
 
-#define VF_HEADER <pointwise/arithmetic.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY neg
-
-#define VF_KERNEL (neg_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (neg_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (neg_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (neg_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (neg_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status neg_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return neg_plan(plan, self);
+}
 
 static const vf_kernel neg_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(neg_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(neg_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(neg_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(neg_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(neg_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(neg_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &neg_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(neg_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(neg_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(neg_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &neg_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(neg_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status neg_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                 const struct vf_buffer *results, const struct vf_buffer *self,
-                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
                                  const vf_value *args) {
-  return ((vf_neg_native *)kernel)(call, context, &results[0], self);
+  return ((vf_neg_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
 static const vf_op neg_op = {
@@ -399,19 +1369,11 @@ static const vf_op neg_op = {
     .info.self_name = "self",
     .info.result_count = 1,
     .info.result_names = {"result"},
-    .refuse_bool = true,
+    .plan = neg_unpack,
     .kernel_count = 5,
     .kernels = neg_kernels,
     .call_native = neg_call_native,
 };
-
-vf_status vf_neg(vf_tensor **result, const vf_tensor *self) {
-  return vf_op_call(&neg_op, result, self, NULL);
-}
-
-vf_status vf_neg_out(vf_tensor *result, const vf_tensor *self) {
-  return vf_op_call_out(&neg_op, &result, self, NULL);
-}
 
 vf_status vf_backend_set_neg(vf_backend *backend, vf_neg_native *kernel) {
   return vf_engine_set_native(backend, &neg_op, (vf_native_fn)kernel, NULL);
@@ -419,45 +1381,32 @@ vf_status vf_backend_set_neg(vf_backend *backend, vf_neg_native *kernel) {
 
 /* ---- pow ---- */
 
-#define VF_HEADER <pointwise/power.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 2
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY pow
-
-#define VF_KERNEL (pow_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (pow_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (pow_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (pow_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (pow_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status pow_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return pow_plan(plan, self, args[0].tensor);
+}
 
 static const vf_kernel pow_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(pow_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(pow_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(pow_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(pow_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(pow_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(pow_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &pow_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(pow_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(pow_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(pow_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &pow_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(pow_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status pow_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                 const struct vf_buffer *results, const struct vf_buffer *self,
-                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
                                  const vf_value *args) {
-  return ((vf_pow_native *)kernel)(call, context, &results[0], self, buffers[0]);
+  return ((vf_pow_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
 
 static const vf_param pow_params[] = {
     {.info.name = "other",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
 };
 
 static const vf_op pow_op = {
@@ -470,20 +1419,11 @@ static const vf_op pow_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = pow_params,
+    .plan = pow_unpack,
     .kernel_count = 5,
     .kernels = pow_kernels,
     .call_native = pow_call_native,
 };
-
-vf_status vf_pow(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call(&pow_op, result, self, args);
-}
-
-vf_status vf_pow_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call_out(&pow_op, &result, self, args);
-}
 
 vf_status vf_backend_set_pow(vf_backend *backend, vf_pow_native *kernel) {
   return vf_engine_set_native(backend, &pow_op, (vf_native_fn)kernel, NULL);
@@ -491,45 +1431,34 @@ vf_status vf_backend_set_pow(vf_backend *backend, vf_pow_native *kernel) {
 
 /* ---- maximum ---- */
 
-#define VF_HEADER <pointwise/choices.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 2
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY maximum
-
-#define VF_KERNEL (maximum_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (maximum_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (maximum_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (maximum_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (maximum_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status maximum_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return maximum_plan(plan, self, args[0].tensor);
+}
 
 static const vf_kernel maximum_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(maximum_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(maximum_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(maximum_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(maximum_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(maximum_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(maximum_kernel_loops_int32),
+     .integer_limit = 2147483647, .wider = &maximum_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(maximum_kernel_loops_int64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(maximum_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(maximum_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &maximum_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(maximum_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status maximum_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                     const struct vf_buffer *results, const struct vf_buffer *self,
-                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const struct vf_buffer *results,
+                                     const struct vf_buffer *const *inputs, int64_t piece,
                                      const vf_value *args) {
-  return ((vf_maximum_native *)kernel)(call, context, &results[0], self, buffers[0]);
+  return ((vf_maximum_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
 
 static const vf_param maximum_params[] = {
     {.info.name = "other",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
 };
 
 static const vf_op maximum_op = {
@@ -541,20 +1470,11 @@ static const vf_op maximum_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = maximum_params,
+    .plan = maximum_unpack,
     .kernel_count = 5,
     .kernels = maximum_kernels,
     .call_native = maximum_call_native,
 };
-
-vf_status vf_maximum(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call(&maximum_op, result, self, args);
-}
-
-vf_status vf_maximum_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call_out(&maximum_op, &result, self, args);
-}
 
 vf_status vf_backend_set_maximum(vf_backend *backend, vf_maximum_native *kernel) {
   return vf_engine_set_native(backend, &maximum_op, (vf_native_fn)kernel, NULL);
@@ -562,45 +1482,34 @@ vf_status vf_backend_set_maximum(vf_backend *backend, vf_maximum_native *kernel)
 
 /* ---- minimum ---- */
 
-#define VF_HEADER <pointwise/choices.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 2
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY minimum
-
-#define VF_KERNEL (minimum_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (minimum_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (minimum_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (minimum_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (minimum_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status minimum_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return minimum_plan(plan, self, args[0].tensor);
+}
 
 static const vf_kernel minimum_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(minimum_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(minimum_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(minimum_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(minimum_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(minimum_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(minimum_kernel_loops_int32),
+     .integer_limit = 2147483647, .wider = &minimum_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(minimum_kernel_loops_int64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(minimum_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(minimum_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &minimum_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(minimum_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status minimum_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                     const struct vf_buffer *results, const struct vf_buffer *self,
-                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const struct vf_buffer *results,
+                                     const struct vf_buffer *const *inputs, int64_t piece,
                                      const vf_value *args) {
-  return ((vf_minimum_native *)kernel)(call, context, &results[0], self, buffers[0]);
+  return ((vf_minimum_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
 
 static const vf_param minimum_params[] = {
     {.info.name = "other",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
 };
 
 static const vf_op minimum_op = {
@@ -612,20 +1521,11 @@ static const vf_op minimum_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = minimum_params,
+    .plan = minimum_unpack,
     .kernel_count = 5,
     .kernels = minimum_kernels,
     .call_native = minimum_call_native,
 };
-
-vf_status vf_minimum(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call(&minimum_op, result, self, args);
-}
-
-vf_status vf_minimum_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call_out(&minimum_op, &result, self, args);
-}
 
 vf_status vf_backend_set_minimum(vf_backend *backend, vf_minimum_native *kernel) {
   return vf_engine_set_native(backend, &minimum_op, (vf_native_fn)kernel, NULL);
@@ -633,47 +1533,36 @@ vf_status vf_backend_set_minimum(vf_backend *backend, vf_minimum_native *kernel)
 
 /* ---- where ---- */
 
-#define VF_HEADER <pointwise/choices.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 3
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY where
-
-#define VF_KERNEL (where_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (where_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (where_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (where_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (where_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status where_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return where_plan(plan, self, args[0].tensor, args[1].tensor);
+}
 
 static const vf_kernel where_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(where_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(where_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(where_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(where_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(where_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(where_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &where_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(where_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(where_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(where_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &where_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(where_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status where_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                   const struct vf_buffer *results, const struct vf_buffer *self,
-                                   const struct vf_buffer *const *buffers, int64_t piece,
+                                   const struct vf_buffer *results,
+                                   const struct vf_buffer *const *inputs, int64_t piece,
                                    const vf_value *args) {
-  return ((vf_where_native *)kernel)(call, context, &results[0], self, buffers[0], buffers[1]);
+  return ((vf_where_native *)kernel)(call, context, &results[0], inputs[0], inputs[1], inputs[2]);
 }
 
 static const vf_param where_params[] = {
     {.info.name = "a",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
     {.info.name = "b",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
 };
 
 static const vf_op where_op = {
@@ -686,22 +1575,11 @@ static const vf_op where_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = where_params,
+    .plan = where_unpack,
     .kernel_count = 5,
     .kernels = where_kernels,
     .call_native = where_call_native,
 };
-
-vf_status vf_where(vf_tensor **result, const vf_tensor *condition, const vf_tensor *a,
-                   const vf_tensor *b) {
-  const vf_value args[] = {{.tensor = a}, {.tensor = b}};
-  return vf_op_call(&where_op, result, condition, args);
-}
-
-vf_status vf_where_out(vf_tensor *result, const vf_tensor *condition, const vf_tensor *a,
-                       const vf_tensor *b) {
-  const vf_value args[] = {{.tensor = a}, {.tensor = b}};
-  return vf_op_call_out(&where_op, &result, condition, args);
-}
 
 vf_status vf_backend_set_where(vf_backend *backend, vf_where_native *kernel) {
   return vf_engine_set_native(backend, &where_op, (vf_native_fn)kernel, NULL);
@@ -709,71 +1587,50 @@ vf_status vf_backend_set_where(vf_backend *backend, vf_where_native *kernel) {
 
 /* ---- eq ---- */
 
-#define VF_HEADER <pointwise/comparisons.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 2
-#define VF_RESULTS(X) X(0, ivec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY eq
-
-#define VF_KERNEL (eq_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (eq_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (eq_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (eq_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (eq_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status eq_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return eq_plan(plan, self, args[0].tensor);
+}
 
 static const vf_kernel eq_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(eq_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(eq_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(eq_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(eq_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(eq_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(eq_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &eq_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(eq_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(eq_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(eq_kernel_loops_float32), .integer_limit = 2147483647,
+     .wider = &eq_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(eq_kernel_loops_float64), .integer_limit = INT64_MAX,
+     .wider = &eq_kernels[5]},
+    {.dtype = VF_FLOAT64, .loops = {&eq_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
 };
 
 static vf_status eq_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                const struct vf_buffer *results, const struct vf_buffer *self,
-                                const struct vf_buffer *const *buffers, int64_t piece,
+                                const struct vf_buffer *results,
+                                const struct vf_buffer *const *inputs, int64_t piece,
                                 const vf_value *args) {
-  return ((vf_eq_native *)kernel)(call, context, &results[0], self, buffers[0]);
+  return ((vf_eq_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
 
 static const vf_param eq_params[] = {
     {.info.name = "other",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
 };
 
 static const vf_op eq_op = {
     .info.name = "eq",
-    .info.doc = "Whether self == other, element by element, in their promoted dtype.",
+    .info.doc = "Whether self == other, element by element, in their promoted dtype. Integers "
+                "are compared exactly.",
     .info.kind = VF_OP_POINTWISE,
     .info.self_name = "self",
     .info.param_count = 1,
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = eq_params,
-    .result_dtypes = {VF_BOOL},
+    .plan = eq_unpack,
     .kernel_count = 5,
     .kernels = eq_kernels,
     .call_native = eq_call_native,
 };
-
-vf_status vf_eq(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call(&eq_op, result, self, args);
-}
-
-vf_status vf_eq_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call_out(&eq_op, &result, self, args);
-}
 
 vf_status vf_backend_set_eq(vf_backend *backend, vf_eq_native *kernel) {
   return vf_engine_set_native(backend, &eq_op, (vf_native_fn)kernel, NULL);
@@ -781,71 +1638,50 @@ vf_status vf_backend_set_eq(vf_backend *backend, vf_eq_native *kernel) {
 
 /* ---- ge ---- */
 
-#define VF_HEADER <pointwise/comparisons.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 2
-#define VF_RESULTS(X) X(0, ivec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY ge
-
-#define VF_KERNEL (ge_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (ge_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (ge_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (ge_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (ge_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status ge_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return ge_plan(plan, self, args[0].tensor);
+}
 
 static const vf_kernel ge_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(ge_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(ge_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(ge_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(ge_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ge_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(ge_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &ge_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(ge_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(ge_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(ge_kernel_loops_float32), .integer_limit = 2147483647,
+     .wider = &ge_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ge_kernel_loops_float64), .integer_limit = INT64_MAX,
+     .wider = &ge_kernels[5]},
+    {.dtype = VF_FLOAT64, .loops = {&ge_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
 };
 
 static vf_status ge_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                const struct vf_buffer *results, const struct vf_buffer *self,
-                                const struct vf_buffer *const *buffers, int64_t piece,
+                                const struct vf_buffer *results,
+                                const struct vf_buffer *const *inputs, int64_t piece,
                                 const vf_value *args) {
-  return ((vf_ge_native *)kernel)(call, context, &results[0], self, buffers[0]);
+  return ((vf_ge_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
 
 static const vf_param ge_params[] = {
     {.info.name = "other",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
 };
 
 static const vf_op ge_op = {
     .info.name = "ge",
-    .info.doc = "Whether self >= other, element by element, in their promoted dtype.",
+    .info.doc = "Whether self >= other, element by element, in their promoted dtype. Integers "
+                "are compared exactly.",
     .info.kind = VF_OP_POINTWISE,
     .info.self_name = "self",
     .info.param_count = 1,
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = ge_params,
-    .result_dtypes = {VF_BOOL},
+    .plan = ge_unpack,
     .kernel_count = 5,
     .kernels = ge_kernels,
     .call_native = ge_call_native,
 };
-
-vf_status vf_ge(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call(&ge_op, result, self, args);
-}
-
-vf_status vf_ge_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call_out(&ge_op, &result, self, args);
-}
 
 vf_status vf_backend_set_ge(vf_backend *backend, vf_ge_native *kernel) {
   return vf_engine_set_native(backend, &ge_op, (vf_native_fn)kernel, NULL);
@@ -853,71 +1689,50 @@ vf_status vf_backend_set_ge(vf_backend *backend, vf_ge_native *kernel) {
 
 /* ---- gt ---- */
 
-#define VF_HEADER <pointwise/comparisons.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 2
-#define VF_RESULTS(X) X(0, ivec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY gt
-
-#define VF_KERNEL (gt_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (gt_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (gt_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (gt_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (gt_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status gt_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return gt_plan(plan, self, args[0].tensor);
+}
 
 static const vf_kernel gt_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(gt_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(gt_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(gt_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(gt_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(gt_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(gt_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &gt_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(gt_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(gt_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(gt_kernel_loops_float32), .integer_limit = 2147483647,
+     .wider = &gt_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(gt_kernel_loops_float64), .integer_limit = INT64_MAX,
+     .wider = &gt_kernels[5]},
+    {.dtype = VF_FLOAT64, .loops = {&gt_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
 };
 
 static vf_status gt_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                const struct vf_buffer *results, const struct vf_buffer *self,
-                                const struct vf_buffer *const *buffers, int64_t piece,
+                                const struct vf_buffer *results,
+                                const struct vf_buffer *const *inputs, int64_t piece,
                                 const vf_value *args) {
-  return ((vf_gt_native *)kernel)(call, context, &results[0], self, buffers[0]);
+  return ((vf_gt_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
 
 static const vf_param gt_params[] = {
     {.info.name = "other",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
 };
 
 static const vf_op gt_op = {
     .info.name = "gt",
-    .info.doc = "Whether self > other, element by element, in their promoted dtype.",
+    .info.doc = "Whether self > other, element by element, in their promoted dtype. Integers are "
+                "compared exactly.",
     .info.kind = VF_OP_POINTWISE,
     .info.self_name = "self",
     .info.param_count = 1,
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = gt_params,
-    .result_dtypes = {VF_BOOL},
+    .plan = gt_unpack,
     .kernel_count = 5,
     .kernels = gt_kernels,
     .call_native = gt_call_native,
 };
-
-vf_status vf_gt(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call(&gt_op, result, self, args);
-}
-
-vf_status vf_gt_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call_out(&gt_op, &result, self, args);
-}
 
 vf_status vf_backend_set_gt(vf_backend *backend, vf_gt_native *kernel) {
   return vf_engine_set_native(backend, &gt_op, (vf_native_fn)kernel, NULL);
@@ -925,71 +1740,50 @@ vf_status vf_backend_set_gt(vf_backend *backend, vf_gt_native *kernel) {
 
 /* ---- le ---- */
 
-#define VF_HEADER <pointwise/comparisons.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 2
-#define VF_RESULTS(X) X(0, ivec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY le
-
-#define VF_KERNEL (le_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (le_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (le_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (le_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (le_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status le_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return le_plan(plan, self, args[0].tensor);
+}
 
 static const vf_kernel le_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(le_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(le_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(le_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(le_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(le_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(le_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &le_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(le_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(le_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(le_kernel_loops_float32), .integer_limit = 2147483647,
+     .wider = &le_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(le_kernel_loops_float64), .integer_limit = INT64_MAX,
+     .wider = &le_kernels[5]},
+    {.dtype = VF_FLOAT64, .loops = {&le_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
 };
 
 static vf_status le_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                const struct vf_buffer *results, const struct vf_buffer *self,
-                                const struct vf_buffer *const *buffers, int64_t piece,
+                                const struct vf_buffer *results,
+                                const struct vf_buffer *const *inputs, int64_t piece,
                                 const vf_value *args) {
-  return ((vf_le_native *)kernel)(call, context, &results[0], self, buffers[0]);
+  return ((vf_le_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
 
 static const vf_param le_params[] = {
     {.info.name = "other",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
 };
 
 static const vf_op le_op = {
     .info.name = "le",
-    .info.doc = "Whether self <= other, element by element, in their promoted dtype.",
+    .info.doc = "Whether self <= other, element by element, in their promoted dtype. Integers "
+                "are compared exactly.",
     .info.kind = VF_OP_POINTWISE,
     .info.self_name = "self",
     .info.param_count = 1,
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = le_params,
-    .result_dtypes = {VF_BOOL},
+    .plan = le_unpack,
     .kernel_count = 5,
     .kernels = le_kernels,
     .call_native = le_call_native,
 };
-
-vf_status vf_le(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call(&le_op, result, self, args);
-}
-
-vf_status vf_le_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call_out(&le_op, &result, self, args);
-}
 
 vf_status vf_backend_set_le(vf_backend *backend, vf_le_native *kernel) {
   return vf_engine_set_native(backend, &le_op, (vf_native_fn)kernel, NULL);
@@ -997,71 +1791,50 @@ vf_status vf_backend_set_le(vf_backend *backend, vf_le_native *kernel) {
 
 /* ---- lt ---- */
 
-#define VF_HEADER <pointwise/comparisons.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 2
-#define VF_RESULTS(X) X(0, ivec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY lt
-
-#define VF_KERNEL (lt_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (lt_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (lt_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (lt_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (lt_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status lt_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return lt_plan(plan, self, args[0].tensor);
+}
 
 static const vf_kernel lt_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(lt_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(lt_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(lt_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(lt_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(lt_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(lt_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &lt_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(lt_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(lt_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(lt_kernel_loops_float32), .integer_limit = 2147483647,
+     .wider = &lt_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(lt_kernel_loops_float64), .integer_limit = INT64_MAX,
+     .wider = &lt_kernels[5]},
+    {.dtype = VF_FLOAT64, .loops = {&lt_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
 };
 
 static vf_status lt_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                const struct vf_buffer *results, const struct vf_buffer *self,
-                                const struct vf_buffer *const *buffers, int64_t piece,
+                                const struct vf_buffer *results,
+                                const struct vf_buffer *const *inputs, int64_t piece,
                                 const vf_value *args) {
-  return ((vf_lt_native *)kernel)(call, context, &results[0], self, buffers[0]);
+  return ((vf_lt_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
 
 static const vf_param lt_params[] = {
     {.info.name = "other",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
 };
 
 static const vf_op lt_op = {
     .info.name = "lt",
-    .info.doc = "Whether self < other, element by element, in their promoted dtype.",
+    .info.doc = "Whether self < other, element by element, in their promoted dtype. Integers are "
+                "compared exactly.",
     .info.kind = VF_OP_POINTWISE,
     .info.self_name = "self",
     .info.param_count = 1,
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = lt_params,
-    .result_dtypes = {VF_BOOL},
+    .plan = lt_unpack,
     .kernel_count = 5,
     .kernels = lt_kernels,
     .call_native = lt_call_native,
 };
-
-vf_status vf_lt(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call(&lt_op, result, self, args);
-}
-
-vf_status vf_lt_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call_out(&lt_op, &result, self, args);
-}
 
 vf_status vf_backend_set_lt(vf_backend *backend, vf_lt_native *kernel) {
   return vf_engine_set_native(backend, &lt_op, (vf_native_fn)kernel, NULL);
@@ -1069,103 +1842,147 @@ vf_status vf_backend_set_lt(vf_backend *backend, vf_lt_native *kernel) {
 
 /* ---- ne ---- */
 
-#define VF_HEADER <pointwise/comparisons.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 2
-#define VF_RESULTS(X) X(0, ivec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY ne
-
-#define VF_KERNEL (ne_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (ne_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (ne_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (ne_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (ne_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status ne_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return ne_plan(plan, self, args[0].tensor);
+}
 
 static const vf_kernel ne_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(ne_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(ne_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(ne_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(ne_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ne_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(ne_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &ne_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(ne_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(ne_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(ne_kernel_loops_float32), .integer_limit = 2147483647,
+     .wider = &ne_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ne_kernel_loops_float64), .integer_limit = INT64_MAX,
+     .wider = &ne_kernels[5]},
+    {.dtype = VF_FLOAT64, .loops = {&ne_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
 };
 
 static vf_status ne_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                const struct vf_buffer *results, const struct vf_buffer *self,
-                                const struct vf_buffer *const *buffers, int64_t piece,
+                                const struct vf_buffer *results,
+                                const struct vf_buffer *const *inputs, int64_t piece,
                                 const vf_value *args) {
-  return ((vf_ne_native *)kernel)(call, context, &results[0], self, buffers[0]);
+  return ((vf_ne_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
 
 static const vf_param ne_params[] = {
     {.info.name = "other",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
 };
 
 static const vf_op ne_op = {
     .info.name = "ne",
-    .info.doc = "Whether self != other, element by element, in their promoted dtype.",
+    .info.doc = "Whether self != other, element by element, in their promoted dtype. Integers "
+                "are compared exactly.",
     .info.kind = VF_OP_POINTWISE,
     .info.self_name = "self",
     .info.param_count = 1,
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = ne_params,
-    .result_dtypes = {VF_BOOL},
+    .plan = ne_unpack,
     .kernel_count = 5,
     .kernels = ne_kernels,
     .call_native = ne_call_native,
 };
 
-vf_status vf_ne(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call(&ne_op, result, self, args);
-}
-
-vf_status vf_ne_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
-  const vf_value args[] = {{.tensor = other}};
-  return vf_op_call_out(&ne_op, &result, self, args);
-}
-
 vf_status vf_backend_set_ne(vf_backend *backend, vf_ne_native *kernel) {
   return vf_engine_set_native(backend, &ne_op, (vf_native_fn)kernel, NULL);
 }
 
+/* ---- cos ---- */
+
+static vf_status cos_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return cos_plan(plan, self);
+}
+
+static const vf_kernel cos_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cos_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &cos_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cos_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status cos_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
+                                 const vf_value *args) {
+  return ((vf_cos_native *)kernel)(call, context, &results[0], inputs[0]);
+}
+
+static const vf_op cos_op = {
+    .info.name = "cos",
+    .info.doc = "The cosine of each element. Integers give float64.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .plan = cos_unpack,
+    .kernel_count = 2,
+    .kernels = cos_kernels,
+    .call_native = cos_call_native,
+};
+
+vf_status vf_backend_set_cos(vf_backend *backend, vf_cos_native *kernel) {
+  return vf_engine_set_native(backend, &cos_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- erf ---- */
+
+static vf_status erf_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return erf_plan(plan, self);
+}
+
+static const vf_kernel erf_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(erf_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &erf_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(erf_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status erf_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
+                                 const vf_value *args) {
+  return ((vf_erf_native *)kernel)(call, context, &results[0], inputs[0]);
+}
+
+static const vf_op erf_op = {
+    .info.name = "erf",
+    .info.doc = "The error function of each element. Integers give float64.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .plan = erf_unpack,
+    .kernel_count = 2,
+    .kernels = erf_kernels,
+    .call_native = erf_call_native,
+};
+
+vf_status vf_backend_set_erf(vf_backend *backend, vf_erf_native *kernel) {
+  return vf_engine_set_native(backend, &erf_op, (vf_native_fn)kernel, NULL);
+}
+
 /* ---- exp ---- */
 
-#define VF_HEADER <pointwise/elementary.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY exp
-
-#define VF_KERNEL (exp_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (exp_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status exp_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return exp_plan(plan, self);
+}
 
 static const vf_kernel exp_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(exp_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(exp_float64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(exp_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &exp_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(exp_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status exp_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                 const struct vf_buffer *results, const struct vf_buffer *self,
-                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
                                  const vf_value *args) {
-  return ((vf_exp_native *)kernel)(call, context, &results[0], self);
+  return ((vf_exp_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
 static const vf_op exp_op = {
@@ -1175,50 +1992,71 @@ static const vf_op exp_op = {
     .info.self_name = "self",
     .info.result_count = 1,
     .info.result_names = {"result"},
+    .plan = exp_unpack,
     .kernel_count = 2,
     .kernels = exp_kernels,
     .call_native = exp_call_native,
 };
 
-vf_status vf_exp(vf_tensor **result, const vf_tensor *self) {
-  return vf_op_call(&exp_op, result, self, NULL);
-}
-
-vf_status vf_exp_out(vf_tensor *result, const vf_tensor *self) {
-  return vf_op_call_out(&exp_op, &result, self, NULL);
-}
-
 vf_status vf_backend_set_exp(vf_backend *backend, vf_exp_native *kernel) {
   return vf_engine_set_native(backend, &exp_op, (vf_native_fn)kernel, NULL);
 }
 
+/* ---- expm1 ---- */
+
+static vf_status expm1_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return expm1_plan(plan, self);
+}
+
+static const vf_kernel expm1_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(expm1_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &expm1_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(expm1_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status expm1_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                   const struct vf_buffer *results,
+                                   const struct vf_buffer *const *inputs, int64_t piece,
+                                   const vf_value *args) {
+  return ((vf_expm1_native *)kernel)(call, context, &results[0], inputs[0]);
+}
+
+static const vf_op expm1_op = {
+    .info.name = "expm1",
+    .info.doc = "The exponential less 1 of each element. Integers give float64.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .plan = expm1_unpack,
+    .kernel_count = 2,
+    .kernels = expm1_kernels,
+    .call_native = expm1_call_native,
+};
+
+vf_status vf_backend_set_expm1(vf_backend *backend, vf_expm1_native *kernel) {
+  return vf_engine_set_native(backend, &expm1_op, (vf_native_fn)kernel, NULL);
+}
+
 /* ---- log ---- */
 
-#define VF_HEADER <pointwise/elementary.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY log
-
-#define VF_KERNEL (log_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (log_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status log_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return log_plan(plan, self);
+}
 
 static const vf_kernel log_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(log_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(log_float64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(log_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &log_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(log_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status log_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                 const struct vf_buffer *results, const struct vf_buffer *self,
-                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
                                  const vf_value *args) {
-  return ((vf_log_native *)kernel)(call, context, &results[0], self);
+  return ((vf_log_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
 static const vf_op log_op = {
@@ -1228,50 +2066,183 @@ static const vf_op log_op = {
     .info.self_name = "self",
     .info.result_count = 1,
     .info.result_names = {"result"},
+    .plan = log_unpack,
     .kernel_count = 2,
     .kernels = log_kernels,
     .call_native = log_call_native,
 };
 
-vf_status vf_log(vf_tensor **result, const vf_tensor *self) {
-  return vf_op_call(&log_op, result, self, NULL);
-}
-
-vf_status vf_log_out(vf_tensor *result, const vf_tensor *self) {
-  return vf_op_call_out(&log_op, &result, self, NULL);
-}
-
 vf_status vf_backend_set_log(vf_backend *backend, vf_log_native *kernel) {
   return vf_engine_set_native(backend, &log_op, (vf_native_fn)kernel, NULL);
 }
 
+/* ---- log1p ---- */
+
+static vf_status log1p_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return log1p_plan(plan, self);
+}
+
+static const vf_kernel log1p_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(log1p_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &log1p_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(log1p_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status log1p_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                   const struct vf_buffer *results,
+                                   const struct vf_buffer *const *inputs, int64_t piece,
+                                   const vf_value *args) {
+  return ((vf_log1p_native *)kernel)(call, context, &results[0], inputs[0]);
+}
+
+static const vf_op log1p_op = {
+    .info.name = "log1p",
+    .info.doc = "The natural logarithm of 1 more than the value of each element. Integers give "
+                "float64.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .plan = log1p_unpack,
+    .kernel_count = 2,
+    .kernels = log1p_kernels,
+    .call_native = log1p_call_native,
+};
+
+vf_status vf_backend_set_log1p(vf_backend *backend, vf_log1p_native *kernel) {
+  return vf_engine_set_native(backend, &log1p_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- rsqrt ---- */
+
+static vf_status rsqrt_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return rsqrt_plan(plan, self);
+}
+
+static const vf_kernel rsqrt_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(rsqrt_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &rsqrt_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(rsqrt_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status rsqrt_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                   const struct vf_buffer *results,
+                                   const struct vf_buffer *const *inputs, int64_t piece,
+                                   const vf_value *args) {
+  return ((vf_rsqrt_native *)kernel)(call, context, &results[0], inputs[0]);
+}
+
+static const vf_op rsqrt_op = {
+    .info.name = "rsqrt",
+    .info.doc = "The reciprocal square root of each element. Integers give float64.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .plan = rsqrt_unpack,
+    .kernel_count = 2,
+    .kernels = rsqrt_kernels,
+    .call_native = rsqrt_call_native,
+};
+
+vf_status vf_backend_set_rsqrt(vf_backend *backend, vf_rsqrt_native *kernel) {
+  return vf_engine_set_native(backend, &rsqrt_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- sigmoid ---- */
+
+static vf_status sigmoid_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return sigmoid_plan(plan, self);
+}
+
+static const vf_kernel sigmoid_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sigmoid_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &sigmoid_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sigmoid_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status sigmoid_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                     const struct vf_buffer *results,
+                                     const struct vf_buffer *const *inputs, int64_t piece,
+                                     const vf_value *args) {
+  return ((vf_sigmoid_native *)kernel)(call, context, &results[0], inputs[0]);
+}
+
+static const vf_op sigmoid_op = {
+    .info.name = "sigmoid",
+    .info.doc = "The logistic function of each element. Integers give float64.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .plan = sigmoid_unpack,
+    .kernel_count = 2,
+    .kernels = sigmoid_kernels,
+    .call_native = sigmoid_call_native,
+};
+
+vf_status vf_backend_set_sigmoid(vf_backend *backend, vf_sigmoid_native *kernel) {
+  return vf_engine_set_native(backend, &sigmoid_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- sin ---- */
+
+static vf_status sin_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return sin_plan(plan, self);
+}
+
+static const vf_kernel sin_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sin_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &sin_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sin_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status sin_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
+                                 const vf_value *args) {
+  return ((vf_sin_native *)kernel)(call, context, &results[0], inputs[0]);
+}
+
+static const vf_op sin_op = {
+    .info.name = "sin",
+    .info.doc = "The sine of each element. Integers give float64.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .plan = sin_unpack,
+    .kernel_count = 2,
+    .kernels = sin_kernels,
+    .call_native = sin_call_native,
+};
+
+vf_status vf_backend_set_sin(vf_backend *backend, vf_sin_native *kernel) {
+  return vf_engine_set_native(backend, &sin_op, (vf_native_fn)kernel, NULL);
+}
+
 /* ---- sqrt ---- */
 
-#define VF_HEADER <pointwise/elementary.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY sqrt
-
-#define VF_KERNEL (sqrt_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (sqrt_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status sqrt_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return sqrt_plan(plan, self);
+}
 
 static const vf_kernel sqrt_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sqrt_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sqrt_float64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sqrt_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &sqrt_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sqrt_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status sqrt_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                  const struct vf_buffer *results, const struct vf_buffer *self,
-                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const struct vf_buffer *results,
+                                  const struct vf_buffer *const *inputs, int64_t piece,
                                   const vf_value *args) {
-  return ((vf_sqrt_native *)kernel)(call, context, &results[0], self);
+  return ((vf_sqrt_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
 static const vf_op sqrt_op = {
@@ -1281,18 +2252,11 @@ static const vf_op sqrt_op = {
     .info.self_name = "self",
     .info.result_count = 1,
     .info.result_names = {"result"},
+    .plan = sqrt_unpack,
     .kernel_count = 2,
     .kernels = sqrt_kernels,
     .call_native = sqrt_call_native,
 };
-
-vf_status vf_sqrt(vf_tensor **result, const vf_tensor *self) {
-  return vf_op_call(&sqrt_op, result, self, NULL);
-}
-
-vf_status vf_sqrt_out(vf_tensor *result, const vf_tensor *self) {
-  return vf_op_call_out(&sqrt_op, &result, self, NULL);
-}
 
 vf_status vf_backend_set_sqrt(vf_backend *backend, vf_sqrt_native *kernel) {
   return vf_engine_set_native(backend, &sqrt_op, (vf_native_fn)kernel, NULL);
@@ -1300,31 +2264,22 @@ vf_status vf_backend_set_sqrt(vf_backend *backend, vf_sqrt_native *kernel) {
 
 /* ---- tanh ---- */
 
-#define VF_HEADER <pointwise/elementary.h>
-#define VF_FORM VF_FORM_POINTWISE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define VF_APPLY tanh
-
-#define VF_KERNEL (tanh_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (tanh_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status tanh_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return tanh_plan(plan, self);
+}
 
 static const vf_kernel tanh_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(tanh_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(tanh_float64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(tanh_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &tanh_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(tanh_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status tanh_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                  const struct vf_buffer *results, const struct vf_buffer *self,
-                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const struct vf_buffer *results,
+                                  const struct vf_buffer *const *inputs, int64_t piece,
                                   const vf_value *args) {
-  return ((vf_tanh_native *)kernel)(call, context, &results[0], self);
+  return ((vf_tanh_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
 static const vf_op tanh_op = {
@@ -1334,21 +2289,452 @@ static const vf_op tanh_op = {
     .info.self_name = "self",
     .info.result_count = 1,
     .info.result_names = {"result"},
+    .plan = tanh_unpack,
     .kernel_count = 2,
     .kernels = tanh_kernels,
     .call_native = tanh_call_native,
 };
 
-vf_status vf_tanh(vf_tensor **result, const vf_tensor *self) {
-  return vf_op_call(&tanh_op, result, self, NULL);
-}
-
-vf_status vf_tanh_out(vf_tensor *result, const vf_tensor *self) {
-  return vf_op_call_out(&tanh_op, &result, self, NULL);
-}
-
 vf_status vf_backend_set_tanh(vf_backend *backend, vf_tanh_native *kernel) {
   return vf_engine_set_native(backend, &tanh_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- ceil ---- */
+
+static vf_status ceil_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return ceil_plan(plan, self);
+}
+
+static const vf_kernel ceil_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(ceil_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &ceil_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(ceil_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(ceil_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(ceil_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &ceil_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ceil_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status ceil_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                  const struct vf_buffer *results,
+                                  const struct vf_buffer *const *inputs, int64_t piece,
+                                  const vf_value *args) {
+  return ((vf_ceil_native *)kernel)(call, context, &results[0], inputs[0]);
+}
+
+static const vf_op ceil_op = {
+    .info.name = "ceil",
+    .info.doc = "Each element, rounded up to a whole number.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .plan = ceil_unpack,
+    .kernel_count = 5,
+    .kernels = ceil_kernels,
+    .call_native = ceil_call_native,
+};
+
+vf_status vf_backend_set_ceil(vf_backend *backend, vf_ceil_native *kernel) {
+  return vf_engine_set_native(backend, &ceil_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- floor ---- */
+
+static vf_status floor_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return floor_plan(plan, self);
+}
+
+static const vf_kernel floor_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(floor_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &floor_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(floor_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(floor_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(floor_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &floor_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(floor_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status floor_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                   const struct vf_buffer *results,
+                                   const struct vf_buffer *const *inputs, int64_t piece,
+                                   const vf_value *args) {
+  return ((vf_floor_native *)kernel)(call, context, &results[0], inputs[0]);
+}
+
+static const vf_op floor_op = {
+    .info.name = "floor",
+    .info.doc = "Each element, rounded down to a whole number.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .plan = floor_unpack,
+    .kernel_count = 5,
+    .kernels = floor_kernels,
+    .call_native = floor_call_native,
+};
+
+vf_status vf_backend_set_floor(vf_backend *backend, vf_floor_native *kernel) {
+  return vf_engine_set_native(backend, &floor_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- round ---- */
+
+static vf_status round_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return round_plan(plan, self);
+}
+
+static const vf_kernel round_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(round_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &round_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(round_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(round_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(round_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &round_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(round_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status round_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                   const struct vf_buffer *results,
+                                   const struct vf_buffer *const *inputs, int64_t piece,
+                                   const vf_value *args) {
+  return ((vf_round_native *)kernel)(call, context, &results[0], inputs[0]);
+}
+
+static const vf_op round_op = {
+    .info.name = "round",
+    .info.doc = "Each element, rounded to the nearest whole number. A tie goes to the even one.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .plan = round_unpack,
+    .kernel_count = 5,
+    .kernels = round_kernels,
+    .call_native = round_call_native,
+};
+
+vf_status vf_backend_set_round(vf_backend *backend, vf_round_native *kernel) {
+  return vf_engine_set_native(backend, &round_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- sign ---- */
+
+static vf_status sign_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return sign_plan(plan, self);
+}
+
+static const vf_kernel sign_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(sign_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &sign_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(sign_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(sign_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sign_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &sign_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sign_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status sign_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                  const struct vf_buffer *results,
+                                  const struct vf_buffer *const *inputs, int64_t piece,
+                                  const vf_value *args) {
+  return ((vf_sign_native *)kernel)(call, context, &results[0], inputs[0]);
+}
+
+static const vf_op sign_op = {
+    .info.name = "sign",
+    .info.doc = "1 for each element above 0, -1 for each below, and 0 for any other.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .plan = sign_unpack,
+    .kernel_count = 5,
+    .kernels = sign_kernels,
+    .call_native = sign_call_native,
+};
+
+vf_status vf_backend_set_sign(vf_backend *backend, vf_sign_native *kernel) {
+  return vf_engine_set_native(backend, &sign_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- clamp ---- */
+
+static vf_status clamp_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return clamp_plan(plan, self, args[0].tensor, args[1].tensor);
+}
+
+static const vf_kernel clamp_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(clamp_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &clamp_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(clamp_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(clamp_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(clamp_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &clamp_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(clamp_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status clamp_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                   const struct vf_buffer *results,
+                                   const struct vf_buffer *const *inputs, int64_t piece,
+                                   const vf_value *args) {
+  return ((vf_clamp_native *)kernel)(call, context, &results[0], inputs[0], inputs[1], inputs[2]);
+}
+
+static const vf_param clamp_params[] = {
+    {.info.name = "min",
+     .info.type = VF_TYPE_TENSOR,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.tensor = NULL},
+     .role = VF_PER_ELEMENT},
+    {.info.name = "max",
+     .info.type = VF_TYPE_TENSOR,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.tensor = NULL},
+     .role = VF_PER_ELEMENT},
+};
+
+static const vf_op clamp_op = {
+    .info.name = "clamp",
+    .info.doc = "Each element, raised to min and then lowered to max. NaN wins.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = clamp_params,
+    .plan = clamp_unpack,
+    .kernel_count = 5,
+    .kernels = clamp_kernels,
+    .call_native = clamp_call_native,
+};
+
+vf_status vf_backend_set_clamp(vf_backend *backend, vf_clamp_native *kernel) {
+  return vf_engine_set_native(backend, &clamp_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- isfinite ---- */
+
+static vf_status isfinite_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return isfinite_plan(plan, self);
+}
+
+static const vf_kernel isfinite_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(isfinite_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &isfinite_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(isfinite_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status isfinite_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                      const struct vf_buffer *results,
+                                      const struct vf_buffer *const *inputs, int64_t piece,
+                                      const vf_value *args) {
+  return ((vf_isfinite_native *)kernel)(call, context, &results[0], inputs[0]);
+}
+
+static const vf_op isfinite_op = {
+    .info.name = "isfinite",
+    .info.doc = "Whether each element is neither infinite nor NaN.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .plan = isfinite_unpack,
+    .kernel_count = 2,
+    .kernels = isfinite_kernels,
+    .call_native = isfinite_call_native,
+};
+
+vf_status vf_backend_set_isfinite(vf_backend *backend, vf_isfinite_native *kernel) {
+  return vf_engine_set_native(backend, &isfinite_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- isnan ---- */
+
+static vf_status isnan_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return isnan_plan(plan, self);
+}
+
+static const vf_kernel isnan_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(isnan_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &isnan_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(isnan_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status isnan_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                   const struct vf_buffer *results,
+                                   const struct vf_buffer *const *inputs, int64_t piece,
+                                   const vf_value *args) {
+  return ((vf_isnan_native *)kernel)(call, context, &results[0], inputs[0]);
+}
+
+static const vf_op isnan_op = {
+    .info.name = "isnan",
+    .info.doc = "Whether each element is NaN.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .plan = isnan_unpack,
+    .kernel_count = 2,
+    .kernels = isnan_kernels,
+    .call_native = isnan_call_native,
+};
+
+vf_status vf_backend_set_isnan(vf_backend *backend, vf_isnan_native *kernel) {
+  return vf_engine_set_native(backend, &isnan_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- logical_and ---- */
+
+static vf_status logical_and_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return logical_and_plan(plan, self, args[0].tensor);
+}
+
+static const vf_kernel logical_and_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(logical_and_kernel_loops_int32),
+     .integer_limit = 2147483647, .wider = &logical_and_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(logical_and_kernel_loops_int64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logical_and_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &logical_and_kernels[3]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logical_and_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status logical_and_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                         const struct vf_buffer *results,
+                                         const struct vf_buffer *const *inputs, int64_t piece,
+                                         const vf_value *args) {
+  return ((vf_logical_and_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
+}
+
+static const vf_param logical_and_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
+};
+
+static const vf_op logical_and_op = {
+    .info.name = "logical_and",
+    .info.doc = "Whether both self and other are nonzero, element by element.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = logical_and_params,
+    .plan = logical_and_unpack,
+    .kernel_count = 4,
+    .kernels = logical_and_kernels,
+    .call_native = logical_and_call_native,
+};
+
+vf_status vf_backend_set_logical_and(vf_backend *backend, vf_logical_and_native *kernel) {
+  return vf_engine_set_native(backend, &logical_and_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- logical_or ---- */
+
+static vf_status logical_or_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return logical_or_plan(plan, self, args[0].tensor);
+}
+
+static const vf_kernel logical_or_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(logical_or_kernel_loops_int32),
+     .integer_limit = 2147483647, .wider = &logical_or_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(logical_or_kernel_loops_int64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logical_or_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &logical_or_kernels[3]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logical_or_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status logical_or_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                        const struct vf_buffer *results,
+                                        const struct vf_buffer *const *inputs, int64_t piece,
+                                        const vf_value *args) {
+  return ((vf_logical_or_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
+}
+
+static const vf_param logical_or_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
+};
+
+static const vf_op logical_or_op = {
+    .info.name = "logical_or",
+    .info.doc = "Whether self or other is nonzero, element by element.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = logical_or_params,
+    .plan = logical_or_unpack,
+    .kernel_count = 4,
+    .kernels = logical_or_kernels,
+    .call_native = logical_or_call_native,
+};
+
+vf_status vf_backend_set_logical_or(vf_backend *backend, vf_logical_or_native *kernel) {
+  return vf_engine_set_native(backend, &logical_or_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- logical_not ---- */
+
+static vf_status logical_not_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return logical_not_plan(plan, self);
+}
+
+static const vf_kernel logical_not_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(logical_not_kernel_loops_int32),
+     .integer_limit = 2147483647, .wider = &logical_not_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(logical_not_kernel_loops_int64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logical_not_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &logical_not_kernels[3]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logical_not_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status logical_not_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                         const struct vf_buffer *results,
+                                         const struct vf_buffer *const *inputs, int64_t piece,
+                                         const vf_value *args) {
+  return ((vf_logical_not_native *)kernel)(call, context, &results[0], inputs[0]);
+}
+
+static const vf_op logical_not_op = {
+    .info.name = "logical_not",
+    .info.doc = "Whether each element is 0.",
+    .info.kind = VF_OP_POINTWISE,
+    .info.self_name = "self",
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .plan = logical_not_unpack,
+    .kernel_count = 4,
+    .kernels = logical_not_kernels,
+    .call_native = logical_not_call_native,
+};
+
+vf_status vf_backend_set_logical_not(vf_backend *backend, vf_logical_not_native *kernel) {
+  return vf_engine_set_native(backend, &logical_not_op, (vf_native_fn)kernel, NULL);
 }
 
 /* ---- The module ---- */
@@ -1357,10 +2743,14 @@ const vf_module vf_pointwise_module = {
     .name = "pointwise",
     .prefix = "vf",
     .symbol = "vf_pointwise_module",
-    .op_count = 20,
+    .op_count = 37,
     .ops = (const vf_op *const[]){&add_op, &mul_op, &sub_op, &div_op, &abs_op, &neg_op, &pow_op,
                                   &maximum_op, &minimum_op, &where_op, &eq_op, &ge_op, &gt_op,
-                                  &le_op, &lt_op, &ne_op, &exp_op, &log_op, &sqrt_op, &tanh_op},
+                                  &le_op, &lt_op, &ne_op, &cos_op, &erf_op, &exp_op, &expm1_op,
+                                  &log_op, &log1p_op, &rsqrt_op, &sigmoid_op, &sin_op, &sqrt_op,
+                                  &tanh_op, &ceil_op, &floor_op, &round_op, &sign_op, &clamp_op,
+                                  &isfinite_op, &isnan_op, &logical_and_op, &logical_or_op,
+                                  &logical_not_op},
 };
 
 VF_REGISTER_MODULE(vf_pointwise_module)

@@ -71,39 +71,57 @@ VF_API vf_status vf_where_out(vf_tensor *result, const vf_tensor *condition, con
 
 /* eq(self, other) -> bool result
  *
- * Whether self == other, element by element, in their promoted dtype. */
+ * Whether self == other, element by element, in their promoted dtype. Integers are compared
+ * exactly. */
 VF_API vf_status vf_eq(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
 VF_API vf_status vf_eq_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
 
 /* ge(self, other) -> bool result
  *
- * Whether self >= other, element by element, in their promoted dtype. */
+ * Whether self >= other, element by element, in their promoted dtype. Integers are compared
+ * exactly. */
 VF_API vf_status vf_ge(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
 VF_API vf_status vf_ge_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
 
 /* gt(self, other) -> bool result
  *
- * Whether self > other, element by element, in their promoted dtype. */
+ * Whether self > other, element by element, in their promoted dtype. Integers are compared
+ * exactly. */
 VF_API vf_status vf_gt(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
 VF_API vf_status vf_gt_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
 
 /* le(self, other) -> bool result
  *
- * Whether self <= other, element by element, in their promoted dtype. */
+ * Whether self <= other, element by element, in their promoted dtype. Integers are compared
+ * exactly. */
 VF_API vf_status vf_le(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
 VF_API vf_status vf_le_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
 
 /* lt(self, other) -> bool result
  *
- * Whether self < other, element by element, in their promoted dtype. */
+ * Whether self < other, element by element, in their promoted dtype. Integers are compared
+ * exactly. */
 VF_API vf_status vf_lt(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
 VF_API vf_status vf_lt_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
 
 /* ne(self, other) -> bool result
  *
- * Whether self != other, element by element, in their promoted dtype. */
+ * Whether self != other, element by element, in their promoted dtype. Integers are compared
+ * exactly. */
 VF_API vf_status vf_ne(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
 VF_API vf_status vf_ne_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
+
+/* cos(self) -> result
+ *
+ * The cosine of each element. Integers give float64. */
+VF_API vf_status vf_cos(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_cos_out(vf_tensor *result, const vf_tensor *self);
+
+/* erf(self) -> result
+ *
+ * The error function of each element. Integers give float64. */
+VF_API vf_status vf_erf(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_erf_out(vf_tensor *result, const vf_tensor *self);
 
 /* exp(self) -> result
  *
@@ -111,11 +129,41 @@ VF_API vf_status vf_ne_out(vf_tensor *result, const vf_tensor *self, const vf_te
 VF_API vf_status vf_exp(vf_tensor **result, const vf_tensor *self);
 VF_API vf_status vf_exp_out(vf_tensor *result, const vf_tensor *self);
 
+/* expm1(self) -> result
+ *
+ * The exponential less 1 of each element. Integers give float64. */
+VF_API vf_status vf_expm1(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_expm1_out(vf_tensor *result, const vf_tensor *self);
+
 /* log(self) -> result
  *
  * The natural logarithm of each element. Integers give float64. */
 VF_API vf_status vf_log(vf_tensor **result, const vf_tensor *self);
 VF_API vf_status vf_log_out(vf_tensor *result, const vf_tensor *self);
+
+/* log1p(self) -> result
+ *
+ * The natural logarithm of 1 more than the value of each element. Integers give float64. */
+VF_API vf_status vf_log1p(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_log1p_out(vf_tensor *result, const vf_tensor *self);
+
+/* rsqrt(self) -> result
+ *
+ * The reciprocal square root of each element. Integers give float64. */
+VF_API vf_status vf_rsqrt(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_rsqrt_out(vf_tensor *result, const vf_tensor *self);
+
+/* sigmoid(self) -> result
+ *
+ * The logistic function of each element. Integers give float64. */
+VF_API vf_status vf_sigmoid(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_sigmoid_out(vf_tensor *result, const vf_tensor *self);
+
+/* sin(self) -> result
+ *
+ * The sine of each element. Integers give float64. */
+VF_API vf_status vf_sin(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_sin_out(vf_tensor *result, const vf_tensor *self);
 
 /* sqrt(self) -> result
  *
@@ -128,6 +176,70 @@ VF_API vf_status vf_sqrt_out(vf_tensor *result, const vf_tensor *self);
  * The hyperbolic tangent of each element. Integers give float64. */
 VF_API vf_status vf_tanh(vf_tensor **result, const vf_tensor *self);
 VF_API vf_status vf_tanh_out(vf_tensor *result, const vf_tensor *self);
+
+/* ceil(self) -> result
+ *
+ * Each element, rounded up to a whole number. */
+VF_API vf_status vf_ceil(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_ceil_out(vf_tensor *result, const vf_tensor *self);
+
+/* floor(self) -> result
+ *
+ * Each element, rounded down to a whole number. */
+VF_API vf_status vf_floor(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_floor_out(vf_tensor *result, const vf_tensor *self);
+
+/* round(self) -> result
+ *
+ * Each element, rounded to the nearest whole number. A tie goes to the even one. */
+VF_API vf_status vf_round(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_round_out(vf_tensor *result, const vf_tensor *self);
+
+/* sign(self) -> result
+ *
+ * 1 for each element above 0, -1 for each below, and 0 for any other. */
+VF_API vf_status vf_sign(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_sign_out(vf_tensor *result, const vf_tensor *self);
+
+/* clamp(self, min=None, max=None) -> result
+ *
+ * Each element, raised to min and then lowered to max. NaN wins. */
+VF_API vf_status vf_clamp(vf_tensor **result, const vf_tensor *self, const vf_tensor *min,
+                          const vf_tensor *max);
+VF_API vf_status vf_clamp_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *min,
+                              const vf_tensor *max);
+
+/* isfinite(self) -> bool result
+ *
+ * Whether each element is neither infinite nor NaN. */
+VF_API vf_status vf_isfinite(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_isfinite_out(vf_tensor *result, const vf_tensor *self);
+
+/* isnan(self) -> bool result
+ *
+ * Whether each element is NaN. */
+VF_API vf_status vf_isnan(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_isnan_out(vf_tensor *result, const vf_tensor *self);
+
+/* logical_and(self, other) -> bool result
+ *
+ * Whether both self and other are nonzero, element by element. */
+VF_API vf_status vf_logical_and(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
+VF_API vf_status vf_logical_and_out(vf_tensor *result, const vf_tensor *self,
+                                    const vf_tensor *other);
+
+/* logical_or(self, other) -> bool result
+ *
+ * Whether self or other is nonzero, element by element. */
+VF_API vf_status vf_logical_or(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
+VF_API vf_status vf_logical_or_out(vf_tensor *result, const vf_tensor *self,
+                                   const vf_tensor *other);
+
+/* logical_not(self) -> bool result
+ *
+ * Whether each element is 0. */
+VF_API vf_status vf_logical_not(vf_tensor **result, const vf_tensor *self);
+VF_API vf_status vf_logical_not_out(vf_tensor *result, const vf_tensor *self);
 
 /* The table of all the above, for calls by name. */
 VF_API extern const vf_module vf_pointwise_module;
@@ -201,13 +313,41 @@ typedef vf_status vf_ne_native(vf_call *call, void *context, const struct vf_buf
                                const struct vf_buffer *self, const struct vf_buffer *other);
 VF_API vf_status vf_backend_set_ne(vf_backend *backend, vf_ne_native *kernel);
 
+typedef vf_status vf_cos_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_cos(vf_backend *backend, vf_cos_native *kernel);
+
+typedef vf_status vf_erf_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_erf(vf_backend *backend, vf_erf_native *kernel);
+
 typedef vf_status vf_exp_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self);
 VF_API vf_status vf_backend_set_exp(vf_backend *backend, vf_exp_native *kernel);
 
+typedef vf_status vf_expm1_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                  const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_expm1(vf_backend *backend, vf_expm1_native *kernel);
+
 typedef vf_status vf_log_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self);
 VF_API vf_status vf_backend_set_log(vf_backend *backend, vf_log_native *kernel);
+
+typedef vf_status vf_log1p_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                  const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_log1p(vf_backend *backend, vf_log1p_native *kernel);
+
+typedef vf_status vf_rsqrt_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                  const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_rsqrt(vf_backend *backend, vf_rsqrt_native *kernel);
+
+typedef vf_status vf_sigmoid_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                    const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_sigmoid(vf_backend *backend, vf_sigmoid_native *kernel);
+
+typedef vf_status vf_sin_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_sin(vf_backend *backend, vf_sin_native *kernel);
 
 typedef vf_status vf_sqrt_native(vf_call *call, void *context, const struct vf_buffer *result,
                                  const struct vf_buffer *self);
@@ -216,6 +356,50 @@ VF_API vf_status vf_backend_set_sqrt(vf_backend *backend, vf_sqrt_native *kernel
 typedef vf_status vf_tanh_native(vf_call *call, void *context, const struct vf_buffer *result,
                                  const struct vf_buffer *self);
 VF_API vf_status vf_backend_set_tanh(vf_backend *backend, vf_tanh_native *kernel);
+
+typedef vf_status vf_ceil_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                 const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_ceil(vf_backend *backend, vf_ceil_native *kernel);
+
+typedef vf_status vf_floor_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                  const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_floor(vf_backend *backend, vf_floor_native *kernel);
+
+typedef vf_status vf_round_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                  const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_round(vf_backend *backend, vf_round_native *kernel);
+
+typedef vf_status vf_sign_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                 const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_sign(vf_backend *backend, vf_sign_native *kernel);
+
+typedef vf_status vf_clamp_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                  const struct vf_buffer *self, const struct vf_buffer *min,
+                                  const struct vf_buffer *max);
+VF_API vf_status vf_backend_set_clamp(vf_backend *backend, vf_clamp_native *kernel);
+
+typedef vf_status vf_isfinite_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                     const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_isfinite(vf_backend *backend, vf_isfinite_native *kernel);
+
+typedef vf_status vf_isnan_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                  const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_isnan(vf_backend *backend, vf_isnan_native *kernel);
+
+typedef vf_status vf_logical_and_native(vf_call *call, void *context,
+                                        const struct vf_buffer *result,
+                                        const struct vf_buffer *self,
+                                        const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_logical_and(vf_backend *backend, vf_logical_and_native *kernel);
+
+typedef vf_status vf_logical_or_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                       const struct vf_buffer *self, const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_logical_or(vf_backend *backend, vf_logical_or_native *kernel);
+
+typedef vf_status vf_logical_not_native(vf_call *call, void *context,
+                                        const struct vf_buffer *result,
+                                        const struct vf_buffer *self);
+VF_API vf_status vf_backend_set_logical_not(vf_backend *backend, vf_logical_not_native *kernel);
 
 VF_END_DECLS
 

@@ -8,27 +8,1125 @@
 
 VF_BEGIN_DECLS
 
-/* add: a pointwise kernel, in pointwise/arithmetic.h. */
-/* mul: a pointwise kernel, in pointwise/arithmetic.h. */
-/* sub: a pointwise kernel, in pointwise/arithmetic.h. */
-/* div: a pointwise kernel, in pointwise/arithmetic.h. */
-/* abs: a pointwise kernel, in pointwise/arithmetic.h. */
-/* neg: a pointwise kernel, in pointwise/arithmetic.h. */
-/* pow: a pointwise kernel, in pointwise/power.h. */
-/* maximum: a pointwise kernel, in pointwise/choices.h. */
-/* minimum: a pointwise kernel, in pointwise/choices.h. */
-/* where: a pointwise kernel, in pointwise/choices.h. */
-/* eq: a pointwise kernel, in pointwise/comparisons.h. */
-/* ge: a pointwise kernel, in pointwise/comparisons.h. */
-/* gt: a pointwise kernel, in pointwise/comparisons.h. */
-/* le: a pointwise kernel, in pointwise/comparisons.h. */
-/* lt: a pointwise kernel, in pointwise/comparisons.h. */
-/* ne: a pointwise kernel, in pointwise/comparisons.h. */
-/* exp: a pointwise kernel, in pointwise/elementary.h. */
-/* log: a pointwise kernel, in pointwise/elementary.h. */
-/* sqrt: a pointwise kernel, in pointwise/elementary.h. */
-/* tanh: a pointwise kernel, in pointwise/elementary.h. */
-
 VF_END_DECLS
 
+#endif
+
+/* The vector kernels. pointwise.c includes this file again for each type of number and
+ * instruction set, and <viewfold/detail/instance.h> explains the macros. */
+#ifdef VF_NUMBER
+#include <viewfold/detail/begin_kernels.h>
+
+/* ---- add ---- */
+
+/* self + other */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP add_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_WRITES(X) X(2, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
+  *result_out = self + other;
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- mul ---- */
+
+/* self * other */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP mul_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_WRITES(X) X(2, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
+  *result_out = self * other;
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- sub ---- */
+
+/* self - other */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP sub_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_WRITES(X) X(2, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
+  *result_out = self - other;
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- div ---- */
+
+/* self / other */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP div_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_WRITES(X) X(2, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
+  *result_out = self / other;
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- abs ---- */
+
+/* abs(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP abs_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_abs(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- neg ---- */
+
+/* -self */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP neg_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = -self;
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- pow ---- */
+
+/* self ^ other */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP pow_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_WRITES(X) X(2, vec)
+#define VF_GROUP 1
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
+  *result_out = vf_vec_pow(self, other);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- maximum ---- */
+
+/* maximum(self, other) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP maximum_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_WRITES(X) X(2, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
+  *result_out = vf_vec_maximum(self, other);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- minimum ---- */
+
+/* minimum(self, other) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP minimum_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_WRITES(X) X(2, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
+  *result_out = vf_vec_minimum(self, other);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- where ---- */
+
+/* where(condition, a, b) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP where_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, mask) X(1, vec) X(2, vec) X(3, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, mask) X(1, vec) X(2, vec)
+#define VF_WRITES(X) X(3, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_mask condition, vf_vec a, vf_vec b,
+                           vf_context c) {
+  *result_out = vf_vec_select(condition, a, b);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- eq ---- */
+
+/* self == other */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP eq_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_WRITES(X) X(2, ivec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_context c) {
+  *result_out = self == other;
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- ge ---- */
+
+/* self >= other */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP ge_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_WRITES(X) X(2, ivec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_context c) {
+  *result_out = self >= other;
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- gt ---- */
+
+/* self > other */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP gt_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_WRITES(X) X(2, ivec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_context c) {
+  *result_out = self > other;
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- le ---- */
+
+/* self <= other */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP le_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_WRITES(X) X(2, ivec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_context c) {
+  *result_out = self <= other;
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- lt ---- */
+
+/* self < other */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP lt_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_WRITES(X) X(2, ivec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_context c) {
+  *result_out = self < other;
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- ne ---- */
+
+/* self != other */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP ne_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_WRITES(X) X(2, ivec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_context c) {
+  *result_out = self != other;
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- cos ---- */
+
+/* cos(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP cos_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 2
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_cos(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- erf ---- */
+
+/* erf(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP erf_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 2
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_erf(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- exp ---- */
+
+/* exp(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP exp_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 2
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_exp(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- expm1 ---- */
+
+/* expm1(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP expm1_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 2
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_expm1(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- log ---- */
+
+/* log(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP log_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 2
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_log(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- log1p ---- */
+
+/* log1p(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP log1p_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 2
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_log1p(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- rsqrt ---- */
+
+/* rsqrt(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP rsqrt_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_rsqrt(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- sigmoid ---- */
+
+/* sigmoid(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP sigmoid_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 2
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_sigmoid(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- sin ---- */
+
+/* sin(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP sin_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 2
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_sin(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- sqrt ---- */
+
+/* sqrt(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP sqrt_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_sqrt(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- tanh ---- */
+
+/* tanh(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP tanh_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 2
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_tanh(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- ceil ---- */
+
+/* ceil(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP ceil_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_ceil(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- floor ---- */
+
+/* floor(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP floor_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_floor(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- round ---- */
+
+/* round(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP round_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_round(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- sign ---- */
+
+/* sign(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP sign_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_sign(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- clamp ---- */
+
+/* clamp(self, min, max) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP clamp_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
+#define VF_WRITES(X) X(3, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec min, vf_vec max, vf_context c) {
+  *result_out = vf_vec_minimum(vf_vec_maximum(self, min), max);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- isfinite ---- */
+
+/* isfinite(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP isfinite_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, ivec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, ivec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_is_finite(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- isnan ---- */
+
+/* isnan(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP isnan_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, ivec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, ivec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_context c) {
+  *result_out = vf_vec_is_nan(self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- logical_and ---- */
+
+/* self and other */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64)
+#define VF_OP logical_and_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_WRITES(X) X(2, ivec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_context c) {
+  *result_out = (self != vf_vec_of(0)) & (other != vf_vec_of(0));
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- logical_or ---- */
+
+/* self or other */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64)
+#define VF_OP logical_or_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_WRITES(X) X(2, ivec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_context c) {
+  *result_out = (self != vf_vec_of(0)) | (other != vf_vec_of(0));
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- logical_not ---- */
+
+/* not self */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64)
+#define VF_OP logical_not_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, ivec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, ivec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_context c) {
+  *result_out = (self != vf_vec_of(0)) == 0;
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+#include <viewfold/detail/end_kernels.h>
 #endif

@@ -5,7 +5,7 @@
 
 #include "reductions_kernels.h"
 
-#if VF_ENGINE_VERSION != 1
+#if VF_ENGINE_VERSION != 2
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 
@@ -16,46 +16,1031 @@
 
 /* ---- sum ---- */
 
-#define VF_HEADER <folds/sum.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define AVERAGE 0
-#define SKIP_NAN 0
+static const vf_op sum_op;
 
-#define VF_KERNEL (sum_int32, int32_t, uint64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (sum_int64, int64_t, uint64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (sum_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (sum_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (sum_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (sum_extended, double, extended, double)
-#include <viewfold/detail/extended_kernel.h>
+/* sum(self) */
+static vf_status sum_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bool keepdim,
+                          vf_dtype dtype) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].boolean = keepdim;
+  args[2].dtype = dtype;
+  VF_TRY(vf_check_dtype_argument(dtype));
+  VF_TRY(vf_plan_dtypes(plan, dtype, VF_WIDEN_INTEGERS));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
 
-#undef AVERAGE
-#undef SKIP_NAN
-#include <viewfold/detail/end_op.h>
+static vf_status sum_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                          bool keepdim, vf_dtype dtype) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &sum_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, sum_plan(&plan, self, dim, keepdim, dtype));
+  return vf_engine_call(&sum_op, results, self,
+                        (vf_value[]){{.axes = dim}, {.boolean = keepdim}, {.dtype = dtype}});
+}
+
+vf_status vf_sum(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim,
+                 vf_dtype dtype) {
+  return sum_call(VF_NEW(result), self, dim, keepdim, dtype);
+}
+
+vf_status vf_sum_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim,
+                     vf_dtype dtype) {
+  return sum_call(VF_INTO(result), self, dim, keepdim, dtype);
+}
+
+/* ---- mean ---- */
+
+static const vf_op mean_op;
+
+/* mean(self) */
+static vf_status mean_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bool keepdim,
+                           vf_dtype dtype) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].boolean = keepdim;
+  args[2].dtype = dtype;
+  VF_TRY(vf_check_dtype_argument(dtype));
+  VF_TRY(vf_plan_dtypes(plan, dtype, 0));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status mean_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                           bool keepdim, vf_dtype dtype) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &mean_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, mean_plan(&plan, self, dim, keepdim, dtype));
+  return vf_engine_call(&mean_op, results, self,
+                        (vf_value[]){{.axes = dim}, {.boolean = keepdim}, {.dtype = dtype}});
+}
+
+vf_status vf_mean(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim,
+                  vf_dtype dtype) {
+  return mean_call(VF_NEW(result), self, dim, keepdim, dtype);
+}
+
+vf_status vf_mean_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim,
+                      vf_dtype dtype) {
+  return mean_call(VF_INTO(result), self, dim, keepdim, dtype);
+}
+
+/* ---- nansum ---- */
+
+static const vf_op nansum_op;
+
+/* sum(where(isnan(self), 0, self)) */
+static vf_status nansum_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bool keepdim,
+                             vf_dtype dtype) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].boolean = keepdim;
+  args[2].dtype = dtype;
+  VF_TRY(vf_check_dtype_argument(dtype));
+  VF_TRY(vf_plan_dtypes(plan, dtype, VF_WIDEN_INTEGERS));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status nansum_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                             bool keepdim, vf_dtype dtype) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &nansum_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, nansum_plan(&plan, self, dim, keepdim, dtype));
+  return vf_engine_call(&nansum_op, results, self,
+                        (vf_value[]){{.axes = dim}, {.boolean = keepdim}, {.dtype = dtype}});
+}
+
+vf_status vf_nansum(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim,
+                    vf_dtype dtype) {
+  return nansum_call(VF_NEW(result), self, dim, keepdim, dtype);
+}
+
+vf_status vf_nansum_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim,
+                        vf_dtype dtype) {
+  return nansum_call(VF_INTO(result), self, dim, keepdim, dtype);
+}
+
+/* ---- nanmean ---- */
+
+static const vf_op nanmean_op;
+
+/* sum(where(isnan(self), 0, self)) / (n - sum(isnan(self))) */
+static vf_status nanmean_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bool keepdim,
+                              vf_dtype dtype) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].boolean = keepdim;
+  args[2].dtype = dtype;
+  VF_TRY(vf_check_dtype_argument(dtype));
+  VF_TRY(vf_plan_dtypes(plan, dtype, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status nanmean_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                              bool keepdim, vf_dtype dtype) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &nanmean_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, nanmean_plan(&plan, self, dim, keepdim, dtype));
+  return vf_engine_call(&nanmean_op, results, self,
+                        (vf_value[]){{.axes = dim}, {.boolean = keepdim}, {.dtype = dtype}});
+}
+
+vf_status vf_nanmean(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim,
+                     vf_dtype dtype) {
+  return nanmean_call(VF_NEW(result), self, dim, keepdim, dtype);
+}
+
+vf_status vf_nanmean_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim,
+                         vf_dtype dtype) {
+  return nanmean_call(VF_INTO(result), self, dim, keepdim, dtype);
+}
+
+/* ---- prod ---- */
+
+static const vf_op prod_op;
+
+static vf_status prod_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bool keepdim,
+                           vf_dtype dtype) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].boolean = keepdim;
+  args[2].dtype = dtype;
+  VF_TRY(vf_check_dtype_argument(dtype));
+  VF_TRY(vf_plan_dtypes(plan, dtype, VF_WIDEN_INTEGERS));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status prod_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                           bool keepdim, vf_dtype dtype) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &prod_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, prod_plan(&plan, self, dim, keepdim, dtype));
+  return vf_engine_call(&prod_op, results, self,
+                        (vf_value[]){{.axes = dim}, {.boolean = keepdim}, {.dtype = dtype}});
+}
+
+vf_status vf_prod(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim,
+                  vf_dtype dtype) {
+  return prod_call(VF_NEW(result), self, dim, keepdim, dtype);
+}
+
+vf_status vf_prod_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim,
+                      vf_dtype dtype) {
+  return prod_call(VF_INTO(result), self, dim, keepdim, dtype);
+}
+
+/* ---- vecdot ---- */
+
+static const vf_op vecdot_op;
+
+/* sum(self * other) */
+static vf_status vecdot_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other,
+                             vf_axes dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[1], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[2].boolean = keepdim;
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, VF_WIDEN_INTEGERS));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 2 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status vecdot_call(const vf_targets *results, const vf_tensor *self,
+                             const vf_tensor *other, vf_axes dim, bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &vecdot_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, vecdot_plan(&plan, self, other, dim, keepdim));
+  return vf_engine_call(&vecdot_op, results, self,
+                        (vf_value[]){{.tensor = other}, {.axes = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_vecdot(vf_tensor **result, const vf_tensor *self, const vf_tensor *other, vf_axes dim,
+                    bool keepdim) {
+  return vecdot_call(VF_NEW(result), self, other, dim, keepdim);
+}
+
+vf_status vf_vecdot_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other,
+                        vf_axes dim, bool keepdim) {
+  return vecdot_call(VF_INTO(result), self, other, dim, keepdim);
+}
+
+/* ---- all ---- */
+
+static const vf_op all_op;
+
+/* all(self) */
+static vf_status all_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_BOOL); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status all_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                          bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &all_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, all_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&all_op, results, self, (vf_value[]){{.axes = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_all(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  return all_call(VF_NEW(result), self, dim, keepdim);
+}
+
+vf_status vf_all_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  return all_call(VF_INTO(result), self, dim, keepdim);
+}
+
+/* ---- any ---- */
+
+static const vf_op any_op;
+
+/* any(self) */
+static vf_status any_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_BOOL); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status any_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                          bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &any_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, any_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&any_op, results, self, (vf_value[]){{.axes = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_any(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  return any_call(VF_NEW(result), self, dim, keepdim);
+}
+
+vf_status vf_any_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  return any_call(VF_INTO(result), self, dim, keepdim);
+}
+
+/* ---- count_nonzero ---- */
+
+static const vf_op count_nonzero_op;
+
+/* sum(self ~= 0) */
+static vf_status count_nonzero_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_keepdim(plan, false); /* keepdim_offset = false */
+  vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status count_nonzero_call(const vf_targets *results, const vf_tensor *self, vf_axes dim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &count_nonzero_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, count_nonzero_plan(&plan, self, dim));
+  return vf_engine_call(&count_nonzero_op, results, self, (vf_value[]){{.axes = dim}});
+}
+
+vf_status vf_count_nonzero(vf_tensor **result, const vf_tensor *self, vf_axes dim) {
+  return count_nonzero_call(VF_NEW(result), self, dim);
+}
+
+vf_status vf_count_nonzero_out(vf_tensor *result, const vf_tensor *self, vf_axes dim) {
+  return count_nonzero_call(VF_INTO(result), self, dim);
+}
+
+/* ---- amax ---- */
+
+static const vf_op amax_op;
+
+/* amax(self) */
+static vf_status amax_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status amax_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                           bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &amax_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, amax_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&amax_op, results, self, (vf_value[]){{.axes = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_amax(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  return amax_call(VF_NEW(result), self, dim, keepdim);
+}
+
+vf_status vf_amax_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  return amax_call(VF_INTO(result), self, dim, keepdim);
+}
+
+/* ---- max ---- */
+
+static const vf_op max_op;
+
+/* values = amax(self)
+ * indices = argmax(self) */
+static vf_status max_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* values: reduce = true */
+  vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* indices: reduce = true */
+  return VF_OK;
+}
+
+static vf_status max_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                          bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &max_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, max_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&max_op, results, self, (vf_value[]){{.axis = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_max(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim,
+                 bool keepdim) {
+  return max_call(VF_NEW(values, indices), self, dim, keepdim);
+}
+
+vf_status vf_max_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim,
+                     bool keepdim) {
+  return max_call(VF_INTO(values, indices), self, dim, keepdim);
+}
+
+/* ---- argmax ---- */
+
+static const vf_op argmax_op;
+
+/* argmax(self) */
+static vf_status argmax_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* indices: reduce = true */
+  return VF_OK;
+}
+
+static vf_status argmax_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                             bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &argmax_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, argmax_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&argmax_op, results, self,
+                        (vf_value[]){{.axis = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_argmax(vf_tensor **indices, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  return argmax_call(VF_NEW(indices), self, dim, keepdim);
+}
+
+vf_status vf_argmax_out(vf_tensor *indices, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  return argmax_call(VF_INTO(indices), self, dim, keepdim);
+}
+
+/* ---- nanmax ---- */
+
+static const vf_op nanmax_op;
+
+/* where(all(isnan(self)), nan, amax(where(isnan(self), -inf, self))) */
+static vf_status nanmax_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status nanmax_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                             bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &nanmax_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, nanmax_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&nanmax_op, results, self,
+                        (vf_value[]){{.axes = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_nanmax(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  return nanmax_call(VF_NEW(result), self, dim, keepdim);
+}
+
+vf_status vf_nanmax_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  return nanmax_call(VF_INTO(result), self, dim, keepdim);
+}
+
+/* ---- nanargmax ---- */
+
+static const vf_op nanargmax_op;
+
+/* argmax(self == amax(where(isnan(self), -inf, self))) */
+static vf_status nanargmax_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* indices: reduce = true */
+  return VF_OK;
+}
+
+static vf_status nanargmax_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                                bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &nanargmax_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, nanargmax_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&nanargmax_op, results, self,
+                        (vf_value[]){{.axis = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_nanargmax(vf_tensor **indices, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  return nanargmax_call(VF_NEW(indices), self, dim, keepdim);
+}
+
+vf_status vf_nanargmax_out(vf_tensor *indices, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  return nanargmax_call(VF_INTO(indices), self, dim, keepdim);
+}
+
+/* ---- amin ---- */
+
+static const vf_op amin_op;
+
+/* amin(self) */
+static vf_status amin_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status amin_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                           bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &amin_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, amin_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&amin_op, results, self, (vf_value[]){{.axes = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_amin(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  return amin_call(VF_NEW(result), self, dim, keepdim);
+}
+
+vf_status vf_amin_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  return amin_call(VF_INTO(result), self, dim, keepdim);
+}
+
+/* ---- min ---- */
+
+static const vf_op min_op;
+
+/* values = amin(self)
+ * indices = argmin(self) */
+static vf_status min_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* values: reduce = true */
+  vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* indices: reduce = true */
+  return VF_OK;
+}
+
+static vf_status min_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                          bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &min_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, min_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&min_op, results, self, (vf_value[]){{.axis = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_min(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim,
+                 bool keepdim) {
+  return min_call(VF_NEW(values, indices), self, dim, keepdim);
+}
+
+vf_status vf_min_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim,
+                     bool keepdim) {
+  return min_call(VF_INTO(values, indices), self, dim, keepdim);
+}
+
+/* ---- argmin ---- */
+
+static const vf_op argmin_op;
+
+/* argmin(self) */
+static vf_status argmin_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* indices: reduce = true */
+  return VF_OK;
+}
+
+static vf_status argmin_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                             bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &argmin_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, argmin_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&argmin_op, results, self,
+                        (vf_value[]){{.axis = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_argmin(vf_tensor **indices, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  return argmin_call(VF_NEW(indices), self, dim, keepdim);
+}
+
+vf_status vf_argmin_out(vf_tensor *indices, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  return argmin_call(VF_INTO(indices), self, dim, keepdim);
+}
+
+/* ---- nanmin ---- */
+
+static const vf_op nanmin_op;
+
+/* where(all(isnan(self)), nan, amin(where(isnan(self), inf, self))) */
+static vf_status nanmin_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status nanmin_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                             bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &nanmin_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, nanmin_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&nanmin_op, results, self,
+                        (vf_value[]){{.axes = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_nanmin(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  return nanmin_call(VF_NEW(result), self, dim, keepdim);
+}
+
+vf_status vf_nanmin_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  return nanmin_call(VF_INTO(result), self, dim, keepdim);
+}
+
+/* ---- nanargmin ---- */
+
+static const vf_op nanargmin_op;
+
+/* argmax(self == amin(where(isnan(self), inf, self))) */
+static vf_status nanargmin_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* indices: reduce = true */
+  return VF_OK;
+}
+
+static vf_status nanargmin_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                                bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &nanargmin_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, nanargmin_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&nanargmin_op, results, self,
+                        (vf_value[]){{.axis = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_nanargmin(vf_tensor **indices, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  return nanargmin_call(VF_NEW(indices), self, dim, keepdim);
+}
+
+vf_status vf_nanargmin_out(vf_tensor *indices, const vf_tensor *self, vf_axis dim, bool keepdim) {
+  return nanargmin_call(VF_INTO(indices), self, dim, keepdim);
+}
+
+/* ---- aminmax ---- */
+
+static const vf_op aminmax_op;
+
+/* min = amin(self)
+ * max = amax(self) */
+static vf_status aminmax_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* min: reduce = true */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* max: reduce = true */
+  return VF_OK;
+}
+
+static vf_status aminmax_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                              bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &aminmax_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, aminmax_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&aminmax_op, results, self,
+                        (vf_value[]){{.axes = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_aminmax(vf_tensor **min, vf_tensor **max, const vf_tensor *self, vf_axes dim,
+                     bool keepdim) {
+  return aminmax_call(VF_NEW(min, max), self, dim, keepdim);
+}
+
+vf_status vf_aminmax_out(vf_tensor *min, vf_tensor *max, const vf_tensor *self, vf_axes dim,
+                         bool keepdim) {
+  return aminmax_call(VF_INTO(min, max), self, dim, keepdim);
+}
+
+/* ---- std ---- */
+
+static const vf_op std_op;
+
+static vf_status std_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, double correction,
+                          bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].real = correction;
+  args[2].boolean = keepdim;
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 2 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status std_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                          double correction, bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &std_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, std_plan(&plan, self, dim, correction, keepdim));
+  return vf_engine_call(&std_op, results, self,
+                        (vf_value[]){{.axes = dim}, {.real = correction}, {.boolean = keepdim}});
+}
+
+vf_status vf_std(vf_tensor **result, const vf_tensor *self, vf_axes dim, double correction,
+                 bool keepdim) {
+  return std_call(VF_NEW(result), self, dim, correction, keepdim);
+}
+
+vf_status vf_std_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, double correction,
+                     bool keepdim) {
+  return std_call(VF_INTO(result), self, dim, correction, keepdim);
+}
+
+/* ---- nanstd ---- */
+
+static const vf_op nanstd_op;
+
+/* count = n - sum(isnan(self))
+ * mean = sum(where(isnan(self), 0, self)) / count
+ * deviation = where(isnan(self), 0, self - mean)
+ * -- The second term makes up for the rounding of the mean.
+ * squares = maximum(sum(deviation^2) - sum(deviation)^2 / count, 0)
+ * variance = squares / maximum(count - correction, 0)
+ * result = where(variance == 0, 0, sqrt(variance)) */
+static vf_status nanstd_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, double correction,
+                             bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].real = correction;
+  args[2].boolean = keepdim;
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 2 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status nanstd_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                             double correction, bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &nanstd_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, nanstd_plan(&plan, self, dim, correction, keepdim));
+  return vf_engine_call(&nanstd_op, results, self,
+                        (vf_value[]){{.axes = dim}, {.real = correction}, {.boolean = keepdim}});
+}
+
+vf_status vf_nanstd(vf_tensor **result, const vf_tensor *self, vf_axes dim, double correction,
+                    bool keepdim) {
+  return nanstd_call(VF_NEW(result), self, dim, correction, keepdim);
+}
+
+vf_status vf_nanstd_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, double correction,
+                        bool keepdim) {
+  return nanstd_call(VF_INTO(result), self, dim, correction, keepdim);
+}
+
+/* ---- var ---- */
+
+static const vf_op var_op;
+
+static vf_status var_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, double correction,
+                          bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].real = correction;
+  args[2].boolean = keepdim;
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 2 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status var_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                          double correction, bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &var_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, var_plan(&plan, self, dim, correction, keepdim));
+  return vf_engine_call(&var_op, results, self,
+                        (vf_value[]){{.axes = dim}, {.real = correction}, {.boolean = keepdim}});
+}
+
+vf_status vf_var(vf_tensor **result, const vf_tensor *self, vf_axes dim, double correction,
+                 bool keepdim) {
+  return var_call(VF_NEW(result), self, dim, correction, keepdim);
+}
+
+vf_status vf_var_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, double correction,
+                     bool keepdim) {
+  return var_call(VF_INTO(result), self, dim, correction, keepdim);
+}
+
+/* ---- nanvar ---- */
+
+static const vf_op nanvar_op;
+
+/* count = n - sum(isnan(self))
+ * mean = sum(where(isnan(self), 0, self)) / count
+ * deviation = where(isnan(self), 0, self - mean)
+ * -- The second term makes up for the rounding of the mean.
+ * squares = maximum(sum(deviation^2) - sum(deviation)^2 / count, 0)
+ * variance = squares / maximum(count - correction, 0)
+ * result = variance */
+static vf_status nanvar_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, double correction,
+                             bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].real = correction;
+  args[2].boolean = keepdim;
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 2 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status nanvar_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                             double correction, bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &nanvar_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, nanvar_plan(&plan, self, dim, correction, keepdim));
+  return vf_engine_call(&nanvar_op, results, self,
+                        (vf_value[]){{.axes = dim}, {.real = correction}, {.boolean = keepdim}});
+}
+
+vf_status vf_nanvar(vf_tensor **result, const vf_tensor *self, vf_axes dim, double correction,
+                    bool keepdim) {
+  return nanvar_call(VF_NEW(result), self, dim, correction, keepdim);
+}
+
+vf_status vf_nanvar_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, double correction,
+                        bool keepdim) {
+  return nanvar_call(VF_INTO(result), self, dim, correction, keepdim);
+}
+
+/* ---- logsumexp ---- */
+
+static const vf_op logsumexp_op;
+
+static vf_status logsumexp_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[1].boolean = keepdim;
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status logsumexp_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                                bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &logsumexp_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, logsumexp_plan(&plan, self, dim, keepdim));
+  return vf_engine_call(&logsumexp_op, results, self,
+                        (vf_value[]){{.axes = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_logsumexp(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  return logsumexp_call(VF_NEW(result), self, dim, keepdim);
+}
+
+vf_status vf_logsumexp_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim) {
+  return logsumexp_call(VF_INTO(result), self, dim, keepdim);
+}
+
+/* ---- vector_norm ---- */
+
+static const vf_op vector_norm_op;
+
+/* size = abs(self)
+ * is_power = isfinite(ord) and ord ~= 0 and ord ~= 1 and ord ~= 2
+ * plain = where(ord == 2, size^2, where(ord == 0, size ~= 0, size))
+ * total = sum(where(is_power, size^ord, plain))
+ * root = where(is_power, total^(1 / ord), where(ord == 2, sqrt(total), total))
+ * extreme = where(ord > 0, maximum(amax(size), 0), amin(size))
+ * result = where(isfinite(ord), where(total == 0 and ord > 0, 0, root), extreme) */
+static vf_status vector_norm_plan(vf_plan *plan, const vf_tensor *self, double ord, vf_axes dim,
+                                  bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  args[0].real = ord;
+  VF_TRY(vf_plan_dims(plan, &args[1], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[2].boolean = keepdim;
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 2 */
+  vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
+  return VF_OK;
+}
+
+static vf_status vector_norm_call(const vf_targets *results, const vf_tensor *self, double ord,
+                                  vf_axes dim, bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &vector_norm_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, vector_norm_plan(&plan, self, ord, dim, keepdim));
+  return vf_engine_call(&vector_norm_op, results, self,
+                        (vf_value[]){{.real = ord}, {.axes = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_vector_norm(vf_tensor **result, const vf_tensor *self, double ord, vf_axes dim,
+                         bool keepdim) {
+  return vector_norm_call(VF_NEW(result), self, ord, dim, keepdim);
+}
+
+vf_status vf_vector_norm_out(vf_tensor *result, const vf_tensor *self, double ord, vf_axes dim,
+                             bool keepdim) {
+  return vector_norm_call(VF_INTO(result), self, ord, dim, keepdim);
+}
+
+/* ==== The vector kernels, for each type of number and instruction set ==== */
+
+#define VF_NUMBER extended
+#define VF_ISA scalar
+#include "reductions_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER float32
+#define VF_ISA baseline
+#include "reductions_kernels.h"
+#define VF_ISA avx2
+#include "reductions_kernels.h"
+#define VF_ISA avx512
+#include "reductions_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER float64
+#define VF_ISA baseline
+#include "reductions_kernels.h"
+#define VF_ISA avx2
+#include "reductions_kernels.h"
+#define VF_ISA avx512
+#include "reductions_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER int32
+#define VF_ISA baseline
+#include "reductions_kernels.h"
+#define VF_ISA avx2
+#include "reductions_kernels.h"
+#define VF_ISA avx512
+#include "reductions_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER int64
+#define VF_ISA baseline
+#include "reductions_kernels.h"
+#define VF_ISA avx2
+#include "reductions_kernels.h"
+#define VF_ISA avx512
+#include "reductions_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER uint64
+#define VF_ISA baseline
+#include "reductions_kernels.h"
+#define VF_ISA avx2
+#include "reductions_kernels.h"
+#define VF_ISA avx512
+#include "reductions_kernels.h"
+#undef VF_NUMBER
+
+/* ==== The tables, for calls by name, for names and dims, and for back ends ==== */
+
+/* ---- sum ---- */
+
+static vf_status sum_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return sum_plan(plan, self, args[0].axes, args[1].boolean, args[2].dtype);
+}
 
 static const vf_kernel sum_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(sum_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(sum_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(sum_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sum_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sum_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(sum_kernel_loops_int64), .integer_limit = INT64_MAX,
+     .wider = &sum_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(sum_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(sum_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sum_kernel_loops_float32),
+     .integer_limit = 2147483647, .watches_range = true, .wider = &sum_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sum_kernel_loops_float64), .integer_limit = INT64_MAX,
+     .watches_range = true, .wider = &sum_kernels[5]},
+    {.dtype = VF_FLOAT64, .loops = {&sum_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
 };
 
 static vf_status sum_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                 const struct vf_buffer *results, const struct vf_buffer *self,
-                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
                                  const vf_value *args) {
-  return ((vf_sum_native *)kernel)(call, context, &results[0], self, args[0].ints, args[1].boolean,
-                                   args[2].dtype);
+  return ((vf_sum_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
+                                   args[1].boolean, args[2].dtype);
 }
 
 static const vf_param sum_params[] = {
@@ -64,18 +1049,17 @@ static const vf_param sum_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axes = {NULL, -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
     {.info.name = "dtype",
      .info.type = VF_TYPE_DTYPE,
      .info.optional = true,
      .info.default_text = "None",
-     .info.default_value = {.dtype = VF_AUTO},
-     .role = VF_ROLE_DTYPE},
+     .info.default_value = {.dtype = VF_AUTO}},
 };
 
 static const vf_op sum_op = {
@@ -87,25 +1071,11 @@ static const vf_op sum_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = sum_params,
-    .reduce = true,
-    .integers = VF_INTEGERS_WIDEN,
+    .plan = sum_unpack,
     .kernel_count = 5,
     .kernels = sum_kernels,
-    .extended = &sum_extended_loops_scalar,
     .call_native = sum_call_native,
 };
-
-vf_status vf_sum(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim,
-                 vf_dtype dtype) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}, {.dtype = dtype}};
-  return vf_op_call(&sum_op, result, self, args);
-}
-
-vf_status vf_sum_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim,
-                     vf_dtype dtype) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}, {.dtype = dtype}};
-  return vf_op_call_out(&sum_op, &result, self, args);
-}
 
 vf_status vf_backend_set_sum(vf_backend *backend, vf_sum_native *kernel) {
   return vf_engine_set_native(backend, &sum_op, (vf_native_fn)kernel, NULL);
@@ -113,37 +1083,25 @@ vf_status vf_backend_set_sum(vf_backend *backend, vf_sum_native *kernel) {
 
 /* ---- mean ---- */
 
-#define VF_HEADER <folds/sum.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define AVERAGE 1
-#define SKIP_NAN 0
-
-#define VF_KERNEL (mean_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (mean_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (mean_extended, double, extended, double)
-#include <viewfold/detail/extended_kernel.h>
-
-#undef AVERAGE
-#undef SKIP_NAN
-#include <viewfold/detail/end_op.h>
+static vf_status mean_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return mean_plan(plan, self, args[0].axes, args[1].boolean, args[2].dtype);
+}
 
 static const vf_kernel mean_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(mean_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(mean_float64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(mean_kernel_loops_float32),
+     .integer_limit = 2147483647, .watches_range = true, .wider = &mean_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(mean_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &mean_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&mean_kernel_loops_extended_scalar},
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status mean_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                  const struct vf_buffer *results, const struct vf_buffer *self,
-                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const struct vf_buffer *results,
+                                  const struct vf_buffer *const *inputs, int64_t piece,
                                   const vf_value *args) {
-  return ((vf_mean_native *)kernel)(call, context, &results[0], self, args[0].ints, args[1].boolean,
-                                    args[2].dtype);
+  return ((vf_mean_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
+                                    args[1].boolean, args[2].dtype);
 }
 
 static const vf_param mean_params[] = {
@@ -152,18 +1110,17 @@ static const vf_param mean_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axes = {NULL, -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
     {.info.name = "dtype",
      .info.type = VF_TYPE_DTYPE,
      .info.optional = true,
      .info.default_text = "None",
-     .info.default_value = {.dtype = VF_AUTO},
-     .role = VF_ROLE_DTYPE},
+     .info.default_value = {.dtype = VF_AUTO}},
 };
 
 static const vf_op mean_op = {
@@ -175,24 +1132,11 @@ static const vf_op mean_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = mean_params,
-    .reduce = true,
+    .plan = mean_unpack,
     .kernel_count = 2,
     .kernels = mean_kernels,
-    .extended = &mean_extended_loops_scalar,
     .call_native = mean_call_native,
 };
-
-vf_status vf_mean(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim,
-                  vf_dtype dtype) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}, {.dtype = dtype}};
-  return vf_op_call(&mean_op, result, self, args);
-}
-
-vf_status vf_mean_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim,
-                      vf_dtype dtype) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}, {.dtype = dtype}};
-  return vf_op_call_out(&mean_op, &result, self, args);
-}
 
 vf_status vf_backend_set_mean(vf_backend *backend, vf_mean_native *kernel) {
   return vf_engine_set_native(backend, &mean_op, (vf_native_fn)kernel, NULL);
@@ -200,45 +1144,29 @@ vf_status vf_backend_set_mean(vf_backend *backend, vf_mean_native *kernel) {
 
 /* ---- nansum ---- */
 
-#define VF_HEADER <folds/sum.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define AVERAGE 0
-#define SKIP_NAN 1
-
-#define VF_KERNEL (nansum_int32, int32_t, uint64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (nansum_int64, int64_t, uint64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (nansum_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (nansum_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (nansum_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (nansum_extended, double, extended, double)
-#include <viewfold/detail/extended_kernel.h>
-
-#undef AVERAGE
-#undef SKIP_NAN
-#include <viewfold/detail/end_op.h>
+static vf_status nansum_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return nansum_plan(plan, self, args[0].axes, args[1].boolean, args[2].dtype);
+}
 
 static const vf_kernel nansum_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(nansum_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(nansum_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(nansum_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nansum_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nansum_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(nansum_kernel_loops_int64), .integer_limit = INT64_MAX,
+     .wider = &nansum_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(nansum_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(nansum_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nansum_kernel_loops_float32),
+     .integer_limit = 2147483647, .watches_range = true, .wider = &nansum_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nansum_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &nansum_kernels[5]},
+    {.dtype = VF_FLOAT64, .loops = {&nansum_kernel_loops_extended_scalar},
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status nansum_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                    const struct vf_buffer *results, const struct vf_buffer *self,
-                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
                                     const vf_value *args) {
-  return ((vf_nansum_native *)kernel)(call, context, &results[0], self, args[0].ints,
+  return ((vf_nansum_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                       args[1].boolean, args[2].dtype);
 }
 
@@ -248,18 +1176,17 @@ static const vf_param nansum_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axes = {NULL, -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
     {.info.name = "dtype",
      .info.type = VF_TYPE_DTYPE,
      .info.optional = true,
      .info.default_text = "None",
-     .info.default_value = {.dtype = VF_AUTO},
-     .role = VF_ROLE_DTYPE},
+     .info.default_value = {.dtype = VF_AUTO}},
 };
 
 static const vf_op nansum_op = {
@@ -271,25 +1198,11 @@ static const vf_op nansum_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = nansum_params,
-    .reduce = true,
-    .integers = VF_INTEGERS_WIDEN,
+    .plan = nansum_unpack,
     .kernel_count = 5,
     .kernels = nansum_kernels,
-    .extended = &nansum_extended_loops_scalar,
     .call_native = nansum_call_native,
 };
-
-vf_status vf_nansum(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim,
-                    vf_dtype dtype) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}, {.dtype = dtype}};
-  return vf_op_call(&nansum_op, result, self, args);
-}
-
-vf_status vf_nansum_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim,
-                        vf_dtype dtype) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}, {.dtype = dtype}};
-  return vf_op_call_out(&nansum_op, &result, self, args);
-}
 
 vf_status vf_backend_set_nansum(vf_backend *backend, vf_nansum_native *kernel) {
   return vf_engine_set_native(backend, &nansum_op, (vf_native_fn)kernel, NULL);
@@ -297,36 +1210,24 @@ vf_status vf_backend_set_nansum(vf_backend *backend, vf_nansum_native *kernel) {
 
 /* ---- nanmean ---- */
 
-#define VF_HEADER <folds/sum.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define AVERAGE 1
-#define SKIP_NAN 1
-
-#define VF_KERNEL (nanmean_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (nanmean_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (nanmean_extended, double, extended, double)
-#include <viewfold/detail/extended_kernel.h>
-
-#undef AVERAGE
-#undef SKIP_NAN
-#include <viewfold/detail/end_op.h>
+static vf_status nanmean_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return nanmean_plan(plan, self, args[0].axes, args[1].boolean, args[2].dtype);
+}
 
 static const vf_kernel nanmean_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanmean_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanmean_float64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanmean_kernel_loops_float32),
+     .integer_limit = 1073741823, .watches_range = true, .wider = &nanmean_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanmean_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &nanmean_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&nanmean_kernel_loops_extended_scalar},
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status nanmean_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                     const struct vf_buffer *results, const struct vf_buffer *self,
-                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const struct vf_buffer *results,
+                                     const struct vf_buffer *const *inputs, int64_t piece,
                                      const vf_value *args) {
-  return ((vf_nanmean_native *)kernel)(call, context, &results[0], self, args[0].ints,
+  return ((vf_nanmean_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                        args[1].boolean, args[2].dtype);
 }
 
@@ -336,18 +1237,17 @@ static const vf_param nanmean_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axes = {NULL, -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
     {.info.name = "dtype",
      .info.type = VF_TYPE_DTYPE,
      .info.optional = true,
      .info.default_text = "None",
-     .info.default_value = {.dtype = VF_AUTO},
-     .role = VF_ROLE_DTYPE},
+     .info.default_value = {.dtype = VF_AUTO}},
 };
 
 static const vf_op nanmean_op = {
@@ -359,24 +1259,11 @@ static const vf_op nanmean_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = nanmean_params,
-    .reduce = true,
+    .plan = nanmean_unpack,
     .kernel_count = 2,
     .kernels = nanmean_kernels,
-    .extended = &nanmean_extended_loops_scalar,
     .call_native = nanmean_call_native,
 };
-
-vf_status vf_nanmean(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim,
-                     vf_dtype dtype) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}, {.dtype = dtype}};
-  return vf_op_call(&nanmean_op, result, self, args);
-}
-
-vf_status vf_nanmean_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim,
-                         vf_dtype dtype) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}, {.dtype = dtype}};
-  return vf_op_call_out(&nanmean_op, &result, self, args);
-}
 
 vf_status vf_backend_set_nanmean(vf_backend *backend, vf_nanmean_native *kernel) {
   return vf_engine_set_native(backend, &nanmean_op, (vf_native_fn)kernel, NULL);
@@ -384,39 +1271,25 @@ vf_status vf_backend_set_nanmean(vf_backend *backend, vf_nanmean_native *kernel)
 
 /* ---- prod ---- */
 
-#define VF_HEADER <folds/product.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-
-#define VF_KERNEL (prod_int64, int64_t, uint64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (prod_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (prod_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (prod_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (prod_extended, double, extended, double)
-#include <viewfold/detail/extended_kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status prod_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return prod_plan(plan, self, args[0].axes, args[1].boolean, args[2].dtype);
+}
 
 static const vf_kernel prod_kernels[] = {
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(prod_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(prod_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(prod_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(prod_float64_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(prod_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(prod_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(prod_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &prod_kernels[3]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(prod_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status prod_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                  const struct vf_buffer *results, const struct vf_buffer *self,
-                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const struct vf_buffer *results,
+                                  const struct vf_buffer *const *inputs, int64_t piece,
                                   const vf_value *args) {
-  return ((vf_prod_native *)kernel)(call, context, &results[0], self, args[0].ints, args[1].boolean,
-                                    args[2].dtype);
+  return ((vf_prod_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
+                                    args[1].boolean, args[2].dtype);
 }
 
 static const vf_param prod_params[] = {
@@ -425,18 +1298,17 @@ static const vf_param prod_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axes = {NULL, -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
     {.info.name = "dtype",
      .info.type = VF_TYPE_DTYPE,
      .info.optional = true,
      .info.default_text = "None",
-     .info.default_value = {.dtype = VF_AUTO},
-     .role = VF_ROLE_DTYPE},
+     .info.default_value = {.dtype = VF_AUTO}},
 };
 
 static const vf_op prod_op = {
@@ -448,25 +1320,11 @@ static const vf_op prod_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = prod_params,
-    .reduce = true,
-    .integers = VF_INTEGERS_WIDEN,
+    .plan = prod_unpack,
     .kernel_count = 4,
     .kernels = prod_kernels,
-    .extended = &prod_extended_loops_scalar,
     .call_native = prod_call_native,
 };
-
-vf_status vf_prod(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim,
-                  vf_dtype dtype) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}, {.dtype = dtype}};
-  return vf_op_call(&prod_op, result, self, args);
-}
-
-vf_status vf_prod_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim,
-                      vf_dtype dtype) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}, {.dtype = dtype}};
-  return vf_op_call_out(&prod_op, &result, self, args);
-}
 
 vf_status vf_backend_set_prod(vf_backend *backend, vf_prod_native *kernel) {
   return vf_engine_set_native(backend, &prod_op, (vf_native_fn)kernel, NULL);
@@ -474,55 +1332,45 @@ vf_status vf_backend_set_prod(vf_backend *backend, vf_prod_native *kernel) {
 
 /* ---- vecdot ---- */
 
-#define VF_HEADER <folds/dot.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 2
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-
-#define VF_KERNEL (vecdot_int64, int64_t, uint64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (vecdot_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (vecdot_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (vecdot_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (vecdot_extended, double, extended, double)
-#include <viewfold/detail/extended_kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status vecdot_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return vecdot_plan(plan, self, args[0].tensor, args[1].axes, args[2].boolean);
+}
 
 static const vf_kernel vecdot_kernels[] = {
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(vecdot_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(vecdot_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(vecdot_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(vecdot_float64_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(vecdot_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(vecdot_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(vecdot_kernel_loops_float32),
+     .integer_limit = 2147483647, .watches_range = true, .wider = &vecdot_kernels[3]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(vecdot_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &vecdot_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = {&vecdot_kernel_loops_extended_scalar},
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status vecdot_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                    const struct vf_buffer *results, const struct vf_buffer *self,
-                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
                                     const vf_value *args) {
-  return ((vf_vecdot_native *)kernel)(call, context, &results[0], self, buffers[0], args[1].ints,
-                                      args[2].boolean);
+  return ((vf_vecdot_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                      args[1].ints, args[2].boolean);
 }
 
 static const vf_param vecdot_params[] = {
     {.info.name = "other",
-     .info.type = VF_TYPE_TENSOR},
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axes = {NULL, -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
 };
 
 static const vf_op vecdot_op = {
@@ -535,25 +1383,11 @@ static const vf_op vecdot_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = vecdot_params,
-    .reduce = true,
-    .integers = VF_INTEGERS_WIDEN,
+    .plan = vecdot_unpack,
     .kernel_count = 4,
     .kernels = vecdot_kernels,
-    .extended = &vecdot_extended_loops_scalar,
     .call_native = vecdot_call_native,
 };
-
-vf_status vf_vecdot(vf_tensor **result, const vf_tensor *self, const vf_tensor *other, vf_axes dim,
-                    bool keepdim) {
-  const vf_value args[] = {{.tensor = other}, {.axes = dim}, {.boolean = keepdim}};
-  return vf_op_call(&vecdot_op, result, self, args);
-}
-
-vf_status vf_vecdot_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other,
-                        vf_axes dim, bool keepdim) {
-  const vf_value args[] = {{.tensor = other}, {.axes = dim}, {.boolean = keepdim}};
-  return vf_op_call_out(&vecdot_op, &result, self, args);
-}
 
 vf_status vf_backend_set_vecdot(vf_backend *backend, vf_vecdot_native *kernel) {
   return vf_engine_set_native(backend, &vecdot_op, (vf_native_fn)kernel, NULL);
@@ -561,38 +1395,26 @@ vf_status vf_backend_set_vecdot(vf_backend *backend, vf_vecdot_native *kernel) {
 
 /* ---- all ---- */
 
-#define VF_HEADER <folds/nonzero.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, ivec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define ALL 1
-
-#define VF_KERNEL (all_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (all_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (all_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (all_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#undef ALL
-#include <viewfold/detail/end_op.h>
+static vf_status all_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return all_plan(plan, self, args[0].axes, args[1].boolean);
+}
 
 static const vf_kernel all_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(all_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(all_int64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(all_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(all_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(all_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &all_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(all_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(all_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &all_kernels[3]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(all_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status all_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                 const struct vf_buffer *results, const struct vf_buffer *self,
-                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
                                  const vf_value *args) {
-  return ((vf_all_native *)kernel)(call, context, &results[0], self, args[0].ints, args[1].boolean);
+  return ((vf_all_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
+                                   args[1].boolean);
 }
 
 static const vf_param all_params[] = {
@@ -601,12 +1423,12 @@ static const vf_param all_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axes = {NULL, -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
 };
 
 static const vf_op all_op = {
@@ -618,22 +1440,11 @@ static const vf_op all_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = all_params,
-    .result_dtypes = {VF_BOOL},
-    .reduce = true,
+    .plan = all_unpack,
     .kernel_count = 4,
     .kernels = all_kernels,
     .call_native = all_call_native,
 };
-
-vf_status vf_all(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}};
-  return vf_op_call(&all_op, result, self, args);
-}
-
-vf_status vf_all_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}};
-  return vf_op_call_out(&all_op, &result, self, args);
-}
 
 vf_status vf_backend_set_all(vf_backend *backend, vf_all_native *kernel) {
   return vf_engine_set_native(backend, &all_op, (vf_native_fn)kernel, NULL);
@@ -641,38 +1452,26 @@ vf_status vf_backend_set_all(vf_backend *backend, vf_all_native *kernel) {
 
 /* ---- any ---- */
 
-#define VF_HEADER <folds/nonzero.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, ivec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define ALL 0
-
-#define VF_KERNEL (any_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (any_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (any_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (any_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#undef ALL
-#include <viewfold/detail/end_op.h>
+static vf_status any_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return any_plan(plan, self, args[0].axes, args[1].boolean);
+}
 
 static const vf_kernel any_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(any_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(any_int64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(any_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(any_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(any_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &any_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(any_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(any_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &any_kernels[3]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(any_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status any_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                 const struct vf_buffer *results, const struct vf_buffer *self,
-                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
                                  const vf_value *args) {
-  return ((vf_any_native *)kernel)(call, context, &results[0], self, args[0].ints, args[1].boolean);
+  return ((vf_any_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
+                                   args[1].boolean);
 }
 
 static const vf_param any_params[] = {
@@ -681,12 +1480,12 @@ static const vf_param any_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axes = {NULL, -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
 };
 
 static const vf_op any_op = {
@@ -698,22 +1497,11 @@ static const vf_op any_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = any_params,
-    .result_dtypes = {VF_BOOL},
-    .reduce = true,
+    .plan = any_unpack,
     .kernel_count = 4,
     .kernels = any_kernels,
     .call_native = any_call_native,
 };
-
-vf_status vf_any(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}};
-  return vf_op_call(&any_op, result, self, args);
-}
-
-vf_status vf_any_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}};
-  return vf_op_call_out(&any_op, &result, self, args);
-}
 
 vf_status vf_backend_set_any(vf_backend *backend, vf_any_native *kernel) {
   return vf_engine_set_native(backend, &any_op, (vf_native_fn)kernel, NULL);
@@ -721,39 +1509,26 @@ vf_status vf_backend_set_any(vf_backend *backend, vf_any_native *kernel) {
 
 /* ---- count_nonzero ---- */
 
-#define VF_HEADER <folds/nonzero.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, ivec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define ALL 0
-
-#define VF_KERNEL (count_nonzero_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (count_nonzero_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (count_nonzero_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (count_nonzero_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#undef ALL
-#include <viewfold/detail/end_op.h>
+static vf_status count_nonzero_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return count_nonzero_plan(plan, self, args[0].axes);
+}
 
 static const vf_kernel count_nonzero_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(count_nonzero_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(count_nonzero_int64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(count_nonzero_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(count_nonzero_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(count_nonzero_kernel_loops_int32),
+     .integer_limit = 2147483647, .wider = &count_nonzero_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(count_nonzero_kernel_loops_int64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(count_nonzero_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &count_nonzero_kernels[3]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(count_nonzero_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status count_nonzero_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                            const struct vf_buffer *results,
-                                           const struct vf_buffer *self,
-                                           const struct vf_buffer *const *buffers, int64_t piece,
+                                           const struct vf_buffer *const *inputs, int64_t piece,
                                            const vf_value *args) {
-  return ((vf_count_nonzero_native *)kernel)(call, context, &results[0], self, args[0].ints);
+  return ((vf_count_nonzero_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints);
 }
 
 static const vf_param count_nonzero_params[] = {
@@ -762,7 +1537,7 @@ static const vf_param count_nonzero_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axes = {NULL, -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
 };
 
 static const vf_op count_nonzero_op = {
@@ -774,22 +1549,11 @@ static const vf_op count_nonzero_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = count_nonzero_params,
-    .result_dtypes = {VF_INT64},
-    .reduce = true,
+    .plan = count_nonzero_unpack,
     .kernel_count = 4,
     .kernels = count_nonzero_kernels,
     .call_native = count_nonzero_call_native,
 };
-
-vf_status vf_count_nonzero(vf_tensor **result, const vf_tensor *self, vf_axes dim) {
-  const vf_value args[] = {{.axes = dim}};
-  return vf_op_call(&count_nonzero_op, result, self, args);
-}
-
-vf_status vf_count_nonzero_out(vf_tensor *result, const vf_tensor *self, vf_axes dim) {
-  const vf_value args[] = {{.axes = dim}};
-  return vf_op_call_out(&count_nonzero_op, &result, self, args);
-}
 
 vf_status vf_backend_set_count_nonzero(vf_backend *backend, vf_count_nonzero_native *kernel) {
   return vf_engine_set_native(backend, &count_nonzero_op, (vf_native_fn)kernel, NULL);
@@ -797,43 +1561,26 @@ vf_status vf_backend_set_count_nonzero(vf_backend *backend, vf_count_nonzero_nat
 
 /* ---- amax ---- */
 
-#define VF_HEADER <folds/bounds.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define LOWER 0
-#define UPPER 1
-
-#define VF_KERNEL (amax_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (amax_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (amax_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (amax_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (amax_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#undef LOWER
-#undef UPPER
-#include <viewfold/detail/end_op.h>
+static vf_status amax_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return amax_plan(plan, self, args[0].axes, args[1].boolean);
+}
 
 static const vf_kernel amax_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(amax_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(amax_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(amax_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(amax_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(amax_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(amax_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &amax_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(amax_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(amax_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(amax_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &amax_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(amax_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status amax_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                  const struct vf_buffer *results, const struct vf_buffer *self,
-                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const struct vf_buffer *results,
+                                  const struct vf_buffer *const *inputs, int64_t piece,
                                   const vf_value *args) {
-  return ((vf_amax_native *)kernel)(call, context, &results[0], self, args[0].ints,
+  return ((vf_amax_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                     args[1].boolean);
 }
 
@@ -843,12 +1590,12 @@ static const vf_param amax_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axes = {NULL, -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
 };
 
 static const vf_op amax_op = {
@@ -860,22 +1607,11 @@ static const vf_op amax_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = amax_params,
-    .reduce = true,
-    .refuse_empty = true,
+    .plan = amax_unpack,
     .kernel_count = 5,
     .kernels = amax_kernels,
     .call_native = amax_call_native,
 };
-
-vf_status vf_amax(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}};
-  return vf_op_call(&amax_op, result, self, args);
-}
-
-vf_status vf_amax_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}};
-  return vf_op_call_out(&amax_op, &result, self, args);
-}
 
 vf_status vf_backend_set_amax(vf_backend *backend, vf_amax_native *kernel) {
   return vf_engine_set_native(backend, &amax_op, (vf_native_fn)kernel, NULL);
@@ -883,46 +1619,27 @@ vf_status vf_backend_set_amax(vf_backend *backend, vf_amax_native *kernel) {
 
 /* ---- max ---- */
 
-#define VF_HEADER <folds/extreme.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec) X(1, ivec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 1
-#define LARGEST 1
-#define LAST 0
-#define VALUES 1
-
-#define VF_KERNEL (max_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (max_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (max_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (max_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (max_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#undef LARGEST
-#undef LAST
-#undef VALUES
-#include <viewfold/detail/end_op.h>
+static vf_status max_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return max_plan(plan, self, args[0].axis, args[1].boolean);
+}
 
 static const vf_kernel max_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(max_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(max_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(max_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(max_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(max_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(max_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &max_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(max_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(max_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(max_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &max_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(max_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status max_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                 const struct vf_buffer *results, const struct vf_buffer *self,
-                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
                                  const vf_value *args) {
-  return ((vf_max_native *)kernel)(call, context, &results[0], &results[1], self, args[0].integer,
-                                   args[1].boolean);
+  return ((vf_max_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
+                                   args[0].integer, args[1].boolean);
 }
 
 static const vf_param max_params[] = {
@@ -931,12 +1648,12 @@ static const vf_param max_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
 };
 
 static const vf_op max_op = {
@@ -948,28 +1665,11 @@ static const vf_op max_op = {
     .info.result_count = 2,
     .info.result_names = {"values", "indices"},
     .params = max_params,
-    .result_dtypes = {VF_AUTO, VF_INT64},
-    .reduce = true,
-    .indexed = true,
-    .refuse_empty = true,
+    .plan = max_unpack,
     .kernel_count = 5,
     .kernels = max_kernels,
     .call_native = max_call_native,
 };
-
-vf_status vf_max(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim,
-                 bool keepdim) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
-  vf_tensor **const results[] = {values, indices};
-  return vf_engine_call(&max_op, results, self, args);
-}
-
-vf_status vf_max_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim,
-                     bool keepdim) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
-  vf_tensor *const out[] = {values, indices};
-  return vf_op_call_out(&max_op, out, self, args);
-}
 
 vf_status vf_backend_set_max(vf_backend *backend, vf_max_native *kernel) {
   return vf_engine_set_native(backend, &max_op, (vf_native_fn)kernel, NULL);
@@ -977,45 +1677,27 @@ vf_status vf_backend_set_max(vf_backend *backend, vf_max_native *kernel) {
 
 /* ---- argmax ---- */
 
-#define VF_HEADER <folds/extreme.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, ivec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 1
-#define LARGEST 1
-#define LAST 0
-#define VALUES 0
-
-#define VF_KERNEL (argmax_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (argmax_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (argmax_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (argmax_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (argmax_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#undef LARGEST
-#undef LAST
-#undef VALUES
-#include <viewfold/detail/end_op.h>
+static vf_status argmax_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return argmax_plan(plan, self, args[0].axis, args[1].boolean);
+}
 
 static const vf_kernel argmax_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(argmax_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(argmax_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(argmax_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(argmax_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(argmax_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(argmax_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &argmax_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(argmax_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(argmax_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(argmax_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &argmax_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(argmax_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status argmax_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                    const struct vf_buffer *results, const struct vf_buffer *self,
-                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
                                     const vf_value *args) {
-  return ((vf_argmax_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_argmax_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                       args[1].boolean);
 }
 
@@ -1025,12 +1707,12 @@ static const vf_param argmax_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
 };
 
 static const vf_op argmax_op = {
@@ -1042,68 +1724,158 @@ static const vf_op argmax_op = {
     .info.result_count = 1,
     .info.result_names = {"indices"},
     .params = argmax_params,
-    .result_dtypes = {VF_INT64},
-    .reduce = true,
-    .indexed = true,
-    .refuse_empty = true,
+    .plan = argmax_unpack,
     .kernel_count = 5,
     .kernels = argmax_kernels,
     .call_native = argmax_call_native,
 };
 
-vf_status vf_argmax(vf_tensor **indices, const vf_tensor *self, vf_axis dim, bool keepdim) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
-  return vf_op_call(&argmax_op, indices, self, args);
-}
-
-vf_status vf_argmax_out(vf_tensor *indices, const vf_tensor *self, vf_axis dim, bool keepdim) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
-  return vf_op_call_out(&argmax_op, &indices, self, args);
-}
-
 vf_status vf_backend_set_argmax(vf_backend *backend, vf_argmax_native *kernel) {
   return vf_engine_set_native(backend, &argmax_op, (vf_native_fn)kernel, NULL);
 }
 
+/* ---- nanmax ---- */
+
+static vf_status nanmax_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return nanmax_plan(plan, self, args[0].axes, args[1].boolean);
+}
+
+static const vf_kernel nanmax_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(nanmax_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &nanmax_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(nanmax_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(nanmax_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanmax_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &nanmax_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanmax_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status nanmax_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
+                                    const vf_value *args) {
+  return ((vf_nanmax_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
+                                      args[1].boolean);
+}
+
+static const vf_param nanmax_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .is_own_dim = true},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
+};
+
+static const vf_op nanmax_op = {
+    .info.name = "nanmax",
+    .info.doc = "The largest element over the axes, leaving out NaN unless all are NaN.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = nanmax_params,
+    .plan = nanmax_unpack,
+    .kernel_count = 5,
+    .kernels = nanmax_kernels,
+    .call_native = nanmax_call_native,
+};
+
+vf_status vf_backend_set_nanmax(vf_backend *backend, vf_nanmax_native *kernel) {
+  return vf_engine_set_native(backend, &nanmax_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- nanargmax ---- */
+
+static vf_status nanargmax_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return nanargmax_plan(plan, self, args[0].axis, args[1].boolean);
+}
+
+static const vf_kernel nanargmax_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(nanargmax_kernel_loops_int32),
+     .integer_limit = 2147483647, .wider = &nanargmax_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(nanargmax_kernel_loops_int64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(nanargmax_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanargmax_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &nanargmax_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanargmax_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status nanargmax_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                       const struct vf_buffer *results,
+                                       const struct vf_buffer *const *inputs, int64_t piece,
+                                       const vf_value *args) {
+  return ((vf_nanargmax_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
+                                         args[1].boolean);
+}
+
+static const vf_param nanargmax_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .is_own_dim = true},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
+};
+
+static const vf_op nanargmax_op = {
+    .info.name = "nanargmax",
+    .info.doc = "The first index of the largest element along an axis, leaving out NaN. If all "
+                "are NaN, it is 0.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"indices"},
+    .params = nanargmax_params,
+    .plan = nanargmax_unpack,
+    .kernel_count = 5,
+    .kernels = nanargmax_kernels,
+    .call_native = nanargmax_call_native,
+};
+
+vf_status vf_backend_set_nanargmax(vf_backend *backend, vf_nanargmax_native *kernel) {
+  return vf_engine_set_native(backend, &nanargmax_op, (vf_native_fn)kernel, NULL);
+}
+
 /* ---- amin ---- */
 
-#define VF_HEADER <folds/bounds.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define LOWER 1
-#define UPPER 0
-
-#define VF_KERNEL (amin_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (amin_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (amin_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (amin_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (amin_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#undef LOWER
-#undef UPPER
-#include <viewfold/detail/end_op.h>
+static vf_status amin_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return amin_plan(plan, self, args[0].axes, args[1].boolean);
+}
 
 static const vf_kernel amin_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(amin_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(amin_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(amin_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(amin_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(amin_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(amin_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &amin_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(amin_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(amin_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(amin_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &amin_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(amin_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status amin_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                  const struct vf_buffer *results, const struct vf_buffer *self,
-                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const struct vf_buffer *results,
+                                  const struct vf_buffer *const *inputs, int64_t piece,
                                   const vf_value *args) {
-  return ((vf_amin_native *)kernel)(call, context, &results[0], self, args[0].ints,
+  return ((vf_amin_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                     args[1].boolean);
 }
 
@@ -1113,12 +1885,12 @@ static const vf_param amin_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axes = {NULL, -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
 };
 
 static const vf_op amin_op = {
@@ -1130,22 +1902,11 @@ static const vf_op amin_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = amin_params,
-    .reduce = true,
-    .refuse_empty = true,
+    .plan = amin_unpack,
     .kernel_count = 5,
     .kernels = amin_kernels,
     .call_native = amin_call_native,
 };
-
-vf_status vf_amin(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}};
-  return vf_op_call(&amin_op, result, self, args);
-}
-
-vf_status vf_amin_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}};
-  return vf_op_call_out(&amin_op, &result, self, args);
-}
 
 vf_status vf_backend_set_amin(vf_backend *backend, vf_amin_native *kernel) {
   return vf_engine_set_native(backend, &amin_op, (vf_native_fn)kernel, NULL);
@@ -1153,46 +1914,27 @@ vf_status vf_backend_set_amin(vf_backend *backend, vf_amin_native *kernel) {
 
 /* ---- min ---- */
 
-#define VF_HEADER <folds/extreme.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec) X(1, ivec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 1
-#define LARGEST 0
-#define LAST 0
-#define VALUES 1
-
-#define VF_KERNEL (min_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (min_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (min_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (min_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (min_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#undef LARGEST
-#undef LAST
-#undef VALUES
-#include <viewfold/detail/end_op.h>
+static vf_status min_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return min_plan(plan, self, args[0].axis, args[1].boolean);
+}
 
 static const vf_kernel min_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(min_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(min_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(min_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(min_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(min_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(min_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &min_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(min_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(min_kernel_loops_uint64), .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(min_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &min_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(min_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status min_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                 const struct vf_buffer *results, const struct vf_buffer *self,
-                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
                                  const vf_value *args) {
-  return ((vf_min_native *)kernel)(call, context, &results[0], &results[1], self, args[0].integer,
-                                   args[1].boolean);
+  return ((vf_min_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
+                                   args[0].integer, args[1].boolean);
 }
 
 static const vf_param min_params[] = {
@@ -1201,12 +1943,12 @@ static const vf_param min_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
 };
 
 static const vf_op min_op = {
@@ -1218,28 +1960,11 @@ static const vf_op min_op = {
     .info.result_count = 2,
     .info.result_names = {"values", "indices"},
     .params = min_params,
-    .result_dtypes = {VF_AUTO, VF_INT64},
-    .reduce = true,
-    .indexed = true,
-    .refuse_empty = true,
+    .plan = min_unpack,
     .kernel_count = 5,
     .kernels = min_kernels,
     .call_native = min_call_native,
 };
-
-vf_status vf_min(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim,
-                 bool keepdim) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
-  vf_tensor **const results[] = {values, indices};
-  return vf_engine_call(&min_op, results, self, args);
-}
-
-vf_status vf_min_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim,
-                     bool keepdim) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
-  vf_tensor *const out[] = {values, indices};
-  return vf_op_call_out(&min_op, out, self, args);
-}
 
 vf_status vf_backend_set_min(vf_backend *backend, vf_min_native *kernel) {
   return vf_engine_set_native(backend, &min_op, (vf_native_fn)kernel, NULL);
@@ -1247,45 +1972,27 @@ vf_status vf_backend_set_min(vf_backend *backend, vf_min_native *kernel) {
 
 /* ---- argmin ---- */
 
-#define VF_HEADER <folds/extreme.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, ivec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 1
-#define LARGEST 0
-#define LAST 0
-#define VALUES 0
-
-#define VF_KERNEL (argmin_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (argmin_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (argmin_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (argmin_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (argmin_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#undef LARGEST
-#undef LAST
-#undef VALUES
-#include <viewfold/detail/end_op.h>
+static vf_status argmin_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return argmin_plan(plan, self, args[0].axis, args[1].boolean);
+}
 
 static const vf_kernel argmin_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(argmin_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(argmin_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(argmin_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(argmin_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(argmin_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(argmin_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &argmin_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(argmin_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(argmin_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(argmin_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &argmin_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(argmin_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status argmin_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                    const struct vf_buffer *results, const struct vf_buffer *self,
-                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
                                     const vf_value *args) {
-  return ((vf_argmin_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_argmin_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                       args[1].boolean);
 }
 
@@ -1295,12 +2002,12 @@ static const vf_param argmin_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
 };
 
 static const vf_op argmin_op = {
@@ -1312,69 +2019,161 @@ static const vf_op argmin_op = {
     .info.result_count = 1,
     .info.result_names = {"indices"},
     .params = argmin_params,
-    .result_dtypes = {VF_INT64},
-    .reduce = true,
-    .indexed = true,
-    .refuse_empty = true,
+    .plan = argmin_unpack,
     .kernel_count = 5,
     .kernels = argmin_kernels,
     .call_native = argmin_call_native,
 };
 
-vf_status vf_argmin(vf_tensor **indices, const vf_tensor *self, vf_axis dim, bool keepdim) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
-  return vf_op_call(&argmin_op, indices, self, args);
-}
-
-vf_status vf_argmin_out(vf_tensor *indices, const vf_tensor *self, vf_axis dim, bool keepdim) {
-  const vf_value args[] = {{.axis = dim}, {.boolean = keepdim}};
-  return vf_op_call_out(&argmin_op, &indices, self, args);
-}
-
 vf_status vf_backend_set_argmin(vf_backend *backend, vf_argmin_native *kernel) {
   return vf_engine_set_native(backend, &argmin_op, (vf_native_fn)kernel, NULL);
 }
 
+/* ---- nanmin ---- */
+
+static vf_status nanmin_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return nanmin_plan(plan, self, args[0].axes, args[1].boolean);
+}
+
+static const vf_kernel nanmin_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(nanmin_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &nanmin_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(nanmin_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(nanmin_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanmin_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &nanmin_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanmin_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status nanmin_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
+                                    const vf_value *args) {
+  return ((vf_nanmin_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
+                                      args[1].boolean);
+}
+
+static const vf_param nanmin_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .is_own_dim = true},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
+};
+
+static const vf_op nanmin_op = {
+    .info.name = "nanmin",
+    .info.doc = "The smallest element over the axes, leaving out NaN unless all are NaN.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = nanmin_params,
+    .plan = nanmin_unpack,
+    .kernel_count = 5,
+    .kernels = nanmin_kernels,
+    .call_native = nanmin_call_native,
+};
+
+vf_status vf_backend_set_nanmin(vf_backend *backend, vf_nanmin_native *kernel) {
+  return vf_engine_set_native(backend, &nanmin_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- nanargmin ---- */
+
+static vf_status nanargmin_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return nanargmin_plan(plan, self, args[0].axis, args[1].boolean);
+}
+
+static const vf_kernel nanargmin_kernels[] = {
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(nanargmin_kernel_loops_int32),
+     .integer_limit = 2147483647, .wider = &nanargmin_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(nanargmin_kernel_loops_int64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(nanargmin_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanargmin_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &nanargmin_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanargmin_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status nanargmin_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                       const struct vf_buffer *results,
+                                       const struct vf_buffer *const *inputs, int64_t piece,
+                                       const vf_value *args) {
+  return ((vf_nanargmin_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
+                                         args[1].boolean);
+}
+
+static const vf_param nanargmin_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .is_own_dim = true},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
+};
+
+static const vf_op nanargmin_op = {
+    .info.name = "nanargmin",
+    .info.doc = "The first index of the smallest element along an axis, leaving out NaN. If all "
+                "are NaN, it is 0.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"indices"},
+    .params = nanargmin_params,
+    .plan = nanargmin_unpack,
+    .kernel_count = 5,
+    .kernels = nanargmin_kernels,
+    .call_native = nanargmin_call_native,
+};
+
+vf_status vf_backend_set_nanargmin(vf_backend *backend, vf_nanargmin_native *kernel) {
+  return vf_engine_set_native(backend, &nanargmin_op, (vf_native_fn)kernel, NULL);
+}
+
 /* ---- aminmax ---- */
 
-#define VF_HEADER <folds/bounds.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec) X(1, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define LOWER 1
-#define UPPER 1
-
-#define VF_KERNEL (aminmax_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (aminmax_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (aminmax_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (aminmax_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (aminmax_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#undef LOWER
-#undef UPPER
-#include <viewfold/detail/end_op.h>
+static vf_status aminmax_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return aminmax_plan(plan, self, args[0].axes, args[1].boolean);
+}
 
 static const vf_kernel aminmax_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(aminmax_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(aminmax_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(aminmax_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(aminmax_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(aminmax_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(aminmax_kernel_loops_int32),
+     .integer_limit = 2147483647, .wider = &aminmax_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(aminmax_kernel_loops_int64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(aminmax_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(aminmax_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &aminmax_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(aminmax_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status aminmax_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                     const struct vf_buffer *results, const struct vf_buffer *self,
-                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const struct vf_buffer *results,
+                                     const struct vf_buffer *const *inputs, int64_t piece,
                                      const vf_value *args) {
-  return ((vf_aminmax_native *)kernel)(call, context, &results[0], &results[1], self, args[0].ints,
-                                       args[1].boolean);
+  return ((vf_aminmax_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
+                                       args[0].ints, args[1].boolean);
 }
 
 static const vf_param aminmax_params[] = {
@@ -1383,12 +2182,12 @@ static const vf_param aminmax_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axes = {NULL, -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
 };
 
 static const vf_op aminmax_op = {
@@ -1400,26 +2199,11 @@ static const vf_op aminmax_op = {
     .info.result_count = 2,
     .info.result_names = {"min", "max"},
     .params = aminmax_params,
-    .reduce = true,
-    .refuse_empty = true,
+    .plan = aminmax_unpack,
     .kernel_count = 5,
     .kernels = aminmax_kernels,
     .call_native = aminmax_call_native,
 };
-
-vf_status vf_aminmax(vf_tensor **min, vf_tensor **max, const vf_tensor *self, vf_axes dim,
-                     bool keepdim) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}};
-  vf_tensor **const results[] = {min, max};
-  return vf_engine_call(&aminmax_op, results, self, args);
-}
-
-vf_status vf_aminmax_out(vf_tensor *min, vf_tensor *max, const vf_tensor *self, vf_axes dim,
-                         bool keepdim) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}};
-  vf_tensor *const out[] = {min, max};
-  return vf_op_call_out(&aminmax_op, out, self, args);
-}
 
 vf_status vf_backend_set_aminmax(vf_backend *backend, vf_aminmax_native *kernel) {
   return vf_engine_set_native(backend, &aminmax_op, (vf_native_fn)kernel, NULL);
@@ -1427,35 +2211,24 @@ vf_status vf_backend_set_aminmax(vf_backend *backend, vf_aminmax_native *kernel)
 
 /* ---- std ---- */
 
-#define VF_HEADER <folds/variance.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X) X(double , correction, args[1].real)
-#define VF_INDEXED 0
-#define ROOT 1
-
-#define VF_KERNEL (std_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (std_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (std_extended, double, extended, double)
-#include <viewfold/detail/extended_kernel.h>
-
-#undef ROOT
-#include <viewfold/detail/end_op.h>
+static vf_status std_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return std_plan(plan, self, args[0].axes, args[1].real, args[2].boolean);
+}
 
 static const vf_kernel std_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(std_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(std_float64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(std_kernel_loops_float32),
+     .integer_limit = 2147483647, .watches_range = true, .wider = &std_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(std_kernel_loops_float64), .integer_limit = INT64_MAX,
+     .watches_range = true, .wider = &std_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&std_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
 };
 
 static vf_status std_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                 const struct vf_buffer *results, const struct vf_buffer *self,
-                                 const struct vf_buffer *const *buffers, int64_t piece,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
                                  const vf_value *args) {
-  return ((vf_std_native *)kernel)(call, context, &results[0], self, args[0].ints, args[1].real,
-                                   args[2].boolean);
+  return ((vf_std_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
+                                   args[1].real, args[2].boolean);
 }
 
 static const vf_param std_params[] = {
@@ -1464,7 +2237,7 @@ static const vf_param std_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axes = {NULL, -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "correction",
      .info.type = VF_TYPE_FLOAT,
      .info.default_text = "1.0",
@@ -1473,7 +2246,7 @@ static const vf_param std_params[] = {
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
 };
 
 static const vf_op std_op = {
@@ -1486,69 +2259,46 @@ static const vf_op std_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = std_params,
-    .reduce = true,
+    .plan = std_unpack,
     .kernel_count = 2,
     .kernels = std_kernels,
-    .extended = &std_extended_loops_scalar,
     .call_native = std_call_native,
 };
-
-vf_status vf_std(vf_tensor **result, const vf_tensor *self, vf_axes dim, double correction,
-                 bool keepdim) {
-  const vf_value args[] = {{.axes = dim}, {.real = correction}, {.boolean = keepdim}};
-  return vf_op_call(&std_op, result, self, args);
-}
-
-vf_status vf_std_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, double correction,
-                     bool keepdim) {
-  const vf_value args[] = {{.axes = dim}, {.real = correction}, {.boolean = keepdim}};
-  return vf_op_call_out(&std_op, &result, self, args);
-}
 
 vf_status vf_backend_set_std(vf_backend *backend, vf_std_native *kernel) {
   return vf_engine_set_native(backend, &std_op, (vf_native_fn)kernel, NULL);
 }
 
-/* ---- var ---- */
+/* ---- nanstd ---- */
 
-#define VF_HEADER <folds/variance.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X) X(double , correction, args[1].real)
-#define VF_INDEXED 0
-#define ROOT 0
-
-#define VF_KERNEL (var_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (var_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (var_extended, double, extended, double)
-#include <viewfold/detail/extended_kernel.h>
-
-#undef ROOT
-#include <viewfold/detail/end_op.h>
-
-static const vf_kernel var_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(var_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(var_float64_loops)},
-};
-
-static vf_status var_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                 const struct vf_buffer *results, const struct vf_buffer *self,
-                                 const struct vf_buffer *const *buffers, int64_t piece,
-                                 const vf_value *args) {
-  return ((vf_var_native *)kernel)(call, context, &results[0], self, args[0].ints, args[1].real,
-                                   args[2].boolean);
+static vf_status nanstd_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return nanstd_plan(plan, self, args[0].axes, args[1].real, args[2].boolean);
 }
 
-static const vf_param var_params[] = {
+static const vf_kernel nanstd_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanstd_kernel_loops_float32),
+     .integer_limit = 1073741823, .watches_range = true, .wider = &nanstd_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanstd_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &nanstd_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&nanstd_kernel_loops_extended_scalar},
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status nanstd_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
+                                    const vf_value *args) {
+  return ((vf_nanstd_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
+                                      args[1].real, args[2].boolean);
+}
+
+static const vf_param nanstd_params[] = {
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axes = {NULL, -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "correction",
      .info.type = VF_TYPE_FLOAT,
      .info.default_text = "1.0",
@@ -1557,7 +2307,67 @@ static const vf_param var_params[] = {
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
+};
+
+static const vf_op nanstd_op = {
+    .info.name = "nanstd",
+    .info.doc = "Standard deviation over the axes, leaving out NaN. The squares are divided by "
+                "their count less the correction.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = nanstd_params,
+    .plan = nanstd_unpack,
+    .kernel_count = 2,
+    .kernels = nanstd_kernels,
+    .call_native = nanstd_call_native,
+};
+
+vf_status vf_backend_set_nanstd(vf_backend *backend, vf_nanstd_native *kernel) {
+  return vf_engine_set_native(backend, &nanstd_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- var ---- */
+
+static vf_status var_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return var_plan(plan, self, args[0].axes, args[1].real, args[2].boolean);
+}
+
+static const vf_kernel var_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(var_kernel_loops_float32),
+     .integer_limit = 2147483647, .watches_range = true, .wider = &var_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(var_kernel_loops_float64), .integer_limit = INT64_MAX,
+     .watches_range = true, .wider = &var_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&var_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
+};
+
+static vf_status var_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                 const struct vf_buffer *results,
+                                 const struct vf_buffer *const *inputs, int64_t piece,
+                                 const vf_value *args) {
+  return ((vf_var_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
+                                   args[1].real, args[2].boolean);
+}
+
+static const vf_param var_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .is_own_dim = true},
+    {.info.name = "correction",
+     .info.type = VF_TYPE_FLOAT,
+     .info.default_text = "1.0",
+     .info.default_value = {.real = 1.0}},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
 };
 
 static const vf_op var_op = {
@@ -1570,58 +2380,95 @@ static const vf_op var_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = var_params,
-    .reduce = true,
+    .plan = var_unpack,
     .kernel_count = 2,
     .kernels = var_kernels,
-    .extended = &var_extended_loops_scalar,
     .call_native = var_call_native,
 };
-
-vf_status vf_var(vf_tensor **result, const vf_tensor *self, vf_axes dim, double correction,
-                 bool keepdim) {
-  const vf_value args[] = {{.axes = dim}, {.real = correction}, {.boolean = keepdim}};
-  return vf_op_call(&var_op, result, self, args);
-}
-
-vf_status vf_var_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, double correction,
-                     bool keepdim) {
-  const vf_value args[] = {{.axes = dim}, {.real = correction}, {.boolean = keepdim}};
-  return vf_op_call_out(&var_op, &result, self, args);
-}
 
 vf_status vf_backend_set_var(vf_backend *backend, vf_var_native *kernel) {
   return vf_engine_set_native(backend, &var_op, (vf_native_fn)kernel, NULL);
 }
 
+/* ---- nanvar ---- */
+
+static vf_status nanvar_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return nanvar_plan(plan, self, args[0].axes, args[1].real, args[2].boolean);
+}
+
+static const vf_kernel nanvar_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanvar_kernel_loops_float32),
+     .integer_limit = 1073741823, .watches_range = true, .wider = &nanvar_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanvar_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &nanvar_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&nanvar_kernel_loops_extended_scalar},
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status nanvar_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
+                                    const vf_value *args) {
+  return ((vf_nanvar_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
+                                      args[1].real, args[2].boolean);
+}
+
+static const vf_param nanvar_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .is_own_dim = true},
+    {.info.name = "correction",
+     .info.type = VF_TYPE_FLOAT,
+     .info.default_text = "1.0",
+     .info.default_value = {.real = 1.0}},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
+};
+
+static const vf_op nanvar_op = {
+    .info.name = "nanvar",
+    .info.doc = "Variance over the axes, leaving out NaN. The squares are divided by their count "
+                "less the correction.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = nanvar_params,
+    .plan = nanvar_unpack,
+    .kernel_count = 2,
+    .kernels = nanvar_kernels,
+    .call_native = nanvar_call_native,
+};
+
+vf_status vf_backend_set_nanvar(vf_backend *backend, vf_nanvar_native *kernel) {
+  return vf_engine_set_native(backend, &nanvar_op, (vf_native_fn)kernel, NULL);
+}
+
 /* ---- logsumexp ---- */
 
-#define VF_HEADER <folds/exponentials.h>
-#define VF_FORM VF_FORM_REDUCE
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define SOFTMAX 0
-
-#define VF_KERNEL (logsumexp_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (logsumexp_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#undef SOFTMAX
-#include <viewfold/detail/end_op.h>
+static vf_status logsumexp_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return logsumexp_plan(plan, self, args[0].axes, args[1].boolean);
+}
 
 static const vf_kernel logsumexp_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logsumexp_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logsumexp_float64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logsumexp_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &logsumexp_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logsumexp_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status logsumexp_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                        const struct vf_buffer *results,
-                                       const struct vf_buffer *self,
-                                       const struct vf_buffer *const *buffers, int64_t piece,
+                                       const struct vf_buffer *const *inputs, int64_t piece,
                                        const vf_value *args) {
-  return ((vf_logsumexp_native *)kernel)(call, context, &results[0], self, args[0].ints,
+  return ((vf_logsumexp_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                          args[1].boolean);
 }
 
@@ -1631,12 +2478,12 @@ static const vf_param logsumexp_params[] = {
      .info.optional = true,
      .info.default_text = "None",
      .info.default_value = {.axes = {NULL, -1}},
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "keepdim",
      .info.type = VF_TYPE_BOOL,
      .info.default_text = "False",
      .info.default_value = {.boolean = false},
-     .role = VF_ROLE_KEEPDIM},
+     .is_keepdim = true},
 };
 
 static const vf_op logsumexp_op = {
@@ -1648,24 +2495,75 @@ static const vf_op logsumexp_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = logsumexp_params,
-    .reduce = true,
+    .plan = logsumexp_unpack,
     .kernel_count = 2,
     .kernels = logsumexp_kernels,
     .call_native = logsumexp_call_native,
 };
 
-vf_status vf_logsumexp(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}};
-  return vf_op_call(&logsumexp_op, result, self, args);
-}
-
-vf_status vf_logsumexp_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim) {
-  const vf_value args[] = {{.axes = dim}, {.boolean = keepdim}};
-  return vf_op_call_out(&logsumexp_op, &result, self, args);
-}
-
 vf_status vf_backend_set_logsumexp(vf_backend *backend, vf_logsumexp_native *kernel) {
   return vf_engine_set_native(backend, &logsumexp_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- vector_norm ---- */
+
+static vf_status vector_norm_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return vector_norm_plan(plan, self, args[0].real, args[1].axes, args[2].boolean);
+}
+
+static const vf_kernel vector_norm_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(vector_norm_kernel_loops_float32),
+     .integer_limit = 2147483647, .watches_range = true, .wider = &vector_norm_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(vector_norm_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &vector_norm_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&vector_norm_kernel_loops_extended_scalar},
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status vector_norm_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                         const struct vf_buffer *results,
+                                         const struct vf_buffer *const *inputs, int64_t piece,
+                                         const vf_value *args) {
+  return ((vf_vector_norm_native *)kernel)(call, context, &results[0], inputs[0], args[0].real,
+                                           args[1].ints, args[2].boolean);
+}
+
+static const vf_param vector_norm_params[] = {
+    {.info.name = "ord",
+     .info.type = VF_TYPE_FLOAT,
+     .info.default_text = "2.0",
+     .info.default_value = {.real = 2.0}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .is_own_dim = true},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
+};
+
+static const vf_op vector_norm_op = {
+    .info.name = "vector_norm",
+    .info.doc = "The norm of the order ord over the axes. Order 0 counts the nonzero elements, "
+                "and inf and -inf give the largest and the smallest magnitude.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = vector_norm_params,
+    .plan = vector_norm_unpack,
+    .kernel_count = 2,
+    .kernels = vector_norm_kernels,
+    .call_native = vector_norm_call_native,
+};
+
+vf_status vf_backend_set_vector_norm(vf_backend *backend, vf_vector_norm_native *kernel) {
+  return vf_engine_set_native(backend, &vector_norm_op, (vf_native_fn)kernel, NULL);
 }
 
 /* ---- The module ---- */
@@ -1674,11 +2572,12 @@ const vf_module vf_reductions_module = {
     .name = "reductions",
     .prefix = "vf",
     .symbol = "vf_reductions_module",
-    .op_count = 19,
+    .op_count = 26,
     .ops = (const vf_op *const[]){&sum_op, &mean_op, &nansum_op, &nanmean_op, &prod_op, &vecdot_op,
                                   &all_op, &any_op, &count_nonzero_op, &amax_op, &max_op,
-                                  &argmax_op, &amin_op, &min_op, &argmin_op, &aminmax_op, &std_op,
-                                  &var_op, &logsumexp_op},
+                                  &argmax_op, &nanmax_op, &nanargmax_op, &amin_op, &min_op,
+                                  &argmin_op, &nanmin_op, &nanargmin_op, &aminmax_op, &std_op,
+                                  &nanstd_op, &var_op, &nanvar_op, &logsumexp_op, &vector_norm_op},
 };
 
 VF_REGISTER_MODULE(vf_reductions_module)

@@ -93,6 +93,21 @@ VF_API vf_status vf_argmax(vf_tensor **indices, const vf_tensor *self, vf_axis d
 VF_API vf_status vf_argmax_out(vf_tensor *indices, const vf_tensor *self, vf_axis dim,
                                bool keepdim);
 
+/* nanmax(self, dim=None, keepdim=False) -> result
+ *
+ * The largest element over the axes, leaving out NaN unless all are NaN. */
+VF_API vf_status vf_nanmax(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim);
+VF_API vf_status vf_nanmax_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim);
+
+/* nanargmax(self, dim=None, keepdim=False) -> int64 indices
+ *
+ * The first index of the largest element along an axis, leaving out NaN. If all are NaN, it is
+ * 0. */
+VF_API vf_status vf_nanargmax(vf_tensor **indices, const vf_tensor *self, vf_axis dim,
+                              bool keepdim);
+VF_API vf_status vf_nanargmax_out(vf_tensor *indices, const vf_tensor *self, vf_axis dim,
+                                  bool keepdim);
+
 /* amin(self, dim=None, keepdim=False) -> result
  *
  * The smallest element over the axes. NaN wins. */
@@ -114,6 +129,21 @@ VF_API vf_status vf_argmin(vf_tensor **indices, const vf_tensor *self, vf_axis d
 VF_API vf_status vf_argmin_out(vf_tensor *indices, const vf_tensor *self, vf_axis dim,
                                bool keepdim);
 
+/* nanmin(self, dim=None, keepdim=False) -> result
+ *
+ * The smallest element over the axes, leaving out NaN unless all are NaN. */
+VF_API vf_status vf_nanmin(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim);
+VF_API vf_status vf_nanmin_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, bool keepdim);
+
+/* nanargmin(self, dim=None, keepdim=False) -> int64 indices
+ *
+ * The first index of the smallest element along an axis, leaving out NaN. If all are NaN, it is
+ * 0. */
+VF_API vf_status vf_nanargmin(vf_tensor **indices, const vf_tensor *self, vf_axis dim,
+                              bool keepdim);
+VF_API vf_status vf_nanargmin_out(vf_tensor *indices, const vf_tensor *self, vf_axis dim,
+                                  bool keepdim);
+
 /* aminmax(self, dim=None, keepdim=False) -> min, max
  *
  * The smallest and the largest element over the axes, in one pass. NaN wins. */
@@ -130,6 +160,15 @@ VF_API vf_status vf_std(vf_tensor **result, const vf_tensor *self, vf_axes dim, 
 VF_API vf_status vf_std_out(vf_tensor *result, const vf_tensor *self, vf_axes dim,
                             double correction, bool keepdim);
 
+/* nanstd(self, dim=None, correction=1.0, keepdim=False) -> result
+ *
+ * Standard deviation over the axes, leaving out NaN. The squares are divided by their count
+ * less the correction. */
+VF_API vf_status vf_nanstd(vf_tensor **result, const vf_tensor *self, vf_axes dim,
+                           double correction, bool keepdim);
+VF_API vf_status vf_nanstd_out(vf_tensor *result, const vf_tensor *self, vf_axes dim,
+                               double correction, bool keepdim);
+
 /* var(self, dim=None, correction=1.0, keepdim=False) -> result
  *
  * Variance over the axes. The squares are divided by their count less the correction. */
@@ -138,12 +177,30 @@ VF_API vf_status vf_var(vf_tensor **result, const vf_tensor *self, vf_axes dim, 
 VF_API vf_status vf_var_out(vf_tensor *result, const vf_tensor *self, vf_axes dim,
                             double correction, bool keepdim);
 
+/* nanvar(self, dim=None, correction=1.0, keepdim=False) -> result
+ *
+ * Variance over the axes, leaving out NaN. The squares are divided by their count less the
+ * correction. */
+VF_API vf_status vf_nanvar(vf_tensor **result, const vf_tensor *self, vf_axes dim,
+                           double correction, bool keepdim);
+VF_API vf_status vf_nanvar_out(vf_tensor *result, const vf_tensor *self, vf_axes dim,
+                               double correction, bool keepdim);
+
 /* logsumexp(self, dim=None, keepdim=False) -> result
  *
  * Logarithm of the sum of the exponentials over the axes, without overflow. */
 VF_API vf_status vf_logsumexp(vf_tensor **result, const vf_tensor *self, vf_axes dim, bool keepdim);
 VF_API vf_status vf_logsumexp_out(vf_tensor *result, const vf_tensor *self, vf_axes dim,
                                   bool keepdim);
+
+/* vector_norm(self, ord=2.0, dim=None, keepdim=False) -> result
+ *
+ * The norm of the order ord over the axes. Order 0 counts the nonzero elements, and inf and
+ * -inf give the largest and the smallest magnitude. */
+VF_API vf_status vf_vector_norm(vf_tensor **result, const vf_tensor *self, double ord, vf_axes dim,
+                                bool keepdim);
+VF_API vf_status vf_vector_norm_out(vf_tensor *result, const vf_tensor *self, double ord,
+                                    vf_axes dim, bool keepdim);
 
 /* The table of all the above, for calls by name. */
 VF_API extern const vf_module vf_reductions_module;
@@ -208,6 +265,14 @@ typedef vf_status vf_argmax_native(vf_call *call, void *context, const struct vf
                                    const struct vf_buffer *self, int64_t dim, bool keepdim);
 VF_API vf_status vf_backend_set_argmax(vf_backend *backend, vf_argmax_native *kernel);
 
+typedef vf_status vf_nanmax_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                   const struct vf_buffer *self, vf_ints dim, bool keepdim);
+VF_API vf_status vf_backend_set_nanmax(vf_backend *backend, vf_nanmax_native *kernel);
+
+typedef vf_status vf_nanargmax_native(vf_call *call, void *context, const struct vf_buffer *indices,
+                                      const struct vf_buffer *self, int64_t dim, bool keepdim);
+VF_API vf_status vf_backend_set_nanargmax(vf_backend *backend, vf_nanargmax_native *kernel);
+
 typedef vf_status vf_amin_native(vf_call *call, void *context, const struct vf_buffer *result,
                                  const struct vf_buffer *self, vf_ints dim, bool keepdim);
 VF_API vf_status vf_backend_set_amin(vf_backend *backend, vf_amin_native *kernel);
@@ -221,6 +286,14 @@ typedef vf_status vf_argmin_native(vf_call *call, void *context, const struct vf
                                    const struct vf_buffer *self, int64_t dim, bool keepdim);
 VF_API vf_status vf_backend_set_argmin(vf_backend *backend, vf_argmin_native *kernel);
 
+typedef vf_status vf_nanmin_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                   const struct vf_buffer *self, vf_ints dim, bool keepdim);
+VF_API vf_status vf_backend_set_nanmin(vf_backend *backend, vf_nanmin_native *kernel);
+
+typedef vf_status vf_nanargmin_native(vf_call *call, void *context, const struct vf_buffer *indices,
+                                      const struct vf_buffer *self, int64_t dim, bool keepdim);
+VF_API vf_status vf_backend_set_nanargmin(vf_backend *backend, vf_nanargmin_native *kernel);
+
 typedef vf_status vf_aminmax_native(vf_call *call, void *context, const struct vf_buffer *min,
                                     const struct vf_buffer *max, const struct vf_buffer *self,
                                     vf_ints dim, bool keepdim);
@@ -231,14 +304,30 @@ typedef vf_status vf_std_native(vf_call *call, void *context, const struct vf_bu
                                 bool keepdim);
 VF_API vf_status vf_backend_set_std(vf_backend *backend, vf_std_native *kernel);
 
+typedef vf_status vf_nanstd_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                   const struct vf_buffer *self, vf_ints dim, double correction,
+                                   bool keepdim);
+VF_API vf_status vf_backend_set_nanstd(vf_backend *backend, vf_nanstd_native *kernel);
+
 typedef vf_status vf_var_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self, vf_ints dim, double correction,
                                 bool keepdim);
 VF_API vf_status vf_backend_set_var(vf_backend *backend, vf_var_native *kernel);
 
+typedef vf_status vf_nanvar_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                   const struct vf_buffer *self, vf_ints dim, double correction,
+                                   bool keepdim);
+VF_API vf_status vf_backend_set_nanvar(vf_backend *backend, vf_nanvar_native *kernel);
+
 typedef vf_status vf_logsumexp_native(vf_call *call, void *context, const struct vf_buffer *result,
                                       const struct vf_buffer *self, vf_ints dim, bool keepdim);
 VF_API vf_status vf_backend_set_logsumexp(vf_backend *backend, vf_logsumexp_native *kernel);
+
+typedef vf_status vf_vector_norm_native(vf_call *call, void *context,
+                                        const struct vf_buffer *result,
+                                        const struct vf_buffer *self, double ord, vf_ints dim,
+                                        bool keepdim);
+VF_API vf_status vf_backend_set_vector_norm(vf_backend *backend, vf_vector_norm_native *kernel);
 
 VF_END_DECLS
 

@@ -8,26 +8,1477 @@
 
 VF_BEGIN_DECLS
 
-/* sum: a fold kernel, in folds/sum.h. */
-/* mean: a fold kernel, in folds/sum.h. */
-/* nansum: a fold kernel, in folds/sum.h. */
-/* nanmean: a fold kernel, in folds/sum.h. */
-/* prod: a fold kernel, in folds/product.h. */
-/* vecdot: a fold kernel, in folds/dot.h. */
-/* all: a fold kernel, in folds/nonzero.h. */
-/* any: a fold kernel, in folds/nonzero.h. */
-/* count_nonzero: a fold kernel, in folds/nonzero.h. */
-/* amax: a fold kernel, in folds/bounds.h. */
-/* max: a fold kernel, in folds/extreme.h. */
-/* argmax: a fold kernel, in folds/extreme.h. */
-/* amin: a fold kernel, in folds/bounds.h. */
-/* min: a fold kernel, in folds/extreme.h. */
-/* argmin: a fold kernel, in folds/extreme.h. */
-/* aminmax: a fold kernel, in folds/bounds.h. */
-/* std: a fold kernel, in folds/variance.h. */
-/* var: a fold kernel, in folds/variance.h. */
-/* logsumexp: a fold kernel, in folds/exponentials.h. */
-
 VF_END_DECLS
 
+#endif
+
+/* The vector kernels. reductions.c includes this file again for each type of number and
+ * instruction set, and <viewfold/detail/instance.h> explains the macros. */
+#ifdef VF_NUMBER
+#include <viewfold/detail/begin_kernels.h>
+
+/* ---- sum ---- */
+
+/* sum(self) */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP sum_kernel
+#define VF_WIDE
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#define VF_PASSES(X) X(pass1)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, vec)
+
+typedef struct {
+  vf_vec sum1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  s->sum1 = s->sum1 + self;
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->sum1 = s->sum1 + other->sum1;
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
+  *result_out = s->sum1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- mean ---- */
+
+/* mean(self) */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP mean_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#define VF_PASSES(X) X(pass1)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+  vf_vec n;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.n = vf_vec_of(n);
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, vec)
+
+typedef struct {
+  vf_vec sum1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  s->sum1 = s->sum1 + self;
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->sum1 = s->sum1 + other->sum1;
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
+  *result_out = s->sum1 / c.n;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- nansum ---- */
+
+/* sum(where(isnan(self), 0, self)) */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP nansum_kernel
+#define VF_WIDE
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#define VF_PASSES(X) X(pass1)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, vec)
+
+typedef struct {
+  vf_vec sum1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  s->sum1 = s->sum1 + vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->sum1 = s->sum1 + other->sum1;
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
+  *result_out = s->sum1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- nanmean ---- */
+
+/* sum(where(isnan(self), 0, self)) / (n - sum(isnan(self))) */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP nanmean_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#define VF_PASSES(X) X(pass1)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+  vf_ivec n;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.n = vf_ivec_of(n);
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, vec)
+
+typedef struct {
+  vf_vec sum1;
+  vf_ivec sum2;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_of(0), vf_ivec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  const vf_mask t1 = vf_vec_is_nan(self);
+  s->sum1 = s->sum1 + vf_vec_select(t1, vf_vec_of(0), self);
+  s->sum2 = s->sum2 + vf_ivec_from_mask(t1);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->sum1 = s->sum1 + other->sum1;
+  s->sum2 = s->sum2 + other->sum2;
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
+  *result_out = s->sum1 / vf_vec_from_ivec(c.n - s->sum2);
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- prod ---- */
+
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP prod_kernel
+#define VF_WIDE
+#define VF_OPERANDS(X) X(0, vec)
+#define VF_RESULTS(X) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t n, seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  return (vf_context){.n = n};
+}
+
+#define SPLITS 1
+#include <folds/product.h>
+#undef SPLITS
+#include <viewfold/detail/handwritten.h>
+#endif
+
+/* ---- vecdot ---- */
+
+/* sum(self * other) */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP vecdot_kernel
+#define VF_WIDE
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
+#define VF_PASSES(X) X(pass1)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(2, vec)
+
+typedef struct {
+  vf_vec sum1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_vec other, vf_context c) {
+  s->sum1 = s->sum1 + self * other;
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->sum1 = s->sum1 + other->sum1;
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
+  *result_out = s->sum1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- all ---- */
+
+/* all(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64)
+#define VF_OP all_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, ivec)
+#define VF_PASSES(X) X(pass1)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, ivec)
+
+typedef struct {
+  vf_mask all1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_ivec_of(-1)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  s->all1 = s->all1 & (self != vf_vec_of(0));
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->all1 = s->all1 & other->all1;
+}
+
+VF_INLINE void VF_FN(finish)(vf_ivec *result_out, const vf_state *s, vf_context c) {
+  *result_out = s->all1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- any ---- */
+
+/* any(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64)
+#define VF_OP any_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, ivec)
+#define VF_PASSES(X) X(pass1)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, ivec)
+
+typedef struct {
+  vf_mask any1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_ivec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  s->any1 = s->any1 | (self != vf_vec_of(0));
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->any1 = s->any1 | other->any1;
+}
+
+VF_INLINE void VF_FN(finish)(vf_ivec *result_out, const vf_state *s, vf_context c) {
+  *result_out = s->any1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- count_nonzero ---- */
+
+/* sum(self ~= 0) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64)
+#define VF_OP count_nonzero_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, ivec)
+#define VF_PASSES(X) X(pass1)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, ivec)
+
+typedef struct {
+  vf_ivec sum1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_ivec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  s->sum1 = s->sum1 + vf_ivec_from_mask(self != vf_vec_of(0));
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->sum1 = s->sum1 + other->sum1;
+}
+
+VF_INLINE void VF_FN(finish)(vf_ivec *result_out, const vf_state *s, vf_context c) {
+  *result_out = s->sum1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- amax ---- */
+
+/* amax(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP amax_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#define VF_PASSES(X) X(pass1)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, vec)
+
+typedef struct {
+  vf_vec amax1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_lowest()};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  s->amax1 = vf_vec_maximum(self, s->amax1);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
+  *result_out = s->amax1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- max ---- */
+
+/* values = amax(self)
+ * indices = argmax(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP max_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
+#define VF_PASSES(X) X(pass1)
+#define VF_INDEXED
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+  vf_ivec index;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, vec) X(2, ivec)
+
+typedef struct {
+  vf_ivec indices;
+  vf_vec values;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){c.index, vf_vec_lowest()};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  const vf_mask t1 = (s->values >= self) | vf_vec_is_nan(s->values);
+  s->indices = vf_ivec_select(t1, s->indices, c.index);
+  s->values = vf_vec_select(t1, s->values, self);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  const vf_mask t2 = (((other->values >= s->values) | vf_vec_is_nan(other->values)) == 0) | (((s->values >= other->values) | vf_vec_is_nan(s->values)) & (s->indices < other->indices));
+  s->indices = vf_ivec_select(t2, s->indices, other->indices);
+  s->values = vf_vec_select(t2, s->values, other->values);
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *values_out, vf_ivec *indices_out, const vf_state *s,
+                             vf_context c) {
+  *values_out = s->values;
+  *indices_out = s->indices;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- argmax ---- */
+
+/* argmax(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP argmax_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, ivec)
+#define VF_PASSES(X) X(pass1)
+#define VF_INDEXED
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+  vf_ivec index;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, ivec)
+
+typedef struct {
+  vf_ivec argmax1;
+  vf_vec amax1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){c.index, vf_vec_lowest()};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  const vf_mask t1 = (s->amax1 >= self) | vf_vec_is_nan(s->amax1);
+  s->argmax1 = vf_ivec_select(t1, s->argmax1, c.index);
+  s->amax1 = vf_vec_select(t1, s->amax1, self);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  const vf_mask t2 = (((other->amax1 >= s->amax1) | vf_vec_is_nan(other->amax1)) == 0) | (((s->amax1 >= other->amax1) | vf_vec_is_nan(s->amax1)) & (s->argmax1 < other->argmax1));
+  s->argmax1 = vf_ivec_select(t2, s->argmax1, other->argmax1);
+  s->amax1 = vf_vec_select(t2, s->amax1, other->amax1);
+}
+
+VF_INLINE void VF_FN(finish)(vf_ivec *indices_out, const vf_state *s, vf_context c) {
+  *indices_out = s->argmax1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- nanmax ---- */
+
+/* where(all(isnan(self)), nan, amax(where(isnan(self), -inf, self))) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP nanmax_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#define VF_PASSES(X) X(pass1)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, vec)
+
+typedef struct {
+  vf_mask all1;
+  vf_vec amax1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_ivec_of(-1), vf_vec_lowest()};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  const vf_mask t1 = vf_vec_is_nan(self);
+  s->all1 = s->all1 & t1;
+  s->amax1 = vf_vec_maximum(vf_vec_select(t1, vf_vec_lowest(), self), s->amax1);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->all1 = s->all1 & other->all1;
+  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
+  *result_out = vf_vec_select(s->all1, vf_vec_nan(), s->amax1);
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- nanargmax ---- */
+
+/* argmax(self == amax(where(isnan(self), -inf, self))) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP nanargmax_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, ivec)
+#define VF_PASSES(X) X(pass1) X(pass2)
+#define VF_INDEXED
+#define VF_KEEPS_LANES
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+  vf_ivec index;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+typedef struct {
+  vf_vec amax1;
+} vf_lane;
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+
+typedef struct {
+  vf_vec amax1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_lowest()};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  s->amax1 = vf_vec_maximum(vf_vec_select(vf_vec_is_nan(self), vf_vec_lowest(), self), s->amax1);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
+}
+
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
+  lane->amax1 = s->amax1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#define VF_PART pass2
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, ivec)
+
+typedef struct {
+  vf_ivec argmax1;
+  vf_ivec amax2;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){c.index, vf_ivec_lowest()};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  const vf_ivec t1 = vf_ivec_from_mask(self == lane->amax1);
+  const vf_mask t2 = s->amax2 >= t1;
+  s->argmax1 = vf_ivec_select(t2, s->argmax1, c.index);
+  s->amax2 = vf_ivec_select(t2, s->amax2, t1);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  const vf_mask t3 = ((other->amax2 >= s->amax2) == 0) | ((s->amax2 >= other->amax2) & (s->argmax1 < other->argmax1));
+  s->argmax1 = vf_ivec_select(t3, s->argmax1, other->argmax1);
+  s->amax2 = vf_ivec_select(t3, s->amax2, other->amax2);
+}
+
+VF_INLINE void VF_FN(finish)(vf_ivec *indices_out, vf_lane *lane, const vf_state *s, vf_context c) {
+  *indices_out = s->argmax1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- amin ---- */
+
+/* amin(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP amin_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#define VF_PASSES(X) X(pass1)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, vec)
+
+typedef struct {
+  vf_vec amin1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_highest()};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  s->amin1 = vf_vec_minimum(self, s->amin1);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
+  *result_out = s->amin1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- min ---- */
+
+/* values = amin(self)
+ * indices = argmin(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP min_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
+#define VF_PASSES(X) X(pass1)
+#define VF_INDEXED
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+  vf_ivec index;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, vec) X(2, ivec)
+
+typedef struct {
+  vf_ivec indices;
+  vf_vec values;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){c.index, vf_vec_highest()};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  const vf_mask t1 = (s->values <= self) | vf_vec_is_nan(s->values);
+  s->indices = vf_ivec_select(t1, s->indices, c.index);
+  s->values = vf_vec_select(t1, s->values, self);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  const vf_mask t2 = (((other->values <= s->values) | vf_vec_is_nan(other->values)) == 0) | (((s->values <= other->values) | vf_vec_is_nan(s->values)) & (s->indices < other->indices));
+  s->indices = vf_ivec_select(t2, s->indices, other->indices);
+  s->values = vf_vec_select(t2, s->values, other->values);
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *values_out, vf_ivec *indices_out, const vf_state *s,
+                             vf_context c) {
+  *values_out = s->values;
+  *indices_out = s->indices;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- argmin ---- */
+
+/* argmin(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP argmin_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, ivec)
+#define VF_PASSES(X) X(pass1)
+#define VF_INDEXED
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+  vf_ivec index;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, ivec)
+
+typedef struct {
+  vf_ivec argmin1;
+  vf_vec amin1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){c.index, vf_vec_highest()};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  const vf_mask t1 = (s->amin1 <= self) | vf_vec_is_nan(s->amin1);
+  s->argmin1 = vf_ivec_select(t1, s->argmin1, c.index);
+  s->amin1 = vf_vec_select(t1, s->amin1, self);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  const vf_mask t2 = (((other->amin1 <= s->amin1) | vf_vec_is_nan(other->amin1)) == 0) | (((s->amin1 <= other->amin1) | vf_vec_is_nan(s->amin1)) & (s->argmin1 < other->argmin1));
+  s->argmin1 = vf_ivec_select(t2, s->argmin1, other->argmin1);
+  s->amin1 = vf_vec_select(t2, s->amin1, other->amin1);
+}
+
+VF_INLINE void VF_FN(finish)(vf_ivec *indices_out, const vf_state *s, vf_context c) {
+  *indices_out = s->argmin1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- nanmin ---- */
+
+/* where(all(isnan(self)), nan, amin(where(isnan(self), inf, self))) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP nanmin_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#define VF_PASSES(X) X(pass1)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, vec)
+
+typedef struct {
+  vf_mask all1;
+  vf_vec amin1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_ivec_of(-1), vf_vec_highest()};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  const vf_mask t1 = vf_vec_is_nan(self);
+  s->all1 = s->all1 & t1;
+  s->amin1 = vf_vec_minimum(vf_vec_select(t1, vf_vec_highest(), self), s->amin1);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->all1 = s->all1 & other->all1;
+  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
+  *result_out = vf_vec_select(s->all1, vf_vec_nan(), s->amin1);
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- nanargmin ---- */
+
+/* argmax(self == amin(where(isnan(self), inf, self))) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP nanargmin_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, ivec)
+#define VF_PASSES(X) X(pass1) X(pass2)
+#define VF_INDEXED
+#define VF_KEEPS_LANES
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+  vf_ivec index;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+typedef struct {
+  vf_vec amin1;
+} vf_lane;
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+
+typedef struct {
+  vf_vec amin1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_highest()};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  s->amin1 = vf_vec_minimum(vf_vec_select(vf_vec_is_nan(self), vf_vec_highest(), self), s->amin1);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);
+}
+
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
+  lane->amin1 = s->amin1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#define VF_PART pass2
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, ivec)
+
+typedef struct {
+  vf_ivec argmax1;
+  vf_ivec amax1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){c.index, vf_ivec_lowest()};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  const vf_ivec t1 = vf_ivec_from_mask(self == lane->amin1);
+  const vf_mask t2 = s->amax1 >= t1;
+  s->argmax1 = vf_ivec_select(t2, s->argmax1, c.index);
+  s->amax1 = vf_ivec_select(t2, s->amax1, t1);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  const vf_mask t3 = ((other->amax1 >= s->amax1) == 0) | ((s->amax1 >= other->amax1) & (s->argmax1 < other->argmax1));
+  s->argmax1 = vf_ivec_select(t3, s->argmax1, other->argmax1);
+  s->amax1 = vf_ivec_select(t3, s->amax1, other->amax1);
+}
+
+VF_INLINE void VF_FN(finish)(vf_ivec *indices_out, vf_lane *lane, const vf_state *s, vf_context c) {
+  *indices_out = s->argmax1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- aminmax ---- */
+
+/* min = amin(self)
+ * max = amax(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP aminmax_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
+#define VF_PASSES(X) X(pass1)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, vec) X(2, vec)
+
+typedef struct {
+  vf_vec min;
+  vf_vec max;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_highest(), vf_vec_lowest()};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  s->min = vf_vec_minimum(self, s->min);
+  s->max = vf_vec_maximum(self, s->max);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->min = vf_vec_minimum(other->min, s->min);
+  s->max = vf_vec_maximum(other->max, s->max);
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *min_out, vf_vec *max_out, const vf_state *s, vf_context c) {
+  *min_out = s->min;
+  *max_out = s->max;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- std ---- */
+
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP std_kernel
+#define VF_OPERANDS(X) X(0, vec)
+#define VF_RESULTS(X) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t n, seen;
+  double correction;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  return (vf_context){.n = n, .correction = args[1].real};
+}
+
+#define ROOT 1
+#include <folds/variance.h>
+#undef ROOT
+#include <viewfold/detail/handwritten.h>
+#endif
+
+/* ---- nanstd ---- */
+
+/* count = n - sum(isnan(self))
+ * mean = sum(where(isnan(self), 0, self)) / count
+ * deviation = where(isnan(self), 0, self - mean)
+ * -- The second term makes up for the rounding of the mean.
+ * squares = maximum(sum(deviation^2) - sum(deviation)^2 / count, 0)
+ * variance = squares / maximum(count - correction, 0)
+ * result = where(variance == 0, 0, sqrt(variance)) */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP nanstd_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#define VF_PASSES(X) X(pass1) X(pass2)
+#define VF_KEEPS_LANES
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+  vf_vec correction;
+  vf_ivec n;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.correction = vf_vec_of(args[1].real);
+  c.n = vf_ivec_of(n);
+  return c;
+}
+
+typedef struct {
+  vf_vec t2;
+  vf_vec mean;
+  vf_vec t3;
+} vf_lane;
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+
+typedef struct {
+  vf_ivec sum1;
+  vf_vec sum2;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_ivec_of(0), vf_vec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  const vf_mask t1 = vf_vec_is_nan(self);
+  s->sum1 = s->sum1 + vf_ivec_from_mask(t1);
+  s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->sum1 = s->sum1 + other->sum1;
+  s->sum2 = s->sum2 + other->sum2;
+}
+
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
+  const vf_ivec count = c.n - s->sum1;
+  const vf_vec t2 = vf_vec_from_ivec(count);
+  lane->t2 = t2;
+  lane->mean = s->sum2 / t2;
+  lane->t3 = vf_vec_maximum(t2 - c.correction, vf_vec_of(0));
+}
+
+#include <viewfold/detail/pass.h>
+
+#define VF_PART pass2
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, vec)
+
+typedef struct {
+  vf_vec sum3;
+  vf_vec sum4;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_of(0), vf_vec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);
+  s->sum3 = s->sum3 + deviation * deviation;
+  s->sum4 = s->sum4 + deviation;
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->sum3 = s->sum3 + other->sum3;
+  s->sum4 = s->sum4 + other->sum4;
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *result_out, vf_lane *lane, const vf_state *s, vf_context c) {
+  const vf_vec squares = vf_vec_maximum(s->sum3 - s->sum4 * s->sum4 / lane->t2, vf_vec_of(0));
+  const vf_vec variance = squares / lane->t3;
+  *result_out = vf_vec_select(variance == vf_vec_of(0), vf_vec_of(0), vf_vec_sqrt(variance));
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- var ---- */
+
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP var_kernel
+#define VF_OPERANDS(X) X(0, vec)
+#define VF_RESULTS(X) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t n, seen;
+  double correction;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  return (vf_context){.n = n, .correction = args[1].real};
+}
+
+#define ROOT 0
+#include <folds/variance.h>
+#undef ROOT
+#include <viewfold/detail/handwritten.h>
+#endif
+
+/* ---- nanvar ---- */
+
+/* count = n - sum(isnan(self))
+ * mean = sum(where(isnan(self), 0, self)) / count
+ * deviation = where(isnan(self), 0, self - mean)
+ * -- The second term makes up for the rounding of the mean.
+ * squares = maximum(sum(deviation^2) - sum(deviation)^2 / count, 0)
+ * variance = squares / maximum(count - correction, 0)
+ * result = variance */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP nanvar_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#define VF_PASSES(X) X(pass1) X(pass2)
+#define VF_KEEPS_LANES
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+  vf_vec correction;
+  vf_ivec n;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.correction = vf_vec_of(args[1].real);
+  c.n = vf_ivec_of(n);
+  return c;
+}
+
+typedef struct {
+  vf_vec t2;
+  vf_vec mean;
+  vf_vec t3;
+} vf_lane;
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+
+typedef struct {
+  vf_ivec sum1;
+  vf_vec sum2;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_ivec_of(0), vf_vec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  const vf_mask t1 = vf_vec_is_nan(self);
+  s->sum1 = s->sum1 + vf_ivec_from_mask(t1);
+  s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->sum1 = s->sum1 + other->sum1;
+  s->sum2 = s->sum2 + other->sum2;
+}
+
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
+  const vf_ivec count = c.n - s->sum1;
+  const vf_vec t2 = vf_vec_from_ivec(count);
+  lane->t2 = t2;
+  lane->mean = s->sum2 / t2;
+  lane->t3 = vf_vec_maximum(t2 - c.correction, vf_vec_of(0));
+}
+
+#include <viewfold/detail/pass.h>
+
+#define VF_PART pass2
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, vec)
+
+typedef struct {
+  vf_vec sum3;
+  vf_vec sum4;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_of(0), vf_vec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);
+  s->sum3 = s->sum3 + deviation * deviation;
+  s->sum4 = s->sum4 + deviation;
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->sum3 = s->sum3 + other->sum3;
+  s->sum4 = s->sum4 + other->sum4;
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *result_out, vf_lane *lane, const vf_state *s, vf_context c) {
+  const vf_vec squares = vf_vec_maximum(s->sum3 - s->sum4 * s->sum4 / lane->t2, vf_vec_of(0));
+  *result_out = squares / lane->t3;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- logsumexp ---- */
+
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP logsumexp_kernel
+#define VF_OPERANDS(X) X(0, vec)
+#define VF_RESULTS(X) X(1, vec)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t n, seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  return (vf_context){.n = n};
+}
+
+#define SOFTMAX 0
+#include <folds/exponentials.h>
+#undef SOFTMAX
+#include <viewfold/detail/handwritten.h>
+#endif
+
+/* ---- vector_norm ---- */
+
+/* size = abs(self)
+ * is_power = isfinite(ord) and ord ~= 0 and ord ~= 1 and ord ~= 2
+ * plain = where(ord == 2, size^2, where(ord == 0, size ~= 0, size))
+ * total = sum(where(is_power, size^ord, plain))
+ * root = where(is_power, total^(1 / ord), where(ord == 2, sqrt(total), total))
+ * extreme = where(ord > 0, maximum(amax(size), 0), amin(size))
+ * result = where(isfinite(ord), where(total == 0 and ord > 0, 0, root), extreme) */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP vector_norm_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#define VF_PASSES(X) X(pass1)
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+  vf_vec ord;
+  vf_mask t3;
+  vf_mask t6;
+  vf_mask t7;
+  vf_mask t8;
+  vf_mask t9;
+  vf_mask t10;
+  vf_mask is_power;
+  vf_mask t1;
+  vf_mask t2;
+  vf_vec t4;
+  vf_mask t5;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.ord = vf_vec_of(args[0].real);
+  c.t3 = vf_vec_is_finite(c.ord);
+  c.t6 = c.ord != vf_vec_of(0);
+  c.t7 = c.t3 & c.t6;
+  c.t8 = c.ord != vf_vec_of(1);
+  c.t9 = c.t7 & c.t8;
+  c.t10 = c.ord != vf_vec_of(2);
+  c.is_power = c.t9 & c.t10;
+  c.t1 = c.ord == vf_vec_of(2);
+  c.t2 = c.ord == vf_vec_of(0);
+  c.t4 = vf_vec_of(1) / c.ord;
+  c.t5 = c.ord > vf_vec_of(0);
+  return c;
+}
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 1
+#define VF_LANE_WRITES(X) X(1, vec)
+
+typedef struct {
+  vf_vec total;
+  vf_vec amax1;
+  vf_vec amin1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_of(0), vf_vec_lowest(), vf_vec_highest()};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  const vf_vec size = vf_vec_rounded(vf_vec_abs(self));
+  const vf_vec plain = (VF_LANE(c.t1,
+                                0) ? size * size : (VF_LANE(c.t2,
+                                                            0) ? vf_vec_select(size != vf_vec_of(0),
+                                                                               vf_vec_of(1),
+                                                                               vf_vec_of(0)) : size));
+  s->total = s->total + (VF_LANE(c.is_power, 0) ? vf_vec_pow(size, c.ord) : plain);
+  s->amax1 = vf_vec_maximum(size, s->amax1);
+  s->amin1 = vf_vec_minimum(size, s->amin1);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->total = s->total + other->total;
+  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
+  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
+  const vf_vec root = vf_vec_select(c.is_power, vf_vec_pow(s->total, c.t4),
+                                    vf_vec_select(c.t1, vf_vec_sqrt(s->total), s->total));
+  const vf_vec extreme = vf_vec_select(c.t5, vf_vec_maximum(s->amax1, vf_vec_of(0)), s->amin1);
+  *result_out = vf_vec_select(c.t3, vf_vec_select((s->total == vf_vec_of(0)) & c.t5, vf_vec_of(0), root), extreme);
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+#include <viewfold/detail/end_kernels.h>
 #endif

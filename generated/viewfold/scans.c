@@ -5,7 +5,7 @@
 
 #include "scans_kernels.h"
 
-#if VF_ENGINE_VERSION != 1
+#if VF_ENGINE_VERSION != 2
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 
@@ -16,43 +16,384 @@
 
 /* ---- cumsum ---- */
 
-#define VF_HEADER <folds/sum.h>
-#define VF_FORM VF_FORM_SCAN
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define AVERAGE 0
-#define SKIP_NAN 0
+static const vf_op cumsum_op;
 
-#define VF_KERNEL (cumsum_int32, int32_t, uint64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (cumsum_int64, int64_t, uint64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (cumsum_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (cumsum_float32, float, float64, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (cumsum_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
+static vf_status cumsum_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  args[1].dtype = dtype;
+  VF_TRY(vf_check_dtype_argument(dtype));
+  VF_TRY(vf_plan_dtypes(plan, dtype, VF_WIDEN_INTEGERS));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return VF_OK;
+}
 
-#undef AVERAGE
-#undef SKIP_NAN
-#include <viewfold/detail/end_op.h>
+static vf_status cumsum_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                             vf_dtype dtype) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &cumsum_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, cumsum_plan(&plan, self, dim, dtype));
+  return vf_engine_call(&cumsum_op, results, self, (vf_value[]){{.axis = dim}, {.dtype = dtype}});
+}
+
+vf_status vf_cumsum(vf_tensor **result, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
+  return cumsum_call(VF_NEW(result), self, dim, dtype);
+}
+
+vf_status vf_cumsum_out(vf_tensor *result, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
+  return cumsum_call(VF_INTO(result), self, dim, dtype);
+}
+
+vf_status vf_cumsum_(vf_tensor *self, vf_axis dim, vf_dtype dtype) {
+  return cumsum_call(VF_IN_PLACE(self), self, dim, dtype);
+}
+
+/* ---- cumprod ---- */
+
+static const vf_op cumprod_op;
+
+static vf_status cumprod_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  args[1].dtype = dtype;
+  VF_TRY(vf_check_dtype_argument(dtype));
+  VF_TRY(vf_plan_dtypes(plan, dtype, VF_WIDEN_INTEGERS));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return VF_OK;
+}
+
+static vf_status cumprod_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                              vf_dtype dtype) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &cumprod_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, cumprod_plan(&plan, self, dim, dtype));
+  return vf_engine_call(&cumprod_op, results, self, (vf_value[]){{.axis = dim}, {.dtype = dtype}});
+}
+
+vf_status vf_cumprod(vf_tensor **result, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
+  return cumprod_call(VF_NEW(result), self, dim, dtype);
+}
+
+vf_status vf_cumprod_out(vf_tensor *result, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
+  return cumprod_call(VF_INTO(result), self, dim, dtype);
+}
+
+vf_status vf_cumprod_(vf_tensor *self, vf_axis dim, vf_dtype dtype) {
+  return cumprod_call(VF_IN_PLACE(self), self, dim, dtype);
+}
+
+/* ---- cummax ---- */
+
+static const vf_op cummax_op;
+
+static vf_status cummax_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* values: reduce = false */
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_INT64); /* indices: reduce = false */
+  return VF_OK;
+}
+
+static vf_status cummax_call(const vf_targets *results, const vf_tensor *self, vf_axis dim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &cummax_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, cummax_plan(&plan, self, dim));
+  return vf_engine_call(&cummax_op, results, self, (vf_value[]){{.axis = dim}});
+}
+
+vf_status vf_cummax(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim) {
+  return cummax_call(VF_NEW(values, indices), self, dim);
+}
+
+vf_status vf_cummax_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim) {
+  return cummax_call(VF_INTO(values, indices), self, dim);
+}
+
+/* ---- cummin ---- */
+
+static const vf_op cummin_op;
+
+static vf_status cummin_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* values: reduce = false */
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_INT64); /* indices: reduce = false */
+  return VF_OK;
+}
+
+static vf_status cummin_call(const vf_targets *results, const vf_tensor *self, vf_axis dim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &cummin_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, cummin_plan(&plan, self, dim));
+  return vf_engine_call(&cummin_op, results, self, (vf_value[]){{.axis = dim}});
+}
+
+vf_status vf_cummin(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim) {
+  return cummin_call(VF_NEW(values, indices), self, dim);
+}
+
+vf_status vf_cummin_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim) {
+  return cummin_call(VF_INTO(values, indices), self, dim);
+}
+
+/* ---- logcumsumexp ---- */
+
+static const vf_op logcumsumexp_op;
+
+static vf_status logcumsumexp_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return VF_OK;
+}
+
+static vf_status logcumsumexp_call(const vf_targets *results, const vf_tensor *self, vf_axis dim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &logcumsumexp_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, logcumsumexp_plan(&plan, self, dim));
+  return vf_engine_call(&logcumsumexp_op, results, self, (vf_value[]){{.axis = dim}});
+}
+
+vf_status vf_logcumsumexp(vf_tensor **result, const vf_tensor *self, vf_axis dim) {
+  return logcumsumexp_call(VF_NEW(result), self, dim);
+}
+
+vf_status vf_logcumsumexp_out(vf_tensor *result, const vf_tensor *self, vf_axis dim) {
+  return logcumsumexp_call(VF_INTO(result), self, dim);
+}
+
+/* ---- softmax ---- */
+
+static const vf_op softmax_op;
+
+static vf_status softmax_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  args[1].dtype = dtype;
+  VF_TRY(vf_check_dtype_argument(dtype));
+  VF_TRY(vf_plan_dtypes(plan, dtype, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return VF_OK;
+}
+
+static vf_status softmax_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                              vf_dtype dtype) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &softmax_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, softmax_plan(&plan, self, dim, dtype));
+  return vf_engine_call(&softmax_op, results, self, (vf_value[]){{.axis = dim}, {.dtype = dtype}});
+}
+
+vf_status vf_softmax(vf_tensor **result, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
+  return softmax_call(VF_NEW(result), self, dim, dtype);
+}
+
+vf_status vf_softmax_out(vf_tensor *result, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
+  return softmax_call(VF_INTO(result), self, dim, dtype);
+}
+
+/* ---- log_softmax ---- */
+
+static const vf_op log_softmax_op;
+
+/* shifted = self - amax(self)
+ * result = shifted - log(sum(exp(shifted))) */
+static vf_status log_softmax_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim,
+                                  vf_dtype dtype) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[0], dim)); /* single_dim = true */
+  args[1].dtype = dtype;
+  VF_TRY(vf_check_dtype_argument(dtype));
+  VF_TRY(vf_plan_dtypes(plan, dtype, 0));
+  vf_plan_keepdim(plan, true); /* reduce = false */
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return VF_OK;
+}
+
+static vf_status log_softmax_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
+                                  vf_dtype dtype) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &log_softmax_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, log_softmax_plan(&plan, self, dim, dtype));
+  return vf_engine_call(&log_softmax_op, results, self,
+                        (vf_value[]){{.axis = dim}, {.dtype = dtype}});
+}
+
+vf_status vf_log_softmax(vf_tensor **result, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
+  return log_softmax_call(VF_NEW(result), self, dim, dtype);
+}
+
+vf_status vf_log_softmax_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                             vf_dtype dtype) {
+  return log_softmax_call(VF_INTO(result), self, dim, dtype);
+}
+
+/* ---- rms_norm ---- */
+
+static const vf_op rms_norm_op;
+
+/* spacing = where(1 + 2^-30 == 1, 2^-23, 2^-52) -- of float32, or else of float64
+ * result = self * rsqrt(mean(self^2) + where(isnan(eps), spacing, eps)) * weight */
+static vf_status rms_norm_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim,
+                               const vf_tensor *weight, vf_scalar eps) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_optional(plan, "weight", weight, VF_PER_ELEMENT, VF_AUTO, vf_scalar_int(1)));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  VF_TRY(vf_take_scalar(&args[2], "eps", eps, VF_TYPE_FLOAT));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_keepdim(plan, true); /* reduce = false */
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return VF_OK;
+}
+
+static vf_status rms_norm_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                               const vf_tensor *weight, vf_scalar eps) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &rms_norm_op, results, VF_TENSORS(self, weight)))
+    return vf_plan_run(&plan, results, rms_norm_plan(&plan, self, dim, weight, eps));
+  return vf_engine_call(&rms_norm_op, results, self,
+                        (vf_value[]){{.axes = dim}, {.tensor = weight}, {.scalar = eps}});
+}
+
+vf_status vf_rms_norm(vf_tensor **result, const vf_tensor *self, vf_axes dim,
+                      const vf_tensor *weight, vf_scalar eps) {
+  return rms_norm_call(VF_NEW(result), self, dim, weight, eps);
+}
+
+vf_status vf_rms_norm_out(vf_tensor *result, const vf_tensor *self, vf_axes dim,
+                          const vf_tensor *weight, vf_scalar eps) {
+  return rms_norm_call(VF_INTO(result), self, dim, weight, eps);
+}
+
+/* ---- layer_norm ---- */
+
+static const vf_op layer_norm_op;
+
+/* deviation = self - mean(self)
+ * result = deviation * rsqrt(mean(deviation^2) + eps) * weight + bias */
+static vf_status layer_norm_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim,
+                                 const vf_tensor *weight, const vf_tensor *bias, double eps) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_optional(plan, "weight", weight, VF_PER_ELEMENT, VF_AUTO, vf_scalar_int(1)));
+  VF_TRY(vf_plan_optional(plan, "bias", bias, VF_PER_ELEMENT, VF_AUTO, vf_scalar_int(0)));
+  VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[3].real = eps;
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_keepdim(plan, true); /* reduce = false */
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return VF_OK;
+}
+
+static vf_status layer_norm_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
+                                 const vf_tensor *weight, const vf_tensor *bias, double eps) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &layer_norm_op, results, VF_TENSORS(self, weight, bias)))
+    return vf_plan_run(&plan, results, layer_norm_plan(&plan, self, dim, weight, bias, eps));
+  return vf_engine_call(&layer_norm_op, results, self,
+                        (vf_value[]){{.axes = dim}, {.tensor = weight}, {.tensor = bias},
+                                     {.real = eps}});
+}
+
+vf_status vf_layer_norm(vf_tensor **result, const vf_tensor *self, vf_axes dim,
+                        const vf_tensor *weight, const vf_tensor *bias, double eps) {
+  return layer_norm_call(VF_NEW(result), self, dim, weight, bias, eps);
+}
+
+vf_status vf_layer_norm_out(vf_tensor *result, const vf_tensor *self, vf_axes dim,
+                            const vf_tensor *weight, const vf_tensor *bias, double eps) {
+  return layer_norm_call(VF_INTO(result), self, dim, weight, bias, eps);
+}
+
+/* ==== The vector kernels, for each type of number and instruction set ==== */
+
+#define VF_NUMBER float32
+#define VF_ISA baseline
+#include "scans_kernels.h"
+#define VF_ISA avx2
+#include "scans_kernels.h"
+#define VF_ISA avx512
+#include "scans_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER float64
+#define VF_ISA baseline
+#include "scans_kernels.h"
+#define VF_ISA avx2
+#include "scans_kernels.h"
+#define VF_ISA avx512
+#include "scans_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER int32
+#define VF_ISA baseline
+#include "scans_kernels.h"
+#define VF_ISA avx2
+#include "scans_kernels.h"
+#define VF_ISA avx512
+#include "scans_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER int64
+#define VF_ISA baseline
+#include "scans_kernels.h"
+#define VF_ISA avx2
+#include "scans_kernels.h"
+#define VF_ISA avx512
+#include "scans_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER uint64
+#define VF_ISA baseline
+#include "scans_kernels.h"
+#define VF_ISA avx2
+#include "scans_kernels.h"
+#define VF_ISA avx512
+#include "scans_kernels.h"
+#undef VF_NUMBER
+
+/* ==== The tables, for calls by name, for names and dims, and for back ends ==== */
+
+/* ---- cumsum ---- */
+
+static vf_status cumsum_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return cumsum_plan(plan, self, args[0].axis, args[1].dtype);
+}
 
 static const vf_kernel cumsum_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(cumsum_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(cumsum_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(cumsum_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cumsum_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cumsum_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(cumsum_kernel_loops_int64), .integer_limit = INT64_MAX,
+     .wider = &cumsum_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(cumsum_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(cumsum_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cumsum_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .wider = &cumsum_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cumsum_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status cumsum_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                    const struct vf_buffer *results, const struct vf_buffer *self,
-                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
                                     const vf_value *args) {
-  return ((vf_cumsum_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_cumsum_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                       args[1].dtype);
 }
 
@@ -60,13 +401,12 @@ static const vf_param cumsum_params[] = {
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "dtype",
      .info.type = VF_TYPE_DTYPE,
      .info.optional = true,
      .info.default_text = "None",
-     .info.default_value = {.dtype = VF_AUTO},
-     .role = VF_ROLE_DTYPE},
+     .info.default_value = {.dtype = VF_AUTO}},
 };
 
 static const vf_op cumsum_op = {
@@ -79,27 +419,11 @@ static const vf_op cumsum_op = {
     .info.result_names = {"result"},
     .info.inplace = true,
     .params = cumsum_params,
-    .scan = true,
-    .integers = VF_INTEGERS_WIDEN,
+    .plan = cumsum_unpack,
     .kernel_count = 5,
     .kernels = cumsum_kernels,
     .call_native = cumsum_call_native,
 };
-
-vf_status vf_cumsum(vf_tensor **result, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
-  const vf_value args[] = {{.axis = dim}, {.dtype = dtype}};
-  return vf_op_call(&cumsum_op, result, self, args);
-}
-
-vf_status vf_cumsum_out(vf_tensor *result, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
-  const vf_value args[] = {{.axis = dim}, {.dtype = dtype}};
-  return vf_op_call_out(&cumsum_op, &result, self, args);
-}
-
-vf_status vf_cumsum_(vf_tensor *self, vf_axis dim, vf_dtype dtype) {
-  const vf_value args[] = {{.axis = dim}, {.dtype = dtype}};
-  return vf_op_call_inplace(&cumsum_op, self, args);
-}
 
 vf_status vf_backend_set_cumsum(vf_backend *backend, vf_cumsum_native *kernel) {
   return vf_engine_set_native(backend, &cumsum_op, (vf_native_fn)kernel, NULL);
@@ -107,36 +431,26 @@ vf_status vf_backend_set_cumsum(vf_backend *backend, vf_cumsum_native *kernel) {
 
 /* ---- cumprod ---- */
 
-#define VF_HEADER <folds/product.h>
-#define VF_FORM VF_FORM_SCAN
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-
-#define VF_KERNEL (cumprod_int64, int64_t, uint64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (cumprod_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (cumprod_float32, float, float64, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (cumprod_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#include <viewfold/detail/end_op.h>
+static vf_status cumprod_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return cumprod_plan(plan, self, args[0].axis, args[1].dtype);
+}
 
 static const vf_kernel cumprod_kernels[] = {
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(cumprod_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(cumprod_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cumprod_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cumprod_float64_loops)},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(cumprod_kernel_loops_int64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(cumprod_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cumprod_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .wider = &cumprod_kernels[3]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cumprod_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status cumprod_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                     const struct vf_buffer *results, const struct vf_buffer *self,
-                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const struct vf_buffer *results,
+                                     const struct vf_buffer *const *inputs, int64_t piece,
                                      const vf_value *args) {
-  return ((vf_cumprod_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_cumprod_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                        args[1].dtype);
 }
 
@@ -144,13 +458,12 @@ static const vf_param cumprod_params[] = {
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "dtype",
      .info.type = VF_TYPE_DTYPE,
      .info.optional = true,
      .info.default_text = "None",
-     .info.default_value = {.dtype = VF_AUTO},
-     .role = VF_ROLE_DTYPE},
+     .info.default_value = {.dtype = VF_AUTO}},
 };
 
 static const vf_op cumprod_op = {
@@ -163,27 +476,11 @@ static const vf_op cumprod_op = {
     .info.result_names = {"result"},
     .info.inplace = true,
     .params = cumprod_params,
-    .scan = true,
-    .integers = VF_INTEGERS_WIDEN,
+    .plan = cumprod_unpack,
     .kernel_count = 4,
     .kernels = cumprod_kernels,
     .call_native = cumprod_call_native,
 };
-
-vf_status vf_cumprod(vf_tensor **result, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
-  const vf_value args[] = {{.axis = dim}, {.dtype = dtype}};
-  return vf_op_call(&cumprod_op, result, self, args);
-}
-
-vf_status vf_cumprod_out(vf_tensor *result, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
-  const vf_value args[] = {{.axis = dim}, {.dtype = dtype}};
-  return vf_op_call_out(&cumprod_op, &result, self, args);
-}
-
-vf_status vf_cumprod_(vf_tensor *self, vf_axis dim, vf_dtype dtype) {
-  const vf_value args[] = {{.axis = dim}, {.dtype = dtype}};
-  return vf_op_call_inplace(&cumprod_op, self, args);
-}
 
 vf_status vf_backend_set_cumprod(vf_backend *backend, vf_cumprod_native *kernel) {
   return vf_engine_set_native(backend, &cumprod_op, (vf_native_fn)kernel, NULL);
@@ -191,45 +488,27 @@ vf_status vf_backend_set_cumprod(vf_backend *backend, vf_cumprod_native *kernel)
 
 /* ---- cummax ---- */
 
-#define VF_HEADER <folds/extreme.h>
-#define VF_FORM VF_FORM_SCAN
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec) X(1, ivec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 1
-#define LARGEST 1
-#define LAST 1
-#define VALUES 1
-
-#define VF_KERNEL (cummax_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (cummax_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (cummax_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (cummax_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (cummax_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#undef LARGEST
-#undef LAST
-#undef VALUES
-#include <viewfold/detail/end_op.h>
+static vf_status cummax_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return cummax_plan(plan, self, args[0].axis);
+}
 
 static const vf_kernel cummax_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(cummax_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(cummax_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(cummax_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummax_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cummax_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(cummax_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &cummax_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(cummax_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(cummax_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummax_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &cummax_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cummax_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status cummax_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                    const struct vf_buffer *results, const struct vf_buffer *self,
-                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
                                     const vf_value *args) {
-  return ((vf_cummax_native *)kernel)(call, context, &results[0], &results[1], self,
+  return ((vf_cummax_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                       args[0].integer);
 }
 
@@ -237,7 +516,7 @@ static const vf_param cummax_params[] = {
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
 };
 
 static const vf_op cummax_op = {
@@ -249,25 +528,11 @@ static const vf_op cummax_op = {
     .info.result_count = 2,
     .info.result_names = {"values", "indices"},
     .params = cummax_params,
-    .result_dtypes = {VF_AUTO, VF_INT64},
-    .scan = true,
-    .indexed = true,
+    .plan = cummax_unpack,
     .kernel_count = 5,
     .kernels = cummax_kernels,
     .call_native = cummax_call_native,
 };
-
-vf_status vf_cummax(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim) {
-  const vf_value args[] = {{.axis = dim}};
-  vf_tensor **const results[] = {values, indices};
-  return vf_engine_call(&cummax_op, results, self, args);
-}
-
-vf_status vf_cummax_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim) {
-  const vf_value args[] = {{.axis = dim}};
-  vf_tensor *const out[] = {values, indices};
-  return vf_op_call_out(&cummax_op, out, self, args);
-}
 
 vf_status vf_backend_set_cummax(vf_backend *backend, vf_cummax_native *kernel) {
   return vf_engine_set_native(backend, &cummax_op, (vf_native_fn)kernel, NULL);
@@ -275,45 +540,27 @@ vf_status vf_backend_set_cummax(vf_backend *backend, vf_cummax_native *kernel) {
 
 /* ---- cummin ---- */
 
-#define VF_HEADER <folds/extreme.h>
-#define VF_FORM VF_FORM_SCAN
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec) X(1, ivec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 1
-#define LARGEST 0
-#define LAST 1
-#define VALUES 1
-
-#define VF_KERNEL (cummin_int32, int32_t, int32, int32_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (cummin_int64, int64_t, int64, int64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (cummin_uint64, uint64_t, uint64, uint64_t)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (cummin_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (cummin_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#undef LARGEST
-#undef LAST
-#undef VALUES
-#include <viewfold/detail/end_op.h>
+static vf_status cummin_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return cummin_plan(plan, self, args[0].axis);
+}
 
 static const vf_kernel cummin_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(cummin_int32_loops)},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(cummin_int64_loops)},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(cummin_uint64_loops)},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummin_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cummin_float64_loops)},
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(cummin_kernel_loops_int32), .integer_limit = 2147483647,
+     .wider = &cummin_kernels[1]},
+    {.dtype = VF_INT64, .loops = VF_PER_ISA(cummin_kernel_loops_int64), .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT64, .loops = VF_PER_ISA(cummin_kernel_loops_uint64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummin_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &cummin_kernels[4]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cummin_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status cummin_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                    const struct vf_buffer *results, const struct vf_buffer *self,
-                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
                                     const vf_value *args) {
-  return ((vf_cummin_native *)kernel)(call, context, &results[0], &results[1], self,
+  return ((vf_cummin_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                       args[0].integer);
 }
 
@@ -321,7 +568,7 @@ static const vf_param cummin_params[] = {
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
 };
 
 static const vf_op cummin_op = {
@@ -333,25 +580,11 @@ static const vf_op cummin_op = {
     .info.result_count = 2,
     .info.result_names = {"values", "indices"},
     .params = cummin_params,
-    .result_dtypes = {VF_AUTO, VF_INT64},
-    .scan = true,
-    .indexed = true,
+    .plan = cummin_unpack,
     .kernel_count = 5,
     .kernels = cummin_kernels,
     .call_native = cummin_call_native,
 };
-
-vf_status vf_cummin(vf_tensor **values, vf_tensor **indices, const vf_tensor *self, vf_axis dim) {
-  const vf_value args[] = {{.axis = dim}};
-  vf_tensor **const results[] = {values, indices};
-  return vf_engine_call(&cummin_op, results, self, args);
-}
-
-vf_status vf_cummin_out(vf_tensor *values, vf_tensor *indices, const vf_tensor *self, vf_axis dim) {
-  const vf_value args[] = {{.axis = dim}};
-  vf_tensor *const out[] = {values, indices};
-  return vf_op_call_out(&cummin_op, out, self, args);
-}
 
 vf_status vf_backend_set_cummin(vf_backend *backend, vf_cummin_native *kernel) {
   return vf_engine_set_native(backend, &cummin_op, (vf_native_fn)kernel, NULL);
@@ -359,40 +592,29 @@ vf_status vf_backend_set_cummin(vf_backend *backend, vf_cummin_native *kernel) {
 
 /* ---- logcumsumexp ---- */
 
-#define VF_HEADER <folds/exponentials.h>
-#define VF_FORM VF_FORM_SCAN
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define SOFTMAX 0
-
-#define VF_KERNEL (logcumsumexp_float32, float, float64, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (logcumsumexp_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#undef SOFTMAX
-#include <viewfold/detail/end_op.h>
+static vf_status logcumsumexp_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return logcumsumexp_plan(plan, self, args[0].axis);
+}
 
 static const vf_kernel logcumsumexp_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logcumsumexp_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logcumsumexp_float64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logcumsumexp_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .wider = &logcumsumexp_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logcumsumexp_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status logcumsumexp_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
-                                          const struct vf_buffer *self,
-                                          const struct vf_buffer *const *buffers, int64_t piece,
+                                          const struct vf_buffer *const *inputs, int64_t piece,
                                           const vf_value *args) {
-  return ((vf_logcumsumexp_native *)kernel)(call, context, &results[0], self, args[0].integer);
+  return ((vf_logcumsumexp_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer);
 }
 
 static const vf_param logcumsumexp_params[] = {
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
 };
 
 static const vf_op logcumsumexp_op = {
@@ -405,21 +627,11 @@ static const vf_op logcumsumexp_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = logcumsumexp_params,
-    .scan = true,
+    .plan = logcumsumexp_unpack,
     .kernel_count = 2,
     .kernels = logcumsumexp_kernels,
     .call_native = logcumsumexp_call_native,
 };
-
-vf_status vf_logcumsumexp(vf_tensor **result, const vf_tensor *self, vf_axis dim) {
-  const vf_value args[] = {{.axis = dim}};
-  return vf_op_call(&logcumsumexp_op, result, self, args);
-}
-
-vf_status vf_logcumsumexp_out(vf_tensor *result, const vf_tensor *self, vf_axis dim) {
-  const vf_value args[] = {{.axis = dim}};
-  return vf_op_call_out(&logcumsumexp_op, &result, self, args);
-}
 
 vf_status vf_backend_set_logcumsumexp(vf_backend *backend, vf_logcumsumexp_native *kernel) {
   return vf_engine_set_native(backend, &logcumsumexp_op, (vf_native_fn)kernel, NULL);
@@ -427,32 +639,22 @@ vf_status vf_backend_set_logcumsumexp(vf_backend *backend, vf_logcumsumexp_nativ
 
 /* ---- softmax ---- */
 
-#define VF_HEADER <folds/exponentials.h>
-#define VF_FORM VF_FORM_MAP
-#define VF_OPERANDS 1
-#define VF_RESULTS(X) X(0, vec)
-#define VF_PARAMS(X)
-#define VF_INDEXED 0
-#define SOFTMAX 1
-
-#define VF_KERNEL (softmax_float32, float, float32, float)
-#include <viewfold/detail/kernel.h>
-#define VF_KERNEL (softmax_float64, double, float64, double)
-#include <viewfold/detail/kernel.h>
-
-#undef SOFTMAX
-#include <viewfold/detail/end_op.h>
+static vf_status softmax_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return softmax_plan(plan, self, args[0].axis, args[1].dtype);
+}
 
 static const vf_kernel softmax_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(softmax_float32_loops)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(softmax_float64_loops)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(softmax_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &softmax_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(softmax_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
 };
 
 static vf_status softmax_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                     const struct vf_buffer *results, const struct vf_buffer *self,
-                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const struct vf_buffer *results,
+                                     const struct vf_buffer *const *inputs, int64_t piece,
                                      const vf_value *args) {
-  return ((vf_softmax_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_softmax_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                        args[1].dtype);
 }
 
@@ -460,13 +662,12 @@ static const vf_param softmax_params[] = {
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
-     .role = VF_ROLE_AXES},
+     .is_own_dim = true},
     {.info.name = "dtype",
      .info.type = VF_TYPE_DTYPE,
      .info.optional = true,
      .info.default_text = "None",
-     .info.default_value = {.dtype = VF_AUTO},
-     .role = VF_ROLE_DTYPE},
+     .info.default_value = {.dtype = VF_AUTO}},
 };
 
 static const vf_op softmax_op = {
@@ -478,23 +679,192 @@ static const vf_op softmax_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = softmax_params,
+    .plan = softmax_unpack,
     .kernel_count = 2,
     .kernels = softmax_kernels,
     .call_native = softmax_call_native,
 };
 
-vf_status vf_softmax(vf_tensor **result, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
-  const vf_value args[] = {{.axis = dim}, {.dtype = dtype}};
-  return vf_op_call(&softmax_op, result, self, args);
-}
-
-vf_status vf_softmax_out(vf_tensor *result, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
-  const vf_value args[] = {{.axis = dim}, {.dtype = dtype}};
-  return vf_op_call_out(&softmax_op, &result, self, args);
-}
-
 vf_status vf_backend_set_softmax(vf_backend *backend, vf_softmax_native *kernel) {
   return vf_engine_set_native(backend, &softmax_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- log_softmax ---- */
+
+static vf_status log_softmax_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return log_softmax_plan(plan, self, args[0].axis, args[1].dtype);
+}
+
+static const vf_kernel log_softmax_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(log_softmax_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &log_softmax_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(log_softmax_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status log_softmax_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                         const struct vf_buffer *results,
+                                         const struct vf_buffer *const *inputs, int64_t piece,
+                                         const vf_value *args) {
+  return ((vf_log_softmax_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
+                                           args[1].dtype);
+}
+
+static const vf_param log_softmax_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .is_own_dim = true},
+    {.info.name = "dtype",
+     .info.type = VF_TYPE_DTYPE,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.dtype = VF_AUTO}},
+};
+
+static const vf_op log_softmax_op = {
+    .info.name = "log_softmax",
+    .info.doc = "The logarithm of softmax along an axis, without overflow.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = log_softmax_params,
+    .plan = log_softmax_unpack,
+    .kernel_count = 2,
+    .kernels = log_softmax_kernels,
+    .call_native = log_softmax_call_native,
+};
+
+vf_status vf_backend_set_log_softmax(vf_backend *backend, vf_log_softmax_native *kernel) {
+  return vf_engine_set_native(backend, &log_softmax_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- rms_norm ---- */
+
+static vf_status rms_norm_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return rms_norm_plan(plan, self, args[0].axes, args[1].tensor, args[2].scalar);
+}
+
+static const vf_kernel rms_norm_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(rms_norm_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &rms_norm_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(rms_norm_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status rms_norm_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                      const struct vf_buffer *results,
+                                      const struct vf_buffer *const *inputs, int64_t piece,
+                                      const vf_value *args) {
+  return ((vf_rms_norm_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
+                                        inputs[1], args[2].scalar);
+}
+
+static const vf_param rms_norm_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "(-1,)",
+     .info.default_value = {.axes = {(const vf_axis[]){{.position = -1}}, 1}},
+     .is_own_dim = true},
+    {.info.name = "weight",
+     .info.type = VF_TYPE_TENSOR,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.tensor = NULL},
+     .role = VF_PER_ELEMENT},
+    {.info.name = "eps",
+     .info.type = VF_TYPE_FLOAT,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.scalar = {.kind = VF_SCALAR_NONE}}},
+};
+
+static const vf_op rms_norm_op = {
+    .info.name = "rms_norm",
+    .info.doc = "Scales each lane to a root mean square of 1, and then by weight. Without eps, "
+                "it is the spacing of the arithmetic's numbers at 1.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = rms_norm_params,
+    .plan = rms_norm_unpack,
+    .kernel_count = 2,
+    .kernels = rms_norm_kernels,
+    .call_native = rms_norm_call_native,
+};
+
+vf_status vf_backend_set_rms_norm(vf_backend *backend, vf_rms_norm_native *kernel) {
+  return vf_engine_set_native(backend, &rms_norm_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- layer_norm ---- */
+
+static vf_status layer_norm_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return layer_norm_plan(plan, self, args[0].axes, args[1].tensor, args[2].tensor, args[3].real);
+}
+
+static const vf_kernel layer_norm_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(layer_norm_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &layer_norm_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(layer_norm_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status layer_norm_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                        const struct vf_buffer *results,
+                                        const struct vf_buffer *const *inputs, int64_t piece,
+                                        const vf_value *args) {
+  return ((vf_layer_norm_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
+                                          inputs[1], inputs[2], args[3].real);
+}
+
+static const vf_param layer_norm_params[] = {
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "(-1,)",
+     .info.default_value = {.axes = {(const vf_axis[]){{.position = -1}}, 1}},
+     .is_own_dim = true},
+    {.info.name = "weight",
+     .info.type = VF_TYPE_TENSOR,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.tensor = NULL},
+     .role = VF_PER_ELEMENT},
+    {.info.name = "bias",
+     .info.type = VF_TYPE_TENSOR,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.tensor = NULL},
+     .role = VF_PER_ELEMENT},
+    {.info.name = "eps",
+     .info.type = VF_TYPE_FLOAT,
+     .info.default_text = "1e-05",
+     .info.default_value = {.real = 1e-05}},
+};
+
+static const vf_op layer_norm_op = {
+    .info.name = "layer_norm",
+    .info.doc = "Scales each lane to mean 0 and variance 1, and then by weight and bias.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .params = layer_norm_params,
+    .plan = layer_norm_unpack,
+    .kernel_count = 2,
+    .kernels = layer_norm_kernels,
+    .call_native = layer_norm_call_native,
+};
+
+vf_status vf_backend_set_layer_norm(vf_backend *backend, vf_layer_norm_native *kernel) {
+  return vf_engine_set_native(backend, &layer_norm_op, (vf_native_fn)kernel, NULL);
 }
 
 /* ---- The module ---- */
@@ -503,9 +873,9 @@ const vf_module vf_scans_module = {
     .name = "scans",
     .prefix = "vf",
     .symbol = "vf_scans_module",
-    .op_count = 6,
+    .op_count = 9,
     .ops = (const vf_op *const[]){&cumsum_op, &cumprod_op, &cummax_op, &cummin_op, &logcumsumexp_op,
-                                  &softmax_op},
+                                  &softmax_op, &log_softmax_op, &rms_norm_op, &layer_norm_op},
 };
 
 VF_REGISTER_MODULE(vf_scans_module)

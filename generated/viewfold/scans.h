@@ -51,6 +51,31 @@ VF_API vf_status vf_softmax(vf_tensor **result, const vf_tensor *self, vf_axis d
 VF_API vf_status vf_softmax_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
                                 vf_dtype dtype);
 
+/* log_softmax(self, dim, dtype=None) -> result
+ *
+ * The logarithm of softmax along an axis, without overflow. */
+VF_API vf_status vf_log_softmax(vf_tensor **result, const vf_tensor *self, vf_axis dim,
+                                vf_dtype dtype);
+VF_API vf_status vf_log_softmax_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
+                                    vf_dtype dtype);
+
+/* rms_norm(self, dim=(-1,), weight=None, eps=None) -> result
+ *
+ * Scales each lane to a root mean square of 1, and then by weight. Without eps, it is the
+ * spacing of the arithmetic's numbers at 1. */
+VF_API vf_status vf_rms_norm(vf_tensor **result, const vf_tensor *self, vf_axes dim,
+                             const vf_tensor *weight, vf_scalar eps);
+VF_API vf_status vf_rms_norm_out(vf_tensor *result, const vf_tensor *self, vf_axes dim,
+                                 const vf_tensor *weight, vf_scalar eps);
+
+/* layer_norm(self, dim=(-1,), weight=None, bias=None, eps=1e-05) -> result
+ *
+ * Scales each lane to mean 0 and variance 1, and then by weight and bias. */
+VF_API vf_status vf_layer_norm(vf_tensor **result, const vf_tensor *self, vf_axes dim,
+                               const vf_tensor *weight, const vf_tensor *bias, double eps);
+VF_API vf_status vf_layer_norm_out(vf_tensor *result, const vf_tensor *self, vf_axes dim,
+                                   const vf_tensor *weight, const vf_tensor *bias, double eps);
+
 /* The table of all the above, for calls by name. */
 VF_API extern const vf_module vf_scans_module;
 
@@ -84,6 +109,22 @@ VF_API vf_status vf_backend_set_logcumsumexp(vf_backend *backend, vf_logcumsumex
 typedef vf_status vf_softmax_native(vf_call *call, void *context, const struct vf_buffer *result,
                                     const struct vf_buffer *self, int64_t dim, vf_dtype dtype);
 VF_API vf_status vf_backend_set_softmax(vf_backend *backend, vf_softmax_native *kernel);
+
+typedef vf_status vf_log_softmax_native(vf_call *call, void *context,
+                                        const struct vf_buffer *result,
+                                        const struct vf_buffer *self, int64_t dim, vf_dtype dtype);
+VF_API vf_status vf_backend_set_log_softmax(vf_backend *backend, vf_log_softmax_native *kernel);
+
+typedef vf_status vf_rms_norm_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                     const struct vf_buffer *self, vf_ints dim,
+                                     const struct vf_buffer *weight, vf_scalar eps);
+VF_API vf_status vf_backend_set_rms_norm(vf_backend *backend, vf_rms_norm_native *kernel);
+
+typedef vf_status vf_layer_norm_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                       const struct vf_buffer *self, vf_ints dim,
+                                       const struct vf_buffer *weight, const struct vf_buffer *bias,
+                                       double eps);
+VF_API vf_status vf_backend_set_layer_norm(vf_backend *backend, vf_layer_norm_native *kernel);
 
 VF_END_DECLS
 

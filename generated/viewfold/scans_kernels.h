@@ -8,13 +8,425 @@
 
 VF_BEGIN_DECLS
 
-/* cumsum: a fold kernel, in folds/sum.h. */
-/* cumprod: a fold kernel, in folds/product.h. */
-/* cummax: a fold kernel, in folds/extreme.h. */
-/* cummin: a fold kernel, in folds/extreme.h. */
-/* logcumsumexp: a fold kernel, in folds/exponentials.h. */
-/* softmax: a fold kernel, in folds/exponentials.h. */
-
 VF_END_DECLS
 
+#endif
+
+/* The vector kernels. scans.c includes this file again for each type of number and instruction
+ * set, and <viewfold/detail/instance.h> explains the macros. */
+#ifdef VF_NUMBER
+#include <viewfold/detail/begin_kernels.h>
+
+/* ---- cumsum ---- */
+
+#if VF_NUMBER_IS(float64) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP cumsum_kernel
+#define VF_WIDE
+#define VF_OPERANDS(X) X(0, vec)
+#define VF_RESULTS(X) X(1, vec)
+#define VF_SCAN
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t n, seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  return (vf_context){.n = n};
+}
+
+#include <folds/running_sum.h>
+#include <viewfold/detail/handwritten.h>
+#endif
+
+/* ---- cumprod ---- */
+
+#if VF_NUMBER_IS(float64) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP cumprod_kernel
+#define VF_WIDE
+#define VF_OPERANDS(X) X(0, vec)
+#define VF_RESULTS(X) X(1, vec)
+#define VF_SCAN
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t n, seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  return (vf_context){.n = n};
+}
+
+#define SPLITS 0
+#include <folds/product.h>
+#undef SPLITS
+#include <viewfold/detail/handwritten.h>
+#endif
+
+/* ---- cummax ---- */
+
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP cummax_kernel
+#define VF_OPERANDS(X) X(0, vec)
+#define VF_RESULTS(X) X(1, vec) X(2, ivec)
+#define VF_SCAN
+#define VF_INDEXED
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t n, seen;
+  vf_ivec index;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  return (vf_context){.n = n};
+}
+
+#define LARGEST 1
+#include <folds/running_extreme.h>
+#undef LARGEST
+#include <viewfold/detail/handwritten.h>
+#endif
+
+/* ---- cummin ---- */
+
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#define VF_OP cummin_kernel
+#define VF_OPERANDS(X) X(0, vec)
+#define VF_RESULTS(X) X(1, vec) X(2, ivec)
+#define VF_SCAN
+#define VF_INDEXED
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t n, seen;
+  vf_ivec index;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  return (vf_context){.n = n};
+}
+
+#define LARGEST 0
+#include <folds/running_extreme.h>
+#undef LARGEST
+#include <viewfold/detail/handwritten.h>
+#endif
+
+/* ---- logcumsumexp ---- */
+
+#if VF_NUMBER_IS(float64)
+#define VF_OP logcumsumexp_kernel
+#define VF_WIDE
+#define VF_OPERANDS(X) X(0, vec)
+#define VF_RESULTS(X) X(1, vec)
+#define VF_SCAN
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t n, seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  return (vf_context){.n = n};
+}
+
+#define SOFTMAX 0
+#include <folds/exponentials.h>
+#undef SOFTMAX
+#include <viewfold/detail/handwritten.h>
+#endif
+
+/* ---- softmax ---- */
+
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP softmax_kernel
+#define VF_OPERANDS(X) X(0, vec)
+#define VF_RESULTS(X) X(1, vec)
+#define VF_MAP
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t n, seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  return (vf_context){.n = n};
+}
+
+#define SOFTMAX 1
+#include <folds/exponentials.h>
+#undef SOFTMAX
+#include <viewfold/detail/handwritten.h>
+#endif
+
+/* ---- log_softmax ---- */
+
+/* shifted = self - amax(self)
+ * result = shifted - log(sum(exp(shifted))) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP log_softmax_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#define VF_PASSES(X) X(pass1) X(pass2)
+#define VF_KEEPS_LANES
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+typedef struct {
+  vf_vec amax1;
+  vf_vec t1;
+} vf_lane;
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+
+typedef struct {
+  vf_vec amax1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_lowest()};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  s->amax1 = vf_vec_maximum(self, s->amax1);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
+}
+
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
+  lane->amax1 = s->amax1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#define VF_PART pass2
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 2
+
+typedef struct {
+  vf_vec sum1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  const vf_vec shifted = self - lane->amax1;
+  s->sum1 = s->sum1 + vf_vec_exp_nonpositive(shifted);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->sum1 = s->sum1 + other->sum1;
+}
+
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
+  lane->t1 = vf_vec_log(s->sum1);
+}
+
+#include <viewfold/detail/pass.h>
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(1, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, const vf_lane *lane, vf_context c) {
+  const vf_vec shifted = self - lane->amax1;
+  *result_out = shifted - lane->t1;
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- rms_norm ---- */
+
+/* spacing = where(1 + 2^-30 == 1, 2^-23, 2^-52) -- of float32, or else of float64
+ * result = self * rsqrt(mean(self^2) + where(isnan(eps), spacing, eps)) * weight */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP rms_norm_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
+#define VF_PASSES(X) X(pass1)
+#define VF_KEEPS_LANES
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+  vf_vec eps;
+  vf_vec t3;
+  vf_mask t4;
+  vf_vec spacing;
+  vf_vec n;
+  vf_mask t5;
+  vf_vec t1;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.eps = vf_vec_of(vf_real_or_nan(args[2].scalar));
+  c.t3 = vf_vec_of(1) + vf_vec_of(9.313225746154785e-10);
+  c.t4 = c.t3 == vf_vec_of(1);
+  c.spacing = vf_vec_select(c.t4, vf_vec_of(1.1920928955078125e-07),
+                            vf_vec_of(2.220446049250313e-16));
+  c.n = vf_vec_of(n);
+  c.t5 = vf_vec_is_nan(c.eps);
+  c.t1 = vf_vec_select(c.t5, c.spacing, c.eps);
+  return c;
+}
+
+typedef struct {
+  vf_vec t2;
+} vf_lane;
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+
+typedef struct {
+  vf_vec sum1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  s->sum1 = s->sum1 + self * self;
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->sum1 = s->sum1 + other->sum1;
+}
+
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
+  lane->t2 = vf_vec_rsqrt(s->sum1 / c.n + c.t1);
+}
+
+#include <viewfold/detail/pass.h>
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec)
+#define VF_WRITES(X) X(2, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec weight, const vf_lane *lane,
+                           vf_context c) {
+  *result_out = self * lane->t2 * weight;
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- layer_norm ---- */
+
+/* deviation = self - mean(self)
+ * result = deviation * rsqrt(mean(deviation^2) + eps) * weight + bias */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP layer_norm_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec)
+#define VF_PASSES(X) X(pass1) X(pass2)
+#define VF_KEEPS_LANES
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+  vf_vec eps;
+  vf_vec n;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.eps = vf_vec_of(args[3].real);
+  c.n = vf_vec_of(n);
+  return c;
+}
+
+typedef struct {
+  vf_vec t1;
+  vf_vec t2;
+} vf_lane;
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+
+typedef struct {
+  vf_vec sum1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  s->sum1 = s->sum1 + self;
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->sum1 = s->sum1 + other->sum1;
+}
+
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
+  lane->t1 = s->sum1 / c.n;
+}
+
+#include <viewfold/detail/pass.h>
+
+#define VF_PART pass2
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+
+typedef struct {
+  vf_vec sum2;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  const vf_vec deviation = self - lane->t1;
+  s->sum2 = s->sum2 + deviation * deviation;
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->sum2 = s->sum2 + other->sum2;
+}
+
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
+  lane->t2 = vf_vec_rsqrt(s->sum2 / c.n + c.eps);
+}
+
+#include <viewfold/detail/pass.h>
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
+#define VF_WRITES(X) X(3, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec weight, vf_vec bias,
+                           const vf_lane *lane, vf_context c) {
+  const vf_vec deviation = self - lane->t1;
+  *result_out = deviation * lane->t2 * weight + bias;
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+#include <viewfold/detail/end_kernels.h>
 #endif

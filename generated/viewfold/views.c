@@ -5,7 +5,7 @@
 
 #include "views_kernels.h"
 
-#if VF_ENGINE_VERSION != 1
+#if VF_ENGINE_VERSION != 2
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 
@@ -16,15 +16,923 @@
 
 /* ---- alias ---- */
 
-static vf_status alias_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_alias_geometry(call, g);
+static const vf_op alias_op;
+
+static vf_status alias_plan(vf_view_plan *plan) {
+  return vf_alias_geometry(&plan->call, plan->g);
+}
+
+vf_status vf_alias(vf_tensor **result, const vf_tensor *self) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &alias_op, result, self))
+    return vf_view_finish(&plan, result, self, alias_plan(&plan));
+  return vf_op_call(&alias_op, result, self, NULL);
+}
+
+static vf_status alias_replay(vf_tensor **view, const void *closure, int64_t piece,
+                              const vf_tensor *base) {
+  return vf_alias(view, base);
+}
+
+/* ---- t ---- */
+
+static const vf_op transpose_2d_op;
+
+static vf_status transpose_2d_plan(vf_view_plan *plan) {
+  return vf_transpose_2d_geometry(&plan->call, plan->g);
+}
+
+vf_status vf_transpose_2d(vf_tensor **result, const vf_tensor *self) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &transpose_2d_op, result, self))
+    return vf_view_finish(&plan, result, self, transpose_2d_plan(&plan));
+  return vf_op_call(&transpose_2d_op, result, self, NULL);
+}
+
+static vf_status transpose_2d_replay(vf_tensor **view, const void *closure, int64_t piece,
+                                     const vf_tensor *base) {
+  return vf_transpose_2d(view, base);
+}
+
+/* ---- transpose ---- */
+
+static const vf_op transpose_op;
+
+static vf_status transpose_plan(vf_view_plan *plan, vf_axis dim0, vf_axis dim1) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_take_dim(&args[0], "dim0", dim0, plan->g->rank));
+  VF_TRY(vf_take_dim(&args[1], "dim1", dim1, plan->g->rank));
+  return vf_transpose_geometry(&plan->call, plan->g, args[0].integer, args[1].integer);
+}
+
+vf_status vf_transpose(vf_tensor **result, const vf_tensor *self, vf_axis dim0, vf_axis dim1) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &transpose_op, result, self))
+    return vf_view_finish(&plan, result, self, transpose_plan(&plan, dim0, dim1));
+  return vf_op_call(&transpose_op, result, self, (vf_value[]){{.axis = dim0}, {.axis = dim1}});
+}
+
+typedef struct {
+  vf_axis dim0;
+  vf_axis dim1;
+} transpose_closure;
+
+static vf_status transpose_replay(vf_tensor **view, const void *closure, int64_t piece,
+                                  const vf_tensor *base) {
+  const transpose_closure *c = closure;
+  return vf_transpose(view, base, c->dim0, c->dim1);
+}
+
+static vf_status transpose_capture(void *closure, const vf_value *args) {
+  transpose_closure *c = closure;
+  c->dim0 = args[0].axis;
+  c->dim1 = args[1].axis;
+  return VF_OK;
+}
+
+/* ---- permute ---- */
+
+static const vf_op permute_op;
+
+static vf_status permute_plan(vf_view_plan *plan, vf_axes dims) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_take_dims(&args[0], &plan->args.lists[0], "dims", dims, plan->g->rank, false));
+  return vf_permute_geometry(&plan->call, plan->g, args[0].ints);
+}
+
+vf_status vf_permute(vf_tensor **result, const vf_tensor *self, vf_axes dims) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &permute_op, result, self))
+    return vf_view_finish(&plan, result, self, permute_plan(&plan, dims));
+  return vf_op_call(&permute_op, result, self, (vf_value[]){{.axes = dims}});
+}
+
+typedef struct {
+  vf_axes dims;
+} permute_closure;
+
+static vf_status permute_replay(vf_tensor **view, const void *closure, int64_t piece,
+                                const vf_tensor *base) {
+  const permute_closure *c = closure;
+  return vf_permute(view, base, c->dims);
+}
+
+static vf_status permute_capture(void *closure, const vf_value *args) {
+  permute_closure *c = closure;
+  VF_TRY(vf_engine_capture_axes(&c->dims, args[0].axes));
+  return VF_OK;
+}
+
+static void permute_free(void *closure) {
+  permute_closure *c = closure;
+  vf_engine_free_captured(c->dims.items);
+}
+
+/* ---- movedim ---- */
+
+static const vf_op movedim_op;
+
+static vf_status movedim_plan(vf_view_plan *plan, vf_axes source, vf_axes destination) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_take_dims(&args[0], &plan->args.lists[0], "source", source, plan->g->rank, false));
+  VF_TRY(vf_take_dims(&args[1], &plan->args.lists[1], "destination", destination, plan->g->rank,
+                      false));
+  return vf_movedim_geometry(&plan->call, plan->g, args[0].ints, args[1].ints);
+}
+
+vf_status vf_movedim(vf_tensor **result, const vf_tensor *self, vf_axes source,
+                     vf_axes destination) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &movedim_op, result, self))
+    return vf_view_finish(&plan, result, self, movedim_plan(&plan, source, destination));
+  return vf_op_call(&movedim_op, result, self,
+                    (vf_value[]){{.axes = source}, {.axes = destination}});
+}
+
+typedef struct {
+  vf_axes source;
+  vf_axes destination;
+} movedim_closure;
+
+static vf_status movedim_replay(vf_tensor **view, const void *closure, int64_t piece,
+                                const vf_tensor *base) {
+  const movedim_closure *c = closure;
+  return vf_movedim(view, base, c->source, c->destination);
+}
+
+static vf_status movedim_capture(void *closure, const vf_value *args) {
+  movedim_closure *c = closure;
+  VF_TRY(vf_engine_capture_axes(&c->source, args[0].axes));
+  VF_TRY(vf_engine_capture_axes(&c->destination, args[1].axes));
+  return VF_OK;
+}
+
+static void movedim_free(void *closure) {
+  movedim_closure *c = closure;
+  vf_engine_free_captured(c->source.items);
+  vf_engine_free_captured(c->destination.items);
+}
+
+/* ---- squeeze ---- */
+
+static const vf_op squeeze_op;
+
+static vf_status squeeze_plan(vf_view_plan *plan) {
+  return vf_squeeze_geometry(&plan->call, plan->g);
+}
+
+vf_status vf_squeeze(vf_tensor **result, const vf_tensor *self) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &squeeze_op, result, self))
+    return vf_view_finish(&plan, result, self, squeeze_plan(&plan));
+  return vf_op_call(&squeeze_op, result, self, NULL);
+}
+
+static vf_status squeeze_replay(vf_tensor **view, const void *closure, int64_t piece,
+                                const vf_tensor *base) {
+  return vf_squeeze(view, base);
+}
+
+/* ---- squeeze.dim ---- */
+
+static const vf_op squeeze_dim_op;
+
+static vf_status squeeze_dim_plan(vf_view_plan *plan, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_take_dim(&args[0], "dim", dim, plan->g->rank));
+  return vf_squeeze_dim_geometry(&plan->call, plan->g, args[0].integer);
+}
+
+vf_status vf_squeeze_dim(vf_tensor **result, const vf_tensor *self, vf_axis dim) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &squeeze_dim_op, result, self))
+    return vf_view_finish(&plan, result, self, squeeze_dim_plan(&plan, dim));
+  return vf_op_call(&squeeze_dim_op, result, self, (vf_value[]){{.axis = dim}});
+}
+
+typedef struct {
+  vf_axis dim;
+} squeeze_dim_closure;
+
+static vf_status squeeze_dim_replay(vf_tensor **view, const void *closure, int64_t piece,
+                                    const vf_tensor *base) {
+  const squeeze_dim_closure *c = closure;
+  return vf_squeeze_dim(view, base, c->dim);
+}
+
+static vf_status squeeze_dim_capture(void *closure, const vf_value *args) {
+  squeeze_dim_closure *c = closure;
+  c->dim = args[0].axis;
+  return VF_OK;
+}
+
+/* ---- unsqueeze ---- */
+
+static const vf_op unsqueeze_op;
+
+static vf_status unsqueeze_plan(vf_view_plan *plan, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_take_dim(&args[0], "dim", dim, plan->g->rank + 1));
+  return vf_unsqueeze_geometry(&plan->call, plan->g, args[0].integer);
+}
+
+vf_status vf_unsqueeze(vf_tensor **result, const vf_tensor *self, vf_axis dim) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &unsqueeze_op, result, self))
+    return vf_view_finish(&plan, result, self, unsqueeze_plan(&plan, dim));
+  return vf_op_call(&unsqueeze_op, result, self, (vf_value[]){{.axis = dim}});
+}
+
+typedef struct {
+  vf_axis dim;
+} unsqueeze_closure;
+
+static vf_status unsqueeze_replay(vf_tensor **view, const void *closure, int64_t piece,
+                                  const vf_tensor *base) {
+  const unsqueeze_closure *c = closure;
+  return vf_unsqueeze(view, base, c->dim);
+}
+
+static vf_status unsqueeze_capture(void *closure, const vf_value *args) {
+  unsqueeze_closure *c = closure;
+  c->dim = args[0].axis;
+  return VF_OK;
+}
+
+/* ---- expand ---- */
+
+static const vf_op expand_op;
+
+static vf_status expand_plan(vf_view_plan *plan, vf_ints size) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_check_given("size", size.count != -1));
+  args[0].ints = size;
+  VF_TRY(vf_check_ints("size", size, VF_NONE, VF_NONE));
+  return vf_expand_geometry(&plan->call, plan->g, args[0].ints);
+}
+
+vf_status vf_expand(vf_tensor **result, const vf_tensor *self, vf_ints size) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &expand_op, result, self))
+    return vf_view_finish(&plan, result, self, expand_plan(&plan, size));
+  return vf_op_call(&expand_op, result, self, (vf_value[]){{.ints = size}});
+}
+
+typedef struct {
+  vf_ints size;
+} expand_closure;
+
+static vf_status expand_replay(vf_tensor **view, const void *closure, int64_t piece,
+                               const vf_tensor *base) {
+  const expand_closure *c = closure;
+  return vf_expand(view, base, c->size);
+}
+
+static vf_status expand_capture(void *closure, const vf_value *args) {
+  expand_closure *c = closure;
+  VF_TRY(vf_engine_capture_ints(&c->size, args[0].ints));
+  return VF_OK;
+}
+
+static void expand_free(void *closure) {
+  expand_closure *c = closure;
+  vf_engine_free_captured(c->size.items);
+}
+
+/* ---- select ---- */
+
+static const vf_op select_op;
+
+static vf_status select_plan(vf_view_plan *plan, vf_axis dim, int64_t index) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_take_dim(&args[0], "dim", dim, plan->g->rank));
+  args[1].integer = index;
+  return vf_select_geometry(&plan->call, plan->g, args[0].integer, args[1].integer);
+}
+
+vf_status vf_select(vf_tensor **result, const vf_tensor *self, vf_axis dim, int64_t index) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &select_op, result, self))
+    return vf_view_finish(&plan, result, self, select_plan(&plan, dim, index));
+  return vf_op_call(&select_op, result, self, (vf_value[]){{.axis = dim}, {.integer = index}});
+}
+
+typedef struct {
+  vf_axis dim;
+  int64_t index;
+} select_closure;
+
+static vf_status select_replay(vf_tensor **view, const void *closure, int64_t piece,
+                               const vf_tensor *base) {
+  const select_closure *c = closure;
+  return vf_select(view, base, c->dim, c->index);
+}
+
+static vf_status select_capture(void *closure, const vf_value *args) {
+  select_closure *c = closure;
+  c->dim = args[0].axis;
+  c->index = args[1].integer;
+  return VF_OK;
+}
+
+/* ---- slice ---- */
+
+static const vf_op slice_op;
+
+static vf_status slice_plan(vf_view_plan *plan, vf_axis dim, vf_scalar start, vf_scalar end,
+                            int64_t step) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_take_dim(&args[0], "dim", dim, plan->g->rank));
+  VF_TRY(vf_take_scalar(&args[1], "start", start, VF_TYPE_INT));
+  VF_TRY(vf_take_scalar(&args[2], "end", end, VF_TYPE_INT));
+  args[3].integer = step;
+  return vf_slice_geometry(&plan->call, plan->g, args[0].integer, args[1].scalar, args[2].scalar,
+                           args[3].integer);
+}
+
+vf_status vf_slice(vf_tensor **result, const vf_tensor *self, vf_axis dim, vf_scalar start,
+                   vf_scalar end, int64_t step) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &slice_op, result, self))
+    return vf_view_finish(&plan, result, self, slice_plan(&plan, dim, start, end, step));
+  return vf_op_call(&slice_op, result, self,
+                    (vf_value[]){{.axis = dim}, {.scalar = start}, {.scalar = end},
+                                 {.integer = step}});
+}
+
+typedef struct {
+  vf_axis dim;
+  vf_scalar start;
+  vf_scalar end;
+  int64_t step;
+} slice_closure;
+
+static vf_status slice_replay(vf_tensor **view, const void *closure, int64_t piece,
+                              const vf_tensor *base) {
+  const slice_closure *c = closure;
+  return vf_slice(view, base, c->dim, c->start, c->end, c->step);
+}
+
+static vf_status slice_capture(void *closure, const vf_value *args) {
+  slice_closure *c = closure;
+  c->dim = args[0].axis;
+  c->start = args[1].scalar;
+  c->end = args[2].scalar;
+  c->step = args[3].integer;
+  return VF_OK;
+}
+
+/* ---- narrow ---- */
+
+static const vf_op narrow_op;
+
+static vf_status narrow_plan(vf_view_plan *plan, vf_axis dim, int64_t start, int64_t length) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_take_dim(&args[0], "dim", dim, plan->g->rank));
+  args[1].integer = start;
+  args[2].integer = length;
+  VF_TRY(vf_check_range("length", vf_scalar_int(length), vf_scalar_int(0), VF_NONE));
+  return vf_narrow_geometry(&plan->call, plan->g, args[0].integer, args[1].integer,
+                            args[2].integer);
+}
+
+vf_status vf_narrow(vf_tensor **result, const vf_tensor *self, vf_axis dim, int64_t start,
+                    int64_t length) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &narrow_op, result, self))
+    return vf_view_finish(&plan, result, self, narrow_plan(&plan, dim, start, length));
+  return vf_op_call(&narrow_op, result, self,
+                    (vf_value[]){{.axis = dim}, {.integer = start}, {.integer = length}});
+}
+
+typedef struct {
+  vf_axis dim;
+  int64_t start;
+  int64_t length;
+} narrow_closure;
+
+static vf_status narrow_replay(vf_tensor **view, const void *closure, int64_t piece,
+                               const vf_tensor *base) {
+  const narrow_closure *c = closure;
+  return vf_narrow(view, base, c->dim, c->start, c->length);
+}
+
+static vf_status narrow_capture(void *closure, const vf_value *args) {
+  narrow_closure *c = closure;
+  c->dim = args[0].axis;
+  c->start = args[1].integer;
+  c->length = args[2].integer;
+  return VF_OK;
+}
+
+/* ---- flip ---- */
+
+static const vf_op flip_op;
+
+static vf_status flip_plan(vf_view_plan *plan, vf_axes dims) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_take_dims(&args[0], &plan->args.lists[0], "dims", dims, plan->g->rank, false));
+  return vf_flip_geometry(&plan->call, plan->g, args[0].ints);
+}
+
+vf_status vf_flip(vf_tensor **result, const vf_tensor *self, vf_axes dims) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &flip_op, result, self))
+    return vf_view_finish(&plan, result, self, flip_plan(&plan, dims));
+  return vf_op_call(&flip_op, result, self, (vf_value[]){{.axes = dims}});
+}
+
+typedef struct {
+  vf_axes dims;
+} flip_closure;
+
+static vf_status flip_replay(vf_tensor **view, const void *closure, int64_t piece,
+                             const vf_tensor *base) {
+  const flip_closure *c = closure;
+  return vf_flip(view, base, c->dims);
+}
+
+static vf_status flip_capture(void *closure, const vf_value *args) {
+  flip_closure *c = closure;
+  VF_TRY(vf_engine_capture_axes(&c->dims, args[0].axes));
+  return VF_OK;
+}
+
+static void flip_free(void *closure) {
+  flip_closure *c = closure;
+  vf_engine_free_captured(c->dims.items);
+}
+
+/* ---- diagonal ---- */
+
+static const vf_op diagonal_op;
+
+static vf_status diagonal_plan(vf_view_plan *plan, int64_t offset, vf_axis dim1, vf_axis dim2) {
+  vf_value *args = plan->args.values;
+  args[0].integer = offset;
+  VF_TRY(vf_take_dim(&args[1], "dim1", dim1, plan->g->rank));
+  VF_TRY(vf_take_dim(&args[2], "dim2", dim2, plan->g->rank));
+  return vf_diagonal_geometry(&plan->call, plan->g, args[0].integer, args[1].integer,
+                              args[2].integer);
+}
+
+vf_status vf_diagonal(vf_tensor **result, const vf_tensor *self, int64_t offset, vf_axis dim1,
+                      vf_axis dim2) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &diagonal_op, result, self))
+    return vf_view_finish(&plan, result, self, diagonal_plan(&plan, offset, dim1, dim2));
+  return vf_op_call(&diagonal_op, result, self,
+                    (vf_value[]){{.integer = offset}, {.axis = dim1}, {.axis = dim2}});
+}
+
+typedef struct {
+  int64_t offset;
+  vf_axis dim1;
+  vf_axis dim2;
+} diagonal_closure;
+
+static vf_status diagonal_replay(vf_tensor **view, const void *closure, int64_t piece,
+                                 const vf_tensor *base) {
+  const diagonal_closure *c = closure;
+  return vf_diagonal(view, base, c->offset, c->dim1, c->dim2);
+}
+
+static vf_status diagonal_capture(void *closure, const vf_value *args) {
+  diagonal_closure *c = closure;
+  c->offset = args[0].integer;
+  c->dim1 = args[1].axis;
+  c->dim2 = args[2].axis;
+  return VF_OK;
+}
+
+/* ---- unfold ---- */
+
+static const vf_op unfold_op;
+
+static vf_status unfold_plan(vf_view_plan *plan, vf_axis dimension, int64_t size, int64_t step) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_take_dim(&args[0], "dimension", dimension, plan->g->rank));
+  args[1].integer = size;
+  VF_TRY(vf_check_range("size", vf_scalar_int(size), vf_scalar_int(0), VF_NONE));
+  args[2].integer = step;
+  VF_TRY(vf_check_range("step", vf_scalar_int(step), vf_scalar_int(1), VF_NONE));
+  return vf_unfold_geometry(&plan->call, plan->g, args[0].integer, args[1].integer,
+                            args[2].integer);
+}
+
+vf_status vf_unfold(vf_tensor **result, const vf_tensor *self, vf_axis dimension, int64_t size,
+                    int64_t step) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &unfold_op, result, self))
+    return vf_view_finish(&plan, result, self, unfold_plan(&plan, dimension, size, step));
+  return vf_op_call(&unfold_op, result, self,
+                    (vf_value[]){{.axis = dimension}, {.integer = size}, {.integer = step}});
+}
+
+typedef struct {
+  vf_axis dimension;
+  int64_t size;
+  int64_t step;
+} unfold_closure;
+
+static vf_status unfold_replay(vf_tensor **view, const void *closure, int64_t piece,
+                               const vf_tensor *base) {
+  const unfold_closure *c = closure;
+  return vf_unfold(view, base, c->dimension, c->size, c->step);
+}
+
+static vf_status unfold_capture(void *closure, const vf_value *args) {
+  unfold_closure *c = closure;
+  c->dimension = args[0].axis;
+  c->size = args[1].integer;
+  c->step = args[2].integer;
+  return VF_OK;
+}
+
+/* ---- view ---- */
+
+static const vf_op view_op;
+
+static vf_status view_plan(vf_view_plan *plan, vf_ints size) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_check_given("size", size.count != -1));
+  args[0].ints = size;
+  VF_TRY(vf_check_ints("size", size, VF_NONE, VF_NONE));
+  return vf_view_geometry(&plan->call, plan->g, args[0].ints);
+}
+
+vf_status vf_view(vf_tensor **result, const vf_tensor *self, vf_ints size) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &view_op, result, self))
+    return vf_view_finish(&plan, result, self, view_plan(&plan, size));
+  return vf_op_call(&view_op, result, self, (vf_value[]){{.ints = size}});
+}
+
+typedef struct {
+  vf_ints size;
+} view_closure;
+
+static vf_status view_replay(vf_tensor **view, const void *closure, int64_t piece,
+                             const vf_tensor *base) {
+  const view_closure *c = closure;
+  return vf_view(view, base, c->size);
+}
+
+static vf_status view_capture(void *closure, const vf_value *args) {
+  view_closure *c = closure;
+  VF_TRY(vf_engine_capture_ints(&c->size, args[0].ints));
+  return VF_OK;
+}
+
+static void view_free(void *closure) {
+  view_closure *c = closure;
+  vf_engine_free_captured(c->size.items);
+}
+
+/* ---- reshape ---- */
+
+static const vf_op reshape_op;
+
+static vf_status reshape_plan(vf_view_plan *plan, vf_ints shape) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_check_given("shape", shape.count != -1));
+  args[0].ints = shape;
+  VF_TRY(vf_check_ints("shape", shape, VF_NONE, VF_NONE));
+  return vf_reshape_geometry(&plan->call, plan->g, args[0].ints);
+}
+
+vf_status vf_reshape(vf_tensor **result, const vf_tensor *self, vf_ints shape) {
+  return vf_op_call(&reshape_op, result, self, (vf_value[]){{.ints = shape}});
+}
+
+typedef struct {
+  vf_ints shape;
+} reshape_closure;
+
+static vf_status reshape_replay(vf_tensor **view, const void *closure, int64_t piece,
+                                const vf_tensor *base) {
+  const reshape_closure *c = closure;
+  return vf_reshape(view, base, c->shape);
+}
+
+static vf_status reshape_capture(void *closure, const vf_value *args) {
+  reshape_closure *c = closure;
+  VF_TRY(vf_engine_capture_ints(&c->shape, args[0].ints));
+  return VF_OK;
+}
+
+static void reshape_free(void *closure) {
+  reshape_closure *c = closure;
+  vf_engine_free_captured(c->shape.items);
+}
+
+/* ---- flatten ---- */
+
+static const vf_op flatten_op;
+
+static vf_status flatten_plan(vf_view_plan *plan, vf_axis start_dim, vf_axis end_dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_take_dim(&args[0], "start_dim", start_dim, plan->g->rank));
+  VF_TRY(vf_take_dim(&args[1], "end_dim", end_dim, plan->g->rank));
+  return vf_flatten_geometry(&plan->call, plan->g, args[0].integer, args[1].integer);
+}
+
+vf_status vf_flatten(vf_tensor **result, const vf_tensor *self, vf_axis start_dim,
+                     vf_axis end_dim) {
+  return vf_op_call(&flatten_op, result, self,
+                    (vf_value[]){{.axis = start_dim}, {.axis = end_dim}});
+}
+
+typedef struct {
+  vf_axis start_dim;
+  vf_axis end_dim;
+} flatten_closure;
+
+static vf_status flatten_replay(vf_tensor **view, const void *closure, int64_t piece,
+                                const vf_tensor *base) {
+  const flatten_closure *c = closure;
+  return vf_flatten(view, base, c->start_dim, c->end_dim);
+}
+
+static vf_status flatten_capture(void *closure, const vf_value *args) {
+  flatten_closure *c = closure;
+  c->start_dim = args[0].axis;
+  c->end_dim = args[1].axis;
+  return VF_OK;
+}
+
+/* ---- unflatten ---- */
+
+static const vf_op unflatten_op;
+
+static vf_status unflatten_plan(vf_view_plan *plan, vf_axis dim, vf_ints sizes) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_take_dim(&args[0], "dim", dim, plan->g->rank));
+  VF_TRY(vf_check_given("sizes", sizes.count != -1));
+  args[1].ints = sizes;
+  VF_TRY(vf_check_ints("sizes", sizes, VF_NONE, VF_NONE));
+  return vf_unflatten_geometry(&plan->call, plan->g, args[0].integer, args[1].ints);
+}
+
+vf_status vf_unflatten(vf_tensor **result, const vf_tensor *self, vf_axis dim, vf_ints sizes) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &unflatten_op, result, self))
+    return vf_view_finish(&plan, result, self, unflatten_plan(&plan, dim, sizes));
+  return vf_op_call(&unflatten_op, result, self, (vf_value[]){{.axis = dim}, {.ints = sizes}});
+}
+
+typedef struct {
+  vf_axis dim;
+  vf_ints sizes;
+} unflatten_closure;
+
+static vf_status unflatten_replay(vf_tensor **view, const void *closure, int64_t piece,
+                                  const vf_tensor *base) {
+  const unflatten_closure *c = closure;
+  return vf_unflatten(view, base, c->dim, c->sizes);
+}
+
+static vf_status unflatten_capture(void *closure, const vf_value *args) {
+  unflatten_closure *c = closure;
+  c->dim = args[0].axis;
+  VF_TRY(vf_engine_capture_ints(&c->sizes, args[1].ints));
+  return VF_OK;
+}
+
+static void unflatten_free(void *closure) {
+  unflatten_closure *c = closure;
+  vf_engine_free_captured(c->sizes.items);
+}
+
+/* ---- as_strided ---- */
+
+static const vf_op as_strided_op;
+
+static vf_status as_strided_plan(vf_view_plan *plan, vf_ints size, vf_ints stride,
+                                 vf_scalar storage_offset) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_check_given("size", size.count != -1));
+  args[0].ints = size;
+  VF_TRY(vf_check_ints("size", size, VF_NONE, VF_NONE));
+  VF_TRY(vf_check_given("stride", stride.count != -1));
+  args[1].ints = stride;
+  VF_TRY(vf_check_ints("stride", stride, VF_NONE, VF_NONE));
+  VF_TRY(vf_take_scalar(&args[2], "storage_offset", storage_offset, VF_TYPE_INT));
+  VF_TRY(vf_check_range("storage_offset", args[2].scalar, vf_scalar_int(0), VF_NONE));
+  return vf_as_strided_geometry(&plan->call, plan->g, args[0].ints, args[1].ints, args[2].scalar);
+}
+
+vf_status vf_as_strided(vf_tensor **result, const vf_tensor *self, vf_ints size, vf_ints stride,
+                        vf_scalar storage_offset) {
+  vf_view_plan plan;
+  if (vf_view_start(&plan, &as_strided_op, result, self))
+    return vf_view_finish(&plan, result, self,
+                          as_strided_plan(&plan, size, stride, storage_offset));
+  return vf_op_call(&as_strided_op, result, self,
+                    (vf_value[]){{.ints = size}, {.ints = stride}, {.scalar = storage_offset}});
+}
+
+typedef struct {
+  vf_ints size;
+  vf_ints stride;
+  vf_scalar storage_offset;
+} as_strided_closure;
+
+static vf_status as_strided_replay(vf_tensor **view, const void *closure, int64_t piece,
+                                   const vf_tensor *base) {
+  const as_strided_closure *c = closure;
+  return vf_as_strided(view, base, c->size, c->stride, c->storage_offset);
+}
+
+static vf_status as_strided_capture(void *closure, const vf_value *args) {
+  as_strided_closure *c = closure;
+  VF_TRY(vf_engine_capture_ints(&c->size, args[0].ints));
+  VF_TRY(vf_engine_capture_ints(&c->stride, args[1].ints));
+  c->storage_offset = args[2].scalar;
+  return VF_OK;
+}
+
+static void as_strided_free(void *closure) {
+  as_strided_closure *c = closure;
+  vf_engine_free_captured(c->size.items);
+  vf_engine_free_captured(c->stride.items);
+}
+
+/* ---- unbind ---- */
+
+static const vf_op unbind_op;
+
+static vf_status unbind_plan(vf_view_plan *plan, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_take_dim(&args[0], "dim", dim, plan->g->rank));
+  return vf_unbind_count(&plan->call, &plan->pieces, plan->g, args[0].integer);
+}
+
+vf_status vf_unbind(vf_tensor_list *result, const vf_tensor *self, vf_axis dim) {
+  return vf_op_call_list(&unbind_op, result, self, (vf_value[]){{.axis = dim}});
+}
+
+typedef struct {
+  vf_axis dim;
+} unbind_closure;
+
+static vf_status unbind_replay(vf_tensor **view, const void *closure, int64_t piece,
+                               const vf_tensor *base) {
+  const unbind_closure *c = closure;
+  return vf_engine_piece(view, &unbind_op, base, (vf_value[]){{.axis = c->dim}}, piece);
+}
+
+static vf_status unbind_capture(void *closure, const vf_value *args) {
+  unbind_closure *c = closure;
+  c->dim = args[0].axis;
+  return VF_OK;
+}
+
+/* ---- chunk ---- */
+
+static const vf_op chunk_op;
+
+static vf_status chunk_plan(vf_view_plan *plan, int64_t chunks, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  args[0].integer = chunks;
+  VF_TRY(vf_check_range("chunks", vf_scalar_int(chunks), vf_scalar_int(1), VF_NONE));
+  VF_TRY(vf_take_dim(&args[1], "dim", dim, plan->g->rank));
+  return vf_chunk_count(&plan->call, &plan->pieces, plan->g, args[0].integer, args[1].integer);
+}
+
+vf_status vf_chunk(vf_tensor_list *result, const vf_tensor *self, int64_t chunks, vf_axis dim) {
+  return vf_op_call_list(&chunk_op, result, self, (vf_value[]){{.integer = chunks}, {.axis = dim}});
+}
+
+typedef struct {
+  int64_t chunks;
+  vf_axis dim;
+} chunk_closure;
+
+static vf_status chunk_replay(vf_tensor **view, const void *closure, int64_t piece,
+                              const vf_tensor *base) {
+  const chunk_closure *c = closure;
+  return vf_engine_piece(view, &chunk_op, base,
+                         (vf_value[]){{.integer = c->chunks}, {.axis = c->dim}}, piece);
+}
+
+static vf_status chunk_capture(void *closure, const vf_value *args) {
+  chunk_closure *c = closure;
+  c->chunks = args[0].integer;
+  c->dim = args[1].axis;
+  return VF_OK;
+}
+
+/* ---- split ---- */
+
+static const vf_op split_op;
+
+static vf_status split_plan(vf_view_plan *plan, int64_t split_size, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  args[0].integer = split_size;
+  VF_TRY(vf_check_range("split_size", vf_scalar_int(split_size), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_take_dim(&args[1], "dim", dim, plan->g->rank));
+  return vf_split_count(&plan->call, &plan->pieces, plan->g, args[0].integer, args[1].integer);
+}
+
+vf_status vf_split(vf_tensor_list *result, const vf_tensor *self, int64_t split_size, vf_axis dim) {
+  return vf_op_call_list(&split_op, result, self,
+                         (vf_value[]){{.integer = split_size}, {.axis = dim}});
+}
+
+typedef struct {
+  int64_t split_size;
+  vf_axis dim;
+} split_closure;
+
+static vf_status split_replay(vf_tensor **view, const void *closure, int64_t piece,
+                              const vf_tensor *base) {
+  const split_closure *c = closure;
+  return vf_engine_piece(view, &split_op, base,
+                         (vf_value[]){{.integer = c->split_size}, {.axis = c->dim}}, piece);
+}
+
+static vf_status split_capture(void *closure, const vf_value *args) {
+  split_closure *c = closure;
+  c->split_size = args[0].integer;
+  c->dim = args[1].axis;
+  return VF_OK;
+}
+
+/* ---- split_with_sizes ---- */
+
+static const vf_op split_with_sizes_op;
+
+static vf_status split_with_sizes_plan(vf_view_plan *plan, vf_ints split_sizes, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_check_given("split_sizes", split_sizes.count != -1));
+  args[0].ints = split_sizes;
+  VF_TRY(vf_check_ints("split_sizes", split_sizes, vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_take_dim(&args[1], "dim", dim, plan->g->rank));
+  return vf_split_with_sizes_count(&plan->call, &plan->pieces, plan->g, args[0].ints,
+                                   args[1].integer);
+}
+
+vf_status vf_split_with_sizes(vf_tensor_list *result, const vf_tensor *self, vf_ints split_sizes,
+                              vf_axis dim) {
+  return vf_op_call_list(&split_with_sizes_op, result, self,
+                         (vf_value[]){{.ints = split_sizes}, {.axis = dim}});
+}
+
+typedef struct {
+  vf_ints split_sizes;
+  vf_axis dim;
+} split_with_sizes_closure;
+
+static vf_status split_with_sizes_replay(vf_tensor **view, const void *closure, int64_t piece,
+                                         const vf_tensor *base) {
+  const split_with_sizes_closure *c = closure;
+  return vf_engine_piece(view, &split_with_sizes_op, base,
+                         (vf_value[]){{.ints = c->split_sizes}, {.axis = c->dim}}, piece);
+}
+
+static vf_status split_with_sizes_capture(void *closure, const vf_value *args) {
+  split_with_sizes_closure *c = closure;
+  VF_TRY(vf_engine_capture_ints(&c->split_sizes, args[0].ints));
+  c->dim = args[1].axis;
+  return VF_OK;
+}
+
+static void split_with_sizes_free(void *closure) {
+  split_with_sizes_closure *c = closure;
+  vf_engine_free_captured(c->split_sizes.items);
+}
+
+/* ---- values ---- */
+
+static const vf_op values_op;
+
+static vf_status values_plan(vf_view_plan *plan) {
+  return VF_OK;
+}
+
+vf_status vf_values(vf_tensor **result, const vf_tensor *self) {
+  return vf_op_call(&values_op, result, self, NULL);
+}
+
+static vf_status values_replay(vf_tensor **view, const void *closure, int64_t piece,
+                               const vf_tensor *base) {
+  return vf_values(view, base);
+}
+
+/* ==== The tables, for calls by name, for names and dims, and for back ends ==== */
+
+/* ---- alias ---- */
+
+static vf_status alias_unpack(vf_view_plan *plan, const vf_value *args) {
+  return alias_plan(plan);
 }
 
 static vf_status alias_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                   const struct vf_buffer *results, const struct vf_buffer *self,
-                                   const struct vf_buffer *const *buffers, int64_t piece,
+                                   const struct vf_buffer *results,
+                                   const struct vf_buffer *const *inputs, int64_t piece,
                                    const vf_value *args) {
-  return ((vf_alias_native *)kernel)(call, context, &results[0], self);
+  return ((vf_alias_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
 static const vf_op alias_op = {
@@ -34,13 +942,11 @@ static const vf_op alias_op = {
     .info.self_name = "self",
     .info.result_count = 1,
     .info.result_names = {"result"},
-    .view.geometry = alias_run,
+    .view.plan = alias_unpack,
+    .view.geometry = true,
+    .view.replay = alias_replay,
     .call_native = alias_call_native,
 };
-
-vf_status vf_alias(vf_tensor **result, const vf_tensor *self) {
-  return vf_op_call(&alias_op, result, self, NULL);
-}
 
 vf_status vf_backend_set_alias(vf_backend *backend, vf_alias_native *forward,
                                vf_alias_native *inverse) {
@@ -49,17 +955,15 @@ vf_status vf_backend_set_alias(vf_backend *backend, vf_alias_native *forward,
 
 /* ---- t ---- */
 
-static vf_status transpose_2d_run(vf_call *call, vf_geometry *g, int64_t piece,
-                                  const vf_value *args) {
-  return vf_transpose_2d_geometry(call, g);
+static vf_status transpose_2d_unpack(vf_view_plan *plan, const vf_value *args) {
+  return transpose_2d_plan(plan);
 }
 
 static vf_status transpose_2d_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
-                                          const struct vf_buffer *self,
-                                          const struct vf_buffer *const *buffers, int64_t piece,
+                                          const struct vf_buffer *const *inputs, int64_t piece,
                                           const vf_value *args) {
-  return ((vf_transpose_2d_native *)kernel)(call, context, &results[0], self);
+  return ((vf_transpose_2d_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
 static const vf_op transpose_2d_op = {
@@ -69,13 +973,11 @@ static const vf_op transpose_2d_op = {
     .info.self_name = "self",
     .info.result_count = 1,
     .info.result_names = {"result"},
-    .view.geometry = transpose_2d_run,
+    .view.plan = transpose_2d_unpack,
+    .view.geometry = true,
+    .view.replay = transpose_2d_replay,
     .call_native = transpose_2d_call_native,
 };
-
-vf_status vf_transpose_2d(vf_tensor **result, const vf_tensor *self) {
-  return vf_op_call(&transpose_2d_op, result, self, NULL);
-}
 
 vf_status vf_backend_set_transpose_2d(vf_backend *backend, vf_transpose_2d_native *forward,
                                       vf_transpose_2d_native *inverse) {
@@ -85,40 +987,21 @@ vf_status vf_backend_set_transpose_2d(vf_backend *backend, vf_transpose_2d_nativ
 
 /* ---- transpose ---- */
 
-static vf_status transpose_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_transpose_geometry(call, g, args[0].integer, args[1].integer);
+static vf_status transpose_unpack(vf_view_plan *plan, const vf_value *args) {
+  return transpose_plan(plan, args[0].axis, args[1].axis);
 }
 
-typedef struct {
-  vf_axis dim0;
-  vf_axis dim1;
-} transpose_closure;
-
-static vf_status transpose_capture(void *memory, const vf_value *args) {
-  transpose_closure *closure = memory;
-  closure->dim0 = args[0].axis;
-  closure->dim1 = args[1].axis;
-  return VF_OK;
-}
-
-static void transpose_replay(const void *memory, vf_value *args) {
-  const transpose_closure *closure = memory;
-  args[0].axis = closure->dim0;
-  args[1].axis = closure->dim1;
-}
-
-static void transpose_print(const void *memory, vf_text *text) {
-  const transpose_closure *closure = memory;
-  vf_engine_print_argument(text, "dim0=", VF_TYPE_DIM, (vf_value){.axis = closure->dim0});
-  vf_engine_print_argument(text, ", dim1=", VF_TYPE_DIM, (vf_value){.axis = closure->dim1});
+static void transpose_arguments(const void *closure, vf_value *args) {
+  const transpose_closure *c = closure;
+  args[0].axis = c->dim0;
+  args[1].axis = c->dim1;
 }
 
 static vf_status transpose_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                        const struct vf_buffer *results,
-                                       const struct vf_buffer *self,
-                                       const struct vf_buffer *const *buffers, int64_t piece,
+                                       const struct vf_buffer *const *inputs, int64_t piece,
                                        const vf_value *args) {
-  return ((vf_transpose_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_transpose_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                          args[1].integer);
 }
 
@@ -138,18 +1021,14 @@ static const vf_op transpose_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = transpose_params,
-    .view.geometry = transpose_run,
+    .view.plan = transpose_unpack,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(transpose_closure),
     .view.capture = transpose_capture,
     .view.replay = transpose_replay,
-    .view.print = transpose_print,
+    .view.arguments = transpose_arguments,
     .call_native = transpose_call_native,
 };
-
-vf_status vf_transpose(vf_tensor **result, const vf_tensor *self, vf_axis dim0, vf_axis dim1) {
-  const vf_value args[] = {{.axis = dim0}, {.axis = dim1}};
-  return vf_op_call(&transpose_op, result, self, args);
-}
 
 vf_status vf_backend_set_transpose(vf_backend *backend, vf_transpose_native *forward,
                                    vf_transpose_native *inverse) {
@@ -158,40 +1037,20 @@ vf_status vf_backend_set_transpose(vf_backend *backend, vf_transpose_native *for
 
 /* ---- permute ---- */
 
-static vf_status permute_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_permute_geometry(call, g, args[0].ints);
+static vf_status permute_unpack(vf_view_plan *plan, const vf_value *args) {
+  return permute_plan(plan, args[0].axes);
 }
 
-typedef struct {
-  vf_axes dims;
-} permute_closure;
-
-static vf_status permute_capture(void *memory, const vf_value *args) {
-  permute_closure *closure = memory;
-  if (vf_engine_capture_axes(&closure->dims, args[0].axes) != VF_OK) return VF_ERR_NOMEM;
-  return VF_OK;
-}
-
-static void permute_replay(const void *memory, vf_value *args) {
-  const permute_closure *closure = memory;
-  args[0].axes = closure->dims;
-}
-
-static void permute_print(const void *memory, vf_text *text) {
-  const permute_closure *closure = memory;
-  vf_engine_print_argument(text, "dims=", VF_TYPE_DIMS, (vf_value){.axes = closure->dims});
-}
-
-static void permute_free(void *memory) {
-  permute_closure *closure = memory;
-  vf_engine_free_captured(closure->dims.items);
+static void permute_arguments(const void *closure, vf_value *args) {
+  const permute_closure *c = closure;
+  args[0].axes = c->dims;
 }
 
 static vf_status permute_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                     const struct vf_buffer *results, const struct vf_buffer *self,
-                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const struct vf_buffer *results,
+                                     const struct vf_buffer *const *inputs, int64_t piece,
                                      const vf_value *args) {
-  return ((vf_permute_native *)kernel)(call, context, &results[0], self, args[0].ints);
+  return ((vf_permute_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints);
 }
 
 static const vf_param permute_params[] = {
@@ -208,19 +1067,15 @@ static const vf_op permute_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = permute_params,
-    .view.geometry = permute_run,
+    .view.plan = permute_unpack,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(permute_closure),
     .view.capture = permute_capture,
     .view.replay = permute_replay,
-    .view.print = permute_print,
+    .view.arguments = permute_arguments,
     .view.free = permute_free,
     .call_native = permute_call_native,
 };
-
-vf_status vf_permute(vf_tensor **result, const vf_tensor *self, vf_axes dims) {
-  const vf_value args[] = {{.axes = dims}};
-  return vf_op_call(&permute_op, result, self, args);
-}
 
 vf_status vf_backend_set_permute(vf_backend *backend, vf_permute_native *forward,
                                  vf_permute_native *inverse) {
@@ -229,46 +1084,21 @@ vf_status vf_backend_set_permute(vf_backend *backend, vf_permute_native *forward
 
 /* ---- movedim ---- */
 
-static vf_status movedim_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_movedim_geometry(call, g, args[0].ints, args[1].ints);
+static vf_status movedim_unpack(vf_view_plan *plan, const vf_value *args) {
+  return movedim_plan(plan, args[0].axes, args[1].axes);
 }
 
-typedef struct {
-  vf_axes source;
-  vf_axes destination;
-} movedim_closure;
-
-static vf_status movedim_capture(void *memory, const vf_value *args) {
-  movedim_closure *closure = memory;
-  if (vf_engine_capture_axes(&closure->source, args[0].axes) != VF_OK) return VF_ERR_NOMEM;
-  if (vf_engine_capture_axes(&closure->destination, args[1].axes) != VF_OK) return VF_ERR_NOMEM;
-  return VF_OK;
-}
-
-static void movedim_replay(const void *memory, vf_value *args) {
-  const movedim_closure *closure = memory;
-  args[0].axes = closure->source;
-  args[1].axes = closure->destination;
-}
-
-static void movedim_print(const void *memory, vf_text *text) {
-  const movedim_closure *closure = memory;
-  vf_engine_print_argument(text, "source=", VF_TYPE_DIMS, (vf_value){.axes = closure->source});
-  vf_engine_print_argument(text, ", destination=", VF_TYPE_DIMS,
-                           (vf_value){.axes = closure->destination});
-}
-
-static void movedim_free(void *memory) {
-  movedim_closure *closure = memory;
-  vf_engine_free_captured(closure->source.items);
-  vf_engine_free_captured(closure->destination.items);
+static void movedim_arguments(const void *closure, vf_value *args) {
+  const movedim_closure *c = closure;
+  args[0].axes = c->source;
+  args[1].axes = c->destination;
 }
 
 static vf_status movedim_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                     const struct vf_buffer *results, const struct vf_buffer *self,
-                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const struct vf_buffer *results,
+                                     const struct vf_buffer *const *inputs, int64_t piece,
                                      const vf_value *args) {
-  return ((vf_movedim_native *)kernel)(call, context, &results[0], self, args[0].ints,
+  return ((vf_movedim_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                        args[1].ints);
 }
 
@@ -288,20 +1118,15 @@ static const vf_op movedim_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = movedim_params,
-    .view.geometry = movedim_run,
+    .view.plan = movedim_unpack,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(movedim_closure),
     .view.capture = movedim_capture,
     .view.replay = movedim_replay,
-    .view.print = movedim_print,
+    .view.arguments = movedim_arguments,
     .view.free = movedim_free,
     .call_native = movedim_call_native,
 };
-
-vf_status vf_movedim(vf_tensor **result, const vf_tensor *self, vf_axes source,
-                     vf_axes destination) {
-  const vf_value args[] = {{.axes = source}, {.axes = destination}};
-  return vf_op_call(&movedim_op, result, self, args);
-}
 
 vf_status vf_backend_set_movedim(vf_backend *backend, vf_movedim_native *forward,
                                  vf_movedim_native *inverse) {
@@ -310,15 +1135,15 @@ vf_status vf_backend_set_movedim(vf_backend *backend, vf_movedim_native *forward
 
 /* ---- squeeze ---- */
 
-static vf_status squeeze_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_squeeze_geometry(call, g);
+static vf_status squeeze_unpack(vf_view_plan *plan, const vf_value *args) {
+  return squeeze_plan(plan);
 }
 
 static vf_status squeeze_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                     const struct vf_buffer *results, const struct vf_buffer *self,
-                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const struct vf_buffer *results,
+                                     const struct vf_buffer *const *inputs, int64_t piece,
                                      const vf_value *args) {
-  return ((vf_squeeze_native *)kernel)(call, context, &results[0], self);
+  return ((vf_squeeze_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
 static const vf_op squeeze_op = {
@@ -328,13 +1153,11 @@ static const vf_op squeeze_op = {
     .info.self_name = "self",
     .info.result_count = 1,
     .info.result_names = {"result"},
-    .view.geometry = squeeze_run,
+    .view.plan = squeeze_unpack,
+    .view.geometry = true,
+    .view.replay = squeeze_replay,
     .call_native = squeeze_call_native,
 };
-
-vf_status vf_squeeze(vf_tensor **result, const vf_tensor *self) {
-  return vf_op_call(&squeeze_op, result, self, NULL);
-}
 
 vf_status vf_backend_set_squeeze(vf_backend *backend, vf_squeeze_native *forward,
                                  vf_squeeze_native *inverse) {
@@ -343,37 +1166,20 @@ vf_status vf_backend_set_squeeze(vf_backend *backend, vf_squeeze_native *forward
 
 /* ---- squeeze.dim ---- */
 
-static vf_status squeeze_dim_run(vf_call *call, vf_geometry *g, int64_t piece,
-                                 const vf_value *args) {
-  return vf_squeeze_dim_geometry(call, g, args[0].integer);
+static vf_status squeeze_dim_unpack(vf_view_plan *plan, const vf_value *args) {
+  return squeeze_dim_plan(plan, args[0].axis);
 }
 
-typedef struct {
-  vf_axis dim;
-} squeeze_dim_closure;
-
-static vf_status squeeze_dim_capture(void *memory, const vf_value *args) {
-  squeeze_dim_closure *closure = memory;
-  closure->dim = args[0].axis;
-  return VF_OK;
-}
-
-static void squeeze_dim_replay(const void *memory, vf_value *args) {
-  const squeeze_dim_closure *closure = memory;
-  args[0].axis = closure->dim;
-}
-
-static void squeeze_dim_print(const void *memory, vf_text *text) {
-  const squeeze_dim_closure *closure = memory;
-  vf_engine_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
+static void squeeze_dim_arguments(const void *closure, vf_value *args) {
+  const squeeze_dim_closure *c = closure;
+  args[0].axis = c->dim;
 }
 
 static vf_status squeeze_dim_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                          const struct vf_buffer *results,
-                                         const struct vf_buffer *self,
-                                         const struct vf_buffer *const *buffers, int64_t piece,
+                                         const struct vf_buffer *const *inputs, int64_t piece,
                                          const vf_value *args) {
-  return ((vf_squeeze_dim_native *)kernel)(call, context, &results[0], self, args[0].integer);
+  return ((vf_squeeze_dim_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer);
 }
 
 static const vf_param squeeze_dim_params[] = {
@@ -390,18 +1196,14 @@ static const vf_op squeeze_dim_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = squeeze_dim_params,
-    .view.geometry = squeeze_dim_run,
+    .view.plan = squeeze_dim_unpack,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(squeeze_dim_closure),
     .view.capture = squeeze_dim_capture,
     .view.replay = squeeze_dim_replay,
-    .view.print = squeeze_dim_print,
+    .view.arguments = squeeze_dim_arguments,
     .call_native = squeeze_dim_call_native,
 };
-
-vf_status vf_squeeze_dim(vf_tensor **result, const vf_tensor *self, vf_axis dim) {
-  const vf_value args[] = {{.axis = dim}};
-  return vf_op_call(&squeeze_dim_op, result, self, args);
-}
 
 vf_status vf_backend_set_squeeze_dim(vf_backend *backend, vf_squeeze_dim_native *forward,
                                      vf_squeeze_dim_native *inverse) {
@@ -411,36 +1213,20 @@ vf_status vf_backend_set_squeeze_dim(vf_backend *backend, vf_squeeze_dim_native 
 
 /* ---- unsqueeze ---- */
 
-static vf_status unsqueeze_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_unsqueeze_geometry(call, g, args[0].integer);
+static vf_status unsqueeze_unpack(vf_view_plan *plan, const vf_value *args) {
+  return unsqueeze_plan(plan, args[0].axis);
 }
 
-typedef struct {
-  vf_axis dim;
-} unsqueeze_closure;
-
-static vf_status unsqueeze_capture(void *memory, const vf_value *args) {
-  unsqueeze_closure *closure = memory;
-  closure->dim = args[0].axis;
-  return VF_OK;
-}
-
-static void unsqueeze_replay(const void *memory, vf_value *args) {
-  const unsqueeze_closure *closure = memory;
-  args[0].axis = closure->dim;
-}
-
-static void unsqueeze_print(const void *memory, vf_text *text) {
-  const unsqueeze_closure *closure = memory;
-  vf_engine_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
+static void unsqueeze_arguments(const void *closure, vf_value *args) {
+  const unsqueeze_closure *c = closure;
+  args[0].axis = c->dim;
 }
 
 static vf_status unsqueeze_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                        const struct vf_buffer *results,
-                                       const struct vf_buffer *self,
-                                       const struct vf_buffer *const *buffers, int64_t piece,
+                                       const struct vf_buffer *const *inputs, int64_t piece,
                                        const vf_value *args) {
-  return ((vf_unsqueeze_native *)kernel)(call, context, &results[0], self, args[0].integer);
+  return ((vf_unsqueeze_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer);
 }
 
 static const vf_param unsqueeze_params[] = {
@@ -458,18 +1244,14 @@ static const vf_op unsqueeze_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = unsqueeze_params,
-    .view.geometry = unsqueeze_run,
+    .view.plan = unsqueeze_unpack,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(unsqueeze_closure),
     .view.capture = unsqueeze_capture,
     .view.replay = unsqueeze_replay,
-    .view.print = unsqueeze_print,
+    .view.arguments = unsqueeze_arguments,
     .call_native = unsqueeze_call_native,
 };
-
-vf_status vf_unsqueeze(vf_tensor **result, const vf_tensor *self, vf_axis dim) {
-  const vf_value args[] = {{.axis = dim}};
-  return vf_op_call(&unsqueeze_op, result, self, args);
-}
 
 vf_status vf_backend_set_unsqueeze(vf_backend *backend, vf_unsqueeze_native *forward,
                                    vf_unsqueeze_native *inverse) {
@@ -478,40 +1260,20 @@ vf_status vf_backend_set_unsqueeze(vf_backend *backend, vf_unsqueeze_native *for
 
 /* ---- expand ---- */
 
-static vf_status expand_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_expand_geometry(call, g, args[0].ints);
+static vf_status expand_unpack(vf_view_plan *plan, const vf_value *args) {
+  return expand_plan(plan, args[0].ints);
 }
 
-typedef struct {
-  vf_ints size;
-} expand_closure;
-
-static vf_status expand_capture(void *memory, const vf_value *args) {
-  expand_closure *closure = memory;
-  if (vf_engine_capture_ints(&closure->size, args[0].ints) != VF_OK) return VF_ERR_NOMEM;
-  return VF_OK;
-}
-
-static void expand_replay(const void *memory, vf_value *args) {
-  const expand_closure *closure = memory;
-  args[0].ints = closure->size;
-}
-
-static void expand_print(const void *memory, vf_text *text) {
-  const expand_closure *closure = memory;
-  vf_engine_print_argument(text, "size=", VF_TYPE_INTS, (vf_value){.ints = closure->size});
-}
-
-static void expand_free(void *memory) {
-  expand_closure *closure = memory;
-  vf_engine_free_captured(closure->size.items);
+static void expand_arguments(const void *closure, vf_value *args) {
+  const expand_closure *c = closure;
+  args[0].ints = c->size;
 }
 
 static vf_status expand_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                    const struct vf_buffer *results, const struct vf_buffer *self,
-                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
                                     const vf_value *args) {
-  return ((vf_expand_native *)kernel)(call, context, &results[0], self, args[0].ints);
+  return ((vf_expand_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints);
 }
 
 static const vf_param expand_params[] = {
@@ -529,19 +1291,15 @@ static const vf_op expand_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = expand_params,
-    .view.geometry = expand_run,
+    .view.plan = expand_unpack,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(expand_closure),
     .view.capture = expand_capture,
     .view.replay = expand_replay,
-    .view.print = expand_print,
+    .view.arguments = expand_arguments,
     .view.free = expand_free,
     .call_native = expand_call_native,
 };
-
-vf_status vf_expand(vf_tensor **result, const vf_tensor *self, vf_ints size) {
-  const vf_value args[] = {{.ints = size}};
-  return vf_op_call(&expand_op, result, self, args);
-}
 
 vf_status vf_backend_set_expand(vf_backend *backend, vf_expand_native *forward,
                                 vf_expand_native *inverse) {
@@ -550,39 +1308,21 @@ vf_status vf_backend_set_expand(vf_backend *backend, vf_expand_native *forward,
 
 /* ---- select ---- */
 
-static vf_status select_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_select_geometry(call, g, args[0].integer, args[1].integer);
+static vf_status select_unpack(vf_view_plan *plan, const vf_value *args) {
+  return select_plan(plan, args[0].axis, args[1].integer);
 }
 
-typedef struct {
-  vf_axis dim;
-  int64_t index;
-} select_closure;
-
-static vf_status select_capture(void *memory, const vf_value *args) {
-  select_closure *closure = memory;
-  closure->dim = args[0].axis;
-  closure->index = args[1].integer;
-  return VF_OK;
-}
-
-static void select_replay(const void *memory, vf_value *args) {
-  const select_closure *closure = memory;
-  args[0].axis = closure->dim;
-  args[1].integer = closure->index;
-}
-
-static void select_print(const void *memory, vf_text *text) {
-  const select_closure *closure = memory;
-  vf_engine_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
-  vf_engine_print_argument(text, ", index=", VF_TYPE_INT, (vf_value){.integer = closure->index});
+static void select_arguments(const void *closure, vf_value *args) {
+  const select_closure *c = closure;
+  args[0].axis = c->dim;
+  args[1].integer = c->index;
 }
 
 static vf_status select_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                    const struct vf_buffer *results, const struct vf_buffer *self,
-                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
                                     const vf_value *args) {
-  return ((vf_select_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_select_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                       args[1].integer);
 }
 
@@ -602,18 +1342,14 @@ static const vf_op select_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = select_params,
-    .view.geometry = select_run,
+    .view.plan = select_unpack,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(select_closure),
     .view.capture = select_capture,
     .view.replay = select_replay,
-    .view.print = select_print,
+    .view.arguments = select_arguments,
     .call_native = select_call_native,
 };
-
-vf_status vf_select(vf_tensor **result, const vf_tensor *self, vf_axis dim, int64_t index) {
-  const vf_value args[] = {{.axis = dim}, {.integer = index}};
-  return vf_op_call(&select_op, result, self, args);
-}
 
 vf_status vf_backend_set_select(vf_backend *backend, vf_select_native *forward,
                                 vf_select_native *inverse) {
@@ -622,48 +1358,23 @@ vf_status vf_backend_set_select(vf_backend *backend, vf_select_native *forward,
 
 /* ---- slice ---- */
 
-static vf_status slice_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_slice_geometry(call, g, args[0].integer, args[1].scalar, args[2].scalar,
-                           args[3].integer);
+static vf_status slice_unpack(vf_view_plan *plan, const vf_value *args) {
+  return slice_plan(plan, args[0].axis, args[1].scalar, args[2].scalar, args[3].integer);
 }
 
-typedef struct {
-  vf_axis dim;
-  vf_scalar start;
-  vf_scalar end;
-  int64_t step;
-} slice_closure;
-
-static vf_status slice_capture(void *memory, const vf_value *args) {
-  slice_closure *closure = memory;
-  closure->dim = args[0].axis;
-  closure->start = args[1].scalar;
-  closure->end = args[2].scalar;
-  closure->step = args[3].integer;
-  return VF_OK;
-}
-
-static void slice_replay(const void *memory, vf_value *args) {
-  const slice_closure *closure = memory;
-  args[0].axis = closure->dim;
-  args[1].scalar = closure->start;
-  args[2].scalar = closure->end;
-  args[3].integer = closure->step;
-}
-
-static void slice_print(const void *memory, vf_text *text) {
-  const slice_closure *closure = memory;
-  vf_engine_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
-  vf_engine_print_argument(text, ", start=", VF_TYPE_SCALAR, (vf_value){.scalar = closure->start});
-  vf_engine_print_argument(text, ", end=", VF_TYPE_SCALAR, (vf_value){.scalar = closure->end});
-  vf_engine_print_argument(text, ", step=", VF_TYPE_INT, (vf_value){.integer = closure->step});
+static void slice_arguments(const void *closure, vf_value *args) {
+  const slice_closure *c = closure;
+  args[0].axis = c->dim;
+  args[1].scalar = c->start;
+  args[2].scalar = c->end;
+  args[3].integer = c->step;
 }
 
 static vf_status slice_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                   const struct vf_buffer *results, const struct vf_buffer *self,
-                                   const struct vf_buffer *const *buffers, int64_t piece,
+                                   const struct vf_buffer *results,
+                                   const struct vf_buffer *const *inputs, int64_t piece,
                                    const vf_value *args) {
-  return ((vf_slice_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_slice_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                      args[1].scalar, args[2].scalar, args[3].integer);
 }
 
@@ -697,19 +1408,14 @@ static const vf_op slice_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = slice_params,
-    .view.geometry = slice_run,
+    .view.plan = slice_unpack,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(slice_closure),
     .view.capture = slice_capture,
     .view.replay = slice_replay,
-    .view.print = slice_print,
+    .view.arguments = slice_arguments,
     .call_native = slice_call_native,
 };
-
-vf_status vf_slice(vf_tensor **result, const vf_tensor *self, vf_axis dim, vf_scalar start,
-                   vf_scalar end, int64_t step) {
-  const vf_value args[] = {{.axis = dim}, {.scalar = start}, {.scalar = end}, {.integer = step}};
-  return vf_op_call(&slice_op, result, self, args);
-}
 
 vf_status vf_backend_set_slice(vf_backend *backend, vf_slice_native *forward,
                                vf_slice_native *inverse) {
@@ -718,43 +1424,22 @@ vf_status vf_backend_set_slice(vf_backend *backend, vf_slice_native *forward,
 
 /* ---- narrow ---- */
 
-static vf_status narrow_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_narrow_geometry(call, g, args[0].integer, args[1].integer, args[2].integer);
+static vf_status narrow_unpack(vf_view_plan *plan, const vf_value *args) {
+  return narrow_plan(plan, args[0].axis, args[1].integer, args[2].integer);
 }
 
-typedef struct {
-  vf_axis dim;
-  int64_t start;
-  int64_t length;
-} narrow_closure;
-
-static vf_status narrow_capture(void *memory, const vf_value *args) {
-  narrow_closure *closure = memory;
-  closure->dim = args[0].axis;
-  closure->start = args[1].integer;
-  closure->length = args[2].integer;
-  return VF_OK;
-}
-
-static void narrow_replay(const void *memory, vf_value *args) {
-  const narrow_closure *closure = memory;
-  args[0].axis = closure->dim;
-  args[1].integer = closure->start;
-  args[2].integer = closure->length;
-}
-
-static void narrow_print(const void *memory, vf_text *text) {
-  const narrow_closure *closure = memory;
-  vf_engine_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
-  vf_engine_print_argument(text, ", start=", VF_TYPE_INT, (vf_value){.integer = closure->start});
-  vf_engine_print_argument(text, ", length=", VF_TYPE_INT, (vf_value){.integer = closure->length});
+static void narrow_arguments(const void *closure, vf_value *args) {
+  const narrow_closure *c = closure;
+  args[0].axis = c->dim;
+  args[1].integer = c->start;
+  args[2].integer = c->length;
 }
 
 static vf_status narrow_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                    const struct vf_buffer *results, const struct vf_buffer *self,
-                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
                                     const vf_value *args) {
-  return ((vf_narrow_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_narrow_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                       args[1].integer, args[2].integer);
 }
 
@@ -777,19 +1462,14 @@ static const vf_op narrow_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = narrow_params,
-    .view.geometry = narrow_run,
+    .view.plan = narrow_unpack,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(narrow_closure),
     .view.capture = narrow_capture,
     .view.replay = narrow_replay,
-    .view.print = narrow_print,
+    .view.arguments = narrow_arguments,
     .call_native = narrow_call_native,
 };
-
-vf_status vf_narrow(vf_tensor **result, const vf_tensor *self, vf_axis dim, int64_t start,
-                    int64_t length) {
-  const vf_value args[] = {{.axis = dim}, {.integer = start}, {.integer = length}};
-  return vf_op_call(&narrow_op, result, self, args);
-}
 
 vf_status vf_backend_set_narrow(vf_backend *backend, vf_narrow_native *forward,
                                 vf_narrow_native *inverse) {
@@ -798,40 +1478,20 @@ vf_status vf_backend_set_narrow(vf_backend *backend, vf_narrow_native *forward,
 
 /* ---- flip ---- */
 
-static vf_status flip_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_flip_geometry(call, g, args[0].ints);
+static vf_status flip_unpack(vf_view_plan *plan, const vf_value *args) {
+  return flip_plan(plan, args[0].axes);
 }
 
-typedef struct {
-  vf_axes dims;
-} flip_closure;
-
-static vf_status flip_capture(void *memory, const vf_value *args) {
-  flip_closure *closure = memory;
-  if (vf_engine_capture_axes(&closure->dims, args[0].axes) != VF_OK) return VF_ERR_NOMEM;
-  return VF_OK;
-}
-
-static void flip_replay(const void *memory, vf_value *args) {
-  const flip_closure *closure = memory;
-  args[0].axes = closure->dims;
-}
-
-static void flip_print(const void *memory, vf_text *text) {
-  const flip_closure *closure = memory;
-  vf_engine_print_argument(text, "dims=", VF_TYPE_DIMS, (vf_value){.axes = closure->dims});
-}
-
-static void flip_free(void *memory) {
-  flip_closure *closure = memory;
-  vf_engine_free_captured(closure->dims.items);
+static void flip_arguments(const void *closure, vf_value *args) {
+  const flip_closure *c = closure;
+  args[0].axes = c->dims;
 }
 
 static vf_status flip_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                  const struct vf_buffer *results, const struct vf_buffer *self,
-                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const struct vf_buffer *results,
+                                  const struct vf_buffer *const *inputs, int64_t piece,
                                   const vf_value *args) {
-  return ((vf_flip_native *)kernel)(call, context, &results[0], self, args[0].ints);
+  return ((vf_flip_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints);
 }
 
 static const vf_param flip_params[] = {
@@ -848,19 +1508,15 @@ static const vf_op flip_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = flip_params,
-    .view.geometry = flip_run,
+    .view.plan = flip_unpack,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(flip_closure),
     .view.capture = flip_capture,
     .view.replay = flip_replay,
-    .view.print = flip_print,
+    .view.arguments = flip_arguments,
     .view.free = flip_free,
     .call_native = flip_call_native,
 };
-
-vf_status vf_flip(vf_tensor **result, const vf_tensor *self, vf_axes dims) {
-  const vf_value args[] = {{.axes = dims}};
-  return vf_op_call(&flip_op, result, self, args);
-}
 
 vf_status vf_backend_set_flip(vf_backend *backend, vf_flip_native *forward,
                               vf_flip_native *inverse) {
@@ -869,43 +1525,22 @@ vf_status vf_backend_set_flip(vf_backend *backend, vf_flip_native *forward,
 
 /* ---- diagonal ---- */
 
-static vf_status diagonal_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_diagonal_geometry(call, g, args[0].integer, args[1].integer, args[2].integer);
+static vf_status diagonal_unpack(vf_view_plan *plan, const vf_value *args) {
+  return diagonal_plan(plan, args[0].integer, args[1].axis, args[2].axis);
 }
 
-typedef struct {
-  int64_t offset;
-  vf_axis dim1;
-  vf_axis dim2;
-} diagonal_closure;
-
-static vf_status diagonal_capture(void *memory, const vf_value *args) {
-  diagonal_closure *closure = memory;
-  closure->offset = args[0].integer;
-  closure->dim1 = args[1].axis;
-  closure->dim2 = args[2].axis;
-  return VF_OK;
-}
-
-static void diagonal_replay(const void *memory, vf_value *args) {
-  const diagonal_closure *closure = memory;
-  args[0].integer = closure->offset;
-  args[1].axis = closure->dim1;
-  args[2].axis = closure->dim2;
-}
-
-static void diagonal_print(const void *memory, vf_text *text) {
-  const diagonal_closure *closure = memory;
-  vf_engine_print_argument(text, "offset=", VF_TYPE_INT, (vf_value){.integer = closure->offset});
-  vf_engine_print_argument(text, ", dim1=", VF_TYPE_DIM, (vf_value){.axis = closure->dim1});
-  vf_engine_print_argument(text, ", dim2=", VF_TYPE_DIM, (vf_value){.axis = closure->dim2});
+static void diagonal_arguments(const void *closure, vf_value *args) {
+  const diagonal_closure *c = closure;
+  args[0].integer = c->offset;
+  args[1].axis = c->dim1;
+  args[2].axis = c->dim2;
 }
 
 static vf_status diagonal_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                      const struct vf_buffer *results, const struct vf_buffer *self,
-                                      const struct vf_buffer *const *buffers, int64_t piece,
+                                      const struct vf_buffer *results,
+                                      const struct vf_buffer *const *inputs, int64_t piece,
                                       const vf_value *args) {
-  return ((vf_diagonal_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_diagonal_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                         args[1].integer, args[2].integer);
 }
 
@@ -933,19 +1568,14 @@ static const vf_op diagonal_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = diagonal_params,
-    .view.geometry = diagonal_run,
+    .view.plan = diagonal_unpack,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(diagonal_closure),
     .view.capture = diagonal_capture,
     .view.replay = diagonal_replay,
-    .view.print = diagonal_print,
+    .view.arguments = diagonal_arguments,
     .call_native = diagonal_call_native,
 };
-
-vf_status vf_diagonal(vf_tensor **result, const vf_tensor *self, int64_t offset, vf_axis dim1,
-                      vf_axis dim2) {
-  const vf_value args[] = {{.integer = offset}, {.axis = dim1}, {.axis = dim2}};
-  return vf_op_call(&diagonal_op, result, self, args);
-}
 
 vf_status vf_backend_set_diagonal(vf_backend *backend, vf_diagonal_native *forward,
                                   vf_diagonal_native *inverse) {
@@ -954,43 +1584,22 @@ vf_status vf_backend_set_diagonal(vf_backend *backend, vf_diagonal_native *forwa
 
 /* ---- unfold ---- */
 
-static vf_status unfold_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_unfold_geometry(call, g, args[0].integer, args[1].integer, args[2].integer);
+static vf_status unfold_unpack(vf_view_plan *plan, const vf_value *args) {
+  return unfold_plan(plan, args[0].axis, args[1].integer, args[2].integer);
 }
 
-typedef struct {
-  vf_axis dimension;
-  int64_t size;
-  int64_t step;
-} unfold_closure;
-
-static vf_status unfold_capture(void *memory, const vf_value *args) {
-  unfold_closure *closure = memory;
-  closure->dimension = args[0].axis;
-  closure->size = args[1].integer;
-  closure->step = args[2].integer;
-  return VF_OK;
-}
-
-static void unfold_replay(const void *memory, vf_value *args) {
-  const unfold_closure *closure = memory;
-  args[0].axis = closure->dimension;
-  args[1].integer = closure->size;
-  args[2].integer = closure->step;
-}
-
-static void unfold_print(const void *memory, vf_text *text) {
-  const unfold_closure *closure = memory;
-  vf_engine_print_argument(text, "dimension=", VF_TYPE_DIM, (vf_value){.axis = closure->dimension});
-  vf_engine_print_argument(text, ", size=", VF_TYPE_INT, (vf_value){.integer = closure->size});
-  vf_engine_print_argument(text, ", step=", VF_TYPE_INT, (vf_value){.integer = closure->step});
+static void unfold_arguments(const void *closure, vf_value *args) {
+  const unfold_closure *c = closure;
+  args[0].axis = c->dimension;
+  args[1].integer = c->size;
+  args[2].integer = c->step;
 }
 
 static vf_status unfold_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                    const struct vf_buffer *results, const struct vf_buffer *self,
-                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
                                     const vf_value *args) {
-  return ((vf_unfold_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_unfold_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                       args[1].integer, args[2].integer);
 }
 
@@ -1014,19 +1623,14 @@ static const vf_op unfold_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = unfold_params,
-    .view.geometry = unfold_run,
+    .view.plan = unfold_unpack,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(unfold_closure),
     .view.capture = unfold_capture,
     .view.replay = unfold_replay,
-    .view.print = unfold_print,
+    .view.arguments = unfold_arguments,
     .call_native = unfold_call_native,
 };
-
-vf_status vf_unfold(vf_tensor **result, const vf_tensor *self, vf_axis dimension, int64_t size,
-                    int64_t step) {
-  const vf_value args[] = {{.axis = dimension}, {.integer = size}, {.integer = step}};
-  return vf_op_call(&unfold_op, result, self, args);
-}
 
 vf_status vf_backend_set_unfold(vf_backend *backend, vf_unfold_native *forward,
                                 vf_unfold_native *inverse) {
@@ -1035,40 +1639,20 @@ vf_status vf_backend_set_unfold(vf_backend *backend, vf_unfold_native *forward,
 
 /* ---- view ---- */
 
-static vf_status view_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_view_geometry(call, g, args[0].ints);
+static vf_status view_unpack(vf_view_plan *plan, const vf_value *args) {
+  return view_plan(plan, args[0].ints);
 }
 
-typedef struct {
-  vf_ints size;
-} view_closure;
-
-static vf_status view_capture(void *memory, const vf_value *args) {
-  view_closure *closure = memory;
-  if (vf_engine_capture_ints(&closure->size, args[0].ints) != VF_OK) return VF_ERR_NOMEM;
-  return VF_OK;
-}
-
-static void view_replay(const void *memory, vf_value *args) {
-  const view_closure *closure = memory;
-  args[0].ints = closure->size;
-}
-
-static void view_print(const void *memory, vf_text *text) {
-  const view_closure *closure = memory;
-  vf_engine_print_argument(text, "size=", VF_TYPE_INTS, (vf_value){.ints = closure->size});
-}
-
-static void view_free(void *memory) {
-  view_closure *closure = memory;
-  vf_engine_free_captured(closure->size.items);
+static void view_arguments(const void *closure, vf_value *args) {
+  const view_closure *c = closure;
+  args[0].ints = c->size;
 }
 
 static vf_status view_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                  const struct vf_buffer *results, const struct vf_buffer *self,
-                                  const struct vf_buffer *const *buffers, int64_t piece,
+                                  const struct vf_buffer *results,
+                                  const struct vf_buffer *const *inputs, int64_t piece,
                                   const vf_value *args) {
-  return ((vf_view_native *)kernel)(call, context, &results[0], self, args[0].ints);
+  return ((vf_view_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints);
 }
 
 static const vf_param view_params[] = {
@@ -1085,19 +1669,15 @@ static const vf_op view_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = view_params,
-    .view.geometry = view_run,
+    .view.plan = view_unpack,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(view_closure),
     .view.capture = view_capture,
     .view.replay = view_replay,
-    .view.print = view_print,
+    .view.arguments = view_arguments,
     .view.free = view_free,
     .call_native = view_call_native,
 };
-
-vf_status vf_view(vf_tensor **result, const vf_tensor *self, vf_ints size) {
-  const vf_value args[] = {{.ints = size}};
-  return vf_op_call(&view_op, result, self, args);
-}
 
 vf_status vf_backend_set_view(vf_backend *backend, vf_view_native *forward,
                               vf_view_native *inverse) {
@@ -1106,40 +1686,20 @@ vf_status vf_backend_set_view(vf_backend *backend, vf_view_native *forward,
 
 /* ---- reshape ---- */
 
-static vf_status reshape_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_reshape_geometry(call, g, args[0].ints);
+static vf_status reshape_unpack(vf_view_plan *plan, const vf_value *args) {
+  return reshape_plan(plan, args[0].ints);
 }
 
-typedef struct {
-  vf_ints shape;
-} reshape_closure;
-
-static vf_status reshape_capture(void *memory, const vf_value *args) {
-  reshape_closure *closure = memory;
-  if (vf_engine_capture_ints(&closure->shape, args[0].ints) != VF_OK) return VF_ERR_NOMEM;
-  return VF_OK;
-}
-
-static void reshape_replay(const void *memory, vf_value *args) {
-  const reshape_closure *closure = memory;
-  args[0].ints = closure->shape;
-}
-
-static void reshape_print(const void *memory, vf_text *text) {
-  const reshape_closure *closure = memory;
-  vf_engine_print_argument(text, "shape=", VF_TYPE_INTS, (vf_value){.ints = closure->shape});
-}
-
-static void reshape_free(void *memory) {
-  reshape_closure *closure = memory;
-  vf_engine_free_captured(closure->shape.items);
+static void reshape_arguments(const void *closure, vf_value *args) {
+  const reshape_closure *c = closure;
+  args[0].ints = c->shape;
 }
 
 static vf_status reshape_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                     const struct vf_buffer *results, const struct vf_buffer *self,
-                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const struct vf_buffer *results,
+                                     const struct vf_buffer *const *inputs, int64_t piece,
                                      const vf_value *args) {
-  return ((vf_reshape_native *)kernel)(call, context, &results[0], self, args[0].ints);
+  return ((vf_reshape_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints);
 }
 
 static const vf_param reshape_params[] = {
@@ -1156,20 +1716,16 @@ static const vf_op reshape_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = reshape_params,
-    .view.geometry = reshape_run,
+    .view.plan = reshape_unpack,
+    .view.geometry = true,
     .view.may_copy = true,
     .view.closure_bytes = sizeof(reshape_closure),
     .view.capture = reshape_capture,
     .view.replay = reshape_replay,
-    .view.print = reshape_print,
+    .view.arguments = reshape_arguments,
     .view.free = reshape_free,
     .call_native = reshape_call_native,
 };
-
-vf_status vf_reshape(vf_tensor **result, const vf_tensor *self, vf_ints shape) {
-  const vf_value args[] = {{.ints = shape}};
-  return vf_op_call(&reshape_op, result, self, args);
-}
 
 vf_status vf_backend_set_reshape(vf_backend *backend, vf_reshape_native *forward,
                                  vf_reshape_native *inverse) {
@@ -1178,39 +1734,21 @@ vf_status vf_backend_set_reshape(vf_backend *backend, vf_reshape_native *forward
 
 /* ---- flatten ---- */
 
-static vf_status flatten_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_flatten_geometry(call, g, args[0].integer, args[1].integer);
+static vf_status flatten_unpack(vf_view_plan *plan, const vf_value *args) {
+  return flatten_plan(plan, args[0].axis, args[1].axis);
 }
 
-typedef struct {
-  vf_axis start_dim;
-  vf_axis end_dim;
-} flatten_closure;
-
-static vf_status flatten_capture(void *memory, const vf_value *args) {
-  flatten_closure *closure = memory;
-  closure->start_dim = args[0].axis;
-  closure->end_dim = args[1].axis;
-  return VF_OK;
-}
-
-static void flatten_replay(const void *memory, vf_value *args) {
-  const flatten_closure *closure = memory;
-  args[0].axis = closure->start_dim;
-  args[1].axis = closure->end_dim;
-}
-
-static void flatten_print(const void *memory, vf_text *text) {
-  const flatten_closure *closure = memory;
-  vf_engine_print_argument(text, "start_dim=", VF_TYPE_DIM, (vf_value){.axis = closure->start_dim});
-  vf_engine_print_argument(text, ", end_dim=", VF_TYPE_DIM, (vf_value){.axis = closure->end_dim});
+static void flatten_arguments(const void *closure, vf_value *args) {
+  const flatten_closure *c = closure;
+  args[0].axis = c->start_dim;
+  args[1].axis = c->end_dim;
 }
 
 static vf_status flatten_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                     const struct vf_buffer *results, const struct vf_buffer *self,
-                                     const struct vf_buffer *const *buffers, int64_t piece,
+                                     const struct vf_buffer *results,
+                                     const struct vf_buffer *const *inputs, int64_t piece,
                                      const vf_value *args) {
-  return ((vf_flatten_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_flatten_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                        args[1].integer);
 }
 
@@ -1235,20 +1773,15 @@ static const vf_op flatten_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = flatten_params,
-    .view.geometry = flatten_run,
+    .view.plan = flatten_unpack,
+    .view.geometry = true,
     .view.may_copy = true,
     .view.closure_bytes = sizeof(flatten_closure),
     .view.capture = flatten_capture,
     .view.replay = flatten_replay,
-    .view.print = flatten_print,
+    .view.arguments = flatten_arguments,
     .call_native = flatten_call_native,
 };
-
-vf_status vf_flatten(vf_tensor **result, const vf_tensor *self, vf_axis start_dim,
-                     vf_axis end_dim) {
-  const vf_value args[] = {{.axis = start_dim}, {.axis = end_dim}};
-  return vf_op_call(&flatten_op, result, self, args);
-}
 
 vf_status vf_backend_set_flatten(vf_backend *backend, vf_flatten_native *forward,
                                  vf_flatten_native *inverse) {
@@ -1257,45 +1790,21 @@ vf_status vf_backend_set_flatten(vf_backend *backend, vf_flatten_native *forward
 
 /* ---- unflatten ---- */
 
-static vf_status unflatten_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vf_unflatten_geometry(call, g, args[0].integer, args[1].ints);
+static vf_status unflatten_unpack(vf_view_plan *plan, const vf_value *args) {
+  return unflatten_plan(plan, args[0].axis, args[1].ints);
 }
 
-typedef struct {
-  vf_axis dim;
-  vf_ints sizes;
-} unflatten_closure;
-
-static vf_status unflatten_capture(void *memory, const vf_value *args) {
-  unflatten_closure *closure = memory;
-  closure->dim = args[0].axis;
-  if (vf_engine_capture_ints(&closure->sizes, args[1].ints) != VF_OK) return VF_ERR_NOMEM;
-  return VF_OK;
-}
-
-static void unflatten_replay(const void *memory, vf_value *args) {
-  const unflatten_closure *closure = memory;
-  args[0].axis = closure->dim;
-  args[1].ints = closure->sizes;
-}
-
-static void unflatten_print(const void *memory, vf_text *text) {
-  const unflatten_closure *closure = memory;
-  vf_engine_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
-  vf_engine_print_argument(text, ", sizes=", VF_TYPE_INTS, (vf_value){.ints = closure->sizes});
-}
-
-static void unflatten_free(void *memory) {
-  unflatten_closure *closure = memory;
-  vf_engine_free_captured(closure->sizes.items);
+static void unflatten_arguments(const void *closure, vf_value *args) {
+  const unflatten_closure *c = closure;
+  args[0].axis = c->dim;
+  args[1].ints = c->sizes;
 }
 
 static vf_status unflatten_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                        const struct vf_buffer *results,
-                                       const struct vf_buffer *self,
-                                       const struct vf_buffer *const *buffers, int64_t piece,
+                                       const struct vf_buffer *const *inputs, int64_t piece,
                                        const vf_value *args) {
-  return ((vf_unflatten_native *)kernel)(call, context, &results[0], self, args[0].integer,
+  return ((vf_unflatten_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                          args[1].ints);
 }
 
@@ -1315,19 +1824,15 @@ static const vf_op unflatten_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = unflatten_params,
-    .view.geometry = unflatten_run,
+    .view.plan = unflatten_unpack,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(unflatten_closure),
     .view.capture = unflatten_capture,
     .view.replay = unflatten_replay,
-    .view.print = unflatten_print,
+    .view.arguments = unflatten_arguments,
     .view.free = unflatten_free,
     .call_native = unflatten_call_native,
 };
-
-vf_status vf_unflatten(vf_tensor **result, const vf_tensor *self, vf_axis dim, vf_ints sizes) {
-  const vf_value args[] = {{.axis = dim}, {.ints = sizes}};
-  return vf_op_call(&unflatten_op, result, self, args);
-}
 
 vf_status vf_backend_set_unflatten(vf_backend *backend, vf_unflatten_native *forward,
                                    vf_unflatten_native *inverse) {
@@ -1336,52 +1841,22 @@ vf_status vf_backend_set_unflatten(vf_backend *backend, vf_unflatten_native *for
 
 /* ---- as_strided ---- */
 
-static vf_status as_strided_run(vf_call *call, vf_geometry *g, int64_t piece,
-                                const vf_value *args) {
-  return vf_as_strided_geometry(call, g, args[0].ints, args[1].ints, args[2].scalar);
+static vf_status as_strided_unpack(vf_view_plan *plan, const vf_value *args) {
+  return as_strided_plan(plan, args[0].ints, args[1].ints, args[2].scalar);
 }
 
-typedef struct {
-  vf_ints size;
-  vf_ints stride;
-  vf_scalar storage_offset;
-} as_strided_closure;
-
-static vf_status as_strided_capture(void *memory, const vf_value *args) {
-  as_strided_closure *closure = memory;
-  if (vf_engine_capture_ints(&closure->size, args[0].ints) != VF_OK) return VF_ERR_NOMEM;
-  if (vf_engine_capture_ints(&closure->stride, args[1].ints) != VF_OK) return VF_ERR_NOMEM;
-  closure->storage_offset = args[2].scalar;
-  return VF_OK;
-}
-
-static void as_strided_replay(const void *memory, vf_value *args) {
-  const as_strided_closure *closure = memory;
-  args[0].ints = closure->size;
-  args[1].ints = closure->stride;
-  args[2].scalar = closure->storage_offset;
-}
-
-static void as_strided_print(const void *memory, vf_text *text) {
-  const as_strided_closure *closure = memory;
-  vf_engine_print_argument(text, "size=", VF_TYPE_INTS, (vf_value){.ints = closure->size});
-  vf_engine_print_argument(text, ", stride=", VF_TYPE_INTS, (vf_value){.ints = closure->stride});
-  vf_engine_print_argument(text, ", storage_offset=", VF_TYPE_SCALAR,
-                           (vf_value){.scalar = closure->storage_offset});
-}
-
-static void as_strided_free(void *memory) {
-  as_strided_closure *closure = memory;
-  vf_engine_free_captured(closure->size.items);
-  vf_engine_free_captured(closure->stride.items);
+static void as_strided_arguments(const void *closure, vf_value *args) {
+  const as_strided_closure *c = closure;
+  args[0].ints = c->size;
+  args[1].ints = c->stride;
+  args[2].scalar = c->storage_offset;
 }
 
 static vf_status as_strided_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                         const struct vf_buffer *results,
-                                        const struct vf_buffer *self,
-                                        const struct vf_buffer *const *buffers, int64_t piece,
+                                        const struct vf_buffer *const *inputs, int64_t piece,
                                         const vf_value *args) {
-  return ((vf_as_strided_native *)kernel)(call, context, &results[0], self, args[0].ints,
+  return ((vf_as_strided_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                           args[1].ints, args[2].scalar);
 }
 
@@ -1407,21 +1882,16 @@ static const vf_op as_strided_op = {
     .info.result_count = 1,
     .info.result_names = {"result"},
     .params = as_strided_params,
-    .view.geometry = as_strided_run,
+    .view.plan = as_strided_unpack,
+    .view.geometry = true,
     .view.relative_to_storage = true,
     .view.closure_bytes = sizeof(as_strided_closure),
     .view.capture = as_strided_capture,
     .view.replay = as_strided_replay,
-    .view.print = as_strided_print,
+    .view.arguments = as_strided_arguments,
     .view.free = as_strided_free,
     .call_native = as_strided_call_native,
 };
-
-vf_status vf_as_strided(vf_tensor **result, const vf_tensor *self, vf_ints size, vf_ints stride,
-                        vf_scalar storage_offset) {
-  const vf_value args[] = {{.ints = size}, {.ints = stride}, {.scalar = storage_offset}};
-  return vf_op_call(&as_strided_op, result, self, args);
-}
 
 vf_status vf_backend_set_as_strided(vf_backend *backend, vf_as_strided_native *forward,
                                     vf_as_strided_native *inverse) {
@@ -1431,40 +1901,25 @@ vf_status vf_backend_set_as_strided(vf_backend *backend, vf_as_strided_native *f
 
 /* ---- unbind ---- */
 
+static vf_status unbind_unpack(vf_view_plan *plan, const vf_value *args) {
+  return unbind_plan(plan, args[0].axis);
+}
+
 static vf_status unbind_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
   return vf_unbind_geometry(call, g, piece, args[0].integer);
 }
 
-static vf_status unbind_run_count(vf_call *call, int64_t *count, const vf_geometry *g,
-                                  const vf_value *args) {
-  return vf_unbind_count(call, count, g, args[0].integer);
-}
-
-typedef struct {
-  vf_axis dim;
-} unbind_closure;
-
-static vf_status unbind_capture(void *memory, const vf_value *args) {
-  unbind_closure *closure = memory;
-  closure->dim = args[0].axis;
-  return VF_OK;
-}
-
-static void unbind_replay(const void *memory, vf_value *args) {
-  const unbind_closure *closure = memory;
-  args[0].axis = closure->dim;
-}
-
-static void unbind_print(const void *memory, vf_text *text) {
-  const unbind_closure *closure = memory;
-  vf_engine_print_argument(text, "dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
+static void unbind_arguments(const void *closure, vf_value *args) {
+  const unbind_closure *c = closure;
+  args[0].axis = c->dim;
 }
 
 static vf_status unbind_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                    const struct vf_buffer *results, const struct vf_buffer *self,
-                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
                                     const vf_value *args) {
-  return ((vf_unbind_native *)kernel)(call, context, &results[0], self, piece, args[0].integer);
+  return ((vf_unbind_native *)kernel)(call, context, &results[0], inputs[0], piece,
+                                      args[0].integer);
 }
 
 static const vf_param unbind_params[] = {
@@ -1484,19 +1939,15 @@ static const vf_op unbind_op = {
     .info.result_names = {"result"},
     .info.list = true,
     .params = unbind_params,
-    .view.geometry = unbind_run,
-    .view.count = unbind_run_count,
+    .view.plan = unbind_unpack,
+    .view.piece = unbind_run,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(unbind_closure),
     .view.capture = unbind_capture,
     .view.replay = unbind_replay,
-    .view.print = unbind_print,
+    .view.arguments = unbind_arguments,
     .call_native = unbind_call_native,
 };
-
-vf_status vf_unbind(vf_tensor_list *result, const vf_tensor *self, vf_axis dim) {
-  const vf_value args[] = {{.axis = dim}};
-  return vf_op_call_list(&unbind_op, result, self, args);
-}
 
 vf_status vf_backend_set_unbind(vf_backend *backend, vf_unbind_native *forward,
                                 vf_unbind_native *inverse) {
@@ -1505,44 +1956,25 @@ vf_status vf_backend_set_unbind(vf_backend *backend, vf_unbind_native *forward,
 
 /* ---- chunk ---- */
 
+static vf_status chunk_unpack(vf_view_plan *plan, const vf_value *args) {
+  return chunk_plan(plan, args[0].integer, args[1].axis);
+}
+
 static vf_status chunk_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
   return vf_chunk_geometry(call, g, piece, args[0].integer, args[1].integer);
 }
 
-static vf_status chunk_run_count(vf_call *call, int64_t *count, const vf_geometry *g,
-                                 const vf_value *args) {
-  return vf_chunk_count(call, count, g, args[0].integer, args[1].integer);
-}
-
-typedef struct {
-  int64_t chunks;
-  vf_axis dim;
-} chunk_closure;
-
-static vf_status chunk_capture(void *memory, const vf_value *args) {
-  chunk_closure *closure = memory;
-  closure->chunks = args[0].integer;
-  closure->dim = args[1].axis;
-  return VF_OK;
-}
-
-static void chunk_replay(const void *memory, vf_value *args) {
-  const chunk_closure *closure = memory;
-  args[0].integer = closure->chunks;
-  args[1].axis = closure->dim;
-}
-
-static void chunk_print(const void *memory, vf_text *text) {
-  const chunk_closure *closure = memory;
-  vf_engine_print_argument(text, "chunks=", VF_TYPE_INT, (vf_value){.integer = closure->chunks});
-  vf_engine_print_argument(text, ", dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
+static void chunk_arguments(const void *closure, vf_value *args) {
+  const chunk_closure *c = closure;
+  args[0].integer = c->chunks;
+  args[1].axis = c->dim;
 }
 
 static vf_status chunk_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                   const struct vf_buffer *results, const struct vf_buffer *self,
-                                   const struct vf_buffer *const *buffers, int64_t piece,
+                                   const struct vf_buffer *results,
+                                   const struct vf_buffer *const *inputs, int64_t piece,
                                    const vf_value *args) {
-  return ((vf_chunk_native *)kernel)(call, context, &results[0], self, piece, args[0].integer,
+  return ((vf_chunk_native *)kernel)(call, context, &results[0], inputs[0], piece, args[0].integer,
                                      args[1].integer);
 }
 
@@ -1566,19 +1998,15 @@ static const vf_op chunk_op = {
     .info.result_names = {"result"},
     .info.list = true,
     .params = chunk_params,
-    .view.geometry = chunk_run,
-    .view.count = chunk_run_count,
+    .view.plan = chunk_unpack,
+    .view.piece = chunk_run,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(chunk_closure),
     .view.capture = chunk_capture,
     .view.replay = chunk_replay,
-    .view.print = chunk_print,
+    .view.arguments = chunk_arguments,
     .call_native = chunk_call_native,
 };
-
-vf_status vf_chunk(vf_tensor_list *result, const vf_tensor *self, int64_t chunks, vf_axis dim) {
-  const vf_value args[] = {{.integer = chunks}, {.axis = dim}};
-  return vf_op_call_list(&chunk_op, result, self, args);
-}
 
 vf_status vf_backend_set_chunk(vf_backend *backend, vf_chunk_native *forward,
                                vf_chunk_native *inverse) {
@@ -1587,45 +2015,25 @@ vf_status vf_backend_set_chunk(vf_backend *backend, vf_chunk_native *forward,
 
 /* ---- split ---- */
 
+static vf_status split_unpack(vf_view_plan *plan, const vf_value *args) {
+  return split_plan(plan, args[0].integer, args[1].axis);
+}
+
 static vf_status split_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
   return vf_split_geometry(call, g, piece, args[0].integer, args[1].integer);
 }
 
-static vf_status split_run_count(vf_call *call, int64_t *count, const vf_geometry *g,
-                                 const vf_value *args) {
-  return vf_split_count(call, count, g, args[0].integer, args[1].integer);
-}
-
-typedef struct {
-  int64_t split_size;
-  vf_axis dim;
-} split_closure;
-
-static vf_status split_capture(void *memory, const vf_value *args) {
-  split_closure *closure = memory;
-  closure->split_size = args[0].integer;
-  closure->dim = args[1].axis;
-  return VF_OK;
-}
-
-static void split_replay(const void *memory, vf_value *args) {
-  const split_closure *closure = memory;
-  args[0].integer = closure->split_size;
-  args[1].axis = closure->dim;
-}
-
-static void split_print(const void *memory, vf_text *text) {
-  const split_closure *closure = memory;
-  vf_engine_print_argument(text, "split_size=", VF_TYPE_INT,
-                           (vf_value){.integer = closure->split_size});
-  vf_engine_print_argument(text, ", dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
+static void split_arguments(const void *closure, vf_value *args) {
+  const split_closure *c = closure;
+  args[0].integer = c->split_size;
+  args[1].axis = c->dim;
 }
 
 static vf_status split_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                   const struct vf_buffer *results, const struct vf_buffer *self,
-                                   const struct vf_buffer *const *buffers, int64_t piece,
+                                   const struct vf_buffer *results,
+                                   const struct vf_buffer *const *inputs, int64_t piece,
                                    const vf_value *args) {
-  return ((vf_split_native *)kernel)(call, context, &results[0], self, piece, args[0].integer,
+  return ((vf_split_native *)kernel)(call, context, &results[0], inputs[0], piece, args[0].integer,
                                      args[1].integer);
 }
 
@@ -1649,19 +2057,15 @@ static const vf_op split_op = {
     .info.result_names = {"result"},
     .info.list = true,
     .params = split_params,
-    .view.geometry = split_run,
-    .view.count = split_run_count,
+    .view.plan = split_unpack,
+    .view.piece = split_run,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(split_closure),
     .view.capture = split_capture,
     .view.replay = split_replay,
-    .view.print = split_print,
+    .view.arguments = split_arguments,
     .call_native = split_call_native,
 };
-
-vf_status vf_split(vf_tensor_list *result, const vf_tensor *self, int64_t split_size, vf_axis dim) {
-  const vf_value args[] = {{.integer = split_size}, {.axis = dim}};
-  return vf_op_call_list(&split_op, result, self, args);
-}
 
 vf_status vf_backend_set_split(vf_backend *backend, vf_split_native *forward,
                                vf_split_native *inverse) {
@@ -1670,52 +2074,26 @@ vf_status vf_backend_set_split(vf_backend *backend, vf_split_native *forward,
 
 /* ---- split_with_sizes ---- */
 
+static vf_status split_with_sizes_unpack(vf_view_plan *plan, const vf_value *args) {
+  return split_with_sizes_plan(plan, args[0].ints, args[1].axis);
+}
+
 static vf_status split_with_sizes_run(vf_call *call, vf_geometry *g, int64_t piece,
                                       const vf_value *args) {
   return vf_split_with_sizes_geometry(call, g, piece, args[0].ints, args[1].integer);
 }
 
-static vf_status split_with_sizes_run_count(vf_call *call, int64_t *count, const vf_geometry *g,
-                                            const vf_value *args) {
-  return vf_split_with_sizes_count(call, count, g, args[0].ints, args[1].integer);
-}
-
-typedef struct {
-  vf_ints split_sizes;
-  vf_axis dim;
-} split_with_sizes_closure;
-
-static vf_status split_with_sizes_capture(void *memory, const vf_value *args) {
-  split_with_sizes_closure *closure = memory;
-  if (vf_engine_capture_ints(&closure->split_sizes, args[0].ints) != VF_OK) return VF_ERR_NOMEM;
-  closure->dim = args[1].axis;
-  return VF_OK;
-}
-
-static void split_with_sizes_replay(const void *memory, vf_value *args) {
-  const split_with_sizes_closure *closure = memory;
-  args[0].ints = closure->split_sizes;
-  args[1].axis = closure->dim;
-}
-
-static void split_with_sizes_print(const void *memory, vf_text *text) {
-  const split_with_sizes_closure *closure = memory;
-  vf_engine_print_argument(text, "split_sizes=", VF_TYPE_INTS,
-                           (vf_value){.ints = closure->split_sizes});
-  vf_engine_print_argument(text, ", dim=", VF_TYPE_DIM, (vf_value){.axis = closure->dim});
-}
-
-static void split_with_sizes_free(void *memory) {
-  split_with_sizes_closure *closure = memory;
-  vf_engine_free_captured(closure->split_sizes.items);
+static void split_with_sizes_arguments(const void *closure, vf_value *args) {
+  const split_with_sizes_closure *c = closure;
+  args[0].ints = c->split_sizes;
+  args[1].axis = c->dim;
 }
 
 static vf_status split_with_sizes_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                               const struct vf_buffer *results,
-                                              const struct vf_buffer *self,
-                                              const struct vf_buffer *const *buffers, int64_t piece,
+                                              const struct vf_buffer *const *inputs, int64_t piece,
                                               const vf_value *args) {
-  return ((vf_split_with_sizes_native *)kernel)(call, context, &results[0], self, piece,
+  return ((vf_split_with_sizes_native *)kernel)(call, context, &results[0], inputs[0], piece,
                                                 args[0].ints, args[1].integer);
 }
 
@@ -1739,21 +2117,16 @@ static const vf_op split_with_sizes_op = {
     .info.result_names = {"result"},
     .info.list = true,
     .params = split_with_sizes_params,
-    .view.geometry = split_with_sizes_run,
-    .view.count = split_with_sizes_run_count,
+    .view.plan = split_with_sizes_unpack,
+    .view.piece = split_with_sizes_run,
+    .view.geometry = true,
     .view.closure_bytes = sizeof(split_with_sizes_closure),
     .view.capture = split_with_sizes_capture,
     .view.replay = split_with_sizes_replay,
-    .view.print = split_with_sizes_print,
+    .view.arguments = split_with_sizes_arguments,
     .view.free = split_with_sizes_free,
     .call_native = split_with_sizes_call_native,
 };
-
-vf_status vf_split_with_sizes(vf_tensor_list *result, const vf_tensor *self, vf_ints split_sizes,
-                              vf_axis dim) {
-  const vf_value args[] = {{.ints = split_sizes}, {.axis = dim}};
-  return vf_op_call_list(&split_with_sizes_op, result, self, args);
-}
 
 vf_status vf_backend_set_split_with_sizes(vf_backend *backend, vf_split_with_sizes_native *forward,
                                           vf_split_with_sizes_native *inverse) {
@@ -1763,11 +2136,15 @@ vf_status vf_backend_set_split_with_sizes(vf_backend *backend, vf_split_with_siz
 
 /* ---- values ---- */
 
+static vf_status values_unpack(vf_view_plan *plan, const vf_value *args) {
+  return values_plan(plan);
+}
+
 static vf_status values_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                    const struct vf_buffer *results, const struct vf_buffer *self,
-                                    const struct vf_buffer *const *buffers, int64_t piece,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
                                     const vf_value *args) {
-  return ((vf_values_native *)kernel)(call, context, &results[0], self);
+  return ((vf_values_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
 static const vf_op values_op = {
@@ -1777,12 +2154,10 @@ static const vf_op values_op = {
     .info.self_name = "self",
     .info.result_count = 1,
     .info.result_names = {"result"},
+    .view.plan = values_unpack,
+    .view.replay = values_replay,
     .call_native = values_call_native,
 };
-
-vf_status vf_values(vf_tensor **result, const vf_tensor *self) {
-  return vf_op_call(&values_op, result, self, NULL);
-}
 
 vf_status vf_backend_set_values(vf_backend *backend, vf_values_native *forward,
                                 vf_values_native *inverse) {

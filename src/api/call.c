@@ -1,5 +1,5 @@
-/* Where every wrapper, and every call by name, enters the runtime. A call on tensors with names or
- * dims turns off here, and all that any other pays for them is the test. */
+/* Where calls enter the runtime: a plain call of a wrapper with its plan, and any other by its
+ * op's table. */
 #include "api/call.h"
 
 #include "backends/placed.h"
@@ -105,16 +105,52 @@ vf_status vf_op_call_list(const vf_op *op, vf_tensor_list *results, const vf_ten
   return vf_blame(op->info.name, call_list(op, results, self, args));
 }
 
-vf_status vf_engine_call(const vf_op *op, vf_tensor **const *results, const vf_tensor *self,
+/* ---- From wrappers ---- */
+
+static inline bool is_plain(const vf_tensor *tensor) {
+  return !tensor->labels && !tensor->storage->backend;
+}
+
+bool vf_plan_start(vf_plan *plan, const vf_op *op, const vf_targets *targets,
+                   const vf_tensor *const *inputs, int input_count) {
+  for (int i = 0; i < input_count; i++)
+    if (inputs[i] ? !is_plain(inputs[i]) : i == 0) return false;
+  for (int i = 0; i < op->info.result_count; i++)
+    if (targets->out ? !targets->out[i] || !is_plain(targets->out[i]) : !targets->fresh[i])
+      return false;
+  vf_begin_plan(plan, op, targets->inplace);
+  return true;
+}
+
+static inline vf_status run_plan(const vf_plan *plan, const vf_targets *targets) {
+  vf_tensor *made[VF_MAX_RESULTS];
+  if (targets->out) VF_TRY(vf_check_outs(plan, targets->out));
+  VF_TRY(vf_run_planned(made, plan, targets->out));
+  for (int i = 0; !targets->out && i < plan->result_count; i++) *targets->fresh[i] = made[i];
+  return VF_OK;
+}
+
+vf_status vf_plan_run(vf_plan *plan, const vf_targets *targets, vf_status planned) {
+  return vf_blame(plan->op->info.name, planned == VF_OK ? run_plan(plan, targets) : planned);
+}
+
+vf_status vf_engine_call(const vf_op *op, const vf_targets *targets, const vf_tensor *self,
                          const vf_value *args) {
   const vf_op_info *info = &op->info;
+  if (targets->out)
+    return vf_blame(info->name, call_out(op, targets->out, self, args, targets->inplace));
   const int count = info->result_count;
   vf_tensor *made[VF_MAX_RESULTS] = {NULL};
   for (int i = 0; i < count; i++)
-    if (!results[i])
+    if (!targets->fresh[i])
       return vf_error(VF_ERR_ARGUMENT, "%s: the place for %s is NULL", info->name,
-                      info->result_names[i]);
+                      count > 1 ? info->result_names[i] : "the result");
   VF_TRY(vf_op_call(op, made, self, args));
-  for (int i = 0; i < count; i++) *results[i] = made[i];
+  for (int i = 0; i < count; i++) *targets->fresh[i] = made[i];
   return VF_OK;
+}
+
+vf_status vf_engine_piece(vf_tensor **result, const vf_op *op, const vf_tensor *self,
+                          const vf_value *args, int64_t piece) {
+  return vf_dispatch_view(result, op, self, args, piece, true);
 }

@@ -6,7 +6,7 @@
 
 #include "core/error.h"
 #include "core/memory.h"
-#include "core/text.h"
+#include "views/print.h"
 
 /* Off the host a root must record, since its views are materialised by their steps. */
 vf_status vf_record_views(vf_tensor *base, bool record) {
@@ -89,16 +89,23 @@ static void print_step(vf_text *text, const vf_step *step) {
   const vf_op *op = step->op;
   vf_text_add(text, "%s%.*s(", step->previous ? "." : "", (int)strcspn(op->info.name, "."),
               op->info.name);
-  if (op->view.print) op->view.print(step->closure, text);
+  vf_value args[VF_MAX_PARAMS];
+  vf_step_arguments(step, args);
+  for (int i = 0; i < op->info.param_count; i++) {
+    vf_text_add(text, "%s", i ? ", " : "");
+    vf_print_argument(text, &op->params[i].info, args[i]);
+  }
   vf_text_add(text, ")");
   if (op->info.list) vf_text_add(text, "[%" PRId64 "]", step->piece);
 }
 
 static void print_geometry(vf_text *text, const vf_geometry *g) {
-  vf_engine_print_argument(text, "as_strided(size=", VF_TYPE_INTS,
-                           (vf_value){.ints = {g->sizes, g->rank}});
-  vf_engine_print_argument(text, ", stride=", VF_TYPE_INTS,
-                           (vf_value){.ints = {g->strides, g->rank}});
+  vf_text_add(text, "as_strided(");
+  vf_print_argument(text, &(vf_param_info){.name = "size", .type = VF_TYPE_INTS},
+                    (vf_value){.ints = {g->sizes, g->rank}});
+  vf_text_add(text, ", ");
+  vf_print_argument(text, &(vf_param_info){.name = "stride", .type = VF_TYPE_INTS},
+                    (vf_value){.ints = {g->strides, g->rank}});
   vf_text_add(text, ", storage_offset=%" PRId64 ")", g->offset);
 }
 

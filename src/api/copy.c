@@ -67,19 +67,20 @@ vf_status vf_copy_(vf_tensor *self, const vf_tensor *source) {
   return vf_blame("copy_", copy_into(self, source));
 }
 
-static vf_status fill(vf_tensor *self, vf_scalar value) {
+/* The value must fit `dtype`, and is then converted to self's. */
+static vf_status fill(vf_tensor *self, vf_scalar value, vf_dtype dtype) {
   vf_cell cell;
   vf_slot slot;
   vf_tensor *source;
   VF_TRY(vf_check_mutable(self, "self"));
-  VF_TRY(vf_store_scalar(&cell, self->dtype, value, "value"));
-  VF_TRY(vf_borrow(&source, &slot, self->dtype, VF_NO_INTS, VF_NO_INTS, cell.bytes, true));
+  VF_TRY(vf_store_scalar(&cell, dtype, value, "value"));
+  VF_TRY(vf_borrow(&source, &slot, dtype, VF_NO_INTS, VF_NO_INTS, cell.bytes, true));
   return vf_placed_write(self, source);
 }
 
 vf_status vf_fill_(vf_tensor *self, vf_scalar value) {
   VF_REQUIRE(self);
-  return vf_blame("fill_", fill(self, value));
+  return vf_blame("fill_", fill(self, value, self->dtype));
 }
 
 vf_status vf_from_scalar(vf_tensor **result, vf_scalar value, const vf_tensor *beside) {
@@ -88,7 +89,12 @@ vf_status vf_from_scalar(vf_tensor **result, vf_scalar value, const vf_tensor *b
   vf_tensor *made = NULL;
   vf_status status = beside ? vf_placed_empty(&made, dtype, VF_NO_INTS, beside)
                             : vf_new_root(&made, dtype, VF_NO_INTS, NULL);
-  if (status == VF_OK) status = fill(made, value);
+  const bool narrow = vf_is_float(dtype) && vf_item_bytes(dtype) == 2;
+  if (status == VF_OK) status = fill(made, value, narrow ? VF_FLOAT32 : dtype);
+  if (status == VF_OK && narrow) {
+    made->storage->holds_number = true;
+    made->storage->number = (float)vf_scalar_as_double(value);
+  }
   if (status == VF_OK)
     *result = made;
   else

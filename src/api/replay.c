@@ -1,6 +1,5 @@
 #include "api/replay.h"
 
-#include "api/call.h"
 #include "core/error.h"
 #include "core/memory.h"
 #include "core/text.h"
@@ -30,12 +29,6 @@ static vf_status replay_placement(vf_tensor **result, const vf_placement *placem
   return vf_view_of(result, base, &g);
 }
 
-static vf_status replay_step(vf_tensor **result, const vf_step *step, const vf_tensor *parent) {
-  vf_value args[VF_MAX_PARAMS];
-  vf_step_arguments(step, args);
-  return vf_dispatch_view(result, step->op, parent, args, step->piece, true);
-}
-
 static vf_status note_crossing(vf_crossing **last, const vf_step *step, const vf_tensor *from,
                                const vf_tensor *to) {
   vf_crossing *crossing = vf_allocate(sizeof *crossing);
@@ -63,9 +56,10 @@ vf_status vf_follow_closure(vf_tensor **result, vf_crossing **last, const vf_clo
   for (int64_t i = 0; i < closure->length && status == VF_OK; i++) {
     vf_tensor *parent = view;
     view = NULL;
-    status = replay_step(&view, closure->steps[i], parent);
+    const vf_step *step = closure->steps[i];
+    status = step->op->view.replay(&view, step->closure, step->piece, parent);
     if (status == VF_OK && last && view->storage != parent->storage)
-      status = note_crossing(last, closure->steps[i], parent, view);
+      status = note_crossing(last, step, parent, view);
     vf_release(parent);
   }
   if (status == VF_OK)

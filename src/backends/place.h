@@ -4,7 +4,7 @@
 
 #include <viewfold/backend.h>
 
-#include "engine/plan.h"
+#include "engine/request.h"
 
 /* One way of keeping elements. placed.h describes the functions of the same names. */
 typedef struct vf_place {

@@ -41,7 +41,8 @@ vf_status vf_empty_on(vf_tensor **result, vf_backend *backend, vf_dtype dtype, v
 
 vf_status vf_new_results(vf_tensor **results, const vf_plan *plan, vf_backend *backend) {
   for (int i = 0; i < plan->op->info.result_count; i++)
-    VF_TRY(empty_on(&results[i], backend, plan->result_dtypes[i], vf_result_sizes(plan)));
+    VF_TRY(
+        empty_on(&results[i], backend, plan->results[i].dtype, vf_result_sizes(&plan->results[i])));
   return VF_OK;
 }
 
@@ -81,11 +82,11 @@ static vf_status bring_to(vf_tensor **result, vf_backend *backend) {
 
 /* `out` is written only when every result is whole, so it may overlap the inputs in any way. */
 static VF_NOINLINE vf_status run_off_host(vf_tensor **made, const vf_plan *plan,
-                                          const vf_request *request) {
-  vf_backend *backend = request->self->storage->backend;
+                                          vf_tensor *const *out) {
+  vf_backend *backend = plan->operands[0].tensor->storage->backend;
   VF_TRY(backend->place->op(made, plan));
   for (int i = 0; i < plan->op->info.result_count; i++)
-    VF_TRY(request->out ? write_result(request->out[i], made[i]) : bring_to(&made[i], backend));
+    VF_TRY(out ? write_result(out[i], made[i]) : bring_to(&made[i], backend));
   return VF_OK;
 }
 
@@ -94,19 +95,23 @@ static inline vf_status run_on_host(vf_tensor **made, const vf_plan *plan) {
   return vf_execute_fresh(plan, made);
 }
 
-vf_status vf_placed_op(vf_tensor **results, vf_plan *plan, const vf_request *request) {
-  VF_TRY(vf_check_one_backend(request));
-  VF_TRY(vf_plan_request(plan, request));
-  const bool on_host = !request->self->storage->backend;
-  if (on_host && request->out) return vf_execute(plan, request->out);
+vf_status vf_run_planned(vf_tensor **results, const vf_plan *plan, vf_tensor *const *out) {
+  const bool on_host = !plan->operands[0].tensor->storage->backend;
+  if (on_host && out) return vf_execute(plan, out);
   const int count = plan->op->info.result_count;
   vf_tensor *made[VF_MAX_RESULTS] = {NULL};
-  const vf_status status = on_host ? run_on_host(made, plan) : run_off_host(made, plan, request);
-  if (status != VF_OK || request->out)
+  const vf_status status = on_host ? run_on_host(made, plan) : run_off_host(made, plan, out);
+  if (status != VF_OK || out)
     vf_release_all(made, count);
   else
     for (int i = 0; i < count; i++) results[i] = made[i];
   return status;
+}
+
+vf_status vf_placed_op(vf_tensor **results, vf_plan *plan, const vf_request *request) {
+  VF_TRY(vf_check_one_backend(request));
+  VF_TRY(vf_plan_request(plan, request));
+  return vf_run_planned(results, plan, request->out);
 }
 
 vf_status vf_placed_view(vf_tensor **result, vf_geometry *g, const vf_op *op, const vf_tensor *self,

@@ -3,11 +3,14 @@
 #ifndef VF_BACKENDS_PLACED_H
 #define VF_BACKENDS_PLACED_H
 
-#include "engine/plan.h"
+#include "engine/request.h"
 
 /* Plans and runs an op. New results are stored in `results` only on success. `plan` is the caller's
  * memory, in which it can read afterwards where the results' axes came from. */
 vf_status vf_placed_op(vf_tensor **results, vf_plan *plan, const vf_request *request);
+
+/* The second half of that, for a plan that `out` has been checked against. */
+vf_status vf_run_planned(vf_tensor **results, const vf_plan *plan, vf_tensor *const *out);
 
 /* As vf_make_view. With `may_copy`, a view that allows it falls back on a copy. */
 vf_status vf_placed_view(vf_tensor **result, vf_geometry *g, const vf_op *op, const vf_tensor *self,

@@ -2,8 +2,8 @@
 
 #include "backends/device/device.h"
 #include "core/error.h"
-#include "engine/arguments.h"
 #include "views/step.h"
+#include "views/view.h"
 
 bool vf_is_provided(const vf_op *op, const vf_tensor *self) {
   return !op->view.geometry && vf_natives_of(self->storage->backend, op)->forward;
@@ -28,18 +28,19 @@ vf_status vf_provide(vf_call *call, const vf_tensor *tensor) {
 static vf_status run_kernel(vf_tensor **provided, const vf_op *op, const vf_tensor *self,
                             const vf_value *args, void *context, void *handle) {
   const vf_backend *backend = self->storage->backend;
-  vf_arguments resolved;
-  VF_TRY(vf_resolve_arguments(&resolved, op, args, self->rank));
+  vf_geometry g;
+  vf_view_plan plan;
+  vf_geometry_of(&g, self);
+  VF_TRY(vf_plan_view(&plan, &g, op, args));
   if (!vf_is_whole(self))
     return vf_error(VF_ERR_UNSUPPORTED,
                     "this view has no geometry, and so cannot be taken of another view");
-  vf_geometry g;
-  vf_geometry_of(&g, self);
   const vf_buffer unused = {0}, base = {handle, self->dtype, g.rank, g.sizes, self->numel};
   vf_device_call running = {{.name = backend->name, .provided = provided}, vf_message_serial()};
   bool done;
-  const vf_status status = op->call_native(vf_natives_of(backend, op)->forward, &running.call,
-                                           context, &unused, &base, NULL, 0, resolved.values);
+  const vf_status status =
+      op->call_native(vf_natives_of(backend, op)->forward, &running.call, context, &unused,
+                      (const vf_buffer *[]){&base}, 0, plan.args.values);
   VF_TRY(vf_end_device_call(&done, &running, status));
   if (!done) return vf_error(VF_ERR_UNSUPPORTED, "%s declined this view", backend->name);
   if (*provided) return VF_OK;

@@ -17,7 +17,7 @@ static inline int64_t vf_lesser(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t vf_greater(int64_t a, int64_t b) { return a > b ? a : b; }
 
 /* The lower bound wins if the two cross. */
-static inline int64_t vf_clamp(int64_t value, int64_t low, int64_t high) {
+static inline int64_t vf_clamped(int64_t value, int64_t low, int64_t high) {
   return vf_greater(low, vf_lesser(value, high));
 }
 

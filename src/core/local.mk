@@ -18,6 +18,9 @@ libviewfold_la_SOURCES += \
   src/core/memory.h \
   src/core/parallel.c \
   src/core/parallel.h \
+  src/core/strided/accumulate.c \
+  src/core/strided/accumulate.h \
+  src/core/strided/accumulate_loops.h \
   src/core/strided/array.c \
   src/core/strided/array.h \
   src/core/strided/convert.c \
@@ -26,6 +29,8 @@ libviewfold_la_SOURCES += \
   src/core/strided/half.h \
   src/core/strided/move.c \
   src/core/strided/move.h \
+  src/core/strided/tiling.c \
+  src/core/strided/tiling.h \
   src/core/strided/transpose.c \
   src/core/strided/transpose.h \
   src/core/strided/transpose_loops.h \

@@ -114,9 +114,13 @@ static vf_status run_team(team *t) {
   return t->status == VF_OK ? VF_OK : vf_error(t->status, "%s", t->message);
 }
 
-vf_status vf_parallel(const char *name, int64_t count, int64_t work, vf_range_fn *run, void *job) {
+int vf_team_size(int64_t count, int64_t work) {
   const int64_t useful = vf_lesser(count, work / VF_WORK_PER_THREAD);
-  const int size = useful < 2 || inside_team ? 1 : (int)vf_lesser(useful, vf_threads());
+  return useful < 2 || inside_team ? 1 : (int)vf_lesser(useful, vf_threads());
+}
+
+vf_status vf_parallel(const char *name, int64_t count, int64_t work, vf_range_fn *run, void *job) {
+  const int size = vf_team_size(count, work);
   if (size == 1) return run_range(name, run, job, 0, count);
   team t = {.name = name,
             .run = run,

@@ -7,6 +7,7 @@ extern inline vf_axis vf_axis_bound(const vf_dim *dim);
 extern inline vf_axis vf_axis_flatten(void);
 extern inline vf_axes vf_axes_of(const vf_axis *items, int64_t count);
 extern inline vf_ints vf_ints_of(const int64_t *items, int64_t count);
+extern inline vf_floats vf_floats_of(const double *items, int64_t count);
 extern inline vf_scalar vf_scalar_none(void);
 extern inline vf_scalar vf_scalar_bool(bool value);
 extern inline vf_scalar vf_scalar_int(int64_t value);

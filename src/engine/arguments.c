@@ -1,12 +1,19 @@
-#include "engine/arguments.h"
-
+/* The steps of a plan that check one argument, and store it as the kernel gets it. */
 #include <inttypes.h>
 #include <string.h>
 
-#include "core/dtype.h"
-#include "core/error.h"
-#include "core/tensor/scalar.h"
 #include "core/text.h"
+#include "engine/plan.h"
+
+vf_status vf_check_given(const char *name, bool given) {
+  return given ? VF_OK : vf_error(VF_ERR_ARGUMENT, "%s is required, but none was given", name);
+}
+
+vf_status vf_check_dtype_argument(vf_dtype dtype) {
+  return dtype == VF_AUTO ? VF_OK : vf_check_dtype(dtype);
+}
+
+/* ---- Numbers ---- */
 
 static bool at_most(vf_scalar a, vf_scalar b) {
   if (a.kind == VF_SCALAR_NONE || b.kind == VF_SCALAR_NONE) return true;
@@ -25,178 +32,120 @@ static VF_COLD vf_status refuse_range(const char *name, vf_scalar value, vf_scal
                   lower ? "least" : "most", vf_show_scalar(lower ? min : max).text);
 }
 
-static inline vf_status check_range(const vf_param *param, vf_scalar value) {
-  if (param->min.kind == VF_SCALAR_NONE && param->max.kind == VF_SCALAR_NONE) return VF_OK;
-  if (at_most(param->min, value) && at_most(value, param->max)) return VF_OK;
-  return refuse_range(param->info.name, value, param->min, param->max);
+vf_status vf_check_range(const char *name, vf_scalar value, vf_scalar min, vf_scalar max) {
+  if (at_most(min, value) && at_most(value, max)) return VF_OK;
+  return refuse_range(name, value, min, max);
 }
 
-static vf_status refuse_absent(const vf_param *param) {
-  if (param->info.optional) return VF_OK;
-  return vf_error(VF_ERR_ARGUMENT, "%s is required, but none was given", param->info.name);
+vf_status vf_take_scalar(vf_value *value, const char *name, vf_scalar given, vf_type type) {
+  value->scalar = given;
+  if ((unsigned)given.kind > VF_SCALAR_FLOAT)
+    return vf_error(VF_ERR_ARGUMENT, "%s is not a valid vf_scalar", name);
+  if (given.kind == VF_SCALAR_NONE || type == VF_TYPE_SCALAR) return VF_OK;
+  if (type != VF_TYPE_FLOAT && given.kind > VF_SCALAR_INT)
+    return vf_error(VF_ERR_ARGUMENT, "%s is %s, but must be a signed 64-bit integer", name,
+                    vf_show_scalar(given).text);
+  value->scalar = type == VF_TYPE_FLOAT ? vf_scalar_float(vf_scalar_as_double(given))
+                  : type == VF_TYPE_INT ? vf_scalar_int(given.integer)
+                                        : vf_scalar_bool(given.integer);
+  return VF_OK;
 }
 
-/* An optional int, float or bool reaches the kernel as that kind or as VF_NONE. */
-static vf_status resolve_scalar(vf_scalar *value, const vf_param *param) {
-  const vf_type type = param->info.type;
-  if (value->kind == VF_SCALAR_NONE) return refuse_absent(param);
-  if ((unsigned)value->kind > VF_SCALAR_FLOAT)
-    return vf_error(VF_ERR_ARGUMENT, "%s is not a valid vf_scalar", param->info.name);
-  if (type == VF_TYPE_FLOAT) {
-    *value = vf_scalar_float(vf_scalar_as_double(*value));
-  } else if (type != VF_TYPE_SCALAR) {
-    if (value->kind > VF_SCALAR_INT)
-      return vf_error(VF_ERR_ARGUMENT, "%s is %s, but must be a signed 64-bit integer",
-                      param->info.name, vf_show_scalar(*value).text);
-    *value = type == VF_TYPE_INT ? vf_scalar_int(value->integer) : vf_scalar_bool(value->integer);
-  }
-  return check_range(param, *value);
+vf_status vf_check_ints(const char *name, vf_ints list, vf_scalar min, vf_scalar max) {
+  if (list.count != -1) VF_TRY(vf_check_list(name, list.items, list.count));
+  for (int64_t i = 0; i < list.count; i++)
+    VF_TRY(vf_check_range(name, vf_scalar_int(list.items[i]), min, max));
+  return VF_OK;
 }
 
-/* An optional choice that is absent resolves to -1. */
-static VF_NOINLINE vf_status resolve_choice(vf_value *value, const vf_param *param) {
-  const char *const *choices = param->info.choices;
-  const char *given = value->text;
+vf_status vf_check_floats(const char *name, vf_floats list, vf_scalar min, vf_scalar max) {
+  if (list.count != -1) VF_TRY(vf_check_list(name, list.items, list.count));
+  for (int64_t i = 0; i < list.count; i++)
+    VF_TRY(vf_check_range(name, vf_scalar_float(list.items[i]), min, max));
+  return VF_OK;
+}
+
+/* ---- Text ---- */
+
+vf_status vf_take_choice(vf_value *value, const char *name, const char *given,
+                         const char *const *choices) {
   value->integer = -1;
-  if (!given) return refuse_absent(param);
+  if (!given) return VF_OK;
   for (value->integer = 0; choices[value->integer]; value->integer++)
     if (strcmp(given, choices[value->integer]) == 0) return VF_OK;
   vf_shown known;
   vf_text text = vf_text_in(known.text, sizeof known.text);
   for (int i = 0; choices[i]; i++) vf_text_add(&text, "%s\"%s\"", i ? ", " : "", choices[i]);
-  return vf_error(VF_ERR_ARGUMENT, "%s is \"%.64s\", but must be one of %s", param->info.name,
-                  given, known.text);
+  return vf_error(VF_ERR_ARGUMENT, "%s is \"%.64s\", but must be one of %s", name, given,
+                  known.text);
 }
 
-static vf_status check_list(const vf_param *param, const void *items, int64_t count) {
-  if (count == -1) return refuse_absent(param);
-  return vf_check_list(param->info.name, items, count);
-}
-
-static vf_status check_ints(const vf_param *param, vf_ints list) {
-  VF_TRY(check_list(param, list.items, list.count));
-  for (int64_t i = 0; i < list.count; i++) VF_TRY(check_range(param, vf_scalar_int(list.items[i])));
-  return VF_OK;
-}
+/* ---- Axes ---- */
 
 /* A name or a dim gets this far only if no tensor of the call has any. */
-static VF_COLD vf_status refuse_axis(const vf_param *param, vf_axis axis) {
+static VF_COLD vf_status refuse_axis(const char *name, vf_axis axis) {
   if (axis.kind == VF_AXIS_NAME && axis.name)
-    return vf_error(VF_ERR_NAME, "%s is \"%.64s\", but the tensor has no names", param->info.name,
-                    axis.name);
+    return vf_error(VF_ERR_NAME, "%s is \"%.64s\", but the tensor has no names", name, axis.name);
   if (axis.kind == VF_AXIS_DIM && axis.dim)
-    return vf_error(VF_ERR_DIM_MISMATCH, "%s is a dim, but the tensor is bound to none",
-                    param->info.name);
-  return vf_error(VF_ERR_AXIS, "%s must be one axis here, but is %s", param->info.name,
+    return vf_error(VF_ERR_DIM_MISMATCH, "%s is a dim, but the tensor is bound to none", name);
+  return vf_error(VF_ERR_AXIS, "%s must be one axis here, but is %s", name,
                   axis.kind == VF_AXIS_FLATTEN ? "None (VF_FLATTEN)" : "not a position");
 }
 
-static inline vf_status resolve_axis(vf_arguments *resolved, vf_value *value, vf_axis axis,
-                                     const vf_param *param, int rank) {
-  const bool own = param->role == VF_ROLE_AXES;
-  if (axis.kind == VF_AXIS_FLATTEN && own) {
-    resolved->flatten = true;
-    resolved->axes = vf_all_axes(rank);
-    value->integer = 0;
-    return VF_OK;
-  }
-  if (axis.kind == VF_AXIS_FLATTEN && param->info.optional) {
-    value->scalar = VF_NONE;
-    return VF_OK;
-  }
-  if (axis.kind != VF_AXIS_POSITION) return refuse_axis(param, axis);
-  int64_t position;
-  VF_TRY(vf_wrap_axis(&position, axis.position, rank + param->added_axes, param->info.name));
-  if (own && rank > 0) resolved->axes = (vf_axis_set)1 << position;
-  if (param->info.optional && !own)
-    value->scalar = vf_scalar_int(position);
-  else
-    value->integer = position;
+vf_status vf_take_dim(vf_value *value, const char *name, vf_axis dim, int rank) {
+  if (dim.kind != VF_AXIS_POSITION) return refuse_axis(name, dim);
+  return vf_wrap_axis(&value->integer, dim.position, rank, name);
+}
+
+vf_status vf_take_optional_dim(vf_value *value, const char *name, vf_axis dim, int rank) {
+  vf_value position;
+  value->scalar = VF_NONE;
+  if (dim.kind == VF_AXIS_FLATTEN) return VF_OK;
+  VF_TRY(vf_take_dim(&position, name, dim, rank));
+  value->scalar = vf_scalar_int(position.integer);
   return VF_OK;
 }
 
-static VF_NOINLINE vf_status resolve_axes(vf_arguments *resolved, vf_value *value, vf_shape *list,
-                                          const vf_param *param, int rank) {
-  const vf_axes axes = value->axes;
-  const bool all = axes.count == -1;
-  rank += param->added_axes;
-  if (!all) VF_TRY(check_list(param, axes.items, axes.count));
-  if (axes.count > VF_MAX_RANK || rank > VF_MAX_RANK)
-    return vf_error(VF_ERR_AXIS, "%s goes beyond the limit of %d axes", param->info.name,
-                    VF_MAX_RANK);
-  list->rank = all ? rank : (int)axes.count;
+static inline vf_status take_dims(vf_value *value, vf_shape *list, vf_axis_set *set,
+                                  const char *name, vf_axes dims, int rank, bool allow_repeats) {
+  const bool all = dims.count == -1;
+  if (!all) VF_TRY(vf_check_list(name, dims.items, dims.count));
+  if (dims.count > VF_MAX_RANK || rank > VF_MAX_RANK)
+    return vf_error(VF_ERR_AXIS, "%s goes beyond the limit of %d axes", name, VF_MAX_RANK);
+  list->rank = all ? rank : (int)dims.count;
   for (int i = 0; i < list->rank; i++) {
-    if (!all && axes.items[i].kind != VF_AXIS_POSITION) return refuse_axis(param, axes.items[i]);
-    list->items[i] = all ? i : axes.items[i].position;
+    if (!all && dims.items[i].kind != VF_AXIS_POSITION) return refuse_axis(name, dims.items[i]);
+    list->items[i] = all ? i : dims.items[i].position;
   }
-  vf_axis_set set;
-  VF_TRY(vf_wrap_axes(list, &set, rank, param->repeats, param->info.name));
-  if (param->role == VF_ROLE_AXES) resolved->axes = set;
+  VF_TRY(vf_wrap_axes(list, set, rank, allow_repeats, name));
   value->ints = vf_items_of(list);
   return VF_OK;
 }
 
-static VF_NOINLINE vf_status resolve_plain(vf_value *value, const vf_param *param) {
-  const bool optional = param->info.optional;
-  switch (param->info.type) {
-  case VF_TYPE_INT:
-    return optional ? resolve_scalar(&value->scalar, param)
-                    : check_range(param, vf_scalar_int(value->integer));
-  case VF_TYPE_FLOAT:
-    return optional ? resolve_scalar(&value->scalar, param)
-                    : check_range(param, vf_scalar_float(value->real));
-  case VF_TYPE_BOOL: return optional ? resolve_scalar(&value->scalar, param) : VF_OK;
-  case VF_TYPE_SCALAR: return resolve_scalar(&value->scalar, param);
-  case VF_TYPE_STR:
-    if (param->info.choices) return resolve_choice(value, param);
-    return value->text ? VF_OK : refuse_absent(param);
-  case VF_TYPE_DTYPE:
-    return value->dtype == VF_AUTO ? refuse_absent(param) : vf_check_dtype(value->dtype);
-  case VF_TYPE_TENSOR: return value->tensor ? VF_OK : refuse_absent(param);
-  default: return check_ints(param, value->ints);
-  }
+vf_status vf_take_dims(vf_value *value, vf_shape *list, const char *name, vf_axes dims, int rank,
+                       bool allow_repeats) {
+  vf_axis_set set;
+  return take_dims(value, list, &set, name, dims, rank, allow_repeats);
 }
 
-/* Most arguments are numbers that have no range, and reach the kernel as they are. */
-static inline bool needs_nothing(const vf_value *value, const vf_param *param) {
-  if (param->min.kind != VF_SCALAR_NONE || param->max.kind != VF_SCALAR_NONE) return false;
-  if (!param->info.optional) return param->info.type <= VF_TYPE_BOOL;
-  if (param->info.type == VF_TYPE_DTYPE) return value->dtype == VF_AUTO;
-  return param->info.type == VF_TYPE_INT &&
-         (value->scalar.kind == VF_SCALAR_INT || value->scalar.kind == VF_SCALAR_NONE);
+static void measure_lane(vf_plan *plan) {
+  for (int axis = 0; axis < plan->input.rank; axis++)
+    if (vf_has_axis(plan->axes, axis)) plan->n *= plan->input.items[axis];
+  plan->length = plan->n;
 }
 
-vf_status vf_resolve_arguments(vf_arguments *resolved, const vf_op *op, const vf_value *given,
-                               int rank) {
-  vf_shape *list = resolved->lists;
-  vf_value *value = resolved->values;
-  resolved->axes = 0;
-  resolved->flatten = resolved->keepdim = false;
-  resolved->dtype = VF_AUTO;
-  for (int i = 0, count = op->info.param_count; i < count; i++, value++) {
-    const vf_param *param = &op->params[i];
-    if (param->info.type == VF_TYPE_DIM) {
-      VF_TRY(resolve_axis(resolved, value, given[i].axis, param, rank));
-      continue;
-    }
-    *value = given[i];
-    if (param->info.type == VF_TYPE_DIMS)
-      VF_TRY(resolve_axes(resolved, value, list++, param, rank));
-    else if (!needs_nothing(&given[i], param))
-      VF_TRY(resolve_plain(value, param));
-    if (param->role == VF_ROLE_KEEPDIM) resolved->keepdim = given[i].boolean;
-    if (param->role == VF_ROLE_DTYPE) resolved->dtype = given[i].dtype;
-  }
+vf_status vf_plan_single_dim(vf_plan *plan, vf_value *value, vf_axis dim) {
+  const int rank = plan->input.rank;
+  plan->flatten = dim.kind == VF_AXIS_FLATTEN;
+  value->integer = 0;
+  if (!plan->flatten) VF_TRY(vf_take_dim(value, "dim", dim, rank));
+  plan->axes = plan->flatten || rank == 0 ? vf_all_axes(rank) : (vf_axis_set)1 << value->integer;
+  measure_lane(plan);
   return VF_OK;
 }
 
-vf_status vf_check_against_size(const vf_arguments *resolved, const vf_op *op, int64_t size) {
-  for (int i = 0; i < op->info.param_count; i++) {
-    const vf_param *param = &op->params[i];
-    if (param->max_is_size && resolved->values[i].integer > size)
-      return vf_error(VF_ERR_ARGUMENT,
-                      "%s is %" PRId64 ", but must be at most the axis's size, %" PRId64,
-                      param->info.name, resolved->values[i].integer, size);
-  }
+vf_status vf_plan_dims(vf_plan *plan, vf_value *value, vf_shape *list, vf_axes dim) {
+  VF_TRY(take_dims(value, list, &plan->axes, "dim", dim, plan->input.rank, false));
+  measure_lane(plan);
   return VF_OK;
 }

@@ -1,9 +1,8 @@
-#include "engine/dtypes.h"
-
+/* The steps of a plan that decide which kernel serves the operands, and which dtypes come out. */
 #include <inttypes.h>
 
-#include "core/error.h"
 #include "core/text.h"
+#include "engine/plan.h"
 
 /* Lower is better: the narrowest, except that integers would rather stay integers, and otherwise
  * take the widest float, since their result is float64. */
@@ -12,95 +11,111 @@ static int64_t cost(vf_dtype kernel, vf_dtype input) {
   return vf_item_bytes(kernel);
 }
 
-const vf_kernel *vf_choose_kernel(const vf_op *op, vf_dtype dtype, int64_t least_bytes) {
+/* The best of the op's kernels that hold both dtypes; NULL if there is none. */
+static const vf_kernel *choose_kernel(const vf_op *op, vf_dtype dtype, vf_dtype other) {
   const vf_kernel *best = NULL, *end = op->kernels + op->kernel_count;
-  for (const vf_kernel *kernel = op->kernels; kernel < end; kernel++)
-    if (kernel->dtype == dtype && vf_item_bytes(dtype) >= least_bytes) return kernel;
+  for (const vf_kernel *kernel = op->kernels; dtype == other && kernel < end; kernel++)
+    if (kernel->dtype == dtype) return kernel;
   for (const vf_kernel *kernel = op->kernels; kernel < end; kernel++) {
-    if (vf_item_bytes(kernel->dtype) < least_bytes) continue;
     if (!vf_can_cast(dtype, kernel->dtype, VF_CAST_SAFE)) continue;
+    if (!vf_can_cast(other, kernel->dtype, VF_CAST_SAFE)) continue;
     if (!best || cost(kernel->dtype, dtype) < cost(best->dtype, dtype)) best = kernel;
   }
   return best;
 }
 
+/* In a vector kernel, an operand with a float dtype of its own arrives as the kernel's numbers. So
+ * a kernel of integers will not do, and one that is as wide as that operand is best. */
+static const vf_kernel *kernel_for(const vf_plan *plan) {
+  const vf_op *op = plan->op;
+  const bool vectors = op->info.kind == VF_OP_FOLD || op->info.kind == VF_OP_POINTWISE;
+  vf_dtype floats = VF_AUTO;
+  for (int i = 0; vectors && i < plan->operand_count; i++)
+    if (plan->operands[i].typed && vf_is_float(plan->operands[i].dtype))
+      floats = vf_promote_dtypes(floats, plan->operands[i].dtype);
+  if (floats == VF_AUTO) return choose_kernel(op, plan->dtype, plan->dtype);
+  const vf_kernel *best = choose_kernel(op, plan->dtype, floats);
+  const vf_dtype least = vf_promote_dtypes(plan->dtype, VF_FLOAT32);
+  return best ? best : choose_kernel(op, least, least);
+}
+
 static VF_COLD VF_NOINLINE vf_status refuse_dtype(const vf_plan *plan) {
   const vf_op *op = plan->op;
-  if (vf_choose_kernel(op, plan->dtype, 1))
-    return vf_error(VF_ERR_UNSUPPORTED,
-                    "a lane of %" PRId64 " elements needs a kernel with a 64-bit dtype", plan->n);
   vf_shown listed;
   vf_text text = vf_text_in(listed.text, sizeof listed.text);
   for (int i = 0; i < op->kernel_count; i++)
     vf_text_add(&text, "%s%s", i ? ", " : "", vf_dtype_name(op->kernels[i].dtype));
+  if (choose_kernel(op, plan->dtype, plan->dtype))
+    return vf_error(VF_ERR_DTYPE, "an operand is of floats, but the op's dtypes are %s",
+                    listed.text);
   return vf_error(VF_ERR_DTYPE, "the input is %s, which none of the op's dtypes holds: %s",
                   vf_dtype_name(plan->dtype), listed.text);
 }
 
 /* A tensor with a dtype of its own takes any integers if that is an integer dtype. */
-static VF_NOINLINE vf_status check_conversion(const char *name, vf_dtype from, vf_dtype to) {
-  const bool integers = to != VF_BOOL && !vf_is_float(to);
-  if (from == to ||
-      (integers ? from != VF_BOOL && !vf_is_float(from) : vf_can_cast(from, to, VF_CAST_SAME_KIND)))
+static VF_NOINLINE vf_status check_conversion(const vf_operand *operand) {
+  const vf_dtype from = operand->tensor->dtype, to = operand->dtype;
+  const bool integers = operand->typed && to != VF_BOOL && !vf_is_float(to);
+  if (integers ? from != VF_BOOL && !vf_is_float(from) : vf_can_cast(from, to, VF_CAST_SAME_KIND))
     return VF_OK;
-  return vf_error(VF_ERR_DTYPE, "%s is %s, but must be %s", name, vf_dtype_name(from),
-                  integers ? "of an integer dtype" : vf_dtype_name(to));
+  if (operand->typed)
+    return vf_error(VF_ERR_DTYPE, "%s is %s, but must be %s", operand->name, vf_dtype_name(from),
+                    integers ? "of an integer dtype" : vf_dtype_name(to));
+  return vf_error(VF_ERR_DTYPE, "%s is %s, which same_kind casting cannot turn into %s",
+                  operand->name, vf_dtype_name(from), vf_dtype_name(to));
 }
 
-static vf_status check_tensor_arguments(const vf_plan *plan) {
-  const vf_op *op = plan->op;
-  if (op->info.self_dtype != VF_AUTO)
-    VF_TRY(check_conversion(op->info.self_name, plan->operands[0]->dtype, op->info.self_dtype));
-  for (int i = 0; i < op->info.param_count; i++) {
-    const vf_param_info *param = &op->params[i].info;
-    if (param->type != VF_TYPE_TENSOR || !plan->args.values[i].tensor) continue;
-    const vf_dtype dtype = plan->args.values[i].tensor->dtype;
-    if (param->dtype != VF_AUTO)
-      VF_TRY(check_conversion(param->name, dtype, param->dtype));
-    else if (plan->args.dtype == VF_AUTO && !vf_can_cast(dtype, plan->dtype, VF_CAST_SAME_KIND))
-      return vf_error(VF_ERR_DTYPE, "%s is %s, which same_kind casting cannot turn into %s",
-                      param->name, vf_dtype_name(dtype), vf_dtype_name(plan->dtype));
+/* A tensor kernel's other operands follow self. */
+static vf_dtype promote_operands(const vf_plan *plan) {
+  const vf_operand *self = &plan->operands[0];
+  vf_dtype dtype = self->typed ? VF_AUTO : self->tensor->dtype;
+  for (int i = 1; i < plan->operand_count; i++) {
+    const vf_operand *operand = &plan->operands[i];
+    if (operand->tensor && !operand->typed && operand->role != VF_ANY_SHAPE)
+      dtype = vf_promote_dtypes(dtype, operand->tensor->dtype);
+  }
+  return dtype == VF_AUTO ? self->dtype : dtype;
+}
+
+static vf_status convert_operands(vf_plan *plan, bool requested) {
+  for (int i = 0; i < plan->operand_count; i++) {
+    vf_operand *operand = &plan->operands[i];
+    if (!operand->typed) operand->dtype = plan->dtype;
+    if (operand->tensor && operand->tensor->dtype != operand->dtype &&
+        (operand->typed || !requested))
+      VF_TRY(check_conversion(operand));
   }
   return VF_OK;
 }
 
-/* On entry, an operand's dtype is VF_AUTO unless its description fixes one. */
-static void promote_operands(vf_plan *plan) {
-  plan->dtype = plan->args.dtype;
-  for (int i = 0; i < plan->operand_count && plan->args.dtype == VF_AUTO; i++)
-    if (plan->operand_dtypes[i] == VF_AUTO)
-      plan->dtype = vf_promote_dtypes(plan->dtype, plan->operands[i]->dtype);
-  if (plan->dtype == VF_AUTO) plan->dtype = plan->operand_dtypes[0];
-  for (int i = 0; i < plan->operand_count; i++)
-    if (plan->operand_dtypes[i] == VF_AUTO) plan->operand_dtypes[i] = plan->dtype;
-}
-
-vf_status vf_plan_dtypes(vf_plan *plan, bool inplace) {
-  const vf_op *op = plan->op;
-  const bool requested = plan->args.dtype != VF_AUTO;
-  promote_operands(plan);
-  VF_TRY(check_tensor_arguments(plan));
-  if (op->refuse_bool && plan->dtype == VF_BOOL)
+vf_status vf_plan_dtypes(vf_plan *plan, vf_dtype requested, unsigned rules) {
+  plan->rules = rules;
+  plan->dtype = requested != VF_AUTO ? requested : promote_operands(plan);
+  VF_TRY(convert_operands(plan, requested != VF_AUTO));
+  const vf_dtype dtype = plan->dtype, own = plan->operands[0].tensor->dtype;
+  if (rules & VF_REFUSE_BOOL && dtype == VF_BOOL)
     return vf_error(VF_ERR_DTYPE, "the input is bool, but must be numbers: cast it first");
-  if (inplace && requested && plan->dtype != plan->operands[0]->dtype)
+  if (plan->inplace && requested != VF_AUTO && dtype != own)
     return vf_error(VF_ERR_DTYPE, "dtype is %s, but in place it must be self's, %s",
-                    vf_dtype_name(plan->dtype), vf_dtype_name(plan->operands[0]->dtype));
-
-  /* A fold counts and indexes in integers as wide as its elements. */
-  const bool long_fold = op->info.kind == VF_OP_FOLD && plan->n > INT32_MAX;
-  plan->kernel = vf_choose_kernel(op, plan->dtype, long_fold ? 8 : 1);
+                    vf_dtype_name(dtype), vf_dtype_name(own));
+  plan->kernel = kernel_for(plan);
   if (!plan->kernel) return refuse_dtype(plan);
 
-  const bool floated = vf_is_float(plan->kernel->dtype) && !vf_is_float(plan->dtype);
-  if (floated && requested)
+  const bool floated = vf_is_float(plan->kernel->dtype) && !vf_is_float(dtype);
+  if (floated && requested != VF_AUTO)
     return vf_error(VF_ERR_DTYPE, "dtype is %s, but must be a floating-point dtype",
-                    vf_dtype_name(plan->dtype));
-  vf_dtype own = plan->dtype;
-  if (floated)
-    own = VF_FLOAT64;
-  else if (!requested && !inplace)
-    own = vf_own_result_dtype(op, plan->dtype);
-  for (int i = 0; i < op->info.result_count; i++)
-    plan->result_dtypes[i] = op->result_dtypes[i] != VF_AUTO ? op->result_dtypes[i] : own;
+                    vf_dtype_name(dtype));
+  const bool as_it_is = requested != VF_AUTO || plan->inplace;
+  plan->result_dtype = floated ? VF_FLOAT64 : as_it_is ? dtype : vf_widened(plan, dtype);
+  return VF_OK;
+}
+
+vf_status vf_plan_exact(vf_plan *plan, const char *name, int64_t value) {
+  while (vf_magnitude(value) > plan->kernel->integer_limit) {
+    if (!plan->kernel->wider)
+      return vf_error(VF_ERR_UNSUPPORTED,
+                      "%s is %" PRId64 ", which needs a kernel with a 64-bit dtype", name, value);
+    plan->kernel = plan->kernel->wider;
+  }
   return VF_OK;
 }

@@ -1,29 +1,23 @@
 #include "engine/execute.h"
 
-#include "core/error.h"
 #include "core/tensor/overlap.h"
 
-/* Whether an engine can write over an operand's own elements as it reads them. A fold that may run
- * twice cannot, and a tensor kernel only if it was written for an in-place op. */
-static bool can_overwrite_operands(const vf_plan *plan) {
-  const vf_op *op = plan->op;
-  if (op->reduce || op->length != VF_LENGTH_SAME || op->extended) return false;
-  return op->info.kind != VF_OP_TENSOR || op->info.inplace;
+/* Whether an engine can write a result over an operand's own elements as it reads them. It cannot
+ * if a lane may run twice, and a tensor kernel only if it was written for an in-place op. */
+static bool can_overwrite(const vf_plan *plan, const vf_result *result, int operand) {
+  const vf_op_info *info = &plan->op->info;
+  if (info->kind == VF_OP_TENSOR) return info->inplace && operand == 0;
+  return result->role == VF_PER_ELEMENT && !plan->resized && !plan->kernel->watches_range &&
+         plan->operands[operand].role != VF_OWN_LENGTH;
 }
 
-static bool needs_temporary(const vf_plan *plan, const vf_tensor *result) {
-  const vf_op *op = plan->op;
-  if (result->rank != plan->result.rank) return true;
+static bool needs_temporary(const vf_plan *plan, const vf_result *result, const vf_tensor *out) {
+  if (out->rank != result->shape.rank) return true;
   for (int i = 0; i < plan->operand_count; i++) {
-    const vf_tensor *operand = plan->operands[i];
-    if (vf_may_overlap(result, operand) &&
-        !(can_overwrite_operands(plan) && vf_same_elements(result, operand)))
+    const vf_tensor *operand = plan->operands[i].tensor;
+    if (operand && vf_may_overlap(out, operand) &&
+        !(can_overwrite(plan, result, i) && vf_same_elements(out, operand)))
       return true;
-  }
-  for (int i = 0; op->info.kind == VF_OP_TENSOR && i < op->info.param_count; i++) {
-    if (op->params[i].info.type != VF_TYPE_TENSOR) continue;
-    const vf_tensor *argument = plan->args.values[i].tensor;
-    if (argument && vf_may_overlap(result, argument)) return true;
   }
   return false;
 }
@@ -36,25 +30,49 @@ static void write_back(vf_tensor *result, const vf_tensor *temporary) {
                                                 result->rank, result->sizes, strides});
 }
 
-vf_status vf_execute_fresh(const vf_plan *plan, vf_tensor *const *results) {
-  const vf_op_kind kind = plan->op->info.kind;
-  /* A tensor kernel runs even for an empty result, because it may have index values to check. */
-  if (kind == VF_OP_TENSOR) return vf_run_whole(plan, results);
-  if (results[0]->numel == 0) return VF_OK;
-  if (kind == VF_OP_LANE) return vf_run_lanes(plan, results);
-  if (plan->kernel->loops[0]->width == 0)
+static vf_status run_kernel(const vf_plan *plan, const vf_kernel *kernel,
+                            vf_tensor *const *results) {
+  vf_outputs outputs;
+  bool empty = true;
+  for (int i = 0; i < plan->result_count; i++) {
+    outputs.arrays[i] = vf_array_of(results[i]);
+    empty &= results[i]->numel == 0 || vf_is_absent(&plan->results[i]);
+  }
+  if (empty) return VF_OK;
+  const bool is_lane = plan->op->info.kind == VF_OP_LANE;
+  if (!is_lane && kernel->loops[0]->width == 0)
     return vf_error(VF_ERR_UNSUPPORTED,
                     "its kernel is not written yet: its header defines VF_UNWRITTEN");
-  return kind == VF_OP_FOLD ? vf_run_fold(plan, results) : vf_run_pointwise(plan, results);
+  outputs.chunks = 1;
+  outputs.summed = plan->results[0].shape_of ? vf_summed_results(plan) : 0;
+  if (outputs.summed) return vf_run_summed(plan, kernel, &outputs);
+  if (is_lane) return vf_run_lanes(plan, &outputs);
+  (void)vf_run_vectors(plan, kernel, &outputs);
+  return VF_OK;
+}
+
+/* A tensor kernel runs even for an empty result, because it may have index values to check. */
+vf_status vf_execute_fresh(const vf_plan *plan, vf_tensor *const *results) {
+  static const double zero = 0;
+  const vf_kernel *kernel;
+  VF_TRY(vf_check_integers(&kernel, plan));
+  VF_TRY(plan->op->info.kind == VF_OP_TENSOR ? vf_run_whole(plan, results)
+                                             : run_kernel(plan, kernel, results));
+  for (int i = 0; i < plan->result_count; i++)
+    if (vf_is_absent(&plan->results[i]))
+      vf_copy_array(vf_array_of(results[i]),
+                    (vf_array){.data = (char *)&zero, .dtype = VF_FLOAT64});
+  return VF_OK;
 }
 
 vf_status vf_execute(const vf_plan *plan, vf_tensor *const *results) {
-  const int count = plan->op->info.result_count;
+  const int count = plan->result_count;
   vf_tensor *temporaries[VF_MAX_RESULTS] = {NULL}, *targets[VF_MAX_RESULTS] = {results[0]};
   vf_status status = VF_OK;
   for (int i = 0; i < count && status == VF_OK; i++) {
-    if (needs_temporary(plan, results[i]))
-      status = vf_new_root(&temporaries[i], plan->result_dtypes[i], vf_result_sizes(plan), NULL);
+    const vf_result *result = &plan->results[i];
+    if (needs_temporary(plan, result, results[i]))
+      status = vf_new_root(&temporaries[i], result->dtype, vf_result_sizes(result), NULL);
     targets[i] = temporaries[i] ? temporaries[i] : results[i];
   }
   if (status == VF_OK) status = vf_execute_fresh(plan, targets);

@@ -2,20 +2,40 @@
 #ifndef VF_ENGINE_EXECUTE_H
 #define VF_ENGINE_EXECUTE_H
 
-#include "engine/plan.h"
+#include "engine/layout.h"
 
 /* Fills `results`, which are on the host and have passed the plan's checks. They may overlap the
  * inputs. */
 vf_status vf_execute(const vf_plan *plan, vf_tensor *const *results);
 
-/* The same, where a result overlaps no input, except that it may have the same elements as an
- * operand of an op that keeps its shape. */
+/* The same, where a result overlaps no input, except that a result per element may have the same
+ * elements as an operand. */
 vf_status vf_execute_fresh(const vf_plan *plan, vf_tensor *const *results);
 
-/* What that calls: one engine per kind of kernel. */
-vf_status vf_run_lanes(const vf_plan *plan, vf_tensor *const *results);
-vf_status vf_run_fold(const vf_plan *plan, vf_tensor *const *results);
-vf_status vf_run_pointwise(const vf_plan *plan, vf_tensor *const *results);
+/* ---- What those call ---- */
+
+/* Refuses an operand with an integer that its own dtype does not hold. Gives the plan's kernel, or
+ * a wider one if that is what it takes to keep the operands' integers exact. */
+vf_status vf_check_integers(const vf_kernel **kernel, const vf_plan *plan);
+
+/* The results that sum a gradient over the axes along which its operand was broadcast, as bits. */
+unsigned vf_summed_results(const vf_plan *plan);
+
+/* Runs a call that has such results: `outputs` says which, and where they go in the end. */
+vf_status vf_run_summed(const vf_plan *plan, const vf_kernel *kernel, const vf_outputs *outputs);
+
+/* There is an engine for each kind of kernel. The input has at least one lane. */
+vf_status vf_run_lanes(const vf_plan *plan, const vf_outputs *outputs);
 vf_status vf_run_whole(const vf_plan *plan, vf_tensor *const *results);
+
+/* False if a lane that left the kernel's range has gone into a sum, which is then of no use. */
+bool vf_run_vectors(const vf_plan *plan, const vf_kernel *kernel, const vf_outputs *outputs);
+
+static inline int64_t vf_count_lanes(const vf_plan *plan) {
+  int64_t lanes = 1;
+  for (int axis = 0; axis < plan->input.rank; axis++)
+    if (!vf_has_axis(plan->axes, axis)) lanes *= plan->input.items[axis];
+  return lanes;
+}
 
 #endif

@@ -1,64 +1,156 @@
 #include "engine/layout.h"
 
-#include "core/tensor/overlap.h"
-#include "engine/dtypes.h"
+#include "core/strided/accumulate.h"
 
-static void describe_streams(vf_layout *layout, const vf_plan *plan, vf_tensor *const *results) {
-  layout->operands = plan->operand_count;
-  layout->results = plan->op->info.result_count;
-  for (int i = 0; i < layout->operands; i++) {
-    const vf_tensor *operand = plan->operands[i];
-    bool aliased = false;
-    for (int r = 0; r < layout->results && !plan->op->reduce; r++)
-      aliased |= vf_array_of(results[r]).data == vf_array_of(operand).data;
-    layout->streams[i] = (vf_stream){vf_array_of(operand).data, operand->dtype,
-                                     plan->operand_dtypes[i], plan->kernel->dtype, aliased};
+/* A stream's memory, and how its axes meet the input's. */
+typedef struct placement {
+  vf_array array;
+  vf_role role;
+} placement;
+
+static placement place_operand(vf_stream *stream, const vf_plan *plan, const vf_operand *operand) {
+  const vf_dtype raw = operand->typed ? operand->dtype : plan->kernel->dtype;
+  if (operand->number.kind != VF_SCALAR_NONE) {
+    char *number = (char *)&operand->number.integer;
+    *stream = (vf_stream){number, vf_scalar_dtype(operand->number, VF_AUTO), raw, raw, -1, 0};
+    return (placement){{.rank = 0}, operand->role};
   }
-  for (int r = 0; r < layout->results; r++)
-    layout->streams[layout->operands + r] =
-        (vf_stream){vf_array_of(results[r]).data, results[r]->dtype, plan->result_dtypes[r],
-                    vf_kernel_result_dtype(plan, r), false};
+  const vf_array array = operand->tensor ? vf_array_of(operand->tensor) : (vf_array){.dtype = raw};
+  *stream = (vf_stream){array.data, array.dtype, operand->dtype, raw, -1, 0};
+  /* An empty tensor may have no memory, but it is not absent. Its strides mean nothing. */
+  if (!operand->tensor || operand->tensor->numel > 0) return (placement){array, operand->role};
+  static const int64_t no_strides[VF_MAX_RANK];
+  stream->data = (char *)no_strides;
+  return (placement){{NULL, array.dtype, array.rank, array.sizes, no_strides}, operand->role};
 }
 
-/* A result's stride along the input's `axis`, which is its own axis `own`. `weight` is how far one
- * step along that axis moves through the lane. */
-static int64_t result_stride(const vf_plan *plan, const vf_tensor *result, int axis, int own,
-                             int64_t weight) {
-  if (!vf_has_axis(plan->args.axes, axis)) return result->strides[own];
-  if (plan->op->reduce || plan->op->length != VF_LENGTH_SAME) return 0;
-  return plan->args.flatten ? result->strides[0] * weight : result->strides[own];
+static placement place_result(vf_stream *stream, const vf_result *result, vf_array array) {
+  *stream = (vf_stream){
+      vf_is_absent(result) ? NULL : array.data, array.dtype, result->dtype, result->written, -1, 0};
+  const bool like_input = result->role == VF_PER_ELEMENT && !result->shape_of;
+  return (placement){array, like_input ? VF_LIKE_RESULT : result->role};
 }
 
-void vf_lay_out(vf_layout *layout, const vf_plan *plan, vf_tensor *const *results) {
-  const vf_op *op = plan->op;
+/* Notes the length and the stride of a lane that does not follow the input's. */
+static void measure_own_lane(vf_stream *stream, const vf_plan *plan, placement *p) {
+  if (p->role == VF_LIKE_RESULT && plan->resized) p->role = VF_OWN_LENGTH;
+  if (p->role == VF_PER_LANE) stream->length = 1;
+  if (p->role != VF_OWN_LENGTH) return;
+  int own = p->array.rank - 1;
+  for (int axis = plan->input.rank - 1; axis > 0 && !vf_has_axis(plan->axes, axis); axis--) own--;
+  stream->length = own < 0 ? stream->data != NULL : p->array.sizes[own];
+  stream->stride = own < 0 ? 0 : p->array.strides[own];
+}
+
+/* What one axis of the input is to the streams. */
+typedef struct input_axis {
+  int index;
+  int among_others; /* its index among the axes that are not the lanes' */
+  int64_t weight;   /* how far a step along it moves through a lane; 0 if it is none of theirs */
+} input_axis;
+
+static inline int64_t stride_along(const placement *p, const vf_plan *plan, input_axis axis) {
   const int rank = plan->input.rank;
-  describe_streams(layout, plan, results);
-  const int position = vf_position_stream(layout);
-  vf_walk_start(&layout->lanes, position);
-  vf_walk_start(&layout->run, position + op->indexed);
+  if (p->role == VF_LIKE_RESULT && plan->flatten) return p->array.strides[0] * axis.weight;
+  if (axis.weight && (p->role == VF_PER_LANE || p->role == VF_OWN_LENGTH)) return 0;
+  if (p->role == VF_PER_LANE && p->array.rank > 0 && p->array.rank < rank)
+    return p->array.strides[axis.among_others];
+  return vf_broadcast_stride(p->array, rank, axis.index);
+}
 
+static void add_loops(vf_layout *layout, const vf_plan *plan, const placement *placements) {
   int64_t weights[VF_MAX_RANK], weight = 1;
-  for (int axis = rank - 1; axis >= 0; axis--) {
-    weights[axis] = vf_has_axis(plan->args.axes, axis) ? weight : 0;
-    if (vf_has_axis(plan->args.axes, axis)) weight *= plan->input.items[axis];
+  for (int axis = plan->input.rank - 1; axis >= 0; axis--) {
+    weights[axis] = vf_has_axis(plan->axes, axis) ? weight : 0;
+    if (weights[axis]) weight *= vf_greater(plan->input.items[axis], 1);
   }
-  for (int axis = 0, own = 0; axis < rank; axis++) {
-    const bool in_lane = vf_has_axis(plan->args.axes, axis);
-    vf_walk *walk = in_lane ? &layout->run : &layout->lanes;
-    if (plan->input.items[axis] != 1) {
-      vf_extent *extent = &walk->extents[walk->count++];
-      *extent = (vf_extent){.size = plan->input.items[axis]};
-      /* The strides of an empty input mean nothing. */
-      for (int i = 0; i < layout->operands && plan->n > 0; i++)
-        extent->strides[i] = vf_broadcast_stride(vf_array_of(plan->operands[i]), rank, axis);
-      for (int r = 0; r < layout->results; r++)
-        extent->strides[layout->operands + r] =
-            result_stride(plan, results[r], axis, own, weights[axis]);
-      extent->strides[position] = weights[axis];
-    }
-    own += !in_lane || !op->reduce || plan->args.keepdim;
+  for (int axis = 0, others = 0; axis < plan->input.rank; others += !weights[axis++]) {
+    if (plan->input.items[axis] == 1) continue;
+    vf_walk *walk = weights[axis] ? &layout->steps.outer : &layout->lanes.outer;
+    vf_extent *extent = &walk->extents[walk->count++];
+    extent->size = plan->input.items[axis];
+    for (int s = 0; s < layout->count; s++)
+      extent->strides[s] =
+          stride_along(&placements[s], plan, (input_axis){axis, others, weights[axis]});
+    extent->strides[layout->count] = weights[axis];
   }
-  vf_walk_sort(&layout->lanes, op->info.kind == VF_OP_POINTWISE ? layout->operands : 0);
-  vf_walk_merge(&layout->lanes);
-  vf_walk_merge(&layout->run);
+}
+
+static unsigned find_aliased(const vf_layout *layout) {
+  unsigned aliased = 0;
+  for (int r = layout->operands; r < layout->count; r++)
+    for (int i = 0; i < layout->operands; i++)
+      aliased |= (unsigned)(layout->streams[i].data == layout->streams[r].data) << i;
+  return aliased;
+}
+
+/* Lanes follow self's memory. Without lanes, elements follow the first stream that is written. */
+static int leading_stream(const vf_layout *layout, const vf_plan *plan) {
+  if (plan->op->info.kind != VF_OP_POINTWISE) return 0;
+  for (int s = layout->operands; s < layout->count; s++)
+    if (vf_is_usable(layout, s)) return s;
+  return 0;
+}
+
+void vf_lay_out(vf_layout *layout, const vf_plan *plan, const vf_outputs *outputs, bool indexed) {
+  placement placements[VF_MAX_PORTS];
+  const int operands = layout->operands = plan->operand_count;
+  layout->count = operands + plan->result_count;
+  layout->outputs = outputs;
+  layout->summed = outputs->summed << operands;
+  for (int s = 0; s < layout->count; s++) {
+    vf_stream *stream = &layout->streams[s];
+    placements[s] = s < operands ? place_operand(stream, plan, &plan->operands[s])
+                                 : place_result(stream, &plan->results[s - operands],
+                                                outputs->arrays[s - operands]);
+    measure_own_lane(stream, plan, &placements[s]);
+  }
+  layout->aliased = find_aliased(layout);
+  vf_walk_start(&layout->lanes.outer, layout->count);
+  vf_walk_start(&layout->steps.outer, layout->count + indexed);
+  add_loops(layout, plan, placements);
+  vf_walk_sort(&layout->lanes.outer, leading_stream(layout, plan));
+  vf_walk_merge(&layout->lanes.outer);
+  vf_walk_merge(&layout->steps.outer);
+}
+
+void vf_deliver(const vf_layout *layout, int stream, vf_plane memory, vf_plane written,
+                int64_t rows, int64_t columns) {
+  if (vf_has_stream(layout->summed, stream))
+    vf_accumulate(memory, written, rows, columns);
+  else
+    vf_move_via(memory, layout->streams[stream].via, written, rows, columns);
+}
+
+typedef struct shared_tasks {
+  const vf_layout *layout;
+  int64_t count;
+  vf_tasks_fn *run;
+  void *job;
+} shared_tasks;
+
+static vf_status run_range(vf_call *call, void *context, int64_t first, int64_t last) {
+  static const int64_t origin[VF_MAX_STREAMS];
+  const shared_tasks *tasks = context;
+  return tasks->run(call, tasks->job, origin, first, last);
+}
+
+static vf_status run_chunks(vf_call *call, void *context, int64_t first, int64_t last) {
+  const shared_tasks *tasks = context;
+  const vf_outputs *outputs = tasks->layout->outputs;
+  for (int64_t chunk = first; chunk < last; chunk++) {
+    int64_t origin[VF_MAX_STREAMS];
+    for (int s = 0; s < VF_MAX_STREAMS; s++)
+      origin[s] = vf_has_stream(tasks->layout->summed, s) ? chunk * outputs->chunk_stride : 0;
+    VF_TRY(tasks->run(call, tasks->job, origin, vf_share(tasks->count, outputs->chunks, chunk),
+                      vf_share(tasks->count, outputs->chunks, chunk + 1)));
+  }
+  return VF_OK;
+}
+
+vf_status vf_share_tasks(const vf_layout *layout, const char *name, int64_t count, int64_t work,
+                         vf_tasks_fn *run, void *job) {
+  shared_tasks tasks = {layout, count, run, job};
+  if (layout->summed) return vf_parallel(name, layout->outputs->chunks, work, run_chunks, &tasks);
+  return vf_parallel(name, count, work, run_range, &tasks);
 }

@@ -1,43 +1,68 @@
-/* Where a planned call's elements lie, as two loop nests over its operands and results. */
+/* Where a planned call's elements lie: a stream for each operand and each result, and two loop
+ * nests over them. Every kind of kernel but the tensor kernel is run from this one description. */
 #ifndef VF_ENGINE_LAYOUT_H
 #define VF_ENGINE_LAYOUT_H
 
+#include "core/parallel.h"
 #include "core/strided/move.h"
-#include "core/strided/walk.h"
+#include "core/strided/tiling.h"
 #include "engine/plan.h"
 
 /* An operand is converted from `dtype` through `via` to `raw`, and a result the other way. */
 typedef struct vf_stream {
-  char *data;
-  vf_dtype dtype; /* in the tensor */
+  char *data;     /* NULL for an absent operand without a number, and for its gradient */
+  vf_dtype dtype; /* in memory */
   vf_dtype via;   /* as the op is defined */
   vf_dtype raw;   /* as the kernel has it */
-  bool aliased;   /* an operand that is also a result */
+  /* A lane that is not as long as the input's is one run with this stride; otherwise it is -1. */
+  int64_t length, stride;
 } vf_stream;
 
-/* The streams are the operands, then the results, then the position within the lane. */
+/* Where a call writes. A gradient whose operand was broadcast is summed: its array holds float64
+ * totals, and is repeated every `chunk_stride` elements for each chunk of the call's tasks. */
+typedef struct vf_outputs {
+  vf_array arrays[VF_MAX_RESULTS];
+  unsigned summed; /* a bit for each result */
+  int64_t chunks, chunk_stride;
+} vf_outputs;
+
 typedef struct vf_layout {
-  int operands, results;
-  vf_stream streams[VF_MAX_STREAMS];
-  vf_walk lanes; /* from one lane to the next, in the order of self's memory */
-  vf_walk run;   /* through one lane, in row-major order */
+  const vf_outputs *outputs;
+  int operands, count;
+  unsigned summed;  /* a bit for each stream */
+  unsigned aliased; /* the same for the operands whose memory is also a result's */
+  vf_stream streams[VF_MAX_PORTS];
+  vf_cut lanes; /* from one lane to the next, in the order of memory */
+  vf_cut steps; /* through one lane, in row-major order; one more stream is the position in it */
 } vf_layout;
 
-/* Lays out a call that has results. The raw dtypes are those of a lane kernel. */
-void vf_lay_out(vf_layout *layout, const vf_plan *plan, vf_tensor *const *results);
+_Static_assert(VF_MAX_PORTS < VF_MAX_STREAMS, "a walk has a stream for the position");
 
-static inline int vf_position_stream(const vf_layout *layout) {
-  return layout->operands + layout->results;
-}
+/* Leaves every loop in the nests' `outer`, to be taken and cut. The raw dtypes are those of a lane
+ * kernel. Loops through a lane are merged only if the position allows it or is not `indexed`. */
+void vf_lay_out(vf_layout *layout, const vf_plan *plan, const vf_outputs *outputs, bool indexed);
 
-/* Whether a kernel can use a stream's memory as it is, along a loop with this stride. */
-static inline bool vf_is_direct(const vf_stream *stream, int64_t stride) {
-  return stride == 1 && stream->dtype == stream->raw && stream->via == stream->raw &&
-         !stream->aliased;
-}
+static inline bool vf_has_stream(unsigned set, int stream) { return set >> stream & 1; }
 
 static inline char *vf_stream_at(const vf_stream *stream, int64_t offset) {
   return stream->data + offset * vf_item_bytes(stream->dtype);
 }
+
+/* Whether a kernel may use a stream's memory itself, if the strides and dtypes suit it. */
+static inline bool vf_is_usable(const vf_layout *layout, int stream) {
+  return layout->streams[stream].data && !vf_has_stream(layout->summed, stream);
+}
+
+/* Stores or sums what a kernel has written for a result. The strides are those of its memory. */
+void vf_deliver(const vf_layout *layout, int stream, vf_plane memory, vf_plane written,
+                int64_t rows, int64_t columns);
+
+/* Runs some tasks. Each stream's offsets start from its item in `origin`. */
+typedef vf_status vf_tasks_fn(vf_call *call, void *job, const int64_t *origin, int64_t first,
+                              int64_t last);
+
+/* vf_parallel for a layout's tasks. If it has sums, each chunk goes whole to one thread. */
+vf_status vf_share_tasks(const vf_layout *layout, const char *name, int64_t count, int64_t work,
+                         vf_tasks_fn *run, void *job);
 
 #endif

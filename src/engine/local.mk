@@ -1,26 +1,26 @@
 libviewfold_la_SOURCES += \
   src/engine/arguments.c \
-  src/engine/arguments.h \
   src/engine/dtypes.c \
-  src/engine/dtypes.h \
   src/engine/execute.c \
   src/engine/execute.h \
-  src/engine/fold/fold.c \
-  src/engine/fold/passes.c \
-  src/engine/fold/passes.h \
-  src/engine/fold/range.h \
-  src/engine/fold/schedule.c \
-  src/engine/fold/schedule.h \
-  src/engine/fold/small.c \
-  src/engine/fold/small.h \
+  src/engine/integers.c \
   src/engine/lane.c \
   src/engine/layout.c \
   src/engine/layout.h \
+  src/engine/lengths.c \
   src/engine/plan.c \
   src/engine/plan.h \
-  src/engine/pointwise.c \
-  src/engine/stage.c \
-  src/engine/stage.h \
+  src/engine/request.c \
+  src/engine/request.h \
+  src/engine/sums.c \
   src/engine/table.c \
-  src/engine/tiles.c \
+  src/engine/vector/passes.c \
+  src/engine/vector/passes.h \
+  src/engine/vector/range.h \
+  src/engine/vector/run.c \
+  src/engine/vector/schedule.c \
+  src/engine/vector/schedule.h \
+  src/engine/vector/stage.c \
+  src/engine/vector/stage.h \
+  src/engine/visit.c \
   src/engine/whole.c

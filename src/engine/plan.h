@@ -1,45 +1,43 @@
-/* Everything about a call that can be decided without its data: axes, shapes, dtypes and the
- * kernel. Every refusal of an argument happens here, and so is the same on every back end. */
+/* Plans, as the rest of the runtime uses them. <viewfold/detail/plan.h> has their steps. */
 #ifndef VF_ENGINE_PLAN_H
 #define VF_ENGINE_PLAN_H
 
+#include <viewfold/engine.h>
+
+#include "core/axes/axes.h"
+#include "core/tensor/scalar.h"
 #include "core/tensor/tensor.h"
-#include "engine/arguments.h"
 
-/* One call of an op, as its caller made it. */
-typedef struct vf_request {
-  const vf_op *op;
-  const vf_tensor *self;
-  const vf_value *args;
-  vf_tensor *const *out; /* one per result, or NULL for new ones */
-  bool inplace;          /* out[0] is self */
-} vf_request;
+static inline void vf_begin_plan(vf_plan *plan, const vf_op *op, bool inplace) {
+  plan->op = op;
+  plan->inplace = inplace;
+  plan->operand_count = plan->result_count = plan->input.rank = 0;
+  plan->axes = 0;
+  plan->flatten = plan->keepdim = plan->resized = false;
+  plan->n = plan->length = 1;
+}
 
-typedef struct vf_plan {
-  const vf_op *op;
-  /* Self and, for a fold or pointwise op, its tensor arguments, with the dtype that each is
-   * converted to before it is converted for the kernel. */
-  int operand_count;
-  const vf_tensor *operands[VF_MAX_OPERANDS];
-  vf_dtype operand_dtypes[VF_MAX_OPERANDS];
-  vf_dtype dtype; /* of the input, after promotion or as the caller asked */
-  const vf_kernel *kernel;
-  int64_t n;      /* the elements of one lane */
-  int64_t length; /* those of its result, if the op does not reduce */
-  vf_dtype result_dtypes[VF_MAX_RESULTS];
-  vf_arguments args;
-  vf_shape input;     /* the operands' broadcast shape */
-  vf_geometry result; /* sizes, and origins in `input` */
-} vf_plan;
+/* Of the kernel's loops that the processor can run, the widest whose vectors fit in `size` elements
+ * or, if none do, the narrowest. */
+static inline const vf_loops *vf_widest_loops(const vf_kernel *kernel, int64_t size) {
+  int isa = vf_isa();
+  while (isa > 0 && (!kernel->loops[isa] || kernel->loops[isa]->width > size)) isa--;
+  return kernel->loops[isa];
+}
 
-/* Plans the call and checks `out` against it. The operands' labels are ignored. */
-vf_status vf_plan_request(vf_plan *plan, const vf_request *request);
+static inline vf_ints vf_result_sizes(const vf_result *result) {
+  return vf_ints_of(result->shape.sizes, result->shape.rank);
+}
 
-/* The last step of that: the shape, dtype and overlap of `out`, if the request has one. */
-vf_status vf_check_outs(const vf_plan *plan, const vf_request *request);
+/* What a result without a dtype of its own has, from an input or a kernel of `dtype`. */
+static inline vf_dtype vf_widened(const vf_plan *plan, vf_dtype dtype) {
+  if (!(plan->rules & VF_WIDEN_INTEGERS) || vf_is_float(dtype)) return dtype;
+  return dtype == VF_UINT64 ? VF_UINT64 : VF_INT64;
+}
 
-static inline vf_ints vf_result_sizes(const vf_plan *plan) {
-  return vf_ints_of(plan->result.sizes, plan->result.rank);
+/* The gradient of an operand that was left out is a 0-d zero, which no kernel computes. */
+static inline bool vf_is_absent(const vf_result *result) {
+  return result->shape_of && !result->shape_of->tensor;
 }
 
 #endif

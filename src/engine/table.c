@@ -18,7 +18,7 @@ static vf_registration **link_to(const vf_registration *registration) {
   return link;
 }
 
-void vf_engine_1_register(vf_registration *registration) {
+void vf_engine_2_register(vf_registration *registration) {
   pthread_mutex_lock(&lock);
   *link_to(registration) = registration;
   pthread_mutex_unlock(&lock);

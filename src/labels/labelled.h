@@ -3,7 +3,7 @@
 #ifndef VF_LABELS_LABELLED_H
 #define VF_LABELS_LABELLED_H
 
-#include "engine/plan.h"
+#include "engine/request.h"
 
 /* Whether any tensor of the call has labels. */
 static inline bool vf_is_labelled(const vf_request *request) {

@@ -90,7 +90,9 @@ static vf_status run_turns(const vf_request *request, vf_ints loop) {
   turn t = {.looped = (int)loop.count, .index = index};
   vf_plan plan;
   vf_status status;
-  if (request->out[0]->numel == 0 || vf_backend_of(request->self) == &vf_meta_backend) return VF_OK;
+  bool empty = true;
+  for (int i = 0; i < request->op->info.result_count; i++) empty &= request->out[i]->numel == 0;
+  if (empty || vf_backend_of(request->self) == &vf_meta_backend) return VF_OK;
   do {
     status = narrow_request(&t, request);
     if (status == VF_OK) status = vf_placed_op(NULL, &plan, &t.request);
@@ -109,11 +111,12 @@ static vf_status loop_in_place(const vf_request *request, vf_ints loop) {
   return status;
 }
 
-/* The plan of one turn, with the looped axes in front of its result. */
+/* The plan of one turn, with the looped axes in front of its results. */
 static vf_status plan_whole(vf_plan *whole, const vf_plan *plan, vf_ints loop) {
   *whole = *plan;
-  for (int axis = 0; axis < loop.count; axis++)
-    VF_TRY(vf_geometry_insert(NULL, &whole->result, axis, loop.items[axis], 0));
+  for (int r = 0; r < plan->result_count; r++)
+    for (int axis = 0; axis < loop.count; axis++)
+      VF_TRY(vf_geometry_insert(NULL, &whole->results[r].shape, axis, loop.items[axis], 0));
   return VF_OK;
 }
 
@@ -124,7 +127,7 @@ vf_status vf_looped_op(vf_tensor **results, vf_plan *plan, const vf_request *req
   if (request->inplace) return loop_in_place(request, loop);
   vf_plan whole;
   VF_TRY(plan_whole(&whole, plan, loop));
-  VF_TRY(vf_check_outs(&whole, request));
+  VF_TRY(vf_check_outs(&whole, request->out));
 
   const int count = request->op->info.result_count;
   vf_tensor *made[VF_MAX_RESULTS] = {NULL};

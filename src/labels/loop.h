@@ -6,7 +6,7 @@
 #ifndef VF_LABELS_LOOP_H
 #define VF_LABELS_LOOP_H
 
-#include "engine/plan.h"
+#include "engine/request.h"
 
 /* Plans one turn, even if there are none, and ignores `out`. Only the plan's results are of use. */
 vf_status vf_plan_turn(vf_plan *plan, const vf_request *request, int looped);

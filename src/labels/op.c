@@ -21,8 +21,9 @@ typedef struct labelled_call {
   vf_tensor *made[1 + VF_MAX_PARAMS + VF_MAX_RESULTS];
 } labelled_call;
 
-static bool broadcasts(const vf_op *op) {
-  return op->info.kind == VF_OP_FOLD || op->info.kind == VF_OP_POINTWISE;
+/* Whether a tensor argument has the input's axes, counted from the right. */
+static bool broadcasts(const vf_op *op, int p) {
+  return op->params[p].role == VF_PER_ELEMENT || op->params[p].role == VF_LIKE_RESULT;
 }
 
 static const vf_tensor *tensor_argument(const vf_request *request, int p) {
@@ -41,7 +42,7 @@ static vf_status build_frame(vf_labeling *frame, const vf_request *request) {
     if (!argument) continue;
     vf_labeling_of(&labels, argument);
     VF_TRY(vf_unite_dims(frame, &labels));
-    if (!broadcasts(request->op)) continue;
+    if (request->op->params[p].role != VF_PER_ELEMENT) continue;
     VF_TRY(vf_unify_names(frame, &labels));
     VF_TRY(vf_broadcast_with(&shape, vf_sizes(argument)));
   }
@@ -62,10 +63,10 @@ static vf_status check_keepdim(const vf_op *op, const vf_value *args) {
   bool keepdim = false;
   for (int p = 0; p < op->info.param_count; p++) {
     const vf_param *param = &op->params[p];
-    const vf_axes axes = param->role == VF_ROLE_AXES ? vf_axes_given(param, &args[p]) : VF_NO_AXES;
+    const vf_axes axes = param->is_own_dim ? vf_axes_given(param, &args[p]) : VF_NO_AXES;
     for (int64_t i = 0; i < axes.count; i++)
       if (axes.items[i].kind == VF_AXIS_DIM) reduced = axes.items[i].dim;
-    if (param->role == VF_ROLE_KEEPDIM) keepdim = args[p].boolean;
+    if (param->is_keepdim) keepdim = args[p].boolean;
   }
   if (!keepdim || !reduced) return VF_OK;
   return vf_error(VF_ERR_DIM_BIND, "keepdim cannot keep the dim %.64s, whose size is fixed",
@@ -74,21 +75,21 @@ static vf_status check_keepdim(const vf_op *op, const vf_value *args) {
 
 /* Whether more leading axes would change what an argument means: a kernel would see a shifted axis
  * or a larger tensor, flattening would take them in, and a 0-d input would lose its axis 0. */
-static bool argument_needs_loop(const vf_op *op, const vf_param *param, const vf_value *value,
-                                int positions) {
+static bool argument_needs_loop(const vf_param *param, const vf_value *value, int positions) {
   const vf_type type = param->info.type;
-  if (type == VF_TYPE_TENSOR) return !broadcasts(op);
+  if (type == VF_TYPE_TENSOR) return param->role != VF_PER_ELEMENT;
   if (type != VF_TYPE_DIM && type != VF_TYPE_DIMS) return false;
-  if (param->role != VF_ROLE_AXES) return true;
+  if (!param->is_own_dim) return true;
   if (type == VF_TYPE_DIM && value->axis.kind == VF_AXIS_FLATTEN) return positions != 1;
   const vf_axes axes = vf_axes_given(param, value);
   return positions == 0 && axes.count > 0 && axes.items[0].kind == VF_AXIS_POSITION;
 }
 
+/* A gradient is summed over the axes that its operand lacks, but must not be over dims. */
 static bool needs_loop(const vf_op *op, const vf_value *args, int positions) {
   for (int p = 0; p < op->info.param_count; p++)
-    if (argument_needs_loop(op, &op->params[p], &args[p], positions)) return true;
-  return op->info.kind == VF_OP_TENSOR;
+    if (argument_needs_loop(&op->params[p], &args[p], positions)) return true;
+  return op->info.kind == VF_OP_TENSOR || op->gradient_of;
 }
 
 static vf_status choose_axes(labelled_call *c) {
@@ -98,7 +99,7 @@ static vf_status choose_axes(labelled_call *c) {
   VF_TRY(build_frame(&c->frame, c->request));
   if (c->request->inplace) VF_TRY(check_in_place(&c->frame, c->request->self));
   vf_labeling_of(&own, c->request->self);
-  VF_TRY(vf_dims_given(&given, broadcasts(op) ? &c->frame : &own, op, args));
+  VF_TRY(vf_dims_given(&given, op->info.kind == VF_OP_TENSOR ? &own : &c->frame, op, args));
   VF_TRY(check_keepdim(op, args));
   if (needs_loop(op, args, vf_count_positions(&c->frame))) {
     vf_split_frame(&c->looped, &c->inner, &c->frame, &given);
@@ -121,25 +122,28 @@ static vf_status align(labelled_call *c, const vf_tensor **tensor, const vf_labe
   return VF_OK;
 }
 
-/* An argument that does not broadcast keeps its own rank: it has those of the given dims that it is
- * bound to, and then its positional axes. */
-static vf_status align_argument(labelled_call *c, const vf_tensor **argument) {
-  if (broadcasts(c->request->op)) return align(c, argument, &c->inner);
+/* An input keeps its own rank where it can, since its gradient will have that: it has those of the
+ * given dims that it is bound to, and then its positional axes. One that broadcasts, and is bound
+ * to a given dim, needs every axis after that one. */
+static vf_status align_input(labelled_call *c, const vf_tensor **input, bool broadcast) {
   vf_labeling own, axes = {0};
-  vf_labeling_of(&own, *argument);
+  vf_labeling_of(&own, *input);
   for (int axis = 0; axis < c->inner.rank; axis++)
     if (vf_find_dim(&own, c->inner.items[axis].dim) != VF_NOT_FOUND)
       axes.items[axes.rank++] = c->inner.items[axis];
-  axes.rank += vf_rank(*argument);
-  return align(c, argument, &axes);
+  if (broadcast && axes.rank > 0) return align(c, input, &c->inner);
+  axes.rank += vf_rank(*input);
+  return align(c, input, &axes);
 }
 
 static vf_status align_inputs(labelled_call *c) {
   const vf_request *request = c->request;
   c->bare = (vf_request){request->op, request->self, c->args.values, NULL, request->inplace};
-  VF_TRY(align(c, &c->bare.self, &c->inner));
+  VF_TRY(request->inplace ? align(c, &c->bare.self, &c->inner)
+                          : align_input(c, &c->bare.self, true));
   for (int p = 0; p < request->op->info.param_count; p++)
-    if (tensor_argument(request, p)) VF_TRY(align_argument(c, &c->args.values[p].tensor));
+    if (tensor_argument(request, p))
+      VF_TRY(align_input(c, &c->args.values[p].tensor, broadcasts(request->op, p)));
   return VF_OK;
 }
 
@@ -152,21 +156,20 @@ static vf_status run_bare(vf_tensor **results, vf_plan *plan, const labelled_cal
   return vf_explain_dims(status, &c->inner);
 }
 
-/* The labels of one turn's result. An axis leaves its dim if its length is the op's to choose, even
- * where the two happen to agree. */
-static void follow_labels(vf_labeling *labels, const labelled_call *c, const vf_plan *plan) {
-  const vf_geometry *g = &plan->result;
+/* The labels of a result: the looped dims, and then those of one turn's axes. An axis leaves its
+ * dim if its length is the op's to choose, even where the two happen to agree. */
+static vf_status follow_labels(vf_labeling *labels, const labelled_call *c, const vf_plan *plan,
+                               int index) {
+  const vf_result *result = &plan->results[index];
+  const vf_geometry *g = &result->shape;
   vf_follow_origins(labels, &c->inner, g);
   for (int axis = 0; axis < g->rank; axis++) {
     vf_label *label = &labels->items[axis];
     if (!label->dim) continue;
     const bool chosen =
-        plan->op->length != VF_LENGTH_SAME && vf_has_axis(plan->args.axes, g->origin[axis]);
+        plan->resized && !result->shape_of && vf_has_axis(plan->axes, g->origin[axis]);
     if (chosen || g->sizes[axis] != label->dim->size) label->dim = NULL;
   }
-}
-
-static vf_status add_looped(vf_labeling *labels, const labelled_call *c) {
   for (int axis = 0; axis < c->looped.rank; axis++)
     VF_TRY(vf_insert_label(labels, axis, c->looped.items[axis]));
   return VF_OK;
@@ -180,9 +183,9 @@ static vf_status run_fresh(vf_tensor **results, const labelled_call *c) {
   vf_plan plan;
   vf_labeling labels;
   VF_TRY(run_bare(bare, &plan, c));
-  follow_labels(&labels, c, &plan);
-  vf_status status = add_looped(&labels, c);
+  vf_status status = VF_OK;
   for (int i = 0; i < count; i++) {
+    if (status == VF_OK) status = follow_labels(&labels, c, &plan, i);
     if (status == VF_OK)
       status = vf_label_result(&made[i], bare[i], &labels);
     else
@@ -222,9 +225,8 @@ static vf_status run_out(labelled_call *c) {
   vf_plan plan;
   vf_labeling result, labels[VF_MAX_RESULTS];
   VF_TRY(vf_explain_dims(vf_plan_turn(&plan, &c->bare, c->looped.rank), &c->inner));
-  follow_labels(&result, c, &plan);
-  VF_TRY(add_looped(&result, c));
   for (int i = 0; i < count; i++) {
+    VF_TRY(follow_labels(&result, c, &plan, i));
     VF_TRY(match_out(&labels[i], out[i], &result));
     VF_TRY(vf_align(&c->made[c->made_count], out[i], &result));
     c->out[i] = c->made[c->made_count++];

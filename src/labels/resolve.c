@@ -52,7 +52,7 @@ static vf_status resolve_axis(vf_axis *resolved, const vf_labeling *labels, cons
 /* Flattening would take in the dims as well, unless there is just one axis to flatten. */
 static vf_status resolve_one(vf_axis *axis, const vf_labeling *labels, const vf_param *param) {
   if (axis->kind != VF_AXIS_FLATTEN) return resolve_axis(axis, labels, param, *axis);
-  if (param->role != VF_ROLE_AXES || vf_count_dims(labels) == 0) return VF_OK;
+  if (!param->is_own_dim || vf_count_dims(labels) == 0) return VF_OK;
   if (vf_count_positions(labels) != 1)
     return vf_error(VF_ERR_DIM_BIND, "%s is None (VF_FLATTEN), which cannot go with the dims %s",
                     param->info.name, vf_show_dims(labels).text);

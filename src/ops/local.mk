@@ -1,11 +1,8 @@
 libviewfold_la_SOURCES += \
-  src/ops/folds/bounds.h \
-  src/ops/folds/dot.h \
   src/ops/folds/exponentials.h \
-  src/ops/folds/extreme.h \
-  src/ops/folds/nonzero.h \
   src/ops/folds/product.h \
-  src/ops/folds/sum.h \
+  src/ops/folds/running_extreme.h \
+  src/ops/folds/running_sum.h \
   src/ops/folds/variance.h \
   src/ops/indexing/alpha.h \
   src/ops/indexing/cross.c \
@@ -37,11 +34,6 @@ libviewfold_la_SOURCES += \
   src/ops/ordering/sorting.h \
   src/ops/ordering/tiny_lanes.h \
   src/ops/ordering/typed_kernels.h \
-  src/ops/pointwise/arithmetic.h \
-  src/ops/pointwise/choices.h \
-  src/ops/pointwise/comparisons.h \
-  src/ops/pointwise/elementary.h \
-  src/ops/pointwise/power.h \
   src/ops/views/axes.c \
   src/ops/views/pieces.c \
   src/ops/views/shapes.c \

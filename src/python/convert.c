@@ -291,6 +291,7 @@ static vf_value absent(vf_type type) {
   case VF_TYPE_TENSOR: return (vf_value){.tensor = NULL};
   case VF_TYPE_DIM: return (vf_value){.axis = VF_FLATTEN};
   case VF_TYPE_INTS: return (vf_value){.ints = VF_ABSENT_INTS};
+  case VF_TYPE_FLOATS: return (vf_value){.floats = VF_ABSENT_FLOATS};
   case VF_TYPE_DIMS: return (vf_value){.axes = VF_ALL_AXES};
   default: return (vf_value){.scalar = VF_NONE};
   }
@@ -314,6 +315,20 @@ static bool to_number(vfpy_scope *scope, const vf_param_info *param, PyObject *o
   return true;
 }
 
+static bool to_floats(vfpy_scope *scope, const char *name, PyObject *object, vf_floats *result) {
+  PyObject *tuple = vfpy_items(scope, object);
+  const Py_ssize_t count = tuple ? PyTuple_Size(tuple) : 0;
+  double *items = tuple ? vfpy_reserve(scope, count, sizeof *items) : NULL;
+  if (!items) return false;
+  for (Py_ssize_t i = 0; i < count; i++) {
+    vf_scalar number;
+    if (!vfpy_to_scalar(scope, name, PyTuple_GetItem(tuple, i), VF_FLOAT64, &number)) return false;
+    items[i] = as_double(number);
+  }
+  *result = vf_floats_of(items, count);
+  return true;
+}
+
 /* Whether an op can do without an axis is the library's to say. */
 bool vfpy_to_value(vfpy_scope *scope, const char *name, const vf_param_info *param,
                    PyObject *object, vf_value *result) {
@@ -327,6 +342,7 @@ bool vfpy_to_value(vfpy_scope *scope, const char *name, const vf_param_info *par
   case VF_TYPE_DTYPE: return vfpy_to_dtype(scope, name, object, &result->dtype);
   case VF_TYPE_DIM: return vfpy_to_axis(scope, name, object, &result->axis);
   case VF_TYPE_INTS: return vfpy_to_ints(scope, name, object, &result->ints);
+  case VF_TYPE_FLOATS: return to_floats(scope, name, object, &result->floats);
   case VF_TYPE_DIMS: return to_axes(scope, name, object, &result->axes);
   case VF_TYPE_TENSOR: return vfpy_to_tensor(scope, name, object, (vf_tensor **)&result->tensor);
   default: return to_number(scope, param, object, result);
@@ -363,6 +379,13 @@ static PyObject *from_axes(vf_axes axes) {
   return tuple;
 }
 
+static PyObject *from_floats(vf_floats list) {
+  PyObject *tuple = list.count < 0 ? Py_NewRef(Py_None) : PyTuple_New((Py_ssize_t)list.count);
+  for (Py_ssize_t i = 0; tuple && i < list.count; i++)
+    vfpy_set_or_clear(&tuple, i, PyFloat_FromDouble(list.items[i]));
+  return tuple;
+}
+
 PyObject *vfpy_from_value(const vf_param_info *param, vf_value value) {
   switch (param->type) {
   case VF_TYPE_STR: return Py_BuildValue("z", value.text);
@@ -370,6 +393,7 @@ PyObject *vfpy_from_value(const vf_param_info *param, vf_value value) {
   case VF_TYPE_TENSOR: return Py_NewRef(Py_None);
   case VF_TYPE_DIM: return from_axis(value.axis);
   case VF_TYPE_DIMS: return from_axes(value.axes);
+  case VF_TYPE_FLOATS: return from_floats(value.floats);
   case VF_TYPE_INTS: return value.ints.count < 0 ? Py_NewRef(Py_None) : vfpy_from_ints(value.ints);
   default: break;
   }

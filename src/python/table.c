@@ -48,6 +48,7 @@ static const char *name_of_type(vf_type type) {
   case VF_TYPE_DIM: return "dim";
   case VF_TYPE_INTS: return "int[]";
   case VF_TYPE_DIMS: return "dim[]";
+  case VF_TYPE_FLOATS: return "float[]";
   }
   return NULL;
 }
@@ -81,13 +82,18 @@ static PyObject *params_of(const vf_op *op) {
   return tuple;
 }
 
+static const char *backward_of(const vf_module *module, const char *name) {
+  const vf_op *backward;
+  return vf_find_backward(&backward, module, name) == VF_OK ? vf_op_describe(backward)->name : NULL;
+}
+
 static PyObject *describe_op(const vf_module *module, const vf_op *op) {
   const vf_op_info *info = vf_op_describe(op);
   return PyObject_CallFunction(
       (PyObject *)op_info_type, "((sssNsNNNNzN))", info->name, module->prefix, info->doc,
       PyBool_FromLong(info->kind == VF_OP_VIEW), info->self_name, params_of(op),
       from_texts(info->result_names, info->result_count), PyBool_FromLong(info->inplace),
-      PyBool_FromLong(info->list), NULL, PyLong_FromVoidPtr((void *)op));
+      PyBool_FromLong(info->list), backward_of(module, info->name), PyLong_FromVoidPtr((void *)op));
 }
 
 /* Takes over `item`. If either fails, the list is NULL afterwards. */

@@ -6,6 +6,7 @@
 #include "core/axes/axes.h"
 #include "core/dtype.h"
 #include "core/parallel.h"
+#include "engine/request.h"
 
 enum { SMALL = 400, LARGE = 4 * VF_WORK_PER_THREAD };
 
@@ -98,6 +99,28 @@ static vf_status guess_tensor(const vf_tensor **result, theme *t, vf_dtype own) 
   return make_tensor((vf_tensor **)result, t, own, &shape);
 }
 
+/* An operand that is not per element has one right shape, which the arguments after it may decide.
+ * So it is made last, and the plan says what it must be. */
+static vf_status fit_operand(vf_sample *sample, int index, theme *t) {
+  const vf_param *param = &sample->op->params[index];
+  vf_plan plan;
+  vf_shape shape = {0};
+  (void)vf_plan_request(
+      &plan, &(vf_request){.op = sample->op, .self = sample->self, .args = sample->args});
+  const bool per_lane = param->role == VF_PER_LANE, keeps = vf_one_in(t->r, 2);
+  if (!per_lane && plan.flatten) shape.items[shape.rank++] = plan.length;
+  for (int axis = 0; (per_lane || !plan.flatten) && axis < plan.input.rank; axis++) {
+    const int64_t size = plan.input.items[axis];
+    if (!vf_has_axis(plan.axes, axis))
+      shape.items[shape.rank++] = size;
+    else if (!per_lane || keeps)
+      shape.items[shape.rank++] = per_lane ? 1 : plan.resized ? plan.length : size;
+  }
+  vf_release((vf_tensor *)sample->args[index].tensor);
+  sample->args[index].tensor = NULL;
+  return make_tensor((vf_tensor **)&sample->args[index].tensor, t, param->info.dtype, &shape);
+}
+
 /* A small whole number, moved into the parameter's range. */
 static int64_t guess_integer(theme *t, const vf_param *param) {
   const int64_t value = vf_random_between(t->r, -2, 5), distance = (int64_t)vf_magnitude(value);
@@ -138,6 +161,11 @@ static vf_ints guess_ints(int64_t *items, theme *t, const vf_param *param) {
     while (count < t->count) items[count++] = guess_integer(t, param);
   }
   return vf_ints_of(items, count);
+}
+
+static vf_floats guess_floats(double *items, theme *t, const vf_param *param) {
+  for (int i = 0; i < t->count; i++) items[i] = guess_real(t, param);
+  return vf_floats_of(items, t->count);
 }
 
 static vf_axis guess_axis(theme *t, const vf_param *param) {
@@ -190,6 +218,7 @@ static vf_status guess_argument(vf_sample *sample, int index, theme *t) {
   case VF_TYPE_DIM: value->axis = guess_axis(t, param); break;
   case VF_TYPE_DIMS: value->axes = guess_axes(sample->lists[index].axes, t); break;
   case VF_TYPE_INTS: value->ints = guess_ints(sample->lists[index].ints, t, param); break;
+  case VF_TYPE_FLOATS: value->floats = guess_floats(sample->lists[index].floats, t, param); break;
   default: *value = guess_number(t, param);
   }
   return VF_OK;
@@ -201,5 +230,10 @@ vf_status vf_guess_call(vf_sample *sample, vf_random *r, vf_scale scale) {
   choose_theme(&t, op, scale);
   VF_TRY(make_tensor(&sample->self, &t, op->info.self_dtype, &t.shape));
   for (int i = 0; i < op->info.param_count; i++) VF_TRY(guess_argument(sample, i, &t));
+  for (int i = 0; i < op->info.param_count; i++) {
+    const vf_role role = op->params[i].role;
+    if ((role == VF_PER_LANE || role == VF_LIKE_RESULT) && sample->args[i].tensor)
+      VF_TRY(fit_operand(sample, i, &t));
+  }
   return VF_OK;
 }

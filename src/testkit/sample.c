@@ -5,8 +5,9 @@
 #include "core/error.h"
 #include "core/memory.h"
 #include "core/text.h"
-#include "engine/plan.h"
+#include "engine/request.h"
 #include "testkit/guess.h"
+#include "views/print.h"
 
 enum { SMALL_ATTEMPTS = 3000, LARGE_ATTEMPTS = 100, EMPTY_ATTEMPTS = 30 };
 
@@ -41,7 +42,7 @@ static VF_NOINLINE vf_status check_result_size(const vf_sample *sample) {
   int64_t numel;
   VF_TRY(vf_plan_request(
       &plan, &(vf_request){.op = sample->op, .self = sample->self, .args = sample->args}));
-  VF_TRY(vf_count_elements(&numel, vf_result_sizes(&plan)));
+  VF_TRY(vf_count_elements(&numel, vf_result_sizes(plan.results)));
   if (numel <= 8 * vf_numel(sample->self) + 4096) return VF_OK;
   return vf_error(VF_ERR_SHAPE, "the result is too large for a test");
 }
@@ -119,12 +120,11 @@ vf_status vf_blame_sample(const vf_sample *sample, const char *circumstance, vf_
   add_tensor(&text, "(", sample->self);
   for (int i = 0; i < op->info.param_count; i++) {
     const vf_param_info *param = &op->params[i].info;
-    const bool tagged = param->optional && param->type <= VF_TYPE_BOOL;
-    vf_text_add(&text, ", %s", param->name);
+    vf_text_add(&text, ", %s", is_tensor(sample, i) ? param->name : "");
     if (is_tensor(sample, i))
       add_tensor(&text, "=", sample->args[i].tensor);
     else
-      vf_engine_print_argument(&text, "=", tagged ? VF_TYPE_SCALAR : param->type, sample->args[i]);
+      vf_print_argument(&text, param, sample->args[i]);
   }
   return vf_error(status, "%s) %s: %s", call, circumstance, vf_last_error());
 }

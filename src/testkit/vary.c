@@ -68,8 +68,9 @@ static vf_axes respell_list(vf_axis *items, vf_axes axes, int rank, bool named, 
 static int counted_rank(const vf_sample *sample) {
   const vf_op *op = sample->op;
   int rank = sample->self->rank;
-  for (int i = 0; i < op->info.param_count && op->info.kind != VF_OP_TENSOR; i++)
-    if (op->params[i].info.type == VF_TYPE_TENSOR)
+  for (int i = 0; i < op->info.param_count; i++)
+    if (op->params[i].info.type == VF_TYPE_TENSOR && op->params[i].role == VF_PER_ELEMENT &&
+        sample->args[i].tensor)
       rank = (int)vf_greater(rank, sample->args[i].tensor->rank);
   return rank;
 }

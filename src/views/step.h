@@ -25,7 +25,7 @@ vf_status vf_record_step(vf_tensor *view, const vf_tensor *parent, const vf_op *
 
 /* Gives back the arguments that were recorded. Lists point into the step. */
 static inline void vf_step_arguments(const vf_step *step, vf_value *args) {
-  if (step->op->view.replay) step->op->view.replay(step->closure, args);
+  if (step->op->view.arguments) step->op->view.arguments(step->closure, args);
 }
 
 /* Both accept NULL. */

@@ -2,19 +2,21 @@
 #ifndef VF_VIEWS_VIEW_H
 #define VF_VIEWS_VIEW_H
 
-#include "core/tensor/tensor.h"
-#include "engine/arguments.h"
+#include "engine/plan.h"
 
 /* The most pieces that a view may return as a list. */
 #define VF_MAX_PIECES ((int64_t)1 << 26)
+
+/* Checks a view's arguments against `g`, and leaves them in the plan as its kernel gets them.
+ * Unless the view returns a list, the kernel then runs on `g`. */
+vf_status vf_plan_view(vf_view_plan *plan, vf_geometry *g, const vf_op *op, const vf_value *args);
 
 /* Runs a view's kernel on `g`, which holds the input's geometry. `args` are as the caller wrote
  * them, with positions for axes. `piece` is 0 unless the view returns a list. */
 vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_value *args, int64_t piece);
 
 /* How many pieces a list view gives. */
-vf_status vf_count_pieces(int64_t *count, const vf_op *op, const vf_geometry *g,
-                          const vf_value *args);
+vf_status vf_count_pieces(int64_t *count, const vf_op *op, vf_geometry *g, const vf_value *args);
 
 /* Makes the view, without labels, and records its step if `self` records. It leaves the view's
  * geometry in `g`, whose origins say where labels go. */

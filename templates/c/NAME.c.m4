@@ -5,7 +5,7 @@ vfm_banner(NAME.c.m4)
 
 #include "vfm_module(name)_kernels.h"
 
-#if VF_ENGINE_VERSION != 1
+#if VF_ENGINE_VERSION != 2
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 
@@ -17,13 +17,33 @@ vfm_banner(NAME.c.m4)
 vfm_each(op, vfm_module(ops), <|
 /* ---- vfm_op(name) ---- */
 
-vfm_kernels
+static const vf_op vfm_op(id)_op;
+
+vfm_if(vfm_op(is_view), <|vfm_view_plan
+
+vfm_view_wrapper
+
+vfm_closure|>, <|vfm_op_plan
+
+vfm_op_wrappers|>)
+|>)
+
+vfm_if(vfm_module(numbers), <|/* ==== The vector kernels, for each type of number and instruction set ==== */
+vfm_each(number, vfm_module(numbers), <|
+#define VF_NUMBER vfm_number(name)
+vfm_case(vfm_number(name), extended, <|vfm_compile(scalar)|>, <|vfm_compile(baseline)vfm_compile(avx2)vfm_compile(avx512)|>)#undef VF_NUMBER
+|>)|>)
+
+/* ==== The tables, for calls by name, for names and dims, and for back ends ==== */
+
+vfm_each(op, vfm_module(ops), <|
+/* ---- vfm_op(name) ---- */
+
+vfm_adapters
 
 vfm_native_caller
 
 vfm_table_entry
-
-vfm_wrappers
 
 vfm_setter
 |>)

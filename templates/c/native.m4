@@ -11,9 +11,9 @@ m4_define(<|vfm_setter_signature|>,
   <|vfm_op(symbols, native) *kernel|>))|>)
 
 m4_define(<|vfm_native_caller|>,
-<|static vf_status vfm_op(id)_call_native(vf_native_fn kernel, vf_call *call, void *context, const struct vf_buffer *results, const struct vf_buffer *self, const struct vf_buffer *const *buffers, int64_t piece, const vf_value *args) {
-  return ((vfm_op(symbols, native) *)kernel)(call, context, vfm_each(result, vfm_op(results), <|&results[vfm_result(index)], |>)self<||>vfm_if(vfm_op(list), <|, piece|>)vfm_each(param, vfm_op(params),
-    <|, vfm_case(vfm_param(type), tensor, <|buffers[vfm_param(index)]|>, <|vfm_resolved|>)|>));
+<|static vf_status vfm_op(id)_call_native(vf_native_fn kernel, vf_call *call, void *context, const struct vf_buffer *results, const struct vf_buffer *const *inputs, int64_t piece, const vf_value *args) {
+  return ((vfm_op(symbols, native) *)kernel)(call, context, vfm_each(result, vfm_op(results), <|&results[vfm_result(index)], |>)inputs[0]vfm_if(vfm_op(list), <|, piece|>)vfm_each(param, vfm_op(params),
+    <|, vfm_case(vfm_param(type), tensor, <|inputs[vfm_param(operand, index)]|>, <|vfm_resolved|>)|>));
 }|>)
 
 m4_define(<|vfm_setter|>,

@@ -37,6 +37,7 @@ m4_define(<|vfm_default|>,
 <|{.vfm_param(given, member) = vfm_case(vfm_param(given, member),
   scalar, <|vfm_scalar(vfm_param(default))|>,
   ints, <|vfm_list(int64_t, <|vfm_item(literal)|>)|>,
+  floats, <|vfm_list(double, <|vfm_item(literal)|>)|>,
   axes, <|vfm_list(vf_axis, <|{.position = vfm_item(literal)}|>)|>,
   axis, <|vfm_unless_none(<|{.kind = VF_AXIS_FLATTEN}|>, <|{.position = vfm_param(default, literal)}|>)|>,
   text, <|vfm_unless_none(NULL, <|vfm_c_string(vfm_param(default, literal))|>)|>,
@@ -50,14 +51,13 @@ vfm_more(vfm_param(optional), info.optional, true)m4_dnl
 vfm_more(vfm_param(dtype), info.dtype, <|vfm_param(dtype_enumerator)|>)m4_dnl
 vfm_more(vfm_param(default), info.default_text, <|vfm_c_string(vfm_param(default_text))|>)m4_dnl
 vfm_more(vfm_param(default), info.default_value, <|vfm_default|>)m4_dnl
-vfm_more(vfm_param(choices), info.choices,
-  <|(const char *const[]){vfm_each(choice, vfm_param(choices), <|vfm_c_string(vfm_choice(text)), |>)NULL}|>)m4_dnl
-vfm_more(vfm_param(role_enumerator), role, <|vfm_param(role_enumerator)|>)m4_dnl
+vfm_more(vfm_param(choices), info.choices, <|vfm_choices|>)m4_dnl
+vfm_more(vfm_param(operand), role, <|vfm_param(operand, role)|>)m4_dnl
+vfm_more(vfm_case(vfm_param(role), axes, 1), is_own_dim, true)m4_dnl
+vfm_more(vfm_case(vfm_param(role), keepdim, 1), is_keepdim, true)m4_dnl
 vfm_more(vfm_param(min), min, <|vfm_scalar(vfm_param(min))|>)m4_dnl
 vfm_more(vfm_param(max), max, <|vfm_scalar(vfm_param(max))|>)m4_dnl
-vfm_more(vfm_param(max_is_size), max_is_size, true)m4_dnl
-vfm_more(vfm_param(added_axes), added_axes, <|vfm_param(added_axes)|>)m4_dnl
-vfm_more(vfm_param(repeats), repeats, true)},
+vfm_more(vfm_param(added_axes), added_axes, <|vfm_param(added_axes)|>)},
 |>)
 
 m4_define(<|vfm_info_members|>,
@@ -74,31 +74,23 @@ vfm_line(vfm_op(list), info.list, true)m4_dnl
 vfm_line(vfm_op(params), params, <|vfm_op(id)_params|>)|>)
 
 m4_define(<|vfm_op_members|>,
-<|vfm_line(vfm_op(typed_results), result_dtypes,
-  <|{vfm_each(result, vfm_op(results), <|vfm_if(vfm_result(dtype), <|vfm_result(dtype_enumerator)|>, VF_AUTO)|>, <|, |>)}|>)m4_dnl
-vfm_line(vfm_op(reduce), reduce, true)m4_dnl
-vfm_line(vfm_op(scan), scan, true)m4_dnl
-vfm_line(vfm_op(indexed), indexed, true)m4_dnl
-vfm_line(vfm_if(vfm_op(allow_empty), <||>, 1), refuse_empty, true)m4_dnl
-vfm_line(vfm_if(vfm_op(allow_bool), <||>, 1), refuse_bool, true)m4_dnl
-vfm_line(vfm_op(integers), integers, VF_INTEGERS_WIDEN)m4_dnl
-vfm_line(vfm_op(length), length, <|vfm_op(length_enumerator)|>)m4_dnl
-vfm_line(vfm_op(length), length_param, <|vfm_op(length_param)|>)m4_dnl
+<|vfm_line(1, plan, <|vfm_op(names, unpack)|>)m4_dnl
 vfm_line(1, kernel_count, <|vfm_op(kernels, count)|>)m4_dnl
 vfm_line(1, kernels, <|vfm_op(id)_kernels|>)m4_dnl
-vfm_line(vfm_op(extended_range), extended, <|&vfm_op(id)_extended_loops_scalar|>)m4_dnl
 vfm_line(vfm_case(vfm_op(kernel), tensor, 1), tensor, <|vfm_op(id)_run|>)m4_dnl
-vfm_line(vfm_op(shape), shape, <|vfm_op(id)_run_shape|>)|>)
+vfm_line(vfm_op(backward), backward, <|"vfm_op(backward)"|>)m4_dnl
+vfm_line(vfm_op(gradient_of), gradient_of, <|"vfm_op(gradient_of)"|>)|>)
 
 m4_define(<|vfm_view_members|>,
-<|vfm_line(vfm_op(geometry), view.geometry, <|vfm_op(id)_run|>)m4_dnl
-vfm_line(vfm_op(list), view.count, <|vfm_op(id)_run_count|>)m4_dnl
+<|vfm_line(1, view.plan, <|vfm_op(names, unpack)|>)m4_dnl
+vfm_line(vfm_op(list), view.piece, <|vfm_op(id)_run|>)m4_dnl
+vfm_line(vfm_op(geometry), view.geometry, true)m4_dnl
 vfm_line(vfm_op(relative_to_storage), view.relative_to_storage, true)m4_dnl
 vfm_line(vfm_op(may_copy), view.may_copy, true)m4_dnl
 vfm_line(vfm_op(params), view.closure_bytes, <|sizeof(vfm_op(id)_closure)|>)m4_dnl
 vfm_line(vfm_op(params), view.capture, <|vfm_op(id)_capture|>)m4_dnl
-vfm_line(vfm_op(params), view.replay, <|vfm_op(id)_replay|>)m4_dnl
-vfm_line(vfm_op(params), view.print, <|vfm_op(id)_print|>)m4_dnl
+vfm_line(1, view.replay, <|vfm_op(id)_replay|>)m4_dnl
+vfm_line(vfm_op(params), view.arguments, <|vfm_op(names, arguments)|>)m4_dnl
 vfm_line(vfm_op(owning_params), view.free, <|vfm_op(id)_free|>)|>)
 
 m4_define(<|vfm_table_entry|>,

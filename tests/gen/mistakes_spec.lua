@@ -40,7 +40,7 @@ view "second" {}
 a.lua:4: error: op "first": unknown field "single_dmi"; did you mean "single_dim"?
 a.lua:6: error: op "first": unknown dtype "flaot32"; did you mean "float32"?
 a.lua:10: error: op "first": the parameter "bad" has the unknown type "integer"; ]] .. [[
-expected one of int, float, bool, str, scalar, dtype, tensor, dim, int[], dim[]
+expected one of int, float, bool, str, scalar, dtype, tensor, dim, int[], float[], dim[]
 a.lua:13: error: view "second": the field doc is required
 b.lua:2: error: unexpected symbol near <eof>
 none.lua: error: cannot read it: No such file or directory
@@ -98,11 +98,15 @@ none.lua: error: cannot read it: No such file or directory
       { "inplace = true", "inplace needs reduce = false" },
       { 'inplace = true, reduce = false, returns = { "a", "b" }', "needs a single result" },
       { 'kernel = "fold"', "a fold needs the field header" },
-      { 'header = "f.h"', 'header needs kernel = "fold"' },
+      { 'kernel = "tensor", header = "f.h"', 'header needs kernel = "fold" or a lane kernel' },
+      { 'header = "f.h", dtypes = { "int8" }', "cannot be of int8" },
+      { "defines = { A = 1 }", "defines needs a header" },
       { 'kernel = "fold", header = "a>b"', "header must be a file name" },
       { 'kernel = "fold", header = "f.h", dtypes = { "int8" }', "cannot be of int8" },
       { "dim_offset = false", 'needs kernel = "tensor"' },
-      { 'single_dim = true, reduce = false, length = "k"', 'length must be "k", ' },
+      { 'single_dim = true, reduce = false, length = "k"', 'length cannot use "k": it takes integers, size, ' },
+      { 'single_dim = true, reduce = false, length = "size -"', "length has a mistake: expected a value" },
+      { 'single_dim = true, reduce = false, length = "size / 1.5"', 'length cannot use "1.5"' },
     })
   end)
 
@@ -121,7 +125,13 @@ none.lua: error: cannot read it: No such file or directory
       { '{ "bool b", min = 0 }', "does not apply to the type bool" },
       { '{ "str s = c", choices = { "a", "b" } }', "not among its choices" },
       { '{ "str s", choices = { "a-b", "a b" } }', "AU_F_S_A_B stands for two of its choices" },
-      { '"tensor other"', 'needs kernel = "tensor" or "fold"' },
+      { '{ "int k", max = "#q" }', 'the max of "k" cannot use "#q"' },
+      { '{ "float k", max = "size" }', "which needs the type int" },
+      { '{ "tensor w", absent = 1 }', "has absent, so its type must be tensor?" },
+      { '{ "tensor? w", per_lane = true }', "so it needs absent" },
+      { '{ "tensor? w", dtype = "uint8", absent = -1 }', "which does not fit uint8" },
+      { '{ "tensor w", own_length = true }', "needs a lane kernel with single_dim = true" },
+      { ('"tensor @", '):rep(8):gsub("()@", "t%1"), "9 tensors, but the limit is 8" },
       { ('"int @", '):rep(15):gsub("()@", "k%1"), "17 arguments after self, but the limit is 16" },
     })
   end)

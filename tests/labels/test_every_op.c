@@ -44,13 +44,35 @@ static int axes_given(vf_axis **axes, call *c) {
   return count;
 }
 
-static bool broadcasts(const vf_op *op) {
-  return op->info.kind == VF_OP_FOLD || op->info.kind == VF_OP_POINTWISE;
+static bool broadcasts(const call *c, int tensor) {
+  const vf_op_kind kind = c->op->info.kind;
+  return (kind == VF_OP_FOLD || kind == VF_OP_POINTWISE) &&
+         (tensor == 0 || c->op->params[tensor - 1].role == VF_PER_ELEMENT);
+}
+
+static void gather_args(vf_value *args, const call *c) {
+  for (int p = 0; p < c->op->info.param_count; p++)
+    args[p] = c->tensors[p + 1] ? (vf_value){.tensor = c->tensors[p + 1]} : c->args[p];
+}
+
+/* What becomes of the lanes' axes in one result of a call by position. */
+typedef enum fate { KEPT, REDUCED, RESIZED, ABSENT } fate;
+
+static fate fate_of(const call *c, int result) {
+  vf_value args[VF_MAX_PARAMS];
+  vf_tensor *made, **places[VF_MAX_RESULTS] = {&made, &made, &made, &made};
+  vf_plan plan;
+  gather_args(args, c);
+  assert_true(vf_plan_start(&plan, c->op, &(vf_targets){.fresh = places}, NULL, 0));
+  assert_ok(c->op->plan(&plan, c->tensors[0], args));
+  const vf_result *planned = &plan.results[result];
+  if (planned->shape_of) return planned->shape_of->tensor ? KEPT : ABSENT;
+  return planned->role == VF_PER_LANE ? REDUCED : plan.resized ? RESIZED : KEPT;
 }
 
 static bool keeps_dims(const call *c) {
   for (int p = 0; p < c->op->info.param_count; p++)
-    if (c->op->params[p].role == VF_ROLE_KEEPDIM) return c->args[p].boolean;
+    if (c->op->params[p].is_keepdim) return c->args[p].boolean;
   return false;
 }
 
@@ -64,8 +86,7 @@ typedef struct outcome {
 static outcome run(const call *c, form how) {
   const vf_op *op = c->op;
   vf_value args[VF_MAX_PARAMS];
-  for (int p = 0; p < op->info.param_count; p++)
-    args[p] = c->tensors[p + 1] ? (vf_value){.tensor = c->tensors[p + 1]} : c->args[p];
+  gather_args(args, c);
   outcome o = {.count = op->info.result_count};
   if (op->info.list) {
     vf_tensor_list list = {NULL, 0};
@@ -102,23 +123,31 @@ static void assert_close(const vf_tensor *actual, const vf_tensor *expected) {
   assert_near(actual, expected, bytes == 2 ? 1e-2 : 1e-4);
 }
 
-static vf_tensor *all_positional(const vf_tensor *tensor) {
+/* The dims that the tensor has become its first axes, in the order of `axes`. */
+static vf_tensor *all_positional(const vf_tensor *tensor, vf_dim *const *dims, vf_axes axes) {
   vf_subscript order[VF_MAX_RANK];
-  const vf_dims dims = vf_bound_dims(tensor);
-  for (int i = 0; i < dims.count; i++) order[i] = vf_subscript_dim(dims.items[i]);
-  return CALL(vf_order, tensor, vf_subscripts_of(order, dims.count));
+  const vf_dims own = vf_bound_dims(tensor);
+  int count = 0;
+  for (int i = 0; i < axes.count; i++)
+    for (int k = 0; k < own.count; k++)
+      if (own.items[k] == dims[axes.items[i].position])
+        order[count++] = vf_subscript_dim(own.items[k]);
+  assert_int_equal(count, own.count);
+  return CALL(vf_order, tensor, vf_subscripts_of(order, count));
 }
 
 /* Gives the operands that broadcast one shape, so that an axis is the same in all. */
 static void broadcast_operands(call *c) {
   vf_shape shape = {0}, widened;
   FOR_EACH_TENSOR(t, c) {
+    if (!broadcasts(c, t)) continue;
     assert_ok(vf_broadcast_shapes(&widened, vf_ints_of(shape.items, shape.rank),
                                   vf_sizes(c->tensors[t])));
     shape = widened;
   }
   FOR_EACH_TENSOR(t, c) {
-    c->tensors[t] = CALL(vf_expand, c->tensors[t], vf_ints_of(shape.items, shape.rank));
+    if (broadcasts(c, t))
+      c->tensors[t] = CALL(vf_expand, c->tensors[t], vf_ints_of(shape.items, shape.rank));
   }
 }
 
@@ -145,7 +174,7 @@ static void check_view_names(const vf_tensor *view, const vf_tensor *self) {
 
 static bool by_name(call *plain, form how, rng *r) {
   (void)r;
-  if (broadcasts(plain->op)) broadcast_operands(plain);
+  broadcast_operands(plain);
   const int rank = vf_rank(plain->tensors[0]);
   call named;
   copy_call(&named, plain);
@@ -168,8 +197,11 @@ static bool by_name(call *plain, form how, rng *r) {
     assert_same(actual.items[i], expected.items[i]);
     if (op->info.kind == VF_OP_VIEW)
       check_view_names(actual.items[i], named.tensors[0]);
+    else if (fate_of(plain, i) == ABSENT)
+      assert_int_equal(vf_rank(actual.items[i]), 0);
     else if (op->info.kind == VF_OP_POINTWISE || (op->info.kind != VF_OP_TENSOR && count > 0))
-      check_reduced_names(actual.items[i], rank, op->reduce && !keeps_dims(plain) ? given : 0);
+      check_reduced_names(actual.items[i], rank,
+                          fate_of(plain, i) == REDUCED && !keeps_dims(plain) ? given : 0);
   }
   return true;
 }
@@ -194,7 +226,7 @@ static void bind_given(vf_tensor **bound, vf_tensor **plain, vf_dim *const *dims
 static bool by_dim(call *plain, form how, rng *r) {
   (void)r;
   const vf_op *op = plain->op;
-  if (broadcasts(op)) broadcast_operands(plain);
+  broadcast_operands(plain);
   const int rank = vf_rank(plain->tensors[0]);
   call bound;
   copy_call(&bound, plain);
@@ -223,12 +255,12 @@ static bool by_dim(call *plain, form how, rng *r) {
   const outcome expected =
       keeps_dims(plain) ? (outcome){.status = VF_ERR_DIM_BIND} : run(plain, how);
   if (!same_status(&actual, &expected)) return false;
-  const bool dims_stay = op->info.kind != VF_OP_VIEW && !op->reduce && op->length == VF_LENGTH_SAME;
   for (int i = 0; i < actual.count; i++) {
     vf_tensor *result = actual.items[i];
+    const bool dims_stay = op->info.kind != VF_OP_VIEW && fate_of(plain, i) == KEPT;
     if (op->info.kind != VF_OP_TENSOR)
       assert_int_equal(vf_bound_dims(result).count, dims_stay ? given : 0);
-    assert_close(all_positional(result), expected.items[i]);
+    assert_close(all_positional(result, dims, vf_axes_of(order, given)), expected.items[i]);
   }
   return true;
 }
@@ -367,12 +399,22 @@ static void every_op_takes_names(void **state) {
   assert_int_equal(compared, total);
 }
 
+static bool takes_an_axis(const vf_op *op) {
+  for (int p = 0; p < op->info.param_count; p++) {
+    const vf_type type = op->params[p].info.type;
+    if ((type == VF_TYPE_DIM || type == VF_TYPE_DIMS) && op->params[p].added_axes == 0) return true;
+  }
+  return false;
+}
+
 /* The pointwise ops, and some views, take no axis. */
 static void every_op_takes_dims(void **state) {
   (void)state;
-  int total;
-  const int compared = try_table(by_dim, &total);
-  assert_true(compared >= total * 2 / 3);
+  int total, with_axes = 0;
+  for (int m = 0; vf_stock_module(m); m++)
+    for (int i = 0; i < vf_stock_module(m)->op_count; i++)
+      with_axes += takes_an_axis(vf_stock_module(m)->ops[i]);
+  assert_int_equal(try_table(by_dim, &total), with_axes);
 }
 
 /* All but as_strided, which test_dims.c has. */

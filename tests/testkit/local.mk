@@ -18,9 +18,11 @@ check_PROGRAMS += tests/testkit/pointwise_test
 nodist_tests_testkit_pointwise_test_SOURCES = tests/testkit/pointwise_test.c
 check_PROGRAMS += tests/testkit/views_test
 nodist_tests_testkit_views_test_SOURCES = tests/testkit/views_test.c
+check_PROGRAMS += tests/testkit/gradients_test
+nodist_tests_testkit_gradients_test_SOURCES = tests/testkit/gradients_test.c
 
 STOCK_SUITES = $(STOCK_MODULES:%=tests/testkit/%_test.c)
-$(STOCK_SUITES): tests/testkit/%_test.c: gen/ops/%.lua $(GENERATOR_FILES) | bin/viewfold
+$(STOCK_SUITES): tests/testkit/%_test.c: gen/ops/%.lua $(STOCK_DESCRIPTIONS) $(GENERATOR_FILES) | bin/viewfold
 	$(AM_V_GEN)bin/viewfold generate $< --target tests -o tests/testkit && touch $@
 
 LOCAL_MODULES += tests/testkit/planted

@@ -1,6 +1,9 @@
 -- One op or view: its fields with their defaults, and the rules between them.
 
+local arithmetic = require("viewfold.check.arithmetic")
+local backward = require("viewfold.check.backward")
 local diagnostics = require("viewfold.support.diagnostics")
+local formula = require("viewfold.formula")
 local identifiers = require("viewfold.support.identifiers")
 local schema = require("viewfold.check.schema")
 local signature = require("viewfold.check.signature")
@@ -21,19 +24,25 @@ local description = {}
 ---@field self Param
 ---@field params Param[]
 ---@field results Result[]
----@field length_rule ("param"|"size_minus_param"|"size_plus_param")?
----@field length_param integer? counted from 0
+---@field operands Param[] self and the tensor parameters
+---@field has_vectors boolean it is a fold or a pointwise op, by hand or by formula
+---@field computed_length Arithmetic?
+---@field length_amount Param? see arithmetic.amount_of
+---@field derived Description? the op from whose formula this backward op's kernel is derived
+---@field compiled Formula?
 ---@field [string] any
 
---- Reports a mistake at a field, or at the line that holds some text. Both return nil.
+--- Reports a mistake at a field, or at the line that holds some text. All return nil.
 ---@class Blame
 ---@field field fun(field: any, format: string, ...: any): nil
 ---@field text fun(text: string, format: string, ...: any): nil
+---@field formula fun(text: string, line: integer, format: string, ...: any): nil
 
 ---@param op Description
 local function fill_defaults(op)
   local given, has_axes = op.given, op.word == "op"
-  op.kernel = has_axes and (given.kernel or "lane") or op.word --[[@as "pointwise"|"view"]]
+  op.kernel = has_axes and (given.formula and "fold" or given.kernel or "lane") or op.word --[[@as "pointwise"|"view"]]
+  op.has_vectors = op.kernel == "fold" or op.kernel == "pointwise"
   op.dim_offset = has_axes and given.dim_offset ~= false and (given.dim_offset or 0)
   op.reduce = op.dim_offset ~= false and given.reduce ~= false
   op.keepdim_offset = op.reduce
@@ -53,6 +62,10 @@ local function conditions_of(op)
   return {
     fold = { "kernel", 'kernel = "fold"', op.kernel == "fold" },
     tensor = { "kernel", 'kernel = "tensor"', op.kernel == "tensor" },
+    not_tensor = { "kernel", 'kernel = "fold" or a lane kernel', op.kernel ~= "tensor" },
+    header = { "header", "a header", op.header or op.has_vectors },
+    handwritten = { "formula", "a handwritten kernel: there is a formula", not op.formula },
+    formula = { "formula", "a formula", op.formula },
     not_fold = { "kernel", "a lane or tensor kernel", op.kernel ~= "fold" },
     dim = { "dim_offset", "a dim: dim_offset is false", op.dim_offset },
     single = { "single_dim", "single_dim = true", op.single_dim },
@@ -75,15 +88,21 @@ local NEEDS = {
     inplace = "keeps no_length one_result",
     length = "keeps single not_fold",
     shape = "tensor",
-    header = "fold",
-    defines = "fold",
-    indexed = "fold",
+    kernel = "handwritten",
+    header = "not_tensor handwritten",
+    defines = "header handwritten",
+    indexed = "fold handwritten",
     wide = "fold",
-    scan = "fold keeps",
+    scan = "fold keeps handwritten",
     extended_range = "fold no_scan",
   },
   view = { list = "geometry", may_copy = "geometry", relative_to_storage = "geometry" },
-  pointwise = {},
+  pointwise = {
+    header = "handwritten",
+    defines = "handwritten",
+    inplace = "one_result",
+    extended_range = "formula",
+  },
 }
 
 ---@param op Description
@@ -101,15 +120,21 @@ local function check_needs(op, blame)
   if op.given.dim_offset == false and op.kernel ~= "tensor" and not op.faulty.kernel then
     blame.field("dim_offset", 'dim_offset = false needs kernel = "tensor"')
   end
-  if op.kernel == "fold" and not op.header and not op.faulty.header then
+  local has_code = op.header or op.formula or op.faulty.header or op.faulty.formula
+  if op.kernel == "fold" and not has_code then
     blame.field("kernel", "a fold needs the field header, which names the file of its functions")
+  elseif op.kernel == "pointwise" and not has_code then
+    blame.field(nil, "the field formula is required, or else header")
+  end
+  if op.backward == true and not op.formula and not op.faulty.formula then
+    blame.field("backward", "backward = true needs a formula: name a handwritten backward op instead")
   end
 end
 
 ---@param op Description
 ---@param blame Blame
 local function check_dtypes(op, blame)
-  local seen, vectors, integers = {}, op.kernel == "fold" or op.kernel == "pointwise", false
+  local seen, vectors, integers = {}, op.has_vectors or op.header, false
   for _, name in ipairs(op.dtypes) do
     local dtype = types.dtypes[name]
     if not dtype then
@@ -125,16 +150,16 @@ local function check_dtypes(op, blame)
       blame.field(
         "dtypes",
         "a %s kernel cannot be of %s: list a 32- or 64-bit dtype, to which it is converted",
-        op.kernel,
+        op.formula and "formula's" or op.has_vectors and op.kernel or "header's lane",
         name
       )
     end
     seen[name], integers = true, integers or (dtype and not dtype.float)
   end
-  if op.extended_range and op.given.dtypes and not seen.float64 then
+  if op.extended_range and op.given.dtypes and not op.formula and not seen.float64 then
     blame.field("extended_range", "extended_range needs float64 among the dtypes")
   end
-  for _, result in ipairs(vectors and integers and op.results or {}) do
+  for _, result in ipairs(op.has_vectors and not op.formula and integers and op.results or {}) do
     if result.dtype and types.dtypes[result.dtype].float then
       blame.field(
         "returns",
@@ -147,24 +172,25 @@ local function check_dtypes(op, blame)
   end
 end
 
-local LENGTH_RULES = { [""] = "param", ["-"] = "size_minus_param", ["+"] = "size_plus_param" }
-
 ---@param op Description
 ---@param blame Blame
-local function read_length(op, blame)
-  local sign, name = op.length:match("^%s*size%s*([-+])%s*([%w_]+)%s*$")
-  name = name or op.length:match("^%s*([%w_]+)%s*$")
-  for index, param in ipairs(op.params) do
-    if param.name == name and param.type == "int" and not param.optional then
-      op.length_rule, op.length_param = LENGTH_RULES[sign or ""], index - 1
-      return
+local function read_arithmetic(op, blame)
+  for _, param in ipairs(op.params) do
+    param.computed_max = type(param.max) == "string"
+        and arithmetic.read(op, param.max --[[@as string]], function(message)
+          blame.text(param.spelling or "params", "the max of %s %s", diagnostics.show(param.name), message)
+        end)
+      or nil
+  end
+  if op.length then
+    op.length_amount = arithmetic.amount_of(op)
+    op.computed_length = arithmetic.read(op, op.length, function(message)
+      blame.field("length", "length %s", message)
+    end)
+    if op.length_amount and op.computed_length and op.computed_length.op == "size" then
+      op.computed_length = { op = "param", name = op.length_amount.c_name }
     end
   end
-  blame.field(
-    "length",
-    'length must be "k", "size - k" or "size + k" for an int parameter k, but is %s',
-    diagnostics.show(op.length)
-  )
 end
 
 ---@param name any
@@ -177,28 +203,90 @@ local function malformed_name(name)
   return identifiers.malformed(base or name) or overload and identifiers.malformed(overload)
 end
 
----@param declaration Declaration
+--- A formula is judged only against a whole signature, or each missing name would be one more mistake.
+---@param op Description
 ---@param blame Blame
----@return Description? op nil if it has no usable name
-function description.read(declaration, blame)
-  local given, faulty = schema.check(declaration.word, declaration.fields, function(field, message)
+function description.compile(op, blame)
+  if not op.formula or not op.whole or #op.dtypes == 0 then
+    return
+  end
+  op.compiled = formula.compile(op, function(line, format, ...)
+    blame.formula(op.formula, line, "in the formula, " .. format, ...)
+  end)
+  op.allow_empty = op.given.allow_empty or op.allow_empty and not (op.compiled and op.compiled.needs_elements)
+end
+
+---@param declaration Declaration
+---@param kind string the schema's
+---@param blame Blame
+---@return table given
+---@return table<any, boolean> faulty
+local function check_fields(declaration, kind, blame)
+  return schema.check(kind, declaration.fields, function(field, message)
     blame.field(field, "%s", message)
   end)
+end
+
+---@param declaration Declaration
+---@param given table
+---@param faulty table<any, boolean>
+---@param blame Blame
+---@return Description
+local function start(declaration, given, faulty, blame)
   local op = tables.snapshot(given)
   op.word, op.name, op.place, op.given, op.faulty =
     declaration.word, declaration.name, declaration.place, given, faulty
   fill_defaults(op)
   check_needs(op, blame)
-  signature.read(op, blame)
+  return op
+end
+
+---@param op Description
+---@param blame Blame
+---@return Description? op nil if it has no usable name
+local function finish(op, blame)
+  signature.check(op, blame)
   check_dtypes(op, blame)
-  if op.length then
-    read_length(op, blame)
-  end
+  read_arithmetic(op, blame)
   if malformed_name(op.name) then
     return blame.field(nil, "the name %s", malformed_name(op.name))
   end
-  op.id = given.c_name or op.name:gsub("%.", "_")
+  op.id = op.given.c_name or op.name:gsub("%.", "_")
   return op
+end
+
+--- Reads all but the formula, which may depend on whether the op turns out to be another's backward.
+---@param declaration Declaration
+---@param blame Blame
+---@return Description? op nil if it has no usable name
+function description.read(declaration, blame)
+  local given, faulty = check_fields(declaration, declaration.word, blame)
+  local op = start(declaration, given, faulty, blame)
+  signature.read(op, blame)
+  return finish(op, blame)
+end
+
+--- The same for a declaration with gradient_of. Without a kernel of its own, it is derived.
+---@param declaration Declaration
+---@param forward Description
+---@param blame Blame
+---@return Description?
+function description.read_gradient(declaration, forward, blame)
+  local given, faulty = check_fields(declaration, "gradient", blame)
+  local is_derived = not (given.kernel or given.header or given.formula or next(faulty))
+  local problem = backward.obstacle(forward)
+    or is_derived and not forward.formula and "has no formula to derive from: give this op a formula or a kernel"
+    or forward.word ~= declaration.word and ("is declared with %s, so this must be too"):format(forward.word)
+    or forward.length and (given.formula or given.kernel == "fold") and "has a length, so this needs a lane or tensor kernel"
+  local fields = backward.fields(given, forward, is_derived)
+  problem = problem or #fields.dtypes == 0 and "has no kernel of floats"
+  if problem then
+    return blame.field(declaration.cause or "gradient_of", "%s %s", diagnostics.show(forward.name), problem)
+  end
+  local op = start(declaration, fields, faulty, blame)
+  backward.inherit_signature(op, forward)
+  op.derived, op.whole = is_derived and forward or nil, forward.whole
+  return finish(op, blame)
 end
 
 return description

@@ -1,10 +1,12 @@
 -- The second stage: from declarations to a checked module, or to all of their mistakes.
 
+local backward = require("viewfold.check.backward")
 local description = require("viewfold.check.description")
 local diagnostics = require("viewfold.support.diagnostics")
 local identifiers = require("viewfold.support.identifiers")
 local load = require("viewfold.load")
 local schema = require("viewfold.check.schema")
+local stock = require("viewfold.load.stock")
 local symbols = require("viewfold.model.symbols")
 local tables = require("viewfold.support.tables")
 
@@ -33,6 +35,9 @@ local function blame_for(declaration, report)
     end,
     text = function(text, ...)
       add(load.find(declaration, text, true), ...)
+    end,
+    formula = function(text, line, ...)
+      add(load.find_in_formula(declaration, text, line), ...)
     end,
   }
 end
@@ -118,17 +123,140 @@ end
 --- Makes the function that checks a module's ops in turn, each also against those before it.
 ---@param prefix string
 ---@param name string the module's
----@return fun(declaration: Declaration, blame: Blame): Description?
+---@return fun(declaration: Declaration, blame: Blame, forward: Description?): Description?
 function check.op_reader(prefix, name)
   local owners = { ["the C name " .. symbols.of_module(prefix, name)] = "the module's table" }
-  return function(declaration, blame)
-    local op = description.read(declaration, blame)
+  return function(declaration, blame, forward)
+    local op = forward and description.read_gradient(declaration, forward, blame)
+      or not forward and description.read(declaration, blame)
+      or nil
     local collision = op and claim_names(owners, prefix, op)
     if collision then
       blame.field(nil, "%s", collision)
     end
     return op
   end
+end
+
+--- The ops of a module as they are read.
+---@class Reading
+---@field report Report
+---@field read fun(declaration: Declaration, blame: Blame, forward: Description?): Description?
+---@field by_name table<string, Description>
+---@field blames table<Description, Blame>
+
+---@param reading Reading
+---@param declaration Declaration
+---@param forward Description?
+---@return Description?
+local function read_op(reading, declaration, forward)
+  local blame = blame_for(declaration, reading.report)
+  local op = reading.read(declaration, blame, forward)
+  if op then
+    reading.by_name[op.name], reading.blames[op] = reading.by_name[op.name] or op, blame
+  end
+  return op
+end
+
+--- Links an op to the handwritten backward op that it names.
+---@param reading Reading
+---@param op Description
+local function link_backward(reading, op)
+  local other, shown = reading.by_name[op.backward], diagnostics.show(op.backward)
+  local problem = backward.obstacle(op) and "it " .. backward.obstacle(op)
+  if not other then
+    local known = tables.sorted_keys(reading.by_name)
+    problem = ("there is no op %s in this module; %s"):format(shown, diagnostics.suggest(op.backward, known))
+  elseif other.whole and not problem then
+    problem = backward.adopt(other, op)
+  end
+  if problem then
+    reading.blames[op].field("backward", "%s", problem)
+  end
+end
+
+--- The op that gradient_of names: one of this module's, or else a stock op.
+---@param reading Reading
+---@param declaration Declaration
+---@return Description?
+local function find_forward(reading, declaration)
+  local name, blame = declaration.fields.gradient_of, blame_for(declaration, reading.report)
+  local own = reading.by_name[name]
+  local of_stock = not own and stock.declarations()[name]
+  if own then
+    own.backward = own.backward or declaration.name
+    return own
+  elseif of_stock and not of_stock.fields.gradient_of then
+    return description.read(of_stock, blame_for(of_stock, reading.report))
+  end
+  local known = tables.join(tables.sorted_keys(reading.by_name), tables.sorted_keys(stock.declarations()))
+  local nearest = diagnostics.nearest(tostring(name), known)
+  local advice = nearest and ('; did you mean "%s"?'):format(nearest) or ""
+  return blame.field("gradient_of", "there is no op %s here or among the stock ops%s", diagnostics.show(name), advice)
+end
+
+--- What backward = true stands for. Its mistakes are reported at that field.
+---@param declaration Declaration
+---@param op Description
+---@return Declaration
+local function implied_backward(declaration, op)
+  local implied = tables.snapshot(declaration, 1)
+  local base, overload = op.name:match("^([^.]*)(.*)$")
+  op.backward = base .. "_backward" .. overload
+  implied.name, implied.cause = op.backward, "backward"
+  implied.fields = { gradient_of = op.name, c_name = op.given.c_name and op.id .. "_backward" }
+  return implied
+end
+
+--- A backward op may stand before or after its forward op, so ops are read in two rounds.
+---@param reading Reading
+---@param declarations Declaration[]
+---@return table<Declaration, Description>
+local function read_signatures(reading, declarations)
+  local read, gradients = {}, {}
+  for _, declaration in ipairs(declarations) do
+    if declaration.word ~= "view" and declaration.fields.gradient_of ~= nil then
+      gradients[#gradients + 1] = declaration
+    else
+      read[declaration] = read_op(reading, declaration)
+    end
+  end
+  for _, declaration in ipairs(gradients) do
+    local forward = find_forward(reading, declaration)
+    read[declaration] = forward and forward.whole and read_op(reading, declaration, forward) or nil
+  end
+  return read
+end
+
+--- The ops in the order of their declarations, each followed by the backward op that it implies. One
+--- that is derived from a formula with a mistake would only repeat the message.
+---@param reading Reading
+---@param declarations Declaration[]
+---@return Description[]
+local function read_ops(reading, declarations)
+  local read, ops = read_signatures(reading, declarations), {}
+  for _, declaration in ipairs(declarations) do
+    local op = read[declaration]
+    if op and type(op.given.backward) == "string" and op.whole then
+      link_backward(reading, op)
+    end
+  end
+  for _, declaration in ipairs(declarations) do
+    local op = read[declaration]
+    ops[#ops + 1] = op
+    if op and not op.derived then
+      description.compile(op, reading.blames[op])
+    end
+    if op and op.given.backward == true and op.compiled then
+      ops[#ops + 1] = read_op(reading, implied_backward(declaration, op), op)
+    end
+  end
+  for _, op in ipairs(ops) do
+    if op.derived and (op.derived.compiled or not reading.blames[op.derived]) then
+      description.compile(op, reading.blames[op])
+    end
+  end
+  return ops
 end
 
 --- Loads and checks the files of one module, and stops if they have mistakes.
@@ -148,10 +276,10 @@ function check.files(paths, name)
   name = name or paths[1]:match("([^/]*)$"):gsub("(.)%.[^.]*$", "%1")
 
   prefix = prefix or "prefix"
-  local read_op = check.op_reader(prefix, name)
-  local ops = tables.map(declarations, function(declaration)
-    return declaration.word ~= "module" and read_op(declaration, blame_for(declaration, report))
-  end)
+  local reading = { report = report, read = check.op_reader(prefix, name), by_name = {}, blames = {} }
+  local ops = read_ops(reading, tables.filter(declarations, function(declaration)
+    return declaration.word ~= "module"
+  end))
   report:stop_if_any()
   return { name = name, prefix = prefix, ops = ops }
 end

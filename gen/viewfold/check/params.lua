@@ -20,7 +20,13 @@ params.NONE = {}
 ---@field default any nil if the argument is required
 ---@field spelling string? as the description has it; nil for one that was slotted in
 ---@field min number?
----@field max (number|"size")?
+---@field max (number|string)?
+---@field computed_max Arithmetic?
+---@field index integer? its place after self, from 0
+---@field per_lane boolean?
+---@field own_length boolean?
+---@field like_result boolean? it is the grad of a result per element
+---@field absent number?
 ---@field choices string[]?
 ---@field dtype string?
 ---@field added_axes integer?
@@ -49,8 +55,9 @@ local function unquote(text)
 end
 
 ---@param text string
----@return integer[]?
-local function read_list(text)
+---@param read_item fun(text: string): number?
+---@return number[]?
+local function read_list(text, read_item)
   local inner = text:match("^{(.*)}$")
     or text:match("^%((.*)%)$")
     or text:match("^%[(.*)%]$")
@@ -58,23 +65,36 @@ local function read_list(text)
   local items = {}
   inner = inner:gsub("^%s+$", ""):gsub(",%s*$", "")
   for item in (inner == "" and "" or inner .. ","):gmatch("%s*(.-)%s*,") do
-    if not read_integer(item) then
+    if not read_item(item) then
       return nil
     end
-    items[#items + 1] = read_integer(item)
+    items[#items + 1] = read_item(item)
   end
   return items
+end
+
+---@param text string
+---@return integer[]?
+local function read_integers(text)
+  return read_list(text, read_integer)
+end
+
+---@param text string
+---@return number?
+local function read_float(text)
+  return read_number(text) and read_number(text) + 0.0
 end
 
 ---@type table<string, fun(text: string): any>
 local READERS = {
   ["int"] = read_integer,
   ["dim"] = read_integer,
-  ["int[]"] = read_list,
-  ["dim[]"] = read_list,
+  ["int[]"] = read_integers,
+  ["dim[]"] = read_integers,
   ["str"] = unquote,
-  ["float"] = function(text)
-    return read_number(text) and read_number(text) + 0.0
+  ["float"] = read_float,
+  ["float[]"] = function(text)
+    return read_list(text, read_float)
   end,
   ["bool"] = function(text)
     return WORDS[text]
@@ -108,12 +128,15 @@ local function read_default(param, text, complain)
   end
 end
 
-local NUMERIC = tables.set("int float scalar int[]")
+local NUMERIC = tables.set("int float scalar int[] float[]")
 local APPLIES_TO = {
   min = NUMERIC,
   max = NUMERIC,
   choices = tables.set("str"),
   dtype = tables.set("tensor"),
+  per_lane = tables.set("tensor"),
+  own_length = tables.set("tensor"),
+  absent = tables.set("tensor"),
   added_axes = tables.set("dim dim[]"),
   repeats = tables.set("dim[]"),
 }
@@ -121,11 +144,11 @@ local APPLIES_TO = {
 ---@param param Param
 ---@param complain fun(message: string)
 local function check_range(param, complain)
-  local low, high = param.min or -math.huge, param.max ~= "size" and param.max or math.huge
+  local low, high = param.min or -math.huge, type(param.max) == "number" and param.max or math.huge
   if low > high then
     return complain("has a min above its max")
-  elseif param.max == "size" and (param.type ~= "int" or param.optional) then
-    return complain('has max = "size", which needs the type int')
+  elseif type(param.max) == "string" and (param.type ~= "int" or param.optional) then
+    return complain(("has max = %s, which needs the type int"):format(diagnostics.show(param.max)))
   end
   for _, value in ipairs(type(param.default) == "table" and param.default or { param.default }) do
     if

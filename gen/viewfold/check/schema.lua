@@ -110,6 +110,10 @@ local function computing(rules)
   rules.doc, rules.c_name, rules.dtypes = text, identifiers.malformed, texts
   rules.self, rules.params, rules.returns = spec, list, texts
   rules.inplace, rules.header, rules.defines = flag, header, defines
+  rules.formula, rules.extended_range = text, flag
+  rules.backward = rule("true, false or the name of an op", function(value)
+    return not flag(value) or not text(value)
+  end)
   return rules
 end
 
@@ -138,12 +142,30 @@ local KINDS = {
       scan = flag,
       indexed = flag,
       wide = flag,
-      extended_range = flag,
     }),
   },
   pointwise = {
-    required = { "doc", "dtypes", "header" },
+    required = { "doc", "dtypes" },
     rules = computing({ allow_bool = flag }),
+  },
+  -- An op or a pointwise with gradient_of, which gives it its signature.
+  gradient = {
+    required = {},
+    rules = {
+      gradient_of = text,
+      doc = text,
+      c_name = identifiers.malformed,
+      dtypes = texts,
+      kernel = one_of({ "lane", "fold", "tensor" }),
+      formula = text,
+      header = header,
+      defines = defines,
+      shape = flag,
+      scan = flag,
+      indexed = flag,
+      wide = flag,
+      extended_range = flag,
+    },
   },
   view = {
     required = { "doc" },
@@ -165,8 +187,13 @@ local KINDS = {
       dtype = one_of(types.dtype_names),
       repeats = flag,
       c_name = identifiers.unusable,
-      max = rule('a number or "size"', function(value)
-        return value == "size" or not number(value)
+      max = rule('a number, or arithmetic such as "size"', function(value)
+        return not text(value) or not number(value)
+      end),
+      per_lane = flag,
+      own_length = flag,
+      absent = rule("a number", function(value)
+        return type(value) == "number"
       end),
       added_axes = rule("an integer from 0 to 64", function(value)
         return is_count(value) and value <= 64

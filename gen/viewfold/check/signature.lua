@@ -9,11 +9,12 @@ local types = require("viewfold.support.types")
 local signature = {}
 
 -- These repeat VF_MAX_PARAMS and its like in the runtime's headers.
-local MAX_PARAMS, MAX_RESULTS, MAX_OPERANDS, MAX_AXIS_LISTS = 16, 4, 4, 4
+local MAX_PARAMS, MAX_RESULTS, MAX_OPERANDS, MAX_AXIS_LISTS = 16, 4, 8, 4
 
 ---@class Result
 ---@field name string
 ---@field dtype string?
+---@field gradient_of integer? the operand whose shape and dtype it has, counted from 1
 
 ---@param op Description
 ---@return Param
@@ -151,6 +152,8 @@ local function read_self(op, blame)
     end)
   if self and (self.type ~= "tensor" or self.optional) then
     blame.field("self", "self must be of the type tensor")
+  elseif self and (self.per_lane or self.own_length or self.absent) then
+    blame.field("self", "self is what the lanes are made of, and takes no option but dtype and c_name")
   elseif self and self.dtype and op.kernel == "lane" then
     blame.field("self", "self cannot have a dtype of its own in a lane kernel: list it in dtypes")
   end
@@ -210,6 +213,9 @@ local function check_names(op, blame)
     for _, param in ipairs(op.params) do
       if (param.spelling == nil) == slotted then
         claim("parameter", param.name, param.c_name, param.spelling or "returns")
+        if param.own_length then
+          claim("length", param.c_name .. "_n", param.c_name .. "_n", param.spelling)
+        end
       end
     end
   end
@@ -219,14 +225,23 @@ end
 ---@param param Param
 ---@return string?
 local function misfit(op, param)
-  local broadcasts = op.kernel == "fold" or op.kernel == "pointwise"
-  if param.type == "tensor" and (op.kernel == "lane" or op.kernel == "view") then
-    return op.kernel == "view" and "is a tensor, which a closure cannot hold"
-      or 'is a tensor, which needs kernel = "tensor" or "fold"'
-  elseif param.type == "tensor" and broadcasts and param.optional then
-    return "is an optional tensor, which only a tensor kernel can take"
-  elseif param.max == "size" and not op.dim_offset then
-    return 'has max = "size", but the op has no dim of its own'
+  local by_value = op.kernel == "fold" or op.kernel == "pointwise" or param.per_lane
+  if param.type ~= "tensor" then
+    return nil
+  elseif op.kernel == "view" then
+    return "is a tensor, which a closure cannot hold"
+  elseif op.kernel == "tensor" and (param.per_lane or param.own_length or param.absent) then
+    return "goes to a tensor kernel as it is, so it cannot have per_lane, own_length or absent"
+  elseif param.per_lane and op.kernel == "pointwise" then
+    return "is per_lane, but a pointwise has no lanes"
+  elseif param.own_length and (op.kernel ~= "lane" or not op.single_dim or param.per_lane or param.absent) then
+    return "has own_length, which needs a lane kernel with single_dim = true, and no per_lane or absent"
+  elseif param.absent and not param.optional then
+    return "has absent, so its type must be tensor?"
+  elseif by_value and param.optional and not param.absent then
+    return "is an optional tensor, so it needs absent: the number that it acts as when left out"
+  elseif param.absent and param.dtype and not types.holds(param.dtype, param.absent) then
+    return ("has absent = %s, which does not fit %s"):format(types.digits(param.absent), param.dtype)
   end
 end
 
@@ -238,7 +253,7 @@ local function check_counts(op, blame)
     counts[param.type] = (counts[param.type] or 0) + 1
     if misfit(op, param) then
       blame.text(
-        param.spelling,
+        param.spelling or "params",
         "the parameter %s %s",
         diagnostics.show(param.name),
         misfit(op, param)
@@ -248,8 +263,8 @@ local function check_counts(op, blame)
   for _, limit in ipairs({
     { "params", #op.params, MAX_PARAMS, "arguments after self" },
     { "params", counts["dim[]"], MAX_AXIS_LISTS, "lists of axes" },
-    { "params", op.kernel == "tensor" and 0 or counts.tensor + 1, MAX_OPERANDS, "tensors" },
-    { "returns", #op.results, op.kernel == "pointwise" and 1 or MAX_RESULTS, "results" },
+    { "params", op.kernel == "tensor" and 0 or counts.tensor + (op.gradient_of and 0 or 1), MAX_OPERANDS, "tensors" },
+    { "returns", #op.results, MAX_RESULTS, op.gradient_of and "gradients" or "results" },
   }) do
     if limit[2] > limit[3] then
       blame.field(limit[1], "there are %d %s, but the limit is %d", limit[2], limit[4], limit[3])
@@ -257,13 +272,28 @@ local function check_counts(op, blame)
   end
 end
 
---- Fills in the op's `self`, `params` and `results`.
+--- Fills in the op's `self`, `params` and `results`, and `whole` if none of them was left out for a
+--- mistake.
 ---@param op Description
 ---@param blame Blame
 function signature.read(op, blame)
   op.self = read_self(op, blame)
   op.params = read_params(op, blame)
   op.results = read_results(op, blame)
+  op.whole = #tables.pluck(op.params, "spelling") == #(op.given.params or {})
+    and #op.results == #(op.given.returns or { "result" })
+    and not (op.faulty.params or op.faulty.returns)
+end
+
+--- Checks those three, and fills in the op's `operands`: self and its tensor parameters.
+---@param op Description
+---@param blame Blame
+function signature.check(op, blame)
+  op.operands = { op.self }
+  for index, param in ipairs(op.params) do
+    param.index = index - 1
+    op.operands[#op.operands + 1] = param.type == "tensor" and param or nil
+  end
   check_names(op, blame)
   check_counts(op, blame)
 end

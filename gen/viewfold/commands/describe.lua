@@ -31,13 +31,18 @@ local function as_table(module)
   end))
 end
 
---- Marks each record with its keys' order, which dkjson would otherwise take from the hash.
+--- Drops the private fields, and marks each record with its keys' order, which dkjson would otherwise
+--- take from the hash.
 ---@param value any
 ---@return any
 local function ordered(value)
   if type(value) == "table" and not getmetatable(value) then
-    for _, item in pairs(value) do
-      ordered(item)
+    for key, item in pairs(value) do
+      if model.PRIVATE[key] then
+        value[key] = nil
+      else
+        ordered(item)
+      end
     end
     local order = not tables.is_list(value) and tables.sorted_keys(value) or nil
     setmetatable(value, { __jsonorder = order })
@@ -57,7 +62,7 @@ return {
   declare = function(parser)
     parser:description("Show the signatures of a module's ops and views.")
     parser:argument("files", "The descriptions of one module."):args("+"):argname("OPS.lua")
-    parser:flag("--json", "Print the whole model, as templates see it.")
+    parser:flag("--json", "Print the model, as templates see it.")
   end,
   run = function(options)
     local module = model.build(check.files(options.files))

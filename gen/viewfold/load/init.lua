@@ -13,6 +13,7 @@ local load = {}
 ---@field fields any
 ---@field place Place
 ---@field lines string[] of its file
+---@field cause string? the field that it stands for, if it is implied by another declaration
 
 --- Where a declaration spells `text`: the first line from its own that holds it, before the next
 --- declaration. Lua keeps no line for a table's fields, so this is how a message finds one.
@@ -32,6 +33,31 @@ function load.find(declaration, pattern, plain)
     end
   end
   return declaration.place
+end
+
+--- Where the file spells one line of a formula. A long string keeps its lines, so the right one is
+--- found by counting from the field. A formula that was put together elsewhere is searched for.
+---@param declaration Declaration
+---@param formula string
+---@param number integer
+---@return Place
+function load.find_in_formula(declaration, formula, number)
+  local field, lines = load.find(declaration, "%f[%w_]formula%s*="), {}
+  for line in (formula:gsub("\r\n?", "\n") .. "\n"):gmatch("(.-)\n") do
+    lines[#lines + 1] = line:match("^%s*(.*%S)") or ""
+  end
+  local text, first = lines[number] or "", field.line or 1
+  local skipped = (declaration.lines[first] or ""):find("=%s*%[?=*%[?%s*$") and 1 or 0
+  local function holds(at)
+    return text ~= "" and (declaration.lines[at] or ""):find(text, 1, true)
+  end
+  for step = 0, #declaration.lines - 1 do
+    local at = (first + skipped + number - 2 + step) % #declaration.lines + 1
+    if holds(at) then
+      return { file = field.file, line = at }
+    end
+  end
+  return field
 end
 
 ---@param path string

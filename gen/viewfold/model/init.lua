@@ -1,13 +1,22 @@
 -- The third stage: from a checked module to the plain records that templates read. Every decision
 -- is made here, so that a template only spells. docs/templates.md lists the records' fields.
 
+local code = require("viewfold.formula.code")
 local identifiers = require("viewfold.support.identifiers")
+local kernels = require("viewfold.model.kernels")
 local params = require("viewfold.check.params")
 local symbols = require("viewfold.model.symbols")
 local tables = require("viewfold.support.tables")
 local types = require("viewfold.support.types")
 
 local model = {}
+
+--- The fields that only the stock templates read. They change with the engine, so the JSON has none.
+model.PRIVATE = tables.set([[
+  always_wide axis_list code compares computed_length computed_max counts_lane exact_params
+  formula_lines has_values is_plain_view is_wide length_amount names numbers operand operands
+  plans_keepdim requested required rows stream taking
+]])
 
 ---@param dtype string?
 ---@return string|false
@@ -19,7 +28,7 @@ end
 ---@param value any
 ---@return table|false
 local function constant(value)
-  if value == nil or value == "size" then
+  if value == nil or type(value) == "string" then
     return false
   elseif value == params.NONE then
     return { kind = "none" }
@@ -43,6 +52,57 @@ local function default_of(param)
   }
 end
 
+--- How a plan takes an argument in: one word for each case that the templates spell differently.
+---@param param Param
+---@return string
+local function taking_of(param)
+  if param.role == "axes" then
+    return param.type == "dim" and "axis" or "axes"
+  elseif param.type == "dim" then
+    return param.optional and "optionaldim" or "dim"
+  elseif param.choices then
+    return "choice"
+  end
+  local member = types.carriers(param).member
+  return ({ axes = "dims", scalar = "scalar", tensor = "operand" })[member] or "copy"
+end
+
+--- The vf_role of a tensor.
+---@param op Description
+---@param param Param
+---@return string
+local function role_of(op, param)
+  if op.kernel == "tensor" then
+    return "VF_ANY_SHAPE"
+  end
+  return param.per_lane and "VF_PER_LANE"
+    or param.own_length and "VF_OWN_LENGTH"
+    or param.like_result and "VF_LIKE_RESULT"
+    or "VF_PER_ELEMENT"
+end
+
+--- Self or a tensor parameter, as the engine sees it.
+---@param op Description
+---@param param Param
+---@param index integer
+---@return table
+local function model_operand(op, param, index)
+  local role = role_of(op, param)
+  return {
+    name = param.name,
+    c_name = param.c_name,
+    index = index - 1,
+    role = role,
+    checks_shape = role ~= "VF_ANY_SHAPE" and role ~= "VF_PER_ELEMENT",
+    optional = param.optional,
+    absent = constant(param.absent),
+    per_lane = param.per_lane or false,
+    has_length = param.own_length or (param.like_result and op.length) and true or false,
+    c = param.dtype and types.dtypes[param.dtype].c or false,
+    dtype_enumerator = enumerator_of(param.dtype),
+  }
+end
+
 ---@param prefix string
 ---@param op Description
 ---@param param Param
@@ -59,7 +119,8 @@ local function model_param(prefix, op, param, index)
     type_enumerator = types.param_enumerator(param.type),
     optional = param.optional,
     role = param.role,
-    role_enumerator = param.role ~= "plain" and "VF_ROLE_" .. param.role:upper(),
+    taking = taking_of(param),
+    required = not param.optional and (param.type == "scalar" or param.type == "str" or param.type == "dtype" or param.type == "int[]" or param.type == "float[]"),
     given = given,
     resolved = resolved,
     default = default_of(param),
@@ -67,6 +128,11 @@ local function model_param(prefix, op, param, index)
     min = constant(param.min),
     max = constant(param.max),
     max_is_size = param.max == "size",
+    max_text = type(param.max) == "string" and param.max,
+    computed_max = param.computed_max or false,
+    per_lane = param.per_lane or false,
+    own_length = param.own_length or false,
+    absent = constant(param.absent),
     dtype = param.dtype or false,
     dtype_enumerator = enumerator_of(param.dtype),
     added_axes = (param.added_axes or 0) > 0 and param.added_axes,
@@ -78,10 +144,12 @@ local function model_param(prefix, op, param, index)
   }
 end
 
+---@param op Description
 ---@param result Result
 ---@param index integer
 ---@return table
-local function model_result(result, index)
+local function model_result(op, result, index)
+  local per_lane = op.compiled and op.compiled.outputs[index].per_lane or op.reduce
   local dtype = result.dtype and types.dtypes[result.dtype]
   return {
     name = result.name,
@@ -90,24 +158,10 @@ local function model_result(result, index)
     dtype_enumerator = enumerator_of(result.dtype),
     c = dtype and dtype.c or false,
     integers = dtype and not dtype.float or false,
-  }
-end
-
---- Integers that are widened are computed unsigned, so that they wrap.
----@param prefix string
----@param op Description
----@param name string
----@return table
-local function model_kernel(prefix, op, name)
-  local dtype = types.dtypes[name]
-  local widened = op.integers == "widen" and not dtype.float
-  return {
-    dtype = name,
-    enumerator = dtype.enumerator,
-    element = dtype.c,
-    result = types.dtypes[widened and name ~= "uint64" and "int64" or name].c,
-    arithmetic = widened and "uint64" or op.wide and dtype.wide or name,
-    symbol = op.kernel == "lane" and symbols.of_lane(prefix, op, name),
+    per_lane = per_lane,
+    gradient_of = result.gradient_of and op.operands[result.gradient_of].name or false,
+    operand = result.gradient_of and result.gradient_of - 1 or false,
+    stream = #op.operands + index - 1,
   }
 end
 
@@ -119,7 +173,7 @@ local function reaches_kernel(op, param)
   if op.kernel == "tensor" then
     return param.role ~= "dtype"
   end
-  return param.role == "plain" and param.type ~= "tensor"
+  return param.role == "plain" and (param.type ~= "tensor" or op.kernel == "lane")
 end
 
 ---@param op Description
@@ -160,6 +214,19 @@ local function paragraphs_of(doc)
   return paragraphs
 end
 
+--- A formula without the indentation that its lines share.
+---@param formula string
+---@return {text: string}[]
+local function formula_lines(formula)
+  local lines, indent = {}, math.huge
+  for line in formula:gsub("\r", "\n"):gmatch("[^\n]*%S") do
+    lines[#lines + 1], indent = line, math.min(indent, #line:match("^%s*"))
+  end
+  return tables.map(lines, function(line)
+    return { text = line:sub(indent + 1) }
+  end)
+end
+
 --- What a generated suite can ask of an op, whatever it computes.
 ---@param op Description
 ---@return {name: string}[]
@@ -185,8 +252,45 @@ end
 local FLAGS = tables.set([[
   single_dim reduce inplace allow_empty shape scan indexed wide extended_range list
   relative_to_storage may_copy geometry dim_offset keepdim_offset header integers length
-  length_param allow_bool
+  allow_bool formula backward gradient_of
 ]])
+
+--- Adds what a plan and the engine's table need.
+---@param record table
+---@param op Description
+local function add_engine_fields(record, op)
+  local operand, lists = 1, 0
+  record.operands = tables.map(op.operands, function(param, index)
+    return model_operand(op, param, index)
+  end)
+  for _, param in ipairs(record.params) do
+    operand = operand + (param.type == "tensor" and 1 or 0)
+    param.operand = param.type == "tensor" and record.operands[operand]
+    param.axis_list, lists = param.type == "dim[]" and lists, lists + (param.type == "dim[]" and 1 or 0)
+    record.requested = param.role == "dtype" and param.c_name or record.requested or false
+  end
+  local amount = op.length_amount
+  record.requested = record.requested or false
+  record.has_values = #record.params >= #record.operands
+  record.computed_length = op.computed_length or false
+  record.length_amount = amount and (amount.min or -1) < 0 and record.params[amount.index + 1] or false
+  record.plans_keepdim = op.reduce or (op.kernel == "fold" and op.compiled ~= nil and not op.gradient_of)
+  record.compares = kernels.compares(op)
+  record.rows = kernels.rows(op)
+  record.numbers = tables.map(tables.words(tables.pluck(record.rows, "number")), function(number)
+    return (op.has_vectors or op.header) and { name = number }
+  end)
+  record.is_wide = (op.wide or op.integers) and op.has_vectors or false
+  record.code = op.compiled and code.write(op.compiled) or false
+  record.counts_lane = op.kernel == "fold" and (not op.compiled or op.compiled.integer_limit ~= nil)
+  record.exact_params = tables.map(op.compiled and op.compiled.exact_params or {}, function(param)
+    return record.params[param.index + 1]
+  end)
+  record.always_wide = op.compiled and op.compiled.integer_limit == -1 or false
+  record.derived = op.derived ~= nil
+  record.formula_lines = formula_lines(op.formula or "")
+  record.is_plain_view = record.is_view and op.geometry and not op.list and not op.may_copy
+end
 
 ---@param prefix string
 ---@param op Description
@@ -211,14 +315,13 @@ local function model_op(prefix, op)
       dtype = op.self.dtype or false,
       dtype_enumerator = enumerator_of(op.self.dtype),
     },
-    length_enumerator = op.length_rule and "VF_LENGTH_" .. op.length_rule:upper() or false,
-    results = tables.map(op.results, model_result),
+    results = tables.map(op.results, function(result, index)
+      return model_result(op, result, index)
+    end),
     params = tables.map(op.params, function(param, index)
       return model_param(prefix, op, param, index)
     end),
-    kernels = tables.map(op.dtypes, function(name)
-      return model_kernel(prefix, op, name)
-    end),
+    kernels = kernels.listed(prefix, op),
     defines = tables.map(tables.sorted_keys(op.defines or {}), function(name)
       local value = op.defines[name]
       return {
@@ -236,14 +339,12 @@ local function model_op(prefix, op)
   record.owning_params = tables.filter(record.params, function(param)
     return param.owns_memory
   end)
-  record.operand_count = 1
-    + #tables.filter(record.params, function(param)
-      return param.type == "tensor"
-    end)
+  record.operand_count = #op.operands
   record.several_results = #record.results > 1
   record.typed_results = #tables.filter(record.results, function(result)
     return result.dtype
   end) > 0
+  add_engine_fields(record, op)
   return record
 end
 
@@ -251,6 +352,15 @@ end
 ---@return table
 function model.build(module)
   local stem = identifiers.from_text(module.prefix .. "_" .. module.name):upper()
+  local names, numbers = symbols.free_names(module.prefix, module.ops), {}
+  local ops = tables.map(module.ops, function(op)
+    local record = model_op(module.prefix, op)
+    record.names = names[op]
+    for _, number in ipairs(record.numbers) do
+      numbers[number.name] = true
+    end
+    return record
+  end)
   return {
     name = module.name,
     prefix = module.prefix,
@@ -259,8 +369,9 @@ function model.build(module)
     symbol = symbols.of_module(module.prefix, module.name),
     guard = stem .. "_H",
     kernels_guard = stem .. "_KERNELS_H",
-    ops = tables.map(module.ops, function(op)
-      return model_op(module.prefix, op)
+    ops = ops,
+    numbers = tables.map(tables.sorted_keys(numbers), function(name)
+      return { name = name }
     end),
   }
 end

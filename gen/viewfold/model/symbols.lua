@@ -7,7 +7,7 @@ local symbols = {}
 
 -- The templates name a file's static objects by an op's id and one of these.
 local STATIC_SUFFIXES = tables.sorted_keys(tables.set([[
-  op params kernels call_native run run_shape run_count closure capture replay print free extended
+  op params kernels call_native run run_shape closure capture replay free
 ]]))
 
 ---@param prefix string
@@ -64,7 +64,7 @@ function symbols.all(prefix, op)
     public[#public + 1] = role ~= "wrapper" and roles[role] or nil
   end
   for _, dtype in ipairs(op.dtypes) do
-    public[#public + 1] = op.kernel == "lane" and symbols.of_lane(prefix, op, dtype) or nil
+    public[#public + 1] = op.kernel == "lane" and not op.header and symbols.of_lane(prefix, op, dtype) or nil
     static[#static + 1] = op.id .. "_" .. dtype
   end
   for _, param in ipairs(op.params) do
@@ -76,6 +76,34 @@ function symbols.all(prefix, op)
     static[#static + 1] = op.id .. "_" .. suffix
   end
   return public, static
+end
+
+--- The names of a module's ops that the generator may choose freely, and so chooses around all others:
+--- an op's static functions, and the variable that holds its plan.
+---@param prefix string
+---@param ops Description[]
+---@return table<Description, table<string, string>>
+function symbols.free_names(prefix, ops)
+  local taken, names = {}, {}
+  for _, op in ipairs(ops) do
+    for _, name in ipairs(tables.join(symbols.all(prefix, op))) do
+      taken[name] = true
+    end
+  end
+  for _, op in ipairs(ops) do
+    local own = {}
+    for _, argument in ipairs(tables.join({ op.self }, op.params, op.results)) do
+      own[argument.c_name or argument.name] = true
+    end
+    local function unused(name)
+      return (taken[name] or own[name]) and unused(name .. "0") or name
+    end
+    names[op] = { variable = unused("plan") }
+    for _, role in ipairs({ "plan", "call", "unpack", "arguments" }) do
+      names[op][role] = unused(op.id .. "_" .. role)
+    end
+  end
+  return names
 end
 
 return symbols

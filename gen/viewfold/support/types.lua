@@ -41,6 +41,20 @@ for _, row in ipairs({
   }
 end
 
+--- Whether a number is within the range of a dtype, and whole if that is of integers.
+---@param name string
+---@param number number
+---@return boolean
+function types.holds(name, number)
+  local bits, whole = tonumber(name:match("%d+")) or 1, math.tointeger(number)
+  if types.dtypes[name].float or not whole then
+    return types.dtypes[name].float
+  end
+  local is_signed = name:find("^int") ~= nil
+  local bound = 2.0 ^ (bits - (is_signed and 1 or 0))
+  return whole >= (is_signed and -bound or 0) and whole < bound
+end
+
 --- How a value is declared, and the member of vf_value that carries it.
 ---@class Carrier
 ---@field c string ends in a space or a star, ready for a name
@@ -71,11 +85,12 @@ local PARAMS = {
   ["tensor"] = { given = carrier("const vf_tensor *", "tensor", "VF_TYPE_TENSOR") },
   ["dim"] = { given = carrier("vf_axis ", "axis", "VF_TYPE_DIM"), resolved = INT },
   ["int[]"] = { given = INTS },
+  ["float[]"] = { given = carrier("vf_floats ", "floats", "VF_TYPE_FLOATS") },
   ["dim[]"] = { given = carrier("vf_axes ", "axes", "VF_TYPE_DIMS"), resolved = INTS },
 }
 
 types.param_names =
-  { "int", "float", "bool", "str", "scalar", "dtype", "tensor", "dim", "int[]", "dim[]" }
+  { "int", "float", "bool", "str", "scalar", "dtype", "tensor", "dim", "int[]", "float[]", "dim[]" }
 
 ---@param name string
 ---@return boolean

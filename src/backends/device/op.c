@@ -4,36 +4,27 @@
 #include "backends/device/read.h"
 #include "engine/execute.h"
 
-/* Inputs are numbered by their parameter, and self comes after those. */
-enum { SELF = VF_MAX_PARAMS, INPUTS };
-
-/* NULL where there is no tensor. */
-static const vf_tensor *input_of(const vf_plan *plan, int index) {
-  if (index == SELF) return plan->operands[0];
-  if (index >= plan->op->info.param_count) return NULL;
-  return plan->op->params[index].info.type == VF_TYPE_TENSOR ? plan->args.values[index].tensor
-                                                             : NULL;
-}
+enum { INPUTS = 1 + VF_MAX_PARAMS };
 
 static bool has_empty_tensor(const vf_plan *plan) {
-  for (int i = 0; i < INPUTS; i++)
-    if (input_of(plan, i) && input_of(plan, i)->numel == 0) return true;
-  for (int axis = 0; axis < plan->result.rank; axis++)
-    if (plan->result.sizes[axis] == 0) return true;
+  for (int i = 0; i < plan->operand_count; i++)
+    if (plan->operands[i].tensor && plan->operands[i].tensor->numel == 0) return true;
+  for (int r = 0; r < plan->result_count; r++)
+    for (int axis = 0; axis < plan->results[r].shape.rank; axis++)
+      if (plan->results[r].shape.sizes[axis] == 0) return true;
   return false;
 }
 
 /* ---- On the host ---- */
 
+/* A tensor that is given twice is read once. */
 static vf_status fetch_inputs(vf_tensor **copies, vf_plan *plan) {
-  for (int i = 0; i < INPUTS; i++) {
-    const vf_tensor *input = input_of(plan, i);
+  for (int i = 0; i < plan->operand_count; i++) {
+    const vf_tensor *input = plan->operands[i].tensor;
     if (!input || !input->storage->backend) continue;
     VF_TRY(vf_read_to_host(&copies[i], input));
-    for (int other = 0; other < plan->op->info.param_count; other++)
-      if (input_of(plan, other) == input) plan->args.values[other].tensor = copies[i];
-    for (int operand = 0; operand < plan->operand_count; operand++)
-      if (plan->operands[operand] == input) plan->operands[operand] = copies[i];
+    for (int other = i; other < plan->operand_count; other++)
+      if (plan->operands[other].tensor == input) plan->operands[other].tensor = copies[i];
   }
   return VF_OK;
 }
@@ -56,36 +47,36 @@ typedef struct native_inputs {
   const vf_buffer *present[INPUTS];
 } native_inputs;
 
-/* Operands arrive broadcast, and 1-D if the op flattens them. Other tensors keep their shape. */
+/* Operands per element arrive broadcast, and 1-D if the op flattens them. Other tensors keep their
+ * shape. */
 static vf_status prepare_input(native_inputs *inputs, const vf_plan *plan, int index) {
-  const vf_tensor *input = input_of(plan, index);
+  const vf_tensor *input = plan->operands[index].tensor;
   if (!input) return VF_OK;
-  const bool operand = index == SELF || plan->operand_count > 1;
+  const bool operand = index == 0 || plan->operands[index].role == VF_PER_ELEMENT;
   vf_ints sizes = operand ? vf_items_of(&plan->input) : vf_all_sizes(input);
   VF_TRY(vf_read_to_buffer(&inputs->roots[index], input, sizes));
-  if (operand && plan->args.flatten) sizes = vf_ints_of(&plan->n, 1);
+  if (operand && plan->flatten) sizes = vf_ints_of(&plan->n, 1);
   inputs->buffers[index] = vf_buffer_of(inputs->roots[index], sizes);
   inputs->present[index] = &inputs->buffers[index];
   return VF_OK;
 }
 
 static vf_buffer result_buffer(const vf_plan *plan, const vf_tensor *result) {
-  const bool flat = plan->args.flatten && plan->args.keepdim;
+  const bool flat = plan->flatten && plan->keepdim;
   return vf_buffer_of(result, flat ? vf_ints_of(&result->numel, 1) : vf_all_sizes(result));
 }
 
 static vf_status call_kernel(bool *done, vf_tensor **results, native_inputs *inputs,
                              const vf_plan *plan, vf_native_fn kernel) {
-  vf_device *device = vf_device_of(plan->operands[0]);
+  vf_device *device = vf_device_of(plan->operands[0].tensor);
   vf_buffer buffers[VF_MAX_RESULTS];
-  for (int i = 0; i < INPUTS; i++) VF_TRY(prepare_input(inputs, plan, i));
+  for (int i = 0; i < plan->operand_count; i++) VF_TRY(prepare_input(inputs, plan, i));
   VF_TRY(vf_new_results(results, plan, &device->backend));
   for (int i = 0; i < plan->op->info.result_count; i++)
     buffers[i] = result_buffer(plan, results[i]);
   vf_device_call running = vf_begin_device_call(device);
-  const vf_status status =
-      plan->op->call_native(kernel, &running.call, device->table.context, buffers,
-                            inputs->present[SELF], inputs->present, 0, plan->args.values);
+  const vf_status status = plan->op->call_native(kernel, &running.call, device->table.context,
+                                                 buffers, inputs->present, 0, plan->args.values);
   return vf_end_device_call(done, &running, status);
 }
 
@@ -105,7 +96,7 @@ static VF_NOINLINE vf_status try_native(bool *done, vf_tensor **results, const v
 /* No kernel has to think of empty tensors: the host sees to those, and that is no fallback. */
 vf_status vf_run_on_device(vf_tensor **results, const vf_plan *plan) {
   if (has_empty_tensor(plan)) return fall_back(results, plan);
-  vf_device *device = vf_device_of(plan->operands[0]);
+  vf_device *device = vf_device_of(plan->operands[0].tensor);
   const vf_native_fn kernel = vf_natives_of(&device->backend, plan->op)->forward;
   bool done = false;
   if (kernel) VF_TRY(try_native(&done, results, plan, kernel));

@@ -3,7 +3,7 @@
 #include "backends/device/replay.h"
 
 #include "backends/device/transfer.h"
-#include "engine/arguments.h"
+#include "views/view.h"
 
 typedef enum direction { FORWARD, INVERSE } direction;
 
@@ -13,12 +13,15 @@ static vf_status try_native(bool *done, const vf_device *device, const vf_step *
   const vf_native_fn kernel = way == FORWARD ? natives->forward : natives->inverse;
   if (!kernel) return VF_OK;
   vf_value written[VF_MAX_PARAMS];
-  vf_arguments resolved;
+  vf_view_plan plan;
+  vf_geometry g = {.rank = base->rank, .sizes = {1}, .strides = {1}};
+  for (int axis = 0; axis < g.rank; axis++) g.sizes[axis] = base->sizes[axis];
+  vf_row_major_strides(g.strides, vf_ints_of(g.sizes, g.rank));
   vf_step_arguments(step, written);
-  VF_TRY(vf_resolve_arguments(&resolved, step->op, written, base->rank));
+  VF_TRY(vf_plan_view(&plan, &g, step->op, written));
   vf_device_call running = vf_begin_device_call(device);
   const vf_status status = step->op->call_native(kernel, &running.call, device->table.context, view,
-                                                 base, NULL, step->piece, resolved.values);
+                                                 &base, step->piece, plan.args.values);
   return vf_end_device_call(done, &running, status);
 }
 
@@ -33,7 +36,7 @@ static vf_status try_geometry(bool *done, const vf_device *device, const vf_geom
 }
 
 static vf_status gather_through_host(const vf_tensor *view, const vf_tensor *base,
-                                     const vf_pass *pass) {
+                                     const vf_route_pass *pass) {
   vf_tensor *values;
   VF_TRY(vf_fetch(&values, base, &pass->g));
   const vf_status status = vf_store_whole(view, values);
@@ -42,7 +45,7 @@ static vf_status gather_through_host(const vf_tensor *view, const vf_tensor *bas
 }
 
 static vf_status scatter_through_host(const vf_tensor *view, const vf_tensor *base,
-                                      const vf_pass *pass) {
+                                      const vf_route_pass *pass) {
   vf_tensor *values;
   VF_TRY(vf_new_root(&values, view->dtype, vf_pass_sizes(pass), NULL));
   vf_status status = vf_download(view, 0, values->storage->data, values->numel);
@@ -51,7 +54,7 @@ static vf_status scatter_through_host(const vf_tensor *view, const vf_tensor *ba
   return status;
 }
 
-static vf_status run_pass(const vf_pass *pass, direction way, const vf_tensor *view,
+static vf_status run_pass(const vf_route_pass *pass, direction way, const vf_tensor *view,
                           const vf_tensor *base) {
   const vf_device *device = vf_device_of(base);
   const vf_buffer view_buffer = vf_buffer_of(view, vf_pass_sizes(pass));
@@ -68,7 +71,7 @@ static vf_status run_pass(const vf_pass *pass, direction way, const vf_tensor *v
 static vf_status run_forward(vf_tensor **results, const vf_route *route, int count,
                              const vf_tensor *root) {
   for (int i = 0; i < count; i++) {
-    const vf_pass *pass = &route->passes[i];
+    const vf_route_pass *pass = &route->passes[i];
     VF_TRY(vf_new_buffer(&results[i], root->storage->backend, root->dtype, vf_pass_sizes(pass)));
     VF_TRY(run_pass(pass, FORWARD, results[i], i > 0 ? results[i - 1] : root));
   }

@@ -31,7 +31,7 @@ static int list_steps(const vf_step **steps, const vf_tensor *view) {
 
 static bool begin_pass(vf_route *route, const vf_tensor *root, const vf_step *native) {
   if (route->count == VF_MAX_PASSES) return false;
-  vf_pass *pass = &route->passes[route->count++];
+  vf_route_pass *pass = &route->passes[route->count++];
   pass->native = native;
   if (route->count == 1) {
     vf_geometry_of(&pass->g, root);
@@ -50,21 +50,21 @@ static bool add_step(vf_route *route, const vf_tensor *view, const vf_step *step
   if (step->op->view.relative_to_storage && route->count > 1) return false;
   vf_value args[VF_MAX_PARAMS];
   int64_t numel;
-  vf_pass *pass = &route->passes[route->count - 1];
+  vf_route_pass *pass = &route->passes[route->count - 1];
   vf_step_arguments(step, args);
   return vf_apply_view(&pass->g, step->op, args, step->piece) == VF_OK &&
          vf_count_elements(&numel, vf_pass_sizes(pass)) == VF_OK;
 }
 
 /* A view's kernel was checked against the root, but never against a buffer on the way. */
-static bool stays_within(const vf_pass *pass, int64_t length) {
+static bool stays_within(const vf_route_pass *pass, int64_t length) {
   int64_t lowest, highest;
   return pass->g.offset >= 0 && vf_reach(&lowest, &highest, vf_pass_sizes(pass), pass->g.strides) &&
          lowest >= -pass->g.offset && highest < length - pass->g.offset;
 }
 
 /* A write to one copy of a repeated element would be undone by the others. */
-static bool may_repeat(const vf_pass *pass) {
+static bool may_repeat(const vf_route_pass *pass) {
   bool overlaps;
   return vf_overlaps_itself(&overlaps, vf_pass_sizes(pass), pass->g.strides) != VF_OK || overlaps;
 }
@@ -74,7 +74,7 @@ static bool is_worth_taking(const vf_route *route, const vf_tensor *view) {
   int64_t budget =
       vf_lesser(view->numel, INT64_MAX / DETOUR_FACTOR / 2) * DETOUR_FACTOR + DETOUR_SLACK;
   for (int i = 0; i < route->count; i++) {
-    const vf_pass *pass = &route->passes[i];
+    const vf_route_pass *pass = &route->passes[i];
     const int64_t input_length = length;
     (void)vf_count_elements(&length, vf_pass_sizes(pass));
     if (length == 0 || !stays_within(pass, input_length)) return false;

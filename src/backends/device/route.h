@@ -10,18 +10,18 @@
 
 #define VF_MAX_PASSES 8
 
-typedef struct vf_pass {
+typedef struct vf_route_pass {
   const vf_step *native; /* NULL for a gather or a scatter */
   vf_geometry g;         /* the pass's result in its dense input */
-} vf_pass;
+} vf_route_pass;
 
 typedef struct vf_route {
   bool direct;
   int count;
-  vf_pass passes[VF_MAX_PASSES];
+  vf_route_pass passes[VF_MAX_PASSES];
 } vf_route;
 
-static inline vf_ints vf_pass_sizes(const vf_pass *pass) {
+static inline vf_ints vf_pass_sizes(const vf_route_pass *pass) {
   return vf_ints_of(pass->g.sizes, pass->g.rank);
 }
 

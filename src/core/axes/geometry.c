@@ -38,7 +38,7 @@ vf_status vf_geometry_slice(vf_call *call, vf_geometry *g, int64_t axis, int64_t
                    "%" PRId64 " elements from %" PRId64 " in steps of %" PRId64
                    " do not fit axis %" PRId64 " of size %" PRId64,
                    count, start, step, axis, size);
-  advance(g, axis, vf_clamp(start, 0, size));
+  advance(g, axis, vf_clamped(start, 0, size));
   g->sizes[axis] = count;
   /* The product overflows only for a stride that is never taken. */
   int64_t stride;

@@ -5,7 +5,7 @@
 #include "core/common.h"
 
 /* An op's operands and results, and the position within a lane. */
-#define VF_MAX_STREAMS 9
+#define VF_MAX_STREAMS 14
 
 typedef struct vf_extent {
   int64_t size;

@@ -134,6 +134,7 @@ vf_status vf_overlaps_other(bool *overlaps, const vf_tensor *a, const vf_tensor 
 }
 
 vf_status vf_check_mutable(const vf_tensor *tensor, const char *what) {
+  if (tensor->storage->holds_number) tensor->storage->holds_number = false;
   return tensor->storage->readonly ? vf_error(VF_ERR_READONLY, "%s is read-only", what) : VF_OK;
 }
 

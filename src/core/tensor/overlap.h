@@ -15,7 +15,8 @@ bool vf_same_elements(const vf_tensor *a, const vf_tensor *b);
 vf_status vf_overlaps_itself(bool *overlaps, vf_ints sizes, const int64_t *strides);
 vf_status vf_overlaps_other(bool *overlaps, const vf_tensor *a, const vf_tensor *b);
 
-/* Refuses a tensor that is read-only. `what` names it in the message. */
+/* Every write asks this first. It refuses a tensor that is read-only. `what` names it in the
+ * message. */
 vf_status vf_check_mutable(const vf_tensor *tensor, const char *what);
 
 /* Also refuses one that overlaps itself. */

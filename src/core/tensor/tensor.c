@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/memory.h"
+#include "core/strided/convert.h"
 #include "core/text.h"
 
 #define TENSOR_BYTES(rank) (sizeof(vf_tensor) + 2 * sizeof(int64_t) * (size_t)(rank))
@@ -255,6 +256,15 @@ vf_status vf_host_copy(vf_tensor **result, const vf_tensor *source, vf_dtype dty
   VF_TRY(vf_new_root(result, dtype, vf_all_sizes(source), NULL));
   vf_copy_array(vf_array_of(*result), vf_array_of(source));
   return VF_OK;
+}
+
+/* A write through vf_data is the one kind that the library does not see. */
+vf_scalar vf_recall_number(const vf_tensor *tensor) {
+  const vf_storage *storage = tensor->storage;
+  uint16_t narrowed;
+  vf_convert(&narrowed, tensor->dtype, &storage->number, VF_FLOAT32, 1);
+  const bool changed = !storage->backend && narrowed != *(const uint16_t *)storage->data;
+  return changed ? VF_NONE : vf_scalar_float(storage->number);
 }
 
 vf_tensor *vf_retain(const vf_tensor *tensor) {

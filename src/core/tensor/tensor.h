@@ -24,6 +24,8 @@ typedef struct vf_storage {
   bool readonly;
   bool borrowed;       /* lives in a vf_slot, and so is never freed */
   bool cuts_recording; /* is the copy that a view such as reshape made of a recording tensor */
+  bool holds_number;   /* vf_from_scalar made it, of a 16-bit float, and nothing has written it */
+  float number;        /* what it was made from */
   vf_deleter deleter;
   void *context;
 } vf_storage;
@@ -56,6 +58,13 @@ static inline vf_array vf_array_of(const vf_tensor *tensor) {
   char *data = tensor->storage->data;
   if (tensor->numel > 0) data += tensor->offset * vf_item_bytes(tensor->dtype);
   return (vf_array){data, tensor->dtype, tensor->rank, tensor->sizes, tensor->strides};
+}
+
+/* The number that a tensor from vf_from_scalar stands for, if its dtype is too narrow to hold that;
+ * otherwise VF_NONE. */
+vf_scalar vf_recall_number(const vf_tensor *tensor);
+static inline vf_scalar vf_plain_number_of(const vf_tensor *tensor) {
+  return tensor->storage->holds_number ? vf_recall_number(tensor) : VF_NONE;
 }
 
 /* Checks a shape and counts its elements. Even the sizes that are not 0 must have a product that

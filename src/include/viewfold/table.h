@@ -23,7 +23,8 @@ typedef enum vf_type {
   VF_TYPE_TENSOR = 6, /* tensor */
   VF_TYPE_DIM = 7,    /* axis */
   VF_TYPE_INTS = 8,   /* ints */
-  VF_TYPE_DIMS = 9    /* axes */
+  VF_TYPE_DIMS = 9,   /* axes */
+  VF_TYPE_FLOATS = 10 /* floats */
 } vf_type;
 
 typedef union vf_value {
@@ -37,6 +38,7 @@ typedef union vf_value {
   vf_axis axis;
   vf_ints ints;
   vf_axes axes;
+  vf_floats floats;
 } vf_value;
 
 typedef enum vf_op_kind {
@@ -93,6 +95,10 @@ VF_API const vf_module *vf_loaded_module(int index);
 
 /* Looks in `module`, or among the stock ops if that is NULL. */
 VF_API vf_status vf_find_op(const vf_op **result, const vf_module *module, const char *name);
+
+/* The backward op of the op `name`, which is looked for in the same way. VF_ERR_UNSUPPORTED if it
+ * has none. */
+VF_API vf_status vf_find_backward(const vf_op **result, const vf_module *module, const char *name);
 
 /* `args` holds one value per parameter, and `results` and `out` one tensor per result. */
 VF_API vf_status vf_op_call(const vf_op *op, vf_tensor **results, const vf_tensor *self,

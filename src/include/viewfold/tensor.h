@@ -30,7 +30,8 @@ VF_API vf_status vf_from_array(vf_tensor **result, vf_dtype dtype, vf_ints sizes
 
 /* A 0-d tensor for use as a pointwise operand next to `beside`, on its back end. The number takes
  * that tensor's dtype if it is of the same kind or a lower one, and must then fit it; otherwise,
- * or if `beside` is NULL, it becomes bool, int64 or float64. */
+ * or if `beside` is NULL, it becomes bool, int64 or float64. Beside a 16-bit float it need only fit
+ * float32, and ops read it in that precision until the tensor is written to. */
 VF_API vf_status vf_from_scalar(vf_tensor **result, vf_scalar value, const vf_tensor *beside);
 
 typedef void (*vf_deleter)(void *context);

@@ -31,11 +31,16 @@ typedef struct vf_axes {
   int64_t count;
 } vf_axes;
 
-/* A count of -1 stands for an optional list that was left out. */
+/* In these two, a count of -1 stands for an optional list that was left out. */
 typedef struct vf_ints {
   const int64_t *items;
   int64_t count;
 } vf_ints;
+
+typedef struct vf_floats {
+  const double *items;
+  int64_t count;
+} vf_floats;
 
 typedef enum vf_scalar_kind {
   VF_SCALAR_NONE = 0,
@@ -88,6 +93,11 @@ VF_API inline vf_ints vf_ints_of(const int64_t *items, int64_t count) {
   return ints;
 }
 
+VF_API inline vf_floats vf_floats_of(const double *items, int64_t count) {
+  vf_floats floats = {items, count};
+  return floats;
+}
+
 VF_API inline vf_scalar vf_scalar_none(void) {
   vf_scalar scalar = {VF_SCALAR_NONE, {0}};
   return scalar;
@@ -122,11 +132,13 @@ VF_END_DECLS
 #define VF_NO_AXES vf_axes_of(NULL, 0)
 #define VF_NO_INTS vf_ints_of(NULL, 0)
 #define VF_ABSENT_INTS vf_ints_of(NULL, -1)
+#define VF_ABSENT_FLOATS vf_floats_of(NULL, -1)
 #define VF_NONE vf_scalar_none()
 
 /* VF_AXIS(a)    an integer, a name or a vf_dim *
  * VF_AXES(...)  one to sixteen of those; vf_axes_of takes any number
  * VF_INTS(...)  one or more integers
+ * VF_FLOATS(...)  one or more numbers
  * VF_SCALAR(x)  a bool, an integer or a floating-point number */
 #ifdef __cplusplus
 #include <viewfold/detail/literals_cxx.h>

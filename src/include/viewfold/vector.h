@@ -1,5 +1,6 @@
-/* What the header of a fold or a pointwise op is written with. Generated code includes this, and
- * then that header once per dtype and instruction set, so the header has no include guard.
+/* What the header of a fold, a pointwise op or a lane kernel is written with. Generated code
+ * includes this, and then that header once per dtype and instruction set, so the header has no
+ * include guard.
  *
  * A vf_vec holds VF_WIDTH independent values. C's operators work on it, slot by slot, also between
  * a vector and a small constant. A comparison gives a mask, a vf_ivec: combine masks with & and |,
@@ -20,16 +21,16 @@
 
 /* Starts each function of the header, whose name is then VF_FN(name). */
 #define VF_INLINE VF_ALWAYS_INLINE VF_TARGET
-#define VF_FN(name) VF_JOIN(VF_JOIN(VF_KERNEL_NAME, name), VF_ISA)
+#define VF_FN(name) VF_OF_PART(VF_PART, name)
 
 /* Both work in #if. */
-#define VF_WIDTH (VF_ISA_BYTES ? VF_ISA_BYTES / VF_NUMBER_BYTES : 1)
-#define VF_IS_FLOAT VF_JOIN(VF_IS_FLOAT, VF_NUMBER)
+#define VF_WIDTH (VF_ISA_BYTES > 0 ? VF_ISA_BYTES / VF_NUMBER_BYTES : 1)
+#define VF_IS_FLOAT VF_NUMBER_IS_FLOAT
 
-#define vf_number VF_FN(vec_number) /* one slot of a vf_vec */
-#define vf_vec VF_FN(vec)
-#define vf_ivec VF_FN(vec_signed)   /* integers as wide as a vf_number */
-#define vf_uvec VF_FN(vec_unsigned) /* the same, for arithmetic that wraps */
+#define vf_number VF_VEC(number) /* one slot of a vf_vec */
+#define vf_vec VF_VEC(vector)
+#define vf_ivec VF_VEC(signed)   /* integers as wide as a vf_number */
+#define vf_uvec VF_VEC(unsigned) /* the same, for arithmetic that wraps */
 
 /* The struct of vectors that a fold's header defines. */
 #define vf_state VF_FN(vec_state)
@@ -37,55 +38,59 @@
 /* The last argument of every function. It has the op's parameters by name and, in a fold:
  *   n      the length of the lane
  *   seen   in step, how many elements this state has absorbed
- *   index  in init and step of an `indexed` fold, a vf_ivec of the elements' positions */
-#define vf_context VF_FN(vec_context)
+ *   index  in an `indexed` fold, a vf_ivec of the elements' positions */
+#define vf_context VF_OF_OP(vec_context)
 
 /* One slot of a vector, to read or to assign. */
-#define VF_LANE(vector, i) VF_JOIN(VF_LANE_IF, VF_ISA_BYTES)(vector, i)
+#define VF_LANE(vector, i) VF_JOIN(VF_SLOT_IF, VF_ISA_BYTES)(vector, i)
 
 /* The same number in every slot. */
-#define vf_vec_of(number) VF_FN(vec_of)((vf_number)(number))
-#define vf_ivec_of(integer) VF_FN(vec_signed_of)((int64_t)(integer))
+#define vf_vec_of(number) VF_VEC(of)((vf_number)(number))
+#define vf_ivec_of(integer) VF_VEC(signed_of)((int64_t)(integer))
 
-#define vf_vec_from_ivec VF_FN(vec_from_signed) /* (integers) */
-#define vf_ivec_from_mask VF_FN(vec_from_mask)  /* (mask): 1 or 0 */
-#define vf_ivec_any VF_FN(vec_any)              /* (mask): a C bool, true if it holds in any slot */
-#define vf_vec_select VF_FN(vec_select)         /* (mask, a, b): a where the mask holds, else b */
-#define vf_ivec_select VF_FN(vec_signed_select) /* (mask, a, b) */
-#define vf_vec_is_nan VF_FN(vec_is_nan)         /* (x): a mask */
-#define vf_vec_is_finite VF_FN(vec_is_finite)   /* (x): a mask */
-#define vf_vec_max VF_FN(vec_max)               /* (a, b): a > b ? a : b, so b if either is NaN */
-#define vf_vec_min VF_FN(vec_min)               /* (a, b): a < b ? a : b */
-#define vf_vec_maximum VF_FN(vec_maximum)       /* (a, b): the larger, or NaN if either is NaN */
-#define vf_vec_minimum VF_FN(vec_minimum)       /* (a, b): the smaller, or NaN if either is NaN */
-#define vf_vec_abs VF_FN(vec_abs)               /* (x) */
-#define vf_vec_sign VF_FN(vec_sign)             /* (x): 1, -1, or 0 for a zero and for NaN */
+/* VF_WIDTH adjacent numbers, at any alignment, for the header of a lane kernel. */
+#define vf_vec_load VF_VEC(load)   /* (const vf_number *) */
+#define vf_vec_store VF_VEC(store) /* (vf_number *, x) */
+
+#define vf_vec_from_ivec VF_VEC(from_signed) /* (integers) */
+#define vf_ivec_from_mask VF_VEC(from_mask)  /* (mask): 1 or 0 */
+#define vf_ivec_any VF_VEC(any)              /* (mask): a C bool, true if it holds in any slot */
+#define vf_vec_select VF_VEC(select)         /* (mask, a, b): a where the mask holds, else b */
+#define vf_ivec_select VF_VEC(signed_select) /* (mask, a, b) */
+#define vf_vec_is_nan VF_VEC(is_nan)         /* (x): a mask */
+#define vf_vec_is_finite VF_VEC(is_finite)   /* (x): a mask */
+#define vf_vec_max VF_VEC(max)               /* (a, b): a > b ? a : b, so b if either is NaN */
+#define vf_vec_min VF_VEC(min)               /* (a, b): a < b ? a : b */
+#define vf_vec_maximum VF_VEC(maximum)       /* (a, b): the larger, or NaN if either is NaN */
+#define vf_vec_minimum VF_VEC(minimum)       /* (a, b): the smaller, or NaN if either is NaN */
+#define vf_vec_abs VF_VEC(abs)               /* (x) */
+#define vf_vec_sign VF_VEC(sign)             /* (x): 1, -1, or 0 for a zero and for NaN */
 
 /* (x, y): as C's pow. A power of integers wraps, and a negative one is 0 unless x is 1 or -1. */
-#define vf_vec_pow VF_FN(vec_pow)
+#define vf_vec_pow VF_VEC(pow)
 
 /* The rest are for floating-point dtypes, and take one vector. docs/vectors.md has their errors. */
-#define vf_vec_sqrt VF_FN(vec_sqrt)
-#define vf_vec_rsqrt VF_FN(vec_rsqrt) /* 1 / sqrt(x) */
-#define vf_vec_exp VF_FN(vec_exp)
-#define vf_vec_expm1 VF_FN(vec_expm1)
-#define vf_vec_log VF_FN(vec_log)
-#define vf_vec_log1p VF_FN(vec_log1p)
-#define vf_vec_sin VF_FN(vec_sin)
-#define vf_vec_cos VF_FN(vec_cos)
-#define vf_vec_tanh VF_FN(vec_tanh)
-#define vf_vec_sigmoid VF_FN(vec_sigmoid) /* 1 / (1 + exp(-x)) */
-#define vf_vec_erf VF_FN(vec_erf)
-#define vf_vec_floor VF_FN(vec_floor)
-#define vf_vec_ceil VF_FN(vec_ceil)
-#define vf_vec_trunc VF_FN(vec_trunc)
-#define vf_vec_round VF_FN(vec_round) /* ties go to even, whatever the rounding mode */
+#define vf_vec_sqrt VF_VEC(sqrt)
+#define vf_vec_rsqrt VF_VEC(rsqrt) /* 1 / sqrt(x) */
+#define vf_vec_exp VF_VEC(exp)
+#define vf_vec_expm1 VF_VEC(expm1)
+#define vf_vec_log VF_VEC(log)
+#define vf_vec_log1p VF_VEC(log1p)
+#define vf_vec_sin VF_VEC(sin)
+#define vf_vec_cos VF_VEC(cos)
+#define vf_vec_tanh VF_VEC(tanh)
+#define vf_vec_sigmoid VF_VEC(sigmoid) /* 1 / (1 + exp(-x)) */
+#define vf_vec_erf VF_VEC(erf)
+#define vf_vec_floor VF_VEC(floor)
+#define vf_vec_ceil VF_VEC(ceil)
+#define vf_vec_trunc VF_VEC(trunc)
+#define vf_vec_round VF_VEC(round) /* ties go to even, whatever the rounding mode */
 
 /* Truncates and saturates, and NaN gives 0. */
-#define vf_ivec_from_vec VF_FN(vec_to_signed)
+#define vf_ivec_from_vec VF_VEC(to_signed)
 
 /* A quicker exp for x <= 0. Its relative error is up to 2 + |x| epsilons, and its subnormal results
  * may be 0. */
-#define vf_vec_exp_nonpositive VF_FN(vec_exp_nonpositive)
+#define vf_vec_exp_nonpositive VF_VEC(exp_nonpositive)
 
 #endif

@@ -7,6 +7,7 @@
 
 #include <viewfold/core.h>
 
+#include <viewfold/gradients.h>
 #include <viewfold/indexing.h>
 #include <viewfold/ordering.h>
 #include <viewfold/pointwise.h>

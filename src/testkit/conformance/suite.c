@@ -53,8 +53,7 @@ static vf_status check_all(vf_device *device, bool views) {
   for (int i = 0; (module = vf_loaded_module(i)); i++) {
     for (int j = 0; j < module->op_count; j++) {
       const vf_op *op = module->ops[j];
-      if (views ? op->view.geometry != NULL : op->info.kind != VF_OP_VIEW)
-        VF_TRY(check_op(device, op));
+      if (views ? op->view.geometry : op->info.kind != VF_OP_VIEW) VF_TRY(check_op(device, op));
     }
   }
   return VF_OK;

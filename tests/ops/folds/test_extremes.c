@@ -207,7 +207,8 @@ static void a_fold_into_out_allocates_nothing(void **state) {
   for (int m = 0; vf_stock_module(m); m++) {
     for (int i = 0; i < vf_stock_module(m)->op_count; i++) {
       const vf_op_info *info = vf_op_describe(vf_stock_module(m)->ops[i]);
-      for (int k = 0; info->kind == VF_OP_FOLD && k < 2 * COUNT_OF(dtypes); k++) {
+      const bool is_forward = vf_stock_module(m) != &vf_gradients_module;
+      for (int k = 0; info->kind == VF_OP_FOLD && is_forward && k < 2 * COUNT_OF(dtypes); k++) {
         const double value = dtypes[k / 2] == VF_INT8 ? 3 : huge_in(dtypes[k / 2]);
         vf_tensor *x = matrix_of(dtypes[k / 2], IN_BLOCKS(300, value), LANES, k % 2);
         vf_tensor *results[VF_MAX_RESULTS] = {NULL};

@@ -16,6 +16,7 @@ typedef struct vf_sample {
   vf_value args[VF_MAX_PARAMS];
   union {
     int64_t ints[VF_SAMPLE_LIST];
+    double floats[VF_SAMPLE_LIST];
     vf_axis axes[VF_SAMPLE_LIST];
   } lists[VF_MAX_PARAMS];
 } vf_sample;

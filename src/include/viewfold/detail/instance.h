@@ -1,20 +1,23 @@
-/* How generated code describes a fold or a pointwise op to the headers in this folder.
+/* A module's vector kernels are at the end of NAME_kernels.h. NAME.c includes that file once for
+ * each type of number and instruction set, with VF_NUMBER and VF_ISA naming them. This header says
+ * what follows from those two.
  *
- * Per op, until "end_op.h":
- *   VF_HEADER        the handwritten header
- *   VF_FORM          one of the forms below
- *   VF_OPERANDS      how many tensors it reads
- *   VF_RESULTS(X)    X(index, vec or ivec) for each result
- *   VF_PARAMS(X)     X(C type, name, value) for each parameter that the kernel sees
- *   VF_INDEXED       1 if the context has `index`
- *   VF_APPLY         a pointwise op's function
- * Per kernel, until the end of "kernel.h" or "extended_kernel.h":
- *   VF_KERNEL        (name, C type of the elements, dtype of the arithmetic, C type of a result) */
+ * In that file each op is a section, which describes itself with macros and includes the loops that
+ * its functions are inlined into. Until "end_op.h":
+ *   VF_OP            the stem of its names
+ *   VF_STREAMS(X)    X(index, kind) for each operand and result; a kind is vec, ivec or mask
+ *   VF_INDEXED       defined if its context has `index`
+ *   VF_WIDE          defined if its elements may be half as wide as its numbers
+ *   VF_KEEPS_LANES   defined if its passes keep values per lane, in the struct vf_lane
+ *   VF_PART          the pass whose functions are being defined */
 #ifndef VIEWFOLD_DETAIL_INSTANCE_H
 #define VIEWFOLD_DETAIL_INSTANCE_H
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
-#include <viewfold/engine.h>
+#include <viewfold/detail/isa.h>
+#include <viewfold/detail/loops.h>
 
 #if VF_X86
 #include <immintrin.h>
@@ -22,71 +25,152 @@
 #include <arm_neon.h>
 #endif
 
-#define VF_FORM_REDUCE 1
-#define VF_FORM_MAP 2 /* reduces, then gives a result for each element */
-#define VF_FORM_SCAN 3
-#define VF_FORM_POINTWISE 4
+/* ---- Types of number ---- */
 
-#define VF_CALL(macro, arguments) macro arguments
-#define VF_KERNEL_1ST(name, element, number, result) name
-#define VF_KERNEL_2ND(name, element, number, result) element
-#define VF_KERNEL_3RD(name, element, number, result) number
-#define VF_KERNEL_4TH(name, element, number, result) result
-#define VF_KERNEL_NAME VF_CALL(VF_KERNEL_1ST, VF_KERNEL)
-#define VF_ELEMENT_TYPE VF_CALL(VF_KERNEL_2ND, VF_KERNEL)
-#define VF_NUMBER VF_CALL(VF_KERNEL_3RD, VF_KERNEL)
-#define VF_RESULT_TYPE VF_CALL(VF_KERNEL_4TH, VF_KERNEL)
+/* (a code, its C type, the C type and the dtype of a plain element, the bytes of a slot, whether it
+ * is a float, the C type and the dtype of half that width). "extended" is long double, which has no
+ * vectors. */
+#define VF_FACTS_int32 (1, int32_t, int32_t, VF_INT32, 4, 0, int32_t, VF_AUTO)
+#define VF_FACTS_int64 (2, int64_t, int64_t, VF_INT64, 8, 0, int32_t, VF_INT32)
+#define VF_FACTS_uint32 (3, uint32_t, uint32_t, VF_UINT32, 4, 0, uint32_t, VF_AUTO)
+#define VF_FACTS_uint64 (4, uint64_t, uint64_t, VF_UINT64, 8, 0, uint32_t, VF_UINT32)
+#define VF_FACTS_float32 (5, float, float, VF_FLOAT32, 4, 1, float, VF_AUTO)
+#define VF_FACTS_float64 (6, double, double, VF_FLOAT64, 8, 1, float, VF_FLOAT32)
+#define VF_FACTS_extended (7, long double, double, VF_FLOAT64, 8, 1, double, VF_AUTO)
 
-/* "extended" is long double, whose integers have eight bytes. */
-#define VF_NUMBER_TYPE VF_JOIN(VF_TYPE_OF, VF_NUMBER)
-#define VF_TYPE_OF_int32 int32_t
-#define VF_TYPE_OF_int64 int64_t
-#define VF_TYPE_OF_uint32 uint32_t
-#define VF_TYPE_OF_uint64 uint64_t
-#define VF_TYPE_OF_float32 float
-#define VF_TYPE_OF_float64 double
-#define VF_TYPE_OF_extended long double
+#define VF_APPLY_TO(macro, arguments) macro arguments
+#define VF_FACT(index, number) VF_APPLY_TO(VF_ITEM_##index, VF_JOIN(VF_FACTS, number))
+#define VF_ITEM_0(a, b, c, d, e, f, g, h) a
+#define VF_ITEM_1(a, b, c, d, e, f, g, h) b
+#define VF_ITEM_2(a, b, c, d, e, f, g, h) c
+#define VF_ITEM_3(a, b, c, d, e, f, g, h) d
+#define VF_ITEM_4(a, b, c, d, e, f, g, h) e
+#define VF_ITEM_5(a, b, c, d, e, f, g, h) f
+#define VF_ITEM_6(a, b, c, d, e, f, g, h) g
+#define VF_ITEM_7(a, b, c, d, e, f, g, h) h
 
-#define VF_NUMBER_BYTES VF_JOIN(VF_BYTES_OF, VF_NUMBER)
-#define VF_BYTES_OF_int32 4
-#define VF_BYTES_OF_int64 8
-#define VF_BYTES_OF_uint32 4
-#define VF_BYTES_OF_uint64 8
-#define VF_BYTES_OF_float32 4
-#define VF_BYTES_OF_float64 8
-#define VF_BYTES_OF_extended 8
+#define VF_NUMBER_TYPE VF_FACT(1, VF_NUMBER)
+#define VF_PLAIN_TYPE VF_FACT(2, VF_NUMBER)
+#define VF_PLAIN_DTYPE VF_FACT(3, VF_NUMBER)
+#define VF_NUMBER_BYTES VF_FACT(4, VF_NUMBER)
+#define VF_NUMBER_IS_FLOAT VF_FACT(5, VF_NUMBER)
+#define VF_HALF_WIDTH_TYPE VF_FACT(6, VF_NUMBER)
+#define VF_HALF_WIDTH_DTYPE VF_FACT(7, VF_NUMBER)
 
-#define VF_IS_FLOAT_int32 0
-#define VF_IS_FLOAT_int64 0
-#define VF_IS_FLOAT_uint32 0
-#define VF_IS_FLOAT_uint64 0
-#define VF_IS_FLOAT_float32 1
-#define VF_IS_FLOAT_float64 1
-#define VF_IS_FLOAT_extended 1
+/* ---- Instruction sets ---- */
 
-/* Vectors of 0 bytes are plain numbers. */
-#define VF_LANE_IF_0(vector, i) (*((void)(i), &(vector)))
-#define VF_LANE_IF_16(vector, i) ((vector)[i])
-#define VF_LANE_IF_32(vector, i) ((vector)[i])
-#define VF_LANE_IF_64(vector, i) ((vector)[i])
+/* The bytes of a vector. With 0, vectors are plain numbers; -1 is a set that this build lacks. */
+#define VF_BYTES_scalar 0
+#ifdef __GNUC__
+#define VF_BYTES_baseline 16
+#else
+#define VF_BYTES_baseline 0
+#endif
+#if VF_X86
+#define VF_BYTES_avx2 32
+#define VF_BYTES_avx512 64
+#else
+#define VF_BYTES_avx2 (-1)
+#define VF_BYTES_avx512 (-1)
+#endif
+#define VF_TARGET_scalar
 
-/* VF_EACH_LANE(f, a) is f(a, 0), f(a, 1) and so on, for the width that is in force. */
-#define VF_LANES_1(f, a) f(a, 0)
-#define VF_LANES_2(f, a) f(a, 0), f(a, 1)
-#define VF_LANES_4(f, a) VF_LANES_2(f, a), f(a, 2), f(a, 3)
-#define VF_LANES_8(f, a) VF_LANES_4(f, a), f(a, 4), f(a, 5), f(a, 6), f(a, 7)
-#define VF_LANES_16(f, a) \
-  VF_LANES_8(f, a), f(a, 8), f(a, 9), f(a, 10), f(a, 11), f(a, 12), f(a, 13), f(a, 14), f(a, 15)
-#define VF_LANE_SAME(value, i) value
-#define VF_LANE_NUMBER(first, i) ((first) + (i))
-#define VF_LANE_ALTERNATE(first, i) ((first) + 2 * (i))
-#define VF_LANE_ITEM(items, i) (vf_number)(items)[i]
+/* The condition of an op's section. */
+#define VF_NUMBER_IS(number) (VF_ISA_BYTES >= 0 && VF_FACT(0, VF_NUMBER) == VF_FACT(0, number))
 
-/* The operands as arguments, each loaded by f(index). */
-#define VF_EACH_OPERAND(f) VF_JOIN(VF_OPERAND_LIST, VF_OPERANDS)(f)
-#define VF_OPERAND_LIST_1(f) f(0)
-#define VF_OPERAND_LIST_2(f) f(0), f(1)
-#define VF_OPERAND_LIST_3(f) f(0), f(1), f(2)
-#define VF_OPERAND_LIST_4(f) f(0), f(1), f(2), f(3)
+/* gcc must be told that vectors of signed integers wrap, and that a formula may use fused
+ * multiply-adds even under -std=c11. clang does both by itself. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define VF_WRAPS __attribute__((optimize("wrapv")))
+#define VF_FUSES __attribute__((optimize("fp-contract=fast")))
+#else
+#define VF_WRAPS
+#define VF_FUSES
+#endif
+
+#ifdef __GNUC__
+#define VF_LIKELY(condition) __builtin_expect(condition, 1)
+#else
+#define VF_LIKELY(condition) (condition)
+#endif
+
+/* ---- Names ---- */
+
+#define VF_INSTANCE(name) VF_JOIN(VF_JOIN(name, VF_NUMBER), VF_ISA)
+#define VF_VEC(name) VF_INSTANCE(vf_vec_##name##_for)
+#define VF_OF_OP(name) VF_INSTANCE(VF_JOIN(VF_OP, name))
+#define VF_OF_PART(part, name) VF_OF_OP(VF_JOIN(part, name))
+
+#define vf_lane VF_OF_OP(lane)
+#define vf_mask vf_ivec
+
+/* The type of a lane kernel's result, if the op widens integers. */
+#define VF_WIDENED VF_VEC(widened)
+
+/* What only formulas use. */
+#define vf_vec_lowest VF_VEC(lowest)
+#define vf_vec_highest VF_VEC(highest)
+#define vf_ivec_lowest VF_VEC(signed_lowest)
+#define vf_ivec_highest VF_VEC(signed_highest)
+#define vf_vec_nan VF_VEC(nan)
+#define vf_vec_rounded VF_VEC(rounded)
+
+VF_ALWAYS_INLINE double vf_real_or_nan(vf_scalar value) {
+  return value.kind == VF_SCALAR_NONE ? NAN : value.real;
+}
+
+/* ---- Slots ---- */
+
+#define VF_SLOT_IF_0(vector, i) (*((void)(i), &(vector)))
+#define VF_SLOT_IF_16(vector, i) ((vector)[i])
+#define VF_SLOT_IF_32(vector, i) ((vector)[i])
+#define VF_SLOT_IF_64(vector, i) ((vector)[i])
+
+/* VF_EACH_SLOT(f, a) is f(a, 0), f(a, 1) and so on, for the width that is in force. */
+#define VF_SLOTS_1(f, a) f(a, 0)
+#define VF_SLOTS_2(f, a) f(a, 0), f(a, 1)
+#define VF_SLOTS_4(f, a) VF_SLOTS_2(f, a), f(a, 2), f(a, 3)
+#define VF_SLOTS_8(f, a) VF_SLOTS_4(f, a), f(a, 4), f(a, 5), f(a, 6), f(a, 7)
+#define VF_SLOTS_16(f, a) \
+  VF_SLOTS_8(f, a), f(a, 8), f(a, 9), f(a, 10), f(a, 11), f(a, 12), f(a, 13), f(a, 14), f(a, 15)
+#define VF_SLOT_SAME(value, i) value
+#define VF_SLOT_NUMBER(first, i) ((first) + (i))
+#define VF_SLOT_ALTERNATE(first, i) ((first) + 2 * (i))
+#define VF_SLOT_BEFORE(distance, i) ((i) < (distance) ? VF_WIDTH + (i) : (i) - (distance))
+#define VF_SLOT_ITEM(items, i) (items)[i]
+
+/* ---- Streams ---- */
+
+/* A place in a block. Only the items of the streams in use are ever touched, and by constant
+ * indices, so the compiler keeps them in registers. */
+typedef struct vf_cursor {
+  char *data[VF_MAX_PORTS];
+  int64_t step[VF_MAX_PORTS]; /* bytes from one step of a loop to the next */
+  uint64_t formats;
+} vf_cursor;
+
+VF_ALWAYS_INLINE char *vf_port_at(const vf_port *port, int64_t row, int64_t column) {
+  return port->data + row * port->down + column * port->right;
+}
+
+/* Each of these is an X for a list of streams. They rely on the local names that they mention. */
+#define VF_BIT(i, kind) | 1U << (i)
+#define VF_INTEGER_BIT(i, kind) | (unsigned)VF_IS_INTEGER_##kind << (i)
+#define VF_MASK_BIT(i, kind) | (unsigned)VF_IS_MASK_##kind << (i)
+#define VF_IS_INTEGER_vec 0
+#define VF_IS_INTEGER_ivec 1
+#define VF_IS_INTEGER_mask 0
+#define VF_IS_MASK_vec 0
+#define VF_IS_MASK_ivec 0
+#define VF_IS_MASK_mask 1
+#define VF_FORMAT_OF(i) ((unsigned)(at->formats >> 4 * (i)) & 15)
+#define VF_SEEK(i, kind) at->data[i] = vf_port_at(&block->ports[i], row, column);
+#define VF_DECLARE(i, kind) vf_##kind stream##i[VF_LARGEST_GROUP];
+#define VF_LOAD(i, kind) \
+  VF_VEC(load_##kind)(stream##i, count, at->data[i], VF_FORMAT_OF(i), VF_CONVERTS);
+#define VF_STORE(i, kind) \
+  VF_VEC(store_##kind)(at->data[i], stream##i, count, VF_FORMAT_OF(i), VF_CONVERTS);
+#define VF_VALUE(i, kind) stream##i[k],
+#define VF_ADDRESS(i, kind) &stream##i[k],
 
 #endif

@@ -31,6 +31,10 @@ static inline vf_axis vf_detail_axis_unsigned(uint64_t position) {
   vf_ints_of((const int64_t[]){__VA_ARGS__}, \
              (int64_t)(sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t)))
 
+#define VF_FLOATS(...)                        \
+  vf_floats_of((const double[]){__VA_ARGS__}, \
+               (int64_t)(sizeof((const double[]){__VA_ARGS__}) / sizeof(double)))
+
 #define VF_AXES(...) \
   vf_axes_of((const vf_axis[]){VF_DETAIL_MAP(VF_AXIS, __VA_ARGS__)}, VF_DETAIL_COUNT(__VA_ARGS__))
 

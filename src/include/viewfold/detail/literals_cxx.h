@@ -61,6 +61,11 @@ literal<vf_ints, int64_t, sizeof...(T), Site> ints(Site, T... items) {
   return {{integer(+items)...}};
 }
 
+template <class Site, class... T>
+literal<vf_floats, double, sizeof...(T), Site> floats(Site, T... items) {
+  return {{static_cast<double>(items)...}};
+}
+
 template <class List, class Item, class Site, size_t Count>
 literal<List, Item, Count, Site> list(Site, const Item (&items)[Count]) {
   literal<List, Item, Count, Site> made{};
@@ -74,6 +79,7 @@ literal<List, Item, Count, Site> list(Site, const Item (&items)[Count]) {
 #define VF_AXIS(a) ::vf_detail::axis(a)
 #define VF_SCALAR(x) ::vf_detail::scalar(x)
 #define VF_AXES(...) ::vf_detail::axes([] {}, __VA_ARGS__)
+#define VF_FLOATS(...) ::vf_detail::floats([] {}, __VA_ARGS__)
 #define VF_INTS(...) ::vf_detail::ints([] {}, __VA_ARGS__)
 
 #endif

@@ -52,8 +52,8 @@
 #endif
 
 #define VF_LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
-#define VF_HORNER(x, terms) VF_FN(vec_horner)(x, terms, VF_LENGTH(terms), 0, 1)
-#define VF_POLYNOMIAL(x, terms) VF_FN(vec_polynomial)(x, terms, VF_LENGTH(terms))
+#define VF_HORNER(x, terms) VF_VEC(horner)(x, terms, VF_LENGTH(terms), 0, 1)
+#define VF_POLYNOMIAL(x, terms) VF_VEC(polynomial)(x, terms, VF_LENGTH(terms))
 
 #include <viewfold/detail/vector_math_basic.h>
 #include <viewfold/detail/vector_math_rounding.h>

@@ -1,7 +1,7 @@
 /* Part of vector_math.h: signs, square roots, and calls of the C library. */
 
 /* Gives the sign of `x` to a magnitude. */
-VF_INLINE vf_vec VF_FN(vec_copy_sign)(vf_vec magnitude, vf_vec x) {
+VF_INLINE vf_vec VF_VEC(copy_sign)(vf_vec magnitude, vf_vec x) {
 #if VF_WIDTH > 1
   return (vf_vec)((vf_uvec)vf_vec_abs(magnitude) | ((vf_uvec)x & (vf_uvec)vf_vec_of(-0.0)));
 #else
@@ -9,7 +9,7 @@ VF_INLINE vf_vec VF_FN(vec_copy_sign)(vf_vec magnitude, vf_vec x) {
 #endif
 }
 
-VF_INLINE vf_vec VF_FN(vec_each_slot)(vf_number (*function)(vf_number), vf_vec x) {
+VF_INLINE vf_vec VF_VEC(each_slot)(vf_number (*function)(vf_number), vf_vec x) {
   for (int i = 0; i < VF_WIDTH; i++) VF_LANE(x, i) = function(VF_LANE(x, i));
   return x;
 }
@@ -20,7 +20,7 @@ VF_INLINE vf_vec vf_vec_sqrt(vf_vec x) {
 #elif defined(__aarch64__) && VF_WIDTH > 1
   return VF_NEON(vsqrtq, x);
 #else
-  return VF_FN(vec_each_slot)(VF_LIBM(sqrt), x);
+  return VF_VEC(each_slot)(VF_LIBM(sqrt), x);
 #endif
 }
 

@@ -6,24 +6,24 @@
  *
  * Adding a large constant leaves x / ln 2 + 1/2 in the low bits of the sum, as a fixed-point
  * number. Masking off its fraction then rounds in the same way whatever the rounding mode. */
-VF_INLINE vf_vec VF_FN(vec_exp_split)(vf_vec *scale, vf_vec x, int offset) {
+VF_INLINE vf_vec VF_VEC(exp_split)(vf_vec *scale, vf_vec x, int offset) {
   const int fraction_bits = 10;
   const vf_number large =
       (vf_number)(((int64_t)3 << (VF_MANTISSA - 1 - fraction_bits)) + VF_BIAS + offset);
   const vf_vec sum =
-      VF_FN(vec_fma)(VF_FN(vec_safe_factor)(x), vf_vec_of(1 / VF_LN2), vf_vec_of(large + 0.5));
+      VF_VEC(fma)(VF_VEC(safe_factor)(x), vf_vec_of(1 / VF_LN2), vf_vec_of(large + 0.5));
   const vf_uvec whole = (vf_uvec)sum & (vf_uvec)vf_ivec_of(-(1 << fraction_bits));
   *scale = (vf_vec)(whole << (VF_MANTISSA - fraction_bits));
   return (vf_vec)whole - large;
 }
 
 /* r = x - k ln 2 */
-VF_INLINE vf_vec VF_FN(vec_exp_remainder)(vf_vec x, vf_vec k) {
-  return VF_FN(vec_fma)(k, vf_vec_of(-VF_LN2_LOW), VF_FN(vec_fma)(k, vf_vec_of(-VF_LN2_HIGH), x));
+VF_INLINE vf_vec VF_VEC(exp_remainder)(vf_vec x, vf_vec k) {
+  return VF_VEC(fma)(k, vf_vec_of(-VF_LN2_LOW), VF_VEC(fma)(k, vf_vec_of(-VF_LN2_HIGH), x));
 }
 
 /* (e^r - 1 - r) / r^2 */
-VF_INLINE vf_vec VF_FN(vec_exp_tail)(vf_vec r) {
+VF_INLINE vf_vec VF_VEC(exp_tail)(vf_vec r) {
 #if VF_NUMBER_BYTES == 4
   static const vf_number terms[] = {0.49999997F, 0.16666546F, 0.041667346F, 0.008366362F,
                                     0.0013878525F};
@@ -37,13 +37,13 @@ VF_INLINE vf_vec VF_FN(vec_exp_tail)(vf_vec r) {
 }
 
 /* e^r */
-VF_INLINE vf_vec VF_FN(vec_exp_reduced)(vf_vec r) {
-  return VF_FN(vec_fma)(VF_FN(vec_safe_product)(r, r), VF_FN(vec_exp_tail)(r), r) + 1;
+VF_INLINE vf_vec VF_VEC(exp_reduced)(vf_vec r) {
+  return VF_VEC(fma)(VF_VEC(safe_product)(r, r), VF_VEC(exp_tail)(r), r) + 1;
 }
 
 /* e^r - 1, with a small relative error even for a tiny r. */
-VF_INLINE vf_vec VF_FN(vec_expm1_reduced)(vf_vec r) {
-  return VF_FN(vec_fma)(VF_FN(vec_safe_product)(r, VF_FN(vec_exp_tail)(r)), r, r);
+VF_INLINE vf_vec VF_VEC(expm1_reduced)(vf_vec r) {
+  return VF_VEC(fma)(VF_VEC(safe_product)(r, VF_VEC(exp_tail)(r)), r, r);
 }
 
 /* Multiplying by 2^VF_HEADROOM makes every subnormal number normal. */
@@ -56,17 +56,16 @@ VF_INLINE vf_vec vf_vec_exp(vf_vec x) {
   const vf_vec bound = vf_vec_of((VF_BIAS + VF_HEADROOM) * VF_LN2);
   const vf_vec bounded = vf_vec_min(vf_vec_max(x, -bound), bound);
   vf_vec both;
-  const vf_vec k = VF_FN(vec_exp_split)(&both, bounded, VF_BIAS);
+  const vf_vec k = VF_VEC(exp_split)(&both, bounded, VF_BIAS);
   const vf_vec second =
       vf_vec_select(x < 0, vf_vec_of(1 / VF_TWO_TO_HEADROOM), vf_vec_of(VF_TWO_TO_HEADROOM));
   const vf_vec first = (vf_vec)((vf_uvec)both - (vf_uvec)second);
   /* The maximum lets an infinite or NaN argument through. */
-  return VF_FN(vec_exp_reduced)(VF_FN(vec_exp_remainder)(bounded, k)) * first *
-         vf_vec_max(second, x);
+  return VF_VEC(exp_reduced)(VF_VEC(exp_remainder)(bounded, k)) * first * vf_vec_max(second, x);
 }
 
 /* 2^f for |f| <= 1/2 */
-VF_INLINE vf_vec VF_FN(vec_exp2_reduced)(vf_vec f) {
+VF_INLINE vf_vec VF_VEC(exp2_reduced)(vf_vec f) {
 #if VF_NUMBER_BYTES == 4
   static const vf_number terms[] = {
       1, 0.693147F, 0.24022242F, 0.055507336F, 0.009671513F, 0.0013264724F};
@@ -91,14 +90,14 @@ VF_INLINE vf_vec vf_vec_exp_nonpositive(vf_vec x) {
 #if VF_X86 && VF_ISA_BYTES == 64
   const vf_vec power = x * vf_vec_of(1 / VF_LN2), f = VF_NATIVE(reduce, power, 0);
   const vf_ivec vanishes = power < 1 - VF_BIAS;
-  return VF_NATIVE(scalef, vf_vec_select(vanishes, vf_vec_of(0), VF_FN(vec_exp2_reduced)(f)),
+  return VF_NATIVE(scalef, vf_vec_select(vanishes, vf_vec_of(0), VF_VEC(exp2_reduced)(f)),
                    power - f);
 #else
   const vf_vec bounded = vf_vec_max(vf_vec_of(-VF_BIAS * VF_LN2), x);
   vf_vec scale;
-  const vf_vec k = VF_FN(vec_exp_split)(&scale, bounded, 0);
-  const vf_vec f = VF_FN(vec_fma)(VF_FN(vec_safe_factor)(bounded), vf_vec_of(1 / VF_LN2), -k);
-  return VF_FN(vec_exp2_reduced)(f) * scale;
+  const vf_vec k = VF_VEC(exp_split)(&scale, bounded, 0);
+  const vf_vec f = VF_VEC(fma)(VF_VEC(safe_factor)(bounded), vf_vec_of(1 / VF_LN2), -k);
+  return VF_VEC(exp2_reduced)(f) * scale;
 #endif
 }
 
@@ -111,12 +110,12 @@ VF_INLINE vf_vec vf_vec_expm1(vf_vec x) {
   const vf_vec bounded =
       vf_vec_select(infinite, vf_vec_of(0), vf_vec_min(high, vf_vec_max(low, x)));
   vf_vec half_scale;
-  const vf_vec k = VF_FN(vec_exp_split)(&half_scale, bounded, -1);
-  const vf_vec reduced = VF_FN(vec_expm1_reduced)(VF_FN(vec_exp_remainder)(bounded, k));
+  const vf_vec k = VF_VEC(exp_split)(&half_scale, bounded, -1);
+  const vf_vec reduced = VF_VEC(expm1_reduced)(VF_VEC(exp_remainder)(bounded, k));
   const vf_ivec unscaled = k == 0;
-  const vf_vec half = VF_FN(vec_fma)(vf_vec_select(unscaled, vf_vec_of(0), reduced), half_scale,
-                                     half_scale - vf_vec_of(0.5));
-  const vf_vec result = vf_vec_select(unscaled, VF_FN(vec_copy_sign)(reduced, x), half + half);
+  const vf_vec half = VF_VEC(fma)(vf_vec_select(unscaled, vf_vec_of(0), reduced), half_scale,
+                                  half_scale - vf_vec_of(0.5));
+  const vf_vec result = vf_vec_select(unscaled, VF_VEC(copy_sign)(reduced, x), half + half);
   return vf_vec_select(infinite, x, result);
 }
 
@@ -127,9 +126,8 @@ VF_INLINE vf_vec vf_vec_sigmoid(vf_vec x) {
   const vf_vec power = -vf_vec_min(high, vf_vec_max(low, x)),
                one = vf_vec_of(1 / VF_TWO_TO_HEADROOM);
   vf_vec scale;
-  const vf_vec k = VF_FN(vec_exp_split)(&scale, power, -VF_HEADROOM);
-  return one /
-         VF_FN(vec_fma)(VF_FN(vec_exp_reduced)(VF_FN(vec_exp_remainder)(power, k)), scale, one);
+  const vf_vec k = VF_VEC(exp_split)(&scale, power, -VF_HEADROOM);
+  return one / VF_VEC(fma)(VF_VEC(exp_reduced)(VF_VEC(exp_remainder)(power, k)), scale, one);
 }
 
 #undef VF_HEADROOM
@@ -148,13 +146,13 @@ VF_INLINE vf_vec vf_vec_tanh(vf_vec x) {
       -1.2341988699751602e-06};
 #endif
   const vf_vec a = vf_vec_min(vf_vec_of(VF_NUMBER_BYTES == 4 ? 10 : 20), vf_vec_abs(x));
-  const vf_vec square = VF_FN(vec_safe_product)(a, a);
-  const vf_vec near = VF_FN(vec_fma)(square * VF_POLYNOMIAL(square, terms), a, a);
+  const vf_vec square = VF_VEC(safe_product)(a, a);
+  const vf_vec near = VF_VEC(fma)(square * VF_POLYNOMIAL(square, terms), a, a);
   vf_vec scale;
-  const vf_vec k = VF_FN(vec_exp_split)(&scale, a + a, 0);
-  const vf_vec reduced = VF_FN(vec_exp_reduced)(VF_FN(vec_exp_remainder)(a + a, k));
-  const vf_vec far = 1 - 2 / VF_FN(vec_fma)(reduced, scale, vf_vec_of(1));
-  return VF_FN(vec_copy_sign)(vf_vec_select(a < vf_vec_of(0.8), near, far), x);
+  const vf_vec k = VF_VEC(exp_split)(&scale, a + a, 0);
+  const vf_vec reduced = VF_VEC(exp_reduced)(VF_VEC(exp_remainder)(a + a, k));
+  const vf_vec far = 1 - 2 / VF_VEC(fma)(reduced, scale, vf_vec_of(1));
+  return VF_VEC(copy_sign)(vf_vec_select(a < vf_vec_of(0.8), near, far), x);
 }
 
 /* For a = |x|, erf a = 1 - e^-g, where g = -log erfc a = a + a P(a). That one form serves the whole
@@ -176,10 +174,10 @@ VF_INLINE vf_vec vf_vec_erf(vf_vec x) {
       -3.365864388921516e-12,  1.615143502178112e-13,   -3.591655698392204e-15};
 #endif
   const vf_vec a = vf_vec_min(vf_vec_of(VF_NUMBER_BYTES == 4 ? 4 : 6), vf_vec_abs(x));
-  const vf_vec power = VF_FN(vec_fma)(-a, VF_POLYNOMIAL(a, terms), -a);
+  const vf_vec power = VF_VEC(fma)(-a, VF_POLYNOMIAL(a, terms), -a);
   vf_vec scale;
-  const vf_vec k = VF_FN(vec_exp_split)(&scale, power, 0);
+  const vf_vec k = VF_VEC(exp_split)(&scale, power, 0);
   /* The error of a rounded ln 2 grows with k, but its weight 2^k shrinks faster. */
-  const vf_vec reduced = VF_FN(vec_expm1_reduced)(VF_FN(vec_fma)(k, vf_vec_of(-VF_LN2), power));
-  return VF_FN(vec_copy_sign)(VF_FN(vec_fma)(reduced, scale, scale - 1), x);
+  const vf_vec reduced = VF_VEC(expm1_reduced)(VF_VEC(fma)(k, vf_vec_of(-VF_LN2), power));
+  return VF_VEC(copy_sign)(VF_VEC(fma)(reduced, scale, scale - 1), x);
 }

@@ -3,14 +3,14 @@
 
 /* k for a positive normal number, in the place of the exponent's bits. Subtracting it from the bits
  * of a number divides that number by 2^k. */
-VF_INLINE vf_uvec VF_FN(vec_log_exponent)(vf_vec x) {
+VF_INLINE vf_uvec VF_VEC(log_exponent)(vf_vec x) {
   const vf_uvec above_root = (vf_uvec)x - (vf_uvec)vf_vec_of(0.7071067811865476);
   return above_root & (vf_uvec)vf_vec_of(-INFINITY);
 }
 
 /* That k as a number. It goes through the low bits of a large number, since few instruction sets
  * convert 64-bit integers. */
-VF_INLINE vf_vec VF_FN(vec_log_exponent_value)(vf_uvec exponent) {
+VF_INLINE vf_vec VF_VEC(log_exponent_value)(vf_uvec exponent) {
   const vf_vec large = vf_vec_of((int64_t)1 << VF_MANTISSA);
   const vf_uvec biased = (exponent + (vf_uvec)vf_vec_of(1)) >> VF_MANTISSA;
   return (vf_vec)(biased | (vf_uvec)large) - (large + VF_BIAS);
@@ -18,7 +18,7 @@ VF_INLINE vf_vec VF_FN(vec_log_exponent_value)(vf_uvec exponent) {
 
 /* k ln 2 + log(1 + f). With s = f / (2 + f), log(1 + f) = 2 atanh s = f - s (f - tail), where the
  * tail is the rest of that series: 2 s^2 / 3 + 2 s^4 / 5 + ... */
-VF_INLINE vf_vec VF_FN(vec_log_reduced)(vf_vec k, vf_vec f) {
+VF_INLINE vf_vec VF_VEC(log_reduced)(vf_vec k, vf_vec f) {
 #if VF_NUMBER_BYTES == 4
   static const vf_number terms[] = {0.66666776F, 0.39977577F, 0.29871124F};
 #else
@@ -28,13 +28,12 @@ VF_INLINE vf_vec VF_FN(vec_log_reduced)(vf_vec k, vf_vec f) {
 #endif
   const vf_vec s = f / (f + 2), square = s * s;
   const vf_vec series = VF_HORNER(square, terms);
-  const vf_vec small =
-      VF_FN(vec_fma)(s, VF_FN(vec_fma)(square, series, -f), k * vf_vec_of(VF_LN2_LOW));
-  return VF_FN(vec_fma)(k, vf_vec_of(VF_LN2_HIGH), f + small);
+  const vf_vec small = VF_VEC(fma)(s, VF_VEC(fma)(square, series, -f), k * vf_vec_of(VF_LN2_LOW));
+  return VF_VEC(fma)(k, vf_vec_of(VF_LN2_HIGH), f + small);
 }
 
 /* Corrects a logarithm of x where x is not a positive finite number. */
-VF_INLINE vf_vec VF_FN(vec_log_limits)(vf_vec logarithm, vf_vec x) {
+VF_INLINE vf_vec VF_VEC(log_limits)(vf_vec logarithm, vf_vec x) {
   const vf_vec infinity = vf_vec_of(INFINITY);
   const vf_vec limit = vf_vec_select(x == 0, -infinity, vf_vec_select(x < 0, vf_vec_of(NAN), x));
   return vf_vec_select((x > 0) & (x < infinity), logarithm, limit);
@@ -45,11 +44,10 @@ VF_INLINE vf_vec vf_vec_log(vf_vec x) {
   const vf_ivec small = vf_vec_abs(x) < 1;
   const vf_vec normal =
       x * vf_vec_select(small, vf_vec_of((int64_t)1 << VF_MANTISSA), vf_vec_of(1));
-  const vf_uvec exponent = VF_FN(vec_log_exponent)(normal);
-  const vf_vec k = VF_FN(vec_log_exponent_value)(exponent) -
+  const vf_uvec exponent = VF_VEC(log_exponent)(normal);
+  const vf_vec k = VF_VEC(log_exponent_value)(exponent) -
                    vf_vec_select(small, vf_vec_of(VF_MANTISSA), vf_vec_of(0));
-  return VF_FN(vec_log_limits)(VF_FN(vec_log_reduced)(k, (vf_vec)((vf_uvec)normal - exponent) - 1),
-                               x);
+  return VF_VEC(log_limits)(VF_VEC(log_reduced)(k, (vf_vec)((vf_uvec)normal - exponent) - 1), x);
 }
 
 /* The rounded 1 + x only chooses k. Then f = x / 2^k + (1 / 2^k - 1) keeps the low bits of x. */
@@ -58,10 +56,10 @@ VF_INLINE vf_vec vf_vec_log1p(vf_vec x) {
   /* Adding 1 to the largest number would overflow when rounding upwards. */
   const vf_vec one = vf_vec_select(x < vf_vec_of(0x1p60), vf_vec_of(1), vf_vec_of(0)),
                sum = x + one;
-  const vf_uvec exponent = VF_FN(vec_log_exponent)(sum);
+  const vf_uvec exponent = VF_VEC(log_exponent)(sum);
   const vf_vec inverse = vf_vec_select(one > 0, (vf_vec)((vf_uvec)one - exponent), one);
   const vf_vec f = (vf_vec)((vf_uvec)x - exponent) + (inverse - 1);
-  const vf_vec logarithm = VF_FN(vec_log_reduced)(VF_FN(vec_log_exponent_value)(exponent),
-                                                  vf_vec_select(tiny, vf_vec_of(0), f));
-  return vf_vec_select(tiny, x, VF_FN(vec_log_limits)(logarithm, sum));
+  const vf_vec logarithm = VF_VEC(log_reduced)(VF_VEC(log_exponent_value)(exponent),
+                                               vf_vec_select(tiny, vf_vec_of(0), f));
+  return vf_vec_select(tiny, x, VF_VEC(log_limits)(logarithm, sum));
 }

@@ -1,13 +1,13 @@
 /* Part of vector_math.h: pow. A few exponents have a closed form. The others take exp(y log x),
  * with a logarithm of nearly twice the precision, or else go to the C library. */
 
-VF_INLINE vf_ivec VF_FN(vec_has_closed_power)(vf_vec y) {
+VF_INLINE vf_ivec VF_VEC(has_closed_power)(vf_vec y) {
   const vf_vec size = vf_vec_abs(y);
   return (size == 1) | (size == 2) | (size == vf_vec_of(0.5)) | (y == 3);
 }
 
 /* Sets *power and returns true for the exponents of vec_has_closed_power. */
-VF_INLINE bool VF_FN(vec_closed_power)(vf_vec *power, vf_vec x, vf_number y) {
+VF_INLINE bool VF_VEC(closed_power)(vf_vec *power, vf_vec x, vf_number y) {
   if (y == 2 || y == 3) {
     *power = y == 2 ? x * x : x * x * x;
   } else if (y == 1 || y == -1) {
@@ -28,11 +28,11 @@ VF_INLINE bool VF_FN(vec_closed_power)(vf_vec *power, vf_vec x, vf_number y) {
 }
 
 /* Replaces the results where the mask holds, one slot at a time. */
-VF_RARE vf_vec VF_FN(vec_pow_by_slot)(vf_ivec mask, vf_vec x, vf_vec y, vf_vec result) {
+VF_RARE vf_vec VF_VEC(pow_by_slot)(vf_ivec mask, vf_vec x, vf_vec y, vf_vec result) {
   for (int i = 0; i < VF_WIDTH; i++) {
     if (!VF_LANE(mask, i)) continue;
     vf_vec power;
-    const bool closed = VF_FN(vec_closed_power)(&power, vf_vec_of(VF_LANE(x, i)), VF_LANE(y, i));
+    const bool closed = VF_VEC(closed_power)(&power, vf_vec_of(VF_LANE(x, i)), VF_LANE(y, i));
     VF_LANE(result, i) = closed ? VF_LANE(power, 0) : VF_LIBM(pow)(VF_LANE(x, i), VF_LANE(y, i));
   }
   return result;
@@ -42,22 +42,22 @@ VF_RARE vf_vec VF_FN(vec_pow_by_slot)(vf_ivec mask, vf_vec x, vf_vec y, vf_vec r
 /* A number held as the sum of two, of which `low` is much the smaller. */
 typedef struct {
   vf_vec high, low;
-} VF_FN(vec_pair);
+} VF_VEC(pair);
 
 /* The exact sum, if a is 0 or no smaller than b (Dekker's fast two-sum). */
-VF_INLINE VF_FN(vec_pair) VF_FN(vec_exact_sum)(vf_vec a, vf_vec b) {
+VF_INLINE VF_VEC(pair) VF_VEC(exact_sum)(vf_vec a, vf_vec b) {
   const vf_vec high = a + b;
-  return (VF_FN(vec_pair)){high, (a - high) + b};
+  return (VF_VEC(pair)){high, (a - high) + b};
 }
 
-VF_INLINE VF_FN(vec_pair) VF_FN(vec_pair_times)(VF_FN(vec_pair) a, vf_vec b) {
+VF_INLINE VF_VEC(pair) VF_VEC(pair_times)(VF_VEC(pair) a, vf_vec b) {
   const vf_vec high = a.high * b;
-  return (VF_FN(vec_pair)){high, VF_FN(vec_fma)(a.low, b, VF_FN(vec_fma)(a.high, b, -high))};
+  return (VF_VEC(pair)){high, VF_VEC(fma)(a.low, b, VF_VEC(fma)(a.high, b, -high))};
 }
 
 /* For a normal x = 2^k (1 + f) and s = f / (2 + f), log x = k ln 2 + 2 s + 2 s^3 / 3 + s^5 P(s^2).
  * All but the last term keep their rounding errors. */
-VF_INLINE VF_FN(vec_pair) VF_FN(vec_precise_log)(vf_vec x) {
+VF_INLINE VF_VEC(pair) VF_VEC(precise_log)(vf_vec x) {
 #if VF_NUMBER_BYTES == 4
   static const vf_number terms[] = {0.40000153F, 0.2854709F, 0.23419595F};
   const vf_vec two_thirds_low = vf_vec_of(-0x1p-24 / 3);
@@ -67,70 +67,70 @@ VF_INLINE VF_FN(vec_pair) VF_FN(vec_precise_log)(vf_vec x) {
                                     0.13196829367842003};
   const vf_vec two_thirds_low = vf_vec_of(0x1p-53 / 3);
 #endif
-  const vf_uvec exponent = VF_FN(vec_log_exponent)(x);
-  const vf_vec k = VF_FN(vec_log_exponent_value)(exponent), f = (vf_vec)((vf_uvec)x - exponent) - 1;
+  const vf_uvec exponent = VF_VEC(log_exponent)(x);
+  const vf_vec k = VF_VEC(log_exponent_value)(exponent), f = (vf_vec)((vf_uvec)x - exponent) - 1;
   const vf_vec inverse = 1 / (f + 2), s = f * inverse;
-  const vf_vec s_low = VF_FN(vec_fma)(-s, f, f - (s + s)) * inverse;
+  const vf_vec s_low = VF_VEC(fma)(-s, f, f - (s + s)) * inverse;
 
   const vf_vec square = s * s;
-  const VF_FN(vec_pair) cube =
-      VF_FN(vec_pair_times)((VF_FN(vec_pair)){square, VF_FN(vec_fma)(s, s, -square)}, s);
-  const VF_FN(vec_pair) cubic = VF_FN(vec_pair_times)(cube, vf_vec_of(2.0 / 3));
+  const VF_VEC(pair) cube =
+      VF_VEC(pair_times)((VF_VEC(pair)){square, VF_VEC(fma)(s, s, -square)}, s);
+  const VF_VEC(pair) cubic = VF_VEC(pair_times)(cube, vf_vec_of(2.0 / 3));
   const vf_vec series = VF_HORNER(square, terms);
   /* The slope of 2 atanh s is 2 / (1 - s^2). */
-  const vf_vec slope = 2 * (VF_FN(vec_fma)(square, square, square) + 1);
-  vf_vec low = VF_FN(vec_fma)(s_low, slope, VF_FN(vec_fma)(k, vf_vec_of(VF_LN2_LOW), cubic.low));
+  const vf_vec slope = 2 * (VF_VEC(fma)(square, square, square) + 1);
+  vf_vec low = VF_VEC(fma)(s_low, slope, VF_VEC(fma)(k, vf_vec_of(VF_LN2_LOW), cubic.low));
 
-  const VF_FN(vec_pair) first = VF_FN(vec_exact_sum)(k * vf_vec_of(VF_LN2_HIGH), s + s);
-  const VF_FN(vec_pair) second = VF_FN(vec_exact_sum)(first.high, cubic.high);
+  const VF_VEC(pair) first = VF_VEC(exact_sum)(k * vf_vec_of(VF_LN2_HIGH), s + s);
+  const VF_VEC(pair) second = VF_VEC(exact_sum)(first.high, cubic.high);
   low += first.low + second.low;
-  return VF_FN(vec_exact_sum)(
-      second.high, VF_FN(vec_fma)(cube.high, VF_FN(vec_fma)(square, series, two_thirds_low), low));
+  return VF_VEC(exact_sum)(
+      second.high, VF_VEC(fma)(cube.high, VF_VEC(fma)(square, series, two_thirds_low), low));
 }
 
 /* For a normal result. Only the last sum rounds by much, so a result that is exact comes out so. */
-VF_INLINE vf_vec VF_FN(vec_precise_exp)(VF_FN(vec_pair) x) {
+VF_INLINE vf_vec VF_VEC(precise_exp)(VF_VEC(pair) x) {
   vf_vec scale;
-  const vf_vec k = VF_FN(vec_exp_split)(&scale, x.high, 0);
-  const vf_vec high = VF_FN(vec_fma)(k, vf_vec_of(-VF_LN2_HIGH), x.high);
-  const vf_vec low = VF_FN(vec_fma)(k, vf_vec_of(-VF_LN2_LOW), x.low), r = high + low;
-  const VF_FN(vec_pair) linear = VF_FN(vec_exact_sum)(vf_vec_of(1), high);
+  const vf_vec k = VF_VEC(exp_split)(&scale, x.high, 0);
+  const vf_vec high = VF_VEC(fma)(k, vf_vec_of(-VF_LN2_HIGH), x.high);
+  const vf_vec low = VF_VEC(fma)(k, vf_vec_of(-VF_LN2_LOW), x.low), r = high + low;
+  const VF_VEC(pair) linear = VF_VEC(exact_sum)(vf_vec_of(1), high);
   return (linear.high +
-          VF_FN(vec_fma)(VF_FN(vec_safe_product)(r, r), VF_FN(vec_exp_tail)(r), linear.low + low)) *
+          VF_VEC(fma)(VF_VEC(safe_product)(r, r), VF_VEC(exp_tail)(r), linear.low + low)) *
          scale;
 }
 
 /* Turns |x|^y into x^y, for a finite y. */
-VF_INLINE vf_vec VF_FN(vec_pow_with_sign)(vf_vec power, vf_vec x, vf_vec y) {
+VF_INLINE vf_vec VF_VEC(pow_with_sign)(vf_vec power, vf_vec x, vf_vec y) {
   const vf_vec half = y * vf_vec_of(0.5);
   const vf_vec of_whole =
-      vf_vec_select(vf_vec_trunc(half) == half, power, VF_FN(vec_copy_sign)(power, x));
+      vf_vec_select(vf_vec_trunc(half) == half, power, VF_VEC(copy_sign)(power, x));
   return vf_vec_select(vf_vec_trunc(y) == y, of_whole, vf_vec_select(x < 0, vf_vec_of(NAN), power));
 }
 
 /* It is too long to inline. Slots that it leaves to vec_pow_by_slot get an exponent of 0 here. */
-VF_OUT_OF_LINE vf_vec VF_FN(vec_general_pow)(vf_vec x, vf_vec y) {
+VF_OUT_OF_LINE vf_vec VF_VEC(general_pow)(vf_vec x, vf_vec y) {
   const vf_vec size = vf_vec_abs(x), zero = vf_vec_of(0);
   const vf_ivec moderate = (vf_vec_abs(y) > vf_vec_of(0x1p-30)) &
-                           (vf_vec_abs(y) < vf_vec_of(0x1p60)) & ~VF_FN(vec_has_closed_power)(y);
+                           (vf_vec_abs(y) < vf_vec_of(0x1p60)) & ~VF_VEC(has_closed_power)(y);
   const vf_vec exponent = vf_vec_select(moderate, y, zero);
-  const VF_FN(vec_pair) product = VF_FN(vec_pair_times)(VF_FN(vec_precise_log)(size), exponent);
+  const VF_VEC(pair) product = VF_VEC(pair_times)(VF_VEC(precise_log)(size), exponent);
   const vf_ivec normal =
       (size >= vf_vec_of(VF_NUMBER_BYTES == 4 ? FLT_MIN : DBL_MIN)) & (size < vf_vec_of(INFINITY));
   const vf_ivec usual =
       moderate & normal & (vf_vec_abs(product.high) < vf_vec_of((VF_BIAS - 2) * VF_LN2));
-  vf_vec power = VF_FN(vec_precise_exp)((VF_FN(vec_pair)){vf_vec_select(usual, product.high, zero),
-                                                          vf_vec_select(usual, product.low, zero)});
+  vf_vec power = VF_VEC(precise_exp)((VF_VEC(pair)){vf_vec_select(usual, product.high, zero),
+                                                    vf_vec_select(usual, product.low, zero)});
   if (!vf_ivec_any(~usual | (x < 0))) return power;
 
   const vf_ivec vanishes = (x == 0) & (exponent > 0), left = ~(usual | vanishes);
-  power = VF_FN(vec_pow_with_sign)(vf_vec_select(vanishes, zero, power), x, exponent);
-  return vf_ivec_any(left) ? VF_FN(vec_pow_by_slot)(left, x, y, power) : power;
+  power = VF_VEC(pow_with_sign)(vf_vec_select(vanishes, zero, power), x, exponent);
+  return vf_ivec_any(left) ? VF_VEC(pow_by_slot)(left, x, y, power) : power;
 }
 #else
 /* Without a fused multiply-add, the C library is the quicker. */
-VF_INLINE vf_vec VF_FN(vec_general_pow)(vf_vec x, vf_vec y) {
-  return VF_FN(vec_pow_by_slot)(vf_ivec_of(-1), x, y, x);
+VF_INLINE vf_vec VF_VEC(general_pow)(vf_vec x, vf_vec y) {
+  return VF_VEC(pow_by_slot)(vf_ivec_of(-1), x, y, x);
 }
 #endif
 
@@ -138,7 +138,7 @@ VF_INLINE vf_vec VF_FN(vec_general_pow)(vf_vec x, vf_vec y) {
 VF_INLINE vf_vec vf_vec_pow(vf_vec x, vf_vec y) {
 #if VF_OWN_MATH
   vf_vec power;
-  if (!vf_ivec_any(y != y[0]) && VF_FN(vec_closed_power)(&power, x, y[0])) return power;
+  if (!vf_ivec_any(y != y[0]) && VF_VEC(closed_power)(&power, x, y[0])) return power;
 #endif
-  return VF_FN(vec_general_pow)(x, y);
+  return VF_VEC(general_pow)(x, y);
 }

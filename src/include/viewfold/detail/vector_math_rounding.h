@@ -21,20 +21,20 @@ VF_INLINE vf_vec vf_vec_trunc(vf_vec x) {
   const vf_vec whole = vf_vec_of((int64_t)1 << VF_MANTISSA), size = vf_vec_abs(x);
   const vf_vec near = (vf_vec_min(size, whole) + whole) - whole;
   const vf_vec below = near - vf_vec_select(near > size, vf_vec_of(1), vf_vec_of(0));
-  return vf_vec_select(size < whole, VF_FN(vec_copy_sign)(below, x), x);
+  return vf_vec_select(size < whole, VF_VEC(copy_sign)(below, x), x);
 #else
-  return VF_FN(vec_each_slot)(VF_LIBM(trunc), x);
+  return VF_VEC(each_slot)(VF_LIBM(trunc), x);
 #endif
 }
 
 /* Where the mask holds, this steps from `whole`, which is trunc(x), away from zero. */
-VF_INLINE vf_vec VF_FN(vec_step_outwards)(vf_ivec mask, vf_vec whole, vf_vec x) {
-  return whole + VF_FN(vec_copy_sign)(vf_vec_select(mask, vf_vec_of(1), vf_vec_of(0)), x);
+VF_INLINE vf_vec VF_VEC(step_outwards)(vf_ivec mask, vf_vec whole, vf_vec x) {
+  return whole + VF_VEC(copy_sign)(vf_vec_select(mask, vf_vec_of(1), vf_vec_of(0)), x);
 }
 
 VF_INLINE vf_vec vf_vec_floor(vf_vec x) {
   const vf_vec whole = vf_vec_trunc(x);
-  return VF_FN(vec_step_outwards)(whole > x, whole, x);
+  return VF_VEC(step_outwards)(whole > x, whole, x);
 }
 
 VF_INLINE vf_vec vf_vec_ceil(vf_vec x) { return -vf_vec_floor(-x); }
@@ -42,7 +42,7 @@ VF_INLINE vf_vec vf_vec_ceil(vf_vec x) { return -vf_vec_floor(-x); }
 VF_INLINE vf_vec vf_vec_round(vf_vec x) {
   const vf_vec whole = vf_vec_trunc(x), fraction = vf_vec_abs(x - whole), half = vf_vec_of(0.5);
   const vf_ivec odd = vf_vec_trunc(whole * half) != whole * half;
-  return VF_FN(vec_step_outwards)((fraction > half) | ((fraction == half) & odd), whole, x);
+  return VF_VEC(step_outwards)((fraction > half) | ((fraction == half) & odd), whole, x);
 }
 #endif
 

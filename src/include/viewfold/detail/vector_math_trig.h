@@ -19,7 +19,7 @@
 #endif
 
 /* sin(a + quarters pi / 2), for 0 <= a <= VF_TRIG_LIMIT. */
-VF_INLINE vf_vec VF_FN(vec_shifted_sine)(vf_vec a, int quarters) {
+VF_INLINE vf_vec VF_VEC(shifted_sine)(vf_vec a, int quarters) {
   static const vf_number pi[] = {VF_PI_PARTS};
 #if VF_NUMBER_BYTES == 4
   static const vf_number sine_terms[] = {-0.16666652F, 0.008332013F, -0.00019495434F};
@@ -38,12 +38,12 @@ VF_INLINE vf_vec VF_FN(vec_shifted_sine)(vf_vec a, int quarters) {
                                            -1.1351533086600557e-11};
 #endif
   const vf_vec k = vf_vec_trunc(
-      VF_FN(vec_fma)(VF_FN(vec_safe_factor)(a), vf_vec_of(0.6366197723675814), vf_vec_of(0.5)));
+      VF_VEC(fma)(VF_VEC(safe_factor)(a), vf_vec_of(0.6366197723675814), vf_vec_of(0.5)));
   vf_vec r = a;
   VF_UNROLL
-  for (int i = 0; i < VF_LENGTH(pi); i++) r = VF_FN(vec_fma)(k, vf_vec_of(-pi[i] / 2), r);
-  const vf_vec square = VF_FN(vec_safe_product)(r, r);
-  const vf_vec sine = VF_FN(vec_fma)(square * VF_HORNER(square, sine_terms), r, r);
+  for (int i = 0; i < VF_LENGTH(pi); i++) r = VF_VEC(fma)(k, vf_vec_of(-pi[i] / 2), r);
+  const vf_vec square = VF_VEC(safe_product)(r, r);
+  const vf_vec sine = VF_VEC(fma)(square * VF_HORNER(square, sine_terms), r, r);
   const vf_vec cosine = VF_HORNER(square, cosine_terms);
   /* The sum has the quadrant in its two lowest bits. One picks the function, the other the sign. */
   const vf_uvec quadrant = (vf_uvec)(k + vf_vec_of(((int64_t)1 << VF_MANTISSA) + quarters));
@@ -52,7 +52,7 @@ VF_INLINE vf_vec VF_FN(vec_shifted_sine)(vf_vec a, int quarters) {
 }
 
 /* Replaces the results whose arguments are above the limit. */
-VF_RARE vf_vec VF_FN(vec_trig_of_huge)(vf_number (*function)(vf_number), vf_vec x, vf_vec result) {
+VF_RARE vf_vec VF_VEC(trig_of_huge)(vf_number (*function)(vf_number), vf_vec x, vf_vec result) {
   const vf_ivec huge = vf_vec_abs(x) > vf_vec_of(VF_TRIG_LIMIT);
   for (int i = 0; i < VF_WIDTH; i++)
     if (huge[i]) result[i] = function(x[i]);
@@ -61,16 +61,16 @@ VF_RARE vf_vec VF_FN(vec_trig_of_huge)(vf_number (*function)(vf_number), vf_vec 
 
 VF_INLINE vf_vec vf_vec_sin(vf_vec x) {
   const vf_vec a = vf_vec_abs(x), limit = vf_vec_of(VF_TRIG_LIMIT);
-  const vf_vec of_size = VF_FN(vec_shifted_sine)(vf_vec_min(limit, a), 0);
+  const vf_vec of_size = VF_VEC(shifted_sine)(vf_vec_min(limit, a), 0);
   const vf_vec result = (vf_vec)((vf_uvec)of_size ^ (vf_uvec)x ^ (vf_uvec)a);
-  return vf_ivec_any(a > limit) ? VF_FN(vec_trig_of_huge)(VF_LIBM(sin), x, result) : result;
+  return vf_ivec_any(a > limit) ? VF_VEC(trig_of_huge)(VF_LIBM(sin), x, result) : result;
 }
 
 /* The floor on `a` keeps the sine, which is computed too, from underflowing. */
 VF_INLINE vf_vec vf_vec_cos(vf_vec x) {
   const vf_vec a = vf_vec_max(vf_vec_of(0x1p-60), vf_vec_abs(x)), limit = vf_vec_of(VF_TRIG_LIMIT);
-  const vf_vec result = VF_FN(vec_shifted_sine)(vf_vec_min(limit, a), 1);
-  return vf_ivec_any(a > limit) ? VF_FN(vec_trig_of_huge)(VF_LIBM(cos), x, result) : result;
+  const vf_vec result = VF_VEC(shifted_sine)(vf_vec_min(limit, a), 1);
+  return vf_ivec_any(a > limit) ? VF_VEC(trig_of_huge)(VF_LIBM(cos), x, result) : result;
 }
 
 #undef VF_PI_PARTS

@@ -3,21 +3,21 @@
 
 typedef VF_NUMBER_TYPE vf_number;
 #if VF_NUMBER_BYTES == 4
-typedef int32_t VF_FN(vec_int);
-typedef uint32_t VF_FN(vec_uint);
+typedef int32_t VF_VEC(int);
+typedef uint32_t VF_VEC(uint);
 #else
-typedef int64_t VF_FN(vec_int);
-typedef uint64_t VF_FN(vec_uint);
+typedef int64_t VF_VEC(int);
+typedef uint64_t VF_VEC(uint);
 #endif
 
 #if VF_WIDTH > 1
 typedef vf_number vf_vec __attribute__((vector_size(VF_ISA_BYTES)));
-typedef VF_FN(vec_int) vf_ivec __attribute__((vector_size(VF_ISA_BYTES)));
-typedef VF_FN(vec_uint) vf_uvec __attribute__((vector_size(VF_ISA_BYTES)));
+typedef VF_VEC(int) vf_ivec __attribute__((vector_size(VF_ISA_BYTES)));
+typedef VF_VEC(uint) vf_uvec __attribute__((vector_size(VF_ISA_BYTES)));
 #else
 typedef vf_number vf_vec;
-typedef VF_FN(vec_int) vf_ivec;
-typedef VF_FN(vec_uint) vf_uvec;
+typedef VF_VEC(int) vf_ivec;
+typedef VF_VEC(uint) vf_uvec;
 #endif
 
 /* VF_NATIVE(max, a, b) is the instruction of that name, where the set has a fitting one. */
@@ -44,12 +44,10 @@ typedef VF_FN(vec_uint) vf_uvec;
 #define VF_NEON(name, ...) name##_f64(__VA_ARGS__)
 #endif
 
-VF_INLINE vf_vec VF_FN(vec_of)(vf_number value) {
-  return (vf_vec){VF_EACH_LANE(VF_LANE_SAME, value)};
-}
+VF_INLINE vf_vec VF_VEC(of)(vf_number value) { return (vf_vec){VF_EACH_SLOT(VF_SLOT_SAME, value)}; }
 
-VF_INLINE vf_ivec VF_FN(vec_signed_of)(int64_t value) {
-  return (vf_ivec){VF_EACH_LANE(VF_LANE_SAME, (VF_FN(vec_int))value)};
+VF_INLINE vf_ivec VF_VEC(signed_of)(int64_t value) {
+  return (vf_ivec){VF_EACH_SLOT(VF_SLOT_SAME, (VF_VEC(int))value)};
 }
 
 #if VF_WIDTH > 1
@@ -110,13 +108,17 @@ VF_INLINE vf_vec vf_vec_abs(vf_vec x) {
 #endif
 }
 
-VF_INLINE vf_vec vf_vec_maximum(vf_vec a, vf_vec b) {
-  return vf_vec_select(vf_vec_is_nan(a), a, vf_vec_max(a, b));
+/* `extreme` is NaN already if the other argument was. A mask is all ones, which is a NaN too. */
+VF_INLINE vf_vec VF_VEC(or_nan)(vf_vec extreme, vf_vec a) {
+#if VF_WIDTH > 1
+  return (vf_vec)((vf_ivec)extreme | vf_vec_is_nan(a));
+#else
+  return vf_vec_is_nan(a) ? a : extreme;
+#endif
 }
 
-VF_INLINE vf_vec vf_vec_minimum(vf_vec a, vf_vec b) {
-  return vf_vec_select(vf_vec_is_nan(a), a, vf_vec_min(a, b));
-}
+VF_INLINE vf_vec vf_vec_maximum(vf_vec a, vf_vec b) { return VF_VEC(or_nan)(vf_vec_max(a, b), a); }
+VF_INLINE vf_vec vf_vec_minimum(vf_vec a, vf_vec b) { return VF_VEC(or_nan)(vf_vec_min(a, b), a); }
 
 VF_INLINE vf_vec vf_vec_sign(vf_vec x) {
   const vf_vec zero = vf_vec_of(0);

@@ -1,0 +1,68 @@
+-- The backward ops of the stock ops. Each takes its signature from the op that gradient_of names.
+module { prefix = "vf" }
+
+local function backward(word, name, description)
+  description.gradient_of = name
+  word(name .. "_backward")(description)
+end
+
+-- ---- Derived from the op's own formula ----
+
+for name in ([[
+  sum nansum mean nanmean vecdot amax amin aminmax nanmax nanmin nanvar nanstd vector_norm
+  log_softmax rms_norm layer_norm
+]]):gmatch("%S+") do
+  backward(op, name, {})
+end
+
+for name in ([[
+  add sub mul div neg abs pow maximum minimum where clamp exp expm1 log log1p sqrt rsqrt tanh sigmoid
+  erf sin cos floor ceil round sign
+]]):gmatch("%S+") do
+  backward(pointwise, name, {})
+end
+
+-- ---- Formulas of their own, for folds that are handwritten or that return an index ----
+
+for _, name in ipairs { "max", "min" } do
+  backward(op, name, { formula = "where(index == arg" .. name .. "(self), grad, 0)" })
+end
+
+backward(op, "prod", {
+  extended_range = true,
+  formula = [[
+    others = prod(where(self == 0, 1, self))
+    zeros = sum(self == 0)
+    grad_self = grad * where(self == 0, where(zeros == 1, others, 0), where(zeros == 0, others / self, 0))
+  ]],
+})
+
+backward(op, "var", {
+  extended_range = true,
+  formula = "(self - mean(self)) * (2 * grad / maximum(n - correction, 0))",
+})
+
+backward(op, "std", {
+  extended_range = true,
+  formula = [[
+    deviation = self - mean(self)
+    freedom = maximum(n - correction, 0)
+    std = sqrt(sum(deviation^2) / freedom)
+    grad_self = deviation * where(std == 0, 0, grad / (std * freedom))
+  ]],
+})
+
+backward(op, "logsumexp", {
+  formula = [[
+    weight = exp(self - amax(self))
+    grad_self = weight * (grad / sum(weight))
+  ]],
+})
+
+backward(op, "softmax", {
+  formula = [[
+    weight = exp(self - amax(self))
+    scale = 1 / sum(weight)
+    grad_self = weight * scale * (grad - sum(grad * weight) * scale)
+  ]],
+})

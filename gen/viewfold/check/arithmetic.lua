@@ -1,0 +1,82 @@
+-- The integer arithmetic of an op's `length` and of a parameter's `max`, such as "size - window + 1".
+
+local diagnostics = require("viewfold.support.diagnostics")
+local parse = require("viewfold.formula.parse")
+local tables = require("viewfold.support.tables")
+
+local arithmetic = {}
+
+---@class Arithmetic
+---@field op "plus"|"minus"|"times"|"over"|"literal"|"size"|"param"|"count"
+---@field a Arithmetic?
+---@field b Arithmetic?
+---@field literal integer?
+---@field name string? a parameter's, in C
+
+local OPERATORS = { ["+"] = "plus", ["-"] = "minus", ["*"] = "times", ["/"] = "over" }
+local MAX_LENGTH = 200
+
+---@param op Description
+---@param name string
+---@param wanted table<string, boolean> types
+---@return Param?
+local function find_param(op, name, wanted)
+  return tables.filter(op.params, function(param)
+    return param.name == name and wanted[param.type] and not param.optional
+  end)[1]
+end
+
+---@param op Description
+---@param syntax Syntax
+---@param complain fun(message: string): nil
+---@return Arithmetic?
+local function read(op, syntax, complain)
+  local text = syntax.text
+  if syntax.kind == "number" and math.type(tonumber(text)) == "integer" then
+    return { op = "literal", literal = tonumber(text) --[[@as integer]] }
+  elseif syntax.kind == "name" and text == "size" then
+    return op.dim_offset and { op = "size" } or complain('uses "size", but the op has no dim of its own')
+  elseif syntax.kind == "name" and find_param(op, text, tables.set("int")) then
+    return { op = "param", name = find_param(op, text, tables.set("int")).c_name }
+  elseif text == "#" and find_param(op, syntax[1].text, tables.set("int[] float[]")) then
+    return { op = "count", name = find_param(op, syntax[1].text, tables.set("int[] float[]")).c_name }
+  elseif syntax.kind == "operator" and OPERATORS[text] then
+    local a = #syntax == 1 and { op = "literal", literal = 0 } or read(op, syntax[1], complain)
+    local b = a and read(op, syntax[#syntax], complain)
+    return b and { op = OPERATORS[text], a = a, b = b }
+  end
+  return complain(
+    ("cannot use %s: it takes integers, size, int parameters, #list and + - * /"):format(
+      diagnostics.show(text == "#" and "#" .. syntax[1].text or text)
+    )
+  )
+end
+
+--- A mistake goes to `complain`, as the end of a sentence that starts with the field's name.
+---@param op Description
+---@param text string
+---@param complain fun(message: string): nil
+---@return Arithmetic?
+function arithmetic.read(op, text, complain)
+  if #text > MAX_LENGTH then
+    return complain(("is longer than the limit of %d characters"):format(MAX_LENGTH))
+  end
+  local statements = parse.statements(text, function(_, format, ...)
+    complain("has a mistake: " .. format:format(...))
+  end)
+  if #statements > 1 or statements[1].name then
+    return complain("must be one expression")
+  end
+  return statements[1].value and read(op, statements[1].value, complain)
+end
+
+--- In the lengths "k", "size - k" and "size + k", the parameter k must not be negative. A parameter
+--- that is itself called size may be the k of the first.
+---@param op Description
+---@return Param?
+function arithmetic.amount_of(op)
+  local name = op.length:match("^%s*size%s*[-+]%s*([%w_]+)%s*$") or op.length:match("^%s*([%w_]+)%s*$")
+  return name and find_param(op, name, tables.set("int"))
+end
+
+return arithmetic

@@ -1,0 +1,132 @@
+-- Backward ops. One takes (self, grad, ...) and then its forward op's own arguments, and returns a
+-- gradient for each of that op's tensors that is not of integers or bools.
+
+local diagnostics = require("viewfold.support.diagnostics")
+local tables = require("viewfold.support.tables")
+local types = require("viewfold.support.types")
+
+local backward = {}
+
+---@param dtype string?
+---@return boolean
+local function is_real(dtype)
+  return not dtype or not types.dtypes[dtype] or types.dtypes[dtype].float
+end
+
+--- The gradients that an op's backward returns. `gradient_of` counts the operands of the backward op,
+--- of which `grad` is the second.
+---@param forward Description
+---@return Result[]
+local function gradients_of(forward)
+  return tables.map(forward.operands, function(operand, index)
+    local position = index == 1 and 1 or index + 1
+    return is_real(operand.dtype) and { name = "grad_" .. operand.c_name, gradient_of = position }
+  end)
+end
+
+--- Why an op can have no backward op; nil if it can.
+---@param forward Description
+---@return string?
+function backward.obstacle(forward)
+  if forward.word == "view" then
+    return "is a view, whose gradient is the adjoint of its closure"
+  elseif not is_real(forward.results[1].dtype) then
+    return ("has no gradient, since its first result is %s"):format(forward.results[1].dtype)
+  elseif #gradients_of(forward) == 0 then
+    return "has no gradient, since none of its tensors is of floats"
+  end
+end
+
+-- What a backward op takes from its forward op.
+local OF_SIGNATURE = tables.set("single_dim allow_bool")
+local OF_ARITHMETIC = tables.set("wide extended_range")
+
+--- The fields of a backward op: its own, and those that it takes from `forward`.
+---@param given table
+---@param forward Description
+---@param is_derived boolean
+---@return table
+function backward.fields(given, forward, is_derived)
+  local fields = tables.snapshot(given)
+  for name in pairs(OF_SIGNATURE) do
+    fields[name] = forward.given[name]
+  end
+  for name in pairs(is_derived and OF_ARITHMETIC or {}) do
+    fields[name] = forward.given[name]
+  end
+  -- Where the forward op has a formula and does not say, this op's own formula decides.
+  fields.allow_empty = forward.given.allow_empty
+  if not forward.formula then
+    fields.allow_empty = forward.allow_empty
+  end
+  fields.doc = given.doc or ("The gradient of %s, where grad is that of its first result."):format(forward.name)
+  fields.dtypes = given.dtypes or tables.filter(forward.dtypes, is_real)
+  fields.formula = is_derived and forward.formula or given.formula
+  if forward.word == "op" then
+    fields.dim_offset = forward.dim_offset and forward.dim_offset + 1
+    fields.reduce = false
+  end
+  return fields
+end
+
+--- Gives a backward op the signature that follows from its forward op's.
+---@param op Description
+---@param forward Description
+function backward.inherit_signature(op, forward)
+  ---@type Param
+  local grad = { name = "grad", c_name = "grad", type = "tensor", optional = false, role = "plain" }
+  grad.per_lane = op.kernel ~= "tensor" and forward.reduce
+  grad.like_result = op.kernel ~= "tensor" and not forward.reduce
+  op.self = tables.snapshot(forward.self, 1)
+  op.params = tables.join({ grad }, tables.map(forward.params, function(param)
+    return tables.snapshot(param, 1)
+  end))
+  op.results = gradients_of(forward)
+  op.keepdim_offset = forward.keepdim_offset and forward.keepdim_offset + 1
+  op.length = forward.length
+end
+
+---@param params Param[]
+---@return string
+local function spell(params)
+  return table.concat(tables.map(params, function(param)
+    return ("%s%s %s"):format(param.type, param.optional and "?" or "", param.name)
+  end), ", ")
+end
+
+---@param op Description
+---@param forward Description
+---@return string?
+local function misfit(op, forward)
+  local grad, wanted = op.params[1], gradients_of(forward)
+  local own = table.move(op.params, 2, #op.params, 1, {})
+  if not grad or grad.type ~= "tensor" or grad.optional or spell(own) ~= spell(forward.params) then
+    local rest = #forward.params > 0 and ", " .. spell(forward.params) or ""
+    return ("must take (tensor grad%s) after self, but takes (%s)"):format(rest, spell(op.params))
+  elseif #op.results ~= #wanted then
+    return ("must return %d gradients, but returns %d"):format(#wanted, #op.results)
+  elseif #tables.pluck(op.results, "dtype") > 0 then
+    return "must give its results no dtype, since each has its tensor's"
+  elseif op.reduce or op.length or op.inplace then
+    return "must have reduce = false, and no length or in-place form, since each result has its tensor's shape"
+  elseif forward.reduce and op.kernel ~= "tensor" and not grad.per_lane then
+    return "must take grad with per_lane = true, since the op reduces"
+  end
+end
+
+--- Makes an op that is described in full the backward of `forward`, if its signature fits.
+---@param op Description
+---@param forward Description
+---@return string? problem
+function backward.adopt(op, forward)
+  local problem = op.word == "view" and "is a view" or misfit(op, forward)
+  if problem then
+    return ("its backward op %s %s"):format(diagnostics.show(op.name), problem)
+  end
+  for index, gradient in ipairs(gradients_of(forward)) do
+    op.results[index].gradient_of = gradient.gradient_of
+  end
+  op.gradient_of = op.gradient_of or forward.name
+end
+
+return backward

@@ -1,0 +1,149 @@
+-- From syntax trees to the graph. This is where names get their meaning, and where most mistakes in
+-- a formula are found.
+
+local diagnostics = require("viewfold.support.diagnostics")
+local operations = require("viewfold.formula.operations")
+local tables = require("viewfold.support.tables")
+
+local build = {}
+
+local FUNCTIONS = tables.filter(tables.sorted_keys(operations.by_name), function(name)
+  return not operations.by_name[name].hidden
+end)
+
+--- A value is nil where a mistake has been reported, and that causes no further message.
+---@class Scope
+---@field graph Graph
+---@field values table<string, Node|false> false for a name whose value had a mistake
+---@field refused table<string, string> why a name that looks usable is not
+---@field has_lanes boolean
+---@field complain Complain
+---@field assigned table<string, integer>? the line of each assignment, even one still to come
+
+---@param scope Scope
+---@param syntax Syntax
+---@param what string
+local function refuse_in_integers(scope, syntax, what)
+  scope.complain(
+    syntax.line,
+    "%s needs floating point, but dtypes lists integers: leave them out, and integers give float64",
+    what
+  )
+end
+
+---@param scope Scope
+---@param syntax Syntax
+---@param value number
+---@return Node?
+local function read_number(scope, syntax, value)
+  -- Among integers inf, -inf and nan are what a cast makes of them: the two extremes, and 0.
+  if scope.graph.integers and not math.tointeger(value) and math.abs(value) < math.huge then
+    return refuse_in_integers(scope, syntax, syntax.text)
+  end
+  return scope.graph:literal(value)
+end
+
+---@param scope Scope
+---@param syntax Syntax
+---@return Node?
+local function read_name(scope, syntax)
+  local name = syntax.text
+  local value, shown = scope.values[name], diagnostics.show(name)
+  if value and value.op == "param" and value.value.type == "float" and scope.graph.integers then
+    return refuse_in_integers(scope, syntax, "the float parameter " .. name)
+  elseif value ~= nil then
+    return value or nil
+  elseif scope.assigned[name] then
+    return scope.complain(syntax.line, "%s is used before it is assigned", shown)
+  elseif operations.constants[name] then
+    return read_number(scope, syntax, operations.constants[name])
+  elseif scope.refused[name] then
+    return scope.complain(syntax.line, "%s %s", shown, scope.refused[name])
+  elseif operations.by_name[name] and not operations.by_name[name].hidden then
+    return scope.complain(syntax.line, "%s is a function: give it an argument in brackets", shown)
+  end
+  local known = tables.join(tables.sorted_keys(scope.values), tables.sorted_keys(operations.constants))
+  return scope.complain(syntax.line, "unknown name %s; %s", shown, diagnostics.suggest(name, known))
+end
+
+-- Other libraries' names, which are too far from ours to be guessed.
+local OTHER_NAMES = {
+  max = "amax(x) reduces, and maximum(a, b) compares",
+  min = "amin(x) reduces, and minimum(a, b) compares",
+  pow = "write a ^ b",
+  clip = 'did you mean "clamp"?',
+}
+
+--- The operation of a call or an operator, if this formula may use it so.
+---@param scope Scope
+---@param syntax Syntax
+---@return string?
+local function read_operation(scope, syntax)
+  local is_call, shown = syntax.kind == "call", diagnostics.show(syntax.text)
+  local name = is_call and syntax.text or operations.of_operator[#syntax][syntax.text]
+  local operation = operations.by_name[name]
+  if not is_call and not operation then
+    return scope.complain(syntax.line, "a formula has no operator %s", shown)
+  elseif not operation or (is_call and operation.hidden) then
+    local advice = OTHER_NAMES[name] or diagnostics.suggest(name, FUNCTIONS)
+    return scope.complain(syntax.line, "unknown function %s; %s", shown, advice)
+  elseif #syntax ~= operation.arity then
+    local wanted = operation.arity == 1 and "1 argument" or operation.arity .. " arguments"
+    return scope.complain(syntax.line, "%s takes %s, but has %d", name, wanted, #syntax)
+  elseif operation.reduces and not scope.has_lanes then
+    return scope.complain(syntax.line, "%s is a reduction, which needs an op and not a pointwise", name)
+  elseif operation.real and scope.graph.integers then
+    return refuse_in_integers(scope, syntax, is_call and name or shown)
+  end
+  return name
+end
+
+---@param scope Scope
+---@param syntax Syntax
+---@return Node?
+local function evaluate(scope, syntax)
+  if syntax.kind == "name" then
+    return read_name(scope, syntax)
+  elseif syntax.kind == "number" then
+    return read_number(scope, syntax, tonumber(syntax.text) --[[@as number]])
+  end
+  local name = read_operation(scope, syntax)
+  local arguments = tables.map(syntax, function(argument)
+    return evaluate(scope, argument)
+  end)
+  return name and #arguments == #syntax and scope.graph:apply(name, table.unpack(arguments)) or nil
+end
+
+---@param scope Scope
+---@param statement Statement
+---@param name string
+local function assign(scope, statement, name)
+  local value = statement.value and evaluate(scope, statement.value)
+  if scope.assigned[name] ~= statement.line and scope.values[name] ~= nil then
+    return scope.complain(statement.line, "%s is assigned twice", diagnostics.show(name))
+  elseif scope.values[name] ~= nil or scope.refused[name] or operations.constants[name] then
+    local problem = "has a value already, and cannot be assigned"
+    return scope.complain(statement.line, "%s %s", diagnostics.show(name), problem)
+  end
+  scope.values[name] = value or false
+end
+
+--- Runs the statements, which adds their names to the scope.
+---@param scope Scope
+---@param statements Statement[]
+---@param bare string the name that one bare expression is assigned to
+function build.run(scope, statements, bare)
+  scope.assigned = {}
+  for _, statement in ipairs(statements) do
+    local name = statement.name or bare
+    scope.assigned[name] = scope.assigned[name] or statement.line
+  end
+  for _, statement in ipairs(statements) do
+    if not statement.name and #statements > 1 and statement.value then
+      scope.complain(statement.line, "in a formula of several lines, each is name = expression")
+    end
+    assign(scope, statement, statement.name or bare)
+  end
+end
+
+return build

@@ -1,0 +1,181 @@
+-- Reverse-mode differentiation of a graph. It adds the gradient's nodes to the same graph, so the
+-- backward op shares the forward's subexpressions and is compiled like any other formula.
+
+local build = require("viewfold.formula.build")
+local graph = require("viewfold.formula.graph")
+local operations = require("viewfold.formula.operations")
+local parse = require("viewfold.formula.parse")
+local tables = require("viewfold.support.tables")
+
+local gradient = {}
+
+--- A gradient on its way back. Where its guard is false, `where` took the other branch: it is 0 there,
+--- even if a derivative on the way has made its value NaN.
+---@class Flow
+---@field value Node
+---@field guard Node? nil if it holds everywhere
+
+---@type table<string, Statement[]>
+local parsed = {}
+
+---@param g Graph
+---@param rule string a derivative from the table of operations
+---@param node Node
+---@param value Node the node's gradient
+---@return Node
+local function apply_rule(g, rule, node, value)
+  local function complain(_, format, ...)
+    error(("the derivative of %s: %s"):format(node.op, format:format(...)))
+  end
+  parsed[rule] = parsed[rule] or parse.statements(rule, complain)
+  local values = { a = node[1], b = node[2], c = node[3], y = node, g = value }
+  local scope = { graph = g, values = values, refused = {}, has_lanes = true, complain = complain }
+  build.run(scope, parsed[rule], "result")
+  return g:as(values.result, "number")
+end
+
+---@param g Graph
+---@param flow Flow
+---@return Node
+local function settle(g, flow)
+  return flow.guard and g:apply("where", flow.guard, flow.value, g:literal(0)) or flow.value
+end
+
+---@param g Graph
+---@param a Flow?
+---@param b Flow
+---@return Flow
+local function add_flows(g, a, b)
+  if not a then
+    return b
+  elseif a.guard == b.guard then
+    return { value = g:apply("add", a.value, b.value), guard = a.guard }
+  end
+  local guard = a.guard and b.guard and g:apply("or", a.guard, b.guard)
+  return { value = g:apply("add", settle(g, a), settle(g, b)), guard = guard }
+end
+
+--- How many passes a node must wait for.
+---@param node Node
+---@param depths table<Node, integer> those known so far
+---@return integer
+local function depth_of(node, depths)
+  if not depths[node] then
+    local depth = 0
+    for _, argument in ipairs(node) do
+      depth = math.max(depth, depth_of(argument, depths))
+    end
+    depths[node] = depth + (graph.reduces(node) and 1 or 0)
+  end
+  return depths[node]
+end
+
+-- How deep sum_early looks into a term. Each level may double the sums.
+local MOST_SPLITS = 4
+
+--- The sum of a term over the lane, with factors per lane taken outside, so that the sums inside need
+--- not wait for them.
+---@param g Graph
+---@param term Node
+---@param splits integer
+---@return Node
+local function sum_early(g, term, splits)
+  local op, a, b = term.op, term[1], term[2]
+  if term.level < graph.PER_ELEMENT then
+    return g:apply("mul", term, g:leaf("n", "number", graph.PER_CALL))
+  elseif op == "neg" then
+    return g:apply(op, sum_early(g, a, splits))
+  elseif (op == "mul" or op == "div") and b.level < graph.PER_ELEMENT then
+    return g:apply(op, sum_early(g, a, splits), b)
+  elseif op == "mul" and a.level < graph.PER_ELEMENT then
+    return g:apply(op, a, sum_early(g, b, splits))
+  elseif (op == "add" or op == "sub") and splits > 0 then
+    return g:apply(op, sum_early(g, a, splits - 1), sum_early(g, b, splits - 1))
+  end
+  return g:apply("sum", term)
+end
+
+--- A value per lane that is used per element gets the sum of what flows back from them.
+---@param g Graph
+---@param flow Flow
+---@param depths table<Node, integer>
+---@return Flow
+local function sum_over_lane(g, flow, depths)
+  local per_element = flow.guard and flow.guard.level == graph.PER_ELEMENT
+  local term = per_element and settle(g, flow) or flow.value
+  local plain, early = g:apply("sum", term), sum_early(g, term, MOST_SPLITS)
+  return {
+    value = depth_of(early, depths) < depth_of(plain, depths) and early or plain,
+    guard = per_element and g:apply("any", flow.guard) or flow.guard,
+  }
+end
+
+--- What flows from a node to one of its arguments.
+---@param g Graph
+---@param node Node
+---@param flow Flow
+---@param index integer
+---@return Flow?
+local function flow_back(g, node, flow, index)
+  if node.op == "where" then
+    local taken = index == 2 and node[1] or g:apply("not", node[1])
+    return { value = flow.value, guard = flow.guard and g:apply("and", flow.guard, taken) or taken }
+  end
+  local rules = operations.by_name[node.op].derivative
+  return rules and { value = apply_rule(g, rules[index], node, flow.value), guard = flow.guard }
+end
+
+--- The nodes that `result` needs, and which of them depend on an input.
+---@param result Node
+---@param inputs Node[]
+---@return Node[]
+---@return table<Node, boolean>
+local function find_active(result, inputs)
+  local nodes, active = graph.needed({ result }), {}
+  for _, input in ipairs(inputs) do
+    active[input] = true
+  end
+  for _, node in ipairs(nodes) do
+    for _, argument in ipairs(node) do
+      active[node] = active[node] or (node.type == "number" and active[argument])
+    end
+  end
+  return nodes, active
+end
+
+--- The gradient for each input, before it is summed over the axes along which that was broadcast.
+---@param g Graph
+---@param result Node
+---@param grad Node the result's gradient, whose level is the one at which the result is returned
+---@param inputs Node[]
+---@return Node[]
+function gradient.of(g, result, grad, inputs)
+  local nodes, active = find_active(result, inputs)
+  local flows, from_elements, depths = {}, {}, {}
+  local function send(node, flow, level)
+    local inbox = node.level < level and from_elements or flows
+    inbox[node] = add_flows(g, inbox[node], flow)
+  end
+  send(result, { value = grad }, grad.level)
+  for position = #nodes, 1, -1 do
+    local node = nodes[position]
+    if from_elements[node] and active[node] then
+      flows[node] = add_flows(g, flows[node], sum_over_lane(g, from_elements[node], depths))
+    end
+    local flow = flows[node]
+    if flow and node.name and #flow.value > 0 then
+      flow.value.name = flow.value.name or "grad_" .. node.name
+    end
+    for index, argument in ipairs(flow and node or {}) do
+      local back = active[argument] and flow_back(g, node, flow, index)
+      if back then
+        send(argument, back, graph.reduces(node) and graph.PER_ELEMENT or node.level)
+      end
+    end
+  end
+  return tables.map(inputs, function(input)
+    return flows[input] and settle(g, flows[input]) or g:literal(0, "number")
+  end)
+end
+
+return gradient

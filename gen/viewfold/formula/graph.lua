@@ -1,0 +1,242 @@
+-- The typed graph of a formula. Equal subexpressions are one node, so a name that is used many times
+-- costs no more than once. A node is made after its arguments, so ids are in topological order.
+
+local operations = require("viewfold.formula.operations")
+local tables = require("viewfold.support.tables")
+
+local graph = {}
+
+--- How often a value changes.
+graph.PER_CALL, graph.PER_LANE, graph.PER_ELEMENT = 0, 1, 2
+
+--- A number is of the kernel's dtype, an integer is exact, and a mask is true or false.
+---@alias Type "number"|"integer"|"mask"
+
+---@class Node
+---@field id integer
+---@field op string an operation, or for a leaf: literal, lowest, highest, operand, param, n, index or state
+---@field type Type
+---@field level integer
+---@field value any of a leaf: the number, the operand's index, the Param, or the state's field
+---@field name string? what the formula calls it
+---@field [integer] Node its arguments
+
+---@class Graph
+---@field nodes Node[]
+---@field known table<string, Node>
+---@field integers boolean some of its kernels are of integers
+local Graph = {}
+Graph.__index = Graph
+
+---@param integers boolean
+---@return Graph
+function graph.new(integers)
+  return setmetatable({ nodes = {}, known = {}, integers = integers }, Graph)
+end
+
+---@param key string
+---@param node table
+---@return Node
+function Graph:intern(key, node)
+  if not self.known[key] then
+    node.id = #self.nodes + 1
+    self.nodes[node.id], self.known[key] = node, node
+  end
+  return self.known[key]
+end
+
+---@param op string
+---@param type Type
+---@param level integer
+---@param value any
+---@return Node
+function Graph:leaf(op, type, level, value)
+  local spelling = math.type(value) and ("%q"):format(value) or tostring(value)
+  local key = ("%s %s %s"):format(op, type, spelling)
+  return self:intern(key, { op = op, type = type, level = level, value = value })
+end
+
+---@param value number
+---@param type Type? by default an integer stays one
+---@return Node
+function Graph:literal(value, type)
+  type = type or math.type(value) == "integer" and "integer" or "number"
+  return self:leaf("literal", type, graph.PER_CALL, value)
+end
+
+--- A node whose arguments have the right types already.
+---@param op string
+---@param type Type
+---@param ... Node
+---@return Node
+function Graph:node(op, type, ...)
+  local node, key = { op = op, type = type, level = graph.PER_CALL, ... }, op
+  for _, argument in ipairs(node) do
+    node.level, key = math.max(node.level, argument.level), key .. " " .. argument.id
+  end
+  node.level = operations.by_name[op].reduces and graph.PER_LANE or node.level
+  return self:intern(key, node)
+end
+
+--- Converts a node. What is known per call is converted from its source, and so is never too large.
+---@param node Node
+---@param type Type
+---@return Node
+function Graph:as(node, type)
+  if node.type == type then
+    return node
+  elseif type == "mask" then
+    return self:apply("ne", node, self:literal(0))
+  elseif node.op == "literal" or node.op == "n" or (node.op == "param" and node.type ~= "mask") then
+    return self:leaf(node.op, type, node.level, node.value)
+  elseif node.type == "mask" and type == "integer" then
+    return self:node("count", type, node)
+  elseif node.type == "mask" then
+    return self:node("where", type, node, self:literal(1, type), self:literal(0, type))
+  elseif node.op == "where" and node[2].op == "literal" and node[3].op == "literal" then
+    return self:node("where", type, node[1], self:as(node[2], type), self:as(node[3], type))
+  end
+  return self:node("convert", type, node)
+end
+
+---@param node Node
+---@param value number?
+---@return boolean
+local function is_literal(node, value)
+  return node.op == "literal" and (value == nil or node.value == value)
+end
+
+--- A product of integers could wrap where one of numbers would not, so it is exact only if it just
+--- stands for a few additions.
+---@param op string
+---@param arguments Node[]
+---@return Type
+local function argument_type(op, arguments)
+  local takes = operations.by_name[op].takes
+  if takes ~= "exact" then
+    return takes == "masks" and "mask" or "number"
+  end
+  for index, argument in ipairs(arguments) do
+    if argument.type == "number" and not (op == "where" and index == 1) then
+      return "number"
+    end
+  end
+  local is_product = op == "mul" and not is_literal(arguments[1]) and not is_literal(arguments[2])
+  return is_product and "number" or "integer"
+end
+
+-- Rewrites that come before the arguments are converted. Each may give nil to leave a node as it is.
+---@type table<string, fun(g: Graph, a: Node, b: Node, c: Node): Node?>
+local REWRITES = {}
+
+function REWRITES.neg(g, a)
+  if is_literal(a) and a.value ~= 0 and a.value ~= math.mininteger then
+    return g:literal(-a.value, a.type)
+  end
+  return a.op == "neg" and a[1] or nil
+end
+
+function REWRITES.add(g, a, b)
+  return b.op == "neg" and b[1].type == "number" and g:apply("sub", a, b[1]) or nil
+end
+
+function REWRITES.mean(g, a)
+  return g:apply("div", g:apply("sum", a), g:leaf("n", "integer", graph.PER_CALL))
+end
+
+function REWRITES.exp(g, a)
+  local below_peak = a.op == "sub" and a[2].op == "amax" and a[2][1] == a[1]
+  return below_peak and g:apply("decay", a) or nil
+end
+
+local MOST_MULTIPLIED = 8
+
+-- The exponents that need no logarithm. As in PyTorch, a square root gives NaN for -inf.
+function REWRITES.pow(g, a, b)
+  local power = is_literal(b) and b.value
+  local whole = power and math.tointeger(power)
+  if power and is_literal(a) and not g.integers then
+    return g:literal(a.value ^ power)
+  elseif whole and whole >= 1 and whole <= MOST_MULTIPLIED then
+    local even = whole > 1 and g:apply("square", g:apply("pow", a, g:literal(whole // 2)))
+    return not even and g:as(a, "number") or whole % 2 == 1 and g:apply("mul", even, a) or even or nil
+  elseif power == 0.5 or power == -0.5 then
+    return g:apply(power > 0 and "sqrt" or "rsqrt", a)
+  elseif power == -1 and not g.integers then
+    return g:apply("div", g:literal(1), a)
+  end
+end
+
+-- The same for integers, which have fewer operations of their own than numbers.
+---@type table<string, fun(g: Graph, a: Node, b: Node, c: Node): Node>
+local ON_INTEGERS = {
+  abs = function(g, a)
+    return g:apply("maximum", a, g:apply("neg", a))
+  end,
+  sign = function(g, a)
+    return g:apply("sub", g:apply("gt", a, g:literal(0)), g:apply("lt", a, g:literal(0)))
+  end,
+  maximum = function(g, a, b)
+    return g:apply("where", g:apply("gt", a, b), a, b)
+  end,
+  minimum = function(g, a, b)
+    return g:apply("where", g:apply("lt", a, b), a, b)
+  end,
+  clamp = function(g, a, b, c)
+    return g:apply("minimum", g:apply("maximum", a, b), c)
+  end,
+}
+for _, rounding in ipairs({ "floor", "ceil", "round" }) do
+  ON_INTEGERS[rounding] = function(_, a)
+    return a
+  end
+end
+
+--- Applies an operation to arguments of any types.
+---@param op string
+---@param ... Node
+---@return Node
+function Graph:apply(op, ...)
+  local rewritten = REWRITES[op] and REWRITES[op](self, ...)
+  if rewritten then
+    return rewritten
+  end
+  local type = argument_type(op, { ... })
+  local arguments = tables.map({ ... }, function(argument, index)
+    return self:as(argument, op == "where" and index == 1 and "mask" or type)
+  end)
+  if type == "integer" and ON_INTEGERS[op] then
+    return ON_INTEGERS[op](self, table.unpack(arguments))
+  end
+  type = (op == "argmax" or op == "argmin") and "integer" or operations.by_name[op].gives or type
+  return self:node(op, type, table.unpack(arguments))
+end
+
+--- The nodes that `roots` need, in topological order.
+---@param roots Node[]
+---@param is_given (fun(node: Node): any)? true of a node whose arguments are not needed
+---@return Node[] nodes
+---@return table<Node, integer> uses how often each is an argument or a root
+function graph.needed(roots, is_given)
+  local nodes, uses, pending = {}, {}, tables.join(roots)
+  while #pending > 0 do
+    local node = table.remove(pending)
+    uses[node] = (uses[node] or 0) + 1
+    if uses[node] == 1 then
+      nodes[#nodes + 1] = node
+      table.move(node, 1, is_given and is_given(node) and 0 or #node, #pending + 1, pending)
+    end
+  end
+  table.sort(nodes, function(a, b)
+    return a.id < b.id
+  end)
+  return nodes, uses
+end
+
+---@param node Node
+---@return boolean
+function graph.reduces(node)
+  return #node > 0 and operations.by_name[node.op].reduces or false
+end
+
+return graph

@@ -1,0 +1,75 @@
+-- A kernel's exact integers are as wide as its numbers. This finds how large the integers that go into
+-- a 32-bit kernel may be, so that none inside it wraps. The engine gives larger ones to a wider kernel.
+
+local graph = require("viewfold.formula.graph")
+local operations = require("viewfold.formula.operations")
+
+local integers = {}
+
+local INT32_MAX, FLOAT32_EXACT = 2 ^ 31 - 1, 2 ^ 24
+
+--- The largest magnitude of an integer node.
+---@param node Node
+---@param bounds table<Node, number> those of its arguments
+---@param limit number that of n, the int parameters and the integer operands
+---@return number
+local function bound_of(node, bounds, limit)
+  local op, a, b = node.op, bounds[node[1]], bounds[node[2]]
+  if op == "literal" then
+    return math.abs(node.value + 0.0)
+  elseif op == "count" then
+    return 1
+  elseif op == "add" or op == "sub" then
+    return a + b
+  elseif op == "mul" or op == "sum" then
+    return a * (b or limit)
+  elseif op == "where" then
+    return math.max(b, bounds[node[3]])
+  end
+  return (op == "neg" or op == "amax" or op == "amin") and a or limit
+end
+
+--- An integer that is compared with a number must also survive becoming one.
+---@param nodes Node[]
+---@param limit number
+---@return boolean
+local function stays_exact(nodes, limit)
+  local bounds = {}
+  for _, node in ipairs(nodes) do
+    bounds[node] = node.type == "integer" and bound_of(node, bounds, limit) or nil
+    if (bounds[node] or 0) > INT32_MAX then
+      return false
+    end
+    for _, argument in ipairs(#node > 0 and operations.by_name[node.op].gives and node or {}) do
+      if argument.op == "convert" and bounds[argument[1]] > FLOAT32_EXACT then
+        return false
+      end
+    end
+  end
+  return true
+end
+
+--- Nil if the formula has no exact integers at all, and -1 if not even 0 will do.
+---@param roots Node[]
+---@return integer?
+function integers.limit(roots)
+  local nodes, has_integers = graph.needed(roots), false
+  for _, node in ipairs(nodes) do
+    has_integers = has_integers or node.type == "integer"
+  end
+  if not has_integers then
+    return nil
+  end
+  local fits, too_large = -1, 1 << 31
+  while too_large - fits > 1 do
+    local middle = (fits + too_large) // 2
+    if stays_exact(nodes, middle + 0.0) then
+      fits = middle
+    else
+      too_large = middle
+    end
+  end
+  return fits
+end
+
+return integers

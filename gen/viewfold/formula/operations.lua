@@ -1,0 +1,155 @@
+-- All that the compiler knows about each operation of a formula. The templates know how to spell it.
+
+local operations = {}
+
+---@class Operation
+---@field arity integer
+---@field takes "numbers"|"exact"|"masks" with "exact", integers stay integers if all arguments are
+---@field gives "mask"? otherwise it gives what it takes
+---@field real boolean? it has no meaning in a kernel of integers
+---@field cost integer roughly, in vector instructions
+---@field derivative string[]? what flows back to each argument; nil if nothing does
+---@field reduces boolean?
+---@field needs_elements boolean? it has no value for an empty lane
+---@field hidden boolean? a formula cannot call it by name
+
+---@param arity integer
+---@param cost integer
+---@param ... string derivatives, in which a, b and c are the arguments, y the value and g its gradient
+---@return Operation
+local function exact(arity, cost, ...)
+  return { arity = arity, takes = "exact", cost = cost, derivative = ... and { ... } }
+end
+
+---@param arity integer
+---@param cost integer
+---@param ... string
+---@return Operation
+local function real(arity, cost, ...)
+  return { arity = arity, takes = "numbers", real = true, cost = cost, derivative = ... and { ... } }
+end
+
+---@param arity integer
+---@param takes "numbers"|"exact"|"masks"
+---@return Operation
+local function test(arity, takes)
+  return { arity = arity, takes = takes, gives = "mask", cost = 1 }
+end
+
+---@param operation Operation
+---@param fields table
+---@return Operation
+local function with(operation, fields)
+  for name, value in pairs(fields) do
+    operation[name] = value
+  end
+  return operation
+end
+
+local HIDDEN, REDUCES = { hidden = true }, { reduces = true }
+local EXTREME = { reduces = true, needs_elements = true }
+local OF_NUMBERS = { takes = "numbers" }
+
+-- A tie shares the gradient equally, and NaN passes it on.
+local TO_LARGER = "where(a == b, g / 2, where(%s, 0, g))"
+local TO_EXTREMES = "g / sum(a == y) * (a == y)"
+
+-- The product of the other elements, without dividing by a zero.
+local OTHER_FACTORS = [[
+  others = prod(where(a == 0, 1, a))
+  zeros = sum(a == 0)
+  result = g * where(a == 0, where(zeros == 1, others, 0), where(zeros == 0, others / a, 0))
+]]
+
+---@type table<string, Operation>
+operations.by_name = {
+  add = with(exact(2, 1, "g", "g"), HIDDEN),
+  sub = with(exact(2, 1, "g", "-g"), HIDDEN),
+  neg = with(exact(1, 1, "-g"), HIDDEN),
+  mul = with(exact(2, 1, "g * b", "g * a"), HIDDEN),
+  div = with(real(2, 4, "g / b", "-g * y / b"), HIDDEN),
+  square = with(with(exact(1, 1, "2 * g * a"), OF_NUMBERS), HIDDEN),
+  pow = with(
+    exact(2, 60, "where(b == 0, 0, g * b * a^(b - 1))", "where(a == 0 and b >= 0, 0, g * y * log(a))"),
+    { takes = "numbers", hidden = true }
+  ),
+
+  abs = exact(1, 1, "g * sign(a)"),
+  sign = exact(1, 4),
+  sqrt = real(1, 6, "g / (2 * y)"),
+  rsqrt = real(1, 10, "-0.5 * g * y^3"),
+  exp = real(1, 18, "g * y"),
+  expm1 = real(1, 24, "g * (y + 1)"),
+  log = real(1, 28, "g / a"),
+  log1p = real(1, 34, "g / (1 + a)"),
+  tanh = real(1, 30, "g * (1 - y^2)"),
+  sigmoid = real(1, 24, "g * y * (1 - y)"),
+  erf = real(1, 36, "g * 1.1283791670955126 * exp(-a^2)"), -- 2 / sqrt(pi)
+  sin = real(1, 32, "g * cos(a)"),
+  cos = real(1, 32, "-g * sin(a)"),
+  floor = exact(1, 1),
+  ceil = exact(1, 1),
+  round = exact(1, 1),
+  minimum = exact(2, 3, TO_LARGER:format("a > b"), TO_LARGER:format("b > a")),
+  maximum = exact(2, 3, TO_LARGER:format("a < b"), TO_LARGER:format("b < a")),
+  clamp = exact(
+    3,
+    6,
+    "where(a >= b and a <= c, g, 0)",
+    "where(a < b and b < c, g, 0)",
+    "where(a > c or c < b, g, 0)"
+  ),
+  -- Its gradient is more than a formula can say: see gradient.lua.
+  where = exact(3, 3),
+
+  isnan = test(1, "numbers"),
+  isfinite = test(1, "numbers"),
+  lt = with(test(2, "exact"), HIDDEN),
+  le = with(test(2, "exact"), HIDDEN),
+  gt = with(test(2, "exact"), HIDDEN),
+  ge = with(test(2, "exact"), HIDDEN),
+  eq = with(test(2, "exact"), HIDDEN),
+  ne = with(test(2, "exact"), HIDDEN),
+  ["and"] = with(test(2, "masks"), HIDDEN),
+  ["or"] = with(test(2, "masks"), HIDDEN),
+  ["not"] = with(test(1, "masks"), HIDDEN),
+
+  sum = with(exact(1, 1, "g"), REDUCES),
+  mean = with(real(1, 1), REDUCES), -- becomes sum(a) / n
+  prod = with(with(exact(1, 1, OTHER_FACTORS), OF_NUMBERS), REDUCES),
+  amax = with(exact(1, 3, TO_EXTREMES), EXTREME),
+  amin = with(exact(1, 3, TO_EXTREMES), EXTREME),
+  argmax = with(exact(1, 9), EXTREME),
+  argmin = with(exact(1, 9), EXTREME),
+  any = with(test(1, "masks"), REDUCES),
+  all = with(test(1, "masks"), REDUCES),
+
+  -- These the compiler adds itself.
+  count = with(exact(1, 1), HIDDEN), -- from a mask to 0 or 1
+  convert = with(exact(1, 1), HIDDEN), -- from an integer to a number
+  decay = with(real(1, 10, "g * y"), HIDDEN), -- a quicker exp, of what is known to be at most 0
+}
+
+--- The operations of the operators, by their number of arguments.
+operations.of_operator = {
+  { ["-"] = "neg", ["not"] = "not" },
+  {
+    ["+"] = "add",
+    ["-"] = "sub",
+    ["*"] = "mul",
+    ["/"] = "div",
+    ["^"] = "pow",
+    ["<"] = "lt",
+    ["<="] = "le",
+    [">"] = "gt",
+    [">="] = "ge",
+    ["=="] = "eq",
+    ["~="] = "ne",
+    ["and"] = "and",
+    ["or"] = "or",
+  },
+}
+
+operations.constants = { inf = math.huge, nan = 0 / 0, pi = math.pi }
+
+return operations

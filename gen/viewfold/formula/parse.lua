@@ -1,0 +1,234 @@
+-- From a formula's text to syntax trees, by precedence climbing. The grammar is that of Lua's
+-- expressions. A mistake costs only its own statement, so that one run finds them all.
+
+local diagnostics = require("viewfold.support.diagnostics")
+
+local parse = {}
+
+local MAX_BYTES, MAX_DEPTH = 16384, 100
+
+---@class Token
+---@field kind "name"|"number"|"symbol"|"end"
+---@field text string
+---@field line integer counted from 1 within the formula
+
+---@class Syntax
+---@field kind "name"|"number"|"call"|"operator"
+---@field text string the name, the digits, the function or the operator
+---@field line integer
+---@field [integer] Syntax its arguments
+
+---@class Statement
+---@field name string? nil if the formula is one bare expression
+---@field line integer
+---@field value Syntax? nil if it has a mistake
+
+---@alias Complain fun(line: integer, format: string, ...: any): nil
+
+-- How tightly each operator holds its left and its right operand.
+local BINARY = {
+  ["or"] = { 1, 1 },
+  ["and"] = { 2, 2 },
+  ["+"] = { 4, 4 },
+  ["-"] = { 4, 4 },
+  ["*"] = { 5, 5 },
+  ["/"] = { 5, 5 },
+  ["^"] = { 7, 6 },
+}
+for _, comparison in ipairs({ "<", "<=", ">", ">=", "==", "~=" }) do
+  BINARY[comparison] = { 3, 3 }
+end
+local UNARY, UNARY_POWER = { ["-"] = true, ["not"] = true, ["#"] = true }, 6
+
+-- What other languages spell differently.
+local ADVICE = {
+  ["**"] = 'a power is "^"',
+  ["&&"] = 'write "and"',
+  ["&"] = 'write "and"',
+  ["||"] = 'write "or"',
+  ["|"] = 'write "or"',
+  ["!"] = 'write "not"',
+  ["//"] = 'write floor(a / b), or begin a comment with "--"',
+  ["?"] = "write where(condition, a, b)",
+}
+
+-- Tried in this order. A number takes in the letters after it, so that "2x" is one mistake.
+local PATTERNS = {
+  { "name", "^[%a_][%w_]*" },
+  { "number", "^%.?%d[%d.]*[eE][-+][%w_.]*" },
+  { "number", "^%.?%d[%w_.]*" },
+  { "symbol", "^[<>=~!]=" },
+  { "symbol", "^([*/&|])%1" },
+  { "symbol", "^" .. utf8.charpattern },
+}
+
+---@param text string one line, without its comment
+---@param at integer
+---@return Token
+local function token_at(text, at)
+  for _, pattern in ipairs(PATTERNS) do
+    local _, last = text:find(pattern[2], at)
+    if last then
+      local spelling = text:sub(at, last)
+      local kind = (BINARY[spelling] or UNARY[spelling]) and "symbol" or pattern[1]
+      return { kind = kind, text = spelling, line = 0 }
+    end
+  end
+  error("every character is a symbol")
+end
+
+---@param text string
+---@return Token[]
+local function tokenize(text)
+  local tokens, number = {}, 0
+  for line in (text:gsub("\r\n?", "\n") .. "\n"):gmatch("(.-)\n") do
+    local code = line:gsub("%-%-.*", "")
+    local at = code:find("%S")
+    number = number + 1
+    while at do
+      local token = token_at(code, at)
+      at = code:find("%S", at + #token.text)
+      token.line, token.text = number, token.text == "!=" and "~=" or token.text
+      tokens[#tokens + 1] = token
+    end
+  end
+  tokens[#tokens + 1] = { kind = "end", text = "", line = #tokens > 0 and tokens[#tokens].line or 1 }
+  return tokens
+end
+
+---@class Parser
+---@field tokens Token[]
+---@field at integer
+---@field depth integer
+local Parser = {}
+Parser.__index = Parser
+
+---@return boolean
+function Parser:at_statement()
+  return self.tokens[self.at].kind == "name" and self.tokens[self.at + 1].text == "="
+end
+
+---@return boolean
+function Parser:at_boundary()
+  return self.tokens[self.at].kind == "end" or self:at_statement()
+end
+
+--- Gives up on the statement. What is missing at its end is blamed on its last line.
+---@param wanted string
+function Parser:refuse(wanted)
+  local token = self.tokens[self.at]
+  if self:at_boundary() then
+    local line = self.tokens[math.max(self.at - 1, 1)].line
+    error({ line = line, text = ("expected %s, but the expression ends"):format(wanted) })
+  end
+  local advice = ADVICE[token.text] and ": " .. ADVICE[token.text] or ""
+  local text = ("expected %s, but found %s%s"):format(wanted, diagnostics.show(token.text), advice)
+  error({ line = token.line, text = text })
+end
+
+---@param text string
+---@return boolean
+function Parser:accept(text)
+  local found = self.tokens[self.at].text == text
+  self.at = self.at + (found and 1 or 0)
+  return found
+end
+
+---@param call Syntax
+---@return Syntax
+function Parser:arguments(call)
+  while not self:accept(")") do
+    if #call > 0 and not self:accept(",") then
+      self:refuse('"," or ")"')
+    end
+    call[#call + 1] = self:expression(0)
+  end
+  return call
+end
+
+---@return Syntax
+function Parser:operand()
+  local token = self.tokens[self.at]
+  local is_value = (token.kind == "name" or token.kind == "number") and not self:at_statement()
+  if not is_value and not UNARY[token.text] and token.text ~= "(" then
+    self:refuse("a value")
+  elseif token.kind == "number" and not tonumber(token.text) then
+    self:refuse("a number")
+  end
+  self.at = self.at + 1
+  if UNARY[token.text] then
+    return { kind = "operator", text = token.text, line = token.line, self:expression(UNARY_POWER) }
+  elseif token.text == "(" then
+    local inner = self:expression(0)
+    return self:accept(")") and inner or self:refuse('")"')
+  elseif token.kind == "name" and self:accept("(") then
+    return self:arguments({ kind = "call", text = token.text, line = token.line })
+  end
+  return { kind = token.kind, text = token.text, line = token.line }
+end
+
+--- An expression whose operators all hold tighter than `power`.
+---@param power integer
+---@return Syntax
+function Parser:expression(power)
+  self.depth = self.depth + 1
+  if self.depth > MAX_DEPTH then
+    local text = ("it is nested deeper than the limit of %d"):format(MAX_DEPTH)
+    error({ line = self.tokens[self.at].line, text = text })
+  end
+  local left = self:operand()
+  local token = self.tokens[self.at]
+  while BINARY[token.text] and BINARY[token.text][1] > power do
+    self.at = self.at + 1
+    local right = self:expression(BINARY[token.text][2])
+    left = { kind = "operator", text = token.text, line = token.line, left, right }
+    token = self.tokens[self.at]
+  end
+  self.depth = self.depth - 1
+  return left
+end
+
+---@return Syntax
+function Parser:whole_expression()
+  self.depth = 0
+  local value = self:expression(0)
+  self:accept(";")
+  return self:at_boundary() and value or self:refuse("an operator")
+end
+
+---@param complain Complain
+---@return Statement
+function Parser:statement(complain)
+  local first = self.tokens[self.at]
+  local statement = { line = first.line, name = self:at_statement() and first.text or nil }
+  self.at = self.at + (statement.name and 2 or 0)
+  local ok, outcome = pcall(self.whole_expression, self)
+  if ok then
+    statement.value = outcome
+    return statement
+  elseif type(outcome) ~= "table" then
+    error(outcome, 0)
+  end
+  complain(outcome.line, "%s", outcome.text)
+  while not self:at_boundary() do
+    self.at = self.at + 1
+  end
+  return statement
+end
+
+---@param text string
+---@param complain Complain
+---@return Statement[] statements at least one
+function parse.statements(text, complain)
+  if #text > MAX_BYTES then
+    complain(1, "it has %d bytes, but the limit is %d", #text, MAX_BYTES)
+    return { { line = 1 } }
+  end
+  local parser, statements = setmetatable({ tokens = tokenize(text), at = 1, depth = 0 }, Parser), {}
+  repeat
+    statements[#statements + 1] = parser:statement(complain)
+  until parser.tokens[parser.at].kind == "end"
+  return statements
+end
+
+return parse

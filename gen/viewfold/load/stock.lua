@@ -1,0 +1,32 @@
+-- The descriptions of the stock ops, for a module that refers to one by name.
+
+local diagnostics = require("viewfold.support.diagnostics")
+local files = require("viewfold.support.files")
+local load = require("viewfold.load")
+local tables = require("viewfold.support.tables")
+
+local stock = {}
+
+local FOLDER = debug.getinfo(1, "S").source:match("^@(.*)viewfold/load/stock%.lua$") .. "ops"
+
+---@type table<string, Declaration>?
+local by_name
+
+--- The files are read when the first name is asked for.
+---@return table<string, Declaration>
+function stock.declarations()
+  if not by_name then
+    local paths = tables.map(files.list(FOLDER), function(name)
+      return name:find("^[^.].*%.lua$") and FOLDER .. "/" .. name
+    end)
+    local report = diagnostics.report(paths)
+    by_name = {}
+    for _, declaration in ipairs((load.files(paths, report))) do
+      by_name[declaration.name or ""] = declaration.name and declaration
+    end
+    report:stop_if_any()
+  end
+  return by_name
+end
+
+return stock

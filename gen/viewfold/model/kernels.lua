@@ -1,0 +1,94 @@
+-- An op's kernels: one for each dtype that it lists, and the wider ones that the engine falls back on.
+
+local symbols = require("viewfold.model.symbols")
+local tables = require("viewfold.support.tables")
+local types = require("viewfold.support.types")
+
+local kernels = {}
+
+local INT32_MAX = (1 << 31) - 1
+
+--- Integers that are widened are computed in 64 bits, as they come out. A lane kernel widens them itself.
+---@param op Description
+---@param name string
+---@return string arithmetic
+---@return string result
+local function dtypes_of(op, name)
+  local dtype = types.dtypes[name]
+  local widened = op.integers == "widen" and not dtype.float and (name == "uint64" and name or "int64")
+  return widened or op.wide and dtype.wide or name, widened or name
+end
+
+--- Those that the description lists.
+---@param prefix string
+---@param op Description
+---@return table[]
+function kernels.listed(prefix, op)
+  return tables.map(op.dtypes, function(name)
+    local arithmetic, result = dtypes_of(op, name)
+    return {
+      dtype = name,
+      enumerator = types.dtypes[name].enumerator,
+      element = types.dtypes[name].c,
+      result = types.dtypes[result].c,
+      arithmetic = arithmetic,
+      symbol = op.kernel == "lane" and not op.header and symbols.of_lane(prefix, op, name),
+    }
+  end)
+end
+
+--- Whether an op only compares its operands, and has kernels for both kinds of 64-bit integer. Those
+--- two promote to float64, which cannot tell all of them apart.
+---@param op Description
+---@return boolean
+function kernels.compares(op)
+  local listed = tables.set(table.concat(op.dtypes, " "))
+  local tests = tables.filter(op.results, function(result)
+    return result.dtype == "bool"
+  end)
+  return op.compiled and #tests == #op.results and #op.operands > 1 and listed.int64 and listed.uint64 and listed.float64 or false
+end
+
+--- A formula's kernel can be compiled for any dtype, so it gets a 64-bit one if it may need that.
+---@param op Description
+---@return string[]
+local function all_dtypes(op)
+  local names, listed = tables.join(op.dtypes), tables.set(table.concat(op.dtypes, " "))
+  local needs_wider = op.compiled and (op.compiled.integer_limit or op.extended_range)
+  for _, name in ipairs(needs_wider and op.dtypes or {}) do
+    local wide = types.dtypes[name].wide --[[@as string]]
+    names[#names + 1], listed[wide] = not listed[wide] and wide or nil, true
+  end
+  return names
+end
+
+--- The rows of the engine's table. `number` is what a row's vector code is compiled for.
+---@param op Description
+---@return table[]
+function kernels.rows(op)
+  local names, index_of = all_dtypes(op), {}
+  local extended = op.extended_range or kernels.compares(op)
+  for index, name in ipairs(names) do
+    index_of[name] = index - 1
+  end
+  local rows = tables.map(names, function(name)
+    local dtype, number = types.dtypes[name], op.kernel == "lane" and name or dtypes_of(op, name)
+    local limit = op.compiled and op.compiled.integer_limit or INT32_MAX
+    local wider = name == "float64" and extended and #names or dtype.wide ~= name and index_of[dtype.wide]
+    return {
+      dtype = name,
+      enumerator = dtype.enumerator,
+      number = number,
+      scalar = false,
+      integer_limit = number:find("32") ~= nil and math.max(limit, 0),
+      watches_range = op.extended_range and dtype.float or false,
+      wider = op.has_vectors and wider or false,
+    }
+  end)
+  rows[#rows + 1] = extended
+    and { dtype = "float64", enumerator = "VF_FLOAT64", number = "extended", scalar = true, integer_limit = false, watches_range = false, wider = false }
+    or nil
+  return rows
+end
+
+return kernels

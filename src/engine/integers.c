@@ -1,0 +1,118 @@
+/* Keeping an operand's integers exact. An index of 2^64 - 1 that wrapped would pass for -1, and a
+ * label of 2^24 + 1 that became a float32 would equal 2^24. Where the dtypes leave that open, the
+ * operand is read once before the kernel runs. */
+#include <inttypes.h>
+
+#include "core/text.h"
+#include "engine/execute.h"
+
+/* The extremes of some integers and 0. */
+typedef struct extremes {
+  int64_t lowest;
+  uint64_t highest;
+  uint64_t widest; /* the largest magnitude, without its trailing zero bits */
+} extremes;
+
+static extremes extremes_of_dtype(vf_dtype dtype) {
+  const bool is_signed = vf_kind_of(dtype) == VF_KIND_SIGNED;
+  const int bits = dtype == VF_BOOL ? 1 : 8 * (int)vf_item_bytes(dtype) - is_signed;
+  const uint64_t highest = UINT64_MAX >> (64 - bits);
+  return (extremes){is_signed ? -(int64_t)highest - 1 : 0, highest, highest};
+}
+
+static void note_run(extremes *found, const int64_t *items, int64_t count, bool is_signed) {
+  for (int64_t i = 0; i < count; i++) {
+    const bool negative = is_signed && items[i] < 0;
+    uint64_t magnitude = negative ? vf_magnitude(items[i]) : (uint64_t)items[i];
+    if (negative) found->lowest = vf_lesser(found->lowest, items[i]);
+    if (!negative && magnitude > found->highest) found->highest = magnitude;
+    while (magnitude > found->widest && magnitude % 2 == 0) magnitude /= 2;
+    if (magnitude > found->widest) found->widest = magnitude;
+  }
+}
+
+/* Repeats along a stride of 0 are read once. */
+static VF_NOINLINE extremes extremes_of_tensor(const vf_tensor *tensor) {
+  const vf_array array = vf_array_of(tensor);
+  const vf_dtype wide = array.dtype == VF_UINT64 ? VF_UINT64 : VF_INT64;
+  int64_t items[512];
+  vf_cut runs;
+  vf_walk_start(&runs.outer, 1);
+  for (int axis = 0; axis < array.rank; axis++)
+    if (array.strides[axis] != 0)
+      vf_walk_add(&runs.outer, &(vf_extent){array.sizes[axis], {array.strides[axis]}});
+  vf_walk_sort(&runs.outer, 0);
+  vf_walk_merge(&runs.outer);
+  runs.loop = vf_walk_take_inner(&runs.outer, VF_COUNT(items));
+  vf_cut_loop(&runs, VF_COUNT(items), 1);
+
+  /* Every kernel holds 24 bits, so smaller magnitudes need no closer look. */
+  extremes found = {0, 0, (uint64_t)1 << 24};
+  for (int64_t i = 0, count = vf_count_pieces_of(&runs); i < count; i++) {
+    int64_t offset = 0;
+    const int64_t size = vf_seek_nth_piece(&runs, i, &offset);
+    char *first = array.data + offset * vf_item_bytes(array.dtype);
+    vf_move((vf_plane){(char *)items, wide, 0, 1},
+            (vf_plane){first, array.dtype, 0, runs.loop.strides[0]}, 1, size);
+    note_run(&found, items, size, wide == VF_INT64);
+  }
+  return found;
+}
+
+static vf_shown show_extreme(extremes found, bool lowest) {
+  return vf_show_scalar(lowest ? vf_scalar_int(found.lowest) : vf_scalar_uint(found.highest));
+}
+
+static bool within(extremes inner, extremes outer) {
+  return inner.lowest >= outer.lowest && inner.highest <= outer.highest;
+}
+
+/* A kernel has an operand either as integers, whose sums must not wrap, or among its numbers. */
+static bool carries(const vf_kernel *kernel, int operand, extremes found) {
+  const vf_loops *loops = kernel->loops[0];
+  if (vf_has_stream(loops->integer_streams, operand))
+    return found.highest <= kernel->integer_limit &&
+           vf_magnitude(found.lowest) <= kernel->integer_limit;
+  if (loops->converts >> VF_UINT64 & 1) return true;
+  if (!vf_is_float(loops->numbers)) return within(found, extremes_of_dtype(loops->numbers));
+  return found.widest <= (uint64_t)1 << (loops->numbers == VF_FLOAT32 ? 24 : 53);
+}
+
+static VF_NOINLINE vf_status check_operand(const vf_kernel **kernel, const vf_plan *plan,
+                                           int index) {
+  const vf_operand *operand = &plan->operands[index];
+  const bool vectors = plan->op->info.kind == VF_OP_FOLD || plan->op->info.kind == VF_OP_POINTWISE;
+  extremes found = extremes_of_dtype(operand->tensor->dtype);
+  const extremes allowed = operand->typed ? extremes_of_dtype(operand->dtype) : found;
+  if (within(found, allowed) && (!vectors || carries(*kernel, index, found))) return VF_OK;
+  found = extremes_of_tensor(operand->tensor);
+  if (!within(found, allowed))
+    return vf_error(VF_ERR_DTYPE, "%s holds %s, which does not fit %s", operand->name,
+                    show_extreme(found, found.lowest < allowed.lowest).text,
+                    vf_dtype_name(operand->dtype));
+  while (vectors && !carries(*kernel, index, found)) {
+    if (!(*kernel)->wider)
+      return vf_error(VF_ERR_DTYPE,
+                      "%s holds integers from %s to %s, which a kernel of %s cannot keep exact",
+                      operand->name, show_extreme(found, true).text,
+                      show_extreme(found, false).text, vf_dtype_name((*kernel)->dtype));
+    *kernel = (*kernel)->wider;
+  }
+  return VF_OK;
+}
+
+vf_status vf_check_integers(const vf_kernel **kernel, const vf_plan *plan) {
+  *kernel = plan->kernel;
+  const bool compared = plan->rules & VF_COMPARES && plan->dtype == VF_FLOAT64;
+  bool all_integers = compared;
+  for (int i = 0; compared && i < plan->operand_count; i++)
+    all_integers &= !plan->operands[i].tensor || !vf_is_float(plan->operands[i].tensor->dtype);
+  for (int i = 0; i < plan->operand_count; i++) {
+    const vf_operand *operand = &plan->operands[i];
+    const bool exact =
+        operand->typed ? operand->dtype != VF_BOOL && !vf_is_float(operand->dtype) : all_integers;
+    if (exact && operand->tensor && operand->tensor->numel > 0)
+      VF_TRY(check_operand(kernel, plan, i));
+  }
+  return VF_OK;
+}

@@ -1,0 +1,21 @@
+/* A call that goes by its op's table, and the checks of `out`. */
+#ifndef VF_ENGINE_REQUEST_H
+#define VF_ENGINE_REQUEST_H
+
+#include "engine/plan.h"
+
+typedef struct vf_request {
+  const vf_op *op;
+  const vf_tensor *self;
+  const vf_value *args;
+  vf_tensor *const *out; /* one per result, or NULL for new ones */
+  bool inplace;          /* out[0] is self */
+} vf_request;
+
+/* Plans the call and checks `out` against it. The operands' labels are ignored. */
+vf_status vf_plan_request(vf_plan *plan, const vf_request *request);
+
+/* The last step of that: the shape, dtype and overlap of `out`, unless it is NULL. */
+vf_status vf_check_outs(const vf_plan *plan, vf_tensor *const *out);
+
+#endif

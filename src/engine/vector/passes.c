@@ -1,0 +1,191 @@
+#include "engine/vector/passes.h"
+
+#include <string.h>
+
+#include "engine/vector/stage.h"
+
+/* Enough for 2^63 leaves. */
+#define MAX_LEVELS 22
+
+/* Rows that are shorter than a vector are padded to one. */
+static void open_leaves(vf_stage *stage, const vf_tile *tile, unsigned streams) {
+  const vf_schedule *schedule = tile->schedule;
+  const bool rows_are_whole = schedule->along && !schedule->is_grid;
+  const int64_t padding = vf_greater(schedule->loops->width - tile->window->columns, 0);
+  vf_open_stage(stage, streams, schedule->along, rows_are_whole ? 0 : padding);
+}
+
+/* ---- Absorbing ---- */
+
+/* Level i holds the merger of counts[i] subtrees, each of VF_TREE_RADIX^i leaves. */
+typedef struct tree {
+  const vf_pass *pass;
+  const vf_block *block;
+  int64_t states, bytes; /* of one level */
+  char *unused;
+  int height;
+  char *levels[MAX_LEVELS];
+  int counts[MAX_LEVELS];
+} tree;
+
+/* Adds states to a level, and returns room for states that is free again. */
+static char *add_to_level(tree *t, int level, char *states) {
+  if (level == t->height) {
+    t->levels[t->height] = t->unused;
+    t->counts[t->height++] = 0;
+    t->unused += t->bytes;
+  }
+  if (t->counts[level]++ > 0) {
+    t->pass->merge(t->levels[level], states, t->states, t->block);
+    return states;
+  }
+  char *spare = t->levels[level];
+  t->levels[level] = states;
+  return spare;
+}
+
+static char *add_leaf(tree *t, char *states) {
+  char *spare = add_to_level(t, 0, states);
+  for (int level = 0; t->counts[level] == VF_TREE_RADIX; level++) {
+    t->counts[level] = 0;
+    t->levels[level] = add_to_level(t, level + 1, t->levels[level]);
+  }
+  return spare;
+}
+
+static char *merge_levels(tree *t) {
+  for (int level = 0; level + 1 < t->height; level++)
+    if (t->counts[level] > 0) add_to_level(t, level + 1, t->levels[level]);
+  return t->levels[t->height - 1];
+}
+
+/* Along the lanes, a leaf is as long as the largest group of states may take. */
+static int64_t longest_absorbed(const vf_schedule *schedule, const vf_pass *pass) {
+  return schedule->along ? (int64_t)VF_LEAF_STEPS * pass->group * schedule->loops->width
+                         : INT64_MAX;
+}
+
+static void absorb_leaf(vf_stage *stage, tree *t, vf_window *leaf) {
+  const vf_schedule *schedule = stage->schedule;
+  const int64_t size = leaf->columns, longest = longest_absorbed(schedule, t->pass);
+  for (int64_t piece = 1, done = 0; done < size; piece++) {
+    leaf->columns = vf_boundary(size, longest, schedule->loops->width, piece) - done;
+    stage->block.seen = 0;
+    vf_run_window(stage, t->pass->absorb, leaf);
+    stage->block.states = add_leaf(t, stage->block.states);
+    done += leaf->columns;
+    for (int s = 0; done < size && s < schedule->layout.steps.outer.streams; s++)
+      leaf->offsets[s] += leaf->columns * schedule->layout.steps.loop.strides[s];
+  }
+}
+
+static VF_NOINLINE void absorb_tree(vf_stage *stage, const vf_tile *tile, const vf_pass *pass,
+                                    int64_t first, int64_t last) {
+  const vf_schedule *schedule = tile->schedule;
+  const int64_t lanes = tile->window->columns;
+  tree t;
+  t.pass = pass;
+  t.block = &stage->block;
+  t.states = schedule->along ? lanes : vf_states_for(schedule, lanes);
+  t.bytes = t.states * pass->state_bytes;
+  t.unused = (char *)stage->block.states + t.bytes;
+  t.height = 0;
+  for (int64_t index = first; index < last; index++) {
+    vf_window leaf;
+    vf_find_leaf(&leaf, schedule, tile->window, index);
+    absorb_leaf(stage, &t, &leaf);
+  }
+  stage->block.states = merge_levels(&t);
+}
+
+/* An empty lane's state is initialised from an element of zeros, and absorbs nothing. */
+static VF_NOINLINE void absorb_nothing(vf_stage *stage, const vf_tile *tile, const vf_pass *pass) {
+  static const double zeros[VF_ALIGNMENT / sizeof(double)];
+  vf_block *block = &stage->block;
+  block->along = false;
+  block->rows = block->seen = block->index = block->first_lane = 0;
+  block->columns = vf_greater(tile->window->columns, tile->schedule->loops->width);
+  block->formats = 0;
+  for (int s = 0; s < VF_MAX_PORTS; s++) block->ports[s] = (vf_port){(char *)zeros, 0, 0};
+  pass->absorb(block);
+}
+
+/* Leaves the states in `room`, where the stage's block points at them. */
+static void absorb(vf_stage *stage, const vf_tile *tile, const vf_pass *pass, int64_t first,
+                   int64_t last, char *room) {
+  const vf_schedule *schedule = tile->schedule;
+  stage->block.states = room;
+  if (schedule->plan->n == 0) {
+    absorb_nothing(stage, tile, pass);
+    return;
+  }
+  open_leaves(stage, tile, pass->absorbs);
+  if (last - first == 1 && schedule->layout.steps.piece <= longest_absorbed(schedule, pass)) {
+    vf_window leaf;
+    vf_find_leaf(&leaf, schedule, tile->window, first);
+    vf_run_window(stage, pass->absorb, &leaf);
+  } else {
+    absorb_tree(stage, tile, pass, first, last);
+  }
+  stage->block.rows = tile->window->columns;
+  if (schedule->along) pass->collapse(&stage->block);
+}
+
+/* States that came from rows never overlap, so the last one is padded. */
+static void finish(vf_stage *stage, const vf_tile *tile, const vf_pass *pass) {
+  const int64_t width = tile->schedule->loops->width, lanes = tile->window->columns;
+  const int64_t padded =
+      tile->schedule->along ? vf_align_up(lanes, width) : vf_greater(lanes, width);
+  vf_open_stage(stage, pass->finishes, false, padded - lanes);
+  vf_run_window(stage, pass->finish, tile->window);
+}
+
+VF_NOINLINE void vf_run_pass(const vf_tile *tile, const vf_pass *pass, vf_range_watch *watch) {
+  _Alignas(VF_ALIGNMENT) char room[VF_TREE_BYTES];
+  vf_stage stage;
+  vf_start_stage(&stage, tile->schedule, watch, tile->lanes);
+  if (pass->absorb) absorb(&stage, tile, pass, 0, tile->schedule->leaves, room);
+  finish(&stage, tile, pass);
+}
+
+VF_NOINLINE void vf_absorb_part(const vf_tile *tile, const vf_pass *pass, vf_range_watch *watch,
+                                int64_t first, int64_t last, char *states) {
+  _Alignas(VF_ALIGNMENT) char room[VF_TREE_BYTES];
+  vf_stage stage;
+  vf_start_stage(&stage, tile->schedule, watch, tile->lanes);
+  absorb(&stage, tile, pass, first, last, room);
+  memcpy(states, stage.block.states, (size_t)vf_part_bytes(tile, pass));
+}
+
+/* Merges the parts pairwise into the first. */
+VF_NOINLINE void vf_finish_parts(const vf_tile *tile, const vf_pass *pass, vf_range_watch *watch,
+                                 char *parts) {
+  const int64_t count = tile->schedule->parts, bytes = vf_part_bytes(tile, pass);
+  vf_stage stage;
+  vf_start_stage(&stage, tile->schedule, watch, tile->lanes);
+  for (int64_t gap = 1; gap < count; gap *= 2)
+    for (int64_t part = 0; part + gap < count; part += 2 * gap)
+      pass->merge(parts + part * bytes, parts + (part + gap) * bytes, bytes / pass->state_bytes,
+                  &stage.block);
+  stage.block.states = parts;
+  finish(&stage, tile, pass);
+}
+
+/* ---- Emitting ---- */
+
+VF_NOINLINE void vf_emit_leaves(const vf_tile *tile, vf_range_watch *watch, int64_t first,
+                                int64_t last) {
+  const vf_schedule *schedule = tile->schedule;
+  vf_stage stage;
+  vf_start_stage(&stage, schedule, watch, tile->lanes);
+  open_leaves(&stage, tile, schedule->loops->emits);
+  if (schedule->is_grid) {
+    vf_run_window(&stage, schedule->loops->emit, tile->window);
+    return;
+  }
+  for (int64_t index = first; index < last; index++) {
+    vf_window leaf;
+    vf_find_leaf(&leaf, schedule, tile->window, index);
+    vf_run_window(&stage, schedule->loops->emit, &leaf);
+  }
+}

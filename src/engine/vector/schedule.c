@@ -1,0 +1,251 @@
+#include "engine/vector/schedule.h"
+
+#include <viewfold/runtime.h>
+
+#include "engine/vector/stage.h"
+
+/* Across the lanes, rows lie far apart. A block has as many as prefetchers can follow at once, or
+ * more if they are short. */
+#define BLOCK_ROWS 8
+#define BLOCK_ELEMENTS 2048
+
+/* Shorter lanes are quicker to transpose than to start and finish one by one, unless the whole call
+ * is small. */
+#define SHORT_LANE_BYTES 160
+#define SMALL_CALL_ELEMENTS 4096
+
+#define TILE_STATE_BYTES 8192
+#define TILE_ELEMENTS 16384
+#define REREAD_TILE_ELEMENTS 8192 /* of a tile that is read more than once */
+#define LEAST_TILE_ELEMENTS 128
+#define MOST_PARTS 32
+
+/* ---- Along or across ---- */
+
+static bool is_scan(const vf_schedule *s) { return s->loops->scan_bytes > 0; }
+
+static bool steps_are_closer(const vf_layout *layout) {
+  return vf_magnitude(layout->steps.loop.strides[0]) <= vf_magnitude(layout->lanes.loop.strides[0]);
+}
+
+/* As the channels of an image are. However few, they are best taken together, in one reading. */
+static bool lanes_are_interleaved(const vf_schedule *s) {
+  const vf_walk *lanes = &s->layout.lanes.outer;
+  const vf_extent *step = &s->layout.steps.loop;
+  if (lanes->count < 2 || step->size < s->loops->width) return false;
+  const vf_extent *inner = &lanes->extents[lanes->count - 1];
+  return vf_magnitude(inner->strides[0]) < vf_magnitude(step->strides[0]) &&
+         inner->size * step->size >= LEAST_TILE_ELEMENTS;
+}
+
+/* A scan must keep the order of its elements. */
+static void take_inner_loops(vf_schedule *s) {
+  vf_cut *lanes = &s->layout.lanes, *steps = &s->layout.steps;
+  if (!is_scan(s) && steps->outer.count > 1) {
+    vf_walk_sort(&steps->outer, 0);
+    vf_walk_merge(&steps->outer);
+  }
+  steps->loop = vf_walk_take_inner(&steps->outer, is_scan(s) ? 0 : s->loops->width);
+  lanes->loop = vf_walk_take_inner(&lanes->outer, lanes_are_interleaved(s) ? 0 : s->loops->width);
+}
+
+/* Takes narrower vectors if they let a loop of this size be used as it lies. */
+static bool narrow_to(vf_schedule *s, int64_t size) {
+  const vf_loops *narrower = vf_widest_loops(s->kernel, size);
+  if (narrower->width <= size) s->loops = narrower;
+  return narrower->width <= size;
+}
+
+/* A scan's steps depend on each other, so along a lane it is quick only if its state is one vector.
+ * It would have to transpose a few interleaved lanes twice, where narrower vectors need not. */
+static bool scan_goes_along(vf_schedule *s, bool long_lanes) {
+  const int64_t lanes = s->layout.lanes.loop.size;
+  const bool short_step =
+      s->loops->scan_bytes == s->loops->width * vf_item_bytes(s->loops->numbers);
+  if (!steps_are_closer(&s->layout) && (short_step || !s->regroups)) (void)narrow_to(s, lanes);
+  return lanes < s->loops->width || (long_lanes && short_step);
+}
+
+static bool goes_along(vf_schedule *s) {
+  const vf_layout *layout = &s->layout;
+  const int64_t steps = layout->steps.loop.size, lanes = layout->lanes.loop.size;
+  if (s->plan->n == 0) return false;
+  const bool closer = lanes == 1 || steps_are_closer(layout);
+  const bool small =
+      s->plan->n * lanes * vf_walk_length(&layout->lanes.outer) <= SMALL_CALL_ELEMENTS;
+  if (small && narrow_to(s, closer ? steps : lanes)) return closer;
+  const int64_t bytes = vf_lesser(steps, SHORT_LANE_BYTES) * vf_item_bytes(s->kernel->dtype);
+  const bool long_lanes = closer && bytes >= SHORT_LANE_BYTES;
+  if (is_scan(s)) return scan_goes_along(s, long_lanes);
+  return steps >= s->loops->width && (lanes < s->loops->width || long_lanes);
+}
+
+/* A scan may merge its elements in another grouping where that shows least: in integers, or in
+ * arithmetic that is wider than its elements. Otherwise it rounds as a plain loop would. */
+static bool may_regroup(const vf_schedule *s) {
+  return !vf_is_float(s->loops->numbers) || s->loops->numbers != s->kernel->dtype;
+}
+
+/* ---- Sizes ---- */
+
+static int64_t largest_state(const vf_loops *loops) {
+  int64_t bytes = 1;
+  for (int p = 0; p < loops->pass_count; p++)
+    bytes = vf_greater(bytes, loops->passes[p]->state_bytes);
+  return bytes;
+}
+
+static unsigned absorbed_streams(const vf_loops *loops) {
+  unsigned streams = loops->pass_count ? 0 : loops->emits;
+  for (int p = 0; p < loops->pass_count; p++) streams |= loops->passes[p]->absorbs;
+  return streams;
+}
+
+static void cut_leaves(vf_schedule *s, int64_t leaf, int64_t least) {
+  vf_cut_loop(&s->layout.steps, is_scan(s) ? INT64_MAX : leaf, least);
+  s->leaves = vf_count_pieces_of(&s->layout.steps);
+}
+
+/* The tree needs room for each of its levels, and for the leaf at hand. A pass with a small group
+ * of states takes a leaf in several pieces. */
+static int64_t most_states(const vf_schedule *s) {
+  if (is_scan(s)) return TILE_STATE_BYTES / (unsigned)s->loops->scan_bytes;
+  unsigned levels = 2;
+  for (uint64_t left = (uint64_t)s->leaves * (s->along ? VF_LARGEST_GROUP : 1);
+       left >= VF_TREE_RADIX; left /= VF_TREE_RADIX)
+    levels++;
+  const unsigned bytes =
+      levels <= VF_TREE_BYTES / TILE_STATE_BYTES ? TILE_STATE_BYTES : VF_TREE_BYTES / levels;
+  return bytes / (unsigned)largest_state(s->loops);
+}
+
+/* As many lanes as there is room for: in the values that passes keep, and in the one row of the
+ * stage that the values per lane go through. */
+static int64_t most_lanes(const vf_schedule *s) {
+  const int64_t staged = vf_least_capacity(&s->layout);
+  if (s->loops->lane_bytes == 0) return staged;
+  return vf_lesser(staged, (int64_t)(VF_LANE_VALUE_BYTES / (unsigned)s->loops->lane_bytes) *
+                               s->loops->width);
+}
+
+/* Rounds a tile down to whole groups of vectors, or else to whole vectors, if it has one. */
+static int64_t whole_vectors(int64_t lanes, int64_t width) {
+  const int64_t group = VF_LARGEST_GROUP * width;
+  return vf_align_down(lanes, lanes >= group ? group : lanes >= width ? width : 1);
+}
+
+static void cut_along(vf_schedule *s) {
+  vf_cut *lanes = &s->layout.lanes;
+  const vf_extent *step = &s->layout.steps.loop;
+  const int64_t width = s->loops->width;
+  int64_t leaf = VF_LEAF_STEPS * VF_LARGEST_GROUP * width;
+  if (step->size > VF_LARGEST_GROUP * width)
+    leaf = vf_lesser(leaf, vf_widest_block(s, absorbed_streams(s->loops), lanes->loop.size));
+  cut_leaves(s, leaf, width);
+
+  int64_t tile = lanes->loop.size;
+  if (tile > 1) {
+    /* Lanes that are interleaved in memory are taken together, so that it is read once. */
+    const int64_t together = steps_are_closer(&s->layout) ? 1 : width;
+    const bool reread = s->loops->pass_count + (s->loops->emit != NULL) > 1;
+    const int64_t elements = reread ? REREAD_TILE_ELEMENTS : TILE_ELEMENTS;
+    if (tile * step->size > elements) tile = vf_greater(elements / step->size, together);
+    if (is_scan(s) && !s->regroups) tile = vf_greater(tile, VF_LARGEST_GROUP);
+    tile = vf_lesser(tile, most_states(s));
+    if (tile > width) tile = vf_lesser(tile, most_lanes(s));
+  }
+  vf_cut_loop(lanes, tile < lanes->loop.size ? whole_vectors(tile, width) : tile, 1);
+  s->most_rows = INT64_MAX;
+}
+
+static void cut_across(vf_schedule *s) {
+  vf_cut *lanes = &s->layout.lanes;
+  const int64_t width = s->loops->width, size = lanes->loop.size;
+  cut_leaves(s, VF_LEAF_STEPS, 1);
+  int64_t tile = size <= width ? size : vf_lesser(most_states(s) * width, most_lanes(s));
+  const int64_t capacity = vf_stage_capacity(s, absorbed_streams(s->loops), &lanes->loop);
+  if (capacity < INT64_MAX) {
+    /* A transposed tile wants long runs of steps, and a converted one long runs of lanes. Half the
+     * stage leaves room in the first cache for what it is filled from. */
+    const int64_t rows =
+        vf_clamped(s->layout.steps.loop.size, 1, steps_are_closer(&s->layout) ? 128 : 4);
+    tile = vf_lesser(tile, vf_greater(capacity / 2 / rows, width));
+  }
+  /* Without parts, threads must share the lanes. A scan's bits do not depend on its tiles. */
+  const int64_t shares = is_scan(s) ? vf_threads() : s->layout.outputs->chunks;
+  if (shares > 1 && lanes->outer.count == 0)
+    tile = vf_lesser(tile, vf_greater(vf_divide_up(size, shares) + width - 1, 8 * width));
+  tile = tile < size ? whole_vectors(tile, width) : size;
+  vf_cut_loop(lanes, tile, tile >= 2 * width ? width : 1);
+  s->most_rows = vf_greater(BLOCK_ELEMENTS / (unsigned)lanes->piece, BLOCK_ROWS);
+}
+
+static int64_t count_parts(const vf_schedule *s) {
+  if (s->leaves < 2 || s->tiles >= MOST_PARTS / 2 || is_scan(s) || s->layout.summed) return 1;
+  const int64_t tile = s->layout.lanes.piece;
+  const int64_t by_work = vf_lesser(s->plan->n, INT32_MAX) * tile / VF_WORK_PER_THREAD;
+  const int64_t by_memory = VF_PARTS_BYTES / (vf_states_for(s, tile) * largest_state(s->loops));
+  const int64_t parts = vf_lesser(vf_lesser(by_work, by_memory), vf_lesser(s->leaves, MOST_PARTS));
+  return parts > s->tiles ? parts : 1;
+}
+
+static void cut_grid(vf_schedule *s) {
+  vf_cut *right = &s->layout.lanes;
+  right->loop = vf_walk_take_inner(&right->outer, s->loops->width);
+  if (right->loop.size < s->loops->width) (void)narrow_to(s, right->loop.size);
+  vf_cut_grid(&s->layout.steps, right, TILE_ELEMENTS, vf_is_crossed(&s->layout, ~0U, &right->loop),
+              s->loops->width);
+  s->along = true;
+  s->most_rows = INT64_MAX;
+  s->tiles = vf_count_windows(&s->layout.steps, right);
+  s->leaves = s->parts = 1;
+}
+
+void vf_make_schedule(vf_schedule *s) {
+  s->loops = vf_widest_loops(s->kernel, INT64_MAX);
+  s->is_grid = s->plan->op->info.kind == VF_OP_POINTWISE;
+  s->regroups = is_scan(s) && may_regroup(s);
+  vf_choose_raw_dtypes(s);
+  if (s->is_grid) {
+    cut_grid(s);
+    return;
+  }
+  take_inner_loops(s);
+  s->along = goes_along(s);
+  /* Steps of one element gain nothing from wide vectors, which can slow the clock. */
+  if (is_scan(s) && s->along && !s->regroups) s->loops = s->kernel->loops[0];
+  if (s->along)
+    cut_along(s);
+  else
+    cut_across(s);
+  s->tiles = vf_count_pieces_of(&s->layout.lanes);
+  s->parts = count_parts(s);
+}
+
+/* ---- Finding the pieces ---- */
+
+/* Tiles are numbered in the order of the input's memory. */
+void vf_find_tile(vf_window *tile, const vf_schedule *s, const int64_t *origin, int64_t index) {
+  const vf_cut *lanes = &s->layout.lanes;
+  const vf_walk *outer = &lanes->outer;
+  if (s->is_grid) vf_find_window(tile, &s->layout.steps, lanes, index);
+  for (int i = 0; i < s->layout.count; i++)
+    tile->offsets[i] = origin[i] + (s->is_grid ? tile->offsets[i] : 0);
+  tile->offsets[s->layout.count] = 0;
+  if (s->is_grid) return;
+  tile->rows = 1;
+  if (outer->count == 0 || vf_magnitude(outer->extents[outer->count - 1].strides[0]) >=
+                               vf_magnitude(lanes->loop.strides[0])) {
+    tile->columns = vf_seek_nth_piece(lanes, index, tile->offsets);
+    return;
+  }
+  const int64_t rounds = vf_walk_length(outer);
+  tile->columns = vf_seek_piece(lanes, index % rounds, index / rounds, tile->offsets);
+}
+
+void vf_find_leaf(vf_window *leaf, const vf_schedule *s, const vf_window *tile, int64_t index) {
+  for (int i = 0; i <= s->layout.count; i++) leaf->offsets[i] = tile->offsets[i];
+  const int64_t steps = vf_seek_nth_piece(&s->layout.steps, index, leaf->offsets);
+  leaf->rows = s->along ? tile->columns : steps;
+  leaf->columns = s->along ? steps : tile->columns;
+}

@@ -1,0 +1,67 @@
+/* How the call of a vector kernel is cut up: a fold, a scan, a pointwise op or a formula.
+ *
+ *            leaf 0   leaf 1   leaf 2   leaf 3
+ *          +--------+--------+--------+--------+
+ *   lane 0 |        |        |        |        |  \
+ *   lane 1 |        |        |        |        |  / tile 0
+ *          +--------+--------+--------+--------+
+ *   lane 2 |        |        |        |        |  \
+ *   lane 3 |        |        |        |        |  / tile 1
+ *          +--------+--------+--------+--------+
+ *           \____ part 0 ___/ \____ part 1 ___/
+ *
+ * A tile is the lanes that go through all of the kernel's passes together, while they are in cache.
+ * A leaf is the stretch of them that fresh states absorb. Leaves are merged as a tree, so rounding
+ * error grows with the logarithm of the length. Threads share the tiles or, where there are few,
+ * the parts of each.
+ *
+ * All three depend on shapes and strides alone. That is why a result is the same, bit for bit, on
+ * any number of threads. A pointwise op has no lanes, and its tiles are the windows of a grid. */
+#ifndef VF_ENGINE_VECTOR_SCHEDULE_H
+#define VF_ENGINE_VECTOR_SCHEDULE_H
+
+#include "engine/layout.h"
+
+/* Elements that one state absorbs in a row. Its rounding error grows with this. */
+#define VF_LEAF_STEPS 64
+
+/* States are merged into one this many at a time. */
+#define VF_TREE_RADIX 8
+
+/* Stack for one tile: its states at every level of the tree, those of all its parts, and what its
+ * passes keep about its lanes. */
+#define VF_TREE_BYTES 32768
+#define VF_PARTS_BYTES 32768
+#define VF_LANE_VALUE_BYTES 16384
+
+/* The layout's `lanes` are cut into tiles, and its `steps` into leaves. */
+typedef struct vf_schedule {
+  const vf_plan *plan;
+  const vf_kernel *kernel;
+  const vf_loops *loops;
+  bool is_grid;
+  bool along;        /* vectors run along the lanes, and not across them */
+  bool regroups;     /* see vf_block */
+  int64_t most_rows; /* of one block */
+  int64_t tiles, leaves, parts;
+  vf_layout layout;
+} vf_schedule;
+
+/* Fills in the rest, once the plan, the kernel and the layout are set. */
+void vf_make_schedule(vf_schedule *schedule);
+
+/* A tile's columns are its lanes. Only in a grid has it more than one row. */
+void vf_find_tile(vf_window *tile, const vf_schedule *schedule, const int64_t *origin,
+                  int64_t index);
+
+/* Along the lanes, the rows of a leaf's window are the tile's lanes; across, its columns are. */
+void vf_find_leaf(vf_window *leaf, const vf_schedule *schedule, const vf_window *tile,
+                  int64_t index);
+
+/* States for `lanes` lanes, once each lane has one slot of a state. */
+static inline int64_t vf_states_for(const vf_schedule *schedule, int64_t lanes) {
+  const unsigned width = (unsigned)schedule->loops->width;
+  return lanes <= width ? 1 : ((unsigned)lanes + width - 1) / width;
+}
+
+#endif

@@ -1,0 +1,268 @@
+#include "engine/vector/stage.h"
+
+/* A crossed stream is staged this many rows at a time, so that its cache lines are used up. */
+#define CROSSED_ROWS 16
+
+/* ---- Deciding what is staged ---- */
+
+static bool can_convert(const vf_loops *loops, vf_dtype dtype) {
+  return loops->converts >> dtype & 1;
+}
+
+/* Where the range is watched, a result is narrowed outside the loops, unless it is to bfloat16:
+ * that is integer arithmetic, and raises no flag. */
+static bool can_store(const vf_schedule *schedule, vf_dtype dtype) {
+  return can_convert(schedule->loops, dtype) &&
+         vf_is_float(dtype) == vf_is_float(schedule->loops->numbers) &&
+         (!schedule->kernel->watches_range || dtype == VF_BFLOAT16);
+}
+
+/* The dtype of a stream's plain format. */
+static vf_dtype plain_dtype(const vf_loops *loops, int s) {
+  if (vf_has_stream(loops->mask_streams, s)) return VF_BOOL;
+  return vf_has_stream(loops->integer_streams, s) ? loops->integers : loops->numbers;
+}
+
+static bool is_of_numbers(const vf_loops *loops, int s) {
+  return !vf_has_stream(loops->mask_streams | loops->integer_streams, s);
+}
+
+/* Loops that convert a dtype as they load it let it be staged in fewer bytes, or without a loss. */
+void vf_choose_raw_dtypes(vf_schedule *schedule) {
+  const vf_loops *loops = schedule->loops;
+  for (int s = 0; s < schedule->layout.count; s++) {
+    vf_stream *stream = &schedule->layout.streams[s];
+    const vf_dtype wanted = stream->raw;
+    stream->raw = plain_dtype(loops, s);
+    if (!is_of_numbers(loops, s)) continue;
+    const bool is_operand = s < schedule->layout.operands;
+    if (is_operand && stream->via == VF_FLOAT64 && !vf_is_float(stream->dtype) &&
+        can_convert(loops, stream->dtype))
+      stream->via = stream->raw = stream->dtype;
+    else if (vf_item_bytes(wanted) >= 4 &&
+             (is_operand ? can_convert(loops, wanted)
+                         : wanted == stream->via && can_store(schedule, wanted)))
+      stream->raw = wanted;
+  }
+}
+
+static inline bool lies_ready(const vf_schedule *schedule, int s) {
+  const vf_stream *stream = &schedule->layout.streams[s];
+  const vf_loops *loops = schedule->loops;
+  if (!vf_is_usable(&schedule->layout, s)) return false;
+  if (stream->via != stream->dtype && stream->via != stream->raw) return false;
+  if (stream->dtype == stream->raw) return true;
+  if (!is_of_numbers(loops, s)) return false;
+  return s < schedule->layout.operands ? can_convert(loops, stream->dtype)
+                                       : can_store(schedule, stream->dtype);
+}
+
+/* A constant is in the plain format, which must hold it. */
+static inline bool is_constant(const vf_schedule *schedule, int s, const vf_extent *right) {
+  const vf_dtype raw = schedule->layout.streams[s].raw, plain = plain_dtype(schedule->loops, s);
+  return s < schedule->layout.operands && right->strides[s] == 0 &&
+         (raw == plain || vf_item_bytes(raw) < vf_item_bytes(plain));
+}
+
+static inline bool is_staged(const vf_schedule *schedule, int s, const vf_extent *right) {
+  if (!is_constant(schedule, s, right)) return right->strides[s] != 1 || !lies_ready(schedule, s);
+  const vf_stream *stream = &schedule->layout.streams[s];
+  return stream->dtype != plain_dtype(schedule->loops, s) || stream->via != stream->dtype;
+}
+
+/* Each buffer starts on a cache line, which a whole number of them in every stream keeps so. */
+static int64_t capacity_for(unsigned bytes) {
+  return bytes ? vf_align_down(VF_STAGE_BYTES / bytes, VF_ALIGNMENT) : INT64_MAX;
+}
+
+/* A constant takes one element of a row, and a row has at least one vector. */
+static unsigned staged_bytes(const vf_schedule *schedule, int s, bool constant) {
+  const unsigned bytes = (unsigned)vf_item_bytes(schedule->layout.streams[s].raw);
+  return constant ? vf_divide_up(sizeof(double), schedule->loops->width) : bytes;
+}
+
+int64_t vf_stage_capacity(const vf_schedule *schedule, unsigned streams, const vf_extent *right) {
+  unsigned bytes = 0;
+  for (int s = 0; s < schedule->layout.count; s++)
+    if (vf_has_stream(streams, s) && is_staged(schedule, s, right))
+      bytes += staged_bytes(schedule, s, is_constant(schedule, s, right));
+  return capacity_for(bytes);
+}
+
+int64_t vf_least_capacity(const vf_layout *layout) {
+  unsigned bytes = 0;
+  for (int s = 0; s < layout->count; s++)
+    bytes += (unsigned)vf_greater(vf_item_bytes(layout->streams[s].raw), 4);
+  return capacity_for(bytes);
+}
+
+bool vf_is_crossed(const vf_layout *layout, unsigned streams, const vf_extent *right) {
+  for (int s = 0; s < layout->count; s++)
+    if (vf_has_stream(streams, s) && vf_magnitude(right->strides[s]) > 1) return true;
+  return false;
+}
+
+static int64_t widest_block(const vf_schedule *schedule, unsigned streams, const vf_extent *right,
+                            int64_t capacity, int64_t rows) {
+  const int64_t width = schedule->loops->width;
+  if (capacity == INT64_MAX || !vf_is_crossed(&schedule->layout, streams, right)) return capacity;
+  return vf_greater(vf_align_down(capacity / vf_lesser(rows, CROSSED_ROWS), width), 2 * width);
+}
+
+int64_t vf_widest_block(const vf_schedule *schedule, unsigned streams, int64_t rows) {
+  const vf_extent *right = &schedule->layout.steps.loop;
+  return widest_block(schedule, streams, right, vf_stage_capacity(schedule, streams, right), rows);
+}
+
+/* ---- Opening ---- */
+
+void vf_start_stage(vf_stage *stage, const vf_schedule *schedule, vf_range_watch *watch,
+                    void *lanes) {
+  const vf_layout *layout = &schedule->layout;
+  vf_block *block = &stage->block;
+  stage->schedule = schedule;
+  stage->watch = watch;
+  block->regroups = schedule->regroups;
+  block->n = schedule->plan->n;
+  block->index_step = schedule->loops->indexed ? layout->steps.loop.strides[layout->count] : 0;
+  block->args = schedule->plan->args.values;
+  block->lanes = block->states = lanes;
+}
+
+/* The last vector of a row overlaps the one before it, so an operand that the same block overwrites
+ * must be copied first. */
+void vf_open_stage(vf_stage *stage, unsigned streams, bool along, int64_t padding) {
+  const vf_schedule *schedule = stage->schedule;
+  const vf_layout *layout = &schedule->layout;
+  const bool steps_run_right = along && !schedule->is_grid;
+  const vf_extent *down = stage->down = steps_run_right ? &layout->lanes.loop : &layout->steps.loop;
+  const vf_extent *right = stage->right =
+      steps_run_right ? &layout->steps.loop : &layout->lanes.loop;
+  const unsigned overwritten = streams >> layout->operands ? layout->aliased : 0;
+  unsigned staged = 0, constant = 0, bytes = 0;
+  uint64_t formats = 0;
+  for (int s = 0; streams >> s; s++) {
+    if (!vf_has_stream(streams, s)) continue;
+    const vf_stream *stream = &layout->streams[s];
+    const bool same = is_constant(schedule, s, right);
+    const bool copied =
+        is_staged(schedule, s, right) || vf_has_stream(overwritten, s) || (padding > 0 && !same);
+    const vf_dtype dtype = copied ? stream->raw : stream->dtype;
+    const unsigned format = same                                       ? VF_FORMAT_CONSTANT
+                            : dtype == plain_dtype(schedule->loops, s) ? VF_FORMAT_PLAIN
+                                                                       : dtype;
+    formats |= (uint64_t)format << 4 * s;
+    constant |= (unsigned)same << s;
+    staged |= (unsigned)copied << s;
+    bytes += copied ? staged_bytes(schedule, s, same) : 0;
+    stage->block.ports[s].right = same ? 0 : vf_item_bytes(dtype);
+    stage->block.ports[s].down = down->strides[s] * vf_item_bytes(dtype);
+  }
+  stage->streams = streams;
+  stage->staged = staged;
+  stage->constant = constant;
+  stage->padding = padding;
+  stage->capacity = capacity_for(bytes);
+  stage->block.formats = formats;
+  stage->block.along = along;
+  stage->block.seen = 0;
+}
+
+/* ---- Running ---- */
+
+static vf_plane plane_in_memory(const vf_stage *stage, int s, int64_t offset) {
+  const vf_stream *stream = &stage->schedule->layout.streams[s];
+  return (vf_plane){vf_stream_at(stream, offset), stream->dtype, stage->down->strides[s],
+                    stage->right->strides[s]};
+}
+
+/* Gives a staged stream its buffer, fills it if it is an operand, and returns the next free byte.
+ * An operand that is the same in every row is fetched once. Padding repeats real elements, so that
+ * it cannot overflow where they do not. */
+static char *fill_buffer(vf_stage *stage, int s, char *buffer, int64_t offset, int64_t columns) {
+  const vf_layout *layout = &stage->schedule->layout;
+  const bool is_operand = s < layout->operands, constant = vf_has_stream(stage->constant, s);
+  const vf_dtype dtype = constant ? plain_dtype(stage->schedule->loops, s) : layout->streams[s].raw;
+  const int64_t bytes = vf_item_bytes(dtype), pitch = constant ? 1 : stage->block.columns;
+  const int64_t rows = is_operand && stage->down->strides[s] == 0 ? 1 : stage->block.rows;
+  stage->block.ports[s].data = buffer;
+  stage->block.ports[s].down = rows > 1 ? pitch * bytes : 0;
+  if (is_operand)
+    vf_move_via((vf_plane){buffer, dtype, pitch, 1}, layout->streams[s].via,
+                plane_in_memory(stage, s, offset), rows, vf_lesser(pitch, columns));
+  if (is_operand && pitch > columns) {
+    char *end = buffer + columns * bytes;
+    vf_move((vf_plane){end, dtype, pitch, 1}, (vf_plane){end - bytes, dtype, pitch, 0}, rows,
+            pitch - columns);
+  }
+  return buffer + vf_align_up(rows * pitch * bytes, VF_ALIGNMENT);
+}
+
+/* What narrowing a result does to the flags is not the arithmetic's fault. */
+static void deliver(vf_stage *stage, int s, int64_t offset, int64_t columns) {
+  const vf_layout *layout = &stage->schedule->layout;
+  const vf_stream *stream = &layout->streams[s];
+  if (!stream->data) return;
+  const bool narrows = stream->dtype != stream->raw || stream->via != stream->raw;
+  if (narrows) stage->watch->left_range |= vf_lower_flags(stage->watch);
+  vf_deliver(layout, s, plane_in_memory(stage, s, offset),
+             (vf_plane){stage->block.ports[s].data, stream->raw, stage->block.columns, 1},
+             stage->block.rows, columns);
+  if (narrows) (void)vf_lower_flags(stage->watch);
+}
+
+/* The block is the window's `rows` rows from `row`, and its `columns` columns from `column`. */
+static inline void run_block(vf_stage *stage, vf_block_fn *loop, const vf_window *window,
+                             int64_t row, int64_t rows, int64_t column, int64_t columns) {
+  const vf_layout *layout = &stage->schedule->layout;
+  vf_block *block = &stage->block;
+  int64_t offsets[VF_MAX_PORTS];
+  char *buffer = stage->bytes;
+  block->rows = rows;
+  block->columns = columns + stage->padding;
+  block->first_lane = block->along ? row : 0;
+  block->index = window->offsets[layout->count] + (block->along ? column : row) * block->index_step;
+  for (int s = 0; stage->streams >> s; s++) {
+    if (!vf_has_stream(stage->streams, s)) continue;
+    offsets[s] =
+        window->offsets[s] + row * stage->down->strides[s] + column * stage->right->strides[s];
+    if (vf_has_stream(stage->staged, s))
+      buffer = fill_buffer(stage, s, buffer, offsets[s], columns);
+    else
+      block->ports[s].data = vf_stream_at(&layout->streams[s], offsets[s]);
+  }
+  loop(block);
+  for (int s = layout->operands; stage->staged >> s; s++)
+    if (vf_has_stream(stage->staged, s)) deliver(stage, s, offsets[s], columns);
+}
+
+static VF_NOINLINE void run_in_blocks(vf_stage *stage, vf_block_fn *loop, const vf_window *window) {
+  const vf_schedule *schedule = stage->schedule;
+  vf_block *block = &stage->block;
+  const int64_t size = window->columns, least = vf_lesser(size, schedule->loops->width);
+  const int64_t widest = block->along ? widest_block(schedule, stage->staged, stage->right,
+                                                     stage->capacity, window->rows)
+                                      : size;
+  for (int64_t piece = 1, column = 0; column < size; piece++) {
+    const int64_t columns = vf_boundary(size, widest, least, piece) - column;
+    int64_t height = vf_lesser(stage->capacity / (columns + stage->padding), schedule->most_rows);
+    if (height > CROSSED_ROWS) height = vf_align_down(height, CROSSED_ROWS);
+    for (int64_t row = 0; row < window->rows; row += height) {
+      const int64_t rows = vf_lesser(height, window->rows - row);
+      run_block(stage, loop, window, row, rows, column, columns);
+      if (!block->along) block->seen += rows;
+    }
+    if (block->along) block->seen += columns;
+    column += columns;
+  }
+}
+
+void vf_run_window(vf_stage *stage, vf_block_fn *loop, const vf_window *window) {
+  if (window->rows > stage->schedule->most_rows ||
+      window->rows * (window->columns + stage->padding) > stage->capacity) {
+    run_in_blocks(stage, loop, window);
+    return;
+  }
+  run_block(stage, loop, window, 0, window->rows, 0, window->columns);
+  stage->block.seen += stage->block.along ? window->columns : window->rows;
+}

@@ -1,0 +1,51 @@
+/* Staging: vector loops want rows of adjacent elements, in a dtype that they can load. A stream
+ * that has those is used where it lies, and so is one that is constant along a row. Any other goes
+ * through a buffer that stays in cache, a block at a time. */
+#ifndef VF_ENGINE_VECTOR_STAGE_H
+#define VF_ENGINE_VECTOR_STAGE_H
+
+#include "core/memory.h"
+#include "engine/vector/range.h"
+#include "engine/vector/schedule.h"
+
+#define VF_STAGE_BYTES 24576
+
+typedef struct vf_stage {
+  const vf_schedule *schedule;
+  vf_range_watch *watch;
+  const vf_extent *down, *right;
+  unsigned streams, staged, constant; /* those in use, and two kinds of them */
+  int64_t padding;                    /* columns beyond the window's, which repeat its last */
+  int64_t capacity;                   /* in elements of each staged stream */
+  vf_block block;
+  _Alignas(VF_ALIGNMENT) char bytes[VF_STAGE_BYTES];
+} vf_stage;
+
+/* Gives the schedule's streams the dtypes in which they are staged. */
+void vf_choose_raw_dtypes(vf_schedule *schedule);
+
+/* How many elements of each of `streams` the stage holds, in rows that run along `right`;
+ * INT64_MAX if none is staged. */
+int64_t vf_stage_capacity(const vf_schedule *schedule, unsigned streams, const vf_extent *right);
+
+/* The same if every stream is staged. */
+int64_t vf_least_capacity(const vf_layout *layout);
+
+/* Whether one of `streams` is far from adjacent along `right`, and so is best read across it. */
+bool vf_is_crossed(const vf_layout *layout, unsigned streams, const vf_extent *right);
+
+/* The most columns of one block, for a window of `rows` rows along the lanes. */
+int64_t vf_widest_block(const vf_schedule *schedule, unsigned streams, int64_t rows);
+
+/* Fills in what is the same for every block of a tile. `lanes` is its room for values per lane. */
+void vf_start_stage(vf_stage *stage, const vf_schedule *schedule, vf_range_watch *watch,
+                    void *lanes);
+
+/* Prepares for windows of `streams` whose rows are lanes if `along`, and whose columns are
+ * otherwise. The loops will run over `padding` more columns than the windows have. */
+void vf_open_stage(vf_stage *stage, unsigned streams, bool along, int64_t padding);
+
+/* Runs a loop over a window, in as many blocks as it takes, and stores the results. */
+void vf_run_window(vf_stage *stage, vf_block_fn *loop, const vf_window *window);
+
+#endif

@@ -1,0 +1,103 @@
+/* How the engine calls a compiled kernel. The streams of a call are its operands and then its
+ * results, and a set of streams has a bit for each. */
+#ifndef VIEWFOLD_DETAIL_LOOPS_H
+#define VIEWFOLD_DETAIL_LOOPS_H
+
+#include <viewfold/kernel.h>
+#include <viewfold/table.h>
+
+/* The tensors that a kernel other than a tensor kernel reads: eight, and a gradient. */
+#define VF_MAX_OPERANDS 9
+#define VF_MAX_PORTS (VF_MAX_OPERANDS + VF_MAX_RESULTS)
+
+/* The most vectors that a loop keeps in flight, so that one's latency hides behind the others. */
+#define VF_LARGEST_GROUP 4
+
+/* Room for the most instruction sets that any build has, so that modules and the library agree on
+ * the size of a vf_kernel whatever compiles them. */
+#define VF_MAX_ISAS 3
+
+VF_BEGIN_DECLS
+
+/* How a stream's elements lie along a row: one of these two, or the vf_dtype of adjacent elements
+ * that the loops convert as they load or store them. */
+enum {
+  VF_FORMAT_PLAIN = 0,    /* adjacent, and of the loops' own type */
+  VF_FORMAT_CONSTANT = 15 /* one element of that type stands for the whole row */
+};
+
+/* One stream of a block. */
+typedef struct vf_port {
+  char *data;
+  int64_t down, right; /* bytes to the next row, and to the next column */
+} vf_port;
+
+/* A rectangle of elements, at least one vector wide. */
+typedef struct vf_block {
+  bool along;    /* each row is a lane; otherwise each column is one */
+  bool regroups; /* a scan may take a vector of a lane's elements at a time */
+  int64_t rows, columns;
+  int64_t first_lane;        /* of the tile, in a block along the lanes */
+  int64_t index, index_step; /* the first element's position in its lane, and the next one's lead */
+  int64_t seen;              /* elements that each state has absorbed; 0 starts afresh */
+  int64_t n;                 /* the length of a whole lane */
+  const vf_value *args;
+  /* A state is a struct of vectors. Across the lanes, state i serves the i-th vector of columns;
+   * the last one takes the last columns, even if the state before it has some of them. Along the
+   * lanes, state i serves row i, and each slot absorbs every so-many-th element. */
+  void *states;
+  /* What the passes so far have found out about each lane, laid out as states across the lanes. */
+  void *lanes;
+  uint64_t formats; /* four bits for each stream */
+  vf_port ports[VF_MAX_PORTS];
+} vf_block;
+
+typedef void vf_block_fn(const vf_block *block);
+
+/* A pass reads each lane once, and reduces it to a few values. */
+typedef struct vf_pass {
+  int state_bytes;
+  int group;                  /* states that absorb one row side by side */
+  unsigned absorbs, finishes; /* the streams that those two functions use */
+  vf_block_fn *absorb;        /* NULL for a pass that only computes values per lane */
+  /* Turns the states of `rows` rows into states across the lanes, in place. */
+  vf_block_fn *collapse;
+  void (*merge)(void *states, const void *others, int64_t count, const vf_block *block);
+  /* Gives the values per lane. The block has one row, with a column for each lane. */
+  vf_block_fn *finish;
+} vf_pass;
+
+/* `lanes` and `lengths` have an item for each stream. An absent operand's lane may be NULL. */
+typedef vf_status vf_lane_fn(vf_call *call, void *const *lanes, const int64_t *lengths,
+                             const vf_value *args);
+
+/* An op's code for one type of number and one instruction set. A reduction has passes, a pointwise
+ * op or a scan has `emit`, and an op such as softmax has both. */
+typedef struct vf_loops {
+  int width;        /* slots of a vector; 0 for a skeleton that is not filled in yet */
+  vf_dtype numbers; /* the dtype of a plain vf_vec in memory */
+  vf_dtype integers;
+  unsigned converts; /* a bit for each other dtype that can be a vf_vec's format */
+  unsigned integer_streams, mask_streams; /* those of vf_ivec, and those of bools */
+  int pass_count;
+  const vf_pass *const *passes;
+  int lane_bytes;    /* of what the passes keep about one vector of lanes */
+  unsigned emits;    /* the streams that `emit` uses */
+  vf_block_fn *emit; /* gives the results per element */
+  int scan_bytes;    /* the state that `emit` carries through a lane; 0 unless it is a scan */
+  bool indexed;      /* the loops use the elements' positions */
+  vf_lane_fn *lane;  /* a lane kernel has only this */
+} vf_loops;
+
+typedef struct vf_kernel {
+  vf_dtype dtype;
+  const vf_loops *loops[VF_MAX_ISAS]; /* from the weakest instruction set; the rest are NULL */
+  /* The largest magnitude of an integer that goes in, for which all of its integers are exact. */
+  uint64_t integer_limit;
+  bool watches_range;            /* a lane that overflows or underflows goes to `wider` */
+  const struct vf_kernel *wider; /* also takes the calls with larger integers; may be NULL */
+} vf_kernel;
+
+VF_END_DECLS
+
+#endif
