@@ -2,9 +2,9 @@
  * op's table. */
 #include "api/call.h"
 
+#include "api/list.h"
 #include "backends/placed.h"
 #include "core/error.h"
-#include "core/memory.h"
 #include "labels/labelled.h"
 #include "views/view.h"
 
@@ -36,14 +36,6 @@ vf_status vf_dispatch_view(vf_tensor **result, const vf_op *op, const vf_tensor 
   return vf_blame(op->info.name, dispatch_view(result, op, self, args, piece, may_copy));
 }
 
-static vf_status count_pieces(int64_t *count, const vf_op *op, const vf_tensor *self,
-                              const vf_value *args) {
-  if (self->labels) return vf_labelled_count(count, op, self, args);
-  vf_geometry g;
-  vf_geometry_of(&g, self);
-  return vf_count_pieces(count, op, &g, args);
-}
-
 static vf_status call(const vf_op *op, vf_tensor **results, const vf_tensor *self,
                       const vf_value *args) {
   VF_TRY(check_call(op, self, args, results));
@@ -67,19 +59,7 @@ static vf_status call_list(const vf_op *op, vf_tensor_list *results, const vf_te
                            const vf_value *args) {
   VF_TRY(check_call(op, self, args, results));
   if (!op->info.list) return vf_error(VF_ERR_ARGUMENT, "it returns no list: use vf_op_call");
-  int64_t count;
-  VF_TRY(count_pieces(&count, op, self, args));
-  vf_tensor_list list = {vf_allocate_array(count, sizeof(vf_tensor *)), 0};
-  vf_status status = list.items ? VF_OK : VF_ERR_NOMEM;
-  while (list.count < count && status == VF_OK) {
-    status = vf_dispatch_view(&list.items[list.count], op, self, args, list.count, true);
-    list.count += status == VF_OK;
-  }
-  if (status == VF_OK)
-    *results = list;
-  else
-    vf_tensor_list_release(&list);
-  return status;
+  return vf_make_list(results, op, self, args);
 }
 
 vf_status vf_op_call(const vf_op *op, vf_tensor **results, const vf_tensor *self,

@@ -13,6 +13,8 @@ libviewfold_la_SOURCES += \
   src/api/join.c \
   src/api/mask.c \
   src/api/mask.h \
+  src/api/list.c \
+  src/api/list.h \
   src/api/modules.c \
   src/api/replay.c \
   src/api/replay.h \

@@ -50,3 +50,5 @@ void vf_free_scratch(vf_call *call, bool keep_largest) {
   }
   call->scratch_used = 0;
 }
+
+int64_t *vf_carried(vf_call *call) { return call ? call->carried : NULL; }

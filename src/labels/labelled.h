@@ -18,12 +18,10 @@ static inline bool vf_is_labelled(const vf_request *request) {
   return false;
 }
 
-/* As vf_placed_op, vf_placed_view and vf_count_pieces. */
+/* As vf_placed_op and vf_placed_view. */
 vf_status vf_labelled_op(vf_tensor **results, const vf_request *request);
 vf_status vf_labelled_view(vf_tensor **result, const vf_op *op, const vf_tensor *self,
                            const vf_value *args, int64_t piece, bool may_copy);
-vf_status vf_labelled_count(int64_t *count, const vf_op *op, const vf_tensor *self,
-                            const vf_value *args);
 
 /* vf_copy_, which `write` does for bare tensors. */
 typedef vf_status vf_write_fn(vf_tensor *self, const vf_tensor *source);

@@ -24,5 +24,6 @@ libviewfold_la_SOURCES += \
   src/labels/resolve.c \
   src/labels/resolve.h \
   src/labels/split.c \
+  src/labels/turn.h \
   src/labels/view.c \
   src/labels/write.c

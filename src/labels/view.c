@@ -5,14 +5,10 @@
 #include "backends/placed.h"
 #include "labels/frame.h"
 #include "labels/labelled.h"
-#include "labels/resolve.h"
+#include "labels/turn.h"
 
-typedef struct turn {
-  vf_labeling own, looped, inner;
-  vf_positional_args args;
-} turn;
-
-static vf_status plan_turn(turn *t, const vf_op *op, const vf_tensor *self, const vf_value *args) {
+vf_status vf_plan_view_turn(vf_view_turn *t, const vf_op *op, const vf_tensor *self,
+                            const vf_value *args) {
   vf_labeling given;
   vf_labeling_of(&t->own, self);
   VF_TRY(vf_dims_given(&given, &t->own, op, args));
@@ -20,7 +16,7 @@ static vf_status plan_turn(turn *t, const vf_op *op, const vf_tensor *self, cons
   return vf_resolve_labels(&t->args, &t->inner, op, args);
 }
 
-static void inner_geometry(vf_geometry *g, const turn *t, const vf_tensor *self) {
+void vf_turn_geometry(vf_geometry *g, const vf_view_turn *t, const vf_tensor *self) {
   vf_geometry_of(g, self);
   g->rank = t->inner.rank;
   g->sizes[0] = g->strides[0] = 1;
@@ -34,39 +30,49 @@ static void inner_geometry(vf_geometry *g, const turn *t, const vf_tensor *self)
 
 /* A dim that the view was given does not come back: whether its axis keeps its length may depend on
  * the other arguments, and the rank of a result should not. */
-static vf_status looped_view(vf_tensor **result, const turn *t, const vf_op *op,
-                             const vf_tensor *source, int64_t piece) {
-  vf_geometry g;
+vf_status vf_view_of_turn(vf_tensor **result, const vf_view_turn *t, vf_geometry *g,
+                          const vf_tensor *source) {
   vf_labeling labels;
-  inner_geometry(&g, t, source);
-  VF_TRY(vf_explain_dims(vf_apply_view(&g, op, t->args.values, piece), &t->inner));
-  vf_follow_origins(&labels, &t->inner, &g);
+  vf_follow_origins(&labels, &t->inner, g);
   for (int axis = 0; axis < labels.rank; axis++) labels.items[axis].dim = NULL;
   for (int axis = 0; axis < t->looped.rank; axis++) {
     const int from = vf_find_dim(&t->own, t->looped.items[axis].dim);
     VF_TRY(vf_insert_label(&labels, axis, t->looped.items[axis]));
-    VF_TRY(vf_geometry_insert(NULL, &g, axis, source->sizes[from], source->strides[from]));
+    VF_TRY(vf_geometry_insert(NULL, g, axis, source->sizes[from], source->strides[from]));
   }
   vf_tensor *view;
-  VF_TRY(vf_view_of(&view, source, &g));
+  VF_TRY(vf_view_of(&view, source, g));
+  return vf_label_result(result, view, &labels);
+}
+
+static vf_status looped_view(vf_tensor **result, const vf_view_turn *t, const vf_op *op,
+                             const vf_tensor *source, int64_t piece) {
+  vf_geometry g;
+  vf_turn_geometry(&g, t, source);
+  VF_TRY(vf_explain_dims(vf_apply_view(&g, op, t->args.values, piece), &t->inner));
+  return vf_view_of_turn(result, t, &g, source);
+}
+
+vf_status vf_name_view(vf_tensor **result, const vf_view_turn *t, const vf_geometry *g,
+                       vf_tensor *view) {
+  vf_labeling labels;
+  vf_follow_origins(&labels, &t->own, g);
   return vf_label_result(result, view, &labels);
 }
 
 /* With names alone this is the ordinary view, recorded like any other. */
-static vf_status named_view(vf_tensor **result, const turn *t, const vf_op *op,
+static vf_status named_view(vf_tensor **result, const vf_view_turn *t, const vf_op *op,
                             const vf_tensor *self, int64_t piece, bool may_copy) {
   vf_geometry g;
-  vf_labeling labels;
   vf_tensor *view;
   VF_TRY(vf_placed_view(&view, &g, op, self, t->args.values, piece, may_copy));
-  vf_follow_origins(&labels, &t->own, &g);
-  return vf_label_result(result, view, &labels);
+  return vf_name_view(result, t, &g, view);
 }
 
 vf_status vf_labelled_view(vf_tensor **result, const vf_op *op, const vf_tensor *self,
                            const vf_value *args, int64_t piece, bool may_copy) {
-  turn t;
-  VF_TRY(plan_turn(&t, op, self, args));
+  vf_view_turn t;
+  VF_TRY(vf_plan_view_turn(&t, op, self, args));
   if (self->bound == 0) return named_view(result, &t, op, self, piece, may_copy);
   vf_status status = looped_view(result, &t, op, self, piece);
   if (status != VF_ERR_SHAPE || !may_copy || !op->view.may_copy) return status;
@@ -82,13 +88,4 @@ vf_status vf_labelled_view(vf_tensor **result, const vf_op *op, const vf_tensor 
   vf_release(aligned);
   vf_release(copy);
   return status;
-}
-
-vf_status vf_labelled_count(int64_t *count, const vf_op *op, const vf_tensor *self,
-                            const vf_value *args) {
-  turn t;
-  vf_geometry g;
-  VF_TRY(plan_turn(&t, op, self, args));
-  inner_geometry(&g, &t, self);
-  return vf_explain_dims(vf_count_pieces(count, op, &g, t.args.values), &t.inner);
 }

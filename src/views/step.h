@@ -13,7 +13,9 @@ typedef struct vf_step {
   int64_t depth; /* steps from the base, this one included */
   const vf_op *op;
   int64_t piece;
-  max_align_t closure[]; /* the view's generated struct */
+  void *closure;           /* the view's generated struct: in `captured`, or in that of `sibling` */
+  struct vf_step *sibling; /* another piece of the same list, if this one shares its arguments */
+  max_align_t captured[];
 } vf_step;
 
 /* The last step of a recorded view; NULL for any other tensor. */
@@ -22,6 +24,10 @@ static inline vf_step *vf_steps_of(const vf_tensor *tensor) { return (vf_step *)
 /* Records that `view` came from `parent` by these arguments, as the caller wrote them. */
 vf_status vf_record_step(vf_tensor *view, const vf_tensor *parent, const vf_op *op,
                          const vf_value *args, int64_t piece);
+
+/* The same for another piece of the list that `sibling` was recorded for. */
+vf_status vf_record_piece(vf_tensor *view, const vf_tensor *parent, vf_step *sibling,
+                          int64_t piece);
 
 /* Gives back the arguments that were recorded. Lists point into the step. */
 static inline void vf_step_arguments(const vf_step *step, vf_value *args) {

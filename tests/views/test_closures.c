@@ -162,6 +162,33 @@ static void steps_can_be_walked_and_own_their_lists(void **state) {
   vf_release(base);
 }
 
+/* Sizes 0, 1, 2, 0, 1, 2 and so on. A copy of them for each piece would be one more allocation. */
+static void the_pieces_of_a_list_share_their_arguments(void **state) {
+  (void)state;
+  enum { COUNT = 300 };
+  int64_t sizes[COUNT];
+  for (int i = 0; i < COUNT; i++) sizes[i] = i % 3;
+  for (int packed = 0; packed < 2; packed++) {
+    vf_tensor *base = recording(VF_INTS(COUNT)),
+              *x = copy_to_backend(base, packed ? "packed" : "host");
+    vf_tensor_list list;
+    start_counting_allocations(0);
+    assert_ok(vf_split_with_sizes(&list, x, vf_ints_of(sizes, COUNT), VF_AXIS(0)));
+    assert_true(stop_counting_allocations().calls <= 2 * COUNT + 2);
+    for (int i = 0, start = 0; i < COUNT; start += i++ % 3) {
+      assert_shape(list.items[i], VF_INTS(i % 3));
+      assert_int_equal(vf_storage_offset(list.items[i]), start);
+    }
+    vf_closure *closure = closure_of(vf_retain(list.items[COUNT - 1]));
+    vf_tensor *again;
+    vf_tensor_list_release(&list);
+    assert_ok(vf_replay(&again, closure, x));
+    assert_values(again, COUNT - 2, COUNT - 1);
+    vf_closure_release(closure);
+    release_all(base, x, again);
+  }
+}
+
 static void a_piece_must_exist_on_the_other_base(void **state) {
   (void)state;
   vf_tensor_list list;
@@ -425,6 +452,7 @@ int main(void) {
       cmocka_unit_test(every_view_prints_replays_and_inverts),
       cmocka_unit_test(steps_replay_on_another_shape),
       cmocka_unit_test(steps_can_be_walked_and_own_their_lists),
+      cmocka_unit_test(the_pieces_of_a_list_share_their_arguments),
       cmocka_unit_test(a_piece_must_exist_on_the_other_base),
       cmocka_unit_test(an_unrecorded_closure_needs_the_same_layout),
       cmocka_unit_test(the_inverse_fails_only_if_the_last_view_overlaps),

@@ -7,6 +7,9 @@
 /* Longer chains are not even looked at, so planning takes the same time however long they are. */
 #define MAX_STEPS 32
 
+/* The same for lists. Each piece of a long split would otherwise go through all of its sizes. */
+#define MAX_LIST 64
+
 /* The buffers on the way may hold this many times the view's elements, and a few more. Without a
  * bound, each write to a row of a transposed matrix would transpose all of it twice. */
 #define DETOUR_FACTOR 4
@@ -43,16 +46,23 @@ static bool begin_pass(vf_route *route, const vf_tensor *root, const vf_step *na
   return true;
 }
 
+static bool has_long_list(const vf_op *op, const vf_value *args) {
+  for (int i = 0; i < op->info.param_count; i++)
+    if (vf_op_param(op, i)->type == VF_TYPE_INTS && args[i].ints.count > MAX_LIST) return true;
+  return false;
+}
+
 static bool add_step(vf_route *route, const vf_tensor *view, const vf_step *step) {
   const bool native = is_native(view, step);
   const bool joins = !native && route->count > 0 && !route->passes[route->count - 1].native;
   if (!joins && !begin_pass(route, view->storage->root, native ? step : NULL)) return false;
   if (step->op->view.relative_to_storage && route->count > 1) return false;
-  vf_value args[VF_MAX_PARAMS];
+  vf_value args[VF_MAX_PARAMS] = {{0}};
   int64_t numel;
   vf_route_pass *pass = &route->passes[route->count - 1];
   vf_step_arguments(step, args);
-  return vf_apply_view(&pass->g, step->op, args, step->piece) == VF_OK &&
+  return !has_long_list(step->op, args) &&
+         vf_apply_view(&pass->g, step->op, args, step->piece) == VF_OK &&
          vf_count_elements(&numel, vf_pass_sizes(pass)) == VF_OK;
 }
 

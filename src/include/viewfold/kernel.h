@@ -81,6 +81,10 @@ typedef struct vf_geometry {
 
 #define VF_NEW_AXIS (-1)
 
+/* For the kernel of a list view: a number that is 0 at the first piece, and lasts from each piece
+ * to the next. NULL if a piece is made by itself, as when a closure is replayed. */
+VF_API int64_t *vf_carried(vf_call *call);
+
 /* These take canonical axes, and check their arguments and their arithmetic. */
 
 /* Keeps `count` elements of an axis: start, start + step, and so on. */

@@ -66,6 +66,9 @@ vf_status vf_split_with_sizes_count(vf_call *call, int64_t *count, const vf_geom
 
 vf_status vf_split_with_sizes_geometry(vf_call *call, vf_geometry *g, int64_t piece,
                                        vf_ints split_sizes, int64_t dim) {
-  return vf_geometry_slice(call, g, dim, sum_of_first(split_sizes, piece), split_sizes.items[piece],
-                           1);
+  int64_t *next = vf_carried(call);
+  const int64_t start = next ? *next : sum_of_first(split_sizes, piece),
+                size = split_sizes.items[piece];
+  if (next) *next += size;
+  return vf_geometry_slice(call, g, dim, start, size, 1);
 }

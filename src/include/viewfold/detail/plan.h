@@ -18,9 +18,9 @@ struct vf_call {
   const char *name;
   struct vf_scratch_block *scratch; /* the newest block, which is also the largest */
   size_t scratch_used;
-  bool declined; /* see vf_decline */
-  vf_tensor *
-      *provided; /* where vf_provide puts its tensor; NULL in a kernel that may not call it */
+  bool declined;        /* see vf_decline */
+  vf_tensor **provided; /* see vf_provide; NULL in a kernel that may not call it */
+  int64_t *carried;     /* see vf_carried */
 };
 
 /* The arguments as kernels get them: a dim is in `integer` (in `scalar` if it is optional), a dim[]
