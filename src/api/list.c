@@ -12,10 +12,10 @@
 typedef struct cutting {
   const vf_op *op;
   const vf_tensor *self;
-  const vf_value *given,
-      *positional;   /* the arguments, before and after names and dims are resolved */
-  vf_view_turn turn; /* if self has labels */
-  vf_arguments resolved;
+  const vf_value *given;      /* the arguments */
+  const vf_value *positional; /* the same, once names and dims are resolved */
+  vf_view_turn turn;          /* if self has labels */
+  vf_view_plan plan;
   vf_call call;
   int64_t carried;
   vf_step *recorded; /* an earlier piece's step, whose arguments the later ones share */
@@ -28,17 +28,15 @@ static void input_geometry(vf_geometry *g, const cutting *c) {
     vf_geometry_of(g, c->self);
 }
 
-static vf_status start_cutting(int64_t *count, cutting *c) {
-  vf_geometry g;
+static vf_status start_cutting(cutting *c) {
   if (c->self->labels) VF_TRY(vf_plan_view_turn(&c->turn, c->op, c->self, c->given));
   c->positional = c->self->labels ? c->turn.args.values : c->given;
   c->call = (vf_call){.name = c->op->info.name, .carried = &c->carried};
   c->carried = 0;
   c->recorded = NULL;
-  input_geometry(&g, c);
-  const vf_status status = vf_count_pieces(count, c->op, &g, c->positional);
-  VF_TRY(c->self->labels ? vf_explain_dims(status, &c->turn.inner) : status);
-  return vf_resolve_arguments(&c->resolved, c->op, c->positional, g.rank);
+  input_geometry(&c->plan.room, c);
+  const vf_status status = vf_plan_list(&c->plan, &c->plan.room, c->op, c->positional);
+  return c->self->labels ? vf_explain_dims(status, &c->turn.inner) : status;
 }
 
 static vf_status piece_of_geometry(vf_tensor **result, const cutting *c, vf_geometry *g,
@@ -65,7 +63,7 @@ static vf_status piece_of_geometry(vf_tensor **result, const cutting *c, vf_geom
 static vf_status make_piece(vf_tensor **result, cutting *c, int64_t piece) {
   vf_geometry g;
   input_geometry(&g, c);
-  vf_status status = c->op->view.geometry(&c->call, &g, piece, c->resolved.values);
+  vf_status status = c->op->view.piece(&c->call, &g, piece, c->plan.args.values);
   vf_call_rewind(&c->call);
   if (status != VF_OK) c->call.carried = NULL;
   if (status == VF_OK && piece > 0) status = piece_of_geometry(result, c, &g, piece);
@@ -78,11 +76,11 @@ static vf_status make_piece(vf_tensor **result, cutting *c, int64_t piece) {
 vf_status vf_make_list(vf_tensor_list *results, const vf_op *op, const vf_tensor *self,
                        const vf_value *args) {
   cutting c;
-  int64_t count;
   c.op = op;
   c.self = self;
   c.given = args;
-  VF_TRY(start_cutting(&count, &c));
+  VF_TRY(start_cutting(&c));
+  const int64_t count = c.plan.pieces;
   vf_tensor_list list = {vf_allocate_array(count, sizeof(vf_tensor *)), 0};
   vf_status status = list.items ? VF_OK : VF_ERR_NOMEM;
   while (list.count < count && status == VF_OK) {

@@ -51,13 +51,11 @@ vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_value *args, i
   return end_plan(&plan, op->view.piece(&plan.call, g, piece, plan.args.values));
 }
 
-vf_status vf_count_pieces(int64_t *count, const vf_op *op, vf_geometry *g, const vf_value *args) {
-  vf_view_plan plan;
-  VF_TRY(vf_plan_view(&plan, g, op, args));
-  *count = plan.pieces;
-  if (*count >= 0 && *count <= VF_MAX_PIECES) return VF_OK;
+vf_status vf_plan_list(vf_view_plan *plan, vf_geometry *g, const vf_op *op, const vf_value *args) {
+  VF_TRY(vf_plan_view(plan, g, op, args));
+  if (plan->pieces >= 0 && plan->pieces <= VF_MAX_PIECES) return VF_OK;
   return vf_error(VF_ERR_SHAPE, "there would be %" PRId64 " pieces, but the limit is %" PRId64,
-                  *count, VF_MAX_PIECES);
+                  plan->pieces, VF_MAX_PIECES);
 }
 
 static VF_NOINLINE vf_status make_recorded(vf_tensor **result, const vf_geometry *g,

@@ -15,8 +15,8 @@ vf_status vf_plan_view(vf_view_plan *plan, vf_geometry *g, const vf_op *op, cons
  * them, with positions for axes. `piece` is 0 unless the view returns a list. */
 vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_value *args, int64_t piece);
 
-/* How many pieces a list view gives. */
-vf_status vf_count_pieces(int64_t *count, const vf_op *op, vf_geometry *g, const vf_value *args);
+/* vf_plan_view for a list view, which also refuses too many pieces. */
+vf_status vf_plan_list(vf_view_plan *plan, vf_geometry *g, const vf_op *op, const vf_value *args);
 
 /* Makes the view, without labels, and records its step if `self` records. It leaves the view's
  * geometry in `g`, whose origins say where labels go. */
