@@ -40,6 +40,10 @@ vf_tensor *tensor_of_numbers(vf_dtype dtype, vf_ints sizes, const number *items)
   return result;
 }
 
+bool needs_twin(const vf_module *module, int index, vf_op_kind kind) {
+  return module != &vf_gradients_module && vf_op_describe(module->ops[index])->kind == kind;
+}
+
 bool is_acceptable(number actual, number expected, number scale, vf_dtype dtype) {
   if (isnan(expected)) return isnan(actual);
   if (actual == expected || dtype < VF_FLOAT16 || scale == 0) return actual == expected;

@@ -18,4 +18,7 @@ vf_tensor *tensor_of_numbers(vf_dtype dtype, vf_ints sizes, const number *items)
 /* The arithmetic may err by 16 of its epsilons at `scale`, and the result is then rounded once. */
 bool is_acceptable(number actual, number expected, number scale, vf_dtype dtype);
 
+/* Whether a stock op is of this kind, and no backward op: finite differences check those. */
+bool needs_twin(const vf_module *module, int index, vf_op_kind kind);
+
 #endif

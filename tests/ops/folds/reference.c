@@ -1,5 +1,7 @@
 #include "reference.h"
 
+#include <float.h>
+
 static bool is_float(vf_dtype dtype) { return dtype >= VF_FLOAT16; }
 
 vf_dtype dtype_by_rule(dtype_rule rule, vf_dtype input) {
@@ -18,7 +20,7 @@ static answer dot(lane l, bool skip_nan, bool average) {
   number total = 0, scale = 0, count = 0;
   uint64_t bits = 0;
   for (int64_t i = 0; i < l.n; i++) {
-    const number factor = l.other ? l.other[i] : 1;
+    const number factor = l.others[0] ? l.others[0][i] : 1;
     if (skip_nan && isnan(l.x[i])) continue;
     if (!is_float(l.dtype)) bits += bits_of(l.x[i]) * bits_of(factor);
     total += l.x[i] * factor;
@@ -78,13 +80,54 @@ static answer var(lane l) {
   centre /= l.n;
   for (int64_t i = 0; i < l.n; i++)
     squares += ((double)l.x[i] - centre) * ((double)l.x[i] - centre);
-  const number variance = l.n ? squares / fmaxl((double)l.n - l.correction, 0) : NAN;
+  const number variance = l.n ? squares / fmaxl((double)l.n - l.real, 0) : NAN;
   return (answer){{variance}, 2 * variance};
 }
 
 static answer std(lane l) {
   const number root = sqrtl(var(l).results[0]);
   return (answer){{root}, 2 * root};
+}
+
+/* Asks `of` about the elements that are not NaN. */
+static answer without_nan(lane l, answer (*of)(lane l)) {
+  number *kept = calloc((size_t)l.n + 1, sizeof *kept);
+  int64_t count = 0;
+  for (int64_t i = 0; i < l.n; i++)
+    if (!isnan(l.x[i])) kept[count++] = l.x[i];
+  const answer result =
+      count ? of((lane){.x = kept, .n = count, .real = l.real}) : (answer){{NAN}, 0};
+  free(kept);
+  return result;
+}
+
+static answer first_index_of(lane l, answer wanted) {
+  for (int64_t i = 0; i < l.n; i++)
+    if (l.x[i] == wanted.results[0]) return (answer){{i}, 0};
+  return (answer){{0}, 0};
+}
+
+static answer nanmax(lane l) { return without_nan(l, max); }
+static answer nanmin(lane l) { return without_nan(l, min); }
+static answer nanargmax(lane l) { return first_index_of(l, nanmax(l)); }
+static answer nanargmin(lane l) { return first_index_of(l, nanmin(l)); }
+static answer nanvar(lane l) { return without_nan(l, var); }
+static answer nanstd(lane l) { return without_nan(l, std); }
+
+static answer vector_norm(lane l) {
+  const number order = l.real;
+  number total = order == -INFINITY ? INFINITY : 0;
+  if (order == 0) return (answer){{count_nonzero(l).results[0]}, 1};
+  for (int64_t i = 0; i < l.n; i++) {
+    const number size = fabs((double)l.x[i]);
+    if (isnan(size)) return (answer){{NAN}, 0};
+    total = isfinite(order) ? total + powl(size, order)
+            : order > 0     ? fmaxl(total, size)
+                            : fminl(total, size);
+  }
+  const number norm = isfinite(order) ? powl(total, 1 / order) : total;
+  /* The exponent 1 / order is rounded, so the error grows with the logarithm. */
+  return (answer){{norm}, norm > 0 ? norm * (2 + fabsl(logl(norm)) / 16) : 0};
 }
 
 static number sum_of_exponentials(lane l, double peak) {
@@ -101,9 +144,40 @@ static answer logsumexp(lane l) {
 
 /* The exponent is rounded, so the error grows with the distance from the peak. */
 static answer softmax(lane l) {
-  const double peak = (double)max(l).results[0], below = (double)*l.other - peak;
+  const double peak = (double)max(l).results[0], below = (double)l.x[l.at] - peak;
   const number share = exp(below) / sum_of_exponentials(l, peak);
   return (answer){{share}, share > 0 ? share * (1 - below) : 0};
+}
+
+static answer log_softmax(lane l) {
+  const double peak = (double)max(l).results[0], below = (double)l.x[l.at] - peak;
+  return (answer){{below - logl(sum_of_exponentials(l, peak))}, 1 - below};
+}
+
+/* The centre is rounded, so the error grows with the size of the elements beside their spread. */
+static answer normalize(lane l, number centre, number eps) {
+  number squares = 0, sizes = 0;
+  for (int64_t i = 0; i < l.n; i++) {
+    squares += ((double)l.x[i] - centre) * ((double)l.x[i] - centre);
+    sizes += fabsl(l.x[i]);
+  }
+  const number weight = l.others[0] ? l.others[0][l.at] : 1,
+               bias = l.others[1] ? l.others[1][l.at] : 0;
+  const number factor = weight / sqrtl(squares / l.n + eps),
+               scaled = ((double)l.x[l.at] - centre) * factor;
+  const number drift = centre == 0 ? 0 : sizes / l.n * fabsl(factor);
+  return (answer){{scaled + bias}, fabsl(scaled) + fabsl(bias) + drift};
+}
+
+static answer rms_norm(lane l) {
+  const number spacing = l.dtype == VF_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
+  return normalize(l, 0, isnan(l.real) ? spacing : l.real);
+}
+
+static answer layer_norm(lane l) {
+  number total = 0;
+  for (int64_t i = 0; i < l.n; i++) total += (double)l.x[i];
+  return normalize(l, total / l.n, l.real);
 }
 
 #define LONG 40000
@@ -136,5 +210,15 @@ const twin twins[] = {
     {"cummin", cummin, SAME, SCANS, false, LONG},
     {"logcumsumexp", logsumexp, FLOATED, SCANS, false, LONG},
     {"softmax", softmax, FLOATED, MAPS, false, LONG},
+    {"nanmax", nanmax, SAME, REDUCES, true, LONG},
+    {"nanmin", nanmin, SAME, REDUCES, true, LONG},
+    {"nanargmax", nanargmax, POSITION, REDUCES, true, LONG},
+    {"nanargmin", nanargmin, POSITION, REDUCES, true, LONG},
+    {"nanvar", nanvar, FLOATED, REDUCES, false, LONG},
+    {"nanstd", nanstd, FLOATED, REDUCES, false, LONG},
+    {"vector_norm", vector_norm, FLOATED, REDUCES, false, LONG},
+    {"log_softmax", log_softmax, FLOATED, MAPS, false, LONG},
+    {"rms_norm", rms_norm, FLOATED, MAPS, false, LONG},
+    {"layer_norm", layer_norm, FLOATED, MAPS, false, LONG},
 };
 const int twin_count = COUNT_OF(twins);

@@ -5,10 +5,12 @@
 #include "exact.h"
 
 typedef struct lane {
-  const number *x, *other;
+  const number *x;
+  const number *others[2]; /* the lanes of the tensor arguments; NULL for one that is absent */
   int64_t n;
+  int64_t at;     /* the element that an op which MAPS is asked about */
   vf_dtype dtype; /* of the op's first result */
-  double correction;
+  double real;    /* the float argument; NaN if it is absent */
 } lane;
 
 /* An op's results for one lane. Rounding may move the first by a few epsilons of `scale`. */
@@ -22,7 +24,7 @@ typedef enum dtype_rule { SAME, WIDENED, FLOATED, TRUTH, POSITION } dtype_rule;
 typedef enum form {
   REDUCES, /* one answer for the lane */
   SCANS,   /* one for each of its prefixes */
-  MAPS     /* one for each element, which arrives as `other` */
+  MAPS     /* one for each element */
 } form;
 
 typedef struct twin {

@@ -11,10 +11,11 @@ typedef struct trial {
   const twin *twin;
   const vf_op *op;
   shape shape;
-  vf_tensor *x, *other;
+  vf_tensor *x, *others[2];
+  int other_count;
   unsigned reduced; /* a bit per axis */
   bool keepdim, flatten;
-  double correction;
+  double real;
   vf_axis axes[AWKWARD_MAX_RANK];
   vf_value args[VF_MAX_PARAMS];
 } trial;
@@ -38,15 +39,31 @@ static vf_axes choose_axes(trial *t, rng *r) {
   return count == t->shape.rank ? VF_ALL_AXES : vf_axes_of(t->axes, count);
 }
 
+/* A correction, an eps or the order of a norm. */
+static vf_value choose_real(trial *t, rng *r, const vf_param_info *param) {
+  const double orders[] = {-INFINITY, -2, -1, 0, 0.5, 1, 2, 2, 3, INFINITY};
+  t->real = strcmp(param->name, "ord") == 0
+                ? orders[rng_between(r, 0, COUNT_OF(orders) - 1)]
+                : (double)rng_between(r, strcmp(param->name, "eps") == 0, 4) / 2;
+  if (!param->optional) return (vf_value){.real = t->real};
+  if (rng_between(r, 0, 1)) return (vf_value){.scalar = vf_scalar_float(t->real)};
+  t->real = NAN;
+  return param->default_value;
+}
+
+static vf_tensor *choose_tensor(trial *t, rng *r, const vf_param_info *param) {
+  const bool absent = param->optional && rng_between(r, 0, 2) == 0;
+  return t->others[t->other_count++] =
+             absent ? NULL : awkward_tensor(r, vf_dtype_of(t->x), sizes_of(&t->shape));
+}
+
 static vf_value choose_argument(trial *t, rng *r, const vf_param_info *param) {
   switch (param->type) {
   case VF_TYPE_DIM: return (vf_value){.axis = choose_axis(t, r)};
   case VF_TYPE_DIMS: return (vf_value){.axes = choose_axes(t, r)};
   case VF_TYPE_BOOL: return (vf_value){.boolean = t->keepdim = rng_between(r, 0, 1)};
-  case VF_TYPE_FLOAT: return (vf_value){.real = t->correction = (double)rng_between(r, 0, 4) / 2};
-  case VF_TYPE_TENSOR:
-    return (vf_value){.tensor = t->other =
-                          awkward_tensor(r, vf_dtype_of(t->x), sizes_of(&t->shape))};
+  case VF_TYPE_FLOAT: return choose_real(t, r, param);
+  case VF_TYPE_TENSOR: return (vf_value){.tensor = choose_tensor(t, r, param)};
   default: return param->default_value;
   }
 }
@@ -116,7 +133,7 @@ static void check_lane(const trial *t, rng *r, const outcome *got, int64_t index
     const int64_t i = left == 1 ? l.n - 1 : rng_between(r, 0, l.n - 1);
     lane seen = l;
     if (t->twin->form == SCANS) seen.n = i + 1;
-    if (t->twin->form == MAPS) seen.other = &l.x[i];
+    seen.at = i;
     answer want = t->twin->answer(seen);
     /* A scan rounds once per element, in float64. */
     if (t->twin->form == SCANS && l.dtype == VF_FLOAT64) want.scale *= sqrtl(seen.n);
@@ -124,20 +141,26 @@ static void check_lane(const trial *t, rng *r, const outcome *got, int64_t index
   }
 }
 
+/* The elements of a tensor, lane after lane; NULL if there is no tensor. */
+static number *lanes_of(const trial *t, const vf_tensor *tensor) {
+  if (!tensor) return NULL;
+  const int64_t n = count_where(t, true);
+  number *items = numbers_of(tensor), *lanes = calloc((size_t)vf_numel(tensor) + 1, sizeof *lanes);
+  for (int64_t i = 0; i < vf_numel(tensor); i++) lanes[i] = items[position(t, i / n, i % n)];
+  free(items);
+  return lanes;
+}
+
 static void check_lanes(const trial *t, rng *r, const outcome *got) {
   const int64_t n = count_where(t, true);
-  number *x = numbers_of(t->x), *other = t->other ? numbers_of(t->other) : NULL;
-  number *run = calloc(2 * (size_t)n + 1, sizeof *run);
+  number *x = lanes_of(t, t->x), *others[] = {lanes_of(t, t->others[0]), lanes_of(t, t->others[1])};
   for (int64_t index = 0; index < count_where(t, false); index++) {
-    for (int64_t i = 0; i < n; i++) {
-      run[i] = x[position(t, index, i)];
-      if (other) run[n + i] = other[position(t, index, i)];
-    }
-    check_lane(t, r, got, index,
-               (lane){run, other ? run + n : NULL, n, vf_dtype_of(got->tensors[0]), t->correction});
+    lane l = {.x = x + index * n, .n = n, .dtype = vf_dtype_of(got->tensors[0]), .real = t->real};
+    for (int k = 0; k < 2; k++) l.others[k] = others[k] ? others[k] + index * n : NULL;
+    check_lane(t, r, got, index, l);
   }
-  free(run);
-  free(other);
+  free(others[0]);
+  free(others[1]);
   free(x);
 }
 
@@ -181,7 +204,7 @@ static void agrees_with_its_twin(void **state) {
     trial t;
     choose_trial(&t, &r, twin);
     check_trial(&t, &r);
-    release_all(t.x, t.other);
+    release_all(t.x, t.others[0], t.others[1]);
   }
 }
 
@@ -196,7 +219,8 @@ static void every_stock_fold_has_a_twin(void **state) {
   for (int m = 0; vf_stock_module(m); m++) {
     for (int i = 0; i < vf_stock_module(m)->op_count; i++) {
       const vf_op_info *info = vf_op_describe(vf_stock_module(m)->ops[i]);
-      if (info->kind == VF_OP_FOLD && !has_twin(info->name)) fail_msg("%s has none", info->name);
+      if (needs_twin(vf_stock_module(m), i, VF_OP_FOLD) && !has_twin(info->name))
+        fail_msg("%s has none", info->name);
     }
   }
 }

@@ -39,6 +39,23 @@ static number exponential(operands o) { return expl(o.x); }
 static number logarithm(operands o) { return logl(o.x); }
 static number root(operands o) { return sqrtl(o.x); }
 static number tangent(operands o) { return tanhl(o.x); }
+static number exponential_less_1(operands o) { return expm1l(o.x); }
+static number logarithm_of_1_more(operands o) { return log1pl(o.x); }
+static number reciprocal_root(operands o) { return 1 / sqrtl(o.x); }
+static number logistic(operands o) { return 1 / (1 + expl(-o.x)); }
+static number error_function(operands o) { return erfl(o.x); }
+static number sine(operands o) { return sinl(o.x); }
+static number cosine(operands o) { return cosl(o.x); }
+static number round_down(operands o) { return floorl(o.x); }
+static number round_up(operands o) { return ceill(o.x); }
+static number round_to_even(operands o) { return rintl(o.x); }
+static number sign(operands o) { return (o.x > 0) - (o.x < 0); }
+static number clamp(operands o) { return smaller((operands){.x = larger(o), .y = o.z}); }
+static number is_nan(operands o) { return isnan(o.x) != 0; }
+static number is_finite(operands o) { return isfinite(o.x) != 0; }
+static number both(operands o) { return o.x != 0 && o.y != 0; }
+static number either(operands o) { return o.x != 0 || o.y != 0; }
+static number is_zero(operands o) { return o.x == 0; }
 
 typedef struct twin {
   const char *name;
@@ -46,14 +63,43 @@ typedef struct twin {
   enum { PROMOTED, FLOATED, TRUTH } gives;
 } twin;
 
-static const twin twins[] = {
-    {"add", add, PROMOTED},      {"sub", subtract, PROMOTED},   {"mul", multiply, PROMOTED},
-    {"div", divide, FLOATED},    {"neg", negate, PROMOTED},     {"abs", magnitude, PROMOTED},
-    {"pow", power, PROMOTED},    {"maximum", larger, PROMOTED}, {"minimum", smaller, PROMOTED},
-    {"where", choose, PROMOTED}, {"eq", equal, TRUTH},          {"ne", unequal, TRUTH},
-    {"lt", below, TRUTH},        {"le", at_most, TRUTH},        {"gt", above, TRUTH},
-    {"ge", at_least, TRUTH},     {"exp", exponential, FLOATED}, {"log", logarithm, FLOATED},
-    {"sqrt", root, FLOATED},     {"tanh", tangent, FLOATED}};
+static const twin twins[] = {{"add", add, PROMOTED},
+                             {"sub", subtract, PROMOTED},
+                             {"mul", multiply, PROMOTED},
+                             {"div", divide, FLOATED},
+                             {"neg", negate, PROMOTED},
+                             {"abs", magnitude, PROMOTED},
+                             {"pow", power, PROMOTED},
+                             {"maximum", larger, PROMOTED},
+                             {"minimum", smaller, PROMOTED},
+                             {"where", choose, PROMOTED},
+                             {"eq", equal, TRUTH},
+                             {"ne", unequal, TRUTH},
+                             {"lt", below, TRUTH},
+                             {"le", at_most, TRUTH},
+                             {"gt", above, TRUTH},
+                             {"ge", at_least, TRUTH},
+                             {"exp", exponential, FLOATED},
+                             {"log", logarithm, FLOATED},
+                             {"sqrt", root, FLOATED},
+                             {"tanh", tangent, FLOATED},
+                             {"expm1", exponential_less_1, FLOATED},
+                             {"log1p", logarithm_of_1_more, FLOATED},
+                             {"rsqrt", reciprocal_root, FLOATED},
+                             {"sigmoid", logistic, FLOATED},
+                             {"erf", error_function, FLOATED},
+                             {"sin", sine, FLOATED},
+                             {"cos", cosine, FLOATED},
+                             {"floor", round_down, PROMOTED},
+                             {"ceil", round_up, PROMOTED},
+                             {"round", round_to_even, PROMOTED},
+                             {"sign", sign, PROMOTED},
+                             {"clamp", clamp, PROMOTED},
+                             {"isnan", is_nan, TRUTH},
+                             {"isfinite", is_finite, TRUTH},
+                             {"logical_and", both, TRUTH},
+                             {"logical_or", either, TRUTH},
+                             {"logical_not", is_zero, TRUTH}};
 
 typedef struct trial {
   const twin *twin;
@@ -62,6 +108,7 @@ typedef struct trial {
   vf_tensor *inputs[3];
   vf_shape shape;
   vf_dtype promoted, result;
+  bool compares_integers; /* which is exact, even where they promote to float64 */
 } trial;
 
 static vf_ints sizes_in(const trial *t) { return vf_ints_of(t->shape.items, t->shape.rank); }
@@ -77,7 +124,7 @@ static vf_tensor *broadcastable(rng *r, vf_dtype dtype, shape full) {
 
 /* The first cases go through the dtypes in turn, and the others mix them. */
 static void choose_trial(trial *t, rng *r, const twin *twin, int serial) {
-  *t = (trial){.twin = twin};
+  *t = (trial){.twin = twin, .compares_integers = twin->gives == TRUTH};
   assert_ok(vf_find_op(&t->op, NULL, twin->name));
   t->count = 1 + vf_op_describe(t->op)->param_count;
   const shape full = awkward_shape(r, serial % 35 == 34 ? 80000 : 2000);
@@ -87,6 +134,7 @@ static void choose_trial(trial *t, rng *r, const twin *twin, int serial) {
         serial < 2 * VF_FLOAT64 ? (vf_dtype)(VF_BOOL + serial / 2) : awkward_dtype(r);
     t->inputs[i] = broadcastable(r, condition ? VF_BOOL : dtype, full);
     t->promoted = vf_promote_dtypes(t->promoted, vf_dtype_of(t->inputs[i]));
+    t->compares_integers &= dtype < VF_FLOAT16;
     const vf_shape so_far = t->shape;
     assert_ok(vf_broadcast_shapes(&t->shape, vf_ints_of(so_far.items, so_far.rank),
                                   vf_sizes(t->inputs[i])));
@@ -97,7 +145,7 @@ static void choose_trial(trial *t, rng *r, const twin *twin, int serial) {
 
 static number *spread(const trial *t, const vf_tensor *input) {
   vf_tensor *full = NULL;
-  assert_ok(vf_empty(&full, t->promoted, sizes_in(t)));
+  assert_ok(vf_empty(&full, t->compares_integers ? vf_dtype_of(input) : t->promoted, sizes_in(t)));
   assert_ok(vf_copy_(full, input));
   number *items = numbers_of(full);
   vf_release(full);
@@ -154,7 +202,7 @@ static void every_stock_pointwise_op_has_a_twin(void **state) {
   int count = 0;
   for (int m = 0; vf_stock_module(m); m++)
     for (int i = 0; i < vf_stock_module(m)->op_count; i++)
-      count += vf_op_describe(vf_stock_module(m)->ops[i])->kind == VF_OP_POINTWISE;
+      count += needs_twin(vf_stock_module(m), i, VF_OP_POINTWISE);
   assert_int_equal(count, COUNT_OF(twins));
 }
 
