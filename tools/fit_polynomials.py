@@ -52,7 +52,9 @@ def remez(points: list[Point], count: int) -> list[Real]:
     peaks = [int((i + 0.5) * GRID / (count + 1)) for i in range(count + 1)]
     for _ in range(14):
         chosen = [points[i] for i in peaks]
-        rows = [[p.x**k for k in range(count)] + [(-1) ** i / p.weight] for i, p in enumerate(chosen)]
+        rows = [
+            [p.x**k for k in range(count)] + [(-1) ** i / p.weight] for i, p in enumerate(chosen)
+        ]
         *terms, level = mp.lu_solve(mp.matrix(rows), mp.matrix([p.value for p in chosen]))
         errors = errors_of(terms, points)
         worst = max(map(abs, errors))
@@ -93,7 +95,11 @@ def problems(bits: int) -> dict[str, Problem]:
     def odd_tail(function: Callable[[Real], Real], high: Real, terms: int) -> Problem:
         """(f(x) - x) / x^3"""
         return Problem(
-            lambda q: (over_root(function, q) - 1) / q, lambda q: q / over_root(function, q), 0, high, terms
+            lambda q: (over_root(function, q) - 1) / q,
+            lambda q: q / over_root(function, q),
+            0,
+            high,
+            terms,
         )
 
     # The margins allow for the rounding of k in a range reduction.
@@ -140,7 +146,9 @@ def main() -> None:
         for name, problem in problems(bits).items():
             terms, error = fit(problem, bits)
             spelled = [f"{term:.9g}F" if bits == 32 else repr(term) for term in terms]
-            print(f"{name}, float{bits}, error {float(error * 2**digits):.3f}: {', '.join(spelled)}")
+            print(
+                f"{name}, float{bits}, error {float(error * 2**digits):.3f}: {', '.join(spelled)}"
+            )
 
 
 if __name__ == "__main__":
