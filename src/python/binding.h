@@ -17,8 +17,8 @@
 /* CPython's tables take every kind of function through one pointer type. */
 #define VFPY_FUNCTION(function) ((PyCFunction)(void (*)(void))(function))
 
-/* The flags of a type whose instances only this module makes. The package adds methods to those
- * that are extensible. */
+/* The flags of a type that Python code cannot instantiate. viewfold/_protocols.py adds methods to
+ * the extensible types, and a sealed type takes none. */
 #define VFPY_EXTENSIBLE (Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION)
 #define VFPY_SEALED (VFPY_EXTENSIBLE | Py_TPFLAGS_IMMUTABLETYPE)
 
@@ -27,7 +27,7 @@ static inline void vfpy_set_or_clear(PyObject **tuple, Py_ssize_t index, PyObjec
   if (!item || PyTuple_SetItem(*tuple, index, item) < 0) Py_CLEAR(*tuple);
 }
 
-/* The end of a heap type's tp_dealloc. */
+/* The last step of each tp_dealloc. An instance of a heap type holds a reference to its type. */
 static inline void vfpy_free_object(PyObject *self) {
   PyTypeObject *type = Py_TYPE(self);
   PyObject_Free(self);
@@ -41,8 +41,8 @@ static inline PyObject *vfpy_import_attribute(const char *module_name, const cha
   return attribute;
 }
 
-/* Runs code that may reach a deleter written in Python, which must not find an exception pending.
- */
+/* Sets a pending exception aside while `statement` runs. Releasing a tensor may call a deleter that
+ * is written in Python, and that must not find one. */
 #define VFPY_KEEPING_EXCEPTION(statement)                         \
   do {                                                            \
     PyObject *type = NULL, *value = NULL, *traceback = NULL;      \
@@ -72,6 +72,9 @@ bool vfpy_add_dim(PyObject *module);
 bool vfpy_add_dim_list(PyObject *module);
 bool vfpy_add_dim_ops(PyObject *module);
 bool vfpy_add_closures(PyObject *module);
+bool vfpy_add_constructors(PyObject *module);
+bool vfpy_add_files(PyObject *module);
+bool vfpy_add_join(PyObject *module);
 bool vfpy_add_table(PyObject *module);
 bool vfpy_add_functions(PyObject *module);
 
@@ -113,7 +116,7 @@ bool vfpy_is_heavy(const vf_tensor *const *tensors, int count);
 /* Writing a source with names to a target with an unnamed axis changes the target's names, which
  * other threads may be reading. If that can happen, this waits until the thread is alone, and
  * returns true: the write must then keep the GIL. Some of the sources may be NULL. */
-bool vfpy_prepare_to_name(const vf_tensor *target, const vf_tensor *const *sources, int count);
+bool vfpy_wait_if_renaming(const vf_tensor *target, const vf_tensor *const *sources, int count);
 
 /* `status = call`, without the GIL if the tensors that follow are large. */
 #define VFPY_RUN(status, call, ...)                                                          \
@@ -128,20 +131,20 @@ bool vfpy_prepare_to_name(const vf_tensor *target, const vf_tensor *const *sourc
 
 /* Keeps alive whatever the C arguments of one call point into. */
 typedef struct vfpy_scope {
-  const char *function; /* for messages */
-  PyObject *held;       /* a list, made on first use */
-  PyObject *stand_ins;  /* a list of (array, the Tensor that is written in its place); held */
-  size_t used;
-  int64_t room[2 * VF_MAX_RANK + 3 * sizeof(vf_slot) / sizeof(int64_t)];
+  const char *function;  /* for messages */
+  PyObject *held;        /* a list, made on first use */
+  PyObject *write_backs; /* a list of (array, the copy that the call writes in its place) */
+  size_t used;           /* words of `room` */
+  int64_t room[2 * VF_MAX_RANK + 3 * sizeof(vf_slot) / sizeof(int64_t)]; /* for vfpy_reserve */
 } vfpy_scope;
 
 static inline void vfpy_open(vfpy_scope *scope, const char *function) {
   scope->function = function;
-  scope->held = scope->stand_ins = NULL;
+  scope->held = scope->write_backs = NULL;
   scope->used = 0;
 }
 
-/* Passes `result` on. */
+/* Releases what the scope holds, and returns `result`. */
 static inline PyObject *vfpy_close(vfpy_scope *scope, PyObject *result) {
   Py_XDECREF(scope->held);
   return result;
@@ -162,13 +165,14 @@ static inline bool vfpy_ok_in(const vfpy_scope *scope, vf_status status) {
 /* Takes over a new reference, or passes on NULL. The result is borrowed from the scope. */
 PyObject *vfpy_hold(vfpy_scope *scope, PyObject *object);
 
+/* Memory for `count` items that lasts as long as the scope. A usual call needs no heap for it. */
 void *vfpy_reserve(vfpy_scope *scope, Py_ssize_t count, size_t item_bytes);
 
 /* A tuple of `items`, borrowed from the scope. */
 PyObject *vfpy_pack(vfpy_scope *scope, PyObject *const *items, Py_ssize_t count);
 
-/* Has vfpy_write_back do `array[...] = stand_in`. */
-bool vfpy_write_back_later(vfpy_scope *scope, PyObject *array, PyObject *stand_in);
+/* vfpy_write_back does `array[...] = copy` for each pair that was noted. */
+bool vfpy_write_back_later(vfpy_scope *scope, PyObject *array, PyObject *copy);
 bool vfpy_write_back(const vfpy_scope *scope);
 
 /* ---- match.c ---- */
@@ -183,7 +187,7 @@ typedef struct vfpy_arguments {
 typedef struct vfpy_parameters {
   const char *const *names;
   int count;
-  int required; /* the leading ones, for vfpy_match_plain */
+  int required; /* the leading ones, for vfpy_match_all */
 } vfpy_parameters;
 
 /* Puts each keyword argument in its place in `given`, which must still be NULL. */
@@ -193,14 +197,14 @@ bool vfpy_refuse_surplus(const vfpy_scope *scope, Py_ssize_t positional, int mos
 bool vfpy_refuse_missing(const vfpy_scope *scope, const char *name);
 
 /* Fills all of `given`, with None for what was left out. */
-bool vfpy_match_plain(vfpy_scope *scope, const vfpy_parameters *parameters,
-                      vfpy_arguments arguments, PyObject **given);
+bool vfpy_match_all(vfpy_scope *scope, const vfpy_parameters *parameters, vfpy_arguments arguments,
+                    PyObject **given);
 
-/* A function or method that is not an op. */
+/* The body of a function or method that is not an op. `given` has an object for each parameter. */
 typedef PyObject *vfpy_body(vfpy_scope *scope, PyObject *self, PyObject *const *given);
 
-PyObject *vfpy_call_plain(const char *name, vfpy_body *body, const vfpy_parameters *parameters,
-                          PyObject *self, vfpy_arguments arguments);
+PyObject *vfpy_call_body(const char *name, vfpy_body *body, const vfpy_parameters *parameters,
+                         PyObject *self, vfpy_arguments arguments);
 
 /* VFPY_DEFINE(body, required, "parameter", ...) follows a vfpy_body, and VFPY_ENTRY lists it in a
  * PyMethodDef table. The forms with _AS are for a Python name that differs from the C one. */
@@ -210,15 +214,15 @@ PyObject *vfpy_call_plain(const char *name, vfpy_body *body, const vfpy_paramete
                                PyObject *keywords) {                                          \
     static const char *const names[] = {__VA_ARGS__};                                         \
     static const vfpy_parameters parameters = {names, VFPY_COUNT(names), required};           \
-    return vfpy_call_plain(name, body, &parameters, self,                                     \
-                           (vfpy_arguments){items, positional, keywords});                    \
+    return vfpy_call_body(name, body, &parameters, self,                                      \
+                          (vfpy_arguments){items, positional, keywords});                     \
   }
 
 #define VFPY_ENTRY(body, signature, doc) VFPY_ENTRY_AS(body, #body, signature, doc)
 #define VFPY_ENTRY_AS(body, name, signature, doc) \
   { name, VFPY_FUNCTION(call_##body), METH_FASTCALL | METH_KEYWORDS, name signature "\n--\n\n" doc }
 
-/* ---- convert.c: the argument `name` as a C value ---- */
+/* ---- from_python.c: the argument `name` as a C value ---- */
 
 static inline bool vfpy_is_list(PyObject *object) {
   return PyTuple_Check(object) || PyList_Check(object);
@@ -239,7 +243,10 @@ PyObject *vfpy_items(vfpy_scope *scope, PyObject *object);
 
 bool vfpy_to_int(vfpy_scope *scope, const char *name, PyObject *object, int64_t *result);
 bool vfpy_to_size(vfpy_scope *scope, const char *name, PyObject *object, int64_t *result);
+
+/* One integer, or a list, a range or a 1-D array of them. */
 bool vfpy_to_ints(vfpy_scope *scope, const char *name, PyObject *object, vf_ints *result);
+
 bool vfpy_to_bool(vfpy_scope *scope, const char *name, PyObject *object, bool *result);
 bool vfpy_to_text(vfpy_scope *scope, const char *name, PyObject *object, const char **result);
 bool vfpy_to_path(vfpy_scope *scope, PyObject *object, const char **result);
@@ -253,6 +260,9 @@ bool vfpy_to_dims(vfpy_scope *scope, const char *name, PyObject *object, vf_dims
 /* An integer beyond 64 bits becomes a float if it is meant for a floating-point `dtype`. */
 bool vfpy_to_scalar(vfpy_scope *scope, const char *name, PyObject *object, vf_dtype dtype,
                     vf_scalar *result);
+
+/* Raises the error for a number that is out of the range of `dtype`. */
+bool vfpy_refuse_misfit(vfpy_scope *scope, const char *name, vf_scalar value, vf_dtype dtype);
 
 /* A Tensor, a Dim or an object that speaks DLPack. The result is borrowed from the scope. */
 bool vfpy_is_tensor_like(PyObject *object);
@@ -271,6 +281,8 @@ bool vfpy_to_operand(vfpy_scope *scope, const char *name, PyObject *object, cons
 
 bool vfpy_to_value(vfpy_scope *scope, const char *name, const vf_param_info *param,
                    PyObject *object, vf_value *result);
+
+/* ---- to_python.c ---- */
 
 PyObject *vfpy_from_scalar(vf_scalar value);
 PyObject *vfpy_from_ints(vf_ints list);
@@ -319,7 +331,7 @@ PyObject *vfpy_to_nested(PyObject *self, PyObject *Py_UNUSED(ignored));
 /* A new tensor from a number, an array of any library, or nested lists of those. */
 PyObject *vfpy_from_nested(vfpy_scope *scope, PyObject *data, vf_dtype dtype);
 
-/* ---- dlpack.c, buffer.c ---- */
+/* ---- dlpack.c, buffer_export.c ---- */
 
 bool vfpy_speaks_dlpack(PyObject *object);
 PyObject *vfpy_import(PyObject *producer, bool to_write);
@@ -327,15 +339,16 @@ PyObject *vfpy_import(PyObject *producer, bool to_write);
 int vfpy_get_buffer(PyObject *self, Py_buffer *view, int flags);
 void vfpy_release_buffer(PyObject *self, Py_buffer *view);
 
-/* ---- foreign.c ---- */
+/* ---- buffer_import.c ---- */
 
 /* What a call does with a tensor. A view outlives the call. */
 typedef enum vfpy_use { VFPY_READ, VFPY_WRITE, VFPY_VIEW } vfpy_use;
 
+/* A new Tensor with the elements of any object that has a buffer. */
 PyObject *vfpy_copy_buffer(vfpy_scope *scope, const char *name, PyObject *object);
 
-/* A NumPy array as a tensor that lasts as long as the scope and the array. A copy stands in for
- * elements that cannot be used where they lie. */
+/* A NumPy array as a tensor that lasts as long as the scope and the array. Elements that are
+ * unaligned or in the other byte order are copied, and for VFPY_WRITE noted for vfpy_write_back. */
 bool vfpy_use_array(vfpy_scope *scope, const char *name, PyObject *array, vfpy_use use,
                     vf_tensor **result);
 
@@ -344,10 +357,11 @@ bool vfpy_use_array(vfpy_scope *scope, const char *name, PyObject *array, vfpy_u
 /* The kind of objects that a function takes and returns. */
 typedef struct vfpy_dialect {
   /* Whether this is a number that takes the dtype of the tensor beside it. */
-  bool (*is_plain)(PyObject *object);
+  bool (*is_plain_number)(PyObject *object);
   bool (*to_tensor)(vfpy_scope *scope, const char *name, PyObject *object, vfpy_use use,
                     vf_tensor **result);
-  /* Any other argument as vfpy_to_value takes it, borrowed from the scope. NULL keeps them all. */
+  /* Rewrites an argument that is no tensor into a form that vfpy_to_value takes, borrowed from the
+   * scope. It is NULL if no argument needs that. */
   PyObject *(*respell)(vfpy_scope *scope, vf_type type, PyObject *object);
   /* Takes over the reference, even if it fails. */
   PyObject *(*wrap)(vf_tensor *handle);
@@ -383,8 +397,8 @@ PyObject *vfpy_call(const char *name, const vfpy_overload *overloads, int count,
 /* ---- numbers.c ---- */
 
 /* Converts the numbers and dims at `places`, which has a bit for each. All else is in `values`. */
-bool vfpy_convert_plain(vfpy_scope *scope, const vfpy_overload *overload, PyObject *const *given,
-                        unsigned places, vf_value *values);
+bool vfpy_convert_numbers(vfpy_scope *scope, const vfpy_overload *overload, PyObject *const *given,
+                          unsigned places, vf_value *values);
 
 /* ---- operators.c ---- */
 
@@ -400,7 +414,8 @@ int vfpy_set_item(PyObject *self, PyObject *key, PyObject *value);
 bool vfpy_to_subscripts(vfpy_scope *scope, PyObject *object, bool several, const vf_tensor *beside,
                         vf_subscripts *result);
 
-/* Whether to give up the GIL for indexing, which `copies` at least if a subscript is a tensor. */
+/* Whether to give up the GIL for indexing. `copies` says that the call moves elements whatever its
+ * subscripts are, as an assignment does. Otherwise only a tensor among them makes it do so. */
 bool vfpy_is_heavy_index(const vf_tensor *self, vf_subscripts at, bool copies);
 
 /* ---- names.c ---- */
@@ -438,7 +453,8 @@ void vfpy_fill_with_dims(PyObject **tuple, vf_dims dims);
 bool vfpy_set_dim_size(vfpy_scope *scope, vf_dim *dim, PyObject *given);
 PyObject *vfpy_dim_list_items(PyObject *self);
 
-/* What dims() and dimlists() share: how many to make, and under which names, or NULL. */
+/* The body of dims() and dimlists(). It calls `make` for each object, with the name of the variable
+ * that the object is assigned to, or NULL if there is none. */
 typedef PyObject *vfpy_maker(vfpy_scope *scope, const char *name, PyObject *size);
 PyObject *vfpy_make_several(vfpy_scope *scope, vfpy_maker *make, PyObject *n, PyObject *sizes);
 
@@ -453,9 +469,10 @@ typedef struct vfpy_dim_form {
 
 const vfpy_dim_form *vfpy_find_dim_form(const char *name);
 
-/* ---- targets.c ---- */
+/* ---- variables.c ---- */
 
-/* A list with the name of each target, or None for one that is no plain variable. */
-PyObject *vfpy_assignment_targets(void);
+/* A list with the name of each variable that the running call's result is assigned to. It has None
+ * for an attribute or a subscript. */
+PyObject *vfpy_assigned_variables(void);
 
 #endif

@@ -1,5 +1,5 @@
-/* One call of an op: match the arguments to its parameters, convert them, run it, wrap the results.
- */
+/* One call of an op. The arguments are matched to its parameters and converted, the op runs, and
+ * its results are wrapped. A "place" counts self as 0, then the parameters, and then `out`. */
 #include "python/binding.h"
 
 #define SELF 0
@@ -80,12 +80,12 @@ static bool match(call *c, const vfpy_overload *overload, vfpy_arguments argumen
 static bool is_tensor_at(const call *c, int place) { return c->overload->tensors >> place & 1; }
 
 /* A number or a Dim, which becomes a tensor only once its neighbour is known. */
-static bool is_plain_operand(const call *c, int place) {
+static bool is_number_or_dim(const call *c, int place) {
   PyObject *given = c->given[place];
   if (!given || vfpy_is_tensor(given) || !is_tensor_at(c, place)) return false;
   if (place == SELF && c->overload->inplace) return false;
-  return vfpy_is_dim(given) ||
-         (c->overload->info->kind == VF_OP_POINTWISE && c->overload->dialect->is_plain(given));
+  return vfpy_is_dim(given) || (c->overload->info->kind == VF_OP_POINTWISE &&
+                                c->overload->dialect->is_plain_number(given));
 }
 
 static vfpy_use use_at(const call *c, int place) {
@@ -129,15 +129,15 @@ static bool convert_out(call *c) {
 
 static bool convert(call *c) {
   unsigned plain = 0;
-  c->scope.stand_ins = NULL; /* of an overload that did not fit */
+  c->scope.write_backs = NULL; /* of an overload that did not fit */
   for (int place = 0; place < c->count; place++) {
     c->values[place].tensor = NULL;
-    if (is_plain_operand(c, place))
+    if (is_number_or_dim(c, place))
       plain |= 1U << place;
     else if (!convert_at(c, place))
       return false;
   }
-  if (plain && !vfpy_convert_plain(&c->scope, c->overload, c->given, plain, c->values))
+  if (plain && !vfpy_convert_numbers(&c->scope, c->overload, c->given, plain, c->values))
     return false;
   return convert_out(c);
 }
@@ -150,10 +150,10 @@ static bool may_unlock(const call *c) {
   if (c->overload->info->kind == VF_OP_VIEW) return false;
   for (int place = 0; place < c->count; place++)
     if (is_tensor_at(c, place)) tensors[count++] = c->values[place].tensor;
-  if (c->overload->inplace && vfpy_prepare_to_name(c->values[SELF].tensor, tensors, count))
+  if (c->overload->inplace && vfpy_wait_if_renaming(c->values[SELF].tensor, tensors, count))
     return false;
   for (int i = 0; c->out_objects && i < c->overload->info->result_count; i++)
-    if (vfpy_prepare_to_name(c->out[i], tensors, count)) return false;
+    if (vfpy_wait_if_renaming(c->out[i], tensors, count)) return false;
   return vfpy_is_heavy(tensors, count);
 }
 
@@ -201,8 +201,8 @@ static bool prepare(call *c, const vfpy_overload *overload, vfpy_arguments argum
   return match(c, overload, arguments) && convert(c);
 }
 
-/* A test that saves making an exception just to drop it. */
-static bool has_room(const vfpy_overload *overload, vfpy_arguments arguments) {
+/* Rules out an overload by the count of arguments, which is cheaper than raising an exception. */
+static bool takes_so_many(const vfpy_overload *overload, vfpy_arguments arguments) {
   const Py_ssize_t keywords = arguments.keywords ? PyTuple_Size(arguments.keywords) : 0;
   return arguments.positional + keywords <= 1 + overload->info->param_count + overload->takes_out ||
          takes_spread_list(overload);
@@ -212,7 +212,7 @@ static bool has_room(const vfpy_overload *overload, vfpy_arguments arguments) {
 static bool choose(call *c, const vfpy_overload *overloads, int count, vfpy_arguments arguments) {
   const vfpy_overload *closest = &overloads[count - 1];
   for (int i = 0; i < count; i++) {
-    if (!has_room(&overloads[i], arguments)) continue;
+    if (!takes_so_many(&overloads[i], arguments)) continue;
     if (match(c, &overloads[i], arguments)) {
       if (convert(c)) return true;
       closest = &overloads[i];

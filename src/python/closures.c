@@ -41,7 +41,7 @@ static PyObject *adjoint(vfpy_scope *scope, PyObject *self, PyObject *const *giv
   vf_tensor *base, *grad, *made;
   vf_status status;
   if (!vfpy_to_tensor(scope, "base", given[0], &base) ||
-      !vfpy_to_tensor(scope, "grad", given[1], &grad))
+      !vfpy_to_source(scope, "grad", given[1], &grad))
     return NULL;
   VFPY_RUN(status, vf_replay_adjoint(&made, handle_of(self), base, grad), base, grad);
   return vfpy_result(status, &made);
@@ -131,7 +131,7 @@ static PyObject *base_of(vfpy_scope *scope, PyObject *Py_UNUSED(module), PyObjec
 }
 VFPY_DEFINE(base_of, 1, "view")
 
-/* Only a Tensor will do: an import would be gone, with its setting, when the call ends. */
+/* Only a Tensor will do. Another array would become a temporary one, which ends with this call. */
 static PyObject *record_views(vfpy_scope *scope, PyObject *Py_UNUSED(module),
                               PyObject *const *given) {
   bool record = true;
@@ -178,7 +178,7 @@ bool vfpy_add_closures(PyObject *module) {
       {Py_tp_methods, methods},
       {Py_tp_getset, properties},
       {0, NULL}};
-  PyType_Spec spec = {"viewfold.Closure", sizeof(closure), 0, VFPY_SEALED, slots};
+  PyType_Spec spec = {"viewfold.Closure", sizeof(closure), 0, VFPY_EXTENSIBLE, slots};
   closure_type = (PyTypeObject *)PyType_FromSpec(&spec);
   return closure_type && PyModule_AddType(module, closure_type) == 0 && add_step_type(module) &&
          PyModule_AddFunctions(module, functions) == 0;

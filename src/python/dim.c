@@ -100,7 +100,7 @@ static PyObject *make_dim(vfpy_scope *scope, const char *name, PyObject *given_s
 /* More than any program can use, and few enough to refuse a slip before it fills the memory. */
 #define MOST_AT_ONCE 65536
 
-static bool find_count(vfpy_scope *scope, PyObject *n, PyObject *sizes, PyObject *targets,
+static bool find_count(vfpy_scope *scope, PyObject *n, PyObject *sizes, PyObject *variables,
                        int64_t *count) {
   if (n != Py_None) {
     if (!vfpy_to_size(scope, "n", n, count)) return false;
@@ -110,30 +110,30 @@ static bool find_count(vfpy_scope *scope, PyObject *n, PyObject *sizes, PyObject
            vfpy_raise(VF_ERR_ARGUMENT, "%s: n is %lld, but there are %zd sizes", scope->function,
                       (long long)*count, PyTuple_Size(sizes));
   }
-  *count = sizes ? PyTuple_Size(sizes) : PyList_Size(targets);
+  *count = sizes ? PyTuple_Size(sizes) : PyList_Size(variables);
   return sizes || *count > 0 ||
          vfpy_raise(VF_ERR_ARGUMENT, "%s: give n or sizes, or assign the result to variables",
                     scope->function);
 }
 
-static PyObject *make_one(vfpy_scope *scope, vfpy_maker *make, PyObject *target, PyObject *size) {
+static PyObject *make_one(vfpy_scope *scope, vfpy_maker *make, PyObject *variable, PyObject *size) {
   const char *name = NULL;
-  if (target != Py_None && !vfpy_to_text(scope, "a name", target, &name)) return NULL;
+  if (variable != Py_None && !vfpy_to_text(scope, "a name", variable, &name)) return NULL;
   return make(scope, name, size);
 }
 
 PyObject *vfpy_make_several(vfpy_scope *scope, vfpy_maker *make, PyObject *n,
                             PyObject *given_sizes) {
-  PyObject *sizes = NULL, *targets = vfpy_hold(scope, vfpy_assignment_targets());
+  PyObject *sizes = NULL, *variables = vfpy_hold(scope, vfpy_assigned_variables());
   int64_t count;
-  if (!targets || (given_sizes != Py_None && !(sizes = vfpy_items(scope, given_sizes))) ||
-      !find_count(scope, n, sizes, targets, &count))
+  if (!variables || (given_sizes != Py_None && !(sizes = vfpy_items(scope, given_sizes))) ||
+      !find_count(scope, n, sizes, variables, &count))
     return NULL;
   PyObject *made = PyTuple_New((Py_ssize_t)count);
   for (Py_ssize_t i = 0; made && i < count; i++) {
-    PyObject *target = PyList_Size(targets) == count ? PyList_GetItem(targets, i) : Py_None;
+    PyObject *variable = PyList_Size(variables) == count ? PyList_GetItem(variables, i) : Py_None;
     vfpy_set_or_clear(&made, i,
-                      make_one(scope, make, target, sizes ? PyTuple_GetItem(sizes, i) : Py_None));
+                      make_one(scope, make, variable, sizes ? PyTuple_GetItem(sizes, i) : Py_None));
   }
   if (!made || count != 1) return made;
   PyObject *only = Py_NewRef(PyTuple_GetItem(made, 0));

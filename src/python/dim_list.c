@@ -120,7 +120,7 @@ bool vfpy_add_dim_list(PyObject *module) {
       {Py_tp_getset, properties},
       {Py_tp_methods, methods},
       {0, NULL}};
-  PyType_Spec spec = {"viewfold.DimList", sizeof(vfpy_dim_list), 0, VFPY_SEALED, slots};
+  PyType_Spec spec = {"viewfold.DimList", sizeof(vfpy_dim_list), 0, VFPY_EXTENSIBLE, slots};
   vfpy_dim_list_type = (PyTypeObject *)PyType_FromSpec(&spec);
   return vfpy_dim_list_type && PyModule_AddType(module, vfpy_dim_list_type) == 0 &&
          PyModule_AddFunctions(module, functions) == 0;

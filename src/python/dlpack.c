@@ -4,26 +4,27 @@
 #include "io/dlpack_abi.h"
 
 /* A consumer renames a capsule to say that it now owns the contents. */
-#define PLAIN "dltensor"
+#define UNVERSIONED "dltensor"
 #define VERSIONED "dltensor_versioned"
 #define USED(name) "used_" name
 
 static PyObject *method_name, *no_arguments;
 
-/* The keywords of __dlpack__ to try, in this order. A producer from before DLPack 1.0 answers one
- * that it does not know with a TypeError. Reading starts at the second, as a copy will do. */
-static PyObject *requests[3];
+/* The keywords of __dlpack__ to try, in this order. An older producer answers one that it does not
+ * know with a TypeError. Only a write needs the first, since a copy will do for reading. */
+enum { VERSIONED_WITHOUT_COPY, VERSIONED_MAYBE_COPIED, NO_KEYWORDS, REQUEST_COUNT };
+static PyObject *requests[REQUEST_COUNT];
 
 /* ---- In ---- */
 
 static PyObject *consume(PyObject *capsule, bool to_write) {
   const bool versioned = PyCapsule_IsValid(capsule, VERSIONED);
-  if (!versioned && !PyCapsule_IsValid(capsule, PLAIN)) {
+  if (!versioned && !PyCapsule_IsValid(capsule, UNVERSIONED)) {
     vfpy_set_refusal("from_dlpack", "the capsule", capsule,
                      "a DLPack capsule that is still unused");
     return NULL;
   }
-  void *managed = PyCapsule_GetPointer(capsule, versioned ? VERSIONED : PLAIN);
+  void *managed = PyCapsule_GetPointer(capsule, versioned ? VERSIONED : UNVERSIONED);
   if (to_write && versioned &&
       ((DLManagedTensorVersioned *)managed)->flags & DLPACK_FLAG_BITMASK_IS_COPIED)
     return vfpy_raise(VF_ERR_UNSUPPORTED,
@@ -32,13 +33,14 @@ static PyObject *consume(PyObject *capsule, bool to_write) {
   if (!vfpy_ok(versioned ? vf_from_dlpack_versioned(&made, managed)
                          : vf_from_dlpack(&made, managed)))
     return NULL;
-  PyCapsule_SetName(capsule, versioned ? USED(VERSIONED) : USED(PLAIN));
+  PyCapsule_SetName(capsule, versioned ? USED(VERSIONED) : USED(UNVERSIONED));
   return vfpy_wrap(made);
 }
 
 static PyObject *ask_for_capsule(PyObject *producer, bool to_write) {
   PyObject *method = PyObject_GetAttr(producer, method_name), *capsule = NULL;
-  for (size_t i = to_write ? 0 : 1; method && i < VFPY_COUNT(requests); i++) {
+  for (int i = to_write ? VERSIONED_WITHOUT_COPY : VERSIONED_MAYBE_COPIED;
+       method && i < REQUEST_COUNT; i++) {
     PyErr_Clear();
     capsule = PyObject_Call(method, no_arguments, requests[i]);
     if (capsule || !PyErr_ExceptionMatches(PyExc_TypeError)) break;
@@ -61,7 +63,7 @@ PyObject *vfpy_import(PyObject *producer, bool to_write) {
 
 /* ---- Out ---- */
 
-static void delete_plain(DLManagedTensor *managed) {
+static void delete_unversioned(DLManagedTensor *managed) {
   VFPY_KEEPING_EXCEPTION(managed->deleter(managed));
 }
 
@@ -70,16 +72,17 @@ static void delete_versioned(DLManagedTensorVersioned *managed) {
 }
 
 static void free_capsule(PyObject *capsule) {
-  if (PyCapsule_IsValid(capsule, PLAIN)) delete_plain(PyCapsule_GetPointer(capsule, PLAIN));
+  if (PyCapsule_IsValid(capsule, UNVERSIONED))
+    delete_unversioned(PyCapsule_GetPointer(capsule, UNVERSIONED));
   if (PyCapsule_IsValid(capsule, VERSIONED))
     delete_versioned(PyCapsule_GetPointer(capsule, VERSIONED));
 }
 
-static PyObject *export_plain(const vf_tensor *tensor) {
+static PyObject *export_unversioned(const vf_tensor *tensor) {
   DLManagedTensor *managed;
   if (!vfpy_ok(vf_to_dlpack(&managed, tensor))) return NULL;
-  PyObject *capsule = PyCapsule_New(managed, PLAIN, free_capsule);
-  if (!capsule) delete_plain(managed);
+  PyObject *capsule = PyCapsule_New(managed, UNVERSIONED, free_capsule);
+  if (!capsule) delete_unversioned(managed);
   return capsule;
 }
 
@@ -129,7 +132,7 @@ static PyObject *export(vfpy_scope *scope, PyObject *self, PyObject *const *give
                       "__dlpack__: dl_device is (%lld, %lld), but must be the host, (1, 0)",
                       (long long)device[0], (long long)device[1]);
   if (copied && !copy_to_host(scope, &tensor)) return NULL;
-  return version[0] >= 1 ? export_versioned(tensor, copied) : export_plain(tensor);
+  return version[0] >= 1 ? export_versioned(tensor, copied) : export_unversioned(tensor);
 }
 VFPY_DEFINE_AS(export, "__dlpack__", 0, "stream", "max_version", "dl_device", "copy")
 
@@ -148,9 +151,10 @@ static PyMethodDef methods[] = {
 bool vfpy_add_dlpack(PyObject *Py_UNUSED(module)) {
   return (method_name = PyUnicode_InternFromString("__dlpack__")) &&
          (no_arguments = PyTuple_New(0)) &&
-         (requests[0] = Py_BuildValue("{N(ii)NO}", PyUnicode_InternFromString("max_version"), 1, 0,
-                                      PyUnicode_InternFromString("copy"), Py_False)) &&
-         (requests[1] =
+         (requests[VERSIONED_WITHOUT_COPY] =
+              Py_BuildValue("{N(ii)NO}", PyUnicode_InternFromString("max_version"), 1, 0,
+                            PyUnicode_InternFromString("copy"), Py_False)) &&
+         (requests[VERSIONED_MAYBE_COPIED] =
               Py_BuildValue("{N(ii)}", PyUnicode_InternFromString("max_version"), 1, 0)) &&
          vfpy_extend_tensor(methods, NULL);
 }

@@ -51,7 +51,8 @@ static PyObject *call_function_packed(PyObject *self, PyObject *args, PyObject *
   return result;
 }
 
-/* A function does not bind, but `inspect` takes only a descriptor for a routine. */
+/* A function does not bind to an instance. It has a __get__ only so that `inspect` and `help` take
+ * it for a routine. */
 static PyObject *stay_unbound(PyObject *self, PyObject *instance, PyObject *owner) {
   (void)instance, (void)owner;
   return Py_NewRef(self);
@@ -155,7 +156,8 @@ static bool add_function_type(PyObject *module) {
 
 /* ---- Methods ---- */
 
-/* A function that binds. For x.sum(...) the interpreter skips that, and passes x in front. */
+/* Makes a function a method. For x.sum(...) the interpreter makes no bound method, but calls this
+ * object with x as the first argument. */
 typedef struct method {
   PyObject base;
   vectorcall_fn *vectorcall;

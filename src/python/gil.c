@@ -1,4 +1,4 @@
-/* When to give up the GIL, and how to be alone in the library although others have. */
+/* When a call gives up the GIL, and how a thread waits for the calls that have done so. */
 #include "python/binding.h"
 
 #include <pthread.h>
@@ -47,7 +47,7 @@ static int count_names(const vf_tensor *tensor) {
   return count;
 }
 
-bool vfpy_prepare_to_name(const vf_tensor *target, const vf_tensor *const *sources, int count) {
+bool vfpy_wait_if_renaming(const vf_tensor *target, const vf_tensor *const *sources, int count) {
   for (int i = 0; i < count; i++) {
     if (sources[i] == target || count_names(sources[i]) == 0) continue;
     if (count_names(target) == vf_rank(target)) return false;

@@ -36,18 +36,21 @@ pkgpyexec_DATA = $(PACKAGE_FILES)
 pkgpyexec_LTLIBRARIES = python/_native.la
 python__native_la_SOURCES = \
   src/python/binding.h \
-  src/python/buffer.c \
+  src/python/buffer_export.c \
+  src/python/buffer_import.c \
   src/python/call.c \
   src/python/closures.c \
-  src/python/convert.c \
+  src/python/constructors.c \
   src/python/dim.c \
   src/python/dim_list.c \
   src/python/dim_ops.c \
   src/python/errors.c \
-  src/python/foreign.c \
+  src/python/files.c \
+  src/python/from_python.c \
   src/python/functions.c \
   src/python/gil.c \
   src/python/index.c \
+  src/python/join.c \
   src/python/match.c \
   src/python/module.c \
   src/python/names.c \
@@ -57,8 +60,9 @@ python__native_la_SOURCES = \
   src/python/operators.c \
   src/python/scope.c \
   src/python/table.c \
-  src/python/targets.c \
-  src/python/tensor.c
+  src/python/tensor.c \
+  src/python/to_python.c \
+  src/python/variables.c
 if HAVE_DLPACK
 python__native_la_SOURCES += src/python/dlpack.c
 else

@@ -48,8 +48,8 @@ bool vfpy_refuse_missing(const vfpy_scope *scope, const char *name) {
                     name);
 }
 
-bool vfpy_match_plain(vfpy_scope *scope, const vfpy_parameters *parameters,
-                      vfpy_arguments arguments, PyObject **given) {
+bool vfpy_match_all(vfpy_scope *scope, const vfpy_parameters *parameters, vfpy_arguments arguments,
+                    PyObject **given) {
   for (int place = 0; place < parameters->count; place++)
     given[place] = place < arguments.positional ? arguments.items[place] : NULL;
   if (arguments.positional > parameters->count)
@@ -63,11 +63,11 @@ bool vfpy_match_plain(vfpy_scope *scope, const vfpy_parameters *parameters,
   return true;
 }
 
-PyObject *vfpy_call_plain(const char *name, vfpy_body *body, const vfpy_parameters *parameters,
-                          PyObject *self, vfpy_arguments arguments) {
+PyObject *vfpy_call_body(const char *name, vfpy_body *body, const vfpy_parameters *parameters,
+                         PyObject *self, vfpy_arguments arguments) {
   PyObject *given[VF_MAX_PARAMS];
   vfpy_scope scope;
   vfpy_open(&scope, name);
-  const bool matched = vfpy_match_plain(&scope, parameters, arguments, given);
+  const bool matched = vfpy_match_all(&scope, parameters, arguments, given);
   return vfpy_close(&scope, matched ? body(&scope, self, given) : NULL);
 }

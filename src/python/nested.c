@@ -98,20 +98,32 @@ typedef struct reader {
   int64_t count;
 } reader;
 
+static bool add_axis(reader *r, int64_t size) {
+  if (r->shape.rank == VF_MAX_RANK)
+    return vfpy_raise(VF_ERR_SHAPE, "%s: the lists are nested more than %d deep",
+                      r->scope->function, VF_MAX_RANK);
+  r->shape.items[r->shape.rank++] = size;
+  return true;
+}
+
+/* An array is asked for its shape, because the lists of an empty one lack the later axes. */
+static bool add_axes_of(reader *r, PyObject *array) {
+  PyObject *copy = vfpy_hold(r->scope, copy_array(r->scope, array));
+  for (int axis = 0; copy && axis < vf_rank(vfpy_handle(copy)); axis++)
+    if (!add_axis(r, vf_size(vfpy_handle(copy), axis))) return false;
+  return copy;
+}
+
 /* The shape that the first item at each depth suggests. */
 static bool guess_shape(reader *r, PyObject *data) {
-  while ((data = as_lists(r->scope, data)) && vfpy_is_list(data)) {
-    if (r->shape.rank == VF_MAX_RANK)
-      return vfpy_raise(VF_ERR_SHAPE, "%s: the lists are nested more than %d deep",
-                        r->scope->function, VF_MAX_RANK);
-    const Py_ssize_t size = PyList_Check(data) ? PyList_Size(data) : PyTuple_Size(data);
-    r->shape.items[r->shape.rank++] = size;
-    if (size == 0) break;
-    data = PyList_Check(data) ? PyList_GetItem(data, 0) : PyTuple_GetItem(data, 0);
-    /* Reading an array runs its code, which may take it out of the list. */
-    if (!vfpy_hold(r->scope, Py_NewRef(data))) return false;
+  while (vfpy_is_list(data) || PyRange_Check(data)) {
+    const Py_ssize_t size = PySequence_Size(data);
+    if (size < 0 || !add_axis(r, size)) return false;
+    if (size == 0) return true;
+    data = vfpy_hold(r->scope, PySequence_GetItem(data, 0));
+    if (!data) return false;
   }
-  return data;
+  return !is_array(data) || add_axes_of(r, data);
 }
 
 static bool read_numbers(reader *r, PyObject *data, int axis) {
@@ -152,11 +164,8 @@ static bool store_numbers(vf_tensor *tensor, const reader *r) {
     vf_tensor *cell;
     if (!vfpy_ok(vf_borrow(&cell, &slot, dtype, VF_NO_INTS, VF_NO_INTS, place, false)))
       return false;
-    const vf_status status = vf_fill_(cell, r->numbers[i]);
-    if (status == VF_OK) continue;
-    PyObject *number = vfpy_hold(r->scope, vfpy_from_scalar(r->numbers[i]));
-    return number && vfpy_raise(status, "%s: an element is %R, which does not fit %s",
-                                r->scope->function, number, vf_dtype_name(dtype));
+    if (vf_fill_(cell, r->numbers[i]) != VF_OK)
+      return vfpy_refuse_misfit(r->scope, "an element", r->numbers[i], dtype);
   }
   return true;
 }

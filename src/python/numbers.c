@@ -47,8 +47,8 @@ static bool find_result_dtypes(result_dtypes *dtypes, const vfpy_overload *overl
   return vfpy_ok(status);
 }
 
-/* An integer just beyond 64 bits rounds to the same float as the last one within them. Where the
- * two may be compared, the next float out keeps them apart. */
+/* 2**64 and -2**63 - 1 round to the same floats as the largest uint64 and the smallest int64 do.
+ * Moving such a float one step outwards keeps a comparison with those integers right. */
 static vf_scalar kept_apart(vf_scalar number) {
   if (number.kind == VF_SCALAR_FLOAT && (number.real == 0x1p64 || number.real == -0x1p63))
     number.real = nextafter(number.real, 2 * number.real);
@@ -68,7 +68,8 @@ static bool in_own_dtype(vfpy_scope *scope, vf_scalar number, const vf_tensor *b
   return vfpy_ok(vf_fill_(made, number));
 }
 
-/* `misfits` has a bit for each place whose number does not fit, and which holds a 0 instead. */
+/* `misfits` has a bit for each place whose number does not fit, and which holds a 0 so far. This
+ * puts the numbers there in dtypes of their own, and says whether the results keep their dtypes. */
 static bool widen(vfpy_scope *scope, const vfpy_overload *overload, PyObject *const *given,
                   unsigned misfits, const vf_tensor *beside, vf_value *values) {
   result_dtypes before, after;
@@ -95,8 +96,8 @@ static bool convert_at(vfpy_scope *scope, const vfpy_overload *overload, int pla
                                   (vf_tensor **)&values[place].tensor);
 }
 
-bool vfpy_convert_plain(vfpy_scope *scope, const vfpy_overload *overload, PyObject *const *given,
-                        unsigned places, vf_value *values) {
+bool vfpy_convert_numbers(vfpy_scope *scope, const vfpy_overload *overload, PyObject *const *given,
+                          unsigned places, vf_value *values) {
   const vf_tensor *beside = find_neighbour(overload, values);
   unsigned misfits = 0;
   int first = 0;

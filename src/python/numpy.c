@@ -51,7 +51,7 @@ static bool is_array(PyObject *object) {
 }
 
 /* As in NumPy 2, only Python's own numbers give way to an array's dtype. */
-static bool is_plain(PyObject *object) {
+static bool is_plain_number(PyObject *object) {
   return PyLong_CheckExact(object) || PyFloat_CheckExact(object) || PyBool_Check(object);
 }
 
@@ -62,8 +62,7 @@ static bool check_unmasked(vfpy_scope *scope, const char *name, PyObject *array)
                     vfpy_refuse(scope, name, array, "an array without a mask: fill it first"));
 }
 
-static PyObject *to_plain_array(vfpy_scope *scope, const char *name, PyObject *object,
-                                vfpy_use use) {
+static PyObject *to_ndarray(vfpy_scope *scope, const char *name, PyObject *object, vfpy_use use) {
   if (Py_IS_TYPE(object, (PyTypeObject *)ndarray)) return object;
   const bool accepted =
       is_array(object) ? check_unmasked(scope, name, object)
@@ -88,7 +87,7 @@ static vf_dtype read_head(const array_head *head, int64_t *sizes, int64_t *strid
 
 static bool to_tensor(vfpy_scope *scope, const char *name, PyObject *object, vfpy_use use,
                       vf_tensor **result) {
-  PyObject *array = to_plain_array(scope, name, object, use);
+  PyObject *array = to_ndarray(scope, name, object, use);
   if (!array) return false;
   const array_head *head = (array_head *)array;
   int64_t sizes[VF_MAX_RANK], strides[VF_MAX_RANK];
@@ -107,10 +106,8 @@ static PyObject *name_of_dtype(vfpy_scope *scope, PyObject *object) {
 /* dask passes even a single axis in a tuple. */
 static PyObject *respell(vfpy_scope *scope, vf_type type, PyObject *object) {
   if (type == VF_TYPE_DTYPE) return name_of_dtype(scope, object);
-  if (PyLong_CheckExact(object)) return object;
-  if (type == VF_TYPE_DIM && PyTuple_Check(object) && PyTuple_Size(object) == 1)
-    return PyTuple_GetItem(object, 0);
-  return is_array(object) ? vfpy_hold(scope, PyObject_CallMethod(object, "tolist", NULL)) : object;
+  const bool wrapped = type == VF_TYPE_DIM && PyTuple_Check(object) && PyTuple_Size(object) == 1;
+  return wrapped ? PyTuple_GetItem(object, 0) : object;
 }
 
 /* ---- Out ---- */
@@ -131,7 +128,7 @@ static PyObject *wrap(vf_tensor *handle) {
 }
 
 const vfpy_dialect *vfpy_numpy_dialect(void) {
-  static const vfpy_dialect dialect = {is_plain, to_tensor, respell, wrap};
+  static const vfpy_dialect dialect = {is_plain_number, to_tensor, respell, wrap};
   const bool ready =
       make_dtype || ((ndarray = vfpy_import_attribute("numpy", "ndarray")) &&
                      (asarray = vfpy_import_attribute("numpy", "asarray")) && make_cells() &&

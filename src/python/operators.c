@@ -5,7 +5,7 @@ static bool is_operand(PyObject *object) {
   return vfpy_is_tensor(object) || vfpy_is_number(object) || vfpy_is_tensor_like(object);
 }
 
-/* *overload remembers the search. */
+/* Looks the op up at the first call, and keeps it in *overload. */
 static PyObject *apply(vfpy_overload *overload, const char *name, vfpy_arguments arguments) {
   for (Py_ssize_t i = 0; i < arguments.positional; i++)
     if (!is_operand(arguments.items[i])) return Py_NewRef(Py_NotImplemented);
@@ -36,6 +36,8 @@ static PyObject *out_keyword;
     return apply(&op, #name, (vfpy_arguments){(PyObject *[]){a, b, a}, 2, out_keyword}); \
   }
 
+/* ---- Arithmetic ---- */
+
 UNARY(neg)
 UNARY(abs)
 BINARY(add)
@@ -52,6 +54,50 @@ static PyObject *assign_power(PyObject *a, PyObject *b, PyObject *modulus) {
   return modulus == Py_None ? assign_pow(a, b) : Py_NewRef(Py_NotImplemented);
 }
 
+/* ---- & | ^ ~, which work on bools alone ---- */
+
+typedef PyObject *binary_fn(PyObject *, PyObject *);
+
+static bool holds_bools(PyObject *object) {
+  return vfpy_is_tensor(object) ? vf_dtype_of(vfpy_handle(object)) == VF_BOOL
+                                : PyBool_Check(object);
+}
+
+/* On integers these operators would be taken for bitwise ones, which the logical ops are not. */
+static PyObject *refuse_numbers(const char *symbol) {
+  return vfpy_raise(VF_ERR_DTYPE, "%s takes only bools: compare first, as in x != 0", symbol);
+}
+
+static bool is_own_operand(PyObject *object) {
+  return vfpy_is_tensor(object) || vfpy_is_dim(object) || PyLong_Check(object);
+}
+
+/* An array is left to its own library, which has the bitwise forms too. */
+static PyObject *on_bools(const char *symbol, binary_fn *operate, PyObject *a, PyObject *b) {
+  if (!is_own_operand(a) || !is_own_operand(b)) return Py_NewRef(Py_NotImplemented);
+  return holds_bools(a) && holds_bools(b) ? operate(a, b) : refuse_numbers(symbol);
+}
+
+#define LOGICAL(name, symbol)                                           \
+  BINARY(name)                                                          \
+  static PyObject *apply_##name##_to_bools(PyObject *a, PyObject *b) {  \
+    return on_bools(symbol, apply_##name, a, b);                        \
+  }                                                                     \
+  static PyObject *assign_##name##_to_bools(PyObject *a, PyObject *b) { \
+    return on_bools(symbol, assign_##name, a, b);                       \
+  }
+
+UNARY(logical_not)
+LOGICAL(logical_and, "&")
+LOGICAL(logical_or, "|")
+LOGICAL(ne, "^")
+
+static PyObject *invert(PyObject *a) {
+  return holds_bools(a) ? apply_logical_not(a) : refuse_numbers("~");
+}
+
+/* ---- Comparing ---- */
+
 static PyObject *compare(PyObject *a, PyObject *b, int relation) {
   static const char *const names[] = {[Py_LT] = "lt", [Py_LE] = "le", [Py_EQ] = "eq",
                                       [Py_NE] = "ne", [Py_GT] = "gt", [Py_GE] = "ge"};
@@ -62,16 +108,32 @@ static PyObject *compare(PyObject *a, PyObject *b, int relation) {
 /* `==` gives a tensor, so a dict or a set can only go by identity. */
 static Py_hash_t hash_identity(PyObject *self) { return (Py_hash_t)((uintptr_t)self >> 4); }
 
-static const PyType_Slot operators[] = {{Py_nb_negative, apply_neg}, {Py_nb_absolute, apply_abs},
-                                        {Py_nb_add, apply_add},      {Py_nb_subtract, apply_sub},
-                                        {Py_nb_multiply, apply_mul}, {Py_nb_true_divide, apply_div},
-                                        {Py_nb_power, apply_power},  {Py_tp_richcompare, compare},
-                                        {Py_tp_hash, hash_identity}, {0, NULL}};
+/* ---- The slots ---- */
 
-static const PyType_Slot assignments[] = {
-    {Py_nb_inplace_add, assign_add},      {Py_nb_inplace_subtract, assign_sub},
-    {Py_nb_inplace_multiply, assign_mul}, {Py_nb_inplace_true_divide, assign_div},
-    {Py_nb_inplace_power, assign_power},  {0, NULL}};
+static const PyType_Slot operators[] = {{Py_nb_negative, apply_neg},
+                                        {Py_nb_absolute, apply_abs},
+                                        {Py_nb_add, apply_add},
+                                        {Py_nb_subtract, apply_sub},
+                                        {Py_nb_multiply, apply_mul},
+                                        {Py_nb_true_divide, apply_div},
+                                        {Py_nb_power, apply_power},
+                                        {Py_nb_invert, invert},
+                                        {Py_nb_and, apply_logical_and_to_bools},
+                                        {Py_nb_or, apply_logical_or_to_bools},
+                                        {Py_nb_xor, apply_ne_to_bools},
+                                        {Py_tp_richcompare, compare},
+                                        {Py_tp_hash, hash_identity},
+                                        {0, NULL}};
+
+static const PyType_Slot assignments[] = {{Py_nb_inplace_add, assign_add},
+                                          {Py_nb_inplace_subtract, assign_sub},
+                                          {Py_nb_inplace_multiply, assign_mul},
+                                          {Py_nb_inplace_true_divide, assign_div},
+                                          {Py_nb_inplace_power, assign_power},
+                                          {Py_nb_inplace_and, assign_logical_and_to_bools},
+                                          {Py_nb_inplace_or, assign_logical_or_to_bools},
+                                          {Py_nb_inplace_xor, assign_ne_to_bools},
+                                          {0, NULL}};
 
 static PyType_Slot *append_slots(PyType_Slot *end, const PyType_Slot *slots) {
   while (slots->slot) *end++ = *slots++;

@@ -15,15 +15,15 @@ PyObject *vfpy_pack(vfpy_scope *scope, PyObject *const *items, Py_ssize_t count)
   return vfpy_hold(scope, tuple);
 }
 
-bool vfpy_write_back_later(vfpy_scope *scope, PyObject *array, PyObject *stand_in) {
-  if (!scope->stand_ins) scope->stand_ins = vfpy_hold(scope, PyList_New(0));
-  PyObject *pair = scope->stand_ins ? vfpy_hold(scope, PyTuple_Pack(2, array, stand_in)) : NULL;
-  return pair && PyList_Append(scope->stand_ins, pair) == 0;
+bool vfpy_write_back_later(vfpy_scope *scope, PyObject *array, PyObject *copy) {
+  if (!scope->write_backs) scope->write_backs = vfpy_hold(scope, PyList_New(0));
+  PyObject *pair = scope->write_backs ? vfpy_hold(scope, PyTuple_Pack(2, array, copy)) : NULL;
+  return pair && PyList_Append(scope->write_backs, pair) == 0;
 }
 
 bool vfpy_write_back(const vfpy_scope *scope) {
-  for (Py_ssize_t i = 0; scope->stand_ins && i < PyList_Size(scope->stand_ins); i++) {
-    PyObject *pair = PyList_GetItem(scope->stand_ins, i);
+  for (Py_ssize_t i = 0; scope->write_backs && i < PyList_Size(scope->write_backs); i++) {
+    PyObject *pair = PyList_GetItem(scope->write_backs, i);
     if (PyObject_SetItem(PyTuple_GetItem(pair, 0), Py_Ellipsis, PyTuple_GetItem(pair, 1)) < 0)
       return false;
   }

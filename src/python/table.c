@@ -13,6 +13,7 @@ static PyStructSequence_Field op_fields[] = {
     {"doc", NULL},
     {"is_view", NULL},
     {"self_name", NULL},
+    {"self_dtype", "that self is converted to, or None"},
     {"params", NULL},
     {"results", "their names"},
     {"inplace", "whether it has an in-place form"},
@@ -89,11 +90,12 @@ static const char *backward_of(const vf_module *module, const char *name) {
 
 static PyObject *describe_op(const vf_module *module, const vf_op *op) {
   const vf_op_info *info = vf_op_describe(op);
-  return PyObject_CallFunction(
-      (PyObject *)op_info_type, "((sssNsNNNNzN))", info->name, module->prefix, info->doc,
-      PyBool_FromLong(info->kind == VF_OP_VIEW), info->self_name, params_of(op),
-      from_texts(info->result_names, info->result_count), PyBool_FromLong(info->inplace),
-      PyBool_FromLong(info->list), backward_of(module, info->name), PyLong_FromVoidPtr((void *)op));
+  return PyObject_CallFunction((PyObject *)op_info_type, "((sssNszNNNNzN))", info->name,
+                               module->prefix, info->doc, PyBool_FromLong(info->kind == VF_OP_VIEW),
+                               info->self_name, vf_dtype_name(info->self_dtype), params_of(op),
+                               from_texts(info->result_names, info->result_count),
+                               PyBool_FromLong(info->inplace), PyBool_FromLong(info->list),
+                               backward_of(module, info->name), PyLong_FromVoidPtr((void *)op));
 }
 
 /* Takes over `item`. If either fails, the list is NULL afterwards. */

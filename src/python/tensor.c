@@ -160,7 +160,7 @@ static PyObject *copy_(vfpy_scope *scope, PyObject *self, PyObject *const *given
   if (!vfpy_to_operand(scope, "source", given[0], target, &source)) return NULL;
   const vf_tensor *const read = source, *const written = target;
   PyThreadState *unlocked =
-      vfpy_unlock(!vfpy_prepare_to_name(target, &read, 1) && vfpy_is_heavy(&written, 1));
+      vfpy_unlock(!vfpy_wait_if_renaming(target, &read, 1) && vfpy_is_heavy(&written, 1));
   const vf_status status = vf_copy_(target, source);
   vfpy_relock(unlocked);
   return vfpy_ok(status) ? Py_NewRef(self) : NULL;

@@ -25,14 +25,17 @@ static shown show(vf_scalar value) {
 // NOLINTNEXTLINE(readability-non-const-parameter): the signature is generated
 vf_status probe_report_float64(vf_call *call, double *result, const double *x, int64_t n,
                                int64_t count, double ratio, bool flag, const char *label,
-                               vf_scalar limit, vf_scalar scale, vf_scalar amount, vf_ints steps) {
+                               vf_scalar limit, vf_scalar scale, vf_scalar amount, vf_ints steps,
+                               vf_floats weights) {
   (void)result, (void)x, (void)n;
   int64_t total = 0;
   for (int64_t i = 0; i < steps.count; i++) total += steps.items[i];
+  double weight = 0;
+  for (int64_t i = 0; i < weights.count; i++) weight += weights.items[i];
   return vf_fail(call, VF_ERR_BACKEND,
-                 "%" PRId64 "|%g|%d|%s|%s|%s|%s|%" PRId64 " summing to %" PRId64, count, ratio,
-                 flag, label, show(limit).text, show(scale).text, show(amount).text, steps.count,
-                 total);
+                 "%" PRId64 "|%g|%d|%s|%s|%s|%s|%" PRId64 " summing to %" PRId64 "|%g", count,
+                 ratio, flag, label, show(limit).text, show(scale).text, show(amount).text,
+                 steps.count, total, weight);
 }
 
 vf_status probe_ends_float64(vf_call *call, double *first, double *last, const double *x,

@@ -12,8 +12,9 @@ op "report" {
     "float? scale",
     "scalar amount = 7",
     "int[] steps = (1, 2)",
+    "float[] weights = (0.25, 2)",
   },
-  dim_offset = 8,
+  dim_offset = 9,
   dtypes = { "float64" },
 }
 
@@ -33,3 +34,43 @@ op "converse" {
 }
 
 view "backwards" { doc = "An axis in reverse.", params = { "dim dim = 0" } }
+
+-- ---- Formulas with gradients, one for each kind of operand and result ----
+
+op "standardise" {
+  doc = "Has optional tensors, and results of two shapes.",
+  params = { { "tensor? weight", absent = 1 }, { "tensor? bias", absent = 0 } },
+  dim_offset = 2,
+  dim_default = -1,
+  reduce = false,
+  returns = { "result", "mean" },
+  dtypes = { "float64" },
+  backward = true,
+  formula = [[
+    mean = mean(self)
+    result = (self - mean) * rsqrt(mean((self - mean)^2)) * weight + bias
+  ]],
+}
+
+op "pick" {
+  doc = "Has tensors with a value per lane. The first has no gradient.",
+  params = { { "tensor label", dtype = "int64", per_lane = true }, { "tensor scale", per_lane = true } },
+  dim_offset = 2,
+  dim_default = -1,
+  dtypes = { "float64" },
+  backward = true,
+  formula = "sum(where(index == label, self, 0)) * scale",
+}
+
+pointwise "gate" {
+  doc = "Has a self without a gradient, and results of two dtypes.",
+  self = { "tensor open", dtype = "bool" },
+  params = { "tensor value", "float leak = 0.5" },
+  returns = { "result", "bool positive" },
+  dtypes = { "float64" },
+  backward = true,
+  formula = [[
+    result = where(open, value^2, leak * value)
+    positive = value > 0
+  ]],
+}

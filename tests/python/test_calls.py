@@ -41,6 +41,12 @@ class Arguments(TestCase):
         self.assertEqual(x.view(6).shape, (6,))
         self.assertEqual(x.view([3, -1]).permute(1, 0).shape, (2, 3))
 
+    def test_a_range_or_a_tensor_is_a_list(self):
+        self.assertEqual(counting(6).view(vf.tensor([3, 2])).permute(range(2)).shape, (3, 2))
+        self.assertHolds(counting(2, 2).sum(counting(2)), 6)
+        with self.assertRefused(vf.ArgumentError, "must be a list of integers"):
+            vf.zeros(counting(1, 2))
+
     def test_the_arguments_choose_the_overload(self):
         x = counting(1, 2, 1)
         self.assertEqual(x.squeeze().shape, (2,))
@@ -138,6 +144,26 @@ class Operators(TestCase):
             results, [[1, 0, 0], [1, 1, 0], [0, 1, 0], [1, 0, 1], [0, 0, 1], [0, 1, 1]]
         )
 
+    def test_logic(self):
+        for backend in ("host", "packed"):
+            x = counting(4).to(backend)
+            a, b = x > 1, (x == 1) | (x == 3)
+            self.assertHolds(a & b, [0, 0, 0, 1], "bool")
+            self.assertHolds(a | b, [0, 1, 1, 1], "bool")
+            self.assertHolds(a ^ b, [0, 1, 1, 0], "bool")
+            self.assertHolds(True & ~a | False, [1, 1, 0, 0], "bool")
+            view = a[1:]
+            view &= b[1:]
+            view |= x[1:] == 1
+            view ^= True
+            self.assertHolds(a, [0, 0, 1, 0], "bool")
+
+    def test_logic_refuses_numbers(self):
+        x = counting(2)
+        for call in (lambda: ~x, lambda: x & x, lambda: (x > 0) | 1, lambda: True ^ x):
+            with self.assertRefused(vf.DTypeError, "takes only bools"):
+                call()
+
     def test_a_number_follows_the_tensor(self):
         x = counting(2, dtype="uint8")
         self.assertHolds(x + 3, [3, 4], "uint8")
@@ -145,7 +171,7 @@ class Operators(TestCase):
         self.assertHolds(vf.where(x > 0, x, 9), [9, 1], "uint8")
         self.assertHolds(vf.where(x > 0, 1, 0.5), [0.5, 1], "float64")
         self.assertHolds(vf.zeros(1, "float64") + 2**70, [2.0**70])
-        with self.assertRefused(vf.DTypeError, "300, which does not fit uint8"):
+        with self.assertRefused(vf.DTypeError, "add: other is 300, which does not fit uint8"):
             x + 300
 
     def test_a_number_that_does_not_fit_divides_and_compares_by_its_value(self):

@@ -21,16 +21,18 @@ class Probe(TestCase):
 
     def test_the_module_holds_its_own_ops_only(self):
         names = [name for name in dir(self.probe) if not name.startswith("_")]
-        self.assertEqual(names, ["backwards", "converse", "ends", "report"])
+        derived = ["gate", "pick", "standardise"]
+        derived += [name + "_backward" for name in derived]
+        self.assertEqual(names, sorted(["backwards", "converse", "ends", "report", *derived]))
         self.assertFalse(hasattr(vf, "ends") or hasattr(vf.Tensor, "ends"))
 
     def test_defaults(self):
-        self.assertEqual(self.report(), "report: -3|0.5|1|it's|none|none|int 7|2 summing to 3")
+        self.assertEqual(self.report(), "report: -3|0.5|1|it's|none|none|int 7|2 summing to 3|2.25")
 
     def test_every_type(self):
         self.assertEqual(
-            self.report(-(2**63), 2, False, "é", 5, 3, 2**64 - 1, list(range(1000))),
-            f"report: {-(2**63)}|2|0|é|int 5|float 3|uint {2**64 - 1}|1000 summing to 499500",
+            self.report(-(2**63), 2, False, "é", 5, 3, 2**64 - 1, list(range(1000)), [2.5, 0.5]),
+            f"report: {-(2**63)}|2|0|é|int 5|float 3|uint {2**64 - 1}|1000 summing to 499500|3",
         )
 
     def test_a_scalar_keeps_its_kind(self):
@@ -41,7 +43,7 @@ class Probe(TestCase):
         self.assertEqual(
             str(inspect.signature(self.probe.report)),
             '(self, count=-3, ratio=0.5, flag=True, label="it\'s", limit=None, scale=None, '
-            "amount=7, steps=(1, 2), dim=None, keepdim=False, *, out=None)",
+            "amount=7, steps=(1, 2), weights=(0.25, 2.0), dim=None, keepdim=False, *, out=None)",
         )
         self.assertIn('100% "as they came", naïvely.', self.probe.report.__doc__)
 

@@ -89,6 +89,16 @@ class Functions(ArrayTestCase):
         self.assertSame(vnp.index_select([5, 6, 7], 0, [2, 0]), np.array([7, 5]))
         self.assertEqual(vnp.reshape(range(6), np.array([2, 3])).shape, (2, 3))
 
+    def test_formulas_and_their_gradients(self):
+        a = np.array([[1, np.nan, 3], [5, 6, 10]])
+        for name in ("nanmin", "nanmax", "nanargmin", "nanargmax"):
+            self.assertSame(getattr(vnp, name)(a, axis=1), getattr(np, name)(a, axis=1))
+        self.assertSame(vnp.nanvar(a, axis=1), np.array([2.0, 7.0]))
+        self.assertSame(vnp.clamp(np.arange(3, dtype="u1"), max=1), np.array([0, 1, 1], "u1"))
+        self.assertSame(vnp.layer_norm([[1, 3]], bias=[5, 5], eps=0), np.array([[4.0, 6.0]]))
+        self.assertSame(vnp.sum_backward(a, [1, 2], axis=1), np.array([[1.0] * 3, [2.0] * 3]))
+        self.assertSame(vnp.mul_backward([1.0, 2.0], [1, 1], 3).grad_other, np.float64(3))
+
     def test_scalars_do_not_share_their_value(self):
         self.assertEqual([vnp.sum([1.0]), vnp.sum([2.0])], [1, 2])
 
@@ -243,6 +253,11 @@ class Tensors(ArrayTestCase):
         ):
             self.assertHolds(result, values)
 
+    def test_logic_with_an_array_is_numpy_s(self):
+        a, x = np.array([1, 3]), counting(2) + 1
+        self.assertSame(x & a, np.array([1, 2]))
+        self.assertSame((a > 1) | (x > 1), np.array([False, True]))
+
     def test_numpy_s_functions_keep_numpy_s_rules(self):
         x = counting(2, 3)
         a = np.asarray(x)
@@ -263,6 +278,8 @@ class Tensors(ArrayTestCase):
         for form in [*writable_forms(a), read_only(a)]:
             self.assertHolds(counting(2) + form, [2, 1])
             self.assertHolds(counting(3)[form], [2, 0])
+            self.assertHolds(vf.cat([form, counting(1)]), [2, 0, 0])
+            self.assertEqual(vf.zeros(form).shape, (2, 0))
         self.assertHolds(counting(3)[np.arange(3) != 1], [0, 2])
         self.assertRaises((BufferError, TypeError), vf.t, swapped(a))
 

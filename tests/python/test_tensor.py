@@ -53,6 +53,7 @@ class Making(TestCase):
         self.assertHolds(x, [[0]])
         self.assertHolds(vf.tensor(array.array("h", [1, -2])), [1, -2], "int16")
         self.assertHolds(vf.tensor([range(2), counting(2)]), [[0, 1], [0, 1]], "int64")
+        self.assertEqual(vf.tensor([vf.zeros((0, 3))] * 2).shape, (2, 0, 3))
 
     def test_zeros(self):
         self.assertHolds(vf.zeros((1, 2)), [[0, 0]], "float32")
@@ -95,10 +96,15 @@ class Asking(TestCase):
     def test_format(self):
         x = counting(2)
         self.assertEqual((f"{x.mean():.2f}", f"{x[1]:03d}", f"{x}"), ("0.50", "001", str(x)))
+        unknown = x.sum().to("meta")
+        self.assertEqual((f"{x.sum()}", f"{unknown}"), ("1", str(unknown)))
 
     def test_rounding_and_plus(self):
         x = vf.tensor(-2.75)
         self.assertEqual((round(x), round(x, 1), math.trunc(x), (+x).item()), (-3, -2.8, -2, -2.75))
+        self.assertEqual((math.floor(x), math.ceil(x)), (-3, -2))
+        for to_whole in (math.floor, math.ceil):
+            self.assertEqual(to_whole(vf.tensor(2**62 + 1)), 2**62 + 1)
 
     def test_in(self):
         x = counting(2, 2)
@@ -199,6 +205,13 @@ class Copies(TestCase):
                         self.assertEqual((repr(made), made.backend), (described, backend))
         with self.assertRefused(vf.DimensionBindError, "make them positional"):
             pickle.dumps(counting(2)[vf.dims(1)])
+
+    def test_a_deep_copy_keeps_dims_and_closures(self):
+        i, rest, closure = vf.dims(1), vf.dimlists(1), vf.closure(counting(3)[1:])
+        x, *others = copy.deepcopy([counting(2)[i], i, rest, closure])
+        self.assertHolds(x.order(others[0]), [0, 1])
+        self.assertIs(others[1], rest)
+        self.assertHolds(others[2](counting(3)), [1, 2])
 
     def test_copy_broadcasts_and_converts(self):
         x = vf.zeros((2, 2), "int8")

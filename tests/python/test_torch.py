@@ -21,6 +21,38 @@ def sample(*shape, dtype="float64"):
     return torch.randn(shape, generator=seeded).to(getattr(torch, dtype))
 
 
+def leaf(*shape):
+    """Positive, for log and its like, and different in each element."""
+    return (sample(*shape).abs() + 0.5).requires_grad_()
+
+
+def first(results):
+    return results[0] if isinstance(results, tuple) else results
+
+
+def usual_arguments(op):
+    """Tensors that broadcast, the last axis and defaults. None if the op needs anything else."""
+    shapes = iter([(3,), (4, 1), (1, 3)])
+    arguments = [sample(4, 3) > 0 if op.self_dtype == "bool" else leaf(4, 3)]
+    for param in op.params:
+        if param.type == "tensor" and not param.dtype:
+            arguments.append(leaf(*next(shapes)))
+        elif param.name == "dim":
+            arguments.append(1)
+        elif param.required:
+            return None
+        else:
+            arguments.append(param.default)
+    return arguments
+
+
+class GradientTestCase(TestCase):
+    def assertPassesChecks(self, op, *arguments, **keywords):
+        with self.subTest(str(op)):
+            torch.autograd.gradcheck(lambda *given: first(op(*given, **keywords)), arguments)
+            torch.library.opcheck(op, arguments, keywords)
+
+
 @needs_torch
 class Calls(TestCase):
     def test_ops_are_pytorch_s_own(self):
@@ -73,10 +105,51 @@ class Calls(TestCase):
                 torch.testing.assert_close(compiled(x, y), function(x, y))
             self.assertEqual(counter.frame_count, compilations)
 
+    def test_a_size_may_depend_on_data(self):
+        def function(x):
+            return vt.softmax(x[x > 0], 0).square().sum()
+
+        compiled = torch.compile(function, backend="aot_eager", fullgraph=True)
+        torch.testing.assert_close(compiled(sample(9)), function(sample(9)))
+
+
+@needs_torch
+class Gradients(GradientTestCase):
+    def test_the_stock_ops(self):
+        calls = {
+            op.name: arguments
+            for _, ops in vf._native._stock_modules()
+            for op in ops
+            if op.backward and (arguments := usual_arguments(op))
+        }
+        self.assertGreater(len(calls), 45)
+        for name, arguments in calls.items():
+            self.assertPassesChecks(getattr(vt, name), *arguments)
+
+    def test_each_gradient_has_its_tensor_s_dtype(self):
+        x, weight = sample(3, 4, dtype="bfloat16"), sample(4, dtype="float32")
+        leaves = [x.requires_grad_(), weight.requires_grad_()]
+        ours = vt.mul(vt.rms_norm(x, weight=weight, eps=0.5), torch.arange(4)).sum()
+        theirs = (torch.rms_norm(x.float(), [4], weight, 0.5) * torch.arange(4)).sum()
+        torch.testing.assert_close(*(torch.autograd.grad(y, leaves) for y in (ours, theirs)))
+
+    def test_only_the_first_result_has_one(self):
+        self.assertEqual([result.requires_grad for result in vt.aminmax(leaf(3))], [True, False])
+
+    def test_other_derivatives_are_refused(self):
+        x = leaf(3)
+        with self.assertRefused(vf.UnsupportedError, "vf::exp_backward has no gradient"):
+            torch.autograd.grad(vt.exp(x).sum(), x, create_graph=True)[0].sum().backward()
+        with (
+            torch.autograd.forward_ad.dual_level(),
+            self.assertRefused(vf.UnsupportedError, "vf::exp has no forward-mode derivative"),
+        ):
+            vt.exp(torch.autograd.forward_ad.make_dual(sample(3), sample(3)))
+
 
 @needs_torch
 @needs_probe
-class Libraries(TestCase):
+class Libraries(GradientTestCase):
     def setUp(self):
         self.probe = vt.load_library(os.environ["PROBE_LIBRARY"])
 
@@ -84,10 +157,38 @@ class Libraries(TestCase):
         self.assertIs(vt.load_library(os.environ["PROBE_LIBRARY"]).ends, torch.ops.probe.ends)
 
     def test_defaults_are_the_description_s(self):
-        with self.assertRefused(vf.BackendError, "-3|0.5|1|it's|none|none|int 7|2 summing to 3"):
+        with self.assertRefused(
+            vf.BackendError, "-3|0.5|1|it's|none|none|int 7|2 summing to 3|2.25"
+        ):
             self.probe.report(sample(1))
-        with self.assertRefused(vf.BackendError, "1|2|0|é|int 5|float 3|float 0.5|1 summing to 4"):
-            self.probe.report(sample(1), 1, 2, False, "é", 5, 3, 0.5, 4)
+        with self.assertRefused(
+            vf.BackendError, "1|2|0|é|int 5|float 3|float 0.5|1 summing to 4|1.5"
+        ):
+            self.probe.report(sample(1), 1, 2, False, "é", 5, 3, 0.5, 4, [1, 0.5])
+
+    def test_gradients_of_every_kind_of_operand(self):
+        x, labels = leaf(3, 4), torch.tensor([0, 2, 1])
+        self.assertPassesChecks(self.probe.standardise, x)
+        self.assertPassesChecks(self.probe.standardise, x, leaf(4), leaf(1))
+        self.assertPassesChecks(self.probe.standardise, x, None, leaf(3, 1), dim=0)
+        self.assertPassesChecks(self.probe.pick, x, labels, leaf(3))
+        self.assertPassesChecks(self.probe.pick, x, labels[:, None], leaf(3, 1), keepdim=True)
+        self.assertPassesChecks(self.probe.gate, sample(3, 4) > 0, leaf(4), leak=0.25)
+
+    def test_one_compilation_trains_on_every_size(self):
+        def loss(x, weight, labels):
+            normal, _ = self.probe.standardise(x, weight)
+            gated, _ = self.probe.gate(x > 1, normal)
+            return self.probe.pick(gated, labels, x[:, 0]).sum()
+
+        counter = CompileCounterWithBackend("aot_eager")
+        compiled = torch.compile(loss, backend=counter, dynamic=True, fullgraph=True)
+        for rows, columns in (3, 4), (5, 7):
+            x, weight, labels = leaf(rows, columns), leaf(columns), torch.arange(rows)
+            torch.testing.assert_close(
+                *(torch.autograd.grad(f(x, weight, labels), (x, weight)) for f in (compiled, loss))
+            )
+        self.assertEqual(counter.frame_count, 1)
 
     def test_an_op_without_a_gradient_says_so(self):
         first, _ = self.probe.ends(sample(2).requires_grad_())

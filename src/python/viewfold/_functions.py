@@ -46,8 +46,8 @@ def stem_of(name: str) -> str:
 
 
 def spell(value: object) -> str:
-    """`inspect` reads only literals, and `inf` is none."""
-    return ascii(value).replace("inf", "1e999") if isinstance(value, float) else ascii(value)
+    """`inspect` reads only literals, so infinity is spelt as a number that overflows."""
+    return ascii(value) if isinstance(value, str) else ascii(value).replace("inf", "1e999")
 
 
 def first_trailing_default(params: Sequence[_ParamInfo]) -> int:
@@ -179,7 +179,7 @@ def home_for(modules: Modules, given: object) -> ModuleType:
 
 
 def load(path: Path, module: ModuleType | None, *, for_numpy: bool) -> ModuleType:
-    """Nobody can import a module that is made here, so its functions are pickled with the path."""
+    """A module that is made here cannot be imported, so its functions are pickled with the path."""
     modules = _native._open_library(path)
     functions = make_functions(modules, for_numpy)
     home = home_for(modules, module)

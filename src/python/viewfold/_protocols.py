@@ -1,4 +1,4 @@
-"""The special methods of Tensor and Dim through which Python and NumPy reach them.
+"""The special methods through which Python and NumPy reach the types of the extension.
 
 Pickles name `restore_tensor`, so it must stay where it is.
 """
@@ -6,9 +6,10 @@ Pickles name `restore_tensor`, so it must stay where it is.
 from __future__ import annotations
 
 import io
+import math
 
 from . import _native
-from ._native import Dim, Tensor
+from ._native import Closure, Dim, DimList, Tensor
 
 # Importing `typing` would take longer than all the rest of the package.
 TYPE_CHECKING = False
@@ -20,11 +21,21 @@ if TYPE_CHECKING:
 
 
 def format_tensor(self: Tensor, spec: str) -> str:
-    return format(self.item(), spec) if spec else str(self)
+    is_number = self.ndim == 0 and not self.dims and self.backend != "meta"
+    return format(self.item(), spec) if spec or is_number else str(self)
 
 
 def round_item(self: Tensor, digits: int | None = None) -> object:
     return round(self.item(), digits)
+
+
+def floor_item(self: Tensor) -> object:
+    """Without this, math.floor would pass an integer through a float."""
+    return math.floor(self.item())
+
+
+def ceil_item(self: Tensor) -> object:
+    return math.ceil(self.item())
 
 
 def contains(self: Tensor, value: object) -> bool:
@@ -34,6 +45,11 @@ def contains(self: Tensor, value: object) -> bool:
 
 def copy(self: Tensor, memo: object = None) -> Tensor:
     return self.clone()
+
+
+def same_object(self: object, memo: object = None) -> object:
+    """A closure never changes, and a copy of a tensor stays bound to the same dims."""
+    return self
 
 
 def stored_dtype(dtype: str) -> str:
@@ -157,18 +173,26 @@ def array_function(self: Tensor, function: Any, types: object, args: Any, kwargs
 
 
 def install() -> None:
-    shared = {"__array_ufunc__": array_ufunc, "__array_priority__": 1000}
+    of_operands = {"__array_ufunc__": array_ufunc, "__array_priority__": 1000}
+    never_copied = {"__copy__": same_object, "__deepcopy__": same_object}
     of_tensor = {
         "__array_function__": array_function,
+        "__ceil__": ceil_item,
         "__contains__": contains,
         "__copy__": copy,
         "__deepcopy__": copy,
+        "__floor__": floor_item,
         "__format__": format_tensor,
         "__pos__": copy,
         "__reduce__": reduce,
         "__round__": round_item,
         "__trunc__": Tensor.__int__,
     }
-    for kind, attributes in (Dim, shared), (Tensor, shared | of_tensor):
+    for kind, attributes in (
+        (Tensor, of_operands | of_tensor),
+        (Dim, of_operands | never_copied),
+        (DimList, never_copied),
+        (Closure, never_copied),
+    ):
         for name, attribute in attributes.items():
             setattr(kind, name, attribute)

@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 import torch
+from torch.autograd.forward_ad import unpack_dual
 
 from . import _functions, _native
 from ._native import Tensor, _OpInfo, _ParamInfo
@@ -69,8 +70,10 @@ class Parameter:
         self.schema += f"={default}" if default else ""
 
 
-def has_gradient(param: _ParamInfo) -> bool:
-    return param.type == "tensor" and "float" in (param.dtype or "float")
+def find_differentiable(info: _OpInfo) -> list[bool]:
+    """For self and each parameter, whether the backward op returns a gradient for it."""
+    arguments = [("tensor", info.self_dtype), *((param.type, param.dtype) for param in info.params)]
+    return [kind == "tensor" and (dtype is None or "float" in dtype) for kind, dtype in arguments]
 
 
 # ---- Kernels ----
@@ -142,8 +145,7 @@ class Op:
         )
         computed = self.backward_op(tensor, grad, *arguments)
         remaining = iter(computed if isinstance(computed, tuple) else (computed,))
-        given = [True, *map(has_gradient, self.info.params)]
-        gradients = [next(remaining) if is_given else None for is_given in given]
+        gradients = [next(remaining) if has else None for has in find_differentiable(self.info)]
         return tuple(
             gradient if needed else None
             for gradient, needed in zip(gradients, ctx.needs_input_grad, strict=False)
@@ -162,6 +164,19 @@ def find_overload(prefix: str, name: str) -> Any:
     return getattr(getattr(getattr(torch.ops, prefix), stem), overload or "default")
 
 
+def refuse_tangents(name: str, library: torch.library.Library) -> None:
+    """Left to itself, PyTorch takes the forward-mode derivative of a custom op to be 0."""
+    differentiate = torch.library.get_kernel(name, "AutogradCPU")
+
+    def checked(keys: torch.DispatchKeySet, *arguments: object) -> object:
+        for value in arguments:
+            if isinstance(value, torch.Tensor) and unpack_dual(value).tangent is not None:
+                raise _native.UnsupportedError(f"{name} has no forward-mode derivative")
+        return differentiate.call_boxed(keys, *arguments)
+
+    library.impl(name, checked, "AutogradCPU", with_keyset=True)
+
+
 def register(info: _OpInfo) -> Op:
     """Loading a library again gives the same ops."""
     name = f"{info.prefix}::{info.name}"
@@ -178,6 +193,7 @@ def register(info: _OpInfo) -> Op:
     library.impl(info.name, op.run, "CPU")
     torch.library.register_fake(name, op.fake, lib=library)
     torch.library.register_autograd(name, op.backward, setup_context=op.save, lib=library)
+    refuse_tangents(name, library)
     registered[name] = op
     return op
 

@@ -21,6 +21,9 @@ Size = int | torch.SymInt
 # The other values. The large one is odd, so that a size which is rounded shows itself.
 SMALL, LARGE = 2, 1_000_003
 
+# Taken as the present value of a size that depends on data, as that of x[mask] does.
+UNKNOWN = 1009
+
 
 def symbol_of(size: Size) -> object:
     return size.node.expr if isinstance(size, torch.SymInt) else None
@@ -28,8 +31,8 @@ def symbol_of(size: Size) -> object:
 
 def value_of(size: Size) -> int:
     """Unlike int(), this does not tie the compiled code to the value."""
-    hint = size.node.hint if isinstance(size, torch.SymInt) else None
-    return int(size if hint is None else hint)
+    hint = size.node.hint if isinstance(size, torch.SymInt) else size
+    return UNKNOWN if hint is None else int(hint)
 
 
 class Probe:
@@ -97,7 +100,7 @@ def infer_results(call: Call, arguments: Sequence[object]) -> list[torch.Tensor]
             group = [other for other in symbols.values() if value_of(other) == value_of(size)]
             followers = probe.find_followers(group, present)
         for other in group:
-            torch._check(other == (value_of(size) if followers is None else size))
+            torch._check(other == (int(size) if followers is None else size))
         shapes = substitute(shapes, followers or [], size)
     return [
         tensors[0].new_empty(shape, dtype=getattr(torch, result.dtype))

@@ -36,8 +36,8 @@ static bool advance(reader *r) {
   return true;
 }
 
-static bool append(reader *r, PyObject *targets, PyObject *name) {
-  return vfpy_hold(&r->scope, name) && PyList_Append(targets, name) == 0;
+static bool append(reader *r, PyObject *variables, PyObject *name) {
+  return vfpy_hold(&r->scope, name) && PyList_Append(variables, name) == 0;
 }
 
 /* Locals are numbered: the plain ones, then the cells that are not among those, then the free. */
@@ -56,32 +56,32 @@ static PyObject *local_name(reader *r, long index) {
 }
 
 /* Appends nothing if the instruction stores in no variable. */
-static bool append_stored(reader *r, PyObject *targets) {
+static bool append_stored(reader *r, PyObject *variables) {
   const long high = r->argument >> 4, low = r->argument & 15;
   if (is_at(r, "STORE_NAME") || is_at(r, "STORE_GLOBAL")) {
     PyObject *names = attribute(r, r->code, "co_names");
-    return names && append(r, targets, PySequence_GetItem(names, r->argument));
+    return names && append(r, variables, PySequence_GetItem(names, r->argument));
   }
   if (is_at(r, "STORE_FAST") || is_at(r, "STORE_DEREF"))
-    return append(r, targets, local_name(r, r->argument));
+    return append(r, variables, local_name(r, r->argument));
   if (is_at(r, "STORE_FAST_STORE_FAST"))
-    return append(r, targets, local_name(r, high)) && append(r, targets, local_name(r, low));
-  return !is_at(r, "STORE_FAST_LOAD_FAST") || append(r, targets, local_name(r, high));
+    return append(r, variables, local_name(r, high)) && append(r, variables, local_name(r, low));
+  return !is_at(r, "STORE_FAST_LOAD_FAST") || append(r, variables, local_name(r, high));
 }
 
-static bool read_targets(reader *r, PyObject *targets) {
+static bool read_variables(reader *r, PyObject *variables) {
   /* Python 3.11 may make the call from the instruction before CALL. */
   if (!advance(r) || (is_at(r, "PRECALL") && !advance(r)) || !advance(r)) return false;
   const bool unpacks = is_at(r, "UNPACK_SEQUENCE");
   const long count = unpacks ? r->argument : 1;
   if (unpacks && !advance(r)) return false;
-  for (Py_ssize_t before = -1; before < PyList_Size(targets) && PyList_Size(targets) < count;) {
-    before = PyList_Size(targets);
-    if (!append_stored(r, targets) || !advance(r)) return false;
+  for (Py_ssize_t before = -1; before < PyList_Size(variables) && PyList_Size(variables) < count;) {
+    before = PyList_Size(variables);
+    if (!append_stored(r, variables) || !advance(r)) return false;
   }
-  while (unpacks && PyList_Size(targets) < count)
-    if (PyList_Append(targets, Py_None) < 0) return false;
-  return PyList_SetSlice(targets, count, PY_SSIZE_T_MAX, NULL) == 0;
+  while (unpacks && PyList_Size(variables) < count)
+    if (PyList_Append(variables, Py_None) < 0) return false;
+  return PyList_SetSlice(variables, count, PY_SSIZE_T_MAX, NULL) == 0;
 }
 
 static bool open_caller(reader *r, PyObject *frame) {
@@ -96,11 +96,12 @@ static bool open_caller(reader *r, PyObject *frame) {
   return r->opnames;
 }
 
-PyObject *vfpy_assignment_targets(void) {
+PyObject *vfpy_assigned_variables(void) {
   PyObject *frame = (PyObject *)PyEval_GetFrame();
-  PyObject *targets = PyList_New(0);
+  PyObject *variables = PyList_New(0);
   reader r;
   vfpy_open(&r.scope, "dims");
-  if (targets && frame && !(open_caller(&r, frame) && read_targets(&r, targets))) Py_CLEAR(targets);
-  return vfpy_close(&r.scope, targets);
+  if (variables && frame && !(open_caller(&r, frame) && read_variables(&r, variables)))
+    Py_CLEAR(variables);
+  return vfpy_close(&r.scope, variables);
 }

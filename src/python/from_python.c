@@ -1,4 +1,4 @@
-/* Python objects as the library's values, and back. */
+/* Python objects as the library's values. */
 #include "python/binding.h"
 
 #define INT64_RANGE "an integer in [-2**63, 2**63)"
@@ -46,6 +46,23 @@ PyObject *vfpy_items(vfpy_scope *scope, PyObject *object) {
   return vfpy_hold(scope, PyList_Check(object) ? PyList_AsTuple(object) : PyTuple_Pack(1, object));
 }
 
+/* A range or a 1-D array of any library, as a list. Anything else is returned as it is. The result
+ * is borrowed from the scope. */
+static PyObject *listed(vfpy_scope *scope, PyObject *object) {
+  if (PyLong_CheckExact(object) || vfpy_is_list(object) || vfpy_is_dim(object)) return object;
+  if (PyRange_Check(object)) return vfpy_hold(scope, PySequence_Tuple(object));
+  if (!vfpy_is_tensor_like(object) || !PyObject_HasAttrString(object, "tolist")) return object;
+  PyObject *rank = vfpy_hold(scope, PyObject_GetAttrString(object, "ndim"));
+  if (!rank) return NULL;
+  if (!PyLong_Check(rank) || PyLong_AsLong(rank) != 1) return object;
+  return vfpy_hold(scope, PyObject_CallMethod(object, "tolist", NULL));
+}
+
+static PyObject *number_items(vfpy_scope *scope, PyObject *object) {
+  PyObject *list = listed(scope, object);
+  return list ? vfpy_items(scope, list) : NULL;
+}
+
 /* A bool is refused: in an integer's place it is nearly always a misplaced `keepdim`. */
 static bool to_integer(vfpy_scope *scope, const char *name, PyObject *object, const char *wanted,
                        int64_t *result) {
@@ -67,7 +84,7 @@ bool vfpy_to_size(vfpy_scope *scope, const char *name, PyObject *object, int64_t
 }
 
 bool vfpy_to_ints(vfpy_scope *scope, const char *name, PyObject *object, vf_ints *result) {
-  PyObject *tuple = vfpy_items(scope, object);
+  PyObject *tuple = number_items(scope, object);
   const Py_ssize_t count = tuple ? PyTuple_Size(tuple) : 0;
   int64_t *items = tuple ? vfpy_reserve(scope, count, sizeof *items) : NULL;
   if (!items) return false;
@@ -164,8 +181,9 @@ static PyObject *axis_items(vfpy_scope *scope, PyObject *object) {
 
 /* One axis, the usual case, is not packed into a tuple first. */
 static bool to_axes(vfpy_scope *scope, const char *name, PyObject *object, vf_axes *result) {
-  const bool several =
-      !PyLong_CheckExact(object) && (vfpy_is_list(object) || vfpy_is_dim_list(object));
+  object = listed(scope, object);
+  if (!object) return false;
+  const bool several = vfpy_is_list(object) || vfpy_is_dim_list(object);
   PyObject *tuple = several ? axis_items(scope, object) : NULL;
   if (several && !tuple) return false;
   const Py_ssize_t count = several ? PyTuple_Size(tuple) : 1;
@@ -220,7 +238,7 @@ bool vfpy_to_scalar(vfpy_scope *scope, const char *name, PyObject *object, vf_dt
   if (!vfpy_is_number(object)) {
     vf_tensor *tensor;
     if (!vfpy_is_tensor_like(object)) return vfpy_refuse(scope, name, object, "a number");
-    if (!vfpy_to_tensor(scope, name, object, &tensor)) return false;
+    if (!vfpy_to_source(scope, name, object, &tensor)) return false;
     if (vf_numel(tensor) != 1) return vfpy_refuse(scope, name, object, "a single number");
     return vfpy_ok(vf_item(result, tensor));
   }
@@ -231,6 +249,12 @@ bool vfpy_to_scalar(vfpy_scope *scope, const char *name, PyObject *object, vf_dt
   }
   return PyIndex_Check(object) ? to_whole(scope, name, object, dtype, result)
                                : to_real(scope, name, object, result);
+}
+
+bool vfpy_refuse_misfit(vfpy_scope *scope, const char *name, vf_scalar value, vf_dtype dtype) {
+  PyObject *number = vfpy_hold(scope, vfpy_from_scalar(value));
+  return number && vfpy_raise(VF_ERR_DTYPE, "%s: %s is %R, which does not fit %s", scope->function,
+                              name, number, vf_dtype_name(dtype));
 }
 
 static bool to_indices(vfpy_scope *scope, PyObject *dim, const vf_tensor *beside,
@@ -275,8 +299,10 @@ bool vfpy_to_operand(vfpy_scope *scope, const char *name, PyObject *object, cons
   vf_scalar value;
   if (!vfpy_to_scalar(scope, name, object, beside ? vf_dtype_of(beside) : VF_AUTO, &value))
     return false;
-  return vfpy_ok_in(scope, vf_from_scalar(result, value, beside)) &&
-         vfpy_hold(scope, vfpy_wrap(*result));
+  const vf_status status = vf_from_scalar(result, value, beside);
+  if (status == VF_ERR_DTYPE && beside)
+    return vfpy_refuse_misfit(scope, name, value, vf_dtype_of(beside));
+  return vfpy_ok_in(scope, status) && vfpy_hold(scope, vfpy_wrap(*result));
 }
 
 static double as_double(vf_scalar value) {
@@ -298,17 +324,17 @@ static vf_value absent(vf_type type) {
 }
 
 /* An optional int, float or bool travels as a scalar. */
-static bool to_number(vfpy_scope *scope, const vf_param_info *param, PyObject *object,
-                      vf_value *result) {
+static bool to_number(vfpy_scope *scope, const char *name, const vf_param_info *param,
+                      PyObject *object, vf_value *result) {
   vf_scalar number;
   if (param->type == VF_TYPE_INT) {
-    if (!vfpy_to_int(scope, param->name, object, &result->integer)) return false;
+    if (!vfpy_to_int(scope, name, object, &result->integer)) return false;
     number = vf_scalar_int(result->integer);
   } else if (param->type == VF_TYPE_BOOL) {
-    if (!vfpy_to_bool(scope, param->name, object, &result->boolean)) return false;
+    if (!vfpy_to_bool(scope, name, object, &result->boolean)) return false;
     number = vf_scalar_bool(result->boolean);
   } else {
-    if (!vfpy_to_scalar(scope, param->name, object, VF_FLOAT64, &number)) return false;
+    if (!vfpy_to_scalar(scope, name, object, VF_FLOAT64, &number)) return false;
     result->real = as_double(number);
   }
   if (param->optional || param->type == VF_TYPE_SCALAR) result->scalar = number;
@@ -316,7 +342,7 @@ static bool to_number(vfpy_scope *scope, const vf_param_info *param, PyObject *o
 }
 
 static bool to_floats(vfpy_scope *scope, const char *name, PyObject *object, vf_floats *result) {
-  PyObject *tuple = vfpy_items(scope, object);
+  PyObject *tuple = number_items(scope, object);
   const Py_ssize_t count = tuple ? PyTuple_Size(tuple) : 0;
   double *items = tuple ? vfpy_reserve(scope, count, sizeof *items) : NULL;
   if (!items) return false;
@@ -329,7 +355,7 @@ static bool to_floats(vfpy_scope *scope, const char *name, PyObject *object, vf_
   return true;
 }
 
-/* Whether an op can do without an axis is the library's to say. */
+/* None is passed on for any axis, and the library refuses it if the op needs one. */
 bool vfpy_to_value(vfpy_scope *scope, const char *name, const vf_param_info *param,
                    PyObject *object, vf_value *result) {
   if (object == Py_None &&
@@ -345,73 +371,6 @@ bool vfpy_to_value(vfpy_scope *scope, const char *name, const vf_param_info *par
   case VF_TYPE_FLOATS: return to_floats(scope, name, object, &result->floats);
   case VF_TYPE_DIMS: return to_axes(scope, name, object, &result->axes);
   case VF_TYPE_TENSOR: return vfpy_to_tensor(scope, name, object, (vf_tensor **)&result->tensor);
-  default: return to_number(scope, param, object, result);
+  default: return to_number(scope, name, param, object, result);
   }
-}
-
-PyObject *vfpy_from_scalar(vf_scalar value) {
-  switch (value.kind) {
-  case VF_SCALAR_BOOL: return PyBool_FromLong(value.integer != 0);
-  case VF_SCALAR_INT: return PyLong_FromLongLong(value.integer);
-  case VF_SCALAR_UINT: return PyLong_FromUnsignedLongLong(value.large);
-  case VF_SCALAR_FLOAT: return PyFloat_FromDouble(value.real);
-  default: return Py_NewRef(Py_None);
-  }
-}
-
-PyObject *vfpy_from_ints(vf_ints list) {
-  PyObject *tuple = PyTuple_New((Py_ssize_t)list.count);
-  for (Py_ssize_t i = 0; tuple && i < list.count; i++)
-    vfpy_set_or_clear(&tuple, i, PyLong_FromLongLong(list.items[i]));
-  return tuple;
-}
-
-static PyObject *from_axis(vf_axis axis) {
-  if (axis.kind == VF_AXIS_POSITION) return PyLong_FromLongLong(axis.position);
-  return Py_NewRef(Py_None);
-}
-
-static PyObject *from_axes(vf_axes axes) {
-  if (axes.count < 0) return Py_NewRef(Py_None);
-  PyObject *tuple = PyTuple_New((Py_ssize_t)axes.count);
-  for (Py_ssize_t i = 0; tuple && i < axes.count; i++)
-    vfpy_set_or_clear(&tuple, i, from_axis(axes.items[i]));
-  return tuple;
-}
-
-static PyObject *from_floats(vf_floats list) {
-  PyObject *tuple = list.count < 0 ? Py_NewRef(Py_None) : PyTuple_New((Py_ssize_t)list.count);
-  for (Py_ssize_t i = 0; tuple && i < list.count; i++)
-    vfpy_set_or_clear(&tuple, i, PyFloat_FromDouble(list.items[i]));
-  return tuple;
-}
-
-PyObject *vfpy_from_value(const vf_param_info *param, vf_value value) {
-  switch (param->type) {
-  case VF_TYPE_STR: return Py_BuildValue("z", value.text);
-  case VF_TYPE_DTYPE: return Py_BuildValue("z", vf_dtype_name(value.dtype));
-  case VF_TYPE_TENSOR: return Py_NewRef(Py_None);
-  case VF_TYPE_DIM: return from_axis(value.axis);
-  case VF_TYPE_DIMS: return from_axes(value.axes);
-  case VF_TYPE_FLOATS: return from_floats(value.floats);
-  case VF_TYPE_INTS: return value.ints.count < 0 ? Py_NewRef(Py_None) : vfpy_from_ints(value.ints);
-  default: break;
-  }
-  if (param->optional || param->type == VF_TYPE_SCALAR) return vfpy_from_scalar(value.scalar);
-  if (param->type == VF_TYPE_BOOL) return PyBool_FromLong(value.boolean);
-  return param->type == VF_TYPE_INT ? PyLong_FromLongLong(value.integer)
-                                    : PyFloat_FromDouble(value.real);
-}
-
-/* The text is written a second time only if it is long, because that may read a device again. */
-PyObject *vfpy_from_format(size_t (*format)(const void *, char *, size_t), const void *subject) {
-  char small[4096];
-  const size_t capacity = format(subject, small, sizeof small) + 1;
-  if (capacity <= sizeof small) return PyUnicode_FromFormat("%s", small);
-  char *large = PyMem_Malloc(capacity);
-  if (!large) return PyErr_NoMemory();
-  format(subject, large, capacity);
-  PyObject *text = PyUnicode_FromFormat("%s", large);
-  PyMem_Free(large);
-  return text;
 }
