@@ -117,9 +117,10 @@ end
 ---@param scope Scope
 ---@param statement Statement
 ---@param name string
-local function assign(scope, statement, name)
+---@param is_first boolean no earlier statement assigns the name
+local function assign(scope, statement, name, is_first)
   local value = statement.value and evaluate(scope, statement.value)
-  if scope.assigned[name] ~= statement.line and scope.values[name] ~= nil then
+  if not is_first then
     return scope.complain(statement.line, "%s is assigned twice", diagnostics.show(name))
   elseif scope.values[name] ~= nil or scope.refused[name] or operations.constants[name] then
     local problem = "has a value already, and cannot be assigned"
@@ -133,16 +134,21 @@ end
 ---@param statements Statement[]
 ---@param bare string the name that one bare expression is assigned to
 function build.run(scope, statements, bare)
+  local first = {}
   scope.assigned = {}
   for _, statement in ipairs(statements) do
-    local name = statement.name or bare
-    scope.assigned[name] = scope.assigned[name] or statement.line
+    local name = statement.name or #statements == 1 and bare
+    if name and not first[name] then
+      first[name], scope.assigned[name] = statement, statement.line
+    end
   end
   for _, statement in ipairs(statements) do
-    if not statement.name and #statements > 1 and statement.value then
-      scope.complain(statement.line, "in a formula of several lines, each is name = expression")
+    local name = statement.name or #statements == 1 and bare
+    if name then
+      assign(scope, statement, name, first[name] == statement)
+    elseif statement.value then
+      scope.complain(statement.line, "each of several statements must be name = expression")
     end
-    assign(scope, statement, statement.name or bare)
   end
 end
 

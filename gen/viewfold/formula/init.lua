@@ -55,7 +55,10 @@ local function open_scope(op, complain)
   local scope = { graph = g, values = {}, refused = {}, has_lanes = op.word == "op", complain = complain }
   local operands = tables.map(op.operands, function(operand, index)
     local node = g:leaf("operand", type_of(operand.dtype), operand.per_lane and graph.PER_LANE or graph.PER_ELEMENT, index - 1)
-    node.name, scope.values[operand.name] = operand.c_name, node
+    node.name = operand.c_name
+    if not (op.derived and index == 2) then
+      scope.values[operand.name] = node
+    end
     return node
   end)
   for _, param in ipairs(op.params) do
@@ -72,9 +75,6 @@ local function open_scope(op, complain)
     scope.refused.n = "belongs to a lane, and a pointwise has none"
     scope.refused.index = scope.refused.n
   end
-  if op.derived then
-    scope.values.grad = nil
-  end
   return scope, operands
 end
 
@@ -86,6 +86,7 @@ end
 local function read_results(scope, text, results)
   local statements = parse.statements(text, scope.complain)
   local given = tables.snapshot(scope.values, 1)
+  local is_result = tables.set(table.concat(tables.pluck(results, "name"), " "))
   build.run(scope, statements, results[1].name)
   for _, statement in ipairs(statements) do
     local node = scope.values[statement.name]
@@ -96,7 +97,7 @@ local function read_results(scope, text, results)
   return tables.map(results, function(result)
     if not scope.assigned[result.name] and statements[#statements].value then
       local assigned = tables.filter(tables.sorted_keys(scope.assigned), function(name)
-        return not given[name]
+        return not given[name] and not is_result[name]
       end)
       local nearest = diagnostics.nearest(result.name, assigned)
       local hint = nearest and ('; did you mean to assign it, and not "%s"?'):format(nearest) or ""

@@ -1,5 +1,6 @@
 -- From a formula's text to syntax trees, by precedence climbing. The grammar is that of Lua's
--- expressions. A mistake costs only its own statement, so that one run finds them all.
+-- expressions. A mistake costs only the rest of its statement and line,
+-- so that one run finds them all.
 
 local diagnostics = require("viewfold.support.diagnostics")
 
@@ -35,8 +36,9 @@ local BINARY = {
   ["/"] = { 5, 5 },
   ["^"] = { 7, 6 },
 }
-for _, comparison in ipairs({ "<", "<=", ">", ">=", "==", "~=" }) do
-  BINARY[comparison] = { 3, 3 }
+local COMPARISON = { 3, 3 }
+for _, symbol in ipairs({ "<", "<=", ">", ">=", "==", "~=" }) do
+  BINARY[symbol] = COMPARISON
 end
 local UNARY, UNARY_POWER = { ["-"] = true, ["not"] = true, ["#"] = true }, 6
 
@@ -92,7 +94,8 @@ local function tokenize(text)
       tokens[#tokens + 1] = token
     end
   end
-  tokens[#tokens + 1] = { kind = "end", text = "", line = #tokens > 0 and tokens[#tokens].line or 1 }
+  local last_line = #tokens > 0 and tokens[#tokens].line or 1
+  tokens[#tokens + 1] = { kind = "end", text = "", line = last_line }
   return tokens
 end
 
@@ -113,6 +116,11 @@ function Parser:at_boundary()
   return self.tokens[self.at].kind == "end" or self:at_statement()
 end
 
+---@return boolean
+function Parser:at_new_line()
+  return self.at > 1 and self.tokens[self.at].line > self.tokens[self.at - 1].line
+end
+
 --- Gives up on the statement. What is missing at its end is blamed on its last line.
 ---@param wanted string
 function Parser:refuse(wanted)
@@ -121,9 +129,9 @@ function Parser:refuse(wanted)
     local line = self.tokens[math.max(self.at - 1, 1)].line
     error({ line = line, text = ("expected %s, but the expression ends"):format(wanted) })
   end
-  local advice = ADVICE[token.text] and ": " .. ADVICE[token.text] or ""
-  local text = ("expected %s, but found %s%s"):format(wanted, diagnostics.show(token.text), advice)
-  error({ line = token.line, text = text })
+  local advice = ADVICE[token.text] or self:at_new_line() and "each line is name = expression"
+  local text = ("expected %s, but found %s"):format(wanted, diagnostics.show(token.text))
+  error({ line = token.line, text = advice and text .. ": " .. advice or text })
 end
 
 ---@param text string
@@ -140,6 +148,9 @@ function Parser:arguments(call)
   while not self:accept(")") do
     if #call > 0 and not self:accept(",") then
       self:refuse('"," or ")"')
+    elseif self:at_statement() and not self:at_new_line() then
+      local text = "a function takes no keywords, and a reduction runs over the op's own axes"
+      error({ line = self.tokens[self.at].line, text = text })
     end
     call[#call + 1] = self:expression(0)
   end
@@ -183,6 +194,9 @@ function Parser:expression(power)
     local right = self:expression(BINARY[token.text][2])
     left = { kind = "operator", text = token.text, line = token.line, left, right }
     token = self.tokens[self.at]
+    if BINARY[token.text] == COMPARISON and BINARY[left.text] == COMPARISON then
+      error({ line = token.line, text = "comparisons do not chain: write a < b and b < c" })
+    end
   end
   self.depth = self.depth - 1
   return left
@@ -210,7 +224,7 @@ function Parser:statement(complain)
     error(outcome, 0)
   end
   complain(outcome.line, "%s", outcome.text)
-  while not self:at_boundary() do
+  while self.tokens[self.at].kind ~= "end" and not (self:at_statement() and self:at_new_line()) do
     self.at = self.at + 1
   end
   return statement
@@ -224,7 +238,8 @@ function parse.statements(text, complain)
     complain(1, "it has %d bytes, but the limit is %d", #text, MAX_BYTES)
     return { { line = 1 } }
   end
-  local parser, statements = setmetatable({ tokens = tokenize(text), at = 1, depth = 0 }, Parser), {}
+  local parser = setmetatable({ tokens = tokenize(text), at = 1, depth = 0 }, Parser)
+  local statements = {}
   repeat
     statements[#statements + 1] = parser:statement(complain)
   until parser.tokens[parser.at].kind == "end"

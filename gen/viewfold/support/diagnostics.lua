@@ -130,7 +130,7 @@ end
 ---@return string?
 function diagnostics.nearest(word, known)
   word = word:sub(1, MAX_SHOWN):lower()
-  local nearest, least = nil, math.max(2, #word // 2) + 1
+  local nearest, least = nil, math.min(math.max(2, #word // 2) + 1, #word)
   for _, candidate in ipairs(known) do
     local far = math.abs(#word - #candidate) >= least
     local distance = far and least or edit_distance(word, candidate:lower())
