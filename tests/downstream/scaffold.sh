@@ -18,9 +18,13 @@ static void show(vf_status status) {
   printf("%s %s\n", vf_status_name(status), status ? vf_last_error() : "");
 }
 int main(void) {
-  vf_tensor *x, *i, *made[12] = {0}, **y = made;
+  vf_tensor *x, *i, *label, *made[12] = {0}, **y = made;
   vf_tensor_list list;
   if (vf_zeros(&x, VF_FLOAT32, VF_INTS(3)) || vf_zeros(&i, VF_INT32, VF_INTS(3))) return 1;
+  if (vf_zeros(&label, VF_INT64, VF_NO_INTS)) return 1;
+  show(sk_beside(y, x, VF_AXIS(0), false, NULL, x, label, VF_FLOATS(0.5)));
+  show(sk_shared(y, x, VF_ALL_AXES, false, x));
+  show(sk_widened(y, i, VF_ALL_AXES, false, i));
   show(sk_lane(y, y + 1, x, VF_ALL_AXES, false, 0.1, "low", VF_INTS(1)));
   show(sk_kept(y, x, VF_ALL_AXES));
   show(sk_whole(y, x, VF_ALL_AXES, false, NULL));
@@ -33,7 +37,8 @@ int main(void) {
   show(sk_scaled(y + 7, x, VF_AXIS(0)));
   show(sk_mix(y + 8, x, x));
   show(sk_odd(y + 9, i));
-  vf_release(x), vf_release(i);
+  show(sk_both(y + 10, y + 11, x));
+  vf_release(x), vf_release(i), vf_release(label);
   for (int k = 0; k < 12; k++) vf_release(made[k]);
   return 0;
 }
@@ -41,18 +46,20 @@ END
 
 succeeds compile -I. -Isrc main.c sk.c printed.c
 succeeds ./a.out
-for kernel in lane_float32 kept_float32 whole_kernel shaped_shape plain_geometry pieces_count; do
+for kernel in lane_float32 kept_float32 beside_float32 whole_kernel shaped_shape plain_geometry \
+  pieces_count; do
   said "VF_ERR_UNSUPPORTED ${kernel%_*}: sk_$kernel is not written yet"
 done
-for op in most least running scaled mix odd; do
+for op in shared widened; do said "VF_ERR_UNSUPPORTED $op: its kernel is not written yet"; done
+for op in most least running scaled mix odd both; do
   said "VF_ERR_UNSUPPORTED $op: its kernel is not written yet: its header defines VF_UNWRITTEN"
 done
 
 # Without that line, the headers' functions fit the engine's loops.
-for header in src/*.h src/folds/*.h; do edit "$header" '/VF_UNWRITTEN/d'; done
+for header in each running scaled folds/ends; do edit "src/$header.h" '/VF_UNWRITTEN/d'; done
 succeeds compile -I. -Isrc main.c sk.c src/sk_kernels.c
 succeeds ./a.out
-test "$(grep -c '^VF_OK' output)" -eq 6 || fail "$(cat output)"
+test "$(grep -c '^VF_OK' output)" -eq 7 || fail "$(cat output)"
 
 rm src/sk_kernels.c
 refuses viewfold scaffold sk.lua -o src
@@ -64,5 +71,7 @@ said '#include "other_kernels.h"'
 test "$(grep -c '^vf_status' output)" -eq 2 || fail "$(cat output)"
 succeeds viewfold scaffold sk.lua --ops running -o one
 test "$(ls one)" = running.h || fail "it wrote $(ls one)"
+succeeds viewfold scaffold sk.lua --ops formula
+said 'There is no kernel to write'
 refuses viewfold scaffold sk.lua --ops kep
 said 'there is no op or view "kep"; did you mean "kept"?'

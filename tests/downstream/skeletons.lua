@@ -12,6 +12,31 @@ op "lane" {
 }
 op "kept" { doc = "A lane that keeps its shape.", reduce = false, dtypes = FLOAT }
 
+op "beside" {
+  doc = "A lane with other tensors, and a handwritten gradient.",
+  params = {
+    "tensor? w",
+    { "tensor edges", own_length = true },
+    { "tensor label", dtype = "int64", per_lane = true },
+    "float[] q",
+  },
+  single_dim = true,
+  dtypes = FLOAT,
+}
+op "beside_backward" { gradient_of = "beside", kernel = "lane" }
+
+for name, integers in pairs { shared = false, widened = "widen" } do
+  op(name) {
+    doc = "One lane kernel for all dtypes.",
+    params = { "tensor w" },
+    integers = integers or nil,
+    dtypes = { "int32", "float32" },
+    header = "lanes.h",
+  }
+end
+
+op "formula" { doc = "It needs no kernel.", dtypes = FLOAT, formula = "sum(self)" }
+
 op "whole" { doc = "Tensors.", kernel = "tensor", params = { "tensor? other" }, dtypes = FLOAT }
 op "shaped" { doc = "Sizes.", kernel = "tensor", shape = true, dim_offset = false, dtypes = FLOAT }
 
@@ -48,5 +73,11 @@ pointwise "odd" {
   doc = "A mask.",
   returns = { "bool odd" },
   dtypes = { "int32" },
+  header = "each.h",
+}
+pointwise "both" {
+  doc = "Two results.",
+  returns = { "c", "int64 exponent" },
+  dtypes = FLOAT,
   header = "each.h",
 }

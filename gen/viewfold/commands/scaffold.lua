@@ -69,7 +69,9 @@ return {
     local ops = choose(module.ops, options.ops)
     local source =
       { name = module.name, ops = skeletons.in_source(ops), headers = skeletons.headers(ops) }
-    if options.output then
+    if #source.ops + #source.headers == 0 then
+      io.stderr:write("There is no kernel to write: a formula needs none.\n")
+    elseif options.output then
       write_files((options.output:gsub("([^/])$", "%1/")), source, options.stock_templates)
     else
       files.print(expand("source", source, options.stock_templates))

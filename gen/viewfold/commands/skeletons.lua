@@ -14,6 +14,7 @@ local skeletons = {}
 ---@class Header
 ---@field name string
 ---@field entries HeaderEntry[]
+---@field has_vectors boolean it has a fold or a pointwise op, which cannot report a failure
 
 ---@param op table
 ---@return HeaderEntry
@@ -38,7 +39,7 @@ local function header_entry(op)
   }
 end
 
---- The headers of the folds and pointwise ops, in the order of their first mention.
+--- The headers that the ops name, in the order of their first mention.
 ---@param ops table[] of the model
 ---@return Header[]
 function skeletons.headers(ops)
@@ -49,8 +50,9 @@ function skeletons.headers(ops)
         by_name[op.header] = { name = op.header, entries = {} }
         headers[#headers + 1] = by_name[op.header]
       end
-      local entry = header_entry(op)
-      table.insert(by_name[op.header].entries, entry)
+      local header, entry = by_name[op.header], header_entry(op)
+      table.insert(header.entries, entry)
+      header.has_vectors = header.has_vectors or op.kernel ~= "lane"
       last_folds[op.header] = op.kernel == "fold" and entry or last_folds[op.header]
     end
   end

@@ -6,17 +6,32 @@ vfm_skeleton(SIGNATURE, SYMBOL, HINT, UNUSED)  UNUSED is what the signature has 
 m4_define(<|vfm_skeleton|>,
 <|$1 {
   /* $3 */
-  $4<||>vfm_each(param, vfm_op(kernel_params), <|, (void)vfm_param(c_name)|>);
+  $4<||>vfm_each(param, vfm_op(kernel_params), <|, (void)vfm_param(c_name)vfm_unused_length|>);
   return vf_fail(call, VF_ERR_UNSUPPORTED, "$2 is not written yet");
 }
 
 |>)
 
+m4_define(<|vfm_unused_length|>,
+<|vfm_if(vfm_param(operand), <|vfm_if(vfm_param(operand, has_length), <|, (void)vfm_param(c_name)_n|>)|>)|>)
+
+m4_define(<|vfm_lane_length|>, <|vfm_if(vfm_operand(has_length), <|vfm_operand(c_name)_n|>, n) elements|>)
+
+m4_define(<|vfm_lane_hint|>,
+<|Read the n elements of x, and write vfm_if(vfm_op(gradient_of), <|each gradient for as many as its tensor has|>,
+  <|vfm_if(vfm_op(reduce), <|one element|>, <|vfm_if(vfm_op(length), <|the described length|>, <|n elements|>)|>) to each result|>).m4_dnl
+vfm_each(param, vfm_op(kernel_params), <|vfm_if(vfm_param(operand), <|vfm_with(operand, vfm_param(operand), <|
+   * vfm_operand(c_name) vfm_if(vfm_operand(per_lane), <|is this lane's one value|>, <|has vfm_lane_length<||>m4_dnl
+vfm_if(vfm_operand(optional), <|vfm_if(vfm_operand(absent), <||>, <|, or is NULL|>)|>)|>).|>)|>)|>)|>)
+
+<|
+vfm_lane_skeleton(SIGNATURE, SYMBOL)
+|>
+m4_define(<|vfm_lane_skeleton|>,
+<|vfm_skeleton(<|$1|>, <|$2|>, <|vfm_lane_hint|>, <|vfm_results(<|(void)|>), (void)x, (void)n|>)|>)
+
 m4_define(<|vfm_lane_skeletons|>,
-<|vfm_each(kernel, vfm_op(kernels), <|vfm_skeleton(<|vfm_lane_signature|>, <|vfm_kernel(symbol)|>,
-  <|Read the n elements of x, and write vfm_if(vfm_op(reduce), <|one element|>,
-    <|vfm_if(vfm_op(length), <|the described length|>, <|n elements|>)|>) to each result.|>,
-  <|vfm_results(<|(void)|>), (void)x, (void)n|>)|>)|>)
+<|vfm_each(kernel, vfm_op(kernels), <|vfm_lane_skeleton(<|vfm_lane_signature|>, <|vfm_kernel(symbol)|>)|>)|>)
 
 m4_define(<|vfm_tensor_skeletons|>,
 <|vfm_if(vfm_op(shape), <|vfm_skeleton(<|vfm_shape_signature|>, <|vfm_op(symbols, shape)|>,
@@ -53,7 +68,7 @@ VF_INLINE void VF_FN(init)(vf_state *vfm_state, vf_vec first, vfm_context) {
   vfm_state->value = vf_vec_of(0);
 }
 
-/* Absorb one element into each lane of the state. */
+/* Absorb one element into each slot of the state. */
 VF_INLINE void VF_FN(step)(vf_state *vfm_state, vfm_operands<||>vfm_context) {
 }
 
@@ -69,22 +84,27 @@ vfm_each(result, vfm_op(results),
 |>)}|>)
 
 m4_define(<|vfm_pointwise_skeleton|>,
+<|vfm_if(vfm_op(several_results),
+<|VF_INLINE void VF_FN(vfm_op(id))(vfm_results(<|vfm_vector_of_result *|>), vfm_operands<||>vfm_context) {
+vfm_each(result, vfm_op(results), <|  *vfm_result(name) = vfm_vector_of_result<||>_of(0);
+|>)}|>,
 <|vfm_with(result, vfm_op(results, 1),
 <|VF_INLINE vfm_vector_of_result VF_FN(vfm_op(id))(vfm_operands<||>vfm_context) {
   return vfm_vector_of_result<||>_of(0);
-}|>)|>)
+}|>)|>)|>)
 
 m4_define(<|vfm_header_skeleton|>,
 <|/* This file is compiled once per dtype and instruction set, so it has no include guard.
  * <viewfold/vector.h> lists the operations on vectors, and what the context holds. */
 
-/* Calls fail until this line is deleted. */
-#define VF_UNWRITTEN
+vfm_if(vfm_header(has_vectors), <|/* Calls fail until this line is deleted. */
+#define VF_UNWRITTEN|>)
 
 vfm_each(entry, vfm_header(entries), <|vfm_with(op, vfm_entry(op),
 <|vfm_c_comment(<|vfm_op(name): vfm_op(doc)vfm_if(vfm_op(defines), <|
 Defines: vfm_each(define, vfm_op(defines), <|vfm_define(name) = vfm_define(value)|>, <|, |>).|>)|>)
-vfm_case(vfm_op(kernel), pointwise, <|vfm_pointwise_skeleton|>, <|vfm_if(vfm_entry(last_fold), <|
+vfm_case(vfm_op(kernel), pointwise, <|vfm_pointwise_skeleton|>,
+  lane, <|vfm_lane_skeleton(<|vfm_header_lane_signature|>, <|its kernel|>)|>, <|vfm_if(vfm_entry(last_fold), <|
 vfm_fold_skeleton|>)|>)
 
 |>)|>)|>)
