@@ -110,8 +110,9 @@ $(STOCK_STAMPS): gen/%.stamp: gen/ops/%.lua $(GENERATOR_FILES) | bin/viewfold
 	$(AM_V_GEN)$(GENERATE_REFERENCE) $(srcdir)/gen/ops/$*.lua
 	$(AM_V_at)$(GENERATE_STOCK) $(srcdir)/gen/ops/$*.lua --stamp $@
 
-# A backward op takes its signature from another module.
+# A backward op takes its signature from another module, whose reference links to it.
 gen/gradients.stamp: $(STOCK_DESCRIPTIONS)
+$(STOCK_STAMPS): gen/ops/gradients.lua
 
 # An output that did not change keeps its date, so the stamp stands for the run. These rules need a
 # recipe, or make would not look at the outputs again.

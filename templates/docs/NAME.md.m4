@@ -21,6 +21,8 @@ vfm_if(vfm_op(is_view), <||>, <|vfm_out_signature;
 |>)vfm_if(vfm_op(inplace), <|vfm_inplace_signature;
 |>)```
 
+vfm_if(vfm_op(formula), <|vfm_formula_block|>)
+
 vfm_if(vfm_op(params), <|vfm_param_table|>)
 
 vfm_if(vfm_op(is_view), <|vfm_view_facts|>, <|vfm_op_facts|>)

@@ -16,7 +16,11 @@ m4_define(<|vfm_param_notes|>,
   dtype, <| What the input is converted to, and the result has.|>)m4_dnl
 vfm_note(vfm_param(min), <|At least vfm_param(min, literal).|>)m4_dnl
 vfm_note(vfm_param(max), <|At most vfm_param(max, literal).|>)m4_dnl
-vfm_note(vfm_param(max_is_size), <|At most the size of the axis.|>)m4_dnl
+vfm_note(vfm_param(max_text),
+  <|At most vfm_if(vfm_param(max_is_size), <|the size of the axis|>, <|vfm_markdown(vfm_param(max_text))|>).|>)m4_dnl
+vfm_note(vfm_param(per_lane), <|One value per lane.|>)m4_dnl
+vfm_note(vfm_param(own_length), <|Has a length of its own along the axis.|>)m4_dnl
+vfm_note(vfm_param(absent), <|Acts as vfm_param(absent, literal) if it is left out.|>)m4_dnl
 vfm_note(vfm_param(dtype), <|Converted to vfm_param(dtype).|>)m4_dnl
 vfm_note(vfm_param(added_axes), <|Counts among the axes of the result.|>)m4_dnl
 vfm_note(vfm_param(repeats), <|May name an axis twice.|>)m4_dnl
@@ -31,6 +35,16 @@ vfm_each(param, vfm_op(params),
 vfm_if(vfm_param(default), <|vfm_markdown(vfm_param(default_text))|>, required) |vfm_param_notes |
 |>)|>)
 
+<|
+No line of a formula can close the fence, since a backquote can only stand in a comment.
+|>
+m4_define(<|vfm_formula_block|>,
+<|vfm_if(vfm_op(derived), <|It is derived from the formula of `vfm_op(gradient_of)`:|>, <|Its formula:|>)
+
+```text
+vfm_each(source, vfm_op(formula_lines), <|vfm_source(text)
+|>)```|>)
+
 m4_define(<|vfm_op_facts|>,
 <|- Kernels: vfm_each(kernel, vfm_op(kernels), <|vfm_kernel(dtype)|>, <|, |>).
 vfm_fact(vfm_op(self, dtype), <|`vfm_op(self, name)` is converted to vfm_op(self, dtype).|>)m4_dnl
@@ -38,7 +52,12 @@ vfm_fact(vfm_op(integers), <|Integers give int64, or uint64 from uint64, and wra
 vfm_fact(vfm_op(length), <|The result's length along the axis is vfm_markdown(vfm_op(length)).|>)m4_dnl
 vfm_fact(vfm_if(vfm_op(allow_empty), <||>, 1), <|An empty axis is an error.|>)m4_dnl
 vfm_fact(vfm_if(vfm_op(allow_bool), <||>, 1), <|Input that is all `bool` is an error.|>)m4_dnl
-vfm_fact(vfm_op(inplace), <|It has an in-place form.|>)|>)
+vfm_fact(vfm_op(extended_range), <|A step that overflows or underflows is computed again in a wider type.|>)m4_dnl
+vfm_fact(vfm_op(inplace), <|It has an in-place form.|>)m4_dnl
+vfm_fact(vfm_op(gradient_of), <|It is the backward op of `vfm_op(gradient_of)`.|>)m4_dnl
+vfm_fact(vfm_op(backward), <|Its backward op is `vfm_op(backward)`.|>)m4_dnl
+vfm_fact(vfm_op(stock_backward),
+  <|Its backward op is [`vfm_op(stock_backward)`](gradients.md#vfm_op(stock_backward)).|>)|>)
 
 m4_define(<|vfm_view_facts|>,
 <|- It is a view, which shares its input's elements<||>vfm_if(vfm_op(may_copy), <| where it can|>).

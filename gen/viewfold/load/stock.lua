@@ -29,4 +29,15 @@ function stock.declarations()
   return by_name
 end
 
+--- The name of a stock op's backward op, which is in a module of its own.
+---@param name string
+---@return string?
+function stock.backward_of(name)
+  for _, declaration in pairs(stock.declarations()) do
+    if declaration.fields.gradient_of == name then
+      return declaration.name
+    end
+  end
+end
+
 return stock

@@ -5,6 +5,7 @@ local code = require("viewfold.formula.code")
 local identifiers = require("viewfold.support.identifiers")
 local kernels = require("viewfold.model.kernels")
 local params = require("viewfold.check.params")
+local stock = require("viewfold.load.stock")
 local symbols = require("viewfold.model.symbols")
 local tables = require("viewfold.support.tables")
 local types = require("viewfold.support.types")
@@ -15,7 +16,7 @@ local model = {}
 model.PRIVATE = tables.set([[
   always_wide axis_list code compares computed_length computed_max counts_lane exact_params
   formula_lines has_values is_plain_view is_wide length_amount names numbers operand operands
-  plans_keepdim requested required rows stream taking
+  plans_keepdim requested required rows stock_backward stream taking
 ]])
 
 ---@param dtype string?
@@ -356,6 +357,7 @@ function model.build(module)
   local ops = tables.map(module.ops, function(op)
     local record = model_op(module.prefix, op)
     record.names = names[op]
+    record.stock_backward = module.prefix == "vf" and stock.backward_of(op.name) or false
     for _, number in ipairs(record.numbers) do
       numbers[number.name] = true
     end
