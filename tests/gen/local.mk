@@ -6,6 +6,8 @@ endif
 EXTRA_DIST += \
   tests/gen/authorship_spec.lua \
   tests/gen/command_spec.lua \
+  tests/gen/formula_fuzz_spec.lua \
+  tests/gen/formula_spec.lua \
   tests/gen/import_spec.lua \
   tests/gen/main.lua \
   tests/gen/mistakes_spec.lua \

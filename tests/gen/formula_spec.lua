@@ -1,0 +1,275 @@
+local support = require("support")
+
+--- A module of one op, whose formula starts on line 4.
+local function module_of(formula, fields, word)
+  local text = '%s "f" { doc = "d", %s\n  formula = [==[\n%s]==] }\n'
+  fields = fields or ""
+  fields = fields:find("dtypes") and fields or 'dtypes = { "float32" }, ' .. fields
+  return support.MODULE .. text:format(word or "op", fields, formula)
+end
+
+--- Lines in which # stands for the line's number, and @ for the one before.
+local function chain(first, step, count, last)
+  local lines = { first }
+  for number = 1, count do
+    lines[#lines + 1] = step:gsub("#", number):gsub("@", number - 1)
+  end
+  return table.concat(lines, "\n") .. "\n" .. last:gsub("#", count)
+end
+
+describe("a mistake in a formula", function()
+  local folder = support.scratch(before_each, after_each)
+
+  --- Each case is a formula, a part of the only message that it must give, and that message's line
+  --- within the formula if it is not the first.
+  local function refuses(cases, fields, word)
+    for _, case in ipairs(cases) do
+      local text = folder:mistakes(module_of(case[1], fields, word))
+      local start = ('^ops%%.lua:%d: error: %%a+ "f": in the formula, '):format(3 + (case[3] or 1))
+      assert.matches(start .. "[^\n]*$", text, nil, nil, case[1]:sub(1, 80))
+      support.contains(text, case[2])
+    end
+  end
+
+  it("is reported with all the others, at its line in the file, and nothing is written", function()
+    folder:write("ops.lua", support.MODULE .. [==[
+op "first" {
+  doc = "One.",
+  params = { "tensor weight" },
+  dtypes = { "float32" },
+  backward = true,
+  formula = [[
+    -- A comment, and an empty line.
+
+    centre = maen(self)
+    spread = sum((self - center)^2 *
+                 wieght)
+    centre = 2 +
+    result = sqrt(spread, 2)
+  ]],
+}
+pointwise "second" {
+  doc = "Two.",
+  formula = "self - mean(self)",
+  dtypes = { "flaot32" },
+}
+]==])
+    local errors = folder:fails(1, "", "viewfold generate ops.lua -o out --stamp stamp")
+    assert.equal(
+      [[
+10: unknown function "maen"; did you mean "mean"?
+11: unknown name "center"; did you mean "centre"?
+12: unknown name "wieght"; did you mean "weight"?
+13: expected a value, but the expression ends
+13: "centre" is assigned twice
+14: sqrt takes 1 argument, but has 2
+19: mean is a reduction, which needs an op and not a pointwise
+20: unknown dtype "flaot32"; did you mean "float32"?
+]],
+      (errors:gsub('ops%.lua:(%d+): error: %a+ "%a+": ', "%1: "):gsub("in the formula, ", ""))
+    )
+    assert.equal("ops.lua\n", (folder:succeeds("ls")))
+  end)
+
+  it("is found in a formula that is written elsewhere, or that repeats a line", function()
+    local text = folder:mistakes(support.MODULE .. [==[
+local shared = [[
+  a = 1
+  result = sum(slef)]]
+op "f" { doc = "d", dtypes = { "float32" }, formula = shared }]==])
+    assert.matches('^ops%.lua:4: [^\n]*"slef"[^\n]*$', text)
+    refuses({ { "a = 1\nresult = a\na = 1", '"a" is assigned twice', 3 } })
+  end)
+
+  it("names what is wrong with a name", function()
+    refuses({
+      { "sum(slef)", 'unknown name "slef"; did you mean "self"?' },
+      { "sum(x)", 'unknown name "x"; expected one of index, n, self' },
+      { "unused = slef\nresult = sum(self)", '"slef"' },
+      { "a = 1 a = 2 result = a", '"a" is assigned twice' },
+      { "result = a\na = 1", '"a" is used before it is assigned' },
+      { "result = result", '"result" is used before it is assigned' },
+      { "self = 1\nresult = 2", '"self" has a value already' },
+      { "result = 2\npi = 3", '"pi" has a value already', 2 },
+      { "sum", '"sum" is a function' },
+      { "sum(dim)", '"dim" is a parameter, but a formula reads only' },
+    })
+    for _, type in ipairs({ "int?", "bool?", "scalar", "str", "float[]" }) do
+      refuses({ { "k", '"k" is a parameter, but' } }, ('params = { "%s k" },'):format(type))
+    end
+  end)
+
+  it("names what is wrong with a call", function()
+    refuses({
+      { "summ(self)", 'unknown function "summ"; did you mean "sum"?' },
+      { "max(self)", "amax(x) reduces, and maximum(a, b) compares" },
+      { "add(1, 2)", 'unknown function "add"' },
+      { "sum()", "sum takes 1 argument, but has 0" },
+      { "where(1, 2)", "where takes 3 arguments, but has 2" },
+      { "sum(self, dim=1)", "a function takes no keywords" },
+    })
+  end)
+
+  it("names what is wrong with the syntax, and how another language's is spelled", function()
+    refuses({
+      { "-- only a comment", "expected a value, but the expression ends" },
+      { "a = sum(self\nresult = a", 'expected "," or ")", but the expression ends' },
+      { "sum(self))", 'expected an operator, but found ")"' },
+      { "sum(self ** 2)", 'a power is "^"' },
+      { "any(self && self)", 'write "and"' },
+      { "sum(self ? 1 : 2)", "write where(condition, a, b)" },
+      { "sum(0 < self < 1)", "comparisons do not chain" },
+      { "sum(2self)", 'expected a number, but found "2self"' },
+      { "sum(#self)", 'a formula has no operator "#"' },
+      { "sum(self\u{a0}+ 1)", 'found "\\u{a0}"' },
+      { "a = 1\nsum(a)", "each line is name = expression", 2 },
+      { "local a = 1\nresult = a", "must be name = expression" },
+    })
+    assert.equal("", folder:mistakes(module_of("a = 1; result = sum((self < a) != (self < 0));")))
+  end)
+
+  it("names a result that is missing, or is of the wrong kind", function()
+    refuses({
+      { "a = 1\nreslt = a", '"result" is never assigned; did you mean to assign it, and not', 2 },
+      { "a = 1\nresult = self + a", '"result" is per element, but the op reduces', 2 },
+    })
+    local text = folder:mistakes(module_of("sum(self)", 'returns = { "low", "lows" },'))
+    assert.matches('the result "lows" is never assigned$', text)
+  end)
+
+  it("says that a pointwise has no lanes", function()
+    refuses({
+      { "self / sum(self)", "sum is a reduction, which needs an op" },
+      { "self / n", '"n" belongs to a lane' },
+      { "index", '"index" belongs to a lane' },
+    }, nil, "pointwise")
+  end)
+
+  it("says what needs floating point in a kernel of integers", function()
+    refuses({
+      { "sum(exp(self))", "exp needs floating point, but dtypes lists integers" },
+      { "mean(self)", "mean needs floating point" },
+      { "sum(self) / 2", '"/" needs floating point' },
+      { "sum(self) * 0.5", "0.5 needs floating point" },
+      { "sum(self) * scale", "the float parameter scale needs floating point" },
+    }, 'dtypes = { "int32", "float32" }, params = { "float scale" },')
+  end)
+
+  it("names each limit, and accepts what is just within it", function()
+    local function nested(depth)
+      return ("("):rep(depth - 1) .. "1" .. (")"):rep(depth - 1)
+    end
+    local function passes(count)
+      return chain("a0 = self", "a# = a@ - sum(a@)", count, "result = sum(a#)")
+    end
+    refuses({
+      { "1" .. (" "):rep(16384), "it has 16385 bytes, but the limit is 16384" },
+      { nested(101), "nested deeper than the limit of 100" },
+      { ("- "):rep(5000) .. "1", "nested deeper than the limit of 100" },
+      { ("2^"):rep(5000) .. "1", "nested deeper than the limit of 100" },
+      { ("n+"):rep(8000) .. "1", "more than 2000 operations" },
+      { passes(129), "keeps 129 values per lane, but the limit is 128" },
+    })
+    local longest = "sum(" .. ("self+"):rep(1990) .. "1)"
+    for _, formula in ipairs({ "1" .. (" "):rep(16383), nested(100), longest, passes(128) }) do
+      assert.equal("", folder:mistakes(module_of(formula)))
+    end
+  end)
+
+  it("names the limits of tensors and of gradients", function()
+    local function mistakes(count, fields)
+      local params = chain("params = {", '"tensor t#",', count, "},"):gsub("\n", " ")
+      return folder:mistakes(module_of("sum(self)", params .. fields))
+    end
+    assert.equal("", mistakes(7, "") .. mistakes(3, "backward = true,"))
+    support.contains(mistakes(8, ""), "there are 9 tensors, but the limit is 8")
+    support.contains(mistakes(4, "backward = true,"), "there are 5 gradients, but the limit is 4")
+  end)
+
+  it("is reported for a field that does not go with a formula, or with its gradient", function()
+    for fields, message in pairs({
+      ['header = "f.h",'] = "header needs a handwritten kernel",
+      ["reduce = false, scan = true,"] = "scan needs a handwritten kernel",
+      ['params = { "tensor? w" },'] = "is an optional tensor, so it needs absent",
+      ['dtypes = { "float16" },'] = "a formula's kernel cannot be of float16",
+      ['returns = { "int64 count" }, backward = true,'] = "its first result is int64",
+      ['dtypes = { "int32" }, backward = true,'] = "has no kernel of floats",
+    }) do
+      support.contains(folder:mistakes(module_of("sum(self)", fields)), message)
+    end
+    local fields = 'params = { "tensor grad" }, backward = true,'
+    support.contains(folder:mistakes(module_of("sum(self * grad)", fields)), '"grad" collides')
+  end)
+
+  it("is reported in the arithmetic of a length or a max", function()
+    local OP = 'op "f" { doc = "d", dtypes = { "float32" }, single_dim = true, reduce = false, %s }'
+    for fields, message in pairs({
+      ['length = "size - windwo"'] = 'length cannot use "windwo"',
+      ['length = "size / 2.5"'] = 'length cannot use "2.5"',
+      ['length = "size +"'] = "length has a mistake: expected a value",
+      ['length = "size' .. (" "):rep(197) .. '"'] = "longer than the limit of 200 characters",
+      ['params = { { "int k", max = "#k" } }'] = 'the max of "k" cannot use "#k"',
+    }) do
+      support.contains(folder:mistakes(support.MODULE .. OP:format(fields)), message)
+    end
+  end)
+end)
+
+describe("a formula", function()
+  local folder = support.scratch(before_each, after_each)
+
+  local function generated(source, name)
+    folder:write(name .. "/ops.lua", source)
+    folder:succeeds(("cd %s && viewfold generate ops.lua -o out --target c,docs"):format(name))
+    return folder:files(name .. "/out")
+  end
+
+  it("gives code in proportion to its length, however often it repeats a name", function()
+    local function size(count)
+      local formula = chain("a0 = self", "a# = a@ * a@ + a@ / amax(a@)", count, "result = sum(a#)")
+      return #generated(module_of(formula, "backward = true,"), "n" .. count)["ops_kernels.h"]
+    end
+    -- Each pass computes the values before it again, so at worst the growth is quadratic.
+    assert.is_true(size(12) < 4 * size(6))
+    local squares = chain("a0 = self", "a# = a@ * a@ + a@", 60, "result = a#")
+    local files = generated(module_of(squares, "backward = true,", "pointwise"), "squares")
+    assert.is_true(#files["ops_kernels.h"] < 40000)
+  end)
+
+  local CLEAN = [[
+    mean = mean(self)  -- Größe
+    result = sum((self - mean)^2)
+]]
+
+  it("gives the same output with CRLF, a byte-order mark or tabs", function()
+    local source = module_of(CLEAN, "backward = true,")
+    local clean = generated(source, "clean")
+    assert.same(clean, generated("\239\187\191" .. source:gsub("\n", "\r\n"), "windows"))
+    assert.same(clean, generated(source:gsub("    ", "\t"):gsub("%)\n", ") \n"), "tabs"))
+    local wrong = "\239\187\191" .. module_of("a = 1\n\nresult = b"):gsub("\n", "\r\n")
+    assert.matches("^ops%.lua:6: ", folder:mistakes(wrong))
+  end)
+
+  it("is shown in the reference, with its backward op", function()
+    local page = generated(module_of(CLEAN, "backward = true,"), "page")["ops.md"]
+    local block = "\n\n```text\n" .. CLEAN:gsub("    ", "") .. "```\n"
+    support.contains(page, "Its formula:" .. block)
+    support.contains(page, "- Its backward op is `f_backward`.")
+    support.contains(page, "It is derived from the formula of `f`:" .. block)
+  end)
+
+  it("keeps its comments as text, and may use names that C or m4 has", function()
+    local formula = [[
+      -- */ #error closed /* <| |> m4_dnl vfm_op(name) $1 `' ``` ??/
+      -- ends in a backslash \
+      int = self * c  m4_dnl = int + 1  vfm_op = m4_dnl * int  NAN = vfm_op * m4_dnl
+      s = sum(NAN * vfm_op)  lane = s * s  other = amax(NAN - lane)  vf_vec = other * lane
+      args = c + 1  __x = NAN * args  t1 = sum(__x * __x)  seen = t1 + vf_vec  _ = seen * self
+      result = _ * _ + seen]]
+    local fields = 'params = { "float c" }, reduce = false, backward = true,'
+    local files = generated(module_of(formula, fields), "text")
+    folder:succeeds("cd text/out && cc -DVF_BASELINE_ONLY -fsyntax-only ops.c")
+    support.contains(files["ops_kernels.h"], "<| |> m4_dnl vfm_op(name) $1 `' ```")
+    support.contains(files["ops.md"], formula:match("%-%-[^\n]*\n"))
+  end)
+end)
