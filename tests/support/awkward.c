@@ -1,7 +1,5 @@
 #include "awkward.h"
 
-static bool one_in(rng *r, int64_t count) { return rng_between(r, 1, count) == 1; }
-
 static int64_t awkward_size(rng *r, int64_t most) {
   if (one_in(r, 40)) return 0;
   int64_t size = rng_between(r, 1, 5);

@@ -21,6 +21,8 @@
 
 #define FOR_EACH_DTYPE(dtype) for (vf_dtype dtype = VF_BOOL; (dtype) <= VF_FLOAT64; (dtype)++)
 
+static inline bool is_float(vf_dtype dtype) { return dtype >= VF_FLOAT16; }
+
 /* Statuses */
 
 #define assert_ok(call) check_status(VF_OK, NULL, (call), #call, __FILE__, __LINE__)
@@ -43,6 +45,8 @@ rng rng_seeded(uint64_t seed);
 uint64_t rng_bits(rng *r);
 int64_t rng_between(rng *r, int64_t low, int64_t high); /* both ends included */
 double rng_unit(rng *r);                                /* in [0, 1) */
+
+static inline bool one_in(rng *r, int64_t count) { return rng_between(r, 1, count) == 1; }
 
 /* Making tensors */
 

@@ -66,13 +66,6 @@ static bool add_step(vf_route *route, const vf_tensor *view, const vf_step *step
          vf_count_elements(&numel, vf_pass_sizes(pass)) == VF_OK;
 }
 
-/* A view's kernel was checked against the root, but never against a buffer on the way. */
-static bool stays_within(const vf_route_pass *pass, int64_t length) {
-  int64_t lowest, highest;
-  return pass->g.offset >= 0 && vf_reach(&lowest, &highest, vf_pass_sizes(pass), pass->g.strides) &&
-         lowest >= -pass->g.offset && highest < length - pass->g.offset;
-}
-
 /* A write to one copy of a repeated element would be undone by the others. */
 static bool may_repeat(const vf_route_pass *pass) {
   bool overlaps;
@@ -85,9 +78,9 @@ static bool is_worth_taking(const vf_route *route, const vf_tensor *view) {
       vf_lesser(view->numel, INT64_MAX / DETOUR_FACTOR / 2) * DETOUR_FACTOR + DETOUR_SLACK;
   for (int i = 0; i < route->count; i++) {
     const vf_route_pass *pass = &route->passes[i];
-    const int64_t input_length = length;
-    (void)vf_count_elements(&length, vf_pass_sizes(pass));
-    if (length == 0 || !stays_within(pass, input_length)) return false;
+    /* A view's kernel was checked against the root, but never against a buffer on the way. */
+    length = vf_count_within(vf_pass_sizes(pass), pass->g.strides, pass->g.offset, length);
+    if (length == 0) return false;
     if (i == route->count - 1) break;
     budget -= length;
     if (budget < 0 || may_repeat(pass)) return false;

@@ -55,13 +55,12 @@ bool vf_reach(int64_t *lowest, int64_t *highest, vf_ints sizes, const int64_t *s
   return true;
 }
 
-static inline vf_status check_bounds(vf_ints sizes, const int64_t *strides, int64_t offset,
-                                     int64_t numel, int64_t length) {
-  int64_t lowest, highest;
-  if (numel == 0 ? offset >= 0
-                 : offset >= 0 && vf_reach(&lowest, &highest, sizes, strides) &&
-                       lowest >= -offset && highest < length - offset)
-    return VF_OK;
+/* Passes an empty layout, and says what is wrong with any other that vf_count_within gave 0 for. */
+static VF_NOINLINE vf_status check_empty(vf_ints sizes, const int64_t *strides, int64_t offset,
+                                         int64_t length) {
+  int64_t numel;
+  VF_TRY(vf_count_elements(&numel, sizes));
+  if (numel == 0 && offset >= 0) return VF_OK;
   return vf_error(VF_ERR_SHAPE,
                   "sizes %s with strides %s at offset %" PRId64
                   " reach outside the storage of %" PRId64 " elements",
@@ -173,7 +172,8 @@ vf_status vf_wrap(vf_tensor **result, vf_dtype dtype, vf_ints sizes, vf_ints str
   if (bytes > PTRDIFF_MAX)
     return vf_error(VF_ERR_ARGUMENT, "vf_wrap: no memory is %zu bytes long", bytes);
   const int64_t length = memory ? (int64_t)bytes / vf_item_bytes(dtype) : 0;
-  VF_TRY(vf_blame(__func__, check_bounds(sizes, steps.items, offset, numel, length)));
+  if (vf_count_within(sizes, steps.items, offset, length) == 0)
+    VF_TRY(vf_blame(__func__, check_empty(sizes, steps.items, offset, length)));
   void *block = vf_allocate(ROOT_BYTES(sizes.count));
   if (!block) return vf_blame(__func__, VF_ERR_NOMEM);
   const vf_storage storage = {.data = memory,
@@ -217,35 +217,14 @@ void vf_geometry_of(vf_geometry *g, const vf_tensor *tensor) {
   }
 }
 
-/* The count of elements, in one pass, if there are any and all lie within `length`; otherwise 0. */
-static inline int64_t count_if_inside(const vf_geometry *g, int64_t length) {
-  int64_t numel = 1, low = g->offset, high = g->offset, span;
-  if ((unsigned)g->rank > VF_MAX_RANK) return 0;
-  for (int i = 0; i < g->rank; i++) {
-    const int64_t size = g->sizes[i];
-    if (size <= 0 || !vf_checked_mul(&numel, numel, size) ||
-        !vf_checked_mul(&span, size - 1, g->strides[i]) ||
-        !(span < 0 ? vf_checked_add(&low, low, span) : vf_checked_add(&high, high, span)))
-      return 0;
-  }
-  return low >= 0 && high < length ? numel : 0;
-}
-
-static VF_NOINLINE vf_status check_empty(const vf_geometry *g, int64_t length) {
-  const vf_ints sizes = vf_ints_of(g->sizes, g->rank);
-  int64_t numel;
-  VF_TRY(vf_count_elements(&numel, sizes));
-  return check_bounds(sizes, g->strides, g->offset, numel, length);
-}
-
 vf_status vf_view_of(vf_tensor **result, const vf_tensor *source, const vf_geometry *g) {
   vf_storage *storage = source->storage;
-  const int64_t numel = count_if_inside(g, storage->length);
-  if (numel == 0) VF_TRY(check_empty(g, storage->length));
+  const vf_ints sizes = vf_ints_of(g->sizes, g->rank);
+  const int64_t numel = vf_count_within(sizes, g->strides, g->offset, storage->length);
+  if (numel == 0) VF_TRY(check_empty(sizes, g->strides, g->offset, storage->length));
   void *memory = vf_allocate(TENSOR_BYTES(g->rank));
   if (!memory) return VF_ERR_NOMEM;
-  vf_tensor *view =
-      lay_out(memory, source->dtype, vf_ints_of(g->sizes, g->rank), g->strides, g->offset, numel);
+  vf_tensor *view = lay_out(memory, source->dtype, sizes, g->strides, g->offset, numel);
   view->storage = storage;
   vf_retain(storage->root);
   *result = view;

@@ -90,6 +90,22 @@ vf_status vf_host_copy(vf_tensor **result, const vf_tensor *source, vf_dtype dty
  * not empty. False if they overflow. */
 bool vf_reach(int64_t *lowest, int64_t *highest, vf_ints sizes, const int64_t *strides);
 
+/* The number of elements of a layout, if all lie within a storage of `length` elements. It is 0 if
+ * any lies outside, and for a shape that is empty or malformed. Every view passes through here. */
+static inline int64_t vf_count_within(vf_ints sizes, const int64_t *strides, int64_t offset,
+                                      int64_t length) {
+  int64_t numel = 1, low = offset, high = offset, span;
+  if ((uint64_t)sizes.count > VF_MAX_RANK) return 0;
+  for (int64_t i = 0; i < sizes.count; i++) {
+    const int64_t size = sizes.items[i];
+    if (size <= 0 || !vf_checked_mul(&numel, numel, size) ||
+        !vf_checked_mul(&span, size - 1, strides[i]) ||
+        !(span < 0 ? vf_checked_add(&low, low, span) : vf_checked_add(&high, high, span)))
+      return 0;
+  }
+  return low >= 0 && high < length ? numel : 0;
+}
+
 bool vf_same_ints(vf_ints a, vf_ints b);
 
 void vf_release_all(vf_tensor *const *tensors, int64_t count);

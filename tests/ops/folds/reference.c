@@ -2,8 +2,6 @@
 
 #include <float.h>
 
-static bool is_float(vf_dtype dtype) { return dtype >= VF_FLOAT16; }
-
 vf_dtype dtype_by_rule(dtype_rule rule, vf_dtype input) {
   if (rule == TRUTH) return VF_BOOL;
   if (rule == POSITION) return VF_INT64;

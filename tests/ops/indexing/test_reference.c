@@ -41,8 +41,6 @@ typedef struct trial {
   vf_axis dims[2];
 } trial;
 
-static bool one_in(rng *r, int64_t count) { return rng_between(r, 1, count) == 1; }
-
 static void choose_shape_and_axes(trial *t, rng *r, int64_t most) {
   const needs needs = t->twin->needs;
   const int least = needs == PLANE ? 2 : needs == VECTORS || needs == NEW_PLANE;
