@@ -5,7 +5,7 @@
 #include "api/list.h"
 #include "backends/placed.h"
 #include "core/error.h"
-#include "labels/labelled.h"
+#include "labels/calls.h"
 #include "views/view.h"
 
 static vf_status check_call(const vf_op *op, const vf_tensor *self, const vf_value *args,

@@ -7,8 +7,8 @@
 #include "core/tensor/overlap.h"
 #include "core/tensor/scalar.h"
 #include "core/text.h"
-#include "labels/labelled.h"
-#include "labels/labels.h"
+#include "labels/calls.h"
+#include "labels/stored.h"
 
 static vf_status copy_unless(vf_tensor **result, const vf_tensor *self, vf_dtype dtype,
                              bool reuse) {

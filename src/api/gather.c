@@ -29,7 +29,7 @@ typedef struct key {
 } key;
 
 typedef struct picking {
-  vf_labeling frame; /* of the subscripts, which broadcast */
+  vf_labels frame; /* of the subscripts, which broadcast */
   vf_shape shape;
   int place; /* how many of the other positional axes stay in front of the frame's */
   int key_count;
@@ -45,14 +45,14 @@ static vf_status build_frame(picking *p, const vf_draft *draft, const vf_picks *
   vf_shape positional = {0};
   for (int i = 0; i < picks->count; i++) {
     const vf_tensor *indices = picks->indices[i];
-    vf_labeling labels;
+    vf_labels labels;
     if (vf_is_float(indices->dtype))
       return vf_error(VF_ERR_DTYPE, "a tensor subscript is %s, but must hold integers or bools",
                       vf_dtype_name(indices->dtype));
     if (indices->storage->backend)
       VF_TRY(vf_check_same_backend(draft->tensor, indices, "a tensor subscript"));
-    vf_labeling_of(&labels, indices);
-    VF_TRY(vf_unite_dims(&p->frame, &labels));
+    vf_labels_of(&labels, indices);
+    VF_TRY(vf_add_missing_dims(&p->frame, &labels));
     VF_TRY(vf_unify_names(&p->frame, &labels));
     VF_TRY(vf_broadcast_with(&positional, vf_sizes(indices)));
   }
@@ -69,7 +69,7 @@ static vf_status build_frame(picking *p, const vf_draft *draft, const vf_picks *
 
 /* NumPy's rule: subscripts that stand side by side leave their axes in their place, and any others
  * put them first. One without positional axes acts as an integer, and does not count. */
-static int place_of(const vf_labeling *labels, const vf_picks *picks) {
+static int place_of(const vf_labels *labels, const vf_picks *picks) {
   int place = VF_NOT_FOUND, passed = 0;
   for (int axis = 0, next = 0; next < picks->count; axis++) {
     if (axis != picks->axes[next]) {
@@ -203,7 +203,7 @@ static vf_status join_by_offsets(vf_draft *draft, const picking *p) {
   g.offset -= p->origin;
   VF_TRY(vf_geometry_insert(NULL, &g, 0, p->length, 1));
   VF_TRY(vf_insert_label(&draft->labels, 0, VF_NO_LABEL));
-  return vf_advance_draft(draft, &next, vf_view_of(&next, draft->tensor, &g));
+  return vf_draft_replace(draft, &next, vf_view_of(&next, draft->tensor, &g));
 }
 
 /* Leaves the draft with the joined axis first. */
@@ -218,7 +218,7 @@ static vf_status start_picking(picking *p, vf_draft *draft, const vf_picks *pick
   VF_TRY(list_positions(p, draft, count));
   int axes[VF_MAX_RANK];
   for (int i = 0; i < p->key_count; i++) axes[i] = p->keys[i].axis;
-  VF_TRY(vf_draft_lead_with(draft, axes, p->key_count));
+  VF_TRY(vf_draft_move_to_front(draft, axes, p->key_count));
   p->apart = vf_retain(draft->tensor);
   VF_TRY(p->by_offsets ? join_by_offsets(draft, p) : vf_draft_flatten(draft, 0, p->key_count));
   p->joined = vf_retain(draft->tensor);
@@ -239,13 +239,13 @@ static vf_status spread(vf_draft *draft, const picking *p) {
   for (int axis = 0; axis < p->frame.rank; axis++) draft->labels.items[axis] = p->frame.items[axis];
   for (int axis = p->frame.rank, count = 0; count < p->place; axis++)
     if (!draft->labels.items[axis].dim) axes[count++] = axis;
-  return vf_draft_lead_with(draft, axes, p->place);
+  return vf_draft_move_to_front(draft, axes, p->place);
 }
 
 static vf_status gather(picking *p, vf_draft *draft, const vf_picks *picks) {
   vf_tensor *next;
   VF_TRY(start_picking(p, draft, picks, false));
-  VF_TRY(vf_advance_draft(draft, &next,
+  VF_TRY(vf_draft_replace(draft, &next,
                           vf_index_select(&next, draft->tensor, VF_AXIS(0), p->positions)));
   return spread(draft, p);
 }
@@ -272,7 +272,7 @@ vf_status vf_assign_values(vf_tensor *target, const vf_tensor *values) {
 }
 
 /* Fills `rows` from `values`, which see it in the shape that gathering would give. */
-static vf_status stage(vf_tensor *rows, const picking *p, const vf_labeling *labels,
+static vf_status stage(vf_tensor *rows, const picking *p, const vf_labels *labels,
                        const vf_tensor *values) {
   vf_draft draft = {rows, vf_retain(rows), *labels};
   vf_tensor *shaped;

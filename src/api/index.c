@@ -5,7 +5,7 @@
 #include "api/mask.h"
 #include "core/axes/axes.h"
 #include "core/error.h"
-#include "labels/list.h"
+#include "labels/dim_list.h"
 
 typedef struct indexing {
   vf_draft draft;
@@ -13,7 +13,7 @@ typedef struct indexing {
   int position; /* the same axis, as the caller counts it */
   int spare;    /* the axes that are left to the ellipsis, or to a dim list without a length */
   vf_picks picks;
-  vf_sizing sizing;
+  vf_size_log size_log;
   vf_dim_list *sized_list;
 } indexing;
 
@@ -58,7 +58,7 @@ static vf_status apply_integer(indexing *x, int64_t index) {
 }
 
 /* Sizes the one dim of a group that may have no size, and checks the product. */
-static vf_status size_group(vf_sizing *sizing, vf_dims group, int64_t size) {
+static vf_status size_group(vf_size_log *size_log, vf_dims group, int64_t size) {
   vf_dim *unknown = NULL;
   int64_t known = 1;
   for (int64_t i = 0; i < group.count; i++) {
@@ -71,7 +71,8 @@ static vf_status size_group(vf_sizing *sizing, vf_dims group, int64_t size) {
     else if (!vf_checked_mul(&known, known, dim->size))
       return vf_error(VF_ERR_DIM_BIND, "a group's sizes multiply to more than 2^63 - 1");
   }
-  if (unknown && known > 0 && size % known == 0) return vf_size_dim(sizing, unknown, size / known);
+  if (unknown && known > 0 && size % known == 0)
+    return vf_bind_size(size_log, unknown, size / known);
   if (!unknown && known == size) return VF_OK;
   return vf_error(VF_ERR_DIM_BIND,
                   "an axis of size %" PRId64 " cannot be split among dims whose %ssizes multiply "
@@ -81,7 +82,7 @@ static vf_status size_group(vf_sizing *sizing, vf_dims group, int64_t size) {
 
 static vf_status bind_each(indexing *x, vf_dims dims) {
   for (int64_t i = 0; i < dims.count; i++)
-    VF_TRY(vf_draft_bind(&x->draft, &x->sizing, x->axis++, dims.items[i]));
+    VF_TRY(vf_draft_bind(&x->draft, &x->size_log, x->axis++, dims.items[i]));
   return VF_OK;
 }
 
@@ -90,7 +91,7 @@ static vf_status apply_group(indexing *x, vf_dims group) {
   VF_TRY(vf_check_dims(group, "group"));
   if (group.count > VF_MAX_RANK)
     return vf_error(VF_ERR_SHAPE, "a group has more than %d dims", VF_MAX_RANK);
-  VF_TRY(size_group(&x->sizing, group, x->draft.tensor->sizes[x->axis]));
+  VF_TRY(size_group(&x->size_log, group, x->draft.tensor->sizes[x->axis]));
   for (int64_t i = 0; i < group.count; i++) sizes[i] = group.items[i]->size;
   VF_TRY(vf_draft_reshape(&x->draft, x->axis, 1, vf_ints_of(sizes, group.count)));
   return bind_each(x, group);
@@ -131,7 +132,7 @@ static vf_status apply(indexing *x, const vf_subscript *subscript) {
 static vf_status start_indexing(indexing *x, const vf_tensor *self, vf_subscripts at) {
   x->axis = self->bound;
   x->position = x->picks.count = 0;
-  x->sizing.last = NULL;
+  x->size_log.last = NULL;
   x->sized_list = NULL;
   VF_TRY(vf_start_draft(&x->draft, self));
   VF_TRY(count_spare_axes(&x->spare, at, vf_rank(self)));
@@ -145,8 +146,8 @@ static vf_status start_indexing(indexing *x, const vf_tensor *self, vf_subscript
 
 static vf_status end_indexing(indexing *x, vf_status status) {
   vf_drop_picks(&x->picks);
-  vf_end_sizing(&x->sizing, status);
-  if (status != VF_OK) vf_unsize_list(x->sized_list);
+  vf_undo_sizes_on_failure(&x->size_log, status);
+  if (status != VF_OK) vf_reset_dim_list(x->sized_list);
   return status;
 }
 

@@ -9,11 +9,11 @@
 
 typedef struct joining {
   vf_tensor_list tensors;
-  vf_labeling frame;
+  vf_labels frame;
   vf_dtype dtype;
   int axis;    /* of the frame, along which the tensors follow each other */
   bool stacks; /* that axis is new */
-  vf_sizing sizing;
+  vf_size_log size_log;
 } joining;
 
 /* In a frame it stands for the axis that stack adds, which vf_align finds in no tensor. */
@@ -24,11 +24,11 @@ static vf_status build_frame(joining *j) {
   if (j->tensors.count == 0) return vf_error(VF_ERR_ARGUMENT, "there must be at least one tensor");
   for (int64_t i = 0; i < j->tensors.count; i++) {
     const vf_tensor *tensor = j->tensors.items[i];
-    vf_labeling labels;
+    vf_labels labels;
     if (!tensor) return vf_error(VF_ERR_ARGUMENT, "tensors[%" PRId64 "] is NULL", i);
     VF_TRY(vf_check_same_backend(j->tensors.items[0], tensor, "another of the tensors"));
-    vf_labeling_of(&labels, tensor);
-    VF_TRY(vf_unite_dims(&j->frame, &labels));
+    vf_labels_of(&labels, tensor);
+    VF_TRY(vf_add_missing_dims(&j->frame, &labels));
     VF_TRY(vf_unify_names(&j->frame, &labels));
     j->dtype = vf_promote_dtypes(j->dtype, tensor->dtype);
   }
@@ -102,7 +102,7 @@ static vf_status join(vf_tensor **result, joining *j, vf_label label) {
   if (label.dim && place != VF_NOT_FOUND && place != j->axis)
     return vf_error(VF_ERR_DIM_BIND, "a tensor has the dim %.64s already", label.dim->name);
   VF_TRY(measure(&shape, j));
-  if (label.dim) VF_TRY(vf_size_dim(&j->sizing, label.dim, shape.items[j->axis]));
+  if (label.dim) VF_TRY(vf_bind_size(&j->size_log, label.dim, shape.items[j->axis]));
   VF_TRY(vf_placed_empty(&whole, j->dtype, vf_items_of(&shape), j->tensors.items[0]));
   vf_status status = VF_OK;
   for (int64_t i = 0, start = 0; i < j->tensors.count && status == VF_OK; i++) {
@@ -137,7 +137,7 @@ static vf_status stack(vf_tensor **result, joining *j, vf_axis axis) {
 vf_status vf_stack_at(vf_tensor **result, vf_tensor_list tensors, vf_axis axis) {
   VF_REQUIRE(result);
   joining j = {.tensors = tensors, .stacks = true};
-  return vf_blame("stack", vf_end_sizing(&j.sizing, stack(result, &j, axis)));
+  return vf_blame("stack", vf_undo_sizes_on_failure(&j.size_log, stack(result, &j, axis)));
 }
 
 vf_status vf_stack(vf_tensor **result, vf_tensor_list tensors, vf_dim *dim) {
@@ -167,5 +167,5 @@ vf_status vf_cat(vf_tensor **result, vf_tensor_list tensors, vf_axis axis, vf_di
   VF_REQUIRE(result);
   VF_REQUIRE(dim);
   joining j = {.tensors = tensors};
-  return vf_blame("cat", vf_end_sizing(&j.sizing, cat(result, &j, axis, dim)));
+  return vf_blame("cat", vf_undo_sizes_on_failure(&j.size_log, cat(result, &j, axis, dim)));
 }

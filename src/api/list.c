@@ -5,7 +5,7 @@
 #include "api/call.h"
 #include "core/call.h"
 #include "core/memory.h"
-#include "labels/turn.h"
+#include "labels/view.h"
 #include "views/step.h"
 #include "views/view.h"
 
@@ -14,7 +14,7 @@ typedef struct cutting {
   const vf_tensor *self;
   const vf_value *given;      /* the arguments */
   const vf_value *positional; /* the same, once names and dims are resolved */
-  vf_view_turn turn;          /* if self has labels */
+  vf_view_loop loop;          /* if self has labels */
   vf_view_plan plan;
   vf_call call;
   int64_t carried;
@@ -23,26 +23,26 @@ typedef struct cutting {
 
 static void input_geometry(vf_geometry *g, const cutting *c) {
   if (c->self->labels)
-    vf_turn_geometry(g, &c->turn, c->self);
+    vf_inner_geometry(g, &c->loop, c->self);
   else
     vf_geometry_of(g, c->self);
 }
 
 static vf_status start_cutting(cutting *c) {
-  if (c->self->labels) VF_TRY(vf_plan_view_turn(&c->turn, c->op, c->self, c->given));
-  c->positional = c->self->labels ? c->turn.args.values : c->given;
+  if (c->self->labels) VF_TRY(vf_plan_view_loop(&c->loop, c->op, c->self, c->given));
+  c->positional = c->self->labels ? c->loop.args.values : c->given;
   c->call = (vf_call){.name = c->op->info.name, .carried = &c->carried};
   c->carried = 0;
   c->recorded = NULL;
   input_geometry(&c->plan.room, c);
   const vf_status status = vf_plan_list(&c->plan, &c->plan.room, c->op, c->positional);
-  return c->self->labels ? vf_explain_dims(status, &c->turn.inner) : status;
+  return c->self->labels ? vf_explain_dims(status, &c->loop.inner) : status;
 }
 
 static vf_status piece_of_geometry(vf_tensor **result, const cutting *c, vf_geometry *g,
                                    int64_t piece) {
   const vf_tensor *self = c->self;
-  if (self->bound > 0) return vf_view_of_turn(result, &c->turn, g, self);
+  if (self->bound > 0) return vf_add_looped_axes(result, &c->loop, g, self);
   vf_tensor *view;
   VF_TRY(vf_view_of(&view, self, g));
   vf_status status = VF_OK;
@@ -53,7 +53,7 @@ static vf_status piece_of_geometry(vf_tensor **result, const cutting *c, vf_geom
     vf_release(view);
     return status;
   }
-  if (self->labels) return vf_name_view(result, &c->turn, g, view);
+  if (self->labels) return vf_name_view(result, &c->loop, g, view);
   *result = view;
   return VF_OK;
 }

@@ -7,8 +7,8 @@
 #include "core/error.h"
 
 static vf_status check_mask(const vf_draft *draft, int first, int position, const vf_tensor *mask) {
-  vf_labeling labels;
-  vf_labeling_of(&labels, mask);
+  vf_labels labels;
+  vf_labels_of(&labels, mask);
   if (mask->bound > 0)
     return vf_error(VF_ERR_DIM_BIND, "a mask cannot have dims, since its count of true elements "
                                      "would differ along them: use where");

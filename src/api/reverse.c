@@ -6,8 +6,8 @@
 #include "core/error.h"
 #include "core/tensor/overlap.h"
 #include "core/text.h"
-#include "labels/labelled.h"
-#include "labels/labels.h"
+#include "labels/calls.h"
+#include "labels/stored.h"
 
 typedef struct reversal {
   const vf_closure *closure;

@@ -8,7 +8,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 #include "io/excerpt.h"
-#include "labels/labels.h"
+#include "labels/stored.h"
 
 #define LINE_WIDTH 80
 #define MAX_DECIMALS 4

@@ -51,25 +51,25 @@ vf_status vf_dim_set_size(vf_dim *dim, int64_t size) {
   if (size < 0)
     return vf_error(VF_ERR_ARGUMENT, "vf_dim_set_size: size is %" PRId64 ", but must be at least 0",
                     size);
-  return vf_size_dim(&(vf_sizing){NULL}, dim, size);
+  return vf_bind_size(&(vf_size_log){NULL}, dim, size);
 }
 
-vf_status vf_size_dim(vf_sizing *sizing, vf_dim *dim, int64_t size) {
+vf_status vf_bind_size(vf_size_log *size_log, vf_dim *dim, int64_t size) {
   if (dim->size == size) return VF_OK;
   if (dim->size != VF_UNSIZED)
     return vf_error(VF_ERR_DIM_BIND,
                     "dim %.64s has size %" PRId64 ", and cannot be bound to size %" PRId64,
                     dim->name, dim->size, size);
   dim->size = size;
-  dim->sized_before = sizing->last;
-  sizing->last = dim;
+  dim->next_in_log = size_log->last;
+  size_log->last = dim;
   return VF_OK;
 }
 
-vf_status vf_end_sizing(vf_sizing *sizing, vf_status status) {
-  for (vf_dim *dim = sizing->last; dim && status != VF_OK; dim = dim->sized_before)
+vf_status vf_undo_sizes_on_failure(vf_size_log *size_log, vf_status status) {
+  for (vf_dim *dim = size_log->last; dim && status != VF_OK; dim = dim->next_in_log)
     dim->size = VF_UNSIZED;
-  sizing->last = NULL;
+  size_log->last = NULL;
   return status;
 }
 

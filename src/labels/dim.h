@@ -8,20 +8,21 @@
 struct vf_dim {
   atomic_int_fast64_t references;
   int64_t size;
-  vf_dim *sized_before; /* the link of a vf_sizing */
+  vf_dim *next_in_log; /* see vf_size_log */
   char name[];
 };
 
-/* The dims that one call has given a size, so that it can take them back if it fails. A dim that
- * had its size is never written, and so threads may share it. */
-typedef struct vf_sizing {
+/* An undo log: the dims that got their size during one call, as a linked list. A dim that already
+ * has a size is never written, and so threads may share it. */
+typedef struct vf_size_log {
   vf_dim *last;
-} vf_sizing;
+} vf_size_log;
 
-vf_status vf_size_dim(vf_sizing *sizing, vf_dim *dim, int64_t size);
+/* Gives an unsized dim this size, and logs it. Refuses a dim that has another size. */
+vf_status vf_bind_size(vf_size_log *size_log, vf_dim *dim, int64_t size);
 
-/* Passes on the status of the call, and undoes its sizes if that is a failure. */
-vf_status vf_end_sizing(vf_sizing *sizing, vf_status status);
+/* Returns `status`. If that is a failure, the logged dims are made unsized again. */
+vf_status vf_undo_sizes_on_failure(vf_size_log *size_log, vf_status status);
 
 /* Refuses a dim that is NULL or has no size yet. */
 vf_status vf_check_sized(const vf_dim *dim);

@@ -5,8 +5,8 @@
 #include "backends/placed.h"
 #include "core/error.h"
 
-/* The public wrapper would loop over the dims and label its result. A back end that has no views,
- * as sparse has not, can still have the whole tensor under other labels. */
+/* A bare view of all axes, bound ones included. vf_alias cannot give that, as it keeps the labels.
+ * On a back end without views, such as sparse, a view of the whole tensor is still valid. */
 static vf_status bare_alias(vf_tensor **result, const vf_tensor *source) {
   const vf_op *alias;
   vf_geometry g;
@@ -19,7 +19,7 @@ static vf_status bare_alias(vf_tensor **result, const vf_tensor *source) {
 
 vf_status vf_start_draft(vf_draft *draft, const vf_tensor *source) {
   draft->source = source;
-  vf_labeling_of(&draft->labels, source);
+  vf_labels_of(&draft->labels, source);
   draft->tensor = source->labels ? NULL : vf_retain(source);
   return source->labels ? bare_alias(&draft->tensor, source) : VF_OK;
 }
@@ -29,7 +29,7 @@ void vf_drop_draft(vf_draft *draft) {
   draft->tensor = NULL;
 }
 
-vf_status vf_advance_draft(vf_draft *draft, vf_tensor *const *next, vf_status status) {
+vf_status vf_draft_replace(vf_draft *draft, vf_tensor *const *next, vf_status status) {
   if (status != VF_OK) return status;
   vf_release(draft->tensor);
   draft->tensor = *next;
@@ -42,7 +42,7 @@ static vf_status label_draft(vf_draft *draft) {
   VF_TRY(vf_draft_merge_dims(draft));
   if (vf_order_dims_first(order, &draft->labels)) VF_TRY(vf_draft_permute(draft, order));
   if (draft->tensor == draft->source)
-    VF_TRY(vf_advance_draft(draft, &next, bare_alias(&next, draft->tensor)));
+    VF_TRY(vf_draft_replace(draft, &next, bare_alias(&next, draft->tensor)));
   return vf_set_labels(draft->tensor, &draft->labels);
 }
 
@@ -57,7 +57,7 @@ vf_status vf_finish_draft(vf_tensor **result, vf_draft *draft, vf_status status)
 
 vf_status vf_draft_select(vf_draft *draft, int axis, int64_t index) {
   vf_tensor *next;
-  VF_TRY(vf_advance_draft(draft, &next, vf_select(&next, draft->tensor, vf_axis_at(axis), index)));
+  VF_TRY(vf_draft_replace(draft, &next, vf_select(&next, draft->tensor, vf_axis_at(axis), index)));
   vf_remove_label(&draft->labels, axis);
   return VF_OK;
 }
@@ -66,7 +66,7 @@ vf_status vf_draft_slice(vf_draft *draft, int axis, vf_range range) {
   vf_tensor *next;
   if (range.start.kind == VF_SCALAR_NONE && range.end.kind == VF_SCALAR_NONE && range.step == 1)
     return VF_OK;
-  return vf_advance_draft(
+  return vf_draft_replace(
       draft, &next,
       vf_slice(&next, draft->tensor, vf_axis_at(axis), range.start, range.end, range.step));
 }
@@ -74,12 +74,12 @@ vf_status vf_draft_slice(vf_draft *draft, int axis, vf_range range) {
 vf_status vf_draft_insert(vf_draft *draft, int axis, int64_t size, vf_label label) {
   vf_tensor *next;
   VF_TRY(vf_insert_label(&draft->labels, axis, label));
-  VF_TRY(vf_advance_draft(draft, &next, vf_unsqueeze(&next, draft->tensor, vf_axis_at(axis))));
+  VF_TRY(vf_draft_replace(draft, &next, vf_unsqueeze(&next, draft->tensor, vf_axis_at(axis))));
   if (size == 1) return VF_OK;
   int64_t sizes[VF_MAX_RANK];
   const int rank = draft->labels.rank;
   for (int i = 0; i < rank; i++) sizes[i] = i == axis ? size : -1;
-  return vf_advance_draft(draft, &next, vf_expand(&next, draft->tensor, vf_ints_of(sizes, rank)));
+  return vf_draft_replace(draft, &next, vf_expand(&next, draft->tensor, vf_ints_of(sizes, rank)));
 }
 
 vf_status vf_draft_permute(vf_draft *draft, const int *order) {
@@ -91,13 +91,13 @@ vf_status vf_draft_permute(vf_draft *draft, const int *order) {
     moves |= order[axis] != axis;
   }
   if (!moves) return VF_OK;
-  const vf_labeling old = draft->labels;
+  const vf_labels old = draft->labels;
   vf_tensor *next;
-  vf_pick_labels(&draft->labels, &old, order, rank);
-  return vf_advance_draft(draft, &next, vf_permute(&next, draft->tensor, vf_axes_of(axes, rank)));
+  vf_permute_labels(&draft->labels, &old, order, rank);
+  return vf_draft_replace(draft, &next, vf_permute(&next, draft->tensor, vf_axes_of(axes, rank)));
 }
 
-vf_status vf_draft_lead_with(vf_draft *draft, const int *axes, int count) {
+vf_status vf_draft_move_to_front(vf_draft *draft, const int *axes, int count) {
   int order[VF_MAX_RANK] = {0};
   vf_axis_set leading = 0;
   for (int i = 0; i < count; i++) {
@@ -110,7 +110,7 @@ vf_status vf_draft_lead_with(vf_draft *draft, const int *axes, int count) {
 }
 
 vf_status vf_draft_reshape(vf_draft *draft, int first, int count, vf_ints sizes) {
-  vf_labeling *labels = &draft->labels;
+  vf_labels *labels = &draft->labels;
   for (int i = 0; i < count; i++) vf_remove_label(labels, first);
   for (int64_t i = 0; i < sizes.count; i++) VF_TRY(vf_insert_label(labels, first, VF_NO_LABEL));
   if (vf_same_ints(sizes, vf_ints_of(draft->tensor->sizes + first, count))) return VF_OK;
@@ -124,7 +124,7 @@ vf_status vf_draft_reshape(vf_draft *draft, int first, int count, vf_ints sizes)
       shape[axis] = old[axis < first ? axis : axis - sizes.count + count];
   }
   vf_tensor *next;
-  return vf_advance_draft(draft, &next,
+  return vf_draft_replace(draft, &next,
                           vf_reshape(&next, draft->tensor, vf_ints_of(shape, labels->rank)));
 }
 
@@ -134,18 +134,18 @@ vf_status vf_draft_flatten(vf_draft *draft, int first, int count) {
   return vf_draft_reshape(draft, first, count, vf_ints_of(&size, 1));
 }
 
-vf_status vf_draft_bind(vf_draft *draft, vf_sizing *sizing, int axis, vf_dim *dim) {
+vf_status vf_draft_bind(vf_draft *draft, vf_size_log *size_log, int axis, vf_dim *dim) {
   if (!dim) return vf_error(VF_ERR_ARGUMENT, "a dim is NULL");
   draft->labels.items[axis] = (vf_label){dim, NULL};
-  return vf_size_dim(sizing, dim, draft->tensor->sizes[axis]);
+  return vf_bind_size(size_log, dim, draft->tensor->sizes[axis]);
 }
 
 /* The diagonal comes last, and is moved to where the first of its axes was. */
 static vf_status take_diagonal(vf_draft *draft, int first, int second) {
-  vf_labeling *labels = &draft->labels;
+  vf_labels *labels = &draft->labels;
   const vf_label label = labels->items[first];
   vf_tensor *next;
-  VF_TRY(vf_advance_draft(
+  VF_TRY(vf_draft_replace(
       draft, &next, vf_diagonal(&next, draft->tensor, 0, vf_axis_at(first), vf_axis_at(second))));
   vf_remove_label(labels, second);
   vf_remove_label(labels, first);

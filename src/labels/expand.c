@@ -1,4 +1,5 @@
-/* Tensors that get an axis from a dim: repeated along it, or counting it. */
+/* Making an axis from a dim: vf_expand_along repeats a tensor along it, and vf_from_dim gives its
+ * indices. */
 #include <viewfold/backend.h>
 
 #include "core/error.h"
@@ -34,7 +35,7 @@ static vf_status count_along(vf_tensor **result, vf_dim *dim, const vf_tensor *b
       vf_to_backend(&placed, counted, vf_backend_of(beside ? beside : counted));
   vf_release(counted);
   VF_TRY(status);
-  return vf_label_result(result, placed, &(vf_labeling){1, {{dim, NULL}}});
+  return vf_label_result(result, placed, &(vf_labels){1, {{dim, NULL}}});
 }
 
 vf_status vf_from_dim(vf_tensor **result, vf_dim *dim, const vf_tensor *beside) {

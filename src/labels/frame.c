@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 
-vf_status vf_unite_dims(vf_labeling *frame, const vf_labeling *other) {
+vf_status vf_add_missing_dims(vf_labels *frame, const vf_labels *other) {
   int bound = vf_count_dims(frame);
   for (int axis = 0; axis < other->rank && other->items[axis].dim; axis++)
     if (vf_find_dim(frame, other->items[axis].dim) == VF_NOT_FOUND)
@@ -10,16 +10,16 @@ vf_status vf_unite_dims(vf_labeling *frame, const vf_labeling *other) {
   return VF_OK;
 }
 
-static vf_status check_unifiable(const vf_labeling *frame, const vf_labeling *other) {
-  for (int back = 1; back <= other->rank; back++) {
-    const char *name = other->items[other->rank - back].name;
-    const int place = frame->rank - back, found = vf_find_name(frame, name);
-    const char *rival = place >= 0 ? frame->items[place].name : NULL;
+static vf_status check_unifiable(const vf_labels *frame, const vf_labels *other) {
+  for (int from_right = 1; from_right <= other->rank; from_right++) {
+    const char *name = other->items[other->rank - from_right].name;
+    const int place = frame->rank - from_right, found = vf_find_name(frame, name);
+    const char *present = place >= 0 ? frame->items[place].name : NULL;
     if (!name || (found != VF_NOT_FOUND && found == place)) continue;
-    if (rival)
+    if (present)
       return vf_error(VF_ERR_NAME,
                       "names %s and %s do not match from the right: \"%s\" meets \"%s\"",
-                      vf_show_names(frame).text, vf_show_names(other).text, rival, name);
+                      vf_show_names(frame).text, vf_show_names(other).text, present, name);
     if (found != VF_NOT_FOUND)
       return vf_error(VF_ERR_NAME,
                       "names %s and %s have \"%s\" at different places from the right: line them "
@@ -29,19 +29,19 @@ static vf_status check_unifiable(const vf_labeling *frame, const vf_labeling *ot
   return VF_OK;
 }
 
-vf_status vf_unify_names(vf_labeling *frame, const vf_labeling *other) {
+vf_status vf_unify_names(vf_labels *frame, const vf_labels *other) {
   VF_TRY(check_unifiable(frame, other));
   const int bound = vf_count_dims(frame), positions = vf_count_positions(other);
   while (frame->rank - bound < positions) VF_TRY(vf_insert_label(frame, bound, VF_NO_LABEL));
-  for (int back = 1; back <= positions; back++) {
-    vf_label *label = &frame->items[frame->rank - back];
-    if (!label->name) label->name = other->items[other->rank - back].name;
+  for (int from_right = 1; from_right <= positions; from_right++) {
+    vf_label *label = &frame->items[frame->rank - from_right];
+    if (!label->name) label->name = other->items[other->rank - from_right].name;
   }
   return VF_OK;
 }
 
-vf_status vf_check_has_dims(const vf_labeling *frame, const char *frame_what,
-                            const vf_labeling *other, const char *other_what) {
+vf_status vf_check_has_dims(const vf_labels *frame, const char *frame_what, const vf_labels *other,
+                            const char *other_what) {
   for (int axis = 0; axis < other->rank; axis++) {
     const vf_dim *dim = other->items[axis].dim;
     if (dim && vf_find_dim(frame, dim) == VF_NOT_FOUND)
@@ -51,13 +51,13 @@ vf_status vf_check_has_dims(const vf_labeling *frame, const char *frame_what,
   return VF_OK;
 }
 
-vf_status vf_align(vf_tensor **result, const vf_tensor *tensor, const vf_labeling *frame) {
+vf_status vf_align(vf_tensor **result, const vf_tensor *tensor, const vf_labels *frame) {
   if (!tensor->labels && tensor->rank == frame->rank) {
     *result = vf_retain(tensor);
     return VF_OK;
   }
-  vf_labeling own;
-  vf_labeling_of(&own, tensor);
+  vf_labels own;
+  vf_labels_of(&own, tensor);
   vf_geometry g;
   g.rank = frame->rank;
   g.offset = tensor->offset;

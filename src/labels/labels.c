@@ -2,176 +2,122 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <viewfold/names.h>
 
+#include "core/axes/axes.h"
 #include "core/error.h"
-#include "core/memory.h"
 
-/* One block: this header, the dims, the names, and the names' text. */
-typedef struct stored_labels {
-  vf_attachment attachment;
-  atomic_int_fast64_t references;
-  vf_attachment *outgrown; /* the labels that these add names to; at most one link per axis */
-  int bound;
-  bool named;
-  const char **names; /* one per positional axis */
-  vf_dim *dims[];
-} stored_labels;
-
-static stored_labels *stored_on(const vf_tensor *tensor) { return (stored_labels *)tensor->labels; }
-
-static void release_stored(vf_attachment *attachment) {
-  stored_labels *stored = (stored_labels *)attachment;
-  if (atomic_fetch_sub_explicit(&stored->references, 1, memory_order_acq_rel) != 1) return;
-  for (int i = 0; i < stored->bound; i++) vf_dim_release(stored->dims[i]);
-  if (stored->outgrown) release_stored(stored->outgrown);
-  vf_free(stored);
+int vf_count_dims(const vf_labels *labels) {
+  int count = 0;
+  for (int axis = 0; axis < labels->rank; axis++) count += labels->items[axis].dim != NULL;
+  return count;
 }
 
-static stored_labels *store(const vf_labeling *labels, int bound, size_t text_bytes) {
-  const size_t positions = (size_t)(labels->rank - bound);
-  stored_labels *stored = vf_allocate(sizeof *stored + (size_t)bound * sizeof(vf_dim *) +
-                                      positions * sizeof(char *) + text_bytes);
-  if (!stored) return NULL;
-  stored->attachment.release = release_stored;
-  atomic_init(&stored->references, 1);
-  stored->outgrown = NULL;
-  stored->bound = bound;
-  stored->named = text_bytes > 0;
-  stored->names = (const char **)(stored->dims + bound);
-  char *text = (char *)(stored->names + positions);
-  for (int axis = 0; axis < bound; axis++)
-    stored->dims[axis] = vf_dim_retain(labels->items[axis].dim);
-  for (int axis = bound; axis < labels->rank; axis++) {
-    const char *name = labels->items[axis].name;
-    const size_t bytes = name ? strlen(name) + 1 : 0;
-    stored->names[axis - bound] = name ? memcpy(text, name, bytes) : NULL;
-    text += bytes;
-  }
-  return stored;
+int vf_find_dim(const vf_labels *labels, const vf_dim *dim) {
+  for (int axis = 0; dim && axis < labels->rank; axis++)
+    if (labels->items[axis].dim == dim) return axis;
+  return VF_NOT_FOUND;
 }
 
-/* Gives NULL if there is nothing to store. */
-static vf_status check_and_store(stored_labels **result, const vf_labeling *labels) {
-  const int bound = vf_count_dims(labels);
-  size_t text_bytes = 0;
-  for (int axis = bound; axis < labels->rank; axis++) {
+int vf_find_name(const vf_labels *labels, const char *name) {
+  for (int axis = 0; name && axis < labels->rank; axis++)
+    if (labels->items[axis].name && strcmp(labels->items[axis].name, name) == 0) return axis;
+  return VF_NOT_FOUND;
+}
+
+vf_status vf_check_distinct_names(const vf_labels *labels) {
+  for (int axis = 0; axis < labels->rank; axis++) {
     const char *name = labels->items[axis].name;
-    if (!name) continue;
-    if (vf_find_name(labels, name) != axis)
+    if (name && vf_find_name(labels, name) != axis)
       return vf_error(VF_ERR_NAME, "the result would have the name \"%s\" twice: %s", name,
                       vf_show_names(labels).text);
-    text_bytes += strlen(name) + 1;
   }
-  *result = NULL;
-  if (bound == 0 && text_bytes == 0) return VF_OK;
-  *result = store(labels, bound, text_bytes);
-  return *result ? VF_OK : VF_ERR_NOMEM;
-}
-
-/* The old labels go last, because `labels` may borrow from them. */
-vf_status vf_set_labels(vf_tensor *tensor, const vf_labeling *labels) {
-  stored_labels *stored;
-  VF_TRY(check_and_store(&stored, labels));
-  if (tensor->labels) release_stored(tensor->labels);
-  tensor->labels = (vf_attachment *)stored;
-  tensor->bound = stored ? stored->bound : 0;
   return VF_OK;
 }
 
-static bool gains_a_name(const vf_tensor *target, const vf_labeling *labels) {
-  for (int axis = target->bound; axis < labels->rank; axis++)
-    if (labels->items[axis].name && !vf_name(target, axis - target->bound)) return true;
-  return false;
-}
-
-vf_status vf_adopt_names(vf_tensor *target, const vf_labeling *labels) {
-  stored_labels *stored = NULL;
-  if (gains_a_name(target, labels)) VF_TRY(check_and_store(&stored, labels));
-  if (!stored) return VF_OK;
-  stored->outgrown = target->labels;
-  target->labels = &stored->attachment;
+static vf_status find_position(int *axis, const vf_labels *labels, int64_t position, int added,
+                               const char *what) {
+  const int bound = vf_count_dims(labels), rank = labels->rank - bound + added;
+  if (rank == 0)
+    return vf_error(VF_ERR_AXIS, "%s is %" PRId64 ", but the tensor has no positional axis", what,
+                    position);
+  VF_TRY(vf_wrap_axis(&position, position, rank, what));
+  *axis = bound + (int)position;
   return VF_OK;
 }
 
-static vf_status view_in_order(vf_tensor **result, const vf_tensor *tensor, const int *order) {
-  vf_geometry g;
-  vf_geometry_of(&g, tensor);
-  for (int axis = 0; axis < g.rank; axis++) {
-    g.sizes[axis] = tensor->sizes[order[axis]];
-    g.strides[axis] = tensor->strides[order[axis]];
+vf_status vf_find_axis(int *axis, const vf_labels *labels, vf_axis given, int added,
+                       const char *what) {
+  if (given.kind == VF_AXIS_POSITION)
+    return find_position(axis, labels, given.position, added, what);
+  if (given.kind == VF_AXIS_NAME && given.name) {
+    *axis = vf_find_name(labels, given.name);
+    if (*axis != VF_NOT_FOUND) return VF_OK;
+    return vf_error(VF_ERR_NAME, "%s is \"%.64s\", but the tensor's names are %s", what, given.name,
+                    vf_show_names(labels).text);
   }
-  return vf_view_of(result, tensor, &g);
-}
-
-vf_status vf_label_result(vf_tensor **result, vf_tensor *bare, const vf_labeling *labels) {
-  int order[VF_MAX_RANK];
-  vf_labeling ordered;
-  if (vf_order_dims_first(order, labels)) {
-    vf_tensor *unordered = bare;
-    const vf_status status = view_in_order(&bare, unordered, order);
-    vf_release(unordered);
-    VF_TRY(status);
+  if (given.kind == VF_AXIS_DIM && given.dim) {
+    *axis = vf_find_dim(labels, given.dim);
+    if (*axis != VF_NOT_FOUND) return VF_OK;
+    return vf_error(VF_ERR_DIM_MISMATCH, "%s is the dim %.64s, but the tensor's dims are %s", what,
+                    given.dim->name, vf_show_dims(labels).text);
   }
-  vf_pick_labels(&ordered, labels, order, labels->rank);
-  const vf_status status = vf_set_labels(bare, &ordered);
-  if (status == VF_OK)
-    *result = bare;
-  else
-    vf_release(bare);
-  return status;
+  return vf_error(VF_ERR_AXIS, "%s must be a position, a name or a dim", what);
 }
 
-void vf_share_labels(vf_tensor *bare, const vf_tensor *source) {
-  if (!source->labels) return;
-  atomic_fetch_add_explicit(&stored_on(source)->references, 1, memory_order_relaxed);
-  bare->labels = source->labels;
-  bare->bound = source->bound;
+vf_status vf_insert_label(vf_labels *labels, int axis, vf_label label) {
+  if (labels->rank >= VF_MAX_RANK)
+    return vf_error(VF_ERR_SHAPE, "the result would have more than %d axes and dims", VF_MAX_RANK);
+  for (int i = labels->rank++; i > axis; i--) labels->items[i] = labels->items[i - 1];
+  labels->items[axis] = label;
+  return VF_OK;
 }
 
-void vf_labeling_of(vf_labeling *labels, const vf_tensor *tensor) {
-  const stored_labels *stored = stored_on(tensor);
-  labels->rank = tensor->rank;
-  for (int axis = 0; axis < tensor->rank; axis++) {
-    if (!stored)
-      labels->items[axis] = VF_NO_LABEL;
-    else if (axis < stored->bound)
-      labels->items[axis] = (vf_label){stored->dims[axis], NULL};
-    else
-      labels->items[axis] = (vf_label){NULL, stored->names[axis - stored->bound]};
+void vf_remove_label(vf_labels *labels, int axis) {
+  labels->rank--;
+  for (int i = axis; i < labels->rank; i++) labels->items[i] = labels->items[i + 1];
+}
+
+void vf_permute_labels(vf_labels *result, const vf_labels *labels, const int *order, int rank) {
+  result->rank = rank;
+  for (int axis = 0; axis < rank; axis++) result->items[axis] = labels->items[order[axis]];
+}
+
+bool vf_order_dims_first(int *order, const vf_labels *labels) {
+  int next_dim = 0, next_position = vf_count_dims(labels);
+  bool moved = false;
+  for (int axis = 0; axis < labels->rank; axis++) {
+    const int place = labels->items[axis].dim ? next_dim++ : next_position++;
+    order[place] = axis;
+    moved |= place != axis;
   }
+  return moved;
 }
 
-const char *vf_name(const vf_tensor *tensor, int64_t axis) {
-  if (!vf_has_names(tensor)) return NULL;
-  const int rank = vf_rank(tensor);
-  if (axis < -rank || axis >= rank) return NULL;
-  return stored_on(tensor)->names[axis < 0 ? axis + rank : axis];
-}
-
-bool vf_has_names(const vf_tensor *tensor) {
-  return tensor && tensor->labels && stored_on(tensor)->named;
-}
-
-vf_dims vf_bound_dims(const vf_tensor *tensor) {
-  if (!tensor || !tensor->labels) return vf_dims_of(NULL, 0);
-  return vf_dims_of(stored_on(tensor)->dims, tensor->bound);
-}
-
-static void add_axes(vf_text *text, const vf_label *labels, const int64_t *sizes, int count) {
-  for (int i = 0; i < count; i++) {
-    const char *name = labels[i].dim ? labels[i].dim->name : labels[i].name;
-    vf_text_add(text, "%s%s%s%" PRId64, i ? ", " : "", name ? name : "", name ? "=" : "", sizes[i]);
+void vf_inherit_labels(vf_labels *result, const vf_labels *input, const vf_geometry *g) {
+  vf_axis_set taken = 0;
+  result->rank = g->rank;
+  for (int axis = 0; axis < g->rank; axis++) {
+    const int origin = g->origin[axis];
+    const bool inherits = origin >= 0 && origin < input->rank && !vf_has_axis(taken, origin);
+    result->items[axis] = inherits ? input->items[origin] : VF_NO_LABEL;
+    if (inherits) taken |= (vf_axis_set)1 << origin;
   }
 }
 
-void vf_text_add_labelled_shape(vf_text *text, const vf_tensor *tensor) {
-  vf_labeling labels = {0};
-  vf_labeling_of(&labels, tensor);
-  const int bound = tensor->bound;
-  if (bound > 0) vf_text_add(text, "(");
-  add_axes(text, labels.items, tensor->sizes, bound);
-  vf_text_add(text, bound > 0 ? ")[" : "[");
-  add_axes(text, labels.items + bound, tensor->sizes + bound, tensor->rank - bound);
-  vf_text_add(text, "]");
+static vf_shown show(const vf_labels *labels, bool dims) {
+  vf_shown shown;
+  vf_text text = vf_text_in(shown.text, sizeof shown.text);
+  vf_text_add(&text, "(");
+  for (int axis = 0; axis < labels->rank; axis++) {
+    const vf_label label = labels->items[axis];
+    if ((label.dim != NULL) != dims) continue;
+    const char *name = label.dim ? label.dim->name : label.name;
+    vf_text_add(&text, "%s%s", text.length > 1 ? ", " : "", name ? name : "None");
+  }
+  vf_text_add(&text, ")");
+  if (text.length >= text.capacity) memcpy(shown.text + text.capacity - 5, "...)", 5);
+  return shown;
 }
+
+vf_shown vf_show_names(const vf_labels *labels) { return show(labels, false); }
+vf_shown vf_show_dims(const vf_labels *labels) { return show(labels, true); }

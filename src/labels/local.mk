@@ -1,29 +1,29 @@
 libviewfold_la_SOURCES += \
+  src/labels/calls.h \
+  src/labels/constructors.c \
   src/labels/dim.c \
   src/labels/dim.h \
+  src/labels/dim_list.c \
+  src/labels/dim_list.h \
   src/labels/draft.c \
   src/labels/draft.h \
   src/labels/expand.c \
   src/labels/frame.c \
   src/labels/frame.h \
-  src/labels/labeling.c \
-  src/labels/labeling.h \
-  src/labels/labelled.h \
   src/labels/labels.c \
   src/labels/labels.h \
-  src/labels/list.c \
-  src/labels/list.h \
   src/labels/loop.c \
   src/labels/loop.h \
-  src/labels/named.c \
-  src/labels/naming.c \
-  src/labels/naming.h \
+  src/labels/name_lists.c \
+  src/labels/name_lists.h \
   src/labels/op.c \
   src/labels/order.c \
   src/labels/rename.c \
   src/labels/resolve.c \
   src/labels/resolve.h \
   src/labels/split.c \
-  src/labels/turn.h \
+  src/labels/stored.c \
+  src/labels/stored.h \
   src/labels/view.c \
+  src/labels/view.h \
   src/labels/write.c

@@ -5,19 +5,20 @@
 #include "core/tensor/overlap.h"
 #include "core/tensor/scalar.h"
 
-/* The request of one turn, and the tensors that were made for it. */
-typedef struct turn {
+/* The request of one iteration, and the views that it owns. */
+typedef struct iteration {
   int looped;
-  const int64_t *index; /* NULL for a turn that is only planned */
+  const int64_t *index; /* NULL for an iteration that is only planned */
   vf_request request;
   vf_value args[VF_MAX_PARAMS];
   vf_tensor *out[VF_MAX_RESULTS];
-  int made_count;
-  vf_tensor *made[1 + VF_MAX_PARAMS + VF_MAX_RESULTS];
-} turn;
+  int owned_count;
+  vf_tensor *owned[1 + VF_MAX_PARAMS + VF_MAX_RESULTS];
+} iteration;
 
-/* An empty loop has no slice to plan with, and planning reads no elements. */
-static vf_status stand_in(vf_tensor **result, const vf_tensor *whole, int looped) {
+/* A tensor with the shape of a slice and no data of its own. Planning reads no elements, and an
+ * empty loop has no real slice to plan with. */
+static vf_status dummy_slice(vf_tensor **result, const vf_tensor *whole, int looped) {
   static const int64_t strides[VF_MAX_RANK];
   static const vf_cell element;
   const int rank = whole->rank - looped;
@@ -39,39 +40,39 @@ static vf_status slice_at(vf_tensor **result, const vf_tensor *whole, int looped
   return vf_view_of(result, whole, &g);
 }
 
-/* Replaces a whole tensor by its part in this turn. */
-static vf_status narrow(turn *t, const vf_tensor **tensor) {
-  vf_tensor **part = &t->made[t->made_count];
-  VF_TRY(t->index ? slice_at(part, *tensor, t->looped, t->index)
-                  : stand_in(part, *tensor, t->looped));
-  t->made_count++;
-  *tensor = *part;
+/* Replaces a whole tensor by its slice in this iteration. */
+static vf_status slice_tensor(iteration *it, const vf_tensor **tensor) {
+  vf_tensor **slice = &it->owned[it->owned_count];
+  VF_TRY(it->index ? slice_at(slice, *tensor, it->looped, it->index)
+                   : dummy_slice(slice, *tensor, it->looped));
+  it->owned_count++;
+  *tensor = *slice;
   return VF_OK;
 }
 
-static vf_status narrow_request(turn *t, const vf_request *whole) {
+static vf_status slice_request(iteration *it, const vf_request *whole) {
   const vf_op *op = whole->op;
-  t->made_count = 0;
-  t->request = (vf_request){op, whole->self, t->args, t->index ? t->out : NULL, whole->inplace};
-  VF_TRY(narrow(t, &t->request.self));
+  it->owned_count = 0;
+  it->request = (vf_request){op, whole->self, it->args, it->index ? it->out : NULL, whole->inplace};
+  VF_TRY(slice_tensor(it, &it->request.self));
   for (int p = 0; p < op->info.param_count; p++) {
-    t->args[p] = whole->args[p];
-    if (op->params[p].info.type == VF_TYPE_TENSOR && t->args[p].tensor)
-      VF_TRY(narrow(t, &t->args[p].tensor));
+    it->args[p] = whole->args[p];
+    if (op->params[p].info.type == VF_TYPE_TENSOR && it->args[p].tensor)
+      VF_TRY(slice_tensor(it, &it->args[p].tensor));
   }
-  for (int i = 0; t->index && i < op->info.result_count; i++) {
-    const vf_tensor *out = whole->inplace ? t->request.self : whole->out[i];
-    if (!whole->inplace) VF_TRY(narrow(t, &out));
-    t->out[i] = (vf_tensor *)out;
+  for (int i = 0; it->index && i < op->info.result_count; i++) {
+    const vf_tensor *out = whole->inplace ? it->request.self : whole->out[i];
+    if (!whole->inplace) VF_TRY(slice_tensor(it, &out));
+    it->out[i] = (vf_tensor *)out;
   }
   return VF_OK;
 }
 
-vf_status vf_plan_turn(vf_plan *plan, const vf_request *request, int looped) {
-  turn t = {.looped = looped};
-  vf_status status = narrow_request(&t, request);
-  if (status == VF_OK) status = vf_plan_request(plan, &t.request);
-  vf_release_all(t.made, t.made_count);
+vf_status vf_plan_iteration(vf_plan *plan, const vf_request *request, int looped) {
+  iteration it = {.looped = looped};
+  vf_status status = slice_request(&it, request);
+  if (status == VF_OK) status = vf_plan_request(plan, &it.request);
+  vf_release_all(it.owned, it.owned_count);
   return status;
 }
 
@@ -84,34 +85,36 @@ static bool advance(int64_t *index, vf_ints loop) {
   return false;
 }
 
-/* With no element to compute, the plan has said all there is to say. */
-static vf_status run_turns(const vf_request *request, vf_ints loop) {
+/* Nothing runs if the results are empty or on meta: planning has already checked the call. */
+static vf_status run_iterations(const vf_request *request, vf_ints loop) {
   int64_t index[VF_MAX_RANK] = {0};
-  turn t = {.looped = (int)loop.count, .index = index};
+  iteration it = {.looped = (int)loop.count, .index = index};
   vf_plan plan;
   vf_status status;
   bool empty = true;
   for (int i = 0; i < request->op->info.result_count; i++) empty &= request->out[i]->numel == 0;
   if (empty || vf_backend_of(request->self) == &vf_meta_backend) return VF_OK;
   do {
-    status = narrow_request(&t, request);
-    if (status == VF_OK) status = vf_placed_op(NULL, &plan, &t.request);
-    vf_release_all(t.made, t.made_count);
+    status = slice_request(&it, request);
+    if (status == VF_OK) status = vf_placed_op(NULL, &plan, &it.request);
+    vf_release_all(it.owned, it.owned_count);
   } while (status == VF_OK && advance(index, loop));
   return status;
 }
 
+/* Works on a copy, so that a failure in a late iteration leaves self unchanged. */
 static vf_status loop_in_place(const vf_request *request, vf_ints loop) {
   vf_tensor *self = request->out[0], *copy;
   VF_TRY(vf_check_writable(self, "self"));
   VF_TRY(vf_placed_copy(&copy, self, self->dtype));
-  vf_status status = run_turns(&(vf_request){request->op, copy, request->args, &copy, true}, loop);
+  vf_status status =
+      run_iterations(&(vf_request){request->op, copy, request->args, &copy, true}, loop);
   if (status == VF_OK) status = vf_placed_write(self, copy);
   vf_release(copy);
   return status;
 }
 
-/* The plan of one turn, with the looped axes in front of its results. */
+/* The plan of one iteration, with the looped axes in front of its results. */
 static vf_status plan_whole(vf_plan *whole, const vf_plan *plan, vf_ints loop) {
   *whole = *plan;
   for (int r = 0; r < plan->result_count; r++)
@@ -123,23 +126,24 @@ static vf_status plan_whole(vf_plan *whole, const vf_plan *plan, vf_ints loop) {
 vf_status vf_looped_op(vf_tensor **results, vf_plan *plan, const vf_request *request,
                        vf_ints loop) {
   VF_TRY(vf_check_one_backend(request));
-  VF_TRY(vf_plan_turn(plan, request, (int)loop.count));
+  VF_TRY(vf_plan_iteration(plan, request, (int)loop.count));
   if (request->inplace) return loop_in_place(request, loop);
   vf_plan whole;
   VF_TRY(plan_whole(&whole, plan, loop));
   VF_TRY(vf_check_outs(&whole, request->out));
 
   const int count = request->op->info.result_count;
-  vf_tensor *made[VF_MAX_RESULTS] = {NULL};
-  vf_status status = vf_new_results(made, &whole, request->self->storage->backend);
+  vf_tensor *fresh[VF_MAX_RESULTS] = {NULL};
+  vf_status status = vf_new_results(fresh, &whole, request->self->storage->backend);
   if (status == VF_OK)
-    status = run_turns(&(vf_request){request->op, request->self, request->args, made, false}, loop);
+    status = run_iterations(&(vf_request){request->op, request->self, request->args, fresh, false},
+                            loop);
   for (int i = 0; i < count && status == VF_OK; i++) {
     if (request->out)
-      status = vf_placed_write(request->out[i], made[i]);
+      status = vf_placed_write(request->out[i], fresh[i]);
     else
-      results[i] = vf_retain(made[i]);
+      results[i] = vf_retain(fresh[i]);
   }
-  vf_release_all(made, count);
+  vf_release_all(fresh, count);
   return status;
 }

@@ -1,24 +1,34 @@
-/* Ops on tensors with labels.
+/* Ops on tensors with labels. An op acts as if it ran once for each index of its operands' dims.
  *
- * Most ops treat every axis that they are not given alike, so a dim can be one more such axis and
- * the whole call is a single one. Any other op runs in a real loop. */
+ * Most ops treat alike all axes that they are not told to work along. For those a dim is just one
+ * more leading axis, and a single call on bare tensors does the whole loop:
+ *
+ *   sum(x(i)[N, C], dim="C")   becomes   sum(x[i, N, C], dim=2)
+ *
+ * For the rest (see needs_loop), loop.h runs the op once per index. Either way a call has four
+ * steps:
+ *
+ *   1. choose_axes    finds the frame (frame.h), and turns names and dims into positions
+ *   2. align_inputs   makes bare views of the inputs, with their axes in the frame's order
+ *   3. run_bare       runs the op
+ *   4. result_labels  gives each axis of a result the label of the input axis that it came from */
 #include "backends/placed.h"
 #include "core/error.h"
+#include "labels/calls.h"
 #include "labels/frame.h"
-#include "labels/labelled.h"
 #include "labels/loop.h"
 #include "labels/resolve.h"
 
 typedef struct labelled_call {
   const vf_request *request;
-  vf_labeling frame;  /* the operands' dims, and the positional axes of the op's input */
-  vf_labeling looped; /* the dims of a real loop */
-  vf_labeling inner;  /* the axes that the engine sees */
+  vf_labels frame;  /* the operands' dims, and the positional axes of the op's input */
+  vf_labels looped; /* the frame's dims that loop.h iterates over; none for a single call */
+  vf_labels inner;  /* the rest of the frame, which is what the op sees */
   vf_positional_args args;
-  vf_request bare;
+  vf_request bare; /* the same request, on the bare views */
   vf_tensor *out[VF_MAX_RESULTS];
-  int made_count;
-  vf_tensor *made[1 + VF_MAX_PARAMS + VF_MAX_RESULTS];
+  int owned_count;
+  vf_tensor *owned[1 + VF_MAX_PARAMS + VF_MAX_RESULTS]; /* the bare views */
 } labelled_call;
 
 /* Whether a tensor argument has the input's axes, counted from the right. */
@@ -32,16 +42,17 @@ static const vf_tensor *tensor_argument(const vf_request *request, int p) {
 
 /* ---- Deciding how to run ---- */
 
-static vf_status build_frame(vf_labeling *frame, const vf_request *request) {
+/* The shapes are broadcast here only so that a mismatch is reported in the caller's terms. */
+static vf_status build_frame(vf_labels *frame, const vf_request *request) {
   vf_shape shape;
-  vf_labeling_of(frame, request->self);
+  vf_labels_of(frame, request->self);
   VF_TRY(vf_hold_ints(&shape, vf_sizes(request->self), "self"));
   for (int p = 0; p < request->op->info.param_count; p++) {
     const vf_tensor *argument = tensor_argument(request, p);
-    vf_labeling labels;
+    vf_labels labels;
     if (!argument) continue;
-    vf_labeling_of(&labels, argument);
-    VF_TRY(vf_unite_dims(frame, &labels));
+    vf_labels_of(&labels, argument);
+    VF_TRY(vf_add_missing_dims(frame, &labels));
     if (request->op->params[p].role != VF_PER_ELEMENT) continue;
     VF_TRY(vf_unify_names(frame, &labels));
     VF_TRY(vf_broadcast_with(&shape, vf_sizes(argument)));
@@ -49,7 +60,7 @@ static vf_status build_frame(vf_labeling *frame, const vf_request *request) {
   return VF_OK;
 }
 
-static vf_status check_in_place(const vf_labeling *frame, const vf_tensor *self) {
+static vf_status check_in_place(const vf_labels *frame, const vf_tensor *self) {
   if (vf_count_dims(frame) > self->bound)
     return vf_error(VF_ERR_DIM_BIND, "it cannot be looped in place over %.64s, which self lacks",
                     frame->items[self->bound].dim->name);
@@ -73,8 +84,11 @@ static vf_status check_keepdim(const vf_op *op, const vf_value *args) {
                   reduced->name);
 }
 
-/* Whether more leading axes would change what an argument means: a kernel would see a shifted axis
- * or a larger tensor, flattening would take them in, and a 0-d input would lose its axis 0. */
+/* Whether dims as leading axes would change what an argument means. They would for:
+ *   - a tensor that does not broadcast with the input, which the kernel would get with more axes;
+ *   - an axis other than the one that the op works along, which the kernel would get shifted;
+ *   - VF_FLATTEN, which would flatten the dims too, unless it stands for one positional axis;
+ *   - a position on an input without positional axes, where 0 and -1 are allowed and mean none. */
 static bool argument_needs_loop(const vf_param *param, const vf_value *value, int positions) {
   const vf_type type = param->info.type;
   if (type == VF_TYPE_TENSOR) return param->role != VF_PER_ELEMENT;
@@ -85,7 +99,9 @@ static bool argument_needs_loop(const vf_param *param, const vf_value *value, in
   return positions == 0 && axes.count > 0 && axes.items[0].kind == VF_AXIS_POSITION;
 }
 
-/* A gradient is summed over the axes that its operand lacks, but must not be over dims. */
+/* A kernel on whole tensors gives a meaning to every axis, so it always needs the loop. So does a
+ * gradient, which is summed over the axes that its operand lacks, but must not be summed over dims.
+ */
 static bool needs_loop(const vf_op *op, const vf_value *args, int positions) {
   for (int p = 0; p < op->info.param_count; p++)
     if (argument_needs_loop(&op->params[p], &args[p], positions)) return true;
@@ -95,10 +111,10 @@ static bool needs_loop(const vf_op *op, const vf_value *args, int positions) {
 static vf_status choose_axes(labelled_call *c) {
   const vf_op *op = c->request->op;
   const vf_value *args = c->request->args;
-  vf_labeling own, given;
+  vf_labels own, given;
   VF_TRY(build_frame(&c->frame, c->request));
   if (c->request->inplace) VF_TRY(check_in_place(&c->frame, c->request->self));
-  vf_labeling_of(&own, c->request->self);
+  vf_labels_of(&own, c->request->self);
   VF_TRY(vf_dims_given(&given, op->info.kind == VF_OP_TENSOR ? &own : &c->frame, op, args));
   VF_TRY(check_keepdim(op, args));
   if (needs_loop(op, args, vf_count_positions(&c->frame))) {
@@ -113,33 +129,34 @@ static vf_status choose_axes(labelled_call *c) {
 /* ---- Making the call on bare tensors ---- */
 
 /* Replaces a tensor by a bare one whose axes are the looped dims and then `axes`. */
-static vf_status align(labelled_call *c, const vf_tensor **tensor, const vf_labeling *axes) {
-  vf_labeling frame = c->looped;
+static vf_status align_to_axes(labelled_call *c, const vf_tensor **tensor, const vf_labels *axes) {
+  vf_labels frame = c->looped;
   for (int axis = 0; axis < axes->rank; axis++)
     VF_TRY(vf_insert_label(&frame, frame.rank, axes->items[axis]));
-  VF_TRY(vf_align(&c->made[c->made_count], *tensor, &frame));
-  *tensor = c->made[c->made_count++];
+  VF_TRY(vf_align(&c->owned[c->owned_count], *tensor, &frame));
+  *tensor = c->owned[c->owned_count++];
   return VF_OK;
 }
 
-/* An input keeps its own rank where it can, since its gradient will have that: it has those of the
- * given dims that it is bound to, and then its positional axes. One that broadcasts, and is bound
- * to a given dim, needs every axis after that one. */
+/* Makes the bare view of an input. It gets as few axes as it can, because its gradient will have
+ * the same rank: the inner dims that it is bound to, then its own positional axes. But broadcasting
+ * lines axes up from the right, so an input that broadcasts and has an inner dim gets all inner
+ * axes. */
 static vf_status align_input(labelled_call *c, const vf_tensor **input, bool broadcast) {
-  vf_labeling own, axes = {0};
-  vf_labeling_of(&own, *input);
+  vf_labels own, axes = {0};
+  vf_labels_of(&own, *input);
   for (int axis = 0; axis < c->inner.rank; axis++)
     if (vf_find_dim(&own, c->inner.items[axis].dim) != VF_NOT_FOUND)
       axes.items[axes.rank++] = c->inner.items[axis];
-  if (broadcast && axes.rank > 0) return align(c, input, &c->inner);
+  if (broadcast && axes.rank > 0) return align_to_axes(c, input, &c->inner);
   axes.rank += vf_rank(*input);
-  return align(c, input, &axes);
+  return align_to_axes(c, input, &axes);
 }
 
 static vf_status align_inputs(labelled_call *c) {
   const vf_request *request = c->request;
   c->bare = (vf_request){request->op, request->self, c->args.values, NULL, request->inplace};
-  VF_TRY(request->inplace ? align(c, &c->bare.self, &c->inner)
+  VF_TRY(request->inplace ? align_to_axes(c, &c->bare.self, &c->inner)
                           : align_input(c, &c->bare.self, true));
   for (int p = 0; p < request->op->info.param_count; p++)
     if (tensor_argument(request, p))
@@ -156,19 +173,19 @@ static vf_status run_bare(vf_tensor **results, vf_plan *plan, const labelled_cal
   return vf_explain_dims(status, &c->inner);
 }
 
-/* The labels of a result: the looped dims, and then those of one turn's axes. An axis leaves its
- * dim if its length is the op's to choose, even where the two happen to agree. */
-static vf_status follow_labels(vf_labeling *labels, const labelled_call *c, const vf_plan *plan,
+/* The labels of a result: the looped dims, then those that its axes inherit. An axis whose length
+ * the op chooses, as topk does, becomes positional even if that length happens to be its dim's. */
+static vf_status result_labels(vf_labels *labels, const labelled_call *c, const vf_plan *plan,
                                int index) {
   const vf_result *result = &plan->results[index];
   const vf_geometry *g = &result->shape;
-  vf_follow_origins(labels, &c->inner, g);
+  vf_inherit_labels(labels, &c->inner, g);
   for (int axis = 0; axis < g->rank; axis++) {
     vf_label *label = &labels->items[axis];
     if (!label->dim) continue;
-    const bool chosen =
+    const bool resized =
         plan->resized && !result->shape_of && vf_has_axis(plan->axes, g->origin[axis]);
-    if (chosen || g->sizes[axis] != label->dim->size) label->dim = NULL;
+    if (resized || g->sizes[axis] != label->dim->size) label->dim = NULL;
   }
   for (int axis = 0; axis < c->looped.rank; axis++)
     VF_TRY(vf_insert_label(labels, axis, c->looped.items[axis]));
@@ -177,15 +194,15 @@ static vf_status follow_labels(vf_labeling *labels, const labelled_call *c, cons
 
 /* ---- The three forms of a call ---- */
 
-static vf_status run_fresh(vf_tensor **results, const labelled_call *c) {
+static vf_status run_new_results(vf_tensor **results, const labelled_call *c) {
   const int count = c->request->op->info.result_count;
   vf_tensor *bare[VF_MAX_RESULTS], *made[VF_MAX_RESULTS] = {NULL};
   vf_plan plan;
-  vf_labeling labels;
+  vf_labels labels;
   VF_TRY(run_bare(bare, &plan, c));
   vf_status status = VF_OK;
   for (int i = 0; i < count; i++) {
-    if (status == VF_OK) status = follow_labels(&labels, c, &plan, i);
+    if (status == VF_OK) status = result_labels(&labels, c, &plan, i);
     if (status == VF_OK)
       status = vf_label_result(&made[i], bare[i], &labels);
     else
@@ -204,13 +221,14 @@ static vf_status run_in_place(labelled_call *c) {
   return vf_adopt_names(c->request->out[0], &c->frame);
 }
 
-/* `out` has the result's dims, in any order. Leaves in `labels` those that it will have. */
-static vf_status match_out(vf_labeling *labels, const vf_tensor *out, const vf_labeling *result) {
+/* Checks that `out` has the result's dims, in any order, and gives the labels that it will have
+ * after the call. */
+static vf_status match_out(vf_labels *labels, const vf_tensor *out, const vf_labels *result) {
   int order[VF_MAX_RANK];
-  vf_labeling wanted;
+  vf_labels wanted;
   vf_order_dims_first(order, result);
-  vf_pick_labels(&wanted, result, order, result->rank);
-  vf_labeling_of(labels, out);
+  vf_permute_labels(&wanted, result, order, result->rank);
+  vf_labels_of(labels, out);
   VF_TRY(vf_check_has_dims(labels, "out", &wanted, "the result"));
   VF_TRY(vf_check_has_dims(&wanted, "the result", labels, "out"));
   if (labels->rank != wanted.rank)
@@ -223,13 +241,13 @@ static vf_status run_out(labelled_call *c) {
   const int count = c->request->op->info.result_count;
   vf_tensor *const *out = c->request->out;
   vf_plan plan;
-  vf_labeling result, labels[VF_MAX_RESULTS];
-  VF_TRY(vf_explain_dims(vf_plan_turn(&plan, &c->bare, c->looped.rank), &c->inner));
+  vf_labels result, labels[VF_MAX_RESULTS];
+  VF_TRY(vf_explain_dims(vf_plan_iteration(&plan, &c->bare, c->looped.rank), &c->inner));
   for (int i = 0; i < count; i++) {
-    VF_TRY(follow_labels(&result, c, &plan, i));
+    VF_TRY(result_labels(&result, c, &plan, i));
     VF_TRY(match_out(&labels[i], out[i], &result));
-    VF_TRY(vf_align(&c->made[c->made_count], out[i], &result));
-    c->out[i] = c->made[c->made_count++];
+    VF_TRY(vf_align(&c->owned[c->owned_count], out[i], &result));
+    c->out[i] = c->owned[c->owned_count++];
   }
   c->bare.out = c->out;
   VF_TRY(run_bare(NULL, &plan, c));
@@ -240,15 +258,15 @@ static vf_status run_out(labelled_call *c) {
 static vf_status run(vf_tensor **results, labelled_call *c) {
   VF_TRY(choose_axes(c));
   VF_TRY(align_inputs(c));
-  if (!c->request->out) return run_fresh(results, c);
+  if (!c->request->out) return run_new_results(results, c);
   return c->request->inplace ? run_in_place(c) : run_out(c);
 }
 
 vf_status vf_labelled_op(vf_tensor **results, const vf_request *request) {
   labelled_call c;
   c.request = request;
-  c.made_count = 0;
+  c.owned_count = 0;
   const vf_status status = run(results, &c);
-  vf_release_all(c.made, c.made_count);
+  vf_release_all(c.owned, c.owned_count);
   return status;
 }

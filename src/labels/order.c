@@ -6,39 +6,39 @@
 #include "labels/draft.h"
 
 /* Axes that a caller has listed, each once. */
-typedef struct listing {
-  const vf_labeling *labels;
+typedef struct axis_list {
+  const vf_labels *labels;
   vf_axis_set set;
   int count, axes[VF_MAX_RANK];
-} listing;
+} axis_list;
 
-static vf_status list_axis(listing *l, vf_axis given) {
+static vf_status append_axis(axis_list *list, vf_axis given) {
   int axis;
-  VF_TRY(vf_find_axis(&axis, l->labels, given, 0, "an item"));
-  if (vf_has_axis(l->set, axis) && given.kind == VF_AXIS_DIM)
+  VF_TRY(vf_find_axis(&axis, list->labels, given, 0, "an item"));
+  if (vf_has_axis(list->set, axis) && given.kind == VF_AXIS_DIM)
     return vf_error(VF_ERR_DIM_BIND, "the dim %.64s is listed twice", given.dim->name);
-  if (vf_has_axis(l->set, axis))
+  if (vf_has_axis(list->set, axis))
     return vf_error(VF_ERR_AXIS, "axis %" PRId64 " is listed twice", given.position);
-  l->set |= (vf_axis_set)1 << axis;
-  l->axes[l->count++] = axis;
+  list->set |= (vf_axis_set)1 << axis;
+  list->axes[list->count++] = axis;
   return VF_OK;
 }
 
-static vf_status list_dims(listing *l, vf_dims dims) {
+static vf_status append_dims(axis_list *list, vf_dims dims) {
   VF_TRY(vf_check_dims(dims, "group"));
-  for (int64_t i = 0; i < dims.count; i++) VF_TRY(list_axis(l, vf_axis_bound(dims.items[i])));
+  for (int64_t i = 0; i < dims.count; i++) VF_TRY(append_axis(list, vf_axis_bound(dims.items[i])));
   return VF_OK;
 }
 
-static vf_status list_item(listing *l, const vf_subscript *item) {
+static vf_status append_item(axis_list *list, const vf_subscript *item) {
   switch (item->kind) {
-  case VF_SUBSCRIPT_INTEGER: return list_axis(l, vf_axis_at(item->integer));
-  case VF_SUBSCRIPT_DIM: return list_axis(l, vf_axis_bound(item->dim));
-  case VF_SUBSCRIPT_GROUP: return list_dims(l, item->group);
+  case VF_SUBSCRIPT_INTEGER: return append_axis(list, vf_axis_at(item->integer));
+  case VF_SUBSCRIPT_DIM: return append_axis(list, vf_axis_bound(item->dim));
+  case VF_SUBSCRIPT_GROUP: return append_dims(list, item->group);
   case VF_SUBSCRIPT_LIST:
     if (vf_dim_list_dims(item->list).count == VF_UNSIZED)
       return vf_error(VF_ERR_DIM_BIND, "a dim list has no length yet");
-    return list_dims(l, vf_dim_list_dims(item->list));
+    return append_dims(list, vf_dim_list_dims(item->list));
   default:
     return vf_error(VF_ERR_ARGUMENT, "an item must be a dim, a group, a dim list or a position");
   }
@@ -47,12 +47,12 @@ static vf_status list_item(listing *l, const vf_subscript *item) {
 /* The listed axes go to the front, without their dims. Finishing the draft then puts the dims that
  * are left before them. */
 static vf_status put_in_order(vf_draft *draft, const vf_tensor *self, vf_subscripts order) {
-  listing l = {.labels = &draft->labels};
+  axis_list list = {.labels = &draft->labels};
   VF_TRY(vf_start_draft(draft, self));
   VF_TRY(vf_check_list("order", order.items, order.count));
-  for (int64_t i = 0; i < order.count; i++) VF_TRY(list_item(&l, &order.items[i]));
-  VF_TRY(vf_draft_lead_with(draft, l.axes, l.count));
-  for (int axis = 0; axis < l.count; axis++) draft->labels.items[axis].dim = NULL;
+  for (int64_t i = 0; i < order.count; i++) VF_TRY(append_item(&list, &order.items[i]));
+  VF_TRY(vf_draft_move_to_front(draft, list.axes, list.count));
+  for (int axis = 0; axis < list.count; axis++) draft->labels.items[axis].dim = NULL;
   for (int64_t i = 0, axis = 0; i < order.count; i++) {
     const vf_subscript *item = &order.items[i];
     if (item->kind == VF_SUBSCRIPT_GROUP)
@@ -70,9 +70,9 @@ vf_status vf_order(vf_tensor **result, const vf_tensor *self, vf_subscripts orde
 }
 
 static vf_status check_pairs(const vf_tensor *self, vf_subscripts axes, vf_subscripts at) {
-  vf_labeling labels;
-  vf_labeling_of(&labels, self);
-  listing l = {.labels = &labels};
+  vf_labels labels;
+  vf_labels_of(&labels, self);
+  axis_list list = {.labels = &labels};
   VF_TRY(vf_check_list("axes", axes.items, axes.count));
   VF_TRY(vf_check_list("at", at.items, at.count));
   if (axes.count != at.count || axes.count > VF_MAX_RANK)
@@ -83,15 +83,17 @@ static vf_status check_pairs(const vf_tensor *self, vf_subscripts axes, vf_subsc
   for (int64_t i = 0; i < axes.count; i++) {
     const vf_subscript_kind kind = at.items[i].kind;
     const vf_tensor *tensor = kind == VF_SUBSCRIPT_TENSOR ? at.items[i].tensor : NULL;
-    const bool other_mask = tensor && tensor->dtype == VF_BOOL && vf_rank(tensor) != 1;
-    if (other_mask || axes.items[i].kind == VF_SUBSCRIPT_LIST || kind == VF_SUBSCRIPT_LIST ||
+    const bool wide_mask = tensor && tensor->dtype == VF_BOOL && vf_rank(tensor) != 1;
+    if (wide_mask || axes.items[i].kind == VF_SUBSCRIPT_LIST || kind == VF_SUBSCRIPT_LIST ||
         kind == VF_SUBSCRIPT_ELLIPSIS || kind == VF_SUBSCRIPT_INSERT)
       return vf_error(VF_ERR_ARGUMENT, "item %" PRId64 " does not stand for exactly one axis", i);
-    VF_TRY(list_item(&l, &axes.items[i]));
+    VF_TRY(append_item(&list, &axes.items[i]));
   }
   return VF_OK;
 }
 
+/* Orders the listed dims into leading positional axes, and indexes those and the listed positions.
+ */
 static vf_status index_along(vf_tensor **result, const vf_tensor *self, vf_subscripts axes,
                              vf_subscripts at) {
   vf_subscript unbound[VF_MAX_RANK], index[2 * VF_MAX_RANK];

@@ -1,7 +1,7 @@
-/* The views that give a tensor other names. */
+/* Giving a tensor other names, as a view or in place. */
 #include "core/error.h"
 #include "labels/draft.h"
-#include "labels/naming.h"
+#include "labels/name_lists.h"
 
 vf_status vf_rename(vf_tensor **result, const vf_tensor *self, vf_names names) {
   VF_REQUIRE(result);
@@ -17,7 +17,7 @@ vf_status vf_rename_map(vf_tensor **result, const vf_tensor *self, vf_names from
   VF_REQUIRE(self);
   vf_draft draft;
   vf_status status = vf_start_draft(&draft, self);
-  if (status == VF_OK) status = vf_map_labels(&draft.labels, from, to);
+  if (status == VF_OK) status = vf_rename_labels_by_map(&draft.labels, from, to);
   return vf_blame("rename", vf_finish_draft(result, &draft, status));
 }
 
@@ -33,8 +33,8 @@ vf_status vf_refine_names(vf_tensor **result, const vf_tensor *self, vf_names na
 static vf_status align_to(vf_draft *draft, const vf_tensor *self, vf_names names) {
   int order[VF_MAX_RANK];
   VF_TRY(vf_start_draft(draft, self));
-  vf_labeling extended = draft->labels;
-  VF_TRY(vf_alignment_to(order, &extended, names));
+  vf_labels extended = draft->labels;
+  VF_TRY(vf_align_to_order(order, &extended, names));
   for (int axis = self->rank; axis < extended.rank; axis++)
     VF_TRY(vf_draft_insert(draft, axis, 1, extended.items[axis]));
   return vf_draft_permute(draft, order);
@@ -45,4 +45,20 @@ vf_status vf_align_to(vf_tensor **result, const vf_tensor *self, vf_names names)
   VF_REQUIRE(self);
   vf_draft draft;
   return vf_blame("align_to", vf_finish_draft(result, &draft, align_to(&draft, self, names)));
+}
+
+vf_status vf_rename_(vf_tensor *self, vf_names names) {
+  VF_REQUIRE(self);
+  vf_labels labels;
+  vf_labels_of(&labels, self);
+  VF_TRY(vf_blame("rename_", vf_rename_labels(&labels, names)));
+  return vf_blame("rename_", vf_set_labels(self, &labels));
+}
+
+vf_status vf_rename_map_(vf_tensor *self, vf_names from, vf_names to) {
+  VF_REQUIRE(self);
+  vf_labels labels;
+  vf_labels_of(&labels, self);
+  VF_TRY(vf_blame("rename_", vf_rename_labels_by_map(&labels, from, to)));
+  return vf_blame("rename_", vf_set_labels(self, &labels));
 }

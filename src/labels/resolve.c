@@ -10,7 +10,7 @@ vf_axes vf_axes_given(const vf_param *param, const vf_value *value) {
   return axes.items && axes.count > 0 && axes.count <= VF_MAX_RANK ? axes : VF_NO_AXES;
 }
 
-vf_status vf_dims_given(vf_labeling *given, const vf_labeling *labels, const vf_op *op,
+vf_status vf_dims_given(vf_labels *given, const vf_labels *labels, const vf_op *op,
                         const vf_value *args) {
   given->rank = 0;
   for (int p = 0; p < op->info.param_count; p++) {
@@ -26,8 +26,8 @@ vf_status vf_dims_given(vf_labeling *given, const vf_labeling *labels, const vf_
   return VF_OK;
 }
 
-void vf_split_frame(vf_labeling *looped, vf_labeling *inner, const vf_labeling *frame,
-                    const vf_labeling *given) {
+void vf_split_frame(vf_labels *looped, vf_labels *inner, const vf_labels *frame,
+                    const vf_labels *given) {
   looped->rank = inner->rank = 0;
   for (int i = 0; i < given->rank; i++) inner->items[inner->rank++] = given->items[i];
   for (int axis = 0; axis < frame->rank; axis++) {
@@ -39,7 +39,7 @@ void vf_split_frame(vf_labeling *looped, vf_labeling *inner, const vf_labeling *
   }
 }
 
-static vf_status resolve_axis(vf_axis *resolved, const vf_labeling *labels, const vf_param *param,
+static vf_status resolve_axis(vf_axis *resolved, const vf_labels *labels, const vf_param *param,
                               vf_axis given) {
   int axis;
   *resolved = given;
@@ -50,7 +50,7 @@ static vf_status resolve_axis(vf_axis *resolved, const vf_labeling *labels, cons
 }
 
 /* Flattening would take in the dims as well, unless there is just one axis to flatten. */
-static vf_status resolve_one(vf_axis *axis, const vf_labeling *labels, const vf_param *param) {
+static vf_status resolve_one(vf_axis *axis, const vf_labels *labels, const vf_param *param) {
   if (axis->kind != VF_AXIS_FLATTEN) return resolve_axis(axis, labels, param, *axis);
   if (!param->is_own_dim || vf_count_dims(labels) == 0) return VF_OK;
   if (vf_count_positions(labels) != 1)
@@ -60,7 +60,7 @@ static vf_status resolve_one(vf_axis *axis, const vf_labeling *labels, const vf_
   return VF_OK;
 }
 
-static vf_status resolve_list(vf_value *value, vf_axis *items, const vf_labeling *labels,
+static vf_status resolve_list(vf_value *value, vf_axis *items, const vf_labels *labels,
                               const vf_param *param) {
   const int bound = vf_count_dims(labels), rank = labels->rank + param->added_axes;
   if (value->axes.count == -1 && bound > 0 && rank <= VF_MAX_RANK) {
@@ -75,8 +75,8 @@ static vf_status resolve_list(vf_value *value, vf_axis *items, const vf_labeling
   return VF_OK;
 }
 
-vf_status vf_resolve_labels(vf_positional_args *resolved, const vf_labeling *labels,
-                            const vf_op *op, const vf_value *args) {
+vf_status vf_resolve_labels(vf_positional_args *resolved, const vf_labels *labels, const vf_op *op,
+                            const vf_value *args) {
   for (int p = 0, list = 0; p < op->info.param_count; p++) {
     const vf_param *param = &op->params[p];
     vf_value *value = &resolved->values[p];
@@ -88,7 +88,7 @@ vf_status vf_resolve_labels(vf_positional_args *resolved, const vf_labeling *lab
   return VF_OK;
 }
 
-vf_status vf_explain_dims(vf_status status, const vf_labeling *labels) {
+vf_status vf_explain_dims(vf_status status, const vf_labels *labels) {
   const bool about_axes = status == VF_ERR_AXIS || status == VF_ERR_SHAPE || status == VF_ERR_INDEX;
   if (!about_axes || vf_count_dims(labels) == 0) return status;
   return vf_error(status, "%s, where the dims %s count as the first axes", vf_last_error(),

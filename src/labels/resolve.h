@@ -4,7 +4,7 @@
 
 #include <viewfold/engine.h>
 
-#include "labels/labeling.h"
+#include "labels/labels.h"
 
 typedef struct vf_positional_args {
   vf_value values[VF_MAX_PARAMS];
@@ -16,20 +16,22 @@ typedef struct vf_positional_args {
 vf_axes vf_axes_given(const vf_param *param, const vf_value *value);
 
 /* The dims that the arguments give as axes, in order. Each must be among `labels`. */
-vf_status vf_dims_given(vf_labeling *given, const vf_labeling *labels, const vf_op *op,
+vf_status vf_dims_given(vf_labels *given, const vf_labels *labels, const vf_op *op,
                         const vf_value *args);
 
 /* Splits a frame for a loop: `looped` are the dims that are not `given`, and `inner` is what one
- * turn sees, which is the given dims and then the positional axes. */
-void vf_split_frame(vf_labeling *looped, vf_labeling *inner, const vf_labeling *frame,
-                    const vf_labeling *given);
+ * iteration sees, which is the given dims and then the positional axes. */
+void vf_split_frame(vf_labels *looped, vf_labels *inner, const vf_labels *frame,
+                    const vf_labels *given);
 
 /* The arguments for a call on a bare tensor whose axes are `labels`. A position, and "all axes",
- * skip the dims. With no dims a position stays as it was written, for the sake of closures. */
-vf_status vf_resolve_labels(vf_positional_args *resolved, const vf_labeling *labels,
-                            const vf_op *op, const vf_value *args);
+ * skip the dims. With no dims a negative position stays negative, so that a closure which records
+ * it can be replayed on a tensor of another rank. */
+vf_status vf_resolve_labels(vf_positional_args *resolved, const vf_labels *labels, const vf_op *op,
+                            const vf_value *args);
 
-/* Passes on the status of such a call. Its messages count dims as axes, and this says so. */
-vf_status vf_explain_dims(vf_status status, const vf_labeling *labels);
+/* Returns the status of such a call. A message about axes counts the dims among them, so this adds
+ * a remark that says so. */
+vf_status vf_explain_dims(vf_status status, const vf_labels *labels);
 
 #endif

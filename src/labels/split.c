@@ -5,9 +5,9 @@
 #include "core/memory.h"
 #include "labels/draft.h"
 
-/* The parts without a size share what is left as the pieces of `chunk` do: the last may be short.
+/* The unsized parts divide what the others leave as `chunk` does: equally, with a shorter last one.
  */
-static vf_status size_parts(vf_sizing *sizing, vf_dims parts, int64_t size) {
+static vf_status size_parts(vf_size_log *size_log, vf_dims parts, int64_t size) {
   int64_t left = size, unsized = 0;
   for (int64_t i = 0; i < parts.count && left >= 0; i++) {
     unsized += parts.items[i]->size == VF_UNSIZED;
@@ -18,7 +18,7 @@ static vf_status size_parts(vf_sizing *sizing, vf_dims parts, int64_t size) {
   for (int64_t i = 0; i < parts.count && left >= 0; i++) {
     vf_dim *part = parts.items[i];
     if (part->size == VF_UNSIZED) {
-      VF_TRY(vf_size_dim(sizing, part, vf_lesser(share, left)));
+      VF_TRY(vf_bind_size(size_log, part, vf_lesser(share, left)));
       left -= part->size;
     }
     if (!vf_checked_add(&total, total, part->size)) left = -1;
@@ -36,14 +36,14 @@ static vf_status cut(vf_draft *draft, const vf_tensor *self, int axis, int64_t s
   return vf_draft_slice(draft, axis, range);
 }
 
-static vf_status split_among(vf_tensor_list *list, vf_sizing *sizing, const vf_tensor *self,
+static vf_status split_among(vf_tensor_list *list, vf_size_log *size_log, const vf_tensor *self,
                              vf_dims parts, vf_axis given) {
-  vf_labeling labels;
+  vf_labels labels;
   int axis;
-  vf_labeling_of(&labels, self);
+  vf_labels_of(&labels, self);
   VF_TRY(vf_check_dims(parts, "parts"));
   VF_TRY(vf_find_axis(&axis, &labels, given, 0, "axis"));
-  VF_TRY(size_parts(sizing, parts, self->sizes[axis]));
+  VF_TRY(size_parts(size_log, parts, self->sizes[axis]));
   list->items = vf_allocate_array(parts.count, sizeof(vf_tensor *));
   if (!list->items) return VF_ERR_NOMEM;
   for (int64_t start = 0; list->count < parts.count; list->count++) {
@@ -61,11 +61,11 @@ vf_status vf_split_among(vf_tensor_list *results, const vf_tensor *self, vf_dims
   VF_REQUIRE(results);
   VF_REQUIRE(self);
   vf_tensor_list list = {NULL, 0};
-  vf_sizing sizing = {NULL};
-  const vf_status status = split_among(&list, &sizing, self, parts, axis);
+  vf_size_log size_log = {NULL};
+  const vf_status status = split_among(&list, &size_log, self, parts, axis);
   if (status == VF_OK)
     *results = list;
   else
     vf_tensor_list_release(&list);
-  return vf_blame("split", vf_end_sizing(&sizing, status));
+  return vf_blame("split", vf_undo_sizes_on_failure(&size_log, status));
 }

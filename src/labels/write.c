@@ -1,12 +1,12 @@
 /* Copying into or from a tensor with labels. */
 #include "core/error.h"
+#include "labels/calls.h"
 #include "labels/frame.h"
-#include "labels/labelled.h"
 
 vf_status vf_labelled_write(vf_tensor *self, const vf_tensor *source, vf_write_fn *write) {
-  vf_labeling frame, written;
-  vf_labeling_of(&frame, self);
-  vf_labeling_of(&written, source);
+  vf_labels frame, written;
+  vf_labels_of(&frame, self);
+  vf_labels_of(&written, source);
   VF_TRY(vf_check_has_dims(&frame, "the target", &written, "source"));
   if (!vf_broadcasts_to(vf_sizes(source), vf_sizes(self)))
     return vf_error(VF_ERR_SHAPE, "source has shape %s, which does not broadcast to %s",

@@ -76,7 +76,6 @@ static const struct {
                [VF_FLOAT32] = {24, 128},
                [VF_FLOAT64] = {53, 1024}};
 
-static bool is_float(vf_dtype dtype) { return dtype >= VF_FLOAT16; }
 static bool is_signed(vf_dtype dtype) { return dtype >= VF_INT8 && dtype <= VF_INT64; }
 static int bits_in(vf_dtype dtype) { return 8 * (int)vf_dtype_size(dtype); }
 

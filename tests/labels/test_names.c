@@ -52,7 +52,7 @@ static void a_bad_renaming_shows_the_names(void **state) {
                vf_rename_(x, VF_NAMES("a", "b", "...", "c", "d")));
   assert_fails(VF_ERR_NAME, "there are more; the tensor's names are (N, C, H)",
                vf_rename_(x, VF_NAMES("...", "A", "...")));
-  assert_fails(VF_ERR_NAME, "\"H\" would occur twice; the tensor's names are (N, C, H)",
+  assert_fails(VF_ERR_NAME, "\"H\" twice: (H, C, H); the tensor's names are (N, C, H)",
                vf_rename_(x, VF_NAMES("H", "...")));
   assert_fails(VF_ERR_NAME, "no axis is named \"Z\"; the tensor's names are (N, C, H)",
                vf_rename_map(&y, x, VF_NAMES("Z"), VF_NAMES("B")));

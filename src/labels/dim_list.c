@@ -1,4 +1,4 @@
-#include "labels/list.h"
+#include "labels/dim_list.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -27,14 +27,14 @@ vf_status vf_dim_list_new(vf_dim_list **result, const char *name, int64_t length
   return vf_blame(__func__, status);
 }
 
-void vf_unsize_list(vf_dim_list *list) {
+void vf_reset_dim_list(vf_dim_list *list) {
   if (!list) return;
   for (int i = 0; i < list->length; i++) vf_dim_release(list->dims[i]);
   list->length = VF_UNSIZED;
 }
 
 void vf_dim_list_release(vf_dim_list *list) {
-  vf_unsize_list(list);
+  vf_reset_dim_list(list);
   vf_free(list);
 }
 
@@ -58,7 +58,7 @@ vf_status vf_dim_list_set_length(vf_dim_list *list, int64_t length) {
                     list->length, length);
   vf_status status = VF_OK;
   for (list->length = 0; list->length < length && status == VF_OK;) status = add_dim(list);
-  if (status != VF_OK) vf_unsize_list(list);
+  if (status != VF_OK) vf_reset_dim_list(list);
   return status;
 }
 

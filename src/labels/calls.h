@@ -5,7 +5,7 @@
 
 #include "engine/request.h"
 
-/* Whether any tensor of the call has labels. */
+/* Whether any tensor of the call has labels. A call on bare tensors pays only for this test. */
 static inline bool vf_is_labelled(const vf_request *request) {
   const vf_op *op = request->op;
   if (request->self->labels) return true;
@@ -18,12 +18,12 @@ static inline bool vf_is_labelled(const vf_request *request) {
   return false;
 }
 
-/* As vf_placed_op and vf_placed_view. */
+/* These take the place of vf_placed_op and vf_placed_view when a tensor has labels. */
 vf_status vf_labelled_op(vf_tensor **results, const vf_request *request);
 vf_status vf_labelled_view(vf_tensor **result, const vf_op *op, const vf_tensor *self,
                            const vf_value *args, int64_t piece, bool may_copy);
 
-/* vf_copy_, which `write` does for bare tensors. */
+/* Lines `source` up with `self` by their labels, and passes both to `write` as bare tensors. */
 typedef vf_status vf_write_fn(vf_tensor *self, const vf_tensor *source);
 vf_status vf_labelled_write(vf_tensor *self, const vf_tensor *source, vf_write_fn *write);
 
