@@ -40,4 +40,10 @@ static inline bool vf_is_absent(const vf_result *result) {
   return result->shape_of && !result->shape_of->tensor;
 }
 
+/* To a kernel a flattened input is 1-D, and so are its gradient and a result that keeps its axes.
+ */
+static inline bool vf_is_flattened(const vf_plan *plan, const vf_result *result) {
+  return plan->flatten && (result->shape_of ? result->shape_of == plan->operands : plan->keepdim);
+}
+
 #endif

@@ -39,12 +39,6 @@ static vf_status prepare_inputs(made *m, const vf_plan *plan, const vf_tensor **
   return VF_OK;
 }
 
-/* To the kernel a flattened input is 1-D, and so are its gradient and a result that keeps its axes.
- */
-static bool is_flattened(const vf_plan *plan, const vf_result *result) {
-  return plan->flatten && (result->shape_of ? result->shape_of == plan->operands : plan->keepdim);
-}
-
 static vf_status run(made *m, const vf_plan *plan, vf_tensor *const *results) {
   const vf_op *op = plan->op;
   const int count = plan->result_count;
@@ -52,7 +46,7 @@ static vf_status run(made *m, const vf_plan *plan, vf_tensor *const *results) {
   VF_TRY(prepare_inputs(m, plan, inputs));
   for (int i = 0; i < count; i++) {
     const vf_result *result = &plan->results[i];
-    const bool flat = is_flattened(plan, result);
+    const bool flat = vf_is_flattened(plan, result);
     written[i] = results[i];
     if (results[i]->dtype != result->written || result->dtype != result->written ||
         (flat && !vf_is_contiguous(results[i]))) {

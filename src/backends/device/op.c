@@ -31,6 +31,9 @@ static vf_status fetch_inputs(vf_tensor **copies, vf_plan *plan) {
 
 static VF_NOINLINE vf_status fall_back(vf_tensor **results, const vf_plan *plan) {
   vf_plan on_host = *plan;
+  for (int r = 0; r < plan->result_count; r++)
+    if (plan->results[r].shape_of)
+      on_host.results[r].shape_of = on_host.operands + (plan->results[r].shape_of - plan->operands);
   vf_tensor *copies[INPUTS] = {NULL};
   vf_status status = fetch_inputs(copies, &on_host);
   if (status == VF_OK) status = vf_new_results(results, plan, NULL);
@@ -61,8 +64,8 @@ static vf_status prepare_input(native_inputs *inputs, const vf_plan *plan, int i
   return VF_OK;
 }
 
-static vf_buffer result_buffer(const vf_plan *plan, const vf_tensor *result) {
-  const bool flat = plan->flatten && plan->keepdim;
+static vf_buffer result_buffer(const vf_plan *plan, int index, const vf_tensor *result) {
+  const bool flat = vf_is_flattened(plan, &plan->results[index]);
   return vf_buffer_of(result, flat ? vf_ints_of(&result->numel, 1) : vf_all_sizes(result));
 }
 
@@ -73,7 +76,7 @@ static vf_status call_kernel(bool *done, vf_tensor **results, native_inputs *inp
   for (int i = 0; i < plan->operand_count; i++) VF_TRY(prepare_input(inputs, plan, i));
   VF_TRY(vf_new_results(results, plan, &device->backend));
   for (int i = 0; i < plan->op->info.result_count; i++)
-    buffers[i] = result_buffer(plan, results[i]);
+    buffers[i] = result_buffer(plan, i, results[i]);
   vf_device_call running = vf_begin_device_call(device);
   const vf_status status = plan->op->call_native(kernel, &running.call, device->table.context,
                                                  buffers, inputs->present, 0, plan->args.values);
