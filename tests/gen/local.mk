@@ -5,6 +5,7 @@ endif
 
 EXTRA_DIST += \
   tests/gen/authorship_spec.lua \
+  tests/gen/backward_spec.lua \
   tests/gen/command_spec.lua \
   tests/gen/formula_fuzz_spec.lua \
   tests/gen/formula_spec.lua \

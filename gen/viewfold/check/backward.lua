@@ -2,6 +2,7 @@
 -- gradient for each of that op's tensors that is not of integers or bools.
 
 local diagnostics = require("viewfold.support.diagnostics")
+local params = require("viewfold.check.params")
 local tables = require("viewfold.support.tables")
 local types = require("viewfold.support.types")
 
@@ -11,6 +12,12 @@ local backward = {}
 ---@return boolean
 local function is_real(dtype)
   return not dtype or not types.dtypes[dtype] or types.dtypes[dtype].float
+end
+
+---@param dtypes string[]
+---@return boolean
+function backward.has_floats(dtypes)
+  return #tables.filter(dtypes, is_real) > 0
 end
 
 --- The gradients that an op's backward returns. `gradient_of` counts the operands of the backward op,
@@ -34,6 +41,19 @@ function backward.obstacle(forward)
     return ("has no gradient, since its first result is %s"):format(forward.results[1].dtype)
   elseif #gradients_of(forward) == 0 then
     return "has no gradient, since none of its tensors is of floats"
+  elseif #forward.dtypes > 0 and not backward.has_floats(forward.dtypes) and not forward.results[1].dtype then
+    return "has no gradient, since none of its dtypes is a float"
+  end
+end
+
+--- Why a backward op cannot take its signature from `forward`; nil if it can.
+---@param forward Description
+---@return string?
+function backward.name_clash(forward)
+  for _, param in ipairs(tables.join({ forward.self }, forward.params)) do
+    if param.name == "grad" then
+      return 'has a parameter "grad", and its backward op needs that name: rename it'
+    end
   end
 end
 
@@ -69,6 +89,9 @@ function backward.fields(given, forward, is_derived)
   return fields
 end
 
+--- The options that tell the engine how to lay a tensor out. A tensor kernel gets its tensors as they are.
+local LAYOUT = { "per_lane", "own_length", "absent" }
+
 --- Gives a backward op the signature that follows from its forward op's.
 ---@param op Description
 ---@param forward Description
@@ -79,19 +102,75 @@ function backward.inherit_signature(op, forward)
   grad.like_result = op.kernel ~= "tensor" and not forward.reduce
   op.self = tables.snapshot(forward.self, 1)
   op.params = tables.join({ grad }, tables.map(forward.params, function(param)
-    return tables.snapshot(param, 1)
+    local copy = tables.snapshot(param, 1)
+    for _, option in ipairs(op.kernel == "tensor" and LAYOUT or {}) do
+      copy[option] = nil
+    end
+    return copy
   end))
   op.results = gradients_of(forward)
   op.keepdim_offset = forward.keepdim_offset and forward.keepdim_offset + 1
   op.length = forward.length
 end
 
----@param params Param[]
+-- ---- Backward ops that are described in full ----
+
+---@param list Param[]
 ---@return string
-local function spell(params)
-  return table.concat(tables.map(params, function(param)
+local function spell(list)
+  return table.concat(tables.map(list, function(param)
     return ("%s%s %s"):format(param.type, param.optional and "?" or "", param.name)
   end), ", ")
+end
+
+--- An option as a message shows it, which also serves to compare two.
+---@param param Param
+---@param option string
+---@return string
+local function spell_option(param, option)
+  local value = param[option]
+  if value == nil or (value == false and option ~= "default") then
+    return "no " .. option
+  elseif option == "choices" then
+    return "the choices " .. table.concat(value, ", ")
+  end
+  return option == "default" and "the default " .. params.spell(value)
+    or ("%s = %s"):format(option, value == true and "true" or params.spell(value))
+end
+
+--- The same argument must mean the same to both ops.
+---@param op Description
+---@param forward Description
+---@return string?
+local function misfit_option(op, forward)
+  local options = tables.join({ "default", "dtype", "choices" }, op.kernel ~= "tensor" and LAYOUT or {})
+  for index, theirs in ipairs(tables.join({ forward.self }, forward.params)) do
+    local ours = index == 1 and op.self or op.params[index]
+    for _, option in ipairs(options) do
+      local wanted, given = spell_option(theirs, option), spell_option(ours, option)
+      if wanted ~= given then
+        return ("must take %s with %s, but takes it with %s"):format(ours.name, wanted, given)
+      end
+    end
+  end
+end
+
+---@param op Description
+---@param forward Description
+---@return string?
+local function misfit_grad(op, forward)
+  local grad = op.params[1]
+  if not is_real(grad.dtype) then
+    return ("must take %s as floats, but takes it as %s"):format(grad.name, grad.dtype)
+  elseif op.kernel == "tensor" then
+    return nil
+  elseif forward.reduce and not grad.per_lane then
+    return ("must take %s with per_lane = true, since the op reduces"):format(grad.name)
+  elseif not forward.reduce and grad.per_lane then
+    return ("must take %s without per_lane, since the op does not reduce"):format(grad.name)
+  elseif forward.length and not grad.own_length then
+    return ("must take %s with own_length = true, since the op has a length"):format(grad.name)
+  end
 end
 
 ---@param op Description
@@ -102,16 +181,19 @@ local function misfit(op, forward)
   local own = table.move(op.params, 2, #op.params, 1, {})
   if not grad or grad.type ~= "tensor" or grad.optional or spell(own) ~= spell(forward.params) then
     local rest = #forward.params > 0 and ", " .. spell(forward.params) or ""
-    return ("must take (tensor grad%s) after self, but takes (%s)"):format(rest, spell(op.params))
+    local problem = "must take (tensor grad%s) after self, but takes (%s); gradient_of = %s would supply them"
+    return problem:format(rest, spell(op.params), diagnostics.show(forward.name))
   elseif #op.results ~= #wanted then
-    return ("must return %d gradients, but returns %d"):format(#wanted, #op.results)
+    local names = table.concat(tables.pluck(wanted, "name"), ", ")
+    return ("must return (%s), but returns (%s)"):format(names, table.concat(tables.pluck(op.results, "name"), ", "))
   elseif #tables.pluck(op.results, "dtype") > 0 then
     return "must give its results no dtype, since each has its tensor's"
   elseif op.reduce or op.length or op.inplace then
     return "must have reduce = false, and no length or in-place form, since each result has its tensor's shape"
-  elseif forward.reduce and op.kernel ~= "tensor" and not grad.per_lane then
-    return "must take grad with per_lane = true, since the op reduces"
+  elseif #op.dtypes > 0 and not backward.has_floats(op.dtypes) then
+    return "must have a float among its dtypes"
   end
+  return misfit_grad(op, forward) or misfit_option(op, forward)
 end
 
 --- Makes an op that is described in full the backward of `forward`, if its signature fits.
@@ -119,13 +201,21 @@ end
 ---@param forward Description
 ---@return string? problem
 function backward.adopt(op, forward)
-  local problem = op.word == "view" and "is a view" or misfit(op, forward)
+  local declared = op.given.gradient_of
+  if declared == forward.name then
+    return nil
+  end
+  local problem = op.word == "view" and "is a view"
+    or declared and ("is the gradient of %s"):format(diagnostics.show(declared))
+    or misfit(op, forward)
   if problem then
     return ("its backward op %s %s"):format(diagnostics.show(op.name), problem)
   end
   for index, gradient in ipairs(gradients_of(forward)) do
     op.results[index].gradient_of = gradient.gradient_of
   end
+  local grad = op.params[1]
+  grad.like_result = op.kernel ~= "tensor" and not grad.per_lane and not grad.own_length
   op.gradient_of = op.gradient_of or forward.name
 end
 

@@ -275,11 +275,12 @@ function description.read_gradient(declaration, forward, blame)
   local given, faulty = check_fields(declaration, "gradient", blame)
   local is_derived = not (given.kernel or given.header or given.formula or next(faulty))
   local problem = backward.obstacle(forward)
+    or backward.name_clash(forward)
     or is_derived and not forward.formula and "has no formula to derive from: give this op a formula or a kernel"
     or forward.word ~= declaration.word and ("is declared with %s, so this must be too"):format(forward.word)
     or forward.length and (given.formula or given.kernel == "fold") and "has a length, so this needs a lane or tensor kernel"
   local fields = backward.fields(given, forward, is_derived)
-  problem = problem or #fields.dtypes == 0 and "has no kernel of floats"
+  problem = problem or not backward.has_floats(fields.dtypes) and "needs a backward op with a float among its dtypes"
   if problem then
     return blame.field(declaration.cause or "gradient_of", "%s %s", diagnostics.show(forward.name), problem)
   end
