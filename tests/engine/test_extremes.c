@@ -53,10 +53,21 @@ static vf_status call_on_meta(const vf_op *op, const vf_tensor *self, const vf_v
   return status;
 }
 
-/* Only the host can refuse a value that a kernel checks, or run out of memory. */
+static bool has_index_tensor(const vf_op *op) {
+  for (int i = 0; vf_op_param(op, i); i++)
+    if (vf_op_param(op, i)->type == VF_TYPE_TENSOR && vf_op_param(op, i)->dtype == VF_INT64)
+      return true;
+  return false;
+}
+
+/* Each must accept what the other does, and refuse with the same status. The exceptions are that
+ * only the host can run out of memory, or see the entries of an index. */
 static void call_on_both(const vf_op *op, const vf_tensor *self, const vf_value *args) {
-  const vf_status planned = call_on_meta(op, self, args);
-  if (call(op, self, args) == VF_OK) assert_int_equal(planned, VF_OK);
+  const vf_status planned = call_on_meta(op, self, args), status = call(op, self, args);
+  const bool needs_data =
+      status == VF_ERR_NOMEM || (status == VF_ERR_INDEX && has_index_tensor(op));
+  if (status != planned && !(planned == VF_OK && needs_data))
+    fail_msg("the host gives status %d, but meta %d: %s", status, planned, vf_last_error());
 }
 
 /* Puts the k-th extreme into an argument or, of a list, into one item. */
@@ -120,8 +131,10 @@ static void try_extreme_sizes(const vf_sample *sample) {
     vf_tensor *x;
     assert_ok(vf_borrow(&x, &slot, vf_dtype_of(sample->self), vf_ints_of(sizes, rank),
                         vf_ints_of(strides, rank), &element, true));
-    call_on_meta(sample->op, x, sample->args);
-    if (vf_numel(x) == 0) call(sample->op, x, sample->args);
+    if (vf_numel(x) == 0)
+      call_on_both(sample->op, x, sample->args);
+    else
+      call_on_meta(sample->op, x, sample->args);
   }
 }
 
