@@ -66,3 +66,19 @@ backward(op, "softmax", {
     grad_self = weight * scale * (grad - sum(grad * weight) * scale)
   ]],
 })
+
+-- ---- Kernels of their own, in src/ops/gradients ----
+
+local FLOATS = { "float32", "float64" }
+
+for name in ("cumsum cumprod cummax cummin logcumsumexp diff"):gmatch("%S+") do
+  backward(op, name, { dtypes = FLOATS, header = "gradients/scans.h" })
+end
+
+for name in ("median nanmedian quantile nanquantile mode kthvalue sort topk"):gmatch("%S+") do
+  backward(op, name, { kernel = "lane" })
+end
+
+for name in ("index_select gather index_add scatter_add"):gmatch("%S+") do
+  backward(op, name, { dtypes = FLOATS, kernel = "tensor", shape = true })
+end

@@ -99,6 +99,14 @@ class _clamp_backward_results(_t.NamedTuple):
     grad_min: _t.Tensor
     grad_max: _t.Tensor
 
+class _index_add_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_source: _t.Tensor
+
+class _scatter_add_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_src: _t.Tensor
+
 def abs(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The absolute value of each element. Integers wrap."""
 
@@ -186,8 +194,14 @@ def cross(self: _t.TensorLike, other: _t.TensorLike, dim: _t.Axis | None = -1, *
 def cummax(self: _t.TensorLike, dim: _t.Axis | None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _cummax_results:
     """The largest element so far along an axis, and its last index. NaN wins."""
 
+def cummax_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of cummax, where grad is that of its first result."""
+
 def cummin(self: _t.TensorLike, dim: _t.Axis | None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _cummin_results:
     """The smallest element so far along an axis, and its last index. NaN wins."""
+
+def cummin_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of cummin, where grad is that of its first result."""
 
 def cumprod(self: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Running product along an axis."""
@@ -195,11 +209,17 @@ def cumprod(self: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = N
 def cumprod_(self: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None) -> _t.Tensor:
     """Running product along an axis."""
 
+def cumprod_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of cumprod, where grad is that of its first result."""
+
 def cumsum(self: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Running sum along an axis."""
 
 def cumsum_(self: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None) -> _t.Tensor:
     """Running sum along an axis."""
+
+def cumsum_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of cumsum, where grad is that of its first result."""
 
 def diag_embed(self: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = -2, dim2: _t.Axis = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Lays the last axis along a diagonal of two new axes, which hold zeros elsewhere."""
@@ -213,6 +233,9 @@ def diagonal_scatter(self: _t.TensorLike, src: _t.TensorLike, offset: _t.Int = 0
 def diff(self: _t.TensorLike, n: _t.Int = 1, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Differences between neighbours along an axis, taken n times over. Integers wrap, and
     bools give whether they differ."""
+
+def diff_backward(self: _t.TensorLike, grad: _t.TensorLike, n: _t.Int = 1, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of diff, where grad is that of its first result."""
 
 def div(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """self / other, element by element. Integers give float64."""
@@ -279,6 +302,14 @@ def gather(self: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorL
     the axis, and the entry's own position on the other axes. A negative entry counts from
     the end."""
 
+@_t.overload
+def gather_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of gather, where grad is that of its first result."""
+
+@_t.overload
+def gather_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of gather, where grad is that of its first result."""
+
 def ge(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Whether self >= other, element by element, in their promoted dtype. Integers are compared
     exactly."""
@@ -306,6 +337,14 @@ def index_add_(self: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, s
 def index_add_(self: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, source: _t.TensorLike, alpha: float = 1) -> _t.Tensor:
     """Adds alpha times each slice of source to the slice of self that a 1-D index names.
     Integers wrap, and need a whole alpha."""
+
+@_t.overload
+def index_add_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, source: _t.TensorLike, alpha: float = 1, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _index_add_backward_results:
+    """The gradient of index_add, where grad is that of its first result."""
+
+@_t.overload
+def index_add_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, source: _t.TensorLike, alpha: float = 1, out: _t.Sequence[_t.TensorLike] | None = None) -> _index_add_backward_results:
+    """The gradient of index_add, where grad is that of its first result."""
 
 @_t.overload
 def index_copy(self: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, source: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -351,6 +390,14 @@ def index_select(self: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike,
 def index_select(self: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The slices along an axis that a 1-D index lists. A negative entry counts from the end."""
 
+@_t.overload
+def index_select_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of index_select, where grad is that of its first result."""
+
+@_t.overload
+def index_select_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of index_select, where grad is that of its first result."""
+
 def isfinite(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Whether each element is neither infinite nor NaN."""
 
@@ -360,6 +407,9 @@ def isnan(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
 def kthvalue(self: _t.TensorLike, k: _t.Int, dim: _t.Axis | None = -1, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _kthvalue_results:
     """The k-th smallest element along an axis, counted from 1, and its first index. NaN is the
     largest."""
+
+def kthvalue_backward(self: _t.TensorLike, grad: _t.TensorLike, k: _t.Int, dim: _t.Axis | None = -1, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of kthvalue, where grad is that of its first result."""
 
 def layer_norm(self: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Scales each lane to mean 0 and variance 1, and then by weight and bias."""
@@ -391,6 +441,9 @@ def log_softmax_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis 
 
 def logcumsumexp(self: _t.TensorLike, dim: _t.Axis | None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Logarithm of the running sum of the exponentials along an axis, without overflow."""
+
+def logcumsumexp_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of logcumsumexp, where grad is that of its first result."""
 
 def logical_and(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Whether both self and other are nonzero, element by element."""
@@ -432,6 +485,9 @@ def mean_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None 
 def median(self: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _median_results:
     """The middle element along an axis, or the lower of the two, and its first index. NaN wins."""
 
+def median_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of median, where grad is that of its first result."""
+
 def min(self: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _min_results:
     """The smallest element along an axis, and its first index. NaN wins."""
 
@@ -447,6 +503,9 @@ def minimum_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, o
 def mode(self: _t.TensorLike, dim: _t.Axis | None = -1, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _mode_results:
     """The smallest of the most frequent elements along an axis, and its first index. NaN equals
     nothing."""
+
+def mode_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = -1, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of mode, where grad is that of its first result."""
 
 def movedim(self: _t.TensorLike, source: _t.Axes, destination: _t.Axes) -> _t.Tensor:
     """Moves axes to new positions. The others keep their order."""
@@ -481,6 +540,9 @@ def nanmedian(self: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = F
     """The middle element along an axis, or the lower of the two, and its first index. NaN is
     left out, unless all are NaN."""
 
+def nanmedian_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of nanmedian, where grad is that of its first result."""
+
 def nanmin(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The smallest element over the axes, leaving out NaN unless all are NaN."""
 
@@ -490,6 +552,9 @@ def nanmin_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | Non
 def nanquantile(self: _t.TensorLike, q: float, dim: _t.Axis | None = None, keepdim: bool = False, interpolation: str = "linear", *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The value at the fraction q of the way through the sorted elements of an axis. NaN is
     left out, unless all are NaN."""
+
+def nanquantile_backward(self: _t.TensorLike, grad: _t.TensorLike, q: float, dim: _t.Axis | None = None, keepdim: bool = False, interpolation: str = "linear", *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of nanquantile, where grad is that of its first result."""
 
 def nanstd(self: _t.TensorLike, dim: _t.Axes | None = None, correction: float = 1.0, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Standard deviation over the axes, leaving out NaN. The squares are divided by their count
@@ -547,6 +612,9 @@ def prod_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None 
 
 def quantile(self: _t.TensorLike, q: float, dim: _t.Axis | None = None, keepdim: bool = False, interpolation: str = "linear", *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The value at the fraction q of the way through the sorted elements of an axis. NaN wins."""
+
+def quantile_backward(self: _t.TensorLike, grad: _t.TensorLike, q: float, dim: _t.Axis | None = None, keepdim: bool = False, interpolation: str = "linear", *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of quantile, where grad is that of its first result."""
 
 @_t.overload
 def renorm(self: _t.TensorLike, p: float, dim: _t.Axis | None, maxnorm: float, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -628,6 +696,14 @@ def scatter_add_(self: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.T
     """Adds the elements of src, in order, to those of self that gather would read."""
 
 @_t.overload
+def scatter_add_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_add_backward_results:
+    """The gradient of scatter_add, where grad is that of its first result."""
+
+@_t.overload
+def scatter_add_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_add_backward_results:
+    """The gradient of scatter_add, where grad is that of its first result."""
+
+@_t.overload
 def scatter_reduce(self: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Reduces the elements of src into those of self that gather would read. An element that no
     entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit
@@ -672,6 +748,9 @@ def softmax_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | No
 def sort(self: _t.TensorLike, dim: _t.Axis | None = -1, descending: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _sort_results:
     """The elements along an axis in order, and their indices. Equal elements keep their order,
     and NaN is the largest."""
+
+def sort_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = -1, descending: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of sort, where grad is that of its first result."""
 
 def split(self: _t.TensorLike, split_size: _t.Int, dim: _t.Axis = 0) -> _builtins.tuple[_t.Tensor, ...]:
     """Cuts an axis into pieces of this size. The last may be smaller."""
@@ -724,6 +803,9 @@ def tanh_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | No
 def topk(self: _t.TensorLike, k: _t.Int, dim: _t.Axis | None = -1, largest: bool = True, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _topk_results:
     """The k largest or smallest elements along an axis, in order, and their indices. Equal
     elements keep their order, and NaN is the largest."""
+
+def topk_backward(self: _t.TensorLike, grad: _t.TensorLike, k: _t.Int, dim: _t.Axis | None = -1, largest: bool = True, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of topk, where grad is that of its first result."""
 
 def transpose(self: _t.TensorLike, dim0: _t.Axis, dim1: _t.Axis) -> _t.Tensor:
     """Swaps two axes."""
@@ -865,8 +947,14 @@ class _Methods:
     def cummax(self, dim: _t.Axis | None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _cummax_results:
         """The largest element so far along an axis, and its last index. NaN wins."""
 
+    def cummax_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of cummax, where grad is that of its first result."""
+
     def cummin(self, dim: _t.Axis | None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _cummin_results:
         """The smallest element so far along an axis, and its last index. NaN wins."""
+
+    def cummin_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of cummin, where grad is that of its first result."""
 
     def cumprod(self, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Running product along an axis."""
@@ -874,11 +962,17 @@ class _Methods:
     def cumprod_(self, dim: _t.Axis | None, dtype: _t.DType | None = None) -> _t.Tensor:
         """Running product along an axis."""
 
+    def cumprod_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of cumprod, where grad is that of its first result."""
+
     def cumsum(self, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Running sum along an axis."""
 
     def cumsum_(self, dim: _t.Axis | None, dtype: _t.DType | None = None) -> _t.Tensor:
         """Running sum along an axis."""
+
+    def cumsum_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of cumsum, where grad is that of its first result."""
 
     def diag_embed(self, offset: _t.Int = 0, dim1: _t.Axis = -2, dim2: _t.Axis = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Lays the last axis along a diagonal of two new axes, which hold zeros elsewhere."""
@@ -892,6 +986,9 @@ class _Methods:
     def diff(self, n: _t.Int = 1, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Differences between neighbours along an axis, taken n times over. Integers wrap, and
         bools give whether they differ."""
+
+    def diff_backward(self, grad: _t.TensorLike, n: _t.Int = 1, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of diff, where grad is that of its first result."""
 
     def div(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """self / other, element by element. Integers give float64."""
@@ -958,6 +1055,14 @@ class _Methods:
         along the axis, and the entry's own position on the other axes. A negative entry
         counts from the end."""
 
+    @_t.overload
+    def gather_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of gather, where grad is that of its first result."""
+
+    @_t.overload
+    def gather_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of gather, where grad is that of its first result."""
+
     def ge(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Whether self >= other, element by element, in their promoted dtype. Integers are
         compared exactly."""
@@ -985,6 +1090,14 @@ class _Methods:
     def index_add_(self, dim: _t.Axis | None = None, *, index: _t.TensorLike, source: _t.TensorLike, alpha: float = 1) -> _t.Tensor:
         """Adds alpha times each slice of source to the slice of self that a 1-D index names.
         Integers wrap, and need a whole alpha."""
+
+    @_t.overload
+    def index_add_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, source: _t.TensorLike, alpha: float = 1, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _index_add_backward_results:
+        """The gradient of index_add, where grad is that of its first result."""
+
+    @_t.overload
+    def index_add_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, source: _t.TensorLike, alpha: float = 1, out: _t.Sequence[_t.TensorLike] | None = None) -> _index_add_backward_results:
+        """The gradient of index_add, where grad is that of its first result."""
 
     @_t.overload
     def index_copy(self, dim: _t.Axis | None, index: _t.TensorLike, source: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1034,6 +1147,14 @@ class _Methods:
     def index_select(self, dim: _t.Axis | None = None, *, index: _t.TensorLike, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The slices along an axis that a 1-D index lists. A negative entry counts from the end."""
 
+    @_t.overload
+    def index_select_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of index_select, where grad is that of its first result."""
+
+    @_t.overload
+    def index_select_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of index_select, where grad is that of its first result."""
+
     def isfinite(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Whether each element is neither infinite nor NaN."""
 
@@ -1043,6 +1164,9 @@ class _Methods:
     def kthvalue(self, k: _t.Int, dim: _t.Axis | None = -1, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _kthvalue_results:
         """The k-th smallest element along an axis, counted from 1, and its first index. NaN is
         the largest."""
+
+    def kthvalue_backward(self, grad: _t.TensorLike, k: _t.Int, dim: _t.Axis | None = -1, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of kthvalue, where grad is that of its first result."""
 
     def layer_norm(self, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Scales each lane to mean 0 and variance 1, and then by weight and bias."""
@@ -1074,6 +1198,9 @@ class _Methods:
 
     def logcumsumexp(self, dim: _t.Axis | None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Logarithm of the running sum of the exponentials along an axis, without overflow."""
+
+    def logcumsumexp_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of logcumsumexp, where grad is that of its first result."""
 
     def logical_and(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Whether both self and other are nonzero, element by element."""
@@ -1116,6 +1243,9 @@ class _Methods:
         """The middle element along an axis, or the lower of the two, and its first index. NaN
         wins."""
 
+    def median_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of median, where grad is that of its first result."""
+
     def min(self, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _min_results:
         """The smallest element along an axis, and its first index. NaN wins."""
 
@@ -1131,6 +1261,9 @@ class _Methods:
     def mode(self, dim: _t.Axis | None = -1, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _mode_results:
         """The smallest of the most frequent elements along an axis, and its first index. NaN
         equals nothing."""
+
+    def mode_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = -1, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of mode, where grad is that of its first result."""
 
     def movedim(self, source: _t.Axes, destination: _t.Axes) -> _t.Tensor:
         """Moves axes to new positions. The others keep their order."""
@@ -1166,6 +1299,9 @@ class _Methods:
         """The middle element along an axis, or the lower of the two, and its first index. NaN
         is left out, unless all are NaN."""
 
+    def nanmedian_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of nanmedian, where grad is that of its first result."""
+
     def nanmin(self, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The smallest element over the axes, leaving out NaN unless all are NaN."""
 
@@ -1175,6 +1311,9 @@ class _Methods:
     def nanquantile(self, q: float, dim: _t.Axis | None = None, keepdim: bool = False, interpolation: str = "linear", *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The value at the fraction q of the way through the sorted elements of an axis. NaN is
         left out, unless all are NaN."""
+
+    def nanquantile_backward(self, grad: _t.TensorLike, q: float, dim: _t.Axis | None = None, keepdim: bool = False, interpolation: str = "linear", *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of nanquantile, where grad is that of its first result."""
 
     def nanstd(self, dim: _t.Axes | None = None, correction: float = 1.0, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Standard deviation over the axes, leaving out NaN. The squares are divided by their
@@ -1233,6 +1372,9 @@ class _Methods:
     def quantile(self, q: float, dim: _t.Axis | None = None, keepdim: bool = False, interpolation: str = "linear", *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The value at the fraction q of the way through the sorted elements of an axis. NaN
         wins."""
+
+    def quantile_backward(self, grad: _t.TensorLike, q: float, dim: _t.Axis | None = None, keepdim: bool = False, interpolation: str = "linear", *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of quantile, where grad is that of its first result."""
 
     @_t.overload
     def renorm(self, p: float, dim: _t.Axis | None, maxnorm: float, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1315,6 +1457,14 @@ class _Methods:
         """Adds the elements of src, in order, to those of self that gather would read."""
 
     @_t.overload
+    def scatter_add_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_add_backward_results:
+        """The gradient of scatter_add, where grad is that of its first result."""
+
+    @_t.overload
+    def scatter_add_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_add_backward_results:
+        """The gradient of scatter_add, where grad is that of its first result."""
+
+    @_t.overload
     def scatter_reduce(self, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Reduces the elements of src into those of self that gather would read. An element
         that no entry names stays as it is. NaN wins in amax and amin. A mean of integers is
@@ -1359,6 +1509,9 @@ class _Methods:
     def sort(self, dim: _t.Axis | None = -1, descending: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _sort_results:
         """The elements along an axis in order, and their indices. Equal elements keep their
         order, and NaN is the largest."""
+
+    def sort_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = -1, descending: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of sort, where grad is that of its first result."""
 
     def split(self, split_size: _t.Int, dim: _t.Axis = 0) -> _builtins.tuple[_t.Tensor, ...]:
         """Cuts an axis into pieces of this size. The last may be smaller."""
@@ -1411,6 +1564,9 @@ class _Methods:
     def topk(self, k: _t.Int, dim: _t.Axis | None = -1, largest: bool = True, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _topk_results:
         """The k largest or smallest elements along an axis, in order, and their indices. Equal
         elements keep their order, and NaN is the largest."""
+
+    def topk_backward(self, grad: _t.TensorLike, k: _t.Int, dim: _t.Axis | None = -1, largest: bool = True, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of topk, where grad is that of its first result."""
 
     def transpose(self, dim0: _t.Axis, dim1: _t.Axis) -> _t.Tensor:
         """Swaps two axes."""

@@ -100,6 +100,14 @@ class _clamp_backward_results(_t.NamedTuple):
     grad_min: _t.Any
     grad_max: _t.Any
 
+class _index_add_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_source: _t.Any
+
+class _scatter_add_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_src: _t.Any
+
 def abs(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The absolute value of each element. Integers wrap."""
 
@@ -187,8 +195,14 @@ def cross(self: _npt.ArrayLike, other: _npt.ArrayLike, axis: _t.Int | None = -1,
 def cummax(self: _npt.ArrayLike, axis: _t.Int | None, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _cummax_results:
     """The largest element so far along an axis, and its last index. NaN wins."""
 
+def cummax_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of cummax, where grad is that of its first result."""
+
 def cummin(self: _npt.ArrayLike, axis: _t.Int | None, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _cummin_results:
     """The smallest element so far along an axis, and its last index. NaN wins."""
+
+def cummin_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of cummin, where grad is that of its first result."""
 
 def cumprod(self: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Running product along an axis."""
@@ -196,11 +210,17 @@ def cumprod(self: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | N
 def cumprod_(self: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None) -> _t.Any:
     """Running product along an axis."""
 
+def cumprod_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of cumprod, where grad is that of its first result."""
+
 def cumsum(self: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Running sum along an axis."""
 
 def cumsum_(self: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None) -> _t.Any:
     """Running sum along an axis."""
+
+def cumsum_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of cumsum, where grad is that of its first result."""
 
 def diag_embed(self: _npt.ArrayLike, offset: _t.Int = 0, axis1: _t.Int = -2, axis2: _t.Int = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Lays the last axis along a diagonal of two new axes, which hold zeros elsewhere."""
@@ -214,6 +234,9 @@ def diagonal_scatter(self: _npt.ArrayLike, src: _npt.ArrayLike, offset: _t.Int =
 def diff(self: _npt.ArrayLike, n: _t.Int = 1, axis: _t.Int | None = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Differences between neighbours along an axis, taken n times over. Integers wrap, and
     bools give whether they differ."""
+
+def diff_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, n: _t.Int = 1, axis: _t.Int | None = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of diff, where grad is that of its first result."""
 
 def div(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """self / other, element by element. Integers give float64."""
@@ -280,6 +303,14 @@ def gather(self: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.Arra
     the axis, and the entry's own position on the other axes. A negative entry counts from
     the end."""
 
+@_t.overload
+def gather_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of gather, where grad is that of its first result."""
+
+@_t.overload
+def gather_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of gather, where grad is that of its first result."""
+
 def ge(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Whether self >= other, element by element, in their promoted dtype. Integers are compared
     exactly."""
@@ -307,6 +338,14 @@ def index_add_(self: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike,
 def index_add_(self: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, source: _npt.ArrayLike, alpha: float = 1) -> _t.Any:
     """Adds alpha times each slice of source to the slice of self that a 1-D index names.
     Integers wrap, and need a whole alpha."""
+
+@_t.overload
+def index_add_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, source: _npt.ArrayLike, alpha: float = 1, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _index_add_backward_results:
+    """The gradient of index_add, where grad is that of its first result."""
+
+@_t.overload
+def index_add_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, source: _npt.ArrayLike, alpha: float = 1, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _index_add_backward_results:
+    """The gradient of index_add, where grad is that of its first result."""
 
 @_t.overload
 def index_copy(self: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, source: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
@@ -352,6 +391,14 @@ def index_select(self: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLik
 def index_select(self: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The slices along an axis that a 1-D index lists. A negative entry counts from the end."""
 
+@_t.overload
+def index_select_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of index_select, where grad is that of its first result."""
+
+@_t.overload
+def index_select_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of index_select, where grad is that of its first result."""
+
 def isfinite(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Whether each element is neither infinite nor NaN."""
 
@@ -361,6 +408,9 @@ def isnan(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _
 def kthvalue(self: _npt.ArrayLike, k: _t.Int, axis: _t.Int | None = -1, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _kthvalue_results:
     """The k-th smallest element along an axis, counted from 1, and its first index. NaN is the
     largest."""
+
+def kthvalue_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, k: _t.Int, axis: _t.Int | None = -1, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of kthvalue, where grad is that of its first result."""
 
 def layer_norm(self: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, bias: _npt.ArrayLike | None = None, eps: float = 1e-05, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Scales each lane to mean 0 and variance 1, and then by weight and bias."""
@@ -392,6 +442,9 @@ def log_softmax_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.In
 
 def logcumsumexp(self: _npt.ArrayLike, axis: _t.Int | None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Logarithm of the running sum of the exponentials along an axis, without overflow."""
+
+def logcumsumexp_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of logcumsumexp, where grad is that of its first result."""
 
 def logical_and(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Whether both self and other are nonzero, element by element."""
@@ -433,6 +486,9 @@ def mean_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | No
 def median(self: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _median_results:
     """The middle element along an axis, or the lower of the two, and its first index. NaN wins."""
 
+def median_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of median, where grad is that of its first result."""
+
 def min(self: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _min_results:
     """The smallest element along an axis, and its first index. NaN wins."""
 
@@ -448,6 +504,9 @@ def minimum_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.Arr
 def mode(self: _npt.ArrayLike, axis: _t.Int | None = -1, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _mode_results:
     """The smallest of the most frequent elements along an axis, and its first index. NaN equals
     nothing."""
+
+def mode_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = -1, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of mode, where grad is that of its first result."""
 
 def movedim(self: _npt.ArrayLike, source: _t.Ints, destination: _t.Ints) -> _t.Any:
     """Moves axes to new positions. The others keep their order."""
@@ -482,6 +541,9 @@ def nanmedian(self: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool =
     """The middle element along an axis, or the lower of the two, and its first index. NaN is
     left out, unless all are NaN."""
 
+def nanmedian_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of nanmedian, where grad is that of its first result."""
+
 def nanmin(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The smallest element over the axes, leaving out NaN unless all are NaN."""
 
@@ -491,6 +553,9 @@ def nanmin_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | 
 def nanquantile(self: _npt.ArrayLike, q: float, axis: _t.Int | None = None, keepdims: bool = False, interpolation: str = "linear", *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The value at the fraction q of the way through the sorted elements of an axis. NaN is
     left out, unless all are NaN."""
+
+def nanquantile_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, q: float, axis: _t.Int | None = None, keepdims: bool = False, interpolation: str = "linear", *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of nanquantile, where grad is that of its first result."""
 
 def nanstd(self: _npt.ArrayLike, axis: _t.Ints | None = None, correction: float = 1.0, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Standard deviation over the axes, leaving out NaN. The squares are divided by their count
@@ -548,6 +613,9 @@ def prod_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | No
 
 def quantile(self: _npt.ArrayLike, q: float, axis: _t.Int | None = None, keepdims: bool = False, interpolation: str = "linear", *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The value at the fraction q of the way through the sorted elements of an axis. NaN wins."""
+
+def quantile_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, q: float, axis: _t.Int | None = None, keepdims: bool = False, interpolation: str = "linear", *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of quantile, where grad is that of its first result."""
 
 @_t.overload
 def renorm(self: _npt.ArrayLike, p: float, axis: _t.Int | None, maxnorm: float, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
@@ -629,6 +697,14 @@ def scatter_add_(self: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _np
     """Adds the elements of src, in order, to those of self that gather would read."""
 
 @_t.overload
+def scatter_add_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, src: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _scatter_add_backward_results:
+    """The gradient of scatter_add, where grad is that of its first result."""
+
+@_t.overload
+def scatter_add_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, src: _npt.ArrayLike, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _scatter_add_backward_results:
+    """The gradient of scatter_add, where grad is that of its first result."""
+
+@_t.overload
 def scatter_reduce(self: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, src: _npt.ArrayLike, reduce: str, include_self: bool = True, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Reduces the elements of src into those of self that gather would read. An element that no
     entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit
@@ -673,6 +749,9 @@ def softmax_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | 
 def sort(self: _npt.ArrayLike, axis: _t.Int | None = -1, descending: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _sort_results:
     """The elements along an axis in order, and their indices. Equal elements keep their order,
     and NaN is the largest."""
+
+def sort_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = -1, descending: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of sort, where grad is that of its first result."""
 
 def split(self: _npt.ArrayLike, split_size: _t.Int, axis: _t.Int = 0) -> _builtins.tuple[_t.Any, ...]:
     """Cuts an axis into pieces of this size. The last may be smaller."""
@@ -725,6 +804,9 @@ def tanh_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArr
 def topk(self: _npt.ArrayLike, k: _t.Int, axis: _t.Int | None = -1, largest: bool = True, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _topk_results:
     """The k largest or smallest elements along an axis, in order, and their indices. Equal
     elements keep their order, and NaN is the largest."""
+
+def topk_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, k: _t.Int, axis: _t.Int | None = -1, largest: bool = True, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of topk, where grad is that of its first result."""
 
 def transpose(self: _npt.ArrayLike, axis0: _t.Int, axis1: _t.Int) -> _t.Any:
     """Swaps two axes."""

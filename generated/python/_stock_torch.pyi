@@ -79,14 +79,26 @@ def cross(self: _torch.Tensor, other: _torch.Tensor, dim: int | None = -1) -> _t
 def cummax(self: _torch.Tensor, dim: int | None) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The largest element so far along an axis, and its last index. NaN wins."""
 
+def cummax_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None) -> _torch.Tensor:
+    """The gradient of cummax, where grad is that of its first result."""
+
 def cummin(self: _torch.Tensor, dim: int | None) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The smallest element so far along an axis, and its last index. NaN wins."""
+
+def cummin_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None) -> _torch.Tensor:
+    """The gradient of cummin, where grad is that of its first result."""
 
 def cumprod(self: _torch.Tensor, dim: int | None, dtype: _torch.dtype | None = None) -> _torch.Tensor:
     """Running product along an axis."""
 
+def cumprod_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, dtype: _torch.dtype | None = None) -> _torch.Tensor:
+    """The gradient of cumprod, where grad is that of its first result."""
+
 def cumsum(self: _torch.Tensor, dim: int | None, dtype: _torch.dtype | None = None) -> _torch.Tensor:
     """Running sum along an axis."""
+
+def cumsum_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, dtype: _torch.dtype | None = None) -> _torch.Tensor:
+    """The gradient of cumsum, where grad is that of its first result."""
 
 def diag_embed(self: _torch.Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> _torch.Tensor:
     """Lays the last axis along a diagonal of two new axes, which hold zeros elsewhere."""
@@ -97,6 +109,9 @@ def diagonal_scatter(self: _torch.Tensor, src: _torch.Tensor, offset: int = 0, d
 def diff(self: _torch.Tensor, n: int = 1, dim: int | None = -1) -> _torch.Tensor:
     """Differences between neighbours along an axis, taken n times over. Integers wrap, and
     bools give whether they differ."""
+
+def diff_backward(self: _torch.Tensor, grad: _torch.Tensor, n: int = 1, dim: int | None = -1) -> _torch.Tensor:
+    """The gradient of diff, where grad is that of its first result."""
 
 def div(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
     """self / other, element by element. Integers give float64."""
@@ -144,6 +159,14 @@ def gather(self: _torch.Tensor, dim: int | None = None, *, index: _torch.Tensor)
     the axis, and the entry's own position on the other axes. A negative entry counts from
     the end."""
 
+@_t.overload
+def gather_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, index: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of gather, where grad is that of its first result."""
+
+@_t.overload
+def gather_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None = None, *, index: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of gather, where grad is that of its first result."""
+
 def ge(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
     """Whether self >= other, element by element, in their promoted dtype. Integers are compared
     exactly."""
@@ -161,6 +184,14 @@ def index_add(self: _torch.Tensor, dim: int | None, index: _torch.Tensor, source
 def index_add(self: _torch.Tensor, dim: int | None = None, *, index: _torch.Tensor, source: _torch.Tensor, alpha: float = 1) -> _torch.Tensor:
     """Adds alpha times each slice of source to the slice of self that a 1-D index names.
     Integers wrap, and need a whole alpha."""
+
+@_t.overload
+def index_add_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, index: _torch.Tensor, source: _torch.Tensor, alpha: float = 1) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of index_add, where grad is that of its first result."""
+
+@_t.overload
+def index_add_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None = None, *, index: _torch.Tensor, source: _torch.Tensor, alpha: float = 1) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of index_add, where grad is that of its first result."""
 
 @_t.overload
 def index_copy(self: _torch.Tensor, dim: int | None, index: _torch.Tensor, source: _torch.Tensor) -> _torch.Tensor:
@@ -188,6 +219,14 @@ def index_select(self: _torch.Tensor, dim: int | None, index: _torch.Tensor) -> 
 def index_select(self: _torch.Tensor, dim: int | None = None, *, index: _torch.Tensor) -> _torch.Tensor:
     """The slices along an axis that a 1-D index lists. A negative entry counts from the end."""
 
+@_t.overload
+def index_select_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, index: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of index_select, where grad is that of its first result."""
+
+@_t.overload
+def index_select_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None = None, *, index: _torch.Tensor) -> _torch.Tensor:
+    """The gradient of index_select, where grad is that of its first result."""
+
 def isfinite(self: _torch.Tensor) -> _torch.Tensor:
     """Whether each element is neither infinite nor NaN."""
 
@@ -197,6 +236,9 @@ def isnan(self: _torch.Tensor) -> _torch.Tensor:
 def kthvalue(self: _torch.Tensor, k: int, dim: int | None = -1, keepdim: bool = False) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The k-th smallest element along an axis, counted from 1, and its first index. NaN is the
     largest."""
+
+def kthvalue_backward(self: _torch.Tensor, grad: _torch.Tensor, k: int, dim: int | None = -1, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of kthvalue, where grad is that of its first result."""
 
 def layer_norm(self: _torch.Tensor, dim: _t.Ints | None = (-1,), weight: _torch.Tensor | None = None, bias: _torch.Tensor | None = None, eps: float = 1e-05) -> _torch.Tensor:
     """Scales each lane to mean 0 and variance 1, and then by weight and bias."""
@@ -228,6 +270,9 @@ def log_softmax_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | No
 
 def logcumsumexp(self: _torch.Tensor, dim: int | None) -> _torch.Tensor:
     """Logarithm of the running sum of the exponentials along an axis, without overflow."""
+
+def logcumsumexp_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None) -> _torch.Tensor:
+    """The gradient of logcumsumexp, where grad is that of its first result."""
 
 def logical_and(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
     """Whether both self and other are nonzero, element by element."""
@@ -269,6 +314,9 @@ def mean_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None 
 def median(self: _torch.Tensor, dim: int | None = None, keepdim: bool = False) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The middle element along an axis, or the lower of the two, and its first index. NaN wins."""
 
+def median_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of median, where grad is that of its first result."""
+
 def min(self: _torch.Tensor, dim: int | None = None, keepdim: bool = False) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The smallest element along an axis, and its first index. NaN wins."""
 
@@ -284,6 +332,9 @@ def minimum_backward(self: _torch.Tensor, grad: _torch.Tensor, other: _torch.Ten
 def mode(self: _torch.Tensor, dim: int | None = -1, keepdim: bool = False) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The smallest of the most frequent elements along an axis, and its first index. NaN equals
     nothing."""
+
+def mode_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None = -1, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of mode, where grad is that of its first result."""
 
 def mul(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
     """self * other, element by element. Integers wrap. Bools give whether that number is not 0."""
@@ -315,6 +366,9 @@ def nanmedian(self: _torch.Tensor, dim: int | None = None, keepdim: bool = False
     """The middle element along an axis, or the lower of the two, and its first index. NaN is
     left out, unless all are NaN."""
 
+def nanmedian_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of nanmedian, where grad is that of its first result."""
+
 def nanmin(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
     """The smallest element over the axes, leaving out NaN unless all are NaN."""
 
@@ -324,6 +378,9 @@ def nanmin_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | Non
 def nanquantile(self: _torch.Tensor, q: float, dim: int | None = None, keepdim: bool = False, interpolation: str = "linear") -> _torch.Tensor:
     """The value at the fraction q of the way through the sorted elements of an axis. NaN is
     left out, unless all are NaN."""
+
+def nanquantile_backward(self: _torch.Tensor, grad: _torch.Tensor, q: float, dim: int | None = None, keepdim: bool = False, interpolation: str = "linear") -> _torch.Tensor:
+    """The gradient of nanquantile, where grad is that of its first result."""
 
 def nanstd(self: _torch.Tensor, dim: _t.Ints | None = None, correction: float = 1.0, keepdim: bool = False) -> _torch.Tensor:
     """Standard deviation over the axes, leaving out NaN. The squares are divided by their count
@@ -370,6 +427,9 @@ def prod_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None 
 
 def quantile(self: _torch.Tensor, q: float, dim: int | None = None, keepdim: bool = False, interpolation: str = "linear") -> _torch.Tensor:
     """The value at the fraction q of the way through the sorted elements of an axis. NaN wins."""
+
+def quantile_backward(self: _torch.Tensor, grad: _torch.Tensor, q: float, dim: int | None = None, keepdim: bool = False, interpolation: str = "linear") -> _torch.Tensor:
+    """The gradient of quantile, where grad is that of its first result."""
 
 @_t.overload
 def renorm(self: _torch.Tensor, p: float, dim: int | None, maxnorm: float) -> _torch.Tensor:
@@ -425,6 +485,14 @@ def scatter_add(self: _torch.Tensor, dim: int | None = None, *, index: _torch.Te
     """Adds the elements of src, in order, to those of self that gather would read."""
 
 @_t.overload
+def scatter_add_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, index: _torch.Tensor, src: _torch.Tensor) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of scatter_add, where grad is that of its first result."""
+
+@_t.overload
+def scatter_add_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None = None, *, index: _torch.Tensor, src: _torch.Tensor) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of scatter_add, where grad is that of its first result."""
+
+@_t.overload
 def scatter_reduce(self: _torch.Tensor, dim: int | None, index: _torch.Tensor, src: _torch.Tensor, reduce: str, include_self: bool = True) -> _torch.Tensor:
     """Reduces the elements of src into those of self that gather would read. An element that no
     entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit
@@ -464,6 +532,9 @@ def sort(self: _torch.Tensor, dim: int | None = -1, descending: bool = False) ->
     """The elements along an axis in order, and their indices. Equal elements keep their order,
     and NaN is the largest."""
 
+def sort_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None = -1, descending: bool = False) -> _torch.Tensor:
+    """The gradient of sort, where grad is that of its first result."""
+
 def sqrt(self: _torch.Tensor) -> _torch.Tensor:
     """The square root of each element. Integers give float64."""
 
@@ -498,6 +569,9 @@ def tanh_backward(self: _torch.Tensor, grad: _torch.Tensor) -> _torch.Tensor:
 def topk(self: _torch.Tensor, k: int, dim: int | None = -1, largest: bool = True) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The k largest or smallest elements along an axis, in order, and their indices. Equal
     elements keep their order, and NaN is the largest."""
+
+def topk_backward(self: _torch.Tensor, grad: _torch.Tensor, k: int, dim: int | None = -1, largest: bool = True) -> _torch.Tensor:
+    """The gradient of topk, where grad is that of its first result."""
 
 def var(self: _torch.Tensor, dim: _t.Ints | None = None, correction: float = 1.0, keepdim: bool = False) -> _torch.Tensor:
     """Variance over the axes. The squares are divided by their count less the correction."""

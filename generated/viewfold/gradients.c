@@ -538,7 +538,8 @@ static const vf_op vector_norm_backward_op;
  * size = abs(self)
  * is_power = isfinite(ord) and ord ~= 0 and ord ~= 1 and ord ~= 2
  * plain = where(ord == 2, size^2, where(ord == 0, size ~= 0, size))
- * total = sum(where(is_power, size^ord, plain))
+ * power = where(size == 0, 0^ord, size^ord) -- so that a zero has the gradient 0
+ * total = sum(where(is_power, power, plain))
  * root = where(is_power, total^(1 / ord), where(ord == 2, sqrt(total), total))
  * extreme = where(ord > 0, maximum(amax(size), 0), amin(size))
  * result = where(isfinite(ord), where(total == 0 and ord > 0, 0, root), extreme) */
@@ -1883,6 +1884,739 @@ vf_status vf_softmax_backward(vf_tensor **grad_self, const vf_tensor *self, cons
 vf_status vf_softmax_backward_out(vf_tensor *grad_self, const vf_tensor *self,
                                   const vf_tensor *grad, vf_axis dim, vf_dtype dtype) {
   return softmax_backward_call(VF_INTO(grad_self), self, grad, dim, dtype);
+}
+
+/* ---- cumsum_backward ---- */
+
+static const vf_op cumsum_backward_op;
+
+static vf_status cumsum_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                      vf_axis dim, vf_dtype dtype) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  args[2].dtype = dtype;
+  VF_TRY(vf_check_dtype_argument(dtype));
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, dtype, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status cumsum_backward_call(const vf_targets *results, const vf_tensor *self,
+                                      const vf_tensor *grad, vf_axis dim, vf_dtype dtype) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &cumsum_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results, cumsum_backward_plan(&plan, self, grad, dim, dtype));
+  return vf_engine_call(&cumsum_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}, {.dtype = dtype}});
+}
+
+vf_status vf_cumsum_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                             vf_axis dim, vf_dtype dtype) {
+  return cumsum_backward_call(VF_NEW(grad_self), self, grad, dim, dtype);
+}
+
+vf_status vf_cumsum_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
+                                 vf_axis dim, vf_dtype dtype) {
+  return cumsum_backward_call(VF_INTO(grad_self), self, grad, dim, dtype);
+}
+
+/* ---- cumprod_backward ---- */
+
+static const vf_op cumprod_backward_op;
+
+static vf_status cumprod_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                       vf_axis dim, vf_dtype dtype) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  args[2].dtype = dtype;
+  VF_TRY(vf_check_dtype_argument(dtype));
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, dtype, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status cumprod_backward_call(const vf_targets *results, const vf_tensor *self,
+                                       const vf_tensor *grad, vf_axis dim, vf_dtype dtype) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &cumprod_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results, cumprod_backward_plan(&plan, self, grad, dim, dtype));
+  return vf_engine_call(&cumprod_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}, {.dtype = dtype}});
+}
+
+vf_status vf_cumprod_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                              vf_axis dim, vf_dtype dtype) {
+  return cumprod_backward_call(VF_NEW(grad_self), self, grad, dim, dtype);
+}
+
+vf_status vf_cumprod_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                  const vf_tensor *grad, vf_axis dim, vf_dtype dtype) {
+  return cumprod_backward_call(VF_INTO(grad_self), self, grad, dim, dtype);
+}
+
+/* ---- cummax_backward ---- */
+
+static const vf_op cummax_backward_op;
+
+static vf_status cummax_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                      vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status cummax_backward_call(const vf_targets *results, const vf_tensor *self,
+                                      const vf_tensor *grad, vf_axis dim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &cummax_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results, cummax_backward_plan(&plan, self, grad, dim));
+  return vf_engine_call(&cummax_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}});
+}
+
+vf_status vf_cummax_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                             vf_axis dim) {
+  return cummax_backward_call(VF_NEW(grad_self), self, grad, dim);
+}
+
+vf_status vf_cummax_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
+                                 vf_axis dim) {
+  return cummax_backward_call(VF_INTO(grad_self), self, grad, dim);
+}
+
+/* ---- cummin_backward ---- */
+
+static const vf_op cummin_backward_op;
+
+static vf_status cummin_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                      vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status cummin_backward_call(const vf_targets *results, const vf_tensor *self,
+                                      const vf_tensor *grad, vf_axis dim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &cummin_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results, cummin_backward_plan(&plan, self, grad, dim));
+  return vf_engine_call(&cummin_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}});
+}
+
+vf_status vf_cummin_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                             vf_axis dim) {
+  return cummin_backward_call(VF_NEW(grad_self), self, grad, dim);
+}
+
+vf_status vf_cummin_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
+                                 vf_axis dim) {
+  return cummin_backward_call(VF_INTO(grad_self), self, grad, dim);
+}
+
+/* ---- logcumsumexp_backward ---- */
+
+static const vf_op logcumsumexp_backward_op;
+
+static vf_status logcumsumexp_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                            const vf_tensor *grad, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status logcumsumexp_backward_call(const vf_targets *results, const vf_tensor *self,
+                                            const vf_tensor *grad, vf_axis dim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &logcumsumexp_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results, logcumsumexp_backward_plan(&plan, self, grad, dim));
+  return vf_engine_call(&logcumsumexp_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}});
+}
+
+vf_status vf_logcumsumexp_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                   const vf_tensor *grad, vf_axis dim) {
+  return logcumsumexp_backward_call(VF_NEW(grad_self), self, grad, dim);
+}
+
+vf_status vf_logcumsumexp_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                       const vf_tensor *grad, vf_axis dim) {
+  return logcumsumexp_backward_call(VF_INTO(grad_self), self, grad, dim);
+}
+
+/* ---- diff_backward ---- */
+
+static const vf_op diff_backward_op;
+
+static vf_status diff_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                    int64_t times, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  args[1].integer = times;
+  VF_TRY(vf_check_range("n", vf_scalar_int(times), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[2], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_length(plan, vf_integer_minus(plan->n, times), "size - n"));
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status diff_backward_call(const vf_targets *results, const vf_tensor *self,
+                                    const vf_tensor *grad, int64_t times, vf_axis dim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &diff_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results, diff_backward_plan(&plan, self, grad, times, dim));
+  return vf_engine_call(&diff_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.integer = times}, {.axis = dim}});
+}
+
+vf_status vf_diff_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                           int64_t times, vf_axis dim) {
+  return diff_backward_call(VF_NEW(grad_self), self, grad, times, dim);
+}
+
+vf_status vf_diff_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
+                               int64_t times, vf_axis dim) {
+  return diff_backward_call(VF_INTO(grad_self), self, grad, times, dim);
+}
+
+/* ---- median_backward ---- */
+
+static const vf_op median_backward_op;
+
+static vf_status median_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                      vf_axis dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_PER_LANE, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  args[2].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status median_backward_call(const vf_targets *results, const vf_tensor *self,
+                                      const vf_tensor *grad, vf_axis dim, bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &median_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results, median_backward_plan(&plan, self, grad, dim, keepdim));
+  return vf_engine_call(&median_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_median_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                             vf_axis dim, bool keepdim) {
+  return median_backward_call(VF_NEW(grad_self), self, grad, dim, keepdim);
+}
+
+vf_status vf_median_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
+                                 vf_axis dim, bool keepdim) {
+  return median_backward_call(VF_INTO(grad_self), self, grad, dim, keepdim);
+}
+
+/* ---- nanmedian_backward ---- */
+
+static const vf_op nanmedian_backward_op;
+
+static vf_status nanmedian_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                         const vf_tensor *grad, vf_axis dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_PER_LANE, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  args[2].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status nanmedian_backward_call(const vf_targets *results, const vf_tensor *self,
+                                         const vf_tensor *grad, vf_axis dim, bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &nanmedian_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results, nanmedian_backward_plan(&plan, self, grad, dim, keepdim));
+  return vf_engine_call(&nanmedian_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_nanmedian_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                                vf_axis dim, bool keepdim) {
+  return nanmedian_backward_call(VF_NEW(grad_self), self, grad, dim, keepdim);
+}
+
+vf_status vf_nanmedian_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                    const vf_tensor *grad, vf_axis dim, bool keepdim) {
+  return nanmedian_backward_call(VF_INTO(grad_self), self, grad, dim, keepdim);
+}
+
+/* ---- quantile_backward ---- */
+
+static const vf_op quantile_backward_op;
+
+static vf_status quantile_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                        double q, vf_axis dim, bool keepdim,
+                                        const char *interpolation) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_PER_LANE, VF_AUTO));
+  args[1].real = q;
+  VF_TRY(vf_check_range("q", vf_scalar_float(q), vf_scalar_int(0), vf_scalar_int(1)));
+  VF_TRY(vf_plan_single_dim(plan, &args[2], dim)); /* single_dim = true */
+  args[3].boolean = keepdim;
+  VF_TRY(vf_check_given("interpolation", interpolation != NULL));
+  VF_TRY(vf_take_choice(&args[4], "interpolation", interpolation,
+                        ((const char *const[]){"linear", "lower", "higher", "nearest", "midpoint",
+                                               NULL})));
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status quantile_backward_call(const vf_targets *results, const vf_tensor *self,
+                                        const vf_tensor *grad, double q, vf_axis dim, bool keepdim,
+                                        const char *interpolation) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &quantile_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results,
+                       quantile_backward_plan(&plan, self, grad, q, dim, keepdim, interpolation));
+  return vf_engine_call(&quantile_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.real = q}, {.axis = dim},
+                                     {.boolean = keepdim}, {.text = interpolation}});
+}
+
+vf_status vf_quantile_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                               double q, vf_axis dim, bool keepdim, const char *interpolation) {
+  return quantile_backward_call(VF_NEW(grad_self), self, grad, q, dim, keepdim, interpolation);
+}
+
+vf_status vf_quantile_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                   const vf_tensor *grad, double q, vf_axis dim, bool keepdim,
+                                   const char *interpolation) {
+  return quantile_backward_call(VF_INTO(grad_self), self, grad, q, dim, keepdim, interpolation);
+}
+
+/* ---- nanquantile_backward ---- */
+
+static const vf_op nanquantile_backward_op;
+
+static vf_status nanquantile_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                           const vf_tensor *grad, double q, vf_axis dim,
+                                           bool keepdim, const char *interpolation) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_PER_LANE, VF_AUTO));
+  args[1].real = q;
+  VF_TRY(vf_check_range("q", vf_scalar_float(q), vf_scalar_int(0), vf_scalar_int(1)));
+  VF_TRY(vf_plan_single_dim(plan, &args[2], dim)); /* single_dim = true */
+  args[3].boolean = keepdim;
+  VF_TRY(vf_check_given("interpolation", interpolation != NULL));
+  VF_TRY(vf_take_choice(&args[4], "interpolation", interpolation,
+                        ((const char *const[]){"linear", "lower", "higher", "nearest", "midpoint",
+                                               NULL})));
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status nanquantile_backward_call(const vf_targets *results, const vf_tensor *self,
+                                           const vf_tensor *grad, double q, vf_axis dim,
+                                           bool keepdim, const char *interpolation) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &nanquantile_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results,
+                       nanquantile_backward_plan(&plan, self, grad, q, dim, keepdim,
+                                                 interpolation));
+  return vf_engine_call(&nanquantile_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.real = q}, {.axis = dim},
+                                     {.boolean = keepdim}, {.text = interpolation}});
+}
+
+vf_status vf_nanquantile_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                  const vf_tensor *grad, double q, vf_axis dim, bool keepdim,
+                                  const char *interpolation) {
+  return nanquantile_backward_call(VF_NEW(grad_self), self, grad, q, dim, keepdim, interpolation);
+}
+
+vf_status vf_nanquantile_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                      const vf_tensor *grad, double q, vf_axis dim, bool keepdim,
+                                      const char *interpolation) {
+  return nanquantile_backward_call(VF_INTO(grad_self), self, grad, q, dim, keepdim, interpolation);
+}
+
+/* ---- mode_backward ---- */
+
+static const vf_op mode_backward_op;
+
+static vf_status mode_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                    vf_axis dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_PER_LANE, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  args[2].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status mode_backward_call(const vf_targets *results, const vf_tensor *self,
+                                    const vf_tensor *grad, vf_axis dim, bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &mode_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results, mode_backward_plan(&plan, self, grad, dim, keepdim));
+  return vf_engine_call(&mode_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_mode_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                           vf_axis dim, bool keepdim) {
+  return mode_backward_call(VF_NEW(grad_self), self, grad, dim, keepdim);
+}
+
+vf_status vf_mode_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
+                               vf_axis dim, bool keepdim) {
+  return mode_backward_call(VF_INTO(grad_self), self, grad, dim, keepdim);
+}
+
+/* ---- kthvalue_backward ---- */
+
+static const vf_op kthvalue_backward_op;
+
+static vf_status kthvalue_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                        int64_t k, vf_axis dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_PER_LANE, VF_AUTO));
+  args[1].integer = k;
+  VF_TRY(vf_check_range("k", vf_scalar_int(k), vf_scalar_int(1), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[2], dim)); /* single_dim = true */
+  args[3].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_check_at_most("k", k, plan->n, "size"));
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status kthvalue_backward_call(const vf_targets *results, const vf_tensor *self,
+                                        const vf_tensor *grad, int64_t k, vf_axis dim,
+                                        bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &kthvalue_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results, kthvalue_backward_plan(&plan, self, grad, k, dim, keepdim));
+  return vf_engine_call(&kthvalue_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.integer = k}, {.axis = dim},
+                                     {.boolean = keepdim}});
+}
+
+vf_status vf_kthvalue_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                               int64_t k, vf_axis dim, bool keepdim) {
+  return kthvalue_backward_call(VF_NEW(grad_self), self, grad, k, dim, keepdim);
+}
+
+vf_status vf_kthvalue_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                   const vf_tensor *grad, int64_t k, vf_axis dim, bool keepdim) {
+  return kthvalue_backward_call(VF_INTO(grad_self), self, grad, k, dim, keepdim);
+}
+
+/* ---- sort_backward ---- */
+
+static const vf_op sort_backward_op;
+
+static vf_status sort_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                    vf_axis dim, bool descending) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  args[2].boolean = descending;
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status sort_backward_call(const vf_targets *results, const vf_tensor *self,
+                                    const vf_tensor *grad, vf_axis dim, bool descending) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &sort_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results, sort_backward_plan(&plan, self, grad, dim, descending));
+  return vf_engine_call(&sort_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}, {.boolean = descending}});
+}
+
+vf_status vf_sort_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                           vf_axis dim, bool descending) {
+  return sort_backward_call(VF_NEW(grad_self), self, grad, dim, descending);
+}
+
+vf_status vf_sort_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
+                               vf_axis dim, bool descending) {
+  return sort_backward_call(VF_INTO(grad_self), self, grad, dim, descending);
+}
+
+/* ---- topk_backward ---- */
+
+static const vf_op topk_backward_op;
+
+static vf_status topk_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                    int64_t k, vf_axis dim, bool largest) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  args[1].integer = k;
+  VF_TRY(vf_check_range("k", vf_scalar_int(k), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[2], dim)); /* single_dim = true */
+  args[3].boolean = largest;
+  VF_TRY(vf_check_at_most("k", k, plan->n, "size"));
+  VF_TRY(vf_plan_length(plan, k, "k"));
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status topk_backward_call(const vf_targets *results, const vf_tensor *self,
+                                    const vf_tensor *grad, int64_t k, vf_axis dim, bool largest) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &topk_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results, topk_backward_plan(&plan, self, grad, k, dim, largest));
+  return vf_engine_call(&topk_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.integer = k}, {.axis = dim},
+                                     {.boolean = largest}});
+}
+
+vf_status vf_topk_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                           int64_t k, vf_axis dim, bool largest) {
+  return topk_backward_call(VF_NEW(grad_self), self, grad, k, dim, largest);
+}
+
+vf_status vf_topk_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
+                               int64_t k, vf_axis dim, bool largest) {
+  return topk_backward_call(VF_INTO(grad_self), self, grad, k, dim, largest);
+}
+
+/* ---- index_select_backward ---- */
+
+static const vf_op index_select_backward_op;
+
+static vf_status index_select_backward_run_shape(vf_call *call, vf_geometry *g,
+                                                 const vf_tensor *const *inputs,
+                                                 const vf_value *args) {
+  return vf_index_select_backward_shape(call, g, inputs[0], inputs[1], args[1].integer, inputs[2]);
+}
+
+static vf_status index_select_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                            const vf_tensor *grad, vf_axis dim,
+                                            const vf_tensor *index) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "index", index, VF_ANY_SHAPE, VF_INT64));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return vf_plan_shape(plan, index_select_backward_run_shape);
+}
+
+static vf_status index_select_backward_call(const vf_targets *results, const vf_tensor *self,
+                                            const vf_tensor *grad, vf_axis dim,
+                                            const vf_tensor *index) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &index_select_backward_op, results, VF_TENSORS(self, grad, index)))
+    return vf_plan_run(&plan, results, index_select_backward_plan(&plan, self, grad, dim, index));
+  return vf_engine_call(&index_select_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}, {.tensor = index}});
+}
+
+vf_status vf_index_select_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                   const vf_tensor *grad, vf_axis dim, const vf_tensor *index) {
+  return index_select_backward_call(VF_NEW(grad_self), self, grad, dim, index);
+}
+
+vf_status vf_index_select_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                       const vf_tensor *grad, vf_axis dim, const vf_tensor *index) {
+  return index_select_backward_call(VF_INTO(grad_self), self, grad, dim, index);
+}
+
+/* ---- gather_backward ---- */
+
+static const vf_op gather_backward_op;
+
+static vf_status gather_backward_run_shape(vf_call *call, vf_geometry *g,
+                                           const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_gather_backward_shape(call, g, inputs[0], inputs[1], args[1].integer, inputs[2]);
+}
+
+static vf_status gather_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                      vf_axis dim, const vf_tensor *index) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "index", index, VF_ANY_SHAPE, VF_INT64));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return vf_plan_shape(plan, gather_backward_run_shape);
+}
+
+static vf_status gather_backward_call(const vf_targets *results, const vf_tensor *self,
+                                      const vf_tensor *grad, vf_axis dim, const vf_tensor *index) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &gather_backward_op, results, VF_TENSORS(self, grad, index)))
+    return vf_plan_run(&plan, results, gather_backward_plan(&plan, self, grad, dim, index));
+  return vf_engine_call(&gather_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}, {.tensor = index}});
+}
+
+vf_status vf_gather_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                             vf_axis dim, const vf_tensor *index) {
+  return gather_backward_call(VF_NEW(grad_self), self, grad, dim, index);
+}
+
+vf_status vf_gather_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
+                                 vf_axis dim, const vf_tensor *index) {
+  return gather_backward_call(VF_INTO(grad_self), self, grad, dim, index);
+}
+
+/* ---- index_add_backward ---- */
+
+static const vf_op index_add_backward_op;
+
+static vf_status index_add_backward_run_shape(vf_call *call, vf_geometry *g,
+                                              const vf_tensor *const *inputs,
+                                              const vf_value *args) {
+  return vf_index_add_backward_shape(call, g, inputs[0], inputs[1], args[1].integer, inputs[2],
+                                     inputs[3], args[4].scalar);
+}
+
+static vf_status index_add_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                         const vf_tensor *grad, vf_axis dim, const vf_tensor *index,
+                                         const vf_tensor *source, vf_scalar alpha) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "index", index, VF_ANY_SHAPE, VF_INT64));
+  VF_TRY(vf_plan_operand(plan, "source", source, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  VF_TRY(vf_check_given("alpha", alpha.kind != VF_SCALAR_NONE));
+  VF_TRY(vf_take_scalar(&args[4], "alpha", alpha, VF_TYPE_SCALAR));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  vf_plan_gradient(plan, 3); /* grad_source */
+  return vf_plan_shape(plan, index_add_backward_run_shape);
+}
+
+static vf_status index_add_backward_call(const vf_targets *results, const vf_tensor *self,
+                                         const vf_tensor *grad, vf_axis dim, const vf_tensor *index,
+                                         const vf_tensor *source, vf_scalar alpha) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &index_add_backward_op, results, VF_TENSORS(self, grad, index, source)))
+    return vf_plan_run(&plan, results,
+                       index_add_backward_plan(&plan, self, grad, dim, index, source, alpha));
+  return vf_engine_call(&index_add_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}, {.tensor = index},
+                                     {.tensor = source}, {.scalar = alpha}});
+}
+
+vf_status vf_index_add_backward(vf_tensor **grad_self, vf_tensor **grad_source,
+                                const vf_tensor *self, const vf_tensor *grad, vf_axis dim,
+                                const vf_tensor *index, const vf_tensor *source, vf_scalar alpha) {
+  return index_add_backward_call(VF_NEW(grad_self, grad_source), self, grad, dim, index, source,
+                                 alpha);
+}
+
+vf_status vf_index_add_backward_out(vf_tensor *grad_self, vf_tensor *grad_source,
+                                    const vf_tensor *self, const vf_tensor *grad, vf_axis dim,
+                                    const vf_tensor *index, const vf_tensor *source,
+                                    vf_scalar alpha) {
+  return index_add_backward_call(VF_INTO(grad_self, grad_source), self, grad, dim, index, source,
+                                 alpha);
+}
+
+/* ---- scatter_add_backward ---- */
+
+static const vf_op scatter_add_backward_op;
+
+static vf_status scatter_add_backward_run_shape(vf_call *call, vf_geometry *g,
+                                                const vf_tensor *const *inputs,
+                                                const vf_value *args) {
+  return vf_scatter_add_backward_shape(call, g, inputs[0], inputs[1], args[1].integer, inputs[2],
+                                       inputs[3]);
+}
+
+static vf_status scatter_add_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                           const vf_tensor *grad, vf_axis dim,
+                                           const vf_tensor *index, const vf_tensor *src) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "index", index, VF_ANY_SHAPE, VF_INT64));
+  VF_TRY(vf_plan_operand(plan, "src", src, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  vf_plan_gradient(plan, 3); /* grad_src */
+  return vf_plan_shape(plan, scatter_add_backward_run_shape);
+}
+
+static vf_status scatter_add_backward_call(const vf_targets *results, const vf_tensor *self,
+                                           const vf_tensor *grad, vf_axis dim,
+                                           const vf_tensor *index, const vf_tensor *src) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &scatter_add_backward_op, results, VF_TENSORS(self, grad, index, src)))
+    return vf_plan_run(&plan, results,
+                       scatter_add_backward_plan(&plan, self, grad, dim, index, src));
+  return vf_engine_call(&scatter_add_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}, {.tensor = index},
+                                     {.tensor = src}});
+}
+
+vf_status vf_scatter_add_backward(vf_tensor **grad_self, vf_tensor **grad_src,
+                                  const vf_tensor *self, const vf_tensor *grad, vf_axis dim,
+                                  const vf_tensor *index, const vf_tensor *src) {
+  return scatter_add_backward_call(VF_NEW(grad_self, grad_src), self, grad, dim, index, src);
+}
+
+vf_status vf_scatter_add_backward_out(vf_tensor *grad_self, vf_tensor *grad_src,
+                                      const vf_tensor *self, const vf_tensor *grad, vf_axis dim,
+                                      const vf_tensor *index, const vf_tensor *src) {
+  return scatter_add_backward_call(VF_INTO(grad_self, grad_src), self, grad, dim, index, src);
 }
 
 /* ==== The vector kernels, for each type of number and instruction set ==== */
@@ -4610,13 +5344,1177 @@ vf_status vf_backend_set_softmax_backward(vf_backend *backend, vf_softmax_backwa
   return vf_engine_set_native(backend, &softmax_backward_op, (vf_native_fn)kernel, NULL);
 }
 
+/* ---- cumsum_backward ---- */
+
+static vf_status cumsum_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                        const vf_value *args) {
+  return cumsum_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].dtype);
+}
+
+static const vf_kernel cumsum_backward_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cumsum_backward_kernel_loops_float32)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cumsum_backward_kernel_loops_float64)},
+};
+
+static vf_status cumsum_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                             const struct vf_buffer *results,
+                                             const struct vf_buffer *const *inputs, int64_t piece,
+                                             const vf_value *args) {
+  return ((vf_cumsum_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                               args[1].integer, args[2].dtype);
+}
+
+static const vf_param cumsum_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .is_own_dim = true},
+    {.info.name = "dtype",
+     .info.type = VF_TYPE_DTYPE,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.dtype = VF_AUTO}},
+};
+
+static const vf_op cumsum_backward_op = {
+    .info.name = "cumsum_backward",
+    .info.doc = "The gradient of cumsum, where grad is that of its first result.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = cumsum_backward_params,
+    .plan = cumsum_backward_unpack,
+    .kernel_count = 2,
+    .kernels = cumsum_backward_kernels,
+    .gradient_of = "cumsum",
+    .call_native = cumsum_backward_call_native,
+};
+
+vf_status vf_backend_set_cumsum_backward(vf_backend *backend, vf_cumsum_backward_native *kernel) {
+  return vf_engine_set_native(backend, &cumsum_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- cumprod_backward ---- */
+
+static vf_status cumprod_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                         const vf_value *args) {
+  return cumprod_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].dtype);
+}
+
+static const vf_kernel cumprod_backward_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cumprod_backward_kernel_loops_float32)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cumprod_backward_kernel_loops_float64)},
+};
+
+static vf_status cumprod_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                              const struct vf_buffer *results,
+                                              const struct vf_buffer *const *inputs, int64_t piece,
+                                              const vf_value *args) {
+  return ((vf_cumprod_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                                args[1].integer, args[2].dtype);
+}
+
+static const vf_param cumprod_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .is_own_dim = true},
+    {.info.name = "dtype",
+     .info.type = VF_TYPE_DTYPE,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.dtype = VF_AUTO}},
+};
+
+static const vf_op cumprod_backward_op = {
+    .info.name = "cumprod_backward",
+    .info.doc = "The gradient of cumprod, where grad is that of its first result.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = cumprod_backward_params,
+    .plan = cumprod_backward_unpack,
+    .kernel_count = 2,
+    .kernels = cumprod_backward_kernels,
+    .gradient_of = "cumprod",
+    .call_native = cumprod_backward_call_native,
+};
+
+vf_status vf_backend_set_cumprod_backward(vf_backend *backend, vf_cumprod_backward_native *kernel) {
+  return vf_engine_set_native(backend, &cumprod_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- cummax_backward ---- */
+
+static vf_status cummax_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                        const vf_value *args) {
+  return cummax_backward_plan(plan, self, args[0].tensor, args[1].axis);
+}
+
+static const vf_kernel cummax_backward_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummax_backward_kernel_loops_float32)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cummax_backward_kernel_loops_float64)},
+};
+
+static vf_status cummax_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                             const struct vf_buffer *results,
+                                             const struct vf_buffer *const *inputs, int64_t piece,
+                                             const vf_value *args) {
+  return ((vf_cummax_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                               args[1].integer);
+}
+
+static const vf_param cummax_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .is_own_dim = true},
+};
+
+static const vf_op cummax_backward_op = {
+    .info.name = "cummax_backward",
+    .info.doc = "The gradient of cummax, where grad is that of its first result.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = cummax_backward_params,
+    .plan = cummax_backward_unpack,
+    .kernel_count = 2,
+    .kernels = cummax_backward_kernels,
+    .gradient_of = "cummax",
+    .call_native = cummax_backward_call_native,
+};
+
+vf_status vf_backend_set_cummax_backward(vf_backend *backend, vf_cummax_backward_native *kernel) {
+  return vf_engine_set_native(backend, &cummax_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- cummin_backward ---- */
+
+static vf_status cummin_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                        const vf_value *args) {
+  return cummin_backward_plan(plan, self, args[0].tensor, args[1].axis);
+}
+
+static const vf_kernel cummin_backward_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummin_backward_kernel_loops_float32)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cummin_backward_kernel_loops_float64)},
+};
+
+static vf_status cummin_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                             const struct vf_buffer *results,
+                                             const struct vf_buffer *const *inputs, int64_t piece,
+                                             const vf_value *args) {
+  return ((vf_cummin_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                               args[1].integer);
+}
+
+static const vf_param cummin_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .is_own_dim = true},
+};
+
+static const vf_op cummin_backward_op = {
+    .info.name = "cummin_backward",
+    .info.doc = "The gradient of cummin, where grad is that of its first result.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = cummin_backward_params,
+    .plan = cummin_backward_unpack,
+    .kernel_count = 2,
+    .kernels = cummin_backward_kernels,
+    .gradient_of = "cummin",
+    .call_native = cummin_backward_call_native,
+};
+
+vf_status vf_backend_set_cummin_backward(vf_backend *backend, vf_cummin_backward_native *kernel) {
+  return vf_engine_set_native(backend, &cummin_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- logcumsumexp_backward ---- */
+
+static vf_status logcumsumexp_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                              const vf_value *args) {
+  return logcumsumexp_backward_plan(plan, self, args[0].tensor, args[1].axis);
+}
+
+static const vf_kernel logcumsumexp_backward_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logcumsumexp_backward_kernel_loops_float32)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logcumsumexp_backward_kernel_loops_float64)},
+};
+
+static vf_status logcumsumexp_backward_call_native(vf_native_fn kernel, vf_call *call,
+                                                   void *context, const struct vf_buffer *results,
+                                                   const struct vf_buffer *const *inputs,
+                                                   int64_t piece, const vf_value *args) {
+  return ((vf_logcumsumexp_backward_native *)kernel)(call, context, &results[0], inputs[0],
+                                                     inputs[1], args[1].integer);
+}
+
+static const vf_param logcumsumexp_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .is_own_dim = true},
+};
+
+static const vf_op logcumsumexp_backward_op = {
+    .info.name = "logcumsumexp_backward",
+    .info.doc = "The gradient of logcumsumexp, where grad is that of its first result.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = logcumsumexp_backward_params,
+    .plan = logcumsumexp_backward_unpack,
+    .kernel_count = 2,
+    .kernels = logcumsumexp_backward_kernels,
+    .gradient_of = "logcumsumexp",
+    .call_native = logcumsumexp_backward_call_native,
+};
+
+vf_status vf_backend_set_logcumsumexp_backward(vf_backend *backend,
+                                               vf_logcumsumexp_backward_native *kernel) {
+  return vf_engine_set_native(backend, &logcumsumexp_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- diff_backward ---- */
+
+static vf_status diff_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return diff_backward_plan(plan, self, args[0].tensor, args[1].integer, args[2].axis);
+}
+
+static const vf_kernel diff_backward_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(diff_backward_kernel_loops_float32)},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(diff_backward_kernel_loops_float64)},
+};
+
+static vf_status diff_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                           const struct vf_buffer *results,
+                                           const struct vf_buffer *const *inputs, int64_t piece,
+                                           const vf_value *args) {
+  return ((vf_diff_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                             args[1].integer, args[2].integer);
+}
+
+static const vf_param diff_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT},
+    {.info.name = "n",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "1",
+     .info.default_value = {.integer = 1},
+     .min = {VF_SCALAR_INT, .integer = 0}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+};
+
+static const vf_op diff_backward_op = {
+    .info.name = "diff_backward",
+    .info.doc = "The gradient of diff, where grad is that of its first result.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = diff_backward_params,
+    .plan = diff_backward_unpack,
+    .kernel_count = 2,
+    .kernels = diff_backward_kernels,
+    .gradient_of = "diff",
+    .call_native = diff_backward_call_native,
+};
+
+vf_status vf_backend_set_diff_backward(vf_backend *backend, vf_diff_backward_native *kernel) {
+  return vf_engine_set_native(backend, &diff_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- median_backward ---- */
+
+static vf_status median_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                        const vf_value *args) {
+  return median_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].boolean);
+}
+
+static vf_status median_backward_float32(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                         const vf_value *args) {
+  return vf_median_backward_float32(call, lanes[2], lanes[0], lengths[0], *(const float *)lanes[1]);
+}
+
+static vf_status median_backward_float64(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                         const vf_value *args) {
+  return vf_median_backward_float64(call, lanes[2], lanes[0], lengths[0],
+                                    *(const double *)lanes[1]);
+}
+
+static const vf_kernel median_backward_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = median_backward_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = median_backward_float64}}},
+};
+
+static vf_status median_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                             const struct vf_buffer *results,
+                                             const struct vf_buffer *const *inputs, int64_t piece,
+                                             const vf_value *args) {
+  return ((vf_median_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                               args[1].integer, args[2].boolean);
+}
+
+static const vf_param median_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_LANE},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .is_own_dim = true},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
+};
+
+static const vf_op median_backward_op = {
+    .info.name = "median_backward",
+    .info.doc = "The gradient of median, where grad is that of its first result.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = median_backward_params,
+    .plan = median_backward_unpack,
+    .kernel_count = 2,
+    .kernels = median_backward_kernels,
+    .gradient_of = "median",
+    .call_native = median_backward_call_native,
+};
+
+vf_status vf_backend_set_median_backward(vf_backend *backend, vf_median_backward_native *kernel) {
+  return vf_engine_set_native(backend, &median_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- nanmedian_backward ---- */
+
+static vf_status nanmedian_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                           const vf_value *args) {
+  return nanmedian_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].boolean);
+}
+
+static vf_status nanmedian_backward_float32(vf_call *call, void *const *lanes,
+                                            const int64_t *lengths, const vf_value *args) {
+  return vf_nanmedian_backward_float32(call, lanes[2], lanes[0], lengths[0],
+                                       *(const float *)lanes[1]);
+}
+
+static vf_status nanmedian_backward_float64(vf_call *call, void *const *lanes,
+                                            const int64_t *lengths, const vf_value *args) {
+  return vf_nanmedian_backward_float64(call, lanes[2], lanes[0], lengths[0],
+                                       *(const double *)lanes[1]);
+}
+
+static const vf_kernel nanmedian_backward_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = nanmedian_backward_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = nanmedian_backward_float64}}},
+};
+
+static vf_status nanmedian_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                                const struct vf_buffer *results,
+                                                const struct vf_buffer *const *inputs,
+                                                int64_t piece, const vf_value *args) {
+  return ((vf_nanmedian_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                                  args[1].integer, args[2].boolean);
+}
+
+static const vf_param nanmedian_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_LANE},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .is_own_dim = true},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
+};
+
+static const vf_op nanmedian_backward_op = {
+    .info.name = "nanmedian_backward",
+    .info.doc = "The gradient of nanmedian, where grad is that of its first result.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = nanmedian_backward_params,
+    .plan = nanmedian_backward_unpack,
+    .kernel_count = 2,
+    .kernels = nanmedian_backward_kernels,
+    .gradient_of = "nanmedian",
+    .call_native = nanmedian_backward_call_native,
+};
+
+vf_status vf_backend_set_nanmedian_backward(vf_backend *backend,
+                                            vf_nanmedian_backward_native *kernel) {
+  return vf_engine_set_native(backend, &nanmedian_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- quantile_backward ---- */
+
+static vf_status quantile_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                          const vf_value *args) {
+  return quantile_backward_plan(plan, self, args[0].tensor, args[1].real, args[2].axis,
+                                args[3].boolean, args[4].text);
+}
+
+static vf_status quantile_backward_float32(vf_call *call, void *const *lanes,
+                                           const int64_t *lengths, const vf_value *args) {
+  return vf_quantile_backward_float32(call, lanes[2], lanes[0], lengths[0],
+                                      *(const float *)lanes[1], args[1].real, args[4].integer);
+}
+
+static vf_status quantile_backward_float64(vf_call *call, void *const *lanes,
+                                           const int64_t *lengths, const vf_value *args) {
+  return vf_quantile_backward_float64(call, lanes[2], lanes[0], lengths[0],
+                                      *(const double *)lanes[1], args[1].real, args[4].integer);
+}
+
+static const vf_kernel quantile_backward_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = quantile_backward_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = quantile_backward_float64}}},
+};
+
+static vf_status quantile_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                               const struct vf_buffer *results,
+                                               const struct vf_buffer *const *inputs, int64_t piece,
+                                               const vf_value *args) {
+  return ((vf_quantile_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                                 args[1].real, args[2].integer, args[3].boolean,
+                                                 args[4].integer);
+}
+
+static const vf_param quantile_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_LANE},
+    {.info.name = "q",
+     .info.type = VF_TYPE_FLOAT,
+     .min = {VF_SCALAR_INT, .integer = 0},
+     .max = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .is_own_dim = true},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
+    {.info.name = "interpolation",
+     .info.type = VF_TYPE_STR,
+     .info.default_text = "\"linear\"",
+     .info.default_value = {.text = "linear"},
+     .info.choices = (const char *const[]){"linear", "lower", "higher", "nearest", "midpoint",
+                                           NULL}},
+};
+
+static const vf_op quantile_backward_op = {
+    .info.name = "quantile_backward",
+    .info.doc = "The gradient of quantile, where grad is that of its first result.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 5,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = quantile_backward_params,
+    .plan = quantile_backward_unpack,
+    .kernel_count = 2,
+    .kernels = quantile_backward_kernels,
+    .gradient_of = "quantile",
+    .call_native = quantile_backward_call_native,
+};
+
+vf_status vf_backend_set_quantile_backward(vf_backend *backend,
+                                           vf_quantile_backward_native *kernel) {
+  return vf_engine_set_native(backend, &quantile_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- nanquantile_backward ---- */
+
+static vf_status nanquantile_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                             const vf_value *args) {
+  return nanquantile_backward_plan(plan, self, args[0].tensor, args[1].real, args[2].axis,
+                                   args[3].boolean, args[4].text);
+}
+
+static vf_status nanquantile_backward_float32(vf_call *call, void *const *lanes,
+                                              const int64_t *lengths, const vf_value *args) {
+  return vf_nanquantile_backward_float32(call, lanes[2], lanes[0], lengths[0],
+                                         *(const float *)lanes[1], args[1].real, args[4].integer);
+}
+
+static vf_status nanquantile_backward_float64(vf_call *call, void *const *lanes,
+                                              const int64_t *lengths, const vf_value *args) {
+  return vf_nanquantile_backward_float64(call, lanes[2], lanes[0], lengths[0],
+                                         *(const double *)lanes[1], args[1].real, args[4].integer);
+}
+
+static const vf_kernel nanquantile_backward_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = nanquantile_backward_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = nanquantile_backward_float64}}},
+};
+
+static vf_status nanquantile_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                                  const struct vf_buffer *results,
+                                                  const struct vf_buffer *const *inputs,
+                                                  int64_t piece, const vf_value *args) {
+  return ((vf_nanquantile_backward_native *)kernel)(call, context, &results[0], inputs[0],
+                                                    inputs[1], args[1].real, args[2].integer,
+                                                    args[3].boolean, args[4].integer);
+}
+
+static const vf_param nanquantile_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_LANE},
+    {.info.name = "q",
+     .info.type = VF_TYPE_FLOAT,
+     .min = {VF_SCALAR_INT, .integer = 0},
+     .max = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .is_own_dim = true},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
+    {.info.name = "interpolation",
+     .info.type = VF_TYPE_STR,
+     .info.default_text = "\"linear\"",
+     .info.default_value = {.text = "linear"},
+     .info.choices = (const char *const[]){"linear", "lower", "higher", "nearest", "midpoint",
+                                           NULL}},
+};
+
+static const vf_op nanquantile_backward_op = {
+    .info.name = "nanquantile_backward",
+    .info.doc = "The gradient of nanquantile, where grad is that of its first result.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 5,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = nanquantile_backward_params,
+    .plan = nanquantile_backward_unpack,
+    .kernel_count = 2,
+    .kernels = nanquantile_backward_kernels,
+    .gradient_of = "nanquantile",
+    .call_native = nanquantile_backward_call_native,
+};
+
+vf_status vf_backend_set_nanquantile_backward(vf_backend *backend,
+                                              vf_nanquantile_backward_native *kernel) {
+  return vf_engine_set_native(backend, &nanquantile_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- mode_backward ---- */
+
+static vf_status mode_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return mode_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].boolean);
+}
+
+static vf_status mode_backward_float32(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                       const vf_value *args) {
+  return vf_mode_backward_float32(call, lanes[2], lanes[0], lengths[0], *(const float *)lanes[1]);
+}
+
+static vf_status mode_backward_float64(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                       const vf_value *args) {
+  return vf_mode_backward_float64(call, lanes[2], lanes[0], lengths[0], *(const double *)lanes[1]);
+}
+
+static const vf_kernel mode_backward_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = mode_backward_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = mode_backward_float64}}},
+};
+
+static vf_status mode_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                           const struct vf_buffer *results,
+                                           const struct vf_buffer *const *inputs, int64_t piece,
+                                           const vf_value *args) {
+  return ((vf_mode_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                             args[1].integer, args[2].boolean);
+}
+
+static const vf_param mode_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_LANE},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
+};
+
+static const vf_op mode_backward_op = {
+    .info.name = "mode_backward",
+    .info.doc = "The gradient of mode, where grad is that of its first result.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = mode_backward_params,
+    .plan = mode_backward_unpack,
+    .kernel_count = 2,
+    .kernels = mode_backward_kernels,
+    .gradient_of = "mode",
+    .call_native = mode_backward_call_native,
+};
+
+vf_status vf_backend_set_mode_backward(vf_backend *backend, vf_mode_backward_native *kernel) {
+  return vf_engine_set_native(backend, &mode_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- kthvalue_backward ---- */
+
+static vf_status kthvalue_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                          const vf_value *args) {
+  return kthvalue_backward_plan(plan, self, args[0].tensor, args[1].integer, args[2].axis,
+                                args[3].boolean);
+}
+
+static vf_status kthvalue_backward_float32(vf_call *call, void *const *lanes,
+                                           const int64_t *lengths, const vf_value *args) {
+  return vf_kthvalue_backward_float32(call, lanes[2], lanes[0], lengths[0],
+                                      *(const float *)lanes[1], args[1].integer);
+}
+
+static vf_status kthvalue_backward_float64(vf_call *call, void *const *lanes,
+                                           const int64_t *lengths, const vf_value *args) {
+  return vf_kthvalue_backward_float64(call, lanes[2], lanes[0], lengths[0],
+                                      *(const double *)lanes[1], args[1].integer);
+}
+
+static const vf_kernel kthvalue_backward_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = kthvalue_backward_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = kthvalue_backward_float64}}},
+};
+
+static vf_status kthvalue_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                               const struct vf_buffer *results,
+                                               const struct vf_buffer *const *inputs, int64_t piece,
+                                               const vf_value *args) {
+  return ((vf_kthvalue_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                                 args[1].integer, args[2].integer, args[3].boolean);
+}
+
+static const vf_param kthvalue_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_LANE},
+    {.info.name = "k",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
+};
+
+static const vf_op kthvalue_backward_op = {
+    .info.name = "kthvalue_backward",
+    .info.doc = "The gradient of kthvalue, where grad is that of its first result.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = kthvalue_backward_params,
+    .plan = kthvalue_backward_unpack,
+    .kernel_count = 2,
+    .kernels = kthvalue_backward_kernels,
+    .gradient_of = "kthvalue",
+    .call_native = kthvalue_backward_call_native,
+};
+
+vf_status vf_backend_set_kthvalue_backward(vf_backend *backend,
+                                           vf_kthvalue_backward_native *kernel) {
+  return vf_engine_set_native(backend, &kthvalue_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- sort_backward ---- */
+
+static vf_status sort_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return sort_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].boolean);
+}
+
+static vf_status sort_backward_float32(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                       const vf_value *args) {
+  return vf_sort_backward_float32(call, lanes[2], lanes[0], lengths[0], lanes[1], args[2].boolean);
+}
+
+static vf_status sort_backward_float64(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                       const vf_value *args) {
+  return vf_sort_backward_float64(call, lanes[2], lanes[0], lengths[0], lanes[1], args[2].boolean);
+}
+
+static const vf_kernel sort_backward_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = sort_backward_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = sort_backward_float64}}},
+};
+
+static vf_status sort_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                           const struct vf_buffer *results,
+                                           const struct vf_buffer *const *inputs, int64_t piece,
+                                           const vf_value *args) {
+  return ((vf_sort_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                             args[1].integer, args[2].boolean);
+}
+
+static const vf_param sort_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+    {.info.name = "descending",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false}},
+};
+
+static const vf_op sort_backward_op = {
+    .info.name = "sort_backward",
+    .info.doc = "The gradient of sort, where grad is that of its first result.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = sort_backward_params,
+    .plan = sort_backward_unpack,
+    .kernel_count = 2,
+    .kernels = sort_backward_kernels,
+    .gradient_of = "sort",
+    .call_native = sort_backward_call_native,
+};
+
+vf_status vf_backend_set_sort_backward(vf_backend *backend, vf_sort_backward_native *kernel) {
+  return vf_engine_set_native(backend, &sort_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- topk_backward ---- */
+
+static vf_status topk_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return topk_backward_plan(plan, self, args[0].tensor, args[1].integer, args[2].axis,
+                            args[3].boolean);
+}
+
+static vf_status topk_backward_float32(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                       const vf_value *args) {
+  return vf_topk_backward_float32(call, lanes[2], lanes[0], lengths[0], lanes[1], lengths[1],
+                                  args[1].integer, args[3].boolean);
+}
+
+static vf_status topk_backward_float64(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                       const vf_value *args) {
+  return vf_topk_backward_float64(call, lanes[2], lanes[0], lengths[0], lanes[1], lengths[1],
+                                  args[1].integer, args[3].boolean);
+}
+
+static const vf_kernel topk_backward_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = {&(const vf_loops){.lane = topk_backward_float32}}},
+    {.dtype = VF_FLOAT64, .loops = {&(const vf_loops){.lane = topk_backward_float64}}},
+};
+
+static vf_status topk_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                           const struct vf_buffer *results,
+                                           const struct vf_buffer *const *inputs, int64_t piece,
+                                           const vf_value *args) {
+  return ((vf_topk_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                             args[1].integer, args[2].integer, args[3].boolean);
+}
+
+static const vf_param topk_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT},
+    {.info.name = "k",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 0}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+    {.info.name = "largest",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "True",
+     .info.default_value = {.boolean = true}},
+};
+
+static const vf_op topk_backward_op = {
+    .info.name = "topk_backward",
+    .info.doc = "The gradient of topk, where grad is that of its first result.",
+    .info.kind = VF_OP_LANE,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = topk_backward_params,
+    .plan = topk_backward_unpack,
+    .kernel_count = 2,
+    .kernels = topk_backward_kernels,
+    .gradient_of = "topk",
+    .call_native = topk_backward_call_native,
+};
+
+vf_status vf_backend_set_topk_backward(vf_backend *backend, vf_topk_backward_native *kernel) {
+  return vf_engine_set_native(backend, &topk_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- index_select_backward ---- */
+
+static vf_status index_select_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                              const vf_value *args) {
+  return index_select_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].tensor);
+}
+
+static vf_status index_select_backward_run(vf_call *call, vf_tensor *const *results,
+                                           const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_index_select_backward_kernel(call, results[0], inputs[0], inputs[1], args[1].integer,
+                                         inputs[2]);
+}
+
+static const vf_kernel index_select_backward_kernels[] = {
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status index_select_backward_call_native(vf_native_fn kernel, vf_call *call,
+                                                   void *context, const struct vf_buffer *results,
+                                                   const struct vf_buffer *const *inputs,
+                                                   int64_t piece, const vf_value *args) {
+  return ((vf_index_select_backward_native *)kernel)(call, context, &results[0], inputs[0],
+                                                     inputs[1], args[1].integer, inputs[2]);
+}
+
+static const vf_param index_select_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .is_own_dim = true},
+    {.info.name = "index",
+     .info.type = VF_TYPE_TENSOR,
+     .info.dtype = VF_INT64,
+     .role = VF_ANY_SHAPE},
+};
+
+static const vf_op index_select_backward_op = {
+    .info.name = "index_select_backward",
+    .info.doc = "The gradient of index_select, where grad is that of its first result.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = index_select_backward_params,
+    .plan = index_select_backward_unpack,
+    .kernel_count = 2,
+    .kernels = index_select_backward_kernels,
+    .tensor = index_select_backward_run,
+    .gradient_of = "index_select",
+    .call_native = index_select_backward_call_native,
+};
+
+vf_status vf_backend_set_index_select_backward(vf_backend *backend,
+                                               vf_index_select_backward_native *kernel) {
+  return vf_engine_set_native(backend, &index_select_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- gather_backward ---- */
+
+static vf_status gather_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                        const vf_value *args) {
+  return gather_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].tensor);
+}
+
+static vf_status gather_backward_run(vf_call *call, vf_tensor *const *results,
+                                     const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_gather_backward_kernel(call, results[0], inputs[0], inputs[1], args[1].integer,
+                                   inputs[2]);
+}
+
+static const vf_kernel gather_backward_kernels[] = {
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status gather_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                             const struct vf_buffer *results,
+                                             const struct vf_buffer *const *inputs, int64_t piece,
+                                             const vf_value *args) {
+  return ((vf_gather_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                               args[1].integer, inputs[2]);
+}
+
+static const vf_param gather_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .is_own_dim = true},
+    {.info.name = "index",
+     .info.type = VF_TYPE_TENSOR,
+     .info.dtype = VF_INT64,
+     .role = VF_ANY_SHAPE},
+};
+
+static const vf_op gather_backward_op = {
+    .info.name = "gather_backward",
+    .info.doc = "The gradient of gather, where grad is that of its first result.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = gather_backward_params,
+    .plan = gather_backward_unpack,
+    .kernel_count = 2,
+    .kernels = gather_backward_kernels,
+    .tensor = gather_backward_run,
+    .gradient_of = "gather",
+    .call_native = gather_backward_call_native,
+};
+
+vf_status vf_backend_set_gather_backward(vf_backend *backend, vf_gather_backward_native *kernel) {
+  return vf_engine_set_native(backend, &gather_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- index_add_backward ---- */
+
+static vf_status index_add_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                           const vf_value *args) {
+  return index_add_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].tensor,
+                                 args[3].tensor, args[4].scalar);
+}
+
+static vf_status index_add_backward_run(vf_call *call, vf_tensor *const *results,
+                                        const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_index_add_backward_kernel(call, results[0], results[1], inputs[0], inputs[1],
+                                      args[1].integer, inputs[2], inputs[3], args[4].scalar);
+}
+
+static const vf_kernel index_add_backward_kernels[] = {
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status index_add_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                                const struct vf_buffer *results,
+                                                const struct vf_buffer *const *inputs,
+                                                int64_t piece, const vf_value *args) {
+  return ((vf_index_add_backward_native *)kernel)(call, context, &results[0], &results[1],
+                                                  inputs[0], inputs[1], args[1].integer, inputs[2],
+                                                  inputs[3], args[4].scalar);
+}
+
+static const vf_param index_add_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .is_own_dim = true},
+    {.info.name = "index",
+     .info.type = VF_TYPE_TENSOR,
+     .info.dtype = VF_INT64,
+     .role = VF_ANY_SHAPE},
+    {.info.name = "source",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
+    {.info.name = "alpha",
+     .info.type = VF_TYPE_SCALAR,
+     .info.default_text = "1",
+     .info.default_value = {.scalar = {VF_SCALAR_INT, .integer = 1}}},
+};
+
+static const vf_op index_add_backward_op = {
+    .info.name = "index_add_backward",
+    .info.doc = "The gradient of index_add, where grad is that of its first result.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 5,
+    .info.result_count = 2,
+    .info.result_names = {"grad_self", "grad_source"},
+    .params = index_add_backward_params,
+    .plan = index_add_backward_unpack,
+    .kernel_count = 2,
+    .kernels = index_add_backward_kernels,
+    .tensor = index_add_backward_run,
+    .gradient_of = "index_add",
+    .call_native = index_add_backward_call_native,
+};
+
+vf_status vf_backend_set_index_add_backward(vf_backend *backend,
+                                            vf_index_add_backward_native *kernel) {
+  return vf_engine_set_native(backend, &index_add_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- scatter_add_backward ---- */
+
+static vf_status scatter_add_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                             const vf_value *args) {
+  return scatter_add_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].tensor,
+                                   args[3].tensor);
+}
+
+static vf_status scatter_add_backward_run(vf_call *call, vf_tensor *const *results,
+                                          const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_scatter_add_backward_kernel(call, results[0], results[1], inputs[0], inputs[1],
+                                        args[1].integer, inputs[2], inputs[3]);
+}
+
+static const vf_kernel scatter_add_backward_kernels[] = {
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status scatter_add_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                                  const struct vf_buffer *results,
+                                                  const struct vf_buffer *const *inputs,
+                                                  int64_t piece, const vf_value *args) {
+  return ((vf_scatter_add_backward_native *)kernel)(call, context, &results[0], &results[1],
+                                                    inputs[0], inputs[1], args[1].integer,
+                                                    inputs[2], inputs[3]);
+}
+
+static const vf_param scatter_add_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .is_own_dim = true},
+    {.info.name = "index",
+     .info.type = VF_TYPE_TENSOR,
+     .info.dtype = VF_INT64,
+     .role = VF_ANY_SHAPE},
+    {.info.name = "src",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
+};
+
+static const vf_op scatter_add_backward_op = {
+    .info.name = "scatter_add_backward",
+    .info.doc = "The gradient of scatter_add, where grad is that of its first result.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 2,
+    .info.result_names = {"grad_self", "grad_src"},
+    .params = scatter_add_backward_params,
+    .plan = scatter_add_backward_unpack,
+    .kernel_count = 2,
+    .kernels = scatter_add_backward_kernels,
+    .tensor = scatter_add_backward_run,
+    .gradient_of = "scatter_add",
+    .call_native = scatter_add_backward_call_native,
+};
+
+vf_status vf_backend_set_scatter_add_backward(vf_backend *backend,
+                                              vf_scatter_add_backward_native *kernel) {
+  return vf_engine_set_native(backend, &scatter_add_backward_op, (vf_native_fn)kernel, NULL);
+}
+
 /* ---- The module ---- */
 
 const vf_module vf_gradients_module = {
     .name = "gradients",
     .prefix = "vf",
     .symbol = "vf_gradients_module",
-    .op_count = 49,
+    .op_count = 67,
     .ops = (const vf_op *const[]){&sum_backward_op, &nansum_backward_op, &mean_backward_op,
                                   &nanmean_backward_op, &vecdot_backward_op, &amax_backward_op,
                                   &amin_backward_op, &aminmax_backward_op, &nanmax_backward_op,
@@ -4633,7 +6531,14 @@ const vf_module vf_gradients_module = {
                                   &floor_backward_op, &ceil_backward_op, &round_backward_op,
                                   &sign_backward_op, &max_backward_op, &min_backward_op,
                                   &prod_backward_op, &var_backward_op, &std_backward_op,
-                                  &logsumexp_backward_op, &softmax_backward_op},
+                                  &logsumexp_backward_op, &softmax_backward_op, &cumsum_backward_op,
+                                  &cumprod_backward_op, &cummax_backward_op, &cummin_backward_op,
+                                  &logcumsumexp_backward_op, &diff_backward_op, &median_backward_op,
+                                  &nanmedian_backward_op, &quantile_backward_op,
+                                  &nanquantile_backward_op, &mode_backward_op,
+                                  &kthvalue_backward_op, &sort_backward_op, &topk_backward_op,
+                                  &index_select_backward_op, &gather_backward_op,
+                                  &index_add_backward_op, &scatter_add_backward_op},
 };
 
 VF_REGISTER_MODULE(vf_gradients_module)

@@ -445,6 +445,165 @@ VF_API vf_status vf_softmax_backward(vf_tensor **grad_self, const vf_tensor *sel
 VF_API vf_status vf_softmax_backward_out(vf_tensor *grad_self, const vf_tensor *self,
                                          const vf_tensor *grad, vf_axis dim, vf_dtype dtype);
 
+/* cumsum_backward(self, grad, dim, dtype=None) -> grad_self
+ *
+ * The gradient of cumsum, where grad is that of its first result. */
+VF_API vf_status vf_cumsum_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                    const vf_tensor *grad, vf_axis dim, vf_dtype dtype);
+VF_API vf_status vf_cumsum_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                        const vf_tensor *grad, vf_axis dim, vf_dtype dtype);
+
+/* cumprod_backward(self, grad, dim, dtype=None) -> grad_self
+ *
+ * The gradient of cumprod, where grad is that of its first result. */
+VF_API vf_status vf_cumprod_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                     const vf_tensor *grad, vf_axis dim, vf_dtype dtype);
+VF_API vf_status vf_cumprod_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                         const vf_tensor *grad, vf_axis dim, vf_dtype dtype);
+
+/* cummax_backward(self, grad, dim) -> grad_self
+ *
+ * The gradient of cummax, where grad is that of its first result. */
+VF_API vf_status vf_cummax_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                    const vf_tensor *grad, vf_axis dim);
+VF_API vf_status vf_cummax_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                        const vf_tensor *grad, vf_axis dim);
+
+/* cummin_backward(self, grad, dim) -> grad_self
+ *
+ * The gradient of cummin, where grad is that of its first result. */
+VF_API vf_status vf_cummin_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                    const vf_tensor *grad, vf_axis dim);
+VF_API vf_status vf_cummin_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                        const vf_tensor *grad, vf_axis dim);
+
+/* logcumsumexp_backward(self, grad, dim) -> grad_self
+ *
+ * The gradient of logcumsumexp, where grad is that of its first result. */
+VF_API vf_status vf_logcumsumexp_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                          const vf_tensor *grad, vf_axis dim);
+VF_API vf_status vf_logcumsumexp_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                              const vf_tensor *grad, vf_axis dim);
+
+/* diff_backward(self, grad, n=1, dim=-1) -> grad_self
+ *
+ * The gradient of diff, where grad is that of its first result. */
+VF_API vf_status vf_diff_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                  const vf_tensor *grad, int64_t times, vf_axis dim);
+VF_API vf_status vf_diff_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                      const vf_tensor *grad, int64_t times, vf_axis dim);
+
+/* median_backward(self, grad, dim=None, keepdim=False) -> grad_self
+ *
+ * The gradient of median, where grad is that of its first result. */
+VF_API vf_status vf_median_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                    const vf_tensor *grad, vf_axis dim, bool keepdim);
+VF_API vf_status vf_median_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                        const vf_tensor *grad, vf_axis dim, bool keepdim);
+
+/* nanmedian_backward(self, grad, dim=None, keepdim=False) -> grad_self
+ *
+ * The gradient of nanmedian, where grad is that of its first result. */
+VF_API vf_status vf_nanmedian_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                       const vf_tensor *grad, vf_axis dim, bool keepdim);
+VF_API vf_status vf_nanmedian_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                           const vf_tensor *grad, vf_axis dim, bool keepdim);
+
+/* quantile_backward(self, grad, q, dim=None, keepdim=False, interpolation="linear") -> grad_self
+ *
+ * The gradient of quantile, where grad is that of its first result. */
+VF_API vf_status vf_quantile_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                      const vf_tensor *grad, double q, vf_axis dim, bool keepdim,
+                                      const char *interpolation);
+VF_API vf_status vf_quantile_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                          const vf_tensor *grad, double q, vf_axis dim,
+                                          bool keepdim, const char *interpolation);
+
+/* nanquantile_backward(self, grad, q, dim=None, keepdim=False, interpolation="linear") ->
+ * grad_self
+ *
+ * The gradient of nanquantile, where grad is that of its first result. */
+VF_API vf_status vf_nanquantile_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                         const vf_tensor *grad, double q, vf_axis dim, bool keepdim,
+                                         const char *interpolation);
+VF_API vf_status vf_nanquantile_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                             const vf_tensor *grad, double q, vf_axis dim,
+                                             bool keepdim, const char *interpolation);
+
+/* mode_backward(self, grad, dim=-1, keepdim=False) -> grad_self
+ *
+ * The gradient of mode, where grad is that of its first result. */
+VF_API vf_status vf_mode_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                  const vf_tensor *grad, vf_axis dim, bool keepdim);
+VF_API vf_status vf_mode_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                      const vf_tensor *grad, vf_axis dim, bool keepdim);
+
+/* kthvalue_backward(self, grad, k, dim=-1, keepdim=False) -> grad_self
+ *
+ * The gradient of kthvalue, where grad is that of its first result. */
+VF_API vf_status vf_kthvalue_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                      const vf_tensor *grad, int64_t k, vf_axis dim, bool keepdim);
+VF_API vf_status vf_kthvalue_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                          const vf_tensor *grad, int64_t k, vf_axis dim,
+                                          bool keepdim);
+
+/* sort_backward(self, grad, dim=-1, descending=False) -> grad_self
+ *
+ * The gradient of sort, where grad is that of its first result. */
+VF_API vf_status vf_sort_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                  const vf_tensor *grad, vf_axis dim, bool descending);
+VF_API vf_status vf_sort_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                      const vf_tensor *grad, vf_axis dim, bool descending);
+
+/* topk_backward(self, grad, k, dim=-1, largest=True) -> grad_self
+ *
+ * The gradient of topk, where grad is that of its first result. */
+VF_API vf_status vf_topk_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                  const vf_tensor *grad, int64_t k, vf_axis dim, bool largest);
+VF_API vf_status vf_topk_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                      const vf_tensor *grad, int64_t k, vf_axis dim, bool largest);
+
+/* index_select_backward(self, grad, dim=None, index) -> grad_self
+ *
+ * The gradient of index_select, where grad is that of its first result. */
+VF_API vf_status vf_index_select_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                          const vf_tensor *grad, vf_axis dim,
+                                          const vf_tensor *index);
+VF_API vf_status vf_index_select_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                              const vf_tensor *grad, vf_axis dim,
+                                              const vf_tensor *index);
+
+/* gather_backward(self, grad, dim=None, index) -> grad_self
+ *
+ * The gradient of gather, where grad is that of its first result. */
+VF_API vf_status vf_gather_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                    const vf_tensor *grad, vf_axis dim, const vf_tensor *index);
+VF_API vf_status vf_gather_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                        const vf_tensor *grad, vf_axis dim, const vf_tensor *index);
+
+/* index_add_backward(self, grad, dim=None, index, source, alpha=1) -> grad_self, grad_source
+ *
+ * The gradient of index_add, where grad is that of its first result. */
+VF_API vf_status vf_index_add_backward(vf_tensor **grad_self, vf_tensor **grad_source,
+                                       const vf_tensor *self, const vf_tensor *grad, vf_axis dim,
+                                       const vf_tensor *index, const vf_tensor *source,
+                                       vf_scalar alpha);
+VF_API vf_status vf_index_add_backward_out(vf_tensor *grad_self, vf_tensor *grad_source,
+                                           const vf_tensor *self, const vf_tensor *grad,
+                                           vf_axis dim, const vf_tensor *index,
+                                           const vf_tensor *source, vf_scalar alpha);
+
+/* scatter_add_backward(self, grad, dim=None, index, src) -> grad_self, grad_src
+ *
+ * The gradient of scatter_add, where grad is that of its first result. */
+VF_API vf_status vf_scatter_add_backward(vf_tensor **grad_self, vf_tensor **grad_src,
+                                         const vf_tensor *self, const vf_tensor *grad, vf_axis dim,
+                                         const vf_tensor *index, const vf_tensor *src);
+VF_API vf_status vf_scatter_add_backward_out(vf_tensor *grad_self, vf_tensor *grad_src,
+                                             const vf_tensor *self, const vf_tensor *grad,
+                                             vf_axis dim, const vf_tensor *index,
+                                             const vf_tensor *src);
+
 /* The table of all the above, for calls by name. */
 VF_API extern const vf_module vf_gradients_module;
 
@@ -806,6 +965,151 @@ typedef vf_status vf_softmax_backward_native(vf_call *call, void *context,
                                              vf_dtype dtype);
 VF_API vf_status vf_backend_set_softmax_backward(vf_backend *backend,
                                                  vf_softmax_backward_native *kernel);
+
+typedef vf_status vf_cumsum_backward_native(vf_call *call, void *context,
+                                            const struct vf_buffer *grad_self,
+                                            const struct vf_buffer *self,
+                                            const struct vf_buffer *grad, int64_t dim,
+                                            vf_dtype dtype);
+VF_API vf_status vf_backend_set_cumsum_backward(vf_backend *backend,
+                                                vf_cumsum_backward_native *kernel);
+
+typedef vf_status vf_cumprod_backward_native(vf_call *call, void *context,
+                                             const struct vf_buffer *grad_self,
+                                             const struct vf_buffer *self,
+                                             const struct vf_buffer *grad, int64_t dim,
+                                             vf_dtype dtype);
+VF_API vf_status vf_backend_set_cumprod_backward(vf_backend *backend,
+                                                 vf_cumprod_backward_native *kernel);
+
+typedef vf_status vf_cummax_backward_native(vf_call *call, void *context,
+                                            const struct vf_buffer *grad_self,
+                                            const struct vf_buffer *self,
+                                            const struct vf_buffer *grad, int64_t dim);
+VF_API vf_status vf_backend_set_cummax_backward(vf_backend *backend,
+                                                vf_cummax_backward_native *kernel);
+
+typedef vf_status vf_cummin_backward_native(vf_call *call, void *context,
+                                            const struct vf_buffer *grad_self,
+                                            const struct vf_buffer *self,
+                                            const struct vf_buffer *grad, int64_t dim);
+VF_API vf_status vf_backend_set_cummin_backward(vf_backend *backend,
+                                                vf_cummin_backward_native *kernel);
+
+typedef vf_status vf_logcumsumexp_backward_native(vf_call *call, void *context,
+                                                  const struct vf_buffer *grad_self,
+                                                  const struct vf_buffer *self,
+                                                  const struct vf_buffer *grad, int64_t dim);
+VF_API vf_status vf_backend_set_logcumsumexp_backward(vf_backend *backend,
+                                                      vf_logcumsumexp_backward_native *kernel);
+
+typedef vf_status vf_diff_backward_native(vf_call *call, void *context,
+                                          const struct vf_buffer *grad_self,
+                                          const struct vf_buffer *self,
+                                          const struct vf_buffer *grad, int64_t times, int64_t dim);
+VF_API vf_status vf_backend_set_diff_backward(vf_backend *backend, vf_diff_backward_native *kernel);
+
+typedef vf_status vf_median_backward_native(vf_call *call, void *context,
+                                            const struct vf_buffer *grad_self,
+                                            const struct vf_buffer *self,
+                                            const struct vf_buffer *grad, int64_t dim,
+                                            bool keepdim);
+VF_API vf_status vf_backend_set_median_backward(vf_backend *backend,
+                                                vf_median_backward_native *kernel);
+
+typedef vf_status vf_nanmedian_backward_native(vf_call *call, void *context,
+                                               const struct vf_buffer *grad_self,
+                                               const struct vf_buffer *self,
+                                               const struct vf_buffer *grad, int64_t dim,
+                                               bool keepdim);
+VF_API vf_status vf_backend_set_nanmedian_backward(vf_backend *backend,
+                                                   vf_nanmedian_backward_native *kernel);
+
+enum { VF_QUANTILE_BACKWARD_INTERPOLATION_LINEAR, VF_QUANTILE_BACKWARD_INTERPOLATION_LOWER,
+      VF_QUANTILE_BACKWARD_INTERPOLATION_HIGHER, VF_QUANTILE_BACKWARD_INTERPOLATION_NEAREST,
+      VF_QUANTILE_BACKWARD_INTERPOLATION_MIDPOINT };
+typedef vf_status vf_quantile_backward_native(vf_call *call, void *context,
+                                              const struct vf_buffer *grad_self,
+                                              const struct vf_buffer *self,
+                                              const struct vf_buffer *grad, double q, int64_t dim,
+                                              bool keepdim, int64_t interpolation);
+VF_API vf_status vf_backend_set_quantile_backward(vf_backend *backend,
+                                                  vf_quantile_backward_native *kernel);
+
+enum { VF_NANQUANTILE_BACKWARD_INTERPOLATION_LINEAR, VF_NANQUANTILE_BACKWARD_INTERPOLATION_LOWER,
+      VF_NANQUANTILE_BACKWARD_INTERPOLATION_HIGHER, VF_NANQUANTILE_BACKWARD_INTERPOLATION_NEAREST,
+      VF_NANQUANTILE_BACKWARD_INTERPOLATION_MIDPOINT };
+typedef vf_status vf_nanquantile_backward_native(vf_call *call, void *context,
+                                                 const struct vf_buffer *grad_self,
+                                                 const struct vf_buffer *self,
+                                                 const struct vf_buffer *grad, double q,
+                                                 int64_t dim, bool keepdim, int64_t interpolation);
+VF_API vf_status vf_backend_set_nanquantile_backward(vf_backend *backend,
+                                                     vf_nanquantile_backward_native *kernel);
+
+typedef vf_status vf_mode_backward_native(vf_call *call, void *context,
+                                          const struct vf_buffer *grad_self,
+                                          const struct vf_buffer *self,
+                                          const struct vf_buffer *grad, int64_t dim, bool keepdim);
+VF_API vf_status vf_backend_set_mode_backward(vf_backend *backend, vf_mode_backward_native *kernel);
+
+typedef vf_status vf_kthvalue_backward_native(vf_call *call, void *context,
+                                              const struct vf_buffer *grad_self,
+                                              const struct vf_buffer *self,
+                                              const struct vf_buffer *grad, int64_t k, int64_t dim,
+                                              bool keepdim);
+VF_API vf_status vf_backend_set_kthvalue_backward(vf_backend *backend,
+                                                  vf_kthvalue_backward_native *kernel);
+
+typedef vf_status vf_sort_backward_native(vf_call *call, void *context,
+                                          const struct vf_buffer *grad_self,
+                                          const struct vf_buffer *self,
+                                          const struct vf_buffer *grad, int64_t dim,
+                                          bool descending);
+VF_API vf_status vf_backend_set_sort_backward(vf_backend *backend, vf_sort_backward_native *kernel);
+
+typedef vf_status vf_topk_backward_native(vf_call *call, void *context,
+                                          const struct vf_buffer *grad_self,
+                                          const struct vf_buffer *self,
+                                          const struct vf_buffer *grad, int64_t k, int64_t dim,
+                                          bool largest);
+VF_API vf_status vf_backend_set_topk_backward(vf_backend *backend, vf_topk_backward_native *kernel);
+
+typedef vf_status vf_index_select_backward_native(vf_call *call, void *context,
+                                                  const struct vf_buffer *grad_self,
+                                                  const struct vf_buffer *self,
+                                                  const struct vf_buffer *grad, int64_t dim,
+                                                  const struct vf_buffer *index);
+VF_API vf_status vf_backend_set_index_select_backward(vf_backend *backend,
+                                                      vf_index_select_backward_native *kernel);
+
+typedef vf_status vf_gather_backward_native(vf_call *call, void *context,
+                                            const struct vf_buffer *grad_self,
+                                            const struct vf_buffer *self,
+                                            const struct vf_buffer *grad, int64_t dim,
+                                            const struct vf_buffer *index);
+VF_API vf_status vf_backend_set_gather_backward(vf_backend *backend,
+                                                vf_gather_backward_native *kernel);
+
+typedef vf_status vf_index_add_backward_native(vf_call *call, void *context,
+                                               const struct vf_buffer *grad_self,
+                                               const struct vf_buffer *grad_source,
+                                               const struct vf_buffer *self,
+                                               const struct vf_buffer *grad, int64_t dim,
+                                               const struct vf_buffer *index,
+                                               const struct vf_buffer *source, vf_scalar alpha);
+VF_API vf_status vf_backend_set_index_add_backward(vf_backend *backend,
+                                                   vf_index_add_backward_native *kernel);
+
+typedef vf_status vf_scatter_add_backward_native(vf_call *call, void *context,
+                                                 const struct vf_buffer *grad_self,
+                                                 const struct vf_buffer *grad_src,
+                                                 const struct vf_buffer *self,
+                                                 const struct vf_buffer *grad, int64_t dim,
+                                                 const struct vf_buffer *index,
+                                                 const struct vf_buffer *src);
+VF_API vf_status vf_backend_set_scatter_add_backward(vf_backend *backend,
+                                                     vf_scatter_add_backward_native *kernel);
 
 VF_END_DECLS
 

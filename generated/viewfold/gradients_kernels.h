@@ -8,6 +8,85 @@
 
 VF_BEGIN_DECLS
 
+/* median_backward: The gradient of median, where grad is that of its first result. */
+vf_status vf_median_backward_float32(vf_call *call, float *grad_self, const float *x, int64_t n,
+                                     float grad);
+vf_status vf_median_backward_float64(vf_call *call, double *grad_self, const double *x, int64_t n,
+                                     double grad);
+
+/* nanmedian_backward: The gradient of nanmedian, where grad is that of its first result. */
+vf_status vf_nanmedian_backward_float32(vf_call *call, float *grad_self, const float *x, int64_t n,
+                                        float grad);
+vf_status vf_nanmedian_backward_float64(vf_call *call, double *grad_self, const double *x,
+                                        int64_t n, double grad);
+
+/* quantile_backward: The gradient of quantile, where grad is that of its first result. */
+vf_status vf_quantile_backward_float32(vf_call *call, float *grad_self, const float *x, int64_t n,
+                                       float grad, double q, int64_t interpolation);
+vf_status vf_quantile_backward_float64(vf_call *call, double *grad_self, const double *x, int64_t n,
+                                       double grad, double q, int64_t interpolation);
+
+/* nanquantile_backward: The gradient of nanquantile, where grad is that of its first result. */
+vf_status vf_nanquantile_backward_float32(vf_call *call, float *grad_self, const float *x,
+                                          int64_t n, float grad, double q, int64_t interpolation);
+vf_status vf_nanquantile_backward_float64(vf_call *call, double *grad_self, const double *x,
+                                          int64_t n, double grad, double q, int64_t interpolation);
+
+/* mode_backward: The gradient of mode, where grad is that of its first result. */
+vf_status vf_mode_backward_float32(vf_call *call, float *grad_self, const float *x, int64_t n,
+                                   float grad);
+vf_status vf_mode_backward_float64(vf_call *call, double *grad_self, const double *x, int64_t n,
+                                   double grad);
+
+/* kthvalue_backward: The gradient of kthvalue, where grad is that of its first result. */
+vf_status vf_kthvalue_backward_float32(vf_call *call, float *grad_self, const float *x, int64_t n,
+                                       float grad, int64_t k);
+vf_status vf_kthvalue_backward_float64(vf_call *call, double *grad_self, const double *x, int64_t n,
+                                       double grad, int64_t k);
+
+/* sort_backward: The gradient of sort, where grad is that of its first result. */
+vf_status vf_sort_backward_float32(vf_call *call, float *grad_self, const float *x, int64_t n,
+                                   const float *grad, bool descending);
+vf_status vf_sort_backward_float64(vf_call *call, double *grad_self, const double *x, int64_t n,
+                                   const double *grad, bool descending);
+
+/* topk_backward: The gradient of topk, where grad is that of its first result. */
+vf_status vf_topk_backward_float32(vf_call *call, float *grad_self, const float *x, int64_t n,
+                                   const float *grad, int64_t grad_n, int64_t k, bool largest);
+vf_status vf_topk_backward_float64(vf_call *call, double *grad_self, const double *x, int64_t n,
+                                   const double *grad, int64_t grad_n, int64_t k, bool largest);
+
+/* index_select_backward: The gradient of index_select, where grad is that of its first result. */
+vf_status vf_index_select_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                         const vf_tensor *grad, int64_t dim,
+                                         const vf_tensor *index);
+vf_status vf_index_select_backward_kernel(vf_call *call, vf_tensor *grad_self,
+                                          const vf_tensor *self, const vf_tensor *grad, int64_t dim,
+                                          const vf_tensor *index);
+
+/* gather_backward: The gradient of gather, where grad is that of its first result. */
+vf_status vf_gather_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                   const vf_tensor *grad, int64_t dim, const vf_tensor *index);
+vf_status vf_gather_backward_kernel(vf_call *call, vf_tensor *grad_self, const vf_tensor *self,
+                                    const vf_tensor *grad, int64_t dim, const vf_tensor *index);
+
+/* index_add_backward: The gradient of index_add, where grad is that of its first result. */
+vf_status vf_index_add_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                      const vf_tensor *grad, int64_t dim, const vf_tensor *index,
+                                      const vf_tensor *source, vf_scalar alpha);
+vf_status vf_index_add_backward_kernel(vf_call *call, vf_tensor *grad_self, vf_tensor *grad_source,
+                                       const vf_tensor *self, const vf_tensor *grad, int64_t dim,
+                                       const vf_tensor *index, const vf_tensor *source,
+                                       vf_scalar alpha);
+
+/* scatter_add_backward: The gradient of scatter_add, where grad is that of its first result. */
+vf_status vf_scatter_add_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                        const vf_tensor *grad, int64_t dim, const vf_tensor *index,
+                                        const vf_tensor *src);
+vf_status vf_scatter_add_backward_kernel(vf_call *call, vf_tensor *grad_self, vf_tensor *grad_src,
+                                         const vf_tensor *self, const vf_tensor *grad, int64_t dim,
+                                         const vf_tensor *index, const vf_tensor *src);
+
 VF_END_DECLS
 
 #endif
@@ -1048,7 +1127,8 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
  * size = abs(self)
  * is_power = isfinite(ord) and ord ~= 0 and ord ~= 1 and ord ~= 2
  * plain = where(ord == 2, size^2, where(ord == 0, size ~= 0, size))
- * total = sum(where(is_power, size^ord, plain))
+ * power = where(size == 0, 0^ord, size^ord) -- so that a zero has the gradient 0
+ * total = sum(where(is_power, power, plain))
  * root = where(is_power, total^(1 / ord), where(ord == 2, sqrt(total), total))
  * extreme = where(ord > 0, maximum(amax(size), 0), amin(size))
  * result = where(isfinite(ord), where(total == 0 and ord > 0, 0, root), extreme) */
@@ -1063,72 +1143,72 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
 typedef struct {
   int64_t seen;
   vf_vec ord;
-  vf_mask t3;
-  vf_mask t38;
+  vf_mask t4;
   vf_mask t39;
   vf_mask t40;
   vf_mask t41;
   vf_mask t42;
+  vf_mask t43;
   vf_mask is_power;
   vf_mask t1;
   vf_mask t2;
-  vf_vec t4;
-  vf_mask t5;
-  vf_mask t43;
-  vf_mask t33;
+  vf_vec t3;
+  vf_vec t5;
+  vf_mask t6;
   vf_mask t44;
-  vf_mask t34;
-  vf_mask t7;
+  vf_mask t30;
+  vf_mask t45;
+  vf_mask t31;
+  vf_mask t32;
   vf_mask t9;
   vf_mask t12;
   vf_mask t15;
   vf_vec t16;
-  vf_vec t36;
-  vf_mask t23;
+  vf_vec t35;
+  vf_mask t20;
 } vf_context;
 
 VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
   vf_context c = {0};
   c.ord = vf_vec_of(args[1].real);
-  c.t3 = vf_vec_is_finite(c.ord);
-  c.t38 = c.ord != vf_vec_of(0);
-  c.t39 = c.t3 & c.t38;
-  c.t40 = c.ord != vf_vec_of(1);
-  c.t41 = c.t39 & c.t40;
-  c.t42 = c.ord != vf_vec_of(2);
-  c.is_power = c.t41 & c.t42;
+  c.t4 = vf_vec_is_finite(c.ord);
+  c.t39 = c.ord != vf_vec_of(0);
+  c.t40 = c.t4 & c.t39;
+  c.t41 = c.ord != vf_vec_of(1);
+  c.t42 = c.t40 & c.t41;
+  c.t43 = c.ord != vf_vec_of(2);
+  c.is_power = c.t42 & c.t43;
   c.t1 = c.ord == vf_vec_of(2);
   c.t2 = c.ord == vf_vec_of(0);
-  c.t4 = vf_vec_of(1) / c.ord;
-  c.t5 = c.ord > vf_vec_of(0);
-  c.t43 = c.t3 == 0;
-  c.t33 = c.t43 & c.t5;
-  c.t44 = c.t5 == 0;
-  c.t34 = c.t43 & c.t44;
-  c.t7 = c.t34 | c.t33;
+  c.t3 = vf_vec_pow(vf_vec_of(0), c.ord);
+  c.t5 = vf_vec_of(1) / c.ord;
+  c.t6 = c.ord > vf_vec_of(0);
+  c.t44 = c.t4 == 0;
+  c.t30 = c.t44 & c.t6;
+  c.t45 = c.t6 == 0;
+  c.t31 = c.t44 & c.t45;
+  c.t32 = c.t31 | c.t30;
   c.t9 = c.is_power == 0;
   c.t12 = c.t1 == 0;
-  c.t15 = c.t4 == vf_vec_of(0);
-  c.t16 = c.t4 - vf_vec_of(1);
-  c.t36 = c.ord - vf_vec_of(1);
-  c.t23 = c.t2 == 0;
+  c.t15 = c.t5 == vf_vec_of(0);
+  c.t16 = c.t5 - vf_vec_of(1);
+  c.t35 = c.ord - vf_vec_of(1);
+  c.t20 = c.t2 == 0;
   return c;
 }
 
 typedef struct {
   vf_vec amax1;
   vf_vec amin1;
-  vf_vec t26;
-  vf_mask t19;
-  vf_vec t27;
-  vf_mask t21;
-  vf_mask t22;
+  vf_vec t22;
+  vf_mask t23;
+  vf_vec t24;
   vf_mask t25;
+  vf_mask t21;
+  vf_vec t26;
+  vf_vec t27;
   vf_vec t28;
   vf_vec t29;
-  vf_mask t30;
-  vf_vec t31;
-  vf_vec t32;
 } vf_lane;
 
 #define VF_PART pass1
@@ -1153,7 +1233,8 @@ VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_con
                                                             0) ? vf_vec_select(size != vf_vec_of(0),
                                                                                vf_vec_of(1),
                                                                                vf_vec_of(0)) : size));
-  s->total = s->total + (VF_LANE(c.is_power, 0) ? vf_vec_pow(size, c.ord) : plain);
+  const vf_vec power = vf_vec_select(size == vf_vec_of(0), c.t3, vf_vec_pow(size, c.ord));
+  s->total = s->total + (VF_LANE(c.is_power, 0) ? power : plain);
   s->amax1 = vf_vec_maximum(size, s->amax1);
   s->amin1 = vf_vec_minimum(size, s->amin1);
 }
@@ -1165,9 +1246,9 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  const vf_mask t6 = c.t3 & (((s->total == vf_vec_of(0)) & c.t5) == 0);
-  const vf_mask t8 = t6 & c.is_power;
-  const vf_mask t10 = t6 & c.t9;
+  const vf_mask t7 = c.t4 & (((s->total == vf_vec_of(0)) & c.t6) == 0);
+  const vf_mask t8 = t7 & c.is_power;
+  const vf_mask t10 = t7 & c.t9;
   const vf_mask t11 = t10 & c.t1;
   const vf_mask t13 = t10 & c.t12;
   const vf_mask t14 = t13 | t11;
@@ -1179,27 +1260,21 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_c
                                    vf_vec_of(0));
   const vf_vec grad_total = t18 + vf_vec_select(t8,
                                                 vf_vec_select(c.t15, vf_vec_of(0),
-                                                              grad * c.t4 * vf_vec_pow(s->total,
+                                                              grad * c.t5 * vf_vec_pow(s->total,
                                                                                        c.t16)),
                                                 vf_vec_of(0));
-  const vf_mask t19 = t17 & c.is_power;
-  const vf_mask t20 = t17 & c.t9;
-  const vf_mask t21 = c.t7 | t19;
-  const vf_mask t22 = t20 & c.t1;
-  const vf_mask t24 = (t20 & c.t12) & c.t23;
-  const vf_mask t25 = t21 | t24;
+  const vf_mask t19 = t17 & c.t9;
+  const vf_mask t21 = (t19 & c.t12) & c.t20;
   lane->amax1 = s->amax1;
   lane->amin1 = s->amin1;
-  lane->t26 = vf_vec_select(s->amax1 == vf_vec_of(0), grad / vf_vec_of(2),
+  lane->t22 = vf_vec_select(s->amax1 == vf_vec_of(0), grad / vf_vec_of(2),
                             vf_vec_select(s->amax1 < vf_vec_of(0), vf_vec_of(0), grad));
-  lane->t19 = t19;
-  lane->t27 = grad_total * c.ord;
+  lane->t23 = t17 & c.is_power;
+  lane->t24 = grad_total * c.ord;
+  lane->t25 = t19 & c.t1;
   lane->t21 = t21;
-  lane->t22 = t22;
-  lane->t25 = t25;
-  lane->t28 = vf_vec_select(t24, grad_total, vf_vec_of(0));
-  lane->t29 = vf_vec_of(2) * grad_total;
-  lane->t30 = t25 | t22;
+  lane->t26 = vf_vec_select(t21, grad_total, vf_vec_of(0));
+  lane->t27 = vf_vec_of(2) * grad_total;
 }
 
 #include <viewfold/detail/pass.h>
@@ -1230,8 +1305,8 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t31 = grad / vf_vec_from_ivec(s->sum1);
-  lane->t32 = lane->t26 / vf_vec_from_ivec(s->sum2);
+  lane->t28 = grad / vf_vec_from_ivec(s->sum1);
+  lane->t29 = lane->t22 / vf_vec_from_ivec(s->sum2);
 }
 
 #include <viewfold/detail/pass.h>
@@ -1243,25 +1318,27 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_c
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_vec size = vf_vec_rounded(vf_vec_abs(self));
-  const vf_vec t35 = (VF_LANE(c.t34, 0) ? lane->t31 * vf_vec_select(size == lane->amin1,
+  const vf_vec t33 = (VF_LANE(c.t31, 0) ? lane->t28 * vf_vec_select(size == lane->amin1,
                                                                     vf_vec_of(1),
-                                                                    vf_vec_of(0)) : vf_vec_of(0)) + (VF_LANE(c.t33,
-                                                                                                             0) ? lane->t32 * vf_vec_select(size == lane->amax1,
+                                                                    vf_vec_of(0)) : vf_vec_of(0)) + (VF_LANE(c.t30,
+                                                                                                             0) ? lane->t29 * vf_vec_select(size == lane->amax1,
                                                                                                                                             vf_vec_of(1),
                                                                                                                                             vf_vec_of(0)) : vf_vec_of(0));
-  const vf_vec t37 = vf_vec_select(lane->t21,
-                                   (VF_LANE(c.t7,
-                                            0) ? t35 : vf_vec_of(0)) + vf_vec_select(lane->t19,
-                                                                                     (VF_LANE(c.t2,
-                                                                                              0) ? vf_vec_of(0) : lane->t27 * vf_vec_pow(size,
-                                                                                                                                         c.t36)),
-                                                                                     vf_vec_of(0)),
+  const vf_mask t34 = lane->t23 & ((size == vf_vec_of(0)) == 0);
+  const vf_mask t36 = c.t32 | t34;
+  const vf_mask t37 = t36 | lane->t21;
+  const vf_vec t38 = vf_vec_select(t36,
+                                   (VF_LANE(c.t32, 0) ? t33 : vf_vec_of(0)) + vf_vec_select(t34,
+                                                                                            (VF_LANE(c.t2,
+                                                                                                     0) ? vf_vec_of(0) : lane->t24 * vf_vec_pow(size,
+                                                                                                                                                c.t35)),
+                                                                                            vf_vec_of(0)),
                                    vf_vec_of(0));
-  const vf_vec grad_size = vf_vec_select(lane->t25, t37 + lane->t28,
-                                         vf_vec_of(0)) + vf_vec_select(lane->t22, lane->t29 * size,
+  const vf_vec grad_size = vf_vec_select(t37, t38 + lane->t26,
+                                         vf_vec_of(0)) + vf_vec_select(lane->t25, lane->t27 * size,
                                                                        vf_vec_of(0));
   const vf_vec grad_self = grad_size * vf_vec_sign(self);
-  *grad_self_out = vf_vec_select(lane->t30, grad_self, vf_vec_of(0));
+  *grad_self_out = vf_vec_select(t37 | lane->t25, grad_self, vf_vec_of(0));
 }
 
 #include <viewfold/detail/end_op.h>
@@ -3005,6 +3082,103 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, cons
                            vf_context c) {
   const vf_vec weight = vf_vec_rounded(vf_vec_exp_nonpositive(self - lane->amax1));
   *grad_self_out = weight * lane->scale * (grad - lane->t1);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- cumsum_backward ---- */
+
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP cumsum_backward_kernel
+#include <viewfold/detail/begin_op.h>
+
+#include <gradients/scans.h>
+
+static VF_TARGET vf_status VF_FN(lane_adapter)(vf_call *call, void *const *lanes,
+                                               const int64_t *lengths, const vf_value *args) {
+  return VF_FN(cumsum_backward)(call, lanes[2], lanes[0], lengths[0], lanes[1]);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- cumprod_backward ---- */
+
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP cumprod_backward_kernel
+#include <viewfold/detail/begin_op.h>
+
+#include <gradients/scans.h>
+
+static VF_TARGET vf_status VF_FN(lane_adapter)(vf_call *call, void *const *lanes,
+                                               const int64_t *lengths, const vf_value *args) {
+  return VF_FN(cumprod_backward)(call, lanes[2], lanes[0], lengths[0], lanes[1]);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- cummax_backward ---- */
+
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP cummax_backward_kernel
+#include <viewfold/detail/begin_op.h>
+
+#include <gradients/scans.h>
+
+static VF_TARGET vf_status VF_FN(lane_adapter)(vf_call *call, void *const *lanes,
+                                               const int64_t *lengths, const vf_value *args) {
+  return VF_FN(cummax_backward)(call, lanes[2], lanes[0], lengths[0], lanes[1]);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- cummin_backward ---- */
+
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP cummin_backward_kernel
+#include <viewfold/detail/begin_op.h>
+
+#include <gradients/scans.h>
+
+static VF_TARGET vf_status VF_FN(lane_adapter)(vf_call *call, void *const *lanes,
+                                               const int64_t *lengths, const vf_value *args) {
+  return VF_FN(cummin_backward)(call, lanes[2], lanes[0], lengths[0], lanes[1]);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- logcumsumexp_backward ---- */
+
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP logcumsumexp_backward_kernel
+#include <viewfold/detail/begin_op.h>
+
+#include <gradients/scans.h>
+
+static VF_TARGET vf_status VF_FN(lane_adapter)(vf_call *call, void *const *lanes,
+                                               const int64_t *lengths, const vf_value *args) {
+  return VF_FN(logcumsumexp_backward)(call, lanes[2], lanes[0], lengths[0], lanes[1]);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- diff_backward ---- */
+
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP diff_backward_kernel
+#include <viewfold/detail/begin_op.h>
+
+#include <gradients/scans.h>
+
+static VF_TARGET vf_status VF_FN(lane_adapter)(vf_call *call, void *const *lanes,
+                                               const int64_t *lengths, const vf_value *args) {
+  return VF_FN(diff_backward)(call, lanes[2], lanes[0], lengths[0], lanes[1], lengths[1],
+                              args[1].integer);
 }
 
 #include <viewfold/detail/end_op.h>

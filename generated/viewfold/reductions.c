@@ -927,7 +927,8 @@ static const vf_op vector_norm_op;
 /* size = abs(self)
  * is_power = isfinite(ord) and ord ~= 0 and ord ~= 1 and ord ~= 2
  * plain = where(ord == 2, size^2, where(ord == 0, size ~= 0, size))
- * total = sum(where(is_power, size^ord, plain))
+ * power = where(size == 0, 0^ord, size^ord) -- so that a zero has the gradient 0
+ * total = sum(where(is_power, power, plain))
  * root = where(is_power, total^(1 / ord), where(ord == 2, sqrt(total), total))
  * extreme = where(ord > 0, maximum(amax(size), 0), amin(size))
  * result = where(isfinite(ord), where(total == 0 and ord > 0, 0, root), extreme) */

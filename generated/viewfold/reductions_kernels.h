@@ -1391,7 +1391,8 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 /* size = abs(self)
  * is_power = isfinite(ord) and ord ~= 0 and ord ~= 1 and ord ~= 2
  * plain = where(ord == 2, size^2, where(ord == 0, size ~= 0, size))
- * total = sum(where(is_power, size^ord, plain))
+ * power = where(size == 0, 0^ord, size^ord) -- so that a zero has the gradient 0
+ * total = sum(where(is_power, power, plain))
  * root = where(is_power, total^(1 / ord), where(ord == 2, sqrt(total), total))
  * extreme = where(ord > 0, maximum(amax(size), 0), amin(size))
  * result = where(isfinite(ord), where(total == 0 and ord > 0, 0, root), extreme) */
@@ -1405,33 +1406,35 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 typedef struct {
   int64_t seen;
   vf_vec ord;
-  vf_mask t3;
-  vf_mask t6;
+  vf_mask t4;
   vf_mask t7;
   vf_mask t8;
   vf_mask t9;
   vf_mask t10;
+  vf_mask t11;
   vf_mask is_power;
   vf_mask t1;
   vf_mask t2;
-  vf_vec t4;
-  vf_mask t5;
+  vf_vec t3;
+  vf_vec t5;
+  vf_mask t6;
 } vf_context;
 
 VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
   vf_context c = {0};
   c.ord = vf_vec_of(args[0].real);
-  c.t3 = vf_vec_is_finite(c.ord);
-  c.t6 = c.ord != vf_vec_of(0);
-  c.t7 = c.t3 & c.t6;
-  c.t8 = c.ord != vf_vec_of(1);
-  c.t9 = c.t7 & c.t8;
-  c.t10 = c.ord != vf_vec_of(2);
-  c.is_power = c.t9 & c.t10;
+  c.t4 = vf_vec_is_finite(c.ord);
+  c.t7 = c.ord != vf_vec_of(0);
+  c.t8 = c.t4 & c.t7;
+  c.t9 = c.ord != vf_vec_of(1);
+  c.t10 = c.t8 & c.t9;
+  c.t11 = c.ord != vf_vec_of(2);
+  c.is_power = c.t10 & c.t11;
   c.t1 = c.ord == vf_vec_of(2);
   c.t2 = c.ord == vf_vec_of(0);
-  c.t4 = vf_vec_of(1) / c.ord;
-  c.t5 = c.ord > vf_vec_of(0);
+  c.t3 = vf_vec_pow(vf_vec_of(0), c.ord);
+  c.t5 = vf_vec_of(1) / c.ord;
+  c.t6 = c.ord > vf_vec_of(0);
   return c;
 }
 
@@ -1457,7 +1460,8 @@ VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
                                                             0) ? vf_vec_select(size != vf_vec_of(0),
                                                                                vf_vec_of(1),
                                                                                vf_vec_of(0)) : size));
-  s->total = s->total + (VF_LANE(c.is_power, 0) ? vf_vec_pow(size, c.ord) : plain);
+  const vf_vec power = vf_vec_select(size == vf_vec_of(0), c.t3, vf_vec_pow(size, c.ord));
+  s->total = s->total + (VF_LANE(c.is_power, 0) ? power : plain);
   s->amax1 = vf_vec_maximum(size, s->amax1);
   s->amin1 = vf_vec_minimum(size, s->amin1);
 }
@@ -1469,10 +1473,10 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 }
 
 VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
-  const vf_vec root = vf_vec_select(c.is_power, vf_vec_pow(s->total, c.t4),
+  const vf_vec root = vf_vec_select(c.is_power, vf_vec_pow(s->total, c.t5),
                                     vf_vec_select(c.t1, vf_vec_sqrt(s->total), s->total));
-  const vf_vec extreme = vf_vec_select(c.t5, vf_vec_maximum(s->amax1, vf_vec_of(0)), s->amin1);
-  *result_out = vf_vec_select(c.t3, vf_vec_select((s->total == vf_vec_of(0)) & c.t5, vf_vec_of(0), root), extreme);
+  const vf_vec extreme = vf_vec_select(c.t6, vf_vec_maximum(s->amax1, vf_vec_of(0)), s->amin1);
+  *result_out = vf_vec_select(c.t4, vf_vec_select((s->total == vf_vec_of(0)) & c.t6, vf_vec_of(0), root), extreme);
 }
 
 #include <viewfold/detail/pass.h>

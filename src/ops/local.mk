@@ -4,6 +4,10 @@ libviewfold_la_SOURCES += \
   src/ops/folds/running_extreme.h \
   src/ops/folds/running_sum.h \
   src/ops/folds/variance.h \
+  src/ops/gradients/indexing.c \
+  src/ops/gradients/ordering.c \
+  src/ops/gradients/scans.h \
+  src/ops/gradients/typed_ordering.h \
   src/ops/indexing/alpha.h \
   src/ops/indexing/cross.c \
   src/ops/indexing/diagonals.c \
@@ -26,6 +30,7 @@ libviewfold_la_SOURCES += \
   src/ops/ordering/key_vectors.h \
   src/ops/ordering/network.h \
   src/ops/ordering/one_width.h \
+  src/ops/ordering/quantile.h \
   src/ops/ordering/ranges.h \
   src/ops/ordering/routines.c \
   src/ops/ordering/routines.h \

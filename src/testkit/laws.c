@@ -5,6 +5,7 @@
 #include <viewfold/engine.h>
 #include <viewfold/runtime.h>
 
+#include "core/dtype.h"
 #include "core/error.h"
 #include "testkit/guess.h"
 #include "testkit/outcome.h"
@@ -70,10 +71,31 @@ static vf_status try_backends(trial *t) {
   return with_tensors(t, move, backend, VF_SAME_SHAPE);
 }
 
+/* An op that refuses these elements on one thread has nothing to agree with. */
+static vf_status compare_thread_counts(const vf_sample *sample) {
+  vf_tensor_list alone, shared = {NULL, 0};
+  VF_TRY(vf_set_threads(1));
+  if (vf_run_sample(&alone, sample) != VF_OK) return VF_OK;
+  vf_status status = vf_set_threads(THREADS);
+  if (status == VF_OK) status = vf_run_sample(&shared, sample);
+  if (status == VF_OK) status = vf_compare_outcomes(shared, alone, VF_SAME_EXACTLY);
+  vf_tensor_list_release(&shared);
+  vf_tensor_list_release(&alone);
+  return status;
+}
+
+/* The invented elements have ties, which show whose part wins a merge. Their sums are exact in any
+ * order, so it takes other elements to show a change of order. */
 static vf_status try_threads(trial *t) {
   t->circumstance = "on several threads";
   VF_TRY(vf_set_threads(THREADS));
-  return run_and_compare(t, &t->sample, VF_SAME_EXACTLY);
+  VF_TRY(run_and_compare(t, &t->sample, VF_SAME_EXACTLY));
+  if (!vf_is_float(vf_dtype_of(t->sample.self))) return VF_OK;
+  vf_sample inexact;
+  VF_TRY(vf_copy_sample(&inexact, &t->sample, vf_make_inexact, &t->r));
+  const vf_status status = compare_thread_counts(&inexact);
+  vf_engine_release_sample(&inexact);
+  return status;
 }
 
 static vf_status try_in_place(trial *t) {

@@ -6,6 +6,7 @@ libviewfold_la_SOURCES += \
   src/testkit/conformance/suite.c \
   src/testkit/conformance/trials.h \
   src/testkit/conformance/views.c \
+  src/testkit/gradient.c \
   src/testkit/guess.c \
   src/testkit/guess.h \
   src/testkit/laws.c \

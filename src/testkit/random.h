@@ -23,6 +23,11 @@ static inline int vf_random_below(vf_random *r, int count) {
 
 static inline bool vf_one_in(vf_random *r, int count) { return vf_random_below(r, count) == 0; }
 
+/* In [0, 1), with every bit of a double in use. */
+static inline double vf_random_unit(vf_random *r) {
+  return (double)vf_random_between(r, 0, (INT64_C(1) << 53) - 1) * 0x1p-53;
+}
+
 /* The numbers below `count`, in any order. */
 static inline void vf_random_order(vf_random *r, int *order, int count) {
   for (int i = 0; i < count; i++) {

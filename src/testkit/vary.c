@@ -3,6 +3,7 @@
 #include <viewfold/engine.h>
 #include <viewfold/names.h>
 
+#include "core/dtype.h"
 #include "core/tensor/tensor.h"
 #include "testkit/guess.h"
 
@@ -44,6 +45,19 @@ vf_status vf_scatter_strides(vf_tensor **result, const vf_tensor *tensor, void *
     *result = scattered;
   else
     vf_release(scattered);
+  return status;
+}
+
+vf_status vf_make_inexact(vf_tensor **result, const vf_tensor *tensor, void *r) {
+  if (!vf_is_float(tensor->dtype)) return vf_clone(result, tensor);
+  vf_tensor *numbers;
+  VF_TRY(vf_empty(&numbers, VF_FLOAT64, vf_sizes(tensor)));
+  vf_status status = vf_copy_(numbers, tensor);
+  double *items = vf_data(numbers);
+  for (int64_t i = 0; i < numbers->numel && status == VF_OK; i++)
+    items[i] *= 1 - vf_random_unit(r) / 4;
+  if (status == VF_OK) status = vf_cast(result, numbers, tensor->dtype);
+  vf_release(numbers);
   return status;
 }
 

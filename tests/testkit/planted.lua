@@ -15,6 +15,37 @@ op "total" { doc = "The sum.", dtypes = { "float64" } }
 
 op "total_by_thread" { doc = "The sum, in a part per thread.", dtypes = { "float64" } }
 
+op "total_regrouped" { doc = "The sum of a sum per thread.", dtypes = { "float64" } }
+
+-- Of the handwritten backward ops, only product_backward is right.
+for name, gradient in pairs {
+  product = "grad * where(self == 0, prod(where(self == 0, 1, self)), prod(self) / self)",
+  product_inflated = "1.001 * grad * where(self == 0, prod(where(self == 0, 1, self)), prod(self) / self)",
+  product_dividing = "grad * prod(self) / self",
+} do
+  op(name) { doc = "The product.", dtypes = { "float64" }, formula = "prod(self)" }
+  op(name .. "_backward") { gradient_of = name, formula = gradient }
+end
+
+op "peak" { doc = "The largest element.", dtypes = { "float32" }, formula = "amax(self)" }
+op "peak_backward" { gradient_of = "peak", formula = "where(self == amin(self), grad, 0)" }
+
+pointwise "ratio" {
+  doc = "self / other.",
+  params = { "tensor other" },
+  dtypes = { "float32" },
+  formula = "self / other",
+}
+pointwise "ratio_backward" {
+  gradient_of = "ratio",
+  formula = [[
+    grad_self = grad / other
+    grad_other = grad * self / other^2
+  ]],
+}
+
+pointwise "nowhere" { doc = "NaN.", dtypes = { "float64" }, formula = "log(-1 - self^2)", backward = true }
+
 for _, name in ipairs { "tail", "tail_forwards", "tail_with_memory" } do
   view(name) { doc = "All but the first index of an axis.", params = { "dim dim" } }
 end

@@ -29,7 +29,15 @@ expect fails 'tail_with_memory: any back end' ') on the back end packed: '
 expect passes 'total_by_thread: any strides'
 if [ -n "${OPENMP_CFLAGS-}" ]; then
   expect fails 'total_by_thread: any number*' ') on several threads: '
+  expect fails 'total_regrouped: any number*' ') on several threads: '
 fi
+
+expect passes 'product_backward: *'
+expect fails 'product_inflated_backward: finite*' ') against finite differences: element '
+expect fails 'product_dividing_backward: finite*' 'nan, but the slope at 0 is '
+expect fails 'peak_backward: finite*' ' of grad_self is '
+expect fails 'ratio_backward: finite*' ' of grad_other is '
+expect skips 'nowhere_backward: finite*' 'nowhere was finite and smooth at none of the invented calls'
 
 expect skips 'fussy: any strides' 'fussy refused every invented call, as in: '
 expect fails 'unwritten: any strides' 'this kernel is not written yet'

@@ -47,6 +47,19 @@ vf_status pl_total_by_thread_float64(vf_call *call, double *result, const double
   return pl_total_float64(call, result, x, n / vf_threads() * vf_threads());
 }
 
+/* It loses nothing, but rounds in another order. */
+vf_status pl_total_regrouped_float64(vf_call *call, double *result, const double *x, int64_t n) {
+  const int64_t parts = vf_threads();
+  *result = 0;
+  for (int64_t part = 0; part < parts; part++) {
+    const int64_t first = n * part / parts, last = n * (part + 1) / parts;
+    double sum;
+    VF_TRY(pl_total_float64(call, &sum, x + first, last - first));
+    *result += sum;
+  }
+  return VF_OK;
+}
+
 static vf_status skip_first(vf_call *call, vf_geometry *g, int64_t dim, int64_t skipped) {
   if (g->rank == 0 || g->sizes[dim] < 2) return vf_fail(call, VF_ERR_SHAPE, "it has no tail");
   return vf_geometry_slice(call, g, dim, skipped, g->sizes[dim] - 1, 1);

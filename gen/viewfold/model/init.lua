@@ -243,8 +243,9 @@ local function laws_of(op)
     threads = computes,
     out = computes,
     replay = not computes,
+    gradient = op.gradient_of,
   }
-  return tables.map({ "strides", "axes", "backends", "threads", "out", "replay" }, function(name)
+  return tables.map({ "strides", "axes", "backends", "threads", "out", "replay", "gradient" }, function(name)
     return applies[name] and (computes or op.geometry) and { name = name }
   end)
 end

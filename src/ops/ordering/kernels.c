@@ -4,28 +4,8 @@
 #include <viewfold/ordering_kernels.h>
 
 #include "integers.h"
+#include "ordering/quantile.h"
 #include "ordering/routines.h"
-
-/* A place among sorted elements: `fraction` of the way from `rank` to the next. */
-typedef struct position {
-  int64_t rank;
-  double fraction;
-} position;
-
-/* nanquantile has the same choices as quantile. */
-static position locate_quantile(int64_t count, double q, int64_t interpolation) {
-  const double exact = q * (double)(count - 1);
-  const int64_t rank = (int64_t)exact;
-  const double fraction = exact - (double)rank;
-  switch (interpolation) {
-  case VF_QUANTILE_INTERPOLATION_LOWER: return (position){rank, 0};
-  case VF_QUANTILE_INTERPOLATION_HIGHER: return (position){rank + (fraction > 0), 0};
-  case VF_QUANTILE_INTERPOLATION_NEAREST:
-    return (position){rank + (fraction == 0.5 ? rank % 2 : fraction > 0.5), 0};
-  case VF_QUANTILE_INTERPOLATION_MIDPOINT: return (position){rank, fraction > 0 ? 0.5 : 0};
-  default: return (position){rank, fraction};
-  }
-}
 
 /* Starting from the nearer end keeps the result between the two. If the distance overflows or is
  * infinite, a weighted sum gives the finite answer or that infinity. */

@@ -51,7 +51,7 @@ vf_status TYPED(vf_nanmedian)(vf_call *call, ELEMENT *values, int64_t *indices, 
 /* The quantile of the `count` smallest elements, or NaN if `count` is all and one of them is. */
 static vf_status TYPED(quantile_among)(vf_call *call, ELEMENT *result, const ELEMENT *x, int64_t n,
                                        int64_t count, double q, int64_t interpolation) {
-  const position at = locate_quantile(count, q, interpolation);
+  const vf_sorted_position at = vf_locate_quantile(count, q, interpolation);
   int64_t index;
   VF_TRY(TYPED(select)(call, result, &index, x, n, at.rank, count == n));
   if (at.fraction == 0) return VF_OK;

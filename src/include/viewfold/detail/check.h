@@ -42,6 +42,11 @@ typedef enum vf_law {
  * is a breach, and the message names the call. No other thread may be inside the library. */
 VF_API vf_status vf_engine_check(const vf_op *op, vf_law law, uint64_t seed);
 
+/* The same for the law that a backward op agrees with finite differences of its forward op, which
+ * is in `module` or among the stock ops. */
+VF_API vf_status vf_engine_check_gradient(const vf_module *module, const vf_op *backward,
+                                          uint64_t seed);
+
 VF_END_DECLS
 
 #endif

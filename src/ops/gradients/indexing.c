@@ -1,0 +1,94 @@
+/* The gradients of the ops that take an index. That of reading is adding, and that of adding is
+ * reading, so each uses the kernel of its counterpart. */
+#include <viewfold/gradients_kernels.h>
+#include <viewfold/indexing_kernels.h>
+#include <viewfold/pointwise.h>
+
+#include "indexing/alpha.h"
+#include "indexing/parts.h"
+
+/* ---- Shapes: each asks the op's own shape function what the result was ---- */
+
+static vf_geometry *start_from(vf_geometry *g, const vf_tensor *self) {
+  vf_outline(g, self);
+  g->rank = vf_rank(self);
+  return g;
+}
+
+static vf_status check_grad(vf_call *call, const vf_tensor *grad, const vf_geometry *result) {
+  bool same = vf_rank(grad) == result->rank;
+  for (int axis = 0; same && axis < result->rank; axis++)
+    same = vf_size(grad, axis) == result->sizes[axis];
+  if (same) return VF_OK;
+  return vf_fail(call, VF_ERR_SHAPE, "grad has shape %s, but must have the result's, %s",
+                 vf_show_ints(vf_sizes(grad)).text,
+                 vf_show_ints(vf_ints_of(result->sizes, result->rank)).text);
+}
+
+vf_status vf_index_select_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                         const vf_tensor *grad, int64_t dim,
+                                         const vf_tensor *index) {
+  VF_TRY(vf_index_select_shape(call, start_from(g, self), self, dim, index));
+  return check_grad(call, grad, g);
+}
+
+vf_status vf_gather_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                   const vf_tensor *grad, int64_t dim, const vf_tensor *index) {
+  VF_TRY(vf_gather_shape(call, start_from(g, self), self, dim, index));
+  return check_grad(call, grad, g);
+}
+
+vf_status vf_index_add_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                      const vf_tensor *grad, int64_t dim, const vf_tensor *index,
+                                      const vf_tensor *source, vf_scalar alpha) {
+  VF_TRY(vf_index_add_shape(call, start_from(g, self), self, dim, index, source, alpha));
+  return check_grad(call, grad, g);
+}
+
+vf_status vf_scatter_add_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                        const vf_tensor *grad, int64_t dim, const vf_tensor *index,
+                                        const vf_tensor *src) {
+  VF_TRY(vf_scatter_add_shape(call, start_from(g, self), self, dim, index, src));
+  return check_grad(call, grad, g);
+}
+
+/* ---- Kernels ---- */
+
+vf_status vf_index_select_backward_kernel(vf_call *call, vf_tensor *grad_self,
+                                          const vf_tensor *self, const vf_tensor *grad, int64_t dim,
+                                          const vf_tensor *index) {
+  (void)self;
+  VF_TRY(vf_fill_(grad_self, VF_SCALAR(0)));
+  return vf_index_add_kernel(call, grad_self, grad_self, dim, index, grad, VF_SCALAR(1));
+}
+
+vf_status vf_gather_backward_kernel(vf_call *call, vf_tensor *grad_self, const vf_tensor *self,
+                                    const vf_tensor *grad, int64_t dim, const vf_tensor *index) {
+  (void)self;
+  VF_TRY(vf_fill_(grad_self, VF_SCALAR(0)));
+  return vf_scatter_add_kernel(call, grad_self, grad_self, dim, index, grad);
+}
+
+vf_status vf_index_add_backward_kernel(vf_call *call, vf_tensor *grad_self, vf_tensor *grad_source,
+                                       const vf_tensor *self, const vf_tensor *grad, int64_t dim,
+                                       const vf_tensor *index, const vf_tensor *source,
+                                       vf_scalar alpha) {
+  (void)self, (void)source;
+  vf_part factor;
+  double element;
+  VF_TRY(vf_fit_alpha(call, &alpha, vf_dtype_of(grad)));
+  VF_TRY(vf_borrow_number(&factor, &element, vf_dtype_of(grad), alpha));
+  VF_TRY(vf_index_select_kernel(call, grad_source, grad, dim, index));
+  VF_TRY(vf_mul_out(grad_source, grad_source, factor.tensor));
+  return vf_copy_(grad_self, grad);
+}
+
+/* src may be larger than the index, and the op does not read the rest. */
+vf_status vf_scatter_add_backward_kernel(vf_call *call, vf_tensor *grad_self, vf_tensor *grad_src,
+                                         const vf_tensor *self, const vf_tensor *grad, int64_t dim,
+                                         const vf_tensor *index, const vf_tensor *src) {
+  (void)self;
+  if (vf_numel(src) > vf_numel(index)) VF_TRY(vf_fill_(grad_src, VF_SCALAR(0)));
+  VF_TRY(vf_gather_kernel(call, grad_src, grad, dim, index));
+  return vf_copy_(grad_self, grad);
+}

@@ -1,0 +1,262 @@
+/* The law that a backward op agrees with finite differences of its forward op.
+ *
+ * It invents a call of the forward op and a grad, which make the scalar sum(grad * result). It then
+ * moves one element at a time, by two steps either way. If the four slopes of that scalar agree,
+ * the op is smooth there, and the backward op must give the same slope. */
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <viewfold/engine.h>
+
+#include "core/dtype.h"
+#include "core/error.h"
+#include "core/tensor/tensor.h"
+#include "testkit/outcome.h"
+#include "testkit/random.h"
+#include "testkit/sample.h"
+
+enum { ROUNDS = 60, PROBES = 4, SLOPES = 4 };
+
+typedef struct precision {
+  double epsilon, step;
+  double relative, absolute; /* how far two slopes may differ */
+} precision;
+
+static const precision SINGLE = {FLT_EPSILON, 0x1p-10, 5e-3, 1e-3};
+static const precision DOUBLE = {DBL_EPSILON, 0x1p-20, 2e-5, 1e-6};
+
+typedef struct trial {
+  vf_random r;
+  vf_dtype dtype; /* of the tensors that have none of their own */
+  vf_sample forward, backward;
+  int input_count;
+  vf_tensor *inputs[1 + VF_MAX_PARAMS]; /* those with a gradient, as in `forward`; NULL if absent */
+  vf_tensor *result;                    /* row-major */
+  vf_tensor_list gradients;
+  int64_t compared;
+} trial;
+
+/* ---- Elements of row-major float32 and float64 tensors ---- */
+
+static bool is_precise(vf_dtype dtype) { return dtype == VF_FLOAT32 || dtype == VF_FLOAT64; }
+
+static double get(const vf_tensor *tensor, int64_t i) {
+  const void *data = vf_data(tensor);
+  return tensor->dtype == VF_FLOAT32 ? ((const float *)data)[i] : ((const double *)data)[i];
+}
+
+static void set(vf_tensor *tensor, int64_t i, double value) {
+  if (tensor->dtype == VF_FLOAT32)
+    ((float *)vf_data(tensor))[i] = (float)value;
+  else
+    ((double *)vf_data(tensor))[i] = value;
+}
+
+/* ---- Inventing the call ---- */
+
+/* Cuts [-2, 2], or for functions such as log [0, 2], into a cell per element, and shuffles them.
+ * Each element lies well inside its cell, so that a step does not change their order. */
+static vf_status invent_tensor(vf_tensor **result, vf_dtype dtype, vf_ints sizes, vf_random *r) {
+  VF_TRY(vf_empty(result, dtype, sizes));
+  const int64_t count = vf_numel(*result);
+  const double low = vf_one_in(r, 2) ? 0 : -2;
+  for (int64_t i = 0; i < count; i++) {
+    const int64_t other = vf_random_between(r, 0, i);
+    const double cells = (double)i + 0.4 + 0.2 * vf_random_unit(r);
+    if (other < i) set(*result, i, get(*result, other));
+    set(*result, other, low + (2 - low) * cells / (double)count);
+  }
+  return VF_OK;
+}
+
+static int64_t nearest_to_zero(const vf_tensor *tensor) {
+  int64_t nearest = 0;
+  for (int64_t i = 1; i < tensor->numel; i++)
+    if (fabs(get(tensor, i)) < fabs(get(tensor, nearest))) nearest = i;
+  return nearest;
+}
+
+/* A zero finds a gradient that divides by an element, and a NaN one that forgets to skip it. */
+static void add_special_value(vf_tensor *tensor, vf_random *r) {
+  if (!tensor || tensor->numel == 0) return;
+  if (vf_one_in(r, 4))
+    set(tensor, nearest_to_zero(tensor), 0);
+  else if (vf_one_in(r, 4))
+    set(tensor, vf_random_between(r, 0, tensor->numel - 1), NAN);
+}
+
+/* Gives new elements to a tensor that has a gradient. `own` is the dtype in its description. */
+static vf_status adopt_input(trial *t, vf_tensor **tensor, vf_dtype own) {
+  if (own != VF_AUTO && !vf_is_float(own)) return VF_OK;
+  vf_tensor **input = &t->inputs[t->input_count++];
+  const vf_dtype dtype = own == VF_AUTO ? t->dtype : own;
+  if (!*tensor || !is_precise(dtype)) return VF_OK;
+  VF_TRY(invent_tensor(input, dtype, vf_sizes(*tensor), &t->r));
+  vf_release(*tensor);
+  *tensor = *input;
+  return VF_OK;
+}
+
+static vf_status adopt_inputs(trial *t) {
+  vf_sample *s = &t->forward;
+  VF_TRY(adopt_input(t, &s->self, s->op->info.self_dtype));
+  for (int i = 0; i < s->op->info.param_count; i++) {
+    const vf_param_info *param = &s->op->params[i].info;
+    if (param->type == VF_TYPE_TENSOR)
+      VF_TRY(adopt_input(t, (vf_tensor **)&s->args[i].tensor, param->dtype));
+  }
+  add_special_value(t->inputs[0], &t->r);
+  return VF_OK;
+}
+
+/* The first result, or NULL if the op refuses these elements or gives any that is not finite. */
+static vf_status run_forward(vf_tensor **result, const trial *t) {
+  vf_tensor_list results;
+  *result = NULL;
+  vf_status status = vf_run_sample(&results, &t->forward);
+  if (status != VF_OK) return status == VF_ERR_NOMEM ? status : VF_OK;
+  if (is_precise(results.items[0]->dtype)) status = vf_contiguous(result, results.items[0]);
+  vf_tensor_list_release(&results);
+  for (int64_t i = 0; *result && i < (*result)->numel; i++) {
+    if (isfinite(get(*result, i))) continue;
+    vf_release(*result);
+    *result = NULL;
+  }
+  return status;
+}
+
+static vf_status run_backward(trial *t) {
+  vf_sample *s = &t->backward;
+  s->self = vf_retain(t->forward.self);
+  for (int i = 1; i < s->op->info.param_count; i++) {
+    s->args[i] = t->forward.args[i - 1];
+    if (s->op->params[i].info.type == VF_TYPE_TENSOR) vf_retain(s->args[i].tensor);
+  }
+  VF_TRY(invent_tensor((vf_tensor **)&s->args[0].tensor, t->result->dtype, vf_sizes(t->result),
+                       &t->r));
+  return vf_run_sample(&t->gradients, s);
+}
+
+/* ---- Comparing ---- */
+
+/* How much sum(grad * result) changes when one element moves, and the size of the terms that
+ * change, which bounds their rounding. The change is NaN if the op has no value there. */
+static vf_status measure(double *change, double *size, const trial *t, vf_tensor *input, int64_t at,
+                         double distance) {
+  const double original = get(input, at);
+  vf_tensor *moved;
+  set(input, at, original + distance);
+  const vf_status status = run_forward(&moved, t);
+  set(input, at, original);
+  *change = moved ? 0 : NAN;
+  for (int64_t i = 0; moved && i < moved->numel; i++) {
+    const double grad = get(t->backward.args[0].tensor, i), before = get(t->result, i);
+    *change += grad * (get(moved, i) - before);
+    if (get(moved, i) != before) *size = hypot(*size, grad * before);
+  }
+  vf_release(moved);
+  return status;
+}
+
+/* `slope` is NaN at a kink, at a jump and at the edge of the op's domain. */
+static vf_status estimate(double *slope, double *tolerance, const trial *t, vf_tensor *input,
+                          int64_t at) {
+  const bool is_double =
+      t->dtype == VF_FLOAT64 && input->dtype == VF_FLOAT64 && t->result->dtype == VF_FLOAT64;
+  const precision *p = is_double ? &DOUBLE : &SINGLE;
+  double changes[SLOPES + 1] = {0}, size = 0;
+  const int middle = SLOPES / 2;
+  for (int k = 0; k <= SLOPES; k++)
+    if (k != middle) VF_TRY(measure(&changes[k], &size, t, input, at, (k - middle) * p->step));
+  *slope = (changes[middle + 1] - changes[middle - 1]) / (2 * p->step);
+  *tolerance = p->relative * fabs(*slope) + p->absolute + 2 * p->epsilon * size / p->step;
+  for (int k = 0; k < SLOPES; k++)
+    if (!(fabs((changes[k + 1] - changes[k]) / p->step - *slope) <= *tolerance)) *slope = NAN;
+  return VF_OK;
+}
+
+static vf_status compare_element(trial *t, int index, const vf_tensor *gradient, int64_t at) {
+  double slope, tolerance;
+  if (isnan(get(t->inputs[index], at))) return VF_OK;
+  VF_TRY(estimate(&slope, &tolerance, t, t->inputs[index], at));
+  if (isnan(slope)) return VF_OK;
+  t->compared++;
+  if (fabs(get(gradient, at) - slope) <= 4 * tolerance) return VF_OK;
+  return vf_error(VF_DIFFERENT, "element %" PRId64 " of %s is %g, but the slope at %g is %g", at,
+                  t->backward.op->info.result_names[index], get(gradient, at),
+                  get(t->inputs[index], at), slope);
+}
+
+static int64_t largest(const vf_tensor *tensor) {
+  int64_t best = 0;
+  for (int64_t i = 1; i < tensor->numel; i++)
+    if (!(fabs(get(tensor, i)) <= fabs(get(tensor, best)))) best = i;
+  return best;
+}
+
+/* Most of a gradient may be 0, as that of a maximum is, so chance alone would miss what matters. */
+static vf_status compare_gradient(trial *t, int index) {
+  const vf_tensor *input = t->inputs[index];
+  if (!input || input->numel == 0) return VF_OK;
+  vf_tensor *gradient;
+  VF_TRY(vf_contiguous(&gradient, t->gradients.items[index]));
+  vf_status status = compare_element(t, index, gradient, largest(gradient));
+  if (status == VF_OK) status = compare_element(t, index, gradient, nearest_to_zero(input));
+  for (int i = 0; i < PROBES && status == VF_OK; i++)
+    status = compare_element(t, index, gradient, vf_random_between(&t->r, 0, input->numel - 1));
+  vf_release(gradient);
+  return status;
+}
+
+static vf_status compare_gradients(trial *t) {
+  VF_TRY(run_backward(t));
+  for (int i = 0; i < t->input_count; i++) VF_TRY(compare_gradient(t, i));
+  return VF_OK;
+}
+
+/* ---- Rounds ---- */
+
+static bool has_kernel(const vf_op *op, vf_dtype dtype) {
+  for (int i = 0; i < op->kernel_count; i++)
+    if (op->kernels[i].dtype == dtype) return true;
+  return false;
+}
+
+/* float64 shows the smaller faults, but float32 may have a kernel of its own. */
+static vf_dtype choose_dtype(const vf_op *forward, const vf_op *backward, vf_random *r) {
+  const bool doubles = has_kernel(forward, VF_FLOAT64) && has_kernel(backward, VF_FLOAT64);
+  return doubles && !vf_one_in(r, 3) ? VF_FLOAT64 : VF_FLOAT32;
+}
+
+static vf_status try_once(int64_t *compared, const vf_op *forward, const vf_op *backward,
+                          uint64_t seed) {
+  trial t = {.r = {~seed}, .backward.op = backward};
+  t.dtype = choose_dtype(forward, backward, &t.r);
+  VF_TRY(vf_engine_sample(&t.forward, forward, seed, false));
+  vf_status status = adopt_inputs(&t);
+  if (status == VF_OK) status = run_forward(&t.result, &t);
+  if (status == VF_OK && t.result)
+    status = vf_blame_sample(&t.backward, "against finite differences", compare_gradients(&t));
+  *compared += t.compared;
+  vf_release(t.result);
+  vf_tensor_list_release(&t.gradients);
+  vf_engine_release_sample(&t.backward);
+  vf_engine_release_sample(&t.forward);
+  return status == VF_ERR_ARGUMENT ? VF_DIFFERENT : status;
+}
+
+vf_status vf_engine_check_gradient(const vf_module *module, const vf_op *backward, uint64_t seed) {
+  VF_REQUIRE(backward);
+  VF_REQUIRE(backward->gradient_of);
+  const vf_op *forward;
+  if (vf_find_op(&forward, module, backward->gradient_of) != VF_OK)
+    VF_TRY(vf_find_op(&forward, NULL, backward->gradient_of));
+  int64_t compared = 0;
+  for (int i = 0; i < ROUNDS; i++) {
+    const vf_status status = try_once(&compared, forward, backward, seed * ROUNDS + (uint64_t)i);
+    if (status != VF_OK && (status != VF_ERR_ARGUMENT || compared == 0)) return status;
+  }
+  if (compared > 0) return VF_OK;
+  return vf_error(VF_ERR_ARGUMENT, "%s was finite and smooth at none of the invented calls",
+                  forward->info.name);
+}
