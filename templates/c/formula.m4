@@ -3,7 +3,7 @@ A formula's kernel: a few short functions for each pass, and one for the results
 
 vfm_value(EXPRESSION)  spells one. An operation that has no macro here is a function of the vector layer.
 |>
-m4_define(<|vfm_value|>, <|vfm_spell(vfm_get($1,op),$1)|>)
+m4_define(<|vfm_value|>, <|vfm_spell(vfm_get($1,op),$1)<||>|>)
 m4_define(<|vfm_spell|>, <|m4_ifdef(<|vfm_spell_$1|>,<|vfm_spell_$1($2)|>,<|vfm_function(<|vf_vec_$1|>,$2)|>)|>)
 
 m4_define(<|vfm_a|>, <|vfm_value(vfm_get($1,a))|>)

@@ -104,6 +104,13 @@ describe("a backward op", function()
     refuses(3, 'has a parameter "grad"', derived('formula = "sum(self * grad)", params = { "tensor grad" }'))
   end)
 
+  it("is derived from a formula that converts index", function()
+    local source = 'op "f" (full { formula = "sum(self * index / n)", backward = true })'
+    folder:write("ops.lua", PRELUDE .. source)
+    folder:succeeds("viewfold generate ops.lua -o out")
+    support.contains(folder:read("out/ops_kernels.h"), "vf_vec_from_ivec(c.index)")
+  end)
+
   it("may have a backward op of its own", function()
     accepts('pointwise "f" (full { formula = "self^3", backward = "g" })\n'
       .. 'pointwise "g" (full { params = { "tensor dy" }, formula = "3 * dy * self^2", backward = true })')
