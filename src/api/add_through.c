@@ -17,7 +17,7 @@ typedef union wide {
 
 static vf_dtype wide_dtype(vf_dtype dtype) { return vf_is_float(dtype) ? VF_FLOAT64 : VF_INT64; }
 
-/* `run` has the strides of both, and `terms` points at the first of them. */
+/* Adds one innermost loop of terms to their sums. `run` has its length and both strides. */
 static void add_run(wide *sums, const char *terms, vf_dtype dtype, const vf_extent *run) {
   static const int64_t adjacent = 1;
   const int64_t step = run->strides[SUMS];
@@ -53,7 +53,8 @@ static void add_all(wide *sums, const vf_tensor *target, vf_array terms) {
   }
 }
 
-/* Sums for the whole stretch of the storage that `target` lies in, and then writes that stretch. */
+/* Keeps a sum for each element of the storage from the lowest that `target` reaches to the highest,
+ * and then writes that whole range. */
 static vf_status add_on_host(const vf_tensor *target, const vf_tensor *source) {
   int64_t lowest = 0, highest = 0;
   (void)vf_reach(&lowest, &highest, vf_all_sizes(target), target->strides);

@@ -6,7 +6,7 @@
 
 /* Gives each element of `target` the sum of `source` over all indices that reach it. The storage of
  * `target` must hold zeros, and `source` broadcasts. Floats are added in float64 and rounded once,
- * and integers wrap. Labels mean nothing here. */
+ * and integers wrap. Names and dims are ignored. */
 vf_status vf_add_through(vf_tensor *target, const vf_tensor *source);
 
 #endif

@@ -1,5 +1,6 @@
-/* Where calls enter the runtime: a plain call of a wrapper with its plan, and any other by its
- * op's table. */
+/* Where calls enter the runtime. A wrapper whose tensors are on the host, without names or dims,
+ * makes its own plan and only has it run here. Any other call comes with its arguments in an array,
+ * and is sent on to the code for labels or for its back end. */
 #include "api/call.h"
 
 #include "api/list.h"
@@ -87,16 +88,17 @@ vf_status vf_op_call_list(const vf_op *op, vf_tensor_list *results, const vf_ten
 
 /* ---- From wrappers ---- */
 
-static inline bool is_plain(const vf_tensor *tensor) {
+static inline bool is_unlabelled_on_host(const vf_tensor *tensor) {
   return !tensor->labels && !tensor->storage->backend;
 }
 
 bool vf_plan_start(vf_plan *plan, const vf_op *op, const vf_targets *targets,
                    const vf_tensor *const *inputs, int input_count) {
   for (int i = 0; i < input_count; i++)
-    if (inputs[i] ? !is_plain(inputs[i]) : i == 0) return false;
+    if (inputs[i] ? !is_unlabelled_on_host(inputs[i]) : i == 0) return false;
   for (int i = 0; i < op->info.result_count; i++)
-    if (targets->out ? !targets->out[i] || !is_plain(targets->out[i]) : !targets->fresh[i])
+    if (targets->out ? !targets->out[i] || !is_unlabelled_on_host(targets->out[i])
+                     : !targets->fresh[i])
       return false;
   vf_begin_plan(plan, op, targets->inplace);
   return true;

@@ -1,4 +1,4 @@
-/* The way in for every view, for the parts of the runtime that make views themselves. */
+/* Making any view from inside the runtime, whatever the tensor's labels and back end. */
 #ifndef VF_API_CALL_H
 #define VF_API_CALL_H
 

@@ -8,7 +8,8 @@
 #include "core/memory.h"
 #include "views/print.h"
 
-/* Off the host a root must record, since its views are materialised by their steps. */
+/* A tensor on a back end keeps its setting, because the back end may need a view's steps to read or
+ * write its elements. */
 vf_status vf_record_views(vf_tensor *base, bool record) {
   VF_REQUIRE(base);
   if (!base->storage->backend) base->records = record;
@@ -20,13 +21,13 @@ const vf_tensor *vf_base_of(const vf_tensor *view) {
   return view->base ? view->base : view->records ? view : view->storage->root;
 }
 
-static vf_placement *place(const vf_tensor *view) {
-  vf_placement *placement = vf_allocate(sizeof *placement);
-  if (!placement) return NULL;
-  vf_geometry_of(&placement->root, view->storage->root);
-  vf_geometry_of(&placement->view, view);
-  placement->view.offset -= placement->root.offset;
-  return placement;
+static vf_unrecorded *copy_geometries(const vf_tensor *view) {
+  vf_unrecorded *unrecorded = vf_allocate(sizeof *unrecorded);
+  if (!unrecorded) return NULL;
+  vf_geometry_of(&unrecorded->root, view->storage->root);
+  vf_geometry_of(&unrecorded->view, view);
+  unrecorded->view.offset -= unrecorded->root.offset;
+  return unrecorded;
 }
 
 vf_status vf_closure_of(vf_closure **result, const vf_tensor *view) {
@@ -35,20 +36,20 @@ vf_status vf_closure_of(vf_closure **result, const vf_tensor *view) {
   if (view->bound > 0)
     return vf_error(VF_ERR_DIM_BIND,
                     "closure: the view has dims: make them positional with order first");
-  /* A closure from the copy would silently leave out the steps before it. */
+  /* If a recorded step copied, the base is that copy, and the steps before it would be lost. */
   const vf_tensor *base = vf_base_of(view);
   if (vf_is_root(base) && base->storage->cuts_recording)
     return vf_error(VF_ERR_UNSUPPORTED,
                     "closure: a step such as reshape had to copy, so this is no view of the tensor "
-                    "at which recording began: take the closure of the step's input, and one of a "
-                    "clone of that for the rest");
+                    "at which recording began: take one closure up to that step, and record the "
+                    "rest on a clone of the step's input");
   vf_step *last = vf_steps_of(view);
   const int64_t length = last ? last->depth : 0;
   vf_closure *closure = vf_allocate(sizeof *closure + (size_t)length * sizeof(vf_step *));
   if (!closure) return vf_blame("closure", VF_ERR_NOMEM);
   closure->length = length;
-  closure->placement = NULL;
-  if (!last && base != view && !(closure->placement = place(view))) {
+  closure->unrecorded = NULL;
+  if (!last && base != view && !(closure->unrecorded = copy_geometries(view))) {
     vf_free(closure);
     return vf_blame("closure", VF_ERR_NOMEM);
   }
@@ -61,7 +62,7 @@ vf_status vf_closure_of(vf_closure **result, const vf_tensor *view) {
 void vf_closure_release(vf_closure *closure) {
   if (!closure) return;
   if (closure->length > 0) vf_release_step(closure->steps[closure->length - 1]);
-  vf_free(closure->placement);
+  vf_free(closure->unrecorded);
   vf_free(closure);
 }
 
@@ -112,8 +113,8 @@ static void print_geometry(vf_text *text, const vf_geometry *g) {
 size_t vf_closure_format(const vf_closure *closure, char *buffer, size_t capacity) {
   vf_text text = vf_text_in(buffer, buffer ? capacity : 0);
   if (!closure) return 0;
-  if (closure->placement)
-    print_geometry(&text, &closure->placement->view);
+  if (closure->unrecorded)
+    print_geometry(&text, &closure->unrecorded->view);
   else if (closure->length == 0)
     vf_text_add(&text, "alias()");
   for (int64_t i = 0; i < closure->length; i++) print_step(&text, closure->steps[i]);

@@ -1,4 +1,5 @@
-/* A closure is a view's recorded steps or, if it has none, its geometry. */
+/* A closure is a view's recorded steps or, if it has none, its geometry. A root is the tensor that
+ * a storage was made for. */
 #ifndef VF_API_CLOSURE_H
 #define VF_API_CLOSURE_H
 
@@ -6,13 +7,14 @@
 
 #include "views/step.h"
 
-/* An unrecorded view and its root. The view's offset counts from the root's. */
-typedef struct vf_placement {
+/* The geometries of an unrecorded view and of its root. The view's offset counts from the root's.
+ */
+typedef struct vf_unrecorded {
   vf_geometry root, view;
-} vf_placement;
+} vf_unrecorded;
 
 struct vf_closure {
-  vf_placement *placement; /* NULL for a closure of steps */
+  vf_unrecorded *unrecorded; /* NULL for a closure of steps */
   int64_t length;
   vf_step *steps[]; /* from the base on; the reference to the last one keeps them all */
 };

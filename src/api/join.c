@@ -9,14 +9,14 @@
 
 typedef struct joining {
   vf_tensor_list tensors;
-  vf_labels frame;
+  vf_labels frame; /* the dims and names of all the tensors together */
   vf_dtype dtype;
   int axis;    /* of the frame, along which the tensors follow each other */
   bool stacks; /* that axis is new */
   vf_size_log size_log;
 } joining;
 
-/* In a frame it stands for the axis that stack adds, which vf_align finds in no tensor. */
+/* Marks the axis that stack adds. No tensor has this dim, so vf_align gives each one a new axis. */
 static vf_dim new_axis = {.size = 1};
 
 static vf_status build_frame(joining *j) {

@@ -11,12 +11,14 @@ libviewfold_la_SOURCES += \
   src/api/gather.h \
   src/api/index.c \
   src/api/join.c \
-  src/api/mask.c \
-  src/api/mask.h \
   src/api/list.c \
   src/api/list.h \
+  src/api/mask.c \
+  src/api/mask.h \
   src/api/modules.c \
+  src/api/read.c \
   src/api/replay.c \
   src/api/replay.h \
   src/api/reverse.c \
-  src/api/subscripts.c
+  src/api/subscripts.c \
+  src/api/write.c

@@ -15,18 +15,18 @@ static vf_status check_mask(const vf_draft *draft, int first, int position, cons
   if (mask->storage->backend) VF_TRY(vf_check_same_backend(draft->tensor, mask, "a mask"));
   for (int i = 0; i < mask->rank; i++) {
     const int64_t size = draft->tensor->sizes[first + i];
-    const char *name = draft->labels.items[first + i].name, *masks = labels.items[i].name;
+    const char *name = draft->labels.items[first + i].name, *mask_name = labels.items[i].name;
     if (mask->sizes[i] != size)
       return vf_error(VF_ERR_INDEX, "a mask has size %" PRId64 " for axis %d of size %" PRId64,
                       mask->sizes[i], position + i, size);
-    if (name && masks && strcmp(name, masks) != 0)
-      return vf_error(VF_ERR_NAME, "a mask has the name %.64s for the axis %.64s", masks, name);
+    if (name && mask_name && strcmp(name, mask_name) != 0)
+      return vf_error(VF_ERR_NAME, "a mask has the name %.64s for the axis %.64s", mask_name, name);
   }
   return VF_OK;
 }
 
-/* Without a branch, which a random mask would defeat: each position is written, and then either
- * kept or overwritten. */
+/* Each position is written, and the next one overwrites it if its byte is 0. A branch on the byte
+ * would be mispredicted for half of a random mask. */
 static vf_status list_nonzero(vf_tensor **positions, const uint8_t *bytes, int64_t length) {
   int64_t count = 0;
   for (int64_t i = 0; i < length; i++) count += bytes[i] != 0;
@@ -49,7 +49,8 @@ static vf_status find_true(vf_tensor **positions, const vf_tensor *mask) {
   return status;
 }
 
-/* Whether these axes can become one without a copy, which an assignment would not reach. */
+/* Whether these axes can be flattened into one without a copy. An assignment must not go to a copy.
+ */
 static bool are_adjacent(const vf_tensor *tensor, int first, int count) {
   int64_t span;
   for (int i = first + 1; i < first + count; i++)
@@ -59,6 +60,7 @@ static bool are_adjacent(const vf_tensor *tensor, int first, int count) {
   return true;
 }
 
+/* Turns the row-major positions into one integer subscript for each axis of the mask. */
 static vf_status pick_by_coordinates(vf_picks *picks, int *axis, vf_ints sizes,
                                      const vf_tensor *positions) {
   const int64_t *position = vf_data(positions);

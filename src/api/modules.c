@@ -32,6 +32,12 @@ vf_status vf_find_op(const vf_op **result, const vf_module *module, const char *
   return VF_OK;
 }
 
+static bool is_stock(const vf_module *module) {
+  for (int i = 0; i < VF_COUNT(modules); i++)
+    if (modules[i] == module) return true;
+  return !module;
+}
+
 static const vf_op *find_gradient_in(const vf_module *module, const char *name) {
   for (int i = 0; i < module->op_count; i++) {
     const vf_op *op = module->ops[i];
@@ -46,9 +52,7 @@ vf_status vf_find_backward(const vf_op **result, const vf_module *module, const 
   VF_TRY(vf_find_op(&forward, module, name));
   if (forward->backward) return vf_find_op(result, module, forward->backward);
   /* A stock op's backward is in another stock module. */
-  bool stock = !module;
-  for (int i = 0; i < VF_COUNT(modules); i++) stock |= modules[i] == module;
-  for (int i = 0; stock && !found && i < VF_COUNT(modules); i++)
+  for (int i = 0; is_stock(module) && !found && i < VF_COUNT(modules); i++)
     found = find_gradient_in(modules[i], name);
   if (!found) return vf_error(VF_ERR_UNSUPPORTED, "%s has no backward op", name);
   *result = found;

@@ -11,9 +11,9 @@ static bool has_layout(const vf_tensor *tensor, const vf_geometry *g) {
   return true;
 }
 
-static vf_status replay_placement(vf_tensor **result, const vf_placement *placement,
-                                  const vf_tensor *base) {
-  const vf_geometry *root = &placement->root;
+static vf_status replay_unrecorded(vf_tensor **result, const vf_unrecorded *unrecorded,
+                                   const vf_tensor *base) {
+  const vf_geometry *root = &unrecorded->root;
   if (base->bound > 0)
     return vf_error(VF_ERR_DIM_BIND, "the view was not recorded, so its closure cannot be looped "
                                      "over dims: make them positional with order first");
@@ -24,7 +24,7 @@ static vf_status replay_placement(vf_tensor **result, const vf_placement *placem
         "call vf_record_views on the base before making the view",
         vf_show_ints(vf_ints_of(root->sizes, root->rank)).text,
         vf_show_ints(vf_ints_of(root->strides, root->rank)).text);
-  vf_geometry g = placement->view;
+  vf_geometry g = unrecorded->view;
   if (!vf_checked_add(&g.offset, g.offset, base->offset)) g.offset = -1;
   return vf_view_of(result, base, &g);
 }
@@ -50,7 +50,7 @@ void vf_release_crossings(vf_crossing *last) {
 
 vf_status vf_follow_closure(vf_tensor **result, vf_crossing **last, const vf_closure *closure,
                             const vf_tensor *base) {
-  if (closure->placement) return replay_placement(result, closure->placement, base);
+  if (closure->unrecorded) return replay_unrecorded(result, closure->unrecorded, base);
   vf_tensor *view = vf_retain(base);
   vf_status status = VF_OK;
   for (int64_t i = 0; i < closure->length && status == VF_OK; i++) {

@@ -1,11 +1,12 @@
-/* Replaying a closure, for those who then go back along it. */
+/* Replaying a closure, and noting where it left its storage. The inverse and the adjoint need that
+ * to carry their writes back to the base. */
 #ifndef VF_API_REPLAY_H
 #define VF_API_REPLAY_H
 
 #include "api/closure.h"
 
-/* A step whose result does not lie in its input's storage: one that copied, as reshape may, or one
- * that the back end provided. */
+/* A crossing is a step whose result does not lie in its input's storage: one that copied, as
+ * reshape may, or one that the back end provided. */
 typedef struct vf_crossing {
   struct vf_crossing *previous;
   vf_tensor *from, *to;

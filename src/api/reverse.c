@@ -12,7 +12,7 @@
 typedef struct reversal {
   const vf_closure *closure;
   const vf_tensor *base, *values;
-  /* Makes the new base from a bare or labelled tensor of its shape. */
+  /* Makes the new base, in the shape of `like` and on its back end. */
   vf_status (*start)(vf_tensor **result, const struct reversal *r, const vf_tensor *like);
   /* Writes `values` to `view`, and from there back over the crossings. */
   vf_status (*write)(vf_tensor *view, const vf_crossing *last, const vf_tensor *values);
@@ -40,7 +40,7 @@ static vf_status reverse_row_major(vf_tensor **result, const reversal *r) {
   return write_through(result, r, fresh);
 }
 
-/* The new base is a whole storage, seen as the old one sees its own. */
+/* The new base has the strides and the offset of the old one, in a storage of the same length. */
 static vf_status reverse_in_layout(vf_tensor **result, const reversal *r) {
   vf_geometry g = {1, 0, {r->base->storage->length}, {1}, {0}};
   vf_tensor *whole = NULL, *storage = NULL, *fresh = NULL;
@@ -55,20 +55,23 @@ static vf_status reverse_in_layout(vf_tensor **result, const reversal *r) {
   return write_through(result, r, fresh);
 }
 
-/* An unrecorded view counts from its base's first element, so only the strides matter to it. */
+/* A step such as as_strided depends on the base's strides and offset. An unrecorded view depends
+ * only on the strides, since it counts from the base's first element. */
 static bool needs_layout(const reversal *r) {
   for (int64_t i = 0; i < r->closure->length; i++)
     if (r->closure->steps[i]->op->view.relative_to_storage) return true;
-  return r->closure->placement && !vf_is_contiguous(r->base);
+  return r->closure->unrecorded && !vf_is_contiguous(r->base);
 }
 
-/* A row-major base will do, unless the steps rely on how the old one lies in its storage. Some say
- * so only by failing: `view` refuses other strides, and `reshape` may copy repeated elements. */
+/* A row-major base will do, unless the steps rely on how the old one lies in its storage. For some
+ * steps only a failure shows that: `view` refuses other strides, and `reshape` may copy repeated
+ * elements. */
 static vf_status reverse(vf_tensor **result, const reversal *r) {
-  const bool plain = vf_is_contiguous(r->base) && r->base->numel == r->base->storage->length;
-  if (!plain && needs_layout(r)) return reverse_in_layout(result, r);
+  const bool fills_storage =
+      vf_is_contiguous(r->base) && r->base->numel == r->base->storage->length;
+  if (!fills_storage && needs_layout(r)) return reverse_in_layout(result, r);
   const vf_status status = reverse_row_major(result, r);
-  const bool may_help = !plain && (status == VF_ERR_SHAPE || status == VF_ERR_OVERLAP);
+  const bool may_help = !fills_storage && (status == VF_ERR_SHAPE || status == VF_ERR_OVERLAP);
   return may_help ? reverse_in_layout(result, r) : status;
 }
 
@@ -107,8 +110,9 @@ static bool has_provided_step(const vf_closure *closure) {
   return false;
 }
 
-/* What a back end provides may follow from the elements, as the values of a sparse tensor do from
- * its pattern. Only a copy keeps that, and such a tensor may take no write but through the view. */
+/* A view that the back end provides may depend on the base's elements: the values of a sparse
+ * tensor depend on its pattern. So the new base is then a copy, which keeps the pattern. If that
+ * copy cannot be filled directly, add_back zeroes it through the view. */
 static vf_status start_with_zeros(vf_tensor **result, const reversal *r, const vf_tensor *like) {
   const bool provided = has_provided_step(r->closure);
   const vf_dtype dtype = r->values->dtype;
@@ -131,7 +135,7 @@ static vf_status check_grad(const vf_tensor *view, const vf_tensor *grad) {
                   vf_show_ints(vf_sizes(grad)).text, vf_show_ints(vf_sizes(view)).text);
 }
 
-/* Each storage on the way holds zeros, and is written once. */
+/* vf_add_through needs zeros, so each storage between the base and the view is cleared first. */
 static vf_status add_back(vf_tensor *view, const vf_crossing *last, const vf_tensor *grad) {
   VF_TRY(check_grad(view, grad));
   for (const vf_crossing *crossing = last; crossing; crossing = crossing->previous)
