@@ -382,6 +382,7 @@ typedef struct vfpy_overload {
   const vfpy_dialect *dialect;
   bool inplace, takes_out;
   unsigned tensors;          /* a bit for each place that takes a tensor; self is place 0 */
+  unsigned required;         /* the same for each place without a default */
   PyTypeObject *result_type; /* the named tuple of an op with several results */
   const char *names[VFPY_MAX_PLACES];
   const vf_param_info *params[VFPY_MAX_PLACES]; /* NULL for self and `out` */

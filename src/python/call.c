@@ -30,11 +30,13 @@ void vfpy_describe_overload(vfpy_overload *overload, const vf_op *op, bool inpla
                               .inplace = inplace,
                               .takes_out = !inplace && info->kind != VF_OP_VIEW,
                               .tensors = 1U << SELF,
+                              .required = 1U << SELF,
                               .names = {info->self_name}};
   for (int place = 1; place <= info->param_count; place++) {
     overload->params[place] = vf_op_param(op, place - 1);
     overload->names[place] = overload->params[place]->name;
     overload->tensors |= (unsigned)(overload->params[place]->type == VF_TYPE_TENSOR) << place;
+    overload->required |= (unsigned)!overload->params[place]->default_text << place;
   }
   overload->names[1 + info->param_count] = "out";
 }
@@ -59,18 +61,22 @@ static bool match_spread_list(call *c, vfpy_arguments arguments) {
   return c->given[1];
 }
 
+static bool match_keywords(call *c, vfpy_arguments arguments) {
+  const vfpy_parameters parameters = {c->overload->names, c->count + c->overload->takes_out, 0};
+  return vfpy_match_keywords(&c->scope, &parameters, arguments, c->given);
+}
+
 static bool match(call *c, const vfpy_overload *overload, vfpy_arguments arguments) {
+  const int count = 1 + overload->info->param_count;
+  const int positional = arguments.positional < count ? (int)arguments.positional : count;
   c->overload = overload;
-  c->count = 1 + overload->info->param_count;
-  for (int place = 0; place <= c->count; place++)
-    c->given[place] =
-        place < c->count && place < arguments.positional ? arguments.items[place] : NULL;
-  if (arguments.positional > c->count && !match_spread_list(c, arguments)) return false;
-  const vfpy_parameters parameters = {overload->names, c->count + overload->takes_out, 0};
-  if (arguments.keywords && !vfpy_match_keywords(&c->scope, &parameters, arguments, c->given))
-    return false;
-  for (int place = 0; place < c->count; place++)
-    if (!c->given[place] && (place == SELF || !param_at(c, place)->default_text))
+  c->count = count;
+  for (int place = 0; place < positional; place++) c->given[place] = arguments.items[place];
+  for (int place = positional; place <= count; place++) c->given[place] = NULL;
+  if (arguments.positional > count && !match_spread_list(c, arguments)) return false;
+  if (arguments.keywords && !match_keywords(c, arguments)) return false;
+  for (int place = positional; overload->required >> place; place++)
+    if (overload->required >> place & 1 && !c->given[place])
       return vfpy_refuse_missing(&c->scope, name_at(c, place));
   return true;
 }
@@ -82,7 +88,7 @@ static bool is_tensor_at(const call *c, int place) { return c->overload->tensors
 /* A number or a Dim, which becomes a tensor only once its neighbour is known. */
 static bool is_number_or_dim(const call *c, int place) {
   PyObject *given = c->given[place];
-  if (!given || vfpy_is_tensor(given) || !is_tensor_at(c, place)) return false;
+  if (vfpy_is_tensor(given) || !is_tensor_at(c, place)) return false;
   if (place == SELF && c->overload->inplace) return false;
   return vfpy_is_dim(given) || (c->overload->info->kind == VF_OP_POINTWISE &&
                                 c->overload->dialect->is_plain_number(given));
@@ -99,10 +105,6 @@ static bool convert_at(call *c, int place) {
   const char *name = name_at(c, place);
   PyObject *given = c->given[place];
   vf_value *value = &c->values[place];
-  if (!given) {
-    *value = param->default_value;
-    return true;
-  }
   if (place == SELF || (param->type == VF_TYPE_TENSOR && given != Py_None))
     return dialect->to_tensor(&c->scope, name, given, use_at(c, place),
                               (vf_tensor **)&value->tensor);
@@ -128,16 +130,20 @@ static bool convert_out(call *c) {
 }
 
 static bool convert(call *c) {
-  unsigned plain = 0;
+  unsigned numbers = 0;
   c->scope.write_backs = NULL; /* of an overload that did not fit */
+  c->values[SELF].tensor = NULL;
   for (int place = 0; place < c->count; place++) {
-    c->values[place].tensor = NULL;
-    if (is_number_or_dim(c, place))
-      plain |= 1U << place;
-    else if (!convert_at(c, place))
+    if (!c->given[place]) {
+      c->values[place] = param_at(c, place)->default_value;
+    } else if (is_number_or_dim(c, place)) {
+      c->values[place].tensor = NULL;
+      numbers |= 1U << place;
+    } else if (!convert_at(c, place)) {
       return false;
+    }
   }
-  if (plain && !vfpy_convert_numbers(&c->scope, c->overload, c->given, plain, c->values))
+  if (numbers && !vfpy_convert_numbers(&c->scope, c->overload, c->given, numbers, c->values))
     return false;
   return convert_out(c);
 }
@@ -148,7 +154,7 @@ static bool may_unlock(const call *c) {
   const vf_tensor *tensors[VFPY_MAX_PLACES];
   int count = 0;
   if (c->overload->info->kind == VF_OP_VIEW) return false;
-  for (int place = 0; place < c->count; place++)
+  for (int place = 0; c->overload->tensors >> place; place++)
     if (is_tensor_at(c, place)) tensors[count++] = c->values[place].tensor;
   if (c->overload->inplace && vfpy_wait_if_renaming(c->values[SELF].tensor, tensors, count))
     return false;
