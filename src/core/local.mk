@@ -16,6 +16,8 @@ libviewfold_la_SOURCES += \
   src/core/isa.c \
   src/core/memory.c \
   src/core/memory.h \
+  src/core/openmp.c \
+  src/core/openmp.h \
   src/core/parallel.c \
   src/core/parallel.h \
   src/core/strided/accumulate.c \

@@ -5,13 +5,9 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <viewfold/runtime.h>
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 #include "core/error.h"
-
-#define MAX_THREADS 1024
+#include "core/openmp.h"
 
 static atomic_int requested_threads;
 static vf_parallel_for pool;
@@ -20,35 +16,17 @@ static void *pool_context;
 /* A kernel that calls an op must not wait on the pool that it is running in. */
 static _Thread_local bool inside_team;
 
-#ifdef _OPENMP
-/* The child of a fork has lost OpenMP's threads, and gcc's runtime would wait for them. */
-static bool forked;
-static void note_fork(void) { forked = true; }
-__attribute__((constructor)) static void watch_forks(void) {
-  (void)pthread_atfork(NULL, NULL, note_fork);
-}
-
-static int own_threads(int requested) {
-  return forked ? 1 : requested ? requested : omp_get_max_threads();
-}
-#else
-static int own_threads(int requested) {
-  (void)requested;
-  return 1;
-}
-#endif
-
 vf_status vf_set_threads(int count) {
-  if (count < 0 || count > MAX_THREADS)
+  if (count < 0 || count > VF_MAX_THREADS)
     return vf_error(VF_ERR_ARGUMENT, "vf_set_threads: count is %d, but must be in [0, %d]", count,
-                    MAX_THREADS);
+                    VF_MAX_THREADS);
   atomic_store(&requested_threads, count);
   return VF_OK;
 }
 
 int vf_threads(void) {
   const int requested = atomic_load_explicit(&requested_threads, memory_order_relaxed);
-  return pool && requested ? requested : own_threads(requested);
+  return pool && requested ? requested : vf_openmp_threads(requested);
 }
 
 void vf_set_parallel_for(vf_parallel_for run, void *context) {
@@ -97,26 +75,18 @@ static void run_member(void *context, int member) {
   pthread_mutex_unlock(&t->lock);
 }
 
-/* Clang starts OpenMP's runtime on entry to a function with a parallel loop, so inlining this would
- * start it in calls that stay on one thread or on the caller's pool. */
-static VF_NOINLINE void run_on_own_threads(team *t) {
-#ifdef _OPENMP
-#pragma omp parallel for num_threads(t->size) schedule(static)
-#endif
-  for (int member = 0; member < t->size; member++) run_member(t, member);
-}
-
 static vf_status run_team(team *t) {
   if (pool)
     pool(pool_context, t->size, run_member, t);
   else
-    run_on_own_threads(t);
+    vf_openmp_for(t->size, run_member, t);
   return t->status == VF_OK ? VF_OK : vf_error(t->status, "%s", t->message);
 }
 
 int vf_team_size(int64_t count, int64_t work) {
-  const int64_t useful = vf_lesser(count, work / VF_WORK_PER_THREAD);
-  return useful < 2 || inside_team ? 1 : (int)vf_lesser(useful, vf_threads());
+  if (count < 2 || work / VF_WORK_PER_THREAD < 2 || inside_team) return 1;
+  const int64_t useful = work / (pool ? VF_WORK_PER_THREAD : vf_openmp_work_per_thread());
+  return (int)vf_clamped(vf_lesser(count, useful), 1, vf_threads());
 }
 
 vf_status vf_parallel(const char *name, int64_t count, int64_t work, vf_range_fn *run, void *job) {

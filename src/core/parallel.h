@@ -8,6 +8,8 @@
  * docs/performance.md gives the measurement. */
 #define VF_WORK_PER_THREAD 32768
 
+#define VF_MAX_THREADS 1024
+
 typedef vf_status vf_range_fn(vf_call *call, void *job, int64_t first, int64_t last);
 
 /* The threads that vf_parallel would use. */
