@@ -1,4 +1,4 @@
-/* DLPack in and out. */
+/* Importing and exporting tensors by DLPack, without a copy. */
 #include <inttypes.h>
 #include <string.h>
 #include <viewfold/dlpack.h>
@@ -48,7 +48,7 @@ typedef struct extent {
   int64_t offset; /* of the first element */
 } extent;
 
-static vf_status measure(extent *result, const DLTensor *source, int64_t numel, int64_t item) {
+static vf_status find_extent(extent *result, const DLTensor *source, int64_t numel, int64_t item) {
   if (!source->data) return vf_error(VF_ERR_ARGUMENT, "data is NULL, but there are elements");
   const vf_ints sizes = vf_ints_of(source->shape, source->ndim);
   const int64_t limit = PTRDIFF_MAX / 2 / item;
@@ -77,7 +77,7 @@ static vf_status import(vf_tensor **result, const DLTensor *source, bool readonl
   VF_TRY(check_device(source->device));
   VF_TRY(decode_dtype(&dtype, source->dtype));
   VF_TRY(vf_count_elements(&numel, sizes));
-  if (numel > 0) VF_TRY(measure(&memory, source, numel, vf_item_bytes(dtype)));
+  if (numel > 0) VF_TRY(find_extent(&memory, source, numel, vf_item_bytes(dtype)));
   if ((uintptr_t)memory.start % vf_dtype_size(dtype) != 0)
     return vf_error(VF_ERR_ARGUMENT, "the data at %p is not aligned to the %zu bytes of %s",
                     memory.start, vf_dtype_size(dtype), vf_dtype_name(dtype));
@@ -114,7 +114,8 @@ vf_status vf_from_dlpack_versioned(vf_tensor **result, DLManagedTensorVersioned 
                                         delete_imported_versioned, managed));
 }
 
-/* One block holds either struct and a copy of the geometry, which a consumer may scribble on. */
+/* An export is one allocation: either of DLPack's two structs, then the sizes and the strides.
+ * Those are copies, because a consumer may write to them. */
 typedef struct exported {
   union {
     DLManagedTensor plain;
@@ -124,7 +125,7 @@ typedef struct exported {
   int64_t geometry[];
 } exported;
 
-static vf_status describe(exported **result, DLTensor *description, const vf_tensor *tensor) {
+static vf_status start_export(exported **result, DLTensor *description, const vf_tensor *tensor) {
   if (tensor->bound > 0)
     return vf_error(VF_ERR_DIM_BIND, "the tensor has dims: make them positional with order first");
   if (tensor->storage->backend)
@@ -164,7 +165,7 @@ vf_status vf_to_dlpack(DLManagedTensor **result, const vf_tensor *tensor) {
   if (vf_is_readonly(tensor))
     return vf_error(VF_ERR_READONLY,
                     "to_dlpack: the tensor is read-only, which only the versioned struct can say");
-  VF_TRY(vf_blame("to_dlpack", describe(&block, &description, tensor)));
+  VF_TRY(vf_blame("to_dlpack", start_export(&block, &description, tensor)));
   block->plain =
       (DLManagedTensor){.dl_tensor = description, .manager_ctx = block, .deleter = delete_exported};
   *result = &block->plain;
@@ -176,7 +177,7 @@ vf_status vf_to_dlpack_versioned(DLManagedTensorVersioned **result, const vf_ten
   DLTensor description;
   VF_REQUIRE(result);
   VF_REQUIRE(tensor);
-  VF_TRY(vf_blame("to_dlpack", describe(&block, &description, tensor)));
+  VF_TRY(vf_blame("to_dlpack", start_export(&block, &description, tensor)));
   block->versioned = (DLManagedTensorVersioned){
       .version = {1, 0},
       .manager_ctx = block,

@@ -5,7 +5,8 @@
 #define MAX_UNABRIDGED 1000
 #define EDGE 3
 
-/* From the innermost axis outwards. Once there is no more room, an axis shows one entry. */
+/* Decides how many entries each axis shows, from the innermost axis outwards. Once the excerpt is
+ * full, each further axis shows only its first. */
 static void choose_entries(vf_excerpt *e) {
   const vf_tensor *tensor = e->tensor;
   e->count = 1;
@@ -24,8 +25,9 @@ static void add_axis(vf_geometry *g, int64_t size, int64_t stride) {
   g->strides[g->rank++] = stride;
 }
 
-/* An abridged axis becomes two: which end, and which entry of that end. Axes that show one entry
- * are left out, so the rank stays small. */
+/* A view of just the shown elements. An abridged axis becomes two: one of size 2 picks the end, and
+ * the next the entry at that end. Axes that show one entry are left out, so the rank stays small.
+ */
 static void corners_of(vf_geometry *g, const vf_excerpt *e) {
   const vf_tensor *tensor = e->tensor;
   g->rank = 0;

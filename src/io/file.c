@@ -20,10 +20,10 @@ static vf_status system_error(const char *action) {
   return vf_error(VF_ERR_IO, "cannot %s: %s", action, strerror(errno));
 }
 
-static vf_status check_regular(const struct stat *facts) {
-  if (S_ISREG(facts->st_mode)) return VF_OK;
+static vf_status check_regular(const struct stat *info) {
+  if (S_ISREG(info->st_mode)) return VF_OK;
   return vf_error(VF_ERR_IO, "it is a %s, but must be a regular file",
-                  S_ISDIR(facts->st_mode) ? "directory" : "pipe, socket or device");
+                  S_ISDIR(info->st_mode) ? "directory" : "pipe, socket or device");
 }
 
 vf_status vf_blame_file(const char *name, const char *path, vf_status status) {
@@ -59,10 +59,10 @@ vf_status vf_write_bytes(vf_file *file, const void *bytes, int64_t count) {
 }
 
 static vf_status read_opened(int descriptor, vf_file_fn *reader, void *context) {
-  struct stat facts;
-  if (fstat(descriptor, &facts) != 0) return system_error("examine it");
-  VF_TRY(check_regular(&facts));
-  return reader(&(vf_file){descriptor, facts.st_size}, context);
+  struct stat info;
+  if (fstat(descriptor, &info) != 0) return system_error("examine it");
+  VF_TRY(check_regular(&info));
+  return reader(&(vf_file){descriptor, info.st_size}, context);
 }
 
 vf_status vf_read_file(const char *path, vf_file_fn *reader, void *context) {
@@ -74,9 +74,8 @@ vf_status vf_read_file(const char *path, vf_file_fn *reader, void *context) {
   return status;
 }
 
-/* Puts `name` in the place of the last component of `path`, or of all of it if `name` is absolute.
- */
-static vf_status move_to_sibling(char path[PATH_MAX], const char *name) {
+/* Replaces the last component of `path` by `name`, or all of it if `name` is absolute. */
+static vf_status resolve_beside(char path[PATH_MAX], const char *name) {
   const char *slash = strrchr(path, '/');
   const size_t kept = slash && name[0] != '/' ? (size_t)(slash - path) + 1 : 0;
   const size_t bytes = strlen(name) + 1;
@@ -86,34 +85,36 @@ static vf_status move_to_sibling(char path[PATH_MAX], const char *name) {
   return VF_OK;
 }
 
-/* A symbolic link stays, and what it points at is replaced or made. */
+/* Finds the file that a chain of symbolic links ends at, which need not exist. Replacing that file
+ * leaves the links as they are. */
 static vf_status follow_links(char target[PATH_MAX], const char *path) {
   char link[PATH_MAX];
   target[0] = '\0';
-  VF_TRY(move_to_sibling(target, path));
+  VF_TRY(resolve_beside(target, path));
   for (int i = 0; i < MAX_LINKS; i++) {
     const ssize_t length = readlink(target, link, sizeof link - 1);
     if (length < 0) return VF_OK;
     link[length] = '\0';
-    VF_TRY(move_to_sibling(target, link));
+    VF_TRY(resolve_beside(target, link));
   }
   return vf_error(VF_ERR_IO, "it leads through more than %d symbolic links", MAX_LINKS);
 }
 
-static vf_status create_beside(vf_file *file, char draft[PATH_MAX], const char *target,
-                               mode_t mode) {
+static vf_status create_temporary(vf_file *file, char temporary[PATH_MAX], const char *target,
+                                  mode_t mode) {
   static atomic_uint serial;
-  memcpy(draft, target, strlen(target) + 1);
+  memcpy(temporary, target, strlen(target) + 1);
   do {
     char name[64];
     (void)snprintf(name, sizeof name, ".viewfold-%ld-%u.tmp", (long)getpid(), serial++);
-    VF_TRY(move_to_sibling(draft, name));
-    file->descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    VF_TRY(resolve_beside(temporary, name));
+    file->descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   } while (file->descriptor < 0 && errno == EEXIST);
   return file->descriptor < 0 ? system_error("create a file in its directory") : VF_OK;
 }
 
-/* As far as the user and the file system allow. Only root may give a file away. */
+/* Gives the new file the owner, group and mode of the old one, as far as that is allowed: only root
+ * may change the owner. */
 static void copy_permissions(int descriptor, const struct stat *old) {
   mode_t mode = old->st_mode & 0777;
   if (fchown(descriptor, old->st_uid, old->st_gid) != 0 &&
@@ -122,26 +123,28 @@ static void copy_permissions(int descriptor, const struct stat *old) {
   (void)fchmod(descriptor, mode);
 }
 
-/* A rename would go through where writing the file is forbidden, and would replace a device. */
+/* A rename needs no permission on the file itself, so it would replace a read-only file or a
+ * device.
+ */
 static vf_status check_replaceable(const char *path, const struct stat *old) {
   VF_TRY(check_regular(old));
   return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0 ? VF_OK : system_error("write it");
 }
 
 vf_status vf_replace_file(const char *path, vf_file_fn *writer, void *context) {
-  char target[PATH_MAX], draft[PATH_MAX];
+  char target[PATH_MAX], temporary[PATH_MAX];
   struct stat old;
   vf_file file = {-1, 0};
   const bool exists = stat(path, &old) == 0;
   if (exists) VF_TRY(check_replaceable(path, &old));
   VF_TRY(follow_links(target, path));
-  VF_TRY(create_beside(&file, draft, target, exists ? 0600 : 0666));
+  VF_TRY(create_temporary(&file, temporary, target, exists ? 0600 : 0666));
   if (exists) copy_permissions(file.descriptor, &old);
 
   vf_status status = writer(&file, context);
   if (status == VF_OK && fsync(file.descriptor) != 0) status = system_error("write it");
   if (close(file.descriptor) != 0 && status == VF_OK) status = system_error("write it");
-  if (status == VF_OK && rename(draft, target) != 0) status = system_error("replace it");
-  if (status != VF_OK) (void)unlink(draft);
+  if (status == VF_OK && rename(temporary, target) != 0) status = system_error("replace it");
+  if (status != VF_OK) (void)unlink(temporary);
   return status;
 }

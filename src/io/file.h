@@ -20,7 +20,7 @@ vf_status vf_replace_file(const char *path, vf_file_fn *writer, void *context);
 vf_status vf_read_bytes(vf_file *file, void *bytes, int64_t count);
 vf_status vf_write_bytes(vf_file *file, const void *bytes, int64_t count);
 
-/* As vf_blame, with the path after the name. */
+/* Puts the function's name and the path before the message of a failure. */
 vf_status vf_blame_file(const char *name, const char *path, vf_status status);
 
 #endif

@@ -11,6 +11,7 @@
 
 #define MAGIC "\x93NUMPY"
 enum { MAGIC_BYTES = 6, VERSION_BYTES = 2, DATA_ALIGNMENT = 64 };
+enum { SIGNATURE_BYTES = 9 }; /* enough to tell which other format a file has */
 
 /* NumPy's two short spellings of each dtype. It has none for bfloat16. */
 static const struct {
@@ -47,7 +48,8 @@ static vf_status expected(const cursor *c, const char *what) {
   return vf_error(VF_ERR_FORMAT, "expected %s at byte %td of the header", what, c->at - c->start);
 }
 
-/* Ends the string in place. What could not go into a message becomes '_'. */
+/* Gives a pointer into the header, where the closing quote becomes a NUL. Bytes that are not
+ * printable ASCII become '_', so that a message can show the string. */
 static vf_status parse_string(const char **result, cursor *c) {
   (void)accept(c, "u"); /* Python 2 */
   const char quote = peek(c);
@@ -134,33 +136,43 @@ static vf_status parse_dictionary(vf_npy_header *header, cursor *c) {
   return VF_OK;
 }
 
-static vf_status read_part(vf_file *file, void *bytes, int64_t count) {
+static vf_status read_header_bytes(vf_file *file, void *bytes, int64_t count) {
   if (count > file->left) return vf_error(VF_ERR_FORMAT, "the file is cut short in its header");
   return vf_read_bytes(file, bytes, count);
 }
 
+/* Names the formats that are taken for .npy most often. Safetensors comes first: it has no magic
+ * string, but a 64-bit length and then JSON, and that length may look like another format's magic.
+ */
+static const char *describe_other_format(const uint8_t start[SIGNATURE_BYTES]) {
+  if (memcmp(start + 4, "\0\0\0\0{", 5) == 0) return "it looks like a .safetensors file";
+  if (memcmp(start, "PK\3\4", 4) == 0 || memcmp(start, "PK\5\6", 4) == 0)
+    return "it looks like a zip archive, such as .npz";
+  if (start[0] == 0x80 && start[1] >= 2 && start[1] <= 5 && start[2] != 0)
+    return "it looks like pickled data";
+  return "it does not start with \\x93NUMPY";
+}
+
 static vf_status read_magic(vf_file *file) {
-  char magic[MAGIC_BYTES] = "";
+  uint8_t start[SIGNATURE_BYTES] = {0};
   if (file->left == 0) return vf_error(VF_ERR_FORMAT, "the file is empty");
   const int64_t count = vf_lesser(file->left, MAGIC_BYTES);
-  VF_TRY(vf_read_bytes(file, magic, count));
-  if (memcmp(magic, MAGIC, (size_t)count) == 0) return VF_OK;
-  const char *instead = memcmp(magic, "PK", 2) == 0 ? "it is a zip archive such as .npz"
-                        : magic[0] == '\x80'        ? "it is pickled data"
-                                                    : "it does not start with \\x93NUMPY";
-  return vf_error(VF_ERR_FORMAT, "not a .npy file: %s", instead);
+  VF_TRY(vf_read_bytes(file, start, count));
+  if (memcmp(start, MAGIC, (size_t)count) == 0) return VF_OK;
+  VF_TRY(vf_read_bytes(file, start + count, vf_lesser(file->left, SIGNATURE_BYTES - count)));
+  return vf_error(VF_ERR_FORMAT, "not a .npy file: %s", describe_other_format(start));
 }
 
 /* Versions 2 and 3 have four bytes of length, not two. They differ in the encoding of the names of
  * fields, which are refused anyway. */
 static vf_status read_length(int64_t *length, vf_file *file) {
-  uint8_t version[VERSION_BYTES], digits[4] = {0};
-  VF_TRY(read_part(file, version, sizeof version));
+  uint8_t version[VERSION_BYTES], bytes[4] = {0};
+  VF_TRY(read_header_bytes(file, version, sizeof version));
   if (version[0] < 1 || version[0] > 3 || version[1] != 0)
     return vf_error(VF_ERR_FORMAT, "the format version is %d.%d, but must be 1.0, 2.0 or 3.0",
                     version[0], version[1]);
-  VF_TRY(read_part(file, digits, version[0] == 1 ? 2 : 4));
-  *length = digits[0] | digits[1] << 8 | digits[2] << 16 | (int64_t)digits[3] << 24;
+  VF_TRY(read_header_bytes(file, bytes, version[0] == 1 ? 2 : 4));
+  *length = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (int64_t)bytes[3] << 24;
   if (*length <= VF_MAX_NPY_HEADER_BYTES) return VF_OK;
   return vf_error(VF_ERR_FORMAT, "the header has %" PRId64 " bytes, but the limit is %d", *length,
                   VF_MAX_NPY_HEADER_BYTES);
@@ -171,7 +183,7 @@ vf_status vf_read_npy_header(vf_npy_header *header, vf_file *file) {
   int64_t length = 0;
   VF_TRY(read_magic(file));
   VF_TRY(read_length(&length, file));
-  VF_TRY(read_part(file, text, length));
+  VF_TRY(read_header_bytes(file, text, length));
   text[length] = '\0';
   return parse_dictionary(header, &(cursor){text, text});
 }

@@ -16,7 +16,7 @@ static vf_status check_length(const vf_file *file, vf_dtype dtype, vf_ints sizes
                   vf_dtype_name(dtype), vf_show_ints(sizes).text, numel, held);
 }
 
-static void reverse_each(uint8_t *bytes, int64_t count, int64_t width) {
+static void swap_bytes(uint8_t *bytes, int64_t count, int64_t width) {
   for (uint8_t *item = bytes; item < bytes + count * width; item += width) {
     for (int64_t low = 0, high = width - 1; low < high; low++, high--) {
       const uint8_t held = item[low];
@@ -42,7 +42,7 @@ static void make_column_major(vf_tensor *root) {
 static vf_status read_elements(vf_tensor *root, vf_file *file, const vf_npy_header *header) {
   const int64_t width = vf_item_bytes(root->dtype);
   VF_TRY(vf_read_bytes(file, root->storage->data, root->numel * width));
-  if (header->swapped) reverse_each(root->storage->data, root->numel, width);
+  if (header->swapped) swap_bytes(root->storage->data, root->numel, width);
   if (root->dtype == VF_BOOL) normalise_bools(root->storage->data, root->numel);
   if (header->fortran_order) make_column_major(root);
   return VF_OK;

@@ -6,17 +6,17 @@
 #include "core/text.h"
 #include "io/npy_header.h"
 
-/* What is not row-major host memory passes through a buffer of at most this size. */
+/* A tensor that is not row-major on the host is written through a buffer of at most this size. */
 #define BLOCK_BYTES ((int64_t)1 << 20)
 
-typedef struct saving {
+typedef struct writer {
   const vf_tensor *tensor;
   vf_file *file;
   void *buffer;
-  int64_t room; /* in the buffer, in elements */
-} saving;
+  int64_t capacity; /* of the buffer, in elements */
+} writer;
 
-static vf_status write_block(const saving *s, const vf_geometry *g) {
+static vf_status write_block(const writer *s, const vf_geometry *g) {
   vf_tensor *block;
   VF_TRY(vf_view_of(&block, s->tensor, g));
   const int64_t bytes = block->numel * vf_item_bytes(block->dtype);
@@ -25,11 +25,12 @@ static vf_status write_block(const saving *s, const vf_geometry *g) {
   return status == VF_OK ? vf_write_bytes(s->file, s->buffer, bytes) : status;
 }
 
-/* Writes the `numel` elements of `g`, whose axes before `axis` have size 1. */
-static vf_status write_blocks(const saving *s, vf_geometry *g, int axis, int64_t numel) {
-  if (numel <= s->room) return write_block(s, g);
+/* Writes the `numel` elements of `g`, whose axes before `axis` have size 1. If they do not fit the
+ * buffer, it cuts `axis` into pieces and writes each in the same way. */
+static vf_status write_blocks(const writer *s, vf_geometry *g, int axis, int64_t numel) {
+  if (numel <= s->capacity) return write_block(s, g);
   const int64_t size = g->sizes[axis], offset = g->offset, inner = numel / size;
-  const int64_t step = vf_greater(s->room / inner, 1);
+  const int64_t step = vf_greater(s->capacity / inner, 1);
   for (int64_t first = 0; first < size; first += g->sizes[axis]) {
     g->sizes[axis] = vf_lesser(step, size - first);
     g->offset = offset + first * g->strides[axis];
@@ -46,8 +47,8 @@ static vf_status write_tensor(vf_file *file, void *context) {
   if (vf_data(tensor) && vf_is_contiguous(tensor))
     return vf_write_bytes(file, vf_data(tensor), tensor->numel * width);
 
-  const int64_t room = vf_lesser(tensor->numel, BLOCK_BYTES / width);
-  const saving s = {tensor, file, vf_allocate_array(room, (size_t)width), room};
+  const int64_t capacity = vf_lesser(tensor->numel, BLOCK_BYTES / width);
+  const writer s = {tensor, file, vf_allocate_array(capacity, (size_t)width), capacity};
   if (!s.buffer) return VF_ERR_NOMEM;
   vf_geometry g;
   vf_geometry_of(&g, tensor);

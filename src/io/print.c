@@ -13,7 +13,7 @@
 #define LINE_WIDTH 80
 #define MAX_DECIMALS 4
 
-/* All the numbers of one tensor are written alike. */
+/* The format that all numbers of one tensor share. */
 typedef struct style {
   bool scientific;
   int decimals, width;
@@ -23,7 +23,7 @@ static vf_shown show_number(vf_scalar value, style s) {
   if (value.kind != VF_SCALAR_FLOAT || !isfinite(value.real)) return vf_show_scalar(value);
   char digits[64];
   (void)snprintf(digits, sizeof digits, s.scientific ? "%.*e" : "%.*f", s.decimals, value.real);
-  /* What lies between the whole part and the next digit is the locale's point. */
+  /* The locale's decimal point, which may be several bytes long, is replaced by a full stop. */
   const int whole = (int)strspn(digits, "-0123456789");
   const char *fraction = digits + whole + strcspn(digits + whole, "0123456789");
   vf_shown shown;
@@ -62,8 +62,8 @@ typedef struct printer {
   size_t line_start; /* in the text */
 } printer;
 
-/* Numbers share a line while they fit. Rows get a line each, and blocks a blank one between. */
-static void separate(printer *p, int axis) {
+/* Numbers share a line while they fit. Each row starts a line, and a blank line parts matrices. */
+static void add_separator(printer *p, int axis) {
   const int inner_axes = p->excerpt->tensor->rank - 1 - axis;
   const size_t end = p->text->length - p->line_start + strlen(", ],") + (size_t)p->style.width;
   if (inner_axes == 0 && end <= LINE_WIDTH) {
@@ -86,7 +86,7 @@ static void add_entry(printer *p, int axis) {
   const bool has_gap = shown < e->tensor->sizes[axis];
   vf_text_add(p->text, "[");
   for (int64_t i = 0; i < shown + has_gap; i++) {
-    if (i > 0) separate(p, axis);
+    if (i > 0) add_separator(p, axis);
     if (i == e->head[axis])
       vf_text_add(p->text, "...");
     else
@@ -100,7 +100,7 @@ static void add_heading(vf_text *text, const vf_tensor *tensor) {
   vf_text_add_labelled_shape(text, tensor);
 }
 
-/* `excerpt` is NULL if there are no elements to be had. */
+/* `excerpt` is NULL if the elements cannot be read, as on the meta back end. */
 static size_t render(vf_text text, const vf_tensor *tensor, const vf_excerpt *excerpt) {
   add_heading(&text, tensor);
   if (excerpt && excerpt->count > 0) {

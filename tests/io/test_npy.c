@@ -212,6 +212,15 @@ static void other_files_are_refused_by_name(void **state) {
   assert_refused(".npz");
   write_raw("wb", "\x80\4 pickled", 10);
   assert_refused("pickled data");
+  /* The length of a safetensors header may start like a pickle or a zip archive. */
+  write_raw("wb", "\x80\2\0\0\0\0\0\0{", 9);
+  assert_refused(".safetensors");
+  write_raw("wb", "PK\3\4\0\0\0\0{", 9);
+  assert_refused(".safetensors");
+  write_raw("wb", "\x80\0\0\0", 4);
+  assert_refused("does not start with");
+  write_raw("wb", "PK,value\n", 9);
+  assert_refused("does not start with");
   write_raw("wb", "1,2,3\n", 6);
   assert_refused("not a .npy file");
   write_npy(4, DICTIONARY("'|u1'", "()"), "x", 1);

@@ -1,3 +1,6 @@
+/* Exact overlap of strided layouts is a subset-sum problem. The usual layouts are settled from
+ * their strides alone. For the others, each element sets its bit in a bitmap of the memory, and a
+ * bit that is set twice shows an overlap. */
 #include "core/tensor/overlap.h"
 
 #include "core/error.h"
@@ -5,7 +8,8 @@
 #include "core/strided/walk.h"
 #include "core/text.h"
 
-/* Bytes [begin, end). Two imports of one array have two storages, so the host uses addresses. */
+/* Bytes [begin, end). On the host these are addresses, since two storages may wrap the same memory.
+ * On another back end they count from the start of the buffer. */
 typedef struct span {
   uint64_t begin, end;
 } span;
@@ -38,8 +42,10 @@ bool vf_same_elements(const vf_tensor *a, const vf_tensor *b) {
   return true;
 }
 
-/* The same set of elements, walked upwards through memory in units of 1 / `scale` elements. */
-static void walk_upwards(vf_walk *walk, vf_ints sizes, const int64_t *strides, int64_t scale) {
+/* Visits the same elements with every stride made positive and multiplied by `scale`, and the axes
+ * sorted from the largest stride to the smallest. */
+static void start_ascending_walk(vf_walk *walk, vf_ints sizes, const int64_t *strides,
+                                 int64_t scale) {
   vf_walk_start(walk, 1);
   for (int64_t i = 0; i < sizes.count; i++)
     if (sizes.items[i] > 1)
@@ -48,12 +54,12 @@ static void walk_upwards(vf_walk *walk, vf_ints sizes, const int64_t *strides, i
 }
 
 /* Sets `width` bits per element, and returns true as soon as one was set already. */
-static bool mark(uint8_t *bits, vf_walk *walk, int64_t start, int64_t width) {
+static bool mark_elements(uint8_t *bits, vf_walk *walk, int64_t start, int64_t width) {
   const vf_extent inner = vf_walk_take_inner(walk, 1);
-  const int64_t rounds = vf_walk_length(walk);
-  for (int64_t round = 0; round < rounds; round++) {
+  const int64_t rows = vf_walk_length(walk);
+  for (int64_t row = 0; row < rows; row++) {
     int64_t at[VF_MAX_STREAMS] = {start};
-    vf_walk_seek(walk, round, at);
+    vf_walk_seek(walk, row, at);
     for (int64_t i = 0; i < inner.size; i++, at[0] += inner.strides[0]) {
       for (int64_t bit = at[0]; bit < at[0] + width; bit++) {
         if (bits[bit / 8] >> bit % 8 & 1) return true;
@@ -64,7 +70,7 @@ static bool mark(uint8_t *bits, vf_walk *walk, int64_t start, int64_t width) {
   return false;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b) {
+static int64_t gcd(int64_t a, int64_t b) {
   while (b != 0) {
     const int64_t rest = a % b;
     a = b;
@@ -73,23 +79,24 @@ static int64_t common_divisor(int64_t a, int64_t b) {
   return a;
 }
 
-/* Drops the outer loops that step clear of everything inside them, divides out the strides' common
- * factor, and returns how many cells the rest spans. */
-static int64_t keep_doubtful(vf_walk *walk) {
-  int clear = walk->count;
+/* Shrinks the problem. An outer axis whose stride exceeds the whole reach of the axes inside it
+ * cannot cause an overlap, and is dropped. The other strides are divided by their greatest common
+ * divisor. Returns the number of places from the first element to the last. */
+static int64_t reduce_to_interleaved_axes(vf_walk *walk) {
+  int first_interleaved = walk->count;
   int64_t reach = 0;
   for (int i = walk->count - 1; i >= 0; i--) {
-    if (walk->extents[i].strides[0] <= reach) clear = i;
+    if (walk->extents[i].strides[0] <= reach) first_interleaved = i;
     reach += (walk->extents[i].size - 1) * walk->extents[i].strides[0];
   }
-  while (clear-- > 0) (void)vf_walk_take(walk, 0);
-  int64_t unit = 0, cells = 1;
-  for (int i = 0; i < walk->count; i++) unit = common_divisor(unit, walk->extents[i].strides[0]);
+  while (first_interleaved-- > 0) (void)vf_walk_take(walk, 0);
+  int64_t unit = 0, places = 1;
+  for (int i = 0; i < walk->count; i++) unit = gcd(unit, walk->extents[i].strides[0]);
   for (int i = 0; i < walk->count && unit > 0; i++) {
     walk->extents[i].strides[0] /= unit;
-    cells += (walk->extents[i].size - 1) * walk->extents[i].strides[0];
+    places += (walk->extents[i].size - 1) * walk->extents[i].strides[0];
   }
-  return cells;
+  return places;
 }
 
 vf_status vf_overlaps_itself(bool *overlaps, vf_ints sizes, const int64_t *strides) {
@@ -102,13 +109,13 @@ vf_status vf_overlaps_itself(bool *overlaps, vf_ints sizes, const int64_t *strid
   if (repeats || empty) return VF_OK;
 
   vf_walk walk;
-  walk_upwards(&walk, sizes, strides, 1);
-  const int64_t cells = keep_doubtful(&walk);
-  *overlaps = vf_walk_length(&walk) > cells;
+  start_ascending_walk(&walk, sizes, strides, 1);
+  const int64_t places = reduce_to_interleaved_axes(&walk);
+  *overlaps = vf_walk_length(&walk) > places; /* more elements than places */
   if (*overlaps || walk.count == 0) return VF_OK;
-  uint8_t *bits = vf_allocate_zeroed(cells / 8 + 1, 1);
+  uint8_t *bits = vf_allocate_zeroed(places / 8 + 1, 1);
   if (!bits) return VF_ERR_NOMEM;
-  *overlaps = mark(bits, &walk, 0, 1);
+  *overlaps = mark_elements(bits, &walk, 0, 1);
   vf_free(bits);
   return VF_OK;
 }
@@ -126,8 +133,8 @@ vf_status vf_overlaps_other(bool *overlaps, const vf_tensor *a, const vf_tensor 
   for (int i = 0; i < 2; i++) {
     vf_walk walk;
     const int64_t width = vf_item_bytes(both[i]->dtype) / unit;
-    walk_upwards(&walk, vf_all_sizes(both[i]), both[i]->strides, width);
-    *overlaps = mark(bits, &walk, (int64_t)(spans[i].begin - begin) / unit, width);
+    start_ascending_walk(&walk, vf_all_sizes(both[i]), both[i]->strides, width);
+    *overlaps = mark_elements(bits, &walk, (int64_t)(spans[i].begin - begin) / unit, width);
   }
   vf_free(bits);
   return VF_OK;

@@ -5,7 +5,7 @@
 
 #include "core/tensor/tensor.h"
 
-/* Quick and cautious: true if the ranges of memory that the two span meet. */
+/* A quick test: true if the two ranges of memory intersect, even if no element is shared. */
 bool vf_may_overlap(const vf_tensor *a, const vf_tensor *b);
 
 /* True if the two have the same element at every index. */

@@ -1,6 +1,8 @@
 /* The routines for one instruction set. routines.c includes this once for each. */
 
-/* A name of this instruction set, for the size of key in force and for 32 bits. */
+/* Each function and type exists once per instruction set and size of key. OWN(sort) names the copy
+ * that is being compiled, such as sort_64_avx2, and NARROW(sort) that set's copy for 32-bit keys.
+ */
 #define OWN(name) VF_ISA_NAME(VF_JOIN(name, KEY_BITS))
 #define NARROW(name) VF_ISA_NAME(VF_JOIN(name, 32))
 #define INLINE VF_ALWAYS_INLINE VF_TARGET

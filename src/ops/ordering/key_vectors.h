@@ -1,5 +1,5 @@
-/* Vectors of keys: all that selection and sorting need to know of an instruction set. A set of
- * slots is an unsigned with a bit for each. */
+/* Vectors of keys: all that selection and sorting need to know of an instruction set. A vector has
+ * WIDTH slots of one key each. A set of slots is an unsigned with a bit for each. */
 
 #define key OWN(key)
 #define unsigned_key OWN(unsigned_key)
@@ -21,7 +21,7 @@ typedef uint64_t unsigned_key;
 #endif
 #define KEY_MIN (-KEY_MAX - 1)
 
-/* Two slots do not pay for their shuffles, so such a vector is a plain number. */
+/* With room for only two keys, shuffles cost more than they gain, so a plain number is used. */
 #undef WIDTH
 #if VF_ISA_BYTES * 8 / KEY_BITS == 16
 #define WIDTH 16
@@ -54,11 +54,11 @@ typedef key vec;
 #define AVX512_SUFFIX_32 epi32
 #define AVX512_SUFFIX_64 epi64
 
-INLINE vec OWN(repeat)(key value) { return (vec){EACH_SLOT(SLOT_SAME, value)}; }
+INLINE vec OWN(broadcast)(key value) { return (vec){EACH_SLOT(SLOT_SAME, value)}; }
 INLINE vec OWN(slot_numbers)(void) { return (vec){EACH_SLOT(SLOT_NUMBER, 0)}; }
 
 /* `where` has all bits set in the slots that take `a`, and none in the others. */
-INLINE vec OWN(choose)(vec where, vec a, vec b) { return (a & where) | (b & ~where); }
+INLINE vec OWN(blend)(vec where, vec a, vec b) { return (a & where) | (b & ~where); }
 
 INLINE vec OWN(load)(const void *from) {
   vec v;
@@ -74,15 +74,15 @@ INLINE unsigned OWN(first_slots)(int64_t count) {
 }
 
 /* Reads fewer elements than a vector holds. The other slots repeat the first. */
-INLINE vec OWN(load_some)(const char *from, int64_t count) {
+INLINE vec OWN(load_partial)(const char *from, int64_t count) {
   key first;
   memcpy(&first, from, sizeof first);
-  vec v = OWN(repeat)(first);
+  vec v = OWN(broadcast)(first);
 #if VF_ISA_BYTES == 64
   return (vec)AVX512(mask_loadu)((__m512i)v, (1U << count) - 1, from);
 #elif VF_ISA_BYTES == 32
   const vec wanted = OWN(slot_numbers)() < (key)count;
-  return OWN(choose)(wanted, (vec)_mm256_maskload_epi32((const int *)from, (__m256i)wanted), v);
+  return OWN(blend)(wanted, (vec)_mm256_maskload_epi32((const int *)from, (__m256i)wanted), v);
 #else
   VF_UNROLL
   for (int i = 1; i < WIDTH; i++) {
@@ -104,11 +104,11 @@ INLINE vec OWN(load_some)(const char *from, int64_t count) {
 #endif
 
 #ifdef NATIVE
-INLINE vec OWN(lesser)(vec a, vec b) { return NATIVE(min, a, b); }
-INLINE vec OWN(greater)(vec a, vec b) { return NATIVE(max, a, b); }
+INLINE vec OWN(min)(vec a, vec b) { return NATIVE(min, a, b); }
+INLINE vec OWN(max)(vec a, vec b) { return NATIVE(max, a, b); }
 #else
-INLINE vec OWN(lesser)(vec a, vec b) { return a ^ ((a ^ b) & WHERE(a > b)); }
-INLINE vec OWN(greater)(vec a, vec b) { return b ^ ((a ^ b) & WHERE(a > b)); }
+INLINE vec OWN(min)(vec a, vec b) { return a ^ ((a ^ b) & WHERE(a > b)); }
+INLINE vec OWN(max)(vec a, vec b) { return b ^ ((a ^ b) & WHERE(a > b)); }
 #endif
 
 #if VF_ISA_BYTES == 64
@@ -142,17 +142,17 @@ INLINE int64_t OWN(count_slots)(unsigned slots) {
 #if VF_ISA_BYTES > 16
   return __builtin_popcount(slots);
 #else
-  return WIDTH == 1 ? slots : SIZE_OF_4(slots);
+  return WIDTH == 1 ? slots : POPCOUNT_4(slots);
 #endif
 }
 
-/* Stores the given slots side by side, and anything in the rest of a vector's room. */
-INLINE void OWN(store_slots)(key *to, vec v, unsigned slots) {
+/* Stores the given slots side by side. It may overwrite WIDTH keys in all. */
+INLINE void OWN(compress_store)(key *to, vec v, unsigned slots) {
 #if VF_ISA_BYTES == 64
   OWN(store)(to, (vec)AVX512(mask_compress)((__m512i)v, slots, (__m512i)v));
 #elif VF_ISA_BYTES == 32
   /* A slot of 64 bits moves as two of 32. */
-  const __m256i nibbles = _mm256_set1_epi32((int)members[slots]);
+  const __m256i nibbles = _mm256_set1_epi32((int)compress_table[slots]);
   const int parts = KEY_BITS / 32;
   const narrow_vec part = NARROW(slot_numbers)();
   const narrow_vec source = ((narrow_vec)nibbles >> part / parts * 4 & 7) * parts + part % parts;
@@ -166,12 +166,12 @@ INLINE void OWN(store_slots)(key *to, vec v, unsigned slots) {
 #endif
 }
 
-/* A float's sign and magnitude become two's complement, which makes the zeros one. */
+/* A float's sign and magnitude become two's complement, so -0.0 and 0.0 get the same key. */
 INLINE vec OWN(to_keys)(vec bits, vf_keyed_lane lane) {
   if (lane.is_float) {
     const vec magnitude = bits & KEY_MAX, negative = bits >> (KEY_BITS - 1);
-    bits = OWN(choose)(WHERE(magnitude > INFINITY_BITS), OWN(repeat)(KEY_MAX),
-                       (magnitude ^ negative) - negative);
+    bits = OWN(blend)(WHERE(magnitude > INFINITY_BITS), OWN(broadcast)(KEY_MAX),
+                      (magnitude ^ negative) - negative);
   }
   return bits ^ (key)lane.flip;
 }
@@ -184,14 +184,14 @@ INLINE const char *OWN(element_at)(vf_keyed_lane lane, int64_t index) {
 INLINE vec OWN(keys_at)(vf_keyed_lane lane, int64_t index) {
   const char *from = OWN(element_at)(lane, index);
   const int64_t left = lane.n - index;
-  return OWN(to_keys)(left >= WIDTH ? OWN(load)(from) : OWN(load_some)(from, left), lane);
+  return OWN(to_keys)(left >= WIDTH ? OWN(load)(from) : OWN(load_partial)(from, left), lane);
 }
 
 /* One element's key, in every slot. */
 INLINE vec OWN(key_of)(vf_keyed_lane lane, int64_t index) {
   key bits;
   memcpy(&bits, OWN(element_at)(lane, index), sizeof bits);
-  return OWN(to_keys)(OWN(repeat)(bits), lane);
+  return OWN(to_keys)(OWN(broadcast)(bits), lane);
 }
 
 /* Elements that are keys already. */

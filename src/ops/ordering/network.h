@@ -13,8 +13,8 @@
 #endif
 
 /* Puts each slot and its partner in order. `bit` is the highest of `flip`. */
-#define EXCHANGE(v, flip, bit)                                                           \
-  VF_SHUFFLE(vec, OWN(lesser)(v, PARTNERS(v, flip)), OWN(greater)(v, PARTNERS(v, flip)), \
+#define EXCHANGE(v, flip, bit)                                                    \
+  VF_SHUFFLE(vec, OWN(min)(v, PARTNERS(v, flip)), OWN(max)(v, PARTNERS(v, flip)), \
              EACH_SLOT(SLOT_OF_EITHER, bit))
 
 INLINE vec OWN(sort_slots)(vec v) {
@@ -54,21 +54,21 @@ INLINE vec OWN(sort_bitonic_slots)(vec v) {
 
 INLINE key OWN(least_slot)(vec v) {
 #if WIDTH >= 16
-  v = OWN(lesser)(v, PARTNERS(v, 8));
+  v = OWN(min)(v, PARTNERS(v, 8));
 #endif
 #if WIDTH >= 8
-  v = OWN(lesser)(v, PARTNERS(v, 4));
+  v = OWN(min)(v, PARTNERS(v, 4));
 #endif
-  v = OWN(lesser)(v, PARTNERS(v, 2));
-  v = OWN(lesser)(v, PARTNERS(v, 1));
+  v = OWN(min)(v, PARTNERS(v, 2));
+  v = OWN(min)(v, PARTNERS(v, 1));
   return SLOT(v, 0);
 }
 
 INLINE key OWN(greatest_slot)(vec v) { return ~OWN(least_slot)(~v); }
 
 INLINE void OWN(store_in_order)(key *low, key *high, vec a, vec b) {
-  OWN(store)(low, OWN(lesser)(a, b));
-  OWN(store)(high, OWN(greater)(a, b));
+  OWN(store)(low, OWN(min)(a, b));
+  OWN(store)(high, OWN(max)(a, b));
 }
 
 /* Merges each two sorted runs of `run` keys. Every exchange moves the greater key up, so those
@@ -95,7 +95,7 @@ static VF_TARGET void OWN(sort_by_network)(key *sorted, const vf_keyed_lane *sou
     vec keys = OWN(keys_at)(lane, i);
     if (lane.n - i < WIDTH)
       keys =
-          OWN(choose)(WHERE(OWN(slot_numbers)() < (key)(lane.n - i)), keys, OWN(repeat)(KEY_MAX));
+          OWN(blend)(WHERE(OWN(slot_numbers)() < (key)(lane.n - i)), keys, OWN(broadcast)(KEY_MAX));
     OWN(store)(sorted + i, OWN(sort_slots)(keys));
   }
   for (int64_t run = WIDTH; run < lane.n; run *= 2) OWN(merge_runs)(sorted, lane.n, run);

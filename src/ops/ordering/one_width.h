@@ -9,7 +9,7 @@
 static const vf_key_routines OWN(routines) = {
     .select = OWN(select),
     .count_nans = OWN(count_nans),
-    .standing = OWN(standing),
-    .leaders = OWN(leaders),
+    .rank_of = OWN(rank_of),
+    .smallest = OWN(smallest),
     .sort = OWN(sort),
 };

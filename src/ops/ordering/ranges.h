@@ -1,4 +1,5 @@
-/* The values that a lane's keys take, and their mapping to numbers of fewer bits. */
+/* Finding the range of a lane's keys, and quantizing them: mapping them, in order, to numbers of
+ * fewer bits. A radix pass uses those numbers as bins, and sort_short packs them with an index. */
 
 /* Both ends are included. */
 #define key_range OWN(key_range)
@@ -13,47 +14,45 @@ INLINE unsigned_key OWN(span)(key_range range) {
 #define spread OWN(spread)
 typedef struct spread {
   key_range range;
-  key hole; /* no key but 0 is this close to 0 */
+  key gap; /* no key but 0 is this close to 0 */
 } spread;
 
-/* It also copies the keys, unless `copy` is NULL. */
-INLINE spread OWN(survey)(key *copy, vf_keyed_lane lane) {
-  vec least = OWN(repeat)(KEY_MAX), greatest = OWN(repeat)(KEY_MIN), hole = least;
+/* One pass over the lane, which also stores its keys in `copy` unless that is NULL. */
+INLINE spread OWN(find_spread)(key *copy, vf_keyed_lane lane) {
+  vec least = OWN(broadcast)(KEY_MAX), greatest = OWN(broadcast)(KEY_MIN), gap = least;
   for (int64_t i = 0; i < lane.n; i += WIDTH) {
     const vec keys = OWN(keys_at)(lane, i);
     if (copy) OWN(store)(copy + i, keys);
-    least = OWN(lesser)(least, keys);
-    greatest = OWN(greater)(greatest, keys);
+    least = OWN(min)(least, keys);
+    greatest = OWN(max)(greatest, keys);
     /* One less than the magnitude, and KEY_MAX for 0. */
-    if (lane.is_float)
-      hole = OWN(lesser)(hole, ((keys + WHERE(keys > 0)) ^ WHERE(keys <= 0)) & KEY_MAX);
+    if (lane.is_float) gap = OWN(min)(gap, ((keys + WHERE(keys > 0)) ^ WHERE(keys <= 0)) & KEY_MAX);
   }
   const key_range range = {OWN(least_slot)(least), OWN(greatest_slot)(greatest)};
-  return (spread){range, lane.is_float ? OWN(least_slot)(hole) : 0};
+  return (spread){range, lane.is_float ? OWN(least_slot)(gap) : 0};
 }
 
 /* Maps keys to numbers from 0 to `top`, in order. It loses nothing if `shift` is 0. */
-#define scale OWN(scale)
-typedef struct scale {
-  key hole, low;
+#define quantizer OWN(quantizer)
+typedef struct quantizer {
+  key gap, low;
   int shift;
   uint32_t top;
-} scale;
+} quantizer;
 
-/* Floats of both signs are far apart as keys, with all the tiny magnitudes between them. Closing
- * that hole leaves more bits to tell them apart. */
-INLINE key OWN(close_hole)(key k, key hole) {
-  const key capped = k < hole ? k : hole;
-  return k - (capped > -hole ? capped : -hole);
+/* As keys, -1.0 and 1.0 are far apart, because all the tiny magnitudes lie between them. Moving the
+ * keys towards 0 by the unused gap narrows their range, so that fewer bits are shifted out. */
+INLINE key OWN(close_gap)(key k, key gap) {
+  const key capped = k < gap ? k : gap;
+  return k - (capped > -gap ? capped : -gap);
 }
 
-INLINE scale OWN(scale_to)(int bits, spread s) {
-  const key_range range = {OWN(close_hole)(s.range.low, s.hole),
-                           OWN(close_hole)(s.range.high, s.hole)};
+INLINE quantizer OWN(make_quantizer)(int bits, spread s) {
+  const key_range range = {OWN(close_gap)(s.range.low, s.gap), OWN(close_gap)(s.range.high, s.gap)};
   const int shift = (int)max64(bit_length(OWN(span)(range)) - bits, 0);
-  return (scale){s.hole, range.low, shift, (uint32_t)(OWN(span)(range) >> shift)};
+  return (quantizer){s.gap, range.low, shift, (uint32_t)(OWN(span)(range) >> shift)};
 }
 
-INLINE uint32_t OWN(scaled)(key k, scale s) {
-  return (uint32_t)(((unsigned_key)OWN(close_hole)(k, s.hole) - (unsigned_key)s.low) >> s.shift);
+INLINE uint32_t OWN(quantize)(key k, quantizer s) {
+  return (uint32_t)(((unsigned_key)OWN(close_gap)(k, s.gap) - (unsigned_key)s.low) >> s.shift);
 }

@@ -1,4 +1,8 @@
-/* Compiles the routines once per instruction set and size of key. */
+/* Compiles the routines of routines.h once per instruction set and size of key:
+ *
+ *   routines.c -> each_isa.h -> each_width.h -> one_width.h -> the algorithms
+ *
+ * This file holds the helpers that all those copies share. */
 #include "ordering/routines.h"
 
 #include <string.h>
@@ -11,8 +15,9 @@
 
 #include "integers.h"
 
-/* The keys in the widest vector. A buffer has this many to spare, for stores of whole vectors. */
-#define SLACK 16
+/* The keys in the widest vector. Buffers have this many extra, so that whole vectors can be stored.
+ */
+#define PADDING 16
 
 /* How many bits it takes to write `value`. */
 static inline int bit_length(uint64_t value) {
@@ -27,7 +32,8 @@ static inline int bit_length(uint64_t value) {
 
 static inline int lowest_bit(unsigned bits) { return bit_length(bits & -bits) - 1; }
 
-/* The hardware follows only a few streams of writes, and a radix pass has hundreds. */
+/* A radix pass writes to hundreds of buckets at once, which is more than the processor's own
+ * prefetcher can follow. */
 #ifdef __GNUC__
 #define PREFETCH_NEXT_LINE(address) __builtin_prefetch((const char *)(address) + 64, 1)
 #else
@@ -44,19 +50,22 @@ static inline int lowest_bit(unsigned bits) { return bit_length(bits & -bits) - 
 #define SLOT_NUMBER(first, i) ((first) + (i))
 
 /* How many of four bits are set: each nibble of the constant is one answer. */
-#define SIZE_OF_4(s) (0x4332322132212110 >> 4 * (s)&15)
+#define POPCOUNT_4(s) (0x4332322132212110 >> 4 * (s)&15)
 
 #if VF_X86
-/* AVX2 cannot compress a vector, so it permutes one. For each set of eight slots, `members` lists
- * the numbers of those in the set, one in each nibble from the lowest up: members[0x29] ends in
- * 0x530. An entry joins the lists of the set's two halves. */
+/* AVX2 has no instruction that moves chosen slots to the front, so that is done by a permutation
+ * from this table. The index is a mask of eight slots. The entry lists the numbers of the chosen
+ * slots, one per nibble from the lowest up: 0x29 chooses slots 0, 3 and 5, so its entry ends in
+ * 0x530. MEMBERS builds an entry from the lists for the two halves of its mask. */
 #define WITH_SLOT(set, slot, rest) ((set) >> (slot)&1 ? (rest) << 4 | (slot) : (rest))
 #define MEMBERS_OF_4(s) WITH_SLOT(s, 0, WITH_SLOT(s, 1, WITH_SLOT(s, 2, WITH_SLOT(s, 3, 0U))))
-#define MEMBERS(high, low) (MEMBERS_OF_4(low) | (MEMBERS_OF_4(high) + 0x4444) << 4 * SIZE_OF_4(low))
+#define MEMBERS(high, low) \
+  (MEMBERS_OF_4(low) | (MEMBERS_OF_4(high) + 0x4444) << 4 * POPCOUNT_4(low))
 #define MEMBERS_4(h, l) MEMBERS(h, l), MEMBERS(h, (l) + 1), MEMBERS(h, (l) + 2), MEMBERS(h, (l) + 3)
 #define MEMBERS_16(h) MEMBERS_4(h, 0), MEMBERS_4(h, 4), MEMBERS_4(h, 8), MEMBERS_4(h, 12)
 #define MEMBERS_64(h) MEMBERS_16(h), MEMBERS_16((h) + 1), MEMBERS_16((h) + 2), MEMBERS_16((h) + 3)
-static const uint32_t members[256] = {MEMBERS_64(0), MEMBERS_64(4), MEMBERS_64(8), MEMBERS_64(12)};
+static const uint32_t compress_table[256] = {MEMBERS_64(0), MEMBERS_64(4), MEMBERS_64(8),
+                                             MEMBERS_64(12)};
 #endif
 
 #define VF_ISA_BODY "ordering/each_width.h"

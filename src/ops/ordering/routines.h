@@ -16,12 +16,12 @@ typedef struct vf_keyed_lane {
   int64_t flip; /* the bits to invert: the top one if unsigned, and then all if descending */
 } vf_keyed_lane;
 
-/* Where one element stands among the others. */
-typedef struct vf_standing {
+/* The place of one element's key in the sorted order. */
+typedef struct vf_key_rank {
   int64_t before; /* how many keys are smaller */
   int64_t equal;  /* how many are the same, its own included */
   int64_t next;   /* the first index of the next larger key, if there is one */
-} vf_standing;
+} vf_key_rank;
 
 typedef struct vf_key_routines {
   /* The first index of the key that sorting would put at `rank`. With `nan_wins`, that of the
@@ -29,10 +29,10 @@ typedef struct vf_key_routines {
   vf_status (*select)(vf_call *call, int64_t *index, const vf_keyed_lane *lane, int64_t rank,
                       bool nan_wins);
   int64_t (*count_nans)(const vf_keyed_lane *lane);
-  vf_standing (*standing)(const vf_keyed_lane *lane, int64_t index);
+  vf_key_rank (*rank_of)(const vf_keyed_lane *lane, int64_t index);
   /* The indices, ascending, of the `count` elements that sorting would put first. `last` is what
    * `select` gives for the rank count - 1. */
-  void (*leaders)(int64_t *indices, const vf_keyed_lane *lane, int64_t count, int64_t last);
+  void (*smallest)(int64_t *indices, const vf_keyed_lane *lane, int64_t count, int64_t last);
   /* The indices in the order of their keys. It is stable. */
   vf_status (*sort)(vf_call *call, int64_t *order, const vf_keyed_lane *lane);
 } vf_key_routines;

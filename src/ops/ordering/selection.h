@@ -1,4 +1,4 @@
-/* Selection in linear time.
+/* Selection in linear time, after Floyd and Rivest.
  *
  * A sorted sample suggests two keys that closely bracket the wanted one. One pass counts the keys
  * below the bracket and keeps those inside it, and the search goes on among them until they are
@@ -13,7 +13,7 @@
 static VF_TARGET int64_t OWN(find)(const vf_keyed_lane *source, key wanted) {
   const vf_keyed_lane lane = *source;
   for (int64_t i = 0; i < lane.n; i += WIDTH) {
-    const unsigned found = OWN(equal)(OWN(keys_at)(lane, i), OWN(repeat)(wanted));
+    const unsigned found = OWN(equal)(OWN(keys_at)(lane, i), OWN(broadcast)(wanted));
     if (found) return i + lowest_bit(found);
   }
   return 0;
@@ -31,7 +31,8 @@ INLINE void OWN(sort_sample)(key *sample, int64_t size, int64_t stretch, vf_keye
   OWN(sort_by_network)(sample, &lane);
 }
 
-/* The margin is about one standard deviation for a small sample, where a miss costs little, and
+/* The bracket reaches a margin to each side of the wanted rank's place in the sample. That margin
+ * is about one standard deviation for a small sample, where a miss costs little, and
  * nearly three for the largest. */
 INLINE key_range OWN(guess_bracket)(vf_keyed_lane lane, int64_t rank, key_range known) {
   _Alignas(64) key sample[1 << MOST_SAMPLE_BITS];
@@ -45,63 +46,66 @@ INLINE key_range OWN(guess_bracket)(vf_keyed_lane lane, int64_t rank, key_range 
                      centre + margin < size ? sample[centre + margin] : known.high};
 }
 
-/* Of the range that the keys really have, so that a few values repeated are soon told apart. */
+/* The lower half of the range from the least key to the greatest. Measuring that range anew means
+ * that a lane of a few repeated values needs only a few rounds. */
 INLINE key_range OWN(lower_half)(vf_keyed_lane lane) {
-  const key_range all = OWN(survey)(NULL, lane).range;
+  const key_range all = OWN(find_spread)(NULL, lane).range;
   return (key_range){all.low, all.low + (key)(OWN(span)(all) / 2)};
 }
 
-#define tally OWN(tally)
-typedef struct tally {
+#define filter_counts OWN(filter_counts)
+typedef struct filter_counts {
   int64_t below, inside;
   bool has_nan;
-} tally;
+} filter_counts;
 
-INLINE void OWN(sift_vector)(tally *counts, key *kept, vec keys, unsigned present,
-                             key_range bracket) {
-  const unsigned below = OWN(less)(keys, OWN(repeat)(bracket.low)) & present;
-  const unsigned inside = present & ~(below | OWN(less)(OWN(repeat)(bracket.high), keys));
-  OWN(store_slots)(kept + counts->inside, keys, inside);
+INLINE void OWN(filter_vector)(filter_counts *counts, key *kept, vec keys, unsigned present,
+                               key_range bracket) {
+  const unsigned below = OWN(less)(keys, OWN(broadcast)(bracket.low)) & present;
+  const unsigned inside = present & ~(below | OWN(less)(OWN(broadcast)(bracket.high), keys));
+  OWN(compress_store)(kept + counts->inside, keys, inside);
   counts->below += OWN(count_slots)(below);
   counts->inside += OWN(count_slots)(inside);
 }
 
-INLINE tally OWN(sift_lane)(key *kept, vf_keyed_lane lane, bool is_float, key_range bracket) {
+INLINE filter_counts OWN(filter_lane)(key *kept, vf_keyed_lane lane, bool is_float,
+                                      key_range bracket) {
   lane.is_float = is_float;
-  tally counts = {0, 0, false};
-  vec greatest = OWN(repeat)(KEY_MIN);
+  filter_counts counts = {0, 0, false};
+  vec greatest = OWN(broadcast)(KEY_MIN);
   int64_t i = 0;
   for (; lane.n - i > WIDTH; i += WIDTH) {
     const vec keys = OWN(to_keys)(OWN(load)(OWN(element_at)(lane, i)), lane);
-    OWN(sift_vector)(&counts, kept, keys, ALL_SLOTS, bracket);
-    greatest = OWN(greater)(greatest, keys);
+    OWN(filter_vector)(&counts, kept, keys, ALL_SLOTS, bracket);
+    greatest = OWN(max)(greatest, keys);
   }
   const vec last = OWN(keys_at)(lane, i);
-  OWN(sift_vector)(&counts, kept, last, OWN(first_slots)(lane.n - i), bracket);
-  counts.has_nan = is_float && OWN(equal)(OWN(greater)(greatest, last), OWN(repeat)(KEY_MAX));
+  OWN(filter_vector)(&counts, kept, last, OWN(first_slots)(lane.n - i), bracket);
+  counts.has_nan = is_float && OWN(equal)(OWN(max)(greatest, last), OWN(broadcast)(KEY_MAX));
   return counts;
 }
 
 /* Copies the keys that are inside the bracket. Selection spends most of its time here, so floats
  * and integers get a loop each. `has_nan` is for a lane that is not descending. */
-static VF_TARGET tally OWN(sift)(key *kept, const vf_keyed_lane *lane, key_range bracket) {
-  return lane->is_float ? OWN(sift_lane)(kept, *lane, true, bracket)
-                        : OWN(sift_lane)(kept, *lane, false, bracket);
+static VF_TARGET filter_counts OWN(filter)(key *kept, const vf_keyed_lane *lane,
+                                           key_range bracket) {
+  return lane->is_float ? OWN(filter_lane)(kept, *lane, true, bracket)
+                        : OWN(filter_lane)(kept, *lane, false, bracket);
 }
 
-/* `kept` and `spare` each have room for the lane's keys. KEY_MAX wins if it stands for NaN. */
+/* `kept` and `spare` each have room for the lane's keys. With `nan_wins`, a NaN gives KEY_MAX. */
 INLINE key OWN(select_key)(const vf_keyed_lane *lane, int64_t rank, bool nan_wins, key *kept,
                            key *spare) {
   vf_keyed_lane rest;
   key_range known = {KEY_MIN, KEY_MAX};
   for (bool stalled = false; lane->n > FEW_KEYS;) {
     key_range bracket = stalled ? OWN(lower_half)(*lane) : OWN(guess_bracket)(*lane, rank, known);
-    tally counts = OWN(sift)(kept, lane, bracket);
+    filter_counts counts = OWN(filter)(kept, lane, bracket);
     if (nan_wins && counts.has_nan) return KEY_MAX;
     if (rank < counts.below || rank >= counts.below + counts.inside) {
       bracket = rank < counts.below ? (key_range){known.low, bracket.low - 1}
                                     : (key_range){bracket.high + 1, known.high};
-      counts = OWN(sift)(kept, lane, bracket);
+      counts = OWN(filter)(kept, lane, bracket);
     }
     if (bracket.low == bracket.high) return bracket.low;
     stalled = !stalled && counts.inside > lane->n - lane->n / 4;
@@ -119,8 +123,8 @@ INLINE key OWN(select_key)(const vf_keyed_lane *lane, int64_t rank, bool nan_win
 
 static VF_TARGET vf_status OWN(select)(vf_call *call, int64_t *index, const vf_keyed_lane *lane,
                                        int64_t rank, bool nan_wins) {
-  _Alignas(64) key on_stack[2 * (256 + SLACK)];
-  const int64_t room = divide_up(lane->n, SLACK) * SLACK + SLACK;
+  _Alignas(64) key on_stack[2 * (256 + PADDING)];
+  const int64_t room = divide_up(lane->n, PADDING) * PADDING + PADDING;
   const size_t bytes = 2 * (size_t)room * sizeof(key);
   key *keys = bytes <= sizeof on_stack ? on_stack : vf_scratch(call, bytes);
   if (!keys) return VF_ERR_NOMEM;
@@ -133,34 +137,34 @@ static VF_TARGET int64_t OWN(count_nans)(const vf_keyed_lane *source) {
   const vf_keyed_lane lane = *source;
   int64_t count = 0;
   for (int64_t i = 0; lane.is_float && i < lane.n; i += WIDTH) {
-    const unsigned nans = OWN(equal)(OWN(keys_at)(lane, i), OWN(repeat)(KEY_MAX ^ (key)lane.flip));
+    const unsigned nans =
+        OWN(equal)(OWN(keys_at)(lane, i), OWN(broadcast)(KEY_MAX ^ (key)lane.flip));
     count += OWN(count_slots)(nans & OWN(first_slots)(lane.n - i));
   }
   return count;
 }
 
-static VF_TARGET vf_standing OWN(standing)(const vf_keyed_lane *source, int64_t index) {
+static VF_TARGET vf_key_rank OWN(rank_of)(const vf_keyed_lane *source, int64_t index) {
   const vf_keyed_lane lane = *source;
-  const vec own = OWN(key_of)(lane, index), none = OWN(repeat)(KEY_MAX);
+  const vec own = OWN(key_of)(lane, index), none = OWN(broadcast)(KEY_MAX);
   vec next = none;
-  vf_standing standing = {0, 0, index};
+  vf_key_rank rank = {0, 0, index};
   for (int64_t i = 0; i < lane.n; i += WIDTH) {
     const vec keys = OWN(keys_at)(lane, i);
     const unsigned present = OWN(first_slots)(lane.n - i);
-    standing.before += OWN(count_slots)(OWN(less)(keys, own) & present);
-    standing.equal += OWN(count_slots)(OWN(equal)(keys, own) & present);
-    next = OWN(lesser)(next, OWN(choose)(WHERE(keys > own), keys, none));
+    rank.before += OWN(count_slots)(OWN(less)(keys, own) & present);
+    rank.equal += OWN(count_slots)(OWN(equal)(keys, own) & present);
+    next = OWN(min)(next, OWN(blend)(WHERE(keys > own), keys, none));
   }
-  if (standing.before + standing.equal < lane.n)
-    standing.next = OWN(find)(source, OWN(least_slot)(next));
-  return standing;
+  if (rank.before + rank.equal < lane.n) rank.next = OWN(find)(source, OWN(least_slot)(next));
+  return rank;
 }
 
-static VF_TARGET void OWN(leaders)(int64_t *indices, const vf_keyed_lane *source, int64_t count,
-                                   int64_t last) {
+static VF_TARGET void OWN(smallest)(int64_t *indices, const vf_keyed_lane *source, int64_t count,
+                                    int64_t last) {
   const vf_keyed_lane lane = *source;
   const vec limit = OWN(key_of)(lane, last);
-  int64_t ties = count - OWN(standing)(source, last).before;
+  int64_t ties = count - OWN(rank_of)(source, last).before;
   for (int64_t i = 0; i < lane.n; i += WIDTH) {
     const vec keys = OWN(keys_at)(lane, i);
     const unsigned present = OWN(first_slots)(lane.n - i);

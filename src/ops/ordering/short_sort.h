@@ -15,8 +15,8 @@ typedef struct packing {
 
 INLINE int32_t OWN(index_in)(int32_t word, packing p) { return word & ((1 << p.index_bits) - 1); }
 
-INLINE int32_t OWN(pack)(int32_t index, scale s, packing p) {
-  return (int32_t)(OWN(scaled)(p.keys[index], s) << p.index_bits ^ 0x80000000U) | index;
+INLINE int32_t OWN(pack)(int32_t index, quantizer s, packing p) {
+  return (int32_t)(OWN(quantize)(p.keys[index], s) << p.index_bits ^ 0x80000000U) | index;
 }
 
 /* The first word from `first` on that has the leading bits of the next, or at least n - 1. */
@@ -25,7 +25,7 @@ INLINE int64_t OWN(next_tie)(const int32_t *words, int64_t first, int64_t n, pac
   for (; first < n - 1; first += width) {
     const narrow_vec change = NARROW(load)(words + first) ^ NARROW(load)(words + first + 1);
     const unsigned tied =
-        NARROW(less)(change ^ INT32_MIN, NARROW(repeat)(INT32_MIN + (1 << p.index_bits)));
+        NARROW(less)(change ^ INT32_MIN, NARROW(broadcast)(INT32_MIN + (1 << p.index_bits)));
     if (tied) return first + lowest_bit(tied);
   }
   return first;
@@ -41,7 +41,7 @@ INLINE void OWN(sort_by_insertion)(int32_t *words, int64_t n, packing p) {
   }
 }
 
-static VF_TARGET void OWN(sort_words)(int32_t *words, int64_t n, scale s, packing p);
+static VF_TARGET void OWN(sort_words)(int32_t *words, int64_t n, quantizer s, packing p);
 
 /* Sorts words that have the same leading bits. The words after them are left as they are. */
 static VF_TARGET void OWN(break_tie)(int32_t *words, int64_t n, packing p) {
@@ -51,14 +51,14 @@ static VF_TARGET void OWN(break_tie)(int32_t *words, int64_t n, packing p) {
     range = (key_range){own < range.low ? own : range.low, own > range.high ? own : range.high};
   }
   if (range.low == range.high) return;
-  const scale s = OWN(scale_to)(32 - p.index_bits, (spread){range, 0});
+  const quantizer s = OWN(make_quantizer)(32 - p.index_bits, (spread){range, 0});
   for (int64_t i = 0; i < n; i++) words[i] = OWN(pack)(OWN(index_in)(words[i], p), s, p);
   const narrow_vec after = NARROW(load)(words + n);
   OWN(sort_words)(words, n, s, p);
   NARROW(store)(words + n, after);
 }
 
-static VF_TARGET void OWN(sort_words)(int32_t *words, int64_t n, scale s, packing p) {
+static VF_TARGET void OWN(sort_words)(int32_t *words, int64_t n, quantizer s, packing p) {
   const vf_keyed_lane lane = NARROW(lane_of_keys)(words, n);
   NARROW(sort_by_network)(words, &lane);
   if (s.shift == 0) return;
@@ -71,17 +71,18 @@ static VF_TARGET void OWN(sort_words)(int32_t *words, int64_t n, scale s, packin
   }
 }
 
-/* `indices` are what to call the lane's elements in `order`. NULL stands for 0, 1, 2 and so on. */
+/* Fills `order` with the sorted elements' entries of `indices`, or with their positions in the lane
+ * if that is NULL. */
 static VF_NOINLINE VF_TARGET void OWN(sort_short)(int64_t *restrict order,
                                                   const vf_keyed_lane *lane,
                                                   const int64_t *restrict indices) {
   _Alignas(64) key keys[SHORT_LANE];
-  _Alignas(64) int32_t words[SHORT_LANE + SLACK];
+  _Alignas(64) int32_t words[SHORT_LANE + PADDING];
   const int32_t n = (int32_t)lane->n;
   const packing p = {keys, bit_length((uint64_t)n - 1)};
-  const scale s = OWN(scale_to)(32 - p.index_bits, OWN(survey)(keys, *lane));
+  const quantizer s = OWN(make_quantizer)(32 - p.index_bits, OWN(find_spread)(keys, *lane));
   for (int32_t i = 0; i < n; i++) words[i] = OWN(pack)(i, s, p);
-  memset(words + n, 0, SLACK * sizeof *words); /* next_tie reads whole vectors */
+  memset(words + n, 0, PADDING * sizeof *words); /* next_tie reads whole vectors */
   OWN(sort_words)(words, n, s, p);
   if (indices)
     for (int32_t i = 0; i < n; i++) order[i] = indices[OWN(index_in)(words[i], p)];

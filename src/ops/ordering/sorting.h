@@ -1,16 +1,21 @@
 /* Stable sorting of a lane of any length.
  *
- * A long lane takes a radix sort that starts from the most significant bits. One radix pass counts
- * the keys by their leading bits, in a histogram of bins. It joins neighbouring bins into buckets
- * of similar size, and moves each key to its bucket. A short bucket then goes to sort_short, and a
- * long one takes another pass. Each bucket is either a small fraction of its lane or has at least
- * eight fewer bits to tell apart, so the time is linear. */
+ * A long lane takes a most-significant-digit radix sort. One radix pass has three steps:
+ *
+ *   1. Count the keys by their leading bits. Each value of those bits is a bin of this histogram.
+ *   2. Join neighbouring bins into buckets of similar size, however skewed the keys are.
+ *   3. Move each key, with its index, to its bucket.
+ *
+ * A short bucket then goes to sort_short, and a long one takes another pass. Each bucket is either
+ * a small fraction of its lane or has at least eight fewer bits to tell apart, so the time is
+ * linear.
+ */
 
-#define BUCKET_SIZE 512
-#define FAN_OUT 256
+#define BUCKET_SIZE 512 /* the least capacity of a bucket */
+#define FAN_OUT 256     /* the number of buckets that a pass aims at */
 #define MOST_BUCKETS (2 * FAN_OUT + 2)
 #define MOST_BIN_BITS 14
-#define BLOCK 256
+#define BLOCK 256 /* keys whose bins are found in one go */
 
 /* Keys beside the indices that they came from. */
 #define indexed_keys OWN(indexed_keys)
@@ -26,12 +31,13 @@ typedef struct buckets {
   int64_t ends[MOST_BUCKETS];
 } buckets;
 
+/* About one bin per eight keys. */
 INLINE int OWN(bin_bits)(int64_t n) {
   return (int)clamp64(bit_length((uint64_t)n) - 3, 8, MOST_BIN_BITS);
 }
 
-/* Each bucket is a stream of writes, and many streams are slow. So if the buckets need another
- * pass in any case, there are fewer of them. */
+/* Writing to many buckets at once is slow. So if the buckets will need another pass in any case,
+ * they are made larger and fewer. */
 INLINE int64_t OWN(bucket_capacity)(int64_t n) {
   const int64_t share = divide_up(n, FAN_OUT);
   return share <= SHORT_LANE ? max64(share, BUCKET_SIZE) : 8 * share;
@@ -39,17 +45,18 @@ INLINE int64_t OWN(bucket_capacity)(int64_t n) {
 
 /* Reads up to BLOCK keys from `first` on, finds their bins, and returns how many there are. */
 static VF_TARGET int64_t OWN(read_block)(key *restrict keys, uint32_t *restrict bins,
-                                         const vf_keyed_lane *source, int64_t first, scale s) {
+                                         const vf_keyed_lane *source, int64_t first, quantizer s) {
   const vf_keyed_lane lane = *source;
   const int64_t count = min64(BLOCK, lane.n - first);
   for (int64_t i = 0; i < count; i += WIDTH) OWN(store)(keys + i, OWN(keys_at)(lane, first + i));
-  for (int64_t i = 0; i < count; i++) bins[i] = OWN(scaled)(keys[i], s);
+  for (int64_t i = 0; i < count; i++) bins[i] = OWN(quantize)(keys[i], s);
   return count;
 }
 
 /* Joins neighbouring bins into buckets of at most `capacity` keys, unless one bin has more. Any two
- * neighbours among them have more than that together, which bounds their number. Each bin's count
- * is replaced by its bucket, and each bucket's end is set to its start. */
+ * neighbouring buckets have more than that together, so there are at most MOST_BUCKETS. Each bin's
+ * count is replaced by the number of its bucket. ends[] gets each bucket's start, which the radix
+ * pass then advances to its end. */
 INLINE void OWN(plan_buckets)(buckets *b, int64_t *bins, int64_t bin_count, int64_t capacity) {
   int64_t total = 0, start = 0;
   int last = 0;
@@ -68,7 +75,7 @@ INLINE void OWN(plan_buckets)(buckets *b, int64_t *bins, int64_t bin_count, int6
  * `bins` has room for the histogram. */
 static VF_NOINLINE VF_TARGET void OWN(radix_pass)(indexed_keys to, buckets *b,
                                                   const vf_keyed_lane *lane, const int64_t *indices,
-                                                  scale s, int64_t *bins) {
+                                                  quantizer s, int64_t *bins) {
   _Alignas(64) key keys[BLOCK];
   _Alignas(64) uint32_t bin_of[BLOCK];
   const int64_t n = lane->n;
@@ -106,7 +113,7 @@ static VF_TARGET void OWN(sort_buckets)(indexed_keys all, const buckets *b, inde
       OWN(sort_short)(own.indices, &lane, spare.indices);
       continue;
     }
-    const scale s = OWN(scale_to)(OWN(bin_bits)(n), OWN(survey)(spare.keys, lane));
+    const quantizer s = OWN(make_quantizer)(OWN(bin_bits)(n), OWN(find_spread)(spare.keys, lane));
     if (s.top == 0) continue;
     buckets inner;
     lane.elements = spare.keys;
@@ -125,12 +132,13 @@ static VF_NOINLINE VF_TARGET vf_status OWN(sort_long)(vf_call *call, int64_t *or
   all.keys = vf_scratch(call, (size_t)lane->n * sizeof(key));
   if (!all.keys) return VF_ERR_NOMEM;
   buckets b;
-  OWN(radix_pass)(all, &b, lane, NULL, OWN(scale_to)(bits, OWN(survey)(NULL, *lane)), bins);
+  OWN(radix_pass)
+  (all, &b, lane, NULL, OWN(make_quantizer)(bits, OWN(find_spread)(NULL, *lane)), bins);
   if (b.sorted) return VF_OK;
 
   int64_t largest = b.ends[0];
   for (int i = 1; i < b.count; i++) largest = max64(largest, b.ends[i] - b.ends[i - 1]);
-  const size_t room = (size_t)divide_up(largest, SLACK) * SLACK;
+  const size_t room = (size_t)divide_up(largest, PADDING) * PADDING;
   int64_t *spare = vf_scratch(call, room * (sizeof *spare + sizeof(key)));
   if (!spare) return VF_ERR_NOMEM;
   OWN(sort_buckets)(all, &b, (indexed_keys){(key *)(spare + room), spare}, bins);

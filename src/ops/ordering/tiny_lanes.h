@@ -15,8 +15,7 @@ VF_ALWAYS_INLINE bool TYPED(has_nan)(const ELEMENT *x, int n) {
   return false;
 }
 
-VF_ALWAYS_INLINE bool TYPED(sort_exactly)(int n, int64_t *order, const ELEMENT *x,
-                                          bool descending) {
+VF_ALWAYS_INLINE bool TYPED(sort_n)(int n, int64_t *order, const ELEMENT *x, bool descending) {
   if (TYPED(has_nan)(x, n)) return false;
   ELEMENT keys[TINY_LANE];
   int64_t ranks[TINY_LANE];
@@ -35,7 +34,7 @@ VF_ALWAYS_INLINE bool TYPED(sort_exactly)(int n, int64_t *order, const ELEMENT *
   return true;
 }
 
-VF_ALWAYS_INLINE bool TYPED(select_exactly)(int n, int64_t *index, const ELEMENT *x, int64_t rank) {
+VF_ALWAYS_INLINE bool TYPED(select_n)(int n, int64_t *index, const ELEMENT *x, int64_t rank) {
   if (TYPED(has_nan)(x, n)) return false;
   ELEMENT sorted[TINY_LANE];
   VF_UNROLL
@@ -67,23 +66,23 @@ VF_ALWAYS_INLINE bool TYPED(select_exactly)(int n, int64_t *index, const ELEMENT
    : n == (base) + 4 ? f((base) + 4, __VA_ARGS__) \
                      : n == (base) + 1 && f((base) + 1, __VA_ARGS__))
 
-/* The shortest lanes are handled inline. The others need registers that the caller would have to
- * save. */
+/* The shortest lanes are handled inline. The code for 5 to 8 elements is not, since its many
+ * registers would have to be saved on every call. */
 
 VF_ALWAYS_INLINE bool TYPED(sort_up_to_4)(int64_t *order, const ELEMENT *x, int64_t n,
                                           bool descending) {
-  return FOR_FOUR_LENGTHS(0, TYPED(sort_exactly), order, x, descending);
+  return FOR_FOUR_LENGTHS(0, TYPED(sort_n), order, x, descending);
 }
 
 VF_ALWAYS_INLINE bool TYPED(select_up_to_4)(int64_t *index, const ELEMENT *x, int64_t n,
                                             int64_t rank) {
-  return FOR_FOUR_LENGTHS(0, TYPED(select_exactly), index, x, rank);
+  return FOR_FOUR_LENGTHS(0, TYPED(select_n), index, x, rank);
 }
 
 static bool TYPED(sort_5_to_8)(int64_t *order, const ELEMENT *x, int64_t n, bool descending) {
-  return FOR_FOUR_LENGTHS(4, TYPED(sort_exactly), order, x, descending);
+  return FOR_FOUR_LENGTHS(4, TYPED(sort_n), order, x, descending);
 }
 
 static bool TYPED(select_5_to_8)(int64_t *index, const ELEMENT *x, int64_t n, int64_t rank) {
-  return FOR_FOUR_LENGTHS(4, TYPED(select_exactly), index, x, rank);
+  return FOR_FOUR_LENGTHS(4, TYPED(select_n), index, x, rank);
 }

@@ -48,7 +48,8 @@ vf_status TYPED(vf_nanmedian)(vf_call *call, ELEMENT *values, int64_t *indices, 
 }
 
 #if IS_FLOAT
-/* The quantile of the `count` smallest elements, or NaN if `count` is all and one of them is. */
+/* The quantile of the `count` smallest elements. If `count` is `n`, any NaN makes the result NaN.
+ */
 static vf_status TYPED(quantile_among)(vf_call *call, ELEMENT *result, const ELEMENT *x, int64_t n,
                                        int64_t count, double q, int64_t interpolation) {
   const vf_sorted_position at = vf_locate_quantile(count, q, interpolation);
@@ -56,9 +57,9 @@ static vf_status TYPED(quantile_among)(vf_call *call, ELEMENT *result, const ELE
   VF_TRY(TYPED(select)(call, result, &index, x, n, at.rank, count == n));
   if (at.fraction == 0) return VF_OK;
   const vf_keyed_lane lane = TYPED(keyed)(x, n, false);
-  const vf_standing standing = ROUTINES->standing(&lane, index);
-  if (at.rank + 1 == standing.before + standing.equal)
-    *result = (ELEMENT)interpolate(x[index], x[standing.next], at.fraction);
+  const vf_key_rank found = ROUTINES->rank_of(&lane, index);
+  if (at.rank + 1 == found.before + found.equal)
+    *result = (ELEMENT)interpolate(x[index], x[found.next], at.fraction);
   return VF_OK;
 }
 
@@ -104,7 +105,7 @@ vf_status TYPED(vf_topk)(vf_call *call, ELEMENT *values, int64_t *indices, const
   if (!picked) return VF_ERR_NOMEM;
   const vf_keyed_lane lane = TYPED(keyed)(x, n, largest);
   VF_TRY(ROUTINES->select(call, &last, &lane, k - 1, false));
-  ROUTINES->leaders(picked, &lane, k, last);
+  ROUTINES->smallest(picked, &lane, k, last);
   for (int64_t i = 0; i < k; i++) values[i] = x[picked[i]];
   VF_TRY(TYPED(vf_argsort)(call, indices, values, k, largest));
   for (int64_t i = 0; i < k; i++) {
