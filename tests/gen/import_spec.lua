@@ -20,6 +20,8 @@ aten_whirl         tensor  whirl(self, steps=(1, 1), dims=(0, 1)) -> result
 aten_planes        lane    planes(self, dim, keepdim=False) -> result
 aten_stripes       view    stripes(self, count, dim=0) -> list
 aten_mirror        view    mirror(self, dim0, start=None, new=False) -> result
+aten_tilt          tensor  tilt(self, other, dim=None) -> result
+aten_top_backward  lane    top_backward(grad, dim, sizes, keepdim=False) -> result
 ]=],
       (folder:succeeds("viewfold describe ops.lua"))
     )
@@ -48,7 +50,7 @@ skipped spread.out: it writes to an argument; out forms are generated from the p
 skipped glue: its first argument is not one tensor
 skipped like: the parameter "other" is a tensor, which a closure cannot hold
 skipped noise: the type Generator is not supported
-viewfold: imported 10 of 18 entries (descriptions: 9); each TODO marks a guess
+viewfold: imported 12 of 20 entries (descriptions: 11); each TODO marks a guess
 viewfold: warning: an empty list of axes reduces nothing here, where PyTorch reduces everything
 ]],
       (select(2, folder:succeeds(IMPORT)))
@@ -66,6 +68,12 @@ viewfold: warning: an empty list of axes reduces nothing here, where PyTorch red
       "-- TODO: It was [-2,-1], ",
       "-- TODO: keepdim defaulted to True",
       "Is index int64?",
+      "Has other the dtype of self?",
+      "Here dim=None flattens self.",
+      "Here dim=None is all axes.",
+      "Does the result's shape depend on other?",
+      "Does the result's shape depend on sizes?",
+      "dim and keepdim may be those of the forward op",
     }) do
       support.contains(text, fragment)
     end

@@ -31,6 +31,10 @@
 
 - func: mirror_(Tensor(a!) self, int dim0, SymInt? start=None, bool new=False) -> Tensor(a!)
 
+- func: tilt(Tensor self, Tensor other, int? dim=None) -> Tensor g
+
+- func: top_backward(Tensor grad, int dim, SymInt[] sizes, bool keepdim) -> Tensor
+
 - func: like(Tensor(a) self, Tensor other) -> Tensor(a)
 
 - func: glue(Tensor[] parts, int dim=0) -> Tensor

@@ -18,17 +18,17 @@ local MAX_DEPTH = 64
 ---@param events fun(): table?
 ---@return Entry[]
 local function find_entries(events)
-  local found, depth, nodes, key = {}, 0, 0, nil
+  local found, depth, children, key = {}, 0, 0, nil
   for event in events do
     local step = NESTING[event.type] or 0
     local is_node = step > 0 or event.type == "SCALAR" or event.type == "ALIAS"
     if depth > MAX_DEPTH or (is_node and depth == 0 and event.type ~= "SEQUENCE_START") then
       return {}
     elseif is_node and depth == 1 then
-      found[#found + 1], nodes = { line = event.start_mark.line + 1 }, 0
+      found[#found + 1], children = { line = event.start_mark.line + 1 }, 0
     elseif is_node and depth == 2 then
-      nodes = nodes + 1
-      if nodes % 2 == 1 then
+      children = children + 1
+      if children % 2 == 1 then
         key = event.value
       elseif key == "func" then
         found[#found].func = event.value

@@ -1,4 +1,4 @@
--- Which schemas become descriptions, and why the others do not.
+-- Decides which schemas become descriptions, and records why each of the others is skipped.
 
 local check = require("viewfold.check")
 local tables = require("viewfold.support.tables")
@@ -6,10 +6,11 @@ local translate = require("viewfold.import.translate")
 
 local gather = {}
 
---- An in-place form and its plain op share this, though their overloads' names may differ.
+--- The name and the arguments, as a key that pairs an in-place form with its plain op. The names of
+--- their overloads cannot do that, since they may differ.
 ---@param schema TorchSchema
 ---@return string
-local function shape_of(schema)
+local function signature_of(schema)
   local arguments = tables.map(schema.arguments, function(argument)
     return argument.type .. (argument.optional and "? " or " ") .. argument.name
   end)
@@ -34,7 +35,7 @@ end
 ---@param draft Draft
 ---@param path string
 ---@return string?
-local function mistake_in(read_op, draft, path)
+local function first_mistake(read_op, draft, path)
   local mistake
   local function note(_, format, ...)
     mistake = mistake or format:format(...)
@@ -52,32 +53,32 @@ end
 ---@return Draft[] drafts that pass every check
 ---@return table<TorchSchema, string> reasons for those that were skipped
 function gather.drafts(schemas, prefix, path)
-  local reasons, by_shape, inplace, plain_of = {}, {}, {}, {}
+  local reasons, by_signature, inplace, plain_of = {}, {}, {}, {}
   local drafts = tables.map(schemas, function(schema)
-    reasons[schema] = translate.obstacle(schema)
+    reasons[schema] = translate.reason_to_skip(schema)
     if reasons[schema] then
       return nil
     elseif translate.is_inplace(schema) then
       inplace[#inplace + 1] = schema
       return nil
     end
-    by_shape[shape_of(schema)] = translate.draft(schema)
-    return by_shape[shape_of(schema)]
+    by_signature[signature_of(schema)] = translate.draft(schema)
+    return by_signature[signature_of(schema)]
   end)
   for _, schema in ipairs(inplace) do
-    plain_of[schema] = by_shape[shape_of(schema)]
+    plain_of[schema] = by_signature[signature_of(schema)]
     reasons[schema] = add_inplace_form(plain_of[schema])
   end
 
   local read_op = check.op_reader(prefix, "")
-  local sound = tables.filter(drafts, function(draft)
-    reasons[draft.schema] = mistake_in(read_op, draft, path)
+  local valid = tables.filter(drafts, function(draft)
+    reasons[draft.schema] = first_mistake(read_op, draft, path)
     return not reasons[draft.schema]
   end)
   for schema, plain in pairs(plain_of) do
     reasons[schema] = reasons[schema] or reasons[plain.schema]
   end
-  return sound, reasons
+  return valid, reasons
 end
 
 return gather

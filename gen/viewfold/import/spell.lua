@@ -1,4 +1,4 @@
--- Drafts as the text of a description file.
+-- Writes drafts out as the Lua source of a description file.
 
 local tables = require("viewfold.support.tables")
 
@@ -8,7 +8,7 @@ local WIDTH = 100
 
 local FIELD_ORDER = [[
   doc c_name self params dim_offset keepdim_offset single_dim dim_default reduce inplace returns
-  dtypes kernel list geometry
+  dtypes kernel shape list geometry
 ]]
 
 local PREAMBLE = [[
@@ -51,13 +51,13 @@ end
 ---@param lines string[]
 ---@param field string
 ---@param value any
----@param doubt string?
-local function add_field(lines, field, value, doubt)
+---@param todo string?
+local function add_field(lines, field, value, todo)
   local line = value ~= nil and ("  %s = %s,"):format(field, spell.value(value)) or nil
-  if line and doubt and #line + #doubt + #" -- TODO: " <= WIDTH then
-    line = line .. " -- TODO: " .. doubt
-  elseif doubt then
-    add_comment(lines, "  ", "TODO: " .. doubt)
+  if line and todo and #line + #todo + #" -- TODO: " <= WIDTH then
+    line = line .. " -- TODO: " .. todo
+  elseif todo then
+    add_comment(lines, "  ", "TODO: " .. todo)
   end
   if line and #line > WIDTH and type(value) == "table" then
     line = ("  %s = {\n    %s,\n  },"):format(field, table.concat(items_of(value), ",\n    "))
@@ -75,7 +75,7 @@ function spell.file(prefix, drafts)
     add_comment(lines, "", draft.schema.text)
     lines[#lines + 1] = ("%s %s {"):format(draft.word, spell.value(draft.schema.name))
     for field in FIELD_ORDER:gmatch("%S+") do
-      add_field(lines, field, draft.fields[field], draft.doubts[field])
+      add_field(lines, field, draft.fields[field], draft.todos[field])
     end
     lines[#lines + 1] = "}"
   end

@@ -10,7 +10,7 @@ local translate = {}
 ---@field word "op"|"view"
 ---@field schema TorchSchema
 ---@field fields table<string, any>
----@field doubts table<string, string> by field: what the schema cannot tell about it
+---@field todos table<string, string> by field: the TODO comment for what had to be guessed
 
 local TYPES = {
   ["Tensor"] = "tensor",
@@ -25,11 +25,11 @@ local TYPES = {
   ["SymInt[]"] = "int[]",
 }
 
--- A schema calls an axis an int, and an index tensor a Tensor. Only their names give them away.
+-- A schema calls an axis an int, and an index tensor a Tensor. Only the name tells which is which.
 local AXIS_NAMES = tables.set([[
   dim dims dim0 dim1 dim2 dimension start_dim end_dim axis axis0 axis1 source destination
 ]])
-local TENSOR_DTYPES = { index = "int64", indices = "int64", mask = "bool" }
+local TENSOR_DTYPES = { index = "int64", indices = "int64", repeats = "int64", mask = "bool" }
 
 --- A SymInt is a size, even in a list called `dims`.
 ---@param argument TorchValue
@@ -54,10 +54,10 @@ function translate.is_inplace(schema)
   return schema.base:find("_$") ~= nil and first ~= nil and first.written
 end
 
---- Why a schema can be no description; nil if it may be one.
+--- Why a schema cannot become a description; nil if nothing rules that out yet.
 ---@param schema TorchSchema
 ---@return string?
-function translate.obstacle(schema)
+function translate.reason_to_skip(schema)
   local arguments, view = schema.arguments, is_view(schema)
   if not view and #tables.filter(arguments, is_axis) == 0 then
     return "it has no dim and is no view"
@@ -95,9 +95,9 @@ end
 
 ---@param draft Draft
 ---@param field string
----@param doubt string
-local function add_doubt(draft, field, doubt)
-  draft.doubts[field] = draft.doubts[field] and draft.doubts[field] .. " " .. doubt or doubt
+---@param todo string
+local function add_todo(draft, field, todo)
+  draft.todos[field] = draft.todos[field] and draft.todos[field] .. " " .. todo or todo
 end
 
 ---@param draft Draft
@@ -117,28 +117,35 @@ local function parameter(draft, argument, field)
   end
   if kind == "tensor" and field == "params" and TENSOR_DTYPES[name] then
     spec.dtype = TENSOR_DTYPES[name]
-    add_doubt(draft, field, ("Is %s %s?"):format(name, spec.dtype))
+    add_todo(draft, field, ("Is %s %s?"):format(name, spec.dtype))
+  elseif kind == "tensor" and field == "params" then
+    add_todo(draft, field, ("Has %s the dtype of self?"):format(name))
   elseif kind == "str" then
-    add_doubt(draft, field, ("Which choices has %s?"):format(name))
+    add_todo(draft, field, ("Which choices has %s?"):format(name))
   elseif is_axis(argument) then
-    add_doubt(draft, field, ("Is %s an axis of self?"):format(name))
+    add_todo(draft, field, ("Is %s an axis of self?"):format(name))
   end
   return (spec.c_name or spec.dtype) and spec or spec[1]
 end
 
+--- A schema does not say what an absent axis means: cross takes the first one of size 3.
 ---@param draft Draft
 ---@param dim TorchValue
 local function set_dim_default(draft, dim)
   local default = default_of(dim)
+  if dim.optional then
+    local meaning = draft.fields.single_dim and "flattens self" or "is all axes"
+    add_todo(draft, "dim_default", ("Here dim=None %s. Is that what it meant?"):format(meaning))
+  end
   if dim.default == nil then
     draft.fields.dim_default = "required"
   elseif default == "[]" then
-    draft.doubts.dim_default = "dim=[] is read as all axes. Here, an empty list reduces nothing."
+    add_todo(draft, "dim_default", "dim=[] is read as all axes. Here, an empty list reduces nothing.")
   elseif default then
     local position = tonumber(default:match("^%[?(%-?%d+)%]?$") or "")
     draft.fields.dim_default = position or "required"
     if not position then
-      draft.doubts.dim_default = ("It was %s, but can only be one axis."):format(default)
+      add_todo(draft, "dim_default", ("It was %s, but can only be one axis."):format(default))
     end
   end
 end
@@ -156,7 +163,7 @@ local function take_axes(draft, arguments)
   end
   if not offsets.dim then
     fields.dim_offset, fields.kernel = false, "tensor"
-    draft.doubts.dim_offset = "Has the result the shape of self? If not, set shape = true."
+    draft.todos.dim_offset = "Has the result the shape of self? If not, set shape = true."
     return arguments
   end
   local dim = arguments[offsets.dim + 1]
@@ -165,16 +172,35 @@ local function take_axes(draft, arguments)
   set_dim_default(draft, dim)
   if not offsets.keepdim then
     fields.reduce = false
-    draft.doubts.reduce = "With no keepdim, it may yet drop the axis or change its length."
+    draft.todos.reduce = "With no keepdim, it may yet drop the axis or change its length."
   elseif offsets.keepdim ~= offsets.dim + 1 then
     fields.keepdim_offset = offsets.keepdim
   end
   if offsets.keepdim and arguments[offsets.keepdim + 1].default == "True" then
-    draft.doubts.keepdim_offset = "keepdim defaulted to True, but here it defaults to false."
+    draft.todos.keepdim_offset = "keepdim defaulted to True, but here it defaults to false."
   end
   return tables.map(arguments, function(argument, index)
     return index - 1 ~= offsets.dim and index - 1 ~= offsets.keepdim and argument
   end)
+end
+
+--- The result's shape is taken to follow from self, dim and keepdim. But another tensor or a list of
+--- sizes may decide it, as quantile's q does. And in a backward op, dim and keepdim are those of the
+--- forward op, whose reduction it undoes.
+---@param draft Draft
+---@param parameters TorchValue[] the arguments other than self, dim and keepdim
+local function question_shape(draft, parameters)
+  local suspects = tables.map(parameters, function(argument)
+    local is_list = argument.type:find("%[") and not is_axis(argument)
+    return (argument.type == "Tensor" or is_list) and argument.name
+  end)
+  if suspects[1] and draft.fields.dim_offset ~= false then
+    local question = "Does the result's shape depend on %s? Then set shape = true, in a tensor kernel."
+    add_todo(draft, "shape", question:format(table.concat(suspects, " or ")))
+  end
+  if draft.schema.base:find("_backward") and draft.fields.dim_offset ~= false then
+    add_todo(draft, "reduce", "dim and keepdim may be those of the forward op: see gradient_of.")
+  end
 end
 
 ---@param draft Draft
@@ -185,13 +211,13 @@ local function set_results(draft)
   end
   local returns = tables.map(schema.results, function(result, index)
     local name, dtype = result.name, TENSOR_DTYPES[result.name]
-    if identifiers.unusable(name) or taken[name] or signature.is_taken("lane", name) then
+    if identifiers.unusable(name) or taken[name] or signature.is_taken(draft.fields.kernel or "lane", name) then
       name = (#schema.results > 1 or taken.result) and "result" .. index or "result"
     end
     return dtype and dtype .. " " .. name or name
   end)
   draft.fields.returns = returns
-  draft.doubts.returns = "Has a result a dtype of its own?"
+  draft.todos.returns = "Has a result a dtype of its own?"
 end
 
 ---@param draft Draft
@@ -200,17 +226,18 @@ end
 local function fill_op(draft, arguments)
   local fields, self = draft.fields, draft.schema.arguments[1]
   fields.dtypes = { "float32", "float64" }
-  draft.doubts.dtypes = "Which dtypes have a kernel?"
+  draft.todos.dtypes = "Which dtypes have a kernel?"
   for _, argument in ipairs(arguments) do
     fields.kernel = argument.type == "Tensor" and "tensor" or fields.kernel
   end
   local own = take_axes(draft, arguments)
   fields.self = self.name ~= "self" and parameter(draft, self, "self") or nil
+  question_shape(draft, own)
   set_results(draft)
   return own
 end
 
---- Translates a schema that has no obstacle and is not in place.
+--- Translates a schema that is neither skipped nor in place.
 ---@param schema TorchSchema
 ---@return Draft
 function translate.draft(schema)
@@ -219,14 +246,14 @@ function translate.draft(schema)
     word = is_view(schema) and "view" or "op",
     schema = schema,
     fields = { doc = ("PyTorch's %s."):format(schema.name) },
-    doubts = { doc = "What does it do?" },
+    todos = { doc = "What does it do?" },
   }
   local arguments = { table.unpack(schema.arguments, 2) }
   if draft.word == "op" then
     arguments = fill_op(draft, arguments)
   else
     draft.fields.list = schema.results[1].type == "Tensor[]" or nil
-    draft.doubts.geometry = "Does it change sizes, strides and offset alone, and never copy?"
+    draft.todos.geometry = "Does it change sizes, strides and offset alone, and never copy?"
   end
   draft.fields.params = arguments[1]
     and tables.map(arguments, function(argument)
