@@ -14,6 +14,7 @@ GENERATOR_FILES = \
   gen/viewfold/check/signature.lua \
   gen/viewfold/commands/authorship.lua \
   gen/viewfold/commands/check.lua \
+  gen/viewfold/commands/depfile.lua \
   gen/viewfold/commands/describe.lua \
   gen/viewfold/commands/generate.lua \
   gen/viewfold/commands/import.lua \
@@ -50,6 +51,7 @@ GENERATOR_FILES = \
   gen/viewfold/support/diagnostics.lua \
   gen/viewfold/support/files.lua \
   gen/viewfold/support/identifiers.lua \
+  gen/viewfold/support/system_headers.lua \
   gen/viewfold/support/tables.lua \
   gen/viewfold/support/types.lua \
   gen/viewfold/version.lua \

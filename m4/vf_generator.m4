@@ -13,12 +13,17 @@ AS_HELP_STRING([--enable-generator=deferred],
   AM_CONDITIONAL([INSTALL_GENERATOR], [test "$enable_generator" != no])
 ])
 
+# The generator itself refuses another version of Lua, and fails without its libraries.
+AC_DEFUN([_VF_RUNS_GENERATOR], ["$1" "$srcdir/gen/main.lua" --version >&AS_MESSAGE_LOG_FD 2>&1])
+
 AC_DEFUN([_VF_FIND_LUA_AND_M4], [
   AC_CACHE_CHECK([for Lua 5.3 or 5.4 with argparse and LuaFileSystem], [ac_cv_path_LUA],
     [AC_PATH_PROGS_FEATURE_CHECK([LUA], [lua5.4 lua54 lua5.3 lua53 lua],
-      [AS_IF(["$ac_path_LUA" -e 'require "argparse"; require "lfs"; assert(utf8)' >/dev/null 2>&1],
+      [AS_IF([_VF_RUNS_GENERATOR([$ac_path_LUA])],
         [ac_cv_path_LUA=$ac_path_LUA ac_path_LUA_found=:])],
-      [ac_cv_path_LUA=no])])
+      [ac_cv_path_LUA=no])
+    # That search takes a LUA that the user gave on trust.
+    AS_IF([_VF_RUNS_GENERATOR([$ac_cv_path_LUA])], [], [ac_cv_path_LUA=no])])
   LUA=$ac_cv_path_LUA
 
   AC_CACHE_CHECK([for GNU m4], [ac_cv_path_M4],

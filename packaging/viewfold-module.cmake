@@ -3,7 +3,15 @@
 #
 # Adds the library <name>, made of SOURCES and the wrappers that DESCRIPTIONS generate. Whatever
 # links it can include "<name>.h". A fold's header is looked for in the current source folder.
-function(viewfold_add_module name)
+macro(viewfold_add_module)
+  # A project with only C++ would skip the C sources in silence. A function cannot enable a language.
+  if(NOT CMAKE_C_COMPILER_LOADED)
+    enable_language(C)
+  endif()
+  _viewfold_add_module(${ARGV})
+endmacro()
+
+function(_viewfold_add_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "DESCRIPTIONS;SOURCES;TEMPLATES")
   set(type "${arg_UNPARSED_ARGUMENTS}")
   if(NOT type MATCHES "^(STATIC|SHARED|MODULE|OBJECT)?$" OR NOT arg_DESCRIPTIONS)
@@ -26,7 +34,8 @@ function(viewfold_add_module name)
     list(APPEND generate -T "${templates}")
   endforeach()
 
-  # An output that did not change keeps its date, so the stamp stands for the run.
+  # An output that did not change keeps its date, so the stamp stands for the run. The depfile lists
+  # the templates, their folders and the files of the generator.
   add_custom_command(
     OUTPUT "${stem}.stamp"
     BYPRODUCTS "${stem}.c" "${stem}.h" "${stem}_kernels.h"

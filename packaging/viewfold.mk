@@ -13,14 +13,22 @@ viewfold_missing = $(filter-out $(wildcard $(viewfold_outputs)),$(viewfold_outpu
 viewfold_inputs = $(addprefix $(srcdir)/,$(or $($(notdir $1)_DESCRIPTIONS),$1.lua))
 viewfold_all_outputs = $(foreach module,$(VIEWFOLD_MODULES),$(call viewfold_outputs,$(module)))
 viewfold_all_records = $(VIEWFOLD_MODULES:=.stamp) $(VIEWFOLD_MODULES:=.stamp.d) \
+  $(VIEWFOLD_MODULES:=.stamp.command) \
   $(foreach module,$(VIEWFOLD_MODULES),$(dir $(module)).viewfold/$(notdir $(module))*.digest)
+
+# No file's date shows that a description was added or dropped, or that a flag changed. So the
+# command of the last run is kept beside the stamp, and compared.
+viewfold_command = $(VIEWFOLD) generate $(viewfold_inputs) --name $(notdir $1) -o $(dir $1) \
+  --stamp $1.stamp --make-depfile $1.stamp.d $($(notdir $1)_VIEWFOLDFLAGS)
+viewfold_print_command = printf '%s\n' '$(subst ','\'',$(viewfold_command))'
+viewfold_changed = $(shell $(viewfold_print_command) | cmp -s - $1.stamp.command || echo yes)
 
 # An output that did not change keeps its date, so the stamp stands for the run. The outputs have an
 # empty recipe: with none at all, make would not look at their dates again.
 define viewfold_rules
-$1.stamp: $(viewfold_inputs) $(if $(viewfold_missing),viewfold-force)
-	$$(AM_V_GEN)$$(VIEWFOLD) generate $(viewfold_inputs) --name $(notdir $1) -o $(dir $1) \
-	  --stamp $$@ --depfile $$@.d $$($(notdir $1)_VIEWFOLDFLAGS)
+$1.stamp: $$(call viewfold_inputs,$1) $(if $(viewfold_missing)$(viewfold_changed),viewfold-force)
+	$$(AM_V_GEN)$$(call viewfold_command,$1)
+	@$$(call viewfold_print_command,$1) >$$@.command
 $(viewfold_outputs): $1.stamp ;
 -include $1.stamp.d
 endef

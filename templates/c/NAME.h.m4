@@ -1,4 +1,13 @@
 vfm_banner(NAME.h.m4)
+vfm_if(vfm_module(system_header), <|/* This file has the name of one of the system's headers, and must not hide that. */
+#ifdef __has_include_next
+#pragma GCC system_header
+#if __has_include_next(<<||>vfm_module(name).h>)
+#include_next <<||>vfm_module(name).h>
+#endif
+#endif
+
+|>)m4_dnl
 #ifndef vfm_module(guard)
 #define vfm_module(guard)
 

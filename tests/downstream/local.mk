@@ -9,6 +9,7 @@ DOWNSTREAM_TESTS = \
   tests/downstream/meson.sh \
   tests/downstream/new.sh \
   tests/downstream/regenerate.sh \
+  tests/downstream/release_1_0.sh \
   tests/downstream/scaffold.sh
 
 EXTRA_DIST += $(DOWNSTREAM_TESTS) \
@@ -18,6 +19,7 @@ EXTRA_DIST += $(DOWNSTREAM_TESTS) \
   tests/downstream/installed.sh \
   tests/downstream/manual_kernels.c \
   tests/downstream/project.sh \
+  tests/downstream/release_1_0 \
   tests/downstream/skeletons.lua \
   tests/downstream/wheel.sh
 

@@ -5,6 +5,8 @@
 #   run_tests          runs the project's tests
 #   add_second_module  adds the library "more", from two descriptions, the templates in "own" and
 #                      more_views.c, and the program "both"
+#   build_file         the file that add_second_module edits
+#   separator          what stands between two descriptions there, besides a space
 # shellcheck source=tests/downstream/installed.sh
 . "${top_srcdir:?}/tests/downstream/installed.sh"
 
@@ -29,8 +31,10 @@ check_edits() {
   test -z "$(products -newer "$work/before")" || fail "compiled what did not change"
   check_builds_nothing
 
-  touch "$pkgdatadir/templates/c/wrappers.m4"
-  builds_generating 1
+  for installed in templates/c/wrappers.m4 gen/viewfold/model/init.lua; do
+    touch "$pkgdatadir/$installed"
+    builds_generating 1
+  done
 
   # One build must carry the edit all the way into the program. The fold goes too, as it would
   # slow down each later build.
@@ -94,6 +98,27 @@ END
   succeeds "$(find build -name both -type f | grep -v /.libs/)"
 }
 
+# more_has TEXT FILE: the second module's FILE holds TEXT.
+more_has() { grep -q -e "$1" "$(find build -name "$2")"; }
+
+# No file that the last run read is touched here, and the new ones are dated long ago.
+check_new_inputs() {
+  echo '/* overridden */' | cat "$pkgdatadir/templates/c/NAME.c.m4" - >own/c/NAME.c.m4
+  touch -t 200001010000 own/c/NAME.c.m4
+  builds_generating 1
+  more_has overridden more.c || fail "a new template was missed"
+
+  echo 'view "older" { doc = "An old view.", geometry = false }' >older.lua
+  touch -t 200001010000 older.lua
+  edit "${build_file:?}" "s/\('\{0,1\}\)views.lua\('\{0,1\}\)/&${separator-} \1older.lua\2/"
+  builds_generating 1
+  more_has more_older more.h || fail "a new description was missed"
+  edit "$build_file" "s/${separator-} '\{0,1\}older.lua'\{0,1\}//"
+  builds_generating 1
+  ! more_has more_older more.h || fail "a dropped description is still there"
+  builds_generating 0
+}
+
 # check_project BUILD-SYSTEM FOLDER
 check_project() {
   mv "$bindir/viewfold" "$bindir/uncounted"
@@ -109,4 +134,5 @@ check_project() {
   check_bad_description
   check_deleted_outputs
   check_second_module
+  check_new_inputs
 }

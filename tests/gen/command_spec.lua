@@ -86,6 +86,43 @@ describe("the command", function()
     assert.equal("stale\n", (folder:succeeds("rm " .. support.quote(name) .. " && " .. make)))
   end)
 
+  it("writes a depfile for make alone, where a path may hold an equals sign", function()
+    folder:write("a=b/more.lua", "")
+    folder:write("Makefile", "c$(strip =)d:\n\t@echo stale\ninclude deps\n")
+    folder:succeeds(GENERATE .. " a=b/more.lua --stamp c=d --make-depfile deps")
+    local make = "MAKEFLAGS= ${MAKE:-make} -s --no-print-directory"
+    assert.equal("", (folder:succeeds(make)))
+    assert.equal("stale\n", (folder:succeeds("rm a=b/more.lua && " .. make)))
+  end)
+
+  it("does not watch a template folder that it writes to", function()
+    folder:succeeds("mkdir own && viewfold generate ops.lua -o . -T . -T own --depfile deps")
+    support.contains(folder:read("deps"), "\nown/.:\n")
+    support.lacks(folder:read("deps"), "\n./.:\n")
+  end)
+
+  it("hides no header of the system with a module of its name", function()
+    for name, use in pairs({ time = "time(0)", signal = "SIGINT", errno = "errno" }) do
+      local source = "#include <%s.h>\nlong f(void) { return (long)%s + au_%s_module.op_count; }\n"
+      folder:write("use.c", source:format(name, use, name))
+      folder:succeeds(GENERATE .. " --name " .. name)
+      folder:succeeds(("cc -pedantic -Iout -fsyntax-only use.c out/%s.c"):format(name))
+      folder:succeeds("cxx -Iout -fsyntax-only -include thread -x c++ use.c")
+    end
+  end)
+
+  it("includes a header whose path has the name of a macro", function()
+    local op = 'pointwise "same" { doc = "d", dtypes = { "int32" }, header = "linux/NULL.h" }'
+    folder:write("ops.lua", support.MODULE .. op)
+    folder:write("linux/NULL.h", "VF_INLINE vf_vec VF_FN(same)(vf_vec x, vf_context c) { return x; }")
+    folder:succeeds(GENERATE .. " && cc -std=gnu11 -DVF_BASELINE_ONLY -I. -fsyntax-only out/ops.c")
+  end)
+
+  it("refuses a Lua that it was not written for", function()
+    local command = [["$LUA" -e '_VERSION = "Lua 5.5"' "$SOURCE/gen/main.lua" --version]]
+    folder:fails(1, "needs Lua 5.3 or 5.4, but this is Lua 5.5", command)
+  end)
+
   describe("when it cannot finish", function()
     local before
 

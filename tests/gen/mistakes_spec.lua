@@ -101,6 +101,7 @@ none.lua: error: cannot read it: No such file or directory
       { 'kernel = "tensor", header = "f.h"', 'header needs kernel = "fold" or a lane kernel' },
       { 'header = "f.h", dtypes = { "int8" }', "cannot be of int8" },
       { "defines = { A = 1 }", "defines needs a header" },
+      { 'header = "f.h", params = { "int K" }, defines = { K = 1 }', "would hide the parameter" },
       { 'kernel = "fold", header = "a>b"', "header must be a file name" },
       { 'kernel = "fold", header = "f.h", dtypes = { "int8" }', "cannot be of int8" },
       { "dim_offset = false", 'needs kernel = "tensor"' },

@@ -221,6 +221,21 @@ local function check_names(op, blame)
   end
 end
 
+--- A header reads each argument that is no tensor by its name, which a macro of that name replaces.
+---@param op Description
+---@param blame Blame
+local function check_defines(op, blame)
+  for _, param in ipairs(op.defines and op.params or {}) do
+    if param.type ~= "tensor" and op.defines[param.c_name] ~= nil then
+      blame.field(
+        "defines",
+        "defines has %s, which would hide the parameter of that name: rename one of them",
+        param.c_name
+      )
+    end
+  end
+end
+
 ---@param op Description
 ---@param param Param
 ---@return string?
@@ -295,6 +310,7 @@ function signature.check(op, blame)
     op.operands[#op.operands + 1] = param.type == "tensor" and param or nil
   end
   check_names(op, blame)
+  check_defines(op, blame)
   check_counts(op, blame)
 end
 

@@ -2,46 +2,15 @@
 
 local authorship = require("viewfold.commands.authorship")
 local check = require("viewfold.check")
+local depfile = require("viewfold.commands.depfile")
 local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
 local lfs = require("lfs")
 local model = require("viewfold.model")
 local render = require("viewfold.render")
 local stubs = require("viewfold.model.stubs")
+local system_headers = require("viewfold.support.system_headers")
 local tables = require("viewfold.support.tables")
-
---- A path as make and Ninja read it in a dependency file.
----@param path string
----@return string
-local function for_make(path)
-  if path:find("[\n\r\t;=|]") then
-    diagnostics.stop("a dependency file cannot hold the path %s", diagnostics.show(path))
-  end
-  return (path:gsub("%$", "$$"):gsub("(\\*)([ #:])", "%1%1\\%2"))
-end
-
---- Each input also gets an empty rule, so that make goes on when one is deleted.
----@param target string
----@param inputs string[]
----@return string
-local function dependencies(target, inputs)
-  local escaped = tables.map(inputs, for_make)
-  return ("%s: %s\n\n%s:\n"):format(
-    for_make(target),
-    table.concat(escaped, " \\\n  "),
-    table.concat(escaped, ":\n")
-  )
-end
-
---- Whether `text` has the form that `dependencies` gives, and nothing else.
----@param text string
----@return boolean
-local function is_depfile(text)
-  local inputs, empty_rules = text:match("^[^\n]-[^\\]: (.-)\n\n(.*):\n$")
-  return inputs ~= nil
-    and inputs:gsub(" \\\n  ", ":\n") == empty_rules
-    and inputs:find("/library.m4", 1, true) ~= nil
-end
 
 ---@param outputs Output[]
 local function refuse_stale(outputs)
@@ -59,18 +28,13 @@ local function refuse_stale(outputs)
   report:stop_if_any()
 end
 
--- With its folder on the include path, NAME.h would hide these from the generated code itself.
-local SYSTEM_HEADERS = tables.set([[
-  float limits math stdarg stdbool stddef stdint stdio stdlib string features
-]])
-
 --- The name goes into file names and into #include lines, where nothing can be escaped.
 ---@param name string
 local function check_name(name)
   local shown, fits = diagnostics.show(name), name:find("^[^%c/\\\"']+$") and utf8.len(name)
   if not fits or name:find("%?%?") then
     diagnostics.stop("%s cannot name a header: give the module another --name", shown)
-  elseif SYSTEM_HEADERS[name] then
+  elseif system_headers.needed[name] then
     diagnostics.stop("%s would hide <%s.h>: give the module another --name", shown, name)
   end
 end
@@ -106,6 +70,26 @@ local function refuse_hidden_headers(ops, outputs, folder)
   report:stop_if_any()
 end
 
+--- The depfile, if one is asked for.
+---@param options table
+---@param targets string[]
+---@param inputs string[]
+---@param outputs Output[]
+---@return Claim?
+local function make_depfile(options, targets, inputs, outputs)
+  local path = options.depfile or options.make_depfile
+  if not path then
+    return nil
+  end
+  local content = depfile.text({
+    inputs = inputs,
+    template_folders = tables.join(options.templates, { options.stock_templates }),
+    targets = targets,
+    written = tables.join({ options.stamp }, tables.pluck(outputs, "path"), { path }),
+  }, options.make_depfile ~= nil)
+  return { path = path, content = content, recognises = depfile.recognises }
+end
+
 ---@type Command
 return {
   declare = function(parser)
@@ -122,13 +106,19 @@ return {
       :count("*")
       :argname("DIR")
     parser:option("--stamp", "A file to touch after every successful run."):argname("FILE")
-    parser:option("--depfile", "A file to list the inputs in, for make or Ninja."):argname("FILE")
+    parser:mutex(
+      parser:option("--depfile", "A file to list the inputs in, for make or Ninja."):argname("FILE"),
+      parser
+        :option("--make-depfile", "The same for GNU make alone, where a path may hold a =.")
+        :argname("FILE")
+    )
     parser:flag("--check", "Write nothing, and fail if the output on disk is stale.")
   end,
   run = function(options)
     local checked = check.files(options.files, options.name)
     local module = model.build(checked)
     check_name(module.name)
+    module.system_header = system_headers.others[module.name] or false
     local targets = tables.words(options.target)
     targets[1] = targets[1] or "c"
     module.stubs = tables.set(table.concat(targets, " ")).pyi and stubs.build(module)
@@ -144,10 +134,7 @@ return {
       return refuse_stale(outputs)
     end
     local inputs = tables.join(options.files, templates)
-    if options.depfile then
-      local content = dependencies(options.stamp or outputs[1].path, inputs)
-      outputs[#outputs + 1] = { path = options.depfile, content = content, recognises = is_depfile }
-    end
+    outputs[#outputs + 1] = make_depfile(options, targets, inputs, outputs)
     if options.stamp then
       outputs[#outputs + 1] = { path = options.stamp, content = "", always = true }
     end

@@ -2,6 +2,7 @@
 
 local argparse = require("argparse")
 local diagnostics = require("viewfold.support.diagnostics")
+local version = require("viewfold.version")
 
 local cli = {}
 
@@ -26,7 +27,7 @@ local function make_parser()
   parser:command_target("command")
   parser.error = refuse_usage
   parser:flag("--version", "Show the version and exit."):action(function()
-    print("viewfold " .. require("viewfold.version"))
+    print("viewfold " .. version)
     os.exit(0)
   end)
   for _, name in ipairs(COMMANDS) do

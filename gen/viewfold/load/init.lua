@@ -1,4 +1,4 @@
--- The first stage: from files to declarations, which are not yet checked.
+-- Runs description files, and collects their declarations. viewfold.check then checks those.
 
 local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
@@ -15,8 +15,8 @@ local load = {}
 ---@field lines string[] of its file
 ---@field cause string? the field that it stands for, if it is implied by another declaration
 
---- Where a declaration spells `text`: the first line from its own that holds it, before the next
---- declaration. Lua keeps no line for a table's fields, so this is how a message finds one.
+--- The line of a declaration that matches `pattern`, or else its first line. Lua keeps no line
+--- numbers for the fields of a table, so a message finds its line by searching the source.
 ---@param declaration Declaration
 ---@param pattern string
 ---@param plain boolean?
@@ -35,8 +35,9 @@ function load.find(declaration, pattern, plain)
   return declaration.place
 end
 
---- Where the file spells one line of a formula. A long string keeps its lines, so the right one is
---- found by counting from the field. A formula that was put together elsewhere is searched for.
+--- The line of the file that holds line `number` of a formula. The search starts where that line is
+--- if the formula is a long string in the field itself. It then goes round the whole file, in case
+--- the formula was put together elsewhere.
 ---@param declaration Declaration
 ---@param formula string
 ---@param number integer
@@ -120,7 +121,7 @@ local function run_file(path, report, declarations)
     report:add({ file = path, line = line }, "%s", message)
   end)
   local finished = ending == "finished"
-  -- What a runaway loop declared is no more than noise.
+  -- A description that hit a limit may have declared thousands of ops in a loop: drop them all.
   for _, declaration in ipairs(ending == "stopped" and {} or own) do
     if type(declaration.fields) == "table" then
       declarations[#declarations + 1] = declaration

@@ -1,5 +1,5 @@
--- Where descriptions run. They are trusted, but must give the same result every time, so they get
--- nothing that reads the world, and a limit on steps and memory.
+-- The restricted Lua in which descriptions run. They are trusted, but must give the same result
+-- every time, so they get no files, clock or random numbers. Steps and memory are limited.
 
 local diagnostics = require("viewfold.support.diagnostics")
 local tables = require("viewfold.support.tables")
@@ -12,11 +12,12 @@ local MAX_MIB = 64
 -- A string that doubles in a loop must be caught within a few rounds.
 local STEPS_PER_CHECK = 8
 
-local WITHHELD = tables.set([[
+local UNAVAILABLE = tables.set([[
   io os require load loadfile dofile package debug coroutine next pcall xpcall collectgarbage
   setmetatable getmetatable rawget rawset print
 ]])
 
+--- Takes the place of `pairs`, whose order differs from run to run.
 ---@param t table
 ---@return function
 local function sorted_pairs(t)
@@ -46,22 +47,23 @@ end
 
 ---@param name string
 ---@return string
-local function withheld(name)
+local function unavailable(name)
   return name .. " is not available in a description, which must give the same result every time"
 end
 
 local TOO_MUCH_MEMORY = ("stopped for using more than %d MiB of memory"):format(MAX_MIB)
 
---- Calls a library function so that its complaint names the description's line, not this file's.
+--- Calls a library function so that an error in it names the description's line, not this file's.
 ---@param library_function function
 ---@param ... any
 ---@return any
-local function forward(library_function, ...)
+local function call_for_description(library_function, ...)
   local ok, result = pcall(library_function, ...)
   return ok and result or error(result, 0)
 end
 
---- The string library, less what shows an address or passes the memory limit in a single step.
+--- The string library, changed so that `format` shows no address, and `rep` cannot pass the memory
+--- limit in a single step.
 ---@return table
 local function make_string_library()
   local library = tables.snapshot(string)
@@ -72,24 +74,24 @@ local function make_string_library()
       values[index] = (kind == "table" or kind == "function") and kind or values[index]
     end
     if tostring(format):gsub("%%%%", ""):find("%%[-%d]*p") then
-      error(withheld("the format %p"), 2)
+      error(unavailable("the format %p"), 2)
     end
-    return forward(string.format, format, table.unpack(values, 1, values.n))
+    return call_for_description(string.format, format, table.unpack(values, 1, values.n))
   end
   function library.rep(text, count, separator)
     local unit = math.max(1, #tostring(text) + #tostring(separator or ""))
     if (tonumber(count) or 0) > MAX_MIB * 2 ^ 20 / unit then
       error(TOO_MUCH_MEMORY, 2)
     end
-    return forward(string.rep, text, count, separator)
+    return call_for_description(string.rep, text, count, separator)
   end
   return library
 end
 
 ---@param words table the functions that declare things
----@param complain fun(message: string)
+---@param report fun(message: string)
 ---@return table
-local function make_environment(words, complain)
+local function make_environment(words, report)
   local environment = tables.snapshot({ math = math, table = table, utf8 = utf8 })
   for name in ("assert error ipairs select tonumber type"):gmatch("%S+") do
     environment[name] = _G[name]
@@ -101,18 +103,18 @@ local function make_environment(words, complain)
   environment.string = make_string_library()
   for _, name in ipairs({ "random", "randomseed" }) do
     environment.math[name] = function()
-      error(withheld("math." .. name), 2)
+      error(unavailable("math." .. name), 2)
     end
   end
   return setmetatable(environment, {
     __index = function(_, name)
-      if WITHHELD[name] then
-        error(withheld(name), 2)
+      if UNAVAILABLE[name] then
+        error(unavailable(name), 2)
       end
       local known = tables.join(tables.sorted_keys(environment), { "true", "false", "nil" })
       local nearest = diagnostics.nearest(tostring(name), known)
       local hint = nearest and ('; did you mean "%s"?'):format(nearest) or ""
-      complain("unknown name " .. diagnostics.show(name) .. hint)
+      report("unknown name " .. diagnostics.show(name) .. hint)
       return diagnostics.reported
     end,
   })
@@ -131,6 +133,7 @@ function sandbox.current_line()
   end
 end
 
+--- A debug hook that enforces the limits on steps and memory.
 ---@param stop fun(message: string)
 ---@return function
 local function make_watchdog(stop)
@@ -149,53 +152,54 @@ local function make_watchdog(stop)
   end
 end
 
+--- "failed" is after an error, and "stopped" at a limit.
 ---@alias Ending "finished"|"failed"|"stopped"
 
---- Runs a description. Each mistake goes to `complain`.
+--- Runs a description. Each mistake goes to `report`.
 ---@param source string
 ---@param words table
----@param complain fun(message: string, line: integer?)
+---@param report fun(message: string, line: integer?)
 ---@return Ending
-function sandbox.run(source, words, complain)
-  local function complain_of(problem)
+function sandbox.run(source, words, report)
+  local function report_error(problem)
     local text = type(problem) == "string" and problem
       or "the description raised " .. diagnostics.show(problem)
     local line, rest = text:match("^description:(%d+): (.*)$")
-    complain((rest or text):gsub("%c", " "), tonumber(line) or sandbox.current_line())
+    report((rest or text):gsub("%c", " "), tonumber(line) or sandbox.current_line())
   end
   local environment = make_environment(words, function(message)
-    complain(message, sandbox.current_line())
+    report(message, sandbox.current_line())
   end)
   local chunk, problem = load(source, CHUNK, "t", environment)
   if not chunk then
     local stray = "near a character outside ASCII, such as a no-break space or a curly quote"
-    complain_of((tostring(problem):gsub("near '<\\[12]%d%d>'$", stray)))
+    report_error((tostring(problem):gsub("near '<\\[12]%d%d>'$", stray)))
     return "failed"
   end
 
   -- Methods such as ("x"):rep(3) are found through the strings' metatable.
   local strings, ending, handled = getmetatable(""), "failed", false
-  local function leave()
+  local function remove_hooks()
     debug.sethook()
     strings.__index = string
   end
   local watchdog = make_watchdog(function(message)
-    leave()
+    remove_hooks()
     ending = "stopped"
     error(message, 0)
   end)
   strings.__index = make_string_library()
   debug.sethook(watchdog, "", STEPS_PER_CHECK)
   local finished, unhandled = xpcall(chunk, function(raised)
-    leave()
-    complain_of(raised)
+    remove_hooks()
+    report_error(raised)
     handled = true
   end)
-  leave()
+  remove_hooks()
   -- Lua skips the handler when it runs out of memory.
   if not finished and not handled then
     ending = "stopped"
-    complain_of(unhandled)
+    report_error(unhandled)
   end
   return finished and "finished" or ending
 end

@@ -7,16 +7,17 @@ local tables = require("viewfold.support.tables")
 
 local stock = {}
 
-local FOLDER = debug.getinfo(1, "S").source:match("^@(.*)viewfold/load/stock%.lua$") .. "ops"
+local FOLDER = files.GENERATOR .. "ops"
 
 ---@type table<string, Declaration>?
 local by_name
+local paths = {}
 
 --- The files are read when the first name is asked for.
 ---@return table<string, Declaration>
 function stock.declarations()
   if not by_name then
-    local paths = tables.map(files.list(FOLDER), function(name)
+    paths = tables.map(files.list(FOLDER), function(name)
       return name:find("^[^.].*%.lua$") and FOLDER .. "/" .. name
     end)
     local report = diagnostics.report(paths)
@@ -38,6 +39,12 @@ function stock.backward_of(name)
       return declaration.name
     end
   end
+end
+
+--- The files that were read; none if no name was asked for.
+---@return string[]
+function stock.files_read()
+  return paths
 end
 
 return stock

@@ -1,4 +1,4 @@
--- Users' text as it must be written in each kind of place. A template asks for one by name.
+-- Escapes users' text for C, Python and Markdown. A template asks for an escape by its name.
 
 local tables = require("viewfold.support.tables")
 
@@ -44,7 +44,8 @@ end
 ---@param column integer
 ---@return string
 function escapes.c_comment(text, column)
-  -- Compilers warn about the marks that reorder text. They go first, as that joins their sides.
+  -- Compilers warn about Unicode's bidirectional controls. They are removed first, since removing
+  -- one may bring a * and a / together.
   local safe = text:gsub("\226\128[\170-\174]", ""):gsub("\226\129[\166-\169]", "")
   safe = safe:gsub("%*/", "* /"):gsub("/%*", "/ *"):gsub("%?%?([=/'()!<>-])", "?? %1")
   safe = safe:gsub("[^%C\n]", " ")

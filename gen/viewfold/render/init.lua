@@ -1,5 +1,7 @@
--- Targets. A target is a folder of templates: each NAME*.m4 makes the file of that name, with the
--- module's name for NAME, and the other .m4 files define macros for them.
+-- Rendering a model with the templates of some targets.
+--
+-- A target is a folder of templates: each NAME*.m4 makes the file of that name, with the module's
+-- name for NAME, and the other .m4 files define macros for them.
 
 local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
@@ -50,23 +52,23 @@ end
 --- One run of m4. Reading the model is much of its time, so a target's files share a run.
 ---@class Job
 ---@field macros string[] the files that define macros
----@field pages {name: string, template: string}[] the files to make
+---@field outputs {name: string, template: string}[] the files to make
 
 ---@param folders string[]
 ---@param target string
 ---@param module_name string
 ---@return Job
 local function plan_target(folders, target, module_name)
-  local found, job = find_templates(folders, target), { macros = {}, pages = {} }
+  local found, job = find_templates(folders, target), { macros = {}, outputs = {} }
   for _, name in ipairs(tables.sorted_keys(found)) do
     local ending = name:match("^NAME(.*)%.m4$")
     if ending then
-      table.insert(job.pages, { name = module_name .. ending, template = found[name] })
+      table.insert(job.outputs, { name = module_name .. ending, template = found[name] })
     else
       table.insert(job.macros, found[name])
     end
   end
-  if #job.pages == 0 then
+  if #job.outputs == 0 then
     refuse_target(folders, target)
   end
   return job
@@ -79,17 +81,21 @@ end
 ---@return string[] templates every file that m4 read
 local function run_jobs(root, jobs, stock)
   local shared, outputs, used = { stock .. "/library.m4", stock .. "/signatures.m4" }, {}, {}
-  files.with_temporary(m4.definitions(root), function(definitions)
+  files.with_temporary(function(definitions)
+    files.write(definitions, function(write)
+      m4.write_definitions(root, write)
+    end)
     for _, job in ipairs(jobs) do
-      local own, templates = job.macros, tables.pluck(job.pages, "template")
+      local own, templates = job.macros, tables.pluck(job.outputs, "template")
       for _, template in ipairs(templates) do
         own = tables.join(own, { stock .. "/begin.m4", template, stock .. "/end.m4" })
       end
       for _, path in ipairs(own) do
         used[path] = true
       end
-      for index, text in ipairs(m4.expand(tables.join(shared, { definitions }, own), templates)) do
-        local name = job.pages[index].name
+      local texts = m4.expand(tables.join(shared, { definitions }, own), templates)
+      for index, text in ipairs(texts) do
+        local name = job.outputs[index].name
         outputs[#outputs + 1] = { name = name, content = layout.tidy(text, name) }
       end
     end
@@ -104,7 +110,7 @@ end
 ---@return Rendered[] outputs
 ---@return string[] templates every file that m4 read
 function render.targets(model, targets, own, stock)
-  local folders, jobs, makers = tables.join(own, { stock }), {}, {}
+  local folders, jobs, target_of_file = tables.join(own, { stock }), {}, {}
   for _, folder in ipairs(folders) do
     if lfs.attributes(folder, "mode") ~= "directory" then
       diagnostics.stop("the template folder %s does not exist", folder)
@@ -112,11 +118,11 @@ function render.targets(model, targets, own, stock)
   end
   for _, target in ipairs(targets) do
     jobs[#jobs + 1] = plan_target(folders, target, model.name)
-    for _, name in ipairs(tables.pluck(jobs[#jobs].pages, "name")) do
-      if makers[name] then
-        diagnostics.stop("the targets %s and %s both write %s", makers[name], target, name)
+    for _, name in ipairs(tables.pluck(jobs[#jobs].outputs, "name")) do
+      if target_of_file[name] then
+        diagnostics.stop("the targets %s and %s both write %s", target_of_file[name], target, name)
       end
-      makers[name] = target
+      target_of_file[name] = target
     end
   end
   return run_jobs(model, jobs, stock)
@@ -133,8 +139,8 @@ function render.template(root, macros, template, stock, file_name)
   local function in_stock(name)
     return stock .. "/" .. name
   end
-  local pages = { { name = file_name, template = in_stock(template) } }
-  local job = { macros = tables.map(macros, in_stock), pages = pages }
+  local outputs = { { name = file_name, template = in_stock(template) } }
+  local job = { macros = tables.map(macros, in_stock), outputs = outputs }
   return run_jobs(root, { job }, stock)[1].content
 end
 

@@ -1,15 +1,15 @@
--- The last touches to generated text, which spare templates from counting columns and blank lines.
+-- Formats generated text, so that templates need not count columns or blank lines.
 
 local layout = {}
 
 local WIDTH = 100
 
 ---@class Break
----@field at integer the comma's place
+---@field at integer the column of the comma
 ---@field open integer[] the columns of the brackets that are open there
 
---- Where to break a line of C: at the last of the shallowest commas that fit or, if none does, at
---- the first. Commas in string literals do not count.
+--- Where to break a line of C: of the commas within WIDTH, at the last that is inside the fewest
+--- brackets. If there is none, at the first comma. Commas in string literals do not count.
 ---@param line string
 ---@param open integer[] the columns of the brackets that are open where it begins
 ---@return Break?
@@ -59,27 +59,34 @@ local function wrap(line)
   return table.concat(pieces, "\n")
 end
 
---- Trims line ends and runs of blank lines and wraps long lines of C at their commas.
----@param text string
+-- Finished lines are joined in batches, since a string per line takes several times their size.
+local BATCH = 1000
+
+--- Trims line ends, makes each run of blank lines one, and wraps long lines of C at their commas.
+---@param blocks fun(): string? gives the text, some whole lines per call
 ---@param file_name string
 ---@return string
-function layout.tidy(text, file_name)
-  local is_c, is_markdown, lines = file_name:find("%.[ch]$") ~= nil, file_name:find("%.md$"), {}
-  local from = 1
-  while from <= #text do
-    local ending = text:find("\n", from, true) or #text + 1
-    local raw = text:sub(from, ending - 1)
-    from = ending + 1
-    local line = raw:find("%s", -1) and (raw:match("^.*%S") or "") or raw
-    if is_markdown and line:find("^```") then
-      is_c = line == "```c"
+function layout.tidy(blocks, file_name)
+  local is_c, is_markdown = file_name:find("%.[ch]$") ~= nil, file_name:find("%.md$")
+  local batches, lines, after_blank = {}, {}, false
+  for block in blocks do
+    for raw in block:gmatch("([^\n]*)\n?") do
+      local line = raw:find("%s", -1) and (raw:match("^.*%S") or "") or raw
+      if is_markdown and line:find("^```") then
+        is_c = line == "```c"
+      end
+      if line ~= "" then
+        local gap = after_blank and (lines[1] or batches[1]) and "\n" or ""
+        lines[#lines + 1] = gap .. (is_c and wrap(line) or line) .. "\n"
+      end
+      after_blank = line == ""
     end
-    if line ~= "" or (#lines > 0 and lines[#lines] ~= "") then
-      lines[#lines + 1] = is_c and wrap(line) or line
+    if #lines >= BATCH then
+      batches[#batches + 1], lines = table.concat(lines), {}
     end
   end
-  lines[#lines + 1] = lines[#lines] ~= "" and "" or nil
-  return table.concat(lines, "\n")
+  batches[#batches + 1] = table.concat(lines)
+  return table.concat(batches)
 end
 
 return layout

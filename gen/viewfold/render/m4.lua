@@ -1,4 +1,4 @@
--- The fourth stage: the model goes into m4, and a template's text comes out.
+-- Running m4: the model goes in as macro definitions, and each template's text comes out.
 --
 -- Quotes cannot protect arbitrary text in m4. So every byte of a value that is not a letter or a
 -- digit travels as \1 and two hex digits, and is restored afterwards. No macro can form in such
@@ -20,13 +20,17 @@ local NOT_FOUND = 127
 -- end.m4 writes this, and then the number of the diversion that the template ended in.
 local END_MARK = "\4"
 
+-- The output is decoded and formatted in blocks of about this size, so that few copies of it exist.
+local BLOCK_BYTES = 2048
+
 local CODES, BYTES = {}, {}
 for byte = 0, 255 do
   local c, digits = string.char(byte), ("%02x"):format(byte)
   CODES[c], BYTES[digits] = "\1" .. digits, c
 end
 
---- A template may put "_" after a value, which therefore must not end in a macro's prefix.
+--- A template may put "_" after a value. If the value ended in "m4" or "vfm", the two would begin
+--- the name of a macro, so then its last letter is encoded too.
 ---@param text string
 ---@return string
 local function encode(text)
@@ -43,12 +47,13 @@ local function decode(text)
   return (text:gsub("\1(%x%x)", BYTES))
 end
 
---- The model as definitions. A table is a number, and each of its fields is the macro NUMBER.FIELD.
---- A list's fields are `count`, `1`, `2` and so on. True is 1; false and an empty list are empty.
+--- Writes the model as macro definitions. Each table gets a number, and each of its fields is the
+--- macro NUMBER.FIELD. A list's fields are `count`, `1`, `2` and so on. True is 1, and false and an
+--- empty list are empty. The text is several times the size of the model, so it is never held whole.
 ---@param root table
----@return string
-function m4.definitions(root)
-  local lines, bodies, total = {}, { [true] = "1", [false] = "" }, 0
+---@param write fun(text: string)
+function m4.write_definitions(root, write)
+  local bodies, total = { [true] = "1", [false] = "" }, 0
   local function body_of(value)
     if type(value) == "number" then
       return encode(tostring(value))
@@ -60,18 +65,18 @@ function m4.definitions(root)
       return ""
     else
       total = total + 1
-      local opening = "m4_define(" .. total .. "."
+      local opening, fields = "m4_define(" .. total .. ".", {}
       bodies[value] = "vfm_within(" .. total .. ",$@)"
-      for _, key in ipairs(tables.sorted_keys(value)) do
+      for index, key in ipairs(tables.sorted_keys(value)) do
         local body = body_of(value[key])
-        lines[#lines + 1] = opening .. key .. (body == "" and ")" or ",<|" .. body .. "|>)")
+        fields[index] = opening .. key .. (body == "" and ")" or ",<|" .. body .. "|>)")
       end
-      lines[#lines + 1] = value[1] ~= nil and opening .. "count," .. #value .. ")" or nil
+      fields[#fields + 1] = value[1] ~= nil and opening .. "count," .. #value .. ")" or nil
+      write(table.concat(fields))
     end
     return bodies[value]
   end
   body_of(root)
-  return table.concat(lines)
 end
 
 ---@param word string
@@ -84,7 +89,7 @@ end
 ---@return string
 local function run(inputs)
   local program = os.getenv("VIEWFOLD_M4") or "m4"
-  return files.with_temporary("", function(errors)
+  return files.with_temporary(function(errors)
     local command = ("LC_ALL=C %s %s -- %s </dev/null 2>%s"):format(
       shell_quote(program),
       OPTIONS,
@@ -105,32 +110,43 @@ local function run(inputs)
   end)
 end
 
---- Decodes m4's output. There, vfm_escape leaves \2, the escape's name, a colon, the text and \3.
----@param output string
+--- Decodes a text that begins a line. In it, vfm_escape has left \2, the name of an escape, a colon,
+--- the text to escape and \3. An escape is told its column, so that it can indent further lines.
+---@param encoded string
 ---@return string
-local function restore(output)
-  local pieces, column = {}, 0
-  local function add(text)
-    local from_end = text:reverse():find("\n", 1, true)
-    pieces[#pieces + 1], column = text, from_end and from_end - 1 or column + #text
-  end
-  local from = 1
-  while true do
-    local opening = output:find("\2", from, true)
-    add(decode(output:sub(from, opening and opening - 1)))
-    if not opening then
-      return table.concat(pieces)
-    end
-    local name, text, after = output:match("^([%w_]*):([^\2\3]*)\3()", opening + 1)
-    if not escapes[name] then
+local function restore(encoded)
+  local restored, from = "", 1
+  for opening, name, text, after in encoded:gmatch("()\2([%w_]*):?([^\2\3]*)\3?()") do
+    if not escapes[name] or encoded:sub(after - 1, after - 1) ~= "\3" then
       diagnostics.stop("a template nests its escapes, or asks for an unknown one")
     end
-    add(escapes[name](decode((text:gsub("\r\n", "\n"))), column))
-    from = after
+    restored = restored .. decode(encoded:sub(from, opening - 1))
+    local column = #restored - (restored:match("^.*()\n") or 0)
+    restored, from = restored .. escapes[name](decode((text:gsub("\r\n", "\n"))), column), after
+  end
+  return restored .. decode(encoded:sub(from))
+end
+
+--- Iterates over a part of m4's output in blocks of whole lines. No block ends inside an escape.
+---@param output string
+---@param from integer
+---@param ending integer where the part's END_MARK is
+---@return fun(): string?
+local function blocks_of(output, from, ending)
+  return function()
+    if from >= ending then
+      return nil
+    end
+    local block = ""
+    repeat
+      local last = math.min(output:find("\n", from + BLOCK_BYTES, true) or ending, ending - 1)
+      block, from = block .. output:sub(from, last), last + 1
+    until from >= ending or not block:find("\2[^\3]*$")
+    return block
   end
 end
 
---- The first word that has a macro's prefix. Users' text is still encoded, so it has none.
+--- The first macro that m4 did not expand. Users' text is still encoded, so it cannot look like one.
 ---@param output string
 ---@return string?
 local function find_leftover(output)
@@ -146,7 +162,7 @@ end
 --- Expands templates. m4 ends with status 0 after most mistakes, so its output is checked too.
 ---@param inputs string[] macros and definitions, then each template between begin.m4 and end.m4
 ---@param templates string[] their paths, for messages
----@return string[] texts
+---@return (fun(): string?)[] texts one for each template, which gives a few whole lines per call
 function m4.expand(inputs, templates)
   local output, from = run(inputs), 1
   return tables.map(templates, function(template)
@@ -154,12 +170,16 @@ function m4.expand(inputs, templates)
     if not ending or output:sub(ending + 1, ending + 2) ~= "0\n" then
       diagnostics.stop("%s: the output stops early: is a diversion or a quote left open?", template)
     end
-    local text = output:sub(output:match("^\239\187\191()", from) or from, ending - 1)
-    if find_leftover(text) then
-      diagnostics.stop("%s: the macro %s is not defined", template, find_leftover(text))
-    end
+    local next_block = blocks_of(output, output:match("^\u{feff}()", from) or from, ending)
     from = ending + 3
-    return restore(text)
+    return function()
+      local block = next_block()
+      local leftover = block and find_leftover(block)
+      if leftover then
+        diagnostics.stop("%s: the macro %s is not defined", template, leftover)
+      end
+      return block and restore(block)
+    end
   end)
 end
 

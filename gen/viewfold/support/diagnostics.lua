@@ -2,8 +2,8 @@
 
 local diagnostics = {}
 
---- Stands for a value whose mistake has been reported, so that it causes no second message. It can
---- be called any number of times, as a misspelt `op` is.
+--- The value of an unknown name in a description. That mistake has been reported, so the checks
+--- skip this value. It returns itself when called, so that `opp "x" { ... }` runs on.
 ---@return function
 function diagnostics.reported()
   return diagnostics.reported
@@ -103,7 +103,7 @@ function diagnostics.show(value)
   return plain and tostring(value) or "a " .. type(value)
 end
 
---- Swapping two neighbours counts as one edit.
+--- The Damerau-Levenshtein distance, in which swapping two neighbours counts as one edit.
 ---@param a string
 ---@param b string
 ---@return integer

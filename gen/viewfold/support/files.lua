@@ -7,6 +7,17 @@ local files = {}
 
 local MAX_INPUT_MIB = 8
 
+--- The folder that holds main.lua, with a slash at its end.
+files.GENERATOR = debug.getinfo(1, "S").source:match("^@(.*)viewfold/support/files%.lua$")
+
+--- The file of one of the generator's own modules.
+---@param name string as `require` takes it
+---@return string
+function files.of_module(name)
+  local path = files.GENERATOR .. name:gsub("%.", "/")
+  return path .. (lfs.attributes(path, "mode") == "directory" and "/init.lua" or ".lua")
+end
+
 ---@param path string
 ---@param limit integer? the most bytes to read
 ---@return string? content
@@ -21,7 +32,7 @@ function files.read(path, limit)
   return content or (not reason and "" or nil), reason
 end
 
---- Reads a file of the user's, which may be anything: an endless device too.
+--- Reads a file of the user's, up to a limit: it could be an endless device such as /dev/zero.
 ---@param path string
 ---@return string? content
 ---@return string? problem
@@ -67,17 +78,31 @@ function files.make_folder(path)
   end
 end
 
+--- Writes a file from the pieces that `produce` passes to its argument.
 ---@param path string
----@param content string
+---@param produce fun(write: fun(text: string))
 ---@return string? reason for a failure
-local function write_whole(path, content)
+local function write_pieces(path, produce)
   local file, problem = io.open(path, "wb")
   if not file then
     return (problem or ""):sub(#path + 3)
   end
-  local written, reason = file:write(content)
-  local closed, late_reason = file:close()
-  return not (written and closed) and (reason or late_reason) or nil
+  local reason
+  produce(function(text)
+    reason = reason or select(2, file:write(text))
+  end)
+  local _, late_reason = file:close()
+  return reason or late_reason
+end
+
+--- Writes a file that nobody else reads meanwhile, such as a temporary one.
+---@param path string
+---@param produce fun(write: fun(text: string))
+function files.write(path, produce)
+  local reason = write_pieces(path, produce)
+  if reason then
+    diagnostics.stop("cannot write %s: %s", path, reason)
+  end
 end
 
 ---@class Output
@@ -85,7 +110,7 @@ end
 ---@field content string
 ---@field always boolean? write it even if it is unchanged, as a stamp needs
 
---- Replaces the files that changed. All are written beside their places before the first is
+--- Replaces the files that changed. All are written under temporary names before the first is
 --- renamed, so a full disk leaves every old one as it was.
 ---@param outputs Output[]
 function files.replace(outputs)
@@ -109,7 +134,9 @@ function files.replace(outputs)
     if output.always or files.read(output.path) ~= output.content then
       local temporary = ("%s.%s.tmp"):format(output.path, tostring(staged):match("%x+$"))
       staged[#staged + 1] = { path = output.path, temporary = temporary }
-      local reason = write_whole(temporary, output.content)
+      local reason = write_pieces(temporary, function(write)
+        write(output.content)
+      end)
       if reason then
         give_up(output.path, reason)
       end
@@ -146,21 +173,14 @@ function files.print(text)
   end
 end
 
---- Calls `use` with the path of a temporary file that holds `content`.
----@param content string
+--- Calls `use` with the path of an empty file, and removes that afterwards, also after an error.
 ---@param use fun(path: string): any?
 ---@return any result of `use`
-function files.with_temporary(content, use)
+function files.with_temporary(use)
   local path = os.tmpname()
-  local reason = write_whole(path, content)
-  local ok, result = true, nil
-  if not reason then
-    ok, result = pcall(use, path)
-  end
+  local ok, result = pcall(use, path)
   os.remove(path)
-  if reason then
-    diagnostics.stop("cannot write %s: %s", path, reason)
-  elseif not ok then
+  if not ok then
     error(result, 0)
   end
   return result

@@ -23,7 +23,7 @@ local RESERVED = tables.set([[
 
 local RESERVED_PATTERNS = { "__", "^_[A-Z]", "^u?int%d+_t$", "^U?INT%d+_M[AI][XN]$" }
 
---- Why a word is no identifier at all; nil if it is one.
+--- Why a word is not an identifier; nil if it is one.
 ---@param word any
 ---@return string?
 function identifiers.malformed(word)
@@ -33,7 +33,7 @@ function identifiers.malformed(word)
   return #word > MAX_LENGTH and ("must be at most %d characters long"):format(MAX_LENGTH) or nil
 end
 
---- Why C or C++ does not leave this identifier to programs; nil if they do.
+--- A message if C, C++ or their standard headers reserve this identifier; otherwise nil.
 ---@param word string
 ---@return string?
 function identifiers.reserved(word)
@@ -44,7 +44,7 @@ function identifiers.reserved(word)
   return taken and "is reserved in C or C++" or nil
 end
 
---- Why an identifier belongs to the runtime; nil if it does not.
+--- A message if the identifier has the runtime's prefix; otherwise nil.
 ---@param word string
 ---@return string?
 function identifiers.of_runtime(word)

@@ -101,7 +101,8 @@ end
 
 ---@param value any
 ---@param depth integer?
----@return any copy that shares no table with `value`, down to a depth that descriptions never pass
+---@return any copy a deep one. The depth is limited, since a table may hold itself; no valid
+--- description is that deep
 function tables.snapshot(value, depth)
   if type(value) ~= "table" or depth == 0 then
     return value

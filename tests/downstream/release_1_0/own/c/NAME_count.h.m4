@@ -1,0 +1,1 @@
+#define OP_COUNT vfm_module(ops, count)
