@@ -7,10 +7,10 @@ check_PROGRAMS += $(ENGINE_TESTS)
 TESTS += $(ENGINE_TESTS)
 THREAD_TESTS += tests/engine/test_threads
 
-EXTRA_DIST += tests/engine/probes.lua
+EXTRA_DIST += tests/engine/formulas.lua tests/engine/operands.lua tests/engine/probes.lua
 
 if HAVE_GENERATOR
-LOCAL_MODULES += tests/engine/probes
+LOCAL_MODULES += tests/engine/formulas tests/engine/operands tests/engine/probes
 
 check_PROGRAMS += tests/engine/test_lanes
 TESTS += tests/engine/test_lanes
@@ -19,4 +19,21 @@ tests_engine_test_lanes_SOURCES = tests/engine/kernels.c tests/engine/test_lanes
 nodist_tests_engine_test_lanes_SOURCES = tests/engine/probes.c
 tests_engine_test_lanes_CPPFLAGS = $(AM_CPPFLAGS) -Itests/engine
 $(tests_engine_test_lanes_OBJECTS): | tests/engine/probes.h
+
+OWN_OP_TESTS = tests/engine/test_formulas tests/engine/test_operands
+check_PROGRAMS += $(OWN_OP_TESTS)
+TESTS += $(OWN_OP_TESTS)
+ISA_TESTS += $(OWN_OP_TESTS)
+
+tests_engine_test_formulas_SOURCES = tests/engine/test_formulas.c
+nodist_tests_engine_test_formulas_SOURCES = tests/engine/formulas.c
+tests_engine_test_formulas_CPPFLAGS = $(AM_CPPFLAGS) -Itests/engine
+$(tests_engine_test_formulas_OBJECTS): | tests/engine/formulas.h
+
+tests_engine_test_operands_SOURCES = \
+  tests/engine/operand_kernels.c tests/engine/parts.h tests/engine/test_operands.c \
+  tests/engine/totals.h tests/engine/weighted_median.h
+nodist_tests_engine_test_operands_SOURCES = tests/engine/operands.c
+tests_engine_test_operands_CPPFLAGS = $(AM_CPPFLAGS) -Itests/engine -I$(srcdir)/tests/engine
+$(tests_engine_test_operands_OBJECTS): | tests/engine/operands.h
 endif

@@ -1,0 +1,53 @@
+-- Formulas for what the manual promises of them, beyond their plain values.
+module { prefix = "fx" }
+
+local function described(description)
+  description.doc = "A formula of the tests."
+  description.dtypes = description.dtypes or { "float32" }
+  return description
+end
+
+op "normalize" (described {
+  params = { { "tensor? weight", absent = 1 } },
+  dtypes = { "float32", "float64" },
+  reduce = false,
+  inplace = true,
+  extended_range = true,
+  backward = true,
+  formula = "self / sqrt(sum(self^2)) * weight",
+})
+
+op "quantize" (described {
+  reduce = false,
+  returns = { "int8 values", "scale" },
+  formula = [[
+    scale = amax(abs(self)) / 128
+    values = round(self / scale)
+  ]],
+})
+
+op "find" (described {
+  params = { { "tensor target", dtype = "int64", per_lane = true } },
+  returns = { "hits", "int64 next", "int64 square" },
+  formula = [[
+    hits = sum(where(index == target, self, 0))
+    next = 2 * target + 1
+    square = target * target
+  ]],
+})
+
+op "peak" (described {
+  allow_empty = true,
+  dtypes = { "int32" },
+  returns = { "peak", "highest", "zero" },
+  formula = "peak = amax(self)  highest = inf  zero = nan",
+})
+
+pointwise "floored" (described {
+  params = { "float? low" },
+  returns = { "result", "bool raised" },
+  formula = [[
+    raised = self < low
+    result = where(isnan(low), self, maximum(self, low))
+  ]],
+})
