@@ -9,9 +9,11 @@
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 
-/* The engine calls each kind of function with the same arguments, needed or not. */
+/* The engine calls each kind of function with the same arguments, needed or not. A formula
+ * may test x ~= x, which is pointless only in its kernels of integers. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC diagnostic ignored "-Wtautological-compare"
 #endif
 
 /* ---- sum_backward ---- */
