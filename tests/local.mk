@@ -50,5 +50,6 @@ include tests/ops/pointwise/local.mk
 include tests/python/local.mk
 
 include tests/gen/local.mk
+include tests/formulas/local.mk
 include tests/downstream/local.mk
 include tests/fuzz/local.mk
