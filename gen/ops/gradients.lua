@@ -16,8 +16,8 @@ for name in ([[
 end
 
 for name in ([[
-  add sub mul div neg abs pow maximum minimum where clamp exp expm1 log log1p sqrt rsqrt tanh sigmoid
-  erf sin cos floor ceil round sign
+  add sub mul div neg abs pow maximum minimum where clamp
+  exp expm1 log log1p sqrt rsqrt tanh sigmoid erf sin cos floor ceil round sign
 ]]):gmatch("%S+") do
   backward(pointwise, name, {})
 end
@@ -33,7 +33,8 @@ backward(op, "prod", {
   formula = [[
     others = prod(where(self == 0, 1, self))
     zeros = sum(self == 0)
-    grad_self = grad * where(self == 0, where(zeros == 1, others, 0), where(zeros == 0, others / self, 0))
+    at_zero = where(zeros == 1, others, 0)
+    grad_self = grad * where(self == 0, at_zero, where(zeros == 0, others / self, 0))
   ]],
 })
 

@@ -1686,8 +1686,8 @@ static const vf_op prod_backward_op;
 
 /* others = prod(where(self == 0, 1, self))
  * zeros = sum(self == 0)
- * grad_self = grad * where(self == 0, where(zeros == 1, others, 0), where(zeros == 0, others /
- * self, 0)) */
+ * at_zero = where(zeros == 1, others, 0)
+ * grad_self = grad * where(self == 0, at_zero, where(zeros == 0, others / self, 0)) */
 static vf_status prod_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
                                     vf_axes dim, bool keepdim, vf_dtype dtype) {
   vf_value *args = plan->args.values;

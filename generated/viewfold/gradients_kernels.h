@@ -2028,9 +2028,15 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_min_out, vf_vec *grad_max_out,
                            vf_vec self, vf_vec grad, vf_vec min, vf_vec max, vf_context c) {
-  *grad_self_out = vf_vec_select((self >= min) & (self <= max), grad, vf_vec_of(0));
-  *grad_min_out = vf_vec_select((self < min) & (min < max), grad, vf_vec_of(0));
-  *grad_max_out = vf_vec_select((self > max) | (max < min), grad, vf_vec_of(0));
+  const vf_mask t1 = self < min;
+  const vf_mask t2 = self > max;
+  const vf_mask t3 = self == min;
+  const vf_mask t4 = self == max;
+  const vf_mask t5 = min < max;
+  const vf_vec t6 = vf_vec_rounded(grad / vf_vec_of(2));
+  *grad_self_out = vf_vec_select(t1 | t2, vf_vec_of(0), vf_vec_select((t3 | t4) & t5, t6, grad));
+  *grad_min_out = vf_vec_select(t1 & (min <= max), grad, vf_vec_select(t3 & t5, t6, vf_vec_of(0)));
+  *grad_max_out = vf_vec_select(t2 | (min > max), grad, vf_vec_select(t4 & t5, t6, vf_vec_of(0)));
 }
 
 #include <viewfold/detail/end_op.h>
@@ -2646,8 +2652,8 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec grad, const vf_lane *la
 
 /* others = prod(where(self == 0, 1, self))
  * zeros = sum(self == 0)
- * grad_self = grad * where(self == 0, where(zeros == 1, others, 0), where(zeros == 0, others /
- * self, 0)) */
+ * at_zero = where(zeros == 1, others, 0)
+ * grad_self = grad * where(self == 0, at_zero, where(zeros == 0, others / self, 0)) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP prod_backward_kernel
 #define VF_FORMULA
@@ -2667,8 +2673,8 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 
 typedef struct {
   vf_vec others;
-  vf_vec t2;
-  vf_mask t3;
+  vf_vec at_zero;
+  vf_mask t2;
 } vf_lane;
 
 #define VF_PART pass1
@@ -2697,8 +2703,8 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
   lane->others = s->others;
-  lane->t2 = vf_vec_select(s->zeros == vf_ivec_of(1), s->others, vf_vec_of(0));
-  lane->t3 = s->zeros == vf_ivec_of(0);
+  lane->at_zero = vf_vec_select(s->zeros == vf_ivec_of(1), s->others, vf_vec_of(0));
+  lane->t2 = s->zeros == vf_ivec_of(0);
 }
 
 #include <viewfold/detail/pass.h>
@@ -2710,7 +2716,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, const vf_lane *lane,
                            vf_context c) {
-  *grad_self_out = grad * vf_vec_select(self == vf_vec_of(0), lane->t2, vf_vec_select(lane->t3, lane->others / self, vf_vec_of(0)));
+  *grad_self_out = grad * vf_vec_select(self == vf_vec_of(0), lane->at_zero, vf_vec_select(lane->t2, lane->others / self, vf_vec_of(0)));
 }
 
 #include <viewfold/detail/end_op.h>

@@ -21,17 +21,26 @@ describe("a backward op", function()
   end
 
   local function pair(forward, backward)
-    return ('op "f" (full { backward = "g", %s })\nop "g" (full { dim_offset = 1, %s })'):format(forward, backward)
+    return ('op "f" (full { backward = "g", %s })\nop "g" (full { dim_offset = 1, %s })'):format(
+      forward,
+      backward
+    )
   end
 
   --- Two ops that keep the shape, with these parameters after grad.
   local function keeping(forward, backward, more)
     local fields = 'reduce = false, params = { "tensor grad", %s }, %s'
-    return pair("reduce = false, params = { " .. forward .. " }", fields:format(backward, more or ""))
+    return pair(
+      "reduce = false, params = { " .. forward .. " }",
+      fields:format(backward, more or "")
+    )
   end
 
   local function with_grad(forward, grad, rest)
-    return pair(forward, ("reduce = false, single_dim = true, params = { %s, %s }"):format(grad, rest or ""))
+    return pair(
+      forward,
+      ("reduce = false, single_dim = true, params = { %s, %s }"):format(grad, rest or "")
+    )
   end
 
   local PER_LANE, KEEPDIM = '{ "tensor grad", per_lane = true }', '"bool keepdim = false"'
@@ -44,23 +53,45 @@ describe("a backward op", function()
     accepts(with_grad(RESIZES, '{ "tensor grad", own_length = true }', '"int k"'))
     accepts(keeping('"tensor w", "float p = 1"', '"tensor w", "float p = 1"', TWO))
     accepts(keeping('{ "tensor w", per_lane = true }', '"tensor w"', TWO .. ', kernel = "tensor"'))
-    accepts(('op "f" (full { backward = "g", %s })\nop "g" { gradient_of = "f", kernel = "lane" }'):format(RESIZES))
-    accepts('op "f" (full { params = { { "tensor w", per_lane = true } } })\n'
-      .. 'op "g" { gradient_of = "f", kernel = "tensor" }')
+    accepts(
+      ('op "f" (full { backward = "g", %s })\n'):format(RESIZES)
+        .. 'op "g" { gradient_of = "f", kernel = "lane" }'
+    )
+    accepts(
+      'op "f" (full { params = { { "tensor w", per_lane = true } } })\n'
+        .. 'op "g" { gradient_of = "f", kernel = "tensor" }'
+    )
   end)
 
   it("must take grad and then the op's arguments", function()
-    refuses(3, 'op "f": its backward op "g" must take (tensor grad, dim? dim, bool keepdim) after self, but takes '
-      .. '(tensor grad, dim? dim); gradient_of = "f" would supply them', with_grad(REDUCES, PER_LANE))
+    refuses(
+      3,
+      'op "f": its backward op "g" must take (tensor grad, dim? dim, bool keepdim) '
+        .. 'after self, but takes '
+        .. '(tensor grad, dim? dim); gradient_of = "f" would supply them',
+      with_grad(REDUCES, PER_LANE)
+    )
     refuses(3, "but takes (tensor grad, dim[]? dim, int p)", keeping('"float p"', '"int p"'))
     refuses(3, "but takes (tensor? grad, ", with_grad(KEEPS, '"tensor? grad"'))
   end)
 
   it("must take grad in the shape of the result", function()
-    refuses(3, "with per_lane = true, since the op reduces", with_grad(REDUCES, '"tensor grad"', KEEPDIM))
+    refuses(
+      3,
+      "with per_lane = true, since the op reduces",
+      with_grad(REDUCES, '"tensor grad"', KEEPDIM)
+    )
     refuses(3, "without per_lane, since the op does not reduce", with_grad(KEEPS, PER_LANE))
-    refuses(3, "with own_length = true, since the op has a length", with_grad(RESIZES, '"tensor grad"', '"int k"'))
-    refuses(3, "as floats, but takes it as int64", with_grad(KEEPS, '{ "tensor grad", dtype = "int64" }'))
+    refuses(
+      3,
+      "with own_length = true, since the op has a length",
+      with_grad(RESIZES, '"tensor grad"', '"int k"')
+    )
+    refuses(
+      3,
+      "as floats, but takes it as int64",
+      with_grad(KEEPS, '{ "tensor grad", dtype = "int64" }')
+    )
   end)
 
   it("has the shape of grad checked when it is called", function()
@@ -71,17 +102,44 @@ describe("a backward op", function()
 
   it("must give each argument the meaning that the op does", function()
     refuses(3, "must take p with the default 1", keeping('"float p = 1"', '"float p = 2"'))
-    refuses(3, "the default False, but takes it with no default", keeping('"bool p = false"', '"bool p"'))
-    refuses(3, "must take dim with the default -1", with_grad(KEEPS .. ", dim_default = -1", '"tensor grad"'))
-    refuses(3, "must take w with per_lane = true", keeping('{ "tensor w", per_lane = true }', '"tensor w"', TWO))
-    refuses(3, "must take w with absent = 1", keeping('{ "tensor? w", absent = 1 }', '"tensor? w"', TWO))
-    refuses(3, 'must take i with dtype = "int64"', keeping('{ "tensor i", dtype = "int64" }', '"tensor i"'))
-    refuses(3, "with the choices a, b, but takes it with the choices b, a",
-      keeping('{ "str m", choices = { "a", "b" } }', '{ "str m", choices = { "b", "a" } }'))
+    refuses(
+      3,
+      "the default False, but takes it with no default",
+      keeping('"bool p = false"', '"bool p"')
+    )
+    refuses(
+      3,
+      "must take dim with the default -1",
+      with_grad(KEEPS .. ", dim_default = -1", '"tensor grad"')
+    )
+    refuses(
+      3,
+      "must take w with per_lane = true",
+      keeping('{ "tensor w", per_lane = true }', '"tensor w"', TWO)
+    )
+    refuses(
+      3,
+      "must take w with absent = 1",
+      keeping('{ "tensor? w", absent = 1 }', '"tensor? w"', TWO)
+    )
+    refuses(
+      3,
+      'must take i with dtype = "int64"',
+      keeping('{ "tensor i", dtype = "int64" }', '"tensor i"')
+    )
+    refuses(
+      3,
+      "with the choices a, b, but takes it with the choices b, a",
+      keeping('{ "str m", choices = { "a", "b" } }', '{ "str m", choices = { "b", "a" } }')
+    )
   end)
 
   it("must return a gradient for each tensor of floats", function()
-    refuses(3, "must return (grad_self, grad_w), but returns (result)", keeping('"tensor w"', '"tensor w"'))
+    refuses(
+      3,
+      "must return (grad_self, grad_w), but returns (result)",
+      keeping('"tensor w"', '"tensor w"')
+    )
     refuses(3, "must give its results no dtype", keeping("", "", 'returns = { "float32 a" }'))
     refuses(3, "must have reduce = false", pair("", "params = { " .. PER_LANE .. " }"))
     refuses(3, "must have a float among its dtypes", keeping("", "", 'dtypes = { "int32" }'))
@@ -91,7 +149,11 @@ describe("a backward op", function()
     local forward = 'op "f" (full { backward = "gradient" })\n'
     refuses(3, 'did you mean "gradients"?', forward .. 'op "gradients" (full {})')
     refuses(3, '"gradient" is a view', forward .. 'view "gradient" { doc = "d" }')
-    refuses(3, '"gradient" is the gradient of "sum"', forward .. 'op "gradient" { gradient_of = "sum" }')
+    refuses(
+      3,
+      '"gradient" is the gradient of "sum"',
+      forward .. 'op "gradient" { gradient_of = "sum" }'
+    )
   end)
 
   it("is derived only where there is a gradient", function()
@@ -99,9 +161,21 @@ describe("a backward op", function()
       return ('op "f" (full { backward = true, %s })'):format(fields)
     end
     refuses(3, "backward = true needs a formula", derived(""))
-    refuses(3, "its first result is int64", derived('formula = "argmax(self)", returns = { "int64 i" }'))
-    refuses(3, "none of its dtypes is a float", derived('formula = "sum(self)", dtypes = { "int32" }'))
-    refuses(3, 'has a parameter "grad"', derived('formula = "sum(self * grad)", params = { "tensor grad" }'))
+    refuses(
+      3,
+      "its first result is int64",
+      derived('formula = "argmax(self)", returns = { "int64 i" }')
+    )
+    refuses(
+      3,
+      "none of its dtypes is a float",
+      derived('formula = "sum(self)", dtypes = { "int32" }')
+    )
+    refuses(
+      3,
+      'has a parameter "grad"',
+      derived('formula = "sum(self * grad)", params = { "tensor grad" }')
+    )
   end)
 
   it("is derived from a formula that converts index", function()
@@ -111,9 +185,22 @@ describe("a backward op", function()
     support.contains(folder:read("out/ops_kernels.h"), "vf_vec_from_ivec(c.index)")
   end)
 
+  it("gives nothing to an element at a constant bound of clamp", function()
+    local source = 'pointwise "f" (full { formula = "clamp(self, 0, 6)", backward = true })'
+    folder:write("ops.lua", PRELUDE .. source)
+    folder:succeeds("viewfold generate ops.lua -o out")
+    support.contains(
+      folder:read("out/ops_kernels.h"),
+      "(self > vf_vec_of(0)) & (self < vf_vec_of(6))"
+    )
+  end)
+
   it("may have a backward op of its own", function()
-    accepts('pointwise "f" (full { formula = "self^3", backward = "g" })\n'
-      .. 'pointwise "g" (full { params = { "tensor dy" }, formula = "3 * dy * self^2", backward = true })')
+    accepts(
+      'pointwise "f" (full { formula = "self^3", backward = "g" })\n'
+        .. 'pointwise "g" (full { params = { "tensor dy" }, '
+        .. 'formula = "3 * dy * self^2", backward = true })'
+    )
   end)
 
   it("names with gradient_of an op that lacks one", function()
@@ -126,8 +213,16 @@ describe("a backward op", function()
     refuses(4, "is a stock backward op", gradient("", 'gradient_of = "sum_backward"'))
     refuses(4, "whose gradient is the adjoint", gradient("", 'gradient_of = "transpose"'))
     refuses(4, "has no formula to derive from", gradient("", 'gradient_of = "f"'))
-    refuses(4, '"f" has backward = true already', gradient(SUM .. ", backward = true", 'gradient_of = "f"'))
-    refuses(4, "a float among its dtypes", gradient(SUM, 'gradient_of = "f", dtypes = { "int32" }'))
-    refuses(5, 'has the backward op "g" already', gradient(SUM, 'gradient_of = "f"') .. '\nop "h" { gradient_of = "f" }')
+    refuses(
+      4,
+      '"f" has backward = true already',
+      gradient(SUM .. ", backward = true", 'gradient_of = "f"')
+    )
+    refuses(4, "with a float dtype", gradient(SUM, 'gradient_of = "f", dtypes = { "int32" }'))
+    refuses(
+      5,
+      'has the backward op "g" already',
+      gradient(SUM, 'gradient_of = "f"') .. '\nop "h" { gradient_of = "f" }'
+    )
   end)
 end)

@@ -18,9 +18,10 @@ op "total_by_thread" { doc = "The sum, in a part per thread.", dtypes = { "float
 op "total_regrouped" { doc = "The sum of a sum per thread.", dtypes = { "float64" } }
 
 -- Of the handwritten backward ops, only product_backward is right.
+local OTHERS = "where(self == 0, prod(where(self == 0, 1, self)), prod(self) / self)"
 for name, gradient in pairs {
-  product = "grad * where(self == 0, prod(where(self == 0, 1, self)), prod(self) / self)",
-  product_inflated = "1.001 * grad * where(self == 0, prod(where(self == 0, 1, self)), prod(self) / self)",
+  product = "grad * " .. OTHERS,
+  product_inflated = "1.001 * grad * " .. OTHERS,
   product_dividing = "grad * prod(self) / self",
 } do
   op(name) { doc = "The product.", dtypes = { "float64" }, formula = "prod(self)" }
@@ -44,7 +45,12 @@ pointwise "ratio_backward" {
   ]],
 }
 
-pointwise "nowhere" { doc = "NaN.", dtypes = { "float64" }, formula = "log(-1 - self^2)", backward = true }
+pointwise "nowhere" {
+  doc = "NaN.",
+  dtypes = { "float64" },
+  formula = "log(-1 - self^2)",
+  backward = true,
+}
 
 for _, name in ipairs { "tail", "tail_forwards", "tail_with_memory" } do
   view(name) { doc = "All but the first index of an axis.", params = { "dim dim" } }

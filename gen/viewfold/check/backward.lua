@@ -20,8 +20,8 @@ function backward.has_floats(dtypes)
   return #tables.filter(dtypes, is_real) > 0
 end
 
---- The gradients that an op's backward returns. `gradient_of` counts the operands of the backward op,
---- of which `grad` is the second.
+--- The gradients that an op's backward returns. `gradient_of` counts the operands of the backward
+--- op, of which `grad` is the second.
 ---@param forward Description
 ---@return Result[]
 local function gradients_of(forward)
@@ -41,7 +41,11 @@ function backward.obstacle(forward)
     return ("has no gradient, since its first result is %s"):format(forward.results[1].dtype)
   elseif #gradients_of(forward) == 0 then
     return "has no gradient, since none of its tensors is of floats"
-  elseif #forward.dtypes > 0 and not backward.has_floats(forward.dtypes) and not forward.results[1].dtype then
+  elseif
+    #forward.dtypes > 0
+    and not backward.has_floats(forward.dtypes)
+    and not forward.results[1].dtype
+  then
     return "has no gradient, since none of its dtypes is a float"
   end
 end
@@ -79,7 +83,8 @@ function backward.fields(given, forward, is_derived)
   if not forward.formula then
     fields.allow_empty = forward.allow_empty
   end
-  fields.doc = given.doc or ("The gradient of %s, where grad is that of its first result."):format(forward.name)
+  fields.doc = given.doc
+    or ("The gradient of %s, where grad is that of its first result."):format(forward.name)
   fields.dtypes = given.dtypes or tables.filter(forward.dtypes, is_real)
   fields.formula = is_derived and forward.formula or given.formula
   if forward.word == "op" then
@@ -89,7 +94,7 @@ function backward.fields(given, forward, is_derived)
   return fields
 end
 
---- The options that tell the engine how to lay a tensor out. A tensor kernel gets its tensors as they are.
+--- The options that tell the engine how to lay a tensor out. A tensor kernel takes none of them.
 local LAYOUT = { "per_lane", "own_length", "absent" }
 
 --- Gives a backward op the signature that follows from its forward op's.
@@ -101,13 +106,16 @@ function backward.inherit_signature(op, forward)
   grad.per_lane = op.kernel ~= "tensor" and forward.reduce
   grad.like_result = op.kernel ~= "tensor" and not forward.reduce
   op.self = tables.snapshot(forward.self, 1)
-  op.params = tables.join({ grad }, tables.map(forward.params, function(param)
-    local copy = tables.snapshot(param, 1)
-    for _, option in ipairs(op.kernel == "tensor" and LAYOUT or {}) do
-      copy[option] = nil
-    end
-    return copy
-  end))
+  op.params = tables.join(
+    { grad },
+    tables.map(forward.params, function(param)
+      local copy = tables.snapshot(param, 1)
+      for _, option in ipairs(op.kernel == "tensor" and LAYOUT or {}) do
+        copy[option] = nil
+      end
+      return copy
+    end)
+  )
   op.results = gradients_of(forward)
   op.keepdim_offset = forward.keepdim_offset and forward.keepdim_offset + 1
   op.length = forward.length
@@ -118,9 +126,12 @@ end
 ---@param list Param[]
 ---@return string
 local function spell(list)
-  return table.concat(tables.map(list, function(param)
-    return ("%s%s %s"):format(param.type, param.optional and "?" or "", param.name)
-  end), ", ")
+  return table.concat(
+    tables.map(list, function(param)
+      return ("%s%s %s"):format(param.type, param.optional and "?" or "", param.name)
+    end),
+    ", "
+  )
 end
 
 --- An option as a message shows it, which also serves to compare two.
@@ -143,7 +154,8 @@ end
 ---@param forward Description
 ---@return string?
 local function misfit_option(op, forward)
-  local options = tables.join({ "default", "dtype", "choices" }, op.kernel ~= "tensor" and LAYOUT or {})
+  local options =
+    tables.join({ "default", "dtype", "choices" }, op.kernel ~= "tensor" and LAYOUT or {})
   for index, theirs in ipairs(tables.join({ forward.self }, forward.params)) do
     local ours = index == 1 and op.self or op.params[index]
     for _, option in ipairs(options) do
@@ -181,15 +193,20 @@ local function misfit(op, forward)
   local own = table.move(op.params, 2, #op.params, 1, {})
   if not grad or grad.type ~= "tensor" or grad.optional or spell(own) ~= spell(forward.params) then
     local rest = #forward.params > 0 and ", " .. spell(forward.params) or ""
-    local problem = "must take (tensor grad%s) after self, but takes (%s); gradient_of = %s would supply them"
+    local problem =
+      "must take (tensor grad%s) after self, but takes (%s); gradient_of = %s would supply them"
     return problem:format(rest, spell(op.params), diagnostics.show(forward.name))
   elseif #op.results ~= #wanted then
     local names = table.concat(tables.pluck(wanted, "name"), ", ")
-    return ("must return (%s), but returns (%s)"):format(names, table.concat(tables.pluck(op.results, "name"), ", "))
+    return ("must return (%s), but returns (%s)"):format(
+      names,
+      table.concat(tables.pluck(op.results, "name"), ", ")
+    )
   elseif #tables.pluck(op.results, "dtype") > 0 then
     return "must give its results no dtype, since each has its tensor's"
   elseif op.reduce or op.length or op.inplace then
-    return "must have reduce = false, and no length or in-place form, since each result has its tensor's shape"
+    return "must have reduce = false, and no length or in-place form, "
+      .. "since each result has its tensor's shape"
   elseif #op.dtypes > 0 and not backward.has_floats(op.dtypes) then
     return "must have a float among its dtypes"
   end

@@ -280,7 +280,8 @@ function description.read_gradient(declaration, forward, blame)
     or forward.word ~= declaration.word and ("is declared with %s, so this must be too"):format(forward.word)
     or forward.length and (given.formula or given.kernel == "fold") and "has a length, so this needs a lane or tensor kernel"
   local fields = backward.fields(given, forward, is_derived)
-  problem = problem or not backward.has_floats(fields.dtypes) and "needs a backward op with a float among its dtypes"
+  problem = problem
+    or not backward.has_floats(fields.dtypes) and "needs a backward op with a float dtype"
   if problem then
     return blame.field(declaration.cause or "gradient_of", "%s %s", diagnostics.show(forward.name), problem)
   end

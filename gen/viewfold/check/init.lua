@@ -181,25 +181,27 @@ end
 ---@return Description?
 local function find_forward(reading, declaration)
   local name, blame = declaration.fields.gradient_of, blame_for(declaration, reading.report)
-  local own = reading.by_name[name]
+  local own, shown = reading.by_name[name], diagnostics.show(name)
   local of_stock = not own and stock.declarations()[name]
   if type(name) ~= "string" then
-    return blame.field("gradient_of", "gradient_of must be the name of an op, but is %s", diagnostics.show(name))
+    return blame.field("gradient_of", "gradient_of must be the name of an op, but is %s", shown)
   elseif own and own.backward and own.backward ~= declaration.name then
-    local other = own.backward == true and "backward = true" or "the backward op " .. diagnostics.show(own.backward)
-    return blame.field("gradient_of", "%s has %s already", diagnostics.show(name), other)
+    local other = own.backward == true and "backward = true"
+      or "the backward op " .. diagnostics.show(own.backward)
+    return blame.field("gradient_of", "%s has %s already", shown, other)
   elseif own then
     own.backward = declaration.name
     return own
   elseif of_stock and of_stock.fields.gradient_of then
-    return blame.field("gradient_of", "%s is a stock backward op, which has no gradient", diagnostics.show(name))
+    return blame.field("gradient_of", "%s is a stock backward op, which has no gradient", shown)
   elseif of_stock then
     return description.read(of_stock, blame_for(of_stock, reading.report))
   end
   local known = tables.join(tables.sorted_keys(reading.by_name), tables.sorted_keys(stock.declarations()))
   local nearest = diagnostics.nearest(name, known)
   local advice = nearest and ('; did you mean "%s"?'):format(nearest) or ""
-  return blame.field("gradient_of", "there is no op %s here or among the stock ops%s", diagnostics.show(name), advice)
+  local problem = "there is no op %s here or among the stock ops%s"
+  return blame.field("gradient_of", problem, shown, advice)
 end
 
 --- What backward = true stands for. Its mistakes are reported at that field.

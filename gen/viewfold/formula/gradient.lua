@@ -9,8 +9,8 @@ local tables = require("viewfold.support.tables")
 
 local gradient = {}
 
---- A gradient on its way back. Where its guard is false, `where` took the other branch: it is 0 there,
---- even if a derivative on the way has made its value NaN.
+--- A gradient on its way back. Where its guard is false, `where` took the other branch: it is 0
+--- there, even if a derivative on the way has made its value NaN.
 ---@class Flow
 ---@field value Node
 ---@field guard Node? nil if it holds everywhere
@@ -73,8 +73,8 @@ end
 -- How deep sum_early looks into a term. Each level may double the sums.
 local MOST_SPLITS = 4
 
---- The sum of a term over the lane, with factors per lane taken outside, so that the sums inside need
---- not wait for them.
+--- The sum of a term over the lane, with factors per lane taken outside, so that the sums inside
+--- need not wait for them.
 ---@param g Graph
 ---@param term Node
 ---@param splits integer
@@ -110,6 +110,18 @@ local function sum_over_lane(g, flow, depths)
   }
 end
 
+---@param node Node
+---@param index integer
+---@return string? rule the derivative by one argument; nil if it is 0
+local function rule_for(node, index)
+  local operation, level = operations.by_name[node.op], graph.PER_CALL
+  for other = 2, #node do
+    level = math.max(level, node[other].level)
+  end
+  return level == graph.PER_CALL and operation.beside_constants
+    or operation.derivative and operation.derivative[index]
+end
+
 --- What flows from a node to one of its arguments.
 ---@param g Graph
 ---@param node Node
@@ -121,8 +133,8 @@ local function flow_back(g, node, flow, index)
     local taken = index == 2 and node[1] or g:apply("not", node[1])
     return { value = flow.value, guard = flow.guard and g:apply("and", flow.guard, taken) or taken }
   end
-  local rules = operations.by_name[node.op].derivative
-  return rules and { value = apply_rule(g, rules[index], node, flow.value), guard = flow.guard }
+  local rule = rule_for(node, index)
+  return rule and { value = apply_rule(g, rule, node, flow.value), guard = flow.guard } or nil
 end
 
 --- The nodes that `result` needs, and which of them depend on an input.

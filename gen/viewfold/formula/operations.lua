@@ -9,6 +9,7 @@ local operations = {}
 ---@field real boolean? it has no meaning in a kernel of integers
 ---@field cost integer roughly, in vector instructions
 ---@field derivative string[]? what flows back to each argument; nil if nothing does
+---@field beside_constants string? the first of those, if no other argument changes within a call
 ---@field reduces boolean?
 ---@field needs_elements boolean? it has no value for an empty lane
 ---@field hidden boolean? a formula cannot call it by name
@@ -54,6 +55,16 @@ local OF_NUMBERS = { takes = "numbers" }
 local TO_LARGER = "where(a == b, g / 2, where(%s, 0, g))"
 local TO_EXTREMES = "g / sum(a == y) * (a == y)"
 
+-- As in PyTorch, an element at a bound shares the gradient with it. At a constant it gets none.
+local TO_CLAMPED = "where(a < b or a > c, 0, where((a == b or a == c) and b < c, g / 2, g))"
+local TO_LOW = "where(a < b and b <= c, g, where(a == b and b < c, g / 2, 0))"
+local TO_HIGH = "where(a > c or b > c, g, where(a == c and b < c, g / 2, 0))"
+local TO_STRICTLY_WITHIN = "where(a > b and a < c, g, 0)"
+
+-- Where the power is constant, these give 0 and not 0 times infinity.
+local TO_BASE = "where(b == 0, 0, g * b * a^(b - 1))"
+local TO_EXPONENT = "where(a == 0 and b >= 0, 0, g * y * log(a))"
+
 -- The product of the other elements, without dividing by a zero.
 local OTHER_FACTORS = [[
   others = prod(where(a == 0, 1, a))
@@ -69,10 +80,7 @@ operations.by_name = {
   mul = with(exact(2, 1, "g * b", "g * a"), HIDDEN),
   div = with(real(2, 4, "g / b", "-g * y / b"), HIDDEN),
   square = with(with(exact(1, 1, "2 * g * a"), OF_NUMBERS), HIDDEN),
-  pow = with(
-    exact(2, 60, "where(b == 0, 0, g * b * a^(b - 1))", "where(a == 0 and b >= 0, 0, g * y * log(a))"),
-    { takes = "numbers", hidden = true }
-  ),
+  pow = with(exact(2, 60, TO_BASE, TO_EXPONENT), { takes = "numbers", hidden = true }),
 
   abs = exact(1, 1, "g * sign(a)"),
   sign = exact(1, 4),
@@ -92,13 +100,7 @@ operations.by_name = {
   round = exact(1, 1),
   minimum = exact(2, 3, TO_LARGER:format("a > b"), TO_LARGER:format("b > a")),
   maximum = exact(2, 3, TO_LARGER:format("a < b"), TO_LARGER:format("b < a")),
-  clamp = exact(
-    3,
-    6,
-    "where(a >= b and a <= c, g, 0)",
-    "where(a < b and b < c, g, 0)",
-    "where(a > c or c < b, g, 0)"
-  ),
+  clamp = with(exact(3, 6, TO_CLAMPED, TO_LOW, TO_HIGH), { beside_constants = TO_STRICTLY_WITHIN }),
   -- Its gradient is more than a formula can say: see gradient.lua.
   where = exact(3, 3),
 

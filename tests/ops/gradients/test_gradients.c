@@ -119,6 +119,17 @@ static void kinks_have_no_slope(void **state) {
   }
 }
 
+static void clamp_shares_with_a_bound_that_it_touches(void **state) {
+  (void)state;
+  vf_tensor *x = LINE(0, 1, 2, 3, 4, 0, 1, 1), *grad = LINE(2, 2, 2, 2, 2, 2, 2, 2), *results[3];
+  vf_tensor *low = LINE(1, 1, 1, 1, 1, 1, 1, 2), *high = LINE(3, 3, 3, 3, 3, 1, 1, 0);
+  assert_ok(vf_clamp_backward(&results[0], &results[1], &results[2], x, grad, low, high));
+  expect(results[0], 0, 1, 2, 1, 0, 0, 2, 0);
+  expect(results[1], 2, 1, 0, 0, 0, 2, 0, 0);
+  expect(results[2], 0, 0, 0, 1, 2, 0, 0, 2);
+  release_all(x, grad, low, high);
+}
+
 static void nan_gets_the_gradient_only_where_it_is_the_result(void **state) {
   (void)state;
   expect(gradient("nanmean", LINE(1, NAN, 3), ONE(8), 0), 4, 0, 4);
@@ -176,6 +187,7 @@ int main(void) {
       cmocka_unit_test(no_step_overflows_where_the_op_does_not),
       cmocka_unit_test(ties_share_unless_the_op_names_an_index),
       cmocka_unit_test(kinks_have_no_slope),
+      cmocka_unit_test(clamp_shares_with_a_bound_that_it_touches),
       cmocka_unit_test(nan_gets_the_gradient_only_where_it_is_the_result),
       cmocka_unit_test(differences_of_any_order),
       cmocka_unit_test(a_repeated_index_is_summed_in_float32),
