@@ -176,7 +176,7 @@ function gradient.of(g, result, grad, inputs)
     end
     local flow = flows[node]
     if flow and node.name and #flow.value > 0 then
-      flow.value.name = flow.value.name or "grad_" .. node.name
+      flow.value.name = flow.value.name or ("grad_" .. node.name)
     end
     for index, argument in ipairs(flow and node or {}) do
       local back = active[argument] and flow_back(g, node, flow, index)

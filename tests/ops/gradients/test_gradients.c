@@ -54,7 +54,7 @@ static void assert_has_backward(const char *name) {
   const vf_op *backward;
   char expected[64];
   assert_ok(vf_find_backward(&backward, NULL, name));
-  snprintf(expected, sizeof expected, "%s_backward", name);
+  (void)snprintf(expected, sizeof expected, "%s_backward", name);
   assert_string_equal(vf_op_describe(backward)->name, expected);
 }
 
