@@ -35,15 +35,11 @@ endif
 LOCAL_MODULES += bench/outside_ops
 BENCHMARKS += bench/outside
 EXTRA_PROGRAMS += bench/outside
-CLEANFILES += bench/rms.h
 bench_outside_SOURCES = bench/outside.c
 nodist_bench_outside_SOURCES = bench/outside_ops.c
 bench_outside_CPPFLAGS = $(BENCH_CPPFLAGS)
 bench_outside_LDADD = libviewfold.la
-$(bench_outside_OBJECTS): | bench/outside_ops.h bench/rms.h
-
-bench/rms.h: templates/commands/new/common/rms.h.in bench/outside_ops.stamp
-	$(AM_V_GEN)cp $(srcdir)/templates/commands/new/common/rms.h.in $@
+$(bench_outside_OBJECTS): | bench/outside_ops.h
 endif
 
 PHONY_TARGETS += bench

@@ -4,6 +4,5 @@ module { prefix = "my" }
 op "rms" {
   doc = "Root of the mean of the squares over the axes.",
   dtypes = { "float32" },
-  kernel = "fold",
-  header = "rms.h",
+  formula = "sqrt(mean(self^2))",
 }

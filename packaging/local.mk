@@ -35,7 +35,6 @@ PROJECT_TEMPLATES = \
   templates/commands/new/cmake/README.md.in \
   templates/commands/new/common/NAME.lua.in \
   templates/commands/new/common/kernels.c.in \
-  templates/commands/new/common/rms.h.in \
   templates/commands/new/common/test.c.in \
   templates/commands/new/meson/.gitignore.in \
   templates/commands/new/meson/README.md.in \

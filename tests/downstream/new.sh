@@ -29,13 +29,13 @@ mkdir here && (cd here && named . here)
 # Other files are left alone, and one in the way stops everything.
 mkdir taken
 echo mine | tee taken/notes >taken/kernels.c
-ln -s nowhere taken/rms.h
+ln -s nowhere taken/test.c
 refuses viewfold new taken --build cmake
 test "$status" -eq 1 || fail "status $status"
 said 'taken/kernels.c: error: it exists already, so nothing was written'
-said 'taken/rms.h: error: it exists already'
+said 'taken/test.c: error: it exists already'
 test "$(find taken | wc -l) $(cat taken/kernels.c)" = '4 mine' || fail "something was written"
-rm taken/kernels.c taken/rms.h
+rm taken/kernels.c taken/test.c
 succeeds viewfold new taken --build cmake
 test "$(cat taken/notes)" = mine || fail "another file changed"
 

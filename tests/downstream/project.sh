@@ -36,7 +36,7 @@ check_edits() {
     builds_generating 1
   done
 
-  # One build must carry the edit all the way into the program. The fold goes too, as it would
+  # One build must carry the edit all the way into the program. The formula goes too, as it would
   # slow down each later build.
   edit audio_ops.lua 's/max = 0.5/max = 0.125/; /^op "rms"/,/^}/d'
   edit test.c '/rms/d'

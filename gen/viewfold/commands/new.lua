@@ -6,7 +6,7 @@ local project = require("viewfold.commands.project")
 ---@type Command
 return {
   declare = function(parser)
-    parser:description("Start a project with a lane op, a fold, a view and a test.")
+    parser:description("Start a project with a formula, a lane op, a view and a test.")
     parser:argument("folder", "Where to put it. The ops are named after it."):argname("DIR")
     parser
       :option("--build", "Its build system.")
