@@ -5,8 +5,9 @@ demo=${top_builddir:?}/examples/demo/demo
 
 output=$("$demo")
 printf '%s\n' "$output"
-for expected in 'mean: 44.3250' '19.25' 'every_nth(dim=-1, n=3).transpose(dim0=0, dim1=-1)'; do
-  printf '%s\n' "$output" | grep -qF "$expected" || { echo "missing: $expected"; exit 1; }
+for expected in 'x has mean 44.3250' '0.0000 and standard deviation 1.0000' '-0.912867' '19.25' \
+  'every_nth(dim=-1, n=3).transpose(dim0=0, dim1=-1)'; do
+  printf '%s\n' "$output" | grep -qF -e "$expected" || { echo "missing: $expected"; exit 1; }
 done
 
 if complaint=$("$demo" "$0" 2>&1); then

@@ -1,5 +1,19 @@
 module { prefix = "demo" }
 
+op "standardize" {
+  doc = "Scales the elements over the axes to mean 0 and variance 1.",
+  params = { "float eps = 1e-5" },
+  reduce = false,
+  dtypes = { "float32", "float64" },
+  formula = [[
+    mean = mean(self)
+    scale = rsqrt(mean((self - mean)^2) + eps)
+    result = (self - mean) * scale
+  ]],
+}
+
+-- These two have no formula. Their kernels are in kernels.c.
+
 op "trimmed_mean" {
   doc = "Mean of what is left after cutting a fraction off both tails.",
   params = { { "float cut = 0.1", min = 0, max = 0.5 } },

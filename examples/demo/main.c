@@ -1,4 +1,4 @@
-/* Runs stock ops, and the op and the view of demo.lua, on a .npy file or on made-up data. */
+/* Runs the ops and the view of demo.lua, and some stock ops, on a .npy file or on made-up data. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <viewfold/viewfold.h>
@@ -36,17 +36,38 @@ static vf_tensor *load(const char *path) {
   return x;
 }
 
-static void show_reductions(const vf_tensor *x) {
-  vf_tensor *mean, *trimmed, *first;
-  vf_scalar value;
+static void show_moments(const char *name, const vf_tensor *x) {
+  vf_tensor *mean, *std;
+  vf_scalar center, spread;
   check(vf_mean(&mean, x, VF_ALL_AXES, false, VF_FLOAT64));
-  check(vf_item(&value, mean));
-  printf("\nmean: %.4f\n", value.real);
+  check(vf_std(&std, x, VF_ALL_AXES, 0, false));
+  check(vf_item(&center, mean));
+  check(vf_item(&spread, std));
+  printf("%s has mean %.4f and standard deviation %.4f\n", name, center.real, spread.real);
+  vf_release(mean);
+  vf_release(std);
+}
 
+/* Each item along the first axis, such as an image, is scaled by itself. */
+static void show_formula(const vf_tensor *x) {
+  vf_axis axes[VF_MAX_RANK];
+  vf_tensor *z, *first;
+  for (int axis = 1; axis < vf_rank(x); axis++) axes[axis - 1] = VF_AXIS(axis);
+  check(demo_standardize(&z, x, vf_axes_of(axes, vf_rank(x) - 1), 1e-5));
+  printf("\nz = standardize(x, dim=all but 0), on the vectors of %s\n", vf_isa_name());
+  show_moments("x", x);
+  show_moments("z", z);
+  check(vf_slice(&first, z, VF_AXIS(0), VF_NONE, VF_SCALAR(1), 1));
+  show("z[:1]", first);
+  vf_release(z);
+  vf_release(first);
+}
+
+static void show_lane_kernel(const vf_tensor *x) {
+  vf_tensor *trimmed, *first;
   check(demo_trimmed_mean(&trimmed, x, VF_AXIS(-1), 0.1, false));
   check(vf_slice(&first, trimmed, VF_AXIS(0), VF_NONE, VF_SCALAR(7), 1));
   show("trimmed_mean(x, dim=-1, cut=0.1)[:7]", first);
-  vf_release(mean);
   vf_release(trimmed);
   vf_release(first);
 }
@@ -83,7 +104,8 @@ int main(int argc, char **argv) {
   vf_tensor *x = argc > 1 ? load(argv[1]) : make_readings();
   puts("x");
   check(vf_print(x, stdout));
-  show_reductions(x);
+  show_formula(x);
+  show_lane_kernel(x);
   vf_closure *closure = record_view(x);
   replay_elsewhere(closure);
   vf_closure_release(closure);
