@@ -24,7 +24,8 @@ int main(void) {
   if (right) x = vf_retain(channels.items[1]);
   right = right && is(my_smooth(&y, x, VF_AXIS(0), 0.25), &y, -8, -5) &&
           is(my_normalize(&y, huge, VF_ALL_AXES), &y, 0.6, 0.8) &&
-          is(my_leaky_relu(&y, x, 0.5), &y, -4, 4) && is(my_flip(&y, x, VF_AXIS(0)), &y, 4, -8);
+          is(my_leaky_relu(&y, x, 0.5), &y, -4, 4) && is(my_flip(&y, x, VF_AXIS(0)), &y, 4, -8) &&
+          is(my_weighted_median(&y, huge, VF_NO_AXES, false, NULL), &y, 3e30, 4e30);
   vf_tensor_list_release(&channels);
   vf_release(huge);
   vf_release(frames);

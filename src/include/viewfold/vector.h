@@ -3,9 +3,9 @@
  * include guard.
  *
  * A vf_vec holds VF_WIDTH independent values. C's operators work on it, slot by slot, also between
- * a vector and a small constant. A comparison gives a mask, a vf_ivec: combine masks with & and |,
- * negate one with `== 0`, and use it through vf_vec_select. Some builds have a width of 1 and plain
- * numbers for vectors, so assume nothing else about a mask.
+ * a vector and a constant that a slot holds exactly, such as 2. A comparison gives a mask, a
+ * vf_ivec: combine masks with & and |, negate one with `== 0`, and use it through vf_vec_select.
+ * Some builds have a width of 1 and plain numbers for vectors, so assume nothing else about a mask.
  *
  * While the header defines VF_UNWRITTEN, as a skeleton does, its ops give VF_ERR_UNSUPPORTED. */
 #ifndef VIEWFOLD_VECTOR_H
