@@ -221,6 +221,7 @@ describe("a formula", function()
   local function generated(source, name)
     folder:write(name .. "/ops.lua", source)
     folder:succeeds(("cd %s && viewfold generate ops.lua -o out --target c,docs"):format(name))
+    folder:succeeds(("cd %s && viewfold describe ops.lua --json >out/json"):format(name))
     return folder:files(name .. "/out")
   end
 
