@@ -43,7 +43,7 @@ static void show_moments(const char *name, const vf_tensor *x) {
   check(vf_std(&std, x, VF_ALL_AXES, 0, false));
   check(vf_item(&center, mean));
   check(vf_item(&spread, std));
-  printf("%s has mean %.4f and standard deviation %.4f\n", name, center.real, spread.real);
+  printf("%s has mean %g and standard deviation %g\n", name, center.real, spread.real);
   vf_release(mean);
   vf_release(std);
 }
