@@ -198,7 +198,7 @@ op "f" { doc = "d", dtypes = { "float32" }, formula = shared }]==])
       support.contains(folder:mistakes(module_of("sum(self)", fields)), message)
     end
     local fields = 'params = { "tensor grad" }, backward = true,'
-    support.contains(folder:mistakes(module_of("sum(self * grad)", fields)), '"grad" collides')
+    support.contains(folder:mistakes(module_of("sum(self * grad)", fields)), 'parameter "grad"')
   end)
 
   it("is reported in the arithmetic of a length or a max", function()
