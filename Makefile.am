@@ -29,7 +29,7 @@ include packaging/spaces.mk
 include tests/local.mk
 include bench/local.mk
 include examples/demo/local.mk
-include examples/opencl/local.mk
+include examples/backend/local.mk
 include examples/embed/local.mk
 
 .PHONY: $(PHONY_TARGETS)

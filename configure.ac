@@ -16,6 +16,7 @@ AC_OPENMP
 # POSIX promises -lm. A search for exp would fail under -Werror, as it misdeclares a built-in.
 LIBS="-lm $LIBS"
 AC_SEARCH_LIBS([pthread_mutex_lock], [pthread])
+AC_SEARCH_LIBS([dlopen], [dl])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
@@ -30,8 +31,6 @@ VF_FIND_DLPACK
 VF_FIND_PYTHON
 VF_FIND_GENERATOR
 VF_FIND_TEST_TOOLS
-PKG_CHECK_MODULES([OPENCL], [OpenCL], [have_opencl=yes], [have_opencl=no])
-AM_CONDITIONAL([HAVE_OPENCL], [test "$have_opencl" = yes])
 # Only a benchmark uses SLEEF: it shows why the library has a vector exp and log of its own.
 PKG_CHECK_MODULES([SLEEF], [sleef], [have_sleef=yes], [have_sleef=no])
 AM_CONDITIONAL([HAVE_SLEEF], [test "$have_sleef" = yes])

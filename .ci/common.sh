@@ -15,6 +15,7 @@ clang_flags="-O1 -g1 $strict -DVF_NO_UNROLL"
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/viewfold
 peers=${VIEWFOLD_PEERS:-$cache/peers}
 luals=${VIEWFOLD_LUALS:-$cache/luals}
+nvrtc=${VIEWFOLD_NVRTC:-$cache/nvrtc}
 pytools=${VIEWFOLD_PYTOOLS:-$cache/pytools}
 
 # Checks against other libraries, kept outside the project.

@@ -40,6 +40,7 @@ GENERATOR_FILES = \
   gen/viewfold/load/init.lua \
   gen/viewfold/load/sandbox.lua \
   gen/viewfold/load/stock.lua \
+  gen/viewfold/model/devices.lua \
   gen/viewfold/model/init.lua \
   gen/viewfold/model/kernels.lua \
   gen/viewfold/model/stubs.lua \
@@ -61,6 +62,7 @@ GENERATOR_FILES = \
   templates/c/NAME_kernels.h.m4 \
   templates/c/adapters.m4 \
   templates/c/closure.m4 \
+  templates/c/device.m4 \
   templates/c/formula.m4 \
   templates/c/native.m4 \
   templates/c/plan.m4 \
@@ -105,12 +107,15 @@ if HAVE_GENERATOR
 STOCK_STAMPS = $(STOCK_MODULES:%=gen/%.stamp)
 BUILT_SOURCES += $(STOCK_STAMPS)
 CLEANFILES += $(STOCK_STAMPS)
-GENERATE_STOCK = bin/viewfold generate -o $(srcdir)/generated/viewfold
+GENERATE_STOCK = bin/viewfold generate -o $(srcdir)/generated/viewfold -I $(srcdir)/src/ops
 GENERATE_REFERENCE = bin/viewfold generate -o $(srcdir)/docs/reference --target docs
 
 $(STOCK_STAMPS): gen/%.stamp: gen/ops/%.lua $(GENERATOR_FILES) | bin/viewfold
 	$(AM_V_GEN)$(GENERATE_REFERENCE) $(srcdir)/gen/ops/$*.lua
 	$(AM_V_at)$(GENERATE_STOCK) $(srcdir)/gen/ops/$*.lua --stamp $@
+
+# The headers of folds are copied into the text for devices.
+$(STOCK_STAMPS): $(wildcard $(srcdir)/src/ops/folds/*.h)
 
 # A backward op takes its signature from another module, whose reference links to it.
 gen/gradients.stamp: $(STOCK_DESCRIPTIONS)

@@ -2694,6 +2694,8 @@ static const vf_param sum_backward_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+static const vf_device_code sum_backward_device;
+
 static const vf_op sum_backward_op = {
     .info.name = "sum_backward",
     .info.doc = "The gradient of sum, where grad is that of its first result.",
@@ -2706,6 +2708,7 @@ static const vf_op sum_backward_op = {
     .plan = sum_backward_unpack,
     .kernel_count = 2,
     .kernels = sum_backward_kernels,
+    .device_code = &sum_backward_device,
     .gradient_of = "sum",
     .call_native = sum_backward_call_native,
 };
@@ -2761,6 +2764,8 @@ static const vf_param nansum_backward_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+static const vf_device_code nansum_backward_device;
+
 static const vf_op nansum_backward_op = {
     .info.name = "nansum_backward",
     .info.doc = "The gradient of nansum, where grad is that of its first result.",
@@ -2773,6 +2778,7 @@ static const vf_op nansum_backward_op = {
     .plan = nansum_backward_unpack,
     .kernel_count = 2,
     .kernels = nansum_backward_kernels,
+    .device_code = &nansum_backward_device,
     .gradient_of = "nansum",
     .call_native = nansum_backward_call_native,
 };
@@ -2827,6 +2833,8 @@ static const vf_param mean_backward_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+static const vf_device_code mean_backward_device;
+
 static const vf_op mean_backward_op = {
     .info.name = "mean_backward",
     .info.doc = "The gradient of mean, where grad is that of its first result.",
@@ -2839,6 +2847,7 @@ static const vf_op mean_backward_op = {
     .plan = mean_backward_unpack,
     .kernel_count = 2,
     .kernels = mean_backward_kernels,
+    .device_code = &mean_backward_device,
     .gradient_of = "mean",
     .call_native = mean_backward_call_native,
 };
@@ -2894,6 +2903,8 @@ static const vf_param nanmean_backward_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+static const vf_device_code nanmean_backward_device;
+
 static const vf_op nanmean_backward_op = {
     .info.name = "nanmean_backward",
     .info.doc = "The gradient of nanmean, where grad is that of its first result.",
@@ -2906,6 +2917,7 @@ static const vf_op nanmean_backward_op = {
     .plan = nanmean_backward_unpack,
     .kernel_count = 2,
     .kernels = nanmean_backward_kernels,
+    .device_code = &nanmean_backward_device,
     .gradient_of = "nanmean",
     .call_native = nanmean_backward_call_native,
 };
@@ -2959,6 +2971,8 @@ static const vf_param vecdot_backward_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code vecdot_backward_device;
+
 static const vf_op vecdot_backward_op = {
     .info.name = "vecdot_backward",
     .info.doc = "The gradient of vecdot, where grad is that of its first result.",
@@ -2971,6 +2985,7 @@ static const vf_op vecdot_backward_op = {
     .plan = vecdot_backward_unpack,
     .kernel_count = 2,
     .kernels = vecdot_backward_kernels,
+    .device_code = &vecdot_backward_device,
     .gradient_of = "vecdot",
     .call_native = vecdot_backward_call_native,
 };
@@ -3017,6 +3032,8 @@ static const vf_param amax_backward_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code amax_backward_device;
+
 static const vf_op amax_backward_op = {
     .info.name = "amax_backward",
     .info.doc = "The gradient of amax, where grad is that of its first result.",
@@ -3029,6 +3046,7 @@ static const vf_op amax_backward_op = {
     .plan = amax_backward_unpack,
     .kernel_count = 2,
     .kernels = amax_backward_kernels,
+    .device_code = &amax_backward_device,
     .gradient_of = "amax",
     .call_native = amax_backward_call_native,
 };
@@ -3075,6 +3093,8 @@ static const vf_param amin_backward_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code amin_backward_device;
+
 static const vf_op amin_backward_op = {
     .info.name = "amin_backward",
     .info.doc = "The gradient of amin, where grad is that of its first result.",
@@ -3087,6 +3107,7 @@ static const vf_op amin_backward_op = {
     .plan = amin_backward_unpack,
     .kernel_count = 2,
     .kernels = amin_backward_kernels,
+    .device_code = &amin_backward_device,
     .gradient_of = "amin",
     .call_native = amin_backward_call_native,
 };
@@ -3134,6 +3155,8 @@ static const vf_param aminmax_backward_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code aminmax_backward_device;
+
 static const vf_op aminmax_backward_op = {
     .info.name = "aminmax_backward",
     .info.doc = "The gradient of aminmax, where grad is that of its first result.",
@@ -3146,6 +3169,7 @@ static const vf_op aminmax_backward_op = {
     .plan = aminmax_backward_unpack,
     .kernel_count = 2,
     .kernels = aminmax_backward_kernels,
+    .device_code = &aminmax_backward_device,
     .gradient_of = "aminmax",
     .call_native = aminmax_backward_call_native,
 };
@@ -3193,6 +3217,8 @@ static const vf_param nanmax_backward_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code nanmax_backward_device;
+
 static const vf_op nanmax_backward_op = {
     .info.name = "nanmax_backward",
     .info.doc = "The gradient of nanmax, where grad is that of its first result.",
@@ -3205,6 +3231,7 @@ static const vf_op nanmax_backward_op = {
     .plan = nanmax_backward_unpack,
     .kernel_count = 2,
     .kernels = nanmax_backward_kernels,
+    .device_code = &nanmax_backward_device,
     .gradient_of = "nanmax",
     .call_native = nanmax_backward_call_native,
 };
@@ -3252,6 +3279,8 @@ static const vf_param nanmin_backward_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code nanmin_backward_device;
+
 static const vf_op nanmin_backward_op = {
     .info.name = "nanmin_backward",
     .info.doc = "The gradient of nanmin, where grad is that of its first result.",
@@ -3264,6 +3293,7 @@ static const vf_op nanmin_backward_op = {
     .plan = nanmin_backward_unpack,
     .kernel_count = 2,
     .kernels = nanmin_backward_kernels,
+    .device_code = &nanmin_backward_device,
     .gradient_of = "nanmin",
     .call_native = nanmin_backward_call_native,
 };
@@ -3318,6 +3348,8 @@ static const vf_param nanvar_backward_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code nanvar_backward_device;
+
 static const vf_op nanvar_backward_op = {
     .info.name = "nanvar_backward",
     .info.doc = "The gradient of nanvar, where grad is that of its first result.",
@@ -3330,6 +3362,7 @@ static const vf_op nanvar_backward_op = {
     .plan = nanvar_backward_unpack,
     .kernel_count = 2,
     .kernels = nanvar_backward_kernels,
+    .device_code = &nanvar_backward_device,
     .gradient_of = "nanvar",
     .call_native = nanvar_backward_call_native,
 };
@@ -3384,6 +3417,8 @@ static const vf_param nanstd_backward_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code nanstd_backward_device;
+
 static const vf_op nanstd_backward_op = {
     .info.name = "nanstd_backward",
     .info.doc = "The gradient of nanstd, where grad is that of its first result.",
@@ -3396,6 +3431,7 @@ static const vf_op nanstd_backward_op = {
     .plan = nanstd_backward_unpack,
     .kernel_count = 2,
     .kernels = nanstd_backward_kernels,
+    .device_code = &nanstd_backward_device,
     .gradient_of = "nanstd",
     .call_native = nanstd_backward_call_native,
 };
@@ -3451,6 +3487,8 @@ static const vf_param vector_norm_backward_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code vector_norm_backward_device;
+
 static const vf_op vector_norm_backward_op = {
     .info.name = "vector_norm_backward",
     .info.doc = "The gradient of vector_norm, where grad is that of its first result.",
@@ -3463,6 +3501,7 @@ static const vf_op vector_norm_backward_op = {
     .plan = vector_norm_backward_unpack,
     .kernel_count = 2,
     .kernels = vector_norm_backward_kernels,
+    .device_code = &vector_norm_backward_device,
     .gradient_of = "vector_norm",
     .call_native = vector_norm_backward_call_native,
 };
@@ -3509,6 +3548,8 @@ static const vf_param log_softmax_backward_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+static const vf_device_code log_softmax_backward_device;
+
 static const vf_op log_softmax_backward_op = {
     .info.name = "log_softmax_backward",
     .info.doc = "The gradient of log_softmax, where grad is that of its first result.",
@@ -3521,6 +3562,7 @@ static const vf_op log_softmax_backward_op = {
     .plan = log_softmax_backward_unpack,
     .kernel_count = 2,
     .kernels = log_softmax_backward_kernels,
+    .device_code = &log_softmax_backward_device,
     .gradient_of = "log_softmax",
     .call_native = log_softmax_backward_call_native,
 };
@@ -3577,6 +3619,8 @@ static const vf_param rms_norm_backward_params[] = {
      .info.default_value = {.scalar = {.kind = VF_SCALAR_NONE}}},
 };
 
+static const vf_device_code rms_norm_backward_device;
+
 static const vf_op rms_norm_backward_op = {
     .info.name = "rms_norm_backward",
     .info.doc = "The gradient of rms_norm, where grad is that of its first result.",
@@ -3589,6 +3633,7 @@ static const vf_op rms_norm_backward_op = {
     .plan = rms_norm_backward_unpack,
     .kernel_count = 2,
     .kernels = rms_norm_backward_kernels,
+    .device_code = &rms_norm_backward_device,
     .gradient_of = "rms_norm",
     .call_native = rms_norm_backward_call_native,
 };
@@ -3650,6 +3695,8 @@ static const vf_param layer_norm_backward_params[] = {
      .info.default_value = {.real = 1e-05}},
 };
 
+static const vf_device_code layer_norm_backward_device;
+
 static const vf_op layer_norm_backward_op = {
     .info.name = "layer_norm_backward",
     .info.doc = "The gradient of layer_norm, where grad is that of its first result.",
@@ -3662,6 +3709,7 @@ static const vf_op layer_norm_backward_op = {
     .plan = layer_norm_backward_unpack,
     .kernel_count = 2,
     .kernels = layer_norm_backward_kernels,
+    .device_code = &layer_norm_backward_device,
     .gradient_of = "layer_norm",
     .call_native = layer_norm_backward_call_native,
 };
@@ -3701,6 +3749,8 @@ static const vf_param add_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code add_backward_device;
+
 static const vf_op add_backward_op = {
     .info.name = "add_backward",
     .info.doc = "The gradient of add, where grad is that of its first result.",
@@ -3713,6 +3763,7 @@ static const vf_op add_backward_op = {
     .plan = add_backward_unpack,
     .kernel_count = 2,
     .kernels = add_backward_kernels,
+    .device_code = &add_backward_device,
     .gradient_of = "add",
     .call_native = add_backward_call_native,
 };
@@ -3751,6 +3802,8 @@ static const vf_param sub_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code sub_backward_device;
+
 static const vf_op sub_backward_op = {
     .info.name = "sub_backward",
     .info.doc = "The gradient of sub, where grad is that of its first result.",
@@ -3763,6 +3816,7 @@ static const vf_op sub_backward_op = {
     .plan = sub_backward_unpack,
     .kernel_count = 2,
     .kernels = sub_backward_kernels,
+    .device_code = &sub_backward_device,
     .gradient_of = "sub",
     .call_native = sub_backward_call_native,
 };
@@ -3801,6 +3855,8 @@ static const vf_param mul_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code mul_backward_device;
+
 static const vf_op mul_backward_op = {
     .info.name = "mul_backward",
     .info.doc = "The gradient of mul, where grad is that of its first result.",
@@ -3813,6 +3869,7 @@ static const vf_op mul_backward_op = {
     .plan = mul_backward_unpack,
     .kernel_count = 2,
     .kernels = mul_backward_kernels,
+    .device_code = &mul_backward_device,
     .gradient_of = "mul",
     .call_native = mul_backward_call_native,
 };
@@ -3851,6 +3908,8 @@ static const vf_param div_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code div_backward_device;
+
 static const vf_op div_backward_op = {
     .info.name = "div_backward",
     .info.doc = "The gradient of div, where grad is that of its first result.",
@@ -3863,6 +3922,7 @@ static const vf_op div_backward_op = {
     .plan = div_backward_unpack,
     .kernel_count = 2,
     .kernels = div_backward_kernels,
+    .device_code = &div_backward_device,
     .gradient_of = "div",
     .call_native = div_backward_call_native,
 };
@@ -3897,6 +3957,8 @@ static const vf_param neg_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code neg_backward_device;
+
 static const vf_op neg_backward_op = {
     .info.name = "neg_backward",
     .info.doc = "The gradient of neg, where grad is that of its first result.",
@@ -3909,6 +3971,7 @@ static const vf_op neg_backward_op = {
     .plan = neg_backward_unpack,
     .kernel_count = 2,
     .kernels = neg_backward_kernels,
+    .device_code = &neg_backward_device,
     .gradient_of = "neg",
     .call_native = neg_backward_call_native,
 };
@@ -3943,6 +4006,8 @@ static const vf_param abs_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code abs_backward_device;
+
 static const vf_op abs_backward_op = {
     .info.name = "abs_backward",
     .info.doc = "The gradient of abs, where grad is that of its first result.",
@@ -3955,6 +4020,7 @@ static const vf_op abs_backward_op = {
     .plan = abs_backward_unpack,
     .kernel_count = 2,
     .kernels = abs_backward_kernels,
+    .device_code = &abs_backward_device,
     .gradient_of = "abs",
     .call_native = abs_backward_call_native,
 };
@@ -3993,6 +4059,8 @@ static const vf_param pow_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code pow_backward_device;
+
 static const vf_op pow_backward_op = {
     .info.name = "pow_backward",
     .info.doc = "The gradient of pow, where grad is that of its first result.",
@@ -4005,6 +4073,7 @@ static const vf_op pow_backward_op = {
     .plan = pow_backward_unpack,
     .kernel_count = 2,
     .kernels = pow_backward_kernels,
+    .device_code = &pow_backward_device,
     .gradient_of = "pow",
     .call_native = pow_backward_call_native,
 };
@@ -4044,6 +4113,8 @@ static const vf_param maximum_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code maximum_backward_device;
+
 static const vf_op maximum_backward_op = {
     .info.name = "maximum_backward",
     .info.doc = "The gradient of maximum, where grad is that of its first result.",
@@ -4056,6 +4127,7 @@ static const vf_op maximum_backward_op = {
     .plan = maximum_backward_unpack,
     .kernel_count = 2,
     .kernels = maximum_backward_kernels,
+    .device_code = &maximum_backward_device,
     .gradient_of = "maximum",
     .call_native = maximum_backward_call_native,
 };
@@ -4095,6 +4167,8 @@ static const vf_param minimum_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code minimum_backward_device;
+
 static const vf_op minimum_backward_op = {
     .info.name = "minimum_backward",
     .info.doc = "The gradient of minimum, where grad is that of its first result.",
@@ -4107,6 +4181,7 @@ static const vf_op minimum_backward_op = {
     .plan = minimum_backward_unpack,
     .kernel_count = 2,
     .kernels = minimum_backward_kernels,
+    .device_code = &minimum_backward_device,
     .gradient_of = "minimum",
     .call_native = minimum_backward_call_native,
 };
@@ -4148,6 +4223,8 @@ static const vf_param where_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code where_backward_device;
+
 static const vf_op where_backward_op = {
     .info.name = "where_backward",
     .info.doc = "The gradient of where, where grad is that of its first result.",
@@ -4161,6 +4238,7 @@ static const vf_op where_backward_op = {
     .plan = where_backward_unpack,
     .kernel_count = 2,
     .kernels = where_backward_kernels,
+    .device_code = &where_backward_device,
     .gradient_of = "where",
     .call_native = where_backward_call_native,
 };
@@ -4208,6 +4286,8 @@ static const vf_param clamp_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code clamp_backward_device;
+
 static const vf_op clamp_backward_op = {
     .info.name = "clamp_backward",
     .info.doc = "The gradient of clamp, where grad is that of its first result.",
@@ -4220,6 +4300,7 @@ static const vf_op clamp_backward_op = {
     .plan = clamp_backward_unpack,
     .kernel_count = 2,
     .kernels = clamp_backward_kernels,
+    .device_code = &clamp_backward_device,
     .gradient_of = "clamp",
     .call_native = clamp_backward_call_native,
 };
@@ -4254,6 +4335,8 @@ static const vf_param exp_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code exp_backward_device;
+
 static const vf_op exp_backward_op = {
     .info.name = "exp_backward",
     .info.doc = "The gradient of exp, where grad is that of its first result.",
@@ -4266,6 +4349,7 @@ static const vf_op exp_backward_op = {
     .plan = exp_backward_unpack,
     .kernel_count = 2,
     .kernels = exp_backward_kernels,
+    .device_code = &exp_backward_device,
     .gradient_of = "exp",
     .call_native = exp_backward_call_native,
 };
@@ -4300,6 +4384,8 @@ static const vf_param expm1_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code expm1_backward_device;
+
 static const vf_op expm1_backward_op = {
     .info.name = "expm1_backward",
     .info.doc = "The gradient of expm1, where grad is that of its first result.",
@@ -4312,6 +4398,7 @@ static const vf_op expm1_backward_op = {
     .plan = expm1_backward_unpack,
     .kernel_count = 2,
     .kernels = expm1_backward_kernels,
+    .device_code = &expm1_backward_device,
     .gradient_of = "expm1",
     .call_native = expm1_backward_call_native,
 };
@@ -4346,6 +4433,8 @@ static const vf_param log_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code log_backward_device;
+
 static const vf_op log_backward_op = {
     .info.name = "log_backward",
     .info.doc = "The gradient of log, where grad is that of its first result.",
@@ -4358,6 +4447,7 @@ static const vf_op log_backward_op = {
     .plan = log_backward_unpack,
     .kernel_count = 2,
     .kernels = log_backward_kernels,
+    .device_code = &log_backward_device,
     .gradient_of = "log",
     .call_native = log_backward_call_native,
 };
@@ -4392,6 +4482,8 @@ static const vf_param log1p_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code log1p_backward_device;
+
 static const vf_op log1p_backward_op = {
     .info.name = "log1p_backward",
     .info.doc = "The gradient of log1p, where grad is that of its first result.",
@@ -4404,6 +4496,7 @@ static const vf_op log1p_backward_op = {
     .plan = log1p_backward_unpack,
     .kernel_count = 2,
     .kernels = log1p_backward_kernels,
+    .device_code = &log1p_backward_device,
     .gradient_of = "log1p",
     .call_native = log1p_backward_call_native,
 };
@@ -4438,6 +4531,8 @@ static const vf_param sqrt_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code sqrt_backward_device;
+
 static const vf_op sqrt_backward_op = {
     .info.name = "sqrt_backward",
     .info.doc = "The gradient of sqrt, where grad is that of its first result.",
@@ -4450,6 +4545,7 @@ static const vf_op sqrt_backward_op = {
     .plan = sqrt_backward_unpack,
     .kernel_count = 2,
     .kernels = sqrt_backward_kernels,
+    .device_code = &sqrt_backward_device,
     .gradient_of = "sqrt",
     .call_native = sqrt_backward_call_native,
 };
@@ -4484,6 +4580,8 @@ static const vf_param rsqrt_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code rsqrt_backward_device;
+
 static const vf_op rsqrt_backward_op = {
     .info.name = "rsqrt_backward",
     .info.doc = "The gradient of rsqrt, where grad is that of its first result.",
@@ -4496,6 +4594,7 @@ static const vf_op rsqrt_backward_op = {
     .plan = rsqrt_backward_unpack,
     .kernel_count = 2,
     .kernels = rsqrt_backward_kernels,
+    .device_code = &rsqrt_backward_device,
     .gradient_of = "rsqrt",
     .call_native = rsqrt_backward_call_native,
 };
@@ -4530,6 +4629,8 @@ static const vf_param tanh_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code tanh_backward_device;
+
 static const vf_op tanh_backward_op = {
     .info.name = "tanh_backward",
     .info.doc = "The gradient of tanh, where grad is that of its first result.",
@@ -4542,6 +4643,7 @@ static const vf_op tanh_backward_op = {
     .plan = tanh_backward_unpack,
     .kernel_count = 2,
     .kernels = tanh_backward_kernels,
+    .device_code = &tanh_backward_device,
     .gradient_of = "tanh",
     .call_native = tanh_backward_call_native,
 };
@@ -4577,6 +4679,8 @@ static const vf_param sigmoid_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code sigmoid_backward_device;
+
 static const vf_op sigmoid_backward_op = {
     .info.name = "sigmoid_backward",
     .info.doc = "The gradient of sigmoid, where grad is that of its first result.",
@@ -4589,6 +4693,7 @@ static const vf_op sigmoid_backward_op = {
     .plan = sigmoid_backward_unpack,
     .kernel_count = 2,
     .kernels = sigmoid_backward_kernels,
+    .device_code = &sigmoid_backward_device,
     .gradient_of = "sigmoid",
     .call_native = sigmoid_backward_call_native,
 };
@@ -4623,6 +4728,8 @@ static const vf_param erf_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code erf_backward_device;
+
 static const vf_op erf_backward_op = {
     .info.name = "erf_backward",
     .info.doc = "The gradient of erf, where grad is that of its first result.",
@@ -4635,6 +4742,7 @@ static const vf_op erf_backward_op = {
     .plan = erf_backward_unpack,
     .kernel_count = 2,
     .kernels = erf_backward_kernels,
+    .device_code = &erf_backward_device,
     .gradient_of = "erf",
     .call_native = erf_backward_call_native,
 };
@@ -4669,6 +4777,8 @@ static const vf_param sin_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code sin_backward_device;
+
 static const vf_op sin_backward_op = {
     .info.name = "sin_backward",
     .info.doc = "The gradient of sin, where grad is that of its first result.",
@@ -4681,6 +4791,7 @@ static const vf_op sin_backward_op = {
     .plan = sin_backward_unpack,
     .kernel_count = 2,
     .kernels = sin_backward_kernels,
+    .device_code = &sin_backward_device,
     .gradient_of = "sin",
     .call_native = sin_backward_call_native,
 };
@@ -4715,6 +4826,8 @@ static const vf_param cos_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code cos_backward_device;
+
 static const vf_op cos_backward_op = {
     .info.name = "cos_backward",
     .info.doc = "The gradient of cos, where grad is that of its first result.",
@@ -4727,6 +4840,7 @@ static const vf_op cos_backward_op = {
     .plan = cos_backward_unpack,
     .kernel_count = 2,
     .kernels = cos_backward_kernels,
+    .device_code = &cos_backward_device,
     .gradient_of = "cos",
     .call_native = cos_backward_call_native,
 };
@@ -4761,6 +4875,8 @@ static const vf_param floor_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code floor_backward_device;
+
 static const vf_op floor_backward_op = {
     .info.name = "floor_backward",
     .info.doc = "The gradient of floor, where grad is that of its first result.",
@@ -4773,6 +4889,7 @@ static const vf_op floor_backward_op = {
     .plan = floor_backward_unpack,
     .kernel_count = 2,
     .kernels = floor_backward_kernels,
+    .device_code = &floor_backward_device,
     .gradient_of = "floor",
     .call_native = floor_backward_call_native,
 };
@@ -4807,6 +4924,8 @@ static const vf_param ceil_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code ceil_backward_device;
+
 static const vf_op ceil_backward_op = {
     .info.name = "ceil_backward",
     .info.doc = "The gradient of ceil, where grad is that of its first result.",
@@ -4819,6 +4938,7 @@ static const vf_op ceil_backward_op = {
     .plan = ceil_backward_unpack,
     .kernel_count = 2,
     .kernels = ceil_backward_kernels,
+    .device_code = &ceil_backward_device,
     .gradient_of = "ceil",
     .call_native = ceil_backward_call_native,
 };
@@ -4853,6 +4973,8 @@ static const vf_param round_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code round_backward_device;
+
 static const vf_op round_backward_op = {
     .info.name = "round_backward",
     .info.doc = "The gradient of round, where grad is that of its first result.",
@@ -4865,6 +4987,7 @@ static const vf_op round_backward_op = {
     .plan = round_backward_unpack,
     .kernel_count = 2,
     .kernels = round_backward_kernels,
+    .device_code = &round_backward_device,
     .gradient_of = "round",
     .call_native = round_backward_call_native,
 };
@@ -4899,6 +5022,8 @@ static const vf_param sign_backward_params[] = {
      .role = VF_LIKE_RESULT},
 };
 
+static const vf_device_code sign_backward_device;
+
 static const vf_op sign_backward_op = {
     .info.name = "sign_backward",
     .info.doc = "The gradient of sign, where grad is that of its first result.",
@@ -4911,6 +5036,7 @@ static const vf_op sign_backward_op = {
     .plan = sign_backward_unpack,
     .kernel_count = 2,
     .kernels = sign_backward_kernels,
+    .device_code = &sign_backward_device,
     .gradient_of = "sign",
     .call_native = sign_backward_call_native,
 };
@@ -4957,6 +5083,8 @@ static const vf_param max_backward_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code max_backward_device;
+
 static const vf_op max_backward_op = {
     .info.name = "max_backward",
     .info.doc = "The gradient of max, where grad is that of its first result.",
@@ -4969,6 +5097,7 @@ static const vf_op max_backward_op = {
     .plan = max_backward_unpack,
     .kernel_count = 2,
     .kernels = max_backward_kernels,
+    .device_code = &max_backward_device,
     .gradient_of = "max",
     .call_native = max_backward_call_native,
 };
@@ -5015,6 +5144,8 @@ static const vf_param min_backward_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code min_backward_device;
+
 static const vf_op min_backward_op = {
     .info.name = "min_backward",
     .info.doc = "The gradient of min, where grad is that of its first result.",
@@ -5027,6 +5158,7 @@ static const vf_op min_backward_op = {
     .plan = min_backward_unpack,
     .kernel_count = 2,
     .kernels = min_backward_kernels,
+    .device_code = &min_backward_device,
     .gradient_of = "min",
     .call_native = min_backward_call_native,
 };
@@ -5081,6 +5213,8 @@ static const vf_param prod_backward_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+static const vf_device_code prod_backward_device;
+
 static const vf_op prod_backward_op = {
     .info.name = "prod_backward",
     .info.doc = "The gradient of prod, where grad is that of its first result.",
@@ -5093,6 +5227,7 @@ static const vf_op prod_backward_op = {
     .plan = prod_backward_unpack,
     .kernel_count = 2,
     .kernels = prod_backward_kernels,
+    .device_code = &prod_backward_device,
     .gradient_of = "prod",
     .call_native = prod_backward_call_native,
 };
@@ -5145,6 +5280,8 @@ static const vf_param var_backward_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code var_backward_device;
+
 static const vf_op var_backward_op = {
     .info.name = "var_backward",
     .info.doc = "The gradient of var, where grad is that of its first result.",
@@ -5157,6 +5294,7 @@ static const vf_op var_backward_op = {
     .plan = var_backward_unpack,
     .kernel_count = 2,
     .kernels = var_backward_kernels,
+    .device_code = &var_backward_device,
     .gradient_of = "var",
     .call_native = var_backward_call_native,
 };
@@ -5209,6 +5347,8 @@ static const vf_param std_backward_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code std_backward_device;
+
 static const vf_op std_backward_op = {
     .info.name = "std_backward",
     .info.doc = "The gradient of std, where grad is that of its first result.",
@@ -5221,6 +5361,7 @@ static const vf_op std_backward_op = {
     .plan = std_backward_unpack,
     .kernel_count = 2,
     .kernels = std_backward_kernels,
+    .device_code = &std_backward_device,
     .gradient_of = "std",
     .call_native = std_backward_call_native,
 };
@@ -5268,6 +5409,8 @@ static const vf_param logsumexp_backward_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code logsumexp_backward_device;
+
 static const vf_op logsumexp_backward_op = {
     .info.name = "logsumexp_backward",
     .info.doc = "The gradient of logsumexp, where grad is that of its first result.",
@@ -5280,6 +5423,7 @@ static const vf_op logsumexp_backward_op = {
     .plan = logsumexp_backward_unpack,
     .kernel_count = 2,
     .kernels = logsumexp_backward_kernels,
+    .device_code = &logsumexp_backward_device,
     .gradient_of = "logsumexp",
     .call_native = logsumexp_backward_call_native,
 };
@@ -5326,6 +5470,8 @@ static const vf_param softmax_backward_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+static const vf_device_code softmax_backward_device;
+
 static const vf_op softmax_backward_op = {
     .info.name = "softmax_backward",
     .info.doc = "The gradient of softmax, where grad is that of its first result.",
@@ -5338,6 +5484,7 @@ static const vf_op softmax_backward_op = {
     .plan = softmax_backward_unpack,
     .kernel_count = 2,
     .kernels = softmax_backward_kernels,
+    .device_code = &softmax_backward_device,
     .gradient_of = "softmax",
     .call_native = softmax_backward_call_native,
 };
@@ -6544,3 +6691,2085 @@ const vf_module vf_gradients_module = {
 };
 
 VF_REGISTER_MODULE(vf_gradients_module)
+
+/* ==== The kernels again, as text that a device compiles when an op first runs there ==== */
+
+#ifdef __GNUC__
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+#endif
+
+static const vf_device_code sum_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, grad);\n"
+        "}\n",
+};
+
+static const vf_device_code nansum_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_select(vf_vec_is_nan(self) == 0, grad, vf_vec_of(0)));\n"
+        "}\n",
+};
+
+static const vf_device_code mean_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_vec n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.n = vf_vec_of(n);\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec grad_self;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass0\n"
+        "#define VF_PREPARES\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  lane->grad_self = grad / c.n;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 2, lane->grad_self);\n"
+        "}\n",
+};
+
+static const vf_device_code nanmean_backward_device = {
+    .pass_count = 1,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_ivec n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.n = vf_ivec_of(n);\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec grad_self;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_ivec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_ivec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->sum1 = s->sum1 + vf_ivec_from_mask(vf_vec_is_nan(self));\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  lane->grad_self = grad / vf_vec_from_ivec(c.n - s->sum1);\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_select(vf_vec_is_nan(self) == 0, lane->grad_self, vf_vec_of(0)));\n"
+        "}\n",
+};
+
+static const vf_device_code vecdot_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 2);\n"
+        "  vf_store_vec(vf_at, 3, grad * other);\n"
+        "  vf_store_vec(vf_at, 4, grad * self);\n"
+        "}\n",
+};
+
+static const vf_device_code amax_backward_device = {
+    .pass_count = 2,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec amax1;\n"
+        "  vf_vec t1;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec amax1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.amax1 = vf_vec_lowest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->amax1 = vf_vec_maximum(self, s->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->amax1 = s->amax1;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_ivec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_ivec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->sum1 = s->sum1 + vf_ivec_from_mask(self == lane->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  lane->t1 = grad / vf_vec_from_ivec(s->sum1);\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 2, lane->t1 * vf_vec_select(self == lane->amax1, vf_vec_of(1), vf_vec_of(0)));\n"
+        "}\n",
+};
+
+static const vf_device_code amin_backward_device = {
+    .pass_count = 2,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec amin1;\n"
+        "  vf_vec t1;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec amin1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.amin1 = vf_vec_highest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->amin1 = vf_vec_minimum(self, s->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->amin1 = s->amin1;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_ivec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_ivec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->sum1 = s->sum1 + vf_ivec_from_mask(self == lane->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  lane->t1 = grad / vf_vec_from_ivec(s->sum1);\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 2, lane->t1 * vf_vec_select(self == lane->amin1, vf_vec_of(1), vf_vec_of(0)));\n"
+        "}\n",
+};
+
+static const vf_device_code aminmax_backward_device = {
+    .pass_count = 2,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec min;\n"
+        "  vf_vec t1;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec min;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.min = vf_vec_highest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->min = vf_vec_minimum(self, s->min);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->min = vf_vec_minimum(other->min, s->min);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->min = s->min;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_ivec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_ivec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->sum1 = s->sum1 + vf_ivec_from_mask(self == lane->min);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  lane->t1 = grad / vf_vec_from_ivec(s->sum1);\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 2, lane->t1 * vf_vec_select(self == lane->min, vf_vec_of(1), vf_vec_of(0)));\n"
+        "}\n",
+};
+
+static const vf_device_code nanmax_backward_device = {
+    .pass_count = 2,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec amax1;\n"
+        "  vf_mask t2;\n"
+        "  vf_vec t3;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_mask all1;\n"
+        "  vf_vec amax1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.all1 = vf_ivec_of(-1);\n"
+        "  s.amax1 = vf_vec_lowest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = vf_vec_is_nan(self);\n"
+        "  s->all1 = s->all1 & t1;\n"
+        "  s->amax1 = vf_vec_maximum(vf_vec_select(t1, vf_vec_lowest(), self), s->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->all1 = s->all1 & other->all1;\n"
+        "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->amax1 = s->amax1;\n"
+        "  lane->t2 = s->all1 == 0;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_ivec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_ivec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->sum1 = s->sum1 + vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self), vf_vec_lowest(), self) == lane->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  lane->t3 = grad / vf_vec_from_ivec(s->sum1);\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = vf_vec_is_nan(self);\n"
+        "  const vf_vec grad_self = lane->t3 * vf_vec_select(vf_vec_select(t1, vf_vec_lowest(), self) == lane->amax1, vf_vec_of(1), vf_vec_of(0));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_select(lane->t2 & (t1 == 0), grad_self, vf_vec_of(0)));\n"
+        "}\n",
+};
+
+static const vf_device_code nanmin_backward_device = {
+    .pass_count = 2,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec amin1;\n"
+        "  vf_mask t2;\n"
+        "  vf_vec t3;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_mask all1;\n"
+        "  vf_vec amin1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.all1 = vf_ivec_of(-1);\n"
+        "  s.amin1 = vf_vec_highest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = vf_vec_is_nan(self);\n"
+        "  s->all1 = s->all1 & t1;\n"
+        "  s->amin1 = vf_vec_minimum(vf_vec_select(t1, vf_vec_highest(), self), s->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->all1 = s->all1 & other->all1;\n"
+        "  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->amin1 = s->amin1;\n"
+        "  lane->t2 = s->all1 == 0;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_ivec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_ivec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->sum1 = s->sum1 + vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self), vf_vec_highest(), self) == lane->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  lane->t3 = grad / vf_vec_from_ivec(s->sum1);\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = vf_vec_is_nan(self);\n"
+        "  const vf_vec grad_self = lane->t3 * vf_vec_select(vf_vec_select(t1, vf_vec_highest(), self) == lane->amin1, vf_vec_of(1), vf_vec_of(0));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_select(lane->t2 & (t1 == 0), grad_self, vf_vec_of(0)));\n"
+        "}\n",
+};
+
+static const vf_device_code nanvar_backward_device = {
+    .pass_count = 3,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_vec correction;\n"
+        "  vf_ivec n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.correction = vf_vec_of(args[2].real);\n"
+        "  c.n = vf_ivec_of(n);\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec t2;\n"
+        "  vf_vec mean;\n"
+        "  vf_vec grad_squares;\n"
+        "  vf_vec t3;\n"
+        "  vf_mask any1;\n"
+        "  vf_vec t6;\n"
+        "  vf_vec t7;\n"
+        "  vf_vec t8;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_ivec sum1;\n"
+        "  vf_vec sum2;\n"
+        "  vf_mask any1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_ivec_of(0);\n"
+        "  s.sum2 = vf_vec_of(0);\n"
+        "  s.any1 = vf_ivec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = vf_vec_is_nan(self);\n"
+        "  s->sum1 = s->sum1 + vf_ivec_from_mask(t1);\n"
+        "  s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);\n"
+        "  s->any1 = s->any1 | (t1 == 0);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "  s->any1 = s->any1 | other->any1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_ivec count = c.n - s->sum1;\n"
+        "  const vf_vec t2 = vf_vec_from_ivec(count);\n"
+        "  const vf_vec grad_squares = grad / vf_vec_maximum(t2 - c.correction, vf_vec_of(0));\n"
+        "  lane->t2 = t2;\n"
+        "  lane->mean = s->sum2 / t2;\n"
+        "  lane->grad_squares = grad_squares;\n"
+        "  lane->t3 = grad_squares / vf_vec_of(2);\n"
+        "  lane->any1 = s->any1;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_vec sum3;\n"
+        "  vf_vec sum4;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum3 = vf_vec_of(0);\n"
+        "  s.sum4 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);\n"
+        "  s->sum3 = s->sum3 + deviation * deviation;\n"
+        "  s->sum4 = s->sum4 + deviation;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum3 = s->sum3 + other->sum3;\n"
+        "  s->sum4 = s->sum4 + other->sum4;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec t4 = s->sum3 - s->sum4 * s->sum4 / lane->t2;\n"
+        "  const vf_vec t5 = vf_vec_select(t4 == vf_vec_of(0), lane->t3, vf_vec_select(t4 < vf_vec_of(0), vf_vec_of(0), lane->grad_squares));\n"
+        "  lane->t6 = vf_vec_of(2) * (-t5 / lane->t2) * s->sum4;\n"
+        "  lane->t7 = vf_vec_of(2) * t5;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass3\n"
+        "typedef struct {\n"
+        "  vf_vec grad_mean;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.grad_mean = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = vf_vec_is_nan(self);\n"
+        "  const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), self - lane->mean);\n"
+        "  const vf_vec grad_deviation = lane->t6 + lane->t7 * deviation;\n"
+        "  s->grad_mean = s->grad_mean + vf_vec_select(t1 == 0, -grad_deviation, vf_vec_of(0));\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->grad_mean = s->grad_mean + other->grad_mean;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->t8 = s->grad_mean / lane->t2;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = vf_vec_is_nan(self);\n"
+        "  const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), self - lane->mean);\n"
+        "  const vf_vec grad_deviation = lane->t6 + lane->t7 * deviation;\n"
+        "  const vf_mask t9 = t1 == 0;\n"
+        "  const vf_mask t10 = lane->any1 & t9;\n"
+        "  const vf_vec grad_self = vf_vec_select(t9, grad_deviation, vf_vec_of(0)) + vf_vec_select(t10, lane->t8, vf_vec_of(0));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_select(t9 | t10, grad_self, vf_vec_of(0)));\n"
+        "}\n",
+};
+
+static const vf_device_code nanstd_backward_device = {
+    .pass_count = 3,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_vec correction;\n"
+        "  vf_ivec n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.correction = vf_vec_of(args[2].real);\n"
+        "  c.n = vf_ivec_of(n);\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec t2;\n"
+        "  vf_vec mean;\n"
+        "  vf_vec t3;\n"
+        "  vf_mask t6;\n"
+        "  vf_vec t7;\n"
+        "  vf_vec t8;\n"
+        "  vf_mask any1;\n"
+        "  vf_vec t10;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_ivec sum1;\n"
+        "  vf_vec sum2;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_ivec_of(0);\n"
+        "  s.sum2 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = vf_vec_is_nan(self);\n"
+        "  s->sum1 = s->sum1 + vf_ivec_from_mask(t1);\n"
+        "  s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_ivec count = c.n - s->sum1;\n"
+        "  const vf_vec t2 = vf_vec_from_ivec(count);\n"
+        "  lane->t2 = t2;\n"
+        "  lane->mean = s->sum2 / t2;\n"
+        "  lane->t3 = vf_vec_maximum(t2 - c.correction, vf_vec_of(0));\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_vec sum3;\n"
+        "  vf_vec sum4;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum3 = vf_vec_of(0);\n"
+        "  s.sum4 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);\n"
+        "  s->sum3 = s->sum3 + deviation * deviation;\n"
+        "  s->sum4 = s->sum4 + deviation;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum3 = s->sum3 + other->sum3;\n"
+        "  s->sum4 = s->sum4 + other->sum4;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec t4 = s->sum3 - s->sum4 * s->sum4 / lane->t2;\n"
+        "  const vf_vec squares = vf_vec_maximum(t4, vf_vec_of(0));\n"
+        "  const vf_vec variance = squares / lane->t3;\n"
+        "  const vf_vec grad_variance = grad / (vf_vec_of(2) * vf_vec_sqrt(variance));\n"
+        "  const vf_vec grad_squares = grad_variance / lane->t3;\n"
+        "  const vf_vec t5 = vf_vec_select(t4 == vf_vec_of(0), grad_squares / vf_vec_of(2), vf_vec_select(t4 < vf_vec_of(0), vf_vec_of(0), grad_squares));\n"
+        "  lane->t6 = (variance == vf_vec_of(0)) == 0;\n"
+        "  lane->t7 = vf_vec_of(2) * (-t5 / lane->t2) * s->sum4;\n"
+        "  lane->t8 = vf_vec_of(2) * t5;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass3\n"
+        "typedef struct {\n"
+        "  vf_vec grad_mean;\n"
+        "  vf_mask any1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.grad_mean = vf_vec_of(0);\n"
+        "  s.any1 = vf_ivec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = vf_vec_is_nan(self);\n"
+        "  const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), self - lane->mean);\n"
+        "  const vf_vec grad_deviation = lane->t7 + lane->t8 * deviation;\n"
+        "  const vf_mask t9 = lane->t6 & (t1 == 0);\n"
+        "  s->grad_mean = s->grad_mean + vf_vec_select(t9, -grad_deviation, vf_vec_of(0));\n"
+        "  s->any1 = s->any1 | t9;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->grad_mean = s->grad_mean + other->grad_mean;\n"
+        "  s->any1 = s->any1 | other->any1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->any1 = s->any1;\n"
+        "  lane->t10 = s->grad_mean / lane->t2;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = vf_vec_is_nan(self);\n"
+        "  const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), self - lane->mean);\n"
+        "  const vf_vec grad_deviation = lane->t7 + lane->t8 * deviation;\n"
+        "  const vf_mask t11 = t1 == 0;\n"
+        "  const vf_mask t9 = lane->t6 & t11;\n"
+        "  const vf_mask t12 = lane->any1 & t11;\n"
+        "  const vf_vec grad_self = vf_vec_select(t9, grad_deviation, vf_vec_of(0)) + vf_vec_select(t12, lane->t10, vf_vec_of(0));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_select(t9 | t12, grad_self, vf_vec_of(0)));\n"
+        "}\n",
+};
+
+static const vf_device_code vector_norm_backward_device = {
+    .pass_count = 2,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_vec ord;\n"
+        "  vf_mask t4;\n"
+        "  vf_mask t39;\n"
+        "  vf_mask t40;\n"
+        "  vf_mask t41;\n"
+        "  vf_mask t42;\n"
+        "  vf_mask t43;\n"
+        "  vf_mask is_power;\n"
+        "  vf_mask t1;\n"
+        "  vf_mask t2;\n"
+        "  vf_vec t3;\n"
+        "  vf_vec t5;\n"
+        "  vf_mask t6;\n"
+        "  vf_mask t44;\n"
+        "  vf_mask t30;\n"
+        "  vf_mask t45;\n"
+        "  vf_mask t31;\n"
+        "  vf_mask t32;\n"
+        "  vf_mask t9;\n"
+        "  vf_mask t12;\n"
+        "  vf_mask t15;\n"
+        "  vf_vec t16;\n"
+        "  vf_vec t35;\n"
+        "  vf_mask t20;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.ord = vf_vec_of(args[1].real);\n"
+        "  c.t4 = vf_vec_is_finite(c.ord);\n"
+        "  c.t39 = c.ord != vf_vec_of(0);\n"
+        "  c.t40 = c.t4 & c.t39;\n"
+        "  c.t41 = c.ord != vf_vec_of(1);\n"
+        "  c.t42 = c.t40 & c.t41;\n"
+        "  c.t43 = c.ord != vf_vec_of(2);\n"
+        "  c.is_power = c.t42 & c.t43;\n"
+        "  c.t1 = c.ord == vf_vec_of(2);\n"
+        "  c.t2 = c.ord == vf_vec_of(0);\n"
+        "  c.t3 = vf_vec_pow(vf_vec_of(0), c.ord);\n"
+        "  c.t5 = vf_vec_of(1) / c.ord;\n"
+        "  c.t6 = c.ord > vf_vec_of(0);\n"
+        "  c.t44 = c.t4 == 0;\n"
+        "  c.t30 = c.t44 & c.t6;\n"
+        "  c.t45 = c.t6 == 0;\n"
+        "  c.t31 = c.t44 & c.t45;\n"
+        "  c.t32 = c.t31 | c.t30;\n"
+        "  c.t9 = c.is_power == 0;\n"
+        "  c.t12 = c.t1 == 0;\n"
+        "  c.t15 = c.t5 == vf_vec_of(0);\n"
+        "  c.t16 = c.t5 - vf_vec_of(1);\n"
+        "  c.t35 = c.ord - vf_vec_of(1);\n"
+        "  c.t20 = c.t2 == 0;\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec amax1;\n"
+        "  vf_vec amin1;\n"
+        "  vf_vec t22;\n"
+        "  vf_mask t23;\n"
+        "  vf_vec t24;\n"
+        "  vf_mask t25;\n"
+        "  vf_mask t21;\n"
+        "  vf_vec t26;\n"
+        "  vf_vec t27;\n"
+        "  vf_vec t28;\n"
+        "  vf_vec t29;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec total;\n"
+        "  vf_vec amax1;\n"
+        "  vf_vec amin1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.total = vf_vec_of(0);\n"
+        "  s.amax1 = vf_vec_lowest();\n"
+        "  s.amin1 = vf_vec_highest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec size = vf_vec_rounded(vf_vec_abs(self));\n"
+        "  const vf_vec plain = (VF_LANE(c.t1, 0) ? size * size : (VF_LANE(c.t2, 0) ? vf_vec_select(size != vf_vec_of(0), vf_vec_of(1), vf_vec_of(0)) : size));\n"
+        "  const vf_vec power = vf_vec_select(size == vf_vec_of(0), c.t3, vf_vec_pow(size, c.ord));\n"
+        "  s->total = s->total + (VF_LANE(c.is_power, 0) ? power : plain);\n"
+        "  s->amax1 = vf_vec_maximum(size, s->amax1);\n"
+        "  s->amin1 = vf_vec_minimum(size, s->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->total = s->total + other->total;\n"
+        "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
+        "  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_mask t7 = c.t4 & (((s->total == vf_vec_of(0)) & c.t6) == 0);\n"
+        "  const vf_mask t8 = t7 & c.is_power;\n"
+        "  const vf_mask t10 = t7 & c.t9;\n"
+        "  const vf_mask t11 = t10 & c.t1;\n"
+        "  const vf_mask t13 = t10 & c.t12;\n"
+        "  const vf_mask t14 = t13 | t11;\n"
+        "  const vf_mask t17 = t14 | t8;\n"
+        "  const vf_vec t18 = vf_vec_select(t14, vf_vec_select(t13, grad, vf_vec_of(0)) + vf_vec_select(t11, grad / (vf_vec_of(2) * vf_vec_sqrt(s->total)), vf_vec_of(0)), vf_vec_of(0));\n"
+        "  const vf_vec grad_total = t18 + vf_vec_select(t8, vf_vec_select(c.t15, vf_vec_of(0), grad * c.t5 * vf_vec_pow(s->total, c.t16)), vf_vec_of(0));\n"
+        "  const vf_mask t19 = t17 & c.t9;\n"
+        "  const vf_mask t21 = (t19 & c.t12) & c.t20;\n"
+        "  lane->amax1 = s->amax1;\n"
+        "  lane->amin1 = s->amin1;\n"
+        "  lane->t22 = vf_vec_select(s->amax1 == vf_vec_of(0), grad / vf_vec_of(2), vf_vec_select(s->amax1 < vf_vec_of(0), vf_vec_of(0), grad));\n"
+        "  lane->t23 = t17 & c.is_power;\n"
+        "  lane->t24 = grad_total * c.ord;\n"
+        "  lane->t25 = t19 & c.t1;\n"
+        "  lane->t21 = t21;\n"
+        "  lane->t26 = vf_vec_select(t21, grad_total, vf_vec_of(0));\n"
+        "  lane->t27 = vf_vec_of(2) * grad_total;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_ivec sum1;\n"
+        "  vf_ivec sum2;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_ivec_of(0);\n"
+        "  s.sum2 = vf_ivec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec size = vf_vec_rounded(vf_vec_abs(self));\n"
+        "  s->sum1 = s->sum1 + vf_ivec_from_mask(size == lane->amin1);\n"
+        "  s->sum2 = s->sum2 + vf_ivec_from_mask(size == lane->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  lane->t28 = grad / vf_vec_from_ivec(s->sum1);\n"
+        "  lane->t29 = lane->t22 / vf_vec_from_ivec(s->sum2);\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec size = vf_vec_rounded(vf_vec_abs(self));\n"
+        "  const vf_vec t33 = (VF_LANE(c.t31, 0) ? lane->t28 * vf_vec_select(size == lane->amin1, vf_vec_of(1), vf_vec_of(0)) : vf_vec_of(0)) + (VF_LANE(c.t30, 0) ? lane->t29 * vf_vec_select(size == lane->amax1, vf_vec_of(1), vf_vec_of(0)) : vf_vec_of(0));\n"
+        "  const vf_mask t34 = lane->t23 & ((size == vf_vec_of(0)) == 0);\n"
+        "  const vf_mask t36 = c.t32 | t34;\n"
+        "  const vf_mask t37 = t36 | lane->t21;\n"
+        "  const vf_vec t38 = vf_vec_select(t36, (VF_LANE(c.t32, 0) ? t33 : vf_vec_of(0)) + vf_vec_select(t34, (VF_LANE(c.t2, 0) ? vf_vec_of(0) : lane->t24 * vf_vec_pow(size, c.t35)), vf_vec_of(0)), vf_vec_of(0));\n"
+        "  const vf_vec grad_size = vf_vec_select(t37, t38 + lane->t26, vf_vec_of(0)) + vf_vec_select(lane->t25, lane->t27 * size, vf_vec_of(0));\n"
+        "  const vf_vec grad_self = grad_size * vf_vec_sign(self);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_select(t37 | lane->t25, grad_self, vf_vec_of(0)));\n"
+        "}\n",
+};
+
+static const vf_device_code log_softmax_backward_device = {
+    .pass_count = 2,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec amax1;\n"
+        "  vf_vec sum1;\n"
+        "  vf_vec sum2;\n"
+        "  vf_vec t2;\n"
+        "  vf_vec t3;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec amax1;\n"
+        "  vf_vec sum1;\n"
+        "  vf_vec sum2;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.amax1 = vf_vec_lowest();\n"
+        "  s.sum1 = vf_vec_of(0);\n"
+        "  s.sum2 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  s->amax1 = vf_vec_maximum(self, s->amax1);\n"
+        "  s->sum1 = s->sum1 + -grad;\n"
+        "  s->sum2 = s->sum2 + grad;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->amax1 = s->amax1;\n"
+        "  lane->sum1 = s->sum1;\n"
+        "  lane->sum2 = s->sum2;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_vec sum3;\n"
+        "  vf_ivec sum4;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum3 = vf_vec_of(0);\n"
+        "  s.sum4 = vf_ivec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec shifted = self - lane->amax1;\n"
+        "  const vf_vec t1 = vf_vec_rounded(vf_vec_exp_nonpositive(shifted));\n"
+        "  s->sum3 = s->sum3 + t1;\n"
+        "  s->sum4 = s->sum4 + vf_ivec_from_mask(self == lane->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum3 = s->sum3 + other->sum3;\n"
+        "  s->sum4 = s->sum4 + other->sum4;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec t2 = lane->sum1 / s->sum3;\n"
+        "  lane->t2 = t2;\n"
+        "  lane->t3 = -(lane->sum2 + t2 * s->sum3) / vf_vec_from_ivec(s->sum4);\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec shifted = self - lane->amax1;\n"
+        "  const vf_vec t1 = vf_vec_rounded(vf_vec_exp_nonpositive(shifted));\n"
+        "  const vf_vec grad_shifted = grad + lane->t2 * t1;\n"
+        "  vf_store_vec(vf_at, 2, grad_shifted + lane->t3 * vf_vec_select(self == lane->amax1, vf_vec_of(1), vf_vec_of(0)));\n"
+        "}\n",
+};
+
+static const vf_device_code rms_norm_backward_device = {
+    .pass_count = 1,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_vec eps;\n"
+        "  vf_vec t5;\n"
+        "  vf_mask t6;\n"
+        "  vf_vec spacing;\n"
+        "  vf_vec n;\n"
+        "  vf_mask t7;\n"
+        "  vf_vec t2;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.eps = vf_vec_of(vf_real_or_nan(args[3].scalar));\n"
+        "  c.t5 = vf_vec_of(1) + vf_vec_of(9.313225746154785e-10);\n"
+        "  c.t6 = c.t5 == vf_vec_of(1);\n"
+        "  c.spacing = vf_vec_select(c.t6, vf_vec_of(1.1920928955078125e-07), vf_vec_of(2.220446049250313e-16));\n"
+        "  c.n = vf_vec_of(n);\n"
+        "  c.t7 = vf_vec_is_nan(c.eps);\n"
+        "  c.t2 = vf_vec_select(c.t7, c.spacing, c.eps);\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec t3;\n"
+        "  vf_vec t4;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec sum1;\n"
+        "  vf_vec sum2;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_vec_of(0);\n"
+        "  s.sum2 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec weight = vf_load_vec(vf_at, 2);\n"
+        "  const vf_vec t1 = vf_vec_rounded(grad * weight);\n"
+        "  s->sum1 = s->sum1 + self * self;\n"
+        "  s->sum2 = s->sum2 + t1 * self;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec t3 = vf_vec_rsqrt(s->sum1 / c.n + c.t2);\n"
+        "  lane->t3 = t3;\n"
+        "  lane->t4 = vf_vec_of(2) * (vf_vec_of(-0.5) * s->sum2 * (t3 * t3 * t3) / c.n);\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec weight = vf_load_vec(vf_at, 2);\n"
+        "  const vf_vec t1 = vf_vec_rounded(grad * weight);\n"
+        "  vf_store_vec(vf_at, 3, t1 * lane->t3 + lane->t4 * self);\n"
+        "  vf_store_vec(vf_at, 4, grad * (self * lane->t3));\n"
+        "}\n",
+};
+
+static const vf_device_code layer_norm_backward_device = {
+    .pass_count = 2,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_vec eps;\n"
+        "  vf_vec n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.eps = vf_vec_of(args[4].real);\n"
+        "  c.n = vf_vec_of(n);\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec t2;\n"
+        "  vf_vec sum2;\n"
+        "  vf_vec t3;\n"
+        "  vf_vec t4;\n"
+        "  vf_vec t5;\n"
+        "  vf_vec t6;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec sum1;\n"
+        "  vf_vec sum2;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_vec_of(0);\n"
+        "  s.sum2 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec weight = vf_load_vec(vf_at, 2);\n"
+        "  const vf_vec t1 = vf_vec_rounded(grad * weight);\n"
+        "  s->sum1 = s->sum1 + self;\n"
+        "  s->sum2 = s->sum2 + t1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec t2 = s->sum1 / c.n;\n"
+        "  lane->t2 = t2;\n"
+        "  lane->sum2 = s->sum2;\n"
+        "  lane->t3 = s->sum1 - t2 * c.n;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_vec sum3;\n"
+        "  vf_vec sum4;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum3 = vf_vec_of(0);\n"
+        "  s.sum4 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec weight = vf_load_vec(vf_at, 2);\n"
+        "  const vf_vec deviation = self - lane->t2;\n"
+        "  const vf_vec t1 = vf_vec_rounded(grad * weight);\n"
+        "  s->sum3 = s->sum3 + deviation * deviation;\n"
+        "  s->sum4 = s->sum4 + t1 * deviation;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum3 = s->sum3 + other->sum3;\n"
+        "  s->sum4 = s->sum4 + other->sum4;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec t4 = vf_vec_rsqrt(s->sum3 / c.n + c.eps);\n"
+        "  const vf_vec t5 = vf_vec_of(2) * (vf_vec_of(-0.5) * s->sum4 * (t4 * t4 * t4) / c.n);\n"
+        "  lane->t4 = t4;\n"
+        "  lane->t5 = t5;\n"
+        "  lane->t6 = -(lane->sum2 * t4 + t5 * lane->t3) / c.n;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec weight = vf_load_vec(vf_at, 2);\n"
+        "  const vf_vec deviation = self - lane->t2;\n"
+        "  const vf_vec t1 = vf_vec_rounded(grad * weight);\n"
+        "  const vf_vec grad_deviation = t1 * lane->t4 + lane->t5 * deviation;\n"
+        "  vf_store_vec(vf_at, 4, grad_deviation + lane->t6);\n"
+        "  vf_store_vec(vf_at, 5, grad * (deviation * lane->t4));\n"
+        "  vf_store_vec(vf_at, 6, grad);\n"
+        "}\n",
+};
+
+static const vf_device_code add_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 3, grad);\n"
+        "  vf_store_vec(vf_at, 4, grad);\n"
+        "}\n",
+};
+
+static const vf_device_code sub_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 3, grad);\n"
+        "  vf_store_vec(vf_at, 4, -grad);\n"
+        "}\n",
+};
+
+static const vf_device_code mul_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 2);\n"
+        "  vf_store_vec(vf_at, 3, grad * other);\n"
+        "  vf_store_vec(vf_at, 4, grad * self);\n"
+        "}\n",
+};
+
+static const vf_device_code div_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 2);\n"
+        "  vf_store_vec(vf_at, 3, grad / other);\n"
+        "  vf_store_vec(vf_at, 4, -grad * (self / other) / other);\n"
+        "}\n",
+};
+
+static const vf_device_code neg_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, -grad);\n"
+        "}\n",
+};
+
+static const vf_device_code abs_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, grad * vf_vec_sign(self));\n"
+        "}\n",
+};
+
+static const vf_device_code pow_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 2);\n"
+        "  vf_store_vec(vf_at, 3, vf_vec_select(other == vf_vec_of(0), vf_vec_of(0), grad * other * vf_vec_pow(self, other - vf_vec_of(1))));\n"
+        "  vf_store_vec(vf_at, 4, vf_vec_select((self == vf_vec_of(0)) & (other >= vf_vec_of(0)), vf_vec_of(0), grad * vf_vec_pow(self, other) * vf_vec_log(self)));\n"
+        "}\n",
+};
+
+static const vf_device_code maximum_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 2);\n"
+        "  const vf_mask t1 = self == other;\n"
+        "  const vf_vec t2 = vf_vec_rounded(grad / vf_vec_of(2));\n"
+        "  vf_store_vec(vf_at, 3, vf_vec_select(t1, t2, vf_vec_select(self < other, vf_vec_of(0), grad)));\n"
+        "  vf_store_vec(vf_at, 4, vf_vec_select(t1, t2, vf_vec_select(other < self, vf_vec_of(0), grad)));\n"
+        "}\n",
+};
+
+static const vf_device_code minimum_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 2);\n"
+        "  const vf_mask t1 = self == other;\n"
+        "  const vf_vec t2 = vf_vec_rounded(grad / vf_vec_of(2));\n"
+        "  vf_store_vec(vf_at, 3, vf_vec_select(t1, t2, vf_vec_select(self > other, vf_vec_of(0), grad)));\n"
+        "  vf_store_vec(vf_at, 4, vf_vec_select(t1, t2, vf_vec_select(other > self, vf_vec_of(0), grad)));\n"
+        "}\n",
+};
+
+static const vf_device_code where_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_mask condition = vf_load_mask(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 4, vf_vec_select(condition, grad, vf_vec_of(0)));\n"
+        "  vf_store_vec(vf_at, 5, vf_vec_select(condition == 0, grad, vf_vec_of(0)));\n"
+        "}\n",
+};
+
+static const vf_device_code clamp_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec min = vf_load_vec(vf_at, 2);\n"
+        "  const vf_vec max = vf_load_vec(vf_at, 3);\n"
+        "  const vf_mask t1 = self < min;\n"
+        "  const vf_mask t2 = self > max;\n"
+        "  const vf_mask t3 = self == min;\n"
+        "  const vf_mask t4 = self == max;\n"
+        "  const vf_mask t5 = min < max;\n"
+        "  const vf_vec t6 = vf_vec_rounded(grad / vf_vec_of(2));\n"
+        "  vf_store_vec(vf_at, 4, vf_vec_select(t1 | t2, vf_vec_of(0), vf_vec_select((t3 | t4) & t5, t6, grad)));\n"
+        "  vf_store_vec(vf_at, 5, vf_vec_select(t1 & (min <= max), grad, vf_vec_select(t3 & t5, t6, vf_vec_of(0))));\n"
+        "  vf_store_vec(vf_at, 6, vf_vec_select(t2 | (min > max), grad, vf_vec_select(t4 & t5, t6, vf_vec_of(0))));\n"
+        "}\n",
+};
+
+static const vf_device_code exp_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, grad * vf_vec_exp(self));\n"
+        "}\n",
+};
+
+static const vf_device_code expm1_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, grad * (vf_vec_expm1(self) + vf_vec_of(1)));\n"
+        "}\n",
+};
+
+static const vf_device_code log_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, grad / self);\n"
+        "}\n",
+};
+
+static const vf_device_code log1p_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, grad / (vf_vec_of(1) + self));\n"
+        "}\n",
+};
+
+static const vf_device_code sqrt_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, grad / (vf_vec_of(2) * vf_vec_sqrt(self)));\n"
+        "}\n",
+};
+
+static const vf_device_code rsqrt_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec t1 = vf_vec_rounded(vf_vec_rsqrt(self));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_of(-0.5) * grad * (t1 * t1 * t1));\n"
+        "}\n",
+};
+
+static const vf_device_code tanh_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec t1 = vf_vec_tanh(self);\n"
+        "  vf_store_vec(vf_at, 2, grad * (vf_vec_of(1) - t1 * t1));\n"
+        "}\n",
+};
+
+static const vf_device_code sigmoid_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec t1 = vf_vec_rounded(vf_vec_sigmoid(self));\n"
+        "  vf_store_vec(vf_at, 2, grad * t1 * (vf_vec_of(1) - t1));\n"
+        "}\n",
+};
+
+static const vf_device_code erf_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, grad * vf_vec_of(1.1283791670955126) * vf_vec_exp(-(self * self)));\n"
+        "}\n",
+};
+
+static const vf_device_code sin_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, grad * vf_vec_cos(self));\n"
+        "}\n",
+};
+
+static const vf_device_code cos_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, -grad * vf_vec_sin(self));\n"
+        "}\n",
+};
+
+static const vf_device_code floor_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_of(0));\n"
+        "}\n",
+};
+
+static const vf_device_code ceil_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_of(0));\n"
+        "}\n",
+};
+
+static const vf_device_code round_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_of(0));\n"
+        "}\n",
+};
+
+static const vf_device_code sign_backward_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_of(0));\n"
+        "}\n",
+};
+
+static const vf_device_code max_backward_device = {
+    .pass_count = 1,
+    .emits = true,
+    .text =
+        "#define VF_INDEXED\n"
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_ivec index;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_ivec argmax1;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_ivec argmax1;\n"
+        "  vf_vec amax1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.argmax1 = c.index;\n"
+        "  s.amax1 = vf_vec_lowest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = (s->amax1 >= self) | vf_vec_is_nan(s->amax1);\n"
+        "  s->argmax1 = vf_ivec_select(t1, s->argmax1, c.index);\n"
+        "  s->amax1 = vf_vec_select(t1, s->amax1, self);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_mask t2 = (((other->amax1 >= s->amax1) | vf_vec_is_nan(other->amax1)) == 0) | (((s->amax1 >= other->amax1) | vf_vec_is_nan(s->amax1)) & (s->argmax1 < other->argmax1));\n"
+        "  s->argmax1 = vf_ivec_select(t2, s->argmax1, other->argmax1);\n"
+        "  s->amax1 = vf_vec_select(t2, s->amax1, other->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->argmax1 = s->argmax1;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_select(c.index == lane->argmax1, grad, vf_vec_of(0)));\n"
+        "}\n",
+};
+
+static const vf_device_code min_backward_device = {
+    .pass_count = 1,
+    .emits = true,
+    .text =
+        "#define VF_INDEXED\n"
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_ivec index;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_ivec argmin1;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_ivec argmin1;\n"
+        "  vf_vec amin1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.argmin1 = c.index;\n"
+        "  s.amin1 = vf_vec_highest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = (s->amin1 <= self) | vf_vec_is_nan(s->amin1);\n"
+        "  s->argmin1 = vf_ivec_select(t1, s->argmin1, c.index);\n"
+        "  s->amin1 = vf_vec_select(t1, s->amin1, self);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_mask t2 = (((other->amin1 <= s->amin1) | vf_vec_is_nan(other->amin1)) == 0) | (((s->amin1 <= other->amin1) | vf_vec_is_nan(s->amin1)) & (s->argmin1 < other->argmin1));\n"
+        "  s->argmin1 = vf_ivec_select(t2, s->argmin1, other->argmin1);\n"
+        "  s->amin1 = vf_vec_select(t2, s->amin1, other->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->argmin1 = s->argmin1;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_select(c.index == lane->argmin1, grad, vf_vec_of(0)));\n"
+        "}\n",
+};
+
+static const vf_device_code prod_backward_device = {
+    .pass_count = 1,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec others;\n"
+        "  vf_vec at_zero;\n"
+        "  vf_mask t2;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec others;\n"
+        "  vf_ivec zeros;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.others = vf_vec_of(1);\n"
+        "  s.zeros = vf_ivec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = self == vf_vec_of(0);\n"
+        "  s->others = s->others * vf_vec_select(t1, vf_vec_of(1), self);\n"
+        "  s->zeros = s->zeros + vf_ivec_from_mask(t1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->others = s->others * other->others;\n"
+        "  s->zeros = s->zeros + other->zeros;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->others = s->others;\n"
+        "  lane->at_zero = vf_vec_select(s->zeros == vf_ivec_of(1), s->others, vf_vec_of(0));\n"
+        "  lane->t2 = s->zeros == vf_ivec_of(0);\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, grad * vf_vec_select(self == vf_vec_of(0), lane->at_zero, vf_vec_select(lane->t2, lane->others / self, vf_vec_of(0))));\n"
+        "}\n",
+};
+
+static const vf_device_code var_backward_device = {
+    .pass_count = 1,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_vec correction;\n"
+        "  vf_vec n;\n"
+        "  vf_vec t4;\n"
+        "  vf_vec t1;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.correction = vf_vec_of(args[2].real);\n"
+        "  c.n = vf_vec_of(n);\n"
+        "  c.t4 = c.n - c.correction;\n"
+        "  c.t1 = vf_vec_maximum(c.t4, vf_vec_of(0));\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec t2;\n"
+        "  vf_vec t3;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->sum1 = s->sum1 + self;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  lane->t2 = s->sum1 / c.n;\n"
+        "  lane->t3 = vf_vec_of(2) * grad / c.t1;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 2, (self - lane->t2) * lane->t3);\n"
+        "}\n",
+};
+
+static const vf_device_code std_backward_device = {
+    .pass_count = 2,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_vec correction;\n"
+        "  vf_vec n;\n"
+        "  vf_vec t3;\n"
+        "  vf_vec freedom;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.correction = vf_vec_of(args[2].real);\n"
+        "  c.n = vf_vec_of(n);\n"
+        "  c.t3 = c.n - c.correction;\n"
+        "  c.freedom = vf_vec_maximum(c.t3, vf_vec_of(0));\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec t1;\n"
+        "  vf_vec t2;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->sum1 = s->sum1 + self;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->t1 = s->sum1 / c.n;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_vec sum2;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum2 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec deviation = self - lane->t1;\n"
+        "  s->sum2 = s->sum2 + deviation * deviation;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec std = vf_vec_sqrt(s->sum2 / c.freedom);\n"
+        "  lane->t2 = vf_vec_select(std == vf_vec_of(0), vf_vec_of(0), grad / (std * c.freedom));\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec deviation = self - lane->t1;\n"
+        "  vf_store_vec(vf_at, 2, deviation * lane->t2);\n"
+        "}\n",
+};
+
+static const vf_device_code logsumexp_backward_device = {
+    .pass_count = 2,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec amax1;\n"
+        "  vf_vec t1;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec amax1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.amax1 = vf_vec_lowest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->amax1 = vf_vec_maximum(self, s->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->amax1 = s->amax1;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_vec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec weight = vf_vec_rounded(vf_vec_exp_nonpositive(self - lane->amax1));\n"
+        "  s->sum1 = s->sum1 + weight;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  lane->t1 = grad / s->sum1;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec weight = vf_vec_rounded(vf_vec_exp_nonpositive(self - lane->amax1));\n"
+        "  vf_store_vec(vf_at, 2, weight * lane->t1);\n"
+        "}\n",
+};
+
+static const vf_device_code softmax_backward_device = {
+    .pass_count = 2,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec amax1;\n"
+        "  vf_vec scale;\n"
+        "  vf_vec t1;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec amax1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.amax1 = vf_vec_lowest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->amax1 = vf_vec_maximum(self, s->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->amax1 = s->amax1;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_vec sum1;\n"
+        "  vf_vec sum2;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_vec_of(0);\n"
+        "  s.sum2 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec weight = vf_vec_rounded(vf_vec_exp_nonpositive(self - lane->amax1));\n"
+        "  s->sum1 = s->sum1 + weight;\n"
+        "  s->sum2 = s->sum2 + grad * weight;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec scale = vf_vec_of(1) / s->sum1;\n"
+        "  lane->scale = scale;\n"
+        "  lane->t1 = s->sum2 * scale;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec weight = vf_vec_rounded(vf_vec_exp_nonpositive(self - lane->amax1));\n"
+        "  vf_store_vec(vf_at, 2, weight * lane->scale * (grad - lane->t1));\n"
+        "}\n",
+};

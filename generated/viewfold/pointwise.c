@@ -1135,6 +1135,8 @@ static const vf_param add_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code add_device;
+
 static const vf_op add_op = {
     .info.name = "add",
     .info.doc = "self + other, element by element. Integers wrap. Bools give whether that number "
@@ -1148,6 +1150,7 @@ static const vf_op add_op = {
     .plan = add_unpack,
     .kernel_count = 5,
     .kernels = add_kernels,
+    .device_code = &add_device,
     .call_native = add_call_native,
 };
 
@@ -1185,6 +1188,8 @@ static const vf_param mul_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code mul_device;
+
 static const vf_op mul_op = {
     .info.name = "mul",
     .info.doc = "self * other, element by element. Integers wrap. Bools give whether that number "
@@ -1198,6 +1203,7 @@ static const vf_op mul_op = {
     .plan = mul_unpack,
     .kernel_count = 5,
     .kernels = mul_kernels,
+    .device_code = &mul_device,
     .call_native = mul_call_native,
 };
 
@@ -1235,6 +1241,8 @@ static const vf_param sub_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code sub_device;
+
 static const vf_op sub_op = {
     .info.name = "sub",
     .info.doc = "self - other, element by element. Integers wrap.",
@@ -1247,6 +1255,7 @@ static const vf_op sub_op = {
     .plan = sub_unpack,
     .kernel_count = 5,
     .kernels = sub_kernels,
+    .device_code = &sub_device,
     .call_native = sub_call_native,
 };
 
@@ -1280,6 +1289,8 @@ static const vf_param div_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code div_device;
+
 static const vf_op div_op = {
     .info.name = "div",
     .info.doc = "self / other, element by element. Integers give float64.",
@@ -1292,6 +1303,7 @@ static const vf_op div_op = {
     .plan = div_unpack,
     .kernel_count = 2,
     .kernels = div_kernels,
+    .device_code = &div_device,
     .call_native = div_call_native,
 };
 
@@ -1323,6 +1335,8 @@ static vf_status abs_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_abs_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code abs_device;
+
 static const vf_op abs_op = {
     .info.name = "abs",
     .info.doc = "The absolute value of each element. Integers wrap.",
@@ -1333,6 +1347,7 @@ static const vf_op abs_op = {
     .plan = abs_unpack,
     .kernel_count = 5,
     .kernels = abs_kernels,
+    .device_code = &abs_device,
     .call_native = abs_call_native,
 };
 
@@ -1364,6 +1379,8 @@ static vf_status neg_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_neg_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code neg_device;
+
 static const vf_op neg_op = {
     .info.name = "neg",
     .info.doc = "The negative of each element. Integers wrap.",
@@ -1374,6 +1391,7 @@ static const vf_op neg_op = {
     .plan = neg_unpack,
     .kernel_count = 5,
     .kernels = neg_kernels,
+    .device_code = &neg_device,
     .call_native = neg_call_native,
 };
 
@@ -1411,6 +1429,8 @@ static const vf_param pow_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code pow_device;
+
 static const vf_op pow_op = {
     .info.name = "pow",
     .info.doc = "self to the power of other, element by element. Integers wrap, and a negative "
@@ -1424,6 +1444,7 @@ static const vf_op pow_op = {
     .plan = pow_unpack,
     .kernel_count = 5,
     .kernels = pow_kernels,
+    .device_code = &pow_device,
     .call_native = pow_call_native,
 };
 
@@ -1463,6 +1484,8 @@ static const vf_param maximum_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code maximum_device;
+
 static const vf_op maximum_op = {
     .info.name = "maximum",
     .info.doc = "The larger of self and other, element by element. NaN wins.",
@@ -1475,6 +1498,7 @@ static const vf_op maximum_op = {
     .plan = maximum_unpack,
     .kernel_count = 5,
     .kernels = maximum_kernels,
+    .device_code = &maximum_device,
     .call_native = maximum_call_native,
 };
 
@@ -1514,6 +1538,8 @@ static const vf_param minimum_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code minimum_device;
+
 static const vf_op minimum_op = {
     .info.name = "minimum",
     .info.doc = "The smaller of self and other, element by element. NaN wins.",
@@ -1526,6 +1552,7 @@ static const vf_op minimum_op = {
     .plan = minimum_unpack,
     .kernel_count = 5,
     .kernels = minimum_kernels,
+    .device_code = &minimum_device,
     .call_native = minimum_call_native,
 };
 
@@ -1567,6 +1594,8 @@ static const vf_param where_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code where_device;
+
 static const vf_op where_op = {
     .info.name = "where",
     .info.doc = "The element of a where the condition holds, and that of b elsewhere.",
@@ -1580,6 +1609,7 @@ static const vf_op where_op = {
     .plan = where_unpack,
     .kernel_count = 5,
     .kernels = where_kernels,
+    .device_code = &where_device,
     .call_native = where_call_native,
 };
 
@@ -1618,6 +1648,8 @@ static const vf_param eq_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code eq_device;
+
 static const vf_op eq_op = {
     .info.name = "eq",
     .info.doc = "Whether self == other, element by element, in their promoted dtype. Integers "
@@ -1631,6 +1663,7 @@ static const vf_op eq_op = {
     .plan = eq_unpack,
     .kernel_count = 5,
     .kernels = eq_kernels,
+    .device_code = &eq_device,
     .call_native = eq_call_native,
 };
 
@@ -1669,6 +1702,8 @@ static const vf_param ge_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code ge_device;
+
 static const vf_op ge_op = {
     .info.name = "ge",
     .info.doc = "Whether self >= other, element by element, in their promoted dtype. Integers "
@@ -1682,6 +1717,7 @@ static const vf_op ge_op = {
     .plan = ge_unpack,
     .kernel_count = 5,
     .kernels = ge_kernels,
+    .device_code = &ge_device,
     .call_native = ge_call_native,
 };
 
@@ -1720,6 +1756,8 @@ static const vf_param gt_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code gt_device;
+
 static const vf_op gt_op = {
     .info.name = "gt",
     .info.doc = "Whether self > other, element by element, in their promoted dtype. Integers are "
@@ -1733,6 +1771,7 @@ static const vf_op gt_op = {
     .plan = gt_unpack,
     .kernel_count = 5,
     .kernels = gt_kernels,
+    .device_code = &gt_device,
     .call_native = gt_call_native,
 };
 
@@ -1771,6 +1810,8 @@ static const vf_param le_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code le_device;
+
 static const vf_op le_op = {
     .info.name = "le",
     .info.doc = "Whether self <= other, element by element, in their promoted dtype. Integers "
@@ -1784,6 +1825,7 @@ static const vf_op le_op = {
     .plan = le_unpack,
     .kernel_count = 5,
     .kernels = le_kernels,
+    .device_code = &le_device,
     .call_native = le_call_native,
 };
 
@@ -1822,6 +1864,8 @@ static const vf_param lt_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code lt_device;
+
 static const vf_op lt_op = {
     .info.name = "lt",
     .info.doc = "Whether self < other, element by element, in their promoted dtype. Integers are "
@@ -1835,6 +1879,7 @@ static const vf_op lt_op = {
     .plan = lt_unpack,
     .kernel_count = 5,
     .kernels = lt_kernels,
+    .device_code = &lt_device,
     .call_native = lt_call_native,
 };
 
@@ -1873,6 +1918,8 @@ static const vf_param ne_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code ne_device;
+
 static const vf_op ne_op = {
     .info.name = "ne",
     .info.doc = "Whether self != other, element by element, in their promoted dtype. Integers "
@@ -1886,6 +1933,7 @@ static const vf_op ne_op = {
     .plan = ne_unpack,
     .kernel_count = 5,
     .kernels = ne_kernels,
+    .device_code = &ne_device,
     .call_native = ne_call_native,
 };
 
@@ -1913,6 +1961,8 @@ static vf_status cos_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_cos_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code cos_device;
+
 static const vf_op cos_op = {
     .info.name = "cos",
     .info.doc = "The cosine of each element. Integers give float64.",
@@ -1923,6 +1973,7 @@ static const vf_op cos_op = {
     .plan = cos_unpack,
     .kernel_count = 2,
     .kernels = cos_kernels,
+    .device_code = &cos_device,
     .call_native = cos_call_native,
 };
 
@@ -1950,6 +2001,8 @@ static vf_status erf_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_erf_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code erf_device;
+
 static const vf_op erf_op = {
     .info.name = "erf",
     .info.doc = "The error function of each element. Integers give float64.",
@@ -1960,6 +2013,7 @@ static const vf_op erf_op = {
     .plan = erf_unpack,
     .kernel_count = 2,
     .kernels = erf_kernels,
+    .device_code = &erf_device,
     .call_native = erf_call_native,
 };
 
@@ -1987,6 +2041,8 @@ static vf_status exp_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_exp_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code exp_device;
+
 static const vf_op exp_op = {
     .info.name = "exp",
     .info.doc = "The exponential of each element. Integers give float64.",
@@ -1997,6 +2053,7 @@ static const vf_op exp_op = {
     .plan = exp_unpack,
     .kernel_count = 2,
     .kernels = exp_kernels,
+    .device_code = &exp_device,
     .call_native = exp_call_native,
 };
 
@@ -2024,6 +2081,8 @@ static vf_status expm1_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_expm1_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code expm1_device;
+
 static const vf_op expm1_op = {
     .info.name = "expm1",
     .info.doc = "The exponential less 1 of each element. Integers give float64.",
@@ -2034,6 +2093,7 @@ static const vf_op expm1_op = {
     .plan = expm1_unpack,
     .kernel_count = 2,
     .kernels = expm1_kernels,
+    .device_code = &expm1_device,
     .call_native = expm1_call_native,
 };
 
@@ -2061,6 +2121,8 @@ static vf_status log_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_log_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code log_device;
+
 static const vf_op log_op = {
     .info.name = "log",
     .info.doc = "The natural logarithm of each element. Integers give float64.",
@@ -2071,6 +2133,7 @@ static const vf_op log_op = {
     .plan = log_unpack,
     .kernel_count = 2,
     .kernels = log_kernels,
+    .device_code = &log_device,
     .call_native = log_call_native,
 };
 
@@ -2098,6 +2161,8 @@ static vf_status log1p_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_log1p_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code log1p_device;
+
 static const vf_op log1p_op = {
     .info.name = "log1p",
     .info.doc = "The natural logarithm of 1 more than the value of each element. Integers give "
@@ -2109,6 +2174,7 @@ static const vf_op log1p_op = {
     .plan = log1p_unpack,
     .kernel_count = 2,
     .kernels = log1p_kernels,
+    .device_code = &log1p_device,
     .call_native = log1p_call_native,
 };
 
@@ -2136,6 +2202,8 @@ static vf_status rsqrt_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_rsqrt_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code rsqrt_device;
+
 static const vf_op rsqrt_op = {
     .info.name = "rsqrt",
     .info.doc = "The reciprocal square root of each element. Integers give float64.",
@@ -2146,6 +2214,7 @@ static const vf_op rsqrt_op = {
     .plan = rsqrt_unpack,
     .kernel_count = 2,
     .kernels = rsqrt_kernels,
+    .device_code = &rsqrt_device,
     .call_native = rsqrt_call_native,
 };
 
@@ -2173,6 +2242,8 @@ static vf_status sigmoid_call_native(vf_native_fn kernel, vf_call *call, void *c
   return ((vf_sigmoid_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code sigmoid_device;
+
 static const vf_op sigmoid_op = {
     .info.name = "sigmoid",
     .info.doc = "The logistic function of each element. Integers give float64.",
@@ -2183,6 +2254,7 @@ static const vf_op sigmoid_op = {
     .plan = sigmoid_unpack,
     .kernel_count = 2,
     .kernels = sigmoid_kernels,
+    .device_code = &sigmoid_device,
     .call_native = sigmoid_call_native,
 };
 
@@ -2210,6 +2282,8 @@ static vf_status sin_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_sin_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code sin_device;
+
 static const vf_op sin_op = {
     .info.name = "sin",
     .info.doc = "The sine of each element. Integers give float64.",
@@ -2220,6 +2294,7 @@ static const vf_op sin_op = {
     .plan = sin_unpack,
     .kernel_count = 2,
     .kernels = sin_kernels,
+    .device_code = &sin_device,
     .call_native = sin_call_native,
 };
 
@@ -2247,6 +2322,8 @@ static vf_status sqrt_call_native(vf_native_fn kernel, vf_call *call, void *cont
   return ((vf_sqrt_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code sqrt_device;
+
 static const vf_op sqrt_op = {
     .info.name = "sqrt",
     .info.doc = "The square root of each element. Integers give float64.",
@@ -2257,6 +2334,7 @@ static const vf_op sqrt_op = {
     .plan = sqrt_unpack,
     .kernel_count = 2,
     .kernels = sqrt_kernels,
+    .device_code = &sqrt_device,
     .call_native = sqrt_call_native,
 };
 
@@ -2284,6 +2362,8 @@ static vf_status tanh_call_native(vf_native_fn kernel, vf_call *call, void *cont
   return ((vf_tanh_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code tanh_device;
+
 static const vf_op tanh_op = {
     .info.name = "tanh",
     .info.doc = "The hyperbolic tangent of each element. Integers give float64.",
@@ -2294,6 +2374,7 @@ static const vf_op tanh_op = {
     .plan = tanh_unpack,
     .kernel_count = 2,
     .kernels = tanh_kernels,
+    .device_code = &tanh_device,
     .call_native = tanh_call_native,
 };
 
@@ -2325,6 +2406,8 @@ static vf_status ceil_call_native(vf_native_fn kernel, vf_call *call, void *cont
   return ((vf_ceil_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code ceil_device;
+
 static const vf_op ceil_op = {
     .info.name = "ceil",
     .info.doc = "Each element, rounded up to a whole number.",
@@ -2335,6 +2418,7 @@ static const vf_op ceil_op = {
     .plan = ceil_unpack,
     .kernel_count = 5,
     .kernels = ceil_kernels,
+    .device_code = &ceil_device,
     .call_native = ceil_call_native,
 };
 
@@ -2367,6 +2451,8 @@ static vf_status floor_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_floor_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code floor_device;
+
 static const vf_op floor_op = {
     .info.name = "floor",
     .info.doc = "Each element, rounded down to a whole number.",
@@ -2377,6 +2463,7 @@ static const vf_op floor_op = {
     .plan = floor_unpack,
     .kernel_count = 5,
     .kernels = floor_kernels,
+    .device_code = &floor_device,
     .call_native = floor_call_native,
 };
 
@@ -2409,6 +2496,8 @@ static vf_status round_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_round_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code round_device;
+
 static const vf_op round_op = {
     .info.name = "round",
     .info.doc = "Each element, rounded to the nearest whole number. A tie goes to the even one.",
@@ -2419,6 +2508,7 @@ static const vf_op round_op = {
     .plan = round_unpack,
     .kernel_count = 5,
     .kernels = round_kernels,
+    .device_code = &round_device,
     .call_native = round_call_native,
 };
 
@@ -2450,6 +2540,8 @@ static vf_status sign_call_native(vf_native_fn kernel, vf_call *call, void *cont
   return ((vf_sign_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code sign_device;
+
 static const vf_op sign_op = {
     .info.name = "sign",
     .info.doc = "1 for each element above 0, -1 for each below, and 0 for any other.",
@@ -2460,6 +2552,7 @@ static const vf_op sign_op = {
     .plan = sign_unpack,
     .kernel_count = 5,
     .kernels = sign_kernels,
+    .device_code = &sign_device,
     .call_native = sign_call_native,
 };
 
@@ -2507,6 +2600,8 @@ static const vf_param clamp_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code clamp_device;
+
 static const vf_op clamp_op = {
     .info.name = "clamp",
     .info.doc = "Each element, raised to min and then lowered to max. NaN wins.",
@@ -2519,6 +2614,7 @@ static const vf_op clamp_op = {
     .plan = clamp_unpack,
     .kernel_count = 5,
     .kernels = clamp_kernels,
+    .device_code = &clamp_device,
     .call_native = clamp_call_native,
 };
 
@@ -2546,6 +2642,8 @@ static vf_status isfinite_call_native(vf_native_fn kernel, vf_call *call, void *
   return ((vf_isfinite_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code isfinite_device;
+
 static const vf_op isfinite_op = {
     .info.name = "isfinite",
     .info.doc = "Whether each element is neither infinite nor NaN.",
@@ -2556,6 +2654,7 @@ static const vf_op isfinite_op = {
     .plan = isfinite_unpack,
     .kernel_count = 2,
     .kernels = isfinite_kernels,
+    .device_code = &isfinite_device,
     .call_native = isfinite_call_native,
 };
 
@@ -2583,6 +2682,8 @@ static vf_status isnan_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_isnan_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code isnan_device;
+
 static const vf_op isnan_op = {
     .info.name = "isnan",
     .info.doc = "Whether each element is NaN.",
@@ -2593,6 +2694,7 @@ static const vf_op isnan_op = {
     .plan = isnan_unpack,
     .kernel_count = 2,
     .kernels = isnan_kernels,
+    .device_code = &isnan_device,
     .call_native = isnan_call_native,
 };
 
@@ -2630,6 +2732,8 @@ static const vf_param logical_and_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code logical_and_device;
+
 static const vf_op logical_and_op = {
     .info.name = "logical_and",
     .info.doc = "Whether both self and other are nonzero, element by element.",
@@ -2642,6 +2746,7 @@ static const vf_op logical_and_op = {
     .plan = logical_and_unpack,
     .kernel_count = 4,
     .kernels = logical_and_kernels,
+    .device_code = &logical_and_device,
     .call_native = logical_and_call_native,
 };
 
@@ -2679,6 +2784,8 @@ static const vf_param logical_or_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
+static const vf_device_code logical_or_device;
+
 static const vf_op logical_or_op = {
     .info.name = "logical_or",
     .info.doc = "Whether self or other is nonzero, element by element.",
@@ -2691,6 +2798,7 @@ static const vf_op logical_or_op = {
     .plan = logical_or_unpack,
     .kernel_count = 4,
     .kernels = logical_or_kernels,
+    .device_code = &logical_or_device,
     .call_native = logical_or_call_native,
 };
 
@@ -2722,6 +2830,8 @@ static vf_status logical_not_call_native(vf_native_fn kernel, vf_call *call, voi
   return ((vf_logical_not_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_device_code logical_not_device;
+
 static const vf_op logical_not_op = {
     .info.name = "logical_not",
     .info.doc = "Whether each element is 0.",
@@ -2732,6 +2842,7 @@ static const vf_op logical_not_op = {
     .plan = logical_not_unpack,
     .kernel_count = 4,
     .kernels = logical_not_kernels,
+    .device_code = &logical_not_device,
     .call_native = logical_not_call_native,
 };
 
@@ -2756,3 +2867,731 @@ const vf_module vf_pointwise_module = {
 };
 
 VF_REGISTER_MODULE(vf_pointwise_module)
+
+/* ==== The kernels again, as text that a device compiles when an op first runs there ==== */
+
+#ifdef __GNUC__
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+#endif
+
+static const vf_device_code add_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, self + other);\n"
+        "}\n",
+};
+
+static const vf_device_code mul_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, self * other);\n"
+        "}\n",
+};
+
+static const vf_device_code sub_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, self - other);\n"
+        "}\n",
+};
+
+static const vf_device_code div_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, self / other);\n"
+        "}\n",
+};
+
+static const vf_device_code abs_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_abs(self));\n"
+        "}\n",
+};
+
+static const vf_device_code neg_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, -self);\n"
+        "}\n",
+};
+
+static const vf_device_code pow_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_pow(self, other));\n"
+        "}\n",
+};
+
+static const vf_device_code maximum_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_maximum(self, other));\n"
+        "}\n",
+};
+
+static const vf_device_code minimum_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_minimum(self, other));\n"
+        "}\n",
+};
+
+static const vf_device_code where_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_mask condition = vf_load_mask(vf_at, 0);\n"
+        "  const vf_vec a = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec b = vf_load_vec(vf_at, 2);\n"
+        "  vf_store_vec(vf_at, 3, vf_vec_select(condition, a, b));\n"
+        "}\n",
+};
+
+static const vf_device_code eq_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_ivec(vf_at, 2, self == other);\n"
+        "}\n",
+};
+
+static const vf_device_code ge_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_ivec(vf_at, 2, self >= other);\n"
+        "}\n",
+};
+
+static const vf_device_code gt_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_ivec(vf_at, 2, self > other);\n"
+        "}\n",
+};
+
+static const vf_device_code le_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_ivec(vf_at, 2, self <= other);\n"
+        "}\n",
+};
+
+static const vf_device_code lt_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_ivec(vf_at, 2, self < other);\n"
+        "}\n",
+};
+
+static const vf_device_code ne_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_ivec(vf_at, 2, self != other);\n"
+        "}\n",
+};
+
+static const vf_device_code cos_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_cos(self));\n"
+        "}\n",
+};
+
+static const vf_device_code erf_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_erf(self));\n"
+        "}\n",
+};
+
+static const vf_device_code exp_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_exp(self));\n"
+        "}\n",
+};
+
+static const vf_device_code expm1_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_expm1(self));\n"
+        "}\n",
+};
+
+static const vf_device_code log_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_log(self));\n"
+        "}\n",
+};
+
+static const vf_device_code log1p_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_log1p(self));\n"
+        "}\n",
+};
+
+static const vf_device_code rsqrt_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_rsqrt(self));\n"
+        "}\n",
+};
+
+static const vf_device_code sigmoid_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_sigmoid(self));\n"
+        "}\n",
+};
+
+static const vf_device_code sin_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_sin(self));\n"
+        "}\n",
+};
+
+static const vf_device_code sqrt_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_sqrt(self));\n"
+        "}\n",
+};
+
+static const vf_device_code tanh_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_tanh(self));\n"
+        "}\n",
+};
+
+static const vf_device_code ceil_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_ceil(self));\n"
+        "}\n",
+};
+
+static const vf_device_code floor_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_floor(self));\n"
+        "}\n",
+};
+
+static const vf_device_code round_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_round(self));\n"
+        "}\n",
+};
+
+static const vf_device_code sign_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_sign(self));\n"
+        "}\n",
+};
+
+static const vf_device_code clamp_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec min = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec max = vf_load_vec(vf_at, 2);\n"
+        "  vf_store_vec(vf_at, 3, vf_vec_minimum(vf_vec_maximum(self, min), max));\n"
+        "}\n",
+};
+
+static const vf_device_code isfinite_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_ivec(vf_at, 1, vf_vec_is_finite(self));\n"
+        "}\n",
+};
+
+static const vf_device_code isnan_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_ivec(vf_at, 1, vf_vec_is_nan(self));\n"
+        "}\n",
+};
+
+static const vf_device_code logical_and_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_ivec(vf_at, 2, (self != vf_vec_of(0)) & (other != vf_vec_of(0)));\n"
+        "}\n",
+};
+
+static const vf_device_code logical_or_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_ivec(vf_at, 2, (self != vf_vec_of(0)) | (other != vf_vec_of(0)));\n"
+        "}\n",
+};
+
+static const vf_device_code logical_not_device = {
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_ivec(vf_at, 1, (self != vf_vec_of(0)) == 0);\n"
+        "}\n",
+};

@@ -1065,6 +1065,8 @@ static const vf_param sum_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+static const vf_device_code sum_device;
+
 static const vf_op sum_op = {
     .info.name = "sum",
     .info.doc = "Sum over the axes.",
@@ -1077,6 +1079,7 @@ static const vf_op sum_op = {
     .plan = sum_unpack,
     .kernel_count = 5,
     .kernels = sum_kernels,
+    .device_code = &sum_device,
     .call_native = sum_call_native,
 };
 
@@ -1126,6 +1129,8 @@ static const vf_param mean_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+static const vf_device_code mean_device;
+
 static const vf_op mean_op = {
     .info.name = "mean",
     .info.doc = "Arithmetic mean over the axes.",
@@ -1138,6 +1143,7 @@ static const vf_op mean_op = {
     .plan = mean_unpack,
     .kernel_count = 2,
     .kernels = mean_kernels,
+    .device_code = &mean_device,
     .call_native = mean_call_native,
 };
 
@@ -1192,6 +1198,8 @@ static const vf_param nansum_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+static const vf_device_code nansum_device;
+
 static const vf_op nansum_op = {
     .info.name = "nansum",
     .info.doc = "Sum over the axes, leaving out NaN.",
@@ -1204,6 +1212,7 @@ static const vf_op nansum_op = {
     .plan = nansum_unpack,
     .kernel_count = 5,
     .kernels = nansum_kernels,
+    .device_code = &nansum_device,
     .call_native = nansum_call_native,
 };
 
@@ -1253,6 +1262,8 @@ static const vf_param nanmean_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+static const vf_device_code nanmean_device;
+
 static const vf_op nanmean_op = {
     .info.name = "nanmean",
     .info.doc = "Arithmetic mean over the axes, leaving out NaN.",
@@ -1265,6 +1276,7 @@ static const vf_op nanmean_op = {
     .plan = nanmean_unpack,
     .kernel_count = 2,
     .kernels = nanmean_kernels,
+    .device_code = &nanmean_device,
     .call_native = nanmean_call_native,
 };
 
@@ -1314,6 +1326,8 @@ static const vf_param prod_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+static const vf_device_code prod_device;
+
 static const vf_op prod_op = {
     .info.name = "prod",
     .info.doc = "Product over the axes.",
@@ -1326,6 +1340,7 @@ static const vf_op prod_op = {
     .plan = prod_unpack,
     .kernel_count = 4,
     .kernels = prod_kernels,
+    .device_code = &prod_device,
     .call_native = prod_call_native,
 };
 
@@ -1376,6 +1391,8 @@ static const vf_param vecdot_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code vecdot_device;
+
 static const vf_op vecdot_op = {
     .info.name = "vecdot",
     .info.doc = "Sum of self * other over the axes. The two broadcast, and their product is "
@@ -1389,6 +1406,7 @@ static const vf_op vecdot_op = {
     .plan = vecdot_unpack,
     .kernel_count = 4,
     .kernels = vecdot_kernels,
+    .device_code = &vecdot_device,
     .call_native = vecdot_call_native,
 };
 
@@ -1434,6 +1452,8 @@ static const vf_param all_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code all_device;
+
 static const vf_op all_op = {
     .info.name = "all",
     .info.doc = "Whether every element over the axes is nonzero.",
@@ -1446,6 +1466,7 @@ static const vf_op all_op = {
     .plan = all_unpack,
     .kernel_count = 4,
     .kernels = all_kernels,
+    .device_code = &all_device,
     .call_native = all_call_native,
 };
 
@@ -1491,6 +1512,8 @@ static const vf_param any_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code any_device;
+
 static const vf_op any_op = {
     .info.name = "any",
     .info.doc = "Whether any element over the axes is nonzero.",
@@ -1503,6 +1526,7 @@ static const vf_op any_op = {
     .plan = any_unpack,
     .kernel_count = 4,
     .kernels = any_kernels,
+    .device_code = &any_device,
     .call_native = any_call_native,
 };
 
@@ -1543,6 +1567,8 @@ static const vf_param count_nonzero_params[] = {
      .is_own_dim = true},
 };
 
+static const vf_device_code count_nonzero_device;
+
 static const vf_op count_nonzero_op = {
     .info.name = "count_nonzero",
     .info.doc = "Number of nonzero elements over the axes.",
@@ -1555,6 +1581,7 @@ static const vf_op count_nonzero_op = {
     .plan = count_nonzero_unpack,
     .kernel_count = 4,
     .kernels = count_nonzero_kernels,
+    .device_code = &count_nonzero_device,
     .call_native = count_nonzero_call_native,
 };
 
@@ -1601,6 +1628,8 @@ static const vf_param amax_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code amax_device;
+
 static const vf_op amax_op = {
     .info.name = "amax",
     .info.doc = "The largest element over the axes. NaN wins.",
@@ -1613,6 +1642,7 @@ static const vf_op amax_op = {
     .plan = amax_unpack,
     .kernel_count = 5,
     .kernels = amax_kernels,
+    .device_code = &amax_device,
     .call_native = amax_call_native,
 };
 
@@ -1659,6 +1689,8 @@ static const vf_param max_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code max_device;
+
 static const vf_op max_op = {
     .info.name = "max",
     .info.doc = "The largest element along an axis, and its first index. NaN wins.",
@@ -1671,6 +1703,7 @@ static const vf_op max_op = {
     .plan = max_unpack,
     .kernel_count = 5,
     .kernels = max_kernels,
+    .device_code = &max_device,
     .call_native = max_call_native,
 };
 
@@ -1718,6 +1751,8 @@ static const vf_param argmax_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code argmax_device;
+
 static const vf_op argmax_op = {
     .info.name = "argmax",
     .info.doc = "The first index of the largest element along an axis. NaN wins.",
@@ -1730,6 +1765,7 @@ static const vf_op argmax_op = {
     .plan = argmax_unpack,
     .kernel_count = 5,
     .kernels = argmax_kernels,
+    .device_code = &argmax_device,
     .call_native = argmax_call_native,
 };
 
@@ -1777,6 +1813,8 @@ static const vf_param nanmax_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code nanmax_device;
+
 static const vf_op nanmax_op = {
     .info.name = "nanmax",
     .info.doc = "The largest element over the axes, leaving out NaN unless all are NaN.",
@@ -1789,6 +1827,7 @@ static const vf_op nanmax_op = {
     .plan = nanmax_unpack,
     .kernel_count = 5,
     .kernels = nanmax_kernels,
+    .device_code = &nanmax_device,
     .call_native = nanmax_call_native,
 };
 
@@ -1837,6 +1876,8 @@ static const vf_param nanargmax_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code nanargmax_device;
+
 static const vf_op nanargmax_op = {
     .info.name = "nanargmax",
     .info.doc = "The first index of the largest element along an axis, leaving out NaN. If all "
@@ -1850,6 +1891,7 @@ static const vf_op nanargmax_op = {
     .plan = nanargmax_unpack,
     .kernel_count = 5,
     .kernels = nanargmax_kernels,
+    .device_code = &nanargmax_device,
     .call_native = nanargmax_call_native,
 };
 
@@ -1896,6 +1938,8 @@ static const vf_param amin_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code amin_device;
+
 static const vf_op amin_op = {
     .info.name = "amin",
     .info.doc = "The smallest element over the axes. NaN wins.",
@@ -1908,6 +1952,7 @@ static const vf_op amin_op = {
     .plan = amin_unpack,
     .kernel_count = 5,
     .kernels = amin_kernels,
+    .device_code = &amin_device,
     .call_native = amin_call_native,
 };
 
@@ -1954,6 +1999,8 @@ static const vf_param min_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code min_device;
+
 static const vf_op min_op = {
     .info.name = "min",
     .info.doc = "The smallest element along an axis, and its first index. NaN wins.",
@@ -1966,6 +2013,7 @@ static const vf_op min_op = {
     .plan = min_unpack,
     .kernel_count = 5,
     .kernels = min_kernels,
+    .device_code = &min_device,
     .call_native = min_call_native,
 };
 
@@ -2013,6 +2061,8 @@ static const vf_param argmin_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code argmin_device;
+
 static const vf_op argmin_op = {
     .info.name = "argmin",
     .info.doc = "The first index of the smallest element along an axis. NaN wins.",
@@ -2025,6 +2075,7 @@ static const vf_op argmin_op = {
     .plan = argmin_unpack,
     .kernel_count = 5,
     .kernels = argmin_kernels,
+    .device_code = &argmin_device,
     .call_native = argmin_call_native,
 };
 
@@ -2072,6 +2123,8 @@ static const vf_param nanmin_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code nanmin_device;
+
 static const vf_op nanmin_op = {
     .info.name = "nanmin",
     .info.doc = "The smallest element over the axes, leaving out NaN unless all are NaN.",
@@ -2084,6 +2137,7 @@ static const vf_op nanmin_op = {
     .plan = nanmin_unpack,
     .kernel_count = 5,
     .kernels = nanmin_kernels,
+    .device_code = &nanmin_device,
     .call_native = nanmin_call_native,
 };
 
@@ -2132,6 +2186,8 @@ static const vf_param nanargmin_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code nanargmin_device;
+
 static const vf_op nanargmin_op = {
     .info.name = "nanargmin",
     .info.doc = "The first index of the smallest element along an axis, leaving out NaN. If all "
@@ -2145,6 +2201,7 @@ static const vf_op nanargmin_op = {
     .plan = nanargmin_unpack,
     .kernel_count = 5,
     .kernels = nanargmin_kernels,
+    .device_code = &nanargmin_device,
     .call_native = nanargmin_call_native,
 };
 
@@ -2193,6 +2250,8 @@ static const vf_param aminmax_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code aminmax_device;
+
 static const vf_op aminmax_op = {
     .info.name = "aminmax",
     .info.doc = "The smallest and the largest element over the axes, in one pass. NaN wins.",
@@ -2205,6 +2264,7 @@ static const vf_op aminmax_op = {
     .plan = aminmax_unpack,
     .kernel_count = 5,
     .kernels = aminmax_kernels,
+    .device_code = &aminmax_device,
     .call_native = aminmax_call_native,
 };
 
@@ -2252,6 +2312,8 @@ static const vf_param std_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code std_device;
+
 static const vf_op std_op = {
     .info.name = "std",
     .info.doc = "Standard deviation over the axes. The squares are divided by their count less "
@@ -2265,6 +2327,7 @@ static const vf_op std_op = {
     .plan = std_unpack,
     .kernel_count = 2,
     .kernels = std_kernels,
+    .device_code = &std_device,
     .call_native = std_call_native,
 };
 
@@ -2313,6 +2376,8 @@ static const vf_param nanstd_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code nanstd_device;
+
 static const vf_op nanstd_op = {
     .info.name = "nanstd",
     .info.doc = "Standard deviation over the axes, leaving out NaN. The squares are divided by "
@@ -2326,6 +2391,7 @@ static const vf_op nanstd_op = {
     .plan = nanstd_unpack,
     .kernel_count = 2,
     .kernels = nanstd_kernels,
+    .device_code = &nanstd_device,
     .call_native = nanstd_call_native,
 };
 
@@ -2373,6 +2439,8 @@ static const vf_param var_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code var_device;
+
 static const vf_op var_op = {
     .info.name = "var",
     .info.doc = "Variance over the axes. The squares are divided by their count less the "
@@ -2386,6 +2454,7 @@ static const vf_op var_op = {
     .plan = var_unpack,
     .kernel_count = 2,
     .kernels = var_kernels,
+    .device_code = &var_device,
     .call_native = var_call_native,
 };
 
@@ -2434,6 +2503,8 @@ static const vf_param nanvar_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code nanvar_device;
+
 static const vf_op nanvar_op = {
     .info.name = "nanvar",
     .info.doc = "Variance over the axes, leaving out NaN. The squares are divided by their count "
@@ -2447,6 +2518,7 @@ static const vf_op nanvar_op = {
     .plan = nanvar_unpack,
     .kernel_count = 2,
     .kernels = nanvar_kernels,
+    .device_code = &nanvar_device,
     .call_native = nanvar_call_native,
 };
 
@@ -2489,6 +2561,8 @@ static const vf_param logsumexp_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code logsumexp_device;
+
 static const vf_op logsumexp_op = {
     .info.name = "logsumexp",
     .info.doc = "Logarithm of the sum of the exponentials over the axes, without overflow.",
@@ -2501,6 +2575,7 @@ static const vf_op logsumexp_op = {
     .plan = logsumexp_unpack,
     .kernel_count = 2,
     .kernels = logsumexp_kernels,
+    .device_code = &logsumexp_device,
     .call_native = logsumexp_call_native,
 };
 
@@ -2549,6 +2624,8 @@ static const vf_param vector_norm_params[] = {
      .is_keepdim = true},
 };
 
+static const vf_device_code vector_norm_device;
+
 static const vf_op vector_norm_op = {
     .info.name = "vector_norm",
     .info.doc = "The norm of the order ord over the axes. Order 0 counts the nonzero elements, "
@@ -2562,6 +2639,7 @@ static const vf_op vector_norm_op = {
     .plan = vector_norm_unpack,
     .kernel_count = 2,
     .kernels = vector_norm_kernels,
+    .device_code = &vector_norm_device,
     .call_native = vector_norm_call_native,
 };
 
@@ -2584,3 +2662,1262 @@ const vf_module vf_reductions_module = {
 };
 
 VF_REGISTER_MODULE(vf_reductions_module)
+
+/* ==== The kernels again, as text that a device compiles when an op first runs there ==== */
+
+#ifdef __GNUC__
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+#endif
+
+static const vf_device_code sum_device = {
+    .pass_count = 1,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->sum1 = s->sum1 + self;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 1, s->sum1);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code mean_device = {
+    .pass_count = 1,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_vec n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.n = vf_vec_of(n);\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->sum1 = s->sum1 + self;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 1, s->sum1 / c.n);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code nansum_device = {
+    .pass_count = 1,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->sum1 = s->sum1 + vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 1, s->sum1);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code nanmean_device = {
+    .pass_count = 1,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_ivec n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.n = vf_ivec_of(n);\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec sum1;\n"
+        "  vf_ivec sum2;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_vec_of(0);\n"
+        "  s.sum2 = vf_ivec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = vf_vec_is_nan(self);\n"
+        "  s->sum1 = s->sum1 + vf_vec_select(t1, vf_vec_of(0), self);\n"
+        "  s->sum2 = s->sum2 + vf_ivec_from_mask(t1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 1, s->sum1 / vf_vec_from_ivec(c.n - s->sum2));\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code prod_device = {
+    .pass_count = 1,
+    .handwritten = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  int64_t n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.n = n;\n"
+        "  return c;\n"
+        "}\n"
+        "#define VF_PART header\n"
+        "#define SPLITS 1\n"
+        "/* prod and cumprod. Defines: SPLITS, if a product of floats keeps its exponent apart, so that no\n"
+        " * step on the way can overflow or underflow. Scaling by a power of two is exact, so it rounds as a\n"
+        " * plain product does. */\n\n"
+        "#if SPLITS && VF_IS_FLOAT\n\n"
+        "typedef struct {\n"
+        "  vf_vec fraction;\n"
+        "  vf_ivec exponent;\n"
+        "} vf_state;\n\n"
+        "#define MANTISSA (sizeof(vf_number) == 4 ? 23 : 52)\n"
+        "#define BIAS (sizeof(vf_number) == 4 ? 127 : 1023)\n\n"
+        "VF_INLINE vf_ivec VF_FN(bits_of)(vf_vec x) {\n"
+        "  vf_ivec bits;\n"
+        "  memcpy(&bits, &x, sizeof bits);\n"
+        "  return bits;\n"
+        "}\n\n"
+        "VF_INLINE vf_vec VF_FN(float_of)(vf_ivec bits) {\n"
+        "  vf_vec x;\n"
+        "  memcpy(&x, &bits, sizeof x);\n"
+        "  return x;\n"
+        "}\n\n"
+        "VF_INLINE vf_vec VF_FN(power_of_two)(vf_ivec exponent) {\n"
+        "  return VF_FN(float_of)((exponent + BIAS) << MANTISSA);\n"
+        "}\n\n"
+        "/* Moves x's exponent to *exponent. What is left of a normal number is in [1, 4), and of a subnormal\n"
+        " * one at least 2^-MANTISSA. A zero, an infinity and a NaN stay what they are. */\n"
+        "VF_INLINE vf_vec VF_FN(split)(vf_vec x, vf_ivec *exponent) {\n"
+        "  const vf_ivec field = VF_FN(bits_of)(x) & VF_FN(bits_of)(vf_vec_of(INFINITY));\n"
+        "  const vf_vec largest = VF_FN(power_of_two)(vf_ivec_of(BIAS - 1));\n"
+        "  const vf_ivec size = VF_FN(bits_of)(vf_vec_min(VF_FN(float_of)(field), largest));\n"
+        "  *exponent += (vf_ivec)((vf_uvec)size >> MANTISSA) - BIAS;\n"
+        "  return x * VF_FN(float_of)(vf_ivec_of((int64_t)2 * BIAS << MANTISSA) - size);\n"
+        "}\n\n"
+        "VF_INLINE vf_ivec VF_FN(limited)(vf_ivec x, int64_t lowest, int64_t highest) {\n"
+        "  const vf_ivec low = vf_ivec_of(lowest), high = vf_ivec_of(highest);\n"
+        "  return vf_ivec_select(x < low, low, vf_ivec_select(x > high, high, x));\n"
+        "}\n\n"
+        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->fraction = vf_vec_of(1); }\n\n"
+        "/* Four such factors cannot leave the range. */\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
+        "  s->fraction *= VF_FN(split)(x, &s->exponent);\n"
+        "  if (c.seen % 4 == 3) s->fraction = VF_FN(split)(s->fraction, &s->exponent);\n"
+        "}\n\n"
+        "/* The limit keeps the sum of two exponents from wrapping. */\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const int64_t far = (int64_t)1 << (8 * sizeof(vf_number) - 3);\n"
+        "  vf_ivec exponent = VF_FN(limited)(s->exponent + other->exponent, -far, far);\n"
+        "  const vf_vec own = VF_FN(split)(s->fraction, &exponent);\n"
+        "  s->fraction = own * VF_FN(split)(other->fraction, &exponent);\n"
+        "  s->exponent = exponent;\n"
+        "}\n\n"
+        "/* The exponent goes back in two halves, each a normal number, so only the last step rounds. */\n"
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
+        "  vf_ivec exponent = s->exponent;\n"
+        "  const vf_vec fraction = VF_FN(split)(s->fraction, &exponent);\n"
+        "  exponent = VF_FN(limited)(exponent, -(BIAS + MANTISSA + 2), BIAS + 1);\n"
+        "  const vf_ivec half = exponent >> 1;\n"
+        "  *result = fraction * VF_FN(power_of_two)(half) * VF_FN(power_of_two)(exponent - half);\n"
+        "}\n\n"
+        "#undef MANTISSA\n"
+        "#undef BIAS\n"
+        "#else\n"
+        "typedef struct {\n"
+        "  vf_vec product;\n"
+        "} vf_state;\n\n"
+        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->product = vf_vec_of(1); }\n\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->product *= x; }\n\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->product *= other->product;\n"
+        "}\n\n"
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
+        "  *result = s->product;\n"
+        "}\n"
+        "#endif\n"
+        "#undef SPLITS\n"
+        "#define VF_OPERANDS(X) X(0, vec)\n"
+        "#define VF_RESULTS(X) X(1, vec)\n",
+};
+
+static const vf_device_code vecdot_device = {
+    .pass_count = 1,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
+        "  s->sum1 = s->sum1 + self * other;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 2, s->sum1);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code all_device = {
+    .pass_count = 1,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_mask all1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.all1 = vf_ivec_of(-1);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->all1 = s->all1 & (self != vf_vec_of(0));\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->all1 = s->all1 & other->all1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_ivec(vf_at, 1, s->all1);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code any_device = {
+    .pass_count = 1,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_mask any1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.any1 = vf_ivec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->any1 = s->any1 | (self != vf_vec_of(0));\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->any1 = s->any1 | other->any1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_ivec(vf_at, 1, s->any1);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code count_nonzero_device = {
+    .pass_count = 1,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_ivec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_ivec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->sum1 = s->sum1 + vf_ivec_from_mask(self != vf_vec_of(0));\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_ivec(vf_at, 1, s->sum1);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code amax_device = {
+    .pass_count = 1,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec amax1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.amax1 = vf_vec_lowest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->amax1 = vf_vec_maximum(self, s->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 1, s->amax1);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code max_device = {
+    .pass_count = 1,
+    .text =
+        "#define VF_INDEXED\n"
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_ivec index;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_ivec indices;\n"
+        "  vf_vec values;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.indices = c.index;\n"
+        "  s.values = vf_vec_lowest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = (s->values >= self) | vf_vec_is_nan(s->values);\n"
+        "  s->indices = vf_ivec_select(t1, s->indices, c.index);\n"
+        "  s->values = vf_vec_select(t1, s->values, self);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_mask t2 = (((other->values >= s->values) | vf_vec_is_nan(other->values)) == 0) | (((s->values >= other->values) | vf_vec_is_nan(s->values)) & (s->indices < other->indices));\n"
+        "  s->indices = vf_ivec_select(t2, s->indices, other->indices);\n"
+        "  s->values = vf_vec_select(t2, s->values, other->values);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 1, s->values);\n"
+        "  vf_store_ivec(vf_at, 2, s->indices);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code argmax_device = {
+    .pass_count = 1,
+    .text =
+        "#define VF_INDEXED\n"
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_ivec index;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_ivec argmax1;\n"
+        "  vf_vec amax1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.argmax1 = c.index;\n"
+        "  s.amax1 = vf_vec_lowest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = (s->amax1 >= self) | vf_vec_is_nan(s->amax1);\n"
+        "  s->argmax1 = vf_ivec_select(t1, s->argmax1, c.index);\n"
+        "  s->amax1 = vf_vec_select(t1, s->amax1, self);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_mask t2 = (((other->amax1 >= s->amax1) | vf_vec_is_nan(other->amax1)) == 0) | (((s->amax1 >= other->amax1) | vf_vec_is_nan(s->amax1)) & (s->argmax1 < other->argmax1));\n"
+        "  s->argmax1 = vf_ivec_select(t2, s->argmax1, other->argmax1);\n"
+        "  s->amax1 = vf_vec_select(t2, s->amax1, other->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_ivec(vf_at, 1, s->argmax1);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code nanmax_device = {
+    .pass_count = 1,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_mask all1;\n"
+        "  vf_vec amax1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.all1 = vf_ivec_of(-1);\n"
+        "  s.amax1 = vf_vec_lowest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = vf_vec_is_nan(self);\n"
+        "  s->all1 = s->all1 & t1;\n"
+        "  s->amax1 = vf_vec_maximum(vf_vec_select(t1, vf_vec_lowest(), self), s->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->all1 = s->all1 & other->all1;\n"
+        "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_select(s->all1, vf_vec_nan(), s->amax1));\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code nanargmax_device = {
+    .pass_count = 2,
+    .text =
+        "#define VF_INDEXED\n"
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_ivec index;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec amax1;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec amax1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.amax1 = vf_vec_lowest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->amax1 = vf_vec_maximum(vf_vec_select(vf_vec_is_nan(self), vf_vec_lowest(), self), s->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->amax1 = s->amax1;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_ivec argmax1;\n"
+        "  vf_ivec amax2;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.argmax1 = c.index;\n"
+        "  s.amax2 = vf_ivec_lowest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_ivec t1 = vf_ivec_from_mask(self == lane->amax1);\n"
+        "  const vf_mask t2 = s->amax2 >= t1;\n"
+        "  s->argmax1 = vf_ivec_select(t2, s->argmax1, c.index);\n"
+        "  s->amax2 = vf_ivec_select(t2, s->amax2, t1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_mask t3 = ((other->amax2 >= s->amax2) == 0) | ((s->amax2 >= other->amax2) & (s->argmax1 < other->argmax1));\n"
+        "  s->argmax1 = vf_ivec_select(t3, s->argmax1, other->argmax1);\n"
+        "  s->amax2 = vf_ivec_select(t3, s->amax2, other->amax2);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_ivec(vf_at, 1, s->argmax1);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code amin_device = {
+    .pass_count = 1,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec amin1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.amin1 = vf_vec_highest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->amin1 = vf_vec_minimum(self, s->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 1, s->amin1);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code min_device = {
+    .pass_count = 1,
+    .text =
+        "#define VF_INDEXED\n"
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_ivec index;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_ivec indices;\n"
+        "  vf_vec values;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.indices = c.index;\n"
+        "  s.values = vf_vec_highest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = (s->values <= self) | vf_vec_is_nan(s->values);\n"
+        "  s->indices = vf_ivec_select(t1, s->indices, c.index);\n"
+        "  s->values = vf_vec_select(t1, s->values, self);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_mask t2 = (((other->values <= s->values) | vf_vec_is_nan(other->values)) == 0) | (((s->values <= other->values) | vf_vec_is_nan(s->values)) & (s->indices < other->indices));\n"
+        "  s->indices = vf_ivec_select(t2, s->indices, other->indices);\n"
+        "  s->values = vf_vec_select(t2, s->values, other->values);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 1, s->values);\n"
+        "  vf_store_ivec(vf_at, 2, s->indices);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code argmin_device = {
+    .pass_count = 1,
+    .text =
+        "#define VF_INDEXED\n"
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_ivec index;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_ivec argmin1;\n"
+        "  vf_vec amin1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.argmin1 = c.index;\n"
+        "  s.amin1 = vf_vec_highest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = (s->amin1 <= self) | vf_vec_is_nan(s->amin1);\n"
+        "  s->argmin1 = vf_ivec_select(t1, s->argmin1, c.index);\n"
+        "  s->amin1 = vf_vec_select(t1, s->amin1, self);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_mask t2 = (((other->amin1 <= s->amin1) | vf_vec_is_nan(other->amin1)) == 0) | (((s->amin1 <= other->amin1) | vf_vec_is_nan(s->amin1)) & (s->argmin1 < other->argmin1));\n"
+        "  s->argmin1 = vf_ivec_select(t2, s->argmin1, other->argmin1);\n"
+        "  s->amin1 = vf_vec_select(t2, s->amin1, other->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_ivec(vf_at, 1, s->argmin1);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code nanmin_device = {
+    .pass_count = 1,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_mask all1;\n"
+        "  vf_vec amin1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.all1 = vf_ivec_of(-1);\n"
+        "  s.amin1 = vf_vec_highest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = vf_vec_is_nan(self);\n"
+        "  s->all1 = s->all1 & t1;\n"
+        "  s->amin1 = vf_vec_minimum(vf_vec_select(t1, vf_vec_highest(), self), s->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->all1 = s->all1 & other->all1;\n"
+        "  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_select(s->all1, vf_vec_nan(), s->amin1));\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code nanargmin_device = {
+    .pass_count = 2,
+    .text =
+        "#define VF_INDEXED\n"
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_ivec index;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec amin1;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec amin1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.amin1 = vf_vec_highest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->amin1 = vf_vec_minimum(vf_vec_select(vf_vec_is_nan(self), vf_vec_highest(), self), s->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->amin1 = s->amin1;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_ivec argmax1;\n"
+        "  vf_ivec amax1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.argmax1 = c.index;\n"
+        "  s.amax1 = vf_ivec_lowest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_ivec t1 = vf_ivec_from_mask(self == lane->amin1);\n"
+        "  const vf_mask t2 = s->amax1 >= t1;\n"
+        "  s->argmax1 = vf_ivec_select(t2, s->argmax1, c.index);\n"
+        "  s->amax1 = vf_ivec_select(t2, s->amax1, t1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_mask t3 = ((other->amax1 >= s->amax1) == 0) | ((s->amax1 >= other->amax1) & (s->argmax1 < other->argmax1));\n"
+        "  s->argmax1 = vf_ivec_select(t3, s->argmax1, other->argmax1);\n"
+        "  s->amax1 = vf_ivec_select(t3, s->amax1, other->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_ivec(vf_at, 1, s->argmax1);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code aminmax_device = {
+    .pass_count = 1,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec min;\n"
+        "  vf_vec max;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.min = vf_vec_highest();\n"
+        "  s.max = vf_vec_lowest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->min = vf_vec_minimum(self, s->min);\n"
+        "  s->max = vf_vec_maximum(self, s->max);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->min = vf_vec_minimum(other->min, s->min);\n"
+        "  s->max = vf_vec_maximum(other->max, s->max);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 1, s->min);\n"
+        "  vf_store_vec(vf_at, 2, s->max);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code std_device = {
+    .pass_count = 1,
+    .handwritten = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  int64_t n;\n"
+        "  double correction;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.n = n;\n"
+        "  c.correction = args[1].real;\n"
+        "  return c;\n"
+        "}\n"
+        "#define VF_PART header\n"
+        "#define ROOT 1\n"
+        "/* var and std, by Welford's update and Chan's merge. Defines: ROOT.\n"
+        " * The mean is held relative to the first element, so data far from 0 loses no digits. */\n\n"
+        "typedef struct {\n"
+        "  vf_vec origin, mean, squares, count;\n"
+        "} vf_state;\n\n"
+        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->origin = first; }\n\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
+        "  const vf_number count = (vf_number)(c.seen + 1);\n"
+        "  const vf_vec shifted = x - s->origin, deviation = shifted - s->mean;\n"
+        "  s->mean += deviation * vf_vec_of(1 / count);\n"
+        "  s->squares += deviation * (shifted - s->mean);\n"
+        "  s->count = vf_vec_of(count);\n"
+        "}\n\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_vec count = s->count + other->count;\n"
+        "  const vf_vec gap = (other->origin - s->origin) + (other->mean - s->mean);\n"
+        "  const vf_vec pull = gap * (other->count / count);\n"
+        "  s->mean += pull;\n"
+        "  s->squares += other->squares + gap * pull * s->count;\n"
+        "  s->count = count;\n"
+        "}\n\n"
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
+        "  const double freedom = (double)c.n - c.correction;\n"
+        "  const vf_vec variance = s->squares / vf_vec_of(c.n == 0 || freedom < 0 ? 0 : freedom);\n"
+        "  *result = ROOT ? vf_vec_sqrt(variance) : variance;\n"
+        "}\n"
+        "#undef ROOT\n"
+        "#define VF_OPERANDS(X) X(0, vec)\n"
+        "#define VF_RESULTS(X) X(1, vec)\n",
+};
+
+static const vf_device_code nanstd_device = {
+    .pass_count = 2,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_vec correction;\n"
+        "  vf_ivec n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.correction = vf_vec_of(args[1].real);\n"
+        "  c.n = vf_ivec_of(n);\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec t2;\n"
+        "  vf_vec mean;\n"
+        "  vf_vec t3;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_ivec sum1;\n"
+        "  vf_vec sum2;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_ivec_of(0);\n"
+        "  s.sum2 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = vf_vec_is_nan(self);\n"
+        "  s->sum1 = s->sum1 + vf_ivec_from_mask(t1);\n"
+        "  s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_ivec count = c.n - s->sum1;\n"
+        "  const vf_vec t2 = vf_vec_from_ivec(count);\n"
+        "  lane->t2 = t2;\n"
+        "  lane->mean = s->sum2 / t2;\n"
+        "  lane->t3 = vf_vec_maximum(t2 - c.correction, vf_vec_of(0));\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_vec sum3;\n"
+        "  vf_vec sum4;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum3 = vf_vec_of(0);\n"
+        "  s.sum4 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);\n"
+        "  s->sum3 = s->sum3 + deviation * deviation;\n"
+        "  s->sum4 = s->sum4 + deviation;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum3 = s->sum3 + other->sum3;\n"
+        "  s->sum4 = s->sum4 + other->sum4;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec squares = vf_vec_maximum(s->sum3 - s->sum4 * s->sum4 / lane->t2, vf_vec_of(0));\n"
+        "  const vf_vec variance = squares / lane->t3;\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_select(variance == vf_vec_of(0), vf_vec_of(0), vf_vec_sqrt(variance)));\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code var_device = {
+    .pass_count = 1,
+    .handwritten = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  int64_t n;\n"
+        "  double correction;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.n = n;\n"
+        "  c.correction = args[1].real;\n"
+        "  return c;\n"
+        "}\n"
+        "#define VF_PART header\n"
+        "#define ROOT 0\n"
+        "/* var and std, by Welford's update and Chan's merge. Defines: ROOT.\n"
+        " * The mean is held relative to the first element, so data far from 0 loses no digits. */\n\n"
+        "typedef struct {\n"
+        "  vf_vec origin, mean, squares, count;\n"
+        "} vf_state;\n\n"
+        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->origin = first; }\n\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
+        "  const vf_number count = (vf_number)(c.seen + 1);\n"
+        "  const vf_vec shifted = x - s->origin, deviation = shifted - s->mean;\n"
+        "  s->mean += deviation * vf_vec_of(1 / count);\n"
+        "  s->squares += deviation * (shifted - s->mean);\n"
+        "  s->count = vf_vec_of(count);\n"
+        "}\n\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_vec count = s->count + other->count;\n"
+        "  const vf_vec gap = (other->origin - s->origin) + (other->mean - s->mean);\n"
+        "  const vf_vec pull = gap * (other->count / count);\n"
+        "  s->mean += pull;\n"
+        "  s->squares += other->squares + gap * pull * s->count;\n"
+        "  s->count = count;\n"
+        "}\n\n"
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
+        "  const double freedom = (double)c.n - c.correction;\n"
+        "  const vf_vec variance = s->squares / vf_vec_of(c.n == 0 || freedom < 0 ? 0 : freedom);\n"
+        "  *result = ROOT ? vf_vec_sqrt(variance) : variance;\n"
+        "}\n"
+        "#undef ROOT\n"
+        "#define VF_OPERANDS(X) X(0, vec)\n"
+        "#define VF_RESULTS(X) X(1, vec)\n",
+};
+
+static const vf_device_code nanvar_device = {
+    .pass_count = 2,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_vec correction;\n"
+        "  vf_ivec n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.correction = vf_vec_of(args[1].real);\n"
+        "  c.n = vf_ivec_of(n);\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec t2;\n"
+        "  vf_vec mean;\n"
+        "  vf_vec t3;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_ivec sum1;\n"
+        "  vf_vec sum2;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_ivec_of(0);\n"
+        "  s.sum2 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_mask t1 = vf_vec_is_nan(self);\n"
+        "  s->sum1 = s->sum1 + vf_ivec_from_mask(t1);\n"
+        "  s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_ivec count = c.n - s->sum1;\n"
+        "  const vf_vec t2 = vf_vec_from_ivec(count);\n"
+        "  lane->t2 = t2;\n"
+        "  lane->mean = s->sum2 / t2;\n"
+        "  lane->t3 = vf_vec_maximum(t2 - c.correction, vf_vec_of(0));\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_vec sum3;\n"
+        "  vf_vec sum4;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum3 = vf_vec_of(0);\n"
+        "  s.sum4 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);\n"
+        "  s->sum3 = s->sum3 + deviation * deviation;\n"
+        "  s->sum4 = s->sum4 + deviation;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum3 = s->sum3 + other->sum3;\n"
+        "  s->sum4 = s->sum4 + other->sum4;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec squares = vf_vec_maximum(s->sum3 - s->sum4 * s->sum4 / lane->t2, vf_vec_of(0));\n"
+        "  vf_store_vec(vf_at, 1, squares / lane->t3);\n"
+        "}\n"
+        "#undef VF_PART\n",
+};
+
+static const vf_device_code logsumexp_device = {
+    .pass_count = 1,
+    .handwritten = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  int64_t n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.n = n;\n"
+        "  return c;\n"
+        "}\n"
+        "#define VF_PART header\n"
+        "#define SOFTMAX 0\n"
+        "/* logsumexp, logcumsumexp and softmax, in one pass and without overflow. Defines: SOFTMAX.\n"
+        " * The sum of the exponentials is held as total * e^peak, where peak is the largest element. */\n\n"
+        "typedef struct {\n"
+        "  vf_vec peak, total;\n"
+        "} vf_state;\n\n"
+        "VF_INLINE vf_vec VF_FN(largest_finite)(void) {\n"
+        "  return vf_vec_of(sizeof(vf_number) == sizeof(float) ? FLT_MAX : DBL_MAX);\n"
+        "}\n\n"
+        "/* The peak starts finite, so that an element of -inf is no NaN away from it. */\n"
+        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {\n"
+        "  s->peak = -VF_FN(largest_finite)();\n"
+        "}\n\n"
+        "/* A NaN reaches the total through `low`. Two peaks of +inf may do so too in a softmax. */\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_vec high = vf_vec_max(other->peak, s->peak), low = vf_vec_min(s->peak, other->peak);\n"
+        "  const vf_vec scale =\n"
+        "      vf_vec_exp_nonpositive((SOFTMAX ? low : vf_vec_min(VF_FN(largest_finite)(), low)) - high);\n"
+        "  s->total = vf_vec_select(other->peak > s->peak, s->total * scale + other->total,\n"
+        "                           other->total * scale + s->total);\n"
+        "  s->peak = high;\n"
+        "}\n\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
+        "  const vf_state element = {x, vf_vec_of(1)};\n"
+        "  VF_FN(merge)(s, &element, c);\n"
+        "}\n\n"
+        "#if SOFTMAX\n"
+        "/* An infinite peak makes the whole lane NaN. */\n"
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_vec x, vf_context c) {\n"
+        "  *result = vf_vec_exp_nonpositive(x - s->peak) * (1 / (s->total + s->peak * 0));\n"
+        "}\n"
+        "#else\n"
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
+        "  *result = s->peak + vf_vec_log(s->total);\n"
+        "}\n"
+        "#endif\n"
+        "#undef SOFTMAX\n"
+        "#define VF_OPERANDS(X) X(0, vec)\n"
+        "#define VF_RESULTS(X) X(1, vec)\n",
+};
+
+static const vf_device_code vector_norm_device = {
+    .pass_count = 1,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_vec ord;\n"
+        "  vf_mask t4;\n"
+        "  vf_mask t7;\n"
+        "  vf_mask t8;\n"
+        "  vf_mask t9;\n"
+        "  vf_mask t10;\n"
+        "  vf_mask t11;\n"
+        "  vf_mask is_power;\n"
+        "  vf_mask t1;\n"
+        "  vf_mask t2;\n"
+        "  vf_vec t3;\n"
+        "  vf_vec t5;\n"
+        "  vf_mask t6;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.ord = vf_vec_of(args[0].real);\n"
+        "  c.t4 = vf_vec_is_finite(c.ord);\n"
+        "  c.t7 = c.ord != vf_vec_of(0);\n"
+        "  c.t8 = c.t4 & c.t7;\n"
+        "  c.t9 = c.ord != vf_vec_of(1);\n"
+        "  c.t10 = c.t8 & c.t9;\n"
+        "  c.t11 = c.ord != vf_vec_of(2);\n"
+        "  c.is_power = c.t10 & c.t11;\n"
+        "  c.t1 = c.ord == vf_vec_of(2);\n"
+        "  c.t2 = c.ord == vf_vec_of(0);\n"
+        "  c.t3 = vf_vec_pow(vf_vec_of(0), c.ord);\n"
+        "  c.t5 = vf_vec_of(1) / c.ord;\n"
+        "  c.t6 = c.ord > vf_vec_of(0);\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec total;\n"
+        "  vf_vec amax1;\n"
+        "  vf_vec amin1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.total = vf_vec_of(0);\n"
+        "  s.amax1 = vf_vec_lowest();\n"
+        "  s.amin1 = vf_vec_highest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec size = vf_vec_rounded(vf_vec_abs(self));\n"
+        "  const vf_vec plain = (VF_LANE(c.t1, 0) ? size * size : (VF_LANE(c.t2, 0) ? vf_vec_select(size != vf_vec_of(0), vf_vec_of(1), vf_vec_of(0)) : size));\n"
+        "  const vf_vec power = vf_vec_select(size == vf_vec_of(0), c.t3, vf_vec_pow(size, c.ord));\n"
+        "  s->total = s->total + (VF_LANE(c.is_power, 0) ? power : plain);\n"
+        "  s->amax1 = vf_vec_maximum(size, s->amax1);\n"
+        "  s->amin1 = vf_vec_minimum(size, s->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->total = s->total + other->total;\n"
+        "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
+        "  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec root = vf_vec_select(c.is_power, vf_vec_pow(s->total, c.t5), vf_vec_select(c.t1, vf_vec_sqrt(s->total), s->total));\n"
+        "  const vf_vec extreme = vf_vec_select(c.t6, vf_vec_maximum(s->amax1, vf_vec_of(0)), s->amin1);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_select(c.t4, vf_vec_select((s->total == vf_vec_of(0)) & c.t6, vf_vec_of(0), root), extreme));\n"
+        "}\n"
+        "#undef VF_PART\n",
+};

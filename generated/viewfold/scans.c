@@ -411,6 +411,8 @@ static const vf_param cumsum_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+static const vf_device_code cumsum_device;
+
 static const vf_op cumsum_op = {
     .info.name = "cumsum",
     .info.doc = "Running sum along an axis.",
@@ -424,6 +426,7 @@ static const vf_op cumsum_op = {
     .plan = cumsum_unpack,
     .kernel_count = 5,
     .kernels = cumsum_kernels,
+    .device_code = &cumsum_device,
     .call_native = cumsum_call_native,
 };
 
@@ -468,6 +471,8 @@ static const vf_param cumprod_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+static const vf_device_code cumprod_device;
+
 static const vf_op cumprod_op = {
     .info.name = "cumprod",
     .info.doc = "Running product along an axis.",
@@ -481,6 +486,7 @@ static const vf_op cumprod_op = {
     .plan = cumprod_unpack,
     .kernel_count = 4,
     .kernels = cumprod_kernels,
+    .device_code = &cumprod_device,
     .call_native = cumprod_call_native,
 };
 
@@ -521,6 +527,8 @@ static const vf_param cummax_params[] = {
      .is_own_dim = true},
 };
 
+static const vf_device_code cummax_device;
+
 static const vf_op cummax_op = {
     .info.name = "cummax",
     .info.doc = "The largest element so far along an axis, and its last index. NaN wins.",
@@ -533,6 +541,7 @@ static const vf_op cummax_op = {
     .plan = cummax_unpack,
     .kernel_count = 5,
     .kernels = cummax_kernels,
+    .device_code = &cummax_device,
     .call_native = cummax_call_native,
 };
 
@@ -573,6 +582,8 @@ static const vf_param cummin_params[] = {
      .is_own_dim = true},
 };
 
+static const vf_device_code cummin_device;
+
 static const vf_op cummin_op = {
     .info.name = "cummin",
     .info.doc = "The smallest element so far along an axis, and its last index. NaN wins.",
@@ -585,6 +596,7 @@ static const vf_op cummin_op = {
     .plan = cummin_unpack,
     .kernel_count = 5,
     .kernels = cummin_kernels,
+    .device_code = &cummin_device,
     .call_native = cummin_call_native,
 };
 
@@ -619,6 +631,8 @@ static const vf_param logcumsumexp_params[] = {
      .is_own_dim = true},
 };
 
+static const vf_device_code logcumsumexp_device;
+
 static const vf_op logcumsumexp_op = {
     .info.name = "logcumsumexp",
     .info.doc = "Logarithm of the running sum of the exponentials along an axis, without "
@@ -632,6 +646,7 @@ static const vf_op logcumsumexp_op = {
     .plan = logcumsumexp_unpack,
     .kernel_count = 2,
     .kernels = logcumsumexp_kernels,
+    .device_code = &logcumsumexp_device,
     .call_native = logcumsumexp_call_native,
 };
 
@@ -672,6 +687,8 @@ static const vf_param softmax_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+static const vf_device_code softmax_device;
+
 static const vf_op softmax_op = {
     .info.name = "softmax",
     .info.doc = "The exponentials along an axis, scaled to a sum of 1.",
@@ -684,6 +701,7 @@ static const vf_op softmax_op = {
     .plan = softmax_unpack,
     .kernel_count = 2,
     .kernels = softmax_kernels,
+    .device_code = &softmax_device,
     .call_native = softmax_call_native,
 };
 
@@ -724,6 +742,8 @@ static const vf_param log_softmax_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+static const vf_device_code log_softmax_device;
+
 static const vf_op log_softmax_op = {
     .info.name = "log_softmax",
     .info.doc = "The logarithm of softmax along an axis, without overflow.",
@@ -736,6 +756,7 @@ static const vf_op log_softmax_op = {
     .plan = log_softmax_unpack,
     .kernel_count = 2,
     .kernels = log_softmax_kernels,
+    .device_code = &log_softmax_device,
     .call_native = log_softmax_call_native,
 };
 
@@ -784,6 +805,8 @@ static const vf_param rms_norm_params[] = {
      .info.default_value = {.scalar = {.kind = VF_SCALAR_NONE}}},
 };
 
+static const vf_device_code rms_norm_device;
+
 static const vf_op rms_norm_op = {
     .info.name = "rms_norm",
     .info.doc = "Scales each lane to a root mean square of 1, and then by weight. Without eps, "
@@ -797,6 +820,7 @@ static const vf_op rms_norm_op = {
     .plan = rms_norm_unpack,
     .kernel_count = 2,
     .kernels = rms_norm_kernels,
+    .device_code = &rms_norm_device,
     .call_native = rms_norm_call_native,
 };
 
@@ -850,6 +874,8 @@ static const vf_param layer_norm_params[] = {
      .info.default_value = {.real = 1e-05}},
 };
 
+static const vf_device_code layer_norm_device;
+
 static const vf_op layer_norm_op = {
     .info.name = "layer_norm",
     .info.doc = "Scales each lane to mean 0 and variance 1, and then by weight and bias.",
@@ -862,6 +888,7 @@ static const vf_op layer_norm_op = {
     .plan = layer_norm_unpack,
     .kernel_count = 2,
     .kernels = layer_norm_kernels,
+    .device_code = &layer_norm_device,
     .call_native = layer_norm_call_native,
 };
 
@@ -881,3 +908,533 @@ const vf_module vf_scans_module = {
 };
 
 VF_REGISTER_MODULE(vf_scans_module)
+
+/* ==== The kernels again, as text that a device compiles when an op first runs there ==== */
+
+#ifdef __GNUC__
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+#endif
+
+static const vf_device_code cumsum_device = {
+    .pass_count = 1,
+    .emits = true,
+    .scans = true,
+    .handwritten = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  int64_t n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.n = n;\n"
+        "  return c;\n"
+        "}\n"
+        "#define VF_PART header\n"
+        "/* cumsum. */\n\n"
+        "typedef struct {\n"
+        "  vf_vec total;\n"
+        "} vf_state;\n\n"
+        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->total = vf_vec_of(0); }\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->total += x; }\n\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->total += other->total;\n"
+        "}\n\n"
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
+        "  *result = s->total;\n"
+        "}\n"
+        "#define VF_OPERANDS(X) X(0, vec)\n"
+        "#define VF_RESULTS(X) X(1, vec)\n",
+};
+
+static const vf_device_code cumprod_device = {
+    .pass_count = 1,
+    .emits = true,
+    .scans = true,
+    .handwritten = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  int64_t n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.n = n;\n"
+        "  return c;\n"
+        "}\n"
+        "#define VF_PART header\n"
+        "#define SPLITS 0\n"
+        "/* prod and cumprod. Defines: SPLITS, if a product of floats keeps its exponent apart, so that no\n"
+        " * step on the way can overflow or underflow. Scaling by a power of two is exact, so it rounds as a\n"
+        " * plain product does. */\n\n"
+        "#if SPLITS && VF_IS_FLOAT\n\n"
+        "typedef struct {\n"
+        "  vf_vec fraction;\n"
+        "  vf_ivec exponent;\n"
+        "} vf_state;\n\n"
+        "#define MANTISSA (sizeof(vf_number) == 4 ? 23 : 52)\n"
+        "#define BIAS (sizeof(vf_number) == 4 ? 127 : 1023)\n\n"
+        "VF_INLINE vf_ivec VF_FN(bits_of)(vf_vec x) {\n"
+        "  vf_ivec bits;\n"
+        "  memcpy(&bits, &x, sizeof bits);\n"
+        "  return bits;\n"
+        "}\n\n"
+        "VF_INLINE vf_vec VF_FN(float_of)(vf_ivec bits) {\n"
+        "  vf_vec x;\n"
+        "  memcpy(&x, &bits, sizeof x);\n"
+        "  return x;\n"
+        "}\n\n"
+        "VF_INLINE vf_vec VF_FN(power_of_two)(vf_ivec exponent) {\n"
+        "  return VF_FN(float_of)((exponent + BIAS) << MANTISSA);\n"
+        "}\n\n"
+        "/* Moves x's exponent to *exponent. What is left of a normal number is in [1, 4), and of a subnormal\n"
+        " * one at least 2^-MANTISSA. A zero, an infinity and a NaN stay what they are. */\n"
+        "VF_INLINE vf_vec VF_FN(split)(vf_vec x, vf_ivec *exponent) {\n"
+        "  const vf_ivec field = VF_FN(bits_of)(x) & VF_FN(bits_of)(vf_vec_of(INFINITY));\n"
+        "  const vf_vec largest = VF_FN(power_of_two)(vf_ivec_of(BIAS - 1));\n"
+        "  const vf_ivec size = VF_FN(bits_of)(vf_vec_min(VF_FN(float_of)(field), largest));\n"
+        "  *exponent += (vf_ivec)((vf_uvec)size >> MANTISSA) - BIAS;\n"
+        "  return x * VF_FN(float_of)(vf_ivec_of((int64_t)2 * BIAS << MANTISSA) - size);\n"
+        "}\n\n"
+        "VF_INLINE vf_ivec VF_FN(limited)(vf_ivec x, int64_t lowest, int64_t highest) {\n"
+        "  const vf_ivec low = vf_ivec_of(lowest), high = vf_ivec_of(highest);\n"
+        "  return vf_ivec_select(x < low, low, vf_ivec_select(x > high, high, x));\n"
+        "}\n\n"
+        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->fraction = vf_vec_of(1); }\n\n"
+        "/* Four such factors cannot leave the range. */\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
+        "  s->fraction *= VF_FN(split)(x, &s->exponent);\n"
+        "  if (c.seen % 4 == 3) s->fraction = VF_FN(split)(s->fraction, &s->exponent);\n"
+        "}\n\n"
+        "/* The limit keeps the sum of two exponents from wrapping. */\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const int64_t far = (int64_t)1 << (8 * sizeof(vf_number) - 3);\n"
+        "  vf_ivec exponent = VF_FN(limited)(s->exponent + other->exponent, -far, far);\n"
+        "  const vf_vec own = VF_FN(split)(s->fraction, &exponent);\n"
+        "  s->fraction = own * VF_FN(split)(other->fraction, &exponent);\n"
+        "  s->exponent = exponent;\n"
+        "}\n\n"
+        "/* The exponent goes back in two halves, each a normal number, so only the last step rounds. */\n"
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
+        "  vf_ivec exponent = s->exponent;\n"
+        "  const vf_vec fraction = VF_FN(split)(s->fraction, &exponent);\n"
+        "  exponent = VF_FN(limited)(exponent, -(BIAS + MANTISSA + 2), BIAS + 1);\n"
+        "  const vf_ivec half = exponent >> 1;\n"
+        "  *result = fraction * VF_FN(power_of_two)(half) * VF_FN(power_of_two)(exponent - half);\n"
+        "}\n\n"
+        "#undef MANTISSA\n"
+        "#undef BIAS\n"
+        "#else\n"
+        "typedef struct {\n"
+        "  vf_vec product;\n"
+        "} vf_state;\n\n"
+        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->product = vf_vec_of(1); }\n\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->product *= x; }\n\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->product *= other->product;\n"
+        "}\n\n"
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
+        "  *result = s->product;\n"
+        "}\n"
+        "#endif\n"
+        "#undef SPLITS\n"
+        "#define VF_OPERANDS(X) X(0, vec)\n"
+        "#define VF_RESULTS(X) X(1, vec)\n",
+};
+
+static const vf_device_code cummax_device = {
+    .pass_count = 1,
+    .emits = true,
+    .scans = true,
+    .handwritten = true,
+    .text =
+        "#define VF_INDEXED\n"
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_ivec index;\n"
+        "  int64_t n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.n = n;\n"
+        "  return c;\n"
+        "}\n"
+        "#define VF_PART header\n"
+        "#define LARGEST 1\n"
+        "/* cummax and cummin. The last of equal elements wins. Defines: LARGEST. */\n\n"
+        "typedef struct {\n"
+        "  vf_vec value;\n"
+        "  vf_ivec index;\n"
+        "} vf_state;\n\n"
+        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {\n"
+        "  s->value = first;\n"
+        "  s->index = c.index;\n"
+        "}\n\n"
+        "/* `other` has the later elements. NaN is the most extreme. */\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_vec x = other->value;\n"
+        "  const vf_ivec takes = (LARGEST ? x >= s->value : x <= s->value) | vf_vec_is_nan(x);\n"
+        "  s->value = vf_vec_select(takes, x, s->value);\n"
+        "  s->index = vf_ivec_select(takes, other->index, s->index);\n"
+        "}\n\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
+        "  const vf_state element = {x, c.index};\n"
+        "  VF_FN(merge)(s, &element, c);\n"
+        "}\n\n"
+        "VF_INLINE void VF_FN(finish)(vf_vec *values, vf_ivec *indices, const vf_state *s, vf_context c) {\n"
+        "  *values = s->value;\n"
+        "  *indices = s->index;\n"
+        "}\n"
+        "#undef LARGEST\n"
+        "#define VF_OPERANDS(X) X(0, vec)\n"
+        "#define VF_RESULTS(X) X(1, vec) X(2, ivec)\n",
+};
+
+static const vf_device_code cummin_device = {
+    .pass_count = 1,
+    .emits = true,
+    .scans = true,
+    .handwritten = true,
+    .text =
+        "#define VF_INDEXED\n"
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_ivec index;\n"
+        "  int64_t n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.n = n;\n"
+        "  return c;\n"
+        "}\n"
+        "#define VF_PART header\n"
+        "#define LARGEST 0\n"
+        "/* cummax and cummin. The last of equal elements wins. Defines: LARGEST. */\n\n"
+        "typedef struct {\n"
+        "  vf_vec value;\n"
+        "  vf_ivec index;\n"
+        "} vf_state;\n\n"
+        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {\n"
+        "  s->value = first;\n"
+        "  s->index = c.index;\n"
+        "}\n\n"
+        "/* `other` has the later elements. NaN is the most extreme. */\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_vec x = other->value;\n"
+        "  const vf_ivec takes = (LARGEST ? x >= s->value : x <= s->value) | vf_vec_is_nan(x);\n"
+        "  s->value = vf_vec_select(takes, x, s->value);\n"
+        "  s->index = vf_ivec_select(takes, other->index, s->index);\n"
+        "}\n\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
+        "  const vf_state element = {x, c.index};\n"
+        "  VF_FN(merge)(s, &element, c);\n"
+        "}\n\n"
+        "VF_INLINE void VF_FN(finish)(vf_vec *values, vf_ivec *indices, const vf_state *s, vf_context c) {\n"
+        "  *values = s->value;\n"
+        "  *indices = s->index;\n"
+        "}\n"
+        "#undef LARGEST\n"
+        "#define VF_OPERANDS(X) X(0, vec)\n"
+        "#define VF_RESULTS(X) X(1, vec) X(2, ivec)\n",
+};
+
+static const vf_device_code logcumsumexp_device = {
+    .pass_count = 1,
+    .emits = true,
+    .scans = true,
+    .handwritten = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  int64_t n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.n = n;\n"
+        "  return c;\n"
+        "}\n"
+        "#define VF_PART header\n"
+        "#define SOFTMAX 0\n"
+        "/* logsumexp, logcumsumexp and softmax, in one pass and without overflow. Defines: SOFTMAX.\n"
+        " * The sum of the exponentials is held as total * e^peak, where peak is the largest element. */\n\n"
+        "typedef struct {\n"
+        "  vf_vec peak, total;\n"
+        "} vf_state;\n\n"
+        "VF_INLINE vf_vec VF_FN(largest_finite)(void) {\n"
+        "  return vf_vec_of(sizeof(vf_number) == sizeof(float) ? FLT_MAX : DBL_MAX);\n"
+        "}\n\n"
+        "/* The peak starts finite, so that an element of -inf is no NaN away from it. */\n"
+        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {\n"
+        "  s->peak = -VF_FN(largest_finite)();\n"
+        "}\n\n"
+        "/* A NaN reaches the total through `low`. Two peaks of +inf may do so too in a softmax. */\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_vec high = vf_vec_max(other->peak, s->peak), low = vf_vec_min(s->peak, other->peak);\n"
+        "  const vf_vec scale =\n"
+        "      vf_vec_exp_nonpositive((SOFTMAX ? low : vf_vec_min(VF_FN(largest_finite)(), low)) - high);\n"
+        "  s->total = vf_vec_select(other->peak > s->peak, s->total * scale + other->total,\n"
+        "                           other->total * scale + s->total);\n"
+        "  s->peak = high;\n"
+        "}\n\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
+        "  const vf_state element = {x, vf_vec_of(1)};\n"
+        "  VF_FN(merge)(s, &element, c);\n"
+        "}\n\n"
+        "#if SOFTMAX\n"
+        "/* An infinite peak makes the whole lane NaN. */\n"
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_vec x, vf_context c) {\n"
+        "  *result = vf_vec_exp_nonpositive(x - s->peak) * (1 / (s->total + s->peak * 0));\n"
+        "}\n"
+        "#else\n"
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
+        "  *result = s->peak + vf_vec_log(s->total);\n"
+        "}\n"
+        "#endif\n"
+        "#undef SOFTMAX\n"
+        "#define VF_OPERANDS(X) X(0, vec)\n"
+        "#define VF_RESULTS(X) X(1, vec)\n",
+};
+
+static const vf_device_code softmax_device = {
+    .pass_count = 1,
+    .emits = true,
+    .handwritten = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  int64_t n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.n = n;\n"
+        "  return c;\n"
+        "}\n"
+        "#define VF_PART header\n"
+        "#define SOFTMAX 1\n"
+        "/* logsumexp, logcumsumexp and softmax, in one pass and without overflow. Defines: SOFTMAX.\n"
+        " * The sum of the exponentials is held as total * e^peak, where peak is the largest element. */\n\n"
+        "typedef struct {\n"
+        "  vf_vec peak, total;\n"
+        "} vf_state;\n\n"
+        "VF_INLINE vf_vec VF_FN(largest_finite)(void) {\n"
+        "  return vf_vec_of(sizeof(vf_number) == sizeof(float) ? FLT_MAX : DBL_MAX);\n"
+        "}\n\n"
+        "/* The peak starts finite, so that an element of -inf is no NaN away from it. */\n"
+        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {\n"
+        "  s->peak = -VF_FN(largest_finite)();\n"
+        "}\n\n"
+        "/* A NaN reaches the total through `low`. Two peaks of +inf may do so too in a softmax. */\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_vec high = vf_vec_max(other->peak, s->peak), low = vf_vec_min(s->peak, other->peak);\n"
+        "  const vf_vec scale =\n"
+        "      vf_vec_exp_nonpositive((SOFTMAX ? low : vf_vec_min(VF_FN(largest_finite)(), low)) - high);\n"
+        "  s->total = vf_vec_select(other->peak > s->peak, s->total * scale + other->total,\n"
+        "                           other->total * scale + s->total);\n"
+        "  s->peak = high;\n"
+        "}\n\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
+        "  const vf_state element = {x, vf_vec_of(1)};\n"
+        "  VF_FN(merge)(s, &element, c);\n"
+        "}\n\n"
+        "#if SOFTMAX\n"
+        "/* An infinite peak makes the whole lane NaN. */\n"
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_vec x, vf_context c) {\n"
+        "  *result = vf_vec_exp_nonpositive(x - s->peak) * (1 / (s->total + s->peak * 0));\n"
+        "}\n"
+        "#else\n"
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
+        "  *result = s->peak + vf_vec_log(s->total);\n"
+        "}\n"
+        "#endif\n"
+        "#undef SOFTMAX\n"
+        "#define VF_OPERANDS(X) X(0, vec)\n"
+        "#define VF_RESULTS(X) X(1, vec)\n"
+        "#define VF_MAP\n",
+};
+
+static const vf_device_code log_softmax_device = {
+    .pass_count = 2,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec amax1;\n"
+        "  vf_vec t1;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec amax1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.amax1 = vf_vec_lowest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->amax1 = vf_vec_maximum(self, s->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->amax1 = s->amax1;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_vec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec shifted = self - lane->amax1;\n"
+        "  s->sum1 = s->sum1 + vf_vec_exp_nonpositive(shifted);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->t1 = vf_vec_log(s->sum1);\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec shifted = self - lane->amax1;\n"
+        "  vf_store_vec(vf_at, 1, shifted - lane->t1);\n"
+        "}\n",
+};
+
+static const vf_device_code rms_norm_device = {
+    .pass_count = 1,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_vec eps;\n"
+        "  vf_vec t3;\n"
+        "  vf_mask t4;\n"
+        "  vf_vec spacing;\n"
+        "  vf_vec n;\n"
+        "  vf_mask t5;\n"
+        "  vf_vec t1;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.eps = vf_vec_of(vf_real_or_nan(args[2].scalar));\n"
+        "  c.t3 = vf_vec_of(1) + vf_vec_of(9.313225746154785e-10);\n"
+        "  c.t4 = c.t3 == vf_vec_of(1);\n"
+        "  c.spacing = vf_vec_select(c.t4, vf_vec_of(1.1920928955078125e-07), vf_vec_of(2.220446049250313e-16));\n"
+        "  c.n = vf_vec_of(n);\n"
+        "  c.t5 = vf_vec_is_nan(c.eps);\n"
+        "  c.t1 = vf_vec_select(c.t5, c.spacing, c.eps);\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec t2;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->sum1 = s->sum1 + self * self;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->t2 = vf_vec_rsqrt(s->sum1 / c.n + c.t1);\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec weight = vf_load_vec(vf_at, 1);\n"
+        "  vf_store_vec(vf_at, 2, self * lane->t2 * weight);\n"
+        "}\n",
+};
+
+static const vf_device_code layer_norm_device = {
+    .pass_count = 2,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_vec eps;\n"
+        "  vf_vec n;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.eps = vf_vec_of(args[3].real);\n"
+        "  c.n = vf_vec_of(n);\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec t1;\n"
+        "  vf_vec t2;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->sum1 = s->sum1 + self;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->t1 = s->sum1 / c.n;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_vec sum2;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum2 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec deviation = self - lane->t1;\n"
+        "  s->sum2 = s->sum2 + deviation * deviation;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->t2 = vf_vec_rsqrt(s->sum2 / c.n + c.eps);\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec weight = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec bias = vf_load_vec(vf_at, 2);\n"
+        "  const vf_vec deviation = self - lane->t1;\n"
+        "  vf_store_vec(vf_at, 3, deviation * lane->t2 * weight + bias);\n"
+        "}\n",
+};

@@ -1,6 +1,9 @@
 #include "api/add_through.h"
 
-#include "backends/place.h"
+#include <viewfold/pointwise.h>
+#include <viewfold/reductions.h>
+
+#include "backends/device/device.h"
 #include "backends/placed.h"
 #include "core/strided/walk.h"
 #include "core/tensor/overlap.h"
@@ -16,6 +19,25 @@ typedef union wide {
 } wide;
 
 static vf_dtype wide_dtype(vf_dtype dtype) { return vf_is_float(dtype) ? VF_FLOAT64 : VF_INT64; }
+
+/* There is a sum for each element of the storage from the lowest that `target` reaches to the
+ * highest. That whole stretch is then written. */
+static vf_geometry stretch_of(const vf_tensor *target) {
+  int64_t lowest = 0, highest = 0;
+  (void)vf_reach(&lowest, &highest, vf_all_sizes(target), target->strides);
+  return (vf_geometry){1, target->offset + lowest, {highest - lowest + 1}, {1}, {0}};
+}
+
+static vf_status write_stretch(const vf_tensor *target, const vf_geometry *g,
+                               const vf_tensor *sums) {
+  vf_tensor *stretch;
+  VF_TRY(vf_view_of(&stretch, target, g));
+  const vf_status status = vf_placed_write(stretch, sums);
+  vf_release(stretch);
+  return status;
+}
+
+/* ---- On the host ---- */
 
 /* Adds one innermost loop of terms to their sums. `run` has its length and both strides. */
 static void add_run(wide *sums, const char *terms, vf_dtype dtype, const vf_extent *run) {
@@ -53,19 +75,113 @@ static void add_all(wide *sums, const vf_tensor *target, vf_array terms) {
   }
 }
 
-/* Keeps a sum for each element of the storage from the lowest that `target` reaches to the highest,
- * and then writes that whole range. */
 static vf_status add_on_host(const vf_tensor *target, const vf_tensor *source) {
-  int64_t lowest = 0, highest = 0;
-  (void)vf_reach(&lowest, &highest, vf_all_sizes(target), target->strides);
-  const vf_geometry g = {1, target->offset + lowest, {highest - lowest + 1}, {1}, {0}};
-  vf_tensor *terms = NULL, *sums = NULL, *stretch = NULL;
+  const vf_geometry g = stretch_of(target);
+  vf_tensor *terms = NULL, *sums = NULL;
   vf_status status = vf_placed_read(&terms, source);
   if (status == VF_OK) status = vf_zeros(&sums, wide_dtype(source->dtype), VF_INTS(g.sizes[0]));
-  if (status == VF_OK) status = vf_view_of(&stretch, target, &g);
-  if (status == VF_OK) add_all((wide *)vf_data(sums) - lowest, target, vf_array_of(terms));
-  if (status == VF_OK) status = vf_placed_write(stretch, sums);
-  vf_release(stretch);
+  if (status == VF_OK)
+    add_all((wide *)vf_data(sums) + (target->offset - g.offset), target, vf_array_of(terms));
+  if (status == VF_OK) status = write_stretch(target, &g, sums);
+  vf_release(sums);
+  vf_release(terms);
+  return status;
+}
+
+/* ---- On a device that compiles ----
+ * Atomic additions would round differently from run to run. So the target is cut into slices, none
+ * of which overlaps itself, and they are added in turn. */
+
+static int longest_axis(const vf_geometry *g, uint64_t without) {
+  int longest = -1;
+  for (int axis = 0; axis < g->rank; axis++)
+    if (!vf_has_axis(without, axis) && (longest < 0 || g->sizes[axis] > g->sizes[longest]))
+      longest = axis;
+  return longest;
+}
+
+/* A slice keeps the longest axes that it can. The others become the loops of `slices`. */
+static vf_status cut_slices(vf_walk *slices, vf_geometry *sums, vf_geometry *terms) {
+  const vf_geometry whole = *sums;
+  uint64_t tried = 0;
+  vf_walk_start(slices, STREAMS);
+  for (int axis = 0; axis < whole.rank; axis++) sums->sizes[axis] = 1;
+  for (int axis; (axis = longest_axis(&whole, tried)) >= 0; tried |= (uint64_t)1 << axis) {
+    bool overlaps;
+    sums->sizes[axis] = whole.sizes[axis];
+    VF_TRY(vf_overlaps_itself(&overlaps, vf_ints_of(sums->sizes, sums->rank), sums->strides));
+    if (!overlaps) continue;
+    sums->sizes[axis] = terms->sizes[axis] = 1;
+    vf_walk_add(slices,
+                &(vf_extent){whole.sizes[axis],
+                             {[SUMS] = sums->strides[axis], [TERMS] = terms->strides[axis]}});
+  }
+  return VF_OK;
+}
+
+static vf_status add_slice(const vf_tensor *sums, const vf_geometry *to, const vf_tensor *terms,
+                           const vf_geometry *from) {
+  vf_tensor *totals = NULL, *more = NULL;
+  vf_status status = vf_view_of(&totals, sums, to);
+  if (status == VF_OK) status = vf_view_of(&more, terms, from);
+  if (status == VF_OK) status = vf_add_out(totals, totals, more);
+  vf_release(more);
+  vf_release(totals);
+  return status;
+}
+
+/* `to` is where the elements of `terms` go among the sums. */
+static vf_status add_slices(const vf_tensor *sums, vf_geometry *to, const vf_tensor *terms) {
+  vf_geometry from;
+  vf_walk slices;
+  vf_geometry_of(&from, terms);
+  VF_TRY(cut_slices(&slices, to, &from));
+  const int64_t first[STREAMS] = {[SUMS] = to->offset, [TERMS] = from.offset};
+  for (int64_t i = 0, count = vf_walk_length(&slices); i < count; i++) {
+    int64_t offsets[VF_MAX_STREAMS] = {[SUMS] = first[SUMS], [TERMS] = first[TERMS]};
+    vf_walk_seek(&slices, i, offsets);
+    to->offset = offsets[SUMS];
+    from.offset = offsets[TERMS];
+    VF_TRY(add_slice(sums, to, terms, &from));
+  }
+  return VF_OK;
+}
+
+/* Sums over the axes along which the target stands still, and takes them out of its geometry. */
+static vf_status sum_repeats(vf_tensor **terms, vf_geometry *to, const vf_tensor *source,
+                             vf_dtype dtype) {
+  const vf_array given = {NULL, source->dtype, source->rank, source->sizes, source->strides};
+  vf_geometry g = *to;
+  vf_axis axes[VF_MAX_RANK];
+  int count = 0;
+  g.offset = source->offset;
+  for (int axis = 0; axis < g.rank; axis++) {
+    g.strides[axis] = vf_broadcast_stride(given, g.rank, axis);
+    if (to->strides[axis] != 0) continue;
+    axes[count++] = vf_axis_at(axis);
+    to->sizes[axis] = 1;
+  }
+  vf_tensor *broadcast;
+  VF_TRY(vf_view_of(&broadcast, source, &g));
+  const vf_status status = vf_sum(terms, broadcast, (vf_axes){axes, count}, true, dtype);
+  vf_release(broadcast);
+  return status;
+}
+
+static vf_status add_on_device(const vf_tensor *target, const vf_tensor *source) {
+  const bool is_narrow = vf_is_float(source->dtype) && source->dtype != VF_FLOAT64 &&
+                         !vf_device_of(target)->table.has_float64;
+  const vf_dtype dtype = is_narrow ? VF_FLOAT32 : wide_dtype(source->dtype);
+  const vf_geometry g = stretch_of(target);
+  vf_geometry to;
+  vf_geometry_of(&to, target);
+  to.offset -= g.offset;
+  vf_tensor *terms = NULL, *sums = NULL;
+  vf_status status = sum_repeats(&terms, &to, source, dtype);
+  if (status == VF_OK) status = vf_placed_empty(&sums, dtype, VF_INTS(g.sizes[0]), target);
+  if (status == VF_OK) status = vf_fill_(sums, vf_scalar_int(0));
+  if (status == VF_OK) status = add_slices(sums, &to, terms);
+  if (status == VF_OK) status = write_stretch(target, &g, sums);
   vf_release(sums);
   vf_release(terms);
   return status;
@@ -75,5 +191,7 @@ vf_status vf_add_through(vf_tensor *target, const vf_tensor *source) {
   bool overlaps;
   if (target->numel == 0 || vf_backend_of(target) == &vf_meta_backend) return VF_OK;
   VF_TRY(vf_overlaps_itself(&overlaps, vf_all_sizes(target), target->strides));
-  return overlaps ? add_on_host(target, source) : vf_placed_write(target, source);
+  if (!overlaps) return vf_placed_write(target, source);
+  const vf_device *device = vf_as_device(target->storage->backend);
+  return (device && device->table.compile ? add_on_device : add_on_host)(target, source);
 }

@@ -4,15 +4,16 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "backends/device/device.h"
 #include "core/error.h"
 #include "core/memory.h"
 #include "views/print.h"
 
-/* A tensor on a back end keeps its setting, because the back end may need a view's steps to read or
- * write its elements. */
+/* A tensor on a back end without strides keeps its setting, because the back end may need a view's
+ * steps to read or write its elements. */
 vf_status vf_record_views(vf_tensor *base, bool record) {
   VF_REQUIRE(base);
-  if (!base->storage->backend) base->records = record;
+  if (!base->storage->backend || vf_is_strided(base->storage->backend)) base->records = record;
   return VF_OK;
 }
 

@@ -1,5 +1,15 @@
 libviewfold_la_SOURCES += \
   src/backends/builtin.h \
+  src/backends/compiled/job.c \
+  src/backends/compiled/job.h \
+  src/backends/compiled/op.c \
+  src/backends/compiled/op.h \
+  src/backends/compiled/place.c \
+  src/backends/compiled/programs.c \
+  src/backends/compiled/programs.h \
+  src/backends/compiled/source.c \
+  src/backends/compiled/source.h \
+  src/backends/compiled/text/work.h \
   src/backends/device/buffer.c \
   src/backends/device/buffer.h \
   src/backends/device/device.c \
@@ -21,6 +31,9 @@ libviewfold_la_SOURCES += \
   src/backends/meta.c \
   src/backends/natives.c \
   src/backends/natives.h \
+  src/backends/opencl/api.c \
+  src/backends/opencl/api.h \
+  src/backends/opencl/opencl.c \
   src/backends/packed.c \
   src/backends/place.h \
   src/backends/placed.c \
@@ -28,3 +41,33 @@ libviewfold_la_SOURCES += \
   src/backends/provided.c \
   src/backends/provided.h \
   src/backends/sparse.c
+
+# The text that devices compile. Each NAME.cl or NAME.h becomes the string NAME_text, without its
+# #include lines.
+DEVICE_TEXTS = \
+  src/backends/compiled/text/copy.cl \
+  src/backends/compiled/text/cursor.cl \
+  src/backends/compiled/text/dialect.cl \
+  src/backends/compiled/text/elements.cl \
+  src/backends/compiled/text/header.cl \
+  src/backends/compiled/text/item.cl \
+  src/backends/compiled/text/kernel.cl \
+  src/backends/compiled/text/pass.cl \
+  src/backends/compiled/text/scan.cl \
+  src/backends/compiled/text/vector.cl \
+  src/backends/compiled/text/work.h \
+  src/core/strided/half.h
+EXTRA_DIST += $(DEVICE_TEXTS)
+nodist_libviewfold_la_SOURCES = src/backends/compiled/text.h
+CLEANFILES += src/backends/compiled/text.h
+
+src/backends/compiled/text.h: $(DEVICE_TEXTS)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && for file in $(DEVICE_TEXTS); do \
+	  name=$${file##*/} && echo "static const char $${name%.*}_text[] =" && \
+	  $(SED) -e '/^#include/d' -e 's/[\\"]/\\&/g' -e 's/.*/    "&\\n"/' "$(srcdir)/$$file" && \
+	  echo '    "";' || exit; \
+	done >$@.new && mv $@.new $@
+
+# Automake would leave out its own rule for a target that is spelled out.
+DEVICE_TEXTS_OBJECT = src/backends/compiled/libviewfold_la-source.lo
+$(DEVICE_TEXTS_OBJECT): src/backends/compiled/text.h

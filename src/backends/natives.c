@@ -26,11 +26,14 @@ vf_natives *vf_claim_natives(vf_backend *backend, const vf_op *op) {
   return find_entry(backend, op, true);
 }
 
-/* Any other kernel works on dense buffers, which only a device has. */
+/* Any other kernel works on buffers, which only a device has. */
 static vf_status check_native(const vf_backend *backend, const vf_op *op, vf_native_fn forward,
                               vf_native_fn inverse) {
   vf_device *device;
   const bool provided = op->info.kind == VF_OP_VIEW && !op->view.geometry;
+  if (op->view.geometry && vf_is_strided(backend))
+    return vf_error(VF_ERR_UNSUPPORTED, "%s has strides, so this view needs no kernel there",
+                    backend->name);
   if (!provided || !backend || !backend->natives) return vf_require_device(&device, backend);
   if (forward && !inverse) return VF_OK;
   return vf_error(VF_ERR_UNSUPPORTED,

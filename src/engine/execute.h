@@ -18,6 +18,9 @@ vf_status vf_execute_fresh(const vf_plan *plan, vf_tensor *const *results);
  * a wider one if that is what it takes to keep the operands' integers exact. */
 vf_status vf_check_integers(const vf_kernel **kernel, const vf_plan *plan);
 
+/* Whether that has to read an operand's elements, because the dtypes leave the answer open. */
+bool vf_needs_integer_check(const vf_plan *plan, int index);
+
 /* The results that sum a gradient over the axes along which its operand was broadcast, as bits. */
 unsigned vf_summed_results(const vf_plan *plan);
 

@@ -78,19 +78,23 @@ static bool carries(const vf_kernel *kernel, int operand, extremes found) {
   return found.widest <= (uint64_t)1 << (loops->numbers == VF_FLOAT32 ? 24 : 53);
 }
 
+static bool has_vectors(const vf_plan *plan) {
+  return plan->op->info.kind == VF_OP_FOLD || plan->op->info.kind == VF_OP_POINTWISE;
+}
+
+static extremes allowed_in(const vf_operand *operand) {
+  return extremes_of_dtype(operand->typed ? operand->dtype : operand->tensor->dtype);
+}
+
 static VF_NOINLINE vf_status check_operand(const vf_kernel **kernel, const vf_plan *plan,
                                            int index) {
   const vf_operand *operand = &plan->operands[index];
-  const bool vectors = plan->op->info.kind == VF_OP_FOLD || plan->op->info.kind == VF_OP_POINTWISE;
-  extremes found = extremes_of_dtype(operand->tensor->dtype);
-  const extremes allowed = operand->typed ? extremes_of_dtype(operand->dtype) : found;
-  if (within(found, allowed) && (!vectors || carries(*kernel, index, found))) return VF_OK;
-  found = extremes_of_tensor(operand->tensor);
+  const extremes found = extremes_of_tensor(operand->tensor), allowed = allowed_in(operand);
   if (!within(found, allowed))
     return vf_error(VF_ERR_DTYPE, "%s holds %s, which does not fit %s", operand->name,
                     show_extreme(found, found.lowest < allowed.lowest).text,
                     vf_dtype_name(operand->dtype));
-  while (vectors && !carries(*kernel, index, found)) {
+  while (has_vectors(plan) && !carries(*kernel, index, found)) {
     if (!(*kernel)->wider)
       return vf_error(VF_ERR_DTYPE,
                       "%s holds integers from %s to %s, which a kernel of %s cannot keep exact",
@@ -101,18 +105,26 @@ static VF_NOINLINE vf_status check_operand(const vf_kernel **kernel, const vf_pl
   return VF_OK;
 }
 
+static bool compares_integers(const vf_plan *plan) {
+  bool all_integers = plan->rules & VF_COMPARES && plan->dtype == VF_FLOAT64;
+  for (int i = 0; all_integers && i < plan->operand_count; i++)
+    all_integers = !plan->operands[i].tensor || !vf_is_float(plan->operands[i].tensor->dtype);
+  return all_integers;
+}
+
+bool vf_needs_integer_check(const vf_plan *plan, int index) {
+  const vf_operand *operand = &plan->operands[index];
+  const bool exact = operand->typed ? operand->dtype != VF_BOOL && !vf_is_float(operand->dtype)
+                                    : compares_integers(plan);
+  if (!exact || !operand->tensor || operand->tensor->numel == 0) return false;
+  const extremes possible = extremes_of_dtype(operand->tensor->dtype);
+  return !within(possible, allowed_in(operand)) ||
+         (has_vectors(plan) && !carries(plan->kernel, index, possible));
+}
+
 vf_status vf_check_integers(const vf_kernel **kernel, const vf_plan *plan) {
   *kernel = plan->kernel;
-  const bool compared = plan->rules & VF_COMPARES && plan->dtype == VF_FLOAT64;
-  bool all_integers = compared;
-  for (int i = 0; compared && i < plan->operand_count; i++)
-    all_integers &= !plan->operands[i].tensor || !vf_is_float(plan->operands[i].tensor->dtype);
-  for (int i = 0; i < plan->operand_count; i++) {
-    const vf_operand *operand = &plan->operands[i];
-    const bool exact =
-        operand->typed ? operand->dtype != VF_BOOL && !vf_is_float(operand->dtype) : all_integers;
-    if (exact && operand->tensor && operand->tensor->numel > 0)
-      VF_TRY(check_operand(kernel, plan, i));
-  }
+  for (int i = 0; i < plan->operand_count; i++)
+    if (vf_needs_integer_check(plan, i)) VF_TRY(check_operand(kernel, plan, i));
   return VF_OK;
 }

@@ -16,9 +16,25 @@ static PyObject *set_threads(vfpy_scope *scope, PyObject *Py_UNUSED(module),
 }
 VFPY_DEFINE(set_threads, 1, "count")
 
+static PyObject *forbid_fallbacks(vfpy_scope *scope, PyObject *Py_UNUSED(module),
+                                  PyObject *const *given) {
+  const char *name;
+  vf_backend *backend;
+  const int forbid = given[1] == Py_None ? 1 : PyObject_IsTrue(given[1]);
+  if (forbid < 0 || !vfpy_to_text(scope, "backend", given[0], &name) ||
+      !vfpy_ok_in(scope, vf_find_backend(&backend, name)) ||
+      !vfpy_ok_in(scope, vf_backend_forbid_fallbacks(backend, forbid)))
+    return NULL;
+  return Py_NewRef(Py_None);
+}
+VFPY_DEFINE(forbid_fallbacks, 1, "backend", "forbid")
+
 static PyMethodDef functions[] = {
     VFPY_ENTRY(set_threads, "(count)",
                "Sets the most threads that one call may use; 0 restores the default."),
+    VFPY_ENTRY(forbid_fallbacks, "(backend, forbid=True)",
+               "Makes an op that has no kernel on that back end an error. Otherwise it runs on "
+               "the host."),
     {0}};
 
 static bool add_basics(PyObject *module) {

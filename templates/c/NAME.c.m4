@@ -61,3 +61,13 @@ const vf_module vfm_module(symbol) = {
 };
 
 VF_REGISTER_MODULE(vfm_module(symbol))
+
+vfm_if(vfm_module(has_device_code), <|/* ==== The kernels again, as text that a device compiles when an op first runs there ==== */
+
+#ifdef __GNUC__
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+#endif
+
+vfm_each(op, vfm_module(ops), <|vfm_if(vfm_op(device), <|vfm_device_code
+|>)
+|>)|>)

@@ -78,6 +78,7 @@ m4_define(<|vfm_op_members|>,
 vfm_line(1, kernel_count, <|vfm_op(kernels, count)|>)m4_dnl
 vfm_line(1, kernels, <|vfm_op(id)_kernels|>)m4_dnl
 vfm_line(vfm_case(vfm_op(kernel), tensor, 1), tensor, <|vfm_op(id)_run|>)m4_dnl
+vfm_line(vfm_op(device), device_code, <|&vfm_op(names, device)|>)m4_dnl
 vfm_line(vfm_op(backward), backward, <|"vfm_op(backward)"|>)m4_dnl
 vfm_line(vfm_op(gradient_of), gradient_of, <|"vfm_op(gradient_of)"|>)|>)
 
@@ -96,6 +97,8 @@ vfm_line(vfm_op(owning_params), view.free, <|vfm_op(id)_free|>)|>)
 m4_define(<|vfm_table_entry|>,
 <|vfm_if(vfm_op(params), <|static const vf_param vfm_op(id)_params[] = {
 vfm_each(param, vfm_op(params), <|vfm_param_entry|>)};|>)
+
+vfm_if(vfm_op(device), <|static const vf_device_code vfm_op(names, device);|>)
 
 static const vf_op vfm_op(id)_op = {vfm_info_members<||>m4_dnl
 vfm_if(vfm_op(is_view), <|vfm_view_members|>, <|vfm_op_members|>)m4_dnl

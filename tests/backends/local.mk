@@ -1,4 +1,5 @@
 BACKEND_TESTS = \
+  tests/backends/test_compiling \
   tests/backends/test_conformance \
   tests/backends/test_cost \
   tests/backends/test_faults \
@@ -16,6 +17,7 @@ tests_backends_libmock_la_SOURCES = \
   tests/backends/calls.c tests/backends/calls.h tests/backends/mock.c tests/backends/mock.h
 tests_backends_libmock_la_LDFLAGS =
 
+tests_backends_test_compiling_LDADD = tests/backends/libmock.la $(LDADD)
 tests_backends_test_conformance_LDADD = tests/backends/libmock.la $(LDADD)
 tests_backends_test_cost_LDADD = tests/backends/libmock.la $(LDADD)
 tests_backends_test_faults_LDADD = tests/backends/libmock.la $(LDADD)
@@ -25,7 +27,12 @@ tests_backends_test_sparse_LDADD = tests/backends/libmock.la $(LDADD)
 tests_backends_test_table_LDADD = tests/backends/libmock.la $(LDADD)
 tests_backends_test_threads_LDADD = tests/backends/libmock.la $(LDADD)
 
-EXTRA_DIST += tests/backends/parts.lua
+# CI compiles what this writes as CUDA.
+check_PROGRAMS += tests/backends/write_programs
+
+EXTRA_DIST += \
+  tests/backends/parts.lua tests/backends/fused.lua tests/backends/fused/clip.h \
+  tests/backends/fused/limits_of.h tests/backends/fused/table.h tests/backends/opencl.sh
 
 if HAVE_GENERATOR
 LOCAL_MODULES += tests/backends/parts
@@ -37,4 +44,15 @@ nodist_tests_backends_test_provided_SOURCES = tests/backends/parts.c
 tests_backends_test_provided_CPPFLAGS = $(AM_CPPFLAGS) -Itests/backends
 tests_backends_test_provided_LDADD = tests/backends/libmock.la $(LDADD)
 $(tests_backends_test_provided_OBJECTS): | tests/backends/parts.h
+
+LOCAL_MODULES += tests/backends/fused
+tests/backends/fused.stamp: $(wildcard $(srcdir)/tests/backends/fused/*.h)
+
+check_PROGRAMS += tests/backends/test_opencl
+TESTS += tests/backends/opencl.sh
+tests_backends_test_opencl_SOURCES = tests/backends/test_opencl.c
+nodist_tests_backends_test_opencl_SOURCES = tests/backends/fused.c
+tests_backends_test_opencl_CPPFLAGS = $(AM_CPPFLAGS) -Itests/backends -I$(srcdir)/tests/backends
+tests_backends_test_opencl_LDADD = tests/backends/libmock.la $(LDADD)
+$(tests_backends_test_opencl_OBJECTS): | tests/backends/fused.h
 endif

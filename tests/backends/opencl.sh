@@ -1,19 +1,19 @@
 #!/bin/sh
-# Runs the OpenCL example, and with it the conformance suite, on a real device.
+# Runs the back end "opencl" on the machine's device, then as if that were a small one, and then
+# without any. The program's groups "conformance" and "huge" take minutes, and are left out.
 set -eu
 
-POCL_CACHE_DIR=$(mktemp -d)
-trap 'rm -rf "$POCL_CACHE_DIR"' EXIT
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+# PoCL would compile each program twice, for few work items and for many.
+export POCL_CACHE_DIR="${POCL_CACHE_DIR:-$work/cache}" POCL_WORK_GROUP_SPECIALIZATION=0
 # An OpenCL driver keeps its compiler's memory until the process ends.
-ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0
-export POCL_CACHE_DIR ASAN_OPTIONS
+export ASAN_OPTIONS="${ASAN_OPTIONS-}:detect_leaks=0"
+program=${top_builddir:?}/tests/backends/test_opencl
 
-"${top_builddir:?}/examples/opencl/opencl" >"$POCL_CACHE_DIR/output"
-diff - "$POCL_CACHE_DIR/output" <<'END'
-float32[2, 3]
-[[1.0, 0.0, 3.0],
- [4.0, 0.0, 6.0]]
-float32[2]
-[ 4.0, 10.0]
-opencl conforms
-END
+"$program" usual # Its status is 77, a skipped test, where there is no device.
+POCL_MAX_WORK_GROUP_SIZE=6 VIEWFOLD_OPENCL_FLOAT64=0 "$program" small
+
+mkdir "$work/no-drivers"
+OCL_ICD_VENDORS=$work/no-drivers "$program" usual | grep 'there is no OpenCL platform'
+VIEWFOLD_OPENCL_DEVICE=99 "$program" usual | grep 'is "99", but must be a number from 0 to'

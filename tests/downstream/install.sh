@@ -21,7 +21,8 @@ ln -s absolute links/relative
 ln -s "$bindir" 'linked bin'
 for command in "$work/links/absolute" links/relative './linked bin/viewfold' viewfold; do
   rm -rf out
-  succeeds env CDPATH=/ "$command" generate "$pkgdatadir/gen/ops/scans.lua" -o out --depfile out/d
+  succeeds env CDPATH=/ "$command" generate "$pkgdatadir/gen/ops/scans.lua" -o out --depfile out/d \
+    -I "$top_srcdir/src/ops"
   cmp out/scans.c "$top_srcdir/generated/viewfold/scans.c"
   ! grep -F "$top_srcdir/templates" out/d || fail "it read the source tree's templates"
 done

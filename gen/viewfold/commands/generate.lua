@@ -3,6 +3,7 @@
 local authorship = require("viewfold.commands.authorship")
 local check = require("viewfold.check")
 local depfile = require("viewfold.commands.depfile")
+local devices = require("viewfold.model.devices")
 local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
 local lfs = require("lfs")
@@ -105,6 +106,10 @@ return {
       :option("-T --templates", "A folder of templates that add to or replace the stock ones.")
       :count("*")
       :argname("DIR")
+    parser
+      :option("-I --include", "A folder with headers of folds and pointwise ops, for devices.")
+      :count("*")
+      :argname("DIR")
     parser:option("--stamp", "A file to touch after every successful run."):argname("FILE")
     parser:mutex(
       parser:option("--depfile", "A file to list the inputs in, for make or Ninja."):argname("FILE"),
@@ -122,6 +127,7 @@ return {
     local targets = tables.words(options.target)
     targets[1] = targets[1] or "c"
     module.stubs = tables.set(table.concat(targets, " ")).pyi and stubs.build(module)
+    local headers = devices.add(module, checked.ops, options.include)
     local rendered, templates =
       render.targets(module, targets, options.templates, options.stock_templates)
     local folder = options.output == "" and "." or options.output:gsub("/+$", "")
@@ -134,7 +140,7 @@ return {
       return refuse_stale(outputs)
     end
     local inputs = tables.join(options.files, templates)
-    outputs[#outputs + 1] = make_depfile(options, targets, inputs, outputs)
+    outputs[#outputs + 1] = make_depfile(options, targets, tables.join(inputs, headers), outputs)
     if options.stamp then
       outputs[#outputs + 1] = { path = options.stamp, content = "", always = true }
     end

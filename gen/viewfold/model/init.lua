@@ -14,8 +14,8 @@ local model = {}
 
 --- The fields that only the stock templates read. They change with the engine, so the JSON has none.
 model.PRIVATE = tables.set([[
-  always_wide axis_list code compares computed_length computed_max counts_lane exact_params
-  formula_lines has_values is_plain_view is_wide length_amount names numbers operand operands
+  always_wide axis_list code compares computed_length computed_max counts_lane device exact_params
+  formula_lines has_device_code has_values is_plain_view is_wide length_amount names numbers operand operands
   plans_keepdim requested required rows stock_backward stream taking
 ]])
 
@@ -289,6 +289,7 @@ local function add_engine_fields(record, op)
     return record.params[param.index + 1]
   end)
   record.always_wide = op.compiled and op.compiled.integer_limit == -1 or false
+  record.device = false -- see devices.add
   record.derived = op.derived ~= nil
   record.formula_lines = formula_lines(op.formula or "")
   record.formula = record.formula and table.concat(tables.pluck(record.formula_lines, "text"), "\n")
@@ -374,6 +375,7 @@ function model.build(module)
     guard = stem .. "_H",
     kernels_guard = stem .. "_KERNELS_H",
     ops = ops,
+    has_device_code = false,
     numbers = tables.map(tables.sorted_keys(numbers), function(name)
       return { name = name }
     end),

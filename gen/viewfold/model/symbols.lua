@@ -99,7 +99,7 @@ function symbols.free_names(prefix, ops)
       return (taken[name] or own[name]) and unused(name .. "0") or name
     end
     names[op] = { variable = unused("plan") }
-    for _, role in ipairs({ "plan", "call", "unpack", "arguments" }) do
+    for _, role in ipairs({ "plan", "call", "unpack", "arguments", "device" }) do
       names[op][role] = unused(op.id .. "_" .. role)
     end
   end

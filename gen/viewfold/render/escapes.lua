@@ -22,11 +22,10 @@ local function break_lines(text, room)
   return lines
 end
 
---- A C string literal in ASCII, in several pieces if it is long. "??" could begin a trigraph.
+--- What goes between the quotes of a C string literal, in ASCII. "??" could begin a trigraph.
 ---@param text string
----@param column integer where the literal begins
 ---@return string
-function escapes.c_string(text, column)
+local function within_quotes(text)
   local escaped = text
     :gsub('[\\"]', "\\%0")
     :gsub("%?%?+", function(marks)
@@ -35,8 +34,34 @@ function escapes.c_string(text, column)
     :gsub("[%c\128-\255]", function(c)
       return c == "\n" and "\\n" or ("\\%03o"):format(c:byte())
     end)
-  local pieces = break_lines(escaped, math.max(WIDTH - column - 4, 60))
+  return escaped
+end
+
+---@param pieces string[]
+---@param column integer
+---@return string
+local function literal_of(pieces, column)
   return '"' .. table.concat(pieces, '"\n' .. (" "):rep(column) .. '"') .. '"'
+end
+
+--- A C string literal, in several pieces if it is long.
+---@param text string
+---@param column integer where the literal begins
+---@return string
+function escapes.c_string(text, column)
+  return literal_of(break_lines(within_quotes(text), math.max(WIDTH - column - 4, 60)), column)
+end
+
+--- The same with a piece for each line, which suits a program.
+---@param text string
+---@param column integer
+---@return string
+function escapes.c_lines(text, column)
+  local pieces = {}
+  for line in text:gmatch("[^\n]+\n*") do
+    pieces[#pieces + 1] = within_quotes(line)
+  end
+  return literal_of(pieces, column)
 end
 
 --- A whole C comment. Nothing in the text can end it, open another, or join two lines.

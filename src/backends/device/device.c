@@ -3,30 +3,48 @@
 
 #include <string.h>
 
+#include "backends/compiled/programs.h"
 #include "core/error.h"
 #include "core/memory.h"
 
-static vf_status check_table(const vf_backend_table *table) {
-  if (table->size < sizeof *table)
+/* A table of release 1.0 ends before `strided`. What a table lacks is zero. */
+static vf_status take_table(vf_backend_table *whole, const vf_backend_table *table) {
+  if (table->size < offsetof(vf_backend_table, strided))
     return vf_error(VF_ERR_ARGUMENT,
                     "the table's size is %zu, but must be sizeof(vf_backend_table)", table->size);
+  memset(whole, 0, sizeof *whole);
+  memcpy(whole, table, table->size < sizeof *whole ? table->size : sizeof *whole);
+  return VF_OK;
+}
+
+static vf_status check_compiler(const vf_backend_table *table) {
+  if (!table->compile || (table->strided && table->launch && table->free_program &&
+                          table->group_size > 0 && table->local_bytes > 0))
+    return VF_OK;
+  return vf_error(VF_ERR_ARGUMENT, "the table has compile, and so needs strided, launch, "
+                                   "free_program, group_size and local_bytes");
+}
+
+static vf_status check_table(const vf_backend_table *table) {
   const char *missing = !table->name || !*table->name ? "name"
                         : !table->allocate            ? "allocate"
                         : !table->free                ? "free"
                         : !table->upload              ? "upload"
                         : !table->download            ? "download"
                                                       : NULL;
-  if (!missing) return VF_OK;
+  if (!missing) return check_compiler(table);
   return vf_error(VF_ERR_ARGUMENT,
                   "the table has no %s, but needs name, allocate, free, upload and download",
                   missing);
 }
 
 static void init(vf_device *device, const vf_backend_table *table, const char *name) {
-  device->backend = (vf_backend){&vf_device_place, name, device->natives};
+  const vf_place *place = table->compile ? &vf_compiling_place : &vf_device_place;
+  device->backend = (vf_backend){place, name, device->natives};
   device->table = *table;
   device->table.name = name;
   atomic_init(&device->references, 1);
+  pthread_mutex_init(&device->programs_lock, NULL);
 }
 
 void vf_init_built_in(vf_device *device, const vf_backend_table *table) {
@@ -37,11 +55,13 @@ void vf_init_built_in(vf_device *device, const vf_backend_table *table) {
 vf_status vf_backend_new(vf_backend **result, const vf_backend_table *table) {
   VF_REQUIRE(result);
   VF_REQUIRE(table);
-  VF_TRY(vf_blame(__func__, check_table(table)));
+  vf_backend_table whole;
+  VF_TRY(vf_blame(__func__, take_table(&whole, table)));
+  VF_TRY(vf_blame(__func__, check_table(&whole)));
   const size_t name_bytes = strlen(table->name) + 1;
   vf_device *device = vf_allocate_zeroed(1, sizeof *device + name_bytes);
   if (!device) return vf_blame(__func__, VF_ERR_NOMEM);
-  init(device, table, memcpy(device + 1, table->name, name_bytes));
+  init(device, &whole, memcpy(device + 1, table->name, name_bytes));
   *result = &device->backend;
   return VF_OK;
 }
@@ -53,6 +73,8 @@ void vf_retain_device(vf_device *device) {
 void vf_backend_release(vf_backend *backend) {
   vf_device *device = vf_as_device(backend);
   if (!device || device->built_in || atomic_fetch_sub(&device->references, 1) > 1) return;
+  vf_free_programs(device);
+  pthread_mutex_destroy(&device->programs_lock);
   if (device->table.destroy) device->table.destroy(device->table.context);
   vf_free(device);
 }
@@ -65,12 +87,14 @@ vf_status vf_require_device(vf_device **device, const vf_backend *backend) {
                   backend->name);
 }
 
-vf_status vf_count_fallback(vf_device *device, const vf_op *op) {
+vf_status vf_count_fallback(vf_device *device, const vf_op *op, const char *obstacle) {
   if (atomic_load(&device->forbids_fallbacks))
-    return vf_error(
-        VF_ERR_UNSUPPORTED, "%s %s, and fallbacks to the host are forbidden", device->backend.name,
-        vf_natives_of(&device->backend, op)->forward ? "declined this call"
-                                                     : "has no native kernel for this op");
+    return vf_error(VF_ERR_UNSUPPORTED, "%s %s, and fallbacks to the host are forbidden%s%s",
+                    device->backend.name,
+                    vf_natives_of(&device->backend, op)->forward
+                        ? "declined this call"
+                        : "has no native kernel for this op",
+                    obstacle ? ": " : "", obstacle ? obstacle : "");
   vf_natives *entry = vf_claim_natives(&device->backend, op);
   if (entry) atomic_fetch_add(&entry->fallbacks, 1);
   atomic_fetch_add(&device->fallbacks, 1);

@@ -2,8 +2,12 @@
 #ifndef VF_BACKENDS_DEVICE_DEVICE_H
 #define VF_BACKENDS_DEVICE_DEVICE_H
 
+#include <pthread.h>
+
 #include "backends/natives.h"
 #include "core/call.h"
+
+#define VF_PROGRAM_LISTS 256
 
 typedef struct vf_device {
   vf_backend backend;
@@ -13,13 +17,25 @@ typedef struct vf_device {
   atomic_bool forbids_fallbacks;
   atomic_int_fast64_t fallbacks;
   vf_natives natives[VF_MAX_NATIVES];
+  pthread_mutex_t programs_lock;
+  struct vf_program *programs[VF_PROGRAM_LISTS]; /* what it has compiled, as a hash table */
 } vf_device;
 
-extern const vf_place vf_device_place;
+/* The second is for a table that has `compile`. */
+extern const vf_place vf_device_place, vf_compiling_place;
+
+/* The `view` of both. */
+vf_status vf_view_on_device(vf_tensor **result, vf_geometry *g, const vf_op *op,
+                            const vf_tensor *self, const vf_value *args, int64_t piece);
 
 /* NULL for any other back end. */
 static inline vf_device *vf_as_device(const vf_backend *backend) {
-  return backend && backend->place == &vf_device_place ? (vf_device *)backend : NULL;
+  const vf_place *place = backend ? backend->place : NULL;
+  return place == &vf_device_place || place == &vf_compiling_place ? (vf_device *)backend : NULL;
+}
+
+static inline bool vf_is_strided(const vf_backend *backend) {
+  return vf_as_device(backend) && vf_as_device(backend)->table.strided;
 }
 
 static inline vf_device *vf_device_of(const vf_tensor *tensor) {
@@ -34,8 +50,9 @@ void vf_init_built_in(vf_device *device, const vf_backend_table *table);
 
 void vf_retain_device(vf_device *device);
 
-/* Counts a call that is about to run on the host, or refuses it. */
-vf_status vf_count_fallback(vf_device *device, const vf_op *op);
+/* Counts a call that is about to run on the host, or refuses it. `obstacle` is why no compiled
+ * program took it, or NULL if the device compiles none. */
+vf_status vf_count_fallback(vf_device *device, const vf_op *op, const char *obstacle);
 
 /* Every call of a device's own code goes between these two. */
 typedef struct vf_device_call {

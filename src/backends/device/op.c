@@ -1,7 +1,9 @@
 #include "backends/device/op.h"
 
+#include "backends/compiled/op.h"
 #include "backends/device/buffer.h"
 #include "backends/device/read.h"
+#include "backends/placed.h"
 #include "engine/execute.h"
 
 enum { INPUTS = 1 + VF_MAX_PARAMS };
@@ -22,7 +24,7 @@ static vf_status fetch_inputs(vf_tensor **copies, vf_plan *plan) {
   for (int i = 0; i < plan->operand_count; i++) {
     const vf_tensor *input = plan->operands[i].tensor;
     if (!input || !input->storage->backend) continue;
-    VF_TRY(vf_read_to_host(&copies[i], input));
+    VF_TRY(vf_placed_read(&copies[i], input));
     for (int other = i; other < plan->operand_count; other++)
       if (plan->operands[other].tensor == input) plan->operands[other].tensor = copies[i];
   }
@@ -45,10 +47,34 @@ static VF_NOINLINE vf_status fall_back(vf_tensor **results, const vf_plan *plan)
 /* ---- By a native kernel ---- */
 
 typedef struct native_inputs {
-  vf_tensor *roots[INPUTS];
+  vf_tensor *held[INPUTS];
   vf_buffer buffers[INPUTS];
   const vf_buffer *present[INPUTS];
+  int64_t strides[INPUTS + VF_MAX_RESULTS][VF_MAX_RANK]; /* on a strided back end */
 } native_inputs;
+
+/* Says where `tensor`, broadcast to the buffer's shape or else flattened to it, lies. */
+static void add_strides(vf_buffer *buffer, int64_t *strides, const vf_tensor *tensor, bool flat) {
+  const vf_array array = {NULL, tensor->dtype, tensor->rank, tensor->sizes, tensor->strides};
+  strides[0] = buffer->numel = 1;
+  for (int axis = 0; axis < buffer->rank; axis++) {
+    strides[axis] = flat ? 1 : vf_broadcast_stride(array, buffer->rank, axis);
+    buffer->numel *= buffer->sizes[axis];
+  }
+  buffer->strides = strides;
+  buffer->offset = tensor->offset;
+}
+
+/* A strided back end takes a tensor as it is, unless flattening has to move its elements. */
+static vf_status hold_input(vf_tensor **held, const vf_tensor *input, vf_ints sizes, bool flat) {
+  int64_t numel;
+  VF_TRY(vf_count_elements(&numel, sizes));
+  const bool moves = flat && (numel != input->numel || !vf_is_contiguous(input));
+  if (!vf_is_strided(input->storage->backend) || moves)
+    return vf_read_to_buffer(held, input, sizes);
+  *held = vf_retain(input);
+  return VF_OK;
+}
 
 /* Operands per element arrive broadcast, and 1-D if the op flattens them. Other tensors keep their
  * shape. */
@@ -57,16 +83,23 @@ static vf_status prepare_input(native_inputs *inputs, const vf_plan *plan, int i
   if (!input) return VF_OK;
   const bool operand = index == 0 || plan->operands[index].role == VF_PER_ELEMENT;
   vf_ints sizes = operand ? vf_items_of(&plan->input) : vf_all_sizes(input);
-  VF_TRY(vf_read_to_buffer(&inputs->roots[index], input, sizes));
-  if (operand && plan->flatten) sizes = vf_ints_of(&plan->n, 1);
-  inputs->buffers[index] = vf_buffer_of(inputs->roots[index], sizes);
+  const bool flat = operand && plan->flatten;
+  VF_TRY(hold_input(&inputs->held[index], input, sizes, flat));
+  if (flat) sizes = vf_ints_of(&plan->n, 1);
+  inputs->buffers[index] = vf_buffer_of(inputs->held[index], sizes);
+  if (vf_is_strided(input->storage->backend))
+    add_strides(&inputs->buffers[index], inputs->strides[index], inputs->held[index], flat);
   inputs->present[index] = &inputs->buffers[index];
   return VF_OK;
 }
 
-static vf_buffer result_buffer(const vf_plan *plan, int index, const vf_tensor *result) {
+static vf_buffer result_buffer(int64_t *strides, const vf_plan *plan, int index,
+                               const vf_tensor *result) {
   const bool flat = vf_is_flattened(plan, &plan->results[index]);
-  return vf_buffer_of(result, flat ? vf_ints_of(&result->numel, 1) : vf_all_sizes(result));
+  vf_buffer buffer =
+      vf_buffer_of(result, flat ? vf_ints_of(&result->numel, 1) : vf_all_sizes(result));
+  if (vf_is_strided(result->storage->backend)) add_strides(&buffer, strides, result, flat);
+  return buffer;
 }
 
 static vf_status call_kernel(bool *done, vf_tensor **results, native_inputs *inputs,
@@ -76,7 +109,7 @@ static vf_status call_kernel(bool *done, vf_tensor **results, native_inputs *inp
   for (int i = 0; i < plan->operand_count; i++) VF_TRY(prepare_input(inputs, plan, i));
   VF_TRY(vf_new_results(results, plan, &device->backend));
   for (int i = 0; i < plan->op->info.result_count; i++)
-    buffers[i] = result_buffer(plan, i, results[i]);
+    buffers[i] = result_buffer(inputs->strides[INPUTS + i], plan, i, results[i]);
   vf_device_call running = vf_begin_device_call(device);
   const vf_status status = plan->op->call_native(kernel, &running.call, device->table.context,
                                                  buffers, inputs->present, 0, plan->args.values);
@@ -85,10 +118,10 @@ static vf_status call_kernel(bool *done, vf_tensor **results, native_inputs *inp
 
 static VF_NOINLINE vf_status try_native(bool *done, vf_tensor **results, const vf_plan *plan,
                                         vf_native_fn kernel) {
-  native_inputs inputs = {.roots = {NULL}};
+  native_inputs inputs = {.held = {NULL}};
   vf_tensor *made[VF_MAX_RESULTS] = {NULL};
   const vf_status status = call_kernel(done, made, &inputs, plan, kernel);
-  vf_release_all(inputs.roots, INPUTS);
+  vf_release_all(inputs.held, INPUTS);
   if (!*done)
     vf_release_all(made, VF_MAX_RESULTS);
   else
@@ -104,6 +137,11 @@ vf_status vf_run_on_device(vf_tensor **results, const vf_plan *plan) {
   bool done = false;
   if (kernel) VF_TRY(try_native(&done, results, plan, kernel));
   if (done) return VF_OK;
-  VF_TRY(vf_count_fallback(device, plan->op));
+  const char *obstacle = NULL;
+  if (device->table.compile) {
+    VF_TRY(vf_run_compiled(&obstacle, results, plan));
+    if (!obstacle) return VF_OK;
+  }
+  VF_TRY(vf_count_fallback(device, plan->op, obstacle));
   return fall_back(results, plan);
 }

@@ -1,4 +1,5 @@
-/* Running an op on a device's tensors: by its native kernel, or else on the host. */
+/* Running an op on a device's tensors: by its native kernel, by a compiled program, or else on the
+ * host. */
 #ifndef VF_BACKENDS_DEVICE_OP_H
 #define VF_BACKENDS_DEVICE_OP_H
 

@@ -14,8 +14,8 @@ static vf_status copy(vf_tensor **result, vf_backend *backend, const vf_tensor *
   return vf_send_to_device(result, backend, source, dtype, vf_all_sizes(source));
 }
 
-static vf_status view(vf_tensor **result, vf_geometry *g, const vf_op *op, const vf_tensor *self,
-                      const vf_value *args, int64_t piece) {
+vf_status vf_view_on_device(vf_tensor **result, vf_geometry *g, const vf_op *op,
+                            const vf_tensor *self, const vf_value *args, int64_t piece) {
   if (!vf_is_provided(op, self)) return vf_make_view(result, g, op, self, args, piece);
   if (self->numel == 0)
     return vf_error(VF_ERR_UNSUPPORTED, "an empty tensor has no buffer to provide this view of");
@@ -31,4 +31,4 @@ const vf_place vf_device_place = {.empty = vf_new_buffer,
                                   .read = vf_read_to_host,
                                   .write = vf_write_to_device,
                                   .op = vf_run_on_device,
-                                  .view = view};
+                                  .view = vf_view_on_device};

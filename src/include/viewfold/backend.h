@@ -1,7 +1,7 @@
 /* Back ends: where a tensor's elements are kept, and how to add a place of your own.
  *
- * A back end of your own holds dense row-major buffers and nothing else. Four functions are enough
- * for every op and view, and the rest of this header makes them faster. */
+ * A back end of your own holds buffers. Four functions are enough for every op and view, and the
+ * rest of this header keeps more of the work on the device. */
 #ifndef VIEWFOLD_BACKEND_H
 #define VIEWFOLD_BACKEND_H
 
@@ -12,7 +12,8 @@ VF_BEGIN_DECLS
 
 /* ---- Using one ---- */
 
-/* A built-in back end: "host", "packed", "meta" or "sparse". These last as long as the process. */
+/* A built-in back end: "host", "packed", "meta", "sparse" or "opencl". These last as long as the
+ * process. Where there is no OpenCL device, "opencl" is VF_ERR_BACKEND. */
 VF_API vf_status vf_find_backend(vf_backend **result, const char *name);
 
 /* The reference is borrowed from `tensor`. Both functions give NULL for NULL. */
@@ -29,7 +30,7 @@ VF_API vf_status vf_empty_on(vf_tensor **result, vf_backend *backend, vf_dtype d
 /* Waits for the work that the back end has queued. */
 VF_API vf_status vf_backend_sync(vf_backend *backend);
 
-/* How many calls of `op`, or of any op if that is NULL, have run on the host for want of a native
+/* How many calls of `op`, or of any op if that is NULL, have run on the host for want of a
  * kernel. While such fallbacks are forbidden they fail with VF_ERR_UNSUPPORTED. */
 VF_API int64_t vf_backend_fallbacks(const vf_backend *backend, const vf_op *op);
 VF_API vf_status vf_backend_forbid_fallbacks(vf_backend *backend, bool forbid);
@@ -54,7 +55,22 @@ typedef struct vf_buffer {
   int rank;
   const int64_t *sizes;
   int64_t numel;
+  /* An op's kernel on a strided back end gets a tensor where it lies, which may be any part of the
+   * buffer. Both are in elements. Anywhere else they are NULL and 0. */
+  const int64_t *strides;
+  int64_t offset;
 } vf_buffer;
+
+/* One run of a compiled program, in one dimension. The kernel's first argument points at a copy of
+ * `data` on the device, and the others are the buffers. Later releases may add members. */
+typedef struct vf_launch {
+  void *program;
+  size_t groups, group_size;
+  const void *data;
+  size_t bytes;
+  void *const *buffers; /* handles; one may come more than once */
+  int buffer_count;
+} vf_launch;
 
 /* A function fails by `return vf_fail(call, VF_ERR_BACKEND, ...)`, or with VF_ERR_NOMEM. Work may
  * be queued if it takes effect in order, but `data` is only valid until the function returns.
@@ -83,6 +99,19 @@ typedef struct vf_backend_table {
   vf_status (*sync)(vf_call *call, void *context);
   /* Called once, after the back end's last buffer is freed; not if vf_backend_new fails. */
   void (*destroy)(void *context);
+
+  /* Its kernels for ops take strided and broadcast operands, and it has none for views. */
+  bool strided;
+
+  /* With these three, a strided back end runs the library's own kernels. `source` is both OpenCL C
+   * 1.2 and CUDA, and has one kernel, vf_run. `compile` may lower *group_size to what that kernel
+   * allows. If the source is at fault, it fails with VF_ERR_BACKEND and the compiler's log. */
+  vf_status (*compile)(vf_call *call, void *context, void **program, size_t *group_size,
+                       const char *source);
+  vf_status (*launch)(vf_call *call, void *context, const vf_launch *launch);
+  void (*free_program)(void *context, void *program);
+  size_t group_size, local_bytes; /* the most work items, and local memory, of a group */
+  bool has_float64;
 } vf_backend_table;
 
 /* Copies the table and its name. Give it native kernels, with the generated vf_backend_set_sum and

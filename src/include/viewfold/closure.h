@@ -8,8 +8,8 @@ VF_BEGIN_DECLS
 
 typedef struct vf_closure vf_closure;
 
-/* Makes later views of `base`, and their views, record their steps. A back end without strides
- * always records. */
+/* Makes later views of `base`, and their views, record their steps. Off the host that is the
+ * default, and a back end without strides always records. */
 VF_API vf_status vf_record_views(vf_tensor *base, bool record);
 
 /* The tensor at which recording began or, with no recording, the one that owns the memory. That

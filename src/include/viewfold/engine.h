@@ -100,6 +100,15 @@ typedef vf_status vf_native_caller(vf_native_fn kernel, vf_call *call, void *con
 VF_API vf_status vf_engine_set_native(vf_backend *backend, const vf_op *op, vf_native_fn forward,
                                       vf_native_fn inverse);
 
+/* An op's functions as text, from which the runtime makes a program for a device. */
+typedef struct vf_device_code {
+  const char *text;
+  int pass_count;   /* those that read the lane */
+  bool emits;       /* it has results per element */
+  bool scans;       /* they follow each step */
+  bool handwritten; /* the text is a header's, and not a formula's */
+} vf_device_code;
+
 /* ---- The table ---- */
 
 /* What names, dims and the test kit need to know about a parameter. */
@@ -127,6 +136,7 @@ struct vf_op {
   const char *gradient_of; /* the name of an op whose backward op this is */
   vf_view_spec view;
   vf_native_caller *call_native;
+  const vf_device_code *device_code; /* NULL if no device can run it */
 };
 
 typedef struct vf_registration {

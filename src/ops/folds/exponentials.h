@@ -26,7 +26,8 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {
-  VF_FN(merge)(s, &(vf_state){x, vf_vec_of(1)}, c);
+  const vf_state element = {x, vf_vec_of(1)};
+  VF_FN(merge)(s, &element, c);
 }
 
 #if SOFTMAX

@@ -6,7 +6,8 @@ typedef struct {
 } vf_state;
 
 VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {
-  *s = (vf_state){first, c.index};
+  s->value = first;
+  s->index = c.index;
 }
 
 /* `other` has the later elements. NaN is the most extreme. */
@@ -18,7 +19,8 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {
-  VF_FN(merge)(s, &(vf_state){x, c.index}, c);
+  const vf_state element = {x, c.index};
+  VF_FN(merge)(s, &element, c);
 }
 
 VF_INLINE void VF_FN(finish)(vf_vec *values, vf_ivec *indices, const vf_state *s, vf_context c) {

@@ -5,7 +5,8 @@
 #include "core/error.h"
 #include "testkit/conformance/trials.h"
 
-/* The calls to try of one op. The effort goes where the back end's own code runs. */
+/* The calls to try of one op. The effort goes where the back end's own code runs. A compiled op
+ * gets few, since each of its dtypes costs a compilation. */
 typedef struct effort {
   int small, large;
 } effort;
@@ -16,9 +17,10 @@ static bool is_native(const vf_device *device, const vf_op *op) {
 }
 
 static effort effort_for(const vf_device *device, const vf_op *op) {
+  const vf_backend_table *table = &device->table;
   if (is_native(device, op)) return (effort){200, 3};
-  if (op->info.kind != VF_OP_VIEW) return (effort){4, 0};
-  return (effort){30, device->table.gather && device->table.scatter};
+  if (op->info.kind != VF_OP_VIEW) return (effort){4, table->compile && op->device_code};
+  return (effort){30, table->compile || (table->gather && table->scatter)};
 }
 
 static vf_status try_sample(vf_backend *backend, const vf_sample *sample, vf_random *r) {

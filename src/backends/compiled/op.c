@@ -1,0 +1,225 @@
+#include "backends/compiled/op.h"
+
+#include <string.h>
+#include <viewfold/reductions.h>
+
+#include "backends/compiled/job.h"
+#include "backends/place.h"
+#include "backends/placed.h"
+#include "engine/execute.h"
+
+typedef struct compiled_call {
+  vf_plan plan; /* with each operand's stand-in, if it has one */
+  vf_device *device;
+  const vf_kernel *kernel;
+  vf_recipe recipe;
+  vf_tensor *stand_ins[VF_MAX_OPERANDS];
+  vf_tensor *terms[VF_MAX_RESULTS]; /* of the gradients that are sums, in the input's shape */
+} compiled_call;
+
+/* ---- Choosing the program ---- */
+
+/* An operand whose integers may be too large is downloaded, and checked as on the host. */
+static VF_NOINLINE vf_status choose_kernel(const vf_kernel **kernel, const vf_plan *plan) {
+  vf_plan on_host = *plan;
+  vf_tensor *copies[VF_MAX_OPERANDS] = {NULL};
+  vf_status status = VF_OK;
+  for (int i = 0; i < plan->operand_count && status == VF_OK; i++) {
+    if (!vf_needs_integer_check(plan, i)) continue;
+    status = vf_placed_read(&copies[i], plan->operands[i].tensor);
+    on_host.operands[i].tensor = copies[i];
+  }
+  if (status == VF_OK) status = vf_check_integers(kernel, &on_host);
+  vf_release_all(copies, VF_MAX_OPERANDS);
+  return status;
+}
+
+/* A device has no flags to tell of an overflow, so a kernel that watches its range takes the widest
+ * floats from the start. Without float64, a `wide` one makes do with float32. */
+static vf_dtype choose_numbers(const vf_kernel *kernel, bool has_float64) {
+  if (kernel->dtype != VF_FLOAT32) return kernel->loops[0]->numbers;
+  if (!has_float64) return VF_FLOAT32;
+  return kernel->watches_range ? VF_FLOAT64 : kernel->loops[0]->numbers;
+}
+
+/* On the host a state is a struct of vectors. */
+static int64_t count_state_bytes(const vf_loops *loops, vf_dtype numbers) {
+  int64_t bytes = vf_greater(loops->scan_bytes, 1);
+  for (int p = 0; p < loops->pass_count; p++)
+    bytes = vf_greater(bytes, loops->passes[p]->state_bytes);
+  const int64_t vectors = vf_divide_up(bytes, loops->width * vf_item_bytes(loops->numbers));
+  return vf_align_up(vectors * vf_item_bytes(numbers), 8);
+}
+
+/* The dtype in which an operand's number reaches the kernel. */
+static vf_dtype number_dtype(const vf_plan *plan, const vf_operand *operand) {
+  return operand->typed ? operand->dtype : plan->kernel->dtype;
+}
+
+static bool needs_float64(const compiled_call *call) {
+  const vf_plan *plan = &call->plan;
+  bool needs = call->recipe.numbers == VF_FLOAT64;
+  for (int i = 0; i < plan->operand_count; i++) {
+    const vf_operand *operand = &plan->operands[i];
+    needs |= number_dtype(plan, operand) == VF_FLOAT64;
+    needs |= operand->tensor && operand->tensor->dtype == VF_FLOAT64;
+  }
+  for (int r = 0; r < plan->result_count; r++) needs |= plan->results[r].dtype == VF_FLOAT64;
+  return needs;
+}
+
+/* Only the kernel in long double takes 64-bit integers among its floats. */
+static const char *find_obstacle(const compiled_call *call) {
+  const vf_loops *loops = call->kernel->loops[0];
+  if (vf_is_float(loops->numbers) && loops->converts >> VF_UINT64 & 1)
+    return "no float of the device holds these integers exactly";
+  return !call->device->table.has_float64 && needs_float64(call) ? "the device has no float64"
+                                                                 : NULL;
+}
+
+/* ---- Operands and arguments ---- */
+
+/* A kernel converts an element straight to its numbers. That is not what the op is defined to do if
+ * the operand's own dtype, which lies between the two, would round, wrap or saturate. */
+static bool needs_stand_in(const vf_operand *operand, vf_dtype numbers) {
+  if (!operand->tensor || operand->number.kind != VF_SCALAR_NONE) return false;
+  const vf_dtype from = operand->tensor->dtype, via = operand->dtype;
+  if (!vf_is_float(via) && vf_is_float(from)) return true;
+  const bool was_checked = operand->typed && !vf_is_float(via);
+  return !was_checked && via != numbers && !vf_can_cast(from, via, VF_CAST_SAFE);
+}
+
+static vf_status add_operand(vf_job *job, compiled_call *call, int index) {
+  vf_operand *operand = &call->plan.operands[index];
+  if (needs_stand_in(operand, call->recipe.numbers)) {
+    VF_TRY(vf_placed_copy(&call->stand_ins[index], operand->tensor, operand->dtype));
+    operand->tensor = call->stand_ins[index];
+  }
+  const bool has_number = operand->number.kind != VF_SCALAR_NONE;
+  const vf_scalar number = has_number ? operand->number : vf_scalar_int(0);
+  if (operand->tensor && !has_number)
+    vf_add_tensor(job, operand->tensor);
+  else
+    vf_add_number(job, number_dtype(&call->plan, operand), &number.integer,
+                  number.kind == VF_SCALAR_BOOL ? VF_INT64 : vf_scalar_dtype(number, VF_AUTO));
+  return VF_OK;
+}
+
+static int64_t real_word(double value, bool has_float64) {
+  const float narrow = (float)value;
+  int64_t word = 0;
+  if (has_float64)
+    memcpy(&word, &value, sizeof value);
+  else
+    memcpy(&word, &narrow, sizeof narrow);
+  return word;
+}
+
+static vf_work_value argument_of(const vf_param_info *param, vf_value value, bool has_float64) {
+  const vf_type type = param->type;
+  const bool is_number = type == VF_TYPE_INT || type == VF_TYPE_FLOAT || type == VF_TYPE_BOOL;
+  if (type == VF_TYPE_SCALAR || (is_number && param->optional)) {
+    const vf_scalar scalar = value.scalar;
+    const bool is_real = scalar.kind == VF_SCALAR_FLOAT;
+    return (vf_work_value){
+        {scalar.kind, is_real ? real_word(scalar.real, has_float64) : scalar.integer}};
+  }
+  if (type == VF_TYPE_FLOAT) return (vf_work_value){{real_word(value.real, has_float64)}};
+  if (type == VF_TYPE_BOOL) return (vf_work_value){{value.boolean}};
+  return (vf_work_value){{type == VF_TYPE_INT || param->choices ? value.integer : 0}};
+}
+
+/* ---- Results ---- */
+
+static vf_status add_result(vf_job *job, vf_array *array, compiled_call *call, int index,
+                            vf_tensor *result) {
+  const vf_plan *plan = &call->plan;
+  if (plan->results[0].shape_of && vf_has_stream(vf_summed_results(plan), index)) {
+    VF_TRY(vf_placed_empty(&call->terms[index], call->recipe.numbers, vf_items_of(&plan->input),
+                           result));
+    result = call->terms[index];
+  }
+  *array = (vf_array){NULL, result->dtype, result->rank, result->sizes, result->strides};
+  if (!vf_is_absent(&plan->results[index])) {
+    vf_add_tensor(job, result);
+    return VF_OK;
+  }
+  vf_add_unwanted(job);
+  return vf_fill_(result, vf_scalar_int(0));
+}
+
+/* Sums a gradient's terms over the axes along which its operand was broadcast. */
+static vf_status sum_terms(vf_tensor *result, const vf_tensor *terms, bool has_float64) {
+  vf_axis axes[VF_MAX_RANK];
+  int count = 0;
+  for (int axis = 0, own = result->rank - terms->rank; axis < terms->rank; axis++, own++)
+    if (own < 0 || result->sizes[own] != terms->sizes[axis]) axes[count++] = vf_axis_at(axis);
+  vf_geometry g;
+  vf_tensor *totals, *shaped = NULL;
+  vf_geometry_of(&g, result);
+  VF_TRY(vf_sum(&totals, terms, (vf_axes){axes, count}, false, has_float64 ? VF_FLOAT64 : VF_AUTO));
+  vf_status status = vf_view_of(&shaped, totals, &g);
+  if (status == VF_OK) status = vf_placed_write(result, shaped);
+  vf_release(shaped);
+  vf_release(totals);
+  return status;
+}
+
+/* ---- The call ---- */
+
+/* As on the host, a scan is regrouped only if its arithmetic is in integers or is wide. */
+static bool must_keep_order(const compiled_call *call) {
+  return call->recipe.code->scans && vf_is_float(call->kernel->dtype) &&
+         call->kernel->loops[0]->numbers == call->kernel->dtype;
+}
+
+static VF_NOINLINE vf_status launch(compiled_call *call, const vf_program *program,
+                                    vf_tensor *const *results) {
+  const vf_plan *plan = &call->plan;
+  vf_job job;
+  vf_layout layout;
+  vf_outputs outputs = {.summed = 0};
+  VF_TRY(vf_begin_job(&job, call->device, program));
+  job.in_order = must_keep_order(call);
+  for (int i = 0; i < plan->op->info.param_count; i++)
+    job.work.args[i] = argument_of(&plan->op->params[i].info, plan->args.values[i],
+                                   call->device->table.has_float64);
+  for (int i = 0; i < plan->operand_count; i++) VF_TRY(add_operand(&job, call, i));
+  for (int r = 0; r < plan->result_count; r++)
+    VF_TRY(add_result(&job, &outputs.arrays[r], call, r, results[r]));
+  vf_lay_out(&layout, plan, &outputs, false);
+  return vf_run_job(&job, &layout.lanes.outer, &layout.steps.outer);
+}
+
+static vf_status run(compiled_call *call, const vf_program *program, vf_tensor **results) {
+  VF_TRY(vf_new_results(results, &call->plan, &call->device->backend));
+  VF_TRY(launch(call, program, results));
+  for (int r = 0; r < call->plan.result_count; r++)
+    if (call->terms[r])
+      VF_TRY(sum_terms(results[r], call->terms[r], call->device->table.has_float64));
+  return VF_OK;
+}
+
+/* A formula that does not compile is an error. A header may be plain C that no device takes. */
+vf_status vf_run_compiled(const char **obstacle, vf_tensor **results, const vf_plan *plan) {
+  const vf_device_code *code = plan->op->device_code;
+  *obstacle = !code || plan->kernel->loops[0]->width == 0 ? "the op has no text for devices" : NULL;
+  if (*obstacle) return VF_OK;
+
+  compiled_call call = {.plan = *plan, .device = vf_device_of(plan->operands[0].tensor)};
+  VF_TRY(choose_kernel(&call.kernel, plan));
+  const vf_dtype numbers = choose_numbers(call.kernel, call.device->table.has_float64);
+  call.recipe = (vf_recipe){code, numbers, plan->operand_count + plan->result_count,
+                            count_state_bytes(call.kernel->loops[0], numbers)};
+  if ((*obstacle = find_obstacle(&call))) return VF_OK;
+
+  const vf_program *program;
+  VF_TRY(vf_find_program(&program, call.device, &call.recipe));
+  *obstacle = code->handwritten && *program->failure ? program->failure : NULL;
+  if (*obstacle) return VF_OK;
+
+  const vf_status status = run(&call, program, results);
+  vf_release_all(call.stand_ins, VF_MAX_OPERANDS);
+  vf_release_all(call.terms, VF_MAX_RESULTS);
+  return status;
+}

@@ -1,0 +1,104 @@
+/* A device that compiles, as the rest of the runtime sees it. One program copies, casts and fills
+ * between any two geometries, so a view is never materialised and keeps no copy. */
+#include "backends/compiled/job.h"
+#include "backends/device/op.h"
+#include "backends/device/transfer.h"
+#include "backends/device/write.h"
+#include "backends/placed.h"
+#include "core/tensor/overlap.h"
+
+/* Each element is a lane, and they follow the target's memory. Where that stands still, only a fill
+ * can be writing, and once is enough. */
+static void walk_elements(vf_walk *walk, const vf_tensor *target, const vf_tensor *source) {
+  const vf_array from = {NULL, source->dtype, source->rank, source->sizes, source->strides};
+  vf_walk_start(walk, 2);
+  for (int axis = 0; axis < target->rank; axis++)
+    if (target->strides[axis] != 0)
+      vf_walk_add(walk, &(vf_extent){target->sizes[axis],
+                                     {vf_broadcast_stride(from, target->rank, axis),
+                                      target->strides[axis]}});
+  vf_walk_sort(walk, 1);
+  vf_walk_merge(walk);
+}
+
+/* `source` is on the device and apart from `target`, or else it is one element on the host. */
+static VF_NOINLINE vf_status run_copy(vf_tensor *target, const vf_tensor *source) {
+  vf_device_memory *memory = vf_memory_of(target);
+  const vf_program *program;
+  vf_job job;
+  vf_walk lanes, steps;
+  VF_TRY(vf_find_program(&program, memory->device, &vf_copy_recipe));
+  VF_TRY(vf_begin_job(&job, memory->device, program));
+  if (source->storage->backend)
+    vf_add_tensor(&job, source);
+  else
+    vf_add_number(&job, target->dtype, vf_array_of(source).data, source->dtype);
+  vf_add_tensor(&job, target);
+  walk_elements(&lanes, target, source);
+  vf_walk_start(&steps, 2);
+  pthread_mutex_lock(&memory->lock);
+  memory->version++;
+  const vf_status status = vf_run_job(&job, &lanes, &steps);
+  pthread_mutex_unlock(&memory->lock);
+  return status;
+}
+
+static bool can_convert(const vf_device *device, vf_dtype to, vf_dtype from) {
+  return device->table.has_float64 || to == from || (to != VF_FLOAT64 && from != VF_FLOAT64);
+}
+
+static vf_status copy(vf_tensor **result, vf_backend *backend, const vf_tensor *source,
+                      vf_dtype dtype) {
+  if (source->storage->backend != backend ||
+      !can_convert(vf_as_device(backend), dtype, source->dtype))
+    return vf_send_to_device(result, backend, source, dtype, vf_all_sizes(source));
+  vf_tensor *made;
+  VF_TRY(vf_new_buffer(&made, backend, dtype, vf_all_sizes(source)));
+  const vf_status status = made->numel > 0 ? run_copy(made, source) : VF_OK;
+  if (status == VF_OK)
+    *result = made;
+  else
+    vf_release(made);
+  return status;
+}
+
+static bool can_copy_from(const vf_tensor *source, const vf_tensor *target) {
+  if (!source->storage->backend) return source->numel == 1;
+  return can_convert(vf_device_of(target), target->dtype, source->dtype) &&
+         !vf_may_overlap(target, source);
+}
+
+static vf_status write_elements(vf_tensor *target, const vf_tensor *source) {
+  if (target->numel == 0) return VF_OK;
+  if (can_copy_from(source, target)) return run_copy(target, source);
+  vf_tensor *values;
+  VF_TRY(copy(&values, target->storage->backend, source, target->dtype));
+  const vf_status status = run_copy(target, values);
+  vf_release(values);
+  return status;
+}
+
+static vf_status fetch(vf_tensor **result, const vf_tensor *tensor) {
+  vf_geometry g;
+  vf_geometry_of(&g, tensor);
+  return vf_fetch(result, tensor->storage->root, &g);
+}
+
+/* Scattered elements are brought together before they are downloaded. */
+static vf_status read_elements(vf_tensor **result, const vf_tensor *source) {
+  vf_geometry g;
+  vf_geometry_of(&g, source);
+  if (source->numel == 0 || vf_transfers_well(&g, source->dtype)) return fetch(result, source);
+  vf_tensor *dense;
+  VF_TRY(copy(&dense, source->storage->backend, source, source->dtype));
+  const vf_status status = fetch(result, dense);
+  vf_release(dense);
+  return status;
+}
+
+const vf_place vf_compiling_place = {.empty = vf_new_buffer,
+                                     .copy = copy,
+                                     .read = read_elements,
+                                     .write = write_elements,
+                                     .op = vf_run_on_device,
+                                     .view = vf_view_on_device};

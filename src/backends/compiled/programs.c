@@ -1,0 +1,83 @@
+#include "backends/compiled/programs.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "core/memory.h"
+
+/* Larger groups leave a GPU fewer of them to switch between. */
+#define MOST_ITEMS 256
+
+/* Each work item of a group keeps a state in local memory. */
+static int64_t largest_group(const vf_backend_table *table, const vf_recipe *recipe) {
+  const size_t states = table->local_bytes / (size_t)recipe->state_bytes;
+  return vf_power_of_two_within(states, vf_power_of_two_within(table->group_size, MOST_ITEMS));
+}
+
+static vf_status compile(vf_program *program, vf_device *device) {
+  const vf_backend_table *table = &device->table;
+  const int64_t largest = largest_group(table, &program->recipe);
+  char *source = vf_write_source(&program->recipe, largest, table->has_float64);
+  if (!source) return VF_ERR_NOMEM;
+  size_t allowed = (size_t)largest;
+  vf_device_call running = vf_begin_device_call(device);
+  vf_status status =
+      table->compile(&running.call, table->context, &program->handle, &allowed, source);
+  status = vf_end_device_call(NULL, &running, status);
+  vf_free(source);
+  program->group_size = vf_power_of_two_within(allowed, largest);
+  if (status != VF_ERR_BACKEND) return status;
+  (void)snprintf(program->failure, sizeof program->failure, "%s", vf_last_error());
+  return VF_OK;
+}
+
+static vf_status add_program(vf_program **place, vf_device *device, const vf_recipe *recipe) {
+  const size_t bytes = strlen(recipe->code->text) + 1;
+  vf_program *program = vf_allocate_zeroed(1, sizeof *program + bytes);
+  if (!program) return VF_ERR_NOMEM;
+  program->code = *recipe->code;
+  program->code.text = memcpy(program->text, recipe->code->text, bytes);
+  program->recipe = *recipe;
+  program->recipe.code = &program->code;
+  const vf_status status = compile(program, device);
+  if (status == VF_OK)
+    *place = program;
+  else
+    vf_free(program);
+  return status;
+}
+
+/* Programs are told apart by their text, because a module that is loaded later may come to lie at
+ * the address of one that was unloaded. */
+static bool is_made_from(const vf_program *program, const vf_recipe *recipe) {
+  const vf_recipe *own = &program->recipe;
+  return own->numbers == recipe->numbers && own->streams == recipe->streams &&
+         own->code->scans == recipe->code->scans && own->code->emits == recipe->code->emits &&
+         strcmp(program->text, recipe->code->text) == 0;
+}
+
+static size_t hash_of(const char *text) {
+  size_t hash = 0;
+  for (; *text; text++) hash = hash * 31 + (unsigned char)*text;
+  return hash;
+}
+
+vf_status vf_find_program(const vf_program **result, vf_device *device, const vf_recipe *recipe) {
+  vf_program **place = &device->programs[hash_of(recipe->code->text) % VF_PROGRAM_LISTS];
+  pthread_mutex_lock(&device->programs_lock);
+  while (*place && !is_made_from(*place, recipe)) place = &(*place)->next;
+  const vf_status status = *place ? VF_OK : add_program(place, device, recipe);
+  *result = *place;
+  pthread_mutex_unlock(&device->programs_lock);
+  return status;
+}
+
+void vf_free_programs(vf_device *device) {
+  for (int i = 0; i < VF_PROGRAM_LISTS; i++) {
+    for (vf_program *program = device->programs[i], *next; program; program = next) {
+      next = program->next;
+      if (!*program->failure) device->table.free_program(device->table.context, program->handle);
+      vf_free(program);
+    }
+  }
+}

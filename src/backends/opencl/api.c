@@ -1,0 +1,72 @@
+#include "backends/opencl/api.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+
+#define LIBRARY "libOpenCL.so.1"
+#define MOST_PLATFORMS 16
+#define MOST_DEVICES 64
+
+static vf_status find_function(void *pointer, void *library, const char *name) {
+  void *function = dlsym(library, name);
+  if (!function) return vf_error(VF_ERR_BACKEND, LIBRARY " has no %s", name);
+  memcpy(pointer, &function, sizeof function);
+  return VF_OK;
+}
+
+vf_status vf_load_opencl(vf_opencl_api *api) {
+  void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
+  if (!library) return vf_error(VF_ERR_BACKEND, "OpenCL is not installed: %s", dlerror());
+#define ENTRY(result, name, ...) {&api->name, "cl" #name},
+  const struct {
+    void *pointer;
+    const char *name;
+  } functions[] = {VF_OPENCL_FUNCTIONS(ENTRY)};
+  for (int i = 0; i < VF_COUNT(functions); i++)
+    VF_TRY(find_function(functions[i].pointer, library, functions[i].name));
+  return VF_OK;
+}
+
+/* Those of all platforms, in the order in which `clinfo -l` shows them. */
+static int list_devices(cl_device_id *devices, const vf_opencl_api *cl) {
+  cl_platform_id platforms[MOST_PLATFORMS];
+  cl_uint platform_count = 0;
+  int count = 0;
+  if (cl->GetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count) != CL_SUCCESS) return 0;
+  for (int i = 0; i < vf_lesser(platform_count, MOST_PLATFORMS) && count < MOST_DEVICES; i++) {
+    cl_uint found = 0;
+    if (cl->GetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, (cl_uint)(MOST_DEVICES - count),
+                         devices + count, &found) == CL_SUCCESS)
+      count = (int)vf_lesser((int64_t)count + found, MOST_DEVICES);
+  }
+  return count;
+}
+
+static long first_gpu(const cl_device_id *devices, int count, const vf_opencl_api *cl) {
+  for (int i = 0; i < count; i++) {
+    cl_ulong type = 0;
+    (void)cl->GetDeviceInfo(devices[i], CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    if (type & CL_DEVICE_TYPE_GPU) return i;
+  }
+  return 0;
+}
+
+vf_status vf_choose_opencl_device(cl_device_id *result, const vf_opencl_api *cl) {
+  cl_device_id devices[MOST_DEVICES];
+  const int count = list_devices(devices, cl);
+  if (count == 0)
+    return vf_error(VF_ERR_BACKEND,
+                    "there is no OpenCL platform with a device: install a driver, such as PoCL");
+  const char *wanted = getenv("VIEWFOLD_OPENCL_DEVICE");
+  char *end = NULL;
+  const long index = wanted && *wanted ? strtol(wanted, &end, 10) : first_gpu(devices, count, cl);
+  if ((end && *end) || index < 0 || index >= count)
+    return vf_error(VF_ERR_BACKEND,
+                    "VIEWFOLD_OPENCL_DEVICE is \"%.64s\", but must be a number from 0 to %d",
+                    wanted, count - 1);
+  *result = devices[index];
+  return VF_OK;
+}
