@@ -30,6 +30,6 @@ include tests/local.mk
 include bench/local.mk
 include examples/demo/local.mk
 include examples/backend/local.mk
-include examples/embed/local.mk
+include examples/standalone/local.mk
 
 .PHONY: $(PHONY_TARGETS)

@@ -32,6 +32,17 @@ bench_vector_math_LDADD = libviewfold.la $(SLEEF_LIBS)
 $(bench_vector_math_OBJECTS): | tests/ops/pointwise/layer.h
 endif
 
+STANDALONE_MODULES += bench/standalone_ops
+BENCHMARKS += bench/standalone
+EXTRA_PROGRAMS += bench/standalone
+EXTRA_DIST += bench/standalone_ops.lua
+bench_standalone_SOURCES = bench/standalone.c
+nodist_bench_standalone_SOURCES = bench/standalone_ops.c
+bench_standalone_CPPFLAGS = $(BENCH_CPPFLAGS)
+bench_standalone_LDADD = libviewfold.la
+$(bench_standalone_OBJECTS): | bench/standalone_ops.h
+bench/standalone-standalone.$(OBJEXT): private override CFLAGS += -O3 -march=native -ffast-math
+
 LOCAL_MODULES += bench/outside_ops
 BENCHMARKS += bench/outside
 EXTRA_PROGRAMS += bench/outside

@@ -12,6 +12,7 @@ GENERATOR_FILES = \
   gen/viewfold/check/params.lua \
   gen/viewfold/check/schema.lua \
   gen/viewfold/check/signature.lua \
+  gen/viewfold/check/standalone.lua \
   gen/viewfold/commands/authorship.lua \
   gen/viewfold/commands/check.lua \
   gen/viewfold/commands/depfile.lua \
@@ -49,6 +50,13 @@ GENERATOR_FILES = \
   gen/viewfold/render/init.lua \
   gen/viewfold/render/layout.lua \
   gen/viewfold/render/m4.lua \
+  gen/viewfold/standalone/amalgamate.lua \
+  gen/viewfold/standalone/init.lua \
+  gen/viewfold/standalone/library.lua \
+  gen/viewfold/standalone/model.lua \
+  gen/viewfold/standalone/rewrite.lua \
+  gen/viewfold/standalone/select.lua \
+  gen/viewfold/standalone/source.lua \
   gen/viewfold/support/diagnostics.lua \
   gen/viewfold/support/files.lua \
   gen/viewfold/support/identifiers.lua \
@@ -64,6 +72,7 @@ GENERATOR_FILES = \
   templates/c/closure.m4 \
   templates/c/device.m4 \
   templates/c/formula.m4 \
+  templates/c/kernels.m4 \
   templates/c/native.m4 \
   templates/c/plan.m4 \
   templates/c/sections.m4 \
@@ -81,6 +90,11 @@ GENERATOR_FILES = \
   templates/pyi/NAME_torch.pyi.m4 \
   templates/pyi/stubs.m4 \
   templates/signatures.m4 \
+  templates/standalone/NAME.c.m4 \
+  templates/standalone/NAME.h.m4 \
+  templates/standalone/NAME_kernels.h.m4 \
+  templates/standalone/signatures.m4 \
+  templates/standalone/wrappers.m4 \
   templates/tests/NAME_test.c.m4
 
 STOCK_DESCRIPTIONS = $(STOCK_MODULES:%=gen/ops/%.lua)

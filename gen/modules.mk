@@ -1,16 +1,22 @@
 # The modules of the examples, tests and benchmarks. "LOCAL_MODULES += FOLDER/NAME" generates
 # FOLDER/NAME.lua into the same folder of the build tree. Make its users' objects wait for
-# FOLDER/NAME.h. gen/local.mk explains the stamps.
+# FOLDER/NAME.h. gen/local.mk explains the stamps. STANDALONE_MODULES is the same for those that
+# stand alone.
 
-LOCAL_MODULES =
+STANDALONE_MODULES =
+LOCAL_MODULES = $(STANDALONE_MODULES)
 
 if HAVE_GENERATOR
 LOCAL_STAMPS = $(LOCAL_MODULES:=.stamp)
+STANDALONE_STAMPS = $(STANDALONE_MODULES:=.stamp)
 LOCAL_OUTPUTS = $(foreach stem,$(LOCAL_MODULES),$(call outputs_of,$(stem)))
 CLEANFILES += $(LOCAL_STAMPS) $(LOCAL_OUTPUTS)
 
 $(LOCAL_STAMPS): %.stamp: %.lua $(GENERATOR_FILES) | bin/viewfold
 	$(AM_V_GEN)bin/viewfold generate $< -o $(@D) --stamp $@ $(GENERATE_FLAGS)
+
+$(STANDALONE_STAMPS): GENERATE_FLAGS += --target standalone
+$(STANDALONE_STAMPS): $(STOCK_DESCRIPTIONS) $(LINKED_SOURCES)
 
 $(LOCAL_MODULES:%=%.c): %.c: %.stamp ;
 $(LOCAL_MODULES:%=%.h): %.h: %.stamp ;

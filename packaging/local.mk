@@ -16,7 +16,7 @@ EXTRA_DIST += pyproject.toml packaging/python/backend.py packaging/python/comman
 if INSTALL_GENERATOR
 bin_SCRIPTS = packaging/viewfold
 dist_man_MANS = packaging/viewfold.1
-nobase_pkgdata_DATA = $(INSTALLED_GENERATOR)
+nobase_pkgdata_DATA = $(INSTALLED_GENERATOR) $(LINKED_SOURCES)
 CLEANFILES += packaging/viewfold
 
 packaging/viewfold: bin/viewfold Makefile
@@ -46,7 +46,19 @@ PROJECT_TEMPLATES = \
   templates/commands/new/python/src/NAME/__init__.py.in \
   templates/commands/new/python/src/NAME/numpy.py.in \
   templates/commands/new/python/src/NAME/py.typed.in \
-  templates/commands/new/python/src/NAME/torch.py.in
+  templates/commands/new/python/src/NAME/torch.py.in \
+  templates/commands/new/standalone/autotools/.gitignore.in \
+  templates/commands/new/standalone/autotools/Makefile.am.in \
+  templates/commands/new/standalone/autotools/README.md.in \
+  templates/commands/new/standalone/autotools/configure.ac.in \
+  templates/commands/new/standalone/cmake/.gitignore.in \
+  templates/commands/new/standalone/cmake/CMakeLists.txt.in \
+  templates/commands/new/standalone/cmake/README.md.in \
+  templates/commands/new/standalone/common/NAME.lua.in \
+  templates/commands/new/standalone/common/test.c.in \
+  templates/commands/new/standalone/meson/.gitignore.in \
+  templates/commands/new/standalone/meson/README.md.in \
+  templates/commands/new/standalone/meson/meson.build.in
 
 # The manual is whatever docs/ holds, so it needs no list.
 MANUAL = $$(cd $(srcdir)/docs && find . -type f ! -name '.*')

@@ -1,8 +1,9 @@
-# viewfold_add_module(<name> [STATIC | SHARED | MODULE | OBJECT]
+# viewfold_add_module(<name> [STATIC | SHARED | MODULE | OBJECT] [STANDALONE]
 #                     DESCRIPTIONS <file>... [SOURCES <file>...] [TEMPLATES <folder>...])
 #
 # Adds the library <name>, made of SOURCES and the wrappers that DESCRIPTIONS generate. Whatever
 # links it can include "<name>.h". A fold's header is looked for in the current source folder.
+# With STANDALONE the module stands alone, and links libm in place of viewfold.
 macro(viewfold_add_module)
   # A project with only C++ would skip the C sources in silence. A function cannot enable a language.
   if(NOT CMAKE_C_COMPILER_LOADED)
@@ -12,11 +13,11 @@ macro(viewfold_add_module)
 endmacro()
 
 function(_viewfold_add_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "DESCRIPTIONS;SOURCES;TEMPLATES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STANDALONE" "" "DESCRIPTIONS;SOURCES;TEMPLATES")
   set(type "${arg_UNPARSED_ARGUMENTS}")
   if(NOT type MATCHES "^(STATIC|SHARED|MODULE|OBJECT)?$" OR NOT arg_DESCRIPTIONS)
     message(FATAL_ERROR "usage: viewfold_add_module(<name> [STATIC | SHARED | MODULE | OBJECT] "
-      "DESCRIPTIONS <file>... [SOURCES <file>...] [TEMPLATES <folder>...])")
+      "[STANDALONE] DESCRIPTIONS <file>... [SOURCES <file>...] [TEMPLATES <folder>...])")
   elseif(NOT VIEWFOLD_EXECUTABLE)
     message(FATAL_ERROR "The command viewfold was not found: set VIEWFOLD_EXECUTABLE.")
   endif()
@@ -24,6 +25,11 @@ function(_viewfold_add_module name)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}_generated")
   set(stem "${folder}/${name}")
   set(generate "${VIEWFOLD_EXECUTABLE}" generate --name "${name}" -o "${folder}")
+  set(runtime viewfold::viewfold)
+  if(arg_STANDALONE)
+    list(APPEND generate --target standalone)
+    set(runtime m)
+  endif()
   set(descriptions "")
   foreach(description IN LISTS arg_DESCRIPTIONS)
     cmake_path(ABSOLUTE_PATH description NORMALIZE)
@@ -61,5 +67,9 @@ function(_viewfold_add_module name)
   target_include_directories(${name}
     PUBLIC "$<BUILD_INTERFACE:${folder}>"
     PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-  target_link_libraries(${name} PUBLIC viewfold::viewfold)
+  if(arg_STANDALONE)
+    # Its header includes the adapter, if it has one.
+    target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>")
+  endif()
+  target_link_libraries(${name} PUBLIC ${runtime})
 endfunction()

@@ -55,6 +55,7 @@ detail_HEADERS = \
 include src/core/local.mk
 include src/engine/local.mk
 include src/views/local.mk
+include src/standalone/local.mk
 include src/backends/local.mk
 include src/labels/local.mk
 include src/api/local.mk

@@ -6,6 +6,8 @@
 
 #include "core/common.h"
 
+static inline vf_call vf_call_named(const char *name) { return (vf_call){.name = name}; }
+
 void vf_free_scratch(vf_call *call, bool keep_largest);
 
 /* Takes back what was lent, but keeps the memory for the kernel's next run. */

@@ -25,13 +25,14 @@ void vf_set_message(const char *format, ...) {
 }
 
 void vf_prefix_message(const char *name) {
+  const char *last = vf_last_error();
   const size_t length = strlen(name);
-  if (strncmp(message, name, length) == 0 && message[length] == ':') return;
-  vf_set_message("%s: %s", name, message);
+  if (strncmp(last, name, length) == 0 && last[length] == ':') return;
+  vf_set_message("%s: %s", name, last);
 }
 
 vf_status vf_explain(vf_status status, unsigned serial) {
-  if (status == VF_OK || serial != message_serial) return status;
+  if (status == VF_OK || serial != vf_message_serial()) return status;
   const char *name = vf_status_name(status);
   return vf_error(status, "the kernel failed with %s and no message", name ? name : "a bad status");
 }

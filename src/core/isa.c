@@ -2,25 +2,21 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <viewfold/isa.h>
 #include <viewfold/runtime.h>
+
+#include "core/cpu.h"
 
 #if VF_X86
 #include <cpuid.h>
 
 static const char *const names[] = {"baseline", "avx2", "avx512"};
 
-/* Tests every feature that the VF_TARGET attributes enable. */
+/* A hypervisor may hide F16C. Asking for it is slow, but is done only once. */
 static int best_supported(void) {
   unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
   __builtin_cpu_init();
   const bool f16c = __get_cpuid(1, &eax, &ebx, &ecx, &edx) && (ecx & bit_F16C);
-  const bool avx2 = f16c && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
-                    __builtin_cpu_supports("popcnt");
-  const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-                      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
-  return !avx2 ? 0 : avx512 ? 2 : 1;
+  return f16c ? vf_best_isa() : 0;
 }
 #else
 #ifdef __aarch64__

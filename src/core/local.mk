@@ -9,10 +9,12 @@ libviewfold_la_SOURCES += \
   src/core/call.c \
   src/core/call.h \
   src/core/common.h \
+  src/core/cpu.h \
   src/core/dtype.c \
   src/core/dtype.h \
   src/core/error.c \
   src/core/error.h \
+  src/core/heap.c \
   src/core/isa.c \
   src/core/memory.c \
   src/core/memory.h \

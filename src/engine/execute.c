@@ -65,6 +65,20 @@ vf_status vf_execute_fresh(const vf_plan *plan, vf_tensor *const *results) {
   return VF_OK;
 }
 
+/* An operand with a dtype of its own may be read whole, for the range of its integers, before any
+ * task writes. */
+bool vf_is_one_step(const vf_plan *plan, vf_tensor *const *results) {
+  for (int r = 0; r < plan->result_count; r++) {
+    if (needs_temporary(plan, &plan->results[r], results[r])) return false;
+    for (int i = 0; i < plan->operand_count; i++) {
+      const vf_operand *operand = &plan->operands[i];
+      if (operand->typed && operand->tensor && vf_may_overlap(results[r], operand->tensor))
+        return false;
+    }
+  }
+  return !plan->results[0].shape_of || vf_summed_results(plan) == 0;
+}
+
 vf_status vf_execute(const vf_plan *plan, vf_tensor *const *results) {
   const int count = plan->result_count;
   vf_tensor *temporaries[VF_MAX_RESULTS] = {NULL}, *targets[VF_MAX_RESULTS] = {results[0]};

@@ -12,6 +12,10 @@ vf_status vf_execute(const vf_plan *plan, vf_tensor *const *results);
  * elements as an operand. */
 vf_status vf_execute_fresh(const vf_plan *plan, vf_tensor *const *results);
 
+/* Whether vf_execute would only run one set of independent tasks, with nothing before or after them
+ * that they must wait for. Threads that never meet can then share the call. */
+bool vf_is_one_step(const vf_plan *plan, vf_tensor *const *results);
+
 /* ---- What those call ---- */
 
 /* Refuses an operand with an integer that its own dtype does not hold. Gives the plan's kernel, or

@@ -7,7 +7,7 @@
 #include "views/step.h"
 
 static inline void begin_plan(vf_view_plan *plan, vf_geometry *g, const vf_op *op) {
-  plan->call = (vf_call){.name = op->info.name};
+  plan->call = vf_call_named(op->info.name);
   plan->op = op;
   plan->g = g;
   plan->pieces = 1;
@@ -45,7 +45,7 @@ vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_value *args, i
     return vf_error(VF_ERR_UNSUPPORTED,
                     "this view has no geometry, and the tensor's back end does not provide it");
   if (!op->info.list) return VF_OK;
-  if (piece >= plan.pieces)
+  if (piece < 0 || piece >= plan.pieces)
     return vf_error(VF_ERR_INDEX, "there is no piece %" PRId64 " among %" PRId64, piece,
                     plan.pieces);
   return end_plan(&plan, op->view.piece(&plan.call, g, piece, plan.args.values));

@@ -30,11 +30,7 @@ vfm_closure|>, <|vfm_op_plan
 vfm_op_wrappers|>)
 |>)
 
-vfm_if(vfm_module(numbers), <|/* ==== The vector kernels, for each type of number and instruction set ==== */
-vfm_each(number, vfm_module(numbers), <|
-#define VF_NUMBER vfm_number(name)
-vfm_case(vfm_number(name), extended, <|vfm_compile(scalar)|>, <|vfm_compile(baseline)vfm_compile(avx2)vfm_compile(avx512)|>)#undef VF_NUMBER
-|>)|>)
+vfm_compile_sections
 
 /* ==== The tables, for calls by name, for names and dims, and for back ends ==== */
 

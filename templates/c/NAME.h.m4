@@ -32,9 +32,7 @@ VF_API extern const vf_module vfm_module(symbol);
 struct vf_buffer;
 
 vfm_each(op, vfm_module(ops), <|
-vfm_each(param, vfm_op(params), <|vfm_if(vfm_param(choices),
-<|enum { vfm_each(choice, vfm_param(choices), <|vfm_choice(symbol)|>, <|, |>) };
-|>)|>)vfm_native_type
+vfm_choice_enums<||>vfm_native_type
 VF_API vfm_setter_signature;
 |>)
 

@@ -57,22 +57,27 @@ m4_define(<|vfm_op_adapters|>,
   return vfm_op(names, plan)(plan, self<||>vfm_all_given);
 }
 
-vfm_case(vfm_op(kernel), tensor, <|vfm_tensor_adapter|>,
+vfm_kernels|>)
+
+m4_define(<|vfm_kernels|>,
+<|vfm_case(vfm_op(kernel), tensor, <|vfm_tensor_adapter|>,
   lane, <|vfm_if(vfm_op(header), <||>, <|vfm_each(kernel, vfm_op(kernels),
     <|vfm_lane_adapter(<|static vf_status vfm_op(id)_<||>vfm_kernel(dtype)|>, <|vfm_kernel(symbol)|>, <|vfm_kernel(element)|>)
 |>)|>)|>)
 
 vfm_kernel_table|>)
 
+m4_define(<|vfm_piece_adapter|>,
+<|static vf_status vfm_op(id)_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
+  return vfm_op(symbols, geometry)(call, g, piece<||>vfm_kernel_arguments);
+}|>)
+
 m4_define(<|vfm_view_adapters|>,
 <|static vf_status vfm_op(names, unpack)(vf_view_plan *plan, const vf_value *args) {
   return vfm_op(names, plan)(plan<||>vfm_all_given);
 }
 
-vfm_if(vfm_op(list),
-<|static vf_status vfm_op(id)_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vfm_op(symbols, geometry)(call, g, piece<||>vfm_kernel_arguments);
-}|>)
+vfm_if(vfm_op(list), <|vfm_piece_adapter|>)
 
 vfm_if(vfm_op(params), <|static void vfm_op(names, arguments)(const void *closure, vf_value *args) {
   const vfm_op(id)_closure *c = closure;

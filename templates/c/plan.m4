@@ -82,6 +82,8 @@ m4_define(<|vfm_plan_operands|>,
   <|vfm_try(<|vfm_if(vfm_operand(optional), vf_plan_optional, vf_plan_operand)(vfm_plan, "vfm_operand(name)", vfm_operand(c_name), vfm_operand(role), vfm_dtype(vfm_operand(dtype_enumerator))m4_dnl
 vfm_if(vfm_operand(optional), <|, vfm_bound(vfm_operand(absent))|>))|>)|>)|>)
 
+m4_define(<|vfm_check_shape|>, <|vf_plan_check_shape|>)
+
 m4_define(<|vfm_plan_lanes|>,
 <|vfm_if(vfm_op(allow_empty), <||>, <|vfm_try(<|vf_plan_refuse_empty(vfm_plan)|>, <|allow_empty = false|>)|>)m4_dnl
 vfm_check_maxima<||>m4_dnl
@@ -90,7 +92,7 @@ vfm_if(vfm_op(length_amount), <|vfm_with(param, vfm_op(length_amount),
 vfm_if(vfm_op(length),
   <|vfm_try(<|vf_plan_length(vfm_plan, vfm_integer(vfm_op(computed_length)), vfm_c_string(vfm_op(length)))|>)|>)m4_dnl
 vfm_each(operand, vfm_op(operands), <|vfm_if(vfm_operand(checks_shape),
-  <|vfm_try(<|vf_plan_check_shape(vfm_plan, vfm_operand(index))|>, <|vfm_operand(name)|>)|>)|>)|>)
+  <|vfm_try(<|vfm_check_shape<||>(vfm_plan, vfm_operand(index))|>, <|vfm_operand(name)|>)|>)|>)|>)
 
 m4_define(<|vfm_rules|>,
 <|vfm_if(vfm_op(integers), VF_WIDEN_INTEGERS, <|vfm_if(vfm_op(allow_bool), 0, VF_REFUSE_BOOL)|>)vfm_if(vfm_op(compares), <| | VF_COMPARES|>)|>)

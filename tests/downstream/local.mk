@@ -10,7 +10,8 @@ DOWNSTREAM_TESTS = \
   tests/downstream/new.sh \
   tests/downstream/regenerate.sh \
   tests/downstream/release_1_0.sh \
-  tests/downstream/scaffold.sh
+  tests/downstream/scaffold.sh \
+  tests/downstream/standalone.sh
 
 EXTRA_DIST += $(DOWNSTREAM_TESTS) \
   tests/downstream/cmake.sh \

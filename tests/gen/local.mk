@@ -15,6 +15,7 @@ EXTRA_DIST += \
   tests/gen/run.sh \
   tests/gen/sandbox_spec.lua \
   tests/gen/schemas.yaml \
+  tests/gen/standalone_spec.lua \
   tests/gen/support.lua \
   tests/gen/templates_spec.lua \
   tests/gen/text_spec.lua

@@ -6,6 +6,7 @@ local diagnostics = require("viewfold.support.diagnostics")
 local identifiers = require("viewfold.support.identifiers")
 local load = require("viewfold.load")
 local schema = require("viewfold.check.schema")
+local standalone = require("viewfold.check.standalone")
 local stock = require("viewfold.load.stock")
 local symbols = require("viewfold.model.symbols")
 local tables = require("viewfold.support.tables")
@@ -16,6 +17,8 @@ local check = {}
 ---@field name string
 ---@field prefix string
 ---@field ops Description[]
+---@field tensor string? see Standalone
+---@field adapter string?
 
 ---@param declaration Declaration
 ---@param report Report
@@ -44,16 +47,19 @@ end
 
 ---@param declarations Declaration[]
 ---@param report Report
+---@param alone Standalone is filled in
 ---@return string? prefix
 ---@return boolean declared
-local function read_prefix(declarations, report)
+local function read_module(declarations, report, alone)
   local prefix, first, declared = nil, nil, false
   for _, declaration in ipairs(declarations) do
     if declaration.word == "module" then
       local blame = blame_for(declaration, report)
-      local given = schema.check("module", declaration.fields, function(field, message)
+      local fields = schema.check("module", declaration.fields, function(field, message)
         blame.field(field, "%s", message)
-      end).prefix
+      end)
+      local given = fields.prefix
+      standalone.read(alone, declaration, fields, blame)
       declared = true
       if given and (given:find("^_") or given:find("_$") or given:find("__")) then
         blame.field(
@@ -153,6 +159,7 @@ local function read_op(reading, declaration, forward)
   local blame = blame_for(declaration, reading.report)
   local op = reading.read(declaration, blame, forward)
   if op then
+    op.taken_at = declaration.taken_at
     reading.by_name[op.name], reading.blames[op] = reading.by_name[op.name] or op, blame
   end
   return op
@@ -271,11 +278,14 @@ end
 --- Loads and checks the files of one module, and stops if they have mistakes.
 ---@param paths string[]
 ---@param name string? by default, the first file's stem
+---@param takes_stock boolean? it stands alone, and so has the stock ops that it names
 ---@return Module
-function check.files(paths, name)
+function check.files(paths, name, takes_stock)
   local report = diagnostics.report(paths)
   local declarations, complete = load.files(paths, report)
-  local prefix, declared = read_prefix(declarations, report)
+  local alone = { taken = {} }
+  local prefix, declared = read_module(declarations, report, alone)
+  declarations = tables.join(takes_stock and standalone.declarations(alone) or {}, declarations)
   if complete and not declared then
     report:add(
       { file = paths[1], line = 1 },
@@ -290,7 +300,7 @@ function check.files(paths, name)
     return declaration.word ~= "module"
   end))
   report:stop_if_any()
-  return { name = name, prefix = prefix, ops = ops }
+  return { name = name, prefix = prefix, ops = ops, tensor = alone.tensor, adapter = alone.adapter }
 end
 
 return check

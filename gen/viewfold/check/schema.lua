@@ -79,6 +79,10 @@ local header = rule(
   end
 )
 
+local c_type = rule('the name of a C type, such as "struct ggml_tensor"', function(value)
+  return is_text(value) and not identifiers.unusable((value:gsub("^struct ", "")))
+end)
+
 ---@type Rule
 local function defines(value)
   if type(value) ~= "table" then
@@ -123,7 +127,10 @@ end
 
 ---@type table<string, Fields>
 local KINDS = {
-  module = { required = { "prefix" }, rules = { prefix = identifiers.malformed } },
+  module = {
+    required = { "prefix" },
+    rules = { prefix = identifiers.malformed, tensor = c_type, adapter = header, stock = texts },
+  },
   op = {
     required = { "doc", "dtypes" },
     rules = computing({

@@ -9,6 +9,7 @@ local files = require("viewfold.support.files")
 local lfs = require("lfs")
 local model = require("viewfold.model")
 local render = require("viewfold.render")
+local standalone = require("viewfold.standalone")
 local stubs = require("viewfold.model.stubs")
 local system_headers = require("viewfold.support.system_headers")
 local tables = require("viewfold.support.tables")
@@ -120,16 +121,20 @@ return {
     parser:flag("--check", "Write nothing, and fail if the output on disk is stale.")
   end,
   run = function(options)
-    local checked = check.files(options.files, options.name)
+    local targets = tables.words(options.target)
+    targets[1] = targets[1] or "c"
+    local wanted = tables.set(table.concat(targets, " "))
+    local checked = check.files(options.files, options.name, wanted.standalone)
     local module = model.build(checked)
     check_name(module.name)
     module.system_header = system_headers.others[module.name] or false
-    local targets = tables.words(options.target)
-    targets[1] = targets[1] or "c"
-    module.stubs = tables.set(table.concat(targets, " ")).pyi and stubs.build(module)
+    module.stubs = wanted.pyi and stubs.build(module)
     local headers = devices.add(module, checked.ops, options.include)
+    local sources = wanted.standalone
+      and standalone.prepare(module, checked, options.stock_templates)
     local rendered, templates =
       render.targets(module, targets, options.templates, options.stock_templates)
+    templates = tables.join(templates, sources and standalone.link(rendered, module, sources) or {})
     local folder = options.output == "" and "." or options.output:gsub("/+$", "")
     local outputs = tables.map(rendered, function(file)
       local ending = file.name:sub(#module.name + 1)

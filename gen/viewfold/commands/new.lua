@@ -1,6 +1,8 @@
 -- viewfold new
 
+local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
+local generate = require("viewfold.commands.generate")
 local project = require("viewfold.commands.project")
 
 ---@type Command
@@ -12,11 +14,25 @@ return {
       :option("--build", "Its build system.")
       :choices({ "autotools", "cmake", "meson", "python" })
       :count(1)
+    parser:flag("--standalone", "Make it a module that stands alone, with its C files generated.")
   end,
   run = function(options)
     local folder = options.folder == "" and "." or options.folder:gsub("/+$", "")
-    files.create(project.files(folder, options.build, options.stock_templates))
     local name = project.names(folder).NAME
+    if options.standalone and options.build == "python" then
+      diagnostics.stop("a wheel needs the library, so it cannot be --standalone")
+    end
+    files.create(project.files(folder, options.build, options.stock_templates, options.standalone))
+    if options.standalone then
+      generate.run({
+        files = { ("%s/%s.lua"):format(folder, name) },
+        output = folder,
+        target = { "standalone" },
+        include = {},
+        templates = {},
+        stock_templates = options.stock_templates,
+      })
+    end
     print(("Made the module %s. %s/README.md says how to build it."):format(name, folder))
   end,
 }

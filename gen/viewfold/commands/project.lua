@@ -1,5 +1,6 @@
 -- The files of a new project. They are those in the folder "common" and in the build system's, with
--- the module's name for @NAME@, its prefix for @PREFIX@ and this release for @VERSION@.
+-- the module's name for @NAME@, its prefix for @PREFIX@, that in capitals for @UPPER@, and this
+-- release for @VERSION@.
 
 local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
@@ -31,14 +32,14 @@ end
 --- escaping in any of their languages. The module's name ends in "_ops", which keeps a project
 --- called "signal" from hiding <signal.h>.
 ---@param folder string
----@return {NAME: string, PREFIX: string, VERSION: string}
+---@return {NAME: string, PREFIX: string, UPPER: string, VERSION: string}
 function project.names(folder)
   local prefix = identifiers.from_text(base_name(folder)):lower():gsub("%f[^_\0]ops$", "")
   if not prefix:find("^%l") or prefix:find("^vf%f[_\0]") then
     prefix = "my_" .. prefix
   end
   prefix = identifiers.from_text(prefix:sub(1, MAX_PREFIX))
-  return { NAME = prefix .. "_ops", PREFIX = prefix, VERSION = version }
+  return { NAME = prefix .. "_ops", PREFIX = prefix, UPPER = prefix:upper(), VERSION = version }
 end
 
 --- A template's ".in" is no part of its output's name. It keeps tools from taking it for the real
@@ -66,11 +67,13 @@ end
 ---@param folder string
 ---@param build_system string
 ---@param templates string the folder of the stock templates
+---@param standalone boolean? such a project has folders of its own
 ---@return Output[]
-function project.files(folder, build_system, templates)
+function project.files(folder, build_system, templates, standalone)
   local outputs, names = {}, project.names(folder)
+  local starters = templates .. "/commands/new/" .. (standalone and "standalone/" or "")
   for _, part in ipairs({ "common", build_system }) do
-    add_folder(outputs, templates .. "/commands/new/" .. part, folder, names)
+    add_folder(outputs, starters .. part, folder, names)
   end
   return outputs
 end

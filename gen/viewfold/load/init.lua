@@ -13,6 +13,7 @@ local load = {}
 ---@field fields any
 ---@field place Place
 ---@field lines string[] of its file
+---@field taken_at Place? where a module that stands alone names this stock op
 ---@field cause string? the field that it stands for, if it is implied by another declaration
 
 --- The line of a declaration that matches `pattern`, or else its first line. Lua keeps no line

@@ -12,6 +12,9 @@ local tables = require("viewfold.support.tables")
 
 local render = {}
 
+-- The targets that also have the macros of another.
+local BUILDS_ON = { standalone = "c" }
+
 --- A target's templates by file name. An earlier folder's file hides a later one's.
 ---@param folders string[]
 ---@param target string
@@ -60,6 +63,9 @@ end
 ---@return Job
 local function plan_target(folders, target, module_name)
   local found, job = find_templates(folders, target), { macros = {}, outputs = {} }
+  if BUILDS_ON[target] then
+    job.macros = plan_target(folders, BUILDS_ON[target], module_name).macros
+  end
   for _, name in ipairs(tables.sorted_keys(found)) do
     local ending = name:match("^NAME(.*)%.m4$")
     if ending then

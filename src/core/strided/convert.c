@@ -109,6 +109,13 @@ SATURATING(UINT64, uint64_t, 0, UINT64_MAX)
 typedef void loop_fn(void *restrict to, const void *restrict from, int64_t count);
 typedef loop_fn *loop_table[VF_DTYPE_LIMIT][VF_DTYPE_LIMIT];
 
+/* Only a pair with one of these dtypes has a loop for each instruction set. A module that stands
+ * alone names those of its kernels. float32 always counts, since F16C treats NaN in its own way. */
+#ifndef VF_TUNED_DTYPES
+#define VF_TUNED_DTYPES (~0U)
+#endif
+#define IS_TUNED(to, from) ((VF_TUNED_DTYPES | 1U << VF_FLOAT32) & (1U << (to) | 1U << (from)))
+
 /* Converts as many leading elements as the instruction set has special instructions for. */
 #define HEAD_baseline(to, to_dtype, from, from_dtype, count) 0
 #if VF_X86

@@ -15,7 +15,8 @@ EACH_PAIR
 #undef PAIR
 
 #define PAIR(to, to_type, to_read, write, from, from_type, read, from_write) \
-  [VF_##to][VF_##from] = LOOP(to, from),
+  [VF_##to][VF_##from] =                                                     \
+      IS_TUNED(VF_##to, VF_##from) ? LOOP(to, from) : to##_from_##from##_baseline,
 static const loop_table VF_JOIN(loops, VF_ISA) = {EACH_PAIR};
 #undef PAIR
 

@@ -120,9 +120,36 @@ vf_status vf_overlaps_itself(bool *overlaps, vf_ints sizes, const int64_t *strid
   return VF_OK;
 }
 
+static uint64_t stride_bytes(const vf_tensor *tensor, int axis) {
+  return vf_magnitude(tensor->strides[axis]) * (uint64_t)vf_item_bytes(tensor->dtype);
+}
+
+/* With memory cut into records of `period` bytes, how far a tensor reaches from its lowest byte.
+ * Steps of whole records do not count. */
+static uint64_t reach_in_record(const vf_tensor *tensor, uint64_t period) {
+  uint64_t reach = (uint64_t)vf_item_bytes(tensor->dtype);
+  for (int axis = 0; axis < tensor->rank; axis++)
+    if (stride_bytes(tensor, axis) % period != 0)
+      reach += (uint64_t)(tensor->sizes[axis] - 1) * stride_bytes(tensor, axis);
+  return reach;
+}
+
+/* Whether the two are different members of an array of structs, which takes no memory to see. */
+static bool are_members(const vf_tensor *a, const vf_tensor *b) {
+  const uint64_t first = span_of(a).begin, second = span_of(b).begin;
+  for (int axis = 0; axis < a->rank; axis++) {
+    const uint64_t period = stride_bytes(a, axis);
+    if (a->sizes[axis] == 1 || period == 0) continue;
+    const uint64_t lead = (second % period + period - first % period) % period;
+    if (reach_in_record(a, period) <= lead && reach_in_record(b, period) <= period - lead)
+      return true;
+  }
+  return false;
+}
+
 vf_status vf_overlaps_other(bool *overlaps, const vf_tensor *a, const vf_tensor *b) {
   *overlaps = false;
-  if (!vf_may_overlap(a, b)) return VF_OK;
+  if (!vf_may_overlap(a, b) || are_members(a, b)) return VF_OK;
   const vf_tensor *const both[] = {a, b};
   const span spans[] = {span_of(a), span_of(b)};
   const uint64_t begin = spans[spans[1].begin < spans[0].begin].begin;

@@ -185,17 +185,15 @@ vf_status vf_wrap(vf_tensor **result, vf_dtype dtype, vf_ints sizes, vf_ints str
   return VF_OK;
 }
 
-vf_status vf_borrow(vf_tensor **result, vf_slot *slot, vf_dtype dtype, vf_ints sizes,
-                    vf_ints strides, void *data, bool readonly) {
+vf_status vf_borrowed_root(vf_tensor **result, vf_slot *slot, vf_dtype dtype, vf_ints sizes,
+                           vf_ints strides, void *data, bool readonly) {
   int64_t numel, lowest = 0, highest = -1;
   vf_shape steps;
-  VF_REQUIRE(result);
-  VF_REQUIRE(slot);
-  VF_TRY(vf_blame(__func__, check_foreign(&numel, &steps, dtype, sizes, strides, data)));
+  VF_TRY(check_foreign(&numel, &steps, dtype, sizes, strides, data));
   const int64_t limit = PTRDIFF_MAX / 16;
   if (numel > 0 &&
       (!vf_reach(&lowest, &highest, sizes, steps.items) || lowest < -limit || highest > limit))
-    return vf_error(VF_ERR_SHAPE, "vf_borrow: strides %s span more bytes than memory can",
+    return vf_error(VF_ERR_SHAPE, "strides %s span more bytes than memory can",
                     vf_show_ints(vf_ints_of(steps.items, sizes.count)).text);
   const vf_storage storage = {.data = lowest ? (char *)data + lowest * vf_item_bytes(dtype) : data,
                               .length = highest - lowest + 1,
@@ -203,6 +201,13 @@ vf_status vf_borrow(vf_tensor **result, vf_slot *slot, vf_dtype dtype, vf_ints s
                               .borrowed = true};
   *result = make_root(lay_out(slot, dtype, sizes, steps.items, -lowest, numel), storage);
   return VF_OK;
+}
+
+vf_status vf_borrow(vf_tensor **result, vf_slot *slot, vf_dtype dtype, vf_ints sizes,
+                    vf_ints strides, void *data, bool readonly) {
+  VF_REQUIRE(result);
+  VF_REQUIRE(slot);
+  return vf_blame(__func__, vf_borrowed_root(result, slot, dtype, sizes, strides, data, readonly));
 }
 
 void vf_geometry_of(vf_geometry *g, const vf_tensor *tensor) {
@@ -215,6 +220,12 @@ void vf_geometry_of(vf_geometry *g, const vf_tensor *tensor) {
     g->strides[i] = tensor->strides[i];
     g->origin[i] = i;
   }
+}
+
+vf_status vf_check_inside(const vf_geometry *g, int64_t length) {
+  const vf_ints sizes = vf_ints_of(g->sizes, g->rank);
+  if (vf_count_within(sizes, g->strides, g->offset, length) > 0) return VF_OK;
+  return check_empty(sizes, g->strides, g->offset, length);
 }
 
 vf_status vf_view_of(vf_tensor **result, const vf_tensor *source, const vf_geometry *g) {

@@ -77,6 +77,13 @@ void vf_row_major_strides(int64_t *strides, vf_ints sizes);
  * the caller sets the storage's data and deleter. */
 vf_status vf_new_root(vf_tensor **result, vf_dtype dtype, vf_ints sizes, vf_backend *backend);
 
+/* vf_borrow, whose messages do not name that function. */
+vf_status vf_borrowed_root(vf_tensor **result, vf_slot *slot, vf_dtype dtype, vf_ints sizes,
+                           vf_ints strides, void *data, bool readonly);
+
+/* Refuses a geometry that reaches outside a storage of `length` elements. */
+vf_status vf_check_inside(const vf_geometry *g, int64_t length);
+
 /* Each axis is its own origin. */
 void vf_geometry_of(vf_geometry *g, const vf_tensor *tensor);
 

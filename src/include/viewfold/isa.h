@@ -28,10 +28,13 @@ VF_END_DECLS
 #define VF_TARGET_baseline
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(VF_BASELINE_ONLY)
 #define VF_X86 1
-#define VF_ISA_PICK(name)                   \
-  (vf_isa() >= 2   ? &VF_JOIN(name, avx512) \
-   : vf_isa() == 1 ? &VF_JOIN(name, avx2)   \
-                   : &VF_JOIN(name, baseline))
+#define VF_ISA_PICK(name)                                           \
+  (VF_DETAIL_PICKS_AVX512 && vf_isa() >= 2 ? &VF_JOIN(name, avx512) \
+   : vf_isa() >= 1                         ? &VF_JOIN(name, avx2)   \
+                                           : &VF_JOIN(name, baseline))
+#ifndef VF_DETAIL_PICKS_AVX512
+#define VF_DETAIL_PICKS_AVX512 1 /* a module that stands alone saves room with 0 */
+#endif
 #define VF_TARGET_avx2 __attribute__((target("avx2,fma,f16c,bmi,bmi2,popcnt")))
 #define VF_TARGET_avx512 \
   __attribute__((target("avx2,fma,f16c,bmi,bmi2,popcnt,avx512f,avx512dq,avx512bw,avx512vl")))

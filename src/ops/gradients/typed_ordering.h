@@ -70,7 +70,7 @@ static vf_status TYPED(credit_quantile)(vf_call *call, ELEMENT *grad_self, const
   return TYPED(credit)(grad_self, n, chosen, shares, count);
 }
 
-static int64_t TYPED(count_numbers)(const ELEMENT *x, int64_t n) {
+static int64_t TYPED(count_non_nans)(const ELEMENT *x, int64_t n) {
   int64_t count = 0;
   for (int64_t i = 0; i < n; i++) count += !isnan(x[i]);
   return count;
@@ -79,14 +79,14 @@ static int64_t TYPED(count_numbers)(const ELEMENT *x, int64_t n) {
 /* As in PyTorch, a quantile that is NaN came from the last NaN. */
 vf_status TYPED(vf_quantile_backward)(vf_call *call, ELEMENT *grad_self, const ELEMENT *x,
                                       int64_t n, ELEMENT grad, double q, int64_t interpolation) {
-  const bool has_nan = TYPED(count_numbers)(x, n) < n;
+  const bool has_nan = TYPED(count_non_nans)(x, n) < n;
   return TYPED(credit_quantile)(call, grad_self, x, n, grad,
                                 vf_locate_quantile(n, has_nan ? 1 : q, interpolation));
 }
 
 vf_status TYPED(vf_nanquantile_backward)(vf_call *call, ELEMENT *grad_self, const ELEMENT *x,
                                          int64_t n, ELEMENT grad, double q, int64_t interpolation) {
-  const int64_t count = max64(TYPED(count_numbers)(x, n), 1);
+  const int64_t count = max64(TYPED(count_non_nans)(x, n), 1);
   return TYPED(credit_quantile)(call, grad_self, x, n, grad,
                                 vf_locate_quantile(count, q, interpolation));
 }

@@ -21,6 +21,7 @@ struct vf_call {
   bool declined;        /* see vf_decline */
   vf_tensor **provided; /* see vf_provide; NULL in a kernel that may not call it */
   int64_t *carried;     /* see vf_carried */
+  struct vf_host *host; /* what the caller lends to a module that stands alone */
 };
 
 /* The arguments as kernels get them: a dim is in `integer` (in `scalar` if it is optional), a dim[]

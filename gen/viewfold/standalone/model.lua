@@ -1,0 +1,213 @@
+-- What the templates of the target "standalone" read beyond the model, and what it cannot offer.
+
+local diagnostics = require("viewfold.support.diagnostics")
+local identifiers = require("viewfold.support.identifiers")
+local symbols = require("viewfold.model.symbols")
+local tables = require("viewfold.support.tables")
+
+local model = {}
+
+-- What <viewfold/kernel.h> offers to lane kernels and to views.
+local LANE_EXPORTS = { "fail", "scratch", "show_ints" }
+local VIEW_EXPORTS = {
+  "carried",
+  "geometry_drop",
+  "geometry_insert",
+  "geometry_permute",
+  "geometry_select",
+  "geometry_slice",
+}
+
+--- How a wrapper takes an argument, by the member of vf_value that carries it. `type` is one of the
+--- module's, and `item` that of a list.
+---@type table<string, {type: string?, c: string?, item: string?}>
+local CONVERTED = {
+  axis = { c = "int64_t " },
+  axes = { type = "ints", item = "int64_t" },
+  ints = { type = "ints", item = "int64_t" },
+  floats = { type = "floats", item = "double" },
+  scalar = { type = "scalar" },
+  dtype = { type = "dtype" },
+}
+
+---@param prefix string
+---@param tensor string
+---@param given Carrier
+---@return table
+local function own_carrier(prefix, tensor, given)
+  local row = CONVERTED[given.member] or {}
+  local own = row.type and prefix .. "_" .. row.type
+  return {
+    c = given.member == "tensor" and "const " .. tensor .. " *"
+      or own and own .. " "
+      or row.c
+      or given.c,
+    converted = next(row) ~= nil,
+    item = row.item or false,
+    list = row.item and own or false,
+  }
+end
+
+---@param prefix string
+---@param record table of an op
+---@return table<string, string> names by role
+local function own_symbols(prefix, record)
+  local roles = record.is_view
+      and { "closure", "replay", "inverse", record.list and "pieces" or nil }
+    or { "shape" }
+  local names = { wrapper = prefix .. "_" .. record.id }
+  for _, role in ipairs(roles) do
+    names[role] = names.wrapper .. "_" .. role
+  end
+  return names
+end
+
+--- The kernels of a stock op keep the names that they have in the library's sources.
+---@param record table
+---@param op Description
+local function use_stock_kernels(record, op)
+  local stock = symbols.of_op("vf", op)
+  record.symbols.geometry, record.symbols.count = stock.geometry, stock.count
+  for _, kernel in ipairs(record.kernels) do
+    kernel.symbol = kernel.symbol and symbols.of_lane("vf", op, kernel.dtype)
+  end
+end
+
+---@param op Description
+---@return string?
+local function obstacle(op)
+  if op.kernel == "tensor" then
+    return "has a tensor kernel, which needs the library: "
+      .. "only formulas, folds, pointwise ops, lane kernels and views can stand alone"
+  elseif op.word == "view" and not op.geometry then
+    return "has no geometry, and a module that stands alone has no back end to provide it"
+  end
+end
+
+--- Reports the ops that cannot stand alone, and the names that two things would have.
+---@param module table
+---@param checked Module
+---@param shared string[] the names that every module of this prefix declares
+local function refuse_misfits(module, checked, shared)
+  local report, owners = diagnostics.report(), {}
+  for _, name in ipairs(shared) do
+    owners[name] = "the module's own types and functions"
+  end
+  for index, op in ipairs(checked.ops) do
+    local record, problem = module.ops[index], obstacle(op)
+    local subject = ('%s "%s"'):format(op.word, op.name)
+    local names = tables.join(
+      tables.pluck(record.kernels, "symbol"),
+      { record.symbols.geometry, record.symbols.count }
+    )
+    for _, role in ipairs(tables.sorted_keys(record.own)) do
+      names[#names + 1] = record.own[role]
+    end
+    for _, name in ipairs(names) do
+      problem = problem
+        or owners[name]
+          and ("has the C name %s, which collides with %s: give it a c_name"):format(
+            name,
+            owners[name]
+          )
+      owners[name] = subject
+    end
+    if problem then
+      report:add(op.taken_at or op.place, "%s %s", subject, problem)
+    end
+  end
+  report:stop_if_any()
+end
+
+--- Whether the engine may have to look at an operand's integers before it runs a kernel.
+---@param record table
+---@return boolean
+local function reads_integers(record)
+  local dtypes = tables.join({ record.self.dtype or nil }, tables.pluck(record.params, "dtype"))
+  return record.compares or table.concat(dtypes):find("int") ~= nil
+end
+
+---@param records table[]
+---@return {enumerator: string}[]
+local function kernel_dtypes(records)
+  local listed = tables.join(table.unpack(tables.pluck(records, "kernels")))
+  return tables.map(tables.words(tables.pluck(listed, "enumerator")), function(enumerator)
+    return { enumerator = enumerator }
+  end)
+end
+
+---@param ops table[]
+---@param test fun(op: table): any
+---@return boolean
+local function any(ops, test)
+  return #tables.filter(ops, test) > 0
+end
+
+---@param checked Module
+---@return {name: string, symbol: string}[]
+local function exports_of(checked)
+  local function has_own(kernel)
+    return any(checked.ops, function(op)
+      return op.kernel == kernel and not op.taken_at
+    end)
+  end
+  local names = tables.join(
+    (has_own("lane") or has_own("view")) and LANE_EXPORTS or {},
+    has_own("view") and VIEW_EXPORTS or {}
+  )
+  local stem = identifiers.from_text(checked.prefix .. "_" .. checked.name)
+  return tables.map(names, function(name)
+    return { name = "vf_" .. name, symbol = stem .. "_vf_" .. name }
+  end)
+end
+
+--- Adds the record `standalone` to a module's model, and `own` to each op and parameter.
+---@param module table
+---@param checked Module
+---@param interface string the header that all modules share, with this one's prefix
+function model.extend(module, checked, interface)
+  local prefix, shared = checked.prefix, {}
+  if prefix:find("^[Vv][Ff]%f[_\0]") then
+    diagnostics.stop(
+      "a module that stands alone needs a prefix of its own, and %s is the library's",
+      prefix
+    )
+  end
+  if module.system_header then
+    diagnostics.stop("%s.h would hide the system's: give the module another --name", module.name)
+  end
+  local tensor = checked.tensor or prefix .. "_tensor"
+  for index, record in ipairs(module.ops) do
+    record.own, record.is_stock = own_symbols(prefix, record), checked.ops[index].taken_at ~= nil
+    for _, param in ipairs(record.params) do
+      param.own = own_carrier(prefix, tensor, param.given)
+    end
+    if record.is_stock then
+      use_stock_kernels(record, checked.ops[index])
+    end
+  end
+  for name in
+    (interface .. (" %s_tensor_from_own %s_tensor_to_own"):format(prefix, prefix)):gmatch("[%w_]+")
+  do
+    shared[#shared + 1] = name
+  end
+  refuse_misfits(module, checked, tables.join(shared, { tensor }))
+  module.standalone = {
+    upper = prefix:upper(),
+    guard = module.guard:gsub("_H$", "_STANDALONE_H"),
+    tensor = tensor,
+    adapter = checked.adapter or false,
+    exports = exports_of(checked),
+    has_lanes = any(checked.ops, function(op)
+      return op.kernel == "lane"
+    end),
+    dtypes = kernel_dtypes(module.ops),
+    reads_integers = any(module.ops, reads_integers),
+    has_stock = #tables.pluck(module.ops, "is_stock") > 0,
+    has_several_results = #tables.pluck(module.ops, "several_results") > 0,
+    has_vectors = #tables.pluck(checked.ops, "has_vectors") > 0,
+    has_gradients = #tables.pluck(checked.ops, "gradient_of") > 0,
+  }
+end
+
+return model

@@ -1,0 +1,38 @@
+# Modules that stand alone. Each program here links two of them, beside the library.
+
+EXTRA_DIST += \
+  tests/standalone/alone.sh \
+  tests/standalone/fused.lua \
+  tests/standalone/on_an_array.c \
+  tests/standalone/on_an_array.sh \
+  tests/standalone/templates/thunks/NAME_thunks.h.m4 \
+  tests/standalone/twin.lua
+
+if HAVE_GENERATOR
+TESTS += tests/standalone/alone.sh tests/standalone/on_an_array.sh
+
+STANDALONE_MODULES += tests/standalone/twin
+CLEANFILES += tests/standalone/twin_thunks.h
+tests/standalone/twin.stamp: GENERATE_FLAGS += --target thunks -T $(srcdir)/tests/standalone/templates
+tests/standalone/twin.stamp: tests/standalone/templates/thunks/NAME_thunks.h.m4
+
+TWIN_CPPFLAGS = $(AM_CPPFLAGS) -Itests/standalone -Iexamples/standalone -I$(srcdir)/examples/standalone
+TWIN_LDADD = tests/standalone/libtwin.la examples/standalone/libruntime.la $(LDADD)
+
+check_LTLIBRARIES += tests/standalone/libtwin.la
+tests_standalone_libtwin_la_SOURCES = tests/standalone/twin_by_hand.c
+nodist_tests_standalone_libtwin_la_SOURCES = tests/standalone/twin.c
+tests_standalone_libtwin_la_CPPFLAGS = -Itests/standalone
+tests_standalone_libtwin_la_LDFLAGS =
+
+check_PROGRAMS += tests/standalone/test_calls tests/standalone/test_same_bits
+TESTS += tests/standalone/test_calls tests/standalone/test_same_bits
+THREAD_TESTS += tests/standalone/test_calls
+tests_standalone_test_calls_CPPFLAGS = $(TWIN_CPPFLAGS)
+tests_standalone_test_calls_LDADD = $(TWIN_LDADD)
+tests_standalone_test_same_bits_CPPFLAGS = $(TWIN_CPPFLAGS)
+tests_standalone_test_same_bits_LDADD = $(TWIN_LDADD)
+
+$(tests_standalone_libtwin_la_OBJECTS) $(tests_standalone_test_calls_OBJECTS) \
+  $(tests_standalone_test_same_bits_OBJECTS): | tests/standalone/twin.h examples/standalone/layers.h
+endif
