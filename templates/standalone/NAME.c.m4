@@ -3,10 +3,12 @@ vfm_c_comment(<|This file needs vfm_module(name).h, vfm_module(name)_kernels.h a
 #include "vfm_module(name)_kernels.h"
 
 /* The engine calls each kind of function with the same arguments, needed or not, and which of its
- * functions are called depends on the processor. */
+ * functions are called depends on the processor. A formula may test x ~= x, which is pointless only
+ * in its kernels of integers. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wunused-function"
+#pragma GCC diagnostic ignored "-Wtautological-compare"
 #endif
 
 /* No op of this module gets to these. */
@@ -21,6 +23,7 @@ vfm_if(vfm_alone(has_lanes), <||>, <|#define vf_run_lanes(...) VF_ERR_UNSUPPORTE
 |>)
 /* The loops that move and convert elements wait for memory, so a few copies of them will do. */
 #define VF_DETAIL_PICKS_AVX512 0
+#define VF_WIDE_TRANSPOSES 0
 #define VF_TUNED_DTYPES (0U<||>vfm_each(tuned, vfm_alone(dtypes), <| | 1U << vfm_tuned(enumerator)|>))
 
 #include <math.h>

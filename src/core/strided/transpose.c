@@ -35,9 +35,13 @@ VF_ALWAYS_INLINE void cell_by_cell(job j, int64_t bytes) {
 #define VF_ISA_BODY "core/strided/transpose_loops.h"
 #include <viewfold/each_isa.h>
 
+#ifndef VF_WIDE_TRANSPOSES
+#define VF_WIDE_TRANSPOSES 1 /* a module that stands alone saves room with 0 */
+#endif
+
 static bool with_vectors(job j, int64_t bytes) {
   /* The baseline's tiles are the narrowest. */
-  return VF_ISA_PICK(transpose)(&j, bytes) || transpose_baseline(&j, bytes);
+  return (VF_WIDE_TRANSPOSES && VF_ISA_PICK(transpose)(&j, bytes)) || transpose_baseline(&j, bytes);
 }
 #else
 #define with_vectors(j, bytes) false
