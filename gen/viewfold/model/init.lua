@@ -292,7 +292,8 @@ local function add_engine_fields(record, op)
   record.device = false -- see devices.add
   record.derived = op.derived ~= nil
   record.formula_lines = formula_lines(op.formula or "")
-  record.formula = record.formula and table.concat(tables.pluck(record.formula_lines, "text"), "\n")
+  record.formula = record.formula
+    and table.concat(tables.pluck(record.formula_lines, "text"), "\n")
   record.is_plain_view = record.is_view and op.geometry and not op.list and not op.may_copy
 end
 

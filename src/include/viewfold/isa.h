@@ -23,8 +23,8 @@ VF_END_DECLS
 
 /* VF_ISA_PICK(name) is the address of the copy for the set in use. VF_X86 is 1 if there are copies
  * for AVX2 and AVX-512. The baseline needs no attribute: it has 16-byte vectors, which are SSE2 on
- * x86-64 and NEON on AArch64. VF_BASELINE_ONLY makes a test build quick to compile; the library and
- * its modules must agree on it. */
+ * x86-64 and NEON on AArch64. VF_BASELINE_ONLY makes a test build quick to compile: the library,
+ * or a module, then has the baseline alone. */
 #define VF_TARGET_baseline
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(VF_BASELINE_ONLY)
 #define VF_X86 1
