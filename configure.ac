@@ -1,5 +1,6 @@
 AC_PREREQ([2.69])
-AC_INIT([viewfold], m4_esyscmd_s([sed -n 's/^return "\(.*\)"$/\1/p' gen/viewfold/version.lua]))
+# The version stands only in that file. m4_include makes configure depend on it.
+AC_INIT([viewfold], m4_bregexp(m4_quote(m4_include([gen/viewfold/version.lua])), ["\(.*\)"], [\1]))
 AC_CONFIG_SRCDIR([src/include/viewfold/viewfold.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])

@@ -50,3 +50,6 @@ libviewfold_la_SOURCES += \
   src/core/text.c \
   src/core/text.h \
   src/core/values.c
+
+# vf_version gives PACKAGE_VERSION, which comes from the command line and so from no header.
+$(filter %-values.lo,$(libviewfold_la_OBJECTS)): gen/viewfold/version.lua

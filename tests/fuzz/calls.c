@@ -14,11 +14,14 @@ typedef struct call {
   room rooms[VF_MAX_PARAMS];
 } call;
 
+/* Every op is as likely as any other, however large its module is. */
 static const vf_op *take_op(input *in) {
-  int modules = 1;
-  while (vf_stock_module(modules)) modules++;
-  const vf_module *module = vf_stock_module(take_below(in, modules));
-  return module->op_count > 0 ? module->ops[take_below(in, module->op_count)] : NULL;
+  int total = 0, index = 0;
+  for (int i = 0; vf_stock_module(i); i++) total += vf_stock_module(i)->op_count;
+  for (int i = 0; i < 2; i++) index = index << 8 | take_byte(in);
+  index %= total > 0 ? total : 1;
+  for (int i = 0;; index -= vf_stock_module(i++)->op_count)
+    if (index < vf_stock_module(i)->op_count) return vf_stock_module(i)->ops[index];
 }
 
 static void call_for_list(pool *p, const call *c) {
@@ -81,7 +84,6 @@ static void run(pool *p, const call *c) {
 
 static void call_op(pool *p) {
   call c = {.op = take_op(p->in)};
-  if (!c.op) return;
   c.info = vf_op_describe(c.op);
   c.self = c.info->kind == VF_OP_VIEW ? take_any_tensor(p) : take_small_tensor(p);
   for (int i = 0; i < c.info->param_count; i++)
@@ -94,7 +96,7 @@ static void call_op(pool *p) {
 static void call_near_a_sample(pool *p) {
   vf_sample sample;
   const vf_op *op = take_op(p->in);
-  if (!op || !succeeded(vf_engine_sample(&sample, op, take_byte(p->in), false))) return;
+  if (!succeeded(vf_engine_sample(&sample, op, take_byte(p->in), false))) return;
   call c = {.op = op, .info = vf_op_describe(op)};
   pool_add(p, vf_retain(sample.self));
   if (take_below(p->in, 2))
@@ -118,16 +120,20 @@ static void make_tensor(pool *p) {
 
 static void use_closure(pool *p) {
   vf_closure *closure = NULL;
-  vf_tensor *replayed = NULL, *inverted = NULL;
+  vf_tensor *replayed = NULL, *inverted = NULL, *adjoint = NULL;
   char text[64];
   if (!succeeded(vf_closure_of(&closure, take_any_tensor(p)))) return;
   const size_t length = vf_closure_format(closure, text, sizeof text);
   REQUIRE(length >= strlen(text));
   vf_tensor *base = take_small_tensor(p);
-  if (succeeded(vf_replay(&replayed, closure, base)) && is_small(replayed))
-    succeeded(vf_replay_inverse(&inverted, closure, base, take_small_tensor(p)));
+  if (succeeded(vf_replay(&replayed, closure, base)) && is_small(replayed)) {
+    const vf_tensor *values = take_below(p->in, 2) ? take_small_tensor(p) : replayed;
+    succeeded(vf_replay_inverse(&inverted, closure, base, values));
+    succeeded(vf_replay_adjoint(&adjoint, closure, base, values));
+  }
   pool_add(p, replayed);
   pool_add(p, inverted);
+  pool_add(p, adjoint);
   vf_closure_release(closure);
 }
 
@@ -148,6 +154,20 @@ static void cast(pool *p) {
   pool_add(p, result);
 }
 
+static void join(pool *p) {
+  vf_tensor *items[3], *result = NULL;
+  const vf_tensor_list list = {items, take_below(p->in, COUNT_OF(items) + 1)};
+  for (int64_t i = 0; i < list.count; i++) items[i] = take_small_tensor(p);
+  const vf_axis axis = take_axis(p);
+  switch (take_below(p->in, 4)) {
+  case 0: succeeded(vf_cat_at(&result, list, axis)); break;
+  case 1: succeeded(vf_stack_at(&result, list, axis)); break;
+  case 2: succeeded(vf_cat(&result, list, axis, take_dim(p))); break;
+  default: succeeded(vf_stack(&result, list, take_dim(p)));
+  }
+  pool_add(p, result);
+}
+
 static void copy(pool *p) {
   vf_tensor *self = take_small_tensor(p);
   succeeded(vf_copy_(self, take_small_tensor(p)));
@@ -160,7 +180,10 @@ static void fill(pool *p) {
 
 static void print(pool *p) {
   char text[200];
-  const size_t length = vf_format(take_any_tensor(p), text, sizeof text);
+  const vf_tensor *tensor = take_any_tensor(p);
+  /* A thousand numbers take as long to format as a whole run does otherwise. */
+  if (tensor && vf_numel(tensor) > 50 && !take_rarely(p->in)) return;
+  const size_t length = vf_format(tensor, text, sizeof text);
   REQUIRE(length >= strlen(text));
 }
 
@@ -208,7 +231,7 @@ void fuzz(input *in) {
   static void (*const steps[])(pool *) = {
       call_op, call_op, call_op, call_op, call_op, call_near_a_sample, call_near_a_sample,
       make_tensor, make_tensor, use_closure, record_views, move, cast, copy, fill, print,
-      name_axes, subscript, run_short_of_memory};
+      name_axes, subscript, join, run_short_of_memory};
   /* clang-format on */
   pool p;
   pool_start(&p, in);

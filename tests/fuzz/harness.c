@@ -68,8 +68,12 @@ void require_alike(const vf_tensor *actual, const vf_tensor *expected, double to
   if (vf_bound_dims(actual).count > 0 || vf_bound_dims(expected).count > 0) return;
 
   vf_tensor *left = as_doubles(actual), *right = as_doubles(expected);
-  for (int64_t i = 0; left && right && i < vf_numel(left); i++)
-    REQUIRE(is_near(((double *)vf_data(left))[i], ((double *)vf_data(right))[i], tolerance));
+  const int64_t count = left && right ? vf_numel(left) : 0;
+  if (count > 0) {
+    const double *a = vf_data(left), *b = vf_data(right);
+    if (memcmp(a, b, (size_t)count * sizeof *a) != 0)
+      for (int64_t i = 0; i < count; i++) REQUIRE(is_near(a[i], b[i], tolerance));
+  }
   vf_release(left);
   vf_release(right);
 }

@@ -16,10 +16,14 @@ tests_fuzz_npy_SOURCES = tests/fuzz/npy.c $(FUZZ_HARNESS)
 tests_fuzz_dlpack_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src
 $(FUZZERS): private LDADD = -fsanitize=fuzzer libviewfold.la
 
+# A run of "calls" reaches thousands of edges, and libFuzzer's entropic schedule would spend half of
+# all the time on ranking them. Its bytes are choices, so values seen in comparisons are no help.
+fuzz-calls: TARGET_FLAGS = -entropic=0 -use_cmp=0 -use_memmem=0
+
 # A corpus grows from run to run. An input that fails is left beside it.
 PHONY_TARGETS += fuzz $(FUZZ_RUNS)
 fuzz: $(FUZZ_RUNS)
 $(FUZZ_RUNS): fuzz-%: tests/fuzz/%
 	@$(MKDIR_P) $<.corpus
 	$< $<.corpus -artifact_prefix=$<. -timeout=60 -len_control=0 -max_len=400 \
-	  $(addprefix -dict=,$(wildcard $(srcdir)/$<.dict)) $(FUZZ_FLAGS)
+	  $(addprefix -dict=,$(wildcard $(srcdir)/$<.dict)) $(TARGET_FLAGS) $(FUZZ_FLAGS)

@@ -19,6 +19,15 @@ void pool_add(pool *p, vf_tensor *tensor) {
   p->tensors[0] = tensor;
 }
 
+/* By doubling, since the fuzzer traces every round of a loop. */
+static void repeat_pattern(double *items, int64_t length, const double *pattern, int64_t period) {
+  for (int64_t done = 0, count; done < length; done += count) {
+    count = done ? done : period;
+    if (count > length - done) count = length - done;
+    memcpy(items + done, done ? items : pattern, (size_t)count * sizeof *items);
+  }
+}
+
 /* `length` elements that repeat a few numbers, or NULL. */
 static void *take_elements(pool *p, vf_dtype dtype, int64_t length) {
   double pattern[7] = {0};
@@ -29,7 +38,7 @@ static void *take_elements(pool *p, vf_dtype dtype, int64_t length) {
   const size_t bytes = (size_t)length * vf_dtype_size(dtype);
   void *memory = NULL;
   if (succeeded(vf_empty(&wide, VF_FLOAT64, VF_INTS(length)))) {
-    for (int64_t i = 0; i < length; i++) ((double *)vf_data(wide))[i] = pattern[i % period];
+    repeat_pattern(vf_data(wide), length, pattern, period);
     if (succeeded(vf_cast(&narrow, wide, dtype)) && bytes > 0 && (memory = malloc(bytes)))
       memcpy(memory, vf_data(narrow), bytes);
   }
@@ -104,7 +113,13 @@ vf_ints take_ints(pool *p, room *r) {
   return vf_ints_of(r->ints, count);
 }
 
-static vf_axis take_axis(pool *p) {
+static vf_floats take_floats(pool *p, room *r) {
+  const int count = take_count(p);
+  for (int i = 0; i < count; i++) r->floats[i] = i < 8 ? take_real(p->in) : 1;
+  return vf_floats_of(r->floats, count);
+}
+
+vf_axis take_axis(pool *p) {
   switch (take_below(p->in, 8)) {
   case 7: return VF_FLATTEN;
   case 6: return vf_axis_named(take_name(p));
@@ -138,6 +153,8 @@ vf_value take_argument(pool *p, const vf_param_info *param, room *r) {
   case VF_TYPE_TENSOR: return (vf_value){.tensor = take_small_tensor(p)};
   case VF_TYPE_DIM: return (vf_value){.axis = take_axis(p)};
   case VF_TYPE_INTS: return (vf_value){.ints = take_ints(p, r)};
-  default: return (vf_value){.axes = take_axes(p, r)};
+  case VF_TYPE_DIMS: return (vf_value){.axes = take_axes(p, r)};
+  case VF_TYPE_FLOATS: return (vf_value){.floats = take_floats(p, r)};
   }
+  abort(); /* With no default, the compiler warns of a type that is missing above. */
 }

@@ -29,6 +29,7 @@ vf_tensor *take_small_tensor(pool *p);
 
 typedef union room {
   int64_t ints[MOST_ITEMS];
+  double floats[MOST_ITEMS];
   vf_axis axes[MOST_ITEMS];
 } room;
 
@@ -36,6 +37,7 @@ vf_dtype take_dtype(pool *p);
 vf_scalar take_scalar(pool *p);
 const char *take_name(pool *p);
 vf_dim *take_dim(pool *p);
+vf_axis take_axis(pool *p);
 vf_ints take_ints(pool *p, room *r);
 vf_value take_argument(pool *p, const vf_param_info *param, room *r);
 

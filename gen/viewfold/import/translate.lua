@@ -18,6 +18,7 @@ local TYPES = {
   ["ScalarType"] = "dtype",
   ["bool"] = "bool",
   ["float"] = "float",
+  ["float[]"] = "float[]",
   ["str"] = "str",
   ["int"] = "int",
   ["SymInt"] = "int",

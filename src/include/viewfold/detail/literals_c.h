@@ -35,8 +35,10 @@ static inline vf_axis vf_detail_axis_unsigned(uint64_t position) {
   vf_floats_of((const double[]){__VA_ARGS__}, \
                (int64_t)(sizeof((const double[]){__VA_ARGS__}) / sizeof(double)))
 
-#define VF_AXES(...) \
-  vf_axes_of((const vf_axis[]){VF_DETAIL_MAP(VF_AXIS, __VA_ARGS__)}, VF_DETAIL_COUNT(__VA_ARGS__))
+/* The length is spelled out because tcc miscounts an array of structs. */
+#define VF_AXES(...)                                                                             \
+  vf_axes_of((const vf_axis[VF_DETAIL_COUNT(__VA_ARGS__)]){VF_DETAIL_MAP(VF_AXIS, __VA_ARGS__)}, \
+             VF_DETAIL_COUNT(__VA_ARGS__))
 
 #define VF_DETAIL_LIST(make, type, ...) \
   make((type[]){__VA_ARGS__}, (int64_t)(sizeof((type[]){__VA_ARGS__}) / sizeof(type)))

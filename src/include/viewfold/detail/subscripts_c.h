@@ -29,8 +29,9 @@ static inline vf_subscript vf_detail_subscript_unsigned(uint64_t integer) {
 #define VF_DIMS(...) VF_DETAIL_LIST(vf_dims_of, vf_dim *const, __VA_ARGS__)
 #define VF_SLICE(start, end, step) \
   vf_subscript_slice(VF_DETAIL_BOUND(start), VF_DETAIL_BOUND(end), step)
-#define VF_AT(...)                                                                          \
-  vf_subscripts_of((const vf_subscript[]){VF_DETAIL_MAP(VF_DETAIL_SUBSCRIPT, __VA_ARGS__)}, \
+#define VF_AT(...)                                                                   \
+  vf_subscripts_of((const vf_subscript[VF_DETAIL_COUNT(__VA_ARGS__)]){VF_DETAIL_MAP( \
+                       VF_DETAIL_SUBSCRIPT, __VA_ARGS__)},                           \
                    VF_DETAIL_COUNT(__VA_ARGS__))
 
 #endif
