@@ -6,7 +6,10 @@
 
 #include "core/common.h"
 
-static inline vf_call vf_call_named(const char *name) { return (vf_call){.name = name}; }
+/* Only a module that stands alone has one. */
+#ifndef VF_HOST
+#define VF_HOST NULL
+#endif
 
 void vf_free_scratch(vf_call *call, bool keep_largest);
 

@@ -34,10 +34,6 @@ prefix_status vf_leave(vf_status status) {
   return (prefix_status)vf_blame(vf_current_call()->name, vf_explain(status, 0));
 }
 
-vf_call vf_call_named(const char *name) {
-  return (vf_call){.name = name, .host = vf_current_host()};
-}
-
 int vf_isa(void) { return vf_best_isa(); }
 
 /* ---- Messages ---- */

@@ -26,6 +26,8 @@ vfm_if(vfm_alone(has_lanes), <||>, <|#define vf_run_lanes(...) VF_ERR_UNSUPPORTE
 #define VF_WIDE_TRANSPOSES 0
 #define VF_TUNED_DTYPES (0U<||>vfm_each(tuned, vfm_alone(dtypes), <| | 1U << vfm_tuned(enumerator)|>))
 
+#define VF_HOST (vf_current_call()->host)
+
 #include <math.h>
 
 #pragma viewfold link core engine views

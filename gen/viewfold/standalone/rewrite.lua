@@ -22,12 +22,14 @@ local CURRENT = "vf_current_call"
 local Rewriter = {}
 Rewriter.__index = Rewriter
 
---- A value that is the same wherever a name means the same thing.
+--- A value that is the same wherever a name means the same thing. The module's own code defines
+--- macros for the library's, so a macro goes by its name alone.
 ---@param file Source
 ---@param name string
 ---@return any
 local function symbol_of(file, name)
-  return file.locals[name] or name
+  local items = file.locals[name]
+  return items and items[1].kind ~= "macro" and items or name
 end
 
 ---@param item Item
@@ -42,7 +44,7 @@ end
 local function find_needy(selection)
   local users, needy = {}, {}
   for _, item in ipairs(selection.items) do
-    if item.names[1] and can_be_given_a_call(item) and not selection.superseded[item] then
+    if item.names[1] and can_be_given_a_call(item) then
       source.each_name(item.code, function(name)
         local symbol = symbol_of(item.file, name)
         users[symbol] = users[symbol] or {}
@@ -160,9 +162,6 @@ function Rewriter:declaration(item)
     text = text:gsub("VF_PRINTF%((%d), (%d)%)", function(format, first)
       return ("VF_PRINTF(%d, %d)"):format(format + 1, first == "0" and 0 or first + 1)
     end)
-  end
-  if self.selection.superseded[item] then
-    text = text:gsub(" {.*", ";\n"):gsub("inline ", "")
   end
   if text == item.text then
     return text

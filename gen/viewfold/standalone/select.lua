@@ -13,7 +13,6 @@ local select = {}
 ---@field kept table<Item, boolean>
 ---@field items Item[] those that are kept, in the order in which they were found
 ---@field live table<Source, boolean> the files that they are in
----@field superseded table<Item, boolean> inline functions of which only a prototype is left
 ---@field used table<string, boolean> global names
 local Selection = {}
 Selection.__index = Selection
@@ -27,7 +26,6 @@ function select.start(library)
     kept = {},
     items = {},
     live = {},
-    superseded = {},
     used = {},
   }
   return setmetatable(fields, Selection)
@@ -69,9 +67,6 @@ function Selection:use_global(name, called)
   end
   for _, item in ipairs(items) do
     if not is_definition(item) or item.file.name == (definition or item).file.name then
-      self:keep(item)
-    elseif item.file.form == "header" then
-      self.superseded[item] = true
       self:keep(item)
     end
   end
@@ -126,7 +121,7 @@ function Selection:keep(item)
   if not self.live[item.file] then
     self:wake(item.file)
   end
-  self:use(item.text, self.superseded[item] and item.code:match("^[^{]*") or item.code, item.file)
+  self:use(item.text, item.code, item.file)
 end
 
 --- Keeps a whole file, but for the prototypes of what nothing calls.
