@@ -24,7 +24,7 @@ vfm_if(vfm_alone(has_lanes), <||>, <|#define vf_run_lanes(...) VF_ERR_UNSUPPORTE
 /* The loops that move and convert elements wait for memory, so a few copies of them will do. */
 #define VF_DETAIL_PICKS_AVX512 0
 #define VF_WIDE_TRANSPOSES 0
-#define VF_TUNED_DTYPES (0U<||>vfm_each(tuned, vfm_alone(dtypes), <| | 1U << vfm_tuned(enumerator)|>))
+#define VF_TUNED_DTYPES (vfm_each(tuned, vfm_alone(dtypes), <|1U << vfm_tuned(enumerator)|>, <| | |>))
 
 #define VF_HOST (vf_current_call()->host)
 

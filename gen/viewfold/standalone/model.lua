@@ -127,11 +127,20 @@ local function reads_integers(record)
   return record.compares or table.concat(dtypes):find("int") ~= nil
 end
 
+--- The dtypes that the module's calls are likely to convert between.
 ---@param records table[]
 ---@return {enumerator: string}[]
-local function kernel_dtypes(records)
-  local listed = tables.join(table.unpack(tables.pluck(records, "kernels")))
-  return tables.map(tables.words(tables.pluck(listed, "enumerator")), function(enumerator)
+local function likely_dtypes(records)
+  local named = { "VF_FLOAT32", "VF_FLOAT16", "VF_BFLOAT16" }
+  for _, record in ipairs(records) do
+    local typed = tables.join(record.operands, record.results)
+    named = tables.join(
+      named,
+      tables.pluck(record.kernels, "enumerator"),
+      tables.pluck(typed, "dtype_enumerator")
+    )
+  end
+  return tables.map(tables.words(named), function(enumerator)
     return { enumerator = enumerator }
   end)
 end
@@ -201,7 +210,7 @@ function model.extend(module, checked, interface)
     has_lanes = any(checked.ops, function(op)
       return op.kernel == "lane"
     end),
-    dtypes = kernel_dtypes(module.ops),
+    dtypes = likely_dtypes(module.ops),
     reads_integers = any(module.ops, reads_integers),
     has_stock = #tables.pluck(module.ops, "is_stock") > 0,
     has_several_results = #tables.pluck(module.ops, "several_results") > 0,

@@ -109,12 +109,20 @@ SATURATING(UINT64, uint64_t, 0, UINT64_MAX)
 typedef void loop_fn(void *restrict to, const void *restrict from, int64_t count);
 typedef loop_fn *loop_table[VF_DTYPE_LIMIT][VF_DTYPE_LIMIT];
 
-/* Only a pair with one of these dtypes has a loop for each instruction set. A module that stands
- * alone names those of its kernels. float32 always counts, since F16C treats NaN in its own way. */
+/* Only a pair of these dtypes has a loop for each instruction set. A module that stands alone names
+ * those that it mentions, and float16 among them, since F16C treats NaN in its own way. It is built
+ * without the library's flags, so it must ask gcc to vectorise those loops. */
+#if defined(VF_TUNED_DTYPES) && defined(__GNUC__) && !defined(__clang__)
+#define TUNING_avx2 __attribute__((optimize("tree-vectorize", "vect-cost-model=dynamic")))
+#else
+#define TUNING_avx2
+#endif
+#define TUNING_baseline
+#define TUNING_avx512
 #ifndef VF_TUNED_DTYPES
 #define VF_TUNED_DTYPES (~0U)
 #endif
-#define IS_TUNED(to, from) ((VF_TUNED_DTYPES | 1U << VF_FLOAT32) & (1U << (to) | 1U << (from)))
+#define IS_TUNED(to, from) (VF_TUNED_DTYPES >> (to)&VF_TUNED_DTYPES >> (from)&1)
 
 /* Converts as many leading elements as the instruction set has special instructions for. */
 #define HEAD_baseline(to, to_dtype, from, from_dtype, count) 0

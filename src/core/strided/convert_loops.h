@@ -3,8 +3,8 @@
 #define LOOP(to, from) VF_JOIN(to##_from_##from, VF_ISA)
 
 #define PAIR(to, to_type, to_read, write, from, from_type, read, from_write)               \
-  static VF_TARGET void LOOP(to, from)(void *restrict target, const void *restrict source, \
-                                       int64_t count) {                                    \
+  static VF_TARGET VF_JOIN(TUNING, VF_ISA) void LOOP(to, from)(                            \
+      void *restrict target, const void *restrict source, int64_t count) {                 \
     const int64_t head = VF_JOIN(HEAD, VF_ISA)(target, VF_##to, source, VF_##from, count); \
     for (int64_t i = head; i < count; i++) {                                               \
       const from_type stored = ((const from_type *)source)[i];                             \
