@@ -4,14 +4,17 @@ vfm_c_comment(<|This file needs vfm_module(name).h, vfm_module(name)_kernels.h a
 
 /* The engine calls each kind of function with the same arguments, needed or not, and which of its
  * functions are called depends on the processor. A formula may test x ~= x, which is pointless only
- * in its kernels of integers. */
+ * in its kernels of integers. The last two are on in many projects, and are matters of style. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wunused-function"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
+#pragma GCC diagnostic ignored "-Wcast-qual"
+#pragma GCC diagnostic ignored "-Wdouble-promotion"
 #endif
 
 /* No op of this module gets to these. */
+#define vf_recall_number(...) VF_NONE
 #define vf_run_whole(...) VF_ERR_UNSUPPORTED
 vfm_if(vfm_alone(has_lanes), <||>, <|#define vf_run_lanes(...) VF_ERR_UNSUPPORTED
 |>)vfm_if(vfm_alone(has_vectors), <||>, <|#define vf_run_vectors(...) true
