@@ -9,6 +9,7 @@ DOWNSTREAM_TESTS = \
   tests/downstream/meson.sh \
   tests/downstream/new.sh \
   tests/downstream/plain_c.sh \
+  tests/downstream/readme.sh \
   tests/downstream/regenerate.sh \
   tests/downstream/release_1_0.sh \
   tests/downstream/scaffold.sh \

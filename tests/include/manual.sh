@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs the manual's examples: each C program, and each page's Python blocks as one script.
-# The tutorial builds a module of its own, so it has a test of its own.
+# The tutorial and the README build modules of their own, so each has a test of its own.
 set -eu
 : "${top_srcdir:?}" "${top_builddir:?}"
 work=$(mktemp -d)
@@ -43,7 +43,7 @@ run_python() {
   fi
 }
 
-for page in "$top_srcdir/README.md" "$top_srcdir"/docs/*.md; do
+for page in "$top_srcdir"/docs/*.md; do
   [ "${page##*/}" = tutorial.md ] || extract "$page"
 done
 
