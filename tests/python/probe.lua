@@ -74,3 +74,7 @@ pointwise "gate" {
     positive = value > 0
   ]],
 }
+
+for _, name in ipairs { "pass", "name" } do
+  pointwise(name) { doc = "Has a name that PyTorch refuses.", dtypes = { "float64" }, formula = "self" }
+end

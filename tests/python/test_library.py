@@ -23,7 +23,8 @@ class Probe(TestCase):
         names = [name for name in dir(self.probe) if not name.startswith("_")]
         derived = ["gate", "pick", "standardise"]
         derived += [name + "_backward" for name in derived]
-        self.assertEqual(names, sorted(["backwards", "converse", "ends", "report", *derived]))
+        others = ["backwards", "converse", "ends", "name", "pass", "report"]
+        self.assertEqual(names, sorted(derived + others))
         self.assertFalse(hasattr(vf, "ends") or hasattr(vf.Tensor, "ends"))
 
     def test_defaults(self):

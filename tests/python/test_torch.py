@@ -156,6 +156,9 @@ class Libraries(GradientTestCase):
     def test_loading_again_gives_the_same_ops(self):
         self.assertIs(vt.load_library(os.environ["PROBE_LIBRARY"]).ends, torch.ops.probe.ends)
 
+    def test_a_name_that_pytorch_refuses_gets_an_underscore(self):
+        torch.testing.assert_close(self.probe.name_(self.probe.pass_(sample(2))), sample(2))
+
     def test_defaults_are_the_description_s(self):
         with self.assertRefused(
             vf.BackendError, "-3|0.5|1|it's|none|none|int 7|2 summing to 3|2.25"

@@ -51,6 +51,12 @@ def spell_name(name: str) -> str:
     return name + "_" if keyword.iskeyword(name) else name
 
 
+def spell_op(name: str) -> str:
+    """An op cannot be called `name` either, since torch.ops.PREFIX has that attribute."""
+    stem, dot, overload = name.partition(".")
+    return ("name_" if stem == "name" else spell_name(stem)) + dot + overload
+
+
 class Parameter:
     """A schema can have neither a required parameter after a default, nor a default such as `inf`.
 
@@ -91,7 +97,7 @@ def to_torch(tensor: Tensor) -> torch.Tensor:
 
 class Op:
     def __init__(self, info: _OpInfo) -> None:
-        self.info = info
+        self.info, self.name = info, spell_op(info.name)
         self.function = _functions.make_function(info.name, [info], inplace=False, for_numpy=False)
         self.parameters = [
             Parameter(param, any(not earlier.required for earlier in info.params[:i]))
@@ -103,7 +109,7 @@ class Op:
         arguments = [f"Tensor {spell_name(self.info.self_name)}"]
         arguments += [parameter.schema for parameter in self.parameters]
         results = ", ".join(["Tensor"] * len(self.info.results))
-        return f"{self.info.name}({', '.join(arguments)}) -> ({results})"
+        return f"{self.name}({', '.join(arguments)}) -> ({results})"
 
     def call(self, tensor: object, *arguments: object) -> Sequence[Tensor]:
         """PyTorch leaves out the last arguments if they have their defaults."""
@@ -136,7 +142,7 @@ class Op:
     def backward(self, ctx: Any, grad: torch.Tensor, *unused: object) -> tuple[object, ...]:
         if not self.backward_op:
             raise _native.UnsupportedError(
-                f"{self.info.prefix}::{self.info.name} has no gradient, "
+                f"{self.info.prefix}::{self.name} has no gradient, "
                 "since its description has no `backward`"
             )
         tensor, *arguments = (
@@ -160,7 +166,7 @@ registered: dict[str, Op] = {}
 
 
 def find_overload(prefix: str, name: str) -> Any:
-    stem, _, overload = name.partition(".")
+    stem, _, overload = spell_op(name).partition(".")
     return getattr(getattr(getattr(torch.ops, prefix), stem), overload or "default")
 
 
@@ -179,7 +185,7 @@ def refuse_tangents(name: str, library: torch.library.Library) -> None:
 
 def register(info: _OpInfo) -> Op:
     """Loading a library again gives the same ops."""
-    name = f"{info.prefix}::{info.name}"
+    name = f"{info.prefix}::{spell_op(info.name)}"
     if name in registered:
         if registered[name].info.address != info.address:
             raise _native.ArgumentError(
@@ -190,7 +196,7 @@ def register(info: _OpInfo) -> Op:
         libraries[info.prefix] = torch.library.Library(info.prefix, "FRAGMENT")
     op, library = Op(info), libraries[info.prefix]
     library.define(op.schema(), tags=(torch.Tag.pt2_compliant_tag,))
-    library.impl(info.name, op.run, "CPU")
+    library.impl(op.name, op.run, "CPU")
     torch.library.register_fake(name, op.fake, lib=library)
     torch.library.register_autograd(name, op.backward, setup_context=op.save, lib=library)
     refuse_tangents(name, library)
@@ -202,7 +208,7 @@ def add_to(home: ModuleType, modules: _functions.Modules) -> ModuleType:
     """Views are left out, since PyTorch cannot follow a custom op that aliases its input."""
     ops = [register(info) for _, infos in modules for info in infos if not info.is_view]
     for op in ops:
-        prefix, stem = op.info.prefix, _functions.stem_of(op.info.name)
+        prefix, stem = op.info.prefix, _functions.stem_of(op.name)
         setattr(home, stem, getattr(getattr(torch.ops, prefix), stem))
         if op.info.backward:
             op.backward_op = find_overload(prefix, op.info.backward)
