@@ -35,6 +35,9 @@ succeeds cc main.c ./libnn.so ${flags:?}
 succeeds ./a.out
 said '[[ 1.0, 14.0],'
 
+succeeds viewfold generate nn.lua --target standalone -o alone
+succeeds cc -c alone/nn.c
+
 # run_python N LIBRARY
 run_python() {
   block python "$1" >example.py
