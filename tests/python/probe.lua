@@ -54,7 +54,10 @@ op "standardise" {
 
 op "pick" {
   doc = "Has tensors with a value per lane. The first has no gradient.",
-  params = { { "tensor label", dtype = "int64", per_lane = true }, { "tensor scale", per_lane = true } },
+  params = {
+    { "tensor label", dtype = "int64", per_lane = true },
+    { "tensor scale", per_lane = true },
+  },
   dim_offset = 2,
   dim_default = -1,
   dtypes = { "float64" },
@@ -76,5 +79,5 @@ pointwise "gate" {
 }
 
 for _, name in ipairs { "pass", "name" } do
-  pointwise(name) { doc = "Has a name that PyTorch refuses.", dtypes = { "float64" }, formula = "self" }
+  pointwise(name) { doc = "PyTorch refuses its name.", dtypes = { "float64" }, formula = "self" }
 end
