@@ -98,7 +98,7 @@ vf_status vf_take_dim(vf_value *value, const char *name, vf_axis dim, int rank) 
 }
 
 vf_status vf_take_optional_dim(vf_value *value, const char *name, vf_axis dim, int rank) {
-  vf_value position;
+  vf_value position = {0};
   value->scalar = VF_NONE;
   if (dim.kind == VF_AXIS_FLATTEN) return VF_OK;
   VF_TRY(vf_take_dim(&position, name, dim, rank));

@@ -58,13 +58,17 @@ static void gather_args(vf_value *args, const call *c) {
 /* What becomes of the lanes' axes in one result of a call by position. */
 typedef enum fate { KEPT, REDUCED, RESIZED, ABSENT } fate;
 
-static fate fate_of(const call *c, int result) {
+static void plan_call(vf_plan *plan, const call *c) {
   vf_value args[VF_MAX_PARAMS];
   vf_tensor *made, **places[VF_MAX_RESULTS] = {&made, &made, &made, &made};
-  vf_plan plan;
   gather_args(args, c);
-  assert_true(vf_plan_start(&plan, c->op, &(vf_targets){.fresh = places}, NULL, 0));
-  assert_ok(c->op->plan(&plan, c->tensors[0], args));
+  assert_true(vf_plan_start(plan, c->op, &(vf_targets){.fresh = places}, NULL, 0));
+  assert_ok(c->op->plan(plan, c->tensors[0], args));
+}
+
+static fate fate_of(const call *c, int result) {
+  vf_plan plan;
+  plan_call(&plan, c);
   const vf_result *planned = &plan.results[result];
   if (planned->shape_of) return planned->shape_of->tensor ? KEPT : ABSENT;
   return planned->role == VF_PER_LANE ? REDUCED : plan.resized ? RESIZED : KEPT;
@@ -223,6 +227,20 @@ static void bind_given(vf_tensor **bound, vf_tensor **plain, vf_dim *const *dims
   *plain = permuted;
 }
 
+/* A dim stays with its axis, also where the op moves that axis, as a quarter turn does. */
+static vf_tensor *in_input_order(const vf_tensor *result, const call *c, int index) {
+  if (c->op->info.kind != VF_OP_TENSOR) return (vf_tensor *)result;
+  vf_plan plan;
+  plan_call(&plan, c);
+  const vf_geometry *g = &plan.results[index].shape;
+  vf_axis order[VF_MAX_RANK];
+  for (int axis = 0; axis < g->rank; axis++) {
+    if (g->origin[axis] == VF_NEW_AXIS || g->origin[axis] >= g->rank) return (vf_tensor *)result;
+    order[g->origin[axis]] = vf_axis_at(axis);
+  }
+  return CALL(vf_permute, result, vf_axes_of(order, g->rank));
+}
+
 static bool by_dim(call *plain, form how, rng *r) {
   (void)r;
   const vf_op *op = plain->op;
@@ -260,7 +278,8 @@ static bool by_dim(call *plain, form how, rng *r) {
     const bool dims_stay = op->info.kind != VF_OP_VIEW && fate_of(plain, i) == KEPT;
     if (op->info.kind != VF_OP_TENSOR)
       assert_int_equal(vf_bound_dims(result).count, dims_stay ? given : 0);
-    assert_close(all_positional(result, dims, vf_axes_of(order, given)), expected.items[i]);
+    assert_close(all_positional(result, dims, vf_axes_of(order, given)),
+                 in_input_order(expected.items[i], plain, i));
   }
   return true;
 }
