@@ -6,6 +6,8 @@ libviewfold_la_SOURCES += \
   src/core/axes/name.h \
   src/core/axes/parse.c \
   src/core/axes/shape.c \
+  src/core/blocks.c \
+  src/core/blocks.h \
   src/core/call.c \
   src/core/call.h \
   src/core/common.h \

@@ -87,9 +87,25 @@ static void the_thread_count(void **state) {
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, count_allocations, require_little_memory)
 
+static void a_large_block_is_kept_for_a_like_request(void **state) {
+  (void)state;
+  vf_tensor *first, *smaller, *like, *larger;
+  assert_ok(vf_empty(&first, VF_UINT8, VF_INTS(8 << 20)));
+  const uintptr_t address = (uintptr_t)vf_data(first);
+  vf_release(first);
+  assert_ok(vf_empty(&smaller, VF_UINT8, VF_INTS(4 << 20)));
+  assert_ok(vf_empty(&larger, VF_UINT8, VF_INTS((8 << 20) + 1)));
+  assert_ok(vf_empty(&like, VF_UINT8, VF_INTS((8 << 20) - 1000)));
+  assert_int_equal((uintptr_t)vf_data(like), address);
+  release_all(smaller, like, larger);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {TEST(the_rank), TEST(the_element_count),
-                                     TEST(the_pieces_of_a_list), TEST(names_and_axis_lists),
-                                     TEST(the_thread_count)};
+  const struct CMUnitTest tests[] = {TEST(the_rank),
+                                     TEST(the_element_count),
+                                     TEST(the_pieces_of_a_list),
+                                     TEST(names_and_axis_lists),
+                                     TEST(the_thread_count),
+                                     TEST(a_large_block_is_kept_for_a_like_request)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
