@@ -84,12 +84,24 @@ static unsigned find_aliased(const vf_layout *layout) {
   return aliased;
 }
 
-/* Lanes follow self's memory. Without lanes, elements follow the first stream that is written. */
+/* Lanes follow self's memory. Without lanes, elements follow the loop along which the most streams
+ * are adjacent, so that the fewest are transposed. A stream that is written counts a little more.
+ */
 static int leading_stream(const vf_layout *layout, const vf_plan *plan) {
-  if (plan->op->info.kind != VF_OP_POINTWISE) return 0;
-  for (int s = layout->operands; s < layout->count; s++)
-    if (vf_is_usable(layout, s)) return s;
-  return 0;
+  const vf_walk *walk = &layout->lanes.outer;
+  if (plan->op->info.kind != VF_OP_POINTWISE || walk->count < 2) return 0;
+  int leader = layout->operands, best = 0;
+  for (const vf_extent *loop = walk->extents; loop < walk->extents + walk->count; loop++) {
+    int score = 0, last = 0;
+    for (int s = 0; s < layout->count; s++) {
+      if (loop->strides[s] != 1 || !vf_is_usable(layout, s)) continue;
+      score += s < layout->operands ? 2 : 3;
+      last = s;
+    }
+    if (score > best) leader = last;
+    best = (int)vf_greater(best, score);
+  }
+  return leader;
 }
 
 void vf_lay_out(vf_layout *layout, const vf_plan *plan, const vf_outputs *outputs, bool indexed) {

@@ -36,14 +36,19 @@
   X(BFLOAT16, uint16_t, BFLOAT16, BFLOAT16)
 /* clang-format on */
 
-/* PAIR(destination..., source...) for every pair that has a loop. uint64 to bfloat16 has one too,
- * because it would be rounded twice on its way through float64. */
-#define EACH_PAIR EACH_USUAL_PAIR UINT64_TO_BFLOAT16
+/* PAIR(destination..., source...) for every pair that has a loop. Three more have one: uint64 would
+ * be rounded twice on its way to bfloat16, and kernels of small integers give their tests as such.
+ */
+#define EACH_PAIR EACH_USUAL_PAIR EACH_EXTRA_PAIR
 #define EACH_USUAL_PAIR                     \
   EACH_INTERMEDIATE_AGAIN(TO_INTERMEDIATES) \
   EACH_OTHER(TO_INTERMEDIATES) EACH_OTHER(FROM_INTERMEDIATES)
-#define UINT64_TO_BFLOAT16 \
-  PAIR(BFLOAT16, uint16_t, BFLOAT16, BFLOAT16, UINT64, uint64_t, PLAIN, INTEGER)
+/* clang-format off */
+#define EACH_EXTRA_PAIR                                                          \
+  PAIR(BFLOAT16, uint16_t, BFLOAT16, BFLOAT16, UINT64, uint64_t, PLAIN, INTEGER) \
+  PAIR(BOOL, uint8_t, BOOL, BOOL, INT8, int8_t, PLAIN, INTEGER)                  \
+  PAIR(BOOL, uint8_t, BOOL, BOOL, INT16, int16_t, PLAIN, INTEGER)
+/* clang-format on */
 #define TO_INTERMEDIATES(...) EACH_INTERMEDIATE(PAIR, __VA_ARGS__)
 #define FROM_INTERMEDIATES(...) EACH_INTERMEDIATE(REVERSED_PAIR, __VA_ARGS__)
 #define REVERSED_PAIR(dtype, type, read, write, ...) PAIR(__VA_ARGS__, dtype, type, read, write)

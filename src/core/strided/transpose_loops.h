@@ -1,69 +1,81 @@
 /* The vector loops of transpose.c, which includes this once per instruction set.
  *
  * Shuffles are cheapest within 16 bytes, so a vector is treated as quads of that size, each of
- * which transposes a square of its own: 4 by 4 cells of four bytes, or 2 by 2 of eight. */
+ * which transposes a square of its own: from 16 by 16 cells of one byte to 2 by 2 of eight. */
 
 #define LOCAL(name) VF_JOIN(name, VF_ISA)
 #define QUADS (VF_ISA_BYTES > 16 ? 2 : 1)
 
-typedef uint32_t LOCAL(quad) __attribute__((vector_size(16), aligned(1), may_alias));
-typedef uint32_t LOCAL(words) __attribute__((vector_size(16 * QUADS), aligned(1), may_alias));
+typedef uint8_t LOCAL(quad) __attribute__((vector_size(16), aligned(1), may_alias));
+typedef uint8_t LOCAL(quads) __attribute__((vector_size(16 * QUADS), aligned(1), may_alias));
 
-/* Picks four of the eight words in each pair of quads. */
+/* Takes cells from a and b in turn, starting at the byte `from` of each quad. */
+#define SOURCE(bytes, from, i)                                                                    \
+  ((i) / (bytes) % 2 * 16 * QUADS + (i) / 16 * 16 + (from) + (i) % 16 / (2 * (bytes)) * (bytes) + \
+   (i) % (bytes))
+#define FOUR_SOURCES(bytes, from, i)                                                  \
+  SOURCE(bytes, from, i), SOURCE(bytes, from, (i) + 1), SOURCE(bytes, from, (i) + 2), \
+      SOURCE(bytes, from, (i) + 3)
+#define QUAD_SOURCES(bytes, from, i)                                \
+  FOUR_SOURCES(bytes, from, i), FOUR_SOURCES(bytes, from, (i) + 4), \
+      FOUR_SOURCES(bytes, from, (i) + 8), FOUR_SOURCES(bytes, from, (i) + 12)
 #if VF_ISA_BYTES > 16
-#define SPREAD(i) ((i) < 4 ? (i) : (i) + 4)
-#define PICK(a, b, i, j, k, l)                                                              \
-  VF_SHUFFLE(LOCAL(words), a, b, SPREAD(i), SPREAD(j), SPREAD(k), SPREAD(l), SPREAD(i) + 4, \
-             SPREAD(j) + 4, SPREAD(k) + 4, SPREAD(l) + 4)
+#define ZIP_BY(bytes, a, b, from) \
+  VF_SHUFFLE(LOCAL(quads), a, b, QUAD_SOURCES(bytes, from, 0), QUAD_SOURCES(bytes, from, 16))
 #else
-#define PICK(a, b, i, j, k, l) VF_SHUFFLE(LOCAL(words), a, b, i, j, k, l)
+#define ZIP_BY(bytes, a, b, from) VF_SHUFFLE(LOCAL(quads), a, b, QUAD_SOURCES(bytes, from, 0))
 #endif
+#define ZIP(bytes, ...)                    \
+  ((bytes) == 1   ? ZIP_BY(1, __VA_ARGS__) \
+   : (bytes) == 2 ? ZIP_BY(2, __VA_ARGS__) \
+   : (bytes) == 4 ? ZIP_BY(4, __VA_ARGS__) \
+                  : ZIP_BY(8, __VA_ARGS__))
 
 /* The quads of one vector lie `gap` bytes apart. */
-VF_ALWAYS_INLINE VF_TARGET LOCAL(words) LOCAL(load_quads)(const char *from, int64_t gap) {
+VF_ALWAYS_INLINE VF_TARGET LOCAL(quads) LOCAL(load_quads)(const char *from, int64_t gap) {
 #if VF_ISA_BYTES > 16
-  return (LOCAL(words))_mm256_loadu2_m128((const float *)(from + gap), (const float *)from);
+  return (LOCAL(quads))_mm256_loadu2_m128((const float *)(from + gap), (const float *)from);
 #else
   (void)gap;
   return *(const LOCAL(quad) *)from;
 #endif
 }
 
-/* Transposes each quad's square in place. */
-VF_ALWAYS_INLINE VF_TARGET void LOCAL(turn)(LOCAL(words) * v, int64_t bytes) {
-  if (bytes == 8) {
-    const LOCAL(words) low = PICK(v[0], v[1], 0, 1, 4, 5);
-    v[1] = PICK(v[0], v[1], 2, 3, 6, 7);
-    v[0] = low;
-    return;
+/* Transposes each quad's square in place, by as many perfect shuffles as its side has bits. */
+VF_ALWAYS_INLINE VF_TARGET void LOCAL(turn)(LOCAL(quads) * v, int64_t bytes) {
+  const int64_t side = 16 / bytes;
+  VF_UNROLL
+  for (int round = __builtin_ctzll((uint64_t)side); round > 0; round--) {
+    LOCAL(quads) zipped[16];
+    VF_UNROLL
+    for (int64_t i = 0; i < side / 2; i++) {
+      zipped[2 * i] = ZIP(bytes, v[i], v[i + side / 2], 0);
+      zipped[2 * i + 1] = ZIP(bytes, v[i], v[i + side / 2], 8);
+    }
+    VF_UNROLL
+    for (int64_t i = 0; i < side; i++) v[i] = zipped[i];
   }
-  const LOCAL(words) a = PICK(v[0], v[1], 0, 4, 1, 5), b = PICK(v[0], v[1], 2, 6, 3, 7);
-  const LOCAL(words) c = PICK(v[2], v[3], 0, 4, 1, 5), d = PICK(v[2], v[3], 2, 6, 3, 7);
-  v[0] = PICK(a, c, 0, 1, 4, 5);
-  v[1] = PICK(a, c, 2, 3, 6, 7);
-  v[2] = PICK(b, d, 0, 1, 4, 5);
-  v[3] = PICK(b, d, 2, 3, 6, 7);
 }
 
 /* A tile of `rows` rows, at most a square's, and QUADS squares' columns. It reads whole squares. */
 VF_ALWAYS_INLINE VF_TARGET void LOCAL(wide_tile)(job j, int64_t bytes, int64_t rows) {
   const int64_t side = 16 / bytes, pitch = j.from_pitch * bytes;
-  LOCAL(words) v[4];
+  LOCAL(quads) v[16];
   VF_UNROLL
   for (int64_t i = 0; i < side; i++) v[i] = LOCAL(load_quads)(j.from + i * pitch, side * pitch);
   LOCAL(turn)(v, bytes);
   VF_UNROLL
-  for (int64_t i = 0; i < rows; i++) *(LOCAL(words) *)(j.to + i * j.to_pitch * bytes) = v[i];
+  for (int64_t i = 0; i < rows; i++) *(LOCAL(quads) *)(j.to + i * j.to_pitch * bytes) = v[i];
 }
 
 /* A tile of `columns` columns, at most a square's, and QUADS squares' rows. It writes whole
  * squares, from the first row on, so that each row repairs what the one before spilled into it. */
 VF_ALWAYS_INLINE VF_TARGET void LOCAL(tall_tile)(job j, int64_t bytes, int64_t columns) {
   const int64_t side = 16 / bytes, pitch = j.to_pitch * bytes;
-  LOCAL(words) v[4];
+  LOCAL(quads) v[16];
   VF_UNROLL
   for (int64_t i = 0; i < side; i++)
-    v[i] = *(const LOCAL(words) *)(j.from + (i < columns ? i : 0) * j.from_pitch * bytes);
+    v[i] = *(const LOCAL(quads) *)(j.from + (i < columns ? i : 0) * j.from_pitch * bytes);
   LOCAL(turn)(v, bytes);
   VF_UNROLL
   for (int64_t i = 0; i < side * QUADS; i++)
@@ -136,7 +148,9 @@ VF_ALWAYS_INLINE VF_TARGET bool LOCAL(by_tiles)(job j, int64_t bytes) {
 
 static VF_TARGET bool LOCAL(transpose)(const job *whole, int64_t bytes) {
   const job j = *whole;
-  if (bytes != 4) return bytes == 8 && LOCAL(by_tiles)(j, 8);
+  if (bytes == 1) return LOCAL(by_tiles)(j, 1);
+  if (bytes == 2) return LOCAL(by_tiles)(j, 2);
+  if (bytes == 8) return LOCAL(by_tiles)(j, 8);
   if (j.rows == 2 && j.from_pitch == 2)
     LOCAL(split_points)(j, 2);
   else if (j.rows == 3 && j.from_pitch == 3)
@@ -154,5 +168,8 @@ static VF_TARGET bool LOCAL(transpose)(const job *whole, int64_t bytes) {
 
 #undef LOCAL
 #undef QUADS
-#undef SPREAD
-#undef PICK
+#undef SOURCE
+#undef FOUR_SOURCES
+#undef QUAD_SOURCES
+#undef ZIP_BY
+#undef ZIP
