@@ -122,6 +122,11 @@ def problems(bits: int) -> dict[str, Problem]:
             lambda a: a * mp.erfc(a) / mp.erf(a),
             0, mp.mpf(by_size(4, 6)), by_size(9, 24),
         ),
+        "erf_beside_one, whose error is absolute": Problem(
+            lambda a: mp.log(mp.erfc(a)) / a,
+            lambda a: a * mp.erfc(a),
+            0, mp.mpf(4), 7,
+        ),
         "log_reduced": Problem(
             lambda q: (2 * over_root(mp.atanh, q) - 2) / q,
             lambda q: q / 2,

@@ -8252,7 +8252,7 @@ static const vf_device_code erf_backward_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, grad * vf_vec_of(1.1283791670955126) * vf_vec_exp(-(self * self)));\n"
+        "  vf_store_vec(vf_at, 2, grad * vf_vec_of(1.1283791670955126) * vf_vec_exp_nonpositive(-(self * self)));\n"
         "}\n",
 };
 

@@ -668,7 +668,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_c
 #define VF_PART elements
 #define VF_READS(X) X(0, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_mask t1 = vf_vec_is_nan(self);
@@ -770,7 +770,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_c
 #define VF_PART elements
 #define VF_READS(X) X(0, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_mask t1 = vf_vec_is_nan(self);
@@ -903,7 +903,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 
 #define VF_PART pass3
 #define VF_READS(X) X(0, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 typedef struct {
   vf_vec grad_mean;
@@ -933,7 +933,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_mask t1 = vf_vec_is_nan(self);
@@ -1068,7 +1068,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_c
 
 #define VF_PART pass3
 #define VF_READS(X) X(0, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 typedef struct {
   vf_vec grad_mean;
@@ -1103,7 +1103,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_mask t1 = vf_vec_is_nan(self);
@@ -1411,7 +1411,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 
 #define VF_PART pass2
 #define VF_READS(X) X(0, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 typedef struct {
   vf_vec sum3;
@@ -1445,7 +1445,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, const vf_lane *lane,
                            vf_context c) {
@@ -2064,7 +2064,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
   *grad_self_out = grad * vf_vec_exp(self);
@@ -2095,7 +2095,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
   *grad_self_out = grad * (vf_vec_expm1(self) + vf_vec_of(1));
@@ -2188,7 +2188,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
   *grad_self_out = grad / (vf_vec_of(2) * vf_vec_sqrt(self));
@@ -2219,7 +2219,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
   const vf_vec t1 = vf_vec_rounded(vf_vec_rsqrt(self));
@@ -2251,7 +2251,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
   const vf_vec t1 = vf_vec_tanh(self);
@@ -2283,7 +2283,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
   const vf_vec t1 = vf_vec_rounded(vf_vec_sigmoid(self));
@@ -2315,10 +2315,10 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  *grad_self_out = grad * vf_vec_of(1.1283791670955126) * vf_vec_exp(-(self * self));
+  *grad_self_out = grad * vf_vec_of(1.1283791670955126) * vf_vec_exp_nonpositive(-(self * self));
 }
 
 #include <viewfold/detail/end_op.h>
@@ -2346,7 +2346,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
   *grad_self_out = grad * vf_vec_cos(self);
@@ -2377,7 +2377,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
   *grad_self_out = -grad * vf_vec_sin(self);
@@ -2712,7 +2712,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, const vf_lane *lane,
                            vf_context c) {
@@ -2953,7 +2953,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 
 #define VF_PART pass2
 #define VF_READS(X) X(0, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 #define VF_LANE_READS(X) X(1, vec)
 
 typedef struct {
@@ -2982,7 +2982,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_c
 #define VF_PART elements
 #define VF_READS(X) X(0, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_vec weight = vf_vec_rounded(vf_vec_exp_nonpositive(self - lane->amax1));
@@ -3082,7 +3082,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, const vf_lane *lane,
                            vf_context c) {

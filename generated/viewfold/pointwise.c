@@ -1076,6 +1076,15 @@ vf_status vf_logical_not_out(vf_tensor *result, const vf_tensor *self) {
 #include "pointwise_kernels.h"
 #undef VF_NUMBER
 
+#define VF_NUMBER int16
+#define VF_ISA baseline
+#include "pointwise_kernels.h"
+#define VF_ISA avx2
+#include "pointwise_kernels.h"
+#define VF_ISA avx512
+#include "pointwise_kernels.h"
+#undef VF_NUMBER
+
 #define VF_NUMBER int32
 #define VF_ISA baseline
 #include "pointwise_kernels.h"
@@ -1094,7 +1103,25 @@ vf_status vf_logical_not_out(vf_tensor *result, const vf_tensor *self) {
 #include "pointwise_kernels.h"
 #undef VF_NUMBER
 
+#define VF_NUMBER int8
+#define VF_ISA baseline
+#include "pointwise_kernels.h"
+#define VF_ISA avx2
+#include "pointwise_kernels.h"
+#define VF_ISA avx512
+#include "pointwise_kernels.h"
+#undef VF_NUMBER
+
 #define VF_NUMBER uint64
+#define VF_ISA baseline
+#include "pointwise_kernels.h"
+#define VF_ISA avx2
+#include "pointwise_kernels.h"
+#define VF_ISA avx512
+#include "pointwise_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER uint8
 #define VF_ISA baseline
 #include "pointwise_kernels.h"
 #define VF_ISA avx2
@@ -1113,13 +1140,18 @@ static vf_status add_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
 
 static const vf_kernel add_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(add_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &add_kernels[1]},
+     .wider = &add_kernels[1], .narrower = &add_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(add_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(add_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(add_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &add_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(add_kernel_loops_float64),
      .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(add_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &add_kernels[6]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(add_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &add_kernels[7]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(add_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status add_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1166,13 +1198,18 @@ static vf_status mul_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
 
 static const vf_kernel mul_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(mul_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &mul_kernels[1]},
+     .wider = &mul_kernels[1], .narrower = &mul_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(mul_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(mul_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(mul_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &mul_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(mul_kernel_loops_float64),
      .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(mul_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &mul_kernels[6]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(mul_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &mul_kernels[7]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(mul_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status mul_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1219,13 +1256,18 @@ static vf_status sub_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
 
 static const vf_kernel sub_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(sub_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &sub_kernels[1]},
+     .wider = &sub_kernels[1], .narrower = &sub_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(sub_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(sub_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sub_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &sub_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sub_kernel_loops_float64),
      .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(sub_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &sub_kernels[6]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(sub_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &sub_kernels[7]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(sub_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status sub_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1319,13 +1361,18 @@ static vf_status abs_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
 
 static const vf_kernel abs_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(abs_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &abs_kernels[1]},
+     .wider = &abs_kernels[1], .narrower = &abs_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(abs_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(abs_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(abs_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &abs_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(abs_kernel_loops_float64),
      .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(abs_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &abs_kernels[6]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(abs_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &abs_kernels[7]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(abs_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status abs_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1363,13 +1410,18 @@ static vf_status neg_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
 
 static const vf_kernel neg_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(neg_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &neg_kernels[1]},
+     .wider = &neg_kernels[1], .narrower = &neg_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(neg_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(neg_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(neg_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &neg_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(neg_kernel_loops_float64),
      .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(neg_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &neg_kernels[6]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(neg_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &neg_kernels[7]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(neg_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status neg_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1460,7 +1512,7 @@ static vf_status maximum_unpack(vf_plan *plan, const vf_tensor *self, const vf_v
 
 static const vf_kernel maximum_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(maximum_kernel_loops_int32),
-     .integer_limit = 2147483647, .wider = &maximum_kernels[1]},
+     .integer_limit = 2147483647, .wider = &maximum_kernels[1], .narrower = &maximum_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(maximum_kernel_loops_int64),
      .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(maximum_kernel_loops_uint64),
@@ -1468,6 +1520,12 @@ static const vf_kernel maximum_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(maximum_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &maximum_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(maximum_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(maximum_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &maximum_kernels[6]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(maximum_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &maximum_kernels[7]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(maximum_kernel_loops_int16),
      .integer_limit = INT64_MAX},
 };
 
@@ -1514,7 +1572,7 @@ static vf_status minimum_unpack(vf_plan *plan, const vf_tensor *self, const vf_v
 
 static const vf_kernel minimum_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(minimum_kernel_loops_int32),
-     .integer_limit = 2147483647, .wider = &minimum_kernels[1]},
+     .integer_limit = 2147483647, .wider = &minimum_kernels[1], .narrower = &minimum_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(minimum_kernel_loops_int64),
      .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(minimum_kernel_loops_uint64),
@@ -1522,6 +1580,12 @@ static const vf_kernel minimum_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(minimum_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &minimum_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(minimum_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(minimum_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &minimum_kernels[6]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(minimum_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &minimum_kernels[7]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(minimum_kernel_loops_int16),
      .integer_limit = INT64_MAX},
 };
 
@@ -1568,7 +1632,7 @@ static vf_status where_unpack(vf_plan *plan, const vf_tensor *self, const vf_val
 
 static const vf_kernel where_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(where_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &where_kernels[1]},
+     .wider = &where_kernels[1], .narrower = &where_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(where_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(where_kernel_loops_uint64),
      .integer_limit = INT64_MAX},
@@ -1576,6 +1640,11 @@ static const vf_kernel where_kernels[] = {
      .integer_limit = 2147483647, .wider = &where_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(where_kernel_loops_float64),
      .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(where_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &where_kernels[6]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(where_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &where_kernels[7]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(where_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status where_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1625,7 +1694,7 @@ static vf_status eq_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
 
 static const vf_kernel eq_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(eq_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &eq_kernels[1]},
+     .wider = &eq_kernels[1], .narrower = &eq_kernels[6]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(eq_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(eq_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(eq_kernel_loops_float32), .integer_limit = 2147483647,
@@ -1633,6 +1702,11 @@ static const vf_kernel eq_kernels[] = {
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(eq_kernel_loops_float64), .integer_limit = INT64_MAX,
      .wider = &eq_kernels[5]},
     {.dtype = VF_FLOAT64, .loops = {&eq_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(eq_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &eq_kernels[7]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(eq_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &eq_kernels[8]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(eq_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status eq_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1679,7 +1753,7 @@ static vf_status ge_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
 
 static const vf_kernel ge_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(ge_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &ge_kernels[1]},
+     .wider = &ge_kernels[1], .narrower = &ge_kernels[6]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(ge_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(ge_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(ge_kernel_loops_float32), .integer_limit = 2147483647,
@@ -1687,6 +1761,11 @@ static const vf_kernel ge_kernels[] = {
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ge_kernel_loops_float64), .integer_limit = INT64_MAX,
      .wider = &ge_kernels[5]},
     {.dtype = VF_FLOAT64, .loops = {&ge_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(ge_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &ge_kernels[7]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(ge_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &ge_kernels[8]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(ge_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status ge_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1733,7 +1812,7 @@ static vf_status gt_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
 
 static const vf_kernel gt_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(gt_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &gt_kernels[1]},
+     .wider = &gt_kernels[1], .narrower = &gt_kernels[6]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(gt_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(gt_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(gt_kernel_loops_float32), .integer_limit = 2147483647,
@@ -1741,6 +1820,11 @@ static const vf_kernel gt_kernels[] = {
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(gt_kernel_loops_float64), .integer_limit = INT64_MAX,
      .wider = &gt_kernels[5]},
     {.dtype = VF_FLOAT64, .loops = {&gt_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(gt_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &gt_kernels[7]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(gt_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &gt_kernels[8]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(gt_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status gt_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1787,7 +1871,7 @@ static vf_status le_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
 
 static const vf_kernel le_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(le_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &le_kernels[1]},
+     .wider = &le_kernels[1], .narrower = &le_kernels[6]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(le_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(le_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(le_kernel_loops_float32), .integer_limit = 2147483647,
@@ -1795,6 +1879,11 @@ static const vf_kernel le_kernels[] = {
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(le_kernel_loops_float64), .integer_limit = INT64_MAX,
      .wider = &le_kernels[5]},
     {.dtype = VF_FLOAT64, .loops = {&le_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(le_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &le_kernels[7]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(le_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &le_kernels[8]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(le_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status le_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1841,7 +1930,7 @@ static vf_status lt_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
 
 static const vf_kernel lt_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(lt_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &lt_kernels[1]},
+     .wider = &lt_kernels[1], .narrower = &lt_kernels[6]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(lt_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(lt_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(lt_kernel_loops_float32), .integer_limit = 2147483647,
@@ -1849,6 +1938,11 @@ static const vf_kernel lt_kernels[] = {
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(lt_kernel_loops_float64), .integer_limit = INT64_MAX,
      .wider = &lt_kernels[5]},
     {.dtype = VF_FLOAT64, .loops = {&lt_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(lt_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &lt_kernels[7]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(lt_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &lt_kernels[8]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(lt_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status lt_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1895,7 +1989,7 @@ static vf_status ne_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
 
 static const vf_kernel ne_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(ne_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &ne_kernels[1]},
+     .wider = &ne_kernels[1], .narrower = &ne_kernels[6]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(ne_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(ne_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(ne_kernel_loops_float32), .integer_limit = 2147483647,
@@ -1903,6 +1997,11 @@ static const vf_kernel ne_kernels[] = {
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ne_kernel_loops_float64), .integer_limit = INT64_MAX,
      .wider = &ne_kernels[5]},
     {.dtype = VF_FLOAT64, .loops = {&ne_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(ne_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &ne_kernels[7]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(ne_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &ne_kernels[8]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(ne_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status ne_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -2390,13 +2489,18 @@ static vf_status ceil_unpack(vf_plan *plan, const vf_tensor *self, const vf_valu
 
 static const vf_kernel ceil_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(ceil_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &ceil_kernels[1]},
+     .wider = &ceil_kernels[1], .narrower = &ceil_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(ceil_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(ceil_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(ceil_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &ceil_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ceil_kernel_loops_float64),
      .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(ceil_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &ceil_kernels[6]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(ceil_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &ceil_kernels[7]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(ceil_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status ceil_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -2434,7 +2538,7 @@ static vf_status floor_unpack(vf_plan *plan, const vf_tensor *self, const vf_val
 
 static const vf_kernel floor_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(floor_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &floor_kernels[1]},
+     .wider = &floor_kernels[1], .narrower = &floor_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(floor_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(floor_kernel_loops_uint64),
      .integer_limit = INT64_MAX},
@@ -2442,6 +2546,11 @@ static const vf_kernel floor_kernels[] = {
      .integer_limit = 2147483647, .wider = &floor_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(floor_kernel_loops_float64),
      .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(floor_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &floor_kernels[6]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(floor_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &floor_kernels[7]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(floor_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status floor_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -2479,7 +2588,7 @@ static vf_status round_unpack(vf_plan *plan, const vf_tensor *self, const vf_val
 
 static const vf_kernel round_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(round_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &round_kernels[1]},
+     .wider = &round_kernels[1], .narrower = &round_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(round_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(round_kernel_loops_uint64),
      .integer_limit = INT64_MAX},
@@ -2487,6 +2596,11 @@ static const vf_kernel round_kernels[] = {
      .integer_limit = 2147483647, .wider = &round_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(round_kernel_loops_float64),
      .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(round_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &round_kernels[6]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(round_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &round_kernels[7]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(round_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status round_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -2524,13 +2638,18 @@ static vf_status sign_unpack(vf_plan *plan, const vf_tensor *self, const vf_valu
 
 static const vf_kernel sign_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(sign_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &sign_kernels[1]},
+     .wider = &sign_kernels[1], .narrower = &sign_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(sign_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(sign_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sign_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &sign_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sign_kernel_loops_float64),
      .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(sign_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &sign_kernels[6]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(sign_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &sign_kernels[7]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(sign_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status sign_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -2568,7 +2687,7 @@ static vf_status clamp_unpack(vf_plan *plan, const vf_tensor *self, const vf_val
 
 static const vf_kernel clamp_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(clamp_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &clamp_kernels[1]},
+     .wider = &clamp_kernels[1], .narrower = &clamp_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(clamp_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(clamp_kernel_loops_uint64),
      .integer_limit = INT64_MAX},
@@ -2576,6 +2695,11 @@ static const vf_kernel clamp_kernels[] = {
      .integer_limit = 2147483647, .wider = &clamp_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(clamp_kernel_loops_float64),
      .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(clamp_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &clamp_kernels[6]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(clamp_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &clamp_kernels[7]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(clamp_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status clamp_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -2710,12 +2834,19 @@ static vf_status logical_and_unpack(vf_plan *plan, const vf_tensor *self, const 
 
 static const vf_kernel logical_and_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(logical_and_kernel_loops_int32),
-     .integer_limit = 2147483647, .wider = &logical_and_kernels[1]},
+     .integer_limit = 2147483647, .wider = &logical_and_kernels[1],
+     .narrower = &logical_and_kernels[4]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(logical_and_kernel_loops_int64),
      .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logical_and_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &logical_and_kernels[3]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logical_and_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(logical_and_kernel_loops_uint8),
+     .integer_limit = INT64_MAX, .narrower = &logical_and_kernels[5]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(logical_and_kernel_loops_int8),
+     .integer_limit = INT64_MAX, .narrower = &logical_and_kernels[6]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(logical_and_kernel_loops_int16),
      .integer_limit = INT64_MAX},
 };
 
@@ -2762,12 +2893,19 @@ static vf_status logical_or_unpack(vf_plan *plan, const vf_tensor *self, const v
 
 static const vf_kernel logical_or_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(logical_or_kernel_loops_int32),
-     .integer_limit = 2147483647, .wider = &logical_or_kernels[1]},
+     .integer_limit = 2147483647, .wider = &logical_or_kernels[1],
+     .narrower = &logical_or_kernels[4]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(logical_or_kernel_loops_int64),
      .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logical_or_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &logical_or_kernels[3]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logical_or_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(logical_or_kernel_loops_uint8),
+     .integer_limit = INT64_MAX, .narrower = &logical_or_kernels[5]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(logical_or_kernel_loops_int8),
+     .integer_limit = INT64_MAX, .narrower = &logical_or_kernels[6]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(logical_or_kernel_loops_int16),
      .integer_limit = INT64_MAX},
 };
 
@@ -2814,12 +2952,19 @@ static vf_status logical_not_unpack(vf_plan *plan, const vf_tensor *self, const 
 
 static const vf_kernel logical_not_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(logical_not_kernel_loops_int32),
-     .integer_limit = 2147483647, .wider = &logical_not_kernels[1]},
+     .integer_limit = 2147483647, .wider = &logical_not_kernels[1],
+     .narrower = &logical_not_kernels[4]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(logical_not_kernel_loops_int64),
      .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logical_not_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &logical_not_kernels[3]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logical_not_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(logical_not_kernel_loops_uint8),
+     .integer_limit = INT64_MAX, .narrower = &logical_not_kernels[5]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(logical_not_kernel_loops_int8),
+     .integer_limit = INT64_MAX, .narrower = &logical_not_kernels[6]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(logical_not_kernel_loops_int16),
      .integer_limit = INT64_MAX},
 };
 

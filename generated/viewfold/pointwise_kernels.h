@@ -20,7 +20,7 @@ VF_END_DECLS
 /* ---- add ---- */
 
 /* self + other */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP add_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -50,7 +50,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_con
 /* ---- mul ---- */
 
 /* self * other */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP mul_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -80,7 +80,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_con
 /* ---- sub ---- */
 
 /* self - other */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP sub_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -140,7 +140,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_con
 /* ---- abs ---- */
 
 /* abs(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP abs_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec)
@@ -170,7 +170,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* ---- neg ---- */
 
 /* -self */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP neg_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec)
@@ -218,7 +218,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 1
+#define VF_GROUP 2
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
   *result_out = vf_vec_pow(self, other);
@@ -230,7 +230,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_con
 /* ---- maximum ---- */
 
 /* maximum(self, other) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP maximum_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -260,7 +260,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_con
 /* ---- minimum ---- */
 
 /* minimum(self, other) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP minimum_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -290,7 +290,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_con
 /* ---- where ---- */
 
 /* where(condition, a, b) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP where_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, mask) X(1, vec) X(2, vec) X(3, vec)
@@ -321,7 +321,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_mask condition, vf_vec a, vf_v
 /* ---- eq ---- */
 
 /* self == other */
-#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP eq_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
@@ -351,7 +351,7 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* ---- ge ---- */
 
 /* self >= other */
-#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP ge_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
@@ -381,7 +381,7 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* ---- gt ---- */
 
 /* self > other */
-#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP gt_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
@@ -411,7 +411,7 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* ---- le ---- */
 
 /* self <= other */
-#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP le_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
@@ -441,7 +441,7 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* ---- lt ---- */
 
 /* self < other */
-#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP lt_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
@@ -471,7 +471,7 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* ---- ne ---- */
 
 /* self != other */
-#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP ne_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
@@ -519,7 +519,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec)
 #define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
   *result_out = vf_vec_cos(self);
@@ -549,7 +549,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec)
 #define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
   *result_out = vf_vec_erf(self);
@@ -579,7 +579,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec)
 #define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
   *result_out = vf_vec_exp(self);
@@ -609,7 +609,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec)
 #define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
   *result_out = vf_vec_expm1(self);
@@ -639,7 +639,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec)
 #define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
   *result_out = vf_vec_log(self);
@@ -669,7 +669,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec)
 #define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
   *result_out = vf_vec_log1p(self);
@@ -729,7 +729,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec)
 #define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
   *result_out = vf_vec_sigmoid(self);
@@ -759,7 +759,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec)
 #define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
   *result_out = vf_vec_sin(self);
@@ -819,7 +819,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec)
 #define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
   *result_out = vf_vec_tanh(self);
@@ -831,7 +831,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* ---- ceil ---- */
 
 /* ceil(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP ceil_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec)
@@ -861,7 +861,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* ---- floor ---- */
 
 /* floor(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP floor_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec)
@@ -891,7 +891,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* ---- round ---- */
 
 /* round(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP round_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec)
@@ -921,7 +921,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* ---- sign ---- */
 
 /* sign(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP sign_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec)
@@ -951,7 +951,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* ---- clamp ---- */
 
 /* clamp(self, min, max) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP clamp_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec)
@@ -1041,7 +1041,7 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_context c) {
 /* ---- logical_and ---- */
 
 /* self and other */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint8)
 #define VF_OP logical_and_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
@@ -1071,7 +1071,7 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* ---- logical_or ---- */
 
 /* self or other */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint8)
 #define VF_OP logical_or_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
@@ -1101,7 +1101,7 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* ---- logical_not ---- */
 
 /* not self */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint8)
 #define VF_OP logical_not_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, ivec)

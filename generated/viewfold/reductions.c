@@ -991,6 +991,15 @@ vf_status vf_vector_norm_out(vf_tensor *result, const vf_tensor *self, double or
 #include "reductions_kernels.h"
 #undef VF_NUMBER
 
+#define VF_NUMBER int16
+#define VF_ISA baseline
+#include "reductions_kernels.h"
+#define VF_ISA avx2
+#include "reductions_kernels.h"
+#define VF_ISA avx512
+#include "reductions_kernels.h"
+#undef VF_NUMBER
+
 #define VF_NUMBER int32
 #define VF_ISA baseline
 #include "reductions_kernels.h"
@@ -1009,7 +1018,25 @@ vf_status vf_vector_norm_out(vf_tensor *result, const vf_tensor *self, double or
 #include "reductions_kernels.h"
 #undef VF_NUMBER
 
+#define VF_NUMBER int8
+#define VF_ISA baseline
+#include "reductions_kernels.h"
+#define VF_ISA avx2
+#include "reductions_kernels.h"
+#define VF_ISA avx512
+#include "reductions_kernels.h"
+#undef VF_NUMBER
+
 #define VF_NUMBER uint64
+#define VF_ISA baseline
+#include "reductions_kernels.h"
+#define VF_ISA avx2
+#include "reductions_kernels.h"
+#define VF_ISA avx512
+#include "reductions_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER uint8
 #define VF_ISA baseline
 #include "reductions_kernels.h"
 #define VF_ISA avx2
@@ -1422,12 +1449,17 @@ static vf_status all_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
 
 static const vf_kernel all_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(all_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &all_kernels[1]},
+     .wider = &all_kernels[1], .narrower = &all_kernels[4]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(all_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(all_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &all_kernels[3]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(all_kernel_loops_float64),
      .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(all_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &all_kernels[5]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(all_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &all_kernels[6]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(all_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status all_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1482,12 +1514,17 @@ static vf_status any_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
 
 static const vf_kernel any_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(any_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &any_kernels[1]},
+     .wider = &any_kernels[1], .narrower = &any_kernels[4]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(any_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(any_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &any_kernels[3]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(any_kernel_loops_float64),
      .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(any_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &any_kernels[5]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(any_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &any_kernels[6]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(any_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status any_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1597,13 +1634,18 @@ static vf_status amax_unpack(vf_plan *plan, const vf_tensor *self, const vf_valu
 
 static const vf_kernel amax_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(amax_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &amax_kernels[1]},
+     .wider = &amax_kernels[1], .narrower = &amax_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(amax_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(amax_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(amax_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &amax_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(amax_kernel_loops_float64),
      .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(amax_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &amax_kernels[6]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(amax_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &amax_kernels[7]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(amax_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status amax_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1907,13 +1949,18 @@ static vf_status amin_unpack(vf_plan *plan, const vf_tensor *self, const vf_valu
 
 static const vf_kernel amin_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(amin_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &amin_kernels[1]},
+     .wider = &amin_kernels[1], .narrower = &amin_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(amin_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(amin_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(amin_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &amin_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(amin_kernel_loops_float64),
      .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(amin_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &amin_kernels[6]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(amin_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &amin_kernels[7]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(amin_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
 static vf_status amin_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -2217,7 +2264,7 @@ static vf_status aminmax_unpack(vf_plan *plan, const vf_tensor *self, const vf_v
 
 static const vf_kernel aminmax_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(aminmax_kernel_loops_int32),
-     .integer_limit = 2147483647, .wider = &aminmax_kernels[1]},
+     .integer_limit = 2147483647, .wider = &aminmax_kernels[1], .narrower = &aminmax_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(aminmax_kernel_loops_int64),
      .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(aminmax_kernel_loops_uint64),
@@ -2225,6 +2272,12 @@ static const vf_kernel aminmax_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(aminmax_kernel_loops_float32),
      .integer_limit = 2147483647, .wider = &aminmax_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(aminmax_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+    {.dtype = VF_UINT8, .loops = VF_PER_ISA(aminmax_kernel_loops_uint8), .integer_limit = INT64_MAX,
+     .narrower = &aminmax_kernels[6]},
+    {.dtype = VF_INT8, .loops = VF_PER_ISA(aminmax_kernel_loops_int8), .integer_limit = INT64_MAX,
+     .narrower = &aminmax_kernels[7]},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(aminmax_kernel_loops_int16),
      .integer_limit = INT64_MAX},
 };
 
@@ -2856,14 +2909,14 @@ static const vf_device_code prod_device = {
         "VF_INLINE vf_vec VF_FN(power_of_two)(vf_ivec exponent) {\n"
         "  return VF_FN(float_of)((exponent + BIAS) << MANTISSA);\n"
         "}\n\n"
-        "/* Moves x's exponent to *exponent. What is left of a normal number is in [1, 4), and of a subnormal\n"
-        " * one at least 2^-MANTISSA. A zero, an infinity and a NaN stay what they are. */\n"
+        "/* Moves x's exponent to *exponent, but for its two lowest bits, so that the power of two that does\n"
+        " * so is a normal number for any x. What is left of a normal number is in [1/2, 8), and of a\n"
+        " * subnormal one at least 2^-MANTISSA. A zero, an infinity and a NaN stay what they are. */\n"
         "VF_INLINE vf_vec VF_FN(split)(vf_vec x, vf_ivec *exponent) {\n"
-        "  const vf_ivec field = VF_FN(bits_of)(x) & VF_FN(bits_of)(vf_vec_of(INFINITY));\n"
-        "  const vf_vec largest = VF_FN(power_of_two)(vf_ivec_of(BIAS - 1));\n"
-        "  const vf_ivec size = VF_FN(bits_of)(vf_vec_min(VF_FN(float_of)(field), largest));\n"
-        "  *exponent += (vf_ivec)((vf_uvec)size >> MANTISSA) - BIAS;\n"
-        "  return x * VF_FN(float_of)(vf_ivec_of((int64_t)2 * BIAS << MANTISSA) - size);\n"
+        "  const vf_ivec upper_bits = vf_ivec_of((int64_t)(2 * BIAS - 2) << MANTISSA);\n"
+        "  const vf_ivec scale = (~VF_FN(bits_of)(x) & upper_bits) | vf_ivec_of((int64_t)1 << MANTISSA);\n"
+        "  *exponent += BIAS - (vf_ivec)((vf_uvec)scale >> MANTISSA);\n"
+        "  return x * VF_FN(float_of)(scale);\n"
         "}\n\n"
         "VF_INLINE vf_ivec VF_FN(limited)(vf_ivec x, int64_t lowest, int64_t highest) {\n"
         "  const vf_ivec low = vf_ivec_of(lowest), high = vf_ivec_of(highest);\n"
@@ -2887,7 +2940,7 @@ static const vf_device_code prod_device = {
         "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
         "  vf_ivec exponent = s->exponent;\n"
         "  const vf_vec fraction = VF_FN(split)(s->fraction, &exponent);\n"
-        "  exponent = VF_FN(limited)(exponent, -(BIAS + MANTISSA + 2), BIAS + 1);\n"
+        "  exponent = VF_FN(limited)(exponent, -(BIAS + MANTISSA + 4), BIAS + 2);\n"
         "  const vf_ivec half = exponent >> 1;\n"
         "  *result = fraction * VF_FN(power_of_two)(half) * VF_FN(power_of_two)(exponent - half);\n"
         "}\n\n"

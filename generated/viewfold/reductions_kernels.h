@@ -299,7 +299,7 @@ VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c
 /* ---- all ---- */
 
 /* all(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint8)
 #define VF_OP all_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, ivec)
@@ -348,7 +348,7 @@ VF_INLINE void VF_FN(finish)(vf_ivec *result_out, const vf_state *s, vf_context 
 /* ---- any ---- */
 
 /* any(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint8)
 #define VF_OP any_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, ivec)
@@ -446,7 +446,7 @@ VF_INLINE void VF_FN(finish)(vf_ivec *result_out, const vf_state *s, vf_context 
 /* ---- amax ---- */
 
 /* amax(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP amax_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec)
@@ -751,7 +751,7 @@ VF_INLINE void VF_FN(finish)(vf_ivec *indices_out, vf_lane *lane, const vf_state
 /* ---- amin ---- */
 
 /* amin(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP amin_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec)
@@ -1057,7 +1057,7 @@ VF_INLINE void VF_FN(finish)(vf_ivec *indices_out, vf_lane *lane, const vf_state
 
 /* min = amin(self)
  * max = amax(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP aminmax_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)

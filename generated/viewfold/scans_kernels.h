@@ -214,7 +214,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 
 #define VF_PART pass2
 #define VF_READS(X) X(0, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 typedef struct {
   vf_vec sum1;

@@ -14,6 +14,7 @@ libviewfold_la_SOURCES += \
   src/ops/indexing/diff.c \
   src/ops/indexing/entries.c \
   src/ops/indexing/entries.h \
+  src/ops/indexing/entry_check.h \
   src/ops/indexing/entry_loops.c \
   src/ops/indexing/entry_loops.h \
   src/ops/indexing/index_add.c \
@@ -43,3 +44,6 @@ libviewfold_la_SOURCES += \
   src/ops/views/pieces.c \
   src/ops/views/shapes.c \
   src/ops/views/slices.c
+
+# The backward ops are the largest module, and mostly wait for memory.
+%-gradients.lo: libviewfold_la_CPPFLAGS += -DVF_WITHOUT_AVX512

@@ -49,7 +49,8 @@ m4_define(<|vfm_kernel_table|>,
 vfm_each(row, vfm_op(rows), <|    {.dtype = vfm_row(enumerator)vfm_row_loops<||>m4_dnl
 vfm_if(vfm_op(form), <|, .integer_limit = vfm_if(vfm_row(integer_limit), <|vfm_row(integer_limit)|>, INT64_MAX)|>)m4_dnl
 vfm_if(vfm_row(watches_range), <|, .watches_range = true|>)m4_dnl
-vfm_if(vfm_row(wider), <|, .wider = &vfm_op(id)_kernels[vfm_row(wider)]|>)},
+vfm_if(vfm_row(wider), <|, .wider = &vfm_op(id)_kernels[vfm_row(wider)]|>)m4_dnl
+vfm_if(vfm_row(narrower), <|, .narrower = &vfm_op(id)_kernels[vfm_row(narrower)]|>)},
 |>)};|>)
 
 m4_define(<|vfm_op_adapters|>,

@@ -41,6 +41,7 @@ m4_define(<|vfm_spell_clamp|>, <|vf_vec_minimum(vf_vec_maximum(vfm_a($1), vfm_b(
 m4_define(<|vfm_spell_isnan|>, <|vfm_function(vf_vec_is_nan,$1)|>)
 m4_define(<|vfm_spell_isfinite|>, <|vfm_function(vf_vec_is_finite,$1)|>)
 m4_define(<|vfm_spell_decay|>, <|vfm_function(vf_vec_exp_nonpositive,$1)|>)
+m4_define(<|vfm_spell_quickerf|>, <|vfm_function(vf_vec_erf_beside_one,$1)|>)
 m4_define(<|vfm_spell_count|>, <|vfm_function(vf_ivec_from_mask,$1)|>)
 m4_define(<|vfm_spell_convert|>, <|vfm_function(vf_vec_from_ivec,$1)|>)
 

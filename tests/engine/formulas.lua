@@ -51,3 +51,16 @@ pointwise "floored" (described {
     result = where(isnan(low), self, maximum(self, low))
   ]],
 })
+
+-- Only the first may run in a kernel of 8 or 16 bits: the others look at a value that may have wrapped.
+for name, formula in pairs {
+  wrapping = "maximum(self, low) * self - 100",
+  widening = "maximum(self + self, low)",
+  negative = "where(self > -1, low, self)",
+} do
+  pointwise(name)(described {
+    params = { { "tensor? low", absent = -1000 } },
+    dtypes = { "int32" },
+    formula = formula,
+  })
+end

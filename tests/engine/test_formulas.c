@@ -200,6 +200,35 @@ static void an_absent_float_reads_as_nan(void **state) {
   release_all(x, y, raised);
 }
 
+typedef vf_status binary_fn(vf_tensor **result, const vf_tensor *self, const vf_tensor *low);
+
+static void assert_as_in_int32(binary_fn *op, const vf_tensor *x, const vf_tensor *low) {
+  vf_tensor *wide, *computed, *expected, *actual;
+  assert_ok(vf_cast(&wide, x, VF_INT32));
+  assert_ok(op(&computed, wide, low));
+  assert_ok(vf_cast(&expected, computed, vf_dtype_of(x)));
+  assert_ok(op(&actual, x, low));
+  assert_same(actual, expected);
+  release_all(wide, computed, expected, actual);
+}
+
+static void small_integers_give_what_int32_does(void **state) {
+  (void)state;
+  const vf_dtype dtypes[] = {VF_UINT8, VF_INT8, VF_INT16};
+  binary_fn *const ops[] = {fx_wrapping, fx_widening, fx_negative};
+  vf_tensor *values = counting(VF_INT64, VF_INTS(70000));
+  for (int d = 0; d < COUNT_OF(dtypes); d++) {
+    vf_tensor *x, *low = tensor_of(dtypes[d], VF_INTS(1), 7);
+    assert_ok(vf_cast(&x, values, dtypes[d]));
+    for (int i = 0; i < COUNT_OF(ops); i++) {
+      assert_as_in_int32(ops[i], x, low);
+      assert_as_in_int32(ops[i], x, NULL);
+    }
+    release_all(x, low);
+  }
+  vf_release(values);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_float32_lane_is_retried_alone),
@@ -212,6 +241,7 @@ int main(void) {
       cmocka_unit_test(integers_stay_exact_past_24_bits),
       cmocka_unit_test(an_empty_amax_is_refused_unless_it_is_allowed),
       cmocka_unit_test(an_absent_float_reads_as_nan),
+      cmocka_unit_test(small_integers_give_what_int32_does),
   };
   return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

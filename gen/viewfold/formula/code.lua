@@ -190,13 +190,16 @@ local function assignments(targets, body, first)
   end)
 end
 
---- Vectors in flight hide the latency of a short step. A long one hides its own, and would only spill
---- registers and take longer to compile.
+--- Vectors in flight hide the latency of a step. Too many would only spill registers, and take longer
+--- to compile.
 ---@param body Body
 ---@param vectors integer those that each step holds
 ---@return integer
 local function group_for(body, vectors)
-  return body.cost <= 10 and vectors <= 4 and 4 or body.cost <= 48 and vectors <= 8 and 2 or 1
+  if vectors <= (body.cost <= 10 and 4 or body.cost <= 48 and 3 or 0) then
+    return 4
+  end
+  return body.cost <= 80 and vectors <= 8 and 2 or 1
 end
 
 ---@param fields Field[]

@@ -137,6 +137,10 @@ function REWRITES.neg(g, a)
 end
 
 function REWRITES.add(g, a, b)
+  local erf = is_literal(a, 1) and b or is_literal(b, 1) and a
+  if erf and erf.op == "erf" then
+    return g:apply("add", g:literal(1), g:apply("quickerf", erf[1]))
+  end
   return b.op == "neg" and b[1].type == "number" and g:apply("sub", a, b[1]) or nil
 end
 
@@ -146,7 +150,8 @@ end
 
 function REWRITES.exp(g, a)
   local below_peak = a.op == "sub" and a[2].op == "amax" and a[2][1] == a[1]
-  return below_peak and g:apply("decay", a) or nil
+  local is_bell = a.op == "neg" and a[1].op == "square"
+  return (below_peak or is_bell) and g:apply("decay", a) or nil
 end
 
 local MOST_MULTIPLIED = 8

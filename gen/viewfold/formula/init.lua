@@ -32,6 +32,7 @@ local MAX_NODES, MAX_KEPT = 2000, 128
 ---@field indexed boolean it uses the positions of elements
 ---@field needs_elements boolean it has no value for an empty lane
 ---@field integer_limit integer? see integers.limit
+---@field narrows boolean see integers.narrows
 ---@field exact_params Param[] the int parameters among its exact integers
 
 ---@param dtype string?
@@ -158,7 +159,7 @@ local function note_needs(compiled, roots)
       table.insert(compiled.exact_params, node.value)
     end
   end
-  compiled.integer_limit = integers.limit(roots)
+  compiled.integer_limit, compiled.narrows = integers.limit(roots), integers.narrows(roots)
 end
 
 ---@param g Graph

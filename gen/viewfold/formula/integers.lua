@@ -1,8 +1,10 @@
 -- A kernel's exact integers are as wide as its numbers. This finds how large the integers that go into
 -- a 32-bit kernel may be, so that none inside it wraps. The engine gives larger ones to a wider kernel.
+-- It also finds whether a formula can run in integers of fewer bits.
 
 local graph = require("viewfold.formula.graph")
 local operations = require("viewfold.formula.operations")
+local tables = require("viewfold.support.tables")
 
 local integers = {}
 
@@ -70,6 +72,31 @@ function integers.limit(roots)
     end
   end
   return fits
+end
+
+-- The operations whose low bits depend only on the low bits of their arguments, and those that give one
+-- of their arguments.
+local WRAPPING = tables.set("add sub mul neg square sum prod where")
+local CHOOSING = tables.set("maximum minimum clamp amax amin where floor ceil round")
+
+--- Whether a formula's results are the same in an 8- or 16-bit kernel as in int32, if its operands and
+--- results have that small dtype. A value that may have wrapped must then only be used by operations
+--- that cannot tell.
+---@param roots Node[]
+---@return boolean
+function integers.narrows(roots)
+  local fits = {}
+  for _, node in ipairs((graph.needed(roots))) do
+    local arguments_fit = #tables.filter(node, function(argument)
+      return not fits[argument]
+    end) == 0
+    local is_odd_literal = node.op == "literal" and not (node.value >= 0 and node.value <= 127)
+    if node.type == "integer" or is_odd_literal or not (arguments_fit or WRAPPING[node.op]) or node.op == "pow" then
+      return false
+    end
+    fits[node] = node.type == "mask" or node.op == "operand" or node.op == "literal" or (CHOOSING[node.op] and arguments_fit)
+  end
+  return true
 end
 
 return integers

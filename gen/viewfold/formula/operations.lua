@@ -65,6 +65,8 @@ local TO_STRICTLY_WITHIN = "where(a > b and a < c, g, 0)"
 local TO_BASE = "where(b == 0, 0, g * b * a^(b - 1))"
 local TO_EXPONENT = "where(a == 0 and b >= 0, 0, g * y * log(a))"
 
+local BELL = "g * 1.1283791670955126 * exp(-a^2)" -- 2 / sqrt(pi)
+
 -- The product of the other elements, without dividing by a zero.
 local OTHER_FACTORS = [[
   others = prod(where(a == 0, 1, a))
@@ -92,7 +94,7 @@ operations.by_name = {
   log1p = real(1, 34, "g / (1 + a)"),
   tanh = real(1, 30, "g * (1 - y^2)"),
   sigmoid = real(1, 24, "g * y * (1 - y)"),
-  erf = real(1, 36, "g * 1.1283791670955126 * exp(-a^2)"), -- 2 / sqrt(pi)
+  erf = real(1, 36, BELL),
   sin = real(1, 32, "g * cos(a)"),
   cos = real(1, 32, "-g * sin(a)"),
   floor = exact(1, 1),
@@ -130,6 +132,7 @@ operations.by_name = {
   count = with(exact(1, 1), HIDDEN), -- from a mask to 0 or 1
   convert = with(exact(1, 1), HIDDEN), -- from an integer to a number
   decay = with(real(1, 10, "g * y"), HIDDEN), -- a quicker exp, of what is known to be at most 0
+  quickerf = with(real(1, 22, BELL), HIDDEN), -- an erf that is only added to 1
 }
 
 --- The operations of the operators, by their number of arguments.

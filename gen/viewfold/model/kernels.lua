@@ -62,6 +62,42 @@ local function all_dtypes(op)
   return names
 end
 
+---@param dtype string
+---@param number string
+---@return table
+local function plain_row(dtype, number)
+  return {
+    dtype = dtype,
+    enumerator = types.dtypes[dtype].enumerator,
+    number = number,
+    scalar = number == "extended",
+    integer_limit = false,
+    watches_range = false,
+    wider = false,
+    narrower = false,
+  }
+end
+
+local NARROW = { "uint8", "int8", "int16" }
+
+--- Chains kernels of small integers to the int32 one, where a formula gives the same results in those.
+---@param op Description
+---@param rows table[]
+---@param last table? the row for int32
+local function add_narrow_rows(op, rows, last)
+  local has_own_dtype = #tables.filter(tables.join(op.operands, op.results), function(item)
+    return item.dtype and item.dtype ~= "bool"
+  end) > 0
+  if not last or op.integers or has_own_dtype or not (op.compiled and op.compiled.narrows) then
+    return
+  end
+  for _, name in ipairs(NARROW) do
+    last.narrower = #rows
+    last = plain_row(name, name)
+    rows[#rows + 1] = last
+  end
+end
+
 --- The rows of the engine's table. `number` is what a row's vector code is compiled for.
 ---@param op Description
 ---@return table[]
@@ -75,19 +111,14 @@ function kernels.rows(op)
     local dtype, number = types.dtypes[name], op.kernel == "lane" and name or dtypes_of(op, name)
     local limit = op.compiled and op.compiled.integer_limit or INT32_MAX
     local wider = name == "float64" and extended and #names or dtype.wide ~= name and index_of[dtype.wide]
-    return {
-      dtype = name,
-      enumerator = dtype.enumerator,
-      number = number,
-      scalar = false,
-      integer_limit = number:find("32") ~= nil and math.max(limit, 0),
-      watches_range = op.extended_range and dtype.float or false,
-      wider = op.has_vectors and wider or false,
-    }
+    local row = plain_row(name, number)
+    row.integer_limit = number:find("32") ~= nil and math.max(limit, 0)
+    row.watches_range = op.extended_range and dtype.float or false
+    row.wider = op.has_vectors and wider or false
+    return row
   end)
-  rows[#rows + 1] = extended
-    and { dtype = "float64", enumerator = "VF_FLOAT64", number = "extended", scalar = true, integer_limit = false, watches_range = false, wider = false }
-    or nil
+  rows[#rows + 1] = extended and plain_row("float64", "extended") or nil
+  add_narrow_rows(op, rows, index_of.int32 and rows[index_of.int32 + 1])
   return rows
 end
 

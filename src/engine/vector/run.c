@@ -152,8 +152,26 @@ static bool run_schedule(vf_schedule *schedule) {
   return !atomic_load_explicit(&job.sums_are_spoilt, memory_order_relaxed);
 }
 
+static bool holds_the_numbers(vf_dtype narrow, const vf_plan *plan) {
+  const int64_t span = (int64_t)1 << 8 * vf_item_bytes(narrow);
+  const int64_t lowest = vf_kind_of(narrow) == VF_KIND_SIGNED ? -span / 2 : 0;
+  for (int i = 0; i < plan->operand_count; i++) {
+    const vf_scalar number = plan->operands[i].number;
+    if (number.kind == VF_SCALAR_NONE || number.kind == VF_SCALAR_BOOL) continue;
+    if (number.kind != VF_SCALAR_INT || number.integer < lowest || number.integer >= lowest + span)
+      return false;
+  }
+  return true;
+}
+
+static const vf_kernel *narrowest_for(const vf_kernel *kernel, const vf_plan *plan) {
+  for (const vf_kernel *narrow = kernel->narrower; narrow; narrow = narrow->narrower)
+    if (narrow->dtype == plan->dtype && holds_the_numbers(narrow->dtype, plan)) return narrow;
+  return kernel;
+}
+
 bool vf_run_vectors(const vf_plan *plan, const vf_kernel *kernel, const vf_outputs *outputs) {
   vf_schedule schedule;
-  start_schedule(&schedule, plan, kernel, outputs);
+  start_schedule(&schedule, plan, narrowest_for(kernel, plan), outputs);
   return run_schedule(&schedule);
 }

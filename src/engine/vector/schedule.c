@@ -17,12 +17,18 @@
 #define TILE_STATE_BYTES 8192
 #define TILE_ELEMENTS 16384
 #define REREAD_TILE_ELEMENTS 8192 /* of a tile that is read more than once */
+#define STREAMED_TILE_ELEMENTS 2048
+#define CACHED_ELEMENTS (1 << 19)
 #define LEAST_TILE_ELEMENTS 128
 #define MOST_PARTS 32
 
 /* ---- Along or across ---- */
 
 static bool is_scan(const vf_schedule *s) { return s->loops->scan_bytes > 0; }
+
+static int64_t count_elements(const vf_schedule *s) {
+  return s->plan->n * s->layout.lanes.loop.size * vf_walk_length(&s->layout.lanes.outer);
+}
 
 static bool steps_are_closer(const vf_layout *layout) {
   return vf_magnitude(layout->steps.loop.strides[0]) <= vf_magnitude(layout->lanes.loop.strides[0]);
@@ -71,9 +77,8 @@ static bool goes_along(vf_schedule *s) {
   const int64_t steps = layout->steps.loop.size, lanes = layout->lanes.loop.size;
   if (s->plan->n == 0) return false;
   const bool closer = lanes == 1 || steps_are_closer(layout);
-  const bool small =
-      s->plan->n * lanes * vf_walk_length(&layout->lanes.outer) <= SMALL_CALL_ELEMENTS;
-  if (small && narrow_to(s, closer ? steps : lanes)) return closer;
+  if (count_elements(s) <= SMALL_CALL_ELEMENTS && narrow_to(s, closer ? steps : lanes))
+    return closer;
   const int64_t bytes = vf_lesser(steps, SHORT_LANE_BYTES) * vf_item_bytes(s->kernel->dtype);
   const bool long_lanes = closer && bytes >= SHORT_LANE_BYTES;
   if (is_scan(s)) return scan_goes_along(s, long_lanes);
@@ -134,6 +139,14 @@ static int64_t whole_vectors(int64_t lanes, int64_t width) {
   return vf_align_down(lanes, lanes >= group ? group : lanes >= width ? width : 1);
 }
 
+/* Only the first pass over a tile reads memory. Where the input is too large to be in cache, small
+ * tiles keep the prefetcher from falling idle during the others. */
+static int64_t elements_in_a_tile(const vf_schedule *s) {
+  if (s->loops->pass_count + (s->loops->emit != NULL) < 2) return TILE_ELEMENTS;
+  const bool streamed = count_elements(s) > CACHED_ELEMENTS && !s->layout.summed;
+  return streamed ? STREAMED_TILE_ELEMENTS : REREAD_TILE_ELEMENTS;
+}
+
 static void cut_along(vf_schedule *s) {
   vf_cut *lanes = &s->layout.lanes;
   const vf_extent *step = &s->layout.steps.loop;
@@ -147,10 +160,10 @@ static void cut_along(vf_schedule *s) {
   if (tile > 1) {
     /* Lanes that are interleaved in memory are taken together, so that it is read once. */
     const int64_t together = steps_are_closer(&s->layout) ? 1 : width;
-    const bool reread = s->loops->pass_count + (s->loops->emit != NULL) > 1;
-    const int64_t elements = reread ? REREAD_TILE_ELEMENTS : TILE_ELEMENTS;
+    const int64_t elements = elements_in_a_tile(s);
     if (tile * step->size > elements) tile = vf_greater(elements / step->size, together);
     if (is_scan(s) && !s->regroups) tile = vf_greater(tile, VF_LARGEST_GROUP);
+    if (s->layout.summed) tile = vf_greater(tile, VF_SUMMED_ROWS);
     tile = vf_lesser(tile, most_states(s));
     if (tile > width) tile = vf_lesser(tile, most_lanes(s));
   }

@@ -105,8 +105,11 @@ bool vf_is_crossed(const vf_layout *layout, unsigned streams, const vf_extent *r
 static int64_t widest_block(const vf_schedule *schedule, unsigned streams, const vf_extent *right,
                             int64_t capacity, int64_t rows) {
   const int64_t width = schedule->loops->width;
-  if (capacity == INT64_MAX || !vf_is_crossed(&schedule->layout, streams, right)) return capacity;
-  return vf_greater(vf_align_down(capacity / vf_lesser(rows, CROSSED_ROWS), width), 2 * width);
+  const int64_t wanted = vf_is_crossed(&schedule->layout, streams, right) ? CROSSED_ROWS
+                         : streams & schedule->layout.summed              ? VF_SUMMED_ROWS
+                                                                          : 1;
+  if (capacity == INT64_MAX || wanted == 1) return capacity;
+  return vf_greater(vf_align_down(capacity / vf_lesser(rows, wanted), width), 2 * width);
 }
 
 int64_t vf_widest_block(const vf_schedule *schedule, unsigned streams, int64_t rows) {
@@ -123,6 +126,7 @@ void vf_start_stage(vf_stage *stage, const vf_schedule *schedule, vf_range_watch
   stage->schedule = schedule;
   stage->watch = watch;
   block->regroups = schedule->regroups;
+  block->ahead = vf_ahead_in_a_run();
   block->n = schedule->plan->n;
   block->index_step = schedule->loops->indexed ? layout->steps.loop.strides[layout->count] : 0;
   block->args = schedule->plan->args.values;

@@ -10,6 +10,9 @@
 
 #define VF_STAGE_BYTES 24576
 
+/* A block whose results are summed has this many rows, to go to the totals together. */
+#define VF_SUMMED_ROWS 8
+
 typedef struct vf_stage {
   const vf_schedule *schedule;
   vf_range_watch *watch;

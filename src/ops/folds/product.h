@@ -29,14 +29,14 @@ VF_INLINE vf_vec VF_FN(power_of_two)(vf_ivec exponent) {
   return VF_FN(float_of)((exponent + BIAS) << MANTISSA);
 }
 
-/* Moves x's exponent to *exponent. What is left of a normal number is in [1, 4), and of a subnormal
- * one at least 2^-MANTISSA. A zero, an infinity and a NaN stay what they are. */
+/* Moves x's exponent to *exponent, but for its two lowest bits, so that the power of two that does
+ * so is a normal number for any x. What is left of a normal number is in [1/2, 8), and of a
+ * subnormal one at least 2^-MANTISSA. A zero, an infinity and a NaN stay what they are. */
 VF_INLINE vf_vec VF_FN(split)(vf_vec x, vf_ivec *exponent) {
-  const vf_ivec field = VF_FN(bits_of)(x) & VF_FN(bits_of)(vf_vec_of(INFINITY));
-  const vf_vec largest = VF_FN(power_of_two)(vf_ivec_of(BIAS - 1));
-  const vf_ivec size = VF_FN(bits_of)(vf_vec_min(VF_FN(float_of)(field), largest));
-  *exponent += (vf_ivec)((vf_uvec)size >> MANTISSA) - BIAS;
-  return x * VF_FN(float_of)(vf_ivec_of((int64_t)2 * BIAS << MANTISSA) - size);
+  const vf_ivec upper_bits = vf_ivec_of((int64_t)(2 * BIAS - 2) << MANTISSA);
+  const vf_ivec scale = (~VF_FN(bits_of)(x) & upper_bits) | vf_ivec_of((int64_t)1 << MANTISSA);
+  *exponent += BIAS - (vf_ivec)((vf_uvec)scale >> MANTISSA);
+  return x * VF_FN(float_of)(scale);
 }
 
 VF_INLINE vf_ivec VF_FN(limited)(vf_ivec x, int64_t lowest, int64_t highest) {
@@ -65,7 +65,7 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {
   vf_ivec exponent = s->exponent;
   const vf_vec fraction = VF_FN(split)(s->fraction, &exponent);
-  exponent = VF_FN(limited)(exponent, -(BIAS + MANTISSA + 2), BIAS + 1);
+  exponent = VF_FN(limited)(exponent, -(BIAS + MANTISSA + 4), BIAS + 2);
   const vf_ivec half = exponent >> 1;
   *result = fraction * VF_FN(power_of_two)(half) * VF_FN(power_of_two)(exponent - half);
 }

@@ -1,6 +1,7 @@
 #include "indexing/entries.h"
 
 #include <inttypes.h>
+#include <viewfold/isa.h>
 
 /* Its sign bit is set unless the entry is in [-size, size). It has no branch and cannot overflow.
  */
@@ -9,13 +10,16 @@ static inline uint64_t excess(int64_t entry, int64_t size) {
   return (uint64_t)size - 1 - from_nearer_end;
 }
 
+#define VF_ISA_BODY "indexing/entry_check.h"
+#include <viewfold/each_isa.h>
+
 static vf_status check_tile(vf_call *call, void *context, const vf_plane *planes, int64_t rows,
                             int64_t columns) {
   const int64_t size = *(const int64_t *)context, step = planes[0].column_stride;
   for (int64_t row = 0; row < rows; row++) {
     const int64_t *entries = vf_element_at(planes[0], sizeof *entries, row, 0);
-    uint64_t suspect = step == 1 ? 0 : UINT64_MAX;
-    for (int64_t i = 0; step == 1 && i < columns; i++) suspect |= excess(entries[i], size);
+    const uint64_t suspect =
+        step == 1 ? VF_ISA_PICK(joint_excess)(entries, columns, size) : UINT64_MAX;
     for (int64_t i = 0; suspect >> 63 && i < columns; i++)
       if (excess(entries[i * step], size) >> 63)
         return vf_fail(call, VF_ERR_INDEX,

@@ -127,8 +127,26 @@ LOOP(minimum_uint64, uint64_t, SMALLER)
 LOOP(minimum_float32, float, SMALLER)
 LOOP(minimum_float64, double, SMALLER)
 
+/* Long rows that one entry stands for go to memcpy, which has the processor's widest vectors. */
+static vf_status copy(vf_call *call, void *context, const vf_plane *planes, int64_t rows,
+                      int64_t columns) {
+  static vf_tile_fn *const loops[] = {[1] = copy_8, [2] = copy_16, [4] = copy_32, [8] = copy_64};
+  const vf_entry_job *job = context;
+  const int64_t bytes = (int64_t)vf_dtype_size(planes[TO].dtype);
+  if (columns * bytes < 128 || planes[ENTRIES].column_stride != 0 ||
+      planes[TO].column_stride != 1 || planes[FROM].column_stride != 1)
+    return loops[bytes](call, context, planes, rows, columns);
+  for (int64_t row = 0; row < rows; row++) {
+    const int64_t *entry = vf_element_at(planes[ENTRIES], sizeof *entry, row, 0);
+    const int64_t at = wrapped(*entry, job->size);
+    memcpy(vf_element_at(planes[TO], bytes, row, at * job->to_stride),
+           vf_element_at(planes[FROM], bytes, row, at * job->from_stride),
+           (size_t)(columns * bytes));
+  }
+  return VF_OK;
+}
+
 vf_tile_fn *vf_entry_loop(vf_update update, vf_dtype dtype) {
-  static vf_tile_fn *const copies[] = {[1] = copy_8, [2] = copy_16, [4] = copy_32, [8] = copy_64};
   static vf_tile_fn *const others[][VF_UPDATE_MINIMUM + 1] = {
       [VF_INT32] = {NULL, add_32},
       [VF_UINT32] = {NULL, add_32},
@@ -136,5 +154,5 @@ vf_tile_fn *vf_entry_loop(vf_update update, vf_dtype dtype) {
       [VF_UINT64] = {NULL, add_64, multiply_64, maximum_uint64, minimum_uint64},
       [VF_FLOAT32] = {NULL, add_float32, multiply_float32, maximum_float32, minimum_float32},
       [VF_FLOAT64] = {NULL, add_float64, multiply_float64, maximum_float64, minimum_float64}};
-  return update == VF_UPDATE_COPY ? copies[vf_dtype_size(dtype)] : others[dtype][update];
+  return update == VF_UPDATE_COPY ? copy : others[dtype][update];
 }

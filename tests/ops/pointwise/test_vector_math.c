@@ -356,6 +356,21 @@ static void limits_are_exact(void **state) {
   }
 }
 
+static void one_plus_erf_errs_by_under_three_epsilons(void **state) {
+  (void)state;
+  enum { COUNT = 100001 };
+  vf_tensor *x = NULL, *y = NULL;
+  assert_ok(vf_empty(&x, VF_FLOAT32, VF_INTS(COUNT)));
+  float *arguments = vf_data(x);
+  for (int i = 0; i < COUNT; i++) arguments[i] = (float)i / 10000 - 5;
+  assert_ok(layer_one_plus_erf(&y, x));
+  for (int i = 0; i < COUNT; i++)
+    assert_true(fabs(((float *)vf_data(y))[i] - erfc(-arguments[i])) < 3 * FLT_EPSILON);
+  assert_gives(layer_one_plus_erf, tensor_of(VF_FLOAT32, VF_INTS(4), -INFINITY, 0, INFINITY, NAN),
+               0, 1, 2, NAN);
+  release_all(x, y);
+}
+
 static void signs_and_finiteness(void **state) {
   (void)state;
   for (vf_dtype dtype = VF_FLOAT32; dtype <= VF_FLOAT64; dtype++) {
@@ -392,9 +407,11 @@ int main(int argc, char **argv) {
   for (int i = 0; i < COUNT_OF(functions); i++)
     bounds[i] = (struct CMUnitTest){functions[i].name, stays_within_its_bound, NULL, NULL,
                                     (void *)&functions[i]};
-  const struct CMUnitTest values[] = {
-      cmocka_unit_test(exact_powers_are_exact), cmocka_unit_test(inverse_squares_round_once),
-      cmocka_unit_test(limits_are_exact), cmocka_unit_test(signs_and_finiteness),
-      cmocka_unit_test(integers_truncate_and_saturate)};
+  const struct CMUnitTest values[] = {cmocka_unit_test(exact_powers_are_exact),
+                                      cmocka_unit_test(inverse_squares_round_once),
+                                      cmocka_unit_test(limits_are_exact),
+                                      cmocka_unit_test(signs_and_finiteness),
+                                      cmocka_unit_test(one_plus_erf_errs_by_under_three_epsilons),
+                                      cmocka_unit_test(integers_truncate_and_saturate)};
   return cmocka_run_group_tests(bounds, NULL, NULL) + cmocka_run_group_tests(values, NULL, NULL);
 }

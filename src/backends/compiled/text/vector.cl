@@ -95,6 +95,7 @@ VF_INLINE vf_vec vf_vec_sin(vf_vec x) { return sin(x); }
 VF_INLINE vf_vec vf_vec_cos(vf_vec x) { return cos(x); }
 VF_INLINE vf_vec vf_vec_tanh(vf_vec x) { return tanh(x); }
 VF_INLINE vf_vec vf_vec_erf(vf_vec x) { return erf(x); }
+VF_INLINE vf_vec vf_vec_erf_beside_one(vf_vec x) { return erf(x); }
 VF_INLINE vf_vec vf_vec_floor(vf_vec x) { return floor(x); }
 VF_INLINE vf_vec vf_vec_ceil(vf_vec x) { return ceil(x); }
 VF_INLINE vf_vec vf_vec_trunc(vf_vec x) { return trunc(x); }

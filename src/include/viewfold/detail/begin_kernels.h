@@ -20,8 +20,12 @@
 #define VF_EACH_SLOT VF_SLOTS_4
 #elif VF_WIDTH == 8
 #define VF_EACH_SLOT VF_SLOTS_8
-#else
+#elif VF_WIDTH == 16
 #define VF_EACH_SLOT VF_SLOTS_16
+#elif VF_WIDTH == 32
+#define VF_EACH_SLOT VF_SLOTS_32
+#else
+#define VF_EACH_SLOT VF_SLOTS_64
 #endif
 
 #if VF_ISA_BYTES >= 0

@@ -17,7 +17,7 @@ static const vf_loops VF_OF_OP(loops) = {
     .width = VF_WIDTH,
 #endif
     .numbers = VF_PLAIN_DTYPE,
-    .integers = VF_NUMBER_BYTES == 4 ? VF_INT32 : VF_INT64,
+    .integers = VF_PASTE(VF_INT, VF_NUMBER_BITS, ),
     .converts = VF_CONVERTS,
 #ifdef VF_STREAMS
     .integer_streams = 0 VF_STREAMS(VF_INTEGER_BIT),

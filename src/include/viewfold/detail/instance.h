@@ -37,6 +37,9 @@
 #define VF_FACTS_float32 (5, float, float, VF_FLOAT32, 4, 1, float, VF_AUTO)
 #define VF_FACTS_float64 (6, double, double, VF_FLOAT64, 8, 1, float, VF_FLOAT32)
 #define VF_FACTS_extended (7, long double, double, VF_FLOAT64, 8, 1, double, VF_AUTO)
+#define VF_FACTS_int8 (8, int8_t, int8_t, VF_INT8, 1, 0, int8_t, VF_AUTO)
+#define VF_FACTS_uint8 (9, uint8_t, uint8_t, VF_UINT8, 1, 0, uint8_t, VF_AUTO)
+#define VF_FACTS_int16 (10, int16_t, int16_t, VF_INT16, 2, 0, int16_t, VF_AUTO)
 
 #define VF_APPLY_TO(macro, arguments) macro arguments
 #define VF_FACT(index, number) VF_APPLY_TO(VF_ITEM_##index, VF_JOIN(VF_FACTS, number))
@@ -57,6 +60,15 @@
 #define VF_HALF_WIDTH_TYPE VF_FACT(6, VF_NUMBER)
 #define VF_HALF_WIDTH_DTYPE VF_FACT(7, VF_NUMBER)
 
+/* The bits of a slot, for pasting into a name. */
+#define VF_NUMBER_BITS VF_JOIN(VF_BITS_IN, VF_NUMBER_BYTES)
+#define VF_BITS_IN_1 8
+#define VF_BITS_IN_2 16
+#define VF_BITS_IN_4 32
+#define VF_BITS_IN_8 64
+#define VF_PASTE(a, b, c) VF_PASTE_EXPANDED(a, b, c)
+#define VF_PASTE_EXPANDED(a, b, c) a##b##c
+
 /* ---- Instruction sets ---- */
 
 /* The bytes of a vector. With 0, vectors are plain numbers; -1 is a set that this build lacks. */
@@ -68,9 +80,12 @@
 #endif
 #if VF_X86
 #define VF_BYTES_avx2 32
-#define VF_BYTES_avx512 64
 #else
 #define VF_BYTES_avx2 (-1)
+#endif
+#if VF_X86 && !defined(VF_WITHOUT_AVX512)
+#define VF_BYTES_avx512 64
+#else
 #define VF_BYTES_avx512 (-1)
 #endif
 #define VF_TARGET_scalar
@@ -79,10 +94,11 @@
 #define VF_NUMBER_IS(number) (VF_ISA_BYTES >= 0 && VF_FACT(0, VF_NUMBER) == VF_FACT(0, number))
 
 /* gcc must be told that vectors of signed integers wrap, and that a formula may use fused
- * multiply-adds even under -std=c11. clang does both by itself. */
+ * multiply-adds even under -std=c11. It must also be told to interleave the vectors of a group, or
+ * a long step waits on its own latency. clang does all that by itself. */
 #if defined(__GNUC__) && !defined(__clang__)
 #define VF_WRAPS __attribute__((optimize("wrapv")))
-#define VF_FUSES __attribute__((optimize("fp-contract=fast")))
+#define VF_FUSES __attribute__((optimize("fp-contract=fast", "schedule-insns", "sched-pressure")))
 #else
 #define VF_WRAPS
 #define VF_FUSES
@@ -113,6 +129,7 @@
 #define vf_ivec_lowest VF_VEC(signed_lowest)
 #define vf_ivec_highest VF_VEC(signed_highest)
 #define vf_vec_nan VF_VEC(nan)
+#define vf_vec_erf_beside_one VF_VEC(erf_beside_one)
 #define vf_vec_rounded VF_VEC(rounded)
 
 VF_ALWAYS_INLINE double vf_real_or_nan(vf_scalar value) {
@@ -129,10 +146,15 @@ VF_ALWAYS_INLINE double vf_real_or_nan(vf_scalar value) {
 /* VF_EACH_SLOT(f, a) is f(a, 0), f(a, 1) and so on, for the width that is in force. */
 #define VF_SLOTS_1(f, a) f(a, 0)
 #define VF_SLOTS_2(f, a) f(a, 0), f(a, 1)
-#define VF_SLOTS_4(f, a) VF_SLOTS_2(f, a), f(a, 2), f(a, 3)
-#define VF_SLOTS_8(f, a) VF_SLOTS_4(f, a), f(a, 4), f(a, 5), f(a, 6), f(a, 7)
-#define VF_SLOTS_16(f, a) \
-  VF_SLOTS_8(f, a), f(a, 8), f(a, 9), f(a, 10), f(a, 11), f(a, 12), f(a, 13), f(a, 14), f(a, 15)
+#define VF_SLOTS_4(f, a) VF_FOUR_SLOTS(f, a, 0)
+#define VF_SLOTS_8(f, a) VF_EIGHT_SLOTS(f, a, 0)
+#define VF_SLOTS_16(f, a) VF_SLOTS_8(f, a), VF_EIGHT_SLOTS(f, a, 8)
+#define VF_SLOTS_32(f, a) VF_SLOTS_16(f, a), VF_EIGHT_SLOTS(f, a, 16), VF_EIGHT_SLOTS(f, a, 24)
+#define VF_SLOTS_64(f, a)                                                                          \
+  VF_SLOTS_32(f, a), VF_EIGHT_SLOTS(f, a, 32), VF_EIGHT_SLOTS(f, a, 40), VF_EIGHT_SLOTS(f, a, 48), \
+      VF_EIGHT_SLOTS(f, a, 56)
+#define VF_FOUR_SLOTS(f, a, i) f(a, i), f(a, (i) + 1), f(a, (i) + 2), f(a, (i) + 3)
+#define VF_EIGHT_SLOTS(f, a, i) VF_FOUR_SLOTS(f, a, i), VF_FOUR_SLOTS(f, a, (i) + 4)
 #define VF_SLOT_SAME(value, i) value
 #define VF_SLOT_NUMBER(first, i) ((first) + (i))
 #define VF_SLOT_ALTERNATE(first, i) ((first) + 2 * (i))

@@ -14,13 +14,24 @@
  * each cache line this many bytes before they read it. */
 #define VF_AHEAD 4096
 
-/* VF_PER_ISA(name) initialises a table with the address of each set's copy. vf_isa indexes it. */
+/* The distance for a loop along one run of memory. AMD's prefetcher keeps up with that by itself,
+ * and a loop that asks ahead of it is up to a third slower. */
+static inline int vf_ahead_in_a_run(void) {
 #if VF_X86
-#define VF_ISA_COUNT 3
+  if (__builtin_cpu_is("amd")) return 0;
+#endif
+  return VF_AHEAD;
+}
+
+/* VF_PER_ISA(name) initialises a table with the address of each set's copy. vf_isa indexes it. A
+ * module that is compiled with VF_WITHOUT_AVX512 is a third smaller, and uses AVX2 there. */
+#if VF_X86 && !defined(VF_WITHOUT_AVX512)
 #define VF_PER_ISA(name) \
   { &VF_JOIN(name, baseline), &VF_JOIN(name, avx2), &VF_JOIN(name, avx512) }
+#elif VF_X86
+#define VF_PER_ISA(name) \
+  { &VF_JOIN(name, baseline), &VF_JOIN(name, avx2) }
 #else
-#define VF_ISA_COUNT 1
 #define VF_PER_ISA(name) \
   { &VF_JOIN(name, baseline) }
 #endif

@@ -36,6 +36,7 @@ typedef struct vf_port {
 typedef struct vf_block {
   bool along;    /* each row is a lane; otherwise each column is one */
   bool regroups; /* a scan may take a vector of a lane's elements at a time */
+  int ahead;     /* how far to prefetch along a row, in bytes */
   int64_t rows, columns;
   int64_t first_lane;        /* of the tile, in a block along the lanes */
   int64_t index, index_step; /* the first element's position in its lane, and the next one's lead */
@@ -96,6 +97,8 @@ typedef struct vf_kernel {
   uint64_t integer_limit;
   bool watches_range;            /* a lane that overflows or underflows goes to `wider` */
   const struct vf_kernel *wider; /* also takes the calls with larger integers; may be NULL */
+  /* A list of quicker kernels for smaller integers, each for an input of just its dtype. */
+  const struct vf_kernel *narrower;
 } vf_kernel;
 
 VF_END_DECLS

@@ -3,7 +3,7 @@
  * The block is cut into strips. A strip is a group of VF_GROUP vectors wide, or else one, and keeps
  * its states and its values per lane in registers while it takes its steps.
  *
- *   along the lanes: a strip is a row        across the lanes: a strip is some columns
+ *   along the lanes: a strip is a row        across them, it is some columns
  *   +---------+---------+----+--+            +---------+---------+----+
  *   | step 0  | step 1  | 2  |3 | strip 0    | step 0  | step 0  | 0  |
  *   +---------+---------+----+--+            | step 1  | step 1  | 1  |
@@ -18,6 +18,20 @@
 #define VF_PORTS(X) VF_READS(X) VF_WRITES(X)
 #else
 #define VF_PORTS(X) VF_READS(X)
+#endif
+
+/* Only a state must stay with its lanes. Without one a strip is a row in any block, which reads and
+ * writes memory in order; across the lanes, each step then fetches its values per lane. */
+#ifdef VF_ABSORBS
+#define VF_BY_ROWS block->along
+#else
+#define VF_BY_ROWS true
+#endif
+
+/* An x86 without AVX2 is rare, so its loops are small rather than quick. */
+#if VF_X86 && VF_ISA_BYTES <= 16
+#undef VF_GROUP
+#define VF_GROUP 1
 #endif
 
 /* A struct of vectors is handled as an array of them, whatever its members are called. */
@@ -40,14 +54,15 @@ _Static_assert(VF_WIDTH == 1 ||
 typedef struct {
   vf_cursor at;
   vf_context c;
-  int64_t ahead; /* how far to prefetch, in bytes */
-  vf_uvec gap,
-      advance; /* of c.index, from one vector of a group to the next and from step to step */
+  int64_t ahead;   /* how far to prefetch, in bytes */
+  vf_uvec gap;     /* of c.index, from one vector of a group to the next */
+  vf_uvec advance; /* the same from one step to the next */
 #ifdef VF_ABSORBS
   vf_state states[VF_GROUP];
 #endif
 #ifdef VF_KEEPS_LANES
   vf_lane lanes[VF_GROUP];
+  const vf_lane *next_lanes; /* in a row across the lanes, those of the next step; otherwise NULL */
 #endif
 } vf_strip;
 
@@ -60,23 +75,32 @@ VF_INLINE vf_context VF_FN(loop_context)(const vf_strip *strip, int k) {
   return c;
 }
 
-/* Moves to an element of the block, for steps of `count` vectors. */
-VF_INLINE void VF_FN(loop_seek)(vf_strip *strip, const vf_block *block, int64_t row, int64_t column,
-                                int count) {
+/* Makes the steps from here on `count` vectors wide. */
+VF_INLINE void VF_FN(loop_pace)(vf_strip *strip, const vf_block *block, int count) {
   vf_cursor *at = &strip->at;
-  const bool along = block->along;
+  const bool by_rows = VF_BY_ROWS;
 #define VF_SET_STEP(i, kind) \
-  at->step[i] = along ? block->ports[i].right * count * VF_WIDTH : block->ports[i].down;
-  VF_PORTS(VF_SEEK)
+  at->step[i] = by_rows ? block->ports[i].right * count * VF_WIDTH : block->ports[i].down;
   VF_PORTS(VF_SET_STEP)
 #undef VF_SET_STEP
 #ifdef VF_INDEXED
   const int64_t lead = block->index_step;
-  strip->c.index = VF_VEC(positions)(block->index + (along ? column * lead : 0), along ? lead : 0);
-  strip->gap = (vf_uvec)vf_ivec_of(along ? VF_WIDTH * lead : 0);
-  strip->advance = (vf_uvec)vf_ivec_of(along ? count * VF_WIDTH * lead : lead);
+  const int64_t gap = block->along ? VF_WIDTH * lead : 0;
+  strip->gap = (vf_uvec)vf_ivec_of(gap);
+  strip->advance = (vf_uvec)vf_ivec_of(by_rows ? count * gap : lead);
 #endif
-  (void)at, (void)along;
+  (void)at, (void)by_rows;
+}
+
+/* Moves back along a row. */
+VF_INLINE void VF_FN(loop_retreat)(vf_strip *strip, const vf_block *block, int64_t columns) {
+#define VF_MOVE_BACK(i, kind) strip->at.data[i] -= columns * block->ports[i].right;
+  VF_PORTS(VF_MOVE_BACK)
+#undef VF_MOVE_BACK
+#ifdef VF_INDEXED
+  const vf_ivec lost = vf_ivec_of(block->along ? columns * block->index_step : 0);
+  strip->c.index = (vf_ivec)((vf_uvec)strip->c.index - (vf_uvec)lost);
+#endif
 }
 
 /* Across the lanes, a block of eight rows is read VF_AHEAD bytes later in the strip that this gives
@@ -92,22 +116,30 @@ VF_INLINE int64_t VF_FN(loop_strip_ahead)(const vf_block *block, int64_t column)
 
 /* Starts a strip. `entry` counts rows along the lanes, and vectors of columns across them. */
 VF_INLINE void VF_FN(loop_begin)(vf_strip *strip, const vf_block *block, int64_t entry, int count) {
-  const bool along = block->along;
-  const int64_t column = along ? 0 : VF_VEC(fit)(entry * VF_WIDTH, block->columns);
-  VF_FN(loop_seek)(strip, block, along ? entry : 0, column, count);
-  strip->ahead = along ? VF_AHEAD : VF_FN(loop_strip_ahead)(block, column);
+  const bool by_rows = VF_BY_ROWS;
+  const int64_t row = by_rows ? entry : 0;
+  const int64_t column = by_rows ? 0 : VF_VEC(fit)(entry * VF_WIDTH, block->columns);
+  vf_cursor *at = &strip->at;
+  VF_PORTS(VF_SEEK)
+  VF_FN(loop_pace)(strip, block, count);
+#ifdef VF_INDEXED
+  strip->c.index = block->along ? VF_VEC(positions)(block->index, block->index_step)
+                                : vf_ivec_of(block->index + row * block->index_step);
+#endif
+  strip->ahead = by_rows ? block->ahead : VF_FN(loop_strip_ahead)(block, column);
+  (void)at, (void)row;
   strip->c.seen = block->seen;
   entry += block->first_lane;
 #ifdef VF_KEEPS_LANES
   const vf_lane *lanes = block->lanes;
-  if (along && VF_WIDTH > 1) {
+  strip->next_lanes = by_rows && !block->along ? lanes : NULL;
+  if (block->along && VF_WIDTH > 1) {
     VF_AS_VECTORS(vf_lane) lane;
-    VF_VEC(broadcast_slot)
-    (lane.vectors, lanes + (size_t)entry / VF_WIDTH, VF_VECTORS_IN(vf_lane),
-     (int64_t)((size_t)entry % VF_WIDTH));
+    const vf_lane *holder = lanes + (size_t)entry / VF_WIDTH;
+    VF_VEC(broadcast_slot)(lane.vectors, holder, VF_VECTORS_IN(vf_lane), (size_t)entry % VF_WIDTH);
     VF_EACH(strip->lanes[k] = lane.whole);
   } else {
-    VF_EACH(strip->lanes[k] = lanes[entry + (along ? 0 : k)]);
+    VF_EACH(strip->lanes[k] = lanes[strip->next_lanes ? 0 : by_rows ? entry : entry + k]);
   }
 #endif
 #ifdef VF_ABSORBS
@@ -116,7 +148,6 @@ VF_INLINE void VF_FN(loop_begin)(vf_strip *strip, const vf_block *block, int64_t
     return;
   }
 #ifdef VF_PEEKS
-  const vf_cursor *at = &strip->at;
   VF_DECLARE(0, vec)
   VF_LOAD(0, vec)
   VF_EACH(strip->states[k] = VF_FN(start)(stream0[k], VF_FN(loop_context)(strip, k)));
@@ -142,6 +173,11 @@ VF_INLINE void VF_FN(loop_step)(vf_strip *strip, int count) {
   VF_PORTS(VF_DECLARE)
   VF_PORTS(VF_PREFETCH_STREAM)
   VF_READS(VF_LOAD)
+#if defined(VF_KEEPS_LANES) && !defined(VF_ABSORBS)
+  if (!VF_LIKELY(!strip->next_lanes)) {
+    VF_EACH(strip->lanes[k] = *strip->next_lanes++);
+  }
+#endif
   VF_UNROLL
   for (int k = 0; k < count; k++) {
     const vf_context c = VF_FN(loop_context)(strip, k);
@@ -190,11 +226,11 @@ VF_INLINE void VF_FN(loop_merge_group)(vf_strip *strip) {
 
 /* Takes `steps` steps of one vector. A row's last vector overlaps the one before it by `overlap`
  * slots, and those keep the state that they had. */
-VF_INLINE void VF_FN(loop_single_steps)(vf_strip *strip, const vf_block *block, int64_t row,
-                                        int64_t steps, int64_t overlap) {
+VF_INLINE void VF_FN(loop_single_steps)(vf_strip *strip, const vf_block *block, int64_t steps,
+                                        int64_t overlap) {
   for (; steps > 0; steps--) {
     const bool overlaps = VF_WIDTH > 1 && steps == 1 && overlap > 0;
-    if (overlaps) VF_FN(loop_seek)(strip, block, row, block->columns - VF_WIDTH, 1);
+    if (overlaps) VF_FN(loop_retreat)(strip, block, overlap);
 #ifdef VF_ABSORBS
     const vf_state_vectors before = {strip->states[0]};
 #endif
@@ -212,35 +248,35 @@ VF_INLINE void VF_FN(loop_single_steps)(vf_strip *strip, const vf_block *block, 
 }
 
 static VF_LOOP_TARGET void VF_FN(loop_strips)(const vf_block *block) {
-  const bool along = block->along;
+  const bool by_rows = VF_BY_ROWS;
   const int64_t rows = block->rows, columns = block->columns;
   const int64_t vectors = (columns + VF_WIDTH - 1) / VF_WIDTH,
                 groups = columns / (VF_GROUP * VF_WIDTH);
   vf_strip strip;
   strip.at.formats = block->formats;
   strip.c = VF_OF_OP(context)(block->n, block->args);
-  for (int64_t entry = 0; entry < (along ? rows : vectors); entry++) {
-    int64_t singles = along ? vectors : rows;
-    if (VF_GROUP > 1 && (along ? 0 : entry) < groups * VF_GROUP) {
+  for (int64_t entry = 0; entry < (by_rows ? rows : vectors); entry++) {
+    int64_t singles = by_rows ? vectors : rows;
+    if (VF_GROUP > 1 && (by_rows ? 0 : entry) < groups * VF_GROUP) {
       VF_FN(loop_begin)(&strip, block, entry, VF_GROUP);
-      for (int64_t steps = along ? groups : rows; steps > 0; steps--)
+      for (int64_t steps = by_rows ? groups : rows; steps > 0; steps--)
         VF_FN(loop_step)(&strip, VF_GROUP);
-      if (!along) {
+      if (!by_rows) {
         VF_FN(loop_end)(&strip, block, entry, VF_GROUP);
         entry += VF_GROUP - 1;
         continue;
       }
       VF_FN(loop_merge_group)(&strip);
       singles -= groups * VF_GROUP;
-      if (singles > 0) VF_FN(loop_seek)(&strip, block, entry, groups * VF_GROUP * VF_WIDTH, 1);
+      VF_FN(loop_pace)(&strip, block, 1);
     } else {
       VF_FN(loop_begin)(&strip, block, entry, 1);
     }
-    VF_FN(loop_single_steps)
-    (&strip, block, entry, singles, along ? vectors * VF_WIDTH - columns : 0);
+    VF_FN(loop_single_steps)(&strip, block, singles, by_rows ? vectors * VF_WIDTH - columns : 0);
     VF_FN(loop_end)(&strip, block, entry, 1);
   }
 }
 
 #undef VF_PORTS
+#undef VF_BY_ROWS
 #undef VF_LANE_ARGUMENT

@@ -68,17 +68,36 @@ VF_INLINE vf_vec VF_VEC(load_bfloat16)(const VF_VEC(halves) * items) {
   return (vf_vec)(bits << 16);
 }
 
-/* Rounds to nearest, ties to even. A NaN becomes all ones, so that rounding cannot carry it away.
- */
-VF_INLINE void VF_VEC(store_bfloat16)(VF_VEC(halves) * items, vf_vec x) {
+/* Leaves x in the upper halves, rounded to nearest with ties to even. A NaN becomes all ones, so
+ * that rounding cannot carry it away. */
+VF_INLINE vf_uvec VF_VEC(round_to_bfloat16)(vf_vec x) {
   const vf_uvec bits = (vf_uvec)x;
-  const vf_uvec halves = ((bits + 0x7fff + (bits >> 16 & 1)) | (vf_uvec)vf_vec_is_nan(x)) >> 16;
-#if VF_ISA_BYTES == 32
-  *items = (VF_VEC(halves))_mm_packus_epi32(_mm256_castsi256_si128((__m256i)halves),
-                                            _mm256_extracti128_si256((__m256i)halves, 1));
+#if VF_ISA_BYTES == 64
+  const __mmask16 odd = _mm512_test_epi32_mask((__m512i)bits, (__m512i)vf_ivec_of(0x10000));
+  const __m512i half =
+      _mm512_mask_blend_epi32(odd, (__m512i)vf_ivec_of(0x7fff), (__m512i)vf_ivec_of(0x8000));
+  return (vf_uvec)_mm512_mask_add_epi32((__m512i)vf_ivec_of(-1),
+                                        _mm512_cmp_ps_mask(x, x, _CMP_ORD_Q), (__m512i)bits, half);
 #else
-  *items = __builtin_convertvector(halves, VF_VEC(halves));
+  return (bits + 0x7fff + (bits >> 16 & 1)) | (vf_uvec)vf_vec_is_nan(x);
 #endif
+}
+
+/* Stores x[0], and x[1] too if `count` is 2, which one packing serves. */
+VF_INLINE void VF_VEC(store_bfloat16)(VF_VEC(halves) * items, const vf_vec *x, int count) {
+  typedef uint16_t pair __attribute__((vector_size(VF_ISA_BYTES)));
+  const vf_uvec a = VF_VEC(round_to_bfloat16)(x[0]), b = VF_VEC(round_to_bfloat16)(x[count - 1]);
+#if VF_ISA_BYTES == 64
+  const pair packed = VF_SHUFFLE(pair, (pair)a, (pair)b, VF_SLOTS_32(VF_SLOT_ALTERNATE, 1));
+#elif VF_ISA_BYTES == 32
+  const pair packed = (pair)_mm256_permute4x64_epi64(
+      _mm256_packus_epi32((__m256i)(a >> 16), (__m256i)(b >> 16)), _MM_SHUFFLE(3, 1, 2, 0));
+#else
+  const pair packed =
+      VF_SHUFFLE(pair, (pair)a, (pair)b,
+                 VF_SLOTS_8(VF_SLOT_ALTERNATE, __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__));
+#endif
+  memcpy(items, &packed, (size_t)count * sizeof *items);
 }
 #endif
 
@@ -141,7 +160,9 @@ VF_INLINE void VF_VEC(store_vec)(char *data, const vf_vec *x, int count, unsigne
 #endif
   } else {
 #if VF_HAS_BFLOAT16
-    VF_EACH(VF_VEC(store_bfloat16)((VF_VEC(halves) *)data + k, x[k]));
+    VF_UNROLL
+    for (int k = 0; k < count; k += 2)
+      VF_VEC(store_bfloat16)((VF_VEC(halves) *)data + k, x + k, count > 1 ? 2 : 1);
 #else
     VF_EACH(VF_VEC(store_half_width)((VF_HALF_WIDTH_TYPE *)data + k * VF_WIDTH, x[k]));
 #endif
@@ -185,11 +206,11 @@ VF_INLINE void VF_VEC(load_mask)(vf_ivec *x, int count, const char *data, unsign
 /* ---- Structs of vectors ---- */
 
 /* Copies one slot of each of `count` vectors to all slots of a vector. */
-VF_INLINE void VF_VEC(broadcast_slot)(vf_ivec *to, const void *from, size_t count, int64_t slot) {
+VF_INLINE void VF_VEC(broadcast_slot)(vf_ivec *to, const void *from, size_t count, size_t slot) {
   VF_UNROLL
   for (size_t i = 0; i < count; i++) {
     VF_VEC(int) bits;
-    memcpy(&bits, (const char *)from + (i * VF_WIDTH + (size_t)slot) * sizeof bits, sizeof bits);
+    memcpy(&bits, (const char *)from + (i * VF_WIDTH + slot) * sizeof bits, sizeof bits);
     to[i] = vf_ivec_of(bits);
   }
 }

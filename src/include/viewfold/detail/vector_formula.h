@@ -16,12 +16,11 @@ VF_INLINE vf_ivec vf_ivec_lowest(void) { return ~vf_ivec_highest(); }
 #if VF_IS_FLOAT
 VF_INLINE vf_vec vf_vec_highest(void) { return vf_vec_of(INFINITY); }
 VF_INLINE vf_vec vf_vec_lowest(void) { return vf_vec_of(-INFINITY); }
-#elif VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64)
-VF_INLINE vf_vec vf_vec_highest(void) { return vf_ivec_highest(); }
-VF_INLINE vf_vec vf_vec_lowest(void) { return vf_ivec_lowest(); }
 #else
-VF_INLINE vf_vec vf_vec_highest(void) { return ~vf_vec_of(0); }
-VF_INLINE vf_vec vf_vec_lowest(void) { return vf_vec_of(0); }
+VF_INLINE vf_vec vf_vec_lowest(void) {
+  return (vf_number)-1 < 1 ? (vf_vec)vf_ivec_lowest() : vf_vec_of(0);
+}
+VF_INLINE vf_vec vf_vec_highest(void) { return ~vf_vec_lowest(); }
 #endif
 
 #if VF_IS_FLOAT

@@ -181,3 +181,16 @@ VF_INLINE vf_vec vf_vec_erf(vf_vec x) {
   const vf_vec reduced = VF_VEC(expm1_reduced)(VF_VEC(fma)(k, vf_vec_of(-VF_LN2), power));
   return VF_VEC(copy_sign)(VF_VEC(fma)(reduced, scale, scale - 1), x);
 }
+
+/* A quicker erf for a sum with 1, which hides any small relative error: its absolute error is below
+ * three epsilons. */
+VF_INLINE vf_vec vf_vec_erf_beside_one(vf_vec x) {
+#if VF_NUMBER_BYTES == 4
+  static const vf_number terms[] = {-1.12838376F,    -0.636537492F,   -0.103251755F,  0.0204118025F,
+                                    -0.00159333623F, -0.00032087139F, 6.96049756e-05F};
+  const vf_vec a = VF_VEC(safe_factor)(vf_vec_min(vf_vec_of(4), vf_vec_abs(x)));
+  return VF_VEC(copy_sign)(1 - vf_vec_exp_nonpositive(a * VF_HORNER(a, terms)), x);
+#else
+  return vf_vec_erf(x);
+#endif
+}

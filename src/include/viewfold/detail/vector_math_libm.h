@@ -4,6 +4,7 @@ VF_INLINE vf_vec vf_vec_exp(vf_vec x) { return VF_VEC(each_slot)(VF_LIBM(exp), x
 VF_INLINE vf_vec vf_vec_exp_nonpositive(vf_vec x) { return vf_vec_exp(x); }
 VF_INLINE vf_vec vf_vec_expm1(vf_vec x) { return VF_VEC(each_slot)(VF_LIBM(expm1), x); }
 VF_INLINE vf_vec vf_vec_erf(vf_vec x) { return VF_VEC(each_slot)(VF_LIBM(erf), x); }
+VF_INLINE vf_vec vf_vec_erf_beside_one(vf_vec x) { return vf_vec_erf(x); }
 VF_INLINE vf_vec vf_vec_log(vf_vec x) { return VF_VEC(each_slot)(VF_LIBM(log), x); }
 VF_INLINE vf_vec vf_vec_log1p(vf_vec x) { return VF_VEC(each_slot)(VF_LIBM(log1p), x); }
 VF_INLINE vf_vec vf_vec_sin(vf_vec x) { return VF_VEC(each_slot)(VF_LIBM(sin), x); }

@@ -2,13 +2,8 @@
  */
 
 typedef VF_NUMBER_TYPE vf_number;
-#if VF_NUMBER_BYTES == 4
-typedef int32_t VF_VEC(int);
-typedef uint32_t VF_VEC(uint);
-#else
-typedef int64_t VF_VEC(int);
-typedef uint64_t VF_VEC(uint);
-#endif
+typedef VF_PASTE(int, VF_NUMBER_BITS, _t) VF_VEC(int);
+typedef VF_PASTE(uint, VF_NUMBER_BITS, _t) VF_VEC(uint);
 
 #if VF_WIDTH > 1
 typedef vf_number vf_vec __attribute__((vector_size(VF_ISA_BYTES)));
@@ -92,6 +87,21 @@ VF_INLINE vf_ivec vf_vec_is_nan(vf_vec x) {
 #ifdef VF_NATIVE
 VF_INLINE vf_vec vf_vec_max(vf_vec a, vf_vec b) { return VF_NATIVE(max, a, b); }
 VF_INLINE vf_vec vf_vec_min(vf_vec a, vf_vec b) { return VF_NATIVE(min, a, b); }
+#elif VF_X86 && (VF_ISA_BYTES == 64 || (VF_ISA_BYTES == 32 && VF_NUMBER_BYTES < 8))
+#define VF_ON_INTEGERS(name, a, b)                               \
+  ((vf_vec)((vf_number)-1 < 1 ? VF_INSTRUCTION(name##_epi, a, b) \
+                              : VF_INSTRUCTION(name##_epu, a, b)))
+#if VF_ISA_BYTES == 64
+#define VF_INSTRUCTION(name, a, b) \
+  VF_PASTE(_mm512_, name, VF_NUMBER_BITS)((__m512i)(a), (__m512i)(b))
+#else
+#define VF_INSTRUCTION(name, a, b) \
+  VF_PASTE(_mm256_, name, VF_NUMBER_BITS)((__m256i)(a), (__m256i)(b))
+#endif
+VF_INLINE vf_vec vf_vec_max(vf_vec a, vf_vec b) { return VF_ON_INTEGERS(max, a, b); }
+VF_INLINE vf_vec vf_vec_min(vf_vec a, vf_vec b) { return VF_ON_INTEGERS(min, a, b); }
+#undef VF_ON_INTEGERS
+#undef VF_INSTRUCTION
 #else
 VF_INLINE vf_vec vf_vec_max(vf_vec a, vf_vec b) { return vf_vec_select(a > b, a, b); }
 VF_INLINE vf_vec vf_vec_min(vf_vec a, vf_vec b) { return vf_vec_select(a < b, a, b); }
