@@ -106,6 +106,6 @@ int main(void) {
                                      TEST(the_pieces_of_a_list),
                                      TEST(names_and_axis_lists),
                                      TEST(the_thread_count),
-                                     TEST(a_large_block_is_kept_for_a_like_request)};
+                                     cmocka_unit_test(a_large_block_is_kept_for_a_like_request)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
