@@ -37,6 +37,7 @@ awk '
   }
   { seconds[$1] += $2 + $3; runs[$1]++ }
   $1 != "tenfold" && $4 > peak { peak = $4 }
+  $4 > memory[$1] { memory[$1] = $4 }
   END {
     for (name in runs) seconds[name] /= runs[name]
     printf "import %.2f s, generate %.2f s, generate ten times as many %.2f s\n",
@@ -44,6 +45,7 @@ awk '
     show("import and generate, CPU time", seconds["import"] + seconds["generate"], "s", 2)
     show("largest process", peak * 1024 / 1e6, "MB", 100)
     show("ten times as many descriptions", seconds["tenfold"] / seconds["generate"], "x", 12)
+    show("and their memory", memory["tenfold"] / memory["generate"], "x", 12)
     exit missed
   }
 ' "$work/log"

@@ -1,7 +1,11 @@
 -- The generator's entry point. Its modules and templates are found relative to this file.
 
 if _VERSION ~= "Lua 5.3" and _VERSION ~= "Lua 5.4" then
-  io.stderr:write("viewfold: error: the generator needs Lua 5.3 or 5.4, but this is ", _VERSION, "\n")
+  io.stderr:write(
+    "viewfold: error: the generator needs Lua 5.3 or 5.4, but this is ",
+    _VERSION,
+    "\n"
+  )
   os.exit(1)
 end
 

@@ -114,7 +114,10 @@ describe("the command", function()
   it("includes a header whose path has the name of a macro", function()
     local op = 'pointwise "same" { doc = "d", dtypes = { "int32" }, header = "linux/NULL.h" }'
     folder:write("ops.lua", support.MODULE .. op)
-    folder:write("linux/NULL.h", "VF_INLINE vf_vec VF_FN(same)(vf_vec x, vf_context c) { return x; }")
+    folder:write(
+      "linux/NULL.h",
+      "VF_INLINE vf_vec VF_FN(same)(vf_vec x, vf_context c) { return x; }"
+    )
     folder:succeeds(GENERATE .. " && cc -std=gnu11 -DVF_BASELINE_ONLY -I. -fsyntax-only out/ops.c")
   end)
 

@@ -105,8 +105,14 @@ none.lua: error: cannot read it: No such file or directory
       { 'kernel = "fold", header = "a>b"', "header must be a file name" },
       { 'kernel = "fold", header = "f.h", dtypes = { "int8" }', "cannot be of int8" },
       { "dim_offset = false", 'needs kernel = "tensor"' },
-      { 'single_dim = true, reduce = false, length = "k"', 'length cannot use "k": it takes integers, size, ' },
-      { 'single_dim = true, reduce = false, length = "size -"', "length has a mistake: expected a value" },
+      {
+        'single_dim = true, reduce = false, length = "k"',
+        'length cannot use "k": it takes integers, size, ',
+      },
+      {
+        'single_dim = true, reduce = false, length = "size -"',
+        "length has a mistake: expected a value",
+      },
       { 'single_dim = true, reduce = false, length = "size / 1.5"', 'length cannot use "1.5"' },
     })
   end)

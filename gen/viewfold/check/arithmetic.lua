@@ -1,4 +1,4 @@
--- The integer arithmetic of an op's `length` and of a parameter's `max`, such as "size - window + 1".
+-- The integer arithmetic of an op's `length` and a parameter's `max`, such as "size - window + 1".
 
 local diagnostics = require("viewfold.support.diagnostics")
 local parse = require("viewfold.formula.parse")
@@ -33,13 +33,20 @@ end
 local function read(op, syntax, complain)
   local text = syntax.text
   if syntax.kind == "number" and math.type(tonumber(text)) == "integer" then
-    return { op = "literal", literal = tonumber(text) --[[@as integer]] }
+    return {
+      op = "literal",
+      literal = tonumber(text) --[[@as integer]],
+    }
   elseif syntax.kind == "name" and text == "size" then
-    return op.dim_offset and { op = "size" } or complain('uses "size", but the op has no dim of its own')
+    return op.dim_offset and { op = "size" }
+      or complain('uses "size", but the op has no dim of its own')
   elseif syntax.kind == "name" and find_param(op, text, tables.set("int")) then
     return { op = "param", name = find_param(op, text, tables.set("int")).c_name }
   elseif text == "#" and find_param(op, syntax[1].text, tables.set("int[] float[]")) then
-    return { op = "count", name = find_param(op, syntax[1].text, tables.set("int[] float[]")).c_name }
+    return {
+      op = "count",
+      name = find_param(op, syntax[1].text, tables.set("int[] float[]")).c_name,
+    }
   elseif syntax.kind == "operator" and OPERATORS[text] then
     local a = #syntax == 1 and { op = "literal", literal = 0 } or read(op, syntax[1], complain)
     local b = a and read(op, syntax[#syntax], complain)
@@ -75,7 +82,8 @@ end
 ---@param op Description
 ---@return Param?
 function arithmetic.amount_of(op)
-  local name = op.length:match("^%s*size%s*[-+]%s*([%w_]+)%s*$") or op.length:match("^%s*([%w_]+)%s*$")
+  local name = op.length:match("^%s*size%s*[-+]%s*([%w_]+)%s*$")
+    or op.length:match("^%s*([%w_]+)%s*$")
   return name and find_param(op, name, tables.set("int"))
 end
 

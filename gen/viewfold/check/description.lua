@@ -41,7 +41,8 @@ local description = {}
 ---@param op Description
 local function fill_defaults(op)
   local given, has_axes = op.given, op.word == "op"
-  op.kernel = has_axes and (given.formula and "fold" or given.kernel or "lane") or op.word --[[@as "pointwise"|"view"]]
+  local kernel = has_axes and (given.formula and "fold" or given.kernel or "lane") or op.word
+  op.kernel = kernel --[[@as "lane"|"fold"|"tensor"|"pointwise"|"view"]]
   op.has_vectors = op.kernel == "fold" or op.kernel == "pointwise"
   op.dim_offset = has_axes and given.dim_offset ~= false and (given.dim_offset or 0)
   op.reduce = op.dim_offset ~= false and given.reduce ~= false
@@ -127,7 +128,10 @@ local function check_needs(op, blame)
     blame.field(nil, "the field formula is required, or else header")
   end
   if op.backward == true and not op.formula and not op.faulty.formula then
-    blame.field("backward", "backward = true needs a formula: name a handwritten backward op instead")
+    blame.field(
+      "backward",
+      "backward = true needs a formula: name a handwritten backward op instead"
+    )
   end
 end
 
@@ -178,7 +182,12 @@ local function read_arithmetic(op, blame)
   for _, param in ipairs(op.params) do
     param.computed_max = type(param.max) == "string"
         and arithmetic.read(op, param.max --[[@as string]], function(message)
-          blame.text(param.spelling or "params", "the max of %s %s", diagnostics.show(param.name), message)
+          blame.text(
+            param.spelling or "params",
+            "the max of %s %s",
+            diagnostics.show(param.name),
+            message
+          )
         end)
       or nil
   end
@@ -203,7 +212,8 @@ local function malformed_name(name)
   return identifiers.malformed(base or name) or overload and identifiers.malformed(overload)
 end
 
---- A formula is judged only against a whole signature, or each missing name would be one more mistake.
+--- A formula is checked only if the signature is whole, or each missing name would be one more
+--- mistake.
 ---@param op Description
 ---@param blame Blame
 function description.compile(op, blame)
@@ -213,7 +223,8 @@ function description.compile(op, blame)
   op.compiled = formula.compile(op, function(line, format, ...)
     blame.formula(op.formula, line, "in the formula, " .. format, ...)
   end)
-  op.allow_empty = op.given.allow_empty or op.allow_empty and not (op.compiled and op.compiled.needs_elements)
+  op.allow_empty = op.given.allow_empty
+    or op.allow_empty and not (op.compiled and op.compiled.needs_elements)
 end
 
 ---@param declaration Declaration
@@ -255,7 +266,7 @@ local function finish(op, blame)
   return op
 end
 
---- Reads all but the formula, which may depend on whether the op turns out to be another's backward.
+--- Reads all but the formula, which may depend on whether the op is another's backward.
 ---@param declaration Declaration
 ---@param blame Blame
 ---@return Description? op nil if it has no usable name
@@ -276,14 +287,25 @@ function description.read_gradient(declaration, forward, blame)
   local is_derived = not (given.kernel or given.header or given.formula or next(faulty))
   local problem = backward.obstacle(forward)
     or backward.name_clash(forward)
-    or is_derived and not forward.formula and "has no formula to derive from: give this op a formula or a kernel"
-    or forward.word ~= declaration.word and ("is declared with %s, so this must be too"):format(forward.word)
-    or forward.length and (given.formula or given.kernel == "fold") and "has a length, so this needs a lane or tensor kernel"
+    or is_derived
+      and not forward.formula
+      and "has no formula to derive from: give this op a formula or a kernel"
+    or forward.word ~= declaration.word and ("is declared with %s, so this must be too"):format(
+      forward.word
+    )
+    or forward.length
+      and (given.formula or given.kernel == "fold")
+      and "has a length, so this needs a lane or tensor kernel"
   local fields = backward.fields(given, forward, is_derived)
   problem = problem
     or not backward.has_floats(fields.dtypes) and "needs a backward op with a float dtype"
   if problem then
-    return blame.field(declaration.cause or "gradient_of", "%s %s", diagnostics.show(forward.name), problem)
+    return blame.field(
+      declaration.cause or "gradient_of",
+      "%s %s",
+      diagnostics.show(forward.name),
+      problem
+    )
   end
   local op = start(declaration, fields, faulty, blame)
   backward.inherit_signature(op, forward)

@@ -173,7 +173,10 @@ local function link_backward(reading, op)
   local problem = backward.obstacle(op) and "it " .. backward.obstacle(op)
   if not other then
     local known = tables.sorted_keys(reading.by_name)
-    problem = ("there is no op %s in this module; %s"):format(shown, diagnostics.suggest(op.backward, known))
+    problem = ("there is no op %s in this module; %s"):format(
+      shown,
+      diagnostics.suggest(op.backward, known)
+    )
   elseif other.whole and not problem then
     problem = backward.adopt(other, op)
   end
@@ -204,7 +207,8 @@ local function find_forward(reading, declaration)
   elseif of_stock then
     return description.read(of_stock, blame_for(of_stock, reading.report))
   end
-  local known = tables.join(tables.sorted_keys(reading.by_name), tables.sorted_keys(stock.declarations()))
+  local known =
+    tables.join(tables.sorted_keys(reading.by_name), tables.sorted_keys(stock.declarations()))
   local nearest = diagnostics.nearest(name, known)
   local advice = nearest and ('; did you mean "%s"?'):format(nearest) or ""
   local problem = "there is no op %s here or among the stock ops%s"
@@ -244,8 +248,8 @@ local function read_signatures(reading, declarations)
   return read
 end
 
---- The ops in the order of their declarations, each followed by the backward op that it implies. One
---- that is derived from a formula with a mistake would only repeat the message.
+--- The ops in the order of their declarations, each followed by the backward op that it implies.
+--- One that is derived from a formula with a mistake would only repeat the message.
 ---@param reading Reading
 ---@param declarations Declaration[]
 ---@return Description[]
@@ -295,10 +299,14 @@ function check.files(paths, name, takes_stock)
   name = name or paths[1]:match("([^/]*)$"):gsub("(.)%.[^.]*$", "%1")
 
   prefix = prefix or "prefix"
-  local reading = { report = report, read = check.op_reader(prefix, name), by_name = {}, blames = {} }
-  local ops = read_ops(reading, tables.filter(declarations, function(declaration)
-    return declaration.word ~= "module"
-  end))
+  local reading =
+    { report = report, read = check.op_reader(prefix, name), by_name = {}, blames = {} }
+  local ops = read_ops(
+    reading,
+    tables.filter(declarations, function(declaration)
+      return declaration.word ~= "module"
+    end)
+  )
   report:stop_if_any()
   return { name = name, prefix = prefix, ops = ops, tensor = alone.tensor, adapter = alone.adapter }
 end

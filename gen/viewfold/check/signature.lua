@@ -153,7 +153,10 @@ local function read_self(op, blame)
   if self and (self.type ~= "tensor" or self.optional) then
     blame.field("self", "self must be of the type tensor")
   elseif self and (self.per_lane or self.own_length or self.absent) then
-    blame.field("self", "self is what the lanes are made of, and takes no option but dtype and c_name")
+    blame.field(
+      "self",
+      "self is what the lanes are made of, and takes no option but dtype and c_name"
+    )
   elseif self and self.dtype and op.kernel == "lane" then
     blame.field("self", "self cannot have a dtype of its own in a lane kernel: list it in dtypes")
   end
@@ -249,14 +252,21 @@ local function misfit(op, param)
     return "goes to a tensor kernel as it is, so it cannot have per_lane, own_length or absent"
   elseif param.per_lane and op.kernel == "pointwise" then
     return "is per_lane, but a pointwise has no lanes"
-  elseif param.own_length and (op.kernel ~= "lane" or not op.single_dim or param.per_lane or param.absent) then
-    return "has own_length, which needs a lane kernel with single_dim = true, and no per_lane or absent"
+  elseif
+    param.own_length
+    and (op.kernel ~= "lane" or not op.single_dim or param.per_lane or param.absent)
+  then
+    return "has own_length, which needs a lane kernel with single_dim = true, "
+      .. "and no per_lane or absent"
   elseif param.absent and not param.optional then
     return "has absent, so its type must be tensor?"
   elseif by_value and param.optional and not param.absent then
     return "is an optional tensor, so it needs absent: the number that it acts as when left out"
   elseif param.absent and param.dtype and not types.holds(param.dtype, param.absent) then
-    return ("has absent = %s, which does not fit %s"):format(types.digits(param.absent), param.dtype)
+    return ("has absent = %s, which does not fit %s"):format(
+      types.digits(param.absent),
+      param.dtype
+    )
   end
 end
 
@@ -278,7 +288,12 @@ local function check_counts(op, blame)
   for _, limit in ipairs({
     { "params", #op.params, MAX_PARAMS, "arguments after self" },
     { "params", counts["dim[]"], MAX_AXIS_LISTS, "lists of axes" },
-    { "params", op.kernel == "tensor" and 0 or counts.tensor + (op.gradient_of and 0 or 1), MAX_OPERANDS, "tensors" },
+    {
+      "params",
+      op.kernel == "tensor" and 0 or counts.tensor + (op.gradient_of and 0 or 1),
+      MAX_OPERANDS,
+      "tensors",
+    },
     { "returns", #op.results, MAX_RESULTS, op.gradient_of and "gradients" or "results" },
   }) do
     if limit[2] > limit[3] then

@@ -31,8 +31,8 @@ local function as_table(module)
   end))
 end
 
---- Drops the private fields, and marks each record with its keys' order, which dkjson would otherwise
---- take from the hash.
+--- Drops the private fields, and marks each record with its keys' order, which dkjson would
+--- otherwise take from the hash.
 ---@param value any
 ---@return any
 local function ordered(value)

@@ -86,7 +86,7 @@ local function make_depfile(options, targets, inputs, outputs)
   local content = depfile.text({
     inputs = inputs,
     template_folders = tables.join(options.templates, { options.stock_templates }),
-    targets = targets,
+    targets = render.with_bases(targets),
     written = tables.join({ options.stamp }, tables.pluck(outputs, "path"), { path }),
   }, options.make_depfile ~= nil)
   return { path = path, content = content, recognises = depfile.recognises }
@@ -113,7 +113,9 @@ return {
       :argname("DIR")
     parser:option("--stamp", "A file to touch after every successful run."):argname("FILE")
     parser:mutex(
-      parser:option("--depfile", "A file to list the inputs in, for make or Ninja."):argname("FILE"),
+      parser
+        :option("--depfile", "A file to list the inputs in, for make or Ninja.")
+        :argname("FILE"),
       parser
         :option("--make-depfile", "The same for GNU make alone, where a path may hold a =.")
         :argname("FILE")

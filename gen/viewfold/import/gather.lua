@@ -43,7 +43,7 @@ local function first_mistake(read_op, draft, path)
   local name, place = draft.schema.name, { file = path }
   local declaration =
     { word = draft.word, name = name, fields = draft.fields, place = place, lines = {} }
-  read_op(declaration, { field = note, text = note })
+  read_op(declaration, { field = note, text = note, formula = note })
   return mistake
 end
 

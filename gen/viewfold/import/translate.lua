@@ -141,7 +141,11 @@ local function set_dim_default(draft, dim)
   if dim.default == nil then
     draft.fields.dim_default = "required"
   elseif default == "[]" then
-    add_todo(draft, "dim_default", "dim=[] is read as all axes. Here, an empty list reduces nothing.")
+    add_todo(
+      draft,
+      "dim_default",
+      "dim=[] is read as all axes. Here, an empty list reduces nothing."
+    )
   elseif default then
     local position = tonumber(default:match("^%[?(%-?%d+)%]?$") or "")
     draft.fields.dim_default = position or "required"
@@ -185,9 +189,9 @@ local function take_axes(draft, arguments)
   end)
 end
 
---- The result's shape is taken to follow from self, dim and keepdim. But another tensor or a list of
---- sizes may decide it, as quantile's q does. And in a backward op, dim and keepdim are those of the
---- forward op, whose reduction it undoes.
+--- The result's shape is taken to follow from self, dim and keepdim. But another tensor or a list
+--- of sizes may decide it, as quantile's q does. And in a backward op, dim and keepdim are those of
+--- the forward op, whose reduction it undoes.
 ---@param draft Draft
 ---@param parameters TorchValue[] the arguments other than self, dim and keepdim
 local function question_shape(draft, parameters)
@@ -196,7 +200,8 @@ local function question_shape(draft, parameters)
     return (argument.type == "Tensor" or is_list) and argument.name
   end)
   if suspects[1] and draft.fields.dim_offset ~= false then
-    local question = "Does the result's shape depend on %s? Then set shape = true, in a tensor kernel."
+    local question =
+      "Does the result's shape depend on %s? Then set shape = true, in a tensor kernel."
     add_todo(draft, "shape", question:format(table.concat(suspects, " or ")))
   end
   if draft.schema.base:find("_backward") and draft.fields.dim_offset ~= false then
@@ -212,7 +217,11 @@ local function set_results(draft)
   end
   local returns = tables.map(schema.results, function(result, index)
     local name, dtype = result.name, TENSOR_DTYPES[result.name]
-    if identifiers.unusable(name) or taken[name] or signature.is_taken(draft.fields.kernel or "lane", name) then
+    if
+      identifiers.unusable(name)
+      or taken[name]
+      or signature.is_taken(draft.fields.kernel or "lane", name)
+    then
       name = (#schema.results > 1 or taken.result) and "result" .. index or "result"
     end
     return dtype and dtype .. " " .. name or name

@@ -15,6 +15,15 @@ local render = {}
 -- The targets that also have the macros of another.
 local BUILDS_ON = { standalone = "c" }
 
+---@param targets string[]
+---@return string[] targets those, and the ones that they build on
+function render.with_bases(targets)
+  local bases = tables.map(targets, function(target)
+    return BUILDS_ON[target]
+  end)
+  return tables.join(targets, bases)
+end
+
 --- A target's templates by file name. An earlier folder's file hides a later one's.
 ---@param folders string[]
 ---@param target string

@@ -49,7 +49,7 @@ end
 
 --- Writes the model as macro definitions. Each table gets a number, and each of its fields is the
 --- macro NUMBER.FIELD. A list's fields are `count`, `1`, `2` and so on. True is 1, and false and an
---- empty list are empty. The text is several times the size of the model, so it is never held whole.
+--- empty list are empty. The text is much larger than the model, so it is never held whole.
 ---@param root table
 ---@param write fun(text: string)
 function m4.write_definitions(root, write)
@@ -110,7 +110,7 @@ local function run(inputs)
   end)
 end
 
---- Decodes a text that begins a line. In it, vfm_escape has left \2, the name of an escape, a colon,
+--- Decodes a text that begins a line. In it, vfm_escape has left \2, an escape's name, a colon,
 --- the text to escape and \3. An escape is told its column, so that it can indent further lines.
 ---@param encoded string
 ---@return string
@@ -146,7 +146,7 @@ local function blocks_of(output, from, ending)
   end
 end
 
---- The first macro that m4 did not expand. Users' text is still encoded, so it cannot look like one.
+--- The first macro that m4 did not expand. Users' text is still encoded, so it holds no macro.
 ---@param output string
 ---@return string?
 local function find_leftover(output)
@@ -170,6 +170,7 @@ function m4.expand(inputs, templates)
     if not ending or output:sub(ending + 1, ending + 2) ~= "0\n" then
       diagnostics.stop("%s: the output stops early: is a diversion or a quote left open?", template)
     end
+    ---@cast ending -nil
     local next_block = blocks_of(output, output:match("^\u{feff}()", from) or from, ending)
     from = ending + 3
     return function()

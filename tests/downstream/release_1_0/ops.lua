@@ -13,7 +13,10 @@ op "smooth" {
 
 op "pick" {
   doc = "The k-th element from one end, and its index.",
-  params = { { "int k", min = 1, max = "size" }, { "str from = 'back'", choices = { "front", "back" } } },
+  params = {
+    { "int k", min = 1, max = "size" },
+    { "str from = 'back'", choices = { "front", "back" } },
+  },
   single_dim = true,
   dim_offset = 1,
   keepdim_offset = 3,
