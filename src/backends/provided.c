@@ -35,7 +35,7 @@ static vf_status run_kernel(vf_tensor **provided, const vf_op *op, const vf_tens
   if (!vf_is_whole(self))
     return vf_error(VF_ERR_UNSUPPORTED,
                     "this view has no geometry, and so cannot be taken of another view");
-  const vf_buffer unused = {0}, base = {handle, self->dtype, g.rank, g.sizes, self->numel, NULL, 0};
+  const vf_buffer unused = {0}, base = {handle, self->dtype, g.rank, g.sizes, self->numel};
   vf_device_call running = {{.name = backend->name, .provided = provided}, vf_message_serial()};
   bool done;
   const vf_status status =

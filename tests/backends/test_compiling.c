@@ -171,10 +171,10 @@ static vf_status add(vf_call *call, void *context, const vf_buffer *result, cons
                      const vf_buffer *other) {
   (void)call;
   assert_ptr_equal(self->handle, other->handle);
-  assert_ints(vf_ints_of(result->strides, result->rank), VF_INTS(2, 1));
-  assert_ints(vf_ints_of(self->strides, self->rank), VF_INTS(1, 3));
-  assert_ints(vf_ints_of(other->strides, other->rank), VF_INTS(0, 3));
-  assert_true(other->offset == 2 && other->numel == 6);
+  assert_ints(vf_ints_of(vf_buffer_geometry(result)->strides, result->rank), VF_INTS(2, 1));
+  assert_ints(vf_ints_of(vf_buffer_geometry(self)->strides, self->rank), VF_INTS(1, 3));
+  assert_ints(vf_ints_of(vf_buffer_geometry(other)->strides, other->rank), VF_INTS(0, 3));
+  assert_true(vf_buffer_geometry(other)->offset == 2 && other->numel == 6);
   ((mock *)context)->seen.kernels++;
   return VF_OK;
 }

@@ -7,6 +7,7 @@ EXTRA_DIST += \
   tests/gen/authorship_spec.lua \
   tests/gen/backward_spec.lua \
   tests/gen/command_spec.lua \
+  tests/gen/devices_spec.lua \
   tests/gen/formula_fuzz_spec.lua \
   tests/gen/formula_spec.lua \
   tests/gen/import_spec.lua \

@@ -1,5 +1,5 @@
--- What a device compiles of each op. A formula's functions are spelled again. A handwritten header is
--- copied, since a device's compiler runs where the header is no longer to be found.
+-- What a device compiles of each op. A formula's functions are spelled again. A handwritten header
+-- is copied, since a device's compiler runs where the header is no longer to be found.
 
 local files = require("viewfold.support.files")
 local lfs = require("lfs")
@@ -8,7 +8,9 @@ local tables = require("viewfold.support.tables")
 local devices = {}
 
 -- The runtime's own text stands in for these.
-local SUPPLIED = tables.set("float.h limits.h math.h stdbool.h stddef.h stdint.h string.h viewfold/vector.h")
+local SUPPLIED = tables.set([[
+  float.h limits.h math.h stdbool.h stddef.h stdint.h string.h viewfold/vector.h
+]])
 
 -- The members of a vf_value that reach a device.
 local PORTABLE = tables.set("integer real boolean scalar")
@@ -45,8 +47,8 @@ end
 ---@return string
 local function expand(search, path)
   search.read[path] = true
-  local text = (files.read_input(path) or "#error a header could not be read"):gsub("^\239\187\191", "")
-  text = text:gsub("\r\n?", "\n"):gsub("[^\n]$", "%0\n")
+  local text = files.read_input(path) or "#error a header could not be read"
+  text = text:gsub("^\239\187\191", ""):gsub("\r\n?", "\n"):gsub("[^\n]$", "%0\n")
   return (text:gsub("[^\n]*\n", function(line)
     local name = line:match('^%s*#%s*include%s*[<"](.-)[>"]')
     if not name or SUPPLIED[name] then
@@ -54,7 +56,8 @@ local function expand(search, path)
     end
     search.includes = search.includes + 1
     local found = search.includes <= MAX_INCLUDES and find_header(search, name, path)
-    return found and expand(search, found) or ('#error "%s is not part of the text for devices"\n'):format(name)
+    return found and expand(search, found)
+      or ('#error "%s is not part of the text for devices"\n'):format(name)
   end))
 end
 
@@ -64,7 +67,11 @@ local function of_formula(op)
   local absorbing = tables.filter(op.code.passes, function(pass)
     return pass.absorbs
   end)
-  return { pass_count = #absorbing > 0 and #absorbing, emits = op.code.emit and true, header = false }
+  return {
+    pass_count = #absorbing > 0 and #absorbing,
+    emits = op.code.emit and true,
+    header = false,
+  }
 end
 
 ---@param search Search
@@ -76,9 +83,15 @@ local function of_header(search, op, file)
     return not PORTABLE[param.resolved.member]
   end)
   local path = op.form and #others == 0 and find_header(search, op.header, file)
+  if not path then
+    return false
+  end
   search.includes = 0
-  return path and { pass_count = op.form ~= "POINTWISE" and 1, emits = op.form ~= "REDUCE", header = expand(search, path) }
-    or false
+  return {
+    pass_count = op.form ~= "POINTWISE" and 1,
+    emits = op.form ~= "REDUCE",
+    header = expand(search, path),
+  }
 end
 
 --- Sets `device` in each op's record, if a device can run it.
@@ -87,12 +100,13 @@ end
 ---@param folders string[] where to look for a header that is not beside its description
 ---@return string[] paths of the headers that were read
 function devices.add(module, descriptions, folders)
-  local search = { read = {}, includes = 0 }
-  search.folders = tables.map(folders, function(folder)
+  local prefixes = tables.map(folders, function(folder)
     return (folder:gsub("[^/]$", "%0/"))
   end)
+  local search = { folders = prefixes, read = {}, includes = 0 }
   for index, op in ipairs(module.ops) do
-    op.device = op.code and of_formula(op) or op.header and of_header(search, op, descriptions[index].place.file) or false
+    local file = descriptions[index].place.file
+    op.device = op.code and of_formula(op) or op.header and of_header(search, op, file) or false
     module.has_device_code = module.has_device_code or op.device and true
   end
   return tables.sorted_keys(search.read)

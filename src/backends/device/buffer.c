@@ -56,11 +56,8 @@ vf_status vf_new_buffer(vf_tensor **result, vf_backend *backend, vf_dtype dtype,
 
 vf_buffer vf_buffer_of(const vf_tensor *root, vf_ints sizes) {
   static const int64_t one = 1;
-  return (vf_buffer){.handle = vf_memory_of(root)->handle,
-                     .dtype = root->dtype,
-                     .rank = (int)sizes.count,
-                     .sizes = sizes.count > 0 ? sizes.items : &one,
-                     .numel = root->numel};
+  return (vf_buffer){vf_memory_of(root)->handle, root->dtype, (int)sizes.count,
+                     sizes.count > 0 ? sizes.items : &one, root->numel};
 }
 
 vf_status vf_upload(const vf_tensor *root, int64_t first, const void *data, int64_t count) {

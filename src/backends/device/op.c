@@ -49,67 +49,66 @@ static VF_NOINLINE vf_status fall_back(vf_tensor **results, const vf_plan *plan)
 typedef struct native_inputs {
   vf_tensor *held[INPUTS];
   vf_buffer buffers[INPUTS];
+  vf_geometry geometries[INPUTS];
   const vf_buffer *present[INPUTS];
-  int64_t strides[INPUTS + VF_MAX_RESULTS][VF_MAX_RANK]; /* on a strided back end */
 } native_inputs;
 
-/* Says where `tensor`, broadcast to the buffer's shape or else flattened to it, lies. */
-static void add_strides(vf_buffer *buffer, int64_t *strides, const vf_tensor *tensor, bool flat) {
-  const vf_array array = {NULL, tensor->dtype, tensor->rank, tensor->sizes, tensor->strides};
-  strides[0] = buffer->numel = 1;
-  for (int axis = 0; axis < buffer->rank; axis++) {
-    strides[axis] = flat ? 1 : vf_broadcast_stride(array, buffer->rank, axis);
-    buffer->numel *= buffer->sizes[axis];
-  }
-  buffer->strides = strides;
-  buffer->offset = tensor->offset;
+/* A buffer's sizes are those of its geometry, which is how that is found again. */
+const vf_geometry *vf_buffer_geometry(const vf_buffer *buffer) {
+  return (const vf_geometry *)((const char *)buffer->sizes - offsetof(vf_geometry, sizes));
 }
 
-/* A strided back end takes a tensor as it is, unless flattening has to move its elements. */
-static vf_status hold_input(vf_tensor **held, const vf_tensor *input, vf_ints sizes, bool flat) {
-  int64_t numel;
-  VF_TRY(vf_count_elements(&numel, sizes));
-  const bool moves = flat && (numel != input->numel || !vf_is_contiguous(input));
-  if (!vf_is_strided(input->storage->backend) || moves)
-    return vf_read_to_buffer(held, input, sizes);
-  *held = vf_retain(input);
-  return VF_OK;
+/* The buffer of a tensor that has as many elements as `sizes`, and is row-major. */
+static vf_buffer lay_out_densely(vf_geometry *g, const vf_tensor *tensor, vf_ints sizes) {
+  *g = (vf_geometry){
+      .rank = (int)sizes.count, .offset = tensor->offset, .sizes = {1}, .strides = {1}};
+  vf_row_major_strides(g->strides, sizes);
+  int64_t numel = 1;
+  for (int axis = 0; axis < g->rank; axis++) numel *= g->sizes[axis] = sizes.items[axis];
+  return (vf_buffer){vf_memory_of(tensor)->handle, tensor->dtype, g->rank, g->sizes, numel};
+}
+
+static void broadcast_strides(vf_geometry *g, const vf_tensor *tensor) {
+  const vf_array array = {NULL, tensor->dtype, tensor->rank, tensor->sizes, tensor->strides};
+  for (int axis = 0; axis < g->rank; axis++)
+    g->strides[axis] = vf_broadcast_stride(array, g->rank, axis);
 }
 
 /* Operands per element arrive broadcast, and 1-D if the op flattens them. Other tensors keep their
- * shape. */
+ * shape. On a strided back end each stays where it lies, unless flattening has to move it. */
 static vf_status prepare_input(native_inputs *inputs, const vf_plan *plan, int index) {
   const vf_tensor *input = plan->operands[index].tensor;
   if (!input) return VF_OK;
   const bool operand = index == 0 || plan->operands[index].role == VF_PER_ELEMENT;
-  vf_ints sizes = operand ? vf_items_of(&plan->input) : vf_all_sizes(input);
+  const vf_ints sizes = operand ? vf_items_of(&plan->input) : vf_all_sizes(input);
   const bool flat = operand && plan->flatten;
-  VF_TRY(hold_input(&inputs->held[index], input, sizes, flat));
-  if (flat) sizes = vf_ints_of(&plan->n, 1);
-  inputs->buffers[index] = vf_buffer_of(inputs->held[index], sizes);
-  if (vf_is_strided(input->storage->backend))
-    add_strides(&inputs->buffers[index], inputs->strides[index], inputs->held[index], flat);
+  const bool stays = vf_is_strided(input->storage->backend) &&
+                     (!flat || (input->numel == plan->n && vf_is_contiguous(input)));
+  if (stays)
+    inputs->held[index] = vf_retain(input);
+  else
+    VF_TRY(vf_read_to_buffer(&inputs->held[index], input, sizes));
+  vf_geometry *g = &inputs->geometries[index];
+  inputs->buffers[index] =
+      lay_out_densely(g, inputs->held[index], flat ? vf_ints_of(&plan->n, 1) : sizes);
+  if (stays && !flat) broadcast_strides(g, input);
   inputs->present[index] = &inputs->buffers[index];
   return VF_OK;
-}
-
-static vf_buffer result_buffer(int64_t *strides, const vf_plan *plan, int index,
-                               const vf_tensor *result) {
-  const bool flat = vf_is_flattened(plan, &plan->results[index]);
-  vf_buffer buffer =
-      vf_buffer_of(result, flat ? vf_ints_of(&result->numel, 1) : vf_all_sizes(result));
-  if (vf_is_strided(result->storage->backend)) add_strides(&buffer, strides, result, flat);
-  return buffer;
 }
 
 static vf_status call_kernel(bool *done, vf_tensor **results, native_inputs *inputs,
                              const vf_plan *plan, vf_native_fn kernel) {
   vf_device *device = vf_device_of(plan->operands[0].tensor);
   vf_buffer buffers[VF_MAX_RESULTS];
+  vf_geometry geometries[VF_MAX_RESULTS];
   for (int i = 0; i < plan->operand_count; i++) VF_TRY(prepare_input(inputs, plan, i));
   VF_TRY(vf_new_results(results, plan, &device->backend));
-  for (int i = 0; i < plan->op->info.result_count; i++)
-    buffers[i] = result_buffer(inputs->strides[INPUTS + i], plan, i, results[i]);
+  for (int i = 0; i < plan->op->info.result_count; i++) {
+    const bool flat = vf_is_flattened(plan, &plan->results[i]);
+    buffers[i] =
+        lay_out_densely(&geometries[i], results[i],
+                        flat ? vf_ints_of(&results[i]->numel, 1) : vf_all_sizes(results[i]));
+  }
   vf_device_call running = vf_begin_device_call(device);
   const vf_status status = plan->op->call_native(kernel, &running.call, device->table.context,
                                                  buffers, inputs->present, 0, plan->args.values);

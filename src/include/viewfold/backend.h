@@ -48,18 +48,19 @@ VF_API vf_status vf_sparse_indices(vf_tensor **result, const vf_tensor *self);
 
 /* ---- Writing one ---- */
 
-/* A whole buffer, seen as a row-major array. It is never empty. At rank 0, sizes[0] reads as 1. */
+/* A whole buffer, seen as a row-major array, unless vf_buffer_geometry says otherwise. It is never
+ * empty. At rank 0, sizes[0] reads as 1. */
 typedef struct vf_buffer {
   void *handle;
   vf_dtype dtype;
   int rank;
   const int64_t *sizes;
   int64_t numel;
-  /* An op's kernel on a strided back end gets a tensor where it lies, which may be any part of the
-   * buffer. Both are in elements. Anywhere else they are NULL and 0. */
-  const int64_t *strides;
-  int64_t offset;
 } vf_buffer;
+
+/* Only for the buffers that an op's kernel is given: where the elements lie in the handle's memory.
+ * That is row-major from its start, except for an operand on a strided back end. */
+VF_API const vf_geometry *vf_buffer_geometry(const vf_buffer *buffer);
 
 /* One run of a compiled program, in one dimension. The kernel's first argument points at a copy of
  * `data` on the device, and the others are the buffers. Later releases may add members. */
