@@ -61,8 +61,7 @@ static char *merge_levels(tree *t) {
 
 /* Along the lanes, a leaf is as long as the largest group of states may take. */
 static int64_t longest_absorbed(const vf_schedule *schedule, const vf_pass *pass) {
-  return schedule->along ? (int64_t)VF_LEAF_STEPS * pass->group * schedule->loops->width
-                         : INT64_MAX;
+  return schedule->along ? vf_leaf_length(pass, schedule->loops) : INT64_MAX;
 }
 
 static void absorb_leaf(vf_stage *stage, tree *t, vf_window *leaf) {

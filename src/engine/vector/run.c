@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "engine/execute.h"
+#include "engine/vector/one_block.h"
 #include "engine/vector/passes.h"
 
 /* A tile that left the range is searched for the lanes that did, in this many pieces at a time. */
@@ -170,8 +171,27 @@ static const vf_kernel *narrowest_for(const vf_kernel *kernel, const vf_plan *pl
   return kernel;
 }
 
-bool vf_run_vectors(const vf_plan *plan, const vf_kernel *kernel, const vf_outputs *outputs) {
+static VF_NOINLINE bool run_scheduled(const vf_plan *plan, const vf_kernel *kernel,
+                                      const vf_outputs *outputs) {
   vf_schedule schedule;
-  start_schedule(&schedule, plan, narrowest_for(kernel, plan), outputs);
+  start_schedule(&schedule, plan, kernel, outputs);
   return run_schedule(&schedule);
+}
+
+/* One block is one task, so that only one of a standalone call's parts runs it. */
+static vf_status run_small(vf_call *call, void *context, int64_t first, int64_t last) {
+  (void)call, (void)first, (void)last;
+  vf_one_block *small = context;
+  if (!vf_run_one_block(small)) (void)run_scheduled(small->plan, small->kernel, small->outputs);
+  return VF_OK;
+}
+
+bool vf_run_vectors(const vf_plan *plan, const vf_kernel *kernel, const vf_outputs *outputs) {
+  vf_one_block small;
+  small.plan = plan;
+  small.kernel = narrowest_for(kernel, plan);
+  small.outputs = outputs;
+  if (!vf_find_one_block(&small)) return run_scheduled(plan, small.kernel, outputs);
+  (void)vf_parallel(plan->op->info.name, 1, 0, run_small, &small);
+  return true;
 }

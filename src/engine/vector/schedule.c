@@ -12,7 +12,6 @@
 /* Shorter lanes are quicker to transpose than to start and finish one by one, unless the whole call
  * is small. */
 #define SHORT_LANE_BYTES 160
-#define SMALL_CALL_ELEMENTS 4096
 
 #define TILE_STATE_BYTES 8192
 #define TILE_ELEMENTS 16384
@@ -77,18 +76,12 @@ static bool goes_along(vf_schedule *s) {
   const int64_t steps = layout->steps.loop.size, lanes = layout->lanes.loop.size;
   if (s->plan->n == 0) return false;
   const bool closer = lanes == 1 || steps_are_closer(layout);
-  if (count_elements(s) <= SMALL_CALL_ELEMENTS && narrow_to(s, closer ? steps : lanes))
+  if (count_elements(s) <= VF_SMALL_CALL_ELEMENTS && narrow_to(s, closer ? steps : lanes))
     return closer;
   const int64_t bytes = vf_lesser(steps, SHORT_LANE_BYTES) * vf_item_bytes(s->kernel->dtype);
   const bool long_lanes = closer && bytes >= SHORT_LANE_BYTES;
   if (is_scan(s)) return scan_goes_along(s, long_lanes);
   return steps >= s->loops->width && (lanes < s->loops->width || long_lanes);
-}
-
-/* A scan may merge its elements in another grouping where that shows least: in integers, or in
- * arithmetic that is wider than its elements. Otherwise it rounds as a plain loop would. */
-static bool may_regroup(const vf_schedule *s) {
-  return !vf_is_float(s->loops->numbers) || s->loops->numbers != s->kernel->dtype;
 }
 
 /* ---- Sizes ---- */
@@ -217,7 +210,7 @@ static void cut_grid(vf_schedule *s) {
 void vf_make_schedule(vf_schedule *s) {
   s->loops = vf_widest_loops(s->kernel, INT64_MAX);
   s->is_grid = s->plan->op->info.kind == VF_OP_POINTWISE;
-  s->regroups = is_scan(s) && may_regroup(s);
+  s->regroups = vf_scan_regroups(s->kernel, s->loops);
   vf_choose_raw_dtypes(s);
   if (s->is_grid) {
     cut_grid(s);

@@ -25,6 +25,9 @@
 /* Elements that one state absorbs in a row. Its rounding error grows with this. */
 #define VF_LEAF_STEPS 64
 
+/* A call of up to this many elements takes narrower vectors rather than be transposed. */
+#define VF_SMALL_CALL_ELEMENTS 4096
+
 /* States are merged into one this many at a time. */
 #define VF_TREE_RADIX 8
 
@@ -57,6 +60,17 @@ void vf_find_tile(vf_window *tile, const vf_schedule *schedule, const int64_t *o
 /* Along the lanes, the rows of a leaf's window are the tile's lanes; across, its columns are. */
 void vf_find_leaf(vf_window *leaf, const vf_schedule *schedule, const vf_window *tile,
                   int64_t index);
+
+/* The most elements of a row that a pass absorbs into fresh states. */
+static inline int64_t vf_leaf_length(const vf_pass *pass, const vf_loops *loops) {
+  return (int64_t)VF_LEAF_STEPS * pass->group * loops->width;
+}
+
+/* A scan may merge its elements in another grouping where that shows least: in integers, or in
+ * arithmetic that is wider than its elements. Otherwise it rounds as a plain loop would. */
+static inline bool vf_scan_regroups(const vf_kernel *kernel, const vf_loops *loops) {
+  return loops->scan_bytes > 0 && (!vf_is_float(loops->numbers) || loops->numbers != kernel->dtype);
+}
 
 /* States for `lanes` lanes, once each lane has one slot of a state. */
 static inline int64_t vf_states_for(const vf_schedule *schedule, int64_t lanes) {

@@ -5,43 +5,21 @@
 
 /* ---- Deciding what is staged ---- */
 
-static bool can_convert(const vf_loops *loops, vf_dtype dtype) {
-  return loops->converts >> dtype & 1;
-}
-
-/* Where the range is watched, a result is narrowed outside the loops, unless it is to bfloat16:
- * that is integer arithmetic, and raises no flag. */
-static bool can_store(const vf_schedule *schedule, vf_dtype dtype) {
-  return can_convert(schedule->loops, dtype) &&
-         vf_is_float(dtype) == vf_is_float(schedule->loops->numbers) &&
-         (!schedule->kernel->watches_range || dtype == VF_BFLOAT16);
-}
-
-/* The dtype of a stream's plain format. */
-static vf_dtype plain_dtype(const vf_loops *loops, int s) {
-  if (vf_has_stream(loops->mask_streams, s)) return VF_BOOL;
-  return vf_has_stream(loops->integer_streams, s) ? loops->integers : loops->numbers;
-}
-
-static bool is_of_numbers(const vf_loops *loops, int s) {
-  return !vf_has_stream(loops->mask_streams | loops->integer_streams, s);
-}
-
 /* Loops that convert a dtype as they load it let it be staged in fewer bytes, or without a loss. */
 void vf_choose_raw_dtypes(vf_schedule *schedule) {
   const vf_loops *loops = schedule->loops;
   for (int s = 0; s < schedule->layout.count; s++) {
     vf_stream *stream = &schedule->layout.streams[s];
     const vf_dtype wanted = stream->raw;
-    stream->raw = plain_dtype(loops, s);
-    if (!is_of_numbers(loops, s)) continue;
+    stream->raw = vf_plain_dtype(loops, s);
+    if (!vf_is_of_numbers(loops, s)) continue;
     const bool is_operand = s < schedule->layout.operands;
     if (is_operand && stream->via == VF_FLOAT64 && !vf_is_float(stream->dtype) &&
-        can_convert(loops, stream->dtype))
+        vf_can_load(loops, stream->dtype))
       stream->via = stream->raw = stream->dtype;
     else if (vf_item_bytes(wanted) >= 4 &&
-             (is_operand ? can_convert(loops, wanted)
-                         : wanted == stream->via && can_store(schedule, wanted)))
+             (is_operand ? vf_can_load(loops, wanted)
+                         : wanted == stream->via && vf_can_store(schedule->kernel, loops, wanted)))
       stream->raw = wanted;
   }
 }
@@ -52,14 +30,14 @@ static inline bool lies_ready(const vf_schedule *schedule, int s) {
   if (!vf_is_usable(&schedule->layout, s)) return false;
   if (stream->via != stream->dtype && stream->via != stream->raw) return false;
   if (stream->dtype == stream->raw) return true;
-  if (!is_of_numbers(loops, s)) return false;
-  return s < schedule->layout.operands ? can_convert(loops, stream->dtype)
-                                       : can_store(schedule, stream->dtype);
+  if (!vf_is_of_numbers(loops, s)) return false;
+  return s < schedule->layout.operands ? vf_can_load(loops, stream->dtype)
+                                       : vf_can_store(schedule->kernel, loops, stream->dtype);
 }
 
 /* A constant is in the plain format, which must hold it. */
 static inline bool is_constant(const vf_schedule *schedule, int s, const vf_extent *right) {
-  const vf_dtype raw = schedule->layout.streams[s].raw, plain = plain_dtype(schedule->loops, s);
+  const vf_dtype raw = schedule->layout.streams[s].raw, plain = vf_plain_dtype(schedule->loops, s);
   return s < schedule->layout.operands && right->strides[s] == 0 &&
          (raw == plain || vf_item_bytes(raw) < vf_item_bytes(plain));
 }
@@ -67,7 +45,7 @@ static inline bool is_constant(const vf_schedule *schedule, int s, const vf_exte
 static inline bool is_staged(const vf_schedule *schedule, int s, const vf_extent *right) {
   if (!is_constant(schedule, s, right)) return right->strides[s] != 1 || !lies_ready(schedule, s);
   const vf_stream *stream = &schedule->layout.streams[s];
-  return stream->dtype != plain_dtype(schedule->loops, s) || stream->via != stream->dtype;
+  return stream->dtype != vf_plain_dtype(schedule->loops, s) || stream->via != stream->dtype;
 }
 
 /* Each buffer starts on a cache line, which a whole number of them in every stream keeps so. */
@@ -152,9 +130,9 @@ void vf_open_stage(vf_stage *stage, unsigned streams, bool along, int64_t paddin
     const bool copied =
         is_staged(schedule, s, right) || vf_has_stream(overwritten, s) || (padding > 0 && !same);
     const vf_dtype dtype = copied ? stream->raw : stream->dtype;
-    const unsigned format = same                                       ? VF_FORMAT_CONSTANT
-                            : dtype == plain_dtype(schedule->loops, s) ? VF_FORMAT_PLAIN
-                                                                       : dtype;
+    const unsigned format = same                                          ? VF_FORMAT_CONSTANT
+                            : dtype == vf_plain_dtype(schedule->loops, s) ? VF_FORMAT_PLAIN
+                                                                          : dtype;
     formats |= (uint64_t)format << 4 * s;
     constant |= (unsigned)same << s;
     staged |= (unsigned)copied << s;
@@ -186,7 +164,8 @@ static vf_plane plane_in_memory(const vf_stage *stage, int s, int64_t offset) {
 static char *fill_buffer(vf_stage *stage, int s, char *buffer, int64_t offset, int64_t columns) {
   const vf_layout *layout = &stage->schedule->layout;
   const bool is_operand = s < layout->operands, constant = vf_has_stream(stage->constant, s);
-  const vf_dtype dtype = constant ? plain_dtype(stage->schedule->loops, s) : layout->streams[s].raw;
+  const vf_dtype dtype =
+      constant ? vf_plain_dtype(stage->schedule->loops, s) : layout->streams[s].raw;
   const int64_t bytes = vf_item_bytes(dtype), pitch = constant ? 1 : stage->block.columns;
   const int64_t rows = is_operand && stage->down->strides[s] == 0 ? 1 : stage->block.rows;
   stage->block.ports[s].data = buffer;

@@ -24,6 +24,28 @@ typedef struct vf_stage {
   _Alignas(VF_ALIGNMENT) char bytes[VF_STAGE_BYTES];
 } vf_stage;
 
+/* The dtype of a stream's plain format. */
+static inline vf_dtype vf_plain_dtype(const vf_loops *loops, int s) {
+  if (vf_has_stream(loops->mask_streams, s)) return VF_BOOL;
+  return vf_has_stream(loops->integer_streams, s) ? loops->integers : loops->numbers;
+}
+
+static inline bool vf_is_of_numbers(const vf_loops *loops, int s) {
+  return !vf_has_stream(loops->mask_streams | loops->integer_streams, s);
+}
+
+/* Whether the loops convert a stream of numbers from this dtype as they load it. */
+static inline bool vf_can_load(const vf_loops *loops, vf_dtype dtype) {
+  return loops->converts >> dtype & 1;
+}
+
+/* Where the range is watched, a result is narrowed outside the loops, unless it is to bfloat16:
+ * that is integer arithmetic, and raises no flag. */
+static inline bool vf_can_store(const vf_kernel *kernel, const vf_loops *loops, vf_dtype dtype) {
+  return vf_can_load(loops, dtype) && vf_is_float(dtype) == vf_is_float(loops->numbers) &&
+         (!kernel->watches_range || dtype == VF_BFLOAT16);
+}
+
 /* Gives the schedule's streams the dtypes in which they are staged. */
 void vf_choose_raw_dtypes(vf_schedule *schedule);
 
