@@ -86,7 +86,8 @@ for name, what in pairs { max = "largest", min = "smallest" } do
     formula = "arg" .. name .. "(self)",
   }
 
-  local extreme = ("a%s(where(isnan(self), %s, self))"):format(name, name == "max" and "-inf" or "inf")
+  local loser = name == "max" and "-inf" or "inf"
+  local extreme = ("a%s(where(isnan(self), %s, self))"):format(name, loser)
 
   op("nan" .. name) {
     doc = "The " .. what .. " element over the axes, leaving out NaN unless all are NaN.",
@@ -117,7 +118,7 @@ op "aminmax" {
 for name, what in pairs { var = "Variance", std = "Standard deviation" } do
   local divided = " The squares are divided by their count less the correction."
 
-  -- One pass by Welford's method is quicker than a formula's two, where a lane does not fit in cache.
+  -- Welford's one pass is quicker than a formula's two, where a lane does not fit in cache.
   op(name) {
     doc = what .. " over the axes." .. divided,
     params = { "float correction = 1" },
@@ -155,8 +156,8 @@ op "logsumexp" {
 }
 
 op "vector_norm" {
-  doc = [[The norm of the order ord over the axes. Order 0 counts the nonzero elements, and inf and -inf
-    give the largest and the smallest magnitude.]],
+  doc = [[The norm of the order ord over the axes. Order 0 counts the nonzero elements, and inf and
+    -inf give the largest and the smallest magnitude.]],
   params = { "float ord = 2" },
   dim_offset = 1,
   dtypes = FLOATS,

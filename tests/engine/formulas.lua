@@ -52,7 +52,7 @@ pointwise "floored" (described {
   ]],
 })
 
--- Only the first may run in a kernel of 8 or 16 bits: the others look at a value that may have wrapped.
+-- Only the first may run in 8 or 16 bits: the others look at a value that may have wrapped.
 for name, formula in pairs {
   wrapping = "maximum(self, low) * self - 100",
   widening = "maximum(self + self, low)",

@@ -18,7 +18,23 @@ end)
 ---@field refused table<string, string> why a name that looks usable is not
 ---@field has_lanes boolean
 ---@field complain Complain
----@field assigned table<string, integer>? the line of each assignment, even one still to come
+---@field assigned table<string, integer> the line of each assignment, even one still to come
+
+---@param g Graph
+---@param values table<string, Node|false>
+---@param has_lanes boolean reductions are allowed
+---@param complain Complain
+---@return Scope
+function build.scope(g, values, has_lanes, complain)
+  return {
+    graph = g,
+    values = values,
+    refused = {},
+    assigned = {},
+    has_lanes = has_lanes,
+    complain = complain,
+  }
+end
 
 ---@param scope Scope
 ---@param syntax Syntax
@@ -62,7 +78,8 @@ local function read_name(scope, syntax)
   elseif operations.by_name[name] and not operations.by_name[name].hidden then
     return scope.complain(syntax.line, "%s is a function: give it an argument in brackets", shown)
   end
-  local known = tables.join(tables.sorted_keys(scope.values), tables.sorted_keys(operations.constants))
+  local known =
+    tables.join(tables.sorted_keys(scope.values), tables.sorted_keys(operations.constants))
   return scope.complain(syntax.line, "unknown name %s; %s", shown, diagnostics.suggest(name, known))
 end
 
@@ -91,7 +108,8 @@ local function read_operation(scope, syntax)
     local wanted = operation.arity == 1 and "1 argument" or operation.arity .. " arguments"
     return scope.complain(syntax.line, "%s takes %s, but has %d", name, wanted, #syntax)
   elseif operation.reduces and not scope.has_lanes then
-    return scope.complain(syntax.line, "%s is a reduction, which needs an op and not a pointwise", name)
+    local problem = "is a reduction, which needs an op and not a pointwise"
+    return scope.complain(syntax.line, "%s %s", name, problem)
   elseif operation.real and scope.graph.integers then
     return refuse_in_integers(scope, syntax, is_call and name or shown)
   end
@@ -135,7 +153,6 @@ end
 ---@param bare string the name that one bare expression is assigned to
 function build.run(scope, statements, bare)
   local first = {}
-  scope.assigned = {}
   for _, statement in ipairs(statements) do
     local name = statement.name or #statements == 1 and bare
     if name and not first[name] then

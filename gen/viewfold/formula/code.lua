@@ -15,27 +15,32 @@ local KINDS = { number = "vec", integer = "ivec", mask = "mask" }
 -- An expression of more operations than this is broken into statements.
 local MOST_INLINE = 6
 
--- How tightly an operation that is spelled as an operator binds. Tests always get brackets.
+-- How tightly each arithmetic operator of C binds. A square is spelled a * a.
 local BINDING = { add = 1, sub = 1, mul = 2, div = 2, square = 2, neg = 3 }
+
+-- The other operations that are spelled as operators. As an operand, they always get brackets.
+local LOGICAL = tables.set("lt le gt ge eq ne and or not")
+
+local SUMS, PRODUCTS = tables.set("add sub"), tables.set("mul div square")
 
 ---@class Writer
 ---@field formula Formula
 ---@field schedule Schedule
 ---@field names table<any, string> of nodes and fields
 ---@field taken table<string, boolean>
----@field pinned table<Node, boolean>
+---@field pinned table<Node, boolean> see find_pinned
 ---@field per_call Node[] the values that the context must hold
 local Writer = {}
 Writer.__index = Writer
 
---- A name of the formula's, changed as little as it takes to be free in C. One without a small letter
---- could be a macro of the system's headers.
+--- Takes a name that is free in C, as close to the wanted one as it can be. A name that does not
+--- start with a small letter gets a prefix, since it could be a macro of the system's headers.
 ---@param wanted string
----@param numbered boolean?
+---@param numbered boolean? it ends in a number even if it is free without one
 ---@return string
 function Writer:claim(wanted, numbered)
   local stem = wanted:sub(1, 48)
-  if identifiers.unusable(stem) or stem:find("^_") or not stem:find("^%l") then
+  if identifiers.unusable(stem) or not stem:find("^%l") then
     stem = "v_" .. identifiers.from_text(stem)
   end
   local name, count = not numbered and stem, 0
@@ -47,17 +52,28 @@ function Writer:claim(wanted, numbered)
   return name
 end
 
+--- The name that the description has for a node, if any.
+---@param node Node
+---@return string?
+local function given_name(node)
+  if node.op == "param" then
+    return node.value.c_name
+  end
+  return node.op == "n" and "n" or node.name
+end
+
+--- A node without a given name is numbered: sum1 for a reduction, and t1 for any other.
 ---@param node Node
 ---@return string
 function Writer:name_of(node)
   if not self.names[node] then
-    local own = node.name or node.op == "param" and node.value.c_name or node.op == "n" and "n"
-    self.names[node] = self:claim(own or graph.reduces(node) and node.op or "t", not own)
+    local given, stem = given_name(node), graph.reduces(node) and node.op or "t"
+    self.names[node] = self:claim(given or stem, not given)
   end
   return self.names[node]
 end
 
---- A value that a function does not compute.
+--- The expression for a value that a function reads and does not compute.
 ---@param node Node
 ---@param pass integer? the pass that the function ends
 ---@return table
@@ -74,7 +90,8 @@ function Writer:reference(node, pass)
   elseif op == "state" or op == "other" then
     record.name = self:name_of(node.value.reduction)
   elseif node.level == graph.PER_LANE then
-    record.op, record.name = self.schedule.ready[node] == pass and "state" or "lane", self:name_of(node)
+    record.op = self.schedule.ready[node] == pass and "state" or "lane"
+    record.name = self:name_of(node)
   elseif op ~= "index" and op ~= "lowest" and op ~= "highest" then
     record.op, record.name = "context", self:name_of(node)
     table.insert(self.per_call, node)
@@ -87,15 +104,13 @@ end
 ---@param argument table its record
 ---@return boolean
 local function needs_brackets(parent, index, argument)
-  local operation = operations.by_name[argument.op]
-  local is_infix = operation and operation.hidden and operation.gives == "mask" or BINDING[argument.op]
-  local in_infix = BINDING[parent.op] or operations.by_name[parent.op].gives and operations.by_name[parent.op].hidden
-  if not is_infix or not in_infix then
-    return false
-  elseif not BINDING[parent.op] or not BINDING[argument.op] then
-    return not BINDING[argument.op]
+  if LOGICAL[argument.op] then
+    return LOGICAL[parent.op] or BINDING[parent.op] ~= nil
   end
   local inner, outer = BINDING[argument.op], BINDING[parent.op]
+  if not inner or not outer then
+    return false
+  end
   return inner < outer or (inner == outer and (index > 1 or parent.op == "neg"))
 end
 
@@ -106,10 +121,14 @@ end
 ---@field reads table<Node, boolean> the operands that it uses
 ---@field cost integer
 
+local ARGUMENT_FIELDS = { "a", "b", "c" }
+
+--- The expression that computes a node. Its `size` counts the operations in it.
 ---@param node Node
 ---@param records table<Node, table> those of its arguments
 ---@return table record
 local function operation_record(node, records)
+  ---@type table
   local record = { op = node.op, kind = KINDS[node.type], size = 1, b = false }
   -- A condition that holds for the whole call spares the work of the other branch.
   if node.op == "where" and node[1].level == graph.PER_CALL and node.level == graph.PER_ELEMENT then
@@ -118,7 +137,10 @@ local function operation_record(node, records)
   for index, argument in ipairs(node) do
     local inner = records[argument]
     record.size = record.size + (inner.size or 0)
-    record[("abc"):sub(index, index)] = needs_brackets(node, index, inner) and { op = "brackets", a = inner } or inner
+    if needs_brackets(node, index, inner) then
+      inner = { op = "brackets", a = inner }
+    end
+    record[ARGUMENT_FIELDS[index]] = inner
   end
   return record
 end
@@ -144,8 +166,8 @@ function Writer:find_named(nodes, uses, roots)
 end
 
 ---@param roots Node[]
----@param is_given fun(node: Node): boolean
----@param pass integer?
+---@param is_given fun(node: Node): boolean true of a node that the function only reads
+---@param pass integer? the pass that the function ends
 ---@return Body
 function Writer:body(roots, is_given, pass)
   local nodes, uses = graph.needed(roots, is_given)
@@ -157,7 +179,8 @@ function Writer:body(roots, is_given, pass)
     body.reads[node] = node.op == "operand" or nil
     body.cost = body.cost + (computed and operations.by_name[node.op].cost or 0)
     if computed and (named[node] or (record.size > MOST_INLINE and not is_root[node])) then
-      local name, value = self:name_of(node), self.pinned[node] and { op = "rounded", a = record, b = false } or record
+      local name = self:name_of(node)
+      local value = self.pinned[node] and { op = "rounded", a = record, b = false } or record
       table.insert(body.statements, { name = name, kind = record.kind, value = value })
       record = { op = "name", kind = record.kind, name = name }
     end
@@ -174,7 +197,8 @@ end
 ---@return table[]
 function Writer:reads_of(body)
   return tables.map(self.formula.operands, function(node)
-    return body.reads[node] and { stream = node.value, kind = KINDS[node.type], name = self:name_of(node) }
+    return body.reads[node]
+      and { stream = node.value, kind = KINDS[node.type], name = self:name_of(node) }
   end)
 end
 
@@ -185,23 +209,30 @@ end
 ---@return table[]
 local function assignments(targets, body, first)
   return tables.map(targets, function(target, index)
-    local value = body.values[index + (first or 1) - 1]
-    return { name = target.name, kind = target.kind, stream = target.stream or false, value = value }
+    return {
+      name = target.name,
+      kind = target.kind,
+      stream = target.stream or false,
+      value = body.values[index + (first or 1) - 1],
+    }
   end)
 end
 
---- Vectors in flight hide the latency of a step. Too many would only spill registers, and take longer
---- to compile.
+--- How many vectors a loop takes per iteration. Several hide the latency of a step, but too many
+--- would only spill registers, and take longer to compile.
 ---@param body Body
 ---@param vectors integer those that each step holds
 ---@return integer
 local function group_for(body, vectors)
-  if vectors <= (body.cost <= 10 and 4 or body.cost <= 48 and 3 or 0) then
+  if (body.cost <= 10 and vectors <= 4) or (body.cost <= 48 and vectors <= 3) then
     return 4
+  elseif body.cost <= 80 and vectors <= 8 then
+    return 2
   end
-  return body.cost <= 80 and vectors <= 8 and 2 or 1
+  return 1
 end
 
+--- One of the three functions that set a pass's state.
 ---@param fields Field[]
 ---@param which "start"|"step"|"merge"
 ---@return table function
@@ -211,7 +242,8 @@ function Writer:update(fields, which)
   local targets = tables.map(fields, function(field)
     return { name = self:name_of(field.reduction), kind = KINDS[field.own.type] }
   end)
-  return { statements = body.statements, reads = self:reads_of(body), fields = assignments(targets, body) }, body
+  local reads = self:reads_of(body)
+  return { statements = body.statements, reads = reads, fields = assignments(targets, body) }, body
 end
 
 ---@param outputs Returned[]
@@ -231,7 +263,8 @@ function Writer:pass(pass, outputs)
   if record.absorbs then
     local step
     record.step, step = self:update(pass.fields, "step")
-    record.start, record.merge = self:update(pass.fields, "start"), (self:update(pass.fields, "merge"))
+    record.start = self:update(pass.fields, "start")
+    record.merge = self:update(pass.fields, "merge")
     record.group = group_for(step, #pass.fields + #record.step.reads)
   end
   local roots = tables.join(pass.kept, tables.pluck(outputs, "node"))
@@ -248,12 +281,33 @@ function Writer:pass(pass, outputs)
   return record
 end
 
+--- The function that computes the results per element, after all passes.
 ---@param outputs Returned[]
 ---@return table
 function Writer:emit(outputs)
   local body = self:body(tables.pluck(outputs, "node"), passes.is_hoisted)
   local reads, writes = self:reads_of(body), assignments(self:targets_of(outputs), body)
-  return { statements = body.statements, reads = reads, writes = writes, group = group_for(body, #reads + #writes) }
+  local group = group_for(body, #reads + #writes)
+  return { statements = body.statements, reads = reads, writes = writes, group = group }
+end
+
+--- The expression for a member of the context. A constant is no member, and has none.
+---@param node Node
+---@param records table<Node, table> those of its arguments
+---@return table?
+local function context_value(node, records)
+  if #node > 0 then
+    return operation_record(node, records)
+  elseif node.op == "n" then
+    return { op = "n", kind = KINDS[node.type] }
+  elseif node.op == "param" then
+    return {
+      op = node.value.optional and "optional" or "param",
+      kind = KINDS[node.type],
+      index = node.value.index,
+      member = types.carriers(node.value).member,
+    }
+  end
 end
 
 --- Every value per call is a member of the context, which is filled in once for each block.
@@ -261,34 +315,31 @@ end
 function Writer:context()
   local members, records = {}, {}
   for _, node in ipairs((graph.needed(self.per_call))) do
-    local kind, value = KINDS[node.type], nil
-    if #node > 0 then
-      value = operation_record(node, records)
-    elseif node.op == "n" then
-      value = { op = "n", kind = kind }
-    elseif node.op == "param" then
-      value = { op = node.value.optional and "optional" or "param", kind = kind, index = node.value.index, member = types.carriers(node.value).member }
+    local value = context_value(node, records)
+    if value then
+      records[node] = { op = "context", name = self:name_of(node) }
+      table.insert(members, { name = self:name_of(node), kind = KINDS[node.type], value = value })
+    else
+      records[node] = self:reference(node)
     end
-    records[node] = value and { op = "context", name = self:name_of(node) } or self:reference(node)
-    members[#members + 1] = value and { name = self:name_of(node), kind = kind, value = value }
   end
   return members
 end
 
---- The compiler of C may fuse a product into the addition that uses it, and so round it differently in
---- two places. That matters for a value that is used twice, as in x - amax(x), so those are pinned.
+--- The C compiler may fuse a product into the addition that uses it, and so round one value
+--- differently in two places. That matters for a value that is used twice, as in x - amax(x), so
+--- such a value is pinned: it is rounded where it is computed.
 ---@param roots Node[]
 ---@return table<Node, boolean>
 local function find_pinned(roots)
   local nodes, uses = graph.needed(roots)
   local pinned = {}
   for _, node in ipairs(nodes) do
-    local is_sum = node.op == "add" or node.op == "sub"
     local shared = uses[node] > 1 and node.level == graph.PER_ELEMENT and node.type == "number"
-    -- Of two products in one sum, the compiler could also fuse either.
-    local two_products = is_sum and BINDING[node[1].op] == 2 and BINDING[node[2].op] == 2
-    pinned[node] = shared and #node > 0 and not is_sum and node.op ~= "where" or nil
-    if two_products and shared then
+    if shared and #node > 0 and not SUMS[node.op] and node.op ~= "where" then
+      pinned[node] = true
+    elseif shared and SUMS[node.op] and PRODUCTS[node[1].op] and PRODUCTS[node[2].op] then
+      -- The compiler could fuse either product, so the first is ruled out.
       pinned[node[1]] = true
     end
   end

@@ -29,11 +29,11 @@ local function apply_rule(g, rule, node, value)
   end
   parsed[rule] = parsed[rule] or parse.statements(rule, complain)
   local values = { a = node[1], b = node[2], c = node[3], y = node, g = value }
-  local scope = { graph = g, values = values, refused = {}, has_lanes = true, complain = complain }
-  build.run(scope, parsed[rule], "result")
+  build.run(build.scope(g, values, true, complain), parsed[rule], "result")
   return g:as(values.result, "number")
 end
 
+--- A flow as a plain value, which is 0 where its guard is false.
 ---@param g Graph
 ---@param flow Flow
 ---@return Node
@@ -118,8 +118,10 @@ local function rule_for(node, index)
   for other = 2, #node do
     level = math.max(level, node[other].level)
   end
-  return level == graph.PER_CALL and operation.beside_constants
-    or operation.derivative and operation.derivative[index]
+  if level == graph.PER_CALL and operation.beside_constants then
+    return operation.beside_constants
+  end
+  return operation.derivative and operation.derivative[index]
 end
 
 --- What flows from a node to one of its arguments.
@@ -163,6 +165,7 @@ end
 ---@return Node[]
 function gradient.of(g, result, grad, inputs)
   local nodes, active = find_active(result, inputs)
+  -- What reaches a value per lane from the elements waits in from_elements, and is summed once.
   local flows, from_elements, depths = {}, {}, {}
   local function send(node, flow, level)
     local inbox = node.level < level and from_elements or flows

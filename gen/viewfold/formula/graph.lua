@@ -1,5 +1,5 @@
--- The typed graph of a formula. Equal subexpressions are one node, so a name that is used many times
--- costs no more than once. A node is made after its arguments, so ids are in topological order.
+-- The typed graph of a formula. Equal subexpressions are one node, so a value that is used many
+-- times is computed once. A node is made after its arguments, so ids are in topological order.
 
 local operations = require("viewfold.formula.operations")
 local tables = require("viewfold.support.tables")
@@ -14,10 +14,11 @@ graph.PER_CALL, graph.PER_LANE, graph.PER_ELEMENT = 0, 1, 2
 
 ---@class Node
 ---@field id integer
----@field op string an operation, or for a leaf: literal, lowest, highest, operand, param, n, index or state
+---@field op string an operation, or a leaf: literal, lowest, highest, operand, param, n or index.
+--- passes.lua adds the leaves state and other
 ---@field type Type
----@field level integer
----@field value any of a leaf: the number, the operand's index, the Param, or the state's field
+---@field level integer PER_CALL, PER_LANE or PER_ELEMENT
+---@field value any of a leaf: the number, the operand's index, the Param, or the state's Field
 ---@field name string? what the formula calls it
 ---@field [integer] Node its arguments
 
@@ -34,6 +35,7 @@ function graph.new(integers)
   return setmetatable({ nodes = {}, known = {}, integers = integers }, Graph)
 end
 
+--- The node with this key. `node` becomes it, if there is none yet.
 ---@param key string
 ---@param node table
 ---@return Node
@@ -71,14 +73,15 @@ end
 ---@return Node
 function Graph:node(op, type, ...)
   local node, key = { op = op, type = type, level = graph.PER_CALL, ... }, op
-  for _, argument in ipairs(node) do
+  for _, argument in ipairs({ ... }) do
     node.level, key = math.max(node.level, argument.level), key .. " " .. argument.id
   end
   node.level = operations.by_name[op].reduces and graph.PER_LANE or node.level
   return self:intern(key, node)
 end
 
---- Converts a node. What is known per call is converted from its source, and so is never too large.
+--- Converts a node to a type. A constant, n or a parameter is read again as that type, so it never
+--- passes through an exact integer that may be too narrow for it.
 ---@param node Node
 ---@param type Type
 ---@return Node
@@ -106,8 +109,8 @@ local function is_literal(node, value)
   return node.op == "literal" and (value == nil or node.value == value)
 end
 
---- A product of integers could wrap where one of numbers would not, so it is exact only if it just
---- stands for a few additions.
+--- The type that an operation's arguments are converted to. A product of integers could wrap where
+--- one of numbers would not, so it stays exact only if one factor is a constant.
 ---@param op string
 ---@param arguments Node[]
 ---@return Type
@@ -125,7 +128,7 @@ local function argument_type(op, arguments)
   return is_product and "number" or "integer"
 end
 
--- Rewrites that come before the arguments are converted. Each may give nil to leave a node as it is.
+-- Rewrites, which are tried before the arguments are converted. Nil leaves the operation as it is.
 ---@type table<string, fun(g: Graph, a: Node, b: Node, c: Node): Node?>
 local REWRITES = {}
 
@@ -137,9 +140,9 @@ function REWRITES.neg(g, a)
 end
 
 function REWRITES.add(g, a, b)
-  local erf = is_literal(a, 1) and b or is_literal(b, 1) and a
-  if erf and erf.op == "erf" then
-    return g:apply("add", g:literal(1), g:apply("quickerf", erf[1]))
+  local addend = is_literal(b, 1) and a or b
+  if addend.op == "erf" and (is_literal(a, 1) or is_literal(b, 1)) then
+    return g:apply("add", g:literal(1), g:apply("quickerf", addend[1]))
   end
   return b.op == "neg" and b[1].type == "number" and g:apply("sub", a, b[1]) or nil
 end
@@ -148,10 +151,11 @@ function REWRITES.mean(g, a)
   return g:apply("div", g:apply("sum", a), g:leaf("n", "integer", graph.PER_CALL))
 end
 
+-- Neither x - amax(x) nor -x^2 can be positive.
 function REWRITES.exp(g, a)
-  local below_peak = a.op == "sub" and a[2].op == "amax" and a[2][1] == a[1]
-  local is_bell = a.op == "neg" and a[1].op == "square"
-  return (below_peak or is_bell) and g:apply("decay", a) or nil
+  local is_below_peak = a.op == "sub" and a[2].op == "amax" and a[2][1] == a[1]
+  local is_negated_square = a.op == "neg" and a[1].op == "square"
+  return (is_below_peak or is_negated_square) and g:apply("decay", a) or nil
 end
 
 local MOST_MULTIPLIED = 8
@@ -162,9 +166,11 @@ function REWRITES.pow(g, a, b)
   local whole = power and math.tointeger(power)
   if power and is_literal(a) and not g.integers then
     return g:literal(a.value ^ power)
-  elseif whole and whole >= 1 and whole <= MOST_MULTIPLIED then
-    local even = whole > 1 and g:apply("square", g:apply("pow", a, g:literal(whole // 2)))
-    return not even and g:as(a, "number") or whole % 2 == 1 and g:apply("mul", even, a) or even or nil
+  elseif whole == 1 then
+    return g:as(a, "number")
+  elseif whole and whole > 1 and whole <= MOST_MULTIPLIED then
+    local even = g:apply("square", g:apply("pow", a, g:literal(whole // 2)))
+    return whole % 2 == 1 and g:apply("mul", even, a) or even
   elseif power == 0.5 or power == -0.5 then
     return g:apply(power > 0 and "sqrt" or "rsqrt", a)
   elseif power == -1 and not g.integers then
@@ -172,7 +178,7 @@ function REWRITES.pow(g, a, b)
   end
 end
 
--- The same for integers, which have fewer operations of their own than numbers.
+-- The vector layer has few functions of exact integers, so these are made of other operations.
 ---@type table<string, fun(g: Graph, a: Node, b: Node, c: Node): Node>
 local ON_INTEGERS = {
   abs = function(g, a)
@@ -213,8 +219,7 @@ function Graph:apply(op, ...)
   if type == "integer" and ON_INTEGERS[op] then
     return ON_INTEGERS[op](self, table.unpack(arguments))
   end
-  type = (op == "argmax" or op == "argmin") and "integer" or operations.by_name[op].gives or type
-  return self:node(op, type, table.unpack(arguments))
+  return self:node(op, operations.by_name[op].gives or type, table.unpack(arguments))
 end
 
 --- The nodes that `roots` need, in topological order.
@@ -229,7 +234,9 @@ function graph.needed(roots, is_given)
     uses[node] = (uses[node] or 0) + 1
     if uses[node] == 1 then
       nodes[#nodes + 1] = node
-      table.move(node, 1, is_given and is_given(node) and 0 or #node, #pending + 1, pending)
+      if not (is_given and is_given(node)) then
+        table.move(node, 1, #node, #pending + 1, pending)
+      end
     end
   end
   table.sort(nodes, function(a, b)

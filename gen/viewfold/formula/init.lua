@@ -38,37 +38,57 @@ local MAX_NODES, MAX_KEPT = 2000, 128
 ---@param dtype string?
 ---@return Type
 local function type_of(dtype)
-  return dtype == "bool" and "mask" or dtype and not types.dtypes[dtype].float and "integer" or "number"
+  if dtype == "bool" then
+    return "mask"
+  end
+  return dtype and not types.dtypes[dtype].float and "integer" or "number"
 end
 
 local PARAM_TYPES = { int = "integer", float = "number", bool = "mask" }
 
---- The names that a formula starts with. In the formula that a backward op is derived from, `grad` is
---- not among them.
+--- The leaves for self and the tensor parameters. A derived backward op runs the formula of its
+--- forward op, which has no name for the second operand, `grad`.
 ---@param op Description
----@param complain Complain
----@return Scope scope
----@return Node[] operands
-local function open_scope(op, complain)
-  local g = graph.new(#tables.filter(op.dtypes, function(name)
-    return types.dtypes[name] and not types.dtypes[name].float
-  end) > 0)
-  local scope = { graph = g, values = {}, refused = {}, has_lanes = op.word == "op", complain = complain }
-  local operands = tables.map(op.operands, function(operand, index)
-    local node = g:leaf("operand", type_of(operand.dtype), operand.per_lane and graph.PER_LANE or graph.PER_ELEMENT, index - 1)
+---@param scope Scope
+---@return Node[]
+local function add_operands(op, scope)
+  return tables.map(op.operands, function(operand, index)
+    local level = operand.per_lane and graph.PER_LANE or graph.PER_ELEMENT
+    local node = scope.graph:leaf("operand", type_of(operand.dtype), level, index - 1)
     node.name = operand.c_name
     if not (op.derived and index == 2) then
       scope.values[operand.name] = node
     end
     return node
   end)
+end
+
+---@param op Description
+---@param scope Scope
+local function add_params(op, scope)
   for _, param in ipairs(op.params) do
-    if PARAM_TYPES[param.type] and (param.type == "float" or not param.optional) and param.role == "plain" then
-      scope.values[param.name] = g:leaf("param", PARAM_TYPES[param.type], graph.PER_CALL, param)
+    local type = PARAM_TYPES[param.type]
+    if type and param.role == "plain" and (param.type == "float" or not param.optional) then
+      scope.values[param.name] = scope.graph:leaf("param", type, graph.PER_CALL, param)
     elseif param.type ~= "tensor" then
-      scope.refused[param.name] = "is a parameter, but a formula reads only tensors and int, float, float? and bool"
+      scope.refused[param.name] =
+        "is a parameter, but a formula reads only tensors and int, float, float? and bool"
     end
   end
+end
+
+--- The names that a formula starts with.
+---@param op Description
+---@param complain Complain
+---@return Scope scope
+---@return Node[] operands
+local function open_scope(op, complain)
+  local g = graph.new(tables.any(op.dtypes, function(name)
+    return types.dtypes[name] and not types.dtypes[name].float
+  end))
+  local scope = build.scope(g, {}, op.word == "op", complain)
+  local operands = add_operands(op, scope)
+  add_params(op, scope)
   if scope.has_lanes then
     scope.values.n = scope.values.n or g:leaf("n", "integer", graph.PER_CALL)
     scope.values.index = scope.values.index or g:leaf("index", "integer", graph.PER_ELEMENT)
@@ -86,6 +106,7 @@ end
 ---@return Node[]
 local function read_results(scope, text, results)
   local statements = parse.statements(text, scope.complain)
+  local last = statements[#statements]
   local given = tables.snapshot(scope.values, 1)
   local is_result = tables.set(table.concat(tables.pluck(results, "name"), " "))
   build.run(scope, statements, results[1].name)
@@ -96,43 +117,59 @@ local function read_results(scope, text, results)
     end
   end
   return tables.map(results, function(result)
-    if not scope.assigned[result.name] and statements[#statements].value then
-      local assigned = tables.filter(tables.sorted_keys(scope.assigned), function(name)
+    -- A mistake in the last statement may have hidden the assignment.
+    if not scope.assigned[result.name] and last.value then
+      local others = tables.filter(tables.sorted_keys(scope.assigned), function(name)
         return not given[name] and not is_result[name]
       end)
-      local nearest = diagnostics.nearest(result.name, assigned)
+      local nearest = diagnostics.nearest(result.name, others)
       local hint = nearest and ('; did you mean to assign it, and not "%s"?'):format(nearest) or ""
-      scope.complain(statements[#statements].line, 'the result "%s" is never assigned%s', result.name, hint)
+      scope.complain(last.line, 'the result "%s" is never assigned%s', result.name, hint)
     end
     return scope.assigned[result.name] and scope.values[result.name]
   end)
 end
 
---- Integers and masks are returned as they are to a result with a dtype of its own, and so stay exact.
+--- An integer or a mask stays exact in a result that has a dtype of its own.
 ---@param g Graph
 ---@param node Node
 ---@param dtype string?
 ---@return Node
 local function as_returned(g, node, dtype)
-  return g:as(node, dtype == "bool" and "mask" or dtype and node.type ~= "number" and "integer" or "number")
+  if dtype == "bool" then
+    return g:as(node, "mask")
+  end
+  return g:as(node, dtype and node.type ~= "number" and "integer" or "number")
+end
+
+--- Whether the result at `index` has one value for each lane.
+---@param op Description
+---@param index integer
+---@param node Node
+---@return boolean
+local function is_per_lane(op, index, node)
+  local operand = op.results[index].gradient_of
+  if operand then
+    return op.operands[operand].per_lane or false
+  end
+  return op.reduce or (op.word == "op" and index > 1 and node.level < graph.PER_ELEMENT)
 end
 
 ---@param op Description
 ---@param scope Scope
----@param result Result
----@param node Node
----@param index integer
----@return boolean
-local function is_per_lane(op, scope, result, node, index)
-  local per_lane = op.reduce or (op.word == "op" and index > 1 and node.level < graph.PER_ELEMENT)
-  if result.gradient_of then
-    per_lane = op.operands[result.gradient_of].per_lane or false
-  end
-  if per_lane and node.level == graph.PER_ELEMENT then
-    local reason = op.reduce and "the op reduces: use a reduction, or reduce = false" or "its tensor is per lane"
-    scope.complain(scope.assigned[result.name], 'the result "%s" is per element, but %s', result.name, reason)
-  end
-  return per_lane
+---@param nodes Node[] one for each result
+---@return Returned[]
+local function make_outputs(op, scope, nodes)
+  return tables.map(op.results, function(result, index)
+    local name, node = result.name, as_returned(scope.graph, nodes[index], result.dtype)
+    local per_lane = is_per_lane(op, index, node)
+    if per_lane and node.level == graph.PER_ELEMENT then
+      local reason = op.reduce and "the op reduces: use a reduction, or reduce = false"
+        or "its tensor is per lane"
+      scope.complain(scope.assigned[name], 'the result "%s" is per element, but %s', name, reason)
+    end
+    return { name = name, node = node, per_lane = per_lane, stream = #op.operands + index - 1 }
+  end)
 end
 
 ---@param op Description
@@ -147,14 +184,18 @@ local function differentiate(op, scope, operands)
   return gradient.of(scope.graph, scope.graph:as(forward, "number"), operands[2], inputs)
 end
 
+--- Fills in what the formula needs from the engine.
 ---@param compiled Formula
 ---@param roots Node[]
 local function note_needs(compiled, roots)
   compiled.exact_params, compiled.indexed, compiled.needs_elements = {}, false, false
   for _, node in ipairs((graph.needed(roots))) do
-    local operation = #node > 0 and operations.by_name[node.op] or {}
-    compiled.indexed = compiled.indexed or node.op == "index" or node.op:find("^arg") ~= nil
-    compiled.needs_elements = compiled.needs_elements or operation.needs_elements or false
+    if node.op == "index" or node.op == "argmax" or node.op == "argmin" then
+      compiled.indexed = true
+    end
+    if graph.reduces(node) and operations.by_name[node.op].needs_elements then
+      compiled.needs_elements = true
+    end
     if node.op == "param" and node.type == "integer" then
       table.insert(compiled.exact_params, node.value)
     end
@@ -192,15 +233,12 @@ function formula.compile(op, report)
     report(...)
   end
   local scope, operands = open_scope(op, complain)
-  local nodes = op.derived and differentiate(op, scope, operands) or read_results(scope, op.formula, op.results)
+  local nodes = op.derived and differentiate(op, scope, operands)
+    or read_results(scope, op.formula, op.results)
   if #nodes < #op.results then
     return nil
   end
-  local outputs = tables.map(op.results, function(result, index)
-    local node = as_returned(scope.graph, nodes[index], result.dtype)
-    local per_lane = is_per_lane(op, scope, result, node, index)
-    return { name = result.name, node = node, per_lane = per_lane, stream = #operands + index - 1 }
-  end)
+  local outputs = make_outputs(op, scope, nodes)
   local roots = tables.pluck(outputs, "node")
   if #graph.needed(roots) > MAX_NODES * (op.derived and 8 or 1) then
     complain(1, "it has more than %d operations, which is the limit", MAX_NODES)
@@ -208,7 +246,8 @@ function formula.compile(op, report)
   if not sound then
     return nil
   end
-  local compiled = { operands = operands, outputs = outputs, schedule = schedule_outputs(scope.graph, outputs, complain) }
+  local schedule = schedule_outputs(scope.graph, outputs, complain)
+  local compiled = { operands = operands, outputs = outputs, schedule = schedule }
   note_needs(compiled, roots)
   return sound and compiled or nil
 end

@@ -1,9 +1,8 @@
--- A kernel's exact integers are as wide as its numbers. This finds how large the integers that go into
--- a 32-bit kernel may be, so that none inside it wraps. The engine gives larger ones to a wider kernel.
--- It also finds whether a formula can run in integers of fewer bits.
+-- How many bits a formula's integers need. A kernel's exact integers are as wide as its numbers, so
+-- `limit` finds how large those that go into a 32-bit kernel may be before one inside it wraps. The
+-- engine gives larger ones to a wider kernel. `narrows` finds whether 8 or 16 bits will do.
 
 local graph = require("viewfold.formula.graph")
-local operations = require("viewfold.formula.operations")
 local tables = require("viewfold.support.tables")
 
 local integers = {}
@@ -23,12 +22,16 @@ local function bound_of(node, bounds, limit)
     return 1
   elseif op == "add" or op == "sub" then
     return a + b
-  elseif op == "mul" or op == "sum" then
-    return a * (b or limit)
+  elseif op == "mul" then
+    return a * b
+  elseif op == "sum" then
+    return a * limit
   elseif op == "where" then
     return math.max(b, bounds[node[3]])
+  elseif op == "neg" or op == "amax" or op == "amin" then
+    return a
   end
-  return (op == "neg" or op == "amax" or op == "amin") and a or limit
+  return limit
 end
 
 --- An integer that is compared with a number must also survive becoming one.
@@ -42,7 +45,7 @@ local function stays_exact(nodes, limit)
     if (bounds[node] or 0) > INT32_MAX then
       return false
     end
-    for _, argument in ipairs(#node > 0 and operations.by_name[node.op].gives and node or {}) do
+    for _, argument in ipairs(node.type == "mask" and node or {}) do
       if argument.op == "convert" and bounds[argument[1]] > FLOAT32_EXACT then
         return false
       end
@@ -51,7 +54,8 @@ local function stays_exact(nodes, limit)
   return true
 end
 
---- Nil if the formula has no exact integers at all, and -1 if not even 0 will do.
+--- The largest magnitude that n, the int parameters and the integer operands may have in a 32-bit
+--- kernel, found by bisection. It is nil without exact integers, and -1 if not even 0 will do.
 ---@param roots Node[]
 ---@return integer?
 function integers.limit(roots)
@@ -74,27 +78,29 @@ function integers.limit(roots)
   return fits
 end
 
--- The operations whose low bits depend only on the low bits of their arguments, and those that give one
--- of their arguments.
+-- The operations whose low bits depend only on the low bits of their arguments, and those that give
+-- one of their arguments.
 local WRAPPING = tables.set("add sub mul neg square sum prod where")
 local CHOOSING = tables.set("maximum minimum clamp amax amin where floor ceil round")
 
---- Whether a formula's results are the same in an 8- or 16-bit kernel as in int32, if its operands and
---- results have that small dtype. A value that may have wrapped must then only be used by operations
---- that cannot tell.
+--- Whether a formula's results are the same in an 8- or 16-bit kernel as in int32, if its operands
+--- and results have that small dtype. Only WRAPPING operations may then use a value that might not
+--- fit in it.
 ---@param roots Node[]
 ---@return boolean
 function integers.narrows(roots)
   local fits = {}
   for _, node in ipairs((graph.needed(roots))) do
-    local arguments_fit = #tables.filter(node, function(argument)
+    local arguments_fit = not tables.any(node, function(argument)
       return not fits[argument]
-    end) == 0
-    local is_odd_literal = node.op == "literal" and not (node.value >= 0 and node.value <= 127)
-    if node.type == "integer" or is_odd_literal or not (arguments_fit or WRAPPING[node.op]) or node.op == "pow" then
+    end)
+    if node.type == "integer" or node.op == "pow" or not (arguments_fit or WRAPPING[node.op]) then
+      return false
+    elseif node.op == "literal" and not (node.value >= 0 and node.value <= 127) then
       return false
     end
-    fits[node] = node.type == "mask" or node.op == "operand" or node.op == "literal" or (CHOOSING[node.op] and arguments_fit)
+    local is_input = node.op == "operand" or node.op == "literal"
+    fits[node] = is_input or node.type == "mask" or (CHOOSING[node.op] and arguments_fit)
   end
   return true
 end

@@ -1,11 +1,11 @@
--- All that the compiler knows about each operation of a formula. The templates know how to spell it.
+-- All that the compiler knows about each operation. templates/c/formula.m4 spells them in C.
 
 local operations = {}
 
 ---@class Operation
 ---@field arity integer
 ---@field takes "numbers"|"exact"|"masks" with "exact", integers stay integers if all arguments are
----@field gives "mask"? otherwise it gives what it takes
+---@field gives "mask"|"integer"|nil by default it gives what it takes
 ---@field real boolean? it has no meaning in a kernel of integers
 ---@field cost integer roughly, in vector instructions
 ---@field derivative string[]? what flows back to each argument; nil if nothing does
@@ -16,7 +16,7 @@ local operations = {}
 
 ---@param arity integer
 ---@param cost integer
----@param ... string derivatives, in which a, b and c are the arguments, y the value and g its gradient
+---@param ... string derivatives: a, b and c are the arguments, y is the value and g its gradient
 ---@return Operation
 local function exact(arity, cost, ...)
   return { arity = arity, takes = "exact", cost = cost, derivative = ... and { ... } }
@@ -27,7 +27,8 @@ end
 ---@param ... string
 ---@return Operation
 local function real(arity, cost, ...)
-  return { arity = arity, takes = "numbers", real = true, cost = cost, derivative = ... and { ... } }
+  local derivative = ... and { ... }
+  return { arity = arity, takes = "numbers", real = true, cost = cost, derivative = derivative }
 end
 
 ---@param arity integer
@@ -49,7 +50,7 @@ end
 
 local HIDDEN, REDUCES = { hidden = true }, { reduces = true }
 local EXTREME = { reduces = true, needs_elements = true }
-local OF_NUMBERS = { takes = "numbers" }
+local OF_NUMBERS, GIVES_POSITION = { takes = "numbers" }, { gives = "integer" }
 
 -- A tie shares the gradient equally, and NaN passes it on.
 local TO_LARGER = "where(a == b, g / 2, where(%s, 0, g))"
@@ -123,8 +124,8 @@ operations.by_name = {
   prod = with(with(exact(1, 1, OTHER_FACTORS), OF_NUMBERS), REDUCES),
   amax = with(exact(1, 3, TO_EXTREMES), EXTREME),
   amin = with(exact(1, 3, TO_EXTREMES), EXTREME),
-  argmax = with(exact(1, 9), EXTREME),
-  argmin = with(exact(1, 9), EXTREME),
+  argmax = with(with(exact(1, 9), GIVES_POSITION), EXTREME),
+  argmin = with(with(exact(1, 9), GIVES_POSITION), EXTREME),
   any = with(test(1, "masks"), REDUCES),
   all = with(test(1, "masks"), REDUCES),
 

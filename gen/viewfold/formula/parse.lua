@@ -1,6 +1,6 @@
 -- From a formula's text to syntax trees, by precedence climbing. The grammar is that of Lua's
--- expressions. A mistake costs only the rest of its statement and line,
--- so that one run finds them all.
+-- expressions. After a mistake, parsing goes on at the next statement that begins a line, so that
+-- one run finds them all.
 
 local diagnostics = require("viewfold.support.diagnostics")
 
@@ -171,7 +171,10 @@ function Parser:operand()
     return { kind = "operator", text = token.text, line = token.line, self:expression(UNARY_POWER) }
   elseif token.text == "(" then
     local inner = self:expression(0)
-    return self:accept(")") and inner or self:refuse('")"')
+    if not self:accept(")") then
+      self:refuse('")"')
+    end
+    return inner
   elseif token.kind == "name" and self:accept("(") then
     return self:arguments({ kind = "call", text = token.text, line = token.line })
   end
@@ -207,7 +210,10 @@ function Parser:whole_expression()
   self.depth = 0
   local value = self:expression(0)
   self:accept(";")
-  return self:at_boundary() and value or self:refuse("an operator")
+  if not self:at_boundary() then
+    self:refuse("an operator")
+  end
+  return value
 end
 
 ---@param complain Complain

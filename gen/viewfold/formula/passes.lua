@@ -1,6 +1,6 @@
 -- From a graph to passes over a lane. A reduction goes into the first pass by which its argument is
--- known, so those that do not depend on each other share one. What is per lane is computed once, when
--- the pass that it waits for ends, and kept if anything later needs it.
+-- known, so those that do not depend on each other share one. What is per lane is computed once,
+-- when the pass that it waits for ends, and kept if anything later needs it.
 
 local graph = require("viewfold.formula.graph")
 local tables = require("viewfold.support.tables")
@@ -20,14 +20,14 @@ local MAX_FIELDS = 16
 ---@field merge Node
 
 ---@class Pass
----@field number integer 0 for the one that absorbs nothing, and comes before the first that does
+---@field number integer from 1. Pass 0 reads no elements, and only computes values per lane
 ---@field fields Field[]
 ---@field kept Node[] the values per lane that it leaves for later
 
 ---@class Schedule
 ---@field passes Pass[]
 ---@field ready table<Node, integer> the pass after which each node can be computed
----@field field_of table<Node, Field> where each reduction's value is
+---@field placed table<Node, boolean> the reductions that are in a pass
 ---@field kept_by table<Node, integer> the pass that keeps each value per lane that is needed later
 
 -- How each plain reduction starts, and how it takes in one more value.
@@ -56,11 +56,19 @@ end
 ---@return Field[]
 local function fold_fields(g, node)
   local fold, field = FOLDS[node.op], new_field(g, node, node.type)
-  -- A maximum is quickest with the state second, and a sum reads best with it first.
-  local function combine(value)
-    return fold.leaf and g:apply(fold[1], value, field.own) or g:node(fold[1], node.type, field.own, value)
+  local combine
+  if fold.leaf then
+    -- A maximum is quickest with the state second.
+    field.start = g:leaf(fold.leaf, node.type, graph.PER_CALL)
+    function combine(value)
+      return g:apply(fold[1], value, field.own)
+    end
+  else
+    field.start = g:literal(fold.literal, node.type)
+    function combine(value)
+      return g:node(fold[1], node.type, field.own, value)
+    end
   end
-  field.start = fold.leaf and g:leaf(fold.leaf, node.type, graph.PER_CALL) or g:literal(fold.literal, node.type)
   field.step, field.merge = combine(node[1]), combine(field.other)
   return { field }
 end
@@ -73,20 +81,22 @@ local function extreme_fields(g, node)
   local largest, argument = node.op == "argmax", node[1]
   local position = new_field(g, node, "integer")
   local value = new_field(g, g:apply(largest and "amax" or "amin", argument), argument.type)
-  local function matches(a, b)
+  local function is_as_extreme(a, b)
     local holds = g:apply(largest and "ge" or "le", a, b)
     return a.type == "number" and g:apply("or", holds, g:apply("isnan", a)) or holds
   end
   local index = g:leaf("index", "integer", graph.PER_ELEMENT)
-  position.start, value.start = index, g:leaf(largest and "lowest" or "highest", argument.type, graph.PER_CALL)
+  position.start = index
+  value.start = g:leaf(largest and "lowest" or "highest", argument.type, graph.PER_CALL)
 
-  local stays = matches(value.own, argument)
+  local stays = is_as_extreme(value.own, argument)
   position.step = g:apply("where", stays, position.own, index)
   value.step = g:apply("where", stays, value.own, argument)
 
-  local is_ahead = g:apply("not", matches(value.other, value.own))
-  local wins_tie = g:apply("and", matches(value.own, value.other), g:apply("lt", position.own, position.other))
-  local wins = g:apply("or", is_ahead, wins_tie)
+  local is_ahead = g:apply("not", is_as_extreme(value.other, value.own))
+  local is_level = is_as_extreme(value.own, value.other)
+  local is_earlier = g:apply("lt", position.own, position.other)
+  local wins = g:apply("or", is_ahead, g:apply("and", is_level, is_earlier))
   position.merge = g:apply("where", wins, position.own, position.other)
   value.merge = g:apply("where", wins, value.own, value.other)
   return { position, value }
@@ -105,7 +115,9 @@ local function find_fields(g, nodes)
     end
   end
   for _, node in ipairs(nodes) do
-    fields[node] = fields[node] or graph.reduces(node) and fold_fields(g, node) or nil
+    if graph.reduces(node) and not fields[node] then
+      fields[node] = fold_fields(g, node)
+    end
   end
   return fields
 end
@@ -123,7 +135,7 @@ local function place_fields(schedule, fields, after)
   schedule.passes[number] = pass
   for _, field in ipairs(fields) do
     table.insert(pass.fields, field)
-    schedule.field_of[field.reduction], schedule.ready[field.reduction] = field, number
+    schedule.placed[field.reduction], schedule.ready[field.reduction] = true, number
   end
 end
 
@@ -131,7 +143,7 @@ end
 ---@param roots Node[]
 ---@return Schedule
 local function place_reductions(g, roots)
-  local schedule = { passes = {}, ready = {}, field_of = {}, kept_by = {} }
+  local schedule = { passes = {}, ready = {}, placed = {}, kept_by = {} }
   local nodes = graph.needed(roots)
   local fields = find_fields(g, nodes)
   for _, node in ipairs(nodes) do
@@ -141,7 +153,7 @@ local function place_reductions(g, roots)
     end
     if not graph.reduces(node) then
       schedule.ready[node] = after
-    elseif not schedule.field_of[node] then
+    elseif not schedule.placed[node] then
       place_fields(schedule, fields[node], after)
     end
   end
@@ -167,14 +179,15 @@ function passes.is_known_at(schedule, number)
 end
 
 --- Keeps the values per lane that some code needs from before pass `number`. One that waits for no
---- pass goes with the first, unless the first needs it.
+--- reduction is kept by pass 1, or by pass 0 if pass 1 itself needs it.
 ---@param schedule Schedule
 ---@param roots Node[]
 ---@param is_given fun(node: Node): boolean
 ---@param number integer
 local function keep_for(schedule, roots, is_given, number)
   for _, node in ipairs((graph.needed(roots, is_given))) do
-    if node.level == graph.PER_LANE and #node > 0 and is_given(node) and schedule.ready[node] < number then
+    local is_computed_per_lane = node.level == graph.PER_LANE and #node > 0
+    if is_computed_per_lane and is_given(node) and schedule.ready[node] < number then
       local pass = math.max(schedule.ready[node], math.min(1, number - 1))
       schedule.kept_by[node] = math.min(pass, schedule.kept_by[node] or pass)
     end

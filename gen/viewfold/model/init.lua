@@ -12,11 +12,12 @@ local types = require("viewfold.support.types")
 
 local model = {}
 
---- The fields that only the stock templates read. They change with the engine, so the JSON has none.
+--- The fields that only the stock templates read. They change with the engine, so the JSON omits
+--- them.
 model.PRIVATE = tables.set([[
   always_wide axis_list code compares computed_length computed_max counts_lane device exact_params
-  formula_lines has_device_code has_values is_plain_view is_wide length_amount names numbers operand operands
-  plans_keepdim requested required rows stock_backward stream taking
+  formula_lines has_device_code has_values is_plain_view is_wide length_amount names numbers operand
+  operands plans_keepdim requested required rows stock_backward stream taking
 ]])
 
 ---@param dtype string?
@@ -75,11 +76,12 @@ end
 local function role_of(op, param)
   if op.kernel == "tensor" then
     return "VF_ANY_SHAPE"
+  elseif param.per_lane then
+    return "VF_PER_LANE"
+  elseif param.own_length then
+    return "VF_OWN_LENGTH"
   end
-  return param.per_lane and "VF_PER_LANE"
-    or param.own_length and "VF_OWN_LENGTH"
-    or param.like_result and "VF_LIKE_RESULT"
-    or "VF_PER_ELEMENT"
+  return param.like_result and "VF_LIKE_RESULT" or "VF_PER_ELEMENT"
 end
 
 --- Self or a tensor parameter, as the engine sees it.
@@ -98,11 +100,14 @@ local function model_operand(op, param, index)
     optional = param.optional,
     absent = constant(param.absent),
     per_lane = param.per_lane or false,
-    has_length = param.own_length or (param.like_result and op.length) and true or false,
+    has_length = param.own_length or (param.like_result and op.length ~= nil) or false,
     c = param.dtype and types.dtypes[param.dtype].c or false,
     dtype_enumerator = enumerator_of(param.dtype),
   }
 end
+
+-- The types with a C value that means "none", which a plan refuses unless the type is optional.
+local CAN_BE_NONE = tables.set("scalar str dtype int[] float[]")
 
 ---@param prefix string
 ---@param op Description
@@ -121,7 +126,7 @@ local function model_param(prefix, op, param, index)
     optional = param.optional,
     role = param.role,
     taking = taking_of(param),
-    required = not param.optional and (param.type == "scalar" or param.type == "str" or param.type == "dtype" or param.type == "int[]" or param.type == "float[]"),
+    required = not param.optional and CAN_BE_NONE[param.type] or false,
     given = given,
     resolved = resolved,
     default = default_of(param),
@@ -180,10 +185,12 @@ end
 ---@param op Description
 ---@return string|false
 local function form_of(op)
-  if op.kernel == "fold" then
-    return op.reduce and "REDUCE" or op.scan and "SCAN" or "MAP"
+  if op.kernel ~= "fold" then
+    return op.kernel == "pointwise" and "POINTWISE"
+  elseif op.reduce then
+    return "REDUCE"
   end
-  return op.kernel == "pointwise" and "POINTWISE"
+  return op.scan and "SCAN" or "MAP"
 end
 
 ---@param op Description
@@ -228,24 +235,25 @@ local function formula_lines(formula)
   end)
 end
 
+local LAWS = { "strides", "axes", "backends", "threads", "out", "replay", "gradient" }
+
 --- What a generated suite can ask of an op, whatever it computes.
 ---@param op Description
 ---@return {name: string}[]
 local function laws_of(op)
-  local axes = tables.filter(op.params, function(param)
-    return param.type:find("^dim")
-  end)
   local computes = op.word ~= "view"
   local applies = {
     strides = not op.relative_to_storage,
-    axes = #axes > 0,
+    axes = tables.any(op.params, function(param)
+      return param.type:find("^dim")
+    end),
     backends = true,
     threads = computes,
     out = computes,
     replay = not computes,
     gradient = op.gradient_of,
   }
-  return tables.map({ "strides", "axes", "backends", "threads", "out", "replay", "gradient" }, function(name)
+  return tables.map(LAWS, function(name)
     return applies[name] and (computes or op.geometry) and { name = name }
   end)
 end
@@ -257,44 +265,58 @@ local FLAGS = tables.set([[
   allow_bool formula backward gradient_of
 ]])
 
---- Adds what a plan and the engine's table need.
+--- Adds what templates/c/plan.m4 needs to check a call's arguments.
 ---@param record table
 ---@param op Description
-local function add_engine_fields(record, op)
-  local operand, lists = 1, 0
+local function add_plan_fields(record, op)
   record.operands = tables.map(op.operands, function(param, index)
     return model_operand(op, param, index)
   end)
+  record.requested = false
+  local operand, lists = 1, 0
   for _, param in ipairs(record.params) do
-    operand = operand + (param.type == "tensor" and 1 or 0)
-    param.operand = param.type == "tensor" and record.operands[operand]
-    param.axis_list, lists = param.type == "dim[]" and lists, lists + (param.type == "dim[]" and 1 or 0)
-    record.requested = param.role == "dtype" and param.c_name or record.requested or false
+    param.operand, param.axis_list = false, false
+    if param.type == "tensor" then
+      operand = operand + 1
+      param.operand = record.operands[operand]
+    elseif param.type == "dim[]" then
+      param.axis_list, lists = lists, lists + 1
+    elseif param.role == "dtype" then
+      record.requested = param.c_name
+    end
   end
   local amount = op.length_amount
-  record.requested = record.requested or false
-  record.has_values = #record.params >= #record.operands
+  local may_be_negative = amount and (amount.min or -1) < 0
+  record.length_amount = amount and may_be_negative and record.params[amount.index + 1] or false
   record.computed_length = op.computed_length or false
-  record.length_amount = amount and (amount.min or -1) < 0 and record.params[amount.index + 1] or false
-  record.plans_keepdim = op.reduce or (op.kernel == "fold" and op.compiled ~= nil and not op.gradient_of)
+  record.has_values = #record.params >= #record.operands
+  record.plans_keepdim = op.reduce
+    or (op.kernel == "fold" and op.compiled ~= nil and not op.gradient_of)
+  record.is_plain_view = record.is_view and op.geometry and not op.list and not op.may_copy
+end
+
+--- Adds the kernels' code, and what the engine needs to choose among them.
+---@param record table
+---@param op Description
+local function add_kernel_fields(record, op)
+  local compiled = op.compiled
   record.compares = kernels.compares(op)
   record.rows = kernels.rows(op)
   record.numbers = tables.map(tables.words(tables.pluck(record.rows, "number")), function(number)
     return (op.has_vectors or op.header) and { name = number }
   end)
   record.is_wide = (op.wide or op.integers) and op.has_vectors or false
-  record.code = op.compiled and code.write(op.compiled) or false
-  record.counts_lane = op.kernel == "fold" and (not op.compiled or op.compiled.integer_limit ~= nil)
-  record.exact_params = tables.map(op.compiled and op.compiled.exact_params or {}, function(param)
+  record.code = compiled and code.write(compiled) or false
+  record.counts_lane = op.kernel == "fold" and (not compiled or compiled.integer_limit ~= nil)
+  record.exact_params = tables.map(compiled and compiled.exact_params or {}, function(param)
     return record.params[param.index + 1]
   end)
-  record.always_wide = op.compiled and op.compiled.integer_limit == -1 or false
+  record.always_wide = compiled and compiled.integer_limit == -1 or false
   record.device = false -- see devices.add
   record.derived = op.derived ~= nil
   record.formula_lines = formula_lines(op.formula or "")
   record.formula = record.formula
     and table.concat(tables.pluck(record.formula_lines, "text"), "\n")
-  record.is_plain_view = record.is_view and op.geometry and not op.list and not op.may_copy
 end
 
 ---@param prefix string
@@ -346,10 +368,9 @@ local function model_op(prefix, op)
   end)
   record.operand_count = #op.operands
   record.several_results = #record.results > 1
-  record.typed_results = #tables.filter(record.results, function(result)
-    return result.dtype
-  end) > 0
-  add_engine_fields(record, op)
+  record.typed_results = #tables.pluck(record.results, "dtype") > 0
+  add_plan_fields(record, op)
+  add_kernel_fields(record, op)
   return record
 end
 

@@ -1,4 +1,5 @@
--- An op's kernels: one for each dtype that it lists, and the wider ones that the engine falls back on.
+-- An op's kernels: one for each dtype that it lists, and the wider and narrower ones that the
+-- engine may run in their place.
 
 local symbols = require("viewfold.model.symbols")
 local tables = require("viewfold.support.tables")
@@ -8,24 +9,13 @@ local kernels = {}
 
 local INT32_MAX = (1 << 31) - 1
 
---- Integers that are widened are computed in 64 bits, as they come out. A lane kernel widens them itself.
----@param op Description
----@param name string
----@return string arithmetic
----@return string result
-local function dtypes_of(op, name)
-  local dtype = types.dtypes[name]
-  local widened = op.integers == "widen" and not dtype.float and (name == "uint64" and name or "int64")
-  return widened or op.wide and dtype.wide or name, widened or name
-end
-
 --- Those that the description lists.
 ---@param prefix string
 ---@param op Description
 ---@return table[]
 function kernels.listed(prefix, op)
   return tables.map(op.dtypes, function(name)
-    local arithmetic, result = dtypes_of(op, name)
+    local arithmetic, result = types.of_kernel(op, name)
     return {
       dtype = name,
       enumerator = types.dtypes[name].enumerator,
@@ -37,16 +27,19 @@ function kernels.listed(prefix, op)
   end)
 end
 
---- Whether an op only compares its operands, and has kernels for both kinds of 64-bit integer. Those
---- two promote to float64, which cannot tell all of them apart.
+--- Whether an op only compares its operands, and has kernels for both kinds of 64-bit integer.
+--- Those two promote to float64, which cannot tell all of them apart.
 ---@param op Description
 ---@return boolean
 function kernels.compares(op)
   local listed = tables.set(table.concat(op.dtypes, " "))
-  local tests = tables.filter(op.results, function(result)
-    return result.dtype == "bool"
+  if not (op.compiled and listed.int64 and listed.uint64 and listed.float64) then
+    return false
+  end
+  local returns_numbers = tables.any(op.results, function(result)
+    return result.dtype ~= "bool"
   end)
-  return op.compiled and #tests == #op.results and #op.operands > 1 and listed.int64 and listed.uint64 and listed.float64 or false
+  return #op.operands > 1 and not returns_numbers
 end
 
 --- A formula's kernel can be compiled for any dtype, so it gets a 64-bit one if it may need that.
@@ -57,7 +50,9 @@ local function all_dtypes(op)
   local needs_wider = op.compiled and (op.compiled.integer_limit or op.extended_range)
   for _, name in ipairs(needs_wider and op.dtypes or {}) do
     local wide = types.dtypes[name].wide --[[@as string]]
-    names[#names + 1], listed[wide] = not listed[wide] and wide or nil, true
+    if not listed[wide] then
+      names[#names + 1], listed[wide] = wide, true
+    end
   end
   return names
 end
@@ -80,14 +75,14 @@ end
 
 local NARROW = { "uint8", "int8", "int16" }
 
---- Chains kernels of small integers to the int32 one, where a formula gives the same results in those.
+--- Chains kernels of small integers to the int32 one, if a formula gives the same results in them.
 ---@param op Description
 ---@param rows table[]
 ---@param last table? the row for int32
 local function add_narrow_rows(op, rows, last)
-  local has_own_dtype = #tables.filter(tables.join(op.operands, op.results), function(item)
+  local has_own_dtype = tables.any(tables.join(op.operands, op.results), function(item)
     return item.dtype and item.dtype ~= "bool"
-  end) > 0
+  end)
   if not last or op.integers or has_own_dtype or not (op.compiled and op.compiled.narrows) then
     return
   end
@@ -98,7 +93,8 @@ local function add_narrow_rows(op, rows, last)
   end
 end
 
---- The rows of the engine's table. `number` is what a row's vector code is compiled for.
+--- The rows of the engine's table. `number` is what a row's vector code is compiled for, and
+--- `wider` and `narrower` are the positions of other rows, from 0. A lane kernel widens for itself.
 ---@param op Description
 ---@return table[]
 function kernels.rows(op)
@@ -108,13 +104,17 @@ function kernels.rows(op)
     index_of[name] = index - 1
   end
   local rows = tables.map(names, function(name)
-    local dtype, number = types.dtypes[name], op.kernel == "lane" and name or dtypes_of(op, name)
+    local dtype = types.dtypes[name]
+    local number = op.kernel == "lane" and name or types.of_kernel(op, name)
     local limit = op.compiled and op.compiled.integer_limit or INT32_MAX
-    local wider = name == "float64" and extended and #names or dtype.wide ~= name and index_of[dtype.wide]
     local row = plain_row(name, number)
     row.integer_limit = number:find("32") ~= nil and math.max(limit, 0)
     row.watches_range = op.extended_range and dtype.float or false
-    row.wider = op.has_vectors and wider or false
+    if op.has_vectors and name == "float64" and extended then
+      row.wider = #names
+    elseif op.has_vectors and dtype.wide ~= name then
+      row.wider = index_of[dtype.wide] or false
+    end
     return row
   end)
   rows[#rows + 1] = extended and plain_row("float64", "extended") or nil

@@ -64,7 +64,9 @@ function symbols.all(prefix, op)
     public[#public + 1] = role ~= "wrapper" and roles[role] or nil
   end
   for _, dtype in ipairs(op.dtypes) do
-    public[#public + 1] = op.kernel == "lane" and not op.header and symbols.of_lane(prefix, op, dtype) or nil
+    if op.kernel == "lane" and not op.header then
+      public[#public + 1] = symbols.of_lane(prefix, op, dtype)
+    end
     static[#static + 1] = op.id .. "_" .. dtype
   end
   for _, param in ipairs(op.params) do
@@ -78,8 +80,8 @@ function symbols.all(prefix, op)
   return public, static
 end
 
---- The names of a module's ops that the generator may choose freely, and so chooses around all others:
---- an op's static functions, and the variable that holds its plan.
+--- The names that the generator may choose freely, and so chooses to differ from all others: those
+--- of an op's static functions, and of the variable that holds its plan.
 ---@param prefix string
 ---@param ops Description[]
 ---@return table<Description, table<string, string>>

@@ -80,6 +80,13 @@ function tables.filter(list, test)
   end)
 end
 
+---@param list any[]
+---@param test fun(item: any): any
+---@return boolean
+function tables.any(list, test)
+  return #tables.filter(list, test) > 0
+end
+
 ---@param records table[]
 ---@param field string
 ---@return any[] values of that field, where it is set

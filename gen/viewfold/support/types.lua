@@ -55,6 +55,20 @@ function types.holds(name, number)
   return whole >= (is_signed and -bound or 0) and whole < bound
 end
 
+--- The dtypes that an op's kernel for one listed dtype computes in and returns.
+---@param op Description
+---@param name string
+---@return string arithmetic
+---@return string result
+function types.of_kernel(op, name)
+  local dtype = types.dtypes[name]
+  if op.integers == "widen" and not dtype.float then
+    local widened = name == "uint64" and name or "int64"
+    return widened, widened
+  end
+  return op.wide and dtype.wide or name, name
+end
+
 --- How a value is declared, and the member of vf_value that carries it.
 ---@class Carrier
 ---@field c string ends in a space or a star, ready for a name

@@ -12,7 +12,11 @@ for _, name in ipairs {
   pointwise(name) { doc = "vf_vec_" .. name .. ".", dtypes = FLOATS, header = HEADER }
 end
 
-pointwise "one_plus_erf" { doc = "With the quicker erf.", dtypes = FLOATS, formula = "1 + erf(self)" }
+pointwise "one_plus_erf" {
+  doc = "With the quicker erf.",
+  dtypes = FLOATS,
+  formula = "1 + erf(self)",
+}
 pointwise "pow" { doc = "vf_vec_pow.", params = { "tensor y" }, dtypes = FLOATS, header = HEADER }
 pointwise "sign" { doc = "vf_vec_sign.", dtypes = ALL, header = HEADER }
 
