@@ -25,10 +25,25 @@ bench/calls_with_torch
 
 export PYTHONPATH=python PYTHONDONTWRITEBYTECODE=1
 "$python" "$source/small_calls.py"
-"$python" "$source/peers.py" --threads 1 --chart bench/speed.svg
+"$python" "$source/corners.py"
+"$python" "$source/peers.py" --chart bench/speed.svg
 "$python" "$source/peers.py" --threads 2
+
+bin/viewfold generate "$source/formulas.lua" -o bench
+# shellcheck disable=SC2086 # CC may hold flags
+${CC:?} -O2 -shared -fPIC bench/formulas.c -o bench/formulas.so \
+  -I"$source/../src/include" -I"$source/../generated" -L.libs -lviewfold -lm
+formulas() { "$python" "$source/formulas.py" bench/formulas.so "$@"; }
+formulas
+formulas --threads 2
+formulas --gradients
+
 if [ "$(uname -m)" = x86_64 ]; then
-  VIEWFOLD_ISA=avx2 ATEN_CPU_CAPABILITY=avx2 "$python" "$source/peers.py" --threads 1
+  (
+    export VIEWFOLD_ISA=avx2 ATEN_CPU_CAPABILITY=avx2 ONEDNN_MAX_CPU_ISA=AVX2
+    "$python" "$source/peers.py"
+    formulas
+  )
 fi
 
 VIEWFOLD=bin/viewfold "$source/generator.sh" "$torch/../torchgen/packaged/ATen/native/native_functions.yaml"

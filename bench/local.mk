@@ -3,7 +3,9 @@
 BENCHMARKS = bench/bandwidth bench/footprint bench/threads
 EXTRA_PROGRAMS += bench/bandwidth bench/calls bench/footprint bench/threads
 EXTRA_DIST += bench/against_peers.sh bench/chart.py bench/outside_ops.lua bench/peers.py
-EXTRA_DIST += bench/generator.sh bench/small_calls.py
+EXTRA_DIST += bench/generator.sh bench/small_calls.py bench/timing.py bench/corners.py
+EXTRA_DIST += bench/formulas.lua bench/formulas.py
+CLEANFILES += bench/formulas.c bench/formulas.h bench/formulas_kernels.h bench/formulas.so
 CLEANFILES += $(BENCHMARKS) bench/calls bench/calls_with_torch bench/speed.svg
 BENCH_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/bench -Ibench -D_DEFAULT_SOURCE
 
@@ -57,4 +59,4 @@ PHONY_TARGETS += bench
 bench: all
 	$(MAKE) $(AM_MAKEFLAGS) $(BENCHMARKS) bench/calls
 	@for program in $(BENCHMARKS); do $$program || exit; done
-	@CXX='$(CXX)' PEERS='$(PEERS)' $(srcdir)/bench/against_peers.sh
+	@CC='$(CC)' CXX='$(CXX)' PEERS='$(PEERS)' $(srcdir)/bench/against_peers.sh

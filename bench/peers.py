@@ -1,8 +1,6 @@
 """Times stock ops against the fastest of PyTorch, NumPy and Bottleneck, and can draw the result."""
 
 import argparse
-import statistics
-import timeit
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -14,6 +12,7 @@ import torch
 import viewfold
 
 from chart import draw_ratios
+from timing import Ratios, speedup, start
 
 
 class Workload(NamedTuple):
@@ -57,45 +56,21 @@ def rivals(op: str, array: numpy.ndarray, dim: int) -> Iterator[Callable[[], Any
             yield partial(getattr(library, name), array, axis=dim, **stable, **unbiased)
 
 
-def best_seconds(call: Callable[[], Any]) -> float:
-    """The best of as many calls as fit in about 0.05 s, and of three at least."""
-    first = timeit.timeit(call, number=1)
-    return min(first, *timeit.repeat(call, number=1, repeat=max(2, int(0.05 / first))))
-
-
-def measure() -> dict[str, list[float]]:
-    """For each op and workload, the fastest peer's time over ours."""
-    ratios: dict[str, list[float]] = {op: [] for op in OPS}
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--chart", type=Path, help="write an SVG file")
+    options = start(parser, "Speed over the fastest peer")
+    ratios = Ratios()
     for workload in WORKLOADS:
         array = numpy.random.default_rng(1).normal(size=workload.shape).astype(workload.dtype)
         tensor = viewfold.from_dlpack(array)
         for op in OPS:
-            if op in ("median", "argsort") and array.size > MOST_TO_SORT:
-                continue
-            theirs = min(map(best_seconds, rivals(op, array, workload.dim)))
-            ratio = theirs / best_seconds(partial(getattr(tensor, op), dim=workload.dim))
-            ratios[op].append(ratio)
-            if ratio < 1:
-                print(f"  slower: {op} {workload} {ratio:.2f}x", flush=True)
-    return ratios
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--chart", type=Path, help="write an SVG file")
-    options = parser.parse_args()
-    torch.set_num_threads(options.threads)
-    viewfold.set_threads(options.threads)
-    capability = torch.backends.cpu.get_cpu_capability()
-    print(f"\nSpeed over the fastest peer, {options.threads} thread(s), PyTorch on {capability}")
-    ratios = measure()
-    everything = [ratio for of_op in ratios.values() for ratio in of_op]
-    for name, values in *ratios.items(), (f"all {len(everything)}", everything):
-        mean = statistics.geometric_mean(values)
-        print(f"  {name:10} geometric mean {mean:5.2f}x, {min(values):.2f}x to {max(values):.2f}x")
+            if op not in ("median", "argsort") or array.size <= MOST_TO_SORT:
+                ours = partial(getattr(tensor, op), dim=workload.dim)
+                ratios.add(op, str(workload), speedup(ours, rivals(op, array, workload.dim)))
+    ratios.summarise()
     if options.chart:
-        options.chart.write_text(draw_ratios(ratios), encoding="utf-8")
+        options.chart.write_text(draw_ratios(ratios.groups), encoding="utf-8")
 
 
 if __name__ == "__main__":
