@@ -18,6 +18,10 @@ fold("weighted", "PRODUCTS", {
 fold("matches", "MATCHES", { params = LABELS, dtypes = { "float32", "float64" } })
 fold("narrow_matches", "MATCHES", { params = LABELS, dtypes = { "float32" } })
 fold("wide_sum", "ELEMENTS", { wide = true, returns = { "float64 sum" }, dtypes = { "float32" } })
+fold("tally", "TALLIES", {
+  params = { "tensor p", "tensor q", "tensor r", "tensor t", "tensor u", "tensor v", "tensor w" },
+  dtypes = { "float64" },
+})
 fold("positions", "POSITIONS", { indexed = true, reduce = false, dtypes = { "float32" } })
 
 pointwise "modf" {

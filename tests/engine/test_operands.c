@@ -60,6 +60,19 @@ static void finish_gets_each_position(void **state) {
   release_all(x, many, positions);
 }
 
+/* Eight operands with gaps leave so little of the stage to each that even short lanes are cut. */
+static void seen_counts_steps_when_many_operands_are_staged(void **state) {
+  (void)state;
+  for (int64_t n = 1; n <= 70; n++) {
+    vf_tensor *pairs = counting(VF_FLOAT64, VF_INTS(300, n, 2)), *x, *tallies;
+    assert_ok(vf_select(&x, pairs, LAST, 0));
+    assert_ok(own_tally(&tallies, x, VF_AXES(1), false, x, x, x, x, x, x, x));
+    const double *items = vf_data(tallies);
+    for (int lane = 0; lane < 300; lane++) assert_int_equal((int64_t)items[lane], n);
+    release_all(pairs, x, tallies);
+  }
+}
+
 static void a_pointwise_op_has_several_results(void **state) {
   (void)state;
   vf_tensor *x = tensor_of(VF_FLOAT32, VF_INTS(2), 1.25, -2.5), *fraction, *whole;
@@ -229,6 +242,7 @@ int main(void) {
       cmocka_unit_test(integer_labels_stay_exact_or_are_refused),
       cmocka_unit_test(a_wide_result_is_never_narrowed),
       cmocka_unit_test(finish_gets_each_position),
+      cmocka_unit_test(seen_counts_steps_when_many_operands_are_staged),
       cmocka_unit_test(a_pointwise_op_has_several_results),
       cmocka_unit_test(a_plain_number_is_not_narrowed_to_16_bits),
       cmocka_unit_test(one_lane_kernel_serves_several_dtypes),

@@ -13,6 +13,12 @@ VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_vec labels, vf_context c) {
 }
 #elif defined(MAGNITUDES)
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->total += vf_vec_abs(x); }
+#elif defined(TALLIES)
+/* The total is the lane's length only if `seen` is right at each state's last step. */
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_vec p, vf_vec q, vf_vec r, vf_vec t, vf_vec u,
+                           vf_vec v, vf_vec w, vf_context c) {
+  s->total = vf_vec_of(c.seen + 1);
+}
 #else
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->total += x; }
 #endif

@@ -145,7 +145,8 @@ static void cut_along(vf_schedule *s) {
   const vf_extent *step = &s->layout.steps.loop;
   const int64_t width = s->loops->width;
   int64_t leaf = VF_LEAF_STEPS * VF_LARGEST_GROUP * width;
-  if (step->size > VF_LARGEST_GROUP * width)
+  /* A pass's loop cannot resume a row, so a leaf must fit one block. Two vectors always do. */
+  if (step->size > 2 * width)
     leaf = vf_lesser(leaf, vf_widest_block(s, absorbed_streams(s->loops), lanes->loop.size));
   cut_leaves(s, leaf, width);
 
