@@ -4,8 +4,8 @@
 #include "core/text.h"
 #include "engine/plan.h"
 
-/* Lower is better: the narrowest, except that integers would rather stay integers, and otherwise
- * take the widest float, since their result is float64. */
+/* Lower is better. The narrowest kernel wins, but an input of integers takes a kernel of floats
+ * only if there is no other, and then the widest, since its result is float64. */
 static int64_t cost(vf_dtype kernel, vf_dtype input) {
   if (vf_is_float(kernel) && !vf_is_float(input)) return 32 - vf_item_bytes(kernel);
   return vf_item_bytes(kernel);

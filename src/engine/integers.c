@@ -6,7 +6,7 @@
 #include "core/text.h"
 #include "engine/execute.h"
 
-/* The extremes of some integers and 0. */
+/* The range of some integers, widened to include 0. */
 typedef struct extremes {
   int64_t lowest;
   uint64_t highest;
@@ -67,8 +67,9 @@ static bool within(extremes inner, extremes outer) {
   return inner.lowest >= outer.lowest && inner.highest <= outer.highest;
 }
 
-/* A kernel has an operand either as integers, whose sums must not wrap, or among its numbers. */
-static bool carries(const vf_kernel *kernel, int operand, extremes found) {
+/* A kernel has an operand either as integers, whose sums must not wrap, or among its numbers. Only
+ * the kernel of long double converts uint64, and it holds any integer. */
+static bool keeps_exact(const vf_kernel *kernel, int operand, extremes found) {
   const vf_loops *loops = kernel->loops[0];
   if (vf_has_stream(loops->integer_streams, operand))
     return found.highest <= kernel->integer_limit &&
@@ -94,7 +95,7 @@ static VF_NOINLINE vf_status check_operand(const vf_kernel **kernel, const vf_pl
     return vf_error(VF_ERR_DTYPE, "%s holds %s, which does not fit %s", operand->name,
                     show_extreme(found, found.lowest < allowed.lowest).text,
                     vf_dtype_name(operand->dtype));
-  while (has_vectors(plan) && !carries(*kernel, index, found)) {
+  while (has_vectors(plan) && !keeps_exact(*kernel, index, found)) {
     if (!(*kernel)->wider)
       return vf_error(VF_ERR_DTYPE,
                       "%s holds integers from %s to %s, which a kernel of %s cannot keep exact",
@@ -119,7 +120,7 @@ bool vf_needs_integer_check(const vf_plan *plan, int index) {
   if (!exact || !operand->tensor || operand->tensor->numel == 0) return false;
   const extremes possible = extremes_of_dtype(operand->tensor->dtype);
   return !within(possible, allowed_in(operand)) ||
-         (has_vectors(plan) && !carries(plan->kernel, index, possible));
+         (has_vectors(plan) && !keeps_exact(plan->kernel, index, possible));
 }
 
 vf_status vf_check_integers(const vf_kernel **kernel, const vf_plan *plan) {

@@ -84,9 +84,9 @@ static unsigned find_aliased(const vf_layout *layout) {
   return aliased;
 }
 
-/* Lanes follow self's memory. Without lanes, elements follow the loop along which the most streams
- * are adjacent, so that the fewest are transposed. A stream that is written counts a little more.
- */
+/* The stream whose order in memory the loops follow. That is self, except in a pointwise op. There
+ * the innermost loop should be the one along which the most streams are adjacent, so that the
+ * fewest are transposed. A stream that is written counts a little more. */
 static int leading_stream(const vf_layout *layout, const vf_plan *plan) {
   const vf_walk *walk = &layout->lanes.outer;
   if (plan->op->info.kind != VF_OP_POINTWISE || walk->count < 2) return 0;

@@ -14,7 +14,8 @@ typedef struct vf_stream {
   vf_dtype dtype; /* in memory */
   vf_dtype via;   /* as the op is defined */
   vf_dtype raw;   /* as the kernel has it */
-  /* A lane that is not as long as the input's is one run with this stride; otherwise it is -1. */
+  /* Of a lane that has a length of its own, and is one run. Otherwise `length` is -1, and the lane
+   * follows the layout's `steps`. */
   int64_t length, stride;
 } vf_stream;
 
@@ -38,8 +39,9 @@ typedef struct vf_layout {
 
 _Static_assert(VF_MAX_PORTS < VF_MAX_STREAMS, "a walk has a stream for the position");
 
-/* Leaves every loop in the nests' `outer`, to be taken and cut. The raw dtypes are those of a lane
- * kernel. Loops through a lane are merged only if the position allows it or is not `indexed`. */
+/* Leaves every loop in the nests' `outer`, for the caller to take and cut. The raw dtypes are those
+ * of a lane kernel. If `indexed`, `steps` has the stream of positions, and two of its loops are
+ * merged only if that stream continues evenly too. */
 void vf_lay_out(vf_layout *layout, const vf_plan *plan, const vf_outputs *outputs, bool indexed);
 
 static inline bool vf_has_stream(unsigned set, int stream) { return set >> stream & 1; }

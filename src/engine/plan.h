@@ -40,8 +40,7 @@ static inline bool vf_is_absent(const vf_result *result) {
   return result->shape_of && !result->shape_of->tensor;
 }
 
-/* To a kernel a flattened input is 1-D, and so are its gradient and a result that keeps its axes.
- */
+/* A kernel sees a flattened input as 1-D, and so too its gradient and a result with keepdim. */
 static inline bool vf_is_flattened(const vf_plan *plan, const vf_result *result) {
   return plan->flatten && (result->shape_of ? result->shape_of == plan->operands : plan->keepdim);
 }

@@ -11,8 +11,11 @@
 #include <immintrin.h>
 #endif
 
-/* Each dtype as (name, the type that stores it, how it is read, how it is written). The
- * intermediate dtypes are listed twice because a macro cannot expand inside itself. */
+/* ---- The pairs that have a loop ---- */
+
+/* Each dtype as four items: its name, the C type that stores it, and the suffixes of its READ_ and
+ * WRITE_ macros below. The intermediate dtypes are listed twice, because the pairs of two of them
+ * need one list inside the other, and a macro cannot expand inside itself. */
 /* clang-format off */
 #define EACH_INTERMEDIATE(X, ...)                 \
   X(INT32, int32_t, PLAIN, INTEGER, __VA_ARGS__)  \
@@ -36,15 +39,15 @@
   X(BFLOAT16, uint16_t, BFLOAT16, BFLOAT16)
 /* clang-format on */
 
-/* PAIR(destination..., source...) for every pair that has a loop. Three more have one: uint64 would
- * be rounded twice on its way to bfloat16, and kernels of small integers give their tests as such.
- */
-#define EACH_PAIR EACH_USUAL_PAIR EACH_EXTRA_PAIR
-#define EACH_USUAL_PAIR                     \
-  EACH_INTERMEDIATE_AGAIN(TO_INTERMEDIATES) \
-  EACH_OTHER(TO_INTERMEDIATES) EACH_OTHER(FROM_INTERMEDIATES)
+/* EACH_PAIR gives PAIR(the destination's four items, the source's) for every pair that has a loop,
+ * and convert_loops.h defines PAIR. Three pairs have one although neither dtype is an intermediate.
+ * From uint64 to bfloat16, two steps would round twice. The other two are for speed: a kernel of
+ * small integers writes the result of a comparison as int8 or int16. */
 /* clang-format off */
-#define EACH_EXTRA_PAIR                                                          \
+#define EACH_PAIR                                                                \
+  EACH_INTERMEDIATE_AGAIN(TO_INTERMEDIATES)                                      \
+  EACH_OTHER(TO_INTERMEDIATES)                                                   \
+  EACH_OTHER(FROM_INTERMEDIATES)                                                 \
   PAIR(BFLOAT16, uint16_t, BFLOAT16, BFLOAT16, UINT64, uint64_t, PLAIN, INTEGER) \
   PAIR(BOOL, uint8_t, BOOL, BOOL, INT8, int8_t, PLAIN, INTEGER)                  \
   PAIR(BOOL, uint8_t, BOOL, BOOL, INT16, int16_t, PLAIN, INTEGER)
@@ -53,13 +56,15 @@
 #define FROM_INTERMEDIATES(...) EACH_INTERMEDIATE(REVERSED_PAIR, __VA_ARGS__)
 #define REVERSED_PAIR(dtype, type, read, write, ...) PAIR(__VA_ARGS__, dtype, type, read, write)
 
+/* ---- One element ---- */
+
 /* How a stored element reads as a C number. Any byte but 0 is a true bool. */
 #define READ_PLAIN(x) (x)
 #define READ_BOOL(x) ((x) != 0)
 #define READ_FLOAT16 vf_widen_float16
 #define READ_BFLOAT16 vf_widen_bfloat16
 
-/* A float that rounds to the same half as x does. */
+/* A float that rounds to the same 16-bit float as x does. */
 /* clang-format off */
 #define AS_FLOAT(x)                                  \
   _Generic((x),                                      \
@@ -111,12 +116,15 @@ SATURATING(UINT64, uint64_t, 0, UINT64_MAX)
 #define WRITE_FLOAT16(dtype, type, x) vf_narrow_float16(AS_FLOAT(x))
 #define WRITE_BFLOAT16(dtype, type, x) vf_narrow_bfloat16(AS_FLOAT(x))
 
+/* ---- The loops ---- */
+
 typedef void loop_fn(void *restrict to, const void *restrict from, int64_t count);
 typedef loop_fn *loop_table[VF_DTYPE_LIMIT][VF_DTYPE_LIMIT];
 
-/* Only a pair of these dtypes has a loop for each instruction set. A module that stands alone names
- * those that it mentions, and float16 among them, since F16C treats NaN in its own way. It is built
- * without the library's flags, so it must ask gcc to vectorise those loops. */
+/* VF_TUNED_DTYPES has a bit for each dtype whose pairs get a loop for each instruction set. Any
+ * other pair uses the baseline's. The library tunes them all. To stay small, a module that stands
+ * alone tunes only the dtypes that it mentions, and float16, since F16C treats NaN in its own way.
+ * Such a module is built without the library's flags, so it must ask gcc to vectorise the loops. */
 #if defined(VF_TUNED_DTYPES) && defined(__GNUC__) && !defined(__clang__)
 #define TUNING_avx2 __attribute__((optimize("tree-vectorize", "vect-cost-model=dynamic")))
 #else
@@ -127,9 +135,10 @@ typedef loop_fn *loop_table[VF_DTYPE_LIMIT][VF_DTYPE_LIMIT];
 #ifndef VF_TUNED_DTYPES
 #define VF_TUNED_DTYPES (~0U)
 #endif
-#define IS_TUNED(to, from) (VF_TUNED_DTYPES >> (to)&VF_TUNED_DTYPES >> (from)&1)
+#define IS_TUNED(to, from) ((VF_TUNED_DTYPES >> (to)) & (VF_TUNED_DTYPES >> (from)) & 1)
 
-/* Converts as many leading elements as the instruction set has special instructions for. */
+/* HEAD_<set> converts leading elements with special instructions, if the set has any for the pair,
+ * and gives their count. */
 #define HEAD_baseline(to, to_dtype, from, from_dtype, count) 0
 #if VF_X86
 #define HEAD_avx2 convert_with_f16c
@@ -157,6 +166,8 @@ VF_ALWAYS_INLINE VF_TARGET_avx2 int64_t convert_with_f16c(void *to, vf_dtype to_
 
 #define VF_ISA_BODY "core/strided/convert_loops.h"
 #include <viewfold/each_isa.h>
+
+/* ---- Any pair ---- */
 
 static vf_dtype intermediate_dtype(vf_dtype to, vf_dtype from) {
   const bool narrow = vf_item_bytes(from) <= 2;

@@ -7,28 +7,32 @@
 /* Enough for 2^63 leaves. */
 #define MAX_LEVELS 22
 
-/* Rows that are shorter than a vector are padded to one. */
+/* Rows that are shorter than a vector are padded to one, unless they are lanes, whose results that
+ * would change. The schedule goes along lanes only if the loops can take them as they are. */
 static void open_leaves(vf_stage *stage, const vf_tile *tile, unsigned streams) {
   const vf_schedule *schedule = tile->schedule;
-  const bool rows_are_whole = schedule->along && !schedule->is_grid;
+  const bool rows_are_lanes = schedule->along && !schedule->is_grid;
   const int64_t padding = vf_greater(schedule->loops->width - tile->window->columns, 0);
-  vf_open_stage(stage, streams, schedule->along, rows_are_whole ? 0 : padding);
+  vf_open_stage(stage, streams, schedule->along, rows_are_lanes ? 0 : padding);
 }
 
 /* ---- Absorbing ---- */
 
-/* Level i holds the merger of counts[i] subtrees, each of VF_TREE_RADIX^i leaves. */
+/* Pairwise summation, with VF_TREE_RADIX for 2 and a merge for the sum. The levels work as the
+ * digits of a counter: level i holds counts[i] merged subtrees of VF_TREE_RADIX^i leaves each, and
+ * when it is full it carries into the next. */
 typedef struct tree {
   const vf_pass *pass;
   const vf_block *block;
   int64_t states, bytes; /* of one level */
-  char *unused;
+  char *unused;          /* room for the next level */
   int height;
   char *levels[MAX_LEVELS];
   int counts[MAX_LEVELS];
 } tree;
 
-/* Adds states to a level, and returns room for states that is free again. */
+/* Merges states into a level. An empty level takes over their memory instead, so this returns the
+ * memory that the caller may use from now on. */
 static char *add_to_level(tree *t, int level, char *states) {
   if (level == t->height) {
     t->levels[t->height] = t->unused;
@@ -59,7 +63,7 @@ static char *merge_levels(tree *t) {
   return t->levels[t->height - 1];
 }
 
-/* Along the lanes, a leaf is as long as the largest group of states may take. */
+/* Along the lanes, leaves are cut for the largest group. A smaller one takes each in pieces. */
 static int64_t longest_absorbed(const vf_schedule *schedule, const vf_pass *pass) {
   return schedule->along ? vf_leaf_length(pass, schedule->loops) : INT64_MAX;
 }
@@ -130,7 +134,8 @@ static void absorb(vf_stage *stage, const vf_tile *tile, const vf_pass *pass, in
   if (schedule->along) pass->collapse(&stage->block);
 }
 
-/* States that came from rows never overlap, so the last one is padded. */
+/* The loop expects its last state to overlap the one before, as states across the lanes do.
+ * Collapsed states never overlap, so for those the row is padded to whole vectors. */
 static void finish(vf_stage *stage, const vf_tile *tile, const vf_pass *pass) {
   const int64_t width = tile->schedule->loops->width, lanes = tile->window->columns;
   const int64_t padded =

@@ -153,6 +153,7 @@ static bool run_schedule(vf_schedule *schedule) {
   return !atomic_load_explicit(&job.sums_are_spoilt, memory_order_relaxed);
 }
 
+/* Whether a narrower kernel holds the plain numbers that stand in for operands. */
 static bool holds_the_numbers(vf_dtype narrow, const vf_plan *plan) {
   const int64_t span = (int64_t)1 << 8 * vf_item_bytes(narrow);
   const int64_t lowest = vf_kind_of(narrow) == VF_KIND_SIGNED ? -span / 2 : 0;

@@ -1,3 +1,6 @@
+/* A schedule is made in three steps. The first takes one loop of each nest as the innermost, the
+ * second chooses whether vectors run along the lanes or across them, and the third cuts the two
+ * loops into tiles and leaves. Stream 0 is self, whose strides decide the first two. */
 #include "engine/vector/schedule.h"
 
 #include <viewfold/runtime.h>
@@ -13,12 +16,19 @@
  * is small. */
 #define SHORT_LANE_BYTES 160
 
-#define TILE_STATE_BYTES 8192
-#define TILE_ELEMENTS 16384
-#define REREAD_TILE_ELEMENTS 8192 /* of a tile that is read more than once */
-#define STREAMED_TILE_ELEMENTS 2048
+/* The size of a tile. */
+#define TILE_STATE_BYTES 8192       /* of its states, at one level of the tree */
+#define TILE_ELEMENTS 16384         /* if it is read once */
+#define REREAD_TILE_ELEMENTS 8192   /* if it is read more than once */
+#define STREAMED_TILE_ELEMENTS 2048 /* the same, in an input of more than CACHED_ELEMENTS */
+#define LEAST_TILE_ELEMENTS 128     /* a smaller one is not worth starting */
 #define CACHED_ELEMENTS (1 << 19)
-#define LEAST_TILE_ELEMENTS 128
+
+/* The rows that a staged tile across the lanes leaves room for. Transposing wants long runs of
+ * steps, whereas converting wants long runs of lanes, and so few rows. */
+#define TRANSPOSED_ROWS 128
+#define CONVERTED_ROWS 4
+
 #define MOST_PARTS 32
 
 /* ---- Along or across ---- */
@@ -29,11 +39,13 @@ static int64_t count_elements(const vf_schedule *s) {
   return s->plan->n * s->layout.lanes.loop.size * vf_walk_length(&s->layout.lanes.outer);
 }
 
+/* Whether the next element of a lane is at least as near in memory as the next lane is. */
 static bool steps_are_closer(const vf_layout *layout) {
   return vf_magnitude(layout->steps.loop.strides[0]) <= vf_magnitude(layout->lanes.loop.strides[0]);
 }
 
-/* As the channels of an image are. However few, they are best taken together, in one reading. */
+/* Whether neighbouring lanes alternate in memory, as the channels of an image do. However few they
+ * are, they then belong in one tile, so that their memory is read once. */
 static bool lanes_are_interleaved(const vf_schedule *s) {
   const vf_walk *lanes = &s->layout.lanes.outer;
   const vf_extent *step = &s->layout.steps.loop;
@@ -43,7 +55,7 @@ static bool lanes_are_interleaved(const vf_schedule *s) {
          inner->size * step->size >= LEAST_TILE_ELEMENTS;
 }
 
-/* A scan must keep the order of its elements. */
+/* Prefers loops that fill a vector. Only a scan must keep the order of a lane's elements. */
 static void take_inner_loops(vf_schedule *s) {
   vf_cut *lanes = &s->layout.lanes, *steps = &s->layout.steps;
   if (!is_scan(s) && steps->outer.count > 1) {
@@ -54,7 +66,7 @@ static void take_inner_loops(vf_schedule *s) {
   lanes->loop = vf_walk_take_inner(&lanes->outer, lanes_are_interleaved(s) ? 0 : s->loops->width);
 }
 
-/* Takes narrower vectors if they let a loop of this size be used as it lies. */
+/* Switches to the widest vectors that fit in `size` elements. False if none do. */
 static bool narrow_to(vf_schedule *s, int64_t size) {
   const vf_loops *narrower = vf_widest_loops(s->kernel, size);
   if (narrower->width <= size) s->loops = narrower;
@@ -62,15 +74,17 @@ static bool narrow_to(vf_schedule *s, int64_t size) {
 }
 
 /* A scan's steps depend on each other, so along a lane it is quick only if its state is one vector.
- * It would have to transpose a few interleaved lanes twice, where narrower vectors need not. */
+ * A few interleaved lanes go across in narrower vectors, which saves transposing both the input and
+ * the result. */
 static bool scan_goes_along(vf_schedule *s, bool long_lanes) {
   const int64_t lanes = s->layout.lanes.loop.size;
-  const bool short_step =
+  const bool small_state =
       s->loops->scan_bytes == s->loops->width * vf_item_bytes(s->loops->numbers);
-  if (!steps_are_closer(&s->layout) && (short_step || !s->regroups)) (void)narrow_to(s, lanes);
-  return lanes < s->loops->width || (long_lanes && short_step);
+  if (!steps_are_closer(&s->layout) && (small_state || !s->regroups)) (void)narrow_to(s, lanes);
+  return lanes < s->loops->width || (long_lanes && small_state);
 }
 
+/* Vectors follow the memory, if the loop that does so is long enough. This may narrow them. */
 static bool goes_along(vf_schedule *s) {
   const vf_layout *layout = &s->layout;
   const int64_t steps = layout->steps.loop.size, lanes = layout->lanes.loop.size;
@@ -93,19 +107,21 @@ static int64_t largest_state(const vf_loops *loops) {
   return bytes;
 }
 
+/* The streams that the passes read or, for an op without passes, those that `emit` uses. */
 static unsigned absorbed_streams(const vf_loops *loops) {
   unsigned streams = loops->pass_count ? 0 : loops->emits;
   for (int p = 0; p < loops->pass_count; p++) streams |= loops->passes[p]->absorbs;
   return streams;
 }
 
+/* A scan has no tree, so its leaves are as long as they can be. */
 static void cut_leaves(vf_schedule *s, int64_t leaf, int64_t least) {
   vf_cut_loop(&s->layout.steps, is_scan(s) ? INT64_MAX : leaf, least);
   s->leaves = vf_count_pieces_of(&s->layout.steps);
 }
 
-/* The tree needs room for each of its levels, and for the leaf at hand. A pass with a small group
- * of states takes a leaf in several pieces. */
+/* The most states of a tile. The tree needs that many for each of its levels, and for the leaf at
+ * hand. Along the lanes, a pass with a small group adds a leaf to the tree in several pieces. */
 static int64_t most_states(const vf_schedule *s) {
   if (is_scan(s)) return TILE_STATE_BYTES / (unsigned)s->loops->scan_bytes;
   unsigned levels = 2;
@@ -117,8 +133,8 @@ static int64_t most_states(const vf_schedule *s) {
   return bytes / (unsigned)largest_state(s->loops);
 }
 
-/* As many lanes as there is room for: in the values that passes keep, and in the one row of the
- * stage that the values per lane go through. */
+/* The most lanes of a tile. What the passes keep about them must fit VF_LANE_VALUE_BYTES, and their
+ * results must fit the stage, as one row. */
 static int64_t most_lanes(const vf_schedule *s) {
   const int64_t staged = vf_least_capacity(&s->layout);
   if (s->loops->lane_bytes == 0) return staged;
@@ -140,27 +156,34 @@ static int64_t elements_in_a_tile(const vf_schedule *s) {
   return streamed ? STREAMED_TILE_ELEMENTS : REREAD_TILE_ELEMENTS;
 }
 
+/* A pass's loop cannot resume a row, so a leaf must fit one block. Two vectors always do. */
+static int64_t leaf_along(const vf_schedule *s) {
+  const int64_t width = s->loops->width, longest = VF_LEAF_STEPS * VF_LARGEST_GROUP * width;
+  if (s->layout.steps.loop.size <= 2 * width) return longest;
+  const int64_t rows = s->layout.lanes.loop.size;
+  return vf_lesser(longest, vf_widest_block(s, absorbed_streams(s->loops), rows));
+}
+
+/* The lanes of a tile: as many as stay in cache, then raised to those that a loop takes together,
+ * and last lowered to what there is room for. */
+static int64_t tile_along(const vf_schedule *s) {
+  const int64_t width = s->loops->width, steps = s->layout.steps.loop.size;
+  int64_t tile = s->layout.lanes.loop.size;
+  if (tile <= 1) return tile;
+  const int64_t interleaved = steps_are_closer(&s->layout) ? 1 : width;
+  const int64_t elements = elements_in_a_tile(s);
+  if (tile * steps > elements) tile = vf_greater(elements / steps, interleaved);
+  if (is_scan(s) && !s->regroups) tile = vf_greater(tile, VF_LARGEST_GROUP);
+  if (s->layout.summed) tile = vf_greater(tile, VF_SUMMED_ROWS);
+  tile = vf_lesser(tile, most_states(s));
+  return tile > width ? vf_lesser(tile, most_lanes(s)) : tile;
+}
+
 static void cut_along(vf_schedule *s) {
   vf_cut *lanes = &s->layout.lanes;
-  const vf_extent *step = &s->layout.steps.loop;
   const int64_t width = s->loops->width;
-  int64_t leaf = VF_LEAF_STEPS * VF_LARGEST_GROUP * width;
-  /* A pass's loop cannot resume a row, so a leaf must fit one block. Two vectors always do. */
-  if (step->size > 2 * width)
-    leaf = vf_lesser(leaf, vf_widest_block(s, absorbed_streams(s->loops), lanes->loop.size));
-  cut_leaves(s, leaf, width);
-
-  int64_t tile = lanes->loop.size;
-  if (tile > 1) {
-    /* Lanes that are interleaved in memory are taken together, so that it is read once. */
-    const int64_t together = steps_are_closer(&s->layout) ? 1 : width;
-    const int64_t elements = elements_in_a_tile(s);
-    if (tile * step->size > elements) tile = vf_greater(elements / step->size, together);
-    if (is_scan(s) && !s->regroups) tile = vf_greater(tile, VF_LARGEST_GROUP);
-    if (s->layout.summed) tile = vf_greater(tile, VF_SUMMED_ROWS);
-    tile = vf_lesser(tile, most_states(s));
-    if (tile > width) tile = vf_lesser(tile, most_lanes(s));
-  }
+  cut_leaves(s, leaf_along(s), width);
+  const int64_t tile = tile_along(s);
   vf_cut_loop(lanes, tile < lanes->loop.size ? whole_vectors(tile, width) : tile, 1);
   s->most_rows = INT64_MAX;
 }
@@ -172,13 +195,13 @@ static void cut_across(vf_schedule *s) {
   int64_t tile = size <= width ? size : vf_lesser(most_states(s) * width, most_lanes(s));
   const int64_t capacity = vf_stage_capacity(s, absorbed_streams(s->loops), &lanes->loop);
   if (capacity < INT64_MAX) {
-    /* A transposed tile wants long runs of steps, and a converted one long runs of lanes. Half the
-     * stage leaves room in the first cache for what it is filled from. */
-    const int64_t rows =
-        vf_clamped(s->layout.steps.loop.size, 1, steps_are_closer(&s->layout) ? 128 : 4);
+    /* Using half the stage leaves room in the first cache for the memory that fills it. */
+    const int64_t wanted = steps_are_closer(&s->layout) ? TRANSPOSED_ROWS : CONVERTED_ROWS;
+    const int64_t rows = vf_clamped(s->layout.steps.loop.size, 1, wanted);
     tile = vf_lesser(tile, vf_greater(capacity / 2 / rows, width));
   }
-  /* Without parts, threads must share the lanes. A scan's bits do not depend on its tiles. */
+  /* A scan or a summed gradient has no parts, so its threads need a tile each. Only a scan may ask
+   * how many there are, because its results do not depend on its tiles. */
   const int64_t shares = is_scan(s) ? vf_threads() : s->layout.outputs->chunks;
   if (shares > 1 && lanes->outer.count == 0)
     tile = vf_lesser(tile, vf_greater(vf_divide_up(size, shares) + width - 1, 8 * width));
@@ -187,6 +210,7 @@ static void cut_across(vf_schedule *s) {
   s->most_rows = vf_greater(BLOCK_ELEMENTS / (unsigned)lanes->piece, BLOCK_ROWS);
 }
 
+/* Tiles are cut into parts only if there are too few of them for the threads. */
 static int64_t count_parts(const vf_schedule *s) {
   if (s->leaves < 2 || s->tiles >= MOST_PARTS / 2 || is_scan(s) || s->layout.summed) return 1;
   const int64_t tile = s->layout.lanes.piece;
@@ -196,6 +220,8 @@ static int64_t count_parts(const vf_schedule *s) {
   return parts > s->tiles ? parts : 1;
 }
 
+/* Every axis of a pointwise op is in the nest `lanes`. That gives a grid its columns, and `steps`
+ * takes one more loop from it for the rows. */
 static void cut_grid(vf_schedule *s) {
   vf_cut *right = &s->layout.lanes;
   right->loop = vf_walk_take_inner(&right->outer, s->loops->width);
@@ -231,7 +257,8 @@ void vf_make_schedule(vf_schedule *s) {
 
 /* ---- Finding the pieces ---- */
 
-/* Tiles are numbered in the order of the input's memory. */
+/* Tiles are numbered in the order of the input's memory. If the loop that was cut has a larger
+ * stride than the next outer one, its pieces are therefore counted last. */
 void vf_find_tile(vf_window *tile, const vf_schedule *s, const int64_t *origin, int64_t index) {
   const vf_cut *lanes = &s->layout.lanes;
   const vf_walk *outer = &lanes->outer;

@@ -16,7 +16,9 @@
  * the parts of each.
  *
  * All three depend on shapes and strides alone. That is why a result is the same, bit for bit, on
- * any number of threads. A pointwise op has no lanes, and its tiles are the windows of a grid. */
+ * any number of threads. A pointwise op has no lanes, and its tiles are the windows of a grid.
+ *
+ * <viewfold/detail/loops.h> defines lane, state, pass, block, along and across. */
 #ifndef VF_ENGINE_VECTOR_SCHEDULE_H
 #define VF_ENGINE_VECTOR_SCHEDULE_H
 
@@ -42,7 +44,7 @@ typedef struct vf_schedule {
   const vf_plan *plan;
   const vf_kernel *kernel;
   const vf_loops *loops;
-  bool is_grid;
+  bool is_grid;      /* the op is pointwise */
   bool along;        /* vectors run along the lanes, and not across them */
   bool regroups;     /* see vf_block */
   int64_t most_rows; /* of one block */
@@ -66,13 +68,13 @@ static inline int64_t vf_leaf_length(const vf_pass *pass, const vf_loops *loops)
   return (int64_t)VF_LEAF_STEPS * pass->group * loops->width;
 }
 
-/* A scan may merge its elements in another grouping where that shows least: in integers, or in
- * arithmetic that is wider than its elements. Otherwise it rounds as a plain loop would. */
+/* A scan may combine its elements in another grouping if its arithmetic is exact, as for integers,
+ * or is wider than its elements. Otherwise it must round as a plain loop would. */
 static inline bool vf_scan_regroups(const vf_kernel *kernel, const vf_loops *loops) {
   return loops->scan_bytes > 0 && (!vf_is_float(loops->numbers) || loops->numbers != kernel->dtype);
 }
 
-/* States for `lanes` lanes, once each lane has one slot of a state. */
+/* How many states hold `lanes` lanes, with a slot for each. */
 static inline int64_t vf_states_for(const vf_schedule *schedule, int64_t lanes) {
   const unsigned width = (unsigned)schedule->loops->width;
   return lanes <= width ? 1 : ((unsigned)lanes + width - 1) / width;

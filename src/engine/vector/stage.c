@@ -5,7 +5,10 @@
 
 /* ---- Deciding what is staged ---- */
 
-/* Loops that convert a dtype as they load it let it be staged in fewer bytes, or without a loss. */
+/* A stream is staged in its plain dtype, unless the loops can do the last conversion themselves:
+ *   - Integers that are meant as float64 stay integers, so that long double gets all their bits.
+ *   - The kernel's own dtype stays where the arithmetic is wider, which halves the bytes.
+ * A 16-bit dtype never stays, since the schedule may yet switch to loops that cannot convert it. */
 void vf_choose_raw_dtypes(vf_schedule *schedule) {
   const vf_loops *loops = schedule->loops;
   for (int s = 0; s < schedule->layout.count; s++) {
@@ -24,7 +27,8 @@ void vf_choose_raw_dtypes(vf_schedule *schedule) {
   }
 }
 
-static inline bool lies_ready(const vf_schedule *schedule, int s) {
+/* Whether the loops can use a stream's memory, as far as its dtypes go. */
+static inline bool has_usable_dtype(const vf_schedule *schedule, int s) {
   const vf_stream *stream = &schedule->layout.streams[s];
   const vf_loops *loops = schedule->loops;
   if (!vf_is_usable(&schedule->layout, s)) return false;
@@ -35,7 +39,7 @@ static inline bool lies_ready(const vf_schedule *schedule, int s) {
                                        : vf_can_store(schedule->kernel, loops, stream->dtype);
 }
 
-/* A constant is in the plain format, which must hold it. */
+/* The loops load a constant in the plain dtype, so that must hold it exactly. */
 static inline bool is_constant(const vf_schedule *schedule, int s, const vf_extent *right) {
   const vf_dtype raw = schedule->layout.streams[s].raw, plain = vf_plain_dtype(schedule->loops, s);
   return s < schedule->layout.operands && right->strides[s] == 0 &&
@@ -43,17 +47,19 @@ static inline bool is_constant(const vf_schedule *schedule, int s, const vf_exte
 }
 
 static inline bool is_staged(const vf_schedule *schedule, int s, const vf_extent *right) {
-  if (!is_constant(schedule, s, right)) return right->strides[s] != 1 || !lies_ready(schedule, s);
+  if (!is_constant(schedule, s, right))
+    return right->strides[s] != 1 || !has_usable_dtype(schedule, s);
   const vf_stream *stream = &schedule->layout.streams[s];
   return stream->dtype != vf_plain_dtype(schedule->loops, s) || stream->via != stream->dtype;
 }
 
-/* Each buffer starts on a cache line, which a whole number of them in every stream keeps so. */
+/* `bytes` is the sum for one element of each staged stream. With a multiple of VF_ALIGNMENT
+ * elements, rounding each buffer up to a cache line cannot overfill the stage. */
 static int64_t capacity_for(unsigned bytes) {
   return bytes ? vf_align_down(VF_STAGE_BYTES / bytes, VF_ALIGNMENT) : INT64_MAX;
 }
 
-/* A constant takes one element of a row, and a row has at least one vector. */
+/* Per element of a block. A constant takes up to 8 bytes for a row of at least one vector. */
 static unsigned staged_bytes(const vf_schedule *schedule, int s, bool constant) {
   const unsigned bytes = (unsigned)vf_item_bytes(schedule->layout.streams[s].raw);
   return constant ? vf_divide_up(sizeof(double), schedule->loops->width) : bytes;
@@ -80,6 +86,7 @@ bool vf_is_crossed(const vf_layout *layout, unsigned streams, const vf_extent *r
   return false;
 }
 
+/* Narrow enough to leave room for the rows that are best staged together. */
 static int64_t widest_block(const vf_schedule *schedule, unsigned streams, const vf_extent *right,
                             int64_t capacity, int64_t rows) {
   const int64_t width = schedule->loops->width;
@@ -126,18 +133,18 @@ void vf_open_stage(vf_stage *stage, unsigned streams, bool along, int64_t paddin
   for (int s = 0; streams >> s; s++) {
     if (!vf_has_stream(streams, s)) continue;
     const vf_stream *stream = &layout->streams[s];
-    const bool same = is_constant(schedule, s, right);
+    const bool uniform = is_constant(schedule, s, right);
     const bool copied =
-        is_staged(schedule, s, right) || vf_has_stream(overwritten, s) || (padding > 0 && !same);
+        is_staged(schedule, s, right) || vf_has_stream(overwritten, s) || (padding > 0 && !uniform);
     const vf_dtype dtype = copied ? stream->raw : stream->dtype;
-    const unsigned format = same                                          ? VF_FORMAT_CONSTANT
+    const unsigned format = uniform                                       ? VF_FORMAT_CONSTANT
                             : dtype == vf_plain_dtype(schedule->loops, s) ? VF_FORMAT_PLAIN
                                                                           : dtype;
     formats |= (uint64_t)format << 4 * s;
-    constant |= (unsigned)same << s;
+    constant |= (unsigned)uniform << s;
     staged |= (unsigned)copied << s;
-    bytes += copied ? staged_bytes(schedule, s, same) : 0;
-    stage->block.ports[s].right = same ? 0 : vf_item_bytes(dtype);
+    bytes += copied ? staged_bytes(schedule, s, uniform) : 0;
+    stage->block.ports[s].right = uniform ? 0 : vf_item_bytes(dtype);
     stage->block.ports[s].down = down->strides[s] * vf_item_bytes(dtype);
   }
   stage->streams = streams;
@@ -181,7 +188,8 @@ static char *fill_buffer(vf_stage *stage, int s, char *buffer, int64_t offset, i
   return buffer + vf_align_up(rows * pitch * bytes, VF_ALIGNMENT);
 }
 
-/* What narrowing a result does to the flags is not the arithmetic's fault. */
+/* Narrowing a result may overflow or underflow, but a wider kernel would not help there. So the
+ * flags are read before it, and cleared after it. */
 static void deliver(vf_stage *stage, int s, int64_t offset, int64_t columns) {
   const vf_layout *layout = &stage->schedule->layout;
   const vf_stream *stream = &layout->streams[s];
@@ -219,6 +227,8 @@ static inline void run_block(vf_stage *stage, vf_block_fn *loop, const vf_window
     if (vf_has_stream(stage->staged, s)) deliver(stage, s, offsets[s], columns);
 }
 
+/* Only a window along the lanes is cut into columns. Across them, the schedule has made each tile
+ * narrow enough. */
 static VF_NOINLINE void run_in_blocks(vf_stage *stage, vf_block_fn *loop, const vf_window *window) {
   const vf_schedule *schedule = stage->schedule;
   vf_block *block = &stage->block;

@@ -1,6 +1,9 @@
 /* Staging: vector loops want rows of adjacent elements, in a dtype that they can load. A stream
  * that has those is used where it lies, and so is one that is constant along a row. Any other goes
- * through a buffer that stays in cache, a block at a time. */
+ * through a buffer that stays in cache, a block at a time. That buffer is the stage.
+ *
+ * The stage is started once for a tile, opened once for each loop, and then runs that loop over any
+ * number of windows. */
 #ifndef VF_ENGINE_VECTOR_STAGE_H
 #define VF_ENGINE_VECTOR_STAGE_H
 
@@ -16,10 +19,12 @@
 typedef struct vf_stage {
   const vf_schedule *schedule;
   vf_range_watch *watch;
-  const vf_extent *down, *right;
-  unsigned streams, staged, constant; /* those in use, and two kinds of them */
-  int64_t padding;                    /* columns beyond the window's, which repeat its last */
-  int64_t capacity;                   /* in elements of each staged stream */
+  const vf_extent *down, *right; /* the loops from row to row, and from column to column */
+  unsigned streams;              /* those in use */
+  unsigned staged;               /* those of them that go through `bytes` */
+  unsigned constant;             /* those of them with one value for a whole row */
+  int64_t padding;               /* columns beyond the window's, which repeat its last */
+  int64_t capacity;              /* in elements of each staged stream */
   vf_block block;
   _Alignas(VF_ALIGNMENT) char bytes[VF_STAGE_BYTES];
 } vf_stage;
@@ -30,6 +35,7 @@ static inline vf_dtype vf_plain_dtype(const vf_loops *loops, int s) {
   return vf_has_stream(loops->integer_streams, s) ? loops->integers : loops->numbers;
 }
 
+/* Whether the loops have a stream as a vf_vec, and not as integers or as a mask. */
 static inline bool vf_is_of_numbers(const vf_loops *loops, int s) {
   return !vf_has_stream(loops->mask_streams | loops->integer_streams, s);
 }
@@ -56,10 +62,12 @@ int64_t vf_stage_capacity(const vf_schedule *schedule, unsigned streams, const v
 /* The same if every stream is staged. */
 int64_t vf_least_capacity(const vf_layout *layout);
 
-/* Whether one of `streams` is far from adjacent along `right`, and so is best read across it. */
+/* Whether one of `streams` is crossed: it has gaps along `right`, so a cache line may hold
+ * elements of several rows. */
 bool vf_is_crossed(const vf_layout *layout, unsigned streams, const vf_extent *right);
 
-/* The most columns of one block, for a window of `rows` rows along the lanes. */
+/* The most columns of one block, for a window of `rows` rows along the lanes. It is at least two
+ * vectors. */
 int64_t vf_widest_block(const vf_schedule *schedule, unsigned streams, int64_t rows);
 
 /* Fills in what is the same for every block of a tile. `lanes` is its room for values per lane. */

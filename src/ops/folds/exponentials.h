@@ -10,12 +10,13 @@ VF_INLINE vf_vec VF_FN(largest_finite)(void) {
   return vf_vec_of(sizeof(vf_number) == sizeof(float) ? FLT_MAX : DBL_MAX);
 }
 
-/* The peak starts finite, so that an element of -inf is no NaN away from it. */
+/* The peak starts finite, or its difference from an element of -inf would be NaN. */
 VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {
   s->peak = -VF_FN(largest_finite)();
 }
 
-/* A NaN reaches the total through `low`. Two peaks of +inf may do so too in a softmax. */
+/* A NaN reaches the total through `low`. Two peaks of +inf would also give a NaN. A softmax wants
+ * that, and the other ops avoid it by keeping `low` finite. */
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
   const vf_vec high = vf_vec_max(other->peak, s->peak), low = vf_vec_min(s->peak, other->peak);
   const vf_vec scale =

@@ -91,8 +91,8 @@ VF_INLINE vf_status VF_FN(logcumsumexp_backward)(vf_call *call, vf_number *grad_
   return VF_OK;
 }
 
-/* Each round takes the differences of grad between two zeros, negated, and so makes it one longer.
- */
+/* Each round pads grad with a zero at both ends and takes its negated differences, which makes it
+ * one longer. */
 VF_INLINE vf_status VF_FN(diff_backward)(vf_call *call, vf_number *grad_self, const vf_number *x,
                                          int64_t n, const vf_number *grad, int64_t grad_n,
                                          int64_t times) {

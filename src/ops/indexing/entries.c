@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <viewfold/isa.h>
 
-/* Its sign bit is set unless the entry is in [-size, size). It has no branch and cannot overflow.
- */
+/* The result's top bit is set if the entry is outside [-size, size). That takes no branch, and
+ * cannot overflow. */
 static inline uint64_t excess(int64_t entry, int64_t size) {
   const uint64_t from_nearer_end = (uint64_t)entry ^ -((uint64_t)entry >> 63);
   return (uint64_t)size - 1 - from_nearer_end;

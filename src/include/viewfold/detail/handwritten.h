@@ -6,7 +6,9 @@
  *   VF_MAP, VF_SCAN                one is defined for a fold with results per element */
 
 #undef VF_PART
-#define VF_HEADERS(name) VF_OF_PART(header, name)
+
+/* The name of a function that the op's header has defined. */
+#define VF_FROM_HEADER(name) VF_OF_PART(header, name)
 #define VF_PARAMETER(i, kind) vf_##kind stream##i,
 #define VF_RESULT_PARAMETER(i, kind) vf_##kind *stream##i,
 #define VF_ARGUMENT(i, kind) stream##i,
@@ -16,11 +18,11 @@
 #define VF_PEEKS
 #define VF_READS VF_OPERANDS
 #define VF_GROUP VF_LARGEST_GROUP
-typedef VF_HEADERS(vec_state) vf_state;
+typedef VF_FROM_HEADER(vec_state) vf_state;
 
 VF_INLINE vf_state VF_FN(start)(vf_vec first, vf_context c) {
   vf_state state = {0};
-  VF_HEADERS(init)(&state, first, c);
+  VF_FROM_HEADER(init)(&state, first, c);
   return state;
 }
 
@@ -34,18 +36,19 @@ VF_INLINE void VF_FN(step)(vf_state *s, VF_OPERANDS(VF_PARAMETER) const vf_lane 
 #else
 VF_INLINE void VF_FN(step)(vf_state *s, VF_OPERANDS(VF_PARAMETER) vf_context c) {
 #endif
-  VF_HEADERS(step)(s, VF_OPERANDS(VF_ARGUMENT) c);
+  VF_FROM_HEADER(step)(s, VF_OPERANDS(VF_ARGUMENT) c);
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  VF_HEADERS(merge)(s, other, c);
+  VF_FROM_HEADER(merge)(s, other, c);
 }
 #endif
 
+/* The results of each kind of op. The last kind is a reduction. */
 #if defined(VF_SCAN)
 #define VF_WRITES VF_RESULTS
 VF_INLINE void VF_FN(emit)(VF_RESULTS(VF_RESULT_PARAMETER) const vf_state *s, vf_context c) {
-  VF_HEADERS(finish)(VF_RESULTS(VF_ARGUMENT) s, c);
+  VF_FROM_HEADER(finish)(VF_RESULTS(VF_ARGUMENT) s, c);
 }
 
 #elif defined(VF_MAP)
@@ -57,10 +60,11 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) { *
 #define VF_READS VF_OPERANDS
 #define VF_WRITES VF_RESULTS
 #define VF_GROUP 2
+/* clang-format off */
 VF_INLINE void VF_FN(emit)(VF_RESULTS(VF_RESULT_PARAMETER) VF_OPERANDS(VF_PARAMETER)
-                               const vf_lane *lane,
-                           vf_context c) {
-  VF_HEADERS(finish)(VF_RESULTS(VF_ARGUMENT) lane, VF_OPERANDS(VF_ARGUMENT) c);
+                           const vf_lane *lane, vf_context c) {
+  /* clang-format on */
+  VF_FROM_HEADER(finish)(VF_RESULTS(VF_ARGUMENT) lane, VF_OPERANDS(VF_ARGUMENT) c);
 }
 
 #elif defined(VF_POINTWISE)
@@ -71,17 +75,17 @@ VF_INLINE void VF_FN(emit)(VF_RESULTS(VF_RESULT_PARAMETER) VF_OPERANDS(VF_PARAME
 VF_INLINE void VF_FN(emit)(VF_RESULTS(VF_RESULT_PARAMETER) VF_OPERANDS(VF_PARAMETER) vf_context c) {
 #ifdef VF_RETURNS
 #define VF_ASSIGN(i, kind) *stream##i =
-  VF_RESULTS(VF_ASSIGN) VF_HEADERS(VF_POINTWISE)(VF_OPERANDS(VF_ARGUMENT) c);
+  VF_RESULTS(VF_ASSIGN) VF_FROM_HEADER(VF_POINTWISE)(VF_OPERANDS(VF_ARGUMENT) c);
 #undef VF_ASSIGN
 #else
-  VF_HEADERS(VF_POINTWISE)(VF_RESULTS(VF_ARGUMENT) VF_OPERANDS(VF_ARGUMENT) c);
+  VF_FROM_HEADER(VF_POINTWISE)(VF_RESULTS(VF_ARGUMENT) VF_OPERANDS(VF_ARGUMENT) c);
 #endif
 }
 
 #else
 #define VF_LANE_WRITES VF_RESULTS
 VF_INLINE void VF_FN(finish)(VF_RESULTS(VF_RESULT_PARAMETER) const vf_state *s, vf_context c) {
-  VF_HEADERS(finish)(VF_RESULTS(VF_ARGUMENT) s, c);
+  VF_FROM_HEADER(finish)(VF_RESULTS(VF_ARGUMENT) s, c);
 }
 #include <viewfold/detail/pass.h>
 #define VF_PASSES(X) X(fold)
@@ -90,7 +94,7 @@ VF_INLINE void VF_FN(finish)(VF_RESULTS(VF_RESULT_PARAMETER) const vf_state *s, 
 #define VF_STREAMS(X) VF_OPERANDS(X) VF_RESULTS(X)
 #include <viewfold/detail/end_op.h>
 
-#undef VF_HEADERS
+#undef VF_FROM_HEADER
 #undef VF_PARAMETER
 #undef VF_RESULT_PARAMETER
 #undef VF_ARGUMENT

@@ -1,15 +1,36 @@
-/* A module's vector kernels are at the end of NAME_kernels.h. NAME.c includes that file once for
- * each type of number and instruction set, with VF_NUMBER and VF_ISA naming them. This header says
- * what follows from those two.
+/* C has no templates, so a module's vector kernels are compiled by including them once for each
+ * instance: a type of number, VF_NUMBER, and an instruction set, VF_ISA. This header defines what
+ * follows from those two, and names that differ from one instance to the next.
  *
- * In that file each op is a section, which describes itself with macros and includes the loops that
- * its functions are inlined into. Until "end_op.h":
+ * Each file below includes those that are indented under it, again for every instance.
+ *
+ *   NAME.c                   for each instance, defines VF_NUMBER and VF_ISA
+ *     NAME_kernels.h
+ *       begin_kernels.h      vf_vec and its functions, from vector_*.h
+ *       a section for each op, of one of the three kinds below
+ *       end_kernels.h
+ *
+ *   a formula                a handwritten fold or pointwise op    a lane kernel
+ *     begin_op.h               begin_op.h                            begin_op.h
+ *     pass.h, for each pass    the op's header                       the op's header
+ *       strips.h               handwritten.h                         end_op.h
+ *     end_op.h                   pass.h, as for a formula
+ *       strips.h                 end_op.h
+ *                                  strips.h or scan.h
+ *
+ * A section defines small inline functions, such as `step`. pass.h, strips.h and scan.h wrap loops
+ * around them, and end_op.h collects those in a vf_loops. "loops.h" defines the words they use.
+ *
+ * A section describes its op with these macros, which end_op.h undefines:
  *   VF_OP            the stem of its names
+ *   VF_FORMULA       defined if the generator wrote its functions
+ *   VF_SCAN          defined if it is a scan
  *   VF_STREAMS(X)    X(index, kind) for each operand and result; a kind is vec, ivec or mask
  *   VF_INDEXED       defined if its context has `index`
  *   VF_WIDE          defined if its elements may be half as wide as its numbers
  *   VF_KEEPS_LANES   defined if its passes keep values per lane, in the struct vf_lane
- *   VF_PART          the pass whose functions are being defined */
+ *   VF_PEEKS         defined if `start` takes the first elements that its state will absorb
+ *   VF_PART          the pass, or other part of the op, whose functions are being defined */
 #ifndef VIEWFOLD_DETAIL_INSTANCE_H
 #define VIEWFOLD_DETAIL_INSTANCE_H
 
@@ -27,9 +48,14 @@
 
 /* ---- Types of number ---- */
 
-/* (a code, its C type, the C type and the dtype of a plain element, the bytes of a slot, whether it
- * is a float, the C type and the dtype of half that width). "extended" is long double, which has no
- * vectors. */
+/* The facts about each type, which VF_FACT picks by their index:
+ *   0     a code that #if can compare
+ *   1     the C type of a slot
+ *   2, 3  the C type and the dtype of an element in memory, in the plain format
+ *   4     the bytes of such an element
+ *   5     whether it is a float
+ *   6, 7  the C type and the dtype of half that width; the dtype is VF_AUTO if loops take none
+ * "extended" is long double, which has no vectors. */
 #define VF_FACTS_int32 (1, int32_t, int32_t, VF_INT32, 4, 0, int32_t, VF_AUTO)
 #define VF_FACTS_int64 (2, int64_t, int64_t, VF_INT64, 8, 0, int32_t, VF_INT32)
 #define VF_FACTS_uint32 (3, uint32_t, uint32_t, VF_UINT32, 4, 0, uint32_t, VF_AUTO)
@@ -112,6 +138,8 @@
 
 /* ---- Names ---- */
 
+/* Each of these makes a name unique: to the instance, to its vector functions, to the op in that
+ * instance, and to one part of the op. */
 #define VF_INSTANCE(name) VF_JOIN(VF_JOIN(name, VF_NUMBER), VF_ISA)
 #define VF_VEC(name) VF_INSTANCE(vf_vec_##name##_for)
 #define VF_OF_OP(name) VF_INSTANCE(VF_JOIN(VF_OP, name))
@@ -138,6 +166,7 @@ VF_ALWAYS_INLINE double vf_real_or_nan(vf_scalar value) {
 
 /* ---- Slots ---- */
 
+/* VF_LANE picks one of these by VF_ISA_BYTES. */
 #define VF_SLOT_IF_0(vector, i) (*((void)(i), &(vector)))
 #define VF_SLOT_IF_16(vector, i) ((vector)[i])
 #define VF_SLOT_IF_32(vector, i) ((vector)[i])
@@ -155,6 +184,9 @@ VF_ALWAYS_INLINE double vf_real_or_nan(vf_scalar value) {
       VF_EIGHT_SLOTS(f, a, 56)
 #define VF_FOUR_SLOTS(f, a, i) f(a, i), f(a, (i) + 1), f(a, (i) + 2), f(a, (i) + 3)
 #define VF_EIGHT_SLOTS(f, a, i) VF_FOUR_SLOTS(f, a, i), VF_FOUR_SLOTS(f, a, (i) + 4)
+
+/* Each of these is an f for VF_EACH_SLOT. ALTERNATE and BEFORE are indices for VF_SHUFFLE: every
+ * second slot of two vectors, and the first vector moved up, with the second filling the gap. */
 #define VF_SLOT_SAME(value, i) value
 #define VF_SLOT_NUMBER(first, i) ((first) + (i))
 #define VF_SLOT_ALTERNATE(first, i) ((first) + 2 * (i))
@@ -175,7 +207,7 @@ VF_ALWAYS_INLINE char *vf_port_at(const vf_port *port, int64_t row, int64_t colu
   return port->data + row * port->down + column * port->right;
 }
 
-/* Each of these is an X for a list of streams. They rely on the local names that they mention. */
+/* Each of these is an X for a list of streams: `0 VF_READS(VF_BIT)` is the set of those read. */
 #define VF_BIT(i, kind) | 1U << (i)
 #define VF_INTEGER_BIT(i, kind) | (unsigned)VF_IS_INTEGER_##kind << (i)
 #define VF_MASK_BIT(i, kind) | (unsigned)VF_IS_MASK_##kind << (i)
@@ -185,6 +217,12 @@ VF_ALWAYS_INLINE char *vf_port_at(const vf_port *port, int64_t row, int64_t colu
 #define VF_IS_MASK_vec 0
 #define VF_IS_MASK_ivec 0
 #define VF_IS_MASK_mask 1
+
+/* These give a statement or an argument for each stream, and use the caller's local variables:
+ *   at     a pointer to its vf_cursor
+ *   block  its vf_block, in which VF_SEEK goes to `row` and `column`
+ *   count  the vectors in a group, which VF_DECLARE makes room for in stream0, stream1, ...
+ *   k      one of those vectors */
 #define VF_FORMAT_OF(i) ((unsigned)(at->formats >> 4 * (i)) & 15)
 #define VF_SEEK(i, kind) at->data[i] = vf_port_at(&block->ports[i], row, column);
 #define VF_DECLARE(i, kind) vf_##kind stream##i[VF_LARGEST_GROUP];

@@ -1,5 +1,15 @@
-/* How the engine calls a compiled kernel. The streams of a call are its operands and then its
- * results, and a set of streams has a bit for each. */
+/* How the engine calls a compiled kernel. The engine and the loops share these words:
+ *   stream  an operand or a result. Operands come first, and a set of streams has a bit for each.
+ *   lane    the elements that an op takes together, such as those that sum adds up.
+ *   slot    one of the numbers in a vector.
+ *   block   a rectangle of elements, which one call of a loop works through.
+ *   tile    the lanes that the engine has in hand. It may give them to a loop in several blocks.
+ *   state   a struct of vectors with a running result, such as a total. It absorbs a vector of
+ *           elements in each step.
+ *   pass    one reading of each lane, into states.
+ *
+ * Vectors run along the lanes if a vector's elements are of one lane, and across the lanes if each
+ * slot has another lane. */
 #ifndef VIEWFOLD_DETAIL_LOOPS_H
 #define VIEWFOLD_DETAIL_LOOPS_H
 
@@ -10,7 +20,8 @@
 #define VF_MAX_OPERANDS 9
 #define VF_MAX_PORTS (VF_MAX_OPERANDS + VF_MAX_RESULTS)
 
-/* The most vectors that a loop keeps in flight, so that one's latency hides behind the others. */
+/* A group is the vectors that a loop takes in one step, so that the latency of one hides behind the
+ * others. */
 #define VF_LARGEST_GROUP 4
 
 /* Room for the most instruction sets that any build has, so that modules and the library agree on
@@ -19,8 +30,8 @@
 
 VF_BEGIN_DECLS
 
-/* How a stream's elements lie along a row: one of these two, or the vf_dtype of adjacent elements
- * that the loops convert as they load or store them. */
+/* A format says how a stream's elements lie along a row. It is one of these two, or the vf_dtype of
+ * adjacent elements that the loops convert as they load or store them. */
 enum {
   VF_FORMAT_PLAIN = 0,    /* adjacent, and of the loops' own type */
   VF_FORMAT_CONSTANT = 15 /* one element of that type stands for the whole row */
@@ -32,20 +43,21 @@ typedef struct vf_port {
   int64_t down, right; /* bytes to the next row, and to the next column */
 } vf_port;
 
-/* A rectangle of elements, at least one vector wide. */
+/* A block is at least one vector wide, except that of a scan along the lanes. */
 typedef struct vf_block {
   bool along;    /* each row is a lane; otherwise each column is one */
   bool regroups; /* a scan may take a vector of a lane's elements at a time */
   int ahead;     /* how far to prefetch along a row, in bytes */
   int64_t rows, columns;
-  int64_t first_lane;        /* of the tile, in a block along the lanes */
-  int64_t index, index_step; /* the first element's position in its lane, and the next one's lead */
-  int64_t seen;              /* elements that each state has absorbed; 0 starts afresh */
-  int64_t n;                 /* the length of a whole lane */
+  int64_t first_lane; /* along the lanes, which lane of the tile is row 0; otherwise 0 */
+  int64_t index;      /* the position of the first element in its lane */
+  int64_t index_step; /* from the position of one element to that of the next */
+  int64_t seen;       /* elements that each state has absorbed; 0 starts afresh */
+  int64_t n;          /* the length of a whole lane */
   const vf_value *args;
-  /* A state is a struct of vectors. Across the lanes, state i serves the i-th vector of columns;
-   * the last one takes the last columns, even if the state before it has some of them. Along the
-   * lanes, state i serves row i, and each slot absorbs every so-many-th element. */
+  /* Across the lanes, state i serves the i-th vector of columns; the last one takes the last
+   * columns, even if the state before it has some of them. Along the lanes, state i serves row i,
+   * whose elements go to its slots in turn. Only a scan can resume such a row in another block. */
   void *states;
   /* What the passes so far have found out about each lane, laid out as states across the lanes. */
   void *lanes;
@@ -55,11 +67,11 @@ typedef struct vf_block {
 
 typedef void vf_block_fn(const vf_block *block);
 
-/* A pass reads each lane once, and reduces it to a few values. */
+/* A pass reduces each lane to a few values. */
 typedef struct vf_pass {
   int state_bytes;
   int group;                  /* states that absorb one row side by side */
-  unsigned absorbs, finishes; /* the streams that those two functions use */
+  unsigned absorbs, finishes; /* the streams that `absorb` and `finish` use */
   vf_block_fn *absorb;        /* NULL for a pass that only computes values per lane */
   /* Turns the states of `rows` rows into states across the lanes, in place. */
   vf_block_fn *collapse;
@@ -75,9 +87,9 @@ typedef vf_status vf_lane_fn(vf_call *call, void *const *lanes, const int64_t *l
 /* An op's code for one type of number and one instruction set. A reduction has passes, a pointwise
  * op or a scan has `emit`, and an op such as softmax has both. */
 typedef struct vf_loops {
-  int width;        /* slots of a vector; 0 for a skeleton that is not filled in yet */
-  vf_dtype numbers; /* the dtype of a plain vf_vec in memory */
-  vf_dtype integers;
+  int width;         /* slots of a vector; 0 for a skeleton that is not filled in yet */
+  vf_dtype numbers;  /* the dtype of a plain vf_vec in memory */
+  vf_dtype integers; /* the same for a vf_ivec */
   unsigned converts; /* a bit for each other dtype that can be a vf_vec's format */
   unsigned integer_streams, mask_streams; /* those of vf_ivec, and those of bools */
   int pass_count;
@@ -97,7 +109,7 @@ typedef struct vf_kernel {
   uint64_t integer_limit;
   bool watches_range;            /* a lane that overflows or underflows goes to `wider` */
   const struct vf_kernel *wider; /* also takes the calls with larger integers; may be NULL */
-  /* A list of quicker kernels for smaller integers, each for an input of just its dtype. */
+  /* Heads a list of quicker kernels for smaller integers. Each takes only its own dtype. */
   const struct vf_kernel *narrower;
 } vf_kernel;
 

@@ -24,7 +24,8 @@
 #include <viewfold/detail/strips.h>
 #undef VF_ABSORBS
 
-/* Each round merges neighbouring slots, and so packs two states into one. */
+/* At first each row has a state, and a partial result in every slot of it. Each round merges
+ * neighbouring slots, and so packs two states into one, until a row has one slot. */
 static VF_LOOP_TARGET void VF_FN(loop_collapse)(const vf_block *block) {
 #if VF_WIDTH > 1
   const vf_context c = VF_OF_OP(context)(block->n, block->args);
@@ -74,11 +75,16 @@ static VF_LOOP_TARGET void VF_FN(loop_finish)(const vf_block *block) {
   at->formats = block->formats;
   for (int64_t entry = 0; entry * VF_WIDTH < columns; entry++) {
     const int64_t column = VF_VEC(fit)(entry * VF_WIDTH, columns);
-    VF_LANE_READS(VF_DECLARE)
-    VF_LANE_READS(VF_SEEK) VF_LANE_READS(VF_LOAD) VF_LANE_WRITES(VF_DECLARE) VF_LANE_WRITES(VF_SEEK)
-        VF_FN(finish)(VF_LANE_WRITES(VF_ADDRESS)
-                          VF_LANE_ARGUMENT VF_STATE_ARGUMENT VF_LANE_READS(VF_VALUE) c);
-    VF_LANE_WRITES(VF_STORE)
+    VF_LANE_READS(VF_DECLARE);
+    VF_LANE_READS(VF_SEEK);
+    VF_LANE_READS(VF_LOAD);
+    VF_LANE_WRITES(VF_DECLARE);
+    VF_LANE_WRITES(VF_SEEK);
+    /* clang-format off */
+    VF_FN(finish)(VF_LANE_WRITES(VF_ADDRESS) VF_LANE_ARGUMENT VF_STATE_ARGUMENT
+                  VF_LANE_READS(VF_VALUE) c);
+    /* clang-format on */
+    VF_LANE_WRITES(VF_STORE);
     (void)row, (void)column, (void)count, (void)k;
   }
 }

@@ -31,7 +31,8 @@ typedef struct vf_arguments {
   vf_shape lists[VF_MAX_AXIS_LISTS]; /* the items of each dim[] */
 } vf_arguments;
 
-/* How a tensor lies against the input, which is the broadcast of the operands per element. */
+/* How a tensor's shape relates to that of the input. The input is what the operands with the role
+ * VF_PER_ELEMENT broadcast to. */
 typedef enum vf_role {
   VF_PER_ELEMENT, /* an operand broadcasts to the input, and a result has its shape */
   VF_PER_LANE,    /* one value for each lane */
@@ -116,14 +117,14 @@ VF_API vf_status vf_check_floats(const char *name, vf_floats list, vf_scalar min
 
 VF_API vf_status vf_plan_refuse_empty(const vf_plan *plan);
 
-/* `limit` is what the arithmetic `spelling` came to. */
+/* `spelling` is an expression from the description, such as "size / 2", and `limit` its value. */
 VF_API vf_status vf_check_at_most(const char *name, int64_t value, int64_t limit,
                                   const char *spelling);
 
-/* The same for the length of the results along the axis, which stops at 0. */
+/* Sets the length of the results along the axis from such an expression, but not below 0. */
 VF_API vf_status vf_plan_length(vf_plan *plan, int64_t length, const char *spelling);
 
-/* Their arithmetic. After an overflow or a division by zero, every step gives VF_NO_INTEGER. */
+/* The arithmetic of both. An overflow or a division by zero gives VF_NO_INTEGER, which spreads. */
 #define VF_NO_INTEGER INT64_MIN
 VF_API int64_t vf_integer_plus(int64_t a, int64_t b);
 VF_API int64_t vf_integer_minus(int64_t a, int64_t b);

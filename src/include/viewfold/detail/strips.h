@@ -1,4 +1,4 @@
-/* The loop over a block that every pass shares. It has no include guard.
+/* The loop over a block, for a pass or for the results per element. It has no include guard.
  *
  * The block is cut into strips. A strip is a group of VF_GROUP vectors wide, or else one, and keeps
  * its states and its values per lane in registers while it takes its steps.
@@ -20,8 +20,9 @@
 #define VF_PORTS(X) VF_READS(X)
 #endif
 
-/* Only a state must stay with its lanes. Without one a strip is a row in any block, which reads and
- * writes memory in order; across the lanes, each step then fetches its values per lane. */
+/* Whether a strip is a row. A loop with states must follow the lanes, to keep the states in
+ * registers. One without goes by rows in any block, and so reads and writes memory in order. Across
+ * the lanes, each of its steps then fetches the values of other lanes. */
 #ifdef VF_ABSORBS
 #define VF_BY_ROWS block->along
 #else
@@ -81,13 +82,13 @@ VF_INLINE void VF_FN(loop_pace)(vf_strip *strip, const vf_block *block, int coun
   const bool by_rows = VF_BY_ROWS;
 #define VF_SET_STEP(i, kind) \
   at->step[i] = by_rows ? block->ports[i].right * count * VF_WIDTH : block->ports[i].down;
-  VF_PORTS(VF_SET_STEP)
+  VF_PORTS(VF_SET_STEP);
 #undef VF_SET_STEP
 #ifdef VF_INDEXED
-  const int64_t lead = block->index_step;
-  const int64_t gap = block->along ? VF_WIDTH * lead : 0;
+  const int64_t index_step = block->index_step;
+  const int64_t gap = block->along ? VF_WIDTH * index_step : 0;
   strip->gap = (vf_uvec)vf_ivec_of(gap);
-  strip->advance = (vf_uvec)vf_ivec_of(by_rows ? count * gap : lead);
+  strip->advance = (vf_uvec)vf_ivec_of(by_rows ? count * gap : index_step);
 #endif
   (void)at, (void)by_rows;
 }
@@ -95,7 +96,7 @@ VF_INLINE void VF_FN(loop_pace)(vf_strip *strip, const vf_block *block, int coun
 /* Moves back along a row. */
 VF_INLINE void VF_FN(loop_retreat)(vf_strip *strip, const vf_block *block, int64_t columns) {
 #define VF_MOVE_BACK(i, kind) strip->at.data[i] -= columns * block->ports[i].right;
-  VF_PORTS(VF_MOVE_BACK)
+  VF_PORTS(VF_MOVE_BACK);
 #undef VF_MOVE_BACK
 #ifdef VF_INDEXED
   const vf_ivec lost = vf_ivec_of(block->along ? columns * block->index_step : 0);
@@ -103,10 +104,11 @@ VF_INLINE void VF_FN(loop_retreat)(vf_strip *strip, const vf_block *block, int64
 #endif
 }
 
-/* Across the lanes, a block of eight rows is read VF_AHEAD bytes later in the strip that this gives
- * the distance to. After the block's last strip comes the first of the rows below. */
+/* How far a strip of columns prefetches. A block usually has eight rows, so an eighth of VF_AHEAD
+ * in each row makes the whole. Where that passes the end of a row, it goes on at the start of the
+ * same row in the block below. The first stream in use stands for them all. */
 VF_INLINE int64_t VF_FN(loop_strip_ahead)(const vf_block *block, int64_t column) {
-#define VF_FIRST_PORT(i, kind) 1 ? (i):
+#define VF_FIRST_PORT(i, kind) 1 ? (i): /* a list makes 1 ? first : 1 ? second : 0 */
   const vf_port *port = &block->ports[VF_PORTS(VF_FIRST_PORT) 0];
 #undef VF_FIRST_PORT
   const int64_t ahead = VF_AHEAD / 8, row_bytes = block->columns * port->right;
@@ -114,13 +116,13 @@ VF_INLINE int64_t VF_FN(loop_strip_ahead)(const vf_block *block, int64_t column)
   return block->rows * port->down + (row_bytes > ahead ? ahead - row_bytes : 0);
 }
 
-/* Starts a strip. `entry` counts rows along the lanes, and vectors of columns across them. */
+/* Starts a strip. `entry` is its row or, if strips are columns, the index of its first vector. */
 VF_INLINE void VF_FN(loop_begin)(vf_strip *strip, const vf_block *block, int64_t entry, int count) {
   const bool by_rows = VF_BY_ROWS;
   const int64_t row = by_rows ? entry : 0;
   const int64_t column = by_rows ? 0 : VF_VEC(fit)(entry * VF_WIDTH, block->columns);
   vf_cursor *at = &strip->at;
-  VF_PORTS(VF_SEEK)
+  VF_PORTS(VF_SEEK);
   VF_FN(loop_pace)(strip, block, count);
 #ifdef VF_INDEXED
   strip->c.index = block->along ? VF_VEC(positions)(block->index, block->index_step)
@@ -148,8 +150,8 @@ VF_INLINE void VF_FN(loop_begin)(vf_strip *strip, const vf_block *block, int64_t
     return;
   }
 #ifdef VF_PEEKS
-  VF_DECLARE(0, vec)
-  VF_LOAD(0, vec)
+  VF_DECLARE(0, vec);
+  VF_LOAD(0, vec);
   VF_EACH(strip->states[k] = VF_FN(start)(stream0[k], VF_FN(loop_context)(strip, k)));
 #else
   VF_EACH(strip->states[k] = VF_FN(start)(VF_FN(loop_context)(strip, k)));
@@ -163,6 +165,7 @@ VF_INLINE void VF_FN(loop_begin)(vf_strip *strip, const vf_block *block, int64_t
 #define VF_LANE_ARGUMENT
 #endif
 
+/* Takes one step of `count` vectors. */
 VF_INLINE void VF_FN(loop_step)(vf_strip *strip, int count) {
   vf_cursor *at = &strip->at;
 #define VF_PREFETCH_STREAM(i, kind)                           \
@@ -170,9 +173,9 @@ VF_INLINE void VF_FN(loop_step)(vf_strip *strip, int count) {
   for (int line = 0; line < count * VF_ISA_BYTES; line += 64) \
     VF_PREFETCH((uintptr_t)at->data[i] + (uintptr_t)(strip->ahead + line));
 #define VF_MOVE_ON(i, kind) at->data[i] = (char *)((uintptr_t)at->data[i] + (uintptr_t)at->step[i]);
-  VF_PORTS(VF_DECLARE)
-  VF_PORTS(VF_PREFETCH_STREAM)
-  VF_READS(VF_LOAD)
+  VF_PORTS(VF_DECLARE);
+  VF_PORTS(VF_PREFETCH_STREAM);
+  VF_READS(VF_LOAD);
 #if defined(VF_KEEPS_LANES) && !defined(VF_ABSORBS)
   if (!VF_LIKELY(!strip->next_lanes)) {
     VF_EACH(strip->lanes[k] = *strip->next_lanes++);
@@ -185,15 +188,17 @@ VF_INLINE void VF_FN(loop_step)(vf_strip *strip, int count) {
     VF_FN(step)(&strip->states[k], VF_READS(VF_VALUE) VF_LANE_ARGUMENT c);
 #endif
 #if defined(VF_ABSORBS) && defined(VF_WRITES)
-    VF_FN(emit)(VF_WRITES(VF_ADDRESS) & strip->states[k], c);
+    /* clang-format off */
+    VF_FN(emit)(VF_WRITES(VF_ADDRESS) &strip->states[k], c);
+    /* clang-format on */
 #elif defined(VF_WRITES)
     VF_FN(emit)(VF_WRITES(VF_ADDRESS) VF_READS(VF_VALUE) VF_LANE_ARGUMENT c);
 #endif
   }
 #ifdef VF_WRITES
-  VF_WRITES(VF_STORE)
+  VF_WRITES(VF_STORE);
 #endif
-  VF_PORTS(VF_MOVE_ON)
+  VF_PORTS(VF_MOVE_ON);
 #undef VF_PREFETCH_STREAM
 #undef VF_MOVE_ON
 #ifdef VF_INDEXED
@@ -203,6 +208,7 @@ VF_INLINE void VF_FN(loop_step)(vf_strip *strip, int count) {
   (void)at;
 }
 
+/* Puts the strip's states back in the block. */
 VF_INLINE void VF_FN(loop_end)(const vf_strip *strip, const vf_block *block, int64_t entry,
                                int count) {
 #ifdef VF_ABSORBS
@@ -247,11 +253,13 @@ VF_INLINE void VF_FN(loop_single_steps)(vf_strip *strip, const vf_block *block, 
   }
 }
 
+/* A row takes whole groups for as long as they fit, and then single vectors. Columns are shared out
+ * in the same way, but there each strip keeps one width. */
 static VF_LOOP_TARGET void VF_FN(loop_strips)(const vf_block *block) {
   const bool by_rows = VF_BY_ROWS;
   const int64_t rows = block->rows, columns = block->columns;
-  const int64_t vectors = (columns + VF_WIDTH - 1) / VF_WIDTH,
-                groups = columns / (VF_GROUP * VF_WIDTH);
+  const int64_t vectors = (columns + VF_WIDTH - 1) / VF_WIDTH;
+  const int64_t groups = columns / (VF_GROUP * VF_WIDTH);
   vf_strip strip;
   strip.at.formats = block->formats;
   strip.c = VF_OF_OP(context)(block->n, block->args);

@@ -83,7 +83,7 @@ VF_INLINE vf_uvec VF_VEC(round_to_bfloat16)(vf_vec x) {
 #endif
 }
 
-/* Stores x[0], and x[1] too if `count` is 2, which one packing serves. */
+/* Stores `count` vectors, 1 or 2. One instruction packs two as quickly as one. */
 VF_INLINE void VF_VEC(store_bfloat16)(VF_VEC(halves) * items, const vf_vec *x, int count) {
   typedef uint16_t pair __attribute__((vector_size(VF_ISA_BYTES)));
   const vf_uvec a = VF_VEC(round_to_bfloat16)(x[0]), b = VF_VEC(round_to_bfloat16)(x[count - 1]);
@@ -120,6 +120,7 @@ VF_INLINE void VF_VEC(store_float16)(VF_VEC(halves) * items, vf_vec x) {
 /* ---- A group of `count` vectors of a stream ----
  * `count` and `converts`, which is as in vf_loops, are constants. */
 
+/* Runs a statement for each k below the local variable `count`. */
 #undef VF_EACH
 #define VF_EACH(statement) \
   VF_UNROLL                \
@@ -220,8 +221,8 @@ VF_INLINE int64_t VF_VEC(fit)(int64_t column, int64_t columns) {
   return column < columns - VF_WIDTH ? column : columns - VF_WIDTH;
 }
 
-/* The positions in a lane of a vector's elements, where each is `lead` beyond the one before. */
-VF_INLINE vf_ivec VF_VEC(positions)(int64_t first, int64_t lead) {
+/* The positions in a lane of a vector's elements, where each is `step` beyond the one before. */
+VF_INLINE vf_ivec VF_VEC(positions)(int64_t first, int64_t step) {
   const vf_uvec slots = {VF_EACH_SLOT(VF_SLOT_NUMBER, 0)};
-  return (vf_ivec)((vf_uvec)vf_ivec_of(first) + slots * (vf_uvec)vf_ivec_of(lead));
+  return (vf_ivec)((vf_uvec)vf_ivec_of(first) + slots * (vf_uvec)vf_ivec_of(step));
 }

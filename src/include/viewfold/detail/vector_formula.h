@@ -1,5 +1,4 @@
-/* What generated code needs beyond <viewfold/vector.h>, for one type of number and instruction set.
- */
+/* What generated code needs beyond <viewfold/vector.h>, for one instance. */
 
 #if VF_IS_FLOAT || VF_NUMBER_IS(uint64)
 typedef vf_number VF_WIDENED;

@@ -1,5 +1,4 @@
-/* The types and basic operations of <viewfold/vector.h>, for one number type and instruction set.
- */
+/* The types and basic operations of <viewfold/vector.h>, for one instance. */
 
 typedef VF_NUMBER_TYPE vf_number;
 typedef VF_PASTE(int, VF_NUMBER_BITS, _t) VF_VEC(int);
@@ -118,7 +117,8 @@ VF_INLINE vf_vec vf_vec_abs(vf_vec x) {
 #endif
 }
 
-/* `extreme` is NaN already if the other argument was. A mask is all ones, which is a NaN too. */
+/* `extreme` is the max or min of a and b, and so is NaN already if b was. This makes it NaN where a
+ * is too, with a mask of all ones, which is a NaN. */
 VF_INLINE vf_vec VF_VEC(or_nan)(vf_vec extreme, vf_vec a) {
 #if VF_WIDTH > 1
   return (vf_vec)((vf_ivec)extreme | vf_vec_is_nan(a));
