@@ -18,5 +18,8 @@ vfm_choice_enums<||>vfm_kernel_declarations|>)|>)
 }
 #endif
 
+/* After any #line, gcc does not look at indentation. It would otherwise print a note that it cannot,
+ * once it has read this file some hundred times. */
+#line __LINE__
 #endif
 vfm_sections
