@@ -114,14 +114,21 @@ static void assert_same_failure(twin_status actual, const twin_context *context,
   if (expected != VF_OK) assert_string_equal(context->message, vf_last_error());
 }
 
+/* Which of two NaNs an operation passes on is the compiler's choice, so any NaN equals any other.
+ */
 static void assert_same_bits(const vf_tensor *actual, const vf_tensor *expected) {
-  const size_t bytes = (size_t)vf_numel(expected) * vf_dtype_size(vf_dtype_of(expected));
-  char *both = malloc(2 * bytes + 1);
-  assert_ok(vf_to_array(actual, both, bytes));
-  assert_ok(vf_to_array(expected, both + bytes, bytes));
-  const bool same = memcmp(both, both + bytes, bytes) == 0;
-  free(both);
-  assert_true(same);
+  const size_t count = (size_t)vf_numel(expected), item = vf_dtype_size(vf_dtype_of(expected));
+  char *a = malloc(2 * count * item + 1), *b = a + count * item;
+  assert_ok(vf_to_array(actual, a, count * item));
+  assert_ok(vf_to_array(expected, b, count * item));
+  double *x = values_of(actual), *y = values_of(expected);
+  size_t differing = 0;
+  for (size_t i = 0; i < count; i++)
+    differing += memcmp(a + i * item, b + i * item, item) != 0 && !(isnan(x[i]) && isnan(y[i]));
+  free(a);
+  free(x);
+  free(y);
+  assert_int_equal(differing, 0);
 }
 
 /* ---- Ops ---- */
