@@ -17,6 +17,7 @@ EACH_PAIR
 #define PAIR(to, to_type, to_read, write, from, from_type, read, from_write) \
   [VF_##to][VF_##from] =                                                     \
       IS_TUNED(VF_##to, VF_##from) ? LOOP(to, from) : to##_from_##from##_baseline,
+/* NOLINTNEXTLINE(bugprone-branch-clone): for the baseline, the two loops are one. */
 static const loop_table VF_JOIN(loops, VF_ISA) = {EACH_PAIR};
 #undef PAIR
 
