@@ -2847,6 +2847,8 @@ static const vf_kernel logical_and_kernels[] = {
     {.dtype = VF_INT8, .loops = VF_PER_ISA(logical_and_kernel_loops_int8),
      .integer_limit = INT64_MAX, .narrower = &logical_and_kernels[6]},
     {.dtype = VF_INT16, .loops = VF_PER_ISA(logical_and_kernel_loops_int16),
+     .integer_limit = INT64_MAX, .narrower = &logical_and_kernels[7]},
+    {.dtype = VF_BOOL, .loops = VF_PER_ISA(logical_and_kernel_loops_uint8),
      .integer_limit = INT64_MAX},
 };
 
@@ -2906,6 +2908,8 @@ static const vf_kernel logical_or_kernels[] = {
     {.dtype = VF_INT8, .loops = VF_PER_ISA(logical_or_kernel_loops_int8),
      .integer_limit = INT64_MAX, .narrower = &logical_or_kernels[6]},
     {.dtype = VF_INT16, .loops = VF_PER_ISA(logical_or_kernel_loops_int16),
+     .integer_limit = INT64_MAX, .narrower = &logical_or_kernels[7]},
+    {.dtype = VF_BOOL, .loops = VF_PER_ISA(logical_or_kernel_loops_uint8),
      .integer_limit = INT64_MAX},
 };
 
@@ -2965,6 +2969,8 @@ static const vf_kernel logical_not_kernels[] = {
     {.dtype = VF_INT8, .loops = VF_PER_ISA(logical_not_kernel_loops_int8),
      .integer_limit = INT64_MAX, .narrower = &logical_not_kernels[6]},
     {.dtype = VF_INT16, .loops = VF_PER_ISA(logical_not_kernel_loops_int16),
+     .integer_limit = INT64_MAX, .narrower = &logical_not_kernels[7]},
+    {.dtype = VF_BOOL, .loops = VF_PER_ISA(logical_not_kernel_loops_uint8),
      .integer_limit = INT64_MAX},
 };
 

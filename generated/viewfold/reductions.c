@@ -1459,7 +1459,9 @@ static const vf_kernel all_kernels[] = {
      .narrower = &all_kernels[5]},
     {.dtype = VF_INT8, .loops = VF_PER_ISA(all_kernel_loops_int8), .integer_limit = INT64_MAX,
      .narrower = &all_kernels[6]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(all_kernel_loops_int16), .integer_limit = INT64_MAX},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(all_kernel_loops_int16), .integer_limit = INT64_MAX,
+     .narrower = &all_kernels[7]},
+    {.dtype = VF_BOOL, .loops = VF_PER_ISA(all_kernel_loops_uint8), .integer_limit = INT64_MAX},
 };
 
 static vf_status all_call_native(vf_native_fn kernel, vf_call *call, void *context,
@@ -1524,7 +1526,9 @@ static const vf_kernel any_kernels[] = {
      .narrower = &any_kernels[5]},
     {.dtype = VF_INT8, .loops = VF_PER_ISA(any_kernel_loops_int8), .integer_limit = INT64_MAX,
      .narrower = &any_kernels[6]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(any_kernel_loops_int16), .integer_limit = INT64_MAX},
+    {.dtype = VF_INT16, .loops = VF_PER_ISA(any_kernel_loops_int16), .integer_limit = INT64_MAX,
+     .narrower = &any_kernels[7]},
+    {.dtype = VF_BOOL, .loops = VF_PER_ISA(any_kernel_loops_uint8), .integer_limit = INT64_MAX},
 };
 
 static vf_status any_call_native(vf_native_fn kernel, vf_call *call, void *context,

@@ -33,6 +33,7 @@ local MAX_NODES, MAX_KEPT = 2000, 128
 ---@field needs_elements boolean it has no value for an empty lane
 ---@field integer_limit integer? see integers.limit
 ---@field narrows boolean see integers.narrows
+---@field only_tests boolean see integers.only_tests
 ---@field exact_params Param[] the int parameters among its exact integers
 
 ---@param dtype string?
@@ -201,6 +202,7 @@ local function note_needs(compiled, roots)
     end
   end
   compiled.integer_limit, compiled.narrows = integers.limit(roots), integers.narrows(roots)
+  compiled.only_tests = integers.only_tests(roots)
 end
 
 ---@param g Graph

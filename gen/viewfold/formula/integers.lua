@@ -105,4 +105,18 @@ function integers.narrows(roots)
   return true
 end
 
+--- Whether a formula asks of its operands only if they are 0. It can then read bools as they lie,
+--- although any byte but 0 is a true one.
+---@param roots Node[]
+---@return boolean
+function integers.only_tests(roots)
+  local function is_no_mask(node)
+    return node.type ~= "mask"
+  end
+  return not tables.any(roots, is_no_mask) and not tables.any(graph.needed(roots), function(node)
+    local is_test = node.op == "ne" and node[1].op == "operand" and node[2].value == 0
+    return tables.any(node, is_no_mask) and not (is_test and node[2].op == "literal")
+  end)
+end
+
 return integers

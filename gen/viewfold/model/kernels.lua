@@ -86,9 +86,9 @@ local function add_narrow_rows(op, rows, last)
   if not last or op.integers or has_own_dtype or not (op.compiled and op.compiled.narrows) then
     return
   end
-  for _, name in ipairs(NARROW) do
+  for _, name in ipairs(tables.join(NARROW, op.compiled.only_tests and { "bool" } or {})) do
     last.narrower = #rows
-    last = plain_row(name, name)
+    last = plain_row(name, name == "bool" and "uint8" or name)
     rows[#rows + 1] = last
   end
 end

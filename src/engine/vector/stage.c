@@ -17,6 +17,9 @@ void vf_choose_raw_dtypes(vf_schedule *schedule) {
     stream->raw = vf_plain_dtype(loops, s);
     if (!vf_is_of_numbers(loops, s)) continue;
     const bool is_operand = s < schedule->layout.operands;
+    /* A kernel for bools tests their bytes for 0. */
+    if (is_operand && schedule->kernel->dtype == VF_BOOL && stream->dtype == VF_BOOL)
+      stream->dtype = stream->via = stream->raw;
     if (is_operand && stream->via == VF_FLOAT64 && !vf_is_float(stream->dtype) &&
         vf_can_load(loops, stream->dtype))
       stream->via = stream->raw = stream->dtype;
