@@ -33,10 +33,14 @@ public:
   explicit Table(const char *title) { printf("\n%s, in nanoseconds\n", title); }
 
   template <typename Ours, typename Theirs> void row(const char *name, Ours ours, Theirs theirs) {
-    const double mine = nanoseconds(ours);
+    // The two take turns, so that a busy spell of the machine slows both.
+    double mine = INFINITY, other = INFINITY;
+    for (int round = 0; round < 4; round++) {
+      mine = fmin(mine, nanoseconds(ours));
+      if constexpr (!std::is_null_pointer_v<Theirs>) other = fmin(other, nanoseconds(theirs));
+    }
     printf("  %-24s %7.0f", name, mine);
     if constexpr (!std::is_null_pointer_v<Theirs>) {
-      const double other = nanoseconds(theirs);
       printf("   libtorch %7.0f  %5.1fx", other, other / mine);
       log_ratios += log(other / mine);
       compared++;

@@ -53,7 +53,8 @@ vf_status vf_take_scalar(vf_value *value, const char *name, vf_scalar given, vf_
 
 vf_status vf_check_ints(const char *name, vf_ints list, vf_scalar min, vf_scalar max) {
   if (list.count != -1) VF_TRY(vf_check_list(name, list.items, list.count));
-  for (int64_t i = 0; i < list.count; i++)
+  const bool bounded = min.kind != VF_SCALAR_NONE || max.kind != VF_SCALAR_NONE;
+  for (int64_t i = 0; bounded && i < list.count; i++)
     VF_TRY(vf_check_range(name, vf_scalar_int(list.items[i]), min, max));
   return VF_OK;
 }
