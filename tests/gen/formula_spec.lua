@@ -155,6 +155,42 @@ op "f" { doc = "d", dtypes = { "float32" }, formula = shared }]==])
     }, 'dtypes = { "int32", "float32" }, params = { "float scale" },')
   end)
 
+  it("names a constant that would wrap, where that gives a wrong answer", function()
+    refuses({
+      { "self > -1", "the constant -1 does not fit uint32, and would wrap" },
+      { "a = -1\nresult = maximum(self, a)", "-1 does not fit uint32", 2 },
+      { "self > 2 - 3", "-1 does not fit uint32" },
+      { "self ^ -2", "-2 does not fit uint32" },
+      { "a = where(self > 0, self, -1)\nresult = a", "-1 does not fit uint32", 2 },
+      { "self < where(self > 9, 1, where(self > 5, -3, 2))", "-3 does not fit uint32" },
+      { "self < 3000000000", "3000000000 does not fit int32" },
+      { "self < 3e9", "3000000000 does not fit int32" },
+      { "self < 2^31", "2147483648 does not fit int32" },
+    }, 'dtypes = { "int32", "uint32", "float32" },', "pointwise")
+    refuses({ { "0xffffffffffffffff", '"0xffffffffffffffff" does not fit int64' } })
+  end)
+
+  it("accepts a constant that the arithmetic holds, or that wraps to the right answer", function()
+    for formula, fields in pairs({
+      ["sum(self * -1 + 5000000000)"] = 'dtypes = { "int32", "uint32" },',
+      ["sum(self * where(self > 1, 1, -1))"] = 'dtypes = { "uint64" },',
+      ["any(self < 2^31 - 1 and self > -2^31)"] = 'dtypes = { "int32" },',
+      ["any(self < 2^63 - 1 and self > -inf)"] = 'dtypes = { "int64", "uint64" },',
+      ["any(index > -1)"] = 'dtypes = { "uint32" },',
+      ["sum(maximum(self, -1))"] = 'dtypes = { "uint32" }, integers = "widen",',
+      ["any(self < 3000000000)"] = 'dtypes = { "int32" }, wide = true,',
+      ["where(any(self), argmax(self), -1)"] = 'dtypes = { "uint32" }, returns = { "int64 at" },',
+    }) do
+      assert.equal("", folder:mistakes(module_of(formula, fields)), formula)
+    end
+  end)
+
+  it("reports every unknown name, and makes suggestions for the first 20", function()
+    local text = folder:mistakes(module_of(chain("a0=1", "a#=b#", 1200, "result=a#")))
+    assert.equal(1200, select(2, text:gsub("unknown name", "")))
+    assert.equal(20, select(2, text:gsub('unknown name "b%d+"; ', "")))
+  end)
+
   it("names each limit, and accepts what is just within it", function()
     local function nested(depth)
       return ("("):rep(depth - 1) .. "1" .. (")"):rep(depth - 1)
@@ -235,6 +271,11 @@ describe("a formula", function()
     local squares = chain("a0 = self", "a# = a@ * a@ + a@", 60, "result = a#")
     local files = generated(module_of(squares, "backward = true,", "pointwise"), "squares")
     assert.is_true(#files["ops_kernels.h"] < 40000)
+  end)
+
+  it("gives a kernel of integers no float constant, whose conversion could be undefined", function()
+    local files = generated(module_of("sum(self * -3e9)", 'dtypes = { "uint32" },'), "whole")
+    support.contains(files["ops_kernels.h"], "vf_vec_of(-3000000000)")
   end)
 
   local CLEAN = [[

@@ -11,11 +11,15 @@ local FUNCTIONS = tables.filter(tables.sorted_keys(operations.by_name), function
   return not operations.by_name[name].hidden
 end)
 
+-- Each suggestion compares a name with all the others, so only the first few unknown ones get one.
+local MAX_SUGGESTIONS = 20
+
 --- A value is nil where a mistake has been reported, and that causes no further message.
 ---@class Scope
 ---@field graph Graph
 ---@field values table<string, Node|false> false for a name whose value had a mistake
 ---@field refused table<string, string> why a name that looks usable is not
+---@field suggestions table<string, string> for the unknown names so far
 ---@field has_lanes boolean
 ---@field complain Complain
 ---@field assigned table<string, integer> the line of each assignment, even one still to come
@@ -31,6 +35,7 @@ function build.scope(g, values, has_lanes, complain)
     values = values,
     refused = {},
     assigned = {},
+    suggestions = {},
     has_lanes = has_lanes,
     complain = complain,
   }
@@ -52,11 +57,33 @@ end
 ---@param value number
 ---@return Node?
 local function read_number(scope, syntax, value)
-  -- Among integers inf, -inf and nan are what a cast makes of them: the two extremes, and 0.
-  if scope.graph.integers and not math.tointeger(value) and math.abs(value) < math.huge then
+  local g, whole = scope.graph, math.tointeger(value)
+  -- Lua wraps a hexadecimal integer that is too large. With an exponent, it reads it as a float.
+  if whole and syntax.text:find("^0[xX]%x+$") and tonumber(syntax.text .. "p0") ~= whole + 0.0 then
+    return scope.complain(syntax.line, "%s does not fit int64", diagnostics.show(syntax.text))
+  elseif not g.integers or math.type(value) == "integer" then
+    return g:literal(value)
+  elseif whole then
+    -- C wraps an integer that a dtype cannot hold. What it makes of such a float is undefined.
+    return g:literal(whole, "number")
+  elseif math.abs(value) < math.huge then
     return refuse_in_integers(scope, syntax, syntax.text)
   end
-  return scope.graph:literal(value)
+  -- Among integers inf, -inf and nan are what a cast makes of them: the two extremes, and 0.
+  return g:literal(value)
+end
+
+---@param scope Scope
+---@param name string
+---@return string advice the end of the message about an unknown name, which may be empty
+local function advice_for(scope, name)
+  local suggestions = scope.suggestions
+  if not suggestions[name] and #tables.sorted_keys(suggestions) < MAX_SUGGESTIONS then
+    local values, constants = scope.values, operations.constants
+    local known = tables.join(tables.sorted_keys(values), tables.sorted_keys(constants))
+    suggestions[name] = "; " .. diagnostics.suggest(name, known)
+  end
+  return suggestions[name] or ""
 end
 
 ---@param scope Scope
@@ -78,9 +105,7 @@ local function read_name(scope, syntax)
   elseif operations.by_name[name] and not operations.by_name[name].hidden then
     return scope.complain(syntax.line, "%s is a function: give it an argument in brackets", shown)
   end
-  local known =
-    tables.join(tables.sorted_keys(scope.values), tables.sorted_keys(operations.constants))
-  return scope.complain(syntax.line, "unknown name %s; %s", shown, diagnostics.suggest(name, known))
+  return scope.complain(syntax.line, "unknown name %s%s", shown, advice_for(scope, name))
 end
 
 -- Other libraries' names, which are too far from ours to be guessed.
@@ -129,7 +154,11 @@ local function evaluate(scope, syntax)
   local arguments = tables.map(syntax, function(argument)
     return evaluate(scope, argument)
   end)
-  return name and #arguments == #syntax and scope.graph:apply(name, table.unpack(arguments)) or nil
+  if not name or #arguments < #syntax then
+    return nil
+  end
+  scope.graph.line = syntax.line
+  return scope.graph:apply(name, table.unpack(arguments))
 end
 
 ---@param scope Scope

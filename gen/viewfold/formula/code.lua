@@ -121,28 +121,29 @@ end
 ---@field reads table<Node, boolean> the operands that it uses
 ---@field cost integer
 
-local ARGUMENT_FIELDS = { "a", "b", "c" }
-
 --- The expression that computes a node. Its `size` counts the operations in it.
 ---@param node Node
 ---@param records table<Node, table> those of its arguments
 ---@return table record
 local function operation_record(node, records)
-  ---@type table
-  local record = { op = node.op, kind = KINDS[node.type], size = 1, b = false }
-  -- A condition that holds for the whole call spares the work of the other branch.
-  if node.op == "where" and node[1].level == graph.PER_CALL and node.level == graph.PER_ELEMENT then
-    record.op = "branch"
-  end
-  for index, argument in ipairs(node) do
+  local size = 1
+  local arguments = tables.map(node, function(argument, index)
     local inner = records[argument]
-    record.size = record.size + (inner.size or 0)
-    if needs_brackets(node, index, inner) then
-      inner = { op = "brackets", a = inner }
-    end
-    record[ARGUMENT_FIELDS[index]] = inner
-  end
-  return record
+    size = size + (inner.size or 0)
+    return needs_brackets(node, index, inner) and { op = "brackets", a = inner } or inner
+  end)
+  -- A condition that holds for the whole call spares the work of the other branch.
+  local branches = node.op == "where"
+    and node[1].level == graph.PER_CALL
+    and node.level == graph.PER_ELEMENT
+  return {
+    op = branches and "branch" or node.op,
+    kind = KINDS[node.type],
+    size = size,
+    a = arguments[1],
+    b = arguments[2] or false,
+    c = arguments[3],
+  }
 end
 
 --- The nodes that get a statement of their own, apart from those that are merely long.

@@ -20,19 +20,21 @@ graph.PER_CALL, graph.PER_LANE, graph.PER_ELEMENT = 0, 1, 2
 ---@field level integer PER_CALL, PER_LANE or PER_ELEMENT
 ---@field value any of a leaf: the number, the operand's index, the Param, or the state's Field
 ---@field name string? what the formula calls it
+---@field line integer where the formula first computes it
 ---@field [integer] Node its arguments
 
 ---@class Graph
 ---@field nodes Node[]
 ---@field known table<string, Node>
 ---@field integers boolean some of its kernels are of integers
+---@field line integer that of the formula which is being read, for the nodes that are made
 local Graph = {}
 Graph.__index = Graph
 
 ---@param integers boolean
 ---@return Graph
 function graph.new(integers)
-  return setmetatable({ nodes = {}, known = {}, integers = integers }, Graph)
+  return setmetatable({ nodes = {}, known = {}, integers = integers, line = 1 }, Graph)
 end
 
 --- The node with this key. `node` becomes it, if there is none yet.
@@ -41,7 +43,7 @@ end
 ---@return Node
 function Graph:intern(key, node)
   if not self.known[key] then
-    node.id = #self.nodes + 1
+    node.id, node.line = #self.nodes + 1, self.line
     self.nodes[node.id], self.known[key] = node, node
   end
   return self.known[key]

@@ -3,8 +3,11 @@
 --   text -> parse -> build -> graph -> (gradient) -> passes -> code -> templates
 --
 -- This one joins them to an op: its arguments are the graph's leaves, and its results the roots.
+-- operations.lua is the table that all stages read. integers.lua and constants.lua examine the
+-- finished graph, for values that could wrap.
 
 local build = require("viewfold.formula.build")
+local constants = require("viewfold.formula.constants")
 local diagnostics = require("viewfold.support.diagnostics")
 local gradient = require("viewfold.formula.gradient")
 local graph = require("viewfold.formula.graph")
@@ -251,6 +254,7 @@ function formula.compile(op, report)
   local schedule = schedule_outputs(scope.graph, outputs, complain)
   local compiled = { operands = operands, outputs = outputs, schedule = schedule }
   note_needs(compiled, roots)
+  constants.check(op, scope, compiled)
   return sound and compiled or nil
 end
 

@@ -3,6 +3,7 @@
 -- engine gives larger ones to a wider kernel. `narrows` finds whether 8 or 16 bits will do.
 
 local graph = require("viewfold.formula.graph")
+local operations = require("viewfold.formula.operations")
 local tables = require("viewfold.support.tables")
 
 local integers = {}
@@ -78,13 +79,11 @@ function integers.limit(roots)
   return fits
 end
 
--- The operations whose low bits depend only on the low bits of their arguments, and those that give
--- one of their arguments.
-local WRAPPING = tables.set("add sub mul neg square sum prod where")
+-- The operations that give one of their arguments.
 local CHOOSING = tables.set("maximum minimum clamp amax amin where floor ceil round")
 
 --- Whether a formula's results are the same in an 8- or 16-bit kernel as in int32, if its operands
---- and results have that small dtype. Only WRAPPING operations may then use a value that might not
+--- and results have that small dtype. Only a wrapping operation may then use a value that might not
 --- fit in it.
 ---@param roots Node[]
 ---@return boolean
@@ -94,7 +93,8 @@ function integers.narrows(roots)
     local arguments_fit = not tables.any(node, function(argument)
       return not fits[argument]
     end)
-    if node.type == "integer" or node.op == "pow" or not (arguments_fit or WRAPPING[node.op]) then
+    local is_right = arguments_fit or operations.wrapping[node.op]
+    if node.type == "integer" or node.op == "pow" or not is_right then
       return false
     elseif node.op == "literal" and not (node.value >= 0 and node.value <= 127) then
       return false

@@ -1,5 +1,7 @@
 -- All that the compiler knows about each operation. templates/c/formula.m4 spells them in C.
 
+local tables = require("viewfold.support.tables")
+
 local operations = {}
 
 ---@class Operation
@@ -135,6 +137,10 @@ operations.by_name = {
   decay = with(real(1, 10, "g * y"), HIDDEN), -- a quicker exp, of what is known to be at most 0
   quickerf = with(real(1, 22, BELL), HIDDEN), -- an erf that is only added to 1
 }
+
+--- The operations whose low bits depend only on the low bits of their arguments. In a kernel of
+--- integers, an argument that has wrapped does not change their result.
+operations.wrapping = tables.set("add sub mul neg square sum prod where")
 
 --- The operations of the operators, by their number of arguments.
 operations.of_operator = {

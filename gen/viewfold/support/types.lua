@@ -41,18 +41,29 @@ for _, row in ipairs({
   }
 end
 
+--- The range of an integer dtype, or of bool.
+---@param name string
+---@return number lowest
+---@return number beyond one more than the highest
+function types.range(name)
+  local bits = tonumber(name:match("%d+")) or 1
+  if name:find("^int") then
+    return -(2.0 ^ (bits - 1)), 2.0 ^ (bits - 1)
+  end
+  return 0, 2.0 ^ bits
+end
+
 --- Whether a number is within the range of a dtype, and whole if that is of integers.
 ---@param name string
 ---@param number number
 ---@return boolean
 function types.holds(name, number)
-  local bits, whole = tonumber(name:match("%d+")) or 1, math.tointeger(number)
+  local whole = math.tointeger(number)
   if types.dtypes[name].float or not whole then
     return types.dtypes[name].float
   end
-  local is_signed = name:find("^int") ~= nil
-  local bound = 2.0 ^ (bits - (is_signed and 1 or 0))
-  return whole >= (is_signed and -bound or 0) and whole < bound
+  local lowest, beyond = types.range(name)
+  return whole >= lowest and whole < beyond
 end
 
 --- The dtypes that an op's kernel for one listed dtype computes in and returns.
