@@ -71,6 +71,7 @@ GENERATOR_FILES = \
   templates/c/NAME_kernels.h.m4 \
   templates/c/adapters.m4 \
   templates/c/closure.m4 \
+  templates/c/defaults.m4 \
   templates/c/device.m4 \
   templates/c/formula.m4 \
   templates/c/kernels.m4 \

@@ -57,31 +57,22 @@ vfm_with(body, vfm_code(emit), <|vfm_device_loads<||>vfm_statements<||>vfm_devic
 |>)|>)|>)
 
 m4_define(<|vfm_device_header|>,
-<|vfm_each(param, vfm_op(kernel_params), <|vfm_if(vfm_param(choices),
-<|enum { vfm_each(choice, vfm_param(choices), <|vfm_choice(symbol)|>, <|, |>) };
-|>)|>)m4_dnl
+<|vfm_choice_enums<||>m4_dnl
 vfm_device_context(vfm_op(indexed), <|  int64_t n;
-vfm_each(param, vfm_op(kernel_params), <|  vfm_param(resolved, c)vfm_param(c_name);
-|>)|>, <|  c.n = n;
+vfm_argument_members|>, <|  c.n = n;
 vfm_each(param, vfm_op(kernel_params), <|  c.vfm_param(c_name) = vfm_resolved;
 |>)|>)m4_dnl
 #define VF_PART header
-vfm_each(define, vfm_op(defines), <|#define vfm_define(name) vfm_define(value)
-|>)vfm_op(device, header)m4_dnl
-vfm_each(define, vfm_op(defines), <|#undef vfm_define(name)
-|>)#define VF_OPERANDS(X)vfm_each(operand, vfm_op(operands), <| X(vfm_operand(index), vec)|>)
-#define VF_RESULTS(X)vfm_each(result, vfm_op(results), <| X(vfm_result(stream), vfm_if(vfm_result(integers), ivec, vec))|>)
+vfm_with_defines(<|vfm_op(device, header)|>)vfm_handwritten_streams<||>m4_dnl
 vfm_case(vfm_op(form), MAP, <|#define VF_MAP
-|>, POINTWISE, <|#define VF_POINTWISE vfm_op(id)
-vfm_if(vfm_op(several_results), <||>, <|#define VF_RETURNS
-|>)|>)|>)
+|>, POINTWISE, <|vfm_pointwise_macros|>)|>)
 
 m4_define(<|vfm_device_code|>,
-<|static const vf_device_code vfm_op(names, device) = {m4_dnl
-vfm_line(vfm_op(device, pass_count), pass_count, <|vfm_op(device, pass_count)|>)m4_dnl
-vfm_line(vfm_op(device, emits), emits, true)m4_dnl
-vfm_line(vfm_op(scan), scans, true)m4_dnl
-vfm_line(vfm_op(device, header), handwritten, true)
+<|static const vf_device_code vfm_op(names, device) = {
+vfm_member_if(vfm_op(device, pass_count), pass_count, <|vfm_op(device, pass_count)|>)
+vfm_member_if(vfm_op(device, emits), emits, true)
+vfm_member_if(vfm_op(scan), scans, true)
+vfm_member_if(vfm_op(device, header), handwritten, true)
     .text =
         vfm_escape(<|c_lines|>, <|vfm_if(vfm_op(formula), <|vfm_device_formula|>, <|vfm_device_header|>)|>),
 };|>)

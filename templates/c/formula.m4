@@ -1,19 +1,23 @@
 <|
 A formula's kernel: a few short functions for each pass, and one for the results per element.
 
-vfm_value(EXPRESSION)  spells one. An operation that has no macro here is a function of the vector layer.
+vfm_value(EXPRESSION)          spells it in C, by the macro vfm_spell_OP for its field op. An operation
+                               without such a macro is the vector layer's function vf_vec_OP.
+vfm_a(EXPRESSION)              spells its first argument; vfm_b and vfm_c spell the others
+vfm_applied(NAME, EXPRESSION)  a call of the C function NAME, with its one or two arguments
 |>
 m4_define(<|vfm_value|>, <|vfm_spell(vfm_get($1,op),$1)<||>|>)
-m4_define(<|vfm_spell|>, <|m4_ifdef(<|vfm_spell_$1|>,<|vfm_spell_$1($2)|>,<|vfm_function(<|vf_vec_$1|>,$2)|>)|>)
+m4_define(<|vfm_spell|>, <|m4_ifdef(<|vfm_spell_$1|>,<|vfm_spell_$1($2)|>,<|vfm_applied(<|vf_vec_$1|>,$2)|>)|>)
 
 m4_define(<|vfm_a|>, <|vfm_value(vfm_get($1,a))|>)
 m4_define(<|vfm_b|>, <|vfm_value(vfm_get($1,b))|>)
 m4_define(<|vfm_c|>, <|vfm_value(vfm_get($1,c))|>)
-m4_define(<|vfm_function|>, <|$1(vfm_a($2)vfm_if(vfm_get($2,b),<|, vfm_b($2)|>))|>)
+m4_define(<|vfm_applied|>, <|$1(vfm_a($2)vfm_if(vfm_get($2,b),<|, vfm_b($2)|>))|>)
 
 <|
-vfm_of_kind(EXPRESSION, NAME)  the function NAME for its kind of vector
-vfm_operator(OPERATION, SYMBOL)
+vfm_of_kind(EXPRESSION, NAME)    the function NAME for its kind of vector
+vfm_operator(OPERATION, SYMBOL)  defines vfm_spell_OPERATION. It splits each $1 of that macro with
+                                 quotes, so that its own argument is not put there.
 |>
 m4_define(<|vfm_of_kind|>, <|vfm_case(vfm_get($1,kind),vec,vf_vec_$2,vf_ivec_$2)|>)
 m4_define(<|vfm_operator|>, <|m4_define(<|vfm_spell_$1|>, <|vfm_a($|><|1) $2 vfm_b($|><|1)|>)|>)
@@ -38,12 +42,12 @@ m4_define(<|vfm_spell_brackets|>, <|(vfm_a($1))|>)
 m4_define(<|vfm_spell_where|>, <|vfm_of_kind($1,select)(vfm_a($1), vfm_b($1), vfm_c($1))|>)
 m4_define(<|vfm_spell_branch|>, <|(VF_LANE(vfm_a($1), 0) ? vfm_b($1) : vfm_c($1))|>)
 m4_define(<|vfm_spell_clamp|>, <|vf_vec_minimum(vf_vec_maximum(vfm_a($1), vfm_b($1)), vfm_c($1))|>)
-m4_define(<|vfm_spell_isnan|>, <|vfm_function(vf_vec_is_nan,$1)|>)
-m4_define(<|vfm_spell_isfinite|>, <|vfm_function(vf_vec_is_finite,$1)|>)
-m4_define(<|vfm_spell_decay|>, <|vfm_function(vf_vec_exp_nonpositive,$1)|>)
-m4_define(<|vfm_spell_quickerf|>, <|vfm_function(vf_vec_erf_beside_one,$1)|>)
-m4_define(<|vfm_spell_count|>, <|vfm_function(vf_ivec_from_mask,$1)|>)
-m4_define(<|vfm_spell_convert|>, <|vfm_function(vf_vec_from_ivec,$1)|>)
+m4_define(<|vfm_spell_isnan|>, <|vfm_applied(vf_vec_is_nan,$1)|>)
+m4_define(<|vfm_spell_isfinite|>, <|vfm_applied(vf_vec_is_finite,$1)|>)
+m4_define(<|vfm_spell_decay|>, <|vfm_applied(vf_vec_exp_nonpositive,$1)|>)
+m4_define(<|vfm_spell_quickerf|>, <|vfm_applied(vf_vec_erf_beside_one,$1)|>)
+m4_define(<|vfm_spell_count|>, <|vfm_applied(vf_ivec_from_mask,$1)|>)
+m4_define(<|vfm_spell_convert|>, <|vfm_applied(vf_vec_from_ivec,$1)|>)
 
 m4_define(<|vfm_spell_name|>, <|vfm_get($1,name)|>)
 m4_define(<|vfm_spell_context|>, <|c.vfm_get($1,name)|>)
@@ -64,6 +68,9 @@ m4_define(<|vfm_spell_param|>,
 The parts of a function, which read vfm_body.
 
 vfm_assign(LIST, BEFORE)  a statement for each of a list; BEFORE goes before its name
+vfm_members(LIST)         a member of a struct for each
+vfm_lane(QUALIFIER)       the parameter for the values per lane, if any are kept
+vfm_streams(NAME, LIST)   an X macro with the position and the kind of each tensor
 |>
 m4_define(<|vfm_statements|>,
 <|vfm_each(item, vfm_body(statements), <|  const vf_<||>vfm_item(kind) vfm_item(name) = vfm_value(vfm_item(value));

@@ -82,6 +82,9 @@ m4_define(<|vfm_plan_operands|>,
   <|vfm_try(<|vfm_if(vfm_operand(optional), vf_plan_optional, vf_plan_operand)(vfm_plan, "vfm_operand(name)", vfm_operand(c_name), vfm_operand(role), vfm_dtype(vfm_operand(dtype_enumerator))m4_dnl
 vfm_if(vfm_operand(optional), <|, vfm_bound(vfm_operand(absent))|>))|>)|>)|>)
 
+<|
+The target standalone redefines this.
+|>
 m4_define(<|vfm_check_shape|>, <|vf_plan_check_shape|>)
 
 m4_define(<|vfm_plan_lanes|>,

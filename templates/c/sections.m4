@@ -1,7 +1,8 @@
 <|
 An op's section among the vector kernels. <viewfold/detail/instance.h> explains its macros.
 
-vfm_compile(ISA)  compiles all the sections for one instruction set
+vfm_compile(ISA)           compiles all the sections for one instruction set
+vfm_flag(CONDITION, NAME)  defines the C macro NAME, if the condition holds
 |>
 m4_define(<|vfm_compile|>, <|#define VF_ISA $1
 #include "vfm_module(name)_kernels.h"
@@ -10,10 +11,31 @@ m4_define(<|vfm_compile|>, <|#define VF_ISA $1
 m4_define(<|vfm_flag|>, <|vfm_if(<|$1|>, <|#define $2
 |>)|>)
 
-m4_define(<|vfm_included_header|>,
+<|
+What goes around a handwritten header, here and in the text for devices.
+
+vfm_with_defines(TEXT)  TEXT, with the op's defines in force
+|>
+m4_define(<|vfm_with_defines|>,
 <|vfm_each(define, vfm_op(defines), <|#define vfm_define(name) vfm_define(value)
-|>)#include <<||>vfm_op(header)>
-vfm_each(define, vfm_op(defines), <|#undef vfm_define(name)
+|>)$1<||>vfm_each(define, vfm_op(defines), <|#undef vfm_define(name)
+|>)|>)
+
+m4_define(<|vfm_handwritten_streams|>,
+<|#define VF_OPERANDS(X)vfm_each(operand, vfm_op(operands), <| X(vfm_operand(index), vec)|>)
+#define VF_RESULTS(X)vfm_each(result, vfm_op(results), <| X(vfm_result(stream), vfm_if(vfm_result(integers), ivec, vec))|>)
+|>)
+
+m4_define(<|vfm_pointwise_macros|>,
+<|#define VF_POINTWISE vfm_op(id)
+vfm_if(vfm_op(several_results), <||>, <|#define VF_RETURNS
+|>)|>)
+
+m4_define(<|vfm_argument_members|>,
+<|vfm_each(param, vfm_op(kernel_params), <|  vfm_param(resolved, c)vfm_param(c_name);
+|>)|>)
+
+m4_define(<|vfm_included_header|>, <|vfm_with_defines(<|#include <<||>vfm_op(header)>
 |>)|>)
 
 m4_define(<|vfm_lane_section|>,
@@ -25,18 +47,14 @@ vfm_lane_adapter(<|static VF_TARGET vf_status VF_FN(lane_adapter)|>, <|VF_FN(vfm
 #include <viewfold/detail/end_op.h>|>)
 
 m4_define(<|vfm_handwritten_section|>,
-<|#define VF_OPERANDS(X)vfm_each(operand, vfm_op(operands), <| X(vfm_operand(index), vec)|>)
-#define VF_RESULTS(X)vfm_each(result, vfm_op(results), <| X(vfm_result(stream), vfm_if(vfm_result(integers), ivec, vec))|>)
-vfm_case(vfm_op(form), REDUCE, <||>, POINTWISE, <|#define VF_POINTWISE vfm_op(id)
-vfm_if(vfm_op(several_results), <||>, <|#define VF_RETURNS
-|>)|>, <|#define VF_<||>vfm_op(form)
+<|vfm_handwritten_streams<||>m4_dnl
+vfm_case(vfm_op(form), REDUCE, <||>, POINTWISE, <|vfm_pointwise_macros|>, <|#define VF_<||>vfm_op(form)
 |>)vfm_flag(vfm_op(indexed), VF_INDEXED)#include <viewfold/detail/begin_op.h>
 
 typedef struct {
   int64_t n, seen;
 vfm_if(vfm_op(indexed), <|  vf_ivec index;
-|>)vfm_each(param, vfm_op(kernel_params), <|  vfm_param(resolved, c)vfm_param(c_name);
-|>)} vf_context;
+|>)vfm_argument_members} vf_context;
 
 VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
   return (vf_context){.n = n<||>vfm_each(param, vfm_op(kernel_params), <|, .vfm_param(c_name) = vfm_resolved|>)};

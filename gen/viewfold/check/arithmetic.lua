@@ -14,6 +14,7 @@ local arithmetic = {}
 ---@field name string? a parameter's, in C
 
 local OPERATORS = { ["+"] = "plus", ["-"] = "minus", ["*"] = "times", ["/"] = "over" }
+local INT, LISTS = tables.set("int"), tables.set("int[] float[]")
 local MAX_LENGTH = 200
 
 ---@param op Description
@@ -32,21 +33,18 @@ end
 ---@return Arithmetic?
 local function read(op, syntax, complain)
   local text = syntax.text
-  if syntax.kind == "number" and math.type(tonumber(text)) == "integer" then
-    return {
-      op = "literal",
-      literal = tonumber(text) --[[@as integer]],
-    }
+  local number = syntax.kind == "number" and tonumber(text)
+  local int = syntax.kind == "name" and find_param(op, text, INT)
+  local list = text == "#" and find_param(op, syntax[1].text, LISTS)
+  if math.type(number) == "integer" then
+    return { op = "literal", literal = math.tointeger(number) }
   elseif syntax.kind == "name" and text == "size" then
     return op.dim_offset and { op = "size" }
       or complain('uses "size", but the op has no dim of its own')
-  elseif syntax.kind == "name" and find_param(op, text, tables.set("int")) then
-    return { op = "param", name = find_param(op, text, tables.set("int")).c_name }
-  elseif text == "#" and find_param(op, syntax[1].text, tables.set("int[] float[]")) then
-    return {
-      op = "count",
-      name = find_param(op, syntax[1].text, tables.set("int[] float[]")).c_name,
-    }
+  elseif int then
+    return { op = "param", name = int.c_name }
+  elseif list then
+    return { op = "count", name = list.c_name }
   elseif syntax.kind == "operator" and OPERATORS[text] then
     local a = #syntax == 1 and { op = "literal", literal = 0 } or read(op, syntax[1], complain)
     local b = a and read(op, syntax[#syntax], complain)
@@ -84,7 +82,7 @@ end
 function arithmetic.amount_of(op)
   local name = op.length:match("^%s*size%s*[-+]%s*([%w_]+)%s*$")
     or op.length:match("^%s*([%w_]+)%s*$")
-  return name and find_param(op, name, tables.set("int"))
+  return name and find_param(op, name, INT)
 end
 
 return arithmetic

@@ -11,13 +11,13 @@ local backward = {}
 ---@param dtype string?
 ---@return boolean
 local function is_real(dtype)
-  return not dtype or not types.dtypes[dtype] or types.dtypes[dtype].float
+  return not types.is_integer(dtype)
 end
 
 ---@param dtypes string[]
 ---@return boolean
 function backward.has_floats(dtypes)
-  return #tables.filter(dtypes, is_real) > 0
+  return tables.any(dtypes, is_real)
 end
 
 --- The gradients that an op's backward returns. `gradient_of` counts the operands of the backward

@@ -39,10 +39,18 @@ local description = {}
 ---@field formula fun(text: string, line: integer, format: string, ...: any): nil
 
 ---@param op Description
+---@return "lane"|"fold"|"tensor"|"pointwise"|"view"
+local function kernel_of(op)
+  if op.word ~= "op" then
+    return op.word --[[@as "pointwise"|"view"]]
+  end
+  return op.given.formula and "fold" or op.given.kernel or "lane"
+end
+
+---@param op Description
 local function fill_defaults(op)
   local given, has_axes = op.given, op.word == "op"
-  local kernel = has_axes and (given.formula and "fold" or given.kernel or "lane") or op.word
-  op.kernel = kernel --[[@as "lane"|"fold"|"tensor"|"pointwise"|"view"]]
+  op.kernel = kernel_of(op)
   op.has_vectors = op.kernel == "fold" or op.kernel == "pointwise"
   op.dim_offset = has_axes and given.dim_offset ~= false and (given.dim_offset or 0)
   op.reduce = op.dim_offset ~= false and given.reduce ~= false
@@ -138,7 +146,7 @@ end
 ---@param op Description
 ---@param blame Blame
 local function check_dtypes(op, blame)
-  local seen, vectors, integers = {}, op.has_vectors or op.header, false
+  local seen, vectors = {}, op.has_vectors or op.header
   for _, name in ipairs(op.dtypes) do
     local dtype = types.dtypes[name]
     if not dtype then
@@ -151,27 +159,32 @@ local function check_dtypes(op, blame)
     elseif seen[name] then
       blame.field("dtypes", "dtypes lists %s twice", name)
     elseif vectors and not dtype.wide then
+      local kind = op.has_vectors and op.kernel or "header's lane"
       blame.field(
         "dtypes",
         "a %s kernel cannot be of %s: list a 32- or 64-bit dtype, to which it is converted",
-        op.formula and "formula's" or op.has_vectors and op.kernel or "header's lane",
+        op.formula and "formula's" or kind,
         name
       )
     end
-    seen[name], integers = true, integers or (dtype and not dtype.float)
+    seen[name] = true
   end
   if op.extended_range and op.given.dtypes and not op.formula and not seen.float64 then
     blame.field("extended_range", "extended_range needs float64 among the dtypes")
   end
-  for _, result in ipairs(op.has_vectors and not op.formula and integers and op.results or {}) do
+end
+
+--- A handwritten vector kernel of integers has no vectors of floats to return.
+---@param op Description
+---@param blame Blame
+local function check_float_results(op, blame)
+  if not op.has_vectors or op.formula or not tables.any(op.dtypes, types.is_integer) then
+    return
+  end
+  for _, result in ipairs(op.results) do
     if result.dtype and types.dtypes[result.dtype].float then
-      blame.field(
-        "returns",
-        "the result %s is %s, so all of a %s kernel's dtypes must be floats",
-        result.name,
-        result.dtype,
-        op.kernel
-      )
+      local problem = "the result %s is %s, so all of a %s kernel's dtypes must be floats"
+      blame.field("returns", problem, result.name, result.dtype, op.kernel)
     end
   end
 end
@@ -180,16 +193,12 @@ end
 ---@param blame Blame
 local function read_arithmetic(op, blame)
   for _, param in ipairs(op.params) do
-    param.computed_max = type(param.max) == "string"
-        and arithmetic.read(op, param.max --[[@as string]], function(message)
-          blame.text(
-            param.spelling or "params",
-            "the max of %s %s",
-            diagnostics.show(param.name),
-            message
-          )
-        end)
-      or nil
+    local max, shown = param.max, diagnostics.show(param.name)
+    if type(max) == "string" then
+      param.computed_max = arithmetic.read(op, max, function(message)
+        blame.text(param.spelling or "params", "the max of %s %s", shown, message)
+      end)
+    end
   end
   if op.length then
     op.length_amount = arithmetic.amount_of(op)
@@ -258,6 +267,7 @@ end
 local function finish(op, blame)
   signature.check(op, blame)
   check_dtypes(op, blame)
+  check_float_results(op, blame)
   read_arithmetic(op, blame)
   if malformed_name(op.name) then
     return blame.field(nil, "the name %s", malformed_name(op.name))
@@ -277,7 +287,25 @@ function description.read(declaration, blame)
   return finish(op, blame)
 end
 
---- The same for a declaration with gradient_of. Without a kernel of its own, it is derived.
+--- Why a backward op of this word and these fields does not suit `forward`; nil if it does.
+---@param word string
+---@param fields table its own, and those that it takes from `forward`
+---@param forward Description
+---@param is_derived boolean
+---@return string?
+local function gradient_misfit(word, fields, forward, is_derived)
+  if is_derived and not forward.formula then
+    return "has no formula to derive from: give this op a formula or a kernel"
+  elseif forward.word ~= word then
+    return ("is declared with %s, so this must be too"):format(forward.word)
+  elseif forward.length and (fields.formula or fields.kernel == "fold") then
+    return "has a length, so this needs a lane or tensor kernel"
+  elseif not backward.has_floats(fields.dtypes) then
+    return "needs a backward op with a float dtype"
+  end
+end
+
+--- Reads a declaration with gradient_of. Without a kernel of its own, it is derived.
 ---@param declaration Declaration
 ---@param forward Description
 ---@param blame Blame
@@ -285,27 +313,13 @@ end
 function description.read_gradient(declaration, forward, blame)
   local given, faulty = check_fields(declaration, "gradient", blame)
   local is_derived = not (given.kernel or given.header or given.formula or next(faulty))
+  local fields = backward.fields(given, forward, is_derived)
   local problem = backward.obstacle(forward)
     or backward.name_clash(forward)
-    or is_derived
-      and not forward.formula
-      and "has no formula to derive from: give this op a formula or a kernel"
-    or forward.word ~= declaration.word and ("is declared with %s, so this must be too"):format(
-      forward.word
-    )
-    or forward.length
-      and (given.formula or given.kernel == "fold")
-      and "has a length, so this needs a lane or tensor kernel"
-  local fields = backward.fields(given, forward, is_derived)
-  problem = problem
-    or not backward.has_floats(fields.dtypes) and "needs a backward op with a float dtype"
+    or gradient_misfit(declaration.word, fields, forward, is_derived)
   if problem then
-    return blame.field(
-      declaration.cause or "gradient_of",
-      "%s %s",
-      diagnostics.show(forward.name),
-      problem
-    )
+    local field = declaration.cause or "gradient_of"
+    return blame.field(field, "%s %s", diagnostics.show(forward.name), problem)
   end
   local op = start(declaration, fields, faulty, blame)
   backward.inherit_signature(op, forward)

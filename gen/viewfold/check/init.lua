@@ -83,7 +83,7 @@ local function read_module(declarations, report, alone)
   return prefix, declared
 end
 
---- Claims an op's names, and says why it cannot have the first that it cannot have.
+--- Claims an op's names. If one is reserved or taken, it says why.
 ---@param owners table<string, Description|string>
 ---@param prefix string
 ---@param op Description
@@ -133,9 +133,12 @@ end
 function check.op_reader(prefix, name)
   local owners = { ["the C name " .. symbols.of_module(prefix, name)] = "the module's table" }
   return function(declaration, blame, forward)
-    local op = forward and description.read_gradient(declaration, forward, blame)
-      or not forward and description.read(declaration, blame)
-      or nil
+    local op
+    if forward then
+      op = description.read_gradient(declaration, forward, blame)
+    else
+      op = description.read(declaration, blame)
+    end
     local collision = op and claim_names(owners, prefix, op)
     if collision then
       blame.field(nil, "%s", collision)
@@ -249,7 +252,7 @@ local function read_signatures(reading, declarations)
 end
 
 --- The ops in the order of their declarations, each followed by the backward op that it implies.
---- One that is derived from a formula with a mistake would only repeat the message.
+--- No gradient is derived from a formula with a mistake, since it would only repeat the message.
 ---@param reading Reading
 ---@param declarations Declaration[]
 ---@return Description[]

@@ -84,10 +84,9 @@ end
 ---@param blame Blame
 ---@return Param[]
 local function slot_in(op, own, blame)
-  local slots, all, taken = make_slots(op, #own, blame) or {}, {}, 0
-  while slots[#all] or taken < #own do
-    taken = taken + (slots[#all] and 0 or 1)
-    all[#all + 1] = slots[#all] or own[taken]
+  local slots, all, rest = make_slots(op, #own, blame) or {}, {}, tables.join(own)
+  while slots[#all] or #rest > 0 do
+    all[#all + 1] = slots[#all] or table.remove(rest, 1)
   end
   return all
 end
@@ -212,6 +211,7 @@ local function check_names(op, blame)
   for _, result in ipairs(op.results) do
     claim("result", result.name, result.name, "returns")
   end
+  -- dim and keepdim go first, so that a collision is blamed on the parameter that the user wrote.
   for _, slotted in ipairs({ true, false }) do
     for _, param in ipairs(op.params) do
       if (param.spelling == nil) == slotted then
@@ -285,21 +285,18 @@ local function check_counts(op, blame)
       )
     end
   end
-  for _, limit in ipairs({
-    { "params", #op.params, MAX_PARAMS, "arguments after self" },
-    { "params", counts["dim[]"], MAX_AXIS_LISTS, "lists of axes" },
-    {
-      "params",
-      op.kernel == "tensor" and 0 or counts.tensor + (op.gradient_of and 0 or 1),
-      MAX_OPERANDS,
-      "tensors",
-    },
-    { "returns", #op.results, MAX_RESULTS, op.gradient_of and "gradients" or "results" },
-  }) do
-    if limit[2] > limit[3] then
-      blame.field(limit[1], "there are %d %s, but the limit is %d", limit[2], limit[4], limit[3])
+  local function limit(field, count, most, what)
+    if count > most then
+      blame.field(field, "there are %d %s, but the limit is %d", count, what, most)
     end
   end
+  limit("params", #op.params, MAX_PARAMS, "arguments after self")
+  limit("params", counts["dim[]"], MAX_AXIS_LISTS, "lists of axes")
+  if op.kernel ~= "tensor" then
+    -- Self counts as a tensor, and the grad of a backward op does not.
+    limit("params", counts.tensor + (op.gradient_of and 0 or 1), MAX_OPERANDS, "tensors")
+  end
+  limit("returns", #op.results, MAX_RESULTS, op.gradient_of and "gradients" or "results")
 end
 
 --- Fills in the op's `self`, `params` and `results`, and `whole` if none of them was left out for a

@@ -102,8 +102,7 @@ end
 ---@param compiled Formula
 function constants.check(op, scope, compiled)
   for _, name in ipairs(op.dtypes) do
-    local dtype = types.dtypes[name]
-    if dtype and dtype.wide and not dtype.float then
+    if types.is_integer(name) and types.dtypes[name].wide then
       check_kernel(op, scope, compiled, name)
     end
   end

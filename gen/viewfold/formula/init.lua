@@ -45,7 +45,7 @@ local function type_of(dtype)
   if dtype == "bool" then
     return "mask"
   end
-  return dtype and not types.dtypes[dtype].float and "integer" or "number"
+  return types.is_integer(dtype) and "integer" or "number"
 end
 
 local PARAM_TYPES = { int = "integer", float = "number", bool = "mask" }
@@ -87,9 +87,7 @@ end
 ---@return Scope scope
 ---@return Node[] operands
 local function open_scope(op, complain)
-  local g = graph.new(tables.any(op.dtypes, function(name)
-    return types.dtypes[name] and not types.dtypes[name].float
-  end))
+  local g = graph.new(tables.any(op.dtypes, types.is_integer))
   local scope = build.scope(g, {}, op.word == "op", complain)
   local operands = add_operands(op, scope)
   add_params(op, scope)

@@ -163,7 +163,7 @@ local function model_result(op, result, index)
     dtype = result.dtype or false,
     dtype_enumerator = enumerator_of(result.dtype),
     c = dtype and dtype.c or false,
-    integers = dtype and not dtype.float or false,
+    integers = types.is_integer(result.dtype),
     per_lane = per_lane,
     gradient_of = result.gradient_of and op.operands[result.gradient_of].name or false,
     operand = result.gradient_of and result.gradient_of - 1 or false,
@@ -171,7 +171,8 @@ local function model_result(op, result, index)
   }
 end
 
---- The engine keeps the op's dtype to itself, and its axes too unless the kernel gets tensors.
+--- Whether a kernel gets an argument. The engine itself uses dtype, dim and keepdim, but a tensor
+--- kernel also gets the last two. A vector kernel gets its tensors as streams, not as arguments.
 ---@param op Description
 ---@param param table
 ---@return boolean

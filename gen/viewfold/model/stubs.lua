@@ -82,10 +82,9 @@ local DIALECTS = {
 ---@return string|false
 local function default_of(param)
   local text = param.default_text
-  if param.default and param.default.kind == "dtype" then
-    return "..."
-  end
-  return text and (text:find("^[^\"]*inf") or text:find("^[^\"]*nan")) and "..." or text
+  local is_dtype = param.default and param.default.kind == "dtype"
+  local is_not_finite = text and (text:find('^[^"]*inf') or text:find('^[^"]*nan'))
+  return (is_dtype or is_not_finite) and "..." or text
 end
 
 ---@param dialect Dialect
@@ -126,8 +125,9 @@ end
 local function find_required(parameters)
   local last, first_late, seen_default = 1, nil, false
   for i, parameter in ipairs(parameters) do
-    seen_default = seen_default or parameter.default and true or false
-    if not parameter.default then
+    if parameter.default then
+      seen_default = true
+    else
       last, first_late = i, first_late or seen_default and i or nil
     end
   end
@@ -191,10 +191,10 @@ local function returns_of(dialect, op, classes)
   if not op.several_results then
     return op.list and ("_builtins.tuple[%s, ...]"):format(result) or result
   end
-  local unspeakable = tables.filter(op.results, function(field)
+  local has_unusable_name = tables.any(op.results, function(field)
     return KEYWORDS[field.name] or field.name:find("^_")
   end)
-  if dialect.functional or #unspeakable > 0 then
+  if dialect.functional or has_unusable_name then
     return ("_builtins.tuple[%s]"):format(result:rep(#op.results, ", "))
   end
   classes[#classes + 1] = { name = "_" .. op.id .. "_results", fields = op.results, type = result }

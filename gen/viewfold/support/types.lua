@@ -41,6 +41,13 @@ for _, row in ipairs({
   }
 end
 
+--- True of bool too, and false of a name that is no dtype.
+---@param name string?
+---@return boolean
+function types.is_integer(name)
+  return types.dtypes[name] ~= nil and not types.dtypes[name].float
+end
+
 --- The range of an integer dtype, or of bool.
 ---@param name string
 ---@return number lowest
