@@ -17,6 +17,20 @@ op "normalize" (described {
   formula = "self / sqrt(sum(self^2)) * weight",
 })
 
+local function flag(name)
+  return { "tensor? " .. name, dtype = "bool", absent = 1 }
+end
+
+-- Its backward op has as many operands and results as a kernel may.
+op "crowded" (described {
+  params = { "tensor a", "tensor b", "tensor d", flag "p", flag "q", flag "r", flag "t" },
+  dtypes = { "float64" },
+  reduce = false,
+  extended_range = true,
+  backward = true,
+  formula = "where(p and q and r and t, self * a + b * d, 0) + sum(self)",
+})
+
 op "quantize" (described {
   reduce = false,
   returns = { "int8 values", "scale" },

@@ -229,6 +229,28 @@ static void small_integers_give_what_int32_does(void **state) {
   vf_release(values);
 }
 
+static vf_tensor *filled_with_gaps(vf_dtype dtype, int64_t repeats, int64_t lanes, double value) {
+  vf_tensor *pairs, *firsts;
+  assert_ok(vf_empty(&pairs, dtype, VF_INTS(repeats, 2, lanes, 2)));
+  assert_ok(vf_fill_(pairs, VF_SCALAR(value)));
+  assert_ok(vf_select(&firsts, pairs, VF_AXIS(-1), 0));
+  vf_release(pairs);
+  return firsts;
+}
+
+/* An underflow sends the whole call to long double, with all 13 of its streams staged. */
+static void the_widest_tile_fits_a_full_stage(void **state) {
+  (void)state;
+  enum { LANES = 256 };
+  vf_tensor *x = filled_with_gaps(VF_FLOAT64, 1, LANES, 0x1p-1000), *g[4];
+  vf_tensor *grad = filled_with_gaps(VF_FLOAT64, 2, LANES, 0x1p-100);
+  vf_tensor *p = filled_with_gaps(VF_BOOL, 2, LANES, 1);
+  assert_ok(fx_crowded_backward(&g[0], &g[1], &g[2], &g[3], x, grad, VF_AXES(1), x, x, x, p, NULL,
+                                NULL, NULL));
+  for (int i = 0; i < 2 * LANES; i++) assert_true(((const double *)vf_data(g[0]))[i] == 0x1p-98);
+  release_all(x, grad, p, g[0], g[1], g[2], g[3]);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_float32_lane_is_retried_alone),
@@ -242,6 +264,7 @@ int main(void) {
       cmocka_unit_test(an_empty_amax_is_refused_unless_it_is_allowed),
       cmocka_unit_test(an_absent_float_reads_as_nan),
       cmocka_unit_test(small_integers_give_what_int32_does),
+      cmocka_unit_test(the_widest_tile_fits_a_full_stage),
   };
   return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

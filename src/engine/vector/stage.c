@@ -62,10 +62,11 @@ static int64_t capacity_for(unsigned bytes) {
   return bytes ? vf_align_down(VF_STAGE_BYTES / bytes, VF_ALIGNMENT) : INT64_MAX;
 }
 
-/* Per element of a block. A constant takes up to 8 bytes for a row of at least one vector. */
+/* Per element of a block. A constant takes one plain element for a row of at least one vector. */
 static unsigned staged_bytes(const vf_schedule *schedule, int s, bool constant) {
-  const unsigned bytes = (unsigned)vf_item_bytes(schedule->layout.streams[s].raw);
-  return constant ? vf_divide_up(sizeof(double), schedule->loops->width) : bytes;
+  const vf_loops *loops = schedule->loops;
+  if (!constant) return (unsigned)vf_item_bytes(schedule->layout.streams[s].raw);
+  return (unsigned)vf_divide_up(vf_item_bytes(vf_plain_dtype(loops, s)), loops->width);
 }
 
 int64_t vf_stage_capacity(const vf_schedule *schedule, unsigned streams, const vf_extent *right) {
