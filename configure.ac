@@ -22,10 +22,10 @@ PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
 # None of these changes a result. The fourth keeps a loop over a few axes from becoming a call of
-# memcpy, and the last two let calls within the library skip the PLT.
+# memcpy, and the rest let calls skip the PLT.
 VF_ADD_FLAGS([LIBRARY_CFLAGS], [CFLAGS],
   [-fvisibility=hidden -fno-math-errno -ftree-vectorize -fno-tree-loop-distribute-patterns \
-  -fno-semantic-interposition])
+  -fno-semantic-interposition -fno-plt])
 VF_ADD_FLAGS([LIBRARY_LDFLAGS], [LDFLAGS], ['-Wl,-Bsymbolic-functions'])
 
 VF_FIND_DLPACK
