@@ -6,7 +6,7 @@ repository=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=tests/downstream/common.sh
 . "$repository/tests/downstream/common.sh"
 
-export CFLAGS=-O0
+export CFLAGS='-O0 -DVF_BASELINE_ONLY'
 jobs=-j${JOBS:-$(getconf _NPROCESSORS_ONLN)}
 
 # install_from FOLDER PREFIX FLAG...

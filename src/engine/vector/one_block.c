@@ -4,10 +4,10 @@
 #include "engine/vector/range.h"
 #include "engine/vector/stage.h"
 
-static bool is_row_major(vf_array array, int64_t numel) {
+static inline bool is_row_major(const vf_array *array, int64_t numel) {
   int64_t stride = 1;
-  for (int axis = array.rank - 1; axis >= 0; stride *= array.sizes[axis--])
-    if (array.strides[axis] != stride && array.sizes[axis] != 1) return false;
+  for (int axis = array->rank - 1; axis >= 0; stride *= array->sizes[axis--])
+    if (array->strides[axis] != stride && array->sizes[axis] != 1) return false;
   return stride == numel;
 }
 
@@ -15,13 +15,18 @@ static bool is_row_major(vf_array array, int64_t numel) {
 static bool find_rows(vf_one_block *c) {
   const vf_plan *plan = c->plan;
   const bool is_grid = plan->op->info.kind == VF_OP_POINTWISE;
-  c->rows = c->columns = 1;
+  int64_t rows = 1, columns = 1;
   for (int axis = 0; axis < plan->input.rank; axis++) {
-    const bool in_row = is_grid || vf_has_axis(plan->axes, axis);
-    if (!in_row && c->columns != 1) return false;
-    *(in_row ? &c->columns : &c->rows) *= plan->input.items[axis];
+    if (is_grid || vf_has_axis(plan->axes, axis))
+      columns *= plan->input.items[axis];
+    else if (columns == 1)
+      rows *= plan->input.items[axis];
+    else
+      return false;
   }
-  return c->rows <= VF_ONE_BLOCK_LANES && c->rows * c->columns <= VF_SMALL_CALL_ELEMENTS;
+  c->rows = rows;
+  c->columns = columns;
+  return rows <= VF_ONE_BLOCK_LANES && rows * columns <= VF_SMALL_CALL_ELEMENTS;
 }
 
 /* Each pass must take a row as one leaf. */
@@ -37,35 +42,38 @@ static bool choose_loops(vf_one_block *c) {
 }
 
 /* For a stream per element, which the loops must be able to use where it lies. */
-static bool connect_elements(vf_one_block *c, int s, vf_array array, bool convertible) {
-  const bool plain = array.dtype == vf_plain_dtype(c->loops, s);
+static inline bool connect_elements(vf_one_block *c, int s, const vf_array *array,
+                                    bool convertible) {
+  const bool plain = array->dtype == vf_plain_dtype(c->loops, s);
   if (!plain && !(convertible && vf_is_of_numbers(c->loops, s))) return false;
-  const int64_t bytes = vf_item_bytes(array.dtype);
-  c->block.ports[s] = (vf_port){array.data, c->columns * bytes, bytes};
-  c->block.formats |= plain ? VF_FORMAT_PLAIN : (uint64_t)array.dtype << 4 * s;
+  const int64_t bytes = vf_item_bytes(array->dtype);
+  c->block.ports[s] = (vf_port){array->data, c->columns * bytes, bytes};
+  c->block.formats |= plain ? VF_FORMAT_PLAIN : (uint64_t)array->dtype << 4 * s;
   return is_row_major(array, c->rows * c->columns);
 }
 
 static bool connect_operand(vf_one_block *c, int s) {
   const vf_operand *operand = &c->plan->operands[s];
   const vf_tensor *tensor = operand->tensor;
-  return tensor && operand->role != VF_PER_LANE && operand->number.kind == VF_SCALAR_NONE &&
-         tensor->dtype == operand->dtype &&
-         connect_elements(c, s, vf_array_of(tensor), vf_can_load(c->loops, tensor->dtype));
+  if (!tensor || operand->role == VF_PER_LANE || operand->number.kind != VF_SCALAR_NONE)
+    return false;
+  const vf_array array = vf_array_of(tensor);
+  return tensor->dtype == operand->dtype &&
+         connect_elements(c, s, &array, vf_can_load(c->loops, tensor->dtype));
 }
 
 static bool connect_result(vf_one_block *c, int r) {
   const int s = c->plan->operand_count + r;
-  const vf_array array = c->outputs->arrays[r];
-  if (array.dtype != c->plan->results[r].dtype) return false;
+  const vf_array *array = &c->outputs->arrays[r];
+  if (array->dtype != c->plan->results[r].dtype) return false;
   if (c->plan->results[r].role == VF_PER_LANE) {
     const int64_t bytes = vf_item_bytes(vf_plain_dtype(c->loops, s));
     c->block.ports[s] = (vf_port){(char *)c->per_lane[r], 0, bytes};
     return is_row_major(array, c->rows);
   }
   for (int i = 0; i < c->plan->operand_count; i++)
-    if (c->block.ports[i].data == array.data) return false;
-  return connect_elements(c, s, array, vf_can_store(c->kernel, c->loops, array.dtype));
+    if (c->block.ports[i].data == array->data) return false;
+  return connect_elements(c, s, array, vf_can_store(c->kernel, c->loops, array->dtype));
 }
 
 static void run_along(vf_one_block *c, vf_block_fn *loop) {

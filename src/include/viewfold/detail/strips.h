@@ -129,9 +129,9 @@ VF_INLINE void VF_FN(loop_begin)(vf_strip *strip, const vf_block *block, int64_t
                                 : vf_ivec_of(block->index + row * block->index_step);
 #endif
   strip->ahead = by_rows ? block->ahead : VF_FN(loop_strip_ahead)(block, column);
-  (void)at, (void)row;
   strip->c.seen = block->seen;
   entry += block->first_lane;
+  (void)at, (void)row, (void)entry;
 #ifdef VF_KEEPS_LANES
   const vf_lane *lanes = block->lanes;
   strip->next_lanes = by_rows && !block->along ? lanes : NULL;
@@ -242,6 +242,7 @@ VF_INLINE void VF_FN(loop_single_steps)(vf_strip *strip, const vf_block *block, 
 #endif
     VF_FN(loop_step)(strip, 1);
 #ifdef VF_ABSORBS
+    (void)before;
     if (!overlaps) continue;
     const vf_ivec repeated = VF_VEC(positions)(0, 1) < vf_ivec_of(overlap);
     vf_state_vectors after = {strip->states[0]};
@@ -260,6 +261,7 @@ static VF_LOOP_TARGET void VF_FN(loop_strips)(const vf_block *block) {
   const int64_t rows = block->rows, columns = block->columns;
   const int64_t vectors = (columns + VF_WIDTH - 1) / VF_WIDTH;
   const int64_t groups = columns / (VF_GROUP * VF_WIDTH);
+  (void)groups;
   vf_strip strip;
   strip.at.formats = block->formats;
   strip.c = VF_OF_OP(context)(block->n, block->args);
