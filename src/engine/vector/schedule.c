@@ -93,8 +93,9 @@ static bool goes_along(vf_schedule *s) {
   if (count_elements(s) <= VF_SMALL_CALL_ELEMENTS && narrow_to(s, closer ? steps : lanes))
     return closer;
   const int64_t bytes = vf_lesser(steps, SHORT_LANE_BYTES) * vf_item_bytes(s->kernel->dtype);
-  const bool long_lanes = closer && bytes >= SHORT_LANE_BYTES;
-  if (is_scan(s)) return scan_goes_along(s, long_lanes);
+  if (is_scan(s)) return scan_goes_along(s, closer && bytes >= SHORT_LANE_BYTES);
+  /* Results per element would take two more transposes, in and out. */
+  const bool long_lanes = closer && bytes * (s->loops->emit ? 3 : 1) >= SHORT_LANE_BYTES;
   return steps >= s->loops->width && (lanes < s->loops->width || long_lanes);
 }
 
