@@ -81,13 +81,14 @@ bool vf_is_one_step(const vf_plan *plan, vf_tensor *const *results) {
 
 vf_status vf_execute(const vf_plan *plan, vf_tensor *const *results) {
   const int count = plan->result_count;
-  vf_tensor *temporaries[VF_MAX_RESULTS] = {NULL}, *targets[VF_MAX_RESULTS] = {results[0]};
+  vf_tensor *temporaries[VF_MAX_RESULTS] = {NULL}, *targets[VF_MAX_RESULTS];
+  for (int i = 0; i < VF_MAX_RESULTS; i++) targets[i] = results[i < count ? i : 0];
   vf_status status = VF_OK;
   for (int i = 0; i < count && status == VF_OK; i++) {
     const vf_result *result = &plan->results[i];
     if (needs_temporary(plan, result, results[i]))
       status = vf_new_root(&temporaries[i], result->dtype, vf_result_sizes(result), NULL);
-    targets[i] = temporaries[i] ? temporaries[i] : results[i];
+    if (temporaries[i]) targets[i] = temporaries[i];
   }
   if (status == VF_OK) status = vf_execute_fresh(plan, targets);
   for (int i = 0; i < count && status == VF_OK; i++)

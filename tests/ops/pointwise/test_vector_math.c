@@ -365,7 +365,7 @@ static void one_plus_erf_errs_by_under_three_epsilons(void **state) {
   for (int i = 0; i < COUNT; i++) arguments[i] = (float)i / 10000 - 5;
   assert_ok(layer_one_plus_erf(&y, x));
   for (int i = 0; i < COUNT; i++)
-    assert_true(fabs(((float *)vf_data(y))[i] - erfc(-arguments[i])) < 3 * FLT_EPSILON);
+    assert_true(fabs(((float *)vf_data(y))[i] - erfc(-(double)arguments[i])) < 3 * FLT_EPSILON);
   assert_gives(layer_one_plus_erf, tensor_of(VF_FLOAT32, VF_INTS(4), -INFINITY, 0, INFINITY, NAN),
                0, 1, 2, NAN);
   release_all(x, y);
