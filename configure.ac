@@ -27,6 +27,8 @@ VF_ADD_FLAGS([LIBRARY_CFLAGS], [CFLAGS],
   [-fvisibility=hidden -fno-math-errno -ftree-vectorize -fno-tree-loop-distribute-patterns \
   -fno-semantic-interposition -fno-plt])
 VF_ADD_FLAGS([LIBRARY_LDFLAGS], [LDFLAGS], ['-Wl,-Bsymbolic-functions'])
+# The ops' tables are full of pointers, whose relocations would be a twentieth of the library.
+VF_PACK_RELOCATIONS([LIBRARY_LDFLAGS])
 
 VF_FIND_DLPACK
 VF_FIND_PYTHON

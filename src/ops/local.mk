@@ -44,6 +44,3 @@ libviewfold_la_SOURCES += \
   src/ops/views/pieces.c \
   src/ops/views/shapes.c \
   src/ops/views/slices.c
-
-# The backward ops are the largest module, and mostly wait for memory.
-%-gradients.lo: libviewfold_la_CPPFLAGS += -DVF_WITHOUT_AVX512

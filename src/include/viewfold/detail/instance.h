@@ -106,12 +106,9 @@
 #endif
 #if VF_X86
 #define VF_BYTES_avx2 32
-#else
-#define VF_BYTES_avx2 (-1)
-#endif
-#if VF_X86 && !defined(VF_WITHOUT_AVX512)
 #define VF_BYTES_avx512 64
 #else
+#define VF_BYTES_avx2 (-1)
 #define VF_BYTES_avx512 (-1)
 #endif
 #define VF_TARGET_scalar

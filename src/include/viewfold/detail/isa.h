@@ -23,14 +23,10 @@ static inline int vf_ahead_in_a_run(void) {
   return VF_AHEAD;
 }
 
-/* VF_PER_ISA(name) initialises a table with the address of each set's copy. vf_isa indexes it. A
- * module that is compiled with VF_WITHOUT_AVX512 is a third smaller, and uses AVX2 there. */
-#if VF_X86 && !defined(VF_WITHOUT_AVX512)
+/* VF_PER_ISA(name) initialises a table with the address of each set's copy. vf_isa indexes it. */
+#if VF_X86
 #define VF_PER_ISA(name) \
   { &VF_JOIN(name, baseline), &VF_JOIN(name, avx2), &VF_JOIN(name, avx512) }
-#elif VF_X86
-#define VF_PER_ISA(name) \
-  { &VF_JOIN(name, baseline), &VF_JOIN(name, avx2) }
 #else
 #define VF_PER_ISA(name) \
   { &VF_JOIN(name, baseline) }
