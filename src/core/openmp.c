@@ -15,7 +15,7 @@
 #include <string.h>
 
 typedef struct loop {
-  int count;
+  int count, allowed;
   void (*task)(void *job, int index);
   void *job;
 } loop;
@@ -72,33 +72,35 @@ static int count_startable(int wanted) {
   return started;
 }
 
-/* Before a team grows, its new threads are tried out. If some fail, the team takes half of those
- * that started, to leave the program some room, and grows no more. Each caller has its own team. */
-static int affordable_threads(int wanted) {
-  static _Thread_local int tried = 1;
-  static _Thread_local bool at_limit;
-  if (wanted > tried && !at_limit) {
-    const int more = (int)vf_lesser(wanted, VF_MAX_THREADS) - tried;
-    const int started = count_startable(more);
-    at_limit = started < more;
-    tried += at_limit ? started / 2 : started;
-  }
-  return (int)vf_lesser(wanted, tried);
+/* Each caller has its own team. The runtime ends the threads that a loop leaves out, and starts
+ * them again for the next, so a team keeps its size for as long as `allowed` lets it.
+ *
+ * Before a team grows, its new threads are tried out. If some fail, it takes half of those that
+ * started, to leave the program some room, and never grows past that. */
+static int resize_team(int wanted, int allowed) {
+  static _Thread_local int size = 1, limit = VF_MAX_THREADS;
+  size = (int)vf_lesser(size, allowed);
+  const int more = (int)vf_lesser(wanted, limit) - size;
+  if (more <= 0) return size;
+  const int started = count_startable(more);
+  if (started < more) limit = size + started / 2;
+  size = (int)vf_lesser(wanted, limit);
+  return size;
 }
 
 /* ---- The loop ---- */
 
 static void *run_loop(void *context) {
   const loop *l = context;
-#pragma omp parallel for num_threads(affordable_threads(l->count)) schedule(static)
+#pragma omp parallel for num_threads(resize_team(l->count, l->allowed)) schedule(static)
   for (int i = 0; i < l->count; i++) l->task(l->job, i);
   return NULL;
 }
 
 /* The parent of a process that was forked before it loaded this library may have used OpenMP. A new
  * thread has no record of the parent's team, so it can safely lead one of its own. */
-void vf_openmp_for(int count, void (*task)(void *job, int index), void *job) {
-  loop l = {count, task, job};
+void vf_openmp_for(int count, int allowed, void (*task)(void *job, int index), void *job) {
+  loop l = {count, allowed, task, job};
   pthread_t leader;
   if (!forked_before_load)
     run_loop(&l);
@@ -119,7 +121,8 @@ int vf_openmp_threads(int requested) {
   return 1;
 }
 
-void vf_openmp_for(int count, void (*task)(void *job, int index), void *job) {
+void vf_openmp_for(int count, int allowed, void (*task)(void *job, int index), void *job) {
+  (void)allowed;
   for (int i = 0; i < count; i++) task(job, i);
 }
 

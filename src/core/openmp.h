@@ -10,7 +10,8 @@ int64_t vf_openmp_work_per_thread(void);
 /* The most threads of one call, given the argument of vf_set_threads. */
 int vf_openmp_threads(int requested);
 
-/* Runs task(job, i) for every i in [0, count), on up to `count` threads. */
-void vf_openmp_for(int count, void (*task)(void *job, int index), void *job);
+/* Runs task(job, i) for every i in [0, count), on up to `count` threads. No more than `allowed`
+ * are kept waiting for the next call. */
+void vf_openmp_for(int count, int allowed, void (*task)(void *job, int index), void *job);
 
 #endif

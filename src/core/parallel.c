@@ -79,7 +79,7 @@ static vf_status run_team(team *t) {
   if (pool)
     pool(pool_context, t->size, run_member, t);
   else
-    vf_openmp_for(t->size, run_member, t);
+    vf_openmp_for(t->size, vf_threads(), run_member, t);
   return t->status == VF_OK ? VF_OK : vf_error(t->status, "%s", t->message);
 }
 

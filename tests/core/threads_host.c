@@ -5,10 +5,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* The team shrinks and grows again, while the threads that it dropped may still hold their stacks.
+ */
 static bool plugin_works(const char *path, int threads) {
   void *plugin = dlopen(path, RTLD_NOW);
   bool (*sums_ones)(int) = plugin ? (bool (*)(int))dlsym(plugin, "sums_ones") : NULL;
-  return sums_ones && sums_ones(threads) && sums_ones(2) && sums_ones(threads);
+  bool works = sums_ones != NULL;
+  for (int round = 0; works && round < 20; round++) works = sums_ones(threads) && sums_ones(2);
+  return works;
 }
 
 static bool works_in_a_child(const char *path) {
