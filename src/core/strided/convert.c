@@ -141,8 +141,9 @@ typedef loop_fn *loop_table[VF_DTYPE_LIMIT][VF_DTYPE_LIMIT];
  * and gives their count. */
 #define HEAD_baseline(to, to_dtype, from, from_dtype, count) 0
 #if VF_X86
-#define HEAD_avx2 convert_with_f16c
-#define HEAD_avx512 convert_with_f16c
+#define HEAD_avx2 convert_head
+#define HEAD_avx512 convert_head
+
 VF_ALWAYS_INLINE VF_TARGET_avx2 int64_t convert_with_f16c(void *to, vf_dtype to_dtype,
                                                           const void *from, vf_dtype from_dtype,
                                                           int64_t count) {
@@ -161,6 +162,36 @@ VF_ALWAYS_INLINE VF_TARGET_avx2 int64_t convert_with_f16c(void *to, vf_dtype to_
                      _mm256_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT));
   }
   return done;
+}
+
+/* Packing saturates. So only NaN needs care, and a large number, which would convert to INT32_MIN.
+ */
+VF_ALWAYS_INLINE VF_TARGET_avx2 __m256i truncate_for_packing(const float *from) {
+  const __m256 x = _mm256_loadu_ps(from),
+               number = _mm256_and_ps(x, _mm256_cmp_ps(x, x, _CMP_ORD_Q));
+  return _mm256_cvttps_epi32(_mm256_min_ps(number, _mm256_set1_ps(UINT8_MAX)));
+}
+
+VF_ALWAYS_INLINE VF_TARGET_avx2 int64_t pack_into_bytes(char *to, bool is_signed, const float *from,
+                                                        int64_t count) {
+  const __m256i in_order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7); /* packs work by halves */
+  int64_t done = 0;
+  for (; done + 32 <= count; done += 32) {
+    const float *x = from + done;
+    const __m256i a = _mm256_packs_epi32(truncate_for_packing(x), truncate_for_packing(x + 8));
+    const __m256i b =
+        _mm256_packs_epi32(truncate_for_packing(x + 16), truncate_for_packing(x + 24));
+    const __m256i bytes = is_signed ? _mm256_packs_epi16(a, b) : _mm256_packus_epi16(a, b);
+    _mm256_storeu_si256((void *)(to + done), _mm256_permutevar8x32_epi32(bytes, in_order));
+  }
+  return done;
+}
+
+VF_ALWAYS_INLINE VF_TARGET_avx2 int64_t convert_head(void *to, vf_dtype to_dtype, const void *from,
+                                                     vf_dtype from_dtype, int64_t count) {
+  if (from_dtype == VF_FLOAT32 && (to_dtype == VF_INT8 || to_dtype == VF_UINT8))
+    return pack_into_bytes(to, to_dtype == VF_INT8, from, count);
+  return convert_with_f16c(to, to_dtype, from, from_dtype, count);
 }
 #endif
 
