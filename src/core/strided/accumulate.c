@@ -1,7 +1,5 @@
 #include "core/strided/accumulate.h"
 
-#include <string.h>
-
 #include "core/dtype.h"
 #include "core/strided/convert.h"
 
@@ -12,16 +10,19 @@ VF_ALWAYS_INLINE double term_at(const void *terms, int64_t i, bool narrow) {
   return narrow ? ((const float *)terms)[i] : ((const double *)terms)[i];
 }
 
-/* Adds `times` batches of terms, each `pitch` after the one before, to a batch in registers. */
+/* Adds `times` batches of terms, each `pitch` after the one before, to a batch in registers.
+ * With memcpy, gcc would move that through the stack. */
 VF_ALWAYS_INLINE void add_batches(double *restrict batch, const void *restrict terms, int64_t first,
                                   int64_t pitch, int64_t times, bool narrow) {
   double held[BATCH];
-  memcpy(held, batch, sizeof held);
+  VF_UNROLL
+  for (int k = 0; k < BATCH; k++) held[k] = batch[k];
   for (; times > 0; times--, first += pitch) {
     VF_UNROLL
     for (int k = 0; k < BATCH; k++) held[k] += term_at(terms, first + k, narrow);
   }
-  memcpy(batch, held, sizeof held);
+  VF_UNROLL
+  for (int k = 0; k < BATCH; k++) batch[k] = held[k];
 }
 
 VF_ALWAYS_INLINE double sum_batches(const void *terms, int64_t first, int64_t times, bool narrow) {

@@ -17,12 +17,13 @@
 #define SHORT_LANE_BYTES 160
 
 /* The size of a tile. */
-#define TILE_STATE_BYTES 8192       /* of its states, at one level of the tree */
-#define TILE_ELEMENTS 16384         /* if it is read once */
-#define REREAD_TILE_ELEMENTS 8192   /* if it is read more than once */
-#define STREAMED_TILE_ELEMENTS 2048 /* the same, in an input of more than CACHED_ELEMENTS */
-#define LEAST_TILE_ELEMENTS 128     /* a smaller one is not worth starting */
-#define CACHED_ELEMENTS (1 << 19)
+#define TILE_STATE_BYTES 8192     /* of its states, at one level of the tree */
+#define TILE_ELEMENTS 16384       /* if it is read once */
+#define REREAD_TILE_ELEMENTS 8192 /* if it is read more than once */
+#define LEAST_TILE_ELEMENTS 128   /* a smaller one is not worth starting */
+
+/* Across the lanes, a narrower tile reads runs that are too short for the prefetcher. */
+#define WIDE_TILE_LANES 512
 
 /* The rows that a staged tile across the lanes leaves room for. Transposing wants long runs of
  * steps, whereas converting wants long runs of lanes, and so few rows. */
@@ -149,12 +150,8 @@ static int64_t whole_vectors(int64_t lanes, int64_t width) {
   return vf_align_down(lanes, lanes >= group ? group : lanes >= width ? width : 1);
 }
 
-/* Only the first pass over a tile reads memory. Where the input is too large to be in cache, small
- * tiles keep the prefetcher from falling idle during the others. */
-static int64_t elements_in_a_tile(const vf_schedule *s) {
-  if (s->loops->pass_count + (s->loops->emit != NULL) < 2) return TILE_ELEMENTS;
-  const bool streamed = count_elements(s) > CACHED_ELEMENTS && !s->layout.summed;
-  return streamed ? STREAMED_TILE_ELEMENTS : REREAD_TILE_ELEMENTS;
+static int64_t elements_in_a_tile(const vf_loops *loops) {
+  return loops->pass_count + (loops->emit != NULL) < 2 ? TILE_ELEMENTS : REREAD_TILE_ELEMENTS;
 }
 
 /* A pass's loop cannot resume a row, so a leaf must fit one block. Two vectors always do. */
@@ -172,7 +169,7 @@ static int64_t tile_along(const vf_schedule *s) {
   int64_t tile = s->layout.lanes.loop.size;
   if (tile <= 1) return tile;
   const int64_t interleaved = steps_are_closer(&s->layout) ? 1 : width;
-  const int64_t elements = elements_in_a_tile(s);
+  const int64_t elements = elements_in_a_tile(s->loops);
   if (tile * steps > elements) tile = vf_greater(elements / steps, interleaved);
   if (is_scan(s) && !s->regroups) tile = vf_greater(tile, VF_LARGEST_GROUP);
   if (s->layout.summed) tile = vf_greater(tile, VF_SUMMED_ROWS);
@@ -189,6 +186,15 @@ static void cut_along(vf_schedule *s) {
   s->most_rows = INT64_MAX;
 }
 
+/* A scan or a summed gradient has no parts, so its threads need a tile each. Only a scan may ask
+ * how many there are, because its results do not depend on its tiles. A gradient may well run on
+ * one thread, so beyond two tiles it keeps them wide. */
+static int64_t tiles_for_threads(const vf_schedule *s) {
+  if (is_scan(s)) return vf_threads();
+  const int64_t wide_tiles = s->layout.lanes.loop.size / WIDE_TILE_LANES;
+  return vf_lesser(s->layout.outputs->chunks, vf_greater(wide_tiles, 2));
+}
+
 static void cut_across(vf_schedule *s) {
   vf_cut *lanes = &s->layout.lanes;
   const int64_t width = s->loops->width, size = lanes->loop.size;
@@ -201,9 +207,7 @@ static void cut_across(vf_schedule *s) {
     const int64_t rows = vf_clamped(s->layout.steps.loop.size, 1, wanted);
     tile = vf_lesser(tile, vf_greater(capacity / 2 / rows, width));
   }
-  /* A scan or a summed gradient has no parts, so its threads need a tile each. Only a scan may ask
-   * how many there are, because its results do not depend on its tiles. */
-  const int64_t shares = is_scan(s) ? vf_threads() : s->layout.outputs->chunks;
+  const int64_t shares = tiles_for_threads(s);
   if (shares > 1 && lanes->outer.count == 0)
     tile = vf_lesser(tile, vf_greater(vf_divide_up(size, shares) + width - 1, 8 * width));
   tile = tile < size ? whole_vectors(tile, width) : size;

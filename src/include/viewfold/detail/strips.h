@@ -160,10 +160,20 @@ VF_INLINE void VF_FN(loop_begin)(vf_strip *strip, const vf_block *block, int64_t
 }
 
 #ifdef VF_KEEPS_LANES
-#define VF_LANE_ARGUMENT &strip->lanes[k],
+#define VF_LANE_ARGUMENT(lane) lane,
 #else
-#define VF_LANE_ARGUMENT
+#define VF_LANE_ARGUMENT(lane)
 #endif
+
+/* The op's own work for a group's k-th vector. */
+/* clang-format off */
+#define VF_ABSORB(lane) \
+  VF_FN(step)(&strip->states[k], VF_READS(VF_VALUE) VF_LANE_ARGUMENT(lane) VF_CONTEXT)
+#define VF_EMIT(lane) \
+  VF_FN(emit)(VF_WRITES(VF_ADDRESS) VF_READS(VF_VALUE) VF_LANE_ARGUMENT(lane) VF_CONTEXT)
+#define VF_EMIT_FROM_STATE() VF_FN(emit)(VF_WRITES(VF_ADDRESS) &strip->states[k], VF_CONTEXT)
+#define VF_CONTEXT VF_FN(loop_context)(strip, k)
+/* clang-format on */
 
 /* Takes one step of `count` vectors. */
 VF_INLINE void VF_FN(loop_step)(vf_strip *strip, int count) {
@@ -174,27 +184,25 @@ VF_INLINE void VF_FN(loop_step)(vf_strip *strip, int count) {
     VF_PREFETCH((uintptr_t)at->data[i] + (uintptr_t)(strip->ahead + line));
 #define VF_MOVE_ON(i, kind) at->data[i] = (char *)((uintptr_t)at->data[i] + (uintptr_t)at->step[i]);
   VF_PORTS(VF_DECLARE);
-  VF_PORTS(VF_PREFETCH_STREAM);
+  if (strip->ahead != 0) {
+    VF_PORTS(VF_PREFETCH_STREAM);
+  }
   VF_READS(VF_LOAD);
-#if defined(VF_KEEPS_LANES) && !defined(VF_ABSORBS)
-  if (!VF_LIKELY(!strip->next_lanes)) {
-    VF_EACH(strip->lanes[k] = *strip->next_lanes++);
-  }
-#endif
-  VF_UNROLL
-  for (int k = 0; k < count; k++) {
-    const vf_context c = VF_FN(loop_context)(strip, k);
-#ifdef VF_ABSORBS
-    VF_FN(step)(&strip->states[k], VF_READS(VF_VALUE) VF_LANE_ARGUMENT c);
-#endif
 #if defined(VF_ABSORBS) && defined(VF_WRITES)
-    /* clang-format off */
-    VF_FN(emit)(VF_WRITES(VF_ADDRESS) &strip->states[k], c);
-    /* clang-format on */
-#elif defined(VF_WRITES)
-    VF_FN(emit)(VF_WRITES(VF_ADDRESS) VF_READS(VF_VALUE) VF_LANE_ARGUMENT c);
-#endif
+  VF_EACH((VF_ABSORB(&strip->lanes[k]), VF_EMIT_FROM_STATE()));
+#elif defined(VF_ABSORBS)
+  VF_EACH(VF_ABSORB(&strip->lanes[k]));
+#elif defined(VF_KEEPS_LANES)
+  /* With two copies of the work, a group along the lanes holds their values in registers once. */
+  if (count > 1 && strip->next_lanes) {
+    VF_EACH(VF_EMIT(strip->next_lanes++));
+  } else {
+    if (strip->next_lanes) strip->lanes[0] = *strip->next_lanes++;
+    VF_EACH(VF_EMIT(&strip->lanes[0]));
   }
+#else
+  VF_EACH(VF_EMIT(NULL));
+#endif
 #ifdef VF_WRITES
   VF_WRITES(VF_STORE);
 #endif
@@ -290,3 +298,7 @@ static VF_LOOP_TARGET void VF_FN(loop_strips)(const vf_block *block) {
 #undef VF_PORTS
 #undef VF_BY_ROWS
 #undef VF_LANE_ARGUMENT
+#undef VF_ABSORB
+#undef VF_EMIT
+#undef VF_EMIT_FROM_STATE
+#undef VF_CONTEXT
