@@ -32,6 +32,9 @@
 
 #define MOST_PARTS 32
 
+/* A larger input is taken to come from memory, and not from a cache. */
+#define CACHED_BYTES (24 << 20)
+
 /* ---- Along or across ---- */
 
 static bool is_scan(const vf_schedule *s) { return s->loops->scan_bytes > 0; }
@@ -239,11 +242,19 @@ static void cut_grid(vf_schedule *s) {
   s->leaves = s->parts = 1;
 }
 
+/* Whether the call does nothing but read one stream from memory. */
+static bool reads_a_lone_stream(const vf_schedule *s) {
+  const unsigned streams = absorbed_streams(s->loops);
+  return s->loops->pass_count == 1 && !s->loops->emit && (streams & (streams - 1)) == 0 &&
+         count_elements(s) > CACHED_BYTES / vf_item_bytes(s->layout.streams[0].dtype);
+}
+
 void vf_make_schedule(vf_schedule *s) {
   s->loops = vf_widest_loops(s->kernel, INT64_MAX);
   s->is_grid = s->plan->op->info.kind == VF_OP_POINTWISE;
   s->regroups = vf_scan_regroups(s->kernel, s->loops);
   vf_choose_raw_dtypes(s);
+  s->ahead = vf_ahead_in_a_run();
   if (s->is_grid) {
     cut_grid(s);
     return;
@@ -252,6 +263,7 @@ void vf_make_schedule(vf_schedule *s) {
   s->along = goes_along(s);
   /* Steps of one element gain nothing from wide vectors, which can slow the clock. */
   if (is_scan(s) && s->along && !s->regroups) s->loops = s->kernel->loops[0];
+  if (reads_a_lone_stream(s)) s->ahead = vf_ahead_in_a_lone_run();
   if (s->along)
     cut_along(s);
   else

@@ -47,6 +47,7 @@ typedef struct vf_schedule {
   bool is_grid;      /* the op is pointwise */
   bool along;        /* vectors run along the lanes, and not across them */
   bool regroups;     /* see vf_block */
+  int ahead;         /* the same */
   int64_t most_rows; /* of one block */
   int64_t tiles, leaves, parts;
   vf_layout layout;

@@ -115,7 +115,7 @@ void vf_start_stage(vf_stage *stage, const vf_schedule *schedule, vf_range_watch
   stage->schedule = schedule;
   stage->watch = watch;
   block->regroups = schedule->regroups;
-  block->ahead = vf_ahead_in_a_run();
+  block->ahead = schedule->ahead;
   block->n = schedule->plan->n;
   block->index_step = schedule->loops->indexed ? layout->steps.loop.strides[layout->count] : 0;
   block->args = schedule->plan->args.values;
