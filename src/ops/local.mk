@@ -17,6 +17,7 @@ libviewfold_la_SOURCES += \
   src/ops/indexing/entry_check.h \
   src/ops/indexing/entry_loops.c \
   src/ops/indexing/entry_loops.h \
+  src/ops/indexing/entry_runs.h \
   src/ops/indexing/index_add.c \
   src/ops/indexing/index_kernels.c \
   src/ops/indexing/index_shapes.c \

@@ -16,10 +16,6 @@ typedef struct side {
   int64_t step, leap;
 } side;
 
-static inline int64_t wrapped(int64_t entry, int64_t size) {
-  return entry < 0 ? entry + size : entry;
-}
-
 /* One entry stands for the whole row, which makes it a plain run that vectorises. */
 VF_ALWAYS_INLINE void update_run(update_fn *update, int64_t bytes, const void *alpha,
                                  char *restrict to, int64_t to_step, const char *restrict from,
@@ -37,7 +33,7 @@ VF_ALWAYS_INLINE void update_each(update_fn *update, const void *alpha, side to,
                                   const int64_t *entries, int64_t entry_stride, int64_t size,
                                   int64_t count) {
   for (int64_t i = 0; i < count; i++) {
-    const int64_t at = wrapped(entries[i * entry_stride], size);
+    const int64_t at = vf_wrap_entry(entries[i * entry_stride], size);
     update(to.data + (i * to.step + at * to.leap), from.data + (i * from.step + at * from.leap),
            alpha);
   }
@@ -52,7 +48,7 @@ VF_ALWAYS_INLINE void update_row(update_fn *update, int64_t bytes, const void *a
                                  side from, const int64_t *entries, int64_t entry_stride,
                                  int64_t size, int64_t count) {
   if (entry_stride == 0) {
-    const int64_t at = wrapped(entries[0], size);
+    const int64_t at = vf_wrap_entry(entries[0], size);
     update_run(update, bytes, alpha, to.data + at * to.leap, to.step, from.data + at * from.leap,
                from.step, count);
   } else if (entry_stride == 1 && moves_by(to, bytes, 0) && moves_by(from, 0, bytes)) {
@@ -127,32 +123,62 @@ LOOP(minimum_uint64, uint64_t, SMALLER)
 LOOP(minimum_float32, float, SMALLER)
 LOOP(minimum_float64, double, SMALLER)
 
-/* Long rows that one entry stands for go to memcpy, which has the processor's widest vectors. */
-static vf_status copy(vf_call *call, void *context, const vf_plane *planes, int64_t rows,
-                      int64_t columns) {
-  static vf_tile_fn *const loops[] = {[1] = copy_8, [2] = copy_16, [4] = copy_32, [8] = copy_64};
-  const vf_entry_job *job = context;
+/* ---- Long runs, which get the processor's widest vectors ---- */
+
+typedef void run_fn(void *restrict to, const void *restrict from, vf_dtype dtype, int64_t count);
+
+static void copy_run(void *restrict to, const void *restrict from, vf_dtype dtype, int64_t count) {
+  memcpy(to, from, (size_t)count * vf_dtype_size(dtype));
+}
+
+#define VF_ISA_BODY "indexing/entry_runs.h"
+#include <viewfold/each_isa.h>
+
+/* Whether one entry stands for each row, and that is many adjacent elements on both sides. */
+static bool has_long_runs(const vf_plane *planes, int64_t columns) {
+  return columns * (int64_t)vf_dtype_size(planes[TO].dtype) >= 128 &&
+         planes[ENTRIES].column_stride == 0 && planes[TO].column_stride == 1 &&
+         planes[FROM].column_stride == 1;
+}
+
+static vf_status update_runs(run_fn *update, const vf_entry_job *job, const vf_plane *planes,
+                             int64_t rows, int64_t columns) {
   const int64_t bytes = (int64_t)vf_dtype_size(planes[TO].dtype);
-  if (columns * bytes < 128 || planes[ENTRIES].column_stride != 0 ||
-      planes[TO].column_stride != 1 || planes[FROM].column_stride != 1)
-    return loops[bytes](call, context, planes, rows, columns);
   for (int64_t row = 0; row < rows; row++) {
     const int64_t *entry = vf_element_at(planes[ENTRIES], sizeof *entry, row, 0);
-    const int64_t at = wrapped(*entry, job->size);
-    memcpy(vf_element_at(planes[TO], bytes, row, at * job->to_stride),
-           vf_element_at(planes[FROM], bytes, row, at * job->from_stride),
-           (size_t)(columns * bytes));
+    const int64_t at = vf_wrap_entry(*entry, job->size);
+    update(vf_element_at(planes[TO], bytes, row, at * job->to_stride),
+           vf_element_at(planes[FROM], bytes, row, at * job->from_stride), planes[TO].dtype,
+           columns);
   }
   return VF_OK;
 }
 
+static vf_status copy(vf_call *call, void *context, const vf_plane *planes, int64_t rows,
+                      int64_t columns) {
+  static vf_tile_fn *const loops[] = {[1] = copy_8, [2] = copy_16, [4] = copy_32, [8] = copy_64};
+  if (has_long_runs(planes, columns)) return update_runs(copy_run, context, planes, rows, columns);
+  return loops[vf_dtype_size(planes[TO].dtype)](call, context, planes, rows, columns);
+}
+
+static vf_status add(vf_call *call, void *context, const vf_plane *planes, int64_t rows,
+                     int64_t columns) {
+  static vf_tile_fn *const loops[] = {
+      [VF_INT32] = add_32,  [VF_UINT32] = add_32,       [VF_INT64] = add_64,
+      [VF_UINT64] = add_64, [VF_FLOAT32] = add_float32, [VF_FLOAT64] = add_float64};
+  const vf_entry_job *job = context;
+  const bool unscaled =
+      job->alpha.kind == VF_SCALAR_FLOAT ? job->alpha.real == 1 : job->alpha.integer == 1;
+  if (unscaled && has_long_runs(planes, columns))
+    return update_runs(VF_ISA_PICK(add_run), job, planes, rows, columns);
+  return loops[planes[TO].dtype](call, context, planes, rows, columns);
+}
+
 vf_tile_fn *vf_entry_loop(vf_update update, vf_dtype dtype) {
   static vf_tile_fn *const others[][VF_UPDATE_MINIMUM + 1] = {
-      [VF_INT32] = {NULL, add_32},
-      [VF_UINT32] = {NULL, add_32},
-      [VF_INT64] = {NULL, add_64, multiply_64, maximum_int64, minimum_int64},
-      [VF_UINT64] = {NULL, add_64, multiply_64, maximum_uint64, minimum_uint64},
-      [VF_FLOAT32] = {NULL, add_float32, multiply_float32, maximum_float32, minimum_float32},
-      [VF_FLOAT64] = {NULL, add_float64, multiply_float64, maximum_float64, minimum_float64}};
-  return update == VF_UPDATE_COPY ? copy : others[dtype][update];
+      [VF_INT64] = {[VF_UPDATE_MULTIPLY] = multiply_64, maximum_int64, minimum_int64},
+      [VF_UINT64] = {[VF_UPDATE_MULTIPLY] = multiply_64, maximum_uint64, minimum_uint64},
+      [VF_FLOAT32] = {[VF_UPDATE_MULTIPLY] = multiply_float32, maximum_float32, minimum_float32},
+      [VF_FLOAT64] = {[VF_UPDATE_MULTIPLY] = multiply_float64, maximum_float64, minimum_float64}};
+  return update == VF_UPDATE_COPY ? copy : update == VF_UPDATE_ADD ? add : others[dtype][update];
 }

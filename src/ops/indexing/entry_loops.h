@@ -13,6 +13,11 @@ typedef enum vf_update {
   VF_UPDATE_MINIMUM
 } vf_update;
 
+/* A negative entry counts from the end. */
+static inline int64_t vf_wrap_entry(int64_t entry, int64_t size) {
+  return entry < 0 ? entry + size : entry;
+}
+
 /* An entry, once wrapped into [0, size), moves the target or the source by this many elements. */
 typedef struct vf_entry_job {
   int64_t size, to_stride, from_stride;

@@ -18,17 +18,15 @@ static vf_status add_widened(vf_call *call, vf_tensor *target, const vf_entries 
  * of `positions` are written and read, so the cost does not grow with `size`. */
 static vf_status find_last_repeats(vf_call *call, vf_part *last, const vf_tensor *index,
                                    int64_t size) {
-  const int64_t count = vf_numel(index);
+  const int64_t count = vf_numel(index), step = vf_stride(index, 0), *entries = vf_data(index);
   vf_part positions;
-  vf_entries entries;
   VF_TRY(vf_borrow_scratch(call, last, VF_INT64, vf_ints_of(&count, 1)));
   VF_TRY(vf_borrow_scratch(call, &positions, VF_INT64, vf_ints_of(&size, 1)));
-  int64_t *numbers = vf_data(last->tensor);
-  for (int64_t i = 0; i < count; i++) numbers[i] = i;
-  VF_TRY(vf_slice_entries(call, &entries, positions.tensor, 0, index));
-  VF_TRY(vf_write_entries(call, positions.tensor, &entries, last->tensor, VF_UPDATE_COPY,
-                          VF_SCALAR(1)));
-  return vf_read_entries(call, last->tensor, positions.tensor, &entries);
+  int64_t *of_slice = vf_data(positions.tensor), *of_entry = vf_data(last->tensor);
+  for (int64_t i = 0; i < count; i++) of_slice[vf_wrap_entry(entries[i * step], size)] = i;
+  for (int64_t i = 0; i < count; i++)
+    of_entry[i] = of_slice[vf_wrap_entry(entries[i * step], size)];
+  return VF_OK;
 }
 
 /* Widens only the slices that the index names. They are copied out, one for each entry. The sum of
