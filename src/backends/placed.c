@@ -135,14 +135,18 @@ vf_status vf_placed_copy(vf_tensor **result, const vf_tensor *source, vf_dtype d
   return vf_host_copy(result, source, dtype);
 }
 
+vf_status vf_placed_copy_to_host(vf_tensor **result, const vf_tensor *source, vf_dtype dtype) {
+  vf_tensor *shared;
+  VF_TRY(vf_placed_read(&shared, source));
+  const vf_status status = vf_host_copy(result, shared, dtype);
+  vf_release(shared);
+  return status;
+}
+
 vf_status vf_placed_move(vf_tensor **result, const vf_tensor *source, vf_backend *backend) {
   if (backend->place) return backend->place->copy(result, backend, source, source->dtype);
   if (vf_is_root(source)) return vf_placed_read(result, source);
-  vf_tensor *shared;
-  VF_TRY(vf_placed_read(&shared, source));
-  const vf_status status = vf_host_copy(result, shared, shared->dtype);
-  vf_release(shared);
-  return status;
+  return vf_placed_copy_to_host(result, source, source->dtype);
 }
 
 vf_status vf_placed_write(vf_tensor *target, const vf_tensor *source) {

@@ -19,6 +19,9 @@ vf_status vf_placed_view(vf_tensor **result, vf_geometry *g, const vf_op *op, co
 /* A row-major copy on the same back end. */
 vf_status vf_placed_copy(vf_tensor **result, const vf_tensor *source, vf_dtype dtype);
 
+/* A row-major copy on the host, of a tensor on any back end. */
+vf_status vf_placed_copy_to_host(vf_tensor **result, const vf_tensor *source, vf_dtype dtype);
+
 /* Broadcasts and converts `source` into `target`, which the caller has found writable. The two may
  * overlap. `source` may be on the host whatever `target` is on. */
 vf_status vf_placed_write(vf_tensor *target, const vf_tensor *source);

@@ -83,17 +83,9 @@ static vf_status compress(vf_tensor **result, const vf_tensor *dense) {
   return VF_OK;
 }
 
-static vf_status copy_to_host(vf_tensor **result, const vf_tensor *source, vf_dtype dtype) {
-  vf_tensor *shared;
-  VF_TRY(vf_placed_read(&shared, source));
-  const vf_status status = vf_host_copy(result, shared, dtype);
-  vf_release(shared);
-  return status;
-}
-
 static vf_status from_dense(vf_tensor **result, const vf_tensor *source, vf_dtype dtype) {
   vf_tensor *dense;
-  VF_TRY(copy_to_host(&dense, source, dtype));
+  VF_TRY(vf_placed_copy_to_host(&dense, source, dtype));
   const vf_status status = compress(result, dense);
   vf_release(dense);
   return status;
@@ -218,7 +210,7 @@ static vf_status from_coordinates(vf_tensor **result, vf_ints sizes, const vf_te
                                   const vf_tensor *values) {
   vf_tensor *sparse = NULL, *coordinates = NULL, *elements = NULL;
   VF_TRY(check_coordinates(sizes, indices, values));
-  vf_status status = copy_to_host(&coordinates, indices, VF_INT64);
+  vf_status status = vf_placed_copy_to_host(&coordinates, indices, VF_INT64);
   if (status == VF_OK) status = vf_placed_read(&elements, values);
   if (status == VF_OK) status = new_sparse(&sparse, values->dtype, sizes, values->numel);
   if (status == VF_OK) status = set_positions(sparse, coordinates->storage->data, values->numel);

@@ -139,7 +139,7 @@ static vf_status add_result(vf_job *job, vf_array *array, compiled_call *call, i
                            result));
     result = call->terms[index];
   }
-  *array = (vf_array){NULL, result->dtype, result->rank, result->sizes, result->strides};
+  *array = vf_array_without_data(result);
   if (!vf_is_absent(&plan->results[index])) {
     vf_add_tensor(job, result);
     return VF_OK;

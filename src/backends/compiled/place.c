@@ -10,7 +10,7 @@
 /* Each element is a lane, and they follow the target's memory. Where that stands still, only a fill
  * can be writing, and once is enough. */
 static void walk_elements(vf_walk *walk, const vf_tensor *target, const vf_tensor *source) {
-  const vf_array from = {NULL, source->dtype, source->rank, source->sizes, source->strides};
+  const vf_array from = vf_array_without_data(source);
   vf_walk_start(walk, 2);
   for (int axis = 0; axis < target->rank; axis++)
     if (target->strides[axis] != 0)
@@ -78,20 +78,15 @@ static vf_status write_elements(vf_tensor *target, const vf_tensor *source) {
   return status;
 }
 
-static vf_status fetch(vf_tensor **result, const vf_tensor *tensor) {
-  vf_geometry g;
-  vf_geometry_of(&g, tensor);
-  return vf_fetch(result, tensor->storage->root, &g);
-}
-
 /* Scattered elements are brought together before they are downloaded. */
 static vf_status read_elements(vf_tensor **result, const vf_tensor *source) {
   vf_geometry g;
   vf_geometry_of(&g, source);
-  if (source->numel == 0 || vf_transfers_well(&g, source->dtype)) return fetch(result, source);
+  if (source->numel == 0 || vf_transfers_well(&g, source->dtype))
+    return vf_fetch_tensor(result, source);
   vf_tensor *dense;
   VF_TRY(copy(&dense, source->storage->backend, source, source->dtype));
-  const vf_status status = fetch(result, dense);
+  const vf_status status = vf_fetch_tensor(result, dense);
   vf_release(dense);
   return status;
 }

@@ -42,6 +42,11 @@ static inline vf_device *vf_device_of(const vf_tensor *tensor) {
   return (vf_device *)tensor->storage->backend;
 }
 
+/* vf_array_of for a tensor on a device, whose elements have no address on the host. */
+static inline vf_array vf_array_without_data(const vf_tensor *tensor) {
+  return (vf_array){NULL, tensor->dtype, tensor->rank, tensor->sizes, tensor->strides};
+}
+
 /* Refuses a back end that is no device. */
 vf_status vf_require_device(vf_device **device, const vf_backend *backend);
 

@@ -69,7 +69,7 @@ static vf_buffer lay_out_densely(vf_geometry *g, const vf_tensor *tensor, vf_int
 }
 
 static void broadcast_strides(vf_geometry *g, const vf_tensor *tensor) {
-  const vf_array array = {NULL, tensor->dtype, tensor->rank, tensor->sizes, tensor->strides};
+  const vf_array array = vf_array_without_data(tensor);
   for (int axis = 0; axis < g->rank; axis++)
     g->strides[axis] = vf_broadcast_stride(array, g->rank, axis);
 }

@@ -33,19 +33,13 @@ static cache *current_cache(const vf_tensor *view) {
   return kept;
 }
 
-static vf_status fetch_directly(vf_tensor **result, const vf_tensor *tensor) {
-  vf_geometry g;
-  vf_geometry_of(&g, tensor);
-  return vf_fetch(result, tensor->storage->root, &g);
-}
-
 static vf_status make_on_host(vf_tensor **result, const vf_tensor *view, const vf_route *route) {
   const vf_geometry *g = &route->passes[0].g;
   if (route->direct && (!vf_device_of(view)->table.gather || vf_transfers_well(g, view->dtype)))
     return vf_fetch(result, view->storage->root, g);
   vf_tensor *dense;
   VF_TRY(vf_follow_route(&dense, route, view->storage->root));
-  const vf_status status = fetch_directly(result, dense);
+  const vf_status status = vf_fetch_tensor(result, dense);
   vf_release(dense);
   return status;
 }
@@ -57,7 +51,7 @@ static bool is_whole_root(const vf_tensor *view) {
 static vf_status make_copy(cache *kept, const vf_tensor *view, side where) {
   const vf_tensor *root = view->storage->root, *dense = kept->copies[ON_DEVICE];
   if (where == ON_HOST && dense && dense != root)
-    return fetch_directly(&kept->copies[ON_HOST], dense);
+    return vf_fetch_tensor(&kept->copies[ON_HOST], dense);
   vf_route route;
   vf_plan_route(&route, view);
   if (where == ON_HOST) return make_on_host(&kept->copies[ON_HOST], view, &route);
@@ -79,12 +73,12 @@ static vf_status read_view(vf_tensor **result, const vf_tensor *view, side where
 
 /* A root keeps no copy: that would hold every tensor on the host as well as on the device. */
 vf_status vf_read_to_host(vf_tensor **result, const vf_tensor *source) {
-  if (vf_is_root(source) || source->numel == 0) return fetch_directly(result, source);
+  if (vf_is_root(source) || source->numel == 0) return vf_fetch_tensor(result, source);
   return read_view(result, source, ON_HOST);
 }
 
 static vf_status read_broadcast(vf_tensor **result, const vf_tensor *source, vf_ints sizes) {
-  const vf_array layout = {NULL, source->dtype, source->rank, source->sizes, source->strides};
+  const vf_array layout = vf_array_without_data(source);
   vf_geometry g = {.rank = (int)sizes.count, .offset = source->offset};
   for (int axis = 0; axis < g.rank; axis++) {
     g.sizes[axis] = sizes.items[axis];

@@ -39,7 +39,7 @@ static vf_status gather_through_host(const vf_tensor *view, const vf_tensor *bas
                                      const vf_route_pass *pass) {
   vf_tensor *values;
   VF_TRY(vf_fetch(&values, base, &pass->g));
-  const vf_status status = vf_store_whole(view, values);
+  const vf_status status = vf_store_tensor(view, values);
   vf_release(values);
   return status;
 }

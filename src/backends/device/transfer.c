@@ -155,8 +155,14 @@ vf_status vf_store(const vf_tensor *root, const vf_geometry *g, const vf_tensor 
   return status;
 }
 
-vf_status vf_store_whole(const vf_tensor *root, const vf_tensor *source) {
+vf_status vf_fetch_tensor(vf_tensor **result, const vf_tensor *tensor) {
   vf_geometry g;
-  vf_geometry_of(&g, root);
-  return vf_store(root, &g, source);
+  vf_geometry_of(&g, tensor);
+  return vf_fetch(result, tensor->storage->root, &g);
+}
+
+vf_status vf_store_tensor(const vf_tensor *target, const vf_tensor *source) {
+  vf_geometry g;
+  vf_geometry_of(&g, target);
+  return vf_store(target->storage->root, &g, source);
 }

@@ -12,10 +12,12 @@ vf_status vf_fetch(vf_tensor **result, const vf_tensor *root, const vf_geometry 
 /* Broadcasts and converts `source`, which is on the host, into the elements at `g`. */
 vf_status vf_store(const vf_tensor *root, const vf_geometry *g, const vf_tensor *source);
 
-/* vf_store into all of a root. */
-vf_status vf_store_whole(const vf_tensor *root, const vf_tensor *source);
+/* vf_fetch and vf_store for all the elements of a root or a view. */
+vf_status vf_fetch_tensor(vf_tensor **result, const vf_tensor *tensor);
+vf_status vf_store_tensor(const vf_tensor *target, const vf_tensor *source);
 
-/* Whether those two move no more than a gather or a scatter and one transfer would. */
+/* Whether vf_fetch and vf_store move no more than a gather or a scatter and one transfer would. `g`
+ * is not empty. */
 bool vf_transfers_well(const vf_geometry *g, vf_dtype dtype);
 
 #endif

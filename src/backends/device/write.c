@@ -11,7 +11,7 @@ vf_status vf_send_to_device(vf_tensor **result, vf_backend *backend, const vf_te
   vf_tensor *values, *made = NULL;
   VF_TRY(vf_placed_read(&values, source));
   vf_status status = vf_new_buffer(&made, backend, dtype, sizes);
-  if (status == VF_OK) status = vf_store_whole(made, values);
+  if (status == VF_OK) status = vf_store_tensor(made, values);
   if (status == VF_OK)
     *result = made;
   else
@@ -49,12 +49,6 @@ static vf_status choose_inverse(bool *inverse, const vf_route *route, const vf_t
   return VF_OK;
 }
 
-static vf_status store_directly(const vf_tensor *target, const vf_tensor *values) {
-  vf_geometry g;
-  vf_geometry_of(&g, target);
-  return vf_store(target->storage->root, &g, values);
-}
-
 /* The source is read before the target is locked, so no thread ever holds two locks. */
 vf_status vf_write_to_device(vf_tensor *target, const vf_tensor *source) {
   if (target->numel == 0) return VF_OK;
@@ -69,7 +63,7 @@ vf_status vf_write_to_device(vf_tensor *target, const vf_tensor *source) {
   pthread_mutex_lock(&memory->lock);
   memory->version++; /* even a write that fails may have changed something */
   const vf_status status = inverse ? vf_invert_route(&route, target->storage->root, values)
-                                   : store_directly(target, values);
+                                   : vf_store_tensor(target, values);
   pthread_mutex_unlock(&memory->lock);
   vf_release(values);
   return status;
