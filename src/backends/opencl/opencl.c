@@ -81,6 +81,7 @@ static vf_status build(vf_call *call, const opencl *o, cl_program program, void 
   VF_TRY(report(call, "clBuildProgram", error));
   *kernel = o->cl.CreateKernel(program, "vf_run", &error);
   VF_TRY(report(call, "clCreateKernel", error));
+  /* If this fails, *group_size stays as it was, and a launch reports a group that is too large. */
   (void)o->cl.GetKernelWorkGroupInfo(*kernel, o->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof *group_size,
                                      group_size, NULL);
   return VF_OK;
@@ -103,14 +104,15 @@ static void release_kernel(void *context, void *kernel) {
   o->cl.ReleaseKernel(kernel);
 }
 
-static cl_int enqueue(const opencl *o, const vf_launch *l, cl_mem data) {
+static vf_status enqueue(vf_call *call, const opencl *o, const vf_launch *l, cl_mem data) {
   const size_t items = l->groups * l->group_size;
   cl_int error = o->cl.SetKernelArg(l->program, 0, sizeof data, &data);
   for (int i = 0; i < l->buffer_count && !error; i++)
     error = o->cl.SetKernelArg(l->program, (cl_uint)i + 1, sizeof(cl_mem), &l->buffers[i]);
-  if (error) return error;
-  return o->cl.EnqueueNDRangeKernel(o->queue, l->program, 1, NULL, &items, &l->group_size, 0, NULL,
-                                    NULL);
+  VF_TRY(report(call, "clSetKernelArg", error));
+  error = o->cl.EnqueueNDRangeKernel(o->queue, l->program, 1, NULL, &items, &l->group_size, 0, NULL,
+                                     NULL);
+  return report(call, "clEnqueueNDRangeKernel", error);
 }
 
 static vf_status launch(vf_call *call, void *context, const vf_launch *l) {
@@ -120,10 +122,10 @@ static vf_status launch(vf_call *call, void *context, const vf_launch *l) {
                                    l->data, &error);
   VF_TRY(report(call, "clCreateBuffer", error));
   pthread_mutex_lock(&o->launching);
-  error = enqueue(o, l, data);
+  const vf_status status = enqueue(call, o, l, data);
   pthread_mutex_unlock(&o->launching);
   o->cl.ReleaseMemObject(data);
-  VF_TRY(report(call, "clEnqueueNDRangeKernel", error));
+  VF_TRY(status);
   return report(call, "clFlush", o->cl.Flush(o->queue));
 }
 
