@@ -1,4 +1,5 @@
-/* The back end without data. A plan holds every shape, dtype and error, so little is left to do. */
+/* The back end without data. Planning an op finds its errors and the shapes and dtypes of its
+ * results, so running it only makes those results. */
 #include "backends/place.h"
 #include "core/error.h"
 #include "views/view.h"

@@ -26,7 +26,8 @@ vf_natives *vf_claim_natives(vf_backend *backend, const vf_op *op) {
   return find_entry(backend, op, true);
 }
 
-/* Any other kernel works on buffers, which only a device has. */
+/* A view without a geometry takes a kernel on any back end with a table of natives, sparse
+ * included. All other kernels work on buffers, which only a device has. */
 static vf_status check_native(const vf_backend *backend, const vf_op *op, vf_native_fn forward,
                               vf_native_fn inverse) {
   vf_device *device;

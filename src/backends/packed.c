@@ -74,7 +74,7 @@ const vf_backend_table vf_packed_table = {.size = sizeof(vf_backend_table),
 
 /* ---- Native views: each works from its closure's arguments alone. ---- */
 
-static vf_geometry layout_of(const vf_buffer *buffer) {
+static vf_geometry row_major_geometry(const vf_buffer *buffer) {
   vf_geometry g = {.rank = buffer->rank};
   int64_t stride = 1;
   for (int axis = g.rank - 1; axis >= 0; axis--) {
@@ -87,14 +87,14 @@ static vf_geometry layout_of(const vf_buffer *buffer) {
 
 static vf_status move_permuted(vf_call *call, direction way, const vf_buffer *view,
                                const vf_buffer *base, vf_ints order) {
-  vf_geometry g = layout_of(base);
+  vf_geometry g = row_major_geometry(base);
   const vf_status status = vf_geometry_permute(call, &g, order);
   return status == VF_OK ? move(way, view, base, &g) : status;
 }
 
 static vf_status move_selected(vf_call *call, direction way, const vf_buffer *view,
                                const vf_buffer *base, int64_t dim, int64_t index) {
-  vf_geometry g = layout_of(base);
+  vf_geometry g = row_major_geometry(base);
   const vf_status status = vf_geometry_select(call, &g, dim, index);
   return status == VF_OK ? move(way, view, base, &g) : status;
 }

@@ -6,13 +6,14 @@
 
 #include "engine/request.h"
 
-/* One way of keeping elements. placed.h describes the functions of the same names. */
+/* The functions of one kind of back end: meta, sparse, a device, or a device that compiles. Each
+ * does the work of the vf_placed_ function of the same name, which placed.h describes. */
 typedef struct vf_place {
   vf_status (*empty)(vf_tensor **result, vf_backend *backend, vf_dtype dtype, vf_ints sizes);
-  /* `source` may be anywhere. */
+  /* The copy is on `backend`, and `source` may be on any back end. */
   vf_status (*copy)(vf_tensor **result, vf_backend *backend, const vf_tensor *source,
                     vf_dtype dtype);
-  /* A root gives a new row-major root. */
+  /* If `source` is a root, the result is a new row-major root that nothing else refers to. */
   vf_status (*read)(vf_tensor **result, const vf_tensor *source);
   vf_status (*write)(vf_tensor *target, const vf_tensor *source);
   /* Makes new row-major results, here or on the host. The caller releases them, even on failure. */

@@ -72,6 +72,7 @@ static vf_status write_result(vf_tensor *out, const vf_tensor *result) {
   return status;
 }
 
+/* Replaces a result that a fallback made on the host with a copy on `backend`. */
 static vf_status bring_to(vf_tensor **result, vf_backend *backend) {
   vf_tensor *made = *result;
   if (made->storage->backend == backend) return VF_OK;
@@ -80,7 +81,7 @@ static vf_status bring_to(vf_tensor **result, vf_backend *backend) {
   return VF_OK;
 }
 
-/* `out` is written only when every result is whole, so it may overlap the inputs in any way. */
+/* `out` is written only after all results are computed, so it may overlap the inputs in any way. */
 static VF_NOINLINE vf_status run_off_host(vf_tensor **made, const vf_plan *plan,
                                           vf_tensor *const *out) {
   vf_backend *backend = plan->operands[0].tensor->storage->backend;

@@ -1,5 +1,5 @@
-/* Ops, views and copies, wherever their tensors are. Labels mean nothing at this level: every axis
- * is a position, and results come back bare. */
+/* Ops, views and copies, wherever their tensors are. Names and dims are ignored at this level:
+ * every axis is a position, and results have neither. */
 #ifndef VF_BACKENDS_PLACED_H
 #define VF_BACKENDS_PLACED_H
 
@@ -9,7 +9,7 @@
  * memory, in which it can read afterwards where the results' axes came from. */
 vf_status vf_placed_op(vf_tensor **results, vf_plan *plan, const vf_request *request);
 
-/* The second half of that, for a plan that `out` has been checked against. */
+/* Runs an op that is planned already. `out` is NULL, or has been checked against the plan. */
 vf_status vf_run_planned(vf_tensor **results, const vf_plan *plan, vf_tensor *const *out);
 
 /* As vf_make_view. With `may_copy`, a view that allows it falls back on a copy. */
@@ -26,8 +26,8 @@ vf_status vf_placed_copy_to_host(vf_tensor **result, const vf_tensor *source, vf
  * overlap. `source` may be on the host whatever `target` is on. */
 vf_status vf_placed_write(vf_tensor *target, const vf_tensor *source);
 
-/* The tensor's elements on the host, for reading only: the tensor itself, retained, if it is there.
- */
+/* The tensor's elements on the host, for reading only. A tensor that is on the host already is
+ * retained, and not copied. */
 vf_status vf_placed_read(vf_tensor **result, const vf_tensor *source);
 
 /* An uninitialised row-major tensor on the back end of `beside`. */

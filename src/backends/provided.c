@@ -47,7 +47,8 @@ static vf_status run_kernel(vf_tensor **provided, const vf_op *op, const vf_tens
   return vf_error(VF_ERR_BACKEND, "the kernel of %s did not call vf_provide", backend->name);
 }
 
-/* The view's step leads from `self`, so its closure replays on another tensor of the back end. */
+/* The view shares the provided tensor's storage, but is recorded as a step from `self`, so that its
+ * closure replays on another tensor of the back end. */
 vf_status vf_provided_view(vf_tensor **result, vf_geometry *g, const vf_op *op,
                            const vf_tensor *self, const vf_value *args, void *context,
                            void *handle) {

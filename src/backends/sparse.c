@@ -1,4 +1,4 @@
-/* Sparse tensors. One is a root whose storage lists the elements that are not zero. */
+/* Sparse tensors. The storage of one lists some of its elements, and all the others are zero. */
 #include <inttypes.h>
 #include <pthread.h>
 #include <string.h>
@@ -56,14 +56,15 @@ static vf_status refuse(void) {
       "a sparse tensor has only the view values: make it dense with vf_to_backend first");
 }
 
-/* Labels make aliases, and dims permuted ones. Only one that is its root all over again will do. */
+/* Names and dims make aliases of a sparse tensor, and dims may permute its axes. The positions are
+ * those of the root, so a permuted alias is refused. */
 static vf_status check_whole(const vf_tensor *sparse) {
   return vf_is_whole(sparse) ? VF_OK : refuse();
 }
 
 /* ---- From and to dense ---- */
 
-/* By its bits, so that -0.0 comes back as it went in. */
+/* Compares bits and not values, so that -0.0 is stored and keeps its sign. */
 static bool is_stored(const vf_tensor *dense, int64_t position) {
   static const char zero[sizeof(int64_t)];
   return memcmp(element_of(dense, position), zero, vf_dtype_size(dense->dtype)) != 0;
@@ -114,7 +115,7 @@ static vf_status sparse_copy(vf_tensor **result, vf_backend *backend, const vf_t
   return VF_OK;
 }
 
-/* ---- The rest of its place ---- */
+/* ---- The other functions of its vf_place ---- */
 
 static vf_status sparse_empty(vf_tensor **result, vf_backend *backend, vf_dtype dtype,
                               vf_ints sizes) {

@@ -5,10 +5,13 @@
 #include "backends/device/buffer.h"
 #include "core/strided/convert.h"
 
-/* A member takes at least this many elements, or the lane has a smaller team. */
+/* text/work.h explains teams, parts and stages. */
+
+/* A team is kept small enough that each of its work items gets at least this many elements. */
 #define LEAST_STEPS 8
 
-/* Across the lanes, a group reads this many neighbouring ones before it forms teams. */
+/* Across the lanes, a group takes at least this many neighbouring lanes if it can, so that its
+ * reads are adjacent in memory. Only its remaining work items go into larger teams. */
 #define LEAST_COLUMNS 32
 
 /* Lanes are cut into parts until there are this many groups, which fills any device. */
@@ -75,8 +78,8 @@ static void form_teams(vf_work *work, const vf_program *program) {
   work->tiles = vf_divide_up(work->lanes, group / work->team);
 }
 
-/* Parts fill the device where the lanes are few. They also keep down the leaves that one member
- * merges in turn, and with those the rounding error. */
+/* Parts keep the device busy where the lanes are few. They also limit the rounding error, which
+ * grows with the number of leaves that one work item merges in turn. */
 static void cut_parts(vf_work *work, bool in_order) {
   const int64_t leaves = work->n / work->team / VF_WORK_LEAF;
   const int64_t to_fill = vf_lesser(leaves, ENOUGH_GROUPS / work->tiles);

@@ -10,8 +10,8 @@
 typedef struct vf_job {
   vf_device *device;
   const vf_program *program;
-  bool in_order; /* a lane's elements must all be taken by one work item */
-  int count;
+  bool in_order;                          /* a lane's elements must all be taken by one work item */
+  int count;                              /* of the streams */
   const vf_tensor *tensors[VF_MAX_PORTS]; /* of the streams; NULL for those without one */
   vf_work work;
 } vf_job;
@@ -19,7 +19,8 @@ typedef struct vf_job {
 /* Fails if the program did not compile. */
 vf_status vf_begin_job(vf_job *job, vf_device *device, const vf_program *program);
 
-/* Each adds the next stream. At least one must be a tensor, and none of those is empty. */
+/* Each adds the next stream: a tensor, a constant, or a result that is not stored. At least one
+ * must be a tensor, and no tensor is empty. */
 void vf_add_tensor(vf_job *job, const vf_tensor *tensor);
 void vf_add_number(vf_job *job, vf_dtype dtype, const void *element, vf_dtype element_dtype);
 void vf_add_unwanted(vf_job *job);

@@ -9,12 +9,12 @@
 #include "engine/execute.h"
 
 typedef struct compiled_call {
-  vf_plan plan; /* with each operand's stand-in, if it has one */
+  vf_plan plan; /* its operands are replaced by their converted copies, where they have one */
   vf_device *device;
   const vf_kernel *kernel;
   vf_recipe recipe;
-  vf_tensor *stand_ins[VF_MAX_OPERANDS];
-  vf_tensor *terms[VF_MAX_RESULTS]; /* of the gradients that are sums, in the input's shape */
+  vf_tensor *converted[VF_MAX_OPERANDS]; /* see needs_conversion */
+  vf_tensor *terms[VF_MAX_RESULTS];      /* of the gradients that are sums, in the input's shape */
 } compiled_call;
 
 /* ---- Choosing the program ---- */
@@ -42,7 +42,8 @@ static vf_dtype choose_numbers(const vf_kernel *kernel, bool has_float64) {
   return kernel->watches_range ? VF_FLOAT64 : kernel->loops[0]->numbers;
 }
 
-/* On the host a state is a struct of vectors. */
+/* A state is a struct of vectors. This counts them in the host's largest state, and gives each the
+ * room of one number, which is what a vector is on a device. */
 static int64_t count_state_bytes(const vf_loops *loops, vf_dtype numbers) {
   int64_t bytes = vf_greater(loops->scan_bytes, 1);
   for (int p = 0; p < loops->pass_count; p++)
@@ -68,7 +69,8 @@ static bool needs_float64(const compiled_call *call) {
   return needs;
 }
 
-/* Only the kernel in long double takes 64-bit integers among its floats. */
+/* Why the device cannot run the call, or NULL if it can. A kernel of floats that converts uint64 is
+ * the one in long double, which no device has. */
 static const char *find_obstacle(const compiled_call *call) {
   const vf_loops *loops = call->kernel->loops[0];
   if (vf_is_float(loops->numbers) && loops->converts >> VF_UINT64 & 1)
@@ -79,9 +81,10 @@ static const char *find_obstacle(const compiled_call *call) {
 
 /* ---- Operands and arguments ---- */
 
-/* A kernel converts an element straight to its numbers. That is not what the op is defined to do if
- * the operand's own dtype, which lies between the two, would round, wrap or saturate. */
-static bool needs_stand_in(const vf_operand *operand, vf_dtype numbers) {
+/* An op converts a tensor's elements first to the operand's dtype, and then to the kernel's
+ * numbers. A device's kernel skips the first step. Where that step could round, wrap or saturate,
+ * the tensor is converted to the operand's dtype beforehand. */
+static bool needs_conversion(const vf_operand *operand, vf_dtype numbers) {
   if (!operand->tensor || operand->number.kind != VF_SCALAR_NONE) return false;
   const vf_dtype from = operand->tensor->dtype, via = operand->dtype;
   if (!vf_is_float(via) && vf_is_float(from)) return true;
@@ -91,9 +94,9 @@ static bool needs_stand_in(const vf_operand *operand, vf_dtype numbers) {
 
 static vf_status add_operand(vf_job *job, compiled_call *call, int index) {
   vf_operand *operand = &call->plan.operands[index];
-  if (needs_stand_in(operand, call->recipe.numbers)) {
-    VF_TRY(vf_placed_copy(&call->stand_ins[index], operand->tensor, operand->dtype));
-    operand->tensor = call->stand_ins[index];
+  if (needs_conversion(operand, call->recipe.numbers)) {
+    VF_TRY(vf_placed_copy(&call->converted[index], operand->tensor, operand->dtype));
+    operand->tensor = call->converted[index];
   }
   const bool has_number = operand->number.kind != VF_SCALAR_NONE;
   const vf_scalar number = has_number ? operand->number : vf_scalar_int(0);
@@ -105,6 +108,7 @@ static vf_status add_operand(vf_job *job, compiled_call *call, int index) {
   return VF_OK;
 }
 
+/* The bits of `value`, as the widest float that the device has. */
 static int64_t real_word(double value, bool has_float64) {
   const float narrow = (float)value;
   int64_t word = 0;
@@ -200,7 +204,8 @@ static vf_status run(compiled_call *call, const vf_program *program, vf_tensor *
   return VF_OK;
 }
 
-/* A formula that does not compile is an error. A header may be plain C that no device takes. */
+/* A formula that does not compile is an error. A handwritten header that does not is only an
+ * obstacle, since it may be valid C that no device takes. */
 vf_status vf_run_compiled(const char **obstacle, vf_tensor **results, const vf_plan *plan) {
   const vf_device_code *code = plan->op->device_code;
   *obstacle = !code || plan->kernel->loops[0]->width == 0 ? "the op has no text for devices" : NULL;
@@ -219,7 +224,7 @@ vf_status vf_run_compiled(const char **obstacle, vf_tensor **results, const vf_p
   if (*obstacle) return VF_OK;
 
   const vf_status status = run(&call, program, results);
-  vf_release_all(call.stand_ins, VF_MAX_OPERANDS);
+  vf_release_all(call.converted, VF_MAX_OPERANDS);
   vf_release_all(call.terms, VF_MAX_RESULTS);
   return status;
 }

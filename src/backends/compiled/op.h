@@ -5,8 +5,7 @@
 #include "engine/plan.h"
 
 /* Makes the results, which the caller releases even on failure. If the device cannot take the call
- * it makes none, and *obstacle says why. No tensor of the
- * plan is empty. */
+ * it makes none, and *obstacle says why. No tensor of the plan is empty. */
 vf_status vf_run_compiled(const char **obstacle, vf_tensor **results, const vf_plan *plan);
 
 #endif

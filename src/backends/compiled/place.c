@@ -1,5 +1,5 @@
 /* A device that compiles, as the rest of the runtime sees it. One program copies, casts and fills
- * between any two geometries, so a view is never materialised and keeps no copy. */
+ * between any two geometries, so reads and writes need no route and cache nothing. */
 #include "backends/compiled/job.h"
 #include "backends/device/op.h"
 #include "backends/device/transfer.h"
@@ -7,8 +7,8 @@
 #include "backends/placed.h"
 #include "core/tensor/overlap.h"
 
-/* Each element is a lane, and they follow the target's memory. Where that stands still, only a fill
- * can be writing, and once is enough. */
+/* Each element is a lane, in the order of the target's memory. An axis along which the target has a
+ * stride of 0 is left out: only a fill writes to such a target, and once is enough. */
 static void walk_elements(vf_walk *walk, const vf_tensor *target, const vf_tensor *source) {
   const vf_array from = vf_array_without_data(source);
   vf_walk_start(walk, 2);
@@ -37,7 +37,7 @@ static VF_NOINLINE vf_status run_copy(vf_tensor *target, const vf_tensor *source
   walk_elements(&lanes, target, source);
   vf_walk_start(&steps, 2);
   pthread_mutex_lock(&memory->lock);
-  memory->version++;
+  memory->version++; /* an input that was flattened for a native kernel may be cached */
   const vf_status status = vf_run_job(&job, &lanes, &steps);
   pthread_mutex_unlock(&memory->lock);
   return status;

@@ -14,6 +14,7 @@ static int64_t largest_group(const vf_backend_table *table, const vf_recipe *rec
   return vf_power_of_two_within(states, vf_power_of_two_within(table->group_size, MOST_ITEMS));
 }
 
+/* A source that does not compile gives VF_OK, and leaves the message in `failure`. */
 static vf_status compile(vf_program *program, vf_device *device) {
   const vf_backend_table *table = &device->table;
   const int64_t largest = largest_group(table, &program->recipe);
@@ -31,7 +32,7 @@ static vf_status compile(vf_program *program, vf_device *device) {
   return VF_OK;
 }
 
-static vf_status add_program(vf_program **place, vf_device *device, const vf_recipe *recipe) {
+static vf_status add_program(vf_program **link, vf_device *device, const vf_recipe *recipe) {
   const size_t bytes = strlen(recipe->code->text) + 1;
   vf_program *program = vf_allocate_zeroed(1, sizeof *program + bytes);
   if (!program) return VF_ERR_NOMEM;
@@ -41,7 +42,7 @@ static vf_status add_program(vf_program **place, vf_device *device, const vf_rec
   program->recipe.code = &program->code;
   const vf_status status = compile(program, device);
   if (status == VF_OK)
-    *place = program;
+    *link = program;
   else
     vf_free(program);
   return status;
@@ -63,11 +64,11 @@ static size_t hash_of(const char *text) {
 }
 
 vf_status vf_find_program(const vf_program **result, vf_device *device, const vf_recipe *recipe) {
-  vf_program **place = &device->programs[hash_of(recipe->code->text) % VF_PROGRAM_LISTS];
+  vf_program **link = &device->programs[hash_of(recipe->code->text) % VF_PROGRAM_LISTS];
   pthread_mutex_lock(&device->programs_lock);
-  while (*place && !is_made_from(*place, recipe)) place = &(*place)->next;
-  const vf_status status = *place ? VF_OK : add_program(place, device, recipe);
-  *result = *place;
+  while (*link && !is_made_from(*link, recipe)) link = &(*link)->next;
+  const vf_status status = *link ? VF_OK : add_program(link, device, recipe);
+  *result = *link;
   pthread_mutex_unlock(&device->programs_lock);
   return status;
 }

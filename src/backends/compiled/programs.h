@@ -23,7 +23,8 @@ static inline int64_t vf_power_of_two_within(uint64_t limit, int64_t most) {
   return most;
 }
 
-/* A program that does not compile is found too, so that nobody tries it again. */
+/* Finds the program, or compiles and adds it. One that does not compile is kept too, with its
+ * `failure` set, so that it is not tried again. */
 vf_status vf_find_program(const vf_program **result, vf_device *device, const vf_recipe *recipe);
 
 void vf_free_programs(vf_device *device);

@@ -11,7 +11,8 @@
 #include "src/backends/compiled/text.h"
 
 static const vf_device_code copy_code = {.text = copy_text, .emits = true};
-const vf_recipe vf_copy_recipe = {&copy_code, VF_INT64, 2, 8};
+const vf_recipe vf_copy_recipe = {
+    .code = &copy_code, .numbers = VF_INT64, .streams = 2, .state_bytes = 8};
 
 /* The library's constants that the text uses. */
 #define CONSTANTS(X)                                                                            \
@@ -22,6 +23,7 @@ const vf_recipe vf_copy_recipe = {&copy_code, VF_INT64, 2, 8};
 #define NAMED(constant) \
   { #constant, constant }
 
+/* Defines the macro `name(X)` as X(first) X(first + 1) and so on. */
 static void add_list(vf_text *text, const char *name, int first, int count) {
   vf_text_add(text, "#define %s(X)", name);
   for (int i = 0; i < count; i++) vf_text_add(text, " X(%d)", first + i);
@@ -48,6 +50,7 @@ static void add_macros(vf_text *text, const vf_recipe *recipe, int64_t group_siz
   add_list(text, "VF_EACH_PASS", 1, recipe->code->pass_count);
 }
 
+/* The skeleton is the kernel and its loops, which call the op's functions. */
 static void add_skeleton(vf_text *text, const vf_device_code *code) {
   vf_text_add(text, "%s%s", item_text, code->scans ? scan_text : "");
   for (int pass = 0; pass < code->pass_count && !code->scans; pass++)

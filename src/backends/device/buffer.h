@@ -10,7 +10,7 @@
 typedef struct vf_device_memory {
   vf_device *device;
   void *handle;
-  bool owned; /* a handle may be any value, NULL included */
+  bool owned; /* whether to free `handle`, for which NULL is a valid value too */
   /* A write through a view may rewrite the elements around its own, so writes take turns, and so do
    * reads of views. The lock also guards `version` and the caches of the root's views. */
   pthread_mutex_t lock;

@@ -1,4 +1,4 @@
-/* A device's life, its native kernels and its fallback counts. */
+/* Making and releasing a device, counting its fallbacks, and calling its functions. */
 #include "backends/device/device.h"
 
 #include <string.h>
@@ -7,7 +7,7 @@
 #include "core/error.h"
 #include "core/memory.h"
 
-/* A table of release 1.0 ends before `strided`. What a table lacks is zero. */
+/* A table of release 1.0 ends before `strided`. The members that a table lacks become zero. */
 static vf_status take_table(vf_backend_table *whole, const vf_backend_table *table) {
   if (table->size < offsetof(vf_backend_table, strided))
     return vf_error(VF_ERR_ARGUMENT,
@@ -132,8 +132,8 @@ vf_device_call vf_begin_device_call(const vf_device *device) {
   return (vf_device_call){{.name = device->backend.name}, vf_message_serial()};
 }
 
-/* Want of memory and a bad index value mean what they do on the host. Any other failure is the
- * device's own, whatever status it chose. */
+/* VF_ERR_NOMEM and VF_ERR_INDEX mean what they do on the host, and are passed on. Any other failure
+ * becomes VF_ERR_BACKEND. */
 vf_status vf_end_device_call(bool *done, vf_device_call *running, vf_status status) {
   vf_call_end(&running->call);
   if (done) *done = !running->call.declined;

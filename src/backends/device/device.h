@@ -24,7 +24,7 @@ typedef struct vf_device {
 /* The second is for a table that has `compile`. */
 extern const vf_place vf_device_place, vf_compiling_place;
 
-/* The `view` of both. */
+/* The `view` function of both. */
 vf_status vf_view_on_device(vf_tensor **result, vf_geometry *g, const vf_op *op,
                             const vf_tensor *self, const vf_value *args, int64_t piece);
 
@@ -62,13 +62,13 @@ vf_status vf_count_fallback(vf_device *device, const vf_op *op, const char *obst
 /* Every call of a device's own code goes between these two. */
 typedef struct vf_device_call {
   vf_call call;
-  unsigned serial;
+  unsigned serial; /* vf_message_serial before the call, to tell whether it set a message */
 } vf_device_call;
 
 vf_device_call vf_begin_device_call(const vf_device *device);
 
-/* Gives the status to report. `done` is false if the function declined; it is NULL for one that
- * may not. */
+/* Gives the status to report. A function that declined gives VF_OK and sets *done to false. Pass
+ * NULL for `done` if the function may not decline. */
 vf_status vf_end_device_call(bool *done, vf_device_call *running, vf_status status);
 
 #endif

@@ -31,6 +31,8 @@ static vf_status fetch_inputs(vf_tensor **copies, vf_plan *plan) {
   return VF_OK;
 }
 
+/* Runs a copy of the plan on the host. vf_is_flattened compares `shape_of` with the address of the
+ * operands, so it has to point into the copy. */
 static VF_NOINLINE vf_status fall_back(vf_tensor **results, const vf_plan *plan) {
   vf_plan on_host = *plan;
   for (int r = 0; r < plan->result_count; r++)
@@ -53,7 +55,7 @@ typedef struct native_inputs {
   const vf_buffer *present[INPUTS];
 } native_inputs;
 
-/* A buffer's sizes are those of its geometry, which is how that is found again. */
+/* lay_out_densely points a buffer's `sizes` into its geometry, which is found again from that. */
 const vf_geometry *vf_buffer_geometry(const vf_buffer *buffer) {
   return (const vf_geometry *)((const char *)buffer->sizes - offsetof(vf_geometry, sizes));
 }
@@ -64,7 +66,10 @@ static vf_buffer lay_out_densely(vf_geometry *g, const vf_tensor *tensor, vf_int
       .rank = (int)sizes.count, .offset = tensor->offset, .sizes = {1}, .strides = {1}};
   vf_row_major_strides(g->strides, sizes);
   int64_t numel = 1;
-  for (int axis = 0; axis < g->rank; axis++) numel *= g->sizes[axis] = sizes.items[axis];
+  for (int axis = 0; axis < g->rank; axis++) {
+    g->sizes[axis] = sizes.items[axis];
+    numel *= sizes.items[axis];
+  }
   return (vf_buffer){vf_memory_of(tensor)->handle, tensor->dtype, g->rank, g->sizes, numel};
 }
 
@@ -79,9 +84,9 @@ static void broadcast_strides(vf_geometry *g, const vf_tensor *tensor) {
 static vf_status prepare_input(native_inputs *inputs, const vf_plan *plan, int index) {
   const vf_tensor *input = plan->operands[index].tensor;
   if (!input) return VF_OK;
-  const bool operand = index == 0 || plan->operands[index].role == VF_PER_ELEMENT;
-  const vf_ints sizes = operand ? vf_items_of(&plan->input) : vf_all_sizes(input);
-  const bool flat = operand && plan->flatten;
+  const bool per_element = index == 0 || plan->operands[index].role == VF_PER_ELEMENT;
+  const vf_ints sizes = per_element ? vf_items_of(&plan->input) : vf_all_sizes(input);
+  const bool flat = per_element && plan->flatten;
   const bool stays = vf_is_strided(input->storage->backend) &&
                      (!flat || (input->numel == plan->n && vf_is_contiguous(input)));
   if (stays)
@@ -128,7 +133,8 @@ static VF_NOINLINE vf_status try_native(bool *done, vf_tensor **results, const v
   return status;
 }
 
-/* No kernel has to think of empty tensors: the host sees to those, and that is no fallback. */
+/* A call with an empty tensor runs on the host, so that no kernel has to handle one. That is not
+ * counted as a fallback. */
 vf_status vf_run_on_device(vf_tensor **results, const vf_plan *plan) {
   if (has_empty_tensor(plan)) return fall_back(results, plan);
   vf_device *device = vf_device_of(plan->operands[0].tensor);

@@ -18,7 +18,7 @@ static void release_cache(vf_attachment *attachment) {
   vf_free(kept);
 }
 
-/* The view's cache, emptied if it was stale; NULL for want of memory. */
+/* The view's cache, emptied if it was stale; NULL for want of memory. The root is locked. */
 static cache *current_cache(const vf_tensor *view) {
   const uint64_t version = vf_memory_of(view)->version;
   cache *kept = (cache *)view->cache;
@@ -44,7 +44,7 @@ static vf_status make_on_host(vf_tensor **result, const vf_tensor *view, const v
   return status;
 }
 
-static bool is_whole_root(const vf_tensor *view) {
+static bool covers_root_in_order(const vf_tensor *view) {
   return view->numel == view->storage->length && vf_is_contiguous(view);
 }
 
@@ -55,7 +55,7 @@ static vf_status make_copy(cache *kept, const vf_tensor *view, side where) {
   vf_route route;
   vf_plan_route(&route, view);
   if (where == ON_HOST) return make_on_host(&kept->copies[ON_HOST], view, &route);
-  if (!route.direct || !is_whole_root(view))
+  if (!route.direct || !covers_root_in_order(view))
     return vf_follow_route(&kept->copies[ON_DEVICE], &route, root);
   kept->copies[ON_DEVICE] = vf_retain(root);
   return VF_OK;

@@ -1,5 +1,6 @@
-/* Materialising a tensor on a device. A view keeps what it was last asked for until its root is
- * written. What it kept is replaced and never changed, so a reader needs no lock to use it. */
+/* Reading a tensor on a device. A view caches a copy of its elements, on the host or the device or
+ * both, until its root is written. A stale copy is replaced and not overwritten, so a reader that
+ * has retained one needs no lock. */
 #ifndef VF_BACKENDS_DEVICE_READ_H
 #define VF_BACKENDS_DEVICE_READ_H
 

@@ -8,7 +8,8 @@
 /* A new root on the device, with the view's elements. */
 vf_status vf_follow_route(vf_tensor **result, const vf_route *route, const vf_tensor *root);
 
-/* Makes the buffer of `values`, another root, the view's elements. */
+/* Writes `values` into the view's elements in `root`. `values` is another root on the device, of
+ * the same dtype and with as many elements as the view. */
 vf_status vf_invert_route(const vf_route *route, const vf_tensor *root, const vf_tensor *values);
 
 #endif

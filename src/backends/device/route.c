@@ -7,7 +7,8 @@
 /* Longer chains are not even looked at, so planning takes the same time however long they are. */
 #define MAX_STEPS 32
 
-/* The same for lists. Each piece of a long split would otherwise go through all of its sizes. */
+/* A step with a longer list among its arguments makes the route direct. Otherwise each piece of a
+ * long split would go through all of the split's sizes. */
 #define MAX_LIST 64
 
 /* The buffers on the way may hold this many times the view's elements, and a few more. Without a
@@ -78,7 +79,8 @@ static bool is_worth_taking(const vf_route *route, const vf_tensor *view) {
       vf_lesser(view->numel, INT64_MAX / DETOUR_FACTOR / 2) * DETOUR_FACTOR + DETOUR_SLACK;
   for (int i = 0; i < route->count; i++) {
     const vf_route_pass *pass = &route->passes[i];
-    /* A view's kernel was checked against the root, but never against a buffer on the way. */
+    /* When the view was made, its geometry was checked against the root only. A pass must also stay
+     * within the buffer that the pass before it made. */
     length = vf_count_within(vf_pass_sizes(pass), pass->g.strides, pass->g.offset, length);
     if (length == 0) return false;
     if (i == route->count - 1) break;

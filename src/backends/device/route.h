@@ -1,8 +1,8 @@
 /* The way from a root's buffer to a view's elements, as passes from one dense buffer to the next.
  *
  * A step with a native kernel is a pass, and so is each run of other steps. The direct route, one
- * pass by the view's own geometry, is always right, and is taken when the other cannot be or would
- * cost far more. */
+ * pass by the view's own geometry, is always right. It is taken when no step is native, or when the
+ * route through native kernels is impossible or would cost far more. */
 #ifndef VF_BACKENDS_DEVICE_ROUTE_H
 #define VF_BACKENDS_DEVICE_ROUTE_H
 

@@ -28,8 +28,9 @@ static int moving_axes(int *axes, const vf_geometry *g) {
   return count;
 }
 
-/* How many of `axes` lie within one range: those with small gaps, and all up to the last one that
- * does not step clear of the ones before it. */
+/* How many of `axes`, from the first, lie within one range. The first axes do while their gaps are
+ * small. An axis whose stride is less than the span of those before it interleaves with them, so it
+ * and all before it must too, or the ranges would overlap. */
 static int count_inner(const vf_geometry *g, const int *axes, int count, int64_t small_gap) {
   int inner = 0;
   int64_t reach = 1;
@@ -79,13 +80,13 @@ bool vf_transfers_well(const vf_geometry *g, vf_dtype dtype) {
 }
 
 static vf_status move_ranges(const ranges *r, const vf_tensor *root, const vf_tensor *staging,
-                             bool up) {
+                             bool upload) {
   char *data = staging->storage->data;
   for (int64_t i = 0; i < r->count; i++, data += r->length * vf_item_bytes(root->dtype)) {
     int64_t at[VF_MAX_STREAMS] = {r->first};
     vf_walk_seek(&r->starts, i, at);
-    VF_TRY(up ? vf_upload(root, at[0], data, r->length)
-              : vf_download(root, at[0], data, r->length));
+    VF_TRY(upload ? vf_upload(root, at[0], data, r->length)
+                  : vf_download(root, at[0], data, r->length));
   }
   return VF_OK;
 }
@@ -146,6 +147,7 @@ vf_status vf_store(const vf_tensor *root, const vf_geometry *g, const vf_tensor 
   vf_tensor *staged;
   find_ranges(&r, g, root->dtype);
   VF_TRY(stage(&staged, &r, root->dtype));
+  /* Ranges are uploaded whole, so the elements in their gaps have to be downloaded first. */
   vf_status status = r.gaps ? move_ranges(&r, root, staged, false) : VF_OK;
   if (status == VF_OK) {
     vf_copy_array(vf_array_of(staged), vf_array_of(source));

@@ -21,14 +21,14 @@ vf_status vf_send_to_device(vf_tensor **result, vf_backend *backend, const vf_te
 }
 
 /* A device has no way to convert, so values of another dtype come by way of the host. */
-static bool is_at_hand(const vf_tensor *source, const vf_tensor *target) {
+static bool can_stay_on_device(const vf_tensor *source, const vf_tensor *target) {
   return source->storage->backend && source->dtype == target->dtype;
 }
 
 /* The target's new elements, in a buffer other than its root's. */
 static vf_status values_on_device(vf_tensor **result, const vf_tensor *target,
                                   const vf_tensor *source) {
-  if (!is_at_hand(source, target))
+  if (!can_stay_on_device(source, target))
     return vf_send_to_device(result, target->storage->backend, source, target->dtype,
                              vf_all_sizes(target));
   if (source->storage == target->storage && source->numel == target->numel)
@@ -36,14 +36,14 @@ static vf_status values_on_device(vf_tensor **result, const vf_tensor *target,
   return vf_read_to_buffer(result, source, vf_all_sizes(target));
 }
 
-/* Only a fill writes to a target that overlaps itself, and devices are spared that. */
+/* Whether to write by inverting the route on the device, rather than by uploading byte ranges. A
+ * fill may have a target that overlaps itself, which no scatter or inverse may be given. */
 static vf_status choose_inverse(bool *inverse, const vf_route *route, const vf_tensor *target,
                                 const vf_tensor *source) {
   bool overlaps = false;
-  *inverse =
-      !route->direct ||
-      (vf_device_of(target)->table.scatter &&
-       (is_at_hand(source, target) || !vf_transfers_well(&route->passes[0].g, target->dtype)));
+  *inverse = !route->direct || (vf_device_of(target)->table.scatter &&
+                                (can_stay_on_device(source, target) ||
+                                 !vf_transfers_well(&route->passes[0].g, target->dtype)));
   if (*inverse) VF_TRY(vf_overlaps_itself(&overlaps, vf_all_sizes(target), target->strides));
   *inverse &= !overlaps;
   return VF_OK;

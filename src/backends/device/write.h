@@ -4,7 +4,7 @@
 
 #include "core/tensor/tensor.h"
 
-/* vf_placed_write. */
+/* The `write` of vf_device_place: see vf_placed_write. */
 vf_status vf_write_to_device(vf_tensor *target, const vf_tensor *source);
 
 /* A new root on the device, with `source`, from any back end, converted and broadcast. */

@@ -7,7 +7,7 @@ typedef struct {
   bool writes;                           /* false where another work item gives the same result */
 } vf_cursor;
 
-/* The bytes from the first round of some loops to the round `index`. */
+/* A stream's offset in bytes at the iteration `index` of a nest of `count` loops. */
 VF_OUT_OF_LINE int64_t vf_seek(const VF_GLOBAL vf_work_loop *loops, int count, int stream,
                                int64_t index) {
   int64_t offset = 0;
@@ -34,7 +34,7 @@ VF_INLINE int vf_dtype_at(const vf_cursor *at, int stream) {
   return (int)at->work->streams[stream].dtype;
 }
 
-/* The library converts floats beforehand for a kernel of integers. */
+/* A kernel of integers is never given floats: the library converts those before the launch. */
 VF_OUT_OF_LINE vf_number vf_read_number(const VF_GLOBAL char *data, int dtype) {
   if (VF_IS_FLOAT && vf_is_float(dtype)) return (vf_number)vf_read_real(data, dtype);
   const int64_t x = vf_read_integer(data, dtype);

@@ -26,7 +26,7 @@ typedef unsigned long long uint64_t;
 #define DBL_MIN 0x1p-1022
 #define DBL_EPSILON 0x1p-52
 
-/* These products are never fused into an addition. */
+/* Rounds x before its next use. CUDA never fuses these intrinsics into a multiply-add. */
 VF_INLINE float vf_unfused(float x) { return __fmul_rn(x, 1); }
 VF_INLINE double vf_unfused(double x) { return __dmul_rn(x, 1); }
 
@@ -57,7 +57,7 @@ VF_INLINE void vf_copy_bytes(void *to, const void *from, size_t count) {
 }
 #define memcpy vf_copy_bytes
 
-/* A driver may rename its built-in functions with macros, and this name is pasted into others. */
+/* A driver may define the built-in function `step` as a macro, which would break VF_FN(step). */
 #undef step
 
 /* Keywords of OpenCL that are ordinary names in C, and so in a formula or a header. */

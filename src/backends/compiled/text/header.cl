@@ -1,5 +1,5 @@
-/* Fits the functions of a handwritten header to the skeletons, which call them as they do a
- * formula's. <viewfold/detail/handwritten.h> does that on the host, and explains the macros. */
+/* Wraps the functions of a handwritten header in those that a formula has, which the kernel and its
+ * passes call. <viewfold/detail/handwritten.h> does that on the host, and explains the macros. */
 
 #define VF_LOAD(i, kind) vf_load_##kind(at, i),
 #define VF_DECLARE(i, kind) vf_##kind stream##i;

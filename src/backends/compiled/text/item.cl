@@ -1,11 +1,11 @@
-/* What the skeletons share: a work item's place in the launch, which "work.h" draws. */
+/* A work item's lane, part and place in its team. "work.h" explains those with a drawing. */
 
 typedef struct {
   int64_t lane, part;
   int64_t first, last; /* the part's positions, without `last` */
   int team, member;    /* the size of its team, and its place there */
   int distance;        /* from one member to the next, among the group's work items */
-  bool idle;           /* it lies past the last lane, and only keeps the others' barriers */
+  bool idle;           /* it lies past the last lane, but must still reach every barrier */
   VF_GLOBAL char *scratch;
 } vf_item;
 

@@ -2,6 +2,7 @@
  * VF_PART names and VF_PASS counts from 0. States merge in an order that depends only on the shapes
  * and the device, so the bits are the same in every run. */
 
+/* A static assertion, which OpenCL C 1.2 has no keyword for. */
 typedef char VF_FN(state_fits)[sizeof(vf_state) <= VF_STATE_BYTES ? 1 : -1];
 
 /* A member takes every team-th element, so that neighbours read neighbouring memory. */
@@ -24,7 +25,7 @@ VF_INLINE void VF_FN(absorb)(vf_state *total, const vf_lane *lane, const vf_item
   }
 }
 
-/* The same for the states that the parts left in an earlier stage. */
+/* A member merges every team-th of the states that the parts left in an earlier stage. */
 VF_INLINE void VF_FN(gather)(vf_state *total, const vf_item *item, const VF_GLOBAL vf_work *work,
                              vf_context c) {
   for (int64_t part = item->member; part < work->parts; part += item->team) {

@@ -1,5 +1,5 @@
 /* A scan, in which one work item goes through a part of a lane in order. With several parts, stage
- * 0 finds each one's state, and in stage 1 a part starts from the merger of those before it. */
+ * 0 finds each one's state, and in stage 1 a part starts from the earlier parts' merged state. */
 
 VF_INLINE void vf_scan(const vf_item *item, vf_cursor *at, vf_context c) {
   const VF_GLOBAL vf_work *work = at->work;

@@ -5,7 +5,7 @@
 
 #include <viewfold/detail/loops.h>
 
-/* The steps that a state takes before it is merged into another, as on the host. */
+/* How many elements a fresh state absorbs before it is merged into its work item's total. */
 #define VF_WORK_LEAF 64
 
 /* An operand or a result. */
@@ -34,15 +34,16 @@ typedef struct vf_work_value {
  * Groups cannot wait for each other. So a call with parts has one launch, or stage, for each pass,
  * which leaves the parts' states in scratch memory, and a last one for the results. */
 typedef struct vf_work {
-  int64_t lanes, n;
-  int64_t team, across;
-  int64_t tiles; /* the groups that hold one part of every lane */
+  int64_t lanes, n; /* the number of lanes, and the length of each */
+  int64_t team;     /* the work items of a team, a power of two */
+  int64_t across;   /* 1 for the right-hand drawing, and 0 for the left */
+  int64_t tiles;    /* the groups that hold one part of every lane */
   int64_t parts, part_length;
-  int64_t stage; /* the passes that need no further launch */
+  int64_t stage; /* from 0 to the number of passes; without parts only the last is run */
   vf_work_value args[VF_MAX_PARAMS];
   vf_work_stream streams[VF_MAX_PORTS];
-  /* Two nests, each of at least one loop and outermost first: from lane to lane, and through one.
-   */
+  /* `loops` holds two nests: first the loops from lane to lane, then those through a lane. Each
+   * nest has at least one loop, and its outermost comes first. */
   int64_t lane_loops, step_loops;
   vf_work_loop loops[VF_MAX_RANK + 2];
 } vf_work;
