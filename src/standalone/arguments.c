@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+/* Where only shapes are wanted, the caller's memory and strides are ignored. The tensor then has
+ * strides of 0, and its own slot as an address that is never read. */
 static vf_status borrow(vf_tensor **result, const prefix_tensor *plain) {
   static const int64_t no_strides[PREFIX_MAX_RANK];
   if (plain->rank < 0 || plain->rank > PREFIX_MAX_RANK)

@@ -42,7 +42,7 @@ const char *vf_last_error(void) { return vf_current_host()->context->message; }
 
 unsigned vf_message_serial(void) { return vf_current_host()->messages; }
 
-/* A kernel may give vf_fail no call. */
+/* A kernel may pass NULL to vf_fail as its call, and then the message has nowhere to go. */
 void vf_set_message_v(const char *format, va_list arguments) {
   if (!vf_current_call()) return;
   vf_host *host = vf_current_host();
@@ -127,7 +127,7 @@ int vf_team_size(int64_t count, int64_t work) {
   return (int)vf_clamped(count, 1, vf_threads());
 }
 
-/* Runs this part's share of the tasks. Whatever a task would share out in turn, it does itself. */
+/* Runs this part's share of the tasks. A parallel loop within a task is not shared again. */
 vf_status vf_parallel(const char *name, int64_t count, int64_t work, vf_range_fn *run, void *job) {
   (void)name, (void)work;
   vf_host *host = vf_current_host();

@@ -1,5 +1,6 @@
-/* A call's surroundings. The library finds its message, its memory and its threads in the process.
- * Here they are the caller's, and all that a call needs beyond them is on its stack. */
+/* The state of one call. The library keeps its error message, its heap and its threads in the
+ * process. Here the caller's context supplies all three, and the rest is in this struct, on the
+ * stack. */
 #ifndef VF_STANDALONE_HOST_H
 #define VF_STANDALONE_HOST_H
 
@@ -12,7 +13,7 @@ typedef struct vf_host {
   prefix_context *context, no_context;
   int part, parts;     /* of the tasks that are shared out next */
   size_t scratch_used; /* by the engine; a kernel's scratch lies above that */
-  unsigned messages;   /* set so far */
+  unsigned messages;   /* how many have been set so far */
   bool shapes_only;    /* no element will be read, so tensors need no memory */
   int slots_used, lists_used;
   vf_slot slots[VF_MAX_PORTS];

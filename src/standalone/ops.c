@@ -10,7 +10,9 @@ vf_plan *vf_start_plan(bool shapes_only) {
   return &host->plan;
 }
 
-static bool keeps_the_axes(const vf_plan *plan, const vf_tensor *tensor) {
+/* Whether an operand per lane has the shape of a result with keepdim. Its leading axes of size 1
+ * are then no padding. */
+static bool has_keepdim_shape(const vf_plan *plan, const vf_tensor *tensor) {
   if (tensor->rank != plan->input.rank) return false;
   for (int axis = 0; axis < tensor->rank; axis++)
     if (tensor->sizes[axis] != (vf_has_axis(plan->axes, axis) ? 1 : plan->input.items[axis]))
@@ -22,7 +24,7 @@ vf_status vf_plan_check_padded(const vf_plan *plan, int operand) {
   const vf_operand *checked = &plan->operands[operand];
   vf_tensor *tensor = (vf_tensor *)checked->tensor;
   if (tensor && checked->role != VF_PER_LANE && plan->flatten) vf_drop_padding(tensor, 1);
-  if (tensor && checked->role == VF_PER_LANE && !keeps_the_axes(plan, tensor)) {
+  if (tensor && checked->role == VF_PER_LANE && !has_keepdim_shape(plan, tensor)) {
     int others = 0;
     for (int axis = 0; axis < plan->input.rank; axis++) others += !vf_has_axis(plan->axes, axis);
     vf_drop_padding(tensor, others);

@@ -3,7 +3,8 @@
 #include "core/tensor/overlap.h"
 #include "views/view.h"
 
-/* Whether a view that failed would succeed on a row-major copy. Its message is lost only if so. */
+/* Whether a view that failed would succeed on a row-major copy. If not, the message is that of the
+ * second attempt, in which the strides cannot be at fault. */
 static bool needs_a_copy(const vf_tensor *self, const vf_value *args, int64_t piece) {
   vf_geometry g;
   vf_geometry_of(&g, self);

@@ -7,6 +7,7 @@
 vf_status vf_give_view(vf_own_tensor *result, const vf_own_tensor *self, const vf_value *args,
                        int64_t piece);
 
+/* The number of pieces of a view that returns a list. */
 vf_status vf_give_count(int64_t *count, const vf_own_tensor *self, const vf_value *args);
 
 /* Copies `base` into `result`, unless that is `base`, and then `values` into its view. */

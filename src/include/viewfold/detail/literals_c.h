@@ -40,9 +40,11 @@ static inline vf_axis vf_detail_axis_unsigned(uint64_t position) {
   vf_axes_of((const vf_axis[VF_DETAIL_COUNT(__VA_ARGS__)]){VF_DETAIL_MAP(VF_AXIS, __VA_ARGS__)}, \
              VF_DETAIL_COUNT(__VA_ARGS__))
 
+/* make(items, count), for the lists of names, dims and named sizes in other headers. */
 #define VF_DETAIL_LIST(make, type, ...) \
   make((type[]){__VA_ARGS__}, (int64_t)(sizeof((type[]){__VA_ARGS__}) / sizeof(type)))
 
+/* The number of its arguments, from 1 to 16. */
 #define VF_DETAIL_COUNT(...) \
   VF_DETAIL_17TH(__VA_ARGS__, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
 #define VF_DETAIL_17TH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, count, ...) count

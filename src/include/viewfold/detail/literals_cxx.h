@@ -36,14 +36,16 @@ template <class T> vf_scalar scalar(T value) {
     return vf_scalar_int(value);
 }
 
-/* C++ has no compound literals, so a literal list is an object that owns its items. */
+/* C++ has no compound literals, so a literal list is an object that owns its items. `Site` is the
+ * type of a lambda that the macro writes, and so differs for each place in the source. */
 template <class List, class Item, size_t Count, class Site> struct literal {
   Item items[Count];
 
   operator List() const & { return {items, Count}; }
 
   /* A temporary dies with its statement, but `vf_ints a = VF_INTS(1, 2);` has to outlive it.
-   * Its items move to storage that belongs to this thread and this place in the source. */
+   * Its items move to storage that belongs to this thread and this place in the source. A
+   * recursive call that comes to the same place overwrites them, which it does not in C. */
   operator List() const && {
     static thread_local literal kept;
     kept = *this;
@@ -56,6 +58,7 @@ literal<vf_axes, vf_axis, sizeof...(T), Site> axes(Site, T... items) {
   return {{axis(items)...}};
 }
 
+/* The unary plus promotes a bool, a char or an unscoped enum to an integer. */
 template <class Site, class... T>
 literal<vf_ints, int64_t, sizeof...(T), Site> ints(Site, T... items) {
   return {{integer(+items)...}};

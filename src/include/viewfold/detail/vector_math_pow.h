@@ -2,11 +2,11 @@
  * with a logarithm of nearly twice the precision, or else go to the C library. */
 
 VF_INLINE vf_ivec VF_VEC(has_closed_power)(vf_vec y) {
-  const vf_vec size = vf_vec_abs(y);
-  return (size == 1) | (size == 2) | (size == vf_vec_of(0.5)) | (y == 3);
+  const vf_vec magnitude = vf_vec_abs(y);
+  return (magnitude == 1) | (magnitude == 2) | (magnitude == vf_vec_of(0.5)) | (y == 3);
 }
 
-/* Sets *power and returns true for the exponents of vec_has_closed_power. */
+/* Sets *power and returns true for the exponents that has_closed_power accepts. */
 VF_INLINE bool VF_VEC(closed_power)(vf_vec *power, vf_vec x, vf_number y) {
   if (y == 2 || y == 3) {
     *power = y == 2 ? x * x : x * x * x;
@@ -44,7 +44,7 @@ typedef struct {
   vf_vec high, low;
 } VF_VEC(pair);
 
-/* The exact sum, if a is 0 or no smaller than b (Dekker's fast two-sum). */
+/* The exact sum, if a is 0 or |a| >= |b| (Dekker's fast two-sum). */
 VF_INLINE VF_VEC(pair) VF_VEC(exact_sum)(vf_vec a, vf_vec b) {
   const vf_vec high = a + b;
   return (VF_VEC(pair)){high, (a - high) + b};
@@ -88,7 +88,8 @@ VF_INLINE VF_VEC(pair) VF_VEC(precise_log)(vf_vec x) {
       second.high, VF_VEC(fma)(cube.high, VF_VEC(fma)(square, series, two_thirds_low), low));
 }
 
-/* For a normal result. Only the last sum rounds by much, so a result that is exact comes out so. */
+/* exp(x), where that is a normal number. Only the last addition rounds by much, so a power that the
+ * type can hold comes out exact. */
 VF_INLINE vf_vec VF_VEC(precise_exp)(VF_VEC(pair) x) {
   vf_vec scale;
   const vf_vec k = VF_VEC(exp_split)(&scale, x.high, 0);
@@ -103,29 +104,30 @@ VF_INLINE vf_vec VF_VEC(precise_exp)(VF_VEC(pair) x) {
 /* Turns |x|^y into x^y, for a finite y. */
 VF_INLINE vf_vec VF_VEC(pow_with_sign)(vf_vec power, vf_vec x, vf_vec y) {
   const vf_vec half = y * vf_vec_of(0.5);
-  const vf_vec of_whole =
+  const vf_vec if_integer =
       vf_vec_select(vf_vec_trunc(half) == half, power, VF_VEC(copy_sign)(power, x));
-  return vf_vec_select(vf_vec_trunc(y) == y, of_whole, vf_vec_select(x < 0, vf_vec_of(NAN), power));
+  return vf_vec_select(vf_vec_trunc(y) == y, if_integer,
+                       vf_vec_select(x < 0, vf_vec_of(NAN), power));
 }
 
-/* It is too long to inline. Slots that it leaves to vec_pow_by_slot get an exponent of 0 here. */
+/* It is too long to inline. Slots that it leaves to pow_by_slot get an exponent of 0 here. */
 VF_OUT_OF_LINE vf_vec VF_VEC(general_pow)(vf_vec x, vf_vec y) {
-  const vf_vec size = vf_vec_abs(x), zero = vf_vec_of(0);
+  const vf_vec magnitude = vf_vec_abs(x), zero = vf_vec_of(0);
   const vf_ivec moderate = (vf_vec_abs(y) > vf_vec_of(0x1p-30)) &
                            (vf_vec_abs(y) < vf_vec_of(0x1p60)) & ~VF_VEC(has_closed_power)(y);
   const vf_vec exponent = vf_vec_select(moderate, y, zero);
-  const VF_VEC(pair) product = VF_VEC(pair_times)(VF_VEC(precise_log)(size), exponent);
-  const vf_ivec normal =
-      (size >= vf_vec_of(VF_NUMBER_BYTES == 4 ? FLT_MIN : DBL_MIN)) & (size < vf_vec_of(INFINITY));
+  const VF_VEC(pair) product = VF_VEC(pair_times)(VF_VEC(precise_log)(magnitude), exponent);
+  const vf_ivec normal = (magnitude >= vf_vec_of(VF_NUMBER_BYTES == 4 ? FLT_MIN : DBL_MIN)) &
+                         (magnitude < vf_vec_of(INFINITY));
   const vf_ivec usual =
       moderate & normal & (vf_vec_abs(product.high) < vf_vec_of((VF_BIAS - 2) * VF_LN2));
   vf_vec power = VF_VEC(precise_exp)((VF_VEC(pair)){vf_vec_select(usual, product.high, zero),
                                                     vf_vec_select(usual, product.low, zero)});
   if (!vf_ivec_any(~usual | (x < 0))) return power;
 
-  const vf_ivec vanishes = (x == 0) & (exponent > 0), left = ~(usual | vanishes);
+  const vf_ivec vanishes = (x == 0) & (exponent > 0), remaining = ~(usual | vanishes);
   power = VF_VEC(pow_with_sign)(vf_vec_select(vanishes, zero, power), x, exponent);
-  return vf_ivec_any(left) ? VF_VEC(pow_by_slot)(left, x, y, power) : power;
+  return vf_ivec_any(remaining) ? VF_VEC(pow_by_slot)(remaining, x, y, power) : power;
 }
 #else
 /* Without a fused multiply-add, the C library is the quicker. */
@@ -134,7 +136,8 @@ VF_INLINE vf_vec VF_VEC(general_pow)(vf_vec x, vf_vec y) {
 }
 #endif
 
-/* A slot takes its closed form on both paths, so no result depends on the other slots. */
+/* The shortcut is for vectors with one exponent in all slots. general_pow uses the same closed
+ * forms, so no result depends on the other slots. */
 VF_INLINE vf_vec vf_vec_pow(vf_vec x, vf_vec y) {
 #if VF_OWN_MATH
   vf_vec power;

@@ -37,6 +37,7 @@ VF_INLINE vf_vec VF_VEC(shifted_sine)(vf_vec a, int quarters) {
                                            2.0875564541122514e-09,
                                            -1.1351533086600557e-11};
 #endif
+  /* k is the integer nearest to a / (pi / 2), in any rounding mode. */
   const vf_vec k = vf_vec_trunc(
       VF_VEC(fma)(VF_VEC(safe_factor)(a), vf_vec_of(0.6366197723675814), vf_vec_of(0.5)));
   vf_vec r = a;
@@ -47,8 +48,8 @@ VF_INLINE vf_vec VF_VEC(shifted_sine)(vf_vec a, int quarters) {
   const vf_vec cosine = VF_HORNER(square, cosine_terms);
   /* The sum has the quadrant in its two lowest bits. One picks the function, the other the sign. */
   const vf_uvec quadrant = (vf_uvec)(k + vf_vec_of(((int64_t)1 << VF_MANTISSA) + quarters));
-  const vf_vec size = vf_vec_select(-(vf_ivec)(quadrant & 1), cosine, sine);
-  return (vf_vec)((vf_uvec)size ^ (quadrant >> 1 << (8 * VF_NUMBER_BYTES - 1)));
+  const vf_vec value = vf_vec_select(-(vf_ivec)(quadrant & 1), cosine, sine);
+  return (vf_vec)((vf_uvec)value ^ (quadrant >> 1 << (8 * VF_NUMBER_BYTES - 1)));
 }
 
 /* Replaces the results whose arguments are above the limit. */
@@ -61,12 +62,13 @@ VF_RARE vf_vec VF_VEC(trig_of_huge)(vf_number (*function)(vf_number), vf_vec x, 
 
 VF_INLINE vf_vec vf_vec_sin(vf_vec x) {
   const vf_vec a = vf_vec_abs(x), limit = vf_vec_of(VF_TRIG_LIMIT);
-  const vf_vec of_size = VF_VEC(shifted_sine)(vf_vec_min(limit, a), 0);
-  const vf_vec result = (vf_vec)((vf_uvec)of_size ^ (vf_uvec)x ^ (vf_uvec)a);
+  const vf_vec sine_of_abs = VF_VEC(shifted_sine)(vf_vec_min(limit, a), 0);
+  /* The sine is odd, and x ^ a is the sign bit of x. */
+  const vf_vec result = (vf_vec)((vf_uvec)sine_of_abs ^ (vf_uvec)x ^ (vf_uvec)a);
   return vf_ivec_any(a > limit) ? VF_VEC(trig_of_huge)(VF_LIBM(sin), x, result) : result;
 }
 
-/* The floor on `a` keeps the sine, which is computed too, from underflowing. */
+/* The lower bound on `a` keeps the sine, which is computed too, from underflowing. */
 VF_INLINE vf_vec vf_vec_cos(vf_vec x) {
   const vf_vec a = vf_vec_max(vf_vec_of(0x1p-60), vf_vec_abs(x)), limit = vf_vec_of(VF_TRIG_LIMIT);
   const vf_vec result = VF_VEC(shifted_sine)(vf_vec_min(limit, a), 1);
