@@ -59,13 +59,16 @@ typedef uint16_t VF_VEC(halves) __attribute__((vector_size(2 * VF_WIDTH), aligne
 
 VF_INLINE vf_vec VF_VEC(load_bfloat16)(const VF_VEC(halves) * items) {
 #if VF_ISA_BYTES == 64
-  const vf_uvec bits = (vf_uvec)_mm512_cvtepu16_epi32((__m256i)*items);
+  return (vf_vec)((vf_uvec)_mm512_cvtepu16_epi32((__m256i)*items) << 16);
 #elif VF_ISA_BYTES == 32
-  const vf_uvec bits = (vf_uvec)_mm256_cvtepu16_epi32((__m128i)*items);
+  /* Loading the items into both halves is free, and then one shuffle does the work of widening and
+   * shifting. Slot i takes bytes 2i and 2i + 1 as its upper two, and 0x80 clears the others. */
+  const vf_uvec slots = {VF_EACH_SLOT(VF_SLOT_NUMBER, 0)}, bytes = slots * 0x02020000 + 0x01008080;
+  const __m256 twice = _mm256_broadcast_ps((const void *)items);
+  return (vf_vec)_mm256_shuffle_epi8((__m256i)twice, (__m256i)bytes);
 #else
-  const vf_uvec bits = __builtin_convertvector(*items, vf_uvec);
+  return (vf_vec)(__builtin_convertvector(*items, vf_uvec) << 16);
 #endif
-  return (vf_vec)(bits << 16);
 }
 
 /* Leaves x in the upper halves, rounded to nearest with ties to even. A NaN becomes all ones, so
