@@ -1,5 +1,4 @@
-/* A user's fold against a stock one. Its header is the one that "viewfold new" starts users with.
- */
+/* A user's formula against a stock fold. */
 #include "harness.h"
 #include "outside_ops.h"
 

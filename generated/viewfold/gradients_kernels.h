@@ -294,7 +294,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
 #define VF_WRITES(X) X(3, vec) X(4, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
                            vf_vec other, vf_context c) {
@@ -1376,7 +1376,7 @@ typedef struct {
 
 #define VF_PART pass1
 #define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 typedef struct {
   vf_vec amax1;
@@ -1502,7 +1502,7 @@ typedef struct {
 
 #define VF_PART pass1
 #define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 typedef struct {
   vf_vec sum1;
@@ -1536,7 +1536,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
 #define VF_WRITES(X) X(3, vec) X(4, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_weight_out, vf_vec self, vf_vec grad,
                            vf_vec weight, const vf_lane *lane, vf_context c) {
@@ -1585,7 +1585,7 @@ typedef struct {
 
 #define VF_PART pass1
 #define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 typedef struct {
   vf_vec sum1;
@@ -1619,7 +1619,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 
 #define VF_PART pass2
 #define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 typedef struct {
   vf_vec sum3;
@@ -1656,7 +1656,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
 #define VF_WRITES(X) X(4, vec) X(5, vec) X(6, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_weight_out, vf_vec *grad_bias_out,
                            vf_vec self, vf_vec grad, vf_vec weight, const vf_lane *lane,
@@ -1760,7 +1760,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
 #define VF_WRITES(X) X(3, vec) X(4, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
                            vf_vec other, vf_context c) {
@@ -1793,7 +1793,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
 #define VF_WRITES(X) X(3, vec) X(4, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
                            vf_vec other, vf_context c) {
@@ -1921,7 +1921,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
 #define VF_WRITES(X) X(3, vec) X(4, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
                            vf_vec other, vf_context c) {
@@ -1956,7 +1956,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
 #define VF_WRITES(X) X(3, vec) X(4, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
                            vf_vec other, vf_context c) {
@@ -3048,7 +3048,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 
 #define VF_PART pass2
 #define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 typedef struct {
   vf_vec sum1;

@@ -218,7 +218,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_PART elements
 #define VF_READS(X) X(0, vec) X(1, vec)
 #define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 2
+#define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
   *result_out = vf_vec_pow(self, other);

@@ -225,7 +225,7 @@ end
 ---@param vectors integer those that each step holds
 ---@return integer
 local function group_for(body, vectors)
-  if (body.cost <= 10 and vectors <= 4) or (body.cost <= 48 and vectors <= 3) then
+  if body.cost <= 64 and vectors <= 6 then
     return 4
   elseif body.cost <= 80 and vectors <= 8 then
     return 2

@@ -78,6 +78,8 @@ static vf_status build(vf_call *call, const opencl *o, cl_program program, void 
                        size_t *group_size) {
   cl_int error = o->cl.BuildProgram(program, 1, &o->id, o->options, NULL, NULL);
   if (error == CL_BUILD_PROGRAM_FAILURE) return report_log(call, o, program);
+  if (error == CL_OUT_OF_RESOURCES) /* This may pass, and VF_ERR_BACKEND is never tried again. */
+    return vf_fail(call, VF_ERR_NOMEM, "the device lacks the resources to compile a kernel");
   VF_TRY(report(call, "clBuildProgram", error));
   *kernel = o->cl.CreateKernel(program, "vf_run", &error);
   VF_TRY(report(call, "clCreateKernel", error));

@@ -1,7 +1,8 @@
 /* Arguments that are passed by value: axes, lists and scalars.
  *
  * A list points at its items. The ones that VF_AXES and VF_INTS make live as long as the block
- * that made them; the library never keeps a list beyond the call that it was passed to. */
+ * that made them; the library never keeps a list beyond the call that it was passed to. In a
+ * recursive C++ function, declare such a list `auto`, so that it owns its items. */
 #ifndef VIEWFOLD_VALUES_H
 #define VIEWFOLD_VALUES_H
 
