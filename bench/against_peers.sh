@@ -38,7 +38,7 @@ formulas
 formulas --threads 2
 formulas --gradients
 
-if [ "$(uname -m)" = x86_64 ]; then
+if grep -qs avx512f /proc/cpuinfo; then
   (
     export VIEWFOLD_ISA=avx2 ATEN_CPU_CAPABILITY=avx2 ONEDNN_MAX_CPU_ISA=AVX2
     "$python" "$source/peers.py"
