@@ -10,44 +10,60 @@ VF_ALWAYS_INLINE double term_at(const void *terms, int64_t i, bool narrow) {
   return narrow ? ((const float *)terms)[i] : ((const double *)terms)[i];
 }
 
-/* Adds `times` batches of terms, each `pitch` after the one before, to a batch in registers.
- * With memcpy, gcc would move that through the stack. */
-VF_ALWAYS_INLINE void add_batches(double *restrict batch, const void *restrict terms, int64_t first,
-                                  int64_t pitch, int64_t times, bool narrow) {
-  double held[BATCH];
-  VF_UNROLL
-  for (int k = 0; k < BATCH; k++) held[k] = batch[k];
-  for (; times > 0; times--, first += pitch) {
-    VF_UNROLL
-    for (int k = 0; k < BATCH; k++) held[k] += term_at(terms, first + k, narrow);
-  }
-  VF_UNROLL
-  for (int k = 0; k < BATCH; k++) batch[k] = held[k];
+/* `count` terms, each `pitch` after the one before. */
+VF_ALWAYS_INLINE double sum_terms(const void *terms, int64_t first, int64_t pitch, int64_t count,
+                                  bool narrow) {
+  double sum = 0;
+  for (; count > 0; count--, first += pitch) sum += term_at(terms, first, narrow);
+  return sum;
 }
 
-VF_ALWAYS_INLINE double sum_batches(const void *terms, int64_t first, int64_t times, bool narrow) {
+/* Adds a batch of such sums, which start at adjacent terms, to a batch of totals. `count` > 0. */
+VF_ALWAYS_INLINE void add_batches(double *restrict totals, const void *restrict terms,
+                                  int64_t first, int64_t pitch, int64_t count, bool narrow) {
+  double sums[BATCH];
+  VF_UNROLL
+  for (int k = 0; k < BATCH; k++) sums[k] = term_at(terms, first + k, narrow);
+  for (int64_t i = 1; i < count; i++) {
+    VF_UNROLL
+    for (int k = 0; k < BATCH; k++) sums[k] += term_at(terms, first + i * pitch + k, narrow);
+  }
+  VF_UNROLL
+  for (int k = 0; k < BATCH; k++) totals[k] += sums[k];
+}
+
+VF_ALWAYS_INLINE double sum_row(const void *terms, int64_t first, int64_t columns, bool narrow) {
+  const int64_t batched = columns / BATCH * BATCH;
+  const double rest = sum_terms(terms, first + batched, 1, columns - batched, narrow);
+  if (batched == 0) return rest;
   double partial[BATCH] = {0};
-  add_batches(partial, terms, first, BATCH, times, narrow);
+  add_batches(partial, terms, first, BATCH, batched / BATCH, narrow);
   VF_UNROLL
   for (int half = BATCH / 2; half > 0; half /= 2)
     for (int k = 0; k < half; k++) partial[k] += partial[k + half];
-  return partial[0];
+  return partial[0] + rest;
 }
 
-/* Rows that go to the same totals are added together. */
+/* The terms that go to one total are summed first. Added to it one by one, each would be rounded at
+ * the total's size, which shows in float64. */
 VF_ALWAYS_INLINE void add_plane(vf_plane totals, vf_plane terms, int64_t rows, int64_t columns,
                                 bool narrow) {
   const int64_t stride = totals.column_stride, pitch = terms.row_stride;
-  const int64_t batched = stride == 0 || stride == 1 ? columns / BATCH * BATCH : 0;
-  const int64_t together = stride == 1 && totals.row_stride == 0 ? rows : 1;
-  for (int64_t row = 0; row < rows; row++) {
+  const int64_t batched = stride == 1 ? columns / BATCH * BATCH : 0;
+  const int64_t together = totals.row_stride == 0 ? rows : 1;
+  for (int64_t row = 0; row < rows; row += together) {
     double *to = (double *)totals.data + row * totals.row_stride;
-    if (stride == 0 && batched > 0)
-      *to += sum_batches(terms.data, row * pitch, batched / BATCH, narrow);
-    for (int64_t i = 0; stride == 1 && (row == 0 || together == 1) && i < batched; i += BATCH)
+    if (stride == 0) {
+      double sum = 0;
+      for (int64_t r = row; r < row + together; r++)
+        sum += sum_row(terms.data, r * pitch, columns, narrow);
+      *to += sum;
+      continue;
+    }
+    for (int64_t i = 0; i < batched; i += BATCH)
       add_batches(to + i, terms.data, row * pitch + i, pitch, together, narrow);
     for (int64_t i = batched; i < columns; i++)
-      to[i * stride] += term_at(terms.data, row * pitch + i, narrow);
+      to[i * stride] += sum_terms(terms.data, row * pitch + i, pitch, together, narrow);
   }
 }
 

@@ -180,6 +180,20 @@ static void grad_must_have_the_shape_of_the_result(void **state) {
   release_all(x, pair, index);
 }
 
+/* Adding these terms to the total one at a time would be off by about 1e-13 of it. */
+static void a_summed_gradient_keeps_the_accuracy_of_float64(void **state) {
+  (void)state;
+  enum { ROWS = 100000, COLUMNS = 17 };
+  vf_tensor *grad, *bias, *grad_self, *grad_bias;
+  assert_ok(vf_zeros(&grad, VF_FLOAT64, VF_INTS(ROWS, COLUMNS)));
+  assert_ok(vf_fill_(grad, VF_SCALAR(0.1)));
+  assert_ok(vf_zeros(&bias, VF_FLOAT64, VF_INTS(COLUMNS)));
+  assert_ok(vf_add_backward(&grad_self, &grad_bias, grad, grad, bias));
+  const double *sums = vf_data(grad_bias);
+  for (int i = 0; i < COLUMNS; i++) assert_true(fabs(sums[i] / (ROWS * 0.1) - 1) < 2e-14);
+  release_all(grad, bias, grad_self, grad_bias);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_op_with_a_float_result_has_a_backward_op),
@@ -191,6 +205,7 @@ int main(void) {
       cmocka_unit_test(nan_gets_the_gradient_only_where_it_is_the_result),
       cmocka_unit_test(differences_of_any_order),
       cmocka_unit_test(a_repeated_index_is_summed_in_float32),
+      cmocka_unit_test(a_summed_gradient_keeps_the_accuracy_of_float64),
       cmocka_unit_test(grad_must_have_the_shape_of_the_result),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
