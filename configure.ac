@@ -22,10 +22,10 @@ PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
 # None of these changes a result. The fourth keeps a loop over a few axes from becoming a call of
-# memcpy, the fifth saves padding, and the rest let calls skip the PLT.
+# memcpy, and the rest let calls skip the PLT.
 VF_ADD_FLAGS([LIBRARY_CFLAGS], [CFLAGS],
   [-fvisibility=hidden -fno-math-errno -ftree-vectorize -fno-tree-loop-distribute-patterns \
-  -fno-align-jumps -fno-semantic-interposition -fno-plt])
+  -fno-semantic-interposition -fno-plt])
 VF_ADD_FLAGS([LIBRARY_LDFLAGS], [LDFLAGS], ['-Wl,-Bsymbolic-functions'])
 # The ops' tables are full of pointers, whose relocations would be a twentieth of the library.
 VF_PACK_RELOCATIONS([LIBRARY_LDFLAGS])

@@ -120,6 +120,24 @@ static void in_place_a_wide_enough_dtype_needs_no_copy(void **state) {
   assert_int_equal(stop_counting_allocations().calls, 0);
 }
 
+static void long_rows_are_added_with_any_alpha(void **state) {
+  (void)state;
+  enum { WIDTH = 67 };
+  const vf_dtype dtypes[] = {VF_INT32, VF_UINT32, VF_INT64, VF_UINT64, VF_FLOAT32, VF_FLOAT64};
+  for (int i = 0; i < COUNT_OF(dtypes); i++) {
+    for (int alpha = 1; alpha <= 2; alpha++) {
+      vf_tensor *x = keep(counting(dtypes[i], VF_INTS(2, WIDTH)));
+      double *sums =
+          values_of(MADE(vf_index_add(&result, x, ROWS, INDEX(1, -1), x, VF_SCALAR(alpha))));
+      for (int column = 0; column < WIDTH; column++) {
+        assert_true(sums[column] == column);
+        assert_true(sums[WIDTH + column] == WIDTH + column + alpha * (WIDTH + 2 * column));
+      }
+      free(sums);
+    }
+  }
+}
+
 /* In 16 bits, 2048 + 1 would round back to 2048 each time. */
 static void in_place_only_the_named_rows_of_a_narrow_table_are_widened(void **state) {
   (void)state;
@@ -268,6 +286,7 @@ int main(void) {
       TEST(a_stride_that_is_never_taken_may_be_anything),
       TEST(inputs_may_overlap_what_is_written),
       TEST(in_place_a_wide_enough_dtype_needs_no_copy),
+      TEST(long_rows_are_added_with_any_alpha),
       TEST(in_place_only_the_named_rows_of_a_narrow_table_are_widened),
       TEST(numbers_must_suit_the_dtype),
       TEST(shapes_are_refused_without_data),

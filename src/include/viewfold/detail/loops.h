@@ -47,7 +47,7 @@ typedef struct vf_port {
 typedef struct vf_block {
   bool along;    /* each row is a lane; otherwise each column is one */
   bool regroups; /* a scan may take a vector of a lane's elements at a time */
-  int ahead;     /* how far to prefetch along a row, in bytes; 0 for not at all */
+  int ahead;     /* how far to prefetch along a row, in bytes */
   int64_t rows, columns;
   int64_t first_lane; /* along the lanes, which lane of the tile is row 0; otherwise 0 */
   int64_t index;      /* the position of the first element in its lane */

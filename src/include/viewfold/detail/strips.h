@@ -184,9 +184,7 @@ VF_INLINE void VF_FN(loop_step)(vf_strip *strip, int count) {
     VF_PREFETCH((uintptr_t)at->data[i] + (uintptr_t)(strip->ahead + line));
 #define VF_MOVE_ON(i, kind) at->data[i] = (char *)((uintptr_t)at->data[i] + (uintptr_t)at->step[i]);
   VF_PORTS(VF_DECLARE);
-  if (strip->ahead != 0) {
-    VF_PORTS(VF_PREFETCH_STREAM);
-  }
+  VF_PORTS(VF_PREFETCH_STREAM);
   VF_READS(VF_LOAD);
 #if defined(VF_ABSORBS) && defined(VF_WRITES)
   VF_EACH((VF_ABSORB(&strip->lanes[k]), VF_EMIT_FROM_STATE()));
