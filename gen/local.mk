@@ -27,6 +27,7 @@ GENERATOR_FILES = \
   gen/viewfold/formula/build.lua \
   gen/viewfold/formula/code.lua \
   gen/viewfold/formula/constants.lua \
+  gen/viewfold/formula/early_sums.lua \
   gen/viewfold/formula/gradient.lua \
   gen/viewfold/formula/graph.lua \
   gen/viewfold/formula/init.lua \

@@ -1437,7 +1437,7 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
   const vf_vec t2 = lane->sum1 / s->sum3;
   lane->t2 = t2;
-  lane->t3 = -(lane->sum2 + t2 * s->sum3) / vf_vec_from_ivec(s->sum4);
+  lane->t3 = -(lane->sum2 + s->sum3 * t2) / vf_vec_from_ivec(s->sum4);
 }
 
 #include <viewfold/detail/pass.h>
@@ -1612,7 +1612,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
   const vf_vec t2 = s->sum1 / c.n;
   lane->t2 = t2;
   lane->sum2 = s->sum2;
-  lane->t3 = s->sum1 - t2 * c.n;
+  lane->t3 = s->sum1 - c.n * t2;
 }
 
 #include <viewfold/detail/pass.h>
@@ -1648,7 +1648,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
   const vf_vec t5 = vf_vec_of(2) * (vf_vec_of(-0.5) * s->sum4 * (t4 * t4 * t4) / c.n);
   lane->t4 = t4;
   lane->t5 = t5;
-  lane->t6 = -(lane->sum2 * t4 + t5 * lane->t3) / c.n;
+  lane->t6 = -(lane->sum2 * t4 + lane->t3 * t5) / c.n;
 }
 
 #include <viewfold/detail/pass.h>

@@ -271,6 +271,20 @@ describe("a formula", function()
     local squares = chain("a0 = self", "a# = a@ * a@ + a@", 60, "result = a#")
     local files = generated(module_of(squares, "backward = true,", "pointwise"), "squares")
     assert.is_true(#files["ops_kernels.h"] < 40000)
+    local products = chain("a0 = self - mean(self)", "a# = a@ * (a@ / 3)", 60, "result = sum(a#)")
+    files = generated(module_of(products, "backward = true,"), "products")
+    assert.is_true(#files["ops_kernels.h"] < 80000)
+  end)
+
+  it("has a gradient with no more passes than itself, if the sums can be rearranged", function()
+    local function passes(formula, fields, name)
+      local kernels = generated(module_of(formula, fields), name)["ops_kernels.h"]
+      return select(2, kernels:match("f_backward.*"):gsub("VF_FN%(step%)", ""))
+    end
+    local softmax = "odds = exp(self - amax(self))\nresult = odds / sum(odds)"
+    assert.equal(2, passes(softmax, "backward = true, reduce = false,", "softmax"))
+    local kurtosis = "d = self - mean(self)\nresult = mean(d^4) / mean(d^2)^2"
+    assert.equal(2, passes(kurtosis, "backward = true,", "kurtosis"))
   end)
 
   it("gives a kernel of integers no float constant, whose conversion could be undefined", function()

@@ -2,6 +2,7 @@
 -- backward op shares the forward's subexpressions and is compiled like any other formula.
 
 local build = require("viewfold.formula.build")
+local early_sums = require("viewfold.formula.early_sums")
 local graph = require("viewfold.formula.graph")
 local operations = require("viewfold.formula.operations")
 local parse = require("viewfold.formula.parse")
@@ -55,57 +56,15 @@ local function add_flows(g, a, b)
   return { value = g:apply("add", settle(g, a), settle(g, b)), guard = guard }
 end
 
---- How many passes a node must wait for.
----@param node Node
----@param depths table<Node, integer> those known so far
----@return integer
-local function depth_of(node, depths)
-  if not depths[node] then
-    local depth = 0
-    for _, argument in ipairs(node) do
-      depth = math.max(depth, depth_of(argument, depths))
-    end
-    depths[node] = depth + (graph.reduces(node) and 1 or 0)
-  end
-  return depths[node]
-end
-
--- How deep sum_early looks into a term. Each level may double the sums.
-local MOST_SPLITS = 4
-
---- The sum of a term over the lane, with factors per lane taken outside, so that the sums inside
---- need not wait for them.
----@param g Graph
----@param term Node
----@param splits integer
----@return Node
-local function sum_early(g, term, splits)
-  local op, a, b = term.op, term[1], term[2]
-  if term.level < graph.PER_ELEMENT then
-    return g:apply("mul", term, g:leaf("n", "number", graph.PER_CALL))
-  elseif op == "neg" then
-    return g:apply(op, sum_early(g, a, splits))
-  elseif (op == "mul" or op == "div") and b.level < graph.PER_ELEMENT then
-    return g:apply(op, sum_early(g, a, splits), b)
-  elseif op == "mul" and a.level < graph.PER_ELEMENT then
-    return g:apply(op, a, sum_early(g, b, splits))
-  elseif (op == "add" or op == "sub") and splits > 0 then
-    return g:apply(op, sum_early(g, a, splits - 1), sum_early(g, b, splits - 1))
-  end
-  return g:apply("sum", term)
-end
-
 --- A value per lane that is used per element gets the sum of what flows back from them.
----@param g Graph
+---@param sums Sums
 ---@param flow Flow
----@param depths table<Node, integer>
 ---@return Flow
-local function sum_over_lane(g, flow, depths)
+local function sum_over_lane(sums, flow)
+  local g = sums.graph
   local per_element = flow.guard and flow.guard.level == graph.PER_ELEMENT
-  local term = per_element and settle(g, flow) or flow.value
-  local plain, early = g:apply("sum", term), sum_early(g, term, MOST_SPLITS)
   return {
-    value = depth_of(early, depths) < depth_of(plain, depths) and early or plain,
+    value = sums:of(per_element and settle(g, flow) or flow.value),
     guard = per_element and g:apply("any", flow.guard) or flow.guard,
   }
 end
@@ -166,7 +125,7 @@ end
 function gradient.of(g, result, grad, inputs)
   local nodes, active = find_active(result, inputs)
   -- What reaches a value per lane from the elements waits in from_elements, and is summed once.
-  local flows, from_elements, depths = {}, {}, {}
+  local flows, from_elements, sums = {}, {}, early_sums.new(g)
   local function send(node, flow, level)
     local inbox = node.level < level and from_elements or flows
     inbox[node] = add_flows(g, inbox[node], flow)
@@ -175,7 +134,7 @@ function gradient.of(g, result, grad, inputs)
   for position = #nodes, 1, -1 do
     local node = nodes[position]
     if from_elements[node] and active[node] then
-      flows[node] = add_flows(g, flows[node], sum_over_lane(g, from_elements[node], depths))
+      flows[node] = add_flows(g, flows[node], sum_over_lane(sums, from_elements[node]))
     end
     local flow = flows[node]
     if flow and node.name and #flow.value > 0 then

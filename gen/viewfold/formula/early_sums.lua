@@ -1,0 +1,115 @@
+-- The sums of a gradient, rearranged to need fewer passes. Values per lane are taken out of a sum,
+-- so that what stays inside need not wait for them: sum(x * (y / total)) is sum(x * y) / total.
+
+local graph = require("viewfold.formula.graph")
+local tables = require("viewfold.support.tables")
+
+local early_sums = {}
+
+-- How far a term is taken apart. Each split may double the sums.
+local MOST_SPLITS, MOST_FACTORS = 4, 6
+
+---@class Sums
+---@field graph Graph
+---@field last_forward integer the id of the last node that is not part of the gradient
+---@field depths table<Node, integer>
+local Sums = {}
+Sums.__index = Sums
+
+---@param g Graph without the gradient so far
+---@return Sums
+function early_sums.new(g)
+  return setmetatable({ graph = g, last_forward = #g.nodes, depths = {} }, Sums)
+end
+
+--- How many passes a node must wait for.
+---@param node Node
+---@return integer
+function Sums:depth_of(node)
+  if not self.depths[node] then
+    local depth = 0
+    for _, argument in ipairs(node) do
+      depth = math.max(depth, self:depth_of(argument))
+    end
+    self.depths[node] = depth + (graph.reduces(node) and 1 or 0)
+  end
+  return self.depths[node]
+end
+
+---@param node Node
+---@return boolean
+local function is_uniform(node)
+  return node.level < graph.PER_ELEMENT
+end
+
+--- Whether to multiply out one of `count` factors, which is a sum or a difference. One that the
+--- formula has, such as x - mean(x), stays whole: its two products could nearly cancel.
+---@param factor Node
+---@param count integer
+---@return boolean
+function Sums:multiplies_out(factor, count)
+  return count == 1 or (factor.id > self.last_forward and self:depth_of(factor) > 0)
+end
+
+--- Whether to take one of `count` factors, which is a product, as two.
+---@param factor Node
+---@param count integer
+---@return boolean
+function Sums:opens(factor, count)
+  local has_uniform = is_uniform(factor[1]) or is_uniform(factor[2])
+  return count < MOST_FACTORS and (has_uniform or self:depth_of(factor) > 0)
+end
+
+--- The sum of a product. The factors go in one order, so that equal sums become one node.
+---@param factors Node[]
+---@return Node
+function Sums:of_plain_product(factors)
+  local g = self.graph
+  table.sort(factors, function(a, b)
+    return a.id < b.id
+  end)
+  local product = factors[1]
+  for index = 2, #factors do
+    product = g:apply("mul", product, factors[index])
+  end
+  return product and g:apply("sum", product) or g:leaf("n", "number", graph.PER_CALL)
+end
+
+--- The same, with whatever is uniform taken outside.
+---@param factors Node[]
+---@param splits integer how many more are allowed
+---@return Node
+function Sums:of_product(factors, splits)
+  local g = self.graph
+  for index, factor in ipairs(factors) do
+    local op, a, b = factor.op, factor[1], factor[2]
+    local function with_instead(splits_left, ...)
+      local others = tables.join(factors)
+      table.remove(others, index)
+      return self:of_product(tables.join({ ... }, others), splits_left)
+    end
+    if is_uniform(factor) then
+      return g:apply("mul", with_instead(splits), factor)
+    elseif op == "neg" then
+      return g:apply(op, with_instead(splits, a))
+    elseif op == "div" and is_uniform(b) then
+      return g:apply(op, with_instead(splits, a), b)
+    elseif op == "mul" and self:opens(factor, #factors) then
+      -- A uniform factor comes first, so that it is gone before the other is looked at.
+      return is_uniform(b) and with_instead(splits, b, a) or with_instead(splits, a, b)
+    elseif (op == "add" or op == "sub") and splits > 0 and self:multiplies_out(factor, #factors) then
+      return g:apply(op, with_instead(splits - 1, a), with_instead(splits - 1, b))
+    end
+  end
+  return self:of_plain_product(factors)
+end
+
+--- The sum of a term over the lane. It is rearranged only if that makes it known a pass earlier.
+---@param term Node
+---@return Node
+function Sums:of(term)
+  local plain, early = self.graph:apply("sum", term), self:of_product({ term }, MOST_SPLITS)
+  return self:depth_of(early) < self:depth_of(plain) and early or plain
+end
+
+return early_sums
