@@ -117,7 +117,10 @@ def main() -> None:
     parser.add_argument("library", help="formulas.lua, compiled")
     parser.add_argument("--gradients", action="store_true", help="time forward and backward")
     options = start(parser, "Formulas over the faster of eager PyTorch and torch.compile")
+    print("  forward and backward" if options.gradients else "  forward only")
     let_the_compiler_vectorise()
+    # Without this, code cached for AVX-512 is reused under AVX2, where it overruns its buffers.
+    torch.compiler.config.cache_key_tag = torch.backends.cpu.get_cpu_capability()
     module, ratios = viewfold.load_library(options.library), Ratios()
     dtypes = [torch.float32, torch.bfloat16]
     for twin, dtype, (shape, dim) in itertools.product(TWINS, dtypes, WORKLOADS):
