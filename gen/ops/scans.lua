@@ -42,6 +42,7 @@ for name, what in pairs { cummax = "largest", cummin = "smallest" } do
     dtypes = ALL,
     scan = true,
     indexed = true,
+    wide = true, -- Not for accuracy: only a wide scan of floats may take a vector at a time.
     header = "folds/running_extreme.h",
     defines = { LARGEST = name == "cummax" },
   })

@@ -344,15 +344,6 @@ vf_status vf_layer_norm_out(vf_tensor *result, const vf_tensor *self, vf_axes di
 #include "scans_kernels.h"
 #undef VF_NUMBER
 
-#define VF_NUMBER int32
-#define VF_ISA baseline
-#include "scans_kernels.h"
-#define VF_ISA avx2
-#include "scans_kernels.h"
-#define VF_ISA avx512
-#include "scans_kernels.h"
-#undef VF_NUMBER
-
 #define VF_NUMBER int64
 #define VF_ISA baseline
 #include "scans_kernels.h"
@@ -501,13 +492,13 @@ static vf_status cummax_unpack(vf_plan *plan, const vf_tensor *self, const vf_va
 }
 
 static const vf_kernel cummax_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(cummax_kernel_loops_int32), .integer_limit = 2147483647,
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(cummax_kernel_loops_int64), .integer_limit = INT64_MAX,
      .wider = &cummax_kernels[1]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(cummax_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(cummax_kernel_loops_uint64),
      .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummax_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &cummax_kernels[4]},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummax_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .wider = &cummax_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cummax_kernel_loops_float64),
      .integer_limit = INT64_MAX},
 };
@@ -556,13 +547,13 @@ static vf_status cummin_unpack(vf_plan *plan, const vf_tensor *self, const vf_va
 }
 
 static const vf_kernel cummin_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(cummin_kernel_loops_int32), .integer_limit = 2147483647,
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(cummin_kernel_loops_int64), .integer_limit = INT64_MAX,
      .wider = &cummin_kernels[1]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(cummin_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(cummin_kernel_loops_uint64),
      .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummin_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &cummin_kernels[4]},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummin_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .wider = &cummin_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cummin_kernel_loops_float64),
      .integer_limit = INT64_MAX},
 };

@@ -65,8 +65,9 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 
 /* ---- cummax ---- */
 
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float64) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP cummax_kernel
+#define VF_WIDE
 #define VF_OPERANDS(X) X(0, vec)
 #define VF_RESULTS(X) X(1, vec) X(2, ivec)
 #define VF_SCAN
@@ -90,8 +91,9 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 
 /* ---- cummin ---- */
 
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float64) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP cummin_kernel
+#define VF_WIDE
 #define VF_OPERANDS(X) X(0, vec)
 #define VF_RESULTS(X) X(1, vec) X(2, ivec)
 #define VF_SCAN

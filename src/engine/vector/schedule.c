@@ -78,12 +78,17 @@ static bool narrow_to(vf_schedule *s, int64_t size) {
 }
 
 /* A scan's steps depend on each other, so along a lane it is quick only if its state is one vector.
- * A few interleaved lanes go across in narrower vectors, which saves transposing both the input and
+ * A position may ride beside that, where a vector of elements is scanned at once. */
+static bool has_small_state(const vf_schedule *s) {
+  const int64_t vectors = s->regroups && s->loops->indexed ? 2 : 1;
+  return s->loops->scan_bytes <= vectors * s->loops->width * vf_item_bytes(s->loops->numbers);
+}
+
+/* A few interleaved lanes go across in narrower vectors, which saves transposing both the input and
  * the result. */
 static bool scan_goes_along(vf_schedule *s, bool long_lanes) {
   const int64_t lanes = s->layout.lanes.loop.size;
-  const bool small_state =
-      s->loops->scan_bytes == s->loops->width * vf_item_bytes(s->loops->numbers);
+  const bool small_state = has_small_state(s);
   if (!steps_are_closer(&s->layout) && (small_state || !s->regroups)) (void)narrow_to(s, lanes);
   return lanes < s->loops->width || (long_lanes && small_state);
 }
