@@ -83,6 +83,7 @@ function Sums:of_product(factors, splits)
   local g = self.graph
   for index, factor in ipairs(factors) do
     local op, a, b = factor.op, factor[1], factor[2]
+    local may_split = (op == "add" or op == "sub") and splits > 0
     local function with_instead(splits_left, ...)
       local others = tables.join(factors)
       table.remove(others, index)
@@ -97,7 +98,7 @@ function Sums:of_product(factors, splits)
     elseif op == "mul" and self:opens(factor, #factors) then
       -- A uniform factor comes first, so that it is gone before the other is looked at.
       return is_uniform(b) and with_instead(splits, b, a) or with_instead(splits, a, b)
-    elseif (op == "add" or op == "sub") and splits > 0 and self:multiplies_out(factor, #factors) then
+    elseif may_split and self:multiplies_out(factor, #factors) then
       return g:apply(op, with_instead(splits - 1, a), with_instead(splits - 1, b))
     end
   end
