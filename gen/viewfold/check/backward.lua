@@ -103,6 +103,7 @@ local LAYOUT = { "per_lane", "own_length", "absent" }
 function backward.inherit_signature(op, forward)
   ---@type Param
   local grad = { name = "grad", c_name = "grad", type = "tensor", optional = false, role = "plain" }
+  grad.seeds = 1
   grad.per_lane = op.kernel ~= "tensor" and forward.reduce
   grad.like_result = op.kernel ~= "tensor" and not forward.reduce
   op.self = tables.snapshot(forward.self, 1)

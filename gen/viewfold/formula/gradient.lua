@@ -98,13 +98,13 @@ local function flow_back(g, node, flow, index)
   return rule and { value = apply_rule(g, rule, node, flow.value), guard = flow.guard } or nil
 end
 
---- The nodes that `result` needs, and which of them depend on an input.
----@param result Node
+--- The nodes that `results` need, and which of them depend on an input.
+---@param results Node[]
 ---@param inputs Node[]
 ---@return Node[]
 ---@return table<Node, boolean>
-local function find_active(result, inputs)
-  local nodes, active = graph.needed({ result }), {}
+local function find_active(results, inputs)
+  local nodes, active = graph.needed(results), {}
   for _, input in ipairs(inputs) do
     active[input] = true
   end
@@ -116,21 +116,27 @@ local function find_active(result, inputs)
   return nodes, active
 end
 
+--- Where a gradient starts.
+---@class Seed
+---@field result Node
+---@field grad Node the result's gradient, whose level is the one at which the result is returned
+
 --- The gradient for each input, before it is summed over the axes along which that was broadcast.
 ---@param g Graph
----@param result Node
----@param grad Node the result's gradient, whose level is the one at which the result is returned
+---@param seeds Seed[]
 ---@param inputs Node[]
 ---@return Node[]
-function gradient.of(g, result, grad, inputs)
-  local nodes, active = find_active(result, inputs)
+function gradient.of(g, seeds, inputs)
+  local nodes, active = find_active(tables.pluck(seeds, "result"), inputs)
   -- What reaches a value per lane from the elements waits in from_elements, and is summed once.
   local flows, from_elements, sums = {}, {}, early_sums.new(g)
   local function send(node, flow, level)
     local inbox = node.level < level and from_elements or flows
     inbox[node] = add_flows(g, inbox[node], flow)
   end
-  send(result, { value = grad }, grad.level)
+  for _, seed in ipairs(seeds) do
+    send(seed.result, { value = seed.grad }, seed.grad.level)
+  end
   for position = #nodes, 1, -1 do
     local node = nodes[position]
     if from_elements[node] and active[node] then

@@ -51,7 +51,7 @@ end
 local PARAM_TYPES = { int = "integer", float = "number", bool = "mask" }
 
 --- The leaves for self and the tensor parameters. A derived backward op runs the formula of its
---- forward op, which has no name for the second operand, `grad`.
+--- forward op, which has no names for the gradients that come in.
 ---@param op Description
 ---@param scope Scope
 ---@return Node[]
@@ -60,7 +60,7 @@ local function add_operands(op, scope)
     local level = operand.per_lane and graph.PER_LANE or graph.PER_ELEMENT
     local node = scope.graph:leaf("operand", type_of(operand.dtype), level, index - 1)
     node.name = operand.c_name
-    if not (op.derived and index == 2) then
+    if not (op.derived and operand.seeds) then
       scope.values[operand.name] = node
     end
     return node
@@ -179,11 +179,15 @@ end
 ---@param operands Node[]
 ---@return Node[]
 local function differentiate(op, scope, operands)
-  local forward = read_results(scope, op.formula, op.derived.results)[1]
+  local forward = read_results(scope, op.formula, op.derived.results)
+  local seeds = tables.map(op.operands, function(operand, index)
+    local result = operand.seeds and scope.graph:as(forward[operand.seeds], "number")
+    return result and { result = result, grad = operands[index] }
+  end)
   local inputs = tables.map(op.results, function(result)
     return operands[result.gradient_of]
   end)
-  return gradient.of(scope.graph, scope.graph:as(forward, "number"), operands[2], inputs)
+  return gradient.of(scope.graph, seeds, inputs)
 end
 
 --- Fills in what the formula needs from the engine.
