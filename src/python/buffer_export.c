@@ -25,6 +25,10 @@ static const char *find_obstacle(const vf_tensor *tensor, int flags) {
   if (!format_of(vf_dtype_of(tensor))) return "is bfloat16: cast it first, or use DLPack";
   if (vf_numel(tensor) > PY_SSIZE_T_MAX / item_bytes) return "has more bytes than a buffer can";
   if (flags & PyBUF_WRITABLE && vf_is_readonly(tensor)) return "is read-only";
+  /* A consumer that asks for no format takes the elements for bytes or, as torch.asarray does, for
+   * a dtype of its own choice. */
+  if (!(flags & PyBUF_FORMAT) && item_bytes > 1)
+    return "would lose its dtype: use from_dlpack, or memoryview(x) for its bytes";
   return NULL;
 }
 

@@ -153,6 +153,12 @@ class Buffers(TestCase):
         with self.assertRefused(BufferError, "is not contiguous"):
             struct.unpack("4B", x.t())
 
+    def test_wider_elements_are_not_mistaken_for_bytes(self):
+        x = vf.tensor([1.5], "float64")
+        with self.assertRefused(BufferError, "would lose its dtype"):
+            struct.unpack("2f", x)
+        self.assertEqual(struct.unpack("d", memoryview(x)), (1.5,))
+
     def test_refusals(self):
         for x, fragment in (
             (vf.zeros(1, "bfloat16"), "is bfloat16"),

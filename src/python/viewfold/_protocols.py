@@ -79,7 +79,7 @@ def restore_tensor(
         tensor = _native.zeros((), dtype).to(backend).expand(shape).clone()
     else:
         tensor = _native.zeros(shape, stored_dtype(dtype))
-        io.BytesIO(data).readinto(tensor)
+        io.BytesIO(data).readinto(memoryview(tensor))
         tensor = tensor.cast(dtype).to(backend)
     return tensor.rename(*names) if any(names) else tensor
 
