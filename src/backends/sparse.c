@@ -1,6 +1,5 @@
 /* Sparse tensors. The storage of one lists some of its elements, and all the others are zero. */
 #include <inttypes.h>
-#include <pthread.h>
 #include <string.h>
 #include <viewfold/viewfold.h>
 
@@ -9,6 +8,7 @@
 #include "backends/placed.h"
 #include "backends/provided.h"
 #include "core/error.h"
+#include "core/fork.h"
 #include "core/memory.h"
 #include "core/text.h"
 
@@ -158,8 +158,8 @@ static void add_natives(void) {
 }
 
 vf_backend *vf_sparse_backend(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, add_natives);
+  static vf_once once = {.lock = PTHREAD_MUTEX_INITIALIZER};
+  vf_run_once(&once, add_natives);
   return &sparse_backend;
 }
 

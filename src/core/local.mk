@@ -16,8 +16,12 @@ libviewfold_la_SOURCES += \
   src/core/dtype.h \
   src/core/error.c \
   src/core/error.h \
+  src/core/fork.c \
+  src/core/fork.h \
   src/core/heap.c \
   src/core/isa.c \
+  src/core/loader.c \
+  src/core/loader.h \
   src/core/memory.c \
   src/core/memory.h \
   src/core/openmp.c \

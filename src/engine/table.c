@@ -1,8 +1,10 @@
 /* Reading the op tables, and the list of the modules in the process. */
-#include <pthread.h>
 #include <viewfold/engine.h>
 
+#include "core/fork.h"
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_uint lock_depth;
 static vf_registration *registrations;
 
 const vf_op_info *vf_op_describe(const vf_op *op) { return op ? &op->info : NULL; }
@@ -19,19 +21,19 @@ static vf_registration **link_to(const vf_registration *registration) {
 }
 
 void vf_engine_2_register(vf_registration *registration) {
-  pthread_mutex_lock(&lock);
+  vf_lock(&lock, &lock_depth);
   *link_to(registration) = registration;
   pthread_mutex_unlock(&lock);
 }
 
 void vf_engine_unregister(vf_registration *registration) {
-  pthread_mutex_lock(&lock);
+  vf_lock(&lock, &lock_depth);
   *link_to(registration) = registration->next;
   pthread_mutex_unlock(&lock);
 }
 
 const vf_module *vf_loaded_module(int index) {
-  pthread_mutex_lock(&lock);
+  vf_lock(&lock, &lock_depth);
   const vf_registration *found = index < 0 ? NULL : registrations;
   for (; found && index > 0; index--) found = found->next;
   const vf_module *module = found ? found->module : NULL;

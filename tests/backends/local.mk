@@ -3,6 +3,7 @@ BACKEND_TESTS = \
   tests/backends/test_conformance \
   tests/backends/test_cost \
   tests/backends/test_faults \
+  tests/backends/test_fork \
   tests/backends/test_ops \
   tests/backends/test_programs \
   tests/backends/test_sparse \
@@ -21,6 +22,7 @@ tests_backends_test_compiling_LDADD = tests/backends/libmock.la $(LDADD)
 tests_backends_test_conformance_LDADD = tests/backends/libmock.la $(LDADD)
 tests_backends_test_cost_LDADD = tests/backends/libmock.la $(LDADD)
 tests_backends_test_faults_LDADD = tests/backends/libmock.la $(LDADD)
+tests_backends_test_fork_LDADD = tests/backends/libmock.la $(LDADD)
 tests_backends_test_ops_LDADD = tests/backends/libmock.la $(LDADD)
 tests_backends_test_programs_LDADD = tests/backends/libmock.la $(LDADD)
 tests_backends_test_sparse_LDADD = tests/backends/libmock.la $(LDADD)

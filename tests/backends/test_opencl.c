@@ -1,6 +1,8 @@
 /* The back end "opencl" against the host, with fallbacks forbidden. opencl.sh says how it is run.
  * Each op and type of number costs a compilation, so few ops meet many shapes. */
 #include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "calls.h"
 #include "fused.h"
@@ -313,6 +315,39 @@ static void positions_pass_two_to_the_31(void **state) {
   release_all(one, lane, label, found);
 }
 
+static bool is_refused(vf_status status) {
+  return status == VF_ERR_BACKEND && strstr(vf_last_error(), "before this process was forked");
+}
+
+static bool child_is_refused(vf_tensor *x) {
+  vf_backend *found;
+  vf_tensor *made;
+  float read[2];
+  return is_refused(vf_find_backend(&found, "opencl")) && is_refused(vf_backend_sync(opencl)) &&
+         is_refused(vf_empty_on(&made, opencl, VF_FLOAT32, VF_INTS(2))) &&
+         is_refused(vf_to_array(x, read, sizeof read)) && is_refused(vf_fill_(x, VF_SCALAR(1))) &&
+         is_refused(vf_sum(&made, x, VF_ALL_AXES, false, VF_AUTO));
+}
+
+static void a_child_of_fork_is_refused_and_can_leave(void **state) {
+  (void)state;
+  vf_tensor *x = onto(opencl, tensor_of(VF_FLOAT32, VF_INTS(2), 1, 2));
+  assert_ok(vf_fill_(x, VF_SCALAR(3)));
+  assert_int_equal(fflush(NULL), 0);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(120); /* turns a hang into a failure */
+    const bool refused = child_is_refused(x);
+    vf_release(x);
+    exit(!refused);
+  }
+  int outcome;
+  assert_int_equal(waitpid(child, &outcome, 0), child);
+  assert_int_equal(outcome, 0);
+  assert_values(x, 3, 3);
+  vf_release(x);
+}
+
 int main(int count, char **arguments) {
   const struct CMUnitTest usual[] = {
       cmocka_unit_test(folds_agree),
@@ -327,6 +362,7 @@ int main(int count, char **arguments) {
       cmocka_unit_test(offsets_pass_two_to_the_31),
       cmocka_unit_test(a_header_runs_if_it_compiles),
       cmocka_unit_test(full_memory_is_an_error),
+      cmocka_unit_test(a_child_of_fork_is_refused_and_can_leave),
   };
   const struct CMUnitTest small[] = {
       cmocka_unit_test(folds_agree),

@@ -18,3 +18,4 @@ $CC ${CFLAGS-} -I"$top_srcdir/src/include" -I"$top_srcdir/generated" -shared -fP
 "$work/host" fork "$work/plugin.so"
 ulimit -v 400000
 "$work/host" many "$work/plugin.so"
+for size in 100M ' 100000 ' '1 g'; do OMP_STACKSIZE=$size "$work/host" many "$work/plugin.so"; done

@@ -2,8 +2,6 @@
 #ifndef VF_BACKENDS_DEVICE_BUFFER_H
 #define VF_BACKENDS_DEVICE_BUFFER_H
 
-#include <pthread.h>
-
 #include "backends/device/device.h"
 
 /* What the storage's `data` points at. */
@@ -14,12 +12,21 @@ typedef struct vf_device_memory {
   /* A write through a view may rewrite the elements around its own, so writes take turns, and so do
    * reads of views. The lock also guards `version` and the caches of the root's views. */
   pthread_mutex_t lock;
+  atomic_uint lock_depth;
   uint64_t version; /* goes up with every write */
   bool exposed;     /* a provided view may write the buffer unseen, so no cache can be trusted */
 } vf_device_memory;
 
 static inline vf_device_memory *vf_memory_of(const vf_tensor *tensor) {
   return tensor->storage->data;
+}
+
+static inline void vf_lock_memory(vf_device_memory *memory) {
+  vf_lock(&memory->lock, &memory->lock_depth);
+}
+
+static inline void vf_unlock_memory(vf_device_memory *memory) {
+  pthread_mutex_unlock(&memory->lock);
 }
 
 /* A root with uninitialised elements. An empty one has no buffer. */

@@ -2,10 +2,9 @@
 #ifndef VF_BACKENDS_DEVICE_DEVICE_H
 #define VF_BACKENDS_DEVICE_DEVICE_H
 
-#include <pthread.h>
-
 #include "backends/natives.h"
 #include "core/call.h"
+#include "core/fork.h"
 
 #define VF_PROGRAM_LISTS 256
 
@@ -18,6 +17,7 @@ typedef struct vf_device {
   atomic_int_fast64_t fallbacks;
   vf_natives natives[VF_MAX_NATIVES];
   pthread_mutex_t programs_lock;
+  atomic_uint programs_lock_depth;
   struct vf_program *programs[VF_PROGRAM_LISTS]; /* what it has compiled, as a hash table */
 } vf_device;
 

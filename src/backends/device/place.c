@@ -20,9 +20,9 @@ vf_status vf_view_on_device(vf_tensor **result, vf_geometry *g, const vf_op *op,
   if (self->numel == 0)
     return vf_error(VF_ERR_UNSUPPORTED, "an empty tensor has no buffer to provide this view of");
   vf_device_memory *memory = vf_memory_of(self);
-  pthread_mutex_lock(&memory->lock);
+  vf_lock_memory(memory);
   memory->exposed = true;
-  pthread_mutex_unlock(&memory->lock);
+  vf_unlock_memory(memory);
   return vf_provided_view(result, g, op, self, args, memory->device->table.context, memory->handle);
 }
 

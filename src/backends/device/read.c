@@ -18,19 +18,19 @@ static void release_cache(vf_attachment *attachment) {
   vf_free(kept);
 }
 
-/* The view's cache, emptied if it was stale; NULL for want of memory. The root is locked. */
+/* The view's cache, or an empty one in place of a stale one; NULL for want of memory. The root is
+ * locked. The view never points at a cache that is half made or half freed: see core/fork.h. */
 static cache *current_cache(const vf_tensor *view) {
   const uint64_t version = vf_memory_of(view)->version;
   cache *kept = (cache *)view->cache;
   if (kept && kept->version == version && !vf_memory_of(view)->exposed) return kept;
-  if (kept)
-    vf_release_all(kept->copies, SIDES);
-  else
-    kept = vf_allocate(sizeof *kept);
-  if (!kept) return NULL;
-  *kept = (cache){{release_cache}, version, {NULL}};
-  ((vf_tensor *)view)->cache = &kept->attachment;
-  return kept;
+  cache *fresh = vf_allocate(sizeof *fresh);
+  if (!fresh) return NULL;
+  *fresh = (cache){{release_cache}, version, {NULL}};
+  vf_order_for_fork();
+  ((vf_tensor *)view)->cache = &fresh->attachment;
+  if (kept) release_cache(&kept->attachment);
+  return fresh;
 }
 
 static vf_status make_on_host(vf_tensor **result, const vf_tensor *view, const vf_route *route) {
@@ -62,12 +62,12 @@ static vf_status make_copy(cache *kept, const vf_tensor *view, side where) {
 }
 
 static vf_status read_view(vf_tensor **result, const vf_tensor *view, side where) {
-  pthread_mutex_lock(&vf_memory_of(view)->lock);
+  vf_lock_memory(vf_memory_of(view));
   cache *kept = current_cache(view);
   vf_status status = kept ? VF_OK : VF_ERR_NOMEM;
   if (status == VF_OK && !kept->copies[where]) status = make_copy(kept, view, where);
   if (status == VF_OK) *result = vf_retain(kept->copies[where]);
-  pthread_mutex_unlock(&vf_memory_of(view)->lock);
+  vf_unlock_memory(vf_memory_of(view));
   return status;
 }
 
@@ -105,8 +105,8 @@ vf_status vf_read_to_new_buffer(vf_tensor **result, const vf_tensor *source) {
     return vf_new_buffer(result, source->storage->backend, source->dtype, vf_all_sizes(source));
   vf_route route;
   vf_plan_route(&route, source);
-  pthread_mutex_lock(&vf_memory_of(source)->lock);
+  vf_lock_memory(vf_memory_of(source));
   const vf_status status = vf_follow_route(result, &route, source->storage->root);
-  pthread_mutex_unlock(&vf_memory_of(source)->lock);
+  vf_unlock_memory(vf_memory_of(source));
   return status;
 }

@@ -60,11 +60,11 @@ vf_status vf_write_to_device(vf_tensor *target, const vf_tensor *source) {
   VF_TRY(inverse ? values_on_device(&values, target, source) : vf_placed_read(&values, source));
 
   vf_device_memory *memory = vf_memory_of(target);
-  pthread_mutex_lock(&memory->lock);
+  vf_lock_memory(memory);
   memory->version++; /* even a write that fails may have changed something */
   const vf_status status = inverse ? vf_invert_route(&route, target->storage->root, values)
                                    : vf_store_tensor(target, values);
-  pthread_mutex_unlock(&memory->lock);
+  vf_unlock_memory(memory);
   vf_release(values);
   return status;
 }

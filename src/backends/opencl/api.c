@@ -1,14 +1,37 @@
 #include "backends/opencl/api.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/error.h"
+#include "core/fork.h"
+#include "core/loader.h"
 
 #define LIBRARY "libOpenCL.so.1"
 #define MOST_PLATFORMS 16
 #define MOST_DEVICES 64
+
+/* The vf_fork_depth of the process that started the drivers. */
+#define NOT_STARTED UINT_MAX
+static atomic_uint starter = NOT_STARTED;
+
+bool vf_opencl_is_inherited(void) { return atomic_load(&starter) < vf_fork_depth(); }
+
+vf_status vf_refuse_inherited_opencl(void) {
+  if (!vf_opencl_is_inherited()) return VF_OK;
+  return vf_error(VF_ERR_BACKEND,
+                  "OpenCL was started before this process was forked, and a child cannot use it: "
+                  "fork first, or start the child with exec (in Python, the method \"spawn\")");
+}
+
+/* The drivers run until the process ends. This library stays as long, or else loading it again
+ * would open a second context, and forget who started them. */
+static void note_start(void) {
+  atomic_store(&starter, vf_fork_depth());
+  vf_keep_loaded(note_start);
+}
 
 static vf_status find_function(void *pointer, void *library, const char *name) {
   void *function = dlsym(library, name);
@@ -20,6 +43,7 @@ static vf_status find_function(void *pointer, void *library, const char *name) {
 vf_status vf_load_opencl(vf_opencl_api *api) {
   void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
   if (!library) return vf_error(VF_ERR_BACKEND, "OpenCL is not installed: %s", dlerror());
+  note_start();
 #define ENTRY(result, name, ...) {&api->name, "cl" #name},
   const struct {
     void *pointer;

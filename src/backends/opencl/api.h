@@ -75,6 +75,11 @@ typedef struct vf_opencl_api {
 /* Loads the system's OpenCL library, which stays loaded. */
 vf_status vf_load_opencl(vf_opencl_api *api);
 
+/* Whether this process is a child of the one that started the drivers. Their threads did not come
+ * with it, and their locks may be held, so any call of OpenCL could hang. */
+bool vf_opencl_is_inherited(void);
+vf_status vf_refuse_inherited_opencl(void);
+
 /* The device that VIEWFOLD_OPENCL_DEVICE names; by default the first GPU, or else the first. */
 vf_status vf_choose_opencl_device(cl_device_id *result, const vf_opencl_api *cl);
 

@@ -1,5 +1,6 @@
 /* The back end "opencl", as a vf_backend_table. A buffer's handle is a cl_mem, and a program's a
- * cl_kernel. All work goes into one in-order queue, so only transfers have to wait. */
+ * cl_kernel. All work goes into one in-order queue, so only transfers have to wait.
+ * In a child of fork, no function of the table reaches the driver: each fails, or frees nothing. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,6 +28,7 @@ static vf_status report(vf_call *call, const char *what, cl_int error) {
 /* ---- Buffers ---- */
 
 static vf_status allocate(vf_call *call, void *context, void **handle, size_t bytes) {
+  VF_TRY(vf_refuse_inherited_opencl());
   const opencl *o = context;
   cl_int error;
   *handle = o->cl.CreateBuffer(o->context, CL_MEM_READ_WRITE, bytes, NULL, &error);
@@ -38,11 +40,12 @@ static vf_status allocate(vf_call *call, void *context, void **handle, size_t by
 /* OpenCL keeps the buffer until the queued work that uses it is done. */
 static void release(void *context, void *handle) {
   const opencl *o = context;
-  o->cl.ReleaseMemObject(handle);
+  if (!vf_opencl_is_inherited()) o->cl.ReleaseMemObject(handle);
 }
 
 static vf_status upload(vf_call *call, void *context, void *handle, size_t offset, const void *data,
                         size_t bytes) {
+  VF_TRY(vf_refuse_inherited_opencl());
   const opencl *o = context;
   return report(
       call, "clEnqueueWriteBuffer",
@@ -51,6 +54,7 @@ static vf_status upload(vf_call *call, void *context, void *handle, size_t offse
 
 static vf_status download(vf_call *call, void *context, void *handle, size_t offset, void *data,
                           size_t bytes) {
+  VF_TRY(vf_refuse_inherited_opencl());
   const opencl *o = context;
   return report(
       call, "clEnqueueReadBuffer",
@@ -58,6 +62,7 @@ static vf_status download(vf_call *call, void *context, void *handle, size_t off
 }
 
 static vf_status finish(vf_call *call, void *context) {
+  VF_TRY(vf_refuse_inherited_opencl());
   const opencl *o = context;
   return report(call, "clFinish", o->cl.Finish(o->queue));
 }
@@ -92,6 +97,7 @@ static vf_status build(vf_call *call, const opencl *o, cl_program program, void 
 /* The kernel keeps its program alive. */
 static vf_status compile(vf_call *call, void *context, void **kernel, size_t *group_size,
                          const char *source) {
+  VF_TRY(vf_refuse_inherited_opencl());
   const opencl *o = context;
   cl_int error;
   cl_program program = o->cl.CreateProgramWithSource(o->context, 1, &source, NULL, &error);
@@ -103,7 +109,7 @@ static vf_status compile(vf_call *call, void *context, void **kernel, size_t *gr
 
 static void release_kernel(void *context, void *kernel) {
   const opencl *o = context;
-  o->cl.ReleaseKernel(kernel);
+  if (!vf_opencl_is_inherited()) o->cl.ReleaseKernel(kernel);
 }
 
 static vf_status enqueue(vf_call *call, const opencl *o, const vf_launch *l, cl_mem data) {
@@ -118,6 +124,7 @@ static vf_status enqueue(vf_call *call, const opencl *o, const vf_launch *l, cl_
 }
 
 static vf_status launch(vf_call *call, void *context, const vf_launch *l) {
+  VF_TRY(vf_refuse_inherited_opencl());
   opencl *o = context;
   cl_int error;
   cl_mem data = o->cl.CreateBuffer(o->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, l->bytes,
