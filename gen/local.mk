@@ -40,9 +40,12 @@ GENERATOR_FILES = \
   gen/viewfold/import/parse.lua \
   gen/viewfold/import/spell.lua \
   gen/viewfold/import/translate.lua \
+  gen/viewfold/load/declare.lua \
   gen/viewfold/load/init.lua \
+  gen/viewfold/load/limits.lua \
   gen/viewfold/load/sandbox.lua \
   gen/viewfold/load/stock.lua \
+  gen/viewfold/load/trial.lua \
   gen/viewfold/model/devices.lua \
   gen/viewfold/model/init.lua \
   gen/viewfold/model/kernels.lua \
@@ -62,6 +65,7 @@ GENERATOR_FILES = \
   gen/viewfold/support/diagnostics.lua \
   gen/viewfold/support/files.lua \
   gen/viewfold/support/identifiers.lua \
+  gen/viewfold/support/shell.lua \
   gen/viewfold/support/system_headers.lua \
   gen/viewfold/support/tables.lua \
   gen/viewfold/support/types.lua \

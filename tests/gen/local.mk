@@ -11,6 +11,7 @@ EXTRA_DIST += \
   tests/gen/formula_fuzz_spec.lua \
   tests/gen/formula_spec.lua \
   tests/gen/import_spec.lua \
+  tests/gen/limits_spec.lua \
   tests/gen/main.lua \
   tests/gen/mistakes_spec.lua \
   tests/gen/run.sh \

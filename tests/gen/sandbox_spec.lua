@@ -65,29 +65,4 @@ describe("the sandbox", function()
   it("refuses compiled code", function()
     support.contains(folder:mistakes("\27Lua"), "attempt to load a binary chunk")
   end)
-
-  for name, case in pairs({
-    ["an endless loop"] = { "while true do end", "is this an endless loop?" },
-    ["endless declarations"] = { 'while true do view "v" {} end', "stopped " },
-    ["endless recursion"] = { "local function f() return 1 + f() end f()", "" },
-    ["a growing string"] = { 'local s = "x" while true do s = s .. s end', "memory" },
-    ["one huge string"] = { 'local s = ("x"):rep(1 << 40)', "more than 64 MiB of memory" },
-    ["endless nothing"] = { 'local s = string.rep("", 1 << 60)', "more than 64 MiB of memory" },
-  }) do
-    it("stops " .. name .. ", also with little memory", function()
-      folder:write("ops.lua", support.MODULE .. case[1])
-      local errors = folder:fails(1, case[2], "ulimit -v 300000; viewfold check ops.lua")
-      assert.matches("^ops%.lua:?2?: error: [^\n]*\n$", errors)
-    end)
-  end
-
-  it("says so when the system has less memory than the limit", function()
-    folder:write("ops.lua", 'local s = ("x"):rep(60 << 20)')
-    folder:fails(1, "error: not enough memory", "ulimit -v 40000; viewfold check ops.lua")
-  end)
-
-  it("refuses a file past the limit without reading it all", function()
-    local message = "/dev/zero: error: it is larger than the limit of 8 MiB"
-    folder:fails(1, message, "ulimit -v 100000; viewfold check /dev/zero")
-  end)
 end)

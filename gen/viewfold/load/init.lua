@@ -1,16 +1,13 @@
 -- Runs description files, and collects their declarations. viewfold.check then checks those.
 
+local declare = require("viewfold.load.declare")
 local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
-local sandbox = require("viewfold.load.sandbox")
-local tables = require("viewfold.support.tables")
+local limits = require("viewfold.load.limits")
 
 local load = {}
 
----@class Declaration
----@field word "module"|"op"|"pointwise"|"view"
----@field name any
----@field fields any
+---@class Declaration: RawDeclaration
 ---@field place Place
 ---@field lines string[] of its file
 ---@field taken_at Place? where a module that stands alone names this stock op
@@ -89,41 +86,21 @@ end
 ---@param declarations Declaration[]
 ---@return boolean finished
 local function run_file(path, report, declarations)
+  local function report_line(message, line)
+    report:add({ file = path, line = line }, "%s", message)
+  end
   local source = read_source(path, report)
-  if not source then
+  if not source or not limits.hold(source, report_line) then
     return false
   end
-  local lines, words, own = {}, {}, {}
+  local lines = {}
   for line in source:gmatch("([^\n]*)\n?") do
     lines[#lines + 1] = line
   end
-  local function declare(word, name)
-    own[#own + 1] = {
-      word = word,
-      name = name,
-      place = { file = path, line = sandbox.current_line() },
-      lines = lines,
-    }
-    local declaration = own[#own]
-    return function(fields)
-      declaration.fields = tables.snapshot(fields)
-    end
-  end
-  for _, word in ipairs({ "op", "pointwise", "view" }) do
-    words[word] = function(name)
-      return declare(word, name)
-    end
-  end
-  function words.module(fields)
-    declare("module")(fields)
-  end
-
-  local ending = sandbox.run(source, words, function(message, line)
-    report:add({ file = path, line = line }, "%s", message)
-  end)
-  local finished = ending == "finished"
-  -- A description that hit a limit may have declared thousands of ops in a loop: drop them all.
-  for _, declaration in ipairs(ending == "stopped" and {} or own) do
+  local declared, finished = declare(source, report_line)
+  for _, declaration in ipairs(declared) do
+    ---@cast declaration Declaration
+    declaration.place, declaration.lines = { file = path, line = declaration.line }, lines
     if type(declaration.fields) == "table" then
       declarations[#declarations + 1] = declaration
     elseif finished and declaration.word == "module" then

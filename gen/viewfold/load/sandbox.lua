@@ -1,16 +1,10 @@
 -- The restricted Lua in which descriptions run. They are trusted, but must give the same result
--- every time, so they get no files, clock or random numbers. Steps and memory are limited.
+-- every time, so they get no files, clock or random numbers.
 
 local diagnostics = require("viewfold.support.diagnostics")
 local tables = require("viewfold.support.tables")
 
 local sandbox = {}
-
-local MAX_STEPS = 10000000
-local MAX_MIB = 64
-
--- A string that doubles in a loop must be caught within a few rounds.
-local STEPS_PER_CHECK = 8
 
 local UNAVAILABLE = tables.set([[
   io os require load loadfile dofile package debug coroutine next pcall xpcall collectgarbage
@@ -51,8 +45,6 @@ local function unavailable(name)
   return name .. " is not available in a description, which must give the same result every time"
 end
 
-local TOO_MUCH_MEMORY = ("stopped for using more than %d MiB of memory"):format(MAX_MIB)
-
 --- Calls a library function so that an error in it names the description's line, not this file's.
 ---@param library_function function
 ---@param ... any
@@ -62,8 +54,7 @@ local function call_for_description(library_function, ...)
   return ok and result or error(result, 0)
 end
 
---- The string library, changed so that `format` shows no address, and `rep` cannot pass the memory
---- limit in a single step.
+--- The string library, changed so that `format` shows no address.
 ---@return table
 local function make_string_library()
   local library = tables.snapshot(string)
@@ -77,13 +68,6 @@ local function make_string_library()
       error(unavailable("the format %p"), 2)
     end
     return call_for_description(string.format, format, table.unpack(values, 1, values.n))
-  end
-  function library.rep(text, count, separator)
-    local unit = math.max(1, #tostring(text) + #tostring(separator or ""))
-    if (tonumber(count) or 0) > MAX_MIB * 2 ^ 20 / unit then
-      error(TOO_MUCH_MEMORY, 2)
-    end
-    return call_for_description(string.rep, text, count, separator)
   end
   return library
 end
@@ -133,33 +117,11 @@ function sandbox.current_line()
   end
 end
 
---- A debug hook that enforces the limits on steps and memory.
----@param stop fun(message: string)
----@return function
-local function make_watchdog(stop)
-  local steps, ceiling = 0, collectgarbage("count") + MAX_MIB * 1024
-  return function()
-    steps = steps + STEPS_PER_CHECK
-    if steps > MAX_STEPS then
-      stop(("stopped after %d steps: is this an endless loop?"):format(MAX_STEPS))
-    elseif collectgarbage("count") > ceiling then
-      -- The slack keeps a description just under the limit from collecting at every check.
-      collectgarbage()
-      if collectgarbage("count") > ceiling - 1024 then
-        stop(TOO_MUCH_MEMORY)
-      end
-    end
-  end
-end
-
---- "failed" is after an error, and "stopped" at a limit.
----@alias Ending "finished"|"failed"|"stopped"
-
 --- Runs a description. Each mistake goes to `report`.
 ---@param source string
 ---@param words table
 ---@param report fun(message: string, line: integer?)
----@return Ending
+---@return boolean finished whether it ran to its end
 function sandbox.run(source, words, report)
   local function report_error(problem)
     local text = type(problem) == "string" and problem
@@ -174,34 +136,22 @@ function sandbox.run(source, words, report)
   if not chunk then
     local stray = "near a character outside ASCII, such as a no-break space or a curly quote"
     report_error((tostring(problem):gsub("near '<\\[12]%d%d>'$", stray)))
-    return "failed"
+    return false
   end
 
   -- Methods such as ("x"):rep(3) are found through the strings' metatable.
-  local strings, ending, handled = getmetatable(""), "failed", false
-  local function remove_hooks()
-    debug.sethook()
-    strings.__index = string
-  end
-  local watchdog = make_watchdog(function(message)
-    remove_hooks()
-    ending = "stopped"
-    error(message, 0)
-  end)
+  local strings, handled = getmetatable(""), false
   strings.__index = make_string_library()
-  debug.sethook(watchdog, "", STEPS_PER_CHECK)
   local finished, unhandled = xpcall(chunk, function(raised)
-    remove_hooks()
     report_error(raised)
     handled = true
   end)
-  remove_hooks()
+  strings.__index = string
   -- Lua skips the handler when it runs out of memory.
   if not finished and not handled then
-    ending = "stopped"
     report_error(unhandled)
   end
-  return finished and "finished" or ending
+  return finished
 end
 
 return sandbox

@@ -7,6 +7,7 @@
 local diagnostics = require("viewfold.support.diagnostics")
 local escapes = require("viewfold.render.escapes")
 local files = require("viewfold.support.files")
+local shell = require("viewfold.support.shell")
 local tables = require("viewfold.support.tables")
 
 local m4 = {}
@@ -79,22 +80,16 @@ function m4.write_definitions(root, write)
   body_of(root)
 end
 
----@param word string
----@return string
-local function shell_quote(word)
-  return "'" .. word:gsub("'", "'\\''") .. "'"
-end
-
 ---@param inputs string[]
 ---@return string
 local function run(inputs)
   local program = os.getenv("VIEWFOLD_M4") or "m4"
   return files.with_temporary(function(errors)
     local command = ("LC_ALL=C %s %s -- %s </dev/null 2>%s"):format(
-      shell_quote(program),
+      shell.quote(program),
       OPTIONS,
-      table.concat(tables.map(inputs, shell_quote), " "),
-      shell_quote(errors)
+      table.concat(tables.map(inputs, shell.quote), " "),
+      shell.quote(errors)
     )
     local pipe = assert(io.popen(command))
     local output = pipe:read("a")
