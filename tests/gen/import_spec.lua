@@ -89,6 +89,31 @@ viewfold: warning: an empty list of axes reduces nothing here, where PyTorch red
     assert.is_nil(folder:read("ops.lua"))
   end)
 
+  it("replaces only its own draft, and only until that is edited", function()
+    local REFUSAL = "ops.lua: error: viewfold did not write it, or it was edited since"
+    folder:write("ops.lua", support.SMALL)
+    folder:fails(1, REFUSAL, IMPORT .. " -o ops.lua")
+    assert.equal(support.SMALL, folder:read("ops.lua"))
+
+    folder:succeeds("rm ops.lua && " .. IMPORT .. " --ops ramp -o ops.lua")
+    folder:succeeds(IMPORT .. " -o ops.lua")
+    assert.equal(folder:succeeds(IMPORT), (folder:read("ops.lua")))
+
+    local edited = folder:read("ops.lua"):gsub("TODO", "Done", 1)
+    folder:write("ops.lua", edited)
+    folder:fails(1, REFUSAL, IMPORT .. " -o ops.lua")
+    assert.equal(edited, folder:read("ops.lua"))
+  end)
+
+  it("never replaces its input, under any name", function()
+    folder:succeeds("cp " .. SCHEMAS .. " a.yaml && ln a.yaml hard && ln -s a.yaml soft")
+    local before = folder:files(".")
+    for _, name in ipairs({ "a.yaml", "./a.yaml", "hard", "soft" }) do
+      folder:fails(1, name .. ": error: it is also an input", "viewfold import a.yaml -o " .. name)
+    end
+    assert.same(before, folder:files("."))
+  end)
+
   it("reads a file from Windows as a clean one", function()
     folder:succeeds("cp " .. SCHEMAS .. " a.yaml")
     folder:write("b.yaml", "\239\187\191" .. folder:read("a.yaml"):gsub("\n", "\r\n"))

@@ -1,7 +1,8 @@
--- Telling the generator's files from the user's, so that `generate` never replaces the user's.
+-- Telling the generator's files from the user's, so that no command replaces the user's.
 --
--- A stock template signs its output with a banner. For an output without one, a receipt in the
--- folder .viewfold beside it holds a digest of what was written.
+-- A stock template signs its output with a banner, which says not to edit it. For an output without
+-- one, a receipt in the folder .viewfold beside it holds a digest of what was written, so the file
+-- is the user's from their first edit.
 
 local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
@@ -17,6 +18,13 @@ local BANNER_REACH = 1024
 ---@return string
 local function plain(text)
   return (text:gsub("^\u{feff}", ""):gsub("\r\n", "\n"))
+end
+
+---@param a string
+---@param b string
+---@return boolean
+function authorship.same_text(a, b)
+  return plain(a) == plain(b)
 end
 
 --- Whether the banner is that of this very file: a handwritten one may have begun as a copy of
@@ -45,121 +53,83 @@ local function receipt_of(path)
   return (path:gsub("[^/]*$", ".viewfold/%0.digest", 1))
 end
 
---- Whether at least half of the words of `old` are in `new`, as when one template made both.
----@param old string
----@param new string
----@return boolean
-local function resembles(old, new)
-  local known, shared, count = {}, 0, 0
-  for word in new:gmatch("[%w\128-\255]+") do
-    known[word] = true
-  end
-  for word in old:gmatch("[%w\128-\255]+") do
-    shared, count = shared + (known[word] and 1 or 0), count + 1
-  end
-  return shared > 0 and 2 * shared >= count
-end
-
 ---@class Claim: Output
 ---@field ending string? of its name after the module's, if a template made it
----@field recognises (fun(text: string): boolean)? an earlier version, if no template made it
+---@field recognises (fun(text: string): boolean)? an earlier version, if its form tells
 
---- "doubtful" is an unsigned output that lost its receipt, was edited, or was written by release
---- 1.0, which left no receipts. It cannot be told for certain from a similar file of the user's.
+--- Whether the text says by itself that it is the generator's, and so needs no receipt.
+---@param claim Claim
+---@param text string
+---@return boolean
+local function is_evidently_ours(claim, text)
+  if claim.recognises then
+    return claim.recognises(text)
+  end
+  return text == "" or (claim.ending ~= nil and authorship.is_signed(text, claim.ending))
+end
+
 ---@param claim Claim
 ---@param found string what its file holds now
----@return "ours"|"doubtful"|"theirs"
-local function judge(claim, found)
-  local old, new = plain(found), plain(claim.content)
-  if old == "" or old == new or (claim.recognises and claim.recognises(old)) then
-    return "ours"
-  elseif not claim.ending then
-    return "theirs"
-  elseif authorship.is_signed(old, claim.ending) then
-    return "ours"
-  elseif plain(files.read(receipt_of(claim.path)) or "") == digest(old) then
-    return "ours"
-  end
-  local doubtful = not authorship.is_signed(new, claim.ending) and resembles(old, new)
-  return doubtful and "doubtful" or "theirs"
+---@return boolean
+local function may_replace(claim, found)
+  local old = plain(found)
+  return old == ""
+    or old == plain(claim.content)
+    or is_evidently_ours(claim, old)
+    or plain(files.read(receipt_of(claim.path)) or "") == digest(old)
 end
 
----@param path string
----@return string
-local function unused_backup_of(path)
-  local NUMBERED, number = "%s.~%d~", 1
-  while lfs.symlinkattributes(NUMBERED:format(path, number)) do
-    number = number + 1
-  end
-  return NUMBERED:format(path, number)
-end
-
----@param claims Claim[]
+---@param outputs Output[]
 ---@param inputs string[]
-local function refuse_double_use(claims, inputs)
+local function refuse_double_use(outputs, inputs)
   local report, uses = diagnostics.report(), {}
   for _, path in ipairs(inputs) do
     uses[files.identity(path)] = "an input"
   end
-  for _, claim in ipairs(claims) do
-    local identity = files.identity(claim.path)
+  for _, output in ipairs(outputs) do
+    local identity = files.identity(output.path)
     if uses[identity] then
-      report:add({ file = claim.path }, "it is also %s, so nothing was written", uses[identity])
+      report:add({ file = output.path }, "it is also %s, so nothing was written", uses[identity])
     end
     uses[identity] = "another output"
   end
   report:stop_if_any()
 end
 
-local REFUSAL = "viewfold did not write it, so nothing was written: "
+local REFUSAL = "viewfold did not write it, or it was edited since, so nothing was written: "
   .. "move or delete it, or give the output another name"
 
---- Stops if a file of the user's is in the way.
 ---@param claims Claim[]
----@return {path: string, content: string, of: string}[] backups of the doubtful files
-local function clear_the_way(claims)
-  local report, backups = diagnostics.report(), {}
+local function refuse_files_of_the_user(claims)
+  local report = diagnostics.report()
   for _, claim in ipairs(claims) do
     if lfs.attributes(claim.path, "mode") == "file" then
       local found, reason = files.read(claim.path)
-      local verdict = found and judge(claim, found)
       if not found then
         report:add({ file = claim.path }, "cannot read it, so nothing was written: %s", reason)
-      elseif verdict == "theirs" then
+      elseif not may_replace(claim, found) then
         report:add({ file = claim.path }, REFUSAL)
-      elseif verdict == "doubtful" then
-        table.insert(
-          backups,
-          { path = unused_backup_of(claim.path), content = found, of = claim.path }
-        )
       end
     end
   end
   report:stop_if_any()
-  return backups
 end
 
 --- As files.replace, but it loses nothing of the user's.
 ---@param claims Claim[]
 ---@param inputs string[] the files that were read
 function authorship.replace(claims, inputs)
-  refuse_double_use(claims, inputs)
-  local backups = clear_the_way(claims)
-  local outputs = table.move(backups, 1, #backups, 1, {})
+  local outputs = {}
   for _, claim in ipairs(claims) do
+    local text = plain(claim.content)
     outputs[#outputs + 1] = claim
-    if claim.ending and not authorship.is_signed(claim.content, claim.ending) then
-      table.insert(
-        outputs,
-        { path = receipt_of(claim.path), content = digest(plain(claim.content)) }
-      )
+    if not is_evidently_ours(claim, text) then
+      outputs[#outputs + 1] = { path = receipt_of(claim.path), content = digest(text) }
     end
   end
+  refuse_double_use(outputs, inputs)
+  refuse_files_of_the_user(claims)
   files.replace(outputs)
-  for _, backup in ipairs(backups) do
-    local warning = "%s: warning: it may have been edited, so its old text is kept in %s\n"
-    io.stderr:write(warning:format(backup.of, backup.path))
-  end
 end
 
 return authorship

@@ -19,7 +19,7 @@ local function refuse_stale(outputs)
   local report = diagnostics.report()
   for _, output in ipairs(outputs) do
     local current = files.read(output.path)
-    if current ~= output.content then
+    if not (current and authorship.same_text(current, output.content)) then
       report:add(
         { file = output.path },
         "it is %s: run viewfold generate",

@@ -1,5 +1,6 @@
 -- viewfold import
 
+local authorship = require("viewfold.commands.authorship")
 local diagnostics = require("viewfold.support.diagnostics")
 local entries = require("viewfold.import.entries")
 local files = require("viewfold.support.files")
@@ -92,7 +93,7 @@ return {
     refuse_unmet(words, all, reasons, options.file)
     local text, skipped = spell.file(PREFIX, drafts), list_skipped(schemas, reasons)
     if options.output then
-      files.replace({ { path = options.output, content = text } })
+      authorship.replace({ { path = options.output, content = text } }, { options.file })
     else
       files.print(text)
     end

@@ -21,6 +21,9 @@ return {
     local name = project.names(folder).NAME
     if options.standalone and options.build == "python" then
       diagnostics.stop("a wheel needs the library, so it cannot be --standalone")
+    elseif options.standalone then
+      local stem = folder .. "/" .. name
+      files.refuse_existing({ stem .. ".c", stem .. ".h", stem .. "_kernels.h" })
     end
     files.create(project.files(folder, options.build, options.stock_templates, options.standalone))
     if options.standalone then

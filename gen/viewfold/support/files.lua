@@ -2,10 +2,12 @@
 
 local diagnostics = require("viewfold.support.diagnostics")
 local lfs = require("lfs")
+local tables = require("viewfold.support.tables")
 
 local files = {}
 
 local MAX_INPUT_MIB = 8
+local MAX_LINKS = 40
 
 --- The folder that holds main.lua, with a slash at its end.
 files.GENERATOR = debug.getinfo(1, "S").source:match("^@(.*)viewfold/support/files%.lua$")
@@ -47,6 +49,23 @@ function files.read_input(path)
   return content
 end
 
+--- Where a chain of symbolic links leads, whether or not a file is there.
+---@param path string
+---@return string
+local function follow_links(path)
+  local reached, links = path, 0
+  while lfs.symlinkattributes(reached, "mode") == "link" do
+    links = links + 1
+    if links > MAX_LINKS then
+      diagnostics.stop("%s leads through more than %d symbolic links", path, MAX_LINKS)
+    end
+    ---@diagnostic disable-next-line: undefined-field
+    local target = assert(lfs.symlinkattributes(reached)).target
+    reached = (target:find("^/") and "" or reached:match("^(.-)[^/]*$")) .. target
+  end
+  return reached
+end
+
 --- A text that is equal for all paths to one file, whether or not that exists yet.
 ---@param path string
 ---@return string
@@ -55,7 +74,7 @@ function files.identity(path)
   if found then
     return ("%s:%s"):format(found.dev, found.ino)
   end
-  local folder, name = path:match("^(.-)([^/]+)/*$")
+  local folder, name = follow_links(path):match("^(.-)([^/]+)/*$")
   if not name or path == "." then
     return path
   end
@@ -111,17 +130,18 @@ end
 ---@field always boolean? write it even if it is unchanged, as a stamp needs
 
 --- Replaces the files that changed. All are written under temporary names before the first is
---- renamed, so a full disk leaves every old one as it was.
+--- renamed, so a full disk leaves every old one as it was. A symbolic link is written through.
 ---@param outputs Output[]
 function files.replace(outputs)
-  local staged = {}
+  local staged, paths = {}, {}
   local function give_up(path, reason)
     for _, item in ipairs(staged) do
       os.remove(item.temporary)
     end
     diagnostics.stop("cannot write %s: %s", path, reason)
   end
-  for _, output in ipairs(outputs) do
+  for index, output in ipairs(outputs) do
+    paths[index] = follow_links(output.path)
     local mode = lfs.attributes(output.path, "mode")
     if mode and mode ~= "file" then
       give_up(output.path, "it is a " .. mode)
@@ -130,10 +150,10 @@ function files.replace(outputs)
   for _, output in ipairs(outputs) do
     files.make_folder(output.path:match("^(.*)/[^/]*$") or "")
   end
-  for _, output in ipairs(outputs) do
+  for index, output in ipairs(outputs) do
     if output.always or files.read(output.path) ~= output.content then
-      local temporary = ("%s.%s.tmp"):format(output.path, tostring(staged):match("%x+$"))
-      staged[#staged + 1] = { path = output.path, temporary = temporary }
+      local temporary = ("%s.%s.tmp"):format(paths[index], tostring(staged):match("%x+$"))
+      staged[#staged + 1] = { path = paths[index], temporary = temporary }
       local reason = write_pieces(temporary, function(write)
         write(output.content)
       end)
@@ -150,16 +170,22 @@ function files.replace(outputs)
   end
 end
 
---- Writes files that the user will edit: all of them or, if one exists already, none.
----@param outputs Output[]
-function files.create(outputs)
+--- Stops if any of these names is taken, even by a link that leads nowhere.
+---@param paths string[]
+function files.refuse_existing(paths)
   local report = diagnostics.report()
-  for _, output in ipairs(outputs) do
-    if lfs.symlinkattributes(output.path) then
-      report:add({ file = output.path }, "it exists already, so nothing was written")
+  for _, path in ipairs(paths) do
+    if lfs.symlinkattributes(path) then
+      report:add({ file = path }, "it exists already, so nothing was written")
     end
   end
   report:stop_if_any()
+end
+
+--- Writes files that the user will edit: all of them or, if one exists already, none.
+---@param outputs Output[]
+function files.create(outputs)
+  files.refuse_existing(tables.pluck(outputs, "path"))
   files.replace(outputs)
 end
 
