@@ -352,7 +352,7 @@ PyObject *vfpy_copy_buffer(vfpy_scope *scope, const char *name, PyObject *object
 bool vfpy_use_array(vfpy_scope *scope, const char *name, PyObject *array, vfpy_use use,
                     vf_tensor **result);
 
-/* ---- call.c, numpy.c ---- */
+/* ---- call.c ---- */
 
 /* The kind of objects that a function takes and returns. */
 typedef struct vfpy_dialect {
@@ -365,12 +365,11 @@ typedef struct vfpy_dialect {
   PyObject *(*respell)(vfpy_scope *scope, vf_type type, PyObject *object);
   /* Takes over the reference, even if it fails. */
   PyObject *(*wrap)(vf_tensor *handle);
+  /* May replace the pending exception of a call that failed. It is NULL if none needs that. */
+  void (*restate_error)(void);
 } vfpy_dialect;
 
 extern const vfpy_dialect vfpy_tensor_dialect;
-
-/* Imports NumPy. */
-const vfpy_dialect *vfpy_numpy_dialect(void);
 
 /* Self, the parameters, and `out`. */
 #define VFPY_MAX_PLACES (1 + VF_MAX_PARAMS + 1)
@@ -394,6 +393,10 @@ void vfpy_describe_overload(vfpy_overload *overload, const vf_op *op, bool inpla
 /* Calls the first of the overloads that the arguments, self first, fit. */
 PyObject *vfpy_call(const char *name, const vfpy_overload *overloads, int count,
                     vfpy_arguments arguments);
+
+/* Runs an op that returns no list, with an argument or NULL for each place, `out` included. Without
+ * `out`, the results are left in `made`. */
+bool vfpy_call_matched(const vfpy_overload *overload, PyObject *const *given, vf_tensor **made);
 
 /* ---- numbers.c ---- */
 

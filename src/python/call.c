@@ -20,7 +20,7 @@ static bool to_tensor(vfpy_scope *scope, const char *name, PyObject *object, vfp
   return (use == VFPY_WRITE ? vfpy_to_target : vfpy_to_tensor)(scope, name, object, result);
 }
 
-const vfpy_dialect vfpy_tensor_dialect = {vfpy_is_number, to_tensor, NULL, vfpy_wrap};
+const vfpy_dialect vfpy_tensor_dialect = {vfpy_is_number, to_tensor, NULL, vfpy_wrap, NULL};
 
 void vfpy_describe_overload(vfpy_overload *overload, const vf_op *op, bool inplace) {
   const vf_op_info *info = vf_op_describe(op);
@@ -171,6 +171,13 @@ static vf_status invoke(const call *c, vf_tensor **made) {
   return c->out_objects ? vf_op_call_out(op, c->out, self, args) : vf_op_call(op, made, self, args);
 }
 
+static bool execute(const call *c, vf_tensor **made) {
+  PyThreadState *unlocked = vfpy_unlock(may_unlock(c));
+  const vf_status status = invoke(c, made);
+  vfpy_relock(unlocked);
+  return vfpy_ok(status) && vfpy_write_back(&c->scope);
+}
+
 static PyObject *take_result(const call *c, vf_tensor **made, int index) {
   return c->out_objects ? Py_NewRef(PyTuple_GetItem(c->out_objects, index))
                         : c->overload->dialect->wrap(made[index]);
@@ -195,10 +202,7 @@ static PyObject *run(const call *c) {
     return vfpy_ok(status) ? vfpy_wrap_each(&list, c->overload->dialect->wrap) : NULL;
   }
   vf_tensor *made[VF_MAX_RESULTS] = {NULL};
-  PyThreadState *unlocked = vfpy_unlock(may_unlock(c));
-  const vf_status status = invoke(c, made);
-  vfpy_relock(unlocked);
-  if (!vfpy_ok(status) || !vfpy_write_back(&c->scope)) return NULL;
+  if (!execute(c, made)) return NULL;
   if (c->overload->inplace) return Py_NewRef(c->given[SELF]);
   return c->overload->result_type ? take_results(c, made) : take_result(c, made, 0);
 }
@@ -235,5 +239,18 @@ PyObject *vfpy_call(const char *name, const vfpy_overload *overloads, int count,
   vfpy_open(&c.scope, name);
   const bool ready =
       count == 1 ? prepare(&c, overloads, arguments) : choose(&c, overloads, count, arguments);
-  return vfpy_close(&c.scope, ready ? run(&c) : NULL);
+  PyObject *result = ready ? run(&c) : NULL;
+  if (!result && overloads->dialect->restate_error) overloads->dialect->restate_error();
+  return vfpy_close(&c.scope, result);
+}
+
+bool vfpy_call_matched(const vfpy_overload *overload, PyObject *const *given, vf_tensor **made) {
+  call c;
+  vfpy_open(&c.scope, overload->info->name);
+  c.overload = overload;
+  c.count = 1 + overload->info->param_count;
+  for (int place = 0; place <= c.count; place++) c.given[place] = given[place];
+  const bool done = convert(&c) && execute(&c, made);
+  vfpy_close(&c.scope, NULL);
+  return done;
 }

@@ -37,13 +37,14 @@ static bool add_file_errors(PyObject *module) {
          add_class(module, &forbidden_file, classes[VF_ERR_IO], &forbidden);
 }
 
-/* DLPack's consumers expect a BufferError from an export that cannot be made. */
+/* DLPack's consumers expect a BufferError from an export that cannot be made. AxisError has its
+ * bases in the order of NumPy's, so that a class can derive from both. */
 bool vfpy_add_errors(PyObject *module) {
   const error_class wanted[STATUS_LIMIT] = {
       [VF_OK] = {"viewfold.Error", "The base of viewfold's errors.", {PyExc_Exception}},
       [VF_ERR_AXIS] = {"viewfold.AxisError",
                        "An axis is out of range or repeated.",
-                       {PyExc_IndexError, PyExc_ValueError}},
+                       {PyExc_ValueError, PyExc_IndexError}},
       [VF_ERR_INDEX] = {"viewfold.OutOfRangeError",
                         "An index is out of range.",
                         {PyExc_IndexError}},

@@ -1,6 +1,6 @@
 /* The objects that call ops: functions, and the methods of Tensor. viewfold/_functions.py makes
  * them from the op tables, and gives them their names and documentation. */
-#include "python/binding.h"
+#include "python/numpy.h"
 
 #include <structmember.h>
 
@@ -25,9 +25,11 @@ typedef struct function {
   int count;
   vfpy_overload *overloads;
   const vfpy_dim_form *dim_form; /* NULL for most */
+  vfpy_shortcut *shortcut;       /* NULL but for some of NumPy's functions */
 } function;
 
 static PyObject *call(const function *f, vfpy_arguments arguments) {
+  if (f->shortcut) return vfpy_call_shortcut(f->shortcut, f->overloads, arguments);
   if (!f->dim_form || arguments.positional < 2 || !vfpy_starts_with_dim(arguments.items[1]))
     return vfpy_call(f->name, f->overloads, f->count, arguments);
   vfpy_scope scope;
@@ -75,6 +77,7 @@ static void free_function(PyObject *self) {
   Py_XDECREF(f->attributes);
   Py_XDECREF(f->definition);
   PyMem_Free(f->overloads);
+  PyMem_Free(f->shortcut);
   PyObject_GC_Del(self);
   Py_DECREF((PyObject *)function_type);
 }
@@ -93,12 +96,12 @@ static bool define_overload(vfpy_overload *overload, PyObject *given, bool inpla
 }
 
 static bool define(function *f, PyObject *args) {
-  PyObject *overloads;
+  PyObject *overloads, *shortcut = NULL;
   int inplace, for_numpy, stock;
   f->vectorcall = call_function;
   f->definition = Py_NewRef(args);
-  if (!PyArg_ParseTuple(args, "sO!ppp", &f->name, &PyTuple_Type, &overloads, &inplace, &for_numpy,
-                        &stock))
+  if (!PyArg_ParseTuple(args, "sO!ppp|O", &f->name, &PyTuple_Type, &overloads, &inplace, &for_numpy,
+                        &stock, &shortcut))
     return false;
   const vfpy_dialect *dialect = for_numpy ? vfpy_numpy_dialect() : &vfpy_tensor_dialect;
   if (!dialect) return false;
@@ -110,7 +113,8 @@ static bool define(function *f, PyObject *args) {
     if (!define_overload(&f->overloads[i], PyTuple_GetItem(overloads, i), inplace)) return false;
     f->overloads[i].dialect = dialect;
   }
-  return true;
+  if (shortcut) f->shortcut = vfpy_make_shortcut(shortcut);
+  return !shortcut || f->shortcut;
 }
 
 static PyObject *make_function(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -229,7 +233,7 @@ static PyObject *make_result_type(PyObject *Py_UNUSED(module), PyObject *args) {
 
 static PyMethodDef functions[] = {
     {"_make_function", make_function, METH_VARARGS,
-     "_make_function(name, overloads, inplace, for_numpy, stock, /)\n--\n\n"
+     "_make_function(name, overloads, inplace, for_numpy, stock, shortcut=(), /)\n--\n\n"
      "A function that calls the first of the overloads that its arguments fit."},
     {"_make_method", make_method, METH_VARARGS,
      "_make_method(function, /)\n--\n\nThe function as a method."},

@@ -10,6 +10,7 @@ PACKAGE_FILES = $(STOCK_STUBS) \
   src/python/viewfold/_functions.py \
   src/python/viewfold/_native.pyi \
   src/python/viewfold/_protocols.py \
+  src/python/viewfold/_stock_numpy.py \
   src/python/viewfold/_torch_ops.py \
   src/python/viewfold/_torch_shapes.py \
   src/python/viewfold/_types.pyi \
@@ -18,7 +19,17 @@ PACKAGE_FILES = $(STOCK_STUBS) \
   src/python/viewfold/py.typed \
   src/python/viewfold/torch.py \
   src/python/viewfold/torch.pyi
-EXTRA_DIST += $(PACKAGE_FILES)
+NUMPY_FILES = \
+  src/python/viewfold/_numpy/__init__.py \
+  src/python/viewfold/_numpy/arguments.py \
+  src/python/viewfold/_numpy/moments.py \
+  src/python/viewfold/_numpy/ordering.py \
+  src/python/viewfold/_numpy/pointwise.py \
+  src/python/viewfold/_numpy/quantiles.py \
+  src/python/viewfold/_numpy/reductions.py \
+  src/python/viewfold/_numpy/shapes.py \
+  src/python/viewfold/_numpy/shortcuts.py
+EXTRA_DIST += $(PACKAGE_FILES) $(NUMPY_FILES)
 
 if HAVE_GENERATOR
 GENERATE_STUBS = bin/viewfold generate $(STOCK_DESCRIPTIONS:%=$(srcdir)/%) \
@@ -30,9 +41,11 @@ gen/stubs.stamp: $(STOCK_DESCRIPTIONS) $(GENERATOR_FILES) | bin/viewfold
 endif
 
 pkgpyexecdir = $(pyexecdir)/viewfold
+numpyexecdir = $(pkgpyexecdir)/_numpy
 
 if HAVE_PYTHON
 pkgpyexec_DATA = $(PACKAGE_FILES)
+numpyexec_DATA = $(NUMPY_FILES)
 pkgpyexec_LTLIBRARIES = python/_native.la
 python__native_la_SOURCES = \
   src/python/binding.h \
@@ -57,8 +70,10 @@ python__native_la_SOURCES = \
   src/python/nested.c \
   src/python/numbers.c \
   src/python/numpy.c \
+  src/python/numpy.h \
   src/python/operators.c \
   src/python/scope.c \
+  src/python/shortcut.c \
   src/python/table.c \
   src/python/tensor.c \
   src/python/to_python.c \
@@ -76,12 +91,15 @@ python__native_la_LDFLAGS = -module -avoid-version -shared -shrext .abi3.so \
 python__native_la_LIBADD = libviewfold.la $(PYTHON_LIBS)
 
 # Links that make the package whole in the build tree, for PYTHONPATH=build/python.
-PACKAGE_LINKS = $(addprefix python/viewfold/,_native.abi3.so $(notdir $(PACKAGE_FILES)))
+PACKAGE_LINKS = $(addprefix python/viewfold/,_native.abi3.so $(notdir $(PACKAGE_FILES))) \
+  $(NUMPY_FILES:src/%=%)
 noinst_DATA = python/package.stamp
-CLEANFILES += python/package.stamp $(PACKAGE_LINKS) python/viewfold/__pycache__/*
+CLEANFILES += python/package.stamp $(PACKAGE_LINKS) python/viewfold/__pycache__/* \
+  python/viewfold/_numpy/__pycache__/*
 python/package.stamp: Makefile | python/_native.la
-	$(AM_V_GEN)rm -rf python/viewfold && $(MKDIR_P) python/viewfold \
+	$(AM_V_GEN)rm -rf python/viewfold && $(MKDIR_P) python/viewfold/_numpy \
 	  && $(LN_S) ../.libs/_native.abi3.so $(PACKAGE_FILES:%='$(abs_srcdir)/%') python/viewfold \
+	  && $(LN_S) $(NUMPY_FILES:%='$(abs_srcdir)/%') python/viewfold/_numpy \
 	  && touch $@
 
 # Installing relinks the module against the installed library, which must be there by then. Named

@@ -1,38 +1,30 @@
 /* The dialect of viewfold.numpy: anything array-like goes in, and arrays and NumPy's scalars come
  * out. It needs no headers, and works with any NumPy. */
-#include "python/binding.h"
+#include "python/numpy.h"
 
-static PyObject *ndarray, *asarray, *make_dtype;
-
-/* The start of NumPy's PyArrayObject, which is part of its ABI in 1.x and 2.x. Asking an array for
- * its buffer takes as long as a small reduction does, so the usual arrays are read from this. */
-typedef struct array_head {
-  PyObject base;
-  char *data;
-  int rank;
-  const Py_ssize_t *sizes, *strides;
-  PyObject *owner, *dtype;
-} array_head;
+PyTypeObject *vfpy_array_type;
+static PyObject *asarray, *make_dtype;
 
 /* An array of one element of a dtype. Indexing it is the quickest way to a NumPy scalar. */
 typedef struct cell {
   PyObject *array;
   void *element;
   size_t bytes;
-  PyObject *dtype; /* the object that most such arrays share; NULL if array_head does not apply */
+  PyObject
+      *dtype; /* the object that most such arrays share; NULL if vfpy_array_head does not apply */
 } cell;
 
 static cell cells[VF_FLOAT64 + 1];
 
 static bool make_cell(cell *c, vf_dtype dtype) {
   Py_buffer view;
-  c->array = PyObject_CallFunction(ndarray, "is", 1, vf_dtype_name(dtype));
+  c->array = PyObject_CallFunction((PyObject *)vfpy_array_type, "is", 1, vf_dtype_name(dtype));
   if (!c->array || PyObject_GetBuffer(c->array, &view, PyBUF_WRITABLE) < 0) return false;
   c->element = view.buf;
   c->bytes = vf_dtype_size(dtype);
   PyBuffer_Release(&view);
   PyObject *shared = PyObject_GetAttrString(c->array, "dtype");
-  const array_head *head = (array_head *)c->array;
+  const vfpy_array_head *head = (vfpy_array_head *)c->array;
   if (head->data == c->element && head->rank == 1 && head->dtype == shared) c->dtype = shared;
   Py_XDECREF(shared);
   return shared;
@@ -46,9 +38,7 @@ static bool make_cells(void) {
 
 /* ---- In ---- */
 
-static bool is_array(PyObject *object) {
-  return PyObject_TypeCheck(object, (PyTypeObject *)ndarray);
-}
+static bool is_array(PyObject *object) { return PyObject_TypeCheck(object, vfpy_array_type); }
 
 /* As in NumPy 2, only Python's own numbers give way to an array's dtype. */
 static bool is_plain_number(PyObject *object) {
@@ -63,17 +53,22 @@ static bool check_unmasked(vfpy_scope *scope, const char *name, PyObject *array)
 }
 
 static PyObject *to_ndarray(vfpy_scope *scope, const char *name, PyObject *object, vfpy_use use) {
-  if (Py_IS_TYPE(object, (PyTypeObject *)ndarray)) return object;
+  if (Py_IS_TYPE(object, vfpy_array_type)) return object;
   const bool accepted =
       is_array(object) ? check_unmasked(scope, name, object)
                        : use != VFPY_WRITE || vfpy_refuse(scope, name, object, "a NumPy array");
   return accepted ? vfpy_hold(scope, PyObject_CallFunctionObjArgs(asarray, object, NULL)) : NULL;
 }
 
-/* VF_AUTO unless the array is aligned and has a shared dtype. The strides are then in elements. */
-static vf_dtype read_head(const array_head *head, int64_t *sizes, int64_t *strides) {
+vf_dtype vfpy_usual_dtype(const vfpy_array_head *array) {
   vf_dtype dtype = VF_FLOAT64;
-  while (dtype != VF_AUTO && !(cells[dtype].dtype && cells[dtype].dtype == head->dtype)) dtype--;
+  while (dtype != VF_AUTO && !(cells[dtype].dtype && cells[dtype].dtype == array->dtype)) dtype--;
+  return dtype;
+}
+
+/* VF_AUTO unless the array is aligned and has a shared dtype. The strides are then in elements. */
+static vf_dtype read_head(const vfpy_array_head *head, int64_t *sizes, int64_t *strides) {
+  const vf_dtype dtype = vfpy_usual_dtype(head);
   if (dtype == VF_AUTO || head->rank > VF_MAX_RANK) return VF_AUTO;
   const Py_ssize_t bytes = (Py_ssize_t)cells[dtype].bytes;
   uintptr_t offsets = (uintptr_t)head->data;
@@ -89,7 +84,7 @@ static bool to_tensor(vfpy_scope *scope, const char *name, PyObject *object, vfp
                       vf_tensor **result) {
   PyObject *array = to_ndarray(scope, name, object, use);
   if (!array) return false;
-  const array_head *head = (array_head *)array;
+  const vfpy_array_head *head = (vfpy_array_head *)array;
   int64_t sizes[VF_MAX_RANK], strides[VF_MAX_RANK];
   const vf_dtype dtype = use == VFPY_READ ? read_head(head, sizes, strides) : VF_AUTO;
   if (dtype == VF_AUTO) return vfpy_use_array(scope, name, array, use, result);
@@ -127,11 +122,27 @@ static PyObject *wrap(vf_tensor *handle) {
   return array;
 }
 
+/* viewfold.numpy.AxisError is NumPy's class as well as ours. */
+static void restate_error(void) {
+  if (!PyErr_ExceptionMatches(vfpy_error_class(VF_ERR_AXIS))) return;
+  PyObject *type, *error, *traceback;
+  PyErr_Fetch(&type, &error, &traceback);
+  PyObject *message = PyObject_Str(error);
+  PyObject *kind = message ? vfpy_import_attribute("viewfold.numpy", "AxisError") : NULL;
+  if (kind) PyErr_SetObject(kind, message);
+  Py_XDECREF(kind);
+  Py_XDECREF(message);
+  Py_XDECREF(type);
+  Py_XDECREF(error);
+  Py_XDECREF(traceback);
+}
+
 const vfpy_dialect *vfpy_numpy_dialect(void) {
-  static const vfpy_dialect dialect = {is_plain_number, to_tensor, respell, wrap};
+  static const vfpy_dialect dialect = {is_plain_number, to_tensor, respell, wrap, restate_error};
   const bool ready =
-      make_dtype || ((ndarray = vfpy_import_attribute("numpy", "ndarray")) &&
-                     (asarray = vfpy_import_attribute("numpy", "asarray")) && make_cells() &&
-                     (make_dtype = vfpy_import_attribute("numpy", "dtype")));
+      make_dtype ||
+      ((vfpy_array_type = (PyTypeObject *)vfpy_import_attribute("numpy", "ndarray")) &&
+       (asarray = vfpy_import_attribute("numpy", "asarray")) && make_cells() &&
+       (make_dtype = vfpy_import_attribute("numpy", "dtype")));
   return ready ? &dialect : NULL;
 }

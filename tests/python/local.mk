@@ -6,13 +6,14 @@ PYTHON_TESTS = \
   tests/python/test_exchange.py \
   tests/python/test_library.py \
   tests/python/test_numpy.py \
+  tests/python/test_numpy_rules.py \
   tests/python/test_robustness.py \
   tests/python/test_stubs.py \
   tests/python/test_tensor.py \
   tests/python/test_threads.py \
   tests/python/test_torch.py
 EXTRA_DIST += $(PYTHON_TESTS) tests/python/support.py tests/python/probe.lua \
-  tests/python/typed_use.py
+  tests/python/numpy_calls.py tests/python/typed_use.py
 
 TEST_EXTENSIONS += .py
 PY_LOG_COMPILER = env PYTHONPATH='$(abs_top_builddir)/python' $(PYTHON) -B -X dev

@@ -1,5 +1,6 @@
 """viewfold.numpy, and Tensors in the hands of NumPy."""
 
+import base64
 import gc
 import importlib.util
 import inspect
@@ -19,6 +20,17 @@ if np:
     import viewfold.numpy as vnp
 
 DTYPES = "?bhilqBHILQefd"
+
+# What release 1.1 made of [nanmean, max, select, softmax, max([1, 9]), sort([9, 1])].
+PICKLE_OF_1_1 = """
+gASVrAEAAAAAAABdlCiMDnZpZXdmb2xkLm51bXB5lIwHbmFubWVhbpSTlGgBjANtYXiUk5RoAYwGc2VsZWN0lJOUaAGM
+B3NvZnRtYXiUk5SME3ZpZXdmb2xkLl9mdW5jdGlvbnOUjA9yZXN0b3JlX3Jlc3VsdHOUk5SMA21heJSMBnZhbHVlc5SM
+B2luZGljZXOUhpSMFW51bXB5LmNvcmUubXVsdGlhcnJheZSMBnNjYWxhcpSTlIwFbnVtcHmUjAVkdHlwZZSTlIwCaTiU
+iYiHlFKUKEsDjAE8lE5OTkr/////Sv////9LAHSUYkMICQAAAAAAAACUhpRSlGgTaBlDCAEAAAAAAAAAlIaUUpSGlIeU
+UpRoDIwEc29ydJSMBnZhbHVlc5SMB2luZGljZXOUhpRoEYwMX3JlY29uc3RydWN0lJOUaBSMB25kYXJyYXmUk5RLAIWU
+QwFilIeUUpQoSwFLAoWUaBmJQxABAAAAAAAAAAkAAAAAAAAAlHSUYmgqaCxLAIWUaC6HlFKUKEsBSwKFlGgZiUMQAQAA
+AAAAAAAAAAAAAAAAAJR0lGKGlIeUUpRlLg==
+"""
 
 
 def unaligned(array):
@@ -65,11 +77,11 @@ class Functions(ArrayTestCase):
                 self.assertSame(vnp.nansum(a, **options), np.nansum(a, **options))
         self.assertSame(vnp.argmax(a[:, ::2], axis=(1,)), np.array([1, 1]))
         self.assertSame(vnp.roll(a[1], 1, axis=0), np.roll(a[1], 1))
-        with self.assertRefused(vf.ArgumentError, "sum: axis is 0.5, but must be"):
-            vnp.sum(a, axis=0.5)
+        for function in (vnp.sum, vnp.logsumexp):
+            with self.assertRefused(vf.ArgumentError, "axis is 0.5, but must be"):
+                function(a, axis=0.5)
         self.assertEqual(
-            str(inspect.signature(vnp.nanmean)),
-            "(self, axis=None, keepdims=False, dtype=None, *, out=None)",
+            str(inspect.signature(vnp.logsumexp)), "(self, axis=None, keepdims=False, *, out=None)"
         )
 
     def test_every_dtype_in_every_layout(self):
@@ -93,7 +105,7 @@ class Functions(ArrayTestCase):
         a = np.array([[1, np.nan, 3], [5, 6, 10]])
         for name in ("nanmin", "nanmax", "nanargmin", "nanargmax"):
             self.assertSame(getattr(vnp, name)(a, axis=1), getattr(np, name)(a, axis=1))
-        self.assertSame(vnp.nanvar(a, axis=1), np.array([2.0, 7.0]))
+        self.assertSame(vnp.nanvar(a, axis=1, ddof=1), np.array([2.0, 7.0]))
         self.assertSame(vnp.clamp(np.arange(3, dtype="u1"), max=1), np.array([0, 1, 1], "u1"))
         self.assertSame(vnp.layer_norm([[1, 3]], bias=[5, 5], eps=0), np.array([[4.0, 6.0]]))
         self.assertSame(vnp.sum_backward(a, [1, 2], axis=1), np.array([[1.0] * 3, [2.0] * 3]))
@@ -113,10 +125,10 @@ class Functions(ArrayTestCase):
             self.assertSame(vnp.sum([1, 2], dtype=dtype), np.float32(3))
 
     def test_several_results(self):
-        result = vnp.max([[1, 9], [7, 3]], axis=1)
+        result = vnp.kthvalue([[1, 9], [7, 3]], 2, axis=1)
         self.assertSame(result.values, np.array([9, 7]))
-        self.assertSame(vnp.max([1, 9]).indices, np.int64(1))
-        self.assertSame(vnp.split([1, 2, 3], 2)[1], np.array([3]))
+        self.assertSame(vnp.kthvalue([1, 9], 2).indices, np.int64(1))
+        self.assertSame(vnp.chunk([1, 2, 3], 2)[1], np.array([3]))
 
     def test_out_and_in_place_reach_any_layout(self):
         for out in writable_forms(np.zeros(2)):
@@ -140,15 +152,23 @@ class Functions(ArrayTestCase):
     def test_refusals(self):
         a = np.ones(2)
         for call, kind, fragment in (
-            (lambda: vnp.sum([1j]), vf.DTypeError, "self has elements of the format 'Zd'"),
-            (lambda: vnp.sum(None), vf.DTypeError, "the format 'O'"),
-            (lambda: vnp.sum(["a"]), vf.DTypeError, "must hold bools, integers or real floats"),
-            (lambda: vnp.sum(np.zeros(1, "M8[s]")), vf.ArgumentError, "must be an array of bools"),
+            (lambda: vnp.neg([1j]), vf.DTypeError, "self has elements of the format 'Zd'"),
+            (lambda: vnp.neg(None), vf.DTypeError, "the format 'O'"),
+            (lambda: vnp.neg(["a"]), vf.DTypeError, "must hold bools, integers or real floats"),
+            (lambda: vnp.neg(np.zeros(1, "M8[s]")), vf.ArgumentError, "must be an array of bools"),
+            (lambda: vnp.neg(np.ma.array(a, mask=[0, 1])), vf.ArgumentError, "without a mask"),
+            (lambda: vnp.sum(a * 1j), vf.DTypeError, "the dtype is complex128, but must be bool"),
+            (lambda: vnp.sum(a, dtype=object), vf.DTypeError, "the dtype is object"),
             (lambda: vnp.sum(np.ma.array(a, mask=[0, 1])), vf.ArgumentError, "without a mask"),
+            (lambda: vnp.abs(a, out=range(2)), vf.ArgumentError, "must be a NumPy array"),
+            (lambda: vnp.abs(a, out=read_only(a)), vf.ReadOnlyError, "out is read-only"),
+            (lambda: vnp.sum(a, out=a), vf.ShapeError, "out has the shape (2,), but must have ()"),
+            (lambda: vnp.sum(a, 0, axis=0), TypeError, "multiple values for argument 'axis'"),
+            (lambda: vnp.add(a, x2=a), TypeError, "positional-only"),
             (lambda: vnp.neg(a, out=range(2)), vf.ArgumentError, "must be a NumPy array"),
             (lambda: vnp.neg(a, out=read_only(a)), vf.ReadOnlyError, "out is read-only"),
             (lambda: vnp.neg(a, out=read_only(swapped(a))), vf.ReadOnlyError, "out is read-only"),
-            (lambda: vnp.sum(a, dim=0), vf.ArgumentError, "only self, axis, keepdims"),
+            (lambda: vnp.logsumexp(a, dim=0), vf.ArgumentError, "only self, axis, keepdims"),
         ):
             with self.subTest(fragment), self.assertRefused(kind, fragment):
                 call()
@@ -159,11 +179,19 @@ class Functions(ArrayTestCase):
         for i in range(len(arrays)):
             vnp.t(arrays[i]), vnp.sum(arrays[i]), vnp.neg(arrays[i], out=arrays[i])
             self.assertRaises(vf.AxisError, vnp.unsqueeze, arrays[i], 9)
+            self.assertRaises(vf.AxisError, vnp.sum, arrays[i], axis=9)
+            vnp.nanargmax(arrays[i]), vnp.abs(arrays[i], out=arrays[i])
         self.assertEqual([sys.getrefcount(a) for a in arrays], before)
 
     def test_functions_and_results_pickle(self):
         self.assertIs(pickle.loads(pickle.dumps(vnp.nanmean)), vnp.nanmean)
         self.assertEqual(pickle.loads(pickle.dumps(vnp.aminmax([3, 1]))).min, 1)
+
+    def test_pickles_of_release_1_1_load(self):
+        *functions, largest, ordered = pickle.loads(base64.b64decode(PICKLE_OF_1_1))
+        self.assertEqual(functions, [vnp.nanmean, vnp.max, vnp.select, vnp.softmax])
+        self.assertEqual((largest.values, largest.indices), (9, 1))
+        self.assertEqual((ordered.values.tolist(), ordered.indices.tolist()), ([1, 9], [1, 0]))
 
 
 @needs_numpy

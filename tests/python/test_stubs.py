@@ -49,9 +49,9 @@ class Stubs(TestCase):
 
     @needs_numpy
     def test_numpy_s_functions_have_theirs(self):
-        import viewfold.numpy
+        from viewfold import _stock_numpy
 
-        self.assertSameParameters(viewfold.numpy, "_stock_numpy.pyi")
+        self.assertSameParameters(_stock_numpy, "_stock_numpy.pyi")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Input for mypy, never run. In strict mode a `type: ignore` that hides no error is an error."""
 
-from typing import assert_type
+from typing import Any, assert_type
 
 import numpy as np
 import probe
@@ -20,11 +20,16 @@ assert_type(x[i, 1:, None].gather(index=np.zeros(1)).order(i), vf.Tensor)
 assert_type(probe.ends(x, out=(x, x)).last, vf.Tensor)
 assert_type(vt.aminmax(torch.ones(1), dim=0), tuple[torch.Tensor, torch.Tensor])
 vnp.nanmean([1.0], axis=(0,), keepdims=True, dtype=np.float32)
+vnp.std(a=[1.0], ddof=1, where=[True])
+vnp.exp(1, dtype="f4")
+assert_type(vnp.split([1, 2], 2), list[Any])
+vnp.softmax([1.0], axis=0)
 probe_numpy.report(np.ones(1), limit=None, steps=[1], axis=0)
 probe_torch.report(torch.ones(1), label="a")
 
 x.sum(axis=0)  # type: ignore[call-arg]
 vf.cumsum(x)  # type: ignore[call-arg]
 vnp.sum([1], dim=0)  # type: ignore[call-arg]
+vnp.transpose([[1]], axis0=0, axis1=1)  # type: ignore[call-arg]
 probe.report(x, label=1)  # type: ignore[arg-type]
 vt.sum([1])  # type: ignore[arg-type]

@@ -15,6 +15,11 @@ static double interpolate(double low, double high, double fraction) {
   return fraction < 0.5 ? low + distance * fraction : high - distance * (1 - fraction);
 }
 
+/* The mean of the two, rounded once. */
+static double midpoint(double low, double high) {
+  return isinf(low + high) ? low / 2 + high / 2 : (low + high) / 2;
+}
+
 #define TYPED(name) VF_JOIN(name, DTYPE)
 #define ROUTINES vf_key_routines_for(sizeof(ELEMENT))
 

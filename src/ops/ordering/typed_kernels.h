@@ -58,8 +58,10 @@ static vf_status TYPED(quantile_among)(vf_call *call, ELEMENT *result, const ELE
   if (at.fraction == 0) return VF_OK;
   const vf_keyed_lane lane = TYPED(keyed)(x, n, false);
   const vf_key_rank found = ROUTINES->rank_of(&lane, index);
-  if (at.rank + 1 == found.before + found.equal)
-    *result = (ELEMENT)interpolate(x[index], x[found.next], at.fraction);
+  if (at.rank + 1 != found.before + found.equal) return VF_OK;
+  *result = (ELEMENT)(interpolation == VF_QUANTILE_INTERPOLATION_MIDPOINT
+                          ? midpoint(x[index], x[found.next])
+                          : interpolate(x[index], x[found.next], at.fraction));
   return VF_OK;
 }
 

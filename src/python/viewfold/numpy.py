@@ -1,12 +1,14 @@
 """The ops as NumPy functions: anything array-like goes in, and arrays and NumPy's scalars come out.
 
-They say `axis` and `keepdims` where the descriptions say `dim` and `keepdim`.
+A function with a name of NumPy's takes NumPy's arguments and gives NumPy's answer. The others have
+the parameters of their descriptions, with `axis` and `keepdims` for `dim` and `keepdim`.
 """
 
 import sys as _sys
 from types import ModuleType as _ModuleType
 
-from . import _functions
+from . import _functions, _numpy, _stock_numpy
+from ._numpy.arguments import AxisError as AxisError
 
 
 def load_library(path: _functions.Path, module: _ModuleType | None = None) -> _ModuleType:
@@ -17,4 +19,8 @@ def load_library(path: _functions.Path, module: _ModuleType | None = None) -> _M
     return _functions.load(path, module, for_numpy=True)
 
 
-_functions.add_stock(_sys.modules[__name__], for_numpy=True)
+_functions.add_to(
+    _sys.modules[__name__],
+    {name: op for name, op in vars(_stock_numpy).items() if not name.startswith("_")}
+    | {name: getattr(_numpy, name) for name in _numpy.__all__},
+)

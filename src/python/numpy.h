@@ -1,0 +1,38 @@
+/* What numpy.c, shortcut.c and functions.c share. */
+#ifndef VF_PYTHON_NUMPY_H
+#define VF_PYTHON_NUMPY_H
+
+#include "python/binding.h"
+
+/* ---- numpy.c ---- */
+
+/* The start of NumPy's PyArrayObject, which is part of its ABI in 1.x and 2.x. Asking an array for
+ * its buffer takes as long as a small reduction does, so the usual arrays are read from this. */
+typedef struct vfpy_array_head {
+  PyObject base;
+  char *data;
+  int rank;
+  const Py_ssize_t *sizes, *strides;
+  PyObject *owner, *dtype;
+} vfpy_array_head;
+
+/* Imports NumPy. The rest of this header needs that to have been done. */
+const vfpy_dialect *vfpy_numpy_dialect(void);
+
+extern PyTypeObject *vfpy_array_type;
+
+/* VF_AUTO unless the array has the dtype object that most arrays of its dtype share. */
+vf_dtype vfpy_usual_dtype(const vfpy_array_head *array);
+
+/* ---- shortcut.c ---- */
+
+typedef struct vfpy_shortcut vfpy_shortcut;
+
+/* `definition` is the tuple that viewfold/_numpy/shortcuts.py makes. It must outlive the result,
+ * which PyMem_Free frees. */
+vfpy_shortcut *vfpy_make_shortcut(PyObject *definition);
+
+PyObject *vfpy_call_shortcut(const vfpy_shortcut *shortcut, const vfpy_overload *overload,
+                             vfpy_arguments arguments);
+
+#endif

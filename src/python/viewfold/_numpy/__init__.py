@@ -1,0 +1,30 @@
+"""The functions of viewfold.numpy that have names of NumPy's, and so follow NumPy 2's rules.
+
+Each brings its arguments into the form that a stock op needs. NumPy itself only converts and copies
+elements, and does arithmetic on positions.
+"""
+
+# fmt: off
+# ruff: noqa: I001
+from .moments import mean, nanmean, nanstd, nanvar, std, var
+from .ordering import argsort, median, nanmedian, sort
+from .pointwise import (
+    abs, add, ceil, cos, exp, expm1, floor, isfinite, isnan, log, log1p, logical_and, logical_not,
+    logical_or, maximum, minimum, pow, round, select, sign, sin, sqrt, tanh, where,
+)
+from .quantiles import nanquantile, quantile
+from .reductions import (
+    all, amax, amin, any, argmax, argmin, count_nonzero, cumprod, cumsum, max, min, nanargmax,
+    nanargmin, nanmax, nanmin, nansum, prod, sum, vecdot, vector_norm,
+)
+from .shapes import cross, diagonal, diff, flip, reshape, roll, rot90, split, squeeze, transpose
+
+__all__ = [
+    "abs", "add", "all", "amax", "amin", "any", "argmax", "argmin", "argsort", "ceil", "cos",
+    "count_nonzero", "cross", "cumprod", "cumsum", "diagonal", "diff", "exp", "expm1", "flip",
+    "floor", "isfinite", "isnan", "log", "log1p", "logical_and", "logical_not", "logical_or",
+    "max", "maximum", "mean", "median", "min", "minimum", "nanargmax", "nanargmin", "nanmax",
+    "nanmean", "nanmedian", "nanmin", "nanquantile", "nanstd", "nansum", "nanvar", "pow", "prod",
+    "quantile", "reshape", "roll", "rot90", "round", "select", "sign", "sin", "sort", "split",
+    "sqrt", "squeeze", "std", "sum", "tanh", "transpose", "var", "vecdot", "vector_norm", "where",
+]
