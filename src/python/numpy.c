@@ -5,35 +5,48 @@
 PyTypeObject *vfpy_array_type;
 static PyObject *asarray, *make_dtype;
 
-/* An array of one element of a dtype. Indexing it is the quickest way to a NumPy scalar. */
-typedef struct cell {
-  PyObject *array;
-  void *element;
+/* The layout of NumPy's scalars, which is part of its ABI too. The value has its dtype's size. */
+typedef struct scalar_head {
+  PyObject base;
+  char value[];
+} scalar_head;
+
+/* NumPy's objects for one of our dtypes. */
+typedef struct counterpart {
+  PyObject *dtype; /* the one that most arrays share; NULL if vfpy_array_head does not apply */
+  PyTypeObject *scalar_type;
+  allocfunc allocate_scalar;
   size_t bytes;
-  PyObject
-      *dtype; /* the object that most such arrays share; NULL if vfpy_array_head does not apply */
-} cell;
+} counterpart;
 
-static cell cells[VF_FLOAT64 + 1];
+static counterpart counterparts[VF_FLOAT64 + 1];
 
-static bool make_cell(cell *c, vf_dtype dtype) {
-  Py_buffer view;
-  c->array = PyObject_CallFunction((PyObject *)vfpy_array_type, "is", 1, vf_dtype_name(dtype));
-  if (!c->array || PyObject_GetBuffer(c->array, &view, PyBUF_WRITABLE) < 0) return false;
-  c->element = view.buf;
-  c->bytes = vf_dtype_size(dtype);
-  PyBuffer_Release(&view);
-  PyObject *shared = PyObject_GetAttrString(c->array, "dtype");
-  const vfpy_array_head *head = (vfpy_array_head *)c->array;
-  if (head->data == c->element && head->rank == 1 && head->dtype == shared) c->dtype = shared;
+/* NumPy's only two scalars of bool. */
+static PyObject *truths[2];
+
+/* An array of one element shows whether arrays are laid out as expected. */
+static bool find_counterpart(counterpart *c, vf_dtype dtype) {
+  PyObject *array =
+      PyObject_CallFunction((PyObject *)vfpy_array_type, "is", 1, vf_dtype_name(dtype));
+  PyObject *shared = array ? PyObject_GetAttrString(array, "dtype") : NULL;
+  c->scalar_type = shared ? (PyTypeObject *)PyObject_GetAttrString(shared, "type") : NULL;
+  if (c->scalar_type) {
+    const vfpy_array_head *head = (vfpy_array_head *)array;
+    if (head->rank == 1 && head->dtype == shared) c->dtype = Py_NewRef(shared);
+    c->allocate_scalar = (allocfunc)PyType_GetSlot(c->scalar_type, Py_tp_alloc);
+    c->bytes = vf_dtype_size(dtype);
+  }
   Py_XDECREF(shared);
-  return shared;
+  Py_XDECREF(array);
+  return c->scalar_type;
 }
 
-static bool make_cells(void) {
+static bool find_counterparts(void) {
   for (vf_dtype dtype = VF_BOOL; dtype <= VF_FLOAT64; dtype++)
-    if (dtype != VF_BFLOAT16 && !make_cell(&cells[dtype], dtype)) return false;
-  return true;
+    if (dtype != VF_BFLOAT16 && !find_counterpart(&counterparts[dtype], dtype)) return false;
+  truths[0] = vfpy_import_attribute("numpy", "False_");
+  truths[1] = truths[0] ? vfpy_import_attribute("numpy", "True_") : NULL;
+  return truths[1];
 }
 
 /* ---- In ---- */
@@ -61,8 +74,8 @@ static PyObject *to_ndarray(vfpy_scope *scope, const char *name, PyObject *objec
 }
 
 vf_dtype vfpy_usual_dtype(const vfpy_array_head *array) {
-  vf_dtype dtype = VF_FLOAT64;
-  while (dtype != VF_AUTO && !(cells[dtype].dtype && cells[dtype].dtype == array->dtype)) dtype--;
+  vf_dtype dtype = array->dtype ? VF_FLOAT64 : VF_AUTO;
+  while (dtype != VF_AUTO && counterparts[dtype].dtype != array->dtype) dtype--;
   return dtype;
 }
 
@@ -70,7 +83,7 @@ vf_dtype vfpy_usual_dtype(const vfpy_array_head *array) {
 static vf_dtype read_head(const vfpy_array_head *head, int64_t *sizes, int64_t *strides) {
   const vf_dtype dtype = vfpy_usual_dtype(head);
   if (dtype == VF_AUTO || head->rank > VF_MAX_RANK) return VF_AUTO;
-  const Py_ssize_t bytes = (Py_ssize_t)cells[dtype].bytes;
+  const Py_ssize_t bytes = (Py_ssize_t)counterparts[dtype].bytes;
   uintptr_t offsets = (uintptr_t)head->data;
   for (int i = 0; i < head->rank; i++) {
     offsets |= (uintptr_t)head->strides[i];
@@ -107,14 +120,20 @@ static PyObject *respell(vfpy_scope *scope, vf_type type, PyObject *object) {
 
 /* ---- Out ---- */
 
+static PyObject *make_scalar(vf_dtype dtype, const char *element) {
+  if (dtype == VF_BOOL) return Py_NewRef(truths[*element != 0]);
+  const counterpart *c = &counterparts[dtype];
+  PyObject *scalar = c->allocate_scalar(c->scalar_type, 0);
+  if (scalar) memcpy(((scalar_head *)scalar)->value, element, c->bytes);
+  return scalar;
+}
+
 static PyObject *wrap(vf_tensor *handle) {
-  const cell *c = &cells[vf_dtype_of(handle)];
-  if (c->array && vf_rank(handle) == 0) {
-    uint64_t element;
-    memcpy(&element, vf_data(handle), c->bytes);
-    vf_release(handle); /* which may run code that uses the cell */
-    memcpy(c->element, &element, c->bytes);
-    return PySequence_GetItem(c->array, 0);
+  const vf_dtype dtype = vf_dtype_of(handle);
+  if (counterparts[dtype].scalar_type && vf_rank(handle) == 0) {
+    PyObject *scalar = make_scalar(dtype, vf_data(handle));
+    vfpy_release(handle);
+    return scalar;
   }
   PyObject *tensor = vfpy_wrap(handle);
   PyObject *array = tensor ? PyObject_CallFunctionObjArgs(asarray, tensor, NULL) : NULL;
@@ -142,7 +161,7 @@ const vfpy_dialect *vfpy_numpy_dialect(void) {
   const bool ready =
       make_dtype ||
       ((vfpy_array_type = (PyTypeObject *)vfpy_import_attribute("numpy", "ndarray")) &&
-       (asarray = vfpy_import_attribute("numpy", "asarray")) && make_cells() &&
+       (asarray = vfpy_import_attribute("numpy", "asarray")) && find_counterparts() &&
        (make_dtype = vfpy_import_attribute("numpy", "dtype")));
   return ready ? &dialect : NULL;
 }
