@@ -100,6 +100,40 @@ static void packed_works_though_a_thread_was_using_the_tensor(void **state) {
   release_all(base, column);
 }
 
+static vf_status compile(vf_call *call, void *context, void **program, size_t *group_size,
+                         const char *source) {
+  (void)call, (void)source;
+  *program = context;
+  *group_size = 1;
+  return VF_OK;
+}
+
+static vf_status launch(vf_call *call, void *context, const vf_launch *l) {
+  (void)call, (void)context, (void)l;
+  hold_up();
+  return VF_OK;
+}
+
+static void free_program(void *context, void *program) { (void)context, (void)program; }
+
+static bool fill_column(void) { return vf_fill_(column, VF_SCALAR(1)) == VF_OK; }
+
+static void a_device_works_though_a_thread_was_compiling_or_launching(void **state) {
+  (void)state;
+  mock m;
+  vf_backend_table table = mock_table(&m, FOUR_FUNCTIONS);
+  table.strided = true;
+  table.compile = compile;
+  table.launch = launch;
+  table.free_program = free_program;
+  table.group_size = table.local_bytes = 4096;
+  mock_start_with(&m, &table);
+  column = onto(m.backend, counting(VF_INT32, VF_INTS(3)));
+  fork_throughout(fill_column);
+  vf_release(column);
+  mock_stop(&m);
+}
+
 static atomic_bool finished;
 
 static bool list_modules(void) { return vf_loaded_module(0) && !vf_loaded_module(1000); }
@@ -121,6 +155,7 @@ static void modules_can_be_listed_though_a_thread_was_doing_so(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(packed_works_though_a_thread_was_using_the_tensor),
+      cmocka_unit_test(a_device_works_though_a_thread_was_compiling_or_launching),
       cmocka_unit_test(modules_can_be_listed_though_a_thread_was_doing_so),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -36,10 +36,10 @@ static VF_NOINLINE vf_status run_copy(vf_tensor *target, const vf_tensor *source
   vf_add_tensor(&job, target);
   walk_elements(&lanes, target, source);
   vf_walk_start(&steps, 2);
-  pthread_mutex_lock(&memory->lock);
+  vf_lock_memory(memory);
   memory->version++; /* an input that was flattened for a native kernel may be cached */
   const vf_status status = vf_run_job(&job, &lanes, &steps);
-  pthread_mutex_unlock(&memory->lock);
+  vf_unlock_memory(memory);
   return status;
 }
 

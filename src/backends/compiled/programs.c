@@ -41,6 +41,7 @@ static vf_status add_program(vf_program **link, vf_device *device, const vf_reci
   program->recipe = *recipe;
   program->recipe.code = &program->code;
   const vf_status status = compile(program, device);
+  vf_order_for_fork();
   if (status == VF_OK)
     *link = program;
   else
@@ -65,7 +66,7 @@ static size_t hash_of(const char *text) {
 
 vf_status vf_find_program(const vf_program **result, vf_device *device, const vf_recipe *recipe) {
   vf_program **link = &device->programs[hash_of(recipe->code->text) % VF_PROGRAM_LISTS];
-  pthread_mutex_lock(&device->programs_lock);
+  vf_lock(&device->programs_lock, &device->programs_lock_depth);
   while (*link && !is_made_from(*link, recipe)) link = &(*link)->next;
   const vf_status status = *link ? VF_OK : add_program(link, device, recipe);
   *result = *link;
