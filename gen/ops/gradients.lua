@@ -15,6 +15,8 @@ for name in ([[
   backward(op, name, {})
 end
 
+op "aminmax_backward_all" { gradient_of = "aminmax", all_results = true }
+
 for name in ([[
   add sub mul div neg abs pow maximum minimum where clamp
   exp expm1 log log1p sqrt rsqrt tanh sigmoid erf sin cos floor ceil round sign
@@ -80,6 +82,9 @@ for name in ("median nanmedian quantile nanquantile mode kthvalue sort topk"):gm
   backward(op, name, { kernel = "lane" })
 end
 
-for name in ("index_select gather index_add scatter_add"):gmatch("%S+") do
+for name in ([[
+  index_select gather index_add index_copy index_fill scatter scatter_add scatter_reduce
+  cross renorm roll rot90 diag_embed diagonal_scatter
+]]):gmatch("%S+") do
   backward(op, name, { dtypes = FLOATS, kernel = "tensor", shape = true })
 end

@@ -103,7 +103,27 @@ class _index_add_backward_results(_t.NamedTuple):
     grad_self: _t.Tensor
     grad_source: _t.Tensor
 
+class _index_copy_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_source: _t.Tensor
+
+class _scatter_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_src: _t.Tensor
+
 class _scatter_add_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_src: _t.Tensor
+
+class _scatter_reduce_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_src: _t.Tensor
+
+class _cross_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_other: _t.Tensor
+
+class _diagonal_scatter_backward_results(_t.NamedTuple):
     grad_self: _t.Tensor
     grad_src: _t.Tensor
 
@@ -142,6 +162,9 @@ def aminmax(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = Fal
 
 def aminmax_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The gradient of aminmax, where grad is that of its first result."""
+
+def aminmax_backward_all(self: _t.TensorLike, grad_min: _t.TensorLike | None = None, grad_max: _t.TensorLike | None = None, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of aminmax, from those of its float results. One that is left out is 0."""
 
 def any(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Whether any element over the axes is nonzero."""
@@ -191,6 +214,9 @@ def count_nonzero(self: _t.TensorLike, *dim: _t.Axis, out: _t.TensorLike | None 
 def cross(self: _t.TensorLike, other: _t.TensorLike, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Cross product along an axis of size 3. The other axes broadcast."""
 
+def cross_backward(self: _t.TensorLike, grad: _t.TensorLike, other: _t.TensorLike, dim: _t.Axis | None = -1, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _cross_backward_results:
+    """The gradient of cross, where grad is that of its first result."""
+
 def cummax(self: _t.TensorLike, dim: _t.Axis | None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _cummax_results:
     """The largest element so far along an axis, and its last index. NaN wins."""
 
@@ -224,11 +250,17 @@ def cumsum_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | Non
 def diag_embed(self: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = -2, dim2: _t.Axis = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Lays the last axis along a diagonal of two new axes, which hold zeros elsewhere."""
 
+def diag_embed_backward(self: _t.TensorLike, grad: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = -2, dim2: _t.Axis = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of diag_embed, where grad is that of its first result."""
+
 def diagonal(self: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = 0, dim2: _t.Axis = 1) -> _t.Tensor:
     """Replaces two axes by a last one that runs along their diagonal."""
 
 def diagonal_scatter(self: _t.TensorLike, src: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = 0, dim2: _t.Axis = 1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """A copy of self in which the elements of the view diagonal are those of src."""
+
+def diagonal_scatter_backward(self: _t.TensorLike, grad: _t.TensorLike, src: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = 0, dim2: _t.Axis = 1, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _diagonal_scatter_backward_results:
+    """The gradient of diagonal_scatter, where grad is that of its first result."""
 
 def diff(self: _t.TensorLike, n: _t.Int = 1, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Differences between neighbours along an axis, taken n times over. Integers wrap, and
@@ -367,6 +399,14 @@ def index_copy_(self: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.Te
     entries the last wins."""
 
 @_t.overload
+def index_copy_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, source: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _index_copy_backward_results:
+    """The gradient of index_copy, where grad is that of its first result."""
+
+@_t.overload
+def index_copy_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, source: _t.TensorLike, out: _t.Sequence[_t.TensorLike] | None = None) -> _index_copy_backward_results:
+    """The gradient of index_copy, where grad is that of its first result."""
+
+@_t.overload
 def index_fill(self: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, value: float, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Fills the slices of self that a 1-D index names with a value, which must fit the dtype."""
 
@@ -381,6 +421,14 @@ def index_fill_(self: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, 
 @_t.overload
 def index_fill_(self: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, value: float) -> _t.Tensor:
     """Fills the slices of self that a 1-D index names with a value, which must fit the dtype."""
+
+@_t.overload
+def index_fill_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, value: float, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of index_fill, where grad is that of its first result."""
+
+@_t.overload
+def index_fill_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, value: float, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of index_fill, where grad is that of its first result."""
 
 @_t.overload
 def index_select(self: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -627,6 +675,14 @@ def renorm(self: _t.TensorLike, p: float, dim: _t.Axis | None = None, *, maxnorm
     norm. p must be above 0, and may be infinite."""
 
 @_t.overload
+def renorm_backward(self: _t.TensorLike, grad: _t.TensorLike, p: float, dim: _t.Axis | None, maxnorm: float, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of renorm, where grad is that of its first result."""
+
+@_t.overload
+def renorm_backward(self: _t.TensorLike, grad: _t.TensorLike, p: float, dim: _t.Axis | None = None, *, maxnorm: float, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of renorm, where grad is that of its first result."""
+
+@_t.overload
 def reshape(self: _t.TensorLike, shape: _t.Ints) -> _t.Tensor:
     """As view, but of a copy if the strides allow nothing else."""
 
@@ -644,8 +700,14 @@ def rms_norm_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | N
 def roll(self: _t.TensorLike, shifts: _t.Ints, dims: _t.Axes, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Shifts the elements along each of dims. Those that leave at one end enter at the other."""
 
+def roll_backward(self: _t.TensorLike, grad: _t.TensorLike, shifts: _t.Ints, dims: _t.Axes, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of roll, where grad is that of its first result."""
+
 def rot90(self: _t.TensorLike, k: _t.Int = 1, dims: _t.Axes = (0, 1), *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Rotates by k quarter turns, from the first of two axes towards the second."""
+
+def rot90_backward(self: _t.TensorLike, grad: _t.TensorLike, k: _t.Int = 1, dims: _t.Axes = (0, 1), *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of rot90, where grad is that of its first result."""
 
 def round(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Each element, rounded to the nearest whole number. A tie goes to the even one."""
@@ -704,6 +766,14 @@ def scatter_add_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis 
     """The gradient of scatter_add, where grad is that of its first result."""
 
 @_t.overload
+def scatter_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_backward_results:
+    """The gradient of scatter, where grad is that of its first result."""
+
+@_t.overload
+def scatter_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_backward_results:
+    """The gradient of scatter, where grad is that of its first result."""
+
+@_t.overload
 def scatter_reduce(self: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Reduces the elements of src into those of self that gather would read. An element that no
     entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit
@@ -714,6 +784,14 @@ def scatter_reduce(self: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t
     """Reduces the elements of src into those of self that gather would read. An element that no
     entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit
     sum over their count, rounded down."""
+
+@_t.overload
+def scatter_reduce_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_reduce_backward_results:
+    """The gradient of scatter_reduce, where grad is that of its first result."""
+
+@_t.overload
+def scatter_reduce_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_reduce_backward_results:
+    """The gradient of scatter_reduce, where grad is that of its first result."""
 
 def select(self: _t.TensorLike, dim: _t.Axis, index: _t.Int) -> _t.Tensor:
     """Keeps one index of an axis, and removes the axis."""
@@ -896,6 +974,9 @@ class _Methods:
     def aminmax_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The gradient of aminmax, where grad is that of its first result."""
 
+    def aminmax_backward_all(self, grad_min: _t.TensorLike | None = None, grad_max: _t.TensorLike | None = None, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of aminmax, from those of its float results. One that is left out is 0."""
+
     def any(self, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Whether any element over the axes is nonzero."""
 
@@ -944,6 +1025,9 @@ class _Methods:
     def cross(self, other: _t.TensorLike, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Cross product along an axis of size 3. The other axes broadcast."""
 
+    def cross_backward(self, grad: _t.TensorLike, other: _t.TensorLike, dim: _t.Axis | None = -1, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _cross_backward_results:
+        """The gradient of cross, where grad is that of its first result."""
+
     def cummax(self, dim: _t.Axis | None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _cummax_results:
         """The largest element so far along an axis, and its last index. NaN wins."""
 
@@ -977,11 +1061,17 @@ class _Methods:
     def diag_embed(self, offset: _t.Int = 0, dim1: _t.Axis = -2, dim2: _t.Axis = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Lays the last axis along a diagonal of two new axes, which hold zeros elsewhere."""
 
+    def diag_embed_backward(self, grad: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = -2, dim2: _t.Axis = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of diag_embed, where grad is that of its first result."""
+
     def diagonal(self, offset: _t.Int = 0, dim1: _t.Axis = 0, dim2: _t.Axis = 1) -> _t.Tensor:
         """Replaces two axes by a last one that runs along their diagonal."""
 
     def diagonal_scatter(self, src: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = 0, dim2: _t.Axis = 1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """A copy of self in which the elements of the view diagonal are those of src."""
+
+    def diagonal_scatter_backward(self, grad: _t.TensorLike, src: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = 0, dim2: _t.Axis = 1, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _diagonal_scatter_backward_results:
+        """The gradient of diagonal_scatter, where grad is that of its first result."""
 
     def diff(self, n: _t.Int = 1, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Differences between neighbours along an axis, taken n times over. Integers wrap, and
@@ -1120,6 +1210,14 @@ class _Methods:
         entries the last wins."""
 
     @_t.overload
+    def index_copy_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, source: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _index_copy_backward_results:
+        """The gradient of index_copy, where grad is that of its first result."""
+
+    @_t.overload
+    def index_copy_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, source: _t.TensorLike, out: _t.Sequence[_t.TensorLike] | None = None) -> _index_copy_backward_results:
+        """The gradient of index_copy, where grad is that of its first result."""
+
+    @_t.overload
     def index_fill(self, dim: _t.Axis | None, index: _t.TensorLike, value: float, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Fills the slices of self that a 1-D index names with a value, which must fit the
         dtype."""
@@ -1138,6 +1236,14 @@ class _Methods:
     def index_fill_(self, dim: _t.Axis | None = None, *, index: _t.TensorLike, value: float) -> _t.Tensor:
         """Fills the slices of self that a 1-D index names with a value, which must fit the
         dtype."""
+
+    @_t.overload
+    def index_fill_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, value: float, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of index_fill, where grad is that of its first result."""
+
+    @_t.overload
+    def index_fill_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, value: float, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of index_fill, where grad is that of its first result."""
 
     @_t.overload
     def index_select(self, dim: _t.Axis | None, index: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1387,6 +1493,14 @@ class _Methods:
         that norm. p must be above 0, and may be infinite."""
 
     @_t.overload
+    def renorm_backward(self, grad: _t.TensorLike, p: float, dim: _t.Axis | None, maxnorm: float, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of renorm, where grad is that of its first result."""
+
+    @_t.overload
+    def renorm_backward(self, grad: _t.TensorLike, p: float, dim: _t.Axis | None = None, *, maxnorm: float, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of renorm, where grad is that of its first result."""
+
+    @_t.overload
     def reshape(self, shape: _t.Ints) -> _t.Tensor:
         """As view, but of a copy if the strides allow nothing else."""
 
@@ -1405,8 +1519,14 @@ class _Methods:
         """Shifts the elements along each of dims. Those that leave at one end enter at the
         other."""
 
+    def roll_backward(self, grad: _t.TensorLike, shifts: _t.Ints, dims: _t.Axes, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of roll, where grad is that of its first result."""
+
     def rot90(self, k: _t.Int = 1, dims: _t.Axes = (0, 1), *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Rotates by k quarter turns, from the first of two axes towards the second."""
+
+    def rot90_backward(self, grad: _t.TensorLike, k: _t.Int = 1, dims: _t.Axes = (0, 1), *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of rot90, where grad is that of its first result."""
 
     def round(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Each element, rounded to the nearest whole number. A tie goes to the even one."""
@@ -1465,6 +1585,14 @@ class _Methods:
         """The gradient of scatter_add, where grad is that of its first result."""
 
     @_t.overload
+    def scatter_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_backward_results:
+        """The gradient of scatter, where grad is that of its first result."""
+
+    @_t.overload
+    def scatter_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_backward_results:
+        """The gradient of scatter, where grad is that of its first result."""
+
+    @_t.overload
     def scatter_reduce(self, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Reduces the elements of src into those of self that gather would read. An element
         that no entry names stays as it is. NaN wins in amax and amin. A mean of integers is
@@ -1475,6 +1603,14 @@ class _Methods:
         """Reduces the elements of src into those of self that gather would read. An element
         that no entry names stays as it is. NaN wins in amax and amin. A mean of integers is
         their 64-bit sum over their count, rounded down."""
+
+    @_t.overload
+    def scatter_reduce_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_reduce_backward_results:
+        """The gradient of scatter_reduce, where grad is that of its first result."""
+
+    @_t.overload
+    def scatter_reduce_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_reduce_backward_results:
+        """The gradient of scatter_reduce, where grad is that of its first result."""
 
     def select(self, dim: _t.Axis, index: _t.Int) -> _t.Tensor:
         """Keeps one index of an axis, and removes the axis."""

@@ -104,7 +104,27 @@ class _index_add_backward_results(_t.NamedTuple):
     grad_self: _t.Any
     grad_source: _t.Any
 
+class _index_copy_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_source: _t.Any
+
+class _scatter_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_src: _t.Any
+
 class _scatter_add_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_src: _t.Any
+
+class _scatter_reduce_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_src: _t.Any
+
+class _cross_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_other: _t.Any
+
+class _diagonal_scatter_backward_results(_t.NamedTuple):
     grad_self: _t.Any
     grad_src: _t.Any
 
@@ -143,6 +163,9 @@ def aminmax(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = 
 
 def aminmax_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The gradient of aminmax, where grad is that of its first result."""
+
+def aminmax_backward_all(self: _npt.ArrayLike, grad_min: _npt.ArrayLike | None = None, grad_max: _npt.ArrayLike | None = None, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of aminmax, from those of its float results. One that is left out is 0."""
 
 def any(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Whether any element over the axes is nonzero."""
@@ -192,6 +215,9 @@ def count_nonzero(self: _npt.ArrayLike, *dim: _t.Int, out: _npt.NDArray[_t.Any] 
 def cross(self: _npt.ArrayLike, other: _npt.ArrayLike, axis: _t.Int | None = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Cross product along an axis of size 3. The other axes broadcast."""
 
+def cross_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, axis: _t.Int | None = -1, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _cross_backward_results:
+    """The gradient of cross, where grad is that of its first result."""
+
 def cummax(self: _npt.ArrayLike, axis: _t.Int | None, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _cummax_results:
     """The largest element so far along an axis, and its last index. NaN wins."""
 
@@ -225,11 +251,17 @@ def cumsum_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | N
 def diag_embed(self: _npt.ArrayLike, offset: _t.Int = 0, axis1: _t.Int = -2, axis2: _t.Int = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Lays the last axis along a diagonal of two new axes, which hold zeros elsewhere."""
 
+def diag_embed_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, offset: _t.Int = 0, axis1: _t.Int = -2, axis2: _t.Int = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of diag_embed, where grad is that of its first result."""
+
 def diagonal(self: _npt.ArrayLike, offset: _t.Int = 0, axis1: _t.Int = 0, axis2: _t.Int = 1) -> _t.Any:
     """Replaces two axes by a last one that runs along their diagonal."""
 
 def diagonal_scatter(self: _npt.ArrayLike, src: _npt.ArrayLike, offset: _t.Int = 0, axis1: _t.Int = 0, axis2: _t.Int = 1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """A copy of self in which the elements of the view diagonal are those of src."""
+
+def diagonal_scatter_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, src: _npt.ArrayLike, offset: _t.Int = 0, axis1: _t.Int = 0, axis2: _t.Int = 1, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _diagonal_scatter_backward_results:
+    """The gradient of diagonal_scatter, where grad is that of its first result."""
 
 def diff(self: _npt.ArrayLike, n: _t.Int = 1, axis: _t.Int | None = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Differences between neighbours along an axis, taken n times over. Integers wrap, and
@@ -368,6 +400,14 @@ def index_copy_(self: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt
     entries the last wins."""
 
 @_t.overload
+def index_copy_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, source: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _index_copy_backward_results:
+    """The gradient of index_copy, where grad is that of its first result."""
+
+@_t.overload
+def index_copy_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, source: _npt.ArrayLike, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _index_copy_backward_results:
+    """The gradient of index_copy, where grad is that of its first result."""
+
+@_t.overload
 def index_fill(self: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, value: float, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Fills the slices of self that a 1-D index names with a value, which must fit the dtype."""
 
@@ -382,6 +422,14 @@ def index_fill_(self: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike
 @_t.overload
 def index_fill_(self: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, value: float) -> _t.Any:
     """Fills the slices of self that a 1-D index names with a value, which must fit the dtype."""
+
+@_t.overload
+def index_fill_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, value: float, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of index_fill, where grad is that of its first result."""
+
+@_t.overload
+def index_fill_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, value: float, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of index_fill, where grad is that of its first result."""
 
 @_t.overload
 def index_select(self: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
@@ -628,6 +676,14 @@ def renorm(self: _npt.ArrayLike, p: float, axis: _t.Int | None = None, *, maxnor
     norm. p must be above 0, and may be infinite."""
 
 @_t.overload
+def renorm_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, p: float, axis: _t.Int | None, maxnorm: float, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of renorm, where grad is that of its first result."""
+
+@_t.overload
+def renorm_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, p: float, axis: _t.Int | None = None, *, maxnorm: float, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of renorm, where grad is that of its first result."""
+
+@_t.overload
 def reshape(self: _npt.ArrayLike, shape: _t.Ints) -> _t.Any:
     """As view, but of a copy if the strides allow nothing else."""
 
@@ -645,8 +701,14 @@ def rms_norm_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints 
 def roll(self: _npt.ArrayLike, shifts: _t.Ints, axis: _t.Ints, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Shifts the elements along each of dims. Those that leave at one end enter at the other."""
 
+def roll_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, shifts: _t.Ints, axis: _t.Ints, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of roll, where grad is that of its first result."""
+
 def rot90(self: _npt.ArrayLike, k: _t.Int = 1, axis: _t.Ints = (0, 1), *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Rotates by k quarter turns, from the first of two axes towards the second."""
+
+def rot90_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, k: _t.Int = 1, axis: _t.Ints = (0, 1), *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of rot90, where grad is that of its first result."""
 
 def round(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Each element, rounded to the nearest whole number. A tie goes to the even one."""
@@ -705,6 +767,14 @@ def scatter_add_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.In
     """The gradient of scatter_add, where grad is that of its first result."""
 
 @_t.overload
+def scatter_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, src: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _scatter_backward_results:
+    """The gradient of scatter, where grad is that of its first result."""
+
+@_t.overload
+def scatter_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, src: _npt.ArrayLike, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _scatter_backward_results:
+    """The gradient of scatter, where grad is that of its first result."""
+
+@_t.overload
 def scatter_reduce(self: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, src: _npt.ArrayLike, reduce: str, include_self: bool = True, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Reduces the elements of src into those of self that gather would read. An element that no
     entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit
@@ -715,6 +785,14 @@ def scatter_reduce(self: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _
     """Reduces the elements of src into those of self that gather would read. An element that no
     entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit
     sum over their count, rounded down."""
+
+@_t.overload
+def scatter_reduce_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, src: _npt.ArrayLike, reduce: str, include_self: bool = True, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _scatter_reduce_backward_results:
+    """The gradient of scatter_reduce, where grad is that of its first result."""
+
+@_t.overload
+def scatter_reduce_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, src: _npt.ArrayLike, reduce: str, include_self: bool = True, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _scatter_reduce_backward_results:
+    """The gradient of scatter_reduce, where grad is that of its first result."""
 
 def select(self: _npt.ArrayLike, axis: _t.Int, index: _t.Int) -> _t.Any:
     """Keeps one index of an axis, and removes the axis."""

@@ -39,6 +39,9 @@ def aminmax(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = Fal
 def aminmax_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
     """The gradient of aminmax, where grad is that of its first result."""
 
+def aminmax_backward_all(self: _torch.Tensor, grad_min: _torch.Tensor | None = None, grad_max: _torch.Tensor | None = None, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
+    """The gradient of aminmax, from those of its float results. One that is left out is 0."""
+
 def any(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
     """Whether any element over the axes is nonzero."""
 
@@ -76,6 +79,9 @@ def count_nonzero(self: _torch.Tensor, dim: _t.Ints | None = None) -> _torch.Ten
 def cross(self: _torch.Tensor, other: _torch.Tensor, dim: int | None = -1) -> _torch.Tensor:
     """Cross product along an axis of size 3. The other axes broadcast."""
 
+def cross_backward(self: _torch.Tensor, grad: _torch.Tensor, other: _torch.Tensor, dim: int | None = -1) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of cross, where grad is that of its first result."""
+
 def cummax(self: _torch.Tensor, dim: int | None) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The largest element so far along an axis, and its last index. NaN wins."""
 
@@ -103,8 +109,14 @@ def cumsum_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, d
 def diag_embed(self: _torch.Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> _torch.Tensor:
     """Lays the last axis along a diagonal of two new axes, which hold zeros elsewhere."""
 
+def diag_embed_backward(self: _torch.Tensor, grad: _torch.Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> _torch.Tensor:
+    """The gradient of diag_embed, where grad is that of its first result."""
+
 def diagonal_scatter(self: _torch.Tensor, src: _torch.Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> _torch.Tensor:
     """A copy of self in which the elements of the view diagonal are those of src."""
+
+def diagonal_scatter_backward(self: _torch.Tensor, grad: _torch.Tensor, src: _torch.Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of diagonal_scatter, where grad is that of its first result."""
 
 def diff(self: _torch.Tensor, n: int = 1, dim: int | None = -1) -> _torch.Tensor:
     """Differences between neighbours along an axis, taken n times over. Integers wrap, and
@@ -204,12 +216,28 @@ def index_copy(self: _torch.Tensor, dim: int | None = None, *, index: _torch.Ten
     entries the last wins."""
 
 @_t.overload
+def index_copy_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, index: _torch.Tensor, source: _torch.Tensor) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of index_copy, where grad is that of its first result."""
+
+@_t.overload
+def index_copy_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None = None, *, index: _torch.Tensor, source: _torch.Tensor) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of index_copy, where grad is that of its first result."""
+
+@_t.overload
 def index_fill(self: _torch.Tensor, dim: int | None, index: _torch.Tensor, value: float) -> _torch.Tensor:
     """Fills the slices of self that a 1-D index names with a value, which must fit the dtype."""
 
 @_t.overload
 def index_fill(self: _torch.Tensor, dim: int | None = None, *, index: _torch.Tensor, value: float) -> _torch.Tensor:
     """Fills the slices of self that a 1-D index names with a value, which must fit the dtype."""
+
+@_t.overload
+def index_fill_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, index: _torch.Tensor, value: float) -> _torch.Tensor:
+    """The gradient of index_fill, where grad is that of its first result."""
+
+@_t.overload
+def index_fill_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None = None, *, index: _torch.Tensor, value: float) -> _torch.Tensor:
+    """The gradient of index_fill, where grad is that of its first result."""
 
 @_t.overload
 def index_select(self: _torch.Tensor, dim: int | None, index: _torch.Tensor) -> _torch.Tensor:
@@ -441,6 +469,14 @@ def renorm(self: _torch.Tensor, p: float, dim: int | None = None, *, maxnorm: fl
     """Scales down each slice along an axis whose p-norm is above maxnorm, so that it has that
     norm. p must be above 0, and may be infinite."""
 
+@_t.overload
+def renorm_backward(self: _torch.Tensor, grad: _torch.Tensor, p: float, dim: int | None, maxnorm: float) -> _torch.Tensor:
+    """The gradient of renorm, where grad is that of its first result."""
+
+@_t.overload
+def renorm_backward(self: _torch.Tensor, grad: _torch.Tensor, p: float, dim: int | None = None, *, maxnorm: float) -> _torch.Tensor:
+    """The gradient of renorm, where grad is that of its first result."""
+
 def rms_norm(self: _torch.Tensor, dim: _t.Ints | None = (-1,), weight: _torch.Tensor | None = None, eps: float | None = None) -> _torch.Tensor:
     """Scales each lane to a root mean square of 1, and then by weight. Without eps, it is the
     spacing of the arithmetic's numbers at 1."""
@@ -451,8 +487,14 @@ def rms_norm_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | N
 def roll(self: _torch.Tensor, shifts: _t.Ints, dims: _t.Ints) -> _torch.Tensor:
     """Shifts the elements along each of dims. Those that leave at one end enter at the other."""
 
+def roll_backward(self: _torch.Tensor, grad: _torch.Tensor, shifts: _t.Ints, dims: _t.Ints) -> _torch.Tensor:
+    """The gradient of roll, where grad is that of its first result."""
+
 def rot90(self: _torch.Tensor, k: int = 1, dims: _t.Ints = (0, 1)) -> _torch.Tensor:
     """Rotates by k quarter turns, from the first of two axes towards the second."""
+
+def rot90_backward(self: _torch.Tensor, grad: _torch.Tensor, k: int = 1, dims: _t.Ints = (0, 1)) -> _torch.Tensor:
+    """The gradient of rot90, where grad is that of its first result."""
 
 def round(self: _torch.Tensor) -> _torch.Tensor:
     """Each element, rounded to the nearest whole number. A tie goes to the even one."""
@@ -493,6 +535,14 @@ def scatter_add_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | No
     """The gradient of scatter_add, where grad is that of its first result."""
 
 @_t.overload
+def scatter_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, index: _torch.Tensor, src: _torch.Tensor) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of scatter, where grad is that of its first result."""
+
+@_t.overload
+def scatter_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None = None, *, index: _torch.Tensor, src: _torch.Tensor) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of scatter, where grad is that of its first result."""
+
+@_t.overload
 def scatter_reduce(self: _torch.Tensor, dim: int | None, index: _torch.Tensor, src: _torch.Tensor, reduce: str, include_self: bool = True) -> _torch.Tensor:
     """Reduces the elements of src into those of self that gather would read. An element that no
     entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit
@@ -503,6 +553,14 @@ def scatter_reduce(self: _torch.Tensor, dim: int | None = None, *, index: _torch
     """Reduces the elements of src into those of self that gather would read. An element that no
     entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit
     sum over their count, rounded down."""
+
+@_t.overload
+def scatter_reduce_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, index: _torch.Tensor, src: _torch.Tensor, reduce: str, include_self: bool = True) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of scatter_reduce, where grad is that of its first result."""
+
+@_t.overload
+def scatter_reduce_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None = None, *, index: _torch.Tensor, src: _torch.Tensor, reduce: str, include_self: bool = True) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of scatter_reduce, where grad is that of its first result."""
 
 def sigmoid(self: _torch.Tensor) -> _torch.Tensor:
     """The logistic function of each element. Integers give float64."""

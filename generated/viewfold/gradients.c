@@ -725,6 +725,55 @@ vf_status vf_layer_norm_backward_out(vf_tensor *grad_self, vf_tensor *grad_weigh
                                   weight, bias, eps);
 }
 
+/* ---- aminmax_backward_all ---- */
+
+static const vf_op aminmax_backward_all_op;
+
+/* The gradient of:
+ * min = amin(self)
+ * max = amax(self) */
+static vf_status aminmax_backward_all_plan(vf_plan *plan, const vf_tensor *self,
+                                           const vf_tensor *grad_min, const vf_tensor *grad_max,
+                                           vf_axes dim, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_optional(plan, "grad_min", grad_min, VF_PER_LANE, VF_AUTO, vf_scalar_int(0)));
+  VF_TRY(vf_plan_optional(plan, "grad_max", grad_max, VF_PER_LANE, VF_AUTO, vf_scalar_int(0)));
+  VF_TRY(vf_plan_dims(plan, &args[2], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[3].boolean = keepdim;
+  VF_TRY(vf_plan_refuse_empty(plan)); /* allow_empty = false */
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad_min */
+  VF_TRY(vf_plan_check_shape(plan, 2)); /* grad_max */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status aminmax_backward_all_call(const vf_targets *results, const vf_tensor *self,
+                                           const vf_tensor *grad_min, const vf_tensor *grad_max,
+                                           vf_axes dim, bool keepdim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &aminmax_backward_all_op, results, VF_TENSORS(self, grad_min, grad_max)))
+    return vf_plan_run(&plan, results,
+                       aminmax_backward_all_plan(&plan, self, grad_min, grad_max, dim, keepdim));
+  return vf_engine_call(&aminmax_backward_all_op, results, self,
+                        (vf_value[]){{.tensor = grad_min}, {.tensor = grad_max}, {.axes = dim},
+                                     {.boolean = keepdim}});
+}
+
+vf_status vf_aminmax_backward_all(vf_tensor **grad_self, const vf_tensor *self,
+                                  const vf_tensor *grad_min, const vf_tensor *grad_max, vf_axes dim,
+                                  bool keepdim) {
+  return aminmax_backward_all_call(VF_NEW(grad_self), self, grad_min, grad_max, dim, keepdim);
+}
+
+vf_status vf_aminmax_backward_all_out(vf_tensor *grad_self, const vf_tensor *self,
+                                      const vf_tensor *grad_min, const vf_tensor *grad_max,
+                                      vf_axes dim, bool keepdim) {
+  return aminmax_backward_all_call(VF_INTO(grad_self), self, grad_min, grad_max, dim, keepdim);
+}
+
 /* ---- add_backward ---- */
 
 static const vf_op add_backward_op;
@@ -2571,6 +2620,153 @@ vf_status vf_index_add_backward_out(vf_tensor *grad_self, vf_tensor *grad_source
                                  alpha);
 }
 
+/* ---- index_copy_backward ---- */
+
+static const vf_op index_copy_backward_op;
+
+static vf_status index_copy_backward_run_shape(vf_call *call, vf_geometry *g,
+                                               const vf_tensor *const *inputs,
+                                               const vf_value *args) {
+  return vf_index_copy_backward_shape(call, g, inputs[0], inputs[1], args[1].integer, inputs[2],
+                                      inputs[3]);
+}
+
+static vf_status index_copy_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                          const vf_tensor *grad, vf_axis dim,
+                                          const vf_tensor *index, const vf_tensor *source) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "index", index, VF_ANY_SHAPE, VF_INT64));
+  VF_TRY(vf_plan_operand(plan, "source", source, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  vf_plan_gradient(plan, 3); /* grad_source */
+  return vf_plan_shape(plan, index_copy_backward_run_shape);
+}
+
+static vf_status index_copy_backward_call(const vf_targets *results, const vf_tensor *self,
+                                          const vf_tensor *grad, vf_axis dim,
+                                          const vf_tensor *index, const vf_tensor *source) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &index_copy_backward_op, results, VF_TENSORS(self, grad, index, source)))
+    return vf_plan_run(&plan, results,
+                       index_copy_backward_plan(&plan, self, grad, dim, index, source));
+  return vf_engine_call(&index_copy_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}, {.tensor = index},
+                                     {.tensor = source}});
+}
+
+vf_status vf_index_copy_backward(vf_tensor **grad_self, vf_tensor **grad_source,
+                                 const vf_tensor *self, const vf_tensor *grad, vf_axis dim,
+                                 const vf_tensor *index, const vf_tensor *source) {
+  return index_copy_backward_call(VF_NEW(grad_self, grad_source), self, grad, dim, index, source);
+}
+
+vf_status vf_index_copy_backward_out(vf_tensor *grad_self, vf_tensor *grad_source,
+                                     const vf_tensor *self, const vf_tensor *grad, vf_axis dim,
+                                     const vf_tensor *index, const vf_tensor *source) {
+  return index_copy_backward_call(VF_INTO(grad_self, grad_source), self, grad, dim, index, source);
+}
+
+/* ---- index_fill_backward ---- */
+
+static const vf_op index_fill_backward_op;
+
+static vf_status index_fill_backward_run_shape(vf_call *call, vf_geometry *g,
+                                               const vf_tensor *const *inputs,
+                                               const vf_value *args) {
+  return vf_index_fill_backward_shape(call, g, inputs[0], inputs[1], args[1].integer, inputs[2],
+                                      args[3].scalar);
+}
+
+static vf_status index_fill_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                          const vf_tensor *grad, vf_axis dim,
+                                          const vf_tensor *index, vf_scalar value) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "index", index, VF_ANY_SHAPE, VF_INT64));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  VF_TRY(vf_check_given("value", value.kind != VF_SCALAR_NONE));
+  VF_TRY(vf_take_scalar(&args[3], "value", value, VF_TYPE_SCALAR));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return vf_plan_shape(plan, index_fill_backward_run_shape);
+}
+
+static vf_status index_fill_backward_call(const vf_targets *results, const vf_tensor *self,
+                                          const vf_tensor *grad, vf_axis dim,
+                                          const vf_tensor *index, vf_scalar value) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &index_fill_backward_op, results, VF_TENSORS(self, grad, index)))
+    return vf_plan_run(&plan, results,
+                       index_fill_backward_plan(&plan, self, grad, dim, index, value));
+  return vf_engine_call(&index_fill_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}, {.tensor = index},
+                                     {.scalar = value}});
+}
+
+vf_status vf_index_fill_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                 const vf_tensor *grad, vf_axis dim, const vf_tensor *index,
+                                 vf_scalar value) {
+  return index_fill_backward_call(VF_NEW(grad_self), self, grad, dim, index, value);
+}
+
+vf_status vf_index_fill_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                     const vf_tensor *grad, vf_axis dim, const vf_tensor *index,
+                                     vf_scalar value) {
+  return index_fill_backward_call(VF_INTO(grad_self), self, grad, dim, index, value);
+}
+
+/* ---- scatter_backward ---- */
+
+static const vf_op scatter_backward_op;
+
+static vf_status scatter_backward_run_shape(vf_call *call, vf_geometry *g,
+                                            const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_scatter_backward_shape(call, g, inputs[0], inputs[1], args[1].integer, inputs[2],
+                                   inputs[3]);
+}
+
+static vf_status scatter_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                       vf_axis dim, const vf_tensor *index, const vf_tensor *src) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "index", index, VF_ANY_SHAPE, VF_INT64));
+  VF_TRY(vf_plan_operand(plan, "src", src, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  vf_plan_gradient(plan, 3); /* grad_src */
+  return vf_plan_shape(plan, scatter_backward_run_shape);
+}
+
+static vf_status scatter_backward_call(const vf_targets *results, const vf_tensor *self,
+                                       const vf_tensor *grad, vf_axis dim, const vf_tensor *index,
+                                       const vf_tensor *src) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &scatter_backward_op, results, VF_TENSORS(self, grad, index, src)))
+    return vf_plan_run(&plan, results, scatter_backward_plan(&plan, self, grad, dim, index, src));
+  return vf_engine_call(&scatter_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}, {.tensor = index},
+                                     {.tensor = src}});
+}
+
+vf_status vf_scatter_backward(vf_tensor **grad_self, vf_tensor **grad_src, const vf_tensor *self,
+                              const vf_tensor *grad, vf_axis dim, const vf_tensor *index,
+                              const vf_tensor *src) {
+  return scatter_backward_call(VF_NEW(grad_self, grad_src), self, grad, dim, index, src);
+}
+
+vf_status vf_scatter_backward_out(vf_tensor *grad_self, vf_tensor *grad_src, const vf_tensor *self,
+                                  const vf_tensor *grad, vf_axis dim, const vf_tensor *index,
+                                  const vf_tensor *src) {
+  return scatter_backward_call(VF_INTO(grad_self, grad_src), self, grad, dim, index, src);
+}
+
 /* ---- scatter_add_backward ---- */
 
 static const vf_op scatter_add_backward_op;
@@ -2619,6 +2815,340 @@ vf_status vf_scatter_add_backward_out(vf_tensor *grad_self, vf_tensor *grad_src,
                                       const vf_tensor *self, const vf_tensor *grad, vf_axis dim,
                                       const vf_tensor *index, const vf_tensor *src) {
   return scatter_add_backward_call(VF_INTO(grad_self, grad_src), self, grad, dim, index, src);
+}
+
+/* ---- scatter_reduce_backward ---- */
+
+static const vf_op scatter_reduce_backward_op;
+
+static vf_status scatter_reduce_backward_run_shape(vf_call *call, vf_geometry *g,
+                                                   const vf_tensor *const *inputs,
+                                                   const vf_value *args) {
+  return vf_scatter_reduce_backward_shape(call, g, inputs[0], inputs[1], args[1].integer, inputs[2],
+                                          inputs[3], args[4].integer, args[5].boolean);
+}
+
+static vf_status scatter_reduce_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                              const vf_tensor *grad, vf_axis dim,
+                                              const vf_tensor *index, const vf_tensor *src,
+                                              const char *reduce, bool include_self) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "index", index, VF_ANY_SHAPE, VF_INT64));
+  VF_TRY(vf_plan_operand(plan, "src", src, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  VF_TRY(vf_check_given("reduce", reduce != NULL));
+  VF_TRY(vf_take_choice(&args[4], "reduce", reduce,
+                        ((const char *const[]){"sum", "prod", "mean", "amax", "amin", NULL})));
+  args[5].boolean = include_self;
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  vf_plan_gradient(plan, 3); /* grad_src */
+  return vf_plan_shape(plan, scatter_reduce_backward_run_shape);
+}
+
+static vf_status scatter_reduce_backward_call(const vf_targets *results, const vf_tensor *self,
+                                              const vf_tensor *grad, vf_axis dim,
+                                              const vf_tensor *index, const vf_tensor *src,
+                                              const char *reduce, bool include_self) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &scatter_reduce_backward_op, results,
+                    VF_TENSORS(self, grad, index, src)))
+    return vf_plan_run(&plan, results,
+                       scatter_reduce_backward_plan(&plan, self, grad, dim, index, src, reduce,
+                                                    include_self));
+  return vf_engine_call(&scatter_reduce_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axis = dim}, {.tensor = index},
+                                     {.tensor = src}, {.text = reduce}, {.boolean = include_self}});
+}
+
+vf_status vf_scatter_reduce_backward(vf_tensor **grad_self, vf_tensor **grad_src,
+                                     const vf_tensor *self, const vf_tensor *grad, vf_axis dim,
+                                     const vf_tensor *index, const vf_tensor *src,
+                                     const char *reduce, bool include_self) {
+  return scatter_reduce_backward_call(VF_NEW(grad_self, grad_src), self, grad, dim, index, src,
+                                      reduce, include_self);
+}
+
+vf_status vf_scatter_reduce_backward_out(vf_tensor *grad_self, vf_tensor *grad_src,
+                                         const vf_tensor *self, const vf_tensor *grad, vf_axis dim,
+                                         const vf_tensor *index, const vf_tensor *src,
+                                         const char *reduce, bool include_self) {
+  return scatter_reduce_backward_call(VF_INTO(grad_self, grad_src), self, grad, dim, index, src,
+                                      reduce, include_self);
+}
+
+/* ---- cross_backward ---- */
+
+static const vf_op cross_backward_op;
+
+static vf_status cross_backward_run_shape(vf_call *call, vf_geometry *g,
+                                          const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_cross_backward_shape(call, g, inputs[0], inputs[1], inputs[2], args[2].integer);
+}
+
+static vf_status cross_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                     const vf_tensor *other, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[2], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  vf_plan_gradient(plan, 2); /* grad_other */
+  return vf_plan_shape(plan, cross_backward_run_shape);
+}
+
+static vf_status cross_backward_call(const vf_targets *results, const vf_tensor *self,
+                                     const vf_tensor *grad, const vf_tensor *other, vf_axis dim) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &cross_backward_op, results, VF_TENSORS(self, grad, other)))
+    return vf_plan_run(&plan, results, cross_backward_plan(&plan, self, grad, other, dim));
+  return vf_engine_call(&cross_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.tensor = other}, {.axis = dim}});
+}
+
+vf_status vf_cross_backward(vf_tensor **grad_self, vf_tensor **grad_other, const vf_tensor *self,
+                            const vf_tensor *grad, const vf_tensor *other, vf_axis dim) {
+  return cross_backward_call(VF_NEW(grad_self, grad_other), self, grad, other, dim);
+}
+
+vf_status vf_cross_backward_out(vf_tensor *grad_self, vf_tensor *grad_other, const vf_tensor *self,
+                                const vf_tensor *grad, const vf_tensor *other, vf_axis dim) {
+  return cross_backward_call(VF_INTO(grad_self, grad_other), self, grad, other, dim);
+}
+
+/* ---- renorm_backward ---- */
+
+static const vf_op renorm_backward_op;
+
+static vf_status renorm_backward_run_shape(vf_call *call, vf_geometry *g,
+                                           const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_renorm_backward_shape(call, g, inputs[0], inputs[1], args[1].real, args[2].integer,
+                                  args[3].real);
+}
+
+static vf_status renorm_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                      double p, vf_axis dim, double maxnorm) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_ANY_SHAPE, VF_AUTO));
+  args[1].real = p;
+  VF_TRY(vf_plan_single_dim(plan, &args[2], dim)); /* single_dim = true */
+  args[3].real = maxnorm;
+  VF_TRY(vf_check_range("maxnorm", vf_scalar_float(maxnorm), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return vf_plan_shape(plan, renorm_backward_run_shape);
+}
+
+static vf_status renorm_backward_call(const vf_targets *results, const vf_tensor *self,
+                                      const vf_tensor *grad, double p, vf_axis dim,
+                                      double maxnorm) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &renorm_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results, renorm_backward_plan(&plan, self, grad, p, dim, maxnorm));
+  return vf_engine_call(&renorm_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.real = p}, {.axis = dim},
+                                     {.real = maxnorm}});
+}
+
+vf_status vf_renorm_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                             double p, vf_axis dim, double maxnorm) {
+  return renorm_backward_call(VF_NEW(grad_self), self, grad, p, dim, maxnorm);
+}
+
+vf_status vf_renorm_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
+                                 double p, vf_axis dim, double maxnorm) {
+  return renorm_backward_call(VF_INTO(grad_self), self, grad, p, dim, maxnorm);
+}
+
+/* ---- roll_backward ---- */
+
+static const vf_op roll_backward_op;
+
+static vf_status roll_backward_run_shape(vf_call *call, vf_geometry *g,
+                                         const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_roll_backward_shape(call, g, inputs[0], inputs[1], args[1].ints, args[2].ints);
+}
+
+static vf_status roll_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                    vf_ints shifts, vf_axes dims) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_check_given("shifts", shifts.count != -1));
+  args[1].ints = shifts;
+  VF_TRY(vf_check_ints("shifts", shifts, VF_NONE, VF_NONE));
+  VF_TRY(vf_take_dims(&args[2], &plan->args.lists[0], "dims", dims, plan->input.rank, true));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return vf_plan_shape(plan, roll_backward_run_shape);
+}
+
+static vf_status roll_backward_call(const vf_targets *results, const vf_tensor *self,
+                                    const vf_tensor *grad, vf_ints shifts, vf_axes dims) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &roll_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results, roll_backward_plan(&plan, self, grad, shifts, dims));
+  return vf_engine_call(&roll_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.ints = shifts}, {.axes = dims}});
+}
+
+vf_status vf_roll_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                           vf_ints shifts, vf_axes dims) {
+  return roll_backward_call(VF_NEW(grad_self), self, grad, shifts, dims);
+}
+
+vf_status vf_roll_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
+                               vf_ints shifts, vf_axes dims) {
+  return roll_backward_call(VF_INTO(grad_self), self, grad, shifts, dims);
+}
+
+/* ---- rot90_backward ---- */
+
+static const vf_op rot90_backward_op;
+
+static vf_status rot90_backward_run_shape(vf_call *call, vf_geometry *g,
+                                          const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_rot90_backward_shape(call, g, inputs[0], inputs[1], args[1].integer, args[2].ints);
+}
+
+static vf_status rot90_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                     int64_t k, vf_axes dims) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_ANY_SHAPE, VF_AUTO));
+  args[1].integer = k;
+  VF_TRY(vf_take_dims(&args[2], &plan->args.lists[0], "dims", dims, plan->input.rank, false));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return vf_plan_shape(plan, rot90_backward_run_shape);
+}
+
+static vf_status rot90_backward_call(const vf_targets *results, const vf_tensor *self,
+                                     const vf_tensor *grad, int64_t k, vf_axes dims) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &rot90_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results, rot90_backward_plan(&plan, self, grad, k, dims));
+  return vf_engine_call(&rot90_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.integer = k}, {.axes = dims}});
+}
+
+vf_status vf_rot90_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                            int64_t k, vf_axes dims) {
+  return rot90_backward_call(VF_NEW(grad_self), self, grad, k, dims);
+}
+
+vf_status vf_rot90_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
+                                int64_t k, vf_axes dims) {
+  return rot90_backward_call(VF_INTO(grad_self), self, grad, k, dims);
+}
+
+/* ---- diag_embed_backward ---- */
+
+static const vf_op diag_embed_backward_op;
+
+static vf_status diag_embed_backward_run_shape(vf_call *call, vf_geometry *g,
+                                               const vf_tensor *const *inputs,
+                                               const vf_value *args) {
+  return vf_diag_embed_backward_shape(call, g, inputs[0], inputs[1], args[1].integer,
+                                      args[2].integer, args[3].integer);
+}
+
+static vf_status diag_embed_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                          const vf_tensor *grad, int64_t offset, vf_axis dim1,
+                                          vf_axis dim2) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_ANY_SHAPE, VF_AUTO));
+  args[1].integer = offset;
+  VF_TRY(vf_take_dim(&args[2], "dim1", dim1, plan->input.rank + 1));
+  VF_TRY(vf_take_dim(&args[3], "dim2", dim2, plan->input.rank + 1));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return vf_plan_shape(plan, diag_embed_backward_run_shape);
+}
+
+static vf_status diag_embed_backward_call(const vf_targets *results, const vf_tensor *self,
+                                          const vf_tensor *grad, int64_t offset, vf_axis dim1,
+                                          vf_axis dim2) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &diag_embed_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results,
+                       diag_embed_backward_plan(&plan, self, grad, offset, dim1, dim2));
+  return vf_engine_call(&diag_embed_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.integer = offset}, {.axis = dim1},
+                                     {.axis = dim2}});
+}
+
+vf_status vf_diag_embed_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                 const vf_tensor *grad, int64_t offset, vf_axis dim1,
+                                 vf_axis dim2) {
+  return diag_embed_backward_call(VF_NEW(grad_self), self, grad, offset, dim1, dim2);
+}
+
+vf_status vf_diag_embed_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                     const vf_tensor *grad, int64_t offset, vf_axis dim1,
+                                     vf_axis dim2) {
+  return diag_embed_backward_call(VF_INTO(grad_self), self, grad, offset, dim1, dim2);
+}
+
+/* ---- diagonal_scatter_backward ---- */
+
+static const vf_op diagonal_scatter_backward_op;
+
+static vf_status diagonal_scatter_backward_run_shape(vf_call *call, vf_geometry *g,
+                                                     const vf_tensor *const *inputs,
+                                                     const vf_value *args) {
+  return vf_diagonal_scatter_backward_shape(call, g, inputs[0], inputs[1], inputs[2],
+                                            args[2].integer, args[3].integer, args[4].integer);
+}
+
+static vf_status diagonal_scatter_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                                const vf_tensor *grad, const vf_tensor *src,
+                                                int64_t offset, vf_axis dim1, vf_axis dim2) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_ANY_SHAPE, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "src", src, VF_ANY_SHAPE, VF_AUTO));
+  args[2].integer = offset;
+  VF_TRY(vf_take_dim(&args[3], "dim1", dim1, plan->input.rank));
+  VF_TRY(vf_take_dim(&args[4], "dim2", dim2, plan->input.rank));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  vf_plan_gradient(plan, 2); /* grad_src */
+  return vf_plan_shape(plan, diagonal_scatter_backward_run_shape);
+}
+
+static vf_status diagonal_scatter_backward_call(const vf_targets *results, const vf_tensor *self,
+                                                const vf_tensor *grad, const vf_tensor *src,
+                                                int64_t offset, vf_axis dim1, vf_axis dim2) {
+  vf_plan plan;
+  if (vf_plan_start(&plan, &diagonal_scatter_backward_op, results, VF_TENSORS(self, grad, src)))
+    return vf_plan_run(&plan, results,
+                       diagonal_scatter_backward_plan(&plan, self, grad, src, offset, dim1, dim2));
+  return vf_engine_call(&diagonal_scatter_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.tensor = src}, {.integer = offset},
+                                     {.axis = dim1}, {.axis = dim2}});
+}
+
+vf_status vf_diagonal_scatter_backward(vf_tensor **grad_self, vf_tensor **grad_src,
+                                       const vf_tensor *self, const vf_tensor *grad,
+                                       const vf_tensor *src, int64_t offset, vf_axis dim1,
+                                       vf_axis dim2) {
+  return diagonal_scatter_backward_call(VF_NEW(grad_self, grad_src), self, grad, src, offset, dim1,
+                                        dim2);
+}
+
+vf_status vf_diagonal_scatter_backward_out(vf_tensor *grad_self, vf_tensor *grad_src,
+                                           const vf_tensor *self, const vf_tensor *grad,
+                                           const vf_tensor *src, int64_t offset, vf_axis dim1,
+                                           vf_axis dim2) {
+  return diagonal_scatter_backward_call(VF_INTO(grad_self, grad_src), self, grad, src, offset, dim1,
+                                        dim2);
 }
 
 /* ==== The vector kernels, for each type of number and instruction set ==== */
@@ -2675,7 +3205,8 @@ static vf_status sum_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param sum_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -2745,7 +3276,8 @@ static vf_status nansum_backward_call_native(vf_native_fn kernel, vf_call *call,
 static const vf_param nansum_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -2814,7 +3346,8 @@ static vf_status mean_backward_call_native(vf_native_fn kernel, vf_call *call, v
 static const vf_param mean_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -2884,7 +3417,8 @@ static vf_status nanmean_backward_call_native(vf_native_fn kernel, vf_call *call
 static const vf_param nanmean_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -2954,7 +3488,8 @@ static vf_status vecdot_backward_call_native(vf_native_fn kernel, vf_call *call,
 static const vf_param vecdot_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "other",
      .info.type = VF_TYPE_TENSOR,
      .role = VF_PER_ELEMENT},
@@ -3018,7 +3553,8 @@ static vf_status amax_backward_call_native(vf_native_fn kernel, vf_call *call, v
 static const vf_param amax_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -3079,7 +3615,8 @@ static vf_status amin_backward_call_native(vf_native_fn kernel, vf_call *call, v
 static const vf_param amin_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -3141,7 +3678,8 @@ static vf_status aminmax_backward_call_native(vf_native_fn kernel, vf_call *call
 static const vf_param aminmax_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -3203,7 +3741,8 @@ static vf_status nanmax_backward_call_native(vf_native_fn kernel, vf_call *call,
 static const vf_param nanmax_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -3265,7 +3804,8 @@ static vf_status nanmin_backward_call_native(vf_native_fn kernel, vf_call *call,
 static const vf_param nanmin_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -3330,7 +3870,8 @@ static vf_status nanvar_backward_call_native(vf_native_fn kernel, vf_call *call,
 static const vf_param nanvar_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -3399,7 +3940,8 @@ static vf_status nanstd_backward_call_native(vf_native_fn kernel, vf_call *call,
 static const vf_param nanstd_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -3469,7 +4011,8 @@ static vf_status vector_norm_backward_call_native(vf_native_fn kernel, vf_call *
 static const vf_param vector_norm_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "ord",
      .info.type = VF_TYPE_FLOAT,
      .info.default_text = "2.0",
@@ -3536,7 +4079,8 @@ static vf_status log_softmax_backward_call_native(vf_native_fn kernel, vf_call *
 static const vf_param log_softmax_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -3599,7 +4143,8 @@ static vf_status rms_norm_backward_call_native(vf_native_fn kernel, vf_call *cal
 static const vf_param rms_norm_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -3670,7 +4215,8 @@ static vf_status layer_norm_backward_call_native(vf_native_fn kernel, vf_call *c
 static const vf_param layer_norm_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -3719,6 +4265,83 @@ vf_status vf_backend_set_layer_norm_backward(vf_backend *backend,
   return vf_engine_set_native(backend, &layer_norm_backward_op, (vf_native_fn)kernel, NULL);
 }
 
+/* ---- aminmax_backward_all ---- */
+
+static vf_status aminmax_backward_all_unpack(vf_plan *plan, const vf_tensor *self,
+                                             const vf_value *args) {
+  return aminmax_backward_all_plan(plan, self, args[0].tensor, args[1].tensor, args[2].axes,
+                                   args[3].boolean);
+}
+
+static const vf_kernel aminmax_backward_all_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(aminmax_backward_all_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &aminmax_backward_all_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(aminmax_backward_all_kernel_loops_float64),
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status aminmax_backward_all_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                                  const struct vf_buffer *results,
+                                                  const struct vf_buffer *const *inputs,
+                                                  int64_t piece, const vf_value *args) {
+  return ((vf_aminmax_backward_all_native *)kernel)(call, context, &results[0], inputs[0],
+                                                    inputs[1], inputs[2], args[2].ints,
+                                                    args[3].boolean);
+}
+
+static const vf_param aminmax_backward_all_params[] = {
+    {.info.name = "grad_min",
+     .info.type = VF_TYPE_TENSOR,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.tensor = NULL},
+     .role = VF_PER_LANE,
+     .seeds = 1},
+    {.info.name = "grad_max",
+     .info.type = VF_TYPE_TENSOR,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.tensor = NULL},
+     .role = VF_PER_LANE,
+     .seeds = 2},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .is_own_dim = true},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
+};
+
+static const vf_device_code aminmax_backward_all_device;
+
+static const vf_op aminmax_backward_all_op = {
+    .info.name = "aminmax_backward_all",
+    .info.doc = "The gradient of aminmax, from those of its float results. One that is left out "
+                "is 0.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = aminmax_backward_all_params,
+    .plan = aminmax_backward_all_unpack,
+    .kernel_count = 2,
+    .kernels = aminmax_backward_all_kernels,
+    .device_code = &aminmax_backward_all_device,
+    .gradient_of = "aminmax",
+    .call_native = aminmax_backward_all_call_native,
+};
+
+vf_status vf_backend_set_aminmax_backward_all(vf_backend *backend,
+                                              vf_aminmax_backward_all_native *kernel) {
+  return vf_engine_set_native(backend, &aminmax_backward_all_op, (vf_native_fn)kernel, NULL);
+}
+
 /* ---- add_backward ---- */
 
 static vf_status add_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
@@ -3743,7 +4366,8 @@ static vf_status add_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param add_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "other",
      .info.type = VF_TYPE_TENSOR,
      .role = VF_PER_ELEMENT},
@@ -3796,7 +4420,8 @@ static vf_status sub_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param sub_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "other",
      .info.type = VF_TYPE_TENSOR,
      .role = VF_PER_ELEMENT},
@@ -3849,7 +4474,8 @@ static vf_status mul_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param mul_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "other",
      .info.type = VF_TYPE_TENSOR,
      .role = VF_PER_ELEMENT},
@@ -3902,7 +4528,8 @@ static vf_status div_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param div_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "other",
      .info.type = VF_TYPE_TENSOR,
      .role = VF_PER_ELEMENT},
@@ -3954,7 +4581,8 @@ static vf_status neg_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param neg_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code neg_backward_device;
@@ -4003,7 +4631,8 @@ static vf_status abs_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param abs_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code abs_backward_device;
@@ -4053,7 +4682,8 @@ static vf_status pow_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param pow_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "other",
      .info.type = VF_TYPE_TENSOR,
      .role = VF_PER_ELEMENT},
@@ -4107,7 +4737,8 @@ static vf_status maximum_backward_call_native(vf_native_fn kernel, vf_call *call
 static const vf_param maximum_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "other",
      .info.type = VF_TYPE_TENSOR,
      .role = VF_PER_ELEMENT},
@@ -4161,7 +4792,8 @@ static vf_status minimum_backward_call_native(vf_native_fn kernel, vf_call *call
 static const vf_param minimum_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "other",
      .info.type = VF_TYPE_TENSOR,
      .role = VF_PER_ELEMENT},
@@ -4214,7 +4846,8 @@ static vf_status where_backward_call_native(vf_native_fn kernel, vf_call *call, 
 static const vf_param where_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "a",
      .info.type = VF_TYPE_TENSOR,
      .role = VF_PER_ELEMENT},
@@ -4271,7 +4904,8 @@ static vf_status clamp_backward_call_native(vf_native_fn kernel, vf_call *call, 
 static const vf_param clamp_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "min",
      .info.type = VF_TYPE_TENSOR,
      .info.optional = true,
@@ -4332,7 +4966,8 @@ static vf_status exp_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param exp_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code exp_backward_device;
@@ -4381,7 +5016,8 @@ static vf_status expm1_backward_call_native(vf_native_fn kernel, vf_call *call, 
 static const vf_param expm1_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code expm1_backward_device;
@@ -4430,7 +5066,8 @@ static vf_status log_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param log_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code log_backward_device;
@@ -4479,7 +5116,8 @@ static vf_status log1p_backward_call_native(vf_native_fn kernel, vf_call *call, 
 static const vf_param log1p_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code log1p_backward_device;
@@ -4528,7 +5166,8 @@ static vf_status sqrt_backward_call_native(vf_native_fn kernel, vf_call *call, v
 static const vf_param sqrt_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code sqrt_backward_device;
@@ -4577,7 +5216,8 @@ static vf_status rsqrt_backward_call_native(vf_native_fn kernel, vf_call *call, 
 static const vf_param rsqrt_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code rsqrt_backward_device;
@@ -4626,7 +5266,8 @@ static vf_status tanh_backward_call_native(vf_native_fn kernel, vf_call *call, v
 static const vf_param tanh_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code tanh_backward_device;
@@ -4676,7 +5317,8 @@ static vf_status sigmoid_backward_call_native(vf_native_fn kernel, vf_call *call
 static const vf_param sigmoid_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code sigmoid_backward_device;
@@ -4725,7 +5367,8 @@ static vf_status erf_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param erf_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code erf_backward_device;
@@ -4774,7 +5417,8 @@ static vf_status sin_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param sin_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code sin_backward_device;
@@ -4823,7 +5467,8 @@ static vf_status cos_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param cos_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code cos_backward_device;
@@ -4872,7 +5517,8 @@ static vf_status floor_backward_call_native(vf_native_fn kernel, vf_call *call, 
 static const vf_param floor_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code floor_backward_device;
@@ -4921,7 +5567,8 @@ static vf_status ceil_backward_call_native(vf_native_fn kernel, vf_call *call, v
 static const vf_param ceil_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code ceil_backward_device;
@@ -4970,7 +5617,8 @@ static vf_status round_backward_call_native(vf_native_fn kernel, vf_call *call, 
 static const vf_param round_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code round_backward_device;
@@ -5019,7 +5667,8 @@ static vf_status sign_backward_call_native(vf_native_fn kernel, vf_call *call, v
 static const vf_param sign_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
 };
 
 static const vf_device_code sign_backward_device;
@@ -5069,7 +5718,8 @@ static vf_status max_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param max_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -5130,7 +5780,8 @@ static vf_status min_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param min_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -5194,7 +5845,8 @@ static vf_status prod_backward_call_native(vf_native_fn kernel, vf_call *call, v
 static const vf_param prod_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -5262,7 +5914,8 @@ static vf_status var_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param var_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -5329,7 +5982,8 @@ static vf_status std_backward_call_native(vf_native_fn kernel, vf_call *call, vo
 static const vf_param std_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -5395,7 +6049,8 @@ static vf_status logsumexp_backward_call_native(vf_native_fn kernel, vf_call *ca
 static const vf_param logsumexp_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
      .info.optional = true,
@@ -5458,7 +6113,8 @@ static vf_status softmax_backward_call_native(vf_native_fn kernel, vf_call *call
 static const vf_param softmax_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -5516,7 +6172,8 @@ static vf_status cumsum_backward_call_native(vf_native_fn kernel, vf_call *call,
 static const vf_param cumsum_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -5571,7 +6228,8 @@ static vf_status cumprod_backward_call_native(vf_native_fn kernel, vf_call *call
 static const vf_param cumprod_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -5626,7 +6284,8 @@ static vf_status cummax_backward_call_native(vf_native_fn kernel, vf_call *call,
 static const vf_param cummax_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -5676,7 +6335,8 @@ static vf_status cummin_backward_call_native(vf_native_fn kernel, vf_call *call,
 static const vf_param cummin_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -5726,7 +6386,8 @@ static vf_status logcumsumexp_backward_call_native(vf_native_fn kernel, vf_call 
 static const vf_param logcumsumexp_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -5776,7 +6437,8 @@ static vf_status diff_backward_call_native(vf_native_fn kernel, vf_call *call, v
 static const vf_param diff_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "n",
      .info.type = VF_TYPE_INT,
      .info.default_text = "1",
@@ -5844,7 +6506,8 @@ static vf_status median_backward_call_native(vf_native_fn kernel, vf_call *call,
 static const vf_param median_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -5913,7 +6576,8 @@ static vf_status nanmedian_backward_call_native(vf_native_fn kernel, vf_call *ca
 static const vf_param nanmedian_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -5985,7 +6649,8 @@ static vf_status quantile_backward_call_native(vf_native_fn kernel, vf_call *cal
 static const vf_param quantile_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "q",
      .info.type = VF_TYPE_FLOAT,
      .min = {VF_SCALAR_INT, .integer = 0},
@@ -6067,7 +6732,8 @@ static vf_status nanquantile_backward_call_native(vf_native_fn kernel, vf_call *
 static const vf_param nanquantile_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "q",
      .info.type = VF_TYPE_FLOAT,
      .min = {VF_SCALAR_INT, .integer = 0},
@@ -6144,7 +6810,8 @@ static vf_status mode_backward_call_native(vf_native_fn kernel, vf_call *call, v
 static const vf_param mode_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -6214,7 +6881,8 @@ static vf_status kthvalue_backward_call_native(vf_native_fn kernel, vf_call *cal
 static const vf_param kthvalue_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE},
+     .role = VF_PER_LANE,
+     .seeds = 1},
     {.info.name = "k",
      .info.type = VF_TYPE_INT,
      .min = {VF_SCALAR_INT, .integer = 1}},
@@ -6284,7 +6952,8 @@ static vf_status sort_backward_call_native(vf_native_fn kernel, vf_call *call, v
 static const vf_param sort_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -6352,7 +7021,8 @@ static vf_status topk_backward_call_native(vf_native_fn kernel, vf_call *call, v
 static const vf_param topk_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_LIKE_RESULT},
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
     {.info.name = "k",
      .info.type = VF_TYPE_INT,
      .min = {VF_SCALAR_INT, .integer = 0}},
@@ -6417,7 +7087,8 @@ static vf_status index_select_backward_call_native(vf_native_fn kernel, vf_call 
 static const vf_param index_select_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_ANY_SHAPE},
+     .role = VF_ANY_SHAPE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -6481,7 +7152,8 @@ static vf_status gather_backward_call_native(vf_native_fn kernel, vf_call *call,
 static const vf_param gather_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_ANY_SHAPE},
+     .role = VF_ANY_SHAPE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -6546,7 +7218,8 @@ static vf_status index_add_backward_call_native(vf_native_fn kernel, vf_call *ca
 static const vf_param index_add_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_ANY_SHAPE},
+     .role = VF_ANY_SHAPE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -6588,6 +7261,212 @@ vf_status vf_backend_set_index_add_backward(vf_backend *backend,
   return vf_engine_set_native(backend, &index_add_backward_op, (vf_native_fn)kernel, NULL);
 }
 
+/* ---- index_copy_backward ---- */
+
+static vf_status index_copy_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                            const vf_value *args) {
+  return index_copy_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].tensor,
+                                  args[3].tensor);
+}
+
+static vf_status index_copy_backward_run(vf_call *call, vf_tensor *const *results,
+                                         const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_index_copy_backward_kernel(call, results[0], results[1], inputs[0], inputs[1],
+                                       args[1].integer, inputs[2], inputs[3]);
+}
+
+static const vf_kernel index_copy_backward_kernels[] = {
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status index_copy_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                                 const struct vf_buffer *results,
+                                                 const struct vf_buffer *const *inputs,
+                                                 int64_t piece, const vf_value *args) {
+  return ((vf_index_copy_backward_native *)kernel)(call, context, &results[0], &results[1],
+                                                   inputs[0], inputs[1], args[1].integer, inputs[2],
+                                                   inputs[3]);
+}
+
+static const vf_param index_copy_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE,
+     .seeds = 1},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .is_own_dim = true},
+    {.info.name = "index",
+     .info.type = VF_TYPE_TENSOR,
+     .info.dtype = VF_INT64,
+     .role = VF_ANY_SHAPE},
+    {.info.name = "source",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
+};
+
+static const vf_op index_copy_backward_op = {
+    .info.name = "index_copy_backward",
+    .info.doc = "The gradient of index_copy, where grad is that of its first result.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 2,
+    .info.result_names = {"grad_self", "grad_source"},
+    .params = index_copy_backward_params,
+    .plan = index_copy_backward_unpack,
+    .kernel_count = 2,
+    .kernels = index_copy_backward_kernels,
+    .tensor = index_copy_backward_run,
+    .gradient_of = "index_copy",
+    .call_native = index_copy_backward_call_native,
+};
+
+vf_status vf_backend_set_index_copy_backward(vf_backend *backend,
+                                             vf_index_copy_backward_native *kernel) {
+  return vf_engine_set_native(backend, &index_copy_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- index_fill_backward ---- */
+
+static vf_status index_fill_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                            const vf_value *args) {
+  return index_fill_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].tensor,
+                                  args[3].scalar);
+}
+
+static vf_status index_fill_backward_run(vf_call *call, vf_tensor *const *results,
+                                         const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_index_fill_backward_kernel(call, results[0], inputs[0], inputs[1], args[1].integer,
+                                       inputs[2], args[3].scalar);
+}
+
+static const vf_kernel index_fill_backward_kernels[] = {
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status index_fill_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                                 const struct vf_buffer *results,
+                                                 const struct vf_buffer *const *inputs,
+                                                 int64_t piece, const vf_value *args) {
+  return ((vf_index_fill_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                                   args[1].integer, inputs[2], args[3].scalar);
+}
+
+static const vf_param index_fill_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE,
+     .seeds = 1},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .is_own_dim = true},
+    {.info.name = "index",
+     .info.type = VF_TYPE_TENSOR,
+     .info.dtype = VF_INT64,
+     .role = VF_ANY_SHAPE},
+    {.info.name = "value",
+     .info.type = VF_TYPE_SCALAR},
+};
+
+static const vf_op index_fill_backward_op = {
+    .info.name = "index_fill_backward",
+    .info.doc = "The gradient of index_fill, where grad is that of its first result.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = index_fill_backward_params,
+    .plan = index_fill_backward_unpack,
+    .kernel_count = 2,
+    .kernels = index_fill_backward_kernels,
+    .tensor = index_fill_backward_run,
+    .gradient_of = "index_fill",
+    .call_native = index_fill_backward_call_native,
+};
+
+vf_status vf_backend_set_index_fill_backward(vf_backend *backend,
+                                             vf_index_fill_backward_native *kernel) {
+  return vf_engine_set_native(backend, &index_fill_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- scatter_backward ---- */
+
+static vf_status scatter_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                         const vf_value *args) {
+  return scatter_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].tensor,
+                               args[3].tensor);
+}
+
+static vf_status scatter_backward_run(vf_call *call, vf_tensor *const *results,
+                                      const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_scatter_backward_kernel(call, results[0], results[1], inputs[0], inputs[1],
+                                    args[1].integer, inputs[2], inputs[3]);
+}
+
+static const vf_kernel scatter_backward_kernels[] = {
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status scatter_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                              const struct vf_buffer *results,
+                                              const struct vf_buffer *const *inputs, int64_t piece,
+                                              const vf_value *args) {
+  return ((vf_scatter_backward_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
+                                                inputs[1], args[1].integer, inputs[2], inputs[3]);
+}
+
+static const vf_param scatter_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE,
+     .seeds = 1},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .is_own_dim = true},
+    {.info.name = "index",
+     .info.type = VF_TYPE_TENSOR,
+     .info.dtype = VF_INT64,
+     .role = VF_ANY_SHAPE},
+    {.info.name = "src",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
+};
+
+static const vf_op scatter_backward_op = {
+    .info.name = "scatter_backward",
+    .info.doc = "The gradient of scatter, where grad is that of its first result.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 2,
+    .info.result_names = {"grad_self", "grad_src"},
+    .params = scatter_backward_params,
+    .plan = scatter_backward_unpack,
+    .kernel_count = 2,
+    .kernels = scatter_backward_kernels,
+    .tensor = scatter_backward_run,
+    .gradient_of = "scatter",
+    .call_native = scatter_backward_call_native,
+};
+
+vf_status vf_backend_set_scatter_backward(vf_backend *backend, vf_scatter_backward_native *kernel) {
+  return vf_engine_set_native(backend, &scatter_backward_op, (vf_native_fn)kernel, NULL);
+}
+
 /* ---- scatter_add_backward ---- */
 
 static vf_status scatter_add_backward_unpack(vf_plan *plan, const vf_tensor *self,
@@ -6619,7 +7498,8 @@ static vf_status scatter_add_backward_call_native(vf_native_fn kernel, vf_call *
 static const vf_param scatter_add_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
-     .role = VF_ANY_SHAPE},
+     .role = VF_ANY_SHAPE,
+     .seeds = 1},
     {.info.name = "dim",
      .info.type = VF_TYPE_DIM,
      .info.optional = true,
@@ -6657,37 +7537,514 @@ vf_status vf_backend_set_scatter_add_backward(vf_backend *backend,
   return vf_engine_set_native(backend, &scatter_add_backward_op, (vf_native_fn)kernel, NULL);
 }
 
+/* ---- scatter_reduce_backward ---- */
+
+static vf_status scatter_reduce_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                                const vf_value *args) {
+  return scatter_reduce_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].tensor,
+                                      args[3].tensor, args[4].text, args[5].boolean);
+}
+
+static vf_status scatter_reduce_backward_run(vf_call *call, vf_tensor *const *results,
+                                             const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_scatter_reduce_backward_kernel(call, results[0], results[1], inputs[0], inputs[1],
+                                           args[1].integer, inputs[2], inputs[3], args[4].integer,
+                                           args[5].boolean);
+}
+
+static const vf_kernel scatter_reduce_backward_kernels[] = {
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status scatter_reduce_backward_call_native(vf_native_fn kernel, vf_call *call,
+                                                     void *context, const struct vf_buffer *results,
+                                                     const struct vf_buffer *const *inputs,
+                                                     int64_t piece, const vf_value *args) {
+  return ((vf_scatter_reduce_backward_native *)kernel)(call, context, &results[0], &results[1],
+                                                       inputs[0], inputs[1], args[1].integer,
+                                                       inputs[2], inputs[3], args[4].integer,
+                                                       args[5].boolean);
+}
+
+static const vf_param scatter_reduce_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE,
+     .seeds = 1},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .is_own_dim = true},
+    {.info.name = "index",
+     .info.type = VF_TYPE_TENSOR,
+     .info.dtype = VF_INT64,
+     .role = VF_ANY_SHAPE},
+    {.info.name = "src",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
+    {.info.name = "reduce",
+     .info.type = VF_TYPE_STR,
+     .info.choices = (const char *const[]){"sum", "prod", "mean", "amax", "amin", NULL}},
+    {.info.name = "include_self",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "True",
+     .info.default_value = {.boolean = true}},
+};
+
+static const vf_op scatter_reduce_backward_op = {
+    .info.name = "scatter_reduce_backward",
+    .info.doc = "The gradient of scatter_reduce, where grad is that of its first result.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 6,
+    .info.result_count = 2,
+    .info.result_names = {"grad_self", "grad_src"},
+    .params = scatter_reduce_backward_params,
+    .plan = scatter_reduce_backward_unpack,
+    .kernel_count = 2,
+    .kernels = scatter_reduce_backward_kernels,
+    .tensor = scatter_reduce_backward_run,
+    .gradient_of = "scatter_reduce",
+    .call_native = scatter_reduce_backward_call_native,
+};
+
+vf_status vf_backend_set_scatter_reduce_backward(vf_backend *backend,
+                                                 vf_scatter_reduce_backward_native *kernel) {
+  return vf_engine_set_native(backend, &scatter_reduce_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- cross_backward ---- */
+
+static vf_status cross_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return cross_backward_plan(plan, self, args[0].tensor, args[1].tensor, args[2].axis);
+}
+
+static vf_status cross_backward_run(vf_call *call, vf_tensor *const *results,
+                                    const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_cross_backward_kernel(call, results[0], results[1], inputs[0], inputs[1], inputs[2],
+                                  args[2].integer);
+}
+
+static const vf_kernel cross_backward_kernels[] = {
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status cross_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                            const struct vf_buffer *results,
+                                            const struct vf_buffer *const *inputs, int64_t piece,
+                                            const vf_value *args) {
+  return ((vf_cross_backward_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
+                                              inputs[1], inputs[2], args[2].integer);
+}
+
+static const vf_param cross_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE,
+     .seeds = 1},
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+};
+
+static const vf_op cross_backward_op = {
+    .info.name = "cross_backward",
+    .info.doc = "The gradient of cross, where grad is that of its first result.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 2,
+    .info.result_names = {"grad_self", "grad_other"},
+    .params = cross_backward_params,
+    .plan = cross_backward_unpack,
+    .kernel_count = 2,
+    .kernels = cross_backward_kernels,
+    .tensor = cross_backward_run,
+    .gradient_of = "cross",
+    .call_native = cross_backward_call_native,
+};
+
+vf_status vf_backend_set_cross_backward(vf_backend *backend, vf_cross_backward_native *kernel) {
+  return vf_engine_set_native(backend, &cross_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- renorm_backward ---- */
+
+static vf_status renorm_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                        const vf_value *args) {
+  return renorm_backward_plan(plan, self, args[0].tensor, args[1].real, args[2].axis, args[3].real);
+}
+
+static vf_status renorm_backward_run(vf_call *call, vf_tensor *const *results,
+                                     const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_renorm_backward_kernel(call, results[0], inputs[0], inputs[1], args[1].real,
+                                   args[2].integer, args[3].real);
+}
+
+static const vf_kernel renorm_backward_kernels[] = {
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status renorm_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                             const struct vf_buffer *results,
+                                             const struct vf_buffer *const *inputs, int64_t piece,
+                                             const vf_value *args) {
+  return ((vf_renorm_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                               args[1].real, args[2].integer, args[3].real);
+}
+
+static const vf_param renorm_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE,
+     .seeds = 1},
+    {.info.name = "p",
+     .info.type = VF_TYPE_FLOAT},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axis = {.kind = VF_AXIS_FLATTEN}},
+     .is_own_dim = true},
+    {.info.name = "maxnorm",
+     .info.type = VF_TYPE_FLOAT,
+     .min = {VF_SCALAR_INT, .integer = 0}},
+};
+
+static const vf_op renorm_backward_op = {
+    .info.name = "renorm_backward",
+    .info.doc = "The gradient of renorm, where grad is that of its first result.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = renorm_backward_params,
+    .plan = renorm_backward_unpack,
+    .kernel_count = 2,
+    .kernels = renorm_backward_kernels,
+    .tensor = renorm_backward_run,
+    .gradient_of = "renorm",
+    .call_native = renorm_backward_call_native,
+};
+
+vf_status vf_backend_set_renorm_backward(vf_backend *backend, vf_renorm_backward_native *kernel) {
+  return vf_engine_set_native(backend, &renorm_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- roll_backward ---- */
+
+static vf_status roll_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return roll_backward_plan(plan, self, args[0].tensor, args[1].ints, args[2].axes);
+}
+
+static vf_status roll_backward_run(vf_call *call, vf_tensor *const *results,
+                                   const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_roll_backward_kernel(call, results[0], inputs[0], inputs[1], args[1].ints,
+                                 args[2].ints);
+}
+
+static const vf_kernel roll_backward_kernels[] = {
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status roll_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                           const struct vf_buffer *results,
+                                           const struct vf_buffer *const *inputs, int64_t piece,
+                                           const vf_value *args) {
+  return ((vf_roll_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                             args[1].ints, args[2].ints);
+}
+
+static const vf_param roll_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE,
+     .seeds = 1},
+    {.info.name = "shifts",
+     .info.type = VF_TYPE_INTS},
+    {.info.name = "dims",
+     .info.type = VF_TYPE_DIMS},
+};
+
+static const vf_op roll_backward_op = {
+    .info.name = "roll_backward",
+    .info.doc = "The gradient of roll, where grad is that of its first result.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = roll_backward_params,
+    .plan = roll_backward_unpack,
+    .kernel_count = 2,
+    .kernels = roll_backward_kernels,
+    .tensor = roll_backward_run,
+    .gradient_of = "roll",
+    .call_native = roll_backward_call_native,
+};
+
+vf_status vf_backend_set_roll_backward(vf_backend *backend, vf_roll_backward_native *kernel) {
+  return vf_engine_set_native(backend, &roll_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- rot90_backward ---- */
+
+static vf_status rot90_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return rot90_backward_plan(plan, self, args[0].tensor, args[1].integer, args[2].axes);
+}
+
+static vf_status rot90_backward_run(vf_call *call, vf_tensor *const *results,
+                                    const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_rot90_backward_kernel(call, results[0], inputs[0], inputs[1], args[1].integer,
+                                  args[2].ints);
+}
+
+static const vf_kernel rot90_backward_kernels[] = {
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status rot90_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                            const struct vf_buffer *results,
+                                            const struct vf_buffer *const *inputs, int64_t piece,
+                                            const vf_value *args) {
+  return ((vf_rot90_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                              args[1].integer, args[2].ints);
+}
+
+static const vf_param rot90_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE,
+     .seeds = 1},
+    {.info.name = "k",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "1",
+     .info.default_value = {.integer = 1}},
+    {.info.name = "dims",
+     .info.type = VF_TYPE_DIMS,
+     .info.default_text = "(0, 1)",
+     .info.default_value = {.axes = {(const vf_axis[]){{.position = 0}, {.position = 1}}, 2}}},
+};
+
+static const vf_op rot90_backward_op = {
+    .info.name = "rot90_backward",
+    .info.doc = "The gradient of rot90, where grad is that of its first result.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = rot90_backward_params,
+    .plan = rot90_backward_unpack,
+    .kernel_count = 2,
+    .kernels = rot90_backward_kernels,
+    .tensor = rot90_backward_run,
+    .gradient_of = "rot90",
+    .call_native = rot90_backward_call_native,
+};
+
+vf_status vf_backend_set_rot90_backward(vf_backend *backend, vf_rot90_backward_native *kernel) {
+  return vf_engine_set_native(backend, &rot90_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- diag_embed_backward ---- */
+
+static vf_status diag_embed_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                            const vf_value *args) {
+  return diag_embed_backward_plan(plan, self, args[0].tensor, args[1].integer, args[2].axis,
+                                  args[3].axis);
+}
+
+static vf_status diag_embed_backward_run(vf_call *call, vf_tensor *const *results,
+                                         const vf_tensor *const *inputs, const vf_value *args) {
+  return vf_diag_embed_backward_kernel(call, results[0], inputs[0], inputs[1], args[1].integer,
+                                       args[2].integer, args[3].integer);
+}
+
+static const vf_kernel diag_embed_backward_kernels[] = {
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status diag_embed_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                                 const struct vf_buffer *results,
+                                                 const struct vf_buffer *const *inputs,
+                                                 int64_t piece, const vf_value *args) {
+  return ((vf_diag_embed_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                                   args[1].integer, args[2].integer,
+                                                   args[3].integer);
+}
+
+static const vf_param diag_embed_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE,
+     .seeds = 1},
+    {.info.name = "offset",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "0",
+     .info.default_value = {.integer = 0}},
+    {.info.name = "dim1",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "-2",
+     .info.default_value = {.axis = {.position = -2}},
+     .added_axes = 1},
+    {.info.name = "dim2",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .added_axes = 1},
+};
+
+static const vf_op diag_embed_backward_op = {
+    .info.name = "diag_embed_backward",
+    .info.doc = "The gradient of diag_embed, where grad is that of its first result.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = diag_embed_backward_params,
+    .plan = diag_embed_backward_unpack,
+    .kernel_count = 2,
+    .kernels = diag_embed_backward_kernels,
+    .tensor = diag_embed_backward_run,
+    .gradient_of = "diag_embed",
+    .call_native = diag_embed_backward_call_native,
+};
+
+vf_status vf_backend_set_diag_embed_backward(vf_backend *backend,
+                                             vf_diag_embed_backward_native *kernel) {
+  return vf_engine_set_native(backend, &diag_embed_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- diagonal_scatter_backward ---- */
+
+static vf_status diagonal_scatter_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                                  const vf_value *args) {
+  return diagonal_scatter_backward_plan(plan, self, args[0].tensor, args[1].tensor, args[2].integer,
+                                        args[3].axis, args[4].axis);
+}
+
+static vf_status diagonal_scatter_backward_run(vf_call *call, vf_tensor *const *results,
+                                               const vf_tensor *const *inputs,
+                                               const vf_value *args) {
+  return vf_diagonal_scatter_backward_kernel(call, results[0], results[1], inputs[0], inputs[1],
+                                             inputs[2], args[2].integer, args[3].integer,
+                                             args[4].integer);
+}
+
+static const vf_kernel diagonal_scatter_backward_kernels[] = {
+    {.dtype = VF_FLOAT32},
+    {.dtype = VF_FLOAT64},
+};
+
+static vf_status diagonal_scatter_backward_call_native(vf_native_fn kernel, vf_call *call,
+                                                       void *context,
+                                                       const struct vf_buffer *results,
+                                                       const struct vf_buffer *const *inputs,
+                                                       int64_t piece, const vf_value *args) {
+  return ((vf_diagonal_scatter_backward_native *)kernel)(call, context, &results[0], &results[1],
+                                                         inputs[0], inputs[1], inputs[2],
+                                                         args[2].integer, args[3].integer,
+                                                         args[4].integer);
+}
+
+static const vf_param diagonal_scatter_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE,
+     .seeds = 1},
+    {.info.name = "src",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_ANY_SHAPE},
+    {.info.name = "offset",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "0",
+     .info.default_value = {.integer = 0}},
+    {.info.name = "dim1",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "0",
+     .info.default_value = {.axis = {.position = 0}}},
+    {.info.name = "dim2",
+     .info.type = VF_TYPE_DIM,
+     .info.default_text = "1",
+     .info.default_value = {.axis = {.position = 1}}},
+};
+
+static const vf_op diagonal_scatter_backward_op = {
+    .info.name = "diagonal_scatter_backward",
+    .info.doc = "The gradient of diagonal_scatter, where grad is that of its first result.",
+    .info.kind = VF_OP_TENSOR,
+    .info.self_name = "self",
+    .info.param_count = 5,
+    .info.result_count = 2,
+    .info.result_names = {"grad_self", "grad_src"},
+    .params = diagonal_scatter_backward_params,
+    .plan = diagonal_scatter_backward_unpack,
+    .kernel_count = 2,
+    .kernels = diagonal_scatter_backward_kernels,
+    .tensor = diagonal_scatter_backward_run,
+    .gradient_of = "diagonal_scatter",
+    .call_native = diagonal_scatter_backward_call_native,
+};
+
+vf_status vf_backend_set_diagonal_scatter_backward(vf_backend *backend,
+                                                   vf_diagonal_scatter_backward_native *kernel) {
+  return vf_engine_set_native(backend, &diagonal_scatter_backward_op, (vf_native_fn)kernel, NULL);
+}
+
 /* ---- The module ---- */
 
 const vf_module vf_gradients_module = {
     .name = "gradients",
     .prefix = "vf",
     .symbol = "vf_gradients_module",
-    .op_count = 67,
+    .op_count = 78,
     .ops = (const vf_op *const[]){&sum_backward_op, &nansum_backward_op, &mean_backward_op,
                                   &nanmean_backward_op, &vecdot_backward_op, &amax_backward_op,
                                   &amin_backward_op, &aminmax_backward_op, &nanmax_backward_op,
                                   &nanmin_backward_op, &nanvar_backward_op, &nanstd_backward_op,
                                   &vector_norm_backward_op, &log_softmax_backward_op,
-                                  &rms_norm_backward_op, &layer_norm_backward_op, &add_backward_op,
-                                  &sub_backward_op, &mul_backward_op, &div_backward_op,
-                                  &neg_backward_op, &abs_backward_op, &pow_backward_op,
-                                  &maximum_backward_op, &minimum_backward_op, &where_backward_op,
-                                  &clamp_backward_op, &exp_backward_op, &expm1_backward_op,
-                                  &log_backward_op, &log1p_backward_op, &sqrt_backward_op,
-                                  &rsqrt_backward_op, &tanh_backward_op, &sigmoid_backward_op,
-                                  &erf_backward_op, &sin_backward_op, &cos_backward_op,
-                                  &floor_backward_op, &ceil_backward_op, &round_backward_op,
-                                  &sign_backward_op, &max_backward_op, &min_backward_op,
-                                  &prod_backward_op, &var_backward_op, &std_backward_op,
-                                  &logsumexp_backward_op, &softmax_backward_op, &cumsum_backward_op,
-                                  &cumprod_backward_op, &cummax_backward_op, &cummin_backward_op,
+                                  &rms_norm_backward_op, &layer_norm_backward_op,
+                                  &aminmax_backward_all_op, &add_backward_op, &sub_backward_op,
+                                  &mul_backward_op, &div_backward_op, &neg_backward_op,
+                                  &abs_backward_op, &pow_backward_op, &maximum_backward_op,
+                                  &minimum_backward_op, &where_backward_op, &clamp_backward_op,
+                                  &exp_backward_op, &expm1_backward_op, &log_backward_op,
+                                  &log1p_backward_op, &sqrt_backward_op, &rsqrt_backward_op,
+                                  &tanh_backward_op, &sigmoid_backward_op, &erf_backward_op,
+                                  &sin_backward_op, &cos_backward_op, &floor_backward_op,
+                                  &ceil_backward_op, &round_backward_op, &sign_backward_op,
+                                  &max_backward_op, &min_backward_op, &prod_backward_op,
+                                  &var_backward_op, &std_backward_op, &logsumexp_backward_op,
+                                  &softmax_backward_op, &cumsum_backward_op, &cumprod_backward_op,
+                                  &cummax_backward_op, &cummin_backward_op,
                                   &logcumsumexp_backward_op, &diff_backward_op, &median_backward_op,
                                   &nanmedian_backward_op, &quantile_backward_op,
                                   &nanquantile_backward_op, &mode_backward_op,
                                   &kthvalue_backward_op, &sort_backward_op, &topk_backward_op,
                                   &index_select_backward_op, &gather_backward_op,
-                                  &index_add_backward_op, &scatter_add_backward_op},
+                                  &index_add_backward_op, &index_copy_backward_op,
+                                  &index_fill_backward_op, &scatter_backward_op,
+                                  &scatter_add_backward_op, &scatter_reduce_backward_op,
+                                  &cross_backward_op, &renorm_backward_op, &roll_backward_op,
+                                  &rot90_backward_op, &diag_embed_backward_op,
+                                  &diagonal_scatter_backward_op},
 };
 
 VF_REGISTER_MODULE(vf_gradients_module)
@@ -7826,6 +9183,81 @@ static const vf_device_code layer_norm_backward_device = {
         "  vf_store_vec(vf_at, 4, grad_deviation + lane->t6);\n"
         "  vf_store_vec(vf_at, 5, grad * (deviation * lane->t4));\n"
         "  vf_store_vec(vf_at, 6, grad);\n"
+        "}\n",
+};
+
+static const vf_device_code aminmax_backward_all_device = {
+    .pass_count = 2,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec min;\n"
+        "  vf_vec max;\n"
+        "  vf_vec t1;\n"
+        "  vf_vec t2;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec min;\n"
+        "  vf_vec max;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.min = vf_vec_highest();\n"
+        "  s.max = vf_vec_lowest();\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->min = vf_vec_minimum(self, s->min);\n"
+        "  s->max = vf_vec_maximum(self, s->max);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->min = vf_vec_minimum(other->min, s->min);\n"
+        "  s->max = vf_vec_maximum(other->max, s->max);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  lane->min = s->min;\n"
+        "  lane->max = s->max;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
+        "  vf_ivec sum1;\n"
+        "  vf_ivec sum2;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.sum1 = vf_ivec_of(0);\n"
+        "  s.sum2 = vf_ivec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  s->sum1 = s->sum1 + vf_ivec_from_mask(self == lane->max);\n"
+        "  s->sum2 = s->sum2 + vf_ivec_from_mask(self == lane->min);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad_min = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec grad_max = vf_load_vec(vf_at, 2);\n"
+        "  lane->t1 = grad_max / vf_vec_from_ivec(s->sum1);\n"
+        "  lane->t2 = grad_min / vf_vec_from_ivec(s->sum2);\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  vf_store_vec(vf_at, 3, lane->t1 * vf_vec_select(self == lane->max, vf_vec_of(1), vf_vec_of(0)) + lane->t2 * vf_vec_select(self == lane->min, vf_vec_of(1), vf_vec_of(0)));\n"
         "}\n",
 };
 

@@ -156,6 +156,16 @@ VF_API vf_status vf_layer_norm_backward_out(vf_tensor *grad_self, vf_tensor *gra
                                             const vf_tensor *weight, const vf_tensor *bias,
                                             double eps);
 
+/* aminmax_backward_all(self, grad_min=None, grad_max=None, dim=None, keepdim=False) -> grad_self
+ *
+ * The gradient of aminmax, from those of its float results. One that is left out is 0. */
+VF_API vf_status vf_aminmax_backward_all(vf_tensor **grad_self, const vf_tensor *self,
+                                         const vf_tensor *grad_min, const vf_tensor *grad_max,
+                                         vf_axes dim, bool keepdim);
+VF_API vf_status vf_aminmax_backward_all_out(vf_tensor *grad_self, const vf_tensor *self,
+                                             const vf_tensor *grad_min, const vf_tensor *grad_max,
+                                             vf_axes dim, bool keepdim);
+
 /* add_backward(self, grad, other) -> grad_self, grad_other
  *
  * The gradient of add, where grad is that of its first result. */
@@ -593,6 +603,37 @@ VF_API vf_status vf_index_add_backward_out(vf_tensor *grad_self, vf_tensor *grad
                                            vf_axis dim, const vf_tensor *index,
                                            const vf_tensor *source, vf_scalar alpha);
 
+/* index_copy_backward(self, grad, dim=None, index, source) -> grad_self, grad_source
+ *
+ * The gradient of index_copy, where grad is that of its first result. */
+VF_API vf_status vf_index_copy_backward(vf_tensor **grad_self, vf_tensor **grad_source,
+                                        const vf_tensor *self, const vf_tensor *grad, vf_axis dim,
+                                        const vf_tensor *index, const vf_tensor *source);
+VF_API vf_status vf_index_copy_backward_out(vf_tensor *grad_self, vf_tensor *grad_source,
+                                            const vf_tensor *self, const vf_tensor *grad,
+                                            vf_axis dim, const vf_tensor *index,
+                                            const vf_tensor *source);
+
+/* index_fill_backward(self, grad, dim=None, index, value) -> grad_self
+ *
+ * The gradient of index_fill, where grad is that of its first result. */
+VF_API vf_status vf_index_fill_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                        const vf_tensor *grad, vf_axis dim, const vf_tensor *index,
+                                        vf_scalar value);
+VF_API vf_status vf_index_fill_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                            const vf_tensor *grad, vf_axis dim,
+                                            const vf_tensor *index, vf_scalar value);
+
+/* scatter_backward(self, grad, dim=None, index, src) -> grad_self, grad_src
+ *
+ * The gradient of scatter, where grad is that of its first result. */
+VF_API vf_status vf_scatter_backward(vf_tensor **grad_self, vf_tensor **grad_src,
+                                     const vf_tensor *self, const vf_tensor *grad, vf_axis dim,
+                                     const vf_tensor *index, const vf_tensor *src);
+VF_API vf_status vf_scatter_backward_out(vf_tensor *grad_self, vf_tensor *grad_src,
+                                         const vf_tensor *self, const vf_tensor *grad, vf_axis dim,
+                                         const vf_tensor *index, const vf_tensor *src);
+
 /* scatter_add_backward(self, grad, dim=None, index, src) -> grad_self, grad_src
  *
  * The gradient of scatter_add, where grad is that of its first result. */
@@ -603,6 +644,78 @@ VF_API vf_status vf_scatter_add_backward_out(vf_tensor *grad_self, vf_tensor *gr
                                              const vf_tensor *self, const vf_tensor *grad,
                                              vf_axis dim, const vf_tensor *index,
                                              const vf_tensor *src);
+
+/* scatter_reduce_backward(self, grad, dim=None, index, src, reduce, include_self=True) ->
+ * grad_self, grad_src
+ *
+ * The gradient of scatter_reduce, where grad is that of its first result. */
+VF_API vf_status vf_scatter_reduce_backward(vf_tensor **grad_self, vf_tensor **grad_src,
+                                            const vf_tensor *self, const vf_tensor *grad,
+                                            vf_axis dim, const vf_tensor *index,
+                                            const vf_tensor *src, const char *reduce,
+                                            bool include_self);
+VF_API vf_status vf_scatter_reduce_backward_out(vf_tensor *grad_self, vf_tensor *grad_src,
+                                                const vf_tensor *self, const vf_tensor *grad,
+                                                vf_axis dim, const vf_tensor *index,
+                                                const vf_tensor *src, const char *reduce,
+                                                bool include_self);
+
+/* cross_backward(self, grad, other, dim=-1) -> grad_self, grad_other
+ *
+ * The gradient of cross, where grad is that of its first result. */
+VF_API vf_status vf_cross_backward(vf_tensor **grad_self, vf_tensor **grad_other,
+                                   const vf_tensor *self, const vf_tensor *grad,
+                                   const vf_tensor *other, vf_axis dim);
+VF_API vf_status vf_cross_backward_out(vf_tensor *grad_self, vf_tensor *grad_other,
+                                       const vf_tensor *self, const vf_tensor *grad,
+                                       const vf_tensor *other, vf_axis dim);
+
+/* renorm_backward(self, grad, p, dim=None, maxnorm) -> grad_self
+ *
+ * The gradient of renorm, where grad is that of its first result. */
+VF_API vf_status vf_renorm_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                    const vf_tensor *grad, double p, vf_axis dim, double maxnorm);
+VF_API vf_status vf_renorm_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                        const vf_tensor *grad, double p, vf_axis dim,
+                                        double maxnorm);
+
+/* roll_backward(self, grad, shifts, dims) -> grad_self
+ *
+ * The gradient of roll, where grad is that of its first result. */
+VF_API vf_status vf_roll_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                  const vf_tensor *grad, vf_ints shifts, vf_axes dims);
+VF_API vf_status vf_roll_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                      const vf_tensor *grad, vf_ints shifts, vf_axes dims);
+
+/* rot90_backward(self, grad, k=1, dims=(0, 1)) -> grad_self
+ *
+ * The gradient of rot90, where grad is that of its first result. */
+VF_API vf_status vf_rot90_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                   const vf_tensor *grad, int64_t k, vf_axes dims);
+VF_API vf_status vf_rot90_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                       const vf_tensor *grad, int64_t k, vf_axes dims);
+
+/* diag_embed_backward(self, grad, offset=0, dim1=-2, dim2=-1) -> grad_self
+ *
+ * The gradient of diag_embed, where grad is that of its first result. */
+VF_API vf_status vf_diag_embed_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                        const vf_tensor *grad, int64_t offset, vf_axis dim1,
+                                        vf_axis dim2);
+VF_API vf_status vf_diag_embed_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                            const vf_tensor *grad, int64_t offset, vf_axis dim1,
+                                            vf_axis dim2);
+
+/* diagonal_scatter_backward(self, grad, src, offset=0, dim1=0, dim2=1) -> grad_self, grad_src
+ *
+ * The gradient of diagonal_scatter, where grad is that of its first result. */
+VF_API vf_status vf_diagonal_scatter_backward(vf_tensor **grad_self, vf_tensor **grad_src,
+                                              const vf_tensor *self, const vf_tensor *grad,
+                                              const vf_tensor *src, int64_t offset, vf_axis dim1,
+                                              vf_axis dim2);
+VF_API vf_status vf_diagonal_scatter_backward_out(vf_tensor *grad_self, vf_tensor *grad_src,
+                                                  const vf_tensor *self, const vf_tensor *grad,
+                                                  const vf_tensor *src, int64_t offset,
+                                                  vf_axis dim1, vf_axis dim2);
 
 /* The table of all the above, for calls by name. */
 VF_API extern const vf_module vf_gradients_module;
@@ -737,6 +850,15 @@ typedef vf_status vf_layer_norm_backward_native(vf_call *call, void *context,
                                                 const struct vf_buffer *bias, double eps);
 VF_API vf_status vf_backend_set_layer_norm_backward(vf_backend *backend,
                                                     vf_layer_norm_backward_native *kernel);
+
+typedef vf_status vf_aminmax_backward_all_native(vf_call *call, void *context,
+                                                 const struct vf_buffer *grad_self,
+                                                 const struct vf_buffer *self,
+                                                 const struct vf_buffer *grad_min,
+                                                 const struct vf_buffer *grad_max, vf_ints dim,
+                                                 bool keepdim);
+VF_API vf_status vf_backend_set_aminmax_backward_all(vf_backend *backend,
+                                                     vf_aminmax_backward_all_native *kernel);
 
 typedef vf_status vf_add_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
@@ -1101,6 +1223,34 @@ typedef vf_status vf_index_add_backward_native(vf_call *call, void *context,
 VF_API vf_status vf_backend_set_index_add_backward(vf_backend *backend,
                                                    vf_index_add_backward_native *kernel);
 
+typedef vf_status vf_index_copy_backward_native(vf_call *call, void *context,
+                                                const struct vf_buffer *grad_self,
+                                                const struct vf_buffer *grad_source,
+                                                const struct vf_buffer *self,
+                                                const struct vf_buffer *grad, int64_t dim,
+                                                const struct vf_buffer *index,
+                                                const struct vf_buffer *source);
+VF_API vf_status vf_backend_set_index_copy_backward(vf_backend *backend,
+                                                    vf_index_copy_backward_native *kernel);
+
+typedef vf_status vf_index_fill_backward_native(vf_call *call, void *context,
+                                                const struct vf_buffer *grad_self,
+                                                const struct vf_buffer *self,
+                                                const struct vf_buffer *grad, int64_t dim,
+                                                const struct vf_buffer *index, vf_scalar value);
+VF_API vf_status vf_backend_set_index_fill_backward(vf_backend *backend,
+                                                    vf_index_fill_backward_native *kernel);
+
+typedef vf_status vf_scatter_backward_native(vf_call *call, void *context,
+                                             const struct vf_buffer *grad_self,
+                                             const struct vf_buffer *grad_src,
+                                             const struct vf_buffer *self,
+                                             const struct vf_buffer *grad, int64_t dim,
+                                             const struct vf_buffer *index,
+                                             const struct vf_buffer *src);
+VF_API vf_status vf_backend_set_scatter_backward(vf_backend *backend,
+                                                 vf_scatter_backward_native *kernel);
+
 typedef vf_status vf_scatter_add_backward_native(vf_call *call, void *context,
                                                  const struct vf_buffer *grad_self,
                                                  const struct vf_buffer *grad_src,
@@ -1110,6 +1260,69 @@ typedef vf_status vf_scatter_add_backward_native(vf_call *call, void *context,
                                                  const struct vf_buffer *src);
 VF_API vf_status vf_backend_set_scatter_add_backward(vf_backend *backend,
                                                      vf_scatter_add_backward_native *kernel);
+
+enum { VF_SCATTER_REDUCE_BACKWARD_REDUCE_SUM, VF_SCATTER_REDUCE_BACKWARD_REDUCE_PROD,
+      VF_SCATTER_REDUCE_BACKWARD_REDUCE_MEAN, VF_SCATTER_REDUCE_BACKWARD_REDUCE_AMAX,
+      VF_SCATTER_REDUCE_BACKWARD_REDUCE_AMIN };
+typedef vf_status vf_scatter_reduce_backward_native(vf_call *call, void *context,
+                                                    const struct vf_buffer *grad_self,
+                                                    const struct vf_buffer *grad_src,
+                                                    const struct vf_buffer *self,
+                                                    const struct vf_buffer *grad, int64_t dim,
+                                                    const struct vf_buffer *index,
+                                                    const struct vf_buffer *src, int64_t reduce,
+                                                    bool include_self);
+VF_API vf_status vf_backend_set_scatter_reduce_backward(vf_backend *backend,
+                                                        vf_scatter_reduce_backward_native *kernel);
+
+typedef vf_status vf_cross_backward_native(vf_call *call, void *context,
+                                           const struct vf_buffer *grad_self,
+                                           const struct vf_buffer *grad_other,
+                                           const struct vf_buffer *self,
+                                           const struct vf_buffer *grad,
+                                           const struct vf_buffer *other, int64_t dim);
+VF_API vf_status vf_backend_set_cross_backward(vf_backend *backend,
+                                               vf_cross_backward_native *kernel);
+
+typedef vf_status vf_renorm_backward_native(vf_call *call, void *context,
+                                            const struct vf_buffer *grad_self,
+                                            const struct vf_buffer *self,
+                                            const struct vf_buffer *grad, double p, int64_t dim,
+                                            double maxnorm);
+VF_API vf_status vf_backend_set_renorm_backward(vf_backend *backend,
+                                                vf_renorm_backward_native *kernel);
+
+typedef vf_status vf_roll_backward_native(vf_call *call, void *context,
+                                          const struct vf_buffer *grad_self,
+                                          const struct vf_buffer *self,
+                                          const struct vf_buffer *grad, vf_ints shifts,
+                                          vf_ints dims);
+VF_API vf_status vf_backend_set_roll_backward(vf_backend *backend, vf_roll_backward_native *kernel);
+
+typedef vf_status vf_rot90_backward_native(vf_call *call, void *context,
+                                           const struct vf_buffer *grad_self,
+                                           const struct vf_buffer *self,
+                                           const struct vf_buffer *grad, int64_t k, vf_ints dims);
+VF_API vf_status vf_backend_set_rot90_backward(vf_backend *backend,
+                                               vf_rot90_backward_native *kernel);
+
+typedef vf_status vf_diag_embed_backward_native(vf_call *call, void *context,
+                                                const struct vf_buffer *grad_self,
+                                                const struct vf_buffer *self,
+                                                const struct vf_buffer *grad, int64_t offset,
+                                                int64_t dim1, int64_t dim2);
+VF_API vf_status vf_backend_set_diag_embed_backward(vf_backend *backend,
+                                                    vf_diag_embed_backward_native *kernel);
+
+typedef vf_status vf_diagonal_scatter_backward_native(vf_call *call, void *context,
+                                                      const struct vf_buffer *grad_self,
+                                                      const struct vf_buffer *grad_src,
+                                                      const struct vf_buffer *self,
+                                                      const struct vf_buffer *grad,
+                                                      const struct vf_buffer *src, int64_t offset,
+                                                      int64_t dim1, int64_t dim2);
+VF_API vf_status vf_backend_set_diagonal_scatter_backward(vf_backend *backend,
+                                                          vf_diagonal_scatter_backward_native *kernel);
 
 VF_END_DECLS
 

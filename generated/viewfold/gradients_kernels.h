@@ -79,6 +79,30 @@ vf_status vf_index_add_backward_kernel(vf_call *call, vf_tensor *grad_self, vf_t
                                        const vf_tensor *index, const vf_tensor *source,
                                        vf_scalar alpha);
 
+/* index_copy_backward: The gradient of index_copy, where grad is that of its first result. */
+vf_status vf_index_copy_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                       const vf_tensor *grad, int64_t dim, const vf_tensor *index,
+                                       const vf_tensor *source);
+vf_status vf_index_copy_backward_kernel(vf_call *call, vf_tensor *grad_self, vf_tensor *grad_source,
+                                        const vf_tensor *self, const vf_tensor *grad, int64_t dim,
+                                        const vf_tensor *index, const vf_tensor *source);
+
+/* index_fill_backward: The gradient of index_fill, where grad is that of its first result. */
+vf_status vf_index_fill_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                       const vf_tensor *grad, int64_t dim, const vf_tensor *index,
+                                       vf_scalar value);
+vf_status vf_index_fill_backward_kernel(vf_call *call, vf_tensor *grad_self, const vf_tensor *self,
+                                        const vf_tensor *grad, int64_t dim, const vf_tensor *index,
+                                        vf_scalar value);
+
+/* scatter_backward: The gradient of scatter, where grad is that of its first result. */
+vf_status vf_scatter_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                    const vf_tensor *grad, int64_t dim, const vf_tensor *index,
+                                    const vf_tensor *src);
+vf_status vf_scatter_backward_kernel(vf_call *call, vf_tensor *grad_self, vf_tensor *grad_src,
+                                     const vf_tensor *self, const vf_tensor *grad, int64_t dim,
+                                     const vf_tensor *index, const vf_tensor *src);
+
 /* scatter_add_backward: The gradient of scatter_add, where grad is that of its first result. */
 vf_status vf_scatter_add_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
                                         const vf_tensor *grad, int64_t dim, const vf_tensor *index,
@@ -86,6 +110,61 @@ vf_status vf_scatter_add_backward_shape(vf_call *call, vf_geometry *g, const vf_
 vf_status vf_scatter_add_backward_kernel(vf_call *call, vf_tensor *grad_self, vf_tensor *grad_src,
                                          const vf_tensor *self, const vf_tensor *grad, int64_t dim,
                                          const vf_tensor *index, const vf_tensor *src);
+
+/* scatter_reduce_backward: The gradient of scatter_reduce, where grad is that of its first
+ * result. */
+vf_status vf_scatter_reduce_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                           const vf_tensor *grad, int64_t dim,
+                                           const vf_tensor *index, const vf_tensor *src,
+                                           int64_t reduce, bool include_self);
+vf_status vf_scatter_reduce_backward_kernel(vf_call *call, vf_tensor *grad_self,
+                                            vf_tensor *grad_src, const vf_tensor *self,
+                                            const vf_tensor *grad, int64_t dim,
+                                            const vf_tensor *index, const vf_tensor *src,
+                                            int64_t reduce, bool include_self);
+
+/* cross_backward: The gradient of cross, where grad is that of its first result. */
+vf_status vf_cross_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                  const vf_tensor *grad, const vf_tensor *other, int64_t dim);
+vf_status vf_cross_backward_kernel(vf_call *call, vf_tensor *grad_self, vf_tensor *grad_other,
+                                   const vf_tensor *self, const vf_tensor *grad,
+                                   const vf_tensor *other, int64_t dim);
+
+/* renorm_backward: The gradient of renorm, where grad is that of its first result. */
+vf_status vf_renorm_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                   const vf_tensor *grad, double p, int64_t dim, double maxnorm);
+vf_status vf_renorm_backward_kernel(vf_call *call, vf_tensor *grad_self, const vf_tensor *self,
+                                    const vf_tensor *grad, double p, int64_t dim, double maxnorm);
+
+/* roll_backward: The gradient of roll, where grad is that of its first result. */
+vf_status vf_roll_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                 const vf_tensor *grad, vf_ints shifts, vf_ints dims);
+vf_status vf_roll_backward_kernel(vf_call *call, vf_tensor *grad_self, const vf_tensor *self,
+                                  const vf_tensor *grad, vf_ints shifts, vf_ints dims);
+
+/* rot90_backward: The gradient of rot90, where grad is that of its first result. */
+vf_status vf_rot90_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                  const vf_tensor *grad, int64_t k, vf_ints dims);
+vf_status vf_rot90_backward_kernel(vf_call *call, vf_tensor *grad_self, const vf_tensor *self,
+                                   const vf_tensor *grad, int64_t k, vf_ints dims);
+
+/* diag_embed_backward: The gradient of diag_embed, where grad is that of its first result. */
+vf_status vf_diag_embed_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                       const vf_tensor *grad, int64_t offset, int64_t dim1,
+                                       int64_t dim2);
+vf_status vf_diag_embed_backward_kernel(vf_call *call, vf_tensor *grad_self, const vf_tensor *self,
+                                        const vf_tensor *grad, int64_t offset, int64_t dim1,
+                                        int64_t dim2);
+
+/* diagonal_scatter_backward: The gradient of diagonal_scatter, where grad is that of its first
+ * result. */
+vf_status vf_diagonal_scatter_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
+                                             const vf_tensor *grad, const vf_tensor *src,
+                                             int64_t offset, int64_t dim1, int64_t dim2);
+vf_status vf_diagonal_scatter_backward_kernel(vf_call *call, vf_tensor *grad_self,
+                                              vf_tensor *grad_src, const vf_tensor *self,
+                                              const vf_tensor *grad, const vf_tensor *src,
+                                              int64_t offset, int64_t dim1, int64_t dim2);
 
 VF_END_DECLS
 
@@ -1667,6 +1746,109 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_weight_out, vf_ve
   *grad_self_out = grad_deviation + lane->t6;
   *grad_weight_out = grad * (deviation * lane->t4);
   *grad_bias_out = grad;
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- aminmax_backward_all ---- */
+
+/* The gradient of:
+ * min = amin(self)
+ * max = amax(self) */
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP aminmax_backward_all_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec)
+#define VF_PASSES(X) X(pass1) X(pass2)
+#define VF_KEEPS_LANES
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  return c;
+}
+
+typedef struct {
+  vf_vec min;
+  vf_vec max;
+  vf_vec t1;
+  vf_vec t2;
+} vf_lane;
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+
+typedef struct {
+  vf_vec min;
+  vf_vec max;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_highest(), vf_vec_lowest()};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  s->min = vf_vec_minimum(self, s->min);
+  s->max = vf_vec_maximum(self, s->max);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->min = vf_vec_minimum(other->min, s->min);
+  s->max = vf_vec_maximum(other->max, s->max);
+}
+
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
+  lane->min = s->min;
+  lane->max = s->max;
+}
+
+#include <viewfold/detail/pass.h>
+
+#define VF_PART pass2
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_READS(X) X(1, vec) X(2, vec)
+
+typedef struct {
+  vf_ivec sum1;
+  vf_ivec sum2;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_ivec_of(0), vf_ivec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  s->sum1 = s->sum1 + vf_ivec_from_mask(self == lane->max);
+  s->sum2 = s->sum2 + vf_ivec_from_mask(self == lane->min);
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  s->sum1 = s->sum1 + other->sum1;
+  s->sum2 = s->sum2 + other->sum2;
+}
+
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad_min, vf_vec grad_max,
+                             vf_context c) {
+  lane->t1 = grad_max / vf_vec_from_ivec(s->sum1);
+  lane->t2 = grad_min / vf_vec_from_ivec(s->sum2);
+}
+
+#include <viewfold/detail/pass.h>
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(3, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
+  *grad_self_out = lane->t1 * vf_vec_select(self == lane->max, vf_vec_of(1), vf_vec_of(0)) + lane->t2 * vf_vec_select(self == lane->min, vf_vec_of(1), vf_vec_of(0));
 }
 
 #include <viewfold/detail/end_op.h>

@@ -9,7 +9,10 @@ libviewfold_la_SOURCES += \
   src/api/copy.c \
   src/api/gather.c \
   src/api/gather.h \
+  src/api/gradient.c \
+  src/api/gradient.h \
   src/api/index.c \
+  src/api/index_backward.c \
   src/api/join.c \
   src/api/list.c \
   src/api/list.h \

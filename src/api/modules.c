@@ -4,6 +4,7 @@
 #include <viewfold/viewfold.h>
 
 #include "core/error.h"
+#include "engine/backward.h"
 
 static const vf_module *const modules[] = {
     &vf_reductions_module, &vf_scans_module, &vf_ordering_module, &vf_indexing_module,
@@ -38,23 +39,46 @@ static bool is_stock(const vf_module *module) {
   return !module;
 }
 
-static const vf_op *find_gradient_in(const vf_module *module, const char *name) {
+static const vf_op *find_gradient_in(const vf_module *module, const char *name, bool all_results) {
   for (int i = 0; i < module->op_count; i++) {
     const vf_op *op = module->ops[i];
-    if (op->gradient_of && strcmp(op->gradient_of, name) == 0) return op;
+    if (op->gradient_of && strcmp(op->gradient_of, name) == 0 &&
+        (vf_count_seeds(op) > 1) == all_results)
+      return op;
   }
   return NULL;
 }
 
+/* A stock op's backward is in another stock module. */
+static const vf_op *find_gradient(const vf_module *module, const char *name, bool all_results) {
+  if (!is_stock(module)) return find_gradient_in(module, name, all_results);
+  const vf_op *found = NULL;
+  for (int i = 0; !found && i < VF_COUNT(modules); i++)
+    found = find_gradient_in(modules[i], name, all_results);
+  return found;
+}
+
 vf_status vf_find_backward(const vf_op **result, const vf_module *module, const char *name) {
-  const vf_op *forward, *found = NULL;
+  const vf_op *forward;
   VF_REQUIRE(result);
   VF_TRY(vf_find_op(&forward, module, name));
   if (forward->backward) return vf_find_op(result, module, forward->backward);
-  /* A stock op's backward is in another stock module. */
-  for (int i = 0; is_stock(module) && !found && i < VF_COUNT(modules); i++)
-    found = find_gradient_in(modules[i], name);
+  const vf_op *found = is_stock(module) ? find_gradient(module, name, false) : NULL;
   if (!found) return vf_error(VF_ERR_UNSUPPORTED, "%s has no backward op", name);
   *result = found;
+  return VF_OK;
+}
+
+vf_status vf_find_backward_all(const vf_op **result, unsigned *taken, const vf_module *module,
+                               const char *name) {
+  const vf_op *forward;
+  VF_REQUIRE(result);
+  VF_REQUIRE(taken);
+  VF_TRY(vf_find_op(&forward, module, name));
+  const vf_op *found = find_gradient(module, name, true);
+  if (!found) VF_TRY(vf_find_backward(&found, module, name));
+  *result = found;
+  *taken = 0;
+  for (int p = 0; p < found->info.param_count; p++) *taken |= found->params[p].seeds;
   return VF_OK;
 }

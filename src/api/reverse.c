@@ -1,11 +1,11 @@
 /* Going from a view back to its base: the inverse and the adjoint. Each replays the closure on a
  * new base and writes through the view, so no view needs code for either. */
 #include "api/add_through.h"
+#include "api/gradient.h"
 #include "api/replay.h"
 #include "backends/placed.h"
 #include "core/error.h"
 #include "core/tensor/overlap.h"
-#include "core/text.h"
 #include "labels/calls.h"
 #include "labels/stored.h"
 
@@ -128,16 +128,9 @@ static vf_status start_with_zeros(vf_tensor **result, const reversal *r, const v
   return status;
 }
 
-static vf_status check_grad(const vf_tensor *view, const vf_tensor *grad) {
-  VF_TRY(vf_check_same_backend(view, grad, "grad"));
-  if (vf_same_ints(vf_sizes(grad), vf_sizes(view))) return VF_OK;
-  return vf_error(VF_ERR_SHAPE, "grad has shape %s, but must have the view's, %s",
-                  vf_show_ints(vf_sizes(grad)).text, vf_show_ints(vf_sizes(view)).text);
-}
-
 /* vf_add_through needs zeros, so each storage between the base and the view is cleared first. */
 static vf_status add_back(vf_tensor *view, const vf_crossing *last, const vf_tensor *grad) {
-  VF_TRY(check_grad(view, grad));
+  VF_TRY(vf_check_grad(grad, view, "the view's"));
   for (const vf_crossing *crossing = last; crossing; crossing = crossing->previous)
     VF_TRY(vf_fill_(crossing->to, vf_scalar_int(0)));
   VF_TRY(vf_labelled_write(view, grad, vf_add_through));

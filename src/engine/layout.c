@@ -33,12 +33,15 @@ static placement place_result(vf_stream *stream, const vf_result *result, vf_arr
 
 /* Notes the length and the stride of a lane that does not follow the input's. */
 static void measure_own_lane(vf_stream *stream, const vf_plan *plan, placement *p) {
-  if (p->role == VF_LIKE_RESULT && plan->resized) p->role = VF_OWN_LENGTH;
+  const bool like_result = p->role == VF_LIKE_RESULT;
+  if (like_result && plan->resized) p->role = VF_OWN_LENGTH;
   if (p->role == VF_PER_LANE) stream->length = 1;
   if (p->role != VF_OWN_LENGTH) return;
   int own = p->array.rank - 1;
   for (int axis = plan->input.rank - 1; axis > 0 && !vf_has_axis(plan->axes, axis); axis--) own--;
-  stream->length = own < 0 ? stream->data != NULL : p->array.sizes[own];
+  stream->length = own >= 0      ? p->array.sizes[own]
+                   : like_result ? plan->length
+                                 : stream->data != NULL;
   stream->stride = own < 0 ? 0 : p->array.strides[own];
 }
 
@@ -51,10 +54,10 @@ typedef struct input_axis {
 
 static inline int64_t stride_along(const placement *p, const vf_plan *plan, input_axis axis) {
   const int rank = plan->input.rank;
+  if (p->array.rank == 0) return 0;
   if (p->role == VF_LIKE_RESULT && plan->flatten) return p->array.strides[0] * axis.weight;
   if (axis.weight && (p->role == VF_PER_LANE || p->role == VF_OWN_LENGTH)) return 0;
-  if (p->role == VF_PER_LANE && p->array.rank > 0 && p->array.rank < rank)
-    return p->array.strides[axis.among_others];
+  if (p->role == VF_PER_LANE && p->array.rank < rank) return p->array.strides[axis.among_others];
   return vf_broadcast_stride(p->array, rank, axis.index);
 }
 

@@ -1,5 +1,7 @@
 libviewfold_la_SOURCES += \
   src/engine/arguments.c \
+  src/engine/backward.c \
+  src/engine/backward.h \
   src/engine/dtypes.c \
   src/engine/execute.c \
   src/engine/execute.h \

@@ -40,6 +40,20 @@ vf_status vf_unify_names(vf_labels *frame, const vf_labels *other) {
   return VF_OK;
 }
 
+vf_status vf_check_name_order(const vf_labels *frame, const vf_labels *other, const char *what) {
+  for (int axis = 0, last = 0; axis < other->rank; axis++) {
+    const int found = vf_find_name(frame, other->items[axis].name);
+    if (found == VF_NOT_FOUND) continue;
+    if (found < last)
+      return vf_error(VF_ERR_NAME,
+                      "%s has the names %s, which the input has in the order %s: line them up with "
+                      "align_to",
+                      what, vf_show_names(other).text, vf_show_names(frame).text);
+    last = found;
+  }
+  return VF_OK;
+}
+
 vf_status vf_check_has_dims(const vf_labels *frame, const char *frame_what, const vf_labels *other,
                             const char *other_what) {
   for (int axis = 0; axis < other->rank; axis++) {
@@ -69,4 +83,24 @@ vf_status vf_align(vf_tensor **result, const vf_tensor *tensor, const vf_labels 
     g.strides[axis] = from == VF_NOT_FOUND ? 0 : tensor->strides[from];
   }
   return vf_view_of(result, tensor, &g);
+}
+
+vf_status vf_unalign(vf_tensor **result, vf_tensor *aligned, const vf_labels *frame,
+                     const vf_labels *own) {
+  vf_geometry g;
+  bool moves = own->rank != frame->rank;
+  vf_geometry_of(&g, aligned);
+  g.rank = own->rank;
+  for (int axis = 0; axis < g.rank; axis++) {
+    const vf_dim *dim = own->items[axis].dim;
+    const int from = dim ? vf_find_dim(frame, dim) : axis + frame->rank - own->rank;
+    g.sizes[axis] = aligned->sizes[from];
+    g.strides[axis] = aligned->strides[from];
+    moves |= from != axis;
+  }
+  if (!moves) return vf_label_result(result, aligned, own);
+  vf_tensor *view;
+  const vf_status status = vf_view_of(&view, aligned, &g);
+  vf_release(aligned);
+  return status == VF_OK ? vf_label_result(result, view, own) : status;
 }

@@ -21,6 +21,10 @@ vf_status vf_add_missing_dims(vf_labels *frame, const vf_labels *other);
  * names for one axis are an error, and so are two axes for one name. */
 vf_status vf_unify_names(vf_labels *frame, const vf_labels *other);
 
+/* For a tensor that does not broadcast, and so may lack any of the frame's axes: refuses it unless
+ * the names that both have come in the same order. `what` names it in the message. */
+vf_status vf_check_name_order(const vf_labels *frame, const vf_labels *other, const char *what);
+
 /* Refuses a dim of `other` that the frame lacks. The two texts name them in the message. */
 vf_status vf_check_has_dims(const vf_labels *frame, const char *frame_what, const vf_labels *other,
                             const char *other_what);
@@ -28,5 +32,11 @@ vf_status vf_check_has_dims(const vf_labels *frame, const char *frame_what, cons
 /* A bare tensor with the elements of `tensor` and one axis for each of the frame's, which has size
  * 1 and stride 0 where the tensor has none. The frame must have room for all its axes. */
 vf_status vf_align(vf_tensor **result, const vf_tensor *tensor, const vf_labels *frame);
+
+/* The reverse, for a bare tensor in the shape that vf_align gave one with the labels `own`: a
+ * tensor with those labels. The frame's dims must come first. It takes over the reference to
+ * `aligned`, also on failure. */
+vf_status vf_unalign(vf_tensor **result, vf_tensor *aligned, const vf_labels *frame,
+                     const vf_labels *own);
 
 #endif

@@ -1,9 +1,12 @@
 #include "labels/loop.h"
 
+#include <viewfold/pointwise.h>
+
 #include "backends/place.h"
 #include "backends/placed.h"
 #include "core/tensor/overlap.h"
 #include "core/tensor/scalar.h"
+#include "engine/backward.h"
 
 /* The request of one iteration, and the views that it owns. */
 typedef struct iteration {
@@ -32,7 +35,7 @@ static vf_status slice_at(vf_tensor **result, const vf_tensor *whole, int looped
   g.rank = whole->rank - looped;
   g.offset = whole->offset;
   for (int axis = 0; axis < looped && whole->numel > 0; axis++)
-    g.offset += index[axis] * whole->strides[axis];
+    if (whole->sizes[axis] > 1) g.offset += index[axis] * whole->strides[axis];
   for (int axis = 0; axis < g.rank; axis++) {
     g.sizes[axis] = whole->sizes[looped + axis];
     g.strides[axis] = whole->strides[looped + axis];
@@ -85,18 +88,31 @@ static bool advance(int64_t *index, vf_ints loop) {
   return false;
 }
 
-/* Nothing runs if the results are empty or on meta: planning has already checked the call. */
-static vf_status run_iterations(const vf_request *request, vf_ints loop) {
+static vf_status add_term(const vf_tensor *totals, const iteration *it, int result) {
+  vf_tensor *total;
+  VF_TRY(slice_at(&total, totals, it->looped, it->index));
+  const vf_status status = vf_add_out(total, total, it->out[result]);
+  vf_release(total);
+  return status;
+}
+
+/* A result that has `totals` holds the term of one iteration, which is then added to them. Nothing
+ * runs if the loop or the results are empty, or on meta: planning has already checked the call. */
+static vf_status run_iterations(const vf_request *request, vf_tensor *const *totals, vf_ints loop) {
+  const int count = request->op->info.result_count;
   int64_t index[VF_MAX_RANK] = {0};
   iteration it = {.looped = (int)loop.count, .index = index};
   vf_plan plan;
   vf_status status;
   bool empty = true;
-  for (int i = 0; i < request->op->info.result_count; i++) empty &= request->out[i]->numel == 0;
+  for (int i = 0; i < count; i++) empty &= request->out[i]->numel == 0;
+  for (int axis = 0; axis < loop.count; axis++) empty |= loop.items[axis] == 0;
   if (empty || vf_backend_of(request->self) == &vf_meta_backend) return VF_OK;
   do {
     status = slice_request(&it, request);
     if (status == VF_OK) status = vf_placed_op(NULL, &plan, &it.request);
+    for (int i = 0; totals && i < count && status == VF_OK; i++)
+      if (totals[i]) status = add_term(totals[i], &it, i);
     vf_release_all(it.owned, it.owned_count);
   } while (status == VF_OK && advance(index, loop));
   return status;
@@ -108,19 +124,51 @@ static vf_status loop_in_place(const vf_request *request, vf_ints loop) {
   VF_TRY(vf_check_writable(self, "self"));
   VF_TRY(vf_placed_copy(&copy, self, self->dtype));
   vf_status status =
-      run_iterations(&(vf_request){request->op, copy, request->args, &copy, true}, loop);
+      run_iterations(&(vf_request){request->op, copy, request->args, &copy, true}, NULL, loop);
   if (status == VF_OK) status = vf_placed_write(self, copy);
   vf_release(copy);
   return status;
 }
 
+static int64_t looped_size(const vf_plan *plan, const vf_request *request, int result, vf_ints loop,
+                           int axis) {
+  if (!plan->results[result].shape_of) return loop.items[axis];
+  const vf_tensor *tensor = vf_tensor_at(request, vf_differentiated_param(plan, result));
+  return tensor ? tensor->sizes[axis] : 1;
+}
+
 /* The plan of one iteration, with the looped axes in front of its results. */
-static vf_status plan_whole(vf_plan *whole, const vf_plan *plan, vf_ints loop) {
+static vf_status plan_whole(vf_plan *whole, const vf_plan *plan, const vf_request *request,
+                            vf_ints loop) {
   *whole = *plan;
   for (int r = 0; r < plan->result_count; r++)
     for (int axis = 0; axis < loop.count; axis++)
-      VF_TRY(vf_geometry_insert(NULL, &whole->results[r].shape, axis, loop.items[axis], 0));
+      VF_TRY(vf_geometry_insert(NULL, &whole->results[r].shape, axis,
+                                looped_size(plan, request, r, loop, axis), 0));
   return VF_OK;
+}
+
+/* Makes float64 zeros in the shape of a result, if several iterations meet in one of its slices or
+ * none reaches it. */
+static vf_status start_totals(vf_tensor **totals, const vf_tensor *result, vf_ints loop) {
+  if (vf_same_ints(vf_ints_of(result->sizes, loop.count), loop)) return VF_OK;
+  VF_TRY(vf_placed_empty(totals, VF_FLOAT64, vf_all_sizes(result), result));
+  return vf_fill_(*totals, vf_scalar_int(0));
+}
+
+static vf_status run_into_fresh(vf_tensor *const *fresh, const vf_request *request, vf_ints loop) {
+  const int count = request->op->info.result_count;
+  vf_tensor *totals[VF_MAX_RESULTS] = {NULL};
+  vf_status status = VF_OK;
+  for (int i = 0; i < count && status == VF_OK; i++)
+    status = start_totals(&totals[i], fresh[i], loop);
+  if (status == VF_OK)
+    status = run_iterations(&(vf_request){request->op, request->self, request->args, fresh, false},
+                            totals, loop);
+  for (int i = 0; i < count && status == VF_OK; i++)
+    if (totals[i]) status = vf_placed_write(fresh[i], totals[i]);
+  vf_release_all(totals, count);
+  return status;
 }
 
 vf_status vf_looped_op(vf_tensor **results, vf_plan *plan, const vf_request *request,
@@ -129,15 +177,13 @@ vf_status vf_looped_op(vf_tensor **results, vf_plan *plan, const vf_request *req
   VF_TRY(vf_plan_iteration(plan, request, (int)loop.count));
   if (request->inplace) return loop_in_place(request, loop);
   vf_plan whole;
-  VF_TRY(plan_whole(&whole, plan, loop));
+  VF_TRY(plan_whole(&whole, plan, request, loop));
   VF_TRY(vf_check_outs(&whole, request->out));
 
   const int count = request->op->info.result_count;
   vf_tensor *fresh[VF_MAX_RESULTS] = {NULL};
   vf_status status = vf_new_results(fresh, &whole, request->self->storage->backend);
-  if (status == VF_OK)
-    status = run_iterations(&(vf_request){request->op, request->self, request->args, fresh, false},
-                            loop);
+  if (status == VF_OK) status = run_into_fresh(fresh, request, loop);
   for (int i = 0; i < count && status == VF_OK; i++) {
     if (request->out)
       status = vf_placed_write(request->out[i], fresh[i]);

@@ -2,7 +2,8 @@
  * simply be more axes of the input. Each iteration works on views, so no input is copied.
  *
  * Every tensor of the request is bare and starts with the looped axes, with stride 0 along any
- * that it lacks. The arguments count the axes of one iteration. */
+ * that it lacks. The arguments count the axes of one iteration. A gradient has the shape of its
+ * tensor, and so is summed along the looped axes that the tensor lacks. */
 #ifndef VF_LABELS_LOOP_H
 #define VF_LABELS_LOOP_H
 

@@ -11,9 +11,13 @@
  *   1. choose_axes    finds the frame (frame.h), and turns names and dims into positions
  *   2. align_inputs   makes bare views of the inputs, with their axes in the frame's order
  *   3. run_bare       runs the op
- *   4. result_labels  gives each axis of a result the label of the input axis that it came from */
+ *   4. result_labels  gives each axis of a result the label of the input axis that it came from
+ *
+ * A gradient instead has the dims and the shape of its tensor. The aligned tensor has size 1 along
+ * the dims that it lacks, so its gradient is summed over them as over any broadcast axis. */
 #include "backends/placed.h"
 #include "core/error.h"
+#include "engine/backward.h"
 #include "labels/calls.h"
 #include "labels/frame.h"
 #include "labels/loop.h"
@@ -31,13 +35,9 @@ typedef struct labelled_call {
   vf_tensor *owned[1 + VF_MAX_PARAMS + VF_MAX_RESULTS]; /* the bare views */
 } labelled_call;
 
-/* Whether a tensor argument has the input's axes, counted from the right. */
+/* Whether a tensor has the input's axes, counted from the right. */
 static bool broadcasts(const vf_op *op, int p) {
-  return op->params[p].role == VF_PER_ELEMENT || op->params[p].role == VF_LIKE_RESULT;
-}
-
-static const vf_tensor *tensor_argument(const vf_request *request, int p) {
-  return request->op->params[p].info.type == VF_TYPE_TENSOR ? request->args[p].tensor : NULL;
+  return p == VF_SELF || op->params[p].role == VF_PER_ELEMENT;
 }
 
 /* ---- Deciding how to run ---- */
@@ -48,14 +48,27 @@ static vf_status build_frame(vf_labels *frame, const vf_request *request) {
   vf_labels_of(frame, request->self);
   VF_TRY(vf_hold_ints(&shape, vf_sizes(request->self), "self"));
   for (int p = 0; p < request->op->info.param_count; p++) {
-    const vf_tensor *argument = tensor_argument(request, p);
+    const vf_tensor *argument = vf_tensor_at(request, p);
     vf_labels labels;
     if (!argument) continue;
     vf_labels_of(&labels, argument);
     VF_TRY(vf_add_missing_dims(frame, &labels));
-    if (request->op->params[p].role != VF_PER_ELEMENT) continue;
+    if (!broadcasts(request->op, p)) continue;
     VF_TRY(vf_unify_names(frame, &labels));
     VF_TRY(vf_broadcast_with(&shape, vf_sizes(argument)));
+  }
+  return VF_OK;
+}
+
+/* A tensor kernel gives its own meaning to the axes of its other tensors. */
+static vf_status check_name_orders(const vf_labels *frame, const vf_request *request) {
+  for (int p = 0; p < request->op->info.param_count; p++) {
+    const vf_param *param = &request->op->params[p];
+    const vf_tensor *argument = vf_tensor_at(request, p);
+    vf_labels labels;
+    if (!argument || param->role == VF_PER_ELEMENT || param->role == VF_ANY_SHAPE) continue;
+    vf_labels_of(&labels, argument);
+    VF_TRY(vf_check_name_order(frame, &labels, param->info.name));
   }
   return VF_OK;
 }
@@ -85,13 +98,13 @@ static vf_status check_keepdim(const vf_op *op, const vf_value *args) {
 }
 
 /* Whether dims as leading axes would change what an argument means. They would for:
- *   - a tensor that does not broadcast with the input, which the kernel would get with more axes;
+ *   - a tensor with a length of its own, whose axes would no longer line up with the input's;
  *   - an axis other than the one that the op works along, which the kernel would get shifted;
  *   - VF_FLATTEN, which would flatten the dims too, unless it stands for one positional axis;
  *   - a position on an input without positional axes, where 0 and -1 are allowed and mean none. */
 static bool argument_needs_loop(const vf_param *param, const vf_value *value, int positions) {
   const vf_type type = param->info.type;
-  if (type == VF_TYPE_TENSOR) return param->role != VF_PER_ELEMENT;
+  if (type == VF_TYPE_TENSOR) return param->role == VF_OWN_LENGTH;
   if (type != VF_TYPE_DIM && type != VF_TYPE_DIMS) return false;
   if (!param->is_own_dim) return true;
   if (type == VF_TYPE_DIM && value->axis.kind == VF_AXIS_FLATTEN) return positions != 1;
@@ -99,13 +112,55 @@ static bool argument_needs_loop(const vf_param *param, const vf_value *value, in
   return positions == 0 && axes.count > 0 && axes.items[0].kind == VF_AXIS_POSITION;
 }
 
-/* A kernel on whole tensors gives a meaning to every axis, so it always needs the loop. So does a
- * gradient, which is summed over the axes that its operand lacks, but must not be summed over dims.
- */
-static bool needs_loop(const vf_op *op, const vf_value *args, int positions) {
+static bool has_dim(const vf_tensor *tensor, const vf_dim *dim) {
+  const vf_dims dims = vf_bound_dims(tensor);
+  for (int64_t i = 0; i < dims.count; i++)
+    if (dims.items[i] == dim) return true;
+  return false;
+}
+
+/* A tensor that does not broadcast, such as one per lane, must have exactly the input's axes. So a
+ * dim can be one of them only if the input and all such tensors have it. */
+static bool dim_needs_loop(const vf_request *request, const vf_dim *dim) {
+  bool in_input = false;
+  for (int p = VF_SELF; p < request->op->info.param_count; p++) {
+    const vf_tensor *tensor = vf_tensor_at(request, p);
+    if (!tensor) continue;
+    if (broadcasts(request->op, p))
+      in_input |= has_dim(tensor, dim);
+    else if (!has_dim(tensor, dim))
+      return true;
+  }
+  return !in_input;
+}
+
+/* A kernel on whole tensors gives a meaning to every axis, so it always needs the loop. */
+static bool needs_loop(const labelled_call *c) {
+  const vf_op *op = c->request->op;
+  const int positions = vf_count_positions(&c->frame);
   for (int p = 0; p < op->info.param_count; p++)
-    if (argument_needs_loop(&op->params[p], &args[p], positions)) return true;
-  return op->info.kind == VF_OP_TENSOR || op->gradient_of;
+    if (argument_needs_loop(&op->params[p], &c->request->args[p], positions)) return true;
+  for (int axis = 0; axis < c->looped.rank; axis++)
+    if (dim_needs_loop(c->request, c->looped.items[axis].dim)) return true;
+  return op->info.kind == VF_OP_TENSOR;
+}
+
+static bool all_broadcast(const vf_op *op) {
+  for (int p = 0; p < op->info.param_count; p++)
+    if (!broadcasts(op, p)) return false;
+  return true;
+}
+
+/* Turns the looped dims into axes of one call. A tensor that does not broadcast may have a position
+ * in the place of a dim that the op is given, so there those dims must stay next to the positions.
+ */
+static void join_loop(labelled_call *c) {
+  const int count = c->looped.rank;
+  const vf_labels inner = c->inner;
+  c->inner = all_broadcast(c->request->op) ? c->frame : c->looped;
+  for (; c->inner.rank < c->frame.rank; c->inner.rank++)
+    c->inner.items[c->inner.rank] = inner.items[c->inner.rank - count];
+  c->looped.rank = 0;
 }
 
 static vf_status choose_axes(labelled_call *c) {
@@ -113,64 +168,34 @@ static vf_status choose_axes(labelled_call *c) {
   const vf_value *args = c->request->args;
   vf_labels own, given;
   VF_TRY(build_frame(&c->frame, c->request));
+  VF_TRY(check_name_orders(&c->frame, c->request));
   if (c->request->inplace) VF_TRY(check_in_place(&c->frame, c->request->self));
   vf_labels_of(&own, c->request->self);
   VF_TRY(vf_dims_given(&given, op->info.kind == VF_OP_TENSOR ? &own : &c->frame, op, args));
   VF_TRY(check_keepdim(op, args));
-  if (needs_loop(op, args, vf_count_positions(&c->frame))) {
-    vf_split_frame(&c->looped, &c->inner, &c->frame, &given);
-  } else {
-    c->looped.rank = 0;
-    c->inner = c->frame;
-  }
+  vf_split_frame(&c->looped, &c->inner, &c->frame, &given);
+  if (!needs_loop(c)) join_loop(c);
   return vf_resolve_labels(&c->args, &c->inner, op, args);
 }
 
-/* ---- Making the call on bare tensors ---- */
+/* ---- The axes of inputs and results ---- */
 
-/* Replaces a tensor by a bare one whose axes are the looped dims and then `axes`. */
-static vf_status align_to_axes(labelled_call *c, const vf_tensor **tensor, const vf_labels *axes) {
-  vf_labels frame = c->looped;
-  for (int axis = 0; axis < axes->rank; axis++)
-    VF_TRY(vf_insert_label(&frame, frame.rank, axes->items[axis]));
-  VF_TRY(vf_align(&c->owned[c->owned_count], *tensor, &frame));
-  *tensor = c->owned[c->owned_count++];
-  return VF_OK;
-}
-
-/* Makes the bare view of an input. It gets as few axes as it can, because its gradient will have
- * the same rank: the inner dims that it is bound to, then its own positional axes. But broadcasting
- * lines axes up from the right, so an input that broadcasts and has an inner dim gets all inner
- * axes. */
-static vf_status align_input(labelled_call *c, const vf_tensor **input, bool broadcast) {
-  vf_labels own, axes = {0};
-  vf_labels_of(&own, *input);
+/* The axes of an input's bare view: the looped dims, the inner dims that it is bound to, and its
+ * own positional axes. But broadcasting lines axes up from the right, so an input that broadcasts
+ * and has an inner dim gets all inner axes. An absent input has only the looped dims. */
+static vf_status input_axes(vf_labels *axes, const labelled_call *c, int p) {
+  const vf_tensor *input = vf_tensor_at(c->request, p);
+  *axes = c->looped;
+  if (!input) return VF_OK;
+  bool whole = p == VF_SELF && c->request->inplace;
   for (int axis = 0; axis < c->inner.rank; axis++)
-    if (vf_find_dim(&own, c->inner.items[axis].dim) != VF_NOT_FOUND)
-      axes.items[axes.rank++] = c->inner.items[axis];
-  if (broadcast && axes.rank > 0) return align_to_axes(c, input, &c->inner);
-  axes.rank += vf_rank(*input);
-  return align_to_axes(c, input, &axes);
-}
-
-static vf_status align_inputs(labelled_call *c) {
-  const vf_request *request = c->request;
-  c->bare = (vf_request){request->op, request->self, c->args.values, NULL, request->inplace};
-  VF_TRY(request->inplace ? align_to_axes(c, &c->bare.self, &c->inner)
-                          : align_input(c, &c->bare.self, true));
-  for (int p = 0; p < request->op->info.param_count; p++)
-    if (tensor_argument(request, p))
-      VF_TRY(align_input(c, &c->args.values[p].tensor, broadcasts(request->op, p)));
+    whole |= broadcasts(c->request->op, p) && has_dim(input, c->inner.items[axis].dim);
+  for (int axis = 0; axis < c->inner.rank; axis++)
+    if (whole || has_dim(input, c->inner.items[axis].dim))
+      VF_TRY(vf_insert_label(axes, axes->rank, c->inner.items[axis]));
+  for (int position = 0; !whole && position < vf_rank(input); position++)
+    VF_TRY(vf_insert_label(axes, axes->rank, VF_NO_LABEL));
   return VF_OK;
-}
-
-static vf_status run_bare(vf_tensor **results, vf_plan *plan, const labelled_call *c) {
-  int64_t loop[VF_MAX_RANK];
-  for (int i = 0; i < c->looped.rank; i++) loop[i] = c->looped.items[i].dim->size;
-  const vf_status status =
-      c->looped.rank == 0 ? vf_placed_op(results, plan, &c->bare)
-                          : vf_looped_op(results, plan, &c->bare, vf_ints_of(loop, c->looped.rank));
-  return vf_explain_dims(status, &c->inner);
 }
 
 /* The labels of a result: the looped dims, then those that its axes inherit. An axis whose length
@@ -183,13 +208,99 @@ static vf_status result_labels(vf_labels *labels, const labelled_call *c, const 
   for (int axis = 0; axis < g->rank; axis++) {
     vf_label *label = &labels->items[axis];
     if (!label->dim) continue;
-    const bool resized =
-        plan->resized && !result->shape_of && vf_has_axis(plan->axes, g->origin[axis]);
+    const bool resized = plan->resized && vf_has_axis(plan->axes, g->origin[axis]);
     if (resized || g->sizes[axis] != label->dim->size) label->dim = NULL;
   }
   for (int axis = 0; axis < c->looped.rank; axis++)
     VF_TRY(vf_insert_label(labels, axis, c->looped.items[axis]));
   return VF_OK;
+}
+
+/* A gradient has the labels of its tensor. An axis without a name takes that of the input's axis
+ * that it lines up with. */
+static void gradient_labels(vf_labels *labels, const labelled_call *c, const vf_plan *plan,
+                            int index) {
+  const vf_tensor *tensor = vf_tensor_at(c->request, vf_differentiated_param(plan, index));
+  vf_labels inherited;
+  labels->rank = 0;
+  if (!tensor) return;
+  vf_labels_of(labels, tensor);
+  vf_inherit_labels(&inherited, &c->inner, &plan->results[index].shape);
+  for (int from_right = 1; from_right <= vf_rank(tensor); from_right++) {
+    vf_label *label = &labels->items[labels->rank - from_right];
+    const char *name = inherited.items[inherited.rank - from_right].name;
+    if (!label->name && vf_find_name(labels, name) == VF_NOT_FOUND) label->name = name;
+  }
+}
+
+/* `axes` are those of the bare result, and `labels` those that the caller sees. They differ only
+ * for a gradient. */
+static vf_status describe_result(vf_labels *axes, vf_labels *labels, const labelled_call *c,
+                                 const vf_plan *plan, int index) {
+  if (plan->results[index].shape_of) {
+    gradient_labels(labels, c, plan, index);
+    return input_axes(axes, c, vf_differentiated_param(plan, index));
+  }
+  VF_TRY(result_labels(labels, c, plan, index));
+  *axes = *labels;
+  return VF_OK;
+}
+
+/* ---- Making the call on bare tensors ---- */
+
+/* Makes a bare view, which lasts until the end of the call. */
+static vf_status align(const vf_tensor **bare, labelled_call *c, const vf_tensor *tensor,
+                       const vf_labels *axes) {
+  VF_TRY(vf_align(&c->owned[c->owned_count], tensor, axes));
+  *bare = c->owned[c->owned_count++];
+  return VF_OK;
+}
+
+/* A tensor kernel may move a dim that it is given, as a quarter turn does. Its backward op expects
+ * the result's gradient with the dim in that new place. If the gradient does not fit there, `axes`
+ * stay as they are, and the backward op judges its shape. */
+static VF_NOINLINE void follow_result(vf_labels *axes, const labelled_call *c, int seed) {
+  const vf_request forward = vf_forward_request(&c->bare);
+  const vf_tensor *grad = vf_tensor_at(c->request, seed);
+  vf_plan plan;
+  vf_labels result, own;
+  vf_labels_of(&own, grad);
+  if (forward.op && vf_plan_iteration(&plan, &forward, c->looped.rank) == VF_OK &&
+      result_labels(&result, c, &plan, vf_seeded_result(&c->bare.op->params[seed])) == VF_OK &&
+      vf_count_positions(&result) == vf_rank(grad) &&
+      vf_check_has_dims(&result, "the result", &own, "grad") == VF_OK)
+    *axes = result;
+}
+
+static vf_status align_input(const vf_tensor **bare, labelled_call *c, int p) {
+  const vf_op *op = c->request->op;
+  const vf_tensor *input = vf_tensor_at(c->request, p);
+  vf_labels axes;
+  if (!input) return VF_OK;
+  VF_TRY(input_axes(&axes, c, p));
+  if (op->info.kind == VF_OP_TENSOR && p != VF_SELF && op->params[p].seeds &&
+      vf_count_dims(&c->inner) > 0)
+    follow_result(&axes, c, p);
+  return align(bare, c, input, &axes);
+}
+
+/* The parameters go from last to first, since follow_result needs those after the seeds. */
+static vf_status align_inputs(labelled_call *c) {
+  const vf_request *request = c->request;
+  c->bare = (vf_request){request->op, request->self, c->args.values, NULL, request->inplace};
+  VF_TRY(align_input(&c->bare.self, c, VF_SELF));
+  for (int p = request->op->info.param_count - 1; p >= 0; p--)
+    VF_TRY(align_input(&c->args.values[p].tensor, c, p));
+  return VF_OK;
+}
+
+static vf_status run_bare(vf_tensor **results, vf_plan *plan, const labelled_call *c) {
+  int64_t loop[VF_MAX_RANK];
+  for (int i = 0; i < c->looped.rank; i++) loop[i] = c->looped.items[i].dim->size;
+  const vf_status status =
+      c->looped.rank == 0 ? vf_placed_op(results, plan, &c->bare)
+                          : vf_looped_op(results, plan, &c->bare, vf_ints_of(loop, c->looped.rank));
+  return vf_explain_dims(status, &c->inner);
 }
 
 /* ---- The three forms of a call ---- */
@@ -198,15 +309,17 @@ static vf_status run_new_results(vf_tensor **results, const labelled_call *c) {
   const int count = c->request->op->info.result_count;
   vf_tensor *bare[VF_MAX_RESULTS], *made[VF_MAX_RESULTS] = {NULL};
   vf_plan plan;
-  vf_labels labels;
+  vf_labels axes, labels;
   VF_TRY(run_bare(bare, &plan, c));
   vf_status status = VF_OK;
   for (int i = 0; i < count; i++) {
-    if (status == VF_OK) status = result_labels(&labels, c, &plan, i);
-    if (status == VF_OK)
-      status = vf_label_result(&made[i], bare[i], &labels);
-    else
+    if (status == VF_OK) status = describe_result(&axes, &labels, c, &plan, i);
+    if (status != VF_OK)
       vf_release(bare[i]);
+    else if (plan.results[i].shape_of)
+      status = vf_unalign(&made[i], bare[i], &axes, &labels);
+    else
+      status = vf_label_result(&made[i], bare[i], &labels);
   }
   if (status != VF_OK) vf_release_all(made, count);
   for (int i = 0; i < count && status == VF_OK; i++) results[i] = made[i];
@@ -241,13 +354,12 @@ static vf_status run_out(labelled_call *c) {
   const int count = c->request->op->info.result_count;
   vf_tensor *const *out = c->request->out;
   vf_plan plan;
-  vf_labels result, labels[VF_MAX_RESULTS];
+  vf_labels axes, result, labels[VF_MAX_RESULTS];
   VF_TRY(vf_explain_dims(vf_plan_iteration(&plan, &c->bare, c->looped.rank), &c->inner));
   for (int i = 0; i < count; i++) {
-    VF_TRY(result_labels(&result, c, &plan, i));
+    VF_TRY(describe_result(&axes, &result, c, &plan, i));
     VF_TRY(match_out(&labels[i], out[i], &result));
-    VF_TRY(vf_align(&c->owned[c->owned_count], out[i], &result));
-    c->out[i] = c->owned[c->owned_count++];
+    VF_TRY(align((const vf_tensor **)&c->out[i], c, out[i], &axes));
   }
   c->bare.out = c->out;
   VF_TRY(run_bare(NULL, &plan, c));

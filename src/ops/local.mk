@@ -6,8 +6,12 @@ libviewfold_la_SOURCES += \
   src/ops/folds/variance.h \
   src/ops/gradients/indexing.c \
   src/ops/gradients/ordering.c \
+  src/ops/gradients/rearranging.c \
   src/ops/gradients/scans.h \
+  src/ops/gradients/scattering.c \
+  src/ops/gradients/shapes.h \
   src/ops/gradients/typed_ordering.h \
+  src/ops/gradients/vectors.c \
   src/ops/indexing/alpha.h \
   src/ops/indexing/cross.c \
   src/ops/indexing/diagonals.c \

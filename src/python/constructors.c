@@ -1,4 +1,4 @@
-/* viewfold.from_dlpack, viewfold.tensor and viewfold.zeros. */
+/* viewfold.from_dlpack, viewfold.tensor and viewfold.zeros, and the gradient of a copy. */
 #include "python/binding.h"
 
 static PyObject *from_dlpack(PyObject *Py_UNUSED(module), PyObject *source) {
@@ -26,6 +26,18 @@ static PyObject *zeros(vfpy_scope *scope, PyObject *Py_UNUSED(module), PyObject 
 }
 VFPY_DEFINE(zeros, 1, "shape", "dtype")
 
+static PyObject *copy_backward(vfpy_scope *scope, PyObject *Py_UNUSED(module),
+                               PyObject *const *given) {
+  vf_tensor *tensor, *grad, *made;
+  vf_status status;
+  if (!vfpy_to_source(scope, "self", given[0], &tensor) ||
+      !vfpy_to_source(scope, "grad", given[1], &grad))
+    return NULL;
+  VFPY_RUN(status, vf_copy_backward(&made, tensor, grad), tensor, grad);
+  return vfpy_result(status, &made);
+}
+VFPY_DEFINE(copy_backward, 2, "self", "grad")
+
 static PyMethodDef functions[] = {
     {"from_dlpack", from_dlpack, METH_O,
      "from_dlpack(source, /)\n--\n\nA Tensor that shares the memory of an object with __dlpack__."},
@@ -34,6 +46,9 @@ static PyMethodDef functions[] = {
                "By default an array keeps its dtype, and the others give bool, int64 or float64."),
     VFPY_ENTRY(zeros, "(shape, dtype='float32')",
                "A Tensor of zeros. The shape is a list of sizes, or a dict from names to sizes."),
+    VFPY_ENTRY(copy_backward, "(self, grad)",
+               "The gradient of self, where grad is that of a copy of it in any layout or dtype, "
+               "or on any back end."),
     {0}};
 
 bool vfpy_add_constructors(PyObject *module) {

@@ -134,6 +134,20 @@ PyObject *vfpy_get_item(PyObject *self, PyObject *key) {
   return vfpy_close(&scope, vfpy_result(status, &made));
 }
 
+static PyObject *index_backward(vfpy_scope *scope, PyObject *Py_UNUSED(module),
+                                PyObject *const *given) {
+  vf_tensor *tensor, *grad, *made;
+  vf_subscripts at;
+  if (!vfpy_to_source(scope, "self", given[0], &tensor) ||
+      !vfpy_to_source(scope, "grad", given[1], &grad) || !to_key(scope, given[2], tensor, &at))
+    return NULL;
+  PyThreadState *unlocked = vfpy_unlock(vfpy_is_heavy_index(tensor, at, true));
+  const vf_status status = vf_index_backward(&made, tensor, grad, at);
+  vfpy_relock(unlocked);
+  return vfpy_result(status, &made);
+}
+VFPY_DEFINE(index_backward, 3, "self", "grad", "key")
+
 /* A number must fit the target's dtype, as in fill_. So must those of a list. */
 static bool to_values(vfpy_scope *scope, PyObject *value, const vf_tensor *target,
                       vf_tensor **result) {
@@ -161,8 +175,14 @@ int vfpy_set_item(PyObject *self, PyObject *key, PyObject *value) {
   return assigned ? 0 : -1;
 }
 
-bool vfpy_add_index(PyObject *Py_UNUSED(module)) {
-  return (slice_fields[0] = PyUnicode_InternFromString("start")) &&
+static PyMethodDef functions[] = {
+    VFPY_ENTRY(index_backward, "(self, grad, key)",
+               "The gradient of self, where grad is that of self[key]."),
+    {0}};
+
+bool vfpy_add_index(PyObject *module) {
+  return PyModule_AddFunctions(module, functions) == 0 &&
+         (slice_fields[0] = PyUnicode_InternFromString("start")) &&
          (slice_fields[1] = PyUnicode_InternFromString("stop")) &&
          (slice_fields[2] = PyUnicode_InternFromString("step"));
 }

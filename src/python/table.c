@@ -19,6 +19,8 @@ static PyStructSequence_Field op_fields[] = {
     {"inplace", "whether it has an in-place form"},
     {"is_list", "whether it is a view that returns a list"},
     {"backward", "the name of its backward op, or None"},
+    {"backward_all", "the name of the backward op that takes the most gradients, or None"},
+    {"differentiable", "a bit for each result whose gradient that one takes"},
     {"address", "of the vf_op"},
     {0}};
 
@@ -90,12 +92,15 @@ static const char *backward_of(const vf_module *module, const char *name) {
 
 static PyObject *describe_op(const vf_module *module, const vf_op *op) {
   const vf_op_info *info = vf_op_describe(op);
-  return PyObject_CallFunction((PyObject *)op_info_type, "((sssNszNNNNzN))", info->name,
-                               module->prefix, info->doc, PyBool_FromLong(info->kind == VF_OP_VIEW),
-                               info->self_name, vf_dtype_name(info->self_dtype), params_of(op),
-                               from_texts(info->result_names, info->result_count),
-                               PyBool_FromLong(info->inplace), PyBool_FromLong(info->list),
-                               backward_of(module, info->name), PyLong_FromVoidPtr((void *)op));
+  const vf_op *all = NULL;
+  unsigned taken = 0;
+  (void)vf_find_backward_all(&all, &taken, module, info->name);
+  return PyObject_CallFunction(
+      (PyObject *)op_info_type, "((sssNszNNNNzzIN))", info->name, module->prefix, info->doc,
+      PyBool_FromLong(info->kind == VF_OP_VIEW), info->self_name, vf_dtype_name(info->self_dtype),
+      params_of(op), from_texts(info->result_names, info->result_count),
+      PyBool_FromLong(info->inplace), PyBool_FromLong(info->list), backward_of(module, info->name),
+      all ? vf_op_describe(all)->name : NULL, taken, PyLong_FromVoidPtr((void *)op));
 }
 
 /* Takes over `item`. If either fails, the list is NULL afterwards. */

@@ -1,6 +1,7 @@
 /* The law that a backward op agrees with finite differences of its forward op.
  *
- * It invents a call of the forward op and a grad, which make the scalar sum(grad * result). It then
+ * It invents a call of the forward op and a grad for each result that the backward op takes one
+ * for. Together they make a scalar, the total of sum(grad * result) over those results. It then
  * moves one element at a time, by two steps either way. If the four slopes of that scalar agree,
  * the op is smooth there, and the backward op must give the same slope. */
 #include <float.h>
@@ -11,6 +12,7 @@
 #include "core/dtype.h"
 #include "core/error.h"
 #include "core/tensor/tensor.h"
+#include "engine/backward.h"
 #include "testkit/outcome.h"
 #include "testkit/random.h"
 #include "testkit/sample.h"
@@ -31,7 +33,8 @@ typedef struct trial {
   vf_sample forward, backward;
   int input_count;
   vf_tensor *inputs[1 + VF_MAX_PARAMS]; /* those with a gradient, as in `forward`; NULL if absent */
-  vf_tensor *result;                    /* row-major */
+  int seed_count;
+  vf_tensor *results[VF_MAX_RESULTS]; /* one for each seed, row-major */
   vf_tensor_list gradients;
   int64_t compared;
 } trial;
@@ -109,31 +112,54 @@ static vf_status adopt_inputs(trial *t) {
   return VF_OK;
 }
 
-/* The first result, or NULL if the op refuses these elements or gives any that is not finite. */
-static vf_status run_forward(vf_tensor **result, const trial *t) {
-  vf_tensor_list results;
-  *result = NULL;
-  vf_status status = vf_run_sample(&results, &t->forward);
+static bool is_finite(const vf_tensor *tensor) {
+  for (int64_t i = 0; i < tensor->numel; i++)
+    if (!isfinite(get(tensor, i))) return false;
+  return true;
+}
+
+/* Fills in the result of each seed, in `results` that are NULL. They stay so if the op refuses
+ * these elements, or gives any that is not finite. */
+static vf_status run_forward(vf_tensor **results, const trial *t) {
+  vf_tensor_list all;
+  vf_status status = vf_run_sample(&all, &t->forward);
   if (status != VF_OK) return status == VF_ERR_NOMEM ? status : VF_OK;
-  if (is_precise(results.items[0]->dtype)) status = vf_contiguous(result, results.items[0]);
-  vf_tensor_list_release(&results);
-  for (int64_t i = 0; *result && i < (*result)->numel; i++) {
-    if (isfinite(get(*result, i))) continue;
-    vf_release(*result);
-    *result = NULL;
+  bool usable = true;
+  for (int s = 0; s < t->seed_count && usable; s++) {
+    const vf_tensor *result = all.items[vf_seeded_result(&t->backward.op->params[s])];
+    if (is_precise(result->dtype)) status = vf_contiguous(&results[s], result);
+    usable = results[s] && is_finite(results[s]);
   }
+  for (int s = 0; s < t->seed_count && !usable; s++) {
+    vf_release(results[s]);
+    results[s] = NULL;
+  }
+  vf_tensor_list_release(&all);
   return status;
+}
+
+/* One of several seeds is left out at times. It always is where its result is the gradient of an
+ * absent tensor, which depends on nothing. */
+static bool leaves_out(trial *t, int seed) {
+  if (t->seed_count == 1) return false;
+  vf_plan plan;
+  const vf_sample *s = &t->forward;
+  (void)vf_plan_request(&plan, &(vf_request){.op = s->op, .self = s->self, .args = s->args});
+  return vf_is_absent(&plan.results[vf_seeded_result(&t->backward.op->params[seed])]) ||
+         vf_one_in(&t->r, 4);
 }
 
 static vf_status run_backward(trial *t) {
   vf_sample *s = &t->backward;
   s->self = vf_retain(t->forward.self);
-  for (int i = 1; i < s->op->info.param_count; i++) {
-    s->args[i] = t->forward.args[i - 1];
+  for (int i = t->seed_count; i < s->op->info.param_count; i++) {
+    s->args[i] = t->forward.args[i - t->seed_count];
     if (s->op->params[i].info.type == VF_TYPE_TENSOR) vf_retain(s->args[i].tensor);
   }
-  VF_TRY(invent_tensor((vf_tensor **)&s->args[0].tensor, t->result->dtype, vf_sizes(t->result),
-                       &t->r));
+  for (int i = 0; i < t->seed_count; i++)
+    if (!leaves_out(t, i))
+      VF_TRY(invent_tensor((vf_tensor **)&s->args[i].tensor, t->results[i]->dtype,
+                           vf_sizes(t->results[i]), &t->r));
   return vf_run_sample(&t->gradients, s);
 }
 
@@ -144,25 +170,34 @@ static vf_status run_backward(trial *t) {
 static vf_status measure(double *change, double *size, const trial *t, vf_tensor *input, int64_t at,
                          double distance) {
   const double original = get(input, at);
-  vf_tensor *moved;
+  vf_tensor *moved[VF_MAX_RESULTS] = {NULL};
   set(input, at, original + distance);
-  const vf_status status = run_forward(&moved, t);
+  const vf_status status = run_forward(moved, t);
   set(input, at, original);
-  *change = moved ? 0 : NAN;
-  for (int64_t i = 0; moved && i < moved->numel; i++) {
-    const double grad = get(t->backward.args[0].tensor, i), before = get(t->result, i);
-    *change += grad * (get(moved, i) - before);
-    if (get(moved, i) != before) *size = hypot(*size, grad * before);
+  *change = moved[0] ? 0 : NAN;
+  for (int s = 0; moved[0] && s < t->seed_count; s++) {
+    const vf_tensor *seed = t->backward.args[s].tensor;
+    for (int64_t i = 0; seed && i < seed->numel; i++) {
+      const double grad = get(seed, i), before = get(t->results[s], i), after = get(moved[s], i);
+      *change += grad * (after - before);
+      if (after != before) *size = hypot(*size, grad * before);
+    }
   }
-  vf_release(moved);
+  vf_release_all(moved, t->seed_count);
   return status;
+}
+
+static bool has_double_results(const trial *t) {
+  for (int s = 0; s < t->seed_count; s++)
+    if (t->results[s]->dtype != VF_FLOAT64) return false;
+  return true;
 }
 
 /* `slope` is NaN at a kink, at a jump and at the edge of the op's domain. */
 static vf_status estimate(double *slope, double *tolerance, const trial *t, vf_tensor *input,
                           int64_t at) {
   const bool is_double =
-      t->dtype == VF_FLOAT64 && input->dtype == VF_FLOAT64 && t->result->dtype == VF_FLOAT64;
+      t->dtype == VF_FLOAT64 && input->dtype == VF_FLOAT64 && has_double_results(t);
   const precision *p = is_double ? &DOUBLE : &SINGLE;
   double changes[SLOPES + 1] = {0}, size = 0;
   const int middle = SLOPES / 2;
@@ -230,15 +265,15 @@ static vf_dtype choose_dtype(const vf_op *forward, const vf_op *backward, vf_ran
 
 static vf_status try_once(int64_t *compared, const vf_op *forward, const vf_op *backward,
                           uint64_t seed) {
-  trial t = {.r = {~seed}, .backward.op = backward};
+  trial t = {.r = {~seed}, .backward.op = backward, .seed_count = vf_count_seeds(backward)};
   t.dtype = choose_dtype(forward, backward, &t.r);
   VF_TRY(vf_engine_sample(&t.forward, forward, seed, false));
   vf_status status = adopt_inputs(&t);
-  if (status == VF_OK) status = run_forward(&t.result, &t);
-  if (status == VF_OK && t.result)
+  if (status == VF_OK) status = run_forward(t.results, &t);
+  if (status == VF_OK && t.results[0])
     status = vf_blame_sample(&t.backward, "against finite differences", compare_gradients(&t));
   *compared += t.compared;
-  vf_release(t.result);
+  vf_release_all(t.results, t.seed_count);
   vf_tensor_list_release(&t.gradients);
   vf_engine_release_sample(&t.backward);
   vf_engine_release_sample(&t.forward);

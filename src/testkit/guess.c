@@ -5,8 +5,9 @@
 
 #include "core/axes/axes.h"
 #include "core/dtype.h"
+#include "core/error.h"
 #include "core/parallel.h"
-#include "engine/request.h"
+#include "engine/backward.h"
 
 enum { SMALL = 400, LARGE = 4 * VF_WORK_PER_THREAD };
 
@@ -99,6 +100,13 @@ static vf_status guess_tensor(const vf_tensor **result, theme *t, vf_dtype own) 
   return make_tensor((vf_tensor **)result, t, own, &shape);
 }
 
+vf_status vf_check_result_size(vf_ints sizes, const vf_tensor *self) {
+  int64_t numel;
+  VF_TRY(vf_count_elements(&numel, sizes));
+  if (numel <= 8 * vf_numel(self) + 4096) return VF_OK;
+  return vf_error(VF_ERR_SHAPE, "the result is too large for a test");
+}
+
 /* An operand that is not per element has one right shape, which the arguments after it may decide.
  * So it is made last, and the plan says what it must be. */
 static vf_status fit_operand(vf_sample *sample, int index, theme *t) {
@@ -116,6 +124,23 @@ static vf_status fit_operand(vf_sample *sample, int index, theme *t) {
     else if (!per_lane || keeps)
       shape.items[shape.rank++] = per_lane ? 1 : plan.resized ? plan.length : size;
   }
+  vf_release((vf_tensor *)sample->args[index].tensor);
+  sample->args[index].tensor = NULL;
+  return make_tensor((vf_tensor **)&sample->args[index].tensor, t, param->info.dtype, &shape);
+}
+
+/* A tensor kernel's plan leaves the shape of a seed open, so the forward op's plan must say it. */
+static vf_status fit_seed(vf_sample *sample, int index, theme *t) {
+  const vf_param *param = &sample->op->params[index];
+  const vf_request forward = vf_forward_request(
+      &(vf_request){.op = sample->op, .self = sample->self, .args = sample->args});
+  vf_plan plan;
+  vf_shape shape;
+  if (!forward.op) return VF_OK;
+  VF_TRY(vf_plan_request(&plan, &forward));
+  const vf_ints sizes = vf_result_sizes(&plan.results[vf_seeded_result(param)]);
+  VF_TRY(vf_check_result_size(sizes, sample->self));
+  VF_TRY(vf_hold_ints(&shape, sizes, param->info.name));
   vf_release((vf_tensor *)sample->args[index].tensor);
   sample->args[index].tensor = NULL;
   return make_tensor((vf_tensor **)&sample->args[index].tensor, t, param->info.dtype, &shape);
@@ -232,8 +257,9 @@ vf_status vf_guess_call(vf_sample *sample, vf_random *r, vf_scale scale) {
   for (int i = 0; i < op->info.param_count; i++) VF_TRY(guess_argument(sample, i, &t));
   for (int i = 0; i < op->info.param_count; i++) {
     const vf_role role = op->params[i].role;
-    if ((role == VF_PER_LANE || role == VF_LIKE_RESULT) && sample->args[i].tensor)
-      VF_TRY(fit_operand(sample, i, &t));
+    if (role == VF_PER_ELEMENT || !sample->args[i].tensor) continue;
+    if (role == VF_PER_LANE || role == VF_LIKE_RESULT) VF_TRY(fit_operand(sample, i, &t));
+    if (role == VF_ANY_SHAPE && op->params[i].seeds) VF_TRY(fit_seed(sample, i, &t));
   }
   return VF_OK;
 }

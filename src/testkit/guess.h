@@ -15,4 +15,7 @@ vf_status vf_guess_call(vf_sample *sample, vf_random *r, vf_scale scale);
 /* Gives a row-major host tensor new elements. */
 vf_status vf_guess_elements(vf_tensor *tensor, vf_random *r);
 
+/* Refuses a result that is far larger than the input: as large as its square, say. */
+vf_status vf_check_result_size(vf_ints sizes, const vf_tensor *self);
+
 #endif

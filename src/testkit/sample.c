@@ -36,15 +36,11 @@ vf_status vf_run_sample(vf_tensor_list *results, const vf_sample *sample) {
   return status;
 }
 
-/* A result may be far larger than the input: as large as its square, say. */
 static VF_NOINLINE vf_status check_result_size(const vf_sample *sample) {
   vf_plan plan;
-  int64_t numel;
   VF_TRY(vf_plan_request(
       &plan, &(vf_request){.op = sample->op, .self = sample->self, .args = sample->args}));
-  VF_TRY(vf_count_elements(&numel, vf_result_sizes(plan.results)));
-  if (numel <= 8 * vf_numel(sample->self) + 4096) return VF_OK;
-  return vf_error(VF_ERR_SHAPE, "the result is too large for a test");
+  return vf_check_result_size(vf_result_sizes(plan.results), sample->self);
 }
 
 static vf_status attempt(vf_sample *sample, vf_random *r, vf_scale scale) {

@@ -56,8 +56,11 @@ vfm_fact(vfm_op(extended_range), <|A step that overflows or underflows is comput
 vfm_fact(vfm_op(inplace), <|It has an in-place form.|>)m4_dnl
 vfm_fact(vfm_op(gradient_of), <|It is the backward op of `vfm_op(gradient_of)`.|>)m4_dnl
 vfm_fact(vfm_op(backward), <|Its backward op is `vfm_op(backward)`.|>)m4_dnl
+vfm_fact(vfm_op(backward_all), <|`vfm_op(backward_all)` takes a gradient for each float result.|>)m4_dnl
 vfm_fact(vfm_op(stock_backward),
-  <|Its backward op is [`vfm_op(stock_backward)`](gradients.md#vfm_op(stock_backward)).|>)|>)
+  <|Its backward op is [`vfm_op(stock_backward)`](gradients.md#vfm_op(stock_backward)).|>)m4_dnl
+vfm_fact(vfm_op(stock_backward_all),
+  <|[`vfm_op(stock_backward_all)`](gradients.md#vfm_op(stock_backward_all)) takes a gradient for each float result.|>)|>)
 
 m4_define(<|vfm_view_facts|>,
 <|- It is a view, which shares its input's elements<||>vfm_if(vfm_op(may_copy), <| where it can|>).

@@ -163,7 +163,7 @@ describe("a backward op", function()
     refuses(3, "backward = true needs a formula", derived(""))
     refuses(
       3,
-      "its first result is int64",
+      "none of its results is of floats",
       derived('formula = "argmax(self)", returns = { "int64 i" }')
     )
     refuses(
@@ -176,6 +176,74 @@ describe("a backward op", function()
       'has a parameter "grad"',
       derived('formula = "sum(self * grad)", params = { "tensor grad" }')
     )
+  end)
+
+  local PAIR = 'returns = { "a", "b" }, formula = "a = sum(self)  b = amax(self)"'
+
+  --- The signatures of a module's ops, after those of the first `skipped`.
+  local function signatures(source, skipped)
+    folder:write("ops.lua", PRELUDE .. source)
+    folder:succeeds("viewfold describe ops.lua --json >model.json")
+    local found = {}
+    for signature in folder:read("model.json"):gmatch('"signature": *"([^"]*)"') do
+      found[#found + 1] = signature
+    end
+    return table.move(found, skipped + 1, #found, 1, {})
+  end
+
+  it("has a second form, with a gradient for each float result", function()
+    assert.same({
+      "f_backward(self, grad, dim=None, keepdim=False) -> grad_self",
+      "f_backward_all(self, grad_a=None, grad_b=None, dim=None, keepdim=False) -> grad_self",
+    }, signatures(('op "f" (full { backward = true, %s })'):format(PAIR), 1))
+  end)
+
+  it("has one form if one result is of floats, whichever that is", function()
+    local fields = 'returns = { "int64 i", "b" }, formula = "i = argmax(self)  b = amax(self)"'
+    assert.same(
+      { "f_backward(self, grad, dim=None, keepdim=False) -> grad_self" },
+      signatures(('op "f" (full { backward = true, %s })'):format(fields), 1)
+    )
+    refuses(
+      4,
+      '"f" has one float result, so leave out all_results',
+      ('op "f" (full { %s })\nop "g" { gradient_of = "f", all_results = true }'):format(fields)
+    )
+  end)
+
+  it("gives way in its second form to names that are taken", function()
+    local source = 'op "f_backward_all" (full {})\n'
+      .. ('op "f" (full { backward = true, params = { "float grad_a" }, %s })'):format(PAIR)
+    support.contains(signatures(source, 3)[1], "f_backward_all2(self, grad_a2=None, grad_b=None,")
+  end)
+
+  it("lacks a second form that would pass a limit, unless that is asked for", function()
+    local numbers = {}
+    for i = 1, 13 do
+      numbers[i] = ('"float p%d"'):format(i)
+    end
+    local source = ('op "f" (full { backward = true, params = { %s }, %s })'):format(
+      table.concat(numbers, ", "),
+      PAIR
+    )
+    assert.equal(1, #signatures(source, 1))
+    refuses(
+      4,
+      "there are 17 arguments after self, but the limit is 16",
+      source .. '\nop "g" { gradient_of = "f", all_results = true }'
+    )
+  end)
+
+  it("may be written by hand in its second form", function()
+    local source = ('op "f" (full { backward = true, %s })\n'):format(PAIR)
+      .. 'op "g" { gradient_of = "f", all_results = true, formula = "grad_a + grad_b" }'
+    assert.equal(3, #signatures(source, 0))
+    refuses(
+      5,
+      '"f" has the backward op "g" already',
+      source .. '\nop "h" { gradient_of = "f", all_results = true }'
+    )
+    refuses(3, '"g" has all_results = true', (source:gsub("backward = true", 'backward = "g"')))
   end)
 
   it("is derived from a formula that converts index", function()

@@ -228,7 +228,7 @@ op "f" { doc = "d", dtypes = { "float32" }, formula = shared }]==])
       ["reduce = false, scan = true,"] = "scan needs a handwritten kernel",
       ['params = { "tensor? w" },'] = "is an optional tensor, so it needs absent",
       ['dtypes = { "float16" },'] = "a formula's kernel cannot be of float16",
-      ['returns = { "int64 count" }, backward = true,'] = "its first result is int64",
+      ['returns = { "int64 count" }, backward = true,'] = "none of its results is of floats",
       ['dtypes = { "int32" }, backward = true,'] = "none of its dtypes is a float",
     }) do
       support.contains(folder:mistakes(module_of("sum(self)", fields)), message)

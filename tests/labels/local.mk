@@ -3,6 +3,7 @@
 LABEL_TESTS = \
   tests/labels/test_dims \
   tests/labels/test_every_op \
+  tests/labels/test_gradients \
   tests/labels/test_index \
   tests/labels/test_names \
   tests/labels/test_no_memory

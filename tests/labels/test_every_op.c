@@ -241,6 +241,29 @@ static vf_tensor *in_input_order(const vf_tensor *result, const call *c, int ind
   return CALL(vf_permute, result, vf_axes_of(order, g->rank));
 }
 
+/* So by position, the backward op of such an op takes a grad with dims in the order of the result.
+ */
+static void order_grad_as_result(call *plain, const call *bound) {
+  const vf_op *op = plain->op;
+  if (op->info.kind != VF_OP_TENSOR || !op->gradient_of) return;
+  vf_value args[VF_MAX_PARAMS];
+  vf_tensor *made, **places[] = {&made};
+  vf_plan plan;
+  const vf_op *forward;
+  vf_axis order[VF_MAX_RANK];
+  gather_args(args, plain);
+  assert_ok(vf_find_op(&forward, NULL, op->gradient_of));
+  assert_true(vf_plan_start(&plan, forward, &(vf_targets){.fresh = places}, NULL, 0));
+  if (forward->plan(&plan, plain->tensors[0], args + 1) != VF_OK) return;
+  const vf_geometry *g = &plan.results[0].shape;
+  if (vf_bound_dims(bound->tensors[1]).count == 0 || g->rank != vf_rank(plain->tensors[1])) return;
+  for (int axis = 0; axis < g->rank; axis++) {
+    if (g->origin[axis] == VF_NEW_AXIS) return;
+    order[axis] = vf_axis_at(g->origin[axis]);
+  }
+  plain->tensors[1] = CALL(vf_permute, plain->tensors[1], vf_axes_of(order, g->rank));
+}
+
 static bool by_dim(call *plain, form how, rng *r) {
   (void)r;
   const vf_op *op = plain->op;
@@ -268,6 +291,7 @@ static bool by_dim(call *plain, form how, rng *r) {
   FOR_EACH_TENSOR(t, plain) {
     bind_given(&bound.tensors[t], &plain->tensors[t], dims, vf_axes_of(order, rank));
   }
+  order_grad_as_result(plain, &bound);
 
   const outcome actual = run(&bound, how);
   const outcome expected =
@@ -321,13 +345,61 @@ static vf_tensor *bind_some(const vf_tensor *tensor, vf_dim *const *dims, int le
   return count == 1 ? AT(batch, a, 0) : AT(batch, 0, 0);
 }
 
+static call turn_of_call(const call *looped, vf_dim *const *dims, int64_t row, int64_t column) {
+  call turn = *looped;
+  FOR_EACH_TENSOR(t, looped) {
+    turn.tensors[t] = turn_of(turn_of(looped->tensors[t], dims[0], row), dims[1], column);
+  }
+  return turn;
+}
+
+/* The tensor of `c` whose gradient a result is. `plain` is the same call without dims. */
+static const vf_tensor *differentiated(const call *c, const call *plain, int result) {
+  vf_plan plan;
+  plan_call(&plan, plain);
+  const char *name = plan.results[result].shape_of->name;
+  for (int p = 0; p < c->op->info.param_count; p++)
+    if (strcmp(c->op->params[p].info.name, name) == 0) return c->tensors[p + 1];
+  return c->tensors[0];
+}
+
+static void assert_same_dims(const vf_tensor *actual, const vf_tensor *expected) {
+  const vf_dims own = vf_bound_dims(actual), wanted = vf_bound_dims(expected);
+  assert_int_equal(own.count, wanted.count);
+  for (int i = 0; i < own.count; i++) assert_ptr_equal(own.items[i], wanted.items[i]);
+}
+
+/* A dim that none of the tensors has is not looped over. */
+static int64_t count_turns(const call *looped, const vf_dim *dim) {
+  FOR_EACH_TENSOR(t, looped) {
+    const vf_dims own = vf_bound_dims(looped->tensors[t]);
+    for (int i = 0; i < own.count; i++)
+      if (own.items[i] == dim) return vf_dim_size(dim);
+  }
+  return 1;
+}
+
+/* A gradient has the dims of its tensor, and each turn adds to its slice of it. */
+static void check_gradient(const call *looped, const vf_tensor *actual, int result,
+                           vf_dim *const *dims) {
+  vf_tensor *totals = CALL(vf_clone, CALL(vf_cast, actual, VF_FLOAT64));
+  assert_ok(vf_fill_(totals, VF_SCALAR(0)));
+  const int64_t rows = count_turns(looped, dims[0]), columns = count_turns(looped, dims[1]);
+  for (int64_t n = 0; n < rows * columns; n++) {
+    const int64_t row = n / columns, column = n % columns;
+    const call turn = turn_of_call(looped, dims, row, column);
+    vf_tensor *total = turn_of(turn_of(totals, dims[0], row), dims[1], column);
+    assert_ok(vf_add_out(total, total, run(&turn, FRESH).items[result]));
+  }
+  const vf_axes both = VF_AXES(0, 1);
+  assert_close(all_positional(actual, dims, both),
+               CALL(vf_cast, all_positional(totals, dims, both), vf_dtype_of(actual)));
+}
+
 static void check_turns(const call *looped, const outcome *actual, form how, vf_dim *const *dims) {
   for (int64_t n = 0; n < vf_dim_size(dims[0]) * vf_dim_size(dims[1]); n++) {
     const int64_t row = n / vf_dim_size(dims[1]), column = n % vf_dim_size(dims[1]);
-    call turn = *looped;
-    FOR_EACH_TENSOR(t, looped) {
-      turn.tensors[t] = turn_of(turn_of(looped->tensors[t], dims[0], row), dims[1], column);
-    }
+    const call turn = turn_of_call(looped, dims, row, column);
     const outcome expected = run(&turn, how);
     assert_true(same_status(actual, &expected));
     for (int i = 0; i < actual->count; i++)
@@ -355,8 +427,11 @@ static bool looped(call *plain, form how, rng *r) {
   for (int i = 0; i < actual.count; i++) {
     assert_shape(actual.items[i], vf_sizes(once.items[i]));
     assert_int_equal(vf_dtype_of(actual.items[i]), vf_dtype_of(once.items[i]));
+    if (!op->gradient_of) continue;
+    assert_same_dims(actual.items[i], differentiated(&c, plain, i));
+    check_gradient(&c, actual.items[i], i, dims);
   }
-  check_turns(&c, &actual, how, dims);
+  if (!op->gradient_of) check_turns(&c, &actual, how, dims);
   return true;
 }
 

@@ -78,6 +78,24 @@ pointwise "gate" {
   ]],
 }
 
+op "quantize" {
+  doc = "Has a float result after one of integers.",
+  dim_default = -1,
+  reduce = false,
+  returns = { "int8 levels", "scale" },
+  dtypes = { "float64" },
+  backward = true,
+  formula = "scale = amax(abs(self)) / 127  levels = round(self / scale)",
+}
+
+pointwise "powers" {
+  doc = "Has a gradient for its first result alone.",
+  returns = { "square", "cube" },
+  dtypes = { "float64" },
+  formula = "square = self^2  cube = self^3",
+}
+pointwise "powers_backward" { gradient_of = "powers", formula = "2 * self * grad" }
+
 for _, name in ipairs { "pass", "name" } do
   pointwise(name) { doc = "PyTorch refuses its name.", dtypes = { "float64" }, formula = "self" }
 end

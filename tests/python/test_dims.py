@@ -180,5 +180,30 @@ class Lists(TestCase):
         self.assertRaises(vf.DimensionBindError, later.bind_len, 2)
 
 
+class Gradients(TestCase):
+    def test_subscripts(self):
+        i = vf.dims(1)
+        x, grad = vf.zeros((2, 2)), vf.tensor([1.0, 2])
+        self.assertEqual(vf.index_backward(x, grad[i], (i, i)).tolist(), [[1, 0], [0, 2]])
+        self.assertEqual(vf.index_backward(x, grad, ([1, 1], -1)).tolist(), [[0, 0], [0, 3]])
+
+    def test_joins(self):
+        n, m = vf.dims(2)
+        parts, grad = [vf.zeros(1), vf.zeros(1)], vf.tensor([[1.0, 2]])
+        for gradients in (
+            vf.cat_backward(parts, grad[0]),
+            vf.cat_backward(parts, grad[0, n], new_dim=n),
+            vf.stack_backward(parts, grad, dim=1),
+            vf.stack_backward(parts, grad[:, m], m),
+        ):
+            self.assertEqual([gradient.tolist() for gradient in gradients], [[1], [2]])
+
+    def test_copies(self):
+        x = vf.zeros({"N": 2}, "float16").to("packed")
+        gradient = vf.copy_backward(x, vf.tensor([1.0, 2]))
+        self.assertEqual((gradient.names, gradient.dtype), (("N",), "float16"))
+        self.assertEqual((gradient + x).tolist(), [1, 2])
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -21,10 +21,10 @@ class Probe(TestCase):
 
     def test_the_module_holds_its_own_ops_only(self):
         names = [name for name in dir(self.probe) if not name.startswith("_")]
-        derived = ["gate", "pick", "standardise"]
+        derived = ["gate", "pick", "powers", "quantize", "standardise"]
         derived += [name + "_backward" for name in derived]
         others = ["backwards", "converse", "ends", "name", "pass", "report"]
-        self.assertEqual(names, sorted(derived + others))
+        self.assertEqual(names, sorted([*derived, *others, "standardise_backward_all"]))
         self.assertFalse(hasattr(vf, "ends") or hasattr(vf.Tensor, "ends"))
 
     def test_defaults(self):

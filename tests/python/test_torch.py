@@ -26,8 +26,12 @@ def leaf(*shape):
     return (sample(*shape).abs() + 0.5).requires_grad_()
 
 
-def first(results):
-    return results[0] if isinstance(results, tuple) else results
+def floats(results):
+    results = results if isinstance(results, tuple) else (results,)
+    return tuple(result for result in results if result.is_floating_point())
+
+
+NEED_OTHER_SHAPES = {"cross", "diagonal_scatter"}
 
 
 def usual_arguments(op):
@@ -49,7 +53,7 @@ def usual_arguments(op):
 class GradientTestCase(TestCase):
     def assertPassesChecks(self, op, *arguments, **keywords):
         with self.subTest(str(op)):
-            torch.autograd.gradcheck(lambda *given: first(op(*given, **keywords)), arguments)
+            torch.autograd.gradcheck(lambda *given: floats(op(*given, **keywords)), arguments)
             torch.library.opcheck(op, arguments, keywords)
 
 
@@ -120,7 +124,9 @@ class Gradients(GradientTestCase):
             op.name: arguments
             for _, ops in vf._native._stock_modules()
             for op in ops
-            if op.backward and (arguments := usual_arguments(op))
+            if op.backward
+            and op.name not in NEED_OTHER_SHAPES
+            and (arguments := usual_arguments(op))
         }
         self.assertGreater(len(calls), 45)
         for name, arguments in calls.items():
@@ -133,8 +139,18 @@ class Gradients(GradientTestCase):
         theirs = (torch.rms_norm(x.float(), [4], weight, 0.5) * torch.arange(4)).sum()
         torch.testing.assert_close(*(torch.autograd.grad(y, leaves) for y in (ours, theirs)))
 
-    def test_only_the_first_result_has_one(self):
-        self.assertEqual([result.requires_grad for result in vt.aminmax(leaf(3))], [True, False])
+    def test_every_float_result_has_one(self):
+        self.assertEqual([result.requires_grad for result in vt.sort(leaf(3))], [True, False])
+        x = torch.tensor([3.0, 5, 4], requires_grad=True)
+        low, high = vt.aminmax(x)
+        self.assertEqual(torch.autograd.grad(high - 2 * low, x)[0].tolist(), [-2, 1, 0])
+
+    def test_the_indexing_ops(self):
+        x, entries = leaf(4, 3), torch.tensor([2, 0, 2])
+        self.assertPassesChecks(vt.index_copy, x, 0, entries, leaf(3, 3))
+        self.assertPassesChecks(vt.scatter_reduce, x, 0, entries.expand(2, 3), leaf(3, 3), "prod")
+        self.assertPassesChecks(vt.cross, x, leaf(1, 3))
+        self.assertPassesChecks(vt.diagonal_scatter, x, leaf(3))
 
     def test_other_derivatives_are_refused(self):
         x = leaf(3)
@@ -178,10 +194,23 @@ class Libraries(GradientTestCase):
         self.assertPassesChecks(self.probe.pick, x, labels[:, None], leaf(3, 1), keepdim=True)
         self.assertPassesChecks(self.probe.gate, sample(3, 4) > 0, leaf(4), leak=0.25)
 
+    def test_a_float_result_after_one_of_integers(self):
+        """opcheck cannot take it: it adds the later results into the sum of the first."""
+        torch.autograd.gradcheck(lambda x: self.probe.quantize(x)[1], [leaf(3, 4)])
+
+    def test_a_result_without_a_gradient_is_an_error_only_if_the_loss_uses_it(self):
+        x = leaf(3)
+        compiled = torch.compile(self.probe.powers, backend="aot_eager", fullgraph=True)
+        for powers in self.probe.powers, compiled:
+            torch.testing.assert_close(torch.autograd.grad(powers(x)[0].sum(), x)[0], 2 * x)
+            for loss in powers(x)[1], sum(powers(x)):
+                with self.assertRefused(vf.UnsupportedError, "has no gradient for its result cube"):
+                    loss.sum().backward()
+
     def test_one_compilation_trains_on_every_size(self):
         def loss(x, weight, labels):
-            normal, _ = self.probe.standardise(x, weight)
-            gated, _ = self.probe.gate(x > 1, normal)
+            normal, mean = self.probe.standardise(x, weight)
+            gated, _ = self.probe.gate(x > 1, normal + mean)
             return self.probe.pick(gated, labels, x[:, 0]).sum()
 
         counter = CompileCounterWithBackend("aot_eager")

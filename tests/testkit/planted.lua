@@ -45,6 +45,54 @@ pointwise "ratio_backward" {
   ]],
 }
 
+-- Ops with several results. Only the backward op of "halves" is wrong, in its second gradient.
+op "centred" {
+  doc = "Has results per element and per lane, and flattens without a dim.",
+  params = { "tensor other" },
+  single_dim = true,
+  reduce = false,
+  returns = { "result", "bool above", "float64 centre", "total" },
+  dtypes = { "float32" },
+  backward = true,
+  formula = [[
+    total = self + other
+    centre = mean(total^2)
+    above = total > centre
+    result = total - centre
+  ]],
+}
+
+op "quantized" {
+  doc = "Its first result has no gradient.",
+  reduce = false,
+  returns = { "int8 levels", "scale" },
+  dtypes = { "float64" },
+  backward = true,
+  formula = "scale = amax(abs(self)) / 127  levels = round(self / scale)",
+}
+
+op "leading" {
+  doc = "The first half of a lane, and its squares.",
+  single_dim = true,
+  reduce = false,
+  length = "size / 2",
+  returns = { "values", "squares" },
+  dtypes = { "float64" },
+}
+op "leading_backward_all" { gradient_of = "leading", all_results = true, kernel = "lane" }
+
+pointwise "halves" {
+  doc = "self / 2, twice.",
+  returns = { "a", "b" },
+  dtypes = { "float64" },
+  formula = "a = self / 2  b = self / 2",
+}
+pointwise "halves_backward_all" {
+  gradient_of = "halves",
+  all_results = true,
+  formula = "grad_a / 2 + grad_b",
+}
+
 pointwise "nowhere" {
   doc = "NaN.",
   dtypes = { "float64" },

@@ -37,6 +37,10 @@ expect fails 'product_inflated_backward: finite*' ') against finite differences:
 expect fails 'product_dividing_backward: finite*' 'nan, but the slope at 0 is '
 expect fails 'peak_backward: finite*' ' of grad_self is '
 expect fails 'ratio_backward: finite*' ' of grad_other is '
+expect passes 'centred_backward_all: *'
+expect passes 'quantized_backward: *'
+expect passes 'leading_backward_all: *'
+expect fails 'halves_backward_all: finite*' ' of grad_self is '
 expect skips 'nowhere_backward: finite*' 'nowhere was finite and smooth at none of the invented calls'
 
 expect skips 'fussy: any strides' 'fussy refused every invented call, as in: '

@@ -92,3 +92,24 @@ vf_status pl_unwritten_int8(vf_call *call, int8_t *result, const int8_t *x, int6
   *result = 0;
   return vf_fail(call, VF_ERR_UNSUPPORTED, "this kernel is not written yet");
 }
+
+vf_status pl_leading_float64(vf_call *call, double *values, double *squares, const double *x,
+                             int64_t n) {
+  (void)call;
+  for (int64_t i = 0; i < n / 2; i++) {
+    values[i] = x[i];
+    squares[i] = x[i] * x[i];
+  }
+  return VF_OK;
+}
+
+vf_status pl_leading_backward_all_float64(vf_call *call, double *grad_self, const double *x,
+                                          int64_t n, const double *grad_values,
+                                          int64_t grad_values_n, const double *grad_squares,
+                                          int64_t grad_squares_n) {
+  if (grad_values_n != n / 2 || grad_squares_n != n / 2)
+    return vf_fail(call, VF_ERR_BACKEND, "a gradient has not the length of its result");
+  for (int64_t i = 0; i < n; i++)
+    grad_self[i] = i < n / 2 ? grad_values[i] + 2 * x[i] * grad_squares[i] : 0;
+  return VF_OK;
+}

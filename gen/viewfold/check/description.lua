@@ -300,6 +300,8 @@ local function gradient_misfit(word, fields, forward, is_derived)
     return ("is declared with %s, so this must be too"):format(forward.word)
   elseif forward.length and (fields.formula or fields.kernel == "fold") then
     return "has a length, so this needs a lane or tensor kernel"
+  elseif fields.all_results and #backward.float_results(forward) == 1 then
+    return "has one float result, so leave out all_results"
   elseif not backward.has_floats(fields.dtypes) then
     return "needs a backward op with a float dtype"
   end

@@ -153,6 +153,7 @@ end
 ---@field read fun(declaration: Declaration, blame: Blame, forward: Description?): Description?
 ---@field by_name table<string, Description>
 ---@field blames table<Description, Blame>
+---@field declarations table<Description, Declaration>
 
 ---@param reading Reading
 ---@param declaration Declaration
@@ -162,7 +163,7 @@ local function read_op(reading, declaration, forward)
   local blame = blame_for(declaration, reading.report)
   local op = reading.read(declaration, blame, forward)
   if op then
-    op.taken_at = declaration.taken_at
+    op.taken_at, reading.declarations[op] = declaration.taken_at, declaration
     reading.by_name[op.name], reading.blames[op] = reading.by_name[op.name] or op, blame
   end
   return op
@@ -196,14 +197,15 @@ local function find_forward(reading, declaration)
   local name, blame = declaration.fields.gradient_of, blame_for(declaration, reading.report)
   local own, shown = reading.by_name[name], diagnostics.show(name)
   local of_stock = not own and stock.declarations()[name]
+  local form = declaration.fields.all_results and "backward_all" or "backward"
   if type(name) ~= "string" then
     return blame.field("gradient_of", "gradient_of must be the name of an op, but is %s", shown)
-  elseif own and own.backward and own.backward ~= declaration.name then
-    local other = own.backward == true and "backward = true"
-      or "the backward op " .. diagnostics.show(own.backward)
+  elseif own and own[form] and own[form] ~= declaration.name then
+    local other = own[form] == true and "backward = true"
+      or "the backward op " .. diagnostics.show(own[form])
     return blame.field("gradient_of", "%s has %s already", shown, other)
   elseif own then
-    own.backward = declaration.name
+    own[form] = declaration.name
     return own
   elseif of_stock and of_stock.fields.gradient_of then
     return blame.field("gradient_of", "%s is a stock backward op, which has no gradient", shown)
@@ -218,52 +220,130 @@ local function find_forward(reading, declaration)
   return blame.field("gradient_of", problem, shown, advice)
 end
 
+---@param name string
+---@param suffix string
+---@return string name with the suffix before its overload
+local function with_suffix(name, suffix)
+  local base, overload = name:match("^([^.]*)(.*)$")
+  return base .. suffix .. overload
+end
+
 --- What backward = true stands for. Its mistakes are reported at that field.
 ---@param declaration Declaration
 ---@param op Description
 ---@return Declaration
 local function implied_backward(declaration, op)
   local implied = tables.snapshot(declaration, 1)
-  local base, overload = op.name:match("^([^.]*)(.*)$")
-  op.backward = base .. "_backward" .. overload
+  op.backward = with_suffix(op.name, "_backward")
   implied.name, implied.cause = op.backward, "backward"
   implied.fields = { gradient_of = op.name, c_name = op.given.c_name and op.id .. "_backward" }
   return implied
 end
 
---- A backward op may stand before or after its forward op, so ops are read in two rounds.
+-- The later ones serve a module in which another op has the name.
+local ALL_SUFFIXES = { "_all", "_all2", "_all3", "_all4" }
+
+--- Derives the form with all_results that goes with a derived backward op. No description asks for
+--- it, so it is never a mistake: if it would pass a limit, it is left out.
+---@param reading Reading
+---@param plain Description
+---@return Description?
+local function derive_for_all_results(reading, plain)
+  local forward = plain.derived --[[@as Description]]
+  local implied = tables.snapshot(reading.declarations[plain], 2)
+  implied.fields.all_results, implied.fields.doc = true, nil
+  for _, suffix in ipairs(ALL_SUFFIXES) do
+    implied.name = with_suffix(plain.name, suffix)
+    implied.fields.c_name = plain.given.c_name and plain.id .. suffix
+    local unseen = diagnostics.report()
+    local blame = blame_for(implied, unseen)
+    local op = reading.read(implied, blame, forward)
+    if op and #unseen.entries == 0 then
+      description.compile(op, blame)
+      forward.backward_all = op.compiled and op.name
+      return op.compiled and op
+    end
+  end
+end
+
+--- Whether a derived backward op needs a form with all_results beside it. A stock op never does:
+--- a module that stands alone takes only those that it names.
+---@param op Description
+---@param ops Description[] those of the module
+---@return boolean
+local function lacks_all_results(op, ops)
+  if not op.derived or not op.compiled or op.taken_at then
+    return false
+  end
+  return #backward.float_results(op.derived) > 1
+    and not tables.any(ops, function(other)
+      return other.all_results and other.gradient_of == op.gradient_of
+    end)
+end
+
+--- Links the ops whose `backward` names one that has been read.
+---@param reading Reading
+---@param ops Description[]
+---@return Description[] others
+local function link_known(reading, ops)
+  return tables.filter(ops, function(op)
+    if reading.by_name[op.backward] then
+      link_backward(reading, op)
+    end
+    return not reading.by_name[op.backward]
+  end)
+end
+
+--- An op with gradient_of may stand before or after its forward op, so those are read last. By then
+--- it is known which of the others are backward ops, and so which of their results are gradients.
 ---@param reading Reading
 ---@param declarations Declaration[]
 ---@return table<Declaration, Description>
 local function read_signatures(reading, declarations)
-  local read, gradients = {}, {}
+  local read, gradients, unlinked = {}, {}, {}
   for _, declaration in ipairs(declarations) do
     if declaration.word ~= "view" and declaration.fields.gradient_of ~= nil then
       gradients[#gradients + 1] = declaration
     else
-      read[declaration] = read_op(reading, declaration)
+      local op = read_op(reading, declaration)
+      read[declaration] = op
+      unlinked[#unlinked + 1] = op and op.whole and type(op.backward) == "string" and op or nil
     end
   end
+  unlinked = link_known(reading, unlinked)
   for _, declaration in ipairs(gradients) do
     local forward = find_forward(reading, declaration)
     read[declaration] = forward and forward.whole and read_op(reading, declaration, forward) or nil
   end
+  for _, op in ipairs(unlinked) do
+    link_backward(reading, op)
+  end
   return read
 end
 
---- The ops in the order of their declarations, each followed by the backward op that it implies.
---- No gradient is derived from a formula with a mistake, since it would only repeat the message.
+--- Compiles the derived backward ops. None is derived from a formula with a mistake, since it would
+--- only repeat the message.
+---@param reading Reading
+---@param ops Description[]
+---@return Description[] ops with the forms for all results among them
+local function derive_gradients(reading, ops)
+  local all = {}
+  for _, op in ipairs(ops) do
+    if op.derived and (op.derived.compiled or not reading.blames[op.derived]) then
+      description.compile(op, reading.blames[op])
+    end
+    all[#all + 1] = op
+    all[#all + 1] = lacks_all_results(op, ops) and derive_for_all_results(reading, op) or nil
+  end
+  return all
+end
+
+--- The ops in the order of their declarations, each followed by the backward ops that it implies.
 ---@param reading Reading
 ---@param declarations Declaration[]
 ---@return Description[]
 local function read_ops(reading, declarations)
   local read, ops = read_signatures(reading, declarations), {}
-  for _, declaration in ipairs(declarations) do
-    local op = read[declaration]
-    if op and type(op.given.backward) == "string" and op.whole then
-      link_backward(reading, op)
-    end
-  end
   for _, declaration in ipairs(declarations) do
     local op = read[declaration]
     ops[#ops + 1] = op
@@ -274,12 +354,7 @@ local function read_ops(reading, declarations)
       ops[#ops + 1] = read_op(reading, implied_backward(declaration, op), op)
     end
   end
-  for _, op in ipairs(ops) do
-    if op.derived and (op.derived.compiled or not reading.blames[op.derived]) then
-      description.compile(op, reading.blames[op])
-    end
-  end
-  return ops
+  return derive_gradients(reading, ops)
 end
 
 --- Loads and checks the files of one module, and stops if they have mistakes.
@@ -302,8 +377,13 @@ function check.files(paths, name, takes_stock)
   name = name or paths[1]:match("([^/]*)$"):gsub("(.)%.[^.]*$", "%1")
 
   prefix = prefix or "prefix"
-  local reading =
-    { report = report, read = check.op_reader(prefix, name), by_name = {}, blames = {} }
+  local reading = {
+    report = report,
+    read = check.op_reader(prefix, name),
+    by_name = {},
+    blames = {},
+    declarations = {},
+  }
   local ops = read_ops(
     reading,
     tables.filter(declarations, function(declaration)

@@ -26,7 +26,7 @@ params.NONE = {}
 ---@field per_lane boolean?
 ---@field own_length boolean?
 ---@field like_result boolean? it is the grad of a result per element
----@field seeds integer? in a derived backward op, the forward op's result whose gradient it is
+---@field seeds integer? in a backward op, the forward op's result whose gradient it is
 ---@field absent number?
 ---@field choices string[]?
 ---@field dtype string?

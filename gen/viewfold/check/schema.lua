@@ -160,6 +160,7 @@ local KINDS = {
     required = {},
     rules = {
       gradient_of = text,
+      all_results = flag,
       doc = text,
       c_name = identifiers.malformed,
       dtypes = texts,

@@ -293,7 +293,7 @@ local function check_counts(op, blame)
   limit("params", #op.params, MAX_PARAMS, "arguments after self")
   limit("params", counts["dim[]"], MAX_AXIS_LISTS, "lists of axes")
   if op.kernel ~= "tensor" then
-    -- Self counts as a tensor, and the grad of a backward op does not.
+    -- Self counts as a tensor, and the first seed of a backward op does not.
     limit("params", counts.tensor + (op.gradient_of and 0 or 1), MAX_OPERANDS, "tensors")
   end
   limit("returns", #op.results, MAX_RESULTS, op.gradient_of and "gradients" or "results")

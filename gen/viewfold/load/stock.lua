@@ -32,10 +32,11 @@ end
 
 --- The name of a stock op's backward op, which is in a module of its own.
 ---@param name string
+---@param all_results boolean? for the one that takes the gradients of all results
 ---@return string?
-function stock.backward_of(name)
+function stock.backward_of(name, all_results)
   for _, declaration in pairs(stock.declarations()) do
-    if declaration.fields.gradient_of == name then
+    if declaration.fields.gradient_of == name and declaration.fields.all_results == all_results then
       return declaration.name
     end
   end

@@ -17,7 +17,8 @@ local model = {}
 model.PRIVATE = tables.set([[
   always_wide axis_list code compares computed_length computed_max counts_lane device exact_params
   formula_lines has_device_code has_values is_plain_view is_wide length_amount names numbers operand
-  operands plans_keepdim requested required rows stock_backward stream taking
+  operands plans_keepdim requested required rows seed_bit stock_backward stock_backward_all stream
+  taking
 ]])
 
 ---@param dtype string?
@@ -136,6 +137,7 @@ local function model_param(prefix, op, param, index)
     max_is_size = param.max == "size",
     max_text = type(param.max) == "string" and param.max,
     computed_max = param.computed_max or false,
+    seed_bit = param.seeds and 1 << (param.seeds - 1) or false,
     per_lane = param.per_lane or false,
     own_length = param.own_length or false,
     absent = constant(param.absent),
@@ -263,7 +265,7 @@ end
 local FLAGS = tables.set([[
   single_dim reduce inplace allow_empty shape scan indexed wide extended_range list
   relative_to_storage may_copy geometry dim_offset keepdim_offset header integers length
-  allow_bool formula backward gradient_of
+  allow_bool formula backward backward_all gradient_of all_results
 ]])
 
 --- Adds what templates/c/plan.m4 needs to check a call's arguments.
@@ -384,6 +386,7 @@ function model.build(module)
     local record = model_op(module.prefix, op)
     record.names = names[op]
     record.stock_backward = module.prefix == "vf" and stock.backward_of(op.name) or false
+    record.stock_backward_all = module.prefix == "vf" and stock.backward_of(op.name, true) or false
     for _, number in ipairs(record.numbers) do
       numbers[number.name] = true
     end

@@ -112,6 +112,11 @@ VF_API inline vf_subscripts vf_subscripts_of(const vf_subscript *items, int64_t 
  * unless a subscript is a tensor. */
 VF_API vf_status vf_index(vf_tensor **result, const vf_tensor *self, vf_subscripts at);
 
+/* The gradient of vf_index, for any subscripts: each element of self gets the sum of `grad` over
+ * the result's elements that are that one. Its shape and dtype are as in vf_copy_backward. */
+VF_API vf_status vf_index_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                   const vf_tensor *grad, vf_subscripts at);
+
 /* Python's self[...] = values, which broadcast and convert as in vf_copy_, and may have further
  * leading axes of size 1. Where a tensor subscript repeats an element, the last value stays. */
 VF_API vf_status vf_assign_(vf_tensor *self, vf_subscripts at, const vf_tensor *values);

@@ -117,6 +117,7 @@ typedef struct vf_param {
   vf_role role;       /* of a tensor */
   bool is_own_dim;    /* the op's own `dim` */
   bool is_keepdim;    /* the op's own `keepdim` */
+  unsigned seeds;     /* in a backward op, the bit of the result whose gradient this tensor is */
   vf_scalar min, max; /* inclusive; VF_SCALAR_NONE for no bound, and for a computed one */
   int added_axes;     /* a dim counts in a tensor with this many more axes than self */
 } vf_param;

@@ -100,6 +100,12 @@ VF_API vf_status vf_find_op(const vf_op **result, const vf_module *module, const
  * has none. */
 VF_API vf_status vf_find_backward(const vf_op **result, const vf_module *module, const char *name);
 
+/* The same for the backward op that takes the gradients of the most results: NAME_backward_all if
+ * there is one, and otherwise NAME_backward. Bit i of `taken` is set if it takes that of result i.
+ * Those gradients are its first arguments after self, in order. */
+VF_API vf_status vf_find_backward_all(const vf_op **result, unsigned *taken,
+                                      const vf_module *module, const char *name);
+
 /* `args` holds one value per parameter, and `results` and `out` one tensor per result. */
 VF_API vf_status vf_op_call(const vf_op *op, vf_tensor **results, const vf_tensor *self,
                             const vf_value *args);

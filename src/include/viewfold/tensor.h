@@ -101,6 +101,20 @@ VF_API vf_status vf_cat_at(vf_tensor **result, vf_tensor_list tensors, vf_axis a
  * the name of the axis to put it before, or a new name or dim for it as the first. */
 VF_API vf_status vf_stack_at(vf_tensor **result, vf_tensor_list tensors, vf_axis axis);
 
+/* The gradients of the above. `grad` is that of the result, and has its shape. Each gradient has
+ * the shape, the names, the dims and the back end of its tensor, and its dtype if that is a float.
+ * That of integers is float64. */
+
+/* For vf_clone, vf_contiguous, vf_cast and vf_to_backend. */
+VF_API vf_status vf_copy_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                  const vf_tensor *grad);
+
+/* `dim` is NULL for vf_cat_at, and otherwise that of vf_cat in <viewfold/dims.h>. */
+VF_API vf_status vf_cat_backward(vf_tensor_list *grads, vf_tensor_list tensors,
+                                 const vf_tensor *grad, vf_axis axis, vf_dim *dim);
+VF_API vf_status vf_stack_backward(vf_tensor_list *grads, vf_tensor_list tensors,
+                                   const vf_tensor *grad, vf_axis axis);
+
 /* Broadcasts `source` to `self` and converts it as vf_cast does. The two may overlap. */
 VF_API vf_status vf_copy_(vf_tensor *self, const vf_tensor *source);
 

@@ -4,52 +4,36 @@
 #include <viewfold/indexing_kernels.h>
 #include <viewfold/pointwise.h>
 
+#include "gradients/shapes.h"
 #include "indexing/alpha.h"
-#include "indexing/parts.h"
 
-/* ---- Shapes: each asks the op's own shape function what the result was ---- */
-
-static vf_geometry *start_from(vf_geometry *g, const vf_tensor *self) {
-  vf_outline(g, self);
-  g->rank = vf_rank(self);
-  return g;
-}
-
-static vf_status check_grad(vf_call *call, const vf_tensor *grad, const vf_geometry *result) {
-  bool same = vf_rank(grad) == result->rank;
-  for (int axis = 0; same && axis < result->rank; axis++)
-    same = vf_size(grad, axis) == result->sizes[axis];
-  if (same) return VF_OK;
-  return vf_fail(call, VF_ERR_SHAPE, "grad has shape %s, but must have the result's, %s",
-                 vf_show_ints(vf_sizes(grad)).text,
-                 vf_show_ints(vf_ints_of(result->sizes, result->rank)).text);
-}
+/* ---- Shapes ---- */
 
 vf_status vf_index_select_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
                                          const vf_tensor *grad, int64_t dim,
                                          const vf_tensor *index) {
-  VF_TRY(vf_index_select_shape(call, start_from(g, self), self, dim, index));
-  return check_grad(call, grad, g);
+  VF_TRY(vf_index_select_shape(call, vf_start_from(g, self), self, dim, index));
+  return vf_check_grad_shape(call, grad, g);
 }
 
 vf_status vf_gather_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
                                    const vf_tensor *grad, int64_t dim, const vf_tensor *index) {
-  VF_TRY(vf_gather_shape(call, start_from(g, self), self, dim, index));
-  return check_grad(call, grad, g);
+  VF_TRY(vf_gather_shape(call, vf_start_from(g, self), self, dim, index));
+  return vf_check_grad_shape(call, grad, g);
 }
 
 vf_status vf_index_add_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
                                       const vf_tensor *grad, int64_t dim, const vf_tensor *index,
                                       const vf_tensor *source, vf_scalar alpha) {
-  VF_TRY(vf_index_add_shape(call, start_from(g, self), self, dim, index, source, alpha));
-  return check_grad(call, grad, g);
+  VF_TRY(vf_index_add_shape(call, vf_start_from(g, self), self, dim, index, source, alpha));
+  return vf_check_grad_shape(call, grad, g);
 }
 
 vf_status vf_scatter_add_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,
                                         const vf_tensor *grad, int64_t dim, const vf_tensor *index,
                                         const vf_tensor *src) {
-  VF_TRY(vf_scatter_add_shape(call, start_from(g, self), self, dim, index, src));
-  return check_grad(call, grad, g);
+  VF_TRY(vf_scatter_add_shape(call, vf_start_from(g, self), self, dim, index, src));
+  return vf_check_grad_shape(call, grad, g);
 }
 
 /* ---- Kernels ---- */

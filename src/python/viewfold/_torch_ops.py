@@ -95,6 +95,21 @@ def to_torch(tensor: Tensor) -> torch.Tensor:
     return torch.utils.dlpack.from_dlpack(tensor.contiguous().__dlpack__())
 
 
+@torch.library.custom_op("viewfold_internal::zero_or_refuse", mutates_args=())
+def zero_or_refuse(grad: torch.Tensor, message: str) -> torch.Tensor:
+    """A 0-d zero, or an error if any of grad is not 0.
+
+    torch.compile traces a gradient for each result that leaves the graph, and passes zeros for one
+    that the loss does not use. So only when the code runs is it known whether one is missing.
+    """
+    if grad.any():
+        raise _native.UnsupportedError(message)
+    return grad.new_zeros(())
+
+
+zero_or_refuse.register_fake(lambda grad, message: grad.new_empty(()))
+
+
 class Op:
     def __init__(self, info: _OpInfo) -> None:
         self.info, self.name = info, spell_op(info.name)
@@ -104,6 +119,7 @@ class Op:
             for i, param in enumerate(info.params)
         ]
         self.backward_op: Any = None
+        self.backward_all_op: Any = None
 
     def schema(self) -> str:
         arguments = [f"Tensor {spell_name(self.info.self_name)}"]
@@ -132,30 +148,61 @@ class Op:
         return results[0] if len(results) == 1 else tuple(results)
 
     def save(self, ctx: Any, inputs: Sequence[object], output: Any) -> None:
-        """Only the first result has a gradient."""
+        """A result that the loss does not use gets None as its gradient, and not zeros."""
+        ctx.set_materialize_grads(False)
         is_tensor = [isinstance(value, torch.Tensor) for value in inputs]
         ctx.save_for_backward(*(v if t else None for v, t in zip(inputs, is_tensor, strict=True)))
         ctx.others = [None if t else v for v, t in zip(inputs, is_tensor, strict=True)]
-        if self.backward_op and isinstance(output, tuple):
-            ctx.mark_non_differentiable(*output[1:])
 
-    def backward(self, ctx: Any, grad: torch.Tensor, *unused: object) -> tuple[object, ...]:
-        if not self.backward_op:
+    def run_backward(self, inputs: Sequence[object], seeds: list[torch.Tensor | None]) -> Any:
+        """NAME_backward serves where it can: it does less, and it may have a backward op itself."""
+        if self.backward_op and all(seed is None for seed in seeds[1:]):
+            return self.backward_op(inputs[0], seeds[0], *inputs[1:])
+        return self.backward_all_op(inputs[0], *seeds, *inputs[1:])
+
+    def refuse_others(self, grads: Sequence[torch.Tensor | None]) -> list[torch.Tensor]:
+        """A zero for each gradient that arrives at a result for which no backward op takes one."""
+        return [
+            zero_or_refuse(
+                grad.detach(),
+                f"{self.info.prefix}::{self.name} has no gradient for its result {name}: "
+                "give it a backward op with `all_results = true`, or detach that result",
+            )
+            for i, (name, grad) in enumerate(zip(self.info.results, grads, strict=True))
+            if grad is not None and not self.info.differentiable >> i & 1
+        ]
+
+    def backward(self, ctx: Any, *grads: torch.Tensor | None) -> tuple[object, ...]:
+        if not self.backward_all_op:
             raise _native.UnsupportedError(
                 f"{self.info.prefix}::{self.name} has no gradient, "
                 "since its description has no `backward`"
             )
-        tensor, *arguments = (
+        inputs = [
             other if saved is None else saved
             for saved, other in zip(ctx.saved_tensors, ctx.others, strict=True)
-        )
-        computed = self.backward_op(tensor, grad, *arguments)
+        ]
+        zeros = self.refuse_others(grads)
+        seeds = [grad for i, grad in enumerate(grads) if self.info.differentiable >> i & 1]
+        gradients = self.find_gradients(inputs, seeds, ctx.needs_input_grad)
+        # Adding the zeros keeps a compiler from dropping the calls that make them.
+        return tuple(None if gradient is None else sum(zeros, gradient) for gradient in gradients)
+
+    def find_gradients(
+        self, inputs: Sequence[Any], seeds: list[torch.Tensor | None], needed: Sequence[bool]
+    ) -> list[torch.Tensor | None]:
+        if all(seed is None for seed in seeds):
+            return [
+                torch.zeros_like(value) if is_needed else None
+                for value, is_needed in zip(inputs, needed, strict=False)
+            ]
+        computed = self.run_backward(inputs, seeds)
         remaining = iter(computed if isinstance(computed, tuple) else (computed,))
         gradients = [next(remaining) if has else None for has in find_differentiable(self.info)]
-        return tuple(
-            gradient if needed else None
-            for gradient, needed in zip(gradients, ctx.needs_input_grad, strict=False)
-        )
+        return [
+            gradient if is_needed else None
+            for gradient, is_needed in zip(gradients, needed, strict=False)
+        ]
 
 
 # ---- Registration ----
@@ -212,4 +259,6 @@ def add_to(home: ModuleType, modules: _functions.Modules) -> ModuleType:
         setattr(home, stem, getattr(getattr(torch.ops, prefix), stem))
         if op.info.backward:
             op.backward_op = find_overload(prefix, op.info.backward)
+        if op.info.backward_all:
+            op.backward_all_op = find_overload(prefix, op.info.backward_all)
     return home

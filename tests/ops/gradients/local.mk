@@ -1,5 +1,6 @@
-check_PROGRAMS += tests/ops/gradients/test_gradients
-TESTS += tests/ops/gradients/test_gradients
+GRADIENT_TESTS = tests/ops/gradients/test_gradients tests/ops/gradients/test_tape
+check_PROGRAMS += $(GRADIENT_TESTS)
+TESTS += $(GRADIENT_TESTS)
 
 check_PROGRAMS += examples/tape
 examples_tape_LDADD = libviewfold.la

@@ -61,9 +61,7 @@ static void assert_has_backward(const char *name) {
 static void every_op_with_a_float_result_has_a_backward_op(void **state) {
   (void)state;
   const vf_module *modules[] = {&vf_reductions_module, &vf_scans_module, &vf_ordering_module,
-                                &vf_pointwise_module};
-  const char *indexing[] = {"diff", "gather", "index_select", "index_add", "scatter_add"};
-  for (int i = 0; i < COUNT_OF(indexing); i++) assert_has_backward(indexing[i]);
+                                &vf_pointwise_module, &vf_indexing_module};
   for (int m = 0; m < COUNT_OF(modules); m++) {
     for (int i = 0; i < modules[m]->op_count; i++) {
       const vf_op *op = modules[m]->ops[i], *backward;
@@ -75,6 +73,59 @@ static void every_op_with_a_float_result_has_a_backward_op(void **state) {
                      vf_find_backward(&backward, NULL, name));
     }
   }
+}
+
+static void one_lookup_serves_any_number_of_results(void **state) {
+  (void)state;
+  const vf_op *op;
+  unsigned taken;
+  assert_ok(vf_find_backward_all(&op, &taken, NULL, "aminmax"));
+  assert_string_equal(vf_op_describe(op)->name, "aminmax_backward_all");
+  assert_int_equal(taken, 3);
+  assert_ok(vf_find_backward_all(&op, &taken, &vf_ordering_module, "sort"));
+  assert_string_equal(vf_op_describe(op)->name, "sort_backward");
+  assert_int_equal(taken, 1);
+  assert_fails(VF_ERR_UNSUPPORTED, "argmax has no backward op",
+               vf_find_backward_all(&op, &taken, NULL, "argmax"));
+}
+
+static void a_gradient_that_is_left_out_counts_as_zero(void **state) {
+  (void)state;
+  vf_tensor *x = LINE(3, 1, 3, 2), *low = ONE(5), *high = ONE(8), *result;
+  assert_ok(vf_aminmax_backward_all(&result, x, low, high, VF_ALL_AXES, false));
+  expect(result, 4, 5, 4, 0);
+  assert_ok(vf_aminmax_backward_all(&result, x, NULL, high, VF_ALL_AXES, false));
+  expect(result, 4, 0, 4, 0);
+  assert_ok(vf_aminmax_backward_all(&result, x, NULL, NULL, VF_ALL_AXES, false));
+  expect(result, 0, 0, 0, 0);
+  release_all(x, low, high);
+}
+
+/* Three entries name element 0, and none names element 1. grad is 12 and 7. */
+static void reduce_three_into_one(vf_tensor **grads, const char *reduce, bool include_self,
+                                  double self, vf_tensor *src) {
+  vf_tensor *x = LINE(self, 9), *grad = LINE(12, 7),
+            *index = tensor_of(VF_INT64, VF_INTS(3), 0, -2, 0);
+  assert_ok(vf_scatter_reduce_backward(&grads[0], &grads[1], x, grad, VF_AXIS(0), index, src,
+                                       reduce, include_self));
+  release_all(x, grad, index, src);
+}
+
+static void scatter_reduce_is_right_at_ties_and_zeros(void **state) {
+  (void)state;
+  vf_tensor *grads[2];
+  reduce_three_into_one(grads, "amax", true, 5, LINE(5, 1, 5, 5));
+  expect(grads[0], 4, 7);
+  expect(grads[1], 4, 0, 4, 0);
+  reduce_three_into_one(grads, "amax", false, 5, LINE(5, 1, 5));
+  expect(grads[0], 0, 7);
+  expect(grads[1], 6, 0, 6);
+  reduce_three_into_one(grads, "prod", true, 2, LINE(3, 0, 5));
+  expect(grads[0], 0, 7);
+  expect(grads[1], 0, 360, 0);
+  reduce_three_into_one(grads, "prod", false, 0, LINE(3, 2, 5));
+  expect(grads[0], 0, 7);
+  expect(grads[1], 120, 180, 72);
 }
 
 static void products_are_right_at_zeros(void **state) {
@@ -197,6 +248,9 @@ static void a_summed_gradient_keeps_the_accuracy_of_float64(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_op_with_a_float_result_has_a_backward_op),
+      cmocka_unit_test(one_lookup_serves_any_number_of_results),
+      cmocka_unit_test(a_gradient_that_is_left_out_counts_as_zero),
+      cmocka_unit_test(scatter_reduce_is_right_at_ties_and_zeros),
       cmocka_unit_test(products_are_right_at_zeros),
       cmocka_unit_test(no_step_overflows_where_the_op_does_not),
       cmocka_unit_test(ties_share_unless_the_op_names_an_index),
