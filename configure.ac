@@ -22,10 +22,11 @@ PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
 # None of these changes a result. The fourth keeps a loop over a few axes from becoming a call of
-# memcpy, and the rest let calls skip the PLT.
+# memcpy, and the next two let calls skip the PLT. With the last, a large frame cannot step over the
+# page that guards the end of the stack.
 VF_ADD_FLAGS([LIBRARY_CFLAGS], [CFLAGS],
   [-fvisibility=hidden -fno-math-errno -ftree-vectorize -fno-tree-loop-distribute-patterns \
-  -fno-semantic-interposition -fno-plt])
+  -fno-semantic-interposition -fno-plt -fstack-clash-protection])
 VF_ADD_FLAGS([LIBRARY_LDFLAGS], [LDFLAGS], ['-Wl,-Bsymbolic-functions'])
 # The ops' tables are full of pointers, whose relocations would be a twentieth of the library.
 VF_PACK_RELOCATIONS([LIBRARY_LDFLAGS])

@@ -35,6 +35,9 @@ GENERATOR_FILES = \
   gen/viewfold/formula/operations.lua \
   gen/viewfold/formula/parse.lua \
   gen/viewfold/formula/passes.lua \
+  gen/viewfold/formula/results.lua \
+  gen/viewfold/formula/rounding.lua \
+  gen/viewfold/formula/unsigned.lua \
   gen/viewfold/import/entries.lua \
   gen/viewfold/import/gather.lua \
   gen/viewfold/import/parse.lua \

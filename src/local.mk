@@ -35,6 +35,7 @@ detail_HEADERS = \
   src/include/viewfold/detail/loops.h \
   src/include/viewfold/detail/pass.h \
   src/include/viewfold/detail/plan.h \
+  src/include/viewfold/detail/scalars.h \
   src/include/viewfold/detail/scan.h \
   src/include/viewfold/detail/strips.h \
   src/include/viewfold/detail/subscripts_c.h \

@@ -9,8 +9,8 @@ end
 -- ---- Derived from the op's own formula ----
 
 for name in ([[
-  sum nansum mean nanmean vecdot amax amin aminmax nanmax nanmin nanvar nanstd vector_norm
-  log_softmax rms_norm layer_norm
+  sum nansum mean nanmean vecdot amax amin aminmax nanmax nanmin var std nanvar nanstd
+  vector_norm log_softmax rms_norm layer_norm
 ]]):gmatch("%S+") do
   backward(op, name, {})
 end
@@ -31,7 +31,6 @@ for _, name in ipairs { "max", "min" } do
 end
 
 backward(op, "prod", {
-  extended_range = true,
   formula = [[
     others = prod(where(self == 0, 1, self))
     zeros = sum(self == 0)
@@ -40,25 +39,10 @@ backward(op, "prod", {
   ]],
 })
 
-backward(op, "var", {
-  extended_range = true,
-  formula = "(self - mean(self)) * (2 * grad / maximum(n - correction, 0))",
-})
-
-backward(op, "std", {
-  extended_range = true,
-  formula = [[
-    deviation = self - mean(self)
-    freedom = maximum(n - correction, 0)
-    std = sqrt(sum(deviation^2) / freedom)
-    grad_self = deviation * where(std == 0, 0, grad / (std * freedom))
-  ]],
-})
-
 backward(op, "logsumexp", {
   formula = [[
     weight = exp(self - amax(self))
-    grad_self = weight * (grad / sum(weight))
+    grad_self = where(self == -inf, 0, weight * (grad / sum(weight)))
   ]],
 })
 

@@ -117,17 +117,15 @@ op "aminmax" {
 
 for name, what in pairs { var = "Variance", std = "Standard deviation" } do
   local divided = " The squares are divided by their count less the correction."
+  local variance = "var(self) * (n / maximum(n - correction, 0))"
 
-  -- Welford's one pass is quicker than a formula's two, where a lane does not fit in cache.
   op(name) {
     doc = what .. " over the axes." .. divided,
     params = { "float correction = 1" },
     keepdim_offset = 2,
     dtypes = FLOATS,
-    kernel = "fold",
-    header = "folds/variance.h",
-    defines = { ROOT = name == "std" },
     extended_range = true,
+    formula = name == "std" and "sqrt(" .. variance .. ")" or variance,
   }
 
   op("nan" .. name) {
@@ -141,7 +139,7 @@ for name, what in pairs { var = "Variance", std = "Standard deviation" } do
       mean = sum(where(isnan(self), 0, self)) / count
       deviation = where(isnan(self), 0, self - mean)
       -- The second term makes up for the rounding of the mean.
-      squares = maximum(sum(deviation^2) - sum(deviation)^2 / count, 0)
+      squares = maximum(sum(deviation^2) - sum(deviation) * (sum(deviation) / count), 0)
       variance = squares / maximum(count - correction, 0)
       result = ]] .. (name == "std" and "where(variance == 0, 0, sqrt(variance))" or "variance"),
   }

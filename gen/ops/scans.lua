@@ -42,7 +42,7 @@ for name, what in pairs { cummax = "largest", cummin = "smallest" } do
     dtypes = ALL,
     scan = true,
     indexed = true,
-    wide = true, -- Not for accuracy: only a wide scan of floats may take a vector at a time.
+    regroups = true,
     header = "folds/running_extreme.h",
     defines = { LARGEST = name == "cummax" },
   })
@@ -53,6 +53,7 @@ op "logcumsumexp" (along_an_axis {
   dtypes = FLOATS,
   scan = true,
   wide = true,
+  regroups = true, -- Its terms are positive, so none cancel.
   header = "folds/exponentials.h",
   defines = { SOFTMAX = false },
 })
@@ -88,10 +89,8 @@ op "rms_norm" {
   dim_default = -1,
   reduce = false,
   dtypes = FLOATS,
-  formula = [[
-    spacing = where(1 + 2^-30 == 1, 2^-23, 2^-52) -- of float32, or else of float64
-    result = self * rsqrt(mean(self^2) + where(isnan(eps), spacing, eps)) * weight
-  ]],
+  extended_range = true,
+  formula = "self * rsqrt(mean(self^2) + where(isnan(eps), epsilon, eps)) * weight",
 }
 
 op "layer_norm" {
@@ -100,8 +99,6 @@ op "layer_norm" {
   dim_default = -1,
   reduce = false,
   dtypes = FLOATS,
-  formula = [[
-    deviation = self - mean(self)
-    result = deviation * rsqrt(mean(deviation^2) + eps) * weight + bias
-  ]],
+  extended_range = true,
+  formula = "(self - mean(self)) * rsqrt(var(self) + eps) * weight + bias",
 }

@@ -5,7 +5,7 @@
 
 #include "gradients_kernels.h"
 
-#if VF_ENGINE_VERSION != 2
+#if VF_ENGINE_VERSION != 3
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 
@@ -41,6 +41,7 @@ static vf_status sum_backward_call(const vf_targets *results, const vf_tensor *s
                                    const vf_tensor *grad, vf_axes dim, bool keepdim,
                                    vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &sum_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, sum_backward_plan(&plan, self, grad, dim, keepdim, dtype));
   return vf_engine_call(&sum_backward_op, results, self,
@@ -83,6 +84,7 @@ static vf_status nansum_backward_call(const vf_targets *results, const vf_tensor
                                       const vf_tensor *grad, vf_axes dim, bool keepdim,
                                       vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nansum_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results,
                        nansum_backward_plan(&plan, self, grad, dim, keepdim, dtype));
@@ -126,6 +128,7 @@ static vf_status mean_backward_call(const vf_targets *results, const vf_tensor *
                                     const vf_tensor *grad, vf_axes dim, bool keepdim,
                                     vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &mean_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, mean_backward_plan(&plan, self, grad, dim, keepdim, dtype));
   return vf_engine_call(&mean_backward_op, results, self,
@@ -169,6 +172,7 @@ static vf_status nanmean_backward_call(const vf_targets *results, const vf_tenso
                                        const vf_tensor *grad, vf_axes dim, bool keepdim,
                                        vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nanmean_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results,
                        nanmean_backward_plan(&plan, self, grad, dim, keepdim, dtype));
@@ -213,6 +217,7 @@ static vf_status vecdot_backward_call(const vf_targets *results, const vf_tensor
                                       const vf_tensor *grad, const vf_tensor *other, vf_axes dim,
                                       bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &vecdot_backward_op, results, VF_TENSORS(self, grad, other)))
     return vf_plan_run(&plan, results,
                        vecdot_backward_plan(&plan, self, grad, other, dim, keepdim));
@@ -257,6 +262,7 @@ static vf_status amax_backward_plan(vf_plan *plan, const vf_tensor *self, const 
 static vf_status amax_backward_call(const vf_targets *results, const vf_tensor *self,
                                     const vf_tensor *grad, vf_axes dim, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &amax_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, amax_backward_plan(&plan, self, grad, dim, keepdim));
   return vf_engine_call(&amax_backward_op, results, self,
@@ -297,6 +303,7 @@ static vf_status amin_backward_plan(vf_plan *plan, const vf_tensor *self, const 
 static vf_status amin_backward_call(const vf_targets *results, const vf_tensor *self,
                                     const vf_tensor *grad, vf_axes dim, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &amin_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, amin_backward_plan(&plan, self, grad, dim, keepdim));
   return vf_engine_call(&amin_backward_op, results, self,
@@ -338,6 +345,7 @@ static vf_status aminmax_backward_plan(vf_plan *plan, const vf_tensor *self, con
 static vf_status aminmax_backward_call(const vf_targets *results, const vf_tensor *self,
                                        const vf_tensor *grad, vf_axes dim, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &aminmax_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, aminmax_backward_plan(&plan, self, grad, dim, keepdim));
   return vf_engine_call(&aminmax_backward_op, results, self,
@@ -378,6 +386,7 @@ static vf_status nanmax_backward_plan(vf_plan *plan, const vf_tensor *self, cons
 static vf_status nanmax_backward_call(const vf_targets *results, const vf_tensor *self,
                                       const vf_tensor *grad, vf_axes dim, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nanmax_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, nanmax_backward_plan(&plan, self, grad, dim, keepdim));
   return vf_engine_call(&nanmax_backward_op, results, self,
@@ -418,6 +427,7 @@ static vf_status nanmin_backward_plan(vf_plan *plan, const vf_tensor *self, cons
 static vf_status nanmin_backward_call(const vf_targets *results, const vf_tensor *self,
                                       const vf_tensor *grad, vf_axes dim, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nanmin_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, nanmin_backward_plan(&plan, self, grad, dim, keepdim));
   return vf_engine_call(&nanmin_backward_op, results, self,
@@ -434,6 +444,92 @@ vf_status vf_nanmin_backward_out(vf_tensor *grad_self, const vf_tensor *self, co
   return nanmin_backward_call(VF_INTO(grad_self), self, grad, dim, keepdim);
 }
 
+/* ---- var_backward ---- */
+
+static const vf_op var_backward_op;
+
+/* The gradient of:
+ * var(self) * (n / maximum(n - correction, 0)) */
+static vf_status var_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                   vf_axes dim, double correction, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_PER_LANE, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[1], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[2].real = correction;
+  args[3].boolean = keepdim;
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status var_backward_call(const vf_targets *results, const vf_tensor *self,
+                                   const vf_tensor *grad, vf_axes dim, double correction,
+                                   bool keepdim) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &var_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results,
+                       var_backward_plan(&plan, self, grad, dim, correction, keepdim));
+  return vf_engine_call(&var_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axes = dim}, {.real = correction},
+                                     {.boolean = keepdim}});
+}
+
+vf_status vf_var_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                          vf_axes dim, double correction, bool keepdim) {
+  return var_backward_call(VF_NEW(grad_self), self, grad, dim, correction, keepdim);
+}
+
+vf_status vf_var_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
+                              vf_axes dim, double correction, bool keepdim) {
+  return var_backward_call(VF_INTO(grad_self), self, grad, dim, correction, keepdim);
+}
+
+/* ---- std_backward ---- */
+
+static const vf_op std_backward_op;
+
+/* The gradient of:
+ * sqrt(var(self) * (n / maximum(n - correction, 0))) */
+static vf_status std_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                   vf_axes dim, double correction, bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_PER_LANE, VF_AUTO));
+  VF_TRY(vf_plan_dims(plan, &args[1], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[2].real = correction;
+  args[3].boolean = keepdim;
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status std_backward_call(const vf_targets *results, const vf_tensor *self,
+                                   const vf_tensor *grad, vf_axes dim, double correction,
+                                   bool keepdim) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &std_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results,
+                       std_backward_plan(&plan, self, grad, dim, correction, keepdim));
+  return vf_engine_call(&std_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.axes = dim}, {.real = correction},
+                                     {.boolean = keepdim}});
+}
+
+vf_status vf_std_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                          vf_axes dim, double correction, bool keepdim) {
+  return std_backward_call(VF_NEW(grad_self), self, grad, dim, correction, keepdim);
+}
+
+vf_status vf_std_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
+                              vf_axes dim, double correction, bool keepdim) {
+  return std_backward_call(VF_INTO(grad_self), self, grad, dim, correction, keepdim);
+}
+
 /* ---- nanvar_backward ---- */
 
 static const vf_op nanvar_backward_op;
@@ -443,7 +539,7 @@ static const vf_op nanvar_backward_op;
  * mean = sum(where(isnan(self), 0, self)) / count
  * deviation = where(isnan(self), 0, self - mean)
  * -- The second term makes up for the rounding of the mean.
- * squares = maximum(sum(deviation^2) - sum(deviation)^2 / count, 0)
+ * squares = maximum(sum(deviation^2) - sum(deviation) * (sum(deviation) / count), 0)
  * variance = squares / maximum(count - correction, 0)
  * result = variance */
 static vf_status nanvar_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
@@ -465,6 +561,7 @@ static vf_status nanvar_backward_call(const vf_targets *results, const vf_tensor
                                       const vf_tensor *grad, vf_axes dim, double correction,
                                       bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nanvar_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results,
                        nanvar_backward_plan(&plan, self, grad, dim, correction, keepdim));
@@ -492,7 +589,7 @@ static const vf_op nanstd_backward_op;
  * mean = sum(where(isnan(self), 0, self)) / count
  * deviation = where(isnan(self), 0, self - mean)
  * -- The second term makes up for the rounding of the mean.
- * squares = maximum(sum(deviation^2) - sum(deviation)^2 / count, 0)
+ * squares = maximum(sum(deviation^2) - sum(deviation) * (sum(deviation) / count), 0)
  * variance = squares / maximum(count - correction, 0)
  * result = where(variance == 0, 0, sqrt(variance)) */
 static vf_status nanstd_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
@@ -514,6 +611,7 @@ static vf_status nanstd_backward_call(const vf_targets *results, const vf_tensor
                                       const vf_tensor *grad, vf_axes dim, double correction,
                                       bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nanstd_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results,
                        nanstd_backward_plan(&plan, self, grad, dim, correction, keepdim));
@@ -565,6 +663,7 @@ static vf_status vector_norm_backward_call(const vf_targets *results, const vf_t
                                            const vf_tensor *grad, double ord, vf_axes dim,
                                            bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &vector_norm_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results,
                        vector_norm_backward_plan(&plan, self, grad, ord, dim, keepdim));
@@ -609,6 +708,7 @@ static vf_status log_softmax_backward_plan(vf_plan *plan, const vf_tensor *self,
 static vf_status log_softmax_backward_call(const vf_targets *results, const vf_tensor *self,
                                            const vf_tensor *grad, vf_axis dim, vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &log_softmax_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, log_softmax_backward_plan(&plan, self, grad, dim, dtype));
   return vf_engine_call(&log_softmax_backward_op, results, self,
@@ -630,8 +730,7 @@ vf_status vf_log_softmax_backward_out(vf_tensor *grad_self, const vf_tensor *sel
 static const vf_op rms_norm_backward_op;
 
 /* The gradient of:
- * spacing = where(1 + 2^-30 == 1, 2^-23, 2^-52) -- of float32, or else of float64
- * result = self * rsqrt(mean(self^2) + where(isnan(eps), spacing, eps)) * weight */
+ * self * rsqrt(mean(self^2) + where(isnan(eps), epsilon, eps)) * weight */
 static vf_status rms_norm_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
                                         vf_axes dim, const vf_tensor *weight, vf_scalar eps) {
   vf_value *args = plan->args.values;
@@ -651,6 +750,7 @@ static vf_status rms_norm_backward_call(const vf_targets *results, const vf_tens
                                         const vf_tensor *grad, vf_axes dim, const vf_tensor *weight,
                                         vf_scalar eps) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &rms_norm_backward_op, results, VF_TENSORS(self, grad, weight)))
     return vf_plan_run(&plan, results, rms_norm_backward_plan(&plan, self, grad, dim, weight, eps));
   return vf_engine_call(&rms_norm_backward_op, results, self,
@@ -675,8 +775,7 @@ vf_status vf_rms_norm_backward_out(vf_tensor *grad_self, vf_tensor *grad_weight,
 static const vf_op layer_norm_backward_op;
 
 /* The gradient of:
- * deviation = self - mean(self)
- * result = deviation * rsqrt(mean(deviation^2) + eps) * weight + bias */
+ * (self - mean(self)) * rsqrt(var(self) + eps) * weight + bias */
 static vf_status layer_norm_backward_plan(vf_plan *plan, const vf_tensor *self,
                                           const vf_tensor *grad, vf_axes dim,
                                           const vf_tensor *weight, const vf_tensor *bias,
@@ -701,6 +800,7 @@ static vf_status layer_norm_backward_call(const vf_targets *results, const vf_te
                                           const vf_tensor *weight, const vf_tensor *bias,
                                           double eps) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &layer_norm_backward_op, results, VF_TENSORS(self, grad, weight, bias)))
     return vf_plan_run(&plan, results,
                        layer_norm_backward_plan(&plan, self, grad, dim, weight, bias, eps));
@@ -754,6 +854,7 @@ static vf_status aminmax_backward_all_call(const vf_targets *results, const vf_t
                                            const vf_tensor *grad_min, const vf_tensor *grad_max,
                                            vf_axes dim, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &aminmax_backward_all_op, results, VF_TENSORS(self, grad_min, grad_max)))
     return vf_plan_run(&plan, results,
                        aminmax_backward_all_plan(&plan, self, grad_min, grad_max, dim, keepdim));
@@ -795,6 +896,7 @@ static vf_status add_backward_plan(vf_plan *plan, const vf_tensor *self, const v
 static vf_status add_backward_call(const vf_targets *results, const vf_tensor *self,
                                    const vf_tensor *grad, const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &add_backward_op, results, VF_TENSORS(self, grad, other)))
     return vf_plan_run(&plan, results, add_backward_plan(&plan, self, grad, other));
   return vf_engine_call(&add_backward_op, results, self,
@@ -832,6 +934,7 @@ static vf_status sub_backward_plan(vf_plan *plan, const vf_tensor *self, const v
 static vf_status sub_backward_call(const vf_targets *results, const vf_tensor *self,
                                    const vf_tensor *grad, const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &sub_backward_op, results, VF_TENSORS(self, grad, other)))
     return vf_plan_run(&plan, results, sub_backward_plan(&plan, self, grad, other));
   return vf_engine_call(&sub_backward_op, results, self,
@@ -869,6 +972,7 @@ static vf_status mul_backward_plan(vf_plan *plan, const vf_tensor *self, const v
 static vf_status mul_backward_call(const vf_targets *results, const vf_tensor *self,
                                    const vf_tensor *grad, const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &mul_backward_op, results, VF_TENSORS(self, grad, other)))
     return vf_plan_run(&plan, results, mul_backward_plan(&plan, self, grad, other));
   return vf_engine_call(&mul_backward_op, results, self,
@@ -906,6 +1010,7 @@ static vf_status div_backward_plan(vf_plan *plan, const vf_tensor *self, const v
 static vf_status div_backward_call(const vf_targets *results, const vf_tensor *self,
                                    const vf_tensor *grad, const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &div_backward_op, results, VF_TENSORS(self, grad, other)))
     return vf_plan_run(&plan, results, div_backward_plan(&plan, self, grad, other));
   return vf_engine_call(&div_backward_op, results, self,
@@ -940,6 +1045,7 @@ static vf_status neg_backward_plan(vf_plan *plan, const vf_tensor *self, const v
 static vf_status neg_backward_call(const vf_targets *results, const vf_tensor *self,
                                    const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &neg_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, neg_backward_plan(&plan, self, grad));
   return vf_engine_call(&neg_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -971,6 +1077,7 @@ static vf_status abs_backward_plan(vf_plan *plan, const vf_tensor *self, const v
 static vf_status abs_backward_call(const vf_targets *results, const vf_tensor *self,
                                    const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &abs_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, abs_backward_plan(&plan, self, grad));
   return vf_engine_call(&abs_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -1005,6 +1112,7 @@ static vf_status pow_backward_plan(vf_plan *plan, const vf_tensor *self, const v
 static vf_status pow_backward_call(const vf_targets *results, const vf_tensor *self,
                                    const vf_tensor *grad, const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &pow_backward_op, results, VF_TENSORS(self, grad, other)))
     return vf_plan_run(&plan, results, pow_backward_plan(&plan, self, grad, other));
   return vf_engine_call(&pow_backward_op, results, self,
@@ -1042,6 +1150,7 @@ static vf_status maximum_backward_plan(vf_plan *plan, const vf_tensor *self, con
 static vf_status maximum_backward_call(const vf_targets *results, const vf_tensor *self,
                                        const vf_tensor *grad, const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &maximum_backward_op, results, VF_TENSORS(self, grad, other)))
     return vf_plan_run(&plan, results, maximum_backward_plan(&plan, self, grad, other));
   return vf_engine_call(&maximum_backward_op, results, self,
@@ -1080,6 +1189,7 @@ static vf_status minimum_backward_plan(vf_plan *plan, const vf_tensor *self, con
 static vf_status minimum_backward_call(const vf_targets *results, const vf_tensor *self,
                                        const vf_tensor *grad, const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &minimum_backward_op, results, VF_TENSORS(self, grad, other)))
     return vf_plan_run(&plan, results, minimum_backward_plan(&plan, self, grad, other));
   return vf_engine_call(&minimum_backward_op, results, self,
@@ -1121,6 +1231,7 @@ static vf_status where_backward_call(const vf_targets *results, const vf_tensor 
                                      const vf_tensor *grad, const vf_tensor *a,
                                      const vf_tensor *b) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &where_backward_op, results, VF_TENSORS(condition, grad, a, b)))
     return vf_plan_run(&plan, results, where_backward_plan(&plan, condition, grad, a, b));
   return vf_engine_call(&where_backward_op, results, condition,
@@ -1161,6 +1272,7 @@ static vf_status clamp_backward_call(const vf_targets *results, const vf_tensor 
                                      const vf_tensor *grad, const vf_tensor *min,
                                      const vf_tensor *max) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &clamp_backward_op, results, VF_TENSORS(self, grad, min, max)))
     return vf_plan_run(&plan, results, clamp_backward_plan(&plan, self, grad, min, max));
   return vf_engine_call(&clamp_backward_op, results, self,
@@ -1197,6 +1309,7 @@ static vf_status exp_backward_plan(vf_plan *plan, const vf_tensor *self, const v
 static vf_status exp_backward_call(const vf_targets *results, const vf_tensor *self,
                                    const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &exp_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, exp_backward_plan(&plan, self, grad));
   return vf_engine_call(&exp_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -1228,6 +1341,7 @@ static vf_status expm1_backward_plan(vf_plan *plan, const vf_tensor *self, const
 static vf_status expm1_backward_call(const vf_targets *results, const vf_tensor *self,
                                      const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &expm1_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, expm1_backward_plan(&plan, self, grad));
   return vf_engine_call(&expm1_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -1260,6 +1374,7 @@ static vf_status log_backward_plan(vf_plan *plan, const vf_tensor *self, const v
 static vf_status log_backward_call(const vf_targets *results, const vf_tensor *self,
                                    const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &log_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, log_backward_plan(&plan, self, grad));
   return vf_engine_call(&log_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -1291,6 +1406,7 @@ static vf_status log1p_backward_plan(vf_plan *plan, const vf_tensor *self, const
 static vf_status log1p_backward_call(const vf_targets *results, const vf_tensor *self,
                                      const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &log1p_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, log1p_backward_plan(&plan, self, grad));
   return vf_engine_call(&log1p_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -1323,6 +1439,7 @@ static vf_status sqrt_backward_plan(vf_plan *plan, const vf_tensor *self, const 
 static vf_status sqrt_backward_call(const vf_targets *results, const vf_tensor *self,
                                     const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &sqrt_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, sqrt_backward_plan(&plan, self, grad));
   return vf_engine_call(&sqrt_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -1354,6 +1471,7 @@ static vf_status rsqrt_backward_plan(vf_plan *plan, const vf_tensor *self, const
 static vf_status rsqrt_backward_call(const vf_targets *results, const vf_tensor *self,
                                      const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &rsqrt_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, rsqrt_backward_plan(&plan, self, grad));
   return vf_engine_call(&rsqrt_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -1386,6 +1504,7 @@ static vf_status tanh_backward_plan(vf_plan *plan, const vf_tensor *self, const 
 static vf_status tanh_backward_call(const vf_targets *results, const vf_tensor *self,
                                     const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &tanh_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, tanh_backward_plan(&plan, self, grad));
   return vf_engine_call(&tanh_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -1418,6 +1537,7 @@ static vf_status sigmoid_backward_plan(vf_plan *plan, const vf_tensor *self,
 static vf_status sigmoid_backward_call(const vf_targets *results, const vf_tensor *self,
                                        const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &sigmoid_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, sigmoid_backward_plan(&plan, self, grad));
   return vf_engine_call(&sigmoid_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -1450,6 +1570,7 @@ static vf_status erf_backward_plan(vf_plan *plan, const vf_tensor *self, const v
 static vf_status erf_backward_call(const vf_targets *results, const vf_tensor *self,
                                    const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &erf_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, erf_backward_plan(&plan, self, grad));
   return vf_engine_call(&erf_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -1481,6 +1602,7 @@ static vf_status sin_backward_plan(vf_plan *plan, const vf_tensor *self, const v
 static vf_status sin_backward_call(const vf_targets *results, const vf_tensor *self,
                                    const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &sin_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, sin_backward_plan(&plan, self, grad));
   return vf_engine_call(&sin_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -1512,6 +1634,7 @@ static vf_status cos_backward_plan(vf_plan *plan, const vf_tensor *self, const v
 static vf_status cos_backward_call(const vf_targets *results, const vf_tensor *self,
                                    const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &cos_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, cos_backward_plan(&plan, self, grad));
   return vf_engine_call(&cos_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -1543,6 +1666,7 @@ static vf_status floor_backward_plan(vf_plan *plan, const vf_tensor *self, const
 static vf_status floor_backward_call(const vf_targets *results, const vf_tensor *self,
                                      const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &floor_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, floor_backward_plan(&plan, self, grad));
   return vf_engine_call(&floor_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -1575,6 +1699,7 @@ static vf_status ceil_backward_plan(vf_plan *plan, const vf_tensor *self, const 
 static vf_status ceil_backward_call(const vf_targets *results, const vf_tensor *self,
                                     const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &ceil_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, ceil_backward_plan(&plan, self, grad));
   return vf_engine_call(&ceil_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -1606,6 +1731,7 @@ static vf_status round_backward_plan(vf_plan *plan, const vf_tensor *self, const
 static vf_status round_backward_call(const vf_targets *results, const vf_tensor *self,
                                      const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &round_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, round_backward_plan(&plan, self, grad));
   return vf_engine_call(&round_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -1638,6 +1764,7 @@ static vf_status sign_backward_plan(vf_plan *plan, const vf_tensor *self, const 
 static vf_status sign_backward_call(const vf_targets *results, const vf_tensor *self,
                                     const vf_tensor *grad) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &sign_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, sign_backward_plan(&plan, self, grad));
   return vf_engine_call(&sign_backward_op, results, self, (vf_value[]){{.tensor = grad}});
@@ -1674,6 +1801,7 @@ static vf_status max_backward_plan(vf_plan *plan, const vf_tensor *self, const v
 static vf_status max_backward_call(const vf_targets *results, const vf_tensor *self,
                                    const vf_tensor *grad, vf_axis dim, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &max_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, max_backward_plan(&plan, self, grad, dim, keepdim));
   return vf_engine_call(&max_backward_op, results, self,
@@ -1713,6 +1841,7 @@ static vf_status min_backward_plan(vf_plan *plan, const vf_tensor *self, const v
 static vf_status min_backward_call(const vf_targets *results, const vf_tensor *self,
                                    const vf_tensor *grad, vf_axis dim, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &min_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, min_backward_plan(&plan, self, grad, dim, keepdim));
   return vf_engine_call(&min_backward_op, results, self,
@@ -1757,6 +1886,7 @@ static vf_status prod_backward_call(const vf_targets *results, const vf_tensor *
                                     const vf_tensor *grad, vf_axes dim, bool keepdim,
                                     vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &prod_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, prod_backward_plan(&plan, self, grad, dim, keepdim, dtype));
   return vf_engine_call(&prod_backward_op, results, self,
@@ -1774,97 +1904,12 @@ vf_status vf_prod_backward_out(vf_tensor *grad_self, const vf_tensor *self, cons
   return prod_backward_call(VF_INTO(grad_self), self, grad, dim, keepdim, dtype);
 }
 
-/* ---- var_backward ---- */
-
-static const vf_op var_backward_op;
-
-/* (self - mean(self)) * (2 * grad / maximum(n - correction, 0)) */
-static vf_status var_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
-                                   vf_axes dim, double correction, bool keepdim) {
-  vf_value *args = plan->args.values;
-  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
-  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_PER_LANE, VF_AUTO));
-  VF_TRY(vf_plan_dims(plan, &args[1], &plan->args.lists[0], dim)); /* single_dim = false */
-  args[2].real = correction;
-  args[3].boolean = keepdim;
-  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
-  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
-  vf_plan_gradient(plan, 0); /* grad_self */
-  return VF_OK;
-}
-
-static vf_status var_backward_call(const vf_targets *results, const vf_tensor *self,
-                                   const vf_tensor *grad, vf_axes dim, double correction,
-                                   bool keepdim) {
-  vf_plan plan;
-  if (vf_plan_start(&plan, &var_backward_op, results, VF_TENSORS(self, grad)))
-    return vf_plan_run(&plan, results,
-                       var_backward_plan(&plan, self, grad, dim, correction, keepdim));
-  return vf_engine_call(&var_backward_op, results, self,
-                        (vf_value[]){{.tensor = grad}, {.axes = dim}, {.real = correction},
-                                     {.boolean = keepdim}});
-}
-
-vf_status vf_var_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
-                          vf_axes dim, double correction, bool keepdim) {
-  return var_backward_call(VF_NEW(grad_self), self, grad, dim, correction, keepdim);
-}
-
-vf_status vf_var_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
-                              vf_axes dim, double correction, bool keepdim) {
-  return var_backward_call(VF_INTO(grad_self), self, grad, dim, correction, keepdim);
-}
-
-/* ---- std_backward ---- */
-
-static const vf_op std_backward_op;
-
-/* deviation = self - mean(self)
- * freedom = maximum(n - correction, 0)
- * std = sqrt(sum(deviation^2) / freedom)
- * grad_self = deviation * where(std == 0, 0, grad / (std * freedom)) */
-static vf_status std_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
-                                   vf_axes dim, double correction, bool keepdim) {
-  vf_value *args = plan->args.values;
-  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
-  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_PER_LANE, VF_AUTO));
-  VF_TRY(vf_plan_dims(plan, &args[1], &plan->args.lists[0], dim)); /* single_dim = false */
-  args[2].real = correction;
-  args[3].boolean = keepdim;
-  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
-  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
-  vf_plan_gradient(plan, 0); /* grad_self */
-  return VF_OK;
-}
-
-static vf_status std_backward_call(const vf_targets *results, const vf_tensor *self,
-                                   const vf_tensor *grad, vf_axes dim, double correction,
-                                   bool keepdim) {
-  vf_plan plan;
-  if (vf_plan_start(&plan, &std_backward_op, results, VF_TENSORS(self, grad)))
-    return vf_plan_run(&plan, results,
-                       std_backward_plan(&plan, self, grad, dim, correction, keepdim));
-  return vf_engine_call(&std_backward_op, results, self,
-                        (vf_value[]){{.tensor = grad}, {.axes = dim}, {.real = correction},
-                                     {.boolean = keepdim}});
-}
-
-vf_status vf_std_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
-                          vf_axes dim, double correction, bool keepdim) {
-  return std_backward_call(VF_NEW(grad_self), self, grad, dim, correction, keepdim);
-}
-
-vf_status vf_std_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
-                              vf_axes dim, double correction, bool keepdim) {
-  return std_backward_call(VF_INTO(grad_self), self, grad, dim, correction, keepdim);
-}
-
 /* ---- logsumexp_backward ---- */
 
 static const vf_op logsumexp_backward_op;
 
 /* weight = exp(self - amax(self))
- * grad_self = weight * (grad / sum(weight)) */
+ * grad_self = where(self == -inf, 0, weight * (grad / sum(weight))) */
 static vf_status logsumexp_backward_plan(vf_plan *plan, const vf_tensor *self,
                                          const vf_tensor *grad, vf_axes dim, bool keepdim) {
   vf_value *args = plan->args.values;
@@ -1881,6 +1926,7 @@ static vf_status logsumexp_backward_plan(vf_plan *plan, const vf_tensor *self,
 static vf_status logsumexp_backward_call(const vf_targets *results, const vf_tensor *self,
                                          const vf_tensor *grad, vf_axes dim, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &logsumexp_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, logsumexp_backward_plan(&plan, self, grad, dim, keepdim));
   return vf_engine_call(&logsumexp_backward_op, results, self,
@@ -1921,6 +1967,7 @@ static vf_status softmax_backward_plan(vf_plan *plan, const vf_tensor *self, con
 static vf_status softmax_backward_call(const vf_targets *results, const vf_tensor *self,
                                        const vf_tensor *grad, vf_axis dim, vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &softmax_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, softmax_backward_plan(&plan, self, grad, dim, dtype));
   return vf_engine_call(&softmax_backward_op, results, self,
@@ -1958,6 +2005,7 @@ static vf_status cumsum_backward_plan(vf_plan *plan, const vf_tensor *self, cons
 static vf_status cumsum_backward_call(const vf_targets *results, const vf_tensor *self,
                                       const vf_tensor *grad, vf_axis dim, vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &cumsum_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, cumsum_backward_plan(&plan, self, grad, dim, dtype));
   return vf_engine_call(&cumsum_backward_op, results, self,
@@ -1995,6 +2043,7 @@ static vf_status cumprod_backward_plan(vf_plan *plan, const vf_tensor *self, con
 static vf_status cumprod_backward_call(const vf_targets *results, const vf_tensor *self,
                                        const vf_tensor *grad, vf_axis dim, vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &cumprod_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, cumprod_backward_plan(&plan, self, grad, dim, dtype));
   return vf_engine_call(&cumprod_backward_op, results, self,
@@ -2030,6 +2079,7 @@ static vf_status cummax_backward_plan(vf_plan *plan, const vf_tensor *self, cons
 static vf_status cummax_backward_call(const vf_targets *results, const vf_tensor *self,
                                       const vf_tensor *grad, vf_axis dim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &cummax_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, cummax_backward_plan(&plan, self, grad, dim));
   return vf_engine_call(&cummax_backward_op, results, self,
@@ -2065,6 +2115,7 @@ static vf_status cummin_backward_plan(vf_plan *plan, const vf_tensor *self, cons
 static vf_status cummin_backward_call(const vf_targets *results, const vf_tensor *self,
                                       const vf_tensor *grad, vf_axis dim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &cummin_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, cummin_backward_plan(&plan, self, grad, dim));
   return vf_engine_call(&cummin_backward_op, results, self,
@@ -2100,6 +2151,7 @@ static vf_status logcumsumexp_backward_plan(vf_plan *plan, const vf_tensor *self
 static vf_status logcumsumexp_backward_call(const vf_targets *results, const vf_tensor *self,
                                             const vf_tensor *grad, vf_axis dim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &logcumsumexp_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, logcumsumexp_backward_plan(&plan, self, grad, dim));
   return vf_engine_call(&logcumsumexp_backward_op, results, self,
@@ -2138,6 +2190,7 @@ static vf_status diff_backward_plan(vf_plan *plan, const vf_tensor *self, const 
 static vf_status diff_backward_call(const vf_targets *results, const vf_tensor *self,
                                     const vf_tensor *grad, int64_t times, vf_axis dim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &diff_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, diff_backward_plan(&plan, self, grad, times, dim));
   return vf_engine_call(&diff_backward_op, results, self,
@@ -2175,6 +2228,7 @@ static vf_status median_backward_plan(vf_plan *plan, const vf_tensor *self, cons
 static vf_status median_backward_call(const vf_targets *results, const vf_tensor *self,
                                       const vf_tensor *grad, vf_axis dim, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &median_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, median_backward_plan(&plan, self, grad, dim, keepdim));
   return vf_engine_call(&median_backward_op, results, self,
@@ -2212,6 +2266,7 @@ static vf_status nanmedian_backward_plan(vf_plan *plan, const vf_tensor *self,
 static vf_status nanmedian_backward_call(const vf_targets *results, const vf_tensor *self,
                                          const vf_tensor *grad, vf_axis dim, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nanmedian_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, nanmedian_backward_plan(&plan, self, grad, dim, keepdim));
   return vf_engine_call(&nanmedian_backward_op, results, self,
@@ -2257,6 +2312,7 @@ static vf_status quantile_backward_call(const vf_targets *results, const vf_tens
                                         const vf_tensor *grad, double q, vf_axis dim, bool keepdim,
                                         const char *interpolation) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &quantile_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results,
                        quantile_backward_plan(&plan, self, grad, q, dim, keepdim, interpolation));
@@ -2305,6 +2361,7 @@ static vf_status nanquantile_backward_call(const vf_targets *results, const vf_t
                                            const vf_tensor *grad, double q, vf_axis dim,
                                            bool keepdim, const char *interpolation) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nanquantile_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results,
                        nanquantile_backward_plan(&plan, self, grad, q, dim, keepdim,
@@ -2347,6 +2404,7 @@ static vf_status mode_backward_plan(vf_plan *plan, const vf_tensor *self, const 
 static vf_status mode_backward_call(const vf_targets *results, const vf_tensor *self,
                                     const vf_tensor *grad, vf_axis dim, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &mode_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, mode_backward_plan(&plan, self, grad, dim, keepdim));
   return vf_engine_call(&mode_backward_op, results, self,
@@ -2388,6 +2446,7 @@ static vf_status kthvalue_backward_call(const vf_targets *results, const vf_tens
                                         const vf_tensor *grad, int64_t k, vf_axis dim,
                                         bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &kthvalue_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, kthvalue_backward_plan(&plan, self, grad, k, dim, keepdim));
   return vf_engine_call(&kthvalue_backward_op, results, self,
@@ -2425,6 +2484,7 @@ static vf_status sort_backward_plan(vf_plan *plan, const vf_tensor *self, const 
 static vf_status sort_backward_call(const vf_targets *results, const vf_tensor *self,
                                     const vf_tensor *grad, vf_axis dim, bool descending) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &sort_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, sort_backward_plan(&plan, self, grad, dim, descending));
   return vf_engine_call(&sort_backward_op, results, self,
@@ -2465,6 +2525,7 @@ static vf_status topk_backward_plan(vf_plan *plan, const vf_tensor *self, const 
 static vf_status topk_backward_call(const vf_targets *results, const vf_tensor *self,
                                     const vf_tensor *grad, int64_t k, vf_axis dim, bool largest) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &topk_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, topk_backward_plan(&plan, self, grad, k, dim, largest));
   return vf_engine_call(&topk_backward_op, results, self,
@@ -2509,6 +2570,7 @@ static vf_status index_select_backward_call(const vf_targets *results, const vf_
                                             const vf_tensor *grad, vf_axis dim,
                                             const vf_tensor *index) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &index_select_backward_op, results, VF_TENSORS(self, grad, index)))
     return vf_plan_run(&plan, results, index_select_backward_plan(&plan, self, grad, dim, index));
   return vf_engine_call(&index_select_backward_op, results, self,
@@ -2549,6 +2611,7 @@ static vf_status gather_backward_plan(vf_plan *plan, const vf_tensor *self, cons
 static vf_status gather_backward_call(const vf_targets *results, const vf_tensor *self,
                                       const vf_tensor *grad, vf_axis dim, const vf_tensor *index) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &gather_backward_op, results, VF_TENSORS(self, grad, index)))
     return vf_plan_run(&plan, results, gather_backward_plan(&plan, self, grad, dim, index));
   return vf_engine_call(&gather_backward_op, results, self,
@@ -2597,6 +2660,7 @@ static vf_status index_add_backward_call(const vf_targets *results, const vf_ten
                                          const vf_tensor *grad, vf_axis dim, const vf_tensor *index,
                                          const vf_tensor *source, vf_scalar alpha) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &index_add_backward_op, results, VF_TENSORS(self, grad, index, source)))
     return vf_plan_run(&plan, results,
                        index_add_backward_plan(&plan, self, grad, dim, index, source, alpha));
@@ -2650,6 +2714,7 @@ static vf_status index_copy_backward_call(const vf_targets *results, const vf_te
                                           const vf_tensor *grad, vf_axis dim,
                                           const vf_tensor *index, const vf_tensor *source) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &index_copy_backward_op, results, VF_TENSORS(self, grad, index, source)))
     return vf_plan_run(&plan, results,
                        index_copy_backward_plan(&plan, self, grad, dim, index, source));
@@ -2700,6 +2765,7 @@ static vf_status index_fill_backward_call(const vf_targets *results, const vf_te
                                           const vf_tensor *grad, vf_axis dim,
                                           const vf_tensor *index, vf_scalar value) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &index_fill_backward_op, results, VF_TENSORS(self, grad, index)))
     return vf_plan_run(&plan, results,
                        index_fill_backward_plan(&plan, self, grad, dim, index, value));
@@ -2748,6 +2814,7 @@ static vf_status scatter_backward_call(const vf_targets *results, const vf_tenso
                                        const vf_tensor *grad, vf_axis dim, const vf_tensor *index,
                                        const vf_tensor *src) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &scatter_backward_op, results, VF_TENSORS(self, grad, index, src)))
     return vf_plan_run(&plan, results, scatter_backward_plan(&plan, self, grad, dim, index, src));
   return vf_engine_call(&scatter_backward_op, results, self,
@@ -2797,6 +2864,7 @@ static vf_status scatter_add_backward_call(const vf_targets *results, const vf_t
                                            const vf_tensor *grad, vf_axis dim,
                                            const vf_tensor *index, const vf_tensor *src) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &scatter_add_backward_op, results, VF_TENSORS(self, grad, index, src)))
     return vf_plan_run(&plan, results,
                        scatter_add_backward_plan(&plan, self, grad, dim, index, src));
@@ -2853,6 +2921,7 @@ static vf_status scatter_reduce_backward_call(const vf_targets *results, const v
                                               const vf_tensor *index, const vf_tensor *src,
                                               const char *reduce, bool include_self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &scatter_reduce_backward_op, results,
                     VF_TENSORS(self, grad, index, src)))
     return vf_plan_run(&plan, results,
@@ -2904,6 +2973,7 @@ static vf_status cross_backward_plan(vf_plan *plan, const vf_tensor *self, const
 static vf_status cross_backward_call(const vf_targets *results, const vf_tensor *self,
                                      const vf_tensor *grad, const vf_tensor *other, vf_axis dim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &cross_backward_op, results, VF_TENSORS(self, grad, other)))
     return vf_plan_run(&plan, results, cross_backward_plan(&plan, self, grad, other, dim));
   return vf_engine_call(&cross_backward_op, results, self,
@@ -2948,6 +3018,7 @@ static vf_status renorm_backward_call(const vf_targets *results, const vf_tensor
                                       const vf_tensor *grad, double p, vf_axis dim,
                                       double maxnorm) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &renorm_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, renorm_backward_plan(&plan, self, grad, p, dim, maxnorm));
   return vf_engine_call(&renorm_backward_op, results, self,
@@ -2991,6 +3062,7 @@ static vf_status roll_backward_plan(vf_plan *plan, const vf_tensor *self, const 
 static vf_status roll_backward_call(const vf_targets *results, const vf_tensor *self,
                                     const vf_tensor *grad, vf_ints shifts, vf_axes dims) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &roll_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, roll_backward_plan(&plan, self, grad, shifts, dims));
   return vf_engine_call(&roll_backward_op, results, self,
@@ -3031,6 +3103,7 @@ static vf_status rot90_backward_plan(vf_plan *plan, const vf_tensor *self, const
 static vf_status rot90_backward_call(const vf_targets *results, const vf_tensor *self,
                                      const vf_tensor *grad, int64_t k, vf_axes dims) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &rot90_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results, rot90_backward_plan(&plan, self, grad, k, dims));
   return vf_engine_call(&rot90_backward_op, results, self,
@@ -3076,6 +3149,7 @@ static vf_status diag_embed_backward_call(const vf_targets *results, const vf_te
                                           const vf_tensor *grad, int64_t offset, vf_axis dim1,
                                           vf_axis dim2) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &diag_embed_backward_op, results, VF_TENSORS(self, grad)))
     return vf_plan_run(&plan, results,
                        diag_embed_backward_plan(&plan, self, grad, offset, dim1, dim2));
@@ -3127,6 +3201,7 @@ static vf_status diagonal_scatter_backward_call(const vf_targets *results, const
                                                 const vf_tensor *grad, const vf_tensor *src,
                                                 int64_t offset, vf_axis dim1, vf_axis dim2) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &diagonal_scatter_backward_op, results, VF_TENSORS(self, grad, src)))
     return vf_plan_run(&plan, results,
                        diagonal_scatter_backward_plan(&plan, self, grad, src, offset, dim1, dim2));
@@ -3537,8 +3612,10 @@ static vf_status amax_backward_unpack(vf_plan *plan, const vf_tensor *self, cons
 
 static const vf_kernel amax_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(amax_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &amax_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &amax_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(amax_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &amax_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&amax_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -3599,8 +3676,10 @@ static vf_status amin_backward_unpack(vf_plan *plan, const vf_tensor *self, cons
 
 static const vf_kernel amin_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(amin_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &amin_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &amin_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(amin_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &amin_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&amin_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -3662,8 +3741,10 @@ static vf_status aminmax_backward_unpack(vf_plan *plan, const vf_tensor *self,
 
 static const vf_kernel aminmax_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(aminmax_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &aminmax_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &aminmax_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(aminmax_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &aminmax_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&aminmax_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -3725,8 +3806,10 @@ static vf_status nanmax_backward_unpack(vf_plan *plan, const vf_tensor *self,
 
 static const vf_kernel nanmax_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanmax_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &nanmax_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &nanmax_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanmax_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &nanmax_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&nanmax_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -3788,8 +3871,10 @@ static vf_status nanmin_backward_unpack(vf_plan *plan, const vf_tensor *self,
 
 static const vf_kernel nanmin_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanmin_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &nanmin_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &nanmin_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanmin_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &nanmin_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&nanmin_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -3840,6 +3925,142 @@ static const vf_op nanmin_backward_op = {
 
 vf_status vf_backend_set_nanmin_backward(vf_backend *backend, vf_nanmin_backward_native *kernel) {
   return vf_engine_set_native(backend, &nanmin_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- var_backward ---- */
+
+static vf_status var_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return var_backward_plan(plan, self, args[0].tensor, args[1].axes, args[2].real, args[3].boolean);
+}
+
+static const vf_kernel var_backward_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(var_backward_kernel_loops_float32),
+     .integer_limit = 2147483647, .watches_range = true, .wider = &var_backward_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(var_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &var_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&var_backward_kernel_loops_extended_scalar},
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status var_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                          const struct vf_buffer *results,
+                                          const struct vf_buffer *const *inputs, int64_t piece,
+                                          const vf_value *args) {
+  return ((vf_var_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                            args[1].ints, args[2].real, args[3].boolean);
+}
+
+static const vf_param var_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_LANE,
+     .seeds = 1},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .is_own_dim = true},
+    {.info.name = "correction",
+     .info.type = VF_TYPE_FLOAT,
+     .info.default_text = "1.0",
+     .info.default_value = {.real = 1.0}},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
+};
+
+static const vf_device_code var_backward_device;
+
+static const vf_op var_backward_op = {
+    .info.name = "var_backward",
+    .info.doc = "The gradient of var, where grad is that of its first result.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = var_backward_params,
+    .plan = var_backward_unpack,
+    .kernel_count = 2,
+    .kernels = var_backward_kernels,
+    .device_code = &var_backward_device,
+    .gradient_of = "var",
+    .call_native = var_backward_call_native,
+};
+
+vf_status vf_backend_set_var_backward(vf_backend *backend, vf_var_backward_native *kernel) {
+  return vf_engine_set_native(backend, &var_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- std_backward ---- */
+
+static vf_status std_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return std_backward_plan(plan, self, args[0].tensor, args[1].axes, args[2].real, args[3].boolean);
+}
+
+static const vf_kernel std_backward_kernels[] = {
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(std_backward_kernel_loops_float32),
+     .integer_limit = 2147483647, .watches_range = true, .wider = &std_backward_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(std_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &std_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&std_backward_kernel_loops_extended_scalar},
+     .integer_limit = INT64_MAX},
+};
+
+static vf_status std_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                          const struct vf_buffer *results,
+                                          const struct vf_buffer *const *inputs, int64_t piece,
+                                          const vf_value *args) {
+  return ((vf_std_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                            args[1].ints, args[2].real, args[3].boolean);
+}
+
+static const vf_param std_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_LANE,
+     .seeds = 1},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .is_own_dim = true},
+    {.info.name = "correction",
+     .info.type = VF_TYPE_FLOAT,
+     .info.default_text = "1.0",
+     .info.default_value = {.real = 1.0}},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
+};
+
+static const vf_device_code std_backward_device;
+
+static const vf_op std_backward_op = {
+    .info.name = "std_backward",
+    .info.doc = "The gradient of std, where grad is that of its first result.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .params = std_backward_params,
+    .plan = std_backward_unpack,
+    .kernel_count = 2,
+    .kernels = std_backward_kernels,
+    .device_code = &std_backward_device,
+    .gradient_of = "std",
+    .call_native = std_backward_call_native,
+};
+
+vf_status vf_backend_set_std_backward(vf_backend *backend, vf_std_backward_native *kernel) {
+  return vf_engine_set_native(backend, &std_backward_op, (vf_native_fn)kernel, NULL);
 }
 
 /* ---- nanvar_backward ---- */
@@ -4063,8 +4284,10 @@ static vf_status log_softmax_backward_unpack(vf_plan *plan, const vf_tensor *sel
 
 static const vf_kernel log_softmax_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(log_softmax_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &log_softmax_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &log_softmax_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(log_softmax_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &log_softmax_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&log_softmax_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -4126,8 +4349,10 @@ static vf_status rms_norm_backward_unpack(vf_plan *plan, const vf_tensor *self,
 
 static const vf_kernel rms_norm_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(rms_norm_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &rms_norm_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &rms_norm_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(rms_norm_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &rms_norm_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&rms_norm_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -4198,8 +4423,10 @@ static vf_status layer_norm_backward_unpack(vf_plan *plan, const vf_tensor *self
 
 static const vf_kernel layer_norm_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(layer_norm_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &layer_norm_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &layer_norm_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(layer_norm_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &layer_norm_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&layer_norm_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -4275,8 +4502,10 @@ static vf_status aminmax_backward_all_unpack(vf_plan *plan, const vf_tensor *sel
 
 static const vf_kernel aminmax_backward_all_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(aminmax_backward_all_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &aminmax_backward_all_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &aminmax_backward_all_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(aminmax_backward_all_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &aminmax_backward_all_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&aminmax_backward_all_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -4458,8 +4687,10 @@ static vf_status mul_backward_unpack(vf_plan *plan, const vf_tensor *self, const
 
 static const vf_kernel mul_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(mul_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &mul_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &mul_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(mul_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &mul_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&mul_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -4512,8 +4743,10 @@ static vf_status div_backward_unpack(vf_plan *plan, const vf_tensor *self, const
 
 static const vf_kernel div_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(div_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &div_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &div_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(div_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &div_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&div_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -4616,8 +4849,10 @@ static vf_status abs_backward_unpack(vf_plan *plan, const vf_tensor *self, const
 
 static const vf_kernel abs_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(abs_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &abs_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &abs_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(abs_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &abs_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&abs_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -4666,8 +4901,10 @@ static vf_status pow_backward_unpack(vf_plan *plan, const vf_tensor *self, const
 
 static const vf_kernel pow_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(pow_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &pow_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &pow_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(pow_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &pow_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&pow_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -4951,8 +5188,10 @@ static vf_status exp_backward_unpack(vf_plan *plan, const vf_tensor *self, const
 
 static const vf_kernel exp_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(exp_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &exp_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &exp_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(exp_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &exp_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&exp_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -5001,8 +5240,10 @@ static vf_status expm1_backward_unpack(vf_plan *plan, const vf_tensor *self, con
 
 static const vf_kernel expm1_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(expm1_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &expm1_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &expm1_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(expm1_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &expm1_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&expm1_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -5051,8 +5292,10 @@ static vf_status log_backward_unpack(vf_plan *plan, const vf_tensor *self, const
 
 static const vf_kernel log_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(log_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &log_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &log_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(log_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &log_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&log_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -5101,8 +5344,10 @@ static vf_status log1p_backward_unpack(vf_plan *plan, const vf_tensor *self, con
 
 static const vf_kernel log1p_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(log1p_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &log1p_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &log1p_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(log1p_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &log1p_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&log1p_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -5151,8 +5396,10 @@ static vf_status sqrt_backward_unpack(vf_plan *plan, const vf_tensor *self, cons
 
 static const vf_kernel sqrt_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sqrt_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &sqrt_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &sqrt_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sqrt_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &sqrt_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&sqrt_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -5201,8 +5448,10 @@ static vf_status rsqrt_backward_unpack(vf_plan *plan, const vf_tensor *self, con
 
 static const vf_kernel rsqrt_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(rsqrt_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &rsqrt_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &rsqrt_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(rsqrt_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &rsqrt_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&rsqrt_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -5251,8 +5500,10 @@ static vf_status tanh_backward_unpack(vf_plan *plan, const vf_tensor *self, cons
 
 static const vf_kernel tanh_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(tanh_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &tanh_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &tanh_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(tanh_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &tanh_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&tanh_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -5302,8 +5553,10 @@ static vf_status sigmoid_backward_unpack(vf_plan *plan, const vf_tensor *self,
 
 static const vf_kernel sigmoid_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sigmoid_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &sigmoid_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &sigmoid_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sigmoid_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &sigmoid_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&sigmoid_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -5352,8 +5605,10 @@ static vf_status erf_backward_unpack(vf_plan *plan, const vf_tensor *self, const
 
 static const vf_kernel erf_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(erf_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &erf_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &erf_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(erf_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &erf_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&erf_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -5402,8 +5657,10 @@ static vf_status sin_backward_unpack(vf_plan *plan, const vf_tensor *self, const
 
 static const vf_kernel sin_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sin_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &sin_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &sin_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sin_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &sin_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&sin_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -5452,8 +5709,10 @@ static vf_status cos_backward_unpack(vf_plan *plan, const vf_tensor *self, const
 
 static const vf_kernel cos_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cos_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &cos_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &cos_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cos_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &cos_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&cos_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -5888,142 +6147,6 @@ vf_status vf_backend_set_prod_backward(vf_backend *backend, vf_prod_backward_nat
   return vf_engine_set_native(backend, &prod_backward_op, (vf_native_fn)kernel, NULL);
 }
 
-/* ---- var_backward ---- */
-
-static vf_status var_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
-  return var_backward_plan(plan, self, args[0].tensor, args[1].axes, args[2].real, args[3].boolean);
-}
-
-static const vf_kernel var_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(var_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &var_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(var_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &var_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&var_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
-
-static vf_status var_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                          const struct vf_buffer *results,
-                                          const struct vf_buffer *const *inputs, int64_t piece,
-                                          const vf_value *args) {
-  return ((vf_var_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
-                                            args[1].ints, args[2].real, args[3].boolean);
-}
-
-static const vf_param var_backward_params[] = {
-    {.info.name = "grad",
-     .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE,
-     .seeds = 1},
-    {.info.name = "dim",
-     .info.type = VF_TYPE_DIMS,
-     .info.optional = true,
-     .info.default_text = "None",
-     .info.default_value = {.axes = {NULL, -1}},
-     .is_own_dim = true},
-    {.info.name = "correction",
-     .info.type = VF_TYPE_FLOAT,
-     .info.default_text = "1.0",
-     .info.default_value = {.real = 1.0}},
-    {.info.name = "keepdim",
-     .info.type = VF_TYPE_BOOL,
-     .info.default_text = "False",
-     .info.default_value = {.boolean = false},
-     .is_keepdim = true},
-};
-
-static const vf_device_code var_backward_device;
-
-static const vf_op var_backward_op = {
-    .info.name = "var_backward",
-    .info.doc = "The gradient of var, where grad is that of its first result.",
-    .info.kind = VF_OP_FOLD,
-    .info.self_name = "self",
-    .info.param_count = 4,
-    .info.result_count = 1,
-    .info.result_names = {"grad_self"},
-    .params = var_backward_params,
-    .plan = var_backward_unpack,
-    .kernel_count = 2,
-    .kernels = var_backward_kernels,
-    .device_code = &var_backward_device,
-    .gradient_of = "var",
-    .call_native = var_backward_call_native,
-};
-
-vf_status vf_backend_set_var_backward(vf_backend *backend, vf_var_backward_native *kernel) {
-  return vf_engine_set_native(backend, &var_backward_op, (vf_native_fn)kernel, NULL);
-}
-
-/* ---- std_backward ---- */
-
-static vf_status std_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
-  return std_backward_plan(plan, self, args[0].tensor, args[1].axes, args[2].real, args[3].boolean);
-}
-
-static const vf_kernel std_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(std_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &std_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(std_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &std_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&std_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
-
-static vf_status std_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
-                                          const struct vf_buffer *results,
-                                          const struct vf_buffer *const *inputs, int64_t piece,
-                                          const vf_value *args) {
-  return ((vf_std_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
-                                            args[1].ints, args[2].real, args[3].boolean);
-}
-
-static const vf_param std_backward_params[] = {
-    {.info.name = "grad",
-     .info.type = VF_TYPE_TENSOR,
-     .role = VF_PER_LANE,
-     .seeds = 1},
-    {.info.name = "dim",
-     .info.type = VF_TYPE_DIMS,
-     .info.optional = true,
-     .info.default_text = "None",
-     .info.default_value = {.axes = {NULL, -1}},
-     .is_own_dim = true},
-    {.info.name = "correction",
-     .info.type = VF_TYPE_FLOAT,
-     .info.default_text = "1.0",
-     .info.default_value = {.real = 1.0}},
-    {.info.name = "keepdim",
-     .info.type = VF_TYPE_BOOL,
-     .info.default_text = "False",
-     .info.default_value = {.boolean = false},
-     .is_keepdim = true},
-};
-
-static const vf_device_code std_backward_device;
-
-static const vf_op std_backward_op = {
-    .info.name = "std_backward",
-    .info.doc = "The gradient of std, where grad is that of its first result.",
-    .info.kind = VF_OP_FOLD,
-    .info.self_name = "self",
-    .info.param_count = 4,
-    .info.result_count = 1,
-    .info.result_names = {"grad_self"},
-    .params = std_backward_params,
-    .plan = std_backward_unpack,
-    .kernel_count = 2,
-    .kernels = std_backward_kernels,
-    .device_code = &std_backward_device,
-    .gradient_of = "std",
-    .call_native = std_backward_call_native,
-};
-
-vf_status vf_backend_set_std_backward(vf_backend *backend, vf_std_backward_native *kernel) {
-  return vf_engine_set_native(backend, &std_backward_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- logsumexp_backward ---- */
 
 static vf_status logsumexp_backward_unpack(vf_plan *plan, const vf_tensor *self,
@@ -6033,8 +6156,10 @@ static vf_status logsumexp_backward_unpack(vf_plan *plan, const vf_tensor *self,
 
 static const vf_kernel logsumexp_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logsumexp_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &logsumexp_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &logsumexp_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logsumexp_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &logsumexp_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&logsumexp_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -6097,8 +6222,10 @@ static vf_status softmax_backward_unpack(vf_plan *plan, const vf_tensor *self,
 
 static const vf_kernel softmax_backward_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(softmax_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &softmax_backward_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &softmax_backward_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(softmax_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &softmax_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&softmax_backward_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -8018,7 +8145,8 @@ const vf_module vf_gradients_module = {
     .ops = (const vf_op *const[]){&sum_backward_op, &nansum_backward_op, &mean_backward_op,
                                   &nanmean_backward_op, &vecdot_backward_op, &amax_backward_op,
                                   &amin_backward_op, &aminmax_backward_op, &nanmax_backward_op,
-                                  &nanmin_backward_op, &nanvar_backward_op, &nanstd_backward_op,
+                                  &nanmin_backward_op, &var_backward_op, &std_backward_op,
+                                  &nanvar_backward_op, &nanstd_backward_op,
                                   &vector_norm_backward_op, &log_softmax_backward_op,
                                   &rms_norm_backward_op, &layer_norm_backward_op,
                                   &aminmax_backward_all_op, &add_backward_op, &sub_backward_op,
@@ -8031,9 +8159,8 @@ const vf_module vf_gradients_module = {
                                   &sin_backward_op, &cos_backward_op, &floor_backward_op,
                                   &ceil_backward_op, &round_backward_op, &sign_backward_op,
                                   &max_backward_op, &min_backward_op, &prod_backward_op,
-                                  &var_backward_op, &std_backward_op, &logsumexp_backward_op,
-                                  &softmax_backward_op, &cumsum_backward_op, &cumprod_backward_op,
-                                  &cummax_backward_op, &cummin_backward_op,
+                                  &logsumexp_backward_op, &softmax_backward_op, &cumsum_backward_op,
+                                  &cumprod_backward_op, &cummax_backward_op, &cummin_backward_op,
                                   &logcumsumexp_backward_op, &diff_backward_op, &median_backward_op,
                                   &nanmedian_backward_op, &quantile_backward_op,
                                   &nanquantile_backward_op, &mode_backward_op,
@@ -8103,21 +8230,22 @@ static const vf_device_code mean_backward_device = {
         "} vf_context;\n"
         "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
         "  vf_context c = {0};\n"
-        "  c.n = vf_vec_of(n);\n"
+        "  c.n = vf_vec_of((double)n);\n"
         "  return c;\n"
         "}\n"
         "typedef struct {\n"
-        "  vf_vec grad_self;\n"
+        "  vf_vec t1;\n"
         "} vf_lane;\n"
         "#define VF_PART pass0\n"
         "#define VF_PREPARES\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  lane->grad_self = grad / c.n;\n"
+        "  const vf_vec grad_self = vf_vec_share(grad, c.n);\n"
+        "  lane->t1 = vf_vec_checked(grad_self);\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
-        "  vf_store_vec(vf_at, 2, lane->grad_self);\n"
+        "  vf_store_vec(vf_at, 2, lane->t1);\n"
         "}\n",
 };
 
@@ -8148,19 +8276,19 @@ static const vf_device_code nanmean_backward_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->sum1 = s->sum1 + vf_ivec_from_mask(vf_vec_is_nan(self));\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(vf_vec_is_nan(self)));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, other->sum1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  lane->grad_self = grad / vf_vec_from_ivec(c.n - s->sum1);\n"
+        "  lane->grad_self = vf_vec_share(grad, vf_vec_from_ivec(vf_ivec_sub(c.n, s->sum1)));\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  vf_store_vec(vf_at, 2, vf_vec_select(vf_vec_is_nan(self) == 0, lane->grad_self, vf_vec_of(0)));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(vf_vec_select(vf_vec_is_nan(self) == 0, lane->grad_self, vf_vec_of(0))));\n"
         "}\n",
 };
 
@@ -8181,8 +8309,10 @@ static const vf_device_code vecdot_backward_device = {
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 2);\n"
-        "  vf_store_vec(vf_at, 3, grad * other);\n"
-        "  vf_store_vec(vf_at, 4, grad * self);\n"
+        "  const vf_vec grad_self = vf_vec_weigh(grad, other);\n"
+        "  const vf_vec grad_other = vf_vec_weigh(grad, self);\n"
+        "  vf_store_vec(vf_at, 3, vf_vec_checked(grad_self));\n"
+        "  vf_store_vec(vf_at, 4, vf_vec_checked(grad_other));\n"
         "}\n",
 };
 
@@ -8200,6 +8330,7 @@ static const vf_device_code amax_backward_device = {
         "typedef struct {\n"
         "  vf_vec amax1;\n"
         "  vf_vec t1;\n"
+        "  vf_vec t2;\n"
         "} vf_lane;\n"
         "#define VF_PART pass1\n"
         "typedef struct {\n"
@@ -8218,7 +8349,9 @@ static const vf_device_code amax_backward_device = {
         "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  lane->amax1 = s->amax1;\n"
+        "  lane->t1 = vf_vec_select(vf_vec_is_nan(s->amax1), vf_vec_weigh(grad, s->amax1), vf_vec_of(0));\n"
         "}\n"
         "#undef VF_PART\n"
         "#define VF_PART pass2\n"
@@ -8232,19 +8365,20 @@ static const vf_device_code amax_backward_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->sum1 = s->sum1 + vf_ivec_from_mask(self == lane->amax1);\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(vf_vec_eq(self, lane->amax1)));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, other->sum1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  lane->t1 = grad / vf_vec_from_ivec(s->sum1);\n"
+        "  lane->t2 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  vf_store_vec(vf_at, 2, lane->t1 * vf_vec_select(self == lane->amax1, vf_vec_of(1), vf_vec_of(0)));\n"
+        "  const vf_vec grad_self = vf_vec_select(vf_vec_eq(self, lane->amax1), lane->t2, lane->t1);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -8262,6 +8396,7 @@ static const vf_device_code amin_backward_device = {
         "typedef struct {\n"
         "  vf_vec amin1;\n"
         "  vf_vec t1;\n"
+        "  vf_vec t2;\n"
         "} vf_lane;\n"
         "#define VF_PART pass1\n"
         "typedef struct {\n"
@@ -8280,7 +8415,9 @@ static const vf_device_code amin_backward_device = {
         "  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  lane->amin1 = s->amin1;\n"
+        "  lane->t1 = vf_vec_select(vf_vec_is_nan(s->amin1), vf_vec_weigh(grad, s->amin1), vf_vec_of(0));\n"
         "}\n"
         "#undef VF_PART\n"
         "#define VF_PART pass2\n"
@@ -8294,19 +8431,20 @@ static const vf_device_code amin_backward_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->sum1 = s->sum1 + vf_ivec_from_mask(self == lane->amin1);\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(vf_vec_eq(self, lane->amin1)));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, other->sum1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  lane->t1 = grad / vf_vec_from_ivec(s->sum1);\n"
+        "  lane->t2 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  vf_store_vec(vf_at, 2, lane->t1 * vf_vec_select(self == lane->amin1, vf_vec_of(1), vf_vec_of(0)));\n"
+        "  const vf_vec grad_self = vf_vec_select(vf_vec_eq(self, lane->amin1), lane->t2, lane->t1);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -8324,6 +8462,7 @@ static const vf_device_code aminmax_backward_device = {
         "typedef struct {\n"
         "  vf_vec min;\n"
         "  vf_vec t1;\n"
+        "  vf_vec t2;\n"
         "} vf_lane;\n"
         "#define VF_PART pass1\n"
         "typedef struct {\n"
@@ -8342,7 +8481,9 @@ static const vf_device_code aminmax_backward_device = {
         "  s->min = vf_vec_minimum(other->min, s->min);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  lane->min = s->min;\n"
+        "  lane->t1 = vf_vec_select(vf_vec_is_nan(s->min), vf_vec_weigh(grad, s->min), vf_vec_of(0));\n"
         "}\n"
         "#undef VF_PART\n"
         "#define VF_PART pass2\n"
@@ -8356,19 +8497,20 @@ static const vf_device_code aminmax_backward_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->sum1 = s->sum1 + vf_ivec_from_mask(self == lane->min);\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(vf_vec_eq(self, lane->min)));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, other->sum1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  lane->t1 = grad / vf_vec_from_ivec(s->sum1);\n"
+        "  lane->t2 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  vf_store_vec(vf_at, 2, lane->t1 * vf_vec_select(self == lane->min, vf_vec_of(1), vf_vec_of(0)));\n"
+        "  const vf_vec grad_self = vf_vec_select(vf_vec_eq(self, lane->min), lane->t2, lane->t1);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -8387,6 +8529,7 @@ static const vf_device_code nanmax_backward_device = {
         "  vf_vec amax1;\n"
         "  vf_mask t2;\n"
         "  vf_vec t3;\n"
+        "  vf_vec t4;\n"
         "} vf_lane;\n"
         "#define VF_PART pass1\n"
         "typedef struct {\n"
@@ -8410,8 +8553,10 @@ static const vf_device_code nanmax_backward_device = {
         "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  lane->amax1 = s->amax1;\n"
         "  lane->t2 = s->all1 == 0;\n"
+        "  lane->t3 = vf_vec_select(vf_vec_is_nan(s->amax1), vf_vec_weigh(grad, s->amax1), vf_vec_of(0));\n"
         "}\n"
         "#undef VF_PART\n"
         "#define VF_PART pass2\n"
@@ -8425,21 +8570,21 @@ static const vf_device_code nanmax_backward_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->sum1 = s->sum1 + vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self), vf_vec_lowest(), self) == lane->amax1);\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(vf_vec_eq(vf_vec_select(vf_vec_is_nan(self), vf_vec_lowest(), self), lane->amax1)));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, other->sum1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  lane->t3 = grad / vf_vec_from_ivec(s->sum1);\n"
+        "  lane->t4 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_mask t1 = vf_vec_is_nan(self);\n"
-        "  const vf_vec grad_self = lane->t3 * vf_vec_select(vf_vec_select(t1, vf_vec_lowest(), self) == lane->amax1, vf_vec_of(1), vf_vec_of(0));\n"
-        "  vf_store_vec(vf_at, 2, vf_vec_select(lane->t2 & (t1 == 0), grad_self, vf_vec_of(0)));\n"
+        "  const vf_vec grad_self = vf_vec_select(vf_vec_eq(vf_vec_select(t1, vf_vec_lowest(), self), lane->amax1), lane->t4, lane->t3);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(vf_vec_select(lane->t2 & (t1 == 0), grad_self, vf_vec_of(0))));\n"
         "}\n",
 };
 
@@ -8458,6 +8603,7 @@ static const vf_device_code nanmin_backward_device = {
         "  vf_vec amin1;\n"
         "  vf_mask t2;\n"
         "  vf_vec t3;\n"
+        "  vf_vec t4;\n"
         "} vf_lane;\n"
         "#define VF_PART pass1\n"
         "typedef struct {\n"
@@ -8481,8 +8627,10 @@ static const vf_device_code nanmin_backward_device = {
         "  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  lane->amin1 = s->amin1;\n"
         "  lane->t2 = s->all1 == 0;\n"
+        "  lane->t3 = vf_vec_select(vf_vec_is_nan(s->amin1), vf_vec_weigh(grad, s->amin1), vf_vec_of(0));\n"
         "}\n"
         "#undef VF_PART\n"
         "#define VF_PART pass2\n"
@@ -8496,21 +8644,162 @@ static const vf_device_code nanmin_backward_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->sum1 = s->sum1 + vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self), vf_vec_highest(), self) == lane->amin1);\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(vf_vec_eq(vf_vec_select(vf_vec_is_nan(self), vf_vec_highest(), self), lane->amin1)));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, other->sum1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  lane->t3 = grad / vf_vec_from_ivec(s->sum1);\n"
+        "  lane->t4 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_mask t1 = vf_vec_is_nan(self);\n"
-        "  const vf_vec grad_self = lane->t3 * vf_vec_select(vf_vec_select(t1, vf_vec_highest(), self) == lane->amin1, vf_vec_of(1), vf_vec_of(0));\n"
-        "  vf_store_vec(vf_at, 2, vf_vec_select(lane->t2 & (t1 == 0), grad_self, vf_vec_of(0)));\n"
+        "  const vf_vec grad_self = vf_vec_select(vf_vec_eq(vf_vec_select(t1, vf_vec_highest(), self), lane->amin1), lane->t4, lane->t3);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(vf_vec_select(lane->t2 & (t1 == 0), grad_self, vf_vec_of(0))));\n"
+        "}\n",
+};
+
+static const vf_device_code var_backward_device = {
+    .pass_count = 1,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_vec n;\n"
+        "  vf_vec t9;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.n = vf_vec_of((double)n);\n"
+        "  c.t9 = vf_vec_of((double)n / vf_real_maximum((double)n - args[2].real, 0.0));\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec t10;\n"
+        "  vf_vec origin1;\n"
+        "  vf_vec offset1;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec origin1;\n"
+        "  vf_vec offset1;\n"
+        "  vf_vec squares1;\n"
+        "  vf_vec tally1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.origin1 = vf_vec_of(0);\n"
+        "  s.offset1 = vf_vec_of(0);\n"
+        "  s.squares1 = vf_vec_of(0);\n"
+        "  s.tally1 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec t1 = vf_vec_select(vf_vec_eq(vf_vec_of(c.seen), vf_vec_of(0)), self, s->origin1);\n"
+        "  const vf_vec t2 = vf_vec_add(vf_vec_of(c.seen), vf_vec_of(1));\n"
+        "  const vf_vec t3 = vf_vec_sub(self, t1);\n"
+        "  const vf_vec t4 = vf_vec_sub(t3, s->offset1);\n"
+        "  const vf_vec t5 = vf_vec_fma(t4, vf_vec_div(vf_vec_of(1), t2), s->offset1);\n"
+        "  s->origin1 = t1;\n"
+        "  s->offset1 = t5;\n"
+        "  s->squares1 = vf_vec_fma(t4, vf_vec_sub(t3, t5), s->squares1);\n"
+        "  s->tally1 = t2;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_vec t6 = vf_vec_add(s->tally1, other->tally1);\n"
+        "  const vf_vec t7 = vf_vec_add(vf_vec_sub(other->origin1, s->origin1), (vf_vec_sub(other->offset1, s->offset1)));\n"
+        "  const vf_vec t8 = vf_vec_mul(t7, (vf_vec_div(other->tally1, t6)));\n"
+        "  s->origin1 = s->origin1;\n"
+        "  s->offset1 = vf_vec_add(s->offset1, t8);\n"
+        "  s->squares1 = vf_vec_add(s->squares1, vf_vec_fma(vf_vec_mul(t7, t8), s->tally1, other->squares1));\n"
+        "  s->tally1 = t6;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  lane->t10 = vf_vec_mul(vf_vec_of(2), vf_vec_share(vf_vec_weigh(grad, c.t9), c.n));\n"
+        "  lane->origin1 = s->origin1;\n"
+        "  lane->offset1 = s->offset1;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad_self = vf_vec_weigh(lane->t10, vf_vec_sub(vf_vec_sub(self, lane->origin1), lane->offset1));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
+        "}\n",
+};
+
+static const vf_device_code std_backward_device = {
+    .pass_count = 1,
+    .emits = true,
+    .text =
+        "typedef struct {\n"
+        "  int64_t seen;\n"
+        "  vf_vec n;\n"
+        "  vf_vec t9;\n"
+        "} vf_context;\n"
+        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
+        "  vf_context c = {0};\n"
+        "  c.n = vf_vec_of((double)n);\n"
+        "  c.t9 = vf_vec_of((double)n / vf_real_maximum((double)n - args[2].real, 0.0));\n"
+        "  return c;\n"
+        "}\n"
+        "typedef struct {\n"
+        "  vf_vec t11;\n"
+        "  vf_vec origin1;\n"
+        "  vf_vec offset1;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec origin1;\n"
+        "  vf_vec offset1;\n"
+        "  vf_vec squares1;\n"
+        "  vf_vec tally1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.origin1 = vf_vec_of(0);\n"
+        "  s.offset1 = vf_vec_of(0);\n"
+        "  s.squares1 = vf_vec_of(0);\n"
+        "  s.tally1 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec t1 = vf_vec_select(vf_vec_eq(vf_vec_of(c.seen), vf_vec_of(0)), self, s->origin1);\n"
+        "  const vf_vec t2 = vf_vec_add(vf_vec_of(c.seen), vf_vec_of(1));\n"
+        "  const vf_vec t3 = vf_vec_sub(self, t1);\n"
+        "  const vf_vec t4 = vf_vec_sub(t3, s->offset1);\n"
+        "  const vf_vec t5 = vf_vec_fma(t4, vf_vec_div(vf_vec_of(1), t2), s->offset1);\n"
+        "  s->origin1 = t1;\n"
+        "  s->offset1 = t5;\n"
+        "  s->squares1 = vf_vec_fma(t4, vf_vec_sub(t3, t5), s->squares1);\n"
+        "  s->tally1 = t2;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_vec t6 = vf_vec_add(s->tally1, other->tally1);\n"
+        "  const vf_vec t7 = vf_vec_add(vf_vec_sub(other->origin1, s->origin1), (vf_vec_sub(other->offset1, s->offset1)));\n"
+        "  const vf_vec t8 = vf_vec_mul(t7, (vf_vec_div(other->tally1, t6)));\n"
+        "  s->origin1 = s->origin1;\n"
+        "  s->offset1 = vf_vec_add(s->offset1, t8);\n"
+        "  s->squares1 = vf_vec_add(s->squares1, vf_vec_fma(vf_vec_mul(t7, t8), s->tally1, other->squares1));\n"
+        "  s->tally1 = t6;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec t10 = vf_vec_share(vf_vec_weigh(vf_vec_share(grad, vf_vec_mul(vf_vec_of(2), vf_vec_sqrt(vf_vec_mul(vf_vec_div(s->squares1, c.n), c.t9)))), c.t9), c.n);\n"
+        "  lane->t11 = vf_vec_mul(vf_vec_of(2), t10);\n"
+        "  lane->origin1 = s->origin1;\n"
+        "  lane->offset1 = s->offset1;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad_self = vf_vec_weigh(lane->t11, vf_vec_sub(vf_vec_sub(self, lane->origin1), lane->offset1));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -8535,9 +8824,9 @@ static const vf_device_code nanvar_backward_device = {
         "  vf_vec grad_squares;\n"
         "  vf_vec t3;\n"
         "  vf_mask any1;\n"
-        "  vf_vec t6;\n"
-        "  vf_vec t7;\n"
         "  vf_vec t8;\n"
+        "  vf_vec t9;\n"
+        "  vf_vec t10;\n"
         "} vf_lane;\n"
         "#define VF_PART pass1\n"
         "typedef struct {\n"
@@ -8555,24 +8844,24 @@ static const vf_device_code nanvar_backward_device = {
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_mask t1 = vf_vec_is_nan(self);\n"
-        "  s->sum1 = s->sum1 + vf_ivec_from_mask(t1);\n"
-        "  s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(t1));\n"
+        "  s->sum2 = vf_vec_add(s->sum2, vf_vec_select(t1, vf_vec_of(0), self));\n"
         "  s->any1 = s->any1 | (t1 == 0);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
-        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, other->sum1);\n"
+        "  s->sum2 = vf_vec_add(s->sum2, other->sum2);\n"
         "  s->any1 = s->any1 | other->any1;\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  const vf_ivec count = c.n - s->sum1;\n"
+        "  const vf_ivec count = vf_ivec_sub(c.n, s->sum1);\n"
         "  const vf_vec t2 = vf_vec_from_ivec(count);\n"
-        "  const vf_vec grad_squares = grad / vf_vec_maximum(t2 - c.correction, vf_vec_of(0));\n"
+        "  const vf_vec grad_squares = vf_vec_share(grad, vf_vec_maximum(vf_vec_sub(t2, c.correction), vf_vec_of(0)));\n"
         "  lane->t2 = t2;\n"
-        "  lane->mean = s->sum2 / t2;\n"
+        "  lane->mean = vf_vec_div(s->sum2, t2);\n"
         "  lane->grad_squares = grad_squares;\n"
-        "  lane->t3 = grad_squares / vf_vec_of(2);\n"
+        "  lane->t3 = vf_vec_div(grad_squares, vf_vec_of(2));\n"
         "  lane->any1 = s->any1;\n"
         "}\n"
         "#undef VF_PART\n"
@@ -8589,19 +8878,21 @@ static const vf_device_code nanvar_backward_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);\n"
-        "  s->sum3 = s->sum3 + deviation * deviation;\n"
-        "  s->sum4 = s->sum4 + deviation;\n"
+        "  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), vf_vec_sub(self, lane->mean));\n"
+        "  s->sum3 = vf_vec_fma(deviation, deviation, s->sum3);\n"
+        "  s->sum4 = vf_vec_add(s->sum4, deviation);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum3 = s->sum3 + other->sum3;\n"
-        "  s->sum4 = s->sum4 + other->sum4;\n"
+        "  s->sum3 = vf_vec_add(s->sum3, other->sum3);\n"
+        "  s->sum4 = vf_vec_add(s->sum4, other->sum4);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec t4 = s->sum3 - s->sum4 * s->sum4 / lane->t2;\n"
-        "  const vf_vec t5 = vf_vec_select(t4 == vf_vec_of(0), lane->t3, vf_vec_select(t4 < vf_vec_of(0), vf_vec_of(0), lane->grad_squares));\n"
-        "  lane->t6 = vf_vec_of(2) * (-t5 / lane->t2) * s->sum4;\n"
-        "  lane->t7 = vf_vec_of(2) * t5;\n"
+        "  const vf_vec t4 = vf_vec_div(s->sum4, lane->t2);\n"
+        "  const vf_vec t5 = vf_vec_fma(vf_vec_neg(s->sum4), t4, s->sum3);\n"
+        "  const vf_vec t6 = vf_vec_select(vf_vec_eq(t5, vf_vec_of(0)), lane->t3, vf_vec_select(vf_vec_lt(t5, vf_vec_of(0)), vf_vec_of(0), lane->grad_squares));\n"
+        "  const vf_vec t7 = vf_vec_neg(t6);\n"
+        "  lane->t8 = vf_vec_weigh_add(t7, t4, vf_vec_share(vf_vec_weigh(t7, s->sum4), lane->t2));\n"
+        "  lane->t9 = vf_vec_mul(vf_vec_of(2), t6);\n"
         "}\n"
         "#undef VF_PART\n"
         "#define VF_PART pass3\n"
@@ -8616,26 +8907,26 @@ static const vf_device_code nanvar_backward_device = {
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_mask t1 = vf_vec_is_nan(self);\n"
-        "  const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), self - lane->mean);\n"
-        "  const vf_vec grad_deviation = lane->t6 + lane->t7 * deviation;\n"
-        "  s->grad_mean = s->grad_mean + vf_vec_select(t1 == 0, -grad_deviation, vf_vec_of(0));\n"
+        "  const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), vf_vec_sub(self, lane->mean));\n"
+        "  const vf_vec grad_deviation = vf_vec_weigh_add(lane->t9, deviation, lane->t8);\n"
+        "  s->grad_mean = vf_vec_add(s->grad_mean, vf_vec_select(t1 == 0, vf_vec_neg(grad_deviation), vf_vec_of(0)));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->grad_mean = s->grad_mean + other->grad_mean;\n"
+        "  s->grad_mean = vf_vec_add(s->grad_mean, other->grad_mean);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  lane->t8 = s->grad_mean / lane->t2;\n"
+        "  lane->t10 = vf_vec_share(s->grad_mean, lane->t2);\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_mask t1 = vf_vec_is_nan(self);\n"
-        "  const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), self - lane->mean);\n"
-        "  const vf_vec grad_deviation = lane->t6 + lane->t7 * deviation;\n"
-        "  const vf_mask t9 = t1 == 0;\n"
-        "  const vf_mask t10 = lane->any1 & t9;\n"
-        "  const vf_vec grad_self = vf_vec_select(t9, grad_deviation, vf_vec_of(0)) + vf_vec_select(t10, lane->t8, vf_vec_of(0));\n"
-        "  vf_store_vec(vf_at, 2, vf_vec_select(t9 | t10, grad_self, vf_vec_of(0)));\n"
+        "  const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), vf_vec_sub(self, lane->mean));\n"
+        "  const vf_mask t11 = t1 == 0;\n"
+        "  const vf_mask t12 = lane->any1 & t11;\n"
+        "  const vf_vec grad_deviation = vf_vec_weigh_add(lane->t9, deviation, lane->t8);\n"
+        "  const vf_vec grad_self = vf_vec_add(vf_vec_select(t11, grad_deviation, vf_vec_of(0)), vf_vec_select(t12, lane->t10, vf_vec_of(0)));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(vf_vec_select(t11 | t12, grad_self, vf_vec_of(0))));\n"
         "}\n",
 };
 
@@ -8658,11 +8949,11 @@ static const vf_device_code nanstd_backward_device = {
         "  vf_vec t2;\n"
         "  vf_vec mean;\n"
         "  vf_vec t3;\n"
-        "  vf_mask t6;\n"
-        "  vf_vec t7;\n"
-        "  vf_vec t8;\n"
-        "  vf_mask any1;\n"
+        "  vf_mask t8;\n"
+        "  vf_vec t9;\n"
         "  vf_vec t10;\n"
+        "  vf_mask any1;\n"
+        "  vf_vec t12;\n"
         "} vf_lane;\n"
         "#define VF_PART pass1\n"
         "typedef struct {\n"
@@ -8678,19 +8969,19 @@ static const vf_device_code nanstd_backward_device = {
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_mask t1 = vf_vec_is_nan(self);\n"
-        "  s->sum1 = s->sum1 + vf_ivec_from_mask(t1);\n"
-        "  s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(t1));\n"
+        "  s->sum2 = vf_vec_add(s->sum2, vf_vec_select(t1, vf_vec_of(0), self));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
-        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, other->sum1);\n"
+        "  s->sum2 = vf_vec_add(s->sum2, other->sum2);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_ivec count = c.n - s->sum1;\n"
+        "  const vf_ivec count = vf_ivec_sub(c.n, s->sum1);\n"
         "  const vf_vec t2 = vf_vec_from_ivec(count);\n"
         "  lane->t2 = t2;\n"
-        "  lane->mean = s->sum2 / t2;\n"
-        "  lane->t3 = vf_vec_maximum(t2 - c.correction, vf_vec_of(0));\n"
+        "  lane->mean = vf_vec_div(s->sum2, t2);\n"
+        "  lane->t3 = vf_vec_maximum(vf_vec_sub(t2, c.correction), vf_vec_of(0));\n"
         "}\n"
         "#undef VF_PART\n"
         "#define VF_PART pass2\n"
@@ -8706,25 +8997,27 @@ static const vf_device_code nanstd_backward_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);\n"
-        "  s->sum3 = s->sum3 + deviation * deviation;\n"
-        "  s->sum4 = s->sum4 + deviation;\n"
+        "  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), vf_vec_sub(self, lane->mean));\n"
+        "  s->sum3 = vf_vec_fma(deviation, deviation, s->sum3);\n"
+        "  s->sum4 = vf_vec_add(s->sum4, deviation);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum3 = s->sum3 + other->sum3;\n"
-        "  s->sum4 = s->sum4 + other->sum4;\n"
+        "  s->sum3 = vf_vec_add(s->sum3, other->sum3);\n"
+        "  s->sum4 = vf_vec_add(s->sum4, other->sum4);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  const vf_vec t4 = s->sum3 - s->sum4 * s->sum4 / lane->t2;\n"
-        "  const vf_vec squares = vf_vec_maximum(t4, vf_vec_of(0));\n"
-        "  const vf_vec variance = squares / lane->t3;\n"
-        "  const vf_vec grad_variance = grad / (vf_vec_of(2) * vf_vec_sqrt(variance));\n"
-        "  const vf_vec grad_squares = grad_variance / lane->t3;\n"
-        "  const vf_vec t5 = vf_vec_select(t4 == vf_vec_of(0), grad_squares / vf_vec_of(2), vf_vec_select(t4 < vf_vec_of(0), vf_vec_of(0), grad_squares));\n"
-        "  lane->t6 = (variance == vf_vec_of(0)) == 0;\n"
-        "  lane->t7 = vf_vec_of(2) * (-t5 / lane->t2) * s->sum4;\n"
-        "  lane->t8 = vf_vec_of(2) * t5;\n"
+        "  const vf_vec t4 = vf_vec_div(s->sum4, lane->t2);\n"
+        "  const vf_vec t5 = vf_vec_fma(vf_vec_neg(s->sum4), t4, s->sum3);\n"
+        "  const vf_vec squares = vf_vec_maximum(t5, vf_vec_of(0));\n"
+        "  const vf_vec variance = vf_vec_div(squares, lane->t3);\n"
+        "  const vf_vec grad_variance = vf_vec_share(grad, vf_vec_mul(vf_vec_of(2), vf_vec_sqrt(variance)));\n"
+        "  const vf_vec grad_squares = vf_vec_share(grad_variance, lane->t3);\n"
+        "  const vf_vec t6 = vf_vec_select(vf_vec_eq(t5, vf_vec_of(0)), vf_vec_div(grad_squares, vf_vec_of(2)), vf_vec_select(vf_vec_lt(t5, vf_vec_of(0)), vf_vec_of(0), grad_squares));\n"
+        "  const vf_vec t7 = vf_vec_neg(t6);\n"
+        "  lane->t8 = (vf_vec_eq(variance, vf_vec_of(0))) == 0;\n"
+        "  lane->t9 = vf_vec_weigh_add(t7, t4, vf_vec_share(vf_vec_weigh(t7, s->sum4), lane->t2));\n"
+        "  lane->t10 = vf_vec_mul(vf_vec_of(2), t6);\n"
         "}\n"
         "#undef VF_PART\n"
         "#define VF_PART pass3\n"
@@ -8741,31 +9034,31 @@ static const vf_device_code nanstd_backward_device = {
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_mask t1 = vf_vec_is_nan(self);\n"
-        "  const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), self - lane->mean);\n"
-        "  const vf_vec grad_deviation = lane->t7 + lane->t8 * deviation;\n"
-        "  const vf_mask t9 = lane->t6 & (t1 == 0);\n"
-        "  s->grad_mean = s->grad_mean + vf_vec_select(t9, -grad_deviation, vf_vec_of(0));\n"
-        "  s->any1 = s->any1 | t9;\n"
+        "  const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), vf_vec_sub(self, lane->mean));\n"
+        "  const vf_vec grad_deviation = vf_vec_weigh_add(lane->t10, deviation, lane->t9);\n"
+        "  const vf_mask t11 = lane->t8 & (t1 == 0);\n"
+        "  s->grad_mean = vf_vec_add(s->grad_mean, vf_vec_select(t11, vf_vec_neg(grad_deviation), vf_vec_of(0)));\n"
+        "  s->any1 = s->any1 | t11;\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->grad_mean = s->grad_mean + other->grad_mean;\n"
+        "  s->grad_mean = vf_vec_add(s->grad_mean, other->grad_mean);\n"
         "  s->any1 = s->any1 | other->any1;\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  lane->any1 = s->any1;\n"
-        "  lane->t10 = s->grad_mean / lane->t2;\n"
+        "  lane->t12 = vf_vec_share(s->grad_mean, lane->t2);\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_mask t1 = vf_vec_is_nan(self);\n"
-        "  const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), self - lane->mean);\n"
-        "  const vf_vec grad_deviation = lane->t7 + lane->t8 * deviation;\n"
-        "  const vf_mask t11 = t1 == 0;\n"
-        "  const vf_mask t9 = lane->t6 & t11;\n"
-        "  const vf_mask t12 = lane->any1 & t11;\n"
-        "  const vf_vec grad_self = vf_vec_select(t9, grad_deviation, vf_vec_of(0)) + vf_vec_select(t12, lane->t10, vf_vec_of(0));\n"
-        "  vf_store_vec(vf_at, 2, vf_vec_select(t9 | t12, grad_self, vf_vec_of(0)));\n"
+        "  const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), vf_vec_sub(self, lane->mean));\n"
+        "  const vf_mask t13 = t1 == 0;\n"
+        "  const vf_vec grad_deviation = vf_vec_weigh_add(lane->t10, deviation, lane->t9);\n"
+        "  const vf_mask t11 = lane->t8 & t13;\n"
+        "  const vf_mask t14 = lane->any1 & t13;\n"
+        "  const vf_vec grad_self = vf_vec_add(vf_vec_select(t11, grad_deviation, vf_vec_of(0)), vf_vec_select(t14, lane->t12, vf_vec_of(0)));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(vf_vec_select(t11 | t14, grad_self, vf_vec_of(0))));\n"
         "}\n",
 };
 
@@ -8777,69 +9070,64 @@ static const vf_device_code vector_norm_backward_device = {
         "  int64_t seen;\n"
         "  vf_vec ord;\n"
         "  vf_mask t4;\n"
-        "  vf_mask t39;\n"
-        "  vf_mask t40;\n"
-        "  vf_mask t41;\n"
-        "  vf_mask t42;\n"
-        "  vf_mask t43;\n"
         "  vf_mask is_power;\n"
         "  vf_mask t1;\n"
         "  vf_mask t2;\n"
         "  vf_vec t3;\n"
         "  vf_vec t5;\n"
         "  vf_mask t6;\n"
-        "  vf_mask t44;\n"
-        "  vf_mask t30;\n"
-        "  vf_mask t45;\n"
         "  vf_mask t31;\n"
         "  vf_mask t32;\n"
-        "  vf_mask t9;\n"
-        "  vf_mask t12;\n"
-        "  vf_mask t15;\n"
+        "  vf_mask t33;\n"
+        "  vf_mask t10;\n"
+        "  vf_mask t13;\n"
         "  vf_vec t16;\n"
-        "  vf_vec t35;\n"
+        "  vf_vec t36;\n"
         "  vf_mask t20;\n"
         "} vf_context;\n"
         "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
         "  vf_context c = {0};\n"
+        "  const bool t4 = vf_real_is_finite(args[1].real);\n"
+        "  const bool is_power = ((t4 & (args[1].real != 0.0)) & (args[1].real != 1.0)) & (args[1].real != 2.0);\n"
+        "  const bool t1 = args[1].real == 2.0;\n"
+        "  const bool t2 = args[1].real == 0.0;\n"
+        "  const double t5 = 1.0 / args[1].real;\n"
+        "  const bool t6 = args[1].real > 0.0;\n"
+        "  const bool t40 = t4 == 0;\n"
+        "  const bool t31 = t40 & t6;\n"
+        "  const bool t32 = t40 & (t6 == 0);\n"
         "  c.ord = vf_vec_of(args[1].real);\n"
-        "  c.t4 = vf_vec_is_finite(c.ord);\n"
-        "  c.t39 = c.ord != vf_vec_of(0);\n"
-        "  c.t40 = c.t4 & c.t39;\n"
-        "  c.t41 = c.ord != vf_vec_of(1);\n"
-        "  c.t42 = c.t40 & c.t41;\n"
-        "  c.t43 = c.ord != vf_vec_of(2);\n"
-        "  c.is_power = c.t42 & c.t43;\n"
-        "  c.t1 = c.ord == vf_vec_of(2);\n"
-        "  c.t2 = c.ord == vf_vec_of(0);\n"
-        "  c.t3 = vf_vec_pow(vf_vec_of(0), c.ord);\n"
-        "  c.t5 = vf_vec_of(1) / c.ord;\n"
-        "  c.t6 = c.ord > vf_vec_of(0);\n"
-        "  c.t44 = c.t4 == 0;\n"
-        "  c.t30 = c.t44 & c.t6;\n"
-        "  c.t45 = c.t6 == 0;\n"
-        "  c.t31 = c.t44 & c.t45;\n"
-        "  c.t32 = c.t31 | c.t30;\n"
-        "  c.t9 = c.is_power == 0;\n"
-        "  c.t12 = c.t1 == 0;\n"
-        "  c.t15 = c.t5 == vf_vec_of(0);\n"
-        "  c.t16 = c.t5 - vf_vec_of(1);\n"
-        "  c.t35 = c.ord - vf_vec_of(1);\n"
-        "  c.t20 = c.t2 == 0;\n"
+        "  c.t4 = vf_ivec_of(t4) != 0;\n"
+        "  c.is_power = vf_ivec_of(is_power) != 0;\n"
+        "  c.t1 = vf_ivec_of(t1) != 0;\n"
+        "  c.t2 = vf_ivec_of(t2) != 0;\n"
+        "  c.t3 = vf_vec_of(vf_real_pow(0.0, args[1].real));\n"
+        "  c.t5 = vf_vec_of(t5);\n"
+        "  c.t6 = vf_ivec_of(t6) != 0;\n"
+        "  c.t31 = vf_ivec_of(t31) != 0;\n"
+        "  c.t32 = vf_ivec_of(t32) != 0;\n"
+        "  c.t33 = vf_ivec_of(t32 | t31) != 0;\n"
+        "  c.t10 = vf_ivec_of(is_power == 0) != 0;\n"
+        "  c.t13 = vf_ivec_of(t1 == 0) != 0;\n"
+        "  c.t16 = vf_vec_of(t5 - 1.0);\n"
+        "  c.t36 = vf_vec_of(args[1].real - 1.0);\n"
+        "  c.t20 = vf_ivec_of(t2 == 0) != 0;\n"
         "  return c;\n"
         "}\n"
         "typedef struct {\n"
         "  vf_vec amax1;\n"
         "  vf_vec amin1;\n"
         "  vf_vec t22;\n"
-        "  vf_mask t23;\n"
-        "  vf_vec t24;\n"
-        "  vf_mask t25;\n"
+        "  vf_vec t8;\n"
+        "  vf_vec t23;\n"
+        "  vf_mask t24;\n"
+        "  vf_vec t25;\n"
+        "  vf_mask t26;\n"
         "  vf_mask t21;\n"
-        "  vf_vec t26;\n"
         "  vf_vec t27;\n"
         "  vf_vec t28;\n"
         "  vf_vec t29;\n"
+        "  vf_vec t30;\n"
         "} vf_lane;\n"
         "#define VF_PART pass1\n"
         "typedef struct {\n"
@@ -8856,40 +9144,43 @@ static const vf_device_code vector_norm_backward_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec size = vf_vec_rounded(vf_vec_abs(self));\n"
-        "  const vf_vec plain = (VF_LANE(c.t1, 0) ? size * size : (VF_LANE(c.t2, 0) ? vf_vec_select(size != vf_vec_of(0), vf_vec_of(1), vf_vec_of(0)) : size));\n"
-        "  const vf_vec power = vf_vec_select(size == vf_vec_of(0), c.t3, vf_vec_pow(size, c.ord));\n"
-        "  s->total = s->total + (VF_LANE(c.is_power, 0) ? power : plain);\n"
+        "  const vf_vec size = vf_vec_abs(self);\n"
+        "  const vf_vec plain = (VF_LANE(c.t1, 0) ? vf_vec_mul(size, size) : (VF_LANE(c.t2, 0) ? vf_vec_select(vf_vec_ne(size, vf_vec_of(0)), vf_vec_of(1), vf_vec_of(0)) : size));\n"
+        "  const vf_vec power = vf_vec_select(vf_vec_eq(size, vf_vec_of(0)), c.t3, vf_vec_pow(size, c.ord));\n"
+        "  s->total = vf_vec_add(s->total, (VF_LANE(c.is_power, 0) ? power : plain));\n"
         "  s->amax1 = vf_vec_maximum(size, s->amax1);\n"
         "  s->amin1 = vf_vec_minimum(size, s->amin1);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->total = s->total + other->total;\n"
+        "  s->total = vf_vec_add(s->total, other->total);\n"
         "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
         "  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  const vf_mask t7 = c.t4 & (((s->total == vf_vec_of(0)) & c.t6) == 0);\n"
-        "  const vf_mask t8 = t7 & c.is_power;\n"
-        "  const vf_mask t10 = t7 & c.t9;\n"
-        "  const vf_mask t11 = t10 & c.t1;\n"
-        "  const vf_mask t13 = t10 & c.t12;\n"
-        "  const vf_mask t14 = t13 | t11;\n"
-        "  const vf_mask t17 = t14 | t8;\n"
-        "  const vf_vec t18 = vf_vec_select(t14, vf_vec_select(t13, grad, vf_vec_of(0)) + vf_vec_select(t11, grad / (vf_vec_of(2) * vf_vec_sqrt(s->total)), vf_vec_of(0)), vf_vec_of(0));\n"
-        "  const vf_vec grad_total = t18 + vf_vec_select(t8, vf_vec_select(c.t15, vf_vec_of(0), grad * c.t5 * vf_vec_pow(s->total, c.t16)), vf_vec_of(0));\n"
-        "  const vf_mask t19 = t17 & c.t9;\n"
-        "  const vf_mask t21 = (t19 & c.t12) & c.t20;\n"
+        "  const vf_mask t7 = c.t4 & (((vf_vec_eq(s->total, vf_vec_of(0))) & c.t6) == 0);\n"
+        "  const vf_vec t8 = vf_vec_select(vf_vec_eq(s->amax1, vf_vec_of(0)), vf_vec_div(grad, vf_vec_of(2)), vf_vec_select(vf_vec_lt(s->amax1, vf_vec_of(0)), vf_vec_of(0), grad));\n"
+        "  const vf_mask t9 = t7 & c.is_power;\n"
+        "  const vf_mask t11 = t7 & c.t10;\n"
+        "  const vf_mask t12 = t11 & c.t1;\n"
+        "  const vf_mask t14 = t11 & c.t13;\n"
+        "  const vf_mask t15 = t14 | t12;\n"
+        "  const vf_mask t17 = t15 | t9;\n"
+        "  const vf_vec t18 = vf_vec_select(t15, vf_vec_add(vf_vec_select(t14, grad, vf_vec_of(0)), vf_vec_select(t12, vf_vec_share(grad, vf_vec_mul(vf_vec_of(2), vf_vec_sqrt(s->total))), vf_vec_of(0))), vf_vec_of(0));\n"
+        "  const vf_vec grad_total = vf_vec_add(t18, vf_vec_select(t9, vf_vec_weigh(vf_vec_weigh(grad, c.t5), vf_vec_pow(s->total, c.t16)), vf_vec_of(0)));\n"
+        "  const vf_mask t19 = t17 & c.t10;\n"
+        "  const vf_mask t21 = (t19 & c.t13) & c.t20;\n"
         "  lane->amax1 = s->amax1;\n"
         "  lane->amin1 = s->amin1;\n"
-        "  lane->t22 = vf_vec_select(s->amax1 == vf_vec_of(0), grad / vf_vec_of(2), vf_vec_select(s->amax1 < vf_vec_of(0), vf_vec_of(0), grad));\n"
-        "  lane->t23 = t17 & c.is_power;\n"
-        "  lane->t24 = grad_total * c.ord;\n"
-        "  lane->t25 = t19 & c.t1;\n"
+        "  lane->t22 = vf_vec_select(vf_vec_is_nan(s->amin1), vf_vec_weigh(grad, s->amin1), vf_vec_of(0));\n"
+        "  lane->t8 = t8;\n"
+        "  lane->t23 = vf_vec_select(vf_vec_is_nan(s->amax1), vf_vec_weigh(t8, s->amax1), vf_vec_of(0));\n"
+        "  lane->t24 = t17 & c.is_power;\n"
+        "  lane->t25 = vf_vec_weigh(grad_total, c.ord);\n"
+        "  lane->t26 = t19 & c.t1;\n"
         "  lane->t21 = t21;\n"
-        "  lane->t26 = vf_vec_select(t21, grad_total, vf_vec_of(0));\n"
-        "  lane->t27 = vf_vec_of(2) * grad_total;\n"
+        "  lane->t27 = vf_vec_select(t21, grad_total, vf_vec_of(0));\n"
+        "  lane->t28 = vf_vec_mul(vf_vec_of(2), grad_total);\n"
         "}\n"
         "#undef VF_PART\n"
         "#define VF_PART pass2\n"
@@ -8905,31 +9196,31 @@ static const vf_device_code vector_norm_backward_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec size = vf_vec_rounded(vf_vec_abs(self));\n"
-        "  s->sum1 = s->sum1 + vf_ivec_from_mask(size == lane->amin1);\n"
-        "  s->sum2 = s->sum2 + vf_ivec_from_mask(size == lane->amax1);\n"
+        "  const vf_vec size = vf_vec_abs(self);\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(vf_vec_eq(size, lane->amin1)));\n"
+        "  s->sum2 = vf_ivec_add(s->sum2, vf_ivec_from_mask(vf_vec_eq(size, lane->amax1)));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
-        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, other->sum1);\n"
+        "  s->sum2 = vf_ivec_add(s->sum2, other->sum2);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  lane->t28 = grad / vf_vec_from_ivec(s->sum1);\n"
-        "  lane->t29 = lane->t22 / vf_vec_from_ivec(s->sum2);\n"
+        "  lane->t29 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));\n"
+        "  lane->t30 = vf_vec_share(lane->t8, vf_vec_from_ivec(s->sum2));\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec size = vf_vec_rounded(vf_vec_abs(self));\n"
-        "  const vf_vec t33 = (VF_LANE(c.t31, 0) ? lane->t28 * vf_vec_select(size == lane->amin1, vf_vec_of(1), vf_vec_of(0)) : vf_vec_of(0)) + (VF_LANE(c.t30, 0) ? lane->t29 * vf_vec_select(size == lane->amax1, vf_vec_of(1), vf_vec_of(0)) : vf_vec_of(0));\n"
-        "  const vf_mask t34 = lane->t23 & ((size == vf_vec_of(0)) == 0);\n"
-        "  const vf_mask t36 = c.t32 | t34;\n"
-        "  const vf_mask t37 = t36 | lane->t21;\n"
-        "  const vf_vec t38 = vf_vec_select(t36, (VF_LANE(c.t32, 0) ? t33 : vf_vec_of(0)) + vf_vec_select(t34, (VF_LANE(c.t2, 0) ? vf_vec_of(0) : lane->t24 * vf_vec_pow(size, c.t35)), vf_vec_of(0)), vf_vec_of(0));\n"
-        "  const vf_vec grad_size = vf_vec_select(t37, t38 + lane->t26, vf_vec_of(0)) + vf_vec_select(lane->t25, lane->t27 * size, vf_vec_of(0));\n"
-        "  const vf_vec grad_self = grad_size * vf_vec_sign(self);\n"
-        "  vf_store_vec(vf_at, 2, vf_vec_select(t37 | lane->t25, grad_self, vf_vec_of(0)));\n"
+        "  const vf_vec size = vf_vec_abs(self);\n"
+        "  const vf_vec t34 = vf_vec_add((VF_LANE(c.t32, 0) ? vf_vec_select(vf_vec_eq(size, lane->amin1), lane->t29, lane->t22) : vf_vec_of(0)), (VF_LANE(c.t31, 0) ? vf_vec_select(vf_vec_eq(size, lane->amax1), lane->t30, lane->t23) : vf_vec_of(0)));\n"
+        "  const vf_mask t35 = lane->t24 & ((vf_vec_eq(size, vf_vec_of(0))) == 0);\n"
+        "  const vf_mask t37 = c.t33 | t35;\n"
+        "  const vf_mask t38 = t37 | lane->t21;\n"
+        "  const vf_vec t39 = vf_vec_add(vf_vec_select(t37, vf_vec_add((VF_LANE(c.t33, 0) ? t34 : vf_vec_of(0)), vf_vec_select(t35, vf_vec_weigh(lane->t25, vf_vec_pow(size, c.t36)), vf_vec_of(0))), vf_vec_of(0)), lane->t27);\n"
+        "  const vf_vec grad_size = vf_vec_add(vf_vec_select(t38, t39, vf_vec_of(0)), vf_vec_select(lane->t26, vf_vec_weigh(lane->t28, size), vf_vec_of(0)));\n"
+        "  const vf_vec grad_self = vf_vec_weigh(grad_size, vf_vec_sign(self));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(vf_vec_select(t38 | lane->t26, grad_self, vf_vec_of(0))));\n"
         "}\n",
 };
 
@@ -8948,8 +9239,10 @@ static const vf_device_code log_softmax_backward_device = {
         "  vf_vec amax1;\n"
         "  vf_vec sum1;\n"
         "  vf_vec sum2;\n"
+        "  vf_mask t1;\n"
         "  vf_vec t2;\n"
-        "  vf_vec t3;\n"
+        "  vf_vec t4;\n"
+        "  vf_vec t5;\n"
         "} vf_lane;\n"
         "#define VF_PART pass1\n"
         "typedef struct {\n"
@@ -8968,18 +9261,19 @@ static const vf_device_code log_softmax_backward_device = {
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  s->amax1 = vf_vec_maximum(self, s->amax1);\n"
-        "  s->sum1 = s->sum1 + -grad;\n"
-        "  s->sum2 = s->sum2 + grad;\n"
+        "  s->sum1 = vf_vec_add(s->sum1, vf_vec_neg(grad));\n"
+        "  s->sum2 = vf_vec_add(s->sum2, grad);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
         "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
-        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "  s->sum1 = vf_vec_add(s->sum1, other->sum1);\n"
+        "  s->sum2 = vf_vec_add(s->sum2, other->sum2);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  lane->amax1 = s->amax1;\n"
         "  lane->sum1 = s->sum1;\n"
         "  lane->sum2 = s->sum2;\n"
+        "  lane->t1 = vf_vec_is_nan(s->amax1);\n"
         "}\n"
         "#undef VF_PART\n"
         "#define VF_PART pass2\n"
@@ -8995,28 +9289,29 @@ static const vf_device_code log_softmax_backward_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec shifted = self - lane->amax1;\n"
-        "  const vf_vec t1 = vf_vec_rounded(vf_vec_exp_nonpositive(shifted));\n"
-        "  s->sum3 = s->sum3 + t1;\n"
-        "  s->sum4 = s->sum4 + vf_ivec_from_mask(self == lane->amax1);\n"
+        "  const vf_vec shifted = vf_vec_sub(self, lane->amax1);\n"
+        "  s->sum3 = vf_vec_add(s->sum3, vf_vec_exp_nonpositive(shifted));\n"
+        "  s->sum4 = vf_ivec_add(s->sum4, vf_ivec_from_mask(vf_vec_eq(self, lane->amax1)));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum3 = s->sum3 + other->sum3;\n"
-        "  s->sum4 = s->sum4 + other->sum4;\n"
+        "  s->sum3 = vf_vec_add(s->sum3, other->sum3);\n"
+        "  s->sum4 = vf_ivec_add(s->sum4, other->sum4);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec t2 = lane->sum1 / s->sum3;\n"
+        "  const vf_vec t2 = vf_vec_share(lane->sum1, s->sum3);\n"
+        "  const vf_vec t3 = vf_vec_neg(vf_vec_weigh_add(s->sum3, t2, lane->sum2));\n"
         "  lane->t2 = t2;\n"
-        "  lane->t3 = -(lane->sum2 + s->sum3 * t2) / vf_vec_from_ivec(s->sum4);\n"
+        "  lane->t4 = vf_vec_share(t3, vf_vec_from_ivec(s->sum4));\n"
+        "  lane->t5 = vf_vec_select(lane->t1, vf_vec_weigh(t3, lane->amax1), vf_vec_of(0));\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  const vf_vec shifted = self - lane->amax1;\n"
-        "  const vf_vec t1 = vf_vec_rounded(vf_vec_exp_nonpositive(shifted));\n"
-        "  const vf_vec grad_shifted = grad + lane->t2 * t1;\n"
-        "  vf_store_vec(vf_at, 2, grad_shifted + lane->t3 * vf_vec_select(self == lane->amax1, vf_vec_of(1), vf_vec_of(0)));\n"
+        "  const vf_vec shifted = vf_vec_sub(self, lane->amax1);\n"
+        "  const vf_vec grad_shifted = vf_vec_weigh_add(lane->t2, vf_vec_exp_nonpositive(shifted), grad);\n"
+        "  const vf_vec grad_self = vf_vec_add(grad_shifted, vf_vec_select(vf_vec_eq(self, lane->amax1), lane->t4, lane->t5));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -9026,23 +9321,13 @@ static const vf_device_code rms_norm_backward_device = {
     .text =
         "typedef struct {\n"
         "  int64_t seen;\n"
-        "  vf_vec eps;\n"
-        "  vf_vec t5;\n"
-        "  vf_mask t6;\n"
-        "  vf_vec spacing;\n"
         "  vf_vec n;\n"
-        "  vf_mask t7;\n"
-        "  vf_vec t2;\n"
+        "  vf_vec t1;\n"
         "} vf_context;\n"
         "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
         "  vf_context c = {0};\n"
-        "  c.eps = vf_vec_of(vf_real_or_nan(args[3].scalar));\n"
-        "  c.t5 = vf_vec_of(1) + vf_vec_of(9.313225746154785e-10);\n"
-        "  c.t6 = c.t5 == vf_vec_of(1);\n"
-        "  c.spacing = vf_vec_select(c.t6, vf_vec_of(1.1920928955078125e-07), vf_vec_of(2.220446049250313e-16));\n"
-        "  c.n = vf_vec_of(n);\n"
-        "  c.t7 = vf_vec_is_nan(c.eps);\n"
-        "  c.t2 = vf_vec_select(c.t7, c.spacing, c.eps);\n"
+        "  c.n = vf_vec_of((double)n);\n"
+        "  c.t1 = vf_vec_of(vf_real_select(vf_real_is_nan(vf_real_or_nan(args[3].scalar)), args[VF_EPSILON].real, vf_real_or_nan(args[3].scalar)));\n"
         "  return c;\n"
         "}\n"
         "typedef struct {\n"
@@ -9064,27 +9349,28 @@ static const vf_device_code rms_norm_backward_device = {
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  const vf_vec weight = vf_load_vec(vf_at, 2);\n"
-        "  const vf_vec t1 = vf_vec_rounded(grad * weight);\n"
-        "  s->sum1 = s->sum1 + self * self;\n"
-        "  s->sum2 = s->sum2 + t1 * self;\n"
+        "  s->sum1 = vf_vec_fma(self, self, s->sum1);\n"
+        "  s->sum2 = vf_vec_weigh_add(vf_vec_weigh(grad, weight), self, s->sum2);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
-        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "  s->sum1 = vf_vec_add(s->sum1, other->sum1);\n"
+        "  s->sum2 = vf_vec_add(s->sum2, other->sum2);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec t3 = vf_vec_rsqrt(s->sum1 / c.n + c.t2);\n"
+        "  const vf_vec t2 = vf_vec_add(vf_vec_div(s->sum1, c.n), c.t1);\n"
+        "  const vf_vec t3 = vf_vec_rsqrt(t2);\n"
         "  lane->t3 = t3;\n"
-        "  lane->t4 = vf_vec_of(2) * (vf_vec_of(-0.5) * s->sum2 * (t3 * t3 * t3) / c.n);\n"
+        "  lane->t4 = vf_vec_mul(vf_vec_of(2), vf_vec_share(vf_vec_share(vf_vec_weigh(vf_vec_mul(vf_vec_of(-0.5), s->sum2), t3), t2), c.n));\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  const vf_vec weight = vf_load_vec(vf_at, 2);\n"
-        "  const vf_vec t1 = vf_vec_rounded(grad * weight);\n"
-        "  vf_store_vec(vf_at, 3, t1 * lane->t3 + lane->t4 * self);\n"
-        "  vf_store_vec(vf_at, 4, grad * (self * lane->t3));\n"
+        "  const vf_vec grad_weight = vf_vec_weigh(grad, vf_vec_mul(self, lane->t3));\n"
+        "  const vf_vec grad_self = vf_vec_weigh_add(lane->t4, self, vf_vec_weigh(vf_vec_weigh(grad, weight), lane->t3));\n"
+        "  vf_store_vec(vf_at, 3, vf_vec_checked(grad_self));\n"
+        "  vf_store_vec(vf_at, 4, vf_vec_checked(grad_weight));\n"
         "}\n",
 };
 
@@ -9100,25 +9386,75 @@ static const vf_device_code layer_norm_backward_device = {
         "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
         "  vf_context c = {0};\n"
         "  c.eps = vf_vec_of(args[4].real);\n"
-        "  c.n = vf_vec_of(n);\n"
+        "  c.n = vf_vec_of((double)n);\n"
         "  return c;\n"
         "}\n"
         "typedef struct {\n"
-        "  vf_vec t2;\n"
-        "  vf_vec sum2;\n"
-        "  vf_vec t3;\n"
-        "  vf_vec t4;\n"
-        "  vf_vec t5;\n"
-        "  vf_vec t6;\n"
+        "  vf_vec t9;\n"
+        "  vf_vec t10;\n"
+        "  vf_vec t11;\n"
+        "  vf_vec origin1;\n"
+        "  vf_vec offset1;\n"
+        "  vf_vec t12;\n"
         "} vf_lane;\n"
         "#define VF_PART pass1\n"
         "typedef struct {\n"
+        "  vf_vec origin1;\n"
+        "  vf_vec offset1;\n"
+        "  vf_vec squares1;\n"
+        "  vf_vec tally1;\n"
         "  vf_vec sum1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.origin1 = vf_vec_of(0);\n"
+        "  s.offset1 = vf_vec_of(0);\n"
+        "  s.squares1 = vf_vec_of(0);\n"
+        "  s.tally1 = vf_vec_of(0);\n"
+        "  s.sum1 = vf_vec_of(0);\n"
+        "  return s;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec weight = vf_load_vec(vf_at, 2);\n"
+        "  const vf_vec t1 = vf_vec_select(vf_vec_eq(vf_vec_of(c.seen), vf_vec_of(0)), self, s->origin1);\n"
+        "  const vf_vec t2 = vf_vec_add(vf_vec_of(c.seen), vf_vec_of(1));\n"
+        "  const vf_vec t3 = vf_vec_sub(self, t1);\n"
+        "  const vf_vec t4 = vf_vec_sub(t3, s->offset1);\n"
+        "  const vf_vec t5 = vf_vec_fma(t4, vf_vec_div(vf_vec_of(1), t2), s->offset1);\n"
+        "  s->origin1 = t1;\n"
+        "  s->offset1 = t5;\n"
+        "  s->squares1 = vf_vec_fma(t4, vf_vec_sub(t3, t5), s->squares1);\n"
+        "  s->tally1 = t2;\n"
+        "  s->sum1 = vf_vec_add(s->sum1, vf_vec_weigh(grad, weight));\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_vec t6 = vf_vec_add(s->tally1, other->tally1);\n"
+        "  const vf_vec t7 = vf_vec_add(vf_vec_sub(other->origin1, s->origin1), (vf_vec_sub(other->offset1, s->offset1)));\n"
+        "  const vf_vec t8 = vf_vec_mul(t7, (vf_vec_div(other->tally1, t6)));\n"
+        "  s->origin1 = s->origin1;\n"
+        "  s->offset1 = vf_vec_add(s->offset1, t8);\n"
+        "  s->squares1 = vf_vec_add(s->squares1, vf_vec_fma(vf_vec_mul(t7, t8), s->tally1, other->squares1));\n"
+        "  s->tally1 = t6;\n"
+        "  s->sum1 = vf_vec_add(s->sum1, other->sum1);\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec t9 = vf_vec_add(vf_vec_div(s->squares1, c.n), c.eps);\n"
+        "  const vf_vec t10 = vf_vec_rsqrt(t9);\n"
+        "  lane->t9 = t9;\n"
+        "  lane->t10 = t10;\n"
+        "  lane->t11 = vf_vec_share(vf_vec_neg(vf_vec_weigh(s->sum1, t10)), c.n);\n"
+        "  lane->origin1 = s->origin1;\n"
+        "  lane->offset1 = s->offset1;\n"
+        "}\n"
+        "#undef VF_PART\n"
+        "#define VF_PART pass2\n"
+        "typedef struct {\n"
         "  vf_vec sum2;\n"
         "} vf_state;\n"
         "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
         "  vf_state s;\n"
-        "  s.sum1 = vf_vec_of(0);\n"
         "  s.sum2 = vf_vec_of(0);\n"
         "  return s;\n"
         "}\n"
@@ -9126,63 +9462,25 @@ static const vf_device_code layer_norm_backward_device = {
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  const vf_vec weight = vf_load_vec(vf_at, 2);\n"
-        "  const vf_vec t1 = vf_vec_rounded(grad * weight);\n"
-        "  s->sum1 = s->sum1 + self;\n"
-        "  s->sum2 = s->sum2 + t1;\n"
+        "  s->sum2 = vf_vec_weigh_add(vf_vec_weigh(grad, weight), vf_vec_sub(vf_vec_sub(self, lane->origin1), lane->offset1), s->sum2);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
-        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "  s->sum2 = vf_vec_add(s->sum2, other->sum2);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec t2 = s->sum1 / c.n;\n"
-        "  lane->t2 = t2;\n"
-        "  lane->sum2 = s->sum2;\n"
-        "  lane->t3 = s->sum1 - c.n * t2;\n"
-        "}\n"
-        "#undef VF_PART\n"
-        "#define VF_PART pass2\n"
-        "typedef struct {\n"
-        "  vf_vec sum3;\n"
-        "  vf_vec sum4;\n"
-        "} vf_state;\n"
-        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
-        "  vf_state s;\n"
-        "  s.sum3 = vf_vec_of(0);\n"
-        "  s.sum4 = vf_vec_of(0);\n"
-        "  return s;\n"
-        "}\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  const vf_vec weight = vf_load_vec(vf_at, 2);\n"
-        "  const vf_vec deviation = self - lane->t2;\n"
-        "  const vf_vec t1 = vf_vec_rounded(grad * weight);\n"
-        "  s->sum3 = s->sum3 + deviation * deviation;\n"
-        "  s->sum4 = s->sum4 + t1 * deviation;\n"
-        "}\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum3 = s->sum3 + other->sum3;\n"
-        "  s->sum4 = s->sum4 + other->sum4;\n"
-        "}\n"
-        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec t4 = vf_vec_rsqrt(s->sum3 / c.n + c.eps);\n"
-        "  const vf_vec t5 = vf_vec_of(2) * (vf_vec_of(-0.5) * s->sum4 * (t4 * t4 * t4) / c.n);\n"
-        "  lane->t4 = t4;\n"
-        "  lane->t5 = t5;\n"
-        "  lane->t6 = -(lane->sum2 * t4 + lane->t3 * t5) / c.n;\n"
+        "  lane->t12 = vf_vec_mul(vf_vec_of(2), vf_vec_share(vf_vec_share(vf_vec_weigh(vf_vec_mul(vf_vec_of(-0.5), s->sum2), lane->t10), lane->t9), c.n));\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  const vf_vec weight = vf_load_vec(vf_at, 2);\n"
-        "  const vf_vec deviation = self - lane->t2;\n"
-        "  const vf_vec t1 = vf_vec_rounded(grad * weight);\n"
-        "  const vf_vec grad_deviation = t1 * lane->t4 + lane->t5 * deviation;\n"
-        "  vf_store_vec(vf_at, 4, grad_deviation + lane->t6);\n"
-        "  vf_store_vec(vf_at, 5, grad * (deviation * lane->t4));\n"
-        "  vf_store_vec(vf_at, 6, grad);\n"
+        "  const vf_vec t13 = vf_vec_sub(vf_vec_sub(self, lane->origin1), lane->offset1);\n"
+        "  const vf_vec grad_weight = vf_vec_weigh(grad, vf_vec_mul(t13, lane->t10));\n"
+        "  const vf_vec grad_self = vf_vec_add(vf_vec_weigh_add(vf_vec_weigh(grad, weight), lane->t10, vf_vec_weigh(lane->t12, t13)), lane->t11);\n"
+        "  vf_store_vec(vf_at, 4, vf_vec_checked(grad_self));\n"
+        "  vf_store_vec(vf_at, 5, vf_vec_checked(grad_weight));\n"
+        "  vf_store_vec(vf_at, 6, vf_vec_checked(grad));\n"
         "}\n",
 };
 
@@ -9202,6 +9500,8 @@ static const vf_device_code aminmax_backward_all_device = {
         "  vf_vec max;\n"
         "  vf_vec t1;\n"
         "  vf_vec t2;\n"
+        "  vf_vec t3;\n"
+        "  vf_vec t4;\n"
         "} vf_lane;\n"
         "#define VF_PART pass1\n"
         "typedef struct {\n"
@@ -9224,8 +9524,12 @@ static const vf_device_code aminmax_backward_all_device = {
         "  s->max = vf_vec_maximum(other->max, s->max);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec grad_min = vf_load_vec(vf_at, 1);\n"
+        "  const vf_vec grad_max = vf_load_vec(vf_at, 2);\n"
         "  lane->min = s->min;\n"
         "  lane->max = s->max;\n"
+        "  lane->t1 = vf_vec_select(vf_vec_is_nan(s->max), vf_vec_weigh(grad_max, s->max), vf_vec_of(0));\n"
+        "  lane->t2 = vf_vec_select(vf_vec_is_nan(s->min), vf_vec_weigh(grad_min, s->min), vf_vec_of(0));\n"
         "}\n"
         "#undef VF_PART\n"
         "#define VF_PART pass2\n"
@@ -9241,23 +9545,24 @@ static const vf_device_code aminmax_backward_all_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->sum1 = s->sum1 + vf_ivec_from_mask(self == lane->max);\n"
-        "  s->sum2 = s->sum2 + vf_ivec_from_mask(self == lane->min);\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(vf_vec_eq(self, lane->max)));\n"
+        "  s->sum2 = vf_ivec_add(s->sum2, vf_ivec_from_mask(vf_vec_eq(self, lane->min)));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
-        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, other->sum1);\n"
+        "  s->sum2 = vf_ivec_add(s->sum2, other->sum2);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec grad_min = vf_load_vec(vf_at, 1);\n"
         "  const vf_vec grad_max = vf_load_vec(vf_at, 2);\n"
-        "  lane->t1 = grad_max / vf_vec_from_ivec(s->sum1);\n"
-        "  lane->t2 = grad_min / vf_vec_from_ivec(s->sum2);\n"
+        "  lane->t3 = vf_vec_share(grad_max, vf_vec_from_ivec(s->sum1));\n"
+        "  lane->t4 = vf_vec_share(grad_min, vf_vec_from_ivec(s->sum2));\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  vf_store_vec(vf_at, 3, lane->t1 * vf_vec_select(self == lane->max, vf_vec_of(1), vf_vec_of(0)) + lane->t2 * vf_vec_select(self == lane->min, vf_vec_of(1), vf_vec_of(0)));\n"
+        "  const vf_vec grad_self = vf_vec_add(vf_vec_select(vf_vec_eq(self, lane->max), lane->t3, lane->t1), vf_vec_select(vf_vec_eq(self, lane->min), lane->t4, lane->t2));\n"
+        "  vf_store_vec(vf_at, 3, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -9297,7 +9602,7 @@ static const vf_device_code sub_backward_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  vf_store_vec(vf_at, 3, grad);\n"
-        "  vf_store_vec(vf_at, 4, -grad);\n"
+        "  vf_store_vec(vf_at, 4, vf_vec_neg(grad));\n"
         "}\n",
 };
 
@@ -9318,8 +9623,10 @@ static const vf_device_code mul_backward_device = {
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 2);\n"
-        "  vf_store_vec(vf_at, 3, grad * other);\n"
-        "  vf_store_vec(vf_at, 4, grad * self);\n"
+        "  const vf_vec grad_self = vf_vec_weigh(grad, other);\n"
+        "  const vf_vec grad_other = vf_vec_weigh(grad, self);\n"
+        "  vf_store_vec(vf_at, 3, vf_vec_checked(grad_self));\n"
+        "  vf_store_vec(vf_at, 4, vf_vec_checked(grad_other));\n"
         "}\n",
 };
 
@@ -9340,8 +9647,10 @@ static const vf_device_code div_backward_device = {
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 2);\n"
-        "  vf_store_vec(vf_at, 3, grad / other);\n"
-        "  vf_store_vec(vf_at, 4, -grad * (self / other) / other);\n"
+        "  const vf_vec grad_self = vf_vec_share(grad, other);\n"
+        "  const vf_vec grad_other = vf_vec_share(vf_vec_weigh(vf_vec_neg(grad), vf_vec_div(self, other)), other);\n"
+        "  vf_store_vec(vf_at, 3, vf_vec_checked(grad_self));\n"
+        "  vf_store_vec(vf_at, 4, vf_vec_checked(grad_other));\n"
         "}\n",
 };
 
@@ -9360,7 +9669,7 @@ static const vf_device_code neg_backward_device = {
         "} vf_lane;\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, -grad);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_neg(grad));\n"
         "}\n",
 };
 
@@ -9380,7 +9689,8 @@ static const vf_device_code abs_backward_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, grad * vf_vec_sign(self));\n"
+        "  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_sign(self));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -9401,8 +9711,10 @@ static const vf_device_code pow_backward_device = {
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 2);\n"
-        "  vf_store_vec(vf_at, 3, vf_vec_select(other == vf_vec_of(0), vf_vec_of(0), grad * other * vf_vec_pow(self, other - vf_vec_of(1))));\n"
-        "  vf_store_vec(vf_at, 4, vf_vec_select((self == vf_vec_of(0)) & (other >= vf_vec_of(0)), vf_vec_of(0), grad * vf_vec_pow(self, other) * vf_vec_log(self)));\n"
+        "  const vf_vec grad_self = vf_vec_weigh(vf_vec_weigh(grad, other), vf_vec_pow(self, vf_vec_sub(other, vf_vec_of(1))));\n"
+        "  const vf_vec grad_other = vf_vec_select((vf_vec_eq(self, vf_vec_of(0))) & (vf_vec_ge(other, vf_vec_of(0))), vf_vec_of(0), vf_vec_weigh(vf_vec_weigh(grad, vf_vec_pow(self, other)), vf_vec_log(self)));\n"
+        "  vf_store_vec(vf_at, 3, vf_vec_checked(grad_self));\n"
+        "  vf_store_vec(vf_at, 4, vf_vec_checked(grad_other));\n"
         "}\n",
 };
 
@@ -9423,10 +9735,10 @@ static const vf_device_code maximum_backward_device = {
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 2);\n"
-        "  const vf_mask t1 = self == other;\n"
-        "  const vf_vec t2 = vf_vec_rounded(grad / vf_vec_of(2));\n"
-        "  vf_store_vec(vf_at, 3, vf_vec_select(t1, t2, vf_vec_select(self < other, vf_vec_of(0), grad)));\n"
-        "  vf_store_vec(vf_at, 4, vf_vec_select(t1, t2, vf_vec_select(other < self, vf_vec_of(0), grad)));\n"
+        "  const vf_mask t1 = vf_vec_eq(self, other);\n"
+        "  const vf_vec t2 = vf_vec_div(grad, vf_vec_of(2));\n"
+        "  vf_store_vec(vf_at, 3, vf_vec_select(t1, t2, vf_vec_select(vf_vec_lt(self, other), vf_vec_of(0), grad)));\n"
+        "  vf_store_vec(vf_at, 4, vf_vec_select(t1, t2, vf_vec_select(vf_vec_lt(other, self), vf_vec_of(0), grad)));\n"
         "}\n",
 };
 
@@ -9447,10 +9759,10 @@ static const vf_device_code minimum_backward_device = {
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 2);\n"
-        "  const vf_mask t1 = self == other;\n"
-        "  const vf_vec t2 = vf_vec_rounded(grad / vf_vec_of(2));\n"
-        "  vf_store_vec(vf_at, 3, vf_vec_select(t1, t2, vf_vec_select(self > other, vf_vec_of(0), grad)));\n"
-        "  vf_store_vec(vf_at, 4, vf_vec_select(t1, t2, vf_vec_select(other > self, vf_vec_of(0), grad)));\n"
+        "  const vf_mask t1 = vf_vec_eq(self, other);\n"
+        "  const vf_vec t2 = vf_vec_div(grad, vf_vec_of(2));\n"
+        "  vf_store_vec(vf_at, 3, vf_vec_select(t1, t2, vf_vec_select(vf_vec_gt(self, other), vf_vec_of(0), grad)));\n"
+        "  vf_store_vec(vf_at, 4, vf_vec_select(t1, t2, vf_vec_select(vf_vec_gt(other, self), vf_vec_of(0), grad)));\n"
         "}\n",
 };
 
@@ -9493,15 +9805,15 @@ static const vf_device_code clamp_backward_device = {
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
         "  const vf_vec min = vf_load_vec(vf_at, 2);\n"
         "  const vf_vec max = vf_load_vec(vf_at, 3);\n"
-        "  const vf_mask t1 = self < min;\n"
-        "  const vf_mask t2 = self > max;\n"
-        "  const vf_mask t3 = self == min;\n"
-        "  const vf_mask t4 = self == max;\n"
-        "  const vf_mask t5 = min < max;\n"
-        "  const vf_vec t6 = vf_vec_rounded(grad / vf_vec_of(2));\n"
+        "  const vf_mask t1 = vf_vec_lt(self, min);\n"
+        "  const vf_mask t2 = vf_vec_gt(self, max);\n"
+        "  const vf_mask t3 = vf_vec_eq(self, min);\n"
+        "  const vf_mask t4 = vf_vec_eq(self, max);\n"
+        "  const vf_mask t5 = vf_vec_lt(min, max);\n"
+        "  const vf_vec t6 = vf_vec_div(grad, vf_vec_of(2));\n"
         "  vf_store_vec(vf_at, 4, vf_vec_select(t1 | t2, vf_vec_of(0), vf_vec_select((t3 | t4) & t5, t6, grad)));\n"
-        "  vf_store_vec(vf_at, 5, vf_vec_select(t1 & (min <= max), grad, vf_vec_select(t3 & t5, t6, vf_vec_of(0))));\n"
-        "  vf_store_vec(vf_at, 6, vf_vec_select(t2 | (min > max), grad, vf_vec_select(t4 & t5, t6, vf_vec_of(0))));\n"
+        "  vf_store_vec(vf_at, 5, vf_vec_select(t1 & (vf_vec_le(min, max)), grad, vf_vec_select(t3 & t5, t6, vf_vec_of(0))));\n"
+        "  vf_store_vec(vf_at, 6, vf_vec_select(t2 | (vf_vec_gt(min, max)), grad, vf_vec_select(t4 & t5, t6, vf_vec_of(0))));\n"
         "}\n",
 };
 
@@ -9521,7 +9833,8 @@ static const vf_device_code exp_backward_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, grad * vf_vec_exp(self));\n"
+        "  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_exp(self));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -9541,7 +9854,8 @@ static const vf_device_code expm1_backward_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, grad * (vf_vec_expm1(self) + vf_vec_of(1)));\n"
+        "  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_exp(self));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -9561,7 +9875,8 @@ static const vf_device_code log_backward_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, grad / self);\n"
+        "  const vf_vec grad_self = vf_vec_share(grad, self);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -9581,7 +9896,8 @@ static const vf_device_code log1p_backward_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, grad / (vf_vec_of(1) + self));\n"
+        "  const vf_vec grad_self = vf_vec_share(grad, vf_vec_add(vf_vec_of(1), self));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -9601,7 +9917,8 @@ static const vf_device_code sqrt_backward_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, grad / (vf_vec_of(2) * vf_vec_sqrt(self)));\n"
+        "  const vf_vec grad_self = vf_vec_share(grad, vf_vec_mul(vf_vec_of(2), vf_vec_sqrt(self)));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -9621,8 +9938,8 @@ static const vf_device_code rsqrt_backward_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  const vf_vec t1 = vf_vec_rounded(vf_vec_rsqrt(self));\n"
-        "  vf_store_vec(vf_at, 2, vf_vec_of(-0.5) * grad * (t1 * t1 * t1));\n"
+        "  const vf_vec grad_self = vf_vec_share(vf_vec_weigh(vf_vec_mul(vf_vec_of(-0.5), grad), vf_vec_rsqrt(self)), self);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -9642,8 +9959,9 @@ static const vf_device_code tanh_backward_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  const vf_vec t1 = vf_vec_tanh(self);\n"
-        "  vf_store_vec(vf_at, 2, grad * (vf_vec_of(1) - t1 * t1));\n"
+        "  const vf_vec t1 = vf_vec_sigmoid(vf_vec_mul(vf_vec_of(-2), vf_vec_abs(self)));\n"
+        "  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_weigh(vf_vec_mul(vf_vec_of(4), t1), vf_vec_sub(vf_vec_of(1), t1)));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -9663,8 +9981,9 @@ static const vf_device_code sigmoid_backward_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  const vf_vec t1 = vf_vec_rounded(vf_vec_sigmoid(self));\n"
-        "  vf_store_vec(vf_at, 2, grad * t1 * (vf_vec_of(1) - t1));\n"
+        "  const vf_vec t1 = vf_vec_sigmoid(vf_vec_neg(vf_vec_abs(self)));\n"
+        "  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_weigh(t1, vf_vec_sub(vf_vec_of(1), t1)));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -9684,7 +10003,8 @@ static const vf_device_code erf_backward_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, grad * vf_vec_of(1.1283791670955126) * vf_vec_exp_nonpositive(-(self * self)));\n"
+        "  const vf_vec grad_self = vf_vec_weigh(vf_vec_mul(grad, vf_vec_of(1.1283791670955126)), vf_vec_exp_nonpositive(vf_vec_neg((vf_vec_mul(self, self)))));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -9704,7 +10024,8 @@ static const vf_device_code sin_backward_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, grad * vf_vec_cos(self));\n"
+        "  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_cos(self));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -9724,7 +10045,8 @@ static const vf_device_code cos_backward_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, -grad * vf_vec_sin(self));\n"
+        "  const vf_vec grad_self = vf_vec_weigh(vf_vec_neg(grad), vf_vec_sin(self));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -9829,12 +10151,12 @@ static const vf_device_code max_backward_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_mask t1 = (s->amax1 >= self) | vf_vec_is_nan(s->amax1);\n"
+        "  const vf_mask t1 = (vf_vec_ge(s->amax1, self)) | vf_vec_is_nan(s->amax1);\n"
         "  s->argmax1 = vf_ivec_select(t1, s->argmax1, c.index);\n"
         "  s->amax1 = vf_vec_select(t1, s->amax1, self);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  const vf_mask t2 = (((other->amax1 >= s->amax1) | vf_vec_is_nan(other->amax1)) == 0) | (((s->amax1 >= other->amax1) | vf_vec_is_nan(s->amax1)) & (s->argmax1 < other->argmax1));\n"
+        "  const vf_mask t2 = (((vf_vec_ge(other->amax1, s->amax1)) | vf_vec_is_nan(other->amax1)) == 0) | (((vf_vec_ge(s->amax1, other->amax1)) | vf_vec_is_nan(s->amax1)) & (s->argmax1 < other->argmax1));\n"
         "  s->argmax1 = vf_ivec_select(t2, s->argmax1, other->argmax1);\n"
         "  s->amax1 = vf_vec_select(t2, s->amax1, other->amax1);\n"
         "}\n"
@@ -9877,12 +10199,12 @@ static const vf_device_code min_backward_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_mask t1 = (s->amin1 <= self) | vf_vec_is_nan(s->amin1);\n"
+        "  const vf_mask t1 = (vf_vec_le(s->amin1, self)) | vf_vec_is_nan(s->amin1);\n"
         "  s->argmin1 = vf_ivec_select(t1, s->argmin1, c.index);\n"
         "  s->amin1 = vf_vec_select(t1, s->amin1, self);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  const vf_mask t2 = (((other->amin1 <= s->amin1) | vf_vec_is_nan(other->amin1)) == 0) | (((s->amin1 <= other->amin1) | vf_vec_is_nan(s->amin1)) & (s->argmin1 < other->argmin1));\n"
+        "  const vf_mask t2 = (((vf_vec_le(other->amin1, s->amin1)) | vf_vec_is_nan(other->amin1)) == 0) | (((vf_vec_le(s->amin1, other->amin1)) | vf_vec_is_nan(s->amin1)) & (s->argmin1 < other->argmin1));\n"
         "  s->argmin1 = vf_ivec_select(t2, s->argmin1, other->argmin1);\n"
         "  s->amin1 = vf_vec_select(t2, s->amin1, other->amin1);\n"
         "}\n"
@@ -9925,13 +10247,13 @@ static const vf_device_code prod_backward_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_mask t1 = self == vf_vec_of(0);\n"
-        "  s->others = s->others * vf_vec_select(t1, vf_vec_of(1), self);\n"
-        "  s->zeros = s->zeros + vf_ivec_from_mask(t1);\n"
+        "  const vf_mask t1 = vf_vec_eq(self, vf_vec_of(0));\n"
+        "  s->others = vf_vec_mul(s->others, vf_vec_select(t1, vf_vec_of(1), self));\n"
+        "  s->zeros = vf_ivec_add(s->zeros, vf_ivec_from_mask(t1));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->others = s->others * other->others;\n"
-        "  s->zeros = s->zeros + other->zeros;\n"
+        "  s->others = vf_vec_mul(s->others, other->others);\n"
+        "  s->zeros = vf_ivec_add(s->zeros, other->zeros);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  lane->others = s->others;\n"
@@ -9942,131 +10264,8 @@ static const vf_device_code prod_backward_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, grad * vf_vec_select(self == vf_vec_of(0), lane->at_zero, vf_vec_select(lane->t2, lane->others / self, vf_vec_of(0))));\n"
-        "}\n",
-};
-
-static const vf_device_code var_backward_device = {
-    .pass_count = 1,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-        "  int64_t seen;\n"
-        "  vf_vec correction;\n"
-        "  vf_vec n;\n"
-        "  vf_vec t4;\n"
-        "  vf_vec t1;\n"
-        "} vf_context;\n"
-        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
-        "  vf_context c = {0};\n"
-        "  c.correction = vf_vec_of(args[2].real);\n"
-        "  c.n = vf_vec_of(n);\n"
-        "  c.t4 = c.n - c.correction;\n"
-        "  c.t1 = vf_vec_maximum(c.t4, vf_vec_of(0));\n"
-        "  return c;\n"
-        "}\n"
-        "typedef struct {\n"
-        "  vf_vec t2;\n"
-        "  vf_vec t3;\n"
-        "} vf_lane;\n"
-        "#define VF_PART pass1\n"
-        "typedef struct {\n"
-        "  vf_vec sum1;\n"
-        "} vf_state;\n"
-        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
-        "  vf_state s;\n"
-        "  s.sum1 = vf_vec_of(0);\n"
-        "  return s;\n"
-        "}\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->sum1 = s->sum1 + self;\n"
-        "}\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
-        "}\n"
-        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  lane->t2 = s->sum1 / c.n;\n"
-        "  lane->t3 = vf_vec_of(2) * grad / c.t1;\n"
-        "}\n"
-        "#undef VF_PART\n"
-        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  vf_store_vec(vf_at, 2, (self - lane->t2) * lane->t3);\n"
-        "}\n",
-};
-
-static const vf_device_code std_backward_device = {
-    .pass_count = 2,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-        "  int64_t seen;\n"
-        "  vf_vec correction;\n"
-        "  vf_vec n;\n"
-        "  vf_vec t3;\n"
-        "  vf_vec freedom;\n"
-        "} vf_context;\n"
-        "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
-        "  vf_context c = {0};\n"
-        "  c.correction = vf_vec_of(args[2].real);\n"
-        "  c.n = vf_vec_of(n);\n"
-        "  c.t3 = c.n - c.correction;\n"
-        "  c.freedom = vf_vec_maximum(c.t3, vf_vec_of(0));\n"
-        "  return c;\n"
-        "}\n"
-        "typedef struct {\n"
-        "  vf_vec t1;\n"
-        "  vf_vec t2;\n"
-        "} vf_lane;\n"
-        "#define VF_PART pass1\n"
-        "typedef struct {\n"
-        "  vf_vec sum1;\n"
-        "} vf_state;\n"
-        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
-        "  vf_state s;\n"
-        "  s.sum1 = vf_vec_of(0);\n"
-        "  return s;\n"
-        "}\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->sum1 = s->sum1 + self;\n"
-        "}\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
-        "}\n"
-        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  lane->t1 = s->sum1 / c.n;\n"
-        "}\n"
-        "#undef VF_PART\n"
-        "#define VF_PART pass2\n"
-        "typedef struct {\n"
-        "  vf_vec sum2;\n"
-        "} vf_state;\n"
-        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
-        "  vf_state s;\n"
-        "  s.sum2 = vf_vec_of(0);\n"
-        "  return s;\n"
-        "}\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec deviation = self - lane->t1;\n"
-        "  s->sum2 = s->sum2 + deviation * deviation;\n"
-        "}\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum2 = s->sum2 + other->sum2;\n"
-        "}\n"
-        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  const vf_vec std = vf_vec_sqrt(s->sum2 / c.freedom);\n"
-        "  lane->t2 = vf_vec_select(std == vf_vec_of(0), vf_vec_of(0), grad / (std * c.freedom));\n"
-        "}\n"
-        "#undef VF_PART\n"
-        "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec deviation = self - lane->t1;\n"
-        "  vf_store_vec(vf_at, 2, deviation * lane->t2);\n"
+        "  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_select(vf_vec_eq(self, vf_vec_of(0)), lane->at_zero, vf_vec_select(lane->t2, vf_vec_share(lane->others, self), vf_vec_of(0))));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -10116,21 +10315,22 @@ static const vf_device_code logsumexp_backward_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec weight = vf_vec_rounded(vf_vec_exp_nonpositive(self - lane->amax1));\n"
-        "  s->sum1 = s->sum1 + weight;\n"
+        "  const vf_vec weight = vf_vec_exp_nonpositive(vf_vec_sub(self, lane->amax1));\n"
+        "  s->sum1 = vf_vec_add(s->sum1, weight);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum1 = vf_vec_add(s->sum1, other->sum1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  lane->t1 = grad / s->sum1;\n"
+        "  lane->t1 = vf_vec_share(grad, s->sum1);\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec weight = vf_vec_rounded(vf_vec_exp_nonpositive(self - lane->amax1));\n"
-        "  vf_store_vec(vf_at, 2, weight * lane->t1);\n"
+        "  const vf_vec weight = vf_vec_exp_nonpositive(vf_vec_sub(self, lane->amax1));\n"
+        "  const vf_vec grad_self = vf_vec_select(vf_vec_eq(self, vf_vec_lowest()), vf_vec_of(0), vf_vec_weigh(weight, lane->t1));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
 
@@ -10184,24 +10384,25 @@ static const vf_device_code softmax_backward_device = {
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  const vf_vec weight = vf_vec_rounded(vf_vec_exp_nonpositive(self - lane->amax1));\n"
-        "  s->sum1 = s->sum1 + weight;\n"
-        "  s->sum2 = s->sum2 + grad * weight;\n"
+        "  const vf_vec weight = vf_vec_exp_nonpositive(vf_vec_sub(self, lane->amax1));\n"
+        "  s->sum1 = vf_vec_add(s->sum1, weight);\n"
+        "  s->sum2 = vf_vec_weigh_add(grad, weight, s->sum2);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
-        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "  s->sum1 = vf_vec_add(s->sum1, other->sum1);\n"
+        "  s->sum2 = vf_vec_add(s->sum2, other->sum2);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec scale = vf_vec_of(1) / s->sum1;\n"
+        "  const vf_vec scale = vf_vec_div(vf_vec_of(1), s->sum1);\n"
         "  lane->scale = scale;\n"
-        "  lane->t1 = s->sum2 * scale;\n"
+        "  lane->t1 = vf_vec_weigh(s->sum2, scale);\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  const vf_vec weight = vf_vec_rounded(vf_vec_exp_nonpositive(self - lane->amax1));\n"
-        "  vf_store_vec(vf_at, 2, weight * lane->scale * (grad - lane->t1));\n"
+        "  const vf_vec weight = vf_vec_exp_nonpositive(vf_vec_sub(self, lane->amax1));\n"
+        "  const vf_vec grad_self = vf_vec_weigh(vf_vec_weigh(weight, lane->scale), vf_vec_sub(grad, lane->t1));\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };

@@ -94,6 +94,26 @@ VF_API vf_status vf_nanmin_backward(vf_tensor **grad_self, const vf_tensor *self
 VF_API vf_status vf_nanmin_backward_out(vf_tensor *grad_self, const vf_tensor *self,
                                         const vf_tensor *grad, vf_axes dim, bool keepdim);
 
+/* var_backward(self, grad, dim=None, correction=1.0, keepdim=False) -> grad_self
+ *
+ * The gradient of var, where grad is that of its first result. */
+VF_API vf_status vf_var_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                 const vf_tensor *grad, vf_axes dim, double correction,
+                                 bool keepdim);
+VF_API vf_status vf_var_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                     const vf_tensor *grad, vf_axes dim, double correction,
+                                     bool keepdim);
+
+/* std_backward(self, grad, dim=None, correction=1.0, keepdim=False) -> grad_self
+ *
+ * The gradient of std, where grad is that of its first result. */
+VF_API vf_status vf_std_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                 const vf_tensor *grad, vf_axes dim, double correction,
+                                 bool keepdim);
+VF_API vf_status vf_std_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                     const vf_tensor *grad, vf_axes dim, double correction,
+                                     bool keepdim);
+
 /* nanvar_backward(self, grad, dim=None, correction=1.0, keepdim=False) -> grad_self
  *
  * The gradient of nanvar, where grad is that of its first result. */
@@ -418,26 +438,6 @@ VF_API vf_status vf_prod_backward(vf_tensor **grad_self, const vf_tensor *self,
 VF_API vf_status vf_prod_backward_out(vf_tensor *grad_self, const vf_tensor *self,
                                       const vf_tensor *grad, vf_axes dim, bool keepdim,
                                       vf_dtype dtype);
-
-/* var_backward(self, grad, dim=None, correction=1.0, keepdim=False) -> grad_self
- *
- * The gradient of var, where grad is that of its first result. */
-VF_API vf_status vf_var_backward(vf_tensor **grad_self, const vf_tensor *self,
-                                 const vf_tensor *grad, vf_axes dim, double correction,
-                                 bool keepdim);
-VF_API vf_status vf_var_backward_out(vf_tensor *grad_self, const vf_tensor *self,
-                                     const vf_tensor *grad, vf_axes dim, double correction,
-                                     bool keepdim);
-
-/* std_backward(self, grad, dim=None, correction=1.0, keepdim=False) -> grad_self
- *
- * The gradient of std, where grad is that of its first result. */
-VF_API vf_status vf_std_backward(vf_tensor **grad_self, const vf_tensor *self,
-                                 const vf_tensor *grad, vf_axes dim, double correction,
-                                 bool keepdim);
-VF_API vf_status vf_std_backward_out(vf_tensor *grad_self, const vf_tensor *self,
-                                     const vf_tensor *grad, vf_axes dim, double correction,
-                                     bool keepdim);
 
 /* logsumexp_backward(self, grad, dim=None, keepdim=False) -> grad_self
  *
@@ -799,6 +799,18 @@ typedef vf_status vf_nanmin_backward_native(vf_call *call, void *context,
 VF_API vf_status vf_backend_set_nanmin_backward(vf_backend *backend,
                                                 vf_nanmin_backward_native *kernel);
 
+typedef vf_status vf_var_backward_native(vf_call *call, void *context,
+                                         const struct vf_buffer *grad_self,
+                                         const struct vf_buffer *self, const struct vf_buffer *grad,
+                                         vf_ints dim, double correction, bool keepdim);
+VF_API vf_status vf_backend_set_var_backward(vf_backend *backend, vf_var_backward_native *kernel);
+
+typedef vf_status vf_std_backward_native(vf_call *call, void *context,
+                                         const struct vf_buffer *grad_self,
+                                         const struct vf_buffer *self, const struct vf_buffer *grad,
+                                         vf_ints dim, double correction, bool keepdim);
+VF_API vf_status vf_backend_set_std_backward(vf_backend *backend, vf_std_backward_native *kernel);
+
 typedef vf_status vf_nanvar_backward_native(vf_call *call, void *context,
                                             const struct vf_buffer *grad_self,
                                             const struct vf_buffer *self,
@@ -1059,18 +1071,6 @@ typedef vf_status vf_prod_backward_native(vf_call *call, void *context,
                                           const struct vf_buffer *grad, vf_ints dim, bool keepdim,
                                           vf_dtype dtype);
 VF_API vf_status vf_backend_set_prod_backward(vf_backend *backend, vf_prod_backward_native *kernel);
-
-typedef vf_status vf_var_backward_native(vf_call *call, void *context,
-                                         const struct vf_buffer *grad_self,
-                                         const struct vf_buffer *self, const struct vf_buffer *grad,
-                                         vf_ints dim, double correction, bool keepdim);
-VF_API vf_status vf_backend_set_var_backward(vf_backend *backend, vf_var_backward_native *kernel);
-
-typedef vf_status vf_std_backward_native(vf_call *call, void *context,
-                                         const struct vf_buffer *grad_self,
-                                         const struct vf_buffer *self, const struct vf_buffer *grad,
-                                         vf_ints dim, double correction, bool keepdim);
-VF_API vf_status vf_backend_set_std_backward(vf_backend *backend, vf_std_backward_native *kernel);
 
 typedef vf_status vf_logsumexp_backward_native(vf_call *call, void *context,
                                                const struct vf_buffer *grad_self,

@@ -256,19 +256,20 @@ typedef struct {
 
 VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
   vf_context c = {0};
-  c.n = vf_vec_of(n);
+  c.n = vf_vec_of((double)n);
   return c;
 }
 
 typedef struct {
-  vf_vec grad_self;
+  vf_vec t1;
 } vf_lane;
 
 #define VF_PART pass0
 #define VF_LANE_READS(X) X(1, vec)
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, vf_vec grad, vf_context c) {
-  lane->grad_self = grad / c.n;
+  const vf_vec grad_self = vf_vec_share(grad, c.n);
+  lane->t1 = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/pass.h>
@@ -279,7 +280,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, vf_vec grad, vf_context c) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, const vf_lane *lane, vf_context c) {
-  *grad_self_out = lane->grad_self;
+  *grad_self_out = lane->t1;
 }
 
 #include <viewfold/detail/end_op.h>
@@ -326,15 +327,15 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = s->sum1 + vf_ivec_from_mask(vf_vec_is_nan(self));
+  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(vf_vec_is_nan(self)));
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->grad_self = grad / vf_vec_from_ivec(c.n - s->sum1);
+  lane->grad_self = vf_vec_share(grad, vf_vec_from_ivec(vf_ivec_sub(c.n, s->sum1)));
 }
 
 #include <viewfold/detail/pass.h>
@@ -345,7 +346,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_c
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  *grad_self_out = vf_vec_select(vf_vec_is_nan(self) == 0, lane->grad_self, vf_vec_of(0));
+  *grad_self_out = vf_vec_checked(vf_vec_select(vf_vec_is_nan(self) == 0, lane->grad_self, vf_vec_of(0)));
 }
 
 #include <viewfold/detail/end_op.h>
@@ -377,8 +378,10 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
                            vf_vec other, vf_context c) {
-  *grad_self_out = grad * other;
-  *grad_other_out = grad * self;
+  const vf_vec grad_self = vf_vec_weigh(grad, other);
+  const vf_vec grad_other = vf_vec_weigh(grad, self);
+  *grad_self_out = vf_vec_checked(grad_self);
+  *grad_other_out = vf_vec_checked(grad_other);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -388,7 +391,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec
 
 /* The gradient of:
  * amax(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP amax_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -408,11 +411,13 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 typedef struct {
   vf_vec amax1;
   vf_vec t1;
+  vf_vec t2;
 } vf_lane;
 
 #define VF_PART pass1
 #define VF_READS(X) X(0, vec)
 #define VF_GROUP 4
+#define VF_LANE_READS(X) X(1, vec)
 
 typedef struct {
   vf_vec amax1;
@@ -430,8 +435,9 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
   s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
   lane->amax1 = s->amax1;
+  lane->t1 = vf_vec_select(vf_vec_is_nan(s->amax1), vf_vec_weigh(grad, s->amax1), vf_vec_of(0));
 }
 
 #include <viewfold/detail/pass.h>
@@ -450,15 +456,15 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = s->sum1 + vf_ivec_from_mask(self == lane->amax1);
+  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(self == lane->amax1));
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t1 = grad / vf_vec_from_ivec(s->sum1);
+  lane->t2 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));
 }
 
 #include <viewfold/detail/pass.h>
@@ -469,7 +475,8 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_c
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  *grad_self_out = lane->t1 * vf_vec_select(self == lane->amax1, vf_vec_of(1), vf_vec_of(0));
+  const vf_vec grad_self = vf_vec_select(self == lane->amax1, lane->t2, lane->t1);
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -479,7 +486,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
 
 /* The gradient of:
  * amin(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP amin_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -499,11 +506,13 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 typedef struct {
   vf_vec amin1;
   vf_vec t1;
+  vf_vec t2;
 } vf_lane;
 
 #define VF_PART pass1
 #define VF_READS(X) X(0, vec)
 #define VF_GROUP 4
+#define VF_LANE_READS(X) X(1, vec)
 
 typedef struct {
   vf_vec amin1;
@@ -521,8 +530,9 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
   s->amin1 = vf_vec_minimum(other->amin1, s->amin1);
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
   lane->amin1 = s->amin1;
+  lane->t1 = vf_vec_select(vf_vec_is_nan(s->amin1), vf_vec_weigh(grad, s->amin1), vf_vec_of(0));
 }
 
 #include <viewfold/detail/pass.h>
@@ -541,15 +551,15 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = s->sum1 + vf_ivec_from_mask(self == lane->amin1);
+  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(self == lane->amin1));
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t1 = grad / vf_vec_from_ivec(s->sum1);
+  lane->t2 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));
 }
 
 #include <viewfold/detail/pass.h>
@@ -560,7 +570,8 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_c
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  *grad_self_out = lane->t1 * vf_vec_select(self == lane->amin1, vf_vec_of(1), vf_vec_of(0));
+  const vf_vec grad_self = vf_vec_select(self == lane->amin1, lane->t2, lane->t1);
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -571,7 +582,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
 /* The gradient of:
  * min = amin(self)
  * max = amax(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP aminmax_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -591,11 +602,13 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 typedef struct {
   vf_vec min;
   vf_vec t1;
+  vf_vec t2;
 } vf_lane;
 
 #define VF_PART pass1
 #define VF_READS(X) X(0, vec)
 #define VF_GROUP 4
+#define VF_LANE_READS(X) X(1, vec)
 
 typedef struct {
   vf_vec min;
@@ -613,8 +626,9 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
   s->min = vf_vec_minimum(other->min, s->min);
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
   lane->min = s->min;
+  lane->t1 = vf_vec_select(vf_vec_is_nan(s->min), vf_vec_weigh(grad, s->min), vf_vec_of(0));
 }
 
 #include <viewfold/detail/pass.h>
@@ -633,15 +647,15 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = s->sum1 + vf_ivec_from_mask(self == lane->min);
+  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(self == lane->min));
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t1 = grad / vf_vec_from_ivec(s->sum1);
+  lane->t2 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));
 }
 
 #include <viewfold/detail/pass.h>
@@ -652,7 +666,8 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_c
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  *grad_self_out = lane->t1 * vf_vec_select(self == lane->min, vf_vec_of(1), vf_vec_of(0));
+  const vf_vec grad_self = vf_vec_select(self == lane->min, lane->t2, lane->t1);
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -662,7 +677,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
 
 /* The gradient of:
  * where(all(isnan(self)), nan, amax(where(isnan(self), -inf, self))) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP nanmax_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -683,11 +698,13 @@ typedef struct {
   vf_vec amax1;
   vf_mask t2;
   vf_vec t3;
+  vf_vec t4;
 } vf_lane;
 
 #define VF_PART pass1
 #define VF_READS(X) X(0, vec)
 #define VF_GROUP 4
+#define VF_LANE_READS(X) X(1, vec)
 
 typedef struct {
   vf_mask all1;
@@ -709,9 +726,10 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
   s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
   lane->amax1 = s->amax1;
   lane->t2 = s->all1 == 0;
+  lane->t3 = vf_vec_select(vf_vec_is_nan(s->amax1), vf_vec_weigh(grad, s->amax1), vf_vec_of(0));
 }
 
 #include <viewfold/detail/pass.h>
@@ -730,16 +748,17 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = s->sum1 + vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self), vf_vec_lowest(),
-                                                      self) == lane->amax1);
+  s->sum1 = vf_ivec_add(s->sum1,
+                        vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self), vf_vec_lowest(),
+                                                        self) == lane->amax1));
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t3 = grad / vf_vec_from_ivec(s->sum1);
+  lane->t4 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));
 }
 
 #include <viewfold/detail/pass.h>
@@ -751,10 +770,9 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_c
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_mask t1 = vf_vec_is_nan(self);
-  const vf_vec grad_self = lane->t3 * vf_vec_select(vf_vec_select(t1, vf_vec_lowest(),
-                                                                  self) == lane->amax1,
-                                                    vf_vec_of(1), vf_vec_of(0));
-  *grad_self_out = vf_vec_select(lane->t2 & (t1 == 0), grad_self, vf_vec_of(0));
+  const vf_vec grad_self = vf_vec_select(vf_vec_select(t1, vf_vec_lowest(), self) == lane->amax1,
+                                         lane->t4, lane->t3);
+  *grad_self_out = vf_vec_checked(vf_vec_select(lane->t2 & (t1 == 0), grad_self, vf_vec_of(0)));
 }
 
 #include <viewfold/detail/end_op.h>
@@ -764,7 +782,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
 
 /* The gradient of:
  * where(all(isnan(self)), nan, amin(where(isnan(self), inf, self))) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP nanmin_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -785,11 +803,13 @@ typedef struct {
   vf_vec amin1;
   vf_mask t2;
   vf_vec t3;
+  vf_vec t4;
 } vf_lane;
 
 #define VF_PART pass1
 #define VF_READS(X) X(0, vec)
 #define VF_GROUP 4
+#define VF_LANE_READS(X) X(1, vec)
 
 typedef struct {
   vf_mask all1;
@@ -811,9 +831,10 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
   s->amin1 = vf_vec_minimum(other->amin1, s->amin1);
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
   lane->amin1 = s->amin1;
   lane->t2 = s->all1 == 0;
+  lane->t3 = vf_vec_select(vf_vec_is_nan(s->amin1), vf_vec_weigh(grad, s->amin1), vf_vec_of(0));
 }
 
 #include <viewfold/detail/pass.h>
@@ -832,16 +853,17 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = s->sum1 + vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self), vf_vec_highest(),
-                                                      self) == lane->amin1);
+  s->sum1 = vf_ivec_add(s->sum1,
+                        vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self), vf_vec_highest(),
+                                                        self) == lane->amin1));
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t3 = grad / vf_vec_from_ivec(s->sum1);
+  lane->t4 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));
 }
 
 #include <viewfold/detail/pass.h>
@@ -853,10 +875,192 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_c
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_mask t1 = vf_vec_is_nan(self);
-  const vf_vec grad_self = lane->t3 * vf_vec_select(vf_vec_select(t1, vf_vec_highest(),
-                                                                  self) == lane->amin1,
-                                                    vf_vec_of(1), vf_vec_of(0));
-  *grad_self_out = vf_vec_select(lane->t2 & (t1 == 0), grad_self, vf_vec_of(0));
+  const vf_vec grad_self = vf_vec_select(vf_vec_select(t1, vf_vec_highest(), self) == lane->amin1,
+                                         lane->t4, lane->t3);
+  *grad_self_out = vf_vec_checked(vf_vec_select(lane->t2 & (t1 == 0), grad_self, vf_vec_of(0)));
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- var_backward ---- */
+
+/* The gradient of:
+ * var(self) * (n / maximum(n - correction, 0)) */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP var_backward_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
+#define VF_PASSES(X) X(pass1)
+#define VF_KEEPS_LANES
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+  vf_vec n;
+  vf_vec t9;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.n = vf_vec_of((double)n);
+  c.t9 = vf_vec_of((double)n / vf_real_maximum((double)n - args[2].real, 0.0));
+  return c;
+}
+
+typedef struct {
+  vf_vec t10;
+  vf_vec origin1;
+  vf_vec offset1;
+} vf_lane;
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_READS(X) X(1, vec)
+
+typedef struct {
+  vf_vec origin1;
+  vf_vec offset1;
+  vf_vec squares1;
+  vf_vec tally1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_of(0), vf_vec_of(0), vf_vec_of(0), vf_vec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  const vf_vec t1 = vf_vec_select(vf_vec_of(c.seen) == vf_vec_of(0), self, s->origin1);
+  const vf_vec t2 = vf_vec_of(c.seen) + vf_vec_of(1);
+  const vf_vec t3 = self - t1;
+  const vf_vec t4 = t3 - s->offset1;
+  const vf_vec t5 = vf_vec_fma(t4, vf_vec_of(1) / t2, s->offset1);
+  s->origin1 = t1;
+  s->offset1 = t5;
+  s->squares1 = vf_vec_fma(t4, t3 - t5, s->squares1);
+  s->tally1 = t2;
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  const vf_vec t6 = s->tally1 + other->tally1;
+  const vf_vec t7 = other->origin1 - s->origin1 + (other->offset1 - s->offset1);
+  const vf_vec t8 = t7 * (other->tally1 / t6);
+  s->origin1 = s->origin1;
+  s->offset1 = s->offset1 + t8;
+  s->squares1 = s->squares1 + vf_vec_fma(t7 * t8, s->tally1, other->squares1);
+  s->tally1 = t6;
+}
+
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
+  lane->t10 = vf_vec_of(2) * vf_vec_share(vf_vec_weigh(grad, c.t9), c.n);
+  lane->origin1 = s->origin1;
+  lane->offset1 = s->offset1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(2, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
+  const vf_vec grad_self = vf_vec_weigh(lane->t10, self - lane->origin1 - lane->offset1);
+  *grad_self_out = vf_vec_checked(grad_self);
+}
+
+#include <viewfold/detail/end_op.h>
+#endif
+
+/* ---- std_backward ---- */
+
+/* The gradient of:
+ * sqrt(var(self) * (n / maximum(n - correction, 0))) */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#define VF_OP std_backward_kernel
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
+#define VF_PASSES(X) X(pass1)
+#define VF_KEEPS_LANES
+#include <viewfold/detail/begin_op.h>
+
+typedef struct {
+  int64_t seen;
+  vf_vec n;
+  vf_vec t9;
+} vf_context;
+
+VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.n = vf_vec_of((double)n);
+  c.t9 = vf_vec_of((double)n / vf_real_maximum((double)n - args[2].real, 0.0));
+  return c;
+}
+
+typedef struct {
+  vf_vec t11;
+  vf_vec origin1;
+  vf_vec offset1;
+} vf_lane;
+
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_READS(X) X(1, vec)
+
+typedef struct {
+  vf_vec origin1;
+  vf_vec offset1;
+  vf_vec squares1;
+  vf_vec tally1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_of(0), vf_vec_of(0), vf_vec_of(0), vf_vec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
+  const vf_vec t1 = vf_vec_select(vf_vec_of(c.seen) == vf_vec_of(0), self, s->origin1);
+  const vf_vec t2 = vf_vec_of(c.seen) + vf_vec_of(1);
+  const vf_vec t3 = self - t1;
+  const vf_vec t4 = t3 - s->offset1;
+  const vf_vec t5 = vf_vec_fma(t4, vf_vec_of(1) / t2, s->offset1);
+  s->origin1 = t1;
+  s->offset1 = t5;
+  s->squares1 = vf_vec_fma(t4, t3 - t5, s->squares1);
+  s->tally1 = t2;
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  const vf_vec t6 = s->tally1 + other->tally1;
+  const vf_vec t7 = other->origin1 - s->origin1 + (other->offset1 - s->offset1);
+  const vf_vec t8 = t7 * (other->tally1 / t6);
+  s->origin1 = s->origin1;
+  s->offset1 = s->offset1 + t8;
+  s->squares1 = s->squares1 + vf_vec_fma(t7 * t8, s->tally1, other->squares1);
+  s->tally1 = t6;
+}
+
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
+  const vf_vec t10 = vf_vec_share(vf_vec_weigh(vf_vec_share(grad,
+                                                            vf_vec_of(2) * vf_vec_sqrt(s->squares1 / c.n * c.t9)),
+                                               c.t9), c.n);
+  lane->t11 = vf_vec_of(2) * t10;
+  lane->origin1 = s->origin1;
+  lane->offset1 = s->offset1;
+}
+
+#include <viewfold/detail/pass.h>
+
+#define VF_PART elements
+#define VF_READS(X) X(0, vec)
+#define VF_WRITES(X) X(2, vec)
+#define VF_GROUP 4
+
+VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
+  const vf_vec grad_self = vf_vec_weigh(lane->t11, self - lane->origin1 - lane->offset1);
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -869,7 +1073,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
  * mean = sum(where(isnan(self), 0, self)) / count
  * deviation = where(isnan(self), 0, self - mean)
  * -- The second term makes up for the rounding of the mean.
- * squares = maximum(sum(deviation^2) - sum(deviation)^2 / count, 0)
+ * squares = maximum(sum(deviation^2) - sum(deviation) * (sum(deviation) / count), 0)
  * variance = squares / maximum(count - correction, 0)
  * result = variance */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
@@ -899,9 +1103,9 @@ typedef struct {
   vf_vec grad_squares;
   vf_vec t3;
   vf_mask any1;
-  vf_vec t6;
-  vf_vec t7;
   vf_vec t8;
+  vf_vec t9;
+  vf_vec t10;
 } vf_lane;
 
 #define VF_PART pass1
@@ -921,21 +1125,21 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_mask t1 = vf_vec_is_nan(self);
-  s->sum1 = s->sum1 + vf_ivec_from_mask(t1);
+  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(t1));
   s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);
   s->any1 = s->any1 | (t1 == 0);
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
   s->sum2 = s->sum2 + other->sum2;
   s->any1 = s->any1 | other->any1;
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  const vf_ivec count = c.n - s->sum1;
+  const vf_ivec count = vf_ivec_sub(c.n, s->sum1);
   const vf_vec t2 = vf_vec_from_ivec(count);
-  const vf_vec grad_squares = grad / vf_vec_maximum(t2 - c.correction, vf_vec_of(0));
+  const vf_vec grad_squares = vf_vec_share(grad, vf_vec_maximum(t2 - c.correction, vf_vec_of(0)));
   lane->t2 = t2;
   lane->mean = s->sum2 / t2;
   lane->grad_squares = grad_squares;
@@ -960,7 +1164,7 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);
-  s->sum3 = s->sum3 + deviation * deviation;
+  s->sum3 = vf_vec_fma(deviation, deviation, s->sum3);
   s->sum4 = s->sum4 + deviation;
 }
 
@@ -970,12 +1174,14 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_vec t4 = s->sum3 - s->sum4 * s->sum4 / lane->t2;
-  const vf_vec t5 = vf_vec_select(t4 == vf_vec_of(0), lane->t3,
-                                  vf_vec_select(t4 < vf_vec_of(0), vf_vec_of(0),
+  const vf_vec t4 = s->sum4 / lane->t2;
+  const vf_vec t5 = vf_vec_fma(-s->sum4, t4, s->sum3);
+  const vf_vec t6 = vf_vec_select(t5 == vf_vec_of(0), lane->t3,
+                                  vf_vec_select(t5 < vf_vec_of(0), vf_vec_of(0),
                                                 lane->grad_squares));
-  lane->t6 = vf_vec_of(2) * (-t5 / lane->t2) * s->sum4;
-  lane->t7 = vf_vec_of(2) * t5;
+  const vf_vec t7 = -t6;
+  lane->t8 = vf_vec_weigh_add(t7, t4, vf_vec_share(vf_vec_weigh(t7, s->sum4), lane->t2));
+  lane->t9 = vf_vec_of(2) * t6;
 }
 
 #include <viewfold/detail/pass.h>
@@ -995,7 +1201,7 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_mask t1 = vf_vec_is_nan(self);
   const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), self - lane->mean);
-  const vf_vec grad_deviation = lane->t6 + lane->t7 * deviation;
+  const vf_vec grad_deviation = vf_vec_weigh_add(lane->t9, deviation, lane->t8);
   s->grad_mean = s->grad_mean + vf_vec_select(t1 == 0, -grad_deviation, vf_vec_of(0));
 }
 
@@ -1004,7 +1210,7 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->t8 = s->grad_mean / lane->t2;
+  lane->t10 = vf_vec_share(s->grad_mean, lane->t2);
 }
 
 #include <viewfold/detail/pass.h>
@@ -1017,13 +1223,13 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_mask t1 = vf_vec_is_nan(self);
   const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), self - lane->mean);
-  const vf_vec grad_deviation = lane->t6 + lane->t7 * deviation;
-  const vf_mask t9 = t1 == 0;
-  const vf_mask t10 = lane->any1 & t9;
-  const vf_vec grad_self = vf_vec_select(t9, grad_deviation, vf_vec_of(0)) + vf_vec_select(t10,
-                                                                                           lane->t8,
-                                                                                           vf_vec_of(0));
-  *grad_self_out = vf_vec_select(t9 | t10, grad_self, vf_vec_of(0));
+  const vf_mask t11 = t1 == 0;
+  const vf_mask t12 = lane->any1 & t11;
+  const vf_vec grad_deviation = vf_vec_weigh_add(lane->t9, deviation, lane->t8);
+  const vf_vec grad_self = vf_vec_select(t11, grad_deviation, vf_vec_of(0)) + vf_vec_select(t12,
+                                                                                            lane->t10,
+                                                                                            vf_vec_of(0));
+  *grad_self_out = vf_vec_checked(vf_vec_select(t11 | t12, grad_self, vf_vec_of(0)));
 }
 
 #include <viewfold/detail/end_op.h>
@@ -1036,7 +1242,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
  * mean = sum(where(isnan(self), 0, self)) / count
  * deviation = where(isnan(self), 0, self - mean)
  * -- The second term makes up for the rounding of the mean.
- * squares = maximum(sum(deviation^2) - sum(deviation)^2 / count, 0)
+ * squares = maximum(sum(deviation^2) - sum(deviation) * (sum(deviation) / count), 0)
  * variance = squares / maximum(count - correction, 0)
  * result = where(variance == 0, 0, sqrt(variance)) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
@@ -1064,11 +1270,11 @@ typedef struct {
   vf_vec t2;
   vf_vec mean;
   vf_vec t3;
-  vf_mask t6;
-  vf_vec t7;
-  vf_vec t8;
-  vf_mask any1;
+  vf_mask t8;
+  vf_vec t9;
   vf_vec t10;
+  vf_mask any1;
+  vf_vec t12;
 } vf_lane;
 
 #define VF_PART pass1
@@ -1086,17 +1292,17 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_mask t1 = vf_vec_is_nan(self);
-  s->sum1 = s->sum1 + vf_ivec_from_mask(t1);
+  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(t1));
   s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
   s->sum2 = s->sum2 + other->sum2;
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_ivec count = c.n - s->sum1;
+  const vf_ivec count = vf_ivec_sub(c.n, s->sum1);
   const vf_vec t2 = vf_vec_from_ivec(count);
   lane->t2 = t2;
   lane->mean = s->sum2 / t2;
@@ -1121,7 +1327,7 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);
-  s->sum3 = s->sum3 + deviation * deviation;
+  s->sum3 = vf_vec_fma(deviation, deviation, s->sum3);
   s->sum4 = s->sum4 + deviation;
 }
 
@@ -1131,16 +1337,18 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  const vf_vec t4 = s->sum3 - s->sum4 * s->sum4 / lane->t2;
-  const vf_vec squares = vf_vec_maximum(t4, vf_vec_of(0));
+  const vf_vec t4 = s->sum4 / lane->t2;
+  const vf_vec t5 = vf_vec_fma(-s->sum4, t4, s->sum3);
+  const vf_vec squares = vf_vec_maximum(t5, vf_vec_of(0));
   const vf_vec variance = squares / lane->t3;
-  const vf_vec grad_variance = grad / (vf_vec_of(2) * vf_vec_sqrt(variance));
-  const vf_vec grad_squares = grad_variance / lane->t3;
-  const vf_vec t5 = vf_vec_select(t4 == vf_vec_of(0), grad_squares / vf_vec_of(2),
-                                  vf_vec_select(t4 < vf_vec_of(0), vf_vec_of(0), grad_squares));
-  lane->t6 = (variance == vf_vec_of(0)) == 0;
-  lane->t7 = vf_vec_of(2) * (-t5 / lane->t2) * s->sum4;
-  lane->t8 = vf_vec_of(2) * t5;
+  const vf_vec grad_variance = vf_vec_share(grad, vf_vec_of(2) * vf_vec_sqrt(variance));
+  const vf_vec grad_squares = vf_vec_share(grad_variance, lane->t3);
+  const vf_vec t6 = vf_vec_select(t5 == vf_vec_of(0), grad_squares / vf_vec_of(2),
+                                  vf_vec_select(t5 < vf_vec_of(0), vf_vec_of(0), grad_squares));
+  const vf_vec t7 = -t6;
+  lane->t8 = (variance == vf_vec_of(0)) == 0;
+  lane->t9 = vf_vec_weigh_add(t7, t4, vf_vec_share(vf_vec_weigh(t7, s->sum4), lane->t2));
+  lane->t10 = vf_vec_of(2) * t6;
 }
 
 #include <viewfold/detail/pass.h>
@@ -1161,10 +1369,10 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_mask t1 = vf_vec_is_nan(self);
   const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), self - lane->mean);
-  const vf_vec grad_deviation = lane->t7 + lane->t8 * deviation;
-  const vf_mask t9 = lane->t6 & (t1 == 0);
-  s->grad_mean = s->grad_mean + vf_vec_select(t9, -grad_deviation, vf_vec_of(0));
-  s->any1 = s->any1 | t9;
+  const vf_vec grad_deviation = vf_vec_weigh_add(lane->t10, deviation, lane->t9);
+  const vf_mask t11 = lane->t8 & (t1 == 0);
+  s->grad_mean = s->grad_mean + vf_vec_select(t11, -grad_deviation, vf_vec_of(0));
+  s->any1 = s->any1 | t11;
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
@@ -1174,7 +1382,7 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
   lane->any1 = s->any1;
-  lane->t10 = s->grad_mean / lane->t2;
+  lane->t12 = vf_vec_share(s->grad_mean, lane->t2);
 }
 
 #include <viewfold/detail/pass.h>
@@ -1187,14 +1395,14 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_mask t1 = vf_vec_is_nan(self);
   const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), self - lane->mean);
-  const vf_vec grad_deviation = lane->t7 + lane->t8 * deviation;
-  const vf_mask t11 = t1 == 0;
-  const vf_mask t9 = lane->t6 & t11;
-  const vf_mask t12 = lane->any1 & t11;
-  const vf_vec grad_self = vf_vec_select(t9, grad_deviation, vf_vec_of(0)) + vf_vec_select(t12,
-                                                                                           lane->t10,
-                                                                                           vf_vec_of(0));
-  *grad_self_out = vf_vec_select(t9 | t12, grad_self, vf_vec_of(0));
+  const vf_mask t13 = t1 == 0;
+  const vf_vec grad_deviation = vf_vec_weigh_add(lane->t10, deviation, lane->t9);
+  const vf_mask t11 = lane->t8 & t13;
+  const vf_mask t14 = lane->any1 & t13;
+  const vf_vec grad_self = vf_vec_select(t11, grad_deviation, vf_vec_of(0)) + vf_vec_select(t14,
+                                                                                            lane->t12,
+                                                                                            vf_vec_of(0));
+  *grad_self_out = vf_vec_checked(vf_vec_select(t11 | t14, grad_self, vf_vec_of(0)));
 }
 
 #include <viewfold/detail/end_op.h>
@@ -1223,56 +1431,49 @@ typedef struct {
   int64_t seen;
   vf_vec ord;
   vf_mask t4;
-  vf_mask t39;
-  vf_mask t40;
-  vf_mask t41;
-  vf_mask t42;
-  vf_mask t43;
   vf_mask is_power;
   vf_mask t1;
   vf_mask t2;
   vf_vec t3;
   vf_vec t5;
   vf_mask t6;
-  vf_mask t44;
-  vf_mask t30;
-  vf_mask t45;
   vf_mask t31;
   vf_mask t32;
-  vf_mask t9;
-  vf_mask t12;
-  vf_mask t15;
+  vf_mask t33;
+  vf_mask t10;
+  vf_mask t13;
   vf_vec t16;
-  vf_vec t35;
+  vf_vec t36;
   vf_mask t20;
 } vf_context;
 
 VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
   vf_context c = {0};
+  const bool t4 = vf_real_is_finite(args[1].real);
+  const bool is_power = ((t4 & (args[1].real != 0.0)) & (args[1].real != 1.0)) & (args[1].real != 2.0);
+  const bool t1 = args[1].real == 2.0;
+  const bool t2 = args[1].real == 0.0;
+  const double t5 = 1.0 / args[1].real;
+  const bool t6 = args[1].real > 0.0;
+  const bool t40 = t4 == 0;
+  const bool t31 = t40 & t6;
+  const bool t32 = t40 & (t6 == 0);
   c.ord = vf_vec_of(args[1].real);
-  c.t4 = vf_vec_is_finite(c.ord);
-  c.t39 = c.ord != vf_vec_of(0);
-  c.t40 = c.t4 & c.t39;
-  c.t41 = c.ord != vf_vec_of(1);
-  c.t42 = c.t40 & c.t41;
-  c.t43 = c.ord != vf_vec_of(2);
-  c.is_power = c.t42 & c.t43;
-  c.t1 = c.ord == vf_vec_of(2);
-  c.t2 = c.ord == vf_vec_of(0);
-  c.t3 = vf_vec_pow(vf_vec_of(0), c.ord);
-  c.t5 = vf_vec_of(1) / c.ord;
-  c.t6 = c.ord > vf_vec_of(0);
-  c.t44 = c.t4 == 0;
-  c.t30 = c.t44 & c.t6;
-  c.t45 = c.t6 == 0;
-  c.t31 = c.t44 & c.t45;
-  c.t32 = c.t31 | c.t30;
-  c.t9 = c.is_power == 0;
-  c.t12 = c.t1 == 0;
-  c.t15 = c.t5 == vf_vec_of(0);
-  c.t16 = c.t5 - vf_vec_of(1);
-  c.t35 = c.ord - vf_vec_of(1);
-  c.t20 = c.t2 == 0;
+  c.t4 = vf_ivec_of(t4) != 0;
+  c.is_power = vf_ivec_of(is_power) != 0;
+  c.t1 = vf_ivec_of(t1) != 0;
+  c.t2 = vf_ivec_of(t2) != 0;
+  c.t3 = vf_vec_of(vf_real_pow(0.0, args[1].real));
+  c.t5 = vf_vec_of(t5);
+  c.t6 = vf_ivec_of(t6) != 0;
+  c.t31 = vf_ivec_of(t31) != 0;
+  c.t32 = vf_ivec_of(t32) != 0;
+  c.t33 = vf_ivec_of(t32 | t31) != 0;
+  c.t10 = vf_ivec_of(is_power == 0) != 0;
+  c.t13 = vf_ivec_of(t1 == 0) != 0;
+  c.t16 = vf_vec_of(t5 - 1.0);
+  c.t36 = vf_vec_of(args[1].real - 1.0);
+  c.t20 = vf_ivec_of(t2 == 0) != 0;
   return c;
 }
 
@@ -1280,14 +1481,16 @@ typedef struct {
   vf_vec amax1;
   vf_vec amin1;
   vf_vec t22;
-  vf_mask t23;
-  vf_vec t24;
-  vf_mask t25;
+  vf_vec t8;
+  vf_vec t23;
+  vf_mask t24;
+  vf_vec t25;
+  vf_mask t26;
   vf_mask t21;
-  vf_vec t26;
   vf_vec t27;
   vf_vec t28;
   vf_vec t29;
+  vf_vec t30;
 } vf_lane;
 
 #define VF_PART pass1
@@ -1306,7 +1509,7 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec size = vf_vec_rounded(vf_vec_abs(self));
+  const vf_vec size = vf_vec_abs(self);
   const vf_vec plain = (VF_LANE(c.t1,
                                 0) ? size * size : (VF_LANE(c.t2,
                                                             0) ? vf_vec_select(size != vf_vec_of(0),
@@ -1326,34 +1529,37 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
   const vf_mask t7 = c.t4 & (((s->total == vf_vec_of(0)) & c.t6) == 0);
-  const vf_mask t8 = t7 & c.is_power;
-  const vf_mask t10 = t7 & c.t9;
-  const vf_mask t11 = t10 & c.t1;
-  const vf_mask t13 = t10 & c.t12;
-  const vf_mask t14 = t13 | t11;
-  const vf_mask t17 = t14 | t8;
-  const vf_vec t18 = vf_vec_select(t14,
-                                   vf_vec_select(t13, grad, vf_vec_of(0)) + vf_vec_select(t11,
-                                                                                          grad / (vf_vec_of(2) * vf_vec_sqrt(s->total)),
+  const vf_vec t8 = vf_vec_select(s->amax1 == vf_vec_of(0), grad / vf_vec_of(2),
+                                  vf_vec_select(s->amax1 < vf_vec_of(0), vf_vec_of(0), grad));
+  const vf_mask t9 = t7 & c.is_power;
+  const vf_mask t11 = t7 & c.t10;
+  const vf_mask t12 = t11 & c.t1;
+  const vf_mask t14 = t11 & c.t13;
+  const vf_mask t15 = t14 | t12;
+  const vf_mask t17 = t15 | t9;
+  const vf_vec t18 = vf_vec_select(t15,
+                                   vf_vec_select(t14, grad, vf_vec_of(0)) + vf_vec_select(t12,
+                                                                                          vf_vec_share(grad,
+                                                                                                       vf_vec_of(2) * vf_vec_sqrt(s->total)),
                                                                                           vf_vec_of(0)),
                                    vf_vec_of(0));
-  const vf_vec grad_total = t18 + vf_vec_select(t8,
-                                                vf_vec_select(c.t15, vf_vec_of(0),
-                                                              grad * c.t5 * vf_vec_pow(s->total,
-                                                                                       c.t16)),
+  const vf_vec grad_total = t18 + vf_vec_select(t9,
+                                                vf_vec_weigh(vf_vec_weigh(grad, c.t5),
+                                                             vf_vec_pow(s->total, c.t16)),
                                                 vf_vec_of(0));
-  const vf_mask t19 = t17 & c.t9;
-  const vf_mask t21 = (t19 & c.t12) & c.t20;
+  const vf_mask t19 = t17 & c.t10;
+  const vf_mask t21 = (t19 & c.t13) & c.t20;
   lane->amax1 = s->amax1;
   lane->amin1 = s->amin1;
-  lane->t22 = vf_vec_select(s->amax1 == vf_vec_of(0), grad / vf_vec_of(2),
-                            vf_vec_select(s->amax1 < vf_vec_of(0), vf_vec_of(0), grad));
-  lane->t23 = t17 & c.is_power;
-  lane->t24 = grad_total * c.ord;
-  lane->t25 = t19 & c.t1;
+  lane->t22 = vf_vec_select(vf_vec_is_nan(s->amin1), vf_vec_weigh(grad, s->amin1), vf_vec_of(0));
+  lane->t8 = t8;
+  lane->t23 = vf_vec_select(vf_vec_is_nan(s->amax1), vf_vec_weigh(t8, s->amax1), vf_vec_of(0));
+  lane->t24 = t17 & c.is_power;
+  lane->t25 = vf_vec_weigh(grad_total, c.ord);
+  lane->t26 = t19 & c.t1;
   lane->t21 = t21;
-  lane->t26 = vf_vec_select(t21, grad_total, vf_vec_of(0));
-  lane->t27 = vf_vec_of(2) * grad_total;
+  lane->t27 = vf_vec_select(t21, grad_total, vf_vec_of(0));
+  lane->t28 = vf_vec_of(2) * grad_total;
 }
 
 #include <viewfold/detail/pass.h>
@@ -1373,19 +1579,19 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec size = vf_vec_rounded(vf_vec_abs(self));
-  s->sum1 = s->sum1 + vf_ivec_from_mask(size == lane->amin1);
-  s->sum2 = s->sum2 + vf_ivec_from_mask(size == lane->amax1);
+  const vf_vec size = vf_vec_abs(self);
+  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(size == lane->amin1));
+  s->sum2 = vf_ivec_add(s->sum2, vf_ivec_from_mask(size == lane->amax1));
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
-  s->sum2 = s->sum2 + other->sum2;
+  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
+  s->sum2 = vf_ivec_add(s->sum2, other->sum2);
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t28 = grad / vf_vec_from_ivec(s->sum1);
-  lane->t29 = lane->t22 / vf_vec_from_ivec(s->sum2);
+  lane->t29 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));
+  lane->t30 = vf_vec_share(lane->t8, vf_vec_from_ivec(s->sum2));
 }
 
 #include <viewfold/detail/pass.h>
@@ -1396,28 +1602,28 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_c
 #define VF_GROUP 1
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec size = vf_vec_rounded(vf_vec_abs(self));
-  const vf_vec t33 = (VF_LANE(c.t31, 0) ? lane->t28 * vf_vec_select(size == lane->amin1,
-                                                                    vf_vec_of(1),
-                                                                    vf_vec_of(0)) : vf_vec_of(0)) + (VF_LANE(c.t30,
-                                                                                                             0) ? lane->t29 * vf_vec_select(size == lane->amax1,
-                                                                                                                                            vf_vec_of(1),
-                                                                                                                                            vf_vec_of(0)) : vf_vec_of(0));
-  const vf_mask t34 = lane->t23 & ((size == vf_vec_of(0)) == 0);
-  const vf_mask t36 = c.t32 | t34;
-  const vf_mask t37 = t36 | lane->t21;
-  const vf_vec t38 = vf_vec_select(t36,
-                                   (VF_LANE(c.t32, 0) ? t33 : vf_vec_of(0)) + vf_vec_select(t34,
-                                                                                            (VF_LANE(c.t2,
-                                                                                                     0) ? vf_vec_of(0) : lane->t24 * vf_vec_pow(size,
-                                                                                                                                                c.t35)),
+  const vf_vec size = vf_vec_abs(self);
+  const vf_vec t34 = (VF_LANE(c.t32, 0) ? vf_vec_select(size == lane->amin1, lane->t29,
+                                                        lane->t22) : vf_vec_of(0)) + (VF_LANE(c.t31,
+                                                                                              0) ? vf_vec_select(size == lane->amax1,
+                                                                                                                 lane->t30,
+                                                                                                                 lane->t23) : vf_vec_of(0));
+  const vf_mask t35 = lane->t24 & ((size == vf_vec_of(0)) == 0);
+  const vf_mask t37 = c.t33 | t35;
+  const vf_mask t38 = t37 | lane->t21;
+  const vf_vec t39 = vf_vec_select(t37,
+                                   (VF_LANE(c.t33, 0) ? t34 : vf_vec_of(0)) + vf_vec_select(t35,
+                                                                                            vf_vec_weigh(lane->t25,
+                                                                                                         vf_vec_pow(size,
+                                                                                                                    c.t36)),
                                                                                             vf_vec_of(0)),
-                                   vf_vec_of(0));
-  const vf_vec grad_size = vf_vec_select(t37, t38 + lane->t26,
-                                         vf_vec_of(0)) + vf_vec_select(lane->t25, lane->t27 * size,
-                                                                       vf_vec_of(0));
-  const vf_vec grad_self = grad_size * vf_vec_sign(self);
-  *grad_self_out = vf_vec_select(t37 | lane->t25, grad_self, vf_vec_of(0));
+                                   vf_vec_of(0)) + lane->t27;
+  const vf_vec grad_size = vf_vec_select(t38, t39, vf_vec_of(0)) + vf_vec_select(lane->t26,
+                                                                                 vf_vec_weigh(lane->t28,
+                                                                                              size),
+                                                                                 vf_vec_of(0));
+  const vf_vec grad_self = vf_vec_weigh(grad_size, vf_vec_sign(self));
+  *grad_self_out = vf_vec_checked(vf_vec_select(t38 | lane->t26, grad_self, vf_vec_of(0)));
 }
 
 #include <viewfold/detail/end_op.h>
@@ -1428,7 +1634,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
 /* The gradient of:
  * shifted = self - amax(self)
  * result = shifted - log(sum(exp(shifted))) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP log_softmax_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -1449,8 +1655,10 @@ typedef struct {
   vf_vec amax1;
   vf_vec sum1;
   vf_vec sum2;
+  vf_mask t1;
   vf_vec t2;
-  vf_vec t3;
+  vf_vec t4;
+  vf_vec t5;
 } vf_lane;
 
 #define VF_PART pass1
@@ -1484,6 +1692,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
   lane->amax1 = s->amax1;
   lane->sum1 = s->sum1;
   lane->sum2 = s->sum2;
+  lane->t1 = vf_vec_is_nan(s->amax1);
 }
 
 #include <viewfold/detail/pass.h>
@@ -1503,20 +1712,21 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_vec shifted = self - lane->amax1;
-  const vf_vec t1 = vf_vec_rounded(vf_vec_exp_nonpositive(shifted));
-  s->sum3 = s->sum3 + t1;
-  s->sum4 = s->sum4 + vf_ivec_from_mask(self == lane->amax1);
+  s->sum3 = s->sum3 + vf_vec_exp_nonpositive(shifted);
+  s->sum4 = vf_ivec_add(s->sum4, vf_ivec_from_mask(self == lane->amax1));
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
   s->sum3 = s->sum3 + other->sum3;
-  s->sum4 = s->sum4 + other->sum4;
+  s->sum4 = vf_ivec_add(s->sum4, other->sum4);
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_vec t2 = lane->sum1 / s->sum3;
+  const vf_vec t2 = vf_vec_share(lane->sum1, s->sum3);
+  const vf_vec t3 = -vf_vec_weigh_add(s->sum3, t2, lane->sum2);
   lane->t2 = t2;
-  lane->t3 = -(lane->sum2 + s->sum3 * t2) / vf_vec_from_ivec(s->sum4);
+  lane->t4 = vf_vec_share(t3, vf_vec_from_ivec(s->sum4));
+  lane->t5 = vf_vec_select(lane->t1, vf_vec_weigh(t3, lane->amax1), vf_vec_of(0));
 }
 
 #include <viewfold/detail/pass.h>
@@ -1529,9 +1739,9 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, const vf_lane *lane,
                            vf_context c) {
   const vf_vec shifted = self - lane->amax1;
-  const vf_vec t1 = vf_vec_rounded(vf_vec_exp_nonpositive(shifted));
-  const vf_vec grad_shifted = grad + lane->t2 * t1;
-  *grad_self_out = grad_shifted + lane->t3 * vf_vec_select(self == lane->amax1, vf_vec_of(1), vf_vec_of(0));
+  const vf_vec grad_shifted = vf_vec_weigh_add(lane->t2, vf_vec_exp_nonpositive(shifted), grad);
+  const vf_vec grad_self = grad_shifted + vf_vec_select(self == lane->amax1, lane->t4, lane->t5);
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -1540,9 +1750,8 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, cons
 /* ---- rms_norm_backward ---- */
 
 /* The gradient of:
- * spacing = where(1 + 2^-30 == 1, 2^-23, 2^-52) -- of float32, or else of float64
- * result = self * rsqrt(mean(self^2) + where(isnan(eps), spacing, eps)) * weight */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+ * self * rsqrt(mean(self^2) + where(isnan(eps), epsilon, eps)) * weight */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP rms_norm_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec) X(4, vec)
@@ -1552,25 +1761,15 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, cons
 
 typedef struct {
   int64_t seen;
-  vf_vec eps;
-  vf_vec t5;
-  vf_mask t6;
-  vf_vec spacing;
   vf_vec n;
-  vf_mask t7;
-  vf_vec t2;
+  vf_vec t1;
 } vf_context;
 
 VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
   vf_context c = {0};
-  c.eps = vf_vec_of(vf_real_or_nan(args[3].scalar));
-  c.t5 = vf_vec_of(1) + vf_vec_of(9.313225746154785e-10);
-  c.t6 = c.t5 == vf_vec_of(1);
-  c.spacing = vf_vec_select(c.t6, vf_vec_of(1.1920928955078125e-07),
-                            vf_vec_of(2.220446049250313e-16));
-  c.n = vf_vec_of(n);
-  c.t7 = vf_vec_is_nan(c.eps);
-  c.t2 = vf_vec_select(c.t7, c.spacing, c.eps);
+  c.n = vf_vec_of((double)n);
+  c.t1 = vf_vec_of(vf_real_select(vf_real_is_nan(vf_real_or_nan(args[3].scalar)),
+                                  args[VF_EPSILON].real, vf_real_or_nan(args[3].scalar)));
   return c;
 }
 
@@ -1594,9 +1793,8 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_vec grad, vf_vec weight,
                            const vf_lane *lane, vf_context c) {
-  const vf_vec t1 = vf_vec_rounded(grad * weight);
-  s->sum1 = s->sum1 + self * self;
-  s->sum2 = s->sum2 + t1 * self;
+  s->sum1 = vf_vec_fma(self, self, s->sum1);
+  s->sum2 = vf_vec_weigh_add(vf_vec_weigh(grad, weight), self, s->sum2);
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
@@ -1605,9 +1803,11 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_vec t3 = vf_vec_rsqrt(s->sum1 / c.n + c.t2);
+  const vf_vec t2 = s->sum1 / c.n + c.t1;
+  const vf_vec t3 = vf_vec_rsqrt(t2);
   lane->t3 = t3;
-  lane->t4 = vf_vec_of(2) * (vf_vec_of(-0.5) * s->sum2 * (t3 * t3 * t3) / c.n);
+  lane->t4 = vf_vec_of(2) * vf_vec_share(vf_vec_share(vf_vec_weigh(vf_vec_of(-0.5) * s->sum2, t3),
+                                                      t2), c.n);
 }
 
 #include <viewfold/detail/pass.h>
@@ -1619,9 +1819,11 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_weight_out, vf_vec self, vf_vec grad,
                            vf_vec weight, const vf_lane *lane, vf_context c) {
-  const vf_vec t1 = vf_vec_rounded(grad * weight);
-  *grad_self_out = t1 * lane->t3 + lane->t4 * self;
-  *grad_weight_out = grad * (self * lane->t3);
+  const vf_vec grad_weight = vf_vec_weigh(grad, self * lane->t3);
+  const vf_vec grad_self = vf_vec_weigh_add(lane->t4, self,
+                                            vf_vec_weigh(vf_vec_weigh(grad, weight), lane->t3));
+  *grad_self_out = vf_vec_checked(grad_self);
+  *grad_weight_out = vf_vec_checked(grad_weight);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -1630,9 +1832,8 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_weight_out, vf_ve
 /* ---- layer_norm_backward ---- */
 
 /* The gradient of:
- * deviation = self - mean(self)
- * result = deviation * rsqrt(mean(deviation^2) + eps) * weight + bias */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+ * (self - mean(self)) * rsqrt(var(self) + eps) * weight + bias */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP layer_norm_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec) X(4, vec) X(5, vec) X(6, vec)
@@ -1649,49 +1850,68 @@ typedef struct {
 VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
   vf_context c = {0};
   c.eps = vf_vec_of(args[4].real);
-  c.n = vf_vec_of(n);
+  c.n = vf_vec_of((double)n);
   return c;
 }
 
 typedef struct {
-  vf_vec t2;
-  vf_vec sum2;
-  vf_vec t3;
-  vf_vec t4;
-  vf_vec t5;
-  vf_vec t6;
+  vf_vec t9;
+  vf_vec t10;
+  vf_vec t11;
+  vf_vec origin1;
+  vf_vec offset1;
+  vf_vec t12;
 } vf_lane;
 
 #define VF_PART pass1
 #define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_GROUP 4
+#define VF_GROUP 2
 
 typedef struct {
+  vf_vec origin1;
+  vf_vec offset1;
+  vf_vec squares1;
+  vf_vec tally1;
   vf_vec sum1;
-  vf_vec sum2;
 } vf_state;
 
 VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_vec_of(0)};
+  return (vf_state){vf_vec_of(0), vf_vec_of(0), vf_vec_of(0), vf_vec_of(0), vf_vec_of(0)};
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_vec grad, vf_vec weight,
                            const vf_lane *lane, vf_context c) {
-  const vf_vec t1 = vf_vec_rounded(grad * weight);
-  s->sum1 = s->sum1 + self;
-  s->sum2 = s->sum2 + t1;
+  const vf_vec t1 = vf_vec_select(vf_vec_of(c.seen) == vf_vec_of(0), self, s->origin1);
+  const vf_vec t2 = vf_vec_of(c.seen) + vf_vec_of(1);
+  const vf_vec t3 = self - t1;
+  const vf_vec t4 = t3 - s->offset1;
+  const vf_vec t5 = vf_vec_fma(t4, vf_vec_of(1) / t2, s->offset1);
+  s->origin1 = t1;
+  s->offset1 = t5;
+  s->squares1 = vf_vec_fma(t4, t3 - t5, s->squares1);
+  s->tally1 = t2;
+  s->sum1 = s->sum1 + vf_vec_weigh(grad, weight);
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  const vf_vec t6 = s->tally1 + other->tally1;
+  const vf_vec t7 = other->origin1 - s->origin1 + (other->offset1 - s->offset1);
+  const vf_vec t8 = t7 * (other->tally1 / t6);
+  s->origin1 = s->origin1;
+  s->offset1 = s->offset1 + t8;
+  s->squares1 = s->squares1 + vf_vec_fma(t7 * t8, s->tally1, other->squares1);
+  s->tally1 = t6;
   s->sum1 = s->sum1 + other->sum1;
-  s->sum2 = s->sum2 + other->sum2;
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_vec t2 = s->sum1 / c.n;
-  lane->t2 = t2;
-  lane->sum2 = s->sum2;
-  lane->t3 = s->sum1 - c.n * t2;
+  const vf_vec t9 = s->squares1 / c.n + c.eps;
+  const vf_vec t10 = vf_vec_rsqrt(t9);
+  lane->t9 = t9;
+  lane->t10 = t10;
+  lane->t11 = vf_vec_share(-vf_vec_weigh(s->sum1, t10), c.n);
+  lane->origin1 = s->origin1;
+  lane->offset1 = s->offset1;
 }
 
 #include <viewfold/detail/pass.h>
@@ -1701,33 +1921,26 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 #define VF_GROUP 4
 
 typedef struct {
-  vf_vec sum3;
-  vf_vec sum4;
+  vf_vec sum2;
 } vf_state;
 
 VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_vec_of(0)};
+  return (vf_state){vf_vec_of(0)};
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_vec grad, vf_vec weight,
                            const vf_lane *lane, vf_context c) {
-  const vf_vec deviation = self - lane->t2;
-  const vf_vec t1 = vf_vec_rounded(grad * weight);
-  s->sum3 = s->sum3 + deviation * deviation;
-  s->sum4 = s->sum4 + t1 * deviation;
+  s->sum2 = vf_vec_weigh_add(vf_vec_weigh(grad, weight), self - lane->origin1 - lane->offset1,
+                             s->sum2);
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum3 = s->sum3 + other->sum3;
-  s->sum4 = s->sum4 + other->sum4;
+  s->sum2 = s->sum2 + other->sum2;
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_vec t4 = vf_vec_rsqrt(s->sum3 / c.n + c.eps);
-  const vf_vec t5 = vf_vec_of(2) * (vf_vec_of(-0.5) * s->sum4 * (t4 * t4 * t4) / c.n);
-  lane->t4 = t4;
-  lane->t5 = t5;
-  lane->t6 = -(lane->sum2 * t4 + lane->t3 * t5) / c.n;
+  lane->t12 = vf_vec_of(2) * vf_vec_share(vf_vec_share(vf_vec_weigh(vf_vec_of(-0.5) * s->sum2,
+                                                                    lane->t10), lane->t9), c.n);
 }
 
 #include <viewfold/detail/pass.h>
@@ -1740,12 +1953,13 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_weight_out, vf_vec *grad_bias_out,
                            vf_vec self, vf_vec grad, vf_vec weight, const vf_lane *lane,
                            vf_context c) {
-  const vf_vec deviation = self - lane->t2;
-  const vf_vec t1 = vf_vec_rounded(grad * weight);
-  const vf_vec grad_deviation = t1 * lane->t4 + lane->t5 * deviation;
-  *grad_self_out = grad_deviation + lane->t6;
-  *grad_weight_out = grad * (deviation * lane->t4);
-  *grad_bias_out = grad;
+  const vf_vec t13 = self - lane->origin1 - lane->offset1;
+  const vf_vec grad_weight = vf_vec_weigh(grad, t13 * lane->t10);
+  const vf_vec grad_self = vf_vec_weigh_add(vf_vec_weigh(grad, weight), lane->t10,
+                                            vf_vec_weigh(lane->t12, t13)) + lane->t11;
+  *grad_self_out = vf_vec_checked(grad_self);
+  *grad_weight_out = vf_vec_checked(grad_weight);
+  *grad_bias_out = vf_vec_checked(grad);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -1756,7 +1970,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_weight_out, vf_ve
 /* The gradient of:
  * min = amin(self)
  * max = amax(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP aminmax_backward_all_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec)
@@ -1778,11 +1992,14 @@ typedef struct {
   vf_vec max;
   vf_vec t1;
   vf_vec t2;
+  vf_vec t3;
+  vf_vec t4;
 } vf_lane;
 
 #define VF_PART pass1
 #define VF_READS(X) X(0, vec)
 #define VF_GROUP 4
+#define VF_LANE_READS(X) X(1, vec) X(2, vec)
 
 typedef struct {
   vf_vec min;
@@ -1803,9 +2020,12 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
   s->max = vf_vec_maximum(other->max, s->max);
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
+VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad_min, vf_vec grad_max,
+                             vf_context c) {
   lane->min = s->min;
   lane->max = s->max;
+  lane->t1 = vf_vec_select(vf_vec_is_nan(s->max), vf_vec_weigh(grad_max, s->max), vf_vec_of(0));
+  lane->t2 = vf_vec_select(vf_vec_is_nan(s->min), vf_vec_weigh(grad_min, s->min), vf_vec_of(0));
 }
 
 #include <viewfold/detail/pass.h>
@@ -1825,19 +2045,19 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = s->sum1 + vf_ivec_from_mask(self == lane->max);
-  s->sum2 = s->sum2 + vf_ivec_from_mask(self == lane->min);
+  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(self == lane->max));
+  s->sum2 = vf_ivec_add(s->sum2, vf_ivec_from_mask(self == lane->min));
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
-  s->sum2 = s->sum2 + other->sum2;
+  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
+  s->sum2 = vf_ivec_add(s->sum2, other->sum2);
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad_min, vf_vec grad_max,
                              vf_context c) {
-  lane->t1 = grad_max / vf_vec_from_ivec(s->sum1);
-  lane->t2 = grad_min / vf_vec_from_ivec(s->sum2);
+  lane->t3 = vf_vec_share(grad_max, vf_vec_from_ivec(s->sum1));
+  lane->t4 = vf_vec_share(grad_min, vf_vec_from_ivec(s->sum2));
 }
 
 #include <viewfold/detail/pass.h>
@@ -1848,7 +2068,10 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad_min, 
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  *grad_self_out = lane->t1 * vf_vec_select(self == lane->max, vf_vec_of(1), vf_vec_of(0)) + lane->t2 * vf_vec_select(self == lane->min, vf_vec_of(1), vf_vec_of(0));
+  const vf_vec grad_self = vf_vec_select(self == lane->max, lane->t3,
+                                         lane->t1) + vf_vec_select(self == lane->min, lane->t4,
+                                                                   lane->t2);
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -1924,7 +2147,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec
 
 /* The gradient of:
  * self * other */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP mul_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec) X(4, vec)
@@ -1946,8 +2169,10 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
                            vf_vec other, vf_context c) {
-  *grad_self_out = grad * other;
-  *grad_other_out = grad * self;
+  const vf_vec grad_self = vf_vec_weigh(grad, other);
+  const vf_vec grad_other = vf_vec_weigh(grad, self);
+  *grad_self_out = vf_vec_checked(grad_self);
+  *grad_other_out = vf_vec_checked(grad_other);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -1957,7 +2182,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec
 
 /* The gradient of:
  * self / other */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP div_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec) X(4, vec)
@@ -1979,8 +2204,10 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
                            vf_vec other, vf_context c) {
-  *grad_self_out = grad / other;
-  *grad_other_out = -grad * (self / other) / other;
+  const vf_vec grad_self = vf_vec_share(grad, other);
+  const vf_vec grad_other = vf_vec_share(vf_vec_weigh(-grad, self / other), other);
+  *grad_self_out = vf_vec_checked(grad_self);
+  *grad_other_out = vf_vec_checked(grad_other);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -2021,7 +2248,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec grad, vf_context c) {
 
 /* The gradient of:
  * abs(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP abs_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -2042,7 +2269,8 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  *grad_self_out = grad * vf_vec_sign(self);
+  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_sign(self));
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -2052,7 +2280,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
 
 /* The gradient of:
  * self ^ other */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP pow_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec) X(4, vec)
@@ -2074,8 +2302,14 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
                            vf_vec other, vf_context c) {
-  *grad_self_out = vf_vec_select(other == vf_vec_of(0), vf_vec_of(0), grad * other * vf_vec_pow(self, other - vf_vec_of(1)));
-  *grad_other_out = vf_vec_select((self == vf_vec_of(0)) & (other >= vf_vec_of(0)), vf_vec_of(0), grad * vf_vec_pow(self, other) * vf_vec_log(self));
+  const vf_vec grad_self = vf_vec_weigh(vf_vec_weigh(grad, other),
+                                        vf_vec_pow(self, other - vf_vec_of(1)));
+  const vf_vec grad_other = vf_vec_select((self == vf_vec_of(0)) & (other >= vf_vec_of(0)),
+                                          vf_vec_of(0),
+                                          vf_vec_weigh(vf_vec_weigh(grad, vf_vec_pow(self, other)),
+                                                       vf_vec_log(self)));
+  *grad_self_out = vf_vec_checked(grad_self);
+  *grad_other_out = vf_vec_checked(grad_other);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -2108,7 +2342,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
                            vf_vec other, vf_context c) {
   const vf_mask t1 = self == other;
-  const vf_vec t2 = vf_vec_rounded(grad / vf_vec_of(2));
+  const vf_vec t2 = grad / vf_vec_of(2);
   *grad_self_out = vf_vec_select(t1, t2, vf_vec_select(self < other, vf_vec_of(0), grad));
   *grad_other_out = vf_vec_select(t1, t2, vf_vec_select(other < self, vf_vec_of(0), grad));
 }
@@ -2143,7 +2377,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
                            vf_vec other, vf_context c) {
   const vf_mask t1 = self == other;
-  const vf_vec t2 = vf_vec_rounded(grad / vf_vec_of(2));
+  const vf_vec t2 = grad / vf_vec_of(2);
   *grad_self_out = vf_vec_select(t1, t2, vf_vec_select(self > other, vf_vec_of(0), grad));
   *grad_other_out = vf_vec_select(t1, t2, vf_vec_select(other > self, vf_vec_of(0), grad));
 }
@@ -2215,7 +2449,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_min_out, vf_vec *
   const vf_mask t3 = self == min;
   const vf_mask t4 = self == max;
   const vf_mask t5 = min < max;
-  const vf_vec t6 = vf_vec_rounded(grad / vf_vec_of(2));
+  const vf_vec t6 = grad / vf_vec_of(2);
   *grad_self_out = vf_vec_select(t1 | t2, vf_vec_of(0), vf_vec_select((t3 | t4) & t5, t6, grad));
   *grad_min_out = vf_vec_select(t1 & (min <= max), grad, vf_vec_select(t3 & t5, t6, vf_vec_of(0)));
   *grad_max_out = vf_vec_select(t2 | (min > max), grad, vf_vec_select(t4 & t5, t6, vf_vec_of(0)));
@@ -2228,7 +2462,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_min_out, vf_vec *
 
 /* The gradient of:
  * exp(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP exp_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -2249,7 +2483,8 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  *grad_self_out = grad * vf_vec_exp(self);
+  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_exp(self));
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -2259,7 +2494,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
 
 /* The gradient of:
  * expm1(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP expm1_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -2280,7 +2515,8 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  *grad_self_out = grad * (vf_vec_expm1(self) + vf_vec_of(1));
+  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_exp(self));
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -2290,7 +2526,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
 
 /* The gradient of:
  * log(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP log_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -2311,7 +2547,8 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  *grad_self_out = grad / self;
+  const vf_vec grad_self = vf_vec_share(grad, self);
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -2321,7 +2558,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
 
 /* The gradient of:
  * log1p(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP log1p_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -2342,7 +2579,8 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  *grad_self_out = grad / (vf_vec_of(1) + self);
+  const vf_vec grad_self = vf_vec_share(grad, vf_vec_of(1) + self);
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -2352,7 +2590,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
 
 /* The gradient of:
  * sqrt(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP sqrt_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -2373,7 +2611,8 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  *grad_self_out = grad / (vf_vec_of(2) * vf_vec_sqrt(self));
+  const vf_vec grad_self = vf_vec_share(grad, vf_vec_of(2) * vf_vec_sqrt(self));
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -2383,7 +2622,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
 
 /* The gradient of:
  * rsqrt(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP rsqrt_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -2404,8 +2643,9 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  const vf_vec t1 = vf_vec_rounded(vf_vec_rsqrt(self));
-  *grad_self_out = vf_vec_of(-0.5) * grad * (t1 * t1 * t1);
+  const vf_vec grad_self = vf_vec_share(vf_vec_weigh(vf_vec_of(-0.5) * grad, vf_vec_rsqrt(self)),
+                                        self);
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -2415,7 +2655,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
 
 /* The gradient of:
  * tanh(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP tanh_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -2436,8 +2676,9 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  const vf_vec t1 = vf_vec_tanh(self);
-  *grad_self_out = grad * (vf_vec_of(1) - t1 * t1);
+  const vf_vec t1 = vf_vec_sigmoid(vf_vec_of(-2) * vf_vec_abs(self));
+  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_weigh(vf_vec_of(4) * t1, vf_vec_of(1) - t1));
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -2447,7 +2688,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
 
 /* The gradient of:
  * sigmoid(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP sigmoid_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -2468,8 +2709,9 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  const vf_vec t1 = vf_vec_rounded(vf_vec_sigmoid(self));
-  *grad_self_out = grad * t1 * (vf_vec_of(1) - t1);
+  const vf_vec t1 = vf_vec_sigmoid(-vf_vec_abs(self));
+  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_weigh(t1, vf_vec_of(1) - t1));
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -2479,7 +2721,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
 
 /* The gradient of:
  * erf(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP erf_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -2500,7 +2742,9 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  *grad_self_out = grad * vf_vec_of(1.1283791670955126) * vf_vec_exp_nonpositive(-(self * self));
+  const vf_vec grad_self = vf_vec_weigh(grad * vf_vec_of(1.1283791670955126),
+                                        vf_vec_exp_nonpositive(-(self * self)));
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -2510,7 +2754,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
 
 /* The gradient of:
  * sin(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP sin_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -2531,7 +2775,8 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  *grad_self_out = grad * vf_vec_cos(self);
+  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_cos(self));
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -2541,7 +2786,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
 
 /* The gradient of:
  * cos(self) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP cos_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -2562,7 +2807,8 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  *grad_self_out = -grad * vf_vec_sin(self);
+  const vf_vec grad_self = vf_vec_weigh(-grad, vf_vec_sin(self));
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -2875,12 +3121,12 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_mask t1 = self == vf_vec_of(0);
   s->others = s->others * vf_vec_select(t1, vf_vec_of(1), self);
-  s->zeros = s->zeros + vf_ivec_from_mask(t1);
+  s->zeros = vf_ivec_add(s->zeros, vf_ivec_from_mask(t1));
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
   s->others = s->others * other->others;
-  s->zeros = s->zeros + other->zeros;
+  s->zeros = vf_ivec_add(s->zeros, other->zeros);
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
@@ -2898,184 +3144,13 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, const vf_lane *lane,
                            vf_context c) {
-  *grad_self_out = grad * vf_vec_select(self == vf_vec_of(0), lane->at_zero, vf_vec_select(lane->t2, lane->others / self, vf_vec_of(0)));
-}
-
-#include <viewfold/detail/end_op.h>
-#endif
-
-/* ---- var_backward ---- */
-
-/* (self - mean(self)) * (2 * grad / maximum(n - correction, 0)) */
-#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
-#define VF_OP var_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
-
-typedef struct {
-  int64_t seen;
-  vf_vec correction;
-  vf_vec n;
-  vf_vec t4;
-  vf_vec t1;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.correction = vf_vec_of(args[2].real);
-  c.n = vf_vec_of(n);
-  c.t4 = c.n - c.correction;
-  c.t1 = vf_vec_maximum(c.t4, vf_vec_of(0));
-  return c;
-}
-
-typedef struct {
-  vf_vec t2;
-  vf_vec t3;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
-
-typedef struct {
-  vf_vec sum1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0)};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = s->sum1 + self;
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t2 = s->sum1 / c.n;
-  lane->t3 = vf_vec_of(2) * grad / c.t1;
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  *grad_self_out = (self - lane->t2) * lane->t3;
-}
-
-#include <viewfold/detail/end_op.h>
-#endif
-
-/* ---- std_backward ---- */
-
-/* deviation = self - mean(self)
- * freedom = maximum(n - correction, 0)
- * std = sqrt(sum(deviation^2) / freedom)
- * grad_self = deviation * where(std == 0, 0, grad / (std * freedom)) */
-#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
-#define VF_OP std_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
-
-typedef struct {
-  int64_t seen;
-  vf_vec correction;
-  vf_vec n;
-  vf_vec t3;
-  vf_vec freedom;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.correction = vf_vec_of(args[2].real);
-  c.n = vf_vec_of(n);
-  c.t3 = c.n - c.correction;
-  c.freedom = vf_vec_maximum(c.t3, vf_vec_of(0));
-  return c;
-}
-
-typedef struct {
-  vf_vec t1;
-  vf_vec t2;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-
-typedef struct {
-  vf_vec sum1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0)};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = s->sum1 + self;
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->t1 = s->sum1 / c.n;
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
-
-typedef struct {
-  vf_vec sum2;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0)};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec deviation = self - lane->t1;
-  s->sum2 = s->sum2 + deviation * deviation;
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum2 = s->sum2 + other->sum2;
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  const vf_vec std = vf_vec_sqrt(s->sum2 / c.freedom);
-  lane->t2 = vf_vec_select(std == vf_vec_of(0), vf_vec_of(0), grad / (std * c.freedom));
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec deviation = self - lane->t1;
-  *grad_self_out = deviation * lane->t2;
+  const vf_vec grad_self = vf_vec_weigh(grad,
+                                        vf_vec_select(self == vf_vec_of(0), lane->at_zero,
+                                                      vf_vec_select(lane->t2,
+                                                                    vf_vec_share(lane->others,
+                                                                                 self),
+                                                                    vf_vec_of(0))));
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -3084,8 +3159,8 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
 /* ---- logsumexp_backward ---- */
 
 /* weight = exp(self - amax(self))
- * grad_self = weight * (grad / sum(weight)) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+ * grad_self = where(self == -inf, 0, weight * (grad / sum(weight))) */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP logsumexp_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -3147,7 +3222,7 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec weight = vf_vec_rounded(vf_vec_exp_nonpositive(self - lane->amax1));
+  const vf_vec weight = vf_vec_exp_nonpositive(self - lane->amax1);
   s->sum1 = s->sum1 + weight;
 }
 
@@ -3156,7 +3231,7 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t1 = grad / s->sum1;
+  lane->t1 = vf_vec_share(grad, s->sum1);
 }
 
 #include <viewfold/detail/pass.h>
@@ -3167,8 +3242,10 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_c
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec weight = vf_vec_rounded(vf_vec_exp_nonpositive(self - lane->amax1));
-  *grad_self_out = weight * lane->t1;
+  const vf_vec weight = vf_vec_exp_nonpositive(self - lane->amax1);
+  const vf_vec grad_self = vf_vec_select(self == vf_vec_lowest(), vf_vec_of(0),
+                                         vf_vec_weigh(weight, lane->t1));
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -3179,7 +3256,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
 /* weight = exp(self - amax(self))
  * scale = 1 / sum(weight)
  * grad_self = weight * scale * (grad - sum(grad * weight) * scale) */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP softmax_backward_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -3243,9 +3320,9 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_vec grad, const vf_lane *lane,
                            vf_context c) {
-  const vf_vec weight = vf_vec_rounded(vf_vec_exp_nonpositive(self - lane->amax1));
+  const vf_vec weight = vf_vec_exp_nonpositive(self - lane->amax1);
   s->sum1 = s->sum1 + weight;
-  s->sum2 = s->sum2 + grad * weight;
+  s->sum2 = vf_vec_weigh_add(grad, weight, s->sum2);
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
@@ -3256,7 +3333,7 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
   const vf_vec scale = vf_vec_of(1) / s->sum1;
   lane->scale = scale;
-  lane->t1 = s->sum2 * scale;
+  lane->t1 = vf_vec_weigh(s->sum2, scale);
 }
 
 #include <viewfold/detail/pass.h>
@@ -3268,8 +3345,9 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 
 VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, const vf_lane *lane,
                            vf_context c) {
-  const vf_vec weight = vf_vec_rounded(vf_vec_exp_nonpositive(self - lane->amax1));
-  *grad_self_out = weight * lane->scale * (grad - lane->t1);
+  const vf_vec weight = vf_vec_exp_nonpositive(self - lane->amax1);
+  const vf_vec grad_self = vf_vec_weigh(vf_vec_weigh(weight, lane->scale), grad - lane->t1);
+  *grad_self_out = vf_vec_checked(grad_self);
 }
 
 #include <viewfold/detail/end_op.h>

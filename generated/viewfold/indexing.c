@@ -5,7 +5,7 @@
 
 #include "indexing_kernels.h"
 
-#if VF_ENGINE_VERSION != 2
+#if VF_ENGINE_VERSION != 3
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 
@@ -39,6 +39,7 @@ static vf_status index_select_plan(vf_plan *plan, const vf_tensor *self, vf_axis
 static vf_status index_select_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                                    const vf_tensor *index) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &index_select_op, results, VF_TENSORS(self, index)))
     return vf_plan_run(&plan, results, index_select_plan(&plan, self, dim, index));
   return vf_engine_call(&index_select_op, results, self,
@@ -78,6 +79,7 @@ static vf_status gather_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim,
 static vf_status gather_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                              const vf_tensor *index) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &gather_op, results, VF_TENSORS(self, index)))
     return vf_plan_run(&plan, results, gather_plan(&plan, self, dim, index));
   return vf_engine_call(&gather_op, results, self, (vf_value[]){{.axis = dim}, {.tensor = index}});
@@ -120,6 +122,7 @@ static vf_status index_add_plan(vf_plan *plan, const vf_tensor *self, vf_axis di
 static vf_status index_add_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                                 const vf_tensor *index, const vf_tensor *source, vf_scalar alpha) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &index_add_op, results, VF_TENSORS(self, index, source)))
     return vf_plan_run(&plan, results, index_add_plan(&plan, self, dim, index, source, alpha));
   return vf_engine_call(&index_add_op, results, self,
@@ -166,6 +169,7 @@ static vf_status index_copy_plan(vf_plan *plan, const vf_tensor *self, vf_axis d
 static vf_status index_copy_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                                  const vf_tensor *index, const vf_tensor *source) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &index_copy_op, results, VF_TENSORS(self, index, source)))
     return vf_plan_run(&plan, results, index_copy_plan(&plan, self, dim, index, source));
   return vf_engine_call(&index_copy_op, results, self,
@@ -212,6 +216,7 @@ static vf_status index_fill_plan(vf_plan *plan, const vf_tensor *self, vf_axis d
 static vf_status index_fill_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                                  const vf_tensor *index, vf_scalar value) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &index_fill_op, results, VF_TENSORS(self, index)))
     return vf_plan_run(&plan, results, index_fill_plan(&plan, self, dim, index, value));
   return vf_engine_call(&index_fill_op, results, self,
@@ -256,6 +261,7 @@ static vf_status scatter_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim,
 static vf_status scatter_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                               const vf_tensor *index, const vf_tensor *src) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &scatter_op, results, VF_TENSORS(self, index, src)))
     return vf_plan_run(&plan, results, scatter_plan(&plan, self, dim, index, src));
   return vf_engine_call(&scatter_op, results, self,
@@ -300,6 +306,7 @@ static vf_status scatter_add_plan(vf_plan *plan, const vf_tensor *self, vf_axis 
 static vf_status scatter_add_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                                   const vf_tensor *index, const vf_tensor *src) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &scatter_add_op, results, VF_TENSORS(self, index, src)))
     return vf_plan_run(&plan, results, scatter_add_plan(&plan, self, dim, index, src));
   return vf_engine_call(&scatter_add_op, results, self,
@@ -352,6 +359,7 @@ static vf_status scatter_reduce_call(const vf_targets *results, const vf_tensor 
                                      const vf_tensor *index, const vf_tensor *src,
                                      const char *reduce, bool include_self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &scatter_reduce_op, results, VF_TENSORS(self, index, src)))
     return vf_plan_run(&plan, results,
                        scatter_reduce_plan(&plan, self, dim, index, src, reduce, include_self));
@@ -395,6 +403,7 @@ static vf_status cross_plan(vf_plan *plan, const vf_tensor *self, const vf_tenso
 static vf_status cross_call(const vf_targets *results, const vf_tensor *self,
                             const vf_tensor *other, vf_axis dim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &cross_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, cross_plan(&plan, self, other, dim));
   return vf_engine_call(&cross_op, results, self, (vf_value[]){{.tensor = other}, {.axis = dim}});
@@ -434,6 +443,7 @@ static vf_status renorm_plan(vf_plan *plan, const vf_tensor *self, double p, vf_
 static vf_status renorm_call(const vf_targets *results, const vf_tensor *self, double p,
                              vf_axis dim, double maxnorm) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &renorm_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, renorm_plan(&plan, self, p, dim, maxnorm));
   return vf_engine_call(&renorm_op, results, self,
@@ -469,6 +479,7 @@ static vf_status diff_plan(vf_plan *plan, const vf_tensor *self, int64_t times, 
 static vf_status diff_call(const vf_targets *results, const vf_tensor *self, int64_t times,
                            vf_axis dim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &diff_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, diff_plan(&plan, self, times, dim));
   return vf_engine_call(&diff_op, results, self, (vf_value[]){{.integer = times}, {.axis = dim}});
@@ -506,6 +517,7 @@ static vf_status roll_plan(vf_plan *plan, const vf_tensor *self, vf_ints shifts,
 static vf_status roll_call(const vf_targets *results, const vf_tensor *self, vf_ints shifts,
                            vf_axes dims) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &roll_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, roll_plan(&plan, self, shifts, dims));
   return vf_engine_call(&roll_op, results, self, (vf_value[]){{.ints = shifts}, {.axes = dims}});
@@ -541,6 +553,7 @@ static vf_status rot90_plan(vf_plan *plan, const vf_tensor *self, int64_t k, vf_
 static vf_status rot90_call(const vf_targets *results, const vf_tensor *self, int64_t k,
                             vf_axes dims) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &rot90_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, rot90_plan(&plan, self, k, dims));
   return vf_engine_call(&rot90_op, results, self, (vf_value[]){{.integer = k}, {.axes = dims}});
@@ -578,6 +591,7 @@ static vf_status diag_embed_plan(vf_plan *plan, const vf_tensor *self, int64_t o
 static vf_status diag_embed_call(const vf_targets *results, const vf_tensor *self, int64_t offset,
                                  vf_axis dim1, vf_axis dim2) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &diag_embed_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, diag_embed_plan(&plan, self, offset, dim1, dim2));
   return vf_engine_call(&diag_embed_op, results, self,
@@ -621,6 +635,7 @@ static vf_status diagonal_scatter_call(const vf_targets *results, const vf_tenso
                                        const vf_tensor *src, int64_t offset, vf_axis dim1,
                                        vf_axis dim2) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &diagonal_scatter_op, results, VF_TENSORS(self, src)))
     return vf_plan_run(&plan, results, diagonal_scatter_plan(&plan, self, src, offset, dim1, dim2));
   return vf_engine_call(&diagonal_scatter_op, results, self,

@@ -5,7 +5,7 @@
 
 #include "ordering_kernels.h"
 
-#if VF_ENGINE_VERSION != 2
+#if VF_ENGINE_VERSION != 3
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 
@@ -36,6 +36,7 @@ static vf_status median_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, 
 static vf_status median_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                              bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &median_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, median_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&median_op, results, self,
@@ -78,6 +79,7 @@ static vf_status quantile_plan(vf_plan *plan, const vf_tensor *self, double q, v
 static vf_status quantile_call(const vf_targets *results, const vf_tensor *self, double q,
                                vf_axis dim, bool keepdim, const char *interpolation) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &quantile_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, quantile_plan(&plan, self, q, dim, keepdim, interpolation));
   return vf_engine_call(&quantile_op, results, self,
@@ -115,6 +117,7 @@ static vf_status nanmedian_plan(vf_plan *plan, const vf_tensor *self, vf_axis di
 static vf_status nanmedian_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                                 bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nanmedian_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, nanmedian_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&nanmedian_op, results, self,
@@ -157,6 +160,7 @@ static vf_status nanquantile_plan(vf_plan *plan, const vf_tensor *self, double q
 static vf_status nanquantile_call(const vf_targets *results, const vf_tensor *self, double q,
                                   vf_axis dim, bool keepdim, const char *interpolation) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nanquantile_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results,
                        nanquantile_plan(&plan, self, q, dim, keepdim, interpolation));
@@ -195,6 +199,7 @@ static vf_status mode_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, bo
 static vf_status mode_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                            bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &mode_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, mode_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&mode_op, results, self, (vf_value[]){{.axis = dim}, {.boolean = keepdim}});
@@ -234,6 +239,7 @@ static vf_status kthvalue_plan(vf_plan *plan, const vf_tensor *self, int64_t k, 
 static vf_status kthvalue_call(const vf_targets *results, const vf_tensor *self, int64_t k,
                                vf_axis dim, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &kthvalue_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, kthvalue_plan(&plan, self, k, dim, keepdim));
   return vf_engine_call(&kthvalue_op, results, self,
@@ -267,6 +273,7 @@ static vf_status argsort_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim,
 static vf_status argsort_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                               bool descending) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &argsort_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, argsort_plan(&plan, self, dim, descending));
   return vf_engine_call(&argsort_op, results, self,
@@ -299,6 +306,7 @@ static vf_status sort_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, bo
 static vf_status sort_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                            bool descending) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &sort_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, sort_plan(&plan, self, dim, descending));
   return vf_engine_call(&sort_op, results, self,
@@ -338,6 +346,7 @@ static vf_status topk_plan(vf_plan *plan, const vf_tensor *self, int64_t k, vf_a
 static vf_status topk_call(const vf_targets *results, const vf_tensor *self, int64_t k, vf_axis dim,
                            bool largest) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &topk_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, topk_plan(&plan, self, k, dim, largest));
   return vf_engine_call(&topk_op, results, self,

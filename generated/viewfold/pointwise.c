@@ -5,7 +5,7 @@
 
 #include "pointwise_kernels.h"
 
-#if VF_ENGINE_VERSION != 2
+#if VF_ENGINE_VERSION != 3
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 
@@ -32,6 +32,7 @@ static vf_status add_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor 
 static vf_status add_call(const vf_targets *results, const vf_tensor *self,
                           const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &add_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, add_plan(&plan, self, other));
   return vf_engine_call(&add_op, results, self, (vf_value[]){{.tensor = other}});
@@ -61,6 +62,7 @@ static vf_status mul_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor 
 static vf_status mul_call(const vf_targets *results, const vf_tensor *self,
                           const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &mul_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, mul_plan(&plan, self, other));
   return vf_engine_call(&mul_op, results, self, (vf_value[]){{.tensor = other}});
@@ -90,6 +92,7 @@ static vf_status sub_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor 
 static vf_status sub_call(const vf_targets *results, const vf_tensor *self,
                           const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &sub_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, sub_plan(&plan, self, other));
   return vf_engine_call(&sub_op, results, self, (vf_value[]){{.tensor = other}});
@@ -119,6 +122,7 @@ static vf_status div_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor 
 static vf_status div_call(const vf_targets *results, const vf_tensor *self,
                           const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &div_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, div_plan(&plan, self, other));
   return vf_engine_call(&div_op, results, self, (vf_value[]){{.tensor = other}});
@@ -146,6 +150,7 @@ static vf_status abs_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status abs_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &abs_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, abs_plan(&plan, self));
   return vf_engine_call(&abs_op, results, self, NULL);
@@ -173,6 +178,7 @@ static vf_status neg_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status neg_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &neg_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, neg_plan(&plan, self));
   return vf_engine_call(&neg_op, results, self, NULL);
@@ -202,6 +208,7 @@ static vf_status pow_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor 
 static vf_status pow_call(const vf_targets *results, const vf_tensor *self,
                           const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &pow_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, pow_plan(&plan, self, other));
   return vf_engine_call(&pow_op, results, self, (vf_value[]){{.tensor = other}});
@@ -231,6 +238,7 @@ static vf_status maximum_plan(vf_plan *plan, const vf_tensor *self, const vf_ten
 static vf_status maximum_call(const vf_targets *results, const vf_tensor *self,
                               const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &maximum_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, maximum_plan(&plan, self, other));
   return vf_engine_call(&maximum_op, results, self, (vf_value[]){{.tensor = other}});
@@ -260,6 +268,7 @@ static vf_status minimum_plan(vf_plan *plan, const vf_tensor *self, const vf_ten
 static vf_status minimum_call(const vf_targets *results, const vf_tensor *self,
                               const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &minimum_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, minimum_plan(&plan, self, other));
   return vf_engine_call(&minimum_op, results, self, (vf_value[]){{.tensor = other}});
@@ -291,6 +300,7 @@ static vf_status where_plan(vf_plan *plan, const vf_tensor *condition, const vf_
 static vf_status where_call(const vf_targets *results, const vf_tensor *condition,
                             const vf_tensor *a, const vf_tensor *b) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &where_op, results, VF_TENSORS(condition, a, b)))
     return vf_plan_run(&plan, results, where_plan(&plan, condition, a, b));
   return vf_engine_call(&where_op, results, condition, (vf_value[]){{.tensor = a}, {.tensor = b}});
@@ -314,13 +324,14 @@ static const vf_op eq_op;
 static vf_status eq_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
   VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
   VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
-  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_COMPARES));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_ONLY_COMPARES));
   vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
   return VF_OK;
 }
 
 static vf_status eq_call(const vf_targets *results, const vf_tensor *self, const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &eq_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, eq_plan(&plan, self, other));
   return vf_engine_call(&eq_op, results, self, (vf_value[]){{.tensor = other}});
@@ -342,13 +353,14 @@ static const vf_op ge_op;
 static vf_status ge_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
   VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
   VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
-  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_COMPARES));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_ONLY_COMPARES));
   vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
   return VF_OK;
 }
 
 static vf_status ge_call(const vf_targets *results, const vf_tensor *self, const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &ge_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, ge_plan(&plan, self, other));
   return vf_engine_call(&ge_op, results, self, (vf_value[]){{.tensor = other}});
@@ -370,13 +382,14 @@ static const vf_op gt_op;
 static vf_status gt_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
   VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
   VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
-  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_COMPARES));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_ONLY_COMPARES));
   vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
   return VF_OK;
 }
 
 static vf_status gt_call(const vf_targets *results, const vf_tensor *self, const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &gt_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, gt_plan(&plan, self, other));
   return vf_engine_call(&gt_op, results, self, (vf_value[]){{.tensor = other}});
@@ -398,13 +411,14 @@ static const vf_op le_op;
 static vf_status le_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
   VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
   VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
-  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_COMPARES));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_ONLY_COMPARES));
   vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
   return VF_OK;
 }
 
 static vf_status le_call(const vf_targets *results, const vf_tensor *self, const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &le_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, le_plan(&plan, self, other));
   return vf_engine_call(&le_op, results, self, (vf_value[]){{.tensor = other}});
@@ -426,13 +440,14 @@ static const vf_op lt_op;
 static vf_status lt_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
   VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
   VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
-  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_COMPARES));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_ONLY_COMPARES));
   vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
   return VF_OK;
 }
 
 static vf_status lt_call(const vf_targets *results, const vf_tensor *self, const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &lt_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, lt_plan(&plan, self, other));
   return vf_engine_call(&lt_op, results, self, (vf_value[]){{.tensor = other}});
@@ -454,13 +469,14 @@ static const vf_op ne_op;
 static vf_status ne_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
   VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
   VF_TRY(vf_plan_operand(plan, "other", other, VF_PER_ELEMENT, VF_AUTO));
-  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_COMPARES));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0 | VF_ONLY_COMPARES));
   vf_plan_result(plan, VF_PER_ELEMENT, VF_BOOL); /* result */
   return VF_OK;
 }
 
 static vf_status ne_call(const vf_targets *results, const vf_tensor *self, const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &ne_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, ne_plan(&plan, self, other));
   return vf_engine_call(&ne_op, results, self, (vf_value[]){{.tensor = other}});
@@ -488,6 +504,7 @@ static vf_status cos_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status cos_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &cos_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, cos_plan(&plan, self));
   return vf_engine_call(&cos_op, results, self, NULL);
@@ -515,6 +532,7 @@ static vf_status erf_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status erf_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &erf_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, erf_plan(&plan, self));
   return vf_engine_call(&erf_op, results, self, NULL);
@@ -542,6 +560,7 @@ static vf_status exp_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status exp_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &exp_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, exp_plan(&plan, self));
   return vf_engine_call(&exp_op, results, self, NULL);
@@ -569,6 +588,7 @@ static vf_status expm1_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status expm1_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &expm1_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, expm1_plan(&plan, self));
   return vf_engine_call(&expm1_op, results, self, NULL);
@@ -596,6 +616,7 @@ static vf_status log_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status log_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &log_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, log_plan(&plan, self));
   return vf_engine_call(&log_op, results, self, NULL);
@@ -623,6 +644,7 @@ static vf_status log1p_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status log1p_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &log1p_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, log1p_plan(&plan, self));
   return vf_engine_call(&log1p_op, results, self, NULL);
@@ -650,6 +672,7 @@ static vf_status rsqrt_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status rsqrt_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &rsqrt_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, rsqrt_plan(&plan, self));
   return vf_engine_call(&rsqrt_op, results, self, NULL);
@@ -677,6 +700,7 @@ static vf_status sigmoid_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status sigmoid_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &sigmoid_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, sigmoid_plan(&plan, self));
   return vf_engine_call(&sigmoid_op, results, self, NULL);
@@ -704,6 +728,7 @@ static vf_status sin_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status sin_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &sin_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, sin_plan(&plan, self));
   return vf_engine_call(&sin_op, results, self, NULL);
@@ -731,6 +756,7 @@ static vf_status sqrt_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status sqrt_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &sqrt_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, sqrt_plan(&plan, self));
   return vf_engine_call(&sqrt_op, results, self, NULL);
@@ -758,6 +784,7 @@ static vf_status tanh_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status tanh_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &tanh_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, tanh_plan(&plan, self));
   return vf_engine_call(&tanh_op, results, self, NULL);
@@ -785,6 +812,7 @@ static vf_status ceil_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status ceil_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &ceil_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, ceil_plan(&plan, self));
   return vf_engine_call(&ceil_op, results, self, NULL);
@@ -812,6 +840,7 @@ static vf_status floor_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status floor_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &floor_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, floor_plan(&plan, self));
   return vf_engine_call(&floor_op, results, self, NULL);
@@ -839,6 +868,7 @@ static vf_status round_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status round_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &round_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, round_plan(&plan, self));
   return vf_engine_call(&round_op, results, self, NULL);
@@ -866,6 +896,7 @@ static vf_status sign_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status sign_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &sign_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, sign_plan(&plan, self));
   return vf_engine_call(&sign_op, results, self, NULL);
@@ -897,6 +928,7 @@ static vf_status clamp_plan(vf_plan *plan, const vf_tensor *self, const vf_tenso
 static vf_status clamp_call(const vf_targets *results, const vf_tensor *self, const vf_tensor *min,
                             const vf_tensor *max) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &clamp_op, results, VF_TENSORS(self, min, max)))
     return vf_plan_run(&plan, results, clamp_plan(&plan, self, min, max));
   return vf_engine_call(&clamp_op, results, self, (vf_value[]){{.tensor = min}, {.tensor = max}});
@@ -926,6 +958,7 @@ static vf_status isfinite_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status isfinite_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &isfinite_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, isfinite_plan(&plan, self));
   return vf_engine_call(&isfinite_op, results, self, NULL);
@@ -953,6 +986,7 @@ static vf_status isnan_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status isnan_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &isnan_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, isnan_plan(&plan, self));
   return vf_engine_call(&isnan_op, results, self, NULL);
@@ -982,6 +1016,7 @@ static vf_status logical_and_plan(vf_plan *plan, const vf_tensor *self, const vf
 static vf_status logical_and_call(const vf_targets *results, const vf_tensor *self,
                                   const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &logical_and_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, logical_and_plan(&plan, self, other));
   return vf_engine_call(&logical_and_op, results, self, (vf_value[]){{.tensor = other}});
@@ -1011,6 +1046,7 @@ static vf_status logical_or_plan(vf_plan *plan, const vf_tensor *self, const vf_
 static vf_status logical_or_call(const vf_targets *results, const vf_tensor *self,
                                  const vf_tensor *other) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &logical_or_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, logical_or_plan(&plan, self, other));
   return vf_engine_call(&logical_or_op, results, self, (vf_value[]){{.tensor = other}});
@@ -1038,6 +1074,7 @@ static vf_status logical_not_plan(vf_plan *plan, const vf_tensor *self) {
 
 static vf_status logical_not_call(const vf_targets *results, const vf_tensor *self) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &logical_not_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, logical_not_plan(&plan, self));
   return vf_engine_call(&logical_not_op, results, self, NULL);
@@ -1052,11 +1089,6 @@ vf_status vf_logical_not_out(vf_tensor *result, const vf_tensor *self) {
 }
 
 /* ==== The vector kernels, for each type of number and instruction set ==== */
-
-#define VF_NUMBER extended
-#define VF_ISA scalar
-#include "pointwise_kernels.h"
-#undef VF_NUMBER
 
 #define VF_NUMBER float32
 #define VF_ISA baseline
@@ -1694,18 +1726,16 @@ static vf_status eq_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
 
 static const vf_kernel eq_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(eq_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &eq_kernels[1], .narrower = &eq_kernels[6]},
+     .wider = &eq_kernels[1], .narrower = &eq_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(eq_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(eq_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(eq_kernel_loops_float32), .integer_limit = 2147483647,
      .wider = &eq_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(eq_kernel_loops_float64), .integer_limit = INT64_MAX,
-     .wider = &eq_kernels[5]},
-    {.dtype = VF_FLOAT64, .loops = {&eq_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(eq_kernel_loops_float64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT8, .loops = VF_PER_ISA(eq_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &eq_kernels[7]},
+     .narrower = &eq_kernels[6]},
     {.dtype = VF_INT8, .loops = VF_PER_ISA(eq_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &eq_kernels[8]},
+     .narrower = &eq_kernels[7]},
     {.dtype = VF_INT16, .loops = VF_PER_ISA(eq_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
@@ -1753,18 +1783,16 @@ static vf_status ge_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
 
 static const vf_kernel ge_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(ge_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &ge_kernels[1], .narrower = &ge_kernels[6]},
+     .wider = &ge_kernels[1], .narrower = &ge_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(ge_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(ge_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(ge_kernel_loops_float32), .integer_limit = 2147483647,
      .wider = &ge_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ge_kernel_loops_float64), .integer_limit = INT64_MAX,
-     .wider = &ge_kernels[5]},
-    {.dtype = VF_FLOAT64, .loops = {&ge_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ge_kernel_loops_float64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT8, .loops = VF_PER_ISA(ge_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &ge_kernels[7]},
+     .narrower = &ge_kernels[6]},
     {.dtype = VF_INT8, .loops = VF_PER_ISA(ge_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &ge_kernels[8]},
+     .narrower = &ge_kernels[7]},
     {.dtype = VF_INT16, .loops = VF_PER_ISA(ge_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
@@ -1812,18 +1840,16 @@ static vf_status gt_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
 
 static const vf_kernel gt_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(gt_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &gt_kernels[1], .narrower = &gt_kernels[6]},
+     .wider = &gt_kernels[1], .narrower = &gt_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(gt_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(gt_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(gt_kernel_loops_float32), .integer_limit = 2147483647,
      .wider = &gt_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(gt_kernel_loops_float64), .integer_limit = INT64_MAX,
-     .wider = &gt_kernels[5]},
-    {.dtype = VF_FLOAT64, .loops = {&gt_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(gt_kernel_loops_float64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT8, .loops = VF_PER_ISA(gt_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &gt_kernels[7]},
+     .narrower = &gt_kernels[6]},
     {.dtype = VF_INT8, .loops = VF_PER_ISA(gt_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &gt_kernels[8]},
+     .narrower = &gt_kernels[7]},
     {.dtype = VF_INT16, .loops = VF_PER_ISA(gt_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
@@ -1871,18 +1897,16 @@ static vf_status le_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
 
 static const vf_kernel le_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(le_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &le_kernels[1], .narrower = &le_kernels[6]},
+     .wider = &le_kernels[1], .narrower = &le_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(le_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(le_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(le_kernel_loops_float32), .integer_limit = 2147483647,
      .wider = &le_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(le_kernel_loops_float64), .integer_limit = INT64_MAX,
-     .wider = &le_kernels[5]},
-    {.dtype = VF_FLOAT64, .loops = {&le_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(le_kernel_loops_float64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT8, .loops = VF_PER_ISA(le_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &le_kernels[7]},
+     .narrower = &le_kernels[6]},
     {.dtype = VF_INT8, .loops = VF_PER_ISA(le_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &le_kernels[8]},
+     .narrower = &le_kernels[7]},
     {.dtype = VF_INT16, .loops = VF_PER_ISA(le_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
@@ -1930,18 +1954,16 @@ static vf_status lt_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
 
 static const vf_kernel lt_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(lt_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &lt_kernels[1], .narrower = &lt_kernels[6]},
+     .wider = &lt_kernels[1], .narrower = &lt_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(lt_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(lt_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(lt_kernel_loops_float32), .integer_limit = 2147483647,
      .wider = &lt_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(lt_kernel_loops_float64), .integer_limit = INT64_MAX,
-     .wider = &lt_kernels[5]},
-    {.dtype = VF_FLOAT64, .loops = {&lt_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(lt_kernel_loops_float64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT8, .loops = VF_PER_ISA(lt_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &lt_kernels[7]},
+     .narrower = &lt_kernels[6]},
     {.dtype = VF_INT8, .loops = VF_PER_ISA(lt_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &lt_kernels[8]},
+     .narrower = &lt_kernels[7]},
     {.dtype = VF_INT16, .loops = VF_PER_ISA(lt_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
@@ -1989,18 +2011,16 @@ static vf_status ne_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
 
 static const vf_kernel ne_kernels[] = {
     {.dtype = VF_INT32, .loops = VF_PER_ISA(ne_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &ne_kernels[1], .narrower = &ne_kernels[6]},
+     .wider = &ne_kernels[1], .narrower = &ne_kernels[5]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(ne_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(ne_kernel_loops_uint64), .integer_limit = INT64_MAX},
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(ne_kernel_loops_float32), .integer_limit = 2147483647,
      .wider = &ne_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ne_kernel_loops_float64), .integer_limit = INT64_MAX,
-     .wider = &ne_kernels[5]},
-    {.dtype = VF_FLOAT64, .loops = {&ne_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ne_kernel_loops_float64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT8, .loops = VF_PER_ISA(ne_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &ne_kernels[7]},
+     .narrower = &ne_kernels[6]},
     {.dtype = VF_INT8, .loops = VF_PER_ISA(ne_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &ne_kernels[8]},
+     .narrower = &ne_kernels[7]},
     {.dtype = VF_INT16, .loops = VF_PER_ISA(ne_kernel_loops_int16), .integer_limit = INT64_MAX},
 };
 
@@ -3041,7 +3061,7 @@ static const vf_device_code add_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, self + other);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_add(self, other));\n"
         "}\n",
 };
 
@@ -3061,7 +3081,7 @@ static const vf_device_code mul_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, self * other);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_mul(self, other));\n"
         "}\n",
 };
 
@@ -3081,7 +3101,7 @@ static const vf_device_code sub_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, self - other);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_sub(self, other));\n"
         "}\n",
 };
 
@@ -3101,7 +3121,7 @@ static const vf_device_code div_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, self / other);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_div(self, other));\n"
         "}\n",
 };
 
@@ -3139,7 +3159,7 @@ static const vf_device_code neg_device = {
         "} vf_lane;\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  vf_store_vec(vf_at, 1, -self);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_neg(self));\n"
         "}\n",
 };
 
@@ -3240,7 +3260,7 @@ static const vf_device_code eq_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_ivec(vf_at, 2, self == other);\n"
+        "  vf_store_ivec(vf_at, 2, vf_vec_eq(self, other));\n"
         "}\n",
 };
 
@@ -3260,7 +3280,7 @@ static const vf_device_code ge_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_ivec(vf_at, 2, self >= other);\n"
+        "  vf_store_ivec(vf_at, 2, vf_vec_ge(self, other));\n"
         "}\n",
 };
 
@@ -3280,7 +3300,7 @@ static const vf_device_code gt_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_ivec(vf_at, 2, self > other);\n"
+        "  vf_store_ivec(vf_at, 2, vf_vec_gt(self, other));\n"
         "}\n",
 };
 
@@ -3300,7 +3320,7 @@ static const vf_device_code le_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_ivec(vf_at, 2, self <= other);\n"
+        "  vf_store_ivec(vf_at, 2, vf_vec_le(self, other));\n"
         "}\n",
 };
 
@@ -3320,7 +3340,7 @@ static const vf_device_code lt_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_ivec(vf_at, 2, self < other);\n"
+        "  vf_store_ivec(vf_at, 2, vf_vec_lt(self, other));\n"
         "}\n",
 };
 
@@ -3340,7 +3360,7 @@ static const vf_device_code ne_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_ivec(vf_at, 2, self != other);\n"
+        "  vf_store_ivec(vf_at, 2, vf_vec_ne(self, other));\n"
         "}\n",
 };
 
@@ -3646,7 +3666,7 @@ static const vf_device_code clamp_device = {
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec min = vf_load_vec(vf_at, 1);\n"
         "  const vf_vec max = vf_load_vec(vf_at, 2);\n"
-        "  vf_store_vec(vf_at, 3, vf_vec_minimum(vf_vec_maximum(self, min), max));\n"
+        "  vf_store_vec(vf_at, 3, vf_vec_clamp(self, min, max));\n"
         "}\n",
 };
 
@@ -3704,7 +3724,7 @@ static const vf_device_code logical_and_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_ivec(vf_at, 2, (self != vf_vec_of(0)) & (other != vf_vec_of(0)));\n"
+        "  vf_store_ivec(vf_at, 2, (vf_vec_ne(self, vf_vec_of(0))) & (vf_vec_ne(other, vf_vec_of(0))));\n"
         "}\n",
 };
 
@@ -3724,7 +3744,7 @@ static const vf_device_code logical_or_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_ivec(vf_at, 2, (self != vf_vec_of(0)) | (other != vf_vec_of(0)));\n"
+        "  vf_store_ivec(vf_at, 2, (vf_vec_ne(self, vf_vec_of(0))) | (vf_vec_ne(other, vf_vec_of(0))));\n"
         "}\n",
 };
 
@@ -3743,6 +3763,6 @@ static const vf_device_code logical_not_device = {
         "} vf_lane;\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  vf_store_ivec(vf_at, 1, (self != vf_vec_of(0)) == 0);\n"
+        "  vf_store_ivec(vf_at, 1, (vf_vec_ne(self, vf_vec_of(0))) == 0);\n"
         "}\n",
 };

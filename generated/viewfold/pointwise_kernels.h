@@ -41,7 +41,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = self + other;
+  *result_out = vf_vec_add(self, other);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -71,7 +71,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = self * other;
+  *result_out = vf_vec_mul(self, other);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -101,7 +101,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = self - other;
+  *result_out = vf_vec_sub(self, other);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -191,7 +191,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = -self;
+  *result_out = vf_vec_neg(self);
 }
 
 #include <viewfold/detail/end_op.h>
@@ -321,7 +321,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_mask condition, vf_vec a, vf_v
 /* ---- eq ---- */
 
 /* self == other */
-#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP eq_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
@@ -351,7 +351,7 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* ---- ge ---- */
 
 /* self >= other */
-#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP ge_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
@@ -381,7 +381,7 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* ---- gt ---- */
 
 /* self > other */
-#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP gt_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
@@ -411,7 +411,7 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* ---- le ---- */
 
 /* self <= other */
-#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP le_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
@@ -441,7 +441,7 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* ---- lt ---- */
 
 /* self < other */
-#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP lt_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
@@ -471,7 +471,7 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* ---- ne ---- */
 
 /* self != other */
-#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP ne_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
@@ -972,7 +972,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_GROUP 4
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec min, vf_vec max, vf_context c) {
-  *result_out = vf_vec_minimum(vf_vec_maximum(self, min), max);
+  *result_out = vf_vec_clamp(self, min, max);
 }
 
 #include <viewfold/detail/end_op.h>

@@ -5,7 +5,7 @@
 
 #include "reductions_kernels.h"
 
-#if VF_ENGINE_VERSION != 2
+#if VF_ENGINE_VERSION != 3
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 
@@ -38,6 +38,7 @@ static vf_status sum_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, boo
 static vf_status sum_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                           bool keepdim, vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &sum_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, sum_plan(&plan, self, dim, keepdim, dtype));
   return vf_engine_call(&sum_op, results, self,
@@ -76,6 +77,7 @@ static vf_status mean_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bo
 static vf_status mean_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                            bool keepdim, vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &mean_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, mean_plan(&plan, self, dim, keepdim, dtype));
   return vf_engine_call(&mean_op, results, self,
@@ -114,6 +116,7 @@ static vf_status nansum_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, 
 static vf_status nansum_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                              bool keepdim, vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nansum_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, nansum_plan(&plan, self, dim, keepdim, dtype));
   return vf_engine_call(&nansum_op, results, self,
@@ -153,6 +156,7 @@ static vf_status nanmean_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim,
 static vf_status nanmean_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                               bool keepdim, vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nanmean_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, nanmean_plan(&plan, self, dim, keepdim, dtype));
   return vf_engine_call(&nanmean_op, results, self,
@@ -191,6 +195,7 @@ static vf_status prod_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bo
 static vf_status prod_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                            bool keepdim, vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &prod_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, prod_plan(&plan, self, dim, keepdim, dtype));
   return vf_engine_call(&prod_op, results, self,
@@ -228,6 +233,7 @@ static vf_status vecdot_plan(vf_plan *plan, const vf_tensor *self, const vf_tens
 static vf_status vecdot_call(const vf_targets *results, const vf_tensor *self,
                              const vf_tensor *other, vf_axes dim, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &vecdot_op, results, VF_TENSORS(self, other)))
     return vf_plan_run(&plan, results, vecdot_plan(&plan, self, other, dim, keepdim));
   return vf_engine_call(&vecdot_op, results, self,
@@ -263,6 +269,7 @@ static vf_status all_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, boo
 static vf_status all_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                           bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &all_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, all_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&all_op, results, self, (vf_value[]){{.axes = dim}, {.boolean = keepdim}});
@@ -295,6 +302,7 @@ static vf_status any_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, boo
 static vf_status any_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                           bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &any_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, any_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&any_op, results, self, (vf_value[]){{.axes = dim}, {.boolean = keepdim}});
@@ -321,11 +329,13 @@ static vf_status count_nonzero_plan(vf_plan *plan, const vf_tensor *self, vf_axe
   VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
   vf_plan_keepdim(plan, false); /* keepdim_offset = false */
   vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* result: reduce = true */
+  vf_plan_reach(plan, 1.0, 1, false);
   return VF_OK;
 }
 
 static vf_status count_nonzero_call(const vf_targets *results, const vf_tensor *self, vf_axes dim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &count_nonzero_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, count_nonzero_plan(&plan, self, dim));
   return vf_engine_call(&count_nonzero_op, results, self, (vf_value[]){{.axes = dim}});
@@ -359,6 +369,7 @@ static vf_status amax_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bo
 static vf_status amax_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                            bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &amax_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, amax_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&amax_op, results, self, (vf_value[]){{.axes = dim}, {.boolean = keepdim}});
@@ -389,12 +400,14 @@ static vf_status max_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, boo
   vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
   vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* values: reduce = true */
   vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* indices: reduce = true */
+  vf_plan_reach(plan, 1.0, 1, false);
   return VF_OK;
 }
 
 static vf_status max_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                           bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &max_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, max_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&max_op, results, self, (vf_value[]){{.axis = dim}, {.boolean = keepdim}});
@@ -425,12 +438,14 @@ static vf_status argmax_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, 
   VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
   vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
   vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* indices: reduce = true */
+  vf_plan_reach(plan, 1.0, 1, false);
   return VF_OK;
 }
 
 static vf_status argmax_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                              bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &argmax_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, argmax_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&argmax_op, results, self,
@@ -465,6 +480,7 @@ static vf_status nanmax_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, 
 static vf_status nanmax_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                              bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nanmax_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, nanmax_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&nanmax_op, results, self,
@@ -494,12 +510,14 @@ static vf_status nanargmax_plan(vf_plan *plan, const vf_tensor *self, vf_axis di
   VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
   vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
   vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* indices: reduce = true */
+  vf_plan_reach(plan, 1.0, 1, false);
   return VF_OK;
 }
 
 static vf_status nanargmax_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                                 bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nanargmax_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, nanargmax_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&nanargmax_op, results, self,
@@ -534,6 +552,7 @@ static vf_status amin_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bo
 static vf_status amin_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                            bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &amin_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, amin_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&amin_op, results, self, (vf_value[]){{.axes = dim}, {.boolean = keepdim}});
@@ -564,12 +583,14 @@ static vf_status min_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, boo
   vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
   vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* values: reduce = true */
   vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* indices: reduce = true */
+  vf_plan_reach(plan, 1.0, 1, false);
   return VF_OK;
 }
 
 static vf_status min_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                           bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &min_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, min_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&min_op, results, self, (vf_value[]){{.axis = dim}, {.boolean = keepdim}});
@@ -600,12 +621,14 @@ static vf_status argmin_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, 
   VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
   vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
   vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* indices: reduce = true */
+  vf_plan_reach(plan, 1.0, 1, false);
   return VF_OK;
 }
 
 static vf_status argmin_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                              bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &argmin_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, argmin_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&argmin_op, results, self,
@@ -640,6 +663,7 @@ static vf_status nanmin_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, 
 static vf_status nanmin_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                              bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nanmin_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, nanmin_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&nanmin_op, results, self,
@@ -669,12 +693,14 @@ static vf_status nanargmin_plan(vf_plan *plan, const vf_tensor *self, vf_axis di
   VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
   vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
   vf_plan_result(plan, VF_PER_LANE, VF_INT64); /* indices: reduce = true */
+  vf_plan_reach(plan, 1.0, 1, false);
   return VF_OK;
 }
 
 static vf_status nanargmin_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                                 bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nanargmin_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, nanargmin_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&nanargmin_op, results, self,
@@ -711,6 +737,7 @@ static vf_status aminmax_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim,
 static vf_status aminmax_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                               bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &aminmax_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, aminmax_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&aminmax_op, results, self,
@@ -731,6 +758,7 @@ vf_status vf_aminmax_out(vf_tensor *min, vf_tensor *max, const vf_tensor *self, 
 
 static const vf_op std_op;
 
+/* sqrt(var(self) * (n / maximum(n - correction, 0))) */
 static vf_status std_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, double correction,
                           bool keepdim) {
   vf_value *args = plan->args.values;
@@ -739,7 +767,6 @@ static vf_status std_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, dou
   args[1].real = correction;
   args[2].boolean = keepdim;
   VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
-  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
   vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 2 */
   vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
   return VF_OK;
@@ -748,6 +775,7 @@ static vf_status std_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, dou
 static vf_status std_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                           double correction, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &std_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, std_plan(&plan, self, dim, correction, keepdim));
   return vf_engine_call(&std_op, results, self,
@@ -772,7 +800,7 @@ static const vf_op nanstd_op;
  * mean = sum(where(isnan(self), 0, self)) / count
  * deviation = where(isnan(self), 0, self - mean)
  * -- The second term makes up for the rounding of the mean.
- * squares = maximum(sum(deviation^2) - sum(deviation)^2 / count, 0)
+ * squares = maximum(sum(deviation^2) - sum(deviation) * (sum(deviation) / count), 0)
  * variance = squares / maximum(count - correction, 0)
  * result = where(variance == 0, 0, sqrt(variance)) */
 static vf_status nanstd_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, double correction,
@@ -792,6 +820,7 @@ static vf_status nanstd_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, 
 static vf_status nanstd_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                              double correction, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nanstd_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, nanstd_plan(&plan, self, dim, correction, keepdim));
   return vf_engine_call(&nanstd_op, results, self,
@@ -812,6 +841,7 @@ vf_status vf_nanstd_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, d
 
 static const vf_op var_op;
 
+/* var(self) * (n / maximum(n - correction, 0)) */
 static vf_status var_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, double correction,
                           bool keepdim) {
   vf_value *args = plan->args.values;
@@ -820,7 +850,6 @@ static vf_status var_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, dou
   args[1].real = correction;
   args[2].boolean = keepdim;
   VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
-  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
   vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 2 */
   vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
   return VF_OK;
@@ -829,6 +858,7 @@ static vf_status var_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, dou
 static vf_status var_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                           double correction, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &var_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, var_plan(&plan, self, dim, correction, keepdim));
   return vf_engine_call(&var_op, results, self,
@@ -853,7 +883,7 @@ static const vf_op nanvar_op;
  * mean = sum(where(isnan(self), 0, self)) / count
  * deviation = where(isnan(self), 0, self - mean)
  * -- The second term makes up for the rounding of the mean.
- * squares = maximum(sum(deviation^2) - sum(deviation)^2 / count, 0)
+ * squares = maximum(sum(deviation^2) - sum(deviation) * (sum(deviation) / count), 0)
  * variance = squares / maximum(count - correction, 0)
  * result = variance */
 static vf_status nanvar_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, double correction,
@@ -873,6 +903,7 @@ static vf_status nanvar_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, 
 static vf_status nanvar_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                              double correction, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &nanvar_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, nanvar_plan(&plan, self, dim, correction, keepdim));
   return vf_engine_call(&nanvar_op, results, self,
@@ -908,6 +939,7 @@ static vf_status logsumexp_plan(vf_plan *plan, const vf_tensor *self, vf_axes di
 static vf_status logsumexp_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                                 bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &logsumexp_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, logsumexp_plan(&plan, self, dim, keepdim));
   return vf_engine_call(&logsumexp_op, results, self,
@@ -950,6 +982,7 @@ static vf_status vector_norm_plan(vf_plan *plan, const vf_tensor *self, double o
 static vf_status vector_norm_call(const vf_targets *results, const vf_tensor *self, double ord,
                                   vf_axes dim, bool keepdim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &vector_norm_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, vector_norm_plan(&plan, self, ord, dim, keepdim));
   return vf_engine_call(&vector_norm_op, results, self,
@@ -2750,10 +2783,10 @@ static const vf_device_code sum_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->sum1 = s->sum1 + self;\n"
+        "  s->sum1 = vf_vec_add(s->sum1, self);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum1 = vf_vec_add(s->sum1, other->sum1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  vf_store_vec(vf_at, 1, s->sum1);\n"
@@ -2770,7 +2803,7 @@ static const vf_device_code mean_device = {
         "} vf_context;\n"
         "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
         "  vf_context c = {0};\n"
-        "  c.n = vf_vec_of(n);\n"
+        "  c.n = vf_vec_of((double)n);\n"
         "  return c;\n"
         "}\n"
         "typedef struct {\n"
@@ -2787,13 +2820,13 @@ static const vf_device_code mean_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->sum1 = s->sum1 + self;\n"
+        "  s->sum1 = vf_vec_add(s->sum1, self);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum1 = vf_vec_add(s->sum1, other->sum1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  vf_store_vec(vf_at, 1, s->sum1 / c.n);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_div(s->sum1, c.n));\n"
         "}\n"
         "#undef VF_PART\n",
 };
@@ -2822,10 +2855,10 @@ static const vf_device_code nansum_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->sum1 = s->sum1 + vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self);\n"
+        "  s->sum1 = vf_vec_add(s->sum1, vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum1 = vf_vec_add(s->sum1, other->sum1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  vf_store_vec(vf_at, 1, s->sum1);\n"
@@ -2862,15 +2895,15 @@ static const vf_device_code nanmean_device = {
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_mask t1 = vf_vec_is_nan(self);\n"
-        "  s->sum1 = s->sum1 + vf_vec_select(t1, vf_vec_of(0), self);\n"
-        "  s->sum2 = s->sum2 + vf_ivec_from_mask(t1);\n"
+        "  s->sum1 = vf_vec_add(s->sum1, vf_vec_select(t1, vf_vec_of(0), self));\n"
+        "  s->sum2 = vf_ivec_add(s->sum2, vf_ivec_from_mask(t1));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
-        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "  s->sum1 = vf_vec_add(s->sum1, other->sum1);\n"
+        "  s->sum2 = vf_ivec_add(s->sum2, other->sum2);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  vf_store_vec(vf_at, 1, s->sum1 / vf_vec_from_ivec(c.n - s->sum2));\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_div(s->sum1, vf_vec_from_ivec(vf_ivec_sub(c.n, s->sum2))));\n"
         "}\n"
         "#undef VF_PART\n",
 };
@@ -2955,9 +2988,9 @@ static const vf_device_code prod_device = {
         "  vf_vec product;\n"
         "} vf_state;\n\n"
         "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->product = vf_vec_of(1); }\n\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->product *= x; }\n\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->product = vf_vec_mul(s->product, x); }\n\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->product *= other->product;\n"
+        "  s->product = vf_vec_mul(s->product, other->product);\n"
         "}\n\n"
         "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
         "  *result = s->product;\n"
@@ -2993,10 +3026,10 @@ static const vf_device_code vecdot_device = {
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec other = vf_load_vec(vf_at, 1);\n"
-        "  s->sum1 = s->sum1 + self * other;\n"
+        "  s->sum1 = vf_vec_fma(self, other, s->sum1);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum1 = vf_vec_add(s->sum1, other->sum1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  vf_store_vec(vf_at, 2, s->sum1);\n"
@@ -3028,7 +3061,7 @@ static const vf_device_code all_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->all1 = s->all1 & (self != vf_vec_of(0));\n"
+        "  s->all1 = s->all1 & (vf_vec_ne(self, vf_vec_of(0)));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
         "  s->all1 = s->all1 & other->all1;\n"
@@ -3063,7 +3096,7 @@ static const vf_device_code any_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->any1 = s->any1 | (self != vf_vec_of(0));\n"
+        "  s->any1 = s->any1 | (vf_vec_ne(self, vf_vec_of(0)));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
         "  s->any1 = s->any1 | other->any1;\n"
@@ -3098,10 +3131,10 @@ static const vf_device_code count_nonzero_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->sum1 = s->sum1 + vf_ivec_from_mask(self != vf_vec_of(0));\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(vf_vec_ne(self, vf_vec_of(0))));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, other->sum1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  vf_store_ivec(vf_at, 1, s->sum1);\n"
@@ -3172,12 +3205,12 @@ static const vf_device_code max_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_mask t1 = (s->values >= self) | vf_vec_is_nan(s->values);\n"
+        "  const vf_mask t1 = (vf_vec_ge(s->values, self)) | vf_vec_is_nan(s->values);\n"
         "  s->indices = vf_ivec_select(t1, s->indices, c.index);\n"
         "  s->values = vf_vec_select(t1, s->values, self);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  const vf_mask t2 = (((other->values >= s->values) | vf_vec_is_nan(other->values)) == 0) | (((s->values >= other->values) | vf_vec_is_nan(s->values)) & (s->indices < other->indices));\n"
+        "  const vf_mask t2 = (((vf_vec_ge(other->values, s->values)) | vf_vec_is_nan(other->values)) == 0) | (((vf_vec_ge(s->values, other->values)) | vf_vec_is_nan(s->values)) & (s->indices < other->indices));\n"
         "  s->indices = vf_ivec_select(t2, s->indices, other->indices);\n"
         "  s->values = vf_vec_select(t2, s->values, other->values);\n"
         "}\n"
@@ -3216,12 +3249,12 @@ static const vf_device_code argmax_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_mask t1 = (s->amax1 >= self) | vf_vec_is_nan(s->amax1);\n"
+        "  const vf_mask t1 = (vf_vec_ge(s->amax1, self)) | vf_vec_is_nan(s->amax1);\n"
         "  s->argmax1 = vf_ivec_select(t1, s->argmax1, c.index);\n"
         "  s->amax1 = vf_vec_select(t1, s->amax1, self);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  const vf_mask t2 = (((other->amax1 >= s->amax1) | vf_vec_is_nan(other->amax1)) == 0) | (((s->amax1 >= other->amax1) | vf_vec_is_nan(s->amax1)) & (s->argmax1 < other->argmax1));\n"
+        "  const vf_mask t2 = (((vf_vec_ge(other->amax1, s->amax1)) | vf_vec_is_nan(other->amax1)) == 0) | (((vf_vec_ge(s->amax1, other->amax1)) | vf_vec_is_nan(s->amax1)) & (s->argmax1 < other->argmax1));\n"
         "  s->argmax1 = vf_ivec_select(t2, s->argmax1, other->argmax1);\n"
         "  s->amax1 = vf_vec_select(t2, s->amax1, other->amax1);\n"
         "}\n"
@@ -3236,9 +3269,13 @@ static const vf_device_code nanmax_device = {
     .text =
         "typedef struct {\n"
         "  int64_t seen;\n"
+        "  vf_vec lowest;\n"
+        "  vf_vec highest;\n"
         "} vf_context;\n"
         "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
         "  vf_context c = {0};\n"
+        "  c.lowest = vf_vec_of(args[VF_LOWEST].integer);\n"
+        "  c.highest = vf_vec_of(args[VF_HIGHEST].integer);\n"
         "  return c;\n"
         "}\n"
         "typedef struct {\n"
@@ -3266,7 +3303,7 @@ static const vf_device_code nanmax_device = {
         "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  vf_store_vec(vf_at, 1, vf_vec_select(s->all1, vf_vec_nan(), s->amax1));\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_move_ends(vf_vec_select(s->all1, vf_vec_nan(), s->amax1), c.lowest, c.highest));\n"
         "}\n"
         "#undef VF_PART\n",
 };
@@ -3319,7 +3356,7 @@ static const vf_device_code nanargmax_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_ivec t1 = vf_ivec_from_mask(self == lane->amax1);\n"
+        "  const vf_ivec t1 = vf_ivec_from_mask(vf_vec_eq(self, lane->amax1));\n"
         "  const vf_mask t2 = s->amax2 >= t1;\n"
         "  s->argmax1 = vf_ivec_select(t2, s->argmax1, c.index);\n"
         "  s->amax2 = vf_ivec_select(t2, s->amax2, t1);\n"
@@ -3398,12 +3435,12 @@ static const vf_device_code min_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_mask t1 = (s->values <= self) | vf_vec_is_nan(s->values);\n"
+        "  const vf_mask t1 = (vf_vec_le(s->values, self)) | vf_vec_is_nan(s->values);\n"
         "  s->indices = vf_ivec_select(t1, s->indices, c.index);\n"
         "  s->values = vf_vec_select(t1, s->values, self);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  const vf_mask t2 = (((other->values <= s->values) | vf_vec_is_nan(other->values)) == 0) | (((s->values <= other->values) | vf_vec_is_nan(s->values)) & (s->indices < other->indices));\n"
+        "  const vf_mask t2 = (((vf_vec_le(other->values, s->values)) | vf_vec_is_nan(other->values)) == 0) | (((vf_vec_le(s->values, other->values)) | vf_vec_is_nan(s->values)) & (s->indices < other->indices));\n"
         "  s->indices = vf_ivec_select(t2, s->indices, other->indices);\n"
         "  s->values = vf_vec_select(t2, s->values, other->values);\n"
         "}\n"
@@ -3442,12 +3479,12 @@ static const vf_device_code argmin_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_mask t1 = (s->amin1 <= self) | vf_vec_is_nan(s->amin1);\n"
+        "  const vf_mask t1 = (vf_vec_le(s->amin1, self)) | vf_vec_is_nan(s->amin1);\n"
         "  s->argmin1 = vf_ivec_select(t1, s->argmin1, c.index);\n"
         "  s->amin1 = vf_vec_select(t1, s->amin1, self);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  const vf_mask t2 = (((other->amin1 <= s->amin1) | vf_vec_is_nan(other->amin1)) == 0) | (((s->amin1 <= other->amin1) | vf_vec_is_nan(s->amin1)) & (s->argmin1 < other->argmin1));\n"
+        "  const vf_mask t2 = (((vf_vec_le(other->amin1, s->amin1)) | vf_vec_is_nan(other->amin1)) == 0) | (((vf_vec_le(s->amin1, other->amin1)) | vf_vec_is_nan(s->amin1)) & (s->argmin1 < other->argmin1));\n"
         "  s->argmin1 = vf_ivec_select(t2, s->argmin1, other->argmin1);\n"
         "  s->amin1 = vf_vec_select(t2, s->amin1, other->amin1);\n"
         "}\n"
@@ -3462,9 +3499,13 @@ static const vf_device_code nanmin_device = {
     .text =
         "typedef struct {\n"
         "  int64_t seen;\n"
+        "  vf_vec lowest;\n"
+        "  vf_vec highest;\n"
         "} vf_context;\n"
         "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
         "  vf_context c = {0};\n"
+        "  c.lowest = vf_vec_of(args[VF_LOWEST].integer);\n"
+        "  c.highest = vf_vec_of(args[VF_HIGHEST].integer);\n"
         "  return c;\n"
         "}\n"
         "typedef struct {\n"
@@ -3492,7 +3533,7 @@ static const vf_device_code nanmin_device = {
         "  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  vf_store_vec(vf_at, 1, vf_vec_select(s->all1, vf_vec_nan(), s->amin1));\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_move_ends(vf_vec_select(s->all1, vf_vec_nan(), s->amin1), c.lowest, c.highest));\n"
         "}\n"
         "#undef VF_PART\n",
 };
@@ -3545,7 +3586,7 @@ static const vf_device_code nanargmin_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_ivec t1 = vf_ivec_from_mask(self == lane->amin1);\n"
+        "  const vf_ivec t1 = vf_ivec_from_mask(vf_vec_eq(self, lane->amin1));\n"
         "  const vf_mask t2 = s->amax1 >= t1;\n"
         "  s->argmax1 = vf_ivec_select(t2, s->argmax1, c.index);\n"
         "  s->amax1 = vf_ivec_select(t2, s->amax1, t1);\n"
@@ -3603,50 +3644,61 @@ static const vf_device_code aminmax_device = {
 
 static const vf_device_code std_device = {
     .pass_count = 1,
-    .handwritten = true,
     .text =
         "typedef struct {\n"
         "  int64_t seen;\n"
-        "  int64_t n;\n"
-        "  double correction;\n"
+        "  vf_vec n;\n"
+        "  vf_vec t9;\n"
         "} vf_context;\n"
         "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
         "  vf_context c = {0};\n"
-        "  c.n = n;\n"
-        "  c.correction = args[1].real;\n"
+        "  c.n = vf_vec_of((double)n);\n"
+        "  c.t9 = vf_vec_of((double)n / vf_real_maximum((double)n - args[1].real, 0.0));\n"
         "  return c;\n"
         "}\n"
-        "#define VF_PART header\n"
-        "#define ROOT 1\n"
-        "/* var and std, by Welford's update and Chan's merge. Defines: ROOT.\n"
-        " * The mean is held relative to the first element, so data far from 0 loses no digits. */\n\n"
         "typedef struct {\n"
-        "  vf_vec origin, mean, squares, count;\n"
-        "} vf_state;\n\n"
-        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->origin = first; }\n\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
-        "  const vf_number count = (vf_number)(c.seen + 1);\n"
-        "  const vf_vec shifted = x - s->origin, deviation = shifted - s->mean;\n"
-        "  s->mean += deviation * vf_vec_of(1 / count);\n"
-        "  s->squares += deviation * (shifted - s->mean);\n"
-        "  s->count = vf_vec_of(count);\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  const vf_vec count = s->count + other->count;\n"
-        "  const vf_vec gap = (other->origin - s->origin) + (other->mean - s->mean);\n"
-        "  const vf_vec pull = gap * (other->count / count);\n"
-        "  s->mean += pull;\n"
-        "  s->squares += other->squares + gap * pull * s->count;\n"
-        "  s->count = count;\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
-        "  const double freedom = (double)c.n - c.correction;\n"
-        "  const vf_vec variance = s->squares / vf_vec_of(c.n == 0 || freedom < 0 ? 0 : freedom);\n"
-        "  *result = ROOT ? vf_vec_sqrt(variance) : variance;\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec origin1;\n"
+        "  vf_vec offset1;\n"
+        "  vf_vec squares1;\n"
+        "  vf_vec tally1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.origin1 = vf_vec_of(0);\n"
+        "  s.offset1 = vf_vec_of(0);\n"
+        "  s.squares1 = vf_vec_of(0);\n"
+        "  s.tally1 = vf_vec_of(0);\n"
+        "  return s;\n"
         "}\n"
-        "#undef ROOT\n"
-        "#define VF_OPERANDS(X) X(0, vec)\n"
-        "#define VF_RESULTS(X) X(1, vec)\n",
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec t1 = vf_vec_select(vf_vec_eq(vf_vec_of(c.seen), vf_vec_of(0)), self, s->origin1);\n"
+        "  const vf_vec t2 = vf_vec_add(vf_vec_of(c.seen), vf_vec_of(1));\n"
+        "  const vf_vec t3 = vf_vec_sub(self, t1);\n"
+        "  const vf_vec t4 = vf_vec_sub(t3, s->offset1);\n"
+        "  const vf_vec t5 = vf_vec_fma(t4, vf_vec_div(vf_vec_of(1), t2), s->offset1);\n"
+        "  s->origin1 = t1;\n"
+        "  s->offset1 = t5;\n"
+        "  s->squares1 = vf_vec_fma(t4, vf_vec_sub(t3, t5), s->squares1);\n"
+        "  s->tally1 = t2;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_vec t6 = vf_vec_add(s->tally1, other->tally1);\n"
+        "  const vf_vec t7 = vf_vec_add(vf_vec_sub(other->origin1, s->origin1), (vf_vec_sub(other->offset1, s->offset1)));\n"
+        "  const vf_vec t8 = vf_vec_mul(t7, (vf_vec_div(other->tally1, t6)));\n"
+        "  s->origin1 = s->origin1;\n"
+        "  s->offset1 = vf_vec_add(s->offset1, t8);\n"
+        "  s->squares1 = vf_vec_add(s->squares1, vf_vec_fma(vf_vec_mul(t7, t8), s->tally1, other->squares1));\n"
+        "  s->tally1 = t6;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_sqrt(vf_vec_mul(vf_vec_div(s->squares1, c.n), c.t9)));\n"
+        "}\n"
+        "#undef VF_PART\n",
 };
 
 static const vf_device_code nanstd_device = {
@@ -3682,19 +3734,19 @@ static const vf_device_code nanstd_device = {
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_mask t1 = vf_vec_is_nan(self);\n"
-        "  s->sum1 = s->sum1 + vf_ivec_from_mask(t1);\n"
-        "  s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(t1));\n"
+        "  s->sum2 = vf_vec_add(s->sum2, vf_vec_select(t1, vf_vec_of(0), self));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
-        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, other->sum1);\n"
+        "  s->sum2 = vf_vec_add(s->sum2, other->sum2);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_ivec count = c.n - s->sum1;\n"
+        "  const vf_ivec count = vf_ivec_sub(c.n, s->sum1);\n"
         "  const vf_vec t2 = vf_vec_from_ivec(count);\n"
         "  lane->t2 = t2;\n"
-        "  lane->mean = s->sum2 / t2;\n"
-        "  lane->t3 = vf_vec_maximum(t2 - c.correction, vf_vec_of(0));\n"
+        "  lane->mean = vf_vec_div(s->sum2, t2);\n"
+        "  lane->t3 = vf_vec_maximum(vf_vec_sub(t2, c.correction), vf_vec_of(0));\n"
         "}\n"
         "#undef VF_PART\n"
         "#define VF_PART pass2\n"
@@ -3710,68 +3762,79 @@ static const vf_device_code nanstd_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);\n"
-        "  s->sum3 = s->sum3 + deviation * deviation;\n"
-        "  s->sum4 = s->sum4 + deviation;\n"
+        "  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), vf_vec_sub(self, lane->mean));\n"
+        "  s->sum3 = vf_vec_fma(deviation, deviation, s->sum3);\n"
+        "  s->sum4 = vf_vec_add(s->sum4, deviation);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum3 = s->sum3 + other->sum3;\n"
-        "  s->sum4 = s->sum4 + other->sum4;\n"
+        "  s->sum3 = vf_vec_add(s->sum3, other->sum3);\n"
+        "  s->sum4 = vf_vec_add(s->sum4, other->sum4);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec squares = vf_vec_maximum(s->sum3 - s->sum4 * s->sum4 / lane->t2, vf_vec_of(0));\n"
-        "  const vf_vec variance = squares / lane->t3;\n"
-        "  vf_store_vec(vf_at, 1, vf_vec_select(variance == vf_vec_of(0), vf_vec_of(0), vf_vec_sqrt(variance)));\n"
+        "  const vf_vec squares = vf_vec_maximum(vf_vec_fma(vf_vec_neg(s->sum4), vf_vec_div(s->sum4, lane->t2), s->sum3), vf_vec_of(0));\n"
+        "  const vf_vec variance = vf_vec_div(squares, lane->t3);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_select(vf_vec_eq(variance, vf_vec_of(0)), vf_vec_of(0), vf_vec_sqrt(variance)));\n"
         "}\n"
         "#undef VF_PART\n",
 };
 
 static const vf_device_code var_device = {
     .pass_count = 1,
-    .handwritten = true,
     .text =
         "typedef struct {\n"
         "  int64_t seen;\n"
-        "  int64_t n;\n"
-        "  double correction;\n"
+        "  vf_vec n;\n"
+        "  vf_vec t9;\n"
         "} vf_context;\n"
         "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
         "  vf_context c = {0};\n"
-        "  c.n = n;\n"
-        "  c.correction = args[1].real;\n"
+        "  c.n = vf_vec_of((double)n);\n"
+        "  c.t9 = vf_vec_of((double)n / vf_real_maximum((double)n - args[1].real, 0.0));\n"
         "  return c;\n"
         "}\n"
-        "#define VF_PART header\n"
-        "#define ROOT 0\n"
-        "/* var and std, by Welford's update and Chan's merge. Defines: ROOT.\n"
-        " * The mean is held relative to the first element, so data far from 0 loses no digits. */\n\n"
         "typedef struct {\n"
-        "  vf_vec origin, mean, squares, count;\n"
-        "} vf_state;\n\n"
-        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->origin = first; }\n\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
-        "  const vf_number count = (vf_number)(c.seen + 1);\n"
-        "  const vf_vec shifted = x - s->origin, deviation = shifted - s->mean;\n"
-        "  s->mean += deviation * vf_vec_of(1 / count);\n"
-        "  s->squares += deviation * (shifted - s->mean);\n"
-        "  s->count = vf_vec_of(count);\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  const vf_vec count = s->count + other->count;\n"
-        "  const vf_vec gap = (other->origin - s->origin) + (other->mean - s->mean);\n"
-        "  const vf_vec pull = gap * (other->count / count);\n"
-        "  s->mean += pull;\n"
-        "  s->squares += other->squares + gap * pull * s->count;\n"
-        "  s->count = count;\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
-        "  const double freedom = (double)c.n - c.correction;\n"
-        "  const vf_vec variance = s->squares / vf_vec_of(c.n == 0 || freedom < 0 ? 0 : freedom);\n"
-        "  *result = ROOT ? vf_vec_sqrt(variance) : variance;\n"
+        "  char nothing;\n"
+        "} vf_lane;\n"
+        "#define VF_PART pass1\n"
+        "typedef struct {\n"
+        "  vf_vec origin1;\n"
+        "  vf_vec offset1;\n"
+        "  vf_vec squares1;\n"
+        "  vf_vec tally1;\n"
+        "} vf_state;\n"
+        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_state s;\n"
+        "  s.origin1 = vf_vec_of(0);\n"
+        "  s.offset1 = vf_vec_of(0);\n"
+        "  s.squares1 = vf_vec_of(0);\n"
+        "  s.tally1 = vf_vec_of(0);\n"
+        "  return s;\n"
         "}\n"
-        "#undef ROOT\n"
-        "#define VF_OPERANDS(X) X(0, vec)\n"
-        "#define VF_RESULTS(X) X(1, vec)\n",
+        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
+        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
+        "  const vf_vec t1 = vf_vec_select(vf_vec_eq(vf_vec_of(c.seen), vf_vec_of(0)), self, s->origin1);\n"
+        "  const vf_vec t2 = vf_vec_add(vf_vec_of(c.seen), vf_vec_of(1));\n"
+        "  const vf_vec t3 = vf_vec_sub(self, t1);\n"
+        "  const vf_vec t4 = vf_vec_sub(t3, s->offset1);\n"
+        "  const vf_vec t5 = vf_vec_fma(t4, vf_vec_div(vf_vec_of(1), t2), s->offset1);\n"
+        "  s->origin1 = t1;\n"
+        "  s->offset1 = t5;\n"
+        "  s->squares1 = vf_vec_fma(t4, vf_vec_sub(t3, t5), s->squares1);\n"
+        "  s->tally1 = t2;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
+        "  const vf_vec t6 = vf_vec_add(s->tally1, other->tally1);\n"
+        "  const vf_vec t7 = vf_vec_add(vf_vec_sub(other->origin1, s->origin1), (vf_vec_sub(other->offset1, s->offset1)));\n"
+        "  const vf_vec t8 = vf_vec_mul(t7, (vf_vec_div(other->tally1, t6)));\n"
+        "  s->origin1 = s->origin1;\n"
+        "  s->offset1 = vf_vec_add(s->offset1, t8);\n"
+        "  s->squares1 = vf_vec_add(s->squares1, vf_vec_fma(vf_vec_mul(t7, t8), s->tally1, other->squares1));\n"
+        "  s->tally1 = t6;\n"
+        "}\n"
+        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_mul(vf_vec_div(s->squares1, c.n), c.t9));\n"
+        "}\n"
+        "#undef VF_PART\n",
 };
 
 static const vf_device_code nanvar_device = {
@@ -3807,19 +3870,19 @@ static const vf_device_code nanvar_device = {
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_mask t1 = vf_vec_is_nan(self);\n"
-        "  s->sum1 = s->sum1 + vf_ivec_from_mask(t1);\n"
-        "  s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(t1));\n"
+        "  s->sum2 = vf_vec_add(s->sum2, vf_vec_select(t1, vf_vec_of(0), self));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
-        "  s->sum2 = s->sum2 + other->sum2;\n"
+        "  s->sum1 = vf_ivec_add(s->sum1, other->sum1);\n"
+        "  s->sum2 = vf_vec_add(s->sum2, other->sum2);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_ivec count = c.n - s->sum1;\n"
+        "  const vf_ivec count = vf_ivec_sub(c.n, s->sum1);\n"
         "  const vf_vec t2 = vf_vec_from_ivec(count);\n"
         "  lane->t2 = t2;\n"
-        "  lane->mean = s->sum2 / t2;\n"
-        "  lane->t3 = vf_vec_maximum(t2 - c.correction, vf_vec_of(0));\n"
+        "  lane->mean = vf_vec_div(s->sum2, t2);\n"
+        "  lane->t3 = vf_vec_maximum(vf_vec_sub(t2, c.correction), vf_vec_of(0));\n"
         "}\n"
         "#undef VF_PART\n"
         "#define VF_PART pass2\n"
@@ -3835,17 +3898,17 @@ static const vf_device_code nanvar_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);\n"
-        "  s->sum3 = s->sum3 + deviation * deviation;\n"
-        "  s->sum4 = s->sum4 + deviation;\n"
+        "  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), vf_vec_sub(self, lane->mean));\n"
+        "  s->sum3 = vf_vec_fma(deviation, deviation, s->sum3);\n"
+        "  s->sum4 = vf_vec_add(s->sum4, deviation);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum3 = s->sum3 + other->sum3;\n"
-        "  s->sum4 = s->sum4 + other->sum4;\n"
+        "  s->sum3 = vf_vec_add(s->sum3, other->sum3);\n"
+        "  s->sum4 = vf_vec_add(s->sum4, other->sum4);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec squares = vf_vec_maximum(s->sum3 - s->sum4 * s->sum4 / lane->t2, vf_vec_of(0));\n"
-        "  vf_store_vec(vf_at, 1, squares / lane->t3);\n"
+        "  const vf_vec squares = vf_vec_maximum(vf_vec_fma(vf_vec_neg(s->sum4), vf_vec_div(s->sum4, lane->t2), s->sum3), vf_vec_of(0));\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_div(squares, lane->t3));\n"
         "}\n"
         "#undef VF_PART\n",
 };
@@ -3913,11 +3976,6 @@ static const vf_device_code vector_norm_device = {
         "  int64_t seen;\n"
         "  vf_vec ord;\n"
         "  vf_mask t4;\n"
-        "  vf_mask t7;\n"
-        "  vf_mask t8;\n"
-        "  vf_mask t9;\n"
-        "  vf_mask t10;\n"
-        "  vf_mask t11;\n"
         "  vf_mask is_power;\n"
         "  vf_mask t1;\n"
         "  vf_mask t2;\n"
@@ -3927,19 +3985,15 @@ static const vf_device_code vector_norm_device = {
         "} vf_context;\n"
         "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
         "  vf_context c = {0};\n"
+        "  const bool t4 = vf_real_is_finite(args[0].real);\n"
         "  c.ord = vf_vec_of(args[0].real);\n"
-        "  c.t4 = vf_vec_is_finite(c.ord);\n"
-        "  c.t7 = c.ord != vf_vec_of(0);\n"
-        "  c.t8 = c.t4 & c.t7;\n"
-        "  c.t9 = c.ord != vf_vec_of(1);\n"
-        "  c.t10 = c.t8 & c.t9;\n"
-        "  c.t11 = c.ord != vf_vec_of(2);\n"
-        "  c.is_power = c.t10 & c.t11;\n"
-        "  c.t1 = c.ord == vf_vec_of(2);\n"
-        "  c.t2 = c.ord == vf_vec_of(0);\n"
-        "  c.t3 = vf_vec_pow(vf_vec_of(0), c.ord);\n"
-        "  c.t5 = vf_vec_of(1) / c.ord;\n"
-        "  c.t6 = c.ord > vf_vec_of(0);\n"
+        "  c.t4 = vf_ivec_of(t4) != 0;\n"
+        "  c.is_power = vf_ivec_of(((t4 & (args[0].real != 0.0)) & (args[0].real != 1.0)) & (args[0].real != 2.0)) != 0;\n"
+        "  c.t1 = vf_ivec_of(args[0].real == 2.0) != 0;\n"
+        "  c.t2 = vf_ivec_of(args[0].real == 0.0) != 0;\n"
+        "  c.t3 = vf_vec_of(vf_real_pow(0.0, args[0].real));\n"
+        "  c.t5 = vf_vec_of(1.0 / args[0].real);\n"
+        "  c.t6 = vf_ivec_of(args[0].real > 0.0) != 0;\n"
         "  return c;\n"
         "}\n"
         "typedef struct {\n"
@@ -3960,22 +4014,22 @@ static const vf_device_code vector_norm_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec size = vf_vec_rounded(vf_vec_abs(self));\n"
-        "  const vf_vec plain = (VF_LANE(c.t1, 0) ? size * size : (VF_LANE(c.t2, 0) ? vf_vec_select(size != vf_vec_of(0), vf_vec_of(1), vf_vec_of(0)) : size));\n"
-        "  const vf_vec power = vf_vec_select(size == vf_vec_of(0), c.t3, vf_vec_pow(size, c.ord));\n"
-        "  s->total = s->total + (VF_LANE(c.is_power, 0) ? power : plain);\n"
+        "  const vf_vec size = vf_vec_abs(self);\n"
+        "  const vf_vec plain = (VF_LANE(c.t1, 0) ? vf_vec_mul(size, size) : (VF_LANE(c.t2, 0) ? vf_vec_select(vf_vec_ne(size, vf_vec_of(0)), vf_vec_of(1), vf_vec_of(0)) : size));\n"
+        "  const vf_vec power = vf_vec_select(vf_vec_eq(size, vf_vec_of(0)), c.t3, vf_vec_pow(size, c.ord));\n"
+        "  s->total = vf_vec_add(s->total, (VF_LANE(c.is_power, 0) ? power : plain));\n"
         "  s->amax1 = vf_vec_maximum(size, s->amax1);\n"
         "  s->amin1 = vf_vec_minimum(size, s->amin1);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->total = s->total + other->total;\n"
+        "  s->total = vf_vec_add(s->total, other->total);\n"
         "  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);\n"
         "  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec root = vf_vec_select(c.is_power, vf_vec_pow(s->total, c.t5), vf_vec_select(c.t1, vf_vec_sqrt(s->total), s->total));\n"
         "  const vf_vec extreme = vf_vec_select(c.t6, vf_vec_maximum(s->amax1, vf_vec_of(0)), s->amin1);\n"
-        "  vf_store_vec(vf_at, 1, vf_vec_select(c.t4, vf_vec_select((s->total == vf_vec_of(0)) & c.t6, vf_vec_of(0), root), extreme));\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_select(c.t4, vf_vec_select((vf_vec_eq(s->total, vf_vec_of(0))) & c.t6, vf_vec_of(0), root), extreme));\n"
         "}\n"
         "#undef VF_PART\n",
 };

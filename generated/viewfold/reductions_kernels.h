@@ -51,11 +51,11 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  s->sum1 = s->sum1 + self;
+  s->sum1 = vf_vec_add(s->sum1, self);
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+  s->sum1 = vf_vec_add(s->sum1, other->sum1);
 }
 
 VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
@@ -84,7 +84,7 @@ typedef struct {
 
 VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
   vf_context c = {0};
-  c.n = vf_vec_of(n);
+  c.n = vf_vec_of((double)n);
   return c;
 }
 
@@ -152,11 +152,11 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  s->sum1 = s->sum1 + vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self);
+  s->sum1 = vf_vec_add(s->sum1, vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self));
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+  s->sum1 = vf_vec_add(s->sum1, other->sum1);
 }
 
 VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
@@ -206,16 +206,16 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
   const vf_mask t1 = vf_vec_is_nan(self);
   s->sum1 = s->sum1 + vf_vec_select(t1, vf_vec_of(0), self);
-  s->sum2 = s->sum2 + vf_ivec_from_mask(t1);
+  s->sum2 = vf_ivec_add(s->sum2, vf_ivec_from_mask(t1));
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
   s->sum1 = s->sum1 + other->sum1;
-  s->sum2 = s->sum2 + other->sum2;
+  s->sum2 = vf_ivec_add(s->sum2, other->sum2);
 }
 
 VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
-  *result_out = s->sum1 / vf_vec_from_ivec(c.n - s->sum2);
+  *result_out = s->sum1 / vf_vec_from_ivec(vf_ivec_sub(c.n, s->sum2));
 }
 
 #include <viewfold/detail/pass.h>
@@ -280,11 +280,11 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_vec other, vf_context c) {
-  s->sum1 = s->sum1 + self * other;
+  s->sum1 = vf_vec_fma(self, other, s->sum1);
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+  s->sum1 = vf_vec_add(s->sum1, other->sum1);
 }
 
 VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
@@ -427,11 +427,11 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  s->sum1 = s->sum1 + vf_ivec_from_mask(self != vf_vec_of(0));
+  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(self != vf_vec_of(0)));
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
 }
 
 VF_INLINE void VF_FN(finish)(vf_ivec *result_out, const vf_state *s, vf_context c) {
@@ -619,10 +619,14 @@ VF_INLINE void VF_FN(finish)(vf_ivec *indices_out, const vf_state *s, vf_context
 
 typedef struct {
   int64_t seen;
+  vf_vec lowest;
+  vf_vec highest;
 } vf_context;
 
 VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
   vf_context c = {0};
+  c.lowest = vf_vec_of(args[VF_LOWEST].integer);
+  c.highest = vf_vec_of(args[VF_HIGHEST].integer);
   return c;
 }
 
@@ -652,7 +656,7 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 }
 
 VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
-  *result_out = vf_vec_select(s->all1, vf_vec_nan(), s->amax1);
+  *result_out = vf_vec_move_ends(vf_vec_select(s->all1, vf_vec_nan(), s->amax1), c.lowest, c.highest);
 }
 
 #include <viewfold/detail/pass.h>
@@ -924,10 +928,14 @@ VF_INLINE void VF_FN(finish)(vf_ivec *indices_out, const vf_state *s, vf_context
 
 typedef struct {
   int64_t seen;
+  vf_vec lowest;
+  vf_vec highest;
 } vf_context;
 
 VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
   vf_context c = {0};
+  c.lowest = vf_vec_of(args[VF_LOWEST].integer);
+  c.highest = vf_vec_of(args[VF_HIGHEST].integer);
   return c;
 }
 
@@ -957,7 +965,7 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 }
 
 VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
-  *result_out = vf_vec_select(s->all1, vf_vec_nan(), s->amin1);
+  *result_out = vf_vec_move_ends(vf_vec_select(s->all1, vf_vec_nan(), s->amin1), c.lowest, c.highest);
 }
 
 #include <viewfold/detail/pass.h>
@@ -1109,25 +1117,72 @@ VF_INLINE void VF_FN(finish)(vf_vec *min_out, vf_vec *max_out, const vf_state *s
 
 /* ---- std ---- */
 
+/* sqrt(var(self) * (n / maximum(n - correction, 0))) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP std_kernel
-#define VF_OPERANDS(X) X(0, vec)
-#define VF_RESULTS(X) X(1, vec)
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#define VF_PASSES(X) X(pass1)
 #include <viewfold/detail/begin_op.h>
 
 typedef struct {
-  int64_t n, seen;
-  double correction;
+  int64_t seen;
+  vf_vec n;
+  vf_vec t9;
 } vf_context;
 
 VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  return (vf_context){.n = n, .correction = args[1].real};
+  vf_context c = {0};
+  c.n = vf_vec_of((double)n);
+  c.t9 = vf_vec_of((double)n / vf_real_maximum((double)n - args[1].real, 0.0));
+  return c;
 }
 
-#define ROOT 1
-#include <folds/variance.h>
-#undef ROOT
-#include <viewfold/detail/handwritten.h>
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, vec)
+
+typedef struct {
+  vf_vec origin1;
+  vf_vec offset1;
+  vf_vec squares1;
+  vf_vec tally1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_of(0), vf_vec_of(0), vf_vec_of(0), vf_vec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  const vf_vec t1 = vf_vec_select(vf_vec_of(c.seen) == vf_vec_of(0), self, s->origin1);
+  const vf_vec t2 = vf_vec_of(c.seen) + vf_vec_of(1);
+  const vf_vec t3 = self - t1;
+  const vf_vec t4 = t3 - s->offset1;
+  const vf_vec t5 = vf_vec_fma(t4, vf_vec_of(1) / t2, s->offset1);
+  s->origin1 = t1;
+  s->offset1 = t5;
+  s->squares1 = vf_vec_fma(t4, t3 - t5, s->squares1);
+  s->tally1 = t2;
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  const vf_vec t6 = s->tally1 + other->tally1;
+  const vf_vec t7 = other->origin1 - s->origin1 + (other->offset1 - s->offset1);
+  const vf_vec t8 = t7 * (other->tally1 / t6);
+  s->origin1 = s->origin1;
+  s->offset1 = s->offset1 + t8;
+  s->squares1 = s->squares1 + vf_vec_fma(t7 * t8, s->tally1, other->squares1);
+  s->tally1 = t6;
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
+  *result_out = vf_vec_sqrt(s->squares1 / c.n * c.t9);
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
 #endif
 
 /* ---- nanstd ---- */
@@ -1136,7 +1191,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
  * mean = sum(where(isnan(self), 0, self)) / count
  * deviation = where(isnan(self), 0, self - mean)
  * -- The second term makes up for the rounding of the mean.
- * squares = maximum(sum(deviation^2) - sum(deviation)^2 / count, 0)
+ * squares = maximum(sum(deviation^2) - sum(deviation) * (sum(deviation) / count), 0)
  * variance = squares / maximum(count - correction, 0)
  * result = where(variance == 0, 0, sqrt(variance)) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
@@ -1181,17 +1236,17 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_mask t1 = vf_vec_is_nan(self);
-  s->sum1 = s->sum1 + vf_ivec_from_mask(t1);
+  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(t1));
   s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
   s->sum2 = s->sum2 + other->sum2;
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_ivec count = c.n - s->sum1;
+  const vf_ivec count = vf_ivec_sub(c.n, s->sum1);
   const vf_vec t2 = vf_vec_from_ivec(count);
   lane->t2 = t2;
   lane->mean = s->sum2 / t2;
@@ -1216,7 +1271,7 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);
-  s->sum3 = s->sum3 + deviation * deviation;
+  s->sum3 = vf_vec_fma(deviation, deviation, s->sum3);
   s->sum4 = s->sum4 + deviation;
 }
 
@@ -1226,7 +1281,8 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 }
 
 VF_INLINE void VF_FN(finish)(vf_vec *result_out, vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_vec squares = vf_vec_maximum(s->sum3 - s->sum4 * s->sum4 / lane->t2, vf_vec_of(0));
+  const vf_vec squares = vf_vec_maximum(vf_vec_fma(-s->sum4, s->sum4 / lane->t2, s->sum3),
+                                        vf_vec_of(0));
   const vf_vec variance = squares / lane->t3;
   *result_out = vf_vec_select(variance == vf_vec_of(0), vf_vec_of(0), vf_vec_sqrt(variance));
 }
@@ -1238,25 +1294,72 @@ VF_INLINE void VF_FN(finish)(vf_vec *result_out, vf_lane *lane, const vf_state *
 
 /* ---- var ---- */
 
+/* var(self) * (n / maximum(n - correction, 0)) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP var_kernel
-#define VF_OPERANDS(X) X(0, vec)
-#define VF_RESULTS(X) X(1, vec)
+#define VF_FORMULA
+#define VF_STREAMS(X) X(0, vec) X(1, vec)
+#define VF_PASSES(X) X(pass1)
 #include <viewfold/detail/begin_op.h>
 
 typedef struct {
-  int64_t n, seen;
-  double correction;
+  int64_t seen;
+  vf_vec n;
+  vf_vec t9;
 } vf_context;
 
 VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  return (vf_context){.n = n, .correction = args[1].real};
+  vf_context c = {0};
+  c.n = vf_vec_of((double)n);
+  c.t9 = vf_vec_of((double)n / vf_real_maximum((double)n - args[1].real, 0.0));
+  return c;
 }
 
-#define ROOT 0
-#include <folds/variance.h>
-#undef ROOT
-#include <viewfold/detail/handwritten.h>
+#define VF_PART pass1
+#define VF_READS(X) X(0, vec)
+#define VF_GROUP 4
+#define VF_LANE_WRITES(X) X(1, vec)
+
+typedef struct {
+  vf_vec origin1;
+  vf_vec offset1;
+  vf_vec squares1;
+  vf_vec tally1;
+} vf_state;
+
+VF_INLINE vf_state VF_FN(start)(vf_context c) {
+  return (vf_state){vf_vec_of(0), vf_vec_of(0), vf_vec_of(0), vf_vec_of(0)};
+}
+
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
+  const vf_vec t1 = vf_vec_select(vf_vec_of(c.seen) == vf_vec_of(0), self, s->origin1);
+  const vf_vec t2 = vf_vec_of(c.seen) + vf_vec_of(1);
+  const vf_vec t3 = self - t1;
+  const vf_vec t4 = t3 - s->offset1;
+  const vf_vec t5 = vf_vec_fma(t4, vf_vec_of(1) / t2, s->offset1);
+  s->origin1 = t1;
+  s->offset1 = t5;
+  s->squares1 = vf_vec_fma(t4, t3 - t5, s->squares1);
+  s->tally1 = t2;
+}
+
+VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
+  const vf_vec t6 = s->tally1 + other->tally1;
+  const vf_vec t7 = other->origin1 - s->origin1 + (other->offset1 - s->offset1);
+  const vf_vec t8 = t7 * (other->tally1 / t6);
+  s->origin1 = s->origin1;
+  s->offset1 = s->offset1 + t8;
+  s->squares1 = s->squares1 + vf_vec_fma(t7 * t8, s->tally1, other->squares1);
+  s->tally1 = t6;
+}
+
+VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
+  *result_out = s->squares1 / c.n * c.t9;
+}
+
+#include <viewfold/detail/pass.h>
+
+#include <viewfold/detail/end_op.h>
 #endif
 
 /* ---- nanvar ---- */
@@ -1265,7 +1368,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
  * mean = sum(where(isnan(self), 0, self)) / count
  * deviation = where(isnan(self), 0, self - mean)
  * -- The second term makes up for the rounding of the mean.
- * squares = maximum(sum(deviation^2) - sum(deviation)^2 / count, 0)
+ * squares = maximum(sum(deviation^2) - sum(deviation) * (sum(deviation) / count), 0)
  * variance = squares / maximum(count - correction, 0)
  * result = variance */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
@@ -1310,17 +1413,17 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_mask t1 = vf_vec_is_nan(self);
-  s->sum1 = s->sum1 + vf_ivec_from_mask(t1);
+  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(t1));
   s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
   s->sum2 = s->sum2 + other->sum2;
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_ivec count = c.n - s->sum1;
+  const vf_ivec count = vf_ivec_sub(c.n, s->sum1);
   const vf_vec t2 = vf_vec_from_ivec(count);
   lane->t2 = t2;
   lane->mean = s->sum2 / t2;
@@ -1345,7 +1448,7 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
   const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);
-  s->sum3 = s->sum3 + deviation * deviation;
+  s->sum3 = vf_vec_fma(deviation, deviation, s->sum3);
   s->sum4 = s->sum4 + deviation;
 }
 
@@ -1355,7 +1458,8 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 }
 
 VF_INLINE void VF_FN(finish)(vf_vec *result_out, vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_vec squares = vf_vec_maximum(s->sum3 - s->sum4 * s->sum4 / lane->t2, vf_vec_of(0));
+  const vf_vec squares = vf_vec_maximum(vf_vec_fma(-s->sum4, s->sum4 / lane->t2, s->sum3),
+                                        vf_vec_of(0));
   *result_out = squares / lane->t3;
 }
 
@@ -1407,11 +1511,6 @@ typedef struct {
   int64_t seen;
   vf_vec ord;
   vf_mask t4;
-  vf_mask t7;
-  vf_mask t8;
-  vf_mask t9;
-  vf_mask t10;
-  vf_mask t11;
   vf_mask is_power;
   vf_mask t1;
   vf_mask t2;
@@ -1422,19 +1521,15 @@ typedef struct {
 
 VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
   vf_context c = {0};
+  const bool t4 = vf_real_is_finite(args[0].real);
   c.ord = vf_vec_of(args[0].real);
-  c.t4 = vf_vec_is_finite(c.ord);
-  c.t7 = c.ord != vf_vec_of(0);
-  c.t8 = c.t4 & c.t7;
-  c.t9 = c.ord != vf_vec_of(1);
-  c.t10 = c.t8 & c.t9;
-  c.t11 = c.ord != vf_vec_of(2);
-  c.is_power = c.t10 & c.t11;
-  c.t1 = c.ord == vf_vec_of(2);
-  c.t2 = c.ord == vf_vec_of(0);
-  c.t3 = vf_vec_pow(vf_vec_of(0), c.ord);
-  c.t5 = vf_vec_of(1) / c.ord;
-  c.t6 = c.ord > vf_vec_of(0);
+  c.t4 = vf_ivec_of(t4) != 0;
+  c.is_power = vf_ivec_of(((t4 & (args[0].real != 0.0)) & (args[0].real != 1.0)) & (args[0].real != 2.0)) != 0;
+  c.t1 = vf_ivec_of(args[0].real == 2.0) != 0;
+  c.t2 = vf_ivec_of(args[0].real == 0.0) != 0;
+  c.t3 = vf_vec_of(vf_real_pow(0.0, args[0].real));
+  c.t5 = vf_vec_of(1.0 / args[0].real);
+  c.t6 = vf_ivec_of(args[0].real > 0.0) != 0;
   return c;
 }
 
@@ -1454,7 +1549,7 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  const vf_vec size = vf_vec_rounded(vf_vec_abs(self));
+  const vf_vec size = vf_vec_abs(self);
   const vf_vec plain = (VF_LANE(c.t1,
                                 0) ? size * size : (VF_LANE(c.t2,
                                                             0) ? vf_vec_select(size != vf_vec_of(0),

@@ -5,7 +5,7 @@
 
 #include "scans_kernels.h"
 
-#if VF_ENGINE_VERSION != 2
+#if VF_ENGINE_VERSION != 3
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 
@@ -35,6 +35,7 @@ static vf_status cumsum_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, 
 static vf_status cumsum_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                              vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &cumsum_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, cumsum_plan(&plan, self, dim, dtype));
   return vf_engine_call(&cumsum_op, results, self, (vf_value[]){{.axis = dim}, {.dtype = dtype}});
@@ -71,6 +72,7 @@ static vf_status cumprod_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim,
 static vf_status cumprod_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                               vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &cumprod_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, cumprod_plan(&plan, self, dim, dtype));
   return vf_engine_call(&cumprod_op, results, self, (vf_value[]){{.axis = dim}, {.dtype = dtype}});
@@ -105,6 +107,7 @@ static vf_status cummax_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim) 
 
 static vf_status cummax_call(const vf_targets *results, const vf_tensor *self, vf_axis dim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &cummax_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, cummax_plan(&plan, self, dim));
   return vf_engine_call(&cummax_op, results, self, (vf_value[]){{.axis = dim}});
@@ -135,6 +138,7 @@ static vf_status cummin_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim) 
 
 static vf_status cummin_call(const vf_targets *results, const vf_tensor *self, vf_axis dim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &cummin_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, cummin_plan(&plan, self, dim));
   return vf_engine_call(&cummin_op, results, self, (vf_value[]){{.axis = dim}});
@@ -164,6 +168,7 @@ static vf_status logcumsumexp_plan(vf_plan *plan, const vf_tensor *self, vf_axis
 
 static vf_status logcumsumexp_call(const vf_targets *results, const vf_tensor *self, vf_axis dim) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &logcumsumexp_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, logcumsumexp_plan(&plan, self, dim));
   return vf_engine_call(&logcumsumexp_op, results, self, (vf_value[]){{.axis = dim}});
@@ -196,6 +201,7 @@ static vf_status softmax_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim,
 static vf_status softmax_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                               vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &softmax_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, softmax_plan(&plan, self, dim, dtype));
   return vf_engine_call(&softmax_op, results, self, (vf_value[]){{.axis = dim}, {.dtype = dtype}});
@@ -231,6 +237,7 @@ static vf_status log_softmax_plan(vf_plan *plan, const vf_tensor *self, vf_axis 
 static vf_status log_softmax_call(const vf_targets *results, const vf_tensor *self, vf_axis dim,
                                   vf_dtype dtype) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &log_softmax_op, results, VF_TENSORS(self)))
     return vf_plan_run(&plan, results, log_softmax_plan(&plan, self, dim, dtype));
   return vf_engine_call(&log_softmax_op, results, self,
@@ -250,8 +257,7 @@ vf_status vf_log_softmax_out(vf_tensor *result, const vf_tensor *self, vf_axis d
 
 static const vf_op rms_norm_op;
 
-/* spacing = where(1 + 2^-30 == 1, 2^-23, 2^-52) -- of float32, or else of float64
- * result = self * rsqrt(mean(self^2) + where(isnan(eps), spacing, eps)) * weight */
+/* self * rsqrt(mean(self^2) + where(isnan(eps), epsilon, eps)) * weight */
 static vf_status rms_norm_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim,
                                const vf_tensor *weight, vf_scalar eps) {
   vf_value *args = plan->args.values;
@@ -268,6 +274,7 @@ static vf_status rms_norm_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim
 static vf_status rms_norm_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                                const vf_tensor *weight, vf_scalar eps) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &rms_norm_op, results, VF_TENSORS(self, weight)))
     return vf_plan_run(&plan, results, rms_norm_plan(&plan, self, dim, weight, eps));
   return vf_engine_call(&rms_norm_op, results, self,
@@ -288,8 +295,7 @@ vf_status vf_rms_norm_out(vf_tensor *result, const vf_tensor *self, vf_axes dim,
 
 static const vf_op layer_norm_op;
 
-/* deviation = self - mean(self)
- * result = deviation * rsqrt(mean(deviation^2) + eps) * weight + bias */
+/* (self - mean(self)) * rsqrt(var(self) + eps) * weight + bias */
 static vf_status layer_norm_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim,
                                  const vf_tensor *weight, const vf_tensor *bias, double eps) {
   vf_value *args = plan->args.values;
@@ -307,6 +313,7 @@ static vf_status layer_norm_plan(vf_plan *plan, const vf_tensor *self, vf_axes d
 static vf_status layer_norm_call(const vf_targets *results, const vf_tensor *self, vf_axes dim,
                                  const vf_tensor *weight, const vf_tensor *bias, double eps) {
   vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
   if (vf_plan_start(&plan, &layer_norm_op, results, VF_TENSORS(self, weight, bias)))
     return vf_plan_run(&plan, results, layer_norm_plan(&plan, self, dim, weight, bias, eps));
   return vf_engine_call(&layer_norm_op, results, self,
@@ -326,6 +333,11 @@ vf_status vf_layer_norm_out(vf_tensor *result, const vf_tensor *self, vf_axes di
 
 /* ==== The vector kernels, for each type of number and instruction set ==== */
 
+#define VF_NUMBER extended
+#define VF_ISA scalar
+#include "scans_kernels.h"
+#undef VF_NUMBER
+
 #define VF_NUMBER float32
 #define VF_ISA baseline
 #include "scans_kernels.h"
@@ -336,6 +348,15 @@ vf_status vf_layer_norm_out(vf_tensor *result, const vf_tensor *self, vf_axes di
 #undef VF_NUMBER
 
 #define VF_NUMBER float64
+#define VF_ISA baseline
+#include "scans_kernels.h"
+#define VF_ISA avx2
+#include "scans_kernels.h"
+#define VF_ISA avx512
+#include "scans_kernels.h"
+#undef VF_NUMBER
+
+#define VF_NUMBER int32
 #define VF_ISA baseline
 #include "scans_kernels.h"
 #define VF_ISA avx2
@@ -492,13 +513,13 @@ static vf_status cummax_unpack(vf_plan *plan, const vf_tensor *self, const vf_va
 }
 
 static const vf_kernel cummax_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(cummax_kernel_loops_int64), .integer_limit = INT64_MAX,
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(cummax_kernel_loops_int32), .integer_limit = 2147483647,
      .wider = &cummax_kernels[1]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(cummax_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(cummax_kernel_loops_uint64),
      .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummax_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .wider = &cummax_kernels[4]},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummax_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &cummax_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cummax_kernel_loops_float64),
      .integer_limit = INT64_MAX},
 };
@@ -547,13 +568,13 @@ static vf_status cummin_unpack(vf_plan *plan, const vf_tensor *self, const vf_va
 }
 
 static const vf_kernel cummin_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(cummin_kernel_loops_int64), .integer_limit = INT64_MAX,
+    {.dtype = VF_INT32, .loops = VF_PER_ISA(cummin_kernel_loops_int32), .integer_limit = 2147483647,
      .wider = &cummin_kernels[1]},
     {.dtype = VF_INT64, .loops = VF_PER_ISA(cummin_kernel_loops_int64), .integer_limit = INT64_MAX},
     {.dtype = VF_UINT64, .loops = VF_PER_ISA(cummin_kernel_loops_uint64),
      .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummin_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .wider = &cummin_kernels[4]},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummin_kernel_loops_float32),
+     .integer_limit = 2147483647, .wider = &cummin_kernels[4]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cummin_kernel_loops_float64),
      .integer_limit = INT64_MAX},
 };
@@ -763,8 +784,10 @@ static vf_status rms_norm_unpack(vf_plan *plan, const vf_tensor *self, const vf_
 
 static const vf_kernel rms_norm_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(rms_norm_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &rms_norm_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &rms_norm_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(rms_norm_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &rms_norm_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&rms_norm_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -827,8 +850,10 @@ static vf_status layer_norm_unpack(vf_plan *plan, const vf_tensor *self, const v
 
 static const vf_kernel layer_norm_kernels[] = {
     {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(layer_norm_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &layer_norm_kernels[1]},
+     .integer_limit = 2147483647, .watches_range = true, .wider = &layer_norm_kernels[1]},
     {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(layer_norm_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true, .wider = &layer_norm_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&layer_norm_kernel_loops_extended_scalar},
      .integer_limit = INT64_MAX},
 };
 
@@ -927,9 +952,9 @@ static const vf_device_code cumsum_device = {
         "  vf_vec total;\n"
         "} vf_state;\n\n"
         "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->total = vf_vec_of(0); }\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->total += x; }\n\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->total = vf_vec_add(s->total, x); }\n\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->total += other->total;\n"
+        "  s->total = vf_vec_add(s->total, other->total);\n"
         "}\n\n"
         "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
         "  *result = s->total;\n"
@@ -1020,9 +1045,9 @@ static const vf_device_code cumprod_device = {
         "  vf_vec product;\n"
         "} vf_state;\n\n"
         "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->product = vf_vec_of(1); }\n\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->product *= x; }\n\n"
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->product = vf_vec_mul(s->product, x); }\n\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->product *= other->product;\n"
+        "  s->product = vf_vec_mul(s->product, other->product);\n"
         "}\n\n"
         "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
         "  *result = s->product;\n"
@@ -1291,11 +1316,11 @@ static const vf_device_code log_softmax_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec shifted = self - lane->amax1;\n"
-        "  s->sum1 = s->sum1 + vf_vec_exp_nonpositive(shifted);\n"
+        "  const vf_vec shifted = vf_vec_sub(self, lane->amax1);\n"
+        "  s->sum1 = vf_vec_add(s->sum1, vf_vec_exp_nonpositive(shifted));\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum1 = vf_vec_add(s->sum1, other->sum1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  lane->t1 = vf_vec_log(s->sum1);\n"
@@ -1303,8 +1328,8 @@ static const vf_device_code log_softmax_device = {
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec shifted = self - lane->amax1;\n"
-        "  vf_store_vec(vf_at, 1, shifted - lane->t1);\n"
+        "  const vf_vec shifted = vf_vec_sub(self, lane->amax1);\n"
+        "  vf_store_vec(vf_at, 1, vf_vec_sub(shifted, lane->t1));\n"
         "}\n",
 };
 
@@ -1314,23 +1339,13 @@ static const vf_device_code rms_norm_device = {
     .text =
         "typedef struct {\n"
         "  int64_t seen;\n"
-        "  vf_vec eps;\n"
-        "  vf_vec t3;\n"
-        "  vf_mask t4;\n"
-        "  vf_vec spacing;\n"
         "  vf_vec n;\n"
-        "  vf_mask t5;\n"
         "  vf_vec t1;\n"
         "} vf_context;\n"
         "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
         "  vf_context c = {0};\n"
-        "  c.eps = vf_vec_of(vf_real_or_nan(args[2].scalar));\n"
-        "  c.t3 = vf_vec_of(1) + vf_vec_of(9.313225746154785e-10);\n"
-        "  c.t4 = c.t3 == vf_vec_of(1);\n"
-        "  c.spacing = vf_vec_select(c.t4, vf_vec_of(1.1920928955078125e-07), vf_vec_of(2.220446049250313e-16));\n"
-        "  c.n = vf_vec_of(n);\n"
-        "  c.t5 = vf_vec_is_nan(c.eps);\n"
-        "  c.t1 = vf_vec_select(c.t5, c.spacing, c.eps);\n"
+        "  c.n = vf_vec_of((double)n);\n"
+        "  c.t1 = vf_vec_of(vf_real_select(vf_real_is_nan(vf_real_or_nan(args[2].scalar)), args[VF_EPSILON].real, vf_real_or_nan(args[2].scalar)));\n"
         "  return c;\n"
         "}\n"
         "typedef struct {\n"
@@ -1347,24 +1362,24 @@ static const vf_device_code rms_norm_device = {
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->sum1 = s->sum1 + self * self;\n"
+        "  s->sum1 = vf_vec_fma(self, self, s->sum1);\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  s->sum1 = vf_vec_add(s->sum1, other->sum1);\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  lane->t2 = vf_vec_rsqrt(s->sum1 / c.n + c.t1);\n"
+        "  lane->t2 = vf_vec_rsqrt(vf_vec_add(vf_vec_div(s->sum1, c.n), c.t1));\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec weight = vf_load_vec(vf_at, 1);\n"
-        "  vf_store_vec(vf_at, 2, self * lane->t2 * weight);\n"
+        "  vf_store_vec(vf_at, 2, vf_vec_mul(vf_vec_mul(self, lane->t2), weight));\n"
         "}\n",
 };
 
 static const vf_device_code layer_norm_device = {
-    .pass_count = 2,
+    .pass_count = 1,
     .emits = true,
     .text =
         "typedef struct {\n"
@@ -1375,59 +1390,60 @@ static const vf_device_code layer_norm_device = {
         "VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {\n"
         "  vf_context c = {0};\n"
         "  c.eps = vf_vec_of(args[3].real);\n"
-        "  c.n = vf_vec_of(n);\n"
+        "  c.n = vf_vec_of((double)n);\n"
         "  return c;\n"
         "}\n"
         "typedef struct {\n"
-        "  vf_vec t1;\n"
-        "  vf_vec t2;\n"
+        "  vf_vec t9;\n"
+        "  vf_vec origin1;\n"
+        "  vf_vec offset1;\n"
         "} vf_lane;\n"
         "#define VF_PART pass1\n"
         "typedef struct {\n"
-        "  vf_vec sum1;\n"
+        "  vf_vec origin1;\n"
+        "  vf_vec offset1;\n"
+        "  vf_vec squares1;\n"
+        "  vf_vec tally1;\n"
         "} vf_state;\n"
         "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
         "  vf_state s;\n"
-        "  s.sum1 = vf_vec_of(0);\n"
+        "  s.origin1 = vf_vec_of(0);\n"
+        "  s.offset1 = vf_vec_of(0);\n"
+        "  s.squares1 = vf_vec_of(0);\n"
+        "  s.tally1 = vf_vec_of(0);\n"
         "  return s;\n"
         "}\n"
         "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  s->sum1 = s->sum1 + self;\n"
+        "  const vf_vec t1 = vf_vec_select(vf_vec_eq(vf_vec_of(c.seen), vf_vec_of(0)), self, s->origin1);\n"
+        "  const vf_vec t2 = vf_vec_add(vf_vec_of(c.seen), vf_vec_of(1));\n"
+        "  const vf_vec t3 = vf_vec_sub(self, t1);\n"
+        "  const vf_vec t4 = vf_vec_sub(t3, s->offset1);\n"
+        "  const vf_vec t5 = vf_vec_fma(t4, vf_vec_div(vf_vec_of(1), t2), s->offset1);\n"
+        "  s->origin1 = t1;\n"
+        "  s->offset1 = t5;\n"
+        "  s->squares1 = vf_vec_fma(t4, vf_vec_sub(t3, t5), s->squares1);\n"
+        "  s->tally1 = t2;\n"
         "}\n"
         "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum1 = s->sum1 + other->sum1;\n"
+        "  const vf_vec t6 = vf_vec_add(s->tally1, other->tally1);\n"
+        "  const vf_vec t7 = vf_vec_add(vf_vec_sub(other->origin1, s->origin1), (vf_vec_sub(other->offset1, s->offset1)));\n"
+        "  const vf_vec t8 = vf_vec_mul(t7, (vf_vec_div(other->tally1, t6)));\n"
+        "  s->origin1 = s->origin1;\n"
+        "  s->offset1 = vf_vec_add(s->offset1, t8);\n"
+        "  s->squares1 = vf_vec_add(s->squares1, vf_vec_fma(vf_vec_mul(t7, t8), s->tally1, other->squares1));\n"
+        "  s->tally1 = t6;\n"
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  lane->t1 = s->sum1 / c.n;\n"
-        "}\n"
-        "#undef VF_PART\n"
-        "#define VF_PART pass2\n"
-        "typedef struct {\n"
-        "  vf_vec sum2;\n"
-        "} vf_state;\n"
-        "VF_INLINE vf_state VF_FN(start)(const vf_cursor *vf_at, vf_context c) {\n"
-        "  vf_state s;\n"
-        "  s.sum2 = vf_vec_of(0);\n"
-        "  return s;\n"
-        "}\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
-        "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
-        "  const vf_vec deviation = self - lane->t1;\n"
-        "  s->sum2 = s->sum2 + deviation * deviation;\n"
-        "}\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-        "  s->sum2 = s->sum2 + other->sum2;\n"
-        "}\n"
-        "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
-        "  lane->t2 = vf_vec_rsqrt(s->sum2 / c.n + c.eps);\n"
+        "  lane->t9 = vf_vec_rsqrt(vf_vec_add(vf_vec_div(s->squares1, c.n), c.eps));\n"
+        "  lane->origin1 = s->origin1;\n"
+        "  lane->offset1 = s->offset1;\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec weight = vf_load_vec(vf_at, 1);\n"
         "  const vf_vec bias = vf_load_vec(vf_at, 2);\n"
-        "  const vf_vec deviation = self - lane->t1;\n"
-        "  vf_store_vec(vf_at, 3, deviation * lane->t2 * weight + bias);\n"
+        "  vf_store_vec(vf_at, 3, vf_vec_fma(vf_vec_mul((vf_vec_sub(vf_vec_sub(self, lane->origin1), lane->offset1)), lane->t9), weight, bias));\n"
         "}\n",
 };

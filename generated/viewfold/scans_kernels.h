@@ -65,13 +65,13 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 
 /* ---- cummax ---- */
 
-#if VF_NUMBER_IS(float64) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP cummax_kernel
-#define VF_WIDE
 #define VF_OPERANDS(X) X(0, vec)
 #define VF_RESULTS(X) X(1, vec) X(2, ivec)
 #define VF_SCAN
 #define VF_INDEXED
+#define VF_REGROUPS
 #include <viewfold/detail/begin_op.h>
 
 typedef struct {
@@ -91,13 +91,13 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 
 /* ---- cummin ---- */
 
-#if VF_NUMBER_IS(float64) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
+#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP cummin_kernel
-#define VF_WIDE
 #define VF_OPERANDS(X) X(0, vec)
 #define VF_RESULTS(X) X(1, vec) X(2, ivec)
 #define VF_SCAN
 #define VF_INDEXED
+#define VF_REGROUPS
 #include <viewfold/detail/begin_op.h>
 
 typedef struct {
@@ -123,6 +123,7 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 #define VF_OPERANDS(X) X(0, vec)
 #define VF_RESULTS(X) X(1, vec)
 #define VF_SCAN
+#define VF_REGROUPS
 #include <viewfold/detail/begin_op.h>
 
 typedef struct {
@@ -256,9 +257,8 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, const vf_lane *lane,
 
 /* ---- rms_norm ---- */
 
-/* spacing = where(1 + 2^-30 == 1, 2^-23, 2^-52) -- of float32, or else of float64
- * result = self * rsqrt(mean(self^2) + where(isnan(eps), spacing, eps)) * weight */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+/* self * rsqrt(mean(self^2) + where(isnan(eps), epsilon, eps)) * weight */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP rms_norm_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
@@ -268,25 +268,15 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, const vf_lane *lane,
 
 typedef struct {
   int64_t seen;
-  vf_vec eps;
-  vf_vec t3;
-  vf_mask t4;
-  vf_vec spacing;
   vf_vec n;
-  vf_mask t5;
   vf_vec t1;
 } vf_context;
 
 VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
   vf_context c = {0};
-  c.eps = vf_vec_of(vf_real_or_nan(args[2].scalar));
-  c.t3 = vf_vec_of(1) + vf_vec_of(9.313225746154785e-10);
-  c.t4 = c.t3 == vf_vec_of(1);
-  c.spacing = vf_vec_select(c.t4, vf_vec_of(1.1920928955078125e-07),
-                            vf_vec_of(2.220446049250313e-16));
-  c.n = vf_vec_of(n);
-  c.t5 = vf_vec_is_nan(c.eps);
-  c.t1 = vf_vec_select(c.t5, c.spacing, c.eps);
+  c.n = vf_vec_of((double)n);
+  c.t1 = vf_vec_of(vf_real_select(vf_real_is_nan(vf_real_or_nan(args[2].scalar)),
+                                  args[VF_EPSILON].real, vf_real_or_nan(args[2].scalar)));
   return c;
 }
 
@@ -307,7 +297,7 @@ VF_INLINE vf_state VF_FN(start)(vf_context c) {
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = s->sum1 + self * self;
+  s->sum1 = vf_vec_fma(self, self, s->sum1);
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
@@ -335,13 +325,12 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec weight, const
 
 /* ---- layer_norm ---- */
 
-/* deviation = self - mean(self)
- * result = deviation * rsqrt(mean(deviation^2) + eps) * weight + bias */
-#if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
+/* (self - mean(self)) * rsqrt(var(self) + eps) * weight + bias */
+#if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP layer_norm_kernel
 #define VF_FORMULA
 #define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec)
-#define VF_PASSES(X) X(pass1) X(pass2)
+#define VF_PASSES(X) X(pass1)
 #define VF_KEEPS_LANES
 #include <viewfold/detail/begin_op.h>
 
@@ -354,13 +343,14 @@ typedef struct {
 VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
   vf_context c = {0};
   c.eps = vf_vec_of(args[3].real);
-  c.n = vf_vec_of(n);
+  c.n = vf_vec_of((double)n);
   return c;
 }
 
 typedef struct {
-  vf_vec t1;
-  vf_vec t2;
+  vf_vec t9;
+  vf_vec origin1;
+  vf_vec offset1;
 } vf_lane;
 
 #define VF_PART pass1
@@ -368,50 +358,42 @@ typedef struct {
 #define VF_GROUP 4
 
 typedef struct {
-  vf_vec sum1;
+  vf_vec origin1;
+  vf_vec offset1;
+  vf_vec squares1;
+  vf_vec tally1;
 } vf_state;
 
 VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0)};
+  return (vf_state){vf_vec_of(0), vf_vec_of(0), vf_vec_of(0), vf_vec_of(0)};
 }
 
 VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = s->sum1 + self;
+  const vf_vec t1 = vf_vec_select(vf_vec_of(c.seen) == vf_vec_of(0), self, s->origin1);
+  const vf_vec t2 = vf_vec_of(c.seen) + vf_vec_of(1);
+  const vf_vec t3 = self - t1;
+  const vf_vec t4 = t3 - s->offset1;
+  const vf_vec t5 = vf_vec_fma(t4, vf_vec_of(1) / t2, s->offset1);
+  s->origin1 = t1;
+  s->offset1 = t5;
+  s->squares1 = vf_vec_fma(t4, t3 - t5, s->squares1);
+  s->tally1 = t2;
 }
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+  const vf_vec t6 = s->tally1 + other->tally1;
+  const vf_vec t7 = other->origin1 - s->origin1 + (other->offset1 - s->offset1);
+  const vf_vec t8 = t7 * (other->tally1 / t6);
+  s->origin1 = s->origin1;
+  s->offset1 = s->offset1 + t8;
+  s->squares1 = s->squares1 + vf_vec_fma(t7 * t8, s->tally1, other->squares1);
+  s->tally1 = t6;
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->t1 = s->sum1 / c.n;
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-
-typedef struct {
-  vf_vec sum2;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0)};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec deviation = self - lane->t1;
-  s->sum2 = s->sum2 + deviation * deviation;
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum2 = s->sum2 + other->sum2;
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->t2 = vf_vec_rsqrt(s->sum2 / c.n + c.eps);
+  lane->t9 = vf_vec_rsqrt(s->squares1 / c.n + c.eps);
+  lane->origin1 = s->origin1;
+  lane->offset1 = s->offset1;
 }
 
 #include <viewfold/detail/pass.h>
@@ -423,8 +405,7 @@ VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
 
 VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec weight, vf_vec bias,
                            const vf_lane *lane, vf_context c) {
-  const vf_vec deviation = self - lane->t1;
-  *result_out = deviation * lane->t2 * weight + bias;
+  *result_out = vf_vec_fma((self - lane->origin1 - lane->offset1) * lane->t9, weight, bias);
 }
 
 #include <viewfold/detail/end_op.h>

@@ -5,7 +5,7 @@
 
 #include "views_kernels.h"
 
-#if VF_ENGINE_VERSION != 2
+#if VF_ENGINE_VERSION != 3
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 

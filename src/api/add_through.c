@@ -59,8 +59,9 @@ static void add_run(wide *sums, const char *terms, vf_dtype dtype, const vf_exte
 
 /* `sums` points at the sum for the first element of `target`. */
 static void add_all(wide *sums, const vf_tensor *target, vf_array terms) {
+  vf_extent room[VF_MAX_RANK];
   vf_walk walk;
-  vf_walk_start(&walk, STREAMS);
+  vf_walk_start(&walk, room, STREAMS);
   for (int axis = 0; axis < target->rank; axis++)
     vf_walk_add(&walk, &(vf_extent){target->sizes[axis],
                                     {[SUMS] = target->strides[axis],
@@ -104,7 +105,6 @@ static int longest_axis(const vf_geometry *g, uint64_t without) {
 static vf_status cut_slices(vf_walk *slices, vf_geometry *sums, vf_geometry *terms) {
   const vf_geometry whole = *sums;
   uint64_t tried = 0;
-  vf_walk_start(slices, STREAMS);
   for (int axis = 0; axis < whole.rank; axis++) sums->sizes[axis] = 1;
   for (int axis; (axis = longest_axis(&whole, tried)) >= 0; tried |= (uint64_t)1 << axis) {
     bool overlaps;
@@ -133,7 +133,9 @@ static vf_status add_slice(const vf_tensor *sums, const vf_geometry *to, const v
 /* `to` is where the elements of `terms` go among the sums. */
 static vf_status add_slices(const vf_tensor *sums, vf_geometry *to, const vf_tensor *terms) {
   vf_geometry from;
+  vf_extent room[VF_MAX_RANK];
   vf_walk slices;
+  vf_walk_start(&slices, room, STREAMS);
   vf_geometry_of(&from, terms);
   VF_TRY(cut_slices(&slices, to, &from));
   const int64_t first[STREAMS] = {[SUMS] = to->offset, [TERMS] = from.offset};

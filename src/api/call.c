@@ -17,10 +17,13 @@ static vf_status check_call(const vf_op *op, const vf_tensor *self, const vf_val
   return VF_OK;
 }
 
-static VF_NOINLINE vf_status dispatch_op(vf_tensor **results, const vf_request *request) {
-  if (vf_is_labelled(request)) return vf_labelled_op(results, request);
+static VF_NOINLINE vf_status placed_op(vf_tensor **results, const vf_request *request) {
   vf_plan plan;
   return vf_placed_op(results, &plan, request);
+}
+
+static vf_status dispatch_op(vf_tensor **results, const vf_request *request) {
+  return vf_is_labelled(request) ? vf_labelled_op(results, request) : placed_op(results, request);
 }
 
 VF_ALWAYS_INLINE vf_status dispatch_view(vf_tensor **result, const vf_op *op, const vf_tensor *self,

@@ -49,14 +49,18 @@ DEVICE_TEXTS = \
   src/backends/compiled/text/cursor.cl \
   src/backends/compiled/text/dialect.cl \
   src/backends/compiled/text/elements.cl \
+  src/backends/compiled/text/functions.cl \
   src/backends/compiled/text/header.cl \
   src/backends/compiled/text/item.cl \
   src/backends/compiled/text/kernel.cl \
   src/backends/compiled/text/pass.cl \
+  src/backends/compiled/text/ranged.cl \
   src/backends/compiled/text/scan.cl \
+  src/backends/compiled/text/types.cl \
   src/backends/compiled/text/vector.cl \
   src/backends/compiled/text/work.h \
-  src/core/strided/half.h
+  src/core/strided/half.h \
+  src/include/viewfold/detail/scalars.h
 EXTRA_DIST += $(DEVICE_TEXTS)
 nodist_libviewfold_la_SOURCES = src/backends/compiled/text.h
 CLEANFILES += src/backends/compiled/text.h

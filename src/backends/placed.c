@@ -1,5 +1,6 @@
 #include "backends/placed.h"
 
+#include "backends/builtin.h"
 #include "backends/place.h"
 #include "core/error.h"
 #include "core/tensor/overlap.h"
@@ -81,11 +82,25 @@ static vf_status bring_to(vf_tensor **result, vf_backend *backend) {
   return VF_OK;
 }
 
+/* A position or a count that `out` might not hold is read back and checked. */
+static vf_status check_fits(const vf_plan *plan, int index, const vf_tensor *made,
+                            const vf_tensor *out) {
+  if (made->dtype == out->dtype || !vf_may_not_hold(out->dtype, &plan->results[index]) ||
+      made->storage->backend == &vf_meta_backend)
+    return VF_OK;
+  vf_tensor *read;
+  VF_TRY(vf_placed_copy_to_host(&read, made, VF_INT64));
+  const vf_status status = vf_check_positions(plan, index, read, out->dtype);
+  vf_release(read);
+  return status;
+}
+
 /* `out` is written only after all results are computed, so it may overlap the inputs in any way. */
 static VF_NOINLINE vf_status run_off_host(vf_tensor **made, const vf_plan *plan,
                                           vf_tensor *const *out) {
   vf_backend *backend = plan->operands[0].tensor->storage->backend;
   VF_TRY(backend->place->op(made, plan));
+  for (int i = 0; out && i < plan->result_count; i++) VF_TRY(check_fits(plan, i, made[i], out[i]));
   for (int i = 0; i < plan->op->info.result_count; i++)
     VF_TRY(out ? write_result(out[i], made[i]) : bring_to(&made[i], backend));
   return VF_OK;

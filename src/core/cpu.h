@@ -20,4 +20,7 @@ static inline int vf_best_isa(void) {
 #endif
 }
 
+/* Whether an overflow raises a flag. Under an emulator such as valgrind it does not. */
+bool vf_keeps_range_flags(void);
+
 #endif

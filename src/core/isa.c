@@ -1,4 +1,6 @@
-/* The choice of instruction set. */
+/* What the processor can do. */
+#include <fenv.h>
+#include <float.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,3 +49,20 @@ int vf_isa(void) {
 }
 
 const char *vf_isa_name(void) { return names[vf_isa()]; }
+
+static VF_NOINLINE bool raises_overflow(void) {
+  fenv_t saved;
+  (void)feholdexcept(&saved);
+  volatile float huge = FLT_MAX;
+  huge *= huge;
+  const bool raised = fetestexcept(FE_OVERFLOW);
+  (void)fesetenv(&saved);
+  return raised;
+}
+
+bool vf_keeps_range_flags(void) {
+  static atomic_int known = -1;
+  if (atomic_load_explicit(&known, memory_order_relaxed) < 0)
+    atomic_store_explicit(&known, raises_overflow(), memory_order_relaxed);
+  return atomic_load_explicit(&known, memory_order_relaxed);
+}

@@ -1,5 +1,7 @@
 /* The steps of a plan that decide which kernel serves the operands, and which dtypes come out. */
+#include <float.h>
 #include <inttypes.h>
+#include <math.h>
 
 #include "core/text.h"
 #include "engine/plan.h"
@@ -28,9 +30,8 @@ static const vf_kernel *choose_kernel(const vf_op *op, vf_dtype dtype, vf_dtype 
  * a kernel of integers will not do, and one that is as wide as that operand is best. */
 static const vf_kernel *kernel_for(const vf_plan *plan) {
   const vf_op *op = plan->op;
-  const bool vectors = op->info.kind == VF_OP_FOLD || op->info.kind == VF_OP_POINTWISE;
   vf_dtype floats = VF_AUTO;
-  for (int i = 0; vectors && i < plan->operand_count; i++)
+  for (int i = 0; vf_has_vectors(plan) && i < plan->operand_count; i++)
     if (plan->operands[i].typed && vf_is_float(plan->operands[i].dtype))
       floats = vf_promote_dtypes(floats, plan->operands[i].dtype);
   if (floats == VF_AUTO) return choose_kernel(op, plan->dtype, plan->dtype);
@@ -77,20 +78,71 @@ static vf_dtype promote_operands(const vf_plan *plan) {
   return dtype == VF_AUTO ? self->dtype : dtype;
 }
 
+/* The number that an absent operand acts as keeps its value, so it promotes integers that cannot
+ * hold it. An infinity does not: among integers it is an end of their dtype. */
+static VF_NOINLINE vf_dtype promote_with_absent(vf_dtype dtype, vf_scalar absent) {
+  const double number = vf_scalar_as_double(absent);
+  if (!isfinite(number)) return dtype;
+  if (number != floor(number) || fabs(number) > 0x1p63) return VF_FLOAT64;
+  const int64_t whole = absent.kind == VF_SCALAR_INT ? absent.integer
+                        : number < 0x1p63            ? (int64_t)number
+                                                     : INT64_MAX;
+  for (vf_dtype wider = VF_INT8;; dtype = vf_promote_dtypes(dtype, wider++)) {
+    if (vf_is_float(dtype)) return dtype;
+    if (whole < 0 ? whole >= vf_lowest_of(dtype) : (uint64_t)whole <= vf_highest_of(dtype))
+      return dtype;
+  }
+}
+
+static bool acts_as_number(const vf_operand *operand) {
+  return !operand->tensor && operand->number.kind != VF_SCALAR_NONE;
+}
+
+static vf_dtype choose_dtype(const vf_plan *plan) {
+  vf_dtype dtype = promote_operands(plan);
+  for (int i = 1; i < plan->operand_count && !vf_is_float(dtype); i++)
+    if (acts_as_number(&plan->operands[i]) && !plan->operands[i].typed)
+      dtype = promote_with_absent(dtype, plan->operands[i].number);
+  return dtype;
+}
+
+/* A dtype that the caller or the description asks for is a step on an operand's way to the kernel.
+ * Floats that it was only promoted to are not, since they may be narrower than both. */
 static vf_status convert_operands(vf_plan *plan, bool requested) {
   for (int i = 0; i < plan->operand_count; i++) {
     vf_operand *operand = &plan->operands[i];
-    if (!operand->typed) operand->dtype = plan->dtype;
-    if (operand->tensor && operand->tensor->dtype != operand->dtype &&
-        (operand->typed || !requested))
-      VF_TRY(check_conversion(operand));
+    if (!operand->typed) operand->via = operand->dtype = plan->dtype;
+    if (!operand->tensor || operand->tensor->dtype == operand->dtype) continue;
+    if (operand->typed || !requested) VF_TRY(check_conversion(operand));
+    if (!operand->typed && !requested && vf_is_float(plan->dtype))
+      operand->via = operand->tensor->dtype;
   }
   return VF_OK;
 }
 
+/* The integers of an absent operand must stay exact, as those of a tensor do. */
+static vf_status keep_absent_exact(vf_plan *plan) {
+  for (int i = 1; i < plan->operand_count && vf_has_vectors(plan); i++) {
+    const vf_operand *operand = &plan->operands[i];
+    if (!acts_as_number(operand) || !operand->typed || vf_is_float(operand->dtype)) continue;
+    const vf_scalar number = operand->number;
+    VF_TRY(vf_plan_exact(plan, operand->name,
+                         number.kind == VF_SCALAR_FLOAT ? (int64_t)number.real : number.integer));
+  }
+  return VF_OK;
+}
+
+static void add_facts(vf_plan *plan) {
+  vf_value *facts = plan->args.values;
+  const vf_dtype result = vf_is_float(plan->result_dtype) ? VF_INT64 : plan->result_dtype;
+  facts[VF_EPSILON].real = plan->kernel->dtype == VF_FLOAT32 ? FLT_EPSILON : DBL_EPSILON;
+  facts[VF_LOWEST].integer = vf_lowest_of(result);
+  facts[VF_HIGHEST].integer = (int64_t)vf_highest_of(result);
+}
+
 vf_status vf_plan_dtypes(vf_plan *plan, vf_dtype requested, unsigned rules) {
   plan->rules = rules;
-  plan->dtype = requested != VF_AUTO ? requested : promote_operands(plan);
+  plan->dtype = requested != VF_AUTO ? requested : choose_dtype(plan);
   VF_TRY(convert_operands(plan, requested != VF_AUTO));
   const vf_dtype dtype = plan->dtype, own = plan->operands[0].tensor->dtype;
   if (rules & VF_REFUSE_BOOL && dtype == VF_BOOL)
@@ -98,7 +150,9 @@ vf_status vf_plan_dtypes(vf_plan *plan, vf_dtype requested, unsigned rules) {
   if (plan->inplace && requested != VF_AUTO && dtype != own)
     return vf_error(VF_ERR_DTYPE, "dtype is %s, but in place it must be self's, %s",
                     vf_dtype_name(dtype), vf_dtype_name(own));
-  plan->kernel = kernel_for(plan);
+  plan->compares_keys = rules & VF_ONLY_COMPARES && vf_promotes_integers_to_floats(plan);
+  plan->kernel =
+      plan->compares_keys ? choose_kernel(plan->op, VF_UINT64, VF_UINT64) : kernel_for(plan);
   if (!plan->kernel) return refuse_dtype(plan);
 
   const bool floated = vf_is_float(plan->kernel->dtype) && !vf_is_float(dtype);
@@ -107,10 +161,12 @@ vf_status vf_plan_dtypes(vf_plan *plan, vf_dtype requested, unsigned rules) {
                     vf_dtype_name(dtype));
   const bool as_it_is = requested != VF_AUTO || plan->inplace;
   plan->result_dtype = floated ? VF_FLOAT64 : as_it_is ? dtype : vf_widened(plan, dtype);
-  return VF_OK;
+  add_facts(plan);
+  return keep_absent_exact(plan);
 }
 
 vf_status vf_plan_exact(vf_plan *plan, const char *name, int64_t value) {
+  if (vf_magnitude(value) > plan->largest) plan->largest = vf_magnitude(value);
   while (vf_magnitude(value) > plan->kernel->integer_limit) {
     if (!plan->kernel->wider)
       return vf_error(VF_ERR_UNSUPPORTED,

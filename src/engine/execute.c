@@ -2,17 +2,21 @@
 
 #include "core/tensor/overlap.h"
 
-/* Whether an engine can write a result over an operand's own elements as it reads them. It cannot
- * if a lane may run twice, and a tensor kernel only if it was written for an in-place op. */
+/* Whether an engine can write a result over an operand's own elements as it reads them. A tensor
+ * kernel can only if it was written for an in-place op. */
 static bool can_overwrite(const vf_plan *plan, const vf_result *result, int operand) {
   const vf_op_info *info = &plan->op->info;
   if (info->kind == VF_OP_TENSOR) return info->inplace && operand == 0;
-  return result->role == VF_PER_ELEMENT && !plan->resized && !plan->kernel->watches_range &&
+  return result->role == VF_PER_ELEMENT && !plan->resized &&
          plan->operands[operand].role != VF_OWN_LENGTH;
 }
 
+static bool needs_check(const vf_result *result, const vf_tensor *out) {
+  return vf_may_not_hold(result->dtype, result) || vf_may_not_hold(out->dtype, result);
+}
+
 static bool needs_temporary(const vf_plan *plan, const vf_result *result, const vf_tensor *out) {
-  if (out->rank != result->shape.rank) return true;
+  if (out->rank != result->shape.rank || needs_check(result, out)) return true;
   for (int i = 0; i < plan->operand_count; i++) {
     const vf_tensor *operand = plan->operands[i].tensor;
     if (operand && vf_may_overlap(out, operand) &&
@@ -44,6 +48,7 @@ static vf_status run_kernel(const vf_plan *plan, const vf_kernel *kernel,
     return vf_error(VF_ERR_UNSUPPORTED,
                     "its kernel is not written yet: its header defines VF_UNWRITTEN");
   outputs.chunks = 1;
+  outputs.rehearses = false;
   outputs.summed = plan->results[0].shape_of ? vf_summed_results(plan) : 0;
   if (outputs.summed) return vf_run_summed(plan, kernel, &outputs);
   if (is_lane) return vf_run_lanes(plan, &outputs);
@@ -52,7 +57,7 @@ static vf_status run_kernel(const vf_plan *plan, const vf_kernel *kernel,
 }
 
 /* A tensor kernel runs even for an empty result, because it may have index values to check. */
-vf_status vf_execute_fresh(const vf_plan *plan, vf_tensor *const *results) {
+static vf_status run(const vf_plan *plan, vf_tensor *const *results) {
   static const double zero = 0;
   const vf_kernel *kernel;
   VF_TRY(vf_check_integers(&kernel, plan));
@@ -79,20 +84,34 @@ bool vf_is_one_step(const vf_plan *plan, vf_tensor *const *results) {
   return !plan->results[0].shape_of || vf_summed_results(plan) == 0;
 }
 
-vf_status vf_execute(const vf_plan *plan, vf_tensor *const *results) {
-  const int count = plan->result_count;
-  vf_tensor *temporaries[VF_MAX_RESULTS] = {NULL}, *targets[VF_MAX_RESULTS];
-  for (int i = 0; i < VF_MAX_RESULTS; i++) targets[i] = results[i < count ? i : 0];
-  vf_status status = VF_OK;
-  for (int i = 0; i < count && status == VF_OK; i++) {
+static VF_NOINLINE vf_status run_through(vf_tensor **temporaries, const vf_plan *plan,
+                                         vf_tensor *const *results) {
+  vf_tensor *targets[VF_MAX_RESULTS] = {NULL};
+  for (int i = 0; i < plan->result_count; i++) {
     const vf_result *result = &plan->results[i];
+    const vf_dtype dtype = needs_check(result, results[i]) ? VF_INT64 : result->dtype;
     if (needs_temporary(plan, result, results[i]))
-      status = vf_new_root(&temporaries[i], result->dtype, vf_result_sizes(result), NULL);
-    if (temporaries[i]) targets[i] = temporaries[i];
+      VF_TRY(vf_new_root(&temporaries[i], dtype, vf_result_sizes(result), NULL));
+    targets[i] = temporaries[i] ? temporaries[i] : results[i];
   }
-  if (status == VF_OK) status = vf_execute_fresh(plan, targets);
-  for (int i = 0; i < count && status == VF_OK; i++)
+  VF_TRY(run(plan, targets));
+  for (int i = 0; i < plan->result_count; i++)
+    if (needs_check(&plan->results[i], results[i]))
+      VF_TRY(vf_check_positions(plan, i, temporaries[i], results[i]->dtype));
+  for (int i = 0; i < plan->result_count; i++)
     if (temporaries[i]) write_back(results[i], temporaries[i]);
-  vf_release_all(temporaries, count);
+  return VF_OK;
+}
+
+vf_status vf_execute(const vf_plan *plan, vf_tensor *const *results) {
+  vf_tensor *temporaries[VF_MAX_RESULTS] = {NULL};
+  const vf_status status = run_through(temporaries, plan, results);
+  vf_release_all(temporaries, plan->result_count);
   return status;
+}
+
+vf_status vf_execute_fresh(const vf_plan *plan, vf_tensor *const *results) {
+  for (int i = 0; i < plan->result_count; i++)
+    if (needs_check(&plan->results[i], results[i])) return vf_execute(plan, results);
+  return run(plan, results);
 }

@@ -4,12 +4,14 @@
 
 #include "engine/layout.h"
 
+/* The most stack that vf_execute takes, besides that of a handwritten kernel. */
+#define VF_ENGINE_STACK_BYTES (100 << 10)
+
 /* Fills `results`, which are on the host and have passed the plan's checks. They may overlap the
  * inputs. */
 vf_status vf_execute(const vf_plan *plan, vf_tensor *const *results);
 
-/* The same, where a result overlaps no input, except that a result per element may have the same
- * elements as an operand. */
+/* The same, and quicker, for new tensors that overlap nothing. */
 vf_status vf_execute_fresh(const vf_plan *plan, vf_tensor *const *results);
 
 /* Whether vf_execute would only run one set of independent tasks, with nothing before or after them
@@ -25,6 +27,18 @@ vf_status vf_check_integers(const vf_kernel **kernel, const vf_plan *plan);
 /* Whether that has to read an operand's elements, because the dtypes leave the answer open. */
 bool vf_needs_integer_check(const vf_plan *plan, int index);
 
+/* Whether a result is a position or a count that a dtype might not hold. */
+static inline bool vf_may_not_hold(vf_dtype dtype, const vf_result *result) {
+  if (result->reach == 0 || dtype == VF_INT64) return false;
+  return result->reach > (double)vf_counts_up_to(dtype) ||
+         (result->may_be_negative && vf_kind_of(dtype) <= VF_KIND_UNSIGNED);
+}
+
+/* Refuses such a result if its own dtype, or `out`, does not hold it. It has been `computed` into a
+ * row-major int64 tensor on the host. */
+vf_status vf_check_positions(const vf_plan *plan, int result, const vf_tensor *computed,
+                             vf_dtype out);
+
 /* The results that sum a gradient over the axes along which its operand was broadcast, as bits. */
 unsigned vf_summed_results(const vf_plan *plan);
 
@@ -35,7 +49,8 @@ vf_status vf_run_summed(const vf_plan *plan, const vf_kernel *kernel, const vf_o
 vf_status vf_run_lanes(const vf_plan *plan, const vf_outputs *outputs);
 vf_status vf_run_whole(const vf_plan *plan, vf_tensor *const *results);
 
-/* False if a lane that left the kernel's range has gone into a sum, which is then of no use. */
+/* False if a lane that left the kernel's range has gone into a sum, which is then of no use. That
+ * cannot happen if the outputs ask for rehearsals. */
 bool vf_run_vectors(const vf_plan *plan, const vf_kernel *kernel, const vf_outputs *outputs);
 
 static inline int64_t vf_count_lanes(const vf_plan *plan) {

@@ -14,10 +14,7 @@ typedef struct extremes {
 } extremes;
 
 static extremes extremes_of_dtype(vf_dtype dtype) {
-  const bool is_signed = vf_kind_of(dtype) == VF_KIND_SIGNED;
-  const int bits = dtype == VF_BOOL ? 1 : 8 * (int)vf_item_bytes(dtype) - is_signed;
-  const uint64_t highest = UINT64_MAX >> (64 - bits);
-  return (extremes){is_signed ? -(int64_t)highest - 1 : 0, highest, highest};
+  return (extremes){vf_lowest_of(dtype), vf_highest_of(dtype), vf_highest_of(dtype)};
 }
 
 static void note_run(extremes *found, const int64_t *items, int64_t count, bool is_signed) {
@@ -36,8 +33,9 @@ static VF_NOINLINE extremes extremes_of_tensor(const vf_tensor *tensor) {
   const vf_array array = vf_array_of(tensor);
   const vf_dtype wide = array.dtype == VF_UINT64 ? VF_UINT64 : VF_INT64;
   int64_t items[512];
+  vf_extent room[VF_MAX_RANK];
   vf_cut runs;
-  vf_walk_start(&runs.outer, 1);
+  vf_walk_start(&runs.outer, room, 1);
   for (int axis = 0; axis < array.rank; axis++)
     if (array.strides[axis] != 0)
       vf_walk_add(&runs.outer, &(vf_extent){array.sizes[axis], {array.strides[axis]}});
@@ -67,20 +65,14 @@ static bool within(extremes inner, extremes outer) {
   return inner.lowest >= outer.lowest && inner.highest <= outer.highest;
 }
 
-/* A kernel has an operand either as integers, whose sums must not wrap, or among its numbers. Only
- * the kernel of long double converts uint64, and it holds any integer. */
+/* A kernel has an operand either as integers, whose sums must not wrap, or among its numbers. */
 static bool keeps_exact(const vf_kernel *kernel, int operand, extremes found) {
   const vf_loops *loops = kernel->loops[0];
   if (vf_has_stream(loops->integer_streams, operand))
     return found.highest <= kernel->integer_limit &&
            vf_magnitude(found.lowest) <= kernel->integer_limit;
-  if (loops->converts >> VF_UINT64 & 1) return true;
   if (!vf_is_float(loops->numbers)) return within(found, extremes_of_dtype(loops->numbers));
-  return found.widest <= (uint64_t)1 << (loops->numbers == VF_FLOAT32 ? 24 : 53);
-}
-
-static bool has_vectors(const vf_plan *plan) {
-  return plan->op->info.kind == VF_OP_FOLD || plan->op->info.kind == VF_OP_POINTWISE;
+  return found.widest <= vf_counts_up_to(loops->numbers);
 }
 
 static extremes allowed_in(const vf_operand *operand) {
@@ -95,7 +87,7 @@ static VF_NOINLINE vf_status check_operand(const vf_kernel **kernel, const vf_pl
     return vf_error(VF_ERR_DTYPE, "%s holds %s, which does not fit %s", operand->name,
                     show_extreme(found, found.lowest < allowed.lowest).text,
                     vf_dtype_name(operand->dtype));
-  while (has_vectors(plan) && !keeps_exact(*kernel, index, found)) {
+  while (vf_has_vectors(plan) && !keeps_exact(*kernel, index, found)) {
     if (!(*kernel)->wider)
       return vf_error(VF_ERR_DTYPE,
                       "%s holds integers from %s to %s, which a kernel of %s cannot keep exact",
@@ -106,21 +98,14 @@ static VF_NOINLINE vf_status check_operand(const vf_kernel **kernel, const vf_pl
   return VF_OK;
 }
 
-static bool compares_integers(const vf_plan *plan) {
-  bool all_integers = plan->rules & VF_COMPARES && plan->dtype == VF_FLOAT64;
-  for (int i = 0; all_integers && i < plan->operand_count; i++)
-    all_integers = !plan->operands[i].tensor || !vf_is_float(plan->operands[i].tensor->dtype);
-  return all_integers;
-}
-
 bool vf_needs_integer_check(const vf_plan *plan, int index) {
   const vf_operand *operand = &plan->operands[index];
   const bool exact = operand->typed ? operand->dtype != VF_BOOL && !vf_is_float(operand->dtype)
-                                    : compares_integers(plan);
+                                    : plan->rules & VF_COMPARES && vf_promotes_integers_to_floats(plan);
   if (!exact || !operand->tensor || operand->tensor->numel == 0) return false;
   const extremes possible = extremes_of_dtype(operand->tensor->dtype);
   return !within(possible, allowed_in(operand)) ||
-         (has_vectors(plan) && !keeps_exact(plan->kernel, index, possible));
+         (vf_has_vectors(plan) && !keeps_exact(plan->kernel, index, possible));
 }
 
 vf_status vf_check_integers(const vf_kernel **kernel, const vf_plan *plan) {

@@ -173,7 +173,8 @@ vf_status vf_run_lanes(const vf_plan *plan, const vf_outputs *outputs) {
   vf_layout *layout = &job.layout;
   job.plan = plan;
   job.kernel = vf_widest_loops(plan->kernel, INT64_MAX)->lane;
-  vf_lay_out(layout, plan, outputs, false);
+  vf_extent room[VF_MAX_RANK];
+  vf_lay_out(layout, room, plan, outputs, false);
   layout->lanes.loop = vf_walk_take_inner(&layout->lanes.outer, 4);
   layout->steps.loop = vf_walk_take_inner(&layout->steps.outer, 0);
   for (int s = 0; s < layout->count; s++) {

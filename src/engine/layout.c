@@ -12,11 +12,12 @@ static placement place_operand(vf_stream *stream, const vf_plan *plan, const vf_
   const vf_dtype raw = operand->typed ? operand->dtype : plan->kernel->dtype;
   if (operand->number.kind != VF_SCALAR_NONE) {
     char *number = (char *)&operand->number.integer;
-    *stream = (vf_stream){number, vf_scalar_dtype(operand->number, VF_AUTO), raw, raw, -1, 0};
+    const vf_dtype own = vf_number_dtype(operand->number);
+    *stream = (vf_stream){number, own, operand->tensor && !plan->compares_keys ? raw : own, raw, -1, 0};
     return (placement){{.rank = 0}, operand->role};
   }
   const vf_array array = operand->tensor ? vf_array_of(operand->tensor) : (vf_array){.dtype = raw};
-  *stream = (vf_stream){array.data, array.dtype, operand->dtype, raw, -1, 0};
+  *stream = (vf_stream){array.data, array.dtype, operand->via, raw, -1, 0};
   /* An empty tensor may have no memory, but it is not absent. Its strides mean nothing. */
   if (!operand->tensor || operand->tensor->numel > 0) return (placement){array, operand->role};
   static const int64_t no_strides[VF_MAX_RANK];
@@ -25,8 +26,9 @@ static placement place_operand(vf_stream *stream, const vf_plan *plan, const vf_
 }
 
 static placement place_result(vf_stream *stream, const vf_result *result, vf_array array) {
+  const vf_dtype via = result->reach > 0 && array.dtype == VF_INT64 ? VF_INT64 : result->dtype;
   *stream = (vf_stream){
-      vf_is_absent(result) ? NULL : array.data, array.dtype, result->dtype, result->written, -1, 0};
+      vf_is_absent(result) ? NULL : array.data, array.dtype, via, result->written, -1, 0};
   const bool like_input = result->role == VF_PER_ELEMENT && !result->shape_of;
   return (placement){array, like_input ? VF_LIKE_RESULT : result->role};
 }
@@ -107,7 +109,7 @@ static int leading_stream(const vf_layout *layout, const vf_plan *plan) {
   return leader;
 }
 
-void vf_lay_out(vf_layout *layout, const vf_plan *plan, const vf_outputs *outputs, bool indexed) {
+void vf_lay_out(vf_layout *layout, vf_extent room[VF_MAX_RANK], const vf_plan *plan, const vf_outputs *outputs, bool indexed) {
   placement placements[VF_MAX_PORTS];
   const int operands = layout->operands = plan->operand_count;
   layout->count = operands + plan->result_count;
@@ -121,8 +123,10 @@ void vf_lay_out(vf_layout *layout, const vf_plan *plan, const vf_outputs *output
     measure_own_lane(stream, plan, &placements[s]);
   }
   layout->aliased = find_aliased(layout);
-  vf_walk_start(&layout->lanes.outer, layout->count);
-  vf_walk_start(&layout->steps.outer, layout->count + indexed);
+  int others = 0;
+  for (int axis = 0; axis < plan->input.rank; axis++) others += !vf_has_axis(plan->axes, axis);
+  vf_walk_start(&layout->lanes.outer, room, layout->count);
+  vf_walk_start(&layout->steps.outer, room + others, layout->count + indexed);
   add_loops(layout, plan, placements);
   vf_walk_sort(&layout->lanes.outer, leading_stream(layout, plan));
   vf_walk_merge(&layout->lanes.outer);

@@ -25,6 +25,7 @@ typedef struct vf_outputs {
   vf_array arrays[VF_MAX_RESULTS];
   unsigned summed; /* a bit for each result */
   int64_t chunks, chunk_stride;
+  bool rehearses; /* no terms are added before it is known that they stay in range */
 } vf_outputs;
 
 typedef struct vf_layout {
@@ -42,7 +43,7 @@ _Static_assert(VF_MAX_PORTS < VF_MAX_STREAMS, "a walk has a stream for the posit
 /* Leaves every loop in the nests' `outer`, for the caller to take and cut. The raw dtypes are those
  * of a lane kernel. If `indexed`, `steps` has the stream of positions, and two of its loops are
  * merged only if that stream continues evenly too. */
-void vf_lay_out(vf_layout *layout, const vf_plan *plan, const vf_outputs *outputs, bool indexed);
+void vf_lay_out(vf_layout *layout, vf_extent room[VF_MAX_RANK], const vf_plan *plan, const vf_outputs *outputs, bool indexed);
 
 static inline bool vf_has_stream(unsigned set, int stream) { return set >> stream & 1; }
 

@@ -12,6 +12,7 @@ libviewfold_la_SOURCES += \
   src/engine/lengths.c \
   src/engine/plan.c \
   src/engine/plan.h \
+  src/engine/positions.c \
   src/engine/request.c \
   src/engine/request.h \
   src/engine/sums.c \

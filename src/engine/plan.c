@@ -9,7 +9,7 @@ vf_status vf_plan_optional(vf_plan *plan, const char *name, const vf_tensor *ten
   const bool is_self = plan->operand_count == 0;
   const vf_scalar number = tensor ? vf_plain_number_of(tensor) : absent;
   plan->operands[plan->operand_count++] =
-      (vf_operand){name, tensor, role, dtype != VF_AUTO, dtype, number};
+      (vf_operand){name, tensor, role, dtype != VF_AUTO, dtype, dtype, number};
   if (is_self) return vf_hold_ints(&plan->input, vf_all_sizes(tensor), name);
   if (!tensor || role != VF_PER_ELEMENT) return VF_OK;
   int64_t numel;
@@ -66,17 +66,27 @@ static vf_result *add_result(vf_plan *plan, vf_role role, vf_dtype dtype, vf_dty
   result->dtype = dtype;
   result->written = written;
   result->shape_of = NULL;
+  result->reach = 0;
+  result->may_be_negative = false;
   return result;
 }
 
+/* An int64 result of a handwritten kernel is taken for a position in the lane. */
 void vf_plan_result(vf_plan *plan, vf_role role, vf_dtype dtype) {
   vf_result *result = dtype != VF_AUTO ? add_result(plan, role, dtype, dtype)
                                        : add_result(plan, role, plan->result_dtype,
                                                     vf_widened(plan, plan->kernel->dtype));
+  if (dtype == VF_INT64) result->reach = (double)plan->n;
   if (role == VF_PER_LANE)
     shape_per_lane(&result->shape, plan, plan->keepdim);
   else
     shape_per_element(&result->shape, plan);
+}
+
+void vf_plan_reach(vf_plan *plan, double factor, int degree, bool may_be_negative) {
+  vf_result *result = &plan->results[plan->result_count - 1];
+  for (result->reach = factor; degree > 0; degree--) result->reach *= (double)plan->largest;
+  result->may_be_negative = may_be_negative;
 }
 
 /* Integers have no gradient of their own dtype, so theirs has the op's. */

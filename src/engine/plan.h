@@ -13,8 +13,8 @@ static inline void vf_begin_plan(vf_plan *plan, const vf_op *op, bool inplace) {
   plan->inplace = inplace;
   plan->operand_count = plan->result_count = plan->input.rank = 0;
   plan->axes = 0;
-  plan->flatten = plan->keepdim = plan->resized = false;
-  plan->n = plan->length = 1;
+  plan->flatten = plan->keepdim = plan->resized = plan->compares_keys = false;
+  plan->largest = plan->n = plan->length = 1;
 }
 
 /* Of the kernel's loops that the processor can run, the widest whose vectors fit in `size` elements
@@ -23,6 +23,21 @@ static inline const vf_loops *vf_widest_loops(const vf_kernel *kernel, int64_t s
   int isa = vf_isa();
   while (isa > 0 && (!kernel->loops[isa] || kernel->loops[isa]->width > size)) isa--;
   return kernel->loops[isa];
+}
+
+static inline bool vf_has_vectors(const vf_plan *plan) {
+  return plan->op->info.kind == VF_OP_FOLD || plan->op->info.kind == VF_OP_POINTWISE;
+}
+
+/* That happens where uint64 meets a signed dtype. */
+static inline bool vf_promotes_integers_to_floats(const vf_plan *plan) {
+  bool promotes = plan->dtype == VF_FLOAT64;
+  for (int i = 0; promotes && i < plan->operand_count; i++) {
+    const vf_operand *operand = &plan->operands[i];
+    promotes = operand->tensor ? !vf_is_float(operand->tensor->dtype)
+                               : operand->number.kind != VF_SCALAR_FLOAT;
+  }
+  return promotes;
 }
 
 static inline vf_ints vf_result_sizes(const vf_result *result) {

@@ -69,10 +69,10 @@ static void point_at_totals(sums *s, const vf_plan *plan) {
   }
 }
 
-/* A lane that overflows or underflows has spoilt the totals, so the whole call goes to the wider
- * kernel. */
+/* A lane that leaves the kernel's range spoils the totals. That is rare, so only the second attempt
+ * rehearses each tile before it adds its terms. */
 static vf_status add_terms(sums *s, const vf_plan *plan, const vf_kernel *kernel) {
-  for (;; kernel = kernel->wider) {
+  for (;; s->outputs.rehearses = true) {
     memset(s->totals, 0, (size_t)(s->outputs.chunks * s->outputs.chunk_stride) * sizeof(double));
     if (vf_count_lanes(plan) == 0) return VF_OK;
     if (plan->op->info.kind == VF_OP_LANE) return vf_run_lanes(plan, &s->outputs);

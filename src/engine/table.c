@@ -20,7 +20,7 @@ static vf_registration **link_to(const vf_registration *registration) {
   return link;
 }
 
-void vf_engine_2_register(vf_registration *registration) {
+void vf_engine_3_register(vf_registration *registration) {
   vf_lock(&lock, &lock_depth);
   *link_to(registration) = registration;
   pthread_mutex_unlock(&lock);

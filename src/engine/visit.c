@@ -19,6 +19,7 @@ typedef struct tour {
   int count;
   vf_array arrays[MAX_TENSORS];
   vf_cut down, right; /* threads share the outer loops of `right`, and not those of `down` */
+  vf_extent shared_room[VF_MAX_RANK], own_room[VF_MAX_RANK];
   vf_tile_fn *visit;
   void *context;
 } tour;
@@ -50,8 +51,9 @@ static vf_status visit_range(vf_call *call, void *job, int64_t first, int64_t la
   return VF_OK;
 }
 
-static void order_loops(vf_walk *loops, const tour *t, const vf_shape *shape) {
-  vf_walk_start(loops, t->count);
+static void order_loops(tour *t, const vf_shape *shape) {
+  vf_walk *loops = &t->right.outer;
+  vf_walk_start(loops, t->shared_room, t->count);
   for (int axis = 0; axis < shape->rank; axis++) {
     vf_extent extent = {.size = shape->items[axis]};
     for (int s = 0; s < t->count; s++) {
@@ -69,6 +71,7 @@ static void choose_windows(tour *t) {
   vf_walk *shared = &t->right.outer;
   t->right.loop = vf_walk_take_inner(shared, 1);
   vf_cut_grid(&t->down, &t->right, WINDOW_ELEMENTS, false, 1);
+  vf_walk_start(&t->down.outer, t->own_room, t->count);
   if (accumulates(&t->down.loop)) {
     vf_cut_loop(&t->down, INT64_MAX, 1);
     vf_cut_loop(&t->right, STRIP_COLUMNS, 1);
@@ -109,7 +112,7 @@ vf_status vf_visit_tiles(vf_call *call, const vf_tensor *const *tensors, int cou
   VF_TRY(gather_arrays(&t, &shape, tensors));
   VF_TRY(vf_count_elements(&numel, vf_items_of(&shape)));
   if (numel == 0) return VF_OK;
-  order_loops(&t.right.outer, &t, &shape);
+  order_loops(&t, &shape);
   choose_windows(&t);
   return vf_parallel(call ? call->name : __func__, vf_count_windows(&t.down, &t.right), numel,
                      visit_range, &t);

@@ -32,7 +32,7 @@ static vf_status prepare_inputs(made *m, const vf_plan *plan, const vf_tensor **
     const vf_operand *operand = &plan->operands[i];
     inputs[i] = operand->tensor;
     if (!operand->tensor) continue;
-    VF_TRY(convert(m, &inputs[i], operand->dtype));
+    VF_TRY(convert(m, &inputs[i], operand->via));
     if (!operand->typed) VF_TRY(convert(m, &inputs[i], plan->kernel->dtype));
     if (i == 0 && plan->flatten) VF_TRY(flatten(m, &inputs[0]));
   }

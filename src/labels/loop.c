@@ -4,6 +4,7 @@
 
 #include "backends/place.h"
 #include "backends/placed.h"
+#include "core/memory.h"
 #include "core/tensor/overlap.h"
 #include "core/tensor/scalar.h"
 #include "engine/backward.h"
@@ -102,19 +103,21 @@ static vf_status run_iterations(const vf_request *request, vf_tensor *const *tot
   const int count = request->op->info.result_count;
   int64_t index[VF_MAX_RANK] = {0};
   iteration it = {.looped = (int)loop.count, .index = index};
-  vf_plan plan;
   vf_status status;
   bool empty = true;
   for (int i = 0; i < count; i++) empty &= request->out[i]->numel == 0;
   for (int axis = 0; axis < loop.count; axis++) empty |= loop.items[axis] == 0;
   if (empty || vf_backend_of(request->self) == &vf_meta_backend) return VF_OK;
+  vf_plan *plan = vf_allocate(sizeof *plan);
+  if (!plan) return VF_ERR_NOMEM;
   do {
     status = slice_request(&it, request);
-    if (status == VF_OK) status = vf_placed_op(NULL, &plan, &it.request);
+    if (status == VF_OK) status = vf_placed_op(NULL, plan, &it.request);
     for (int i = 0; totals && i < count && status == VF_OK; i++)
       if (totals[i]) status = add_term(totals[i], &it, i);
     vf_release_all(it.owned, it.owned_count);
   } while (status == VF_OK && advance(index, loop));
+  vf_free(plan);
   return status;
 }
 
@@ -137,15 +140,16 @@ static int64_t looped_size(const vf_plan *plan, const vf_request *request, int r
   return tensor ? tensor->sizes[axis] : 1;
 }
 
-/* The plan of one iteration, with the looped axes in front of its results. */
-static vf_status plan_whole(vf_plan *whole, const vf_plan *plan, const vf_request *request,
-                            vf_ints loop) {
-  *whole = *plan;
+/* Makes results that have the looped axes in front of those of one iteration's. */
+static VF_NOINLINE vf_status make_results(vf_tensor **fresh, const vf_plan *plan,
+                                          const vf_request *request, vf_ints loop) {
+  vf_plan whole = *plan;
   for (int r = 0; r < plan->result_count; r++)
     for (int axis = 0; axis < loop.count; axis++)
-      VF_TRY(vf_geometry_insert(NULL, &whole->results[r].shape, axis,
+      VF_TRY(vf_geometry_insert(NULL, &whole.results[r].shape, axis,
                                 looped_size(plan, request, r, loop, axis), 0));
-  return VF_OK;
+  VF_TRY(vf_check_outs(&whole, request->out));
+  return vf_new_results(fresh, &whole, request->self->storage->backend);
 }
 
 /* Makes float64 zeros in the shape of a result, if several iterations meet in one of its slices or
@@ -176,13 +180,9 @@ vf_status vf_looped_op(vf_tensor **results, vf_plan *plan, const vf_request *req
   VF_TRY(vf_check_one_backend(request));
   VF_TRY(vf_plan_iteration(plan, request, (int)loop.count));
   if (request->inplace) return loop_in_place(request, loop);
-  vf_plan whole;
-  VF_TRY(plan_whole(&whole, plan, request, loop));
-  VF_TRY(vf_check_outs(&whole, request->out));
-
   const int count = request->op->info.result_count;
   vf_tensor *fresh[VF_MAX_RESULTS] = {NULL};
-  vf_status status = vf_new_results(fresh, &whole, request->self->storage->backend);
+  vf_status status = make_results(fresh, plan, request, loop);
   if (status == VF_OK) status = run_into_fresh(fresh, request, loop);
   for (int i = 0; i < count && status == VF_OK; i++) {
     if (request->out)

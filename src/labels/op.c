@@ -16,6 +16,7 @@
  * A gradient instead has the dims and the shape of its tensor. The aligned tensor has size 1 along
  * the dims that it lacks, so its gradient is summed over them as over any broadcast axis. */
 #include "backends/placed.h"
+#include "core/memory.h"
 #include "core/error.h"
 #include "engine/backward.h"
 #include "labels/calls.h"
@@ -30,6 +31,7 @@ typedef struct labelled_call {
   vf_labels inner;  /* the rest of the frame, which is what the op sees */
   vf_positional_args args;
   vf_request bare; /* the same request, on the bare views */
+  vf_plan plan;    /* of that */
   vf_tensor *out[VF_MAX_RESULTS];
   int owned_count;
   vf_tensor *owned[1 + VF_MAX_PARAMS + VF_MAX_RESULTS]; /* the bare views */
@@ -262,9 +264,9 @@ static vf_status align(const vf_tensor **bare, labelled_call *c, const vf_tensor
 static VF_NOINLINE void follow_result(vf_labels *axes, const labelled_call *c, int seed) {
   const vf_request forward = vf_forward_request(&c->bare);
   const vf_tensor *grad = vf_tensor_at(c->request, seed);
-  vf_plan plan;
   vf_labels result, own;
   vf_labels_of(&own, grad);
+  vf_plan plan;
   if (forward.op && vf_plan_iteration(&plan, &forward, c->looped.rank) == VF_OK &&
       result_labels(&result, c, &plan, vf_seeded_result(&c->bare.op->params[seed])) == VF_OK &&
       vf_count_positions(&result) == vf_rank(grad) &&
@@ -305,18 +307,17 @@ static vf_status run_bare(vf_tensor **results, vf_plan *plan, const labelled_cal
 
 /* ---- The three forms of a call ---- */
 
-static vf_status run_new_results(vf_tensor **results, const labelled_call *c) {
+static vf_status run_new_results(vf_tensor **results, labelled_call *c) {
   const int count = c->request->op->info.result_count;
   vf_tensor *bare[VF_MAX_RESULTS], *made[VF_MAX_RESULTS] = {NULL};
-  vf_plan plan;
   vf_labels axes, labels;
-  VF_TRY(run_bare(bare, &plan, c));
+  VF_TRY(run_bare(bare, &c->plan, c));
   vf_status status = VF_OK;
   for (int i = 0; i < count; i++) {
-    if (status == VF_OK) status = describe_result(&axes, &labels, c, &plan, i);
+    if (status == VF_OK) status = describe_result(&axes, &labels, c, &c->plan, i);
     if (status != VF_OK)
       vf_release(bare[i]);
-    else if (plan.results[i].shape_of)
+    else if (c->plan.results[i].shape_of)
       status = vf_unalign(&made[i], bare[i], &axes, &labels);
     else
       status = vf_label_result(&made[i], bare[i], &labels);
@@ -327,10 +328,9 @@ static vf_status run_new_results(vf_tensor **results, const labelled_call *c) {
 }
 
 static vf_status run_in_place(labelled_call *c) {
-  vf_plan plan;
   c->out[0] = (vf_tensor *)c->bare.self;
   c->bare.out = c->out;
-  VF_TRY(run_bare(NULL, &plan, c));
+  VF_TRY(run_bare(NULL, &c->plan, c));
   return vf_adopt_names(c->request->out[0], &c->frame);
 }
 
@@ -353,16 +353,15 @@ static vf_status match_out(vf_labels *labels, const vf_tensor *out, const vf_lab
 static vf_status run_out(labelled_call *c) {
   const int count = c->request->op->info.result_count;
   vf_tensor *const *out = c->request->out;
-  vf_plan plan;
   vf_labels axes, result, labels[VF_MAX_RESULTS];
-  VF_TRY(vf_explain_dims(vf_plan_iteration(&plan, &c->bare, c->looped.rank), &c->inner));
+  VF_TRY(vf_explain_dims(vf_plan_iteration(&c->plan, &c->bare, c->looped.rank), &c->inner));
   for (int i = 0; i < count; i++) {
-    VF_TRY(describe_result(&axes, &result, c, &plan, i));
+    VF_TRY(describe_result(&axes, &result, c, &c->plan, i));
     VF_TRY(match_out(&labels[i], out[i], &result));
     VF_TRY(align((const vf_tensor **)&c->out[i], c, out[i], &axes));
   }
   c->bare.out = c->out;
-  VF_TRY(run_bare(NULL, &plan, c));
+  VF_TRY(run_bare(NULL, &c->plan, c));
   for (int i = 0; i < count; i++) VF_TRY(vf_adopt_names(out[i], &labels[i]));
   return VF_OK;
 }
@@ -374,11 +373,14 @@ static vf_status run(vf_tensor **results, labelled_call *c) {
   return c->request->inplace ? run_in_place(c) : run_out(c);
 }
 
+/* The call is on the heap, since the kernel may need most of a small stack. */
 vf_status vf_labelled_op(vf_tensor **results, const vf_request *request) {
-  labelled_call c;
-  c.request = request;
-  c.owned_count = 0;
-  const vf_status status = run(results, &c);
-  vf_release_all(c.owned, c.owned_count);
+  labelled_call *c = vf_allocate(sizeof *c);
+  if (!c) return VF_ERR_NOMEM;
+  c->request = request;
+  c->owned_count = 0;
+  const vf_status status = run(results, c);
+  vf_release_all(c->owned, c->owned_count);
+  vf_free(c);
   return status;
 }

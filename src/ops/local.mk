@@ -3,7 +3,6 @@ libviewfold_la_SOURCES += \
   src/ops/folds/product.h \
   src/ops/folds/running_extreme.h \
   src/ops/folds/running_sum.h \
-  src/ops/folds/variance.h \
   src/ops/gradients/indexing.c \
   src/ops/gradients/ordering.c \
   src/ops/gradients/rearranging.c \

@@ -36,6 +36,8 @@ prefix_status vf_leave(vf_status status) {
 
 int vf_isa(void) { return vf_best_isa(); }
 
+bool vf_keeps_range_flags(void) { return true; }
+
 /* ---- Messages ---- */
 
 const char *vf_last_error(void) { return vf_current_host()->context->message; }

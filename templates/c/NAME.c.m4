@@ -5,7 +5,7 @@ vfm_banner(NAME.c.m4)
 
 #include "vfm_module(name)_kernels.h"
 
-#if VF_ENGINE_VERSION != 2
+#if VF_ENGINE_VERSION != 3
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 

@@ -45,16 +45,21 @@ $3  return c;
 }
 |>)
 
+<|
+A device's number may be a struct, so it has a function for each operator.
+|>
+m4_define(<|vfm_device_infix|>, <|vfm_case(vfm_get($1,of),vec,<|vfm_spell_wrapping($1)|>,<|$2|>)|>)
+
 m4_define(<|vfm_device_formula|>,
-<|vfm_with(code, vfm_op(code), <|m4_dnl
-vfm_device_context(vfm_code(indexed), <|vfm_members(vfm_code(context))|>, <|vfm_assign(vfm_code(context), c.)|>)m4_dnl
+<|m4_pushdef(<|vfm_infix|>, m4_defn(<|vfm_device_infix|>))vfm_with(code, vfm_op(code), <|m4_dnl
+vfm_device_context(vfm_code(indexed), <|vfm_members(vfm_code(context, members))|>, <|vfm_fill_context|>)m4_dnl
 typedef struct {
 vfm_if(vfm_code(kept), <|vfm_members(vfm_code(kept))|>, <|  char nothing;
 |>)} vf_lane;
 vfm_each(pass, vfm_code(passes), <|vfm_device_pass|>)m4_dnl
 vfm_if(vfm_code(emit), <|VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {
 vfm_with(body, vfm_code(emit), <|vfm_device_loads<||>vfm_statements<||>vfm_device_stores|>)}
-|>)|>)|>)
+|>)|>)m4_popdef(<|vfm_infix|>)|>)
 
 m4_define(<|vfm_device_header|>,
 <|vfm_choice_enums<||>m4_dnl

@@ -4,27 +4,32 @@ A formula's kernel: a few short functions for each pass, and one for the results
 vfm_value(EXPRESSION)          spells it in C, by the macro vfm_spell_OP for its field op. An operation
                                without such a macro is the vector layer's function vf_vec_OP.
 vfm_a(EXPRESSION)              spells its first argument; vfm_b and vfm_c spell the others
-vfm_applied(NAME, EXPRESSION)  a call of the C function NAME, with its one or two arguments
+vfm_call(EXPRESSION, NAME)     a call of the function NAME for the kind of its last argument
 |>
 m4_define(<|vfm_value|>, <|vfm_spell(vfm_get($1,op),$1)<||>|>)
-m4_define(<|vfm_spell|>, <|m4_ifdef(<|vfm_spell_$1|>,<|vfm_spell_$1($2)|>,<|vfm_applied(<|vf_vec_$1|>,$2)|>)|>)
+m4_define(<|vfm_spell|>, <|m4_ifdef(<|vfm_spell_$1|>,<|vfm_spell_$1($2)|>,<|vfm_call($2,$1)|>)|>)
 
 m4_define(<|vfm_a|>, <|vfm_value(vfm_get($1,a))|>)
 m4_define(<|vfm_b|>, <|vfm_value(vfm_get($1,b))|>)
 m4_define(<|vfm_c|>, <|vfm_value(vfm_get($1,c))|>)
-m4_define(<|vfm_applied|>, <|$1(vfm_a($2)vfm_if(vfm_get($2,b),<|, vfm_b($2)|>))|>)
+m4_define(<|vfm_call|>,
+<|vf_<||>vfm_get($1,of)_$2(vfm_a($1)vfm_if(vfm_get($1,b),<|, vfm_b($1)|>)vfm_if(vfm_get($1,c),<|, vfm_c($1)|>))|>)
 
 <|
-vfm_of_kind(EXPRESSION, NAME)    the function NAME for its kind of vector
-vfm_operator(OPERATION, SYMBOL)  defines vfm_spell_OPERATION. It splits each $1 of that macro with
-                                 quotes, so that its own argument is not put there.
+vfm_of_kind(EXPRESSION, NAME)       the function NAME for its kind of vector
+vfm_infix(EXPRESSION, TEXT)         TEXT, which has an operator of C. Devices have a function for it.
+vfm_operator(OPERATION, SYMBOL)     defines vfm_spell_OPERATION. It splits each $1 of that macro with
+                                    quotes, so that its own argument is not put there.
 |>
 m4_define(<|vfm_of_kind|>, <|vfm_case(vfm_get($1,kind),vec,vf_vec_$2,vf_ivec_$2)|>)
-m4_define(<|vfm_operator|>, <|m4_define(<|vfm_spell_$1|>, <|vfm_a($|><|1) $2 vfm_b($|><|1)|>)|>)
+m4_define(<|vfm_infix|>, <|$2|>)
+m4_define(<|vfm_binary|>, <|vfm_infix($1,<|vfm_a($1) $2 vfm_b($1)|>)|>)
+m4_define(<|vfm_operator|>, <|m4_define(<|vfm_spell_$1|>, <|vfm_binary($|><|1,$2)|>)|>)
 
 vfm_operator(add, +)
 vfm_operator(sub, -)
 vfm_operator(mul, *)
+vfm_operator(square, *)
 vfm_operator(div, /)
 vfm_operator(lt, <)
 vfm_operator(le, <=)
@@ -35,19 +40,21 @@ vfm_operator(ne, !=)
 vfm_operator(and, &)
 vfm_operator(or, |)
 
-m4_define(<|vfm_spell_neg|>, <|-vfm_a($1)|>)
+m4_define(<|vfm_spell_neg|>, <|vfm_infix($1,<|-vfm_a($1)|>)|>)
 m4_define(<|vfm_spell_not|>, <|vfm_a($1) == 0|>)
-m4_define(<|vfm_spell_square|>, <|vfm_a($1) * vfm_a($1)|>)
+m4_define(<|vfm_spell_wrapping|>, <|vfm_call($1,vfm_get($1,name))|>)
 m4_define(<|vfm_spell_brackets|>, <|(vfm_a($1))|>)
-m4_define(<|vfm_spell_where|>, <|vfm_of_kind($1,select)(vfm_a($1), vfm_b($1), vfm_c($1))|>)
+m4_define(<|vfm_spell_where|>, <|vfm_call($1,select)|>)
 m4_define(<|vfm_spell_branch|>, <|(VF_LANE(vfm_a($1), 0) ? vfm_b($1) : vfm_c($1))|>)
-m4_define(<|vfm_spell_clamp|>, <|vf_vec_minimum(vf_vec_maximum(vfm_a($1), vfm_b($1)), vfm_c($1))|>)
-m4_define(<|vfm_spell_isnan|>, <|vfm_applied(vf_vec_is_nan,$1)|>)
-m4_define(<|vfm_spell_isfinite|>, <|vfm_applied(vf_vec_is_finite,$1)|>)
-m4_define(<|vfm_spell_decay|>, <|vfm_applied(vf_vec_exp_nonpositive,$1)|>)
-m4_define(<|vfm_spell_quickerf|>, <|vfm_applied(vf_vec_erf_beside_one,$1)|>)
-m4_define(<|vfm_spell_count|>, <|vfm_applied(vf_ivec_from_mask,$1)|>)
-m4_define(<|vfm_spell_convert|>, <|vfm_applied(vf_vec_from_ivec,$1)|>)
+m4_define(<|vfm_spell_isnan|>, <|vfm_call($1,is_nan)|>)
+m4_define(<|vfm_spell_isfinite|>, <|vfm_call($1,is_finite)|>)
+m4_define(<|vfm_spell_decay|>, <|vfm_call($1,exp_nonpositive)|>)
+m4_define(<|vfm_spell_quickerf|>, <|vfm_call($1,erf_beside_one)|>)
+m4_define(<|vfm_spell_weighadd|>, <|vfm_call($1,weigh_add)|>)
+m4_define(<|vfm_spell_ends|>, <|vfm_call($1,move_ends)|>)
+m4_define(<|vfm_spell_count|>, <|vfm_case(vfm_get($1,of),bool,<|(int64_t)|>,vf_ivec_from_mask)(vfm_a($1))|>)
+m4_define(<|vfm_spell_convert|>, <|vfm_case(vfm_get($1,of),int,<|(double)vfm_a($1)|>,<|vf_vec_from_ivec(vfm_a($1))|>)|>)
+m4_define(<|vfm_spell_broadcast|>, <|vfm_of_kind($1,of)(vfm_a($1))vfm_case(vfm_get($1,kind),mask,<| != 0|>)|>)
 
 m4_define(<|vfm_spell_name|>, <|vfm_get($1,name)|>)
 m4_define(<|vfm_spell_context|>, <|c.vfm_get($1,name)|>)
@@ -59,10 +66,9 @@ m4_define(<|vfm_spell_literal|>, <|vfm_of_kind($1,of)(vfm_get($1,literal))|>)
 m4_define(<|vfm_spell_lowest|>, <|vfm_of_kind($1,lowest)()|>)
 m4_define(<|vfm_spell_highest|>, <|vfm_of_kind($1,highest)()|>)
 m4_define(<|vfm_spell_nan|>, <|vf_vec_nan()|>)
-m4_define(<|vfm_spell_optional|>, <|vf_vec_of(vf_real_or_nan(args[vfm_get($1,index)].scalar))|>)
-m4_define(<|vfm_spell_n|>, <|vfm_of_kind($1,of)(n)|>)
-m4_define(<|vfm_spell_param|>,
-<|vfm_of_kind($1,of)(args[vfm_get($1,index)].vfm_get($1,member))vfm_case(vfm_get($1,kind),mask,<| != 0|>)|>)
+m4_define(<|vfm_spell_seen|>, <|vf_vec_of(c.<||>seen)|>)
+m4_define(<|vfm_spell_optional|>, <|vf_real_or_nan(args[vfm_get($1,index)].scalar)|>)
+m4_define(<|vfm_spell_param|>, <|args[vfm_get($1,index)].vfm_get($1,member)|>)
 
 <|
 The parts of a function, which read vfm_body.
@@ -73,7 +79,7 @@ vfm_lane(QUALIFIER)       the parameter for the values per lane, if any are kept
 vfm_streams(NAME, LIST)   an X macro with the position and the kind of each tensor
 |>
 m4_define(<|vfm_statements|>,
-<|vfm_each(item, vfm_body(statements), <|  const vf_<||>vfm_item(kind) vfm_item(name) = vfm_value(vfm_item(value));
+<|vfm_each(item, vfm_body(statements), <|  const vfm_case(vfm_item(kind), real, double, int, int64_t, bool, bool, <|vf_<||>vfm_item(kind)|>) vfm_item(name) = vfm_value(vfm_item(value));
 |>)|>)
 m4_define(<|vfm_assign|>, <|vfm_each(item, $1, <|  $2<||>vfm_item(name) = vfm_value(vfm_item(value));
 |>)|>)
@@ -84,6 +90,8 @@ m4_define(<|vfm_writes|>, <|vfm_each(item, vfm_body(writes), <|vf_<||>vfm_item(k
 m4_define(<|vfm_lane|>, <|vfm_if(vfm_code(kept), <|$1<||>vf_lane *lane, |>)|>)
 m4_define(<|vfm_streams|>, <|#define $1(X)vfm_each(item, $2, <| X(vfm_item(stream), vfm_item(kind))|>)
 |>)
+
+m4_define(<|vfm_fill_context|>, <|vfm_with(body, vfm_code(context), <|vfm_statements<||>vfm_assign(vfm_body(members), c.)|>)|>)
 
 m4_define(<|vfm_absorbing|>,
 <|typedef struct {
@@ -134,11 +142,11 @@ vfm_if(vfm_code(passes), <|#define VF_PASSES(X)vfm_each(pass, vfm_code(passes), 
 typedef struct {
   int64_t seen;
 vfm_if(vfm_code(indexed), <|  vf_ivec index;
-|>)vfm_members(vfm_code(context))} vf_context;
+|>)vfm_members(vfm_code(context, members))} vf_context;
 
 VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
   vf_context c = {0};
-vfm_assign(vfm_code(context), c.)  return c;
+vfm_fill_context<||>  return c;
 }
 
 vfm_if(vfm_code(kept), <|typedef struct {

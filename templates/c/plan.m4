@@ -98,7 +98,7 @@ vfm_each(operand, vfm_op(operands), <|vfm_if(vfm_operand(checks_shape),
   <|vfm_try(<|vfm_check_shape<||>(vfm_plan, vfm_operand(index))|>, <|vfm_operand(name)|>)|>)|>)|>)
 
 m4_define(<|vfm_rules|>,
-<|vfm_if(vfm_op(integers), VF_WIDEN_INTEGERS, <|vfm_if(vfm_op(allow_bool), 0, VF_REFUSE_BOOL)|>)vfm_if(vfm_op(compares), <| | VF_COMPARES|>)|>)
+<|vfm_if(vfm_op(integers), VF_WIDEN_INTEGERS, <|vfm_if(vfm_op(allow_bool), 0, VF_REFUSE_BOOL)|>)vfm_if(vfm_op(compares), <| | vfm_op(compares)|>)|>)
 
 m4_define(<|vfm_plan_dtypes|>,
 <|vfm_try(<|vf_plan_dtypes(vfm_plan, vfm_dtype(vfm_op(requested)), vfm_rules)|>)m4_dnl
@@ -114,7 +114,8 @@ m4_define(<|vfm_plan_results|>,
   <|vf_plan_gradient(vfm_plan, vfm_result(operand));vfm_cause(<|vfm_result(name)|>)|>,
   <|vf_plan_result(vfm_plan, vfm_if(vfm_result(per_lane), VF_PER_LANE, VF_PER_ELEMENT), vfm_dtype(vfm_result(dtype_enumerator)));m4_dnl
 vfm_cause(<|vfm_result(name)vfm_if(vfm_op(dim_offset), <|: reduce = vfm_if(vfm_op(reduce), true, false)|>)|>)|>)
-|>)|>)
+vfm_if(vfm_result(reach), <|  vf_plan_reach(vfm_plan, vfm_result(reach, factor), vfm_result(reach, degree), vfm_if(vfm_result(reach, signed), true, false));
+|>)|>)|>)
 
 m4_define(<|vfm_op_plan|>,
 <|vfm_if(vfm_op(shape), <|vfm_shape_adapter|>)

@@ -49,7 +49,7 @@ vfm_lane_adapter(<|static VF_TARGET vf_status VF_FN(lane_adapter)|>, <|VF_FN(vfm
 m4_define(<|vfm_handwritten_section|>,
 <|vfm_handwritten_streams<||>m4_dnl
 vfm_case(vfm_op(form), REDUCE, <||>, POINTWISE, <|vfm_pointwise_macros|>, <|#define VF_<||>vfm_op(form)
-|>)vfm_flag(vfm_op(indexed), VF_INDEXED)#include <viewfold/detail/begin_op.h>
+|>)vfm_flag(vfm_op(indexed), VF_INDEXED)vfm_flag(vfm_op(regroups), VF_REGROUPS)#include <viewfold/detail/begin_op.h>
 
 typedef struct {
   int64_t n, seen;

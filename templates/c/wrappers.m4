@@ -23,6 +23,7 @@ m4_define(<|vfm_wrapper|>,
 m4_define(<|vfm_op_wrappers|>,
 <|static vf_status vfm_op(names, call)(const vf_targets *results, const vfm_inputs) {
   vf_plan vfm_plan;
+  vf_touch_stack(&vfm_plan, sizeof vfm_plan);
   if (vf_plan_start(&vfm_plan, &vfm_op(id)_op, results, VF_TENSORS(vfm_each(operand, vfm_op(operands), <|vfm_operand(c_name)|>, <|, |>))))
     return vf_plan_run(&vfm_plan, results, vfm_op(names, plan)(&vfm_plan, vfm_arguments));
   return vf_engine_call(&vfm_op(id)_op, results, vfm_op(self, c_name), vfm_packed);

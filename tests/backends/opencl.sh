@@ -12,6 +12,7 @@ export ASAN_OPTIONS="${ASAN_OPTIONS-}:detect_leaks=0"
 program=${top_builddir:?}/tests/backends/test_opencl
 
 "$program" usual # Its status is 77, a skipped test, where there is no device.
+"$top_builddir/tests/formulas/test_traps" opencl
 POCL_MAX_WORK_GROUP_SIZE=6 VIEWFOLD_OPENCL_FLOAT64=0 "$program" small
 
 mkdir "$work/no-drivers"

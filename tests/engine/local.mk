@@ -3,6 +3,7 @@ ENGINE_TESTS = \
   tests/engine/test_extremes \
   tests/engine/test_one_block \
   tests/engine/test_out \
+  tests/engine/test_stack \
   tests/engine/test_threads
 check_PROGRAMS += $(ENGINE_TESTS)
 TESTS += $(ENGINE_TESTS)

@@ -1,5 +1,6 @@
 #include "evaluator.h"
 
+#include <fenv.h>
 #include <float.h>
 
 #define MOST_DEPTH 16
@@ -15,7 +16,7 @@ static uint64_t hash_of(const char *word) {
   return hash;
 }
 
-static value *find(evaluator *e, const char *name) {
+value *variable(evaluator *e, const char *name) {
   for (int i = 0; i < e->name_count; i++)
     if (strcmp(e->names[i], name) == 0) return &e->values[i];
   assert_true(e->name_count < MOST_NAMES);
@@ -23,8 +24,6 @@ static value *find(evaluator *e, const char *name) {
   e->values[e->name_count].hash = hash_of(name);
   return &e->values[e->name_count++];
 }
-
-double *variable(evaluator *e, const char *name) { return find(e, name)->items; }
 
 /* ---- Rounding and noise ---- */
 
@@ -37,14 +36,19 @@ static double disturbed(const evaluator *e, double x, uint64_t hash, bool is_exa
   memcpy(&bits, &magnitude, sizeof bits);
   bits = mix(mix(hash, bits), (uint64_t)(e->noise + 1) / 2);
   const double sign = (int)(bits & 1) == e->noise % 2 ? 1 : -1;
-  if (magnitude < 16 * (single ? FLT_MIN : DBL_MIN)) return x == 0 || sign < 0 ? 0 * sign : x;
+  const bool is_limited = single && !(e->unlimited && is_exact);
+  if (magnitude < 16 * (is_limited ? FLT_MIN : DBL_MIN)) return x == 0 || sign < 0 ? 0 * sign : x;
   if (is_exact && magnitude < 4096 && x * 1024 == floor(x * 1024)) return x;
   return x * (1 + sign * (double)(8 + bits / 2 % 8) * (single ? FLT_EPSILON : DBL_EPSILON));
 }
 
 static double rounded(evaluator *e, double x) {
   e->has_wrapped |= e->dtype == VF_INT32 && fabs(x) > INT32_MAX;
-  return e->dtype == VF_FLOAT32 ? (float)x : x;
+  if (e->dtype != VF_FLOAT32) return x;
+  if (!e->unlimited) return (float)x;
+  int exponent;
+  const float fraction = (float)frexp(x, &exponent);
+  return ldexp(fraction, exponent);
 }
 
 /* ---- Steps for each element ---- */
@@ -112,16 +116,67 @@ static double compute(const evaluator *e, int which, double a, double b, double 
   return EACH_STEP(COMPUTE) NAN;
 }
 
-/* The result takes the place of the first argument. */
+/* ---- Derivatives ---- */
+
+static bool is(const step *s, const char *word) { return strcmp(s->word, word) == 0; }
+
+/* In a derivative, 0 times anything is 0. */
+static double weigh(double a, double b) { return a == 0 || b == 0 ? 0 : a * b; }
+
+/* The share of the first of two values in their maximum. NaN takes all. */
+static double lead(double a, double b) { return a == b ? 0.5 : a < b ? 0 : 1; }
+
+static double slope_of_function(const step *s, double a) {
+  if (is(s, "negate")) return -1;
+  if (is(s, "abs")) return (a > 0) - (a < 0);
+  if (is(s, "sqrt")) return 0.5 / sqrt(a);
+  if (is(s, "rsqrt")) return -0.5 / sqrt(a) / a;
+  if (is(s, "exp") || is(s, "expm1")) return exp(a);
+  if (is(s, "log") || is(s, "log1p")) return 1 / (a + is(s, "log1p"));
+  if (is(s, "tanh")) return pow(cosh(a), -2);
+  if (is(s, "sigmoid")) return pow(2 * cosh(a / 2), -2);
+  if (is(s, "erf")) return 2 / sqrt(M_PI) * exp(-a * a);
+  return is(s, "sin") ? cos(a) : is(s, "cos") ? -sin(a) : 0;
+}
+
+/* The derivative of a step by its argument `by`. NaN stands for one that the manual leaves open. */
+static double slope_of(const step *s, int by, const double *x, double y) {
+  const double a = x[0], b = x[1], c = x[2];
+  if (s->arity == 1) return slope_of_function(s, a);
+  if (is(s, "+") || is(s, "-")) return by && is(s, "-") ? -1 : 1;
+  if (is(s, "*")) return x[1 - by];
+  if (is(s, "/")) return by ? -y / b : 1 / b;
+  if (is(s, "^")) return fabs(b) == 0.5 && a < 0 ? NAN : weigh(b, pow(a, b - 1));
+  if (is(s, "maximum")) return lead(x[by], x[1 - by]);
+  if (is(s, "minimum")) return lead(x[1 - by], x[by]);
+  if (is(s, "where")) return by == (a != 0 ? 1 : 2);
+  if (is(s, "clamp")) return a == b || a == c || b == c || isnan(y) ? (double)NAN : x[by] == y;
+  return 0;
+}
+
+/* The result takes the place of the first argument. A function may leave the range as a kernel's
+ * does. If arithmetic leaves it, a kernel may differ: it fuses steps, or has a wider type. */
 static void apply(evaluator *e, int which, value *arguments) {
   const step *s = &steps[which];
   const value *b = &arguments[s->arity > 1], *c = &arguments[s->arity - 1];
   const uint64_t hash = mix(mix(mix(hash_of(s->word), arguments->hash), b->hash), c->hash);
+  (void)feclearexcept(FE_ALL_EXCEPT);
   for (int64_t i = 0; i < e->count; i++) {
-    const double x = compute(e, which, arguments->items[i], b->items[i], c->items[i]);
-    arguments->items[i] = rounded(e, disturbed(e, x, hash, s->is_exact));
+    const double x[] = {arguments->items[i], b->items[i], c->items[i]};
+    const double y = disturbed(e, compute(e, which, x[0], x[1], x[2]), hash, s->is_exact);
+    double slope = 0, bound = 0;
+    for (int by = 0; by < s->arity; by++) {
+      if (arguments[by].bounds[i] == 0) continue;
+      const double factor = disturbed(e, slope_of(s, by, x, y), mix(hash, 1), s->arity > 1);
+      slope += weigh(arguments[by].slopes[i], factor);
+      bound += weigh(arguments[by].bounds[i], fabs(factor));
+    }
+    arguments->items[i] = rounded(e, y);
+    arguments->slopes[i] = slope;
+    arguments->bounds[i] = bound;
   }
   arguments->hash = hash;
+  e->has_wrapped |= s->arity > 1 && fetestexcept(FE_OVERFLOW | FE_UNDERFLOW);
 }
 
 /* ---- Reductions ---- */
@@ -129,6 +184,7 @@ static void apply(evaluator *e, int which, value *arguments) {
 /* All that any reduction needs to know of one lane. */
 typedef struct summary {
   double sum, magnitudes, product, growth, extreme[2], position[2], nonzero, count;
+  double slope, bound;
 } summary;
 
 static void absorb(summary *s, double x, double position) {
@@ -165,14 +221,41 @@ static double finish(evaluator *e, const summary *s, const char *word, uint64_t 
   return strstr(word, "arg") ? s->position[side] : s->extreme[side];
 }
 
+/* The derivative of a reduction of a lane by its element i. */
+static double slope_in_lane(const evaluator *e, const summary *s, const char *word, const value *x,
+                            int64_t i) {
+  if (strcmp(word, "sum") == 0) return 1;
+  if (strcmp(word, "mean") == 0) return 1 / s->count;
+  const bool is_product = strcmp(word, "prod") == 0;
+  if (!is_product && strcmp(word, "amax") != 0 && strcmp(word, "amin") != 0) return 0;
+  const double extreme = s->extreme[strcmp(word, "amax") == 0];
+  double others = 1, ties = 0;
+  for (int64_t k = 0; k < e->count; k++) {
+    if (e->lane_of[k] != e->lane_of[i]) continue;
+    others *= !isfinite(x->items[k]) ? NAN : k == i ? 1 : x->items[k];
+    ties += x->items[k] == extreme;
+  }
+  return is_product ? others : (x->items[i] == extreme) / ties;
+}
+
 static void reduce(evaluator *e, const char *word, value *x) {
   static summary lanes[MOST_ELEMENTS];
   memset(lanes, 0, (size_t)e->lanes * sizeof *lanes);
   x->hash = mix(hash_of(word), x->hash);
   for (int64_t i = 0; i < e->count; i++)
     absorb(&lanes[e->lane_of[i]], x->items[i], (double)e->index_of[i]);
-  for (int64_t i = 0; i < e->count; i++)
-    x->items[i] = rounded(e, finish(e, &lanes[e->lane_of[i]], word, x->hash));
+  for (int64_t i = 0; i < e->count; i++) {
+    summary *s = &lanes[e->lane_of[i]];
+    const double factor = x->bounds[i] == 0 ? 0 : slope_in_lane(e, s, word, x, i);
+    s->slope += weigh(x->slopes[i], factor);
+    s->bound += weigh(x->bounds[i], fabs(factor));
+  }
+  for (int64_t i = 0; i < e->count; i++) {
+    const summary *s = &lanes[e->lane_of[i]];
+    x->items[i] = rounded(e, finish(e, s, word, x->hash));
+    x->slopes[i] = s->slope;
+    x->bounds[i] = s->bound;
+  }
 }
 
 /* ---- The text ---- */
@@ -194,14 +277,19 @@ static bool is_reduction(const char *word) {
 static void copy(const evaluator *e, value *to, const value *from) {
   to->hash = from->hash;
   memcpy(to->items, from->items, (size_t)e->count * sizeof(double));
+  memcpy(to->slopes, from->slopes, (size_t)e->count * sizeof(double));
+  memcpy(to->bounds, from->bounds, (size_t)e->count * sizeof(double));
 }
 
 static void push(evaluator *e, value *top, const char *word) {
   char *end;
   const double number = strtod(word, &end);
   top->hash = hash_of(word);
-  for (int64_t i = 0; i < e->count; i++) top->items[i] = number;
-  if (*end) copy(e, top, find(e, word));
+  for (int64_t i = 0; i < e->count; i++) {
+    top->items[i] = number;
+    top->slopes[i] = top->bounds[i] = 0;
+  }
+  if (*end) copy(e, top, variable(e, word));
 }
 
 void evaluate(evaluator *e, const char *postfix) {
@@ -215,7 +303,7 @@ void evaluate(evaluator *e, const char *postfix) {
     } else if (is_reduction(word)) {
       reduce(e, word, &stack[depth - 1]);
     } else if (word[0] == ':') {
-      copy(e, find(e, word + 1), &stack[--depth]);
+      copy(e, variable(e, word + 1), &stack[--depth]);
     } else {
       assert_true(depth < MOST_DEPTH);
       push(e, &stack[depth++], word);

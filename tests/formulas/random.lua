@@ -114,7 +114,7 @@ function expression(scope, depth, level)
   return name == "clamp" and call(name, inner(), inner(), inner()) or call(name, inner(), inner())
 end
 
-local function formula_of(form, floats)
+local function formula_of(form, floats, returns)
   local scope = { floats = floats, has_lanes = form ~= "pointwise", per_lane = "u label" }
   scope.per_element = "self self self w w b mask" .. (scope.has_lanes and " index" or "")
   scope.per_lane = scope.per_lane .. (scope.has_lanes and " n" or "")
@@ -128,7 +128,7 @@ local function formula_of(form, floats)
     local level = pick("per_element per_lane")
     assign("v" .. number, level, expression(scope, 3, level))
   end
-  for index, name in ipairs({ "first", "second" }) do
+  for index, name in ipairs(returns) do
     local per_lane = form == "reduce" or (form == "map" and index == 2 and random(2) == 1)
     local level = per_lane and "per_lane" or "per_element"
     local a, b = expression(scope, 3, level), expression(scope, 2, level)
@@ -139,15 +139,18 @@ end
 
 for number = 1, COUNT do
   local form = ({ "reduce", "map", "reduce", "map", "pointwise" })[number % 5 + 1]
-  local dtype = ({ "float64", "float32", "float64", "int32" })[number % 4 + 1]
-  local formula, postfix = formula_of(form, dtype ~= "int32")
+  local dtype = ({ "float32", "float64", "float32", "float32", "float64", "int32" })[number % 6 + 1]
+  local backward = number % 6 < 3
+  -- A second result makes a second backward op to compile, so few of those with one have it.
+  local returns = backward and number % 12 > 0 and { "first" } or { "first", "second" }
+  local formula, postfix = formula_of(form, dtype ~= "int32", returns)
   local has_lanes = form ~= "pointwise"
   local description = {
     doc = postfix,
     formula = formula,
     dtypes = { dtype },
-    backward = dtype == "float64",
-    returns = { "first", "second" },
+    backward = backward,
+    returns = returns,
     params = {
       "tensor w",
       { "tensor? b", absent = 2 },
@@ -162,5 +165,6 @@ for number = 1, COUNT do
   if has_lanes then
     description.reduce = form == "reduce"
   end
-  (has_lanes and op or pointwise)(dtype .. "_" .. number)(description)
+  local declare = has_lanes and op or pointwise
+  declare(dtype .. (backward and "trained_" or "_") .. number)(description)
 end

@@ -82,6 +82,7 @@ local function conditions_of(op)
     keeps = { "reduce", "reduce = false", not op.reduce },
     no_length = { "length", "the input's shape: there is a length", not op.length },
     one_result = { "returns", "a single result", #(op.given.returns or { 1 }) == 1 },
+    scan = { "scan", "scan = true", op.scan },
     no_scan = { "scan", "a fold that is no scan", not op.scan },
     geometry = { "geometry", "a geometry", op.geometry },
   }
@@ -103,6 +104,7 @@ local NEEDS = {
     indexed = "fold handwritten",
     wide = "fold",
     scan = "fold keeps handwritten",
+    regroups = "scan",
     extended_range = "fold no_scan",
   },
   view = { list = "geometry", may_copy = "geometry", relative_to_storage = "geometry" },

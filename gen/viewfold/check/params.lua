@@ -27,6 +27,7 @@ params.NONE = {}
 ---@field own_length boolean?
 ---@field like_result boolean? it is the grad of a result per element
 ---@field seeds integer? in a backward op, the forward op's result whose gradient it is
+---@field is_fact boolean? it is no parameter, but a fact about the dtypes that the plan adds
 ---@field absent number?
 ---@field choices string[]?
 ---@field dtype string?

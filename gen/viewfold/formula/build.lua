@@ -18,6 +18,7 @@ local MAX_SUGGESTIONS = 20
 ---@class Scope
 ---@field graph Graph
 ---@field values table<string, Node|false> false for a name whose value had a mistake
+---@field defaults table<string, Node> the names that hold only if the op has nothing so called
 ---@field refused table<string, string> why a name that looks usable is not
 ---@field suggestions table<string, string> for the unknown names so far
 ---@field has_lanes boolean
@@ -33,6 +34,7 @@ function build.scope(g, values, has_lanes, complain)
   return {
     graph = g,
     values = values,
+    defaults = {},
     refused = {},
     assigned = {},
     suggestions = {},
@@ -92,8 +94,12 @@ end
 local function read_name(scope, syntax)
   local name = syntax.text
   local value, shown = scope.values[name], diagnostics.show(name)
+  if value == nil and not scope.assigned[name] and not scope.refused[name] then
+    value = scope.defaults[name]
+  end
   if value and value.op == "param" and value.value.type == "float" and scope.graph.integers then
-    return refuse_in_integers(scope, syntax, "the float parameter " .. name)
+    local what = value.value.is_fact and name or "the float parameter " .. name
+    return refuse_in_integers(scope, syntax, what)
   elseif value ~= nil then
     return value or nil
   elseif scope.assigned[name] then

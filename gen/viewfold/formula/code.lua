@@ -11,6 +11,7 @@ local types = require("viewfold.support.types")
 local code = {}
 
 local KINDS = { number = "vec", integer = "ivec", mask = "mask" }
+local SCALAR_KINDS = { number = "real", integer = "int", mask = "bool" }
 
 -- An expression of more operations than this is broken into statements.
 local MOST_INLINE = 6
@@ -18,17 +19,18 @@ local MOST_INLINE = 6
 -- How tightly each arithmetic operator of C binds. A square is spelled a * a.
 local BINDING = { add = 1, sub = 1, mul = 2, div = 2, square = 2, neg = 3 }
 
+-- C leaves the overflow of these undefined for signed integers, so those call a function.
+local WRAPPING = tables.set("add sub mul neg square")
+
 -- The other operations that are spelled as operators. As an operand, they always get brackets.
 local LOGICAL = tables.set("lt le gt ge eq ne and or not")
-
-local SUMS, PRODUCTS = tables.set("add sub"), tables.set("mul div square")
 
 ---@class Writer
 ---@field formula Formula
 ---@field schedule Schedule
 ---@field names table<any, string> of nodes and fields
 ---@field taken table<string, boolean>
----@field pinned table<Node, boolean> see find_pinned
+---@field kinds table<Type, string> of the values that are being computed
 ---@field per_call Node[] the values that the context must hold
 local Writer = {}
 Writer.__index = Writer
@@ -73,13 +75,34 @@ function Writer:name_of(node)
   return self.names[node]
 end
 
+--- A constant, n or a parameter, among the scalars.
+---@param node Node
+---@return table
+function Writer:scalar_leaf(node)
+  local kind, value = SCALAR_KINDS[node.scalar and node.type or "integer"], node.value
+  if node.op == "literal" then
+    local literal = types.literal(kind == "real" and value + 0.0 or value)
+    return { op = "name", kind = kind, name = literal:find("^%-") and "(" .. literal .. ")" or literal }
+  end
+  local leaf = node.op == "n" and { op = "name", name = "n", kind = "int" }
+    or {
+      op = value.optional and "optional" or "param",
+      kind = value.type == "int" and "int" or kind,
+      index = value.index,
+      member = types.carriers(value).member,
+    }
+  return leaf.kind == kind and leaf or { op = "convert", kind = kind, of = "int", a = leaf }
+end
+
 --- The expression for a value that a function reads and does not compute.
 ---@param node Node
 ---@param pass integer? the pass that the function ends
 ---@return table
 function Writer:reference(node, pass)
   local record, op = { op = node.op, kind = KINDS[node.type] }, node.op
-  if op == "literal" and math.abs(node.value) == math.huge then
+  if self.kinds == SCALAR_KINDS then
+    return self:scalar_leaf(node)
+  elseif op == "literal" and math.abs(node.value) == math.huge then
     record.op = node.value > 0 and "highest" or "lowest"
   elseif op == "literal" and node.value ~= node.value then
     record.op = "nan"
@@ -92,7 +115,7 @@ function Writer:reference(node, pass)
   elseif node.level == graph.PER_LANE then
     record.op = self.schedule.ready[node] == pass and "state" or "lane"
     record.name = self:name_of(node)
-  elseif op ~= "index" and op ~= "lowest" and op ~= "highest" then
+  elseif #node > 0 or op == "n" or op == "param" then
     record.op, record.name = "context", self:name_of(node)
     table.insert(self.per_call, node)
   end
@@ -125,24 +148,28 @@ end
 ---@param node Node
 ---@param records table<Node, table> those of its arguments
 ---@return table record
-local function operation_record(node, records)
+function Writer:operation(node, records)
   local size = 1
+  local wraps = WRAPPING[node.op] and (node.type == "integer" or self.formula.graph.integers)
   local arguments = tables.map(node, function(argument, index)
     local inner = records[argument]
     size = size + (inner.size or 0)
-    return needs_brackets(node, index, inner) and { op = "brackets", a = inner } or inner
+    return not wraps and needs_brackets(node, index, inner) and { op = "brackets", a = inner }
+      or inner
   end)
   -- A condition that holds for the whole call spares the work of the other branch.
   local branches = node.op == "where"
     and node[1].level == graph.PER_CALL
     and node.level == graph.PER_ELEMENT
   return {
-    op = branches and "branch" or node.op,
-    kind = KINDS[node.type],
+    op = branches and "branch" or wraps and "wrapping" or node.op,
+    name = node.op == "square" and "mul" or node.op,
+    kind = self.kinds[node.type],
+    of = self.kinds[node[#node].type],
     size = size,
     a = arguments[1],
-    b = arguments[2] or false,
-    c = arguments[3],
+    b = arguments[node.op == "square" and 1 or 2] or false,
+    c = arguments[3] or false,
   }
 end
 
@@ -152,13 +179,13 @@ end
 ---@param roots Node[]
 ---@return table<Node, any> named
 ---@return table<Node, boolean> is_root
-function Writer:find_named(nodes, uses, roots)
+local function find_named(nodes, uses, roots)
   local named, is_root = {}, {}
   for _, root in ipairs(roots) do
     is_root[root] = true
   end
   for _, node in ipairs(nodes) do
-    named[node] = uses[node] > 1 or (not is_root[node] and (node.name or self.pinned[node]))
+    named[node] = uses[node] > 1 or (not is_root[node] and node.name)
     if node.op == "square" then
       named[node[1]] = true
     end
@@ -172,17 +199,16 @@ end
 ---@return Body
 function Writer:body(roots, is_given, pass)
   local nodes, uses = graph.needed(roots, is_given)
-  local named, is_root = self:find_named(nodes, uses, roots)
+  local named, is_root = find_named(nodes, uses, roots)
   local body, records = { statements = {}, reads = {}, cost = 0 }, {}
   for _, node in ipairs(nodes) do
     local computed = #node > 0 and not is_given(node)
-    local record = computed and operation_record(node, records) or self:reference(node, pass)
+    local record = computed and self:operation(node, records) or self:reference(node, pass)
     body.reads[node] = node.op == "operand" or nil
     body.cost = body.cost + (computed and operations.by_name[node.op].cost or 0)
     if computed and (named[node] or (record.size > MOST_INLINE and not is_root[node])) then
       local name = self:name_of(node)
-      local value = self.pinned[node] and { op = "rounded", a = record, b = false } or record
-      table.insert(body.statements, { name = name, kind = record.kind, value = value })
+      table.insert(body.statements, { name = name, kind = record.kind, value = record })
       record = { op = "name", kind = record.kind, name = name }
     end
     records[node] = record
@@ -292,59 +318,21 @@ function Writer:emit(outputs)
   return { statements = body.statements, reads = reads, writes = writes, group = group }
 end
 
---- The expression for a member of the context. A constant is no member, and has none.
----@param node Node
----@param records table<Node, table> those of its arguments
----@return table?
-local function context_value(node, records)
-  if #node > 0 then
-    return operation_record(node, records)
-  elseif node.op == "n" then
-    return { op = "n", kind = KINDS[node.type] }
-  elseif node.op == "param" then
-    return {
-      op = node.value.optional and "optional" or "param",
-      kind = KINDS[node.type],
-      index = node.value.index,
-      member = types.carriers(node.value).member,
-    }
-  end
-end
-
 --- Every value per call is a member of the context, which is filled in once for each block.
----@return table[]
+---@return table
 function Writer:context()
-  local members, records = {}, {}
-  for _, node in ipairs((graph.needed(self.per_call))) do
-    local value = context_value(node, records)
-    if value then
-      records[node] = { op = "context", name = self:name_of(node) }
-      table.insert(members, { name = self:name_of(node), kind = KINDS[node.type], value = value })
-    else
-      records[node] = self:reference(node)
-    end
-  end
-  return members
-end
-
---- The C compiler may fuse a product into the addition that uses it, and so round one value
---- differently in two places. That matters for a value that is used twice, as in x - amax(x), so
---- such a value is pinned: it is rounded where it is computed.
----@param roots Node[]
----@return table<Node, boolean>
-local function find_pinned(roots)
-  local nodes, uses = graph.needed(roots)
-  local pinned = {}
-  for _, node in ipairs(nodes) do
-    local shared = uses[node] > 1 and node.level == graph.PER_ELEMENT and node.type == "number"
-    if shared and #node > 0 and not SUMS[node.op] and node.op ~= "where" then
-      pinned[node] = true
-    elseif shared and SUMS[node.op] and PRODUCTS[node[1].op] and PRODUCTS[node[2].op] then
-      -- The compiler could fuse either product, so the first is ruled out.
-      pinned[node[1]] = true
-    end
-  end
-  return pinned
+  local nodes = graph.needed(self.per_call, function()
+    return true
+  end)
+  self.kinds = SCALAR_KINDS
+  local body = self:body(nodes, function()
+    return false
+  end)
+  local members = tables.map(nodes, function(node, index)
+    local value = { op = "broadcast", kind = KINDS[node.type], a = body.values[index] }
+    return { name = self:name_of(node), kind = value.kind, value = value }
+  end)
+  return { statements = body.statements, members = members }
 end
 
 ---@param formula Formula
@@ -354,8 +342,8 @@ local function new_writer(formula)
     formula = formula,
     schedule = formula.schedule,
     names = {},
-    taken = tables.set("s c lane seen index"),
-    pinned = find_pinned(tables.pluck(formula.outputs, "node")),
+    taken = tables.set("s c lane seen index args"),
+    kinds = KINDS,
     per_call = {},
   }, Writer)
   for _, node in ipairs(formula.operands) do

@@ -1,5 +1,8 @@
 -- The sums of a gradient, rearranged to need fewer passes. Values per lane are taken out of a sum,
 -- so that what stays inside need not wait for them: sum(x * (y / total)) is sum(x * y) / total.
+--
+-- x * y may leave the range where x * (y / total) does not. That is safe only because a gradient's
+-- range is watched, and a lane that leaves it is computed again in a wider type.
 
 local graph = require("viewfold.formula.graph")
 local tables = require("viewfold.support.tables")
@@ -11,15 +14,31 @@ local MOST_SPLITS, MOST_FACTORS = 4, 6
 
 ---@class Sums
 ---@field graph Graph
----@field last_forward integer the id of the last node that is not part of the gradient
+---@field flows table<Node, boolean> whether each node depends on a gradient that comes in
 ---@field depths table<Node, integer>
 local Sums = {}
 Sums.__index = Sums
 
----@param g Graph without the gradient so far
+---@param g Graph
+---@param grads Node[] the gradients that come in
 ---@return Sums
-function early_sums.new(g)
-  return setmetatable({ graph = g, last_forward = #g.nodes, depths = {} }, Sums)
+function early_sums.new(g, grads)
+  local flows = {}
+  for _, grad in ipairs(grads) do
+    flows[grad] = true
+  end
+  return setmetatable({ graph = g, flows = flows, depths = {} }, Sums)
+end
+
+---@param node Node
+---@return boolean
+function Sums:is_flow(node)
+  if self.flows[node] == nil then
+    self.flows[node] = tables.any(node, function(argument)
+      return self:is_flow(argument)
+    end)
+  end
+  return self.flows[node]
 end
 
 --- How many passes a node must wait for.
@@ -42,13 +61,13 @@ local function is_uniform(node)
   return node.level < graph.PER_ELEMENT
 end
 
---- Whether to multiply out one of `count` factors, which is a sum or a difference. One that the
---- formula has, such as x - mean(x), stays whole: its two products could nearly cancel.
+--- Whether to multiply out one of `count` factors, which is a sum or a difference. Only a sum of
+--- gradients is. Any other, such as x - mean(x), stays whole: its two products could nearly cancel.
 ---@param factor Node
 ---@param count integer
 ---@return boolean
 function Sums:multiplies_out(factor, count)
-  return count == 1 or (factor.id > self.last_forward and self:depth_of(factor) > 0)
+  return self:is_flow(factor) and (count == 1 or self:depth_of(factor) > 0)
 end
 
 --- Whether to take one of `count` factors, which is a product, as two.
@@ -93,9 +112,9 @@ function Sums:of_product(factors, splits)
       return g:apply("mul", with_instead(splits), factor)
     elseif op == "neg" then
       return g:apply(op, with_instead(splits, a))
-    elseif op == "div" and is_uniform(b) then
-      return g:apply(op, with_instead(splits, a), b)
-    elseif op == "mul" and self:opens(factor, #factors) then
+    elseif (op == "div" or op == "share") and is_uniform(b) then
+      return g:apply("div", with_instead(splits, a), b)
+    elseif (op == "mul" or op == "weigh") and self:opens(factor, #factors) then
       -- A uniform factor comes first, so that it is gone before the other is looked at.
       return is_uniform(b) and with_instead(splits, b, a) or with_instead(splits, a, b)
     elseif may_split and self:multiplies_out(factor, #factors) then

@@ -11,7 +11,8 @@ local tables = require("viewfold.support.tables")
 local gradient = {}
 
 --- A gradient on its way back. Where its guard is false, `where` took the other branch: it is 0
---- there, even if a derivative on the way has made its value NaN.
+--- there, even if a derivative on the way has made its value NaN. Such a NaN is usual, as in
+--- where(x > 0, sqrt(x), 0), and with the guard it sends no lane to a wider kernel.
 ---@class Flow
 ---@field value Node
 ---@field guard Node? nil if it holds everywhere
@@ -129,7 +130,8 @@ end
 function gradient.of(g, seeds, inputs)
   local nodes, active = find_active(tables.pluck(seeds, "result"), inputs)
   -- What reaches a value per lane from the elements waits in from_elements, and is summed once.
-  local flows, from_elements, sums = {}, {}, early_sums.new(g)
+  local flows, from_elements, sums = {}, {}, early_sums.new(g, tables.pluck(seeds, "grad"))
+  g.weighs = true
   local function send(node, flow, level)
     local inbox = node.level < level and from_elements or flows
     inbox[node] = add_flows(g, inbox[node], flow)

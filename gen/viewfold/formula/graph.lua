@@ -15,18 +15,21 @@ graph.PER_CALL, graph.PER_LANE, graph.PER_ELEMENT = 0, 1, 2
 ---@class Node
 ---@field id integer
 ---@field op string an operation, or a leaf: literal, lowest, highest, operand, param, n or index.
---- passes.lua adds the leaves state and other
+--- passes.lua adds the leaves state, other and seen
 ---@field type Type
 ---@field level integer PER_CALL, PER_LANE or PER_ELEMENT
 ---@field value any of a leaf: the number, the operand's index, the Param, or the state's Field
 ---@field name string? what the formula calls it
 ---@field line integer where the formula first computes it
+---@field scalar boolean it is made of parameters and constants alone, and is computed in 64 bits
+---@field fuses boolean? of a sum: its argument is a product that is added without rounding
 ---@field [integer] Node its arguments
 
 ---@class Graph
 ---@field nodes Node[]
 ---@field known table<string, Node>
 ---@field integers boolean some of its kernels are of integers
+---@field weighs boolean? its products and quotients are a gradient's: see operations.weighing
 ---@field line integer that of the formula which is being read, for the nodes that are made
 local Graph = {}
 Graph.__index = Graph
@@ -49,6 +52,14 @@ function Graph:intern(key, node)
   return self.known[key]
 end
 
+--- Whether values of a type can be computed apart from the kernel. A number of a kernel of integers
+--- cannot, since it wraps as that kernel's dtype does.
+---@param type Type
+---@return boolean
+function Graph:has_scalars(type)
+  return type ~= "number" or not self.integers
+end
+
 ---@param op string
 ---@param type Type
 ---@param level integer
@@ -57,7 +68,8 @@ end
 function Graph:leaf(op, type, level, value)
   local spelling = math.type(value) and ("%q"):format(value) or tostring(value)
   local key = ("%s %s %s"):format(op, type, spelling)
-  return self:intern(key, { op = op, type = type, level = level, value = value })
+  local scalar = level == graph.PER_CALL and self:has_scalars(type)
+  return self:intern(key, { op = op, type = type, level = level, value = value, scalar = scalar })
 end
 
 ---@param value number
@@ -68,18 +80,41 @@ function Graph:literal(value, type)
   return self:leaf("literal", type, graph.PER_CALL, value)
 end
 
+--- What tells a node from all others. a * b and b * a are one node.
+---@param op string
+---@param arguments Node[]
+---@return string
+local function key_of(op, arguments)
+  local ids = tables.pluck(arguments, "id")
+  if operations.commutative[op] then
+    table.sort(ids)
+  end
+  return op .. " " .. table.concat(ids, " ")
+end
+
+--- The node of an operation, if the graph has it already.
+---@param op string
+---@param argument Node?
+---@return Node?
+function Graph:find(op, argument)
+  return argument and self.known[key_of(op, { argument })]
+end
+
 --- A node whose arguments have the right types already.
 ---@param op string
 ---@param type Type
 ---@param ... Node
 ---@return Node
 function Graph:node(op, type, ...)
-  local node, key = { op = op, type = type, level = graph.PER_CALL, ... }, op
-  for _, argument in ipairs({ ... }) do
-    node.level, key = math.max(node.level, argument.level), key .. " " .. argument.id
+  local node = { op = op, type = type, level = graph.PER_CALL, ... }
+  node.scalar = self:has_scalars(type)
+  for _, argument in ipairs(node) do
+    node.level, node.scalar = math.max(node.level, argument.level), node.scalar and argument.scalar
   end
-  node.level = operations.by_name[op].reduces and graph.PER_LANE or node.level
-  return self:intern(key, node)
+  if operations.by_name[op].reduces then
+    node.level, node.scalar = graph.PER_LANE, false
+  end
+  return self:intern(key_of(op, node), node)
 end
 
 --- Converts a node to a type. A constant, n or a parameter is read again as that type, so it never
@@ -111,12 +146,22 @@ local function is_literal(node, value)
   return node.op == "literal" and (value == nil or node.value == value)
 end
 
---- The type that an operation's arguments are converted to. A product of integers could wrap where
---- one of numbers would not, so it stays exact only if one factor is a constant.
+--- Whether a product of integers stays exact. It could wrap where one of numbers would not, so one
+--- factor must be a constant. In a kernel of integers a number would wrap sooner.
+---@param g Graph
+---@param a Node
+---@param b Node
+---@return boolean
+local function multiplies_exactly(g, a, b)
+  return is_literal(a) or is_literal(b) or (g.integers and a.scalar and b.scalar)
+end
+
+--- The type that an operation's arguments are converted to.
+---@param g Graph
 ---@param op string
 ---@param arguments Node[]
 ---@return Type
-local function argument_type(op, arguments)
+local function argument_type(g, op, arguments)
   local takes = operations.by_name[op].takes
   if takes ~= "exact" then
     return takes == "masks" and "mask" or "number"
@@ -126,8 +171,8 @@ local function argument_type(op, arguments)
       return "number"
     end
   end
-  local is_product = op == "mul" and not is_literal(arguments[1]) and not is_literal(arguments[2])
-  return is_product and "number" or "integer"
+  local is_exact = op ~= "mul" or multiplies_exactly(g, arguments[1], arguments[2])
+  return is_exact and "integer" or "number"
 end
 
 -- Rewrites, which are tried before the arguments are converted. Nil leaves the operation as it is.
@@ -143,20 +188,35 @@ end
 
 function REWRITES.add(g, a, b)
   local addend = is_literal(b, 1) and a or b
-  if addend.op == "erf" and (is_literal(a, 1) or is_literal(b, 1)) then
+  if addend.op == "erf" and not addend.scalar and (is_literal(a, 1) or is_literal(b, 1)) then
     return g:apply("add", g:literal(1), g:apply("quickerf", addend[1]))
   end
   return b.op == "neg" and b[1].type == "number" and g:apply("sub", a, b[1]) or nil
 end
 
+---@param g Graph
+---@param total Node
+---@return Node
+local function per_element(g, total)
+  return g:node("div", "number", g:as(total, "number"), g:leaf("n", "number", graph.PER_CALL))
+end
+
 function REWRITES.mean(g, a)
-  return g:apply("div", g:apply("sum", a), g:leaf("n", "integer", graph.PER_CALL))
+  return per_element(g, g:apply("sum", a))
+end
+
+function REWRITES.var(g, a)
+  return per_element(g, g:apply("squares", a))
+end
+
+function REWRITES.square(g, a)
+  return g.integers and a.scalar and g:apply("mul", a, a) or nil
 end
 
 -- Neither x - amax(x) nor -x^2 can be positive.
 function REWRITES.exp(g, a)
   local is_below_peak = a.op == "sub" and a[2].op == "amax" and a[2][1] == a[1]
-  local is_negated_square = a.op == "neg" and a[1].op == "square"
+  local is_negated_square = a.op == "neg" and a[1].op == "square" and not a.scalar
   return (is_below_peak or is_negated_square) and g:apply("decay", a) or nil
 end
 
@@ -169,7 +229,7 @@ function REWRITES.pow(g, a, b)
   if power and is_literal(a) and not g.integers then
     return g:literal(a.value ^ power)
   elseif whole == 1 then
-    return g:as(a, "number")
+    return g.integers and a.scalar and a or g:as(a, "number")
   elseif whole and whole > 1 and whole <= MOST_MULTIPLIED then
     local even = g:apply("square", g:apply("pow", a, g:literal(whole // 2)))
     return whole % 2 == 1 and g:apply("mul", even, a) or even
@@ -205,6 +265,13 @@ for _, rounding in ipairs({ "floor", "ceil", "round" }) do
   end
 end
 
+--- Whether a factor is a constant that cannot make 0 times infinity.
+---@param node Node
+---@return boolean
+local function is_ordinary(node)
+  return is_literal(node) and node.value ~= 0 and math.abs(node.value) < math.huge
+end
+
 --- Applies an operation to arguments of any types.
 ---@param op string
 ---@param ... Node
@@ -214,12 +281,14 @@ function Graph:apply(op, ...)
   if rewritten then
     return rewritten
   end
-  local type = argument_type(op, { ... })
+  local type = argument_type(self, op, { ... })
   local arguments = tables.map({ ... }, function(argument, index)
     return self:as(argument, op == "where" and index == 1 and "mask" or type)
   end)
   if type == "integer" and ON_INTEGERS[op] then
     return ON_INTEGERS[op](self, table.unpack(arguments))
+  elseif self.weighs and type == "number" and not tables.any(arguments, is_ordinary) then
+    op = operations.weighing[op] or op
   end
   return self:node(op, operations.by_name[op].gives or type, table.unpack(arguments))
 end
@@ -245,6 +314,26 @@ function graph.needed(roots, is_given)
     return a.id < b.id
   end)
   return nodes, uses
+end
+
+--- Makes `roots` again, from the leaves up, with some nodes replaced. Names carry over.
+---@param roots Node[]
+---@param replace fun(node: Node, made: table<Node, Node>): Node? `made` has what each earlier node
+--- has become. Nil keeps the node's operation
+---@return Node[]
+function Graph:rewrite(roots, replace)
+  local made = {}
+  local function made_from(node)
+    return made[node]
+  end
+  for _, node in ipairs((graph.needed(roots))) do
+    self.line = node.line
+    local new = replace(node, made)
+      or #node > 0 and self:node(node.op, node.type, table.unpack(tables.map(node, made_from)))
+      or node
+    made[node], new.name = new, new.name or #new > 0 and node.name or nil
+  end
+  return tables.map(roots, made_from)
 end
 
 ---@param node Node

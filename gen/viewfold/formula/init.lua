@@ -1,10 +1,9 @@
 -- The formula compiler. Each stage is a module of this folder:
 --
---   text -> parse -> build -> graph -> (gradient) -> passes -> code -> templates
+--   text -> parse -> build -> graph -> (gradient) -> results -> rounding -> passes -> code
 --
 -- This one joins them to an op: its arguments are the graph's leaves, and its results the roots.
--- operations.lua is the table that all stages read. integers.lua and constants.lua examine the
--- finished graph, for values that could wrap.
+-- integers.lua, unsigned.lua and constants.lua see to the values that could wrap.
 
 local build = require("viewfold.formula.build")
 local constants = require("viewfold.formula.constants")
@@ -15,8 +14,11 @@ local integers = require("viewfold.formula.integers")
 local operations = require("viewfold.formula.operations")
 local parse = require("viewfold.formula.parse")
 local passes = require("viewfold.formula.passes")
+local results = require("viewfold.formula.results")
+local rounding = require("viewfold.formula.rounding")
 local tables = require("viewfold.support.tables")
 local types = require("viewfold.support.types")
+local unsigned = require("viewfold.formula.unsigned")
 
 local formula = {}
 
@@ -27,8 +29,10 @@ local MAX_NODES, MAX_KEPT = 2000, 128
 ---@field node Node
 ---@field per_lane boolean
 ---@field stream integer
+---@field reach Reach? of a position or a count
 
 ---@class Formula
+---@field graph Graph
 ---@field operands Node[] self and the tensor parameters
 ---@field outputs Returned[]
 ---@field schedule Schedule
@@ -37,6 +41,8 @@ local MAX_NODES, MAX_KEPT = 2000, 128
 ---@field integer_limit integer? see integers.limit
 ---@field narrows boolean see integers.narrows
 ---@field only_tests boolean see integers.only_tests
+---@field only_compares boolean see integers.only_compares
+---@field weighs boolean it is a gradient that multiplies or divides, so its range is watched
 ---@field exact_params Param[] the int parameters among its exact integers
 
 ---@param dtype string?
@@ -81,6 +87,9 @@ local function add_params(op, scope)
   end
 end
 
+-- The plan passes it after the arguments, so that it stays the same in a wider kernel.
+local EPSILON = { c_name = "epsilon", type = "float", index = "VF_EPSILON", is_fact = true }
+
 --- The names that a formula starts with.
 ---@param op Description
 ---@param complain Complain
@@ -91,6 +100,8 @@ local function open_scope(op, complain)
   local scope = build.scope(g, {}, op.word == "op", complain)
   local operands = add_operands(op, scope)
   add_params(op, scope)
+  scope.defaults.epsilon = g:leaf("param", "number", graph.PER_CALL, EPSILON)
+  g.weighs = op.results[1].gradient_of and not op.derived and not g.integers
   if scope.has_lanes then
     scope.values.n = scope.values.n or g:leaf("n", "integer", graph.PER_CALL)
     scope.values.index = scope.values.index or g:leaf("index", "integer", graph.PER_ELEMENT)
@@ -104,21 +115,21 @@ end
 --- Runs a formula, and gives the node of each result that has no mistake.
 ---@param scope Scope
 ---@param text string
----@param results Result[]
+---@param returned Result[]
 ---@return Node[]
-local function read_results(scope, text, results)
+local function read_results(scope, text, returned)
   local statements = parse.statements(text, scope.complain)
   local last = statements[#statements]
   local given = tables.snapshot(scope.values, 1)
-  local is_result = tables.set(table.concat(tables.pluck(results, "name"), " "))
-  build.run(scope, statements, results[1].name)
+  local is_result = tables.set(table.concat(tables.pluck(returned, "name"), " "))
+  build.run(scope, statements, returned[1].name)
   for _, statement in ipairs(statements) do
     local node = scope.values[statement.name]
     if node and #node > 0 then
       node.name = node.name or statement.name
     end
   end
-  return tables.map(results, function(result)
+  return tables.map(returned, function(result)
     -- A mistake in the last statement may have hidden the assignment.
     if not scope.assigned[result.name] and last.value then
       local others = tables.filter(tables.sorted_keys(scope.assigned), function(name)
@@ -130,18 +141,6 @@ local function read_results(scope, text, results)
     end
     return scope.assigned[result.name] and scope.values[result.name]
   end)
-end
-
---- An integer or a mask stays exact in a result that has a dtype of its own.
----@param g Graph
----@param node Node
----@param dtype string?
----@return Node
-local function as_returned(g, node, dtype)
-  if dtype == "bool" then
-    return g:as(node, "mask")
-  end
-  return g:as(node, dtype and node.type ~= "number" and "integer" or "number")
 end
 
 --- Whether the result at `index` has one value for each lane.
@@ -163,14 +162,16 @@ end
 ---@return Returned[]
 local function make_outputs(op, scope, nodes)
   return tables.map(op.results, function(result, index)
-    local name, node = result.name, as_returned(scope.graph, nodes[index], result.dtype)
+    local name, node = result.name, results.as_stored(op, scope, result, nodes[index])
     local per_lane = is_per_lane(op, index, node)
     if per_lane and node.level == graph.PER_ELEMENT then
       local reason = op.reduce and "the op reduces: use a reduction, or reduce = false"
         or "its tensor is per lane"
       scope.complain(scope.assigned[name], 'the result "%s" is per element, but %s', name, reason)
     end
-    return { name = name, node = node, per_lane = per_lane, stream = #op.operands + index - 1 }
+    local reach = node.type == "integer" and integers.reach(node) or nil
+    local stream = #op.operands + index - 1
+    return { name = name, node = node, per_lane = per_lane, stream = stream, reach = reach }
   end)
 end
 
@@ -190,24 +191,60 @@ local function differentiate(op, scope, operands)
   return gradient.of(scope.graph, seeds, inputs)
 end
 
+--- Whether a result needs a 64-bit kernel for the ends of its own dtype.
+---@param op Description
+---@param outputs Returned[]
+---@return boolean
+local function has_wide_ends(op, outputs)
+  return #tables.map(outputs, function(output, index)
+    local dtype = output.node.op == "ends" and op.results[index].dtype
+    return dtype and select(2, types.range(dtype)) > 2 ^ 31
+  end) > 0
+end
+
 --- Fills in what the formula needs from the engine.
 ---@param compiled Formula
----@param roots Node[]
-local function note_needs(compiled, roots)
-  compiled.exact_params, compiled.indexed, compiled.needs_elements = {}, false, false
-  for _, node in ipairs((graph.needed(roots))) do
-    if node.op == "index" or node.op == "argmax" or node.op == "argmin" then
-      compiled.indexed = true
-    end
-    if graph.reduces(node) and operations.by_name[node.op].needs_elements then
-      compiled.needs_elements = true
-    end
-    if node.op == "param" and node.type == "integer" then
-      table.insert(compiled.exact_params, node.value)
-    end
+---@param op Description
+local function note_needs(compiled, op)
+  local roots = tables.pluck(compiled.outputs, "node")
+  local nodes = graph.needed(roots)
+  local function has(wanted)
+    local set = tables.set(wanted)
+    return tables.any(nodes, function(node)
+      return set[node.op]
+    end)
   end
-  compiled.integer_limit, compiled.narrows = integers.limit(roots), integers.narrows(roots)
-  compiled.only_tests = integers.only_tests(roots)
+  compiled.indexed, compiled.weighs = has("index argmax argmin"), has("weigh share")
+  compiled.needs_elements = tables.any(nodes, function(node)
+    return graph.reduces(node) and operations.by_name[node.op].needs_elements
+  end)
+  local counted = tables.map(roots, function(root, index)
+    return types.is_integer(op.results[index].dtype) and root.type == "number" and root
+  end)
+  compiled.integer_limit, compiled.exact_params = integers.limit(compiled.graph, roots, counted)
+  compiled.integer_limit = has_wide_ends(op, compiled.outputs) and -1 or compiled.integer_limit
+  compiled.narrows, compiled.only_tests = integers.narrows(roots), integers.only_tests(roots)
+  compiled.only_compares = integers.only_compares(roots)
+end
+
+--- Replaces the node of each output.
+---@param compiled Formula
+---@param rewrite fun(g: Graph, roots: Node[]): Node[]
+local function rewrite_outputs(compiled, rewrite)
+  for index, node in ipairs(rewrite(compiled.graph, tables.pluck(compiled.outputs, "node"))) do
+    compiled.outputs[index].node = node
+  end
+end
+
+--- A kernel of float32 takes a gradient's products as plain ones, for speed. Where that makes a
+--- NaN, the lane goes to a wider kernel, in which 0 times anything is 0.
+---@param g Graph
+---@param roots Node[]
+---@return Node[]
+local function check_for_nan(g, roots)
+  return tables.map(roots, function(root)
+    return g:node("checked", "number", root)
+  end)
 end
 
 ---@param g Graph
@@ -253,10 +290,19 @@ function formula.compile(op, report)
   if not sound then
     return nil
   end
-  local schedule = schedule_outputs(scope.graph, outputs, complain)
-  local compiled = { operands = operands, outputs = outputs, schedule = schedule }
-  note_needs(compiled, roots)
+  local compiled = { graph = scope.graph, operands = operands, outputs = outputs }
+  rewrite_outputs(compiled, rounding.share_work)
+  if tables.any(op.dtypes, types.is_unsigned) then
+    rewrite_outputs(compiled, unsigned.keep_order)
+  end
+  note_needs(compiled, op)
   constants.check(op, scope, compiled)
+  scope.graph.weighs = false
+  rewrite_outputs(compiled, rounding.fuse)
+  if compiled.weighs then
+    rewrite_outputs(compiled, check_for_nan)
+  end
+  compiled.schedule = schedule_outputs(scope.graph, outputs, complain)
   return sound and compiled or nil
 end
 

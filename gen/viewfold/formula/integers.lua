@@ -10,73 +10,164 @@ local integers = {}
 
 local INT32_MAX, FLOAT32_EXACT = 2 ^ 31 - 1, 2 ^ 24
 
---- The largest magnitude of an integer node.
+---@param node Node
+---@return boolean
+function integers.is_no_number(node)
+  return node.type ~= "number"
+end
+
+--- Whether a leaf is an integer, even if it is read as a number.
+---@param node Node
+---@return boolean
+function integers.is_whole_leaf(node)
+  local op, value = node.op, node.value
+  return node.type == "integer"
+    or op == "n"
+    or op == "literal" and math.type(value) == "integer"
+    or op == "param" and value.type == "int" and not value.is_fact
+end
+
+-- The operations whose magnitude is at most that of an argument.
+local NO_LARGER = tables.set("convert neg abs amax amin minimum maximum clamp floor ceil round")
+
+--- The largest magnitude of a node that is an integer, or a number made only of integers.
 ---@param node Node
 ---@param bounds table<Node, number> those of its arguments
 ---@param limit number that of n, the int parameters and the integer operands
----@return number
+---@return number?
 local function bound_of(node, bounds, limit)
-  local op, a, b = node.op, bounds[node[1]], bounds[node[2]]
-  if op == "literal" then
-    return math.abs(node.value + 0.0)
-  elseif op == "count" then
+  local op, a, b, c = node.op, bounds[node[1]], bounds[node[2]], bounds[node[3]]
+  if node.type == "mask" or op == "count" then
     return 1
-  elseif op == "add" or op == "sub" then
-    return a + b
-  elseif op == "mul" then
-    return a * b
-  elseif op == "sum" then
-    return a * limit
-  elseif op == "where" then
-    return math.max(b, bounds[node[3]])
-  elseif op == "neg" or op == "amax" or op == "amin" then
-    return a
+  elseif op == "argmax" or op == "argmin" then
+    return limit
+  elseif #node == 0 then
+    local is_literal = op == "literal"
+    return integers.is_whole_leaf(node) and (is_literal and math.abs(node.value + 0.0) or limit)
+      or nil
+  elseif not a or #node > 1 and not b or #node > 2 and not c then
+    return nil
+  elseif NO_LARGER[op] or op == "where" then
+    return math.max(a, b or 0, c or 0)
+  elseif b then
+    return ({ add = a + b, sub = a + b, mul = a * b, pow = a ^ b })[op]
   end
-  return limit
+  return ({ square = a * a, sum = a * limit, prod = a ^ limit })[op]
 end
 
---- An integer that is compared with a number must also survive becoming one.
+--- The numbers that would give a wrong answer if they stood for an integer and had rounded or
+--- wrapped: those that are compared, and in a kernel of integers all whose size is asked for.
+---@param g Graph
 ---@param nodes Node[]
----@param limit number
----@return boolean
-local function stays_exact(nodes, limit)
-  local bounds = {}
+---@return Node[]
+local function find_sensitive(g, nodes)
+  local sensitive = {}
   for _, node in ipairs(nodes) do
-    bounds[node] = node.type == "integer" and bound_of(node, bounds, limit) or nil
-    if (bounds[node] or 0) > INT32_MAX then
-      return false
-    end
-    for _, argument in ipairs(node.type == "mask" and node or {}) do
-      if argument.op == "convert" and bounds[argument[1]] > FLOAT32_EXACT then
-        return false
-      end
+    local asks = operations.comparisons[node.op] or g.integers and not operations.wrapping[node.op]
+    for _, argument in ipairs(asks and not node.scalar and node or {}) do
+      local is_variable = argument.type == "number" and argument.op ~= "literal"
+      sensitive[#sensitive + 1] = is_variable and argument or nil
     end
   end
-  return true
+  return sensitive
+end
+
+---@param nodes Node[]
+---@param limit number
+---@return table<Node, number>
+local function find_bounds(nodes, limit)
+  local bounds = {}
+  for _, node in ipairs(nodes) do
+    bounds[node] = bound_of(node, bounds, limit)
+  end
+  return bounds
+end
+
+--- How large each node may grow in a 32-bit kernel, of those that must stay exact.
+---@param g Graph
+---@param nodes Node[]
+---@param counted Node[] the roots that go to integer results
+---@return table<Node, number>
+local function find_capacities(g, nodes, counted)
+  local capacities, bounds = {}, find_bounds(nodes, 1)
+  for _, node in ipairs(nodes) do
+    capacities[node] = node.type == "integer" and INT32_MAX or nil
+  end
+  for _, node in ipairs(tables.join(find_sensitive(g, nodes), counted)) do
+    capacities[node] = capacities[node] or bounds[node] and FLOAT32_EXACT or nil
+  end
+  return capacities
 end
 
 --- The largest magnitude that n, the int parameters and the integer operands may have in a 32-bit
 --- kernel, found by bisection. It is nil without exact integers, and -1 if not even 0 will do.
+---@param g Graph
 ---@param roots Node[]
----@return integer?
-function integers.limit(roots)
-  local nodes, has_integers = graph.needed(roots), false
-  for _, node in ipairs(nodes) do
-    has_integers = has_integers or node.type == "integer"
-  end
-  if not has_integers then
-    return nil
-  end
+---@param counted Node[] those of them that go to integer results
+---@return integer? limit
+---@return Param[] params the int parameters that it applies to
+function integers.limit(g, roots, counted)
+  local nodes = graph.needed(roots)
+  local capacities = find_capacities(g, nodes, counted)
+  local exact = tables.filter(nodes, function(node)
+    return capacities[node]
+  end)
   local fits, too_large = -1, 1 << 31
-  while too_large - fits > 1 do
+  while #exact > 0 and too_large - fits > 1 do
     local middle = (fits + too_large) // 2
-    if stays_exact(nodes, middle + 0.0) then
-      fits = middle
-    else
-      too_large = middle
+    local bounds = find_bounds(nodes, middle + 0.0)
+    local overflows = tables.any(exact, function(node)
+      return bounds[node] > capacities[node]
+    end)
+    fits, too_large = overflows and fits or middle, overflows and middle or too_large
+  end
+  local listed = {}
+  local params = tables.map(graph.needed(exact, integers.has_no_bound), function(node)
+    local param = node.op == "param" and integers.is_whole_leaf(node) and node.value
+    local is_new = param and not listed[param]
+    listed[param] = true
+    return is_new and param
+  end)
+  return #exact > 0 and fits or nil, params
+end
+
+--- Whether the size of a node does not follow from that of its arguments.
+---@param node Node
+---@return boolean
+function integers.has_no_bound(node)
+  return node.type == "mask" or node.op == "argmax" or node.op == "argmin"
+end
+
+--- How large a position or a count can be: factor * m ^ degree, where m is the largest of 1, n and
+--- the magnitudes of the int parameters.
+---@class Reach
+---@field factor number
+---@field degree integer
+---@field signed boolean it may be negative
+
+local POSITIONS = tables.set("n index argmax argmin sum")
+local SIGNED = tables.set("sub neg param operand")
+
+--- The reach of an exact integer; nil if it is made from no position or count.
+---@param root Node
+---@return Reach?
+function integers.reach(root)
+  local nodes = graph.needed({ root }, integers.has_no_bound)
+  local degrees, reach, is_position = {}, { signed = false }, false
+  for _, node in ipairs(nodes) do
+    local op, a, b = node.op, degrees[node[1]] or 0, degrees[node[2]] or 0
+    local grows = op ~= "literal" and node.type == "integer" and (#node == 0 or POSITIONS[op])
+    degrees[node] = node.type == "mask" and 0
+      or op == "mul" and a + b
+      or math.max(a, b, degrees[node[3]] or 0) + (grows and 1 or 0)
+    is_position = is_position or POSITIONS[op]
+    if node.type == "integer" then
+      reach.signed = reach.signed or SIGNED[op] or op == "literal" and node.value < 0
+      reach.factor = reach.factor or (op == "operand" or op == "prod") and math.huge or nil
     end
   end
-  return fits
+  reach.factor, reach.degree = reach.factor or find_bounds(nodes, 1.0)[root], degrees[root]
+  return is_position and reach or nil
 end
 
 -- The operations that give one of their arguments.
@@ -116,6 +207,19 @@ function integers.only_tests(roots)
   return not tables.any(roots, is_no_mask) and not tables.any(graph.needed(roots), function(node)
     local is_test = node.op == "ne" and node[1].op == "operand" and node[2].value == 0
     return tables.any(node, is_no_mask) and not (is_test and node[2].op == "literal")
+  end)
+end
+
+--- Whether a formula does nothing with its numbers but compare one operand with another.
+---@param roots Node[]
+---@return boolean
+function integers.only_compares(roots)
+  local function is_number(node)
+    return node.type == "number"
+  end
+  return not tables.any(roots, is_number) and not tables.any(graph.needed(roots), function(node)
+    local compares = operations.comparisons[node.op] and node[1].op == "operand"
+    return tables.any(node, is_number) and not (compares and node[2].op == "operand")
   end)
 end
 

@@ -1,4 +1,7 @@
--- All that the compiler knows about each operation. templates/c/formula.m4 spells them in C.
+-- The operations of a formula: the types, the cost and the derivative of each.
+--
+-- A derivative must keep its relative accuracy in the tails, so none subtracts a value from a
+-- number that it tends to.
 
 local tables = require("viewfold.support.tables")
 
@@ -56,7 +59,7 @@ local OF_NUMBERS, GIVES_POSITION = { takes = "numbers" }, { gives = "integer" }
 
 -- A tie shares the gradient equally, and NaN passes it on.
 local TO_LARGER = "where(a == b, g / 2, where(%s, 0, g))"
-local TO_EXTREMES = "g / sum(a == y) * (a == y)"
+local TO_EXTREMES = "where(a == y, g / sum(a == y), where(isnan(y), g * y, 0))"
 
 -- As in PyTorch, an element at a bound shares the gradient with it. At a constant it gets none.
 local TO_CLAMPED = "where(a < b or a > c, 0, where((a == b or a == c) and b < c, g / 2, g))"
@@ -64,9 +67,14 @@ local TO_LOW = "where(a < b and b <= c, g, where(a == b and b < c, g / 2, 0))"
 local TO_HIGH = "where(a > c or b > c, g, where(a == c and b < c, g / 2, 0))"
 local TO_STRICTLY_WITHIN = "where(a > b and a < c, g, 0)"
 
--- Where the power is constant, these give 0 and not 0 times infinity.
-local TO_BASE = "where(b == 0, 0, g * b * a^(b - 1))"
+local TO_BASE = "g * b * a^(b - 1)"
+
+-- Where the power is constant, this gives 0 and not 1 times the logarithm of 0.
 local TO_EXPONENT = "where(a == 0 and b >= 0, 0, g * y * log(a))"
+
+-- Both slopes are even, and 1 - low cannot cancel, since low is at most a half.
+local SIGMOID_SLOPE = "low = sigmoid(-abs(a))  result = g * (low * (1 - low))"
+local TANH_SLOPE = "low = sigmoid(-2 * abs(a))  result = g * (4 * low * (1 - low))"
 
 local BELL = "g * 1.1283791670955126 * exp(-a^2)" -- 2 / sqrt(pi)
 
@@ -90,13 +98,13 @@ operations.by_name = {
   abs = exact(1, 1, "g * sign(a)"),
   sign = exact(1, 4),
   sqrt = real(1, 6, "g / (2 * y)"),
-  rsqrt = real(1, 10, "-0.5 * g * y^3"),
+  rsqrt = real(1, 10, "-0.5 * g * y / a"),
   exp = real(1, 18, "g * y"),
-  expm1 = real(1, 24, "g * (y + 1)"),
+  expm1 = real(1, 24, "g * exp(a)"),
   log = real(1, 28, "g / a"),
   log1p = real(1, 34, "g / (1 + a)"),
-  tanh = real(1, 30, "g * (1 - y^2)"),
-  sigmoid = real(1, 24, "g * y * (1 - y)"),
+  tanh = real(1, 30, TANH_SLOPE),
+  sigmoid = real(1, 24, SIGMOID_SLOPE),
   erf = real(1, 36, BELL),
   sin = real(1, 32, "g * cos(a)"),
   cos = real(1, 32, "-g * sin(a)"),
@@ -123,6 +131,7 @@ operations.by_name = {
 
   sum = with(exact(1, 1, "g"), REDUCES),
   mean = with(real(1, 1), REDUCES), -- becomes sum(a) / n
+  var = with(real(1, 1), REDUCES), -- becomes squares(a) / n
   prod = with(with(exact(1, 1, OTHER_FACTORS), OF_NUMBERS), REDUCES),
   amax = with(exact(1, 3, TO_EXTREMES), EXTREME),
   amin = with(exact(1, 3, TO_EXTREMES), EXTREME),
@@ -136,11 +145,31 @@ operations.by_name = {
   convert = with(exact(1, 1), HIDDEN), -- from an integer to a number
   decay = with(real(1, 10, "g * y"), HIDDEN), -- a quicker exp, of what is known to be at most 0
   quickerf = with(real(1, 22, BELL), HIDDEN), -- an erf that is only added to 1
+  weigh = with(real(2, 1), HIDDEN), -- a * b, but 0 if either is 0
+  share = with(real(2, 4), HIDDEN), -- a / b, but 0 if a is 0
+  fma = with(exact(3, 1), HIDDEN), -- a * b + c, rounded once where the processor can
+  weighadd = with(real(3, 1), HIDDEN), -- the same for weigh
+  checked = with(real(1, 2), HIDDEN), -- a gradient, which a NaN sends to a wider kernel
+  ends = with(exact(3, 4), HIDDEN), -- a, with the ends of a kernel of integers moved to b and c
+
+  -- One pass finds the sum of the squared deviations, and the mean as origin + offset.
+  squares = with(with(real(1, 5, "2 * g * (a - mean(a))"), REDUCES), HIDDEN),
+  origin = with(with(real(1, 1), REDUCES), HIDDEN),
+  offset = with(with(real(1, 1), REDUCES), HIDDEN),
+  tally = with(with(real(1, 1), REDUCES), HIDDEN),
 }
+
+--- What a product and a quotient are in a gradient. There 0 times anything is 0, even infinity or
+--- NaN: a value that has no weight in the result gets no gradient, however steep its slope.
+operations.weighing = { mul = "weigh", div = "share" }
+
+operations.commutative = tables.set("add mul weigh")
 
 --- The operations whose low bits depend only on the low bits of their arguments. In a kernel of
 --- integers, an argument that has wrapped does not change their result.
-operations.wrapping = tables.set("add sub mul neg square sum prod where")
+operations.wrapping = tables.set("add sub mul neg square sum prod where ends")
+
+operations.comparisons = tables.set("lt le gt ge eq ne")
 
 --- The operations of the operators, by their number of arguments.
 operations.of_operator = {

@@ -190,9 +190,14 @@ function Parser:expression(power)
     local text = ("it is nested deeper than the limit of %d"):format(MAX_DEPTH)
     error({ line = self.tokens[self.at].line, text = text })
   end
+  local is_negation = self.tokens[self.at].text == "not"
   local left = self:operand()
   local token = self.tokens[self.at]
   while BINARY[token.text] and BINARY[token.text][1] > power do
+    if is_negation and BINARY[token.text] == COMPARISON then
+      local text = '"not" binds tighter than "%s": write not (a %s b), or (not a) %s b'
+      error({ line = token.line, text = text:format(token.text, token.text, token.text) })
+    end
     self.at = self.at + 1
     local right = self:expression(BINARY[token.text][2])
     left = { kind = "operator", text = token.text, line = token.line, left, right }

@@ -3,6 +3,7 @@
 -- when the pass that it waits for ends, and kept if anything later needs it.
 
 local graph = require("viewfold.formula.graph")
+local rounding = require("viewfold.formula.rounding")
 local tables = require("viewfold.support.tables")
 
 local passes = {}
@@ -69,7 +70,8 @@ local function fold_fields(g, node)
       return g:node(fold[1], node.type, field.own, value)
     end
   end
-  field.step, field.merge = combine(node[1]), combine(field.other)
+  field.step = node.fuses and rounding.fused(g, node[1], field.own) or combine(node[1])
+  field.merge = combine(field.other)
   return { field }
 end
 
@@ -102,16 +104,58 @@ local function extreme_fields(g, node)
   return { position, value }
 end
 
---- The fields of every reduction. An amax shares those of an argmax of the same argument.
+local MOMENTS = { "origin", "offset", "squares", "tally" }
+
+--- Welford's update and Chan's merge. The mean is held relative to the first element, so data far
+--- from 0 loses no digits.
+---@param g Graph
+---@param node Node
+---@return Field[]
+local function moment_fields(g, node)
+  local fields = tables.map(MOMENTS, function(op)
+    local field = new_field(g, g:apply(op, node[1]), "number")
+    field.start = g:literal(0, "number")
+    return field
+  end)
+  local origin, offset, squares, tally = table.unpack(fields)
+  local function plus_product(addend, a, b)
+    return g:node("fma", "number", a, b, addend)
+  end
+  local seen, one = g:leaf("seen", "number", graph.PER_ELEMENT), g:literal(1)
+  origin.step = g:apply("where", g:apply("eq", seen, g:literal(0)), node[1], origin.own)
+  tally.step = g:apply("add", seen, one)
+  local shifted = g:apply("sub", node[1], origin.step)
+  local deviation = g:apply("sub", shifted, offset.own)
+  offset.step = plus_product(offset.own, deviation, g:apply("div", one, tally.step))
+  squares.step = plus_product(squares.own, deviation, g:apply("sub", shifted, offset.step))
+
+  origin.merge, tally.merge = origin.own, g:apply("add", tally.own, tally.other)
+  local origins = g:apply("sub", origin.other, origin.own)
+  local gap = g:apply("add", origins, g:apply("sub", offset.other, offset.own))
+  local pull = g:apply("mul", gap, g:apply("div", tally.other, tally.merge))
+  offset.merge = g:apply("add", offset.own, pull)
+  local between = plus_product(squares.other, g:apply("mul", gap, pull), tally.own)
+  squares.merge = g:apply("add", squares.own, between)
+  return fields
+end
+
+-- The reductions that take several fields. Each field serves a reduction of its own too, as that of
+-- an argmax serves the amax of the same argument.
+local COMPOUND = { argmax = extreme_fields, argmin = extreme_fields }
+for _, op in ipairs(MOMENTS) do
+  COMPOUND[op] = moment_fields
+end
+
+--- The fields of every reduction.
 ---@param g Graph
 ---@param nodes Node[]
 ---@return table<Node, Field[]>
 local function find_fields(g, nodes)
   local fields = {}
   for _, node in ipairs(nodes) do
-    if graph.reduces(node) and not FOLDS[node.op] then
-      fields[node] = extreme_fields(g, node)
-      fields[fields[node][2].reduction] = fields[node]
+    local shared = COMPOUND[node.op] and not fields[node] and COMPOUND[node.op](g, node)
+    for _, field in ipairs(shared or {}) do
+      fields[field.reduction] = shared
     end
   end
   for _, node in ipairs(nodes) do
@@ -164,7 +208,7 @@ end
 ---@param node Node
 ---@return boolean
 function passes.is_hoisted(node)
-  return node.level < graph.PER_ELEMENT
+  return node.level == graph.PER_LANE or node.scalar
 end
 
 --- The same for the code that ends a pass.
@@ -174,7 +218,7 @@ end
 function passes.is_known_at(schedule, number)
   return function(node)
     local ready = schedule.ready[node]
-    return node.level == graph.PER_CALL or graph.reduces(node) or (ready > 0 and ready < number)
+    return node.scalar or graph.reduces(node) or (ready > 0 and ready < number)
   end
 end
 

@@ -17,8 +17,8 @@ local model = {}
 model.PRIVATE = tables.set([[
   always_wide axis_list code compares computed_length computed_max counts_lane device exact_params
   formula_lines has_device_code has_values is_plain_view is_wide length_amount names numbers operand
-  operands plans_keepdim requested required rows seed_bit stock_backward stock_backward_all stream
-  taking
+  operands plans_keepdim reach requested required rows seed_bit stock_backward
+  stock_backward_all stream taking
 ]])
 
 ---@param dtype string?
@@ -159,6 +159,7 @@ end
 local function model_result(op, result, index)
   local per_lane = op.compiled and op.compiled.outputs[index].per_lane or op.reduce
   local dtype = result.dtype and types.dtypes[result.dtype]
+  local reach = op.compiled and op.compiled.outputs[index].reach
   return {
     name = result.name,
     index = index - 1,
@@ -170,6 +171,9 @@ local function model_result(op, result, index)
     gradient_of = result.gradient_of and op.operands[result.gradient_of].name or false,
     operand = result.gradient_of and result.gradient_of - 1 or false,
     stream = #op.operands + index - 1,
+    reach = reach
+        and { factor = types.literal(reach.factor + 0.0), degree = reach.degree, signed = reach.signed }
+      or false,
   }
 end
 
@@ -263,7 +267,7 @@ end
 
 -- The fields that reach the model as they are.
 local FLAGS = tables.set([[
-  single_dim reduce inplace allow_empty shape scan indexed wide extended_range list
+  single_dim reduce inplace allow_empty shape scan regroups indexed wide extended_range list
   relative_to_storage may_copy geometry dim_offset keepdim_offset header integers length
   allow_bool formula backward backward_all gradient_of all_results
 ]])

@@ -27,19 +27,28 @@ function kernels.listed(prefix, op)
   end)
 end
 
---- Whether an op only compares its operands, and has kernels for both kinds of 64-bit integer.
---- Those two promote to float64, which cannot tell all of them apart.
+--- Whether an op gives only bools, and has kernels for both kinds of 64-bit integer. Those two
+--- promote to float64, which cannot tell all of them apart.
 ---@param op Description
----@return boolean
+---@return string|false rule for the plan
 function kernels.compares(op)
   local listed = tables.set(table.concat(op.dtypes, " "))
-  if not (op.compiled and listed.int64 and listed.uint64 and listed.float64) then
-    return false
-  end
   local returns_numbers = tables.any(op.results, function(result)
     return result.dtype ~= "bool"
   end)
-  return #op.operands > 1 and not returns_numbers
+  local has_both = op.compiled and listed.int64 and listed.uint64 and listed.float64
+  if not has_both or returns_numbers or #op.operands == 1 then
+    return false
+  end
+  return op.compiled.only_compares and #op.operands == 2 and "VF_ONLY_COMPARES" or "VF_COMPARES"
+end
+
+--- Whether a lane that leaves the range is computed again. A gradient's must be: its factors can
+--- be far larger or smaller than both the op's values and the gradient itself.
+---@param op Description
+---@return boolean
+local function watches_range(op)
+  return op.extended_range or op.compiled and op.compiled.weighs or false
 end
 
 --- A formula's kernel can be compiled for any dtype, so it gets a 64-bit one if it may need that.
@@ -47,7 +56,7 @@ end
 ---@return string[]
 local function all_dtypes(op)
   local names, listed = tables.join(op.dtypes), tables.set(table.concat(op.dtypes, " "))
-  local needs_wider = op.compiled and (op.compiled.integer_limit or op.extended_range)
+  local needs_wider = op.compiled and (op.compiled.integer_limit or watches_range(op))
   for _, name in ipairs(needs_wider and op.dtypes or {}) do
     local wide = types.dtypes[name].wide --[[@as string]]
     if not listed[wide] then
@@ -99,7 +108,7 @@ end
 ---@return table[]
 function kernels.rows(op)
   local names, index_of = all_dtypes(op), {}
-  local extended = op.extended_range or kernels.compares(op)
+  local extended = watches_range(op)
   for index, name in ipairs(names) do
     index_of[name] = index - 1
   end
@@ -109,7 +118,7 @@ function kernels.rows(op)
     local limit = op.compiled and op.compiled.integer_limit or INT32_MAX
     local row = plain_row(name, number)
     row.integer_limit = number:find("32") ~= nil and math.max(limit, 0)
-    row.watches_range = op.extended_range and dtype.float or false
+    row.watches_range = extended and dtype.float
     if op.has_vectors and name == "float64" and extended then
       row.wider = #names
     elseif op.has_vectors and dtype.wide ~= name then

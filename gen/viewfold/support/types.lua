@@ -48,6 +48,12 @@ function types.is_integer(name)
   return types.dtypes[name] ~= nil and not types.dtypes[name].float
 end
 
+---@param name string
+---@return boolean
+function types.is_unsigned(name)
+  return name:find("^uint") ~= nil
+end
+
 --- The range of an integer dtype, or of bool.
 ---@param name string
 ---@return number lowest
@@ -58,6 +64,16 @@ function types.range(name)
     return -(2.0 ^ (bits - 1)), 2.0 ^ (bits - 1)
   end
   return 0, 2.0 ^ bits
+end
+
+--- The same as integers. The highest uint64 has wrapped to -1.
+---@param name string
+---@return integer lowest
+---@return integer highest
+function types.ends(name)
+  local is_signed = name:find("^int") ~= nil
+  local highest = -1 >> (64 - (tonumber(name:match("%d+")) or 1) + (is_signed and 1 or 0))
+  return is_signed and ~highest or 0, highest
 end
 
 --- Whether a number is within the range of a dtype, and whole if that is of integers.

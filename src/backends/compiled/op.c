@@ -42,19 +42,36 @@ static vf_dtype choose_numbers(const vf_kernel *kernel, bool has_float64) {
   return kernel->watches_range ? VF_FLOAT64 : kernel->loops[0]->numbers;
 }
 
+/* If those floats are the kernel's own, they get an exponent beside them. */
+static bool needs_more_range(const vf_kernel *kernel, vf_dtype numbers) {
+  return kernel->watches_range && numbers == kernel->dtype;
+}
+
 /* A state is a struct of vectors. This counts them in the host's largest state, and gives each the
  * room of one number, which is what a vector is on a device. */
-static int64_t count_state_bytes(const vf_loops *loops, vf_dtype numbers) {
+static int64_t count_state_bytes(const vf_loops *loops, int64_t number_bytes) {
   int64_t bytes = vf_greater(loops->scan_bytes, 1);
   for (int p = 0; p < loops->pass_count; p++)
     bytes = vf_greater(bytes, loops->passes[p]->state_bytes);
   const int64_t vectors = vf_divide_up(bytes, loops->width * vf_item_bytes(loops->numbers));
-  return vf_align_up(vectors * vf_item_bytes(numbers), 8);
+  return vf_align_up(vectors * number_bytes, 8);
+}
+
+static vf_recipe choose_recipe(const compiled_call *call) {
+  const vf_dtype numbers = choose_numbers(call->kernel, call->device->table.has_float64);
+  const bool ranged = needs_more_range(call->kernel, numbers);
+  return (vf_recipe){.code = call->plan.op->device_code,
+                     .numbers = numbers,
+                     .ranged = ranged,
+                     .streams = call->plan.operand_count + call->plan.result_count,
+                     .state_bytes = count_state_bytes(call->kernel->loops[0],
+                                                      vf_item_bytes(numbers) * (1 + ranged))};
 }
 
 /* The dtype in which an operand's number reaches the kernel. */
 static vf_dtype number_dtype(const vf_plan *plan, const vf_operand *operand) {
-  return operand->typed ? operand->dtype : plan->kernel->dtype;
+  if (plan->compares_keys) return vf_number_dtype(operand->number);
+  return operand->typed && !vf_is_float(operand->dtype) ? operand->dtype : plan->kernel->dtype;
 }
 
 static bool needs_float64(const compiled_call *call) {
@@ -62,19 +79,17 @@ static bool needs_float64(const compiled_call *call) {
   bool needs = call->recipe.numbers == VF_FLOAT64;
   for (int i = 0; i < plan->operand_count; i++) {
     const vf_operand *operand = &plan->operands[i];
-    needs |= number_dtype(plan, operand) == VF_FLOAT64;
+    needs |= operand->typed && operand->dtype == VF_FLOAT64;
     needs |= operand->tensor && operand->tensor->dtype == VF_FLOAT64;
   }
   for (int r = 0; r < plan->result_count; r++) needs |= plan->results[r].dtype == VF_FLOAT64;
   return needs;
 }
 
-/* Why the device cannot run the call, or NULL if it can. A kernel of floats that converts uint64 is
- * the one in long double, which no device has. */
+/* Why the device cannot run the call, or NULL if it can. */
 static const char *find_obstacle(const compiled_call *call) {
-  const vf_loops *loops = call->kernel->loops[0];
-  if (vf_is_float(loops->numbers) && loops->converts >> VF_UINT64 & 1)
-    return "no float of the device holds these integers exactly";
+  if (call->recipe.ranged && call->recipe.code->handwritten)
+    return "the device has no wider float, which its header needs for extended_range";
   return !call->device->table.has_float64 && needs_float64(call) ? "the device has no float64"
                                                                  : NULL;
 }
@@ -86,7 +101,7 @@ static const char *find_obstacle(const compiled_call *call) {
  * the tensor is converted to the operand's dtype beforehand. */
 static bool needs_conversion(const vf_operand *operand, vf_dtype numbers) {
   if (!operand->tensor || operand->number.kind != VF_SCALAR_NONE) return false;
-  const vf_dtype from = operand->tensor->dtype, via = operand->dtype;
+  const vf_dtype from = operand->tensor->dtype, via = operand->via;
   if (!vf_is_float(via) && vf_is_float(from)) return true;
   const bool was_checked = operand->typed && !vf_is_float(via);
   return !was_checked && via != numbers && !vf_can_cast(from, via, VF_CAST_SAFE);
@@ -95,7 +110,7 @@ static bool needs_conversion(const vf_operand *operand, vf_dtype numbers) {
 static vf_status add_operand(vf_job *job, compiled_call *call, int index) {
   vf_operand *operand = &call->plan.operands[index];
   if (needs_conversion(operand, call->recipe.numbers)) {
-    VF_TRY(vf_placed_copy(&call->converted[index], operand->tensor, operand->dtype));
+    VF_TRY(vf_placed_copy(&call->converted[index], operand->tensor, operand->via));
     operand->tensor = call->converted[index];
   }
   const bool has_number = operand->number.kind != VF_SCALAR_NONE;
@@ -104,7 +119,7 @@ static vf_status add_operand(vf_job *job, compiled_call *call, int index) {
     vf_add_tensor(job, operand->tensor);
   else
     vf_add_number(job, number_dtype(&call->plan, operand), &number.integer,
-                  number.kind == VF_SCALAR_BOOL ? VF_INT64 : vf_scalar_dtype(number, VF_AUTO));
+                  vf_number_dtype(number));
   return VF_OK;
 }
 
@@ -171,10 +186,14 @@ static vf_status sum_terms(vf_tensor *result, const vf_tensor *terms, bool has_f
 
 /* ---- The call ---- */
 
-/* As on the host, a scan is regrouped only if its arithmetic is in integers or is wide. */
-static bool must_keep_order(const compiled_call *call) {
-  return call->recipe.code->scans && vf_is_float(call->kernel->dtype) &&
-         call->kernel->loops[0]->numbers == call->kernel->dtype;
+static void add_arguments(vf_work *work, const vf_plan *plan, bool has_float64) {
+  const vf_value *values = plan->args.values;
+  for (int i = 0; i < plan->op->info.param_count; i++)
+    work->args[i] = argument_of(&plan->op->params[i].info, values[i], has_float64);
+  work->args[VF_EPSILON].words[0] = real_word(values[VF_EPSILON].real, has_float64);
+  work->args[VF_LOWEST].words[0] = values[VF_LOWEST].integer;
+  work->args[VF_HIGHEST].words[0] = values[VF_HIGHEST].integer;
+  work->compares_keys = plan->compares_keys;
 }
 
 static VF_NOINLINE vf_status launch(compiled_call *call, const vf_program *program,
@@ -184,23 +203,42 @@ static VF_NOINLINE vf_status launch(compiled_call *call, const vf_program *progr
   vf_layout layout;
   vf_outputs outputs = {.summed = 0};
   VF_TRY(vf_begin_job(&job, call->device, program));
-  job.in_order = must_keep_order(call);
-  for (int i = 0; i < plan->op->info.param_count; i++)
-    job.work.args[i] = argument_of(&plan->op->params[i].info, plan->args.values[i],
-                                   call->device->table.has_float64);
+  const vf_loops *loops = call->kernel->loops[0];
+  job.in_order = loops->scan_bytes > 0 && vf_is_float(loops->numbers) && !loops->regroups;
+  add_arguments(&job.work, plan, call->device->table.has_float64);
   for (int i = 0; i < plan->operand_count; i++) VF_TRY(add_operand(&job, call, i));
   for (int r = 0; r < plan->result_count; r++)
     VF_TRY(add_result(&job, &outputs.arrays[r], call, r, results[r]));
-  vf_lay_out(&layout, plan, &outputs, false);
+  vf_extent room[VF_MAX_RANK];
+  vf_lay_out(&layout, room, plan, &outputs, false);
   return vf_run_job(&job, &layout.lanes.outer, &layout.steps.outer);
 }
 
-static vf_status run(compiled_call *call, const vf_program *program, vf_tensor **results) {
+/* Reads back a position or a count that was computed as int64, and gives it its dtype if it fits. */
+static vf_status narrow_positions(vf_tensor **result, const vf_plan *plan, int index) {
+  const vf_dtype dtype = plan->results[index].dtype;
+  vf_tensor *computed = *result, *read;
+  VF_TRY(vf_placed_read(&read, computed));
+  const vf_status status = vf_check_positions(plan, index, read, dtype);
+  vf_release(read);
+  VF_TRY(status);
+  VF_TRY(vf_placed_copy(result, computed, dtype));
+  vf_release(computed);
+  return VF_OK;
+}
+
+static vf_status run(compiled_call *call, const vf_plan *plan, const vf_program *program,
+                     vf_tensor **results) {
+  vf_result *computed = call->plan.results;
+  for (int r = 0; r < plan->result_count; r++)
+    if (vf_may_not_hold(computed[r].dtype, &computed[r])) computed[r].dtype = VF_INT64;
   VF_TRY(vf_new_results(results, &call->plan, &call->device->backend));
   VF_TRY(launch(call, program, results));
-  for (int r = 0; r < call->plan.result_count; r++)
+  for (int r = 0; r < plan->result_count; r++) {
     if (call->terms[r])
       VF_TRY(sum_terms(results[r], call->terms[r], call->device->table.has_float64));
+    if (computed[r].dtype != plan->results[r].dtype) VF_TRY(narrow_positions(&results[r], plan, r));
+  }
   return VF_OK;
 }
 
@@ -213,9 +251,7 @@ vf_status vf_run_compiled(const char **obstacle, vf_tensor **results, const vf_p
 
   compiled_call call = {.plan = *plan, .device = vf_device_of(plan->operands[0].tensor)};
   VF_TRY(choose_kernel(&call.kernel, plan));
-  const vf_dtype numbers = choose_numbers(call.kernel, call.device->table.has_float64);
-  call.recipe = (vf_recipe){code, numbers, plan->operand_count + plan->result_count,
-                            count_state_bytes(call.kernel->loops[0], numbers)};
+  call.recipe = choose_recipe(&call);
   if ((*obstacle = find_obstacle(&call))) return VF_OK;
 
   const vf_program *program;
@@ -223,7 +259,7 @@ vf_status vf_run_compiled(const char **obstacle, vf_tensor **results, const vf_p
   *obstacle = code->handwritten && *program->failure ? program->failure : NULL;
   if (*obstacle) return VF_OK;
 
-  const vf_status status = run(&call, program, results);
+  const vf_status status = run(&call, plan, program, results);
   vf_release_all(call.converted, VF_MAX_OPERANDS);
   vf_release_all(call.terms, VF_MAX_RESULTS);
   return status;

@@ -11,7 +11,6 @@
  * stride of 0 is left out: only a fill writes to such a target, and once is enough. */
 static void walk_elements(vf_walk *walk, const vf_tensor *target, const vf_tensor *source) {
   const vf_array from = vf_array_without_data(source);
-  vf_walk_start(walk, 2);
   for (int axis = 0; axis < target->rank; axis++)
     if (target->strides[axis] != 0)
       vf_walk_add(walk, &(vf_extent){target->sizes[axis],
@@ -26,6 +25,7 @@ static VF_NOINLINE vf_status run_copy(vf_tensor *target, const vf_tensor *source
   vf_device_memory *memory = vf_memory_of(target);
   const vf_program *program;
   vf_job job;
+  vf_extent room[VF_MAX_RANK];
   vf_walk lanes, steps;
   VF_TRY(vf_find_program(&program, memory->device, &vf_copy_recipe));
   VF_TRY(vf_begin_job(&job, memory->device, program));
@@ -34,8 +34,9 @@ static VF_NOINLINE vf_status run_copy(vf_tensor *target, const vf_tensor *source
   else
     vf_add_number(&job, target->dtype, vf_array_of(source).data, source->dtype);
   vf_add_tensor(&job, target);
+  vf_walk_start(&lanes, room, 2);
+  vf_walk_start(&steps, NULL, 2);
   walk_elements(&lanes, target, source);
-  vf_walk_start(&steps, 2);
   vf_lock_memory(memory);
   memory->version++; /* an input that was flattened for a native kernel may be cached */
   const vf_status status = vf_run_job(&job, &lanes, &steps);

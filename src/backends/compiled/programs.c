@@ -1,6 +1,7 @@
 #include "backends/compiled/programs.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/memory.h"
@@ -32,10 +33,12 @@ static vf_status compile(vf_program *program, vf_device *device) {
   return VF_OK;
 }
 
+/* A program outlasts the call, so it does not come from the user's allocator, which may be an arena
+ * that is rewound. */
 static vf_status add_program(vf_program **link, vf_device *device, const vf_recipe *recipe) {
   const size_t bytes = strlen(recipe->code->text) + 1;
-  vf_program *program = vf_allocate_zeroed(1, sizeof *program + bytes);
-  if (!program) return VF_ERR_NOMEM;
+  vf_program *program = calloc(1, sizeof *program + bytes);
+  if (!program) return vf_error(VF_ERR_NOMEM, "out of memory for a program");
   program->code = *recipe->code;
   program->code.text = memcpy(program->text, recipe->code->text, bytes);
   program->recipe = *recipe;
@@ -45,7 +48,7 @@ static vf_status add_program(vf_program **link, vf_device *device, const vf_reci
   if (status == VF_OK)
     *link = program;
   else
-    vf_free(program);
+    free(program);
   return status;
 }
 
@@ -53,7 +56,7 @@ static vf_status add_program(vf_program **link, vf_device *device, const vf_reci
  * the address of one that was unloaded. */
 static bool is_made_from(const vf_program *program, const vf_recipe *recipe) {
   const vf_recipe *own = &program->recipe;
-  return own->numbers == recipe->numbers && own->streams == recipe->streams &&
+  return own->numbers == recipe->numbers && own->ranged == recipe->ranged && own->streams == recipe->streams &&
          own->code->scans == recipe->code->scans && own->code->emits == recipe->code->emits &&
          strcmp(program->text, recipe->code->text) == 0;
 }
@@ -79,7 +82,7 @@ void vf_free_programs(vf_device *device) {
     for (vf_program *program = device->programs[i], *next; program; program = next) {
       next = program->next;
       if (!*program->failure) device->table.free_program(device->table.context, program->handle);
-      vf_free(program);
+      free(program);
     }
   }
 }

@@ -19,7 +19,7 @@ const vf_recipe vf_copy_recipe = {
   X(VF_AUTO), X(VF_BOOL), X(VF_INT8), X(VF_INT16), X(VF_INT32), X(VF_INT64), X(VF_UINT8),       \
       X(VF_UINT16), X(VF_UINT32), X(VF_UINT64), X(VF_FLOAT16), X(VF_BFLOAT16), X(VF_FLOAT32),   \
       X(VF_FLOAT64), X(VF_SCALAR_NONE), X(VF_SCALAR_BOOL), X(VF_SCALAR_INT), X(VF_SCALAR_UINT), \
-      X(VF_SCALAR_FLOAT), X(VF_MAX_RANK), X(VF_MAX_PARAMS), X(VF_MAX_PORTS)
+      X(VF_SCALAR_FLOAT), X(VF_MAX_RANK), X(VF_MAX_ARGUMENTS), X(VF_MAX_PORTS), X(VF_EPSILON), X(VF_LOWEST), X(VF_HIGHEST)
 #define NAMED(constant) \
   { #constant, constant }
 
@@ -63,7 +63,9 @@ static void add_skeleton(vf_text *text, const vf_device_code *code) {
 static void add_all(vf_text *text, const vf_recipe *recipe, int64_t group_size, bool has_float64) {
   const vf_device_code *code = recipe->code;
   add_macros(text, recipe, group_size, has_float64);
-  vf_text_add(text, "%s%s%s%s%s%s", dialect_text, work_text, half_text, elements_text, vector_text,
+  vf_text_add(text, "%s%s%s%s%s%s", dialect_text, work_text, half_text, elements_text, types_text,
+              scalars_text);
+  vf_text_add(text, "%s%s%s", recipe->ranged ? ranged_text : vector_text, functions_text,
               cursor_text);
   vf_text_add(text, "%s%s", code->text, code->handwritten ? header_text : "");
   add_skeleton(text, code);

@@ -4,6 +4,7 @@
 #include "backends/device/buffer.h"
 #include "backends/device/read.h"
 #include "backends/placed.h"
+#include "core/memory.h"
 #include "engine/execute.h"
 
 enum { INPUTS = 1 + VF_MAX_PARAMS };
@@ -31,18 +32,23 @@ static vf_status fetch_inputs(vf_tensor **copies, vf_plan *plan) {
   return VF_OK;
 }
 
-/* Runs a copy of the plan on the host. vf_is_flattened compares `shape_of` with the address of the
- * operands, so it has to point into the copy. */
-static VF_NOINLINE vf_status fall_back(vf_tensor **results, const vf_plan *plan) {
-  vf_plan on_host = *plan;
+/* Runs a copy of the plan on the host. It is on the heap, since the kernel may need most of a small
+ * stack. vf_is_flattened compares `shape_of` with the address of the operands, so that has to point
+ * into the copy. */
+static vf_status fall_back(vf_tensor **results, const vf_plan *plan) {
+  vf_plan *on_host = vf_allocate(sizeof *on_host);
+  if (!on_host) return VF_ERR_NOMEM;
+  *on_host = *plan;
   for (int r = 0; r < plan->result_count; r++)
     if (plan->results[r].shape_of)
-      on_host.results[r].shape_of = on_host.operands + (plan->results[r].shape_of - plan->operands);
+      on_host->results[r].shape_of =
+          on_host->operands + (plan->results[r].shape_of - plan->operands);
   vf_tensor *copies[INPUTS] = {NULL};
-  vf_status status = fetch_inputs(copies, &on_host);
+  vf_status status = fetch_inputs(copies, on_host);
   if (status == VF_OK) status = vf_new_results(results, plan, NULL);
-  if (status == VF_OK) status = vf_execute_fresh(&on_host, results);
+  if (status == VF_OK) status = vf_execute_fresh(on_host, results);
   vf_release_all(copies, INPUTS);
+  vf_free(on_host);
   return status;
 }
 

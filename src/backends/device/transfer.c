@@ -10,6 +10,7 @@
 typedef struct ranges {
   int64_t first, length, count;
   vf_walk starts;     /* from one range to the next, upwards */
+  vf_extent room[VF_MAX_RANK];
   bool gaps;          /* they may hold other elements too */
   int64_t numel;      /* of the geometry */
   vf_geometry staged; /* the geometry's elements in the staging tensor */
@@ -66,7 +67,7 @@ static void find_ranges(ranges *r, const vf_geometry *g, vf_dtype dtype) {
     r->first -= (size - 1) * stride;
     r->staged.offset += (size - 1) * staged;
   }
-  vf_walk_start(&r->starts, 1);
+  vf_walk_start(&r->starts, r->room, 1);
   for (int i = count - 1; i >= inner; i--)
     vf_walk_add(&r->starts,
                 &(vf_extent){g->sizes[axes[i]], {(int64_t)vf_magnitude(g->strides[axes[i]])}});

@@ -46,7 +46,8 @@ void vf_copy_array(vf_array to, vf_array from) {
   copy c;
   c.to = to;
   c.from = from;
-  vf_walk_start(&c.right.outer, 2);
+  vf_extent room[VF_MAX_RANK];
+  vf_walk_start(&c.right.outer, room, 2);
   for (int axis = 0; axis < to.rank; axis++) {
     const vf_extent extent = {to.sizes[axis],
                               {to.strides[axis], vf_broadcast_stride(from, to.rank, axis)}};

@@ -15,10 +15,12 @@ typedef struct vf_extent {
 /* The outermost loop comes first. No extent has size 1. */
 typedef struct vf_walk {
   int count, streams;
-  vf_extent extents[VF_MAX_RANK];
+  vf_extent *extents;
 } vf_walk;
 
-static inline void vf_walk_start(vf_walk *walk, int streams) {
+/* `room` has an item for each loop that will be added. */
+static inline void vf_walk_start(vf_walk *walk, vf_extent *room, int streams) {
+  walk->extents = room;
   walk->count = 0;
   walk->streams = streams;
 }

@@ -44,9 +44,9 @@ bool vf_same_elements(const vf_tensor *a, const vf_tensor *b) {
 
 /* Visits the same elements with every stride made positive and multiplied by `scale`, and the axes
  * sorted from the largest stride to the smallest. */
-static void start_ascending_walk(vf_walk *walk, vf_ints sizes, const int64_t *strides,
+static void start_ascending_walk(vf_walk *walk, vf_extent *room, vf_ints sizes, const int64_t *strides,
                                  int64_t scale) {
-  vf_walk_start(walk, 1);
+  vf_walk_start(walk, room, 1);
   for (int64_t i = 0; i < sizes.count; i++)
     if (sizes.items[i] > 1)
       vf_walk_add(walk, &(vf_extent){sizes.items[i], {(int64_t)vf_magnitude(strides[i]) * scale}});
@@ -108,8 +108,9 @@ vf_status vf_overlaps_itself(bool *overlaps, vf_ints sizes, const int64_t *strid
   *overlaps = repeats && !empty;
   if (repeats || empty) return VF_OK;
 
+  vf_extent room[VF_MAX_RANK];
   vf_walk walk;
-  start_ascending_walk(&walk, sizes, strides, 1);
+  start_ascending_walk(&walk, room, sizes, strides, 1);
   const int64_t places = reduce_to_interleaved_axes(&walk);
   *overlaps = vf_walk_length(&walk) > places; /* more elements than places */
   if (*overlaps || walk.count == 0) return VF_OK;
@@ -158,9 +159,10 @@ vf_status vf_overlaps_other(bool *overlaps, const vf_tensor *a, const vf_tensor 
   uint8_t *bits = vf_allocate_zeroed((int64_t)(end - begin) / unit / 8 + 1, 1);
   if (!bits) return VF_ERR_NOMEM;
   for (int i = 0; i < 2; i++) {
-    vf_walk walk;
+    vf_extent room[VF_MAX_RANK];
+  vf_walk walk;
     const int64_t width = vf_item_bytes(both[i]->dtype) / unit;
-    start_ascending_walk(&walk, vf_all_sizes(both[i]), both[i]->strides, width);
+    start_ascending_walk(&walk, room, vf_all_sizes(both[i]), both[i]->strides, width);
     *overlaps = mark_elements(bits, &walk, (int64_t)(spans[i].begin - begin) / unit, width);
   }
   vf_free(bits);

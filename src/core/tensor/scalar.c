@@ -24,12 +24,6 @@ double vf_scalar_as_double(vf_scalar value) {
   return value.kind == VF_SCALAR_UINT ? (double)value.large : (double)value.integer;
 }
 
-static vf_dtype own_dtype(vf_scalar value) {
-  return value.kind == VF_SCALAR_FLOAT  ? VF_FLOAT64
-         : value.kind == VF_SCALAR_UINT ? VF_UINT64
-                                        : VF_INT64;
-}
-
 /* Rounding and a lost fraction are no loss of range; wrapping, saturating and overflowing are. */
 static bool survived(vf_scalar value, vf_scalar stored) {
   const double wanted = vf_scalar_as_double(value);
@@ -46,7 +40,7 @@ static bool survived(vf_scalar value, vf_scalar stored) {
 vf_status vf_store_scalar(vf_cell *cell, vf_dtype dtype, vf_scalar value, const char *what) {
   if (value.kind < VF_SCALAR_BOOL || value.kind > VF_SCALAR_FLOAT)
     return vf_error(VF_ERR_ARGUMENT, "%s is None, but must be a number", what);
-  vf_convert(cell->bytes, dtype, &value.integer, own_dtype(value), 1);
+  vf_convert(cell->bytes, dtype, &value.integer, vf_number_dtype(value), 1);
   if (survived(value, vf_load_scalar(cell->bytes, dtype))) return VF_OK;
   return vf_error(VF_ERR_DTYPE, "%s is %s, which does not fit %s", what, vf_show_scalar(value).text,
                   vf_dtype_name(dtype));

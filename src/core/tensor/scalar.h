@@ -9,6 +9,12 @@ typedef struct vf_cell {
   _Alignas(8) char bytes[8];
 } vf_cell;
 
+/* The dtype in which a number lies in its vf_scalar. */
+static inline vf_dtype vf_number_dtype(vf_scalar number) {
+  if (number.kind == VF_SCALAR_FLOAT) return VF_FLOAT64;
+  return number.kind == VF_SCALAR_UINT ? VF_UINT64 : VF_INT64;
+}
+
 vf_scalar vf_load_scalar(const void *element, vf_dtype dtype);
 
 /* Refuses VF_NONE, and a value outside the range of `dtype`. `what` names it in the message. */

@@ -125,7 +125,7 @@ bool vf_find_one_block(vf_one_block *c) {
     if (!connect_operand(c, s)) return false;
   for (int r = 0; r < plan->result_count; r++)
     if (!connect_result(c, r)) return false;
-  block->regroups = vf_scan_regroups(c->kernel, c->loops);
+  block->regroups = vf_scan_regroups(c->loops);
   block->ahead = 0;
   block->first_lane = block->index = block->seen = 0;
   block->index_step = 1;

@@ -182,6 +182,7 @@ VF_NOINLINE void vf_emit_leaves(const vf_tile *tile, vf_range_watch *watch, int6
   const vf_schedule *schedule = tile->schedule;
   vf_stage stage;
   vf_start_stage(&stage, schedule, watch, tile->lanes);
+  stage.rehearsal = tile->rehearsal;
   open_leaves(&stage, tile, schedule->loops->emits);
   if (schedule->is_grid) {
     vf_run_window(&stage, schedule->loops->emit, tile->window);

@@ -9,7 +9,8 @@
 typedef struct vf_tile {
   const vf_schedule *schedule;
   const vf_window *window;
-  void *lanes; /* VF_LANE_VALUE_BYTES, for what the passes keep */
+  void *lanes;    /* VF_LANE_VALUE_BYTES, for what the passes keep */
+  bool rehearsal; /* its results per element are not stored */
 } vf_tile;
 
 /* The whole of one pass. */

@@ -2,6 +2,7 @@
  * left the range of its type to a wider kernel. */
 #include <stdatomic.h>
 
+#include "core/cpu.h"
 #include "core/memory.h"
 #include "engine/execute.h"
 #include "engine/vector/one_block.h"
@@ -9,6 +10,10 @@
 
 /* A tile that left the range is searched for the lanes that did, in this many pieces at a time. */
 #define SEARCH_PIECES 16
+
+/* A gradient leaves the range more often than an op does, as its tails underflow. So its search
+ * ends at a piece of this many elements, all of which go to the wider kernel. */
+#define GRADIENT_PIECE 256
 
 /* ---- One tile, in parts ---- */
 
@@ -52,11 +57,26 @@ static VF_NOINLINE void run_in_parts(const vf_tile *tile, const vf_pass *pass,
 
 /* ---- One tile ---- */
 
-/* False if the tile's arithmetic overflowed or underflowed. */
-static VF_NOINLINE bool run_tile(const vf_schedule *schedule, const vf_window *window,
-                                 vf_range_watch *watch) {
+typedef enum outcome {
+  DONE,
+  LEFT_RANGE, /* its arithmetic overflowed or underflowed, and it may run again */
+  SPOILT_SUMS /* the same, but its terms have been added to a gradient's totals */
+} outcome;
+
+static bool emit_in_range(const vf_tile *tile, vf_range_watch *watch) {
+  if (tile->schedule->parts > 1)
+    run_in_parts(tile, NULL, watch);
+  else
+    vf_emit_leaves(tile, watch, 0, tile->schedule->leaves);
+  return vf_stayed_in_range(watch);
+}
+
+/* A lane can run again only while its operands are as they were. So where the results replace
+ * them, a rehearsal comes first. */
+static VF_NOINLINE outcome run_tile(const vf_schedule *schedule, const vf_window *window,
+                                    vf_range_watch *watch) {
   _Alignas(VF_ALIGNMENT) char lanes[VF_LANE_VALUE_BYTES];
-  const vf_tile tile = {schedule, window, lanes};
+  const vf_tile tile = {schedule, window, lanes, false}, rehearsal = {schedule, window, lanes, true};
   const vf_loops *loops = schedule->loops;
   for (int p = 0; p < loops->pass_count; p++) {
     if (schedule->parts > 1 && loops->passes[p]->absorb)
@@ -64,54 +84,65 @@ static VF_NOINLINE bool run_tile(const vf_schedule *schedule, const vf_window *w
     else
       vf_run_pass(&tile, loops->passes[p], watch);
   }
-  if (loops->emit && schedule->parts > 1)
-    run_in_parts(&tile, NULL, watch);
-  else if (loops->emit)
-    vf_emit_leaves(&tile, watch, 0, schedule->leaves);
-  return vf_stayed_in_range(watch);
+  if (loops->pass_count > 0 && !vf_stayed_in_range(watch)) return LEFT_RANGE;
+  if (!loops->emit) return DONE;
+  if (schedule->rehearses && !emit_in_range(&rehearsal, watch)) return LEFT_RANGE;
+  if (emit_in_range(&tile, watch) || schedule->rehearses) return DONE;
+  return schedule->layout.summed ? SPOILT_SUMS : LEFT_RANGE;
 }
 
-static bool run_schedule(vf_schedule *schedule);
+/* ---- Lanes that leave the range ---- */
 
-static void start_schedule(vf_schedule *schedule, const vf_plan *plan, const vf_kernel *kernel,
-                           const vf_outputs *outputs) {
-  schedule->plan = plan;
-  schedule->kernel = kernel;
-  vf_lay_out(&schedule->layout, plan, outputs, kernel->loops[0]->indexed);
-}
+static bool run_or_search(const vf_schedule *schedule, const vf_window *tile,
+                          vf_range_watch *watch);
 
 /* The recursion ends with the widest kernel, whose range is not watched. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static VF_NOINLINE void run_lane_wider(const vf_schedule *narrow, const vf_window *lane) {
+static VF_NOINLINE void run_wider(const vf_schedule *narrow, const vf_window *lanes) {
+  static const int64_t origin[VF_MAX_STREAMS];
+  vf_extent room[2];
   vf_schedule wide;
-  start_schedule(&wide, narrow->plan, narrow->kernel->wider, narrow->layout.outputs);
-  wide.layout.lanes.outer.count = 0;
-  for (int s = 0; s < wide.layout.count; s++)
-    if (wide.layout.streams[s].data)
-      wide.layout.streams[s].data = vf_stream_at(&narrow->layout.streams[s], lane->offsets[s]);
-  (void)run_schedule(&wide);
+  vf_range_watch watch;
+  vf_make_wider_schedule(&wide, room, narrow, lanes);
+  vf_start_watching(&watch, wide.kernel->watches_range);
+  for (int64_t index = 0; index < wide.tiles; index++) {
+    vf_window tile;
+    vf_find_tile(&tile, &wide, origin, index);
+    (void)run_or_search(&wide, &tile, &watch);
+  }
+  vf_stop_watching(&watch);
+}
+
+static bool ends_the_search(const vf_schedule *schedule, const vf_window *piece) {
+  const int64_t lanes = piece->rows * piece->columns;
+  const bool is_gradient = schedule->plan->results[0].shape_of;
+  return lanes == 1 || (is_gradient && lanes * schedule->plan->n <= GRADIENT_PIECE);
 }
 
 /* The flags do not say which lanes of a tile raised them. So ever smaller pieces of it run again,
- * by the same schedule, which gives the lanes that are in range the same bits as before. */
+ * by the same schedule, which gives the lanes that are in range the same bits as before. False if
+ * the sums are spoilt. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static void search_tile(const vf_schedule *schedule, const vf_window *tile, vf_range_watch *watch) {
+static bool run_or_search(const vf_schedule *schedule, const vf_window *tile,
+                          vf_range_watch *watch) {
+  const outcome ran = run_tile(schedule, tile, watch);
+  if (ran != LEFT_RANGE) return ran == DONE;
+  if (ends_the_search(schedule, tile)) {
+    run_wider(schedule, tile);
+    (void)vf_lower_flags(watch);
+    return true;
+  }
   const vf_layout *layout = &schedule->layout;
   const bool by_rows = tile->rows > 1;
-  const int64_t size = by_rows ? tile->rows : tile->columns,
-                step = vf_divide_up(size, SEARCH_PIECES);
-  if (size == 1) {
-    run_lane_wider(schedule, tile);
-    (void)vf_lower_flags(watch);
-    return;
-  }
-  for (int64_t first = 0; first < size; first += step) {
+  const int64_t size = by_rows ? tile->rows : tile->columns;
+  for (int64_t first = 0, step = vf_divide_up(size, SEARCH_PIECES); first < size; first += step) {
     vf_window piece = *tile;
     *(by_rows ? &piece.rows : &piece.columns) = vf_lesser(step, size - first);
     for (int s = 0; s < layout->count; s++)
       piece.offsets[s] += first * (by_rows ? &layout->steps : &layout->lanes)->loop.strides[s];
-    if (!run_tile(schedule, &piece, watch)) search_tile(schedule, &piece, watch);
+    if (!run_or_search(schedule, &piece, watch)) return false;
   }
+  return true;
 }
 
 /* ---- All tiles ---- */
@@ -121,46 +152,44 @@ typedef struct tiles_job {
   atomic_bool sums_are_spoilt;
 } tiles_job;
 
-/* NOLINTNEXTLINE(misc-no-recursion) */
 static vf_status run_tiles(vf_call *call, void *context, const int64_t *origin, int64_t first,
                            int64_t last) {
   (void)call;
   tiles_job *job = context;
-  const vf_schedule *schedule = job->schedule;
   vf_range_watch watch;
-  vf_start_watching(&watch, schedule->kernel->watches_range);
-  for (int64_t index = first; index < last; index++) {
+  vf_start_watching(&watch, job->schedule->kernel->watches_range);
+  for (int64_t index = first; index < last && !atomic_load(&job->sums_are_spoilt); index++) {
     vf_window tile;
-    vf_find_tile(&tile, schedule, origin, index);
-    if (run_tile(schedule, &tile, &watch)) continue;
-    if (schedule->layout.summed)
-      atomic_store(&job->sums_are_spoilt, true);
-    else
-      search_tile(schedule, &tile, &watch);
+    vf_find_tile(&tile, job->schedule, origin, index);
+    if (!run_or_search(job->schedule, &tile, &watch)) atomic_store(&job->sums_are_spoilt, true);
   }
   vf_stop_watching(&watch);
   return VF_OK;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion) */
-static bool run_schedule(vf_schedule *schedule) {
-  const vf_layout *layout = &schedule->layout;
-  const int64_t elements = vf_walk_length(&layout->lanes.outer) * vf_greater(schedule->plan->n, 1);
-  vf_make_schedule(schedule);
-  tiles_job job = {schedule, false};
-  (void)vf_share_tasks(layout, schedule->plan->op->info.name, schedule->tiles,
-                       schedule->parts > 1 ? 0 : elements, run_tiles, &job);
+static VF_NOINLINE bool run_scheduled(const vf_plan *plan, const vf_kernel *kernel,
+                                      const vf_outputs *outputs) {
+  vf_extent room[VF_MAX_RANK];
+  vf_schedule schedule;
+  const vf_layout *layout = &schedule.layout;
+  schedule.plan = plan;
+  schedule.kernel = kernel;
+  vf_lay_out(&schedule.layout, room, plan, outputs, kernel->loops[0]->indexed);
+  const int64_t elements = vf_walk_length(&layout->lanes.outer) * vf_greater(plan->n, 1);
+  vf_make_schedule(&schedule);
+  tiles_job job = {&schedule, false};
+  (void)vf_share_tasks(layout, plan->op->info.name, schedule.tiles,
+                       schedule.parts > 1 ? 0 : elements, run_tiles, &job);
   return !atomic_load_explicit(&job.sums_are_spoilt, memory_order_relaxed);
 }
 
 /* Whether a narrower kernel holds the plain numbers that stand in for operands. */
 static bool holds_the_numbers(vf_dtype narrow, const vf_plan *plan) {
-  const int64_t span = (int64_t)1 << 8 * vf_item_bytes(narrow);
-  const int64_t lowest = vf_kind_of(narrow) == VF_KIND_SIGNED ? -span / 2 : 0;
   for (int i = 0; i < plan->operand_count; i++) {
     const vf_scalar number = plan->operands[i].number;
     if (number.kind == VF_SCALAR_NONE || number.kind == VF_SCALAR_BOOL) continue;
-    if (number.kind != VF_SCALAR_INT || number.integer < lowest || number.integer >= lowest + span)
+    if (number.kind != VF_SCALAR_INT || number.integer < vf_lowest_of(narrow) ||
+        number.integer > (int64_t)vf_highest_of(narrow == VF_BOOL ? VF_UINT8 : narrow))
       return false;
   }
   return true;
@@ -170,13 +199,6 @@ static const vf_kernel *narrowest_for(const vf_kernel *kernel, const vf_plan *pl
   for (const vf_kernel *narrow = kernel->narrower; narrow; narrow = narrow->narrower)
     if (narrow->dtype == plan->dtype && holds_the_numbers(narrow->dtype, plan)) return narrow;
   return kernel;
-}
-
-static VF_NOINLINE bool run_scheduled(const vf_plan *plan, const vf_kernel *kernel,
-                                      const vf_outputs *outputs) {
-  vf_schedule schedule;
-  start_schedule(&schedule, plan, kernel, outputs);
-  return run_schedule(&schedule);
 }
 
 /* One block is one task, so that only one of a standalone call's parts runs it. */
@@ -191,6 +213,7 @@ bool vf_run_vectors(const vf_plan *plan, const vf_kernel *kernel, const vf_outpu
   vf_one_block small;
   small.plan = plan;
   small.kernel = narrowest_for(kernel, plan);
+  while (small.kernel->watches_range && !vf_keeps_range_flags()) small.kernel = small.kernel->wider;
   small.outputs = outputs;
   if (!vf_find_one_block(&small)) return run_scheduled(plan, small.kernel, outputs);
   (void)vf_parallel(plan->op->info.name, 1, 0, run_small, &small);

@@ -59,15 +59,14 @@ static bool lanes_are_interleaved(const vf_schedule *s) {
          inner->size * step->size >= LEAST_TILE_ELEMENTS;
 }
 
-/* Prefers loops that fill a vector. Only a scan must keep the order of a lane's elements. */
-static void take_inner_loops(vf_schedule *s) {
-  vf_cut *lanes = &s->layout.lanes, *steps = &s->layout.steps;
+/* Prefers a loop that fills a vector. Only a scan must keep the order of a lane's elements. */
+static void take_inner_steps(vf_schedule *s) {
+  vf_cut *steps = &s->layout.steps;
   if (!is_scan(s) && steps->outer.count > 1) {
     vf_walk_sort(&steps->outer, 0);
     vf_walk_merge(&steps->outer);
   }
   steps->loop = vf_walk_take_inner(&steps->outer, is_scan(s) ? 0 : s->loops->width);
-  lanes->loop = vf_walk_take_inner(&lanes->outer, lanes_are_interleaved(s) ? 0 : s->loops->width);
 }
 
 /* Switches to the widest vectors that fit in `size` elements. False if none do. */
@@ -254,17 +253,16 @@ static bool reads_a_lone_stream(const vf_schedule *s) {
          count_elements(s) > CACHED_BYTES / vf_item_bytes(s->layout.streams[0].dtype);
 }
 
-void vf_make_schedule(vf_schedule *s) {
-  s->loops = vf_widest_loops(s->kernel, INT64_MAX);
-  s->is_grid = s->plan->op->info.kind == VF_OP_POINTWISE;
-  s->regroups = vf_scan_regroups(s->kernel, s->loops);
+static void cut_up(vf_schedule *s) {
+  vf_cut *lanes = &s->layout.lanes;
+  s->regroups = vf_scan_regroups(s->loops);
   vf_choose_raw_dtypes(s);
   s->ahead = vf_ahead_in_a_run();
   if (s->is_grid) {
     cut_grid(s);
     return;
   }
-  take_inner_loops(s);
+  lanes->loop = vf_walk_take_inner(&lanes->outer, lanes_are_interleaved(s) ? 0 : s->loops->width);
   s->along = goes_along(s);
   /* Steps of one element gain nothing from wide vectors, which can slow the clock. */
   if (is_scan(s) && s->along && !s->regroups) s->loops = s->kernel->loops[0];
@@ -275,6 +273,35 @@ void vf_make_schedule(vf_schedule *s) {
     cut_across(s);
   s->tiles = vf_count_pieces_of(&s->layout.lanes);
   s->parts = count_parts(s);
+}
+
+void vf_make_schedule(vf_schedule *s) {
+  const vf_layout *layout = &s->layout;
+  s->loops = vf_widest_loops(s->kernel, INT64_MAX);
+  s->is_grid = s->plan->op->info.kind == VF_OP_POINTWISE;
+  s->rehearses = s->kernel->watches_range && (layout->aliased || layout->outputs->rehearses);
+  if (!s->is_grid) take_inner_steps(s);
+  cut_up(s);
+}
+
+/* It shares the narrow schedule's loops through a lane. */
+void vf_make_wider_schedule(vf_schedule *wide, vf_extent room[2], const vf_schedule *narrow,
+                            const vf_window *lanes) {
+  *wide = *narrow;
+  vf_layout *layout = &wide->layout;
+  vf_extent rows = layout->steps.loop, columns = layout->lanes.loop;
+  rows.size = lanes->rows;
+  columns.size = lanes->columns;
+  vf_walk_start(&layout->lanes.outer, room, layout->count);
+  vf_walk_add(&layout->lanes.outer, &rows);
+  vf_walk_add(&layout->lanes.outer, &columns);
+  for (int s = 0; s < layout->count; s++)
+    if (layout->streams[s].data)
+      layout->streams[s].data = vf_stream_at(&layout->streams[s], lanes->offsets[s]);
+  wide->kernel = narrow->kernel->wider;
+  wide->loops = vf_widest_loops(wide->kernel, INT64_MAX);
+  wide->rehearses = wide->kernel->watches_range && (layout->aliased || layout->summed);
+  cut_up(wide);
 }
 
 /* ---- Finding the pieces ---- */

@@ -35,9 +35,9 @@
 
 /* Stack for one tile: its states at every level of the tree, those of all its parts, and what its
  * passes keep about its lanes. */
-#define VF_TREE_BYTES 32768
+#define VF_TREE_BYTES 24576
 #define VF_PARTS_BYTES 32768
-#define VF_LANE_VALUE_BYTES 16384
+#define VF_LANE_VALUE_BYTES 8192
 
 /* The layout's `lanes` are cut into tiles, and its `steps` into leaves. */
 typedef struct vf_schedule {
@@ -46,6 +46,7 @@ typedef struct vf_schedule {
   const vf_loops *loops;
   bool is_grid;      /* the op is pointwise */
   bool along;        /* vectors run along the lanes, and not across them */
+  bool rehearses;    /* results per element are tried for their range before they are stored */
   bool regroups;     /* see vf_block */
   int ahead;         /* the same */
   int64_t most_rows; /* of one block */
@@ -55,6 +56,10 @@ typedef struct vf_schedule {
 
 /* Fills in the rest, once the plan, the kernel and the layout are set. */
 void vf_make_schedule(vf_schedule *schedule);
+
+/* The schedule of some lanes of a tile, for the next wider kernel. `room` is for its loops. */
+void vf_make_wider_schedule(vf_schedule *wide, vf_extent room[2], const vf_schedule *narrow,
+                            const vf_window *lanes);
 
 /* A tile's columns are its lanes. Only in a grid has it more than one row. */
 void vf_find_tile(vf_window *tile, const vf_schedule *schedule, const int64_t *origin,
@@ -69,10 +74,9 @@ static inline int64_t vf_leaf_length(const vf_pass *pass, const vf_loops *loops)
   return (int64_t)VF_LEAF_STEPS * pass->group * loops->width;
 }
 
-/* A scan may combine its elements in another grouping if its arithmetic is exact, as for integers,
- * or is wider than its elements. Otherwise it must round as a plain loop would. */
-static inline bool vf_scan_regroups(const vf_kernel *kernel, const vf_loops *loops) {
-  return loops->scan_bytes > 0 && (!vf_is_float(loops->numbers) || loops->numbers != kernel->dtype);
+/* A scan of floats rounds as a plain loop would, unless its description lets it regroup. */
+static inline bool vf_scan_regroups(const vf_loops *loops) {
+  return loops->scan_bytes > 0 && (!vf_is_float(loops->numbers) || loops->regroups);
 }
 
 /* How many states hold `lanes` lanes, with a slot for each. */

@@ -1,14 +1,15 @@
 #include "engine/vector/stage.h"
 
+#include <viewfold/detail/scalars.h>
+
 /* A crossed stream is staged this many rows at a time, so that its cache lines are used up. */
 #define CROSSED_ROWS 16
 
 /* ---- Deciding what is staged ---- */
 
-/* A stream is staged in its plain dtype, unless the loops can do the last conversion themselves:
- *   - Integers that are meant as float64 stay integers, so that long double gets all their bits.
- *   - The kernel's own dtype stays where the arithmetic is wider, which halves the bytes.
- * A 16-bit dtype never stays, since the schedule may yet switch to loops that cannot convert it. */
+/* A stream is staged in its plain dtype. Where the arithmetic is wider than the kernel's own dtype,
+ * the loops do that last conversion themselves, which halves the bytes. A 16-bit dtype never stays,
+ * since the schedule may yet switch to loops that cannot convert it. */
 void vf_choose_raw_dtypes(vf_schedule *schedule) {
   const vf_loops *loops = schedule->loops;
   for (int s = 0; s < schedule->layout.count; s++) {
@@ -20,10 +21,7 @@ void vf_choose_raw_dtypes(vf_schedule *schedule) {
     /* A kernel for bools tests their bytes for 0. */
     if (is_operand && schedule->kernel->dtype == VF_BOOL && stream->dtype == VF_BOOL)
       stream->dtype = stream->via = stream->raw;
-    if (is_operand && stream->via == VF_FLOAT64 && !vf_is_float(stream->dtype) &&
-        vf_can_load(loops, stream->dtype))
-      stream->via = stream->raw = stream->dtype;
-    else if (vf_item_bytes(wanted) >= 4 &&
+    if (vf_item_bytes(wanted) >= 4 &&
              (is_operand ? vf_can_load(loops, wanted)
                          : wanted == stream->via && vf_can_store(schedule->kernel, loops, wanted)))
       stream->raw = wanted;
@@ -34,7 +32,7 @@ void vf_choose_raw_dtypes(vf_schedule *schedule) {
 static inline bool has_usable_dtype(const vf_schedule *schedule, int s) {
   const vf_stream *stream = &schedule->layout.streams[s];
   const vf_loops *loops = schedule->loops;
-  if (!vf_is_usable(&schedule->layout, s)) return false;
+  if (!vf_is_usable(&schedule->layout, s) || schedule->plan->compares_keys) return false;
   if (stream->via != stream->dtype && stream->via != stream->raw) return false;
   if (stream->dtype == stream->raw) return true;
   if (!vf_is_of_numbers(loops, s)) return false;
@@ -53,7 +51,8 @@ static inline bool is_staged(const vf_schedule *schedule, int s, const vf_extent
   if (!is_constant(schedule, s, right))
     return right->strides[s] != 1 || !has_usable_dtype(schedule, s);
   const vf_stream *stream = &schedule->layout.streams[s];
-  return stream->dtype != vf_plain_dtype(schedule->loops, s) || stream->via != stream->dtype;
+  return stream->dtype != vf_plain_dtype(schedule->loops, s) || stream->via != stream->dtype ||
+         schedule->plan->compares_keys;
 }
 
 /* `bytes` is the sum for one element of each staged stream. With a multiple of VF_ALIGNMENT
@@ -114,6 +113,7 @@ void vf_start_stage(vf_stage *stage, const vf_schedule *schedule, vf_range_watch
   vf_block *block = &stage->block;
   stage->schedule = schedule;
   stage->watch = watch;
+  stage->rehearsal = false;
   block->regroups = schedule->regroups;
   block->ahead = schedule->ahead;
   block->n = schedule->plan->n;
@@ -132,6 +132,7 @@ void vf_open_stage(vf_stage *stage, unsigned streams, bool along, int64_t paddin
   const vf_extent *right = stage->right =
       steps_run_right ? &layout->steps.loop : &layout->lanes.loop;
   const unsigned overwritten = streams >> layout->operands ? layout->aliased : 0;
+  const unsigned set_aside = stage->rehearsal ? ~0U << layout->operands : overwritten;
   unsigned staged = 0, constant = 0, bytes = 0;
   uint64_t formats = 0;
   for (int s = 0; streams >> s; s++) {
@@ -139,7 +140,7 @@ void vf_open_stage(vf_stage *stage, unsigned streams, bool along, int64_t paddin
     const vf_stream *stream = &layout->streams[s];
     const bool uniform = is_constant(schedule, s, right);
     const bool copied =
-        is_staged(schedule, s, right) || vf_has_stream(overwritten, s) || (padding > 0 && !uniform);
+        is_staged(schedule, s, right) || vf_has_stream(set_aside, s) || (padding > 0 && !uniform);
     const vf_dtype dtype = copied ? stream->raw : stream->dtype;
     const unsigned format = uniform                                       ? VF_FORMAT_CONSTANT
                             : dtype == vf_plain_dtype(schedule->loops, s) ? VF_FORMAT_PLAIN
@@ -169,6 +170,11 @@ static vf_plane plane_in_memory(const vf_stage *stage, int s, int64_t offset) {
                     stage->right->strides[s]};
 }
 
+static void make_order_keys(uint64_t *items, int64_t count, vf_dtype dtype) {
+  const bool is_signed = vf_kind_of(dtype) == VF_KIND_SIGNED;
+  for (int64_t i = 0; i < count; i++) items[i] = vf_order_key(items[i], is_signed);
+}
+
 /* Gives a staged stream its buffer, fills it if it is an operand, and returns the next free byte.
  * An operand that is the same in every row is fetched once. Padding repeats real elements, so that
  * it cannot overflow where they do not. */
@@ -184,6 +190,8 @@ static char *fill_buffer(vf_stage *stage, int s, char *buffer, int64_t offset, i
   if (is_operand)
     vf_move_via((vf_plane){buffer, dtype, pitch, 1}, layout->streams[s].via,
                 plane_in_memory(stage, s, offset), rows, vf_lesser(pitch, columns));
+  if (is_operand && stage->schedule->plan->compares_keys)
+    make_order_keys((uint64_t *)buffer, rows * pitch, layout->streams[s].dtype);
   if (is_operand && pitch > columns) {
     char *end = buffer + columns * bytes;
     vf_move((vf_plane){end, dtype, pitch, 1}, (vf_plane){end - bytes, dtype, pitch, 0}, rows,
@@ -197,7 +205,7 @@ static char *fill_buffer(vf_stage *stage, int s, char *buffer, int64_t offset, i
 static void deliver(vf_stage *stage, int s, int64_t offset, int64_t columns) {
   const vf_layout *layout = &stage->schedule->layout;
   const vf_stream *stream = &layout->streams[s];
-  if (!stream->data) return;
+  if (!stream->data || stage->rehearsal) return;
   const bool narrows = stream->dtype != stream->raw || stream->via != stream->raw;
   if (narrows) stage->watch->left_range |= vf_lower_flags(stage->watch);
   vf_deliver(layout, s, plane_in_memory(stage, s, offset),

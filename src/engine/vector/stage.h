@@ -11,7 +11,7 @@
 #include "engine/vector/range.h"
 #include "engine/vector/schedule.h"
 
-#define VF_STAGE_BYTES 24576
+#define VF_STAGE_BYTES 16384
 
 /* A block whose results are summed has this many rows, to go to the totals together. */
 #define VF_SUMMED_ROWS 8
@@ -19,6 +19,7 @@
 typedef struct vf_stage {
   const vf_schedule *schedule;
   vf_range_watch *watch;
+  bool rehearsal;                /* results go to buffers, and no further */
   const vf_extent *down, *right; /* the loops from row to row, and from column to column */
   unsigned streams;              /* those in use */
   unsigned staged;               /* those of them that go through `bytes` */

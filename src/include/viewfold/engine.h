@@ -7,7 +7,7 @@
 #include <viewfold/detail/loops.h>
 #include <viewfold/detail/plan.h>
 
-#define VF_ENGINE_VERSION 2
+#define VF_ENGINE_VERSION 3
 
 VF_BEGIN_DECLS
 
@@ -27,6 +27,12 @@ typedef struct vf_targets {
 #define VF_TENSORS(...)                    \
   (const vf_tensor *const[]){__VA_ARGS__}, \
       (int)(sizeof((const vf_tensor *const[]){__VA_ARGS__}) / sizeof(vf_tensor *))
+
+/* A plan is larger than the page that guards the end of a stack, and a wrapper is compiled with its
+ * user's flags. Touching the plan from the top down keeps it from stepping over that page. */
+VF_ALWAYS_INLINE void vf_touch_stack(void *frame, size_t bytes) {
+  for (; bytes > 2048; bytes -= 2048) ((volatile char *)frame)[bytes - 2048] = 0;
+}
 
 /* Starts the plan of a plain call: one whose tensors are on the host and have no names or dims.
  * For any other call it gives false. */
@@ -146,13 +152,13 @@ typedef struct vf_registration {
 } vf_registration;
 
 /* The name carries VF_ENGINE_VERSION, so a module built for another engine fails to load. */
-VF_API void vf_engine_2_register(vf_registration *registration);
+VF_API void vf_engine_3_register(vf_registration *registration);
 VF_API void vf_engine_unregister(vf_registration *registration);
 
 #ifdef __GNUC__
 #define VF_REGISTER_MODULE(module)                                                                \
   static vf_registration registration = {&(module), NULL};                                        \
-  __attribute__((constructor)) static void on_load(void) { vf_engine_2_register(&registration); } \
+  __attribute__((constructor)) static void on_load(void) { vf_engine_3_register(&registration); } \
   __attribute__((destructor)) static void on_unload(void) { vf_engine_unregister(&registration); }
 #else
 #define VF_REGISTER_MODULE(module)

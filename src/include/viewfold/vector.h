@@ -15,8 +15,18 @@
 #include <math.h>
 #include <viewfold/detail/instance.h>
 
-#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || __FINITE_MATH_ONLY__
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
+    __FINITE_MATH_ONLY__
 #error "viewfold's kernels need IEEE arithmetic: compile this file with -fno-fast-math"
+#endif
+
+/* clang has no macro for its other unsafe flags, but refuses this pragma under any of them. */
+#if defined(__clang__) && __clang_major__ >= 12
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wignored-pragmas"
+#pragma float_control(except, on, push) /* compile this file with -fno-fast-math */
+#pragma float_control(pop)
+#pragma clang diagnostic pop
 #endif
 
 /* Starts each function of the header, whose name is then VF_FN(name). */
@@ -65,6 +75,16 @@
 #define vf_vec_minimum VF_VEC(minimum)       /* (a, b): the smaller, or NaN if either is NaN */
 #define vf_vec_abs VF_VEC(abs)               /* (x) */
 #define vf_vec_sign VF_VEC(sign)             /* (x): 1, -1, or 0 for a zero and for NaN */
+
+/* The operators + - * for integers, which wrap. C's own leave an overflow undefined. */
+#define vf_vec_add VF_VEC(add)
+#define vf_vec_sub VF_VEC(sub)
+#define vf_vec_mul VF_VEC(mul)
+#define vf_vec_neg VF_VEC(neg)
+#define vf_ivec_add VF_VEC(signed_add)
+#define vf_ivec_sub VF_VEC(signed_sub)
+#define vf_ivec_mul VF_VEC(signed_mul)
+#define vf_ivec_neg VF_VEC(signed_neg)
 
 /* (x, y): as C's pow. A power of integers wraps, and a negative one is 0 unless x is 1 or -1. */
 #define vf_vec_pow VF_VEC(pow)

@@ -13,6 +13,15 @@ for flag in -ffast-math -ffinite-math-only; do
   grep -q 'need IEEE arithmetic' "$work/errors"
 done
 
+# Some unsafe flags define no macro, and each compiler has its own.
+for compiler in "$CC" $(command -v clang); do
+  for flag in -funsafe-math-optimizations '-ffast-math -fno-finite-math-only' -freciprocal-math; do
+    $compiler $flags -DVF_BASELINE_ONLY $flag -fsyntax-only "$top_builddir/$here/layer.c" \
+      2>"$work/errors" && exit 1
+    grep -q -e '-fno-fast-math' "$work/errors"
+  done
+done
+
 echo 'int x;' | $CC -mfpmath=387 -fsyntax-only -x c - || exit 0 # Only gcc on x86 has that mode.
 $CC $flags ${CFLAGS-} ${CPPFLAGS-} -O1 -mfpmath=387 -c -o "$work/layer.o" "$top_builddir/$here/layer.c"
 $CC $flags ${CFLAGS-} -o "$work/test" "$top_srcdir/$here/test_vector_math.c" "$work/layer.o" \

@@ -44,7 +44,11 @@ VF_OUT_OF_LINE vf_number vf_read_number(const VF_GLOBAL char *data, int dtype) {
 VF_INLINE vf_vec vf_load_vec(const vf_cursor *at, int stream) {
   const VF_GLOBAL char *data = vf_address(at, stream);
   const int dtype = vf_dtype_at(at, stream);
-  return dtype == VF_NUMBER ? VF_AS(vf_number, data) : vf_read_number(data, dtype);
+  const vf_number x = dtype == VF_NUMBER ? VF_AS(vf_number, data) : vf_read_number(data, dtype);
+#if VF_NUMBER == VF_UINT64
+  if (at->work->compares_keys) return vf_order_key(x, dtype >= VF_INT8 && dtype <= VF_INT64);
+#endif
+  return vf_vec_of(x);
 }
 
 VF_INLINE vf_ivec vf_load_ivec(const vf_cursor *at, int stream) {
@@ -55,7 +59,8 @@ VF_INLINE vf_mask vf_load_mask(const vf_cursor *at, int stream) {
   return VF_AS(uint8_t, vf_address(at, stream)) != 0;
 }
 
-VF_INLINE void vf_store_vec(const vf_cursor *at, int stream, vf_vec x) {
+VF_INLINE void vf_store_vec(const vf_cursor *at, int stream, vf_vec value) {
+  const vf_number x = vf_number_of(value);
   const int dtype = vf_dtype_at(at, stream);
   if (!at->writes || dtype == VF_AUTO) return;
   VF_GLOBAL char *data = vf_address(at, stream);

@@ -26,9 +26,9 @@ typedef unsigned long long uint64_t;
 #define DBL_MIN 0x1p-1022
 #define DBL_EPSILON 0x1p-52
 
-/* Rounds x before its next use. CUDA never fuses these intrinsics into a multiply-add. */
-VF_INLINE float vf_unfused(float x) { return __fmul_rn(x, 1); }
-VF_INLINE double vf_unfused(double x) { return __dmul_rn(x, 1); }
+/* A product that is rounded before its next use. CUDA never fuses these into a multiply-add. */
+VF_INLINE float vf_unfused_product(float a, float b) { return __fmul_rn(a, b); }
+VF_INLINE double vf_unfused_product(double a, double b) { return __dmul_rn(a, b); }
 
 #else
 #pragma OPENCL FP_CONTRACT OFF
@@ -50,7 +50,7 @@ typedef unsigned long uint64_t;
 #define VF_ITEM_ID ((int)get_local_id(0))
 #define VF_ITEM_COUNT ((int)get_local_size(0))
 #define VF_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
-#define vf_unfused(x) (x)
+#define vf_unfused_product(a, b) ((a) * (b))
 
 VF_INLINE void vf_copy_bytes(void *to, const void *from, size_t count) {
   for (size_t i = 0; i < count; i++) ((char *)to)[i] = ((const char *)from)[i];

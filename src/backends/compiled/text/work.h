@@ -4,6 +4,7 @@
 #define VF_BACKENDS_COMPILED_TEXT_WORK_H
 
 #include <viewfold/detail/loops.h>
+#include <viewfold/detail/plan.h>
 
 /* How many elements a fresh state absorbs before it is merged into its work item's total. */
 #define VF_WORK_LEAF 64
@@ -40,7 +41,8 @@ typedef struct vf_work {
   int64_t tiles;    /* the groups that hold one part of every lane */
   int64_t parts, part_length;
   int64_t stage; /* from 0 to the number of passes; without parts only the last is run */
-  vf_work_value args[VF_MAX_PARAMS];
+  int64_t compares_keys; /* as in vf_plan */
+  vf_work_value args[VF_MAX_ARGUMENTS];
   vf_work_stream streams[VF_MAX_PORTS];
   /* `loops` holds two nests: first the loops from lane to lane, then those through a lane. Each
    * nest has at least one loop, and its outermost comes first. */

@@ -13,6 +13,9 @@
 /* A handwritten header is compiled with the user's own flags. */
 #ifdef VF_FORMULA
 #define VF_LOOP_TARGET VF_FORMULA_TARGET
+#ifdef __clang__
+#pragma STDC FP_CONTRACT OFF
+#endif
 #else
 #define VF_LOOP_TARGET VF_TARGET
 #define VF_PART header

@@ -41,10 +41,17 @@ static const vf_loops VF_OF_OP(loops) = {
 #elif defined(VF_WRITES)
     .emit = VF_FN(loop_strips),
 #endif
+#ifdef VF_REGROUPS
+    .regroups = true,
+#endif
 #ifdef VF_INDEXED
     .indexed = true,
 #endif
 };
+
+#if defined(VF_FORMULA) && defined(__clang__)
+#pragma STDC FP_CONTRACT DEFAULT
+#endif
 
 #undef VF_ADDRESS_OF_PASS
 #undef VF_ONE_MORE
@@ -52,6 +59,7 @@ static const vf_loops VF_OF_OP(loops) = {
 #undef VF_STREAMS
 #undef VF_INDEXED
 #undef VF_WIDE
+#undef VF_REGROUPS
 #undef VF_KEEPS_LANES
 #undef VF_FORMULA
 #undef VF_SCAN

@@ -39,6 +39,7 @@
 #include <string.h>
 #include <viewfold/detail/isa.h>
 #include <viewfold/detail/loops.h>
+#include <viewfold/detail/scalars.h>
 
 #if VF_X86
 #include <immintrin.h>
@@ -116,15 +117,17 @@
 /* The condition of an op's section. */
 #define VF_NUMBER_IS(number) (VF_ISA_BYTES >= 0 && VF_FACT(0, VF_NUMBER) == VF_FACT(0, number))
 
-/* gcc must be told that vectors of signed integers wrap, and that a formula may use fused
- * multiply-adds even under -std=c11. It must also be told to interleave the vectors of a group, or
- * a long step waits on its own latency. clang does all that by itself. */
+/* gcc must be told that a handwritten header's signed integers wrap, as clang's vectors do.
+ *
+ * A formula says where it fuses a product into an addition, and the compiler must fuse no other:
+ * it would round one value differently in two passes. gcc must also be told to interleave the
+ * vectors of a group, or a long step waits on its own latency. */
 #if defined(__GNUC__) && !defined(__clang__)
 #define VF_WRAPS __attribute__((optimize("wrapv")))
-#define VF_FUSES __attribute__((optimize("fp-contract=fast", "schedule-insns", "sched-pressure")))
+#define VF_AS_WRITTEN __attribute__((optimize("fp-contract=off", "schedule-insns", "sched-pressure")))
 #else
 #define VF_WRAPS
-#define VF_FUSES
+#define VF_AS_WRITTEN
 #endif
 
 #ifdef __GNUC__
@@ -155,11 +158,13 @@
 #define vf_ivec_highest VF_VEC(signed_highest)
 #define vf_vec_nan VF_VEC(nan)
 #define vf_vec_erf_beside_one VF_VEC(erf_beside_one)
-#define vf_vec_rounded VF_VEC(rounded)
-
-VF_ALWAYS_INLINE double vf_real_or_nan(vf_scalar value) {
-  return value.kind == VF_SCALAR_NONE ? NAN : value.real;
-}
+#define vf_vec_fma VF_VEC(fma)
+#define vf_vec_clamp VF_VEC(clamp)
+#define vf_vec_move_ends VF_VEC(move_ends)
+#define vf_vec_weigh VF_VEC(weigh)
+#define vf_vec_weigh_add VF_VEC(weigh_add)
+#define vf_vec_share VF_VEC(share)
+#define vf_vec_checked VF_VEC(checked)
 
 /* ---- Slots ---- */
 

@@ -98,6 +98,7 @@ typedef struct vf_loops {
   unsigned emits;    /* the streams that `emit` uses */
   vf_block_fn *emit; /* gives the results per element */
   int scan_bytes;    /* the state that `emit` carries through a lane; 0 unless it is a scan */
+  bool regroups;     /* a scan of floats may combine its elements in any grouping */
   bool indexed;      /* the loops use the elements' positions */
   vf_lane_fn *lane;  /* a lane kernel has only this */
 } vf_loops;

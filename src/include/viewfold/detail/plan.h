@@ -24,10 +24,14 @@ struct vf_call {
   struct vf_host *host; /* what the caller lends to a module that stands alone */
 };
 
+/* The facts that a formula may read after its arguments: the epsilon of the kernel's dtype, and the
+ * ends of the result's. */
+enum { VF_EPSILON = VF_MAX_PARAMS, VF_LOWEST, VF_HIGHEST, VF_MAX_ARGUMENTS };
+
 /* The arguments as kernels get them: a dim is in `integer` (in `scalar` if it is optional), a dim[]
  * in `ints`, and a choice is its index in `integer`. Tensors are the plan's operands instead. */
 typedef struct vf_arguments {
-  vf_value values[VF_MAX_PARAMS];
+  vf_value values[VF_MAX_ARGUMENTS];
   vf_shape lists[VF_MAX_AXIS_LISTS]; /* the items of each dim[] */
 } vf_arguments;
 
@@ -46,7 +50,8 @@ typedef struct vf_operand {
   const vf_tensor *tensor; /* NULL if it is absent */
   vf_role role;
   bool typed;       /* its description fixes its dtype */
-  vf_dtype dtype;   /* what it is converted to, before it is converted for the kernel */
+  vf_dtype dtype;   /* its own if it is typed, and otherwise the input's */
+  vf_dtype via;     /* what it is converted to, before it is converted for the kernel */
   vf_scalar number; /* what the kernel reads in the tensor's place, unless this is VF_NONE */
 } vf_operand;
 
@@ -55,6 +60,8 @@ typedef struct vf_result {
   vf_dtype dtype;
   vf_dtype written;           /* what a lane or tensor kernel writes */
   const vf_operand *shape_of; /* a gradient has the role and the shape of its operand */
+  double reach;               /* the largest magnitude of a position or a count; otherwise 0 */
+  bool may_be_negative;       /* of such a result */
   vf_geometry shape;          /* sizes, and origins in the input */
 } vf_result;
 
@@ -70,6 +77,8 @@ typedef struct vf_plan {
   vf_dtype dtype;        /* of the input, after promotion or as the caller asked */
   vf_dtype result_dtype; /* of a result that has none of its own */
   unsigned rules;        /* of dtypes */
+  bool compares_keys;    /* the kernel gets its operands as vf_order_key makes them */
+  uint64_t largest;      /* of n and the int parameters that vf_plan_exact has seen, or 1 */
   const struct vf_kernel *kernel;
   vf_operand operands[1 + VF_MAX_PARAMS]; /* self, and then the tensor arguments */
   vf_shape input;
@@ -136,7 +145,8 @@ VF_API int64_t vf_integer_over(int64_t a, int64_t b); /* rounds down */
 enum {
   VF_WIDEN_INTEGERS = 1, /* integer results are int64, or uint64 from uint64 */
   VF_REFUSE_BOOL = 2,
-  VF_COMPARES = 4 /* integers that promote to float64 must still be told apart */
+  VF_COMPARES = 4,     /* integers that promote to float64 must still be told apart */
+  VF_ONLY_COMPARES = 8 /* the same, in an op that only compares its two operands */
 };
 
 /* Promotes the operands and chooses the kernel. `requested` is the caller's dtype, or VF_AUTO. */
@@ -152,6 +162,10 @@ static inline void vf_plan_keepdim(vf_plan *plan, bool keepdim) { plan->keepdim 
 
 /* `dtype` is VF_AUTO for the op's own. */
 VF_API void vf_plan_result(vf_plan *plan, vf_role role, vf_dtype dtype);
+
+/* The last result is a position or a count, of a magnitude up to factor * plan->largest ^ degree.
+ * If its dtype might not hold that, it is checked before it is stored. */
+VF_API void vf_plan_reach(vf_plan *plan, double factor, int degree, bool may_be_negative);
 
 /* A result in the shape and dtype of an operand. */
 VF_API void vf_plan_gradient(vf_plan *plan, int operand);

@@ -70,7 +70,7 @@ VF_INLINE void VF_FN(loop_scan_rows)(const vf_block *block, int64_t row, vf_cont
   const int count = VF_LARGEST_GROUP;
   vf_cursor at[VF_LARGEST_GROUP];
   vf_state states[VF_LARGEST_GROUP];
-  VF_EACH(states[k] = VF_FN(loop_begin_row)(&at[k], block, row + k, VF_FORMAT_PLAIN, c));
+  VF_EACH(states[k] = VF_FN(loop_begin_row)(&at[k], block, row + k, block->formats, c));
   for (int64_t column = 0, columns = block->columns; column < columns; column++, c.seen++) {
     VF_FN(loop_locate)(&c, block, column, false);
     VF_EACH(VF_FN(loop_scan_element)(&states[k], &at[k], c));
@@ -79,7 +79,7 @@ VF_INLINE void VF_FN(loop_scan_rows)(const vf_block *block, int64_t row, vf_cont
 }
 
 /* Only these instances ever get a block that `regroups`. */
-#if VF_WIDTH > 1 && (!VF_IS_FLOAT || defined(VF_WIDE))
+#if VF_WIDTH > 1 && (!VF_IS_FLOAT || defined(VF_REGROUPS))
 #define VF_SCANS_VECTORS
 _Static_assert(VF_WIDTH <= 16, "four rounds of shuffles scan a vector");
 
@@ -155,8 +155,7 @@ static VF_LOOP_TARGET void VF_FN(loop_scan)(const vf_block *block) {
   }
   vf_context c = VF_OF_OP(context)(block->n, block->args);
   c.seen = block->seen;
-  const bool grouped = VF_IS_FLOAT && sizeof(vf_state) == sizeof(vf_vec) && !block->regroups &&
-                       block->formats == VF_FORMAT_PLAIN;
+  const bool grouped = VF_IS_FLOAT && sizeof(vf_state) == sizeof(vf_vec) && !block->regroups;
   int64_t row = 0;
   for (; grouped && row + VF_LARGEST_GROUP <= block->rows; row += VF_LARGEST_GROUP)
     VF_FN(loop_scan_rows)(block, row, c);

@@ -47,12 +47,8 @@ VF_INLINE void VF_VEC(store_half_width)(VF_HALF_WIDTH_TYPE *items, vf_vec x) {
 #undef VF_HAS_FLOAT16
 #define VF_HAS_BFLOAT16 (VF_NUMBER_IS(float32) && VF_WIDTH > 1)
 #define VF_HAS_FLOAT16 (VF_NUMBER_IS(float32) && VF_ISA_BYTES > 16)
-#if VF_NUMBER_IS(extended)
-#define VF_OTHER_DTYPES (1U << VF_INT64 | 1U << VF_UINT64)
-#else
 #define VF_OTHER_DTYPES \
   ((unsigned)VF_HAS_BFLOAT16 << VF_BFLOAT16 | (unsigned)VF_HAS_FLOAT16 << VF_FLOAT16)
-#endif
 
 #if VF_HAS_BFLOAT16
 typedef uint16_t VF_VEC(halves) __attribute__((vector_size(2 * VF_WIDTH), aligned(2), may_alias));
@@ -141,11 +137,7 @@ VF_INLINE void VF_VEC(load_vec)(vf_vec *x, int count, const char *data, unsigned
   } else if (converts && format == VF_FLOAT16) {
     VF_EACH(x[k] = VF_VEC(load_float16)((const VF_VEC(halves) *)data + k));
 #endif
-#if VF_NUMBER_IS(extended)
-  } else if (converts && format != VF_FORMAT_CONSTANT) {
-    VF_EACH(x[k] = format == VF_INT64 ? (vf_vec)((const int64_t *)data)[k]
-                                      : (vf_vec)((const uint64_t *)data)[k]);
-#elif VF_NUMBER_BYTES == 8
+#if VF_NUMBER_BYTES == 8
   } else if (converts && format != VF_FORMAT_CONSTANT) {
     VF_EACH(x[k] = VF_VEC(load_half_width)((const VF_HALF_WIDTH_TYPE *)data + k * VF_WIDTH));
 #endif
@@ -156,7 +148,7 @@ VF_INLINE void VF_VEC(load_vec)(vf_vec *x, int count, const char *data, unsigned
 
 VF_INLINE void VF_VEC(store_vec)(char *data, const vf_vec *x, int count, unsigned format,
                                  unsigned converts) {
-  if (VF_LIKELY(format == VF_FORMAT_PLAIN) || !converts || VF_NUMBER_IS(extended)) {
+  if (VF_LIKELY(format == VF_FORMAT_PLAIN) || !converts) {
     VF_EACH(VF_VEC(store_plain)(data + k * VF_WIDTH * sizeof(VF_PLAIN_TYPE), x[k]));
 #if VF_HAS_FLOAT16
   } else if (format == VF_FLOAT16) {

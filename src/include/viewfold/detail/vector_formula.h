@@ -31,17 +31,43 @@ VF_INLINE vf_vec vf_vec_ceil(vf_vec x) { return x; }
 VF_INLINE vf_vec vf_vec_round(vf_vec x) { return x; }
 #endif
 
-/* Keeps a product from being fused into an addition. A formula needs that where it uses the product
- * twice, since x - amax(x) must be exactly 0 at the largest x. */
-VF_INLINE vf_vec vf_vec_rounded(vf_vec x) {
-#if defined(__GNUC__) && !defined(__clang__) && VF_IS_FLOAT && VF_WIDTH > 1
-#if defined(__x86_64__)
-  __asm__("" : "+v"(x));
-#elif defined(__aarch64__)
-  __asm__("" : "+w"(x));
-#else
-  __asm__("" : "+m"(x));
-#endif
-#endif
-  return x;
+VF_INLINE vf_vec vf_vec_clamp(vf_vec x, vf_vec low, vf_vec high) {
+  return vf_vec_minimum(vf_vec_maximum(x, low), high);
 }
+
+/* In a kernel of integers the infinities are the ends of its dtype. This makes them `low` and
+ * `high`, the ends of a result's. An unsigned kernel cannot tell its low end from a true 0. */
+VF_INLINE vf_vec vf_vec_move_ends(vf_vec x, vf_vec low, vf_vec high) {
+  if (VF_IS_FLOAT) return x;
+  const vf_vec raised = (vf_number)-1 < 1 ? vf_vec_select(x == vf_vec_lowest(), low, x) : x;
+  return vf_vec_select(x == vf_vec_highest(), high, raised);
+}
+
+/* ---- The arithmetic of gradients ----
+ * In a gradient 0 times anything is 0, even infinity or NaN. Testing every factor would halve the
+ * speed, so float32 multiplies plainly and only checks its results. A NaN there raises the overflow
+ * flag, and the engine computes that lane again in float64, which does test the factors. */
+
+#if VF_NUMBER_IS(float32)
+VF_INLINE vf_vec vf_vec_weigh(vf_vec a, vf_vec b) { return a * b; }
+VF_INLINE vf_vec vf_vec_weigh_add(vf_vec a, vf_vec b, vf_vec c) { return vf_vec_fma(a, b, c); }
+VF_INLINE vf_vec vf_vec_share(vf_vec a, vf_vec b) { return a / b; }
+
+VF_INLINE vf_vec vf_vec_checked(vf_vec gradient) {
+  if (!VF_LIKELY(!vf_ivec_any(vf_vec_is_nan(gradient)))) {
+    volatile float huge = FLT_MAX;
+    huge *= huge;
+  }
+  return gradient;
+}
+
+#elif VF_IS_FLOAT
+VF_INLINE vf_vec vf_vec_weigh(vf_vec a, vf_vec b) {
+  return vf_vec_select((a == 0) | (b == 0), vf_vec_of(0), a * b);
+}
+VF_INLINE vf_vec vf_vec_weigh_add(vf_vec a, vf_vec b, vf_vec c) { return vf_vec_weigh(a, b) + c; }
+VF_INLINE vf_vec vf_vec_share(vf_vec a, vf_vec b) {
+  return vf_vec_select(a == 0, vf_vec_of(0), a / b);
+}
+VF_INLINE vf_vec vf_vec_checked(vf_vec gradient) { return gradient; }
+#endif

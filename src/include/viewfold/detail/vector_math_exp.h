@@ -11,7 +11,7 @@ VF_INLINE vf_vec VF_VEC(exp_split)(vf_vec *scale, vf_vec x, int offset) {
   const vf_number large =
       (vf_number)(((int64_t)3 << (VF_MANTISSA - 1 - fraction_bits)) + VF_BIAS + offset);
   const vf_vec sum =
-      VF_VEC(fma)(VF_VEC(safe_factor)(x), vf_vec_of(1 / VF_LN2), vf_vec_of(large + 0.5));
+      vf_vec_fma(VF_VEC(safe_factor)(x), vf_vec_of(1 / VF_LN2), vf_vec_of(large + 0.5));
   const vf_uvec whole = (vf_uvec)sum & (vf_uvec)vf_ivec_of(-(1 << fraction_bits));
   *scale = (vf_vec)(whole << (VF_MANTISSA - fraction_bits));
   return (vf_vec)whole - large;
@@ -19,7 +19,7 @@ VF_INLINE vf_vec VF_VEC(exp_split)(vf_vec *scale, vf_vec x, int offset) {
 
 /* r = x - k ln 2 */
 VF_INLINE vf_vec VF_VEC(exp_remainder)(vf_vec x, vf_vec k) {
-  return VF_VEC(fma)(k, vf_vec_of(-VF_LN2_LOW), VF_VEC(fma)(k, vf_vec_of(-VF_LN2_HIGH), x));
+  return vf_vec_fma(k, vf_vec_of(-VF_LN2_LOW), vf_vec_fma(k, vf_vec_of(-VF_LN2_HIGH), x));
 }
 
 /* (e^r - 1 - r) / r^2 */
@@ -38,12 +38,12 @@ VF_INLINE vf_vec VF_VEC(exp_tail)(vf_vec r) {
 
 /* e^r */
 VF_INLINE vf_vec VF_VEC(exp_reduced)(vf_vec r) {
-  return VF_VEC(fma)(VF_VEC(safe_product)(r, r), VF_VEC(exp_tail)(r), r) + 1;
+  return vf_vec_fma(VF_VEC(safe_product)(r, r), VF_VEC(exp_tail)(r), r) + 1;
 }
 
 /* e^r - 1, with a small relative error even for a tiny r. */
 VF_INLINE vf_vec VF_VEC(expm1_reduced)(vf_vec r) {
-  return VF_VEC(fma)(VF_VEC(safe_product)(r, VF_VEC(exp_tail)(r)), r, r);
+  return vf_vec_fma(VF_VEC(safe_product)(r, VF_VEC(exp_tail)(r)), r, r);
 }
 
 /* Multiplying by 2^VF_HEADROOM makes every subnormal number normal. */
@@ -96,7 +96,7 @@ VF_INLINE vf_vec vf_vec_exp_nonpositive(vf_vec x) {
   const vf_vec bounded = vf_vec_max(vf_vec_of(-VF_BIAS * VF_LN2), x);
   vf_vec scale;
   const vf_vec k = VF_VEC(exp_split)(&scale, bounded, 0);
-  const vf_vec f = VF_VEC(fma)(VF_VEC(safe_factor)(bounded), vf_vec_of(1 / VF_LN2), -k);
+  const vf_vec f = vf_vec_fma(VF_VEC(safe_factor)(bounded), vf_vec_of(1 / VF_LN2), -k);
   return VF_VEC(exp2_reduced)(f) * scale;
 #endif
 }
@@ -113,7 +113,7 @@ VF_INLINE vf_vec vf_vec_expm1(vf_vec x) {
   const vf_vec k = VF_VEC(exp_split)(&half_scale, bounded, -1);
   const vf_vec reduced = VF_VEC(expm1_reduced)(VF_VEC(exp_remainder)(bounded, k));
   const vf_ivec unscaled = k == 0;
-  const vf_vec half = VF_VEC(fma)(vf_vec_select(unscaled, vf_vec_of(0), reduced), half_scale,
+  const vf_vec half = vf_vec_fma(vf_vec_select(unscaled, vf_vec_of(0), reduced), half_scale,
                                   half_scale - vf_vec_of(0.5));
   const vf_vec result = vf_vec_select(unscaled, VF_VEC(copy_sign)(reduced, x), half + half);
   return vf_vec_select(infinite, x, result);
@@ -127,7 +127,7 @@ VF_INLINE vf_vec vf_vec_sigmoid(vf_vec x) {
                one = vf_vec_of(1 / VF_TWO_TO_HEADROOM);
   vf_vec scale;
   const vf_vec k = VF_VEC(exp_split)(&scale, power, -VF_HEADROOM);
-  return one / VF_VEC(fma)(VF_VEC(exp_reduced)(VF_VEC(exp_remainder)(power, k)), scale, one);
+  return one / vf_vec_fma(VF_VEC(exp_reduced)(VF_VEC(exp_remainder)(power, k)), scale, one);
 }
 
 #undef VF_HEADROOM
@@ -147,11 +147,11 @@ VF_INLINE vf_vec vf_vec_tanh(vf_vec x) {
 #endif
   const vf_vec a = vf_vec_min(vf_vec_of(VF_NUMBER_BYTES == 4 ? 10 : 20), vf_vec_abs(x));
   const vf_vec square = VF_VEC(safe_product)(a, a);
-  const vf_vec near = VF_VEC(fma)(square * VF_POLYNOMIAL(square, terms), a, a);
+  const vf_vec near = vf_vec_fma(square * VF_POLYNOMIAL(square, terms), a, a);
   vf_vec scale;
   const vf_vec k = VF_VEC(exp_split)(&scale, a + a, 0);
   const vf_vec reduced = VF_VEC(exp_reduced)(VF_VEC(exp_remainder)(a + a, k));
-  const vf_vec far = 1 - 2 / VF_VEC(fma)(reduced, scale, vf_vec_of(1));
+  const vf_vec far = 1 - 2 / vf_vec_fma(reduced, scale, vf_vec_of(1));
   return VF_VEC(copy_sign)(vf_vec_select(a < vf_vec_of(0.8), near, far), x);
 }
 
@@ -174,12 +174,12 @@ VF_INLINE vf_vec vf_vec_erf(vf_vec x) {
       -3.365864388921516e-12,  1.615143502178112e-13,   -3.591655698392204e-15};
 #endif
   const vf_vec a = vf_vec_min(vf_vec_of(VF_NUMBER_BYTES == 4 ? 4 : 6), vf_vec_abs(x));
-  const vf_vec power = VF_VEC(fma)(-a, VF_POLYNOMIAL(a, terms), -a);
+  const vf_vec power = vf_vec_fma(-a, VF_POLYNOMIAL(a, terms), -a);
   vf_vec scale;
   const vf_vec k = VF_VEC(exp_split)(&scale, power, 0);
   /* The error of a rounded ln 2 grows with k, but its weight 2^k shrinks faster. */
-  const vf_vec reduced = VF_VEC(expm1_reduced)(VF_VEC(fma)(k, vf_vec_of(-VF_LN2), power));
-  return VF_VEC(copy_sign)(VF_VEC(fma)(reduced, scale, scale - 1), x);
+  const vf_vec reduced = VF_VEC(expm1_reduced)(vf_vec_fma(k, vf_vec_of(-VF_LN2), power));
+  return VF_VEC(copy_sign)(vf_vec_fma(reduced, scale, scale - 1), x);
 }
 
 /* A quicker erf for a sum with 1, which hides any small relative error: its absolute error is below

@@ -28,8 +28,8 @@ VF_INLINE vf_vec VF_VEC(log_reduced)(vf_vec k, vf_vec f) {
 #endif
   const vf_vec s = f / (f + 2), square = s * s;
   const vf_vec series = VF_HORNER(square, terms);
-  const vf_vec small = VF_VEC(fma)(s, VF_VEC(fma)(square, series, -f), k * vf_vec_of(VF_LN2_LOW));
-  return VF_VEC(fma)(k, vf_vec_of(VF_LN2_HIGH), f + small);
+  const vf_vec small = vf_vec_fma(s, vf_vec_fma(square, series, -f), k * vf_vec_of(VF_LN2_LOW));
+  return vf_vec_fma(k, vf_vec_of(VF_LN2_HIGH), f + small);
 }
 
 /* Corrects a logarithm of x where x is not a positive finite number. */

@@ -1,16 +1,5 @@
 /* Part of vector_math.h: evaluating polynomials without a needless underflow. */
 
-/* a * b + c, rounded once if VF_FUSED. This does not leave the fusing to the compiler's flags. */
-VF_INLINE vf_vec VF_VEC(fma)(vf_vec a, vf_vec b, vf_vec c) {
-#if VF_FUSED && VF_X86
-  return VF_NATIVE(fmadd, a, b, c);
-#elif VF_FUSED
-  return VF_NEON(vfmaq, c, a, b);
-#else
-  return a * b + c;
-#endif
-}
-
 /* Prepares a factor of a product that will be added to something near 1. A product that is not
  * fused could underflow, so then a factor too small to matter becomes 0. */
 VF_INLINE vf_vec VF_VEC(safe_factor)(vf_vec x) {
@@ -25,7 +14,7 @@ VF_INLINE vf_vec VF_VEC(safe_factor)(vf_vec x) {
 /* a * b, for a sum with something near 1. It does not underflow when `a` is tiny. */
 VF_INLINE vf_vec VF_VEC(safe_product)(vf_vec a, vf_vec b) {
 #if VF_FUSED
-  return VF_VEC(fma)(a, b, vf_vec_of(0x1p-80));
+  return vf_vec_fma(a, b, vf_vec_of(0x1p-80));
 #else
   return VF_VEC(safe_factor)(a) * b;
 #endif
@@ -36,13 +25,13 @@ VF_INLINE vf_vec VF_VEC(horner)(vf_vec x, const vf_number *terms, int count, int
   const int last = first + (count - 1 - first) / step * step;
   vf_vec sum = vf_vec_of(terms[last]);
   VF_UNROLL
-  for (int i = last - step; i >= first; i -= step) sum = VF_VEC(fma)(sum, x, vf_vec_of(terms[i]));
+  for (int i = last - step; i >= first; i -= step) sum = vf_vec_fma(sum, x, vf_vec_of(terms[i]));
   return sum;
 }
 
 /* The even and the odd powers are summed apart, which halves the chain of dependent steps. */
 VF_INLINE vf_vec VF_VEC(polynomial)(vf_vec x, const vf_number *terms, int count) {
   const vf_vec square = VF_VEC(safe_product)(x, x);
-  return VF_VEC(fma)(VF_VEC(horner)(square, terms, count, 1, 2), VF_VEC(safe_factor)(x),
+  return vf_vec_fma(VF_VEC(horner)(square, terms, count, 1, 2), VF_VEC(safe_factor)(x),
                      VF_VEC(horner)(square, terms, count, 0, 2));
 }

@@ -52,7 +52,7 @@ VF_INLINE VF_VEC(pair) VF_VEC(exact_sum)(vf_vec a, vf_vec b) {
 
 VF_INLINE VF_VEC(pair) VF_VEC(pair_times)(VF_VEC(pair) a, vf_vec b) {
   const vf_vec high = a.high * b;
-  return (VF_VEC(pair)){high, VF_VEC(fma)(a.low, b, VF_VEC(fma)(a.high, b, -high))};
+  return (VF_VEC(pair)){high, vf_vec_fma(a.low, b, vf_vec_fma(a.high, b, -high))};
 }
 
 /* For a normal x = 2^k (1 + f) and s = f / (2 + f), log x = k ln 2 + 2 s + 2 s^3 / 3 + s^5 P(s^2).
@@ -70,22 +70,22 @@ VF_INLINE VF_VEC(pair) VF_VEC(precise_log)(vf_vec x) {
   const vf_uvec exponent = VF_VEC(log_exponent)(x);
   const vf_vec k = VF_VEC(log_exponent_value)(exponent), f = (vf_vec)((vf_uvec)x - exponent) - 1;
   const vf_vec inverse = 1 / (f + 2), s = f * inverse;
-  const vf_vec s_low = VF_VEC(fma)(-s, f, f - (s + s)) * inverse;
+  const vf_vec s_low = vf_vec_fma(-s, f, f - (s + s)) * inverse;
 
   const vf_vec square = s * s;
   const VF_VEC(pair) cube =
-      VF_VEC(pair_times)((VF_VEC(pair)){square, VF_VEC(fma)(s, s, -square)}, s);
+      VF_VEC(pair_times)((VF_VEC(pair)){square, vf_vec_fma(s, s, -square)}, s);
   const VF_VEC(pair) cubic = VF_VEC(pair_times)(cube, vf_vec_of(2.0 / 3));
   const vf_vec series = VF_HORNER(square, terms);
   /* The slope of 2 atanh s is 2 / (1 - s^2). */
-  const vf_vec slope = 2 * (VF_VEC(fma)(square, square, square) + 1);
-  vf_vec low = VF_VEC(fma)(s_low, slope, VF_VEC(fma)(k, vf_vec_of(VF_LN2_LOW), cubic.low));
+  const vf_vec slope = 2 * (vf_vec_fma(square, square, square) + 1);
+  vf_vec low = vf_vec_fma(s_low, slope, vf_vec_fma(k, vf_vec_of(VF_LN2_LOW), cubic.low));
 
   const VF_VEC(pair) first = VF_VEC(exact_sum)(k * vf_vec_of(VF_LN2_HIGH), s + s);
   const VF_VEC(pair) second = VF_VEC(exact_sum)(first.high, cubic.high);
   low += first.low + second.low;
   return VF_VEC(exact_sum)(
-      second.high, VF_VEC(fma)(cube.high, VF_VEC(fma)(square, series, two_thirds_low), low));
+      second.high, vf_vec_fma(cube.high, vf_vec_fma(square, series, two_thirds_low), low));
 }
 
 /* exp(x), where that is a normal number. Only the last addition rounds by much, so a power that the
@@ -93,11 +93,11 @@ VF_INLINE VF_VEC(pair) VF_VEC(precise_log)(vf_vec x) {
 VF_INLINE vf_vec VF_VEC(precise_exp)(VF_VEC(pair) x) {
   vf_vec scale;
   const vf_vec k = VF_VEC(exp_split)(&scale, x.high, 0);
-  const vf_vec high = VF_VEC(fma)(k, vf_vec_of(-VF_LN2_HIGH), x.high);
-  const vf_vec low = VF_VEC(fma)(k, vf_vec_of(-VF_LN2_LOW), x.low), r = high + low;
+  const vf_vec high = vf_vec_fma(k, vf_vec_of(-VF_LN2_HIGH), x.high);
+  const vf_vec low = vf_vec_fma(k, vf_vec_of(-VF_LN2_LOW), x.low), r = high + low;
   const VF_VEC(pair) linear = VF_VEC(exact_sum)(vf_vec_of(1), high);
   return (linear.high +
-          VF_VEC(fma)(VF_VEC(safe_product)(r, r), VF_VEC(exp_tail)(r), linear.low + low)) *
+          vf_vec_fma(VF_VEC(safe_product)(r, r), VF_VEC(exp_tail)(r), linear.low + low)) *
          scale;
 }
 

@@ -39,12 +39,12 @@ VF_INLINE vf_vec VF_VEC(shifted_sine)(vf_vec a, int quarters) {
 #endif
   /* k is the integer nearest to a / (pi / 2), in any rounding mode. */
   const vf_vec k = vf_vec_trunc(
-      VF_VEC(fma)(VF_VEC(safe_factor)(a), vf_vec_of(0.6366197723675814), vf_vec_of(0.5)));
+      vf_vec_fma(VF_VEC(safe_factor)(a), vf_vec_of(0.6366197723675814), vf_vec_of(0.5)));
   vf_vec r = a;
   VF_UNROLL
-  for (int i = 0; i < VF_LENGTH(pi); i++) r = VF_VEC(fma)(k, vf_vec_of(-pi[i] / 2), r);
+  for (int i = 0; i < VF_LENGTH(pi); i++) r = vf_vec_fma(k, vf_vec_of(-pi[i] / 2), r);
   const vf_vec square = VF_VEC(safe_product)(r, r);
-  const vf_vec sine = VF_VEC(fma)(square * VF_HORNER(square, sine_terms), r, r);
+  const vf_vec sine = vf_vec_fma(square * VF_HORNER(square, sine_terms), r, r);
   const vf_vec cosine = VF_HORNER(square, cosine_terms);
   /* The sum has the quadrant in its two lowest bits. One picks the function, the other the sign. */
   const vf_uvec quadrant = (vf_uvec)(k + vf_vec_of(((int64_t)1 << VF_MANTISSA) + quarters));

@@ -65,6 +65,39 @@ VF_INLINE vf_ivec vf_ivec_select(vf_ivec mask, vf_ivec a, vf_ivec b) { return ma
 VF_INLINE vf_vec vf_vec_select(vf_ivec mask, vf_vec a, vf_vec b) { return mask ? a : b; }
 #endif
 
+/* C leaves the overflow of signed integers undefined, so these compute in unsigned ones. A plain
+ * number must not be promoted to int either. */
+#if VF_WIDTH > 1
+#define VF_BITS(x) ((vf_uvec)(x))
+#else
+#define VF_BITS(x) ((uint64_t)(x))
+#endif
+VF_INLINE vf_ivec vf_ivec_add(vf_ivec a, vf_ivec b) { return (vf_ivec)(VF_BITS(a) + VF_BITS(b)); }
+VF_INLINE vf_ivec vf_ivec_sub(vf_ivec a, vf_ivec b) { return (vf_ivec)(VF_BITS(a) - VF_BITS(b)); }
+VF_INLINE vf_ivec vf_ivec_mul(vf_ivec a, vf_ivec b) { return (vf_ivec)(VF_BITS(a) * VF_BITS(b)); }
+VF_INLINE vf_ivec vf_ivec_neg(vf_ivec a) { return (vf_ivec)-VF_BITS(a); }
+
+#if VF_IS_FLOAT
+#undef VF_BITS
+#define VF_BITS(x) (x)
+#endif
+VF_INLINE vf_vec vf_vec_add(vf_vec a, vf_vec b) { return (vf_vec)(VF_BITS(a) + VF_BITS(b)); }
+VF_INLINE vf_vec vf_vec_sub(vf_vec a, vf_vec b) { return (vf_vec)(VF_BITS(a) - VF_BITS(b)); }
+VF_INLINE vf_vec vf_vec_mul(vf_vec a, vf_vec b) { return (vf_vec)(VF_BITS(a) * VF_BITS(b)); }
+VF_INLINE vf_vec vf_vec_neg(vf_vec a) { return (vf_vec)-VF_BITS(a); }
+#undef VF_BITS
+
+/* a * b + c, which rounds once where the instruction set has a fused multiply-add. */
+VF_INLINE vf_vec vf_vec_fma(vf_vec a, vf_vec b, vf_vec c) {
+#if defined(VF_NATIVE) && VF_ISA_BYTES > 16
+  return VF_NATIVE(fmadd, a, b, c);
+#elif defined(__aarch64__) && VF_IS_FLOAT && VF_WIDTH > 1
+  return VF_NEON(vfmaq, c, a, b);
+#else
+  return vf_vec_add(vf_vec_mul(a, b), c);
+#endif
+}
+
 VF_INLINE bool vf_ivec_any(vf_ivec mask) {
 #if VF_X86 && VF_ISA_BYTES == 64
   return _mm512_test_epi32_mask((__m512i)mask, (__m512i)mask) != 0;
@@ -113,7 +146,7 @@ VF_INLINE vf_vec vf_vec_abs(vf_vec x) {
 #elif VF_IS_FLOAT
   return signbit(x) ? -x : x;
 #else
-  return vf_vec_select(x > 0, x, (vf_vec)(-(vf_uvec)x));
+  return vf_vec_select(x > 0, x, vf_vec_neg(x));
 #endif
 }
 
@@ -147,8 +180,8 @@ VF_INLINE vf_vec vf_vec_pow(vf_vec x, vf_vec y) {
   const vf_ivec negative = y < zero;
   vf_vec power = vf_vec_select(negative & (vf_vec_abs(x) != 1), zero, one);
   for (vf_vec bits = vf_vec_select(negative, y & 1, y); vf_ivec_any(bits != 0); bits >>= 1) {
-    power = (vf_vec)((vf_uvec)power * (vf_uvec)vf_vec_select((bits & 1) != 0, x, one));
-    x = (vf_vec)((vf_uvec)x * (vf_uvec)x);
+    power = vf_vec_mul(power, vf_vec_select((bits & 1) != 0, x, one));
+    x = vf_vec_mul(x, x);
   }
   return power;
 }

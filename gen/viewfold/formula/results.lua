@@ -1,0 +1,137 @@
+-- The last step of each result: from the formula's value to what its dtype can hold.
+
+local graph = require("viewfold.formula.graph")
+local integers = require("viewfold.formula.integers")
+local tables = require("viewfold.support.tables")
+local types = require("viewfold.support.types")
+
+local results = {}
+
+-- ---- Products of exact integers ----
+
+-- The operations that give an integer of integers.
+local KEEP_EXACT = tables.set([[
+  add sub neg mul square abs sign minimum maximum clamp floor ceil round where sum prod amax amin
+]])
+
+--- One operation on numbers again, on the exact integers that they stand for.
+---@param g Graph
+---@param node Node
+---@param exact table<Node, Node> those integers, of its arguments
+---@return Node?
+local function redo_exactly(g, node, exact)
+  local op = node.op
+  local arguments = tables.map(node, function(argument)
+    return exact[argument]
+  end)
+  if #node == 0 then
+    return integers.is_whole_leaf(node) and g:as(node, "integer") or nil
+  elseif op == "convert" then
+    return node[1]
+  elseif not KEEP_EXACT[op] or #arguments < #node then
+    return nil
+  elseif op == "mul" or op == "square" then
+    return g:node("mul", "integer", arguments[1], arguments[#arguments])
+  end
+  return op == "prod" and g:node(op, "integer", arguments[1])
+    or g:apply(op, table.unpack(arguments))
+end
+
+--- A number as an exact integer, if it is made of nothing else.
+---@param g Graph
+---@param root Node
+---@return Node?
+function results.exact_twin(g, root)
+  local exact = {}
+  for _, node in ipairs((graph.needed({ root }, integers.is_no_number))) do
+    exact[node] = node.type ~= "number" and node or redo_exactly(g, node, exact)
+    if exact[node] and #exact[node] > 0 then
+      exact[node].name = exact[node].name or node.name
+    end
+  end
+  return exact[root]
+end
+
+-- ---- Infinities in a kernel of integers ----
+
+--- Whether a node may be a constant infinity, given which of its arguments may be.
+---@param op Description
+---@param node Node
+---@param infinity number
+---@param may table<Node, boolean>
+---@return boolean
+local function may_equal(op, node, infinity, may)
+  local a, b, c = may[node[1]], may[node[2]], may[node[3]]
+  local wins = infinity > 0 and "max" or "min"
+  if node.op == "literal" or node.op == "operand" then
+    return (node.op == "literal" and node.value or op.operands[node.value + 1].absent) == infinity
+  elseif node.op == "where" then
+    return b or c
+  elseif node.op == "maximum" or node.op == "minimum" then
+    return a and b or node.op == wins .. "imum" and (a or b)
+  elseif node.op == "clamp" then
+    return infinity > 0 and (a or b) and c or infinity < 0 and (a and b or c)
+  end
+  local is_extreme = node.op == "amax" or node.op == "amin"
+  return is_extreme and (a or node.op ~= "a" .. wins and op.given.allow_empty)
+end
+
+---@param op Description
+---@param root Node
+---@return boolean
+local function may_be_infinite(op, root)
+  return tables.any({ math.huge, -math.huge }, function(infinity)
+    local may = {}
+    for _, node in ipairs((graph.needed({ root }, integers.is_no_number))) do
+      may[node] = node.type == "number" and may_equal(op, node, infinity, may)
+    end
+    return may[root]
+  end)
+end
+
+-- The ends of the op's own dtype, which the plan passes after the arguments.
+local LOWEST = { c_name = "lowest", type = "int", index = "VF_LOWEST", is_fact = true }
+local HIGHEST = { c_name = "highest", type = "int", index = "VF_HIGHEST", is_fact = true }
+
+--- A kernel of integers has the ends of its own dtype for the infinities. This moves them to the
+--- ends of the result's dtype, where a cast would wrap them.
+---@param g Graph
+---@param node Node
+---@param dtype string? the result's own
+---@return Node
+local function move_ends(g, node, dtype)
+  local low, high = g:leaf("param", "number", graph.PER_CALL, LOWEST), nil
+  if dtype then
+    local lowest, highest = types.ends(dtype)
+    low, high = g:literal(lowest, "number"), g:literal(highest, "number")
+  end
+  return g:node("ends", "number", node, low, high or g:leaf("param", "number", low.level, HIGHEST))
+end
+
+-- ---- All of it ----
+
+--- The node that a result stores.
+---@param op Description
+---@param scope Scope
+---@param result Result
+---@param node Node
+---@return Node
+function results.as_stored(op, scope, result, node)
+  local g, dtype = scope.graph, result.dtype
+  if dtype == "bool" then
+    return g:as(node, "mask")
+  elseif node.type ~= "number" then
+    local stays_exact = dtype or integers.reach(node) and not result.gradient_of
+    return g:as(node, stays_exact and "integer" or "number")
+  elseif not (g.integers and may_be_infinite(op, node)) then
+    return types.is_integer(dtype) and results.exact_twin(g, node) or node
+  elseif dtype and not types.is_integer(dtype) then
+    local problem = "the %s result %s may be inf, which a kernel of integers cannot give: "
+      .. "list only floats in dtypes"
+    scope.complain(scope.assigned[result.name], problem, dtype, result.name)
+    return node
+  end
+  return move_ends(g, node, dtype)
+end
+
+return results

@@ -1,0 +1,63 @@
+/* The types of <viewfold/vector.h> for a device, where a vector is one number and a mask is 0 or
+ * not, and the functions of its integers. */
+
+#define VF_WIDTH 1
+#define VF_IS_FLOAT (VF_NUMBER >= VF_FLOAT16)
+#define VF_LANE(vector, i) (vector)
+#define VF_FN(name) VF_JOIN(VF_JOIN(vf, VF_PART), name)
+#define vf_state VF_FN(vec_state)
+
+#if VF_NUMBER == VF_INT32
+typedef int32_t vf_number;
+#elif VF_NUMBER == VF_INT64
+typedef int64_t vf_number;
+#elif VF_NUMBER == VF_UINT32
+typedef uint32_t vf_number;
+#elif VF_NUMBER == VF_UINT64
+typedef uint64_t vf_number;
+#elif VF_NUMBER == VF_FLOAT32
+typedef float vf_number;
+#else
+typedef double vf_number;
+#endif
+
+#if VF_NUMBER == VF_INT32 || VF_NUMBER == VF_UINT32 || VF_NUMBER == VF_FLOAT32
+#define VF_INTEGERS VF_INT32
+typedef int32_t vf_ivec;
+typedef uint32_t vf_uvec;
+#else
+#define VF_INTEGERS VF_INT64
+typedef int64_t vf_ivec;
+typedef uint64_t vf_uvec;
+#endif
+
+typedef vf_ivec vf_mask;
+
+#define vf_ivec_of(integer) ((vf_ivec)(integer))
+
+VF_INLINE vf_ivec vf_ivec_from_mask(vf_mask mask) { return mask != 0; }
+VF_INLINE bool vf_ivec_any(vf_mask mask) { return mask != 0; }
+VF_INLINE vf_ivec vf_ivec_select(vf_mask mask, vf_ivec a, vf_ivec b) { return mask ? a : b; }
+VF_INLINE vf_ivec vf_ivec_highest(void) { return (vf_ivec)(~(vf_uvec)0 >> 1); }
+VF_INLINE vf_ivec vf_ivec_lowest(void) { return ~vf_ivec_highest(); }
+VF_INLINE vf_ivec vf_ivec_add(vf_ivec a, vf_ivec b) { return (vf_ivec)((vf_uvec)a + (vf_uvec)b); }
+VF_INLINE vf_ivec vf_ivec_sub(vf_ivec a, vf_ivec b) { return (vf_ivec)((vf_uvec)a - (vf_uvec)b); }
+VF_INLINE vf_ivec vf_ivec_mul(vf_ivec a, vf_ivec b) { return (vf_ivec)((vf_uvec)a * (vf_uvec)b); }
+VF_INLINE vf_ivec vf_ivec_neg(vf_ivec a) { return vf_ivec_sub(0, a); }
+
+/* ---- An op's arguments, as they lie in a vf_work_value ---- */
+
+typedef struct {
+  int64_t kind;
+  union {
+    int64_t integer;
+    uint64_t large;
+    double real;
+  };
+} vf_scalar;
+
+typedef union {
+  int64_t integer, boolean;
+  double real;
+  vf_scalar scalar;
+} vf_value;
