@@ -42,7 +42,7 @@ backward(op, "prod", {
 backward(op, "logsumexp", {
   formula = [[
     weight = exp(self - amax(self))
-    grad_self = where(self == -inf, 0, weight * (grad / sum(weight)))
+    grad_self = where(self == -inf, 0, weight * (grad * (1 / sum(weight))))
   ]],
 })
 

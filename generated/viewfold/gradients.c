@@ -1909,7 +1909,7 @@ vf_status vf_prod_backward_out(vf_tensor *grad_self, const vf_tensor *self, cons
 static const vf_op logsumexp_backward_op;
 
 /* weight = exp(self - amax(self))
- * grad_self = where(self == -inf, 0, weight * (grad / sum(weight))) */
+ * grad_self = where(self == -inf, 0, weight * (grad * (1 / sum(weight)))) */
 static vf_status logsumexp_backward_plan(vf_plan *plan, const vf_tensor *self,
                                          const vf_tensor *grad, vf_axes dim, bool keepdim) {
   vf_value *args = plan->args.values;
@@ -10264,7 +10264,7 @@ static const vf_device_code prod_backward_device = {
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec self = vf_load_vec(vf_at, 0);\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_select(vf_vec_eq(self, vf_vec_of(0)), lane->at_zero, vf_vec_select(lane->t2, vf_vec_share(lane->others, self), vf_vec_of(0))));\n"
+        "  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_select(vf_vec_eq(self, vf_vec_of(0)), lane->at_zero, vf_vec_select(lane->t2, vf_vec_div(lane->others, self), vf_vec_of(0))));\n"
         "  vf_store_vec(vf_at, 2, vf_vec_checked(grad_self));\n"
         "}\n",
 };
@@ -10323,7 +10323,7 @@ static const vf_device_code logsumexp_backward_device = {
         "}\n"
         "VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, const vf_cursor *vf_at, vf_context c) {\n"
         "  const vf_vec grad = vf_load_vec(vf_at, 1);\n"
-        "  lane->t1 = vf_vec_share(grad, s->sum1);\n"
+        "  lane->t1 = vf_vec_weigh(grad, vf_vec_div(vf_vec_of(1), s->sum1));\n"
         "}\n"
         "#undef VF_PART\n"
         "VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *vf_at, vf_context c) {\n"

@@ -3146,9 +3146,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, cons
                            vf_context c) {
   const vf_vec grad_self = vf_vec_weigh(grad,
                                         vf_vec_select(self == vf_vec_of(0), lane->at_zero,
-                                                      vf_vec_select(lane->t2,
-                                                                    vf_vec_share(lane->others,
-                                                                                 self),
+                                                      vf_vec_select(lane->t2, lane->others / self,
                                                                     vf_vec_of(0))));
   *grad_self_out = vf_vec_checked(grad_self);
 }
@@ -3159,7 +3157,7 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, cons
 /* ---- logsumexp_backward ---- */
 
 /* weight = exp(self - amax(self))
- * grad_self = where(self == -inf, 0, weight * (grad / sum(weight))) */
+ * grad_self = where(self == -inf, 0, weight * (grad * (1 / sum(weight)))) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP logsumexp_backward_kernel
 #define VF_FORMULA
@@ -3231,7 +3229,7 @@ VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
 }
 
 VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t1 = vf_vec_share(grad, s->sum1);
+  lane->t1 = vf_vec_weigh(grad, vf_vec_of(1) / s->sum1);
 }
 
 #include <viewfold/detail/pass.h>

@@ -78,8 +78,8 @@ static vf_dtype promote_operands(const vf_plan *plan) {
   return dtype == VF_AUTO ? self->dtype : dtype;
 }
 
-/* The number that an absent operand acts as keeps its value, so it promotes integers that cannot
- * hold it. An infinity does not: among integers it is an end of their dtype. */
+/* The number that an absent operand acts as keeps its value, so it promotes a kernel of integers
+ * that cannot hold it. An infinity does not: among integers it is an end of their dtype. */
 static VF_NOINLINE vf_dtype promote_with_absent(vf_dtype dtype, vf_scalar absent) {
   const double number = vf_scalar_as_double(absent);
   if (!isfinite(number)) return dtype;
@@ -100,9 +100,14 @@ static bool acts_as_number(const vf_operand *operand) {
 
 static vf_dtype choose_dtype(const vf_plan *plan) {
   vf_dtype dtype = promote_operands(plan);
-  for (int i = 1; i < plan->operand_count && !vf_is_float(dtype); i++)
-    if (acts_as_number(&plan->operands[i]) && !plan->operands[i].typed)
-      dtype = promote_with_absent(dtype, plan->operands[i].number);
+  for (int i = 1; i < plan->operand_count && !vf_is_float(dtype); i++) {
+    const vf_operand *operand = &plan->operands[i];
+    if (!acts_as_number(operand) || operand->typed) continue;
+    const vf_kernel *kernel = choose_kernel(plan->op, dtype, dtype);
+    if (!kernel || vf_is_float(kernel->dtype)) continue;
+    const vf_dtype holding = promote_with_absent(kernel->dtype, operand->number);
+    if (holding != kernel->dtype) dtype = holding;
+  }
   return dtype;
 }
 

@@ -119,13 +119,13 @@ static void a_failed_compile_is_tried_once(void **state) {
   vf_tensor *x = onto(m.backend, counting(VF_FLOAT32, VF_INTS(3))), *result;
   for (int i = 0; i < 2; i++) {
     assert_fails(VF_ERR_BACKEND, "neg: mock: line 7: no such thing", vf_neg(&result, x));
-    assert_ok(vf_var(&result, x, VF_ALL_AXES, 1, false));
+    assert_ok(vf_prod(&result, x, VF_ALL_AXES, false, VF_AUTO));
     result = onto(built_in("host"), result);
-    assert_values(result, 1);
+    assert_values(result, 0);
     vf_release(result);
   }
   assert_int_equal(seen.compiled, 2);
-  assert_int_equal(vf_backend_fallbacks(m.backend, stock_op("var")), 2);
+  assert_int_equal(vf_backend_fallbacks(m.backend, stock_op("prod")), 2);
   vf_release(x);
   mock_stop(&m);
   assert_int_equal(seen.freed, 0);

@@ -196,8 +196,9 @@ static void integers_stay_exact(void **state) {
 
   vf_tensor *low = onto(opencl, tensor_of(VF_INT64, VF_INTS(1), 0x1p63)), *equal = NULL;
   vf_tensor *high = onto(opencl, tensor_of(VF_UINT64, VF_INTS(1), 0x1p63));
-  assert_fails(VF_ERR_UNSUPPORTED, "holds these integers exactly", vf_eq(&equal, low, high));
-  release_all(low, high);
+  assert_ok(vf_eq(&equal, low, high));
+  assert_values(equal, 0);
+  release_all(low, high, equal);
 }
 
 /* ---- Views ---- */

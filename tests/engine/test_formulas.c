@@ -166,7 +166,7 @@ static void integers_stay_exact_past_24_bits(void **state) {
   assert_ok(fx_find(&hits, &next, &square, x, VF_ALL_AXES, false, target));
   assert_values(hits, 1);
   assert_values(next, 2 * odd + 1);
-  assert_values(square, 0x1p48); /* A product of two integers is a number, here a float32. */
+  assert_values(square, odd * odd);
   release_all(x, target, hits, next, square);
 
   target = tensor_of(VF_INT64, VF_NO_INTS, 0x1p32);

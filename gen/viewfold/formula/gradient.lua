@@ -131,7 +131,7 @@ function gradient.of(g, seeds, inputs)
   local nodes, active = find_active(tables.pluck(seeds, "result"), inputs)
   -- What reaches a value per lane from the elements waits in from_elements, and is summed once.
   local flows, from_elements, sums = {}, {}, early_sums.new(g, tables.pluck(seeds, "grad"))
-  g.weighs = true
+  g.weighs = operations.in_derived_gradient
   local function send(node, flow, level)
     local inbox = node.level < level and from_elements or flows
     inbox[node] = add_flows(g, inbox[node], flow)

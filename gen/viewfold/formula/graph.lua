@@ -29,7 +29,7 @@ graph.PER_CALL, graph.PER_LANE, graph.PER_ELEMENT = 0, 1, 2
 ---@field nodes Node[]
 ---@field known table<string, Node>
 ---@field integers boolean some of its kernels are of integers
----@field weighs boolean? its products and quotients are a gradient's: see operations.weighing
+---@field weighs table<string, string>? what some operations become in a gradient
 ---@field line integer that of the formula which is being read, for the nodes that are made
 local Graph = {}
 Graph.__index = Graph
@@ -288,7 +288,7 @@ function Graph:apply(op, ...)
   if type == "integer" and ON_INTEGERS[op] then
     return ON_INTEGERS[op](self, table.unpack(arguments))
   elseif self.weighs and type == "number" and not tables.any(arguments, is_ordinary) then
-    op = operations.weighing[op] or op
+    op = self.weighs[op] or op
   end
   return self:node(op, operations.by_name[op].gives or type, table.unpack(arguments))
 end

@@ -101,7 +101,8 @@ local function open_scope(op, complain)
   local operands = add_operands(op, scope)
   add_params(op, scope)
   scope.defaults.epsilon = g:leaf("param", "number", graph.PER_CALL, EPSILON)
-  g.weighs = op.results[1].gradient_of and not op.derived and not g.integers
+  local is_written_gradient = op.results[1].gradient_of and not op.derived and not g.integers
+  g.weighs = is_written_gradient and operations.in_written_gradient or nil
   if scope.has_lanes then
     scope.values.n = scope.values.n or g:leaf("n", "integer", graph.PER_CALL)
     scope.values.index = scope.values.index or g:leaf("index", "integer", graph.PER_ELEMENT)
@@ -243,7 +244,7 @@ end
 ---@return Node[]
 local function check_for_nan(g, roots)
   return tables.map(roots, function(root)
-    return g:node("checked", "number", root)
+    return root.scalar and root or g:node("checked", "number", root)
   end)
 end
 
@@ -297,7 +298,7 @@ function formula.compile(op, report)
   end
   note_needs(compiled, op)
   constants.check(op, scope, compiled)
-  scope.graph.weighs = false
+  scope.graph.weighs = nil
   rewrite_outputs(compiled, rounding.fuse)
   if compiled.weighs then
     rewrite_outputs(compiled, check_for_nan)

@@ -65,8 +65,7 @@ local function find_sensitive(g, nodes)
   for _, node in ipairs(nodes) do
     local asks = operations.comparisons[node.op] or g.integers and not operations.wrapping[node.op]
     for _, argument in ipairs(asks and not node.scalar and node or {}) do
-      local is_variable = argument.type == "number" and argument.op ~= "literal"
-      sensitive[#sensitive + 1] = is_variable and argument or nil
+      sensitive[#sensitive + 1] = argument.type == "number" and argument or nil
     end
   end
   return sensitive
@@ -83,18 +82,19 @@ local function find_bounds(nodes, limit)
   return bounds
 end
 
---- How large each node may grow in a 32-bit kernel, of those that must stay exact.
+--- How large each node may grow in a 32-bit kernel, of those that must stay exact. Numbers
+--- that are constants are left to constants.lua.
 ---@param g Graph
 ---@param nodes Node[]
 ---@param counted Node[] the roots that go to integer results
 ---@return table<Node, number>
 local function find_capacities(g, nodes, counted)
-  local capacities, bounds = {}, find_bounds(nodes, 1)
+  local capacities, at_two, at_three = {}, find_bounds(nodes, 2.0), find_bounds(nodes, 3.0)
   for _, node in ipairs(nodes) do
     capacities[node] = node.type == "integer" and INT32_MAX or nil
   end
   for _, node in ipairs(tables.join(find_sensitive(g, nodes), counted)) do
-    capacities[node] = capacities[node] or bounds[node] and FLOAT32_EXACT or nil
+    capacities[node] = capacities[node] or at_two[node] ~= at_three[node] and FLOAT32_EXACT or nil
   end
   return capacities
 end

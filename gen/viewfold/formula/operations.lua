@@ -161,7 +161,10 @@ operations.by_name = {
 
 --- What a product and a quotient are in a gradient. There 0 times anything is 0, even infinity or
 --- NaN: a value that has no weight in the result gets no gradient, however steep its slope.
-operations.weighing = { mul = "weigh", div = "share" }
+operations.in_derived_gradient = { mul = "weigh", div = "share" }
+
+--- In a gradient that a user wrote, 0 / 0 stays NaN: it shows a case that the formula has missed.
+operations.in_written_gradient = { mul = "weigh" }
 
 operations.commutative = tables.set("add mul weigh")
 

@@ -143,9 +143,12 @@ static void choose_trial(trial *t, rng *r, const twin *twin, int serial) {
   if (twin->gives == FLOATED && t->promoted < VF_FLOAT16) t->result = t->promoted = VF_FLOAT64;
 }
 
+/* An input goes straight to the kernel's dtype, which is never a 16-bit float. */
 static number *spread(const trial *t, const vf_tensor *input) {
   vf_tensor *full = NULL;
-  assert_ok(vf_empty(&full, t->compares_integers ? vf_dtype_of(input) : t->promoted, sizes_in(t)));
+  const vf_dtype kernel =
+      is_float(t->promoted) ? vf_promote_dtypes(t->promoted, VF_FLOAT32) : t->promoted;
+  assert_ok(vf_empty(&full, t->compares_integers ? vf_dtype_of(input) : kernel, sizes_in(t)));
   assert_ok(vf_copy_(full, input));
   number *items = numbers_of(full);
   vf_release(full);
