@@ -82,7 +82,7 @@ op "scatter_add" (along_an_axis {
 
 op "scatter_reduce" (along_an_axis {
   doc = [[Reduces the elements of src into those of self that gather would read. An element that no
-    entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit sum
+    entry names stays as it is. NaN wins in amax and amin. A mean of integers is their exact sum
     over their count, rounded down.]],
   params = {
     INDEX,

@@ -776,13 +776,13 @@ def scatter_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | No
 @_t.overload
 def scatter_reduce(self: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Reduces the elements of src into those of self that gather would read. An element that no
-    entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit
+    entry names stays as it is. NaN wins in amax and amin. A mean of integers is their exact
     sum over their count, rounded down."""
 
 @_t.overload
 def scatter_reduce(self: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Reduces the elements of src into those of self that gather would read. An element that no
-    entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit
+    entry names stays as it is. NaN wins in amax and amin. A mean of integers is their exact
     sum over their count, rounded down."""
 
 @_t.overload
@@ -1596,13 +1596,13 @@ class _Methods:
     def scatter_reduce(self, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Reduces the elements of src into those of self that gather would read. An element
         that no entry names stays as it is. NaN wins in amax and amin. A mean of integers is
-        their 64-bit sum over their count, rounded down."""
+        their exact sum over their count, rounded down."""
 
     @_t.overload
     def scatter_reduce(self, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Reduces the elements of src into those of self that gather would read. An element
         that no entry names stays as it is. NaN wins in amax and amin. A mean of integers is
-        their 64-bit sum over their count, rounded down."""
+        their exact sum over their count, rounded down."""
 
     @_t.overload
     def scatter_reduce_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_reduce_backward_results:

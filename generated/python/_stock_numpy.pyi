@@ -777,13 +777,13 @@ def scatter_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | 
 @_t.overload
 def scatter_reduce(self: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, src: _npt.ArrayLike, reduce: str, include_self: bool = True, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Reduces the elements of src into those of self that gather would read. An element that no
-    entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit
+    entry names stays as it is. NaN wins in amax and amin. A mean of integers is their exact
     sum over their count, rounded down."""
 
 @_t.overload
 def scatter_reduce(self: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, src: _npt.ArrayLike, reduce: str, include_self: bool = True, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Reduces the elements of src into those of self that gather would read. An element that no
-    entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit
+    entry names stays as it is. NaN wins in amax and amin. A mean of integers is their exact
     sum over their count, rounded down."""
 
 @_t.overload

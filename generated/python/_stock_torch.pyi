@@ -545,13 +545,13 @@ def scatter_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None =
 @_t.overload
 def scatter_reduce(self: _torch.Tensor, dim: int | None, index: _torch.Tensor, src: _torch.Tensor, reduce: str, include_self: bool = True) -> _torch.Tensor:
     """Reduces the elements of src into those of self that gather would read. An element that no
-    entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit
+    entry names stays as it is. NaN wins in amax and amin. A mean of integers is their exact
     sum over their count, rounded down."""
 
 @_t.overload
 def scatter_reduce(self: _torch.Tensor, dim: int | None = None, *, index: _torch.Tensor, src: _torch.Tensor, reduce: str, include_self: bool = True) -> _torch.Tensor:
     """Reduces the elements of src into those of self that gather would read. An element that no
-    entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit
+    entry names stays as it is. NaN wins in amax and amin. A mean of integers is their exact
     sum over their count, rounded down."""
 
 @_t.overload

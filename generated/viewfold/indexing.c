@@ -1212,7 +1212,7 @@ static const vf_op scatter_reduce_op = {
     .info.name = "scatter_reduce",
     .info.doc = "Reduces the elements of src into those of self that gather would read. An "
                 "element that no entry names stays as it is. NaN wins in amax and amin. A mean "
-                "of integers is their 64-bit sum over their count, rounded down.",
+                "of integers is their exact sum over their count, rounded down.",
     .info.kind = VF_OP_TENSOR,
     .info.self_name = "self",
     .info.param_count = 5,

@@ -79,7 +79,7 @@ VF_API vf_status vf_scatter_add_(vf_tensor *self, vf_axis dim, const vf_tensor *
 /* scatter_reduce(self, dim=None, index, src, reduce, include_self=True) -> result
  *
  * Reduces the elements of src into those of self that gather would read. An element that no
- * entry names stays as it is. NaN wins in amax and amin. A mean of integers is their 64-bit sum
+ * entry names stays as it is. NaN wins in amax and amin. A mean of integers is their exact sum
  * over their count, rounded down. */
 VF_API vf_status vf_scatter_reduce(vf_tensor **result, const vf_tensor *self, vf_axis dim,
                                    const vf_tensor *index, const vf_tensor *src, const char *reduce,

@@ -59,7 +59,7 @@ vf_status vf_scatter_add_kernel(vf_call *call, vf_tensor *result, const vf_tenso
 
 /* scatter_reduce: Reduces the elements of src into those of self that gather would read. An
  * element that no entry names stays as it is. NaN wins in amax and amin. A mean of integers is
- * their 64-bit sum over their count, rounded down. */
+ * their exact sum over their count, rounded down. */
 vf_status vf_scatter_reduce_shape(vf_call *call, vf_geometry *g, const vf_tensor *self, int64_t dim,
                                   const vf_tensor *index, const vf_tensor *src, int64_t reduce,
                                   bool include_self);

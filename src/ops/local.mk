@@ -3,16 +3,18 @@ libviewfold_la_SOURCES += \
   src/ops/folds/product.h \
   src/ops/folds/running_extreme.h \
   src/ops/folds/running_sum.h \
+  src/ops/gradients/cross.c \
   src/ops/gradients/indexing.c \
   src/ops/gradients/ordering.c \
   src/ops/gradients/rearranging.c \
+  src/ops/gradients/renorm.c \
   src/ops/gradients/scans.h \
   src/ops/gradients/scattering.c \
   src/ops/gradients/shapes.h \
   src/ops/gradients/typed_ordering.h \
-  src/ops/gradients/vectors.c \
   src/ops/indexing/alpha.h \
   src/ops/indexing/cross.c \
+  src/ops/indexing/cross.h \
   src/ops/indexing/diagonals.c \
   src/ops/indexing/diff.c \
   src/ops/indexing/entries.c \
@@ -29,6 +31,8 @@ libviewfold_la_SOURCES += \
   src/ops/indexing/renorm.c \
   src/ops/indexing/rotations.c \
   src/ops/indexing/scatter_reduce.c \
+  src/ops/indexing/sums.c \
+  src/ops/indexing/sums.h \
   src/ops/integers.h \
   src/ops/ordering/each_width.h \
   src/ops/ordering/kernels.c \
@@ -44,6 +48,7 @@ libviewfold_la_SOURCES += \
   src/ops/ordering/sorting.h \
   src/ops/ordering/tiny_lanes.h \
   src/ops/ordering/typed_kernels.h \
+  src/ops/unbounded.h \
   src/ops/views/axes.c \
   src/ops/views/pieces.c \
   src/ops/views/shapes.c \

@@ -1,40 +1,33 @@
 /* The lane kernels of the gradients of the scans and of diff. Like those ops' running values, the
- * arithmetic is float64 for both dtypes. */
-
-VF_INLINE double *VF_FN(scratch)(vf_call *call, int64_t count) {
-  return vf_scratch(call, (size_t)count * sizeof(double));
-}
+ * arithmetic has the precision of float64 for both dtypes. */
+#include "unbounded.h"
 
 VF_INLINE vf_status VF_FN(cumsum_backward)(vf_call *call, vf_number *grad_self, const vf_number *x,
                                            int64_t n, const vf_number *grad) {
-  double total = 0;
-  for (int64_t i = n - 1; i >= 0; i--) grad_self[i] = (vf_number)(total += grad[i]);
+  vf_unbounded total = vf_unbounded_of(0);
+  for (int64_t i = n - 1; i >= 0; i--) {
+    total = vf_unbounded_plus(total, grad[i]);
+    grad_self[i] = (vf_number)vf_unbounded_value(total);
+  }
   return VF_OK;
 }
 
-/* Before the first zero, an element can be divided out of the products that follow it. After it,
- * every product has another factor of 0. The zero itself needs the products without it. */
+/* An element gets the gradient that arrives at its running product, times the product of the
+ * elements before it. That needs no division, so zeros are no special case. */
 VF_INLINE vf_status VF_FN(cumprod_backward)(vf_call *call, vf_number *grad_self, const vf_number *x,
                                             int64_t n, const vf_number *grad) {
-  double *before = VF_FN(scratch)(call, n + 1); /* the product of the first i elements */
+  vf_unbounded *before = vf_scratch(call, (size_t)n * sizeof *before);
   if (!before) return VF_ERR_NOMEM;
-  int64_t zero = 0;
-  for (before[0] = 1; zero < n && x[zero] != 0; zero++) before[zero + 1] = before[zero] * x[zero];
-
-  double later = 0;
-  for (int64_t i = zero - 1; i >= 0; i--) {
-    grad_self[i] = (vf_number)(grad[i] * before[i] + later / x[i]);
-    later += grad[i] * before[i + 1];
+  vf_unbounded product = vf_unbounded_of(1), arriving = vf_unbounded_of(0);
+  for (int64_t i = 0; i < n; i++) {
+    before[i] = product;
+    product = vf_unbounded_weigh(product, vf_unbounded_of(x[i]));
   }
-  if (zero == n) return VF_OK;
-
-  double product = before[zero], total = grad[zero] * product;
-  for (int64_t i = zero + 1; i < n; i++) {
-    product *= x[i];
-    total += grad[i] * product;
-    grad_self[i] = 0;
+  for (int64_t i = n - 1; i >= 0; i--) {
+    arriving = vf_unbounded_plus(arriving, grad[i]);
+    grad_self[i] = (vf_number)vf_unbounded_value(vf_unbounded_weigh(arriving, before[i]));
+    arriving = vf_unbounded_weigh(arriving, vf_unbounded_of(x[i]));
   }
-  grad_self[zero] = (vf_number)total;
   return VF_OK;
 }
 
@@ -42,14 +35,15 @@ VF_INLINE vf_status VF_FN(cumprod_backward)(vf_call *call, vf_number *grad_self,
  * leads, and NaN is the most extreme. */
 VF_INLINE vf_status VF_FN(credit_leaders)(vf_number *grad_self, const vf_number *x, int64_t n,
                                           const vf_number *grad, bool largest) {
-  double total = 0;
+  vf_unbounded total = vf_unbounded_of(0);
   for (int64_t i = 0, leader = 0; i < n; i++) {
     if ((largest ? x[i] >= x[leader] : x[i] <= x[leader]) || isnan(x[i])) {
       leader = i;
-      total = 0;
+      total = vf_unbounded_of(0);
     }
     grad_self[i] = 0;
-    grad_self[leader] = (vf_number)(total += grad[i]);
+    total = vf_unbounded_plus(total, grad[i]);
+    grad_self[leader] = (vf_number)vf_unbounded_value(total);
   }
   return VF_OK;
 }
@@ -66,27 +60,33 @@ VF_INLINE vf_status VF_FN(cummin_backward)(vf_call *call, vf_number *grad_self, 
 
 /* The running sum of exponentials at i has two parts: element i, and all before it. A gradient that
  * arrives there is divided between them in proportion. The sum is kept relative to the largest
- * element so far, so that nothing overflows. Equal infinities count as equal numbers. */
+ * element so far, so that nothing overflows. An element of -inf has no share, and those of +inf
+ * count as equal numbers. */
 VF_INLINE vf_status VF_FN(logcumsumexp_backward)(vf_call *call, vf_number *grad_self,
                                                  const vf_number *x, int64_t n,
                                                  const vf_number *grad) {
-  double *own_share = VF_FN(scratch)(call, 2 * n);
-  if (!own_share) return VF_ERR_NOMEM;
-  double *earlier_share = own_share + n, peak = -INFINITY, sum = 0;
+  struct {
+    vf_unbounded own, earlier;
+  } *shares = vf_scratch(call, (size_t)n * sizeof *shares);
+  if (!shares) return VF_ERR_NOMEM;
+  double peak = -INFINITY;
+  vf_unbounded sum = vf_unbounded_of(0), arriving = vf_unbounded_of(0);
   for (int64_t i = 0; i < n; i++) {
     const bool rises = x[i] > peak;
-    const double ratio = x[i] == peak ? 1 : exp(-fabs(x[i] - peak));
-    const double own = rises ? 1 : ratio, earlier = rises ? sum * ratio : sum;
+    const vf_unbounded ratio =
+        x[i] == peak ? vf_unbounded_of(peak > -INFINITY) : vf_unbounded_exp(-fabs(x[i] - peak));
+    const vf_unbounded own = rises ? vf_unbounded_of(1) : ratio;
+    const vf_unbounded earlier = rises ? vf_unbounded_multiply(sum, ratio) : sum;
     if (rises) peak = x[i];
-    sum = own + earlier;
-    own_share[i] = own / sum;
-    earlier_share[i] = earlier / sum;
+    sum = vf_unbounded_add(own, earlier);
+    const vf_unbounded inverse = vf_unbounded_divide(vf_unbounded_of(1), sum);
+    shares[i].own = vf_unbounded_weigh(own, inverse);
+    shares[i].earlier = vf_unbounded_weigh(earlier, inverse);
   }
-  double arriving = 0;
   for (int64_t i = n - 1; i >= 0; i--) {
-    arriving += grad[i];
-    grad_self[i] = (vf_number)(arriving * own_share[i]);
-    arriving *= earlier_share[i];
+    arriving = vf_unbounded_plus(arriving, grad[i]);
+    grad_self[i] = (vf_number)vf_unbounded_value(vf_unbounded_weigh(arriving, shares[i].own));
+    arriving = vf_unbounded_weigh(arriving, shares[i].earlier);
   }
   return VF_OK;
 }
@@ -96,7 +96,7 @@ VF_INLINE vf_status VF_FN(logcumsumexp_backward)(vf_call *call, vf_number *grad_
 VF_INLINE vf_status VF_FN(diff_backward)(vf_call *call, vf_number *grad_self, const vf_number *x,
                                          int64_t n, const vf_number *grad, int64_t grad_n,
                                          int64_t times) {
-  double *values = VF_FN(scratch)(call, n);
+  double *values = vf_scratch(call, (size_t)n * sizeof *values);
   if (!values) return VF_ERR_NOMEM;
   for (int64_t i = 0; i < n; i++) values[i] = i < grad_n ? grad[i] : 0;
   for (int64_t length = grad_n; grad_n > 0 && length < n; length++) {

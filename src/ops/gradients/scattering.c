@@ -7,6 +7,7 @@
 
 #include "gradients/shapes.h"
 #include "indexing/entries.h"
+#include "unbounded.h"
 
 /* Each part is row-major, and has an item for each write or for each element of self. */
 typedef struct writes {
@@ -120,31 +121,28 @@ typedef struct reduction {
   const double *extremes;     /* per element: the result of amax or amin; otherwise NULL */
 } reduction;
 
-/* 0 times an infinity is 0 here: what has no weight gets no gradient. */
-static long double weigh(long double grad, long double slope) {
-  return grad == 0 || slope == 0 ? 0 : grad * slope;
-}
-
 /* A factor gets the product of those before it, times that of grad and those after it. That needs
  * no division, so zeros are no special case. */
 static vf_status undo_products(vf_call *call, const reduction *r) {
   const writes *w = &r->writes;
   const int64_t *targets = vf_data(w->targets.tensor);
   double *of_element = vf_data(w->grad_self.tensor), *of_write = vf_data(w->grad_src.tensor);
-  long double *running = vf_scratch(call, (size_t)(w->elements + w->count) * sizeof *running);
+  vf_unbounded *running = vf_scratch(call, (size_t)(w->elements + w->count) * sizeof *running);
   if (!running) return VF_ERR_NOMEM;
-  long double *before = running + w->elements;
+  vf_unbounded *before = running + w->elements;
   for (int64_t k = 0; k < w->count; k++)
-    running[targets[k]] = r->include_self ? r->self[targets[k]] : 1;
+    running[targets[k]] = vf_unbounded_of(r->include_self ? r->self[targets[k]] : 1);
   for (int64_t k = 0; k < w->count; k++) {
     before[k] = running[targets[k]];
-    running[targets[k]] *= r->terms[k];
+    running[targets[k]] = vf_unbounded_weigh(before[k], vf_unbounded_of(r->terms[k]));
   }
-  for (int64_t k = 0; k < w->count; k++) running[targets[k]] = of_element[targets[k]];
+  for (int64_t k = 0; k < w->count; k++)
+    running[targets[k]] = vf_unbounded_of(of_element[targets[k]]);
   for (int64_t k = w->count - 1; k >= 0; k--) {
-    of_write[k] = (double)weigh(running[targets[k]], before[k]);
-    running[targets[k]] = weigh(running[targets[k]], r->terms[k]);
-    of_element[targets[k]] = r->include_self ? (double)running[targets[k]] : 0;
+    vf_unbounded *after = &running[targets[k]];
+    of_write[k] = vf_unbounded_value(vf_unbounded_weigh(*after, before[k]));
+    *after = vf_unbounded_weigh(*after, vf_unbounded_of(r->terms[k]));
+    of_element[targets[k]] = r->include_self ? vf_unbounded_value(*after) : 0;
   }
   return VF_OK;
 }

@@ -1,18 +1,8 @@
-/* index_add. Dtypes of one or two bytes are summed in four, and narrowed once at the end. */
+/* index_add. */
 #include <viewfold/indexing_kernels.h>
 
 #include "indexing/alpha.h"
-#include "indexing/entries.h"
-
-static vf_status add_widened(vf_call *call, vf_tensor *target, const vf_entries *entries,
-                             const vf_tensor *source, vf_scalar alpha) {
-  const vf_dtype wide = vf_is_half(vf_dtype_of(target)) ? VF_FLOAT32 : VF_INT32;
-  vf_part sums, terms;
-  VF_TRY(vf_borrow_converted(call, &sums, target, wide));
-  VF_TRY(vf_borrow_converted(call, &terms, source, wide));
-  VF_TRY(vf_write_entries(call, sums.tensor, entries, terms.tensor, VF_UPDATE_ADD, alpha));
-  return vf_copy_(target, sums.tensor);
-}
+#include "indexing/sums.h"
 
 /* For each entry, the position of the last one that names the same slice. Only the named elements
  * of `positions` are written and read, so the cost does not grow with `size`. */
@@ -40,7 +30,7 @@ static vf_status add_to_named_slices(vf_call *call, vf_tensor *target, const vf_
   VF_TRY(vf_read_entries(call, slices.tensor, target, entries));
   VF_TRY(find_last_repeats(call, &last, index, vf_size(target, entries->dim)));
   VF_TRY(vf_slice_entries(call, &among_slices, slices.tensor, entries->dim, last.tensor));
-  VF_TRY(add_widened(call, slices.tensor, &among_slices, source, alpha));
+  VF_TRY(vf_add_entries(call, slices.tensor, &among_slices, source, alpha));
   return vf_write_entries(call, target, entries, slices.tensor, VF_UPDATE_COPY, VF_SCALAR(1));
 }
 
@@ -51,9 +41,9 @@ vf_status vf_index_add_kernel(vf_call *call, vf_tensor *result, const vf_tensor 
   VF_TRY(vf_slice_entries(call, &entries, self, dim, index));
   VF_TRY(vf_copy_(result, self));
   if (vf_numel(source) == 0) return VF_OK;
-  if (vf_dtype_size(vf_dtype_of(self)) >= 4)
-    return vf_write_entries(call, result, &entries, source, VF_UPDATE_ADD, alpha);
-  if (vf_numel(index) < vf_size(self, dim) / 2)
+  vf_dtype dtype;
+  VF_TRY(vf_choose_sum_dtype(call, &dtype, result, &entries));
+  if (dtype != vf_dtype_of(self) && vf_numel(index) < vf_size(self, dim) / 2)
     return add_to_named_slices(call, result, &entries, index, source, alpha);
-  return add_widened(call, result, &entries, source, alpha);
+  return vf_write_entries_as(call, dtype, result, &entries, source, VF_UPDATE_ADD, alpha);
 }

@@ -2,7 +2,7 @@
  * `result` is self, and copying one to the other does nothing. */
 #include <viewfold/indexing_kernels.h>
 
-#include "indexing/entries.h"
+#include "indexing/sums.h"
 
 vf_status vf_index_select_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self,
                                  int64_t dim, const vf_tensor *index) {
@@ -34,20 +34,18 @@ vf_status vf_index_fill_kernel(vf_call *call, vf_tensor *result, const vf_tensor
   return vf_write_number(call, result, &entries, value, VF_UPDATE_COPY);
 }
 
-static vf_status scatter(vf_call *call, vf_tensor *result, const vf_tensor *self, int64_t dim,
-                         const vf_tensor *index, const vf_tensor *src, vf_update update) {
+vf_status vf_scatter_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self, int64_t dim,
+                            const vf_tensor *index, const vf_tensor *src) {
   vf_entries entries;
   VF_TRY(vf_element_entries(call, &entries, self, dim, index));
   VF_TRY(vf_copy_(result, self));
-  return vf_write_entries(call, result, &entries, src, update, VF_SCALAR(1));
-}
-
-vf_status vf_scatter_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self, int64_t dim,
-                            const vf_tensor *index, const vf_tensor *src) {
-  return scatter(call, result, self, dim, index, src, VF_UPDATE_COPY);
+  return vf_write_entries(call, result, &entries, src, VF_UPDATE_COPY, VF_SCALAR(1));
 }
 
 vf_status vf_scatter_add_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self,
                                 int64_t dim, const vf_tensor *index, const vf_tensor *src) {
-  return scatter(call, result, self, dim, index, src, VF_UPDATE_ADD);
+  vf_entries entries;
+  VF_TRY(vf_element_entries(call, &entries, self, dim, index));
+  VF_TRY(vf_copy_(result, self));
+  return vf_add_entries(call, result, &entries, src, VF_SCALAR(1));
 }

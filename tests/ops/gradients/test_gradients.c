@@ -245,6 +245,81 @@ static void a_summed_gradient_keeps_the_accuracy_of_float64(void **state) {
   release_all(grad, bias, grad_self, grad_bias);
 }
 
+static void what_has_no_weight_gets_zero(void **state) {
+  (void)state;
+  expect(gradient("cumprod", LINE(2, INFINITY, NAN), LINE(3, 0, 0), 0), 3, 0, 0);
+  expect(gradient("cumprod", LINE(2, 0, 3), LINE(1, 1, INFINITY), 0), 1, INFINITY, 0);
+  expect(gradient("logcumsumexp", LINE(-INFINITY, -INFINITY), LINE(1, 1), 0), 0, 0);
+  expect(gradient("logcumsumexp", LINE(-INFINITY, 1), LINE(1, INFINITY), 0), 0, INFINITY);
+  expect(gradient("logcumsumexp", LINE(1, NAN), LINE(3, 0), 0), 3, 0);
+  expect(gradient("quantile", LINE(1, 2, 3), ONE(INFINITY), 0.5), 0, INFINITY, 0);
+  vf_tensor *grads[2], *x = LINE(INFINITY, 1, 2), *grad = LINE(1, 0, 0),
+                       *first = tensor_of(VF_INT64, VF_INTS(3), 0, 0, 1);
+  assert_ok(vf_cross_backward(&grads[0], &grads[1], x, grad, x, VF_AXIS(0)));
+  expect(grads[0], 0, 2, -1);
+  expect(grads[1], 0, -2, 1);
+  assert_ok(vf_index_add_backward(&grads[0], &grads[1], x, x, VF_AXIS(0), first, x, VF_SCALAR(0)));
+  expect(grads[0], INFINITY, 1, 2);
+  expect(grads[1], 0, 0, 0);
+  reduce_three_into_one(grads, "prod", true, 0, LINE(INFINITY, 2, 3));
+  expect(grads[0], INFINITY, 7);
+  expect(grads[1], 0, 0, 0);
+  release_all(x, grad, first);
+}
+
+/* Divides by `unit` before comparing, since a tolerance is absolute below 1. */
+static vf_tensor *in_units(vf_tensor *gradient, double unit) {
+  double *items = vf_data(gradient);
+  for (int64_t i = 0; i < vf_numel(gradient); i++) items[i] /= unit;
+  return gradient;
+}
+
+static void scans_are_right_at_any_scale(void **state) {
+  (void)state;
+  expect(gradient("cumsum", LINE(0, 0, 0), LINE(-1e308, 1e308, 1e308), 0), 1e308, INFINITY, 1e308);
+  expect(gradient("cumprod", LINE(1, 1e300, 1e300, 1e300), LINE(INFINITY, 0, 0, 1), 0), INFINITY,
+         INFINITY, INFINITY, INFINITY);
+  expect(gradient("cummax", LINE(1, 0, 0), LINE(1e308, 1e308, -1e308), 0), 1e308, 0, 0);
+  expect(gradient("cumprod", LINE(0x1p-600, 0x1p-600, 0x1p700), LINE(0, 0, 0x1p900), 0), 0x1p1000,
+         0x1p1000, 0x1p-300);
+  expect(gradient("cumprod", LINE(0x1p600, 0x1p600, 1), LINE(0, 0, 0x1p-500), 0), 0x1p100, 0x1p100,
+         0x1p700);
+  expect(in_units(gradient("logcumsumexp", LINE(-800, 0), LINE(0, 1e200), 0),
+                  1e200 * exp(-400) * exp(-400)),
+         1, INFINITY);
+}
+
+/* The gradient of the first element of the row (3, 4) * unit, which is scaled to maxnorm. */
+static vf_tensor *renorm_gradient(double unit, double weight, double p, double maxnorm) {
+  vf_tensor *x = tensor_of(VF_FLOAT64, VF_INTS(1, 2), 3 * unit, 4 * unit), *result;
+  vf_tensor *grad = tensor_of(VF_FLOAT64, VF_INTS(1, 2), weight, 0);
+  assert_ok(vf_renorm_backward(&result, x, grad, p, VF_AXIS(0), maxnorm));
+  release_all(x, grad);
+  return result;
+}
+
+static void renorm_is_right_at_any_scale(void **state) {
+  (void)state;
+  expect(renorm_gradient(4e307, 4e307, 2, 125), 16, -12);
+  expect(renorm_gradient(4e307, 4e307, 1, 49), 4, -3);
+  expect(renorm_gradient(4e307, 4e307, INFINITY, 16), 4, -3);
+  expect(in_units(renorm_gradient(1e300, 1e300, 2, 125e-300), 1e-300), 16, -12);
+  expect(renorm_gradient(0x1p-1060, 125, 2, 0x1p-1060), 16, -12);
+  expect(renorm_gradient(1, INFINITY, 2, 0), 0, 0);
+  expect(renorm_gradient(1, 7, 2, 5), 7, 0);
+  expect(renorm_gradient(0, 7, 2, 0), 7, 0);
+}
+
+static void the_terms_of_a_broadcast_cross_need_not_fit(void **state) {
+  (void)state;
+  vf_tensor *x = tensor_of(VF_FLOAT32, VF_INTS(1, 3), 0, 0, 0), *grad_x, *grad_other;
+  vf_tensor *other = tensor_of(VF_FLOAT32, VF_INTS(2, 3), 1e30, 0, 0, -1e30, 0, 0);
+  vf_tensor *grad = tensor_of(VF_FLOAT32, VF_INTS(2, 3), 0, 1e30, 0, 0, 1e30, 0);
+  assert_ok(vf_cross_backward(&grad_x, &grad_other, x, grad, other, VF_AXIS(1)));
+  expect(grad_x, 0, 0, 0);
+  release_all(x, other, grad, grad_other);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_op_with_a_float_result_has_a_backward_op),
@@ -260,6 +335,10 @@ int main(void) {
       cmocka_unit_test(differences_of_any_order),
       cmocka_unit_test(a_repeated_index_is_summed_in_float32),
       cmocka_unit_test(a_summed_gradient_keeps_the_accuracy_of_float64),
+      cmocka_unit_test(what_has_no_weight_gets_zero),
+      cmocka_unit_test(scans_are_right_at_any_scale),
+      cmocka_unit_test(renorm_is_right_at_any_scale),
+      cmocka_unit_test(the_terms_of_a_broadcast_cross_need_not_fit),
       cmocka_unit_test(grad_must_have_the_shape_of_the_result),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

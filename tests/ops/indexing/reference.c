@@ -126,24 +126,40 @@ static void reduce_into(const question *q, const answer *a, place p, number x, c
   }
 }
 
-static number mean(const question *q, number total, number count) {
-  if (q->dtype >= VF_FLOAT16) return total / count;
-  if (q->dtype == VF_UINT64) return (number)(uint64_t)(bits_of(total) / bits_of(count));
-  return floorl(total / count);
+/* A sum of integers may need more than 64 bits, so their halves are summed apart. */
+static number integer_mean(number upper, number lower, number count) {
+  const number quotient = floorl(upper / count),
+               rest = (upper - quotient * count) * 0x1p32L + lower;
+  return quotient * 0x1p32L + floorl(rest / count);
+}
+
+static void add_halves(const grid *upper, const grid *lower, place p, number x) {
+  *cell(upper, p) += floorl(x / 0x1p32L);
+  *cell(lower, p) += x - floorl(x / 0x1p32L) * 0x1p32L;
 }
 
 static answer scattered(const question *q, const char *how, bool include_self) {
   const answer a = like_self(q);
-  const grid counts = zeros(q->self.shape);
+  const grid counts = zeros(q->self.shape), upper = zeros(q->self.shape),
+             lower = zeros(q->self.shape);
   for (int64_t i = 0; i < q->index.count; i++) {
     const place from = place_of(&q->index, i), to = named_by(q, from, q->index.items[i]);
     const bool afresh = ++*cell(&counts, to) == 1 && !include_self;
     reduce_into(q, &a, to, *cell(&q->source, from), afresh ? "copy" : how);
+    if (*cell(&counts, to) == 1 && include_self)
+      add_halves(&upper, &lower, to, *cell(&q->self, to));
+    add_halves(&upper, &lower, to, *cell(&q->source, from));
   }
-  for (int64_t i = 0; i < counts.count && strcmp(how, "mean") == 0; i++)
-    if (counts.items[i] > 0)
-      a.values.items[i] = mean(q, a.values.items[i], counts.items[i] + include_self);
+  for (int64_t i = 0; i < counts.count && strcmp(how, "mean") == 0; i++) {
+    if (counts.items[i] == 0) continue;
+    const number count = counts.items[i] + include_self;
+    a.values.items[i] = q->dtype >= VF_FLOAT16
+                            ? a.values.items[i] / count
+                            : integer_mean(upper.items[i], lower.items[i], count);
+  }
   free(counts.items);
+  free(upper.items);
+  free(lower.items);
   return a;
 }
 

@@ -258,8 +258,61 @@ static void a_result_that_fits_survives_a_step_that_does_not(void **state) {
   const vf_tensor *whole = LIST(VF_INT32, INT32_MAX, INT32_MAX, INT32_MIN);
   assert_values(MADE(vf_scatter_reduce(&result, whole, ROWS, index, whole, "mean", true)),
                 INT32_MAX, -1, INT32_MIN);
+  const vf_tensor *factors = LIST(VF_FLOAT32, 0x1p100, 0x1p-100, 1);
+  assert_values(MADE(vf_scatter_reduce(&result, factors, ROWS, index, factors, "prod", true)),
+                0x1p100, 0x1p-100, 1);
   const vf_tensor *huge = LIST(VF_FLOAT64, 1e200, 2e200, 3e200);
   assert_values(MADE(vf_cross(&result, huge, huge, ROWS)), 0, 0, 0);
+}
+
+static vf_tensor *repeated(const vf_tensor *one, int64_t count) {
+  return MADE(vf_expand(&result, one, VF_INTS(count)));
+}
+
+static void rounding_does_not_build_up_with_repeats(void **state) {
+  (void)state;
+  const vf_dtype dtypes[] = {VF_BFLOAT16, VF_FLOAT16, VF_FLOAT32};
+  const vf_tensor *index = repeated(INDEX(-1), 1000);
+  for (int i = 0; i < COUNT_OF(dtypes); i++) {
+    const vf_tensor *x = LIST(dtypes[i], 7, 0), *ones = repeated(LIST(dtypes[i], 1), 1000);
+    assert_values(MADE(vf_index_add(&result, x, ROWS, index, ones, VF_SCALAR(1))), 7, 1000);
+    assert_values(MADE(vf_scatter_add(&result, x, ROWS, index, ones)), 7, 1000);
+    assert_values(MADE(vf_scatter_reduce(&result, x, ROWS, index, ones, "mean", false)), 7, 1);
+  }
+  const vf_tensor *x = LIST(VF_FLOAT32, 7, 0x1p24), *ones = repeated(LIST(VF_FLOAT32, 1), 1000);
+  const double sum = 0x1p24 + 1000;
+  assert_values(MADE(vf_index_add(&result, x, ROWS, index, ones, VF_SCALAR(1))), 7, sum);
+  assert_values(MADE(vf_scatter_add(&result, x, ROWS, index, ones)), 7, sum);
+  assert_values(MADE(vf_scatter_reduce(&result, x, ROWS, index, ones, "sum", true)), 7, sum);
+  vf_tensor *table = zeros(VF_INTS(50000));
+  assert_ok(vf_fill_(table, VF_SCALAR(0x1p24)));
+  assert_ok(vf_index_add_(table, ROWS, index, ones, VF_SCALAR(1)));
+  assert_values(MADE(vf_gather(&result, table, ROWS, INDEX(-2, -1))), 0x1p24, sum);
+}
+
+static void repeats_are_found_in_any_lane_of_an_index(void **state) {
+  (void)state;
+  enum { WIDTH = 200 };
+  vf_tensor *x = zeros(VF_INTS(2, WIDTH)), *ones = zeros(VF_INTS(2, WIDTH));
+  vf_tensor *index = keep(counting(VF_INT64, VF_INTS(2, WIDTH)));
+  assert_ok(vf_fill_(MADE(vf_select(&result, index, ROWS, 1)), VF_SCALAR(0)));
+  assert_ok(vf_fill_(x, VF_SCALAR(0x1p24)));
+  assert_ok(vf_fill_(ones, VF_SCALAR(1)));
+  assert_ok(vf_scatter_add_(x, COLUMNS, index, ones));
+  assert_values(MADE(vf_select(&result, x, COLUMNS, 0)), 0x1p24, 0x1p24 + WIDTH);
+}
+
+static void a_mean_of_integers_is_exact(void **state) {
+  (void)state;
+  const vf_tensor *index = INDEX(0, 0, 1, 1), *x = INDEX(INT64_MAX, INT64_MIN);
+  const vf_tensor *src = INDEX(INT64_MAX, INT64_MAX - 4, INT64_MIN, INT64_MIN + 5);
+  assert_same(MADE(vf_scatter_reduce(&result, x, ROWS, index, src, "mean", true)),
+              INDEX(INT64_MAX - 2, INT64_MIN + 1));
+  assert_same(MADE(vf_scatter_reduce(&result, x, ROWS, index, src, "mean", false)),
+              INDEX(INT64_MAX - 2, INT64_MIN + 2));
+  const vf_tensor *large = entries(VF_UINT64, VF_INTS(-1, -3, -1, 1));
+  assert_same(MADE(vf_scatter_reduce(&result, large, ROWS, index, large, "mean", false)),
+              entries(VF_UINT64, VF_INTS(-2, INT64_MIN, -1, 1)));
 }
 
 static vf_status convert_and_reduce(void *context) {
@@ -293,6 +346,9 @@ int main(void) {
       TEST(extreme_integers_do_not_overflow),
       TEST(renorm_holds_at_any_magnitude),
       TEST(a_result_that_fits_survives_a_step_that_does_not),
+      TEST(rounding_does_not_build_up_with_repeats),
+      TEST(repeats_are_found_in_any_lane_of_an_index),
+      TEST(a_mean_of_integers_is_exact),
       TEST(any_allocation_may_fail)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
