@@ -5,11 +5,8 @@ op "standardize" {
   params = { "float eps = 1e-5" },
   reduce = false,
   dtypes = { "float32", "float64" },
-  formula = [[
-    mean = mean(self)
-    scale = rsqrt(mean((self - mean)^2) + eps)
-    result = (self - mean) * scale
-  ]],
+  extended_range = true,
+  formula = "(self - mean(self)) * rsqrt(var(self) + eps)",
 }
 
 -- These two have no formula. Their kernels are in kernels.c.

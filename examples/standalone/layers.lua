@@ -11,6 +11,7 @@ op "rms_norm" {
   single_dim = true,
   reduce = false,
   dtypes = { "float32" },
+  extended_range = true,
   formula = "self * rsqrt(mean(self^2) + eps) * weight",
 }
 
@@ -22,7 +23,7 @@ op "quantize" {
   dtypes = { "float32" },
   formula = [[
     scale = amax(abs(self)) / 127
-    values = round(self / scale)
+    values = where(scale == 0, 0, round(self / scale))
   ]],
 }
 
@@ -34,6 +35,8 @@ op "cross_entropy" {
   dtypes = { "float32" },
   formula = [[
     peak = amax(self)
-    result = log(sum(exp(self - peak))) + peak - sum(where(index == target, self, 0))
+    chosen = sum(where(index == target, self, 0))
+    loss = log(sum(exp(self - peak))) + (peak - chosen)
+    result = where(target >= 0 and target < n, loss, nan)
   ]],
 }

@@ -41,9 +41,38 @@ mkdir tutorial formulas kernels
 (cd tutorial && eval "$(script_of tutorial.md)")
 test -x tutorial/audio/build/main || fail "the tutorial built nothing"
 
-(cd formulas && eval "$(script_of formulas.md)" && succeeds compile -fsyntax-only -DVF_BASELINE_ONLY ops.c)
+cd formulas
+eval "$(script_of formulas.md)"
+cat >main.c <<'END'
+#include <math.h>
+#include <stdio.h>
+#include "ops.h"
+int main(void) {
+  const float scores[3][2] = {{1e6f, 1e6f}, {0, 0}, {3e30f, -3e30f}};
+  const int64_t labels[] = {1, 2, -1};
+  vf_tensor *x, *target, *loss, *bytes, *scale, *y, *mean, *rstd;
+  if (vf_from_array(&x, VF_FLOAT32, VF_INTS(3, 2), scores) ||
+      vf_from_array(&target, VF_INT64, VF_INTS(3), labels) ||
+      nn_cross_entropy(&loss, x, VF_AXES(1), false, target) ||
+      nn_quantize(&bytes, &scale, x, VF_AXES(1)) ||
+      nn_layer_norm(&y, &mean, &rstd, x, VF_AXES(1), NULL, NULL, 1e-5))
+    return 1;
+  const float *losses = vf_data(loss), *normed = vf_data(y);
+  const int8_t *values = vf_data(bytes);
+  printf("losses %.4f %d %d\n", losses[0], !!isnan(losses[1]), !!isnan(losses[2]));
+  printf("bytes %d %d %d\n", values[0], values[2], values[5]);
+  printf("normed %.4f %.4f\n", normed[0], normed[4]);
+  vf_tensor *all[] = {x, target, loss, bytes, scale, y, mean, rstd};
+  for (int i = 0; i < 8; i++) vf_release(all[i]);
+}
+END
+succeeds compile -I. -DVF_BASELINE_ONLY main.c ops.c -lm
+succeeds ./a.out
+said 'losses 0.6931 1 1'
+said 'bytes 127 0 -127'
+said 'normed 0.0000 1.0000'
 
-cd kernels
+cd ../kernels
 eval "$(script_of kernels.md)"
 succeeds viewfold generate ops.lua -o .
 succeeds compile -I. "$top_srcdir/tests/downstream/manual_kernels.c" ops.c kernels.c -lm
