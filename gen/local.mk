@@ -25,18 +25,18 @@ GENERATOR_FILES = \
   gen/viewfold/commands/scaffold.lua \
   gen/viewfold/commands/skeletons.lua \
   gen/viewfold/formula/build.lua \
-  gen/viewfold/formula/code.lua \
   gen/viewfold/formula/constants.lua \
   gen/viewfold/formula/early_sums.lua \
+  gen/viewfold/formula/folds.lua \
   gen/viewfold/formula/gradient.lua \
   gen/viewfold/formula/graph.lua \
   gen/viewfold/formula/init.lua \
   gen/viewfold/formula/integers.lua \
   gen/viewfold/formula/operations.lua \
   gen/viewfold/formula/parse.lua \
-  gen/viewfold/formula/passes.lua \
   gen/viewfold/formula/results.lua \
   gen/viewfold/formula/rounding.lua \
+  gen/viewfold/formula/schedule.lua \
   gen/viewfold/formula/unsigned.lua \
   gen/viewfold/import/entries.lua \
   gen/viewfold/import/gather.lua \
@@ -49,6 +49,16 @@ GENERATOR_FILES = \
   gen/viewfold/load/sandbox.lua \
   gen/viewfold/load/stock.lua \
   gen/viewfold/load/trial.lua \
+  gen/viewfold/loops/expressions.lua \
+  gen/viewfold/loops/formula.lua \
+  gen/viewfold/loops/header.lua \
+  gen/viewfold/loops/init.lua \
+  gen/viewfold/loops/ir.lua \
+  gen/viewfold/loops/prune.lua \
+  gen/viewfold/loops/scans.lua \
+  gen/viewfold/loops/teams.lua \
+  gen/viewfold/loops/vectors.lua \
+  gen/viewfold/loops/visit.lua \
   gen/viewfold/model/devices.lua \
   gen/viewfold/model/init.lua \
   gen/viewfold/model/kernels.lua \
@@ -81,11 +91,12 @@ GENERATOR_FILES = \
   templates/c/closure.m4 \
   templates/c/defaults.m4 \
   templates/c/device.m4 \
-  templates/c/formula.m4 \
+  templates/c/expressions.m4 \
   templates/c/kernels.m4 \
   templates/c/native.m4 \
   templates/c/plan.m4 \
   templates/c/sections.m4 \
+  templates/c/statements.m4 \
   templates/c/table.m4 \
   templates/c/wrappers.m4 \
   templates/commands/scaffold/header.m4 \

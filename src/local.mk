@@ -24,24 +24,19 @@ pkginclude_HEADERS += \
 detaildir = $(pkgincludedir)/detail
 detail_HEADERS = \
   src/include/viewfold/detail/begin_kernels.h \
-  src/include/viewfold/detail/begin_op.h \
   src/include/viewfold/detail/end_kernels.h \
-  src/include/viewfold/detail/end_op.h \
-  src/include/viewfold/detail/handwritten.h \
   src/include/viewfold/detail/instance.h \
   src/include/viewfold/detail/isa.h \
   src/include/viewfold/detail/literals_c.h \
   src/include/viewfold/detail/literals_cxx.h \
   src/include/viewfold/detail/loops.h \
-  src/include/viewfold/detail/pass.h \
   src/include/viewfold/detail/plan.h \
   src/include/viewfold/detail/scalars.h \
-  src/include/viewfold/detail/scan.h \
-  src/include/viewfold/detail/strips.h \
   src/include/viewfold/detail/subscripts_c.h \
   src/include/viewfold/detail/subscripts_cxx.h \
   src/include/viewfold/detail/vector_access.h \
   src/include/viewfold/detail/vector_formula.h \
+  src/include/viewfold/detail/vector_loops.h \
   src/include/viewfold/detail/vector_math.h \
   src/include/viewfold/detail/vector_math_basic.h \
   src/include/viewfold/detail/vector_math_exp.h \

@@ -181,29 +181,48 @@ VF_END_DECLS
  * sum(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP sum_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        grad_self_out[k] = grad[k];
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self_out = grad;
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x6, 0x6}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec grad, vf_context c) {
-  *grad_self_out = grad;
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- nansum_backward ---- */
@@ -212,29 +231,52 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec grad, vf_context c) {
  * sum(where(isnan(self), 0, self)) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP nansum_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        grad_self_out[k] = vf_vec_select(vf_vec_is_nan(self[k]) == 0, grad[k], vf_vec_of(0));
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self_out = vf_vec_select(vf_vec_is_nan(self) == 0, grad, vf_vec_of(0));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  *grad_self_out = vf_vec_select(vf_vec_is_nan(self) == 0, grad, vf_vec_of(0));
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- mean_backward ---- */
@@ -243,47 +285,98 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
  * mean(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP mean_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass0)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec n;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.n = vf_vec_of((double)n);
-  return c;
-}
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec t1;
-} vf_lane;
+} VF_OWN(lane);
 
-#define VF_PART pass0
-#define VF_LANE_READS(X) X(1, vec)
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, vf_vec grad, vf_context c) {
-  const vf_vec grad_self = vf_vec_share(grad, c.n);
-  lane->t1 = vf_vec_checked(grad_self);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, const vf_lane *lane, vf_context c) {
-  *grad_self_out = lane->t1;
+VF_FORMULA_LOOP void VF_OWN(pass0_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const vf_vec n = vf_vec_of((double)block->n);
+  const int64_t columns = block->columns;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    const vf_vec grad_self = vf_vec_share(grad, n);
+    lanes[vector].t1 = vf_vec_checked(grad_self);
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec grad_self_out[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        grad_self_out[k] = lane.t1;
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec grad_self_out = lane.t1;
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec grad_self_out[group];
+      VF_UNROLL for (int k = 0; k < group; k++) grad_self_out[k] = lanes[vector + k].t1;
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec grad_self_out = lanes[vector].t1;
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.finish = {NULL, VF_OWN(pass0_finish), {0x2, 0x2}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x4, 0x4}, 0x4},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- nanmean_backward ---- */
@@ -292,64 +385,222 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, const vf_lane *lane, vf_contex
  * sum(where(isnan(self), 0, self)) / (n - sum(isnan(self))) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP nanmean_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_ivec n;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.n = vf_ivec_of(n);
-  return c;
-}
-
-typedef struct {
-  vf_vec grad_self;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_ivec sum1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(0)};
+typedef struct {
+  vf_vec grad_self;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->sum1 = vf_ivec_add(state->sum1, other->sum1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(vf_vec_is_nan(self)));
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(vf_vec_is_nan(self[k])));
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_ivec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(vf_vec_is_nan(self)));
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->grad_self = vf_vec_share(grad, vf_vec_from_ivec(vf_ivec_sub(c.n, s->sum1)));
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_add(states[k].sum1,
+                                                                             vf_ivec_from_mask(vf_vec_is_nan(self[k])));
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(vf_vec_is_nan(self)));
+    }
+    saved[vector] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  *grad_self_out = vf_vec_checked(vf_vec_select(vf_vec_is_nan(self) == 0, lane->grad_self, vf_vec_of(0)));
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const vf_ivec n = vf_ivec_of(block->n);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    lanes[vector].grad_self = vf_vec_share(grad,
+                                           vf_vec_from_ivec(vf_ivec_sub(n, saved[vector].sum1)));
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        grad_self_out[k] = vf_vec_checked(vf_vec_select(vf_vec_is_nan(self[k]) == 0, lane.grad_self,
+                                                        vf_vec_of(0)));
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(vf_vec_is_nan(self) == 0,
+                                                                lane.grad_self, vf_vec_of(0)));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) grad_self_out[k] = vf_vec_checked(vf_vec_select(vf_vec_is_nan(self[k]) == 0,
+                                                                                                lanes[vector + k].grad_self,
+                                                                                                vf_vec_of(0)));
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(vf_vec_is_nan(self) == 0,
+                                                                lanes[vector].grad_self,
+                                                                vf_vec_of(0)));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x5, 0x5}, 0x4},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- vecdot_backward ---- */
@@ -358,33 +609,66 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
  * sum(self * other) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP vecdot_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec) X(4, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port other1_port = block->ports[2];
+  const vf_port grad_self_port = block->ports[3];
+  const vf_port grad_other_port = block->ports[4];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec other1[group];
+      vf_vec grad_self_out[group];
+      vf_vec grad_other_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(grad[k], other1[k]);
+        const vf_vec grad_other = vf_vec_weigh(grad[k], self[k]);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_other_out[k] = vf_vec_checked(grad_other);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+      vf_store_vecs(grad_other_port, row, column, grad_other_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_vec grad_self = vf_vec_weigh(grad, other1);
+      const vf_vec grad_other = vf_vec_weigh(grad, self);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_other_out = vf_vec_checked(grad_other);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+      vf_store_vec(grad_other_port, row, at, grad_other_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_WRITES(X) X(3, vec) X(4, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x1f, 0x1f}, 0x18},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
-                           vf_vec other, vf_context c) {
-  const vf_vec grad_self = vf_vec_weigh(grad, other);
-  const vf_vec grad_other = vf_vec_weigh(grad, self);
-  *grad_self_out = vf_vec_checked(grad_self);
-  *grad_other_out = vf_vec_checked(grad_other);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- amax_backward ---- */
@@ -393,93 +677,351 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec
  * amax(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP amax_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
+
+VF_BEGIN_FORMULA
 
 typedef struct {
-  int64_t seen;
-} vf_context;
+  vf_vec amax1;
+} VF_OWN(state1);
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
+typedef struct {
+  vf_ivec sum1;
+} VF_OWN(state2);
 
 typedef struct {
   vf_vec amax1;
   vf_vec t1;
   vf_vec t2;
-} vf_lane;
+} VF_OWN(lane);
 
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
-
-typedef struct {
-  vf_vec amax1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_lowest()};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->amax1 = vf_vec_maximum(other->amax1, state->amax1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->amax1 = vf_vec_maximum(self, s->amax1);
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum1 = vf_ivec_add(state->sum1, other->sum1);
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->amax1 = s->amax1;
-  lane->t1 = vf_vec_select(vf_vec_is_nan(s->amax1), vf_vec_weigh(grad, s->amax1), vf_vec_of(0));
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_lowest();
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].amax1 = vf_vec_maximum(self[k], states[k].amax1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amax1 = vf_vec_maximum(self, state.amax1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
-
-typedef struct {
-  vf_ivec sum1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(0)};
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_maximum(self[k],
+                                                                                 states[k].amax1);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amax1 = vf_vec_maximum(self, state.amax1);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(self == lane->amax1));
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t2 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    lanes[vector].amax1 = saved[vector].amax1;
+    lanes[vector].t1 = vf_vec_select(vf_vec_is_nan(saved[vector].amax1),
+                                     vf_vec_weigh(grad, saved[vector].amax1), vf_vec_of(0));
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec grad_self = vf_vec_select(self == lane->amax1, lane->t2, lane->t1);
-  *grad_self_out = vf_vec_checked(grad_self);
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(self[k] == lane.amax1));
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_ivec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(self == lane.amax1));
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_add(states[k].sum1,
+                                                                             vf_ivec_from_mask(self[k] == lanes[vector + k].amax1));
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(self == lanes[vector].amax1));
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    lanes[vector].t2 = vf_vec_share(grad, vf_vec_from_ivec(saved[vector].sum1));
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_select(self[k] == lane.amax1, lane.t2, lane.t1);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad_self = vf_vec_select(self == lane.amax1, lane.t2, lane.t1);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_select(self[k] == lanes[vector + k].amax1,
+                                               lanes[vector + k].t2, lanes[vector + k].t1);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad_self = vf_vec_select(self == lanes[vector].amax1, lanes[vector].t2,
+                                             lanes[vector].t1);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x2, 0x2}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 2,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x5, 0x5}, 0x4},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- amin_backward ---- */
@@ -488,93 +1030,351 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
  * amin(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP amin_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
+
+VF_BEGIN_FORMULA
 
 typedef struct {
-  int64_t seen;
-} vf_context;
+  vf_vec amin1;
+} VF_OWN(state1);
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
+typedef struct {
+  vf_ivec sum1;
+} VF_OWN(state2);
 
 typedef struct {
   vf_vec amin1;
   vf_vec t1;
   vf_vec t2;
-} vf_lane;
+} VF_OWN(lane);
 
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
-
-typedef struct {
-  vf_vec amin1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_highest()};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->amin1 = vf_vec_minimum(other->amin1, state->amin1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->amin1 = vf_vec_minimum(self, s->amin1);
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum1 = vf_ivec_add(state->sum1, other->sum1);
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->amin1 = s->amin1;
-  lane->t1 = vf_vec_select(vf_vec_is_nan(s->amin1), vf_vec_weigh(grad, s->amin1), vf_vec_of(0));
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amin1 = vf_vec_highest();
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].amin1 = vf_vec_minimum(self[k], states[k].amin1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amin1 = vf_vec_minimum(self, state.amin1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
-
-typedef struct {
-  vf_ivec sum1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(0)};
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amin1 = vf_vec_highest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amin1 = vf_vec_minimum(self[k],
+                                                                                 states[k].amin1);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amin1 = vf_vec_minimum(self, state.amin1);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(self == lane->amin1));
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t2 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    lanes[vector].amin1 = saved[vector].amin1;
+    lanes[vector].t1 = vf_vec_select(vf_vec_is_nan(saved[vector].amin1),
+                                     vf_vec_weigh(grad, saved[vector].amin1), vf_vec_of(0));
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec grad_self = vf_vec_select(self == lane->amin1, lane->t2, lane->t1);
-  *grad_self_out = vf_vec_checked(grad_self);
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(self[k] == lane.amin1));
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_ivec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(self == lane.amin1));
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_add(states[k].sum1,
+                                                                             vf_ivec_from_mask(self[k] == lanes[vector + k].amin1));
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(self == lanes[vector].amin1));
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    lanes[vector].t2 = vf_vec_share(grad, vf_vec_from_ivec(saved[vector].sum1));
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_select(self[k] == lane.amin1, lane.t2, lane.t1);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad_self = vf_vec_select(self == lane.amin1, lane.t2, lane.t1);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_select(self[k] == lanes[vector + k].amin1,
+                                               lanes[vector + k].t2, lanes[vector + k].t1);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad_self = vf_vec_select(self == lanes[vector].amin1, lanes[vector].t2,
+                                             lanes[vector].t1);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x2, 0x2}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 2,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x5, 0x5}, 0x4},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- aminmax_backward ---- */
@@ -584,93 +1384,351 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
  * max = amax(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP aminmax_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
+
+VF_BEGIN_FORMULA
 
 typedef struct {
-  int64_t seen;
-} vf_context;
+  vf_vec min;
+} VF_OWN(state1);
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
+typedef struct {
+  vf_ivec sum1;
+} VF_OWN(state2);
 
 typedef struct {
   vf_vec min;
   vf_vec t1;
   vf_vec t2;
-} vf_lane;
+} VF_OWN(lane);
 
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
-
-typedef struct {
-  vf_vec min;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_highest()};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->min = vf_vec_minimum(other->min, state->min);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->min = vf_vec_minimum(self, s->min);
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum1 = vf_ivec_add(state->sum1, other->sum1);
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->min = vf_vec_minimum(other->min, s->min);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->min = s->min;
-  lane->t1 = vf_vec_select(vf_vec_is_nan(s->min), vf_vec_weigh(grad, s->min), vf_vec_of(0));
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].min = vf_vec_highest();
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].min = vf_vec_minimum(self[k], states[k].min);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.min = vf_vec_highest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.min = vf_vec_minimum(self, state.min);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
-
-typedef struct {
-  vf_ivec sum1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(0)};
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].min = vf_vec_highest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].min = vf_vec_minimum(self[k],
+                                                                               states[k].min);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.min = vf_vec_highest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.min = vf_vec_minimum(self, state.min);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(self == lane->min));
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t2 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    lanes[vector].min = saved[vector].min;
+    lanes[vector].t1 = vf_vec_select(vf_vec_is_nan(saved[vector].min),
+                                     vf_vec_weigh(grad, saved[vector].min), vf_vec_of(0));
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec grad_self = vf_vec_select(self == lane->min, lane->t2, lane->t1);
-  *grad_self_out = vf_vec_checked(grad_self);
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(self[k] == lane.min));
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_ivec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(self == lane.min));
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_add(states[k].sum1,
+                                                                             vf_ivec_from_mask(self[k] == lanes[vector + k].min));
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(self == lanes[vector].min));
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    lanes[vector].t2 = vf_vec_share(grad, vf_vec_from_ivec(saved[vector].sum1));
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_select(self[k] == lane.min, lane.t2, lane.t1);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad_self = vf_vec_select(self == lane.min, lane.t2, lane.t1);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_select(self[k] == lanes[vector + k].min,
+                                               lanes[vector + k].t2, lanes[vector + k].t1);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad_self = vf_vec_select(self == lanes[vector].min, lanes[vector].t2,
+                                             lanes[vector].t1);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x2, 0x2}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 2,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x5, 0x5}, 0x4},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- nanmax_backward ---- */
@@ -679,103 +1737,396 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
  * where(all(isnan(self)), nan, amax(where(isnan(self), -inf, self))) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP nanmax_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-typedef struct {
-  vf_vec amax1;
-  vf_mask t2;
-  vf_vec t3;
-  vf_vec t4;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_mask all1;
   vf_vec amax1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(-1), vf_vec_lowest()};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_mask t1 = vf_vec_is_nan(self);
-  s->all1 = s->all1 & t1;
-  s->amax1 = vf_vec_maximum(vf_vec_select(t1, vf_vec_lowest(), self), s->amax1);
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->all1 = s->all1 & other->all1;
-  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->amax1 = s->amax1;
-  lane->t2 = s->all1 == 0;
-  lane->t3 = vf_vec_select(vf_vec_is_nan(s->amax1), vf_vec_weigh(grad, s->amax1), vf_vec_of(0));
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
+} VF_OWN(state1);
 
 typedef struct {
   vf_ivec sum1;
-} vf_state;
+} VF_OWN(state2);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(0)};
+typedef struct {
+  vf_vec amax1;
+  vf_mask t1;
+  vf_vec t2;
+  vf_vec t3;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->all1 = state->all1 & other->all1;
+  state->amax1 = vf_vec_maximum(other->amax1, state->amax1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1,
-                        vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self), vf_vec_lowest(),
-                                                        self) == lane->amax1));
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum1 = vf_ivec_add(state->sum1, other->sum1);
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t4 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].all1 = vf_mask_of(-1);
+        states[k].amax1 = vf_vec_lowest();
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+          states[k].all1 = states[k].all1 & isnan1;
+          states[k].amax1 = vf_vec_maximum(vf_vec_select(isnan1, vf_vec_lowest(), self[k]),
+                                           states[k].amax1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.all1 = vf_mask_of(-1);
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.all1 = state.all1 & isnan1;
+      state.amax1 = vf_vec_maximum(vf_vec_select(isnan1, vf_vec_lowest(), self), state.amax1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_mask t1 = vf_vec_is_nan(self);
-  const vf_vec grad_self = vf_vec_select(vf_vec_select(t1, vf_vec_lowest(), self) == lane->amax1,
-                                         lane->t4, lane->t3);
-  *grad_self_out = vf_vec_checked(vf_vec_select(lane->t2 & (t1 == 0), grad_self, vf_vec_of(0)));
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].all1 = vf_mask_of(-1);
+        states[k].amax1 = vf_vec_lowest();
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        states[k].all1 = states[k].all1 & isnan1;
+        states[k].amax1 = vf_vec_maximum(vf_vec_select(isnan1, vf_vec_lowest(), self[k]),
+                                         states[k].amax1);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.all1 = vf_mask_of(-1);
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.all1 = state.all1 & isnan1;
+      state.amax1 = vf_vec_maximum(vf_vec_select(isnan1, vf_vec_lowest(), self), state.amax1);
+    }
+    saved[vector] = state;
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    lanes[vector].amax1 = saved[vector].amax1;
+    lanes[vector].t1 = saved[vector].all1 == 0;
+    lanes[vector].t2 = vf_vec_select(vf_vec_is_nan(saved[vector].amax1),
+                                     vf_vec_weigh(grad, saved[vector].amax1), vf_vec_of(0));
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].sum1 = vf_ivec_add(states[k].sum1,
+                                       vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self[k]),
+                                                                       vf_vec_lowest(),
+                                                                       self[k]) == lane.amax1));
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_ivec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_ivec_add(state.sum1,
+                               vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self), vf_vec_lowest(),
+                                                               self) == lane.amax1));
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_add(states[k].sum1,
+                                                                             vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self[k]),
+                                                                                                             vf_vec_lowest(),
+                                                                                                             self[k]) == lanes[vector + k].amax1));
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_ivec_add(state.sum1,
+                               vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self), vf_vec_lowest(),
+                                                               self) == lanes[vector].amax1));
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    lanes[vector].t3 = vf_vec_share(grad, vf_vec_from_ivec(saved[vector].sum1));
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        const vf_vec grad_self = vf_vec_select(vf_vec_select(isnan1, vf_vec_lowest(),
+                                                             self[k]) == lane.amax1, lane.t3,
+                                               lane.t2);
+        grad_self_out[k] = vf_vec_checked(vf_vec_select(lane.t1 & (isnan1 == 0), grad_self,
+                                                        vf_vec_of(0)));
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      const vf_vec grad_self = vf_vec_select(vf_vec_select(isnan1, vf_vec_lowest(),
+                                                           self) == lane.amax1, lane.t3, lane.t2);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(lane.t1 & (isnan1 == 0), grad_self,
+                                                                vf_vec_of(0)));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        const vf_vec grad_self = vf_vec_select(vf_vec_select(isnan1, vf_vec_lowest(),
+                                                             self[k]) == lanes[vector + k].amax1,
+                                               lanes[vector + k].t3, lanes[vector + k].t2);
+        grad_self_out[k] = vf_vec_checked(vf_vec_select(lanes[vector + k].t1 & (isnan1 == 0),
+                                                        grad_self, vf_vec_of(0)));
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      const vf_vec grad_self = vf_vec_select(vf_vec_select(isnan1, vf_vec_lowest(),
+                                                           self) == lanes[vector].amax1,
+                                             lanes[vector].t3, lanes[vector].t2);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(lanes[vector].t1 & (isnan1 == 0),
+                                                                grad_self, vf_vec_of(0)));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x2, 0x2}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 2,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x5, 0x5}, 0x4},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- nanmin_backward ---- */
@@ -784,103 +2135,398 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
  * where(all(isnan(self)), nan, amin(where(isnan(self), inf, self))) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP nanmin_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-typedef struct {
-  vf_vec amin1;
-  vf_mask t2;
-  vf_vec t3;
-  vf_vec t4;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_mask all1;
   vf_vec amin1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(-1), vf_vec_highest()};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_mask t1 = vf_vec_is_nan(self);
-  s->all1 = s->all1 & t1;
-  s->amin1 = vf_vec_minimum(vf_vec_select(t1, vf_vec_highest(), self), s->amin1);
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->all1 = s->all1 & other->all1;
-  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->amin1 = s->amin1;
-  lane->t2 = s->all1 == 0;
-  lane->t3 = vf_vec_select(vf_vec_is_nan(s->amin1), vf_vec_weigh(grad, s->amin1), vf_vec_of(0));
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
+} VF_OWN(state1);
 
 typedef struct {
   vf_ivec sum1;
-} vf_state;
+} VF_OWN(state2);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(0)};
+typedef struct {
+  vf_vec amin1;
+  vf_mask t1;
+  vf_vec t2;
+  vf_vec t3;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->all1 = state->all1 & other->all1;
+  state->amin1 = vf_vec_minimum(other->amin1, state->amin1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1,
-                        vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self), vf_vec_highest(),
-                                                        self) == lane->amin1));
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum1 = vf_ivec_add(state->sum1, other->sum1);
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t4 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].all1 = vf_mask_of(-1);
+        states[k].amin1 = vf_vec_highest();
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+          states[k].all1 = states[k].all1 & isnan1;
+          states[k].amin1 = vf_vec_minimum(vf_vec_select(isnan1, vf_vec_highest(), self[k]),
+                                           states[k].amin1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.all1 = vf_mask_of(-1);
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.all1 = state.all1 & isnan1;
+      state.amin1 = vf_vec_minimum(vf_vec_select(isnan1, vf_vec_highest(), self), state.amin1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_mask t1 = vf_vec_is_nan(self);
-  const vf_vec grad_self = vf_vec_select(vf_vec_select(t1, vf_vec_highest(), self) == lane->amin1,
-                                         lane->t4, lane->t3);
-  *grad_self_out = vf_vec_checked(vf_vec_select(lane->t2 & (t1 == 0), grad_self, vf_vec_of(0)));
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].all1 = vf_mask_of(-1);
+        states[k].amin1 = vf_vec_highest();
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        states[k].all1 = states[k].all1 & isnan1;
+        states[k].amin1 = vf_vec_minimum(vf_vec_select(isnan1, vf_vec_highest(), self[k]),
+                                         states[k].amin1);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.all1 = vf_mask_of(-1);
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.all1 = state.all1 & isnan1;
+      state.amin1 = vf_vec_minimum(vf_vec_select(isnan1, vf_vec_highest(), self), state.amin1);
+    }
+    saved[vector] = state;
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    lanes[vector].amin1 = saved[vector].amin1;
+    lanes[vector].t1 = saved[vector].all1 == 0;
+    lanes[vector].t2 = vf_vec_select(vf_vec_is_nan(saved[vector].amin1),
+                                     vf_vec_weigh(grad, saved[vector].amin1), vf_vec_of(0));
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].sum1 = vf_ivec_add(states[k].sum1,
+                                       vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self[k]),
+                                                                       vf_vec_highest(),
+                                                                       self[k]) == lane.amin1));
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_ivec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_ivec_add(state.sum1,
+                               vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self),
+                                                               vf_vec_highest(),
+                                                               self) == lane.amin1));
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_add(states[k].sum1,
+                                                                             vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self[k]),
+                                                                                                             vf_vec_highest(),
+                                                                                                             self[k]) == lanes[vector + k].amin1));
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_ivec_add(state.sum1,
+                               vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self),
+                                                               vf_vec_highest(),
+                                                               self) == lanes[vector].amin1));
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    lanes[vector].t3 = vf_vec_share(grad, vf_vec_from_ivec(saved[vector].sum1));
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        const vf_vec grad_self = vf_vec_select(vf_vec_select(isnan1, vf_vec_highest(),
+                                                             self[k]) == lane.amin1, lane.t3,
+                                               lane.t2);
+        grad_self_out[k] = vf_vec_checked(vf_vec_select(lane.t1 & (isnan1 == 0), grad_self,
+                                                        vf_vec_of(0)));
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      const vf_vec grad_self = vf_vec_select(vf_vec_select(isnan1, vf_vec_highest(),
+                                                           self) == lane.amin1, lane.t3, lane.t2);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(lane.t1 & (isnan1 == 0), grad_self,
+                                                                vf_vec_of(0)));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        const vf_vec grad_self = vf_vec_select(vf_vec_select(isnan1, vf_vec_highest(),
+                                                             self[k]) == lanes[vector + k].amin1,
+                                               lanes[vector + k].t3, lanes[vector + k].t2);
+        grad_self_out[k] = vf_vec_checked(vf_vec_select(lanes[vector + k].t1 & (isnan1 == 0),
+                                                        grad_self, vf_vec_of(0)));
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      const vf_vec grad_self = vf_vec_select(vf_vec_select(isnan1, vf_vec_highest(),
+                                                           self) == lanes[vector].amin1,
+                                             lanes[vector].t3, lanes[vector].t2);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(lanes[vector].t1 & (isnan1 == 0),
+                                                                grad_self, vf_vec_of(0)));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x2, 0x2}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 2,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x5, 0x5}, 0x4},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- var_backward ---- */
@@ -889,88 +2535,290 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
  * var(self) * (n / maximum(n - correction, 0)) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP var_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec n;
-  vf_vec t9;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.n = vf_vec_of((double)n);
-  c.t9 = vf_vec_of((double)n / vf_real_maximum((double)n - args[2].real, 0.0));
-  return c;
-}
-
-typedef struct {
-  vf_vec t10;
-  vf_vec origin1;
-  vf_vec offset1;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec origin1;
   vf_vec offset1;
   vf_vec squares1;
   vf_vec tally1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_vec_of(0), vf_vec_of(0), vf_vec_of(0)};
+typedef struct {
+  vf_vec t1;
+  vf_vec origin1;
+  vf_vec offset1;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  const vf_vec t6 = state->tally1 + other->tally1;
+  const vf_vec gap1 = other->origin1 - state->origin1 + (other->offset1 - state->offset1);
+  const vf_vec pull = gap1 * (other->tally1 / t6);
+  state->offset1 = state->offset1 + pull;
+  state->squares1 = state->squares1 + vf_vec_fma(gap1 * pull, state->tally1, other->squares1);
+  state->tally1 = t6;
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec t1 = vf_vec_select(vf_vec_of(c.seen) == vf_vec_of(0), self, s->origin1);
-  const vf_vec t2 = vf_vec_of(c.seen) + vf_vec_of(1);
-  const vf_vec t3 = self - t1;
-  const vf_vec t4 = t3 - s->offset1;
-  const vf_vec t5 = vf_vec_fma(t4, vf_vec_of(1) / t2, s->offset1);
-  s->origin1 = t1;
-  s->offset1 = t5;
-  s->squares1 = vf_vec_fma(t4, t3 - t5, s->squares1);
-  s->tally1 = t2;
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  const vf_vec t6 = s->tally1 + other->tally1;
-  const vf_vec t7 = other->origin1 - s->origin1 + (other->offset1 - s->offset1);
-  const vf_vec t8 = t7 * (other->tally1 / t6);
-  s->origin1 = s->origin1;
-  s->offset1 = s->offset1 + t8;
-  s->squares1 = s->squares1 + vf_vec_fma(t7 * t8, s->tally1, other->squares1);
-  s->tally1 = t6;
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    int64_t seen = 0;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, 0);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].origin1 = self[k];
+          states[k].offset1 = vf_vec_of(0);
+          states[k].squares1 = vf_vec_of(0);
+          states[k].tally1 = vf_vec_of(0);
+        }
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec t4 = vf_vec_of(seen) + vf_vec_of(1);
+          const vf_vec shifted = self[k] - states[k].origin1;
+          const vf_vec deviation = shifted - states[k].offset1;
+          const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, states[k].offset1);
+          states[k].offset1 = t5;
+          states[k].squares1 = vf_vec_fma(deviation, shifted - t5, states[k].squares1);
+          states[k].tally1 = t4;
+        }
+        seen = seen + 1;
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+      seen = seen * group;
+    } else {
+      const vf_vec self = vf_load_vec(self_port, row, 0);
+      state.origin1 = self;
+      state.offset1 = vf_vec_of(0);
+      state.squares1 = vf_vec_of(0);
+      state.tally1 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec t4 = vf_vec_of(seen) + vf_vec_of(1);
+      const vf_vec shifted = self - state.origin1;
+      const vf_vec deviation = shifted - state.offset1;
+      const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, state.offset1);
+      state.offset1 = t5;
+      state.squares1 = vf_vec_fma(deviation, shifted - t5, state.squares1);
+      state.tally1 = t4;
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+      seen = seen + 1;
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t10 = vf_vec_of(2) * vf_vec_share(vf_vec_weigh(grad, c.t9), c.n);
-  lane->origin1 = s->origin1;
-  lane->offset1 = s->offset1;
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, 0, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].origin1 = self[k];
+        states[k].offset1 = vf_vec_of(0);
+        states[k].squares1 = vf_vec_of(0);
+        states[k].tally1 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec t4 = vf_vec_of(block->seen + row) + vf_vec_of(1);
+        const vf_vec shifted = self[k] - states[k].origin1;
+        const vf_vec deviation = shifted - states[k].offset1;
+        const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, states[k].offset1);
+        states[k].offset1 = t5;
+        states[k].squares1 = vf_vec_fma(deviation, shifted - t5, states[k].squares1);
+        states[k].tally1 = t4;
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      const vf_vec self = vf_load_vec(self_port, 0, at);
+      state.origin1 = self;
+      state.offset1 = vf_vec_of(0);
+      state.squares1 = vf_vec_of(0);
+      state.tally1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec t4 = vf_vec_of(block->seen + row) + vf_vec_of(1);
+      const vf_vec shifted = self - state.origin1;
+      const vf_vec deviation = shifted - state.offset1;
+      const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, state.offset1);
+      state.offset1 = t5;
+      state.squares1 = vf_vec_fma(deviation, shifted - t5, state.squares1);
+      state.tally1 = t4;
+    }
+    saved[vector] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec grad_self = vf_vec_weigh(lane->t10, self - lane->origin1 - lane->offset1);
-  *grad_self_out = vf_vec_checked(grad_self);
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const vf_vec n = vf_vec_of((double)block->n);
+  const vf_vec t3 = vf_vec_of((double)block->n / vf_real_maximum((double)block->n - block->args[2].real,
+                                                                 0.0));
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    lanes[vector].t1 = vf_vec_of(2) * vf_vec_share(vf_vec_weigh(grad, t3), n);
+    lanes[vector].origin1 = saved[vector].origin1;
+    lanes[vector].offset1 = saved[vector].offset1;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(lane.t1, self[k] - lane.origin1 - lane.offset1);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad_self = vf_vec_weigh(lane.t1, self - lane.origin1 - lane.offset1);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(lanes[vector + k].t1,
+                                              self[k] - lanes[vector + k].origin1 - lanes[vector + k].offset1);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad_self = vf_vec_weigh(lanes[vector].t1,
+                                            self - lanes[vector].origin1 - lanes[vector].offset1);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x5, 0x5}, 0x4},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- std_backward ---- */
@@ -979,91 +2827,292 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
  * sqrt(var(self) * (n / maximum(n - correction, 0))) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP std_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec n;
-  vf_vec t9;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.n = vf_vec_of((double)n);
-  c.t9 = vf_vec_of((double)n / vf_real_maximum((double)n - args[2].real, 0.0));
-  return c;
-}
-
-typedef struct {
-  vf_vec t11;
-  vf_vec origin1;
-  vf_vec offset1;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec origin1;
   vf_vec offset1;
   vf_vec squares1;
   vf_vec tally1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_vec_of(0), vf_vec_of(0), vf_vec_of(0)};
+typedef struct {
+  vf_vec t1;
+  vf_vec origin1;
+  vf_vec offset1;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  const vf_vec t7 = state->tally1 + other->tally1;
+  const vf_vec gap1 = other->origin1 - state->origin1 + (other->offset1 - state->offset1);
+  const vf_vec pull = gap1 * (other->tally1 / t7);
+  state->offset1 = state->offset1 + pull;
+  state->squares1 = state->squares1 + vf_vec_fma(gap1 * pull, state->tally1, other->squares1);
+  state->tally1 = t7;
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec t1 = vf_vec_select(vf_vec_of(c.seen) == vf_vec_of(0), self, s->origin1);
-  const vf_vec t2 = vf_vec_of(c.seen) + vf_vec_of(1);
-  const vf_vec t3 = self - t1;
-  const vf_vec t4 = t3 - s->offset1;
-  const vf_vec t5 = vf_vec_fma(t4, vf_vec_of(1) / t2, s->offset1);
-  s->origin1 = t1;
-  s->offset1 = t5;
-  s->squares1 = vf_vec_fma(t4, t3 - t5, s->squares1);
-  s->tally1 = t2;
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  const vf_vec t6 = s->tally1 + other->tally1;
-  const vf_vec t7 = other->origin1 - s->origin1 + (other->offset1 - s->offset1);
-  const vf_vec t8 = t7 * (other->tally1 / t6);
-  s->origin1 = s->origin1;
-  s->offset1 = s->offset1 + t8;
-  s->squares1 = s->squares1 + vf_vec_fma(t7 * t8, s->tally1, other->squares1);
-  s->tally1 = t6;
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    int64_t seen = 0;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, 0);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].origin1 = self[k];
+          states[k].offset1 = vf_vec_of(0);
+          states[k].squares1 = vf_vec_of(0);
+          states[k].tally1 = vf_vec_of(0);
+        }
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec t4 = vf_vec_of(seen) + vf_vec_of(1);
+          const vf_vec shifted = self[k] - states[k].origin1;
+          const vf_vec deviation = shifted - states[k].offset1;
+          const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, states[k].offset1);
+          states[k].offset1 = t5;
+          states[k].squares1 = vf_vec_fma(deviation, shifted - t5, states[k].squares1);
+          states[k].tally1 = t4;
+        }
+        seen = seen + 1;
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+      seen = seen * group;
+    } else {
+      const vf_vec self = vf_load_vec(self_port, row, 0);
+      state.origin1 = self;
+      state.offset1 = vf_vec_of(0);
+      state.squares1 = vf_vec_of(0);
+      state.tally1 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec t4 = vf_vec_of(seen) + vf_vec_of(1);
+      const vf_vec shifted = self - state.origin1;
+      const vf_vec deviation = shifted - state.offset1;
+      const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, state.offset1);
+      state.offset1 = t5;
+      state.squares1 = vf_vec_fma(deviation, shifted - t5, state.squares1);
+      state.tally1 = t4;
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+      seen = seen + 1;
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  const vf_vec t10 = vf_vec_share(vf_vec_weigh(vf_vec_share(grad,
-                                                            vf_vec_of(2) * vf_vec_sqrt(s->squares1 / c.n * c.t9)),
-                                               c.t9), c.n);
-  lane->t11 = vf_vec_of(2) * t10;
-  lane->origin1 = s->origin1;
-  lane->offset1 = s->offset1;
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, 0, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].origin1 = self[k];
+        states[k].offset1 = vf_vec_of(0);
+        states[k].squares1 = vf_vec_of(0);
+        states[k].tally1 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec t4 = vf_vec_of(block->seen + row) + vf_vec_of(1);
+        const vf_vec shifted = self[k] - states[k].origin1;
+        const vf_vec deviation = shifted - states[k].offset1;
+        const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, states[k].offset1);
+        states[k].offset1 = t5;
+        states[k].squares1 = vf_vec_fma(deviation, shifted - t5, states[k].squares1);
+        states[k].tally1 = t4;
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      const vf_vec self = vf_load_vec(self_port, 0, at);
+      state.origin1 = self;
+      state.offset1 = vf_vec_of(0);
+      state.squares1 = vf_vec_of(0);
+      state.tally1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec t4 = vf_vec_of(block->seen + row) + vf_vec_of(1);
+      const vf_vec shifted = self - state.origin1;
+      const vf_vec deviation = shifted - state.offset1;
+      const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, state.offset1);
+      state.offset1 = t5;
+      state.squares1 = vf_vec_fma(deviation, shifted - t5, state.squares1);
+      state.tally1 = t4;
+    }
+    saved[vector] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec grad_self = vf_vec_weigh(lane->t11, self - lane->origin1 - lane->offset1);
-  *grad_self_out = vf_vec_checked(grad_self);
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const vf_vec n = vf_vec_of((double)block->n);
+  const vf_vec t3 = vf_vec_of((double)block->n / vf_real_maximum((double)block->n - block->args[2].real,
+                                                                 0.0));
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    const vf_vec t6 = vf_vec_share(grad,
+                                   vf_vec_of(2) * vf_vec_sqrt(saved[vector].squares1 / n * t3));
+    lanes[vector].t1 = vf_vec_of(2) * vf_vec_share(vf_vec_weigh(t6, t3), n);
+    lanes[vector].origin1 = saved[vector].origin1;
+    lanes[vector].offset1 = saved[vector].offset1;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(lane.t1, self[k] - lane.origin1 - lane.offset1);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad_self = vf_vec_weigh(lane.t1, self - lane.origin1 - lane.offset1);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(lanes[vector + k].t1,
+                                              self[k] - lanes[vector + k].origin1 - lanes[vector + k].offset1);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad_self = vf_vec_weigh(lanes[vector].t1,
+                                            self - lanes[vector].origin1 - lanes[vector].offset1);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x5, 0x5}, 0x4},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- nanvar_backward ---- */
@@ -1078,161 +3127,590 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
  * result = variance */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP nanvar_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1) X(pass2) X(pass3)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec correction;
-  vf_ivec n;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.correction = vf_vec_of(args[2].real);
-  c.n = vf_ivec_of(n);
-  return c;
-}
-
-typedef struct {
-  vf_vec t2;
-  vf_vec mean;
-  vf_vec grad_squares;
-  vf_vec t3;
-  vf_mask any1;
-  vf_vec t8;
-  vf_vec t9;
-  vf_vec t10;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_ivec sum1;
   vf_vec sum2;
   vf_mask any1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(0), vf_vec_of(0), vf_ivec_of(0)};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_mask t1 = vf_vec_is_nan(self);
-  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(t1));
-  s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);
-  s->any1 = s->any1 | (t1 == 0);
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
-  s->sum2 = s->sum2 + other->sum2;
-  s->any1 = s->any1 | other->any1;
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  const vf_ivec count = vf_ivec_sub(c.n, s->sum1);
-  const vf_vec t2 = vf_vec_from_ivec(count);
-  const vf_vec grad_squares = vf_vec_share(grad, vf_vec_maximum(t2 - c.correction, vf_vec_of(0)));
-  lane->t2 = t2;
-  lane->mean = s->sum2 / t2;
-  lane->grad_squares = grad_squares;
-  lane->t3 = grad_squares / vf_vec_of(2);
-  lane->any1 = s->any1;
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
+} VF_OWN(state1);
 
 typedef struct {
   vf_vec sum3;
   vf_vec sum4;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_vec_of(0)};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);
-  s->sum3 = vf_vec_fma(deviation, deviation, s->sum3);
-  s->sum4 = s->sum4 + deviation;
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum3 = s->sum3 + other->sum3;
-  s->sum4 = s->sum4 + other->sum4;
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_vec t4 = s->sum4 / lane->t2;
-  const vf_vec t5 = vf_vec_fma(-s->sum4, t4, s->sum3);
-  const vf_vec t6 = vf_vec_select(t5 == vf_vec_of(0), lane->t3,
-                                  vf_vec_select(t5 < vf_vec_of(0), vf_vec_of(0),
-                                                lane->grad_squares));
-  const vf_vec t7 = -t6;
-  lane->t8 = vf_vec_weigh_add(t7, t4, vf_vec_share(vf_vec_weigh(t7, s->sum4), lane->t2));
-  lane->t9 = vf_vec_of(2) * t6;
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass3
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
+} VF_OWN(state2);
 
 typedef struct {
   vf_vec grad_mean;
-} vf_state;
+} VF_OWN(state3);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0)};
+typedef struct {
+  vf_vec t1;
+  vf_vec mean;
+  vf_vec grad_squares;
+  vf_vec t2;
+  vf_mask any1;
+  vf_vec t3;
+  vf_vec t4;
+  vf_vec t5;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->sum1 = vf_ivec_add(state->sum1, other->sum1);
+  state->sum2 = state->sum2 + other->sum2;
+  state->any1 = state->any1 | other->any1;
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_mask t1 = vf_vec_is_nan(self);
-  const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), self - lane->mean);
-  const vf_vec grad_deviation = vf_vec_weigh_add(lane->t9, deviation, lane->t8);
-  s->grad_mean = s->grad_mean + vf_vec_select(t1 == 0, -grad_deviation, vf_vec_of(0));
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum3 = state->sum3 + other->sum3;
+  state->sum4 = state->sum4 + other->sum4;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->grad_mean = s->grad_mean + other->grad_mean;
+VF_INLINE void VF_OWN(merge3)(VF_OWN(state3) *state, VF_OWN(state3) *other) {
+  state->grad_mean = state->grad_mean + other->grad_mean;
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->t10 = vf_vec_share(s->grad_mean, lane->t2);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_mask t1 = vf_vec_is_nan(self);
-  const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), self - lane->mean);
-  const vf_mask t11 = t1 == 0;
-  const vf_mask t12 = lane->any1 & t11;
-  const vf_vec grad_deviation = vf_vec_weigh_add(lane->t9, deviation, lane->t8);
-  const vf_vec grad_self = vf_vec_select(t11, grad_deviation, vf_vec_of(0)) + vf_vec_select(t12,
-                                                                                            lane->t10,
-                                                                                            vf_vec_of(0));
-  *grad_self_out = vf_vec_checked(vf_vec_select(t11 | t12, grad_self, vf_vec_of(0)));
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_ivec_of(0);
+        states[k].sum2 = vf_vec_of(0);
+        states[k].any1 = vf_mask_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+          states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(isnan1));
+          states[k].sum2 = states[k].sum2 + vf_vec_select(isnan1, vf_vec_of(0), self[k]);
+          states[k].any1 = states[k].any1 | (isnan1 == 0);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_ivec_of(0);
+      state.sum2 = vf_vec_of(0);
+      state.any1 = vf_mask_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(isnan1));
+      state.sum2 = state.sum2 + vf_vec_select(isnan1, vf_vec_of(0), self);
+      state.any1 = state.any1 | (isnan1 == 0);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_ivec_of(0);
+        states[k].sum2 = vf_vec_of(0);
+        states[k].any1 = vf_mask_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(isnan1));
+        states[k].sum2 = states[k].sum2 + vf_vec_select(isnan1, vf_vec_of(0), self[k]);
+        states[k].any1 = states[k].any1 | (isnan1 == 0);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_ivec_of(0);
+      state.sum2 = vf_vec_of(0);
+      state.any1 = vf_mask_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(isnan1));
+      state.sum2 = state.sum2 + vf_vec_select(isnan1, vf_vec_of(0), self);
+      state.any1 = state.any1 | (isnan1 == 0);
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const vf_vec correction = vf_vec_of(block->args[2].real);
+  const vf_ivec n = vf_ivec_of(block->n);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    const vf_ivec count = vf_ivec_sub(n, saved[vector].sum1);
+    const vf_vec t1 = vf_vec_from_ivec(count);
+    const vf_vec grad_squares = vf_vec_share(grad, vf_vec_maximum(t1 - correction, vf_vec_of(0)));
+    lanes[vector].t1 = t1;
+    lanes[vector].mean = saved[vector].sum2 / t1;
+    lanes[vector].grad_squares = grad_squares;
+    lanes[vector].t2 = grad_squares / vf_vec_of(2);
+    lanes[vector].any1 = saved[vector].any1;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum3 = vf_vec_of(0);
+        states[k].sum4 = vf_vec_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self[k]), vf_vec_of(0),
+                                                 self[k] - lane.mean);
+          states[k].sum3 = vf_vec_fma(deviation, deviation, states[k].sum3);
+          states[k].sum4 = states[k].sum4 + deviation;
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum3 = vf_vec_of(0);
+      state.sum4 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane.mean);
+      state.sum3 = vf_vec_fma(deviation, deviation, state.sum3);
+      state.sum4 = state.sum4 + deviation;
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum3 = vf_vec_of(0);
+        states[k].sum4 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self[k]), vf_vec_of(0),
+                                               self[k] - lanes[vector + k].mean);
+        states[k].sum3 = vf_vec_fma(deviation, deviation, states[k].sum3);
+        states[k].sum4 = states[k].sum4 + deviation;
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum3 = vf_vec_of(0);
+      state.sum4 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0),
+                                             self - lanes[vector].mean);
+      state.sum3 = vf_vec_fma(deviation, deviation, state.sum3);
+      state.sum4 = state.sum4 + deviation;
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec t6 = saved[vector].sum4 / lanes[vector].t1;
+    const vf_vec t7 = vf_vec_fma(-saved[vector].sum4, t6, saved[vector].sum3);
+    const vf_vec t8 = vf_vec_select(t7 == vf_vec_of(0), lanes[vector].t2,
+                                    vf_vec_select(t7 < vf_vec_of(0), vf_vec_of(0),
+                                                  lanes[vector].grad_squares));
+    const vf_vec t9 = -t8;
+    lanes[vector].t3 = vf_vec_weigh_add(t9, t6,
+                                        vf_vec_share(vf_vec_weigh(t9, saved[vector].sum4),
+                                                     lanes[vector].t1));
+    lanes[vector].t4 = vf_vec_of(2) * t8;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass3_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state3) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state3) state;
+    if (grouped > 0) {
+      VF_OWN(state3) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].grad_mean = vf_vec_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+          const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0), self[k] - lane.mean);
+          const vf_vec grad_deviation = vf_vec_weigh_add(lane.t4, deviation, lane.t3);
+          states[k].grad_mean = states[k].grad_mean + vf_vec_select(isnan1 == 0, -grad_deviation,
+                                                                    vf_vec_of(0));
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge3)(&state, &states[k]);
+    } else {
+      state.grad_mean = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state3) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0), self - lane.mean);
+      const vf_vec grad_deviation = vf_vec_weigh_add(lane.t4, deviation, lane.t3);
+      state.grad_mean = state.grad_mean + vf_vec_select(isnan1 == 0, -grad_deviation, vf_vec_of(0));
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass3_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state3) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state3) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].grad_mean = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0),
+                                               self[k] - lanes[vector + k].mean);
+        const vf_vec grad_deviation = vf_vec_weigh_add(lanes[vector + k].t4, deviation,
+                                                       lanes[vector + k].t3);
+        states[k].grad_mean = states[k].grad_mean + vf_vec_select(isnan1 == 0, -grad_deviation,
+                                                                  vf_vec_of(0));
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state3) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.grad_mean = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0), self - lanes[vector].mean);
+      const vf_vec grad_deviation = vf_vec_weigh_add(lanes[vector].t4, deviation, lanes[vector].t3);
+      state.grad_mean = state.grad_mean + vf_vec_select(isnan1 == 0, -grad_deviation, vf_vec_of(0));
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass3_collapse)(const vf_block *block) {
+  VF_OWN(state3) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state3) even;
+      VF_OWN(state3) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge3)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass3_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state3) *states = into;
+  VF_OWN(state3) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge3)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass3_finish)(const vf_block *block) {
+  const int64_t columns = block->columns;
+  VF_OWN(state3) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector].t5 = vf_vec_share(saved[vector].grad_mean, lanes[vector].t1);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0), self[k] - lane.mean);
+        const vf_mask t10 = isnan1 == 0;
+        const vf_mask t11 = lane.any1 & t10;
+        const vf_vec grad_deviation = vf_vec_weigh_add(lane.t4, deviation, lane.t3);
+        const vf_vec grad_self = vf_vec_select(t10, grad_deviation,
+                                               vf_vec_of(0)) + vf_vec_select(t11, lane.t5,
+                                                                             vf_vec_of(0));
+        grad_self_out[k] = vf_vec_checked(vf_vec_select(t10 | t11, grad_self, vf_vec_of(0)));
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0), self - lane.mean);
+      const vf_mask t10 = isnan1 == 0;
+      const vf_mask t11 = lane.any1 & t10;
+      const vf_vec grad_deviation = vf_vec_weigh_add(lane.t4, deviation, lane.t3);
+      const vf_vec grad_self = vf_vec_select(t10, grad_deviation, vf_vec_of(0)) + vf_vec_select(t11,
+                                                                                                lane.t5,
+                                                                                                vf_vec_of(0));
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t10 | t11, grad_self,
+                                                                vf_vec_of(0)));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0),
+                                               self[k] - lanes[vector + k].mean);
+        const vf_mask t10 = isnan1 == 0;
+        const vf_mask t11 = lanes[vector + k].any1 & t10;
+        const vf_vec grad_deviation = vf_vec_weigh_add(lanes[vector + k].t4, deviation,
+                                                       lanes[vector + k].t3);
+        const vf_vec grad_self = vf_vec_select(t10, grad_deviation,
+                                               vf_vec_of(0)) + vf_vec_select(t11,
+                                                                             lanes[vector + k].t5,
+                                                                             vf_vec_of(0));
+        grad_self_out[k] = vf_vec_checked(vf_vec_select(t10 | t11, grad_self, vf_vec_of(0)));
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0), self - lanes[vector].mean);
+      const vf_mask t10 = isnan1 == 0;
+      const vf_mask t11 = lanes[vector].any1 & t10;
+      const vf_vec grad_deviation = vf_vec_weigh_add(lanes[vector].t4, deviation, lanes[vector].t3);
+      const vf_vec grad_self = vf_vec_select(t10, grad_deviation, vf_vec_of(0)) + vf_vec_select(t11,
+                                                                                                lanes[vector].t5,
+                                                                                                vf_vec_of(0));
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t10 | t11, grad_self,
+                                                                vf_vec_of(0)));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x0, 0x0}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state3)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass3_rows), VF_OWN(pass3_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass3_collapse),
+     .merge = VF_OWN(pass3_merge),
+     .finish = {NULL, VF_OWN(pass3_finish), {0x0, 0x0}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 3,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x5, 0x5}, 0x4},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- nanstd_backward ---- */
@@ -1247,165 +3725,604 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
  * result = where(variance == 0, 0, sqrt(variance)) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP nanstd_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1) X(pass2) X(pass3)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec correction;
-  vf_ivec n;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.correction = vf_vec_of(args[2].real);
-  c.n = vf_ivec_of(n);
-  return c;
-}
-
-typedef struct {
-  vf_vec t2;
-  vf_vec mean;
-  vf_vec t3;
-  vf_mask t8;
-  vf_vec t9;
-  vf_vec t10;
-  vf_mask any1;
-  vf_vec t12;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_ivec sum1;
   vf_vec sum2;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(0), vf_vec_of(0)};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_mask t1 = vf_vec_is_nan(self);
-  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(t1));
-  s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
-  s->sum2 = s->sum2 + other->sum2;
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_ivec count = vf_ivec_sub(c.n, s->sum1);
-  const vf_vec t2 = vf_vec_from_ivec(count);
-  lane->t2 = t2;
-  lane->mean = s->sum2 / t2;
-  lane->t3 = vf_vec_maximum(t2 - c.correction, vf_vec_of(0));
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
+} VF_OWN(state1);
 
 typedef struct {
   vf_vec sum3;
   vf_vec sum4;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_vec_of(0)};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);
-  s->sum3 = vf_vec_fma(deviation, deviation, s->sum3);
-  s->sum4 = s->sum4 + deviation;
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum3 = s->sum3 + other->sum3;
-  s->sum4 = s->sum4 + other->sum4;
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  const vf_vec t4 = s->sum4 / lane->t2;
-  const vf_vec t5 = vf_vec_fma(-s->sum4, t4, s->sum3);
-  const vf_vec squares = vf_vec_maximum(t5, vf_vec_of(0));
-  const vf_vec variance = squares / lane->t3;
-  const vf_vec grad_variance = vf_vec_share(grad, vf_vec_of(2) * vf_vec_sqrt(variance));
-  const vf_vec grad_squares = vf_vec_share(grad_variance, lane->t3);
-  const vf_vec t6 = vf_vec_select(t5 == vf_vec_of(0), grad_squares / vf_vec_of(2),
-                                  vf_vec_select(t5 < vf_vec_of(0), vf_vec_of(0), grad_squares));
-  const vf_vec t7 = -t6;
-  lane->t8 = (variance == vf_vec_of(0)) == 0;
-  lane->t9 = vf_vec_weigh_add(t7, t4, vf_vec_share(vf_vec_weigh(t7, s->sum4), lane->t2));
-  lane->t10 = vf_vec_of(2) * t6;
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass3
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
+} VF_OWN(state2);
 
 typedef struct {
   vf_vec grad_mean;
   vf_mask any1;
-} vf_state;
+} VF_OWN(state3);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_ivec_of(0)};
+typedef struct {
+  vf_vec t1;
+  vf_vec mean;
+  vf_vec maximum1;
+  vf_mask t2;
+  vf_vec t3;
+  vf_vec t4;
+  vf_mask any1;
+  vf_vec t5;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->sum1 = vf_ivec_add(state->sum1, other->sum1);
+  state->sum2 = state->sum2 + other->sum2;
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_mask t1 = vf_vec_is_nan(self);
-  const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), self - lane->mean);
-  const vf_vec grad_deviation = vf_vec_weigh_add(lane->t10, deviation, lane->t9);
-  const vf_mask t11 = lane->t8 & (t1 == 0);
-  s->grad_mean = s->grad_mean + vf_vec_select(t11, -grad_deviation, vf_vec_of(0));
-  s->any1 = s->any1 | t11;
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum3 = state->sum3 + other->sum3;
+  state->sum4 = state->sum4 + other->sum4;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->grad_mean = s->grad_mean + other->grad_mean;
-  s->any1 = s->any1 | other->any1;
+VF_INLINE void VF_OWN(merge3)(VF_OWN(state3) *state, VF_OWN(state3) *other) {
+  state->grad_mean = state->grad_mean + other->grad_mean;
+  state->any1 = state->any1 | other->any1;
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->any1 = s->any1;
-  lane->t12 = vf_vec_share(s->grad_mean, lane->t2);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_mask t1 = vf_vec_is_nan(self);
-  const vf_vec deviation = vf_vec_select(t1, vf_vec_of(0), self - lane->mean);
-  const vf_mask t13 = t1 == 0;
-  const vf_vec grad_deviation = vf_vec_weigh_add(lane->t10, deviation, lane->t9);
-  const vf_mask t11 = lane->t8 & t13;
-  const vf_mask t14 = lane->any1 & t13;
-  const vf_vec grad_self = vf_vec_select(t11, grad_deviation, vf_vec_of(0)) + vf_vec_select(t14,
-                                                                                            lane->t12,
-                                                                                            vf_vec_of(0));
-  *grad_self_out = vf_vec_checked(vf_vec_select(t11 | t14, grad_self, vf_vec_of(0)));
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_ivec_of(0);
+        states[k].sum2 = vf_vec_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+          states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(isnan1));
+          states[k].sum2 = states[k].sum2 + vf_vec_select(isnan1, vf_vec_of(0), self[k]);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_ivec_of(0);
+      state.sum2 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(isnan1));
+      state.sum2 = state.sum2 + vf_vec_select(isnan1, vf_vec_of(0), self);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_ivec_of(0);
+        states[k].sum2 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(isnan1));
+        states[k].sum2 = states[k].sum2 + vf_vec_select(isnan1, vf_vec_of(0), self[k]);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_ivec_of(0);
+      state.sum2 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(isnan1));
+      state.sum2 = state.sum2 + vf_vec_select(isnan1, vf_vec_of(0), self);
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_vec correction = vf_vec_of(block->args[2].real);
+  const vf_ivec n = vf_ivec_of(block->n);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    const vf_ivec count = vf_ivec_sub(n, saved[vector].sum1);
+    const vf_vec t1 = vf_vec_from_ivec(count);
+    lanes[vector].t1 = t1;
+    lanes[vector].mean = saved[vector].sum2 / t1;
+    lanes[vector].maximum1 = vf_vec_maximum(t1 - correction, vf_vec_of(0));
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum3 = vf_vec_of(0);
+        states[k].sum4 = vf_vec_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self[k]), vf_vec_of(0),
+                                                 self[k] - lane.mean);
+          states[k].sum3 = vf_vec_fma(deviation, deviation, states[k].sum3);
+          states[k].sum4 = states[k].sum4 + deviation;
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum3 = vf_vec_of(0);
+      state.sum4 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane.mean);
+      state.sum3 = vf_vec_fma(deviation, deviation, state.sum3);
+      state.sum4 = state.sum4 + deviation;
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum3 = vf_vec_of(0);
+        states[k].sum4 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self[k]), vf_vec_of(0),
+                                               self[k] - lanes[vector + k].mean);
+        states[k].sum3 = vf_vec_fma(deviation, deviation, states[k].sum3);
+        states[k].sum4 = states[k].sum4 + deviation;
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum3 = vf_vec_of(0);
+      state.sum4 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0),
+                                             self - lanes[vector].mean);
+      state.sum3 = vf_vec_fma(deviation, deviation, state.sum3);
+      state.sum4 = state.sum4 + deviation;
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    const vf_vec t6 = saved[vector].sum4 / lanes[vector].t1;
+    const vf_vec t7 = vf_vec_fma(-saved[vector].sum4, t6, saved[vector].sum3);
+    const vf_vec squares = vf_vec_maximum(t7, vf_vec_of(0));
+    const vf_vec variance = squares / lanes[vector].maximum1;
+    const vf_vec grad_variance = vf_vec_share(grad, vf_vec_of(2) * vf_vec_sqrt(variance));
+    const vf_vec grad_squares = vf_vec_share(grad_variance, lanes[vector].maximum1);
+    const vf_vec t8 = vf_vec_select(t7 == vf_vec_of(0), grad_squares / vf_vec_of(2),
+                                    vf_vec_select(t7 < vf_vec_of(0), vf_vec_of(0), grad_squares));
+    const vf_vec t9 = -t8;
+    lanes[vector].t2 = (variance == vf_vec_of(0)) == 0;
+    lanes[vector].t3 = vf_vec_weigh_add(t9, t6,
+                                        vf_vec_share(vf_vec_weigh(t9, saved[vector].sum4),
+                                                     lanes[vector].t1));
+    lanes[vector].t4 = vf_vec_of(2) * t8;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass3_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state3) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state3) state;
+    if (grouped > 0) {
+      VF_OWN(state3) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].grad_mean = vf_vec_of(0);
+        states[k].any1 = vf_mask_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+          const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0), self[k] - lane.mean);
+          const vf_vec grad_deviation = vf_vec_weigh_add(lane.t4, deviation, lane.t3);
+          const vf_mask t10 = lane.t2 & (isnan1 == 0);
+          states[k].grad_mean = states[k].grad_mean + vf_vec_select(t10, -grad_deviation,
+                                                                    vf_vec_of(0));
+          states[k].any1 = states[k].any1 | t10;
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge3)(&state, &states[k]);
+    } else {
+      state.grad_mean = vf_vec_of(0);
+      state.any1 = vf_mask_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state3) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0), self - lane.mean);
+      const vf_vec grad_deviation = vf_vec_weigh_add(lane.t4, deviation, lane.t3);
+      const vf_mask t10 = lane.t2 & (isnan1 == 0);
+      state.grad_mean = state.grad_mean + vf_vec_select(t10, -grad_deviation, vf_vec_of(0));
+      state.any1 = state.any1 | t10;
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass3_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state3) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state3) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].grad_mean = vf_vec_of(0);
+        states[k].any1 = vf_mask_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0),
+                                               self[k] - lanes[vector + k].mean);
+        const vf_vec grad_deviation = vf_vec_weigh_add(lanes[vector + k].t4, deviation,
+                                                       lanes[vector + k].t3);
+        const vf_mask t10 = lanes[vector + k].t2 & (isnan1 == 0);
+        states[k].grad_mean = states[k].grad_mean + vf_vec_select(t10, -grad_deviation,
+                                                                  vf_vec_of(0));
+        states[k].any1 = states[k].any1 | t10;
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state3) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.grad_mean = vf_vec_of(0);
+      state.any1 = vf_mask_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0), self - lanes[vector].mean);
+      const vf_vec grad_deviation = vf_vec_weigh_add(lanes[vector].t4, deviation, lanes[vector].t3);
+      const vf_mask t10 = lanes[vector].t2 & (isnan1 == 0);
+      state.grad_mean = state.grad_mean + vf_vec_select(t10, -grad_deviation, vf_vec_of(0));
+      state.any1 = state.any1 | t10;
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass3_collapse)(const vf_block *block) {
+  VF_OWN(state3) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state3) even;
+      VF_OWN(state3) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge3)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass3_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state3) *states = into;
+  VF_OWN(state3) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge3)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass3_finish)(const vf_block *block) {
+  const int64_t columns = block->columns;
+  VF_OWN(state3) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector].any1 = saved[vector].any1;
+    lanes[vector].t5 = vf_vec_share(saved[vector].grad_mean, lanes[vector].t1);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0), self[k] - lane.mean);
+        const vf_mask t11 = isnan1 == 0;
+        const vf_vec grad_deviation = vf_vec_weigh_add(lane.t4, deviation, lane.t3);
+        const vf_mask t10 = lane.t2 & t11;
+        const vf_mask t12 = lane.any1 & t11;
+        const vf_vec grad_self = vf_vec_select(t10, grad_deviation,
+                                               vf_vec_of(0)) + vf_vec_select(t12, lane.t5,
+                                                                             vf_vec_of(0));
+        grad_self_out[k] = vf_vec_checked(vf_vec_select(t10 | t12, grad_self, vf_vec_of(0)));
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0), self - lane.mean);
+      const vf_mask t11 = isnan1 == 0;
+      const vf_vec grad_deviation = vf_vec_weigh_add(lane.t4, deviation, lane.t3);
+      const vf_mask t10 = lane.t2 & t11;
+      const vf_mask t12 = lane.any1 & t11;
+      const vf_vec grad_self = vf_vec_select(t10, grad_deviation, vf_vec_of(0)) + vf_vec_select(t12,
+                                                                                                lane.t5,
+                                                                                                vf_vec_of(0));
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t10 | t12, grad_self,
+                                                                vf_vec_of(0)));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0),
+                                               self[k] - lanes[vector + k].mean);
+        const vf_mask t11 = isnan1 == 0;
+        const vf_vec grad_deviation = vf_vec_weigh_add(lanes[vector + k].t4, deviation,
+                                                       lanes[vector + k].t3);
+        const vf_mask t10 = lanes[vector + k].t2 & t11;
+        const vf_mask t12 = lanes[vector + k].any1 & t11;
+        const vf_vec grad_self = vf_vec_select(t10, grad_deviation,
+                                               vf_vec_of(0)) + vf_vec_select(t12,
+                                                                             lanes[vector + k].t5,
+                                                                             vf_vec_of(0));
+        grad_self_out[k] = vf_vec_checked(vf_vec_select(t10 | t12, grad_self, vf_vec_of(0)));
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0), self - lanes[vector].mean);
+      const vf_mask t11 = isnan1 == 0;
+      const vf_vec grad_deviation = vf_vec_weigh_add(lanes[vector].t4, deviation, lanes[vector].t3);
+      const vf_mask t10 = lanes[vector].t2 & t11;
+      const vf_mask t12 = lanes[vector].any1 & t11;
+      const vf_vec grad_self = vf_vec_select(t10, grad_deviation, vf_vec_of(0)) + vf_vec_select(t12,
+                                                                                                lanes[vector].t5,
+                                                                                                vf_vec_of(0));
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t10 | t12, grad_self,
+                                                                vf_vec_of(0)));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x2, 0x2}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state3)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass3_rows), VF_OWN(pass3_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass3_collapse),
+     .merge = VF_OWN(pass3_merge),
+     .finish = {NULL, VF_OWN(pass3_finish), {0x0, 0x0}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 3,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x5, 0x5}, 0x4},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- vector_norm_backward ---- */
@@ -1421,212 +4338,581 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
  * result = where(isfinite(ord), where(total == 0 and ord > 0, 0, root), extreme) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP vector_norm_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec ord;
-  vf_mask t4;
-  vf_mask is_power;
-  vf_mask t1;
-  vf_mask t2;
-  vf_vec t3;
-  vf_vec t5;
-  vf_mask t6;
-  vf_mask t31;
-  vf_mask t32;
-  vf_mask t33;
-  vf_mask t10;
-  vf_mask t13;
-  vf_vec t16;
-  vf_vec t36;
-  vf_mask t20;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  const bool t4 = vf_real_is_finite(args[1].real);
-  const bool is_power = ((t4 & (args[1].real != 0.0)) & (args[1].real != 1.0)) & (args[1].real != 2.0);
-  const bool t1 = args[1].real == 2.0;
-  const bool t2 = args[1].real == 0.0;
-  const double t5 = 1.0 / args[1].real;
-  const bool t6 = args[1].real > 0.0;
-  const bool t40 = t4 == 0;
-  const bool t31 = t40 & t6;
-  const bool t32 = t40 & (t6 == 0);
-  c.ord = vf_vec_of(args[1].real);
-  c.t4 = vf_ivec_of(t4) != 0;
-  c.is_power = vf_ivec_of(is_power) != 0;
-  c.t1 = vf_ivec_of(t1) != 0;
-  c.t2 = vf_ivec_of(t2) != 0;
-  c.t3 = vf_vec_of(vf_real_pow(0.0, args[1].real));
-  c.t5 = vf_vec_of(t5);
-  c.t6 = vf_ivec_of(t6) != 0;
-  c.t31 = vf_ivec_of(t31) != 0;
-  c.t32 = vf_ivec_of(t32) != 0;
-  c.t33 = vf_ivec_of(t32 | t31) != 0;
-  c.t10 = vf_ivec_of(is_power == 0) != 0;
-  c.t13 = vf_ivec_of(t1 == 0) != 0;
-  c.t16 = vf_vec_of(t5 - 1.0);
-  c.t36 = vf_vec_of(args[1].real - 1.0);
-  c.t20 = vf_ivec_of(t2 == 0) != 0;
-  return c;
-}
-
-typedef struct {
-  vf_vec amax1;
-  vf_vec amin1;
-  vf_vec t22;
-  vf_vec t8;
-  vf_vec t23;
-  vf_mask t24;
-  vf_vec t25;
-  vf_mask t26;
-  vf_mask t21;
-  vf_vec t27;
-  vf_vec t28;
-  vf_vec t29;
-  vf_vec t30;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 1
-#define VF_LANE_READS(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec total;
   vf_vec amax1;
   vf_vec amin1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_vec_lowest(), vf_vec_highest()};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec size = vf_vec_abs(self);
-  const vf_vec plain = (VF_LANE(c.t1,
-                                0) ? size * size : (VF_LANE(c.t2,
-                                                            0) ? vf_vec_select(size != vf_vec_of(0),
-                                                                               vf_vec_of(1),
-                                                                               vf_vec_of(0)) : size));
-  const vf_vec power = vf_vec_select(size == vf_vec_of(0), c.t3, vf_vec_pow(size, c.ord));
-  s->total = s->total + (VF_LANE(c.is_power, 0) ? power : plain);
-  s->amax1 = vf_vec_maximum(size, s->amax1);
-  s->amin1 = vf_vec_minimum(size, s->amin1);
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->total = s->total + other->total;
-  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
-  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  const vf_mask t7 = c.t4 & (((s->total == vf_vec_of(0)) & c.t6) == 0);
-  const vf_vec t8 = vf_vec_select(s->amax1 == vf_vec_of(0), grad / vf_vec_of(2),
-                                  vf_vec_select(s->amax1 < vf_vec_of(0), vf_vec_of(0), grad));
-  const vf_mask t9 = t7 & c.is_power;
-  const vf_mask t11 = t7 & c.t10;
-  const vf_mask t12 = t11 & c.t1;
-  const vf_mask t14 = t11 & c.t13;
-  const vf_mask t15 = t14 | t12;
-  const vf_mask t17 = t15 | t9;
-  const vf_vec t18 = vf_vec_select(t15,
-                                   vf_vec_select(t14, grad, vf_vec_of(0)) + vf_vec_select(t12,
-                                                                                          vf_vec_share(grad,
-                                                                                                       vf_vec_of(2) * vf_vec_sqrt(s->total)),
-                                                                                          vf_vec_of(0)),
-                                   vf_vec_of(0));
-  const vf_vec grad_total = t18 + vf_vec_select(t9,
-                                                vf_vec_weigh(vf_vec_weigh(grad, c.t5),
-                                                             vf_vec_pow(s->total, c.t16)),
-                                                vf_vec_of(0));
-  const vf_mask t19 = t17 & c.t10;
-  const vf_mask t21 = (t19 & c.t13) & c.t20;
-  lane->amax1 = s->amax1;
-  lane->amin1 = s->amin1;
-  lane->t22 = vf_vec_select(vf_vec_is_nan(s->amin1), vf_vec_weigh(grad, s->amin1), vf_vec_of(0));
-  lane->t8 = t8;
-  lane->t23 = vf_vec_select(vf_vec_is_nan(s->amax1), vf_vec_weigh(t8, s->amax1), vf_vec_of(0));
-  lane->t24 = t17 & c.is_power;
-  lane->t25 = vf_vec_weigh(grad_total, c.ord);
-  lane->t26 = t19 & c.t1;
-  lane->t21 = t21;
-  lane->t27 = vf_vec_select(t21, grad_total, vf_vec_of(0));
-  lane->t28 = vf_vec_of(2) * grad_total;
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
+} VF_OWN(state1);
 
 typedef struct {
   vf_ivec sum1;
   vf_ivec sum2;
-} vf_state;
+} VF_OWN(state2);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(0), vf_ivec_of(0)};
+typedef struct {
+  vf_vec amax1;
+  vf_vec amin1;
+  vf_vec t1;
+  vf_vec t2;
+  vf_vec t3;
+  vf_mask t4;
+  vf_vec t5;
+  vf_mask t6;
+  vf_mask t7;
+  vf_vec t8;
+  vf_vec t9;
+  vf_vec t10;
+  vf_vec t11;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->total = state->total + other->total;
+  state->amax1 = vf_vec_maximum(other->amax1, state->amax1);
+  state->amin1 = vf_vec_minimum(other->amin1, state->amin1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec size = vf_vec_abs(self);
-  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(size == lane->amin1));
-  s->sum2 = vf_ivec_add(s->sum2, vf_ivec_from_mask(size == lane->amax1));
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum1 = vf_ivec_add(state->sum1, other->sum1);
+  state->sum2 = vf_ivec_add(state->sum2, other->sum2);
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
-  s->sum2 = vf_ivec_add(s->sum2, other->sum2);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t29 = vf_vec_share(grad, vf_vec_from_ivec(s->sum1));
-  lane->t30 = vf_vec_share(lane->t8, vf_vec_from_ivec(s->sum2));
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_vec ord = vf_vec_of(block->args[1].real);
+  const bool isfinite1_scalar = vf_real_is_finite(block->args[1].real);
+  const bool is_power_scalar = ((isfinite1_scalar & (block->args[1].real != 0.0)) & (block->args[1].real != 1.0)) & (block->args[1].real != 2.0);
+  const bool t17_scalar = block->args[1].real == 2.0;
+  const bool t18_scalar = block->args[1].real == 0.0;
+  const vf_vec pow1 = vf_vec_of(vf_real_pow(0.0, block->args[1].real));
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].total = vf_vec_of(0);
+        states[k].amax1 = vf_vec_lowest();
+        states[k].amin1 = vf_vec_highest();
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec size = vf_vec_abs(self[k]);
+          const vf_vec plain = (t17_scalar ? size * size : (t18_scalar ? vf_vec_select(size != vf_vec_of(0),
+                                                                                       vf_vec_of(1),
+                                                                                       vf_vec_of(0)) : size));
+          const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow1, vf_vec_pow(size, ord));
+          states[k].total = states[k].total + (is_power_scalar ? power : plain);
+          states[k].amax1 = vf_vec_maximum(size, states[k].amax1);
+          states[k].amin1 = vf_vec_minimum(size, states[k].amin1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.total = vf_vec_of(0);
+      state.amax1 = vf_vec_lowest();
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec size = vf_vec_abs(self);
+      const vf_vec plain = (t17_scalar ? size * size : (t18_scalar ? vf_vec_select(size != vf_vec_of(0),
+                                                                                   vf_vec_of(1),
+                                                                                   vf_vec_of(0)) : size));
+      const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow1, vf_vec_pow(size, ord));
+      state.total = state.total + (is_power_scalar ? power : plain);
+      state.amax1 = vf_vec_maximum(size, state.amax1);
+      state.amin1 = vf_vec_minimum(size, state.amin1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 1
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec size = vf_vec_abs(self);
-  const vf_vec t34 = (VF_LANE(c.t32, 0) ? vf_vec_select(size == lane->amin1, lane->t29,
-                                                        lane->t22) : vf_vec_of(0)) + (VF_LANE(c.t31,
-                                                                                              0) ? vf_vec_select(size == lane->amax1,
-                                                                                                                 lane->t30,
-                                                                                                                 lane->t23) : vf_vec_of(0));
-  const vf_mask t35 = lane->t24 & ((size == vf_vec_of(0)) == 0);
-  const vf_mask t37 = c.t33 | t35;
-  const vf_mask t38 = t37 | lane->t21;
-  const vf_vec t39 = vf_vec_select(t37,
-                                   (VF_LANE(c.t33, 0) ? t34 : vf_vec_of(0)) + vf_vec_select(t35,
-                                                                                            vf_vec_weigh(lane->t25,
-                                                                                                         vf_vec_pow(size,
-                                                                                                                    c.t36)),
-                                                                                            vf_vec_of(0)),
-                                   vf_vec_of(0)) + lane->t27;
-  const vf_vec grad_size = vf_vec_select(t38, t39, vf_vec_of(0)) + vf_vec_select(lane->t26,
-                                                                                 vf_vec_weigh(lane->t28,
-                                                                                              size),
-                                                                                 vf_vec_of(0));
-  const vf_vec grad_self = vf_vec_weigh(grad_size, vf_vec_sign(self));
-  *grad_self_out = vf_vec_checked(vf_vec_select(t38 | lane->t26, grad_self, vf_vec_of(0)));
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_vec ord = vf_vec_of(block->args[1].real);
+  const bool isfinite1_scalar = vf_real_is_finite(block->args[1].real);
+  const bool is_power_scalar = ((isfinite1_scalar & (block->args[1].real != 0.0)) & (block->args[1].real != 1.0)) & (block->args[1].real != 2.0);
+  const bool t17_scalar = block->args[1].real == 2.0;
+  const bool t18_scalar = block->args[1].real == 0.0;
+  const vf_vec pow1 = vf_vec_of(vf_real_pow(0.0, block->args[1].real));
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].total = vf_vec_of(0);
+        states[k].amax1 = vf_vec_lowest();
+        states[k].amin1 = vf_vec_highest();
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec size = vf_vec_abs(self[k]);
+        const vf_vec plain = (t17_scalar ? size * size : (t18_scalar ? vf_vec_select(size != vf_vec_of(0),
+                                                                                     vf_vec_of(1),
+                                                                                     vf_vec_of(0)) : size));
+        const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow1, vf_vec_pow(size, ord));
+        states[k].total = states[k].total + (is_power_scalar ? power : plain);
+        states[k].amax1 = vf_vec_maximum(size, states[k].amax1);
+        states[k].amin1 = vf_vec_minimum(size, states[k].amin1);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.total = vf_vec_of(0);
+      state.amax1 = vf_vec_lowest();
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec size = vf_vec_abs(self);
+      const vf_vec plain = (t17_scalar ? size * size : (t18_scalar ? vf_vec_select(size != vf_vec_of(0),
+                                                                                   vf_vec_of(1),
+                                                                                   vf_vec_of(0)) : size));
+      const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow1, vf_vec_pow(size, ord));
+      state.total = state.total + (is_power_scalar ? power : plain);
+      state.amax1 = vf_vec_maximum(size, state.amax1);
+      state.amin1 = vf_vec_minimum(size, state.amin1);
+    }
+    saved[vector] = state;
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const vf_vec ord = vf_vec_of(block->args[1].real);
+  const bool isfinite1_scalar = vf_real_is_finite(block->args[1].real);
+  const vf_mask isfinite1 = vf_mask_of(isfinite1_scalar);
+  const bool is_power_scalar = ((isfinite1_scalar & (block->args[1].real != 0.0)) & (block->args[1].real != 1.0)) & (block->args[1].real != 2.0);
+  const vf_mask is_power = vf_mask_of(is_power_scalar);
+  const bool t17_scalar = block->args[1].real == 2.0;
+  const vf_mask t17 = vf_mask_of(t17_scalar);
+  const bool t18_scalar = block->args[1].real == 0.0;
+  const vf_vec t19 = vf_vec_of(1.0 / block->args[1].real);
+  const bool t20_scalar = block->args[1].real > 0.0;
+  const vf_mask t20 = vf_mask_of(t20_scalar);
+  const vf_mask t26 = vf_mask_of(is_power_scalar == 0);
+  const vf_mask t27 = vf_mask_of(t17_scalar == 0);
+  const vf_vec t28 = vf_vec_of(1.0 / block->args[1].real - 1.0);
+  const vf_mask t30 = vf_mask_of(t18_scalar == 0);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    const vf_mask t31 = isfinite1 & (((saved[vector].total == vf_vec_of(0)) & t20) == 0);
+    const vf_vec t2 = vf_vec_select(saved[vector].amax1 == vf_vec_of(0), grad / vf_vec_of(2),
+                                    vf_vec_select(saved[vector].amax1 < vf_vec_of(0), vf_vec_of(0),
+                                                  grad));
+    const vf_mask t32 = t31 & is_power;
+    const vf_mask t33 = t31 & t26;
+    const vf_mask t34 = t33 & t17;
+    const vf_mask t35 = t33 & t27;
+    const vf_mask t36 = t35 | t34;
+    const vf_vec t37 = vf_vec_select(t35, grad, vf_vec_of(0)) + vf_vec_select(t34,
+                                                                              vf_vec_share(grad,
+                                                                                           vf_vec_of(2) * vf_vec_sqrt(saved[vector].total)),
+                                                                              vf_vec_of(0));
+    const vf_mask t38 = t36 | t32;
+    const vf_vec grad_total = vf_vec_select(t36, t37, vf_vec_of(0)) + vf_vec_select(t32,
+                                                                                    vf_vec_weigh(vf_vec_weigh(grad,
+                                                                                                              t19),
+                                                                                                 vf_vec_pow(saved[vector].total,
+                                                                                                            t28)),
+                                                                                    vf_vec_of(0));
+    const vf_mask t39 = t38 & t26;
+    const vf_mask t7 = (t39 & t27) & t30;
+    lanes[vector].amax1 = saved[vector].amax1;
+    lanes[vector].amin1 = saved[vector].amin1;
+    lanes[vector].t1 = vf_vec_select(vf_vec_is_nan(saved[vector].amin1),
+                                     vf_vec_weigh(grad, saved[vector].amin1), vf_vec_of(0));
+    lanes[vector].t2 = t2;
+    lanes[vector].t3 = vf_vec_select(vf_vec_is_nan(saved[vector].amax1),
+                                     vf_vec_weigh(t2, saved[vector].amax1), vf_vec_of(0));
+    lanes[vector].t4 = t38 & is_power;
+    lanes[vector].t5 = vf_vec_weigh(grad_total, ord);
+    lanes[vector].t6 = t39 & t17;
+    lanes[vector].t7 = t7;
+    lanes[vector].t8 = vf_vec_select(t7, grad_total, vf_vec_of(0));
+    lanes[vector].t9 = vf_vec_of(2) * grad_total;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_ivec_of(0);
+        states[k].sum2 = vf_ivec_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec size = vf_vec_abs(self[k]);
+          states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(size == lane.amin1));
+          states[k].sum2 = vf_ivec_add(states[k].sum2, vf_ivec_from_mask(size == lane.amax1));
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_ivec_of(0);
+      state.sum2 = vf_ivec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec size = vf_vec_abs(self);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(size == lane.amin1));
+      state.sum2 = vf_ivec_add(state.sum2, vf_ivec_from_mask(size == lane.amax1));
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_ivec_of(0);
+        states[k].sum2 = vf_ivec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec size = vf_vec_abs(self[k]);
+        states[k].sum1 = vf_ivec_add(states[k].sum1,
+                                     vf_ivec_from_mask(size == lanes[vector + k].amin1));
+        states[k].sum2 = vf_ivec_add(states[k].sum2,
+                                     vf_ivec_from_mask(size == lanes[vector + k].amax1));
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_ivec_of(0);
+      state.sum2 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec size = vf_vec_abs(self);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(size == lanes[vector].amin1));
+      state.sum2 = vf_ivec_add(state.sum2, vf_ivec_from_mask(size == lanes[vector].amax1));
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    lanes[vector].t10 = vf_vec_share(grad, vf_vec_from_ivec(saved[vector].sum1));
+    lanes[vector].t11 = vf_vec_share(lanes[vector].t2, vf_vec_from_ivec(saved[vector].sum2));
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const bool isfinite1_scalar = vf_real_is_finite(block->args[1].real);
+  const bool t20_scalar = block->args[1].real > 0.0;
+  const bool t21_scalar = isfinite1_scalar == 0;
+  const bool t22_scalar = t21_scalar & t20_scalar;
+  const bool t24_scalar = t21_scalar & (t20_scalar == 0);
+  const bool t25_scalar = t24_scalar | t22_scalar;
+  const vf_mask t25 = vf_mask_of(t25_scalar);
+  const vf_vec t29 = vf_vec_of(block->args[1].real - 1.0);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(1) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec size = vf_vec_abs(self[k]);
+        const vf_vec t40 = (t24_scalar ? vf_vec_select(size == lane.amin1, lane.t10,
+                                                       lane.t1) : vf_vec_of(0)) + (t22_scalar ? vf_vec_select(size == lane.amax1,
+                                                                                                              lane.t11,
+                                                                                                              lane.t3) : vf_vec_of(0));
+        const vf_mask t41 = lane.t4 & ((size == vf_vec_of(0)) == 0);
+        const vf_mask t42 = t25 | t41;
+        const vf_vec t43 = (t25_scalar ? t40 : vf_vec_of(0)) + vf_vec_select(t41,
+                                                                             vf_vec_weigh(lane.t5,
+                                                                                          vf_vec_pow(size,
+                                                                                                     t29)),
+                                                                             vf_vec_of(0));
+        const vf_mask t44 = t42 | lane.t7;
+        const vf_vec grad_size = vf_vec_select(t44, vf_vec_select(t42, t43, vf_vec_of(0)) + lane.t8,
+                                               vf_vec_of(0)) + vf_vec_select(lane.t6,
+                                                                             vf_vec_weigh(lane.t9,
+                                                                                          size),
+                                                                             vf_vec_of(0));
+        const vf_vec grad_self = vf_vec_weigh(grad_size, vf_vec_sign(self[k]));
+        grad_self_out[k] = vf_vec_checked(vf_vec_select(t44 | lane.t6, grad_self, vf_vec_of(0)));
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec size = vf_vec_abs(self);
+      const vf_vec t40 = (t24_scalar ? vf_vec_select(size == lane.amin1, lane.t10,
+                                                     lane.t1) : vf_vec_of(0)) + (t22_scalar ? vf_vec_select(size == lane.amax1,
+                                                                                                            lane.t11,
+                                                                                                            lane.t3) : vf_vec_of(0));
+      const vf_mask t41 = lane.t4 & ((size == vf_vec_of(0)) == 0);
+      const vf_mask t42 = t25 | t41;
+      const vf_vec t43 = (t25_scalar ? t40 : vf_vec_of(0)) + vf_vec_select(t41,
+                                                                           vf_vec_weigh(lane.t5,
+                                                                                        vf_vec_pow(size,
+                                                                                                   t29)),
+                                                                           vf_vec_of(0));
+      const vf_mask t44 = t42 | lane.t7;
+      const vf_vec grad_size = vf_vec_select(t44, vf_vec_select(t42, t43, vf_vec_of(0)) + lane.t8,
+                                             vf_vec_of(0)) + vf_vec_select(lane.t6,
+                                                                           vf_vec_weigh(lane.t9,
+                                                                                        size),
+                                                                           vf_vec_of(0));
+      const vf_vec grad_self = vf_vec_weigh(grad_size, vf_vec_sign(self));
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t44 | lane.t6, grad_self,
+                                                                vf_vec_of(0)));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const bool isfinite1_scalar = vf_real_is_finite(block->args[1].real);
+  const bool t20_scalar = block->args[1].real > 0.0;
+  const bool t21_scalar = isfinite1_scalar == 0;
+  const bool t22_scalar = t21_scalar & t20_scalar;
+  const bool t24_scalar = t21_scalar & (t20_scalar == 0);
+  const bool t25_scalar = t24_scalar | t22_scalar;
+  const vf_mask t25 = vf_mask_of(t25_scalar);
+  const vf_vec t29 = vf_vec_of(block->args[1].real - 1.0);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(1) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec size = vf_vec_abs(self[k]);
+        const vf_vec t40 = (t24_scalar ? vf_vec_select(size == lanes[vector + k].amin1,
+                                                       lanes[vector + k].t10,
+                                                       lanes[vector + k].t1) : vf_vec_of(0)) + (t22_scalar ? vf_vec_select(size == lanes[vector + k].amax1,
+                                                                                                                           lanes[vector + k].t11,
+                                                                                                                           lanes[vector + k].t3) : vf_vec_of(0));
+        const vf_mask t41 = lanes[vector + k].t4 & ((size == vf_vec_of(0)) == 0);
+        const vf_mask t42 = t25 | t41;
+        const vf_vec t43 = (t25_scalar ? t40 : vf_vec_of(0)) + vf_vec_select(t41,
+                                                                             vf_vec_weigh(lanes[vector + k].t5,
+                                                                                          vf_vec_pow(size,
+                                                                                                     t29)),
+                                                                             vf_vec_of(0));
+        const vf_mask t44 = t42 | lanes[vector + k].t7;
+        const vf_vec grad_size = vf_vec_select(t44,
+                                               vf_vec_select(t42, t43,
+                                                             vf_vec_of(0)) + lanes[vector + k].t8,
+                                               vf_vec_of(0)) + vf_vec_select(lanes[vector + k].t6,
+                                                                             vf_vec_weigh(lanes[vector + k].t9,
+                                                                                          size),
+                                                                             vf_vec_of(0));
+        const vf_vec grad_self = vf_vec_weigh(grad_size, vf_vec_sign(self[k]));
+        grad_self_out[k] = vf_vec_checked(vf_vec_select(t44 | lanes[vector + k].t6, grad_self,
+                                                        vf_vec_of(0)));
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec size = vf_vec_abs(self);
+      const vf_vec t40 = (t24_scalar ? vf_vec_select(size == lanes[vector].amin1, lanes[vector].t10,
+                                                     lanes[vector].t1) : vf_vec_of(0)) + (t22_scalar ? vf_vec_select(size == lanes[vector].amax1,
+                                                                                                                     lanes[vector].t11,
+                                                                                                                     lanes[vector].t3) : vf_vec_of(0));
+      const vf_mask t41 = lanes[vector].t4 & ((size == vf_vec_of(0)) == 0);
+      const vf_mask t42 = t25 | t41;
+      const vf_vec t43 = (t25_scalar ? t40 : vf_vec_of(0)) + vf_vec_select(t41,
+                                                                           vf_vec_weigh(lanes[vector].t5,
+                                                                                        vf_vec_pow(size,
+                                                                                                   t29)),
+                                                                           vf_vec_of(0));
+      const vf_mask t44 = t42 | lanes[vector].t7;
+      const vf_vec grad_size = vf_vec_select(t44,
+                                             vf_vec_select(t42, t43,
+                                                           vf_vec_of(0)) + lanes[vector].t8,
+                                             vf_vec_of(0)) + vf_vec_select(lanes[vector].t6,
+                                                                           vf_vec_weigh(lanes[vector].t9,
+                                                                                        size),
+                                                                           vf_vec_of(0));
+      const vf_vec grad_self = vf_vec_weigh(grad_size, vf_vec_sign(self));
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t44 | lanes[vector].t6, grad_self,
+                                                                vf_vec_of(0)));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(2),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x2, 0x2}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 2,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x5, 0x5}, 0x4},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- log_softmax_backward ---- */
@@ -1636,115 +4922,474 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
  * result = shifted - log(sum(exp(shifted))) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP log_softmax_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec amax1;
   vf_vec sum1;
   vf_vec sum2;
-  vf_mask t1;
-  vf_vec t2;
-  vf_vec t4;
-  vf_vec t5;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_GROUP 4
-
-typedef struct {
-  vf_vec amax1;
-  vf_vec sum1;
-  vf_vec sum2;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_lowest(), vf_vec_of(0), vf_vec_of(0)};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_vec grad, const vf_lane *lane,
-                           vf_context c) {
-  s->amax1 = vf_vec_maximum(self, s->amax1);
-  s->sum1 = s->sum1 + -grad;
-  s->sum2 = s->sum2 + grad;
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
-  s->sum1 = s->sum1 + other->sum1;
-  s->sum2 = s->sum2 + other->sum2;
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->amax1 = s->amax1;
-  lane->sum1 = s->sum1;
-  lane->sum2 = s->sum2;
-  lane->t1 = vf_vec_is_nan(s->amax1);
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
+} VF_OWN(state1);
 
 typedef struct {
   vf_vec sum3;
   vf_ivec sum4;
-} vf_state;
+} VF_OWN(state2);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_ivec_of(0)};
+typedef struct {
+  vf_vec amax1;
+  vf_vec sum1;
+  vf_vec sum2;
+  vf_mask isnan1;
+  vf_vec t1;
+  vf_vec t2;
+  vf_vec t3;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->amax1 = vf_vec_maximum(other->amax1, state->amax1);
+  state->sum1 = state->sum1 + other->sum1;
+  state->sum2 = state->sum2 + other->sum2;
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec shifted = self - lane->amax1;
-  s->sum3 = s->sum3 + vf_vec_exp_nonpositive(shifted);
-  s->sum4 = vf_ivec_add(s->sum4, vf_ivec_from_mask(self == lane->amax1));
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum3 = state->sum3 + other->sum3;
+  state->sum4 = vf_ivec_add(state->sum4, other->sum4);
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum3 = s->sum3 + other->sum3;
-  s->sum4 = vf_ivec_add(s->sum4, other->sum4);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_vec t2 = vf_vec_share(lane->sum1, s->sum3);
-  const vf_vec t3 = -vf_vec_weigh_add(s->sum3, t2, lane->sum2);
-  lane->t2 = t2;
-  lane->t4 = vf_vec_share(t3, vf_vec_from_ivec(s->sum4));
-  lane->t5 = vf_vec_select(lane->t1, vf_vec_weigh(t3, lane->amax1), vf_vec_of(0));
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].amax1 = vf_vec_lowest();
+        states[k].sum1 = vf_vec_of(0);
+        states[k].sum2 = vf_vec_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_vec grad[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        vf_load_vecs(grad, group, grad_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].amax1 = vf_vec_maximum(self[k], states[k].amax1);
+          states[k].sum1 = states[k].sum1 + -grad[k];
+          states[k].sum2 = states[k].sum2 + grad[k];
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.amax1 = vf_vec_lowest();
+      state.sum1 = vf_vec_of(0);
+      state.sum2 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      state.amax1 = vf_vec_maximum(self, state.amax1);
+      state.sum1 = state.sum1 + -grad;
+      state.sum2 = state.sum2 + grad;
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, const vf_lane *lane,
-                           vf_context c) {
-  const vf_vec shifted = self - lane->amax1;
-  const vf_vec grad_shifted = vf_vec_weigh_add(lane->t2, vf_vec_exp_nonpositive(shifted), grad);
-  const vf_vec grad_self = grad_shifted + vf_vec_select(self == lane->amax1, lane->t4, lane->t5);
-  *grad_self_out = vf_vec_checked(grad_self);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].amax1 = vf_vec_lowest();
+        states[k].sum1 = vf_vec_of(0);
+        states[k].sum2 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].amax1 = vf_vec_maximum(self[k], states[k].amax1);
+        states[k].sum1 = states[k].sum1 + -grad[k];
+        states[k].sum2 = states[k].sum2 + grad[k];
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.amax1 = vf_vec_lowest();
+      state.sum1 = vf_vec_of(0);
+      state.sum2 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      state.amax1 = vf_vec_maximum(self, state.amax1);
+      state.sum1 = state.sum1 + -grad;
+      state.sum2 = state.sum2 + grad;
+    }
+    saved[vector] = state;
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector].amax1 = saved[vector].amax1;
+    lanes[vector].sum1 = saved[vector].sum1;
+    lanes[vector].sum2 = saved[vector].sum2;
+    lanes[vector].isnan1 = vf_vec_is_nan(saved[vector].amax1);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port decay1_port = block->ports[3];
+  const bool keeps = block->keeps;
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum3 = vf_vec_of(0);
+        states[k].sum4 = vf_ivec_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_vec decay1[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec shifted = self[k] - lane.amax1;
+          decay1[k] = vf_vec_exp_nonpositive(shifted);
+          states[k].sum3 = states[k].sum3 + decay1[k];
+          states[k].sum4 = vf_ivec_add(states[k].sum4, vf_ivec_from_mask(self[k] == lane.amax1));
+        }
+        if (keeps) vf_store_kept_vecs(decay1_port, row, column, decay1, group);
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum3 = vf_vec_of(0);
+      state.sum4 = vf_ivec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec shifted = self - lane.amax1;
+      const vf_vec decay1 = vf_vec_exp_nonpositive(shifted);
+      state.sum3 = state.sum3 + decay1;
+      state.sum4 = vf_ivec_add(state.sum4, vf_ivec_from_mask(self == lane.amax1));
+      if (keeps) vf_store_kept_vec(decay1_port, row, at, decay1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port decay1_port = block->ports[3];
+  const bool keeps = block->keeps;
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum3 = vf_vec_of(0);
+        states[k].sum4 = vf_ivec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_vec decay1[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec shifted = self[k] - lanes[vector + k].amax1;
+        decay1[k] = vf_vec_exp_nonpositive(shifted);
+        states[k].sum3 = states[k].sum3 + decay1[k];
+        states[k].sum4 = vf_ivec_add(states[k].sum4,
+                                     vf_ivec_from_mask(self[k] == lanes[vector + k].amax1));
+      }
+      if (keeps) vf_store_kept_vecs(decay1_port, row, column, decay1, group);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum3 = vf_vec_of(0);
+      state.sum4 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec shifted = self - lanes[vector].amax1;
+      const vf_vec decay1 = vf_vec_exp_nonpositive(shifted);
+      state.sum3 = state.sum3 + decay1;
+      state.sum4 = vf_ivec_add(state.sum4, vf_ivec_from_mask(self == lanes[vector].amax1));
+      if (keeps) vf_store_kept_vec(decay1_port, row, at, decay1);
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec t1 = vf_vec_share(lanes[vector].sum1, saved[vector].sum3);
+    const vf_vec t4 = -vf_vec_weigh_add(saved[vector].sum3, t1, lanes[vector].sum2);
+    lanes[vector].t1 = t1;
+    lanes[vector].t2 = vf_vec_share(t4, vf_vec_from_ivec(saved[vector].sum4));
+    lanes[vector].t3 = vf_vec_select(lanes[vector].isnan1, vf_vec_weigh(t4, lanes[vector].amax1),
+                                     vf_vec_of(0));
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const vf_port decay1_port = block->ports[3];
+  const bool keeps = block->keeps;
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_vec decay1[group];
+      if (keeps) {
+        vf_load_kept_vecs(decay1, group, decay1_port, row, column);
+      } else {
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec shifted = self[k] - lane.amax1;
+          decay1[k] = vf_vec_exp_nonpositive(shifted);
+        }
+      }
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_shifted = vf_vec_weigh_add(lane.t1, decay1[k], grad[k]);
+        const vf_vec grad_self = grad_shifted + vf_vec_select(self[k] == lane.amax1, lane.t2,
+                                                              lane.t3);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      vf_vec decay1;
+      if (keeps) {
+        decay1 = vf_load_kept_vec(decay1_port, row, at);
+      } else {
+        const vf_vec shifted = self - lane.amax1;
+        decay1 = vf_vec_exp_nonpositive(shifted);
+      }
+      const vf_vec grad_shifted = vf_vec_weigh_add(lane.t1, decay1, grad);
+      const vf_vec grad_self = grad_shifted + vf_vec_select(self == lane.amax1, lane.t2, lane.t3);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const vf_port decay1_port = block->ports[3];
+  const bool keeps = block->keeps;
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_vec decay1[group];
+      if (keeps) {
+        vf_load_kept_vecs(decay1, group, decay1_port, row, column);
+      } else {
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec shifted = self[k] - lanes[vector + k].amax1;
+          decay1[k] = vf_vec_exp_nonpositive(shifted);
+        }
+      }
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_shifted = vf_vec_weigh_add(lanes[vector + k].t1, decay1[k], grad[k]);
+        const vf_vec grad_self = grad_shifted + vf_vec_select(self[k] == lanes[vector + k].amax1,
+                                                              lanes[vector + k].t2,
+                                                              lanes[vector + k].t3);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      vf_vec decay1;
+      if (keeps) {
+        decay1 = vf_load_kept_vec(decay1_port, row, at);
+      } else {
+        const vf_vec shifted = self - lanes[vector].amax1;
+        decay1 = vf_vec_exp_nonpositive(shifted);
+      }
+      const vf_vec grad_shifted = vf_vec_weigh_add(lanes[vector].t1, decay1, grad);
+      const vf_vec grad_self = grad_shifted + vf_vec_select(self == lanes[vector].amax1,
+                                                            lanes[vector].t2, lanes[vector].t3);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x3, 0x3}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x9}, 0x8},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x0, 0x0}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 2,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x7, 0xf}, 0x4},
+    .kept_count = 1,
+    .homes = {0},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- rms_norm_backward ---- */
@@ -1753,80 +5398,299 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, cons
  * self * rsqrt(mean(self^2) + where(isnan(eps), epsilon, eps)) * weight */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP rms_norm_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec) X(4, vec)
-#define VF_PASSES(X) X(pass1)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec n;
-  vf_vec t1;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.n = vf_vec_of((double)n);
-  c.t1 = vf_vec_of(vf_real_select(vf_real_is_nan(vf_real_or_nan(args[3].scalar)),
-                                  args[VF_EPSILON].real, vf_real_or_nan(args[3].scalar)));
-  return c;
-}
-
-typedef struct {
-  vf_vec t3;
-  vf_vec t4;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_GROUP 4
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec sum1;
   vf_vec sum2;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_vec_of(0)};
+typedef struct {
+  vf_vec rsqrt1;
+  vf_vec t1;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->sum1 = state->sum1 + other->sum1;
+  state->sum2 = state->sum2 + other->sum2;
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_vec grad, vf_vec weight,
-                           const vf_lane *lane, vf_context c) {
-  s->sum1 = vf_vec_fma(self, self, s->sum1);
-  s->sum2 = vf_vec_weigh_add(vf_vec_weigh(grad, weight), self, s->sum2);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
-  s->sum2 = s->sum2 + other->sum2;
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port weight_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_vec_of(0);
+        states[k].sum2 = vf_vec_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_vec grad[group];
+        vf_vec weight[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        vf_load_vecs(grad, group, grad_port, row, column);
+        vf_load_vecs(weight, group, weight_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].sum1 = vf_vec_fma(self[k], self[k], states[k].sum1);
+          states[k].sum2 = vf_vec_weigh_add(vf_vec_weigh(grad[k], weight[k]), self[k],
+                                            states[k].sum2);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_vec_of(0);
+      state.sum2 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec weight = vf_load_vec(weight_port, row, at);
+      state.sum1 = vf_vec_fma(self, self, state.sum1);
+      state.sum2 = vf_vec_weigh_add(vf_vec_weigh(grad, weight), self, state.sum2);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_vec t2 = s->sum1 / c.n + c.t1;
-  const vf_vec t3 = vf_vec_rsqrt(t2);
-  lane->t3 = t3;
-  lane->t4 = vf_vec_of(2) * vf_vec_share(vf_vec_share(vf_vec_weigh(vf_vec_of(-0.5) * s->sum2, t3),
-                                                      t2), c.n);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port weight_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_vec_of(0);
+        states[k].sum2 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec weight[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_load_vecs(weight, group, weight_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_vec_fma(self[k], self[k], states[k].sum1);
+        states[k].sum2 = vf_vec_weigh_add(vf_vec_weigh(grad[k], weight[k]), self[k],
+                                          states[k].sum2);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_vec_of(0);
+      state.sum2 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec weight = vf_load_vec(weight_port, row, at);
+      state.sum1 = vf_vec_fma(self, self, state.sum1);
+      state.sum2 = vf_vec_weigh_add(vf_vec_weigh(grad, weight), self, state.sum2);
+    }
+    saved[vector] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_WRITES(X) X(3, vec) X(4, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_weight_out, vf_vec self, vf_vec grad,
-                           vf_vec weight, const vf_lane *lane, vf_context c) {
-  const vf_vec grad_weight = vf_vec_weigh(grad, self * lane->t3);
-  const vf_vec grad_self = vf_vec_weigh_add(lane->t4, self,
-                                            vf_vec_weigh(vf_vec_weigh(grad, weight), lane->t3));
-  *grad_self_out = vf_vec_checked(grad_self);
-  *grad_weight_out = vf_vec_checked(grad_weight);
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_vec n = vf_vec_of((double)block->n);
+  const bool isnan1_scalar = vf_real_is_nan(vf_real_or_nan(block->args[3].scalar));
+  const vf_vec t2 = vf_vec_of(vf_real_select(isnan1_scalar, block->args[VF_EPSILON].real,
+                                             vf_real_or_nan(block->args[3].scalar)));
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec t3 = saved[vector].sum1 / n + t2;
+    const vf_vec rsqrt1 = vf_vec_rsqrt(t3);
+    lanes[vector].rsqrt1 = rsqrt1;
+    lanes[vector].t1 = vf_vec_of(2) * vf_vec_share(vf_vec_share(vf_vec_weigh(vf_vec_of(-0.5) * saved[vector].sum2,
+                                                                             rsqrt1), t3), n);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port weight_port = block->ports[2];
+  const vf_port grad_self_port = block->ports[3];
+  const vf_port grad_weight_port = block->ports[4];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec weight[group];
+      vf_vec grad_self_out[group];
+      vf_vec grad_weight_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_load_vecs(weight, group, weight_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_weight = vf_vec_weigh(grad[k], self[k] * lane.rsqrt1);
+        const vf_vec grad_self = vf_vec_weigh_add(lane.t1, self[k],
+                                                  vf_vec_weigh(vf_vec_weigh(grad[k], weight[k]),
+                                                               lane.rsqrt1));
+        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_weight_out[k] = vf_vec_checked(grad_weight);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+      vf_store_vecs(grad_weight_port, row, column, grad_weight_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec weight = vf_load_vec(weight_port, row, at);
+      const vf_vec grad_weight = vf_vec_weigh(grad, self * lane.rsqrt1);
+      const vf_vec grad_self = vf_vec_weigh_add(lane.t1, self,
+                                                vf_vec_weigh(vf_vec_weigh(grad, weight),
+                                                             lane.rsqrt1));
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_weight_out = vf_vec_checked(grad_weight);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+      vf_store_vec(grad_weight_port, row, at, grad_weight_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port weight_port = block->ports[2];
+  const vf_port grad_self_port = block->ports[3];
+  const vf_port grad_weight_port = block->ports[4];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec weight[group];
+      vf_vec grad_self_out[group];
+      vf_vec grad_weight_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_load_vecs(weight, group, weight_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_weight = vf_vec_weigh(grad[k], self[k] * lanes[vector + k].rsqrt1);
+        const vf_vec grad_self = vf_vec_weigh_add(lanes[vector + k].t1, self[k],
+                                                  vf_vec_weigh(vf_vec_weigh(grad[k], weight[k]),
+                                                               lanes[vector + k].rsqrt1));
+        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_weight_out[k] = vf_vec_checked(grad_weight);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+      vf_store_vecs(grad_weight_port, row, column, grad_weight_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec weight = vf_load_vec(weight_port, row, at);
+      const vf_vec grad_weight = vf_vec_weigh(grad, self * lanes[vector].rsqrt1);
+      const vf_vec grad_self = vf_vec_weigh_add(lanes[vector].t1, self,
+                                                vf_vec_weigh(vf_vec_weigh(grad, weight),
+                                                             lanes[vector].rsqrt1));
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_weight_out = vf_vec_checked(grad_weight);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+      vf_store_vec(grad_weight_port, row, at, grad_weight_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x7, 0x7}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x1f, 0x1f}, 0x18},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- layer_norm_backward ---- */
@@ -1835,37 +5699,9 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_weight_out, vf_ve
  * (self - mean(self)) * rsqrt(var(self) + eps) * weight + bias */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP layer_norm_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec) X(4, vec) X(5, vec) X(6, vec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec eps;
-  vf_vec n;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.eps = vf_vec_of(args[4].real);
-  c.n = vf_vec_of((double)n);
-  return c;
-}
-
-typedef struct {
-  vf_vec t9;
-  vf_vec t10;
-  vf_vec t11;
-  vf_vec origin1;
-  vf_vec offset1;
-  vf_vec t12;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_GROUP 2
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec origin1;
@@ -1873,96 +5709,509 @@ typedef struct {
   vf_vec squares1;
   vf_vec tally1;
   vf_vec sum1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_vec_of(0), vf_vec_of(0), vf_vec_of(0), vf_vec_of(0)};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_vec grad, vf_vec weight,
-                           const vf_lane *lane, vf_context c) {
-  const vf_vec t1 = vf_vec_select(vf_vec_of(c.seen) == vf_vec_of(0), self, s->origin1);
-  const vf_vec t2 = vf_vec_of(c.seen) + vf_vec_of(1);
-  const vf_vec t3 = self - t1;
-  const vf_vec t4 = t3 - s->offset1;
-  const vf_vec t5 = vf_vec_fma(t4, vf_vec_of(1) / t2, s->offset1);
-  s->origin1 = t1;
-  s->offset1 = t5;
-  s->squares1 = vf_vec_fma(t4, t3 - t5, s->squares1);
-  s->tally1 = t2;
-  s->sum1 = s->sum1 + vf_vec_weigh(grad, weight);
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  const vf_vec t6 = s->tally1 + other->tally1;
-  const vf_vec t7 = other->origin1 - s->origin1 + (other->offset1 - s->offset1);
-  const vf_vec t8 = t7 * (other->tally1 / t6);
-  s->origin1 = s->origin1;
-  s->offset1 = s->offset1 + t8;
-  s->squares1 = s->squares1 + vf_vec_fma(t7 * t8, s->tally1, other->squares1);
-  s->tally1 = t6;
-  s->sum1 = s->sum1 + other->sum1;
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_vec t9 = s->squares1 / c.n + c.eps;
-  const vf_vec t10 = vf_vec_rsqrt(t9);
-  lane->t9 = t9;
-  lane->t10 = t10;
-  lane->t11 = vf_vec_share(-vf_vec_weigh(s->sum1, t10), c.n);
-  lane->origin1 = s->origin1;
-  lane->offset1 = s->offset1;
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_GROUP 4
+} VF_OWN(state1);
 
 typedef struct {
   vf_vec sum2;
-} vf_state;
+} VF_OWN(state2);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0)};
+typedef struct {
+  vf_vec t1;
+  vf_vec rsqrt1;
+  vf_vec t2;
+  vf_vec origin1;
+  vf_vec offset1;
+  vf_vec t3;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  const vf_vec t7 = state->tally1 + other->tally1;
+  const vf_vec gap1 = other->origin1 - state->origin1 + (other->offset1 - state->offset1);
+  const vf_vec pull = gap1 * (other->tally1 / t7);
+  state->offset1 = state->offset1 + pull;
+  state->squares1 = state->squares1 + vf_vec_fma(gap1 * pull, state->tally1, other->squares1);
+  state->tally1 = t7;
+  state->sum1 = state->sum1 + other->sum1;
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_vec grad, vf_vec weight,
-                           const vf_lane *lane, vf_context c) {
-  s->sum2 = vf_vec_weigh_add(vf_vec_weigh(grad, weight), self - lane->origin1 - lane->offset1,
-                             s->sum2);
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum2 = state->sum2 + other->sum2;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum2 = s->sum2 + other->sum2;
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->t12 = vf_vec_of(2) * vf_vec_share(vf_vec_share(vf_vec_weigh(vf_vec_of(-0.5) * s->sum2,
-                                                                    lane->t10), lane->t9), c.n);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port weight_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    int64_t seen = 0;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, 0);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].origin1 = self[k];
+          states[k].offset1 = vf_vec_of(0);
+          states[k].squares1 = vf_vec_of(0);
+          states[k].tally1 = vf_vec_of(0);
+          states[k].sum1 = vf_vec_of(0);
+        }
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_vec grad[group];
+        vf_vec weight[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        vf_load_vecs(grad, group, grad_port, row, column);
+        vf_load_vecs(weight, group, weight_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec t4 = vf_vec_of(seen) + vf_vec_of(1);
+          const vf_vec shifted = self[k] - states[k].origin1;
+          const vf_vec deviation = shifted - states[k].offset1;
+          const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, states[k].offset1);
+          states[k].offset1 = t5;
+          states[k].squares1 = vf_vec_fma(deviation, shifted - t5, states[k].squares1);
+          states[k].tally1 = t4;
+          states[k].sum1 = states[k].sum1 + vf_vec_weigh(grad[k], weight[k]);
+        }
+        seen = seen + 1;
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+      seen = seen * group;
+    } else {
+      const vf_vec self = vf_load_vec(self_port, row, 0);
+      state.origin1 = self;
+      state.offset1 = vf_vec_of(0);
+      state.squares1 = vf_vec_of(0);
+      state.tally1 = vf_vec_of(0);
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec weight = vf_load_vec(weight_port, row, at);
+      const vf_vec t4 = vf_vec_of(seen) + vf_vec_of(1);
+      const vf_vec shifted = self - state.origin1;
+      const vf_vec deviation = shifted - state.offset1;
+      const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, state.offset1);
+      state.offset1 = t5;
+      state.squares1 = vf_vec_fma(deviation, shifted - t5, state.squares1);
+      state.tally1 = t4;
+      state.sum1 = state.sum1 + vf_vec_weigh(grad, weight);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+      seen = seen + 1;
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_WRITES(X) X(4, vec) X(5, vec) X(6, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_weight_out, vf_vec *grad_bias_out,
-                           vf_vec self, vf_vec grad, vf_vec weight, const vf_lane *lane,
-                           vf_context c) {
-  const vf_vec t13 = self - lane->origin1 - lane->offset1;
-  const vf_vec grad_weight = vf_vec_weigh(grad, t13 * lane->t10);
-  const vf_vec grad_self = vf_vec_weigh_add(vf_vec_weigh(grad, weight), lane->t10,
-                                            vf_vec_weigh(lane->t12, t13)) + lane->t11;
-  *grad_self_out = vf_vec_checked(grad_self);
-  *grad_weight_out = vf_vec_checked(grad_weight);
-  *grad_bias_out = vf_vec_checked(grad);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port weight_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, 0, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].origin1 = self[k];
+        states[k].offset1 = vf_vec_of(0);
+        states[k].squares1 = vf_vec_of(0);
+        states[k].tally1 = vf_vec_of(0);
+        states[k].sum1 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec weight[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_load_vecs(weight, group, weight_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec t4 = vf_vec_of(block->seen + row) + vf_vec_of(1);
+        const vf_vec shifted = self[k] - states[k].origin1;
+        const vf_vec deviation = shifted - states[k].offset1;
+        const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, states[k].offset1);
+        states[k].offset1 = t5;
+        states[k].squares1 = vf_vec_fma(deviation, shifted - t5, states[k].squares1);
+        states[k].tally1 = t4;
+        states[k].sum1 = states[k].sum1 + vf_vec_weigh(grad[k], weight[k]);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      const vf_vec self = vf_load_vec(self_port, 0, at);
+      state.origin1 = self;
+      state.offset1 = vf_vec_of(0);
+      state.squares1 = vf_vec_of(0);
+      state.tally1 = vf_vec_of(0);
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec weight = vf_load_vec(weight_port, row, at);
+      const vf_vec t4 = vf_vec_of(block->seen + row) + vf_vec_of(1);
+      const vf_vec shifted = self - state.origin1;
+      const vf_vec deviation = shifted - state.offset1;
+      const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, state.offset1);
+      state.offset1 = t5;
+      state.squares1 = vf_vec_fma(deviation, shifted - t5, state.squares1);
+      state.tally1 = t4;
+      state.sum1 = state.sum1 + vf_vec_weigh(grad, weight);
+    }
+    saved[vector] = state;
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_vec eps = vf_vec_of(block->args[4].real);
+  const vf_vec n = vf_vec_of((double)block->n);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec t1 = saved[vector].squares1 / n + eps;
+    const vf_vec rsqrt1 = vf_vec_rsqrt(t1);
+    lanes[vector].t1 = t1;
+    lanes[vector].rsqrt1 = rsqrt1;
+    lanes[vector].t2 = vf_vec_share(-vf_vec_weigh(saved[vector].sum1, rsqrt1), n);
+    lanes[vector].origin1 = saved[vector].origin1;
+    lanes[vector].offset1 = saved[vector].offset1;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port weight_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum2 = vf_vec_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_vec grad[group];
+        vf_vec weight[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        vf_load_vecs(grad, group, grad_port, row, column);
+        vf_load_vecs(weight, group, weight_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].sum2 = vf_vec_weigh_add(vf_vec_weigh(grad[k], weight[k]),
+                                            self[k] - lane.origin1 - lane.offset1, states[k].sum2);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum2 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec weight = vf_load_vec(weight_port, row, at);
+      state.sum2 = vf_vec_weigh_add(vf_vec_weigh(grad, weight), self - lane.origin1 - lane.offset1,
+                                    state.sum2);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port weight_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum2 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec weight[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_load_vecs(weight, group, weight_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum2 = vf_vec_weigh_add(vf_vec_weigh(grad[k],
+                                                                                               weight[k]),
+                                                                                  self[k] - lanes[vector + k].origin1 - lanes[vector + k].offset1,
+                                                                                  states[k].sum2);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum2 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec weight = vf_load_vec(weight_port, row, at);
+      state.sum2 = vf_vec_weigh_add(vf_vec_weigh(grad, weight),
+                                    self - lanes[vector].origin1 - lanes[vector].offset1,
+                                    state.sum2);
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const vf_vec n = vf_vec_of((double)block->n);
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector].t3 = vf_vec_of(2) * vf_vec_share(vf_vec_share(vf_vec_weigh(vf_vec_of(-0.5) * saved[vector].sum2,
+                                                                             lanes[vector].rsqrt1),
+                                                                lanes[vector].t1), n);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port weight_port = block->ports[2];
+  const vf_port grad_self_port = block->ports[4];
+  const vf_port grad_weight_port = block->ports[5];
+  const vf_port grad_bias_port = block->ports[6];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec weight[group];
+      vf_vec grad_self_out[group];
+      vf_vec grad_weight_out[group];
+      vf_vec grad_bias_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_load_vecs(weight, group, weight_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec t6 = self[k] - lane.origin1 - lane.offset1;
+        const vf_vec grad_weight = vf_vec_weigh(grad[k], t6 * lane.rsqrt1);
+        const vf_vec grad_self = vf_vec_weigh_add(vf_vec_weigh(grad[k], weight[k]), lane.rsqrt1,
+                                                  vf_vec_weigh(lane.t3, t6)) + lane.t2;
+        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_weight_out[k] = vf_vec_checked(grad_weight);
+        grad_bias_out[k] = vf_vec_checked(grad[k]);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+      vf_store_vecs(grad_weight_port, row, column, grad_weight_out, group);
+      vf_store_vecs(grad_bias_port, row, column, grad_bias_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec weight = vf_load_vec(weight_port, row, at);
+      const vf_vec t6 = self - lane.origin1 - lane.offset1;
+      const vf_vec grad_weight = vf_vec_weigh(grad, t6 * lane.rsqrt1);
+      const vf_vec grad_self = vf_vec_weigh_add(vf_vec_weigh(grad, weight), lane.rsqrt1,
+                                                vf_vec_weigh(lane.t3, t6)) + lane.t2;
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_weight_out = vf_vec_checked(grad_weight);
+      const vf_vec grad_bias_out = vf_vec_checked(grad);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+      vf_store_vec(grad_weight_port, row, at, grad_weight_out);
+      vf_store_vec(grad_bias_port, row, at, grad_bias_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port weight_port = block->ports[2];
+  const vf_port grad_self_port = block->ports[4];
+  const vf_port grad_weight_port = block->ports[5];
+  const vf_port grad_bias_port = block->ports[6];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec weight[group];
+      vf_vec grad_self_out[group];
+      vf_vec grad_weight_out[group];
+      vf_vec grad_bias_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_load_vecs(weight, group, weight_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec t6 = self[k] - lanes[vector + k].origin1 - lanes[vector + k].offset1;
+        const vf_vec grad_weight = vf_vec_weigh(grad[k], t6 * lanes[vector + k].rsqrt1);
+        const vf_vec grad_self = vf_vec_weigh_add(vf_vec_weigh(grad[k], weight[k]),
+                                                  lanes[vector + k].rsqrt1,
+                                                  vf_vec_weigh(lanes[vector + k].t3,
+                                                               t6)) + lanes[vector + k].t2;
+        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_weight_out[k] = vf_vec_checked(grad_weight);
+        grad_bias_out[k] = vf_vec_checked(grad[k]);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+      vf_store_vecs(grad_weight_port, row, column, grad_weight_out, group);
+      vf_store_vecs(grad_bias_port, row, column, grad_bias_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec weight = vf_load_vec(weight_port, row, at);
+      const vf_vec t6 = self - lanes[vector].origin1 - lanes[vector].offset1;
+      const vf_vec grad_weight = vf_vec_weigh(grad, t6 * lanes[vector].rsqrt1);
+      const vf_vec grad_self = vf_vec_weigh_add(vf_vec_weigh(grad, weight), lanes[vector].rsqrt1,
+                                                vf_vec_weigh(lanes[vector].t3,
+                                                             t6)) + lanes[vector].t2;
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_weight_out = vf_vec_checked(grad_weight);
+      const vf_vec grad_bias_out = vf_vec_checked(grad);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+      vf_store_vec(grad_weight_port, row, at, grad_weight_out);
+      vf_store_vec(grad_bias_port, row, at, grad_bias_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(2),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x7, 0x7}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x7, 0x7}, 0x0},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x0, 0x0}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 2,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x77, 0x77}, 0x70},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- aminmax_backward_all ---- */
@@ -1972,20 +6221,19 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_weight_out, vf_ve
  * max = amax(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP aminmax_backward_all_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
+
+VF_BEGIN_FORMULA
 
 typedef struct {
-  int64_t seen;
-} vf_context;
+  vf_vec min;
+  vf_vec max;
+} VF_OWN(state1);
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
+typedef struct {
+  vf_ivec sum1;
+  vf_ivec sum2;
+} VF_OWN(state2);
 
 typedef struct {
   vf_vec min;
@@ -1994,87 +6242,382 @@ typedef struct {
   vf_vec t2;
   vf_vec t3;
   vf_vec t4;
-} vf_lane;
+} VF_OWN(lane);
 
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec) X(2, vec)
-
-typedef struct {
-  vf_vec min;
-  vf_vec max;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_highest(), vf_vec_lowest()};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->min = vf_vec_minimum(other->min, state->min);
+  state->max = vf_vec_maximum(other->max, state->max);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->min = vf_vec_minimum(self, s->min);
-  s->max = vf_vec_maximum(self, s->max);
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum1 = vf_ivec_add(state->sum1, other->sum1);
+  state->sum2 = vf_ivec_add(state->sum2, other->sum2);
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->min = vf_vec_minimum(other->min, s->min);
-  s->max = vf_vec_maximum(other->max, s->max);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad_min, vf_vec grad_max,
-                             vf_context c) {
-  lane->min = s->min;
-  lane->max = s->max;
-  lane->t1 = vf_vec_select(vf_vec_is_nan(s->max), vf_vec_weigh(grad_max, s->max), vf_vec_of(0));
-  lane->t2 = vf_vec_select(vf_vec_is_nan(s->min), vf_vec_weigh(grad_min, s->min), vf_vec_of(0));
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].min = vf_vec_highest();
+        states[k].max = vf_vec_lowest();
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].min = vf_vec_minimum(self[k], states[k].min);
+          states[k].max = vf_vec_maximum(self[k], states[k].max);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.min = vf_vec_highest();
+      state.max = vf_vec_lowest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.min = vf_vec_minimum(self, state.min);
+      state.max = vf_vec_maximum(self, state.max);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec) X(2, vec)
-
-typedef struct {
-  vf_ivec sum1;
-  vf_ivec sum2;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(0), vf_ivec_of(0)};
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].min = vf_vec_highest();
+        states[k].max = vf_vec_lowest();
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].min = vf_vec_minimum(self[k], states[k].min);
+        states[k].max = vf_vec_maximum(self[k], states[k].max);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.min = vf_vec_highest();
+      state.max = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.min = vf_vec_minimum(self, state.min);
+      state.max = vf_vec_maximum(self, state.max);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(self == lane->max));
-  s->sum2 = vf_ivec_add(s->sum2, vf_ivec_from_mask(self == lane->min));
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
-  s->sum2 = vf_ivec_add(s->sum2, other->sum2);
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad_min, vf_vec grad_max,
-                             vf_context c) {
-  lane->t3 = vf_vec_share(grad_max, vf_vec_from_ivec(s->sum1));
-  lane->t4 = vf_vec_share(grad_min, vf_vec_from_ivec(s->sum2));
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port grad_min_port = block->ports[1];
+  const vf_port grad_max_port = block->ports[2];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad_min = vf_load_vec(grad_min_port, 0, at);
+    const vf_vec grad_max = vf_load_vec(grad_max_port, 0, at);
+    lanes[vector].min = saved[vector].min;
+    lanes[vector].max = saved[vector].max;
+    lanes[vector].t1 = vf_vec_select(vf_vec_is_nan(saved[vector].max),
+                                     vf_vec_weigh(grad_max, saved[vector].max), vf_vec_of(0));
+    lanes[vector].t2 = vf_vec_select(vf_vec_is_nan(saved[vector].min),
+                                     vf_vec_weigh(grad_min, saved[vector].min), vf_vec_of(0));
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(3, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec grad_self = vf_vec_select(self == lane->max, lane->t3,
-                                         lane->t1) + vf_vec_select(self == lane->min, lane->t4,
-                                                                   lane->t2);
-  *grad_self_out = vf_vec_checked(grad_self);
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_ivec_of(0);
+        states[k].sum2 = vf_ivec_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(self[k] == lane.max));
+          states[k].sum2 = vf_ivec_add(states[k].sum2, vf_ivec_from_mask(self[k] == lane.min));
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_ivec_of(0);
+      state.sum2 = vf_ivec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(self == lane.max));
+      state.sum2 = vf_ivec_add(state.sum2, vf_ivec_from_mask(self == lane.min));
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_ivec_of(0);
+        states[k].sum2 = vf_ivec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_ivec_add(states[k].sum1,
+                                     vf_ivec_from_mask(self[k] == lanes[vector + k].max));
+        states[k].sum2 = vf_ivec_add(states[k].sum2,
+                                     vf_ivec_from_mask(self[k] == lanes[vector + k].min));
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_ivec_of(0);
+      state.sum2 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(self == lanes[vector].max));
+      state.sum2 = vf_ivec_add(state.sum2, vf_ivec_from_mask(self == lanes[vector].min));
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const vf_port grad_min_port = block->ports[1];
+  const vf_port grad_max_port = block->ports[2];
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad_min = vf_load_vec(grad_min_port, 0, at);
+    const vf_vec grad_max = vf_load_vec(grad_max_port, 0, at);
+    lanes[vector].t3 = vf_vec_share(grad_max, vf_vec_from_ivec(saved[vector].sum1));
+    lanes[vector].t4 = vf_vec_share(grad_min, vf_vec_from_ivec(saved[vector].sum2));
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[3];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_select(self[k] == lane.max, lane.t3,
+                                               lane.t1) + vf_vec_select(self[k] == lane.min,
+                                                                        lane.t4, lane.t2);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad_self = vf_vec_select(self == lane.max, lane.t3,
+                                             lane.t1) + vf_vec_select(self == lane.min, lane.t4,
+                                                                      lane.t2);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[3];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_select(self[k] == lanes[vector + k].max,
+                                               lanes[vector + k].t3,
+                                               lanes[vector + k].t1) + vf_vec_select(self[k] == lanes[vector + k].min,
+                                                                                     lanes[vector + k].t4,
+                                                                                     lanes[vector + k].t2);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad_self = vf_vec_select(self == lanes[vector].max, lanes[vector].t3,
+                                             lanes[vector].t1) + vf_vec_select(self == lanes[vector].min,
+                                                                               lanes[vector].t4,
+                                                                               lanes[vector].t2);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x6, 0x6}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x6, 0x6}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 2,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x9, 0x9}, 0x8},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- add_backward ---- */
@@ -2083,31 +6626,54 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
  * self + other */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP add_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec) X(4, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[3];
+  const vf_port grad_other_port = block->ports[4];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_vec grad_other_out[group];
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        grad_self_out[k] = grad[k];
+        grad_other_out[k] = grad[k];
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+      vf_store_vecs(grad_other_port, row, column, grad_other_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self_out = grad;
+      const vf_vec grad_other_out = grad;
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+      vf_store_vec(grad_other_port, row, at, grad_other_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(1, vec)
-#define VF_WRITES(X) X(3, vec) X(4, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x1a, 0x1a}, 0x18},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec grad,
-                           vf_context c) {
-  *grad_self_out = grad;
-  *grad_other_out = grad;
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- sub_backward ---- */
@@ -2116,31 +6682,54 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec
  * self - other */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP sub_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec) X(4, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[3];
+  const vf_port grad_other_port = block->ports[4];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_vec grad_other_out[group];
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        grad_self_out[k] = grad[k];
+        grad_other_out[k] = -grad[k];
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+      vf_store_vecs(grad_other_port, row, column, grad_other_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self_out = grad;
+      const vf_vec grad_other_out = -grad;
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+      vf_store_vec(grad_other_port, row, at, grad_other_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(1, vec)
-#define VF_WRITES(X) X(3, vec) X(4, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x1a, 0x1a}, 0x18},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec grad,
-                           vf_context c) {
-  *grad_self_out = grad;
-  *grad_other_out = -grad;
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- mul_backward ---- */
@@ -2149,33 +6738,66 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec
  * self * other */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP mul_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec) X(4, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port other1_port = block->ports[2];
+  const vf_port grad_self_port = block->ports[3];
+  const vf_port grad_other_port = block->ports[4];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec other1[group];
+      vf_vec grad_self_out[group];
+      vf_vec grad_other_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(grad[k], other1[k]);
+        const vf_vec grad_other = vf_vec_weigh(grad[k], self[k]);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_other_out[k] = vf_vec_checked(grad_other);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+      vf_store_vecs(grad_other_port, row, column, grad_other_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_vec grad_self = vf_vec_weigh(grad, other1);
+      const vf_vec grad_other = vf_vec_weigh(grad, self);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_other_out = vf_vec_checked(grad_other);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+      vf_store_vec(grad_other_port, row, at, grad_other_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_WRITES(X) X(3, vec) X(4, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x1f, 0x1f}, 0x18},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
-                           vf_vec other, vf_context c) {
-  const vf_vec grad_self = vf_vec_weigh(grad, other);
-  const vf_vec grad_other = vf_vec_weigh(grad, self);
-  *grad_self_out = vf_vec_checked(grad_self);
-  *grad_other_out = vf_vec_checked(grad_other);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- div_backward ---- */
@@ -2184,33 +6806,67 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec
  * self / other */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP div_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec) X(4, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port other1_port = block->ports[2];
+  const vf_port grad_self_port = block->ports[3];
+  const vf_port grad_other_port = block->ports[4];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec other1[group];
+      vf_vec grad_self_out[group];
+      vf_vec grad_other_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_share(grad[k], other1[k]);
+        const vf_vec grad_other = vf_vec_share(vf_vec_weigh(-grad[k], self[k] / other1[k]),
+                                               other1[k]);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_other_out[k] = vf_vec_checked(grad_other);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+      vf_store_vecs(grad_other_port, row, column, grad_other_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_vec grad_self = vf_vec_share(grad, other1);
+      const vf_vec grad_other = vf_vec_share(vf_vec_weigh(-grad, self / other1), other1);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_other_out = vf_vec_checked(grad_other);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+      vf_store_vec(grad_other_port, row, at, grad_other_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_WRITES(X) X(3, vec) X(4, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x1f, 0x1f}, 0x18},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
-                           vf_vec other, vf_context c) {
-  const vf_vec grad_self = vf_vec_share(grad, other);
-  const vf_vec grad_other = vf_vec_share(vf_vec_weigh(-grad, self / other), other);
-  *grad_self_out = vf_vec_checked(grad_self);
-  *grad_other_out = vf_vec_checked(grad_other);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- neg_backward ---- */
@@ -2219,29 +6875,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec
  * -self */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP neg_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        grad_self_out[k] = -grad[k];
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self_out = -grad;
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x6, 0x6}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec grad, vf_context c) {
-  *grad_self_out = -grad;
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- abs_backward ---- */
@@ -2250,30 +6925,54 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec grad, vf_context c) {
  * abs(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP abs_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(grad[k], vf_vec_sign(self[k]));
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_sign(self));
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_sign(self));
-  *grad_self_out = vf_vec_checked(grad_self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- pow_backward ---- */
@@ -2282,37 +6981,77 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
  * self ^ other */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP pow_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec) X(4, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port other1_port = block->ports[2];
+  const vf_port grad_self_port = block->ports[3];
+  const vf_port grad_other_port = block->ports[4];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(1) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec other1[group];
+      vf_vec grad_self_out[group];
+      vf_vec grad_other_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(vf_vec_weigh(grad[k], other1[k]),
+                                              vf_vec_pow(self[k], other1[k] - vf_vec_of(1)));
+        const vf_vec grad_other = vf_vec_select((self[k] == vf_vec_of(0)) & (other1[k] >= vf_vec_of(0)),
+                                                vf_vec_of(0),
+                                                vf_vec_weigh(vf_vec_weigh(grad[k],
+                                                                          vf_vec_pow(self[k],
+                                                                                     other1[k])),
+                                                             vf_vec_log(self[k])));
+        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_other_out[k] = vf_vec_checked(grad_other);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+      vf_store_vecs(grad_other_port, row, column, grad_other_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_vec grad_self = vf_vec_weigh(vf_vec_weigh(grad, other1),
+                                            vf_vec_pow(self, other1 - vf_vec_of(1)));
+      const vf_vec grad_other = vf_vec_select((self == vf_vec_of(0)) & (other1 >= vf_vec_of(0)),
+                                              vf_vec_of(0),
+                                              vf_vec_weigh(vf_vec_weigh(grad,
+                                                                        vf_vec_pow(self, other1)),
+                                                           vf_vec_log(self)));
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_other_out = vf_vec_checked(grad_other);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+      vf_store_vec(grad_other_port, row, at, grad_other_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_WRITES(X) X(3, vec) X(4, vec)
-#define VF_GROUP 1
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x1f, 0x1f}, 0x18},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
-                           vf_vec other, vf_context c) {
-  const vf_vec grad_self = vf_vec_weigh(vf_vec_weigh(grad, other),
-                                        vf_vec_pow(self, other - vf_vec_of(1)));
-  const vf_vec grad_other = vf_vec_select((self == vf_vec_of(0)) & (other >= vf_vec_of(0)),
-                                          vf_vec_of(0),
-                                          vf_vec_weigh(vf_vec_weigh(grad, vf_vec_pow(self, other)),
-                                                       vf_vec_log(self)));
-  *grad_self_out = vf_vec_checked(grad_self);
-  *grad_other_out = vf_vec_checked(grad_other);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- maximum_backward ---- */
@@ -2321,33 +7060,71 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec
  * maximum(self, other) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP maximum_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec) X(4, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port other1_port = block->ports[2];
+  const vf_port grad_self_port = block->ports[3];
+  const vf_port grad_other_port = block->ports[4];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec other1[group];
+      vf_vec grad_self_out[group];
+      vf_vec grad_other_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask t1 = self[k] == other1[k];
+        const vf_vec t2 = grad[k] / vf_vec_of(2);
+        grad_self_out[k] = vf_vec_select(t1, t2,
+                                         vf_vec_select(self[k] < other1[k], vf_vec_of(0), grad[k]));
+        grad_other_out[k] = vf_vec_select(t1, t2,
+                                          vf_vec_select(other1[k] < self[k], vf_vec_of(0),
+                                                        grad[k]));
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+      vf_store_vecs(grad_other_port, row, column, grad_other_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_mask t1 = self == other1;
+      const vf_vec t2 = grad / vf_vec_of(2);
+      const vf_vec grad_self_out = vf_vec_select(t1, t2,
+                                                 vf_vec_select(self < other1, vf_vec_of(0), grad));
+      const vf_vec grad_other_out = vf_vec_select(t1, t2,
+                                                  vf_vec_select(other1 < self, vf_vec_of(0), grad));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+      vf_store_vec(grad_other_port, row, at, grad_other_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_WRITES(X) X(3, vec) X(4, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x1f, 0x1f}, 0x18},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
-                           vf_vec other, vf_context c) {
-  const vf_mask t1 = self == other;
-  const vf_vec t2 = grad / vf_vec_of(2);
-  *grad_self_out = vf_vec_select(t1, t2, vf_vec_select(self < other, vf_vec_of(0), grad));
-  *grad_other_out = vf_vec_select(t1, t2, vf_vec_select(other < self, vf_vec_of(0), grad));
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- minimum_backward ---- */
@@ -2356,33 +7133,71 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec
  * minimum(self, other) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP minimum_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec) X(4, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port other1_port = block->ports[2];
+  const vf_port grad_self_port = block->ports[3];
+  const vf_port grad_other_port = block->ports[4];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec other1[group];
+      vf_vec grad_self_out[group];
+      vf_vec grad_other_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask t1 = self[k] == other1[k];
+        const vf_vec t2 = grad[k] / vf_vec_of(2);
+        grad_self_out[k] = vf_vec_select(t1, t2,
+                                         vf_vec_select(self[k] > other1[k], vf_vec_of(0), grad[k]));
+        grad_other_out[k] = vf_vec_select(t1, t2,
+                                          vf_vec_select(other1[k] > self[k], vf_vec_of(0),
+                                                        grad[k]));
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+      vf_store_vecs(grad_other_port, row, column, grad_other_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_mask t1 = self == other1;
+      const vf_vec t2 = grad / vf_vec_of(2);
+      const vf_vec grad_self_out = vf_vec_select(t1, t2,
+                                                 vf_vec_select(self > other1, vf_vec_of(0), grad));
+      const vf_vec grad_other_out = vf_vec_select(t1, t2,
+                                                  vf_vec_select(other1 > self, vf_vec_of(0), grad));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+      vf_store_vec(grad_other_port, row, at, grad_other_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_WRITES(X) X(3, vec) X(4, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x1f, 0x1f}, 0x18},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec self, vf_vec grad,
-                           vf_vec other, vf_context c) {
-  const vf_mask t1 = self == other;
-  const vf_vec t2 = grad / vf_vec_of(2);
-  *grad_self_out = vf_vec_select(t1, t2, vf_vec_select(self > other, vf_vec_of(0), grad));
-  *grad_other_out = vf_vec_select(t1, t2, vf_vec_select(other > self, vf_vec_of(0), grad));
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- where_backward ---- */
@@ -2391,31 +7206,58 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_other_out, vf_vec
  * where(condition, a, b) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP where_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, mask) X(1, vec) X(2, vec) X(3, vec) X(4, vec) X(5, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port condition_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_a_port = block->ports[4];
+  const vf_port grad_b_port = block->ports[5];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_mask condition[group];
+      vf_vec grad[group];
+      vf_vec grad_a_out[group];
+      vf_vec grad_b_out[group];
+      vf_load_masks(condition, group, condition_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        grad_a_out[k] = vf_vec_select(condition[k], grad[k], vf_vec_of(0));
+        grad_b_out[k] = vf_vec_select(condition[k] == 0, grad[k], vf_vec_of(0));
+      }
+      vf_store_vecs(grad_a_port, row, column, grad_a_out, group);
+      vf_store_vecs(grad_b_port, row, column, grad_b_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_mask condition = vf_load_mask(condition_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_a_out = vf_vec_select(condition, grad, vf_vec_of(0));
+      const vf_vec grad_b_out = vf_vec_select(condition == 0, grad, vf_vec_of(0));
+      vf_store_vec(grad_a_port, row, at, grad_a_out);
+      vf_store_vec(grad_b_port, row, at, grad_b_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, mask) X(1, vec)
-#define VF_WRITES(X) X(4, vec) X(5, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x1,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x33, 0x33}, 0x30},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_a_out, vf_vec *grad_b_out, vf_mask condition, vf_vec grad,
-                           vf_context c) {
-  *grad_a_out = vf_vec_select(condition, grad, vf_vec_of(0));
-  *grad_b_out = vf_vec_select(condition == 0, grad, vf_vec_of(0));
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- clamp_backward ---- */
@@ -2424,38 +7266,90 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_a_out, vf_vec *grad_b_out, vf_mask condi
  * clamp(self, min, max) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP clamp_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec) X(4, vec) X(5, vec) X(6, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port min_port = block->ports[2];
+  const vf_port max_port = block->ports[3];
+  const vf_port grad_self_port = block->ports[4];
+  const vf_port grad_min_port = block->ports[5];
+  const vf_port grad_max_port = block->ports[6];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec min[group];
+      vf_vec max[group];
+      vf_vec grad_self_out[group];
+      vf_vec grad_min_out[group];
+      vf_vec grad_max_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_load_vecs(min, group, min_port, row, column);
+      vf_load_vecs(max, group, max_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask t1 = self[k] < min[k];
+        const vf_mask t2 = self[k] > max[k];
+        const vf_mask t3 = self[k] == min[k];
+        const vf_mask t4 = self[k] == max[k];
+        const vf_mask t5 = min[k] < max[k];
+        const vf_vec t6 = grad[k] / vf_vec_of(2);
+        grad_self_out[k] = vf_vec_select(t1 | t2, vf_vec_of(0),
+                                         vf_vec_select((t3 | t4) & t5, t6, grad[k]));
+        grad_min_out[k] = vf_vec_select(t1 & (min[k] <= max[k]), grad[k],
+                                        vf_vec_select(t3 & t5, t6, vf_vec_of(0)));
+        grad_max_out[k] = vf_vec_select(t2 | (min[k] > max[k]), grad[k],
+                                        vf_vec_select(t4 & t5, t6, vf_vec_of(0)));
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+      vf_store_vecs(grad_min_port, row, column, grad_min_out, group);
+      vf_store_vecs(grad_max_port, row, column, grad_max_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec min = vf_load_vec(min_port, row, at);
+      const vf_vec max = vf_load_vec(max_port, row, at);
+      const vf_mask t1 = self < min;
+      const vf_mask t2 = self > max;
+      const vf_mask t3 = self == min;
+      const vf_mask t4 = self == max;
+      const vf_mask t5 = min < max;
+      const vf_vec t6 = grad / vf_vec_of(2);
+      const vf_vec grad_self_out = vf_vec_select(t1 | t2, vf_vec_of(0),
+                                                 vf_vec_select((t3 | t4) & t5, t6, grad));
+      const vf_vec grad_min_out = vf_vec_select(t1 & (min <= max), grad,
+                                                vf_vec_select(t3 & t5, t6, vf_vec_of(0)));
+      const vf_vec grad_max_out = vf_vec_select(t2 | (min > max), grad,
+                                                vf_vec_select(t4 & t5, t6, vf_vec_of(0)));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+      vf_store_vec(grad_min_port, row, at, grad_min_out);
+      vf_store_vec(grad_max_port, row, at, grad_max_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec)
-#define VF_WRITES(X) X(4, vec) X(5, vec) X(6, vec)
-#define VF_GROUP 2
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7f, 0x7f}, 0x70},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_min_out, vf_vec *grad_max_out,
-                           vf_vec self, vf_vec grad, vf_vec min, vf_vec max, vf_context c) {
-  const vf_mask t1 = self < min;
-  const vf_mask t2 = self > max;
-  const vf_mask t3 = self == min;
-  const vf_mask t4 = self == max;
-  const vf_mask t5 = min < max;
-  const vf_vec t6 = grad / vf_vec_of(2);
-  *grad_self_out = vf_vec_select(t1 | t2, vf_vec_of(0), vf_vec_select((t3 | t4) & t5, t6, grad));
-  *grad_min_out = vf_vec_select(t1 & (min <= max), grad, vf_vec_select(t3 & t5, t6, vf_vec_of(0)));
-  *grad_max_out = vf_vec_select(t2 | (min > max), grad, vf_vec_select(t4 & t5, t6, vf_vec_of(0)));
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- exp_backward ---- */
@@ -2464,30 +7358,54 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec *grad_min_out, vf_vec *
  * exp(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP exp_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(grad[k], vf_vec_exp(self[k]));
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_exp(self));
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_exp(self));
-  *grad_self_out = vf_vec_checked(grad_self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- expm1_backward ---- */
@@ -2496,30 +7414,54 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
  * expm1(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP expm1_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(grad[k], vf_vec_exp(self[k]));
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_exp(self));
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_exp(self));
-  *grad_self_out = vf_vec_checked(grad_self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- log_backward ---- */
@@ -2528,30 +7470,54 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
  * log(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP log_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_share(grad[k], self[k]);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self = vf_vec_share(grad, self);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  const vf_vec grad_self = vf_vec_share(grad, self);
-  *grad_self_out = vf_vec_checked(grad_self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- log1p_backward ---- */
@@ -2560,30 +7526,54 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
  * log1p(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP log1p_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_share(grad[k], vf_vec_of(1) + self[k]);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self = vf_vec_share(grad, vf_vec_of(1) + self);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  const vf_vec grad_self = vf_vec_share(grad, vf_vec_of(1) + self);
-  *grad_self_out = vf_vec_checked(grad_self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- sqrt_backward ---- */
@@ -2592,30 +7582,54 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
  * sqrt(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP sqrt_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_share(grad[k], vf_vec_of(2) * vf_vec_sqrt(self[k]));
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self = vf_vec_share(grad, vf_vec_of(2) * vf_vec_sqrt(self));
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  const vf_vec grad_self = vf_vec_share(grad, vf_vec_of(2) * vf_vec_sqrt(self));
-  *grad_self_out = vf_vec_checked(grad_self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- rsqrt_backward ---- */
@@ -2624,31 +7638,56 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
  * rsqrt(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP rsqrt_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_share(vf_vec_weigh(vf_vec_of(-0.5) * grad[k],
+                                                           vf_vec_rsqrt(self[k])), self[k]);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self = vf_vec_share(vf_vec_weigh(vf_vec_of(-0.5) * grad,
+                                                         vf_vec_rsqrt(self)), self);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  const vf_vec grad_self = vf_vec_share(vf_vec_weigh(vf_vec_of(-0.5) * grad, vf_vec_rsqrt(self)),
-                                        self);
-  *grad_self_out = vf_vec_checked(grad_self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- tanh_backward ---- */
@@ -2657,31 +7696,60 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
  * tanh(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP tanh_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec sigmoid1 = vf_vec_sigmoid(vf_vec_of(-2) * vf_vec_abs(self[k]));
+        const vf_vec grad_self = vf_vec_weigh(grad[k],
+                                              vf_vec_weigh(vf_vec_of(4) * sigmoid1,
+                                                           vf_vec_of(1) - sigmoid1));
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec sigmoid1 = vf_vec_sigmoid(vf_vec_of(-2) * vf_vec_abs(self));
+      const vf_vec grad_self = vf_vec_weigh(grad,
+                                            vf_vec_weigh(vf_vec_of(4) * sigmoid1,
+                                                         vf_vec_of(1) - sigmoid1));
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  const vf_vec t1 = vf_vec_sigmoid(vf_vec_of(-2) * vf_vec_abs(self));
-  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_weigh(vf_vec_of(4) * t1, vf_vec_of(1) - t1));
-  *grad_self_out = vf_vec_checked(grad_self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- sigmoid_backward ---- */
@@ -2690,31 +7758,57 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
  * sigmoid(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP sigmoid_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec sigmoid1 = vf_vec_sigmoid(-vf_vec_abs(self[k]));
+        const vf_vec grad_self = vf_vec_weigh(grad[k],
+                                              vf_vec_weigh(sigmoid1, vf_vec_of(1) - sigmoid1));
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec sigmoid1 = vf_vec_sigmoid(-vf_vec_abs(self));
+      const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_weigh(sigmoid1, vf_vec_of(1) - sigmoid1));
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  const vf_vec t1 = vf_vec_sigmoid(-vf_vec_abs(self));
-  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_weigh(t1, vf_vec_of(1) - t1));
-  *grad_self_out = vf_vec_checked(grad_self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- erf_backward ---- */
@@ -2723,31 +7817,56 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
  * erf(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP erf_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(grad[k] * vf_vec_of(1.1283791670955126),
+                                              vf_vec_exp_nonpositive(-(self[k] * self[k])));
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self = vf_vec_weigh(grad * vf_vec_of(1.1283791670955126),
+                                            vf_vec_exp_nonpositive(-(self * self)));
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  const vf_vec grad_self = vf_vec_weigh(grad * vf_vec_of(1.1283791670955126),
-                                        vf_vec_exp_nonpositive(-(self * self)));
-  *grad_self_out = vf_vec_checked(grad_self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- sin_backward ---- */
@@ -2756,30 +7875,54 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
  * sin(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP sin_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(grad[k], vf_vec_cos(self[k]));
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_cos(self));
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_cos(self));
-  *grad_self_out = vf_vec_checked(grad_self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- cos_backward ---- */
@@ -2788,30 +7931,54 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
  * cos(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP cos_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(-grad[k], vf_vec_sin(self[k]));
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self = vf_vec_weigh(-grad, vf_vec_sin(self));
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_context c) {
-  const vf_vec grad_self = vf_vec_weigh(-grad, vf_vec_sin(self));
-  *grad_self_out = vf_vec_checked(grad_self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- floor_backward ---- */
@@ -2820,29 +7987,44 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, vf_c
  * floor(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP floor_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec grad_self_out[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        grad_self_out[k] = vf_vec_of(0);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec grad_self_out = vf_vec_of(0);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x4, 0x4}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_context c) {
-  *grad_self_out = vf_vec_of(0);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- ceil_backward ---- */
@@ -2851,29 +8033,44 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_context c) {
  * ceil(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP ceil_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec grad_self_out[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        grad_self_out[k] = vf_vec_of(0);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec grad_self_out = vf_vec_of(0);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x4, 0x4}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_context c) {
-  *grad_self_out = vf_vec_of(0);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- round_backward ---- */
@@ -2882,29 +8079,44 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_context c) {
  * round(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP round_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec grad_self_out[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        grad_self_out[k] = vf_vec_of(0);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec grad_self_out = vf_vec_of(0);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x4, 0x4}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_context c) {
-  *grad_self_out = vf_vec_of(0);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- sign_backward ---- */
@@ -2913,29 +8125,44 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_context c) {
  * sign(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP sign_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec grad_self_out[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        grad_self_out[k] = vf_vec_of(0);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec grad_self_out = vf_vec_of(0);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x4, 0x4}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_context c) {
-  *grad_self_out = vf_vec_of(0);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- max_backward ---- */
@@ -2943,68 +8170,246 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_context c) {
 /* where(index == argmax(self), grad, 0) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP max_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1)
-#define VF_INDEXED
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_ivec index;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-typedef struct {
-  vf_ivec argmax1;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_ivec argmax1;
   vf_vec amax1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){c.index, vf_vec_lowest()};
+typedef struct {
+  vf_ivec argmax1;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  const vf_mask t2 = ((state->amax1 >= other->amax1) | vf_vec_is_nan(state->amax1)) & (state->argmax1 < other->argmax1);
+  const vf_mask t3 = (((other->amax1 >= state->amax1) | vf_vec_is_nan(other->amax1)) == 0) | t2;
+  state->argmax1 = vf_ivec_select(t3, state->argmax1, other->argmax1);
+  state->amax1 = vf_vec_select(t3, state->amax1, other->amax1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_mask t1 = (s->amax1 >= self) | vf_vec_is_nan(s->amax1);
-  s->argmax1 = vf_ivec_select(t1, s->argmax1, c.index);
-  s->amax1 = vf_vec_select(t1, s->amax1, self);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  const vf_mask t2 = (((other->amax1 >= s->amax1) | vf_vec_is_nan(other->amax1)) == 0) | (((s->amax1 >= other->amax1) | vf_vec_is_nan(s->amax1)) & (s->argmax1 < other->argmax1));
-  s->argmax1 = vf_ivec_select(t2, s->argmax1, other->argmax1);
-  s->amax1 = vf_vec_select(t2, s->amax1, other->amax1);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].argmax1 = vf_positions(block, k * VF_WIDTH);
+        states[k].amax1 = vf_vec_lowest();
+      }
+      vf_ivec index = vf_positions(block, 0);
+      const vf_ivec stride = vf_ivec_of(VF_WIDTH * block->index_step);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask t1 = (states[k].amax1 >= self[k]) | vf_vec_is_nan(states[k].amax1);
+          states[k].argmax1 = vf_ivec_select(t1, states[k].argmax1, index);
+          states[k].amax1 = vf_vec_select(t1, states[k].amax1, self[k]);
+          index = vf_ivec_add(index, stride);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.argmax1 = vf_positions(block, 0);
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask t1 = (state.amax1 >= self) | vf_vec_is_nan(state.amax1);
+      state.argmax1 = vf_ivec_select(t1, state.argmax1, vf_positions(block, at));
+      state.amax1 = vf_vec_select(t1, state.amax1, self);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->argmax1 = s->argmax1;
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].argmax1 = vf_ivec_of(vf_position(block, 0));
+        states[k].amax1 = vf_vec_lowest();
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask t1 = (states[k].amax1 >= self[k]) | vf_vec_is_nan(states[k].amax1);
+        states[k].argmax1 = vf_ivec_select(t1, states[k].argmax1,
+                                           vf_ivec_of(vf_position(block, row)));
+        states[k].amax1 = vf_vec_select(t1, states[k].amax1, self[k]);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.argmax1 = vf_ivec_of(vf_position(block, 0));
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask t1 = (state.amax1 >= self) | vf_vec_is_nan(state.amax1);
+      state.argmax1 = vf_ivec_select(t1, state.argmax1, vf_ivec_of(vf_position(block, row)));
+      state.amax1 = vf_vec_select(t1, state.amax1, self);
+    }
+    saved[vector] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec grad, const vf_lane *lane, vf_context c) {
-  *grad_self_out = vf_vec_select(c.index == lane->argmax1, grad, vf_vec_of(0));
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector].argmax1 = saved[vector].argmax1;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    vf_ivec index = vf_positions(block, 0);
+    const vf_ivec stride = vf_ivec_of(VF_WIDTH * block->index_step);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        grad_self_out[k] = vf_vec_select(index == lane.argmax1, grad[k], vf_vec_of(0));
+        index = vf_ivec_add(index, stride);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self_out = vf_vec_select(vf_positions(block, at) == lane.argmax1, grad,
+                                                 vf_vec_of(0));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) grad_self_out[k] = vf_vec_select(vf_ivec_of(vf_position(block,
+                                                                                                        row)) == lanes[vector + k].argmax1,
+                                                                                 grad[k],
+                                                                                 vf_vec_of(0));
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self_out = vf_vec_select(vf_ivec_of(vf_position(block,
+                                                                        row)) == lanes[vector].argmax1,
+                                                 grad, vf_vec_of(0));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x6, 0x6}, 0x4},
+    .indexed = true,
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- min_backward ---- */
@@ -3012,68 +8417,246 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec grad, const vf_lane *la
 /* where(index == argmin(self), grad, 0) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP min_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1)
-#define VF_INDEXED
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_ivec index;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-typedef struct {
-  vf_ivec argmin1;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_ivec argmin1;
   vf_vec amin1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){c.index, vf_vec_highest()};
+typedef struct {
+  vf_ivec argmin1;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  const vf_mask t2 = ((state->amin1 <= other->amin1) | vf_vec_is_nan(state->amin1)) & (state->argmin1 < other->argmin1);
+  const vf_mask t3 = (((other->amin1 <= state->amin1) | vf_vec_is_nan(other->amin1)) == 0) | t2;
+  state->argmin1 = vf_ivec_select(t3, state->argmin1, other->argmin1);
+  state->amin1 = vf_vec_select(t3, state->amin1, other->amin1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_mask t1 = (s->amin1 <= self) | vf_vec_is_nan(s->amin1);
-  s->argmin1 = vf_ivec_select(t1, s->argmin1, c.index);
-  s->amin1 = vf_vec_select(t1, s->amin1, self);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  const vf_mask t2 = (((other->amin1 <= s->amin1) | vf_vec_is_nan(other->amin1)) == 0) | (((s->amin1 <= other->amin1) | vf_vec_is_nan(s->amin1)) & (s->argmin1 < other->argmin1));
-  s->argmin1 = vf_ivec_select(t2, s->argmin1, other->argmin1);
-  s->amin1 = vf_vec_select(t2, s->amin1, other->amin1);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].argmin1 = vf_positions(block, k * VF_WIDTH);
+        states[k].amin1 = vf_vec_highest();
+      }
+      vf_ivec index = vf_positions(block, 0);
+      const vf_ivec stride = vf_ivec_of(VF_WIDTH * block->index_step);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask t1 = (states[k].amin1 <= self[k]) | vf_vec_is_nan(states[k].amin1);
+          states[k].argmin1 = vf_ivec_select(t1, states[k].argmin1, index);
+          states[k].amin1 = vf_vec_select(t1, states[k].amin1, self[k]);
+          index = vf_ivec_add(index, stride);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.argmin1 = vf_positions(block, 0);
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask t1 = (state.amin1 <= self) | vf_vec_is_nan(state.amin1);
+      state.argmin1 = vf_ivec_select(t1, state.argmin1, vf_positions(block, at));
+      state.amin1 = vf_vec_select(t1, state.amin1, self);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->argmin1 = s->argmin1;
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].argmin1 = vf_ivec_of(vf_position(block, 0));
+        states[k].amin1 = vf_vec_highest();
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask t1 = (states[k].amin1 <= self[k]) | vf_vec_is_nan(states[k].amin1);
+        states[k].argmin1 = vf_ivec_select(t1, states[k].argmin1,
+                                           vf_ivec_of(vf_position(block, row)));
+        states[k].amin1 = vf_vec_select(t1, states[k].amin1, self[k]);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.argmin1 = vf_ivec_of(vf_position(block, 0));
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask t1 = (state.amin1 <= self) | vf_vec_is_nan(state.amin1);
+      state.argmin1 = vf_ivec_select(t1, state.argmin1, vf_ivec_of(vf_position(block, row)));
+      state.amin1 = vf_vec_select(t1, state.amin1, self);
+    }
+    saved[vector] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec grad, const vf_lane *lane, vf_context c) {
-  *grad_self_out = vf_vec_select(c.index == lane->argmin1, grad, vf_vec_of(0));
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector].argmin1 = saved[vector].argmin1;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    vf_ivec index = vf_positions(block, 0);
+    const vf_ivec stride = vf_ivec_of(VF_WIDTH * block->index_step);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        grad_self_out[k] = vf_vec_select(index == lane.argmin1, grad[k], vf_vec_of(0));
+        index = vf_ivec_add(index, stride);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self_out = vf_vec_select(vf_positions(block, at) == lane.argmin1, grad,
+                                                 vf_vec_of(0));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) grad_self_out[k] = vf_vec_select(vf_ivec_of(vf_position(block,
+                                                                                                        row)) == lanes[vector + k].argmin1,
+                                                                                 grad[k],
+                                                                                 vf_vec_of(0));
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self_out = vf_vec_select(vf_ivec_of(vf_position(block,
+                                                                        row)) == lanes[vector].argmin1,
+                                                 grad, vf_vec_of(0));
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x6, 0x6}, 0x4},
+    .indexed = true,
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- prod_backward ---- */
@@ -3084,74 +8667,266 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec grad, const vf_lane *la
  * grad_self = grad * where(self == 0, at_zero, where(zeros == 0, others / self, 0)) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP prod_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-typedef struct {
-  vf_vec others;
-  vf_vec at_zero;
-  vf_mask t2;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec others;
   vf_ivec zeros;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(1), vf_ivec_of(0)};
+typedef struct {
+  vf_vec others;
+  vf_vec at_zero;
+  vf_mask t1;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->others = state->others * other->others;
+  state->zeros = vf_ivec_add(state->zeros, other->zeros);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_mask t1 = self == vf_vec_of(0);
-  s->others = s->others * vf_vec_select(t1, vf_vec_of(1), self);
-  s->zeros = vf_ivec_add(s->zeros, vf_ivec_from_mask(t1));
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->others = s->others * other->others;
-  s->zeros = vf_ivec_add(s->zeros, other->zeros);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].others = vf_vec_of(1);
+        states[k].zeros = vf_ivec_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask t2 = self[k] == vf_vec_of(0);
+          states[k].others = states[k].others * vf_vec_select(t2, vf_vec_of(1), self[k]);
+          states[k].zeros = vf_ivec_add(states[k].zeros, vf_ivec_from_mask(t2));
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.others = vf_vec_of(1);
+      state.zeros = vf_ivec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask t2 = self == vf_vec_of(0);
+      state.others = state.others * vf_vec_select(t2, vf_vec_of(1), self);
+      state.zeros = vf_ivec_add(state.zeros, vf_ivec_from_mask(t2));
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->others = s->others;
-  lane->at_zero = vf_vec_select(s->zeros == vf_ivec_of(1), s->others, vf_vec_of(0));
-  lane->t2 = s->zeros == vf_ivec_of(0);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].others = vf_vec_of(1);
+        states[k].zeros = vf_ivec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask t2 = self[k] == vf_vec_of(0);
+        states[k].others = states[k].others * vf_vec_select(t2, vf_vec_of(1), self[k]);
+        states[k].zeros = vf_ivec_add(states[k].zeros, vf_ivec_from_mask(t2));
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.others = vf_vec_of(1);
+      state.zeros = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask t2 = self == vf_vec_of(0);
+      state.others = state.others * vf_vec_select(t2, vf_vec_of(1), self);
+      state.zeros = vf_ivec_add(state.zeros, vf_ivec_from_mask(t2));
+    }
+    saved[vector] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, const vf_lane *lane,
-                           vf_context c) {
-  const vf_vec grad_self = vf_vec_weigh(grad,
-                                        vf_vec_select(self == vf_vec_of(0), lane->at_zero,
-                                                      vf_vec_select(lane->t2, lane->others / self,
-                                                                    vf_vec_of(0))));
-  *grad_self_out = vf_vec_checked(grad_self);
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector].others = saved[vector].others;
+    lanes[vector].at_zero = vf_vec_select(saved[vector].zeros == vf_ivec_of(1),
+                                          saved[vector].others, vf_vec_of(0));
+    lanes[vector].t1 = saved[vector].zeros == vf_ivec_of(0);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(grad[k],
+                                              vf_vec_select(self[k] == vf_vec_of(0), lane.at_zero,
+                                                            vf_vec_select(lane.t1,
+                                                                          lane.others / self[k],
+                                                                          vf_vec_of(0))));
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self = vf_vec_weigh(grad,
+                                            vf_vec_select(self == vf_vec_of(0), lane.at_zero,
+                                                          vf_vec_select(lane.t1, lane.others / self,
+                                                                        vf_vec_of(0))));
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(grad[k],
+                                              vf_vec_select(self[k] == vf_vec_of(0),
+                                                            lanes[vector + k].at_zero,
+                                                            vf_vec_select(lanes[vector + k].t1,
+                                                                          lanes[vector + k].others / self[k],
+                                                                          vf_vec_of(0))));
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec grad_self = vf_vec_weigh(grad,
+                                            vf_vec_select(self == vf_vec_of(0),
+                                                          lanes[vector].at_zero,
+                                                          vf_vec_select(lanes[vector].t1,
+                                                                        lanes[vector].others / self,
+                                                                        vf_vec_of(0))));
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x7, 0x7}, 0x4},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- logsumexp_backward ---- */
@@ -3160,93 +8935,392 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, cons
  * grad_self = where(self == -inf, 0, weight * (grad * (1 / sum(weight)))) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP logsumexp_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
+
+VF_BEGIN_FORMULA
 
 typedef struct {
-  int64_t seen;
-} vf_context;
+  vf_vec amax1;
+} VF_OWN(state1);
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
+typedef struct {
+  vf_vec sum1;
+} VF_OWN(state2);
 
 typedef struct {
   vf_vec amax1;
   vf_vec t1;
-} vf_lane;
+} VF_OWN(lane);
 
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-
-typedef struct {
-  vf_vec amax1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_lowest()};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->amax1 = vf_vec_maximum(other->amax1, state->amax1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->amax1 = vf_vec_maximum(self, s->amax1);
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum1 = state->sum1 + other->sum1;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->amax1 = s->amax1;
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_lowest();
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].amax1 = vf_vec_maximum(self[k], states[k].amax1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amax1 = vf_vec_maximum(self, state.amax1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_READS(X) X(1, vec)
-
-typedef struct {
-  vf_vec sum1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0)};
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_maximum(self[k],
+                                                                                 states[k].amax1);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amax1 = vf_vec_maximum(self, state.amax1);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec weight = vf_vec_exp_nonpositive(self - lane->amax1);
-  s->sum1 = s->sum1 + weight;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_vec grad, vf_context c) {
-  lane->t1 = vf_vec_weigh(grad, vf_vec_of(1) / s->sum1);
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector].amax1 = saved[vector].amax1;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec weight = vf_vec_exp_nonpositive(self - lane->amax1);
-  const vf_vec grad_self = vf_vec_select(self == vf_vec_lowest(), vf_vec_of(0),
-                                         vf_vec_weigh(weight, lane->t1));
-  *grad_self_out = vf_vec_checked(grad_self);
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port weight_port = block->ports[3];
+  const bool keeps = block->keeps;
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_vec weight[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          weight[k] = vf_vec_exp_nonpositive(self[k] - lane.amax1);
+          states[k].sum1 = states[k].sum1 + weight[k];
+        }
+        if (keeps) vf_store_kept_vecs(weight_port, row, column, weight, group);
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec weight = vf_vec_exp_nonpositive(self - lane.amax1);
+      state.sum1 = state.sum1 + weight;
+      if (keeps) vf_store_kept_vec(weight_port, row, at, weight);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port weight_port = block->ports[3];
+  const bool keeps = block->keeps;
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_vec weight[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        weight[k] = vf_vec_exp_nonpositive(self[k] - lanes[vector + k].amax1);
+        states[k].sum1 = states[k].sum1 + weight[k];
+      }
+      if (keeps) vf_store_kept_vecs(weight_port, row, column, weight, group);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec weight = vf_vec_exp_nonpositive(self - lanes[vector].amax1);
+      state.sum1 = state.sum1 + weight;
+      if (keeps) vf_store_kept_vec(weight_port, row, at, weight);
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const vf_port grad_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec grad = vf_load_vec(grad_port, 0, at);
+    lanes[vector].t1 = vf_vec_weigh(grad, vf_vec_of(1) / saved[vector].sum1);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const vf_port weight_port = block->ports[3];
+  const bool keeps = block->keeps;
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_vec weight[group];
+      if (keeps) {
+        vf_load_kept_vecs(weight, group, weight_port, row, column);
+      } else {
+        VF_UNROLL for (int k = 0; k < group; k++) weight[k] = vf_vec_exp_nonpositive(self[k] - lane.amax1);
+      }
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_select(self[k] == vf_vec_lowest(), vf_vec_of(0),
+                                               vf_vec_weigh(weight[k], lane.t1));
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      vf_vec weight;
+      if (keeps) {
+        weight = vf_load_kept_vec(weight_port, row, at);
+      } else {
+        weight = vf_vec_exp_nonpositive(self - lane.amax1);
+      }
+      const vf_vec grad_self = vf_vec_select(self == vf_vec_lowest(), vf_vec_of(0),
+                                             vf_vec_weigh(weight, lane.t1));
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_self_port = block->ports[2];
+  const vf_port weight_port = block->ports[3];
+  const bool keeps = block->keeps;
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_vec weight[group];
+      if (keeps) {
+        vf_load_kept_vecs(weight, group, weight_port, row, column);
+      } else {
+        VF_UNROLL for (int k = 0; k < group; k++) weight[k] = vf_vec_exp_nonpositive(self[k] - lanes[vector + k].amax1);
+      }
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_select(self[k] == vf_vec_lowest(), vf_vec_of(0),
+                                               vf_vec_weigh(weight[k], lanes[vector + k].t1));
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      vf_vec weight;
+      if (keeps) {
+        weight = vf_load_kept_vec(weight_port, row, at);
+      } else {
+        weight = vf_vec_exp_nonpositive(self - lanes[vector].amax1);
+      }
+      const vf_vec grad_self = vf_vec_select(self == vf_vec_lowest(), vf_vec_of(0),
+                                             vf_vec_weigh(weight, lanes[vector].t1));
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x9}, 0x8},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x2, 0x2}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 2,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x5, 0xd}, 0x4},
+    .kept_count = 1,
+    .homes = {0},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- softmax_backward ---- */
@@ -3256,196 +9330,560 @@ VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, const vf_lane *la
  * grad_self = weight * scale * (grad - sum(grad * weight) * scale) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP softmax_backward_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
+
+VF_BEGIN_FORMULA
 
 typedef struct {
-  int64_t seen;
-} vf_context;
+  vf_vec amax1;
+} VF_OWN(state1);
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
+typedef struct {
+  vf_vec sum1;
+  vf_vec sum2;
+} VF_OWN(state2);
 
 typedef struct {
   vf_vec amax1;
   vf_vec scale;
   vf_vec t1;
-} vf_lane;
+} VF_OWN(lane);
 
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-
-typedef struct {
-  vf_vec amax1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_lowest()};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->amax1 = vf_vec_maximum(other->amax1, state->amax1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->amax1 = vf_vec_maximum(self, s->amax1);
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum1 = state->sum1 + other->sum1;
+  state->sum2 = state->sum2 + other->sum2;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->amax1 = s->amax1;
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_lowest();
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].amax1 = vf_vec_maximum(self[k], states[k].amax1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amax1 = vf_vec_maximum(self, state.amax1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_GROUP 4
-
-typedef struct {
-  vf_vec sum1;
-  vf_vec sum2;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_vec_of(0)};
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_maximum(self[k],
+                                                                                 states[k].amax1);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amax1 = vf_vec_maximum(self, state.amax1);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_vec grad, const vf_lane *lane,
-                           vf_context c) {
-  const vf_vec weight = vf_vec_exp_nonpositive(self - lane->amax1);
-  s->sum1 = s->sum1 + weight;
-  s->sum2 = vf_vec_weigh_add(grad, weight, s->sum2);
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
-  s->sum2 = s->sum2 + other->sum2;
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_vec scale = vf_vec_of(1) / s->sum1;
-  lane->scale = scale;
-  lane->t1 = vf_vec_weigh(s->sum2, scale);
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector].amax1 = saved[vector].amax1;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *grad_self_out, vf_vec self, vf_vec grad, const vf_lane *lane,
-                           vf_context c) {
-  const vf_vec weight = vf_vec_exp_nonpositive(self - lane->amax1);
-  const vf_vec grad_self = vf_vec_weigh(vf_vec_weigh(weight, lane->scale), grad - lane->t1);
-  *grad_self_out = vf_vec_checked(grad_self);
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port weight_port = block->ports[3];
+  const bool keeps = block->keeps;
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_vec_of(0);
+        states[k].sum2 = vf_vec_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_vec grad[group];
+        vf_vec weight[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        vf_load_vecs(grad, group, grad_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          weight[k] = vf_vec_exp_nonpositive(self[k] - lane.amax1);
+          states[k].sum1 = states[k].sum1 + weight[k];
+          states[k].sum2 = vf_vec_weigh_add(grad[k], weight[k], states[k].sum2);
+        }
+        if (keeps) vf_store_kept_vecs(weight_port, row, column, weight, group);
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_vec_of(0);
+      state.sum2 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec weight = vf_vec_exp_nonpositive(self - lane.amax1);
+      state.sum1 = state.sum1 + weight;
+      state.sum2 = vf_vec_weigh_add(grad, weight, state.sum2);
+      if (keeps) vf_store_kept_vec(weight_port, row, at, weight);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port weight_port = block->ports[3];
+  const bool keeps = block->keeps;
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_vec_of(0);
+        states[k].sum2 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_vec grad[group];
+      vf_vec weight[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(grad, group, grad_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        weight[k] = vf_vec_exp_nonpositive(self[k] - lanes[vector + k].amax1);
+        states[k].sum1 = states[k].sum1 + weight[k];
+        states[k].sum2 = vf_vec_weigh_add(grad[k], weight[k], states[k].sum2);
+      }
+      if (keeps) vf_store_kept_vecs(weight_port, row, column, weight, group);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_vec_of(0);
+      state.sum2 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      const vf_vec weight = vf_vec_exp_nonpositive(self - lanes[vector].amax1);
+      state.sum1 = state.sum1 + weight;
+      state.sum2 = vf_vec_weigh_add(grad, weight, state.sum2);
+      if (keeps) vf_store_kept_vec(weight_port, row, at, weight);
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec scale = vf_vec_of(1) / saved[vector].sum1;
+    lanes[vector].scale = scale;
+    lanes[vector].t1 = vf_vec_weigh(saved[vector].sum2, scale);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const vf_port weight_port = block->ports[3];
+  const bool keeps = block->keeps;
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_vec weight[group];
+      if (keeps) {
+        vf_load_kept_vecs(weight, group, weight_port, row, column);
+      } else {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) weight[k] = vf_vec_exp_nonpositive(self[k] - lane.amax1);
+      }
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(vf_vec_weigh(weight[k], lane.scale),
+                                              grad[k] - lane.t1);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      vf_vec weight;
+      if (keeps) {
+        weight = vf_load_kept_vec(weight_port, row, at);
+      } else {
+        const vf_vec self = vf_load_vec(self_port, row, at);
+        weight = vf_vec_exp_nonpositive(self - lane.amax1);
+      }
+      const vf_vec grad_self = vf_vec_weigh(vf_vec_weigh(weight, lane.scale), grad - lane.t1);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port grad_port = block->ports[1];
+  const vf_port grad_self_port = block->ports[2];
+  const vf_port weight_port = block->ports[3];
+  const bool keeps = block->keeps;
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec grad[group];
+      vf_vec grad_self_out[group];
+      vf_load_vecs(grad, group, grad_port, row, column);
+      vf_vec weight[group];
+      if (keeps) {
+        vf_load_kept_vecs(weight, group, weight_port, row, column);
+      } else {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) weight[k] = vf_vec_exp_nonpositive(self[k] - lanes[vector + k].amax1);
+      }
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec grad_self = vf_vec_weigh(vf_vec_weigh(weight[k], lanes[vector + k].scale),
+                                              grad[k] - lanes[vector + k].t1);
+        grad_self_out[k] = vf_vec_checked(grad_self);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec grad = vf_load_vec(grad_port, row, at);
+      vf_vec weight;
+      if (keeps) {
+        weight = vf_load_kept_vec(weight_port, row, at);
+      } else {
+        const vf_vec self = vf_load_vec(self_port, row, at);
+        weight = vf_vec_exp_nonpositive(self - lanes[vector].amax1);
+      }
+      const vf_vec grad_self = vf_vec_weigh(vf_vec_weigh(weight, lanes[vector].scale),
+                                            grad - lanes[vector].t1);
+      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      vf_store_vec(grad_self_port, row, at, grad_self_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x3, 0xb}, 0x8},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x0, 0x0}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 2,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x7, 0xe}, 0x4},
+    .kept_count = 1,
+    .homes = {0},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- cumsum_backward ---- */
 
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP cumsum_backward_kernel
-#include <viewfold/detail/begin_op.h>
-
 #include <gradients/scans.h>
 
-static VF_TARGET vf_status VF_FN(lane_adapter)(vf_call *call, void *const *lanes,
-                                               const int64_t *lengths, const vf_value *args) {
+static VF_TARGET vf_status VF_OWN(lane)(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                        const vf_value *args) {
   return VF_FN(cumsum_backward)(call, lanes[2], lanes[0], lengths[0], lanes[1]);
 }
 
-#include <viewfold/detail/end_op.h>
+static const vf_loops VF_OWN(loops) = {
+#ifndef VF_UNWRITTEN
+    .width = VF_WIDTH,
+#endif
+#undef VF_UNWRITTEN
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .lane = VF_OWN(lane),
+};
+#undef VF_OP
 #endif
 
 /* ---- cumprod_backward ---- */
 
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP cumprod_backward_kernel
-#include <viewfold/detail/begin_op.h>
-
 #include <gradients/scans.h>
 
-static VF_TARGET vf_status VF_FN(lane_adapter)(vf_call *call, void *const *lanes,
-                                               const int64_t *lengths, const vf_value *args) {
+static VF_TARGET vf_status VF_OWN(lane)(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                        const vf_value *args) {
   return VF_FN(cumprod_backward)(call, lanes[2], lanes[0], lengths[0], lanes[1]);
 }
 
-#include <viewfold/detail/end_op.h>
+static const vf_loops VF_OWN(loops) = {
+#ifndef VF_UNWRITTEN
+    .width = VF_WIDTH,
+#endif
+#undef VF_UNWRITTEN
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .lane = VF_OWN(lane),
+};
+#undef VF_OP
 #endif
 
 /* ---- cummax_backward ---- */
 
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP cummax_backward_kernel
-#include <viewfold/detail/begin_op.h>
-
 #include <gradients/scans.h>
 
-static VF_TARGET vf_status VF_FN(lane_adapter)(vf_call *call, void *const *lanes,
-                                               const int64_t *lengths, const vf_value *args) {
+static VF_TARGET vf_status VF_OWN(lane)(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                        const vf_value *args) {
   return VF_FN(cummax_backward)(call, lanes[2], lanes[0], lengths[0], lanes[1]);
 }
 
-#include <viewfold/detail/end_op.h>
+static const vf_loops VF_OWN(loops) = {
+#ifndef VF_UNWRITTEN
+    .width = VF_WIDTH,
+#endif
+#undef VF_UNWRITTEN
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .lane = VF_OWN(lane),
+};
+#undef VF_OP
 #endif
 
 /* ---- cummin_backward ---- */
 
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP cummin_backward_kernel
-#include <viewfold/detail/begin_op.h>
-
 #include <gradients/scans.h>
 
-static VF_TARGET vf_status VF_FN(lane_adapter)(vf_call *call, void *const *lanes,
-                                               const int64_t *lengths, const vf_value *args) {
+static VF_TARGET vf_status VF_OWN(lane)(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                        const vf_value *args) {
   return VF_FN(cummin_backward)(call, lanes[2], lanes[0], lengths[0], lanes[1]);
 }
 
-#include <viewfold/detail/end_op.h>
+static const vf_loops VF_OWN(loops) = {
+#ifndef VF_UNWRITTEN
+    .width = VF_WIDTH,
+#endif
+#undef VF_UNWRITTEN
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .lane = VF_OWN(lane),
+};
+#undef VF_OP
 #endif
 
 /* ---- logcumsumexp_backward ---- */
 
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP logcumsumexp_backward_kernel
-#include <viewfold/detail/begin_op.h>
-
 #include <gradients/scans.h>
 
-static VF_TARGET vf_status VF_FN(lane_adapter)(vf_call *call, void *const *lanes,
-                                               const int64_t *lengths, const vf_value *args) {
+static VF_TARGET vf_status VF_OWN(lane)(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                        const vf_value *args) {
   return VF_FN(logcumsumexp_backward)(call, lanes[2], lanes[0], lengths[0], lanes[1]);
 }
 
-#include <viewfold/detail/end_op.h>
+static const vf_loops VF_OWN(loops) = {
+#ifndef VF_UNWRITTEN
+    .width = VF_WIDTH,
+#endif
+#undef VF_UNWRITTEN
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .lane = VF_OWN(lane),
+};
+#undef VF_OP
 #endif
 
 /* ---- diff_backward ---- */
 
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP diff_backward_kernel
-#include <viewfold/detail/begin_op.h>
-
 #include <gradients/scans.h>
 
-static VF_TARGET vf_status VF_FN(lane_adapter)(vf_call *call, void *const *lanes,
-                                               const int64_t *lengths, const vf_value *args) {
+static VF_TARGET vf_status VF_OWN(lane)(vf_call *call, void *const *lanes, const int64_t *lengths,
+                                        const vf_value *args) {
   return VF_FN(diff_backward)(call, lanes[2], lanes[0], lengths[0], lanes[1], lengths[1],
                               args[1].integer);
 }
 
-#include <viewfold/detail/end_op.h>
+static const vf_loops VF_OWN(loops) = {
+#ifndef VF_UNWRITTEN
+    .width = VF_WIDTH,
+#endif
+#undef VF_UNWRITTEN
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .lane = VF_OWN(lane),
+};
+#undef VF_OP
 #endif
 
 #include <viewfold/detail/end_kernels.h>

@@ -22,29 +22,52 @@ VF_END_DECLS
 /* self + other */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP add_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec other1[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_add(self[k], other1[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_vec result_out = vf_vec_add(self, other1);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = vf_vec_add(self, other);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- mul ---- */
@@ -52,29 +75,52 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_con
 /* self * other */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP mul_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec other1[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_mul(self[k], other1[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_vec result_out = vf_vec_mul(self, other1);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = vf_vec_mul(self, other);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- sub ---- */
@@ -82,29 +128,52 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_con
 /* self - other */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP sub_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec other1[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_sub(self[k], other1[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_vec result_out = vf_vec_sub(self, other1);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = vf_vec_sub(self, other);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- div ---- */
@@ -112,29 +181,52 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_con
 /* self / other */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP div_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec other1[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = self[k] / other1[k];
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_vec result_out = self / other1;
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = self / other;
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- abs ---- */
@@ -142,29 +234,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_con
 /* abs(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP abs_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_abs(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_abs(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_abs(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- neg ---- */
@@ -172,29 +283,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* -self */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP neg_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_neg(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_neg(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_neg(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- pow ---- */
@@ -202,29 +332,52 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* self ^ other */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP pow_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec other1[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_pow(self[k], other1[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_vec result_out = vf_vec_pow(self, other1);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = vf_vec_pow(self, other);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- maximum ---- */
@@ -232,29 +385,52 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_con
 /* maximum(self, other) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP maximum_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec other1[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_maximum(self[k], other1[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_vec result_out = vf_vec_maximum(self, other1);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = vf_vec_maximum(self, other);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- minimum ---- */
@@ -262,29 +438,52 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_con
 /* minimum(self, other) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP minimum_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec other1[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_minimum(self[k], other1[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_vec result_out = vf_vec_minimum(self, other1);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = vf_vec_minimum(self, other);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- where ---- */
@@ -292,30 +491,56 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec other, vf_con
 /* where(condition, a, b) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP where_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, mask) X(1, vec) X(2, vec) X(3, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port condition_port = block->ports[0];
+  const vf_port a_port = block->ports[1];
+  const vf_port b_port = block->ports[2];
+  const vf_port result_port = block->ports[3];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_mask condition[group];
+      vf_vec a[group];
+      vf_vec b[group];
+      vf_vec result_out[group];
+      vf_load_masks(condition, group, condition_port, row, column);
+      vf_load_vecs(a, group, a_port, row, column);
+      vf_load_vecs(b, group, b_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_select(condition[k], a[k], b[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_mask condition = vf_load_mask(condition_port, row, at);
+      const vf_vec a = vf_load_vec(a_port, row, at);
+      const vf_vec b = vf_load_vec(b_port, row, at);
+      const vf_vec result_out = vf_vec_select(condition, a, b);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, mask) X(1, vec) X(2, vec)
-#define VF_WRITES(X) X(3, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x1,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0xf, 0xf}, 0x8},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_mask condition, vf_vec a, vf_vec b,
-                           vf_context c) {
-  *result_out = vf_vec_select(condition, a, b);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- eq ---- */
@@ -323,29 +548,52 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_mask condition, vf_vec a, vf_v
 /* self == other */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP eq_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec other1[group];
+      vf_ivec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = self[k] == other1[k];
+      }
+      vf_store_ivecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_ivec result_out = self == other1;
+      vf_store_ivec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, ivec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x4,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = self == other;
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- ge ---- */
@@ -353,29 +601,52 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* self >= other */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP ge_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec other1[group];
+      vf_ivec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = self[k] >= other1[k];
+      }
+      vf_store_ivecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_ivec result_out = self >= other1;
+      vf_store_ivec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, ivec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x4,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = self >= other;
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- gt ---- */
@@ -383,29 +654,52 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* self > other */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP gt_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec other1[group];
+      vf_ivec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = self[k] > other1[k];
+      }
+      vf_store_ivecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_ivec result_out = self > other1;
+      vf_store_ivec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, ivec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x4,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = self > other;
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- le ---- */
@@ -413,29 +707,52 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* self <= other */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP le_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec other1[group];
+      vf_ivec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = self[k] <= other1[k];
+      }
+      vf_store_ivecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_ivec result_out = self <= other1;
+      vf_store_ivec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, ivec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x4,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = self <= other;
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- lt ---- */
@@ -443,29 +760,52 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* self < other */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP lt_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec other1[group];
+      vf_ivec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = self[k] < other1[k];
+      }
+      vf_store_ivecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_ivec result_out = self < other1;
+      vf_store_ivec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, ivec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x4,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = self < other;
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- ne ---- */
@@ -473,29 +813,52 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* self != other */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP ne_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec other1[group];
+      vf_ivec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = self[k] != other1[k];
+      }
+      vf_store_ivecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_ivec result_out = self != other1;
+      vf_store_ivec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, ivec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x4,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = self != other;
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- cos ---- */
@@ -503,29 +866,48 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* cos(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP cos_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_cos(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_cos(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_cos(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- erf ---- */
@@ -533,29 +915,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* erf(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP erf_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_erf(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_erf(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_erf(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- exp ---- */
@@ -563,29 +964,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* exp(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP exp_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_exp(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_exp(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_exp(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- expm1 ---- */
@@ -593,29 +1013,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* expm1(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP expm1_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_expm1(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_expm1(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_expm1(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- log ---- */
@@ -623,29 +1062,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* log(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP log_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_log(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_log(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_log(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- log1p ---- */
@@ -653,29 +1111,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* log1p(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP log1p_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_log1p(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_log1p(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_log1p(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- rsqrt ---- */
@@ -683,29 +1160,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* rsqrt(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP rsqrt_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_rsqrt(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_rsqrt(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_rsqrt(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- sigmoid ---- */
@@ -713,29 +1209,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* sigmoid(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP sigmoid_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_sigmoid(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_sigmoid(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_sigmoid(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- sin ---- */
@@ -743,29 +1258,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* sin(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP sin_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_sin(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_sin(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_sin(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- sqrt ---- */
@@ -773,29 +1307,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* sqrt(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP sqrt_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_sqrt(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_sqrt(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_sqrt(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- tanh ---- */
@@ -803,29 +1356,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* tanh(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP tanh_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_tanh(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_tanh(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_tanh(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- ceil ---- */
@@ -833,29 +1405,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* ceil(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP ceil_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_ceil(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_ceil(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_ceil(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- floor ---- */
@@ -863,29 +1454,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* floor(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP floor_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_floor(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_floor(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_floor(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- round ---- */
@@ -893,29 +1503,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* round(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP round_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_round(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_round(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_round(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- sign ---- */
@@ -923,29 +1552,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* sign(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP sign_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_sign(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec result_out = vf_vec_sign(self);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_sign(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- clamp ---- */
@@ -953,29 +1601,56 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_context c) {
 /* clamp(self, min, max) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP clamp_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port min_port = block->ports[1];
+  const vf_port max_port = block->ports[2];
+  const vf_port result_port = block->ports[3];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec min[group];
+      vf_vec max[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(min, group, min_port, row, column);
+      vf_load_vecs(max, group, max_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_clamp(self[k], min[k], max[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec min = vf_load_vec(min_port, row, at);
+      const vf_vec max = vf_load_vec(max_port, row, at);
+      const vf_vec result_out = vf_vec_clamp(self, min, max);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_WRITES(X) X(3, vec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0xf, 0xf}, 0x8},
+};
 
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec min, vf_vec max, vf_context c) {
-  *result_out = vf_vec_clamp(self, min, max);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- isfinite ---- */
@@ -983,29 +1658,48 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec min, vf_vec m
 /* isfinite(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP isfinite_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, ivec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_ivec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_is_finite(self[k]);
+      }
+      vf_store_ivecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_ivec result_out = vf_vec_is_finite(self);
+      vf_store_ivec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, ivec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x2,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_is_finite(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- isnan ---- */
@@ -1013,29 +1707,48 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_context c) {
 /* isnan(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP isnan_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, ivec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_ivec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_is_nan(self[k]);
+      }
+      vf_store_ivecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_ivec result_out = vf_vec_is_nan(self);
+      vf_store_ivec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, ivec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x2,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_context c) {
-  *result_out = vf_vec_is_nan(self);
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- logical_and ---- */
@@ -1043,29 +1756,52 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_context c) {
 /* self and other */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint8)
 #define VF_OP logical_and_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec other1[group];
+      vf_ivec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = (self[k] != vf_vec_of(0)) & (other1[k] != vf_vec_of(0));
+      }
+      vf_store_ivecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_ivec result_out = (self != vf_vec_of(0)) & (other1 != vf_vec_of(0));
+      vf_store_ivec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, ivec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x4,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = (self != vf_vec_of(0)) & (other != vf_vec_of(0));
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- logical_or ---- */
@@ -1073,29 +1809,52 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* self or other */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint8)
 #define VF_OP logical_or_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec other1[group];
+      vf_ivec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = (self[k] != vf_vec_of(0)) | (other1[k] != vf_vec_of(0));
+      }
+      vf_store_ivecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      const vf_ivec result_out = (self != vf_vec_of(0)) | (other1 != vf_vec_of(0));
+      vf_store_ivec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, ivec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x4,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x7, 0x7}, 0x4},
+};
 
-VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_context c) {
-  *result_out = (self != vf_vec_of(0)) | (other != vf_vec_of(0));
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- logical_not ---- */
@@ -1103,29 +1862,48 @@ VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_vec other, vf_co
 /* not self */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint8)
 #define VF_OP logical_not_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, ivec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
+VF_BEGIN_FORMULA
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_ivec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = (self[k] != vf_vec_of(0)) == 0;
+      }
+      vf_store_ivecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_ivec result_out = (self != vf_vec_of(0)) == 0;
+      vf_store_ivec(result_port, row, at, result_out);
+    }
+  }
 }
 
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, ivec)
-#define VF_GROUP 4
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x2,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(rows), {0x3, 0x3}, 0x2},
+};
 
-VF_INLINE void VF_FN(emit)(vf_ivec *result_out, vf_vec self, vf_context c) {
-  *result_out = (self != vf_vec_of(0)) == 0;
-}
-
-#include <viewfold/detail/end_op.h>
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 #include <viewfold/detail/end_kernels.h>

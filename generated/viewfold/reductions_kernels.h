@@ -22,49 +22,149 @@ VF_END_DECLS
 /* sum(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP sum_kernel
-#define VF_WIDE
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#define VF_PASSES(X) X(pass1)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS (VF_HALF_WIDTH | VF_SHORT_FLOATS)
 
-typedef struct {
-  int64_t seen;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec sum1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0)};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->sum1 = vf_vec_add(state->sum1, other->sum1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  s->sum1 = vf_vec_add(s->sum1, self);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].sum1 = vf_vec_add(states[k].sum1, self[k]);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_vec_add(state.sum1, self);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = vf_vec_add(s->sum1, other->sum1);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_add(states[k].sum1,
+                                                                            self[k]);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_vec_add(state.sum1, self);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
-  *result_out = s->sum1;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec result_out = saved[vector].sum1;
+    vf_store_vec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- mean ---- */
@@ -72,50 +172,149 @@ VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c
 /* mean(self) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP mean_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#define VF_PASSES(X) X(pass1)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec n;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.n = vf_vec_of((double)n);
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec sum1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0)};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->sum1 = state->sum1 + other->sum1;
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  s->sum1 = s->sum1 + self;
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].sum1 = states[k].sum1 + self[k];
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = state.sum1 + self;
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = states[k].sum1 + self[k];
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = state.sum1 + self;
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
-  *result_out = s->sum1 / c.n;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  const vf_vec n = vf_vec_of((double)block->n);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec result_out = saved[vector].sum1 / n;
+    vf_store_vec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- nansum ---- */
@@ -123,49 +322,152 @@ VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c
 /* sum(where(isnan(self), 0, self)) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP nansum_kernel
-#define VF_WIDE
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#define VF_PASSES(X) X(pass1)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS (VF_HALF_WIDTH | VF_SHORT_FLOATS)
 
-typedef struct {
-  int64_t seen;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec sum1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0)};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->sum1 = vf_vec_add(state->sum1, other->sum1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  s->sum1 = vf_vec_add(s->sum1, vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self));
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].sum1 = vf_vec_add(states[k].sum1,
+                                      vf_vec_select(vf_vec_is_nan(self[k]), vf_vec_of(0), self[k]));
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_vec_add(state.sum1, vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self));
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = vf_vec_add(s->sum1, other->sum1);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_add(states[k].sum1,
+                                                                            vf_vec_select(vf_vec_is_nan(self[k]),
+                                                                                          vf_vec_of(0),
+                                                                                          self[k]));
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_vec_add(state.sum1, vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self));
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
-  *result_out = s->sum1;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec result_out = saved[vector].sum1;
+    vf_store_vec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- nanmean ---- */
@@ -173,77 +475,371 @@ VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c
 /* sum(where(isnan(self), 0, self)) / (n - sum(isnan(self))) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP nanmean_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#define VF_PASSES(X) X(pass1)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_ivec n;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.n = vf_ivec_of(n);
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec sum1;
   vf_ivec sum2;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_ivec_of(0)};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->sum1 = state->sum1 + other->sum1;
+  state->sum2 = vf_ivec_add(state->sum2, other->sum2);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  const vf_mask t1 = vf_vec_is_nan(self);
-  s->sum1 = s->sum1 + vf_vec_select(t1, vf_vec_of(0), self);
-  s->sum2 = vf_ivec_add(s->sum2, vf_ivec_from_mask(t1));
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_vec_of(0);
+        states[k].sum2 = vf_ivec_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+          states[k].sum1 = states[k].sum1 + vf_vec_select(isnan1, vf_vec_of(0), self[k]);
+          states[k].sum2 = vf_ivec_add(states[k].sum2, vf_ivec_from_mask(isnan1));
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_vec_of(0);
+      state.sum2 = vf_ivec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.sum1 = state.sum1 + vf_vec_select(isnan1, vf_vec_of(0), self);
+      state.sum2 = vf_ivec_add(state.sum2, vf_ivec_from_mask(isnan1));
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
-  s->sum2 = vf_ivec_add(s->sum2, other->sum2);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_vec_of(0);
+        states[k].sum2 = vf_ivec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        states[k].sum1 = states[k].sum1 + vf_vec_select(isnan1, vf_vec_of(0), self[k]);
+        states[k].sum2 = vf_ivec_add(states[k].sum2, vf_ivec_from_mask(isnan1));
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_vec_of(0);
+      state.sum2 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.sum1 = state.sum1 + vf_vec_select(isnan1, vf_vec_of(0), self);
+      state.sum2 = vf_ivec_add(state.sum2, vf_ivec_from_mask(isnan1));
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
-  *result_out = s->sum1 / vf_vec_from_ivec(vf_ivec_sub(c.n, s->sum2));
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  const vf_ivec n = vf_ivec_of(block->n);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec result_out = saved[vector].sum1 / vf_vec_from_ivec(vf_ivec_sub(n,
+                                                                                saved[vector].sum2));
+    vf_store_vec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- prod ---- */
 
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP prod_kernel
-#define VF_WIDE
-#define VF_OPERANDS(X) X(0, vec)
-#define VF_RESULTS(X) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS (VF_HALF_WIDTH | VF_SHORT_FLOATS)
 
 typedef struct {
   int64_t n, seen;
 } vf_context;
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  return (vf_context){.n = n};
+VF_INLINE vf_context VF_OWN(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.n = n;
+  return c;
 }
 
 #define SPLITS 1
 #include <folds/product.h>
 #undef SPLITS
-#include <viewfold/detail/handwritten.h>
+VF_CHECK_STATE(vf_state);
+
+typedef vf_state VF_OWN(state1);
+
+VF_INLINE vf_state VF_OWN(zeroed)(void) {
+  const vf_state state = {0};
+  return state;
+}
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {
+  VF_FN(merge)(state, other, c);
+}
+
+VF_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    int64_t seen = 0;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      {
+        vf_vec self_vec[group];
+        vf_load_vecs(self_vec, group, self_port, row, 0);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k] = VF_OWN(zeroed)();
+          c.seen = 0;
+          VF_FN(init)(&states[k], self_vec[k], c);
+        }
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self_vec[group];
+        vf_load_vecs(self_vec, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          c.seen = seen;
+          VF_FN(step)(&states[k], self_vec[k], c);
+        }
+        seen = seen + 1;
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k], c);
+      seen = seen * group;
+    } else {
+      const vf_vec self_vec = vf_load_vec(self_port, row, 0);
+      state = VF_OWN(zeroed)();
+      c.seen = seen;
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self_vec = vf_load_vec(self_port, row, at);
+      c.seen = seen;
+      VF_FN(step)(&state, self_vec, c);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+      seen = seen + 1;
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      vf_vec self_vec[group];
+      vf_load_vecs(self_vec, group, self_port, 0, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k] = VF_OWN(zeroed)();
+        c.seen = 0;
+        VF_FN(init)(&states[k], self_vec[k], c);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self_vec[group];
+      vf_load_vecs(self_vec, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        c.seen = block->seen + row;
+        VF_FN(step)(&states[k], self_vec[k], c);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      const vf_vec self_vec = vf_load_vec(self_port, 0, at);
+      state = VF_OWN(zeroed)();
+      c.seen = 0;
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self_vec = vf_load_vec(self_port, row, at);
+      c.seen = block->seen + row;
+      VF_FN(step)(&state, self_vec, c);
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd, c);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count, const vf_block *block) {
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i], c);
+}
+
+VF_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    vf_vec result_vec;
+    VF_FN(finish)(&result_vec, &saved[vector], c);
+    vf_store_vec(result_port, 0, at, result_vec);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+#ifndef VF_UNWRITTEN
+    .width = VF_WIDTH,
+#endif
+#undef VF_UNWRITTEN
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- vecdot ---- */
@@ -251,49 +847,157 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
 /* sum(self * other) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP vecdot_kernel
-#define VF_WIDE
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS (VF_HALF_WIDTH | VF_SHORT_FLOATS)
 
-typedef struct {
-  int64_t seen;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(2, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec sum1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0)};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->sum1 = vf_vec_add(state->sum1, other->sum1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_vec other, vf_context c) {
-  s->sum1 = vf_vec_fma(self, other, s->sum1);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_vec other1[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        vf_load_vecs(other1, group, other1_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].sum1 = vf_vec_fma(self[k], other1[k], states[k].sum1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      state.sum1 = vf_vec_fma(self, other1, state.sum1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = vf_vec_add(s->sum1, other->sum1);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port other1_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_vec other1[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(other1, group, other1_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_fma(self[k], other1[k],
+                                                                            states[k].sum1);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec other1 = vf_load_vec(other1_port, row, at);
+      state.sum1 = vf_vec_fma(self, other1, state.sum1);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
-  *result_out = s->sum1;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec result_out = saved[vector].sum1;
+    vf_store_vec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x3, 0x3}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x4, 0x4}, 0x4}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- all ---- */
@@ -301,48 +1005,148 @@ VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c
 /* all(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint8)
 #define VF_OP all_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, ivec)
-#define VF_PASSES(X) X(pass1)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, ivec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_mask all1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(-1)};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->all1 = state->all1 & other->all1;
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  s->all1 = s->all1 & (self != vf_vec_of(0));
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].all1 = vf_mask_of(-1);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].all1 = states[k].all1 & (self[k] != vf_vec_of(0));
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.all1 = vf_mask_of(-1);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.all1 = state.all1 & (self != vf_vec_of(0));
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->all1 = s->all1 & other->all1;
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].all1 = vf_mask_of(-1);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].all1 = states[k].all1 & (self[k] != vf_vec_of(0));
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.all1 = vf_mask_of(-1);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.all1 = state.all1 & (self != vf_vec_of(0));
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_ivec *result_out, const vf_state *s, vf_context c) {
-  *result_out = s->all1;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_ivec result_out = saved[vector].all1;
+    vf_store_ivec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x2,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- any ---- */
@@ -350,48 +1154,148 @@ VF_INLINE void VF_FN(finish)(vf_ivec *result_out, const vf_state *s, vf_context 
 /* any(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint8)
 #define VF_OP any_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, ivec)
-#define VF_PASSES(X) X(pass1)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, ivec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_mask any1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(0)};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->any1 = state->any1 | other->any1;
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  s->any1 = s->any1 | (self != vf_vec_of(0));
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].any1 = vf_mask_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].any1 = states[k].any1 | (self[k] != vf_vec_of(0));
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.any1 = vf_mask_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.any1 = state.any1 | (self != vf_vec_of(0));
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->any1 = s->any1 | other->any1;
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].any1 = vf_mask_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].any1 = states[k].any1 | (self[k] != vf_vec_of(0));
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.any1 = vf_mask_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.any1 = state.any1 | (self != vf_vec_of(0));
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_ivec *result_out, const vf_state *s, vf_context c) {
-  *result_out = s->any1;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_ivec result_out = saved[vector].any1;
+    vf_store_ivec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x2,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- count_nonzero ---- */
@@ -399,48 +1303,149 @@ VF_INLINE void VF_FN(finish)(vf_ivec *result_out, const vf_state *s, vf_context 
 /* sum(self ~= 0) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64)
 #define VF_OP count_nonzero_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, ivec)
-#define VF_PASSES(X) X(pass1)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, ivec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_ivec sum1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(0)};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->sum1 = vf_ivec_add(state->sum1, other->sum1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(self != vf_vec_of(0)));
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(self[k] != vf_vec_of(0)));
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_ivec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(self != vf_vec_of(0)));
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_add(states[k].sum1,
+                                                                             vf_ivec_from_mask(self[k] != vf_vec_of(0)));
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_ivec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(self != vf_vec_of(0)));
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_ivec *result_out, const vf_state *s, vf_context c) {
-  *result_out = s->sum1;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_ivec result_out = saved[vector].sum1;
+    vf_store_ivec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x2,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- amax ---- */
@@ -448,48 +1453,149 @@ VF_INLINE void VF_FN(finish)(vf_ivec *result_out, const vf_state *s, vf_context 
 /* amax(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP amax_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#define VF_PASSES(X) X(pass1)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec amax1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_lowest()};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->amax1 = vf_vec_maximum(other->amax1, state->amax1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  s->amax1 = vf_vec_maximum(self, s->amax1);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_lowest();
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].amax1 = vf_vec_maximum(self[k], states[k].amax1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amax1 = vf_vec_maximum(self, state.amax1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_maximum(self[k],
+                                                                                 states[k].amax1);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amax1 = vf_vec_maximum(self, state.amax1);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
-  *result_out = s->amax1;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec result_out = saved[vector].amax1;
+    vf_store_vec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- max ---- */
@@ -498,57 +1604,178 @@ VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c
  * indices = argmax(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP max_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
-#define VF_PASSES(X) X(pass1)
-#define VF_INDEXED
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_ivec index;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, vec) X(2, ivec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_ivec indices;
   vf_vec values;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){c.index, vf_vec_lowest()};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  const vf_mask t2 = ((state->values >= other->values) | vf_vec_is_nan(state->values)) & (state->indices < other->indices);
+  const vf_mask t3 = (((other->values >= state->values) | vf_vec_is_nan(other->values)) == 0) | t2;
+  state->indices = vf_ivec_select(t3, state->indices, other->indices);
+  state->values = vf_vec_select(t3, state->values, other->values);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  const vf_mask t1 = (s->values >= self) | vf_vec_is_nan(s->values);
-  s->indices = vf_ivec_select(t1, s->indices, c.index);
-  s->values = vf_vec_select(t1, s->values, self);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].indices = vf_positions(block, k * VF_WIDTH);
+        states[k].values = vf_vec_lowest();
+      }
+      vf_ivec index = vf_positions(block, 0);
+      const vf_ivec stride = vf_ivec_of(VF_WIDTH * block->index_step);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask t1 = (states[k].values >= self[k]) | vf_vec_is_nan(states[k].values);
+          states[k].indices = vf_ivec_select(t1, states[k].indices, index);
+          states[k].values = vf_vec_select(t1, states[k].values, self[k]);
+          index = vf_ivec_add(index, stride);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.indices = vf_positions(block, 0);
+      state.values = vf_vec_lowest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask t1 = (state.values >= self) | vf_vec_is_nan(state.values);
+      state.indices = vf_ivec_select(t1, state.indices, vf_positions(block, at));
+      state.values = vf_vec_select(t1, state.values, self);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  const vf_mask t2 = (((other->values >= s->values) | vf_vec_is_nan(other->values)) == 0) | (((s->values >= other->values) | vf_vec_is_nan(s->values)) & (s->indices < other->indices));
-  s->indices = vf_ivec_select(t2, s->indices, other->indices);
-  s->values = vf_vec_select(t2, s->values, other->values);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].indices = vf_ivec_of(vf_position(block, 0));
+        states[k].values = vf_vec_lowest();
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask t1 = (states[k].values >= self[k]) | vf_vec_is_nan(states[k].values);
+        states[k].indices = vf_ivec_select(t1, states[k].indices,
+                                           vf_ivec_of(vf_position(block, row)));
+        states[k].values = vf_vec_select(t1, states[k].values, self[k]);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.indices = vf_ivec_of(vf_position(block, 0));
+      state.values = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask t1 = (state.values >= self) | vf_vec_is_nan(state.values);
+      state.indices = vf_ivec_select(t1, state.indices, vf_ivec_of(vf_position(block, row)));
+      state.values = vf_vec_select(t1, state.values, self);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *values_out, vf_ivec *indices_out, const vf_state *s,
-                             vf_context c) {
-  *values_out = s->values;
-  *indices_out = s->indices;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port values_port = block->ports[1];
+  const vf_port indices_port = block->ports[2];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec values_out = saved[vector].values;
+    const vf_ivec indices_out = saved[vector].indices;
+    vf_store_vec(values_port, 0, at, values_out);
+    vf_store_ivec(indices_port, 0, at, indices_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x6, 0x6}, 0x6}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x4,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+    .indexed = true,
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- argmax ---- */
@@ -556,55 +1783,175 @@ VF_INLINE void VF_FN(finish)(vf_vec *values_out, vf_ivec *indices_out, const vf_
 /* argmax(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP argmax_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, ivec)
-#define VF_PASSES(X) X(pass1)
-#define VF_INDEXED
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_ivec index;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, ivec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_ivec argmax1;
   vf_vec amax1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){c.index, vf_vec_lowest()};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  const vf_mask t2 = ((state->amax1 >= other->amax1) | vf_vec_is_nan(state->amax1)) & (state->argmax1 < other->argmax1);
+  const vf_mask t3 = (((other->amax1 >= state->amax1) | vf_vec_is_nan(other->amax1)) == 0) | t2;
+  state->argmax1 = vf_ivec_select(t3, state->argmax1, other->argmax1);
+  state->amax1 = vf_vec_select(t3, state->amax1, other->amax1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  const vf_mask t1 = (s->amax1 >= self) | vf_vec_is_nan(s->amax1);
-  s->argmax1 = vf_ivec_select(t1, s->argmax1, c.index);
-  s->amax1 = vf_vec_select(t1, s->amax1, self);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].argmax1 = vf_positions(block, k * VF_WIDTH);
+        states[k].amax1 = vf_vec_lowest();
+      }
+      vf_ivec index = vf_positions(block, 0);
+      const vf_ivec stride = vf_ivec_of(VF_WIDTH * block->index_step);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask t1 = (states[k].amax1 >= self[k]) | vf_vec_is_nan(states[k].amax1);
+          states[k].argmax1 = vf_ivec_select(t1, states[k].argmax1, index);
+          states[k].amax1 = vf_vec_select(t1, states[k].amax1, self[k]);
+          index = vf_ivec_add(index, stride);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.argmax1 = vf_positions(block, 0);
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask t1 = (state.amax1 >= self) | vf_vec_is_nan(state.amax1);
+      state.argmax1 = vf_ivec_select(t1, state.argmax1, vf_positions(block, at));
+      state.amax1 = vf_vec_select(t1, state.amax1, self);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  const vf_mask t2 = (((other->amax1 >= s->amax1) | vf_vec_is_nan(other->amax1)) == 0) | (((s->amax1 >= other->amax1) | vf_vec_is_nan(s->amax1)) & (s->argmax1 < other->argmax1));
-  s->argmax1 = vf_ivec_select(t2, s->argmax1, other->argmax1);
-  s->amax1 = vf_vec_select(t2, s->amax1, other->amax1);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].argmax1 = vf_ivec_of(vf_position(block, 0));
+        states[k].amax1 = vf_vec_lowest();
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask t1 = (states[k].amax1 >= self[k]) | vf_vec_is_nan(states[k].amax1);
+        states[k].argmax1 = vf_ivec_select(t1, states[k].argmax1,
+                                           vf_ivec_of(vf_position(block, row)));
+        states[k].amax1 = vf_vec_select(t1, states[k].amax1, self[k]);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.argmax1 = vf_ivec_of(vf_position(block, 0));
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask t1 = (state.amax1 >= self) | vf_vec_is_nan(state.amax1);
+      state.argmax1 = vf_ivec_select(t1, state.argmax1, vf_ivec_of(vf_position(block, row)));
+      state.amax1 = vf_vec_select(t1, state.amax1, self);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_ivec *indices_out, const vf_state *s, vf_context c) {
-  *indices_out = s->argmax1;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port indices_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_ivec indices_out = saved[vector].argmax1;
+    vf_store_ivec(indices_port, 0, at, indices_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x2,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+    .indexed = true,
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- nanmax ---- */
@@ -612,56 +1959,173 @@ VF_INLINE void VF_FN(finish)(vf_ivec *indices_out, const vf_state *s, vf_context
 /* where(all(isnan(self)), nan, amax(where(isnan(self), -inf, self))) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP nanmax_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#define VF_PASSES(X) X(pass1)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec lowest;
-  vf_vec highest;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.lowest = vf_vec_of(args[VF_LOWEST].integer);
-  c.highest = vf_vec_of(args[VF_HIGHEST].integer);
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_mask all1;
   vf_vec amax1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(-1), vf_vec_lowest()};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->all1 = state->all1 & other->all1;
+  state->amax1 = vf_vec_maximum(other->amax1, state->amax1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  const vf_mask t1 = vf_vec_is_nan(self);
-  s->all1 = s->all1 & t1;
-  s->amax1 = vf_vec_maximum(vf_vec_select(t1, vf_vec_lowest(), self), s->amax1);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].all1 = vf_mask_of(-1);
+        states[k].amax1 = vf_vec_lowest();
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+          states[k].all1 = states[k].all1 & isnan1;
+          states[k].amax1 = vf_vec_maximum(vf_vec_select(isnan1, vf_vec_lowest(), self[k]),
+                                           states[k].amax1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.all1 = vf_mask_of(-1);
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.all1 = state.all1 & isnan1;
+      state.amax1 = vf_vec_maximum(vf_vec_select(isnan1, vf_vec_lowest(), self), state.amax1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->all1 = s->all1 & other->all1;
-  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].all1 = vf_mask_of(-1);
+        states[k].amax1 = vf_vec_lowest();
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        states[k].all1 = states[k].all1 & isnan1;
+        states[k].amax1 = vf_vec_maximum(vf_vec_select(isnan1, vf_vec_lowest(), self[k]),
+                                         states[k].amax1);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.all1 = vf_mask_of(-1);
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.all1 = state.all1 & isnan1;
+      state.amax1 = vf_vec_maximum(vf_vec_select(isnan1, vf_vec_lowest(), self), state.amax1);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
-  *result_out = vf_vec_move_ends(vf_vec_select(s->all1, vf_vec_nan(), s->amax1), c.lowest, c.highest);
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  const vf_vec lowest = vf_vec_of(block->args[VF_LOWEST].integer);
+  const vf_vec highest = vf_vec_of(block->args[VF_HIGHEST].integer);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec result_out = vf_vec_move_ends(vf_vec_select(saved[vector].all1, vf_vec_nan(),
+                                                             saved[vector].amax1), lowest, highest);
+    vf_store_vec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- nanargmax ---- */
@@ -669,87 +2133,316 @@ VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c
 /* argmax(self == amax(where(isnan(self), -inf, self))) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP nanargmax_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, ivec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_INDEXED
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_ivec index;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec amax1;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-
-typedef struct {
-  vf_vec amax1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_lowest()};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->amax1 = vf_vec_maximum(vf_vec_select(vf_vec_is_nan(self), vf_vec_lowest(), self), s->amax1);
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->amax1 = s->amax1;
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, ivec)
+} VF_OWN(state1);
 
 typedef struct {
   vf_ivec argmax1;
   vf_ivec amax2;
-} vf_state;
+} VF_OWN(state2);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){c.index, vf_ivec_lowest()};
+typedef struct {
+  vf_vec amax1;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->amax1 = vf_vec_maximum(other->amax1, state->amax1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_ivec t1 = vf_ivec_from_mask(self == lane->amax1);
-  const vf_mask t2 = s->amax2 >= t1;
-  s->argmax1 = vf_ivec_select(t2, s->argmax1, c.index);
-  s->amax2 = vf_ivec_select(t2, s->amax2, t1);
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  const vf_mask t2 = ((other->amax2 >= state->amax2) == 0) | ((state->amax2 >= other->amax2) & (state->argmax1 < other->argmax1));
+  state->argmax1 = vf_ivec_select(t2, state->argmax1, other->argmax1);
+  state->amax2 = vf_ivec_select(t2, state->amax2, other->amax2);
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  const vf_mask t3 = ((other->amax2 >= s->amax2) == 0) | ((s->amax2 >= other->amax2) & (s->argmax1 < other->argmax1));
-  s->argmax1 = vf_ivec_select(t3, s->argmax1, other->argmax1);
-  s->amax2 = vf_ivec_select(t3, s->amax2, other->amax2);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(finish)(vf_ivec *indices_out, vf_lane *lane, const vf_state *s, vf_context c) {
-  *indices_out = s->argmax1;
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_lowest();
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].amax1 = vf_vec_maximum(vf_vec_select(vf_vec_is_nan(self[k]), vf_vec_lowest(),
+                                                         self[k]), states[k].amax1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amax1 = vf_vec_maximum(vf_vec_select(vf_vec_is_nan(self), vf_vec_lowest(), self),
+                                   state.amax1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_maximum(vf_vec_select(vf_vec_is_nan(self[k]),
+                                                                                               vf_vec_lowest(),
+                                                                                               self[k]),
+                                                                                 states[k].amax1);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amax1 = vf_vec_maximum(vf_vec_select(vf_vec_is_nan(self), vf_vec_lowest(), self),
+                                   state.amax1);
+    }
+    saved[vector] = state;
+  }
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector].amax1 = saved[vector].amax1;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].argmax1 = vf_positions(block, k * VF_WIDTH);
+        states[k].amax2 = vf_ivec_lowest();
+      }
+      vf_ivec index = vf_positions(block, 0);
+      const vf_ivec stride = vf_ivec_of(VF_WIDTH * block->index_step);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_ivec count1 = vf_ivec_from_mask(self[k] == lane.amax1);
+          const vf_mask t1 = states[k].amax2 >= count1;
+          states[k].argmax1 = vf_ivec_select(t1, states[k].argmax1, index);
+          states[k].amax2 = vf_ivec_select(t1, states[k].amax2, count1);
+          index = vf_ivec_add(index, stride);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.argmax1 = vf_positions(block, 0);
+      state.amax2 = vf_ivec_lowest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_ivec count1 = vf_ivec_from_mask(self == lane.amax1);
+      const vf_mask t1 = state.amax2 >= count1;
+      state.argmax1 = vf_ivec_select(t1, state.argmax1, vf_positions(block, at));
+      state.amax2 = vf_ivec_select(t1, state.amax2, count1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].argmax1 = vf_ivec_of(vf_position(block, 0));
+        states[k].amax2 = vf_ivec_lowest();
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_ivec count1 = vf_ivec_from_mask(self[k] == lanes[vector + k].amax1);
+        const vf_mask t1 = states[k].amax2 >= count1;
+        states[k].argmax1 = vf_ivec_select(t1, states[k].argmax1,
+                                           vf_ivec_of(vf_position(block, row)));
+        states[k].amax2 = vf_ivec_select(t1, states[k].amax2, count1);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.argmax1 = vf_ivec_of(vf_position(block, 0));
+      state.amax2 = vf_ivec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_ivec count1 = vf_ivec_from_mask(self == lanes[vector].amax1);
+      const vf_mask t1 = state.amax2 >= count1;
+      state.argmax1 = vf_ivec_select(t1, state.argmax1, vf_ivec_of(vf_position(block, row)));
+      state.amax2 = vf_ivec_select(t1, state.amax2, count1);
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const vf_port indices_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_ivec indices_out = saved[vector].argmax1;
+    vf_store_ivec(indices_port, 0, at, indices_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x2,
+    .mask_streams = 0x0,
+    .pass_count = 2,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .indexed = true,
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- amin ---- */
@@ -757,48 +2450,149 @@ VF_INLINE void VF_FN(finish)(vf_ivec *indices_out, vf_lane *lane, const vf_state
 /* amin(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP amin_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#define VF_PASSES(X) X(pass1)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec amin1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_highest()};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->amin1 = vf_vec_minimum(other->amin1, state->amin1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  s->amin1 = vf_vec_minimum(self, s->amin1);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amin1 = vf_vec_highest();
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].amin1 = vf_vec_minimum(self[k], states[k].amin1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amin1 = vf_vec_minimum(self, state.amin1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amin1 = vf_vec_highest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amin1 = vf_vec_minimum(self[k],
+                                                                                 states[k].amin1);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amin1 = vf_vec_minimum(self, state.amin1);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
-  *result_out = s->amin1;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec result_out = saved[vector].amin1;
+    vf_store_vec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- min ---- */
@@ -807,57 +2601,178 @@ VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c
  * indices = argmin(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP min_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, ivec)
-#define VF_PASSES(X) X(pass1)
-#define VF_INDEXED
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_ivec index;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, vec) X(2, ivec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_ivec indices;
   vf_vec values;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){c.index, vf_vec_highest()};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  const vf_mask t2 = ((state->values <= other->values) | vf_vec_is_nan(state->values)) & (state->indices < other->indices);
+  const vf_mask t3 = (((other->values <= state->values) | vf_vec_is_nan(other->values)) == 0) | t2;
+  state->indices = vf_ivec_select(t3, state->indices, other->indices);
+  state->values = vf_vec_select(t3, state->values, other->values);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  const vf_mask t1 = (s->values <= self) | vf_vec_is_nan(s->values);
-  s->indices = vf_ivec_select(t1, s->indices, c.index);
-  s->values = vf_vec_select(t1, s->values, self);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].indices = vf_positions(block, k * VF_WIDTH);
+        states[k].values = vf_vec_highest();
+      }
+      vf_ivec index = vf_positions(block, 0);
+      const vf_ivec stride = vf_ivec_of(VF_WIDTH * block->index_step);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask t1 = (states[k].values <= self[k]) | vf_vec_is_nan(states[k].values);
+          states[k].indices = vf_ivec_select(t1, states[k].indices, index);
+          states[k].values = vf_vec_select(t1, states[k].values, self[k]);
+          index = vf_ivec_add(index, stride);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.indices = vf_positions(block, 0);
+      state.values = vf_vec_highest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask t1 = (state.values <= self) | vf_vec_is_nan(state.values);
+      state.indices = vf_ivec_select(t1, state.indices, vf_positions(block, at));
+      state.values = vf_vec_select(t1, state.values, self);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  const vf_mask t2 = (((other->values <= s->values) | vf_vec_is_nan(other->values)) == 0) | (((s->values <= other->values) | vf_vec_is_nan(s->values)) & (s->indices < other->indices));
-  s->indices = vf_ivec_select(t2, s->indices, other->indices);
-  s->values = vf_vec_select(t2, s->values, other->values);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].indices = vf_ivec_of(vf_position(block, 0));
+        states[k].values = vf_vec_highest();
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask t1 = (states[k].values <= self[k]) | vf_vec_is_nan(states[k].values);
+        states[k].indices = vf_ivec_select(t1, states[k].indices,
+                                           vf_ivec_of(vf_position(block, row)));
+        states[k].values = vf_vec_select(t1, states[k].values, self[k]);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.indices = vf_ivec_of(vf_position(block, 0));
+      state.values = vf_vec_highest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask t1 = (state.values <= self) | vf_vec_is_nan(state.values);
+      state.indices = vf_ivec_select(t1, state.indices, vf_ivec_of(vf_position(block, row)));
+      state.values = vf_vec_select(t1, state.values, self);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *values_out, vf_ivec *indices_out, const vf_state *s,
-                             vf_context c) {
-  *values_out = s->values;
-  *indices_out = s->indices;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port values_port = block->ports[1];
+  const vf_port indices_port = block->ports[2];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec values_out = saved[vector].values;
+    const vf_ivec indices_out = saved[vector].indices;
+    vf_store_vec(values_port, 0, at, values_out);
+    vf_store_ivec(indices_port, 0, at, indices_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x6, 0x6}, 0x6}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x4,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+    .indexed = true,
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- argmin ---- */
@@ -865,55 +2780,175 @@ VF_INLINE void VF_FN(finish)(vf_vec *values_out, vf_ivec *indices_out, const vf_
 /* argmin(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP argmin_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, ivec)
-#define VF_PASSES(X) X(pass1)
-#define VF_INDEXED
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_ivec index;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, ivec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_ivec argmin1;
   vf_vec amin1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){c.index, vf_vec_highest()};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  const vf_mask t2 = ((state->amin1 <= other->amin1) | vf_vec_is_nan(state->amin1)) & (state->argmin1 < other->argmin1);
+  const vf_mask t3 = (((other->amin1 <= state->amin1) | vf_vec_is_nan(other->amin1)) == 0) | t2;
+  state->argmin1 = vf_ivec_select(t3, state->argmin1, other->argmin1);
+  state->amin1 = vf_vec_select(t3, state->amin1, other->amin1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  const vf_mask t1 = (s->amin1 <= self) | vf_vec_is_nan(s->amin1);
-  s->argmin1 = vf_ivec_select(t1, s->argmin1, c.index);
-  s->amin1 = vf_vec_select(t1, s->amin1, self);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].argmin1 = vf_positions(block, k * VF_WIDTH);
+        states[k].amin1 = vf_vec_highest();
+      }
+      vf_ivec index = vf_positions(block, 0);
+      const vf_ivec stride = vf_ivec_of(VF_WIDTH * block->index_step);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask t1 = (states[k].amin1 <= self[k]) | vf_vec_is_nan(states[k].amin1);
+          states[k].argmin1 = vf_ivec_select(t1, states[k].argmin1, index);
+          states[k].amin1 = vf_vec_select(t1, states[k].amin1, self[k]);
+          index = vf_ivec_add(index, stride);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.argmin1 = vf_positions(block, 0);
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask t1 = (state.amin1 <= self) | vf_vec_is_nan(state.amin1);
+      state.argmin1 = vf_ivec_select(t1, state.argmin1, vf_positions(block, at));
+      state.amin1 = vf_vec_select(t1, state.amin1, self);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  const vf_mask t2 = (((other->amin1 <= s->amin1) | vf_vec_is_nan(other->amin1)) == 0) | (((s->amin1 <= other->amin1) | vf_vec_is_nan(s->amin1)) & (s->argmin1 < other->argmin1));
-  s->argmin1 = vf_ivec_select(t2, s->argmin1, other->argmin1);
-  s->amin1 = vf_vec_select(t2, s->amin1, other->amin1);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].argmin1 = vf_ivec_of(vf_position(block, 0));
+        states[k].amin1 = vf_vec_highest();
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask t1 = (states[k].amin1 <= self[k]) | vf_vec_is_nan(states[k].amin1);
+        states[k].argmin1 = vf_ivec_select(t1, states[k].argmin1,
+                                           vf_ivec_of(vf_position(block, row)));
+        states[k].amin1 = vf_vec_select(t1, states[k].amin1, self[k]);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.argmin1 = vf_ivec_of(vf_position(block, 0));
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask t1 = (state.amin1 <= self) | vf_vec_is_nan(state.amin1);
+      state.argmin1 = vf_ivec_select(t1, state.argmin1, vf_ivec_of(vf_position(block, row)));
+      state.amin1 = vf_vec_select(t1, state.amin1, self);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_ivec *indices_out, const vf_state *s, vf_context c) {
-  *indices_out = s->argmin1;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port indices_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_ivec indices_out = saved[vector].argmin1;
+    vf_store_ivec(indices_port, 0, at, indices_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x2,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+    .indexed = true,
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- nanmin ---- */
@@ -921,56 +2956,173 @@ VF_INLINE void VF_FN(finish)(vf_ivec *indices_out, const vf_state *s, vf_context
 /* where(all(isnan(self)), nan, amin(where(isnan(self), inf, self))) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP nanmin_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#define VF_PASSES(X) X(pass1)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec lowest;
-  vf_vec highest;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.lowest = vf_vec_of(args[VF_LOWEST].integer);
-  c.highest = vf_vec_of(args[VF_HIGHEST].integer);
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_mask all1;
   vf_vec amin1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(-1), vf_vec_highest()};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->all1 = state->all1 & other->all1;
+  state->amin1 = vf_vec_minimum(other->amin1, state->amin1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  const vf_mask t1 = vf_vec_is_nan(self);
-  s->all1 = s->all1 & t1;
-  s->amin1 = vf_vec_minimum(vf_vec_select(t1, vf_vec_highest(), self), s->amin1);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].all1 = vf_mask_of(-1);
+        states[k].amin1 = vf_vec_highest();
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+          states[k].all1 = states[k].all1 & isnan1;
+          states[k].amin1 = vf_vec_minimum(vf_vec_select(isnan1, vf_vec_highest(), self[k]),
+                                           states[k].amin1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.all1 = vf_mask_of(-1);
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.all1 = state.all1 & isnan1;
+      state.amin1 = vf_vec_minimum(vf_vec_select(isnan1, vf_vec_highest(), self), state.amin1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->all1 = s->all1 & other->all1;
-  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].all1 = vf_mask_of(-1);
+        states[k].amin1 = vf_vec_highest();
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        states[k].all1 = states[k].all1 & isnan1;
+        states[k].amin1 = vf_vec_minimum(vf_vec_select(isnan1, vf_vec_highest(), self[k]),
+                                         states[k].amin1);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.all1 = vf_mask_of(-1);
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.all1 = state.all1 & isnan1;
+      state.amin1 = vf_vec_minimum(vf_vec_select(isnan1, vf_vec_highest(), self), state.amin1);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
-  *result_out = vf_vec_move_ends(vf_vec_select(s->all1, vf_vec_nan(), s->amin1), c.lowest, c.highest);
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  const vf_vec lowest = vf_vec_of(block->args[VF_LOWEST].integer);
+  const vf_vec highest = vf_vec_of(block->args[VF_HIGHEST].integer);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec result_out = vf_vec_move_ends(vf_vec_select(saved[vector].all1, vf_vec_nan(),
+                                                             saved[vector].amin1), lowest, highest);
+    vf_store_vec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- nanargmin ---- */
@@ -978,87 +3130,316 @@ VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c
 /* argmax(self == amin(where(isnan(self), inf, self))) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP nanargmin_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, ivec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_INDEXED
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_ivec index;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec amin1;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-
-typedef struct {
-  vf_vec amin1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_highest()};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->amin1 = vf_vec_minimum(vf_vec_select(vf_vec_is_nan(self), vf_vec_highest(), self), s->amin1);
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->amin1 = s->amin1;
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, ivec)
+} VF_OWN(state1);
 
 typedef struct {
   vf_ivec argmax1;
   vf_ivec amax1;
-} vf_state;
+} VF_OWN(state2);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){c.index, vf_ivec_lowest()};
+typedef struct {
+  vf_vec amin1;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->amin1 = vf_vec_minimum(other->amin1, state->amin1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_ivec t1 = vf_ivec_from_mask(self == lane->amin1);
-  const vf_mask t2 = s->amax1 >= t1;
-  s->argmax1 = vf_ivec_select(t2, s->argmax1, c.index);
-  s->amax1 = vf_ivec_select(t2, s->amax1, t1);
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  const vf_mask t2 = ((other->amax1 >= state->amax1) == 0) | ((state->amax1 >= other->amax1) & (state->argmax1 < other->argmax1));
+  state->argmax1 = vf_ivec_select(t2, state->argmax1, other->argmax1);
+  state->amax1 = vf_ivec_select(t2, state->amax1, other->amax1);
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  const vf_mask t3 = ((other->amax1 >= s->amax1) == 0) | ((s->amax1 >= other->amax1) & (s->argmax1 < other->argmax1));
-  s->argmax1 = vf_ivec_select(t3, s->argmax1, other->argmax1);
-  s->amax1 = vf_ivec_select(t3, s->amax1, other->amax1);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(finish)(vf_ivec *indices_out, vf_lane *lane, const vf_state *s, vf_context c) {
-  *indices_out = s->argmax1;
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amin1 = vf_vec_highest();
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].amin1 = vf_vec_minimum(vf_vec_select(vf_vec_is_nan(self[k]), vf_vec_highest(),
+                                                         self[k]), states[k].amin1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amin1 = vf_vec_minimum(vf_vec_select(vf_vec_is_nan(self), vf_vec_highest(), self),
+                                   state.amin1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amin1 = vf_vec_highest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amin1 = vf_vec_minimum(vf_vec_select(vf_vec_is_nan(self[k]),
+                                                                                               vf_vec_highest(),
+                                                                                               self[k]),
+                                                                                 states[k].amin1);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amin1 = vf_vec_minimum(vf_vec_select(vf_vec_is_nan(self), vf_vec_highest(), self),
+                                   state.amin1);
+    }
+    saved[vector] = state;
+  }
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector].amin1 = saved[vector].amin1;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].argmax1 = vf_positions(block, k * VF_WIDTH);
+        states[k].amax1 = vf_ivec_lowest();
+      }
+      vf_ivec index = vf_positions(block, 0);
+      const vf_ivec stride = vf_ivec_of(VF_WIDTH * block->index_step);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_ivec count1 = vf_ivec_from_mask(self[k] == lane.amin1);
+          const vf_mask t1 = states[k].amax1 >= count1;
+          states[k].argmax1 = vf_ivec_select(t1, states[k].argmax1, index);
+          states[k].amax1 = vf_ivec_select(t1, states[k].amax1, count1);
+          index = vf_ivec_add(index, stride);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.argmax1 = vf_positions(block, 0);
+      state.amax1 = vf_ivec_lowest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_ivec count1 = vf_ivec_from_mask(self == lane.amin1);
+      const vf_mask t1 = state.amax1 >= count1;
+      state.argmax1 = vf_ivec_select(t1, state.argmax1, vf_positions(block, at));
+      state.amax1 = vf_ivec_select(t1, state.amax1, count1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].argmax1 = vf_ivec_of(vf_position(block, 0));
+        states[k].amax1 = vf_ivec_lowest();
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_ivec count1 = vf_ivec_from_mask(self[k] == lanes[vector + k].amin1);
+        const vf_mask t1 = states[k].amax1 >= count1;
+        states[k].argmax1 = vf_ivec_select(t1, states[k].argmax1,
+                                           vf_ivec_of(vf_position(block, row)));
+        states[k].amax1 = vf_ivec_select(t1, states[k].amax1, count1);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.argmax1 = vf_ivec_of(vf_position(block, 0));
+      state.amax1 = vf_ivec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_ivec count1 = vf_ivec_from_mask(self == lanes[vector].amin1);
+      const vf_mask t1 = state.amax1 >= count1;
+      state.argmax1 = vf_ivec_select(t1, state.argmax1, vf_ivec_of(vf_position(block, row)));
+      state.amax1 = vf_ivec_select(t1, state.amax1, count1);
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const vf_port indices_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_ivec indices_out = saved[vector].argmax1;
+    vf_store_ivec(indices_port, 0, at, indices_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x2,
+    .mask_streams = 0x0,
+    .pass_count = 2,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .indexed = true,
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- aminmax ---- */
@@ -1067,52 +3448,167 @@ VF_INLINE void VF_FN(finish)(vf_ivec *indices_out, vf_lane *lane, const vf_state
  * max = amax(self) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int16) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(int8) || VF_NUMBER_IS(uint64) || VF_NUMBER_IS(uint8)
 #define VF_OP aminmax_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, vec) X(2, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec min;
   vf_vec max;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_highest(), vf_vec_lowest()};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->min = vf_vec_minimum(other->min, state->min);
+  state->max = vf_vec_maximum(other->max, state->max);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  s->min = vf_vec_minimum(self, s->min);
-  s->max = vf_vec_maximum(self, s->max);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].min = vf_vec_highest();
+        states[k].max = vf_vec_lowest();
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].min = vf_vec_minimum(self[k], states[k].min);
+          states[k].max = vf_vec_maximum(self[k], states[k].max);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.min = vf_vec_highest();
+      state.max = vf_vec_lowest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.min = vf_vec_minimum(self, state.min);
+      state.max = vf_vec_maximum(self, state.max);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->min = vf_vec_minimum(other->min, s->min);
-  s->max = vf_vec_maximum(other->max, s->max);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].min = vf_vec_highest();
+        states[k].max = vf_vec_lowest();
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].min = vf_vec_minimum(self[k], states[k].min);
+        states[k].max = vf_vec_maximum(self[k], states[k].max);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.min = vf_vec_highest();
+      state.max = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.min = vf_vec_minimum(self, state.min);
+      state.max = vf_vec_maximum(self, state.max);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *min_out, vf_vec *max_out, const vf_state *s, vf_context c) {
-  *min_out = s->min;
-  *max_out = s->max;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port min_port = block->ports[1];
+  const vf_port max_port = block->ports[2];
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec min_out = saved[vector].min;
+    const vf_vec max_out = saved[vector].max;
+    vf_store_vec(min_port, 0, at, min_out);
+    vf_store_vec(max_port, 0, at, max_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x6, 0x6}, 0x6}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- std ---- */
@@ -1120,69 +3616,213 @@ VF_INLINE void VF_FN(finish)(vf_vec *min_out, vf_vec *max_out, const vf_state *s
 /* sqrt(var(self) * (n / maximum(n - correction, 0))) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP std_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#define VF_PASSES(X) X(pass1)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec n;
-  vf_vec t9;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.n = vf_vec_of((double)n);
-  c.t9 = vf_vec_of((double)n / vf_real_maximum((double)n - args[1].real, 0.0));
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec origin1;
   vf_vec offset1;
   vf_vec squares1;
   vf_vec tally1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_vec_of(0), vf_vec_of(0), vf_vec_of(0)};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  const vf_vec t5 = state->tally1 + other->tally1;
+  const vf_vec gap1 = other->origin1 - state->origin1 + (other->offset1 - state->offset1);
+  const vf_vec pull = gap1 * (other->tally1 / t5);
+  state->offset1 = state->offset1 + pull;
+  state->squares1 = state->squares1 + vf_vec_fma(gap1 * pull, state->tally1, other->squares1);
+  state->tally1 = t5;
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  const vf_vec t1 = vf_vec_select(vf_vec_of(c.seen) == vf_vec_of(0), self, s->origin1);
-  const vf_vec t2 = vf_vec_of(c.seen) + vf_vec_of(1);
-  const vf_vec t3 = self - t1;
-  const vf_vec t4 = t3 - s->offset1;
-  const vf_vec t5 = vf_vec_fma(t4, vf_vec_of(1) / t2, s->offset1);
-  s->origin1 = t1;
-  s->offset1 = t5;
-  s->squares1 = vf_vec_fma(t4, t3 - t5, s->squares1);
-  s->tally1 = t2;
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    int64_t seen = 0;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, 0);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].origin1 = self[k];
+          states[k].offset1 = vf_vec_of(0);
+          states[k].squares1 = vf_vec_of(0);
+          states[k].tally1 = vf_vec_of(0);
+        }
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec t3 = vf_vec_of(seen) + vf_vec_of(1);
+          const vf_vec shifted = self[k] - states[k].origin1;
+          const vf_vec deviation = shifted - states[k].offset1;
+          const vf_vec t4 = vf_vec_fma(deviation, vf_vec_of(1) / t3, states[k].offset1);
+          states[k].offset1 = t4;
+          states[k].squares1 = vf_vec_fma(deviation, shifted - t4, states[k].squares1);
+          states[k].tally1 = t3;
+        }
+        seen = seen + 1;
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+      seen = seen * group;
+    } else {
+      const vf_vec self = vf_load_vec(self_port, row, 0);
+      state.origin1 = self;
+      state.offset1 = vf_vec_of(0);
+      state.squares1 = vf_vec_of(0);
+      state.tally1 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec t3 = vf_vec_of(seen) + vf_vec_of(1);
+      const vf_vec shifted = self - state.origin1;
+      const vf_vec deviation = shifted - state.offset1;
+      const vf_vec t4 = vf_vec_fma(deviation, vf_vec_of(1) / t3, state.offset1);
+      state.offset1 = t4;
+      state.squares1 = vf_vec_fma(deviation, shifted - t4, state.squares1);
+      state.tally1 = t3;
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+      seen = seen + 1;
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  const vf_vec t6 = s->tally1 + other->tally1;
-  const vf_vec t7 = other->origin1 - s->origin1 + (other->offset1 - s->offset1);
-  const vf_vec t8 = t7 * (other->tally1 / t6);
-  s->origin1 = s->origin1;
-  s->offset1 = s->offset1 + t8;
-  s->squares1 = s->squares1 + vf_vec_fma(t7 * t8, s->tally1, other->squares1);
-  s->tally1 = t6;
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, 0, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].origin1 = self[k];
+        states[k].offset1 = vf_vec_of(0);
+        states[k].squares1 = vf_vec_of(0);
+        states[k].tally1 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec t3 = vf_vec_of(block->seen + row) + vf_vec_of(1);
+        const vf_vec shifted = self[k] - states[k].origin1;
+        const vf_vec deviation = shifted - states[k].offset1;
+        const vf_vec t4 = vf_vec_fma(deviation, vf_vec_of(1) / t3, states[k].offset1);
+        states[k].offset1 = t4;
+        states[k].squares1 = vf_vec_fma(deviation, shifted - t4, states[k].squares1);
+        states[k].tally1 = t3;
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      const vf_vec self = vf_load_vec(self_port, 0, at);
+      state.origin1 = self;
+      state.offset1 = vf_vec_of(0);
+      state.squares1 = vf_vec_of(0);
+      state.tally1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec t3 = vf_vec_of(block->seen + row) + vf_vec_of(1);
+      const vf_vec shifted = self - state.origin1;
+      const vf_vec deviation = shifted - state.offset1;
+      const vf_vec t4 = vf_vec_fma(deviation, vf_vec_of(1) / t3, state.offset1);
+      state.offset1 = t4;
+      state.squares1 = vf_vec_fma(deviation, shifted - t4, state.squares1);
+      state.tally1 = t3;
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
-  *result_out = vf_vec_sqrt(s->squares1 / c.n * c.t9);
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  const vf_vec n = vf_vec_of((double)block->n);
+  const vf_vec t2 = vf_vec_of((double)block->n / vf_real_maximum((double)block->n - block->args[1].real,
+                                                                 0.0));
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec result_out = vf_vec_sqrt(saved[vector].squares1 / n * t2);
+    vf_store_vec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- nanstd ---- */
@@ -1196,100 +3836,337 @@ VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c
  * result = where(variance == 0, 0, sqrt(variance)) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP nanstd_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec correction;
-  vf_ivec n;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.correction = vf_vec_of(args[1].real);
-  c.n = vf_ivec_of(n);
-  return c;
-}
-
-typedef struct {
-  vf_vec t2;
-  vf_vec mean;
-  vf_vec t3;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_ivec sum1;
   vf_vec sum2;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(0), vf_vec_of(0)};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_mask t1 = vf_vec_is_nan(self);
-  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(t1));
-  s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
-  s->sum2 = s->sum2 + other->sum2;
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_ivec count = vf_ivec_sub(c.n, s->sum1);
-  const vf_vec t2 = vf_vec_from_ivec(count);
-  lane->t2 = t2;
-  lane->mean = s->sum2 / t2;
-  lane->t3 = vf_vec_maximum(t2 - c.correction, vf_vec_of(0));
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, vec)
+} VF_OWN(state1);
 
 typedef struct {
   vf_vec sum3;
   vf_vec sum4;
-} vf_state;
+} VF_OWN(state2);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_vec_of(0)};
+typedef struct {
+  vf_vec t1;
+  vf_vec mean;
+  vf_vec maximum1;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->sum1 = vf_ivec_add(state->sum1, other->sum1);
+  state->sum2 = state->sum2 + other->sum2;
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);
-  s->sum3 = vf_vec_fma(deviation, deviation, s->sum3);
-  s->sum4 = s->sum4 + deviation;
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum3 = state->sum3 + other->sum3;
+  state->sum4 = state->sum4 + other->sum4;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum3 = s->sum3 + other->sum3;
-  s->sum4 = s->sum4 + other->sum4;
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *result_out, vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_vec squares = vf_vec_maximum(vf_vec_fma(-s->sum4, s->sum4 / lane->t2, s->sum3),
-                                        vf_vec_of(0));
-  const vf_vec variance = squares / lane->t3;
-  *result_out = vf_vec_select(variance == vf_vec_of(0), vf_vec_of(0), vf_vec_sqrt(variance));
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_ivec_of(0);
+        states[k].sum2 = vf_vec_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+          states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(isnan1));
+          states[k].sum2 = states[k].sum2 + vf_vec_select(isnan1, vf_vec_of(0), self[k]);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_ivec_of(0);
+      state.sum2 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(isnan1));
+      state.sum2 = state.sum2 + vf_vec_select(isnan1, vf_vec_of(0), self);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_ivec_of(0);
+        states[k].sum2 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(isnan1));
+        states[k].sum2 = states[k].sum2 + vf_vec_select(isnan1, vf_vec_of(0), self[k]);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_ivec_of(0);
+      state.sum2 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(isnan1));
+      state.sum2 = state.sum2 + vf_vec_select(isnan1, vf_vec_of(0), self);
+    }
+    saved[vector] = state;
+  }
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_vec correction = vf_vec_of(block->args[1].real);
+  const vf_ivec n = vf_ivec_of(block->n);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    const vf_ivec count = vf_ivec_sub(n, saved[vector].sum1);
+    const vf_vec t1 = vf_vec_from_ivec(count);
+    lanes[vector].t1 = t1;
+    lanes[vector].mean = saved[vector].sum2 / t1;
+    lanes[vector].maximum1 = vf_vec_maximum(t1 - correction, vf_vec_of(0));
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum3 = vf_vec_of(0);
+        states[k].sum4 = vf_vec_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self[k]), vf_vec_of(0),
+                                                 self[k] - lane.mean);
+          states[k].sum3 = vf_vec_fma(deviation, deviation, states[k].sum3);
+          states[k].sum4 = states[k].sum4 + deviation;
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum3 = vf_vec_of(0);
+      state.sum4 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane.mean);
+      state.sum3 = vf_vec_fma(deviation, deviation, state.sum3);
+      state.sum4 = state.sum4 + deviation;
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum3 = vf_vec_of(0);
+        states[k].sum4 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self[k]), vf_vec_of(0),
+                                               self[k] - lanes[vector + k].mean);
+        states[k].sum3 = vf_vec_fma(deviation, deviation, states[k].sum3);
+        states[k].sum4 = states[k].sum4 + deviation;
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum3 = vf_vec_of(0);
+      state.sum4 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0),
+                                             self - lanes[vector].mean);
+      state.sum3 = vf_vec_fma(deviation, deviation, state.sum3);
+      state.sum4 = state.sum4 + deviation;
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec squares = vf_vec_maximum(vf_vec_fma(-saved[vector].sum4,
+                                                     saved[vector].sum4 / lanes[vector].t1,
+                                                     saved[vector].sum3), vf_vec_of(0));
+    const vf_vec variance = squares / lanes[vector].maximum1;
+    const vf_vec result_out = vf_vec_select(variance == vf_vec_of(0), vf_vec_of(0),
+                                            vf_vec_sqrt(variance));
+    vf_store_vec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 2,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- var ---- */
@@ -1297,69 +4174,213 @@ VF_INLINE void VF_FN(finish)(vf_vec *result_out, vf_lane *lane, const vf_state *
 /* var(self) * (n / maximum(n - correction, 0)) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP var_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#define VF_PASSES(X) X(pass1)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec n;
-  vf_vec t9;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.n = vf_vec_of((double)n);
-  c.t9 = vf_vec_of((double)n / vf_real_maximum((double)n - args[1].real, 0.0));
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec origin1;
   vf_vec offset1;
   vf_vec squares1;
   vf_vec tally1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_vec_of(0), vf_vec_of(0), vf_vec_of(0)};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  const vf_vec t5 = state->tally1 + other->tally1;
+  const vf_vec gap1 = other->origin1 - state->origin1 + (other->offset1 - state->offset1);
+  const vf_vec pull = gap1 * (other->tally1 / t5);
+  state->offset1 = state->offset1 + pull;
+  state->squares1 = state->squares1 + vf_vec_fma(gap1 * pull, state->tally1, other->squares1);
+  state->tally1 = t5;
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  const vf_vec t1 = vf_vec_select(vf_vec_of(c.seen) == vf_vec_of(0), self, s->origin1);
-  const vf_vec t2 = vf_vec_of(c.seen) + vf_vec_of(1);
-  const vf_vec t3 = self - t1;
-  const vf_vec t4 = t3 - s->offset1;
-  const vf_vec t5 = vf_vec_fma(t4, vf_vec_of(1) / t2, s->offset1);
-  s->origin1 = t1;
-  s->offset1 = t5;
-  s->squares1 = vf_vec_fma(t4, t3 - t5, s->squares1);
-  s->tally1 = t2;
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    int64_t seen = 0;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, 0);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].origin1 = self[k];
+          states[k].offset1 = vf_vec_of(0);
+          states[k].squares1 = vf_vec_of(0);
+          states[k].tally1 = vf_vec_of(0);
+        }
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec t3 = vf_vec_of(seen) + vf_vec_of(1);
+          const vf_vec shifted = self[k] - states[k].origin1;
+          const vf_vec deviation = shifted - states[k].offset1;
+          const vf_vec t4 = vf_vec_fma(deviation, vf_vec_of(1) / t3, states[k].offset1);
+          states[k].offset1 = t4;
+          states[k].squares1 = vf_vec_fma(deviation, shifted - t4, states[k].squares1);
+          states[k].tally1 = t3;
+        }
+        seen = seen + 1;
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+      seen = seen * group;
+    } else {
+      const vf_vec self = vf_load_vec(self_port, row, 0);
+      state.origin1 = self;
+      state.offset1 = vf_vec_of(0);
+      state.squares1 = vf_vec_of(0);
+      state.tally1 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec t3 = vf_vec_of(seen) + vf_vec_of(1);
+      const vf_vec shifted = self - state.origin1;
+      const vf_vec deviation = shifted - state.offset1;
+      const vf_vec t4 = vf_vec_fma(deviation, vf_vec_of(1) / t3, state.offset1);
+      state.offset1 = t4;
+      state.squares1 = vf_vec_fma(deviation, shifted - t4, state.squares1);
+      state.tally1 = t3;
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+      seen = seen + 1;
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  const vf_vec t6 = s->tally1 + other->tally1;
-  const vf_vec t7 = other->origin1 - s->origin1 + (other->offset1 - s->offset1);
-  const vf_vec t8 = t7 * (other->tally1 / t6);
-  s->origin1 = s->origin1;
-  s->offset1 = s->offset1 + t8;
-  s->squares1 = s->squares1 + vf_vec_fma(t7 * t8, s->tally1, other->squares1);
-  s->tally1 = t6;
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, 0, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].origin1 = self[k];
+        states[k].offset1 = vf_vec_of(0);
+        states[k].squares1 = vf_vec_of(0);
+        states[k].tally1 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec t3 = vf_vec_of(block->seen + row) + vf_vec_of(1);
+        const vf_vec shifted = self[k] - states[k].origin1;
+        const vf_vec deviation = shifted - states[k].offset1;
+        const vf_vec t4 = vf_vec_fma(deviation, vf_vec_of(1) / t3, states[k].offset1);
+        states[k].offset1 = t4;
+        states[k].squares1 = vf_vec_fma(deviation, shifted - t4, states[k].squares1);
+        states[k].tally1 = t3;
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      const vf_vec self = vf_load_vec(self_port, 0, at);
+      state.origin1 = self;
+      state.offset1 = vf_vec_of(0);
+      state.squares1 = vf_vec_of(0);
+      state.tally1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec t3 = vf_vec_of(block->seen + row) + vf_vec_of(1);
+      const vf_vec shifted = self - state.origin1;
+      const vf_vec deviation = shifted - state.offset1;
+      const vf_vec t4 = vf_vec_fma(deviation, vf_vec_of(1) / t3, state.offset1);
+      state.offset1 = t4;
+      state.squares1 = vf_vec_fma(deviation, shifted - t4, state.squares1);
+      state.tally1 = t3;
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
-  *result_out = s->squares1 / c.n * c.t9;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  const vf_vec n = vf_vec_of((double)block->n);
+  const vf_vec t2 = vf_vec_of((double)block->n / vf_real_maximum((double)block->n - block->args[1].real,
+                                                                 0.0));
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec result_out = saved[vector].squares1 / n * t2;
+    vf_store_vec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- nanvar ---- */
@@ -1373,121 +4394,536 @@ VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c
  * result = variance */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP nanvar_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec correction;
-  vf_ivec n;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.correction = vf_vec_of(args[1].real);
-  c.n = vf_ivec_of(n);
-  return c;
-}
-
-typedef struct {
-  vf_vec t2;
-  vf_vec mean;
-  vf_vec t3;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_ivec sum1;
   vf_vec sum2;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_ivec_of(0), vf_vec_of(0)};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_mask t1 = vf_vec_is_nan(self);
-  s->sum1 = vf_ivec_add(s->sum1, vf_ivec_from_mask(t1));
-  s->sum2 = s->sum2 + vf_vec_select(t1, vf_vec_of(0), self);
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = vf_ivec_add(s->sum1, other->sum1);
-  s->sum2 = s->sum2 + other->sum2;
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_ivec count = vf_ivec_sub(c.n, s->sum1);
-  const vf_vec t2 = vf_vec_from_ivec(count);
-  lane->t2 = t2;
-  lane->mean = s->sum2 / t2;
-  lane->t3 = vf_vec_maximum(t2 - c.correction, vf_vec_of(0));
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-#define VF_LANE_WRITES(X) X(1, vec)
+} VF_OWN(state1);
 
 typedef struct {
   vf_vec sum3;
   vf_vec sum4;
-} vf_state;
+} VF_OWN(state2);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_vec_of(0)};
+typedef struct {
+  vf_vec t1;
+  vf_vec mean;
+  vf_vec maximum1;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->sum1 = vf_ivec_add(state->sum1, other->sum1);
+  state->sum2 = state->sum2 + other->sum2;
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane->mean);
-  s->sum3 = vf_vec_fma(deviation, deviation, s->sum3);
-  s->sum4 = s->sum4 + deviation;
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum3 = state->sum3 + other->sum3;
+  state->sum4 = state->sum4 + other->sum4;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum3 = s->sum3 + other->sum3;
-  s->sum4 = s->sum4 + other->sum4;
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *result_out, vf_lane *lane, const vf_state *s, vf_context c) {
-  const vf_vec squares = vf_vec_maximum(vf_vec_fma(-s->sum4, s->sum4 / lane->t2, s->sum3),
-                                        vf_vec_of(0));
-  *result_out = squares / lane->t3;
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_ivec_of(0);
+        states[k].sum2 = vf_vec_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+          states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(isnan1));
+          states[k].sum2 = states[k].sum2 + vf_vec_select(isnan1, vf_vec_of(0), self[k]);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_ivec_of(0);
+      state.sum2 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(isnan1));
+      state.sum2 = state.sum2 + vf_vec_select(isnan1, vf_vec_of(0), self);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_ivec_of(0);
+        states[k].sum2 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_mask isnan1 = vf_vec_is_nan(self[k]);
+        states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(isnan1));
+        states[k].sum2 = states[k].sum2 + vf_vec_select(isnan1, vf_vec_of(0), self[k]);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_ivec_of(0);
+      state.sum2 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_mask isnan1 = vf_vec_is_nan(self);
+      state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(isnan1));
+      state.sum2 = state.sum2 + vf_vec_select(isnan1, vf_vec_of(0), self);
+    }
+    saved[vector] = state;
+  }
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_vec correction = vf_vec_of(block->args[1].real);
+  const vf_ivec n = vf_ivec_of(block->n);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    const vf_ivec count = vf_ivec_sub(n, saved[vector].sum1);
+    const vf_vec t1 = vf_vec_from_ivec(count);
+    lanes[vector].t1 = t1;
+    lanes[vector].mean = saved[vector].sum2 / t1;
+    lanes[vector].maximum1 = vf_vec_maximum(t1 - correction, vf_vec_of(0));
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum3 = vf_vec_of(0);
+        states[k].sum4 = vf_vec_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self[k]), vf_vec_of(0),
+                                                 self[k] - lane.mean);
+          states[k].sum3 = vf_vec_fma(deviation, deviation, states[k].sum3);
+          states[k].sum4 = states[k].sum4 + deviation;
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum3 = vf_vec_of(0);
+      state.sum4 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self - lane.mean);
+      state.sum3 = vf_vec_fma(deviation, deviation, state.sum3);
+      state.sum4 = state.sum4 + deviation;
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum3 = vf_vec_of(0);
+        states[k].sum4 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self[k]), vf_vec_of(0),
+                                               self[k] - lanes[vector + k].mean);
+        states[k].sum3 = vf_vec_fma(deviation, deviation, states[k].sum3);
+        states[k].sum4 = states[k].sum4 + deviation;
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum3 = vf_vec_of(0);
+      state.sum4 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0),
+                                             self - lanes[vector].mean);
+      state.sum3 = vf_vec_fma(deviation, deviation, state.sum3);
+      state.sum4 = state.sum4 + deviation;
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec squares = vf_vec_maximum(vf_vec_fma(-saved[vector].sum4,
+                                                     saved[vector].sum4 / lanes[vector].t1,
+                                                     saved[vector].sum3), vf_vec_of(0));
+    const vf_vec result_out = squares / lanes[vector].maximum1;
+    vf_store_vec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 2,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- logsumexp ---- */
 
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP logsumexp_kernel
-#define VF_OPERANDS(X) X(0, vec)
-#define VF_RESULTS(X) X(1, vec)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
 typedef struct {
   int64_t n, seen;
 } vf_context;
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  return (vf_context){.n = n};
+VF_INLINE vf_context VF_OWN(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.n = n;
+  return c;
 }
 
 #define SOFTMAX 0
 #include <folds/exponentials.h>
 #undef SOFTMAX
-#include <viewfold/detail/handwritten.h>
+VF_CHECK_STATE(vf_state);
+
+typedef vf_state VF_OWN(state1);
+
+VF_INLINE vf_state VF_OWN(zeroed)(void) {
+  const vf_state state = {0};
+  return state;
+}
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {
+  VF_FN(merge)(state, other, c);
+}
+
+VF_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    int64_t seen = 0;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      {
+        vf_vec self_vec[group];
+        vf_load_vecs(self_vec, group, self_port, row, 0);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k] = VF_OWN(zeroed)();
+          c.seen = 0;
+          VF_FN(init)(&states[k], self_vec[k], c);
+        }
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self_vec[group];
+        vf_load_vecs(self_vec, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          c.seen = seen;
+          VF_FN(step)(&states[k], self_vec[k], c);
+        }
+        seen = seen + 1;
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k], c);
+      seen = seen * group;
+    } else {
+      const vf_vec self_vec = vf_load_vec(self_port, row, 0);
+      state = VF_OWN(zeroed)();
+      c.seen = seen;
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self_vec = vf_load_vec(self_port, row, at);
+      c.seen = seen;
+      VF_FN(step)(&state, self_vec, c);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+      seen = seen + 1;
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      vf_vec self_vec[group];
+      vf_load_vecs(self_vec, group, self_port, 0, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k] = VF_OWN(zeroed)();
+        c.seen = 0;
+        VF_FN(init)(&states[k], self_vec[k], c);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self_vec[group];
+      vf_load_vecs(self_vec, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        c.seen = block->seen + row;
+        VF_FN(step)(&states[k], self_vec[k], c);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      const vf_vec self_vec = vf_load_vec(self_port, 0, at);
+      state = VF_OWN(zeroed)();
+      c.seen = 0;
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self_vec = vf_load_vec(self_port, row, at);
+      c.seen = block->seen + row;
+      VF_FN(step)(&state, self_vec, c);
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd, c);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count, const vf_block *block) {
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i], c);
+}
+
+VF_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    vf_vec result_vec;
+    VF_FN(finish)(&result_vec, &saved[vector], c);
+    vf_store_vec(result_port, 0, at, result_vec);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+#ifndef VF_UNWRITTEN
+    .width = VF_WIDTH,
+#endif
+#undef VF_UNWRITTEN
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- vector_norm ---- */
@@ -1502,81 +4938,217 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
  * result = where(isfinite(ord), where(total == 0 and ord > 0, 0, root), extreme) */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP vector_norm_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#define VF_PASSES(X) X(pass1)
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec ord;
-  vf_mask t4;
-  vf_mask is_power;
-  vf_mask t1;
-  vf_mask t2;
-  vf_vec t3;
-  vf_vec t5;
-  vf_mask t6;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  const bool t4 = vf_real_is_finite(args[0].real);
-  c.ord = vf_vec_of(args[0].real);
-  c.t4 = vf_ivec_of(t4) != 0;
-  c.is_power = vf_ivec_of(((t4 & (args[0].real != 0.0)) & (args[0].real != 1.0)) & (args[0].real != 2.0)) != 0;
-  c.t1 = vf_ivec_of(args[0].real == 2.0) != 0;
-  c.t2 = vf_ivec_of(args[0].real == 0.0) != 0;
-  c.t3 = vf_vec_of(vf_real_pow(0.0, args[0].real));
-  c.t5 = vf_vec_of(1.0 / args[0].real);
-  c.t6 = vf_ivec_of(args[0].real > 0.0) != 0;
-  return c;
-}
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 1
-#define VF_LANE_WRITES(X) X(1, vec)
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec total;
   vf_vec amax1;
   vf_vec amin1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_vec_lowest(), vf_vec_highest()};
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->total = state->total + other->total;
+  state->amax1 = vf_vec_maximum(other->amax1, state->amax1);
+  state->amin1 = vf_vec_minimum(other->amin1, state->amin1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, vf_context c) {
-  const vf_vec size = vf_vec_abs(self);
-  const vf_vec plain = (VF_LANE(c.t1,
-                                0) ? size * size : (VF_LANE(c.t2,
-                                                            0) ? vf_vec_select(size != vf_vec_of(0),
-                                                                               vf_vec_of(1),
-                                                                               vf_vec_of(0)) : size));
-  const vf_vec power = vf_vec_select(size == vf_vec_of(0), c.t3, vf_vec_pow(size, c.ord));
-  s->total = s->total + (VF_LANE(c.is_power, 0) ? power : plain);
-  s->amax1 = vf_vec_maximum(size, s->amax1);
-  s->amin1 = vf_vec_minimum(size, s->amin1);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_vec ord = vf_vec_of(block->args[0].real);
+  const bool isfinite1_scalar = vf_real_is_finite(block->args[0].real);
+  const bool is_power_scalar = ((isfinite1_scalar & (block->args[0].real != 0.0)) & (block->args[0].real != 1.0)) & (block->args[0].real != 2.0);
+  const bool t6_scalar = block->args[0].real == 2.0;
+  const bool t7_scalar = block->args[0].real == 0.0;
+  const vf_vec pow1 = vf_vec_of(vf_real_pow(0.0, block->args[0].real));
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].total = vf_vec_of(0);
+        states[k].amax1 = vf_vec_lowest();
+        states[k].amin1 = vf_vec_highest();
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec size = vf_vec_abs(self[k]);
+          const vf_vec plain = (t6_scalar ? size * size : (t7_scalar ? vf_vec_select(size != vf_vec_of(0),
+                                                                                     vf_vec_of(1),
+                                                                                     vf_vec_of(0)) : size));
+          const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow1, vf_vec_pow(size, ord));
+          states[k].total = states[k].total + (is_power_scalar ? power : plain);
+          states[k].amax1 = vf_vec_maximum(size, states[k].amax1);
+          states[k].amin1 = vf_vec_minimum(size, states[k].amin1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.total = vf_vec_of(0);
+      state.amax1 = vf_vec_lowest();
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec size = vf_vec_abs(self);
+      const vf_vec plain = (t6_scalar ? size * size : (t7_scalar ? vf_vec_select(size != vf_vec_of(0),
+                                                                                 vf_vec_of(1),
+                                                                                 vf_vec_of(0)) : size));
+      const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow1, vf_vec_pow(size, ord));
+      state.total = state.total + (is_power_scalar ? power : plain);
+      state.amax1 = vf_vec_maximum(size, state.amax1);
+      state.amin1 = vf_vec_minimum(size, state.amin1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->total = s->total + other->total;
-  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
-  s->amin1 = vf_vec_minimum(other->amin1, s->amin1);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_vec ord = vf_vec_of(block->args[0].real);
+  const bool isfinite1_scalar = vf_real_is_finite(block->args[0].real);
+  const bool is_power_scalar = ((isfinite1_scalar & (block->args[0].real != 0.0)) & (block->args[0].real != 1.0)) & (block->args[0].real != 2.0);
+  const bool t6_scalar = block->args[0].real == 2.0;
+  const bool t7_scalar = block->args[0].real == 0.0;
+  const vf_vec pow1 = vf_vec_of(vf_real_pow(0.0, block->args[0].real));
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].total = vf_vec_of(0);
+        states[k].amax1 = vf_vec_lowest();
+        states[k].amin1 = vf_vec_highest();
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec size = vf_vec_abs(self[k]);
+        const vf_vec plain = (t6_scalar ? size * size : (t7_scalar ? vf_vec_select(size != vf_vec_of(0),
+                                                                                   vf_vec_of(1),
+                                                                                   vf_vec_of(0)) : size));
+        const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow1, vf_vec_pow(size, ord));
+        states[k].total = states[k].total + (is_power_scalar ? power : plain);
+        states[k].amax1 = vf_vec_maximum(size, states[k].amax1);
+        states[k].amin1 = vf_vec_minimum(size, states[k].amin1);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.total = vf_vec_of(0);
+      state.amax1 = vf_vec_lowest();
+      state.amin1 = vf_vec_highest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec size = vf_vec_abs(self);
+      const vf_vec plain = (t6_scalar ? size * size : (t7_scalar ? vf_vec_select(size != vf_vec_of(0),
+                                                                                 vf_vec_of(1),
+                                                                                 vf_vec_of(0)) : size));
+      const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow1, vf_vec_pow(size, ord));
+      state.total = state.total + (is_power_scalar ? power : plain);
+      state.amax1 = vf_vec_maximum(size, state.amax1);
+      state.amin1 = vf_vec_minimum(size, state.amin1);
+    }
+    saved[vector] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_vec *result_out, const vf_state *s, vf_context c) {
-  const vf_vec root = vf_vec_select(c.is_power, vf_vec_pow(s->total, c.t5),
-                                    vf_vec_select(c.t1, vf_vec_sqrt(s->total), s->total));
-  const vf_vec extreme = vf_vec_select(c.t6, vf_vec_maximum(s->amax1, vf_vec_of(0)), s->amin1);
-  *result_out = vf_vec_select(c.t4, vf_vec_select((s->total == vf_vec_of(0)) & c.t6, vf_vec_of(0), root), extreme);
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/pass.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_port result_port = block->ports[1];
+  const bool isfinite1_scalar = vf_real_is_finite(block->args[0].real);
+  const bool is_power_scalar = ((isfinite1_scalar & (block->args[0].real != 0.0)) & (block->args[0].real != 1.0)) & (block->args[0].real != 2.0);
+  const bool t6_scalar = block->args[0].real == 2.0;
+  const vf_vec t8 = vf_vec_of(1.0 / block->args[0].real);
+  const bool t9_scalar = block->args[0].real > 0.0;
+  const vf_mask t9 = vf_mask_of(t9_scalar);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    const vf_vec root = (is_power_scalar ? vf_vec_pow(saved[vector].total,
+                                                      t8) : (t6_scalar ? vf_vec_sqrt(saved[vector].total) : saved[vector].total));
+    const vf_vec extreme = (t9_scalar ? vf_vec_maximum(saved[vector].amax1,
+                                                       vf_vec_of(0)) : saved[vector].amin1);
+    const vf_vec result_out = (isfinite1_scalar ? vf_vec_select((saved[vector].total == vf_vec_of(0)) & t9,
+                                                                vf_vec_of(0), root) : extreme);
+    vf_store_vec(result_port, 0, at, result_out);
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(2),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 #include <viewfold/detail/end_kernels.h>

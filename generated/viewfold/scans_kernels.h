@@ -21,146 +21,1240 @@ VF_END_DECLS
 
 #if VF_NUMBER_IS(float64) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP cumsum_kernel
-#define VF_WIDE
-#define VF_OPERANDS(X) X(0, vec)
-#define VF_RESULTS(X) X(1, vec)
-#define VF_SCAN
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_HALF_WIDTH
 
 typedef struct {
   int64_t n, seen;
 } vf_context;
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  return (vf_context){.n = n};
+VF_INLINE vf_context VF_OWN(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.n = n;
+  return c;
 }
 
 #include <folds/running_sum.h>
-#include <viewfold/detail/handwritten.h>
+VF_CHECK_STATE(vf_state);
+
+typedef vf_state VF_OWN(state1);
+
+VF_INLINE vf_state VF_OWN(zeroed)(void) {
+  const vf_state state = {0};
+  return state;
+}
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {
+  VF_FN(merge)(state, other, c);
+}
+
+VF_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  const bool regroups = vf_regroups(0);
+  const int64_t together = vf_rows_together(block->rows, regroups, sizeof *saved);
+  const int64_t whole = vf_whole_vectors(columns, regroups);
+  for (int64_t row = 0; row < together; row += VF_LARGEST_GROUP) {
+    VF_OWN(state1) states[VF_LARGEST_GROUP];
+    VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) {
+      if (block->seen > 0) {
+        states[k] = saved[block->first_lane + (row + k)];
+      } else {
+        const vf_vec self_vec = vf_load_vec_element(self_port, row + k, 0);
+        states[k] = VF_OWN(zeroed)();
+        c.seen = 0;
+        VF_FN(init)(&states[k], self_vec, c);
+      }
+    }
+    for (int64_t column = 0; column < columns; column++) {
+      VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) {
+        const vf_vec self_vec = vf_load_vec_element(self_port, row + k, column);
+        c.seen = block->seen + column;
+        VF_FN(step)(&states[k], self_vec, c);
+        vf_vec result_vec;
+        VF_FN(finish)(&result_vec, &states[k], c);
+        vf_store_vec_element(result_port, row + k, column, result_vec);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) saved[block->first_lane + (row + k)] = states[k];
+  }
+  for (int64_t row = together; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[block->first_lane + row];
+    } else {
+      const vf_vec self_vec = vf_load_vec_element(self_port, row, 0);
+      state = VF_OWN(zeroed)();
+      c.seen = 0;
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t column = 0; column < whole; column += VF_WIDTH) {
+      const vf_vec self_vec = vf_load_vec(self_port, row, column);
+      VF_OWN(state1) fresh;
+      fresh = VF_OWN(zeroed)();
+      c.seen = 0;
+      VF_FN(init)(&fresh, self_vec, c);
+      VF_OWN(state1) prefixes = fresh;
+      c.seen = 0;
+      VF_FN(step)(&prefixes, self_vec, c);
+      VF_UNROLL for (int distance = 1; distance < VF_WIDTH; distance *= 2) {
+        VF_OWN(state1) earlier = fresh;
+        vf_shift_slots(&earlier, &prefixes, sizeof state, distance);
+        VF_OWN(merge1)(&earlier, &prefixes, c);
+        prefixes = earlier;
+      }
+      VF_OWN(merge1)(&state, &prefixes, c);
+      vf_vec result_vec;
+      VF_FN(finish)(&result_vec, &state, c);
+      vf_spread_slot(&state, &state, sizeof state, VF_WIDTH - 1);
+      vf_store_vec(result_port, row, column, result_vec);
+    }
+    for (int64_t column = whole; column < columns; column++) {
+      const vf_vec self_vec = vf_load_vec_element(self_port, row, column);
+      c.seen = block->seen + column;
+      VF_FN(step)(&state, self_vec, c);
+      vf_vec result_vec;
+      VF_FN(finish)(&result_vec, &state, c);
+      vf_store_vec_element(result_port, row, column, result_vec);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      vf_vec self_vec[group];
+      vf_load_vecs(self_vec, group, self_port, 0, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k] = VF_OWN(zeroed)();
+        c.seen = 0;
+        VF_FN(init)(&states[k], self_vec[k], c);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self_vec[group];
+      vf_vec result_vec[group];
+      vf_load_vecs(self_vec, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        c.seen = block->seen + row;
+        VF_FN(step)(&states[k], self_vec[k], c);
+        VF_FN(finish)(&result_vec[k], &states[k], c);
+      }
+      vf_store_vecs(result_port, row, column, result_vec, group);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      const vf_vec self_vec = vf_load_vec(self_port, 0, at);
+      state = VF_OWN(zeroed)();
+      c.seen = 0;
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self_vec = vf_load_vec(self_port, row, at);
+      c.seen = block->seen + row;
+      VF_FN(step)(&state, self_vec, c);
+      vf_vec result_vec;
+      VF_FN(finish)(&result_vec, &state, c);
+      vf_store_vec(result_port, row, at, result_vec);
+    }
+    saved[vector] = state;
+  }
+}
+
+static const vf_loops VF_OWN(loops) = {
+#ifndef VF_UNWRITTEN
+    .width = VF_WIDTH,
+#endif
+#undef VF_UNWRITTEN
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x3, 0x3}, 0x2},
+    .scan_bytes = sizeof(vf_state),
+};
+
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- cumprod ---- */
 
 #if VF_NUMBER_IS(float64) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP cumprod_kernel
-#define VF_WIDE
-#define VF_OPERANDS(X) X(0, vec)
-#define VF_RESULTS(X) X(1, vec)
-#define VF_SCAN
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_HALF_WIDTH
 
 typedef struct {
   int64_t n, seen;
 } vf_context;
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  return (vf_context){.n = n};
+VF_INLINE vf_context VF_OWN(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.n = n;
+  return c;
 }
 
 #define SPLITS 0
 #include <folds/product.h>
 #undef SPLITS
-#include <viewfold/detail/handwritten.h>
+VF_CHECK_STATE(vf_state);
+
+typedef vf_state VF_OWN(state1);
+
+VF_INLINE vf_state VF_OWN(zeroed)(void) {
+  const vf_state state = {0};
+  return state;
+}
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {
+  VF_FN(merge)(state, other, c);
+}
+
+VF_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  const bool regroups = vf_regroups(0);
+  const int64_t together = vf_rows_together(block->rows, regroups, sizeof *saved);
+  const int64_t whole = vf_whole_vectors(columns, regroups);
+  for (int64_t row = 0; row < together; row += VF_LARGEST_GROUP) {
+    VF_OWN(state1) states[VF_LARGEST_GROUP];
+    VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) {
+      if (block->seen > 0) {
+        states[k] = saved[block->first_lane + (row + k)];
+      } else {
+        const vf_vec self_vec = vf_load_vec_element(self_port, row + k, 0);
+        states[k] = VF_OWN(zeroed)();
+        c.seen = 0;
+        VF_FN(init)(&states[k], self_vec, c);
+      }
+    }
+    for (int64_t column = 0; column < columns; column++) {
+      VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) {
+        const vf_vec self_vec = vf_load_vec_element(self_port, row + k, column);
+        c.seen = block->seen + column;
+        VF_FN(step)(&states[k], self_vec, c);
+        vf_vec result_vec;
+        VF_FN(finish)(&result_vec, &states[k], c);
+        vf_store_vec_element(result_port, row + k, column, result_vec);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) saved[block->first_lane + (row + k)] = states[k];
+  }
+  for (int64_t row = together; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[block->first_lane + row];
+    } else {
+      const vf_vec self_vec = vf_load_vec_element(self_port, row, 0);
+      state = VF_OWN(zeroed)();
+      c.seen = 0;
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t column = 0; column < whole; column += VF_WIDTH) {
+      const vf_vec self_vec = vf_load_vec(self_port, row, column);
+      VF_OWN(state1) fresh;
+      fresh = VF_OWN(zeroed)();
+      c.seen = 0;
+      VF_FN(init)(&fresh, self_vec, c);
+      VF_OWN(state1) prefixes = fresh;
+      c.seen = 0;
+      VF_FN(step)(&prefixes, self_vec, c);
+      VF_UNROLL for (int distance = 1; distance < VF_WIDTH; distance *= 2) {
+        VF_OWN(state1) earlier = fresh;
+        vf_shift_slots(&earlier, &prefixes, sizeof state, distance);
+        VF_OWN(merge1)(&earlier, &prefixes, c);
+        prefixes = earlier;
+      }
+      VF_OWN(merge1)(&state, &prefixes, c);
+      vf_vec result_vec;
+      VF_FN(finish)(&result_vec, &state, c);
+      vf_spread_slot(&state, &state, sizeof state, VF_WIDTH - 1);
+      vf_store_vec(result_port, row, column, result_vec);
+    }
+    for (int64_t column = whole; column < columns; column++) {
+      const vf_vec self_vec = vf_load_vec_element(self_port, row, column);
+      c.seen = block->seen + column;
+      VF_FN(step)(&state, self_vec, c);
+      vf_vec result_vec;
+      VF_FN(finish)(&result_vec, &state, c);
+      vf_store_vec_element(result_port, row, column, result_vec);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      vf_vec self_vec[group];
+      vf_load_vecs(self_vec, group, self_port, 0, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k] = VF_OWN(zeroed)();
+        c.seen = 0;
+        VF_FN(init)(&states[k], self_vec[k], c);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self_vec[group];
+      vf_vec result_vec[group];
+      vf_load_vecs(self_vec, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        c.seen = block->seen + row;
+        VF_FN(step)(&states[k], self_vec[k], c);
+        VF_FN(finish)(&result_vec[k], &states[k], c);
+      }
+      vf_store_vecs(result_port, row, column, result_vec, group);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      const vf_vec self_vec = vf_load_vec(self_port, 0, at);
+      state = VF_OWN(zeroed)();
+      c.seen = 0;
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self_vec = vf_load_vec(self_port, row, at);
+      c.seen = block->seen + row;
+      VF_FN(step)(&state, self_vec, c);
+      vf_vec result_vec;
+      VF_FN(finish)(&result_vec, &state, c);
+      vf_store_vec(result_port, row, at, result_vec);
+    }
+    saved[vector] = state;
+  }
+}
+
+static const vf_loops VF_OWN(loops) = {
+#ifndef VF_UNWRITTEN
+    .width = VF_WIDTH,
+#endif
+#undef VF_UNWRITTEN
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x3, 0x3}, 0x2},
+    .scan_bytes = sizeof(vf_state),
+};
+
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- cummax ---- */
 
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP cummax_kernel
-#define VF_OPERANDS(X) X(0, vec)
-#define VF_RESULTS(X) X(1, vec) X(2, ivec)
-#define VF_SCAN
-#define VF_INDEXED
-#define VF_REGROUPS
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS 0
 
 typedef struct {
   int64_t n, seen;
   vf_ivec index;
 } vf_context;
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  return (vf_context){.n = n};
+VF_INLINE vf_context VF_OWN(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.n = n;
+  return c;
 }
 
 #define LARGEST 1
 #include <folds/running_extreme.h>
 #undef LARGEST
-#include <viewfold/detail/handwritten.h>
+VF_CHECK_STATE(vf_state);
+
+typedef vf_state VF_OWN(state1);
+
+VF_INLINE vf_state VF_OWN(zeroed)(void) {
+  const vf_state state = {0};
+  return state;
+}
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {
+  VF_FN(merge)(state, other, c);
+}
+
+VF_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port values_port = block->ports[1];
+  const vf_port indices_port = block->ports[2];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  const bool regroups = vf_regroups(1);
+  const int64_t together = vf_rows_together(block->rows, regroups, sizeof *saved);
+  const int64_t whole = vf_whole_vectors(columns, regroups);
+  for (int64_t row = 0; row < together; row += VF_LARGEST_GROUP) {
+    VF_OWN(state1) states[VF_LARGEST_GROUP];
+    VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) {
+      if (block->seen > 0) {
+        states[k] = saved[block->first_lane + (row + k)];
+      } else {
+        const vf_vec self_vec = vf_load_vec_element(self_port, row + k, 0);
+        states[k] = VF_OWN(zeroed)();
+        c.seen = 0;
+        c.index = vf_ivec_of(vf_position(block, 0));
+        VF_FN(init)(&states[k], self_vec, c);
+      }
+    }
+    for (int64_t column = 0; column < columns; column++) {
+      VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) {
+        const vf_vec self_vec = vf_load_vec_element(self_port, row + k, column);
+        c.seen = block->seen + column;
+        c.index = vf_ivec_of(vf_position(block, column));
+        VF_FN(step)(&states[k], self_vec, c);
+        vf_vec values_vec;
+        vf_ivec indices_ivec;
+        VF_FN(finish)(&values_vec, &indices_ivec, &states[k], c);
+        vf_store_vec_element(values_port, row + k, column, values_vec);
+        vf_store_ivec_element(indices_port, row + k, column, indices_ivec);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) saved[block->first_lane + (row + k)] = states[k];
+  }
+  for (int64_t row = together; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[block->first_lane + row];
+    } else {
+      const vf_vec self_vec = vf_load_vec_element(self_port, row, 0);
+      state = VF_OWN(zeroed)();
+      c.seen = 0;
+      c.index = vf_ivec_of(vf_position(block, 0));
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t column = 0; column < whole; column += VF_WIDTH) {
+      const vf_vec self_vec = vf_load_vec(self_port, row, column);
+      VF_OWN(state1) fresh;
+      fresh = VF_OWN(zeroed)();
+      c.seen = 0;
+      c.index = vf_positions(block, column);
+      VF_FN(init)(&fresh, self_vec, c);
+      VF_OWN(state1) prefixes = fresh;
+      c.seen = 0;
+      c.index = vf_positions(block, column);
+      VF_FN(step)(&prefixes, self_vec, c);
+      VF_UNROLL for (int distance = 1; distance < VF_WIDTH; distance *= 2) {
+        VF_OWN(state1) earlier = fresh;
+        vf_shift_slots(&earlier, &prefixes, sizeof state, distance);
+        VF_OWN(merge1)(&earlier, &prefixes, c);
+        prefixes = earlier;
+      }
+      VF_OWN(merge1)(&state, &prefixes, c);
+      c.index = vf_positions(block, column);
+      vf_vec values_vec;
+      vf_ivec indices_ivec;
+      VF_FN(finish)(&values_vec, &indices_ivec, &state, c);
+      vf_spread_slot(&state, &state, sizeof state, VF_WIDTH - 1);
+      vf_store_vec(values_port, row, column, values_vec);
+      vf_store_ivec(indices_port, row, column, indices_ivec);
+    }
+    for (int64_t column = whole; column < columns; column++) {
+      const vf_vec self_vec = vf_load_vec_element(self_port, row, column);
+      c.seen = block->seen + column;
+      c.index = vf_ivec_of(vf_position(block, column));
+      VF_FN(step)(&state, self_vec, c);
+      vf_vec values_vec;
+      vf_ivec indices_ivec;
+      VF_FN(finish)(&values_vec, &indices_ivec, &state, c);
+      vf_store_vec_element(values_port, row, column, values_vec);
+      vf_store_ivec_element(indices_port, row, column, indices_ivec);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port values_port = block->ports[1];
+  const vf_port indices_port = block->ports[2];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      vf_vec self_vec[group];
+      vf_load_vecs(self_vec, group, self_port, 0, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k] = VF_OWN(zeroed)();
+        c.seen = 0;
+        c.index = vf_ivec_of(vf_position(block, 0));
+        VF_FN(init)(&states[k], self_vec[k], c);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self_vec[group];
+      vf_vec values_vec[group];
+      vf_ivec indices_ivec[group];
+      vf_load_vecs(self_vec, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        c.seen = block->seen + row;
+        c.index = vf_ivec_of(vf_position(block, row));
+        VF_FN(step)(&states[k], self_vec[k], c);
+        VF_FN(finish)(&values_vec[k], &indices_ivec[k], &states[k], c);
+      }
+      vf_store_vecs(values_port, row, column, values_vec, group);
+      vf_store_ivecs(indices_port, row, column, indices_ivec, group);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      const vf_vec self_vec = vf_load_vec(self_port, 0, at);
+      state = VF_OWN(zeroed)();
+      c.seen = 0;
+      c.index = vf_ivec_of(vf_position(block, 0));
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self_vec = vf_load_vec(self_port, row, at);
+      c.seen = block->seen + row;
+      c.index = vf_ivec_of(vf_position(block, row));
+      VF_FN(step)(&state, self_vec, c);
+      vf_vec values_vec;
+      vf_ivec indices_ivec;
+      VF_FN(finish)(&values_vec, &indices_ivec, &state, c);
+      vf_store_vec(values_port, row, at, values_vec);
+      vf_store_ivec(indices_port, row, at, indices_ivec);
+    }
+    saved[vector] = state;
+  }
+}
+
+static const vf_loops VF_OWN(loops) = {
+#ifndef VF_UNWRITTEN
+    .width = VF_WIDTH,
+#endif
+#undef VF_UNWRITTEN
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x4,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x7, 0x7}, 0x6},
+    .scan_bytes = sizeof(vf_state),
+    .regroups = true,
+    .indexed = true,
+};
+
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- cummin ---- */
 
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64) || VF_NUMBER_IS(int32) || VF_NUMBER_IS(int64) || VF_NUMBER_IS(uint64)
 #define VF_OP cummin_kernel
-#define VF_OPERANDS(X) X(0, vec)
-#define VF_RESULTS(X) X(1, vec) X(2, ivec)
-#define VF_SCAN
-#define VF_INDEXED
-#define VF_REGROUPS
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS 0
 
 typedef struct {
   int64_t n, seen;
   vf_ivec index;
 } vf_context;
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  return (vf_context){.n = n};
+VF_INLINE vf_context VF_OWN(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.n = n;
+  return c;
 }
 
 #define LARGEST 0
 #include <folds/running_extreme.h>
 #undef LARGEST
-#include <viewfold/detail/handwritten.h>
+VF_CHECK_STATE(vf_state);
+
+typedef vf_state VF_OWN(state1);
+
+VF_INLINE vf_state VF_OWN(zeroed)(void) {
+  const vf_state state = {0};
+  return state;
+}
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {
+  VF_FN(merge)(state, other, c);
+}
+
+VF_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port values_port = block->ports[1];
+  const vf_port indices_port = block->ports[2];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  const bool regroups = vf_regroups(1);
+  const int64_t together = vf_rows_together(block->rows, regroups, sizeof *saved);
+  const int64_t whole = vf_whole_vectors(columns, regroups);
+  for (int64_t row = 0; row < together; row += VF_LARGEST_GROUP) {
+    VF_OWN(state1) states[VF_LARGEST_GROUP];
+    VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) {
+      if (block->seen > 0) {
+        states[k] = saved[block->first_lane + (row + k)];
+      } else {
+        const vf_vec self_vec = vf_load_vec_element(self_port, row + k, 0);
+        states[k] = VF_OWN(zeroed)();
+        c.seen = 0;
+        c.index = vf_ivec_of(vf_position(block, 0));
+        VF_FN(init)(&states[k], self_vec, c);
+      }
+    }
+    for (int64_t column = 0; column < columns; column++) {
+      VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) {
+        const vf_vec self_vec = vf_load_vec_element(self_port, row + k, column);
+        c.seen = block->seen + column;
+        c.index = vf_ivec_of(vf_position(block, column));
+        VF_FN(step)(&states[k], self_vec, c);
+        vf_vec values_vec;
+        vf_ivec indices_ivec;
+        VF_FN(finish)(&values_vec, &indices_ivec, &states[k], c);
+        vf_store_vec_element(values_port, row + k, column, values_vec);
+        vf_store_ivec_element(indices_port, row + k, column, indices_ivec);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) saved[block->first_lane + (row + k)] = states[k];
+  }
+  for (int64_t row = together; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[block->first_lane + row];
+    } else {
+      const vf_vec self_vec = vf_load_vec_element(self_port, row, 0);
+      state = VF_OWN(zeroed)();
+      c.seen = 0;
+      c.index = vf_ivec_of(vf_position(block, 0));
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t column = 0; column < whole; column += VF_WIDTH) {
+      const vf_vec self_vec = vf_load_vec(self_port, row, column);
+      VF_OWN(state1) fresh;
+      fresh = VF_OWN(zeroed)();
+      c.seen = 0;
+      c.index = vf_positions(block, column);
+      VF_FN(init)(&fresh, self_vec, c);
+      VF_OWN(state1) prefixes = fresh;
+      c.seen = 0;
+      c.index = vf_positions(block, column);
+      VF_FN(step)(&prefixes, self_vec, c);
+      VF_UNROLL for (int distance = 1; distance < VF_WIDTH; distance *= 2) {
+        VF_OWN(state1) earlier = fresh;
+        vf_shift_slots(&earlier, &prefixes, sizeof state, distance);
+        VF_OWN(merge1)(&earlier, &prefixes, c);
+        prefixes = earlier;
+      }
+      VF_OWN(merge1)(&state, &prefixes, c);
+      c.index = vf_positions(block, column);
+      vf_vec values_vec;
+      vf_ivec indices_ivec;
+      VF_FN(finish)(&values_vec, &indices_ivec, &state, c);
+      vf_spread_slot(&state, &state, sizeof state, VF_WIDTH - 1);
+      vf_store_vec(values_port, row, column, values_vec);
+      vf_store_ivec(indices_port, row, column, indices_ivec);
+    }
+    for (int64_t column = whole; column < columns; column++) {
+      const vf_vec self_vec = vf_load_vec_element(self_port, row, column);
+      c.seen = block->seen + column;
+      c.index = vf_ivec_of(vf_position(block, column));
+      VF_FN(step)(&state, self_vec, c);
+      vf_vec values_vec;
+      vf_ivec indices_ivec;
+      VF_FN(finish)(&values_vec, &indices_ivec, &state, c);
+      vf_store_vec_element(values_port, row, column, values_vec);
+      vf_store_ivec_element(indices_port, row, column, indices_ivec);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port values_port = block->ports[1];
+  const vf_port indices_port = block->ports[2];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      vf_vec self_vec[group];
+      vf_load_vecs(self_vec, group, self_port, 0, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k] = VF_OWN(zeroed)();
+        c.seen = 0;
+        c.index = vf_ivec_of(vf_position(block, 0));
+        VF_FN(init)(&states[k], self_vec[k], c);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self_vec[group];
+      vf_vec values_vec[group];
+      vf_ivec indices_ivec[group];
+      vf_load_vecs(self_vec, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        c.seen = block->seen + row;
+        c.index = vf_ivec_of(vf_position(block, row));
+        VF_FN(step)(&states[k], self_vec[k], c);
+        VF_FN(finish)(&values_vec[k], &indices_ivec[k], &states[k], c);
+      }
+      vf_store_vecs(values_port, row, column, values_vec, group);
+      vf_store_ivecs(indices_port, row, column, indices_ivec, group);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      const vf_vec self_vec = vf_load_vec(self_port, 0, at);
+      state = VF_OWN(zeroed)();
+      c.seen = 0;
+      c.index = vf_ivec_of(vf_position(block, 0));
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self_vec = vf_load_vec(self_port, row, at);
+      c.seen = block->seen + row;
+      c.index = vf_ivec_of(vf_position(block, row));
+      VF_FN(step)(&state, self_vec, c);
+      vf_vec values_vec;
+      vf_ivec indices_ivec;
+      VF_FN(finish)(&values_vec, &indices_ivec, &state, c);
+      vf_store_vec(values_port, row, at, values_vec);
+      vf_store_ivec(indices_port, row, at, indices_ivec);
+    }
+    saved[vector] = state;
+  }
+}
+
+static const vf_loops VF_OWN(loops) = {
+#ifndef VF_UNWRITTEN
+    .width = VF_WIDTH,
+#endif
+#undef VF_UNWRITTEN
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x4,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x7, 0x7}, 0x6},
+    .scan_bytes = sizeof(vf_state),
+    .regroups = true,
+    .indexed = true,
+};
+
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- logcumsumexp ---- */
 
 #if VF_NUMBER_IS(float64)
 #define VF_OP logcumsumexp_kernel
-#define VF_WIDE
-#define VF_OPERANDS(X) X(0, vec)
-#define VF_RESULTS(X) X(1, vec)
-#define VF_SCAN
-#define VF_REGROUPS
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_HALF_WIDTH
 
 typedef struct {
   int64_t n, seen;
 } vf_context;
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  return (vf_context){.n = n};
+VF_INLINE vf_context VF_OWN(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.n = n;
+  return c;
 }
 
 #define SOFTMAX 0
 #include <folds/exponentials.h>
 #undef SOFTMAX
-#include <viewfold/detail/handwritten.h>
+VF_CHECK_STATE(vf_state);
+
+typedef vf_state VF_OWN(state1);
+
+VF_INLINE vf_state VF_OWN(zeroed)(void) {
+  const vf_state state = {0};
+  return state;
+}
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {
+  VF_FN(merge)(state, other, c);
+}
+
+VF_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  const bool regroups = vf_regroups(1);
+  const int64_t together = vf_rows_together(block->rows, regroups, sizeof *saved);
+  const int64_t whole = vf_whole_vectors(columns, regroups);
+  for (int64_t row = 0; row < together; row += VF_LARGEST_GROUP) {
+    VF_OWN(state1) states[VF_LARGEST_GROUP];
+    VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) {
+      if (block->seen > 0) {
+        states[k] = saved[block->first_lane + (row + k)];
+      } else {
+        const vf_vec self_vec = vf_load_vec_element(self_port, row + k, 0);
+        states[k] = VF_OWN(zeroed)();
+        c.seen = 0;
+        VF_FN(init)(&states[k], self_vec, c);
+      }
+    }
+    for (int64_t column = 0; column < columns; column++) {
+      VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) {
+        const vf_vec self_vec = vf_load_vec_element(self_port, row + k, column);
+        c.seen = block->seen + column;
+        VF_FN(step)(&states[k], self_vec, c);
+        vf_vec result_vec;
+        VF_FN(finish)(&result_vec, &states[k], c);
+        vf_store_vec_element(result_port, row + k, column, result_vec);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) saved[block->first_lane + (row + k)] = states[k];
+  }
+  for (int64_t row = together; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[block->first_lane + row];
+    } else {
+      const vf_vec self_vec = vf_load_vec_element(self_port, row, 0);
+      state = VF_OWN(zeroed)();
+      c.seen = 0;
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t column = 0; column < whole; column += VF_WIDTH) {
+      const vf_vec self_vec = vf_load_vec(self_port, row, column);
+      VF_OWN(state1) fresh;
+      fresh = VF_OWN(zeroed)();
+      c.seen = 0;
+      VF_FN(init)(&fresh, self_vec, c);
+      VF_OWN(state1) prefixes = fresh;
+      c.seen = 0;
+      VF_FN(step)(&prefixes, self_vec, c);
+      VF_UNROLL for (int distance = 1; distance < VF_WIDTH; distance *= 2) {
+        VF_OWN(state1) earlier = fresh;
+        vf_shift_slots(&earlier, &prefixes, sizeof state, distance);
+        VF_OWN(merge1)(&earlier, &prefixes, c);
+        prefixes = earlier;
+      }
+      VF_OWN(merge1)(&state, &prefixes, c);
+      vf_vec result_vec;
+      VF_FN(finish)(&result_vec, &state, c);
+      vf_spread_slot(&state, &state, sizeof state, VF_WIDTH - 1);
+      vf_store_vec(result_port, row, column, result_vec);
+    }
+    for (int64_t column = whole; column < columns; column++) {
+      const vf_vec self_vec = vf_load_vec_element(self_port, row, column);
+      c.seen = block->seen + column;
+      VF_FN(step)(&state, self_vec, c);
+      vf_vec result_vec;
+      VF_FN(finish)(&result_vec, &state, c);
+      vf_store_vec_element(result_port, row, column, result_vec);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      vf_vec self_vec[group];
+      vf_load_vecs(self_vec, group, self_port, 0, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k] = VF_OWN(zeroed)();
+        c.seen = 0;
+        VF_FN(init)(&states[k], self_vec[k], c);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self_vec[group];
+      vf_vec result_vec[group];
+      vf_load_vecs(self_vec, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        c.seen = block->seen + row;
+        VF_FN(step)(&states[k], self_vec[k], c);
+        VF_FN(finish)(&result_vec[k], &states[k], c);
+      }
+      vf_store_vecs(result_port, row, column, result_vec, group);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      const vf_vec self_vec = vf_load_vec(self_port, 0, at);
+      state = VF_OWN(zeroed)();
+      c.seen = 0;
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self_vec = vf_load_vec(self_port, row, at);
+      c.seen = block->seen + row;
+      VF_FN(step)(&state, self_vec, c);
+      vf_vec result_vec;
+      VF_FN(finish)(&result_vec, &state, c);
+      vf_store_vec(result_port, row, at, result_vec);
+    }
+    saved[vector] = state;
+  }
+}
+
+static const vf_loops VF_OWN(loops) = {
+#ifndef VF_UNWRITTEN
+    .width = VF_WIDTH,
+#endif
+#undef VF_UNWRITTEN
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x3, 0x3}, 0x2},
+    .scan_bytes = sizeof(vf_state),
+    .regroups = true,
+};
+
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- softmax ---- */
 
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP softmax_kernel
-#define VF_OPERANDS(X) X(0, vec)
-#define VF_RESULTS(X) X(1, vec)
-#define VF_MAP
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
 typedef struct {
   int64_t n, seen;
 } vf_context;
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  return (vf_context){.n = n};
+VF_INLINE vf_context VF_OWN(context)(int64_t n, const vf_value *args) {
+  vf_context c = {0};
+  c.n = n;
+  return c;
 }
 
 #define SOFTMAX 1
 #include <folds/exponentials.h>
 #undef SOFTMAX
-#include <viewfold/detail/handwritten.h>
+VF_CHECK_STATE(vf_state);
+
+typedef vf_state VF_OWN(state1);
+
+typedef vf_state VF_OWN(lane);
+
+VF_INLINE vf_state VF_OWN(zeroed)(void) {
+  const vf_state state = {0};
+  return state;
+}
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {
+  VF_FN(merge)(state, other, c);
+}
+
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
+}
+
+VF_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    int64_t seen = 0;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      {
+        vf_vec self_vec[group];
+        vf_load_vecs(self_vec, group, self_port, row, 0);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k] = VF_OWN(zeroed)();
+          c.seen = 0;
+          VF_FN(init)(&states[k], self_vec[k], c);
+        }
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self_vec[group];
+        vf_load_vecs(self_vec, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          c.seen = seen;
+          VF_FN(step)(&states[k], self_vec[k], c);
+        }
+        seen = seen + 1;
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k], c);
+      seen = seen * group;
+    } else {
+      const vf_vec self_vec = vf_load_vec(self_port, row, 0);
+      state = VF_OWN(zeroed)();
+      c.seen = seen;
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self_vec = vf_load_vec(self_port, row, at);
+      c.seen = seen;
+      VF_FN(step)(&state, self_vec, c);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+      seen = seen + 1;
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      vf_vec self_vec[group];
+      vf_load_vecs(self_vec, group, self_port, 0, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k] = VF_OWN(zeroed)();
+        c.seen = 0;
+        VF_FN(init)(&states[k], self_vec[k], c);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self_vec[group];
+      vf_load_vecs(self_vec, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        c.seen = block->seen + row;
+        VF_FN(step)(&states[k], self_vec[k], c);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      const vf_vec self_vec = vf_load_vec(self_port, 0, at);
+      state = VF_OWN(zeroed)();
+      c.seen = 0;
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self_vec = vf_load_vec(self_port, row, at);
+      c.seen = block->seen + row;
+      VF_FN(step)(&state, self_vec, c);
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd, c);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count, const vf_block *block) {
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i], c);
+}
+
+VF_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector] = saved[vector];
+  }
+}
+
+VF_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self_vec[group];
+      vf_vec result_vec[group];
+      vf_load_vecs(self_vec, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        VF_FN(finish)(&result_vec[k], &lane, self_vec[k], c);
+      }
+      vf_store_vecs(result_port, row, column, result_vec, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self_vec = vf_load_vec(self_port, row, at);
+      vf_vec result_vec;
+      VF_FN(finish)(&result_vec, &lane, self_vec, c);
+      vf_store_vec(result_port, row, at, result_vec);
+    }
+  }
+}
+
+VF_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  vf_context c = VF_OWN(context)(block->n, block->args);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self_vec[group];
+      vf_vec result_vec[group];
+      vf_load_vecs(self_vec, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) VF_FN(finish)(&result_vec[k], &lanes[vector + k],
+                                                              self_vec[k], c);
+      vf_store_vecs(result_port, row, column, result_vec, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self_vec = vf_load_vec(self_port, row, at);
+      vf_vec result_vec;
+      VF_FN(finish)(&result_vec, &lanes[vector], self_vec, c);
+      vf_store_vec(result_port, row, at, result_vec);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+#ifndef VF_UNWRITTEN
+    .width = VF_WIDTH,
+#endif
+#undef VF_UNWRITTEN
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x3, 0x3}, 0x2},
+};
+
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- log_softmax ---- */
@@ -169,90 +1263,345 @@ VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
  * result = shifted - log(sum(exp(shifted))) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP log_softmax_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec)
-#define VF_PASSES(X) X(pass1) X(pass2)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  return c;
-}
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec amax1;
-  vf_vec t1;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
-
-typedef struct {
-  vf_vec amax1;
-} vf_state;
-
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_lowest()};
-}
-
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->amax1 = vf_vec_maximum(self, s->amax1);
-}
-
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->amax1 = vf_vec_maximum(other->amax1, s->amax1);
-}
-
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->amax1 = s->amax1;
-}
-
-#include <viewfold/detail/pass.h>
-
-#define VF_PART pass2
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
+} VF_OWN(state1);
 
 typedef struct {
   vf_vec sum1;
-} vf_state;
+} VF_OWN(state2);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0)};
+typedef struct {
+  vf_vec amax1;
+  vf_vec log1;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->amax1 = vf_vec_maximum(other->amax1, state->amax1);
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec shifted = self - lane->amax1;
-  s->sum1 = s->sum1 + vf_vec_exp_nonpositive(shifted);
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum1 = state->sum1 + other->sum1;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->t1 = vf_vec_log(s->sum1);
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_lowest();
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].amax1 = vf_vec_maximum(self[k], states[k].amax1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amax1 = vf_vec_maximum(self, state.amax1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec)
-#define VF_WRITES(X) X(1, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec shifted = self - lane->amax1;
-  *result_out = shifted - lane->t1;
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].amax1 = vf_vec_maximum(self[k],
+                                                                                 states[k].amax1);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.amax1 = vf_vec_lowest();
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.amax1 = vf_vec_maximum(self, state.amax1);
+    }
+    saved[vector] = state;
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector].amax1 = saved[vector].amax1;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (grouped > 0) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec shifted = self[k] - lane.amax1;
+          states[k].sum1 = states[k].sum1 + vf_vec_exp_nonpositive(shifted);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec shifted = self - lane.amax1;
+      state.sum1 = state.sum1 + vf_vec_exp_nonpositive(shifted);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec shifted = self[k] - lanes[vector + k].amax1;
+        states[k].sum1 = states[k].sum1 + vf_vec_exp_nonpositive(shifted);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec shifted = self - lanes[vector].amax1;
+      state.sum1 = state.sum1 + vf_vec_exp_nonpositive(shifted);
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector].log1 = vf_vec_log(saved[vector].sum1);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec shifted = self[k] - lane.amax1;
+        result_out[k] = shifted - lane.log1;
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec shifted = self - lane.amax1;
+      const vf_vec result_out = shifted - lane.log1;
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port result_port = block->ports[1];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec shifted = self[k] - lanes[vector + k].amax1;
+        result_out[k] = shifted - lanes[vector + k].log1;
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec shifted = self - lanes[vector].amax1;
+      const vf_vec result_out = shifted - lanes[vector].log1;
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x0, 0x0}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 2,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x3, 0x3}, 0x2},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- rms_norm ---- */
@@ -260,67 +1609,223 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, const vf_lane *lane,
 /* self * rsqrt(mean(self^2) + where(isnan(eps), epsilon, eps)) * weight */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP rms_norm_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_PASSES(X) X(pass1)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec n;
-  vf_vec t1;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.n = vf_vec_of((double)n);
-  c.t1 = vf_vec_of(vf_real_select(vf_real_is_nan(vf_real_or_nan(args[2].scalar)),
-                                  args[VF_EPSILON].real, vf_real_or_nan(args[2].scalar)));
-  return c;
-}
-
-typedef struct {
-  vf_vec t2;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec sum1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0)};
+typedef struct {
+  vf_vec rsqrt1;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->sum1 = state->sum1 + other->sum1;
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  s->sum1 = vf_vec_fma(self, self, s->sum1);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  s->sum1 = s->sum1 + other->sum1;
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_of(0);
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].sum1 = vf_vec_fma(self[k], self[k], states[k].sum1);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_vec_fma(self, self, state.sum1);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->t2 = vf_vec_rsqrt(s->sum1 / c.n + c.t1);
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_vec_fma(self[k], self[k],
+                                                                            states[k].sum1);
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = vf_vec_fma(self, self, state.sum1);
+    }
+    saved[vector] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec)
-#define VF_WRITES(X) X(2, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec weight, const vf_lane *lane,
-                           vf_context c) {
-  *result_out = self * lane->t2 * weight;
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_vec n = vf_vec_of((double)block->n);
+  const bool isnan1_scalar = vf_real_is_nan(vf_real_or_nan(block->args[2].scalar));
+  const vf_vec t1 = vf_vec_of(vf_real_select(isnan1_scalar, block->args[VF_EPSILON].real,
+                                             vf_real_or_nan(block->args[2].scalar)));
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector].rsqrt1 = vf_vec_rsqrt(saved[vector].sum1 / n + t1);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port weight_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec weight[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(weight, group, weight_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = self[k] * lane.rsqrt1 * weight[k];
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec weight = vf_load_vec(weight_port, row, at);
+      const vf_vec result_out = self * lane.rsqrt1 * weight;
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port weight_port = block->ports[1];
+  const vf_port result_port = block->ports[2];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec weight[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(weight, group, weight_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) result_out[k] = self[k] * lanes[vector + k].rsqrt1 * weight[k];
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec weight = vf_load_vec(weight_port, row, at);
+      const vf_vec result_out = self * lanes[vector].rsqrt1 * weight;
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0x7, 0x7}, 0x4},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 /* ---- layer_norm ---- */
@@ -328,87 +1833,298 @@ VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec weight, const
 /* (self - mean(self)) * rsqrt(var(self) + eps) * weight + bias */
 #if VF_NUMBER_IS(extended) || VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP layer_norm_kernel
-#define VF_FORMULA
-#define VF_STREAMS(X) X(0, vec) X(1, vec) X(2, vec) X(3, vec)
-#define VF_PASSES(X) X(pass1)
-#define VF_KEEPS_LANES
-#include <viewfold/detail/begin_op.h>
+#define VF_CONVERTS VF_SHORT_FLOATS
 
-typedef struct {
-  int64_t seen;
-  vf_vec eps;
-  vf_vec n;
-} vf_context;
-
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.eps = vf_vec_of(args[3].real);
-  c.n = vf_vec_of((double)n);
-  return c;
-}
-
-typedef struct {
-  vf_vec t9;
-  vf_vec origin1;
-  vf_vec offset1;
-} vf_lane;
-
-#define VF_PART pass1
-#define VF_READS(X) X(0, vec)
-#define VF_GROUP 4
+VF_BEGIN_FORMULA
 
 typedef struct {
   vf_vec origin1;
   vf_vec offset1;
   vf_vec squares1;
   vf_vec tally1;
-} vf_state;
+} VF_OWN(state1);
 
-VF_INLINE vf_state VF_FN(start)(vf_context c) {
-  return (vf_state){vf_vec_of(0), vf_vec_of(0), vf_vec_of(0), vf_vec_of(0)};
+typedef struct {
+  vf_vec rsqrt1;
+  vf_vec origin1;
+  vf_vec offset1;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  const vf_vec t3 = state->tally1 + other->tally1;
+  const vf_vec gap1 = other->origin1 - state->origin1 + (other->offset1 - state->offset1);
+  const vf_vec pull = gap1 * (other->tally1 / t3);
+  state->offset1 = state->offset1 + pull;
+  state->squares1 = state->squares1 + vf_vec_fma(gap1 * pull, state->tally1, other->squares1);
+  state->tally1 = t3;
 }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec self, const vf_lane *lane, vf_context c) {
-  const vf_vec t1 = vf_vec_select(vf_vec_of(c.seen) == vf_vec_of(0), self, s->origin1);
-  const vf_vec t2 = vf_vec_of(c.seen) + vf_vec_of(1);
-  const vf_vec t3 = self - t1;
-  const vf_vec t4 = t3 - s->offset1;
-  const vf_vec t5 = vf_vec_fma(t4, vf_vec_of(1) / t2, s->offset1);
-  s->origin1 = t1;
-  s->offset1 = t5;
-  s->squares1 = vf_vec_fma(t4, t3 - t5, s->squares1);
-  s->tally1 = t2;
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
-  const vf_vec t6 = s->tally1 + other->tally1;
-  const vf_vec t7 = other->origin1 - s->origin1 + (other->offset1 - s->offset1);
-  const vf_vec t8 = t7 * (other->tally1 / t6);
-  s->origin1 = s->origin1;
-  s->offset1 = s->offset1 + t8;
-  s->squares1 = s->squares1 + vf_vec_fma(t7 * t8, s->tally1, other->squares1);
-  s->tally1 = t6;
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    VF_OWN(state1) state;
+    int64_t seen = 0;
+    if (grouped > 0) {
+      VF_OWN(state1) states[group];
+      {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, 0);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].origin1 = self[k];
+          states[k].offset1 = vf_vec_of(0);
+          states[k].squares1 = vf_vec_of(0);
+          states[k].tally1 = vf_vec_of(0);
+        }
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          const vf_vec t1 = vf_vec_of(seen) + vf_vec_of(1);
+          const vf_vec shifted = self[k] - states[k].origin1;
+          const vf_vec deviation = shifted - states[k].offset1;
+          const vf_vec t2 = vf_vec_fma(deviation, vf_vec_of(1) / t1, states[k].offset1);
+          states[k].offset1 = t2;
+          states[k].squares1 = vf_vec_fma(deviation, shifted - t2, states[k].squares1);
+          states[k].tally1 = t1;
+        }
+        seen = seen + 1;
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+      seen = seen * group;
+    } else {
+      const vf_vec self = vf_load_vec(self_port, row, 0);
+      state.origin1 = self;
+      state.offset1 = vf_vec_of(0);
+      state.squares1 = vf_vec_of(0);
+      state.tally1 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state1) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec t1 = vf_vec_of(seen) + vf_vec_of(1);
+      const vf_vec shifted = self - state.origin1;
+      const vf_vec deviation = shifted - state.offset1;
+      const vf_vec t2 = vf_vec_fma(deviation, vf_vec_of(1) / t1, state.offset1);
+      state.offset1 = t2;
+      state.squares1 = vf_vec_fma(deviation, shifted - t2, state.squares1);
+      state.tally1 = t1;
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+      seen = seen + 1;
+    }
+    saved[block->first_lane + row] = state;
+  }
 }
 
-VF_INLINE void VF_FN(finish)(vf_lane *lane, const vf_state *s, vf_context c) {
-  lane->t9 = vf_vec_rsqrt(s->squares1 / c.n + c.eps);
-  lane->origin1 = s->origin1;
-  lane->offset1 = s->offset1;
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state1) *saved = block->states;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, 0, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].origin1 = self[k];
+        states[k].offset1 = vf_vec_of(0);
+        states[k].squares1 = vf_vec_of(0);
+        states[k].tally1 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        const vf_vec t1 = vf_vec_of(block->seen + row) + vf_vec_of(1);
+        const vf_vec shifted = self[k] - states[k].origin1;
+        const vf_vec deviation = shifted - states[k].offset1;
+        const vf_vec t2 = vf_vec_fma(deviation, vf_vec_of(1) / t1, states[k].offset1);
+        states[k].offset1 = t2;
+        states[k].squares1 = vf_vec_fma(deviation, shifted - t2, states[k].squares1);
+        states[k].tally1 = t1;
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state1) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      const vf_vec self = vf_load_vec(self_port, 0, at);
+      state.origin1 = self;
+      state.offset1 = vf_vec_of(0);
+      state.squares1 = vf_vec_of(0);
+      state.tally1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec t1 = vf_vec_of(block->seen + row) + vf_vec_of(1);
+      const vf_vec shifted = self - state.origin1;
+      const vf_vec deviation = shifted - state.offset1;
+      const vf_vec t2 = vf_vec_fma(deviation, vf_vec_of(1) / t1, state.offset1);
+      state.offset1 = t2;
+      state.squares1 = vf_vec_fma(deviation, shifted - t2, state.squares1);
+      state.tally1 = t1;
+    }
+    saved[vector] = state;
+  }
 }
 
-#include <viewfold/detail/pass.h>
-
-#define VF_PART elements
-#define VF_READS(X) X(0, vec) X(1, vec) X(2, vec)
-#define VF_WRITES(X) X(3, vec)
-#define VF_GROUP 4
-
-VF_INLINE void VF_FN(emit)(vf_vec *result_out, vf_vec self, vf_vec weight, vf_vec bias,
-                           const vf_lane *lane, vf_context c) {
-  *result_out = vf_vec_fma((self - lane->origin1 - lane->offset1) * lane->t9, weight, bias);
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
+  VF_OWN(state1) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state1) even;
+      VF_OWN(state1) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge1)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
 }
 
-#include <viewfold/detail/end_op.h>
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state1) *states = into;
+  VF_OWN(state1) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
+  const vf_vec eps = vf_vec_of(block->args[3].real);
+  const vf_vec n = vf_vec_of((double)block->n);
+  const int64_t columns = block->columns;
+  VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector].rsqrt1 = vf_vec_rsqrt(saved[vector].squares1 / n + eps);
+    lanes[vector].origin1 = saved[vector].origin1;
+    lanes[vector].offset1 = saved[vector].offset1;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port weight_port = block->ports[1];
+  const vf_port bias_port = block->ports[2];
+  const vf_port result_port = block->ports[3];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_vec weight[group];
+      vf_vec bias[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(weight, group, weight_port, row, column);
+      vf_load_vecs(bias, group, bias_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_fma((self[k] - lane.origin1 - lane.offset1) * lane.rsqrt1, weight[k],
+                                   bias[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec weight = vf_load_vec(weight_port, row, at);
+      const vf_vec bias = vf_load_vec(bias_port, row, at);
+      const vf_vec result_out = vf_vec_fma((self - lane.origin1 - lane.offset1) * lane.rsqrt1,
+                                           weight, bias);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
+  const vf_port self_port = block->ports[0];
+  const vf_port weight_port = block->ports[1];
+  const vf_port bias_port = block->ports[2];
+  const vf_port result_port = block->ports[3];
+  const int64_t columns = block->columns;
+  enum { group = vf_group(2) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t row = 0; row < block->rows; row++) {
+    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t vector = vf_vector_at(column);
+      vf_vec self[group];
+      vf_vec weight[group];
+      vf_vec bias[group];
+      vf_vec result_out[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      vf_load_vecs(weight, group, weight_port, row, column);
+      vf_load_vecs(bias, group, bias_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) result_out[k] = vf_vec_fma((self[k] - lanes[vector + k].origin1 - lanes[vector + k].offset1) * lanes[vector + k].rsqrt1,
+                                                                           weight[k], bias[k]);
+      vf_store_vecs(result_port, row, column, result_out, group);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const int64_t vector = vf_vector_at(column);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      const vf_vec weight = vf_load_vec(weight_port, row, at);
+      const vf_vec bias = vf_load_vec(bias_port, row, at);
+      const vf_vec result_out = vf_vec_fma((self - lanes[vector].origin1 - lanes[vector].offset1) * lanes[vector].rsqrt1,
+                                           weight, bias);
+      vf_store_vec(result_port, row, at, result_out);
+    }
+  }
+}
+
+static const vf_pass VF_OWN(passes)[] = {
+    {.state_bytes = sizeof(VF_OWN(state1)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass1_collapse),
+     .merge = VF_OWN(pass1_merge),
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+};
+
+static const vf_loops VF_OWN(loops) = {
+    .width = VF_WIDTH,
+    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+    .converts = VF_CONVERTS,
+    .integer_streams = 0x0,
+    .mask_streams = 0x0,
+    .pass_count = 1,
+    .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
+    .emit = {VF_OWN(rows), VF_OWN(columns), {0xf, 0xf}, 0x8},
+};
+
+VF_END_FORMULA
+#undef VF_CONVERTS
+#undef VF_OP
 #endif
 
 #include <viewfold/detail/end_kernels.h>

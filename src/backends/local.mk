@@ -46,16 +46,12 @@ libviewfold_la_SOURCES += \
 # #include lines.
 DEVICE_TEXTS = \
   src/backends/compiled/text/copy.cl \
-  src/backends/compiled/text/cursor.cl \
   src/backends/compiled/text/dialect.cl \
   src/backends/compiled/text/elements.cl \
   src/backends/compiled/text/functions.cl \
-  src/backends/compiled/text/header.cl \
   src/backends/compiled/text/item.cl \
-  src/backends/compiled/text/kernel.cl \
-  src/backends/compiled/text/pass.cl \
+  src/backends/compiled/text/ports.cl \
   src/backends/compiled/text/ranged.cl \
-  src/backends/compiled/text/scan.cl \
   src/backends/compiled/text/types.cl \
   src/backends/compiled/text/vector.cl \
   src/backends/compiled/text/work.h \

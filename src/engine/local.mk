@@ -17,8 +17,8 @@ libviewfold_la_SOURCES += \
   src/engine/request.h \
   src/engine/sums.c \
   src/engine/table.c \
-  src/engine/vector/one_block.c \
-  src/engine/vector/one_block.h \
+  src/engine/vector/kept.c \
+  src/engine/vector/kept.h \
   src/engine/vector/passes.c \
   src/engine/vector/passes.h \
   src/engine/vector/range.h \

@@ -1,15 +1,11 @@
 <|
 An op's section among the vector kernels. <viewfold/detail/instance.h> explains its macros.
 
-vfm_compile(ISA)           compiles all the sections for one instruction set
-vfm_flag(CONDITION, NAME)  defines the C macro NAME, if the condition holds
+vfm_compile(ISA)  compiles all the sections for one instruction set
 |>
 m4_define(<|vfm_compile|>, <|#define VF_ISA $1
 #include "vfm_module(name)_kernels.h"
 |>)
-
-m4_define(<|vfm_flag|>, <|vfm_if(<|$1|>, <|#define $2
-|>)|>)
 
 <|
 What goes around a handwritten header, here and in the text for devices.
@@ -21,46 +17,113 @@ m4_define(<|vfm_with_defines|>,
 |>)$1<||>vfm_each(define, vfm_op(defines), <|#undef vfm_define(name)
 |>)|>)
 
-m4_define(<|vfm_handwritten_streams|>,
-<|#define VF_OPERANDS(X)vfm_each(operand, vfm_op(operands), <| X(vfm_operand(index), vec)|>)
-#define VF_RESULTS(X)vfm_each(result, vfm_op(results), <| X(vfm_result(stream), vfm_if(vfm_result(integers), ivec, vec))|>)
-|>)
-
-m4_define(<|vfm_pointwise_macros|>,
-<|#define VF_POINTWISE vfm_op(id)
-vfm_if(vfm_op(several_results), <||>, <|#define VF_RETURNS
-|>)|>)
-
 m4_define(<|vfm_argument_members|>,
 <|vfm_each(param, vfm_op(kernel_params), <|  vfm_param(resolved, c)vfm_param(c_name);
 |>)|>)
 
-m4_define(<|vfm_included_header|>, <|vfm_with_defines(<|#include <<||>vfm_op(header)>
-|>)|>)
-
-m4_define(<|vfm_lane_section|>,
-<|#include <viewfold/detail/begin_op.h>
-
-vfm_included_header
-
-vfm_lane_adapter(<|static VF_TARGET vf_status VF_FN(lane_adapter)|>, <|VF_FN(vfm_op(id))|>, vf_number)
-#include <viewfold/detail/end_op.h>|>)
-
-m4_define(<|vfm_handwritten_section|>,
-<|vfm_handwritten_streams<||>m4_dnl
-vfm_case(vfm_op(form), REDUCE, <||>, POINTWISE, <|vfm_pointwise_macros|>, <|#define VF_<||>vfm_op(form)
-|>)vfm_flag(vfm_op(indexed), VF_INDEXED)vfm_flag(vfm_op(regroups), VF_REGROUPS)#include <viewfold/detail/begin_op.h>
-
-typedef struct {
+m4_define(<|vfm_context|>,
+<|typedef struct {
   int64_t n, seen;
 vfm_if(vfm_op(indexed), <|  vf_ivec index;
 |>)vfm_argument_members} vf_context;
 
-VF_INLINE vf_context VF_OF_OP(context)(int64_t n, const vf_value *args) {
-  return (vf_context){.n = n<||>vfm_each(param, vfm_op(kernel_params), <|, .vfm_param(c_name) = vfm_resolved|>)};
+VF_INLINE vf_context VF_OWN(context)(int64_t n, const $1<||>vf_value *args) {
+  vf_context c = {0};
+  c.n = n;
+vfm_each(param, vfm_op(kernel_params), <|  c.vfm_param(c_name) = vfm_resolved;
+|>)  return c;
+}
+|>)
+
+m4_define(<|vfm_included_header|>, <|vfm_with_defines(<|#include <<||>vfm_op(header)>
+|>)|>)
+
+m4_define(<|vfm_formula_comment|>,
+<|vfm_c_comment(<|vfm_if(vfm_op(derived), <|The gradient of:
+|>)vfm_each(source, vfm_op(formula_lines), <|vfm_source(text)|>, <|
+|>)|>)|>)
+
+<|
+The loops, which read vfm_loops.
+
+vfm_loop(RECORD)  a vf_loop
+|>
+m4_define(<|vfm_functions|>,
+<|vfm_if(vfm_loops(carries), <|VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-vfm_included_header<||>#include <viewfold/detail/handwritten.h>|>)
+|>)vfm_each(function, vfm_loops(functions), <|vfm_if(vfm_op(formula), VF_FORMULA_LOOP, VF_LOOP) void VF_OWN(vfm_function(name))(m4_dnl
+vfm_case(vfm_function(role), merge, <|void *into, void *from, int64_t count, |>)const vf_block *block) {
+vfm_statements(vfm_function(body))}
+
+|>)|>)
+
+m4_define(<|vfm_loop|>,
+<|{vfm_if(vfm_get($1, rows), <|VF_OWN(vfm_get($1, rows))|>, NULL), VF_OWN(vfm_get($1, columns)), m4_dnl
+{vfm_get($1, computing), vfm_get($1, keeping)}, vfm_get($1, writes)}|>)
+
+m4_define(<|vfm_passes|>,
+<|static const vf_pass VF_OWN(passes)[] = {
+vfm_each(pass, vfm_loops(passes), <|    {vfm_if(vfm_pass(absorb), <|.state_bytes = sizeof(VF_OWN(vfm_pass(state))),
+     .group = vf_group(vfm_pass(group)),
+     .absorb = vfm_loop(vfm_pass(absorb)),
+     .collapse = VF_OWN(vfm_pass(collapse)),
+     .merge = VF_OWN(vfm_pass(merge)),
+     |>).finish = vfm_loop(vfm_pass(finish))},
+|>)};
+|>)
+
+m4_define(<|vfm_loops_members|>,
+<|vfm_member(converts, VF_CONVERTS)
+vfm_member(integer_streams, <|vfm_loops(integer_streams)|>)
+vfm_member(mask_streams, <|vfm_loops(mask_streams)|>)
+vfm_member_if(vfm_loops(passes), pass_count, <|vfm_loops(passes, count)|>)
+vfm_member_if(vfm_loops(passes), passes, <|VF_OWN(passes)|>)
+vfm_member_if(vfm_loops(carries), lane_bytes, <|sizeof(VF_OWN(lane))|>)
+vfm_member_if(vfm_loops(emit), emit, <|vfm_loop(vfm_loops(emit))|>)
+vfm_member_if(vfm_loops(kept), kept_count, <|vfm_loops(kept, count)|>)
+vfm_member_if(vfm_loops(kept), homes, <|{vfm_each(kept, vfm_loops(kept), <|vfm_kept(home)|>, <|, |>)}|>)
+vfm_member_if(vfm_op(scan), scan_bytes, <|sizeof(vf_state)|>)
+vfm_member_if(vfm_op(regroups), regroups, true)
+vfm_member_if(vfm_loops(indexed), indexed, true)
+|>)
+
+<|
+vfm_loops_entry(MEMBERS)  the op's vf_loops. A skeleton that is not filled in yet defines VF_UNWRITTEN.
+|>
+m4_define(<|vfm_loops_entry|>,
+<|static const vf_loops VF_OWN(loops) = {
+vfm_if(vfm_op(header), <|#ifndef VF_UNWRITTEN
+|>)    .width = VF_WIDTH,
+vfm_if(vfm_op(header), <|#endif
+#undef VF_UNWRITTEN
+|>)    .numbers = VF_PLAIN_DTYPE,
+    .integers = VF_INTEGERS_DTYPE,
+$1};
+|>)
+
+m4_define(<|vfm_lane_section|>,
+<|vfm_included_header
+
+vfm_lane_adapter(<|static VF_TARGET vf_status VF_OWN(lane)|>, <|VF_FN(vfm_op(id))|>, vf_number)
+vfm_loops_entry(<|    .lane = VF_OWN(lane),
+|>)|>)
+
+m4_define(<|vfm_vector_section|>,
+<|#define VF_CONVERTS vfm_if(vfm_op(is_wide), <|vfm_if(vfm_op(scan), VF_HALF_WIDTH, <|(VF_HALF_WIDTH | VF_SHORT_FLOATS)|>)|>,
+  <|vfm_if(vfm_op(scan), 0, VF_SHORT_FLOATS)|>)
+
+vfm_if(vfm_op(formula), <|VF_BEGIN_FORMULA|>, <|vfm_context
+vfm_included_header<||>vfm_case(vfm_op(kernel), fold, <|VF_CHECK_STATE(vf_state);|>)|>)
+
+vfm_with(loops, vfm_op(loops), <|vfm_shared_parts<||>vfm_functions<||>vfm_if(vfm_loops(passes), <|vfm_passes|>)
+vfm_loops_entry(<|vfm_loops_members|>)|>)
+vfm_if(vfm_op(formula), <|VF_END_FORMULA
+|>)#undef VF_CONVERTS
+|>)
 
 m4_define(<|vfm_section|>,
 <|/* ---- vfm_op(name) ---- */
@@ -68,8 +131,6 @@ m4_define(<|vfm_section|>,
 vfm_if(vfm_op(formula), <|vfm_formula_comment
 |>)#if vfm_each(number, vfm_op(numbers), <|VF_NUMBER_IS(vfm_number(name))|>, <| || |>)
 #define VF_OP vfm_op(id)_kernel
-vfm_flag(vfm_op(is_wide), VF_WIDE)m4_dnl
-vfm_if(vfm_op(formula), <|vfm_formula_section|>,
-  <|vfm_case(vfm_op(kernel), lane, <|vfm_lane_section|>, <|vfm_handwritten_section|>)|>)
+vfm_case(vfm_op(kernel), lane, <|vfm_lane_section|>, <|vfm_vector_section|>)#undef VF_OP
 #endif
 |>)

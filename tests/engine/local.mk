@@ -1,7 +1,6 @@
 ENGINE_TESTS = \
   tests/engine/test_allocation_faults \
   tests/engine/test_extremes \
-  tests/engine/test_one_block \
   tests/engine/test_out \
   tests/engine/test_stack \
   tests/engine/test_threads

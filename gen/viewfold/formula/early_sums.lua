@@ -58,7 +58,7 @@ end
 ---@param node Node
 ---@return boolean
 local function is_uniform(node)
-  return node.level < graph.PER_ELEMENT
+  return not graph.per_element(node)
 end
 
 --- Whether to multiply out one of `count` factors, which is a sum or a difference. Only a sum of
@@ -84,14 +84,11 @@ end
 ---@return Node
 function Sums:of_plain_product(factors)
   local g = self.graph
-  table.sort(factors, function(a, b)
-    return a.id < b.id
-  end)
-  local product = factors[1]
+  local product = graph.in_order(factors)[1]
   for index = 2, #factors do
     product = g:apply("mul", product, factors[index])
   end
-  return product and g:apply("sum", product) or g:leaf("n", "number", graph.PER_CALL)
+  return product and g:apply("sum", product) or g:leaf("n", "number", graph.NO_AXES)
 end
 
 --- The same, with whatever is uniform taken outside.

@@ -63,7 +63,7 @@ end
 ---@return Flow
 local function sum_over_lane(sums, flow)
   local g = sums.graph
-  local per_element = flow.guard and flow.guard.level == graph.PER_ELEMENT
+  local per_element = flow.guard and graph.per_element(flow.guard)
   return {
     value = sums:of(per_element and settle(g, flow) or flow.value),
     guard = per_element and g:apply("any", flow.guard) or flow.guard,
@@ -74,11 +74,11 @@ end
 ---@param index integer
 ---@return string? rule the derivative by one argument; nil if it is 0
 local function rule_for(node, index)
-  local operation, level = operations.by_name[node.op], graph.PER_CALL
+  local operation, axes = operations.by_name[node.op], graph.NO_AXES
   for other = 2, #node do
-    level = math.max(level, node[other].level)
+    axes = axes | node[other].axes
   end
-  if level == graph.PER_CALL and operation.beside_constants then
+  if axes == graph.NO_AXES and operation.beside_constants then
     return operation.beside_constants
   end
   return operation.derivative and operation.derivative[index]
@@ -120,7 +120,7 @@ end
 --- Where a gradient starts.
 ---@class Seed
 ---@field result Node
----@field grad Node the result's gradient, whose level is the one at which the result is returned
+---@field grad Node the result's gradient, whose axes are those of the result as it is returned
 
 --- The gradient for each input, before it is summed over the axes along which that was broadcast.
 ---@param g Graph
@@ -132,12 +132,12 @@ function gradient.of(g, seeds, inputs)
   -- What reaches a value per lane from the elements waits in from_elements, and is summed once.
   local flows, from_elements, sums = {}, {}, early_sums.new(g, tables.pluck(seeds, "grad"))
   g.weighs = operations.in_derived_gradient
-  local function send(node, flow, level)
-    local inbox = node.level < level and from_elements or flows
+  local function send(node, flow, from_each_element)
+    local inbox = from_each_element and not graph.per_element(node) and from_elements or flows
     inbox[node] = add_flows(g, inbox[node], flow)
   end
   for _, seed in ipairs(seeds) do
-    send(seed.result, { value = seed.grad }, seed.grad.level)
+    send(seed.result, { value = seed.grad }, graph.per_element(seed.grad))
   end
   for position = #nodes, 1, -1 do
     local node = nodes[position]
@@ -151,7 +151,7 @@ function gradient.of(g, seeds, inputs)
     for index, argument in ipairs(flow and node or {}) do
       local back = active[argument] and flow_back(g, node, flow, index)
       if back then
-        send(argument, back, graph.reduces(node) and graph.PER_ELEMENT or node.level)
+        send(argument, back, graph.reduces(node) or graph.per_element(node))
       end
     end
   end

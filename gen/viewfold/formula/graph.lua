@@ -6,8 +6,10 @@ local tables = require("viewfold.support.tables")
 
 local graph = {}
 
---- How often a value changes.
-graph.PER_CALL, graph.PER_LANE, graph.PER_ELEMENT = 0, 1, 2
+--- The axes along which a value changes are a set of bits. LANE stands for all the leading axes,
+--- which go from one lane to the next, and INDEX for those within a lane.
+graph.NO_AXES, graph.LANE, graph.INDEX = 0, 1, 2
+graph.BOTH_AXES = graph.LANE | graph.INDEX
 
 --- A number is of the kernel's dtype, an integer is exact, and a mask is true or false.
 ---@alias Type "number"|"integer"|"mask"
@@ -15,9 +17,9 @@ graph.PER_CALL, graph.PER_LANE, graph.PER_ELEMENT = 0, 1, 2
 ---@class Node
 ---@field id integer
 ---@field op string an operation, or a leaf: literal, lowest, highest, operand, param, n or index.
---- passes.lua adds the leaves state, other and seen
+--- folds.lua adds the leaves state, other and seen
 ---@field type Type
----@field level integer PER_CALL, PER_LANE or PER_ELEMENT
+---@field axes integer
 ---@field value any of a leaf: the number, the operand's index, the Param, or the state's Field
 ---@field name string? what the formula calls it
 ---@field line integer where the formula first computes it
@@ -62,14 +64,14 @@ end
 
 ---@param op string
 ---@param type Type
----@param level integer
+---@param axes integer
 ---@param value any
 ---@return Node
-function Graph:leaf(op, type, level, value)
+function Graph:leaf(op, type, axes, value)
   local spelling = math.type(value) and ("%q"):format(value) or tostring(value)
   local key = ("%s %s %s"):format(op, type, spelling)
-  local scalar = level == graph.PER_CALL and self:has_scalars(type)
-  return self:intern(key, { op = op, type = type, level = level, value = value, scalar = scalar })
+  local scalar = axes == graph.NO_AXES and self:has_scalars(type)
+  return self:intern(key, { op = op, type = type, axes = axes, value = value, scalar = scalar })
 end
 
 ---@param value number
@@ -77,7 +79,7 @@ end
 ---@return Node
 function Graph:literal(value, type)
   type = type or math.type(value) == "integer" and "integer" or "number"
-  return self:leaf("literal", type, graph.PER_CALL, value)
+  return self:leaf("literal", type, graph.NO_AXES, value)
 end
 
 --- What tells a node from all others. a * b and b * a are one node.
@@ -106,13 +108,13 @@ end
 ---@param ... Node
 ---@return Node
 function Graph:node(op, type, ...)
-  local node = { op = op, type = type, level = graph.PER_CALL, ... }
+  local node = { op = op, type = type, axes = graph.NO_AXES, ... }
   node.scalar = self:has_scalars(type)
   for _, argument in ipairs(node) do
-    node.level, node.scalar = math.max(node.level, argument.level), node.scalar and argument.scalar
+    node.axes, node.scalar = node.axes | argument.axes, node.scalar and argument.scalar
   end
   if operations.by_name[op].reduces then
-    node.level, node.scalar = graph.PER_LANE, false
+    node.axes, node.scalar = graph.LANE, false
   end
   return self:intern(key_of(op, node), node)
 end
@@ -128,7 +130,7 @@ function Graph:as(node, type)
   elseif type == "mask" then
     return self:apply("ne", node, self:literal(0))
   elseif node.op == "literal" or node.op == "n" or (node.op == "param" and node.type ~= "mask") then
-    return self:leaf(node.op, type, node.level, node.value)
+    return self:leaf(node.op, type, node.axes, node.value)
   elseif node.type == "mask" and type == "integer" then
     return self:node("count", type, node)
   elseif node.type == "mask" then
@@ -197,16 +199,16 @@ end
 ---@param g Graph
 ---@param total Node
 ---@return Node
-local function per_element(g, total)
-  return g:node("div", "number", g:as(total, "number"), g:leaf("n", "number", graph.PER_CALL))
+local function divided_by_n(g, total)
+  return g:node("div", "number", g:as(total, "number"), g:leaf("n", "number", graph.NO_AXES))
 end
 
 function REWRITES.mean(g, a)
-  return per_element(g, g:apply("sum", a))
+  return divided_by_n(g, g:apply("sum", a))
 end
 
 function REWRITES.var(g, a)
-  return per_element(g, g:apply("squares", a))
+  return divided_by_n(g, g:apply("squares", a))
 end
 
 function REWRITES.square(g, a)
@@ -293,6 +295,16 @@ function Graph:apply(op, ...)
   return self:node(op, operations.by_name[op].gives or type, table.unpack(arguments))
 end
 
+--- Sorts nodes so that each follows its arguments.
+---@param nodes Node[]
+---@return Node[]
+function graph.in_order(nodes)
+  table.sort(nodes, function(a, b)
+    return a.id < b.id
+  end)
+  return nodes
+end
+
 --- The nodes that `roots` need, in topological order.
 ---@param roots Node[]
 ---@param is_given (fun(node: Node): any)? true of a node whose arguments are not needed
@@ -310,10 +322,7 @@ function graph.needed(roots, is_given)
       end
     end
   end
-  table.sort(nodes, function(a, b)
-    return a.id < b.id
-  end)
-  return nodes, uses
+  return graph.in_order(nodes), uses
 end
 
 --- Makes `roots` again, from the leaves up, with some nodes replaced. Names carry over.
@@ -334,6 +343,12 @@ function Graph:rewrite(roots, replace)
     made[node], new.name = new, new.name or #new > 0 and node.name or nil
   end
   return tables.map(roots, made_from)
+end
+
+---@param node Node
+---@return boolean
+function graph.per_element(node)
+  return node.axes & graph.INDEX ~= 0
 end
 
 ---@param node Node

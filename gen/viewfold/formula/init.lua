@@ -1,9 +1,10 @@
--- The formula compiler. Each stage is a module of this folder:
+-- The formula compiler. Each phase is a module of this folder:
 --
---   text -> parse -> build -> graph -> (gradient) -> results -> rounding -> passes -> code
+--   text -> parse -> build -> graph -> (gradient) -> results -> rounding -> schedule
 --
 -- This one joins them to an op: its arguments are the graph's leaves, and its results the roots.
--- integers.lua, unsigned.lua and constants.lua see to the values that could wrap.
+-- integers.lua, unsigned.lua and constants.lua see to the values that could wrap. The folder loops/
+-- goes on from the schedule.
 
 local build = require("viewfold.formula.build")
 local constants = require("viewfold.formula.constants")
@@ -13,16 +14,19 @@ local graph = require("viewfold.formula.graph")
 local integers = require("viewfold.formula.integers")
 local operations = require("viewfold.formula.operations")
 local parse = require("viewfold.formula.parse")
-local passes = require("viewfold.formula.passes")
 local results = require("viewfold.formula.results")
 local rounding = require("viewfold.formula.rounding")
+local schedule = require("viewfold.formula.schedule")
 local tables = require("viewfold.support.tables")
 local types = require("viewfold.support.types")
 local unsigned = require("viewfold.formula.unsigned")
 
 local formula = {}
 
-local MAX_NODES, MAX_KEPT = 2000, 128
+local MAX_NODES, MAX_CARRIED = 2000, 128
+
+-- VF_MAX_PORTS, which operands, results and kept values share.
+local MAX_STREAMS = 13
 
 ---@class Returned
 ---@field name string
@@ -33,6 +37,7 @@ local MAX_NODES, MAX_KEPT = 2000, 128
 
 ---@class Formula
 ---@field graph Graph
+---@field named table<string, Node|false> the formula's names
 ---@field operands Node[] self and the tensor parameters
 ---@field outputs Returned[]
 ---@field schedule Schedule
@@ -63,8 +68,8 @@ local PARAM_TYPES = { int = "integer", float = "number", bool = "mask" }
 ---@return Node[]
 local function add_operands(op, scope)
   return tables.map(op.operands, function(operand, index)
-    local level = operand.per_lane and graph.PER_LANE or graph.PER_ELEMENT
-    local node = scope.graph:leaf("operand", type_of(operand.dtype), level, index - 1)
+    local axes = operand.per_lane and graph.LANE or graph.BOTH_AXES
+    local node = scope.graph:leaf("operand", type_of(operand.dtype), axes, index - 1)
     node.name = operand.c_name
     if not (op.derived and operand.seeds) then
       scope.values[operand.name] = node
@@ -79,7 +84,7 @@ local function add_params(op, scope)
   for _, param in ipairs(op.params) do
     local type = PARAM_TYPES[param.type]
     if type and param.role == "plain" and (param.type == "float" or not param.optional) then
-      scope.values[param.name] = scope.graph:leaf("param", type, graph.PER_CALL, param)
+      scope.values[param.name] = scope.graph:leaf("param", type, graph.NO_AXES, param)
     elseif param.type ~= "tensor" then
       scope.refused[param.name] =
         "is a parameter, but a formula reads only tensors and int, float, float? and bool"
@@ -100,12 +105,12 @@ local function open_scope(op, complain)
   local scope = build.scope(g, {}, op.word == "op", complain)
   local operands = add_operands(op, scope)
   add_params(op, scope)
-  scope.defaults.epsilon = g:leaf("param", "number", graph.PER_CALL, EPSILON)
+  scope.defaults.epsilon = g:leaf("param", "number", graph.NO_AXES, EPSILON)
   local is_written_gradient = op.results[1].gradient_of and not op.derived and not g.integers
   g.weighs = is_written_gradient and operations.in_written_gradient or nil
   if scope.has_lanes then
-    scope.values.n = scope.values.n or g:leaf("n", "integer", graph.PER_CALL)
-    scope.values.index = scope.values.index or g:leaf("index", "integer", graph.PER_ELEMENT)
+    scope.values.n = scope.values.n or g:leaf("n", "integer", graph.NO_AXES)
+    scope.values.index = scope.values.index or g:leaf("index", "integer", graph.INDEX)
   else
     scope.refused.n = "belongs to a lane, and a pointwise has none"
     scope.refused.index = scope.refused.n
@@ -154,7 +159,7 @@ local function is_per_lane(op, index, node)
   if operand then
     return op.operands[operand].per_lane or false
   end
-  return op.reduce or (op.word == "op" and index > 1 and node.level < graph.PER_ELEMENT)
+  return op.reduce or (op.word == "op" and index > 1 and not graph.per_element(node))
 end
 
 ---@param op Description
@@ -165,7 +170,7 @@ local function make_outputs(op, scope, nodes)
   return tables.map(op.results, function(result, index)
     local name, node = result.name, results.as_stored(op, scope, result, nodes[index])
     local per_lane = is_per_lane(op, index, node)
-    if per_lane and node.level == graph.PER_ELEMENT then
+    if per_lane and graph.per_element(node) then
       local reason = op.reduce and "the op reduces: use a reduction, or reduce = false"
         or "its tensor is per lane"
       scope.complain(scope.assigned[name], 'the result "%s" is per element, but %s', name, reason)
@@ -248,23 +253,19 @@ local function check_for_nan(g, roots)
   end)
 end
 
----@param g Graph
----@param outputs Returned[]
+---@param compiled Formula
 ---@param complain Complain
----@return Schedule
-local function schedule_outputs(g, outputs, complain)
+local function add_schedule(compiled, complain)
   local per_lane, per_element = {}, {}
-  for _, output in ipairs(outputs) do
+  for _, output in ipairs(compiled.outputs) do
     table.insert(output.per_lane and per_lane or per_element, output.node)
   end
-  local schedule, kept = passes.schedule(g, per_lane, per_element), 0
-  for _, pass in ipairs(schedule.passes) do
-    kept = kept + #pass.kept
+  local spare = MAX_STREAMS - #compiled.operands - #compiled.outputs
+  compiled.schedule = schedule.make(compiled.graph, per_lane, per_element, spare)
+  local carried = #compiled.schedule.carried
+  if carried > MAX_CARRIED then
+    complain(1, "it keeps %d values per lane, but the limit is %d", carried, MAX_CARRIED)
   end
-  if kept > MAX_KEPT then
-    complain(1, "it keeps %d values per lane, but the limit is %d", kept, MAX_KEPT)
-  end
-  return schedule
 end
 
 --- Compiles an op's formula or, for a derived backward op, the gradient of another's.
@@ -291,7 +292,7 @@ function formula.compile(op, report)
   if not sound then
     return nil
   end
-  local compiled = { graph = scope.graph, operands = operands, outputs = outputs }
+  local compiled = { graph = scope.graph, named = scope.values, operands = operands, outputs = outputs }
   rewrite_outputs(compiled, rounding.share_work)
   if tables.any(op.dtypes, types.is_unsigned) then
     rewrite_outputs(compiled, unsigned.keep_order)
@@ -303,7 +304,7 @@ function formula.compile(op, report)
   if compiled.weighs then
     rewrite_outputs(compiled, check_for_nan)
   end
-  compiled.schedule = schedule_outputs(scope.graph, outputs, complain)
+  add_schedule(compiled, complain)
   return sound and compiled or nil
 end
 

@@ -100,12 +100,12 @@ local HIGHEST = { c_name = "highest", type = "int", index = "VF_HIGHEST", is_fac
 ---@param dtype string? the result's own
 ---@return Node
 local function move_ends(g, node, dtype)
-  local low, high = g:leaf("param", "number", graph.PER_CALL, LOWEST), nil
+  local low, high = g:leaf("param", "number", graph.NO_AXES, LOWEST), nil
   if dtype then
     local lowest, highest = types.ends(dtype)
     low, high = g:literal(lowest, "number"), g:literal(highest, "number")
   end
-  return g:node("ends", "number", node, low, high or g:leaf("param", "number", low.level, HIGHEST))
+  return g:node("ends", "number", node, low, high or g:leaf("param", "number", low.axes, HIGHEST))
 end
 
 -- ---- All of it ----

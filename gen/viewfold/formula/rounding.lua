@@ -70,21 +70,22 @@ end
 ---@return Node[]
 function rounding.fuse(g, roots)
   local _, uses = graph.needed(roots)
-  local function can_fuse(product, level)
+  local function can_fuse(product, per_element)
     local is_product = rounding.FUSED[product.op] and product.type == "number"
-    return is_product and uses[product] == 1 and product.level == level and not product.scalar
+    local is_hoisted = product.scalar or graph.per_element(product) ~= per_element
+    return is_product and uses[product] == 1 and not is_hoisted
   end
   return g:rewrite(roots, function(node, made)
     local a, b, subtracts = node[1], node[2], node.op == "sub"
     if node.op == "sum" then
       local sum = g:node("sum", node.type, made[a])
-      sum.fuses = can_fuse(a, graph.PER_ELEMENT)
+      sum.fuses = can_fuse(a, true)
       return sum
     elseif node.op ~= "add" and not subtracts or PLAIN_PRODUCTS[a.op] and PLAIN_PRODUCTS[b.op] then
       return nil
-    elseif can_fuse(b, node.level) then
+    elseif can_fuse(b, graph.per_element(node)) then
       return rounding.fused(g, made[b], made[a], subtracts)
-    elseif can_fuse(a, node.level) then
+    elseif can_fuse(a, graph.per_element(node)) then
       return rounding.fused(g, made[a], subtracts and g:apply("neg", made[b]) or made[b])
     end
   end)

@@ -20,7 +20,7 @@ local function has_wrapped(g, node)
     return nil
   end
   local zero = g:literal(0)
-  local is_unsigned = g:apply("eq", g:leaf("lowest", "number", graph.PER_CALL), zero)
+  local is_unsigned = g:apply("eq", g:leaf("lowest", "number", graph.NO_AXES), zero)
   return g:apply("and", is_unsigned, g:apply("lt", exact, zero))
 end
 

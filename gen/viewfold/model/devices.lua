@@ -1,8 +1,9 @@
--- What a device compiles of each op. A formula's functions are spelled again. A handwritten header
+-- What a device compiles of each op. Its loops are those of a team. A handwritten header
 -- is copied, since a device's compiler runs where the header is no longer to be found.
 
 local files = require("viewfold.support.files")
 local lfs = require("lfs")
+local loops = require("viewfold.loops")
 local tables = require("viewfold.support.tables")
 
 local devices = {}
@@ -61,24 +62,11 @@ local function expand(search, path)
   end))
 end
 
----@param op table its record in the model
----@return table
-local function of_formula(op)
-  local absorbing = tables.filter(op.code.passes, function(pass)
-    return pass.absorbs
-  end)
-  return {
-    pass_count = #absorbing > 0 and #absorbing,
-    emits = op.code.emit and true,
-    header = false,
-  }
-end
-
 ---@param search Search
 ---@param op table its record in the model
 ---@param file string that describes it
----@return table|false
-local function of_header(search, op, file)
+---@return string|false text
+local function header_of(search, op, file)
   local others = tables.filter(op.kernel_params, function(param)
     return not PORTABLE[param.resolved.member]
   end)
@@ -87,11 +75,7 @@ local function of_header(search, op, file)
     return false
   end
   search.includes = 0
-  return {
-    pass_count = op.form ~= "POINTWISE" and 1,
-    emits = op.form ~= "REDUCE",
-    header = expand(search, path),
-  }
+  return expand(search, path)
 end
 
 --- Sets `device` in each op's record, if a device can run it.
@@ -105,8 +89,11 @@ function devices.add(module, descriptions, folders)
   end)
   local search = { folders = prefixes, read = {}, includes = 0 }
   for index, op in ipairs(module.ops) do
-    local file = descriptions[index].place.file
-    op.device = op.code and of_formula(op) or op.header and of_header(search, op, file) or false
+    local header = op.header and header_of(search, op, descriptions[index].place.file)
+    op.device = (op.formula or header) and loops.for_device(descriptions[index])
+    if op.device then
+      op.device.header = header
+    end
     module.has_device_code = module.has_device_code or op.device and true
   end
   return tables.sorted_keys(search.read)

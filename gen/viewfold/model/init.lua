@@ -1,9 +1,9 @@
--- The third stage: from a checked module to the plain records that templates read. Every decision
+-- The third phase: from a checked module to the plain records that templates read. Every decision
 -- is made here, so that a template only spells. docs/templates.md lists the records' fields.
 
-local code = require("viewfold.formula.code")
 local identifiers = require("viewfold.support.identifiers")
 local kernels = require("viewfold.model.kernels")
+local loops = require("viewfold.loops")
 local params = require("viewfold.check.params")
 local stock = require("viewfold.load.stock")
 local symbols = require("viewfold.model.symbols")
@@ -15,9 +15,9 @@ local model = {}
 --- The fields that only the stock templates read. They change with the engine, so the JSON omits
 --- them.
 model.PRIVATE = tables.set([[
-  always_wide axis_list code compares computed_length computed_max counts_lane device exact_params
-  formula_lines has_device_code has_values is_plain_view is_wide length_amount names numbers operand
-  operands plans_keepdim reach requested required rows seed_bit stock_backward
+  always_wide axis_list compares computed_length computed_max counts_lane device exact_params
+  formula_lines has_device_code has_values is_plain_view is_wide length_amount loops names numbers
+  operand operands plans_keepdim reach requested required rows seed_bit stock_backward
   stock_backward_all stream taking
 ]])
 
@@ -313,7 +313,7 @@ local function add_kernel_fields(record, op)
     return (op.has_vectors or op.header) and { name = number }
   end)
   record.is_wide = (op.wide or op.integers) and op.has_vectors or false
-  record.code = compiled and code.write(compiled) or false
+  record.loops = op.has_vectors and loops.for_host(op)
   record.counts_lane = op.kernel == "fold" and (not compiled or compiled.integer_limit ~= nil)
   record.exact_params = tables.map(compiled and compiled.exact_params or {}, function(param)
     return record.params[param.index + 1]

@@ -52,16 +52,17 @@ function escapes.c_string(text, column)
   return literal_of(break_lines(within_quotes(text), math.max(WIDTH - column - 4, 60)), column)
 end
 
---- The same with a piece for each line, which suits a program.
+--- The same with a piece for each line, which suits a program. The indentation goes outside the
+--- quotes, where it takes no room in the binary.
 ---@param text string
 ---@param column integer
 ---@return string
 function escapes.c_lines(text, column)
   local pieces = {}
-  for line in text:gmatch("[^\n]+\n*") do
-    pieces[#pieces + 1] = within_quotes(line)
+  for indent, line in text:gmatch("( *)([^\n]+\n*)") do
+    pieces[#pieces + 1] = ('%s"%s"'):format(indent, within_quotes(line))
   end
-  return literal_of(pieces, column)
+  return table.concat(pieces, "\n" .. (" "):rep(column))
 end
 
 --- A whole C comment. Nothing in the text can end it, open another, or join two lines.

@@ -5,7 +5,7 @@
 #include "backends/device/buffer.h"
 #include "core/strided/convert.h"
 
-/* text/work.h explains teams, parts and stages. */
+/* text/work.h explains teams, parts and launches. */
 
 /* A team is kept small enough that each of its work items gets at least this many elements. */
 #define LEAST_STEPS 8
@@ -99,10 +99,10 @@ static void list_buffers(void **buffers, const vf_job *job, const vf_tensor *scr
     buffers[1 + s] = vf_memory_of(job->tensors[s] ? job->tensors[s] : any)->handle;
 }
 
-static vf_status launch_stage(const vf_job *job, const vf_tensor *scratch) {
+static vf_status launch_once(const vf_job *job, const vf_tensor *scratch) {
   const vf_work *work = &job->work;
   const vf_device_code *code = &job->program->code;
-  const bool by_parts = code->emits || work->stage < code->pass_count;
+  const bool by_parts = code->emits || work->launch < code->pass_count;
   void *buffers[1 + VF_MAX_PORTS];
   list_buffers(buffers, job, scratch);
   const vf_launch launch = {.program = job->program->handle,
@@ -119,7 +119,7 @@ static vf_status launch_stage(const vf_job *job, const vf_tensor *scratch) {
   return vf_end_device_call(NULL, &running, table->launch(&running.call, table->context, &launch));
 }
 
-static vf_status launch_stages(vf_job *job) {
+static vf_status launch_all(vf_job *job) {
   vf_work *work = &job->work;
   const int passes = job->program->code.pass_count;
   vf_tensor *scratch = NULL;
@@ -128,8 +128,8 @@ static vf_status launch_stages(vf_job *job) {
         vf_new_buffer(&scratch, &job->device->backend, VF_UINT8,
                       VF_INTS(passes, work->parts, work->lanes, job->program->recipe.state_bytes)));
   vf_status status = VF_OK;
-  for (work->stage = scratch ? 0 : passes; work->stage <= passes && status == VF_OK; work->stage++)
-    status = launch_stage(job, scratch);
+  for (work->launch = scratch ? 0 : passes; work->launch <= passes && status == VF_OK; work->launch++)
+    status = launch_once(job, scratch);
   vf_release(scratch);
   return status;
 }
@@ -142,5 +142,5 @@ vf_status vf_run_job(vf_job *job, const vf_walk *lanes, const vf_walk *steps) {
   work->step_loops = copy_loops(work->loops + work->lane_loops, job, steps);
   form_teams(work, job->program);
   cut_parts(work, job->in_order);
-  return launch_stages(job);
+  return launch_all(job);
 }

@@ -52,7 +52,7 @@ static bool needs_more_range(const vf_kernel *kernel, vf_dtype numbers) {
 static int64_t count_state_bytes(const vf_loops *loops, int64_t number_bytes) {
   int64_t bytes = vf_greater(loops->scan_bytes, 1);
   for (int p = 0; p < loops->pass_count; p++)
-    bytes = vf_greater(bytes, loops->passes[p]->state_bytes);
+    bytes = vf_greater(bytes, loops->passes[p].state_bytes);
   const int64_t vectors = vf_divide_up(bytes, loops->width * vf_item_bytes(loops->numbers));
   return vf_align_up(vectors * number_bytes, 8);
 }
@@ -63,7 +63,6 @@ static vf_recipe choose_recipe(const compiled_call *call) {
   return (vf_recipe){.code = call->plan.op->device_code,
                      .numbers = numbers,
                      .ranged = ranged,
-                     .streams = call->plan.operand_count + call->plan.result_count,
                      .state_bytes = count_state_bytes(call->kernel->loops[0],
                                                       vf_item_bytes(numbers) * (1 + ranged))};
 }

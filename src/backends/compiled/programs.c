@@ -56,9 +56,7 @@ static vf_status add_program(vf_program **link, vf_device *device, const vf_reci
  * the address of one that was unloaded. */
 static bool is_made_from(const vf_program *program, const vf_recipe *recipe) {
   const vf_recipe *own = &program->recipe;
-  return own->numbers == recipe->numbers && own->ranged == recipe->ranged && own->streams == recipe->streams &&
-         own->code->scans == recipe->code->scans && own->code->emits == recipe->code->emits &&
-         strcmp(program->text, recipe->code->text) == 0;
+  return own->numbers == recipe->numbers && own->ranged == recipe->ranged && strcmp(program->text, recipe->code->text) == 0;
 }
 
 static size_t hash_of(const char *text) {

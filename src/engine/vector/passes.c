@@ -2,18 +2,16 @@
 
 #include <string.h>
 
-#include "engine/vector/stage.h"
-
 /* Enough for 2^63 leaves. */
 #define MAX_LEVELS 22
 
 /* Rows that are shorter than a vector are padded to one, unless they are lanes, whose results that
  * would change. The schedule goes along lanes only if the loops can take them as they are. */
-static void open_leaves(vf_stage *stage, const vf_tile *tile, unsigned streams) {
-  const vf_schedule *schedule = tile->schedule;
+static void open_leaves(vf_stage *stage, const vf_loop *loop) {
+  const vf_schedule *schedule = stage->schedule;
   const bool rows_are_lanes = schedule->along && !schedule->is_grid;
-  const int64_t padding = vf_greater(schedule->loops->width - tile->window->columns, 0);
-  vf_open_stage(stage, streams, schedule->along, rows_are_lanes ? 0 : padding);
+  const int64_t padding = vf_greater(schedule->loops->width - stage->tile->window->columns, 0);
+  vf_open_stage(stage, loop, schedule->along, rows_are_lanes ? 0 : padding);
 }
 
 /* ---- Absorbing ---- */
@@ -74,7 +72,7 @@ static void absorb_leaf(vf_stage *stage, tree *t, vf_window *leaf) {
   for (int64_t piece = 1, done = 0; done < size; piece++) {
     leaf->columns = vf_boundary(size, longest, schedule->loops->width, piece) - done;
     stage->block.seen = 0;
-    vf_run_window(stage, t->pass->absorb, leaf);
+    vf_run_window(stage, leaf);
     stage->block.states = add_leaf(t, stage->block.states);
     done += leaf->columns;
     for (int s = 0; done < size && s < schedule->layout.steps.outer.streams; s++)
@@ -82,8 +80,9 @@ static void absorb_leaf(vf_stage *stage, tree *t, vf_window *leaf) {
   }
 }
 
-static VF_NOINLINE void absorb_tree(vf_stage *stage, const vf_tile *tile, const vf_pass *pass,
-                                    int64_t first, int64_t last) {
+static VF_NOINLINE void absorb_tree(vf_stage *stage, const vf_pass *pass, int64_t first,
+                                    int64_t last) {
+  const vf_tile *tile = stage->tile;
   const vf_schedule *schedule = tile->schedule;
   const int64_t lanes = tile->window->columns;
   tree t;
@@ -102,95 +101,91 @@ static VF_NOINLINE void absorb_tree(vf_stage *stage, const vf_tile *tile, const 
 }
 
 /* An empty lane's state is initialised from an element of zeros, and absorbs nothing. */
-static VF_NOINLINE void absorb_nothing(vf_stage *stage, const vf_tile *tile, const vf_pass *pass) {
-  static const double zeros[VF_ALIGNMENT / sizeof(double)];
+static VF_NOINLINE void absorb_nothing(vf_stage *stage, const vf_pass *pass) {
+  static const double zero;
   vf_block *block = &stage->block;
-  block->along = false;
   block->rows = block->seen = block->index = block->first_lane = 0;
-  block->columns = vf_greater(tile->window->columns, tile->schedule->loops->width);
-  block->formats = 0;
-  for (int s = 0; s < VF_MAX_PORTS; s++) block->ports[s] = (vf_port){(char *)zeros, 0, 0};
-  pass->absorb(block);
+  block->columns = vf_greater(stage->tile->window->columns, stage->schedule->loops->width);
+  for (int s = 0; s < VF_MAX_PORTS; s++)
+    block->ports[s] = (vf_port){(char *)&zero, 0, VF_FORMAT_CONSTANT, 0};
+  pass->absorb.columns(block);
 }
 
-/* Leaves the states in `room`, where the stage's block points at them. */
-static void absorb(vf_stage *stage, const vf_tile *tile, const vf_pass *pass, int64_t first,
-                   int64_t last, char *room) {
-  const vf_schedule *schedule = tile->schedule;
+/* Leaves the states somewhere in `room`, where the stage's block points at them. */
+static void absorb(vf_stage *stage, const vf_pass *pass, int64_t first, int64_t last, char *room) {
+  const vf_schedule *schedule = stage->schedule;
   stage->block.states = room;
   if (schedule->plan->n == 0) {
-    absorb_nothing(stage, tile, pass);
+    absorb_nothing(stage, pass);
     return;
   }
-  open_leaves(stage, tile, pass->absorbs);
+  open_leaves(stage, &pass->absorb);
   if (last - first == 1 && schedule->layout.steps.piece <= longest_absorbed(schedule, pass)) {
     vf_window leaf;
-    vf_find_leaf(&leaf, schedule, tile->window, first);
-    vf_run_window(stage, pass->absorb, &leaf);
+    vf_find_leaf(&leaf, schedule, stage->tile->window, first);
+    vf_run_window(stage, &leaf);
   } else {
-    absorb_tree(stage, tile, pass, first, last);
+    absorb_tree(stage, pass, first, last);
   }
-  stage->block.rows = tile->window->columns;
+  stage->block.rows = stage->tile->window->columns;
   if (schedule->along) pass->collapse(&stage->block);
 }
 
 /* The loop expects its last state to overlap the one before, as states across the lanes do.
  * Collapsed states never overlap, so for those the row is padded to whole vectors. */
-static void finish(vf_stage *stage, const vf_tile *tile, const vf_pass *pass) {
-  const int64_t width = tile->schedule->loops->width, lanes = tile->window->columns;
+static void finish(vf_stage *stage, const vf_pass *pass) {
+  const int64_t width = stage->schedule->loops->width, lanes = stage->tile->window->columns;
   const int64_t padded =
-      tile->schedule->along ? vf_align_up(lanes, width) : vf_greater(lanes, width);
-  vf_open_stage(stage, pass->finishes, false, padded - lanes);
-  vf_run_window(stage, pass->finish, tile->window);
+      stage->schedule->along ? vf_align_up(lanes, width) : vf_greater(lanes, width);
+  vf_open_stage(stage, &pass->finish, false, padded - lanes);
+  vf_run_window(stage, stage->tile->window);
 }
 
-VF_NOINLINE void vf_run_pass(const vf_tile *tile, const vf_pass *pass, vf_range_watch *watch) {
-  _Alignas(VF_ALIGNMENT) char room[VF_TREE_BYTES];
-  vf_stage stage;
-  vf_start_stage(&stage, tile->schedule, watch, tile->lanes);
-  if (pass->absorb) absorb(&stage, tile, pass, 0, tile->schedule->leaves, room);
-  finish(&stage, tile, pass);
+static char *states_of(const vf_stage *stage) {
+  return stage->tile->room + stage->schedule->states_at;
 }
 
-VF_NOINLINE void vf_absorb_part(const vf_tile *tile, const vf_pass *pass, vf_range_watch *watch,
-                                int64_t first, int64_t last, char *states) {
-  _Alignas(VF_ALIGNMENT) char room[VF_TREE_BYTES];
-  vf_stage stage;
-  vf_start_stage(&stage, tile->schedule, watch, tile->lanes);
-  absorb(&stage, tile, pass, first, last, room);
-  memcpy(states, stage.block.states, (size_t)vf_part_bytes(tile, pass));
+void vf_run_pass(vf_stage *stage, const vf_pass *pass) {
+  if (pass->state_bytes) absorb(stage, pass, 0, stage->schedule->leaves, states_of(stage));
+  finish(stage, pass);
+}
+
+static int64_t part_bytes(const vf_stage *stage, const vf_pass *pass) {
+  return vf_states_for(stage->schedule, stage->tile->window->columns) * pass->state_bytes;
+}
+
+VF_NOINLINE void vf_absorb_part(vf_stage *stage, const vf_pass *pass, int64_t part, int64_t first,
+                                int64_t last) {
+  _Alignas(VF_ALIGNMENT) char room[VF_TILE_BYTES];
+  const int64_t bytes = part_bytes(stage, pass);
+  absorb(stage, pass, first, last, room);
+  memcpy(states_of(stage) + part * bytes, stage->block.states, (size_t)bytes);
+  stage->block.states = NULL;
 }
 
 /* Merges the parts pairwise into the first. */
-VF_NOINLINE void vf_finish_parts(const vf_tile *tile, const vf_pass *pass, vf_range_watch *watch,
-                                 char *parts) {
-  const int64_t count = tile->schedule->parts, bytes = vf_part_bytes(tile, pass);
-  vf_stage stage;
-  vf_start_stage(&stage, tile->schedule, watch, tile->lanes);
+void vf_finish_parts(vf_stage *stage, const vf_pass *pass) {
+  const int64_t count = stage->schedule->parts, bytes = part_bytes(stage, pass);
+  char *parts = stage->block.states = states_of(stage);
   for (int64_t gap = 1; gap < count; gap *= 2)
     for (int64_t part = 0; part + gap < count; part += 2 * gap)
       pass->merge(parts + part * bytes, parts + (part + gap) * bytes, bytes / pass->state_bytes,
-                  &stage.block);
-  stage.block.states = parts;
-  finish(&stage, tile, pass);
+                  &stage->block);
+  finish(stage, pass);
 }
 
 /* ---- Emitting ---- */
 
-VF_NOINLINE void vf_emit_leaves(const vf_tile *tile, vf_range_watch *watch, int64_t first,
-                                int64_t last) {
-  const vf_schedule *schedule = tile->schedule;
-  vf_stage stage;
-  vf_start_stage(&stage, schedule, watch, tile->lanes);
-  stage.rehearsal = tile->rehearsal;
-  open_leaves(&stage, tile, schedule->loops->emits);
+void vf_emit_leaves(vf_stage *stage, int64_t first, int64_t last) {
+  const vf_schedule *schedule = stage->schedule;
+  open_leaves(stage, &schedule->loops->emit);
   if (schedule->is_grid) {
-    vf_run_window(&stage, schedule->loops->emit, tile->window);
+    vf_run_window(stage, stage->tile->window);
     return;
   }
   for (int64_t index = first; index < last; index++) {
     vf_window leaf;
-    vf_find_leaf(&leaf, schedule, tile->window, index);
-    vf_run_window(&stage, schedule->loops->emit, &leaf);
+    vf_find_leaf(&leaf, schedule, stage->tile->window, index);
+    vf_run_window(stage, &leaf);
   }
 }

@@ -3,30 +3,18 @@
 #ifndef VF_ENGINE_VECTOR_PASSES_H
 #define VF_ENGINE_VECTOR_PASSES_H
 
-#include "engine/vector/range.h"
-#include "engine/vector/schedule.h"
+#include "engine/vector/stage.h"
 
-typedef struct vf_tile {
-  const vf_schedule *schedule;
-  const vf_window *window;
-  void *lanes;    /* VF_LANE_VALUE_BYTES, for what the passes keep */
-  bool rehearsal; /* its results per element are not stored */
-} vf_tile;
+/* Each of these takes a stage that has been started for the tile. */
 
 /* The whole of one pass. */
-void vf_run_pass(const vf_tile *tile, const vf_pass *pass, vf_range_watch *watch);
+void vf_run_pass(vf_stage *stage, const vf_pass *pass);
 
-/* The same in steps: each part's leaves [first, last) give states, which lie side by side in
- * `parts`. */
-void vf_absorb_part(const vf_tile *tile, const vf_pass *pass, vf_range_watch *watch, int64_t first,
-                    int64_t last, char *states);
-void vf_finish_parts(const vf_tile *tile, const vf_pass *pass, vf_range_watch *watch, char *parts);
-
-static inline int64_t vf_part_bytes(const vf_tile *tile, const vf_pass *pass) {
-  return vf_states_for(tile->schedule, tile->window->columns) * pass->state_bytes;
-}
+/* The same in steps: each part's leaves [first, last) give states, which go to the tile's room. */
+void vf_absorb_part(vf_stage *stage, const vf_pass *pass, int64_t part, int64_t first, int64_t last);
+void vf_finish_parts(vf_stage *stage, const vf_pass *pass);
 
 /* Writes the results per element of the leaves [first, last). */
-void vf_emit_leaves(const vf_tile *tile, vf_range_watch *watch, int64_t first, int64_t last);
+void vf_emit_leaves(vf_stage *stage, int64_t first, int64_t last);
 
 #endif

@@ -5,7 +5,6 @@
 #include "core/cpu.h"
 #include "core/memory.h"
 #include "engine/execute.h"
-#include "engine/vector/one_block.h"
 #include "engine/vector/passes.h"
 
 /* A tile that left the range is searched for the lanes that did, in this many pieces at a time. */
@@ -15,12 +14,11 @@
  * ends at a piece of this many elements, all of which go to the wider kernel. */
 #define GRADIENT_PIECE 256
 
-/* ---- One tile, in parts ---- */
+/* ---- One tile ---- */
 
 typedef struct parts_job {
   const vf_tile *tile;
   const vf_pass *pass; /* NULL for the results per element */
-  char *states;
   atomic_bool left_range;
 } parts_job;
 
@@ -29,33 +27,42 @@ static vf_status run_parts(vf_call *call, void *context, int64_t first, int64_t 
   parts_job *job = context;
   const vf_schedule *schedule = job->tile->schedule;
   vf_range_watch watch;
+  vf_stage stage;
   vf_start_watching(&watch, schedule->kernel->watches_range);
+  vf_start_stage(&stage, job->tile, &watch);
   for (int64_t part = first; part < last; part++) {
     const int64_t begin = vf_share(schedule->leaves, schedule->parts, part);
     const int64_t end = vf_share(schedule->leaves, schedule->parts, part + 1);
     if (job->pass)
-      vf_absorb_part(job->tile, job->pass, &watch, begin, end,
-                     job->states + part * vf_part_bytes(job->tile, job->pass));
+      vf_absorb_part(&stage, job->pass, part, begin, end);
     else
-      vf_emit_leaves(job->tile, &watch, begin, end);
+      vf_emit_leaves(&stage, begin, end);
   }
   if (!vf_stayed_in_range(&watch)) atomic_store(&job->left_range, true);
   vf_stop_watching(&watch);
   return VF_OK;
 }
 
-static VF_NOINLINE void run_in_parts(const vf_tile *tile, const vf_pass *pass,
-                                     vf_range_watch *watch) {
+static void share_parts(const vf_tile *tile, const vf_pass *pass, vf_range_watch *watch) {
   const vf_schedule *schedule = tile->schedule;
-  _Alignas(VF_ALIGNMENT) char states[VF_PARTS_BYTES];
-  parts_job job = {tile, pass, states, false};
+  parts_job job = {tile, pass, false};
   (void)vf_parallel(schedule->plan->op->info.name, schedule->parts,
                     schedule->plan->n * tile->window->columns, run_parts, &job);
   watch->left_range |= atomic_load(&job.left_range);
-  if (pass) vf_finish_parts(tile, pass, watch, states);
 }
 
-/* ---- One tile ---- */
+/* What this thread does of a pass, or of the results per element if `pass` is NULL. The stage is in
+ * a frame of its own, so that it is off the stack while the thread runs parts. */
+static VF_NOINLINE void run_here(const vf_tile *tile, const vf_pass *pass, vf_range_watch *watch) {
+  vf_stage stage;
+  vf_start_stage(&stage, tile, watch);
+  if (!pass)
+    vf_emit_leaves(&stage, 0, tile->schedule->leaves);
+  else if (tile->schedule->parts > 1 && pass->state_bytes)
+    vf_finish_parts(&stage, pass);
+  else
+    vf_run_pass(&stage, pass);
+}
 
 typedef enum outcome {
   DONE,
@@ -65,9 +72,9 @@ typedef enum outcome {
 
 static bool emit_in_range(const vf_tile *tile, vf_range_watch *watch) {
   if (tile->schedule->parts > 1)
-    run_in_parts(tile, NULL, watch);
+    share_parts(tile, NULL, watch);
   else
-    vf_emit_leaves(tile, watch, 0, tile->schedule->leaves);
+    run_here(tile, NULL, watch);
   return vf_stayed_in_range(watch);
 }
 
@@ -75,17 +82,16 @@ static bool emit_in_range(const vf_tile *tile, vf_range_watch *watch) {
  * them, a rehearsal comes first. */
 static VF_NOINLINE outcome run_tile(const vf_schedule *schedule, const vf_window *window,
                                     vf_range_watch *watch) {
-  _Alignas(VF_ALIGNMENT) char lanes[VF_LANE_VALUE_BYTES];
-  const vf_tile tile = {schedule, window, lanes, false}, rehearsal = {schedule, window, lanes, true};
+  _Alignas(VF_ALIGNMENT) char room[VF_TILE_BYTES];
+  const vf_tile tile = {schedule, window, room, false}, rehearsal = {schedule, window, room, true};
   const vf_loops *loops = schedule->loops;
   for (int p = 0; p < loops->pass_count; p++) {
-    if (schedule->parts > 1 && loops->passes[p]->absorb)
-      run_in_parts(&tile, loops->passes[p], watch);
-    else
-      vf_run_pass(&tile, loops->passes[p], watch);
+    const vf_pass *pass = &loops->passes[p];
+    if (schedule->parts > 1 && pass->state_bytes) share_parts(&tile, pass, watch);
+    run_here(&tile, pass, watch);
   }
   if (loops->pass_count > 0 && !vf_stayed_in_range(watch)) return LEFT_RANGE;
-  if (!loops->emit) return DONE;
+  if (!vf_emits(loops)) return DONE;
   if (schedule->rehearses && !emit_in_range(&rehearsal, watch)) return LEFT_RANGE;
   if (emit_in_range(&tile, watch) || schedule->rehearses) return DONE;
   return schedule->layout.summed ? SPOILT_SUMS : LEFT_RANGE;
@@ -167,22 +173,6 @@ static vf_status run_tiles(vf_call *call, void *context, const int64_t *origin, 
   return VF_OK;
 }
 
-static VF_NOINLINE bool run_scheduled(const vf_plan *plan, const vf_kernel *kernel,
-                                      const vf_outputs *outputs) {
-  vf_extent room[VF_MAX_RANK];
-  vf_schedule schedule;
-  const vf_layout *layout = &schedule.layout;
-  schedule.plan = plan;
-  schedule.kernel = kernel;
-  vf_lay_out(&schedule.layout, room, plan, outputs, kernel->loops[0]->indexed);
-  const int64_t elements = vf_walk_length(&layout->lanes.outer) * vf_greater(plan->n, 1);
-  vf_make_schedule(&schedule);
-  tiles_job job = {&schedule, false};
-  (void)vf_share_tasks(layout, plan->op->info.name, schedule.tiles,
-                       schedule.parts > 1 ? 0 : elements, run_tiles, &job);
-  return !atomic_load_explicit(&job.sums_are_spoilt, memory_order_relaxed);
-}
-
 /* Whether a narrower kernel holds the plain numbers that stand in for operands. */
 static bool holds_the_numbers(vf_dtype narrow, const vf_plan *plan) {
   for (int i = 0; i < plan->operand_count; i++) {
@@ -195,27 +185,24 @@ static bool holds_the_numbers(vf_dtype narrow, const vf_plan *plan) {
   return true;
 }
 
-static const vf_kernel *narrowest_for(const vf_kernel *kernel, const vf_plan *plan) {
+static const vf_kernel *choose_kernel_to_run(const vf_kernel *kernel, const vf_plan *plan) {
   for (const vf_kernel *narrow = kernel->narrower; narrow; narrow = narrow->narrower)
     if (narrow->dtype == plan->dtype && holds_the_numbers(narrow->dtype, plan)) return narrow;
+  while (kernel->watches_range && !vf_keeps_range_flags()) kernel = kernel->wider;
   return kernel;
 }
 
-/* One block is one task, so that only one of a standalone call's parts runs it. */
-static vf_status run_small(vf_call *call, void *context, int64_t first, int64_t last) {
-  (void)call, (void)first, (void)last;
-  vf_one_block *small = context;
-  if (!vf_run_one_block(small)) (void)run_scheduled(small->plan, small->kernel, small->outputs);
-  return VF_OK;
-}
-
 bool vf_run_vectors(const vf_plan *plan, const vf_kernel *kernel, const vf_outputs *outputs) {
-  vf_one_block small;
-  small.plan = plan;
-  small.kernel = narrowest_for(kernel, plan);
-  while (small.kernel->watches_range && !vf_keeps_range_flags()) small.kernel = small.kernel->wider;
-  small.outputs = outputs;
-  if (!vf_find_one_block(&small)) return run_scheduled(plan, small.kernel, outputs);
-  (void)vf_parallel(plan->op->info.name, 1, 0, run_small, &small);
-  return true;
+  vf_extent room[VF_MAX_RANK];
+  vf_schedule schedule;
+  const vf_layout *layout = &schedule.layout;
+  schedule.plan = plan;
+  schedule.kernel = choose_kernel_to_run(kernel, plan);
+  vf_lay_out(&schedule.layout, room, plan, outputs, vf_needs_positions(kernel->loops[0]));
+  const int64_t elements = vf_walk_length(&layout->lanes.outer) * vf_greater(plan->n, 1);
+  vf_make_schedule(&schedule);
+  tiles_job job = {&schedule, false};
+  (void)vf_share_tasks(layout, plan->op->info.name, schedule.tiles,
+                       schedule.parts > 1 ? 0 : elements, run_tiles, &job);
+  return !atomic_load_explicit(&job.sums_are_spoilt, memory_order_relaxed);
 }

@@ -5,6 +5,7 @@
 
 #include <viewfold/runtime.h>
 
+#include "engine/vector/kept.h"
 #include "engine/vector/stage.h"
 
 /* Across the lanes, rows lie far apart. A block has as many as prefetchers can follow at once, or
@@ -77,7 +78,7 @@ static bool narrow_to(vf_schedule *s, int64_t size) {
 }
 
 /* A scan's steps depend on each other, so along a lane it is quick only if its state is one vector.
- * A position may ride beside that, where a vector of elements is scanned at once. */
+ * Where a vector of elements is scanned at once, the state may have a second, for their positions. */
 static bool has_small_state(const vf_schedule *s) {
   const int64_t vectors = s->regroups && s->loops->indexed ? 2 : 1;
   return s->loops->scan_bytes <= vectors * s->loops->width * vf_item_bytes(s->loops->numbers);
@@ -103,7 +104,7 @@ static bool goes_along(vf_schedule *s) {
   const int64_t bytes = vf_lesser(steps, SHORT_LANE_BYTES) * vf_item_bytes(s->kernel->dtype);
   if (is_scan(s)) return scan_goes_along(s, closer && bytes >= SHORT_LANE_BYTES);
   /* Results per element would take two more transposes, in and out. */
-  const bool long_lanes = closer && bytes * (s->loops->emit ? 3 : 1) >= SHORT_LANE_BYTES;
+  const bool long_lanes = closer && bytes * (vf_emits(s->loops) ? 3 : 1) >= SHORT_LANE_BYTES;
   return steps >= s->loops->width && (lanes < s->loops->width || long_lanes);
 }
 
@@ -112,14 +113,14 @@ static bool goes_along(vf_schedule *s) {
 static int64_t largest_state(const vf_loops *loops) {
   int64_t bytes = 1;
   for (int p = 0; p < loops->pass_count; p++)
-    bytes = vf_greater(bytes, loops->passes[p]->state_bytes);
+    bytes = vf_greater(bytes, loops->passes[p].state_bytes);
   return bytes;
 }
 
 /* The streams that the passes read or, for an op without passes, those that `emit` uses. */
 static unsigned absorbed_streams(const vf_loops *loops) {
-  unsigned streams = loops->pass_count ? 0 : loops->emits;
-  for (int p = 0; p < loops->pass_count; p++) streams |= loops->passes[p]->absorbs;
+  unsigned streams = loops->pass_count ? 0 : loops->emit.uses[0];
+  for (int p = 0; p < loops->pass_count; p++) streams |= loops->passes[p].absorb.uses[0];
   return streams;
 }
 
@@ -129,26 +130,30 @@ static void cut_leaves(vf_schedule *s, int64_t leaf, int64_t least) {
   s->leaves = vf_count_pieces_of(&s->layout.steps);
 }
 
-/* The most states of a tile. The tree needs that many for each of its levels, and for the leaf at
- * hand. Along the lanes, a pass with a small group adds a leaf to the tree in several pieces. */
-static int64_t most_states(const vf_schedule *s) {
-  if (is_scan(s)) return TILE_STATE_BYTES / (unsigned)s->loops->scan_bytes;
-  unsigned levels = 2;
+/* The stack that a state takes in the tree: a copy for each of its levels, and for the leaf at hand.
+ * Along the lanes, a pass with a small group adds a leaf to the tree in several pieces. */
+static int64_t tree_bytes(const vf_schedule *s) {
+  int64_t levels = 2;
   for (uint64_t left = (uint64_t)s->leaves * (s->along ? VF_LARGEST_GROUP : 1);
        left >= VF_TREE_RADIX; left /= VF_TREE_RADIX)
     levels++;
-  const unsigned bytes =
-      levels <= VF_TREE_BYTES / TILE_STATE_BYTES ? TILE_STATE_BYTES : VF_TREE_BYTES / levels;
-  return bytes / (unsigned)largest_state(s->loops);
+  return levels * largest_state(s->loops);
 }
 
-/* The most lanes of a tile. What the passes keep about them must fit VF_LANE_VALUE_BYTES, and their
- * results must fit the stage, as one row. */
+/* The stack that each lane of a tile takes. Along the lanes it has a state to itself. */
+static int64_t bytes_per_lane(const vf_schedule *s) {
+  const unsigned tree = (unsigned)tree_bytes(s), width = (unsigned)s->loops->width;
+  const unsigned shared = (unsigned)s->loops->lane_bytes + (s->along ? 0 : tree);
+  return (shared + width - 1) / width + (s->along ? tree : 0);
+}
+
+/* The most lanes of a tile. Their states must stay in cache, they must fit the tile's stack, and
+ * their results must fit the stage, as one row. */
 static int64_t most_lanes(const vf_schedule *s) {
-  const int64_t staged = vf_least_capacity(&s->layout);
-  if (s->loops->lane_bytes == 0) return staged;
-  return vf_lesser(staged, (int64_t)(VF_LANE_VALUE_BYTES / (unsigned)s->loops->lane_bytes) *
-                               s->loops->width);
+  const int64_t state = is_scan(s) ? s->loops->scan_bytes : largest_state(s->loops);
+  const int64_t cached = TILE_STATE_BYTES / (unsigned)state * (s->along ? 1 : s->loops->width);
+  const unsigned room = VF_TILE_BYTES - (unsigned)(s->along ? s->loops->lane_bytes + VF_ALIGNMENT : VF_ALIGNMENT);
+  return vf_lesser(vf_lesser(cached, room / (unsigned)bytes_per_lane(s)), vf_least_capacity(s));
 }
 
 /* Rounds a tile down to whole groups of vectors, or else to whole vectors, if it has one. */
@@ -158,7 +163,7 @@ static int64_t whole_vectors(int64_t lanes, int64_t width) {
 }
 
 static int64_t elements_in_a_tile(const vf_loops *loops) {
-  return loops->pass_count + (loops->emit != NULL) < 2 ? TILE_ELEMENTS : REREAD_TILE_ELEMENTS;
+  return loops->pass_count + vf_emits(loops) < 2 ? TILE_ELEMENTS : REREAD_TILE_ELEMENTS;
 }
 
 /* A pass's loop cannot resume a row, so a leaf must fit one block. Two vectors always do. */
@@ -180,8 +185,7 @@ static int64_t tile_along(const vf_schedule *s) {
   if (tile * steps > elements) tile = vf_greater(elements / steps, interleaved);
   if (is_scan(s) && !s->regroups) tile = vf_greater(tile, VF_LARGEST_GROUP);
   if (s->layout.summed) tile = vf_greater(tile, VF_SUMMED_ROWS);
-  tile = vf_lesser(tile, most_states(s));
-  return tile > width ? vf_lesser(tile, most_lanes(s)) : tile;
+  return vf_lesser(tile, most_lanes(s));
 }
 
 static void cut_along(vf_schedule *s) {
@@ -206,7 +210,7 @@ static void cut_across(vf_schedule *s) {
   vf_cut *lanes = &s->layout.lanes;
   const int64_t width = s->loops->width, size = lanes->loop.size;
   cut_leaves(s, VF_LEAF_STEPS, 1);
-  int64_t tile = size <= width ? size : vf_lesser(most_states(s) * width, most_lanes(s));
+  int64_t tile = size <= width ? size : vf_align_down(most_lanes(s), width);
   const int64_t capacity = vf_stage_capacity(s, absorbed_streams(s->loops), &lanes->loop);
   if (capacity < INT64_MAX) {
     /* Using half the stage leaves room in the first cache for the memory that fills it. */
@@ -227,7 +231,8 @@ static int64_t count_parts(const vf_schedule *s) {
   if (s->leaves < 2 || s->tiles >= MOST_PARTS / 2 || is_scan(s) || s->layout.summed) return 1;
   const int64_t tile = s->layout.lanes.piece;
   const int64_t by_work = vf_lesser(s->plan->n, INT32_MAX) * tile / VF_WORK_PER_THREAD;
-  const int64_t by_memory = VF_PARTS_BYTES / (vf_states_for(s, tile) * largest_state(s->loops));
+  const int64_t states = vf_states_for(s, tile) * largest_state(s->loops);
+  const int64_t by_memory = vf_align_down((VF_TILE_BYTES - s->states_at) / states, 2);
   const int64_t parts = vf_lesser(vf_lesser(by_work, by_memory), vf_lesser(s->leaves, MOST_PARTS));
   return parts > s->tiles ? parts : 1;
 }
@@ -244,12 +249,14 @@ static void cut_grid(vf_schedule *s) {
   s->most_rows = INT64_MAX;
   s->tiles = vf_count_windows(&s->layout.steps, right);
   s->leaves = s->parts = 1;
+  s->states_at = 0;
+  s->homes.found = false;
 }
 
 /* Whether the call does nothing but read one stream from memory. */
 static bool reads_a_lone_stream(const vf_schedule *s) {
   const unsigned streams = absorbed_streams(s->loops);
-  return s->loops->pass_count == 1 && !s->loops->emit && (streams & (streams - 1)) == 0 &&
+  return s->loops->pass_count == 1 && !vf_emits(s->loops) && (streams & (streams - 1)) == 0 &&
          count_elements(s) > CACHED_BYTES / vf_item_bytes(s->layout.streams[0].dtype);
 }
 
@@ -271,6 +278,10 @@ static void cut_up(vf_schedule *s) {
     cut_along(s);
   else
     cut_across(s);
+  s->homes.found = false;
+  if (s->loops->kept_count > 0)
+    vf_cut_loop(lanes, vf_find_homes(s, bytes_per_lane(s)), lanes->least);
+  s->states_at = vf_align_up(vf_states_for(s, lanes->piece) * s->loops->lane_bytes, VF_ALIGNMENT);
   s->tiles = vf_count_pieces_of(&s->layout.lanes);
   s->parts = count_parts(s);
 }

@@ -33,11 +33,17 @@
 /* States are merged into one this many at a time. */
 #define VF_TREE_RADIX 8
 
-/* Stack for one tile: its states at every level of the tree, those of all its parts, and what its
- * passes keep about its lanes. */
-#define VF_TREE_BYTES 24576
-#define VF_PARTS_BYTES 32768
-#define VF_LANE_VALUE_BYTES 8192
+/* The stack for one tile: what its passes carry about its lanes, then its states at every level of
+ * the tree or those of all its parts, and last the kept values. */
+#define VF_TILE_BYTES 32768
+
+/* Where the kept values lie. A home is a result that is not written yet, or else the tile's stack. */
+typedef struct vf_homes {
+  bool found;               /* otherwise nothing is kept */
+  int results[VF_MAX_KEPT]; /* the stream of each home; 0 for one on the stack */
+  int64_t at[VF_MAX_KEPT];  /* where those begin, in bytes */
+  int64_t down;             /* bytes from one row of those to the next */
+} vf_homes;
 
 /* The layout's `lanes` are cut into tiles, and its `steps` into leaves. */
 typedef struct vf_schedule {
@@ -47,10 +53,12 @@ typedef struct vf_schedule {
   bool is_grid;      /* the op is pointwise */
   bool along;        /* vectors run along the lanes, and not across them */
   bool rehearses;    /* results per element are tried for their range before they are stored */
-  bool regroups;     /* see vf_block */
-  int ahead;         /* the same */
+  bool regroups;     /* a scan takes a vector of a lane's elements at a time */
+  int ahead;         /* how far to prefetch along a lane, in bytes */
   int64_t most_rows; /* of one block */
   int64_t tiles, leaves, parts;
+  int64_t states_at; /* in the tile's stack, in bytes */
+  vf_homes homes;
   vf_layout layout;
 } vf_schedule;
 
@@ -78,6 +86,13 @@ static inline int64_t vf_leaf_length(const vf_pass *pass, const vf_loops *loops)
 static inline bool vf_scan_regroups(const vf_loops *loops) {
   return loops->scan_bytes > 0 && (!vf_is_float(loops->numbers) || loops->regroups);
 }
+
+/* A kept value on the stack is found by its position. */
+static inline bool vf_needs_positions(const vf_loops *loops) {
+  return loops->indexed || loops->kept_count > 0;
+}
+
+static inline bool vf_emits(const vf_loops *loops) { return loops->emit.writes != 0; }
 
 /* How many states hold `lanes` lanes, with a slot for each. */
 static inline int64_t vf_states_for(const vf_schedule *schedule, int64_t lanes) {

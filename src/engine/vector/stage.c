@@ -55,6 +55,10 @@ static inline bool is_staged(const vf_schedule *schedule, int s, const vf_extent
          schedule->plan->compares_keys;
 }
 
+bool vf_is_staged(const vf_schedule *schedule, int s, const vf_extent *right) {
+  return is_staged(schedule, s, right);
+}
+
 /* `bytes` is the sum for one element of each staged stream. With a multiple of VF_ALIGNMENT
  * elements, rounding each buffer up to a cache line cannot overfill the stage. */
 static int64_t capacity_for(unsigned bytes) {
@@ -68,18 +72,29 @@ static unsigned staged_bytes(const vf_schedule *schedule, int s, bool constant) 
   return (unsigned)vf_divide_up(vf_item_bytes(vf_plain_dtype(loops, s)), loops->width);
 }
 
-int64_t vf_stage_capacity(const vf_schedule *schedule, unsigned streams, const vf_extent *right) {
+static unsigned all_staged_bytes(const vf_schedule *schedule, unsigned streams,
+                                 const vf_extent *right) {
   unsigned bytes = 0;
   for (int s = 0; s < schedule->layout.count; s++)
     if (vf_has_stream(streams, s) && is_staged(schedule, s, right))
       bytes += staged_bytes(schedule, s, is_constant(schedule, s, right));
-  return capacity_for(bytes);
+  return bytes;
 }
 
-int64_t vf_least_capacity(const vf_layout *layout) {
-  unsigned bytes = 0;
-  for (int s = 0; s < layout->count; s++)
-    bytes += (unsigned)vf_greater(vf_item_bytes(layout->streams[s].raw), 4);
+/* Kept values may need a copy. Room for that is counted whether or not they are kept, so that the
+ * cuts, and with them the bits, do not depend on it. */
+static unsigned kept_bytes(const vf_loops *loops) {
+  return loops->kept_count * (unsigned)vf_item_bytes(loops->numbers);
+}
+
+int64_t vf_stage_capacity(const vf_schedule *schedule, unsigned streams, const vf_extent *right) {
+  return capacity_for(all_staged_bytes(schedule, streams, right));
+}
+
+int64_t vf_least_capacity(const vf_schedule *schedule) {
+  unsigned bytes = kept_bytes(schedule->loops);
+  for (int s = 0; s < schedule->layout.count; s++)
+    bytes += (unsigned)vf_greater(vf_item_bytes(schedule->layout.streams[s].raw), 4);
   return capacity_for(bytes);
 }
 
@@ -102,64 +117,85 @@ static int64_t widest_block(const vf_schedule *schedule, unsigned streams, const
 
 int64_t vf_widest_block(const vf_schedule *schedule, unsigned streams, int64_t rows) {
   const vf_extent *right = &schedule->layout.steps.loop;
-  return widest_block(schedule, streams, right, vf_stage_capacity(schedule, streams, right), rows);
+  const unsigned bytes = all_staged_bytes(schedule, streams, right) + kept_bytes(schedule->loops);
+  return widest_block(schedule, streams, right, capacity_for(bytes), rows);
 }
 
 /* ---- Opening ---- */
 
-void vf_start_stage(vf_stage *stage, const vf_schedule *schedule, vf_range_watch *watch,
-                    void *lanes) {
+/* A tile that is narrower than a vector is padded, and its homes have no room for that. */
+void vf_start_stage(vf_stage *stage, const vf_tile *tile, vf_range_watch *watch) {
+  const vf_schedule *schedule = stage->schedule = tile->schedule;
   const vf_layout *layout = &schedule->layout;
+  const vf_loops *loops = schedule->loops;
   vf_block *block = &stage->block;
-  stage->schedule = schedule;
+  stage->tile = tile;
   stage->watch = watch;
-  stage->rehearsal = false;
-  block->regroups = schedule->regroups;
-  block->ahead = schedule->ahead;
+  block->keeps = schedule->homes.found && (schedule->along || tile->window->columns >= loops->width);
   block->n = schedule->plan->n;
-  block->index_step = schedule->loops->indexed ? layout->steps.loop.strides[layout->count] : 0;
+  block->index_step = vf_needs_positions(loops) ? layout->steps.loop.strides[layout->count] : 0;
   block->args = schedule->plan->args.values;
-  block->lanes = block->states = lanes;
+  block->lanes = tile->room;
+  block->states = tile->room + schedule->states_at;
 }
 
-/* The last vector of a row overlaps the one before it, so an operand that the same block overwrites
- * must be copied first. */
-void vf_open_stage(vf_stage *stage, unsigned streams, bool along, int64_t padding) {
+/* How far a loop prefetches. Down columns it takes a few rows at once, and so asks for a few cache
+ * lines ahead in each or, if they are short, for the same columns of the next block. */
+static int prefetch_distance(const vf_stage *stage, int64_t down, int64_t row_bytes) {
+  if (stage->schedule->along) return stage->schedule->ahead;
+  const bool is_short = row_bytes <= VF_AHEAD / 2 && vf_magnitude(down) <= VF_AHEAD;
+  return is_short ? (int)down * (int)stage->schedule->most_rows : VF_AHEAD / 8;
+}
+
+/* Sets up the port of an operand or a result, and gives the bytes that it takes of the stage. */
+static unsigned open_port(vf_stage *stage, int s, bool set_aside) {
+  const vf_schedule *schedule = stage->schedule;
+  const vf_stream *stream = &schedule->layout.streams[s];
+  const bool uniform = is_constant(schedule, s, stage->right);
+  const bool copied =
+      set_aside || is_staged(schedule, s, stage->right) || (stage->padding > 0 && !uniform);
+  const vf_dtype dtype = copied ? stream->raw : stream->dtype;
+  vf_port *port = &stage->block.ports[s];
+  port->format = uniform                                       ? VF_FORMAT_CONSTANT
+                 : dtype == vf_plain_dtype(schedule->loops, s) ? VF_FORMAT_PLAIN
+                                                               : (int)dtype;
+  port->down = stage->down->strides[s] * vf_item_bytes(dtype);
+  port->ahead =
+      copied ? 0
+             : prefetch_distance(stage, port->down, stage->tile->window->columns * vf_item_bytes(dtype));
+  stage->staged |= (unsigned)copied << s;
+  return copied ? staged_bytes(schedule, s, uniform) : 0;
+}
+
+/* The last vector of a row overlaps the one before it, so whatever the same block both reads and
+ * overwrites must be copied first: an operand in a result's place, or a kept value. */
+static unsigned overwritten_kept(const vf_stage *stage, int64_t columns) {
+  const unsigned writes = stage->loop->writes;
+  if (!writes || (columns & (stage->schedule->loops->width - 1)) == 0) return 0;
+  return stage->kept & ~(writes >> stage->schedule->layout.count);
+}
+
+void vf_open_stage(vf_stage *stage, const vf_loop *loop, bool along, int64_t padding) {
   const vf_schedule *schedule = stage->schedule;
   const vf_layout *layout = &schedule->layout;
   const bool steps_run_right = along && !schedule->is_grid;
-  const vf_extent *down = stage->down = steps_run_right ? &layout->lanes.loop : &layout->steps.loop;
-  const vf_extent *right = stage->right =
-      steps_run_right ? &layout->steps.loop : &layout->lanes.loop;
-  const unsigned overwritten = streams >> layout->operands ? layout->aliased : 0;
-  const unsigned set_aside = stage->rehearsal ? ~0U << layout->operands : overwritten;
-  unsigned staged = 0, constant = 0, bytes = 0;
-  uint64_t formats = 0;
-  for (int s = 0; streams >> s; s++) {
-    if (!vf_has_stream(streams, s)) continue;
-    const vf_stream *stream = &layout->streams[s];
-    const bool uniform = is_constant(schedule, s, right);
-    const bool copied =
-        is_staged(schedule, s, right) || vf_has_stream(set_aside, s) || (padding > 0 && !uniform);
-    const vf_dtype dtype = copied ? stream->raw : stream->dtype;
-    const unsigned format = uniform                                       ? VF_FORMAT_CONSTANT
-                            : dtype == vf_plain_dtype(schedule->loops, s) ? VF_FORMAT_PLAIN
-                                                                          : dtype;
-    formats |= (uint64_t)format << 4 * s;
-    constant |= (unsigned)uniform << s;
-    staged |= (unsigned)copied << s;
-    bytes += copied ? staged_bytes(schedule, s, uniform) : 0;
-    stage->block.ports[s].right = uniform ? 0 : vf_item_bytes(dtype);
-    stage->block.ports[s].down = down->strides[s] * vf_item_bytes(dtype);
-  }
-  stage->streams = streams;
-  stage->staged = staged;
-  stage->constant = constant;
+  const unsigned used = loop->uses[stage->block.keeps], own = (1U << layout->count) - 1;
+  const unsigned overwritten = loop->writes & own ? layout->aliased : 0;
+  const unsigned set_aside = stage->tile->rehearsal ? loop->writes : overwritten;
+  stage->loop = loop;
+  stage->along = along;
+  stage->down = steps_run_right ? &layout->lanes.loop : &layout->steps.loop;
+  stage->right = steps_run_right ? &layout->steps.loop : &layout->lanes.loop;
+  stage->streams = used & own;
+  stage->kept = used >> layout->count;
+  stage->staged = 0;
   stage->padding = padding;
-  stage->capacity = capacity_for(bytes);
-  stage->block.formats = formats;
-  stage->block.along = along;
   stage->block.seen = 0;
+  const int64_t columns = along ? stage->right->size : stage->tile->window->columns;
+  unsigned bytes = overwritten_kept(stage, columns) ? kept_bytes(schedule->loops) : 0;
+  for (int s = 0; stage->streams >> s; s++)
+    if (vf_has_stream(stage->streams, s)) bytes += open_port(stage, s, vf_has_stream(set_aside, s));
+  stage->capacity = capacity_for(bytes);
 }
 
 /* ---- Running ---- */
@@ -180,7 +216,8 @@ static void make_order_keys(uint64_t *items, int64_t count, vf_dtype dtype) {
  * it cannot overflow where they do not. */
 static char *fill_buffer(vf_stage *stage, int s, char *buffer, int64_t offset, int64_t columns) {
   const vf_layout *layout = &stage->schedule->layout;
-  const bool is_operand = s < layout->operands, constant = vf_has_stream(stage->constant, s);
+  const bool is_operand = s < layout->operands;
+  const bool constant = stage->block.ports[s].format == VF_FORMAT_CONSTANT;
   const vf_dtype dtype =
       constant ? vf_plain_dtype(stage->schedule->loops, s) : layout->streams[s].raw;
   const int64_t bytes = vf_item_bytes(dtype), pitch = constant ? 1 : stage->block.columns;
@@ -205,7 +242,7 @@ static char *fill_buffer(vf_stage *stage, int s, char *buffer, int64_t offset, i
 static void deliver(vf_stage *stage, int s, int64_t offset, int64_t columns) {
   const vf_layout *layout = &stage->schedule->layout;
   const vf_stream *stream = &layout->streams[s];
-  if (!stream->data || stage->rehearsal) return;
+  if (!stream->data || stage->tile->rehearsal) return;
   const bool narrows = stream->dtype != stream->raw || stream->via != stream->raw;
   if (narrows) stage->watch->left_range |= vf_lower_flags(stage->watch);
   vf_deliver(layout, s, plane_in_memory(stage, s, offset),
@@ -214,38 +251,75 @@ static void deliver(vf_stage *stage, int s, int64_t offset, int64_t columns) {
   if (narrows) (void)vf_lower_flags(stage->watch);
 }
 
+static int64_t offset_in(const vf_stage *stage, const vf_window *window, int s, int64_t row,
+                         int64_t column) {
+  return window->offsets[s] + row * stage->down->strides[s] + column * stage->right->strides[s];
+}
+
+/* On the stack, the rows of a home are the tile's lanes or the positions in them. */
+static vf_port find_home(const vf_stage *stage, int home, const vf_window *window, int64_t row,
+                         int64_t column) {
+  const vf_homes *homes = &stage->schedule->homes;
+  const int64_t item = vf_item_bytes(stage->schedule->loops->numbers), position = stage->block.index;
+  const int r = homes->results[home];
+  if (r) {
+    const int64_t down = stage->down->strides[r] * item;
+    return (vf_port){
+        vf_stream_at(&stage->schedule->layout.streams[r], offset_in(stage, window, r, row, column)),
+        down, VF_FORMAT_PLAIN, prefetch_distance(stage, down, window->columns * item)};
+  }
+  const int64_t within = stage->along ? row * homes->down + position * item : position * homes->down;
+  return (vf_port){stage->tile->room + homes->at[home] + within, homes->down, VF_FORMAT_PLAIN, 0};
+}
+
+static VF_NOINLINE void connect_kept(vf_stage *stage, char *buffer, const vf_window *window,
+                                     int64_t row, int64_t column) {
+  const vf_loops *loops = stage->schedule->loops;
+  const int64_t rows = stage->block.rows, columns = stage->block.columns;
+  const int64_t item = vf_item_bytes(loops->numbers);
+  for (int i = 0; i < loops->kept_count; i++) {
+    if (!vf_has_stream(stage->kept, i)) continue;
+    vf_port *port = &stage->block.ports[stage->schedule->layout.count + i];
+    *port = find_home(stage, loops->homes[i], window, row, column);
+    if (!vf_has_stream(overwritten_kept(stage, columns), i)) continue;
+    vf_move((vf_plane){buffer, loops->numbers, columns, 1},
+            (vf_plane){port->data, loops->numbers, port->down / item, 1}, rows, columns);
+    *port = (vf_port){buffer, columns * item, VF_FORMAT_PLAIN, 0};
+    buffer += vf_align_up(rows * columns * item, VF_ALIGNMENT);
+  }
+}
+
 /* The block is the window's `rows` rows from `row`, and its `columns` columns from `column`. */
-static inline void run_block(vf_stage *stage, vf_block_fn *loop, const vf_window *window,
-                             int64_t row, int64_t rows, int64_t column, int64_t columns) {
+static inline void run_block(vf_stage *stage, const vf_window *window, int64_t row, int64_t rows,
+                             int64_t column, int64_t columns) {
   const vf_layout *layout = &stage->schedule->layout;
   vf_block *block = &stage->block;
   int64_t offsets[VF_MAX_PORTS];
   char *buffer = stage->bytes;
   block->rows = rows;
   block->columns = columns + stage->padding;
-  block->first_lane = block->along ? row : 0;
-  block->index = window->offsets[layout->count] + (block->along ? column : row) * block->index_step;
+  block->first_lane = stage->along ? row : 0;
+  block->index = window->offsets[layout->count] + (stage->along ? column : row) * block->index_step;
   for (int s = 0; stage->streams >> s; s++) {
     if (!vf_has_stream(stage->streams, s)) continue;
-    offsets[s] =
-        window->offsets[s] + row * stage->down->strides[s] + column * stage->right->strides[s];
+    offsets[s] = offset_in(stage, window, s, row, column);
     if (vf_has_stream(stage->staged, s))
       buffer = fill_buffer(stage, s, buffer, offsets[s], columns);
     else
       block->ports[s].data = vf_stream_at(&layout->streams[s], offsets[s]);
   }
-  loop(block);
+  if (stage->kept) connect_kept(stage, buffer, window, row, column);
+  (stage->along ? stage->loop->rows : stage->loop->columns)(block);
   for (int s = layout->operands; stage->staged >> s; s++)
     if (vf_has_stream(stage->staged, s)) deliver(stage, s, offsets[s], columns);
 }
 
 /* Only a window along the lanes is cut into columns. Across them, the schedule has made each tile
  * narrow enough. */
-static VF_NOINLINE void run_in_blocks(vf_stage *stage, vf_block_fn *loop, const vf_window *window) {
+static VF_NOINLINE void run_in_blocks(vf_stage *stage, const vf_window *window) {
   const vf_schedule *schedule = stage->schedule;
-  vf_block *block = &stage->block;
   const int64_t size = window->columns, least = vf_lesser(size, schedule->loops->width);
-  const int64_t widest = block->along ? widest_block(schedule, stage->staged, stage->right,
+  const int64_t widest = stage->along ? widest_block(schedule, stage->staged, stage->right,
                                                      stage->capacity, window->rows)
                                       : size;
   for (int64_t piece = 1, column = 0; column < size; piece++) {
@@ -254,20 +328,20 @@ static VF_NOINLINE void run_in_blocks(vf_stage *stage, vf_block_fn *loop, const 
     if (height > CROSSED_ROWS) height = vf_align_down(height, CROSSED_ROWS);
     for (int64_t row = 0; row < window->rows; row += height) {
       const int64_t rows = vf_lesser(height, window->rows - row);
-      run_block(stage, loop, window, row, rows, column, columns);
-      if (!block->along) block->seen += rows;
+      run_block(stage, window, row, rows, column, columns);
+      if (!stage->along) stage->block.seen += rows;
     }
-    if (block->along) block->seen += columns;
+    if (stage->along) stage->block.seen += columns;
     column += columns;
   }
 }
 
-void vf_run_window(vf_stage *stage, vf_block_fn *loop, const vf_window *window) {
+void vf_run_window(vf_stage *stage, const vf_window *window) {
   if (window->rows > stage->schedule->most_rows ||
       window->rows * (window->columns + stage->padding) > stage->capacity) {
-    run_in_blocks(stage, loop, window);
+    run_in_blocks(stage, window);
     return;
   }
-  run_block(stage, loop, window, 0, window->rows, 0, window->columns);
-  stage->block.seen += stage->block.along ? window->columns : window->rows;
+  run_block(stage, window, 0, window->rows, 0, window->columns);
+  stage->block.seen += stage->along ? window->columns : window->rows;
 }

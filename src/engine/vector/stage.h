@@ -16,14 +16,24 @@
 /* A block whose results are summed has this many rows, to go to the totals together. */
 #define VF_SUMMED_ROWS 8
 
+/* The lanes that one thread has in hand. */
+typedef struct vf_tile {
+  const vf_schedule *schedule;
+  const vf_window *window;
+  char *room;     /* VF_TILE_BYTES */
+  bool rehearsal; /* its results per element go to buffers, and no further */
+} vf_tile;
+
 typedef struct vf_stage {
   const vf_schedule *schedule;
+  const vf_tile *tile;
   vf_range_watch *watch;
-  bool rehearsal;                /* results go to buffers, and no further */
+  const vf_loop *loop;
+  bool along;                    /* each row of a block is a lane; otherwise each column is one */
   const vf_extent *down, *right; /* the loops from row to row, and from column to column */
-  unsigned streams;              /* those in use */
+  unsigned streams;              /* the operands and results in use */
   unsigned staged;               /* those of them that go through `bytes` */
-  unsigned constant;             /* those of them with one value for a whole row */
+  unsigned kept;                 /* the kept values in use, from bit 0 */
   int64_t padding;               /* columns beyond the window's, which repeat its last */
   int64_t capacity;              /* in elements of each staged stream */
   vf_block block;
@@ -56,12 +66,15 @@ static inline bool vf_can_store(const vf_kernel *kernel, const vf_loops *loops, 
 /* Gives the schedule's streams the dtypes in which they are staged. */
 void vf_choose_raw_dtypes(vf_schedule *schedule);
 
+/* Whether a stream must go through the stage, in rows that run along `right`. */
+bool vf_is_staged(const vf_schedule *schedule, int s, const vf_extent *right);
+
 /* How many elements of each of `streams` the stage holds, in rows that run along `right`;
  * INT64_MAX if none is staged. */
 int64_t vf_stage_capacity(const vf_schedule *schedule, unsigned streams, const vf_extent *right);
 
 /* The same if every stream is staged. */
-int64_t vf_least_capacity(const vf_layout *layout);
+int64_t vf_least_capacity(const vf_schedule *schedule);
 
 /* Whether one of `streams` is crossed: it has gaps along `right`, so a cache line may hold
  * elements of several rows. */
@@ -71,15 +84,14 @@ bool vf_is_crossed(const vf_layout *layout, unsigned streams, const vf_extent *r
  * vectors. */
 int64_t vf_widest_block(const vf_schedule *schedule, unsigned streams, int64_t rows);
 
-/* Fills in what is the same for every block of a tile. `lanes` is its room for values per lane. */
-void vf_start_stage(vf_stage *stage, const vf_schedule *schedule, vf_range_watch *watch,
-                    void *lanes);
+/* Fills in what is the same for every block of a tile. */
+void vf_start_stage(vf_stage *stage, const vf_tile *tile, vf_range_watch *watch);
 
-/* Prepares for windows of `streams` whose rows are lanes if `along`, and whose columns are
- * otherwise. The loops will run over `padding` more columns than the windows have. */
-void vf_open_stage(vf_stage *stage, unsigned streams, bool along, int64_t padding);
+/* Prepares a loop for windows whose rows are lanes if `along`, and whose columns are otherwise. It
+ * will run over `padding` more columns than the windows have. */
+void vf_open_stage(vf_stage *stage, const vf_loop *loop, bool along, int64_t padding);
 
-/* Runs a loop over a window, in as many blocks as it takes, and stores the results. */
-void vf_run_window(vf_stage *stage, vf_block_fn *loop, const vf_window *window);
+/* Runs that loop over a window, in as many blocks as it takes, and stores the results. */
+void vf_run_window(vf_stage *stage, const vf_window *window);
 
 #endif

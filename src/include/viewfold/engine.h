@@ -106,7 +106,7 @@ typedef vf_status vf_native_caller(vf_native_fn kernel, vf_call *call, void *con
 VF_API vf_status vf_engine_set_native(vf_backend *backend, const vf_op *op, vf_native_fn forward,
                                       vf_native_fn inverse);
 
-/* An op's functions as text, from which the runtime makes a program for a device. */
+/* An op's kernel as text, from which the runtime makes a program for a device. */
 typedef struct vf_device_code {
   const char *text;
   int pass_count;   /* those that read the lane */

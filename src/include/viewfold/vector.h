@@ -31,7 +31,7 @@
 
 /* Starts each function of the header, whose name is then VF_FN(name). */
 #define VF_INLINE VF_ALWAYS_INLINE VF_TARGET
-#define VF_FN(name) VF_OF_PART(VF_PART, name)
+#define VF_FN(name) VF_OWN(VF_JOIN(header, name))
 
 /* Both work in #if. */
 #define VF_WIDTH (VF_ISA_BYTES > 0 ? VF_ISA_BYTES / VF_NUMBER_BYTES : 1)
@@ -49,7 +49,7 @@
  *   n      the length of the lane
  *   seen   in step, how many elements this state has absorbed
  *   index  in an `indexed` fold, a vf_ivec of the elements' positions */
-#define vf_context VF_OF_OP(vec_context)
+#define vf_context VF_OWN(vec_context)
 
 /* One slot of a vector, to read or to assign. */
 #define VF_LANE(vector, i) VF_JOIN(VF_SLOT_IF, VF_ISA_BYTES)(vector, i)

@@ -1,14 +1,5 @@
-/* Copies, casts and fills, as an op without passes from stream 0 to stream 1. Between equal dtypes
- * every bit is kept, also of a float64 that the device cannot compute with. */
-
-typedef struct {
-  int64_t seen;
-} vf_context, vf_lane;
-
-VF_INLINE vf_context vf_make_context(int64_t n, const VF_GLOBAL vf_value *args) {
-  const vf_context c = {0};
-  return c;
-}
+/* Copies, casts and fills, from stream 0 to stream 1, with a work item for each element. Between
+ * equal dtypes every bit is kept, also of a float64 that the device cannot compute with. */
 
 /* An integer dtype of the same size. */
 VF_INLINE int vf_bits_dtype(int dtype) {
@@ -16,11 +7,15 @@ VF_INLINE int vf_bits_dtype(int dtype) {
   return dtype == VF_FLOAT64 ? VF_INT64 : dtype == VF_FLOAT32 ? VF_INT32 : VF_INT16;
 }
 
-VF_INLINE void vf_emit(const vf_lane *lane, const vf_cursor *at, vf_context c) {
-  int from = vf_dtype_at(at, 0), to = vf_dtype_at(at, 1);
+VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {
+  const vf_item item = vf_find_item(work, scratch);
+  const vf_port source = vf_find_port(&item, 0, vf_buffer0);
+  const vf_port target = vf_find_port(&item, 1, vf_buffer1);
+  if (item.idle) return;
+  int from = source.dtype, to = target.dtype;
   if (from == to) from = to = vf_bits_dtype(to);
   if (vf_is_float(from))
-    vf_write_real(at->data[1], to, vf_read_real(at->data[0], from));
+    vf_write_real(target.data, to, vf_read_real(source.data, from));
   else
-    vf_write_integer(at->data[1], to, vf_read_integer(at->data[0], from), from == VF_UINT64);
+    vf_write_integer(target.data, to, vf_read_integer(source.data, from), from == VF_UINT64);
 }

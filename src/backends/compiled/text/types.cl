@@ -4,8 +4,8 @@
 #define VF_WIDTH 1
 #define VF_IS_FLOAT (VF_NUMBER >= VF_FLOAT16)
 #define VF_LANE(vector, i) (vector)
-#define VF_FN(name) VF_JOIN(VF_JOIN(vf, VF_PART), name)
-#define vf_state VF_FN(vec_state)
+#define VF_FN(name) VF_JOIN(vf_header, name)
+#define VF_OWN(name) VF_JOIN(vf_own, name)
 
 #if VF_NUMBER == VF_INT32
 typedef int32_t vf_number;
@@ -34,6 +34,7 @@ typedef uint64_t vf_uvec;
 typedef vf_ivec vf_mask;
 
 #define vf_ivec_of(integer) ((vf_ivec)(integer))
+#define vf_mask_of(holds) ((vf_mask)(holds))
 
 VF_INLINE vf_ivec vf_ivec_from_mask(vf_mask mask) { return mask != 0; }
 VF_INLINE bool vf_ivec_any(vf_mask mask) { return mask != 0; }
@@ -60,4 +61,4 @@ typedef union {
   int64_t integer, boolean;
   double real;
   vf_scalar scalar;
-} vf_value;
+} vf_work_value, vf_value;

@@ -21,10 +21,12 @@ typedef struct vf_work_loop {
   int64_t strides[VF_MAX_PORTS]; /* in bytes */
 } vf_work_loop;
 
-/* A vf_value whose floats are as wide as the device has them. */
+/* A vf_value whose floats are as wide as the device has them. There, "types.cl" has its members. */
+#ifndef VF_KERNEL
 typedef struct vf_work_value {
   int64_t words[2];
 } vf_work_value;
+#endif
 
 /* A team is the work items that share a lane, and a group holds one team or several. A long lane is
  * cut into parts, each with a team of its own in another group.
@@ -32,7 +34,7 @@ typedef struct vf_work_value {
  *   along the lanes        across the lanes       a, b, c: the lanes of one group
  *   a a a a b b b b c c    a b c a b c a b c      in the order of its work items
  *
- * Groups cannot wait for each other. So a call with parts has one launch, or stage, for each pass,
+ * Groups cannot wait for each other. So a call with parts has one launch for each pass,
  * which leaves the parts' states in scratch memory, and a last one for the results. */
 typedef struct vf_work {
   int64_t lanes, n; /* the number of lanes, and the length of each */
@@ -40,7 +42,7 @@ typedef struct vf_work {
   int64_t across;   /* 1 for the right-hand drawing, and 0 for the left */
   int64_t tiles;    /* the groups that hold one part of every lane */
   int64_t parts, part_length;
-  int64_t stage; /* from 0 to the number of passes; without parts only the last is run */
+  int64_t launch; /* from 0 to the number of passes; without parts only the last is run */
   int64_t compares_keys; /* as in vf_plan */
   vf_work_value args[VF_MAX_ARGUMENTS];
   vf_work_stream streams[VF_MAX_PORTS];

@@ -33,6 +33,7 @@
 
 #include <viewfold/detail/vector_access.h>
 #include <viewfold/detail/vector_formula.h>
+#include <viewfold/detail/vector_loops.h>
 #if VF_IS_FLOAT
 #include <viewfold/detail/vector_math.h>
 #endif

@@ -2,35 +2,11 @@
  * instance: a type of number, VF_NUMBER, and an instruction set, VF_ISA. This header defines what
  * follows from those two, and names that differ from one instance to the next.
  *
- * Each file below includes those that are indented under it, again for every instance.
- *
- *   NAME.c                   for each instance, defines VF_NUMBER and VF_ISA
- *     NAME_kernels.h
- *       begin_kernels.h      vf_vec and its functions, from vector_*.h
- *       a section for each op, of one of the three kinds below
- *       end_kernels.h
- *
- *   a formula                a handwritten fold or pointwise op    a lane kernel
- *     begin_op.h               begin_op.h                            begin_op.h
- *     pass.h, for each pass    the op's header                       the op's header
- *       strips.h               handwritten.h                         end_op.h
- *     end_op.h                   pass.h, as for a formula
- *       strips.h                 end_op.h
- *                                  strips.h or scan.h
- *
- * A section defines small inline functions, such as `step`. pass.h, strips.h and scan.h wrap loops
- * around them, and end_op.h collects those in a vf_loops. "loops.h" defines the words they use.
- *
- * A section describes its op with these macros, which end_op.h undefines:
- *   VF_OP            the stem of its names
- *   VF_FORMULA       defined if the generator wrote its functions
- *   VF_SCAN          defined if it is a scan
- *   VF_STREAMS(X)    X(index, kind) for each operand and result; a kind is vec, ivec or mask
- *   VF_INDEXED       defined if its context has `index`
- *   VF_WIDE          defined if its elements may be half as wide as its numbers
- *   VF_KEEPS_LANES   defined if its passes keep values per lane, in the struct vf_lane
- *   VF_PEEKS         defined if `start` takes the first elements that its state will absorb
- *   VF_PART          the pass, or other part of the op, whose functions are being defined */
+ * NAME.c defines the two macros and includes NAME_kernels.h, again for every instance. That file
+ * has "begin_kernels.h", which brings vf_vec and its functions, then a section with the loops of
+ * each op, and last "end_kernels.h". A section defines these for as long as it lasts:
+ *   VF_OP        the stem of its names
+ *   VF_CONVERTS  the dtypes that its loops convert as they load and store, as in vf_loops */
 #ifndef VIEWFOLD_DETAIL_INSTANCE_H
 #define VIEWFOLD_DETAIL_INSTANCE_H
 
@@ -86,6 +62,7 @@
 #define VF_NUMBER_IS_FLOAT VF_FACT(5, VF_NUMBER)
 #define VF_HALF_WIDTH_TYPE VF_FACT(6, VF_NUMBER)
 #define VF_HALF_WIDTH_DTYPE VF_FACT(7, VF_NUMBER)
+#define VF_INTEGERS_DTYPE VF_PASTE(VF_INT, VF_NUMBER_BITS, )
 
 /* The bits of a slot, for pasting into a name. */
 #define VF_NUMBER_BITS VF_JOIN(VF_BITS_IN, VF_NUMBER_BYTES)
@@ -130,6 +107,23 @@
 #define VF_AS_WRITTEN
 #endif
 
+#ifdef __clang__
+#define VF_BEGIN_FORMULA _Pragma("STDC FP_CONTRACT OFF")
+#define VF_END_FORMULA _Pragma("STDC FP_CONTRACT DEFAULT")
+#else
+#define VF_BEGIN_FORMULA
+#define VF_END_FORMULA
+#endif
+
+/* These start a loop. One around a handwritten header is compiled with the user's own flags. */
+#define VF_LOOP static VF_TARGET
+#define VF_FORMULA_LOOP static VF_FORMULA_TARGET
+
+#define VF_CHECK_STATE(type)                                                                      \
+  _Static_assert(VF_WIDTH == 1 || (sizeof(type) % sizeof(vf_vec) == 0 &&                          \
+                                   sizeof(type) <= 16 * sizeof(vf_vec)),                          \
+                 "a vf_state is a struct of 1 to 16 vectors")
+
 #ifdef __GNUC__
 #define VF_LIKELY(condition) __builtin_expect(condition, 1)
 #else
@@ -138,14 +132,12 @@
 
 /* ---- Names ---- */
 
-/* Each of these makes a name unique: to the instance, to its vector functions, to the op in that
- * instance, and to one part of the op. */
+/* Each of these makes a name unique: to the instance, to its vector functions, and to the op in
+ * that instance. */
 #define VF_INSTANCE(name) VF_JOIN(VF_JOIN(name, VF_NUMBER), VF_ISA)
 #define VF_VEC(name) VF_INSTANCE(vf_vec_##name##_for)
-#define VF_OF_OP(name) VF_INSTANCE(VF_JOIN(VF_OP, name))
-#define VF_OF_PART(part, name) VF_OF_OP(VF_JOIN(part, name))
+#define VF_OWN(name) VF_INSTANCE(VF_JOIN(VF_OP, name))
 
-#define vf_lane VF_OF_OP(lane)
 #define vf_mask vf_ivec
 
 /* The type of a lane kernel's result, if the op widens integers. */
@@ -165,6 +157,53 @@
 #define vf_vec_weigh_add VF_VEC(weigh_add)
 #define vf_vec_share VF_VEC(share)
 #define vf_vec_checked VF_VEC(checked)
+#define vf_mask_of(holds) (vf_ivec_of(holds) != 0)
+
+/* What the loops use. "vector_access.h" and "vector_loops.h" explain them. */
+#define vf_load_vecs(...) VF_VEC(load_vecs)(__VA_ARGS__, VF_CONVERTS)
+#define vf_load_vec(...) VF_VEC(load_vec)(__VA_ARGS__, VF_CONVERTS)
+#define vf_store_vecs(...) VF_VEC(store_vecs)(__VA_ARGS__, VF_CONVERTS)
+#define vf_store_vec(...) VF_VEC(store_vec)(__VA_ARGS__, VF_CONVERTS)
+#define vf_load_vec_element(...) VF_VEC(load_element)(__VA_ARGS__, VF_CONVERTS)
+#define vf_store_vec_element(...) VF_VEC(store_element)(__VA_ARGS__, VF_CONVERTS)
+#define vf_load_kept_vecs VF_VEC(load_kept_vecs)
+#define vf_load_kept_vec VF_VEC(load_kept_vec)
+#define vf_store_kept_vecs VF_VEC(store_kept_vecs)
+#define vf_store_kept_vec VF_VEC(store_kept_vec)
+#define vf_load_ivecs VF_VEC(load_ivecs)
+#define vf_load_ivec VF_VEC(load_ivec)
+#define vf_store_ivecs VF_VEC(store_ivecs)
+#define vf_store_ivec VF_VEC(store_ivec)
+#define vf_store_ivec_element VF_VEC(store_ivec_element)
+#define vf_load_masks VF_VEC(load_masks)
+#define vf_load_mask VF_VEC(load_mask)
+#define vf_whole_groups VF_VEC(whole_groups)
+#define vf_fit VF_VEC(fit)
+#define vf_vector_at VF_VEC(vector_at)
+#define vf_positions VF_VEC(positions)
+#define vf_restore_slots VF_VEC(restore_slots)
+#define vf_unzip_slots VF_VEC(unzip_slots)
+#define vf_shift_slots VF_VEC(shift_slots)
+#define vf_spread_slot VF_VEC(spread_slot)
+#define vf_spread_lane VF_VEC(spread_lane)
+#define vf_whole_vectors VF_VEC(whole_vectors)
+#define vf_rows_together VF_VEC(rows_together)
+
+/* An x86 without AVX2 is rare, so its loops are small rather than quick. */
+#define vf_group(wanted) (VF_WIDTH == 1 || (VF_X86 && VF_ISA_BYTES <= 16) ? 1 : (wanted))
+
+/* A scan of integers is exact in any grouping. */
+#define vf_regroups(allowed) (VF_WIDTH > 1 && (!VF_IS_FLOAT || (allowed)))
+
+VF_ALWAYS_INLINE int64_t vf_half_of(int64_t count) { return (count + 1) >> 1; }
+
+/* The next of `count` items, or the same if it is the last. */
+VF_ALWAYS_INLINE int64_t vf_partner(int64_t i, int64_t count) { return i + (i + 1 < count); }
+
+/* The position in its lane of a block's i-th element. */
+VF_ALWAYS_INLINE int64_t vf_position(const vf_block *block, int64_t i) {
+  return block->index + i * block->index_step;
+}
 
 /* ---- Slots ---- */
 
@@ -194,45 +233,5 @@
 #define VF_SLOT_ALTERNATE(first, i) ((first) + 2 * (i))
 #define VF_SLOT_BEFORE(distance, i) ((i) < (distance) ? VF_WIDTH + (i) : (i) - (distance))
 #define VF_SLOT_ITEM(items, i) (items)[i]
-
-/* ---- Streams ---- */
-
-/* A place in a block. Only the items of the streams in use are ever touched, and by constant
- * indices, so the compiler keeps them in registers. */
-typedef struct vf_cursor {
-  char *data[VF_MAX_PORTS];
-  int64_t step[VF_MAX_PORTS]; /* bytes from one step of a loop to the next */
-  uint64_t formats;
-} vf_cursor;
-
-VF_ALWAYS_INLINE char *vf_port_at(const vf_port *port, int64_t row, int64_t column) {
-  return port->data + row * port->down + column * port->right;
-}
-
-/* Each of these is an X for a list of streams: `0 VF_READS(VF_BIT)` is the set of those read. */
-#define VF_BIT(i, kind) | 1U << (i)
-#define VF_INTEGER_BIT(i, kind) | (unsigned)VF_IS_INTEGER_##kind << (i)
-#define VF_MASK_BIT(i, kind) | (unsigned)VF_IS_MASK_##kind << (i)
-#define VF_IS_INTEGER_vec 0
-#define VF_IS_INTEGER_ivec 1
-#define VF_IS_INTEGER_mask 0
-#define VF_IS_MASK_vec 0
-#define VF_IS_MASK_ivec 0
-#define VF_IS_MASK_mask 1
-
-/* These give a statement or an argument for each stream, and use the caller's local variables:
- *   at     a pointer to its vf_cursor
- *   block  its vf_block, in which VF_SEEK goes to `row` and `column`
- *   count  the vectors in a group, which VF_DECLARE makes room for in stream0, stream1, ...
- *   k      one of those vectors */
-#define VF_FORMAT_OF(i) ((unsigned)(at->formats >> 4 * (i)) & 15)
-#define VF_SEEK(i, kind) at->data[i] = vf_port_at(&block->ports[i], row, column);
-#define VF_DECLARE(i, kind) vf_##kind stream##i[VF_LARGEST_GROUP];
-#define VF_LOAD(i, kind) \
-  VF_VEC(load_##kind)(stream##i, count, at->data[i], VF_FORMAT_OF(i), VF_CONVERTS);
-#define VF_STORE(i, kind) \
-  VF_VEC(store_##kind)(at->data[i], stream##i, count, VF_FORMAT_OF(i), VF_CONVERTS);
-#define VF_VALUE(i, kind) stream##i[k],
-#define VF_ADDRESS(i, kind) &stream##i[k],
 
 #endif

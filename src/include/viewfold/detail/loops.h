@@ -1,5 +1,6 @@
 /* How the engine calls a compiled kernel. The engine and the loops share these words:
- *   stream  an operand or a result. Operands come first, and a set of streams has a bit for each.
+ *   stream  an operand, a result or a kept value, in that order. A set of them has a bit for each.
+ *   port    where a loop finds one stream.
  *   lane    the elements that an op takes together, such as those that sum adds up.
  *   slot    one of the numbers in a vector.
  *   block   a rectangle of elements, which one call of a loop works through.
@@ -7,6 +8,8 @@
  *   state   a struct of vectors with a running result, such as a total. It absorbs a vector of
  *           elements in each step.
  *   pass    one reading of each lane, into states.
+ *   kept    a costly value per element, which one loop stores so that later ones need not compute
+ *           it again. Its home is a buffer that it may share with a value of another time.
  *
  * Vectors run along the lanes if a vector's elements are of one lane, and across the lanes if each
  * slot has another lane. */
@@ -19,6 +22,8 @@
 /* The tensors that a kernel other than a tensor kernel reads: eight, and a gradient. */
 #define VF_MAX_OPERANDS 9
 #define VF_MAX_PORTS (VF_MAX_OPERANDS + VF_MAX_RESULTS)
+
+#define VF_MAX_KEPT 4
 
 /* A group is the vectors that a loop takes in one step, so that the latency of one hides behind the
  * others. */
@@ -37,17 +42,16 @@ enum {
   VF_FORMAT_CONSTANT = 15 /* one element of that type stands for the whole row */
 };
 
-/* One stream of a block. */
 typedef struct vf_port {
   char *data;
-  int64_t down, right; /* bytes to the next row, and to the next column */
+  int64_t down; /* bytes to the next row */
+  int format;
+  int ahead; /* how far to prefetch, in bytes */
 } vf_port;
 
 /* A block is at least one vector wide, except that of a scan along the lanes. */
 typedef struct vf_block {
-  bool along;    /* each row is a lane; otherwise each column is one */
-  bool regroups; /* a scan may take a vector of a lane's elements at a time */
-  int ahead;     /* how far to prefetch along a row, in bytes */
+  bool keeps; /* the kept values have ports; otherwise each loop computes them */
   int64_t rows, columns;
   int64_t first_lane; /* along the lanes, which lane of the tile is row 0; otherwise 0 */
   int64_t index;      /* the position of the first element in its lane */
@@ -61,23 +65,27 @@ typedef struct vf_block {
   void *states;
   /* What the passes so far have found out about each lane, laid out as states across the lanes. */
   void *lanes;
-  uint64_t formats; /* four bits for each stream */
   vf_port ports[VF_MAX_PORTS];
 } vf_block;
 
 typedef void vf_block_fn(const vf_block *block);
 
+typedef struct vf_loop {
+  vf_block_fn *rows, *columns; /* for a block whose rows are lanes, and one whose columns are */
+  unsigned uses[2];            /* its streams, without and with `keeps` */
+  unsigned writes;             /* those of them that it stores */
+} vf_loop;
+
 /* A pass reduces each lane to a few values. */
 typedef struct vf_pass {
-  int state_bytes;
-  int group;                  /* states that absorb one row side by side */
-  unsigned absorbs, finishes; /* the streams that `absorb` and `finish` use */
-  vf_block_fn *absorb;        /* NULL for a pass that only computes values per lane */
+  int state_bytes; /* 0 for a pass that only computes values per lane */
+  int group;       /* states that absorb one row side by side */
+  vf_loop absorb;
   /* Turns the states of `rows` rows into states across the lanes, in place. */
   vf_block_fn *collapse;
-  void (*merge)(void *states, const void *others, int64_t count, const vf_block *block);
+  void (*merge)(void *states, void *others, int64_t count, const vf_block *block);
   /* Gives the values per lane. The block has one row, with a column for each lane. */
-  vf_block_fn *finish;
+  vf_loop finish;
 } vf_pass;
 
 /* `lanes` and `lengths` have an item for each stream. An absent operand's lane may be NULL. */
@@ -93,14 +101,14 @@ typedef struct vf_loops {
   unsigned converts; /* a bit for each other dtype that can be a vf_vec's format */
   unsigned integer_streams, mask_streams; /* those of vf_ivec, and those of bools */
   int pass_count;
-  const vf_pass *const *passes;
-  int lane_bytes;    /* of what the passes keep about one vector of lanes */
-  unsigned emits;    /* the streams that `emit` uses */
-  vf_block_fn *emit; /* gives the results per element */
-  int scan_bytes;    /* the state that `emit` carries through a lane; 0 unless it is a scan */
-  bool regroups;     /* a scan of floats may combine its elements in any grouping */
-  bool indexed;      /* the loops use the elements' positions */
-  vf_lane_fn *lane;  /* a lane kernel has only this */
+  int lane_bytes; /* of what the passes carry for one vector of lanes */
+  const vf_pass *passes;
+  vf_loop emit;   /* gives the results per element, if it writes any */
+  int scan_bytes; /* the state that `emit` carries through a lane; 0 unless it is a scan */
+  bool regroups;  /* a scan of floats may combine its elements in any grouping */
+  bool indexed;   /* the loops use the elements' positions */
+  uint8_t kept_count, homes[VF_MAX_KEPT];
+  vf_lane_fn *lane; /* a lane kernel has only this */
 } vf_loops;
 
 typedef struct vf_kernel {

@@ -11,16 +11,15 @@ VF_INLINE vf_vec vf_vec_load(const vf_number *items) {
 
 VF_INLINE void vf_vec_store(vf_number *items, vf_vec x) { memcpy(items, &x, sizeof x); }
 
-VF_INLINE vf_vec VF_VEC(load_plain)(const char *data) {
-  return VF_WIDTH == 1 ? vf_vec_of(*(const VF_PLAIN_TYPE *)data)
-                       : vf_vec_load((const vf_number *)data);
+VF_INLINE vf_vec VF_VEC(load_plain)(const VF_PLAIN_TYPE *items) {
+  return VF_WIDTH == 1 ? vf_vec_of(*items) : vf_vec_load((const vf_number *)items);
 }
 
-VF_INLINE void VF_VEC(store_plain)(char *data, vf_vec x) {
+VF_INLINE void VF_VEC(store_plain)(VF_PLAIN_TYPE *items, vf_vec x) {
   if (VF_WIDTH == 1)
-    *(VF_PLAIN_TYPE *)data = (VF_PLAIN_TYPE)VF_LANE(x, 0);
+    *items = (VF_PLAIN_TYPE)VF_LANE(x, 0);
   else
-    vf_vec_store((vf_number *)data, x);
+    vf_vec_store((vf_number *)items, x);
 }
 
 /* ---- Elements of half the width ---- */
@@ -39,15 +38,18 @@ VF_INLINE void VF_VEC(store_half_width)(VF_HALF_WIDTH_TYPE *items, vf_vec x) {
 #endif
 }
 
-/* ---- 16-bit floats ----
- * VF_OTHER_DTYPES are those that every loop of this type of number converts. */
+/* The bit of that dtype, if there is one. */
+#undef VF_HALF_WIDTH
+#define VF_HALF_WIDTH (VF_HALF_WIDTH_DTYPE == VF_AUTO ? 0U : 1U << VF_HALF_WIDTH_DTYPE)
 
-#undef VF_OTHER_DTYPES
+/* ---- 16-bit floats ---- */
+
+#undef VF_SHORT_FLOATS
 #undef VF_HAS_BFLOAT16
 #undef VF_HAS_FLOAT16
 #define VF_HAS_BFLOAT16 (VF_NUMBER_IS(float32) && VF_WIDTH > 1)
 #define VF_HAS_FLOAT16 (VF_NUMBER_IS(float32) && VF_ISA_BYTES > 16)
-#define VF_OTHER_DTYPES \
+#define VF_SHORT_FLOATS \
   ((unsigned)VF_HAS_BFLOAT16 << VF_BFLOAT16 | (unsigned)VF_HAS_FLOAT16 << VF_FLOAT16)
 
 #if VF_HAS_BFLOAT16
@@ -116,7 +118,7 @@ VF_INLINE void VF_VEC(store_float16)(VF_VEC(halves) * items, vf_vec x) {
 }
 #endif
 
-/* ---- A group of `count` vectors of a stream ----
+/* ---- Vectors of a stream ----
  * `count` and `converts`, which is as in vf_loops, are constants. */
 
 /* Runs a statement for each k below the local variable `count`. */
@@ -125,58 +127,89 @@ VF_INLINE void VF_VEC(store_float16)(VF_VEC(halves) * items, vf_vec x) {
   VF_UNROLL                \
   for (int k = 0; k < count; k++) statement
 
-VF_INLINE void VF_VEC(load_vec)(vf_vec *x, int count, const char *data, unsigned format,
-                                unsigned converts) {
-  if (VF_LIKELY(format == VF_FORMAT_PLAIN)) {
-    VF_EACH(x[k] = VF_VEC(load_plain)(data + k * VF_WIDTH * sizeof(VF_PLAIN_TYPE)));
+/* Where a column lies, if elements have `bytes`. It prefetches for `count` vectors from there. */
+VF_INLINE char *VF_VEC(find)(vf_port port, int64_t row, int64_t column, int bytes, int count) {
+  char *data = port.data + row * port.down + column * bytes;
+  VF_UNROLL
+  for (int line = 0; line < count * VF_WIDTH * bytes; line += 64)
+    VF_PREFETCH((uintptr_t)data + (uintptr_t)(port.ahead + line));
+  return data;
+}
+
+#undef VF_ITEMS
+#define VF_ITEMS(type) ((type *)VF_VEC(find)(port, row, column, sizeof(type), count))
+
+/* A kept value is always in the plain format. */
+VF_INLINE void vf_load_kept_vecs(vf_vec *x, int count, vf_port port, int64_t row, int64_t column) {
+  const VF_PLAIN_TYPE *items = VF_ITEMS(VF_PLAIN_TYPE);
+  VF_EACH(x[k] = VF_VEC(load_plain)(items + k * VF_WIDTH));
+}
+
+VF_INLINE void vf_store_kept_vecs(vf_port port, int64_t row, int64_t column, const vf_vec *x,
+                                  int count) {
+  VF_PLAIN_TYPE *items = VF_ITEMS(VF_PLAIN_TYPE);
+  VF_EACH(VF_VEC(store_plain)(items + k * VF_WIDTH, x[k]));
+}
+
+VF_INLINE void VF_VEC(load_vecs)(vf_vec *x, int count, vf_port port, int64_t row, int64_t column,
+                                 unsigned converts) {
+  if (VF_LIKELY(port.format == VF_FORMAT_PLAIN)) {
+    vf_load_kept_vecs(x, count, port, row, column);
 #if VF_HAS_BFLOAT16
-  } else if (converts && format == VF_BFLOAT16) {
-    VF_EACH(x[k] = VF_VEC(load_bfloat16)((const VF_VEC(halves) *)data + k));
+  } else if (converts && port.format == VF_BFLOAT16) {
+    const uint16_t *items = VF_ITEMS(uint16_t);
+    VF_EACH(x[k] = VF_VEC(load_bfloat16)((const VF_VEC(halves) *)items + k));
 #endif
 #if VF_HAS_FLOAT16
-  } else if (converts && format == VF_FLOAT16) {
-    VF_EACH(x[k] = VF_VEC(load_float16)((const VF_VEC(halves) *)data + k));
+  } else if (converts && port.format == VF_FLOAT16) {
+    const uint16_t *items = VF_ITEMS(uint16_t);
+    VF_EACH(x[k] = VF_VEC(load_float16)((const VF_VEC(halves) *)items + k));
 #endif
 #if VF_NUMBER_BYTES == 8
-  } else if (converts && format != VF_FORMAT_CONSTANT) {
-    VF_EACH(x[k] = VF_VEC(load_half_width)((const VF_HALF_WIDTH_TYPE *)data + k * VF_WIDTH));
+  } else if (converts && port.format != VF_FORMAT_CONSTANT) {
+    const VF_HALF_WIDTH_TYPE *items = VF_ITEMS(VF_HALF_WIDTH_TYPE);
+    VF_EACH(x[k] = VF_VEC(load_half_width)(items + k * VF_WIDTH));
 #endif
   } else {
-    VF_EACH(x[k] = vf_vec_of(*(const VF_PLAIN_TYPE *)data));
+    VF_EACH(x[k] = vf_vec_of(*(const VF_PLAIN_TYPE *)(port.data + row * port.down)));
   }
 }
 
-VF_INLINE void VF_VEC(store_vec)(char *data, const vf_vec *x, int count, unsigned format,
-                                 unsigned converts) {
-  if (VF_LIKELY(format == VF_FORMAT_PLAIN) || !converts) {
-    VF_EACH(VF_VEC(store_plain)(data + k * VF_WIDTH * sizeof(VF_PLAIN_TYPE), x[k]));
-#if VF_HAS_FLOAT16
-  } else if (format == VF_FLOAT16) {
-    VF_EACH(VF_VEC(store_float16)((VF_VEC(halves) *)data + k, x[k]));
-#endif
-  } else {
+VF_INLINE void VF_VEC(store_vecs)(vf_port port, int64_t row, int64_t column, const vf_vec *x,
+                                  int count, unsigned converts) {
+  if (VF_LIKELY(port.format == VF_FORMAT_PLAIN) || !converts) {
+    vf_store_kept_vecs(port, row, column, x, count);
+    return;
+  }
 #if VF_HAS_BFLOAT16
-    VF_UNROLL
-    for (int k = 0; k < count; k += 2)
-      VF_VEC(store_bfloat16)((VF_VEC(halves) *)data + k, x + k, count > 1 ? 2 : 1);
-#else
-    VF_EACH(VF_VEC(store_half_width)((VF_HALF_WIDTH_TYPE *)data + k * VF_WIDTH, x[k]));
+  VF_VEC(halves) *items = (VF_VEC(halves) *)VF_ITEMS(uint16_t);
+#if VF_HAS_FLOAT16
+  if (port.format == VF_FLOAT16) {
+    VF_EACH(VF_VEC(store_float16)(items + k, x[k]));
+    return;
+  }
 #endif
-  }
+  VF_UNROLL
+  for (int k = 0; k < count; k += 2) VF_VEC(store_bfloat16)(items + k, x + k, count > 1 ? 2 : 1);
+#else
+  VF_HALF_WIDTH_TYPE *items = VF_ITEMS(VF_HALF_WIDTH_TYPE);
+  VF_EACH(VF_VEC(store_half_width)(items + k * VF_WIDTH, x[k]));
+#endif
 }
 
-VF_INLINE void VF_VEC(load_ivec)(vf_ivec *x, int count, const char *data, unsigned format,
-                                 unsigned converts) {
-  if (format == VF_FORMAT_PLAIN) {
-    VF_EACH(memcpy(&x[k], data + k * sizeof *x, sizeof *x));
+VF_INLINE void vf_load_ivecs(vf_ivec *x, int count, vf_port port, int64_t row, int64_t column) {
+  if (port.format == VF_FORMAT_PLAIN) {
+    const VF_VEC(int) *items = VF_ITEMS(VF_VEC(int));
+    VF_EACH(memcpy(&x[k], items + k * VF_WIDTH, sizeof *x));
   } else {
-    VF_EACH(x[k] = vf_ivec_of(*(const VF_VEC(int) *)data));
+    VF_EACH(x[k] = vf_ivec_of(*(const VF_VEC(int) *)(port.data + row * port.down)));
   }
 }
 
-VF_INLINE void VF_VEC(store_ivec)(char *data, const vf_ivec *x, int count, unsigned format,
-                                  unsigned converts) {
-  VF_EACH(memcpy(data + k * sizeof *x, &x[k], sizeof *x));
+VF_INLINE void vf_store_ivecs(vf_port port, int64_t row, int64_t column, const vf_ivec *x,
+                              int count) {
+  VF_VEC(int) *items = VF_ITEMS(VF_VEC(int));
+  VF_EACH(memcpy(items + k * VF_WIDTH, &x[k], sizeof *x));
 }
 
 /* Any byte but 0 is a true bool. */
@@ -190,34 +223,74 @@ VF_INLINE vf_ivec VF_VEC(load_bools)(const uint8_t *items) {
 #endif
 }
 
-VF_INLINE void VF_VEC(load_mask)(vf_ivec *x, int count, const char *data, unsigned format,
-                                 unsigned converts) {
-  if (format == VF_FORMAT_PLAIN) {
-    VF_EACH(x[k] = VF_VEC(load_bools)((const uint8_t *)data + k * VF_WIDTH));
+VF_INLINE void vf_load_masks(vf_ivec *x, int count, vf_port port, int64_t row, int64_t column) {
+  if (port.format == VF_FORMAT_PLAIN) {
+    const uint8_t *items = VF_ITEMS(uint8_t);
+    VF_EACH(x[k] = VF_VEC(load_bools)(items + k * VF_WIDTH));
   } else {
-    VF_EACH(x[k] = vf_ivec_of(*data) != 0);
+    VF_EACH(x[k] = vf_mask_of(port.data[row * port.down]));
   }
 }
 
-/* ---- Structs of vectors ---- */
+/* ---- The same for one vector ---- */
 
-/* Copies one slot of each of `count` vectors to all slots of a vector. */
-VF_INLINE void VF_VEC(broadcast_slot)(vf_ivec *to, const void *from, size_t count, size_t slot) {
-  VF_UNROLL
-  for (size_t i = 0; i < count; i++) {
-    VF_VEC(int) bits;
-    memcpy(&bits, (const char *)from + (i * VF_WIDTH + slot) * sizeof bits, sizeof bits);
-    to[i] = vf_ivec_of(bits);
-  }
+VF_INLINE vf_vec VF_VEC(load_vec)(vf_port port, int64_t row, int64_t column, unsigned converts) {
+  vf_vec x;
+  VF_VEC(load_vecs)(&x, 1, port, row, column, converts);
+  return x;
 }
 
-/* A row's last vector moves back to fit, and so overlaps the one before it. */
-VF_INLINE int64_t VF_VEC(fit)(int64_t column, int64_t columns) {
-  return column < columns - VF_WIDTH ? column : columns - VF_WIDTH;
+VF_INLINE vf_vec vf_load_kept_vec(vf_port port, int64_t row, int64_t column) {
+  vf_vec x;
+  vf_load_kept_vecs(&x, 1, port, row, column);
+  return x;
 }
 
-/* The positions in a lane of a vector's elements, where each is `step` beyond the one before. */
-VF_INLINE vf_ivec VF_VEC(positions)(int64_t first, int64_t step) {
-  const vf_uvec slots = {VF_EACH_SLOT(VF_SLOT_NUMBER, 0)};
-  return (vf_ivec)((vf_uvec)vf_ivec_of(first) + slots * (vf_uvec)vf_ivec_of(step));
+VF_INLINE vf_ivec vf_load_ivec(vf_port port, int64_t row, int64_t column) {
+  vf_ivec x;
+  vf_load_ivecs(&x, 1, port, row, column);
+  return x;
+}
+
+VF_INLINE vf_ivec vf_load_mask(vf_port port, int64_t row, int64_t column) {
+  vf_ivec x;
+  vf_load_masks(&x, 1, port, row, column);
+  return x;
+}
+
+VF_INLINE void VF_VEC(store_vec)(vf_port port, int64_t row, int64_t column, vf_vec x,
+                                 unsigned converts) {
+  VF_VEC(store_vecs)(port, row, column, &x, 1, converts);
+}
+
+VF_INLINE void vf_store_kept_vec(vf_port port, int64_t row, int64_t column, vf_vec x) {
+  vf_store_kept_vecs(port, row, column, &x, 1);
+}
+
+VF_INLINE void vf_store_ivec(vf_port port, int64_t row, int64_t column, vf_ivec x) {
+  vf_store_ivecs(port, row, column, &x, 1);
+}
+
+/* ---- The same for one element, which stands in every slot ----
+ * Only scans take these, and they convert nothing but half their width. */
+
+VF_INLINE vf_vec VF_VEC(load_element)(vf_port port, int64_t row, int64_t column,
+                                      unsigned converts) {
+  const char *data = port.data + row * port.down;
+  if (converts && port.format == (int)VF_HALF_WIDTH_DTYPE)
+    return vf_vec_of(((const VF_HALF_WIDTH_TYPE *)data)[column]);
+  return vf_vec_of(((const VF_PLAIN_TYPE *)data)[port.format == VF_FORMAT_PLAIN ? column : 0]);
+}
+
+VF_INLINE void VF_VEC(store_element)(vf_port port, int64_t row, int64_t column, vf_vec x,
+                                     unsigned converts) {
+  char *data = port.data + row * port.down;
+  if (converts && port.format != VF_FORMAT_PLAIN)
+    ((VF_HALF_WIDTH_TYPE *)data)[column] = (VF_HALF_WIDTH_TYPE)VF_LANE(x, 0);
+  else
+    ((VF_PLAIN_TYPE *)data)[column] = VF_LANE(x, 0);
+}
+
+VF_INLINE void vf_store_ivec_element(vf_port port, int64_t row, int64_t column, vf_ivec x) {
+  ((VF_VEC(int) *)(port.data + row * port.down))[column] = VF_LANE(x, 0);
 }

@@ -1,0 +1,321 @@
+-- The schedules for a processor with vectors. The engine hands a loop one block of elements:
+--
+--   along rows: each row is a lane             across columns: each column is one
+--   +---------+---------+----+--+              +---------+---------+----+
+--   | group   | group   | 1  |1 | lane 0       | group   | group   | 1  | element 0
+--   +---------+---------+----+--+              | group   | group   | 1  | element 1
+--   | group   | group   | 1  |1 | lane 1       | group   | group   | 1  | element 2
+--   +---------+---------+----+--+              +---------+---------+----+
+--
+-- A group is several vectors, whose latencies hide behind each other. Single vectors take the rest,
+-- and the last of those moves back to fit. <viewfold/detail/loops.h> has the engine's side.
+
+local ir = require("viewfold.loops.ir")
+local tables = require("viewfold.support.tables")
+local visit = require("viewfold.loops.visit")
+
+local vectors = {}
+
+local all, let, variable, assign, loop, runtime =
+  ir.all, ir.let, ir.variable, ir.assign, ir.loop, ir.runtime
+local WIDTH, ROWS = ir.of("VF_WIDTH"), ir.field("block", "rows")
+local column, k = ir.of("column"), ir.of("k")
+
+-- Up to this cost, a step across columns is too short to hide its latency in a group of two.
+local SHORT_STEP = 12
+
+---@param work Work
+---@param site Site
+---@return IRStatement[]
+local function scoped(work, site)
+  return ir.scoped(visit.at(work, site))
+end
+
+--- The loop over a row's whole groups.
+---@param ... IRStatement|IRStatement[]|false
+---@return IRStatement
+local function each_group(...)
+  return loop("vector", "column", { 0, "grouped", "group" * WIDTH }, ...)
+end
+
+--- The loop over the single vectors after those. `at` is where each begins.
+---@param ... IRStatement|IRStatement[]|false
+---@return IRStatement
+local function each_single(...)
+  local at = let("int", "at", runtime("fit", column, "columns"))
+  return loop("vector", "column", { "grouped", "columns", WIDTH }, at, ...)
+end
+
+---@param group integer
+---@return IRStatement[]
+local function grouping(group)
+  return {
+    let("group", "group", runtime("group", group)),
+    let("int", "grouped", runtime("whole_groups", "columns", "group")),
+  }
+end
+
+-- ---- Along rows ----
+
+--- The positions in the lane of the vector at a column.
+---@param at Operand
+---@return Expression
+function vectors.positions(at)
+  return runtime("positions", "block", at)
+end
+
+--- `index` moves on after each vector of a group, which is quicker than to make it anew.
+---@return IRStatement[]
+local function running_index()
+  return {
+    variable("ivec", "index", vectors.positions(0)),
+    let("ivec", "stride", runtime("ivec_of", WIDTH * ir.field("block", "index_step"))),
+  }
+end
+
+---@param state Operand?
+---@return Site
+local function in_row_group(state)
+  local after = assign("index", runtime("ivec_add", "index", "stride"))
+  local site = { at = { "row", column }, count = "group", index = "index", after = after }
+  site.state, site.lane, site.seen = state, "lane", state and "seen"
+  return site
+end
+
+---@param at Operand
+---@param state Operand?
+---@return Site
+local function in_row(at, state)
+  local index = vectors.positions(at)
+  return { at = { "row", at }, index = index, state = state, lane = "lane", seen = state and "seen" }
+end
+
+--- What the passes so far have found out about the row's lane, in every slot.
+---@param kernel Kernel
+---@return IRStatement|false
+local function spread_lane(kernel)
+  local spread = ir.own("lane_of", "block", "row")
+  return kernel.carried ~= nil and let("lane", "lane", spread)
+end
+
+--- A group's states absorb the row side by side, and then become one.
+---@param kernel Kernel
+---@param fold Fold
+---@return IRStatement[]
+local function absorb_groups(kernel, fold)
+  local own = ir.item("states", k)
+  local first = { at = { "row", 0 }, count = "group", state = own, lane = "lane" }
+  first.index, first.seen = vectors.positions(k * WIDTH), 0
+  return all(
+    ir.buffer(visit.state(fold), "states", "group"),
+    scoped(fold.start, first),
+    running_index(),
+    each_group(visit.at(fold.step, in_row_group(own)), assign("seen", "seen" + ir.of(1))),
+    assign("state", ir.item("states", 0)),
+    loop("unrolled", "k", { 1, "group" }, visit.merge(kernel, fold, "state", own)),
+    assign("seen", "seen" * ir.of("group"))
+  )
+end
+
+--- The slots that the last vector shares with the one before it keep the state that they had.
+---@param kernel Kernel
+---@param fold Fold
+---@return IRStatement[]
+function vectors.absorb_rows(kernel, fold)
+  local type, state = visit.state(fold), ir.of("state")
+  local restore = runtime("restore_slots", ir.address(state), ir.address("before"), ir.size(state), column - "at")
+  return all(
+    grouping(fold.group),
+    let(type .. "*", "saved", ir.field("block", "states")),
+    loop(
+      "serial",
+      "row",
+      { 0, ROWS },
+      spread_lane(kernel),
+      ir.buffer(type, "state"),
+      variable("int", "seen", 0),
+      ir.when(ir.index("gt", "grouped", 0), absorb_groups(kernel, fold), visit.at(fold.start, in_row(0, state))),
+      each_single(
+        let(type, "before", state),
+        visit.at(fold.step, in_row("at", state)),
+        ir.when(ir.index("lt", "at", column), ir.call(restore)),
+        assign("seen", "seen" + ir.of(1))
+      ),
+      assign(ir.item("saved", ir.field("block", "first_lane") + "row"), state)
+    )
+  )
+end
+
+---@param kernel Kernel
+---@return IRStatement[]
+function vectors.emit_rows(kernel)
+  return all(
+    grouping(kernel.group),
+    loop(
+      "serial",
+      "row",
+      { 0, ROWS },
+      spread_lane(kernel),
+      running_index(),
+      each_group(visit.at(kernel.emit, in_row_group())),
+      each_single(visit.at(kernel.emit, in_row("at")))
+    )
+  )
+end
+
+-- ---- Across columns ----
+
+local VECTOR = let("int", "vector", runtime("vector_at", column))
+
+--- A site in a row, for a group of vectors or for a single one.
+---@param row Operand
+---@param grouped boolean
+---@return Site
+local function across(row, grouped)
+  return {
+    at = { row, grouped and column or "at" },
+    count = grouped and "group" or nil,
+    state = grouped and ir.item("states", k) or "state",
+    lane = ir.item("lanes", grouped and "vector" + k or "vector"),
+    index = runtime("ivec_of", runtime("position", "block", row)),
+    seen = row == 0 and 0 or ir.field("block", "seen") + row,
+  }
+end
+
+--- Takes some columns down the block, with their states in registers.
+---@param fold Fold
+---@param step Work
+---@param grouped boolean
+---@return IRStatement[]
+local function absorb_strip(fold, step, grouped)
+  local site = across("row", grouped)
+  local saved = ir.item("saved", grouped and "vector" + k or "vector")
+  local function each(statement)
+    return grouped and loop("unrolled", "k", { 0, "group" }, statement) or statement
+  end
+  local resumes = ir.index("gt", ir.field("block", "seen"), 0)
+  return all(
+    VECTOR,
+    ir.buffer(visit.state(fold), grouped and "states" or "state", site.count),
+    ir.when(resumes, each(assign(site.state, saved)), visit.at(fold.start, across(0, grouped))),
+    loop("serial", "row", { 0, ROWS }, visit.at(step, site)),
+    each(assign(saved, site.state))
+  )
+end
+
+---@param kernel Kernel
+---@return IRStatement|false
+local function all_lanes(kernel)
+  return kernel.carried ~= nil and let("lane*", "lanes", ir.field("block", "lanes"))
+end
+
+--- `step` is the fold's own, or that of a scan, which also gives a result.
+---@param kernel Kernel
+---@param fold Fold
+---@param step Work
+---@return IRStatement[]
+function vectors.absorb_columns(kernel, fold, step)
+  local is_short = (fold.cost or 0) <= SHORT_STEP
+  return all(
+    grouping(is_short and fold.group or math.min(fold.group, 2)),
+    let(visit.state(fold) .. "*", "saved", ir.field("block", "states")),
+    all_lanes(kernel),
+    each_group(absorb_strip(fold, step, true)),
+    each_single(absorb_strip(fold, step, false))
+  )
+end
+
+--- Without states there is no need to follow the lanes, so this goes through memory in order.
+---@param kernel Kernel
+---@return IRStatement[]
+function vectors.emit_columns(kernel)
+  local function emit(grouped)
+    local site = across("row", grouped)
+    site.seen = nil
+    return all(VECTOR, visit.at(kernel.emit, site))
+  end
+  return all(
+    grouping(math.min(kernel.group, 2)),
+    all_lanes(kernel),
+    loop("serial", "row", { 0, ROWS }, each_group(emit(true)), each_single(emit(false)))
+  )
+end
+
+-- ---- From states to values per lane ----
+
+--- The reduction across a vector. At first each row has a state, with a partial result in every
+--- slot. Each round merges neighbouring slots, and so packs two states into one, until a row has
+--- one slot.
+---@param kernel Kernel
+---@param fold Fold
+---@return IRStatement[]
+function vectors.collapse(kernel, fold)
+  local type, pair = visit.state(fold), ir.of("pair")
+  local left, right = ir.item("saved", 2 * pair), ir.item("saved", runtime("partner", 2 * pair, "count"))
+  local unzip = runtime("unzip_slots", ir.address("even"), ir.address("odd"), ir.address(left), ir.address(right), ir.size("even"))
+  return all(
+    let(type .. "*", "saved", ir.field("block", "states")),
+    variable("int", "count", ROWS),
+    loop(
+      "serial",
+      "span",
+      { 1, WIDTH, "double" },
+      loop(
+        "serial",
+        "pair",
+        { 0, runtime("half_of", "count") },
+        ir.buffer(type, "even"),
+        ir.buffer(type, "odd"),
+        ir.call(unzip),
+        visit.merge(kernel, fold, "even", "odd"),
+        assign(ir.item("saved", pair), "even")
+      ),
+      assign("count", runtime("half_of", "count"))
+    )
+  )
+end
+
+--- Merges each of a list of states with its like in another.
+---@param kernel Kernel
+---@param fold Fold
+---@return IRStatement[]
+function vectors.merge_each(kernel, fold)
+  local pointer = visit.state(fold) .. "*"
+  local merge = visit.merge(kernel, fold, ir.item("states", "i"), ir.item("others", "i"))
+  return all(
+    let(pointer, "states", "into"),
+    let(pointer, "others", "from"),
+    loop("serial", "i", { 0, "count" }, merge)
+  )
+end
+
+--- The block has one row, with a column for each lane.
+---@param kernel Kernel
+---@param fold Fold
+---@return IRStatement[]
+function vectors.finish(kernel, fold)
+  local site = { at = { 0, "at" }, state = ir.item("saved", "vector"), lane = ir.item("lanes", "vector") }
+  local at = let("int", "at", runtime("fit", column, "columns"))
+  return all(
+    fold.step and let(visit.state(fold) .. "*", "saved", ir.field("block", "states")),
+    all_lanes(kernel),
+    loop("vector", "column", { 0, "columns", WIDTH }, at, VECTOR, visit.at(fold.finish, site))
+  )
+end
+
+--- What every function may start with.
+---@param kernel Kernel
+---@return IRStatement[]
+function vectors.opening(kernel)
+  local ports = tables.map(kernel.streams, function(stream)
+    return let("port", stream.port, ir.item(ir.field("block", "ports"), stream.index))
+  end)
+  return all(
+    ports,
+    kernel.constants("block"),
+    let("bool", "keeps", ir.field("block", "keeps")),
+    let("int", "columns", ir.field("block", "columns"))
+  )
+end
+
+return vectors

@@ -1,0 +1,91 @@
+/* What generated loops need besides loads and stores, for one instance. */
+
+/* ---- Finding vectors in a row ---- */
+
+/* The columns that whole groups take. Groups of one are left to the loop over single vectors. */
+VF_INLINE int64_t vf_whole_groups(int64_t columns, int group) {
+  return group > 1 ? columns & -(int64_t)(group * VF_WIDTH) : 0;
+}
+
+/* A row's last vector moves back to fit, and so overlaps the one before it. */
+VF_INLINE int64_t vf_fit(int64_t column, int64_t columns) {
+  return column < columns - VF_WIDTH ? column : columns - VF_WIDTH;
+}
+
+VF_INLINE int64_t vf_vector_at(int64_t column) { return (int64_t)((uint64_t)column / VF_WIDTH); }
+
+/* The positions in their lane of the elements from a column on. */
+VF_INLINE vf_ivec vf_positions(const vf_block *block, int64_t column) {
+  const vf_ivec slots = {VF_EACH_SLOT(VF_SLOT_NUMBER, 0)};
+  return vf_ivec_add(vf_ivec_of(vf_position(block, column)),
+                     vf_ivec_mul(slots, vf_ivec_of(block->index_step)));
+}
+
+/* The columns that a scan takes a vector at a time. */
+VF_INLINE int64_t vf_whole_vectors(int64_t columns, bool regroups) {
+  return regroups ? columns & -(int64_t)VF_WIDTH : 0;
+}
+
+/* The rows that it takes side by side instead, which pays if a state is one vector. */
+VF_INLINE int64_t vf_rows_together(int64_t rows, bool regroups, size_t state_bytes) {
+  return !regroups && state_bytes == sizeof(vf_vec) ? rows & -VF_LARGEST_GROUP : 0;
+}
+
+/* ---- Moving the slots of a struct of vectors ----
+ * It is handled as an array of them, whatever its members are called. `bytes` is a constant. */
+
+#undef VF_EACH_VECTOR
+#if VF_WIDTH > 1
+typedef vf_ivec VF_VEC(member) __attribute__((may_alias));
+#define VF_EACH_VECTOR VF_UNROLL for (size_t i = 0; i < bytes / sizeof(vf_ivec); i++)
+#define VF_MEMBER(whole) ((VF_VEC(member) *)(whole))[i]
+
+/* Gives the first `count` slots the values that they had before. */
+VF_INLINE void vf_restore_slots(void *state, const void *before, size_t bytes, int64_t count) {
+  const vf_ivec restored = (vf_ivec){VF_EACH_SLOT(VF_SLOT_NUMBER, 0)} < vf_ivec_of(count);
+  VF_EACH_VECTOR VF_MEMBER(state) = vf_ivec_select(restored, VF_MEMBER(before), VF_MEMBER(state));
+}
+
+/* Deals the slots of `a`, and then those of `b`, out to `even` and `odd`. */
+VF_INLINE void vf_unzip_slots(void *even, void *odd, void *a, void *b, size_t bytes) {
+  VF_EACH_VECTOR {
+    const vf_ivec x = VF_MEMBER(a), y = VF_MEMBER(b);
+    VF_MEMBER(even) = VF_SHUFFLE(vf_ivec, x, y, VF_EACH_SLOT(VF_SLOT_ALTERNATE, 0));
+    VF_MEMBER(odd) = VF_SHUFFLE(vf_ivec, x, y, VF_EACH_SLOT(VF_SLOT_ALTERNATE, 1));
+  }
+}
+
+/* Moves the slots of `from` up by a power of two, into `to`, whose lowest slots stay. A scan's
+ * numbers have 32 bits or more, so a distance is at most 8. */
+VF_INLINE void vf_shift_slots(void *to, void *from, size_t bytes, int distance) {
+#define VF_SHIFTED(by) VF_SHUFFLE(vf_ivec, x, gap, VF_EACH_SLOT(VF_SLOT_BEFORE, by))
+  VF_EACH_VECTOR {
+    const vf_ivec x = VF_MEMBER(from), gap = VF_MEMBER(to);
+    VF_MEMBER(to) = distance == 1   ? VF_SHIFTED(1)
+                    : distance == 2 ? VF_SHIFTED(2)
+                    : distance == 4 ? VF_SHIFTED(4)
+                                    : VF_SHIFTED(8);
+  }
+#undef VF_SHIFTED
+}
+
+/* Copies one slot to all. */
+VF_INLINE void vf_spread_slot(void *to, void *from, size_t bytes, int64_t slot) {
+  VF_EACH_VECTOR VF_MEMBER(to) = vf_ivec_of(VF_MEMBER(from)[slot]);
+}
+#undef VF_MEMBER
+
+#else
+VF_INLINE void vf_restore_slots(void *state, const void *before, size_t bytes, int64_t count) {}
+VF_INLINE void vf_unzip_slots(void *even, void *odd, void *a, void *b, size_t bytes) {}
+VF_INLINE void vf_shift_slots(void *to, void *from, size_t bytes, int distance) {}
+VF_INLINE void vf_spread_slot(void *to, void *from, size_t bytes, int64_t slot) {
+  memmove(to, from, bytes);
+}
+#endif
+
+/* The values that are carried for a row's lane, in every slot. */
+VF_INLINE void vf_spread_lane(void *to, size_t bytes, const vf_block *block, int64_t row) {
+  const size_t lane = (size_t)(block->first_lane + row);
+  vf_spread_slot(to, (char *)block->lanes + lane / VF_WIDTH * bytes, bytes, lane % VF_WIDTH);
+}
