@@ -138,6 +138,25 @@ libviewfold_la_SOURCES += \
   generated/viewfold/views.c generated/viewfold/views_kernels.h \
   generated/viewfold/gradients.c generated/viewfold/gradients_kernels.h
 
+# Each op's kernels are compiled apart. The generator decides which files there are, so they are not
+# among the sources that Automake knows.
+STOCK_KERNEL_FILES = $(wildcard $(srcdir)/generated/viewfold/kernels/*.[ch])
+STOCK_KERNELS = $(patsubst $(srcdir)/%.c,%.lo,$(filter %.c,$(STOCK_KERNEL_FILES)))
+libviewfold_la_LIBADD = $(STOCK_KERNELS)
+libviewfold_la_DEPENDENCIES = $(STOCK_KERNELS)
+EXTRA_DIST += generated/viewfold/kernels
+CLEANFILES += generated/viewfold/kernels/*.lo generated/viewfold/kernels/*.o \
+  generated/viewfold/kernels/*.d generated/viewfold/kernels/.libs/*.o
+
+if am__fastdepCC
+KERNEL_DEPFLAGS = -MT $@ -MD -MP -MF $(@:.lo=.d)
+endif
+-include $(STOCK_KERNELS:.lo=.d)
+
+$(STOCK_KERNELS): %.lo: $(srcdir)/%.c
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(LIBTOOL) $(AM_V_lt) --tag=CC $(LIBTOOLFLAGS) --mode=compile $(CC) \
+	  $(libviewfold_la_CPPFLAGS) $(CPPFLAGS) $(libviewfold_la_CFLAGS) $(CFLAGS) $(KERNEL_DEPFLAGS) -c -o $@ $<
+
 if HAVE_GENERATOR
 STOCK_STAMPS = $(STOCK_MODULES:%=gen/%.stamp)
 BUILT_SOURCES += $(STOCK_STAMPS)
@@ -161,6 +180,7 @@ $(STOCK_STAMPS): gen/ops/gradients.lua
 $(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%.c): $(srcdir)/generated/viewfold/%.c: gen/%.stamp ;
 $(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%.h): $(srcdir)/generated/viewfold/%.h: gen/%.stamp ;
 $(STOCK_MODULES:%=$(srcdir)/generated/viewfold/%_kernels.h): $(srcdir)/generated/viewfold/%_kernels.h: gen/%.stamp ;
+$(STOCK_KERNEL_FILES): $(STOCK_STAMPS) ;
 
 # A module that has lost an output is generated again, whatever its stamp says.
 outputs_of = $1.c $1.h $1_kernels.h
@@ -174,6 +194,7 @@ PHONY_TARGETS += force-generate
 
 PHONY_TARGETS += regenerate check-generated
 regenerate check-generated: bin/viewfold
+	$(AM_V_at)test $@ != regenerate || rm -f $(STOCK_KERNEL_FILES)
 	$(AM_V_GEN)for module in $(STOCK_MODULES); do \
 	  set -- $(srcdir)/gen/ops/$$module.lua $$(test $@ = regenerate || echo --check); \
 	  $(GENERATE_STOCK) "$$@" && $(GENERATE_REFERENCE) "$$@" || exit; \

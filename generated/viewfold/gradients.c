@@ -10,10 +10,11 @@
 #endif
 
 /* The engine calls each kind of function with the same arguments, needed or not. A formula
- * may test x ~= x, which is pointless only in its kernels of integers. */
+ * may test x ~= x, which is pointless only in its kernels of integers. The text for devices is long. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
+#pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 
 /* ---- sum_backward ---- */
@@ -3226,31 +3227,6 @@ vf_status vf_diagonal_scatter_backward_out(vf_tensor *grad_self, vf_tensor *grad
                                         dim2);
 }
 
-/* ==== The vector kernels, for each type of number and instruction set ==== */
-
-#define VF_NUMBER extended
-#define VF_ISA scalar
-#include "gradients_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER float32
-#define VF_ISA baseline
-#include "gradients_kernels.h"
-#define VF_ISA avx2
-#include "gradients_kernels.h"
-#define VF_ISA avx512
-#include "gradients_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER float64
-#define VF_ISA baseline
-#include "gradients_kernels.h"
-#define VF_ISA avx2
-#include "gradients_kernels.h"
-#define VF_ISA avx512
-#include "gradients_kernels.h"
-#undef VF_NUMBER
-
 /* ==== The tables, for calls by name, for names and dims, and for back ends ==== */
 
 /* ---- sum_backward ---- */
@@ -3260,14 +3236,7 @@ static vf_status sum_backward_unpack(vf_plan *plan, const vf_tensor *self, const
                            args[3].dtype);
 }
 
-static const vf_kernel sum_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sum_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &sum_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sum_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &sum_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&sum_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_sum_backward_kernels[];
 
 static vf_status sum_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -3300,7 +3269,7 @@ static const vf_param sum_backward_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
-static const vf_device_code sum_backward_device;
+extern const vf_device_code vf_stock_sum_backward_device;
 
 static const vf_op sum_backward_op = {
     .info.name = "sum_backward",
@@ -3313,8 +3282,8 @@ static const vf_op sum_backward_op = {
     .params = sum_backward_params,
     .plan = sum_backward_unpack,
     .kernel_count = 2,
-    .kernels = sum_backward_kernels,
-    .device_code = &sum_backward_device,
+    .kernels = vf_stock_sum_backward_kernels,
+    .device_code = &vf_stock_sum_backward_device,
     .gradient_of = "sum",
     .call_native = sum_backward_call_native,
 };
@@ -3331,14 +3300,7 @@ static vf_status nansum_backward_unpack(vf_plan *plan, const vf_tensor *self,
                               args[3].dtype);
 }
 
-static const vf_kernel nansum_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nansum_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &nansum_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nansum_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &nansum_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&nansum_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_nansum_backward_kernels[];
 
 static vf_status nansum_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                              const struct vf_buffer *results,
@@ -3371,7 +3333,7 @@ static const vf_param nansum_backward_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
-static const vf_device_code nansum_backward_device;
+extern const vf_device_code vf_stock_nansum_backward_device;
 
 static const vf_op nansum_backward_op = {
     .info.name = "nansum_backward",
@@ -3384,8 +3346,8 @@ static const vf_op nansum_backward_op = {
     .params = nansum_backward_params,
     .plan = nansum_backward_unpack,
     .kernel_count = 2,
-    .kernels = nansum_backward_kernels,
-    .device_code = &nansum_backward_device,
+    .kernels = vf_stock_nansum_backward_kernels,
+    .device_code = &vf_stock_nansum_backward_device,
     .gradient_of = "nansum",
     .call_native = nansum_backward_call_native,
 };
@@ -3401,14 +3363,7 @@ static vf_status mean_backward_unpack(vf_plan *plan, const vf_tensor *self, cons
                             args[3].dtype);
 }
 
-static const vf_kernel mean_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(mean_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &mean_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(mean_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &mean_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&mean_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_mean_backward_kernels[];
 
 static vf_status mean_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                            const struct vf_buffer *results,
@@ -3441,7 +3396,7 @@ static const vf_param mean_backward_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
-static const vf_device_code mean_backward_device;
+extern const vf_device_code vf_stock_mean_backward_device;
 
 static const vf_op mean_backward_op = {
     .info.name = "mean_backward",
@@ -3454,8 +3409,8 @@ static const vf_op mean_backward_op = {
     .params = mean_backward_params,
     .plan = mean_backward_unpack,
     .kernel_count = 2,
-    .kernels = mean_backward_kernels,
-    .device_code = &mean_backward_device,
+    .kernels = vf_stock_mean_backward_kernels,
+    .device_code = &vf_stock_mean_backward_device,
     .gradient_of = "mean",
     .call_native = mean_backward_call_native,
 };
@@ -3472,14 +3427,7 @@ static vf_status nanmean_backward_unpack(vf_plan *plan, const vf_tensor *self,
                                args[3].dtype);
 }
 
-static const vf_kernel nanmean_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanmean_backward_kernel_loops_float32),
-     .integer_limit = 1073741823, .watches_range = true, .wider = &nanmean_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanmean_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &nanmean_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&nanmean_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_nanmean_backward_kernels[];
 
 static vf_status nanmean_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                               const struct vf_buffer *results,
@@ -3512,7 +3460,7 @@ static const vf_param nanmean_backward_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
-static const vf_device_code nanmean_backward_device;
+extern const vf_device_code vf_stock_nanmean_backward_device;
 
 static const vf_op nanmean_backward_op = {
     .info.name = "nanmean_backward",
@@ -3525,8 +3473,8 @@ static const vf_op nanmean_backward_op = {
     .params = nanmean_backward_params,
     .plan = nanmean_backward_unpack,
     .kernel_count = 2,
-    .kernels = nanmean_backward_kernels,
-    .device_code = &nanmean_backward_device,
+    .kernels = vf_stock_nanmean_backward_kernels,
+    .device_code = &vf_stock_nanmean_backward_device,
     .gradient_of = "nanmean",
     .call_native = nanmean_backward_call_native,
 };
@@ -3543,14 +3491,7 @@ static vf_status vecdot_backward_unpack(vf_plan *plan, const vf_tensor *self,
                               args[3].boolean);
 }
 
-static const vf_kernel vecdot_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(vecdot_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &vecdot_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(vecdot_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &vecdot_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&vecdot_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_vecdot_backward_kernels[];
 
 static vf_status vecdot_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                              const struct vf_buffer *results,
@@ -3581,7 +3522,7 @@ static const vf_param vecdot_backward_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code vecdot_backward_device;
+extern const vf_device_code vf_stock_vecdot_backward_device;
 
 static const vf_op vecdot_backward_op = {
     .info.name = "vecdot_backward",
@@ -3594,8 +3535,8 @@ static const vf_op vecdot_backward_op = {
     .params = vecdot_backward_params,
     .plan = vecdot_backward_unpack,
     .kernel_count = 2,
-    .kernels = vecdot_backward_kernels,
-    .device_code = &vecdot_backward_device,
+    .kernels = vf_stock_vecdot_backward_kernels,
+    .device_code = &vf_stock_vecdot_backward_device,
     .gradient_of = "vecdot",
     .call_native = vecdot_backward_call_native,
 };
@@ -3610,14 +3551,7 @@ static vf_status amax_backward_unpack(vf_plan *plan, const vf_tensor *self, cons
   return amax_backward_plan(plan, self, args[0].tensor, args[1].axes, args[2].boolean);
 }
 
-static const vf_kernel amax_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(amax_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &amax_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(amax_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &amax_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&amax_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_amax_backward_kernels[];
 
 static vf_status amax_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                            const struct vf_buffer *results,
@@ -3645,7 +3579,7 @@ static const vf_param amax_backward_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code amax_backward_device;
+extern const vf_device_code vf_stock_amax_backward_device;
 
 static const vf_op amax_backward_op = {
     .info.name = "amax_backward",
@@ -3658,8 +3592,8 @@ static const vf_op amax_backward_op = {
     .params = amax_backward_params,
     .plan = amax_backward_unpack,
     .kernel_count = 2,
-    .kernels = amax_backward_kernels,
-    .device_code = &amax_backward_device,
+    .kernels = vf_stock_amax_backward_kernels,
+    .device_code = &vf_stock_amax_backward_device,
     .gradient_of = "amax",
     .call_native = amax_backward_call_native,
 };
@@ -3674,14 +3608,7 @@ static vf_status amin_backward_unpack(vf_plan *plan, const vf_tensor *self, cons
   return amin_backward_plan(plan, self, args[0].tensor, args[1].axes, args[2].boolean);
 }
 
-static const vf_kernel amin_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(amin_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &amin_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(amin_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &amin_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&amin_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_amin_backward_kernels[];
 
 static vf_status amin_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                            const struct vf_buffer *results,
@@ -3709,7 +3636,7 @@ static const vf_param amin_backward_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code amin_backward_device;
+extern const vf_device_code vf_stock_amin_backward_device;
 
 static const vf_op amin_backward_op = {
     .info.name = "amin_backward",
@@ -3722,8 +3649,8 @@ static const vf_op amin_backward_op = {
     .params = amin_backward_params,
     .plan = amin_backward_unpack,
     .kernel_count = 2,
-    .kernels = amin_backward_kernels,
-    .device_code = &amin_backward_device,
+    .kernels = vf_stock_amin_backward_kernels,
+    .device_code = &vf_stock_amin_backward_device,
     .gradient_of = "amin",
     .call_native = amin_backward_call_native,
 };
@@ -3739,14 +3666,7 @@ static vf_status aminmax_backward_unpack(vf_plan *plan, const vf_tensor *self,
   return aminmax_backward_plan(plan, self, args[0].tensor, args[1].axes, args[2].boolean);
 }
 
-static const vf_kernel aminmax_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(aminmax_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &aminmax_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(aminmax_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &aminmax_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&aminmax_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_aminmax_backward_kernels[];
 
 static vf_status aminmax_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                               const struct vf_buffer *results,
@@ -3774,7 +3694,7 @@ static const vf_param aminmax_backward_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code aminmax_backward_device;
+extern const vf_device_code vf_stock_aminmax_backward_device;
 
 static const vf_op aminmax_backward_op = {
     .info.name = "aminmax_backward",
@@ -3787,8 +3707,8 @@ static const vf_op aminmax_backward_op = {
     .params = aminmax_backward_params,
     .plan = aminmax_backward_unpack,
     .kernel_count = 2,
-    .kernels = aminmax_backward_kernels,
-    .device_code = &aminmax_backward_device,
+    .kernels = vf_stock_aminmax_backward_kernels,
+    .device_code = &vf_stock_aminmax_backward_device,
     .gradient_of = "aminmax",
     .call_native = aminmax_backward_call_native,
 };
@@ -3804,14 +3724,7 @@ static vf_status nanmax_backward_unpack(vf_plan *plan, const vf_tensor *self,
   return nanmax_backward_plan(plan, self, args[0].tensor, args[1].axes, args[2].boolean);
 }
 
-static const vf_kernel nanmax_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanmax_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &nanmax_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanmax_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &nanmax_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&nanmax_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_nanmax_backward_kernels[];
 
 static vf_status nanmax_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                              const struct vf_buffer *results,
@@ -3839,7 +3752,7 @@ static const vf_param nanmax_backward_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code nanmax_backward_device;
+extern const vf_device_code vf_stock_nanmax_backward_device;
 
 static const vf_op nanmax_backward_op = {
     .info.name = "nanmax_backward",
@@ -3852,8 +3765,8 @@ static const vf_op nanmax_backward_op = {
     .params = nanmax_backward_params,
     .plan = nanmax_backward_unpack,
     .kernel_count = 2,
-    .kernels = nanmax_backward_kernels,
-    .device_code = &nanmax_backward_device,
+    .kernels = vf_stock_nanmax_backward_kernels,
+    .device_code = &vf_stock_nanmax_backward_device,
     .gradient_of = "nanmax",
     .call_native = nanmax_backward_call_native,
 };
@@ -3869,14 +3782,7 @@ static vf_status nanmin_backward_unpack(vf_plan *plan, const vf_tensor *self,
   return nanmin_backward_plan(plan, self, args[0].tensor, args[1].axes, args[2].boolean);
 }
 
-static const vf_kernel nanmin_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanmin_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &nanmin_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanmin_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &nanmin_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&nanmin_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_nanmin_backward_kernels[];
 
 static vf_status nanmin_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                              const struct vf_buffer *results,
@@ -3904,7 +3810,7 @@ static const vf_param nanmin_backward_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code nanmin_backward_device;
+extern const vf_device_code vf_stock_nanmin_backward_device;
 
 static const vf_op nanmin_backward_op = {
     .info.name = "nanmin_backward",
@@ -3917,8 +3823,8 @@ static const vf_op nanmin_backward_op = {
     .params = nanmin_backward_params,
     .plan = nanmin_backward_unpack,
     .kernel_count = 2,
-    .kernels = nanmin_backward_kernels,
-    .device_code = &nanmin_backward_device,
+    .kernels = vf_stock_nanmin_backward_kernels,
+    .device_code = &vf_stock_nanmin_backward_device,
     .gradient_of = "nanmin",
     .call_native = nanmin_backward_call_native,
 };
@@ -3933,14 +3839,7 @@ static vf_status var_backward_unpack(vf_plan *plan, const vf_tensor *self, const
   return var_backward_plan(plan, self, args[0].tensor, args[1].axes, args[2].real, args[3].boolean);
 }
 
-static const vf_kernel var_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(var_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &var_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(var_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &var_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&var_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_var_backward_kernels[];
 
 static vf_status var_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -3972,7 +3871,7 @@ static const vf_param var_backward_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code var_backward_device;
+extern const vf_device_code vf_stock_var_backward_device;
 
 static const vf_op var_backward_op = {
     .info.name = "var_backward",
@@ -3985,8 +3884,8 @@ static const vf_op var_backward_op = {
     .params = var_backward_params,
     .plan = var_backward_unpack,
     .kernel_count = 2,
-    .kernels = var_backward_kernels,
-    .device_code = &var_backward_device,
+    .kernels = vf_stock_var_backward_kernels,
+    .device_code = &vf_stock_var_backward_device,
     .gradient_of = "var",
     .call_native = var_backward_call_native,
 };
@@ -4001,14 +3900,7 @@ static vf_status std_backward_unpack(vf_plan *plan, const vf_tensor *self, const
   return std_backward_plan(plan, self, args[0].tensor, args[1].axes, args[2].real, args[3].boolean);
 }
 
-static const vf_kernel std_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(std_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &std_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(std_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &std_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&std_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_std_backward_kernels[];
 
 static vf_status std_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -4040,7 +3932,7 @@ static const vf_param std_backward_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code std_backward_device;
+extern const vf_device_code vf_stock_std_backward_device;
 
 static const vf_op std_backward_op = {
     .info.name = "std_backward",
@@ -4053,8 +3945,8 @@ static const vf_op std_backward_op = {
     .params = std_backward_params,
     .plan = std_backward_unpack,
     .kernel_count = 2,
-    .kernels = std_backward_kernels,
-    .device_code = &std_backward_device,
+    .kernels = vf_stock_std_backward_kernels,
+    .device_code = &vf_stock_std_backward_device,
     .gradient_of = "std",
     .call_native = std_backward_call_native,
 };
@@ -4071,14 +3963,7 @@ static vf_status nanvar_backward_unpack(vf_plan *plan, const vf_tensor *self,
                               args[3].boolean);
 }
 
-static const vf_kernel nanvar_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanvar_backward_kernel_loops_float32),
-     .integer_limit = 1073741823, .watches_range = true, .wider = &nanvar_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanvar_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &nanvar_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&nanvar_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_nanvar_backward_kernels[];
 
 static vf_status nanvar_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                              const struct vf_buffer *results,
@@ -4110,7 +3995,7 @@ static const vf_param nanvar_backward_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code nanvar_backward_device;
+extern const vf_device_code vf_stock_nanvar_backward_device;
 
 static const vf_op nanvar_backward_op = {
     .info.name = "nanvar_backward",
@@ -4123,8 +4008,8 @@ static const vf_op nanvar_backward_op = {
     .params = nanvar_backward_params,
     .plan = nanvar_backward_unpack,
     .kernel_count = 2,
-    .kernels = nanvar_backward_kernels,
-    .device_code = &nanvar_backward_device,
+    .kernels = vf_stock_nanvar_backward_kernels,
+    .device_code = &vf_stock_nanvar_backward_device,
     .gradient_of = "nanvar",
     .call_native = nanvar_backward_call_native,
 };
@@ -4141,14 +4026,7 @@ static vf_status nanstd_backward_unpack(vf_plan *plan, const vf_tensor *self,
                               args[3].boolean);
 }
 
-static const vf_kernel nanstd_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanstd_backward_kernel_loops_float32),
-     .integer_limit = 1073741823, .watches_range = true, .wider = &nanstd_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanstd_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &nanstd_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&nanstd_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_nanstd_backward_kernels[];
 
 static vf_status nanstd_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                              const struct vf_buffer *results,
@@ -4180,7 +4058,7 @@ static const vf_param nanstd_backward_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code nanstd_backward_device;
+extern const vf_device_code vf_stock_nanstd_backward_device;
 
 static const vf_op nanstd_backward_op = {
     .info.name = "nanstd_backward",
@@ -4193,8 +4071,8 @@ static const vf_op nanstd_backward_op = {
     .params = nanstd_backward_params,
     .plan = nanstd_backward_unpack,
     .kernel_count = 2,
-    .kernels = nanstd_backward_kernels,
-    .device_code = &nanstd_backward_device,
+    .kernels = vf_stock_nanstd_backward_kernels,
+    .device_code = &vf_stock_nanstd_backward_device,
     .gradient_of = "nanstd",
     .call_native = nanstd_backward_call_native,
 };
@@ -4211,14 +4089,7 @@ static vf_status vector_norm_backward_unpack(vf_plan *plan, const vf_tensor *sel
                                    args[3].boolean);
 }
 
-static const vf_kernel vector_norm_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(vector_norm_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &vector_norm_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(vector_norm_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &vector_norm_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&vector_norm_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_vector_norm_backward_kernels[];
 
 static vf_status vector_norm_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                                   const struct vf_buffer *results,
@@ -4251,7 +4122,7 @@ static const vf_param vector_norm_backward_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code vector_norm_backward_device;
+extern const vf_device_code vf_stock_vector_norm_backward_device;
 
 static const vf_op vector_norm_backward_op = {
     .info.name = "vector_norm_backward",
@@ -4264,8 +4135,8 @@ static const vf_op vector_norm_backward_op = {
     .params = vector_norm_backward_params,
     .plan = vector_norm_backward_unpack,
     .kernel_count = 2,
-    .kernels = vector_norm_backward_kernels,
-    .device_code = &vector_norm_backward_device,
+    .kernels = vf_stock_vector_norm_backward_kernels,
+    .device_code = &vf_stock_vector_norm_backward_device,
     .gradient_of = "vector_norm",
     .call_native = vector_norm_backward_call_native,
 };
@@ -4282,14 +4153,7 @@ static vf_status log_softmax_backward_unpack(vf_plan *plan, const vf_tensor *sel
   return log_softmax_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].dtype);
 }
 
-static const vf_kernel log_softmax_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(log_softmax_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &log_softmax_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(log_softmax_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &log_softmax_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&log_softmax_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_log_softmax_backward_kernels[];
 
 static vf_status log_softmax_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                                   const struct vf_buffer *results,
@@ -4315,7 +4179,7 @@ static const vf_param log_softmax_backward_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
-static const vf_device_code log_softmax_backward_device;
+extern const vf_device_code vf_stock_log_softmax_backward_device;
 
 static const vf_op log_softmax_backward_op = {
     .info.name = "log_softmax_backward",
@@ -4328,8 +4192,8 @@ static const vf_op log_softmax_backward_op = {
     .params = log_softmax_backward_params,
     .plan = log_softmax_backward_unpack,
     .kernel_count = 2,
-    .kernels = log_softmax_backward_kernels,
-    .device_code = &log_softmax_backward_device,
+    .kernels = vf_stock_log_softmax_backward_kernels,
+    .device_code = &vf_stock_log_softmax_backward_device,
     .gradient_of = "log_softmax",
     .call_native = log_softmax_backward_call_native,
 };
@@ -4347,14 +4211,7 @@ static vf_status rms_norm_backward_unpack(vf_plan *plan, const vf_tensor *self,
                                 args[3].scalar);
 }
 
-static const vf_kernel rms_norm_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(rms_norm_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &rms_norm_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(rms_norm_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &rms_norm_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&rms_norm_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_rms_norm_backward_kernels[];
 
 static vf_status rms_norm_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                                const struct vf_buffer *results,
@@ -4389,7 +4246,7 @@ static const vf_param rms_norm_backward_params[] = {
      .info.default_value = {.scalar = {.kind = VF_SCALAR_NONE}}},
 };
 
-static const vf_device_code rms_norm_backward_device;
+extern const vf_device_code vf_stock_rms_norm_backward_device;
 
 static const vf_op rms_norm_backward_op = {
     .info.name = "rms_norm_backward",
@@ -4402,8 +4259,8 @@ static const vf_op rms_norm_backward_op = {
     .params = rms_norm_backward_params,
     .plan = rms_norm_backward_unpack,
     .kernel_count = 2,
-    .kernels = rms_norm_backward_kernels,
-    .device_code = &rms_norm_backward_device,
+    .kernels = vf_stock_rms_norm_backward_kernels,
+    .device_code = &vf_stock_rms_norm_backward_device,
     .gradient_of = "rms_norm",
     .call_native = rms_norm_backward_call_native,
 };
@@ -4421,14 +4278,7 @@ static vf_status layer_norm_backward_unpack(vf_plan *plan, const vf_tensor *self
                                   args[3].tensor, args[4].real);
 }
 
-static const vf_kernel layer_norm_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(layer_norm_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &layer_norm_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(layer_norm_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &layer_norm_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&layer_norm_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_layer_norm_backward_kernels[];
 
 static vf_status layer_norm_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                                  const struct vf_buffer *results,
@@ -4468,7 +4318,7 @@ static const vf_param layer_norm_backward_params[] = {
      .info.default_value = {.real = 1e-05}},
 };
 
-static const vf_device_code layer_norm_backward_device;
+extern const vf_device_code vf_stock_layer_norm_backward_device;
 
 static const vf_op layer_norm_backward_op = {
     .info.name = "layer_norm_backward",
@@ -4481,8 +4331,8 @@ static const vf_op layer_norm_backward_op = {
     .params = layer_norm_backward_params,
     .plan = layer_norm_backward_unpack,
     .kernel_count = 2,
-    .kernels = layer_norm_backward_kernels,
-    .device_code = &layer_norm_backward_device,
+    .kernels = vf_stock_layer_norm_backward_kernels,
+    .device_code = &vf_stock_layer_norm_backward_device,
     .gradient_of = "layer_norm",
     .call_native = layer_norm_backward_call_native,
 };
@@ -4500,14 +4350,7 @@ static vf_status aminmax_backward_all_unpack(vf_plan *plan, const vf_tensor *sel
                                    args[3].boolean);
 }
 
-static const vf_kernel aminmax_backward_all_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(aminmax_backward_all_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &aminmax_backward_all_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(aminmax_backward_all_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &aminmax_backward_all_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&aminmax_backward_all_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_aminmax_backward_all_kernels[];
 
 static vf_status aminmax_backward_all_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                                   const struct vf_buffer *results,
@@ -4546,7 +4389,7 @@ static const vf_param aminmax_backward_all_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code aminmax_backward_all_device;
+extern const vf_device_code vf_stock_aminmax_backward_all_device;
 
 static const vf_op aminmax_backward_all_op = {
     .info.name = "aminmax_backward_all",
@@ -4560,8 +4403,8 @@ static const vf_op aminmax_backward_all_op = {
     .params = aminmax_backward_all_params,
     .plan = aminmax_backward_all_unpack,
     .kernel_count = 2,
-    .kernels = aminmax_backward_all_kernels,
-    .device_code = &aminmax_backward_all_device,
+    .kernels = vf_stock_aminmax_backward_all_kernels,
+    .device_code = &vf_stock_aminmax_backward_all_device,
     .gradient_of = "aminmax",
     .call_native = aminmax_backward_all_call_native,
 };
@@ -4577,12 +4420,7 @@ static vf_status add_backward_unpack(vf_plan *plan, const vf_tensor *self, const
   return add_backward_plan(plan, self, args[0].tensor, args[1].tensor);
 }
 
-static const vf_kernel add_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(add_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &add_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(add_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_add_backward_kernels[];
 
 static vf_status add_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -4602,7 +4440,7 @@ static const vf_param add_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code add_backward_device;
+extern const vf_device_code vf_stock_add_backward_device;
 
 static const vf_op add_backward_op = {
     .info.name = "add_backward",
@@ -4615,8 +4453,8 @@ static const vf_op add_backward_op = {
     .params = add_backward_params,
     .plan = add_backward_unpack,
     .kernel_count = 2,
-    .kernels = add_backward_kernels,
-    .device_code = &add_backward_device,
+    .kernels = vf_stock_add_backward_kernels,
+    .device_code = &vf_stock_add_backward_device,
     .gradient_of = "add",
     .call_native = add_backward_call_native,
 };
@@ -4631,12 +4469,7 @@ static vf_status sub_backward_unpack(vf_plan *plan, const vf_tensor *self, const
   return sub_backward_plan(plan, self, args[0].tensor, args[1].tensor);
 }
 
-static const vf_kernel sub_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sub_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &sub_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sub_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_sub_backward_kernels[];
 
 static vf_status sub_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -4656,7 +4489,7 @@ static const vf_param sub_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code sub_backward_device;
+extern const vf_device_code vf_stock_sub_backward_device;
 
 static const vf_op sub_backward_op = {
     .info.name = "sub_backward",
@@ -4669,8 +4502,8 @@ static const vf_op sub_backward_op = {
     .params = sub_backward_params,
     .plan = sub_backward_unpack,
     .kernel_count = 2,
-    .kernels = sub_backward_kernels,
-    .device_code = &sub_backward_device,
+    .kernels = vf_stock_sub_backward_kernels,
+    .device_code = &vf_stock_sub_backward_device,
     .gradient_of = "sub",
     .call_native = sub_backward_call_native,
 };
@@ -4685,14 +4518,7 @@ static vf_status mul_backward_unpack(vf_plan *plan, const vf_tensor *self, const
   return mul_backward_plan(plan, self, args[0].tensor, args[1].tensor);
 }
 
-static const vf_kernel mul_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(mul_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &mul_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(mul_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &mul_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&mul_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_mul_backward_kernels[];
 
 static vf_status mul_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -4712,7 +4538,7 @@ static const vf_param mul_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code mul_backward_device;
+extern const vf_device_code vf_stock_mul_backward_device;
 
 static const vf_op mul_backward_op = {
     .info.name = "mul_backward",
@@ -4725,8 +4551,8 @@ static const vf_op mul_backward_op = {
     .params = mul_backward_params,
     .plan = mul_backward_unpack,
     .kernel_count = 2,
-    .kernels = mul_backward_kernels,
-    .device_code = &mul_backward_device,
+    .kernels = vf_stock_mul_backward_kernels,
+    .device_code = &vf_stock_mul_backward_device,
     .gradient_of = "mul",
     .call_native = mul_backward_call_native,
 };
@@ -4741,14 +4567,7 @@ static vf_status div_backward_unpack(vf_plan *plan, const vf_tensor *self, const
   return div_backward_plan(plan, self, args[0].tensor, args[1].tensor);
 }
 
-static const vf_kernel div_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(div_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &div_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(div_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &div_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&div_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_div_backward_kernels[];
 
 static vf_status div_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -4768,7 +4587,7 @@ static const vf_param div_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code div_backward_device;
+extern const vf_device_code vf_stock_div_backward_device;
 
 static const vf_op div_backward_op = {
     .info.name = "div_backward",
@@ -4781,8 +4600,8 @@ static const vf_op div_backward_op = {
     .params = div_backward_params,
     .plan = div_backward_unpack,
     .kernel_count = 2,
-    .kernels = div_backward_kernels,
-    .device_code = &div_backward_device,
+    .kernels = vf_stock_div_backward_kernels,
+    .device_code = &vf_stock_div_backward_device,
     .gradient_of = "div",
     .call_native = div_backward_call_native,
 };
@@ -4797,12 +4616,7 @@ static vf_status neg_backward_unpack(vf_plan *plan, const vf_tensor *self, const
   return neg_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel neg_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(neg_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &neg_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(neg_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_neg_backward_kernels[];
 
 static vf_status neg_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -4818,7 +4632,7 @@ static const vf_param neg_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code neg_backward_device;
+extern const vf_device_code vf_stock_neg_backward_device;
 
 static const vf_op neg_backward_op = {
     .info.name = "neg_backward",
@@ -4831,8 +4645,8 @@ static const vf_op neg_backward_op = {
     .params = neg_backward_params,
     .plan = neg_backward_unpack,
     .kernel_count = 2,
-    .kernels = neg_backward_kernels,
-    .device_code = &neg_backward_device,
+    .kernels = vf_stock_neg_backward_kernels,
+    .device_code = &vf_stock_neg_backward_device,
     .gradient_of = "neg",
     .call_native = neg_backward_call_native,
 };
@@ -4847,14 +4661,7 @@ static vf_status abs_backward_unpack(vf_plan *plan, const vf_tensor *self, const
   return abs_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel abs_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(abs_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &abs_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(abs_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &abs_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&abs_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_abs_backward_kernels[];
 
 static vf_status abs_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -4870,7 +4677,7 @@ static const vf_param abs_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code abs_backward_device;
+extern const vf_device_code vf_stock_abs_backward_device;
 
 static const vf_op abs_backward_op = {
     .info.name = "abs_backward",
@@ -4883,8 +4690,8 @@ static const vf_op abs_backward_op = {
     .params = abs_backward_params,
     .plan = abs_backward_unpack,
     .kernel_count = 2,
-    .kernels = abs_backward_kernels,
-    .device_code = &abs_backward_device,
+    .kernels = vf_stock_abs_backward_kernels,
+    .device_code = &vf_stock_abs_backward_device,
     .gradient_of = "abs",
     .call_native = abs_backward_call_native,
 };
@@ -4899,14 +4706,7 @@ static vf_status pow_backward_unpack(vf_plan *plan, const vf_tensor *self, const
   return pow_backward_plan(plan, self, args[0].tensor, args[1].tensor);
 }
 
-static const vf_kernel pow_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(pow_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &pow_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(pow_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &pow_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&pow_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_pow_backward_kernels[];
 
 static vf_status pow_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -4926,7 +4726,7 @@ static const vf_param pow_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code pow_backward_device;
+extern const vf_device_code vf_stock_pow_backward_device;
 
 static const vf_op pow_backward_op = {
     .info.name = "pow_backward",
@@ -4939,8 +4739,8 @@ static const vf_op pow_backward_op = {
     .params = pow_backward_params,
     .plan = pow_backward_unpack,
     .kernel_count = 2,
-    .kernels = pow_backward_kernels,
-    .device_code = &pow_backward_device,
+    .kernels = vf_stock_pow_backward_kernels,
+    .device_code = &vf_stock_pow_backward_device,
     .gradient_of = "pow",
     .call_native = pow_backward_call_native,
 };
@@ -4956,12 +4756,7 @@ static vf_status maximum_backward_unpack(vf_plan *plan, const vf_tensor *self,
   return maximum_backward_plan(plan, self, args[0].tensor, args[1].tensor);
 }
 
-static const vf_kernel maximum_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(maximum_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &maximum_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(maximum_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_maximum_backward_kernels[];
 
 static vf_status maximum_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                               const struct vf_buffer *results,
@@ -4981,7 +4776,7 @@ static const vf_param maximum_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code maximum_backward_device;
+extern const vf_device_code vf_stock_maximum_backward_device;
 
 static const vf_op maximum_backward_op = {
     .info.name = "maximum_backward",
@@ -4994,8 +4789,8 @@ static const vf_op maximum_backward_op = {
     .params = maximum_backward_params,
     .plan = maximum_backward_unpack,
     .kernel_count = 2,
-    .kernels = maximum_backward_kernels,
-    .device_code = &maximum_backward_device,
+    .kernels = vf_stock_maximum_backward_kernels,
+    .device_code = &vf_stock_maximum_backward_device,
     .gradient_of = "maximum",
     .call_native = maximum_backward_call_native,
 };
@@ -5011,12 +4806,7 @@ static vf_status minimum_backward_unpack(vf_plan *plan, const vf_tensor *self,
   return minimum_backward_plan(plan, self, args[0].tensor, args[1].tensor);
 }
 
-static const vf_kernel minimum_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(minimum_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &minimum_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(minimum_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_minimum_backward_kernels[];
 
 static vf_status minimum_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                               const struct vf_buffer *results,
@@ -5036,7 +4826,7 @@ static const vf_param minimum_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code minimum_backward_device;
+extern const vf_device_code vf_stock_minimum_backward_device;
 
 static const vf_op minimum_backward_op = {
     .info.name = "minimum_backward",
@@ -5049,8 +4839,8 @@ static const vf_op minimum_backward_op = {
     .params = minimum_backward_params,
     .plan = minimum_backward_unpack,
     .kernel_count = 2,
-    .kernels = minimum_backward_kernels,
-    .device_code = &minimum_backward_device,
+    .kernels = vf_stock_minimum_backward_kernels,
+    .device_code = &vf_stock_minimum_backward_device,
     .gradient_of = "minimum",
     .call_native = minimum_backward_call_native,
 };
@@ -5065,12 +4855,7 @@ static vf_status where_backward_unpack(vf_plan *plan, const vf_tensor *self, con
   return where_backward_plan(plan, self, args[0].tensor, args[1].tensor, args[2].tensor);
 }
 
-static const vf_kernel where_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(where_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &where_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(where_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_where_backward_kernels[];
 
 static vf_status where_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                             const struct vf_buffer *results,
@@ -5093,7 +4878,7 @@ static const vf_param where_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code where_backward_device;
+extern const vf_device_code vf_stock_where_backward_device;
 
 static const vf_op where_backward_op = {
     .info.name = "where_backward",
@@ -5107,8 +4892,8 @@ static const vf_op where_backward_op = {
     .params = where_backward_params,
     .plan = where_backward_unpack,
     .kernel_count = 2,
-    .kernels = where_backward_kernels,
-    .device_code = &where_backward_device,
+    .kernels = vf_stock_where_backward_kernels,
+    .device_code = &vf_stock_where_backward_device,
     .gradient_of = "where",
     .call_native = where_backward_call_native,
 };
@@ -5123,12 +4908,7 @@ static vf_status clamp_backward_unpack(vf_plan *plan, const vf_tensor *self, con
   return clamp_backward_plan(plan, self, args[0].tensor, args[1].tensor, args[2].tensor);
 }
 
-static const vf_kernel clamp_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(clamp_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &clamp_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(clamp_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_clamp_backward_kernels[];
 
 static vf_status clamp_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                             const struct vf_buffer *results,
@@ -5157,7 +4937,7 @@ static const vf_param clamp_backward_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code clamp_backward_device;
+extern const vf_device_code vf_stock_clamp_backward_device;
 
 static const vf_op clamp_backward_op = {
     .info.name = "clamp_backward",
@@ -5170,8 +4950,8 @@ static const vf_op clamp_backward_op = {
     .params = clamp_backward_params,
     .plan = clamp_backward_unpack,
     .kernel_count = 2,
-    .kernels = clamp_backward_kernels,
-    .device_code = &clamp_backward_device,
+    .kernels = vf_stock_clamp_backward_kernels,
+    .device_code = &vf_stock_clamp_backward_device,
     .gradient_of = "clamp",
     .call_native = clamp_backward_call_native,
 };
@@ -5186,14 +4966,7 @@ static vf_status exp_backward_unpack(vf_plan *plan, const vf_tensor *self, const
   return exp_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel exp_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(exp_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &exp_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(exp_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &exp_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&exp_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_exp_backward_kernels[];
 
 static vf_status exp_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -5209,7 +4982,7 @@ static const vf_param exp_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code exp_backward_device;
+extern const vf_device_code vf_stock_exp_backward_device;
 
 static const vf_op exp_backward_op = {
     .info.name = "exp_backward",
@@ -5222,8 +4995,8 @@ static const vf_op exp_backward_op = {
     .params = exp_backward_params,
     .plan = exp_backward_unpack,
     .kernel_count = 2,
-    .kernels = exp_backward_kernels,
-    .device_code = &exp_backward_device,
+    .kernels = vf_stock_exp_backward_kernels,
+    .device_code = &vf_stock_exp_backward_device,
     .gradient_of = "exp",
     .call_native = exp_backward_call_native,
 };
@@ -5238,14 +5011,7 @@ static vf_status expm1_backward_unpack(vf_plan *plan, const vf_tensor *self, con
   return expm1_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel expm1_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(expm1_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &expm1_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(expm1_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &expm1_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&expm1_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_expm1_backward_kernels[];
 
 static vf_status expm1_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                             const struct vf_buffer *results,
@@ -5261,7 +5027,7 @@ static const vf_param expm1_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code expm1_backward_device;
+extern const vf_device_code vf_stock_expm1_backward_device;
 
 static const vf_op expm1_backward_op = {
     .info.name = "expm1_backward",
@@ -5274,8 +5040,8 @@ static const vf_op expm1_backward_op = {
     .params = expm1_backward_params,
     .plan = expm1_backward_unpack,
     .kernel_count = 2,
-    .kernels = expm1_backward_kernels,
-    .device_code = &expm1_backward_device,
+    .kernels = vf_stock_expm1_backward_kernels,
+    .device_code = &vf_stock_expm1_backward_device,
     .gradient_of = "expm1",
     .call_native = expm1_backward_call_native,
 };
@@ -5290,14 +5056,7 @@ static vf_status log_backward_unpack(vf_plan *plan, const vf_tensor *self, const
   return log_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel log_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(log_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &log_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(log_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &log_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&log_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_log_backward_kernels[];
 
 static vf_status log_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -5313,7 +5072,7 @@ static const vf_param log_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code log_backward_device;
+extern const vf_device_code vf_stock_log_backward_device;
 
 static const vf_op log_backward_op = {
     .info.name = "log_backward",
@@ -5326,8 +5085,8 @@ static const vf_op log_backward_op = {
     .params = log_backward_params,
     .plan = log_backward_unpack,
     .kernel_count = 2,
-    .kernels = log_backward_kernels,
-    .device_code = &log_backward_device,
+    .kernels = vf_stock_log_backward_kernels,
+    .device_code = &vf_stock_log_backward_device,
     .gradient_of = "log",
     .call_native = log_backward_call_native,
 };
@@ -5342,14 +5101,7 @@ static vf_status log1p_backward_unpack(vf_plan *plan, const vf_tensor *self, con
   return log1p_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel log1p_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(log1p_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &log1p_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(log1p_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &log1p_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&log1p_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_log1p_backward_kernels[];
 
 static vf_status log1p_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                             const struct vf_buffer *results,
@@ -5365,7 +5117,7 @@ static const vf_param log1p_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code log1p_backward_device;
+extern const vf_device_code vf_stock_log1p_backward_device;
 
 static const vf_op log1p_backward_op = {
     .info.name = "log1p_backward",
@@ -5378,8 +5130,8 @@ static const vf_op log1p_backward_op = {
     .params = log1p_backward_params,
     .plan = log1p_backward_unpack,
     .kernel_count = 2,
-    .kernels = log1p_backward_kernels,
-    .device_code = &log1p_backward_device,
+    .kernels = vf_stock_log1p_backward_kernels,
+    .device_code = &vf_stock_log1p_backward_device,
     .gradient_of = "log1p",
     .call_native = log1p_backward_call_native,
 };
@@ -5394,14 +5146,7 @@ static vf_status sqrt_backward_unpack(vf_plan *plan, const vf_tensor *self, cons
   return sqrt_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel sqrt_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sqrt_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &sqrt_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sqrt_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &sqrt_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&sqrt_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_sqrt_backward_kernels[];
 
 static vf_status sqrt_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                            const struct vf_buffer *results,
@@ -5417,7 +5162,7 @@ static const vf_param sqrt_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code sqrt_backward_device;
+extern const vf_device_code vf_stock_sqrt_backward_device;
 
 static const vf_op sqrt_backward_op = {
     .info.name = "sqrt_backward",
@@ -5430,8 +5175,8 @@ static const vf_op sqrt_backward_op = {
     .params = sqrt_backward_params,
     .plan = sqrt_backward_unpack,
     .kernel_count = 2,
-    .kernels = sqrt_backward_kernels,
-    .device_code = &sqrt_backward_device,
+    .kernels = vf_stock_sqrt_backward_kernels,
+    .device_code = &vf_stock_sqrt_backward_device,
     .gradient_of = "sqrt",
     .call_native = sqrt_backward_call_native,
 };
@@ -5446,14 +5191,7 @@ static vf_status rsqrt_backward_unpack(vf_plan *plan, const vf_tensor *self, con
   return rsqrt_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel rsqrt_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(rsqrt_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &rsqrt_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(rsqrt_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &rsqrt_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&rsqrt_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_rsqrt_backward_kernels[];
 
 static vf_status rsqrt_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                             const struct vf_buffer *results,
@@ -5469,7 +5207,7 @@ static const vf_param rsqrt_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code rsqrt_backward_device;
+extern const vf_device_code vf_stock_rsqrt_backward_device;
 
 static const vf_op rsqrt_backward_op = {
     .info.name = "rsqrt_backward",
@@ -5482,8 +5220,8 @@ static const vf_op rsqrt_backward_op = {
     .params = rsqrt_backward_params,
     .plan = rsqrt_backward_unpack,
     .kernel_count = 2,
-    .kernels = rsqrt_backward_kernels,
-    .device_code = &rsqrt_backward_device,
+    .kernels = vf_stock_rsqrt_backward_kernels,
+    .device_code = &vf_stock_rsqrt_backward_device,
     .gradient_of = "rsqrt",
     .call_native = rsqrt_backward_call_native,
 };
@@ -5498,14 +5236,7 @@ static vf_status tanh_backward_unpack(vf_plan *plan, const vf_tensor *self, cons
   return tanh_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel tanh_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(tanh_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &tanh_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(tanh_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &tanh_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&tanh_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_tanh_backward_kernels[];
 
 static vf_status tanh_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                            const struct vf_buffer *results,
@@ -5521,7 +5252,7 @@ static const vf_param tanh_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code tanh_backward_device;
+extern const vf_device_code vf_stock_tanh_backward_device;
 
 static const vf_op tanh_backward_op = {
     .info.name = "tanh_backward",
@@ -5534,8 +5265,8 @@ static const vf_op tanh_backward_op = {
     .params = tanh_backward_params,
     .plan = tanh_backward_unpack,
     .kernel_count = 2,
-    .kernels = tanh_backward_kernels,
-    .device_code = &tanh_backward_device,
+    .kernels = vf_stock_tanh_backward_kernels,
+    .device_code = &vf_stock_tanh_backward_device,
     .gradient_of = "tanh",
     .call_native = tanh_backward_call_native,
 };
@@ -5551,14 +5282,7 @@ static vf_status sigmoid_backward_unpack(vf_plan *plan, const vf_tensor *self,
   return sigmoid_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel sigmoid_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sigmoid_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &sigmoid_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sigmoid_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &sigmoid_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&sigmoid_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_sigmoid_backward_kernels[];
 
 static vf_status sigmoid_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                               const struct vf_buffer *results,
@@ -5574,7 +5298,7 @@ static const vf_param sigmoid_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code sigmoid_backward_device;
+extern const vf_device_code vf_stock_sigmoid_backward_device;
 
 static const vf_op sigmoid_backward_op = {
     .info.name = "sigmoid_backward",
@@ -5587,8 +5311,8 @@ static const vf_op sigmoid_backward_op = {
     .params = sigmoid_backward_params,
     .plan = sigmoid_backward_unpack,
     .kernel_count = 2,
-    .kernels = sigmoid_backward_kernels,
-    .device_code = &sigmoid_backward_device,
+    .kernels = vf_stock_sigmoid_backward_kernels,
+    .device_code = &vf_stock_sigmoid_backward_device,
     .gradient_of = "sigmoid",
     .call_native = sigmoid_backward_call_native,
 };
@@ -5603,14 +5327,7 @@ static vf_status erf_backward_unpack(vf_plan *plan, const vf_tensor *self, const
   return erf_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel erf_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(erf_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &erf_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(erf_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &erf_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&erf_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_erf_backward_kernels[];
 
 static vf_status erf_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -5626,7 +5343,7 @@ static const vf_param erf_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code erf_backward_device;
+extern const vf_device_code vf_stock_erf_backward_device;
 
 static const vf_op erf_backward_op = {
     .info.name = "erf_backward",
@@ -5639,8 +5356,8 @@ static const vf_op erf_backward_op = {
     .params = erf_backward_params,
     .plan = erf_backward_unpack,
     .kernel_count = 2,
-    .kernels = erf_backward_kernels,
-    .device_code = &erf_backward_device,
+    .kernels = vf_stock_erf_backward_kernels,
+    .device_code = &vf_stock_erf_backward_device,
     .gradient_of = "erf",
     .call_native = erf_backward_call_native,
 };
@@ -5655,14 +5372,7 @@ static vf_status sin_backward_unpack(vf_plan *plan, const vf_tensor *self, const
   return sin_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel sin_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sin_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &sin_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sin_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &sin_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&sin_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_sin_backward_kernels[];
 
 static vf_status sin_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -5678,7 +5388,7 @@ static const vf_param sin_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code sin_backward_device;
+extern const vf_device_code vf_stock_sin_backward_device;
 
 static const vf_op sin_backward_op = {
     .info.name = "sin_backward",
@@ -5691,8 +5401,8 @@ static const vf_op sin_backward_op = {
     .params = sin_backward_params,
     .plan = sin_backward_unpack,
     .kernel_count = 2,
-    .kernels = sin_backward_kernels,
-    .device_code = &sin_backward_device,
+    .kernels = vf_stock_sin_backward_kernels,
+    .device_code = &vf_stock_sin_backward_device,
     .gradient_of = "sin",
     .call_native = sin_backward_call_native,
 };
@@ -5707,14 +5417,7 @@ static vf_status cos_backward_unpack(vf_plan *plan, const vf_tensor *self, const
   return cos_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel cos_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cos_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &cos_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cos_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &cos_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&cos_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_cos_backward_kernels[];
 
 static vf_status cos_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -5730,7 +5433,7 @@ static const vf_param cos_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code cos_backward_device;
+extern const vf_device_code vf_stock_cos_backward_device;
 
 static const vf_op cos_backward_op = {
     .info.name = "cos_backward",
@@ -5743,8 +5446,8 @@ static const vf_op cos_backward_op = {
     .params = cos_backward_params,
     .plan = cos_backward_unpack,
     .kernel_count = 2,
-    .kernels = cos_backward_kernels,
-    .device_code = &cos_backward_device,
+    .kernels = vf_stock_cos_backward_kernels,
+    .device_code = &vf_stock_cos_backward_device,
     .gradient_of = "cos",
     .call_native = cos_backward_call_native,
 };
@@ -5759,12 +5462,7 @@ static vf_status floor_backward_unpack(vf_plan *plan, const vf_tensor *self, con
   return floor_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel floor_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(floor_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &floor_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(floor_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_floor_backward_kernels[];
 
 static vf_status floor_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                             const struct vf_buffer *results,
@@ -5780,7 +5478,7 @@ static const vf_param floor_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code floor_backward_device;
+extern const vf_device_code vf_stock_floor_backward_device;
 
 static const vf_op floor_backward_op = {
     .info.name = "floor_backward",
@@ -5793,8 +5491,8 @@ static const vf_op floor_backward_op = {
     .params = floor_backward_params,
     .plan = floor_backward_unpack,
     .kernel_count = 2,
-    .kernels = floor_backward_kernels,
-    .device_code = &floor_backward_device,
+    .kernels = vf_stock_floor_backward_kernels,
+    .device_code = &vf_stock_floor_backward_device,
     .gradient_of = "floor",
     .call_native = floor_backward_call_native,
 };
@@ -5809,12 +5507,7 @@ static vf_status ceil_backward_unpack(vf_plan *plan, const vf_tensor *self, cons
   return ceil_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel ceil_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(ceil_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &ceil_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ceil_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_ceil_backward_kernels[];
 
 static vf_status ceil_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                            const struct vf_buffer *results,
@@ -5830,7 +5523,7 @@ static const vf_param ceil_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code ceil_backward_device;
+extern const vf_device_code vf_stock_ceil_backward_device;
 
 static const vf_op ceil_backward_op = {
     .info.name = "ceil_backward",
@@ -5843,8 +5536,8 @@ static const vf_op ceil_backward_op = {
     .params = ceil_backward_params,
     .plan = ceil_backward_unpack,
     .kernel_count = 2,
-    .kernels = ceil_backward_kernels,
-    .device_code = &ceil_backward_device,
+    .kernels = vf_stock_ceil_backward_kernels,
+    .device_code = &vf_stock_ceil_backward_device,
     .gradient_of = "ceil",
     .call_native = ceil_backward_call_native,
 };
@@ -5859,12 +5552,7 @@ static vf_status round_backward_unpack(vf_plan *plan, const vf_tensor *self, con
   return round_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel round_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(round_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &round_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(round_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_round_backward_kernels[];
 
 static vf_status round_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                             const struct vf_buffer *results,
@@ -5880,7 +5568,7 @@ static const vf_param round_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code round_backward_device;
+extern const vf_device_code vf_stock_round_backward_device;
 
 static const vf_op round_backward_op = {
     .info.name = "round_backward",
@@ -5893,8 +5581,8 @@ static const vf_op round_backward_op = {
     .params = round_backward_params,
     .plan = round_backward_unpack,
     .kernel_count = 2,
-    .kernels = round_backward_kernels,
-    .device_code = &round_backward_device,
+    .kernels = vf_stock_round_backward_kernels,
+    .device_code = &vf_stock_round_backward_device,
     .gradient_of = "round",
     .call_native = round_backward_call_native,
 };
@@ -5909,12 +5597,7 @@ static vf_status sign_backward_unpack(vf_plan *plan, const vf_tensor *self, cons
   return sign_backward_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel sign_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sign_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &sign_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sign_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_sign_backward_kernels[];
 
 static vf_status sign_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                            const struct vf_buffer *results,
@@ -5930,7 +5613,7 @@ static const vf_param sign_backward_params[] = {
      .seeds = 1},
 };
 
-static const vf_device_code sign_backward_device;
+extern const vf_device_code vf_stock_sign_backward_device;
 
 static const vf_op sign_backward_op = {
     .info.name = "sign_backward",
@@ -5943,8 +5626,8 @@ static const vf_op sign_backward_op = {
     .params = sign_backward_params,
     .plan = sign_backward_unpack,
     .kernel_count = 2,
-    .kernels = sign_backward_kernels,
-    .device_code = &sign_backward_device,
+    .kernels = vf_stock_sign_backward_kernels,
+    .device_code = &vf_stock_sign_backward_device,
     .gradient_of = "sign",
     .call_native = sign_backward_call_native,
 };
@@ -5959,12 +5642,7 @@ static vf_status max_backward_unpack(vf_plan *plan, const vf_tensor *self, const
   return max_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].boolean);
 }
 
-static const vf_kernel max_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(max_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &max_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(max_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_max_backward_kernels[];
 
 static vf_status max_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -5992,7 +5670,7 @@ static const vf_param max_backward_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code max_backward_device;
+extern const vf_device_code vf_stock_max_backward_device;
 
 static const vf_op max_backward_op = {
     .info.name = "max_backward",
@@ -6005,8 +5683,8 @@ static const vf_op max_backward_op = {
     .params = max_backward_params,
     .plan = max_backward_unpack,
     .kernel_count = 2,
-    .kernels = max_backward_kernels,
-    .device_code = &max_backward_device,
+    .kernels = vf_stock_max_backward_kernels,
+    .device_code = &vf_stock_max_backward_device,
     .gradient_of = "max",
     .call_native = max_backward_call_native,
 };
@@ -6021,12 +5699,7 @@ static vf_status min_backward_unpack(vf_plan *plan, const vf_tensor *self, const
   return min_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].boolean);
 }
 
-static const vf_kernel min_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(min_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &min_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(min_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_min_backward_kernels[];
 
 static vf_status min_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -6054,7 +5727,7 @@ static const vf_param min_backward_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code min_backward_device;
+extern const vf_device_code vf_stock_min_backward_device;
 
 static const vf_op min_backward_op = {
     .info.name = "min_backward",
@@ -6067,8 +5740,8 @@ static const vf_op min_backward_op = {
     .params = min_backward_params,
     .plan = min_backward_unpack,
     .kernel_count = 2,
-    .kernels = min_backward_kernels,
-    .device_code = &min_backward_device,
+    .kernels = vf_stock_min_backward_kernels,
+    .device_code = &vf_stock_min_backward_device,
     .gradient_of = "min",
     .call_native = min_backward_call_native,
 };
@@ -6084,14 +5757,7 @@ static vf_status prod_backward_unpack(vf_plan *plan, const vf_tensor *self, cons
                             args[3].dtype);
 }
 
-static const vf_kernel prod_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(prod_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &prod_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(prod_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &prod_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&prod_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_prod_backward_kernels[];
 
 static vf_status prod_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                            const struct vf_buffer *results,
@@ -6124,7 +5790,7 @@ static const vf_param prod_backward_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
-static const vf_device_code prod_backward_device;
+extern const vf_device_code vf_stock_prod_backward_device;
 
 static const vf_op prod_backward_op = {
     .info.name = "prod_backward",
@@ -6137,8 +5803,8 @@ static const vf_op prod_backward_op = {
     .params = prod_backward_params,
     .plan = prod_backward_unpack,
     .kernel_count = 2,
-    .kernels = prod_backward_kernels,
-    .device_code = &prod_backward_device,
+    .kernels = vf_stock_prod_backward_kernels,
+    .device_code = &vf_stock_prod_backward_device,
     .gradient_of = "prod",
     .call_native = prod_backward_call_native,
 };
@@ -6154,14 +5820,7 @@ static vf_status logsumexp_backward_unpack(vf_plan *plan, const vf_tensor *self,
   return logsumexp_backward_plan(plan, self, args[0].tensor, args[1].axes, args[2].boolean);
 }
 
-static const vf_kernel logsumexp_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logsumexp_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &logsumexp_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logsumexp_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &logsumexp_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&logsumexp_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_logsumexp_backward_kernels[];
 
 static vf_status logsumexp_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                                 const struct vf_buffer *results,
@@ -6189,7 +5848,7 @@ static const vf_param logsumexp_backward_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code logsumexp_backward_device;
+extern const vf_device_code vf_stock_logsumexp_backward_device;
 
 static const vf_op logsumexp_backward_op = {
     .info.name = "logsumexp_backward",
@@ -6202,8 +5861,8 @@ static const vf_op logsumexp_backward_op = {
     .params = logsumexp_backward_params,
     .plan = logsumexp_backward_unpack,
     .kernel_count = 2,
-    .kernels = logsumexp_backward_kernels,
-    .device_code = &logsumexp_backward_device,
+    .kernels = vf_stock_logsumexp_backward_kernels,
+    .device_code = &vf_stock_logsumexp_backward_device,
     .gradient_of = "logsumexp",
     .call_native = logsumexp_backward_call_native,
 };
@@ -6220,14 +5879,7 @@ static vf_status softmax_backward_unpack(vf_plan *plan, const vf_tensor *self,
   return softmax_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].dtype);
 }
 
-static const vf_kernel softmax_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(softmax_backward_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &softmax_backward_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(softmax_backward_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &softmax_backward_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&softmax_backward_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_softmax_backward_kernels[];
 
 static vf_status softmax_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                               const struct vf_buffer *results,
@@ -6253,7 +5905,7 @@ static const vf_param softmax_backward_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
-static const vf_device_code softmax_backward_device;
+extern const vf_device_code vf_stock_softmax_backward_device;
 
 static const vf_op softmax_backward_op = {
     .info.name = "softmax_backward",
@@ -6266,8 +5918,8 @@ static const vf_op softmax_backward_op = {
     .params = softmax_backward_params,
     .plan = softmax_backward_unpack,
     .kernel_count = 2,
-    .kernels = softmax_backward_kernels,
-    .device_code = &softmax_backward_device,
+    .kernels = vf_stock_softmax_backward_kernels,
+    .device_code = &vf_stock_softmax_backward_device,
     .gradient_of = "softmax",
     .call_native = softmax_backward_call_native,
 };
@@ -6283,10 +5935,7 @@ static vf_status cumsum_backward_unpack(vf_plan *plan, const vf_tensor *self,
   return cumsum_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].dtype);
 }
 
-static const vf_kernel cumsum_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cumsum_backward_kernel_loops_float32)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cumsum_backward_kernel_loops_float64)},
-};
+extern const vf_kernel vf_stock_cumsum_backward_kernels[];
 
 static vf_status cumsum_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                              const struct vf_buffer *results,
@@ -6323,7 +5972,7 @@ static const vf_op cumsum_backward_op = {
     .params = cumsum_backward_params,
     .plan = cumsum_backward_unpack,
     .kernel_count = 2,
-    .kernels = cumsum_backward_kernels,
+    .kernels = vf_stock_cumsum_backward_kernels,
     .gradient_of = "cumsum",
     .call_native = cumsum_backward_call_native,
 };
@@ -6339,10 +5988,7 @@ static vf_status cumprod_backward_unpack(vf_plan *plan, const vf_tensor *self,
   return cumprod_backward_plan(plan, self, args[0].tensor, args[1].axis, args[2].dtype);
 }
 
-static const vf_kernel cumprod_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cumprod_backward_kernel_loops_float32)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cumprod_backward_kernel_loops_float64)},
-};
+extern const vf_kernel vf_stock_cumprod_backward_kernels[];
 
 static vf_status cumprod_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                               const struct vf_buffer *results,
@@ -6379,7 +6025,7 @@ static const vf_op cumprod_backward_op = {
     .params = cumprod_backward_params,
     .plan = cumprod_backward_unpack,
     .kernel_count = 2,
-    .kernels = cumprod_backward_kernels,
+    .kernels = vf_stock_cumprod_backward_kernels,
     .gradient_of = "cumprod",
     .call_native = cumprod_backward_call_native,
 };
@@ -6395,10 +6041,7 @@ static vf_status cummax_backward_unpack(vf_plan *plan, const vf_tensor *self,
   return cummax_backward_plan(plan, self, args[0].tensor, args[1].axis);
 }
 
-static const vf_kernel cummax_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummax_backward_kernel_loops_float32)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cummax_backward_kernel_loops_float64)},
-};
+extern const vf_kernel vf_stock_cummax_backward_kernels[];
 
 static vf_status cummax_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                              const struct vf_buffer *results,
@@ -6430,7 +6073,7 @@ static const vf_op cummax_backward_op = {
     .params = cummax_backward_params,
     .plan = cummax_backward_unpack,
     .kernel_count = 2,
-    .kernels = cummax_backward_kernels,
+    .kernels = vf_stock_cummax_backward_kernels,
     .gradient_of = "cummax",
     .call_native = cummax_backward_call_native,
 };
@@ -6446,10 +6089,7 @@ static vf_status cummin_backward_unpack(vf_plan *plan, const vf_tensor *self,
   return cummin_backward_plan(plan, self, args[0].tensor, args[1].axis);
 }
 
-static const vf_kernel cummin_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummin_backward_kernel_loops_float32)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cummin_backward_kernel_loops_float64)},
-};
+extern const vf_kernel vf_stock_cummin_backward_kernels[];
 
 static vf_status cummin_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                              const struct vf_buffer *results,
@@ -6481,7 +6121,7 @@ static const vf_op cummin_backward_op = {
     .params = cummin_backward_params,
     .plan = cummin_backward_unpack,
     .kernel_count = 2,
-    .kernels = cummin_backward_kernels,
+    .kernels = vf_stock_cummin_backward_kernels,
     .gradient_of = "cummin",
     .call_native = cummin_backward_call_native,
 };
@@ -6497,10 +6137,7 @@ static vf_status logcumsumexp_backward_unpack(vf_plan *plan, const vf_tensor *se
   return logcumsumexp_backward_plan(plan, self, args[0].tensor, args[1].axis);
 }
 
-static const vf_kernel logcumsumexp_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logcumsumexp_backward_kernel_loops_float32)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logcumsumexp_backward_kernel_loops_float64)},
-};
+extern const vf_kernel vf_stock_logcumsumexp_backward_kernels[];
 
 static vf_status logcumsumexp_backward_call_native(vf_native_fn kernel, vf_call *call,
                                                    void *context, const struct vf_buffer *results,
@@ -6532,7 +6169,7 @@ static const vf_op logcumsumexp_backward_op = {
     .params = logcumsumexp_backward_params,
     .plan = logcumsumexp_backward_unpack,
     .kernel_count = 2,
-    .kernels = logcumsumexp_backward_kernels,
+    .kernels = vf_stock_logcumsumexp_backward_kernels,
     .gradient_of = "logcumsumexp",
     .call_native = logcumsumexp_backward_call_native,
 };
@@ -6548,10 +6185,7 @@ static vf_status diff_backward_unpack(vf_plan *plan, const vf_tensor *self, cons
   return diff_backward_plan(plan, self, args[0].tensor, args[1].integer, args[2].axis);
 }
 
-static const vf_kernel diff_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(diff_backward_kernel_loops_float32)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(diff_backward_kernel_loops_float64)},
-};
+extern const vf_kernel vf_stock_diff_backward_kernels[];
 
 static vf_status diff_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                            const struct vf_buffer *results,
@@ -6590,7 +6224,7 @@ static const vf_op diff_backward_op = {
     .params = diff_backward_params,
     .plan = diff_backward_unpack,
     .kernel_count = 2,
-    .kernels = diff_backward_kernels,
+    .kernels = vf_stock_diff_backward_kernels,
     .gradient_of = "diff",
     .call_native = diff_backward_call_native,
 };
@@ -8175,3321 +7809,3 @@ const vf_module vf_gradients_module = {
 };
 
 VF_REGISTER_MODULE(vf_gradients_module)
-
-/* ==== The kernels again, as text that a device compiles when an op first runs there ==== */
-
-#ifdef __GNUC__
-#pragma GCC diagnostic ignored "-Woverlength-strings"
-#endif
-
-static const vf_device_code sum_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self_out = grad;\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code nansum_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self_out = vf_vec_select(vf_vec_is_nan(self) == 0, grad, vf_vec_of(0));\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code mean_backward_device = {
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec t1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_vec n = vf_vec_of((double)work->n);\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-            "const vf_vec grad_self = vf_vec_share(grad, n);\n"
-            "lane.t1 = vf_vec_checked(grad_self);\n"
-          "}\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec grad_self_out = lane.t1;\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code nanmean_backward_device = {
-    .pass_count = 1,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_ivec sum1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec grad_self;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->sum1 = vf_ivec_add(state->sum1, other->sum1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_ivec n = vf_ivec_of(work->n);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.sum1 = vf_ivec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.sum1 = vf_ivec_add(leaf.sum1, vf_ivec_from_mask(vf_vec_is_nan(self)));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "lane.grad_self = vf_vec_share(grad, vf_vec_from_ivec(vf_ivec_sub(n, state.sum1)));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 1)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(vf_vec_is_nan(self) == 0, lane.grad_self, vf_vec_of(0)));\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code vecdot_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3), VF_BUFFER(4)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port other1_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 3, vf_buffer3);\n"
-          "const vf_port grad_other_port = vf_find_port(&item, 4, vf_buffer4);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_vec grad_self = vf_vec_weigh(grad, other1);\n"
-              "const vf_vec grad_other = vf_vec_weigh(grad, self);\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "const vf_vec grad_other_out = vf_vec_checked(grad_other);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-              "vf_store_vec(grad_other_port, position, grad_other_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code amax_backward_device = {
-    .pass_count = 2,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec amax1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_ivec sum1;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec amax1;\n"
-          "vf_vec t1;\n"
-          "vf_vec t2;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->amax1 = vf_vec_maximum(other->amax1, state->amax1);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum1 = vf_ivec_add(state->sum1, other->sum1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.amax1 = vf_vec_lowest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.amax1 = vf_vec_maximum(self, leaf.amax1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "lane.amax1 = state.amax1;\n"
-              "lane.t1 = vf_vec_select(vf_vec_is_nan(state.amax1), vf_vec_weigh(grad, state.amax1), vf_vec_of(0));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum1 = vf_ivec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.sum1 = vf_ivec_add(leaf.sum1, vf_ivec_from_mask(vf_vec_eq(self, lane.amax1)));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "lane.t2 = vf_vec_share(grad, vf_vec_from_ivec(state.sum1));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 2)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad_self = vf_vec_select(vf_vec_eq(self, lane.amax1), lane.t2, lane.t1);\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code amin_backward_device = {
-    .pass_count = 2,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec amin1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_ivec sum1;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec amin1;\n"
-          "vf_vec t1;\n"
-          "vf_vec t2;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->amin1 = vf_vec_minimum(other->amin1, state->amin1);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum1 = vf_ivec_add(state->sum1, other->sum1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.amin1 = vf_vec_highest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.amin1 = vf_vec_minimum(self, leaf.amin1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "lane.amin1 = state.amin1;\n"
-              "lane.t1 = vf_vec_select(vf_vec_is_nan(state.amin1), vf_vec_weigh(grad, state.amin1), vf_vec_of(0));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum1 = vf_ivec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.sum1 = vf_ivec_add(leaf.sum1, vf_ivec_from_mask(vf_vec_eq(self, lane.amin1)));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "lane.t2 = vf_vec_share(grad, vf_vec_from_ivec(state.sum1));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 2)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad_self = vf_vec_select(vf_vec_eq(self, lane.amin1), lane.t2, lane.t1);\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code aminmax_backward_device = {
-    .pass_count = 2,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec min;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_ivec sum1;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec min;\n"
-          "vf_vec t1;\n"
-          "vf_vec t2;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->min = vf_vec_minimum(other->min, state->min);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum1 = vf_ivec_add(state->sum1, other->sum1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.min = vf_vec_highest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.min = vf_vec_minimum(self, leaf.min);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "lane.min = state.min;\n"
-              "lane.t1 = vf_vec_select(vf_vec_is_nan(state.min), vf_vec_weigh(grad, state.min), vf_vec_of(0));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum1 = vf_ivec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.sum1 = vf_ivec_add(leaf.sum1, vf_ivec_from_mask(vf_vec_eq(self, lane.min)));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "lane.t2 = vf_vec_share(grad, vf_vec_from_ivec(state.sum1));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 2)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad_self = vf_vec_select(vf_vec_eq(self, lane.min), lane.t2, lane.t1);\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code nanmax_backward_device = {
-    .pass_count = 2,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_mask all1;\n"
-          "vf_vec amax1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_ivec sum1;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec amax1;\n"
-          "vf_mask t1;\n"
-          "vf_vec t2;\n"
-          "vf_vec t3;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->all1 = state->all1 & other->all1;\n"
-          "state->amax1 = vf_vec_maximum(other->amax1, state->amax1);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum1 = vf_ivec_add(state->sum1, other->sum1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.all1 = vf_mask_of(-1);\n"
-                "leaf.amax1 = vf_vec_lowest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask isnan1 = vf_vec_is_nan(self);\n"
-                  "leaf.all1 = leaf.all1 & isnan1;\n"
-                  "leaf.amax1 = vf_vec_maximum(vf_vec_select(isnan1, vf_vec_lowest(), self), leaf.amax1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "lane.amax1 = state.amax1;\n"
-              "lane.t1 = state.all1 == 0;\n"
-              "lane.t2 = vf_vec_select(vf_vec_is_nan(state.amax1), vf_vec_weigh(grad, state.amax1), vf_vec_of(0));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum1 = vf_ivec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.sum1 = vf_ivec_add(leaf.sum1, vf_ivec_from_mask(vf_vec_eq(vf_vec_select(vf_vec_is_nan(self), vf_vec_lowest(), self), lane.amax1)));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "lane.t3 = vf_vec_share(grad, vf_vec_from_ivec(state.sum1));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 2)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_mask isnan1 = vf_vec_is_nan(self);\n"
-              "const vf_vec grad_self = vf_vec_select(vf_vec_eq(vf_vec_select(isnan1, vf_vec_lowest(), self), lane.amax1), lane.t3, lane.t2);\n"
-              "const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(lane.t1 & (isnan1 == 0), grad_self, vf_vec_of(0)));\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code nanmin_backward_device = {
-    .pass_count = 2,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_mask all1;\n"
-          "vf_vec amin1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_ivec sum1;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec amin1;\n"
-          "vf_mask t1;\n"
-          "vf_vec t2;\n"
-          "vf_vec t3;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->all1 = state->all1 & other->all1;\n"
-          "state->amin1 = vf_vec_minimum(other->amin1, state->amin1);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum1 = vf_ivec_add(state->sum1, other->sum1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.all1 = vf_mask_of(-1);\n"
-                "leaf.amin1 = vf_vec_highest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask isnan1 = vf_vec_is_nan(self);\n"
-                  "leaf.all1 = leaf.all1 & isnan1;\n"
-                  "leaf.amin1 = vf_vec_minimum(vf_vec_select(isnan1, vf_vec_highest(), self), leaf.amin1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "lane.amin1 = state.amin1;\n"
-              "lane.t1 = state.all1 == 0;\n"
-              "lane.t2 = vf_vec_select(vf_vec_is_nan(state.amin1), vf_vec_weigh(grad, state.amin1), vf_vec_of(0));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum1 = vf_ivec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.sum1 = vf_ivec_add(leaf.sum1, vf_ivec_from_mask(vf_vec_eq(vf_vec_select(vf_vec_is_nan(self), vf_vec_highest(), self), lane.amin1)));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "lane.t3 = vf_vec_share(grad, vf_vec_from_ivec(state.sum1));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 2)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_mask isnan1 = vf_vec_is_nan(self);\n"
-              "const vf_vec grad_self = vf_vec_select(vf_vec_eq(vf_vec_select(isnan1, vf_vec_highest(), self), lane.amin1), lane.t3, lane.t2);\n"
-              "const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(lane.t1 & (isnan1 == 0), grad_self, vf_vec_of(0)));\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code var_backward_device = {
-    .pass_count = 1,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec origin1;\n"
-          "vf_vec offset1;\n"
-          "vf_vec squares1;\n"
-          "vf_vec tally1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec t1;\n"
-          "vf_vec origin1;\n"
-          "vf_vec offset1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "const vf_vec t6 = vf_vec_add(state->tally1, other->tally1);\n"
-          "const vf_vec gap1 = vf_vec_add(vf_vec_sub(other->origin1, state->origin1), (vf_vec_sub(other->offset1, state->offset1)));\n"
-          "const vf_vec pull = vf_vec_mul(gap1, (vf_vec_div(other->tally1, t6)));\n"
-          "state->offset1 = vf_vec_add(state->offset1, pull);\n"
-          "state->squares1 = vf_vec_add(state->squares1, vf_vec_fma(vf_vec_mul(gap1, pull), state->tally1, other->squares1));\n"
-          "state->tally1 = t6;\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_vec n = vf_vec_of((double)work->n);\n"
-          "const vf_vec t3 = vf_vec_of((double)work->n / vf_real_maximum((double)work->n - work->args[2].real, 0.0));\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "{\n"
-                  "const vf_vec self = vf_load_vec(self_port, first);\n"
-                  "leaf.origin1 = self;\n"
-                  "leaf.offset1 = vf_vec_of(0);\n"
-                  "leaf.squares1 = vf_vec_of(0);\n"
-                  "leaf.tally1 = vf_vec_of(0);\n"
-                "}\n"
-                "int64_t seen = 0;\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec t4 = vf_vec_add(vf_vec_of(seen), vf_vec_of(1));\n"
-                  "const vf_vec shifted = vf_vec_sub(self, leaf.origin1);\n"
-                  "const vf_vec deviation = vf_vec_sub(shifted, leaf.offset1);\n"
-                  "const vf_vec t5 = vf_vec_fma(deviation, vf_vec_div(vf_vec_of(1), t4), leaf.offset1);\n"
-                  "leaf.offset1 = t5;\n"
-                  "leaf.squares1 = vf_vec_fma(deviation, vf_vec_sub(shifted, t5), leaf.squares1);\n"
-                  "leaf.tally1 = t4;\n"
-                  "seen = seen + 1;\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "lane.t1 = vf_vec_mul(vf_vec_of(2), vf_vec_share(vf_vec_weigh(grad, t3), n));\n"
-              "lane.origin1 = state.origin1;\n"
-              "lane.offset1 = state.offset1;\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 1)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad_self = vf_vec_weigh(lane.t1, vf_vec_sub(vf_vec_sub(self, lane.origin1), lane.offset1));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code std_backward_device = {
-    .pass_count = 1,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec origin1;\n"
-          "vf_vec offset1;\n"
-          "vf_vec squares1;\n"
-          "vf_vec tally1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec t1;\n"
-          "vf_vec origin1;\n"
-          "vf_vec offset1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "const vf_vec t7 = vf_vec_add(state->tally1, other->tally1);\n"
-          "const vf_vec gap1 = vf_vec_add(vf_vec_sub(other->origin1, state->origin1), (vf_vec_sub(other->offset1, state->offset1)));\n"
-          "const vf_vec pull = vf_vec_mul(gap1, (vf_vec_div(other->tally1, t7)));\n"
-          "state->offset1 = vf_vec_add(state->offset1, pull);\n"
-          "state->squares1 = vf_vec_add(state->squares1, vf_vec_fma(vf_vec_mul(gap1, pull), state->tally1, other->squares1));\n"
-          "state->tally1 = t7;\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_vec n = vf_vec_of((double)work->n);\n"
-          "const vf_vec t3 = vf_vec_of((double)work->n / vf_real_maximum((double)work->n - work->args[2].real, 0.0));\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "{\n"
-                  "const vf_vec self = vf_load_vec(self_port, first);\n"
-                  "leaf.origin1 = self;\n"
-                  "leaf.offset1 = vf_vec_of(0);\n"
-                  "leaf.squares1 = vf_vec_of(0);\n"
-                  "leaf.tally1 = vf_vec_of(0);\n"
-                "}\n"
-                "int64_t seen = 0;\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec t4 = vf_vec_add(vf_vec_of(seen), vf_vec_of(1));\n"
-                  "const vf_vec shifted = vf_vec_sub(self, leaf.origin1);\n"
-                  "const vf_vec deviation = vf_vec_sub(shifted, leaf.offset1);\n"
-                  "const vf_vec t5 = vf_vec_fma(deviation, vf_vec_div(vf_vec_of(1), t4), leaf.offset1);\n"
-                  "leaf.offset1 = t5;\n"
-                  "leaf.squares1 = vf_vec_fma(deviation, vf_vec_sub(shifted, t5), leaf.squares1);\n"
-                  "leaf.tally1 = t4;\n"
-                  "seen = seen + 1;\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "const vf_vec t6 = vf_vec_share(grad, vf_vec_mul(vf_vec_of(2), vf_vec_sqrt(vf_vec_mul(vf_vec_div(state.squares1, n), t3))));\n"
-              "lane.t1 = vf_vec_mul(vf_vec_of(2), vf_vec_share(vf_vec_weigh(t6, t3), n));\n"
-              "lane.origin1 = state.origin1;\n"
-              "lane.offset1 = state.offset1;\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 1)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad_self = vf_vec_weigh(lane.t1, vf_vec_sub(vf_vec_sub(self, lane.origin1), lane.offset1));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code nanvar_backward_device = {
-    .pass_count = 3,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_ivec sum1;\n"
-          "vf_vec sum2;\n"
-          "vf_mask any1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec sum3;\n"
-          "vf_vec sum4;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec grad_mean;\n"
-        "} VF_OWN(state3);\n\n"
-        "typedef struct {\n"
-          "vf_vec t1;\n"
-          "vf_vec mean;\n"
-          "vf_vec grad_squares;\n"
-          "vf_vec t2;\n"
-          "vf_mask any1;\n"
-          "vf_vec t3;\n"
-          "vf_vec t4;\n"
-          "vf_vec t5;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->sum1 = vf_ivec_add(state->sum1, other->sum1);\n"
-          "state->sum2 = vf_vec_add(state->sum2, other->sum2);\n"
-          "state->any1 = state->any1 | other->any1;\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum3 = vf_vec_add(state->sum3, other->sum3);\n"
-          "state->sum4 = vf_vec_add(state->sum4, other->sum4);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge3)(VF_OWN(state3) *state, VF_OWN(state3) *other) {\n"
-          "state->grad_mean = vf_vec_add(state->grad_mean, other->grad_mean);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_vec correction = vf_vec_of(work->args[2].real);\n"
-          "const vf_ivec n = vf_ivec_of(work->n);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.sum1 = vf_ivec_of(0);\n"
-                "leaf.sum2 = vf_vec_of(0);\n"
-                "leaf.any1 = vf_mask_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask isnan1 = vf_vec_is_nan(self);\n"
-                  "leaf.sum1 = vf_ivec_add(leaf.sum1, vf_ivec_from_mask(isnan1));\n"
-                  "leaf.sum2 = vf_vec_add(leaf.sum2, vf_vec_select(isnan1, vf_vec_of(0), self));\n"
-                  "leaf.any1 = leaf.any1 | (isnan1 == 0);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "const vf_ivec count = vf_ivec_sub(n, state.sum1);\n"
-              "const vf_vec t1 = vf_vec_from_ivec(count);\n"
-              "const vf_vec grad_squares = vf_vec_share(grad, vf_vec_maximum(vf_vec_sub(t1, correction), vf_vec_of(0)));\n"
-              "lane.t1 = t1;\n"
-              "lane.mean = vf_vec_div(state.sum2, t1);\n"
-              "lane.grad_squares = grad_squares;\n"
-              "lane.t2 = vf_vec_div(grad_squares, vf_vec_of(2));\n"
-              "lane.any1 = state.any1;\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum3 = vf_vec_of(0);\n"
-                "leaf.sum4 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), vf_vec_sub(self, lane.mean));\n"
-                  "leaf.sum3 = vf_vec_fma(deviation, deviation, leaf.sum3);\n"
-                  "leaf.sum4 = vf_vec_add(leaf.sum4, deviation);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_vec t6 = vf_vec_div(state.sum4, lane.t1);\n"
-              "const vf_vec t7 = vf_vec_fma(vf_vec_neg(state.sum4), t6, state.sum3);\n"
-              "const vf_vec t8 = vf_vec_select(vf_vec_eq(t7, vf_vec_of(0)), lane.t2, vf_vec_select(vf_vec_lt(t7, vf_vec_of(0)), vf_vec_of(0), lane.grad_squares));\n"
-              "const vf_vec t9 = vf_vec_neg(t8);\n"
-              "lane.t3 = vf_vec_weigh_add(t9, t6, vf_vec_share(vf_vec_weigh(t9, state.sum4), lane.t1));\n"
-              "lane.t4 = vf_vec_mul(vf_vec_of(2), t8);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state3) state = {0};\n"
-            "if (vf_absorbs(&item, 3)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state3) leaf;\n"
-                "leaf.grad_mean = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask isnan1 = vf_vec_is_nan(self);\n"
-                  "const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0), vf_vec_sub(self, lane.mean));\n"
-                  "const vf_vec grad_deviation = vf_vec_weigh_add(lane.t4, deviation, lane.t3);\n"
-                  "leaf.grad_mean = vf_vec_add(leaf.grad_mean, vf_vec_select(isnan1 == 0, vf_vec_neg(grad_deviation), vf_vec_of(0)));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge3)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 3)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state3) other = VF_AS(VF_OWN(state3), vf_part_state(&item, 3, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge3)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state3), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 3, gap)) {\n"
-                "VF_OWN(state3) other = VF_SHARED_AS(VF_OWN(state3), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge3)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state3), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state3), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 3)) lane.t5 = vf_vec_share(state.grad_mean, lane.t1);\n"
-            "if (vf_hands_on(&item, 3)) VF_AS(VF_OWN(state3), vf_part_state(&item, 3, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 3)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_mask isnan1 = vf_vec_is_nan(self);\n"
-              "const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0), vf_vec_sub(self, lane.mean));\n"
-              "const vf_mask t10 = isnan1 == 0;\n"
-              "const vf_mask t11 = lane.any1 & t10;\n"
-              "const vf_vec grad_deviation = vf_vec_weigh_add(lane.t4, deviation, lane.t3);\n"
-              "const vf_vec grad_self = vf_vec_add(vf_vec_select(t10, grad_deviation, vf_vec_of(0)), vf_vec_select(t11, lane.t5, vf_vec_of(0)));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t10 | t11, grad_self, vf_vec_of(0)));\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code nanstd_backward_device = {
-    .pass_count = 3,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_ivec sum1;\n"
-          "vf_vec sum2;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec sum3;\n"
-          "vf_vec sum4;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec grad_mean;\n"
-          "vf_mask any1;\n"
-        "} VF_OWN(state3);\n\n"
-        "typedef struct {\n"
-          "vf_vec t1;\n"
-          "vf_vec mean;\n"
-          "vf_vec maximum1;\n"
-          "vf_mask t2;\n"
-          "vf_vec t3;\n"
-          "vf_vec t4;\n"
-          "vf_mask any1;\n"
-          "vf_vec t5;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->sum1 = vf_ivec_add(state->sum1, other->sum1);\n"
-          "state->sum2 = vf_vec_add(state->sum2, other->sum2);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum3 = vf_vec_add(state->sum3, other->sum3);\n"
-          "state->sum4 = vf_vec_add(state->sum4, other->sum4);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge3)(VF_OWN(state3) *state, VF_OWN(state3) *other) {\n"
-          "state->grad_mean = vf_vec_add(state->grad_mean, other->grad_mean);\n"
-          "state->any1 = state->any1 | other->any1;\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_vec correction = vf_vec_of(work->args[2].real);\n"
-          "const vf_ivec n = vf_ivec_of(work->n);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.sum1 = vf_ivec_of(0);\n"
-                "leaf.sum2 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask isnan1 = vf_vec_is_nan(self);\n"
-                  "leaf.sum1 = vf_ivec_add(leaf.sum1, vf_ivec_from_mask(isnan1));\n"
-                  "leaf.sum2 = vf_vec_add(leaf.sum2, vf_vec_select(isnan1, vf_vec_of(0), self));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_ivec count = vf_ivec_sub(n, state.sum1);\n"
-              "const vf_vec t1 = vf_vec_from_ivec(count);\n"
-              "lane.t1 = t1;\n"
-              "lane.mean = vf_vec_div(state.sum2, t1);\n"
-              "lane.maximum1 = vf_vec_maximum(vf_vec_sub(t1, correction), vf_vec_of(0));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum3 = vf_vec_of(0);\n"
-                "leaf.sum4 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), vf_vec_sub(self, lane.mean));\n"
-                  "leaf.sum3 = vf_vec_fma(deviation, deviation, leaf.sum3);\n"
-                  "leaf.sum4 = vf_vec_add(leaf.sum4, deviation);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "const vf_vec t6 = vf_vec_div(state.sum4, lane.t1);\n"
-              "const vf_vec t7 = vf_vec_fma(vf_vec_neg(state.sum4), t6, state.sum3);\n"
-              "const vf_vec squares = vf_vec_maximum(t7, vf_vec_of(0));\n"
-              "const vf_vec variance = vf_vec_div(squares, lane.maximum1);\n"
-              "const vf_vec grad_variance = vf_vec_share(grad, vf_vec_mul(vf_vec_of(2), vf_vec_sqrt(variance)));\n"
-              "const vf_vec grad_squares = vf_vec_share(grad_variance, lane.maximum1);\n"
-              "const vf_vec t8 = vf_vec_select(vf_vec_eq(t7, vf_vec_of(0)), vf_vec_div(grad_squares, vf_vec_of(2)), vf_vec_select(vf_vec_lt(t7, vf_vec_of(0)), vf_vec_of(0), grad_squares));\n"
-              "const vf_vec t9 = vf_vec_neg(t8);\n"
-              "lane.t2 = (vf_vec_eq(variance, vf_vec_of(0))) == 0;\n"
-              "lane.t3 = vf_vec_weigh_add(t9, t6, vf_vec_share(vf_vec_weigh(t9, state.sum4), lane.t1));\n"
-              "lane.t4 = vf_vec_mul(vf_vec_of(2), t8);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state3) state = {0};\n"
-            "if (vf_absorbs(&item, 3)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state3) leaf;\n"
-                "leaf.grad_mean = vf_vec_of(0);\n"
-                "leaf.any1 = vf_mask_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask isnan1 = vf_vec_is_nan(self);\n"
-                  "const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0), vf_vec_sub(self, lane.mean));\n"
-                  "const vf_vec grad_deviation = vf_vec_weigh_add(lane.t4, deviation, lane.t3);\n"
-                  "const vf_mask t10 = lane.t2 & (isnan1 == 0);\n"
-                  "leaf.grad_mean = vf_vec_add(leaf.grad_mean, vf_vec_select(t10, vf_vec_neg(grad_deviation), vf_vec_of(0)));\n"
-                  "leaf.any1 = leaf.any1 | t10;\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge3)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 3)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state3) other = VF_AS(VF_OWN(state3), vf_part_state(&item, 3, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge3)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state3), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 3, gap)) {\n"
-                "VF_OWN(state3) other = VF_SHARED_AS(VF_OWN(state3), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge3)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state3), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state3), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 3)) {\n"
-              "lane.any1 = state.any1;\n"
-              "lane.t5 = vf_vec_share(state.grad_mean, lane.t1);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 3)) VF_AS(VF_OWN(state3), vf_part_state(&item, 3, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 3)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_mask isnan1 = vf_vec_is_nan(self);\n"
-              "const vf_vec deviation = vf_vec_select(isnan1, vf_vec_of(0), vf_vec_sub(self, lane.mean));\n"
-              "const vf_mask t11 = isnan1 == 0;\n"
-              "const vf_vec grad_deviation = vf_vec_weigh_add(lane.t4, deviation, lane.t3);\n"
-              "const vf_mask t10 = lane.t2 & t11;\n"
-              "const vf_mask t12 = lane.any1 & t11;\n"
-              "const vf_vec grad_self = vf_vec_add(vf_vec_select(t10, grad_deviation, vf_vec_of(0)), vf_vec_select(t12, lane.t5, vf_vec_of(0)));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t10 | t12, grad_self, vf_vec_of(0)));\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code vector_norm_backward_device = {
-    .pass_count = 2,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec total;\n"
-          "vf_vec amax1;\n"
-          "vf_vec amin1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_ivec sum1;\n"
-          "vf_ivec sum2;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec amax1;\n"
-          "vf_vec amin1;\n"
-          "vf_vec t1;\n"
-          "vf_vec t2;\n"
-          "vf_vec t3;\n"
-          "vf_mask t4;\n"
-          "vf_vec t5;\n"
-          "vf_mask t6;\n"
-          "vf_mask t7;\n"
-          "vf_vec t8;\n"
-          "vf_vec t9;\n"
-          "vf_vec t10;\n"
-          "vf_vec t11;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->total = vf_vec_add(state->total, other->total);\n"
-          "state->amax1 = vf_vec_maximum(other->amax1, state->amax1);\n"
-          "state->amin1 = vf_vec_minimum(other->amin1, state->amin1);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum1 = vf_ivec_add(state->sum1, other->sum1);\n"
-          "state->sum2 = vf_ivec_add(state->sum2, other->sum2);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_vec ord = vf_vec_of(work->args[1].real);\n"
-          "const bool isfinite1_scalar = vf_real_is_finite(work->args[1].real);\n"
-          "const vf_mask isfinite1 = vf_mask_of(isfinite1_scalar);\n"
-          "const bool is_power_scalar = ((isfinite1_scalar & (work->args[1].real != 0.0)) & (work->args[1].real != 1.0)) & (work->args[1].real != 2.0);\n"
-          "const vf_mask is_power = vf_mask_of(is_power_scalar);\n"
-          "const bool t17_scalar = work->args[1].real == 2.0;\n"
-          "const vf_mask t17 = vf_mask_of(t17_scalar);\n"
-          "const bool t18_scalar = work->args[1].real == 0.0;\n"
-          "const vf_vec pow1 = vf_vec_of(vf_real_pow(0.0, work->args[1].real));\n"
-          "const vf_vec t19 = vf_vec_of(1.0 / work->args[1].real);\n"
-          "const bool t20_scalar = work->args[1].real > 0.0;\n"
-          "const vf_mask t20 = vf_mask_of(t20_scalar);\n"
-          "const bool t21_scalar = isfinite1_scalar == 0;\n"
-          "const bool t22_scalar = t21_scalar & t20_scalar;\n"
-          "const bool t24_scalar = t21_scalar & (t20_scalar == 0);\n"
-          "const bool t25_scalar = t24_scalar | t22_scalar;\n"
-          "const vf_mask t25 = vf_mask_of(t25_scalar);\n"
-          "const vf_mask t26 = vf_mask_of(is_power_scalar == 0);\n"
-          "const vf_mask t27 = vf_mask_of(t17_scalar == 0);\n"
-          "const vf_vec t28 = vf_vec_of(1.0 / work->args[1].real - 1.0);\n"
-          "const vf_vec t29 = vf_vec_of(work->args[1].real - 1.0);\n"
-          "const vf_mask t30 = vf_mask_of(t18_scalar == 0);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.total = vf_vec_of(0);\n"
-                "leaf.amax1 = vf_vec_lowest();\n"
-                "leaf.amin1 = vf_vec_highest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec size = vf_vec_abs(self);\n"
-                  "const vf_vec plain = (t17_scalar ? vf_vec_mul(size, size) : (t18_scalar ? vf_vec_select(vf_vec_ne(size, vf_vec_of(0)), vf_vec_of(1), vf_vec_of(0)) : size));\n"
-                  "const vf_vec power = vf_vec_select(vf_vec_eq(size, vf_vec_of(0)), pow1, vf_vec_pow(size, ord));\n"
-                  "leaf.total = vf_vec_add(leaf.total, (is_power_scalar ? power : plain));\n"
-                  "leaf.amax1 = vf_vec_maximum(size, leaf.amax1);\n"
-                  "leaf.amin1 = vf_vec_minimum(size, leaf.amin1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "const vf_mask t31 = isfinite1 & (((vf_vec_eq(state.total, vf_vec_of(0))) & t20) == 0);\n"
-              "const vf_vec t2 = vf_vec_select(vf_vec_eq(state.amax1, vf_vec_of(0)), vf_vec_div(grad, vf_vec_of(2)), vf_vec_select(vf_vec_lt(state.amax1, vf_vec_of(0)), vf_vec_of(0), grad));\n"
-              "const vf_mask t32 = t31 & is_power;\n"
-              "const vf_mask t33 = t31 & t26;\n"
-              "const vf_mask t34 = t33 & t17;\n"
-              "const vf_mask t35 = t33 & t27;\n"
-              "const vf_mask t36 = t35 | t34;\n"
-              "const vf_vec t37 = vf_vec_add(vf_vec_select(t35, grad, vf_vec_of(0)), vf_vec_select(t34, vf_vec_share(grad, vf_vec_mul(vf_vec_of(2), vf_vec_sqrt(state.total))), vf_vec_of(0)));\n"
-              "const vf_mask t38 = t36 | t32;\n"
-              "const vf_vec grad_total = vf_vec_add(vf_vec_select(t36, t37, vf_vec_of(0)), vf_vec_select(t32, vf_vec_weigh(vf_vec_weigh(grad, t19), vf_vec_pow(state.total, t28)), vf_vec_of(0)));\n"
-              "const vf_mask t39 = t38 & t26;\n"
-              "const vf_mask t7 = (t39 & t27) & t30;\n"
-              "lane.amax1 = state.amax1;\n"
-              "lane.amin1 = state.amin1;\n"
-              "lane.t1 = vf_vec_select(vf_vec_is_nan(state.amin1), vf_vec_weigh(grad, state.amin1), vf_vec_of(0));\n"
-              "lane.t2 = t2;\n"
-              "lane.t3 = vf_vec_select(vf_vec_is_nan(state.amax1), vf_vec_weigh(t2, state.amax1), vf_vec_of(0));\n"
-              "lane.t4 = t38 & is_power;\n"
-              "lane.t5 = vf_vec_weigh(grad_total, ord);\n"
-              "lane.t6 = t39 & t17;\n"
-              "lane.t7 = t7;\n"
-              "lane.t8 = vf_vec_select(t7, grad_total, vf_vec_of(0));\n"
-              "lane.t9 = vf_vec_mul(vf_vec_of(2), grad_total);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum1 = vf_ivec_of(0);\n"
-                "leaf.sum2 = vf_ivec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec size = vf_vec_abs(self);\n"
-                  "leaf.sum1 = vf_ivec_add(leaf.sum1, vf_ivec_from_mask(vf_vec_eq(size, lane.amin1)));\n"
-                  "leaf.sum2 = vf_ivec_add(leaf.sum2, vf_ivec_from_mask(vf_vec_eq(size, lane.amax1)));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "lane.t10 = vf_vec_share(grad, vf_vec_from_ivec(state.sum1));\n"
-              "lane.t11 = vf_vec_share(lane.t2, vf_vec_from_ivec(state.sum2));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 2)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec size = vf_vec_abs(self);\n"
-              "const vf_vec t40 = vf_vec_add((t24_scalar ? vf_vec_select(vf_vec_eq(size, lane.amin1), lane.t10, lane.t1) : vf_vec_of(0)), (t22_scalar ? vf_vec_select(vf_vec_eq(size, lane.amax1), lane.t11, lane.t3) : vf_vec_of(0)));\n"
-              "const vf_mask t41 = lane.t4 & ((vf_vec_eq(size, vf_vec_of(0))) == 0);\n"
-              "const vf_mask t42 = t25 | t41;\n"
-              "const vf_vec t43 = vf_vec_add((t25_scalar ? t40 : vf_vec_of(0)), vf_vec_select(t41, vf_vec_weigh(lane.t5, vf_vec_pow(size, t29)), vf_vec_of(0)));\n"
-              "const vf_mask t44 = t42 | lane.t7;\n"
-              "const vf_vec grad_size = vf_vec_add(vf_vec_select(t44, vf_vec_add(vf_vec_select(t42, t43, vf_vec_of(0)), lane.t8), vf_vec_of(0)), vf_vec_select(lane.t6, vf_vec_weigh(lane.t9, size), vf_vec_of(0)));\n"
-              "const vf_vec grad_self = vf_vec_weigh(grad_size, vf_vec_sign(self));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t44 | lane.t6, grad_self, vf_vec_of(0)));\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code log_softmax_backward_device = {
-    .pass_count = 2,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec amax1;\n"
-          "vf_vec sum1;\n"
-          "vf_vec sum2;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec sum3;\n"
-          "vf_ivec sum4;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec amax1;\n"
-          "vf_vec sum1;\n"
-          "vf_vec sum2;\n"
-          "vf_mask isnan1;\n"
-          "vf_vec t1;\n"
-          "vf_vec t2;\n"
-          "vf_vec t3;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->amax1 = vf_vec_maximum(other->amax1, state->amax1);\n"
-          "state->sum1 = vf_vec_add(state->sum1, other->sum1);\n"
-          "state->sum2 = vf_vec_add(state->sum2, other->sum2);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum3 = vf_vec_add(state->sum3, other->sum3);\n"
-          "state->sum4 = vf_ivec_add(state->sum4, other->sum4);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.amax1 = vf_vec_lowest();\n"
-                "leaf.sum1 = vf_vec_of(0);\n"
-                "leaf.sum2 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-                  "leaf.amax1 = vf_vec_maximum(self, leaf.amax1);\n"
-                  "leaf.sum1 = vf_vec_add(leaf.sum1, vf_vec_neg(grad));\n"
-                  "leaf.sum2 = vf_vec_add(leaf.sum2, grad);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "lane.amax1 = state.amax1;\n"
-              "lane.sum1 = state.sum1;\n"
-              "lane.sum2 = state.sum2;\n"
-              "lane.isnan1 = vf_vec_is_nan(state.amax1);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum3 = vf_vec_of(0);\n"
-                "leaf.sum4 = vf_ivec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec shifted = vf_vec_sub(self, lane.amax1);\n"
-                  "leaf.sum3 = vf_vec_add(leaf.sum3, vf_vec_exp_nonpositive(shifted));\n"
-                  "leaf.sum4 = vf_ivec_add(leaf.sum4, vf_ivec_from_mask(vf_vec_eq(self, lane.amax1)));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_vec t1 = vf_vec_share(lane.sum1, state.sum3);\n"
-              "const vf_vec t4 = vf_vec_neg(vf_vec_weigh_add(state.sum3, t1, lane.sum2));\n"
-              "lane.t1 = t1;\n"
-              "lane.t2 = vf_vec_share(t4, vf_vec_from_ivec(state.sum4));\n"
-              "lane.t3 = vf_vec_select(lane.isnan1, vf_vec_weigh(t4, lane.amax1), vf_vec_of(0));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 2)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec shifted = vf_vec_sub(self, lane.amax1);\n"
-              "const vf_vec grad_shifted = vf_vec_weigh_add(lane.t1, vf_vec_exp_nonpositive(shifted), grad);\n"
-              "const vf_vec grad_self = vf_vec_add(grad_shifted, vf_vec_select(vf_vec_eq(self, lane.amax1), lane.t2, lane.t3));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code rms_norm_backward_device = {
-    .pass_count = 1,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec sum1;\n"
-          "vf_vec sum2;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec rsqrt1;\n"
-          "vf_vec t1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->sum1 = vf_vec_add(state->sum1, other->sum1);\n"
-          "state->sum2 = vf_vec_add(state->sum2, other->sum2);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3), VF_BUFFER(4)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port weight_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 3, vf_buffer3);\n"
-          "const vf_port grad_weight_port = vf_find_port(&item, 4, vf_buffer4);\n"
-          "const vf_vec n = vf_vec_of((double)work->n);\n"
-          "const bool isnan1_scalar = vf_real_is_nan(vf_real_or_nan(work->args[3].scalar));\n"
-          "const vf_vec t2 = vf_vec_of(vf_real_select(isnan1_scalar, work->args[VF_EPSILON].real, vf_real_or_nan(work->args[3].scalar)));\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.sum1 = vf_vec_of(0);\n"
-                "leaf.sum2 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-                  "const vf_vec weight = vf_load_vec(weight_port, position);\n"
-                  "leaf.sum1 = vf_vec_fma(self, self, leaf.sum1);\n"
-                  "leaf.sum2 = vf_vec_weigh_add(vf_vec_weigh(grad, weight), self, leaf.sum2);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec t3 = vf_vec_add(vf_vec_div(state.sum1, n), t2);\n"
-              "const vf_vec rsqrt1 = vf_vec_rsqrt(t3);\n"
-              "lane.rsqrt1 = rsqrt1;\n"
-              "lane.t1 = vf_vec_mul(vf_vec_of(2), vf_vec_share(vf_vec_share(vf_vec_weigh(vf_vec_mul(vf_vec_of(-0.5), state.sum2), rsqrt1), t3), n));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 1)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec weight = vf_load_vec(weight_port, position);\n"
-              "const vf_vec grad_weight = vf_vec_weigh(grad, vf_vec_mul(self, lane.rsqrt1));\n"
-              "const vf_vec grad_self = vf_vec_weigh_add(lane.t1, self, vf_vec_weigh(vf_vec_weigh(grad, weight), lane.rsqrt1));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "const vf_vec grad_weight_out = vf_vec_checked(grad_weight);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-              "vf_store_vec(grad_weight_port, position, grad_weight_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code layer_norm_backward_device = {
-    .pass_count = 2,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec origin1;\n"
-          "vf_vec offset1;\n"
-          "vf_vec squares1;\n"
-          "vf_vec tally1;\n"
-          "vf_vec sum1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec sum2;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec t1;\n"
-          "vf_vec rsqrt1;\n"
-          "vf_vec t2;\n"
-          "vf_vec origin1;\n"
-          "vf_vec offset1;\n"
-          "vf_vec t3;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "const vf_vec t7 = vf_vec_add(state->tally1, other->tally1);\n"
-          "const vf_vec gap1 = vf_vec_add(vf_vec_sub(other->origin1, state->origin1), (vf_vec_sub(other->offset1, state->offset1)));\n"
-          "const vf_vec pull = vf_vec_mul(gap1, (vf_vec_div(other->tally1, t7)));\n"
-          "state->offset1 = vf_vec_add(state->offset1, pull);\n"
-          "state->squares1 = vf_vec_add(state->squares1, vf_vec_fma(vf_vec_mul(gap1, pull), state->tally1, other->squares1));\n"
-          "state->tally1 = t7;\n"
-          "state->sum1 = vf_vec_add(state->sum1, other->sum1);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum2 = vf_vec_add(state->sum2, other->sum2);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3), VF_BUFFER(4), VF_BUFFER(5), VF_BUFFER(6)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port weight_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 4, vf_buffer4);\n"
-          "const vf_port grad_weight_port = vf_find_port(&item, 5, vf_buffer5);\n"
-          "const vf_port grad_bias_port = vf_find_port(&item, 6, vf_buffer6);\n"
-          "const vf_vec eps = vf_vec_of(work->args[4].real);\n"
-          "const vf_vec n = vf_vec_of((double)work->n);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "{\n"
-                  "const vf_vec self = vf_load_vec(self_port, first);\n"
-                  "leaf.origin1 = self;\n"
-                  "leaf.offset1 = vf_vec_of(0);\n"
-                  "leaf.squares1 = vf_vec_of(0);\n"
-                  "leaf.tally1 = vf_vec_of(0);\n"
-                  "leaf.sum1 = vf_vec_of(0);\n"
-                "}\n"
-                "int64_t seen = 0;\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-                  "const vf_vec weight = vf_load_vec(weight_port, position);\n"
-                  "const vf_vec t4 = vf_vec_add(vf_vec_of(seen), vf_vec_of(1));\n"
-                  "const vf_vec shifted = vf_vec_sub(self, leaf.origin1);\n"
-                  "const vf_vec deviation = vf_vec_sub(shifted, leaf.offset1);\n"
-                  "const vf_vec t5 = vf_vec_fma(deviation, vf_vec_div(vf_vec_of(1), t4), leaf.offset1);\n"
-                  "leaf.offset1 = t5;\n"
-                  "leaf.squares1 = vf_vec_fma(deviation, vf_vec_sub(shifted, t5), leaf.squares1);\n"
-                  "leaf.tally1 = t4;\n"
-                  "leaf.sum1 = vf_vec_add(leaf.sum1, vf_vec_weigh(grad, weight));\n"
-                  "seen = seen + 1;\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec t1 = vf_vec_add(vf_vec_div(state.squares1, n), eps);\n"
-              "const vf_vec rsqrt1 = vf_vec_rsqrt(t1);\n"
-              "lane.t1 = t1;\n"
-              "lane.rsqrt1 = rsqrt1;\n"
-              "lane.t2 = vf_vec_share(vf_vec_neg(vf_vec_weigh(state.sum1, rsqrt1)), n);\n"
-              "lane.origin1 = state.origin1;\n"
-              "lane.offset1 = state.offset1;\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum2 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-                  "const vf_vec weight = vf_load_vec(weight_port, position);\n"
-                  "leaf.sum2 = vf_vec_weigh_add(vf_vec_weigh(grad, weight), vf_vec_sub(vf_vec_sub(self, lane.origin1), lane.offset1), leaf.sum2);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) lane.t3 = vf_vec_mul(vf_vec_of(2), vf_vec_share(vf_vec_share(vf_vec_weigh(vf_vec_mul(vf_vec_of(-0.5), state.sum2), lane.rsqrt1), lane.t1), n));\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 2)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec weight = vf_load_vec(weight_port, position);\n"
-              "const vf_vec t6 = vf_vec_sub(vf_vec_sub(self, lane.origin1), lane.offset1);\n"
-              "const vf_vec grad_weight = vf_vec_weigh(grad, vf_vec_mul(t6, lane.rsqrt1));\n"
-              "const vf_vec grad_self = vf_vec_add(vf_vec_weigh_add(vf_vec_weigh(grad, weight), lane.rsqrt1, vf_vec_weigh(lane.t3, t6)), lane.t2);\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "const vf_vec grad_weight_out = vf_vec_checked(grad_weight);\n"
-              "const vf_vec grad_bias_out = vf_vec_checked(grad);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-              "vf_store_vec(grad_weight_port, position, grad_weight_out);\n"
-              "vf_store_vec(grad_bias_port, position, grad_bias_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code aminmax_backward_all_device = {
-    .pass_count = 2,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec min;\n"
-          "vf_vec max;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_ivec sum1;\n"
-          "vf_ivec sum2;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec min;\n"
-          "vf_vec max;\n"
-          "vf_vec t1;\n"
-          "vf_vec t2;\n"
-          "vf_vec t3;\n"
-          "vf_vec t4;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->min = vf_vec_minimum(other->min, state->min);\n"
-          "state->max = vf_vec_maximum(other->max, state->max);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum1 = vf_ivec_add(state->sum1, other->sum1);\n"
-          "state->sum2 = vf_ivec_add(state->sum2, other->sum2);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_min_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_max_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 3, vf_buffer3);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.min = vf_vec_highest();\n"
-                "leaf.max = vf_vec_lowest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.min = vf_vec_minimum(self, leaf.min);\n"
-                  "leaf.max = vf_vec_maximum(self, leaf.max);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec grad_min = vf_load_vec(grad_min_port, 0);\n"
-              "const vf_vec grad_max = vf_load_vec(grad_max_port, 0);\n"
-              "lane.min = state.min;\n"
-              "lane.max = state.max;\n"
-              "lane.t1 = vf_vec_select(vf_vec_is_nan(state.max), vf_vec_weigh(grad_max, state.max), vf_vec_of(0));\n"
-              "lane.t2 = vf_vec_select(vf_vec_is_nan(state.min), vf_vec_weigh(grad_min, state.min), vf_vec_of(0));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum1 = vf_ivec_of(0);\n"
-                "leaf.sum2 = vf_ivec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.sum1 = vf_ivec_add(leaf.sum1, vf_ivec_from_mask(vf_vec_eq(self, lane.max)));\n"
-                  "leaf.sum2 = vf_ivec_add(leaf.sum2, vf_ivec_from_mask(vf_vec_eq(self, lane.min)));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_vec grad_min = vf_load_vec(grad_min_port, 0);\n"
-              "const vf_vec grad_max = vf_load_vec(grad_max_port, 0);\n"
-              "lane.t3 = vf_vec_share(grad_max, vf_vec_from_ivec(state.sum1));\n"
-              "lane.t4 = vf_vec_share(grad_min, vf_vec_from_ivec(state.sum2));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 2)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad_self = vf_vec_add(vf_vec_select(vf_vec_eq(self, lane.max), lane.t3, lane.t1), vf_vec_select(vf_vec_eq(self, lane.min), lane.t4, lane.t2));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code add_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3), VF_BUFFER(4)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 3, vf_buffer3);\n"
-          "const vf_port grad_other_port = vf_find_port(&item, 4, vf_buffer4);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self_out = grad;\n"
-              "const vf_vec grad_other_out = grad;\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-              "vf_store_vec(grad_other_port, position, grad_other_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code sub_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3), VF_BUFFER(4)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 3, vf_buffer3);\n"
-          "const vf_port grad_other_port = vf_find_port(&item, 4, vf_buffer4);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self_out = grad;\n"
-              "const vf_vec grad_other_out = vf_vec_neg(grad);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-              "vf_store_vec(grad_other_port, position, grad_other_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code mul_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3), VF_BUFFER(4)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port other1_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 3, vf_buffer3);\n"
-          "const vf_port grad_other_port = vf_find_port(&item, 4, vf_buffer4);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_vec grad_self = vf_vec_weigh(grad, other1);\n"
-              "const vf_vec grad_other = vf_vec_weigh(grad, self);\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "const vf_vec grad_other_out = vf_vec_checked(grad_other);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-              "vf_store_vec(grad_other_port, position, grad_other_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code div_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3), VF_BUFFER(4)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port other1_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 3, vf_buffer3);\n"
-          "const vf_port grad_other_port = vf_find_port(&item, 4, vf_buffer4);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_vec grad_self = vf_vec_share(grad, other1);\n"
-              "const vf_vec grad_other = vf_vec_share(vf_vec_weigh(vf_vec_neg(grad), vf_vec_div(self, other1)), other1);\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "const vf_vec grad_other_out = vf_vec_checked(grad_other);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-              "vf_store_vec(grad_other_port, position, grad_other_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code neg_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self_out = vf_vec_neg(grad);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code abs_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_sign(self));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code pow_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3), VF_BUFFER(4)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port other1_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 3, vf_buffer3);\n"
-          "const vf_port grad_other_port = vf_find_port(&item, 4, vf_buffer4);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_vec grad_self = vf_vec_weigh(vf_vec_weigh(grad, other1), vf_vec_pow(self, vf_vec_sub(other1, vf_vec_of(1))));\n"
-              "const vf_vec grad_other = vf_vec_select((vf_vec_eq(self, vf_vec_of(0))) & (vf_vec_ge(other1, vf_vec_of(0))), vf_vec_of(0), vf_vec_weigh(vf_vec_weigh(grad, vf_vec_pow(self, other1)), vf_vec_log(self)));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "const vf_vec grad_other_out = vf_vec_checked(grad_other);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-              "vf_store_vec(grad_other_port, position, grad_other_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code maximum_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3), VF_BUFFER(4)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port other1_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 3, vf_buffer3);\n"
-          "const vf_port grad_other_port = vf_find_port(&item, 4, vf_buffer4);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_mask t1 = vf_vec_eq(self, other1);\n"
-              "const vf_vec t2 = vf_vec_div(grad, vf_vec_of(2));\n"
-              "const vf_vec grad_self_out = vf_vec_select(t1, t2, vf_vec_select(vf_vec_lt(self, other1), vf_vec_of(0), grad));\n"
-              "const vf_vec grad_other_out = vf_vec_select(t1, t2, vf_vec_select(vf_vec_lt(other1, self), vf_vec_of(0), grad));\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-              "vf_store_vec(grad_other_port, position, grad_other_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code minimum_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3), VF_BUFFER(4)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port other1_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 3, vf_buffer3);\n"
-          "const vf_port grad_other_port = vf_find_port(&item, 4, vf_buffer4);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_mask t1 = vf_vec_eq(self, other1);\n"
-              "const vf_vec t2 = vf_vec_div(grad, vf_vec_of(2));\n"
-              "const vf_vec grad_self_out = vf_vec_select(t1, t2, vf_vec_select(vf_vec_gt(self, other1), vf_vec_of(0), grad));\n"
-              "const vf_vec grad_other_out = vf_vec_select(t1, t2, vf_vec_select(vf_vec_gt(other1, self), vf_vec_of(0), grad));\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-              "vf_store_vec(grad_other_port, position, grad_other_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code where_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3), VF_BUFFER(4), VF_BUFFER(5)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port condition_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_a_port = vf_find_port(&item, 4, vf_buffer4);\n"
-          "const vf_port grad_b_port = vf_find_port(&item, 5, vf_buffer5);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_mask condition = vf_load_mask(condition_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_a_out = vf_vec_select(condition, grad, vf_vec_of(0));\n"
-              "const vf_vec grad_b_out = vf_vec_select(condition == 0, grad, vf_vec_of(0));\n"
-              "vf_store_vec(grad_a_port, position, grad_a_out);\n"
-              "vf_store_vec(grad_b_port, position, grad_b_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code clamp_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3), VF_BUFFER(4), VF_BUFFER(5), VF_BUFFER(6)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port min_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_port max_port = vf_find_port(&item, 3, vf_buffer3);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 4, vf_buffer4);\n"
-          "const vf_port grad_min_port = vf_find_port(&item, 5, vf_buffer5);\n"
-          "const vf_port grad_max_port = vf_find_port(&item, 6, vf_buffer6);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec min = vf_load_vec(min_port, position);\n"
-              "const vf_vec max = vf_load_vec(max_port, position);\n"
-              "const vf_mask t1 = vf_vec_lt(self, min);\n"
-              "const vf_mask t2 = vf_vec_gt(self, max);\n"
-              "const vf_mask t3 = vf_vec_eq(self, min);\n"
-              "const vf_mask t4 = vf_vec_eq(self, max);\n"
-              "const vf_mask t5 = vf_vec_lt(min, max);\n"
-              "const vf_vec t6 = vf_vec_div(grad, vf_vec_of(2));\n"
-              "const vf_vec grad_self_out = vf_vec_select(t1 | t2, vf_vec_of(0), vf_vec_select((t3 | t4) & t5, t6, grad));\n"
-              "const vf_vec grad_min_out = vf_vec_select(t1 & (vf_vec_le(min, max)), grad, vf_vec_select(t3 & t5, t6, vf_vec_of(0)));\n"
-              "const vf_vec grad_max_out = vf_vec_select(t2 | (vf_vec_gt(min, max)), grad, vf_vec_select(t4 & t5, t6, vf_vec_of(0)));\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-              "vf_store_vec(grad_min_port, position, grad_min_out);\n"
-              "vf_store_vec(grad_max_port, position, grad_max_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code exp_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_exp(self));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code expm1_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_exp(self));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code log_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self = vf_vec_share(grad, self);\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code log1p_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self = vf_vec_share(grad, vf_vec_add(vf_vec_of(1), self));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code sqrt_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self = vf_vec_share(grad, vf_vec_mul(vf_vec_of(2), vf_vec_sqrt(self)));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code rsqrt_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self = vf_vec_share(vf_vec_weigh(vf_vec_mul(vf_vec_of(-0.5), grad), vf_vec_rsqrt(self)), self);\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code tanh_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec sigmoid1 = vf_vec_sigmoid(vf_vec_mul(vf_vec_of(-2), vf_vec_abs(self)));\n"
-              "const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_weigh(vf_vec_mul(vf_vec_of(4), sigmoid1), vf_vec_sub(vf_vec_of(1), sigmoid1)));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code sigmoid_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec sigmoid1 = vf_vec_sigmoid(vf_vec_neg(vf_vec_abs(self)));\n"
-              "const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_weigh(sigmoid1, vf_vec_sub(vf_vec_of(1), sigmoid1)));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code erf_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self = vf_vec_weigh(vf_vec_mul(grad, vf_vec_of(1.1283791670955126)), vf_vec_exp_nonpositive(vf_vec_neg((vf_vec_mul(self, self)))));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code sin_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_cos(self));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code cos_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self = vf_vec_weigh(vf_vec_neg(grad), vf_vec_sin(self));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code floor_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec grad_self_out = vf_vec_of(0);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code ceil_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec grad_self_out = vf_vec_of(0);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code round_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec grad_self_out = vf_vec_of(0);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code sign_backward_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec grad_self_out = vf_vec_of(0);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code max_backward_device = {
-    .pass_count = 1,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_ivec argmax1;\n"
-          "vf_vec amax1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_ivec argmax1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "const vf_mask t2 = ((vf_vec_ge(state->amax1, other->amax1)) | vf_vec_is_nan(state->amax1)) & (state->argmax1 < other->argmax1);\n"
-          "const vf_mask t3 = (((vf_vec_ge(other->amax1, state->amax1)) | vf_vec_is_nan(other->amax1)) == 0) | t2;\n"
-          "state->argmax1 = vf_ivec_select(t3, state->argmax1, other->argmax1);\n"
-          "state->amax1 = vf_vec_select(t3, state->amax1, other->amax1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.argmax1 = vf_ivec_of(first);\n"
-                "leaf.amax1 = vf_vec_lowest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask t1 = (vf_vec_ge(leaf.amax1, self)) | vf_vec_is_nan(leaf.amax1);\n"
-                  "leaf.argmax1 = vf_ivec_select(t1, leaf.argmax1, vf_ivec_of(position));\n"
-                  "leaf.amax1 = vf_vec_select(t1, leaf.amax1, self);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) lane.argmax1 = state.argmax1;\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 1)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self_out = vf_vec_select(vf_ivec_of(position) == lane.argmax1, grad, vf_vec_of(0));\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code min_backward_device = {
-    .pass_count = 1,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_ivec argmin1;\n"
-          "vf_vec amin1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_ivec argmin1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "const vf_mask t2 = ((vf_vec_le(state->amin1, other->amin1)) | vf_vec_is_nan(state->amin1)) & (state->argmin1 < other->argmin1);\n"
-          "const vf_mask t3 = (((vf_vec_le(other->amin1, state->amin1)) | vf_vec_is_nan(other->amin1)) == 0) | t2;\n"
-          "state->argmin1 = vf_ivec_select(t3, state->argmin1, other->argmin1);\n"
-          "state->amin1 = vf_vec_select(t3, state->amin1, other->amin1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.argmin1 = vf_ivec_of(first);\n"
-                "leaf.amin1 = vf_vec_highest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask t1 = (vf_vec_le(leaf.amin1, self)) | vf_vec_is_nan(leaf.amin1);\n"
-                  "leaf.argmin1 = vf_ivec_select(t1, leaf.argmin1, vf_ivec_of(position));\n"
-                  "leaf.amin1 = vf_vec_select(t1, leaf.amin1, self);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) lane.argmin1 = state.argmin1;\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 1)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self_out = vf_vec_select(vf_ivec_of(position) == lane.argmin1, grad, vf_vec_of(0));\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code prod_backward_device = {
-    .pass_count = 1,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec others;\n"
-          "vf_ivec zeros;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec others;\n"
-          "vf_vec at_zero;\n"
-          "vf_mask t1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->others = vf_vec_mul(state->others, other->others);\n"
-          "state->zeros = vf_ivec_add(state->zeros, other->zeros);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.others = vf_vec_of(1);\n"
-                "leaf.zeros = vf_ivec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask t2 = vf_vec_eq(self, vf_vec_of(0));\n"
-                  "leaf.others = vf_vec_mul(leaf.others, vf_vec_select(t2, vf_vec_of(1), self));\n"
-                  "leaf.zeros = vf_ivec_add(leaf.zeros, vf_ivec_from_mask(t2));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "lane.others = state.others;\n"
-              "lane.at_zero = vf_vec_select(state.zeros == vf_ivec_of(1), state.others, vf_vec_of(0));\n"
-              "lane.t1 = state.zeros == vf_ivec_of(0);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 1)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_select(vf_vec_eq(self, vf_vec_of(0)), lane.at_zero, vf_vec_select(lane.t1, vf_vec_div(lane.others, self), vf_vec_of(0))));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code logsumexp_backward_device = {
-    .pass_count = 2,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec amax1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec sum1;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec amax1;\n"
-          "vf_vec t1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->amax1 = vf_vec_maximum(other->amax1, state->amax1);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum1 = vf_vec_add(state->sum1, other->sum1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.amax1 = vf_vec_lowest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.amax1 = vf_vec_maximum(self, leaf.amax1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) lane.amax1 = state.amax1;\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum1 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec weight = vf_vec_exp_nonpositive(vf_vec_sub(self, lane.amax1));\n"
-                  "leaf.sum1 = vf_vec_add(leaf.sum1, weight);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "lane.t1 = vf_vec_weigh(grad, vf_vec_div(vf_vec_of(1), state.sum1));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 2)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec weight = vf_vec_exp_nonpositive(vf_vec_sub(self, lane.amax1));\n"
-              "const vf_vec grad_self = vf_vec_select(vf_vec_eq(self, vf_vec_lowest()), vf_vec_of(0), vf_vec_weigh(weight, lane.t1));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code softmax_backward_device = {
-    .pass_count = 2,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec amax1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec sum1;\n"
-          "vf_vec sum2;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec amax1;\n"
-          "vf_vec scale;\n"
-          "vf_vec t1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->amax1 = vf_vec_maximum(other->amax1, state->amax1);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum1 = vf_vec_add(state->sum1, other->sum1);\n"
-          "state->sum2 = vf_vec_add(state->sum2, other->sum2);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.amax1 = vf_vec_lowest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.amax1 = vf_vec_maximum(self, leaf.amax1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) lane.amax1 = state.amax1;\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum1 = vf_vec_of(0);\n"
-                "leaf.sum2 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-                  "const vf_vec weight = vf_vec_exp_nonpositive(vf_vec_sub(self, lane.amax1));\n"
-                  "leaf.sum1 = vf_vec_add(leaf.sum1, weight);\n"
-                  "leaf.sum2 = vf_vec_weigh_add(grad, weight, leaf.sum2);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_vec scale = vf_vec_div(vf_vec_of(1), state.sum1);\n"
-              "lane.scale = scale;\n"
-              "lane.t1 = vf_vec_weigh(state.sum2, scale);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 2)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec weight = vf_vec_exp_nonpositive(vf_vec_sub(self, lane.amax1));\n"
-              "const vf_vec grad_self = vf_vec_weigh(vf_vec_weigh(weight, lane.scale), vf_vec_sub(grad, lane.t1));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(grad_self);\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};

@@ -10,10 +10,11 @@
 #endif
 
 /* The engine calls each kind of function with the same arguments, needed or not. A formula
- * may test x ~= x, which is pointless only in its kernels of integers. */
+ * may test x ~= x, which is pointless only in its kernels of integers. The text for devices is long. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
+#pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 
 /* ---- add ---- */
@@ -1088,80 +1089,6 @@ vf_status vf_logical_not_out(vf_tensor *result, const vf_tensor *self) {
   return logical_not_call(VF_INTO(result), self);
 }
 
-/* ==== The vector kernels, for each type of number and instruction set ==== */
-
-#define VF_NUMBER float32
-#define VF_ISA baseline
-#include "pointwise_kernels.h"
-#define VF_ISA avx2
-#include "pointwise_kernels.h"
-#define VF_ISA avx512
-#include "pointwise_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER float64
-#define VF_ISA baseline
-#include "pointwise_kernels.h"
-#define VF_ISA avx2
-#include "pointwise_kernels.h"
-#define VF_ISA avx512
-#include "pointwise_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER int16
-#define VF_ISA baseline
-#include "pointwise_kernels.h"
-#define VF_ISA avx2
-#include "pointwise_kernels.h"
-#define VF_ISA avx512
-#include "pointwise_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER int32
-#define VF_ISA baseline
-#include "pointwise_kernels.h"
-#define VF_ISA avx2
-#include "pointwise_kernels.h"
-#define VF_ISA avx512
-#include "pointwise_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER int64
-#define VF_ISA baseline
-#include "pointwise_kernels.h"
-#define VF_ISA avx2
-#include "pointwise_kernels.h"
-#define VF_ISA avx512
-#include "pointwise_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER int8
-#define VF_ISA baseline
-#include "pointwise_kernels.h"
-#define VF_ISA avx2
-#include "pointwise_kernels.h"
-#define VF_ISA avx512
-#include "pointwise_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER uint64
-#define VF_ISA baseline
-#include "pointwise_kernels.h"
-#define VF_ISA avx2
-#include "pointwise_kernels.h"
-#define VF_ISA avx512
-#include "pointwise_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER uint8
-#define VF_ISA baseline
-#include "pointwise_kernels.h"
-#define VF_ISA avx2
-#include "pointwise_kernels.h"
-#define VF_ISA avx512
-#include "pointwise_kernels.h"
-#undef VF_NUMBER
-
 /* ==== The tables, for calls by name, for names and dims, and for back ends ==== */
 
 /* ---- add ---- */
@@ -1170,21 +1097,7 @@ static vf_status add_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return add_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel add_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(add_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &add_kernels[1], .narrower = &add_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(add_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(add_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(add_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &add_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(add_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(add_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &add_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(add_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &add_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(add_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_add_kernels[];
 
 static vf_status add_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -1199,7 +1112,7 @@ static const vf_param add_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code add_device;
+extern const vf_device_code vf_stock_add_device;
 
 static const vf_op add_op = {
     .info.name = "add",
@@ -1213,8 +1126,8 @@ static const vf_op add_op = {
     .params = add_params,
     .plan = add_unpack,
     .kernel_count = 5,
-    .kernels = add_kernels,
-    .device_code = &add_device,
+    .kernels = vf_stock_add_kernels,
+    .device_code = &vf_stock_add_device,
     .call_native = add_call_native,
 };
 
@@ -1228,21 +1141,7 @@ static vf_status mul_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return mul_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel mul_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(mul_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &mul_kernels[1], .narrower = &mul_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(mul_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(mul_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(mul_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &mul_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(mul_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(mul_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &mul_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(mul_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &mul_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(mul_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_mul_kernels[];
 
 static vf_status mul_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -1257,7 +1156,7 @@ static const vf_param mul_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code mul_device;
+extern const vf_device_code vf_stock_mul_device;
 
 static const vf_op mul_op = {
     .info.name = "mul",
@@ -1271,8 +1170,8 @@ static const vf_op mul_op = {
     .params = mul_params,
     .plan = mul_unpack,
     .kernel_count = 5,
-    .kernels = mul_kernels,
-    .device_code = &mul_device,
+    .kernels = vf_stock_mul_kernels,
+    .device_code = &vf_stock_mul_device,
     .call_native = mul_call_native,
 };
 
@@ -1286,21 +1185,7 @@ static vf_status sub_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return sub_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel sub_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(sub_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &sub_kernels[1], .narrower = &sub_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(sub_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(sub_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sub_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &sub_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sub_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(sub_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &sub_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(sub_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &sub_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(sub_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_sub_kernels[];
 
 static vf_status sub_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -1315,7 +1200,7 @@ static const vf_param sub_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code sub_device;
+extern const vf_device_code vf_stock_sub_device;
 
 static const vf_op sub_op = {
     .info.name = "sub",
@@ -1328,8 +1213,8 @@ static const vf_op sub_op = {
     .params = sub_params,
     .plan = sub_unpack,
     .kernel_count = 5,
-    .kernels = sub_kernels,
-    .device_code = &sub_device,
+    .kernels = vf_stock_sub_kernels,
+    .device_code = &vf_stock_sub_device,
     .call_native = sub_call_native,
 };
 
@@ -1343,12 +1228,7 @@ static vf_status div_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return div_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel div_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(div_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &div_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(div_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_div_kernels[];
 
 static vf_status div_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -1363,7 +1243,7 @@ static const vf_param div_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code div_device;
+extern const vf_device_code vf_stock_div_device;
 
 static const vf_op div_op = {
     .info.name = "div",
@@ -1376,8 +1256,8 @@ static const vf_op div_op = {
     .params = div_params,
     .plan = div_unpack,
     .kernel_count = 2,
-    .kernels = div_kernels,
-    .device_code = &div_device,
+    .kernels = vf_stock_div_kernels,
+    .device_code = &vf_stock_div_device,
     .call_native = div_call_native,
 };
 
@@ -1391,21 +1271,7 @@ static vf_status abs_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return abs_plan(plan, self);
 }
 
-static const vf_kernel abs_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(abs_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &abs_kernels[1], .narrower = &abs_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(abs_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(abs_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(abs_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &abs_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(abs_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(abs_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &abs_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(abs_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &abs_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(abs_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_abs_kernels[];
 
 static vf_status abs_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -1414,7 +1280,7 @@ static vf_status abs_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_abs_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code abs_device;
+extern const vf_device_code vf_stock_abs_device;
 
 static const vf_op abs_op = {
     .info.name = "abs",
@@ -1425,8 +1291,8 @@ static const vf_op abs_op = {
     .info.result_names = {"result"},
     .plan = abs_unpack,
     .kernel_count = 5,
-    .kernels = abs_kernels,
-    .device_code = &abs_device,
+    .kernels = vf_stock_abs_kernels,
+    .device_code = &vf_stock_abs_device,
     .call_native = abs_call_native,
 };
 
@@ -1440,21 +1306,7 @@ static vf_status neg_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return neg_plan(plan, self);
 }
 
-static const vf_kernel neg_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(neg_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &neg_kernels[1], .narrower = &neg_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(neg_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(neg_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(neg_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &neg_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(neg_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(neg_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &neg_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(neg_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &neg_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(neg_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_neg_kernels[];
 
 static vf_status neg_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -1463,7 +1315,7 @@ static vf_status neg_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_neg_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code neg_device;
+extern const vf_device_code vf_stock_neg_device;
 
 static const vf_op neg_op = {
     .info.name = "neg",
@@ -1474,8 +1326,8 @@ static const vf_op neg_op = {
     .info.result_names = {"result"},
     .plan = neg_unpack,
     .kernel_count = 5,
-    .kernels = neg_kernels,
-    .device_code = &neg_device,
+    .kernels = vf_stock_neg_kernels,
+    .device_code = &vf_stock_neg_device,
     .call_native = neg_call_native,
 };
 
@@ -1489,16 +1341,7 @@ static vf_status pow_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return pow_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel pow_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(pow_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &pow_kernels[1]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(pow_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(pow_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(pow_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &pow_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(pow_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_pow_kernels[];
 
 static vf_status pow_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -1513,7 +1356,7 @@ static const vf_param pow_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code pow_device;
+extern const vf_device_code vf_stock_pow_device;
 
 static const vf_op pow_op = {
     .info.name = "pow",
@@ -1527,8 +1370,8 @@ static const vf_op pow_op = {
     .params = pow_params,
     .plan = pow_unpack,
     .kernel_count = 5,
-    .kernels = pow_kernels,
-    .device_code = &pow_device,
+    .kernels = vf_stock_pow_kernels,
+    .device_code = &vf_stock_pow_device,
     .call_native = pow_call_native,
 };
 
@@ -1542,24 +1385,7 @@ static vf_status maximum_unpack(vf_plan *plan, const vf_tensor *self, const vf_v
   return maximum_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel maximum_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(maximum_kernel_loops_int32),
-     .integer_limit = 2147483647, .wider = &maximum_kernels[1], .narrower = &maximum_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(maximum_kernel_loops_int64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(maximum_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(maximum_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &maximum_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(maximum_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(maximum_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &maximum_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(maximum_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &maximum_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(maximum_kernel_loops_int16),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_maximum_kernels[];
 
 static vf_status maximum_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                      const struct vf_buffer *results,
@@ -1574,7 +1400,7 @@ static const vf_param maximum_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code maximum_device;
+extern const vf_device_code vf_stock_maximum_device;
 
 static const vf_op maximum_op = {
     .info.name = "maximum",
@@ -1587,8 +1413,8 @@ static const vf_op maximum_op = {
     .params = maximum_params,
     .plan = maximum_unpack,
     .kernel_count = 5,
-    .kernels = maximum_kernels,
-    .device_code = &maximum_device,
+    .kernels = vf_stock_maximum_kernels,
+    .device_code = &vf_stock_maximum_device,
     .call_native = maximum_call_native,
 };
 
@@ -1602,24 +1428,7 @@ static vf_status minimum_unpack(vf_plan *plan, const vf_tensor *self, const vf_v
   return minimum_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel minimum_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(minimum_kernel_loops_int32),
-     .integer_limit = 2147483647, .wider = &minimum_kernels[1], .narrower = &minimum_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(minimum_kernel_loops_int64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(minimum_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(minimum_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &minimum_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(minimum_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(minimum_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &minimum_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(minimum_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &minimum_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(minimum_kernel_loops_int16),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_minimum_kernels[];
 
 static vf_status minimum_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                      const struct vf_buffer *results,
@@ -1634,7 +1443,7 @@ static const vf_param minimum_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code minimum_device;
+extern const vf_device_code vf_stock_minimum_device;
 
 static const vf_op minimum_op = {
     .info.name = "minimum",
@@ -1647,8 +1456,8 @@ static const vf_op minimum_op = {
     .params = minimum_params,
     .plan = minimum_unpack,
     .kernel_count = 5,
-    .kernels = minimum_kernels,
-    .device_code = &minimum_device,
+    .kernels = vf_stock_minimum_kernels,
+    .device_code = &vf_stock_minimum_device,
     .call_native = minimum_call_native,
 };
 
@@ -1662,22 +1471,7 @@ static vf_status where_unpack(vf_plan *plan, const vf_tensor *self, const vf_val
   return where_plan(plan, self, args[0].tensor, args[1].tensor);
 }
 
-static const vf_kernel where_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(where_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &where_kernels[1], .narrower = &where_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(where_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(where_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(where_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &where_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(where_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(where_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &where_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(where_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &where_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(where_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_where_kernels[];
 
 static vf_status where_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                    const struct vf_buffer *results,
@@ -1695,7 +1489,7 @@ static const vf_param where_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code where_device;
+extern const vf_device_code vf_stock_where_device;
 
 static const vf_op where_op = {
     .info.name = "where",
@@ -1709,8 +1503,8 @@ static const vf_op where_op = {
     .params = where_params,
     .plan = where_unpack,
     .kernel_count = 5,
-    .kernels = where_kernels,
-    .device_code = &where_device,
+    .kernels = vf_stock_where_kernels,
+    .device_code = &vf_stock_where_device,
     .call_native = where_call_native,
 };
 
@@ -1724,20 +1518,7 @@ static vf_status eq_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
   return eq_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel eq_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(eq_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &eq_kernels[1], .narrower = &eq_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(eq_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(eq_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(eq_kernel_loops_float32), .integer_limit = 2147483647,
-     .wider = &eq_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(eq_kernel_loops_float64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(eq_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &eq_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(eq_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &eq_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(eq_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_eq_kernels[];
 
 static vf_status eq_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                 const struct vf_buffer *results,
@@ -1752,7 +1533,7 @@ static const vf_param eq_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code eq_device;
+extern const vf_device_code vf_stock_eq_device;
 
 static const vf_op eq_op = {
     .info.name = "eq",
@@ -1766,8 +1547,8 @@ static const vf_op eq_op = {
     .params = eq_params,
     .plan = eq_unpack,
     .kernel_count = 5,
-    .kernels = eq_kernels,
-    .device_code = &eq_device,
+    .kernels = vf_stock_eq_kernels,
+    .device_code = &vf_stock_eq_device,
     .call_native = eq_call_native,
 };
 
@@ -1781,20 +1562,7 @@ static vf_status ge_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
   return ge_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel ge_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(ge_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &ge_kernels[1], .narrower = &ge_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(ge_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(ge_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(ge_kernel_loops_float32), .integer_limit = 2147483647,
-     .wider = &ge_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ge_kernel_loops_float64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(ge_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &ge_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(ge_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &ge_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(ge_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_ge_kernels[];
 
 static vf_status ge_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                 const struct vf_buffer *results,
@@ -1809,7 +1577,7 @@ static const vf_param ge_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code ge_device;
+extern const vf_device_code vf_stock_ge_device;
 
 static const vf_op ge_op = {
     .info.name = "ge",
@@ -1823,8 +1591,8 @@ static const vf_op ge_op = {
     .params = ge_params,
     .plan = ge_unpack,
     .kernel_count = 5,
-    .kernels = ge_kernels,
-    .device_code = &ge_device,
+    .kernels = vf_stock_ge_kernels,
+    .device_code = &vf_stock_ge_device,
     .call_native = ge_call_native,
 };
 
@@ -1838,20 +1606,7 @@ static vf_status gt_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
   return gt_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel gt_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(gt_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &gt_kernels[1], .narrower = &gt_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(gt_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(gt_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(gt_kernel_loops_float32), .integer_limit = 2147483647,
-     .wider = &gt_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(gt_kernel_loops_float64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(gt_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &gt_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(gt_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &gt_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(gt_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_gt_kernels[];
 
 static vf_status gt_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                 const struct vf_buffer *results,
@@ -1866,7 +1621,7 @@ static const vf_param gt_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code gt_device;
+extern const vf_device_code vf_stock_gt_device;
 
 static const vf_op gt_op = {
     .info.name = "gt",
@@ -1880,8 +1635,8 @@ static const vf_op gt_op = {
     .params = gt_params,
     .plan = gt_unpack,
     .kernel_count = 5,
-    .kernels = gt_kernels,
-    .device_code = &gt_device,
+    .kernels = vf_stock_gt_kernels,
+    .device_code = &vf_stock_gt_device,
     .call_native = gt_call_native,
 };
 
@@ -1895,20 +1650,7 @@ static vf_status le_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
   return le_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel le_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(le_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &le_kernels[1], .narrower = &le_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(le_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(le_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(le_kernel_loops_float32), .integer_limit = 2147483647,
-     .wider = &le_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(le_kernel_loops_float64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(le_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &le_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(le_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &le_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(le_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_le_kernels[];
 
 static vf_status le_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                 const struct vf_buffer *results,
@@ -1923,7 +1665,7 @@ static const vf_param le_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code le_device;
+extern const vf_device_code vf_stock_le_device;
 
 static const vf_op le_op = {
     .info.name = "le",
@@ -1937,8 +1679,8 @@ static const vf_op le_op = {
     .params = le_params,
     .plan = le_unpack,
     .kernel_count = 5,
-    .kernels = le_kernels,
-    .device_code = &le_device,
+    .kernels = vf_stock_le_kernels,
+    .device_code = &vf_stock_le_device,
     .call_native = le_call_native,
 };
 
@@ -1952,20 +1694,7 @@ static vf_status lt_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
   return lt_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel lt_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(lt_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &lt_kernels[1], .narrower = &lt_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(lt_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(lt_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(lt_kernel_loops_float32), .integer_limit = 2147483647,
-     .wider = &lt_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(lt_kernel_loops_float64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(lt_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &lt_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(lt_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &lt_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(lt_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_lt_kernels[];
 
 static vf_status lt_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                 const struct vf_buffer *results,
@@ -1980,7 +1709,7 @@ static const vf_param lt_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code lt_device;
+extern const vf_device_code vf_stock_lt_device;
 
 static const vf_op lt_op = {
     .info.name = "lt",
@@ -1994,8 +1723,8 @@ static const vf_op lt_op = {
     .params = lt_params,
     .plan = lt_unpack,
     .kernel_count = 5,
-    .kernels = lt_kernels,
-    .device_code = &lt_device,
+    .kernels = vf_stock_lt_kernels,
+    .device_code = &vf_stock_lt_device,
     .call_native = lt_call_native,
 };
 
@@ -2009,20 +1738,7 @@ static vf_status ne_unpack(vf_plan *plan, const vf_tensor *self, const vf_value 
   return ne_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel ne_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(ne_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &ne_kernels[1], .narrower = &ne_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(ne_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(ne_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(ne_kernel_loops_float32), .integer_limit = 2147483647,
-     .wider = &ne_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ne_kernel_loops_float64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(ne_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &ne_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(ne_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &ne_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(ne_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_ne_kernels[];
 
 static vf_status ne_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                 const struct vf_buffer *results,
@@ -2037,7 +1753,7 @@ static const vf_param ne_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code ne_device;
+extern const vf_device_code vf_stock_ne_device;
 
 static const vf_op ne_op = {
     .info.name = "ne",
@@ -2051,8 +1767,8 @@ static const vf_op ne_op = {
     .params = ne_params,
     .plan = ne_unpack,
     .kernel_count = 5,
-    .kernels = ne_kernels,
-    .device_code = &ne_device,
+    .kernels = vf_stock_ne_kernels,
+    .device_code = &vf_stock_ne_device,
     .call_native = ne_call_native,
 };
 
@@ -2066,12 +1782,7 @@ static vf_status cos_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return cos_plan(plan, self);
 }
 
-static const vf_kernel cos_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cos_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &cos_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cos_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_cos_kernels[];
 
 static vf_status cos_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -2080,7 +1791,7 @@ static vf_status cos_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_cos_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code cos_device;
+extern const vf_device_code vf_stock_cos_device;
 
 static const vf_op cos_op = {
     .info.name = "cos",
@@ -2091,8 +1802,8 @@ static const vf_op cos_op = {
     .info.result_names = {"result"},
     .plan = cos_unpack,
     .kernel_count = 2,
-    .kernels = cos_kernels,
-    .device_code = &cos_device,
+    .kernels = vf_stock_cos_kernels,
+    .device_code = &vf_stock_cos_device,
     .call_native = cos_call_native,
 };
 
@@ -2106,12 +1817,7 @@ static vf_status erf_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return erf_plan(plan, self);
 }
 
-static const vf_kernel erf_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(erf_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &erf_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(erf_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_erf_kernels[];
 
 static vf_status erf_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -2120,7 +1826,7 @@ static vf_status erf_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_erf_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code erf_device;
+extern const vf_device_code vf_stock_erf_device;
 
 static const vf_op erf_op = {
     .info.name = "erf",
@@ -2131,8 +1837,8 @@ static const vf_op erf_op = {
     .info.result_names = {"result"},
     .plan = erf_unpack,
     .kernel_count = 2,
-    .kernels = erf_kernels,
-    .device_code = &erf_device,
+    .kernels = vf_stock_erf_kernels,
+    .device_code = &vf_stock_erf_device,
     .call_native = erf_call_native,
 };
 
@@ -2146,12 +1852,7 @@ static vf_status exp_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return exp_plan(plan, self);
 }
 
-static const vf_kernel exp_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(exp_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &exp_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(exp_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_exp_kernels[];
 
 static vf_status exp_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -2160,7 +1861,7 @@ static vf_status exp_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_exp_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code exp_device;
+extern const vf_device_code vf_stock_exp_device;
 
 static const vf_op exp_op = {
     .info.name = "exp",
@@ -2171,8 +1872,8 @@ static const vf_op exp_op = {
     .info.result_names = {"result"},
     .plan = exp_unpack,
     .kernel_count = 2,
-    .kernels = exp_kernels,
-    .device_code = &exp_device,
+    .kernels = vf_stock_exp_kernels,
+    .device_code = &vf_stock_exp_device,
     .call_native = exp_call_native,
 };
 
@@ -2186,12 +1887,7 @@ static vf_status expm1_unpack(vf_plan *plan, const vf_tensor *self, const vf_val
   return expm1_plan(plan, self);
 }
 
-static const vf_kernel expm1_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(expm1_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &expm1_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(expm1_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_expm1_kernels[];
 
 static vf_status expm1_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                    const struct vf_buffer *results,
@@ -2200,7 +1896,7 @@ static vf_status expm1_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_expm1_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code expm1_device;
+extern const vf_device_code vf_stock_expm1_device;
 
 static const vf_op expm1_op = {
     .info.name = "expm1",
@@ -2211,8 +1907,8 @@ static const vf_op expm1_op = {
     .info.result_names = {"result"},
     .plan = expm1_unpack,
     .kernel_count = 2,
-    .kernels = expm1_kernels,
-    .device_code = &expm1_device,
+    .kernels = vf_stock_expm1_kernels,
+    .device_code = &vf_stock_expm1_device,
     .call_native = expm1_call_native,
 };
 
@@ -2226,12 +1922,7 @@ static vf_status log_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return log_plan(plan, self);
 }
 
-static const vf_kernel log_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(log_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &log_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(log_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_log_kernels[];
 
 static vf_status log_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -2240,7 +1931,7 @@ static vf_status log_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_log_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code log_device;
+extern const vf_device_code vf_stock_log_device;
 
 static const vf_op log_op = {
     .info.name = "log",
@@ -2251,8 +1942,8 @@ static const vf_op log_op = {
     .info.result_names = {"result"},
     .plan = log_unpack,
     .kernel_count = 2,
-    .kernels = log_kernels,
-    .device_code = &log_device,
+    .kernels = vf_stock_log_kernels,
+    .device_code = &vf_stock_log_device,
     .call_native = log_call_native,
 };
 
@@ -2266,12 +1957,7 @@ static vf_status log1p_unpack(vf_plan *plan, const vf_tensor *self, const vf_val
   return log1p_plan(plan, self);
 }
 
-static const vf_kernel log1p_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(log1p_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &log1p_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(log1p_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_log1p_kernels[];
 
 static vf_status log1p_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                    const struct vf_buffer *results,
@@ -2280,7 +1966,7 @@ static vf_status log1p_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_log1p_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code log1p_device;
+extern const vf_device_code vf_stock_log1p_device;
 
 static const vf_op log1p_op = {
     .info.name = "log1p",
@@ -2292,8 +1978,8 @@ static const vf_op log1p_op = {
     .info.result_names = {"result"},
     .plan = log1p_unpack,
     .kernel_count = 2,
-    .kernels = log1p_kernels,
-    .device_code = &log1p_device,
+    .kernels = vf_stock_log1p_kernels,
+    .device_code = &vf_stock_log1p_device,
     .call_native = log1p_call_native,
 };
 
@@ -2307,12 +1993,7 @@ static vf_status rsqrt_unpack(vf_plan *plan, const vf_tensor *self, const vf_val
   return rsqrt_plan(plan, self);
 }
 
-static const vf_kernel rsqrt_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(rsqrt_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &rsqrt_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(rsqrt_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_rsqrt_kernels[];
 
 static vf_status rsqrt_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                    const struct vf_buffer *results,
@@ -2321,7 +2002,7 @@ static vf_status rsqrt_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_rsqrt_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code rsqrt_device;
+extern const vf_device_code vf_stock_rsqrt_device;
 
 static const vf_op rsqrt_op = {
     .info.name = "rsqrt",
@@ -2332,8 +2013,8 @@ static const vf_op rsqrt_op = {
     .info.result_names = {"result"},
     .plan = rsqrt_unpack,
     .kernel_count = 2,
-    .kernels = rsqrt_kernels,
-    .device_code = &rsqrt_device,
+    .kernels = vf_stock_rsqrt_kernels,
+    .device_code = &vf_stock_rsqrt_device,
     .call_native = rsqrt_call_native,
 };
 
@@ -2347,12 +2028,7 @@ static vf_status sigmoid_unpack(vf_plan *plan, const vf_tensor *self, const vf_v
   return sigmoid_plan(plan, self);
 }
 
-static const vf_kernel sigmoid_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sigmoid_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &sigmoid_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sigmoid_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_sigmoid_kernels[];
 
 static vf_status sigmoid_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                      const struct vf_buffer *results,
@@ -2361,7 +2037,7 @@ static vf_status sigmoid_call_native(vf_native_fn kernel, vf_call *call, void *c
   return ((vf_sigmoid_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code sigmoid_device;
+extern const vf_device_code vf_stock_sigmoid_device;
 
 static const vf_op sigmoid_op = {
     .info.name = "sigmoid",
@@ -2372,8 +2048,8 @@ static const vf_op sigmoid_op = {
     .info.result_names = {"result"},
     .plan = sigmoid_unpack,
     .kernel_count = 2,
-    .kernels = sigmoid_kernels,
-    .device_code = &sigmoid_device,
+    .kernels = vf_stock_sigmoid_kernels,
+    .device_code = &vf_stock_sigmoid_device,
     .call_native = sigmoid_call_native,
 };
 
@@ -2387,12 +2063,7 @@ static vf_status sin_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return sin_plan(plan, self);
 }
 
-static const vf_kernel sin_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sin_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &sin_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sin_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_sin_kernels[];
 
 static vf_status sin_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -2401,7 +2072,7 @@ static vf_status sin_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_sin_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code sin_device;
+extern const vf_device_code vf_stock_sin_device;
 
 static const vf_op sin_op = {
     .info.name = "sin",
@@ -2412,8 +2083,8 @@ static const vf_op sin_op = {
     .info.result_names = {"result"},
     .plan = sin_unpack,
     .kernel_count = 2,
-    .kernels = sin_kernels,
-    .device_code = &sin_device,
+    .kernels = vf_stock_sin_kernels,
+    .device_code = &vf_stock_sin_device,
     .call_native = sin_call_native,
 };
 
@@ -2427,12 +2098,7 @@ static vf_status sqrt_unpack(vf_plan *plan, const vf_tensor *self, const vf_valu
   return sqrt_plan(plan, self);
 }
 
-static const vf_kernel sqrt_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sqrt_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &sqrt_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sqrt_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_sqrt_kernels[];
 
 static vf_status sqrt_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                   const struct vf_buffer *results,
@@ -2441,7 +2107,7 @@ static vf_status sqrt_call_native(vf_native_fn kernel, vf_call *call, void *cont
   return ((vf_sqrt_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code sqrt_device;
+extern const vf_device_code vf_stock_sqrt_device;
 
 static const vf_op sqrt_op = {
     .info.name = "sqrt",
@@ -2452,8 +2118,8 @@ static const vf_op sqrt_op = {
     .info.result_names = {"result"},
     .plan = sqrt_unpack,
     .kernel_count = 2,
-    .kernels = sqrt_kernels,
-    .device_code = &sqrt_device,
+    .kernels = vf_stock_sqrt_kernels,
+    .device_code = &vf_stock_sqrt_device,
     .call_native = sqrt_call_native,
 };
 
@@ -2467,12 +2133,7 @@ static vf_status tanh_unpack(vf_plan *plan, const vf_tensor *self, const vf_valu
   return tanh_plan(plan, self);
 }
 
-static const vf_kernel tanh_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(tanh_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &tanh_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(tanh_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_tanh_kernels[];
 
 static vf_status tanh_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                   const struct vf_buffer *results,
@@ -2481,7 +2142,7 @@ static vf_status tanh_call_native(vf_native_fn kernel, vf_call *call, void *cont
   return ((vf_tanh_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code tanh_device;
+extern const vf_device_code vf_stock_tanh_device;
 
 static const vf_op tanh_op = {
     .info.name = "tanh",
@@ -2492,8 +2153,8 @@ static const vf_op tanh_op = {
     .info.result_names = {"result"},
     .plan = tanh_unpack,
     .kernel_count = 2,
-    .kernels = tanh_kernels,
-    .device_code = &tanh_device,
+    .kernels = vf_stock_tanh_kernels,
+    .device_code = &vf_stock_tanh_device,
     .call_native = tanh_call_native,
 };
 
@@ -2507,21 +2168,7 @@ static vf_status ceil_unpack(vf_plan *plan, const vf_tensor *self, const vf_valu
   return ceil_plan(plan, self);
 }
 
-static const vf_kernel ceil_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(ceil_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &ceil_kernels[1], .narrower = &ceil_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(ceil_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(ceil_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(ceil_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &ceil_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(ceil_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(ceil_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &ceil_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(ceil_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &ceil_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(ceil_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_ceil_kernels[];
 
 static vf_status ceil_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                   const struct vf_buffer *results,
@@ -2530,7 +2177,7 @@ static vf_status ceil_call_native(vf_native_fn kernel, vf_call *call, void *cont
   return ((vf_ceil_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code ceil_device;
+extern const vf_device_code vf_stock_ceil_device;
 
 static const vf_op ceil_op = {
     .info.name = "ceil",
@@ -2541,8 +2188,8 @@ static const vf_op ceil_op = {
     .info.result_names = {"result"},
     .plan = ceil_unpack,
     .kernel_count = 5,
-    .kernels = ceil_kernels,
-    .device_code = &ceil_device,
+    .kernels = vf_stock_ceil_kernels,
+    .device_code = &vf_stock_ceil_device,
     .call_native = ceil_call_native,
 };
 
@@ -2556,22 +2203,7 @@ static vf_status floor_unpack(vf_plan *plan, const vf_tensor *self, const vf_val
   return floor_plan(plan, self);
 }
 
-static const vf_kernel floor_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(floor_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &floor_kernels[1], .narrower = &floor_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(floor_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(floor_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(floor_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &floor_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(floor_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(floor_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &floor_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(floor_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &floor_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(floor_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_floor_kernels[];
 
 static vf_status floor_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                    const struct vf_buffer *results,
@@ -2580,7 +2212,7 @@ static vf_status floor_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_floor_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code floor_device;
+extern const vf_device_code vf_stock_floor_device;
 
 static const vf_op floor_op = {
     .info.name = "floor",
@@ -2591,8 +2223,8 @@ static const vf_op floor_op = {
     .info.result_names = {"result"},
     .plan = floor_unpack,
     .kernel_count = 5,
-    .kernels = floor_kernels,
-    .device_code = &floor_device,
+    .kernels = vf_stock_floor_kernels,
+    .device_code = &vf_stock_floor_device,
     .call_native = floor_call_native,
 };
 
@@ -2606,22 +2238,7 @@ static vf_status round_unpack(vf_plan *plan, const vf_tensor *self, const vf_val
   return round_plan(plan, self);
 }
 
-static const vf_kernel round_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(round_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &round_kernels[1], .narrower = &round_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(round_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(round_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(round_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &round_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(round_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(round_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &round_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(round_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &round_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(round_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_round_kernels[];
 
 static vf_status round_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                    const struct vf_buffer *results,
@@ -2630,7 +2247,7 @@ static vf_status round_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_round_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code round_device;
+extern const vf_device_code vf_stock_round_device;
 
 static const vf_op round_op = {
     .info.name = "round",
@@ -2641,8 +2258,8 @@ static const vf_op round_op = {
     .info.result_names = {"result"},
     .plan = round_unpack,
     .kernel_count = 5,
-    .kernels = round_kernels,
-    .device_code = &round_device,
+    .kernels = vf_stock_round_kernels,
+    .device_code = &vf_stock_round_device,
     .call_native = round_call_native,
 };
 
@@ -2656,21 +2273,7 @@ static vf_status sign_unpack(vf_plan *plan, const vf_tensor *self, const vf_valu
   return sign_plan(plan, self);
 }
 
-static const vf_kernel sign_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(sign_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &sign_kernels[1], .narrower = &sign_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(sign_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(sign_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sign_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &sign_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sign_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(sign_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &sign_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(sign_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &sign_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(sign_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_sign_kernels[];
 
 static vf_status sign_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                   const struct vf_buffer *results,
@@ -2679,7 +2282,7 @@ static vf_status sign_call_native(vf_native_fn kernel, vf_call *call, void *cont
   return ((vf_sign_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code sign_device;
+extern const vf_device_code vf_stock_sign_device;
 
 static const vf_op sign_op = {
     .info.name = "sign",
@@ -2690,8 +2293,8 @@ static const vf_op sign_op = {
     .info.result_names = {"result"},
     .plan = sign_unpack,
     .kernel_count = 5,
-    .kernels = sign_kernels,
-    .device_code = &sign_device,
+    .kernels = vf_stock_sign_kernels,
+    .device_code = &vf_stock_sign_device,
     .call_native = sign_call_native,
 };
 
@@ -2705,22 +2308,7 @@ static vf_status clamp_unpack(vf_plan *plan, const vf_tensor *self, const vf_val
   return clamp_plan(plan, self, args[0].tensor, args[1].tensor);
 }
 
-static const vf_kernel clamp_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(clamp_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &clamp_kernels[1], .narrower = &clamp_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(clamp_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(clamp_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(clamp_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &clamp_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(clamp_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(clamp_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &clamp_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(clamp_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &clamp_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(clamp_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_clamp_kernels[];
 
 static vf_status clamp_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                    const struct vf_buffer *results,
@@ -2744,7 +2332,7 @@ static const vf_param clamp_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code clamp_device;
+extern const vf_device_code vf_stock_clamp_device;
 
 static const vf_op clamp_op = {
     .info.name = "clamp",
@@ -2757,8 +2345,8 @@ static const vf_op clamp_op = {
     .params = clamp_params,
     .plan = clamp_unpack,
     .kernel_count = 5,
-    .kernels = clamp_kernels,
-    .device_code = &clamp_device,
+    .kernels = vf_stock_clamp_kernels,
+    .device_code = &vf_stock_clamp_device,
     .call_native = clamp_call_native,
 };
 
@@ -2772,12 +2360,7 @@ static vf_status isfinite_unpack(vf_plan *plan, const vf_tensor *self, const vf_
   return isfinite_plan(plan, self);
 }
 
-static const vf_kernel isfinite_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(isfinite_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &isfinite_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(isfinite_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_isfinite_kernels[];
 
 static vf_status isfinite_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                       const struct vf_buffer *results,
@@ -2786,7 +2369,7 @@ static vf_status isfinite_call_native(vf_native_fn kernel, vf_call *call, void *
   return ((vf_isfinite_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code isfinite_device;
+extern const vf_device_code vf_stock_isfinite_device;
 
 static const vf_op isfinite_op = {
     .info.name = "isfinite",
@@ -2797,8 +2380,8 @@ static const vf_op isfinite_op = {
     .info.result_names = {"result"},
     .plan = isfinite_unpack,
     .kernel_count = 2,
-    .kernels = isfinite_kernels,
-    .device_code = &isfinite_device,
+    .kernels = vf_stock_isfinite_kernels,
+    .device_code = &vf_stock_isfinite_device,
     .call_native = isfinite_call_native,
 };
 
@@ -2812,12 +2395,7 @@ static vf_status isnan_unpack(vf_plan *plan, const vf_tensor *self, const vf_val
   return isnan_plan(plan, self);
 }
 
-static const vf_kernel isnan_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(isnan_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &isnan_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(isnan_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_isnan_kernels[];
 
 static vf_status isnan_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                    const struct vf_buffer *results,
@@ -2826,7 +2404,7 @@ static vf_status isnan_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_isnan_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code isnan_device;
+extern const vf_device_code vf_stock_isnan_device;
 
 static const vf_op isnan_op = {
     .info.name = "isnan",
@@ -2837,8 +2415,8 @@ static const vf_op isnan_op = {
     .info.result_names = {"result"},
     .plan = isnan_unpack,
     .kernel_count = 2,
-    .kernels = isnan_kernels,
-    .device_code = &isnan_device,
+    .kernels = vf_stock_isnan_kernels,
+    .device_code = &vf_stock_isnan_device,
     .call_native = isnan_call_native,
 };
 
@@ -2852,25 +2430,7 @@ static vf_status logical_and_unpack(vf_plan *plan, const vf_tensor *self, const 
   return logical_and_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel logical_and_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(logical_and_kernel_loops_int32),
-     .integer_limit = 2147483647, .wider = &logical_and_kernels[1],
-     .narrower = &logical_and_kernels[4]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(logical_and_kernel_loops_int64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logical_and_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &logical_and_kernels[3]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logical_and_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(logical_and_kernel_loops_uint8),
-     .integer_limit = INT64_MAX, .narrower = &logical_and_kernels[5]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(logical_and_kernel_loops_int8),
-     .integer_limit = INT64_MAX, .narrower = &logical_and_kernels[6]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(logical_and_kernel_loops_int16),
-     .integer_limit = INT64_MAX, .narrower = &logical_and_kernels[7]},
-    {.dtype = VF_BOOL, .loops = VF_PER_ISA(logical_and_kernel_loops_uint8),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_logical_and_kernels[];
 
 static vf_status logical_and_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                          const struct vf_buffer *results,
@@ -2885,7 +2445,7 @@ static const vf_param logical_and_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code logical_and_device;
+extern const vf_device_code vf_stock_logical_and_device;
 
 static const vf_op logical_and_op = {
     .info.name = "logical_and",
@@ -2898,8 +2458,8 @@ static const vf_op logical_and_op = {
     .params = logical_and_params,
     .plan = logical_and_unpack,
     .kernel_count = 4,
-    .kernels = logical_and_kernels,
-    .device_code = &logical_and_device,
+    .kernels = vf_stock_logical_and_kernels,
+    .device_code = &vf_stock_logical_and_device,
     .call_native = logical_and_call_native,
 };
 
@@ -2913,25 +2473,7 @@ static vf_status logical_or_unpack(vf_plan *plan, const vf_tensor *self, const v
   return logical_or_plan(plan, self, args[0].tensor);
 }
 
-static const vf_kernel logical_or_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(logical_or_kernel_loops_int32),
-     .integer_limit = 2147483647, .wider = &logical_or_kernels[1],
-     .narrower = &logical_or_kernels[4]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(logical_or_kernel_loops_int64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logical_or_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &logical_or_kernels[3]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logical_or_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(logical_or_kernel_loops_uint8),
-     .integer_limit = INT64_MAX, .narrower = &logical_or_kernels[5]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(logical_or_kernel_loops_int8),
-     .integer_limit = INT64_MAX, .narrower = &logical_or_kernels[6]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(logical_or_kernel_loops_int16),
-     .integer_limit = INT64_MAX, .narrower = &logical_or_kernels[7]},
-    {.dtype = VF_BOOL, .loops = VF_PER_ISA(logical_or_kernel_loops_uint8),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_logical_or_kernels[];
 
 static vf_status logical_or_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                         const struct vf_buffer *results,
@@ -2946,7 +2488,7 @@ static const vf_param logical_or_params[] = {
      .role = VF_PER_ELEMENT},
 };
 
-static const vf_device_code logical_or_device;
+extern const vf_device_code vf_stock_logical_or_device;
 
 static const vf_op logical_or_op = {
     .info.name = "logical_or",
@@ -2959,8 +2501,8 @@ static const vf_op logical_or_op = {
     .params = logical_or_params,
     .plan = logical_or_unpack,
     .kernel_count = 4,
-    .kernels = logical_or_kernels,
-    .device_code = &logical_or_device,
+    .kernels = vf_stock_logical_or_kernels,
+    .device_code = &vf_stock_logical_or_device,
     .call_native = logical_or_call_native,
 };
 
@@ -2974,25 +2516,7 @@ static vf_status logical_not_unpack(vf_plan *plan, const vf_tensor *self, const 
   return logical_not_plan(plan, self);
 }
 
-static const vf_kernel logical_not_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(logical_not_kernel_loops_int32),
-     .integer_limit = 2147483647, .wider = &logical_not_kernels[1],
-     .narrower = &logical_not_kernels[4]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(logical_not_kernel_loops_int64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logical_not_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &logical_not_kernels[3]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logical_not_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(logical_not_kernel_loops_uint8),
-     .integer_limit = INT64_MAX, .narrower = &logical_not_kernels[5]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(logical_not_kernel_loops_int8),
-     .integer_limit = INT64_MAX, .narrower = &logical_not_kernels[6]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(logical_not_kernel_loops_int16),
-     .integer_limit = INT64_MAX, .narrower = &logical_not_kernels[7]},
-    {.dtype = VF_BOOL, .loops = VF_PER_ISA(logical_not_kernel_loops_uint8),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_logical_not_kernels[];
 
 static vf_status logical_not_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                          const struct vf_buffer *results,
@@ -3001,7 +2525,7 @@ static vf_status logical_not_call_native(vf_native_fn kernel, vf_call *call, voi
   return ((vf_logical_not_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
-static const vf_device_code logical_not_device;
+extern const vf_device_code vf_stock_logical_not_device;
 
 static const vf_op logical_not_op = {
     .info.name = "logical_not",
@@ -3012,8 +2536,8 @@ static const vf_op logical_not_op = {
     .info.result_names = {"result"},
     .plan = logical_not_unpack,
     .kernel_count = 4,
-    .kernels = logical_not_kernels,
-    .device_code = &logical_not_device,
+    .kernels = vf_stock_logical_not_kernels,
+    .device_code = &vf_stock_logical_not_device,
     .call_native = logical_not_call_native,
 };
 
@@ -3038,676 +2562,3 @@ const vf_module vf_pointwise_module = {
 };
 
 VF_REGISTER_MODULE(vf_pointwise_module)
-
-/* ==== The kernels again, as text that a device compiles when an op first runs there ==== */
-
-#ifdef __GNUC__
-#pragma GCC diagnostic ignored "-Woverlength-strings"
-#endif
-
-static const vf_device_code add_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_vec result_out = vf_vec_add(self, other1);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code mul_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_vec result_out = vf_vec_mul(self, other1);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code sub_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_vec result_out = vf_vec_sub(self, other1);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code div_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_vec result_out = vf_vec_div(self, other1);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code abs_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_abs(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code neg_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_neg(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code pow_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_vec result_out = vf_vec_pow(self, other1);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code maximum_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_vec result_out = vf_vec_maximum(self, other1);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code minimum_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_vec result_out = vf_vec_minimum(self, other1);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code where_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port condition_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port a_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port b_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_port result_port = vf_find_port(&item, 3, vf_buffer3);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_mask condition = vf_load_mask(condition_port, position);\n"
-              "const vf_vec a = vf_load_vec(a_port, position);\n"
-              "const vf_vec b = vf_load_vec(b_port, position);\n"
-              "const vf_vec result_out = vf_vec_select(condition, a, b);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code eq_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_ivec result_out = vf_vec_eq(self, other1);\n"
-              "vf_store_ivec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code ge_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_ivec result_out = vf_vec_ge(self, other1);\n"
-              "vf_store_ivec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code gt_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_ivec result_out = vf_vec_gt(self, other1);\n"
-              "vf_store_ivec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code le_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_ivec result_out = vf_vec_le(self, other1);\n"
-              "vf_store_ivec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code lt_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_ivec result_out = vf_vec_lt(self, other1);\n"
-              "vf_store_ivec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code ne_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_ivec result_out = vf_vec_ne(self, other1);\n"
-              "vf_store_ivec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code cos_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_cos(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code erf_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_erf(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code exp_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_exp(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code expm1_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_expm1(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code log_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_log(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code log1p_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_log1p(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code rsqrt_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_rsqrt(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code sigmoid_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_sigmoid(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code sin_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_sin(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code sqrt_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_sqrt(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code tanh_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_tanh(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code ceil_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_ceil(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code floor_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_floor(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code round_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_round(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code sign_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec result_out = vf_vec_sign(self);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code clamp_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port min_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port max_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_port result_port = vf_find_port(&item, 3, vf_buffer3);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec min = vf_load_vec(min_port, position);\n"
-              "const vf_vec max = vf_load_vec(max_port, position);\n"
-              "const vf_vec result_out = vf_vec_clamp(self, min, max);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code isfinite_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_ivec result_out = vf_vec_is_finite(self);\n"
-              "vf_store_ivec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code isnan_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_ivec result_out = vf_vec_is_nan(self);\n"
-              "vf_store_ivec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code logical_and_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_ivec result_out = (vf_vec_ne(self, vf_vec_of(0))) & (vf_vec_ne(other1, vf_vec_of(0)));\n"
-              "vf_store_ivec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code logical_or_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_ivec result_out = (vf_vec_ne(self, vf_vec_of(0))) | (vf_vec_ne(other1, vf_vec_of(0)));\n"
-              "vf_store_ivec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code logical_not_device = {
-    .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_ivec result_out = (vf_vec_ne(self, vf_vec_of(0))) == 0;\n"
-              "vf_store_ivec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};

@@ -10,10 +10,11 @@
 #endif
 
 /* The engine calls each kind of function with the same arguments, needed or not. A formula
- * may test x ~= x, which is pointless only in its kernels of integers. */
+ * may test x ~= x, which is pointless only in its kernels of integers. The text for devices is long. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
+#pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 
 /* ---- sum ---- */
@@ -999,85 +1000,6 @@ vf_status vf_vector_norm_out(vf_tensor *result, const vf_tensor *self, double or
   return vector_norm_call(VF_INTO(result), self, ord, dim, keepdim);
 }
 
-/* ==== The vector kernels, for each type of number and instruction set ==== */
-
-#define VF_NUMBER extended
-#define VF_ISA scalar
-#include "reductions_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER float32
-#define VF_ISA baseline
-#include "reductions_kernels.h"
-#define VF_ISA avx2
-#include "reductions_kernels.h"
-#define VF_ISA avx512
-#include "reductions_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER float64
-#define VF_ISA baseline
-#include "reductions_kernels.h"
-#define VF_ISA avx2
-#include "reductions_kernels.h"
-#define VF_ISA avx512
-#include "reductions_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER int16
-#define VF_ISA baseline
-#include "reductions_kernels.h"
-#define VF_ISA avx2
-#include "reductions_kernels.h"
-#define VF_ISA avx512
-#include "reductions_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER int32
-#define VF_ISA baseline
-#include "reductions_kernels.h"
-#define VF_ISA avx2
-#include "reductions_kernels.h"
-#define VF_ISA avx512
-#include "reductions_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER int64
-#define VF_ISA baseline
-#include "reductions_kernels.h"
-#define VF_ISA avx2
-#include "reductions_kernels.h"
-#define VF_ISA avx512
-#include "reductions_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER int8
-#define VF_ISA baseline
-#include "reductions_kernels.h"
-#define VF_ISA avx2
-#include "reductions_kernels.h"
-#define VF_ISA avx512
-#include "reductions_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER uint64
-#define VF_ISA baseline
-#include "reductions_kernels.h"
-#define VF_ISA avx2
-#include "reductions_kernels.h"
-#define VF_ISA avx512
-#include "reductions_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER uint8
-#define VF_ISA baseline
-#include "reductions_kernels.h"
-#define VF_ISA avx2
-#include "reductions_kernels.h"
-#define VF_ISA avx512
-#include "reductions_kernels.h"
-#undef VF_NUMBER
-
 /* ==== The tables, for calls by name, for names and dims, and for back ends ==== */
 
 /* ---- sum ---- */
@@ -1086,17 +1008,7 @@ static vf_status sum_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return sum_plan(plan, self, args[0].axes, args[1].boolean, args[2].dtype);
 }
 
-static const vf_kernel sum_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(sum_kernel_loops_int64), .integer_limit = INT64_MAX,
-     .wider = &sum_kernels[1]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(sum_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(sum_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(sum_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &sum_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(sum_kernel_loops_float64), .integer_limit = INT64_MAX,
-     .watches_range = true, .wider = &sum_kernels[5]},
-    {.dtype = VF_FLOAT64, .loops = {&sum_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_sum_kernels[];
 
 static vf_status sum_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -1125,7 +1037,7 @@ static const vf_param sum_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
-static const vf_device_code sum_device;
+extern const vf_device_code vf_stock_sum_device;
 
 static const vf_op sum_op = {
     .info.name = "sum",
@@ -1138,8 +1050,8 @@ static const vf_op sum_op = {
     .params = sum_params,
     .plan = sum_unpack,
     .kernel_count = 5,
-    .kernels = sum_kernels,
-    .device_code = &sum_device,
+    .kernels = vf_stock_sum_kernels,
+    .device_code = &vf_stock_sum_device,
     .call_native = sum_call_native,
 };
 
@@ -1153,14 +1065,7 @@ static vf_status mean_unpack(vf_plan *plan, const vf_tensor *self, const vf_valu
   return mean_plan(plan, self, args[0].axes, args[1].boolean, args[2].dtype);
 }
 
-static const vf_kernel mean_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(mean_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &mean_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(mean_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &mean_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&mean_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_mean_kernels[];
 
 static vf_status mean_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                   const struct vf_buffer *results,
@@ -1189,7 +1094,7 @@ static const vf_param mean_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
-static const vf_device_code mean_device;
+extern const vf_device_code vf_stock_mean_device;
 
 static const vf_op mean_op = {
     .info.name = "mean",
@@ -1202,8 +1107,8 @@ static const vf_op mean_op = {
     .params = mean_params,
     .plan = mean_unpack,
     .kernel_count = 2,
-    .kernels = mean_kernels,
-    .device_code = &mean_device,
+    .kernels = vf_stock_mean_kernels,
+    .device_code = &vf_stock_mean_device,
     .call_native = mean_call_native,
 };
 
@@ -1217,19 +1122,7 @@ static vf_status nansum_unpack(vf_plan *plan, const vf_tensor *self, const vf_va
   return nansum_plan(plan, self, args[0].axes, args[1].boolean, args[2].dtype);
 }
 
-static const vf_kernel nansum_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(nansum_kernel_loops_int64), .integer_limit = INT64_MAX,
-     .wider = &nansum_kernels[1]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(nansum_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(nansum_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nansum_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &nansum_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nansum_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &nansum_kernels[5]},
-    {.dtype = VF_FLOAT64, .loops = {&nansum_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_nansum_kernels[];
 
 static vf_status nansum_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                     const struct vf_buffer *results,
@@ -1258,7 +1151,7 @@ static const vf_param nansum_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
-static const vf_device_code nansum_device;
+extern const vf_device_code vf_stock_nansum_device;
 
 static const vf_op nansum_op = {
     .info.name = "nansum",
@@ -1271,8 +1164,8 @@ static const vf_op nansum_op = {
     .params = nansum_params,
     .plan = nansum_unpack,
     .kernel_count = 5,
-    .kernels = nansum_kernels,
-    .device_code = &nansum_device,
+    .kernels = vf_stock_nansum_kernels,
+    .device_code = &vf_stock_nansum_device,
     .call_native = nansum_call_native,
 };
 
@@ -1286,14 +1179,7 @@ static vf_status nanmean_unpack(vf_plan *plan, const vf_tensor *self, const vf_v
   return nanmean_plan(plan, self, args[0].axes, args[1].boolean, args[2].dtype);
 }
 
-static const vf_kernel nanmean_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanmean_kernel_loops_float32),
-     .integer_limit = 1073741823, .watches_range = true, .wider = &nanmean_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanmean_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &nanmean_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&nanmean_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_nanmean_kernels[];
 
 static vf_status nanmean_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                      const struct vf_buffer *results,
@@ -1322,7 +1208,7 @@ static const vf_param nanmean_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
-static const vf_device_code nanmean_device;
+extern const vf_device_code vf_stock_nanmean_device;
 
 static const vf_op nanmean_op = {
     .info.name = "nanmean",
@@ -1335,8 +1221,8 @@ static const vf_op nanmean_op = {
     .params = nanmean_params,
     .plan = nanmean_unpack,
     .kernel_count = 2,
-    .kernels = nanmean_kernels,
-    .device_code = &nanmean_device,
+    .kernels = vf_stock_nanmean_kernels,
+    .device_code = &vf_stock_nanmean_device,
     .call_native = nanmean_call_native,
 };
 
@@ -1350,14 +1236,7 @@ static vf_status prod_unpack(vf_plan *plan, const vf_tensor *self, const vf_valu
   return prod_plan(plan, self, args[0].axes, args[1].boolean, args[2].dtype);
 }
 
-static const vf_kernel prod_kernels[] = {
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(prod_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(prod_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(prod_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &prod_kernels[3]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(prod_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_prod_kernels[];
 
 static vf_status prod_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                   const struct vf_buffer *results,
@@ -1386,7 +1265,7 @@ static const vf_param prod_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
-static const vf_device_code prod_device;
+extern const vf_device_code vf_stock_prod_device;
 
 static const vf_op prod_op = {
     .info.name = "prod",
@@ -1399,8 +1278,8 @@ static const vf_op prod_op = {
     .params = prod_params,
     .plan = prod_unpack,
     .kernel_count = 4,
-    .kernels = prod_kernels,
-    .device_code = &prod_device,
+    .kernels = vf_stock_prod_kernels,
+    .device_code = &vf_stock_prod_device,
     .call_native = prod_call_native,
 };
 
@@ -1414,17 +1293,7 @@ static vf_status vecdot_unpack(vf_plan *plan, const vf_tensor *self, const vf_va
   return vecdot_plan(plan, self, args[0].tensor, args[1].axes, args[2].boolean);
 }
 
-static const vf_kernel vecdot_kernels[] = {
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(vecdot_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(vecdot_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(vecdot_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &vecdot_kernels[3]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(vecdot_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &vecdot_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = {&vecdot_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_vecdot_kernels[];
 
 static vf_status vecdot_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                     const struct vf_buffer *results,
@@ -1451,7 +1320,7 @@ static const vf_param vecdot_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code vecdot_device;
+extern const vf_device_code vf_stock_vecdot_device;
 
 static const vf_op vecdot_op = {
     .info.name = "vecdot",
@@ -1465,8 +1334,8 @@ static const vf_op vecdot_op = {
     .params = vecdot_params,
     .plan = vecdot_unpack,
     .kernel_count = 4,
-    .kernels = vecdot_kernels,
-    .device_code = &vecdot_device,
+    .kernels = vf_stock_vecdot_kernels,
+    .device_code = &vf_stock_vecdot_device,
     .call_native = vecdot_call_native,
 };
 
@@ -1480,22 +1349,7 @@ static vf_status all_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return all_plan(plan, self, args[0].axes, args[1].boolean);
 }
 
-static const vf_kernel all_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(all_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &all_kernels[1], .narrower = &all_kernels[4]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(all_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(all_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &all_kernels[3]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(all_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(all_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &all_kernels[5]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(all_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &all_kernels[6]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(all_kernel_loops_int16), .integer_limit = INT64_MAX,
-     .narrower = &all_kernels[7]},
-    {.dtype = VF_BOOL, .loops = VF_PER_ISA(all_kernel_loops_uint8), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_all_kernels[];
 
 static vf_status all_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -1519,7 +1373,7 @@ static const vf_param all_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code all_device;
+extern const vf_device_code vf_stock_all_device;
 
 static const vf_op all_op = {
     .info.name = "all",
@@ -1532,8 +1386,8 @@ static const vf_op all_op = {
     .params = all_params,
     .plan = all_unpack,
     .kernel_count = 4,
-    .kernels = all_kernels,
-    .device_code = &all_device,
+    .kernels = vf_stock_all_kernels,
+    .device_code = &vf_stock_all_device,
     .call_native = all_call_native,
 };
 
@@ -1547,22 +1401,7 @@ static vf_status any_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return any_plan(plan, self, args[0].axes, args[1].boolean);
 }
 
-static const vf_kernel any_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(any_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &any_kernels[1], .narrower = &any_kernels[4]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(any_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(any_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &any_kernels[3]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(any_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(any_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &any_kernels[5]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(any_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &any_kernels[6]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(any_kernel_loops_int16), .integer_limit = INT64_MAX,
-     .narrower = &any_kernels[7]},
-    {.dtype = VF_BOOL, .loops = VF_PER_ISA(any_kernel_loops_uint8), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_any_kernels[];
 
 static vf_status any_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -1586,7 +1425,7 @@ static const vf_param any_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code any_device;
+extern const vf_device_code vf_stock_any_device;
 
 static const vf_op any_op = {
     .info.name = "any",
@@ -1599,8 +1438,8 @@ static const vf_op any_op = {
     .params = any_params,
     .plan = any_unpack,
     .kernel_count = 4,
-    .kernels = any_kernels,
-    .device_code = &any_device,
+    .kernels = vf_stock_any_kernels,
+    .device_code = &vf_stock_any_device,
     .call_native = any_call_native,
 };
 
@@ -1614,16 +1453,7 @@ static vf_status count_nonzero_unpack(vf_plan *plan, const vf_tensor *self, cons
   return count_nonzero_plan(plan, self, args[0].axes);
 }
 
-static const vf_kernel count_nonzero_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(count_nonzero_kernel_loops_int32),
-     .integer_limit = 2147483647, .wider = &count_nonzero_kernels[1]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(count_nonzero_kernel_loops_int64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(count_nonzero_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &count_nonzero_kernels[3]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(count_nonzero_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_count_nonzero_kernels[];
 
 static vf_status count_nonzero_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                            const struct vf_buffer *results,
@@ -1641,7 +1471,7 @@ static const vf_param count_nonzero_params[] = {
      .is_own_dim = true},
 };
 
-static const vf_device_code count_nonzero_device;
+extern const vf_device_code vf_stock_count_nonzero_device;
 
 static const vf_op count_nonzero_op = {
     .info.name = "count_nonzero",
@@ -1654,8 +1484,8 @@ static const vf_op count_nonzero_op = {
     .params = count_nonzero_params,
     .plan = count_nonzero_unpack,
     .kernel_count = 4,
-    .kernels = count_nonzero_kernels,
-    .device_code = &count_nonzero_device,
+    .kernels = vf_stock_count_nonzero_kernels,
+    .device_code = &vf_stock_count_nonzero_device,
     .call_native = count_nonzero_call_native,
 };
 
@@ -1669,21 +1499,7 @@ static vf_status amax_unpack(vf_plan *plan, const vf_tensor *self, const vf_valu
   return amax_plan(plan, self, args[0].axes, args[1].boolean);
 }
 
-static const vf_kernel amax_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(amax_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &amax_kernels[1], .narrower = &amax_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(amax_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(amax_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(amax_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &amax_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(amax_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(amax_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &amax_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(amax_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &amax_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(amax_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_amax_kernels[];
 
 static vf_status amax_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                   const struct vf_buffer *results,
@@ -1707,7 +1523,7 @@ static const vf_param amax_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code amax_device;
+extern const vf_device_code vf_stock_amax_device;
 
 static const vf_op amax_op = {
     .info.name = "amax",
@@ -1720,8 +1536,8 @@ static const vf_op amax_op = {
     .params = amax_params,
     .plan = amax_unpack,
     .kernel_count = 5,
-    .kernels = amax_kernels,
-    .device_code = &amax_device,
+    .kernels = vf_stock_amax_kernels,
+    .device_code = &vf_stock_amax_device,
     .call_native = amax_call_native,
 };
 
@@ -1735,16 +1551,7 @@ static vf_status max_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return max_plan(plan, self, args[0].axis, args[1].boolean);
 }
 
-static const vf_kernel max_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(max_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &max_kernels[1]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(max_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(max_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(max_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &max_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(max_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_max_kernels[];
 
 static vf_status max_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -1768,7 +1575,7 @@ static const vf_param max_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code max_device;
+extern const vf_device_code vf_stock_max_device;
 
 static const vf_op max_op = {
     .info.name = "max",
@@ -1781,8 +1588,8 @@ static const vf_op max_op = {
     .params = max_params,
     .plan = max_unpack,
     .kernel_count = 5,
-    .kernels = max_kernels,
-    .device_code = &max_device,
+    .kernels = vf_stock_max_kernels,
+    .device_code = &vf_stock_max_device,
     .call_native = max_call_native,
 };
 
@@ -1796,17 +1603,7 @@ static vf_status argmax_unpack(vf_plan *plan, const vf_tensor *self, const vf_va
   return argmax_plan(plan, self, args[0].axis, args[1].boolean);
 }
 
-static const vf_kernel argmax_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(argmax_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &argmax_kernels[1]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(argmax_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(argmax_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(argmax_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &argmax_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(argmax_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_argmax_kernels[];
 
 static vf_status argmax_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                     const struct vf_buffer *results,
@@ -1830,7 +1627,7 @@ static const vf_param argmax_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code argmax_device;
+extern const vf_device_code vf_stock_argmax_device;
 
 static const vf_op argmax_op = {
     .info.name = "argmax",
@@ -1843,8 +1640,8 @@ static const vf_op argmax_op = {
     .params = argmax_params,
     .plan = argmax_unpack,
     .kernel_count = 5,
-    .kernels = argmax_kernels,
-    .device_code = &argmax_device,
+    .kernels = vf_stock_argmax_kernels,
+    .device_code = &vf_stock_argmax_device,
     .call_native = argmax_call_native,
 };
 
@@ -1858,17 +1655,7 @@ static vf_status nanmax_unpack(vf_plan *plan, const vf_tensor *self, const vf_va
   return nanmax_plan(plan, self, args[0].axes, args[1].boolean);
 }
 
-static const vf_kernel nanmax_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(nanmax_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &nanmax_kernels[1]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(nanmax_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(nanmax_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanmax_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &nanmax_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanmax_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_nanmax_kernels[];
 
 static vf_status nanmax_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                     const struct vf_buffer *results,
@@ -1892,7 +1679,7 @@ static const vf_param nanmax_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code nanmax_device;
+extern const vf_device_code vf_stock_nanmax_device;
 
 static const vf_op nanmax_op = {
     .info.name = "nanmax",
@@ -1905,8 +1692,8 @@ static const vf_op nanmax_op = {
     .params = nanmax_params,
     .plan = nanmax_unpack,
     .kernel_count = 5,
-    .kernels = nanmax_kernels,
-    .device_code = &nanmax_device,
+    .kernels = vf_stock_nanmax_kernels,
+    .device_code = &vf_stock_nanmax_device,
     .call_native = nanmax_call_native,
 };
 
@@ -1920,18 +1707,7 @@ static vf_status nanargmax_unpack(vf_plan *plan, const vf_tensor *self, const vf
   return nanargmax_plan(plan, self, args[0].axis, args[1].boolean);
 }
 
-static const vf_kernel nanargmax_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(nanargmax_kernel_loops_int32),
-     .integer_limit = 2147483647, .wider = &nanargmax_kernels[1]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(nanargmax_kernel_loops_int64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(nanargmax_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanargmax_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &nanargmax_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanargmax_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_nanargmax_kernels[];
 
 static vf_status nanargmax_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                        const struct vf_buffer *results,
@@ -1955,7 +1731,7 @@ static const vf_param nanargmax_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code nanargmax_device;
+extern const vf_device_code vf_stock_nanargmax_device;
 
 static const vf_op nanargmax_op = {
     .info.name = "nanargmax",
@@ -1969,8 +1745,8 @@ static const vf_op nanargmax_op = {
     .params = nanargmax_params,
     .plan = nanargmax_unpack,
     .kernel_count = 5,
-    .kernels = nanargmax_kernels,
-    .device_code = &nanargmax_device,
+    .kernels = vf_stock_nanargmax_kernels,
+    .device_code = &vf_stock_nanargmax_device,
     .call_native = nanargmax_call_native,
 };
 
@@ -1984,21 +1760,7 @@ static vf_status amin_unpack(vf_plan *plan, const vf_tensor *self, const vf_valu
   return amin_plan(plan, self, args[0].axes, args[1].boolean);
 }
 
-static const vf_kernel amin_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(amin_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &amin_kernels[1], .narrower = &amin_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(amin_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(amin_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(amin_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &amin_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(amin_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(amin_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &amin_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(amin_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &amin_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(amin_kernel_loops_int16), .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_amin_kernels[];
 
 static vf_status amin_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                   const struct vf_buffer *results,
@@ -2022,7 +1784,7 @@ static const vf_param amin_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code amin_device;
+extern const vf_device_code vf_stock_amin_device;
 
 static const vf_op amin_op = {
     .info.name = "amin",
@@ -2035,8 +1797,8 @@ static const vf_op amin_op = {
     .params = amin_params,
     .plan = amin_unpack,
     .kernel_count = 5,
-    .kernels = amin_kernels,
-    .device_code = &amin_device,
+    .kernels = vf_stock_amin_kernels,
+    .device_code = &vf_stock_amin_device,
     .call_native = amin_call_native,
 };
 
@@ -2050,16 +1812,7 @@ static vf_status min_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return min_plan(plan, self, args[0].axis, args[1].boolean);
 }
 
-static const vf_kernel min_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(min_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &min_kernels[1]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(min_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(min_kernel_loops_uint64), .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(min_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &min_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(min_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_min_kernels[];
 
 static vf_status min_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -2083,7 +1836,7 @@ static const vf_param min_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code min_device;
+extern const vf_device_code vf_stock_min_device;
 
 static const vf_op min_op = {
     .info.name = "min",
@@ -2096,8 +1849,8 @@ static const vf_op min_op = {
     .params = min_params,
     .plan = min_unpack,
     .kernel_count = 5,
-    .kernels = min_kernels,
-    .device_code = &min_device,
+    .kernels = vf_stock_min_kernels,
+    .device_code = &vf_stock_min_device,
     .call_native = min_call_native,
 };
 
@@ -2111,17 +1864,7 @@ static vf_status argmin_unpack(vf_plan *plan, const vf_tensor *self, const vf_va
   return argmin_plan(plan, self, args[0].axis, args[1].boolean);
 }
 
-static const vf_kernel argmin_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(argmin_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &argmin_kernels[1]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(argmin_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(argmin_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(argmin_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &argmin_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(argmin_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_argmin_kernels[];
 
 static vf_status argmin_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                     const struct vf_buffer *results,
@@ -2145,7 +1888,7 @@ static const vf_param argmin_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code argmin_device;
+extern const vf_device_code vf_stock_argmin_device;
 
 static const vf_op argmin_op = {
     .info.name = "argmin",
@@ -2158,8 +1901,8 @@ static const vf_op argmin_op = {
     .params = argmin_params,
     .plan = argmin_unpack,
     .kernel_count = 5,
-    .kernels = argmin_kernels,
-    .device_code = &argmin_device,
+    .kernels = vf_stock_argmin_kernels,
+    .device_code = &vf_stock_argmin_device,
     .call_native = argmin_call_native,
 };
 
@@ -2173,17 +1916,7 @@ static vf_status nanmin_unpack(vf_plan *plan, const vf_tensor *self, const vf_va
   return nanmin_plan(plan, self, args[0].axes, args[1].boolean);
 }
 
-static const vf_kernel nanmin_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(nanmin_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &nanmin_kernels[1]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(nanmin_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(nanmin_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanmin_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &nanmin_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanmin_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_nanmin_kernels[];
 
 static vf_status nanmin_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                     const struct vf_buffer *results,
@@ -2207,7 +1940,7 @@ static const vf_param nanmin_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code nanmin_device;
+extern const vf_device_code vf_stock_nanmin_device;
 
 static const vf_op nanmin_op = {
     .info.name = "nanmin",
@@ -2220,8 +1953,8 @@ static const vf_op nanmin_op = {
     .params = nanmin_params,
     .plan = nanmin_unpack,
     .kernel_count = 5,
-    .kernels = nanmin_kernels,
-    .device_code = &nanmin_device,
+    .kernels = vf_stock_nanmin_kernels,
+    .device_code = &vf_stock_nanmin_device,
     .call_native = nanmin_call_native,
 };
 
@@ -2235,18 +1968,7 @@ static vf_status nanargmin_unpack(vf_plan *plan, const vf_tensor *self, const vf
   return nanargmin_plan(plan, self, args[0].axis, args[1].boolean);
 }
 
-static const vf_kernel nanargmin_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(nanargmin_kernel_loops_int32),
-     .integer_limit = 2147483647, .wider = &nanargmin_kernels[1]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(nanargmin_kernel_loops_int64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(nanargmin_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanargmin_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &nanargmin_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanargmin_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_nanargmin_kernels[];
 
 static vf_status nanargmin_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                        const struct vf_buffer *results,
@@ -2270,7 +1992,7 @@ static const vf_param nanargmin_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code nanargmin_device;
+extern const vf_device_code vf_stock_nanargmin_device;
 
 static const vf_op nanargmin_op = {
     .info.name = "nanargmin",
@@ -2284,8 +2006,8 @@ static const vf_op nanargmin_op = {
     .params = nanargmin_params,
     .plan = nanargmin_unpack,
     .kernel_count = 5,
-    .kernels = nanargmin_kernels,
-    .device_code = &nanargmin_device,
+    .kernels = vf_stock_nanargmin_kernels,
+    .device_code = &vf_stock_nanargmin_device,
     .call_native = nanargmin_call_native,
 };
 
@@ -2299,24 +2021,7 @@ static vf_status aminmax_unpack(vf_plan *plan, const vf_tensor *self, const vf_v
   return aminmax_plan(plan, self, args[0].axes, args[1].boolean);
 }
 
-static const vf_kernel aminmax_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(aminmax_kernel_loops_int32),
-     .integer_limit = 2147483647, .wider = &aminmax_kernels[1], .narrower = &aminmax_kernels[5]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(aminmax_kernel_loops_int64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(aminmax_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(aminmax_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &aminmax_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(aminmax_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT8, .loops = VF_PER_ISA(aminmax_kernel_loops_uint8), .integer_limit = INT64_MAX,
-     .narrower = &aminmax_kernels[6]},
-    {.dtype = VF_INT8, .loops = VF_PER_ISA(aminmax_kernel_loops_int8), .integer_limit = INT64_MAX,
-     .narrower = &aminmax_kernels[7]},
-    {.dtype = VF_INT16, .loops = VF_PER_ISA(aminmax_kernel_loops_int16),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_aminmax_kernels[];
 
 static vf_status aminmax_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                      const struct vf_buffer *results,
@@ -2340,7 +2045,7 @@ static const vf_param aminmax_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code aminmax_device;
+extern const vf_device_code vf_stock_aminmax_device;
 
 static const vf_op aminmax_op = {
     .info.name = "aminmax",
@@ -2353,8 +2058,8 @@ static const vf_op aminmax_op = {
     .params = aminmax_params,
     .plan = aminmax_unpack,
     .kernel_count = 5,
-    .kernels = aminmax_kernels,
-    .device_code = &aminmax_device,
+    .kernels = vf_stock_aminmax_kernels,
+    .device_code = &vf_stock_aminmax_device,
     .call_native = aminmax_call_native,
 };
 
@@ -2368,13 +2073,7 @@ static vf_status std_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return std_plan(plan, self, args[0].axes, args[1].real, args[2].boolean);
 }
 
-static const vf_kernel std_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(std_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &std_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(std_kernel_loops_float64), .integer_limit = INT64_MAX,
-     .watches_range = true, .wider = &std_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&std_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_std_kernels[];
 
 static vf_status std_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -2402,7 +2101,7 @@ static const vf_param std_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code std_device;
+extern const vf_device_code vf_stock_std_device;
 
 static const vf_op std_op = {
     .info.name = "std",
@@ -2416,8 +2115,8 @@ static const vf_op std_op = {
     .params = std_params,
     .plan = std_unpack,
     .kernel_count = 2,
-    .kernels = std_kernels,
-    .device_code = &std_device,
+    .kernels = vf_stock_std_kernels,
+    .device_code = &vf_stock_std_device,
     .call_native = std_call_native,
 };
 
@@ -2431,14 +2130,7 @@ static vf_status nanstd_unpack(vf_plan *plan, const vf_tensor *self, const vf_va
   return nanstd_plan(plan, self, args[0].axes, args[1].real, args[2].boolean);
 }
 
-static const vf_kernel nanstd_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanstd_kernel_loops_float32),
-     .integer_limit = 1073741823, .watches_range = true, .wider = &nanstd_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanstd_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &nanstd_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&nanstd_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_nanstd_kernels[];
 
 static vf_status nanstd_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                     const struct vf_buffer *results,
@@ -2466,7 +2158,7 @@ static const vf_param nanstd_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code nanstd_device;
+extern const vf_device_code vf_stock_nanstd_device;
 
 static const vf_op nanstd_op = {
     .info.name = "nanstd",
@@ -2480,8 +2172,8 @@ static const vf_op nanstd_op = {
     .params = nanstd_params,
     .plan = nanstd_unpack,
     .kernel_count = 2,
-    .kernels = nanstd_kernels,
-    .device_code = &nanstd_device,
+    .kernels = vf_stock_nanstd_kernels,
+    .device_code = &vf_stock_nanstd_device,
     .call_native = nanstd_call_native,
 };
 
@@ -2495,13 +2187,7 @@ static vf_status var_unpack(vf_plan *plan, const vf_tensor *self, const vf_value
   return var_plan(plan, self, args[0].axes, args[1].real, args[2].boolean);
 }
 
-static const vf_kernel var_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(var_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &var_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(var_kernel_loops_float64), .integer_limit = INT64_MAX,
-     .watches_range = true, .wider = &var_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&var_kernel_loops_extended_scalar}, .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_var_kernels[];
 
 static vf_status var_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                  const struct vf_buffer *results,
@@ -2529,7 +2215,7 @@ static const vf_param var_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code var_device;
+extern const vf_device_code vf_stock_var_device;
 
 static const vf_op var_op = {
     .info.name = "var",
@@ -2543,8 +2229,8 @@ static const vf_op var_op = {
     .params = var_params,
     .plan = var_unpack,
     .kernel_count = 2,
-    .kernels = var_kernels,
-    .device_code = &var_device,
+    .kernels = vf_stock_var_kernels,
+    .device_code = &vf_stock_var_device,
     .call_native = var_call_native,
 };
 
@@ -2558,14 +2244,7 @@ static vf_status nanvar_unpack(vf_plan *plan, const vf_tensor *self, const vf_va
   return nanvar_plan(plan, self, args[0].axes, args[1].real, args[2].boolean);
 }
 
-static const vf_kernel nanvar_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(nanvar_kernel_loops_float32),
-     .integer_limit = 1073741823, .watches_range = true, .wider = &nanvar_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(nanvar_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &nanvar_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&nanvar_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_nanvar_kernels[];
 
 static vf_status nanvar_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                     const struct vf_buffer *results,
@@ -2593,7 +2272,7 @@ static const vf_param nanvar_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code nanvar_device;
+extern const vf_device_code vf_stock_nanvar_device;
 
 static const vf_op nanvar_op = {
     .info.name = "nanvar",
@@ -2607,8 +2286,8 @@ static const vf_op nanvar_op = {
     .params = nanvar_params,
     .plan = nanvar_unpack,
     .kernel_count = 2,
-    .kernels = nanvar_kernels,
-    .device_code = &nanvar_device,
+    .kernels = vf_stock_nanvar_kernels,
+    .device_code = &vf_stock_nanvar_device,
     .call_native = nanvar_call_native,
 };
 
@@ -2622,12 +2301,7 @@ static vf_status logsumexp_unpack(vf_plan *plan, const vf_tensor *self, const vf
   return logsumexp_plan(plan, self, args[0].axes, args[1].boolean);
 }
 
-static const vf_kernel logsumexp_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logsumexp_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &logsumexp_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logsumexp_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_logsumexp_kernels[];
 
 static vf_status logsumexp_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                        const struct vf_buffer *results,
@@ -2651,7 +2325,7 @@ static const vf_param logsumexp_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code logsumexp_device;
+extern const vf_device_code vf_stock_logsumexp_device;
 
 static const vf_op logsumexp_op = {
     .info.name = "logsumexp",
@@ -2664,8 +2338,8 @@ static const vf_op logsumexp_op = {
     .params = logsumexp_params,
     .plan = logsumexp_unpack,
     .kernel_count = 2,
-    .kernels = logsumexp_kernels,
-    .device_code = &logsumexp_device,
+    .kernels = vf_stock_logsumexp_kernels,
+    .device_code = &vf_stock_logsumexp_device,
     .call_native = logsumexp_call_native,
 };
 
@@ -2679,14 +2353,7 @@ static vf_status vector_norm_unpack(vf_plan *plan, const vf_tensor *self, const 
   return vector_norm_plan(plan, self, args[0].real, args[1].axes, args[2].boolean);
 }
 
-static const vf_kernel vector_norm_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(vector_norm_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &vector_norm_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(vector_norm_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &vector_norm_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&vector_norm_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_vector_norm_kernels[];
 
 static vf_status vector_norm_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                          const struct vf_buffer *results,
@@ -2714,7 +2381,7 @@ static const vf_param vector_norm_params[] = {
      .is_keepdim = true},
 };
 
-static const vf_device_code vector_norm_device;
+extern const vf_device_code vf_stock_vector_norm_device;
 
 static const vf_op vector_norm_op = {
     .info.name = "vector_norm",
@@ -2728,8 +2395,8 @@ static const vf_op vector_norm_op = {
     .params = vector_norm_params,
     .plan = vector_norm_unpack,
     .kernel_count = 2,
-    .kernels = vector_norm_kernels,
-    .device_code = &vector_norm_device,
+    .kernels = vf_stock_vector_norm_kernels,
+    .device_code = &vf_stock_vector_norm_device,
     .call_native = vector_norm_call_native,
 };
 
@@ -2752,2181 +2419,3 @@ const vf_module vf_reductions_module = {
 };
 
 VF_REGISTER_MODULE(vf_reductions_module)
-
-/* ==== The kernels again, as text that a device compiles when an op first runs there ==== */
-
-#ifdef __GNUC__
-#pragma GCC diagnostic ignored "-Woverlength-strings"
-#endif
-
-static const vf_device_code sum_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_vec sum1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->sum1 = vf_vec_add(state->sum1, other->sum1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.sum1 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.sum1 = vf_vec_add(leaf.sum1, self);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec result_out = state.sum1;\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code mean_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_vec sum1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->sum1 = vf_vec_add(state->sum1, other->sum1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_vec n = vf_vec_of((double)work->n);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.sum1 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.sum1 = vf_vec_add(leaf.sum1, self);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec result_out = vf_vec_div(state.sum1, n);\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code nansum_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_vec sum1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->sum1 = vf_vec_add(state->sum1, other->sum1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.sum1 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.sum1 = vf_vec_add(leaf.sum1, vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), self));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec result_out = state.sum1;\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code nanmean_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_vec sum1;\n"
-          "vf_ivec sum2;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->sum1 = vf_vec_add(state->sum1, other->sum1);\n"
-          "state->sum2 = vf_ivec_add(state->sum2, other->sum2);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_ivec n = vf_ivec_of(work->n);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.sum1 = vf_vec_of(0);\n"
-                "leaf.sum2 = vf_ivec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask isnan1 = vf_vec_is_nan(self);\n"
-                  "leaf.sum1 = vf_vec_add(leaf.sum1, vf_vec_select(isnan1, vf_vec_of(0), self));\n"
-                  "leaf.sum2 = vf_ivec_add(leaf.sum2, vf_ivec_from_mask(isnan1));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec result_out = vf_vec_div(state.sum1, vf_vec_from_ivec(vf_ivec_sub(n, state.sum2)));\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code prod_device = {
-    .pass_count = 1,
-    .handwritten = true,
-    .text =
-        "typedef struct {\n"
-          "int64_t n, seen;\n"
-        "} vf_context;\n\n"
-        "VF_INLINE vf_context VF_OWN(context)(int64_t n, const VF_GLOBAL vf_value *args) {\n"
-          "vf_context c = {0};\n"
-          "c.n = n;\n"
-          "return c;\n"
-        "}\n"
-        "#define SPLITS 1\n"
-        "/* prod and cumprod. Defines: SPLITS, if a product of floats keeps its exponent apart, so that no\n"
-         "* step on the way can overflow or underflow. Scaling by a power of two is exact, so it rounds as a\n"
-         "* plain product does. */\n\n"
-        "#if SPLITS && VF_IS_FLOAT\n\n"
-        "typedef struct {\n"
-          "vf_vec fraction;\n"
-          "vf_ivec exponent;\n"
-        "} vf_state;\n\n"
-        "#define MANTISSA (sizeof(vf_number) == 4 ? 23 : 52)\n"
-        "#define BIAS (sizeof(vf_number) == 4 ? 127 : 1023)\n\n"
-        "VF_INLINE vf_ivec VF_FN(bits_of)(vf_vec x) {\n"
-          "vf_ivec bits;\n"
-          "memcpy(&bits, &x, sizeof bits);\n"
-          "return bits;\n"
-        "}\n\n"
-        "VF_INLINE vf_vec VF_FN(float_of)(vf_ivec bits) {\n"
-          "vf_vec x;\n"
-          "memcpy(&x, &bits, sizeof x);\n"
-          "return x;\n"
-        "}\n\n"
-        "VF_INLINE vf_vec VF_FN(power_of_two)(vf_ivec exponent) {\n"
-          "return VF_FN(float_of)((exponent + BIAS) << MANTISSA);\n"
-        "}\n\n"
-        "/* Moves x's exponent to *exponent, but for its two lowest bits, so that the power of two that does\n"
-         "* so is a normal number for any x. What is left of a normal number is in [1/2, 8), and of a\n"
-         "* subnormal one at least 2^-MANTISSA. A zero, an infinity and a NaN stay what they are. */\n"
-        "VF_INLINE vf_vec VF_FN(split)(vf_vec x, vf_ivec *exponent) {\n"
-          "const vf_ivec upper_bits = vf_ivec_of((int64_t)(2 * BIAS - 2) << MANTISSA);\n"
-          "const vf_ivec scale = (~VF_FN(bits_of)(x) & upper_bits) | vf_ivec_of((int64_t)1 << MANTISSA);\n"
-          "*exponent += BIAS - (vf_ivec)((vf_uvec)scale >> MANTISSA);\n"
-          "return x * VF_FN(float_of)(scale);\n"
-        "}\n\n"
-        "VF_INLINE vf_ivec VF_FN(limited)(vf_ivec x, int64_t lowest, int64_t highest) {\n"
-          "const vf_ivec low = vf_ivec_of(lowest), high = vf_ivec_of(highest);\n"
-          "return vf_ivec_select(x < low, low, vf_ivec_select(x > high, high, x));\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->fraction = vf_vec_of(1); }\n\n"
-        "/* Four such factors cannot leave the range. */\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
-          "s->fraction *= VF_FN(split)(x, &s->exponent);\n"
-          "if (c.seen % 4 == 3) s->fraction = VF_FN(split)(s->fraction, &s->exponent);\n"
-        "}\n\n"
-        "/* The limit keeps the sum of two exponents from wrapping. */\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-          "const int64_t far = (int64_t)1 << (8 * sizeof(vf_number) - 3);\n"
-          "vf_ivec exponent = VF_FN(limited)(s->exponent + other->exponent, -far, far);\n"
-          "const vf_vec own = VF_FN(split)(s->fraction, &exponent);\n"
-          "s->fraction = own * VF_FN(split)(other->fraction, &exponent);\n"
-          "s->exponent = exponent;\n"
-        "}\n\n"
-        "/* The exponent goes back in two halves, each a normal number, so only the last step rounds. */\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
-          "vf_ivec exponent = s->exponent;\n"
-          "const vf_vec fraction = VF_FN(split)(s->fraction, &exponent);\n"
-          "exponent = VF_FN(limited)(exponent, -(BIAS + MANTISSA + 4), BIAS + 2);\n"
-          "const vf_ivec half = exponent >> 1;\n"
-          "*result = fraction * VF_FN(power_of_two)(half) * VF_FN(power_of_two)(exponent - half);\n"
-        "}\n\n"
-        "#undef MANTISSA\n"
-        "#undef BIAS\n"
-        "#else\n"
-        "typedef struct {\n"
-          "vf_vec product;\n"
-        "} vf_state;\n\n"
-        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->product = vf_vec_of(1); }\n\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->product = vf_vec_mul(s->product, x); }\n\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-          "s->product = vf_vec_mul(s->product, other->product);\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
-          "*result = s->product;\n"
-        "}\n"
-        "#endif\n"
-        "#undef SPLITS\n"
-        "typedef vf_state VF_OWN(state1);\n\n"
-        "VF_INLINE vf_state VF_OWN(zeroed)(void) {\n"
-          "const vf_state state = {0};\n"
-          "return state;\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {\n"
-          "VF_FN(merge)(state, other, c);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "vf_context c = VF_OWN(context)(work->n, work->args);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "{\n"
-                  "const vf_vec self_vec = vf_load_vec(self_port, first);\n"
-                  "leaf = VF_OWN(zeroed)();\n"
-                  "c.seen = 0;\n"
-                  "VF_FN(init)(&leaf, self_vec, c);\n"
-                "}\n"
-                "int64_t seen = 0;\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self_vec = vf_load_vec(self_port, position);\n"
-                  "c.seen = seen;\n"
-                  "VF_FN(step)(&leaf, self_vec, c);\n"
-                  "seen = seen + 1;\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf, c);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other, c);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other, c);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "vf_vec result_vec;\n"
-              "VF_FN(finish)(&result_vec, &state, c);\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_vec);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code vecdot_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_vec sum1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->sum1 = vf_vec_add(state->sum1, other->sum1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.sum1 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-                  "leaf.sum1 = vf_vec_fma(self, other1, leaf.sum1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec result_out = state.sum1;\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code all_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_mask all1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->all1 = state->all1 & other->all1;\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.all1 = vf_mask_of(-1);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.all1 = leaf.all1 & (vf_vec_ne(self, vf_vec_of(0)));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_ivec result_out = state.all1;\n"
-              "if (item.leads) vf_store_ivec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code any_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_mask any1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->any1 = state->any1 | other->any1;\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.any1 = vf_mask_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.any1 = leaf.any1 | (vf_vec_ne(self, vf_vec_of(0)));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_ivec result_out = state.any1;\n"
-              "if (item.leads) vf_store_ivec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code count_nonzero_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_ivec sum1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->sum1 = vf_ivec_add(state->sum1, other->sum1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.sum1 = vf_ivec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.sum1 = vf_ivec_add(leaf.sum1, vf_ivec_from_mask(vf_vec_ne(self, vf_vec_of(0))));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_ivec result_out = state.sum1;\n"
-              "if (item.leads) vf_store_ivec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code amax_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_vec amax1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->amax1 = vf_vec_maximum(other->amax1, state->amax1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.amax1 = vf_vec_lowest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.amax1 = vf_vec_maximum(self, leaf.amax1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec result_out = state.amax1;\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code max_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_ivec indices;\n"
-          "vf_vec values;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "const vf_mask t2 = ((vf_vec_ge(state->values, other->values)) | vf_vec_is_nan(state->values)) & (state->indices < other->indices);\n"
-          "const vf_mask t3 = (((vf_vec_ge(other->values, state->values)) | vf_vec_is_nan(other->values)) == 0) | t2;\n"
-          "state->indices = vf_ivec_select(t3, state->indices, other->indices);\n"
-          "state->values = vf_vec_select(t3, state->values, other->values);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port values_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port indices_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.indices = vf_ivec_of(first);\n"
-                "leaf.values = vf_vec_lowest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask t1 = (vf_vec_ge(leaf.values, self)) | vf_vec_is_nan(leaf.values);\n"
-                  "leaf.indices = vf_ivec_select(t1, leaf.indices, vf_ivec_of(position));\n"
-                  "leaf.values = vf_vec_select(t1, leaf.values, self);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec values_out = state.values;\n"
-              "const vf_ivec indices_out = state.indices;\n"
-              "if (item.leads) {\n"
-                "vf_store_vec(values_port, 0, values_out);\n"
-                "vf_store_ivec(indices_port, 0, indices_out);\n"
-              "}\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code argmax_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_ivec argmax1;\n"
-          "vf_vec amax1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "const vf_mask t2 = ((vf_vec_ge(state->amax1, other->amax1)) | vf_vec_is_nan(state->amax1)) & (state->argmax1 < other->argmax1);\n"
-          "const vf_mask t3 = (((vf_vec_ge(other->amax1, state->amax1)) | vf_vec_is_nan(other->amax1)) == 0) | t2;\n"
-          "state->argmax1 = vf_ivec_select(t3, state->argmax1, other->argmax1);\n"
-          "state->amax1 = vf_vec_select(t3, state->amax1, other->amax1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port indices_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.argmax1 = vf_ivec_of(first);\n"
-                "leaf.amax1 = vf_vec_lowest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask t1 = (vf_vec_ge(leaf.amax1, self)) | vf_vec_is_nan(leaf.amax1);\n"
-                  "leaf.argmax1 = vf_ivec_select(t1, leaf.argmax1, vf_ivec_of(position));\n"
-                  "leaf.amax1 = vf_vec_select(t1, leaf.amax1, self);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_ivec indices_out = state.argmax1;\n"
-              "if (item.leads) vf_store_ivec(indices_port, 0, indices_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code nanmax_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_mask all1;\n"
-          "vf_vec amax1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->all1 = state->all1 & other->all1;\n"
-          "state->amax1 = vf_vec_maximum(other->amax1, state->amax1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_vec lowest = vf_vec_of(work->args[VF_LOWEST].integer);\n"
-          "const vf_vec highest = vf_vec_of(work->args[VF_HIGHEST].integer);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.all1 = vf_mask_of(-1);\n"
-                "leaf.amax1 = vf_vec_lowest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask isnan1 = vf_vec_is_nan(self);\n"
-                  "leaf.all1 = leaf.all1 & isnan1;\n"
-                  "leaf.amax1 = vf_vec_maximum(vf_vec_select(isnan1, vf_vec_lowest(), self), leaf.amax1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec result_out = vf_vec_move_ends(vf_vec_select(state.all1, vf_vec_nan(), state.amax1), lowest, highest);\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code nanargmax_device = {
-    .pass_count = 2,
-    .text =
-        "typedef struct {\n"
-          "vf_vec amax1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_ivec argmax1;\n"
-          "vf_ivec amax2;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec amax1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->amax1 = vf_vec_maximum(other->amax1, state->amax1);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "const vf_mask t2 = ((other->amax2 >= state->amax2) == 0) | ((state->amax2 >= other->amax2) & (state->argmax1 < other->argmax1));\n"
-          "state->argmax1 = vf_ivec_select(t2, state->argmax1, other->argmax1);\n"
-          "state->amax2 = vf_ivec_select(t2, state->amax2, other->amax2);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port indices_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.amax1 = vf_vec_lowest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.amax1 = vf_vec_maximum(vf_vec_select(vf_vec_is_nan(self), vf_vec_lowest(), self), leaf.amax1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) lane.amax1 = state.amax1;\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.argmax1 = vf_ivec_of(first);\n"
-                "leaf.amax2 = vf_ivec_lowest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_ivec count1 = vf_ivec_from_mask(vf_vec_eq(self, lane.amax1));\n"
-                  "const vf_mask t1 = leaf.amax2 >= count1;\n"
-                  "leaf.argmax1 = vf_ivec_select(t1, leaf.argmax1, vf_ivec_of(position));\n"
-                  "leaf.amax2 = vf_ivec_select(t1, leaf.amax2, count1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_ivec indices_out = state.argmax1;\n"
-              "if (item.leads) vf_store_ivec(indices_port, 0, indices_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code amin_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_vec amin1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->amin1 = vf_vec_minimum(other->amin1, state->amin1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.amin1 = vf_vec_highest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.amin1 = vf_vec_minimum(self, leaf.amin1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec result_out = state.amin1;\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code min_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_ivec indices;\n"
-          "vf_vec values;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "const vf_mask t2 = ((vf_vec_le(state->values, other->values)) | vf_vec_is_nan(state->values)) & (state->indices < other->indices);\n"
-          "const vf_mask t3 = (((vf_vec_le(other->values, state->values)) | vf_vec_is_nan(other->values)) == 0) | t2;\n"
-          "state->indices = vf_ivec_select(t3, state->indices, other->indices);\n"
-          "state->values = vf_vec_select(t3, state->values, other->values);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port values_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port indices_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.indices = vf_ivec_of(first);\n"
-                "leaf.values = vf_vec_highest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask t1 = (vf_vec_le(leaf.values, self)) | vf_vec_is_nan(leaf.values);\n"
-                  "leaf.indices = vf_ivec_select(t1, leaf.indices, vf_ivec_of(position));\n"
-                  "leaf.values = vf_vec_select(t1, leaf.values, self);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec values_out = state.values;\n"
-              "const vf_ivec indices_out = state.indices;\n"
-              "if (item.leads) {\n"
-                "vf_store_vec(values_port, 0, values_out);\n"
-                "vf_store_ivec(indices_port, 0, indices_out);\n"
-              "}\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code argmin_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_ivec argmin1;\n"
-          "vf_vec amin1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "const vf_mask t2 = ((vf_vec_le(state->amin1, other->amin1)) | vf_vec_is_nan(state->amin1)) & (state->argmin1 < other->argmin1);\n"
-          "const vf_mask t3 = (((vf_vec_le(other->amin1, state->amin1)) | vf_vec_is_nan(other->amin1)) == 0) | t2;\n"
-          "state->argmin1 = vf_ivec_select(t3, state->argmin1, other->argmin1);\n"
-          "state->amin1 = vf_vec_select(t3, state->amin1, other->amin1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port indices_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.argmin1 = vf_ivec_of(first);\n"
-                "leaf.amin1 = vf_vec_highest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask t1 = (vf_vec_le(leaf.amin1, self)) | vf_vec_is_nan(leaf.amin1);\n"
-                  "leaf.argmin1 = vf_ivec_select(t1, leaf.argmin1, vf_ivec_of(position));\n"
-                  "leaf.amin1 = vf_vec_select(t1, leaf.amin1, self);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_ivec indices_out = state.argmin1;\n"
-              "if (item.leads) vf_store_ivec(indices_port, 0, indices_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code nanmin_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_mask all1;\n"
-          "vf_vec amin1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->all1 = state->all1 & other->all1;\n"
-          "state->amin1 = vf_vec_minimum(other->amin1, state->amin1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_vec lowest = vf_vec_of(work->args[VF_LOWEST].integer);\n"
-          "const vf_vec highest = vf_vec_of(work->args[VF_HIGHEST].integer);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.all1 = vf_mask_of(-1);\n"
-                "leaf.amin1 = vf_vec_highest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask isnan1 = vf_vec_is_nan(self);\n"
-                  "leaf.all1 = leaf.all1 & isnan1;\n"
-                  "leaf.amin1 = vf_vec_minimum(vf_vec_select(isnan1, vf_vec_highest(), self), leaf.amin1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec result_out = vf_vec_move_ends(vf_vec_select(state.all1, vf_vec_nan(), state.amin1), lowest, highest);\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code nanargmin_device = {
-    .pass_count = 2,
-    .text =
-        "typedef struct {\n"
-          "vf_vec amin1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_ivec argmax1;\n"
-          "vf_ivec amax1;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec amin1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->amin1 = vf_vec_minimum(other->amin1, state->amin1);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "const vf_mask t2 = ((other->amax1 >= state->amax1) == 0) | ((state->amax1 >= other->amax1) & (state->argmax1 < other->argmax1));\n"
-          "state->argmax1 = vf_ivec_select(t2, state->argmax1, other->argmax1);\n"
-          "state->amax1 = vf_ivec_select(t2, state->amax1, other->amax1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port indices_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.amin1 = vf_vec_highest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.amin1 = vf_vec_minimum(vf_vec_select(vf_vec_is_nan(self), vf_vec_highest(), self), leaf.amin1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) lane.amin1 = state.amin1;\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.argmax1 = vf_ivec_of(first);\n"
-                "leaf.amax1 = vf_ivec_lowest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_ivec count1 = vf_ivec_from_mask(vf_vec_eq(self, lane.amin1));\n"
-                  "const vf_mask t1 = leaf.amax1 >= count1;\n"
-                  "leaf.argmax1 = vf_ivec_select(t1, leaf.argmax1, vf_ivec_of(position));\n"
-                  "leaf.amax1 = vf_ivec_select(t1, leaf.amax1, count1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_ivec indices_out = state.argmax1;\n"
-              "if (item.leads) vf_store_ivec(indices_port, 0, indices_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code aminmax_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_vec min;\n"
-          "vf_vec max;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->min = vf_vec_minimum(other->min, state->min);\n"
-          "state->max = vf_vec_maximum(other->max, state->max);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port min_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port max_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.min = vf_vec_highest();\n"
-                "leaf.max = vf_vec_lowest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.min = vf_vec_minimum(self, leaf.min);\n"
-                  "leaf.max = vf_vec_maximum(self, leaf.max);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec min_out = state.min;\n"
-              "const vf_vec max_out = state.max;\n"
-              "if (item.leads) {\n"
-                "vf_store_vec(min_port, 0, min_out);\n"
-                "vf_store_vec(max_port, 0, max_out);\n"
-              "}\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code std_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_vec origin1;\n"
-          "vf_vec offset1;\n"
-          "vf_vec squares1;\n"
-          "vf_vec tally1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "const vf_vec t5 = vf_vec_add(state->tally1, other->tally1);\n"
-          "const vf_vec gap1 = vf_vec_add(vf_vec_sub(other->origin1, state->origin1), (vf_vec_sub(other->offset1, state->offset1)));\n"
-          "const vf_vec pull = vf_vec_mul(gap1, (vf_vec_div(other->tally1, t5)));\n"
-          "state->offset1 = vf_vec_add(state->offset1, pull);\n"
-          "state->squares1 = vf_vec_add(state->squares1, vf_vec_fma(vf_vec_mul(gap1, pull), state->tally1, other->squares1));\n"
-          "state->tally1 = t5;\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_vec n = vf_vec_of((double)work->n);\n"
-          "const vf_vec t2 = vf_vec_of((double)work->n / vf_real_maximum((double)work->n - work->args[1].real, 0.0));\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "{\n"
-                  "const vf_vec self = vf_load_vec(self_port, first);\n"
-                  "leaf.origin1 = self;\n"
-                  "leaf.offset1 = vf_vec_of(0);\n"
-                  "leaf.squares1 = vf_vec_of(0);\n"
-                  "leaf.tally1 = vf_vec_of(0);\n"
-                "}\n"
-                "int64_t seen = 0;\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec t3 = vf_vec_add(vf_vec_of(seen), vf_vec_of(1));\n"
-                  "const vf_vec shifted = vf_vec_sub(self, leaf.origin1);\n"
-                  "const vf_vec deviation = vf_vec_sub(shifted, leaf.offset1);\n"
-                  "const vf_vec t4 = vf_vec_fma(deviation, vf_vec_div(vf_vec_of(1), t3), leaf.offset1);\n"
-                  "leaf.offset1 = t4;\n"
-                  "leaf.squares1 = vf_vec_fma(deviation, vf_vec_sub(shifted, t4), leaf.squares1);\n"
-                  "leaf.tally1 = t3;\n"
-                  "seen = seen + 1;\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec result_out = vf_vec_sqrt(vf_vec_mul(vf_vec_div(state.squares1, n), t2));\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code nanstd_device = {
-    .pass_count = 2,
-    .text =
-        "typedef struct {\n"
-          "vf_ivec sum1;\n"
-          "vf_vec sum2;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec sum3;\n"
-          "vf_vec sum4;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec t1;\n"
-          "vf_vec mean;\n"
-          "vf_vec maximum1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->sum1 = vf_ivec_add(state->sum1, other->sum1);\n"
-          "state->sum2 = vf_vec_add(state->sum2, other->sum2);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum3 = vf_vec_add(state->sum3, other->sum3);\n"
-          "state->sum4 = vf_vec_add(state->sum4, other->sum4);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_vec correction = vf_vec_of(work->args[1].real);\n"
-          "const vf_ivec n = vf_ivec_of(work->n);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.sum1 = vf_ivec_of(0);\n"
-                "leaf.sum2 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask isnan1 = vf_vec_is_nan(self);\n"
-                  "leaf.sum1 = vf_ivec_add(leaf.sum1, vf_ivec_from_mask(isnan1));\n"
-                  "leaf.sum2 = vf_vec_add(leaf.sum2, vf_vec_select(isnan1, vf_vec_of(0), self));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_ivec count = vf_ivec_sub(n, state.sum1);\n"
-              "const vf_vec t1 = vf_vec_from_ivec(count);\n"
-              "lane.t1 = t1;\n"
-              "lane.mean = vf_vec_div(state.sum2, t1);\n"
-              "lane.maximum1 = vf_vec_maximum(vf_vec_sub(t1, correction), vf_vec_of(0));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum3 = vf_vec_of(0);\n"
-                "leaf.sum4 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), vf_vec_sub(self, lane.mean));\n"
-                  "leaf.sum3 = vf_vec_fma(deviation, deviation, leaf.sum3);\n"
-                  "leaf.sum4 = vf_vec_add(leaf.sum4, deviation);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_vec squares = vf_vec_maximum(vf_vec_fma(vf_vec_neg(state.sum4), vf_vec_div(state.sum4, lane.t1), state.sum3), vf_vec_of(0));\n"
-              "const vf_vec variance = vf_vec_div(squares, lane.maximum1);\n"
-              "const vf_vec result_out = vf_vec_select(vf_vec_eq(variance, vf_vec_of(0)), vf_vec_of(0), vf_vec_sqrt(variance));\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code var_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_vec origin1;\n"
-          "vf_vec offset1;\n"
-          "vf_vec squares1;\n"
-          "vf_vec tally1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "const vf_vec t5 = vf_vec_add(state->tally1, other->tally1);\n"
-          "const vf_vec gap1 = vf_vec_add(vf_vec_sub(other->origin1, state->origin1), (vf_vec_sub(other->offset1, state->offset1)));\n"
-          "const vf_vec pull = vf_vec_mul(gap1, (vf_vec_div(other->tally1, t5)));\n"
-          "state->offset1 = vf_vec_add(state->offset1, pull);\n"
-          "state->squares1 = vf_vec_add(state->squares1, vf_vec_fma(vf_vec_mul(gap1, pull), state->tally1, other->squares1));\n"
-          "state->tally1 = t5;\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_vec n = vf_vec_of((double)work->n);\n"
-          "const vf_vec t2 = vf_vec_of((double)work->n / vf_real_maximum((double)work->n - work->args[1].real, 0.0));\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "{\n"
-                  "const vf_vec self = vf_load_vec(self_port, first);\n"
-                  "leaf.origin1 = self;\n"
-                  "leaf.offset1 = vf_vec_of(0);\n"
-                  "leaf.squares1 = vf_vec_of(0);\n"
-                  "leaf.tally1 = vf_vec_of(0);\n"
-                "}\n"
-                "int64_t seen = 0;\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec t3 = vf_vec_add(vf_vec_of(seen), vf_vec_of(1));\n"
-                  "const vf_vec shifted = vf_vec_sub(self, leaf.origin1);\n"
-                  "const vf_vec deviation = vf_vec_sub(shifted, leaf.offset1);\n"
-                  "const vf_vec t4 = vf_vec_fma(deviation, vf_vec_div(vf_vec_of(1), t3), leaf.offset1);\n"
-                  "leaf.offset1 = t4;\n"
-                  "leaf.squares1 = vf_vec_fma(deviation, vf_vec_sub(shifted, t4), leaf.squares1);\n"
-                  "leaf.tally1 = t3;\n"
-                  "seen = seen + 1;\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec result_out = vf_vec_mul(vf_vec_div(state.squares1, n), t2);\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code nanvar_device = {
-    .pass_count = 2,
-    .text =
-        "typedef struct {\n"
-          "vf_ivec sum1;\n"
-          "vf_vec sum2;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec sum3;\n"
-          "vf_vec sum4;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec t1;\n"
-          "vf_vec mean;\n"
-          "vf_vec maximum1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->sum1 = vf_ivec_add(state->sum1, other->sum1);\n"
-          "state->sum2 = vf_vec_add(state->sum2, other->sum2);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum3 = vf_vec_add(state->sum3, other->sum3);\n"
-          "state->sum4 = vf_vec_add(state->sum4, other->sum4);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_vec correction = vf_vec_of(work->args[1].real);\n"
-          "const vf_ivec n = vf_ivec_of(work->n);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.sum1 = vf_ivec_of(0);\n"
-                "leaf.sum2 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask isnan1 = vf_vec_is_nan(self);\n"
-                  "leaf.sum1 = vf_ivec_add(leaf.sum1, vf_ivec_from_mask(isnan1));\n"
-                  "leaf.sum2 = vf_vec_add(leaf.sum2, vf_vec_select(isnan1, vf_vec_of(0), self));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_ivec count = vf_ivec_sub(n, state.sum1);\n"
-              "const vf_vec t1 = vf_vec_from_ivec(count);\n"
-              "lane.t1 = t1;\n"
-              "lane.mean = vf_vec_div(state.sum2, t1);\n"
-              "lane.maximum1 = vf_vec_maximum(vf_vec_sub(t1, correction), vf_vec_of(0));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum3 = vf_vec_of(0);\n"
-                "leaf.sum4 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec deviation = vf_vec_select(vf_vec_is_nan(self), vf_vec_of(0), vf_vec_sub(self, lane.mean));\n"
-                  "leaf.sum3 = vf_vec_fma(deviation, deviation, leaf.sum3);\n"
-                  "leaf.sum4 = vf_vec_add(leaf.sum4, deviation);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_vec squares = vf_vec_maximum(vf_vec_fma(vf_vec_neg(state.sum4), vf_vec_div(state.sum4, lane.t1), state.sum3), vf_vec_of(0));\n"
-              "const vf_vec result_out = vf_vec_div(squares, lane.maximum1);\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code logsumexp_device = {
-    .pass_count = 1,
-    .handwritten = true,
-    .text =
-        "typedef struct {\n"
-          "int64_t n, seen;\n"
-        "} vf_context;\n\n"
-        "VF_INLINE vf_context VF_OWN(context)(int64_t n, const VF_GLOBAL vf_value *args) {\n"
-          "vf_context c = {0};\n"
-          "c.n = n;\n"
-          "return c;\n"
-        "}\n"
-        "#define SOFTMAX 0\n"
-        "/* logsumexp, logcumsumexp and softmax, in one pass and without overflow. Defines: SOFTMAX.\n"
-         "* The sum of the exponentials is held as total * e^peak, where peak is the largest element. */\n\n"
-        "typedef struct {\n"
-          "vf_vec peak, total;\n"
-        "} vf_state;\n\n"
-        "VF_INLINE vf_vec VF_FN(largest_finite)(void) {\n"
-          "return vf_vec_of(sizeof(vf_number) == sizeof(float) ? FLT_MAX : DBL_MAX);\n"
-        "}\n\n"
-        "/* The peak starts finite, or its difference from an element of -inf would be NaN. */\n"
-        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {\n"
-          "s->peak = -VF_FN(largest_finite)();\n"
-        "}\n\n"
-        "/* A NaN reaches the total through `low`. Two peaks of +inf would also give a NaN. A softmax wants\n"
-         "* that, and the other ops avoid it by keeping `low` finite. */\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-          "const vf_vec high = vf_vec_max(other->peak, s->peak), low = vf_vec_min(s->peak, other->peak);\n"
-          "const vf_vec scale =\n"
-              "vf_vec_exp_nonpositive((SOFTMAX ? low : vf_vec_min(VF_FN(largest_finite)(), low)) - high);\n"
-          "s->total = vf_vec_select(other->peak > s->peak, s->total * scale + other->total,\n"
-                                   "other->total * scale + s->total);\n"
-          "s->peak = high;\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
-          "const vf_state element = {x, vf_vec_of(1)};\n"
-          "VF_FN(merge)(s, &element, c);\n"
-        "}\n\n"
-        "#if SOFTMAX\n"
-        "/* An infinite peak makes the whole lane NaN. */\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_vec x, vf_context c) {\n"
-          "*result = vf_vec_exp_nonpositive(x - s->peak) * (1 / (s->total + s->peak * 0));\n"
-        "}\n"
-        "#else\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
-          "*result = s->peak + vf_vec_log(s->total);\n"
-        "}\n"
-        "#endif\n"
-        "#undef SOFTMAX\n"
-        "typedef vf_state VF_OWN(state1);\n\n"
-        "VF_INLINE vf_state VF_OWN(zeroed)(void) {\n"
-          "const vf_state state = {0};\n"
-          "return state;\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {\n"
-          "VF_FN(merge)(state, other, c);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "vf_context c = VF_OWN(context)(work->n, work->args);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "{\n"
-                  "const vf_vec self_vec = vf_load_vec(self_port, first);\n"
-                  "leaf = VF_OWN(zeroed)();\n"
-                  "c.seen = 0;\n"
-                  "VF_FN(init)(&leaf, self_vec, c);\n"
-                "}\n"
-                "int64_t seen = 0;\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self_vec = vf_load_vec(self_port, position);\n"
-                  "c.seen = seen;\n"
-                  "VF_FN(step)(&leaf, self_vec, c);\n"
-                  "seen = seen + 1;\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf, c);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other, c);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other, c);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "vf_vec result_vec;\n"
-              "VF_FN(finish)(&result_vec, &state, c);\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_vec);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code vector_norm_device = {
-    .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_vec total;\n"
-          "vf_vec amax1;\n"
-          "vf_vec amin1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->total = vf_vec_add(state->total, other->total);\n"
-          "state->amax1 = vf_vec_maximum(other->amax1, state->amax1);\n"
-          "state->amin1 = vf_vec_minimum(other->amin1, state->amin1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_vec ord = vf_vec_of(work->args[0].real);\n"
-          "const bool isfinite1_scalar = vf_real_is_finite(work->args[0].real);\n"
-          "const bool is_power_scalar = ((isfinite1_scalar & (work->args[0].real != 0.0)) & (work->args[0].real != 1.0)) & (work->args[0].real != 2.0);\n"
-          "const bool t6_scalar = work->args[0].real == 2.0;\n"
-          "const bool t7_scalar = work->args[0].real == 0.0;\n"
-          "const vf_vec pow1 = vf_vec_of(vf_real_pow(0.0, work->args[0].real));\n"
-          "const vf_vec t8 = vf_vec_of(1.0 / work->args[0].real);\n"
-          "const bool t9_scalar = work->args[0].real > 0.0;\n"
-          "const vf_mask t9 = vf_mask_of(t9_scalar);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.total = vf_vec_of(0);\n"
-                "leaf.amax1 = vf_vec_lowest();\n"
-                "leaf.amin1 = vf_vec_highest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec size = vf_vec_abs(self);\n"
-                  "const vf_vec plain = (t6_scalar ? vf_vec_mul(size, size) : (t7_scalar ? vf_vec_select(vf_vec_ne(size, vf_vec_of(0)), vf_vec_of(1), vf_vec_of(0)) : size));\n"
-                  "const vf_vec power = vf_vec_select(vf_vec_eq(size, vf_vec_of(0)), pow1, vf_vec_pow(size, ord));\n"
-                  "leaf.total = vf_vec_add(leaf.total, (is_power_scalar ? power : plain));\n"
-                  "leaf.amax1 = vf_vec_maximum(size, leaf.amax1);\n"
-                  "leaf.amin1 = vf_vec_minimum(size, leaf.amin1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec root = (is_power_scalar ? vf_vec_pow(state.total, t8) : (t6_scalar ? vf_vec_sqrt(state.total) : state.total));\n"
-              "const vf_vec extreme = (t9_scalar ? vf_vec_maximum(state.amax1, vf_vec_of(0)) : state.amin1);\n"
-              "const vf_vec result_out = (isfinite1_scalar ? vf_vec_select((vf_vec_eq(state.total, vf_vec_of(0))) & t9, vf_vec_of(0), root) : extreme);\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};

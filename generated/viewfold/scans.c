@@ -10,10 +10,11 @@
 #endif
 
 /* The engine calls each kind of function with the same arguments, needed or not. A formula
- * may test x ~= x, which is pointless only in its kernels of integers. */
+ * may test x ~= x, which is pointless only in its kernels of integers. The text for devices is long. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
+#pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 
 /* ---- cumsum ---- */
@@ -331,58 +332,6 @@ vf_status vf_layer_norm_out(vf_tensor *result, const vf_tensor *self, vf_axes di
   return layer_norm_call(VF_INTO(result), self, dim, weight, bias, eps);
 }
 
-/* ==== The vector kernels, for each type of number and instruction set ==== */
-
-#define VF_NUMBER extended
-#define VF_ISA scalar
-#include "scans_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER float32
-#define VF_ISA baseline
-#include "scans_kernels.h"
-#define VF_ISA avx2
-#include "scans_kernels.h"
-#define VF_ISA avx512
-#include "scans_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER float64
-#define VF_ISA baseline
-#include "scans_kernels.h"
-#define VF_ISA avx2
-#include "scans_kernels.h"
-#define VF_ISA avx512
-#include "scans_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER int32
-#define VF_ISA baseline
-#include "scans_kernels.h"
-#define VF_ISA avx2
-#include "scans_kernels.h"
-#define VF_ISA avx512
-#include "scans_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER int64
-#define VF_ISA baseline
-#include "scans_kernels.h"
-#define VF_ISA avx2
-#include "scans_kernels.h"
-#define VF_ISA avx512
-#include "scans_kernels.h"
-#undef VF_NUMBER
-
-#define VF_NUMBER uint64
-#define VF_ISA baseline
-#include "scans_kernels.h"
-#define VF_ISA avx2
-#include "scans_kernels.h"
-#define VF_ISA avx512
-#include "scans_kernels.h"
-#undef VF_NUMBER
-
 /* ==== The tables, for calls by name, for names and dims, and for back ends ==== */
 
 /* ---- cumsum ---- */
@@ -391,17 +340,7 @@ static vf_status cumsum_unpack(vf_plan *plan, const vf_tensor *self, const vf_va
   return cumsum_plan(plan, self, args[0].axis, args[1].dtype);
 }
 
-static const vf_kernel cumsum_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(cumsum_kernel_loops_int64), .integer_limit = INT64_MAX,
-     .wider = &cumsum_kernels[1]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(cumsum_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(cumsum_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cumsum_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .wider = &cumsum_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cumsum_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_cumsum_kernels[];
 
 static vf_status cumsum_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                     const struct vf_buffer *results,
@@ -423,7 +362,7 @@ static const vf_param cumsum_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
-static const vf_device_code cumsum_device;
+extern const vf_device_code vf_stock_cumsum_device;
 
 static const vf_op cumsum_op = {
     .info.name = "cumsum",
@@ -437,8 +376,8 @@ static const vf_op cumsum_op = {
     .params = cumsum_params,
     .plan = cumsum_unpack,
     .kernel_count = 5,
-    .kernels = cumsum_kernels,
-    .device_code = &cumsum_device,
+    .kernels = vf_stock_cumsum_kernels,
+    .device_code = &vf_stock_cumsum_device,
     .call_native = cumsum_call_native,
 };
 
@@ -452,16 +391,7 @@ static vf_status cumprod_unpack(vf_plan *plan, const vf_tensor *self, const vf_v
   return cumprod_plan(plan, self, args[0].axis, args[1].dtype);
 }
 
-static const vf_kernel cumprod_kernels[] = {
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(cumprod_kernel_loops_int64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(cumprod_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cumprod_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .wider = &cumprod_kernels[3]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cumprod_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_cumprod_kernels[];
 
 static vf_status cumprod_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                      const struct vf_buffer *results,
@@ -483,7 +413,7 @@ static const vf_param cumprod_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
-static const vf_device_code cumprod_device;
+extern const vf_device_code vf_stock_cumprod_device;
 
 static const vf_op cumprod_op = {
     .info.name = "cumprod",
@@ -497,8 +427,8 @@ static const vf_op cumprod_op = {
     .params = cumprod_params,
     .plan = cumprod_unpack,
     .kernel_count = 4,
-    .kernels = cumprod_kernels,
-    .device_code = &cumprod_device,
+    .kernels = vf_stock_cumprod_kernels,
+    .device_code = &vf_stock_cumprod_device,
     .call_native = cumprod_call_native,
 };
 
@@ -512,17 +442,7 @@ static vf_status cummax_unpack(vf_plan *plan, const vf_tensor *self, const vf_va
   return cummax_plan(plan, self, args[0].axis);
 }
 
-static const vf_kernel cummax_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(cummax_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &cummax_kernels[1]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(cummax_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(cummax_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummax_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &cummax_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cummax_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_cummax_kernels[];
 
 static vf_status cummax_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                     const struct vf_buffer *results,
@@ -539,7 +459,7 @@ static const vf_param cummax_params[] = {
      .is_own_dim = true},
 };
 
-static const vf_device_code cummax_device;
+extern const vf_device_code vf_stock_cummax_device;
 
 static const vf_op cummax_op = {
     .info.name = "cummax",
@@ -552,8 +472,8 @@ static const vf_op cummax_op = {
     .params = cummax_params,
     .plan = cummax_unpack,
     .kernel_count = 5,
-    .kernels = cummax_kernels,
-    .device_code = &cummax_device,
+    .kernels = vf_stock_cummax_kernels,
+    .device_code = &vf_stock_cummax_device,
     .call_native = cummax_call_native,
 };
 
@@ -567,17 +487,7 @@ static vf_status cummin_unpack(vf_plan *plan, const vf_tensor *self, const vf_va
   return cummin_plan(plan, self, args[0].axis);
 }
 
-static const vf_kernel cummin_kernels[] = {
-    {.dtype = VF_INT32, .loops = VF_PER_ISA(cummin_kernel_loops_int32), .integer_limit = 2147483647,
-     .wider = &cummin_kernels[1]},
-    {.dtype = VF_INT64, .loops = VF_PER_ISA(cummin_kernel_loops_int64), .integer_limit = INT64_MAX},
-    {.dtype = VF_UINT64, .loops = VF_PER_ISA(cummin_kernel_loops_uint64),
-     .integer_limit = INT64_MAX},
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cummin_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &cummin_kernels[4]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cummin_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_cummin_kernels[];
 
 static vf_status cummin_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                     const struct vf_buffer *results,
@@ -594,7 +504,7 @@ static const vf_param cummin_params[] = {
      .is_own_dim = true},
 };
 
-static const vf_device_code cummin_device;
+extern const vf_device_code vf_stock_cummin_device;
 
 static const vf_op cummin_op = {
     .info.name = "cummin",
@@ -607,8 +517,8 @@ static const vf_op cummin_op = {
     .params = cummin_params,
     .plan = cummin_unpack,
     .kernel_count = 5,
-    .kernels = cummin_kernels,
-    .device_code = &cummin_device,
+    .kernels = vf_stock_cummin_kernels,
+    .device_code = &vf_stock_cummin_device,
     .call_native = cummin_call_native,
 };
 
@@ -622,12 +532,7 @@ static vf_status logcumsumexp_unpack(vf_plan *plan, const vf_tensor *self, const
   return logcumsumexp_plan(plan, self, args[0].axis);
 }
 
-static const vf_kernel logcumsumexp_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(logcumsumexp_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .wider = &logcumsumexp_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(logcumsumexp_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_logcumsumexp_kernels[];
 
 static vf_status logcumsumexp_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                           const struct vf_buffer *results,
@@ -643,7 +548,7 @@ static const vf_param logcumsumexp_params[] = {
      .is_own_dim = true},
 };
 
-static const vf_device_code logcumsumexp_device;
+extern const vf_device_code vf_stock_logcumsumexp_device;
 
 static const vf_op logcumsumexp_op = {
     .info.name = "logcumsumexp",
@@ -657,8 +562,8 @@ static const vf_op logcumsumexp_op = {
     .params = logcumsumexp_params,
     .plan = logcumsumexp_unpack,
     .kernel_count = 2,
-    .kernels = logcumsumexp_kernels,
-    .device_code = &logcumsumexp_device,
+    .kernels = vf_stock_logcumsumexp_kernels,
+    .device_code = &vf_stock_logcumsumexp_device,
     .call_native = logcumsumexp_call_native,
 };
 
@@ -672,12 +577,7 @@ static vf_status softmax_unpack(vf_plan *plan, const vf_tensor *self, const vf_v
   return softmax_plan(plan, self, args[0].axis, args[1].dtype);
 }
 
-static const vf_kernel softmax_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(softmax_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &softmax_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(softmax_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_softmax_kernels[];
 
 static vf_status softmax_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                      const struct vf_buffer *results,
@@ -699,7 +599,7 @@ static const vf_param softmax_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
-static const vf_device_code softmax_device;
+extern const vf_device_code vf_stock_softmax_device;
 
 static const vf_op softmax_op = {
     .info.name = "softmax",
@@ -712,8 +612,8 @@ static const vf_op softmax_op = {
     .params = softmax_params,
     .plan = softmax_unpack,
     .kernel_count = 2,
-    .kernels = softmax_kernels,
-    .device_code = &softmax_device,
+    .kernels = vf_stock_softmax_kernels,
+    .device_code = &vf_stock_softmax_device,
     .call_native = softmax_call_native,
 };
 
@@ -727,12 +627,7 @@ static vf_status log_softmax_unpack(vf_plan *plan, const vf_tensor *self, const 
   return log_softmax_plan(plan, self, args[0].axis, args[1].dtype);
 }
 
-static const vf_kernel log_softmax_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(log_softmax_kernel_loops_float32),
-     .integer_limit = 2147483647, .wider = &log_softmax_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(log_softmax_kernel_loops_float64),
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_log_softmax_kernels[];
 
 static vf_status log_softmax_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                          const struct vf_buffer *results,
@@ -754,7 +649,7 @@ static const vf_param log_softmax_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
-static const vf_device_code log_softmax_device;
+extern const vf_device_code vf_stock_log_softmax_device;
 
 static const vf_op log_softmax_op = {
     .info.name = "log_softmax",
@@ -767,8 +662,8 @@ static const vf_op log_softmax_op = {
     .params = log_softmax_params,
     .plan = log_softmax_unpack,
     .kernel_count = 2,
-    .kernels = log_softmax_kernels,
-    .device_code = &log_softmax_device,
+    .kernels = vf_stock_log_softmax_kernels,
+    .device_code = &vf_stock_log_softmax_device,
     .call_native = log_softmax_call_native,
 };
 
@@ -782,14 +677,7 @@ static vf_status rms_norm_unpack(vf_plan *plan, const vf_tensor *self, const vf_
   return rms_norm_plan(plan, self, args[0].axes, args[1].tensor, args[2].scalar);
 }
 
-static const vf_kernel rms_norm_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(rms_norm_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &rms_norm_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(rms_norm_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &rms_norm_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&rms_norm_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_rms_norm_kernels[];
 
 static vf_status rms_norm_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                       const struct vf_buffer *results,
@@ -819,7 +707,7 @@ static const vf_param rms_norm_params[] = {
      .info.default_value = {.scalar = {.kind = VF_SCALAR_NONE}}},
 };
 
-static const vf_device_code rms_norm_device;
+extern const vf_device_code vf_stock_rms_norm_device;
 
 static const vf_op rms_norm_op = {
     .info.name = "rms_norm",
@@ -833,8 +721,8 @@ static const vf_op rms_norm_op = {
     .params = rms_norm_params,
     .plan = rms_norm_unpack,
     .kernel_count = 2,
-    .kernels = rms_norm_kernels,
-    .device_code = &rms_norm_device,
+    .kernels = vf_stock_rms_norm_kernels,
+    .device_code = &vf_stock_rms_norm_device,
     .call_native = rms_norm_call_native,
 };
 
@@ -848,14 +736,7 @@ static vf_status layer_norm_unpack(vf_plan *plan, const vf_tensor *self, const v
   return layer_norm_plan(plan, self, args[0].axes, args[1].tensor, args[2].tensor, args[3].real);
 }
 
-static const vf_kernel layer_norm_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(layer_norm_kernel_loops_float32),
-     .integer_limit = 2147483647, .watches_range = true, .wider = &layer_norm_kernels[1]},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(layer_norm_kernel_loops_float64),
-     .integer_limit = INT64_MAX, .watches_range = true, .wider = &layer_norm_kernels[2]},
-    {.dtype = VF_FLOAT64, .loops = {&layer_norm_kernel_loops_extended_scalar},
-     .integer_limit = INT64_MAX},
-};
+extern const vf_kernel vf_stock_layer_norm_kernels[];
 
 static vf_status layer_norm_call_native(vf_native_fn kernel, vf_call *call, void *context,
                                         const struct vf_buffer *results,
@@ -890,7 +771,7 @@ static const vf_param layer_norm_params[] = {
      .info.default_value = {.real = 1e-05}},
 };
 
-static const vf_device_code layer_norm_device;
+extern const vf_device_code vf_stock_layer_norm_device;
 
 static const vf_op layer_norm_op = {
     .info.name = "layer_norm",
@@ -903,8 +784,8 @@ static const vf_op layer_norm_op = {
     .params = layer_norm_params,
     .plan = layer_norm_unpack,
     .kernel_count = 2,
-    .kernels = layer_norm_kernels,
-    .device_code = &layer_norm_device,
+    .kernels = vf_stock_layer_norm_kernels,
+    .device_code = &vf_stock_layer_norm_device,
     .call_native = layer_norm_call_native,
 };
 
@@ -924,938 +805,3 @@ const vf_module vf_scans_module = {
 };
 
 VF_REGISTER_MODULE(vf_scans_module)
-
-/* ==== The kernels again, as text that a device compiles when an op first runs there ==== */
-
-#ifdef __GNUC__
-#pragma GCC diagnostic ignored "-Woverlength-strings"
-#endif
-
-static const vf_device_code cumsum_device = {
-    .pass_count = 1,
-    .emits = true,
-    .scans = true,
-    .handwritten = true,
-    .text =
-        "typedef struct {\n"
-          "int64_t n, seen;\n"
-        "} vf_context;\n\n"
-        "VF_INLINE vf_context VF_OWN(context)(int64_t n, const VF_GLOBAL vf_value *args) {\n"
-          "vf_context c = {0};\n"
-          "c.n = n;\n"
-          "return c;\n"
-        "}\n"
-        "/* cumsum. */\n\n"
-        "typedef struct {\n"
-          "vf_vec total;\n"
-        "} vf_state;\n\n"
-        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->total = vf_vec_of(0); }\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->total = vf_vec_add(s->total, x); }\n\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-          "s->total = vf_vec_add(s->total, other->total);\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
-          "*result = s->total;\n"
-        "}\n"
-        "typedef vf_state VF_OWN(state1);\n\n"
-        "VF_INLINE vf_state VF_OWN(zeroed)(void) {\n"
-          "const vf_state state = {0};\n"
-          "return state;\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {\n"
-          "VF_FN(merge)(state, other, c);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "vf_context c = VF_OWN(context)(work->n, work->args);\n"
-          "if (item.idle == 0) {\n"
-            "const bool emits = vf_finishes(&item, 1);\n"
-            "VF_OWN(state1) state;\n"
-            "{\n"
-              "const vf_vec self_vec = vf_load_vec(self_port, item.first);\n"
-              "state = VF_OWN(zeroed)();\n"
-              "c.seen = 0;\n"
-              "VF_FN(init)(&state, self_vec, c);\n"
-            "}\n"
-            "if (emits) {\n"
-              "for (int64_t part = 0; part < item.part; part++) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == 0) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other, c);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "int64_t seen = emits * item.first;\n"
-            "for (int64_t position = item.first; position < item.last; position++) {\n"
-              "const vf_vec self_vec = vf_load_vec(self_port, position);\n"
-              "c.seen = seen;\n"
-              "VF_FN(step)(&state, self_vec, c);\n"
-              "vf_vec result_vec;\n"
-              "VF_FN(finish)(&result_vec, &state, c);\n"
-              "if (emits) vf_store_vec(result_port, position, result_vec);\n"
-              "seen = seen + 1;\n"
-            "}\n"
-            "if (emits == 0) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code cumprod_device = {
-    .pass_count = 1,
-    .emits = true,
-    .scans = true,
-    .handwritten = true,
-    .text =
-        "typedef struct {\n"
-          "int64_t n, seen;\n"
-        "} vf_context;\n\n"
-        "VF_INLINE vf_context VF_OWN(context)(int64_t n, const VF_GLOBAL vf_value *args) {\n"
-          "vf_context c = {0};\n"
-          "c.n = n;\n"
-          "return c;\n"
-        "}\n"
-        "#define SPLITS 0\n"
-        "/* prod and cumprod. Defines: SPLITS, if a product of floats keeps its exponent apart, so that no\n"
-         "* step on the way can overflow or underflow. Scaling by a power of two is exact, so it rounds as a\n"
-         "* plain product does. */\n\n"
-        "#if SPLITS && VF_IS_FLOAT\n\n"
-        "typedef struct {\n"
-          "vf_vec fraction;\n"
-          "vf_ivec exponent;\n"
-        "} vf_state;\n\n"
-        "#define MANTISSA (sizeof(vf_number) == 4 ? 23 : 52)\n"
-        "#define BIAS (sizeof(vf_number) == 4 ? 127 : 1023)\n\n"
-        "VF_INLINE vf_ivec VF_FN(bits_of)(vf_vec x) {\n"
-          "vf_ivec bits;\n"
-          "memcpy(&bits, &x, sizeof bits);\n"
-          "return bits;\n"
-        "}\n\n"
-        "VF_INLINE vf_vec VF_FN(float_of)(vf_ivec bits) {\n"
-          "vf_vec x;\n"
-          "memcpy(&x, &bits, sizeof x);\n"
-          "return x;\n"
-        "}\n\n"
-        "VF_INLINE vf_vec VF_FN(power_of_two)(vf_ivec exponent) {\n"
-          "return VF_FN(float_of)((exponent + BIAS) << MANTISSA);\n"
-        "}\n\n"
-        "/* Moves x's exponent to *exponent, but for its two lowest bits, so that the power of two that does\n"
-         "* so is a normal number for any x. What is left of a normal number is in [1/2, 8), and of a\n"
-         "* subnormal one at least 2^-MANTISSA. A zero, an infinity and a NaN stay what they are. */\n"
-        "VF_INLINE vf_vec VF_FN(split)(vf_vec x, vf_ivec *exponent) {\n"
-          "const vf_ivec upper_bits = vf_ivec_of((int64_t)(2 * BIAS - 2) << MANTISSA);\n"
-          "const vf_ivec scale = (~VF_FN(bits_of)(x) & upper_bits) | vf_ivec_of((int64_t)1 << MANTISSA);\n"
-          "*exponent += BIAS - (vf_ivec)((vf_uvec)scale >> MANTISSA);\n"
-          "return x * VF_FN(float_of)(scale);\n"
-        "}\n\n"
-        "VF_INLINE vf_ivec VF_FN(limited)(vf_ivec x, int64_t lowest, int64_t highest) {\n"
-          "const vf_ivec low = vf_ivec_of(lowest), high = vf_ivec_of(highest);\n"
-          "return vf_ivec_select(x < low, low, vf_ivec_select(x > high, high, x));\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->fraction = vf_vec_of(1); }\n\n"
-        "/* Four such factors cannot leave the range. */\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
-          "s->fraction *= VF_FN(split)(x, &s->exponent);\n"
-          "if (c.seen % 4 == 3) s->fraction = VF_FN(split)(s->fraction, &s->exponent);\n"
-        "}\n\n"
-        "/* The limit keeps the sum of two exponents from wrapping. */\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-          "const int64_t far = (int64_t)1 << (8 * sizeof(vf_number) - 3);\n"
-          "vf_ivec exponent = VF_FN(limited)(s->exponent + other->exponent, -far, far);\n"
-          "const vf_vec own = VF_FN(split)(s->fraction, &exponent);\n"
-          "s->fraction = own * VF_FN(split)(other->fraction, &exponent);\n"
-          "s->exponent = exponent;\n"
-        "}\n\n"
-        "/* The exponent goes back in two halves, each a normal number, so only the last step rounds. */\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
-          "vf_ivec exponent = s->exponent;\n"
-          "const vf_vec fraction = VF_FN(split)(s->fraction, &exponent);\n"
-          "exponent = VF_FN(limited)(exponent, -(BIAS + MANTISSA + 4), BIAS + 2);\n"
-          "const vf_ivec half = exponent >> 1;\n"
-          "*result = fraction * VF_FN(power_of_two)(half) * VF_FN(power_of_two)(exponent - half);\n"
-        "}\n\n"
-        "#undef MANTISSA\n"
-        "#undef BIAS\n"
-        "#else\n"
-        "typedef struct {\n"
-          "vf_vec product;\n"
-        "} vf_state;\n\n"
-        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->product = vf_vec_of(1); }\n\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->product = vf_vec_mul(s->product, x); }\n\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-          "s->product = vf_vec_mul(s->product, other->product);\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
-          "*result = s->product;\n"
-        "}\n"
-        "#endif\n"
-        "#undef SPLITS\n"
-        "typedef vf_state VF_OWN(state1);\n\n"
-        "VF_INLINE vf_state VF_OWN(zeroed)(void) {\n"
-          "const vf_state state = {0};\n"
-          "return state;\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {\n"
-          "VF_FN(merge)(state, other, c);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "vf_context c = VF_OWN(context)(work->n, work->args);\n"
-          "if (item.idle == 0) {\n"
-            "const bool emits = vf_finishes(&item, 1);\n"
-            "VF_OWN(state1) state;\n"
-            "{\n"
-              "const vf_vec self_vec = vf_load_vec(self_port, item.first);\n"
-              "state = VF_OWN(zeroed)();\n"
-              "c.seen = 0;\n"
-              "VF_FN(init)(&state, self_vec, c);\n"
-            "}\n"
-            "if (emits) {\n"
-              "for (int64_t part = 0; part < item.part; part++) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == 0) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other, c);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "int64_t seen = emits * item.first;\n"
-            "for (int64_t position = item.first; position < item.last; position++) {\n"
-              "const vf_vec self_vec = vf_load_vec(self_port, position);\n"
-              "c.seen = seen;\n"
-              "VF_FN(step)(&state, self_vec, c);\n"
-              "vf_vec result_vec;\n"
-              "VF_FN(finish)(&result_vec, &state, c);\n"
-              "if (emits) vf_store_vec(result_port, position, result_vec);\n"
-              "seen = seen + 1;\n"
-            "}\n"
-            "if (emits == 0) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code cummax_device = {
-    .pass_count = 1,
-    .emits = true,
-    .scans = true,
-    .handwritten = true,
-    .text =
-        "typedef struct {\n"
-          "int64_t n, seen;\n"
-          "vf_ivec index;\n"
-        "} vf_context;\n\n"
-        "VF_INLINE vf_context VF_OWN(context)(int64_t n, const VF_GLOBAL vf_value *args) {\n"
-          "vf_context c = {0};\n"
-          "c.n = n;\n"
-          "return c;\n"
-        "}\n"
-        "#define LARGEST 1\n"
-        "/* cummax and cummin. The last of equal elements wins. Defines: LARGEST. */\n\n"
-        "typedef struct {\n"
-          "vf_vec value;\n"
-          "vf_ivec index;\n"
-        "} vf_state;\n\n"
-        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {\n"
-          "s->value = first;\n"
-          "s->index = c.index;\n"
-        "}\n\n"
-        "/* `other` has the later elements. NaN is the most extreme. */\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-          "const vf_vec x = other->value;\n"
-          "const vf_ivec takes = (LARGEST ? x >= s->value : x <= s->value) | vf_vec_is_nan(x);\n"
-          "s->value = vf_vec_select(takes, x, s->value);\n"
-          "s->index = vf_ivec_select(takes, other->index, s->index);\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
-          "const vf_state element = {x, c.index};\n"
-          "VF_FN(merge)(s, &element, c);\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *values, vf_ivec *indices, const vf_state *s, vf_context c) {\n"
-          "*values = s->value;\n"
-          "*indices = s->index;\n"
-        "}\n"
-        "#undef LARGEST\n"
-        "typedef vf_state VF_OWN(state1);\n\n"
-        "VF_INLINE vf_state VF_OWN(zeroed)(void) {\n"
-          "const vf_state state = {0};\n"
-          "return state;\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {\n"
-          "VF_FN(merge)(state, other, c);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port values_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port indices_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "vf_context c = VF_OWN(context)(work->n, work->args);\n"
-          "if (item.idle == 0) {\n"
-            "const bool emits = vf_finishes(&item, 1);\n"
-            "VF_OWN(state1) state;\n"
-            "{\n"
-              "const vf_vec self_vec = vf_load_vec(self_port, item.first);\n"
-              "state = VF_OWN(zeroed)();\n"
-              "c.seen = 0;\n"
-              "c.index = vf_ivec_of(item.first);\n"
-              "VF_FN(init)(&state, self_vec, c);\n"
-            "}\n"
-            "if (emits) {\n"
-              "for (int64_t part = 0; part < item.part; part++) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == 0) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other, c);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "int64_t seen = emits * item.first;\n"
-            "for (int64_t position = item.first; position < item.last; position++) {\n"
-              "const vf_vec self_vec = vf_load_vec(self_port, position);\n"
-              "c.seen = seen;\n"
-              "c.index = vf_ivec_of(position);\n"
-              "VF_FN(step)(&state, self_vec, c);\n"
-              "vf_vec values_vec;\n"
-              "vf_ivec indices_ivec;\n"
-              "VF_FN(finish)(&values_vec, &indices_ivec, &state, c);\n"
-              "if (emits) {\n"
-                "vf_store_vec(values_port, position, values_vec);\n"
-                "vf_store_ivec(indices_port, position, indices_ivec);\n"
-              "}\n"
-              "seen = seen + 1;\n"
-            "}\n"
-            "if (emits == 0) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code cummin_device = {
-    .pass_count = 1,
-    .emits = true,
-    .scans = true,
-    .handwritten = true,
-    .text =
-        "typedef struct {\n"
-          "int64_t n, seen;\n"
-          "vf_ivec index;\n"
-        "} vf_context;\n\n"
-        "VF_INLINE vf_context VF_OWN(context)(int64_t n, const VF_GLOBAL vf_value *args) {\n"
-          "vf_context c = {0};\n"
-          "c.n = n;\n"
-          "return c;\n"
-        "}\n"
-        "#define LARGEST 0\n"
-        "/* cummax and cummin. The last of equal elements wins. Defines: LARGEST. */\n\n"
-        "typedef struct {\n"
-          "vf_vec value;\n"
-          "vf_ivec index;\n"
-        "} vf_state;\n\n"
-        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {\n"
-          "s->value = first;\n"
-          "s->index = c.index;\n"
-        "}\n\n"
-        "/* `other` has the later elements. NaN is the most extreme. */\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-          "const vf_vec x = other->value;\n"
-          "const vf_ivec takes = (LARGEST ? x >= s->value : x <= s->value) | vf_vec_is_nan(x);\n"
-          "s->value = vf_vec_select(takes, x, s->value);\n"
-          "s->index = vf_ivec_select(takes, other->index, s->index);\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
-          "const vf_state element = {x, c.index};\n"
-          "VF_FN(merge)(s, &element, c);\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *values, vf_ivec *indices, const vf_state *s, vf_context c) {\n"
-          "*values = s->value;\n"
-          "*indices = s->index;\n"
-        "}\n"
-        "#undef LARGEST\n"
-        "typedef vf_state VF_OWN(state1);\n\n"
-        "VF_INLINE vf_state VF_OWN(zeroed)(void) {\n"
-          "const vf_state state = {0};\n"
-          "return state;\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {\n"
-          "VF_FN(merge)(state, other, c);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port values_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port indices_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "vf_context c = VF_OWN(context)(work->n, work->args);\n"
-          "if (item.idle == 0) {\n"
-            "const bool emits = vf_finishes(&item, 1);\n"
-            "VF_OWN(state1) state;\n"
-            "{\n"
-              "const vf_vec self_vec = vf_load_vec(self_port, item.first);\n"
-              "state = VF_OWN(zeroed)();\n"
-              "c.seen = 0;\n"
-              "c.index = vf_ivec_of(item.first);\n"
-              "VF_FN(init)(&state, self_vec, c);\n"
-            "}\n"
-            "if (emits) {\n"
-              "for (int64_t part = 0; part < item.part; part++) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == 0) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other, c);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "int64_t seen = emits * item.first;\n"
-            "for (int64_t position = item.first; position < item.last; position++) {\n"
-              "const vf_vec self_vec = vf_load_vec(self_port, position);\n"
-              "c.seen = seen;\n"
-              "c.index = vf_ivec_of(position);\n"
-              "VF_FN(step)(&state, self_vec, c);\n"
-              "vf_vec values_vec;\n"
-              "vf_ivec indices_ivec;\n"
-              "VF_FN(finish)(&values_vec, &indices_ivec, &state, c);\n"
-              "if (emits) {\n"
-                "vf_store_vec(values_port, position, values_vec);\n"
-                "vf_store_ivec(indices_port, position, indices_ivec);\n"
-              "}\n"
-              "seen = seen + 1;\n"
-            "}\n"
-            "if (emits == 0) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code logcumsumexp_device = {
-    .pass_count = 1,
-    .emits = true,
-    .scans = true,
-    .handwritten = true,
-    .text =
-        "typedef struct {\n"
-          "int64_t n, seen;\n"
-        "} vf_context;\n\n"
-        "VF_INLINE vf_context VF_OWN(context)(int64_t n, const VF_GLOBAL vf_value *args) {\n"
-          "vf_context c = {0};\n"
-          "c.n = n;\n"
-          "return c;\n"
-        "}\n"
-        "#define SOFTMAX 0\n"
-        "/* logsumexp, logcumsumexp and softmax, in one pass and without overflow. Defines: SOFTMAX.\n"
-         "* The sum of the exponentials is held as total * e^peak, where peak is the largest element. */\n\n"
-        "typedef struct {\n"
-          "vf_vec peak, total;\n"
-        "} vf_state;\n\n"
-        "VF_INLINE vf_vec VF_FN(largest_finite)(void) {\n"
-          "return vf_vec_of(sizeof(vf_number) == sizeof(float) ? FLT_MAX : DBL_MAX);\n"
-        "}\n\n"
-        "/* The peak starts finite, or its difference from an element of -inf would be NaN. */\n"
-        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {\n"
-          "s->peak = -VF_FN(largest_finite)();\n"
-        "}\n\n"
-        "/* A NaN reaches the total through `low`. Two peaks of +inf would also give a NaN. A softmax wants\n"
-         "* that, and the other ops avoid it by keeping `low` finite. */\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-          "const vf_vec high = vf_vec_max(other->peak, s->peak), low = vf_vec_min(s->peak, other->peak);\n"
-          "const vf_vec scale =\n"
-              "vf_vec_exp_nonpositive((SOFTMAX ? low : vf_vec_min(VF_FN(largest_finite)(), low)) - high);\n"
-          "s->total = vf_vec_select(other->peak > s->peak, s->total * scale + other->total,\n"
-                                   "other->total * scale + s->total);\n"
-          "s->peak = high;\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
-          "const vf_state element = {x, vf_vec_of(1)};\n"
-          "VF_FN(merge)(s, &element, c);\n"
-        "}\n\n"
-        "#if SOFTMAX\n"
-        "/* An infinite peak makes the whole lane NaN. */\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_vec x, vf_context c) {\n"
-          "*result = vf_vec_exp_nonpositive(x - s->peak) * (1 / (s->total + s->peak * 0));\n"
-        "}\n"
-        "#else\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
-          "*result = s->peak + vf_vec_log(s->total);\n"
-        "}\n"
-        "#endif\n"
-        "#undef SOFTMAX\n"
-        "typedef vf_state VF_OWN(state1);\n\n"
-        "VF_INLINE vf_state VF_OWN(zeroed)(void) {\n"
-          "const vf_state state = {0};\n"
-          "return state;\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {\n"
-          "VF_FN(merge)(state, other, c);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "vf_context c = VF_OWN(context)(work->n, work->args);\n"
-          "if (item.idle == 0) {\n"
-            "const bool emits = vf_finishes(&item, 1);\n"
-            "VF_OWN(state1) state;\n"
-            "{\n"
-              "const vf_vec self_vec = vf_load_vec(self_port, item.first);\n"
-              "state = VF_OWN(zeroed)();\n"
-              "c.seen = 0;\n"
-              "VF_FN(init)(&state, self_vec, c);\n"
-            "}\n"
-            "if (emits) {\n"
-              "for (int64_t part = 0; part < item.part; part++) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == 0) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other, c);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "int64_t seen = emits * item.first;\n"
-            "for (int64_t position = item.first; position < item.last; position++) {\n"
-              "const vf_vec self_vec = vf_load_vec(self_port, position);\n"
-              "c.seen = seen;\n"
-              "VF_FN(step)(&state, self_vec, c);\n"
-              "vf_vec result_vec;\n"
-              "VF_FN(finish)(&result_vec, &state, c);\n"
-              "if (emits) vf_store_vec(result_port, position, result_vec);\n"
-              "seen = seen + 1;\n"
-            "}\n"
-            "if (emits == 0) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code softmax_device = {
-    .pass_count = 1,
-    .emits = true,
-    .handwritten = true,
-    .text =
-        "typedef struct {\n"
-          "int64_t n, seen;\n"
-        "} vf_context;\n\n"
-        "VF_INLINE vf_context VF_OWN(context)(int64_t n, const VF_GLOBAL vf_value *args) {\n"
-          "vf_context c = {0};\n"
-          "c.n = n;\n"
-          "return c;\n"
-        "}\n"
-        "#define SOFTMAX 1\n"
-        "/* logsumexp, logcumsumexp and softmax, in one pass and without overflow. Defines: SOFTMAX.\n"
-         "* The sum of the exponentials is held as total * e^peak, where peak is the largest element. */\n\n"
-        "typedef struct {\n"
-          "vf_vec peak, total;\n"
-        "} vf_state;\n\n"
-        "VF_INLINE vf_vec VF_FN(largest_finite)(void) {\n"
-          "return vf_vec_of(sizeof(vf_number) == sizeof(float) ? FLT_MAX : DBL_MAX);\n"
-        "}\n\n"
-        "/* The peak starts finite, or its difference from an element of -inf would be NaN. */\n"
-        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {\n"
-          "s->peak = -VF_FN(largest_finite)();\n"
-        "}\n\n"
-        "/* A NaN reaches the total through `low`. Two peaks of +inf would also give a NaN. A softmax wants\n"
-         "* that, and the other ops avoid it by keeping `low` finite. */\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-          "const vf_vec high = vf_vec_max(other->peak, s->peak), low = vf_vec_min(s->peak, other->peak);\n"
-          "const vf_vec scale =\n"
-              "vf_vec_exp_nonpositive((SOFTMAX ? low : vf_vec_min(VF_FN(largest_finite)(), low)) - high);\n"
-          "s->total = vf_vec_select(other->peak > s->peak, s->total * scale + other->total,\n"
-                                   "other->total * scale + s->total);\n"
-          "s->peak = high;\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
-          "const vf_state element = {x, vf_vec_of(1)};\n"
-          "VF_FN(merge)(s, &element, c);\n"
-        "}\n\n"
-        "#if SOFTMAX\n"
-        "/* An infinite peak makes the whole lane NaN. */\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_vec x, vf_context c) {\n"
-          "*result = vf_vec_exp_nonpositive(x - s->peak) * (1 / (s->total + s->peak * 0));\n"
-        "}\n"
-        "#else\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
-          "*result = s->peak + vf_vec_log(s->total);\n"
-        "}\n"
-        "#endif\n"
-        "#undef SOFTMAX\n"
-        "typedef vf_state VF_OWN(state1);\n\n"
-        "typedef vf_state VF_OWN(lane);\n\n"
-        "VF_INLINE vf_state VF_OWN(zeroed)(void) {\n"
-          "const vf_state state = {0};\n"
-          "return state;\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {\n"
-          "VF_FN(merge)(state, other, c);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "vf_context c = VF_OWN(context)(work->n, work->args);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "{\n"
-                  "const vf_vec self_vec = vf_load_vec(self_port, first);\n"
-                  "leaf = VF_OWN(zeroed)();\n"
-                  "c.seen = 0;\n"
-                  "VF_FN(init)(&leaf, self_vec, c);\n"
-                "}\n"
-                "int64_t seen = 0;\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self_vec = vf_load_vec(self_port, position);\n"
-                  "c.seen = seen;\n"
-                  "VF_FN(step)(&leaf, self_vec, c);\n"
-                  "seen = seen + 1;\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf, c);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other, c);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other, c);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) lane = state;\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 1)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self_vec = vf_load_vec(self_port, position);\n"
-              "vf_vec result_vec;\n"
-              "VF_FN(finish)(&result_vec, &lane, self_vec, c);\n"
-              "vf_store_vec(result_port, position, result_vec);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code log_softmax_device = {
-    .pass_count = 2,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec amax1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec sum1;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec amax1;\n"
-          "vf_vec log1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->amax1 = vf_vec_maximum(other->amax1, state->amax1);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum1 = vf_vec_add(state->sum1, other->sum1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.amax1 = vf_vec_lowest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.amax1 = vf_vec_maximum(self, leaf.amax1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) lane.amax1 = state.amax1;\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum1 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec shifted = vf_vec_sub(self, lane.amax1);\n"
-                  "leaf.sum1 = vf_vec_add(leaf.sum1, vf_vec_exp_nonpositive(shifted));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) lane.log1 = vf_vec_log(state.sum1);\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 2)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec shifted = vf_vec_sub(self, lane.amax1);\n"
-              "const vf_vec result_out = vf_vec_sub(shifted, lane.log1);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code rms_norm_device = {
-    .pass_count = 1,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec sum1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec rsqrt1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->sum1 = vf_vec_add(state->sum1, other->sum1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port weight_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_vec n = vf_vec_of((double)work->n);\n"
-          "const bool isnan1_scalar = vf_real_is_nan(vf_real_or_nan(work->args[2].scalar));\n"
-          "const vf_vec t1 = vf_vec_of(vf_real_select(isnan1_scalar, work->args[VF_EPSILON].real, vf_real_or_nan(work->args[2].scalar)));\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.sum1 = vf_vec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.sum1 = vf_vec_fma(self, self, leaf.sum1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) lane.rsqrt1 = vf_vec_rsqrt(vf_vec_add(vf_vec_div(state.sum1, n), t1));\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 1)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec weight = vf_load_vec(weight_port, position);\n"
-              "const vf_vec result_out = vf_vec_mul(vf_vec_mul(self, lane.rsqrt1), weight);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};
-
-static const vf_device_code layer_norm_device = {
-    .pass_count = 1,
-    .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec origin1;\n"
-          "vf_vec offset1;\n"
-          "vf_vec squares1;\n"
-          "vf_vec tally1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec rsqrt1;\n"
-          "vf_vec origin1;\n"
-          "vf_vec offset1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "const vf_vec t3 = vf_vec_add(state->tally1, other->tally1);\n"
-          "const vf_vec gap1 = vf_vec_add(vf_vec_sub(other->origin1, state->origin1), (vf_vec_sub(other->offset1, state->offset1)));\n"
-          "const vf_vec pull = vf_vec_mul(gap1, (vf_vec_div(other->tally1, t3)));\n"
-          "state->offset1 = vf_vec_add(state->offset1, pull);\n"
-          "state->squares1 = vf_vec_add(state->squares1, vf_vec_fma(vf_vec_mul(gap1, pull), state->tally1, other->squares1));\n"
-          "state->tally1 = t3;\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port weight_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port bias_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_port result_port = vf_find_port(&item, 3, vf_buffer3);\n"
-          "const vf_vec eps = vf_vec_of(work->args[3].real);\n"
-          "const vf_vec n = vf_vec_of((double)work->n);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "{\n"
-                  "const vf_vec self = vf_load_vec(self_port, first);\n"
-                  "leaf.origin1 = self;\n"
-                  "leaf.offset1 = vf_vec_of(0);\n"
-                  "leaf.squares1 = vf_vec_of(0);\n"
-                  "leaf.tally1 = vf_vec_of(0);\n"
-                "}\n"
-                "int64_t seen = 0;\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec t1 = vf_vec_add(vf_vec_of(seen), vf_vec_of(1));\n"
-                  "const vf_vec shifted = vf_vec_sub(self, leaf.origin1);\n"
-                  "const vf_vec deviation = vf_vec_sub(shifted, leaf.offset1);\n"
-                  "const vf_vec t2 = vf_vec_fma(deviation, vf_vec_div(vf_vec_of(1), t1), leaf.offset1);\n"
-                  "leaf.offset1 = t2;\n"
-                  "leaf.squares1 = vf_vec_fma(deviation, vf_vec_sub(shifted, t2), leaf.squares1);\n"
-                  "leaf.tally1 = t1;\n"
-                  "seen = seen + 1;\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "lane.rsqrt1 = vf_vec_rsqrt(vf_vec_add(vf_vec_div(state.squares1, n), eps));\n"
-              "lane.origin1 = state.origin1;\n"
-              "lane.offset1 = state.offset1;\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 1)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec weight = vf_load_vec(weight_port, position);\n"
-              "const vf_vec bias = vf_load_vec(bias_port, position);\n"
-              "const vf_vec result_out = vf_vec_fma(vf_vec_mul((vf_vec_sub(vf_vec_sub(self, lane.origin1), lane.offset1)), lane.rsqrt1), weight, bias);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
-        "}\n",
-};

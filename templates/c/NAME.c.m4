@@ -9,13 +9,7 @@ vfm_banner(NAME.c.m4)
 #error "This file was generated for another release of viewfold. Generate it again."
 #endif
 
-/* The engine calls each kind of function with the same arguments, needed or not. A formula
- * may test x ~= x, which is pointless only in its kernels of integers. */
-#ifdef __GNUC__
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-#pragma GCC diagnostic ignored "-Wtautological-compare"
-#endif
-
+vfm_quiet_warnings
 vfm_each(op, vfm_module(ops), <|
 /* ---- vfm_op(name) ---- */
 
@@ -30,7 +24,7 @@ vfm_closure|>, <|vfm_op_plan
 vfm_op_wrappers|>)
 |>)
 
-vfm_compile_sections
+vfm_if(vfm_module(stock), <||>, <|vfm_compile_sections|>)
 
 /* ==== The tables, for calls by name, for names and dims, and for back ends ==== */
 
@@ -58,12 +52,9 @@ const vf_module vfm_module(symbol) = {
 
 VF_REGISTER_MODULE(vfm_module(symbol))
 
-vfm_if(vfm_module(has_device_code), <|/* ==== The kernels again, as text that a device compiles when an op first runs there ==== */
-
-#ifdef __GNUC__
-#pragma GCC diagnostic ignored "-Woverlength-strings"
-#endif
+vfm_if(vfm_module(has_device_code), <|vfm_if(vfm_module(stock), <||>,
+<|/* ==== The kernels again, as text that a device compiles when an op first runs there ==== */
 
 vfm_each(op, vfm_module(ops), <|vfm_if(vfm_op(device), <|vfm_device_code
 |>)
-|>)|>)
+|>)|>)|>)

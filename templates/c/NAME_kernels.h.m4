@@ -14,4 +14,4 @@ vfm_kernel_declarations|>)
 VF_END_DECLS
 
 #endif
-vfm_sections
+vfm_if(vfm_module(stock), <|vfm_stock_files|>, <|vfm_sections|>)

@@ -45,12 +45,12 @@ m4_define(<|vfm_row_loops|>,
   <|vfm_case(vfm_op(kernel), lane, <|, .loops = {&(const vf_loops){.lane = vfm_op(id)_<||>vfm_row(dtype)}}|>)|>)|>)
 
 m4_define(<|vfm_kernel_table|>,
-<|static const vf_kernel vfm_op(id)_kernels[] = {
+<|vfm_if(vfm_is_apart, <||>, <|static |>)const vf_kernel vfm_kernels_name[] = {
 vfm_each(row, vfm_op(rows), <|    {.dtype = vfm_row(enumerator)vfm_row_loops<||>m4_dnl
 vfm_if(vfm_op(form), <|, .integer_limit = vfm_if(vfm_row(integer_limit), <|vfm_row(integer_limit)|>, INT64_MAX)|>)m4_dnl
 vfm_if(vfm_row(watches_range), <|, .watches_range = true|>)m4_dnl
-vfm_if(vfm_row(wider), <|, .wider = &vfm_op(id)_kernels[vfm_row(wider)]|>)m4_dnl
-vfm_if(vfm_row(narrower), <|, .narrower = &vfm_op(id)_kernels[vfm_row(narrower)]|>)},
+vfm_if(vfm_row(wider), <|, .wider = &vfm_kernels_name[vfm_row(wider)]|>)m4_dnl
+vfm_if(vfm_row(narrower), <|, .narrower = &vfm_kernels_name[vfm_row(narrower)]|>)},
 |>)};|>)
 
 m4_define(<|vfm_op_adapters|>,
@@ -66,7 +66,7 @@ m4_define(<|vfm_kernels|>,
     <|vfm_lane_adapter(<|static vf_status vfm_op(id)_<||>vfm_kernel(dtype)|>, <|vfm_kernel(symbol)|>, <|vfm_kernel(element)|>)
 |>)|>)|>)
 
-vfm_kernel_table|>)
+vfm_if(vfm_is_apart, <|extern const vf_kernel vfm_kernels_name[];|>, <|vfm_kernel_table|>)|>)
 
 m4_define(<|vfm_piece_adapter|>,
 <|static vf_status vfm_op(id)_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {

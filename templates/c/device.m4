@@ -14,7 +14,7 @@ vfm_statements(vfm_loops(body))}
 m4_popdef(<|vfm_infix|>)|>)
 
 m4_define(<|vfm_device_code|>,
-<|vfm_with(loops, vfm_op(device), <|static const vf_device_code vfm_op(names, device) = {
+<|vfm_with(loops, vfm_op(device), <|vfm_if(vfm_is_apart, <||>, <|static |>)const vf_device_code vfm_device_name = {
 vfm_member_if(vfm_loops(pass_count), pass_count, <|vfm_loops(pass_count)|>)
 vfm_member_if(vfm_loops(emits), emits, true)
 vfm_member_if(vfm_op(scan), scans, true)

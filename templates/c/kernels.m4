@@ -5,6 +5,7 @@ vfm_choice_enums          the numbers that the kernels of vfm_op get for its cho
 vfm_kernel_declarations   the functions of vfm_op that are written by hand
 vfm_sections              the end of NAME_kernels.h
 vfm_compile_sections      the part of NAME.c that includes those
+vfm_stock_files           what takes their place in the library's own modules
 |>
 m4_define(<|vfm_choice_enums|>,
 <|vfm_each(param, vfm_op(params), <|vfm_if(vfm_param(choices),
@@ -38,9 +39,62 @@ vfm_each(op, vfm_module(ops), <|vfm_if(vfm_op(numbers), <|vfm_section|>)
 #endif
 |>)|>)
 
+<|
+vfm_instances(NUMBERS, FILE)  includes FILE for each of those types of number, and each instruction set
+|>
+m4_define(<|vfm_instances|>,
+<|vfm_each(number, $1, <|
+#define VF_NUMBER vfm_number(name)
+vfm_case(vfm_number(name), extended, <|vfm_compile(scalar, <|$2|>)|>,
+  <|vfm_compile(baseline, <|$2|>)vfm_compile(avx2, <|$2|>)vfm_compile(avx512, <|$2|>)|>)#undef VF_NUMBER
+|>)|>)
+
+m4_define(<|vfm_compile|>, <|#define VF_ISA $1
+#include "$2"
+|>)
+
 m4_define(<|vfm_compile_sections|>,
 <|vfm_if(vfm_module(numbers), <|/* ==== The vector kernels, for each type of number and instruction set ==== */
-vfm_each(number, vfm_module(numbers), <|
-#define VF_NUMBER vfm_number(name)
-vfm_case(vfm_number(name), extended, <|vfm_compile(scalar)|>, <|vfm_compile(baseline)vfm_compile(avx2)vfm_compile(avx512)|>)#undef VF_NUMBER
+vfm_instances(vfm_module(numbers), <|vfm_module(name)_kernels.h|>)|>)|>)
+
+m4_define(<|vfm_quiet_warnings|>,
+<|/* The engine calls each kind of function with the same arguments, needed or not. A formula
+ * may test x ~= x, which is pointless only in its kernels of integers. The text for devices is long. */
+#ifdef __GNUC__
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC diagnostic ignored "-Wtautological-compare"
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+#endif
+|>)
+
+<|
+Each stock op has its kernels in two files of its own, so that a change to one op compiles no other's.
+
+vfm_file(NAME)      starts another output
+vfm_is_apart        whether the kernels of vfm_op are in such files
+vfm_linked(NAME)    the name of one of its objects, which those files export
+|>
+m4_define(<|vfm_file|>, <|
+$1
+vfm_banner(NAME_kernels.h.m4)|>)
+m4_define(<|vfm_is_apart|>, <|vfm_if(vfm_module(stock), <|vfm_op(numbers)|>)|>)
+m4_define(<|vfm_linked|>, <|vfm_if(vfm_is_apart, vf_stock_)$1|>)
+m4_define(<|vfm_kernels_name|>, <|vfm_linked(<|vfm_op(id)_kernels|>)|>)
+m4_define(<|vfm_device_name|>, <|vfm_linked(<|vfm_op(names, device)|>)|>)
+
+m4_define(<|vfm_stock_files|>,
+<|vfm_each(op, vfm_module(ops), <|vfm_if(vfm_is_apart, <|vfm_file(<|kernels/vfm_op(id).h|>)
+#include <viewfold/detail/begin_kernels.h>
+
+vfm_section
+#include <viewfold/detail/end_kernels.h>
+vfm_file(<|kernels/vfm_op(id).c|>)
+#include <viewfold/engine.h>
+
+vfm_quiet_warnings
+vfm_choice_enums
+vfm_instances(vfm_op(numbers), <|vfm_op(id).h|>)
+vfm_kernel_table
+
+vfm_if(vfm_op(device), <|vfm_device_code|>)
 |>)|>)|>)

@@ -1,13 +1,6 @@
 <|
 An op's section among the vector kernels. <viewfold/detail/instance.h> explains its macros.
 
-vfm_compile(ISA)  compiles all the sections for one instruction set
-|>
-m4_define(<|vfm_compile|>, <|#define VF_ISA $1
-#include "vfm_module(name)_kernels.h"
-|>)
-
-<|
 What goes around a handwritten header, here and in the text for devices.
 
 vfm_with_defines(TEXT)  TEXT, with the op's defines in force

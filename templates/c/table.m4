@@ -55,9 +55,9 @@ vfm_member_if(vfm_op(params), params, <|vfm_op(id)_params|>)
 m4_define(<|vfm_op_members|>,
 <|vfm_member(plan, <|vfm_op(names, unpack)|>)
 vfm_member(kernel_count, <|vfm_op(kernels, count)|>)
-vfm_member(kernels, <|vfm_op(id)_kernels|>)
+vfm_member(kernels, <|vfm_kernels_name|>)
 vfm_member_if(vfm_case(vfm_op(kernel), tensor, 1), tensor, <|vfm_op(id)_run|>)
-vfm_member_if(vfm_op(device), device_code, <|&vfm_op(names, device)|>)
+vfm_member_if(vfm_op(device), device_code, <|&vfm_device_name|>)
 vfm_member_if(vfm_op(backward), backward, <|"vfm_op(backward)"|>)
 vfm_member_if(vfm_op(gradient_of), gradient_of, <|"vfm_op(gradient_of)"|>)
 |>)
@@ -79,7 +79,7 @@ m4_define(<|vfm_table_entry|>,
 <|vfm_if(vfm_op(params), <|static const vf_param vfm_op(id)_params[] = {
 vfm_each(param, vfm_op(params), <|vfm_param_entry|>)};|>)
 
-vfm_if(vfm_op(device), <|static const vf_device_code vfm_op(names, device);|>)
+vfm_if(vfm_op(device), <|vfm_if(vfm_is_apart, extern, static) const vf_device_code vfm_device_name;|>)
 
 static const vf_op vfm_op(id)_op = {
 vfm_info_members<||>m4_dnl

@@ -139,8 +139,7 @@ return {
     templates = tables.join(templates, sources and standalone.link(rendered, module, sources) or {})
     local folder = options.output == "" and "." or options.output:gsub("/+$", "")
     local outputs = tables.map(rendered, function(file)
-      local ending = file.name:sub(#module.name + 1)
-      return { path = folder .. "/" .. file.name, content = file.content, ending = ending }
+      return { path = folder .. "/" .. file.name, content = file.content, ending = file.ending }
     end)
     refuse_hidden_headers(checked.ops, outputs, folder)
     if options.check then

@@ -60,11 +60,12 @@ end
 ---@class Rendered
 ---@field name string of the file
 ---@field content string
+---@field ending string of its template's name, between NAME and .m4
 
 --- One run of m4. Reading the model is much of its time, so a target's files share a run.
 ---@class Job
 ---@field macros string[] the files that define macros
----@field outputs {name: string, template: string}[] the files to make
+---@field outputs {name: string, ending: string, template: string}[] the files to make
 
 ---@param folders string[]
 ---@param target string
@@ -78,7 +79,7 @@ local function plan_target(folders, target, module_name)
   for _, name in ipairs(tables.sorted_keys(found)) do
     local ending = name:match("^NAME(.*)%.m4$")
     if ending then
-      table.insert(job.outputs, { name = module_name .. ending, template = found[name] })
+      table.insert(job.outputs, { name = module_name .. ending, ending = ending, template = found[name] })
     else
       table.insert(job.macros, found[name])
     end
@@ -87,6 +88,23 @@ local function plan_target(folders, target, module_name)
     refuse_target(folders, target)
   end
   return job
+end
+
+--- A template's own file, and those that it starts with vfm_file.
+---@param output {name: string, ending: string}
+---@param text string
+---@return Rendered[]
+local function split(output, text)
+  local rendered, name, from = {}, output.name, 1
+  for last, next_name, first in text:gmatch("()\n?\5([^\n]*)\n()") do
+    rendered[#rendered + 1] = { name = name, content = text:sub(from, last - 1) }
+    name, from = next_name, first
+  end
+  rendered[#rendered + 1] = { name = name, content = text:sub(from) }
+  for _, file in ipairs(rendered) do
+    file.ending, file.content = output.ending, file.content:gsub("[^\n]$", "%0\n")
+  end
+  return rendered
 end
 
 ---@param root table what vfm_module reads
@@ -110,8 +128,8 @@ local function run_jobs(root, jobs, stock)
       end
       local texts = m4.expand(tables.join(shared, { definitions }, own), templates)
       for index, text in ipairs(texts) do
-        local name = job.outputs[index].name
-        outputs[#outputs + 1] = { name = name, content = layout.tidy(text, name) }
+        local output = job.outputs[index]
+        outputs = tables.join(outputs, split(output, layout.tidy(text, output.name)))
       end
     end
   end)
