@@ -2,7 +2,15 @@
 #ifndef VF_CORE_CPU_H
 #define VF_CORE_CPU_H
 
+#include <fenv.h>
 #include <viewfold/isa.h>
+
+/* The flags that arithmetic raises when it leaves the range of its type. WebAssembly has none. */
+#if defined(FE_OVERFLOW) && defined(FE_UNDERFLOW)
+#define VF_RANGE_FLAGS (FE_OVERFLOW | FE_UNDERFLOW)
+#else
+#define VF_RANGE_FLAGS 0
+#endif
 
 /* The rank of the best instruction set, from the features that the compiler's runtime noted when
  * the program started. These are all that the VF_TARGET attributes enable but F16C, for which not
@@ -21,6 +29,6 @@ static inline int vf_best_isa(void) {
 }
 
 /* Whether an overflow raises a flag. Under an emulator such as valgrind it does not. */
-bool vf_keeps_range_flags(void);
+VF_INTERNAL bool vf_keeps_range_flags(void);
 
 #endif

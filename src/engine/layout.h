@@ -43,7 +43,8 @@ _Static_assert(VF_MAX_PORTS < VF_MAX_STREAMS, "a walk has a stream for the posit
 /* Leaves every loop in the nests' `outer`, for the caller to take and cut. The raw dtypes are those
  * of a lane kernel. If `indexed`, `steps` has the stream of positions, and two of its loops are
  * merged only if that stream continues evenly too. */
-void vf_lay_out(vf_layout *layout, vf_extent room[VF_MAX_RANK], const vf_plan *plan, const vf_outputs *outputs, bool indexed);
+VF_INTERNAL void vf_lay_out(vf_layout *layout, vf_extent room[VF_MAX_RANK], const vf_plan *plan,
+                            const vf_outputs *outputs, bool indexed);
 
 static inline bool vf_has_stream(unsigned set, int stream) { return set >> stream & 1; }
 
@@ -57,15 +58,15 @@ static inline bool vf_is_usable(const vf_layout *layout, int stream) {
 }
 
 /* Stores or sums what a kernel has written for a result. The strides are those of its memory. */
-void vf_deliver(const vf_layout *layout, int stream, vf_plane memory, vf_plane written,
-                int64_t rows, int64_t columns);
+VF_INTERNAL void vf_deliver(const vf_layout *layout, int stream, vf_plane memory, vf_plane written,
+                            int64_t rows, int64_t columns);
 
 /* Runs some tasks. Each stream's offsets start from its item in `origin`. */
 typedef vf_status vf_tasks_fn(vf_call *call, void *job, const int64_t *origin, int64_t first,
                               int64_t last);
 
 /* vf_parallel for a layout's tasks. If it has sums, each chunk goes whole to one thread. */
-vf_status vf_share_tasks(const vf_layout *layout, const char *name, int64_t count, int64_t work,
-                         vf_tasks_fn *run, void *job);
+VF_INTERNAL vf_status vf_share_tasks(const vf_layout *layout, const char *name, int64_t count,
+                                     int64_t work, vf_tasks_fn *run, void *job);
 
 #endif

@@ -8,6 +8,6 @@
 /* Sets the schedule's homes, once its tiles are cut. Gives the lanes that a tile may have for that,
  * which are fewer than now if the stack would not hold their kept values. `lane_bytes` is what each
  * lane takes of the stack besides. */
-int64_t vf_find_homes(vf_schedule *schedule, int64_t lane_bytes);
+VF_INTERNAL int64_t vf_find_homes(vf_schedule *schedule, int64_t lane_bytes);
 
 #endif

@@ -112,7 +112,7 @@ static VF_NOINLINE void absorb_nothing(vf_stage *stage, const vf_pass *pass) {
 }
 
 /* Leaves the states somewhere in `room`, where the stage's block points at them. */
-static void absorb(vf_stage *stage, const vf_pass *pass, int64_t first, int64_t last, char *room) {
+static void absorb_block(vf_stage *stage, const vf_pass *pass, int64_t first, int64_t last, char *room) {
   const vf_schedule *schedule = stage->schedule;
   stage->block.states = room;
   if (schedule->plan->n == 0) {
@@ -133,7 +133,7 @@ static void absorb(vf_stage *stage, const vf_pass *pass, int64_t first, int64_t 
 
 /* The loop expects its last state to overlap the one before, as states across the lanes do.
  * Collapsed states never overlap, so for those the row is padded to whole vectors. */
-static void finish(vf_stage *stage, const vf_pass *pass) {
+static void finish_states(vf_stage *stage, const vf_pass *pass) {
   const int64_t width = stage->schedule->loops->width, lanes = stage->tile->window->columns;
   const int64_t padded =
       stage->schedule->along ? vf_align_up(lanes, width) : vf_greater(lanes, width);
@@ -146,8 +146,8 @@ static char *states_of(const vf_stage *stage) {
 }
 
 void vf_run_pass(vf_stage *stage, const vf_pass *pass) {
-  if (pass->state_bytes) absorb(stage, pass, 0, stage->schedule->leaves, states_of(stage));
-  finish(stage, pass);
+  if (pass->state_bytes) absorb_block(stage, pass, 0, stage->schedule->leaves, states_of(stage));
+  finish_states(stage, pass);
 }
 
 static int64_t part_bytes(const vf_stage *stage, const vf_pass *pass) {
@@ -158,7 +158,7 @@ VF_NOINLINE void vf_absorb_part(vf_stage *stage, const vf_pass *pass, int64_t pa
                                 int64_t last) {
   _Alignas(VF_ALIGNMENT) char room[VF_TILE_BYTES];
   const int64_t bytes = part_bytes(stage, pass);
-  absorb(stage, pass, first, last, room);
+  absorb_block(stage, pass, first, last, room);
   memcpy(states_of(stage) + part * bytes, stage->block.states, (size_t)bytes);
   stage->block.states = NULL;
 }
@@ -171,7 +171,7 @@ void vf_finish_parts(vf_stage *stage, const vf_pass *pass) {
     for (int64_t part = 0; part + gap < count; part += 2 * gap)
       pass->merge(parts + part * bytes, parts + (part + gap) * bytes, bytes / pass->state_bytes,
                   &stage->block);
-  finish(stage, pass);
+  finish_states(stage, pass);
 }
 
 /* ---- Emitting ---- */

@@ -6,7 +6,7 @@
 #include <fenv.h>
 #include <stdbool.h>
 
-#define VF_RANGE_FLAGS (FE_OVERFLOW | FE_UNDERFLOW)
+#include "core/cpu.h"
 
 typedef struct vf_range_watch {
   bool active;

@@ -63,19 +63,19 @@ typedef struct vf_schedule {
 } vf_schedule;
 
 /* Fills in the rest, once the plan, the kernel and the layout are set. */
-void vf_make_schedule(vf_schedule *schedule);
+VF_INTERNAL void vf_make_schedule(vf_schedule *schedule);
 
 /* The schedule of some lanes of a tile, for the next wider kernel. `room` is for its loops. */
-void vf_make_wider_schedule(vf_schedule *wide, vf_extent room[2], const vf_schedule *narrow,
-                            const vf_window *lanes);
+VF_INTERNAL void vf_make_wider_schedule(vf_schedule *wide, vf_extent room[2],
+                                        const vf_schedule *narrow, const vf_window *lanes);
 
 /* A tile's columns are its lanes. Only in a grid has it more than one row. */
-void vf_find_tile(vf_window *tile, const vf_schedule *schedule, const int64_t *origin,
-                  int64_t index);
+VF_INTERNAL void vf_find_tile(vf_window *tile, const vf_schedule *schedule, const int64_t *origin,
+                              int64_t index);
 
 /* Along the lanes, the rows of a leaf's window are the tile's lanes; across, its columns are. */
-void vf_find_leaf(vf_window *leaf, const vf_schedule *schedule, const vf_window *tile,
-                  int64_t index);
+VF_INTERNAL void vf_find_leaf(vf_window *leaf, const vf_schedule *schedule, const vf_window *tile,
+                              int64_t index);
 
 /* The most elements of a row that a pass absorbs into fresh states. */
 static inline int64_t vf_leaf_length(const vf_pass *pass, const vf_loops *loops) {

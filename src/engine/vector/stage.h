@@ -64,34 +64,35 @@ static inline bool vf_can_store(const vf_kernel *kernel, const vf_loops *loops, 
 }
 
 /* Gives the schedule's streams the dtypes in which they are staged. */
-void vf_choose_raw_dtypes(vf_schedule *schedule);
+VF_INTERNAL void vf_choose_raw_dtypes(vf_schedule *schedule);
 
 /* Whether a stream must go through the stage, in rows that run along `right`. */
-bool vf_is_staged(const vf_schedule *schedule, int s, const vf_extent *right);
+VF_INTERNAL bool vf_is_staged(const vf_schedule *schedule, int s, const vf_extent *right);
 
 /* How many elements of each of `streams` the stage holds, in rows that run along `right`;
  * INT64_MAX if none is staged. */
-int64_t vf_stage_capacity(const vf_schedule *schedule, unsigned streams, const vf_extent *right);
+VF_INTERNAL int64_t vf_stage_capacity(const vf_schedule *schedule, unsigned streams,
+                                      const vf_extent *right);
 
 /* The same if every stream is staged. */
-int64_t vf_least_capacity(const vf_schedule *schedule);
+VF_INTERNAL int64_t vf_least_capacity(const vf_schedule *schedule);
 
 /* Whether one of `streams` is crossed: it has gaps along `right`, so a cache line may hold
  * elements of several rows. */
-bool vf_is_crossed(const vf_layout *layout, unsigned streams, const vf_extent *right);
+VF_INTERNAL bool vf_is_crossed(const vf_layout *layout, unsigned streams, const vf_extent *right);
 
 /* The most columns of one block, for a window of `rows` rows along the lanes. It is at least two
  * vectors. */
-int64_t vf_widest_block(const vf_schedule *schedule, unsigned streams, int64_t rows);
+VF_INTERNAL int64_t vf_widest_block(const vf_schedule *schedule, unsigned streams, int64_t rows);
 
 /* Fills in what is the same for every block of a tile. */
-void vf_start_stage(vf_stage *stage, const vf_tile *tile, vf_range_watch *watch);
+VF_INTERNAL void vf_start_stage(vf_stage *stage, const vf_tile *tile, vf_range_watch *watch);
 
 /* Prepares a loop for windows whose rows are lanes if `along`, and whose columns are otherwise. It
  * will run over `padding` more columns than the windows have. */
-void vf_open_stage(vf_stage *stage, const vf_loop *loop, bool along, int64_t padding);
+VF_INTERNAL void vf_open_stage(vf_stage *stage, const vf_loop *loop, bool along, int64_t padding);
 
 /* Runs that loop over a window, in as many blocks as it takes, and stores the results. */
-void vf_run_window(vf_stage *stage, const vf_window *window);
+VF_INTERNAL void vf_run_window(vf_stage *stage, const vf_window *window);
 
 #endif

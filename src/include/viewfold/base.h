@@ -7,11 +7,23 @@
 #include <stdint.h>
 
 #ifdef __GNUC__
-#define VF_API __attribute__((visibility("default")))
 #define VF_PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
 #else
-#define VF_API
 #define VF_PRINTF(format_at, arguments_at)
+#endif
+
+/* VF_API marks the prototype of what the library exports, and VF_INTERNAL that of what its files
+ * share. A module that stands alone defines both as static, which makes the function so. */
+#ifndef VF_STANDALONE
+#ifdef __GNUC__
+#define VF_API __attribute__((visibility("default")))
+#else
+#define VF_API
+#endif
+#define VF_INTERNAL
+#endif
+#ifndef VF_API_INLINE
+#define VF_API_INLINE VF_API inline
 #endif
 
 #ifdef __cplusplus
