@@ -62,19 +62,15 @@ GENERATOR_FILES = \
   gen/viewfold/model/devices.lua \
   gen/viewfold/model/init.lua \
   gen/viewfold/model/kernels.lua \
+  gen/viewfold/model/standalone.lua \
   gen/viewfold/model/stubs.lua \
   gen/viewfold/model/symbols.lua \
+  gen/viewfold/render/amalgamate.lua \
   gen/viewfold/render/escapes.lua \
   gen/viewfold/render/init.lua \
   gen/viewfold/render/layout.lua \
   gen/viewfold/render/m4.lua \
-  gen/viewfold/standalone/amalgamate.lua \
-  gen/viewfold/standalone/init.lua \
-  gen/viewfold/standalone/library.lua \
-  gen/viewfold/standalone/model.lua \
-  gen/viewfold/standalone/rewrite.lua \
-  gen/viewfold/standalone/select.lua \
-  gen/viewfold/standalone/source.lua \
+  gen/viewfold/render/private_names.lua \
   gen/viewfold/support/diagnostics.lua \
   gen/viewfold/support/files.lua \
   gen/viewfold/support/identifiers.lua \

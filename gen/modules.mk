@@ -16,7 +16,7 @@ $(LOCAL_STAMPS): %.stamp: %.lua $(GENERATOR_FILES) | bin/viewfold
 	$(AM_V_GEN)bin/viewfold generate $< -o $(@D) --stamp $@ $(GENERATE_FLAGS)
 
 $(STANDALONE_STAMPS): GENERATE_FLAGS += --target standalone
-$(STANDALONE_STAMPS): $(STOCK_DESCRIPTIONS) $(LINKED_SOURCES)
+$(STANDALONE_STAMPS): $(STOCK_DESCRIPTIONS) $(JOINED_SOURCES)
 
 $(LOCAL_MODULES:%=%.c): %.c: %.stamp ;
 $(LOCAL_MODULES:%=%.h): %.h: %.stamp ;

@@ -16,7 +16,7 @@ EXTRA_DIST += pyproject.toml packaging/python/backend.py packaging/python/comman
 if INSTALL_GENERATOR
 bin_SCRIPTS = packaging/viewfold
 dist_man_MANS = packaging/viewfold.1
-nobase_pkgdata_DATA = $(INSTALLED_GENERATOR) $(LINKED_SOURCES)
+nobase_pkgdata_DATA = $(INSTALLED_GENERATOR) $(JOINED_SOURCES)
 CLEANFILES += packaging/viewfold
 
 packaging/viewfold: bin/viewfold Makefile

@@ -8,7 +8,7 @@ AM_LDFLAGS = -no-install
 check_LTLIBRARIES = tests/support/libsupport.la
 tests_support_libsupport_la_SOURCES = \
   tests/support/support.c tests/support/support.h tests/support/awkward.c tests/support/awkward.h \
-  tests/support/exact.c tests/support/exact.h
+  tests/support/exact.c tests/support/exact.h tests/support/stack.h
 tests_support_libsupport_la_LDFLAGS =
 $(tests_support_libsupport_la_OBJECTS): | check-test-tools
 

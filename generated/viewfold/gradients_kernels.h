@@ -4,57 +4,76 @@
 
 #include <viewfold/kernel.h>
 
+#ifdef VF_STANDALONE /* which has no use for the library's wrappers */
+enum { VF_QUANTILE_BACKWARD_INTERPOLATION_LINEAR, VF_QUANTILE_BACKWARD_INTERPOLATION_LOWER,
+      VF_QUANTILE_BACKWARD_INTERPOLATION_HIGHER, VF_QUANTILE_BACKWARD_INTERPOLATION_NEAREST,
+      VF_QUANTILE_BACKWARD_INTERPOLATION_MIDPOINT };
+enum { VF_NANQUANTILE_BACKWARD_INTERPOLATION_LINEAR, VF_NANQUANTILE_BACKWARD_INTERPOLATION_LOWER,
+      VF_NANQUANTILE_BACKWARD_INTERPOLATION_HIGHER, VF_NANQUANTILE_BACKWARD_INTERPOLATION_NEAREST,
+      VF_NANQUANTILE_BACKWARD_INTERPOLATION_MIDPOINT };
+enum { VF_SCATTER_REDUCE_BACKWARD_REDUCE_SUM, VF_SCATTER_REDUCE_BACKWARD_REDUCE_PROD,
+      VF_SCATTER_REDUCE_BACKWARD_REDUCE_MEAN, VF_SCATTER_REDUCE_BACKWARD_REDUCE_AMAX,
+      VF_SCATTER_REDUCE_BACKWARD_REDUCE_AMIN };
+#else
 #include "gradients.h"
+#endif
 
 VF_BEGIN_DECLS
 
 /* median_backward: The gradient of median, where grad is that of its first result. */
-vf_status vf_median_backward_float32(vf_call *call, float *grad_self, const float *x, int64_t n,
-                                     float grad);
-vf_status vf_median_backward_float64(vf_call *call, double *grad_self, const double *x, int64_t n,
-                                     double grad);
+VF_INTERNAL vf_status vf_median_backward_float32(vf_call *call, float *grad_self, const float *x,
+                                                 int64_t n, float grad);
+VF_INTERNAL vf_status vf_median_backward_float64(vf_call *call, double *grad_self, const double *x,
+                                                 int64_t n, double grad);
 
 /* nanmedian_backward: The gradient of nanmedian, where grad is that of its first result. */
-vf_status vf_nanmedian_backward_float32(vf_call *call, float *grad_self, const float *x, int64_t n,
-                                        float grad);
-vf_status vf_nanmedian_backward_float64(vf_call *call, double *grad_self, const double *x,
-                                        int64_t n, double grad);
+VF_INTERNAL vf_status vf_nanmedian_backward_float32(vf_call *call, float *grad_self, const float *x,
+                                                    int64_t n, float grad);
+VF_INTERNAL vf_status vf_nanmedian_backward_float64(vf_call *call, double *grad_self,
+                                                    const double *x, int64_t n, double grad);
 
 /* quantile_backward: The gradient of quantile, where grad is that of its first result. */
-vf_status vf_quantile_backward_float32(vf_call *call, float *grad_self, const float *x, int64_t n,
-                                       float grad, double q, int64_t interpolation);
-vf_status vf_quantile_backward_float64(vf_call *call, double *grad_self, const double *x, int64_t n,
-                                       double grad, double q, int64_t interpolation);
+VF_INTERNAL vf_status vf_quantile_backward_float32(vf_call *call, float *grad_self, const float *x,
+                                                   int64_t n, float grad, double q,
+                                                   int64_t interpolation);
+VF_INTERNAL vf_status vf_quantile_backward_float64(vf_call *call, double *grad_self,
+                                                   const double *x, int64_t n, double grad,
+                                                   double q, int64_t interpolation);
 
 /* nanquantile_backward: The gradient of nanquantile, where grad is that of its first result. */
-vf_status vf_nanquantile_backward_float32(vf_call *call, float *grad_self, const float *x,
-                                          int64_t n, float grad, double q, int64_t interpolation);
-vf_status vf_nanquantile_backward_float64(vf_call *call, double *grad_self, const double *x,
-                                          int64_t n, double grad, double q, int64_t interpolation);
+VF_INTERNAL vf_status vf_nanquantile_backward_float32(vf_call *call, float *grad_self,
+                                                      const float *x, int64_t n, float grad,
+                                                      double q, int64_t interpolation);
+VF_INTERNAL vf_status vf_nanquantile_backward_float64(vf_call *call, double *grad_self,
+                                                      const double *x, int64_t n, double grad,
+                                                      double q, int64_t interpolation);
 
 /* mode_backward: The gradient of mode, where grad is that of its first result. */
-vf_status vf_mode_backward_float32(vf_call *call, float *grad_self, const float *x, int64_t n,
-                                   float grad);
-vf_status vf_mode_backward_float64(vf_call *call, double *grad_self, const double *x, int64_t n,
-                                   double grad);
+VF_INTERNAL vf_status vf_mode_backward_float32(vf_call *call, float *grad_self, const float *x,
+                                               int64_t n, float grad);
+VF_INTERNAL vf_status vf_mode_backward_float64(vf_call *call, double *grad_self, const double *x,
+                                               int64_t n, double grad);
 
 /* kthvalue_backward: The gradient of kthvalue, where grad is that of its first result. */
-vf_status vf_kthvalue_backward_float32(vf_call *call, float *grad_self, const float *x, int64_t n,
-                                       float grad, int64_t k);
-vf_status vf_kthvalue_backward_float64(vf_call *call, double *grad_self, const double *x, int64_t n,
-                                       double grad, int64_t k);
+VF_INTERNAL vf_status vf_kthvalue_backward_float32(vf_call *call, float *grad_self, const float *x,
+                                                   int64_t n, float grad, int64_t k);
+VF_INTERNAL vf_status vf_kthvalue_backward_float64(vf_call *call, double *grad_self,
+                                                   const double *x, int64_t n, double grad,
+                                                   int64_t k);
 
 /* sort_backward: The gradient of sort, where grad is that of its first result. */
-vf_status vf_sort_backward_float32(vf_call *call, float *grad_self, const float *x, int64_t n,
-                                   const float *grad, bool descending);
-vf_status vf_sort_backward_float64(vf_call *call, double *grad_self, const double *x, int64_t n,
-                                   const double *grad, bool descending);
+VF_INTERNAL vf_status vf_sort_backward_float32(vf_call *call, float *grad_self, const float *x,
+                                               int64_t n, const float *grad, bool descending);
+VF_INTERNAL vf_status vf_sort_backward_float64(vf_call *call, double *grad_self, const double *x,
+                                               int64_t n, const double *grad, bool descending);
 
 /* topk_backward: The gradient of topk, where grad is that of its first result. */
-vf_status vf_topk_backward_float32(vf_call *call, float *grad_self, const float *x, int64_t n,
-                                   const float *grad, int64_t grad_n, int64_t k, bool largest);
-vf_status vf_topk_backward_float64(vf_call *call, double *grad_self, const double *x, int64_t n,
-                                   const double *grad, int64_t grad_n, int64_t k, bool largest);
+VF_INTERNAL vf_status vf_topk_backward_float32(vf_call *call, float *grad_self, const float *x,
+                                               int64_t n, const float *grad, int64_t grad_n,
+                                               int64_t k, bool largest);
+VF_INTERNAL vf_status vf_topk_backward_float64(vf_call *call, double *grad_self, const double *x,
+                                               int64_t n, const double *grad, int64_t grad_n,
+                                               int64_t k, bool largest);
 
 /* index_select_backward: The gradient of index_select, where grad is that of its first result. */
 vf_status vf_index_select_backward_shape(vf_call *call, vf_geometry *g, const vf_tensor *self,

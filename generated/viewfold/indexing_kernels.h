@@ -4,7 +4,12 @@
 
 #include <viewfold/kernel.h>
 
+#ifdef VF_STANDALONE /* which has no use for the library's wrappers */
+enum { VF_SCATTER_REDUCE_REDUCE_SUM, VF_SCATTER_REDUCE_REDUCE_PROD, VF_SCATTER_REDUCE_REDUCE_MEAN,
+      VF_SCATTER_REDUCE_REDUCE_AMAX, VF_SCATTER_REDUCE_REDUCE_AMIN };
+#else
 #include "indexing.h"
+#endif
 
 VF_BEGIN_DECLS
 

@@ -4,114 +4,123 @@
 
 #include <viewfold/kernel.h>
 
+#ifdef VF_STANDALONE /* which has no use for the library's wrappers */
+enum { VF_QUANTILE_INTERPOLATION_LINEAR, VF_QUANTILE_INTERPOLATION_LOWER,
+      VF_QUANTILE_INTERPOLATION_HIGHER, VF_QUANTILE_INTERPOLATION_NEAREST,
+      VF_QUANTILE_INTERPOLATION_MIDPOINT };
+enum { VF_NANQUANTILE_INTERPOLATION_LINEAR, VF_NANQUANTILE_INTERPOLATION_LOWER,
+      VF_NANQUANTILE_INTERPOLATION_HIGHER, VF_NANQUANTILE_INTERPOLATION_NEAREST,
+      VF_NANQUANTILE_INTERPOLATION_MIDPOINT };
+#else
 #include "ordering.h"
+#endif
 
 VF_BEGIN_DECLS
 
 /* median: The middle element along an axis, or the lower of the two, and its first index. NaN
  * wins. */
-vf_status vf_median_int32(vf_call *call, int32_t *values, int64_t *indices, const int32_t *x,
-                          int64_t n);
-vf_status vf_median_int64(vf_call *call, int64_t *values, int64_t *indices, const int64_t *x,
-                          int64_t n);
-vf_status vf_median_uint64(vf_call *call, uint64_t *values, int64_t *indices, const uint64_t *x,
-                           int64_t n);
-vf_status vf_median_float32(vf_call *call, float *values, int64_t *indices, const float *x,
-                            int64_t n);
-vf_status vf_median_float64(vf_call *call, double *values, int64_t *indices, const double *x,
-                            int64_t n);
+VF_INTERNAL vf_status vf_median_int32(vf_call *call, int32_t *values, int64_t *indices,
+                                      const int32_t *x, int64_t n);
+VF_INTERNAL vf_status vf_median_int64(vf_call *call, int64_t *values, int64_t *indices,
+                                      const int64_t *x, int64_t n);
+VF_INTERNAL vf_status vf_median_uint64(vf_call *call, uint64_t *values, int64_t *indices,
+                                       const uint64_t *x, int64_t n);
+VF_INTERNAL vf_status vf_median_float32(vf_call *call, float *values, int64_t *indices,
+                                        const float *x, int64_t n);
+VF_INTERNAL vf_status vf_median_float64(vf_call *call, double *values, int64_t *indices,
+                                        const double *x, int64_t n);
 
 /* quantile: The value at the fraction q of the way through the sorted elements of an axis. NaN
  * wins. */
-vf_status vf_quantile_float32(vf_call *call, float *result, const float *x, int64_t n, double q,
-                              int64_t interpolation);
-vf_status vf_quantile_float64(vf_call *call, double *result, const double *x, int64_t n, double q,
-                              int64_t interpolation);
+VF_INTERNAL vf_status vf_quantile_float32(vf_call *call, float *result, const float *x, int64_t n,
+                                          double q, int64_t interpolation);
+VF_INTERNAL vf_status vf_quantile_float64(vf_call *call, double *result, const double *x, int64_t n,
+                                          double q, int64_t interpolation);
 
 /* nanmedian: The middle element along an axis, or the lower of the two, and its first index.
  * NaN is left out, unless all are NaN. */
-vf_status vf_nanmedian_int32(vf_call *call, int32_t *values, int64_t *indices, const int32_t *x,
-                             int64_t n);
-vf_status vf_nanmedian_int64(vf_call *call, int64_t *values, int64_t *indices, const int64_t *x,
-                             int64_t n);
-vf_status vf_nanmedian_uint64(vf_call *call, uint64_t *values, int64_t *indices, const uint64_t *x,
-                              int64_t n);
-vf_status vf_nanmedian_float32(vf_call *call, float *values, int64_t *indices, const float *x,
-                               int64_t n);
-vf_status vf_nanmedian_float64(vf_call *call, double *values, int64_t *indices, const double *x,
-                               int64_t n);
+VF_INTERNAL vf_status vf_nanmedian_int32(vf_call *call, int32_t *values, int64_t *indices,
+                                         const int32_t *x, int64_t n);
+VF_INTERNAL vf_status vf_nanmedian_int64(vf_call *call, int64_t *values, int64_t *indices,
+                                         const int64_t *x, int64_t n);
+VF_INTERNAL vf_status vf_nanmedian_uint64(vf_call *call, uint64_t *values, int64_t *indices,
+                                          const uint64_t *x, int64_t n);
+VF_INTERNAL vf_status vf_nanmedian_float32(vf_call *call, float *values, int64_t *indices,
+                                           const float *x, int64_t n);
+VF_INTERNAL vf_status vf_nanmedian_float64(vf_call *call, double *values, int64_t *indices,
+                                           const double *x, int64_t n);
 
 /* nanquantile: The value at the fraction q of the way through the sorted elements of an axis.
  * NaN is left out, unless all are NaN. */
-vf_status vf_nanquantile_float32(vf_call *call, float *result, const float *x, int64_t n, double q,
-                                 int64_t interpolation);
-vf_status vf_nanquantile_float64(vf_call *call, double *result, const double *x, int64_t n,
-                                 double q, int64_t interpolation);
+VF_INTERNAL vf_status vf_nanquantile_float32(vf_call *call, float *result, const float *x,
+                                             int64_t n, double q, int64_t interpolation);
+VF_INTERNAL vf_status vf_nanquantile_float64(vf_call *call, double *result, const double *x,
+                                             int64_t n, double q, int64_t interpolation);
 
 /* mode: The smallest of the most frequent elements along an axis, and its first index. NaN
  * equals nothing. */
-vf_status vf_mode_int32(vf_call *call, int32_t *values, int64_t *indices, const int32_t *x,
-                        int64_t n);
-vf_status vf_mode_int64(vf_call *call, int64_t *values, int64_t *indices, const int64_t *x,
-                        int64_t n);
-vf_status vf_mode_uint64(vf_call *call, uint64_t *values, int64_t *indices, const uint64_t *x,
-                         int64_t n);
-vf_status vf_mode_float32(vf_call *call, float *values, int64_t *indices, const float *x,
-                          int64_t n);
-vf_status vf_mode_float64(vf_call *call, double *values, int64_t *indices, const double *x,
-                          int64_t n);
+VF_INTERNAL vf_status vf_mode_int32(vf_call *call, int32_t *values, int64_t *indices,
+                                    const int32_t *x, int64_t n);
+VF_INTERNAL vf_status vf_mode_int64(vf_call *call, int64_t *values, int64_t *indices,
+                                    const int64_t *x, int64_t n);
+VF_INTERNAL vf_status vf_mode_uint64(vf_call *call, uint64_t *values, int64_t *indices,
+                                     const uint64_t *x, int64_t n);
+VF_INTERNAL vf_status vf_mode_float32(vf_call *call, float *values, int64_t *indices,
+                                      const float *x, int64_t n);
+VF_INTERNAL vf_status vf_mode_float64(vf_call *call, double *values, int64_t *indices,
+                                      const double *x, int64_t n);
 
 /* kthvalue: The k-th smallest element along an axis, counted from 1, and its first index. NaN
  * is the largest. */
-vf_status vf_kthvalue_int32(vf_call *call, int32_t *values, int64_t *indices, const int32_t *x,
-                            int64_t n, int64_t k);
-vf_status vf_kthvalue_int64(vf_call *call, int64_t *values, int64_t *indices, const int64_t *x,
-                            int64_t n, int64_t k);
-vf_status vf_kthvalue_uint64(vf_call *call, uint64_t *values, int64_t *indices, const uint64_t *x,
-                             int64_t n, int64_t k);
-vf_status vf_kthvalue_float32(vf_call *call, float *values, int64_t *indices, const float *x,
-                              int64_t n, int64_t k);
-vf_status vf_kthvalue_float64(vf_call *call, double *values, int64_t *indices, const double *x,
-                              int64_t n, int64_t k);
+VF_INTERNAL vf_status vf_kthvalue_int32(vf_call *call, int32_t *values, int64_t *indices,
+                                        const int32_t *x, int64_t n, int64_t k);
+VF_INTERNAL vf_status vf_kthvalue_int64(vf_call *call, int64_t *values, int64_t *indices,
+                                        const int64_t *x, int64_t n, int64_t k);
+VF_INTERNAL vf_status vf_kthvalue_uint64(vf_call *call, uint64_t *values, int64_t *indices,
+                                         const uint64_t *x, int64_t n, int64_t k);
+VF_INTERNAL vf_status vf_kthvalue_float32(vf_call *call, float *values, int64_t *indices,
+                                          const float *x, int64_t n, int64_t k);
+VF_INTERNAL vf_status vf_kthvalue_float64(vf_call *call, double *values, int64_t *indices,
+                                          const double *x, int64_t n, int64_t k);
 
 /* argsort: The indices that put the elements along an axis in order. Equal elements keep their
  * order, and NaN is the largest. */
-vf_status vf_argsort_int32(vf_call *call, int64_t *indices, const int32_t *x, int64_t n,
-                           bool descending);
-vf_status vf_argsort_int64(vf_call *call, int64_t *indices, const int64_t *x, int64_t n,
-                           bool descending);
-vf_status vf_argsort_uint64(vf_call *call, int64_t *indices, const uint64_t *x, int64_t n,
-                            bool descending);
-vf_status vf_argsort_float32(vf_call *call, int64_t *indices, const float *x, int64_t n,
-                             bool descending);
-vf_status vf_argsort_float64(vf_call *call, int64_t *indices, const double *x, int64_t n,
-                             bool descending);
+VF_INTERNAL vf_status vf_argsort_int32(vf_call *call, int64_t *indices, const int32_t *x, int64_t n,
+                                       bool descending);
+VF_INTERNAL vf_status vf_argsort_int64(vf_call *call, int64_t *indices, const int64_t *x, int64_t n,
+                                       bool descending);
+VF_INTERNAL vf_status vf_argsort_uint64(vf_call *call, int64_t *indices, const uint64_t *x,
+                                        int64_t n, bool descending);
+VF_INTERNAL vf_status vf_argsort_float32(vf_call *call, int64_t *indices, const float *x, int64_t n,
+                                         bool descending);
+VF_INTERNAL vf_status vf_argsort_float64(vf_call *call, int64_t *indices, const double *x,
+                                         int64_t n, bool descending);
 
 /* sort: The elements along an axis in order, and their indices. Equal elements keep their
  * order, and NaN is the largest. */
-vf_status vf_sort_int32(vf_call *call, int32_t *values, int64_t *indices, const int32_t *x,
-                        int64_t n, bool descending);
-vf_status vf_sort_int64(vf_call *call, int64_t *values, int64_t *indices, const int64_t *x,
-                        int64_t n, bool descending);
-vf_status vf_sort_uint64(vf_call *call, uint64_t *values, int64_t *indices, const uint64_t *x,
-                         int64_t n, bool descending);
-vf_status vf_sort_float32(vf_call *call, float *values, int64_t *indices, const float *x, int64_t n,
-                          bool descending);
-vf_status vf_sort_float64(vf_call *call, double *values, int64_t *indices, const double *x,
-                          int64_t n, bool descending);
+VF_INTERNAL vf_status vf_sort_int32(vf_call *call, int32_t *values, int64_t *indices,
+                                    const int32_t *x, int64_t n, bool descending);
+VF_INTERNAL vf_status vf_sort_int64(vf_call *call, int64_t *values, int64_t *indices,
+                                    const int64_t *x, int64_t n, bool descending);
+VF_INTERNAL vf_status vf_sort_uint64(vf_call *call, uint64_t *values, int64_t *indices,
+                                     const uint64_t *x, int64_t n, bool descending);
+VF_INTERNAL vf_status vf_sort_float32(vf_call *call, float *values, int64_t *indices,
+                                      const float *x, int64_t n, bool descending);
+VF_INTERNAL vf_status vf_sort_float64(vf_call *call, double *values, int64_t *indices,
+                                      const double *x, int64_t n, bool descending);
 
 /* topk: The k largest or smallest elements along an axis, in order, and their indices. Equal
  * elements keep their order, and NaN is the largest. */
-vf_status vf_topk_int32(vf_call *call, int32_t *values, int64_t *indices, const int32_t *x,
-                        int64_t n, int64_t k, bool largest);
-vf_status vf_topk_int64(vf_call *call, int64_t *values, int64_t *indices, const int64_t *x,
-                        int64_t n, int64_t k, bool largest);
-vf_status vf_topk_uint64(vf_call *call, uint64_t *values, int64_t *indices, const uint64_t *x,
-                         int64_t n, int64_t k, bool largest);
-vf_status vf_topk_float32(vf_call *call, float *values, int64_t *indices, const float *x, int64_t n,
-                          int64_t k, bool largest);
-vf_status vf_topk_float64(vf_call *call, double *values, int64_t *indices, const double *x,
-                          int64_t n, int64_t k, bool largest);
+VF_INTERNAL vf_status vf_topk_int32(vf_call *call, int32_t *values, int64_t *indices,
+                                    const int32_t *x, int64_t n, int64_t k, bool largest);
+VF_INTERNAL vf_status vf_topk_int64(vf_call *call, int64_t *values, int64_t *indices,
+                                    const int64_t *x, int64_t n, int64_t k, bool largest);
+VF_INTERNAL vf_status vf_topk_uint64(vf_call *call, uint64_t *values, int64_t *indices,
+                                     const uint64_t *x, int64_t n, int64_t k, bool largest);
+VF_INTERNAL vf_status vf_topk_float32(vf_call *call, float *values, int64_t *indices,
+                                      const float *x, int64_t n, int64_t k, bool largest);
+VF_INTERNAL vf_status vf_topk_float64(vf_call *call, double *values, int64_t *indices,
+                                      const double *x, int64_t n, int64_t k, bool largest);
 
 VF_END_DECLS
 

@@ -4,7 +4,10 @@
 
 #include <viewfold/kernel.h>
 
+#ifdef VF_STANDALONE /* which has no use for the library's wrappers */
+#else
 #include "reductions.h"
+#endif
 
 VF_BEGIN_DECLS
 

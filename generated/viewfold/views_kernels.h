@@ -4,96 +4,104 @@
 
 #include <viewfold/kernel.h>
 
+#ifdef VF_STANDALONE /* which has no use for the library's wrappers */
+#else
 #include "views.h"
+#endif
 
 VF_BEGIN_DECLS
 
 /* alias: The same elements in the same shape. */
-vf_status vf_alias_geometry(vf_call *call, vf_geometry *g);
+VF_INTERNAL vf_status vf_alias_geometry(vf_call *call, vf_geometry *g);
 
 /* t: Swaps the axes of a matrix. A lower rank stays as it is. */
-vf_status vf_transpose_2d_geometry(vf_call *call, vf_geometry *g);
+VF_INTERNAL vf_status vf_transpose_2d_geometry(vf_call *call, vf_geometry *g);
 
 /* transpose: Swaps two axes. */
-vf_status vf_transpose_geometry(vf_call *call, vf_geometry *g, int64_t dim0, int64_t dim1);
+VF_INTERNAL vf_status vf_transpose_geometry(vf_call *call, vf_geometry *g, int64_t dim0,
+                                            int64_t dim1);
 
 /* permute: Puts the axes in the order given. */
-vf_status vf_permute_geometry(vf_call *call, vf_geometry *g, vf_ints dims);
+VF_INTERNAL vf_status vf_permute_geometry(vf_call *call, vf_geometry *g, vf_ints dims);
 
 /* movedim: Moves axes to new positions. The others keep their order. */
-vf_status vf_movedim_geometry(vf_call *call, vf_geometry *g, vf_ints source, vf_ints destination);
+VF_INTERNAL vf_status vf_movedim_geometry(vf_call *call, vf_geometry *g, vf_ints source,
+                                          vf_ints destination);
 
 /* squeeze: Removes every axis of size 1. */
-vf_status vf_squeeze_geometry(vf_call *call, vf_geometry *g);
+VF_INTERNAL vf_status vf_squeeze_geometry(vf_call *call, vf_geometry *g);
 
 /* squeeze.dim: Removes an axis if its size is 1. */
-vf_status vf_squeeze_dim_geometry(vf_call *call, vf_geometry *g, int64_t dim);
+VF_INTERNAL vf_status vf_squeeze_dim_geometry(vf_call *call, vf_geometry *g, int64_t dim);
 
 /* unsqueeze: Inserts an axis of size 1. */
-vf_status vf_unsqueeze_geometry(vf_call *call, vf_geometry *g, int64_t dim);
+VF_INTERNAL vf_status vf_unsqueeze_geometry(vf_call *call, vf_geometry *g, int64_t dim);
 
 /* expand: Repeats axes of size 1, and adds leading ones, without a copy. A size of -1 is kept. */
-vf_status vf_expand_geometry(vf_call *call, vf_geometry *g, vf_ints size);
+VF_INTERNAL vf_status vf_expand_geometry(vf_call *call, vf_geometry *g, vf_ints size);
 
 /* select: Keeps one index of an axis, and removes the axis. */
-vf_status vf_select_geometry(vf_call *call, vf_geometry *g, int64_t dim, int64_t index);
+VF_INTERNAL vf_status vf_select_geometry(vf_call *call, vf_geometry *g, int64_t dim, int64_t index);
 
 /* slice: Keeps start:end:step of an axis, as Python would. */
-vf_status vf_slice_geometry(vf_call *call, vf_geometry *g, int64_t dim, vf_scalar start,
-                            vf_scalar end, int64_t step);
+VF_INTERNAL vf_status vf_slice_geometry(vf_call *call, vf_geometry *g, int64_t dim, vf_scalar start,
+                                        vf_scalar end, int64_t step);
 
 /* narrow: Keeps length elements of an axis. A negative start counts from the end. */
-vf_status vf_narrow_geometry(vf_call *call, vf_geometry *g, int64_t dim, int64_t start,
-                             int64_t length);
+VF_INTERNAL vf_status vf_narrow_geometry(vf_call *call, vf_geometry *g, int64_t dim, int64_t start,
+                                         int64_t length);
 
 /* flip: Reverses the order along these axes. */
-vf_status vf_flip_geometry(vf_call *call, vf_geometry *g, vf_ints dims);
+VF_INTERNAL vf_status vf_flip_geometry(vf_call *call, vf_geometry *g, vf_ints dims);
 
 /* diagonal: Replaces two axes by a last one that runs along their diagonal. */
-vf_status vf_diagonal_geometry(vf_call *call, vf_geometry *g, int64_t offset, int64_t dim1,
-                               int64_t dim2);
+VF_INTERNAL vf_status vf_diagonal_geometry(vf_call *call, vf_geometry *g, int64_t offset,
+                                           int64_t dim1, int64_t dim2);
 
 /* unfold: Sliding windows along an axis. A new last axis runs through each window. */
-vf_status vf_unfold_geometry(vf_call *call, vf_geometry *g, int64_t dimension, int64_t size,
-                             int64_t step);
+VF_INTERNAL vf_status vf_unfold_geometry(vf_call *call, vf_geometry *g, int64_t dimension,
+                                         int64_t size, int64_t step);
 
 /* view: The same elements in another shape, if the strides allow it. One size may be -1. */
-vf_status vf_view_geometry(vf_call *call, vf_geometry *g, vf_ints size);
+VF_INTERNAL vf_status vf_view_geometry(vf_call *call, vf_geometry *g, vf_ints size);
 
 /* reshape: As view, but of a copy if the strides allow nothing else. */
-vf_status vf_reshape_geometry(vf_call *call, vf_geometry *g, vf_ints shape);
+VF_INTERNAL vf_status vf_reshape_geometry(vf_call *call, vf_geometry *g, vf_ints shape);
 
 /* flatten: Joins the axes from start_dim to end_dim into one, in a copy if the strides need one. */
-vf_status vf_flatten_geometry(vf_call *call, vf_geometry *g, int64_t start_dim, int64_t end_dim);
+VF_INTERNAL vf_status vf_flatten_geometry(vf_call *call, vf_geometry *g, int64_t start_dim,
+                                          int64_t end_dim);
 
 /* unflatten: Splits an axis into several. One size may be -1. */
-vf_status vf_unflatten_geometry(vf_call *call, vf_geometry *g, int64_t dim, vf_ints sizes);
+VF_INTERNAL vf_status vf_unflatten_geometry(vf_call *call, vf_geometry *g, int64_t dim,
+                                            vf_ints sizes);
 
 /* as_strided: Any sizes and strides within the storage. With no offset, it keeps the input's. */
-vf_status vf_as_strided_geometry(vf_call *call, vf_geometry *g, vf_ints size, vf_ints stride,
-                                 vf_scalar storage_offset);
+VF_INTERNAL vf_status vf_as_strided_geometry(vf_call *call, vf_geometry *g, vf_ints size,
+                                             vf_ints stride, vf_scalar storage_offset);
 
 /* unbind: Every index of an axis, each without that axis. */
-vf_status vf_unbind_count(vf_call *call, int64_t *count, const vf_geometry *g, int64_t dim);
-vf_status vf_unbind_geometry(vf_call *call, vf_geometry *g, int64_t piece, int64_t dim);
+VF_INTERNAL vf_status vf_unbind_count(vf_call *call, int64_t *count, const vf_geometry *g,
+                                      int64_t dim);
+VF_INTERNAL vf_status vf_unbind_geometry(vf_call *call, vf_geometry *g, int64_t piece, int64_t dim);
 
 /* chunk: Cuts an axis into at most this many pieces of one size. The last may be smaller. */
-vf_status vf_chunk_count(vf_call *call, int64_t *count, const vf_geometry *g, int64_t chunks,
-                         int64_t dim);
-vf_status vf_chunk_geometry(vf_call *call, vf_geometry *g, int64_t piece, int64_t chunks,
-                            int64_t dim);
+VF_INTERNAL vf_status vf_chunk_count(vf_call *call, int64_t *count, const vf_geometry *g,
+                                     int64_t chunks, int64_t dim);
+VF_INTERNAL vf_status vf_chunk_geometry(vf_call *call, vf_geometry *g, int64_t piece,
+                                        int64_t chunks, int64_t dim);
 
 /* split: Cuts an axis into pieces of this size. The last may be smaller. */
-vf_status vf_split_count(vf_call *call, int64_t *count, const vf_geometry *g, int64_t split_size,
-                         int64_t dim);
-vf_status vf_split_geometry(vf_call *call, vf_geometry *g, int64_t piece, int64_t split_size,
-                            int64_t dim);
+VF_INTERNAL vf_status vf_split_count(vf_call *call, int64_t *count, const vf_geometry *g,
+                                     int64_t split_size, int64_t dim);
+VF_INTERNAL vf_status vf_split_geometry(vf_call *call, vf_geometry *g, int64_t piece,
+                                        int64_t split_size, int64_t dim);
 
 /* split_with_sizes: Cuts an axis into pieces of these sizes. */
-vf_status vf_split_with_sizes_count(vf_call *call, int64_t *count, const vf_geometry *g,
-                                    vf_ints split_sizes, int64_t dim);
-vf_status vf_split_with_sizes_geometry(vf_call *call, vf_geometry *g, int64_t piece,
-                                       vf_ints split_sizes, int64_t dim);
+VF_INTERNAL vf_status vf_split_with_sizes_count(vf_call *call, int64_t *count, const vf_geometry *g,
+                                                vf_ints split_sizes, int64_t dim);
+VF_INTERNAL vf_status vf_split_with_sizes_geometry(vf_call *call, vf_geometry *g, int64_t piece,
+                                                   vf_ints split_sizes, int64_t dim);
 
 VF_END_DECLS
 

@@ -4,7 +4,7 @@
 #include <viewfold/viewfold.h>
 
 #include "core/error.h"
-#include "engine/backward.h"
+#include "engine/library/backward.h"
 
 static const vf_module *const modules[] = {
     &vf_reductions_module, &vf_scans_module, &vf_ordering_module, &vf_indexing_module,

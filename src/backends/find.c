@@ -5,7 +5,7 @@
 #include "backends/device/device.h"
 #include "backends/opencl/api.h"
 #include "core/error.h"
-#include "core/fork.h"
+#include "core/library/fork.h"
 
 static vf_device packed, opencl;
 

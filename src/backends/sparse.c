@@ -8,7 +8,7 @@
 #include "backends/placed.h"
 #include "backends/provided.h"
 #include "core/error.h"
-#include "core/fork.h"
+#include "core/library/fork.h"
 #include "core/memory.h"
 #include "core/text.h"
 

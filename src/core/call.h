@@ -6,12 +6,7 @@
 
 #include "core/common.h"
 
-/* Only a module that stands alone has one. */
-#ifndef VF_HOST
-#define VF_HOST NULL
-#endif
-
-void vf_free_scratch(vf_call *call, bool keep_largest);
+VF_INTERNAL void vf_free_scratch(vf_call *call, bool keep_largest);
 
 /* Takes back what was lent, but keeps the memory for the kernel's next run. */
 static inline void vf_call_rewind(vf_call *call) {

@@ -5,6 +5,8 @@
 #include <viewfold/isa.h>
 #include <viewfold/kernel.h>
 
+#include "core/features.h"
+
 #define VF_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 #ifdef __GNUC__

@@ -5,7 +5,7 @@
 #include "core/error.h"
 #include "core/text.h"
 
-const vf_dtype_facts vf_dtypes[VF_DTYPE_LIMIT] = {
+VF_DTYPES_LINKAGE const vf_dtype_facts vf_dtypes[VF_DTYPE_LIMIT] = {
     [VF_BOOL] = {"bool", 1, VF_KIND_BOOL},          [VF_INT8] = {"int8", 1, VF_KIND_SIGNED},
     [VF_INT16] = {"int16", 2, VF_KIND_SIGNED},      [VF_INT32] = {"int32", 4, VF_KIND_SIGNED},
     [VF_INT64] = {"int64", 8, VF_KIND_SIGNED},      [VF_UINT8] = {"uint8", 1, VF_KIND_UNSIGNED},

@@ -15,7 +15,13 @@ typedef struct vf_dtype_facts {
   vf_kind kind;
 } vf_dtype_facts;
 
+#ifdef VF_STANDALONE
+#define VF_DTYPES_LINKAGE static
+static const vf_dtype_facts vf_dtypes[VF_DTYPE_LIMIT];
+#else
+#define VF_DTYPES_LINKAGE
 extern const vf_dtype_facts vf_dtypes[VF_DTYPE_LIMIT];
+#endif
 
 static inline bool vf_is_dtype(vf_dtype dtype) { return dtype > VF_AUTO && dtype < VF_DTYPE_LIMIT; }
 
@@ -40,6 +46,6 @@ static inline uint64_t vf_counts_up_to(vf_dtype dtype) {
   return (uint64_t)1 << (dtype == VF_FLOAT64 ? 53 : digits);
 }
 
-vf_status vf_check_dtype(vf_dtype dtype);
+VF_INTERNAL vf_status vf_check_dtype(vf_dtype dtype);
 
 #endif

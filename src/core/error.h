@@ -9,8 +9,8 @@
 #define VF_MESSAGE_BYTES 1024
 
 /* Both may quote vf_last_error() among their arguments. */
-VF_COLD void vf_set_message(const char *format, ...) VF_PRINTF(1, 2);
-VF_COLD void vf_set_message_v(const char *format, va_list arguments) VF_PRINTF(1, 0);
+VF_INTERNAL VF_COLD void vf_set_message(const char *format, ...) VF_PRINTF(1, 2);
+VF_INTERNAL VF_COLD void vf_set_message_v(const char *format, va_list arguments) VF_PRINTF(1, 0);
 
 /* `return vf_error(status, format, ...)`. A macro, so that analysers see the status. */
 #define vf_error(status, ...) (vf_set_message(__VA_ARGS__), (status))
@@ -21,7 +21,7 @@ VF_COLD void vf_set_message_v(const char *format, va_list arguments) VF_PRINTF(1
     if (!(pointer)) return vf_error(VF_ERR_ARGUMENT, "%s: %s is NULL", __func__, #pointer); \
   } while (0)
 
-VF_COLD void vf_prefix_message(const char *name);
+VF_INTERNAL VF_COLD void vf_prefix_message(const char *name);
 
 /* Passes a status on and, if it is a failure, makes its message start with "name: ". Inner layers
  * say what went wrong, and the entry point that the user called adds where. */
@@ -31,9 +31,9 @@ static inline vf_status vf_blame(const char *name, vf_status status) {
 }
 
 /* Goes up whenever this thread sets a message. */
-unsigned vf_message_serial(void);
+VF_INTERNAL unsigned vf_message_serial(void);
 
 /* Passes on the status of users' code, and gives it a message if none was set since `serial`. */
-vf_status vf_explain(vf_status status, unsigned serial);
+VF_INTERNAL vf_status vf_explain(vf_status status, unsigned serial);
 
 #endif

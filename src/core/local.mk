@@ -1,3 +1,5 @@
+# A module that stands alone has all of these but library/.
+
 libviewfold_la_SOURCES += \
   src/core/axes/axes.c \
   src/core/axes/axes.h \
@@ -6,8 +8,6 @@ libviewfold_la_SOURCES += \
   src/core/axes/name.h \
   src/core/axes/parse.c \
   src/core/axes/shape.c \
-  src/core/blocks.c \
-  src/core/blocks.h \
   src/core/call.c \
   src/core/call.h \
   src/core/common.h \
@@ -16,17 +16,23 @@ libviewfold_la_SOURCES += \
   src/core/dtype.h \
   src/core/error.c \
   src/core/error.h \
-  src/core/fork.c \
-  src/core/fork.h \
-  src/core/heap.c \
-  src/core/isa.c \
-  src/core/loader.c \
-  src/core/loader.h \
+  src/core/features.h \
+  src/core/library/blocks.c \
+  src/core/library/blocks.h \
+  src/core/library/fork.c \
+  src/core/library/fork.h \
+  src/core/library/heap.c \
+  src/core/library/isa.c \
+  src/core/library/loader.c \
+  src/core/library/loader.h \
+  src/core/library/message.c \
+  src/core/library/openmp.c \
+  src/core/library/openmp.h \
+  src/core/library/parallel.c \
+  src/core/library/scratch.c \
+  src/core/library/values.c \
   src/core/memory.c \
   src/core/memory.h \
-  src/core/openmp.c \
-  src/core/openmp.h \
-  src/core/parallel.c \
   src/core/parallel.h \
   src/core/strided/accumulate.c \
   src/core/strided/accumulate.h \
@@ -54,8 +60,7 @@ libviewfold_la_SOURCES += \
   src/core/tensor/tensor.c \
   src/core/tensor/tensor.h \
   src/core/text.c \
-  src/core/text.h \
-  src/core/values.c
+  src/core/text.h
 
 # vf_version gives PACKAGE_VERSION, which comes from the command line and so from no header.
 $(filter %-values.lo,$(libviewfold_la_OBJECTS)): gen/viewfold/version.lua

@@ -8,12 +8,12 @@
 #define VF_ALIGNMENT 64
 
 /* On NULL the message is set, and the caller returns VF_ERR_NOMEM. */
-void *vf_allocate(size_t bytes);
-void *vf_allocate_array(int64_t count, size_t item_bytes);
-void *vf_allocate_zeroed(int64_t count, size_t item_bytes);
+VF_INTERNAL void *vf_allocate(size_t bytes);
+VF_INTERNAL void *vf_allocate_array(int64_t count, size_t item_bytes);
+VF_INTERNAL void *vf_allocate_zeroed(int64_t count, size_t item_bytes);
 
 /* Accepts NULL. */
-void vf_free(const void *memory);
+VF_INTERNAL void vf_free(const void *memory);
 
 static inline char *vf_align_pointer(void *pointer) {
   return (char *)pointer + (-(uintptr_t)pointer & (VF_ALIGNMENT - 1));

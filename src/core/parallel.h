@@ -13,11 +13,12 @@
 typedef vf_status vf_range_fn(vf_call *call, void *job, int64_t first, int64_t last);
 
 /* The threads that vf_parallel would use. */
-int vf_team_size(int64_t count, int64_t work);
+VF_INTERNAL int vf_team_size(int64_t count, int64_t work);
 
 /* Runs the tasks [0, count) as one range per thread, each in this thread's floating-point modes.
  * The failure of the earliest range is the one reported, and its message reaches this thread. */
-vf_status vf_parallel(const char *name, int64_t count, int64_t work, vf_range_fn *run, void *job);
+VF_INTERNAL vf_status vf_parallel(const char *name, int64_t count, int64_t work, vf_range_fn *run,
+                                  void *job);
 
 /* Where the i-th of `parts` nearly equal shares of `count` begins. */
 static inline int64_t vf_share(int64_t count, int64_t parts, int64_t i) {

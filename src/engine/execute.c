@@ -34,6 +34,10 @@ static void write_back(vf_tensor *result, const vf_tensor *temporary) {
                                                 result->rank, result->sizes, strides});
 }
 
+static unsigned summed_results(const vf_plan *plan) {
+  return VF_WITH_GRADIENTS && plan->results[0].shape_of ? vf_summed_results(plan) : 0;
+}
+
 static vf_status run_kernel(const vf_plan *plan, const vf_kernel *kernel,
                             vf_tensor *const *results) {
   vf_outputs outputs;
@@ -43,26 +47,26 @@ static vf_status run_kernel(const vf_plan *plan, const vf_kernel *kernel,
     empty &= results[i]->numel == 0 || vf_is_absent(&plan->results[i]);
   }
   if (empty) return VF_OK;
-  const bool is_lane = plan->op->info.kind == VF_OP_LANE;
+  const bool is_lane = VF_WITH_LANE_KERNELS && plan->op->info.kind == VF_OP_LANE;
   if (!is_lane && kernel->loops[0]->width == 0)
     return vf_error(VF_ERR_UNSUPPORTED,
                     "its kernel is not written yet: its header defines VF_UNWRITTEN");
   outputs.chunks = 1;
   outputs.rehearses = false;
-  outputs.summed = plan->results[0].shape_of ? vf_summed_results(plan) : 0;
+  outputs.summed = summed_results(plan);
   if (outputs.summed) return vf_run_summed(plan, kernel, &outputs);
   if (is_lane) return vf_run_lanes(plan, &outputs);
-  (void)vf_run_vectors(plan, kernel, &outputs);
+  if (VF_WITH_VECTOR_KERNELS) (void)vf_run_vectors(plan, kernel, &outputs);
   return VF_OK;
 }
 
 /* A tensor kernel runs even for an empty result, because it may have index values to check. */
 static vf_status run(const vf_plan *plan, vf_tensor *const *results) {
   static const double zero = 0;
-  const vf_kernel *kernel;
-  VF_TRY(vf_check_integers(&kernel, plan));
-  VF_TRY(plan->op->info.kind == VF_OP_TENSOR ? vf_run_whole(plan, results)
-                                             : run_kernel(plan, kernel, results));
+  const vf_kernel *kernel = plan->kernel;
+  const bool is_whole = VF_WITH_TENSOR_KERNELS && plan->op->info.kind == VF_OP_TENSOR;
+  if (VF_WITH_INTEGER_CHECKS) VF_TRY(vf_check_integers(&kernel, plan));
+  VF_TRY(is_whole ? vf_run_whole(plan, results) : run_kernel(plan, kernel, results));
   for (int i = 0; i < plan->result_count; i++)
     if (vf_is_absent(&plan->results[i]))
       vf_copy_array(vf_array_of(results[i]),
@@ -81,7 +85,7 @@ bool vf_is_one_step(const vf_plan *plan, vf_tensor *const *results) {
         return false;
     }
   }
-  return !plan->results[0].shape_of || vf_summed_results(plan) == 0;
+  return summed_results(plan) == 0;
 }
 
 static VF_NOINLINE vf_status run_through(vf_tensor **temporaries, const vf_plan *plan,

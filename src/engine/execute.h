@@ -9,23 +9,23 @@
 
 /* Fills `results`, which are on the host and have passed the plan's checks. They may overlap the
  * inputs. */
-vf_status vf_execute(const vf_plan *plan, vf_tensor *const *results);
+VF_INTERNAL vf_status vf_execute(const vf_plan *plan, vf_tensor *const *results);
 
 /* The same, and quicker, for new tensors that overlap nothing. */
-vf_status vf_execute_fresh(const vf_plan *plan, vf_tensor *const *results);
+VF_INTERNAL vf_status vf_execute_fresh(const vf_plan *plan, vf_tensor *const *results);
 
 /* Whether vf_execute would only run one set of independent tasks, with nothing before or after them
  * that they must wait for. Threads that never meet can then share the call. */
-bool vf_is_one_step(const vf_plan *plan, vf_tensor *const *results);
+VF_INTERNAL bool vf_is_one_step(const vf_plan *plan, vf_tensor *const *results);
 
 /* ---- What those call ---- */
 
 /* Refuses an operand with an integer that its own dtype does not hold. Gives the plan's kernel, or
  * a wider one if that is what it takes to keep the operands' integers exact. */
-vf_status vf_check_integers(const vf_kernel **kernel, const vf_plan *plan);
+VF_INTERNAL vf_status vf_check_integers(const vf_kernel **kernel, const vf_plan *plan);
 
 /* Whether that has to read an operand's elements, because the dtypes leave the answer open. */
-bool vf_needs_integer_check(const vf_plan *plan, int index);
+VF_INTERNAL bool vf_needs_integer_check(const vf_plan *plan, int index);
 
 /* Whether a result is a position or a count that a dtype might not hold. */
 static inline bool vf_may_not_hold(vf_dtype dtype, const vf_result *result) {
@@ -36,22 +36,24 @@ static inline bool vf_may_not_hold(vf_dtype dtype, const vf_result *result) {
 
 /* Refuses such a result if its own dtype, or `out`, does not hold it. It has been `computed` into a
  * row-major int64 tensor on the host. */
-vf_status vf_check_positions(const vf_plan *plan, int result, const vf_tensor *computed,
-                             vf_dtype out);
+VF_INTERNAL vf_status vf_check_positions(const vf_plan *plan, int result, const vf_tensor *computed,
+                                         vf_dtype out);
 
 /* The results that sum a gradient over the axes along which its operand was broadcast, as bits. */
-unsigned vf_summed_results(const vf_plan *plan);
+VF_INTERNAL unsigned vf_summed_results(const vf_plan *plan);
 
 /* Runs a call that has such results: `outputs` says which, and where they go in the end. */
-vf_status vf_run_summed(const vf_plan *plan, const vf_kernel *kernel, const vf_outputs *outputs);
+VF_INTERNAL vf_status vf_run_summed(const vf_plan *plan, const vf_kernel *kernel,
+                                    const vf_outputs *outputs);
 
 /* There is an engine for each kind of kernel. The input has at least one lane. */
-vf_status vf_run_lanes(const vf_plan *plan, const vf_outputs *outputs);
-vf_status vf_run_whole(const vf_plan *plan, vf_tensor *const *results);
+VF_INTERNAL vf_status vf_run_lanes(const vf_plan *plan, const vf_outputs *outputs);
+VF_INTERNAL vf_status vf_run_whole(const vf_plan *plan, vf_tensor *const *results);
 
 /* False if a lane that left the kernel's range has gone into a sum, which is then of no use. That
  * cannot happen if the outputs ask for rehearsals. */
-bool vf_run_vectors(const vf_plan *plan, const vf_kernel *kernel, const vf_outputs *outputs);
+VF_INTERNAL bool vf_run_vectors(const vf_plan *plan, const vf_kernel *kernel,
+                                const vf_outputs *outputs);
 
 static inline int64_t vf_count_lanes(const vf_plan *plan) {
   int64_t lanes = 1;

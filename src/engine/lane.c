@@ -19,6 +19,7 @@ typedef struct lane_job {
   int64_t lengths[VF_MAX_PORTS];      /* of one lane, in each stream */
   int64_t pitches[VF_MAX_PORTS];      /* from one packed lane to the next */
   int64_t buffer_bytes[VF_MAX_PORTS]; /* 0 for a stream that is used where it lies */
+  bool rehearses;                     /* the results are thrown away */
 } lane_job;
 
 static int64_t step_of(const lane_job *job, int s) {
@@ -88,6 +89,7 @@ static vf_status run_tile(vf_call *call, const lane_job *job, const int64_t *ori
     if (buffers[s] && s < layout->operands) move_lanes(job, s, offsets[s], count, buffers[s]);
   }
   VF_TRY(run_kernel(call, job, &at, count));
+  if (job->rehearses) return VF_OK;
   for (int s = layout->operands; s < layout->count; s++)
     if (buffers[s] && layout->streams[s].data) move_lanes(job, s, offsets[s], count, buffers[s]);
   return VF_OK;
@@ -114,11 +116,16 @@ static vf_status run_tiles(vf_call *call, void *context, const int64_t *origin, 
   return vf_explain(status, serial);
 }
 
+/* A kernel may run out of scratch at any lane. To be tried again, a call in place must not have
+ * replaced an operand by then, so it first runs every lane into the buffers alone. */
+static bool needs_rehearsal(const lane_job *job) { return VF_WITH_RETRIES && job->layout.aliased; }
+
 /* An absent operand stays NULL, but its gradient needs somewhere to be written. */
 static bool is_packed(const lane_job *job, int s) {
   const vf_layout *layout = &job->layout;
   const vf_stream *stream = &layout->streams[s];
   if (!vf_is_usable(layout, s)) return s >= layout->operands;
+  if (s >= layout->operands && needs_rehearsal(job)) return true;
   const bool one_run = layout->steps.outer.count == 0 || stream->length >= 0;
   const bool adjacent = job->lengths[s] == 1 || (one_run && step_of(job, s) == 1);
   return job->lengths[s] == 0 || !adjacent || stream->dtype != stream->raw ||
@@ -168,6 +175,12 @@ static int64_t buffer_size(const lane_job *job, int s) {
                      VF_ALIGNMENT);
 }
 
+static vf_status share_tiles(lane_job *job, int64_t work, bool rehearses) {
+  job->rehearses = rehearses;
+  return vf_share_tasks(&job->layout, job->plan->op->info.name,
+                        vf_count_pieces_of(&job->layout.lanes), work, run_tiles, job);
+}
+
 vf_status vf_run_lanes(const vf_plan *plan, const vf_outputs *outputs) {
   lane_job job;
   vf_layout *layout = &job.layout;
@@ -187,6 +200,6 @@ vf_status vf_run_lanes(const vf_plan *plan, const vf_outputs *outputs) {
   const int64_t work = vf_lesser(vf_count_lanes(plan) * plan->n, INT32_MAX) * WORK_PER_ELEMENT;
   cut_tiles(&job, work);
   for (int s = 0; s < layout->count; s++) job.buffer_bytes[s] = buffer_size(&job, s);
-  return vf_share_tasks(layout, plan->op->info.name, vf_count_pieces_of(&layout->lanes), work,
-                        run_tiles, &job);
+  if (needs_rehearsal(&job)) VF_TRY(share_tiles(&job, work, true));
+  return share_tiles(&job, work, false);
 }

@@ -1,7 +1,7 @@
+# A module that stands alone has all of these but library/.
+
 libviewfold_la_SOURCES += \
   src/engine/arguments.c \
-  src/engine/backward.c \
-  src/engine/backward.h \
   src/engine/dtypes.c \
   src/engine/execute.c \
   src/engine/execute.h \
@@ -10,13 +10,15 @@ libviewfold_la_SOURCES += \
   src/engine/layout.c \
   src/engine/layout.h \
   src/engine/lengths.c \
+  src/engine/library/backward.c \
+  src/engine/library/backward.h \
+  src/engine/library/table.c \
   src/engine/plan.c \
   src/engine/plan.h \
   src/engine/positions.c \
   src/engine/request.c \
   src/engine/request.h \
   src/engine/sums.c \
-  src/engine/table.c \
   src/engine/vector/kept.c \
   src/engine/vector/kept.h \
   src/engine/vector/passes.c \

@@ -23,7 +23,7 @@ static vf_status check_out(const vf_plan *plan, vf_tensor *const *outs, int inde
     return vf_error(VF_ERR_DTYPE, "%s is %s, which cannot take a %s result by same_kind casting",
                     what, vf_dtype_name(out->dtype), vf_dtype_name(result->dtype));
   VF_TRY(vf_check_writable(out, what));
-  for (int earlier = 0; earlier < index; earlier++) {
+  for (int earlier = 0; VF_WITH_SEVERAL_RESULTS && earlier < index; earlier++) {
     bool shared = false;
     VF_TRY(vf_overlaps_other(&shared, outs[earlier], out));
     if (shared) return vf_error(VF_ERR_OVERLAP, "%s and %s share elements", names[earlier], what);

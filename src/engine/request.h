@@ -13,9 +13,9 @@ typedef struct vf_request {
 } vf_request;
 
 /* Plans the call and checks `out` against it. The operands' labels are ignored. */
-vf_status vf_plan_request(vf_plan *plan, const vf_request *request);
+VF_INTERNAL vf_status vf_plan_request(vf_plan *plan, const vf_request *request);
 
 /* The last step of that: the shape, dtype and overlap of `out`, unless it is NULL. */
-vf_status vf_check_outs(const vf_plan *plan, vf_tensor *const *out);
+VF_INTERNAL vf_status vf_check_outs(const vf_plan *plan, vf_tensor *const *out);
 
 #endif

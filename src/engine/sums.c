@@ -75,8 +75,9 @@ static vf_status add_terms(sums *s, const vf_plan *plan, const vf_kernel *kernel
   for (;; s->outputs.rehearses = true) {
     memset(s->totals, 0, (size_t)(s->outputs.chunks * s->outputs.chunk_stride) * sizeof(double));
     if (vf_count_lanes(plan) == 0) return VF_OK;
-    if (plan->op->info.kind == VF_OP_LANE) return vf_run_lanes(plan, &s->outputs);
-    if (vf_run_vectors(plan, kernel, &s->outputs)) return VF_OK;
+    if (VF_WITH_LANE_KERNELS && plan->op->info.kind == VF_OP_LANE)
+      return vf_run_lanes(plan, &s->outputs);
+    if (!VF_WITH_VECTOR_KERNELS || vf_run_vectors(plan, kernel, &s->outputs)) return VF_OK;
   }
 }
 

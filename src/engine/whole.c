@@ -16,7 +16,7 @@ static vf_status convert(made *m, const vf_tensor **tensor, vf_dtype dtype) {
   return VF_OK;
 }
 
-static vf_status flatten(made *m, const vf_tensor **tensor) {
+static vf_status make_flat(made *m, const vf_tensor **tensor) {
   if (!vf_is_contiguous(*tensor)) {
     VF_TRY(vf_host_copy(&m->tensors[m->count], *tensor, (*tensor)->dtype));
     *tensor = m->tensors[m->count++];
@@ -34,7 +34,7 @@ static vf_status prepare_inputs(made *m, const vf_plan *plan, const vf_tensor **
     if (!operand->tensor) continue;
     VF_TRY(convert(m, &inputs[i], operand->via));
     if (!operand->typed) VF_TRY(convert(m, &inputs[i], plan->kernel->dtype));
-    if (i == 0 && plan->flatten) VF_TRY(flatten(m, &inputs[0]));
+    if (i == 0 && plan->flatten) VF_TRY(make_flat(m, &inputs[0]));
   }
   return VF_OK;
 }
@@ -54,7 +54,7 @@ static vf_status run(made *m, const vf_plan *plan, vf_tensor *const *results) {
       written[i] = m->tensors[m->count++];
     }
     targets[i] = written[i];
-    if (flat) VF_TRY(flatten(m, &targets[i]));
+    if (flat) VF_TRY(make_flat(m, &targets[i]));
   }
 
   vf_call call = {.name = op->info.name};

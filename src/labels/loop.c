@@ -7,7 +7,7 @@
 #include "core/memory.h"
 #include "core/tensor/overlap.h"
 #include "core/tensor/scalar.h"
-#include "engine/backward.h"
+#include "engine/library/backward.h"
 
 /* The request of one iteration, and the views that it owns. */
 typedef struct iteration {

@@ -16,9 +16,9 @@
  * A gradient instead has the dims and the shape of its tensor. The aligned tensor has size 1 along
  * the dims that it lacks, so its gradient is summed over them as over any broadcast axis. */
 #include "backends/placed.h"
-#include "core/memory.h"
 #include "core/error.h"
-#include "engine/backward.h"
+#include "core/memory.h"
+#include "engine/library/backward.h"
 #include "labels/calls.h"
 #include "labels/frame.h"
 #include "labels/loop.h"

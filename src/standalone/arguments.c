@@ -9,7 +9,7 @@ static vf_status borrow(vf_tensor **result, const prefix_tensor *plain) {
   if (plain->rank < 0 || plain->rank > PREFIX_MAX_RANK)
     return vf_error(VF_ERR_SHAPE, "the rank must be in [0, %d]", PREFIX_MAX_RANK);
   vf_host *host = vf_current_host();
-  vf_slot *slot = &host->slots[host->slots_used++];
+  void *slot = host->slots[host->slots_used++];
   return vf_borrowed_root(result, slot, vf_own_dtype(plain->dtype),
                           vf_ints_of(plain->sizes, plain->rank),
                           vf_ints_of(host->shapes_only ? no_strides : plain->strides, plain->rank),

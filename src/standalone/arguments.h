@@ -12,20 +12,22 @@ typedef prefix_tensor vf_own_tensor;
 #endif
 
 /* A tensor over the caller's memory, which lasts until the call ends; NULL for NULL. */
-vf_status vf_take_tensor(vf_tensor **result, const char *name, const vf_own_tensor *own);
+VF_INTERNAL vf_status vf_take_tensor(vf_tensor **result, const char *name,
+                                     const vf_own_tensor *own);
 
 /* The same for one that must be there. */
-vf_status vf_require_tensor(vf_tensor **result, const char *name, const vf_own_tensor *own);
+VF_INTERNAL vf_status vf_require_tensor(vf_tensor **result, const char *name,
+                                        const vf_own_tensor *own);
 
 /* Describes `array` in the caller's tensor. No element is copied. */
-vf_status vf_give_tensor(vf_own_tensor *own, const char *name, vf_array array);
+VF_INTERNAL vf_status vf_give_tensor(vf_own_tensor *own, const char *name, vf_array array);
 
 /* A type with a fixed rank pads a smaller tensor with leading axes of size 1. Where a module has an
  * adapter, this drops those of them that go beyond `rank`. */
-void vf_drop_padding(vf_tensor *tensor, int rank);
+VF_INTERNAL void vf_drop_padding(vf_tensor *tensor, int rank);
 
 /* These convert the other arguments. Each is named after the member of vf_value that it fills. */
-vf_axes vf_own_axes(prefix_ints list);
+VF_INTERNAL vf_axes vf_own_axes(prefix_ints list);
 
 static inline vf_axis vf_own_axis(int64_t axis) {
   return axis == PREFIX_FLATTEN ? VF_FLATTEN : vf_axis_at(axis);

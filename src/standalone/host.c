@@ -1,4 +1,4 @@
-/* These take the place of the library's functions of the same names. */
+/* What takes the place of src/core/library. */
 #include "standalone/host.h"
 
 #include <stdio.h>
@@ -6,6 +6,7 @@
 #include <viewfold/runtime.h>
 
 #include "core/cpu.h"
+#include "core/error.h"
 #include "core/memory.h"
 #include "core/parallel.h"
 
@@ -14,12 +15,26 @@ _Static_assert((int)PREFIX_ERR_BACKEND == (int)VF_ERR_BACKEND &&
                    (int)PREFIX_SCALAR_FLOAT == (int)VF_SCALAR_FLOAT,
                "the module's enums are converted by a cast");
 
-vf_call *vf_enter(vf_host *host, prefix_context *context, const vf_op *op) {
+/* NULL outside a call. Nothing else outlasts a function, so threads share no state. */
+static _Thread_local vf_host *current;
+
+vf_host *vf_current_host(void) { return current; }
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+void vf_probe_stack(int64_t bytes) {
+  volatile char frame[2048];
+  volatile size_t bottom = 0; /* with a constant index, clang would keep one byte of the array */
+  frame[bottom] = 0;
+  if (bytes > 0) vf_probe_stack(bytes - (int64_t)sizeof frame);
+  (void)frame[bottom]; /* so that the call cannot reuse this frame */
+}
+
+void vf_enter(vf_host *host, prefix_context *context, const vf_op *op) {
   if (!context) {
     context = &host->no_context;
     memset(context, 0, offsetof(prefix_context, message) + 1);
   }
-  host->call = (vf_call){.name = op->info.name, .host = host};
+  host->outer = current;
   host->op = op;
   host->context = context;
   host->part = context->part;
@@ -27,31 +42,32 @@ vf_call *vf_enter(vf_host *host, prefix_context *context, const vf_op *op) {
   host->scratch_used = host->messages = 0;
   host->shapes_only = false;
   host->slots_used = host->lists_used = 0;
-  return &host->call;
+  current = host;
 }
 
 prefix_status vf_leave(vf_status status) {
-  return (prefix_status)vf_blame(vf_current_call()->name, vf_explain(status, 0));
+  status = vf_blame(current->op->info.name, vf_explain(status, 0));
+  current = current->outer;
+  return (prefix_status)status;
 }
 
 int vf_isa(void) { return vf_best_isa(); }
 
-bool vf_keeps_range_flags(void) { return true; }
+bool vf_keeps_range_flags(void) { return VF_RANGE_FLAGS != 0; }
 
 /* ---- Messages ---- */
 
-const char *vf_last_error(void) { return vf_current_host()->context->message; }
+const char *vf_last_error(void) { return current ? current->context->message : ""; }
 
-unsigned vf_message_serial(void) { return vf_current_host()->messages; }
+unsigned vf_message_serial(void) { return current->messages; }
 
-/* A kernel may pass NULL to vf_fail as its call, and then the message has nowhere to go. */
+/* On a thread that a kernel started, the message has nowhere to go. */
 void vf_set_message_v(const char *format, va_list arguments) {
-  if (!vf_current_call()) return;
-  vf_host *host = vf_current_host();
-  char fresh[sizeof host->context->message] = "";
+  if (!current) return;
+  char fresh[sizeof current->context->message] = "";
   (void)vsnprintf(fresh, sizeof fresh, format, arguments);
-  memcpy(host->context->message, fresh, sizeof fresh);
-  host->messages++;
+  memcpy(current->context->message, fresh, sizeof fresh);
+  current->messages++;
 }
 
 /* ---- Memory ---- */
@@ -63,7 +79,7 @@ typedef struct header {
 
 /* The aligned address of `bytes` bytes that lie above the first `*used`, which grows by them. */
 static void *take_scratch(size_t *used, size_t bytes) {
-  prefix_context *context = vf_current_host()->context;
+  prefix_context *context = current->context;
   const size_t start = *used + (-((uintptr_t)context->scratch + *used) & (VF_ALIGNMENT - 1));
   if (context->scratch && start <= context->scratch_bytes &&
       bytes <= context->scratch_bytes - start) {
@@ -78,27 +94,26 @@ static void *take_scratch(size_t *used, size_t bytes) {
 }
 
 void *vf_allocate(size_t bytes) {
-  vf_host *host = vf_current_host();
-  const size_t before = host->scratch_used;
+  const size_t before = current->scratch_used;
   header *block =
-      take_scratch(&host->scratch_used, bytes > PTRDIFF_MAX ? bytes : sizeof *block + bytes);
+      take_scratch(&current->scratch_used, bytes > PTRDIFF_MAX ? bytes : sizeof *block + bytes);
   if (!block) return NULL;
-  *block = (header){before, host->scratch_used};
+  *block = (header){before, current->scratch_used};
   return block + 1;
 }
 
 /* Only the newest block is used again. The others last until the call ends. */
 void vf_free(const void *memory) {
   if (!memory) return;
-  vf_host *host = vf_current_host();
   const header *block = (const header *)memory - 1;
-  if (block->used_after == host->scratch_used) host->scratch_used = block->used_before;
+  if (block->used_after == current->scratch_used) current->scratch_used = block->used_before;
 }
 
 void *vf_scratch(vf_call *call, size_t bytes) {
-  size_t used = call->host->scratch_used + call->scratch_used;
+  if (!current) return NULL;
+  size_t used = current->scratch_used + call->scratch_used;
   void *memory = take_scratch(&used, bytes);
-  call->scratch_used = used - call->host->scratch_used;
+  call->scratch_used = used - current->scratch_used;
   return memory;
 }
 
@@ -110,18 +125,16 @@ void vf_free_scratch(vf_call *call, bool keep_largest) {
 /* ---- Parts ---- */
 
 vf_status vf_check_part(void) {
-  const vf_host *host = vf_current_host();
-  if (host->part >= 0 && host->part < host->parts) return VF_OK;
-  return vf_error(VF_ERR_ARGUMENT, "there is no part %d of %d", host->part, host->parts);
+  if (current->part >= 0 && current->part < current->parts) return VF_OK;
+  return vf_error(VF_ERR_ARGUMENT, "there is no part %d of %d", current->part, current->parts);
 }
 
 bool vf_work_alone(void) {
-  vf_host *host = vf_current_host();
-  host->parts = 1;
-  return host->part == 0;
+  current->parts = 1;
+  return current->part == 0;
 }
 
-int vf_threads(void) { return vf_current_host()->parts; }
+int vf_threads(void) { return current->parts; }
 
 /* The caller's threads are running already, so even a little work is shared. */
 int vf_team_size(int64_t count, int64_t work) {
@@ -131,15 +144,15 @@ int vf_team_size(int64_t count, int64_t work) {
 
 /* Runs this part's share of the tasks. A parallel loop within a task is not shared again. */
 vf_status vf_parallel(const char *name, int64_t count, int64_t work, vf_range_fn *run, void *job) {
-  (void)name, (void)work;
-  vf_host *host = vf_current_host();
-  const int part = host->part, parts = host->parts;
-  if (parts == 1) return run(&host->call, job, 0, count);
+  (void)work;
+  vf_call call = {.name = name};
+  const int part = current->part, parts = current->parts;
+  if (parts == 1) return run(&call, job, 0, count);
   const int64_t first = vf_share(count, parts, part), last = vf_share(count, parts, part + 1);
-  host->part = 0;
-  host->parts = 1;
-  const vf_status status = first < last ? run(&host->call, job, first, last) : VF_OK;
-  host->part = part;
-  host->parts = parts;
+  current->part = 0;
+  current->parts = 1;
+  const vf_status status = first < last ? run(&call, job, first, last) : VF_OK;
+  current->part = part;
+  current->parts = parts;
   return status;
 }

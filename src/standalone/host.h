@@ -4,11 +4,11 @@
 #ifndef VF_STANDALONE_HOST_H
 #define VF_STANDALONE_HOST_H
 
-#include "engine/plan.h"
+#include "engine/execute.h"
 #include "standalone/interface.h"
 
 typedef struct vf_host {
-  vf_call call;
+  struct vf_host *outer; /* of the call whose kernel made this one, if any */
   const vf_op *op;
   prefix_context *context, no_context;
   int part, parts;     /* of the tasks that are shared out next */
@@ -16,25 +16,33 @@ typedef struct vf_host {
   unsigned messages;   /* how many have been set so far */
   bool shapes_only;    /* no element will be read, so tensors need no memory */
   int slots_used, lists_used;
-  vf_slot slots[VF_MAX_PORTS];
+  int64_t slots[VF_MAX_PORTS][VF_ROOT_BYTES(PREFIX_MAX_RANK) / sizeof(int64_t) + 1];
   vf_axis lists[VF_MAX_AXIS_LISTS][VF_MAX_RANK];
   vf_plan plan;
 } vf_host;
 
-/* Nothing defines this. The generator gives a parameter `call` to each function that leads here and
- * has none, and puts that in its place. */
-vf_call *vf_current_call(void);
+/* The frames of a call are larger than the page that guards the end of a stack, and are compiled
+ * with their user's flags, so they could step over that page. Before it has such a frame, a wrapper
+ * goes as deep in small steps, which meet the page if the stack is too short. */
+VF_INTERNAL void vf_probe_stack(int64_t bytes);
 
-static inline vf_host *vf_current_host(void) { return vf_current_call()->host; }
+/* The depth of a call that reads no element, and of one that does. */
+#define VF_PLANNING_STACK_BYTES ((int64_t)sizeof(vf_host) + (24 << 10))
+#ifdef __OPTIMIZE__
+#define VF_RUNNING_STACK_BYTES ((int64_t)sizeof(vf_host) + VF_ENGINE_STACK_BYTES)
+#else
+#define VF_RUNNING_STACK_BYTES ((int64_t)sizeof(vf_host) + VF_ENGINE_STACK_BYTES * 3 / 2)
+#endif
 
-/* Every wrapper begins and ends with these. */
-vf_call *vf_enter(vf_host *host, prefix_context *context, const vf_op *op);
-prefix_status vf_leave(vf_status status);
+/* Every call begins and ends with these. Between them, `host` is the thread's current one. */
+VF_INTERNAL void vf_enter(vf_host *host, prefix_context *context, const vf_op *op);
+VF_INTERNAL prefix_status vf_leave(vf_status status);
+VF_INTERNAL vf_host *vf_current_host(void);
 
 /* Refuses a part that does not exist. */
-vf_status vf_check_part(void);
+VF_INTERNAL vf_status vf_check_part(void);
 
 /* For work that cannot be shared: the first part does all of it, and the others get false. */
-bool vf_work_alone(void);
+VF_INTERNAL bool vf_work_alone(void);
 
 #endif

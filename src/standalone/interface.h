@@ -1,6 +1,6 @@
 /* The types that the ops and views take. Modules with one prefix share them. */
-#ifndef VF_STANDALONE_INTERFACE_H
-#define VF_STANDALONE_INTERFACE_H
+#ifndef PREFIX_SHARED_TYPES
+#define PREFIX_SHARED_TYPES
 
 #include <stdbool.h>
 #include <stddef.h>

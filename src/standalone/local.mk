@@ -1,9 +1,10 @@
 # What a module that stands alone has in place of the library's heap, threads and wrappers. It is no
-# part of the library: the generator links it with the library's sources, which are installed for that.
+# part of the library: the generator joins it with the library's sources, which are installed for that.
 
 STANDALONE_SOURCES = \
   src/standalone/arguments.c \
   src/standalone/arguments.h \
+  src/standalone/exports.h \
   src/standalone/host.c \
   src/standalone/host.h \
   src/standalone/interface.h \
@@ -13,5 +14,5 @@ STANDALONE_SOURCES = \
   src/standalone/views.h
 EXTRA_DIST += $(STANDALONE_SOURCES)
 
-LINKED_SOURCES = $(STANDALONE_SOURCES) $(pkginclude_HEADERS) $(detail_HEADERS) \
+JOINED_SOURCES = $(STANDALONE_SOURCES) $(pkginclude_HEADERS) $(detail_HEADERS) \
   $(filter src/core/% src/engine/% src/views/% src/ops/% generated/%.h,$(libviewfold_la_SOURCES))

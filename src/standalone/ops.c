@@ -32,23 +32,11 @@ vf_status vf_plan_check_padded(const vf_plan *plan, int operand) {
   return vf_plan_check_shape(plan, operand);
 }
 
-/* The engine's frames are larger than the page that guards the end of a stack, and this file is
- * compiled with its user's flags. Going as deep in small steps first meets that page, if the stack
- * is too short. */
-/* NOLINTNEXTLINE(misc-no-recursion) */
-static VF_NOINLINE char probe_stack(int64_t bytes) {
-  volatile char frame[3072];
-  frame[0] = 0;
-  if (bytes > 0) frame[0] = probe_stack(bytes - (int64_t)sizeof frame);
-  return frame[0];
-}
-
 vf_status vf_run_into(vf_own_tensor *const *results, vf_status planned) {
   const vf_plan *plan = &vf_current_host()->plan;
   vf_tensor *out[VF_MAX_RESULTS] = {NULL};
   VF_TRY(planned);
   VF_TRY(vf_check_part());
-  (void)probe_stack(VF_ENGINE_STACK_BYTES);
   for (int i = 0; i < plan->result_count; i++) {
     VF_TRY(vf_require_tensor(&out[i], plan->op->info.result_names[i], results[i]));
     vf_drop_padding(out[i], plan->results[i].shape.rank);

@@ -6,15 +6,15 @@
 #include "standalone/arguments.h"
 
 /* Starts the host's plan. */
-vf_plan *vf_start_plan(bool shapes_only);
+VF_INTERNAL vf_plan *vf_start_plan(bool shapes_only);
 
 /* vf_plan_check_shape for an operand that may be padded to a fixed rank. */
-vf_status vf_plan_check_padded(const vf_plan *plan, int operand);
+VF_INTERNAL vf_status vf_plan_check_padded(const vf_plan *plan, int operand);
 
 /* Checks the results against the plan, and runs this part's share of the op. */
-vf_status vf_run_into(vf_own_tensor *const *results, vf_status planned);
+VF_INTERNAL vf_status vf_run_into(vf_own_tensor *const *results, vf_status planned);
 
 /* Describes each result as a row-major tensor without memory. */
-vf_status vf_give_shapes(vf_own_tensor *const *results, vf_status planned);
+VF_INTERNAL vf_status vf_give_shapes(vf_own_tensor *const *results, vf_status planned);
 
 #endif

@@ -4,14 +4,16 @@
 
 #include "standalone/arguments.h"
 
-vf_status vf_give_view(vf_own_tensor *result, const vf_own_tensor *self, const vf_value *args,
-                       int64_t piece);
+VF_INTERNAL vf_status vf_give_view(vf_own_tensor *result, const vf_own_tensor *self,
+                                   const vf_value *args, int64_t piece);
 
 /* The number of pieces of a view that returns a list. */
-vf_status vf_give_count(int64_t *count, const vf_own_tensor *self, const vf_value *args);
+VF_INTERNAL vf_status vf_give_count(int64_t *count, const vf_own_tensor *self,
+                                    const vf_value *args);
 
 /* Copies `base` into `result`, unless that is `base`, and then `values` into its view. */
-vf_status vf_invert_view(vf_own_tensor *result, const vf_own_tensor *base,
-                         const vf_own_tensor *values, const vf_value *args, int64_t piece);
+VF_INTERNAL vf_status vf_invert_view(vf_own_tensor *result, const vf_own_tensor *base,
+                                     const vf_own_tensor *values, const vf_value *args,
+                                     int64_t piece);
 
 #endif

@@ -12,7 +12,7 @@
 #include "core/dtype.h"
 #include "core/error.h"
 #include "core/tensor/tensor.h"
-#include "engine/backward.h"
+#include "engine/library/backward.h"
 #include "testkit/outcome.h"
 #include "testkit/random.h"
 #include "testkit/sample.h"

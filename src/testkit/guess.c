@@ -7,7 +7,7 @@
 #include "core/dtype.h"
 #include "core/error.h"
 #include "core/parallel.h"
-#include "engine/backward.h"
+#include "engine/library/backward.h"
 
 enum { SMALL = 400, LARGE = 4 * VF_WORK_PER_THREAD };
 

@@ -8,6 +8,6 @@
 
 /* Adds "name=value", as Python spells it, for an argument as a wrapper takes it. Axes must be
  * positions, and it must be no tensor. */
-void vf_print_argument(vf_text *text, const vf_param_info *param, vf_value value);
+VF_INTERNAL void vf_print_argument(vf_text *text, const vf_param_info *param, vf_value value);
 
 #endif

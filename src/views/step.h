@@ -22,12 +22,12 @@ typedef struct vf_step {
 static inline vf_step *vf_steps_of(const vf_tensor *tensor) { return (vf_step *)tensor->steps; }
 
 /* Records that `view` came from `parent` by these arguments, as the caller wrote them. */
-vf_status vf_record_step(vf_tensor *view, const vf_tensor *parent, const vf_op *op,
-                         const vf_value *args, int64_t piece);
+VF_INTERNAL vf_status vf_record_step(vf_tensor *view, const vf_tensor *parent, const vf_op *op,
+                                     const vf_value *args, int64_t piece);
 
 /* The same for another piece of the list that `sibling` was recorded for. */
-vf_status vf_record_piece(vf_tensor *view, const vf_tensor *parent, vf_step *sibling,
-                          int64_t piece);
+VF_INTERNAL vf_status vf_record_piece(vf_tensor *view, const vf_tensor *parent, vf_step *sibling,
+                                      int64_t piece);
 
 /* Gives back the arguments that were recorded. Lists point into the step. */
 static inline void vf_step_arguments(const vf_step *step, vf_value *args) {
@@ -35,7 +35,7 @@ static inline void vf_step_arguments(const vf_step *step, vf_value *args) {
 }
 
 /* Both accept NULL. */
-vf_step *vf_retain_step(vf_step *step);
-void vf_release_step(vf_step *step);
+VF_INTERNAL vf_step *vf_retain_step(vf_step *step);
+VF_INTERNAL void vf_release_step(vf_step *step);
 
 #endif

@@ -7,7 +7,7 @@
 #include "views/step.h"
 
 static inline void begin_plan(vf_view_plan *plan, vf_geometry *g, const vf_op *op) {
-  plan->call = (vf_call){.name = op->info.name, .host = VF_HOST};
+  plan->call = (vf_call){.name = op->info.name};
   plan->op = op;
   plan->g = g;
   plan->pieces = 1;

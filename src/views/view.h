@@ -9,18 +9,21 @@
 
 /* Checks a view's arguments against `g`, and leaves them in the plan as its kernel gets them.
  * Unless the view returns a list, the kernel then runs on `g`. */
-vf_status vf_plan_view(vf_view_plan *plan, vf_geometry *g, const vf_op *op, const vf_value *args);
+VF_INTERNAL vf_status vf_plan_view(vf_view_plan *plan, vf_geometry *g, const vf_op *op,
+                                   const vf_value *args);
 
 /* Runs a view's kernel on `g`, which holds the input's geometry. `args` are as the caller wrote
  * them, with positions for axes. `piece` is 0 unless the view returns a list. */
-vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_value *args, int64_t piece);
+VF_INTERNAL vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_value *args,
+                                    int64_t piece);
 
 /* vf_plan_view for a list view, which also refuses too many pieces. */
-vf_status vf_plan_list(vf_view_plan *plan, vf_geometry *g, const vf_op *op, const vf_value *args);
+VF_INTERNAL vf_status vf_plan_list(vf_view_plan *plan, vf_geometry *g, const vf_op *op,
+                                   const vf_value *args);
 
 /* Makes the view, without labels, and records its step if `self` records. It leaves the view's
  * geometry in `g`, whose origins say where labels go. */
-vf_status vf_make_view(vf_tensor **result, vf_geometry *g, const vf_op *op, const vf_tensor *self,
-                       const vf_value *args, int64_t piece);
+VF_INTERNAL vf_status vf_make_view(vf_tensor **result, vf_geometry *g, const vf_op *op,
+                                   const vf_tensor *self, const vf_value *args, int64_t piece);
 
 #endif

@@ -4,7 +4,10 @@ vfm_banner(NAME_kernels.h.m4)
 
 #include <viewfold/kernel.h>
 
+vfm_if(vfm_module(stock), <|#ifdef VF_STANDALONE /* which has no use for the library's wrappers */
+vfm_each(op, vfm_module(ops), <|vfm_choice_enums|>)#else
 #include "vfm_module(name).h"
+#endif|>, <|#include "vfm_module(name).h"|>)
 
 VF_BEGIN_DECLS
 

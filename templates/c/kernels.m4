@@ -12,18 +12,23 @@ m4_define(<|vfm_choice_enums|>,
 <|enum { vfm_each(choice, vfm_param(choices), <|vfm_choice(symbol)|>, <|, |>) };
 |>)|>)|>)
 
+<|
+A module that stands alone may have the stock lane kernels and views, and keeps them to itself.
+|>
+m4_define(<|vfm_linkage|>, <|vfm_if(vfm_module(stock), <|VF_INTERNAL |>)|>)
+
 m4_define(<|vfm_kernel_declarations|>,
 <|vfm_case(vfm_op(kernel),
 lane, <|vfm_if(vfm_op(header), <||>, <|vfm_c_comment(<|vfm_op(name): vfm_op(doc)|>)
-vfm_each(kernel, vfm_op(kernels), <|vfm_lane_signature;
+vfm_each(kernel, vfm_op(kernels), <|vfm_linkage<||>vfm_lane_signature;
 |>)|>)|>,
 tensor, <|vfm_c_comment(<|vfm_op(name): vfm_op(doc)|>)
 vfm_if(vfm_op(shape), <|vfm_shape_signature;
 |>)vfm_tensor_signature;
 |>,
 view, <|vfm_if(vfm_op(geometry), <|vfm_c_comment(<|vfm_op(name): vfm_op(doc)|>)
-vfm_if(vfm_op(list), <|vfm_count_signature;
-|>)vfm_geometry_signature;
+vfm_if(vfm_op(list), <|vfm_linkage<||>vfm_count_signature;
+|>)vfm_linkage<||>vfm_geometry_signature;
 |>)|>)|>)
 
 m4_define(<|vfm_sections|>,

@@ -1,9 +1,8 @@
 vfm_banner(NAME.c.m4)
-vfm_c_comment(<|This file needs vfm_module(name).h, vfm_module(name)_kernels.h and libm. First comes as much of viewfold's engine as the module uses, then what joins that to the caller, and last the module's own ops and views.|>)
-#include "vfm_module(name)_kernels.h"
+vfm_c_comment(<|This file needs vfm_module(name).h, vfm_module(name)_kernels.h and libm. First comes viewfold's engine, of which the compiler keeps what the module uses, then what joins that to the caller, and last the module's own ops and views.|>)
 
-/* The engine calls each kind of function with the same arguments, needed or not, and which of its
- * functions are called depends on the processor. A formula may test x ~= x, which is pointless only
+/* The engine calls each kind of function with the same arguments, needed or not, and a module calls
+ * only some of its functions. A formula may test x ~= x, which is pointless only
  * in its kernels of integers. The last two are on in many projects, and are matters of style. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -13,38 +12,44 @@ vfm_c_comment(<|This file needs vfm_module(name).h, vfm_module(name)_kernels.h a
 #pragma GCC diagnostic ignored "-Wdouble-promotion"
 #endif
 
-/* No op of this module gets to these. */
-#define vf_recall_number(...) VF_NONE
-#define vf_run_whole(...) VF_ERR_UNSUPPORTED
-vfm_if(vfm_alone(has_lanes), <||>, <|#define vf_run_lanes(...) VF_ERR_UNSUPPORTED
-|>)vfm_if(vfm_alone(has_vectors), <||>, <|#define vf_run_vectors(...) true
-|>)vfm_if(vfm_alone(has_gradients), <||>, <|#define vf_run_summed(...) VF_ERR_UNSUPPORTED
-#define vf_summed_results(...) 0U
-#define vf_accumulate(...) (void)0
-|>)vfm_if(vfm_alone(reads_integers), <||>, <|#define vf_check_integers(chosen, plan) (*(chosen) = (plan)->kernel, VF_OK)
-|>)vfm_if(vfm_alone(has_several_results), <||>, <|#define vf_overlaps_other(...) VF_OK
-|>)
+/* What this module's ops need of the engine. */
+#define VF_WITH_VECTOR_KERNELS vfm_if(vfm_alone(has_vectors), 1, 0)
+#define VF_WITH_LANE_KERNELS vfm_if(vfm_alone(has_lanes), 1, 0)
+#define VF_WITH_TENSOR_KERNELS 0
+#define VF_WITH_GRADIENTS vfm_if(vfm_alone(has_gradients), 1, 0)
+#define VF_WITH_SEVERAL_RESULTS vfm_if(vfm_alone(has_several_results), 1, 0)
+#define VF_WITH_INTEGER_CHECKS vfm_if(vfm_alone(reads_integers), 1, 0)
+#define VF_WITH_PLAIN_NUMBERS 0
+#define VF_WITH_RETRIES 1
+
 /* The loops that move and convert elements wait for memory, so a few copies of them will do. */
 #define VF_DETAIL_PICKS_AVX512 0
 #define VF_WIDE_TRANSPOSES 0
 #define VF_TUNED_DTYPES (vfm_each(tuned, vfm_alone(dtypes), <|1U << vfm_tuned(enumerator)|>, <| | |>))
 
-#define VF_HOST (vf_current_call()->host)
+/* The library's functions are static here. As in the library, those that its files share are not
+ * inlined: their large frames would add up. */
+#define VF_STANDALONE
+#define VF_API static
+#define VF_INTERNAL static VF_NOINLINE
 
-#include <math.h>
+#include "vfm_module(name)_kernels.h"
 
-#pragma viewfold link core engine views
-vfm_if(vfm_alone(has_stock), <|
+#pragma viewfold join core core/axes core/strided core/tensor engine engine/vector views
+
 #undef VF_DETAIL_PICKS_AVX512
 #define VF_DETAIL_PICKS_AVX512 1
-
-#pragma viewfold link ops
+vfm_if(vfm_alone(has_stock_views), <|
+#pragma viewfold join ops/views
+|>)vfm_if(vfm_alone(has_stock_lanes), <|
+#pragma viewfold join ops/ordering
+#include <ops/gradients/ordering.c>
 |>)
 #include "vfm_module(name).h"
 vfm_if(vfm_alone(adapter), <|
 #define VF_OWN_TENSOR vfm_alone(tensor)
 |>)
-#pragma viewfold link standalone
+#pragma viewfold join standalone
 
 vfm_compile_sections
 

@@ -2,10 +2,7 @@ vfm_banner(NAME.h.m4)
 #ifndef vfm_alone(guard)
 #define vfm_alone(guard)
 
-#ifndef vfm_alone(upper)_SHARED_TYPES
-#define vfm_alone(upper)_SHARED_TYPES
 #include <standalone/interface.h>
-#endif
 vfm_if(vfm_alone(adapter), <|
 vfm_c_comment(<|This defines vfm_alone(tensor), and two functions that give false for what they cannot describe:
   bool vfm_public(tensor_from_own)(vfm_public(tensor) *to, const vfm_alone(tensor) *from)
@@ -26,8 +23,8 @@ vfm_each(op, vfm_module(ops), <|
 vfm_c_comment(<|vfm_op(signature)
 
 vfm_op(doc)|>)
-vfm_if(vfm_op(is_view), <|vfm_view_declarations|>, <|vfm_run_signature;
-vfm_shapes_signature;|>)
+vfm_if(vfm_op(is_view), <|vfm_view_declarations|>, <|vfm_signature(wrapper, <|vfm_op_parameters|>);
+vfm_signature(shape, <|vfm_op_parameters|>);|>)
 |>)
 
 #ifdef __cplusplus

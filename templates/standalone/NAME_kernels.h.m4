@@ -1,25 +1,24 @@
 vfm_banner(NAME_kernels.h.m4)
 #ifndef vfm_module(kernels_guard)
 #define vfm_module(kernels_guard)
-vfm_if(vfm_alone(exports), <|
-vfm_c_comment(<|What handwritten kernels may call. vfm_module(name).c exports it under the module's names.|>)
-vfm_each(export, vfm_alone(exports), <|#define vfm_export(name) vfm_export(symbol)
-|>)|>)
-#ifdef __cplusplus
-extern "C" {
-#endif
 
-#include <viewfold/kernel.h>
+/* There is no library to hold the copy that a call needs when it is not inlined. */
+#define VF_API_INLINE static inline
+
+#include <viewfold/engine.h>
+vfm_if(vfm_alone(exports), <|
+#define VF_EXPORTS vfm_alone(exports)
+#include <standalone/exports.h>
+|>)
+VF_BEGIN_DECLS
 
 vfm_each(op, vfm_module(ops), <|vfm_if(vfm_op(is_stock), <||>, <|
 vfm_choice_enums<||>vfm_kernel_declarations|>)|>)
 
-#ifdef __cplusplus
-}
-#endif
+VF_END_DECLS
 
 /* After any #line, gcc does not look at indentation. It would otherwise print a note that it cannot,
- * once it has read this file some hundred times. */
+ * once it has read some hundred thousand lines. */
 #line __LINE__
 #endif
 vfm_sections

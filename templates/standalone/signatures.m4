@@ -21,16 +21,11 @@ vfm_signature(ROLE, PARAMETERS)
 m4_define(<|vfm_signature|>,
 <|vfm_public(status) vfm_op(own, $1)(vfm_public(context) *context, $2)|>)
 
-m4_define(<|vfm_run_signature|>, <|vfm_signature(wrapper, <|vfm_results(<|vfm_own_tensor|>), vfm_own_inputs|>)|>)
-m4_define(<|vfm_shapes_signature|>, <|vfm_signature(shape, <|vfm_results(<|vfm_own_tensor|>), vfm_own_inputs|>)|>)
-
-m4_define(<|vfm_view_signature|>,
-<|vfm_signature(wrapper, <|vfm_own_tensor<||>result, vfm_own_inputs<||>vfm_if(vfm_op(list), <|, int64_t piece|>)|>)|>)
-m4_define(<|vfm_pieces_signature|>, <|vfm_signature(pieces, <|int64_t *count, vfm_own_inputs|>)|>)
-m4_define(<|vfm_replay_signature|>,
-<|vfm_signature(replay, <|vfm_own_tensor<||>result, vfm_op(own, closure) closure, const vfm_own_tensor<||>base|>)|>)
-m4_define(<|vfm_inverse_signature|>,
-<|vfm_signature(inverse, <|vfm_own_tensor<||>result, vfm_op(own, closure) closure, const vfm_own_tensor<||>base, const vfm_own_tensor<||>values|>)|>)
+m4_define(<|vfm_op_parameters|>, <|vfm_results(<|vfm_own_tensor|>), vfm_own_inputs|>)
+m4_define(<|vfm_view_parameters|>, <|vfm_own_tensor<||>result, vfm_own_inputs<||>vfm_if(vfm_op(list), <|, int64_t piece|>)|>)
+m4_define(<|vfm_pieces_parameters|>, <|int64_t *count, vfm_own_inputs|>)
+m4_define(<|vfm_replay_parameters|>, <|vfm_own_tensor<||>result, vfm_op(own, closure) closure, const vfm_own_tensor<||>base|>)
+m4_define(<|vfm_inverse_parameters|>, <|vfm_replay_parameters, const vfm_own_tensor<||>values|>)
 
 m4_define(<|vfm_closure_member|>,
 <|vfm_if(vfm_param(own, item), <|  struct {
@@ -40,8 +35,8 @@ m4_define(<|vfm_closure_member|>,
 |>)
 
 m4_define(<|vfm_view_declarations|>,
-<|vfm_view_signature;
-vfm_if(vfm_op(list), <|vfm_pieces_signature;
+<|vfm_signature(wrapper, <|vfm_view_parameters|>);
+vfm_if(vfm_op(list), <|vfm_signature(pieces, <|vfm_pieces_parameters|>);
 |>)
 typedef struct {
 vfm_each(param, vfm_op(params), <|vfm_closure_member|>)m4_dnl
@@ -49,5 +44,5 @@ vfm_if(vfm_op(list), <|  int64_t piece;
 |>, <|vfm_if(vfm_op(params), <||>, <|  char unused;
 |>)|>)} vfm_op(own, closure);
 
-vfm_replay_signature;
-vfm_inverse_signature;|>)
+vfm_signature(replay, <|vfm_replay_parameters|>);
+vfm_signature(inverse, <|vfm_inverse_parameters|>);|>)

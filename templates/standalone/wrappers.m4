@@ -2,15 +2,21 @@
 The wrappers of a module that stands alone, and the little that the engine needs to know of each op.
 
 vfm_converted(VALUE)  an argument of the caller's as the plan takes it
-vfm_wrapper(SIGNATURE, WORK)
+vfm_wrapper(ROLE, PARAMETERS, ARGUMENTS, DEPTH, WORK)
+  a wrapper that probes the stack for PLANNING or for RUNNING, and then does its work in a host
 |>
 m4_define(<|vfm_converted|>, <|vfm_if(vfm_param(own, converted), <|vf_own_<||>vfm_param(given, member)($1)|>, <|$1|>)|>)
 
 m4_define(<|vfm_wrapper|>,
-<|$1 {
+<|static VF_NOINLINE vfm_public(status) vf_hosted_<||>vfm_op(own, $1)(vfm_public(context) *context, $2) {
   vf_host vf_frame;
-  vf_call *call = vf_enter(&vf_frame, context, &vfm_op(id)_op);
-  return vf_leave($2);
+  vf_enter(&vf_frame, context, &vfm_op(id)_op);
+  return vf_leave($5);
+}
+
+vfm_signature($1, <|$2|>) {
+  vf_probe_stack(VF_$4_STACK_BYTES);
+  return vf_hosted_<||>vfm_op(own, $1)(context, $3);
 }
 |>)
 
@@ -42,8 +48,8 @@ vfm_each(operand, vfm_op(operands), <|vfm_try(<|vf_take_tensor(&args[vfm_operand
     <|, vfm_if(vfm_param(operand), <|args[vfm_param(operand, index)]|>, <|vfm_converted(vfm_param(c_name))|>)|>));
 }
 
-vfm_wrapper(<|vfm_run_signature|>, <|vfm_planned_call(vf_run_into, false)|>)
-vfm_wrapper(<|vfm_shapes_signature|>, <|vfm_planned_call(vf_give_shapes, true)|>)|>)
+vfm_wrapper(wrapper, <|vfm_op_parameters|>, <|vfm_results(), vfm_arguments|>, RUNNING, <|vfm_planned_call(vf_run_into, false)|>)
+vfm_wrapper(shape, <|vfm_op_parameters|>, <|vfm_results(), vfm_arguments|>, PLANNING, <|vfm_planned_call(vf_give_shapes, true)|>)|>)
 
 <|
 Views.
@@ -61,8 +67,6 @@ m4_define(<|vfm_held|>,
 
 m4_define(<|vfm_view_entry|>,
 <|static vf_status vfm_op(names, unpack)(vf_view_plan *plan, const vf_value *args) {
-  vf_call *call = &plan->call;
-  (void)call;
   return vfm_op(names, plan)(plan<||>vfm_all_given);
 }
 
@@ -78,7 +82,11 @@ static const vf_op vfm_op(id)_op = {
 };|>)
 
 m4_define(<|vfm_view_wrappers|>,
-<|vfm_wrapper(<|vfm_view_signature|>, <|vf_give_view(result, self, vfm_direct, vfm_if(vfm_op(list), piece, 0))|>)
-vfm_if(vfm_op(list), <|vfm_wrapper(<|vfm_pieces_signature|>, <|vf_give_count(count, self, vfm_direct)|>)|>)
-vfm_wrapper(<|vfm_replay_signature|>, <|vf_give_view(result, base, vfm_held)|>)
-vfm_wrapper(<|vfm_inverse_signature|>, <|vf_invert_view(result, base, values, vfm_held)|>)|>)
+<|vfm_wrapper(wrapper, <|vfm_view_parameters|>, <|result, vfm_arguments<||>vfm_if(vfm_op(list), <|, piece|>)|>, PLANNING,
+  <|vf_give_view(result, self, vfm_direct, vfm_if(vfm_op(list), piece, 0))|>)
+vfm_if(vfm_op(list), <|vfm_wrapper(pieces, <|vfm_pieces_parameters|>, <|count, vfm_arguments|>, PLANNING,
+  <|vf_give_count(count, self, vfm_direct)|>)|>)
+vfm_wrapper(replay, <|vfm_replay_parameters|>, <|result, closure, base|>, PLANNING,
+  <|vf_give_view(result, base, vfm_held)|>)
+vfm_wrapper(inverse, <|vfm_inverse_parameters|>, <|result, closure, base, values|>, RUNNING,
+  <|vf_invert_view(result, base, values, vfm_held)|>)|>)

@@ -1,59 +1,6 @@
-/* Every call fits the 128 KiB of stack that musl gives a thread, and one on a smaller stack faults at
- * its guard page instead of stepping over it. */
-#include <pthread.h>
-#include <signal.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include "support.h"
-
-#define KIB ((size_t)1024)
-#define SMALL_STACK (128 * KIB)
-#define BELOW (256 * KIB)
-#define PAINT 0x5a
-
-/* A sanitizer's frames are far larger. */
-#if defined(__SANITIZE_ADDRESS__) || defined(VF_NO_UNROLL)
-#define SANITIZED true
-#else
-#define SANITIZED false
-#endif
-
-/* A stack with a guard page under it, and painted memory under that, which a child shares. */
-static char *map_stack(size_t bytes, size_t page) {
-  char *memory = mmap(NULL, BELOW + page + bytes, PROT_READ | PROT_WRITE,
-                      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  assert_true(memory != MAP_FAILED);
-  memset(memory, PAINT, BELOW);
-  assert_int_equal(mprotect(memory + BELOW, page, PROT_NONE), 0);
-  return memory;
-}
-
-/* Runs `work` on such a stack, in a child. True if it returned, and false if it met the guard. */
-static bool returns_on(size_t bytes, void *(*work)(void *), void *argument) {
-  const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-  char *memory = map_stack(bytes, page);
-  const pid_t child = fork();
-  if (child == 0) {
-    pthread_attr_t attributes;
-    pthread_t thread;
-    void *failure = &thread;
-    (void)signal(SIGSEGV, SIG_DFL);
-    if (!pthread_attr_init(&attributes) &&
-        !pthread_attr_setstack(&attributes, memory + BELOW + page, bytes) &&
-        !pthread_create(&thread, &attributes, work, argument))
-      (void)pthread_join(thread, &failure);
-    _exit(failure != NULL);
-  }
-  int status;
-  assert_int_equal(waitpid(child, &status, 0), child);
-  assert_true(WIFEXITED(status) ? WEXITSTATUS(status) == 0 : WTERMSIG(status) == SIGSEGV);
-  for (size_t i = 0; i < BELOW; i++)
-    if (memory[i] != PAINT) fail_msg("a stack of %zu bytes was overrun", bytes);
-  assert_int_equal(munmap(memory, BELOW + page + bytes), 0);
-  return WIFEXITED(status);
-}
+/* Every call fits the 128 KiB of stack that musl gives a thread, and one on a smaller stack faults
+ * at its guard page instead of stepping over it. */
+#include "stack.h"
 
 static void *call_sample(void *samples) {
   for (vf_sample *sample = samples; sample < (vf_sample *)samples + 2; sample++) {
@@ -80,12 +27,11 @@ static void every_op_fits(void **state) {
  * that are converted and transposed, and lanes that need the widest kernel. */
 static void *call_deeply(void *input) {
   vf_tensor *x = input, *weight, *gradients[3];
-  const bool failed =
-      vf_select(&weight, x, VF_AXIS(0), 0) ||
-      vf_layer_norm_backward(gradients, gradients + 1, gradients + 2, x, x, VF_AXES(-1), weight,
-                             weight, 0) ||
-      vf_renorm_backward(gradients, x, x, 2, VF_AXIS(0), 1) ||
-      vf_sum(gradients, x, VF_ALL_AXES, false, VF_AUTO);
+  const bool failed = vf_select(&weight, x, VF_AXIS(0), 0) ||
+                      vf_layer_norm_backward(gradients, gradients + 1, gradients + 2, x, x,
+                                             VF_AXES(-1), weight, weight, 0) ||
+                      vf_renorm_backward(gradients, x, x, 2, VF_AXIS(0), 1) ||
+                      vf_sum(gradients, x, VF_ALL_AXES, false, VF_AUTO);
   return failed ? input : NULL;
 }
 

@@ -51,10 +51,10 @@ describe("the target standalone", function()
     end
   end)
 
-  it("emits only what the module uses", function()
+  it("compiles to only what the module uses", function()
     folder:write("ops.lua", 'module { prefix = "au", stock = { "transpose" } }')
-    folder:succeeds(GENERATE .. " && cc -fsyntax-only out/ops.c")
-    local code = folder:read("out/ops.c")
+    folder:succeeds(GENERATE .. " && cc -O1 -fno-inline -c out/ops.c && nm ops.o >symbols")
+    local code = folder:read("symbols")
     support.contains(code, "vf_transpose_geometry")
     support.lacks(code, "vf_permute_geometry")
     support.lacks(code, "vf_execute")
@@ -71,7 +71,8 @@ describe("the target standalone", function()
       "ops.lua",
       'module { prefix = "au", tensor = "job", adapter = "own.h" }\n'
         .. formula("run", 'params = { "float tile", "int[] copy" }')
-        .. [[op "peak" { doc = "It's \"*/\n#include <viewfold/vector.h>\n#pragma viewfold link ops",
+        .. formula("begin")
+        .. [[op "peak" { doc = "It's \"*/\n#include <viewfold/vector.h>\n#pragma viewfold join ops",
                dtypes = { "float32" }, kernel = "fold", header = "peak.h" }]]
     )
     folder:write(

@@ -25,14 +25,18 @@ nodist_tests_standalone_libtwin_la_SOURCES = tests/standalone/twin.c
 tests_standalone_libtwin_la_CPPFLAGS = -Itests/standalone
 tests_standalone_libtwin_la_LDFLAGS =
 
-check_PROGRAMS += tests/standalone/test_calls tests/standalone/test_same_bits
-TESTS += tests/standalone/test_calls tests/standalone/test_same_bits
+TWIN_TESTS = tests/standalone/test_calls tests/standalone/test_same_bits tests/standalone/test_stack
+check_PROGRAMS += $(TWIN_TESTS)
+TESTS += $(TWIN_TESTS)
 THREAD_TESTS += tests/standalone/test_calls
 tests_standalone_test_calls_CPPFLAGS = $(TWIN_CPPFLAGS)
 tests_standalone_test_calls_LDADD = $(TWIN_LDADD)
 tests_standalone_test_same_bits_CPPFLAGS = $(TWIN_CPPFLAGS)
 tests_standalone_test_same_bits_LDADD = $(TWIN_LDADD)
+tests_standalone_test_stack_CPPFLAGS = $(TWIN_CPPFLAGS)
+tests_standalone_test_stack_LDADD = $(TWIN_LDADD)
 
 $(tests_standalone_libtwin_la_OBJECTS) $(tests_standalone_test_calls_OBJECTS) \
-  $(tests_standalone_test_same_bits_OBJECTS): | tests/standalone/twin.h examples/standalone/layers.h
+  $(tests_standalone_test_same_bits_OBJECTS) $(tests_standalone_test_stack_OBJECTS): \
+  | tests/standalone/twin.h examples/standalone/layers.h
 endif

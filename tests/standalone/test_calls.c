@@ -102,6 +102,34 @@ static void scratch_can_grow_to_what_is_wanted(void **state) {
   }
 }
 
+/* Only the last lane wants scratch, by when the tiles before it have been computed. */
+static void a_call_in_place_can_be_tried_again(void **state) {
+  (void)state;
+  twin_tensor x = matrix(results, ROWS, 1000);
+  float *items = x.data, *last = items + (ROWS - 1) * 1000;
+  *last = 5000;
+  twin_context context = {0};
+  assert_int_equal(twin_count_up(&context, &x, &x, 1), TWIN_ERR_NOMEM);
+  assert_non_null(strstr(context.message, "count_up: it needs at least"));
+  context.scratch = scratch;
+  context.scratch_bytes = context.scratch_wanted;
+  assert_int_equal(twin_count_up(&context, &x, &x, 1), TWIN_OK);
+  for (int i = 0; i < ROWS * 1000; i++) assert_true(items[i] == (items + i == last ? 5001 : 1));
+}
+
+static void extended_range_works_in_place_in_parts_without_scratch(void **state) {
+  (void)state;
+  twin_tensor x = matrix(results, ROWS, COLUMNS);
+  for (int row = 0; row < ROWS; row++)
+    for (int c = 0; c < COLUMNS; c++) results[row][c] = 0x1p100F;
+  for (int part = 0; part < 2; part++) {
+    twin_context context = {.part = part, .parts = 2};
+    assert_int_equal(twin_rms_norm(&context, &x, &x, TWIN_INTS(-1), NULL, TWIN_NONE), TWIN_OK);
+    for (int row = 0; row < ROWS; row++)
+      assert_true(results[row][7] == (row < ROWS / 2 * (part + 1) ? 1 : 0x1p100F));
+  }
+}
+
 static void handwritten_kernels_work_and_fail_as_in_the_library(void **state) {
   (void)state;
   twin_context context = {.scratch = scratch, .scratch_bytes = COLUMNS * sizeof(float) + 64};
@@ -230,6 +258,8 @@ int main(void) {
       cmocka_unit_test_setup(each_part_does_its_share, fill),
       cmocka_unit_test_setup(one_long_lane_has_the_bits_of_the_library, fill),
       cmocka_unit_test_setup(scratch_can_grow_to_what_is_wanted, fill),
+      cmocka_unit_test_setup(a_call_in_place_can_be_tried_again, fill),
+      cmocka_unit_test(extended_range_works_in_place_in_parts_without_scratch),
       cmocka_unit_test_setup(handwritten_kernels_work_and_fail_as_in_the_library, fill),
       cmocka_unit_test(bad_tensors_are_refused_by_name),
       cmocka_unit_test(an_inverse_may_write_into_its_base),

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "twin.h"
 #include "twin_kernels.h"
 
 vf_status twin_reverse_float32(vf_call *call, float *result, const float *x, int64_t n,
@@ -13,6 +14,15 @@ vf_status twin_reverse_float32(vf_call *call, float *result, const float *x, int
   memcpy(copy, x, (size_t)n * sizeof *copy);
   for (int64_t i = 0; i < n; i++) result[i] = copy[n - 1 - i];
   return VF_OK;
+}
+
+vf_status twin_count_up_float32(vf_call *call, float *result, const float *x, int64_t n) {
+  for (int64_t i = 0; i < n; i++) result[i] = x[i] + 1;
+  twin_context inner = {0};
+  if (twin_alias(&inner, NULL, NULL) == TWIN_OK ||
+      strcmp(inner.message, "alias: self is NULL") != 0)
+    return vf_fail(call, VF_ERR_ARGUMENT, "the inner call said \"%s\"", inner.message);
+  return *x == 0 || vf_scratch(call, (size_t)*x) ? VF_OK : VF_ERR_NOMEM;
 }
 
 vf_status twin_every_nth_geometry(vf_call *call, vf_geometry *g, int64_t dim, int64_t n) {

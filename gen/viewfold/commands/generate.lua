@@ -1,5 +1,6 @@
 -- viewfold generate
 
+local amalgamate = require("viewfold.render.amalgamate")
 local authorship = require("viewfold.commands.authorship")
 local check = require("viewfold.check")
 local depfile = require("viewfold.commands.depfile")
@@ -9,7 +10,7 @@ local files = require("viewfold.support.files")
 local lfs = require("lfs")
 local model = require("viewfold.model")
 local render = require("viewfold.render")
-local standalone = require("viewfold.standalone")
+local standalone = require("viewfold.model.standalone")
 local stubs = require("viewfold.model.stubs")
 local system_headers = require("viewfold.support.system_headers")
 local tables = require("viewfold.support.tables")
@@ -132,11 +133,13 @@ return {
     module.system_header = system_headers.others[module.name] or false
     module.stubs = wanted.pyi and stubs.build(module)
     local headers = devices.add(module, checked.ops, options.include)
-    local sources = wanted.standalone
-      and standalone.prepare(module, checked, options.stock_templates)
+    local joiner = wanted.standalone and amalgamate.start(options.stock_templates, module.prefix)
+    if joiner then
+      standalone.extend(module, checked, joiner:interface())
+    end
     local rendered, templates =
       render.targets(module, targets, options.templates, options.stock_templates)
-    templates = tables.join(templates, sources and standalone.link(rendered, module, sources) or {})
+    templates = tables.join(templates, joiner and joiner:complete(rendered, module) or {})
     local folder = options.output == "" and "." or options.output:gsub("/+$", "")
     local outputs = tables.map(rendered, function(file)
       return { path = folder .. "/" .. file.name, content = file.content, ending = file.ending }

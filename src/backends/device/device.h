@@ -4,7 +4,7 @@
 
 #include "backends/natives.h"
 #include "core/call.h"
-#include "core/fork.h"
+#include "core/library/fork.h"
 
 #define VF_PROGRAM_LISTS 256
 

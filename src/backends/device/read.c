@@ -19,7 +19,8 @@ static void release_cache(vf_attachment *attachment) {
 }
 
 /* The view's cache, or an empty one in place of a stale one; NULL for want of memory. The root is
- * locked. The view never points at a cache that is half made or half freed: see core/fork.h. */
+ * locked. The view never points at a cache that is half made or half freed: see
+ * core/library/fork.h. */
 static cache *current_cache(const vf_tensor *view) {
   const uint64_t version = vf_memory_of(view)->version;
   cache *kept = (cache *)view->cache;

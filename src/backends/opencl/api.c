@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "core/error.h"
-#include "core/fork.h"
-#include "core/loader.h"
+#include "core/library/fork.h"
+#include "core/library/loader.h"
 
 #define LIBRARY "libOpenCL.so.1"
 #define MOST_PLATFORMS 16

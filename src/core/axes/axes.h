@@ -20,7 +20,7 @@ static inline vf_ints vf_items_of(const vf_shape *shape) {
   return vf_ints_of(shape->items, shape->rank);
 }
 
-VF_COLD void vf_describe_bad_axis(int64_t axis, int rank, const char *what);
+VF_INTERNAL VF_COLD void vf_describe_bad_axis(int64_t axis, int rank, const char *what);
 
 static inline vf_status vf_wrap_axis(int64_t *result, int64_t axis, int rank, const char *what) {
   const int64_t bound = vf_greater(rank, 1);
@@ -33,8 +33,8 @@ static inline vf_status vf_wrap_axis(int64_t *result, int64_t axis, int rank, co
 }
 
 /* Wraps the items of `axes` in place, and gives their set. At rank 0 both end up empty. */
-vf_status vf_wrap_axes(vf_shape *axes, vf_axis_set *set, int rank, bool allow_repeats,
-                       const char *what);
+VF_INTERNAL vf_status vf_wrap_axes(vf_shape *axes, vf_axis_set *set, int rank, bool allow_repeats,
+                                   const char *what);
 
 /* Refuses a negative count, and items that are NULL but should not be. */
 static inline vf_status vf_check_list(const char *what, const void *items, int64_t count) {
@@ -44,12 +44,12 @@ static inline vf_status vf_check_list(const char *what, const void *items, int64
 }
 
 /* Copies a list that is meant to fit a vf_shape. */
-vf_status vf_hold_ints(vf_shape *result, vf_ints list, const char *what);
+VF_INTERNAL vf_status vf_hold_ints(vf_shape *result, vf_ints list, const char *what);
 
 /* Widens `shape` to its broadcast with `sizes`. */
-vf_status vf_broadcast_with(vf_shape *shape, vf_ints sizes);
+VF_INTERNAL vf_status vf_broadcast_with(vf_shape *shape, vf_ints sizes);
 
 /* Whether `from` broadcasts to exactly `to`. */
-bool vf_broadcasts_to(vf_ints from, vf_ints to);
+VF_INTERNAL bool vf_broadcasts_to(vf_ints from, vf_ints to);
 
 #endif

@@ -8,6 +8,6 @@
 
 /* Accepts an identifier: letters, digits and "_", with no digit first. Every byte beyond ASCII
  * counts as a letter, so that UTF-8 passes in any locale. */
-vf_status vf_check_name(const char *name, size_t length);
+VF_INTERNAL vf_status vf_check_name(const char *name, size_t length);
 
 #endif

@@ -95,6 +95,7 @@ static VF_NOINLINE void convert_and_add(rows_fn *add_rows, vf_plane totals, vf_p
 }
 
 void vf_accumulate(vf_plane totals, vf_plane terms, int64_t rows, int64_t columns) {
+  if (!VF_WITH_GRADIENTS) return;
   if (terms.dtype == VF_FLOAT32 || terms.dtype == VF_FLOAT64)
     VF_ISA_PICK(add_rows)(totals, terms, rows, columns);
   else

@@ -6,6 +6,6 @@
 
 /* `totals` is of float64, and a stride of 0 there sums along that side. The rows of `terms` are
  * adjacent elements. The order of the additions depends only on the sizes and the strides. */
-void vf_accumulate(vf_plane totals, vf_plane terms, int64_t rows, int64_t columns);
+VF_INTERNAL void vf_accumulate(vf_plane totals, vf_plane terms, int64_t rows, int64_t columns);
 
 #endif

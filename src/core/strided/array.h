@@ -19,6 +19,6 @@ static inline int64_t vf_broadcast_stride(vf_array array, int rank, int axis) {
 
 /* Copies and converts, on several threads if that pays. `from` broadcasts to `to`, and the two must
  * not overlap. If `to` overlaps itself, `from` must be a single value. */
-void vf_copy_array(vf_array to, vf_array from);
+VF_INTERNAL void vf_copy_array(vf_array to, vf_array from);
 
 #endif

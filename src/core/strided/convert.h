@@ -5,6 +5,7 @@
 #include <viewfold/base.h>
 
 /* The two arrays must not overlap. */
-void vf_convert(void *to, vf_dtype to_dtype, const void *from, vf_dtype from_dtype, int64_t count);
+VF_INTERNAL void vf_convert(void *to, vf_dtype to_dtype, const void *from, vf_dtype from_dtype,
+                            int64_t count);
 
 #endif

@@ -5,9 +5,10 @@
 #include <viewfold/kernel.h>
 
 /* The two planes must not overlap. */
-void vf_move(vf_plane to, vf_plane from, int64_t rows, int64_t columns);
+VF_INTERNAL void vf_move(vf_plane to, vf_plane from, int64_t rows, int64_t columns);
 
 /* The same, with each value converted to `via` on its way. */
-void vf_move_via(vf_plane to, vf_dtype via, vf_plane from, int64_t rows, int64_t columns);
+VF_INTERNAL void vf_move_via(vf_plane to, vf_dtype via, vf_plane from, int64_t rows,
+                             int64_t columns);
 
 #endif

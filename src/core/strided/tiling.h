@@ -80,6 +80,7 @@ static inline void vf_find_window(vf_window *window, const vf_cut *down, const v
  * windows of about `elements`. A window that is `crossed` has a stream that runs down it, and so
  * gets enough rows to use whole cache lines. Columns come in multiples of `unit`, which is a power
  * of two. */
-void vf_cut_grid(vf_cut *down, vf_cut *right, int64_t elements, bool crossed, int64_t unit);
+VF_INTERNAL void vf_cut_grid(vf_cut *down, vf_cut *right, int64_t elements, bool crossed,
+                             int64_t unit);
 
 #endif

@@ -48,15 +48,15 @@ static inline void vf_walk_seek(const vf_walk *walk, int64_t index, int64_t *off
 }
 
 /* Reorders the loops so that one stream moves through memory in order. */
-void vf_walk_sort(vf_walk *walk, int stream);
+VF_INTERNAL void vf_walk_sort(vf_walk *walk, int stream);
 
 /* Joins neighbouring loops that are one even progression in every stream. */
-void vf_walk_merge(vf_walk *walk);
+VF_INTERNAL void vf_walk_merge(vf_walk *walk);
 
 /* Removes and returns one loop. For an index of -1 it returns a loop of size 1. */
-vf_extent vf_walk_take(vf_walk *walk, int index);
+VF_INTERNAL vf_extent vf_walk_take(vf_walk *walk, int index);
 
 /* Takes the innermost loop or, if that is shorter than `enough`, the longest. */
-vf_extent vf_walk_take_inner(vf_walk *walk, int64_t enough);
+VF_INTERNAL vf_extent vf_walk_take_inner(vf_walk *walk, int64_t enough);
 
 #endif

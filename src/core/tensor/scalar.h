@@ -15,14 +15,15 @@ static inline vf_dtype vf_number_dtype(vf_scalar number) {
   return number.kind == VF_SCALAR_UINT ? VF_UINT64 : VF_INT64;
 }
 
-vf_scalar vf_load_scalar(const void *element, vf_dtype dtype);
+VF_INTERNAL vf_scalar vf_load_scalar(const void *element, vf_dtype dtype);
 
 /* Refuses VF_NONE, and a value outside the range of `dtype`. `what` names it in the message. */
-vf_status vf_store_scalar(vf_cell *cell, vf_dtype dtype, vf_scalar value, const char *what);
+VF_INTERNAL vf_status vf_store_scalar(vf_cell *cell, vf_dtype dtype, vf_scalar value,
+                                      const char *what);
 
 /* The dtype that a number takes next to a tensor of the dtype `beside`, which may be VF_AUTO. */
-vf_dtype vf_scalar_dtype(vf_scalar value, vf_dtype beside);
+VF_INTERNAL vf_dtype vf_scalar_dtype(vf_scalar value, vf_dtype beside);
 
-double vf_scalar_as_double(vf_scalar value);
+VF_INTERNAL double vf_scalar_as_double(vf_scalar value);
 
 #endif

@@ -9,10 +9,7 @@
 #include "core/strided/convert.h"
 #include "core/text.h"
 
-#define TENSOR_BYTES(rank) (sizeof(vf_tensor) + 2 * sizeof(int64_t) * (size_t)(rank))
-#define ROOT_BYTES(rank) (TENSOR_BYTES(rank) + sizeof(vf_storage))
-
-_Static_assert(ROOT_BYTES(VF_MAX_RANK) <= sizeof(vf_slot), "a root of any rank fits a slot");
+_Static_assert(VF_ROOT_BYTES(VF_MAX_RANK) <= sizeof(vf_slot), "a root of any rank fits a slot");
 
 vf_status vf_count_elements(int64_t *numel, vf_ints sizes) {
   if (sizes.count < 0 || sizes.count > VF_MAX_RANK)
@@ -109,9 +106,9 @@ vf_status vf_new_root(vf_tensor **result, vf_dtype dtype, vf_ints sizes, vf_back
     return vf_error(VF_ERR_NOMEM, "%s%s has more bytes than memory can", vf_dtype_name(dtype),
                     vf_show_ints(sizes).text);
   char *memory =
-      vf_allocate(ROOT_BYTES(sizes.count) + (backend ? 0 : VF_ALIGNMENT + (size_t)bytes));
+      vf_allocate(VF_ROOT_BYTES(sizes.count) + (backend ? 0 : VF_ALIGNMENT + (size_t)bytes));
   if (!memory) return VF_ERR_NOMEM;
-  void *data = backend ? NULL : vf_align_pointer(memory + ROOT_BYTES(sizes.count));
+  void *data = backend ? NULL : vf_align_pointer(memory + VF_ROOT_BYTES(sizes.count));
   *result = make_root(lay_out(memory, dtype, sizes, NULL, 0, numel),
                       (vf_storage){.backend = backend, .data = data, .length = numel});
   (*result)->records = backend != NULL;
@@ -174,7 +171,7 @@ vf_status vf_wrap(vf_tensor **result, vf_dtype dtype, vf_ints sizes, vf_ints str
   const int64_t length = memory ? (int64_t)bytes / vf_item_bytes(dtype) : 0;
   if (vf_count_within(sizes, steps.items, offset, length) == 0)
     VF_TRY(vf_blame(__func__, check_empty(sizes, steps.items, offset, length)));
-  void *block = vf_allocate(ROOT_BYTES(sizes.count));
+  void *block = vf_allocate(VF_ROOT_BYTES(sizes.count));
   if (!block) return vf_blame(__func__, VF_ERR_NOMEM);
   const vf_storage storage = {.data = memory,
                               .length = length,
@@ -185,7 +182,7 @@ vf_status vf_wrap(vf_tensor **result, vf_dtype dtype, vf_ints sizes, vf_ints str
   return VF_OK;
 }
 
-vf_status vf_borrowed_root(vf_tensor **result, vf_slot *slot, vf_dtype dtype, vf_ints sizes,
+vf_status vf_borrowed_root(vf_tensor **result, void *slot, vf_dtype dtype, vf_ints sizes,
                            vf_ints strides, void *data, bool readonly) {
   int64_t numel, lowest = 0, highest = -1;
   vf_shape steps;
@@ -233,7 +230,7 @@ vf_status vf_view_of(vf_tensor **result, const vf_tensor *source, const vf_geome
   const vf_ints sizes = vf_ints_of(g->sizes, g->rank);
   const int64_t numel = vf_count_within(sizes, g->strides, g->offset, storage->length);
   if (numel == 0) VF_TRY(check_empty(sizes, g->strides, g->offset, storage->length));
-  void *memory = vf_allocate(TENSOR_BYTES(g->rank));
+  void *memory = vf_allocate(VF_TENSOR_BYTES(g->rank));
   if (!memory) return VF_ERR_NOMEM;
   vf_tensor *view = lay_out(memory, source->dtype, sizes, g->strides, g->offset, numel);
   view->storage = storage;

@@ -46,6 +46,9 @@ struct vf_tensor {
   int64_t sizes[];
 };
 
+#define VF_TENSOR_BYTES(rank) (sizeof(vf_tensor) + 2 * sizeof(int64_t) * (size_t)(rank))
+#define VF_ROOT_BYTES(rank) (VF_TENSOR_BYTES(rank) + sizeof(vf_storage))
+
 static inline bool vf_is_root(const vf_tensor *tensor) { return tensor->storage->root == tensor; }
 
 /* Unlike vf_sizes, this includes the bound axes. */
@@ -62,40 +65,42 @@ static inline vf_array vf_array_of(const vf_tensor *tensor) {
 
 /* The number that a tensor from vf_from_scalar stands for, if its dtype is too narrow to hold that;
  * otherwise VF_NONE. */
-vf_scalar vf_recall_number(const vf_tensor *tensor);
+VF_INTERNAL vf_scalar vf_recall_number(const vf_tensor *tensor);
 static inline vf_scalar vf_plain_number_of(const vf_tensor *tensor) {
-  return tensor->storage->holds_number ? vf_recall_number(tensor) : VF_NONE;
+  return VF_WITH_PLAIN_NUMBERS && tensor->storage->holds_number ? vf_recall_number(tensor)
+                                                                : VF_NONE;
 }
 
 /* Checks a shape and counts its elements. Even the sizes that are not 0 must have a product that
  * fits, so any partial product is safe afterwards. */
-vf_status vf_count_elements(int64_t *numel, vf_ints sizes);
+VF_INTERNAL vf_status vf_count_elements(int64_t *numel, vf_ints sizes);
 
-void vf_row_major_strides(int64_t *strides, vf_ints sizes);
+VF_INTERNAL void vf_row_major_strides(int64_t *strides, vf_ints sizes);
 
 /* A row-major root, with uninitialised elements on the host. With a `backend` there is no memory:
  * the caller sets the storage's data and deleter. */
-vf_status vf_new_root(vf_tensor **result, vf_dtype dtype, vf_ints sizes, vf_backend *backend);
+VF_INTERNAL vf_status vf_new_root(vf_tensor **result, vf_dtype dtype, vf_ints sizes,
+                                  vf_backend *backend);
 
-/* vf_borrow, whose messages do not name that function. */
-vf_status vf_borrowed_root(vf_tensor **result, vf_slot *slot, vf_dtype dtype, vf_ints sizes,
-                           vf_ints strides, void *data, bool readonly);
+/* vf_borrow, whose messages do not name that function. The slot needs only VF_ROOT_BYTES. */
+VF_INTERNAL vf_status vf_borrowed_root(vf_tensor **result, void *slot, vf_dtype dtype,
+                                       vf_ints sizes, vf_ints strides, void *data, bool readonly);
 
 /* Refuses a geometry that reaches outside a storage of `length` elements. */
-vf_status vf_check_inside(const vf_geometry *g, int64_t length);
+VF_INTERNAL vf_status vf_check_inside(const vf_geometry *g, int64_t length);
 
 /* Each axis is its own origin. */
-void vf_geometry_of(vf_geometry *g, const vf_tensor *tensor);
+VF_INTERNAL void vf_geometry_of(vf_geometry *g, const vf_tensor *tensor);
 
 /* An unrecorded, unlabelled view of the storage of `source`, which `g` must stay within. */
-vf_status vf_view_of(vf_tensor **result, const vf_tensor *source, const vf_geometry *g);
+VF_INTERNAL vf_status vf_view_of(vf_tensor **result, const vf_tensor *source, const vf_geometry *g);
 
 /* A row-major copy of a tensor on the host, without its labels. */
-vf_status vf_host_copy(vf_tensor **result, const vf_tensor *source, vf_dtype dtype);
+VF_INTERNAL vf_status vf_host_copy(vf_tensor **result, const vf_tensor *source, vf_dtype dtype);
 
 /* The offsets of the lowest and the highest element, relative to the first, of a layout that is
  * not empty. False if they overflow. */
-bool vf_reach(int64_t *lowest, int64_t *highest, vf_ints sizes, const int64_t *strides);
+VF_INTERNAL bool vf_reach(int64_t *lowest, int64_t *highest, vf_ints sizes, const int64_t *strides);
 
 /* The number of elements of a layout, if all lie within a storage of `length` elements. It is 0 if
  * any lies outside, and for a shape that is empty or malformed. Every view passes through here. */
@@ -113,8 +118,8 @@ static inline int64_t vf_count_within(vf_ints sizes, const int64_t *strides, int
   return low >= 0 && high < length ? numel : 0;
 }
 
-bool vf_same_ints(vf_ints a, vf_ints b);
+VF_INTERNAL bool vf_same_ints(vf_ints a, vf_ints b);
 
-void vf_release_all(vf_tensor *const *tensors, int64_t count);
+VF_INTERNAL void vf_release_all(vf_tensor *const *tensors, int64_t count);
 
 #endif

@@ -62,65 +62,65 @@ typedef struct vf_scalar {
 
 /* The library also exports these inline functions, for callers in other languages. */
 
-VF_API inline vf_axis vf_axis_at(int64_t position) {
+VF_API_INLINE vf_axis vf_axis_at(int64_t position) {
   vf_axis axis = {VF_AXIS_POSITION, {position}};
   return axis;
 }
 
-VF_API inline vf_axis vf_axis_named(const char *name) {
+VF_API_INLINE vf_axis vf_axis_named(const char *name) {
   vf_axis axis = {VF_AXIS_NAME, {0}};
   axis.name = name;
   return axis;
 }
 
-VF_API inline vf_axis vf_axis_bound(const vf_dim *dim) {
+VF_API_INLINE vf_axis vf_axis_bound(const vf_dim *dim) {
   vf_axis axis = {VF_AXIS_DIM, {0}};
   axis.dim = dim;
   return axis;
 }
 
-VF_API inline vf_axis vf_axis_flatten(void) {
+VF_API_INLINE vf_axis vf_axis_flatten(void) {
   vf_axis axis = {VF_AXIS_FLATTEN, {0}};
   return axis;
 }
 
-VF_API inline vf_axes vf_axes_of(const vf_axis *items, int64_t count) {
+VF_API_INLINE vf_axes vf_axes_of(const vf_axis *items, int64_t count) {
   vf_axes axes = {items, count};
   return axes;
 }
 
-VF_API inline vf_ints vf_ints_of(const int64_t *items, int64_t count) {
+VF_API_INLINE vf_ints vf_ints_of(const int64_t *items, int64_t count) {
   vf_ints ints = {items, count};
   return ints;
 }
 
-VF_API inline vf_floats vf_floats_of(const double *items, int64_t count) {
+VF_API_INLINE vf_floats vf_floats_of(const double *items, int64_t count) {
   vf_floats floats = {items, count};
   return floats;
 }
 
-VF_API inline vf_scalar vf_scalar_none(void) {
+VF_API_INLINE vf_scalar vf_scalar_none(void) {
   vf_scalar scalar = {VF_SCALAR_NONE, {0}};
   return scalar;
 }
 
-VF_API inline vf_scalar vf_scalar_bool(bool value) {
+VF_API_INLINE vf_scalar vf_scalar_bool(bool value) {
   vf_scalar scalar = {VF_SCALAR_BOOL, {value}};
   return scalar;
 }
 
-VF_API inline vf_scalar vf_scalar_int(int64_t value) {
+VF_API_INLINE vf_scalar vf_scalar_int(int64_t value) {
   vf_scalar scalar = {VF_SCALAR_INT, {value}};
   return scalar;
 }
 
-VF_API inline vf_scalar vf_scalar_uint(uint64_t value) {
+VF_API_INLINE vf_scalar vf_scalar_uint(uint64_t value) {
   vf_scalar scalar = {value > INT64_MAX ? VF_SCALAR_UINT : VF_SCALAR_INT, {0}};
   scalar.large = value;
   return scalar;
 }
 
-VF_API inline vf_scalar vf_scalar_float(double value) {
+VF_API_INLINE vf_scalar vf_scalar_float(double value) {
   vf_scalar scalar = {VF_SCALAR_FLOAT, {0}};
   scalar.real = value;
   return scalar;

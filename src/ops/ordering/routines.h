@@ -38,6 +38,6 @@ typedef struct vf_key_routines {
 } vf_key_routines;
 
 /* Those for the instruction set in use. */
-const vf_key_routines *vf_key_routines_for(size_t element_bytes);
+VF_INTERNAL const vf_key_routines *vf_key_routines_for(size_t element_bytes);
 
 #endif

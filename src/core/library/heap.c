@@ -1,8 +1,8 @@
 /* Where memory comes from: malloc, or the allocator that a program has set. */
 #include <viewfold/runtime.h>
 
-#include "core/blocks.h"
 #include "core/error.h"
+#include "core/library/blocks.h"
 #include "core/memory.h"
 
 /* Precedes each block, so that it goes back to the allocator that made it. */

@@ -1,4 +1,4 @@
-#include "engine/backward.h"
+#include "engine/library/backward.h"
 
 int vf_count_seeds(const vf_op *op) {
   int count = 0;

@@ -1,7 +1,7 @@
 /* Reading the op tables, and the list of the modules in the process. */
 #include <viewfold/engine.h>
 
-#include "core/fork.h"
+#include "core/library/fork.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_uint lock_depth;

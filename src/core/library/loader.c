@@ -1,6 +1,6 @@
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): it declares dladdr. */
 #define _GNU_SOURCE 1
-#include "core/loader.h"
+#include "core/library/loader.h"
 
 #include <dlfcn.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Faulting in a result's pages costs more than most ops do, and the C library hands large blocks
  * back to the system. So the latest few are kept as spares, and new ones ask for huge pages. */
-#include "core/blocks.h"
+#include "core/library/blocks.h"
 
 #include <stdatomic.h>
 #include <string.h>

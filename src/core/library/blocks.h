@@ -1,6 +1,6 @@
 /* The default allocator: the C library's, made quicker for large blocks. */
-#ifndef VF_CORE_BLOCKS_H
-#define VF_CORE_BLOCKS_H
+#ifndef VF_CORE_LIBRARY_BLOCKS_H
+#define VF_CORE_LIBRARY_BLOCKS_H
 
 #include <stdlib.h>
 

@@ -7,7 +7,7 @@
 #include <viewfold/runtime.h>
 
 #include "core/error.h"
-#include "core/openmp.h"
+#include "core/library/openmp.h"
 
 static atomic_int requested_threads;
 static vf_parallel_for pool;

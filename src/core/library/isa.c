@@ -55,7 +55,7 @@ static VF_NOINLINE bool raises_overflow(void) {
   (void)feholdexcept(&saved);
   volatile float huge = FLT_MAX;
   huge *= huge;
-  const bool raised = fetestexcept(FE_OVERFLOW);
+  const bool raised = fetestexcept(VF_RANGE_FLAGS);
   (void)fesetenv(&saved);
   return raised;
 }

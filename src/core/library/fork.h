@@ -7,8 +7,8 @@
  *
  * So what a lock guards must be usable at every instant: unlink a thing before freeing it, and fill
  * it in before linking it. A thread that is lost midway then only leaks what it had in hand. */
-#ifndef VF_CORE_FORK_H
-#define VF_CORE_FORK_H
+#ifndef VF_CORE_LIBRARY_FORK_H
+#define VF_CORE_LIBRARY_FORK_H
 
 #include <pthread.h>
 #include <stdatomic.h>

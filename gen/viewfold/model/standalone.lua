@@ -5,18 +5,7 @@ local identifiers = require("viewfold.support.identifiers")
 local symbols = require("viewfold.model.symbols")
 local tables = require("viewfold.support.tables")
 
-local model = {}
-
--- What <viewfold/kernel.h> offers to lane kernels and to views.
-local LANE_EXPORTS = { "fail", "scratch", "show_ints" }
-local VIEW_EXPORTS = {
-  "carried",
-  "geometry_drop",
-  "geometry_insert",
-  "geometry_permute",
-  "geometry_select",
-  "geometry_slice",
-}
+local standalone = {}
 
 --- How a wrapper takes an argument, by the member of vf_value that carries it. `type` is one of the
 --- module's, and `item` that of a list.
@@ -145,28 +134,14 @@ local function likely_dtypes(records)
   end)
 end
 
----@param ops table[]
----@param test fun(op: table): any
----@return boolean
-local function any(ops, test)
-  return #tables.filter(ops, test) > 0
-end
-
+--- Whether the module has a kernel of this kind in a C file: a stock one, or else one of its own.
 ---@param checked Module
----@return {name: string, symbol: string}[]
-local function exports_of(checked)
-  local function has_own(kernel)
-    return any(checked.ops, function(op)
-      return op.kernel == kernel and not op.taken_at
-    end)
-  end
-  local names = tables.join(
-    (has_own("lane") or has_own("view")) and LANE_EXPORTS or {},
-    has_own("view") and VIEW_EXPORTS or {}
-  )
-  local stem = identifiers.from_text(checked.prefix .. "_" .. checked.name)
-  return tables.map(names, function(name)
-    return { name = "vf_" .. name, symbol = stem .. "_vf_" .. name }
+---@param kernel string
+---@param stock boolean
+---@return boolean
+local function has_in_c(checked, kernel, stock)
+  return tables.any(checked.ops, function(op)
+    return op.kernel == kernel and not op.header and (op.taken_at ~= nil) == stock
   end)
 end
 
@@ -174,7 +149,7 @@ end
 ---@param module table
 ---@param checked Module
 ---@param interface string the header that all modules share, with this one's prefix
-function model.extend(module, checked, interface)
+function standalone.extend(module, checked, interface)
   local prefix, shared = checked.prefix, {}
   if prefix:find("^[Vv][Ff]%f[_\0]") then
     diagnostics.stop(
@@ -206,17 +181,19 @@ function model.extend(module, checked, interface)
     guard = module.guard:gsub("_H$", "_STANDALONE_H"),
     tensor = tensor,
     adapter = checked.adapter or false,
-    exports = exports_of(checked),
-    has_lanes = any(checked.ops, function(op)
+    exports = (has_in_c(checked, "lane", false) or has_in_c(checked, "view", false))
+      and identifiers.from_text(prefix .. "_" .. checked.name) .. "_vf_exports",
+    has_stock_lanes = has_in_c(checked, "lane", true),
+    has_stock_views = has_in_c(checked, "view", true),
+    has_lanes = tables.any(checked.ops, function(op)
       return op.kernel == "lane"
     end),
     dtypes = likely_dtypes(module.ops),
-    reads_integers = any(module.ops, reads_integers),
-    has_stock = #tables.pluck(module.ops, "is_stock") > 0,
+    reads_integers = tables.any(module.ops, reads_integers),
     has_several_results = #tables.pluck(module.ops, "several_results") > 0,
     has_vectors = #tables.pluck(checked.ops, "has_vectors") > 0,
     has_gradients = #tables.pluck(checked.ops, "gradient_of") > 0,
   }
 end
 
-return model
+return standalone

@@ -1,4 +1,4 @@
-#include "core/fork.h"
+#include "core/library/fork.h"
 
 /* It changes only in a new child, which has a single thread. */
 static unsigned fork_depth;

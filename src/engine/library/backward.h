@@ -1,7 +1,7 @@
 /* How a backward op relates to its forward op. Its first arguments after self are its seeds: the
  * gradients of that op's results. The others are that op's own. */
-#ifndef VF_ENGINE_BACKWARD_H
-#define VF_ENGINE_BACKWARD_H
+#ifndef VF_ENGINE_LIBRARY_BACKWARD_H
+#define VF_ENGINE_LIBRARY_BACKWARD_H
 
 #include "engine/request.h"
 

@@ -2,10 +2,10 @@
  * one set of threads and not two that spin for the same cores. The price is three faults of gcc's
  * runtime, which this file works around: it crashes if it is unloaded, it hangs in the child of a
  * fork, and it ends the process if it cannot start a thread. */
-#include "core/openmp.h"
+#include "core/library/openmp.h"
 
-#include "core/fork.h"
-#include "core/loader.h"
+#include "core/library/fork.h"
+#include "core/library/loader.h"
 #include "core/parallel.h"
 
 #ifdef _OPENMP

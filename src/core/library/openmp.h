@@ -1,6 +1,6 @@
 /* The library's own threads. Without OpenMP there is only the caller's. */
-#ifndef VF_CORE_OPENMP_H
-#define VF_CORE_OPENMP_H
+#ifndef VF_CORE_LIBRARY_OPENMP_H
+#define VF_CORE_LIBRARY_OPENMP_H
 
 #include <stdint.h>
 

@@ -1,0 +1,21 @@
+/* The parts of the runtime that only some ops reach. The library has them all. A module that stands
+ * alone defines as 0 those that none of its ops needs, so that the compiler can drop their code. */
+#ifndef VF_CORE_FEATURES_H
+#define VF_CORE_FEATURES_H
+
+#ifndef VF_STANDALONE
+#define VF_WITH_VECTOR_KERNELS 1
+#define VF_WITH_LANE_KERNELS 1
+#define VF_WITH_TENSOR_KERNELS 1
+#define VF_WITH_GRADIENTS 1
+#define VF_WITH_SEVERAL_RESULTS 1
+#define VF_WITH_INTEGER_CHECKS 1
+#define VF_WITH_PLAIN_NUMBERS                                        \
+  1 /* tensors that stand for a number, as vf_from_scalar makes them \
+     */
+
+/* Whether a call that ran out of memory must be fit to run again, also in place. */
+#define VF_WITH_RETRIES 0
+#endif
+
+#endif
