@@ -21,7 +21,6 @@ struct vf_call {
   bool declined;        /* see vf_decline */
   vf_tensor **provided; /* see vf_provide; NULL in a kernel that may not call it */
   int64_t *carried;     /* see vf_carried */
-  struct vf_host *host; /* what the caller lends to a module that stands alone */
 };
 
 /* The facts that a formula may read after its arguments: the epsilon of the kernel's dtype, and the
