@@ -17,6 +17,7 @@ GENERATOR_FILES = \
   gen/viewfold/commands/check.lua \
   gen/viewfold/commands/depfile.lua \
   gen/viewfold/commands/describe.lua \
+  gen/viewfold/commands/explain.lua \
   gen/viewfold/commands/generate.lua \
   gen/viewfold/commands/import.lua \
   gen/viewfold/commands/init.lua \
@@ -54,6 +55,7 @@ GENERATOR_FILES = \
   gen/viewfold/loops/header.lua \
   gen/viewfold/loops/init.lua \
   gen/viewfold/loops/ir.lua \
+  gen/viewfold/loops/outline.lua \
   gen/viewfold/loops/prune.lua \
   gen/viewfold/loops/scans.lua \
   gen/viewfold/loops/teams.lua \
@@ -71,6 +73,7 @@ GENERATOR_FILES = \
   gen/viewfold/render/layout.lua \
   gen/viewfold/render/m4.lua \
   gen/viewfold/render/private_names.lua \
+  gen/viewfold/support/columns.lua \
   gen/viewfold/support/diagnostics.lua \
   gen/viewfold/support/files.lua \
   gen/viewfold/support/identifiers.lua \

@@ -12,6 +12,12 @@ EXTRA_DIST += \
   tests/gen/formula_spec.lua \
   tests/gen/import_spec.lua \
   tests/gen/limits_spec.lua \
+  tests/gen/loops/arithmetic.lua \
+  tests/gen/loops/device.lua \
+  tests/gen/loops/host.lua \
+  tests/gen/loops/interpreter.lua \
+  tests/gen/loops/reference.lua \
+  tests/gen/loops_spec.lua \
   tests/gen/main.lua \
   tests/gen/mistakes_spec.lua \
   tests/gen/run.sh \

@@ -1,6 +1,7 @@
 -- viewfold describe
 
 local check = require("viewfold.check")
+local columns = require("viewfold.support.columns")
 local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
 local model = require("viewfold.model")
@@ -9,26 +10,14 @@ local tables = require("viewfold.support.tables")
 -- Goes up when a field of the JSON is removed or changes its meaning.
 local JSON_FORMAT = 1
 
----@param text string
----@param width integer
----@return string
-local function cell(text, width)
-  return text .. (" "):rep(width - #text + 2)
-end
-
 ---@param module table
 ---@return string
 local function as_table(module)
-  local rows, widths = { { "C function", "kernel", "signature" } }, { 0, 0 }
+  local rows = { { "C function", "kernel", "signature" } }
   for _, op in ipairs(module.ops) do
     rows[#rows + 1] = { op.symbols.wrapper, op.kernel, op.signature }
   end
-  for _, row in ipairs(rows) do
-    widths = { math.max(widths[1], #row[1]), math.max(widths[2], #row[2]) }
-  end
-  return table.concat(tables.map(rows, function(row)
-    return cell(row[1], widths[1]) .. cell(row[2], widths[2]) .. row[3] .. "\n"
-  end))
+  return columns(rows, "")
 end
 
 --- Drops the private fields, and marks each record with its keys' order, which dkjson would

@@ -10,7 +10,7 @@ local cli = {}
 ---@field declare fun(parser: table) adds the command's summary, arguments and flags
 ---@field run fun(options: table) does the work, or stops through diagnostics.stop
 
-local COMMANDS = { "generate", "check", "describe", "scaffold", "new", "import" }
+local COMMANDS = { "generate", "check", "describe", "explain", "scaffold", "new", "import" }
 
 local BAD_INPUT, BAD_USAGE = 1, 2
 

@@ -205,6 +205,7 @@ function Lowering:fold(pass, outputs)
   local finish = self:results(outputs, pass.carried)
   finish.pass, finish.is_given = pass.number, schedule.is_known_at(self.formula.schedule, pass.number)
   local fold = { number = pass.number, finish = self:work(finish) }
+  fold.carries = self:members(pass.carried)
   if #pass.fields > 0 then
     fold.members = self:members(tables.pluck(pass.fields, "reduction"))
     fold.start = self:work(self:update(pass.fields, "start"))

@@ -83,6 +83,7 @@ local function fold_of(op, operands, results)
   return {
     number = 1,
     members = false,
+    carries = op.reduce and {} or { { name = "state" } },
     group = 4,
     start = starting(op, operands[1]),
     step = calling(op, "step", operands, {}, "state"),

@@ -5,10 +5,12 @@
 --   a handwritten header -> header ---/                 \-- teams ----------> for a device
 --
 -- ir.lua has the statements, visit.lua joins a Kernel's work to a loop, and prune.lua tidies up.
+-- outline.lua tells a Kernel in words.
 
 local from_formula = require("viewfold.loops.formula")
 local from_header = require("viewfold.loops.header")
 local ir = require("viewfold.loops.ir")
+local outline = require("viewfold.loops.outline")
 local prune = require("viewfold.loops.prune")
 local scans = require("viewfold.loops.scans")
 local tables = require("viewfold.support.tables")
@@ -152,6 +154,13 @@ function loops.for_device(op)
   }
   record.structs, record.merges = visit.shared_parts(kernel)
   return record
+end
+
+--- The host's loops in words.
+---@param op Description
+---@return Section[]
+function loops.outline(op)
+  return outline.of(op, kernel_of(op, true))
 end
 
 return loops

@@ -31,6 +31,7 @@ local visit = {}
 ---@field group integer? how many vectors its loop takes at once
 ---@field cost integer? of a step, roughly in instructions; nil if it is not known
 ---@field finish Work
+---@field carries table[] the members of a lane that `finish` sets
 
 ---@class Kernel
 ---@field streams Stream[] operands, results, and then kept values
