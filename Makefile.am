@@ -18,7 +18,7 @@ EXTRA_PROGRAMS =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md docs bootstrap tools/fit_polynomials.py
+EXTRA_DIST = README.md CHANGELOG.md docs bootstrap tools/fit_polynomials.py
 PHONY_TARGETS =
 
 include gen/local.mk

@@ -28,6 +28,9 @@ VF_ADD_FLAGS([LIBRARY_CFLAGS], [CFLAGS],
   [-fvisibility=hidden -fno-math-errno -ftree-vectorize -fno-tree-loop-distribute-patterns \
   -fno-semantic-interposition -fno-plt -fstack-clash-protection])
 VF_ADD_FLAGS([LIBRARY_LDFLAGS], [LDFLAGS], ['-Wl,-Bsymbolic-functions'])
+# The stock kernels are thousands of functions through which nothing is thrown. Their unwind tables
+# would be a twentieth of the library, so they go with the debugging information instead.
+VF_ADD_FLAGS([KERNEL_CFLAGS], [CFLAGS], [-fno-asynchronous-unwind-tables -fno-unwind-tables])
 # The ops' tables are full of pointers, whose relocations would be a twentieth of the library.
 VF_PACK_RELOCATIONS([LIBRARY_LDFLAGS])
 

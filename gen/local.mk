@@ -154,7 +154,8 @@ endif
 
 $(STOCK_KERNELS): %.lo: $(srcdir)/%.c
 	$(AM_V_CC)$(MKDIR_P) $(@D) && $(LIBTOOL) $(AM_V_lt) --tag=CC $(LIBTOOLFLAGS) --mode=compile $(CC) \
-	  $(libviewfold_la_CPPFLAGS) $(CPPFLAGS) $(libviewfold_la_CFLAGS) $(CFLAGS) $(KERNEL_DEPFLAGS) -c -o $@ $<
+	  $(libviewfold_la_CPPFLAGS) $(CPPFLAGS) $(libviewfold_la_CFLAGS) $(KERNEL_CFLAGS) $(CFLAGS) \
+	  $(KERNEL_DEPFLAGS) -c -o $@ $<
 
 if HAVE_GENERATOR
 STOCK_STAMPS = $(STOCK_MODULES:%=gen/%.stamp)

@@ -12,9 +12,9 @@ static vf_status read_into(void *buffer, size_t bytes, const vf_tensor *tensor) 
   if ((uint64_t)tensor->numel > bytes / vf_dtype_size(tensor->dtype))
     return vf_error(VF_ERR_ARGUMENT, "%zu bytes cannot hold %s%s", bytes,
                     vf_dtype_name(tensor->dtype), vf_show_ints(vf_all_sizes(tensor)).text);
-  vf_slot slot;
+  vf_slot room;
   vf_tensor *target, *source;
-  VF_TRY(vf_borrow(&target, &slot, tensor->dtype, vf_all_sizes(tensor), VF_NO_INTS, buffer, false));
+  VF_TRY(vf_borrow(&target, &room, tensor->dtype, vf_all_sizes(tensor), VF_NO_INTS, buffer, false));
   VF_TRY(vf_placed_read(&source, tensor));
   const vf_status status = vf_placed_write(target, source);
   vf_release(source);

@@ -26,11 +26,11 @@ vf_status vf_copy_(vf_tensor *self, const vf_tensor *source) {
 /* The value must fit `dtype`, and is then converted to self's. */
 static vf_status fill(vf_tensor *self, vf_scalar value, vf_dtype dtype) {
   vf_cell cell;
-  vf_slot slot;
+  vf_slot room;
   vf_tensor *source;
   VF_TRY(vf_check_mutable(self, "self"));
   VF_TRY(vf_store_scalar(&cell, dtype, value, "value"));
-  VF_TRY(vf_borrow(&source, &slot, dtype, VF_NO_INTS, VF_NO_INTS, cell.bytes, true));
+  VF_TRY(vf_borrow(&source, &room, dtype, VF_NO_INTS, VF_NO_INTS, cell.bytes, true));
   return vf_placed_write(self, source);
 }
 

@@ -41,12 +41,12 @@ static vf_status move(direction way, const vf_buffer *view, const vf_buffer *bas
                       const vf_geometry *g) {
   const vf_ints sizes = vf_ints_of(g->sizes, g->rank), strides = vf_ints_of(g->strides, g->rank);
   char *first = bytes_at(base->handle, (size_t)g->offset * vf_dtype_size(base->dtype));
-  vf_slot slots[2];
+  vf_slot rooms[2];
   vf_tensor *dense = NULL, *strided = NULL;
   vf_status status =
-      vf_borrow(&dense, &slots[0], view->dtype, sizes, VF_NO_INTS, vf_data(view->handle), false);
+      vf_borrow(&dense, &rooms[0], view->dtype, sizes, VF_NO_INTS, vf_data(view->handle), false);
   if (status == VF_OK)
-    status = vf_borrow(&strided, &slots[1], base->dtype, sizes, strides, first, false);
+    status = vf_borrow(&strided, &rooms[1], base->dtype, sizes, strides, first, false);
   if (status != VF_OK) return status;
   return way == TO_BASE ? vf_copy_(strided, dense) : vf_copy_(dense, strided);
 }

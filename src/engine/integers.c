@@ -100,8 +100,9 @@ static VF_NOINLINE vf_status check_operand(const vf_kernel **kernel, const vf_pl
 
 bool vf_needs_integer_check(const vf_plan *plan, int index) {
   const vf_operand *operand = &plan->operands[index];
-  const bool exact = operand->typed ? operand->dtype != VF_BOOL && !vf_is_float(operand->dtype)
-                                    : plan->rules & VF_COMPARES && vf_promotes_integers_to_floats(plan);
+  const bool exact = operand->typed
+                         ? operand->dtype != VF_BOOL && !vf_is_float(operand->dtype)
+                         : plan->rules & VF_COMPARES && vf_promotes_integers_to_floats(plan);
   if (!exact || !operand->tensor || operand->tensor->numel == 0) return false;
   const extremes possible = extremes_of_dtype(operand->tensor->dtype);
   return !within(possible, allowed_in(operand)) ||

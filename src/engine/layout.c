@@ -13,7 +13,8 @@ static placement place_operand(vf_stream *stream, const vf_plan *plan, const vf_
   if (operand->number.kind != VF_SCALAR_NONE) {
     char *number = (char *)&operand->number.integer;
     const vf_dtype own = vf_number_dtype(operand->number);
-    *stream = (vf_stream){number, own, operand->tensor && !plan->compares_keys ? raw : own, raw, -1, 0};
+    *stream =
+        (vf_stream){number, own, operand->tensor && !plan->compares_keys ? raw : own, raw, -1, 0};
     return (placement){{.rank = 0}, operand->role};
   }
   const vf_array array = operand->tensor ? vf_array_of(operand->tensor) : (vf_array){.dtype = raw};
@@ -109,7 +110,8 @@ static int leading_stream(const vf_layout *layout, const vf_plan *plan) {
   return leader;
 }
 
-void vf_lay_out(vf_layout *layout, vf_extent room[VF_MAX_RANK], const vf_plan *plan, const vf_outputs *outputs, bool indexed) {
+void vf_lay_out(vf_layout *layout, vf_extent room[VF_MAX_RANK], const vf_plan *plan,
+                const vf_outputs *outputs, bool indexed) {
   placement placements[VF_MAX_PORTS];
   const int operands = layout->operands = plan->operand_count;
   layout->count = operands + plan->result_count;

@@ -114,10 +114,10 @@ void vf_plan_gradient(vf_plan *plan, int operand) {
 vf_status vf_plan_shape(vf_plan *plan, vf_shape_fn *shape) {
   const vf_tensor *inputs[1 + VF_MAX_PARAMS] = {plan->operands[0].tensor};
   for (int i = 1; i < plan->operand_count; i++) inputs[i] = plan->operands[i].tensor;
-  vf_slot slot;
+  vf_slot room;
   if (plan->flatten)
-    VF_TRY(vf_borrow((vf_tensor **)inputs, &slot, inputs[0]->dtype, VF_INTS(inputs[0]->numel),
-                     VF_INTS(0), &slot, true));
+    VF_TRY(vf_borrow((vf_tensor **)inputs, &room, inputs[0]->dtype, VF_INTS(inputs[0]->numel),
+                     VF_INTS(0), &room, true));
   vf_geometry g = plan->results[0].shape;
   vf_call call = {.name = plan->op->info.name};
   const unsigned serial = vf_message_serial();

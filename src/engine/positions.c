@@ -1,5 +1,5 @@
-/* A position or a count must not round or wrap on its way into a result. Where the shapes leave that
- * open, it is computed as int64 and checked before it is stored. */
+/* A position or a count must not round or wrap on its way into a result. Where the shapes leave
+ * that open, it is computed as int64 and checked before it is stored. */
 #include <inttypes.h>
 
 #include "core/strided/convert.h"

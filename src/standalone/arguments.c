@@ -3,17 +3,17 @@
 #include <string.h>
 
 /* Where only shapes are wanted, the caller's memory and strides are ignored. The tensor then has
- * strides of 0, and its own slot as an address that is never read. */
+ * strides of 0, and its own room as an address that is never read. */
 static vf_status borrow(vf_tensor **result, const prefix_tensor *plain) {
   static const int64_t no_strides[PREFIX_MAX_RANK];
   if (plain->rank < 0 || plain->rank > PREFIX_MAX_RANK)
     return vf_error(VF_ERR_SHAPE, "the rank must be in [0, %d]", PREFIX_MAX_RANK);
   vf_host *host = vf_current_host();
-  void *slot = host->slots[host->slots_used++];
-  return vf_borrowed_root(result, slot, vf_own_dtype(plain->dtype),
+  void *room = host->rooms[host->rooms_used++];
+  return vf_borrowed_root(result, room, vf_own_dtype(plain->dtype),
                           vf_ints_of(plain->sizes, plain->rank),
                           vf_ints_of(host->shapes_only ? no_strides : plain->strides, plain->rank),
-                          host->shapes_only ? slot : plain->data, false);
+                          host->shapes_only ? room : plain->data, false);
 }
 
 vf_status vf_take_tensor(vf_tensor **result, const char *name, const vf_own_tensor *own) {

@@ -41,7 +41,7 @@ void vf_enter(vf_host *host, prefix_context *context, const vf_op *op) {
   host->parts = context->parts == 0 ? 1 : context->parts;
   host->scratch_used = host->messages = 0;
   host->shapes_only = false;
-  host->slots_used = host->lists_used = 0;
+  host->rooms_used = host->lists_used = 0;
   current = host;
 }
 

@@ -15,8 +15,8 @@ typedef struct vf_host {
   size_t scratch_used; /* by the engine; a kernel's scratch lies above that */
   unsigned messages;   /* how many have been set so far */
   bool shapes_only;    /* no element will be read, so tensors need no memory */
-  int slots_used, lists_used;
-  int64_t slots[VF_MAX_PORTS][VF_ROOT_BYTES(PREFIX_MAX_RANK) / sizeof(int64_t) + 1];
+  int rooms_used, lists_used;
+  int64_t rooms[VF_MAX_PORTS][VF_ROOT_BYTES(PREFIX_MAX_RANK) / sizeof(int64_t) + 1];
   vf_axis lists[VF_MAX_AXIS_LISTS][VF_MAX_RANK];
   vf_plan plan;
 } vf_host;

@@ -19,6 +19,7 @@ vfm_member_if(vfm_loops(pass_count), pass_count, <|vfm_loops(pass_count)|>)
 vfm_member_if(vfm_loops(emits), emits, true)
 vfm_member_if(vfm_op(scan), scans, true)
 vfm_member_if(vfm_loops(header), handwritten, true)
-    .text =
-        vfm_escape(<|c_lines|>, <|vfm_device_text|>),
+    .lines = (const char *const[]){
+        vfm_escape(<|c_lines|>, <|vfm_device_text|>)
+        NULL},
 };|>)|>)

@@ -27,7 +27,7 @@ m4_define(<|vfm_integer|>,
 <|
 The steps for one argument, which read vfm_param.
 |>
-m4_define(<|vfm_slot|>, <|&args[vfm_param(index)]|>)
+m4_define(<|vfm_checked|>, <|&args[vfm_param(index)]|>)
 m4_define(<|vfm_named|>, <|"vfm_param(name)", vfm_param(c_name)|>)
 m4_define(<|vfm_room|>, <|&vfm_plan->args.lists[vfm_param(axis_list)]|>)
 m4_define(<|vfm_rank|>,
@@ -42,13 +42,13 @@ m4_define(<|vfm_check_given|>,
 
 m4_define(<|vfm_take|>,
 <|vfm_case(vfm_param(taking),
-  axis, <|vfm_try(<|vf_plan_single_dim(vfm_plan, vfm_slot, dim)|>, <|single_dim = true|>)|>,
-  axes, <|vfm_try(<|vf_plan_dims(vfm_plan, vfm_slot, vfm_room, dim)|>, <|single_dim = false|>)|>,
-  dim, <|vfm_try(<|vf_take_dim(vfm_slot, vfm_named, vfm_rank)|>)|>,
-  optionaldim, <|vfm_try(<|vf_take_optional_dim(vfm_slot, vfm_named, vfm_rank)|>)|>,
-  dims, <|vfm_try(<|vf_take_dims(vfm_slot, vfm_room, vfm_named, vfm_rank, vfm_if(vfm_param(repeats), true, false))|>)|>,
-  scalar, <|vfm_try(<|vf_take_scalar(vfm_slot, vfm_named, vfm_param(type_enumerator))|>)|>,
-  choice, <|vfm_try(<|vf_take_choice(vfm_slot, vfm_named, (vfm_choices))|>)|>,
+  axis, <|vfm_try(<|vf_plan_single_dim(vfm_plan, vfm_checked, dim)|>, <|single_dim = true|>)|>,
+  axes, <|vfm_try(<|vf_plan_dims(vfm_plan, vfm_checked, vfm_room, dim)|>, <|single_dim = false|>)|>,
+  dim, <|vfm_try(<|vf_take_dim(vfm_checked, vfm_named, vfm_rank)|>)|>,
+  optionaldim, <|vfm_try(<|vf_take_optional_dim(vfm_checked, vfm_named, vfm_rank)|>)|>,
+  dims, <|vfm_try(<|vf_take_dims(vfm_checked, vfm_room, vfm_named, vfm_rank, vfm_if(vfm_param(repeats), true, false))|>)|>,
+  scalar, <|vfm_try(<|vf_take_scalar(vfm_checked, vfm_named, vfm_param(type_enumerator))|>)|>,
+  choice, <|vfm_try(<|vf_take_choice(vfm_checked, vfm_named, (vfm_choices))|>)|>,
   copy, <|  vfm_resolved = vfm_param(c_name);
 |>)|>)
 

@@ -38,7 +38,7 @@ m4_define(<|vfm_do_assign|>, <|vfm_part(target) = vfm_part(value);|>)
 vfm_access(VERB)  the function that moves a group, a vector or an element, and its first arguments
 |>
 m4_define(<|vfm_access|>,
-<|vf_$1_<||>vfm_if(vfm_statement(kept), kept_)vfm_statement(type)vfm_if(vfm_statement(count), s, <|vfm_if(vfm_statement(single), _element)|>)|>)
+<|vf_$1_<||>vfm_if(vfm_statement(kept), kept_)vfm_statement(type)vfm_if(vfm_statement(single), _element)vfm_if(vfm_statement(count), s)|>)
 m4_define(<|vfm_place|>, <|vfm_part(port), vfm_values(vfm_statement(at))|>)
 
 m4_define(<|vfm_do_load|>,

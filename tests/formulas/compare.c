@@ -1,5 +1,5 @@
-/* Calls each op of random.lua on random shapes, axes and layouts. Its results and its gradients must
- * be those of the plain evaluator, also at ties, zeros and infinities, and at any scale. */
+/* Calls each op of random.lua on random shapes, axes and layouts. Its results and its gradients
+ * must be those of the plain evaluator, also at ties, zeros and infinities, and at any scale. */
 #include <float.h>
 
 #include "awkward.h"
@@ -205,7 +205,8 @@ static void check_results(const trial *t, rng *r) {
 
 /* ---- Gradients ---- */
 
-/* Gives the element `at` of one tensor the slope 1, wherever it is broadcast to. -1 is no tensor. */
+/* Gives the element `at` of one tensor the slope 1, wherever it is broadcast to. -1 is no tensor.
+ */
 static void choose_input(const trial *t, int tensor, int64_t at) {
   for (int i = 0; i < LABEL; i++) {
     value *input = variable(&e, tensor_names[i]);

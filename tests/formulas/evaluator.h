@@ -25,8 +25,8 @@ typedef struct evaluator {
   int64_t count, lanes;
   int64_t lane_of[MOST_ELEMENTS], index_of[MOST_ELEMENTS];
   vf_dtype dtype;
-  int noise; /* 0 for none. The runs 1 and 2 have opposite noise, as have 3 and 4, and so on */
-  bool unlimited;   /* float32 has the range of float64, as a gradient's arithmetic does */
+  int noise;      /* 0 for none. The runs 1 and 2 have opposite noise, as have 3 and 4, and so on */
+  bool unlimited; /* float32 has the range of float64, as a gradient's arithmetic does */
   bool has_wrapped; /* an integer or a product left its range, so the results mean nothing */
   int name_count;
   char names[MOST_NAMES][16];

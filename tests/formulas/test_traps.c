@@ -104,8 +104,8 @@ static void a_maximum_always_gets_its_gradient(void **state) {
     inputs[t] = placed(tensor_from(VF_FLOAT32, VF_INTS(40, 50), (numbers){items[t], 2000}));
   }
   vf_tensor **to_offset = next();
-  assert_ok(trap_best_backward(next(), next(), to_offset, inputs[0], ones, inputs[1], inputs[2], true,
-                             LAST, false));
+  assert_ok(trap_best_backward(next(), next(), to_offset, inputs[0], ones, inputs[1], inputs[2],
+                               true, LAST, false));
   assert_ok(vf_sum(sums, *to_offset, LAST, false, VF_AUTO));
   assert_same(*sums, ones);
 }
@@ -124,11 +124,11 @@ static void what_has_no_weight_gets_zero(void **state) {
                                   LAST, false));
   assert_close(*g, 0, 0);
   assert_ok(trap_tempered_backward(g = next(), other = next(), FLOATS(-INFINITY, 0),
-                                 ONE(VF_FLOAT32, 1), ONE(VF_FLOAT32, 2), LAST, false));
+                                   ONE(VF_FLOAT32, 1), ONE(VF_FLOAT32, 2), LAST, false));
   assert_close(*g, 0, 1);
   assert_close(*other, 0);
   assert_ok(trap_tempered_backward(next(), g = next(), placed(counting(VF_FLOAT32, VF_INTS(0))),
-                                 ONE(VF_FLOAT32, 1), ONE(VF_FLOAT32, 2), LAST, false));
+                                   ONE(VF_FLOAT32, 1), ONE(VF_FLOAT32, 2), LAST, false));
   assert_close(*g, 0);
 }
 
@@ -137,11 +137,11 @@ static void an_unused_row_does_not_spoil_a_summed_gradient(void **state) {
   vf_tensor *x = SHAPED(VF_FLOAT32, VF_INTS(3, 2), 1, 7, NAN, INFINITY, 1e30, 7e30);
   vf_tensor *grad = SHAPED(VF_FLOAT32, VF_INTS(3, 2), 1, 1, 0, 0, 1, 1), **to_weight = next();
   vf_tensor *expected = FLOATS(0.4, 2.8);
-  assert_ok(vf_rms_norm_backward(next(), to_weight, x, grad, LAST, FLOATS(1, 1),
-                                 vf_scalar_float(0)));
+  assert_ok(
+      vf_rms_norm_backward(next(), to_weight, x, grad, LAST, FLOATS(1, 1), vf_scalar_float(0)));
   assert_near(*to_weight, expected, 1e-6);
-  assert_ok(vf_rms_norm_backward_out(grad, *to_weight, x, grad, LAST, FLOATS(1, 1),
-                                     vf_scalar_float(0)));
+  assert_ok(
+      vf_rms_norm_backward_out(grad, *to_weight, x, grad, LAST, FLOATS(1, 1), vf_scalar_float(0)));
   assert_near(*to_weight, expected, 1e-6);
   assert_close(grad, 0.168, -0.024, 0, 0, 0.168e-30, -0.024e-30);
 }
@@ -279,6 +279,60 @@ static void int64_and_uint64_compare_exactly(void **state) {
   assert_values(*y, 0, 0, 1, 0, 0);
 }
 
+static void gradients_pass_positions_and_constant_bounds(void **state) {
+  (void)state;
+  vf_tensor **g;
+  assert_ok(trap_ramp_backward(g = next(), FLOATS(5, 5, 5, 5), ONE(VF_FLOAT32, 8), LAST, false));
+  assert_close(*g, 0, 2, 4, 6);
+  assert_ok(trap_clamped_backward(g = next(), FLOATS(-1, 0, 3, 6, 7), FLOATS(2, 2, 2, 2, 2)));
+  assert_close(*g, 0, 0, 2, 0, 0);
+}
+
+static void epsilon_is_that_of_the_call(void **state) {
+  (void)state;
+  vf_tensor **y;
+  assert_ok(trap_spread(y = next(), FLOATS(1e9, 1e9, 1e9), LAST, false));
+  assert_close(*y, 0x1p-23);
+  assert_ok(trap_spread(y = next(), FLOATS(1e7, 1e7 + 2), LAST, false));
+  assert_close(*y, 1);
+}
+
+/* Gives the softmax of 3 * tanh(x) for one lane, whose elements lie `stride` apart. */
+static double cap_lane(double *x, int64_t n, int64_t stride) {
+  double total = 0, peak = 0;
+  for (int64_t i = 0; i < n; i++) total += x[i * stride] = exp(3 * tanh(x[i * stride]));
+  for (int64_t i = 0; i < n; i++) peak = fmax(peak, x[i * stride] /= total);
+  return peak;
+}
+
+static void check_capped(int64_t lanes, int64_t n, int axis, rng *r) {
+  double *items = malloc((size_t)(lanes * n + lanes) * sizeof *items), *peaks = items + lanes * n;
+  assert_non_null(items);
+  for (int64_t i = 0; i < lanes * n; i++) items[i] = (float)(4 * rng_unit(r) - 2);
+  const numbers all = {items, lanes * n};
+  vf_tensor *x = placed(tensor_from(VF_FLOAT32, VF_INTS(axis ? lanes : n, axis ? n : lanes), all));
+  vf_tensor **y = next(), **peak = next();
+  for (int64_t i = 0; i < lanes; i++)
+    peaks[i] = cap_lane(items + (axis ? i * n : i), n, axis ? 1 : lanes);
+  assert_ok(trap_capped(y, x, VF_AXES(axis)));
+  check_close(*y, all, __LINE__);
+  assert_ok(trap_capped_peak(peak, x, VF_AXES(axis), false));
+  check_close(*peak, (numbers){peaks, lanes}, __LINE__);
+  assert_ok(trap_capped_(x, VF_AXES(axis)));
+  check_same(x, *y, 0, __FILE__, __LINE__);
+  free(items);
+}
+
+/* In place they lie on the stack or, in a long lane, nowhere. An odd length ends in an overlap. */
+static void kept_values_give_the_same_bits_wherever_they_lie(void **state) {
+  static const int64_t shapes[][2] = {{1, 1}, {3, 7}, {37, 33}, {70, 101}, {5, 2051}, {2, 20001}};
+  rng r = rng_seeded(1);
+  for (int i = 0; i < 2 * COUNT_OF(shapes); i++) {
+    check_capped(shapes[i / 2][0], shapes[i / 2][1], i % 2, &r);
+    release_held(state);
+  }
+}
+
 #define TEST(name) cmocka_unit_test_teardown(name, release_held)
 
 int main(int count, char **arguments) {
@@ -298,6 +352,9 @@ int main(int count, char **arguments) {
       TEST(an_integer_parameter_keeps_its_order),
       TEST(signed_integers_wrap),
       TEST(int64_and_uint64_compare_exactly),
+      TEST(gradients_pass_positions_and_constant_bounds),
+      TEST(epsilon_is_that_of_the_call),
+      TEST(kept_values_give_the_same_bits_wherever_they_lie),
   };
   vf_backend *device;
   if (count > 1) backend = arguments[1];

@@ -93,3 +93,17 @@ each_element("raised", {
   formula = "maximum(self, least)",
 })
 each_element("wraps", { dtypes = { "int32" }, formula = "self + 1 < self" })
+
+over_lanes("spread", { formula = "var(self) + epsilon" })
+
+-- These keep costly values. The first has a result to keep them in, and the second has not.
+local ODDS = "odds = exp(3 * tanh(self) - amax(3 * tanh(self)))\n"
+over_lanes("capped", {
+  reduce = false,
+  inplace = true,
+  formula = ODDS .. "result = odds / sum(odds)",
+})
+over_lanes("capped_peak", { formula = ODDS .. "result = amax(odds / sum(odds))" })
+
+over_lanes("ramp", { backward = true, formula = "sum(self * index / n)" })
+each_element("clamped", { backward = true, formula = "clamp(self, 0, 6)" })

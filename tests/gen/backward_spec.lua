@@ -246,23 +246,6 @@ describe("a backward op", function()
     refuses(3, '"g" has all_results = true', (source:gsub("backward = true", 'backward = "g"')))
   end)
 
-  it("is derived from a formula that converts index", function()
-    local source = 'op "f" (full { formula = "sum(self * index / n)", backward = true })'
-    folder:write("ops.lua", PRELUDE .. source)
-    folder:succeeds("viewfold generate ops.lua -o out")
-    support.contains(folder:read("out/ops_kernels.h"), "vf_vec_from_ivec(c.index)")
-  end)
-
-  it("gives nothing to an element at a constant bound of clamp", function()
-    local source = 'pointwise "f" (full { formula = "clamp(self, 0, 6)", backward = true })'
-    folder:write("ops.lua", PRELUDE .. source)
-    folder:succeeds("viewfold generate ops.lua -o out")
-    support.contains(
-      folder:read("out/ops_kernels.h"),
-      "(self > vf_vec_of(0)) & (self < vf_vec_of(6))"
-    )
-  end)
-
   it("may have a backward op of its own", function()
     accepts(
       'pointwise "f" (full { formula = "self^3", backward = "g" })\n'

@@ -27,6 +27,23 @@ describe("the command", function()
     assert.matches("^viewfold %d+%.%d+%.%d+\n$", (folder:succeeds("viewfold --version")))
   end)
 
+  it("explains an op's axes, kept values, scratch and loops", function()
+    folder:write("more.lua", [==[op "share" { doc = ".", dtypes = { "float32" }, reduce = false,
+      formula = "odds = exp(self)  total = sum(odds)  result = odds / total" }]==])
+    local text = folder:succeeds("viewfold explain ops.lua more.lua share"):gsub(" +", " ")
+    for _, line in ipairs({
+      " odds lane, index\n total lane\n",
+      " odds from pass 1 to the last loop in buffer 1\n",
+      " 1 buffer of n numbers for each lane",
+      " reads self\n keeps odds\n folds total\n once for each lane\n carries total\n",
+    }) do
+      support.contains(text, line)
+    end
+    folder:fails(1, 'no op "shar"; did you mean "share"?', "viewfold explain ops.lua more.lua shar")
+    folder:fails(1, "has no generated loops", "viewfold explain ops.lua peak")
+    folder:fails(2, "Usage: viewfold explain", "viewfold explain ops.lua")
+  end)
+
   it("checks in silence, and writes nothing", function()
     assert.same({ "ops.lua\n", "" }, { folder:succeeds("viewfold check ops.lua && ls") })
     folder:fails(1, ".: error: cannot read it: Is a directory", "viewfold check .")

@@ -119,6 +119,7 @@ op "f" { doc = "d", dtypes = { "float32" }, formula = shared }]==])
       { "any(self && self)", 'write "and"' },
       { "sum(self ? 1 : 2)", "write where(condition, a, b)" },
       { "sum(0 < self < 1)", "comparisons do not chain" },
+      { "sum(not self < 1)", "not (" },
       { "sum(2self)", 'expected a number, but found "2self"' },
       { "sum(#self)", 'a formula has no operator "#"' },
       { "sum(self\u{a0}+ 1)", 'found "\\u{a0}"' },
@@ -224,6 +225,7 @@ op "f" { doc = "d", dtypes = { "float32" }, formula = shared }]==])
 
   it("is reported for a field that does not go with a formula, or with its gradient", function()
     for fields, message in pairs({
+      ["regroups = true,"] = "regroups needs",
       ['header = "f.h",'] = "header needs a handwritten kernel",
       ["reduce = false, scan = true,"] = "scan needs a handwritten kernel",
       ['params = { "tensor? w" },'] = "is an optional tensor, so it needs absent",
@@ -278,8 +280,8 @@ describe("a formula", function()
 
   it("has a gradient with no more passes than itself, if the sums can be rearranged", function()
     local function passes(formula, fields, name)
-      local kernels = generated(module_of(formula, fields), name)["ops_kernels.h"]
-      return select(2, kernels:match("f_backward.*"):gsub("VF_FN%(step%)", ""))
+      folder:write(name .. ".lua", module_of(formula, fields))
+      return #folder.check({ folder.path .. "/" .. name .. ".lua" }).ops[2].compiled.schedule.passes
     end
     local softmax = "odds = exp(self - amax(self))\nresult = odds / sum(odds)"
     assert.equal(2, passes(softmax, "backward = true, reduce = false,", "softmax"))
@@ -290,6 +292,13 @@ describe("a formula", function()
   it("gives a kernel of integers no float constant, whose conversion could be undefined", function()
     local files = generated(module_of("sum(self * -3e9)", 'dtypes = { "uint32" },'), "whole")
     support.contains(files["ops_kernels.h"], "vf_vec_of(-3000000000)")
+  end)
+
+  it("cannot give an infinity as a float from a kernel of integers", function()
+    local fields = 'dtypes = { "int32" }, returns = { "float32 result" },'
+    local mistakes = folder:mistakes(module_of("where(self > 0, self, -inf)", fields, "pointwise"))
+    support.contains(mistakes, "inf")
+    assert.equal("", folder:mistakes(module_of("where(self > 0, self, -9)", fields, "pointwise")))
   end)
 
   local CLEAN = [[

@@ -20,7 +20,10 @@ op "standard" { doc = ".", dtypes = { "float32" }, reduce = false, backward = tr
 
 local function random_ops()
   local file = assert(io.open("tests/formulas/random.lua"))
-  local source = file:read("a"):gsub("local SEED, COUNT = 1,", ("local SEED, COUNT = %d,"):format(random(1000000)))
+  local source = file:read("a"):gsub(
+    "local SEED, COUNT = 1,",
+    ("local SEED, COUNT = %d,"):format(random(1000000))
+  )
   file:close()
   local path = os.tmpname()
   assert(assert(io.open(path, "w")):write(source, KEEPERS)):close()
@@ -47,7 +50,11 @@ local function new_call(op, lanes, n)
   end
   for index = 0, #op.params do
     local value = random(3) - 1
-    call.args[index] = setmetatable({}, { __index = function() return value end })
+    call.args[index] = setmetatable({}, {
+      __index = function()
+        return value
+      end,
+    })
   end
   function call.argument(index)
     return call.args[index].value
@@ -63,7 +70,10 @@ local function check(op, lanes, n, run)
     for _, output in ipairs(op.compiled.outputs) do
       for index = 1, output.per_lane and 1 or n do
         local wanted, got = values_of(output.node)[index], call.read(output.stream, lane, index - 1)
-        assert(got == wanted, ("%s differs in lane %d at %d:\n%s"):format(output.name, lane, index, op.formula))
+        assert(
+          got == wanted,
+          ("%s differs in lane %d at %d:\n%s"):format(output.name, lane, index, op.formula)
+        )
       end
     end
   end

@@ -17,7 +17,7 @@ links_of() {
 }
 
 links=0 broken=0
-for page in README.md docs/*.md docs/*/*.md; do
+for page in README.md CHANGELOG.md docs/*.md docs/*/*.md; do
   for link in $(links_of "$page"); do
     links=$((links + 1))
     case $link in

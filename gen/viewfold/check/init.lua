@@ -1,4 +1,4 @@
--- The second stage: from declarations to a checked module, or to all of their mistakes.
+-- The second phase: from declarations to a checked module, or to all of their mistakes.
 
 local backward = require("viewfold.check.backward")
 local description = require("viewfold.check.description")

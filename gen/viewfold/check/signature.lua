@@ -40,7 +40,7 @@ end
 ---@param own_count integer
 ---@param blame Blame
 ---@return table<integer, Param>?
-local function make_slots(op, own_count, blame)
+local function fix_places(op, own_count, blame)
   local dim, keepdim = op.dim_offset, op.keepdim_offset
   local count = own_count + (dim and 1 or 0) + (keepdim and 1 or 0)
   local fits = true
@@ -62,12 +62,12 @@ local function make_slots(op, own_count, blame)
   if dim and dim == keepdim then
     return blame.field("keepdim_offset", "dim_offset and keepdim_offset collide: both are %d", dim)
   end
-  local slots = {}
+  local fixed = {}
   if dim then
-    slots[dim] = own_dim(op)
+    fixed[dim] = own_dim(op)
   end
   if keepdim then
-    slots[keepdim] = {
+    fixed[keepdim] = {
       name = "keepdim",
       c_name = "keepdim",
       type = "bool",
@@ -76,7 +76,7 @@ local function make_slots(op, own_count, blame)
       default = false,
     }
   end
-  return fits and slots or nil
+  return fits and fixed or nil
 end
 
 ---@param op Description
@@ -84,9 +84,9 @@ end
 ---@param blame Blame
 ---@return Param[]
 local function slot_in(op, own, blame)
-  local slots, all, rest = make_slots(op, #own, blame) or {}, {}, tables.join(own)
-  while slots[#all] or #rest > 0 do
-    all[#all + 1] = slots[#all] or table.remove(rest, 1)
+  local fixed, all, rest = fix_places(op, #own, blame) or {}, {}, tables.join(own)
+  while fixed[#all] or #rest > 0 do
+    all[#all + 1] = fixed[#all] or table.remove(rest, 1)
   end
   return all
 end
@@ -108,7 +108,7 @@ local function read_params(op, blame)
   end
   -- With a parameter missing the offsets cannot be judged, except that they must differ.
   if #own < #specs or op.faulty.params then
-    make_slots(op, op.faulty.params and MAX_PARAMS or #specs, blame)
+    fix_places(op, op.faulty.params and MAX_PARAMS or #specs, blame)
     return own
   end
   return slot_in(op, own, blame)

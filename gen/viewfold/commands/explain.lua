@@ -11,13 +11,14 @@ local tables = require("viewfold.support.tables")
 ---@param name string
 ---@return Description
 local function find(ops, name)
-  for _, op in ipairs(ops) do
-    if op.name == name then
-      return op
-    end
+  local found = tables.filter(ops, function(op)
+    return op.name == name
+  end)[1]
+  if not found then
+    local hint = diagnostics.suggest(name, tables.pluck(ops, "name"))
+    diagnostics.stop('the module has no op "%s"; %s', name, hint)
   end
-  local hint = diagnostics.suggest(name, tables.pluck(ops, "name"))
-  return diagnostics.stop('the module has no op "%s"; %s', name, hint)
+  return found
 end
 
 ---@param section Section
@@ -39,7 +40,10 @@ return {
     local name = table.remove(options.words)
     local op = find(check.files(options.words).ops, name)
     if not op.has_vectors then
-      diagnostics.stop('"%s" has no generated loops: it is a view, or its kernel has its own', op.name)
+      diagnostics.stop(
+        '"%s" has no generated loops: it is a view, or its kernel has its own',
+        op.name
+      )
     end
     files.print(table.concat(tables.map(loops.outline(op), as_text), "\n"))
   end,

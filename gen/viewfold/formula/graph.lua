@@ -110,7 +110,7 @@ end
 function Graph:node(op, type, ...)
   local node = { op = op, type = type, axes = graph.NO_AXES, ... }
   node.scalar = self:has_scalars(type)
-  for _, argument in ipairs(node) do
+  for _, argument in ipairs({ ... }) do
     node.axes, node.scalar = node.axes | argument.axes, node.scalar and argument.scalar
   end
   if operations.by_name[op].reduces then

@@ -292,7 +292,8 @@ function formula.compile(op, report)
   if not sound then
     return nil
   end
-  local compiled = { graph = scope.graph, named = scope.values, operands = operands, outputs = outputs }
+  local compiled =
+    { graph = scope.graph, named = scope.values, operands = operands, outputs = outputs }
   rewrite_outputs(compiled, rounding.share_work)
   if tables.any(op.dtypes, types.is_unsigned) then
     rewrite_outputs(compiled, unsigned.keep_order)

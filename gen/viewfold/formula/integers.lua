@@ -121,13 +121,12 @@ function integers.limit(g, roots, counted)
     end)
     fits, too_large = overflows and fits or middle, overflows and middle or too_large
   end
-  local listed = {}
-  local params = tables.map(graph.needed(exact, integers.has_no_bound), function(node)
-    local param = node.op == "param" and integers.is_whole_leaf(node) and node.value
-    local is_new = param and not listed[param]
-    listed[param] = true
-    return is_new and param
-  end)
+  local params, listed = {}, {}
+  for _, node in ipairs((graph.needed(exact, integers.has_no_bound))) do
+    if node.op == "param" and integers.is_whole_leaf(node) and not listed[node.value] then
+      params[#params + 1], listed[node.value] = node.value, true
+    end
+  end
   return #exact > 0 and fits or nil, params
 end
 

@@ -1,5 +1,5 @@
--- A negative exact integer that meets an element of an unsigned kernel would wrap to a huge one, and
--- `self > k` would be false for k = -1. These rewrites put it below every element instead.
+-- A negative exact integer that meets an element of an unsigned kernel would wrap to a huge one,
+-- and `self > k` would be false for k = -1. These rewrites put it below every element instead.
 
 local graph = require("viewfold.formula.graph")
 local results = require("viewfold.formula.results")

@@ -27,7 +27,7 @@ local NAMELESS = tables.set([[
 -- The variables of the loops.
 local TAKEN = [[
   at before block column columns first gap group grouped index item k keeps lane lanes leaf other
-  part position row saved scratch seen shared state states stride vector work
+  part position row saved scratch seen shared state states vector work
 ]]
 
 ---@class Writer
@@ -42,7 +42,10 @@ Writer.__index = Writer
 ---@return Writer
 function expressions.writer(g)
   local taken = tables.set(TAKEN)
-  return setmetatable({ integers = g.integers, names = {}, scalar_names = {}, taken = taken }, Writer)
+  return setmetatable(
+    { integers = g.integers, names = {}, scalar_names = {}, taken = taken },
+    Writer
+  )
 end
 
 --- Takes a name that is free in C, as close to the wanted one as it can be. A name that does not
@@ -94,37 +97,39 @@ function Writer:operation(node, values, kinds)
   return value
 end
 
---- How some nodes are turned into statements.
----@class Reading
+--- Where the values come from, when some nodes are turned into statements.
+---@class Sources
 ---@field given fun(node: Node): Expression? the value of a node that is not computed here
 ---@field is_given fun(node: Node): any
----@field define (fun(node: Node, value: Expression): IRStatement?, Expression?)? for a node that has
+---@field define (fun(node: Node, value: Expression): IRStatement?, Expression?)? for a node with
 --- a place of its own: the statement that puts it there, and how it is then read
 
 --- The statements that come first, and an expression for each root.
 ---@param roots Node[]
----@param reading Reading
+---@param sources Sources
 ---@return IRStatement[] statements
 ---@return Expression[] values
-function Writer:compute(roots, reading)
-  local nodes, uses = graph.needed(roots, reading.is_given)
+function Writer:compute(roots, sources)
+  local nodes, uses = graph.needed(roots, sources.is_given)
   local statements, values, is_root = {}, {}, {}
   for _, root in ipairs(roots) do
     is_root[root] = true
   end
-  for _, node in ipairs(tables.filter(nodes, function(node)
-    return node.op == "square" and not reading.is_given(node)
-  end)) do
+  for _, node in
+    ipairs(tables.filter(nodes, function(node)
+      return node.op == "square" and not sources.is_given(node)
+    end))
+  do
     uses[node[1]] = 2
   end
   for _, node in ipairs(nodes) do
-    local computed = #node > 0 and not reading.is_given(node)
+    local computed = #node > 0 and not sources.is_given(node)
     local value = computed and self:operation(node, values, KINDS)
-      or reading.given(node)
+      or sources.given(node)
       or self:constant(node)
     local statement, placed
-    if computed and reading.define then
-      statement, placed = reading.define(node, value)
+    if computed and sources.define then
+      statement, placed = sources.define(node, value)
     end
     local stands_alone = not is_root[node] and (node.name or computed and value.size > MOST_INLINE)
     if computed and not statement and (uses[node] > 1 or stands_alone) then
@@ -196,7 +201,12 @@ function Writer:constants(nodes, call)
     end
   end
   for _, node in ipairs(nodes) do
-    if node.scalar and #node > 0 or node.op == "literal" or node.op == "n" or node.op == "param" then
+    if
+      node.scalar and #node > 0
+      or node.op == "literal"
+      or node.op == "n"
+      or node.op == "param"
+    then
       values[node] = #node > 0 and self:operation(node, values, SCALAR_KINDS)
         or scalar_leaf(node, call)
       if node.scalar and (uses[node] or 0) > 1 and (#node > 0 or node.type == "mask") then

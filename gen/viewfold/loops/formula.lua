@@ -53,14 +53,14 @@ function Lowering:given(node, place, pass)
     return ir.runtime("vec_of", place.seen)
   elseif node.axes == graph.LANE then
     local holder = self.formula.schedule.ready[node] == pass and place.state or place.lane
-    return ir.member(holder, self.writer:name_of(node))
+    return ir.member(assert(holder), self.writer:name_of(node))
   end
 end
 
 --- What is special about one piece of work.
 ---@class Task
 ---@field roots Node[]
----@field put fun(place: WorkPlace, values: Expression[]): IRStatement[] deals with the roots' values
+---@field put fun(place: WorkPlace, values: Expression[]): IRStatement[] takes the roots' values
 ---@field writes Stream[]?
 ---@field is_given (fun(node: Node): any)? by default, what is hoisted
 ---@field defines Kept[]? the kept values that it computes
@@ -203,7 +203,8 @@ end
 ---@return Fold
 function Lowering:fold(pass, outputs)
   local finish = self:results(outputs, pass.carried)
-  finish.pass, finish.is_given = pass.number, schedule.is_known_at(self.formula.schedule, pass.number)
+  finish.pass, finish.is_given =
+    pass.number, schedule.is_known_at(self.formula.schedule, pass.number)
   local fold = { number = pass.number, finish = self:work(finish) }
   fold.carries = self:members(pass.carried)
   if #pass.fields > 0 then
@@ -265,7 +266,7 @@ return function(formula, keeps)
   }
   if #per_element > 0 then
     kernel.emit = self:sweep(made.last, self:results(per_element, {}))
-    kernel.group = group_for(made.last.roots, #kernel.emit.reads + #per_element)
+    kernel.group, kernel.cost = group_for(made.last.roots, #kernel.emit.reads + #per_element)
   end
   return kernel
 end

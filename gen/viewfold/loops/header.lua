@@ -1,5 +1,5 @@
--- A handwritten fold, scan or pointwise op as a Kernel. Its work is calls of the header's functions,
--- on a state whose members the generator does not know.
+-- A handwritten fold, scan or pointwise op as a Kernel. Its work is calls of the header's
+-- functions, on a state whose members the generator does not know.
 
 local ir = require("viewfold.loops.ir")
 local tables = require("viewfold.support.tables")
@@ -15,13 +15,14 @@ local function streams_of(op)
   local operands = tables.map(op.operands, function(operand, index)
     return stream(index - 1, operand.c_name, "vec")
   end)
-  return operands, tables.map(op.results, function(result, index)
-    local kind = types.is_integer(result.dtype) and "ivec" or "vec"
-    return stream(#operands + index - 1, result.name, kind)
-  end)
+  return operands,
+    tables.map(op.results, function(result, index)
+      local kind = types.is_integer(result.dtype) and "ivec" or "vec"
+      return stream(#operands + index - 1, result.name, kind)
+    end)
 end
 
---- A call that takes the addresses of `writes`, then of a state, then `reads`, and last the context.
+--- A call that takes the addresses of `writes`, then of a state, then `reads`, and the context.
 ---@param op Description
 ---@param name string
 ---@param reads Stream[]

@@ -70,7 +70,8 @@ end
 local function add_pass(program, fold)
   local stem, pass = "pass" .. fold.number, { absorb = false }
   if fold.step then
-    pass.state, pass.group, pass.absorb = visit.state(fold), fold.group, uses_of(fold.step, fold.start)
+    pass.state, pass.group, pass.absorb =
+      visit.state(fold), fold.group, uses_of(fold.step, fold.start)
     pass.absorb.rows = add_function(program, "block", stem .. "_rows", vectors.absorb_rows, fold)
     pass.absorb.columns =
       add_function(program, "block", stem .. "_columns", vectors.absorb_columns, fold, fold.step)
@@ -90,7 +91,8 @@ local function add_emit(program)
   local kernel = program.kernel
   local work = kernel.scans and scans.step(kernel) or kernel.emit --[[@as Work]]
   local emit = uses_of(work)
-  emit.rows = add_function(program, "block", "rows", kernel.scans and scans.rows or vectors.emit_rows)
+  emit.rows =
+    add_function(program, "block", "rows", kernel.scans and scans.rows or vectors.emit_rows)
   emit.columns = emit.rows
   if kernel.scans then
     emit.columns =

@@ -59,7 +59,8 @@ local function needs_brackets(op, index, inner)
   elseif not BINDING[inner] or not BINDING[op] then
     return false
   end
-  return BINDING[inner] < BINDING[op] or BINDING[inner] == BINDING[op] and (index > 1 or op == "neg")
+  return BINDING[inner] < BINDING[op]
+    or BINDING[inner] == BINDING[op] and (index > 1 or op == "neg")
 end
 
 --- An operation of the formula language.
@@ -196,7 +197,8 @@ end
 ---@return IRStatement
 function ir.buffer(type, name, count, shared)
   local buffer = ir.declared(type, name)
-  buffer.does, buffer.count, buffer.shared = "buffer", count and ir.of(count) or false, shared or false
+  buffer.does, buffer.count, buffer.shared =
+    "buffer", count and ir.of(count) or false, shared or false
   return buffer
 end
 
@@ -211,7 +213,8 @@ end
 ---@class Access
 ---@field at Operand[] the place: a row and a column, or on a device a position
 ---@field count Operand? it moves a buffer of so many vectors, and not one value
----@field single boolean? it moves one element, which stands in every slot
+---@field single boolean? each value is one element, which stands in every slot. A buffer has
+--- those of several rows
 
 ---@param does "load"|"store"
 ---@return fun(stream: Stream, access: Access): IRStatement

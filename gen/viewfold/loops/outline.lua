@@ -26,7 +26,7 @@ local function names_of(op)
     named[operand.name] = { id = index - #op.operands, axes = axes }
   end
   for name, node in pairs(op.compiled and op.compiled.named or {}) do
-    named[name] = node.op == "operand" and named[name] or node
+    named[name] = node and node.op ~= "operand" and node or named[name]
   end
   return named
 end
@@ -88,7 +88,8 @@ end
 ---@param named table[]|false|nil
 local function add_line(rows, verb, named)
   if named and #named > 0 then
-    rows[#rows + 1] = { ("  %-8s %s"):format(verb, table.concat(tables.pluck(named, "name"), ", ")) }
+    rows[#rows + 1] =
+      { ("  %-8s %s"):format(verb, table.concat(tables.pluck(named, "name"), ", ")) }
   end
 end
 

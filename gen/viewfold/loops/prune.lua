@@ -38,7 +38,9 @@ local function without_assignments(statements, name)
   return tables.filter(statements, function(statement)
     statement.body = statement.body and without_assignments(statement.body, name)
     statement.otherwise = statement.otherwise and without_assignments(statement.otherwise, name)
-    return statement.does ~= "assign" or statement.target.op ~= "name" or statement.target.text ~= name
+    return statement.does ~= "assign"
+      or statement.target.op ~= "name"
+      or statement.target.text ~= name
   end)
 end
 

@@ -1,5 +1,6 @@
--- The schedule of a scan along rows, where each step waits for the one before it. There are two ways
--- around that wait: to take several rows side by side, and to scan a vector of elements at once.
+-- The schedule of a scan along rows, where each step waits for the one before it. There are two
+-- ways around that wait: to take several rows side by side, and to scan a vector of elements at
+-- once.
 
 local ir = require("viewfold.loops.ir")
 local vectors = require("viewfold.loops.vectors")
@@ -59,14 +60,15 @@ local function rows_side_by_side(kernel)
   local function each_row(...)
     return loop("unrolled", "k", { 0, SIDE_BY_SIDE }, ...)
   end
-  local step = visit.at(scans.step(kernel), at_element(row, "column", state))
+  local site = at_element("row", "column", state)
+  site.count = SIDE_BY_SIDE
   return loop(
     "serial",
     "row",
     { 0, "together", SIDE_BY_SIDE },
     ir.buffer(visit.state(fold), "states", SIDE_BY_SIDE),
     each_row(resume(fold, row, state)),
-    loop("serial", "column", { 0, "columns" }, each_row(step)),
+    loop("serial", "column", { 0, "columns" }, visit.at(scans.step(kernel), site)),
     each_row(assign(saved(row), state))
   )
 end
@@ -99,7 +101,7 @@ local function whole_vector(kernel)
       ),
       visit.merge(kernel, fold, "state", "prefixes"),
       kernel.emit.build(on("state", false)),
-      ir.call(runtime("spread_slot", address("state"), address("state"), size, WIDTH - 1))
+      ir.call(runtime("spread_last_slot", address("state"), size))
     )
   end
   return { reads = fold.step.reads, writes = kernel.emit.writes, build = build }
@@ -109,11 +111,12 @@ end
 ---@return IRStatement[]
 function scans.rows(kernel)
   local fold = kernel.folds[1]
+  local state_size = ir.size(ir.pointee("saved"))
   local in_vector = { at = { "row", "column" }, index = vectors.positions("column") }
   return all(
     let(visit.state(fold) .. "*", "saved", ir.field("block", "states")),
     let("bool", "regroups", runtime("regroups", kernel.regroups and 1 or 0)),
-    let("int", "together", runtime("rows_together", ROWS, "regroups", ir.size(ir.pointee("saved")))),
+    let("int", "together", runtime("rows_together", ROWS, "regroups", state_size)),
     let("int", "whole", runtime("whole_vectors", "columns", "regroups")),
     rows_side_by_side(kernel),
     loop(
@@ -123,7 +126,12 @@ function scans.rows(kernel)
       ir.buffer(visit.state(fold), "state"),
       resume(fold, "row", "state"),
       loop("vector", "column", { 0, "whole", WIDTH }, visit.at(whole_vector(kernel), in_vector)),
-      loop("serial", "column", { "whole", "columns" }, visit.at(scans.step(kernel), at_element("row", "column", "state"))),
+      loop(
+        "serial",
+        "column",
+        { "whole", "columns" },
+        visit.at(scans.step(kernel), at_element("row", "column", "state"))
+      ),
       assign(saved("row"), "state")
     )
   )

@@ -1,5 +1,6 @@
--- The schedule for a device, where a team of work items shares a lane. Without parts, all passes and
--- the results are one launch. src/backends/compiled/text/work.h explains teams, parts and launches.
+-- The schedule for a device, where a team of work items shares a lane. Without parts, all passes
+-- and the results are one launch. src/backends/compiled/text/work.h explains teams, parts and
+-- launches.
 --
 -- States merge in an order that depends only on the shapes and the device, so the bits are the same
 -- in every run.
@@ -126,14 +127,19 @@ local function pass(kernel, fold)
   local function during(phase, statements)
     return ir.when(runtime(phase, ITEM, fold.number), statements)
   end
-  return ir.scoped(all(
-    ir.variable(visit.state(fold), "state", ir.expression({ op = "zeros" })),
-    during("absorbs", absorb(kernel, fold)),
-    during("gathers", gather(kernel, fold, { item("member"), ir.field("work", "parts"), item("team") })),
-    combine(kernel, fold),
-    during("finishes", visit.at(fold.finish, site)),
-    during("hands_on", assign(left_by(fold, item("part")), "state"))
-  ))
+  return ir.scoped(
+    all(
+      ir.variable(visit.state(fold), "state", ir.expression({ op = "zeros" })),
+      during("absorbs", absorb(kernel, fold)),
+      during(
+        "gathers",
+        gather(kernel, fold, { item("member"), ir.field("work", "parts"), item("team") })
+      ),
+      combine(kernel, fold),
+      during("finishes", visit.at(fold.finish, site)),
+      during("hands_on", assign(left_by(fold, item("part")), "state"))
+    )
+  )
 end
 
 --- One work item goes through a part of a lane in order. With several parts, the first launch finds
@@ -183,7 +189,8 @@ local function passes_and_results(kernel)
     statements = all(statements, pass(kernel, fold))
   end
   local range = { OWN_FIRST, item("last"), item("team") }
-  local emit = kernel.emit and loop("team", "position", range, visit.at(kernel.emit, at("position")))
+  local emit = kernel.emit
+    and loop("team", "position", range, visit.at(kernel.emit, at("position")))
   return all(statements, emit and ir.when(runtime("finishes", ITEM, count), emit))
 end
 

@@ -64,30 +64,29 @@ function vectors.positions(at)
   return runtime("positions", "block", at)
 end
 
---- `index` moves on after each vector of a group, which is quicker than to make it anew.
----@return IRStatement[]
-local function running_index()
-  return {
-    variable("ivec", "index", vectors.positions(0)),
-    let("ivec", "stride", runtime("ivec_of", WIDTH * ir.field("block", "index_step"))),
-  }
-end
-
+--- The loop over a row's groups. `index` moves on with it, which is quicker than to make it anew.
+---@param work Work
 ---@param state Operand?
----@return Site
-local function in_row_group(state)
-  local after = assign("index", runtime("ivec_add", "index", "stride"))
-  local site = { at = { "row", column }, count = "group", index = "index", after = after }
-  site.state, site.lane, site.seen = state, "lane", state and "seen"
-  return site
+---@return IRStatement[]
+local function row_groups(work, state)
+  local site = { at = { "row", column }, count = "group", state = state, lane = "lane" }
+  site.index, site.seen = runtime("positions_on", "block", "index", k), state and "seen"
+  return all(
+    variable("ivec", "index", vectors.positions(0)),
+    each_group(
+      visit.at(work, site),
+      assign("index", runtime("positions_on", "block", "index", "group")),
+      state and assign("seen", "seen" + ir.of(1))
+    )
+  )
 end
 
 ---@param at Operand
 ---@param state Operand?
 ---@return Site
 local function in_row(at, state)
-  local index = vectors.positions(at)
-  return { at = { "row", at }, index = index, state = state, lane = "lane", seen = state and "seen" }
+  local index, seen = vectors.positions(at), state and "seen"
+  return { at = { "row", at }, index = index, state = state, lane = "lane", seen = seen }
 end
 
 --- What the passes so far have found out about the row's lane, in every slot.
@@ -109,8 +108,7 @@ local function absorb_groups(kernel, fold)
   return all(
     ir.buffer(visit.state(fold), "states", "group"),
     scoped(fold.start, first),
-    running_index(),
-    each_group(visit.at(fold.step, in_row_group(own)), assign("seen", "seen" + ir.of(1))),
+    row_groups(fold.step, own),
     assign("state", ir.item("states", 0)),
     loop("unrolled", "k", { 1, "group" }, visit.merge(kernel, fold, "state", own)),
     assign("seen", "seen" * ir.of("group"))
@@ -123,7 +121,8 @@ end
 ---@return IRStatement[]
 function vectors.absorb_rows(kernel, fold)
   local type, state = visit.state(fold), ir.of("state")
-  local restore = runtime("restore_slots", ir.address(state), ir.address("before"), ir.size(state), column - "at")
+  local restore =
+    runtime("restore_slots", ir.address(state), ir.address("before"), ir.size(state), column - "at")
   return all(
     grouping(fold.group),
     let(type .. "*", "saved", ir.field("block", "states")),
@@ -134,7 +133,11 @@ function vectors.absorb_rows(kernel, fold)
       spread_lane(kernel),
       ir.buffer(type, "state"),
       variable("int", "seen", 0),
-      ir.when(ir.index("gt", "grouped", 0), absorb_groups(kernel, fold), visit.at(fold.start, in_row(0, state))),
+      ir.when(
+        runtime("has_a_group", "columns", "group"),
+        absorb_groups(kernel, fold),
+        visit.at(fold.start, in_row(0, state))
+      ),
       each_single(
         let(type, "before", state),
         visit.at(fold.step, in_row("at", state)),
@@ -156,14 +159,20 @@ function vectors.emit_rows(kernel)
       "row",
       { 0, ROWS },
       spread_lane(kernel),
-      running_index(),
-      each_group(visit.at(kernel.emit, in_row_group())),
+      row_groups(kernel.emit),
       each_single(visit.at(kernel.emit, in_row("at")))
     )
   )
 end
 
 -- ---- Across columns ----
+
+---@param sized Fold|Kernel
+---@return IRStatement[]
+local function grouping_across(sized)
+  local group = assert(sized.group)
+  return grouping((sized.cost or 0) <= SHORT_STEP and group or math.min(group, 2))
+end
 
 local VECTOR = let("int", "vector", runtime("vector_at", column))
 
@@ -194,8 +203,12 @@ local function absorb_strip(fold, step, grouped)
     return grouped and loop("unrolled", "k", { 0, "group" }, statement) or statement
   end
   local resumes = ir.index("gt", ir.field("block", "seen"), 0)
+  local streams = grouped and tables.join(step.reads, step.writes) or {}
   return all(
     VECTOR,
+    tables.map(streams, function(stream)
+      return assign(ir.member(stream.port, "ahead"), runtime("strip_ahead", "block", column))
+    end),
     ir.buffer(visit.state(fold), grouped and "states" or "state", site.count),
     ir.when(resumes, each(assign(site.state, saved)), visit.at(fold.start, across(0, grouped))),
     loop("serial", "row", { 0, ROWS }, visit.at(step, site)),
@@ -215,9 +228,8 @@ end
 ---@param step Work
 ---@return IRStatement[]
 function vectors.absorb_columns(kernel, fold, step)
-  local is_short = (fold.cost or 0) <= SHORT_STEP
   return all(
-    grouping(is_short and fold.group or math.min(fold.group, 2)),
+    grouping_across(fold),
     let(visit.state(fold) .. "*", "saved", ir.field("block", "states")),
     all_lanes(kernel),
     each_group(absorb_strip(fold, step, true)),
@@ -235,7 +247,7 @@ function vectors.emit_columns(kernel)
     return all(VECTOR, visit.at(kernel.emit, site))
   end
   return all(
-    grouping(math.min(kernel.group, 2)),
+    grouping_across(kernel),
     all_lanes(kernel),
     loop("serial", "row", { 0, ROWS }, each_group(emit(true)), each_single(emit(false)))
   )
@@ -251,8 +263,16 @@ end
 ---@return IRStatement[]
 function vectors.collapse(kernel, fold)
   local type, pair = visit.state(fold), ir.of("pair")
-  local left, right = ir.item("saved", 2 * pair), ir.item("saved", runtime("partner", 2 * pair, "count"))
-  local unzip = runtime("unzip_slots", ir.address("even"), ir.address("odd"), ir.address(left), ir.address(right), ir.size("even"))
+  local left, right =
+    ir.item("saved", 2 * pair), ir.item("saved", runtime("partner", 2 * pair, "count"))
+  local unzip = runtime(
+    "unzip_slots",
+    ir.address("even"),
+    ir.address("odd"),
+    ir.address(left),
+    ir.address(right),
+    ir.size("even")
+  )
   return all(
     let(type .. "*", "saved", ir.field("block", "states")),
     variable("int", "count", ROWS),
@@ -294,7 +314,8 @@ end
 ---@param fold Fold
 ---@return IRStatement[]
 function vectors.finish(kernel, fold)
-  local site = { at = { 0, "at" }, state = ir.item("saved", "vector"), lane = ir.item("lanes", "vector") }
+  local site =
+    { at = { 0, "at" }, state = ir.item("saved", "vector"), lane = ir.item("lanes", "vector") }
   local at = let("int", "at", runtime("fit", column, "columns"))
   return all(
     fold.step and let(visit.state(fold) .. "*", "saved", ir.field("block", "states")),
@@ -308,7 +329,7 @@ end
 ---@return IRStatement[]
 function vectors.opening(kernel)
   local ports = tables.map(kernel.streams, function(stream)
-    return let("port", stream.port, ir.item(ir.field("block", "ports"), stream.index))
+    return variable("port", stream.port, runtime("port_of", "block", stream.index))
   end)
   return all(
     ports,

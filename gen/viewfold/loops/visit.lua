@@ -1,6 +1,6 @@
--- Where a kernel's work meets a loop. A formula and a handwritten header both become a Kernel, whose
--- Work says what to do with one value of each stream. A loop says where, with a Site. This module
--- puts the loads and the stores around the work.
+-- Where a kernel's work meets a loop. A formula and a handwritten header both become a Kernel,
+-- whose Work says what to do with one value of each stream. A loop says where, with a Site. This
+-- module puts the loads and the stores around the work.
 
 local ir = require("viewfold.loops.ir")
 local tables = require("viewfold.support.tables")
@@ -38,7 +38,8 @@ local visit = {}
 ---@field homes integer[] of the kept values
 ---@field folds Fold[]
 ---@field emit Work? gives the results per element
----@field group integer? of that
+---@field group integer? of that, as in a Fold
+---@field cost integer?
 ---@field carried table[]|false|nil the members of what is carried per lane; false for the state
 ---@field scans boolean? `emit` follows each step
 ---@field regroups boolean? such a scan may combine floats in any grouping
@@ -53,7 +54,6 @@ local visit = {}
 ---@field lane Operand?
 ---@field index Operand?
 ---@field seen Operand?
----@field after IRStatement? follows the work on each vector
 ---@field writes_if Operand?
 
 ---@class WorkPlace: Site
@@ -65,7 +65,7 @@ local visit = {}
 ---@param declared boolean the streams that it defines have their variables already
 ---@return WorkPlace
 local function place_at(site, declared)
-  local place = setmetatable({}, { __index = site })
+  local place = setmetatable({}, { __index = site }) --[[@as WorkPlace]]
   function place.value_of(stream)
     return site.count and ir.item(stream.name, "k") or ir.of(stream.name)
   end
@@ -109,7 +109,8 @@ local function compute(work, reads, site, declared)
   if not site.count then
     return ir.all(moves(ir.load, reads, site), statements)
   end
-  local each = ir.loop("unrolled", "k", { 0, site.count }, statements, site.after)
+  local each = ir.loop("unrolled", "k", { 0, site.count }, statements)
+  each.one_line = false
   return ir.all(buffers(reads, site.count), moves(ir.load, reads, site), each)
 end
 
@@ -129,7 +130,7 @@ local function recall(work, site)
   for _, load in ipairs(loads) do
     load.declares = false
   end
-  local again = compute(work.recall, others, setmetatable({ after = false }, { __index = site }), true)
+  local again = compute(work.recall, others, site, true)
   return ir.all(buffers(kept, site.count), ir.when("keeps", loads, again))
 end
 
@@ -174,9 +175,11 @@ end
 ---@return table[] merges
 function visit.shared_parts(kernel)
   local structs, merges = {}, {}
-  for _, fold in ipairs(tables.filter(kernel.folds, function(fold)
-    return fold.step
-  end)) do
+  for _, fold in
+    ipairs(tables.filter(kernel.folds, function(fold)
+      return fold.step
+    end))
+  do
     local pointer = visit.state(fold) .. "*"
     local params = { ir.declared(pointer, "state"), ir.declared(pointer, "other") }
     params[3] = kernel.context[1] and ir.declared("context", kernel.context[1])
@@ -185,7 +188,8 @@ function visit.shared_parts(kernel)
     merges[#merges + 1] =
       { name = "merge" .. fold.number, params = params, body = visit.at(fold.merge, site) }
   end
-  structs[#structs + 1] = kernel.carried ~= nil and { name = "lane", members = kernel.carried } or nil
+  structs[#structs + 1] = kernel.carried ~= nil and { name = "lane", members = kernel.carried }
+    or nil
   return structs, merges
 end
 

@@ -171,9 +171,11 @@ local function model_result(op, result, index)
     gradient_of = result.gradient_of and op.operands[result.gradient_of].name or false,
     operand = result.gradient_of and result.gradient_of - 1 or false,
     stream = #op.operands + index - 1,
-    reach = reach
-        and { factor = types.literal(reach.factor + 0.0), degree = reach.degree, signed = reach.signed }
-      or false,
+    reach = reach and {
+      factor = types.literal(reach.factor + 0.0),
+      degree = reach.degree,
+      signed = reach.signed,
+    } or false,
   }
 end
 
@@ -322,8 +324,7 @@ local function add_kernel_fields(record, op)
   record.device = false -- see devices.add
   record.derived = op.derived ~= nil
   record.formula_lines = formula_lines(op.formula or "")
-  record.formula = record.formula
-    and table.concat(tables.pluck(record.formula_lines, "text"), "\n")
+  record.formula = record.formula and table.concat(tables.pluck(record.formula_lines, "text"), "\n")
 end
 
 ---@param prefix string

@@ -52,7 +52,7 @@ function escapes.c_string(text, column)
   return literal_of(break_lines(within_quotes(text), math.max(WIDTH - column - 4, 60)), column)
 end
 
---- The same with a piece for each line, which suits a program. The indentation goes outside the
+--- A list of literals, one for each line, which suits a program. The indentation goes outside the
 --- quotes, where it takes no room in the binary.
 ---@param text string
 ---@param column integer
@@ -60,7 +60,7 @@ end
 function escapes.c_lines(text, column)
   local pieces = {}
   for indent, line in text:gmatch("( *)([^\n]+\n*)") do
-    pieces[#pieces + 1] = ('%s"%s"'):format(indent, within_quotes(line))
+    pieces[#pieces + 1] = ('%s"%s",'):format(indent, within_quotes(line))
   end
   return table.concat(pieces, "\n" .. (" "):rep(column))
 end

@@ -79,7 +79,10 @@ local function plan_target(folders, target, module_name)
   for _, name in ipairs(tables.sorted_keys(found)) do
     local ending = name:match("^NAME(.*)%.m4$")
     if ending then
-      table.insert(job.outputs, { name = module_name .. ending, ending = ending, template = found[name] })
+      table.insert(
+        job.outputs,
+        { name = module_name .. ending, ending = ending, template = found[name] }
+      )
     else
       table.insert(job.macros, found[name])
     end

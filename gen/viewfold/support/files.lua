@@ -133,9 +133,9 @@ end
 --- renamed, so a full disk leaves every old one as it was. A symbolic link is written through.
 ---@param outputs Output[]
 function files.replace(outputs)
-  local staged, paths = {}, {}
+  local pending, paths = {}, {}
   local function give_up(path, reason)
-    for _, item in ipairs(staged) do
+    for _, item in ipairs(pending) do
       os.remove(item.temporary)
     end
     diagnostics.stop("cannot write %s: %s", path, reason)
@@ -152,8 +152,8 @@ function files.replace(outputs)
   end
   for index, output in ipairs(outputs) do
     if output.always or files.read(output.path) ~= output.content then
-      local temporary = ("%s.%s.tmp"):format(paths[index], tostring(staged):match("%x+$"))
-      staged[#staged + 1] = { path = paths[index], temporary = temporary }
+      local temporary = ("%s.%s.tmp"):format(paths[index], tostring(pending):match("%x+$"))
+      pending[#pending + 1] = { path = paths[index], temporary = temporary }
       local reason = write_pieces(temporary, function(write)
         write(output.content)
       end)
@@ -162,7 +162,7 @@ function files.replace(outputs)
       end
     end
   end
-  for _, item in ipairs(staged) do
+  for _, item in ipairs(pending) do
     local ok, reason = os.rename(item.temporary, item.path)
     if not ok then
       give_up(item.path, reason)

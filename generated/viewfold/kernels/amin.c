@@ -2,11 +2,10 @@
 #include <viewfold/engine.h>
 
 /* The engine calls each kind of function with the same arguments, needed or not. A formula
- * may test x ~= x, which is pointless only in its kernels of integers. The text for devices is long. */
+ * may test x ~= x, which is pointless only in its kernels of integers. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
-#pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 
 #define VF_NUMBER float32
@@ -99,62 +98,63 @@ const vf_kernel vf_stock_amin_kernels[] = {
 
 const vf_device_code vf_stock_amin_device = {
     .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_vec amin1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->amin1 = vf_vec_minimum(other->amin1, state->amin1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.amin1 = vf_vec_highest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "leaf.amin1 = vf_vec_minimum(self, leaf.amin1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec result_out = state.amin1;\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
+    .lines = (const char *const[]){
+        "typedef struct {\n",
+          "vf_vec amin1;\n",
+        "} VF_OWN(state1);\n\n",
+        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n",
+          "state->amin1 = vf_vec_minimum(other->amin1, state->amin1);\n",
+        "}\n\n",
+        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n",
+          "const vf_item item = vf_find_item(work, scratch);\n",
+          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n",
+          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n",
+          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n",
+          "{\n",
+            "VF_OWN(state1) state = {0};\n",
+            "if (vf_absorbs(&item, 1)) {\n",
+              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n",
+                "VF_OWN(state1) leaf;\n",
+                "leaf.amin1 = vf_vec_highest();\n",
+                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n",
+                  "const vf_vec self = vf_load_vec(self_port, position);\n",
+                  "leaf.amin1 = vf_vec_minimum(self, leaf.amin1);\n",
+                "}\n",
+                "if (first == item.first + item.member) {\n",
+                  "state = leaf;\n",
+                "} else {\n",
+                  "VF_OWN(merge1)(&state, &leaf);\n",
+                "}\n",
+              "}\n",
+            "}\n",
+            "if (vf_gathers(&item, 1)) {\n",
+              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n",
+                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n",
+                "if (part == item.member) {\n",
+                  "state = other;\n",
+                "} else {\n",
+                  "VF_OWN(merge1)(&state, &other);\n",
+                "}\n",
+              "}\n",
+            "}\n",
+            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n",
+            "VF_BARRIER();\n",
+            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n",
+              "if (vf_merges(&item, 1, gap)) {\n",
+                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n",
+                "VF_OWN(merge1)(&state, &other);\n",
+                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n",
+              "}\n",
+              "VF_BARRIER();\n",
+            "}\n",
+            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n",
+            "VF_BARRIER();\n",
+            "if (vf_finishes(&item, 1)) {\n",
+              "const vf_vec result_out = state.amin1;\n",
+              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n",
+            "}\n",
+            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n",
+          "}\n",
         "}\n",
+        NULL},
 };

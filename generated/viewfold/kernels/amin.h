@@ -19,16 +19,18 @@ VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state1) states[group];
-      VF_UNROLL for (int k = 0; k < group; k++) states[k].amin1 = vf_vec_highest();
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].amin1 = vf_vec_highest();
+      }
       for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_load_vecs(self, group, self_port, row, column);
@@ -53,24 +55,28 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state1) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
     } else {
-      VF_UNROLL for (int k = 0; k < group; k++) states[k].amin1 = vf_vec_highest();
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].amin1 = vf_vec_highest();
+      }
     }
     for (int64_t row = 0; row < block->rows; row++) {
       vf_vec self[group];
       vf_load_vecs(self, group, self_port, row, column);
-      VF_UNROLL for (int k = 0; k < group; k++) states[k].amin1 = vf_vec_minimum(self[k],
-                                                                                 states[k].amin1);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].amin1 = vf_vec_minimum(self[k], states[k].amin1);
+      }
     }
     VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
   }
@@ -115,7 +121,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
-  const vf_port result_port = block->ports[1];
+  vf_port result_port = vf_port_of(block, 1);
   const int64_t columns = block->columns;
   VF_OWN(state1) *saved = block->states;
   for (int64_t column = 0; column < columns; column += VF_WIDTH) {

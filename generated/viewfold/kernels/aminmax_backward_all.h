@@ -48,14 +48,14 @@ VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state1) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].min = vf_vec_highest();
@@ -88,13 +88,14 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state1) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
@@ -157,8 +158,8 @@ VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
-  const vf_port grad_min_port = block->ports[1];
-  const vf_port grad_max_port = block->ports[2];
+  vf_port grad_min_port = vf_port_of(block, 1);
+  vf_port grad_max_port = vf_port_of(block, 2);
   const int64_t columns = block->columns;
   VF_OWN(state1) *saved = block->states;
   VF_OWN(lane) *lanes = block->lanes;
@@ -177,7 +178,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -185,7 +186,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
   for (int64_t row = 0; row < block->rows; row++) {
     const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
     VF_OWN(state2) state;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state2) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].sum1 = vf_ivec_of(0);
@@ -218,7 +219,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -226,6 +227,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
   VF_OWN(lane) *lanes = block->lanes;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state2) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
@@ -290,8 +292,8 @@ VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
-  const vf_port grad_min_port = block->ports[1];
-  const vf_port grad_max_port = block->ports[2];
+  vf_port grad_min_port = vf_port_of(block, 1);
+  vf_port grad_max_port = vf_port_of(block, 2);
   const int64_t columns = block->columns;
   VF_OWN(state2) *saved = block->states;
   VF_OWN(lane) *lanes = block->lanes;
@@ -306,8 +308,8 @@ VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port grad_self_port = block->ports[3];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port grad_self_port = vf_port_of(block, 3);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -338,10 +340,10 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port grad_self_port = block->ports[3];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port grad_self_port = vf_port_of(block, 3);
   const int64_t columns = block->columns;
-  enum { group = vf_group(2) };
+  enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(lane) *lanes = block->lanes;
   for (int64_t row = 0; row < block->rows; row++) {

@@ -2,11 +2,10 @@
 #include <viewfold/engine.h>
 
 /* The engine calls each kind of function with the same arguments, needed or not. A formula
- * may test x ~= x, which is pointless only in its kernels of integers. The text for devices is long. */
+ * may test x ~= x, which is pointless only in its kernels of integers. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
-#pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 
 #define VF_NUMBER float32
@@ -36,35 +35,36 @@ const vf_kernel vf_stock_clamp_backward_kernels[] = {
 
 const vf_device_code vf_stock_clamp_backward_device = {
     .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3), VF_BUFFER(4), VF_BUFFER(5), VF_BUFFER(6)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port min_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_port max_port = vf_find_port(&item, 3, vf_buffer3);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 4, vf_buffer4);\n"
-          "const vf_port grad_min_port = vf_find_port(&item, 5, vf_buffer5);\n"
-          "const vf_port grad_max_port = vf_find_port(&item, 6, vf_buffer6);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec min = vf_load_vec(min_port, position);\n"
-              "const vf_vec max = vf_load_vec(max_port, position);\n"
-              "const vf_mask t1 = vf_vec_lt(self, min);\n"
-              "const vf_mask t2 = vf_vec_gt(self, max);\n"
-              "const vf_mask t3 = vf_vec_eq(self, min);\n"
-              "const vf_mask t4 = vf_vec_eq(self, max);\n"
-              "const vf_mask t5 = vf_vec_lt(min, max);\n"
-              "const vf_vec t6 = vf_vec_div(grad, vf_vec_of(2));\n"
-              "const vf_vec grad_self_out = vf_vec_select(t1 | t2, vf_vec_of(0), vf_vec_select((t3 | t4) & t5, t6, grad));\n"
-              "const vf_vec grad_min_out = vf_vec_select(t1 & (vf_vec_le(min, max)), grad, vf_vec_select(t3 & t5, t6, vf_vec_of(0)));\n"
-              "const vf_vec grad_max_out = vf_vec_select(t2 | (vf_vec_gt(min, max)), grad, vf_vec_select(t4 & t5, t6, vf_vec_of(0)));\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-              "vf_store_vec(grad_min_port, position, grad_min_out);\n"
-              "vf_store_vec(grad_max_port, position, grad_max_out);\n"
-            "}\n"
-          "}\n"
+    .lines = (const char *const[]){
+        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3), VF_BUFFER(4), VF_BUFFER(5), VF_BUFFER(6)) {\n",
+          "const vf_item item = vf_find_item(work, scratch);\n",
+          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n",
+          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n",
+          "const vf_port min_port = vf_find_port(&item, 2, vf_buffer2);\n",
+          "const vf_port max_port = vf_find_port(&item, 3, vf_buffer3);\n",
+          "const vf_port grad_self_port = vf_find_port(&item, 4, vf_buffer4);\n",
+          "const vf_port grad_min_port = vf_find_port(&item, 5, vf_buffer5);\n",
+          "const vf_port grad_max_port = vf_find_port(&item, 6, vf_buffer6);\n",
+          "if (vf_finishes(&item, 0)) {\n",
+            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n",
+              "const vf_vec self = vf_load_vec(self_port, position);\n",
+              "const vf_vec grad = vf_load_vec(grad_port, position);\n",
+              "const vf_vec min = vf_load_vec(min_port, position);\n",
+              "const vf_vec max = vf_load_vec(max_port, position);\n",
+              "const vf_mask t1 = vf_vec_lt(self, min);\n",
+              "const vf_mask t2 = vf_vec_gt(self, max);\n",
+              "const vf_mask t3 = vf_vec_eq(self, min);\n",
+              "const vf_mask t4 = vf_vec_eq(self, max);\n",
+              "const vf_mask t5 = vf_vec_lt(min, max);\n",
+              "const vf_vec t6 = vf_vec_div(grad, vf_vec_of(2));\n",
+              "const vf_vec grad_self_out = vf_vec_select(t1 | t2, vf_vec_of(0), vf_vec_select((t3 | t4) & t5, t6, grad));\n",
+              "const vf_vec grad_min_out = vf_vec_select(t1 & (vf_vec_le(min, max)), grad, vf_vec_select(t3 & t5, t6, vf_vec_of(0)));\n",
+              "const vf_vec grad_max_out = vf_vec_select(t2 | (vf_vec_gt(min, max)), grad, vf_vec_select(t4 & t5, t6, vf_vec_of(0)));\n",
+              "vf_store_vec(grad_self_port, position, grad_self_out);\n",
+              "vf_store_vec(grad_min_port, position, grad_min_out);\n",
+              "vf_store_vec(grad_max_port, position, grad_max_out);\n",
+            "}\n",
+          "}\n",
         "}\n",
+        NULL},
 };

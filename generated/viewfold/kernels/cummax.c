@@ -2,11 +2,10 @@
 #include <viewfold/engine.h>
 
 /* The engine calls each kind of function with the same arguments, needed or not. A formula
- * may test x ~= x, which is pointless only in its kernels of integers. The text for devices is long. */
+ * may test x ~= x, which is pointless only in its kernels of integers. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
-#pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 
 #define VF_NUMBER float32
@@ -71,92 +70,93 @@ const vf_device_code vf_stock_cummax_device = {
     .emits = true,
     .scans = true,
     .handwritten = true,
-    .text =
-        "typedef struct {\n"
-          "int64_t n, seen;\n"
-          "vf_ivec index;\n"
-        "} vf_context;\n\n"
-        "VF_INLINE vf_context VF_OWN(context)(int64_t n, const VF_GLOBAL vf_value *args) {\n"
-          "vf_context c = {0};\n"
-          "c.n = n;\n"
-          "return c;\n"
-        "}\n"
-        "#define LARGEST 1\n"
-        "/* cummax and cummin. The last of equal elements wins. Defines: LARGEST. */\n\n"
-        "typedef struct {\n"
-          "vf_vec value;\n"
-          "vf_ivec index;\n"
-        "} vf_state;\n\n"
-        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {\n"
-          "s->value = first;\n"
-          "s->index = c.index;\n"
-        "}\n\n"
-        "/* `other` has the later elements. NaN is the most extreme. */\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-          "const vf_vec x = other->value;\n"
-          "const vf_ivec takes = (LARGEST ? x >= s->value : x <= s->value) | vf_vec_is_nan(x);\n"
-          "s->value = vf_vec_select(takes, x, s->value);\n"
-          "s->index = vf_ivec_select(takes, other->index, s->index);\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
-          "const vf_state element = {x, c.index};\n"
-          "VF_FN(merge)(s, &element, c);\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *values, vf_ivec *indices, const vf_state *s, vf_context c) {\n"
-          "*values = s->value;\n"
-          "*indices = s->index;\n"
-        "}\n"
-        "#undef LARGEST\n"
-        "typedef vf_state VF_OWN(state1);\n\n"
-        "VF_INLINE vf_state VF_OWN(zeroed)(void) {\n"
-          "const vf_state state = {0};\n"
-          "return state;\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {\n"
-          "VF_FN(merge)(state, other, c);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port values_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port indices_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "vf_context c = VF_OWN(context)(work->n, work->args);\n"
-          "if (item.idle == 0) {\n"
-            "const bool emits = vf_finishes(&item, 1);\n"
-            "VF_OWN(state1) state;\n"
-            "{\n"
-              "const vf_vec self_vec = vf_load_vec(self_port, item.first);\n"
-              "state = VF_OWN(zeroed)();\n"
-              "c.seen = 0;\n"
-              "c.index = vf_ivec_of(item.first);\n"
-              "VF_FN(init)(&state, self_vec, c);\n"
-            "}\n"
-            "if (emits) {\n"
-              "for (int64_t part = 0; part < item.part; part++) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == 0) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other, c);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "int64_t seen = emits * item.first;\n"
-            "for (int64_t position = item.first; position < item.last; position++) {\n"
-              "const vf_vec self_vec = vf_load_vec(self_port, position);\n"
-              "c.seen = seen;\n"
-              "c.index = vf_ivec_of(position);\n"
-              "VF_FN(step)(&state, self_vec, c);\n"
-              "vf_vec values_vec;\n"
-              "vf_ivec indices_ivec;\n"
-              "VF_FN(finish)(&values_vec, &indices_ivec, &state, c);\n"
-              "if (emits) {\n"
-                "vf_store_vec(values_port, position, values_vec);\n"
-                "vf_store_ivec(indices_port, position, indices_ivec);\n"
-              "}\n"
-              "seen = seen + 1;\n"
-            "}\n"
-            "if (emits == 0) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
+    .lines = (const char *const[]){
+        "typedef struct {\n",
+          "int64_t n, seen;\n",
+          "vf_ivec index;\n",
+        "} vf_context;\n\n",
+        "VF_INLINE vf_context VF_OWN(context)(int64_t n, const VF_GLOBAL vf_value *args) {\n",
+          "vf_context c = {0};\n",
+          "c.n = n;\n",
+          "return c;\n",
         "}\n",
+        "#define LARGEST 1\n",
+        "/* cummax and cummin. The last of equal elements wins. Defines: LARGEST. */\n\n",
+        "typedef struct {\n",
+          "vf_vec value;\n",
+          "vf_ivec index;\n",
+        "} vf_state;\n\n",
+        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {\n",
+          "s->value = first;\n",
+          "s->index = c.index;\n",
+        "}\n\n",
+        "/* `other` has the later elements. NaN is the most extreme. */\n",
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n",
+          "const vf_vec x = other->value;\n",
+          "const vf_ivec takes = (LARGEST ? x >= s->value : x <= s->value) | vf_vec_is_nan(x);\n",
+          "s->value = vf_vec_select(takes, x, s->value);\n",
+          "s->index = vf_ivec_select(takes, other->index, s->index);\n",
+        "}\n\n",
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n",
+          "const vf_state element = {x, c.index};\n",
+          "VF_FN(merge)(s, &element, c);\n",
+        "}\n\n",
+        "VF_INLINE void VF_FN(finish)(vf_vec *values, vf_ivec *indices, const vf_state *s, vf_context c) {\n",
+          "*values = s->value;\n",
+          "*indices = s->index;\n",
+        "}\n",
+        "#undef LARGEST\n",
+        "typedef vf_state VF_OWN(state1);\n\n",
+        "VF_INLINE vf_state VF_OWN(zeroed)(void) {\n",
+          "const vf_state state = {0};\n",
+          "return state;\n",
+        "}\n\n",
+        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {\n",
+          "VF_FN(merge)(state, other, c);\n",
+        "}\n\n",
+        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n",
+          "const vf_item item = vf_find_item(work, scratch);\n",
+          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n",
+          "const vf_port values_port = vf_find_port(&item, 1, vf_buffer1);\n",
+          "const vf_port indices_port = vf_find_port(&item, 2, vf_buffer2);\n",
+          "vf_context c = VF_OWN(context)(work->n, work->args);\n",
+          "if (item.idle == 0) {\n",
+            "const bool emits = vf_finishes(&item, 1);\n",
+            "VF_OWN(state1) state;\n",
+            "{\n",
+              "const vf_vec self_vec = vf_load_vec(self_port, item.first);\n",
+              "state = VF_OWN(zeroed)();\n",
+              "c.seen = 0;\n",
+              "c.index = vf_ivec_of(item.first);\n",
+              "VF_FN(init)(&state, self_vec, c);\n",
+            "}\n",
+            "if (emits) {\n",
+              "for (int64_t part = 0; part < item.part; part++) {\n",
+                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n",
+                "if (part == 0) {\n",
+                  "state = other;\n",
+                "} else {\n",
+                  "VF_OWN(merge1)(&state, &other, c);\n",
+                "}\n",
+              "}\n",
+            "}\n",
+            "int64_t seen = emits * item.first;\n",
+            "for (int64_t position = item.first; position < item.last; position++) {\n",
+              "const vf_vec self_vec = vf_load_vec(self_port, position);\n",
+              "c.seen = seen;\n",
+              "c.index = vf_ivec_of(position);\n",
+              "VF_FN(step)(&state, self_vec, c);\n",
+              "vf_vec values_vec;\n",
+              "vf_ivec indices_ivec;\n",
+              "VF_FN(finish)(&values_vec, &indices_ivec, &state, c);\n",
+              "if (emits) {\n",
+                "vf_store_vec(values_port, position, values_vec);\n",
+                "vf_store_ivec(indices_port, position, indices_ivec);\n",
+              "}\n",
+              "seen = seen + 1;\n",
+            "}\n",
+            "if (emits == 0) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n",
+          "}\n",
+        "}\n",
+        NULL},
 };

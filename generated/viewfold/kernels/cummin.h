@@ -35,9 +35,9 @@ VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_c
 }
 
 VF_LOOP void VF_OWN(rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port values_port = block->ports[1];
-  const vf_port indices_port = block->ports[2];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port values_port = vf_port_of(block, 1);
+  vf_port indices_port = vf_port_of(block, 2);
   vf_context c = VF_OWN(context)(block->n, block->args);
   const int64_t columns = block->columns;
   VF_OWN(state1) *saved = block->states;
@@ -58,17 +58,18 @@ VF_LOOP void VF_OWN(rows)(const vf_block *block) {
       }
     }
     for (int64_t column = 0; column < columns; column++) {
+      vf_vec self_vec[VF_LARGEST_GROUP];
+      vf_vec values_vec[VF_LARGEST_GROUP];
+      vf_ivec indices_ivec[VF_LARGEST_GROUP];
+      vf_load_vec_elements(self_vec, VF_LARGEST_GROUP, self_port, row, column);
       VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) {
-        const vf_vec self_vec = vf_load_vec_element(self_port, row + k, column);
         c.seen = block->seen + column;
         c.index = vf_ivec_of(vf_position(block, column));
-        VF_FN(step)(&states[k], self_vec, c);
-        vf_vec values_vec;
-        vf_ivec indices_ivec;
-        VF_FN(finish)(&values_vec, &indices_ivec, &states[k], c);
-        vf_store_vec_element(values_port, row + k, column, values_vec);
-        vf_store_ivec_element(indices_port, row + k, column, indices_ivec);
+        VF_FN(step)(&states[k], self_vec[k], c);
+        VF_FN(finish)(&values_vec[k], &indices_ivec[k], &states[k], c);
       }
+      vf_store_vec_elements(values_port, row, column, values_vec, VF_LARGEST_GROUP);
+      vf_store_ivec_elements(indices_port, row, column, indices_ivec, VF_LARGEST_GROUP);
     }
     VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) saved[block->first_lane + (row + k)] = states[k];
   }
@@ -105,7 +106,7 @@ VF_LOOP void VF_OWN(rows)(const vf_block *block) {
       vf_vec values_vec;
       vf_ivec indices_ivec;
       VF_FN(finish)(&values_vec, &indices_ivec, &state, c);
-      vf_spread_slot(&state, &state, sizeof state, VF_WIDTH - 1);
+      vf_spread_last_slot(&state, sizeof state);
       vf_store_vec(values_port, row, column, values_vec);
       vf_store_ivec(indices_port, row, column, indices_ivec);
     }
@@ -125,9 +126,9 @@ VF_LOOP void VF_OWN(rows)(const vf_block *block) {
 }
 
 VF_LOOP void VF_OWN(columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port values_port = block->ports[1];
-  const vf_port indices_port = block->ports[2];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port values_port = vf_port_of(block, 1);
+  vf_port indices_port = vf_port_of(block, 2);
   vf_context c = VF_OWN(context)(block->n, block->args);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
@@ -135,6 +136,9 @@ VF_LOOP void VF_OWN(columns)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
+    values_port.ahead = vf_strip_ahead(block, column);
+    indices_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state1) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];

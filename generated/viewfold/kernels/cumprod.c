@@ -2,11 +2,10 @@
 #include <viewfold/engine.h>
 
 /* The engine calls each kind of function with the same arguments, needed or not. A formula
- * may test x ~= x, which is pointless only in its kernels of integers. The text for devices is long. */
+ * may test x ~= x, which is pointless only in its kernels of integers. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
-#pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 
 #define VF_NUMBER float64
@@ -52,133 +51,136 @@ const vf_device_code vf_stock_cumprod_device = {
     .emits = true,
     .scans = true,
     .handwritten = true,
-    .text =
-        "typedef struct {\n"
-          "int64_t n, seen;\n"
-        "} vf_context;\n\n"
-        "VF_INLINE vf_context VF_OWN(context)(int64_t n, const VF_GLOBAL vf_value *args) {\n"
-          "vf_context c = {0};\n"
-          "c.n = n;\n"
-          "return c;\n"
-        "}\n"
-        "#define SPLITS 0\n"
-        "/* prod and cumprod. Defines: SPLITS, if a product of floats keeps its exponent apart, so that no\n"
-         "* step on the way can overflow or underflow. Scaling by a power of two is exact, so it rounds as a\n"
-         "* plain product does. */\n\n"
-        "#if SPLITS && VF_IS_FLOAT\n\n"
-        "typedef struct {\n"
-          "vf_vec fraction;\n"
-          "vf_ivec exponent;\n"
-        "} vf_state;\n\n"
-        "#define MANTISSA (sizeof(vf_number) == 4 ? 23 : 52)\n"
-        "#define BIAS (sizeof(vf_number) == 4 ? 127 : 1023)\n\n"
-        "VF_INLINE vf_ivec VF_FN(bits_of)(vf_vec x) {\n"
-          "vf_ivec bits;\n"
-          "memcpy(&bits, &x, sizeof bits);\n"
-          "return bits;\n"
-        "}\n\n"
-        "VF_INLINE vf_vec VF_FN(float_of)(vf_ivec bits) {\n"
-          "vf_vec x;\n"
-          "memcpy(&x, &bits, sizeof x);\n"
-          "return x;\n"
-        "}\n\n"
-        "VF_INLINE vf_vec VF_FN(power_of_two)(vf_ivec exponent) {\n"
-          "return VF_FN(float_of)((exponent + BIAS) << MANTISSA);\n"
-        "}\n\n"
-        "/* Moves x's exponent to *exponent, but for its two lowest bits, so that the power of two that does\n"
-         "* so is a normal number for any x. What is left of a normal number is in [1/2, 8), and of a\n"
-         "* subnormal one at least 2^-MANTISSA. A zero, an infinity and a NaN stay what they are. */\n"
-        "VF_INLINE vf_vec VF_FN(split)(vf_vec x, vf_ivec *exponent) {\n"
-          "const vf_ivec upper_bits = vf_ivec_of((int64_t)(2 * BIAS - 2) << MANTISSA);\n"
-          "const vf_ivec scale = (~VF_FN(bits_of)(x) & upper_bits) | vf_ivec_of((int64_t)1 << MANTISSA);\n"
-          "*exponent += BIAS - (vf_ivec)((vf_uvec)scale >> MANTISSA);\n"
-          "return x * VF_FN(float_of)(scale);\n"
-        "}\n\n"
-        "VF_INLINE vf_ivec VF_FN(limited)(vf_ivec x, int64_t lowest, int64_t highest) {\n"
-          "const vf_ivec low = vf_ivec_of(lowest), high = vf_ivec_of(highest);\n"
-          "return vf_ivec_select(x < low, low, vf_ivec_select(x > high, high, x));\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->fraction = vf_vec_of(1); }\n\n"
-        "/* Four such factors cannot leave the range. */\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
-          "s->fraction *= VF_FN(split)(x, &s->exponent);\n"
-          "if (c.seen % 4 == 3) s->fraction = VF_FN(split)(s->fraction, &s->exponent);\n"
-        "}\n\n"
-        "/* The limit keeps the sum of two exponents from wrapping. */\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-          "const int64_t far = (int64_t)1 << (8 * sizeof(vf_number) - 3);\n"
-          "vf_ivec exponent = VF_FN(limited)(s->exponent + other->exponent, -far, far);\n"
-          "const vf_vec own = VF_FN(split)(s->fraction, &exponent);\n"
-          "s->fraction = own * VF_FN(split)(other->fraction, &exponent);\n"
-          "s->exponent = exponent;\n"
-        "}\n\n"
-        "/* The exponent goes back in two halves, each a normal number, so only the last step rounds. */\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
-          "vf_ivec exponent = s->exponent;\n"
-          "const vf_vec fraction = VF_FN(split)(s->fraction, &exponent);\n"
-          "exponent = VF_FN(limited)(exponent, -(BIAS + MANTISSA + 4), BIAS + 2);\n"
-          "const vf_ivec half = exponent >> 1;\n"
-          "*result = fraction * VF_FN(power_of_two)(half) * VF_FN(power_of_two)(exponent - half);\n"
-        "}\n\n"
-        "#undef MANTISSA\n"
-        "#undef BIAS\n"
-        "#else\n"
-        "typedef struct {\n"
-          "vf_vec product;\n"
-        "} vf_state;\n\n"
-        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->product = vf_vec_of(1); }\n\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->product = vf_vec_mul(s->product, x); }\n\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-          "s->product = vf_vec_mul(s->product, other->product);\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
-          "*result = s->product;\n"
-        "}\n"
-        "#endif\n"
-        "#undef SPLITS\n"
-        "typedef vf_state VF_OWN(state1);\n\n"
-        "VF_INLINE vf_state VF_OWN(zeroed)(void) {\n"
-          "const vf_state state = {0};\n"
-          "return state;\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {\n"
-          "VF_FN(merge)(state, other, c);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "vf_context c = VF_OWN(context)(work->n, work->args);\n"
-          "if (item.idle == 0) {\n"
-            "const bool emits = vf_finishes(&item, 1);\n"
-            "VF_OWN(state1) state;\n"
-            "{\n"
-              "const vf_vec self_vec = vf_load_vec(self_port, item.first);\n"
-              "state = VF_OWN(zeroed)();\n"
-              "c.seen = 0;\n"
-              "VF_FN(init)(&state, self_vec, c);\n"
-            "}\n"
-            "if (emits) {\n"
-              "for (int64_t part = 0; part < item.part; part++) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == 0) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other, c);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "int64_t seen = emits * item.first;\n"
-            "for (int64_t position = item.first; position < item.last; position++) {\n"
-              "const vf_vec self_vec = vf_load_vec(self_port, position);\n"
-              "c.seen = seen;\n"
-              "VF_FN(step)(&state, self_vec, c);\n"
-              "vf_vec result_vec;\n"
-              "VF_FN(finish)(&result_vec, &state, c);\n"
-              "if (emits) vf_store_vec(result_port, position, result_vec);\n"
-              "seen = seen + 1;\n"
-            "}\n"
-            "if (emits == 0) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
+    .lines = (const char *const[]){
+        "typedef struct {\n",
+          "int64_t n, seen;\n",
+        "} vf_context;\n\n",
+        "VF_INLINE vf_context VF_OWN(context)(int64_t n, const VF_GLOBAL vf_value *args) {\n",
+          "vf_context c = {0};\n",
+          "c.n = n;\n",
+          "return c;\n",
         "}\n",
+        "#define SPLITS 0\n",
+        "/* prod and cumprod. Defines: SPLITS, if a product of floats keeps its exponent apart, so that no\n",
+         "* step on the way can overflow or underflow. Scaling by a power of two is exact, so it rounds as a\n",
+         "* plain product does. */\n\n",
+        "#if SPLITS && VF_IS_FLOAT\n\n",
+        "typedef struct {\n",
+          "vf_vec fraction;\n",
+          "vf_ivec exponent;\n",
+        "} vf_state;\n\n",
+        "#define MANTISSA (sizeof(vf_number) == 4 ? 23 : 52)\n",
+        "#define BIAS (sizeof(vf_number) == 4 ? 127 : 1023)\n\n",
+        "VF_INLINE vf_ivec VF_FN(bits_of)(vf_vec x) {\n",
+          "vf_ivec bits;\n",
+          "memcpy(&bits, &x, sizeof bits);\n",
+          "return bits;\n",
+        "}\n\n",
+        "VF_INLINE vf_vec VF_FN(float_of)(vf_ivec bits) {\n",
+          "vf_vec x;\n",
+          "memcpy(&x, &bits, sizeof x);\n",
+          "return x;\n",
+        "}\n\n",
+        "VF_INLINE vf_vec VF_FN(power_of_two)(vf_ivec exponent) {\n",
+          "return VF_FN(float_of)((exponent + BIAS) << MANTISSA);\n",
+        "}\n\n",
+        "/* Moves x's exponent to *exponent, but for its two lowest bits, so that the power of two that does\n",
+         "* so is a normal number for any x. What is left of a normal number is in [1/2, 8), and of a\n",
+         "* subnormal one at least 2^-MANTISSA. A zero, an infinity and a NaN stay what they are. */\n",
+        "VF_INLINE vf_vec VF_FN(split)(vf_vec x, vf_ivec *exponent) {\n",
+          "const vf_ivec upper_bits = vf_ivec_of((int64_t)(2 * BIAS - 2) << MANTISSA);\n",
+          "const vf_ivec scale = (~VF_FN(bits_of)(x) & upper_bits) | vf_ivec_of((int64_t)1 << MANTISSA);\n",
+          "*exponent += BIAS - (vf_ivec)((vf_uvec)scale >> MANTISSA);\n",
+          "return x * VF_FN(float_of)(scale);\n",
+        "}\n\n",
+        "VF_INLINE vf_ivec VF_FN(limited)(vf_ivec x, int64_t lowest, int64_t highest) {\n",
+          "const vf_ivec low = vf_ivec_of(lowest), high = vf_ivec_of(highest);\n",
+          "return vf_ivec_select(x < low, low, vf_ivec_select(x > high, high, x));\n",
+        "}\n\n",
+        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->fraction = vf_vec_of(1); }\n\n",
+        "/* Four such factors cannot leave the range. */\n",
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n",
+          "s->fraction *= VF_FN(split)(x, &s->exponent);\n",
+          "if (c.seen % 4 == 3) s->fraction = VF_FN(split)(s->fraction, &s->exponent);\n",
+        "}\n\n",
+        "/* The limit keeps the sum of two exponents from wrapping. */\n",
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n",
+          "const int64_t far = (int64_t)1 << (8 * sizeof(vf_number) - 3);\n",
+          "vf_ivec exponent = VF_FN(limited)(s->exponent + other->exponent, -far, far);\n",
+          "const vf_vec own = VF_FN(split)(s->fraction, &exponent);\n",
+          "s->fraction = own * VF_FN(split)(other->fraction, &exponent);\n",
+          "s->exponent = exponent;\n",
+        "}\n\n",
+        "/* The exponent goes back in two halves, each a normal number, so only the last step rounds. */\n",
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n",
+          "vf_ivec exponent = s->exponent;\n",
+          "const vf_vec fraction = VF_FN(split)(s->fraction, &exponent);\n",
+          "exponent = VF_FN(limited)(exponent, -(BIAS + MANTISSA + 4), BIAS + 2);\n",
+          "const vf_ivec half = exponent >> 1;\n",
+          "*result = fraction * VF_FN(power_of_two)(half) * VF_FN(power_of_two)(exponent - half);\n",
+        "}\n\n",
+        "#undef MANTISSA\n",
+        "#undef BIAS\n",
+        "#else\n",
+        "typedef struct {\n",
+          "vf_vec product;\n",
+        "} vf_state;\n\n",
+        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->product = vf_vec_of(1); }\n\n",
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n",
+          "s->product = vf_vec_mul(s->product, x);\n",
+        "}\n\n",
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n",
+          "s->product = vf_vec_mul(s->product, other->product);\n",
+        "}\n\n",
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n",
+          "*result = s->product;\n",
+        "}\n",
+        "#endif\n",
+        "#undef SPLITS\n",
+        "typedef vf_state VF_OWN(state1);\n\n",
+        "VF_INLINE vf_state VF_OWN(zeroed)(void) {\n",
+          "const vf_state state = {0};\n",
+          "return state;\n",
+        "}\n\n",
+        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {\n",
+          "VF_FN(merge)(state, other, c);\n",
+        "}\n\n",
+        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n",
+          "const vf_item item = vf_find_item(work, scratch);\n",
+          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n",
+          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n",
+          "vf_context c = VF_OWN(context)(work->n, work->args);\n",
+          "if (item.idle == 0) {\n",
+            "const bool emits = vf_finishes(&item, 1);\n",
+            "VF_OWN(state1) state;\n",
+            "{\n",
+              "const vf_vec self_vec = vf_load_vec(self_port, item.first);\n",
+              "state = VF_OWN(zeroed)();\n",
+              "c.seen = 0;\n",
+              "VF_FN(init)(&state, self_vec, c);\n",
+            "}\n",
+            "if (emits) {\n",
+              "for (int64_t part = 0; part < item.part; part++) {\n",
+                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n",
+                "if (part == 0) {\n",
+                  "state = other;\n",
+                "} else {\n",
+                  "VF_OWN(merge1)(&state, &other, c);\n",
+                "}\n",
+              "}\n",
+            "}\n",
+            "int64_t seen = emits * item.first;\n",
+            "for (int64_t position = item.first; position < item.last; position++) {\n",
+              "const vf_vec self_vec = vf_load_vec(self_port, position);\n",
+              "c.seen = seen;\n",
+              "VF_FN(step)(&state, self_vec, c);\n",
+              "vf_vec result_vec;\n",
+              "VF_FN(finish)(&result_vec, &state, c);\n",
+              "if (emits) vf_store_vec(result_port, position, result_vec);\n",
+              "seen = seen + 1;\n",
+            "}\n",
+            "if (emits == 0) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n",
+          "}\n",
+        "}\n",
+        NULL},
 };

@@ -11,8 +11,8 @@
 VF_BEGIN_FORMULA
 
 VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port result_port = block->ports[1];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port result_port = vf_port_of(block, 1);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);

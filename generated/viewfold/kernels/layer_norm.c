@@ -2,11 +2,10 @@
 #include <viewfold/engine.h>
 
 /* The engine calls each kind of function with the same arguments, needed or not. A formula
- * may test x ~= x, which is pointless only in its kernels of integers. The text for devices is long. */
+ * may test x ~= x, which is pointless only in its kernels of integers. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
-#pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 
 #define VF_NUMBER extended
@@ -44,104 +43,105 @@ const vf_kernel vf_stock_layer_norm_kernels[] = {
 const vf_device_code vf_stock_layer_norm_device = {
     .pass_count = 1,
     .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec origin1;\n"
-          "vf_vec offset1;\n"
-          "vf_vec squares1;\n"
-          "vf_vec tally1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_vec rsqrt1;\n"
-          "vf_vec origin1;\n"
-          "vf_vec offset1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "const vf_vec t3 = vf_vec_add(state->tally1, other->tally1);\n"
-          "const vf_vec gap1 = vf_vec_add(vf_vec_sub(other->origin1, state->origin1), (vf_vec_sub(other->offset1, state->offset1)));\n"
-          "const vf_vec pull = vf_vec_mul(gap1, (vf_vec_div(other->tally1, t3)));\n"
-          "state->offset1 = vf_vec_add(state->offset1, pull);\n"
-          "state->squares1 = vf_vec_add(state->squares1, vf_vec_fma(vf_vec_mul(gap1, pull), state->tally1, other->squares1));\n"
-          "state->tally1 = t3;\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port weight_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port bias_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_port result_port = vf_find_port(&item, 3, vf_buffer3);\n"
-          "const vf_vec eps = vf_vec_of(work->args[3].real);\n"
-          "const vf_vec n = vf_vec_of((double)work->n);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "{\n"
-                  "const vf_vec self = vf_load_vec(self_port, first);\n"
-                  "leaf.origin1 = self;\n"
-                  "leaf.offset1 = vf_vec_of(0);\n"
-                  "leaf.squares1 = vf_vec_of(0);\n"
-                  "leaf.tally1 = vf_vec_of(0);\n"
-                "}\n"
-                "int64_t seen = 0;\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec t1 = vf_vec_add(vf_vec_of(seen), vf_vec_of(1));\n"
-                  "const vf_vec shifted = vf_vec_sub(self, leaf.origin1);\n"
-                  "const vf_vec deviation = vf_vec_sub(shifted, leaf.offset1);\n"
-                  "const vf_vec t2 = vf_vec_fma(deviation, vf_vec_div(vf_vec_of(1), t1), leaf.offset1);\n"
-                  "leaf.offset1 = t2;\n"
-                  "leaf.squares1 = vf_vec_fma(deviation, vf_vec_sub(shifted, t2), leaf.squares1);\n"
-                  "leaf.tally1 = t1;\n"
-                  "seen = seen + 1;\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "lane.rsqrt1 = vf_vec_rsqrt(vf_vec_add(vf_vec_div(state.squares1, n), eps));\n"
-              "lane.origin1 = state.origin1;\n"
-              "lane.offset1 = state.offset1;\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 1)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec weight = vf_load_vec(weight_port, position);\n"
-              "const vf_vec bias = vf_load_vec(bias_port, position);\n"
-              "const vf_vec result_out = vf_vec_fma(vf_vec_mul((vf_vec_sub(vf_vec_sub(self, lane.origin1), lane.offset1)), lane.rsqrt1), weight, bias);\n"
-              "vf_store_vec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
+    .lines = (const char *const[]){
+        "typedef struct {\n",
+          "vf_vec origin1;\n",
+          "vf_vec offset1;\n",
+          "vf_vec squares1;\n",
+          "vf_vec tally1;\n",
+        "} VF_OWN(state1);\n\n",
+        "typedef struct {\n",
+          "vf_vec rsqrt1;\n",
+          "vf_vec origin1;\n",
+          "vf_vec offset1;\n",
+        "} VF_OWN(lane);\n\n",
+        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n",
+          "const vf_vec t3 = vf_vec_add(state->tally1, other->tally1);\n",
+          "const vf_vec gap1 = vf_vec_add(vf_vec_sub(other->origin1, state->origin1), (vf_vec_sub(other->offset1, state->offset1)));\n",
+          "const vf_vec pull = vf_vec_mul(gap1, (vf_vec_div(other->tally1, t3)));\n",
+          "state->offset1 = vf_vec_add(state->offset1, pull);\n",
+          "state->squares1 = vf_vec_add(state->squares1, vf_vec_fma(vf_vec_mul(gap1, pull), state->tally1, other->squares1));\n",
+          "state->tally1 = t3;\n",
+        "}\n\n",
+        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3)) {\n",
+          "const vf_item item = vf_find_item(work, scratch);\n",
+          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n",
+          "const vf_port weight_port = vf_find_port(&item, 1, vf_buffer1);\n",
+          "const vf_port bias_port = vf_find_port(&item, 2, vf_buffer2);\n",
+          "const vf_port result_port = vf_find_port(&item, 3, vf_buffer3);\n",
+          "const vf_vec eps = vf_vec_of(work->args[3].real);\n",
+          "const vf_vec n = vf_vec_of((double)work->n);\n",
+          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n",
+          "VF_OWN(lane) lane = {0};\n",
+          "{\n",
+            "VF_OWN(state1) state = {0};\n",
+            "if (vf_absorbs(&item, 1)) {\n",
+              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n",
+                "VF_OWN(state1) leaf;\n",
+                "{\n",
+                  "const vf_vec self = vf_load_vec(self_port, first);\n",
+                  "leaf.origin1 = self;\n",
+                  "leaf.offset1 = vf_vec_of(0);\n",
+                  "leaf.squares1 = vf_vec_of(0);\n",
+                  "leaf.tally1 = vf_vec_of(0);\n",
+                "}\n",
+                "int64_t seen = 0;\n",
+                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n",
+                  "const vf_vec self = vf_load_vec(self_port, position);\n",
+                  "const vf_vec t1 = vf_vec_add(vf_vec_of(seen), vf_vec_of(1));\n",
+                  "const vf_vec shifted = vf_vec_sub(self, leaf.origin1);\n",
+                  "const vf_vec deviation = vf_vec_sub(shifted, leaf.offset1);\n",
+                  "const vf_vec t2 = vf_vec_fma(deviation, vf_vec_div(vf_vec_of(1), t1), leaf.offset1);\n",
+                  "leaf.offset1 = t2;\n",
+                  "leaf.squares1 = vf_vec_fma(deviation, vf_vec_sub(shifted, t2), leaf.squares1);\n",
+                  "leaf.tally1 = t1;\n",
+                  "seen = seen + 1;\n",
+                "}\n",
+                "if (first == item.first + item.member) {\n",
+                  "state = leaf;\n",
+                "} else {\n",
+                  "VF_OWN(merge1)(&state, &leaf);\n",
+                "}\n",
+              "}\n",
+            "}\n",
+            "if (vf_gathers(&item, 1)) {\n",
+              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n",
+                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n",
+                "if (part == item.member) {\n",
+                  "state = other;\n",
+                "} else {\n",
+                  "VF_OWN(merge1)(&state, &other);\n",
+                "}\n",
+              "}\n",
+            "}\n",
+            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n",
+            "VF_BARRIER();\n",
+            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n",
+              "if (vf_merges(&item, 1, gap)) {\n",
+                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n",
+                "VF_OWN(merge1)(&state, &other);\n",
+                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n",
+              "}\n",
+              "VF_BARRIER();\n",
+            "}\n",
+            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n",
+            "VF_BARRIER();\n",
+            "if (vf_finishes(&item, 1)) {\n",
+              "lane.rsqrt1 = vf_vec_rsqrt(vf_vec_add(vf_vec_div(state.squares1, n), eps));\n",
+              "lane.origin1 = state.origin1;\n",
+              "lane.offset1 = state.offset1;\n",
+            "}\n",
+            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n",
+          "}\n",
+          "if (vf_finishes(&item, 1)) {\n",
+            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n",
+              "const vf_vec self = vf_load_vec(self_port, position);\n",
+              "const vf_vec weight = vf_load_vec(weight_port, position);\n",
+              "const vf_vec bias = vf_load_vec(bias_port, position);\n",
+              "const vf_vec result_out = vf_vec_fma(vf_vec_mul((vf_vec_sub(vf_vec_sub(self, lane.origin1), lane.offset1)), lane.rsqrt1), weight, bias);\n",
+              "vf_store_vec(result_port, position, result_out);\n",
+            "}\n",
+          "}\n",
         "}\n",
+        NULL},
 };

@@ -39,7 +39,7 @@ VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -47,7 +47,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
     int64_t seen = 0;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state1) states[group];
       {
         vf_vec self[group];
@@ -102,13 +102,14 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state1) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
@@ -202,10 +203,10 @@ VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port weight_port = block->ports[1];
-  const vf_port bias_port = block->ports[2];
-  const vf_port result_port = block->ports[3];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port weight_port = vf_port_of(block, 1);
+  vf_port bias_port = vf_port_of(block, 2);
+  vf_port result_port = vf_port_of(block, 3);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -238,12 +239,12 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port weight_port = block->ports[1];
-  const vf_port bias_port = block->ports[2];
-  const vf_port result_port = block->ports[3];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port weight_port = vf_port_of(block, 1);
+  vf_port bias_port = vf_port_of(block, 2);
+  vf_port result_port = vf_port_of(block, 3);
   const int64_t columns = block->columns;
-  enum { group = vf_group(2) };
+  enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(lane) *lanes = block->lanes;
   for (int64_t row = 0; row < block->rows; row++) {
@@ -256,8 +257,10 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
       vf_load_vecs(self, group, self_port, row, column);
       vf_load_vecs(weight, group, weight_port, row, column);
       vf_load_vecs(bias, group, bias_port, row, column);
-      VF_UNROLL for (int k = 0; k < group; k++) result_out[k] = vf_vec_fma((self[k] - lanes[vector + k].origin1 - lanes[vector + k].offset1) * lanes[vector + k].rsqrt1,
-                                                                           weight[k], bias[k]);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        result_out[k] = vf_vec_fma((self[k] - lanes[vector + k].origin1 - lanes[vector + k].offset1) * lanes[vector + k].rsqrt1,
+                                   weight[k], bias[k]);
+      }
       vf_store_vecs(result_port, row, column, result_out, group);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {

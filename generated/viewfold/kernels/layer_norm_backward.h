@@ -53,9 +53,9 @@ VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port grad_port = block->ports[1];
-  const vf_port weight_port = block->ports[2];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port grad_port = vf_port_of(block, 1);
+  vf_port weight_port = vf_port_of(block, 2);
   const int64_t columns = block->columns;
   enum { group = vf_group(2) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -63,7 +63,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
     int64_t seen = 0;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state1) states[group];
       {
         vf_vec self[group];
@@ -128,15 +128,18 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port grad_port = block->ports[1];
-  const vf_port weight_port = block->ports[2];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port grad_port = vf_port_of(block, 1);
+  vf_port weight_port = vf_port_of(block, 2);
   const int64_t columns = block->columns;
   enum { group = vf_group(2) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
+    grad_port.ahead = vf_strip_ahead(block, column);
+    weight_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state1) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
@@ -244,9 +247,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port grad_port = block->ports[1];
-  const vf_port weight_port = block->ports[2];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port grad_port = vf_port_of(block, 1);
+  vf_port weight_port = vf_port_of(block, 2);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -254,9 +257,11 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
   for (int64_t row = 0; row < block->rows; row++) {
     const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
     VF_OWN(state2) state;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state2) states[group];
-      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum2 = vf_vec_of(0);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum2 = vf_vec_of(0);
+      }
       for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_vec grad[group];
@@ -289,9 +294,9 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port grad_port = block->ports[1];
-  const vf_port weight_port = block->ports[2];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port grad_port = vf_port_of(block, 1);
+  vf_port weight_port = vf_port_of(block, 2);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -299,11 +304,16 @@ VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
   VF_OWN(lane) *lanes = block->lanes;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
+    grad_port.ahead = vf_strip_ahead(block, column);
+    weight_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state2) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
     } else {
-      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum2 = vf_vec_of(0);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum2 = vf_vec_of(0);
+      }
     }
     for (int64_t row = 0; row < block->rows; row++) {
       vf_vec self[group];
@@ -312,10 +322,11 @@ VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
       vf_load_vecs(self, group, self_port, row, column);
       vf_load_vecs(grad, group, grad_port, row, column);
       vf_load_vecs(weight, group, weight_port, row, column);
-      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum2 = vf_vec_weigh_add(vf_vec_weigh(grad[k],
-                                                                                               weight[k]),
-                                                                                  self[k] - lanes[vector + k].origin1 - lanes[vector + k].offset1,
-                                                                                  states[k].sum2);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum2 = vf_vec_weigh_add(vf_vec_weigh(grad[k], weight[k]),
+                                          self[k] - lanes[vector + k].origin1 - lanes[vector + k].offset1,
+                                          states[k].sum2);
+      }
     }
     VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
   }
@@ -377,12 +388,12 @@ VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port grad_port = block->ports[1];
-  const vf_port weight_port = block->ports[2];
-  const vf_port grad_self_port = block->ports[4];
-  const vf_port grad_weight_port = block->ports[5];
-  const vf_port grad_bias_port = block->ports[6];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port grad_port = vf_port_of(block, 1);
+  vf_port weight_port = vf_port_of(block, 2);
+  vf_port grad_self_port = vf_port_of(block, 4);
+  vf_port grad_weight_port = vf_port_of(block, 5);
+  vf_port grad_bias_port = vf_port_of(block, 6);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -431,12 +442,12 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port grad_port = block->ports[1];
-  const vf_port weight_port = block->ports[2];
-  const vf_port grad_self_port = block->ports[4];
-  const vf_port grad_weight_port = block->ports[5];
-  const vf_port grad_bias_port = block->ports[6];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port grad_port = vf_port_of(block, 1);
+  vf_port weight_port = vf_port_of(block, 2);
+  vf_port grad_self_port = vf_port_of(block, 4);
+  vf_port grad_weight_port = vf_port_of(block, 5);
+  vf_port grad_bias_port = vf_port_of(block, 6);
   const int64_t columns = block->columns;
   enum { group = vf_group(2) };
   const int64_t grouped = vf_whole_groups(columns, group);

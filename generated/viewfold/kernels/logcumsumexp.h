@@ -34,8 +34,8 @@ VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_c
 }
 
 VF_LOOP void VF_OWN(rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port result_port = block->ports[1];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port result_port = vf_port_of(block, 1);
   vf_context c = VF_OWN(context)(block->n, block->args);
   const int64_t columns = block->columns;
   VF_OWN(state1) *saved = block->states;
@@ -55,14 +55,15 @@ VF_LOOP void VF_OWN(rows)(const vf_block *block) {
       }
     }
     for (int64_t column = 0; column < columns; column++) {
+      vf_vec self_vec[VF_LARGEST_GROUP];
+      vf_vec result_vec[VF_LARGEST_GROUP];
+      vf_load_vec_elements(self_vec, VF_LARGEST_GROUP, self_port, row, column);
       VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) {
-        const vf_vec self_vec = vf_load_vec_element(self_port, row + k, column);
         c.seen = block->seen + column;
-        VF_FN(step)(&states[k], self_vec, c);
-        vf_vec result_vec;
-        VF_FN(finish)(&result_vec, &states[k], c);
-        vf_store_vec_element(result_port, row + k, column, result_vec);
+        VF_FN(step)(&states[k], self_vec[k], c);
+        VF_FN(finish)(&result_vec[k], &states[k], c);
       }
+      vf_store_vec_elements(result_port, row, column, result_vec, VF_LARGEST_GROUP);
     }
     VF_UNROLL for (int k = 0; k < VF_LARGEST_GROUP; k++) saved[block->first_lane + (row + k)] = states[k];
   }
@@ -94,7 +95,7 @@ VF_LOOP void VF_OWN(rows)(const vf_block *block) {
       VF_OWN(merge1)(&state, &prefixes, c);
       vf_vec result_vec;
       VF_FN(finish)(&result_vec, &state, c);
-      vf_spread_slot(&state, &state, sizeof state, VF_WIDTH - 1);
+      vf_spread_last_slot(&state, sizeof state);
       vf_store_vec(result_port, row, column, result_vec);
     }
     for (int64_t column = whole; column < columns; column++) {
@@ -110,8 +111,8 @@ VF_LOOP void VF_OWN(rows)(const vf_block *block) {
 }
 
 VF_LOOP void VF_OWN(columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port result_port = block->ports[1];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port result_port = vf_port_of(block, 1);
   vf_context c = VF_OWN(context)(block->n, block->args);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
@@ -119,6 +120,8 @@ VF_LOOP void VF_OWN(columns)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
+    result_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state1) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];

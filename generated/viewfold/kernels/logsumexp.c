@@ -2,11 +2,10 @@
 #include <viewfold/engine.h>
 
 /* The engine calls each kind of function with the same arguments, needed or not. A formula
- * may test x ~= x, which is pointless only in its kernels of integers. The text for devices is long. */
+ * may test x ~= x, which is pointless only in its kernels of integers. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
-#pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 
 #define VF_NUMBER float32
@@ -37,120 +36,121 @@ const vf_kernel vf_stock_logsumexp_kernels[] = {
 const vf_device_code vf_stock_logsumexp_device = {
     .pass_count = 1,
     .handwritten = true,
-    .text =
-        "typedef struct {\n"
-          "int64_t n, seen;\n"
-        "} vf_context;\n\n"
-        "VF_INLINE vf_context VF_OWN(context)(int64_t n, const VF_GLOBAL vf_value *args) {\n"
-          "vf_context c = {0};\n"
-          "c.n = n;\n"
-          "return c;\n"
-        "}\n"
-        "#define SOFTMAX 0\n"
-        "/* logsumexp, logcumsumexp and softmax, in one pass and without overflow. Defines: SOFTMAX.\n"
-         "* The sum of the exponentials is held as total * e^peak, where peak is the largest element. */\n\n"
-        "typedef struct {\n"
-          "vf_vec peak, total;\n"
-        "} vf_state;\n\n"
-        "VF_INLINE vf_vec VF_FN(largest_finite)(void) {\n"
-          "return vf_vec_of(sizeof(vf_number) == sizeof(float) ? FLT_MAX : DBL_MAX);\n"
-        "}\n\n"
-        "/* The peak starts finite, or its difference from an element of -inf would be NaN. */\n"
-        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {\n"
-          "s->peak = -VF_FN(largest_finite)();\n"
-        "}\n\n"
-        "/* A NaN reaches the total through `low`. Two peaks of +inf would also give a NaN. A softmax wants\n"
-         "* that, and the other ops avoid it by keeping `low` finite. */\n"
-        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n"
-          "const vf_vec high = vf_vec_max(other->peak, s->peak), low = vf_vec_min(s->peak, other->peak);\n"
-          "const vf_vec scale =\n"
-              "vf_vec_exp_nonpositive((SOFTMAX ? low : vf_vec_min(VF_FN(largest_finite)(), low)) - high);\n"
-          "s->total = vf_vec_select(other->peak > s->peak, s->total * scale + other->total,\n"
-                                   "other->total * scale + s->total);\n"
-          "s->peak = high;\n"
-        "}\n\n"
-        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n"
-          "const vf_state element = {x, vf_vec_of(1)};\n"
-          "VF_FN(merge)(s, &element, c);\n"
-        "}\n\n"
-        "#if SOFTMAX\n"
-        "/* An infinite peak makes the whole lane NaN. */\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_vec x, vf_context c) {\n"
-          "*result = vf_vec_exp_nonpositive(x - s->peak) * (1 / (s->total + s->peak * 0));\n"
-        "}\n"
-        "#else\n"
-        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n"
-          "*result = s->peak + vf_vec_log(s->total);\n"
-        "}\n"
-        "#endif\n"
-        "#undef SOFTMAX\n"
-        "typedef vf_state VF_OWN(state1);\n\n"
-        "VF_INLINE vf_state VF_OWN(zeroed)(void) {\n"
-          "const vf_state state = {0};\n"
-          "return state;\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {\n"
-          "VF_FN(merge)(state, other, c);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "vf_context c = VF_OWN(context)(work->n, work->args);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "{\n"
-                  "const vf_vec self_vec = vf_load_vec(self_port, first);\n"
-                  "leaf = VF_OWN(zeroed)();\n"
-                  "c.seen = 0;\n"
-                  "VF_FN(init)(&leaf, self_vec, c);\n"
-                "}\n"
-                "int64_t seen = 0;\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self_vec = vf_load_vec(self_port, position);\n"
-                  "c.seen = seen;\n"
-                  "VF_FN(step)(&leaf, self_vec, c);\n"
-                  "seen = seen + 1;\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf, c);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other, c);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other, c);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "vf_vec result_vec;\n"
-              "VF_FN(finish)(&result_vec, &state, c);\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_vec);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
+    .lines = (const char *const[]){
+        "typedef struct {\n",
+          "int64_t n, seen;\n",
+        "} vf_context;\n\n",
+        "VF_INLINE vf_context VF_OWN(context)(int64_t n, const VF_GLOBAL vf_value *args) {\n",
+          "vf_context c = {0};\n",
+          "c.n = n;\n",
+          "return c;\n",
         "}\n",
+        "#define SOFTMAX 0\n",
+        "/* logsumexp, logcumsumexp and softmax, in one pass and without overflow. Defines: SOFTMAX.\n",
+         "* The sum of the exponentials is held as total * e^peak, where peak is the largest element. */\n\n",
+        "typedef struct {\n",
+          "vf_vec peak, total;\n",
+        "} vf_state;\n\n",
+        "VF_INLINE vf_vec VF_FN(largest_finite)(void) {\n",
+          "return vf_vec_of(sizeof(vf_number) == sizeof(float) ? FLT_MAX : DBL_MAX);\n",
+        "}\n\n",
+        "/* The peak starts finite, or its difference from an element of -inf would be NaN. */\n",
+        "VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {\n",
+          "s->peak = -VF_FN(largest_finite)();\n",
+        "}\n\n",
+        "/* A NaN reaches the total through `low`. Two peaks of +inf would also give a NaN. A softmax wants\n",
+         "* that, and the other ops avoid it by keeping `low` finite. */\n",
+        "VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {\n",
+          "const vf_vec high = vf_vec_max(other->peak, s->peak), low = vf_vec_min(s->peak, other->peak);\n",
+          "const vf_vec scale =\n",
+              "vf_vec_exp_nonpositive((SOFTMAX ? low : vf_vec_min(VF_FN(largest_finite)(), low)) - high);\n",
+          "s->total = vf_vec_select(other->peak > s->peak, s->total * scale + other->total,\n",
+                                   "other->total * scale + s->total);\n",
+          "s->peak = high;\n",
+        "}\n\n",
+        "VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {\n",
+          "const vf_state element = {x, vf_vec_of(1)};\n",
+          "VF_FN(merge)(s, &element, c);\n",
+        "}\n\n",
+        "#if SOFTMAX\n",
+        "/* An infinite peak makes the whole lane NaN. */\n",
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_vec x, vf_context c) {\n",
+          "*result = vf_vec_exp_nonpositive(x - s->peak) * (1 / (s->total + s->peak * 0));\n",
+        "}\n",
+        "#else\n",
+        "VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {\n",
+          "*result = s->peak + vf_vec_log(s->total);\n",
+        "}\n",
+        "#endif\n",
+        "#undef SOFTMAX\n",
+        "typedef vf_state VF_OWN(state1);\n\n",
+        "VF_INLINE vf_state VF_OWN(zeroed)(void) {\n",
+          "const vf_state state = {0};\n",
+          "return state;\n",
+        "}\n\n",
+        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {\n",
+          "VF_FN(merge)(state, other, c);\n",
+        "}\n\n",
+        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n",
+          "const vf_item item = vf_find_item(work, scratch);\n",
+          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n",
+          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n",
+          "vf_context c = VF_OWN(context)(work->n, work->args);\n",
+          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n",
+          "{\n",
+            "VF_OWN(state1) state = {0};\n",
+            "if (vf_absorbs(&item, 1)) {\n",
+              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n",
+                "VF_OWN(state1) leaf;\n",
+                "{\n",
+                  "const vf_vec self_vec = vf_load_vec(self_port, first);\n",
+                  "leaf = VF_OWN(zeroed)();\n",
+                  "c.seen = 0;\n",
+                  "VF_FN(init)(&leaf, self_vec, c);\n",
+                "}\n",
+                "int64_t seen = 0;\n",
+                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n",
+                  "const vf_vec self_vec = vf_load_vec(self_port, position);\n",
+                  "c.seen = seen;\n",
+                  "VF_FN(step)(&leaf, self_vec, c);\n",
+                  "seen = seen + 1;\n",
+                "}\n",
+                "if (first == item.first + item.member) {\n",
+                  "state = leaf;\n",
+                "} else {\n",
+                  "VF_OWN(merge1)(&state, &leaf, c);\n",
+                "}\n",
+              "}\n",
+            "}\n",
+            "if (vf_gathers(&item, 1)) {\n",
+              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n",
+                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n",
+                "if (part == item.member) {\n",
+                  "state = other;\n",
+                "} else {\n",
+                  "VF_OWN(merge1)(&state, &other, c);\n",
+                "}\n",
+              "}\n",
+            "}\n",
+            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n",
+            "VF_BARRIER();\n",
+            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n",
+              "if (vf_merges(&item, 1, gap)) {\n",
+                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n",
+                "VF_OWN(merge1)(&state, &other, c);\n",
+                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n",
+              "}\n",
+              "VF_BARRIER();\n",
+            "}\n",
+            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n",
+            "VF_BARRIER();\n",
+            "if (vf_finishes(&item, 1)) {\n",
+              "vf_vec result_vec;\n",
+              "VF_FN(finish)(&result_vec, &state, c);\n",
+              "if (item.leads) vf_store_vec(result_port, 0, result_vec);\n",
+            "}\n",
+            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n",
+          "}\n",
+        "}\n",
+        NULL},
 };

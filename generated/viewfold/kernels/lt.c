@@ -2,11 +2,10 @@
 #include <viewfold/engine.h>
 
 /* The engine calls each kind of function with the same arguments, needed or not. A formula
- * may test x ~= x, which is pointless only in its kernels of integers. The text for devices is long. */
+ * may test x ~= x, which is pointless only in its kernels of integers. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
-#pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 
 #define VF_NUMBER float32
@@ -98,19 +97,20 @@ const vf_kernel vf_stock_lt_kernels[] = {
 
 const vf_device_code vf_stock_lt_device = {
     .emits = true,
-    .text =
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec other1 = vf_load_vec(other1_port, position);\n"
-              "const vf_ivec result_out = vf_vec_lt(self, other1);\n"
-              "vf_store_ivec(result_port, position, result_out);\n"
-            "}\n"
-          "}\n"
+    .lines = (const char *const[]){
+        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n",
+          "const vf_item item = vf_find_item(work, scratch);\n",
+          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n",
+          "const vf_port other1_port = vf_find_port(&item, 1, vf_buffer1);\n",
+          "const vf_port result_port = vf_find_port(&item, 2, vf_buffer2);\n",
+          "if (vf_finishes(&item, 0)) {\n",
+            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n",
+              "const vf_vec self = vf_load_vec(self_port, position);\n",
+              "const vf_vec other1 = vf_load_vec(other1_port, position);\n",
+              "const vf_ivec result_out = vf_vec_lt(self, other1);\n",
+              "vf_store_ivec(result_port, position, result_out);\n",
+            "}\n",
+          "}\n",
         "}\n",
+        NULL},
 };

@@ -24,30 +24,30 @@ VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state1) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].indices = vf_positions(block, k * VF_WIDTH);
         states[k].values = vf_vec_lowest();
       }
       vf_ivec index = vf_positions(block, 0);
-      const vf_ivec stride = vf_ivec_of(VF_WIDTH * block->index_step);
       for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_load_vecs(self, group, self_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
           const vf_mask t1 = (states[k].values >= self[k]) | vf_vec_is_nan(states[k].values);
-          states[k].indices = vf_ivec_select(t1, states[k].indices, index);
+          states[k].indices = vf_ivec_select(t1, states[k].indices,
+                                             vf_positions_on(block, index, k));
           states[k].values = vf_vec_select(t1, states[k].values, self[k]);
-          index = vf_ivec_add(index, stride);
         }
+        index = vf_positions_on(block, index, group);
       }
       state = states[0];
       VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
@@ -69,13 +69,14 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state1) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
@@ -141,8 +142,8 @@ VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
-  const vf_port values_port = block->ports[1];
-  const vf_port indices_port = block->ports[2];
+  vf_port values_port = vf_port_of(block, 1);
+  vf_port indices_port = vf_port_of(block, 2);
   const int64_t columns = block->columns;
   VF_OWN(state1) *saved = block->states;
   for (int64_t column = 0; column < columns; column += VF_WIDTH) {

@@ -33,30 +33,30 @@ VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state1) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].argmax1 = vf_positions(block, k * VF_WIDTH);
         states[k].amax1 = vf_vec_lowest();
       }
       vf_ivec index = vf_positions(block, 0);
-      const vf_ivec stride = vf_ivec_of(VF_WIDTH * block->index_step);
       for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_load_vecs(self, group, self_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
           const vf_mask t1 = (states[k].amax1 >= self[k]) | vf_vec_is_nan(states[k].amax1);
-          states[k].argmax1 = vf_ivec_select(t1, states[k].argmax1, index);
+          states[k].argmax1 = vf_ivec_select(t1, states[k].argmax1,
+                                             vf_positions_on(block, index, k));
           states[k].amax1 = vf_vec_select(t1, states[k].amax1, self[k]);
-          index = vf_ivec_add(index, stride);
         }
+        index = vf_positions_on(block, index, group);
       }
       state = states[0];
       VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
@@ -78,13 +78,14 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state1) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
@@ -160,24 +161,24 @@ VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
-  const vf_port grad_port = block->ports[1];
-  const vf_port grad_self_port = block->ports[2];
+  vf_port grad_port = vf_port_of(block, 1);
+  vf_port grad_self_port = vf_port_of(block, 2);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   for (int64_t row = 0; row < block->rows; row++) {
     const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
     vf_ivec index = vf_positions(block, 0);
-    const vf_ivec stride = vf_ivec_of(VF_WIDTH * block->index_step);
     for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
       vf_vec grad[group];
       vf_vec grad_self_out[group];
       vf_load_vecs(grad, group, grad_port, row, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
-        grad_self_out[k] = vf_vec_select(index == lane.argmax1, grad[k], vf_vec_of(0));
-        index = vf_ivec_add(index, stride);
+        grad_self_out[k] = vf_vec_select(vf_positions_on(block, index, k) == lane.argmax1, grad[k],
+                                         vf_vec_of(0));
       }
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
+      index = vf_positions_on(block, index, group);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -190,10 +191,10 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
-  const vf_port grad_port = block->ports[1];
-  const vf_port grad_self_port = block->ports[2];
+  vf_port grad_port = vf_port_of(block, 1);
+  vf_port grad_self_port = vf_port_of(block, 2);
   const int64_t columns = block->columns;
-  enum { group = vf_group(2) };
+  enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(lane) *lanes = block->lanes;
   for (int64_t row = 0; row < block->rows; row++) {
@@ -202,10 +203,11 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
       vf_vec grad[group];
       vf_vec grad_self_out[group];
       vf_load_vecs(grad, group, grad_port, row, column);
-      VF_UNROLL for (int k = 0; k < group; k++) grad_self_out[k] = vf_vec_select(vf_ivec_of(vf_position(block,
-                                                                                                        row)) == lanes[vector + k].argmax1,
-                                                                                 grad[k],
-                                                                                 vf_vec_of(0));
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        grad_self_out[k] = vf_vec_select(vf_ivec_of(vf_position(block,
+                                                                row)) == lanes[vector + k].argmax1,
+                                         grad[k], vf_vec_of(0));
+      }
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {

@@ -2,11 +2,10 @@
 #include <viewfold/engine.h>
 
 /* The engine calls each kind of function with the same arguments, needed or not. A formula
- * may test x ~= x, which is pointless only in its kernels of integers. The text for devices is long. */
+ * may test x ~= x, which is pointless only in its kernels of integers. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
-#pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 
 #define VF_NUMBER extended
@@ -45,26 +44,27 @@ const vf_kernel vf_stock_mean_backward_kernels[] = {
 
 const vf_device_code vf_stock_mean_backward_device = {
     .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec t1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_vec n = vf_vec_of((double)work->n);\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-            "const vf_vec grad_self = vf_vec_share(grad, n);\n"
-            "lane.t1 = vf_vec_checked(grad_self);\n"
-          "}\n"
-          "if (vf_finishes(&item, 0)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec grad_self_out = lane.t1;\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
+    .lines = (const char *const[]){
+        "typedef struct {\n",
+          "vf_vec t1;\n",
+        "} VF_OWN(lane);\n\n",
+        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n",
+          "const vf_item item = vf_find_item(work, scratch);\n",
+          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n",
+          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n",
+          "const vf_vec n = vf_vec_of((double)work->n);\n",
+          "VF_OWN(lane) lane = {0};\n",
+          "{\n",
+            "const vf_vec grad = vf_load_vec(grad_port, 0);\n",
+            "const vf_vec grad_self = vf_vec_share(grad, n);\n",
+            "lane.t1 = vf_vec_checked(grad_self);\n",
+          "}\n",
+          "if (vf_finishes(&item, 0)) {\n",
+            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n",
+              "const vf_vec grad_self_out = lane.t1;\n",
+              "vf_store_vec(grad_self_port, position, grad_self_out);\n",
+            "}\n",
+          "}\n",
         "}\n",
+        NULL},
 };

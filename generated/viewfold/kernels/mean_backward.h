@@ -22,7 +22,7 @@ VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass0_finish)(const vf_block *block) {
-  const vf_port grad_port = block->ports[1];
+  vf_port grad_port = vf_port_of(block, 1);
   const vf_vec n = vf_vec_of((double)block->n);
   const int64_t columns = block->columns;
   VF_OWN(lane) *lanes = block->lanes;
@@ -36,7 +36,7 @@ VF_FORMULA_LOOP void VF_OWN(pass0_finish)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
-  const vf_port grad_self_port = block->ports[2];
+  vf_port grad_self_port = vf_port_of(block, 2);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -58,16 +58,18 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
-  const vf_port grad_self_port = block->ports[2];
+  vf_port grad_self_port = vf_port_of(block, 2);
   const int64_t columns = block->columns;
-  enum { group = vf_group(2) };
+  enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(lane) *lanes = block->lanes;
   for (int64_t row = 0; row < block->rows; row++) {
     for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
       const int64_t vector = vf_vector_at(column);
       vf_vec grad_self_out[group];
-      VF_UNROLL for (int k = 0; k < group; k++) grad_self_out[k] = lanes[vector + k].t1;
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        grad_self_out[k] = lanes[vector + k].t1;
+      }
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {

@@ -2,11 +2,10 @@
 #include <viewfold/engine.h>
 
 /* The engine calls each kind of function with the same arguments, needed or not. A formula
- * may test x ~= x, which is pointless only in its kernels of integers. The text for devices is long. */
+ * may test x ~= x, which is pointless only in its kernels of integers. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
-#pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 
 #define VF_NUMBER float32
@@ -37,78 +36,79 @@ const vf_kernel vf_stock_min_backward_kernels[] = {
 const vf_device_code vf_stock_min_backward_device = {
     .pass_count = 1,
     .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_ivec argmin1;\n"
-          "vf_vec amin1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_ivec argmin1;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "const vf_mask t2 = ((vf_vec_le(state->amin1, other->amin1)) | vf_vec_is_nan(state->amin1)) & (state->argmin1 < other->argmin1);\n"
-          "const vf_mask t3 = (((vf_vec_le(other->amin1, state->amin1)) | vf_vec_is_nan(other->amin1)) == 0) | t2;\n"
-          "state->argmin1 = vf_ivec_select(t3, state->argmin1, other->argmin1);\n"
-          "state->amin1 = vf_vec_select(t3, state->amin1, other->amin1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.argmin1 = vf_ivec_of(first);\n"
-                "leaf.amin1 = vf_vec_highest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_mask t1 = (vf_vec_le(leaf.amin1, self)) | vf_vec_is_nan(leaf.amin1);\n"
-                  "leaf.argmin1 = vf_ivec_select(t1, leaf.argmin1, vf_ivec_of(position));\n"
-                  "leaf.amin1 = vf_vec_select(t1, leaf.amin1, self);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) lane.argmin1 = state.argmin1;\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 1)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, position);\n"
-              "const vf_vec grad_self_out = vf_vec_select(vf_ivec_of(position) == lane.argmin1, grad, vf_vec_of(0));\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
+    .lines = (const char *const[]){
+        "typedef struct {\n",
+          "vf_ivec argmin1;\n",
+          "vf_vec amin1;\n",
+        "} VF_OWN(state1);\n\n",
+        "typedef struct {\n",
+          "vf_ivec argmin1;\n",
+        "} VF_OWN(lane);\n\n",
+        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n",
+          "const vf_mask t2 = ((vf_vec_le(state->amin1, other->amin1)) | vf_vec_is_nan(state->amin1)) & (state->argmin1 < other->argmin1);\n",
+          "const vf_mask t3 = (((vf_vec_le(other->amin1, state->amin1)) | vf_vec_is_nan(other->amin1)) == 0) | t2;\n",
+          "state->argmin1 = vf_ivec_select(t3, state->argmin1, other->argmin1);\n",
+          "state->amin1 = vf_vec_select(t3, state->amin1, other->amin1);\n",
+        "}\n\n",
+        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n",
+          "const vf_item item = vf_find_item(work, scratch);\n",
+          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n",
+          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n",
+          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n",
+          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n",
+          "VF_OWN(lane) lane = {0};\n",
+          "{\n",
+            "VF_OWN(state1) state = {0};\n",
+            "if (vf_absorbs(&item, 1)) {\n",
+              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n",
+                "VF_OWN(state1) leaf;\n",
+                "leaf.argmin1 = vf_ivec_of(first);\n",
+                "leaf.amin1 = vf_vec_highest();\n",
+                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n",
+                  "const vf_vec self = vf_load_vec(self_port, position);\n",
+                  "const vf_mask t1 = (vf_vec_le(leaf.amin1, self)) | vf_vec_is_nan(leaf.amin1);\n",
+                  "leaf.argmin1 = vf_ivec_select(t1, leaf.argmin1, vf_ivec_of(position));\n",
+                  "leaf.amin1 = vf_vec_select(t1, leaf.amin1, self);\n",
+                "}\n",
+                "if (first == item.first + item.member) {\n",
+                  "state = leaf;\n",
+                "} else {\n",
+                  "VF_OWN(merge1)(&state, &leaf);\n",
+                "}\n",
+              "}\n",
+            "}\n",
+            "if (vf_gathers(&item, 1)) {\n",
+              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n",
+                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n",
+                "if (part == item.member) {\n",
+                  "state = other;\n",
+                "} else {\n",
+                  "VF_OWN(merge1)(&state, &other);\n",
+                "}\n",
+              "}\n",
+            "}\n",
+            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n",
+            "VF_BARRIER();\n",
+            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n",
+              "if (vf_merges(&item, 1, gap)) {\n",
+                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n",
+                "VF_OWN(merge1)(&state, &other);\n",
+                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n",
+              "}\n",
+              "VF_BARRIER();\n",
+            "}\n",
+            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n",
+            "VF_BARRIER();\n",
+            "if (vf_finishes(&item, 1)) lane.argmin1 = state.argmin1;\n",
+            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n",
+          "}\n",
+          "if (vf_finishes(&item, 1)) {\n",
+            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n",
+              "const vf_vec grad = vf_load_vec(grad_port, position);\n",
+              "const vf_vec grad_self_out = vf_vec_select(vf_ivec_of(position) == lane.argmin1, grad, vf_vec_of(0));\n",
+              "vf_store_vec(grad_self_port, position, grad_self_out);\n",
+            "}\n",
+          "}\n",
         "}\n",
+        NULL},
 };

@@ -40,16 +40,18 @@ VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state1) states[group];
-      VF_UNROLL for (int k = 0; k < group; k++) states[k].amin1 = vf_vec_highest();
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].amin1 = vf_vec_highest();
+      }
       for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_load_vecs(self, group, self_port, row, column);
@@ -76,26 +78,29 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state1) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
     } else {
-      VF_UNROLL for (int k = 0; k < group; k++) states[k].amin1 = vf_vec_highest();
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].amin1 = vf_vec_highest();
+      }
     }
     for (int64_t row = 0; row < block->rows; row++) {
       vf_vec self[group];
       vf_load_vecs(self, group, self_port, row, column);
-      VF_UNROLL for (int k = 0; k < group; k++) states[k].amin1 = vf_vec_minimum(vf_vec_select(vf_vec_is_nan(self[k]),
-                                                                                               vf_vec_highest(),
-                                                                                               self[k]),
-                                                                                 states[k].amin1);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].amin1 = vf_vec_minimum(vf_vec_select(vf_vec_is_nan(self[k]), vf_vec_highest(),
+                                                       self[k]), states[k].amin1);
+      }
     }
     VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
   }
@@ -151,7 +156,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -159,24 +164,24 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
   for (int64_t row = 0; row < block->rows; row++) {
     const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
     VF_OWN(state2) state;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state2) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].argmax1 = vf_positions(block, k * VF_WIDTH);
         states[k].amax1 = vf_ivec_lowest();
       }
       vf_ivec index = vf_positions(block, 0);
-      const vf_ivec stride = vf_ivec_of(VF_WIDTH * block->index_step);
       for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_load_vecs(self, group, self_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
           const vf_ivec count1 = vf_ivec_from_mask(self[k] == lane.amin1);
           const vf_mask t1 = states[k].amax1 >= count1;
-          states[k].argmax1 = vf_ivec_select(t1, states[k].argmax1, index);
+          states[k].argmax1 = vf_ivec_select(t1, states[k].argmax1,
+                                             vf_positions_on(block, index, k));
           states[k].amax1 = vf_ivec_select(t1, states[k].amax1, count1);
-          index = vf_ivec_add(index, stride);
         }
+        index = vf_positions_on(block, index, group);
       }
       state = states[0];
       VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
@@ -199,7 +204,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -207,6 +212,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
   VF_OWN(lane) *lanes = block->lanes;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state2) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
@@ -274,7 +280,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
-  const vf_port indices_port = block->ports[1];
+  vf_port indices_port = vf_port_of(block, 1);
   const int64_t columns = block->columns;
   VF_OWN(state2) *saved = block->states;
   for (int64_t column = 0; column < columns; column += VF_WIDTH) {

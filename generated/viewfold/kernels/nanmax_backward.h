@@ -43,14 +43,14 @@ VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state1) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].all1 = vf_mask_of(-1);
@@ -86,13 +86,14 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state1) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
@@ -158,7 +159,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
-  const vf_port grad_port = block->ports[1];
+  vf_port grad_port = vf_port_of(block, 1);
   const int64_t columns = block->columns;
   VF_OWN(state1) *saved = block->states;
   VF_OWN(lane) *lanes = block->lanes;
@@ -174,7 +175,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -182,9 +183,11 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
   for (int64_t row = 0; row < block->rows; row++) {
     const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
     VF_OWN(state2) state;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state2) states[group];
-      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_of(0);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_ivec_of(0);
+      }
       for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_load_vecs(self, group, self_port, row, column);
@@ -214,7 +217,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -222,19 +225,24 @@ VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
   VF_OWN(lane) *lanes = block->lanes;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state2) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
     } else {
-      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_of(0);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_ivec_of(0);
+      }
     }
     for (int64_t row = 0; row < block->rows; row++) {
       vf_vec self[group];
       vf_load_vecs(self, group, self_port, row, column);
-      VF_UNROLL for (int k = 0; k < group; k++) states[k].sum1 = vf_ivec_add(states[k].sum1,
-                                                                             vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self[k]),
-                                                                                                             vf_vec_lowest(),
-                                                                                                             self[k]) == lanes[vector + k].amax1));
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_ivec_add(states[k].sum1,
+                                     vf_ivec_from_mask(vf_vec_select(vf_vec_is_nan(self[k]),
+                                                                     vf_vec_lowest(),
+                                                                     self[k]) == lanes[vector + k].amax1));
+      }
     }
     VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
   }
@@ -281,7 +289,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
-  const vf_port grad_port = block->ports[1];
+  vf_port grad_port = vf_port_of(block, 1);
   const int64_t columns = block->columns;
   VF_OWN(state2) *saved = block->states;
   VF_OWN(lane) *lanes = block->lanes;
@@ -294,8 +302,8 @@ VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port grad_self_port = block->ports[2];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port grad_self_port = vf_port_of(block, 2);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -329,8 +337,8 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port grad_self_port = block->ports[2];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port grad_self_port = vf_port_of(block, 2);
   const int64_t columns = block->columns;
   enum { group = vf_group(2) };
   const int64_t grouped = vf_whole_groups(columns, group);

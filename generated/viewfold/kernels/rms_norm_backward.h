@@ -33,16 +33,16 @@ VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port grad_port = block->ports[1];
-  const vf_port weight_port = block->ports[2];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port grad_port = vf_port_of(block, 1);
+  vf_port weight_port = vf_port_of(block, 2);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state1) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].sum1 = vf_vec_of(0);
@@ -82,15 +82,18 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port grad_port = block->ports[1];
-  const vf_port weight_port = block->ports[2];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port grad_port = vf_port_of(block, 1);
+  vf_port weight_port = vf_port_of(block, 2);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
+    grad_port.ahead = vf_strip_ahead(block, column);
+    weight_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state1) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
@@ -178,11 +181,11 @@ VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port grad_port = block->ports[1];
-  const vf_port weight_port = block->ports[2];
-  const vf_port grad_self_port = block->ports[3];
-  const vf_port grad_weight_port = block->ports[4];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port grad_port = vf_port_of(block, 1);
+  vf_port weight_port = vf_port_of(block, 2);
+  vf_port grad_self_port = vf_port_of(block, 3);
+  vf_port grad_weight_port = vf_port_of(block, 4);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -226,13 +229,13 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port grad_port = block->ports[1];
-  const vf_port weight_port = block->ports[2];
-  const vf_port grad_self_port = block->ports[3];
-  const vf_port grad_weight_port = block->ports[4];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port grad_port = vf_port_of(block, 1);
+  vf_port weight_port = vf_port_of(block, 2);
+  vf_port grad_self_port = vf_port_of(block, 3);
+  vf_port grad_weight_port = vf_port_of(block, 4);
   const int64_t columns = block->columns;
-  enum { group = vf_group(2) };
+  enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(lane) *lanes = block->lanes;
   for (int64_t row = 0; row < block->rows; row++) {

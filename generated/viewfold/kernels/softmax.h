@@ -42,7 +42,7 @@ VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
 }
 
 VF_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   vf_context c = VF_OWN(context)(block->n, block->args);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
@@ -51,7 +51,7 @@ VF_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
     int64_t seen = 0;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state1) states[group];
       {
         vf_vec self_vec[group];
@@ -94,7 +94,7 @@ VF_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
 }
 
 VF_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   vf_context c = VF_OWN(context)(block->n, block->args);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
@@ -102,6 +102,7 @@ VF_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state1) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
@@ -180,8 +181,8 @@ VF_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
 }
 
 VF_LOOP void VF_OWN(rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port result_port = block->ports[1];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port result_port = vf_port_of(block, 1);
   vf_context c = VF_OWN(context)(block->n, block->args);
   const int64_t columns = block->columns;
   enum { group = vf_group(2) };
@@ -208,8 +209,8 @@ VF_LOOP void VF_OWN(rows)(const vf_block *block) {
 }
 
 VF_LOOP void VF_OWN(columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port result_port = block->ports[1];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port result_port = vf_port_of(block, 1);
   vf_context c = VF_OWN(context)(block->n, block->args);
   const int64_t columns = block->columns;
   enum { group = vf_group(2) };
@@ -221,8 +222,9 @@ VF_LOOP void VF_OWN(columns)(const vf_block *block) {
       vf_vec self_vec[group];
       vf_vec result_vec[group];
       vf_load_vecs(self_vec, group, self_port, row, column);
-      VF_UNROLL for (int k = 0; k < group; k++) VF_FN(finish)(&result_vec[k], &lanes[vector + k],
-                                                              self_vec[k], c);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        VF_FN(finish)(&result_vec[k], &lanes[vector + k], self_vec[k], c);
+      }
       vf_store_vecs(result_port, row, column, result_vec, group);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {

@@ -2,11 +2,10 @@
 #include <viewfold/engine.h>
 
 /* The engine calls each kind of function with the same arguments, needed or not. A formula
- * may test x ~= x, which is pointless only in its kernels of integers. The text for devices is long. */
+ * may test x ~= x, which is pointless only in its kernels of integers. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
-#pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 
 #define VF_NUMBER extended
@@ -43,84 +42,85 @@ const vf_kernel vf_stock_vector_norm_kernels[] = {
 
 const vf_device_code vf_stock_vector_norm_device = {
     .pass_count = 1,
-    .text =
-        "typedef struct {\n"
-          "vf_vec total;\n"
-          "vf_vec amax1;\n"
-          "vf_vec amin1;\n"
-        "} VF_OWN(state1);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->total = vf_vec_add(state->total, other->total);\n"
-          "state->amax1 = vf_vec_maximum(other->amax1, state->amax1);\n"
-          "state->amin1 = vf_vec_minimum(other->amin1, state->amin1);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_vec ord = vf_vec_of(work->args[0].real);\n"
-          "const bool isfinite1_scalar = vf_real_is_finite(work->args[0].real);\n"
-          "const bool is_power_scalar = ((isfinite1_scalar & (work->args[0].real != 0.0)) & (work->args[0].real != 1.0)) & (work->args[0].real != 2.0);\n"
-          "const bool t6_scalar = work->args[0].real == 2.0;\n"
-          "const bool t7_scalar = work->args[0].real == 0.0;\n"
-          "const vf_vec pow1 = vf_vec_of(vf_real_pow(0.0, work->args[0].real));\n"
-          "const vf_vec t8 = vf_vec_of(1.0 / work->args[0].real);\n"
-          "const bool t9_scalar = work->args[0].real > 0.0;\n"
-          "const vf_mask t9 = vf_mask_of(t9_scalar);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.total = vf_vec_of(0);\n"
-                "leaf.amax1 = vf_vec_lowest();\n"
-                "leaf.amin1 = vf_vec_highest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec size = vf_vec_abs(self);\n"
-                  "const vf_vec plain = (t6_scalar ? vf_vec_mul(size, size) : (t7_scalar ? vf_vec_select(vf_vec_ne(size, vf_vec_of(0)), vf_vec_of(1), vf_vec_of(0)) : size));\n"
-                  "const vf_vec power = vf_vec_select(vf_vec_eq(size, vf_vec_of(0)), pow1, vf_vec_pow(size, ord));\n"
-                  "leaf.total = vf_vec_add(leaf.total, (is_power_scalar ? power : plain));\n"
-                  "leaf.amax1 = vf_vec_maximum(size, leaf.amax1);\n"
-                  "leaf.amin1 = vf_vec_minimum(size, leaf.amin1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec root = (is_power_scalar ? vf_vec_pow(state.total, t8) : (t6_scalar ? vf_vec_sqrt(state.total) : state.total));\n"
-              "const vf_vec extreme = (t9_scalar ? vf_vec_maximum(state.amax1, vf_vec_of(0)) : state.amin1);\n"
-              "const vf_vec result_out = (isfinite1_scalar ? vf_vec_select((vf_vec_eq(state.total, vf_vec_of(0))) & t9, vf_vec_of(0), root) : extreme);\n"
-              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
+    .lines = (const char *const[]){
+        "typedef struct {\n",
+          "vf_vec total;\n",
+          "vf_vec amax1;\n",
+          "vf_vec amin1;\n",
+        "} VF_OWN(state1);\n\n",
+        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n",
+          "state->total = vf_vec_add(state->total, other->total);\n",
+          "state->amax1 = vf_vec_maximum(other->amax1, state->amax1);\n",
+          "state->amin1 = vf_vec_minimum(other->amin1, state->amin1);\n",
+        "}\n\n",
+        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n",
+          "const vf_item item = vf_find_item(work, scratch);\n",
+          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n",
+          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n",
+          "const vf_vec ord = vf_vec_of(work->args[0].real);\n",
+          "const bool isfinite1_scalar = vf_real_is_finite(work->args[0].real);\n",
+          "const bool is_power_scalar = ((isfinite1_scalar & (work->args[0].real != 0.0)) & (work->args[0].real != 1.0)) & (work->args[0].real != 2.0);\n",
+          "const bool t6_scalar = work->args[0].real == 2.0;\n",
+          "const bool t7_scalar = work->args[0].real == 0.0;\n",
+          "const vf_vec pow1 = vf_vec_of(vf_real_pow(0.0, work->args[0].real));\n",
+          "const vf_vec t8 = vf_vec_of(1.0 / work->args[0].real);\n",
+          "const bool t9_scalar = work->args[0].real > 0.0;\n",
+          "const vf_mask t9 = vf_mask_of(t9_scalar);\n",
+          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n",
+          "{\n",
+            "VF_OWN(state1) state = {0};\n",
+            "if (vf_absorbs(&item, 1)) {\n",
+              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n",
+                "VF_OWN(state1) leaf;\n",
+                "leaf.total = vf_vec_of(0);\n",
+                "leaf.amax1 = vf_vec_lowest();\n",
+                "leaf.amin1 = vf_vec_highest();\n",
+                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n",
+                  "const vf_vec self = vf_load_vec(self_port, position);\n",
+                  "const vf_vec size = vf_vec_abs(self);\n",
+                  "const vf_vec plain = (t6_scalar ? vf_vec_mul(size, size) : (t7_scalar ? vf_vec_select(vf_vec_ne(size, vf_vec_of(0)), vf_vec_of(1), vf_vec_of(0)) : size));\n",
+                  "const vf_vec power = vf_vec_select(vf_vec_eq(size, vf_vec_of(0)), pow1, vf_vec_pow(size, ord));\n",
+                  "leaf.total = vf_vec_add(leaf.total, (is_power_scalar ? power : plain));\n",
+                  "leaf.amax1 = vf_vec_maximum(size, leaf.amax1);\n",
+                  "leaf.amin1 = vf_vec_minimum(size, leaf.amin1);\n",
+                "}\n",
+                "if (first == item.first + item.member) {\n",
+                  "state = leaf;\n",
+                "} else {\n",
+                  "VF_OWN(merge1)(&state, &leaf);\n",
+                "}\n",
+              "}\n",
+            "}\n",
+            "if (vf_gathers(&item, 1)) {\n",
+              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n",
+                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n",
+                "if (part == item.member) {\n",
+                  "state = other;\n",
+                "} else {\n",
+                  "VF_OWN(merge1)(&state, &other);\n",
+                "}\n",
+              "}\n",
+            "}\n",
+            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n",
+            "VF_BARRIER();\n",
+            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n",
+              "if (vf_merges(&item, 1, gap)) {\n",
+                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n",
+                "VF_OWN(merge1)(&state, &other);\n",
+                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n",
+              "}\n",
+              "VF_BARRIER();\n",
+            "}\n",
+            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n",
+            "VF_BARRIER();\n",
+            "if (vf_finishes(&item, 1)) {\n",
+              "const vf_vec root = (is_power_scalar ? vf_vec_pow(state.total, t8) : (t6_scalar ? vf_vec_sqrt(state.total) : state.total));\n",
+              "const vf_vec extreme = (t9_scalar ? vf_vec_maximum(state.amax1, vf_vec_of(0)) : state.amin1);\n",
+              "const vf_vec result_out = (isfinite1_scalar ? vf_vec_select((vf_vec_eq(state.total, vf_vec_of(0))) & t9, vf_vec_of(0), root) : extreme);\n",
+              "if (item.leads) vf_store_vec(result_port, 0, result_out);\n",
+            "}\n",
+            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n",
+          "}\n",
         "}\n",
+        NULL},
 };

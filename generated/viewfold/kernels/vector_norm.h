@@ -30,7 +30,7 @@ VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const vf_vec ord = vf_vec_of(block->args[0].real);
   const bool isfinite1_scalar = vf_real_is_finite(block->args[0].real);
   const bool is_power_scalar = ((isfinite1_scalar & (block->args[0].real != 0.0)) & (block->args[0].real != 1.0)) & (block->args[0].real != 2.0);
@@ -43,7 +43,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state1) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].total = vf_vec_of(0);
@@ -90,7 +90,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const vf_vec ord = vf_vec_of(block->args[0].real);
   const bool isfinite1_scalar = vf_real_is_finite(block->args[0].real);
   const bool is_power_scalar = ((isfinite1_scalar & (block->args[0].real != 0.0)) & (block->args[0].real != 1.0)) & (block->args[0].real != 2.0);
@@ -103,6 +103,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state1) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
@@ -179,7 +180,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
-  const vf_port result_port = block->ports[1];
+  vf_port result_port = vf_port_of(block, 1);
   const bool isfinite1_scalar = vf_real_is_finite(block->args[0].real);
   const bool is_power_scalar = ((isfinite1_scalar & (block->args[0].real != 0.0)) & (block->args[0].real != 1.0)) & (block->args[0].real != 2.0);
   const bool t6_scalar = block->args[0].real == 2.0;

@@ -2,11 +2,10 @@
 #include <viewfold/engine.h>
 
 /* The engine calls each kind of function with the same arguments, needed or not. A formula
- * may test x ~= x, which is pointless only in its kernels of integers. The text for devices is long. */
+ * may test x ~= x, which is pointless only in its kernels of integers. */
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
-#pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 
 #define VF_NUMBER extended
@@ -46,206 +45,207 @@ const vf_kernel vf_stock_vector_norm_backward_kernels[] = {
 const vf_device_code vf_stock_vector_norm_backward_device = {
     .pass_count = 2,
     .emits = true,
-    .text =
-        "typedef struct {\n"
-          "vf_vec total;\n"
-          "vf_vec amax1;\n"
-          "vf_vec amin1;\n"
-        "} VF_OWN(state1);\n\n"
-        "typedef struct {\n"
-          "vf_ivec sum1;\n"
-          "vf_ivec sum2;\n"
-        "} VF_OWN(state2);\n\n"
-        "typedef struct {\n"
-          "vf_vec amax1;\n"
-          "vf_vec amin1;\n"
-          "vf_vec t1;\n"
-          "vf_vec t2;\n"
-          "vf_vec t3;\n"
-          "vf_mask t4;\n"
-          "vf_vec t5;\n"
-          "vf_mask t6;\n"
-          "vf_mask t7;\n"
-          "vf_vec t8;\n"
-          "vf_vec t9;\n"
-          "vf_vec t10;\n"
-          "vf_vec t11;\n"
-        "} VF_OWN(lane);\n\n"
-        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n"
-          "state->total = vf_vec_add(state->total, other->total);\n"
-          "state->amax1 = vf_vec_maximum(other->amax1, state->amax1);\n"
-          "state->amin1 = vf_vec_minimum(other->amin1, state->amin1);\n"
-        "}\n\n"
-        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n"
-          "state->sum1 = vf_ivec_add(state->sum1, other->sum1);\n"
-          "state->sum2 = vf_ivec_add(state->sum2, other->sum2);\n"
-        "}\n\n"
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n"
-          "const vf_item item = vf_find_item(work, scratch);\n"
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n"
-          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n"
-          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n"
-          "const vf_vec ord = vf_vec_of(work->args[1].real);\n"
-          "const bool isfinite1_scalar = vf_real_is_finite(work->args[1].real);\n"
-          "const vf_mask isfinite1 = vf_mask_of(isfinite1_scalar);\n"
-          "const bool is_power_scalar = ((isfinite1_scalar & (work->args[1].real != 0.0)) & (work->args[1].real != 1.0)) & (work->args[1].real != 2.0);\n"
-          "const vf_mask is_power = vf_mask_of(is_power_scalar);\n"
-          "const bool t17_scalar = work->args[1].real == 2.0;\n"
-          "const vf_mask t17 = vf_mask_of(t17_scalar);\n"
-          "const bool t18_scalar = work->args[1].real == 0.0;\n"
-          "const vf_vec pow1 = vf_vec_of(vf_real_pow(0.0, work->args[1].real));\n"
-          "const vf_vec t19 = vf_vec_of(1.0 / work->args[1].real);\n"
-          "const bool t20_scalar = work->args[1].real > 0.0;\n"
-          "const vf_mask t20 = vf_mask_of(t20_scalar);\n"
-          "const bool t21_scalar = isfinite1_scalar == 0;\n"
-          "const bool t22_scalar = t21_scalar & t20_scalar;\n"
-          "const bool t24_scalar = t21_scalar & (t20_scalar == 0);\n"
-          "const bool t25_scalar = t24_scalar | t22_scalar;\n"
-          "const vf_mask t25 = vf_mask_of(t25_scalar);\n"
-          "const vf_mask t26 = vf_mask_of(is_power_scalar == 0);\n"
-          "const vf_mask t27 = vf_mask_of(t17_scalar == 0);\n"
-          "const vf_vec t28 = vf_vec_of(1.0 / work->args[1].real - 1.0);\n"
-          "const vf_vec t29 = vf_vec_of(work->args[1].real - 1.0);\n"
-          "const vf_mask t30 = vf_mask_of(t18_scalar == 0);\n"
-          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n"
-          "VF_OWN(lane) lane = {0};\n"
-          "{\n"
-            "VF_OWN(state1) state = {0};\n"
-            "if (vf_absorbs(&item, 1)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state1) leaf;\n"
-                "leaf.total = vf_vec_of(0);\n"
-                "leaf.amax1 = vf_vec_lowest();\n"
-                "leaf.amin1 = vf_vec_highest();\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec size = vf_vec_abs(self);\n"
-                  "const vf_vec plain = (t17_scalar ? vf_vec_mul(size, size) : (t18_scalar ? vf_vec_select(vf_vec_ne(size, vf_vec_of(0)), vf_vec_of(1), vf_vec_of(0)) : size));\n"
-                  "const vf_vec power = vf_vec_select(vf_vec_eq(size, vf_vec_of(0)), pow1, vf_vec_pow(size, ord));\n"
-                  "leaf.total = vf_vec_add(leaf.total, (is_power_scalar ? power : plain));\n"
-                  "leaf.amax1 = vf_vec_maximum(size, leaf.amax1);\n"
-                  "leaf.amin1 = vf_vec_minimum(size, leaf.amin1);\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 1)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge1)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 1, gap)) {\n"
-                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge1)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 1)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "const vf_mask t31 = isfinite1 & (((vf_vec_eq(state.total, vf_vec_of(0))) & t20) == 0);\n"
-              "const vf_vec t2 = vf_vec_select(vf_vec_eq(state.amax1, vf_vec_of(0)), vf_vec_div(grad, vf_vec_of(2)), vf_vec_select(vf_vec_lt(state.amax1, vf_vec_of(0)), vf_vec_of(0), grad));\n"
-              "const vf_mask t32 = t31 & is_power;\n"
-              "const vf_mask t33 = t31 & t26;\n"
-              "const vf_mask t34 = t33 & t17;\n"
-              "const vf_mask t35 = t33 & t27;\n"
-              "const vf_mask t36 = t35 | t34;\n"
-              "const vf_vec t37 = vf_vec_add(vf_vec_select(t35, grad, vf_vec_of(0)), vf_vec_select(t34, vf_vec_share(grad, vf_vec_mul(vf_vec_of(2), vf_vec_sqrt(state.total))), vf_vec_of(0)));\n"
-              "const vf_mask t38 = t36 | t32;\n"
-              "const vf_vec grad_total = vf_vec_add(vf_vec_select(t36, t37, vf_vec_of(0)), vf_vec_select(t32, vf_vec_weigh(vf_vec_weigh(grad, t19), vf_vec_pow(state.total, t28)), vf_vec_of(0)));\n"
-              "const vf_mask t39 = t38 & t26;\n"
-              "const vf_mask t7 = (t39 & t27) & t30;\n"
-              "lane.amax1 = state.amax1;\n"
-              "lane.amin1 = state.amin1;\n"
-              "lane.t1 = vf_vec_select(vf_vec_is_nan(state.amin1), vf_vec_weigh(grad, state.amin1), vf_vec_of(0));\n"
-              "lane.t2 = t2;\n"
-              "lane.t3 = vf_vec_select(vf_vec_is_nan(state.amax1), vf_vec_weigh(t2, state.amax1), vf_vec_of(0));\n"
-              "lane.t4 = t38 & is_power;\n"
-              "lane.t5 = vf_vec_weigh(grad_total, ord);\n"
-              "lane.t6 = t39 & t17;\n"
-              "lane.t7 = t7;\n"
-              "lane.t8 = vf_vec_select(t7, grad_total, vf_vec_of(0));\n"
-              "lane.t9 = vf_vec_mul(vf_vec_of(2), grad_total);\n"
-            "}\n"
-            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n"
-          "}\n"
-          "{\n"
-            "VF_OWN(state2) state = {0};\n"
-            "if (vf_absorbs(&item, 2)) {\n"
-              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n"
-                "VF_OWN(state2) leaf;\n"
-                "leaf.sum1 = vf_ivec_of(0);\n"
-                "leaf.sum2 = vf_ivec_of(0);\n"
-                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n"
-                  "const vf_vec self = vf_load_vec(self_port, position);\n"
-                  "const vf_vec size = vf_vec_abs(self);\n"
-                  "leaf.sum1 = vf_ivec_add(leaf.sum1, vf_ivec_from_mask(vf_vec_eq(size, lane.amin1)));\n"
-                  "leaf.sum2 = vf_ivec_add(leaf.sum2, vf_ivec_from_mask(vf_vec_eq(size, lane.amax1)));\n"
-                "}\n"
-                "if (first == item.first + item.member) {\n"
-                  "state = leaf;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &leaf);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "if (vf_gathers(&item, 2)) {\n"
-              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n"
-                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n"
-                "if (part == item.member) {\n"
-                  "state = other;\n"
-                "} else {\n"
-                  "VF_OWN(merge2)(&state, &other);\n"
-                "}\n"
-              "}\n"
-            "}\n"
-            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-            "VF_BARRIER();\n"
-            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n"
-              "if (vf_merges(&item, 2, gap)) {\n"
-                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n"
-                "VF_OWN(merge2)(&state, &other);\n"
-                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n"
-              "}\n"
-              "VF_BARRIER();\n"
-            "}\n"
-            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n"
-            "VF_BARRIER();\n"
-            "if (vf_finishes(&item, 2)) {\n"
-              "const vf_vec grad = vf_load_vec(grad_port, 0);\n"
-              "lane.t10 = vf_vec_share(grad, vf_vec_from_ivec(state.sum1));\n"
-              "lane.t11 = vf_vec_share(lane.t2, vf_vec_from_ivec(state.sum2));\n"
-            "}\n"
-            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n"
-          "}\n"
-          "if (vf_finishes(&item, 2)) {\n"
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n"
-              "const vf_vec self = vf_load_vec(self_port, position);\n"
-              "const vf_vec size = vf_vec_abs(self);\n"
-              "const vf_vec t40 = vf_vec_add((t24_scalar ? vf_vec_select(vf_vec_eq(size, lane.amin1), lane.t10, lane.t1) : vf_vec_of(0)), (t22_scalar ? vf_vec_select(vf_vec_eq(size, lane.amax1), lane.t11, lane.t3) : vf_vec_of(0)));\n"
-              "const vf_mask t41 = lane.t4 & ((vf_vec_eq(size, vf_vec_of(0))) == 0);\n"
-              "const vf_mask t42 = t25 | t41;\n"
-              "const vf_vec t43 = vf_vec_add((t25_scalar ? t40 : vf_vec_of(0)), vf_vec_select(t41, vf_vec_weigh(lane.t5, vf_vec_pow(size, t29)), vf_vec_of(0)));\n"
-              "const vf_mask t44 = t42 | lane.t7;\n"
-              "const vf_vec grad_size = vf_vec_add(vf_vec_select(t44, vf_vec_add(vf_vec_select(t42, t43, vf_vec_of(0)), lane.t8), vf_vec_of(0)), vf_vec_select(lane.t6, vf_vec_weigh(lane.t9, size), vf_vec_of(0)));\n"
-              "const vf_vec grad_self = vf_vec_weigh(grad_size, vf_vec_sign(self));\n"
-              "const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t44 | lane.t6, grad_self, vf_vec_of(0)));\n"
-              "vf_store_vec(grad_self_port, position, grad_self_out);\n"
-            "}\n"
-          "}\n"
+    .lines = (const char *const[]){
+        "typedef struct {\n",
+          "vf_vec total;\n",
+          "vf_vec amax1;\n",
+          "vf_vec amin1;\n",
+        "} VF_OWN(state1);\n\n",
+        "typedef struct {\n",
+          "vf_ivec sum1;\n",
+          "vf_ivec sum2;\n",
+        "} VF_OWN(state2);\n\n",
+        "typedef struct {\n",
+          "vf_vec amax1;\n",
+          "vf_vec amin1;\n",
+          "vf_vec t1;\n",
+          "vf_vec t2;\n",
+          "vf_vec t3;\n",
+          "vf_mask t4;\n",
+          "vf_vec t5;\n",
+          "vf_mask t6;\n",
+          "vf_mask t7;\n",
+          "vf_vec t8;\n",
+          "vf_vec t9;\n",
+          "vf_vec t10;\n",
+          "vf_vec t11;\n",
+        "} VF_OWN(lane);\n\n",
+        "VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {\n",
+          "state->total = vf_vec_add(state->total, other->total);\n",
+          "state->amax1 = vf_vec_maximum(other->amax1, state->amax1);\n",
+          "state->amin1 = vf_vec_minimum(other->amin1, state->amin1);\n",
+        "}\n\n",
+        "VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {\n",
+          "state->sum1 = vf_ivec_add(state->sum1, other->sum1);\n",
+          "state->sum2 = vf_ivec_add(state->sum2, other->sum2);\n",
+        "}\n\n",
+        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2)) {\n",
+          "const vf_item item = vf_find_item(work, scratch);\n",
+          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n",
+          "const vf_port grad_port = vf_find_port(&item, 1, vf_buffer1);\n",
+          "const vf_port grad_self_port = vf_find_port(&item, 2, vf_buffer2);\n",
+          "const vf_vec ord = vf_vec_of(work->args[1].real);\n",
+          "const bool isfinite1_scalar = vf_real_is_finite(work->args[1].real);\n",
+          "const vf_mask isfinite1 = vf_mask_of(isfinite1_scalar);\n",
+          "const bool is_power_scalar = ((isfinite1_scalar & (work->args[1].real != 0.0)) & (work->args[1].real != 1.0)) & (work->args[1].real != 2.0);\n",
+          "const vf_mask is_power = vf_mask_of(is_power_scalar);\n",
+          "const bool t17_scalar = work->args[1].real == 2.0;\n",
+          "const vf_mask t17 = vf_mask_of(t17_scalar);\n",
+          "const bool t18_scalar = work->args[1].real == 0.0;\n",
+          "const vf_vec pow1 = vf_vec_of(vf_real_pow(0.0, work->args[1].real));\n",
+          "const vf_vec t19 = vf_vec_of(1.0 / work->args[1].real);\n",
+          "const bool t20_scalar = work->args[1].real > 0.0;\n",
+          "const vf_mask t20 = vf_mask_of(t20_scalar);\n",
+          "const bool t21_scalar = isfinite1_scalar == 0;\n",
+          "const bool t22_scalar = t21_scalar & t20_scalar;\n",
+          "const bool t24_scalar = t21_scalar & (t20_scalar == 0);\n",
+          "const bool t25_scalar = t24_scalar | t22_scalar;\n",
+          "const vf_mask t25 = vf_mask_of(t25_scalar);\n",
+          "const vf_mask t26 = vf_mask_of(is_power_scalar == 0);\n",
+          "const vf_mask t27 = vf_mask_of(t17_scalar == 0);\n",
+          "const vf_vec t28 = vf_vec_of(1.0 / work->args[1].real - 1.0);\n",
+          "const vf_vec t29 = vf_vec_of(work->args[1].real - 1.0);\n",
+          "const vf_mask t30 = vf_mask_of(t18_scalar == 0);\n",
+          "VF_SHARED int64_t shared[VF_SHARED_WORDS];\n",
+          "VF_OWN(lane) lane = {0};\n",
+          "{\n",
+            "VF_OWN(state1) state = {0};\n",
+            "if (vf_absorbs(&item, 1)) {\n",
+              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n",
+                "VF_OWN(state1) leaf;\n",
+                "leaf.total = vf_vec_of(0);\n",
+                "leaf.amax1 = vf_vec_lowest();\n",
+                "leaf.amin1 = vf_vec_highest();\n",
+                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n",
+                  "const vf_vec self = vf_load_vec(self_port, position);\n",
+                  "const vf_vec size = vf_vec_abs(self);\n",
+                  "const vf_vec plain = (t17_scalar ? vf_vec_mul(size, size) : (t18_scalar ? vf_vec_select(vf_vec_ne(size, vf_vec_of(0)), vf_vec_of(1), vf_vec_of(0)) : size));\n",
+                  "const vf_vec power = vf_vec_select(vf_vec_eq(size, vf_vec_of(0)), pow1, vf_vec_pow(size, ord));\n",
+                  "leaf.total = vf_vec_add(leaf.total, (is_power_scalar ? power : plain));\n",
+                  "leaf.amax1 = vf_vec_maximum(size, leaf.amax1);\n",
+                  "leaf.amin1 = vf_vec_minimum(size, leaf.amin1);\n",
+                "}\n",
+                "if (first == item.first + item.member) {\n",
+                  "state = leaf;\n",
+                "} else {\n",
+                  "VF_OWN(merge1)(&state, &leaf);\n",
+                "}\n",
+              "}\n",
+            "}\n",
+            "if (vf_gathers(&item, 1)) {\n",
+              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n",
+                "VF_OWN(state1) other = VF_AS(VF_OWN(state1), vf_part_state(&item, 1, part));\n",
+                "if (part == item.member) {\n",
+                  "state = other;\n",
+                "} else {\n",
+                  "VF_OWN(merge1)(&state, &other);\n",
+                "}\n",
+              "}\n",
+            "}\n",
+            "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n",
+            "VF_BARRIER();\n",
+            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n",
+              "if (vf_merges(&item, 1, gap)) {\n",
+                "VF_OWN(state1) other = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member + gap));\n",
+                "VF_OWN(merge1)(&state, &other);\n",
+                "VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, item.member)) = state;\n",
+              "}\n",
+              "VF_BARRIER();\n",
+            "}\n",
+            "state = VF_SHARED_AS(VF_OWN(state1), vf_member_state(&item, shared, 0));\n",
+            "VF_BARRIER();\n",
+            "if (vf_finishes(&item, 1)) {\n",
+              "const vf_vec grad = vf_load_vec(grad_port, 0);\n",
+              "const vf_mask t31 = isfinite1 & (((vf_vec_eq(state.total, vf_vec_of(0))) & t20) == 0);\n",
+              "const vf_vec t2 = vf_vec_select(vf_vec_eq(state.amax1, vf_vec_of(0)), vf_vec_div(grad, vf_vec_of(2)), vf_vec_select(vf_vec_lt(state.amax1, vf_vec_of(0)), vf_vec_of(0), grad));\n",
+              "const vf_mask t32 = t31 & is_power;\n",
+              "const vf_mask t33 = t31 & t26;\n",
+              "const vf_mask t34 = t33 & t17;\n",
+              "const vf_mask t35 = t33 & t27;\n",
+              "const vf_mask t36 = t35 | t34;\n",
+              "const vf_vec t37 = vf_vec_add(vf_vec_select(t35, grad, vf_vec_of(0)), vf_vec_select(t34, vf_vec_share(grad, vf_vec_mul(vf_vec_of(2), vf_vec_sqrt(state.total))), vf_vec_of(0)));\n",
+              "const vf_mask t38 = t36 | t32;\n",
+              "const vf_vec grad_total = vf_vec_add(vf_vec_select(t36, t37, vf_vec_of(0)), vf_vec_select(t32, vf_vec_weigh(vf_vec_weigh(grad, t19), vf_vec_pow(state.total, t28)), vf_vec_of(0)));\n",
+              "const vf_mask t39 = t38 & t26;\n",
+              "const vf_mask t7 = (t39 & t27) & t30;\n",
+              "lane.amax1 = state.amax1;\n",
+              "lane.amin1 = state.amin1;\n",
+              "lane.t1 = vf_vec_select(vf_vec_is_nan(state.amin1), vf_vec_weigh(grad, state.amin1), vf_vec_of(0));\n",
+              "lane.t2 = t2;\n",
+              "lane.t3 = vf_vec_select(vf_vec_is_nan(state.amax1), vf_vec_weigh(t2, state.amax1), vf_vec_of(0));\n",
+              "lane.t4 = t38 & is_power;\n",
+              "lane.t5 = vf_vec_weigh(grad_total, ord);\n",
+              "lane.t6 = t39 & t17;\n",
+              "lane.t7 = t7;\n",
+              "lane.t8 = vf_vec_select(t7, grad_total, vf_vec_of(0));\n",
+              "lane.t9 = vf_vec_mul(vf_vec_of(2), grad_total);\n",
+            "}\n",
+            "if (vf_hands_on(&item, 1)) VF_AS(VF_OWN(state1), vf_part_state(&item, 1, item.part)) = state;\n",
+          "}\n",
+          "{\n",
+            "VF_OWN(state2) state = {0};\n",
+            "if (vf_absorbs(&item, 2)) {\n",
+              "for (int64_t first = item.first + item.member; first < item.last; first += item.team * VF_WORK_LEAF) {\n",
+                "VF_OWN(state2) leaf;\n",
+                "leaf.sum1 = vf_ivec_of(0);\n",
+                "leaf.sum2 = vf_ivec_of(0);\n",
+                "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n",
+                  "const vf_vec self = vf_load_vec(self_port, position);\n",
+                  "const vf_vec size = vf_vec_abs(self);\n",
+                  "leaf.sum1 = vf_ivec_add(leaf.sum1, vf_ivec_from_mask(vf_vec_eq(size, lane.amin1)));\n",
+                  "leaf.sum2 = vf_ivec_add(leaf.sum2, vf_ivec_from_mask(vf_vec_eq(size, lane.amax1)));\n",
+                "}\n",
+                "if (first == item.first + item.member) {\n",
+                  "state = leaf;\n",
+                "} else {\n",
+                  "VF_OWN(merge2)(&state, &leaf);\n",
+                "}\n",
+              "}\n",
+            "}\n",
+            "if (vf_gathers(&item, 2)) {\n",
+              "for (int64_t part = item.member; part < work->parts; part += item.team) {\n",
+                "VF_OWN(state2) other = VF_AS(VF_OWN(state2), vf_part_state(&item, 2, part));\n",
+                "if (part == item.member) {\n",
+                  "state = other;\n",
+                "} else {\n",
+                  "VF_OWN(merge2)(&state, &other);\n",
+                "}\n",
+              "}\n",
+            "}\n",
+            "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n",
+            "VF_BARRIER();\n",
+            "for (int64_t gap = 1; gap < item.team; gap *= 2) {\n",
+              "if (vf_merges(&item, 2, gap)) {\n",
+                "VF_OWN(state2) other = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member + gap));\n",
+                "VF_OWN(merge2)(&state, &other);\n",
+                "VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, item.member)) = state;\n",
+              "}\n",
+              "VF_BARRIER();\n",
+            "}\n",
+            "state = VF_SHARED_AS(VF_OWN(state2), vf_member_state(&item, shared, 0));\n",
+            "VF_BARRIER();\n",
+            "if (vf_finishes(&item, 2)) {\n",
+              "const vf_vec grad = vf_load_vec(grad_port, 0);\n",
+              "lane.t10 = vf_vec_share(grad, vf_vec_from_ivec(state.sum1));\n",
+              "lane.t11 = vf_vec_share(lane.t2, vf_vec_from_ivec(state.sum2));\n",
+            "}\n",
+            "if (vf_hands_on(&item, 2)) VF_AS(VF_OWN(state2), vf_part_state(&item, 2, item.part)) = state;\n",
+          "}\n",
+          "if (vf_finishes(&item, 2)) {\n",
+            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n",
+              "const vf_vec self = vf_load_vec(self_port, position);\n",
+              "const vf_vec size = vf_vec_abs(self);\n",
+              "const vf_vec t40 = vf_vec_add((t24_scalar ? vf_vec_select(vf_vec_eq(size, lane.amin1), lane.t10, lane.t1) : vf_vec_of(0)), (t22_scalar ? vf_vec_select(vf_vec_eq(size, lane.amax1), lane.t11, lane.t3) : vf_vec_of(0)));\n",
+              "const vf_mask t41 = lane.t4 & ((vf_vec_eq(size, vf_vec_of(0))) == 0);\n",
+              "const vf_mask t42 = t25 | t41;\n",
+              "const vf_vec t43 = vf_vec_add((t25_scalar ? t40 : vf_vec_of(0)), vf_vec_select(t41, vf_vec_weigh(lane.t5, vf_vec_pow(size, t29)), vf_vec_of(0)));\n",
+              "const vf_mask t44 = t42 | lane.t7;\n",
+              "const vf_vec grad_size = vf_vec_add(vf_vec_select(t44, vf_vec_add(vf_vec_select(t42, t43, vf_vec_of(0)), lane.t8), vf_vec_of(0)), vf_vec_select(lane.t6, vf_vec_weigh(lane.t9, size), vf_vec_of(0)));\n",
+              "const vf_vec grad_self = vf_vec_weigh(grad_size, vf_vec_sign(self));\n",
+              "const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t44 | lane.t6, grad_self, vf_vec_of(0)));\n",
+              "vf_store_vec(grad_self_port, position, grad_self_out);\n",
+            "}\n",
+          "}\n",
         "}\n",
+        NULL},
 };

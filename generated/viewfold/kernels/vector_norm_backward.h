@@ -63,7 +63,7 @@ VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const vf_vec ord = vf_vec_of(block->args[1].real);
   const bool isfinite1_scalar = vf_real_is_finite(block->args[1].real);
   const bool is_power_scalar = ((isfinite1_scalar & (block->args[1].real != 0.0)) & (block->args[1].real != 1.0)) & (block->args[1].real != 2.0);
@@ -76,7 +76,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state1) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].total = vf_vec_of(0);
@@ -123,7 +123,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const vf_vec ord = vf_vec_of(block->args[1].real);
   const bool isfinite1_scalar = vf_real_is_finite(block->args[1].real);
   const bool is_power_scalar = ((isfinite1_scalar & (block->args[1].real != 0.0)) & (block->args[1].real != 1.0)) & (block->args[1].real != 2.0);
@@ -136,6 +136,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state1) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
@@ -212,7 +213,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
-  const vf_port grad_port = block->ports[1];
+  vf_port grad_port = vf_port_of(block, 1);
   const vf_vec ord = vf_vec_of(block->args[1].real);
   const bool isfinite1_scalar = vf_real_is_finite(block->args[1].real);
   const vf_mask isfinite1 = vf_mask_of(isfinite1_scalar);
@@ -274,7 +275,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -282,7 +283,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
   for (int64_t row = 0; row < block->rows; row++) {
     const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
     VF_OWN(state2) state;
-    if (grouped > 0) {
+    if (vf_has_a_group(columns, group)) {
       VF_OWN(state2) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].sum1 = vf_ivec_of(0);
@@ -317,7 +318,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
+  vf_port self_port = vf_port_of(block, 0);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -325,6 +326,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
   VF_OWN(lane) *lanes = block->lanes;
   for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
     const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
     VF_OWN(state2) states[group];
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
@@ -391,7 +393,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
 }
 
 VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
-  const vf_port grad_port = block->ports[1];
+  vf_port grad_port = vf_port_of(block, 1);
   const int64_t columns = block->columns;
   VF_OWN(state2) *saved = block->states;
   VF_OWN(lane) *lanes = block->lanes;
@@ -405,8 +407,8 @@ VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port grad_self_port = block->ports[2];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port grad_self_port = vf_port_of(block, 2);
   const bool isfinite1_scalar = vf_real_is_finite(block->args[1].real);
   const bool t20_scalar = block->args[1].real > 0.0;
   const bool t21_scalar = isfinite1_scalar == 0;
@@ -478,8 +480,8 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
-  const vf_port self_port = block->ports[0];
-  const vf_port grad_self_port = block->ports[2];
+  vf_port self_port = vf_port_of(block, 0);
+  vf_port grad_self_port = vf_port_of(block, 2);
   const bool isfinite1_scalar = vf_real_is_finite(block->args[1].real);
   const bool t20_scalar = block->args[1].real > 0.0;
   const bool t21_scalar = isfinite1_scalar == 0;

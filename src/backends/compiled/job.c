@@ -128,7 +128,8 @@ static vf_status launch_all(vf_job *job) {
         vf_new_buffer(&scratch, &job->device->backend, VF_UINT8,
                       VF_INTS(passes, work->parts, work->lanes, job->program->recipe.state_bytes)));
   vf_status status = VF_OK;
-  for (work->launch = scratch ? 0 : passes; work->launch <= passes && status == VF_OK; work->launch++)
+  for (work->launch = scratch ? 0 : passes; work->launch <= passes && status == VF_OK;
+       work->launch++)
     status = launch_once(job, scratch);
   vf_release(scratch);
   return status;

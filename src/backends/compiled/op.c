@@ -213,7 +213,8 @@ static VF_NOINLINE vf_status launch(compiled_call *call, const vf_program *progr
   return vf_run_job(&job, &layout.lanes.outer, &layout.steps.outer);
 }
 
-/* Reads back a position or a count that was computed as int64, and gives it its dtype if it fits. */
+/* Reads back a position or a count that was computed as int64, and gives it its dtype if it fits.
+ */
 static vf_status narrow_positions(vf_tensor **result, const vf_plan *plan, int index) {
   const vf_dtype dtype = plan->results[index].dtype;
   vf_tensor *computed = *result, *read;

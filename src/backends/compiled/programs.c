@@ -36,14 +36,18 @@ static vf_status compile(vf_program *program, vf_device *device) {
 /* A program outlasts the call, so it does not come from the user's allocator, which may be an arena
  * that is rewound. */
 static vf_status add_program(vf_program **link, vf_device *device, const vf_recipe *recipe) {
-  const size_t bytes = strlen(recipe->code->text) + 1;
+  size_t bytes = 1;
+  for (const char *const *line = recipe->code->lines; *line; line++) bytes += strlen(*line);
   vf_program *program = calloc(1, sizeof *program + bytes);
   if (!program) return vf_error(VF_ERR_NOMEM, "out of memory for a program");
+  char *end = program->text;
+  for (const char *const *line = recipe->code->lines; *line; end += strlen(*line++))
+    memcpy(end, *line, strlen(*line) + 1);
   program->code = *recipe->code;
-  program->code.text = memcpy(program->text, recipe->code->text, bytes);
   program->recipe = *recipe;
-  program->recipe.code = &program->code;
   const vf_status status = compile(program, device);
+  program->code.lines = NULL;
+  program->recipe.code = &program->code;
   vf_order_for_fork();
   if (status == VF_OK)
     *link = program;
@@ -56,17 +60,21 @@ static vf_status add_program(vf_program **link, vf_device *device, const vf_reci
  * the address of one that was unloaded. */
 static bool is_made_from(const vf_program *program, const vf_recipe *recipe) {
   const vf_recipe *own = &program->recipe;
-  return own->numbers == recipe->numbers && own->ranged == recipe->ranged && strcmp(program->text, recipe->code->text) == 0;
+  if (own->numbers != recipe->numbers || own->ranged != recipe->ranged) return false;
+  const char *text = program->text;
+  for (const char *const *line = recipe->code->lines; *line; text += strlen(*line++))
+    if (strncmp(text, *line, strlen(*line)) != 0) return false;
+  return !*text;
 }
 
-static size_t hash_of(const char *text) {
+static size_t hash_of(const char *const *lines) {
   size_t hash = 0;
-  for (; *text; text++) hash = hash * 31 + (unsigned char)*text;
+  for (; *lines; lines++) hash = hash * 31 + strlen(*lines);
   return hash;
 }
 
 vf_status vf_find_program(const vf_program **result, vf_device *device, const vf_recipe *recipe) {
-  vf_program **link = &device->programs[hash_of(recipe->code->text) % VF_PROGRAM_LISTS];
+  vf_program **link = &device->programs[hash_of(recipe->code->lines) % VF_PROGRAM_LISTS];
   vf_lock(&device->programs_lock, &device->programs_lock_depth);
   while (*link && !is_made_from(*link, recipe)) link = &(*link)->next;
   const vf_status status = *link ? VF_OK : add_program(link, device, recipe);

@@ -10,16 +10,17 @@
 /* The build makes this from the files of text/ and from half.h. NAME.cl becomes NAME_text. */
 #include "src/backends/compiled/text.h"
 
-static const vf_device_code copy_code = {.text = copy_text, .emits = true};
-const vf_recipe vf_copy_recipe = {
-    .code = &copy_code, .numbers = VF_INT64, .state_bytes = 8};
+static const vf_device_code copy_code = {.lines = (const char *const[]){copy_text, NULL},
+                                         .emits = true};
+const vf_recipe vf_copy_recipe = {.code = &copy_code, .numbers = VF_INT64, .state_bytes = 8};
 
 /* The library's constants that the text uses. */
 #define CONSTANTS(X)                                                                            \
   X(VF_AUTO), X(VF_BOOL), X(VF_INT8), X(VF_INT16), X(VF_INT32), X(VF_INT64), X(VF_UINT8),       \
       X(VF_UINT16), X(VF_UINT32), X(VF_UINT64), X(VF_FLOAT16), X(VF_BFLOAT16), X(VF_FLOAT32),   \
       X(VF_FLOAT64), X(VF_SCALAR_NONE), X(VF_SCALAR_BOOL), X(VF_SCALAR_INT), X(VF_SCALAR_UINT), \
-      X(VF_SCALAR_FLOAT), X(VF_MAX_RANK), X(VF_MAX_ARGUMENTS), X(VF_MAX_PORTS), X(VF_EPSILON), X(VF_LOWEST), X(VF_HIGHEST)
+      X(VF_SCALAR_FLOAT), X(VF_MAX_RANK), X(VF_MAX_ARGUMENTS), X(VF_MAX_PORTS), X(VF_EPSILON),  \
+      X(VF_LOWEST), X(VF_HIGHEST)
 #define NAMED(constant) \
   { #constant, constant }
 
@@ -38,13 +39,19 @@ static void add_macros(vf_text *text, const vf_recipe *recipe, int64_t group_siz
 }
 
 static void add_all(vf_text *text, const vf_recipe *recipe, int64_t group_size, bool has_float64) {
-  const char *const files[] = {dialect_text,   half_text,    elements_text,
-                               types_text,     work_text,    scalars_text,
+  const char *const files[] = {dialect_text,
+                               half_text,
+                               elements_text,
+                               types_text,
+                               work_text,
+                               scalars_text,
                                recipe->ranged ? ranged_text : vector_text,
-                               functions_text, item_text,    ports_text,
-                               recipe->code->text};
+                               functions_text,
+                               item_text,
+                               ports_text};
   add_macros(text, recipe, group_size, has_float64);
   for (int i = 0; i < VF_COUNT(files); i++) vf_text_add(text, "%s", files[i]);
+  for (const char *const *line = recipe->code->lines; *line; line++) vf_text_add(text, "%s", *line);
 }
 
 char *vf_write_source(const vf_recipe *recipe, int64_t group_size, bool has_float64) {

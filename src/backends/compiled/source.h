@@ -8,7 +8,7 @@
 typedef struct vf_recipe {
   const vf_device_code *code;
   vf_dtype numbers;
-  bool ranged; /* its numbers carry an exponent of their own */
+  bool ranged;         /* its numbers carry an exponent of their own */
   int64_t state_bytes; /* room for the state of any of its passes; a multiple of 8 */
 } vf_recipe;
 

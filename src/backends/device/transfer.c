@@ -9,7 +9,7 @@
  * host they lie end to end, in a staging tensor. */
 typedef struct ranges {
   int64_t first, length, count;
-  vf_walk starts;     /* from one range to the next, upwards */
+  vf_walk starts; /* from one range to the next, upwards */
   vf_extent room[VF_MAX_RANK];
   bool gaps;          /* they may hold other elements too */
   int64_t numel;      /* of the geometry */

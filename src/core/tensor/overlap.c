@@ -44,8 +44,8 @@ bool vf_same_elements(const vf_tensor *a, const vf_tensor *b) {
 
 /* Visits the same elements with every stride made positive and multiplied by `scale`, and the axes
  * sorted from the largest stride to the smallest. */
-static void start_ascending_walk(vf_walk *walk, vf_extent *room, vf_ints sizes, const int64_t *strides,
-                                 int64_t scale) {
+static void start_ascending_walk(vf_walk *walk, vf_extent *room, vf_ints sizes,
+                                 const int64_t *strides, int64_t scale) {
   vf_walk_start(walk, room, 1);
   for (int64_t i = 0; i < sizes.count; i++)
     if (sizes.items[i] > 1)
@@ -160,7 +160,7 @@ vf_status vf_overlaps_other(bool *overlaps, const vf_tensor *a, const vf_tensor 
   if (!bits) return VF_ERR_NOMEM;
   for (int i = 0; i < 2; i++) {
     vf_extent room[VF_MAX_RANK];
-  vf_walk walk;
+    vf_walk walk;
     const int64_t width = vf_item_bytes(both[i]->dtype) / unit;
     start_ascending_walk(&walk, room, vf_all_sizes(both[i]), both[i]->strides, width);
     *overlaps = mark_elements(bits, &walk, (int64_t)(spans[i].begin - begin) / unit, width);

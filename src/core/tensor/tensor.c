@@ -9,7 +9,7 @@
 #include "core/strided/convert.h"
 #include "core/text.h"
 
-_Static_assert(VF_ROOT_BYTES(VF_MAX_RANK) <= sizeof(vf_slot), "a root of any rank fits a slot");
+_Static_assert(VF_ROOT_BYTES(VF_MAX_RANK) <= sizeof(vf_slot), "a root of any rank fits a vf_slot");
 
 vf_status vf_count_elements(int64_t *numel, vf_ints sizes) {
   if (sizes.count < 0 || sizes.count > VF_MAX_RANK)
@@ -182,7 +182,7 @@ vf_status vf_wrap(vf_tensor **result, vf_dtype dtype, vf_ints sizes, vf_ints str
   return VF_OK;
 }
 
-vf_status vf_borrowed_root(vf_tensor **result, void *slot, vf_dtype dtype, vf_ints sizes,
+vf_status vf_borrowed_root(vf_tensor **result, void *room, vf_dtype dtype, vf_ints sizes,
                            vf_ints strides, void *data, bool readonly) {
   int64_t numel, lowest = 0, highest = -1;
   vf_shape steps;
@@ -196,7 +196,7 @@ vf_status vf_borrowed_root(vf_tensor **result, void *slot, vf_dtype dtype, vf_in
                               .length = highest - lowest + 1,
                               .readonly = readonly,
                               .borrowed = true};
-  *result = make_root(lay_out(slot, dtype, sizes, steps.items, -lowest, numel), storage);
+  *result = make_root(lay_out(room, dtype, sizes, steps.items, -lowest, numel), storage);
   return VF_OK;
 }
 

@@ -82,8 +82,8 @@ VF_INTERNAL void vf_row_major_strides(int64_t *strides, vf_ints sizes);
 VF_INTERNAL vf_status vf_new_root(vf_tensor **result, vf_dtype dtype, vf_ints sizes,
                                   vf_backend *backend);
 
-/* vf_borrow, whose messages do not name that function. The slot needs only VF_ROOT_BYTES. */
-VF_INTERNAL vf_status vf_borrowed_root(vf_tensor **result, void *slot, vf_dtype dtype,
+/* vf_borrow, whose messages do not name that function. The room needs only VF_ROOT_BYTES. */
+VF_INTERNAL vf_status vf_borrowed_root(vf_tensor **result, void *room, vf_dtype dtype,
                                        vf_ints sizes, vf_ints strides, void *data, bool readonly);
 
 /* Refuses a geometry that reaches outside a storage of `length` elements. */

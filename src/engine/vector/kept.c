@@ -8,7 +8,8 @@ static int count_homes(const vf_loops *loops) {
   return count;
 }
 
-/* The loops must use the result where it lies, as their own numbers, and no operand may lie there. */
+/* The loops must use the result where it lies, as their own numbers, and no operand may lie there.
+ */
 static bool can_be_a_home(const vf_schedule *s, int result) {
   const vf_layout *layout = &s->layout;
   const vf_extent *right = s->along ? &layout->steps.loop : &layout->lanes.loop;

@@ -1,5 +1,5 @@
-/* Finding room for the values that a kernel keeps from one pass to a later one. Where there is none,
- * its loops compute them again, with the same bits. */
+/* Finding room for the values that a kernel keeps from one pass to a later one. Where there is
+ * none, its loops compute them again, with the same bits. */
 #ifndef VF_ENGINE_VECTOR_KEPT_H
 #define VF_ENGINE_VECTOR_KEPT_H
 

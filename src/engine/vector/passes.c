@@ -107,12 +107,13 @@ static VF_NOINLINE void absorb_nothing(vf_stage *stage, const vf_pass *pass) {
   block->rows = block->seen = block->index = block->first_lane = 0;
   block->columns = vf_greater(stage->tile->window->columns, stage->schedule->loops->width);
   for (int s = 0; s < VF_MAX_PORTS; s++)
-    block->ports[s] = (vf_port){(char *)&zero, 0, VF_FORMAT_CONSTANT, 0};
+    block->ports[s] = (vf_port){(char *)&zero, 0, 0, VF_FORMAT_CONSTANT, 0};
   pass->absorb.columns(block);
 }
 
 /* Leaves the states somewhere in `room`, where the stage's block points at them. */
-static void absorb_block(vf_stage *stage, const vf_pass *pass, int64_t first, int64_t last, char *room) {
+static void absorb_block(vf_stage *stage, const vf_pass *pass, int64_t first, int64_t last,
+                         char *room) {
   const vf_schedule *schedule = stage->schedule;
   stage->block.states = room;
   if (schedule->plan->n == 0) {

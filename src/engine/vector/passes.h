@@ -11,7 +11,8 @@
 VF_INTERNAL void vf_run_pass(vf_stage *stage, const vf_pass *pass);
 
 /* The same in steps: each part's leaves [first, last) give states, which go to the tile's room. */
-VF_INTERNAL void vf_absorb_part(vf_stage *stage, const vf_pass *pass, int64_t part, int64_t first, int64_t last);
+VF_INTERNAL void vf_absorb_part(vf_stage *stage, const vf_pass *pass, int64_t part, int64_t first,
+                                int64_t last);
 VF_INTERNAL void vf_finish_parts(vf_stage *stage, const vf_pass *pass);
 
 /* Writes the results per element of the leaves [first, last). */

@@ -78,7 +78,8 @@ static bool narrow_to(vf_schedule *s, int64_t size) {
 }
 
 /* A scan's steps depend on each other, so along a lane it is quick only if its state is one vector.
- * Where a vector of elements is scanned at once, the state may have a second, for their positions. */
+ * Where a vector of elements is scanned at once, the state may have a second, for their positions.
+ */
 static bool has_small_state(const vf_schedule *s) {
   const int64_t vectors = s->regroups && s->loops->indexed ? 2 : 1;
   return s->loops->scan_bytes <= vectors * s->loops->width * vf_item_bytes(s->loops->numbers);
@@ -130,8 +131,8 @@ static void cut_leaves(vf_schedule *s, int64_t leaf, int64_t least) {
   s->leaves = vf_count_pieces_of(&s->layout.steps);
 }
 
-/* The stack that a state takes in the tree: a copy for each of its levels, and for the leaf at hand.
- * Along the lanes, a pass with a small group adds a leaf to the tree in several pieces. */
+/* The stack that a state takes in the tree: a copy for each of its levels, and for the leaf at
+ * hand. Along the lanes, a pass with a small group adds a leaf to the tree in several pieces. */
 static int64_t tree_bytes(const vf_schedule *s) {
   int64_t levels = 2;
   for (uint64_t left = (uint64_t)s->leaves * (s->along ? VF_LARGEST_GROUP : 1);
@@ -152,7 +153,8 @@ static int64_t bytes_per_lane(const vf_schedule *s) {
 static int64_t most_lanes(const vf_schedule *s) {
   const int64_t state = is_scan(s) ? s->loops->scan_bytes : largest_state(s->loops);
   const int64_t cached = TILE_STATE_BYTES / (unsigned)state * (s->along ? 1 : s->loops->width);
-  const unsigned room = VF_TILE_BYTES - (unsigned)(s->along ? s->loops->lane_bytes + VF_ALIGNMENT : VF_ALIGNMENT);
+  const unsigned room =
+      VF_TILE_BYTES - (unsigned)(s->along ? s->loops->lane_bytes + VF_ALIGNMENT : VF_ALIGNMENT);
   return vf_lesser(vf_lesser(cached, room / (unsigned)bytes_per_lane(s)), vf_least_capacity(s));
 }
 

@@ -37,7 +37,8 @@
  * the tree or those of all its parts, and last the kept values. */
 #define VF_TILE_BYTES 32768
 
-/* Where the kept values lie. A home is a result that is not written yet, or else the tile's stack. */
+/* Where the kept values lie. A home is a result that is not written yet, or else the tile's stack.
+ */
 typedef struct vf_homes {
   bool found;               /* otherwise nothing is kept */
   int results[VF_MAX_KEPT]; /* the stream of each home; 0 for one on the stack */

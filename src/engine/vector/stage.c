@@ -22,8 +22,8 @@ void vf_choose_raw_dtypes(vf_schedule *schedule) {
     if (is_operand && schedule->kernel->dtype == VF_BOOL && stream->dtype == VF_BOOL)
       stream->dtype = stream->via = stream->raw;
     if (vf_item_bytes(wanted) >= 4 &&
-             (is_operand ? vf_can_load(loops, wanted)
-                         : wanted == stream->via && vf_can_store(schedule->kernel, loops, wanted)))
+        (is_operand ? vf_can_load(loops, wanted)
+                    : wanted == stream->via && vf_can_store(schedule->kernel, loops, wanted)))
       stream->raw = wanted;
   }
 }
@@ -131,20 +131,15 @@ void vf_start_stage(vf_stage *stage, const vf_tile *tile, vf_range_watch *watch)
   vf_block *block = &stage->block;
   stage->tile = tile;
   stage->watch = watch;
-  block->keeps = schedule->homes.found && (schedule->along || tile->window->columns >= loops->width);
+  block->keeps =
+      schedule->homes.found && (schedule->along || tile->window->columns >= loops->width);
   block->n = schedule->plan->n;
+  block->ahead = schedule->ahead;
+  block->turn = block->ahead_at_turn = 0;
   block->index_step = vf_needs_positions(loops) ? layout->steps.loop.strides[layout->count] : 0;
   block->args = schedule->plan->args.values;
   block->lanes = tile->room;
   block->states = tile->room + schedule->states_at;
-}
-
-/* How far a loop prefetches. Down columns it takes a few rows at once, and so asks for a few cache
- * lines ahead in each or, if they are short, for the same columns of the next block. */
-static int prefetch_distance(const vf_stage *stage, int64_t down, int64_t row_bytes) {
-  if (stage->schedule->along) return stage->schedule->ahead;
-  const bool is_short = row_bytes <= VF_AHEAD / 2 && vf_magnitude(down) <= VF_AHEAD;
-  return is_short ? (int)down * (int)stage->schedule->most_rows : VF_AHEAD / 8;
 }
 
 /* Sets up the port of an operand or a result, and gives the bytes that it takes of the stage. */
@@ -160,9 +155,7 @@ static unsigned open_port(vf_stage *stage, int s, bool set_aside) {
                  : dtype == vf_plain_dtype(schedule->loops, s) ? VF_FORMAT_PLAIN
                                                                : (int)dtype;
   port->down = stage->down->strides[s] * vf_item_bytes(dtype);
-  port->ahead =
-      copied ? 0
-             : prefetch_distance(stage, port->down, stage->tile->window->columns * vf_item_bytes(dtype));
+  port->right = uniform ? 0 : vf_item_bytes(dtype);
   stage->staged |= (unsigned)copied << s;
   return copied ? staged_bytes(schedule, s, uniform) : 0;
 }
@@ -260,16 +253,19 @@ static int64_t offset_in(const vf_stage *stage, const vf_window *window, int s, 
 static vf_port find_home(const vf_stage *stage, int home, const vf_window *window, int64_t row,
                          int64_t column) {
   const vf_homes *homes = &stage->schedule->homes;
-  const int64_t item = vf_item_bytes(stage->schedule->loops->numbers), position = stage->block.index;
+  const int64_t item = vf_item_bytes(stage->schedule->loops->numbers),
+                position = stage->block.index;
   const int r = homes->results[home];
   if (r) {
     const int64_t down = stage->down->strides[r] * item;
     return (vf_port){
         vf_stream_at(&stage->schedule->layout.streams[r], offset_in(stage, window, r, row, column)),
-        down, VF_FORMAT_PLAIN, prefetch_distance(stage, down, window->columns * item)};
+        down, item, VF_FORMAT_PLAIN, 0};
   }
-  const int64_t within = stage->along ? row * homes->down + position * item : position * homes->down;
-  return (vf_port){stage->tile->room + homes->at[home] + within, homes->down, VF_FORMAT_PLAIN, 0};
+  const int64_t within =
+      stage->along ? row * homes->down + position * item : position * homes->down;
+  return (vf_port){stage->tile->room + homes->at[home] + within, homes->down, item, VF_FORMAT_PLAIN,
+                   0};
 }
 
 static VF_NOINLINE void connect_kept(vf_stage *stage, char *buffer, const vf_window *window,
@@ -284,9 +280,21 @@ static VF_NOINLINE void connect_kept(vf_stage *stage, char *buffer, const vf_win
     if (!vf_has_stream(overwritten_kept(stage, columns), i)) continue;
     vf_move((vf_plane){buffer, loops->numbers, columns, 1},
             (vf_plane){port->data, loops->numbers, port->down / item, 1}, rows, columns);
-    *port = (vf_port){buffer, columns * item, VF_FORMAT_PLAIN, 0};
+    *port = (vf_port){buffer, columns * item, item, VF_FORMAT_PLAIN, 0};
     buffer += vf_align_up(rows * columns * item, VF_ALIGNMENT);
   }
+}
+
+/* Where a prefetch would pass the end of a row, it goes on at the start of the same row in the next
+ * block. The first stream in use stands for them all. */
+static void plan_the_turn(vf_stage *stage) {
+  vf_block *block = &stage->block;
+  int first = 0;
+  while (!vf_has_stream(stage->streams, first)) first++;
+  const vf_port *port = &block->ports[first];
+  const int64_t row_bytes = block->columns * port->right;
+  block->turn = port->right ? block->columns - VF_STRIP_AHEAD / (unsigned)port->right : 0;
+  block->ahead_at_turn = block->rows * port->down + vf_lesser(VF_STRIP_AHEAD - row_bytes, 0);
 }
 
 /* The block is the window's `rows` rows from `row`, and its `columns` columns from `column`. */
@@ -309,6 +317,7 @@ static inline void run_block(vf_stage *stage, const vf_window *window, int64_t r
       block->ports[s].data = vf_stream_at(&layout->streams[s], offsets[s]);
   }
   if (stage->kept) connect_kept(stage, buffer, window, row, column);
+  if (!stage->along && stage->loop->rows && stage->streams) plan_the_turn(stage);
   (stage->along ? stage->loop->rows : stage->loop->columns)(block);
   for (int s = layout->operands; stage->staged >> s; s++)
     if (vf_has_stream(stage->staged, s)) deliver(stage, s, offsets[s], columns);

@@ -108,11 +108,11 @@ VF_API vf_status vf_engine_set_native(vf_backend *backend, const vf_op *op, vf_n
 
 /* An op's kernel as text, from which the runtime makes a program for a device. */
 typedef struct vf_device_code {
-  const char *text;
-  int pass_count;   /* those that read the lane */
-  bool emits;       /* it has results per element */
-  bool scans;       /* they follow each step */
-  bool handwritten; /* the text is a header's, and not a formula's */
+  const char *const *lines; /* they end with NULL. Linkers store those that ops share only once */
+  int pass_count;           /* those that read the lane */
+  bool emits;               /* it has results per element */
+  bool scans;               /* they follow each step */
+  bool handwritten;         /* the text is a header's, and not a formula's */
 } vf_device_code;
 
 /* ---- The table ---- */

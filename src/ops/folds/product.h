@@ -79,7 +79,9 @@ typedef struct {
 
 VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->product = vf_vec_of(1); }
 
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->product = vf_vec_mul(s->product, x); }
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {
+  s->product = vf_vec_mul(s->product, x);
+}
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
   s->product = vf_vec_mul(s->product, other->product);

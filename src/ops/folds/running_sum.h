@@ -5,7 +5,9 @@ typedef struct {
 } vf_state;
 
 VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) { s->total = vf_vec_of(0); }
-VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) { s->total = vf_vec_add(s->total, x); }
+VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {
+  s->total = vf_vec_add(s->total, x);
+}
 
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
   s->total = vf_vec_add(s->total, other->total);

@@ -16,12 +16,12 @@ vf_status vf_borrow_part(vf_part *part, const vf_tensor *whole, const vf_geometr
   bool empty = false;
   for (int axis = 0; axis < g->rank; axis++) empty |= g->sizes[axis] == 0;
   if (!empty) first += (g->offset - vf_storage_offset(whole)) * (int64_t)vf_dtype_size(dtype);
-  return vf_borrow(&part->tensor, &part->slot, dtype, vf_ints_of(g->sizes, g->rank),
+  return vf_borrow(&part->tensor, &part->room, dtype, vf_ints_of(g->sizes, g->rank),
                    vf_ints_of(g->strides, g->rank), first, vf_is_readonly(whole));
 }
 
 vf_status vf_borrow_number(vf_part *part, void *element, vf_dtype dtype, vf_scalar value) {
-  VF_TRY(vf_borrow(&part->tensor, &part->slot, dtype, VF_NO_INTS, VF_NO_INTS, element, false));
+  VF_TRY(vf_borrow(&part->tensor, &part->room, dtype, VF_NO_INTS, VF_NO_INTS, element, false));
   return vf_fill_(part->tensor, value);
 }
 
@@ -33,7 +33,7 @@ vf_status vf_borrow_scratch(vf_call *call, vf_part *part, vf_dtype dtype, vf_int
   void *memory =
       vf_scratch(call, fits && (uint64_t)bytes == (size_t)bytes ? (size_t)bytes : SIZE_MAX);
   if (!memory) return VF_ERR_NOMEM;
-  return vf_borrow(&part->tensor, &part->slot, dtype, sizes, VF_NO_INTS, memory, false);
+  return vf_borrow(&part->tensor, &part->room, dtype, sizes, VF_NO_INTS, memory, false);
 }
 
 vf_status vf_borrow_zeros(vf_call *call, vf_part *part, vf_dtype dtype, vf_ints sizes) {

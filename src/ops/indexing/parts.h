@@ -8,7 +8,7 @@
 
 typedef struct vf_part {
   vf_tensor *tensor;
-  vf_slot slot;
+  vf_slot room;
 } vf_part;
 
 /* The rank, where a 0-d tensor counts as one axis of size 1. */

@@ -10,7 +10,7 @@ static vf_status move(vf_tensor **result, const vf_tensor *tensor, void *backend
 }
 
 vf_status vf_move_inputs(vf_trial *trial) {
-  trial->stage = "when its inputs are uploaded and downloaded";
+  trial->moment = "when its inputs are uploaded and downloaded";
   VF_TRY(vf_copy_sample(&trial->moved, trial->sample, move, trial->backend));
   return vf_compare_inputs(trial);
 }

@@ -27,7 +27,7 @@ static vf_status try_bad_index(vf_trial *trial, int param) {
   if (vf_fill_(on_host, vf_scalar_int(beyond)) != VF_OK || status_of(trial->sample) != VF_ERR_INDEX)
     return VF_OK;
 
-  trial->stage = "with an index out of range";
+  trial->moment = "with an index out of range";
   VF_TRY(vf_fill_((vf_tensor *)trial->moved.args[param].tensor, vf_scalar_int(beyond)));
   const vf_status status = status_of(&trial->moved);
   if (status == VF_OK)
@@ -38,11 +38,11 @@ static vf_status try_bad_index(vf_trial *trial, int param) {
 vf_status vf_try_op(vf_trial *trial) {
   const vf_op *op = trial->sample->op;
   VF_TRY(vf_move_inputs(trial));
-  trial->stage = "when it is run";
+  trial->moment = "when it is run";
   VF_TRY(vf_run_sample(&trial->expected, trial->sample));
   VF_TRY(vf_run_sample(&trial->actual, &trial->moved));
   VF_TRY(vf_compare_outcomes(trial->actual, trial->expected, VF_SAME_BUT_ROUNDED));
-  trial->stage = "when its inputs are read afterwards";
+  trial->moment = "when its inputs are read afterwards";
   VF_TRY(vf_compare_inputs(trial));
   for (int i = 0; i < op->info.param_count; i++)
     if (holds_indices(&op->params[i].info) && trial->sample->args[i].tensor)

@@ -30,7 +30,7 @@ static vf_status try_sample(vf_backend *backend, const vf_sample *sample, vf_ran
   vf_tensor_list_release(&trial.expected);
   vf_engine_release_sample(&trial.moved);
   char circumstance[VF_MESSAGE_BYTES / 4];
-  (void)snprintf(circumstance, sizeof circumstance, "on %.64s, %s", backend->name, trial.stage);
+  (void)snprintf(circumstance, sizeof circumstance, "on %.64s, %s", backend->name, trial.moment);
   return vf_blame_sample(sample, circumstance, status);
 }
 

@@ -13,7 +13,7 @@ typedef struct vf_trial {
   const vf_sample *sample;
   vf_sample moved;
   vf_tensor_list expected, actual;
-  const char *stage; /* how far it got, for the message */
+  const char *moment; /* how far it got, for the message */
   vf_random *random;
 } vf_trial;
 

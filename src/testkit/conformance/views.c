@@ -19,9 +19,9 @@ static void scramble(vf_tensor *root, vf_random *r) {
 
 static vf_status try_reading(vf_trial *trial, const vf_tensor *actual, const vf_tensor *expected) {
   vf_tensor *copy;
-  trial->stage = "when it is read";
+  trial->moment = "when it is read";
   VF_TRY(vf_compare_tensors(actual, expected, VF_SAME_EXACTLY));
-  trial->stage = "when it is cloned";
+  trial->moment = "when it is cloned";
   VF_TRY(vf_clone(&copy, actual));
   const vf_status status = vf_compare_tensors(copy, expected, VF_SAME_EXACTLY);
   vf_release(copy);
@@ -30,7 +30,7 @@ static vf_status try_reading(vf_trial *trial, const vf_tensor *actual, const vf_
 
 static vf_status try_copying(vf_trial *trial, vf_tensor *actual, vf_tensor *expected) {
   vf_tensor *values, *moved = NULL;
-  trial->stage = "after a copy into it";
+  trial->moment = "after a copy into it";
   VF_TRY(vf_empty(&values, vf_dtype_of(expected), vf_sizes(expected)));
   scramble(values, trial->random);
   vf_status status = vf_copy_(expected, values);
@@ -43,7 +43,7 @@ static vf_status try_copying(vf_trial *trial, vf_tensor *actual, vf_tensor *expe
 }
 
 static vf_status try_filling(vf_trial *trial, vf_tensor *actual, vf_tensor *expected) {
-  trial->stage = "after it is filled";
+  trial->moment = "after it is filled";
   VF_TRY(vf_fill_(expected, vf_scalar_bool(true)));
   VF_TRY(vf_fill_(actual, vf_scalar_bool(true)));
   return vf_compare_inputs(trial);
@@ -52,7 +52,7 @@ static vf_status try_filling(vf_trial *trial, vf_tensor *actual, vf_tensor *expe
 vf_status vf_try_view(vf_trial *trial) {
   scramble(trial->sample->self, trial->random);
   VF_TRY(vf_move_inputs(trial));
-  trial->stage = "when it is made";
+  trial->moment = "when it is made";
   VF_TRY(vf_run_sample(&trial->expected, trial->sample));
   VF_TRY(vf_run_sample(&trial->actual, &trial->moved));
   const int64_t count = trial->expected.count;

@@ -36,7 +36,6 @@ function arithmetic.literal(number)
   return (number < 0 and -magnitude or magnitude) % PRIME
 end
 
--- stylua: ignore
 local EXACT = {
   add = function(a, b) return a + b end,
   sub = function(a, b) return a - b end,

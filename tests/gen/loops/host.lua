@@ -16,15 +16,37 @@ local function map_slots(state, slot_value)
   return mapped
 end
 
--- stylua: ignore
 local RUNTIME = {
-  group = function(wanted) return wanted end,
-  whole_groups = function(columns, group) return group > 1 and columns & -(group * WIDTH) or 0 end,
-  fit = function(column, columns) return math.min(column, columns - WIDTH) end,
-  vector_at = function(column) return column // WIDTH end,
-  half_of = function(count) return (count + 1) // 2 end,
-  partner = function(index, count) return math.min(index + 1, count - 1) end,
-  position = function(block, index) return block.index + index end,
+  group = function(wanted)
+    return wanted
+  end,
+  whole_groups = function(columns, group)
+    return group > 1 and columns & -(group * WIDTH) or 0
+  end,
+  has_a_group = function(columns, group)
+    return group > 1 and columns >= group * WIDTH
+  end,
+  fit = function(column, columns)
+    return math.min(column, columns - WIDTH)
+  end,
+  vector_at = function(column)
+    return column // WIDTH
+  end,
+  half_of = function(count)
+    return (count + 1) // 2
+  end,
+  partner = function(index, count)
+    return math.min(index + 1, count - 1)
+  end,
+  port_of = function(_, stream)
+    return { stream = stream }
+  end,
+  strip_ahead = function()
+    return 0
+  end,
+  position = function(block, index)
+    return block.index + index
+  end,
 }
 
 function RUNTIME.positions(block, column)
@@ -33,23 +55,29 @@ function RUNTIME.positions(block, column)
   end)
 end
 
-function RUNTIME.ivec_add(a, b)
+function RUNTIME.positions_on(_, positions, count)
   return vector(WIDTH, function(slot)
-    return a[slot + 1] + b[slot + 1]
+    return positions[slot + 1] + count * WIDTH
   end)
 end
 
 function RUNTIME.restore_slots(state, before, _, count)
-  set(state, map_slots(get(state), function(name, slot)
-    return get(slot < count and before or state)[name][slot + 1]
-  end))
+  set(
+    state,
+    map_slots(get(state), function(name, slot)
+      return get(slot < count and before or state)[name][slot + 1]
+    end)
+  )
 end
 
 function RUNTIME.unzip_slots(even, odd, a, b)
   for parity, target in ipairs({ even, odd }) do
-    set(target, map_slots(get(a), function(name, slot)
-      return get(2 * slot < WIDTH and a or b)[name][2 * slot % WIDTH + parity]
-    end))
+    set(
+      target,
+      map_slots(get(a), function(name, slot)
+        return get(2 * slot < WIDTH and a or b)[name][2 * slot % WIDTH + parity]
+      end)
+    )
   end
 end
 
@@ -76,20 +104,21 @@ Run.__index = Run
 --- overwritten, since the engine copies that first. So stores wait until it ends.
 function Run:call(name, block, find)
   local call, stores = self.call_made, {}
-  function self.machine.load(stream, row, column)
+  function self.machine.load(port, row, column)
     assert(row < block.rows and column + WIDTH <= block.columns, "a load outside the block")
     return vector(WIDTH, function(slot)
-      return assert(call.read(self.homes[stream] or stream, find(row, column + slot)))
+      return assert(call.read(self.homes[port.stream] or port.stream, find(row, column + slot)))
     end)
   end
-  function self.machine.store(values, stream, row, column)
+  function self.machine.store(values, port, row, column)
     assert(row < block.rows and column + WIDTH <= block.columns, "a store outside the block")
     for slot = 1, WIDTH do
-      stores[#stores + 1] = { self.homes[stream] or stream, values[slot], find(row, column + slot - 1) }
+      stores[#stores + 1] =
+        { self.homes[port.stream] or port.stream, values[slot], find(row, column + slot - 1) }
     end
   end
   block.by_reference, block.n, block.args, block.keeps = true, call.n, call.args, self.keeps
-  block.ports, block.lanes, block.first_lane, block.index_step = self.ports, self.lanes, 0, 1
+  block.lanes, block.first_lane = self.lanes, 0
   interpreter.run(self.machine, self.bodies[name], { block = block })
   for _, store in ipairs(stores) do
     call.write(table.unpack(store))
@@ -139,13 +168,12 @@ return function(record, call, along, keeps)
   local run = setmetatable({ call_made = call, along = along, keeps = keeps and 1 or 0 }, Run)
   run.machine, run.lanes = interpreter.machine(WIDTH, record.merges), structs()
   setmetatable(run.machine.runtime, { __index = RUNTIME })
-  run.machine.own.lane_of, run.bodies, run.ports, run.homes = lane_of, {}, {}, {}
+  run.machine.own.lane_of, run.bodies, run.homes = lane_of, {}, {}
   for _, fn in ipairs(record.functions) do
     run.bodies[fn.name] = fn.body
   end
-  for stream = 0, call.streams + #record.kept - 1 do
-    local kept = record.kept[stream - call.streams + 1]
-    run.ports[stream], run.homes[stream] = stream, kept and call.streams + kept.home
+  for index, kept in ipairs(record.kept) do
+    run.homes[call.streams + index - 1] = call.streams + kept.home
   end
   for _, pass in ipairs(record.passes) do
     run:pass(pass)

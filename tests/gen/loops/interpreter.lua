@@ -95,7 +95,11 @@ local function operate(expression, scope)
   end)
 end
 
-local EXPRESSIONS = { address = function(e, scope) return locate(e.a, scope) end }
+local EXPRESSIONS = {
+  address = function(e, scope)
+    return locate(e.a, scope)
+  end,
+}
 
 for op in ("name item member field pointee shared global"):gmatch("%S+") do
   EXPRESSIONS[op] = function(e, scope)

@@ -61,7 +61,8 @@ local function leaf(node, call, lane, index)
   elseif node.op == "param" then
     return call.argument(node.value.index)
   end
-  local known = { n = call.n, index = index, lowest = arithmetic.LOWEST, highest = arithmetic.HIGHEST }
+  local known =
+    { n = call.n, index = index, lowest = arithmetic.LOWEST, highest = arithmetic.HIGHEST }
   return known[node.op] or arithmetic.literal(node.value)
 end
 

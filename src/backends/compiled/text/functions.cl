@@ -3,7 +3,9 @@
 VF_INLINE vf_vec vf_vec_from_ivec(vf_ivec x) { return vf_vec_of(x); }
 VF_INLINE vf_vec vf_vec_select(vf_mask mask, vf_vec a, vf_vec b) { return mask ? a : b; }
 VF_INLINE vf_vec vf_vec_sub(vf_vec a, vf_vec b) { return vf_vec_add(a, vf_vec_neg(b)); }
-VF_INLINE vf_vec vf_vec_fma(vf_vec a, vf_vec b, vf_vec c) { return vf_vec_add(vf_vec_mul(a, b), c); }
+VF_INLINE vf_vec vf_vec_fma(vf_vec a, vf_vec b, vf_vec c) {
+  return vf_vec_add(vf_vec_mul(a, b), c);
+}
 VF_INLINE vf_vec vf_vec_ceil(vf_vec x) { return vf_vec_neg(vf_vec_floor(vf_vec_neg(x))); }
 VF_INLINE vf_mask vf_vec_gt(vf_vec a, vf_vec b) { return vf_vec_lt(b, a); }
 VF_INLINE vf_mask vf_vec_ge(vf_vec a, vf_vec b) { return vf_vec_le(b, a); }
@@ -11,8 +13,12 @@ VF_INLINE vf_mask vf_vec_ne(vf_vec a, vf_vec b) { return !vf_vec_eq(a, b); }
 VF_INLINE vf_mask vf_vec_is_nan(vf_vec x) { return vf_vec_ne(x, x); }
 VF_INLINE vf_vec vf_vec_max(vf_vec a, vf_vec b) { return vf_vec_gt(a, b) ? a : b; }
 VF_INLINE vf_vec vf_vec_min(vf_vec a, vf_vec b) { return vf_vec_lt(a, b) ? a : b; }
-VF_INLINE vf_vec vf_vec_maximum(vf_vec a, vf_vec b) { return vf_vec_is_nan(a) ? a : vf_vec_max(a, b); }
-VF_INLINE vf_vec vf_vec_minimum(vf_vec a, vf_vec b) { return vf_vec_is_nan(a) ? a : vf_vec_min(a, b); }
+VF_INLINE vf_vec vf_vec_maximum(vf_vec a, vf_vec b) {
+  return vf_vec_is_nan(a) ? a : vf_vec_max(a, b);
+}
+VF_INLINE vf_vec vf_vec_minimum(vf_vec a, vf_vec b) {
+  return vf_vec_is_nan(a) ? a : vf_vec_min(a, b);
+}
 
 VF_INLINE vf_vec vf_vec_clamp(vf_vec x, vf_vec low, vf_vec high) {
   return vf_vec_minimum(vf_vec_maximum(x, low), high);

@@ -54,7 +54,8 @@ VF_INLINE bool vf_hands_on(const vf_item *item, int pass) {
   return vf_absorbs(item, pass) && !vf_finishes(item, pass) && item->member == 0;
 }
 
-/* In this round of the tree, it takes in the state of the member `gap` further on, if that has one. */
+/* In this round of the tree, it takes in the state of the member `gap` further on, if that has one.
+ */
 VF_INLINE bool vf_merges(const vf_item *item, int pass, int64_t gap) {
   const int64_t states = vf_gathers(item, pass)   ? item->work->parts
                          : vf_absorbs(item, pass) ? item->last - item->first

@@ -91,13 +91,15 @@ VF_OUT_OF_LINE vf_vec vf_vec_pow(vf_vec x, vf_vec y) {
   const vf_number plain = pow(vf_number_of(x), vf_number_of(y));
   const bool is_special = x.fraction == 0 || !isfinite(x.fraction) || !isfinite(vf_number_of(y));
   const vf_vec near = vf_vec_of(plain);
-  if (is_special || isnan(plain) || (vf_is_ordinary(x) && plain != 0 && isfinite(plain) && vf_is_ordinary(near)))
+  if (is_special || isnan(plain) ||
+      (vf_is_ordinary(x) && plain != 0 && isfinite(plain) && vf_is_ordinary(near)))
     return near;
   const vf_number sign = pow(x.fraction < 0 ? (vf_number)-1 : (vf_number)1, vf_number_of(y));
   int halvings = 0;
   for (; y.exponent > 6 && halvings < 32; halvings++) y.exponent--;
   const vf_number power = fmin(fmax(vf_number_of(y), (vf_number)-64), (vf_number)64);
-  const vf_number whole = rint(power * x.exponent), rest = fma(power, (vf_number)x.exponent, -whole);
+  const vf_number whole = rint(power * x.exponent),
+                  rest = fma(power, (vf_number)x.exponent, -whole);
   const vf_number far = 2 * (vf_number)VF_FARTHEST;
   vf_vec result =
       vf_scaled(pow(fabs(x.fraction), power) * exp2(rest), (int)fmin(fmax(whole, -far), far));

@@ -1,4 +1,5 @@
-/* The numbers of <viewfold/vector.h> for a device. The elementary functions are the device's own. */
+/* The numbers of <viewfold/vector.h> for a device. The elementary functions are the device's own.
+ */
 
 typedef vf_number vf_vec;
 

@@ -42,7 +42,7 @@ typedef struct vf_work {
   int64_t across;   /* 1 for the right-hand drawing, and 0 for the left */
   int64_t tiles;    /* the groups that hold one part of every lane */
   int64_t parts, part_length;
-  int64_t launch; /* from 0 to the number of passes; without parts only the last is run */
+  int64_t launch;        /* from 0 to the number of passes; without parts only the last is run */
   int64_t compares_keys; /* as in vf_plan */
   vf_work_value args[VF_MAX_ARGUMENTS];
   vf_work_stream streams[VF_MAX_PORTS];

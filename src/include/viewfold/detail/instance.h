@@ -98,10 +98,15 @@
  *
  * A formula says where it fuses a product into an addition, and the compiler must fuse no other:
  * it would round one value differently in two passes. gcc must also be told to interleave the
- * vectors of a group, or a long step waits on its own latency. */
+ * vectors of a group, or a long step waits on its own latency.
+ *
+ * If gcc moves a loop's test to its end, each state takes two registers. Padding before the rare
+ * formats' branches would only take room. */
 #if defined(__GNUC__) && !defined(__clang__)
-#define VF_WRAPS __attribute__((optimize("wrapv")))
-#define VF_AS_WRITTEN __attribute__((optimize("fp-contract=off", "schedule-insns", "sched-pressure")))
+#define VF_COMPACT "no-tree-ch", "align-jumps=1", "align-functions=1"
+#define VF_WRAPS __attribute__((optimize("wrapv", VF_COMPACT)))
+#define VF_AS_WRITTEN \
+  __attribute__((optimize("fp-contract=off", "schedule-insns", "sched-pressure", VF_COMPACT)))
 #else
 #define VF_WRAPS
 #define VF_AS_WRITTEN
@@ -120,8 +125,8 @@
 #define VF_FORMULA_LOOP static VF_FORMULA_TARGET
 
 #define VF_CHECK_STATE(type)                                                                      \
-  _Static_assert(VF_WIDTH == 1 || (sizeof(type) % sizeof(vf_vec) == 0 &&                          \
-                                   sizeof(type) <= 16 * sizeof(vf_vec)),                          \
+  _Static_assert(VF_WIDTH == 1 ||                                                                 \
+                     (sizeof(type) % sizeof(vf_vec) == 0 && sizeof(type) <= 16 * sizeof(vf_vec)), \
                  "a vf_state is a struct of 1 to 16 vectors")
 
 #ifdef __GNUC__
@@ -164,6 +169,8 @@
 #define vf_load_vec(...) VF_VEC(load_vec)(__VA_ARGS__, VF_CONVERTS)
 #define vf_store_vecs(...) VF_VEC(store_vecs)(__VA_ARGS__, VF_CONVERTS)
 #define vf_store_vec(...) VF_VEC(store_vec)(__VA_ARGS__, VF_CONVERTS)
+#define vf_load_vec_elements(...) VF_VEC(load_elements)(__VA_ARGS__, VF_CONVERTS)
+#define vf_store_vec_elements(...) VF_VEC(store_elements)(__VA_ARGS__, VF_CONVERTS)
 #define vf_load_vec_element(...) VF_VEC(load_element)(__VA_ARGS__, VF_CONVERTS)
 #define vf_store_vec_element(...) VF_VEC(store_element)(__VA_ARGS__, VF_CONVERTS)
 #define vf_load_kept_vecs VF_VEC(load_kept_vecs)
@@ -174,6 +181,7 @@
 #define vf_load_ivec VF_VEC(load_ivec)
 #define vf_store_ivecs VF_VEC(store_ivecs)
 #define vf_store_ivec VF_VEC(store_ivec)
+#define vf_store_ivec_elements VF_VEC(store_ivec_elements)
 #define vf_store_ivec_element VF_VEC(store_ivec_element)
 #define vf_load_masks VF_VEC(load_masks)
 #define vf_load_mask VF_VEC(load_mask)
@@ -184,7 +192,10 @@
 #define vf_restore_slots VF_VEC(restore_slots)
 #define vf_unzip_slots VF_VEC(unzip_slots)
 #define vf_shift_slots VF_VEC(shift_slots)
+#define vf_has_a_group VF_VEC(has_a_group)
 #define vf_spread_slot VF_VEC(spread_slot)
+#define vf_spread_last_slot VF_VEC(spread_last_slot)
+#define vf_positions_on VF_VEC(positions_on)
 #define vf_spread_lane VF_VEC(spread_lane)
 #define vf_whole_vectors VF_VEC(whole_vectors)
 #define vf_rows_together VF_VEC(rows_together)
@@ -199,6 +210,17 @@ VF_ALWAYS_INLINE int64_t vf_half_of(int64_t count) { return (count + 1) >> 1; }
 
 /* The next of `count` items, or the same if it is the last. */
 VF_ALWAYS_INLINE int64_t vf_partner(int64_t i, int64_t count) { return i + (i + 1 < count); }
+
+/* With one distance to prefetch for all ports, a loop holds that in one register. */
+VF_ALWAYS_INLINE vf_port vf_port_of(const vf_block *block, int stream) {
+  vf_port port = block->ports[stream];
+  port.ahead = block->ahead;
+  return port;
+}
+
+VF_ALWAYS_INLINE int64_t vf_strip_ahead(const vf_block *block, int64_t column) {
+  return column < block->turn ? VF_STRIP_AHEAD : block->ahead_at_turn;
+}
 
 /* The position in its lane of a block's i-th element. */
 VF_ALWAYS_INLINE int64_t vf_position(const vf_block *block, int64_t i) {

@@ -14,6 +14,9 @@
  * each cache line this many bytes before they read it. */
 #define VF_AHEAD 4096
 
+/* The same for a strip of columns. A block usually has eight rows, which together make a run. */
+#define VF_STRIP_AHEAD (VF_AHEAD / 8)
+
 /* The distance for a loop along one run of memory. AMD's prefetcher keeps up with that by itself,
  * and a loop that asks ahead of it is up to a third slower. */
 static inline int vf_ahead_in_a_run(void) {

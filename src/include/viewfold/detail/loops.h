@@ -44,9 +44,9 @@ enum {
 
 typedef struct vf_port {
   char *data;
-  int64_t down; /* bytes to the next row */
+  int64_t down, right; /* bytes to the next row, and to the next column */
   int format;
-  int ahead; /* how far to prefetch, in bytes */
+  int64_t ahead; /* how far to prefetch, in bytes. The loop sets it, from its block */
 } vf_port;
 
 /* A block is at least one vector wide, except that of a scan along the lanes. */
@@ -59,6 +59,9 @@ typedef struct vf_block {
   int64_t seen;       /* elements that each state has absorbed; 0 starts afresh */
   int64_t n;          /* the length of a whole lane */
   const vf_value *args;
+  /* How far to prefetch, in bytes. From the column `turn` on, a loop that runs down columns looks
+   * into the next block instead. */
+  int64_t ahead, turn, ahead_at_turn;
   /* Across the lanes, state i serves the i-th vector of columns; the last one takes the last
    * columns, even if the state before it has some of them. Along the lanes, state i serves row i,
    * whose elements go to its slots in turn. Only a scan can resume such a row in another block. */
@@ -72,8 +75,8 @@ typedef void vf_block_fn(const vf_block *block);
 
 typedef struct vf_loop {
   vf_block_fn *rows, *columns; /* for a block whose rows are lanes, and one whose columns are */
-  unsigned uses[2];            /* its streams, without and with `keeps` */
-  unsigned writes;             /* those of them that it stores */
+  uint16_t uses[2];            /* its streams, without and with `keeps` */
+  uint16_t writes;             /* those of them that it stores */
 } vf_loop;
 
 /* A pass reduces each lane to a few values. */
@@ -95,20 +98,20 @@ typedef vf_status vf_lane_fn(vf_call *call, void *const *lanes, const int64_t *l
 /* An op's code for one type of number and one instruction set. A reduction has passes, a pointwise
  * op or a scan has `emit`, and an op such as softmax has both. */
 typedef struct vf_loops {
-  int width;         /* slots of a vector; 0 for a skeleton that is not filled in yet */
+  const vf_pass *passes;
+  vf_loop emit;      /* gives the results per element, if it writes any */
+  vf_lane_fn *lane;  /* a lane kernel has only this */
   vf_dtype numbers;  /* the dtype of a plain vf_vec in memory */
   vf_dtype integers; /* the same for a vf_ivec */
-  unsigned converts; /* a bit for each other dtype that can be a vf_vec's format */
-  unsigned integer_streams, mask_streams; /* those of vf_ivec, and those of bools */
-  int pass_count;
-  int lane_bytes; /* of what the passes carry for one vector of lanes */
-  const vf_pass *passes;
-  vf_loop emit;   /* gives the results per element, if it writes any */
-  int scan_bytes; /* the state that `emit` carries through a lane; 0 unless it is a scan */
-  bool regroups;  /* a scan of floats may combine its elements in any grouping */
-  bool indexed;   /* the loops use the elements' positions */
+  uint16_t width;    /* slots of a vector; 0 for a skeleton that is not filled in yet */
+  uint16_t converts; /* a bit for each other dtype that can be a vf_vec's format */
+  uint16_t integer_streams, mask_streams; /* those of vf_ivec, and those of bools */
+  uint16_t pass_count;
+  uint16_t lane_bytes; /* of what the passes carry for one vector of lanes */
+  uint16_t scan_bytes; /* the state that `emit` carries through a lane; 0 unless it is a scan */
+  bool regroups;       /* a scan of floats may combine its elements in any grouping */
+  bool indexed;        /* the loops use the elements' positions */
   uint8_t kept_count, homes[VF_MAX_KEPT];
-  vf_lane_fn *lane; /* a lane kernel has only this */
 } vf_loops;
 
 typedef struct vf_kernel {

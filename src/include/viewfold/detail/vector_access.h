@@ -127,62 +127,56 @@ VF_INLINE void VF_VEC(store_float16)(VF_VEC(halves) * items, vf_vec x) {
   VF_UNROLL                \
   for (int k = 0; k < count; k++) statement
 
-/* Where a column lies, if elements have `bytes`. It prefetches for `count` vectors from there. */
-VF_INLINE char *VF_VEC(find)(vf_port port, int64_t row, int64_t column, int bytes, int count) {
-  char *data = port.data + row * port.down + column * bytes;
+VF_INLINE char *VF_VEC(find)(vf_port port, int64_t row, int64_t column) {
+  return port.data + row * port.down + column * port.right;
+}
+
+/* The same, but it also prefetches for a group of vectors. A single one ends a row, or else has so
+ * much work that the processor's own prefetching keeps up. */
+VF_INLINE char *VF_VEC(reach)(vf_port port, int64_t row, int64_t column, int count) {
+  char *data = VF_VEC(find)(port, row, column);
+  if (count == 1) return data;
   VF_UNROLL
-  for (int line = 0; line < count * VF_WIDTH * bytes; line += 64)
-    VF_PREFETCH((uintptr_t)data + (uintptr_t)(port.ahead + line));
+  for (int line = 0; line < count * VF_ISA_BYTES; line += 64)
+    VF_PREFETCH((uintptr_t)data + (uintptr_t)port.ahead + (uintptr_t)line);
   return data;
 }
 
+/* The k-th vector's items, of a type, from the local variable `data` on. */
 #undef VF_ITEMS
-#define VF_ITEMS(type) ((type *)VF_VEC(find)(port, row, column, sizeof(type), count))
-
-/* A kept value is always in the plain format. */
-VF_INLINE void vf_load_kept_vecs(vf_vec *x, int count, vf_port port, int64_t row, int64_t column) {
-  const VF_PLAIN_TYPE *items = VF_ITEMS(VF_PLAIN_TYPE);
-  VF_EACH(x[k] = VF_VEC(load_plain)(items + k * VF_WIDTH));
-}
-
-VF_INLINE void vf_store_kept_vecs(vf_port port, int64_t row, int64_t column, const vf_vec *x,
-                                  int count) {
-  VF_PLAIN_TYPE *items = VF_ITEMS(VF_PLAIN_TYPE);
-  VF_EACH(VF_VEC(store_plain)(items + k * VF_WIDTH, x[k]));
-}
+#define VF_ITEMS(type) ((type *)data + k * VF_WIDTH)
 
 VF_INLINE void VF_VEC(load_vecs)(vf_vec *x, int count, vf_port port, int64_t row, int64_t column,
                                  unsigned converts) {
+  const char *data = VF_VEC(reach)(port, row, column, count);
   if (VF_LIKELY(port.format == VF_FORMAT_PLAIN)) {
-    vf_load_kept_vecs(x, count, port, row, column);
+    VF_EACH(x[k] = VF_VEC(load_plain)(VF_ITEMS(const VF_PLAIN_TYPE)));
 #if VF_HAS_BFLOAT16
-  } else if (converts && port.format == VF_BFLOAT16) {
-    const uint16_t *items = VF_ITEMS(uint16_t);
-    VF_EACH(x[k] = VF_VEC(load_bfloat16)((const VF_VEC(halves) *)items + k));
+  } else if (converts && VF_LIKELY(port.format == VF_BFLOAT16)) {
+    VF_EACH(x[k] = VF_VEC(load_bfloat16)((const VF_VEC(halves) *)data + k));
 #endif
 #if VF_HAS_FLOAT16
   } else if (converts && port.format == VF_FLOAT16) {
-    const uint16_t *items = VF_ITEMS(uint16_t);
-    VF_EACH(x[k] = VF_VEC(load_float16)((const VF_VEC(halves) *)items + k));
+    VF_EACH(x[k] = VF_VEC(load_float16)((const VF_VEC(halves) *)data + k));
 #endif
 #if VF_NUMBER_BYTES == 8
   } else if (converts && port.format != VF_FORMAT_CONSTANT) {
-    const VF_HALF_WIDTH_TYPE *items = VF_ITEMS(VF_HALF_WIDTH_TYPE);
-    VF_EACH(x[k] = VF_VEC(load_half_width)(items + k * VF_WIDTH));
+    VF_EACH(x[k] = VF_VEC(load_half_width)(VF_ITEMS(const VF_HALF_WIDTH_TYPE)));
 #endif
   } else {
-    VF_EACH(x[k] = vf_vec_of(*(const VF_PLAIN_TYPE *)(port.data + row * port.down)));
+    VF_EACH(x[k] = vf_vec_of(*(const VF_PLAIN_TYPE *)data));
   }
 }
 
 VF_INLINE void VF_VEC(store_vecs)(vf_port port, int64_t row, int64_t column, const vf_vec *x,
                                   int count, unsigned converts) {
+  char *data = VF_VEC(reach)(port, row, column, count);
   if (VF_LIKELY(port.format == VF_FORMAT_PLAIN) || !converts) {
-    vf_store_kept_vecs(port, row, column, x, count);
+    VF_EACH(VF_VEC(store_plain)(VF_ITEMS(VF_PLAIN_TYPE), x[k]));
     return;
   }
 #if VF_HAS_BFLOAT16
-  VF_VEC(halves) *items = (VF_VEC(halves) *)VF_ITEMS(uint16_t);
+  VF_VEC(halves) *items = (VF_VEC(halves) *)data;
 #if VF_HAS_FLOAT16
   if (port.format == VF_FLOAT16) {
     VF_EACH(VF_VEC(store_float16)(items + k, x[k]));
@@ -192,24 +186,36 @@ VF_INLINE void VF_VEC(store_vecs)(vf_port port, int64_t row, int64_t column, con
   VF_UNROLL
   for (int k = 0; k < count; k += 2) VF_VEC(store_bfloat16)(items + k, x + k, count > 1 ? 2 : 1);
 #else
-  VF_HALF_WIDTH_TYPE *items = VF_ITEMS(VF_HALF_WIDTH_TYPE);
-  VF_EACH(VF_VEC(store_half_width)(items + k * VF_WIDTH, x[k]));
+  VF_EACH(VF_VEC(store_half_width)(VF_ITEMS(VF_HALF_WIDTH_TYPE), x[k]));
 #endif
 }
 
+/* A kept value is always in the plain format. */
+VF_INLINE void vf_load_kept_vecs(vf_vec *x, int count, vf_port port, int64_t row, int64_t column) {
+  port.format = VF_FORMAT_PLAIN;
+  port.right = sizeof(VF_PLAIN_TYPE);
+  VF_VEC(load_vecs)(x, count, port, row, column, 0);
+}
+
+VF_INLINE void vf_store_kept_vecs(vf_port port, int64_t row, int64_t column, const vf_vec *x,
+                                  int count) {
+  port.right = sizeof(VF_PLAIN_TYPE);
+  VF_VEC(store_vecs)(port, row, column, x, count, 0);
+}
+
 VF_INLINE void vf_load_ivecs(vf_ivec *x, int count, vf_port port, int64_t row, int64_t column) {
+  const char *data = VF_VEC(reach)(port, row, column, count);
   if (port.format == VF_FORMAT_PLAIN) {
-    const VF_VEC(int) *items = VF_ITEMS(VF_VEC(int));
-    VF_EACH(memcpy(&x[k], items + k * VF_WIDTH, sizeof *x));
+    VF_EACH(memcpy(&x[k], VF_ITEMS(const VF_VEC(int)), sizeof *x));
   } else {
-    VF_EACH(x[k] = vf_ivec_of(*(const VF_VEC(int) *)(port.data + row * port.down)));
+    VF_EACH(x[k] = vf_ivec_of(*(const VF_VEC(int) *)data));
   }
 }
 
 VF_INLINE void vf_store_ivecs(vf_port port, int64_t row, int64_t column, const vf_ivec *x,
                               int count) {
-  VF_VEC(int) *items = VF_ITEMS(VF_VEC(int));
-  VF_EACH(memcpy(items + k * VF_WIDTH, &x[k], sizeof *x));
+  char *data = VF_VEC(reach)(port, row, column, count);
+  VF_EACH(memcpy(VF_ITEMS(VF_VEC(int)), &x[k], sizeof *x));
 }
 
 /* Any byte but 0 is a true bool. */
@@ -224,11 +230,11 @@ VF_INLINE vf_ivec VF_VEC(load_bools)(const uint8_t *items) {
 }
 
 VF_INLINE void vf_load_masks(vf_ivec *x, int count, vf_port port, int64_t row, int64_t column) {
+  const char *data = VF_VEC(reach)(port, row, column, count > 1 ? 2 : 1);
   if (port.format == VF_FORMAT_PLAIN) {
-    const uint8_t *items = VF_ITEMS(uint8_t);
-    VF_EACH(x[k] = VF_VEC(load_bools)(items + k * VF_WIDTH));
+    VF_EACH(x[k] = VF_VEC(load_bools)(VF_ITEMS(const uint8_t)));
   } else {
-    VF_EACH(x[k] = vf_mask_of(port.data[row * port.down]));
+    VF_EACH(x[k] = vf_mask_of(*data));
   }
 }
 
@@ -271,26 +277,48 @@ VF_INLINE void vf_store_ivec(vf_port port, int64_t row, int64_t column, vf_ivec 
   vf_store_ivecs(port, row, column, &x, 1);
 }
 
-/* ---- The same for one element, which stands in every slot ----
- * Only scans take these, and they convert nothing but half their width. */
+/* ---- Single elements, each of which stands in every slot ----
+ * They are those of one column, in `count` rows. Only scans take these, and they convert nothing
+ * but half their width. */
+
+#undef VF_ELEMENT
+#define VF_ELEMENT(type) *(type *)VF_VEC(find)(port, row + k, column)
+
+VF_INLINE void VF_VEC(load_elements)(vf_vec *x, int count, vf_port port, int64_t row,
+                                     int64_t column, unsigned converts) {
+  if (converts && VF_LIKELY(port.format == (int)VF_HALF_WIDTH_DTYPE)) {
+    VF_EACH(x[k] = vf_vec_of(VF_ELEMENT(const VF_HALF_WIDTH_TYPE)));
+  } else {
+    VF_EACH(x[k] = vf_vec_of(VF_ELEMENT(const VF_PLAIN_TYPE)));
+  }
+}
+
+VF_INLINE void VF_VEC(store_elements)(vf_port port, int64_t row, int64_t column, const vf_vec *x,
+                                      int count, unsigned converts) {
+  if (converts && port.format != VF_FORMAT_PLAIN) {
+    VF_EACH(VF_ELEMENT(VF_HALF_WIDTH_TYPE) = (VF_HALF_WIDTH_TYPE)VF_LANE(x[k], 0));
+  } else {
+    VF_EACH(VF_ELEMENT(VF_PLAIN_TYPE) = VF_LANE(x[k], 0));
+  }
+}
+
+VF_INLINE void vf_store_ivec_elements(vf_port port, int64_t row, int64_t column, const vf_ivec *x,
+                                      int count) {
+  VF_EACH(VF_ELEMENT(VF_VEC(int)) = VF_LANE(x[k], 0));
+}
 
 VF_INLINE vf_vec VF_VEC(load_element)(vf_port port, int64_t row, int64_t column,
                                       unsigned converts) {
-  const char *data = port.data + row * port.down;
-  if (converts && port.format == (int)VF_HALF_WIDTH_DTYPE)
-    return vf_vec_of(((const VF_HALF_WIDTH_TYPE *)data)[column]);
-  return vf_vec_of(((const VF_PLAIN_TYPE *)data)[port.format == VF_FORMAT_PLAIN ? column : 0]);
+  vf_vec x;
+  VF_VEC(load_elements)(&x, 1, port, row, column, converts);
+  return x;
 }
 
 VF_INLINE void VF_VEC(store_element)(vf_port port, int64_t row, int64_t column, vf_vec x,
                                      unsigned converts) {
-  char *data = port.data + row * port.down;
-  if (converts && port.format != VF_FORMAT_PLAIN)
-    ((VF_HALF_WIDTH_TYPE *)data)[column] = (VF_HALF_WIDTH_TYPE)VF_LANE(x, 0);
-  else
-    ((VF_PLAIN_TYPE *)data)[column] = VF_LANE(x, 0);
+  VF_VEC(store_elements)(port, row, column, &x, 1, converts);
 }
 
 VF_INLINE void vf_store_ivec_element(vf_port port, int64_t row, int64_t column, vf_ivec x) {
-  ((VF_VEC(int) *)(port.data + row * port.down))[column] = VF_LANE(x, 0);
+  vf_store_ivec_elements(port, row, column, &x, 1);
 }

@@ -7,6 +7,12 @@ VF_INLINE int64_t vf_whole_groups(int64_t columns, int group) {
   return group > 1 ? columns & -(int64_t)(group * VF_WIDTH) : 0;
 }
 
+/* Asked apart from the count above, so that gcc leaves the test of the loop over groups at its top.
+ */
+VF_INLINE bool vf_has_a_group(int64_t columns, int group) {
+  return group > 1 && columns >= (int64_t)group * VF_WIDTH;
+}
+
 /* A row's last vector moves back to fit, and so overlaps the one before it. */
 VF_INLINE int64_t vf_fit(int64_t column, int64_t columns) {
   return column < columns - VF_WIDTH ? column : columns - VF_WIDTH;
@@ -19,6 +25,11 @@ VF_INLINE vf_ivec vf_positions(const vf_block *block, int64_t column) {
   const vf_ivec slots = {VF_EACH_SLOT(VF_SLOT_NUMBER, 0)};
   return vf_ivec_add(vf_ivec_of(vf_position(block, column)),
                      vf_ivec_mul(slots, vf_ivec_of(block->index_step)));
+}
+
+/* The positions `count` vectors further on. */
+VF_INLINE vf_ivec vf_positions_on(const vf_block *block, vf_ivec positions, int count) {
+  return vf_ivec_add(positions, vf_ivec_of(count * VF_WIDTH * block->index_step));
 }
 
 /* The columns that a scan takes a vector at a time. */
@@ -37,7 +48,9 @@ VF_INLINE int64_t vf_rows_together(int64_t rows, bool regroups, size_t state_byt
 #undef VF_EACH_VECTOR
 #if VF_WIDTH > 1
 typedef vf_ivec VF_VEC(member) __attribute__((may_alias));
-#define VF_EACH_VECTOR VF_UNROLL for (size_t i = 0; i < bytes / sizeof(vf_ivec); i++)
+#define VF_EACH_VECTOR \
+  VF_UNROLL            \
+  for (size_t i = 0; i < bytes / sizeof(vf_ivec); i++)
 #define VF_MEMBER(whole) ((VF_VEC(member) *)(whole))[i]
 
 /* Gives the first `count` slots the values that they had before. */
@@ -57,15 +70,14 @@ VF_INLINE void vf_unzip_slots(void *even, void *odd, void *a, void *b, size_t by
 
 /* Moves the slots of `from` up by a power of two, into `to`, whose lowest slots stay. A scan's
  * numbers have 32 bits or more, so a distance is at most 8. */
-VF_INLINE void vf_shift_slots(void *to, void *from, size_t bytes, int distance) {
+VF_INLINE void vf_shift_slots(void *to, void *from, size_t bytes, int distance){
 #define VF_SHIFTED(by) VF_SHUFFLE(vf_ivec, x, gap, VF_EACH_SLOT(VF_SLOT_BEFORE, by))
-  VF_EACH_VECTOR {
-    const vf_ivec x = VF_MEMBER(from), gap = VF_MEMBER(to);
-    VF_MEMBER(to) = distance == 1   ? VF_SHIFTED(1)
-                    : distance == 2 ? VF_SHIFTED(2)
-                    : distance == 4 ? VF_SHIFTED(4)
-                                    : VF_SHIFTED(8);
-  }
+    VF_EACH_VECTOR{const vf_ivec x = VF_MEMBER(from), gap = VF_MEMBER(to);
+VF_MEMBER(to) = distance == 1   ? VF_SHIFTED(1)
+                : distance == 2 ? VF_SHIFTED(2)
+                : distance == 4 ? VF_SHIFTED(4)
+                                : VF_SHIFTED(8);
+}
 #undef VF_SHIFTED
 }
 
@@ -73,12 +85,20 @@ VF_INLINE void vf_shift_slots(void *to, void *from, size_t bytes, int distance) 
 VF_INLINE void vf_spread_slot(void *to, void *from, size_t bytes, int64_t slot) {
   VF_EACH_VECTOR VF_MEMBER(to) = vf_ivec_of(VF_MEMBER(from)[slot]);
 }
+
+VF_INLINE void vf_spread_last_slot(void *state, size_t bytes) {
+  VF_EACH_VECTOR {
+    const vf_ivec x = VF_MEMBER(state);
+    VF_MEMBER(state) = VF_SHUFFLE(vf_ivec, x, x, VF_EACH_SLOT(VF_SLOT_SAME, VF_WIDTH - 1));
+  }
+}
 #undef VF_MEMBER
 
 #else
 VF_INLINE void vf_restore_slots(void *state, const void *before, size_t bytes, int64_t count) {}
 VF_INLINE void vf_unzip_slots(void *even, void *odd, void *a, void *b, size_t bytes) {}
 VF_INLINE void vf_shift_slots(void *to, void *from, size_t bytes, int distance) {}
+VF_INLINE void vf_spread_last_slot(void *state, size_t bytes) {}
 VF_INLINE void vf_spread_slot(void *to, void *from, size_t bytes, int64_t slot) {
   memmove(to, from, bytes);
 }

@@ -114,7 +114,7 @@ VF_INLINE vf_vec vf_vec_expm1(vf_vec x) {
   const vf_vec reduced = VF_VEC(expm1_reduced)(VF_VEC(exp_remainder)(bounded, k));
   const vf_ivec unscaled = k == 0;
   const vf_vec half = vf_vec_fma(vf_vec_select(unscaled, vf_vec_of(0), reduced), half_scale,
-                                  half_scale - vf_vec_of(0.5));
+                                 half_scale - vf_vec_of(0.5));
   const vf_vec result = vf_vec_select(unscaled, VF_VEC(copy_sign)(reduced, x), half + half);
   return vf_vec_select(infinite, x, result);
 }

@@ -33,5 +33,5 @@ VF_INLINE vf_vec VF_VEC(horner)(vf_vec x, const vf_number *terms, int count, int
 VF_INLINE vf_vec VF_VEC(polynomial)(vf_vec x, const vf_number *terms, int count) {
   const vf_vec square = VF_VEC(safe_product)(x, x);
   return vf_vec_fma(VF_VEC(horner)(square, terms, count, 1, 2), VF_VEC(safe_factor)(x),
-                     VF_VEC(horner)(square, terms, count, 0, 2));
+                    VF_VEC(horner)(square, terms, count, 0, 2));
 }

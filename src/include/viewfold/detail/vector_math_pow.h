@@ -84,8 +84,8 @@ VF_INLINE VF_VEC(pair) VF_VEC(precise_log)(vf_vec x) {
   const VF_VEC(pair) first = VF_VEC(exact_sum)(k * vf_vec_of(VF_LN2_HIGH), s + s);
   const VF_VEC(pair) second = VF_VEC(exact_sum)(first.high, cubic.high);
   low += first.low + second.low;
-  return VF_VEC(exact_sum)(
-      second.high, vf_vec_fma(cube.high, vf_vec_fma(square, series, two_thirds_low), low));
+  return VF_VEC(exact_sum)(second.high,
+                           vf_vec_fma(cube.high, vf_vec_fma(square, series, two_thirds_low), low));
 }
 
 /* exp(x), where that is a normal number. Only the last addition rounds by much, so a power that the
