@@ -29,8 +29,10 @@ VF_ADD_FLAGS([LIBRARY_CFLAGS], [CFLAGS],
   -fno-semantic-interposition -fno-plt -fstack-clash-protection])
 VF_ADD_FLAGS([LIBRARY_LDFLAGS], [LDFLAGS], ['-Wl,-Bsymbolic-functions'])
 # The stock kernels are thousands of functions through which nothing is thrown. Their unwind tables
-# would be a twentieth of the library, so they go with the debugging information instead.
-VF_ADD_FLAGS([KERNEL_CFLAGS], [CFLAGS], [-fno-asynchronous-unwind-tables -fno-unwind-tables])
+# would be a twentieth of the library, so they go with the debugging information instead. The last flag
+# keeps gcc from padding each of their small tables.
+VF_ADD_FLAGS([KERNEL_CFLAGS], [CFLAGS],
+  [-fno-asynchronous-unwind-tables -fno-unwind-tables -malign-data=abi])
 # The ops' tables are full of pointers, whose relocations would be a twentieth of the library.
 VF_PACK_RELOCATIONS([LIBRARY_LDFLAGS])
 

@@ -8,11 +8,13 @@
 #define VF_WITH_LANE_KERNELS 1
 #define VF_WITH_TENSOR_KERNELS 1
 #define VF_WITH_GRADIENTS 1
+#define VF_WITH_KEPT_VALUES 1
+#define VF_WITH_WATCHED_RANGE 1
 #define VF_WITH_SEVERAL_RESULTS 1
 #define VF_WITH_INTEGER_CHECKS 1
-#define VF_WITH_PLAIN_NUMBERS                                        \
-  1 /* tensors that stand for a number, as vf_from_scalar makes them \
-     */
+
+/* Tensors that stand for a number, as vf_from_scalar makes them. */
+#define VF_WITH_PLAIN_NUMBERS 1
 
 /* Whether a call that ran out of memory must be fit to run again, also in place. */
 #define VF_WITH_RETRIES 0

@@ -17,6 +17,8 @@ vfm_c_comment(<|This file needs vfm_module(name).h, vfm_module(name)_kernels.h a
 #define VF_WITH_LANE_KERNELS vfm_if(vfm_alone(has_lanes), 1, 0)
 #define VF_WITH_TENSOR_KERNELS 0
 #define VF_WITH_GRADIENTS vfm_if(vfm_alone(has_gradients), 1, 0)
+#define VF_WITH_KEPT_VALUES vfm_if(vfm_alone(has_kept_values), 1, 0)
+#define VF_WITH_WATCHED_RANGE vfm_if(vfm_alone(watches_range), 1, 0)
 #define VF_WITH_SEVERAL_RESULTS vfm_if(vfm_alone(has_several_results), 1, 0)
 #define VF_WITH_INTEGER_CHECKS vfm_if(vfm_alone(reads_integers), 1, 0)
 #define VF_WITH_PLAIN_NUMBERS 0

@@ -264,18 +264,19 @@ describe("a formula", function()
   end
 
   it("gives code in proportion to its length, however often it repeats a name", function()
-    local function size(count)
-      local formula = chain("a0 = self", "a# = a@ * a@ + a@ / amax(a@)", count, "result = sum(a#)")
-      return #generated(module_of(formula, "backward = true,"), "n" .. count)["ops_kernels.h"]
+    local function growth(word, count, first, step, last)
+      local function size(length)
+        local source = module_of(chain(first, step, length, last), "backward = true,", word)
+        return #generated(source, word .. length)["ops_kernels.h"]
+      end
+      return size(2 * count) / size(count)
     end
     -- Each pass computes the values before it again, so at worst the growth is quadratic.
-    assert.is_true(size(12) < 4 * size(6))
-    local squares = chain("a0 = self", "a# = a@ * a@ + a@", 60, "result = a#")
-    local files = generated(module_of(squares, "backward = true,", "pointwise"), "squares")
-    assert.is_true(#files["ops_kernels.h"] < 40000)
-    local products = chain("a0 = self - mean(self)", "a# = a@ * (a@ / 3)", 60, "result = sum(a#)")
-    files = generated(module_of(products, "backward = true,"), "products")
-    assert.is_true(#files["ops_kernels.h"] < 80000)
+    local waiting = "a# = a@ * a@ + a@ / amax(a@)"
+    assert.is_true(growth("op", 6, "a0 = self", waiting, "result = sum(a#)") < 4)
+    assert.is_true(growth("pointwise", 30, "a0 = self", "a# = a@ * a@ + a@", "result = a#") < 2.1)
+    local centred = "a0 = self - mean(self)"
+    assert.is_true(growth("op", 30, centred, "a# = a@ * (a@ / 3)", "result = sum(a#)") < 2.1)
   end)
 
   it("has a gradient with no more passes than itself, if the sums can be rearranged", function()

@@ -192,6 +192,12 @@ function standalone.extend(module, checked, interface)
     reads_integers = tables.any(module.ops, reads_integers),
     has_several_results = #tables.pluck(module.ops, "several_results") > 0,
     has_vectors = #tables.pluck(checked.ops, "has_vectors") > 0,
+    has_kept_values = tables.any(module.ops, function(op)
+      return op.loops and #op.loops.kept > 0
+    end),
+    watches_range = tables.any(module.ops, function(op)
+      return op.rows and #tables.pluck(op.rows, "watches_range") > 0
+    end),
     has_gradients = #tables.pluck(checked.ops, "gradient_of") > 0,
   }
 end

@@ -132,7 +132,7 @@ static bool ends_the_search(const vf_schedule *schedule, const vf_window *piece)
 static bool run_or_search(const vf_schedule *schedule, const vf_window *tile,
                           vf_range_watch *watch) {
   const outcome ran = run_tile(schedule, tile, watch);
-  if (ran != LEFT_RANGE) return ran == DONE;
+  if (!VF_WITH_WATCHED_RANGE || ran != LEFT_RANGE) return ran == DONE;
   if (ends_the_search(schedule, tile)) {
     run_wider(schedule, tile);
     (void)vf_lower_flags(watch);

@@ -281,7 +281,7 @@ static void cut_up(vf_schedule *s) {
   else
     cut_across(s);
   s->homes.found = false;
-  if (s->loops->kept_count > 0)
+  if (vf_kept_count(s->loops) > 0)
     vf_cut_loop(lanes, vf_find_homes(s, bytes_per_lane(s)), lanes->least);
   s->states_at = vf_align_up(vf_states_for(s, lanes->piece) * s->loops->lane_bytes, VF_ALIGNMENT);
   s->tiles = vf_count_pieces_of(&s->layout.lanes);

@@ -88,9 +88,13 @@ static inline bool vf_scan_regroups(const vf_loops *loops) {
   return loops->scan_bytes > 0 && (!vf_is_float(loops->numbers) || loops->regroups);
 }
 
+static inline int vf_kept_count(const vf_loops *loops) {
+  return VF_WITH_KEPT_VALUES ? loops->kept_count : 0;
+}
+
 /* A kept value on the stack is found by its position. */
 static inline bool vf_needs_positions(const vf_loops *loops) {
-  return loops->indexed || loops->kept_count > 0;
+  return loops->indexed || vf_kept_count(loops) > 0;
 }
 
 static inline bool vf_emits(const vf_loops *loops) { return loops->emit.writes != 0; }

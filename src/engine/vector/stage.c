@@ -84,7 +84,7 @@ static unsigned all_staged_bytes(const vf_schedule *schedule, unsigned streams,
 /* Kept values may need a copy. Room for that is counted whether or not they are kept, so that the
  * cuts, and with them the bits, do not depend on it. */
 static unsigned kept_bytes(const vf_loops *loops) {
-  return loops->kept_count * (unsigned)vf_item_bytes(loops->numbers);
+  return (unsigned)vf_kept_count(loops) * (unsigned)vf_item_bytes(loops->numbers);
 }
 
 int64_t vf_stage_capacity(const vf_schedule *schedule, unsigned streams, const vf_extent *right) {
@@ -316,7 +316,7 @@ static inline void run_block(vf_stage *stage, const vf_window *window, int64_t r
     else
       block->ports[s].data = vf_stream_at(&layout->streams[s], offsets[s]);
   }
-  if (stage->kept) connect_kept(stage, buffer, window, row, column);
+  if (VF_WITH_KEPT_VALUES && stage->kept) connect_kept(stage, buffer, window, row, column);
   if (!stage->along && stage->loop->rows && stage->streams) plan_the_turn(stage);
   (stage->along ? stage->loop->rows : stage->loop->columns)(block);
   for (int s = layout->operands; stage->staged >> s; s++)
