@@ -302,6 +302,27 @@ describe("a formula", function()
     assert.equal("", folder:mistakes(module_of("where(self > 0, self, -9)", fields, "pointwise")))
   end)
 
+  it("may use any name that its loops use", function()
+    local FIELDS = 'params = { "float given" }, reduce = false,'
+    local plain = generated(module_of("exp(self) / sum(exp(self) * index)", FIELDS), "plain")
+    local names, seen = {}, require("viewfold.support.tables").set("given self dim result n index")
+    for name in (plain["ops_kernels.h"] .. plain["ops.c"]):gmatch("[%w_)] %*?(%l+)[,;)=[ ]") do
+      local is_free = not seen[name] and load("local " .. name)
+      names[#names + 1], seen[name] = is_free and name or nil, true
+    end
+    support.contains(table.concat(names, " "), "grouped")
+    for _, start in ipairs({ "given", "self" }) do
+      local lines = { "term0 = self" }
+      for number, name in ipairs(names) do
+        local line = "@ = %s / %d  term%d = term%d * @ + @"
+        lines[number + 1] = line:format(start, number + 1, number, number - 1):gsub("@", name)
+      end
+      lines[#lines + 1] = ("result = term%d / sum(term%d * index)"):format(#names, #names)
+      generated(module_of(table.concat(lines, "\n"), FIELDS), start)
+      folder:succeeds(("cc -Wshadow -DVF_BASELINE_ONLY -fsyntax-only %s/out/ops.c"):format(start))
+    end
+  end)
+
   local CLEAN = [[
     mean = mean(self)  -- Größe
     result = sum((self - mean)^2)

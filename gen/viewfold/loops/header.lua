@@ -1,6 +1,7 @@
 -- A handwritten fold, scan or pointwise op as a Kernel. Its work is calls of the header's
 -- functions, on a state whose members the generator does not know.
 
+local identifiers = require("viewfold.support.identifiers")
 local ir = require("viewfold.loops.ir")
 local tables = require("viewfold.support.tables")
 local types = require("viewfold.support.types")
@@ -10,6 +11,7 @@ local types = require("viewfold.support.types")
 ---@return Stream[] results
 local function streams_of(op)
   local function stream(index, name, kind)
+    name = identifiers.unusable(name .. "_port") and "v_" .. name or name
     return { index = index, name = name .. "_" .. kind, port = name .. "_port", kind = kind }
   end
   local operands = tables.map(op.operands, function(operand, index)

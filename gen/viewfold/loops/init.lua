@@ -50,16 +50,18 @@ end
 ---@field kernel Kernel
 ---@field functions table[]
 
---- `body` is called after the opening, which has named the kernel's constants by then.
+--- `body` is called after the opening, which has named the kernel's constants by then. A function
+--- that only moves states has none of a formula's names, so its own variables cannot meet those.
 ---@param program Program
----@param role "block"|"merge" which parameters it has
+---@param role "block"|"collapse"|"merge" the last has other parameters
 ---@param name string
 ---@param body fun(kernel: Kernel, ...: any): IRStatement[]
 ---@param ... any
 ---@return string name
 local function add_function(program, role, name, body, ...)
-  local opening = vectors.opening(program.kernel)
-  local statements = prune(ir.all(opening, body(program.kernel, ...)))
+  local kernel = program.kernel
+  local opening = (role == "block" or #kernel.context > 0) and vectors.opening(kernel)
+  local statements = prune(ir.all(opening, body(kernel, ...)))
   table.insert(program.functions, { name = name, role = role, body = statements })
   return name
 end
@@ -75,7 +77,7 @@ local function add_pass(program, fold)
     pass.absorb.rows = add_function(program, "block", stem .. "_rows", vectors.absorb_rows, fold)
     pass.absorb.columns =
       add_function(program, "block", stem .. "_columns", vectors.absorb_columns, fold, fold.step)
-    pass.collapse = add_function(program, "block", stem .. "_collapse", vectors.collapse, fold)
+    pass.collapse = add_function(program, "collapse", stem .. "_collapse", vectors.collapse, fold)
     pass.merge = add_function(program, "merge", stem .. "_merge", vectors.merge_each, fold)
   end
   pass.finish = uses_of(fold.finish)
