@@ -58,12 +58,29 @@ static const vf_op *find_gradient(const vf_module *module, const char *name, boo
   return found;
 }
 
+/* The backward op of a stock op is not in that op's module, but may be asked for through it. */
+static vf_status find_forward(const vf_op **result, const vf_module *module, const char *name) {
+  const bool is_stock_backward = name && is_stock(module) && find_in(&vf_gradients_module, name);
+  return vf_find_op(result, is_stock_backward ? &vf_gradients_module : module, name);
+}
+
+/* The backward op that takes one gradient, or NULL. */
+static const vf_op *find_plain_gradient(const vf_module *module, const vf_op *forward) {
+  const vf_op *found;
+  if (!forward->backward)
+    return is_stock(module) ? find_gradient(module, forward->info.name, false) : NULL;
+  if (vf_find_op(&found, is_stock(module) ? NULL : module, forward->backward) != VF_OK) return NULL;
+  return vf_count_seeds(found) > 1 ? NULL : found;
+}
+
 vf_status vf_find_backward(const vf_op **result, const vf_module *module, const char *name) {
   const vf_op *forward;
   VF_REQUIRE(result);
-  VF_TRY(vf_find_op(&forward, module, name));
-  if (forward->backward) return vf_find_op(result, module, forward->backward);
-  const vf_op *found = is_stock(module) ? find_gradient(module, name, false) : NULL;
+  VF_TRY(find_forward(&forward, module, name));
+  const vf_op *found = find_plain_gradient(module, forward);
+  if (!found && find_gradient(module, name, true))
+    return vf_error(VF_ERR_UNSUPPORTED,
+                    "%s has no backward op for one result: use vf_find_backward_all", name);
   if (!found) return vf_error(VF_ERR_UNSUPPORTED, "%s has no backward op", name);
   *result = found;
   return VF_OK;
@@ -74,7 +91,7 @@ vf_status vf_find_backward_all(const vf_op **result, unsigned *taken, const vf_m
   const vf_op *forward;
   VF_REQUIRE(result);
   VF_REQUIRE(taken);
-  VF_TRY(vf_find_op(&forward, module, name));
+  VF_TRY(find_forward(&forward, module, name));
   const vf_op *found = find_gradient(module, name, true);
   if (!found) VF_TRY(vf_find_backward(&found, module, name));
   *result = found;

@@ -18,7 +18,7 @@
 
 static bool is_broadcast(const vf_plan *plan, const vf_operand *operand) {
   const vf_tensor *tensor = operand->tensor;
-  if (!tensor || operand->role == VF_PER_LANE) return false;
+  if (!tensor || operand->role == VF_PER_LANE || operand->role == VF_LIKE_RESULT) return false;
   for (int axis = 0, own = tensor->rank - plan->input.rank; axis < plan->input.rank;
        axis++, own++) {
     if (operand->role == VF_OWN_LENGTH && vf_has_axis(plan->axes, axis)) continue;

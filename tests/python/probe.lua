@@ -96,6 +96,59 @@ pointwise "powers" {
 }
 pointwise "powers_backward" { gradient_of = "powers", formula = "2 * self * grad" }
 
+-- ---- Backward ops that have backward ops ----
+
+pointwise "wave" {
+  doc = "Has two gradients, so its second derivative takes a seed for each.",
+  params = { { "tensor? height", absent = 1 } },
+  dtypes = { "float64" },
+  backward = "wave_backward",
+  formula = "height * sin(self)",
+}
+pointwise "wave_backward" {
+  doc = "Has a backward op only for all its results.",
+  params = { "tensor seed", { "tensor? height", absent = 1 } },
+  returns = { "grad_self", "grad_height" },
+  dtypes = { "float64" },
+  formula = "grad_self = seed * height * cos(self)  grad_height = seed * sin(self)",
+}
+pointwise "wave_backward_backward" { gradient_of = "wave_backward", all_results = true }
+
+op "cubes" {
+  doc = "Reduces, so the gradient of its seed is per lane.",
+  dtypes = { "float64" },
+  backward = "cubes_backward",
+  formula = "sum(self^3)",
+}
+op "cubes_backward" {
+  doc = "Has one result, and so a plain backward op.",
+  params = { { "tensor seed", per_lane = true }, "bool keepdim = false" },
+  dim_offset = 1,
+  reduce = false,
+  dtypes = { "float64" },
+  backward = true,
+  formula = "3 * self^2 * seed",
+}
+
+op "amplify" {
+  doc = "Flattens, so the gradient of its seed has another shape than self.",
+  single_dim = true,
+  reduce = false,
+  dtypes = { "float64" },
+  backward = "amplify_backward",
+  formula = "self * sum(self)",
+}
+op "amplify_backward" {
+  doc = "Takes a seed of one axis beside a self of several.",
+  params = { "tensor seed" },
+  single_dim = true,
+  dim_offset = 1,
+  reduce = false,
+  dtypes = { "float64" },
+  backward = true,
+  formula = "seed * sum(self) + sum(seed * self)",
+}
+
 for _, name in ipairs { "pass", "name" } do
   pointwise(name) { doc = "PyTorch refuses its name.", dtypes = { "float64" }, formula = "self" }
 end

@@ -154,7 +154,9 @@ class Gradients(GradientTestCase):
 
     def test_other_derivatives_are_refused(self):
         x = leaf(3)
-        with self.assertRefused(vf.UnsupportedError, "vf::exp_backward has no gradient"):
+        with self.assertRefused(
+            vf.UnsupportedError, "vf::exp_backward has no gradient, so exp has no second derivative"
+        ):
             torch.autograd.grad(vt.exp(x).sum(), x, create_graph=True)[0].sum().backward()
         with (
             torch.autograd.forward_ad.dual_level(),
@@ -221,6 +223,39 @@ class Libraries(GradientTestCase):
                 *(torch.autograd.grad(f(x, weight, labels), (x, weight)) for f in (compiled, loss))
             )
         self.assertEqual(counter.frame_count, 1)
+
+    def test_second_derivatives(self):
+        x = leaf(3, 4)
+        for op, arguments in (
+            (self.probe.wave, (x,)),
+            (self.probe.wave, (x, leaf(4))),
+            (self.probe.wave, (leaf(3, 1), leaf(4))),
+            (self.probe.wave, (sample(3, 4), leaf(4))),
+            (self.probe.cubes, (x,)),
+            (self.probe.cubes, (x, 0, True)),
+            (self.probe.amplify, (x,)),
+            (self.probe.amplify, (x, 0)),
+        ):
+            with self.subTest(str(op), arguments=arguments):
+                self.assertTrue(torch.autograd.gradcheck(op, arguments))
+                self.assertTrue(torch.autograd.gradgradcheck(op, arguments))
+
+    def test_a_loss_of_a_later_gradient_alone(self):
+        x, height = leaf(3), leaf(3)
+        (slope,) = torch.autograd.grad(self.probe.wave(x, height).sum(), height, create_graph=True)
+        torch.testing.assert_close(torch.autograd.grad(slope.sum(), x)[0], x.cos())
+
+    def test_a_missing_derivative_is_named_by_its_order(self):
+        def differentiate(y, times):
+            for _ in range(times):
+                (y,) = torch.autograd.grad(y.sum(), x, create_graph=True)
+
+        x = leaf(3)
+        with self.assertRefused(vf.UnsupportedError, "so wave has no third derivative"):
+            differentiate(self.probe.wave(x), 3)
+        for result in self.probe.standardise(x):
+            with self.assertRefused(vf.UnsupportedError, "so standardise has no second derivative"):
+                differentiate(result, 2)
 
     def test_an_op_without_a_gradient_says_so(self):
         first, _ = self.probe.ends(sample(2).requires_grad_())

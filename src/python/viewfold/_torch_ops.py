@@ -120,6 +120,7 @@ class Op:
         ]
         self.backward_op: Any = None
         self.backward_all_op: Any = None
+        self.forward: Op | None = None  # The op whose backward op this is.
 
     def schema(self) -> str:
         arguments = [f"Tensor {spell_name(self.info.self_name)}"]
@@ -172,12 +173,21 @@ class Op:
             if grad is not None and not self.info.differentiable >> i & 1
         ]
 
+    def explain_missing_backward(self) -> str:
+        """A backward op is seldom called by name, so the message names the op that was."""
+        missing = f"{self.info.prefix}::{self.name} has no gradient"
+        if not self.forward:
+            return f"{missing}, since its description has no `backward`"
+        if self.forward.forward:
+            return f"{missing}, so {self.forward.forward.name} has no third derivative"
+        return (
+            f"{missing}, so {self.forward.name} has no second derivative, "
+            "which takes `backward = 2` in its description"
+        )
+
     def backward(self, ctx: Any, *grads: torch.Tensor | None) -> tuple[object, ...]:
         if not self.backward_all_op:
-            raise _native.UnsupportedError(
-                f"{self.info.prefix}::{self.name} has no gradient, "
-                "since its description has no `backward`"
-            )
+            raise _native.UnsupportedError(self.explain_missing_backward())
         inputs = [
             other if saved is None else saved
             for saved, other in zip(ctx.saved_tensors, ctx.others, strict=True)
@@ -251,14 +261,20 @@ def register(info: _OpInfo) -> Op:
     return op
 
 
+def link_backward(op: Op, name: str | None) -> Any:
+    """PyTorch's overload of one of the op's backward ops, which learns whose it is."""
+    if not name:
+        return None
+    registered[f"{op.info.prefix}::{spell_op(name)}"].forward = op
+    return find_overload(op.info.prefix, name)
+
+
 def add_to(home: ModuleType, modules: _functions.Modules) -> ModuleType:
     """Views are left out, since PyTorch cannot follow a custom op that aliases its input."""
     ops = [register(info) for _, infos in modules for info in infos if not info.is_view]
     for op in ops:
         prefix, stem = op.info.prefix, _functions.stem_of(op.name)
         setattr(home, stem, getattr(getattr(torch.ops, prefix), stem))
-        if op.info.backward:
-            op.backward_op = find_overload(prefix, op.info.backward)
-        if op.info.backward_all:
-            op.backward_all_op = find_overload(prefix, op.info.backward_all)
+        op.backward_op = link_backward(op, op.info.backward)
+        op.backward_all_op = link_backward(op, op.info.backward_all)
     return home

@@ -87,6 +87,10 @@ static void one_lookup_serves_any_number_of_results(void **state) {
   assert_int_equal(taken, 1);
   assert_fails(VF_ERR_UNSUPPORTED, "argmax has no backward op",
                vf_find_backward_all(&op, &taken, NULL, "argmax"));
+  assert_fails(VF_ERR_UNSUPPORTED, "sort_backward has no backward op",
+               vf_find_backward_all(&op, &taken, &vf_ordering_module, "sort_backward"));
+  assert_fails(VF_ERR_ARGUMENT, "there is no op",
+               vf_find_backward(&op, &vf_ordering_module, "sum"));
 }
 
 static void a_gradient_that_is_left_out_counts_as_zero(void **state) {
