@@ -10,7 +10,7 @@ lib_LTLIBRARIES = libviewfold.la
 libviewfold_la_SOURCES =
 libviewfold_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/src -I$(srcdir)/src/ops -D_DEFAULT_SOURCE
 libviewfold_la_CFLAGS = $(LIBRARY_CFLAGS) $(OPENMP_CFLAGS)
-libviewfold_la_LDFLAGS = $(LIBRARY_LDFLAGS) -no-undefined -version-info 1:0:1
+libviewfold_la_LDFLAGS = $(LIBRARY_LDFLAGS) -no-undefined -version-info 2:0:0
 
 pkginclude_HEADERS =
 check_PROGRAMS =

@@ -25,38 +25,53 @@ vf_status vf_plan_operand(vf_plan *plan, const char *name, const vf_tensor *tens
 
 /* ---- Results ---- */
 
-static void start_shape(vf_geometry *g) {
-  g->rank = 0;
+static void start_shape(vf_result_shape *shape) {
+  shape->rank = 0;
+  shape->sizes[0] = 1;
+}
+
+static void add_axis(vf_result_shape *shape, int64_t size, int origin) {
+  shape->sizes[shape->rank] = size;
+  shape->origin[shape->rank++] = (int16_t)origin;
+}
+
+void vf_get_result_geometry(vf_geometry *g, const vf_result *result) {
+  g->rank = result->shape.rank;
   g->offset = 0;
   g->sizes[0] = g->strides[0] = 1;
-}
-
-static void add_axis(vf_geometry *g, int64_t size, int origin) {
-  g->sizes[g->rank] = size;
-  g->strides[g->rank] = 0;
-  g->origin[g->rank++] = origin;
-}
-
-static void shape_per_lane(vf_geometry *g, const vf_plan *plan, bool keepdim) {
-  start_shape(g);
-  for (int axis = 0; axis < plan->input.rank; axis++) {
-    if (!vf_has_axis(plan->axes, axis))
-      add_axis(g, plan->input.items[axis], axis);
-    else if (keepdim)
-      add_axis(g, 1, axis);
+  for (int axis = 0; axis < g->rank; axis++) {
+    g->sizes[axis] = result->shape.sizes[axis];
+    g->strides[axis] = 0;
+    g->origin[axis] = result->shape.origin[axis];
   }
 }
 
-static void shape_per_element(vf_geometry *g, const vf_plan *plan) {
+void vf_set_result_geometry(vf_result *result, const vf_geometry *g) {
+  start_shape(&result->shape);
+  for (int axis = 0; axis < g->rank; axis++)
+    add_axis(&result->shape, g->sizes[axis], g->origin[axis]);
+}
+
+static void shape_per_lane(vf_result_shape *shape, const vf_plan *plan, bool keepdim) {
+  start_shape(shape);
+  for (int axis = 0; axis < plan->input.rank; axis++) {
+    if (!vf_has_axis(plan->axes, axis))
+      add_axis(shape, plan->input.items[axis], axis);
+    else if (keepdim)
+      add_axis(shape, 1, axis);
+  }
+}
+
+static void shape_per_element(vf_result_shape *shape, const vf_plan *plan) {
   const int rank = plan->input.rank;
-  start_shape(g);
+  start_shape(shape);
   if (plan->flatten || (rank == 0 && plan->length != 1)) {
-    add_axis(g, plan->length, rank == 1 ? 0 : VF_NEW_AXIS);
+    add_axis(shape, plan->length, rank == 1 ? 0 : VF_NEW_AXIS);
     return;
   }
   for (int axis = 0; axis < rank; axis++) {
     const bool resized = plan->resized && vf_has_axis(plan->axes, axis);
-    add_axis(g, resized ? plan->length : plan->input.items[axis], axis);
+    add_axis(shape, resized ? plan->length : plan->input.items[axis], axis);
   }
 }
 
@@ -102,6 +117,10 @@ void vf_plan_gradient(vf_plan *plan, int operand) {
     shape_per_lane(&result->shape, plan, tensor->rank == plan->input.rank);
     return;
   }
+  if (of->role == VF_LIKE_RESULT) {
+    shape_per_element(&result->shape, plan);
+    return;
+  }
   const bool aligned = of->role != VF_ANY_SHAPE || operand == 0;
   for (int axis = 0; axis < tensor->rank; axis++) {
     const int origin = axis + plan->input.rank - tensor->rank;
@@ -112,30 +131,35 @@ void vf_plan_gradient(vf_plan *plan, int operand) {
 /* A shape function sees self as the kernel will: 1-D if it is flattened. It reads no elements, so
  * the 1-D tensor needs no memory. Gradients keep their shapes, whatever it says. */
 vf_status vf_plan_shape(vf_plan *plan, vf_shape_fn *shape) {
-  const vf_tensor *inputs[1 + VF_MAX_PARAMS] = {plan->operands[0].tensor};
+  const vf_tensor *inputs[1 + VF_MAX_PARAMS];
+  inputs[0] = plan->operands[0].tensor;
   for (int i = 1; i < plan->operand_count; i++) inputs[i] = plan->operands[i].tensor;
   vf_slot room;
   if (plan->flatten)
     VF_TRY(vf_borrow((vf_tensor **)inputs, &room, inputs[0]->dtype, VF_INTS(inputs[0]->numel),
                      VF_INTS(0), &room, true));
-  vf_geometry g = plan->results[0].shape;
+  vf_geometry g;
+  vf_get_result_geometry(&g, &plan->results[0]);
   vf_call call = {.name = plan->op->info.name};
   const unsigned serial = vf_message_serial();
   const vf_status status = shape(&call, &g, inputs, plan->args.values);
   vf_call_end(&call);
   VF_TRY(vf_explain(status, serial));
-  for (int i = 0; i < plan->result_count; i++)
-    if (!plan->results[i].shape_of) plan->results[i].shape = g;
   int64_t numel;
-  return vf_count_elements(&numel, vf_ints_of(g.sizes, g.rank));
+  VF_TRY(vf_count_elements(&numel, vf_ints_of(g.sizes, g.rank)));
+  for (int i = 0; i < plan->result_count; i++)
+    if (!plan->results[i].shape_of) vf_set_result_geometry(&plan->results[i], &g);
+  return VF_OK;
 }
 
 /* ---- Operands that are not per element ---- */
 
-static vf_ints sizes_of(const vf_geometry *g) { return vf_ints_of(g->sizes, g->rank); }
+static vf_ints sizes_of(const vf_result_shape *shape) {
+  return vf_ints_of(shape->sizes, shape->rank);
+}
 
 static vf_status check_per_lane(const vf_plan *plan, const char *name, vf_ints sizes) {
-  vf_geometry dropped, kept;
+  vf_result_shape dropped, kept;
   shape_per_lane(&dropped, plan, false);
   shape_per_lane(&kept, plan, true);
   if (vf_same_ints(sizes, sizes_of(&dropped)) || vf_same_ints(sizes, sizes_of(&kept))) return VF_OK;
@@ -145,11 +169,11 @@ static vf_status check_per_lane(const vf_plan *plan, const char *name, vf_ints s
 }
 
 static vf_status check_like_result(const vf_plan *plan, const char *name, vf_ints sizes) {
-  vf_geometry g;
-  shape_per_element(&g, plan);
-  if (vf_same_ints(sizes, sizes_of(&g))) return VF_OK;
+  vf_result_shape shape;
+  shape_per_element(&shape, plan);
+  if (vf_same_ints(sizes, sizes_of(&shape))) return VF_OK;
   return vf_error(VF_ERR_SHAPE, "%s has shape %s, but must have the result's, %s", name,
-                  vf_show_ints(sizes).text, vf_show_ints(sizes_of(&g)).text);
+                  vf_show_ints(sizes).text, vf_show_ints(sizes_of(&shape)).text);
 }
 
 /* Beside a flattened or a 0-d input there is only one lane, so the operand is just that. */

@@ -2,6 +2,7 @@
 #ifndef VF_ENGINE_PLAN_H
 #define VF_ENGINE_PLAN_H
 
+#include <string.h>
 #include <viewfold/engine.h>
 
 #include "core/axes/axes.h"
@@ -15,6 +16,12 @@ static inline void vf_begin_plan(vf_plan *plan, const vf_op *op, bool inplace) {
   plan->axes = 0;
   plan->flatten = plan->keepdim = plan->resized = plan->compares_keys = false;
   plan->largest = plan->n = plan->length = 1;
+}
+
+/* Most of a plan is room for results that it does not have. The copy's `shape_of` still point into
+ * the original. */
+static inline void vf_copy_plan(vf_plan *copy, const vf_plan *plan) {
+  memcpy(copy, plan, offsetof(vf_plan, results) + (size_t)plan->result_count * sizeof(vf_result));
 }
 
 /* Of the kernel's loops that the processor can run, the widest whose vectors fit in `size` elements
@@ -43,6 +50,10 @@ static inline bool vf_promotes_integers_to_floats(const vf_plan *plan) {
 static inline vf_ints vf_result_sizes(const vf_result *result) {
   return vf_ints_of(result->shape.sizes, result->shape.rank);
 }
+
+/* Converts a result's shape for the functions that take a geometry, and back. */
+VF_INTERNAL void vf_get_result_geometry(vf_geometry *g, const vf_result *result);
+VF_INTERNAL void vf_set_result_geometry(vf_result *result, const vf_geometry *g);
 
 /* What a result without a dtype of its own has, from an input or a kernel of `dtype`. */
 static inline vf_dtype vf_widened(const vf_plan *plan, vf_dtype dtype) {

@@ -143,11 +143,15 @@ static int64_t looped_size(const vf_plan *plan, const vf_request *request, int r
 /* Makes results that have the looped axes in front of those of one iteration's. */
 static VF_NOINLINE vf_status make_results(vf_tensor **fresh, const vf_plan *plan,
                                           const vf_request *request, vf_ints loop) {
-  vf_plan whole = *plan;
-  for (int r = 0; r < plan->result_count; r++)
+  vf_plan whole;
+  vf_copy_plan(&whole, plan);
+  for (int r = 0; r < plan->result_count; r++) {
+    vf_geometry g;
+    vf_get_result_geometry(&g, &plan->results[r]);
     for (int axis = 0; axis < loop.count; axis++)
-      VF_TRY(vf_geometry_insert(NULL, &whole.results[r].shape, axis,
-                                looped_size(plan, request, r, loop, axis), 0));
+      VF_TRY(vf_geometry_insert(NULL, &g, axis, looped_size(plan, request, r, loop, axis), 0));
+    vf_set_result_geometry(&whole.results[r], &g);
+  }
   VF_TRY(vf_check_outs(&whole, request->out));
   return vf_new_results(fresh, &whole, request->self->storage->backend);
 }

@@ -33,6 +33,7 @@ typedef struct labelled_call {
   vf_request bare; /* the same request, on the bare views */
   vf_plan plan;    /* of that */
   vf_tensor *out[VF_MAX_RESULTS];
+  vf_labels out_labels[VF_MAX_RESULTS]; /* that the caller's `out` get once the op has run */
   int owned_count;
   vf_tensor *owned[1 + VF_MAX_PARAMS + VF_MAX_RESULTS]; /* the bare views */
 } labelled_call;
@@ -200,18 +201,26 @@ static vf_status input_axes(vf_labels *axes, const labelled_call *c, int p) {
   return VF_OK;
 }
 
+/* Its geometry must not become part of a frame that lasts while the kernel runs. */
+static VF_NOINLINE void inherit_labels(vf_labels *labels, const labelled_call *c,
+                                       const vf_result *result) {
+  vf_geometry g;
+  vf_get_result_geometry(&g, result);
+  vf_inherit_labels(labels, &c->inner, &g);
+}
+
 /* The labels of a result: the looped dims, then those that its axes inherit. An axis whose length
  * the op chooses, as topk does, becomes positional even if that length happens to be its dim's. */
 static vf_status result_labels(vf_labels *labels, const labelled_call *c, const vf_plan *plan,
                                int index) {
   const vf_result *result = &plan->results[index];
-  const vf_geometry *g = &result->shape;
-  vf_inherit_labels(labels, &c->inner, g);
-  for (int axis = 0; axis < g->rank; axis++) {
+  const vf_result_shape *shape = &result->shape;
+  inherit_labels(labels, c, result);
+  for (int axis = 0; axis < shape->rank; axis++) {
     vf_label *label = &labels->items[axis];
     if (!label->dim) continue;
-    const bool resized = plan->resized && vf_has_axis(plan->axes, g->origin[axis]);
-    if (resized || g->sizes[axis] != label->dim->size) label->dim = NULL;
+    const bool resized = plan->resized && vf_has_axis(plan->axes, shape->origin[axis]);
+    if (resized || shape->sizes[axis] != label->dim->size) label->dim = NULL;
   }
   for (int axis = 0; axis < c->looped.rank; axis++)
     VF_TRY(vf_insert_label(labels, axis, c->looped.items[axis]));
@@ -227,7 +236,7 @@ static void gradient_labels(vf_labels *labels, const labelled_call *c, const vf_
   labels->rank = 0;
   if (!tensor) return;
   vf_labels_of(labels, tensor);
-  vf_inherit_labels(&inherited, &c->inner, &plan->results[index].shape);
+  inherit_labels(&inherited, c, &plan->results[index]);
   for (int from_right = 1; from_right <= vf_rank(tensor); from_right++) {
     vf_label *label = &labels->items[labels->rank - from_right];
     const char *name = inherited.items[inherited.rank - from_right].name;
@@ -353,16 +362,16 @@ static vf_status match_out(vf_labels *labels, const vf_tensor *out, const vf_lab
 static vf_status run_out(labelled_call *c) {
   const int count = c->request->op->info.result_count;
   vf_tensor *const *out = c->request->out;
-  vf_labels axes, result, labels[VF_MAX_RESULTS];
+  vf_labels axes, result;
   VF_TRY(vf_explain_dims(vf_plan_iteration(&c->plan, &c->bare, c->looped.rank), &c->inner));
   for (int i = 0; i < count; i++) {
     VF_TRY(describe_result(&axes, &result, c, &c->plan, i));
-    VF_TRY(match_out(&labels[i], out[i], &result));
+    VF_TRY(match_out(&c->out_labels[i], out[i], &result));
     VF_TRY(align((const vf_tensor **)&c->out[i], c, out[i], &axes));
   }
   c->bare.out = c->out;
   VF_TRY(run_bare(NULL, &c->plan, c));
-  for (int i = 0; i < count; i++) VF_TRY(vf_adopt_names(out[i], &labels[i]));
+  for (int i = 0; i < count; i++) VF_TRY(vf_adopt_names(out[i], &c->out_labels[i]));
   return VF_OK;
 }
 

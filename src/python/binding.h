@@ -374,14 +374,18 @@ extern const vfpy_dialect vfpy_tensor_dialect;
 /* Self, the parameters, and `out`. */
 #define VFPY_MAX_PLACES (1 + VF_MAX_PARAMS + 1)
 
+/* A bit for each place. Self is place 0. */
+typedef uint64_t vfpy_places;
+_Static_assert(VFPY_MAX_PLACES < 64, "a loop over a set of places shifts it past the last one");
+
 /* An op as one Python function reaches it. */
 typedef struct vfpy_overload {
   const vf_op *op;
   const vf_op_info *info;
   const vfpy_dialect *dialect;
   bool inplace, takes_out;
-  unsigned tensors;          /* a bit for each place that takes a tensor; self is place 0 */
-  unsigned required;         /* the same for each place without a default */
+  vfpy_places tensors;       /* those that take a tensor */
+  vfpy_places required;      /* those without a default */
   PyTypeObject *result_type; /* the named tuple of an op with several results */
   const char *names[VFPY_MAX_PLACES];
   const vf_param_info *params[VFPY_MAX_PLACES]; /* NULL for self and `out` */
@@ -400,9 +404,9 @@ bool vfpy_call_matched(const vfpy_overload *overload, PyObject *const *given, vf
 
 /* ---- numbers.c ---- */
 
-/* Converts the numbers and dims at `places`, which has a bit for each. All else is in `values`. */
+/* Converts the numbers and dims at `places`. All else is in `values`. */
 bool vfpy_convert_numbers(vfpy_scope *scope, const vfpy_overload *overload, PyObject *const *given,
-                          unsigned places, vf_value *values);
+                          vfpy_places places, vf_value *values);
 
 /* ---- operators.c ---- */
 

@@ -35,8 +35,8 @@ void vfpy_describe_overload(vfpy_overload *overload, const vf_op *op, bool inpla
   for (int place = 1; place <= info->param_count; place++) {
     overload->params[place] = vf_op_param(op, place - 1);
     overload->names[place] = overload->params[place]->name;
-    overload->tensors |= (unsigned)(overload->params[place]->type == VF_TYPE_TENSOR) << place;
-    overload->required |= (unsigned)!overload->params[place]->default_text << place;
+    overload->tensors |= (vfpy_places)(overload->params[place]->type == VF_TYPE_TENSOR) << place;
+    overload->required |= (vfpy_places)!overload->params[place]->default_text << place;
   }
   overload->names[1 + info->param_count] = "out";
 }
@@ -130,7 +130,7 @@ static bool convert_out(call *c) {
 }
 
 static bool convert(call *c) {
-  unsigned numbers = 0;
+  vfpy_places numbers = 0;
   c->scope.write_backs = NULL; /* of an overload that did not fit */
   c->values[SELF].tensor = NULL;
   for (int place = 0; place < c->count; place++) {
@@ -138,7 +138,7 @@ static bool convert(call *c) {
       c->values[place] = param_at(c, place)->default_value;
     } else if (is_number_or_dim(c, place)) {
       c->values[place].tensor = NULL;
-      numbers |= 1U << place;
+      numbers |= (vfpy_places)1 << place;
     } else if (!convert_at(c, place)) {
       return false;
     }

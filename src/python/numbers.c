@@ -43,7 +43,7 @@ static bool find_result_dtypes(result_dtypes *dtypes, const vfpy_overload *overl
     dtypes->items[i] = results[i] ? vf_dtype_of(results[i]) : VF_AUTO;
     vf_release(results[i]);
   }
-  for (int place = 0; place < VFPY_MAX_PLACES; place++) vf_release(made[place]);
+  for (int place = 0; place <= overload->info->param_count; place++) vf_release(made[place]);
   return vfpy_ok(status);
 }
 
@@ -71,7 +71,7 @@ static bool in_own_dtype(vfpy_scope *scope, vf_scalar number, const vf_tensor *b
 /* `misfits` has a bit for each place whose number does not fit, and which holds a 0 so far. This
  * puts the numbers there in dtypes of their own, and says whether the results keep their dtypes. */
 static bool widen(vfpy_scope *scope, const vfpy_overload *overload, PyObject *const *given,
-                  unsigned misfits, const vf_tensor *beside, vf_value *values) {
+                  vfpy_places misfits, const vf_tensor *beside, vf_value *values) {
   result_dtypes before, after;
   if (!find_result_dtypes(&before, overload, values)) return false;
   for (int place = 0; misfits >> place; place++) {
@@ -97,9 +97,9 @@ static bool convert_at(vfpy_scope *scope, const vfpy_overload *overload, int pla
 }
 
 bool vfpy_convert_numbers(vfpy_scope *scope, const vfpy_overload *overload, PyObject *const *given,
-                          unsigned places, vf_value *values) {
+                          vfpy_places places, vf_value *values) {
   const vf_tensor *beside = find_neighbour(overload, values);
-  unsigned misfits = 0;
+  vfpy_places misfits = 0;
   int first = 0;
   for (int place = 0; places >> place; place++) {
     if (!(places >> place & 1) || convert_at(scope, overload, place, given[place], beside, values))
@@ -109,7 +109,7 @@ bool vfpy_convert_numbers(vfpy_scope *scope, const vfpy_overload *overload, PyOb
     if (!convert_at(scope, overload, place, vfpy_hold(scope, PyLong_FromLong(0)), beside, values))
       return false;
     if (!misfits) first = place;
-    misfits |= 1U << place;
+    misfits |= (vfpy_places)1 << place;
   }
   if (!misfits || widen(scope, overload, given, misfits, beside, values)) return true;
   /* Unless something else went wrong, the first number's refusal stands: this raises it again. */

@@ -188,7 +188,7 @@ PyObject *vfpy_call_shortcut(const vfpy_shortcut *s, const vfpy_overload *overlo
                              vfpy_arguments arguments) {
   PyObject *given[VFPY_MAX_PLACES];
   vf_tensor *made[VF_MAX_RESULTS] = {NULL};
-  memcpy(given, s->presets, sizeof given);
+  memcpy(given, s->presets, (size_t)(1 + overload->info->param_count + 1) * sizeof(PyObject *));
   if (!place_arguments(s, arguments, given) || !are_usual(s, overload, given))
     return pass_on(s->function, arguments);
   if (!vfpy_call_matched(overload, given, made)) {

@@ -8,10 +8,11 @@ check_PROGRAMS += $(ENGINE_TESTS)
 TESTS += $(ENGINE_TESTS)
 THREAD_TESTS += tests/engine/test_threads
 
-EXTRA_DIST += tests/engine/formulas.lua tests/engine/operands.lua tests/engine/probes.lua
+EXTRA_DIST += tests/engine/formulas.lua tests/engine/operands.lua tests/engine/probes.lua \
+  tests/engine/results.lua
 
 if HAVE_GENERATOR
-LOCAL_MODULES += tests/engine/formulas tests/engine/operands tests/engine/probes
+LOCAL_MODULES += tests/engine/formulas tests/engine/operands tests/engine/probes tests/engine/results
 
 check_PROGRAMS += tests/engine/test_lanes
 TESTS += tests/engine/test_lanes
@@ -21,7 +22,7 @@ nodist_tests_engine_test_lanes_SOURCES = tests/engine/probes.c
 tests_engine_test_lanes_CPPFLAGS = $(AM_CPPFLAGS) -Itests/engine
 $(tests_engine_test_lanes_OBJECTS): | tests/engine/probes.h
 
-OWN_OP_TESTS = tests/engine/test_formulas tests/engine/test_operands
+OWN_OP_TESTS = tests/engine/test_formulas tests/engine/test_operands tests/engine/test_results
 check_PROGRAMS += $(OWN_OP_TESTS)
 TESTS += $(OWN_OP_TESTS)
 ISA_TESTS += $(OWN_OP_TESTS)
@@ -37,4 +38,9 @@ tests_engine_test_operands_SOURCES = \
 nodist_tests_engine_test_operands_SOURCES = tests/engine/operands.c
 tests_engine_test_operands_CPPFLAGS = $(AM_CPPFLAGS) -Itests/engine -I$(srcdir)/tests/engine
 $(tests_engine_test_operands_OBJECTS): | tests/engine/operands.h
+
+tests_engine_test_results_SOURCES = tests/engine/result_kernels.c tests/engine/test_results.c
+nodist_tests_engine_test_results_SOURCES = tests/engine/results.c
+tests_engine_test_results_CPPFLAGS = $(AM_CPPFLAGS) -Itests/engine
+$(tests_engine_test_results_OBJECTS): | tests/engine/results.h
 endif

@@ -220,7 +220,16 @@ op "f" { doc = "d", dtypes = { "float32" }, formula = shared }]==])
     end
     assert.equal("", mistakes(7, "") .. mistakes(3, "backward = true,"))
     support.contains(mistakes(8, ""), "there are 9 tensors, but the limit is 8")
-    support.contains(mistakes(4, "backward = true,"), "there are 5 gradients, but the limit is 4")
+    local of_nine_tensors = [[
+      module { prefix = "my" }
+      op "f" {
+        doc = "F.", kernel = "tensor", dtypes = { "float32" },
+        params = { "tensor a", "tensor b", "tensor c", "tensor d", "tensor e", "tensor h",
+          "tensor k", "tensor m" },
+      }
+      op "f_backward" { gradient_of = "f", kernel = "tensor" }
+    ]]
+    support.contains(folder:mistakes(of_nine_tensors), "there are 9 gradients, but the limit is 8")
   end)
 
   it("is reported for a field that does not go with a formula, or with its gradient", function()

@@ -60,7 +60,8 @@ typedef enum fate { KEPT, REDUCED, RESIZED, ABSENT } fate;
 
 static void plan_call(vf_plan *plan, const call *c) {
   vf_value args[VF_MAX_PARAMS];
-  vf_tensor *made, **places[VF_MAX_RESULTS] = {&made, &made, &made, &made};
+  vf_tensor *made, **places[VF_MAX_RESULTS];
+  for (int i = 0; i < VF_MAX_RESULTS; i++) places[i] = &made;
   gather_args(args, c);
   assert_true(vf_plan_start(plan, c->op, &(vf_targets){.fresh = places}, NULL, 0));
   assert_ok(c->op->plan(plan, c->tensors[0], args));
@@ -232,7 +233,7 @@ static vf_tensor *in_input_order(const vf_tensor *result, const call *c, int ind
   if (c->op->info.kind != VF_OP_TENSOR) return (vf_tensor *)result;
   vf_plan plan;
   plan_call(&plan, c);
-  const vf_geometry *g = &plan.results[index].shape;
+  const vf_result_shape *g = &plan.results[index].shape;
   vf_axis order[VF_MAX_RANK];
   for (int axis = 0; axis < g->rank; axis++) {
     if (g->origin[axis] == VF_NEW_AXIS || g->origin[axis] >= g->rank) return (vf_tensor *)result;
@@ -255,7 +256,7 @@ static void order_grad_as_result(call *plain, const call *bound) {
   assert_ok(vf_find_op(&forward, NULL, op->gradient_of));
   assert_true(vf_plan_start(&plan, forward, &(vf_targets){.fresh = places}, NULL, 0));
   if (forward->plan(&plan, plain->tensors[0], args + 1) != VF_OK) return;
-  const vf_geometry *g = &plan.results[0].shape;
+  const vf_result_shape *g = &plan.results[0].shape;
   if (vf_bound_dims(bound->tensors[1]).count == 0 || g->rank != vf_rank(plain->tensors[1])) return;
   for (int axis = 0; axis < g->rank; axis++) {
     if (g->origin[axis] == VF_NEW_AXIS) return;

@@ -9,7 +9,7 @@ local types = require("viewfold.support.types")
 local signature = {}
 
 -- These repeat VF_MAX_PARAMS and its like in the runtime's headers.
-local MAX_PARAMS, MAX_RESULTS, MAX_OPERANDS, MAX_AXIS_LISTS = 16, 4, 8, 4
+local MAX_PARAMS, MAX_RESULTS, MAX_OPERANDS, MAX_AXIS_LISTS = 16, 8, 8, 4
 
 ---@class Result
 ---@field name string

@@ -13,16 +13,17 @@ typedef struct compiled_call {
   vf_device *device;
   const vf_kernel *kernel;
   vf_recipe recipe;
-  vf_tensor *converted[VF_MAX_OPERANDS]; /* see needs_conversion */
-  vf_tensor *terms[VF_MAX_RESULTS];      /* of the gradients that are sums, in the input's shape */
+  vf_tensor *converted[VF_MAX_PORTS]; /* see needs_conversion */
+  vf_tensor *terms[VF_MAX_RESULTS];   /* of the gradients that are sums, in the input's shape */
 } compiled_call;
 
 /* ---- Choosing the program ---- */
 
 /* An operand whose integers may be too large is downloaded, and checked as on the host. */
 static VF_NOINLINE vf_status choose_kernel(const vf_kernel **kernel, const vf_plan *plan) {
-  vf_plan on_host = *plan;
-  vf_tensor *copies[VF_MAX_OPERANDS] = {NULL};
+  vf_plan on_host;
+  vf_copy_plan(&on_host, plan);
+  vf_tensor *copies[VF_MAX_PORTS] = {NULL};
   vf_status status = VF_OK;
   for (int i = 0; i < plan->operand_count && status == VF_OK; i++) {
     if (!vf_needs_integer_check(plan, i)) continue;
@@ -30,7 +31,7 @@ static VF_NOINLINE vf_status choose_kernel(const vf_kernel **kernel, const vf_pl
     on_host.operands[i].tensor = copies[i];
   }
   if (status == VF_OK) status = vf_check_integers(kernel, &on_host);
-  vf_release_all(copies, VF_MAX_OPERANDS);
+  vf_release_all(copies, plan->operand_count);
   return status;
 }
 
@@ -242,6 +243,13 @@ static vf_status run(compiled_call *call, const vf_plan *plan, const vf_program 
   return VF_OK;
 }
 
+static void begin_call(compiled_call *call, const vf_plan *plan) {
+  vf_copy_plan(&call->plan, plan);
+  call->device = vf_device_of(plan->operands[0].tensor);
+  memset(call->converted, 0, sizeof call->converted);
+  memset(call->terms, 0, sizeof call->terms);
+}
+
 /* A formula that does not compile is an error. A handwritten header that does not is only an
  * obstacle, since it may be valid C that no device takes. */
 vf_status vf_run_compiled(const char **obstacle, vf_tensor **results, const vf_plan *plan) {
@@ -249,7 +257,8 @@ vf_status vf_run_compiled(const char **obstacle, vf_tensor **results, const vf_p
   *obstacle = !code || plan->kernel->loops[0]->width == 0 ? "the op has no text for devices" : NULL;
   if (*obstacle) return VF_OK;
 
-  compiled_call call = {.plan = *plan, .device = vf_device_of(plan->operands[0].tensor)};
+  compiled_call call;
+  begin_call(&call, plan);
   VF_TRY(choose_kernel(&call.kernel, plan));
   call.recipe = choose_recipe(&call);
   if ((*obstacle = find_obstacle(&call))) return VF_OK;
@@ -260,7 +269,7 @@ vf_status vf_run_compiled(const char **obstacle, vf_tensor **results, const vf_p
   if (*obstacle) return VF_OK;
 
   const vf_status status = run(&call, plan, program, results);
-  vf_release_all(call.converted, VF_MAX_OPERANDS);
-  vf_release_all(call.terms, VF_MAX_RESULTS);
+  vf_release_all(call.converted, plan->operand_count);
+  vf_release_all(call.terms, plan->result_count);
   return status;
 }

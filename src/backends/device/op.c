@@ -38,7 +38,7 @@ static vf_status fetch_inputs(vf_tensor **copies, vf_plan *plan) {
 static vf_status fall_back(vf_tensor **results, const vf_plan *plan) {
   vf_plan *on_host = vf_allocate(sizeof *on_host);
   if (!on_host) return VF_ERR_NOMEM;
-  *on_host = *plan;
+  vf_copy_plan(on_host, plan);
   for (int r = 0; r < plan->result_count; r++)
     if (plan->results[r].shape_of)
       on_host->results[r].shape_of =
@@ -47,7 +47,7 @@ static vf_status fall_back(vf_tensor **results, const vf_plan *plan) {
   vf_status status = fetch_inputs(copies, on_host);
   if (status == VF_OK) status = vf_new_results(results, plan, NULL);
   if (status == VF_OK) status = vf_execute_fresh(on_host, results);
-  vf_release_all(copies, INPUTS);
+  vf_release_all(copies, plan->operand_count);
   vf_free(on_host);
   return status;
 }
@@ -57,8 +57,8 @@ static vf_status fall_back(vf_tensor **results, const vf_plan *plan) {
 typedef struct native_inputs {
   vf_tensor *held[INPUTS];
   vf_buffer buffers[INPUTS];
-  vf_geometry geometries[INPUTS];
   const vf_buffer *present[INPUTS];
+  vf_geometry *geometries; /* one for each operand, and then one for each result */
 } native_inputs;
 
 /* lay_out_densely points a buffer's `sizes` into its geometry, which is found again from that. */
@@ -111,7 +111,7 @@ static vf_status call_kernel(bool *done, vf_tensor **results, native_inputs *inp
                              const vf_plan *plan, vf_native_fn kernel) {
   vf_device *device = vf_device_of(plan->operands[0].tensor);
   vf_buffer buffers[VF_MAX_RESULTS];
-  vf_geometry geometries[VF_MAX_RESULTS];
+  vf_geometry *geometries = inputs->geometries + plan->operand_count;
   for (int i = 0; i < plan->operand_count; i++) VF_TRY(prepare_input(inputs, plan, i));
   VF_TRY(vf_new_results(results, plan, &device->backend));
   for (int i = 0; i < plan->op->info.result_count; i++) {
@@ -126,16 +126,26 @@ static vf_status call_kernel(bool *done, vf_tensor **results, native_inputs *inp
   return vf_end_device_call(done, &running, status);
 }
 
+/* The geometries are on the heap, since those of the largest op would take half of a small stack.
+ */
 static VF_NOINLINE vf_status try_native(bool *done, vf_tensor **results, const vf_plan *plan,
                                         vf_native_fn kernel) {
-  native_inputs inputs = {.held = {NULL}};
+  native_inputs inputs;
+  for (int i = 0; i < plan->operand_count; i++) {
+    inputs.held[i] = NULL;
+    inputs.present[i] = NULL;
+  }
+  inputs.geometries =
+      vf_allocate_array(plan->operand_count + plan->result_count, sizeof(vf_geometry));
+  if (!inputs.geometries) return VF_ERR_NOMEM;
   vf_tensor *made[VF_MAX_RESULTS] = {NULL};
   const vf_status status = call_kernel(done, made, &inputs, plan, kernel);
-  vf_release_all(inputs.held, INPUTS);
+  vf_release_all(inputs.held, plan->operand_count);
+  vf_free(inputs.geometries);
   if (!*done)
-    vf_release_all(made, VF_MAX_RESULTS);
+    vf_release_all(made, plan->result_count);
   else
-    for (int i = 0; i < VF_MAX_RESULTS; i++) results[i] = made[i];
+    for (int i = 0; i < plan->result_count; i++) results[i] = made[i];
   return status;
 }
 

@@ -58,7 +58,7 @@ static bool add_step(vf_route *route, const vf_tensor *view, const vf_step *step
   const bool joins = !native && route->count > 0 && !route->passes[route->count - 1].native;
   if (!joins && !begin_pass(route, view->storage->root, native ? step : NULL)) return false;
   if (step->op->view.relative_to_storage && route->count > 1) return false;
-  vf_value args[VF_MAX_PARAMS] = {{0}};
+  vf_value args[VF_MAX_PARAMS];
   int64_t numel;
   vf_route_pass *pass = &route->passes[route->count - 1];
   vf_step_arguments(step, args);

@@ -4,8 +4,10 @@
 
 #include <viewfold/tensor.h>
 
-#define VF_MAX_PARAMS 16
-#define VF_MAX_RESULTS 4
+/* A description has at most 16 arguments. Its backward op takes a gradient for each result besides,
+ * and so does the backward op of that. */
+#define VF_MAX_PARAMS 32
+#define VF_MAX_RESULTS 8
 
 VF_BEGIN_DECLS
 
@@ -97,7 +99,8 @@ VF_API const vf_module *vf_loaded_module(int index);
 VF_API vf_status vf_find_op(const vf_op **result, const vf_module *module, const char *name);
 
 /* The backward op of the op `name`, which is looked for in the same way. VF_ERR_UNSUPPORTED if it
- * has none. */
+ * has none, or only one that takes several gradients. `name` may itself be that of a backward op
+ * which was found through `module`. */
 VF_API vf_status vf_find_backward(const vf_op **result, const vf_module *module, const char *name);
 
 /* The same for the backward op that takes the gradients of the most results: NAME_backward_all if

@@ -19,9 +19,8 @@
 #include <viewfold/kernel.h>
 #include <viewfold/table.h>
 
-/* The tensors that a kernel other than a tensor kernel reads: eight, and a gradient. */
-#define VF_MAX_OPERANDS 9
-#define VF_MAX_PORTS (VF_MAX_OPERANDS + VF_MAX_RESULTS)
+/* The streams of a kernel that works on lanes: operands, results and kept values, in any mix. */
+#define VF_MAX_PORTS 13
 
 #define VF_MAX_KEPT 4
 

@@ -54,6 +54,13 @@ typedef struct vf_operand {
   vf_scalar number; /* what the kernel reads in the tensor's place, unless this is VF_NONE */
 } vf_operand;
 
+/* A vf_geometry without strides. It is half the size, which counts since plans are on the stack. */
+typedef struct vf_result_shape {
+  int rank;
+  int16_t origin[VF_MAX_RANK]; /* the input axis that each axis came from, or VF_NEW_AXIS */
+  int64_t sizes[VF_MAX_RANK];
+} vf_result_shape;
+
 typedef struct vf_result {
   vf_role role;
   vf_dtype dtype;
@@ -61,7 +68,7 @@ typedef struct vf_result {
   const vf_operand *shape_of; /* a gradient has the role and the shape of its operand */
   double reach;               /* the largest magnitude of a position or a count; otherwise 0 */
   bool may_be_negative;       /* of such a result */
-  vf_geometry shape;          /* sizes, and origins in the input */
+  vf_result_shape shape;
 } vf_result;
 
 typedef struct vf_plan {
@@ -82,7 +89,7 @@ typedef struct vf_plan {
   vf_operand operands[1 + VF_MAX_PARAMS]; /* self, and then the tensor arguments */
   vf_shape input;
   vf_arguments args;
-  vf_result results[VF_MAX_RESULTS];
+  vf_result results[VF_MAX_RESULTS]; /* last, so that a copy can leave out the unused ones */
 } vf_plan;
 
 /* ---- Operands ---- */
