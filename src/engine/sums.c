@@ -15,6 +15,7 @@
 #define LEAST_TERMS 16
 
 #define STACK_TOTALS 4096
+#define STACK_STRIDES 256
 
 static bool is_broadcast(const vf_plan *plan, const vf_operand *operand) {
   const vf_tensor *tensor = operand->tensor;
@@ -36,12 +37,19 @@ unsigned vf_summed_results(const vf_plan *plan) {
 
 typedef struct sums {
   vf_outputs outputs;
-  int64_t strides[VF_MAX_RESULTS][VF_MAX_RANK];
   double *totals;
+  int64_t *strides; /* of each summed result in turn */
 } sums;
 
 static int64_t count_totals(const vf_plan *plan, int result) {
   return plan->results[result].shape_of->tensor->numel;
+}
+
+static int count_strides(const vf_outputs *outputs, const vf_plan *plan) {
+  int count = 0;
+  for (int r = 0; r < plan->result_count; r++)
+    if (vf_has_stream(outputs->summed, r)) count += plan->results[r].shape.rank;
+  return count;
 }
 
 static void choose_chunks(vf_outputs *outputs, const vf_plan *plan) {
@@ -60,12 +68,14 @@ static void choose_chunks(vf_outputs *outputs, const vf_plan *plan) {
 
 static void point_at_totals(sums *s, const vf_plan *plan) {
   double *next = s->totals;
+  int64_t *strides = s->strides;
   for (int r = 0; r < plan->result_count; r++) {
     if (!vf_has_stream(s->outputs.summed, r)) continue;
     vf_array *array = &s->outputs.arrays[r];
-    vf_row_major_strides(s->strides[r], vf_result_sizes(&plan->results[r]));
-    *array = (vf_array){(char *)next, VF_FLOAT64, array->rank, array->sizes, s->strides[r]};
+    vf_row_major_strides(strides, vf_result_sizes(&plan->results[r]));
+    *array = (vf_array){(char *)next, VF_FLOAT64, array->rank, array->sizes, strides};
     next += vf_align_up(count_totals(plan, r), VF_ALIGNMENT / sizeof(double));
+    strides += array->rank;
   }
 }
 
@@ -92,14 +102,20 @@ static void store_totals(const sums *s, const vf_plan *plan, const vf_outputs *f
 
 vf_status vf_run_summed(const vf_plan *plan, const vf_kernel *kernel, const vf_outputs *outputs) {
   _Alignas(VF_ALIGNMENT) double few[STACK_TOTALS];
+  int64_t few_strides[STACK_STRIDES];
   sums s;
   s.outputs = *outputs;
   choose_chunks(&s.outputs, plan);
   const int64_t count = s.outputs.chunks * s.outputs.chunk_stride;
+  const int strides = count_strides(outputs, plan);
+  const int heap_strides = strides > STACK_STRIDES ? strides : 0; /* they follow the totals */
   void *many = NULL;
-  if (count > STACK_TOTALS && !(many = vf_allocate_array(count + VF_ALIGNMENT, sizeof(double))))
-    return VF_ERR_NOMEM;
+  if (count > STACK_TOTALS || heap_strides) {
+    many = vf_allocate_array(count + heap_strides + VF_ALIGNMENT, sizeof(double));
+    if (!many) return VF_ERR_NOMEM;
+  }
   s.totals = many ? (double *)vf_align_pointer(many) : few;
+  s.strides = heap_strides ? (int64_t *)(s.totals + count) : few_strides;
   point_at_totals(&s, plan);
   const vf_status status = add_terms(&s, plan, kernel);
   if (status == VF_OK) store_totals(&s, plan, outputs);

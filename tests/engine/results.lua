@@ -35,6 +35,14 @@ op "total" {
 }
 op "total_backward" { gradient_of = "total", kernel = "tensor" }
 
+pointwise "polynomial" {
+  doc = "Its backward op has seven operands and six gradients.",
+  params = { "tensor a", "tensor b", "tensor c", "tensor d", "tensor e" },
+  dtypes = { "float64" },
+  backward = true,
+  formula = "a + self * (b + self * (c + self * (d + self * e)))",
+}
+
 pointwise "scale" {
   doc = "Has a backward op whose own backward op takes two gradients.",
   params = { "tensor factor" },

@@ -55,6 +55,25 @@ static void eight_gradients(void **state) {
   vf_release(grad);
 }
 
+static void five_gradients_are_summed_at_any_rank(void **state) {
+  (void)state;
+  int64_t ones[VF_MAX_RANK];
+  for (int axis = 0; axis < VF_MAX_RANK; axis++) ones[axis] = 1;
+  vf_tensor *x = tensor_of(VF_FLOAT64, VF_INTS(2), 1, 2), *r[6];
+  for (int rank = 0; rank <= VF_MAX_RANK; rank++) {
+    vf_tensor *one = tensor_of(VF_FLOAT64, vf_ints_of(ones, rank), 1);
+    vf_tensor *grad;
+    assert_ok(vf_pow(&grad, one, x)); /* ones in the result's shape */
+    assert_ok(many_polynomial_backward(r, r + 1, r + 2, r + 3, r + 4, r + 5, x, grad, one, one, one,
+                                       one, one));
+    assert_values(r[0], 10, 49);
+    for (int power = 0; power < 5; power++) assert_values(r[1 + power], 1 + (1 << power));
+    release_each(r, 6);
+    release_all(one, grad);
+  }
+  vf_release(x);
+}
+
 static void every_op_obeys_the_laws(void **state) {
   (void)state;
   for (int i = 0; i < many_results_module.op_count; i++)
@@ -114,6 +133,7 @@ int main(void) {
       cmocka_unit_test(eight_results_of_five_operands),
       cmocka_unit_test(eight_results_of_two_shapes),
       cmocka_unit_test(eight_gradients),
+      cmocka_unit_test(five_gradients_are_summed_at_any_rank),
       cmocka_unit_test(every_op_obeys_the_laws),
       cmocka_unit_test(gradients_agree_with_finite_differences),
       cmocka_unit_test(a_chain_of_backward_ops_can_be_followed),

@@ -23,6 +23,8 @@ class Probe(TestCase):
         names = [name for name in dir(self.probe) if not name.startswith("_")]
         derived = ["gate", "pick", "powers", "quantize", "standardise"]
         derived += [name + "_backward" for name in derived]
+        for name in "amplify", "cubes", "wave":
+            derived += [name, name + "_backward", name + "_backward_backward"]
         others = ["backwards", "converse", "ends", "name", "pass", "report"]
         self.assertEqual(names, sorted([*derived, *others, "standardise_backward_all"]))
         self.assertFalse(hasattr(vf, "ends") or hasattr(vf.Tensor, "ends"))
