@@ -102,6 +102,9 @@ def problems(bits: int) -> dict[str, Problem]:
             terms,
         )
 
+    def scaled_erfc(a: Real) -> Real:
+        return (1 + 2 * a) * mp.exp(a**2) * mp.erfc(a)
+
     # The margins allow for the rounding of k in a range reduction.
     half_ln2, eighth_turn = mp.log(2) / 2 * mp.mpf("1.004"), (mp.pi / 4 * 1.03) ** 2
     log_range = mp.mpf("0.1716") ** 2
@@ -127,6 +130,11 @@ def problems(bits: int) -> dict[str, Problem]:
             lambda a: a * mp.erfc(a),
             0, mp.mpf(4), 7,
         ),
+        "erfc": Problem(
+            lambda t: (scaled_erfc(4 * (1 + t) / (1 - t)) - 1) / ((1 + t) / 2),
+            lambda t: (1 + t) / 2,
+            -1, mp.mpf(by_size(45, 75)) / 100, by_size(10, 22),
+        ),
         "log_reduced": Problem(
             lambda q: (2 * over_root(mp.atanh, q) - 2) / q,
             lambda q: q / 2,
@@ -143,6 +151,7 @@ def problems(bits: int) -> dict[str, Problem]:
             lambda q: q**2 / mp.cos(mp.sqrt(q)),
             0, eighth_turn, by_size(3, 6),
         ),
+        "atan2": odd_tail(mp.atan, mp.mpf(1), by_size(8, 20)),
     }  # fmt: skip
 
 

@@ -7,7 +7,7 @@ local HEADER = "layer_functions.h"
 
 for _, name in ipairs {
   "sqrt", "rsqrt", "exp", "exp_nonpositive", "expm1", "log", "log1p", "sin", "cos", "tanh",
-  "sigmoid", "erf", "floor", "ceil", "trunc", "round",
+  "sigmoid", "erf", "floor", "ceil", "trunc", "round", "exp2", "log2", "erfc", "tan",
 } do
   pointwise(name) { doc = "vf_vec_" .. name .. ".", dtypes = FLOATS, header = HEADER }
 end
@@ -18,6 +18,9 @@ pointwise "one_plus_erf" {
   formula = "1 + erf(self)",
 }
 pointwise "pow" { doc = "vf_vec_pow.", params = { "tensor y" }, dtypes = FLOATS, header = HEADER }
+pointwise "atan2" {
+  doc = "vf_vec_atan2.", params = { "tensor y" }, dtypes = FLOATS, header = HEADER,
+}
 pointwise "sign" { doc = "vf_vec_sign.", dtypes = ALL, header = HEADER }
 
 pointwise "is_finite" {

@@ -19,8 +19,13 @@ PASS_ON(floor)
 PASS_ON(ceil)
 PASS_ON(trunc)
 PASS_ON(round)
+PASS_ON(exp2)
+PASS_ON(log2)
+PASS_ON(erfc)
+PASS_ON(tan)
 
 VF_INLINE vf_vec VF_FN(pow)(vf_vec x, vf_vec y, vf_context c) { return vf_vec_pow(x, y); }
+VF_INLINE vf_vec VF_FN(atan2)(vf_vec x, vf_vec y, vf_context c) { return vf_vec_atan2(x, y); }
 VF_INLINE vf_ivec VF_FN(to_integer)(vf_vec x, vf_context c) { return vf_ivec_from_vec(x); }
 #endif
 

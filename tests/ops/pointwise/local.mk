@@ -2,6 +2,13 @@ check_PROGRAMS += tests/ops/pointwise/test_pointwise
 TESTS += tests/ops/pointwise/test_pointwise
 ISA_TESTS += tests/ops/pointwise/test_pointwise
 
+check_PROGRAMS += tests/ops/pointwise/test_operators
+TESTS += tests/ops/pointwise/test_operators
+ISA_TESTS += tests/ops/pointwise/test_operators
+tests_ops_pointwise_test_operators_SOURCES = \
+  tests/ops/pointwise/test_operators.c tests/ops/pointwise/operators.h \
+  tests/ops/pointwise/operators_per_isa.h
+
 EXTRA_DIST += tests/ops/pointwise/layer.lua tests/ops/pointwise/compiler_modes.sh
 
 if HAVE_GENERATOR

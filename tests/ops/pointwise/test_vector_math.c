@@ -21,7 +21,7 @@ static long double sigmoid_ofl(long double x) { return 1 / (1 + expl(-x)); }
 
 typedef struct function {
   const char *name;
-  vf_status (*apply)(vf_tensor *out, const vf_tensor *x); /* NULL for pow */
+  vf_status (*apply)(vf_tensor *out, const vf_tensor *x); /* NULL for pow and atan2 */
   double (*for_float32)(double x);
   long double (*for_float64)(long double x);
   double bound, directed_bound; /* as in docs/vectors.md: when rounding to nearest, and otherwise */
@@ -41,6 +41,11 @@ static const function functions[] = {
     {"sigmoid", layer_sigmoid_out, sigmoid_of, sigmoid_ofl, 3, 6},
     {"erf", layer_erf_out, erf, erfl, 2.5, 5},
     {"pow", NULL, NULL, NULL, 1.5, 3},
+    {"exp2", layer_exp2_out, exp2, exp2l, 1.5, 3},
+    {"log2", layer_log2_out, log2, log2l, 2.5, 5},
+    {"erfc", layer_erfc_out, erfc, erfcl, 5, 12},
+    {"tan", layer_tan_out, tan, tanl, 4.5, 14},
+    {"atan2", NULL, NULL, NULL, 3.5, 8},
     {"floor", layer_floor_out, floor, floorl, 0, 0},
     {"ceil", layer_ceil_out, ceil, ceill, 0, 0},
     {"trunc", layer_trunc_out, trunc, truncl, 0, 0},
@@ -52,7 +57,8 @@ typedef struct worst {
   double error, x, y;
 } worst;
 
-/* Arguments are gathered into batches, and the worst errors are kept. Only pow reads `y`. */
+/* Arguments are gathered into batches, and the worst errors are kept. Only pow and atan2 read `y`.
+ */
 typedef struct survey {
   const function *function;
   bool single;
@@ -77,12 +83,16 @@ static bool is_quick_exp(const survey *s) {
   return s->function->apply == layer_exp_nonpositive_out;
 }
 
+static bool is_atan2(const survey *s) { return strcmp(s->function->name, "atan2") == 0; }
+
 /* Returns the overflow and underflow flags that the batch raises. */
 static int apply(const survey *s, vf_tensor *out, int rounding_mode) {
   assert_int_equal(fesetround(rounding_mode), 0);
   assert_int_equal(feclearexcept(FE_ALL_EXCEPT), 0);
   const function *f = s->function;
-  const vf_status status = f->apply ? f->apply(out, s->x) : layer_pow_out(out, s->x, s->y);
+  const vf_status status = f->apply
+                               ? f->apply(out, s->x)
+                               : (is_atan2(s) ? layer_atan2_out : layer_pow_out)(out, s->x, s->y);
   const int flags = fetestexcept(FE_OVERFLOW | FE_UNDERFLOW);
   assert_int_equal(fesetround(FE_TONEAREST), 0);
   assert_ok(status);
@@ -91,6 +101,7 @@ static int apply(const survey *s, vf_tensor *out, int rounding_mode) {
 
 static long double exact_result(const survey *s, int i) {
   const double x = get(s, s->x, i), y = get(s, s->y, i);
+  if (is_atan2(s)) return s->single ? atan2(x, y) : atan2l(x, y);
   if (!s->function->apply) return s->single ? pow(x, y) : powl(x, y);
   return s->single ? s->function->for_float32(x) : s->function->for_float64(x);
 }
@@ -253,6 +264,15 @@ static void try_powers(survey *s) {
     for (int i = 0; i < 1000; i++) try_pair(s, any_number(s, &r), halves / 2.0);
 }
 
+/* Points in every direction, at every distance. */
+static void try_angles(survey *s) {
+  rng r = rng_seeded(3);
+  for (int i = 0; i < (exhaustive ? 4000000 : 20000); i++) {
+    const double angle = 2 * M_PI * rng_unit(&r), distance = any_number(s, &r);
+    try_pair(s, distance * sin(angle), distance * cos(angle));
+  }
+}
+
 /* Where neighbours have one result, the outer two are the worst. A result that is rounded correctly
  * is passed over too. */
 static void judge_neighbours(survey *s) {
@@ -289,6 +309,7 @@ static void check_function(const function *f, vf_dtype dtype) {
     try_samples(&s);
   } else {
     try_powers(&s);
+    if (is_atan2(&s)) try_angles(&s);
   }
   judge_batch(&s);
   if (single && exhaustive && f->apply) try_every_float32(&s);
@@ -352,7 +373,20 @@ static void limits_are_exact(void **state) {
     assert_gives(layer_erf, LIMITS, -1, 0, 1);
     assert_gives(layer_sigmoid, LIMITS, 0, 0.5, 1);
     assert_gives(layer_cos, LIMITS, NAN, 1, NAN);
+    assert_gives(layer_exp2, LIMITS, 0, 1, INFINITY);
+    assert_gives(layer_erfc, LIMITS, 2, 1, 0);
 #undef LIMITS
+  }
+}
+
+static void powers_of_two_are_exact(void **state) {
+  (void)state;
+  for (vf_dtype dtype = VF_FLOAT32; dtype <= VF_FLOAT64; dtype++) {
+    const bool single = dtype == VF_FLOAT32;
+    for (int n = single ? -149 : -1074; n < (single ? 128 : 1024); n++) {
+      assert_gives(layer_exp2, tensor_of(dtype, VF_INTS(1), n), ldexp(1, n));
+      assert_gives(layer_log2, tensor_of(dtype, VF_INTS(1), ldexp(1, n)), n);
+    }
   }
 }
 
@@ -410,6 +444,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest values[] = {cmocka_unit_test(exact_powers_are_exact),
                                       cmocka_unit_test(inverse_squares_round_once),
                                       cmocka_unit_test(limits_are_exact),
+                                      cmocka_unit_test(powers_of_two_are_exact),
                                       cmocka_unit_test(signs_and_finiteness),
                                       cmocka_unit_test(one_plus_erf_errs_by_under_three_epsilons),
                                       cmocka_unit_test(integers_truncate_and_saturate)};

@@ -42,6 +42,31 @@ VF_INLINE vf_ivec vf_ivec_from_vec(vf_vec x) {
   return (vf_ivec)vf_saturate(vf_number_of(x), VF_INTEGERS);
 }
 
+VF_INLINE vf_ivec vf_vec_to_integer(vf_vec x) { return vf_ivec_from_vec(x); }
+VF_INLINE vf_mask vf_vec_is_inf(vf_vec x) { return vf_vec_eq(vf_vec_abs(x), vf_vec_highest()); }
+
+/* Whether the quotient that left `rest` was rounded up, because it is negative. */
+VF_INLINE bool vf_rounded_up(vf_vec a, vf_vec b, vf_vec rest) {
+  const vf_vec zero = vf_vec_of(0);
+  return vf_vec_ne(rest, zero) && vf_vec_lt(a, zero) != vf_vec_lt(b, zero);
+}
+
+/* These take the steps of vf_real_mod and vf_real_floordiv. */
+VF_INLINE vf_vec vf_vec_mod(vf_vec a, vf_vec b) {
+  const vf_vec rest = vf_vec_fmod(a, b);
+  return vf_rounded_up(a, b, rest) ? vf_vec_add(rest, b) : vf_vec_copy_sign(rest, b);
+}
+
+VF_INLINE vf_vec vf_vec_floordiv(vf_vec a, vf_vec b) {
+  if (vf_vec_eq(b, vf_vec_of(0))) return vf_vec_div(a, b);
+  const vf_vec rest = vf_vec_fmod(a, b), truncated = vf_vec_div(vf_vec_sub(a, rest), b);
+  const vf_vec near = vf_vec_sub(truncated, vf_vec_of(vf_rounded_up(a, b, rest)));
+  const vf_vec whole = vf_vec_floor(near);
+  const vf_vec carry = vf_vec_of(vf_vec_gt(vf_vec_sub(near, whole), vf_vec_of(0.5)));
+  return vf_vec_copy_sign(vf_vec_add(whole, carry),
+                          vf_vec_mul(a, vf_vec_copy_sign(vf_vec_of(1), b)));
+}
+
 /* The exponential is at most 1, so it cannot overflow. */
 VF_INLINE vf_vec vf_vec_sigmoid(vf_vec x) {
   const vf_vec one = vf_vec_of(1), decay = vf_vec_exp(vf_vec_neg(vf_vec_abs(x)));
@@ -68,6 +93,7 @@ VF_INLINE vf_vec vf_vec_highest(void) {
 VF_INLINE vf_vec vf_vec_lowest(void) { return ~vf_vec_highest(); }
 VF_INLINE vf_vec vf_vec_nan(void) { return 0; }
 VF_INLINE vf_mask vf_vec_is_finite(vf_vec x) { return 1; }
+VF_INLINE vf_mask vf_vec_is_inf(vf_vec x) { return 0; }
 
 VF_INLINE vf_vec vf_vec_move_ends(vf_vec x, vf_vec low, vf_vec high) {
   return x == vf_vec_highest() ? high : x == vf_vec_lowest() && x != 0 ? low : x;

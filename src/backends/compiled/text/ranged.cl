@@ -66,6 +66,20 @@ VF_INLINE vf_vec vf_vec_div(vf_vec a, vf_vec b) {
 VF_INLINE vf_vec vf_vec_neg(vf_vec x) { return vf_scaled(-x.fraction, x.exponent); }
 VF_INLINE vf_vec vf_vec_abs(vf_vec x) { return vf_scaled(fabs(x.fraction), x.exponent); }
 
+VF_INLINE vf_vec vf_vec_copy_sign(vf_vec size, vf_vec x) {
+  return vf_scaled(copysign(size.fraction, x.fraction), size.exponent);
+}
+
+/* Long division, 64 bits at a time. A quotient beyond the range of the host's long double gives
+ * NaN, as infinity does, which bounds the time. */
+VF_OUT_OF_LINE vf_vec vf_vec_fmod(vf_vec a, vf_vec b) {
+  if (vf_vec_lt(vf_vec_abs(a), vf_vec_abs(b))) return a;
+  int bits = a.exponent - b.exponent;
+  if (bits > 1 << 15) return vf_vec_of(NAN);
+  for (; bits > 64; bits -= 64) a.fraction = fmod(ldexp(a.fraction, 64), b.fraction);
+  return vf_scaled(fmod(ldexp(a.fraction, bits), b.fraction), b.exponent);
+}
+
 VF_INLINE vf_vec vf_vec_sqrt(vf_vec x) {
   const int odd = x.exponent & 1;
   return vf_scaled(sqrt(x.fraction * (1 + odd)), (x.exponent - odd) / 2);
@@ -83,6 +97,16 @@ VF_OUT_OF_LINE vf_vec vf_vec_exp(vf_vec x) {
 VF_OUT_OF_LINE vf_vec vf_vec_log(vf_vec x) {
   if (vf_is_ordinary(x)) return vf_vec_of(log(vf_number_of(x)));
   return vf_vec_of(log(x.fraction) + x.exponent * VF_LN2);
+}
+
+VF_OUT_OF_LINE vf_vec vf_vec_exp2(vf_vec x) {
+  const vf_number far = 2 * (vf_number)VF_FARTHEST, power = vf_number_of(x);
+  const vf_number whole = fmin(fmax(rint(power), -far), far);
+  return vf_scaled(exp2(power - whole), (int)whole);
+}
+
+VF_OUT_OF_LINE vf_vec vf_vec_log2(vf_vec x) {
+  return vf_vec_of(vf_is_ordinary(x) ? log2(vf_number_of(x)) : log2(x.fraction) + x.exponent);
 }
 
 /* x^y = f^y 2^(e y) for x = f 2^e. Halving y keeps f^y in range, and the fraction of e y is found
@@ -113,6 +137,7 @@ VF_OUT_OF_LINE vf_vec vf_vec_pow(vf_vec x, vf_vec y) {
 
 VF_INLINE vf_vec vf_vec_sin(vf_vec x) { return VF_UNLESS_TINY(sin, x, x); }
 VF_INLINE vf_vec vf_vec_cos(vf_vec x) { return vf_vec_of(cos(vf_number_of(x))); }
+VF_INLINE vf_vec vf_vec_tan(vf_vec x) { return VF_UNLESS_TINY(tan, x, x); }
 VF_INLINE vf_vec vf_vec_tanh(vf_vec x) { return VF_UNLESS_TINY(tanh, x, x); }
 VF_INLINE vf_vec vf_vec_erf(vf_vec x) {
   return VF_UNLESS_TINY(erf, x, vf_vec_mul(x, vf_vec_of(1.1283791670955126)));
@@ -124,6 +149,46 @@ VF_INLINE vf_vec vf_vec_log1p(vf_vec x) {
   return x.exponent >= VF_ORDINARY ? vf_vec_log(x) : VF_UNLESS_TINY(log1p, x, x);
 }
 
+VF_OUT_OF_LINE vf_vec vf_vec_atan2(vf_vec y, vf_vec x) {
+  if (x.fraction > 0 && isfinite(y.fraction) && y.exponent - x.exponent <= -VF_ORDINARY)
+    return vf_vec_div(y, x);
+  const int exponent = vf_common_exponent(y, x);
+  return vf_vec_of(atan2(vf_fraction_at(y, exponent), vf_fraction_at(x, exponent)));
+}
+
+/* Where the device's own function would underflow, Laplace's continued fraction converges fast. */
+VF_OUT_OF_LINE vf_vec vf_vec_erfc(vf_vec x) {
+  const vf_number a = vf_number_of(x);
+  if (!(a > (sizeof a == 4 ? 9 : 26))) return vf_vec_of(erfc(a));
+  vf_number divisor = a;
+  for (int i = 8; i > 0; i--) divisor = a + i / (2 * divisor);
+  return vf_vec_mul(vf_vec_exp(vf_vec_neg(vf_vec_mul(x, x))),
+                    vf_vec_of((vf_number)0.5641895835477563 / divisor));
+}
+
+/* For a tiny or a huge x, the gamma functions are the first terms of their series. A huge negative
+ * x is whole, and so a pole. */
+VF_INLINE bool vf_is_tiny(vf_vec x) { return x.exponent <= -VF_ORDINARY / 2; }
+VF_INLINE bool vf_is_huge(vf_vec x) { return x.exponent >= VF_ORDINARY; }
+
+VF_OUT_OF_LINE vf_vec vf_vec_lgamma(vf_vec x) {
+  if (vf_is_tiny(x)) return vf_vec_neg(vf_vec_log(vf_vec_abs(x)));
+  if (!vf_is_huge(x)) return vf_vec_of(lgamma(vf_number_of(x)));
+  return x.fraction < 0 ? vf_vec_of(INFINITY)
+                        : vf_vec_mul(x, vf_vec_add(vf_vec_log(x), vf_vec_of(-1)));
+}
+
+VF_OUT_OF_LINE vf_vec vf_vec_digamma(vf_vec x) {
+  if (vf_is_tiny(x)) return vf_vec_div(vf_vec_of(-1), x);
+  return vf_is_huge(x) ? vf_vec_log(x) : vf_vec_of(vf_real_digamma(vf_number_of(x)));
+}
+
+VF_OUT_OF_LINE vf_vec vf_vec_trigamma(vf_vec x) {
+  if (vf_is_tiny(x)) return vf_vec_div(vf_vec_of(1), vf_vec_mul(x, x));
+  if (!vf_is_huge(x)) return vf_vec_of(vf_real_trigamma(vf_number_of(x)));
+  return x.fraction < 0 ? vf_vec_of(INFINITY) : vf_vec_div(vf_vec_of(1), x);
+}
+
 /* A large number is whole. A tiny one rounds as any other of its sign that is below a half. */
 VF_INLINE vf_number vf_to_round(vf_vec x) {
   return x.exponent < -1 ? x.fraction / 2 : vf_number_of(x);
@@ -133,4 +198,7 @@ VF_INLINE vf_vec vf_vec_floor(vf_vec x) {
 }
 VF_INLINE vf_vec vf_vec_round(vf_vec x) {
   return x.exponent >= VF_ORDINARY ? x : vf_vec_of(rint(vf_to_round(x)));
+}
+VF_INLINE vf_vec vf_vec_trunc(vf_vec x) {
+  return x.exponent >= VF_ORDINARY ? x : vf_vec_of(trunc(vf_to_round(x)));
 }

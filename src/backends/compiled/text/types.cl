@@ -46,6 +46,16 @@ VF_INLINE vf_ivec vf_ivec_sub(vf_ivec a, vf_ivec b) { return (vf_ivec)((vf_uvec)
 VF_INLINE vf_ivec vf_ivec_mul(vf_ivec a, vf_ivec b) { return (vf_ivec)((vf_uvec)a * (vf_uvec)b); }
 VF_INLINE vf_ivec vf_ivec_neg(vf_ivec a) { return vf_ivec_sub(0, a); }
 
+/* "scalars.h" has these in 64 bits, and the lower half of a result is right for 32. */
+#define vf_ivec_floordiv(a, b) ((vf_ivec)vf_int_floordiv(a, b))
+#define vf_ivec_mod(a, b) ((vf_ivec)vf_int_mod(a, b))
+#define vf_ivec_band(a, b) ((vf_ivec)vf_int_band(a, b))
+#define vf_ivec_bor(a, b) ((vf_ivec)vf_int_bor(a, b))
+#define vf_ivec_bxor(a, b) ((vf_ivec)vf_int_bxor(a, b))
+#define vf_ivec_bnot(a) ((vf_ivec)vf_int_bnot(a))
+#define vf_ivec_shl(a, b) ((vf_ivec)vf_int_shl(a, b))
+#define vf_ivec_shr(a, b) ((vf_ivec)vf_int_shr(a, b))
+
 /* ---- An op's arguments, as they lie in a vf_work_value ---- */
 
 typedef struct {

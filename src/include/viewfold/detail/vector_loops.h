@@ -107,5 +107,6 @@ VF_INLINE void vf_spread_slot(void *to, void *from, size_t bytes, int64_t slot) 
 /* The values that are carried for a row's lane, in every slot. */
 VF_INLINE void vf_spread_lane(void *to, size_t bytes, const vf_block *block, int64_t row) {
   const size_t lane = (size_t)(block->first_lane + row);
-  vf_spread_slot(to, (char *)block->lanes + lane / VF_WIDTH * bytes, bytes, lane % VF_WIDTH);
+  vf_spread_slot(to, (char *)block->lanes + lane / VF_WIDTH * bytes, bytes,
+                 (int64_t)(lane % VF_WIDTH));
 }

@@ -25,3 +25,13 @@ VF_INLINE vf_vec vf_vec_sqrt(vf_vec x) {
 }
 
 VF_INLINE vf_vec vf_vec_rsqrt(vf_vec x) { return 1 / vf_vec_sqrt(x); }
+
+/* The gamma functions compute in double, one slot at a time. */
+VF_OUT_OF_LINE vf_vec VF_VEC(each_double)(double (*function)(double), vf_vec x) {
+  for (int i = 0; i < VF_WIDTH; i++) VF_LANE(x, i) = (vf_number)function((double)VF_LANE(x, i));
+  return x;
+}
+
+VF_INLINE vf_vec vf_vec_lgamma(vf_vec x) { return VF_VEC(each_double)(vf_real_lgamma, x); }
+VF_INLINE vf_vec vf_vec_digamma(vf_vec x) { return VF_VEC(each_double)(vf_real_digamma, x); }
+VF_INLINE vf_vec vf_vec_trigamma(vf_vec x) { return VF_VEC(each_double)(vf_real_trigamma, x); }

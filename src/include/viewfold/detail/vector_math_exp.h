@@ -50,18 +50,64 @@ VF_INLINE vf_vec VF_VEC(expm1_reduced)(vf_vec r) {
 #define VF_HEADROOM (8 * VF_NUMBER_BYTES)
 #define VF_TWO_TO_HEADROOM (VF_NUMBER_BYTES == 4 ? 0x1p32 : 0x1p64)
 
-/* 2^k is applied as two factors, each a normal number, so that the result overflows and underflows
- * as it should. At the lower bound the first factor is 0, which costs no flag and no slow path. */
+/* e^r 2^k, where `both` is exp_split's scale for the offset VF_BIAS, and x has the sign of k.
+ *
+ * 2^k is applied as two factors, each a normal number, so that the result overflows and underflows
+ * as it should. At the lowest k, -(VF_BIAS + VF_HEADROOM), the first factor is 0, which costs no
+ * flag and no slow path. */
+VF_INLINE vf_vec VF_VEC(exp_scaled)(vf_vec r, vf_vec both, vf_vec x) {
+  const vf_vec second =
+      vf_vec_select(x < 0, vf_vec_of(1 / VF_TWO_TO_HEADROOM), vf_vec_of(VF_TWO_TO_HEADROOM));
+  const vf_vec first = (vf_vec)((vf_uvec)both - (vf_uvec)second);
+  /* The maximum lets an infinite or NaN x through. */
+  return VF_VEC(exp_reduced)(r) * first * vf_vec_max(second, x);
+}
+
 VF_INLINE vf_vec vf_vec_exp(vf_vec x) {
   const vf_vec bound = vf_vec_of((VF_BIAS + VF_HEADROOM) * VF_LN2);
   const vf_vec bounded = vf_vec_min(vf_vec_max(x, -bound), bound);
   vf_vec both;
   const vf_vec k = VF_VEC(exp_split)(&both, bounded, VF_BIAS);
-  const vf_vec second =
-      vf_vec_select(x < 0, vf_vec_of(1 / VF_TWO_TO_HEADROOM), vf_vec_of(VF_TWO_TO_HEADROOM));
-  const vf_vec first = (vf_vec)((vf_uvec)both - (vf_uvec)second);
-  /* The maximum lets an infinite or NaN argument through. */
-  return VF_VEC(exp_reduced)(VF_VEC(exp_remainder)(bounded, k)) * first * vf_vec_max(second, x);
+  return VF_VEC(exp_scaled)(VF_VEC(exp_remainder)(bounded, k), both, x);
+}
+
+VF_INLINE vf_vec vf_vec_exp2(vf_vec x) {
+  const vf_vec bound = vf_vec_of(VF_BIAS + VF_HEADROOM), ln2 = vf_vec_of(VF_LN2);
+  const vf_vec bounded = VF_VEC(unless_negligible)(vf_vec_min(vf_vec_max(x, -bound), bound));
+  vf_vec both;
+  const vf_vec k = VF_VEC(exp_split)(&both, bounded * ln2, VF_BIAS);
+  return VF_VEC(exp_scaled)((bounded - k) * ln2, both, x);
+}
+
+/* For a = |x| and u = a / (a + 4), erfc a = e^(-a^2) (1 + u P(2u - 1)) / (1 + 2a). The square of
+ * a's upper half is exact, and the rest of a^2 joins the remainder. At the larger bound the result
+ * is 0. The smaller one keeps erfc(-a) = 2 - erfc a from underflowing. */
+VF_INLINE vf_vec vf_vec_erfc(vf_vec x) {
+#if VF_NUMBER_BYTES == 4
+  static const vf_number terms[] = {0.465990275F,  -0.745232344F, 0.775986671F, -0.639802814F,
+                                    0.437824368F,  -0.250148177F, 0.116910331F, -0.0441705734F,
+                                    0.0121484036F, 0.00172704447F};
+#else
+  static const vf_number terms[] = {
+      0.465990237251105,       -0.7452324709322304,     0.775991775137472,
+      -0.6397976666280234,     0.437719534555365,       -0.2502538645611683,
+      0.11759313293689551,     -0.043258101819041196,   0.01086263371395981,
+      -0.0007986941521169721,  -0.0007168526069391069,  0.0003183413639874262,
+      -1.7096619202129512e-05, -3.1709026217948545e-05, 9.258946817094994e-06,
+      2.1754270856458214e-06,  -1.572230924358816e-06,  -9.629002517560876e-08,
+      2.2163239279909284e-07,  7.731527939047246e-09,   -2.3447727649439627e-08,
+      -3.462502277401908e-09};
+#endif
+  const vf_vec bound =
+      vf_vec_select(x < 0, vf_vec_of(6), vf_vec_of(VF_NUMBER_BYTES == 4 ? 10.498 : 27.449));
+  const vf_vec a = VF_VEC(unless_negligible)(vf_vec_min(bound, vf_vec_abs(x))), u = a / (a + 4);
+  const vf_vec upper = (vf_vec)((vf_ivec)a & vf_ivec_of(-(1 << (VF_MANTISSA / 2 + 1))));
+  vf_vec both;
+  const vf_vec k = VF_VEC(exp_split)(&both, -a * a, VF_BIAS);
+  const vf_vec r = vf_vec_fma(upper - a, upper + a, VF_VEC(exp_remainder)(-upper * upper, k));
+  const vf_vec factor = vf_vec_fma(u, VF_POLYNOMIAL(u + u - 1, terms), vf_vec_of(1)) / (a + a + 1);
+  const vf_vec of_abs = VF_VEC(exp_scaled)(r, both, vf_vec_of(-1)) * factor;
+  return vf_vec_select(x < 0, 2 - of_abs, of_abs);
 }
 
 /* 2^f for |f| <= 1/2 */

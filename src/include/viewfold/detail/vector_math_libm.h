@@ -9,6 +9,15 @@ VF_INLINE vf_vec vf_vec_log(vf_vec x) { return VF_VEC(each_slot)(VF_LIBM(log), x
 VF_INLINE vf_vec vf_vec_log1p(vf_vec x) { return VF_VEC(each_slot)(VF_LIBM(log1p), x); }
 VF_INLINE vf_vec vf_vec_sin(vf_vec x) { return VF_VEC(each_slot)(VF_LIBM(sin), x); }
 VF_INLINE vf_vec vf_vec_cos(vf_vec x) { return VF_VEC(each_slot)(VF_LIBM(cos), x); }
+VF_INLINE vf_vec vf_vec_tan(vf_vec x) { return VF_VEC(each_slot)(VF_LIBM(tan), x); }
+VF_INLINE vf_vec vf_vec_exp2(vf_vec x) { return VF_VEC(each_slot)(VF_LIBM(exp2), x); }
+VF_INLINE vf_vec vf_vec_log2(vf_vec x) { return VF_VEC(each_slot)(VF_LIBM(log2), x); }
+VF_INLINE vf_vec vf_vec_erfc(vf_vec x) { return VF_VEC(each_slot)(VF_LIBM(erfc), x); }
+
+VF_INLINE vf_vec vf_vec_atan2(vf_vec y, vf_vec x) {
+  for (int i = 0; i < VF_WIDTH; i++) VF_LANE(y, i) = VF_LIBM(atan2)(VF_LANE(y, i), VF_LANE(x, i));
+  return y;
+}
 
 /* The C library's tanh errs by 2 ulp, so this takes the widest. */
 VF_INLINE vf_vec vf_vec_tanh(vf_vec x) {

@@ -39,15 +39,27 @@ VF_INLINE vf_vec VF_VEC(log_limits)(vf_vec logarithm, vf_vec x) {
   return vf_vec_select((x > 0) & (x < infinity), logarithm, limit);
 }
 
-/* Small arguments are scaled up, which makes the subnormal ones normal. */
-VF_INLINE vf_vec vf_vec_log(vf_vec x) {
+/* Returns k and sets *f. Small arguments are scaled up, which makes the subnormal ones normal. */
+VF_INLINE vf_vec VF_VEC(log_split)(vf_vec *f, vf_vec x) {
   const vf_ivec small = vf_vec_abs(x) < 1;
   const vf_vec normal =
       x * vf_vec_select(small, vf_vec_of((int64_t)1 << VF_MANTISSA), vf_vec_of(1));
   const vf_uvec exponent = VF_VEC(log_exponent)(normal);
-  const vf_vec k = VF_VEC(log_exponent_value)(exponent) -
-                   vf_vec_select(small, vf_vec_of(VF_MANTISSA), vf_vec_of(0));
-  return VF_VEC(log_limits)(VF_VEC(log_reduced)(k, (vf_vec)((vf_uvec)normal - exponent) - 1), x);
+  *f = (vf_vec)((vf_uvec)normal - exponent) - 1;
+  return VF_VEC(log_exponent_value)(exponent) -
+         vf_vec_select(small, vf_vec_of(VF_MANTISSA), vf_vec_of(0));
+}
+
+VF_INLINE vf_vec vf_vec_log(vf_vec x) {
+  vf_vec f;
+  const vf_vec k = VF_VEC(log_split)(&f, x);
+  return VF_VEC(log_limits)(VF_VEC(log_reduced)(k, f), x);
+}
+
+VF_INLINE vf_vec vf_vec_log2(vf_vec x) {
+  vf_vec f;
+  const vf_vec k = VF_VEC(log_split)(&f, x), natural = VF_VEC(log_reduced)(vf_vec_of(0), f);
+  return VF_VEC(log_limits)(vf_vec_fma(natural, vf_vec_of(1 / VF_LN2), k), x);
 }
 
 /* The rounded 1 + x only chooses k. Then f = x / 2^k + (1 / 2^k - 1) keeps the low bits of x. */

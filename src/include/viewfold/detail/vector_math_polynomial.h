@@ -1,13 +1,18 @@
 /* Part of vector_math.h: evaluating polynomials without a needless underflow. */
 
+/* x, or 0 if it is too small to matter beside 1. */
+VF_INLINE vf_vec VF_VEC(unless_negligible)(vf_vec x) {
+  const vf_vec negligible = vf_vec_of(VF_NUMBER_BYTES == 4 ? 0x1p-30 : 0x1p-60);
+  return vf_vec_select(vf_vec_abs(x) < negligible, vf_vec_of(0), x);
+}
+
 /* Prepares a factor of a product that will be added to something near 1. A product that is not
  * fused could underflow, so then a factor too small to matter becomes 0. */
 VF_INLINE vf_vec VF_VEC(safe_factor)(vf_vec x) {
 #if VF_FUSED
   return x;
 #else
-  const vf_vec negligible = vf_vec_of(VF_NUMBER_BYTES == 4 ? 0x1p-30 : 0x1p-60);
-  return vf_vec_select(vf_vec_abs(x) < negligible, vf_vec_of(0), x);
+  return VF_VEC(unless_negligible)(x);
 #endif
 }
 

@@ -1,5 +1,5 @@
-/* Part of vector_math.h: sin and cos. Each subtracts a multiple of pi / 2 from its argument, and
- * takes the sine or the cosine of a remainder of at most pi / 4. */
+/* Part of vector_math.h: sin, cos, tan and atan2. The first three subtract a multiple of pi / 2
+ * from their argument, and take the sine or the cosine of a remainder of at most pi / 4. */
 
 /* VF_PI_PARTS add up to pi, and a multiple of each is subtracted in turn (Cody and Waite's method).
  * Without a fused multiply-add the parts are short, so that their multiples are exact. Arguments
@@ -73,6 +73,49 @@ VF_INLINE vf_vec vf_vec_cos(vf_vec x) {
   const vf_vec a = vf_vec_max(vf_vec_of(0x1p-60), vf_vec_abs(x)), limit = vf_vec_of(VF_TRIG_LIMIT);
   const vf_vec result = VF_VEC(shifted_sine)(vf_vec_min(limit, a), 1);
   return vf_ivec_any(a > limit) ? VF_VEC(trig_of_huge)(VF_LIBM(cos), x, result) : result;
+}
+
+VF_INLINE vf_vec vf_vec_tan(vf_vec x) {
+  const vf_vec a = vf_vec_abs(x), limit = vf_vec_of(VF_TRIG_LIMIT), bounded = vf_vec_min(limit, a);
+  const vf_vec of_abs = VF_VEC(shifted_sine)(bounded, 0) / VF_VEC(shifted_sine)(bounded, 1);
+  const vf_vec result = (vf_vec)((vf_uvec)of_abs ^ (vf_uvec)x ^ (vf_uvec)a);
+  return vf_ivec_any(a > limit) ? VF_VEC(trig_of_huge)(VF_LIBM(tan), x, result) : result;
+}
+
+/* atan t = t + t^3 P(t^2), for 0 <= t <= 1. */
+VF_INLINE vf_vec VF_VEC(atan_reduced)(vf_vec t) {
+#if VF_NUMBER_BYTES == 4
+  static const vf_number terms[] = {-0.333331555F,  0.199938267F,  -0.14211446F,   0.10667415F,
+                                    -0.0755503327F, 0.0432434827F, -0.0163865909F, 0.00292520202F};
+#else
+  static const vf_number terms[] = {
+      -0.3333333333333307,    0.19999999999951756,    -0.14285714282588588,
+      0.11111111007357741,    -0.09090907008090064,   0.07692279892479494,
+      -0.06666404453981306,   0.058805300004133775,   -0.05253527686615844,
+      0.047223516163431574,   -0.04219252605589436,   0.03664335435003734,
+      -0.029906072268389233,  0.0219874969958225,     -0.01390299026887449,
+      0.007198188368099854,   -0.0028857705748870257, 0.0008316181998356552,
+      -0.0001522242162488458, 1.3231348580401385e-05};
+#endif
+  const vf_vec kept = VF_VEC(unless_negligible)(t), square = kept * kept;
+  return vf_vec_fma(square * VF_POLYNOMIAL(square, terms), kept, t);
+}
+
+/* Finds the angle to the nearest axis. Unless that is the positive x axis, a tiny angle is lost in
+ * the sum and must not underflow, so the exponents are compared before dividing. */
+VF_INLINE vf_vec vf_vec_atan2(vf_vec y, vf_vec x) {
+  const vf_vec across = vf_vec_abs(x), up = vf_vec_abs(y), zero = vf_vec_of(0), one = vf_vec_of(1);
+  const vf_vec low = vf_vec_min(across, up), high = vf_vec_max(across, up);
+  const vf_ivec steep = up > across, left = (vf_ivec)x < 0, diagonal = across == up;
+  const vf_ivec lost =
+      (steep | left) & ((vf_ivec)high - (vf_ivec)low > vf_ivec_of((int64_t)60 << VF_MANTISSA));
+  const vf_vec ratio = vf_vec_select(lost, zero, low) / high;
+  const vf_vec angle =
+      VF_VEC(atan_reduced)(vf_vec_select(diagonal, vf_vec_select(up == 0, zero, one), ratio));
+  const vf_vec axis = vf_vec_select(steep, vf_vec_of(1.5707963267948966),
+                                    vf_vec_select(left, vf_vec_of(3.141592653589793), zero));
+  const vf_vec result = VF_VEC(copy_sign)(axis + vf_vec_select(steep ^ left, -angle, angle), y);
+  return VF_VEC(or_nan)(VF_VEC(or_nan)(result, x), y);
 }
 
 #undef VF_PI_PARTS
