@@ -23,6 +23,7 @@ pkginclude_HEADERS += \
 
 detaildir = $(pkgincludedir)/detail
 detail_HEADERS = \
+  src/include/viewfold/detail/axes.h \
   src/include/viewfold/detail/begin_kernels.h \
   src/include/viewfold/detail/end_kernels.h \
   src/include/viewfold/detail/instance.h \
@@ -30,6 +31,7 @@ detail_HEADERS = \
   src/include/viewfold/detail/literals_c.h \
   src/include/viewfold/detail/literals_cxx.h \
   src/include/viewfold/detail/loops.h \
+  src/include/viewfold/detail/nests.h \
   src/include/viewfold/detail/plan.h \
   src/include/viewfold/detail/scalars.h \
   src/include/viewfold/detail/subscripts_c.h \
@@ -46,6 +48,7 @@ detail_HEADERS = \
   src/include/viewfold/detail/vector_math_pow.h \
   src/include/viewfold/detail/vector_math_rounding.h \
   src/include/viewfold/detail/vector_math_trig.h \
+  src/include/viewfold/detail/vector_nests.h \
   src/include/viewfold/detail/vector_ops.h
 
 include src/core/local.mk

@@ -66,7 +66,7 @@ vf_status vf_index_backward(vf_tensor **grad_self, const vf_tensor *self, const 
   VF_REQUIRE(grad_self);
   VF_REQUIRE(self);
   VF_REQUIRE(grad);
-  tracing t = {NULL};
+  tracing t = {0};
   vf_status status = trace(&t, self, grad, at);
   if (status == VF_OK) status = vf_cast(grad_self, t.totals, vf_gradient_dtype(self));
   vf_release_all((vf_tensor *[]){t.numbers, t.sources, t.index, t.terms, t.totals}, 5);

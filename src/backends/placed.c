@@ -130,13 +130,34 @@ vf_status vf_placed_op(vf_tensor **results, vf_plan *plan, const vf_request *req
   return vf_run_planned(results, plan, request->out);
 }
 
+/* A formula may reorder axes before it joins them, so a copy of self might not do. This copies the
+ * view without its joins instead, which then are those of a row-major tensor. */
+static vf_status copy_and_join(vf_tensor **result, vf_geometry *g, const vf_op *op,
+                               const vf_tensor *self, const vf_value *args) {
+  vf_tensor *apart, *copy = NULL;
+  vf_geometry_of(g, self);
+  VF_TRY(vf_apply_view_apart(g, op, args));
+  VF_TRY(vf_view_of(&apart, self, g));
+  vf_status status = vf_placed_copy(&copy, apart, self->dtype);
+  vf_release(apart);
+  if (status != VF_OK) return status;
+  copy->storage->cuts_recording = self->records;
+  g->offset = 0;
+  vf_row_major_strides(g->strides, vf_all_sizes(copy));
+  status = vf_join_entries(g, op->axes);
+  if (status == VF_OK) status = vf_view_of(result, copy, g);
+  vf_release(copy);
+  return status;
+}
+
 vf_status vf_placed_view(vf_tensor **result, vf_geometry *g, const vf_op *op, const vf_tensor *self,
                          const vf_value *args, int64_t piece, bool may_copy) {
   const vf_backend *backend = self->storage->backend;
   vf_status status =
       (backend ? backend->place->view : vf_make_view)(result, g, op, self, args, piece);
-  if (status != VF_ERR_SHAPE || !may_copy || !op->view.may_copy || vf_is_contiguous(self))
-    return status;
+  if (status != VF_ERR_SHAPE || !may_copy || !op->view.may_copy) return status;
+  if (op->axes) return copy_and_join(result, g, op, self, args);
+  if (vf_is_contiguous(self)) return status;
   vf_tensor *copy;
   VF_TRY(vf_placed_copy(&copy, self, self->dtype));
   copy->storage->cuts_recording = self->records;

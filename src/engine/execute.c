@@ -2,12 +2,14 @@
 
 #include "core/tensor/overlap.h"
 
+static bool has_nests(const vf_plan *plan) { return VF_WITH_NESTS && plan->op->axes; }
+
 /* Whether an engine can write a result over an operand's own elements as it reads them. A tensor
- * kernel can only if it was written for an in-place op. */
+ * kernel can only if it was written for an in-place op, and nests of loops may read them again. */
 static bool can_overwrite(const vf_plan *plan, const vf_result *result, int operand) {
   const vf_op_info *info = &plan->op->info;
   if (info->kind == VF_OP_TENSOR) return info->inplace && operand == 0;
-  return result->role == VF_PER_ELEMENT && !plan->resized &&
+  return result->role == VF_PER_ELEMENT && !plan->resized && !has_nests(plan) &&
          plan->operands[operand].role != VF_OWN_LENGTH;
 }
 
@@ -40,6 +42,7 @@ static unsigned summed_results(const vf_plan *plan) {
 
 static vf_status run_kernel(const vf_plan *plan, const vf_kernel *kernel,
                             vf_tensor *const *results) {
+  if (has_nests(plan)) return vf_run_nests(plan, kernel, results);
   vf_outputs outputs;
   bool empty = true;
   for (int i = 0; i < plan->result_count; i++) {
@@ -85,7 +88,7 @@ bool vf_is_one_step(const vf_plan *plan, vf_tensor *const *results) {
         return false;
     }
   }
-  return summed_results(plan) == 0;
+  return !has_nests(plan) && summed_results(plan) == 0;
 }
 
 static VF_NOINLINE vf_status run_through(vf_tensor **temporaries, const vf_plan *plan,

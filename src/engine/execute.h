@@ -50,6 +50,10 @@ VF_INTERNAL vf_status vf_run_summed(const vf_plan *plan, const vf_kernel *kernel
 VF_INTERNAL vf_status vf_run_lanes(const vf_plan *plan, const vf_outputs *outputs);
 VF_INTERNAL vf_status vf_run_whole(const vf_plan *plan, vf_tensor *const *results);
 
+/* This one takes a call without lanes too. */
+VF_INTERNAL vf_status vf_run_nests(const vf_plan *plan, const vf_kernel *kernel,
+                                   vf_tensor *const *results);
+
 /* False if a lane that left the kernel's range has gone into a sum, which is then of no use. That
  * cannot happen if the outputs ask for rehearsals. */
 VF_INTERNAL bool vf_run_vectors(const vf_plan *plan, const vf_kernel *kernel,

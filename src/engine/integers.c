@@ -68,7 +68,9 @@ static bool within(extremes inner, extremes outer) {
 /* A kernel has an operand either as integers, whose sums must not wrap, or among its numbers. */
 static bool keeps_exact(const vf_kernel *kernel, int operand, extremes found) {
   const vf_loops *loops = kernel->loops[0];
-  if (vf_has_stream(loops->integer_streams, operand))
+  if (loops->nests && !(loops->nests->narrow_operands >> operand & 1))
+    return found.highest <= INT64_MAX;
+  if (loops->nests || vf_has_stream(loops->integer_streams, operand))
     return found.highest <= kernel->integer_limit &&
            vf_magnitude(found.lowest) <= kernel->integer_limit;
   if (!vf_is_float(loops->numbers)) return within(found, extremes_of_dtype(loops->numbers));

@@ -47,6 +47,11 @@ int64_t vf_integer_times(int64_t a, int64_t b) {
   return are_integers(a, b) && vf_checked_mul(&product, a, b) ? product : VF_NO_INTEGER;
 }
 
+int64_t vf_integer_modulo(int64_t a, int64_t b) {
+  if (!are_integers(a, b) || b == 0) return VF_NO_INTEGER;
+  return a % b + (a % b != 0 && (a < 0) != (b < 0) ? b : 0);
+}
+
 int64_t vf_integer_over(int64_t a, int64_t b) {
   if (!are_integers(a, b) || b == 0) return VF_NO_INTEGER;
   return a / b - (a % b != 0 && (a < 0) != (b < 0));

@@ -13,6 +13,13 @@ libviewfold_la_SOURCES += \
   src/engine/library/backward.c \
   src/engine/library/backward.h \
   src/engine/library/table.c \
+  src/engine/nests/brackets.c \
+  src/engine/nests/brackets.h \
+  src/engine/nests/lengths.c \
+  src/engine/nests/lengths.h \
+  src/engine/nests/run.c \
+  src/engine/nests/tensors.c \
+  src/engine/nests/tensors.h \
   src/engine/plan.c \
   src/engine/plan.h \
   src/engine/positions.c \

@@ -11,6 +11,7 @@ static inline void begin_plan(vf_view_plan *plan, vf_geometry *g, const vf_op *o
   plan->op = op;
   plan->g = g;
   plan->pieces = 1;
+  plan->keeps_apart = false;
 }
 
 static inline vf_status end_plan(vf_view_plan *plan, vf_status status) {
@@ -49,6 +50,13 @@ vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_value *args, i
     return vf_error(VF_ERR_INDEX, "there is no piece %" PRId64 " among %" PRId64, piece,
                     plan.pieces);
   return end_plan(&plan, op->view.piece(&plan.call, g, piece, plan.args.values));
+}
+
+vf_status vf_apply_view_apart(vf_geometry *g, const vf_op *op, const vf_value *args) {
+  vf_view_plan plan;
+  begin_plan(&plan, g, op);
+  plan.keeps_apart = true;
+  return end_plan(&plan, op->view.plan(&plan, args));
 }
 
 vf_status vf_plan_list(vf_view_plan *plan, vf_geometry *g, const vf_op *op, const vf_value *args) {

@@ -17,6 +17,11 @@ VF_INTERNAL vf_status vf_plan_view(vf_view_plan *plan, vf_geometry *g, const vf_
 VF_INTERNAL vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_value *args,
                                     int64_t piece);
 
+/* The two halves of a view with a formula. The first is vf_apply_view without the result's joins,
+ * and the second makes those. It gives VF_ERR_SHAPE if the strides do not allow one. */
+VF_INTERNAL vf_status vf_apply_view_apart(vf_geometry *g, const vf_op *op, const vf_value *args);
+VF_INTERNAL vf_status vf_join_entries(vf_geometry *g, const vf_named_axes *axes);
+
 /* vf_plan_view for a list view, which also refuses too many pieces. */
 VF_INTERNAL vf_status vf_plan_list(vf_view_plan *plan, vf_geometry *g, const vf_op *op,
                                    const vf_value *args);

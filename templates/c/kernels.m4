@@ -26,16 +26,17 @@ tensor, <|vfm_c_comment(<|vfm_op(name): vfm_op(doc)|>)
 vfm_if(vfm_op(shape), <|vfm_shape_signature;
 |>)vfm_tensor_signature;
 |>,
-view, <|vfm_if(vfm_op(geometry), <|vfm_c_comment(<|vfm_op(name): vfm_op(doc)|>)
+view, <|vfm_if(vfm_op(geometry), <|vfm_if(vfm_op(formula), <||>, <|vfm_c_comment(<|vfm_op(name): vfm_op(doc)|>)
 vfm_if(vfm_op(list), <|vfm_linkage<||>vfm_count_signature;
 |>)vfm_linkage<||>vfm_geometry_signature;
-|>)|>)|>)
+|>)|>)|>)|>)
 
 m4_define(<|vfm_sections|>,
 <|vfm_if(vfm_module(numbers), <|
 vfm_c_comment(<|The vector kernels. vfm_module(name).c includes this file again for each type of number and instruction set, and <viewfold/detail/instance.h> explains the macros.|>)
 #ifdef VF_NUMBER
-#include <viewfold/detail/begin_kernels.h>
+vfm_if(vfm_module(has_nests), <|#define VF_HAS_NESTS
+|>)#include <viewfold/detail/begin_kernels.h>
 
 vfm_each(op, vfm_module(ops), <|vfm_if(vfm_op(numbers), <|vfm_section|>)
 |>)
@@ -69,6 +70,13 @@ m4_define(<|vfm_quiet_warnings|>,
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 #endif
+vfm_quiet_masks|>)
+
+m4_define(<|vfm_quiet_masks|>,
+<|#if defined(__clang__) && __clang_major__ >= 14 /* Masks are joined by & also where they are bools. */
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#endif
 |>)
 
 <|
@@ -88,7 +96,8 @@ m4_define(<|vfm_device_name|>, <|vfm_linked(<|vfm_op(names, device)|>)|>)
 
 m4_define(<|vfm_stock_files|>,
 <|vfm_each(op, vfm_module(ops), <|vfm_if(vfm_is_apart, <|vfm_file(<|kernels/vfm_op(id).h|>)
-#include <viewfold/detail/begin_kernels.h>
+vfm_if(vfm_op(nests), <|#define VF_HAS_NESTS
+|>)#include <viewfold/detail/begin_kernels.h>
 
 vfm_section
 #include <viewfold/detail/end_kernels.h>

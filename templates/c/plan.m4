@@ -20,6 +20,7 @@ m4_define(<|vfm_integer|>,
 <|vfm_case(vfm_get($1, op),
   literal, <|vfm_get($1, literal)|>,
   size, <|vfm_plan->n|>,
+  axis, <|vfm_plan->lengths.items[vfm_get($1, number)]|>,
   param, <|vfm_get($1, name)|>,
   count, <|vfm_get($1, name).count|>,
   <|vf_integer_<||>vfm_get($1, op)(vfm_integer(vfm_get($1, a)), vfm_integer(vfm_get($1, b)))|>)|>)
@@ -43,6 +44,7 @@ m4_define(<|vfm_check_given|>,
 m4_define(<|vfm_take|>,
 <|vfm_case(vfm_param(taking),
   axis, <|vfm_try(<|vf_plan_single_dim(vfm_plan, vfm_checked, dim)|>, <|single_dim = true|>)|>,
+  entry, <|vfm_try(<|vf_plan_entry_dim(vfm_plan, vfm_checked, dim)|>, <|single_dim = true|>)|>,
   axes, <|vfm_try(<|vf_plan_dims(vfm_plan, vfm_checked, vfm_room, dim)|>, <|single_dim = false|>)|>,
   dim, <|vfm_try(<|vf_take_dim(vfm_checked, vfm_named, vfm_rank)|>)|>,
   optionaldim, <|vfm_try(<|vf_take_optional_dim(vfm_checked, vfm_named, vfm_rank)|>)|>,
@@ -88,7 +90,8 @@ The target standalone redefines this.
 m4_define(<|vfm_check_shape|>, <|vf_plan_check_shape|>)
 
 m4_define(<|vfm_plan_lanes|>,
-<|vfm_if(vfm_op(allow_empty), <||>, <|vfm_try(<|vf_plan_refuse_empty(vfm_plan)|>, <|allow_empty = false|>)|>)m4_dnl
+<|vfm_if(vfm_op(refuses_empty), <|vfm_try(<|vf_plan_refuse_empty(vfm_plan)|>, <|allow_empty = false|>)|>)m4_dnl
+vfm_find_lengths(vf_plan_axes, <|vf_plan_entry(vfm_plan, vfm_step(operand), vfm_step(entry))|>)m4_dnl
 vfm_check_maxima<||>m4_dnl
 vfm_if(vfm_op(length_amount), <|vfm_with(param, vfm_op(length_amount),
   <|vfm_try(<|vf_check_range("vfm_param(name)", vf_scalar_int(vfm_param(c_name)), vf_scalar_int(0), VF_NONE)|>)|>)|>)m4_dnl
@@ -104,7 +107,15 @@ m4_define(<|vfm_plan_dtypes|>,
 <|vfm_try(<|vf_plan_dtypes(vfm_plan, vfm_dtype(vfm_op(requested)), vfm_rules)|>)m4_dnl
 vfm_if(vfm_op(counts_lane), <|vfm_try(<|vf_plan_exact(vfm_plan, "the length of a lane", vfm_plan->n)|>)|>)m4_dnl
 vfm_if(vfm_op(always_wide), <|vfm_try(<|vf_plan_exact(vfm_plan, "a constant", INT64_MAX)|>)|>)m4_dnl
+vfm_exact_lengths<||>m4_dnl
 vfm_each(param, vfm_op(exact_params), <|vfm_try(<|vf_plan_exact(vfm_plan, vfm_named)|>)|>)|>)
+
+m4_define(<|vfm_lane_result|>,
+<|vf_plan_result(vfm_plan, vfm_if(vfm_result(per_lane), VF_PER_LANE, VF_PER_ELEMENT), vfm_dtype(vfm_result(dtype_enumerator)));m4_dnl
+vfm_cause(<|vfm_result(name)vfm_if(vfm_op(dim_offset), <|: reduce = vfm_if(vfm_op(reduce), true, false)|>)|>)|>)
+
+m4_define(<|vfm_bracketed_result|>,
+<|VF_TRY(vf_plan_bracketed_result(vfm_plan, vfm_dtype(vfm_result(dtype_enumerator))));vfm_cause(<|vfm_result(name)vfm_result(brackets)|>)|>)
 
 m4_define(<|vfm_plan_results|>,
 <|vfm_if(vfm_op(plans_keepdim), <|  vf_plan_keepdim(vfm_plan, vfm_if(vfm_op(keepdim_offset),
@@ -112,13 +123,12 @@ m4_define(<|vfm_plan_results|>,
   <|keepdim_offset = vfm_if(vfm_op(keepdim_offset), <|vfm_op(keepdim_offset)|>, false)|>, <|reduce = false|>)|>)
 |>)vfm_each(result, vfm_op(results), <|  vfm_if(vfm_result(gradient_of),
   <|vf_plan_gradient(vfm_plan, vfm_result(operand));vfm_cause(<|vfm_result(name)|>)|>,
-  <|vf_plan_result(vfm_plan, vfm_if(vfm_result(per_lane), VF_PER_LANE, VF_PER_ELEMENT), vfm_dtype(vfm_result(dtype_enumerator)));m4_dnl
-vfm_cause(<|vfm_result(name)vfm_if(vfm_op(dim_offset), <|: reduce = vfm_if(vfm_op(reduce), true, false)|>)|>)|>)
+  <|vfm_if(vfm_result(brackets), <|vfm_bracketed_result|>, <|vfm_lane_result|>)|>)
 vfm_if(vfm_result(reach), <|  vf_plan_reach(vfm_plan, vfm_result(reach, factor), vfm_result(reach, degree), vfm_if(vfm_result(reach, signed), true, false));
 |>)|>)|>)
 
 m4_define(<|vfm_op_plan|>,
-<|vfm_if(vfm_op(shape), <|vfm_shape_adapter|>)
+<|vfm_if(vfm_op(shape), <|vfm_shape_adapter|>)vfm_axes_table
 
 vfm_if(vfm_op(formula), <|vfm_formula_comment
 |>)static vf_status vfm_op(names, plan)(vf_plan *vfm_plan, const vfm_inputs) {
@@ -130,9 +140,12 @@ vfm_declare_args<||>vfm_plan_operands<||>vfm_take_arguments<||>vfm_plan_lanes<||
 A view's plan ends in its kernel or, for a list, in the count of its pieces.
 |>
 m4_define(<|vfm_view_plan|>,
-<|static vf_status vfm_op(names, plan)(vf_view_plan *vfm_plan<||>vfm_declare(given, vfm_op(params))) {
-vfm_declare_args<||>vfm_take_arguments<||>vfm_check_maxima<||>m4_dnl
-  return vfm_if(vfm_op(geometry), <|vfm_if(vfm_op(list),
+<|vfm_axes_table
+vfm_if(vfm_op(formula), <|vfm_formula_comment
+|>)static vf_status vfm_op(names, plan)(vf_view_plan *vfm_plan<||>vfm_declare(given, vfm_op(params))) {
+vfm_declare_args<||>vfm_take_arguments<||>m4_dnl
+vfm_find_lengths(vf_view_axes, <|vf_view_entry(vfm_plan, vfm_step(entry))|>)vfm_check_maxima<||>m4_dnl
+  return vfm_if(vfm_op(formula), <|vfm_view_at|>, <|vfm_if(vfm_op(geometry), <|vfm_if(vfm_op(list),
     <|vfm_op(symbols, count)(&vfm_plan->call, &vfm_plan->pieces, |>,
-    <|vfm_op(symbols, geometry)(&vfm_plan->call, |>)vfm_plan->g<||>vfm_kernel_arguments)|>, VF_OK);
+    <|vfm_op(symbols, geometry)(&vfm_plan->call, |>)vfm_plan->g<||>vfm_kernel_arguments)|>, VF_OK)|>);
 }|>)

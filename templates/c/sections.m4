@@ -118,12 +118,47 @@ vfm_if(vfm_op(formula), <|VF_END_FORMULA
 |>)#undef VF_CONVERTS
 |>)
 
+<|
+The loops of a formula that needs more than passes, which read vfm_nests.
+|>
+m4_define(<|vfm_nest_function|>,
+<|VF_FORMULA_LOOP void VF_OWN(vfm_function(name))(vf_nest *nest) {
+vfm_statements(vfm_function(body))}
+
+vfm_if(vfm_function(buffers), <|static const vf_nest_buffer VF_OWN(vfm_function(name)_buffers)[] = {
+vfm_each(buffer, vfm_function(buffers), <|    {vfm_buffer(factor) * sizeof(vfm_type(vfm_buffer(type))), vfm_buffer(axes)}, m4_dnl
+/* vfm_buffer(name)[vfm_buffer(whole)] */
+|>)};
+
+|>)|>)
+
+m4_define(<|vfm_nests_section|>,
+<|VF_BEGIN_FORMULA
+
+vfm_with(nests, vfm_op(nests), <|vfm_each(function, vfm_nests(functions), <|vfm_nest_function|>)m4_dnl
+static const vf_nests VF_OWN(nests) = {
+vfm_each(function, vfm_nests(functions), <|    .vfm_function(name) = {VF_OWN(vfm_function(name)), m4_dnl
+vfm_if(vfm_function(buffers), <|vfm_function(buffers, count), VF_OWN(vfm_function(name)_buffers)|>, <|0, NULL|>)},
+|>)m4_dnl
+vfm_member(split, <|vfm_nests(split)|>)
+vfm_member(busiest, <|vfm_nests(busiest)|>)
+vfm_member(narrow_operands, <|vfm_nests(narrow_operands)|>)
+vfm_member(integer_results, <|vfm_nests(integer_results)|>)
+vfm_member(scattered_results, <|vfm_nests(scattered_results)|>)
+};|>)
+
+vfm_loops_entry(<|    .nests = &VF_OWN(nests),
+|>)
+VF_END_FORMULA
+|>)
+
 m4_define(<|vfm_section|>,
 <|/* ---- vfm_op(name) ---- */
 
 vfm_if(vfm_op(formula), <|vfm_formula_comment
 |>)#if vfm_each(number, vfm_op(numbers), <|VF_NUMBER_IS(vfm_number(name))|>, <| || |>)
 #define VF_OP vfm_op(id)_kernel
-vfm_case(vfm_op(kernel), lane, <|vfm_lane_section|>, <|vfm_vector_section|>)#undef VF_OP
+vfm_case(vfm_op(kernel), lane, <|vfm_lane_section|>,
+  <|vfm_if(vfm_op(nests), <|vfm_nests_section|>, <|vfm_vector_section|>)|>)#undef VF_OP
 #endif
 |>)

@@ -13,7 +13,9 @@ vfm_each(statement, $1, <|vfm_indent<||>m4_indir(<|vfm_do_|>vfm_statement(does))
 
 m4_define(<|vfm_type|>,
 <|vfm_case($1, vec, vf_vec, int, int64_t, port, vf_port, ivec, vf_ivec, mask, vf_mask, real, double,
-  bool, bool, context, vf_context, item, vf_item, <|VF_OWN($1)|>)|>)
+  bool, bool, context, vf_context, item, vf_item, offset, vf_offset, slots, unsigned, total, vf_total,
+  element, vf_element, number, vf_number,
+  <|m4_ifelse(m4_regexp($1, <|^u?int|>), 0, $1_t, <|VF_OWN($1)|>)|>)|>)
 m4_define(<|vfm_declared|>, <|vfm_type($1(type)) vfm_if($1(pointer), *)$1(name)|>)
 m4_define(<|vfm_part|>, <|vfm_value(vfm_statement($1))|>)
 m4_define(<|vfm_body|>,
@@ -31,6 +33,8 @@ m4_define(<|vfm_do_let|>,
 
 m4_define(<|vfm_do_buffer|>,
 <|vfm_if(vfm_statement(shared), <|VF_SHARED |>)vfm_declared(<|vfm_statement|>)vfm_if(vfm_statement(count), <|[vfm_part(count)]|>);|>)
+
+m4_define(<|vfm_do_zeroed|>, <|vfm_declared(<|vfm_statement|>)[vfm_part(count)] = {0};|>)
 
 m4_define(<|vfm_do_assign|>, <|vfm_part(target) = vfm_part(value);|>)
 
@@ -58,6 +62,7 @@ m4_define(<|vfm_do_if|>,
 
 m4_define(<|vfm_do_block|>, <|vfm_braced(body)|>)
 m4_define(<|vfm_do_call|>, <|vfm_part(value);|>)
+m4_define(<|vfm_do_break|>, <|break;|>)
 m4_define(<|vfm_do_barrier|>, <|VF_BARRIER();|>)
 
 <|

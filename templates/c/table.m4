@@ -49,6 +49,7 @@ vfm_member(info.result_count, <|vfm_op(results, count)|>)
 vfm_member(info.result_names, <|{vfm_each(result, vfm_op(results), <|"vfm_result(name)"|>, <|, |>)}|>)
 vfm_member_if(vfm_op(inplace), info.inplace, true)
 vfm_member_if(vfm_op(list), info.list, true)
+vfm_member_if(vfm_op(named_axes), axes, <|&vfm_op(names, axes)|>)
 vfm_member_if(vfm_op(params), params, <|vfm_op(id)_params|>)
 |>)
 

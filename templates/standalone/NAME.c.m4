@@ -11,11 +11,13 @@ vfm_c_comment(<|This file needs vfm_module(name).h, vfm_module(name)_kernels.h a
 #pragma GCC diagnostic ignored "-Wcast-qual"
 #pragma GCC diagnostic ignored "-Wdouble-promotion"
 #endif
+vfm_quiet_masks
 
 /* What this module's ops need of the engine. */
 #define VF_WITH_VECTOR_KERNELS vfm_if(vfm_alone(has_vectors), 1, 0)
 #define VF_WITH_LANE_KERNELS vfm_if(vfm_alone(has_lanes), 1, 0)
 #define VF_WITH_TENSOR_KERNELS 0
+#define VF_WITH_NESTS vfm_if(vfm_alone(has_nests), 1, 0)
 #define VF_WITH_GRADIENTS vfm_if(vfm_alone(has_gradients), 1, 0)
 #define VF_WITH_KEPT_VALUES vfm_if(vfm_alone(has_kept_values), 1, 0)
 #define VF_WITH_WATCHED_RANGE vfm_if(vfm_alone(watches_range), 1, 0)
@@ -37,7 +39,7 @@ vfm_c_comment(<|This file needs vfm_module(name).h, vfm_module(name)_kernels.h a
 
 #include "vfm_module(name)_kernels.h"
 
-#pragma viewfold join core core/axes core/strided core/tensor engine engine/vector views
+#pragma viewfold join core core/axes core/strided core/tensor engine engine/vector engine/nests views
 
 #undef VF_DETAIL_PICKS_AVX512
 #define VF_DETAIL_PICKS_AVX512 1

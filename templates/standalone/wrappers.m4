@@ -33,7 +33,8 @@ static const vf_op vfm_op(id)_op = {
     .info.kind = vfm_op(kind_enumerator),
     .info.result_names = {vfm_each(result, vfm_op(results), <|"vfm_result(name)"|>, <|, |>)},
     .kernel_count = vfm_op(kernels, count),
-    .kernels = vfm_op(id)_kernels,
+    .kernels = vfm_op(id)_kernels,vfm_if(vfm_op(named_axes), <|
+    .axes = &vfm_op(names, axes),|>)
 };|>)
 
 m4_define(<|vfm_planned_call|>,
@@ -75,7 +76,8 @@ vfm_if(vfm_op(list), <|vfm_piece_adapter|>)
 static const vf_op vfm_op(id)_op = {
     .info.name = "vfm_op(name)",
     .view.plan = vfm_op(names, unpack),
-    .view.geometry = true,vfm_if(vfm_op(may_copy), <|
+    .view.geometry = true,vfm_if(vfm_op(named_axes), <|
+    .axes = &vfm_op(names, axes),|>)vfm_if(vfm_op(may_copy), <|
     .view.may_copy = true,|>)vfm_if(vfm_op(list), <|
     .info.list = true,
     .view.piece = vfm_op(id)_run,|>)

@@ -1,4 +1,4 @@
--- The integer arithmetic of an op's `length` and a parameter's `max`, such as "size - window + 1".
+-- The integer arithmetic of `length`, `axes` and a parameter's `max`, such as "size - window + 1".
 
 local diagnostics = require("viewfold.support.diagnostics")
 local parse = require("viewfold.formula.parse")
@@ -7,13 +7,15 @@ local tables = require("viewfold.support.tables")
 local arithmetic = {}
 
 ---@class Arithmetic
----@field op "plus"|"minus"|"times"|"over"|"literal"|"size"|"param"|"count"
+---@field op "plus"|"minus"|"times"|"over"|"modulo"|"literal"|"size"|"param"|"count"|"axis"
 ---@field a Arithmetic?
 ---@field b Arithmetic?
 ---@field literal integer?
----@field name string? a parameter's, in C
+---@field name string? a parameter's in C, or an axis's
+---@field number integer? of an axis
 
 local OPERATORS = { ["+"] = "plus", ["-"] = "minus", ["*"] = "times", ["/"] = "over" }
+OPERATORS["//"], OPERATORS["%"] = "over", "modulo"
 local INT, LISTS = tables.set("int"), tables.set("int[] float[]")
 local MAX_LENGTH = 200
 
@@ -28,21 +30,33 @@ local function find_param(op, name, wanted)
 end
 
 ---@param op Description
+---@param name string
+---@return Axis?
+local function find_axis(op, name)
+  return tables.filter(op.named_axes or {}, function(axis)
+    return axis.name == name
+  end)[1]
+end
+
+---@param op Description
 ---@param syntax Syntax
 ---@param complain fun(message: string): nil
 ---@return Arithmetic?
 local function read(op, syntax, complain)
   local text = syntax.text
+  local axis = text == "#" and syntax[1].kind == "name" and find_axis(op, syntax[1].text)
   local number = syntax.kind == "number" and tonumber(text)
   local int = syntax.kind == "name" and find_param(op, text, INT)
   local list = text == "#" and find_param(op, syntax[1].text, LISTS)
   if math.type(number) == "integer" then
     return { op = "literal", literal = math.tointeger(number) }
-  elseif syntax.kind == "name" and text == "size" then
+  elseif syntax.kind == "name" and text == "size" and not (int and op.named_axes) then
     return op.dim_offset and { op = "size" }
       or complain('uses "size", but the op has no dim of its own')
   elseif int then
     return { op = "param", name = int.c_name }
+  elseif axis then
+    return { op = "axis", name = axis.name, number = axis.number }
   elseif list then
     return { op = "count", name = list.c_name }
   elseif syntax.kind == "operator" and OPERATORS[text] then
@@ -51,10 +65,22 @@ local function read(op, syntax, complain)
     return b and { op = OPERATORS[text], a = a, b = b }
   end
   return complain(
-    ("cannot use %s: it takes integers, size, int parameters, #list and + - * /"):format(
+    ("cannot use %s: it takes integers, size, int parameters, #list, #axis and + - * / // %%"):format(
       diagnostics.show(text == "#" and "#" .. syntax[1].text or text)
     )
   )
+end
+
+arithmetic.of_syntax = read
+
+--- The names of the axes whose lengths some arithmetic reads.
+---@param tree Arithmetic?
+---@return string[]
+function arithmetic.axes_in(tree)
+  if not tree or tree.op == "axis" then
+    return { tree and tree.name }
+  end
+  return tables.join(arithmetic.axes_in(tree.a), arithmetic.axes_in(tree.b))
 end
 
 --- A mistake goes to `complain`, as the end of a sentence that starts with the field's name.

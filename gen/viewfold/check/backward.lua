@@ -18,6 +18,13 @@ local function is_real(dtype)
   return not types.is_integer(dtype)
 end
 
+--- Whether an op's field `backward` asks for derived ops, and names none.
+---@param given table its fields
+---@return boolean
+function backward.is_implied(given)
+  return given.backward == true or given.backward == 2
+end
+
 ---@param dtypes string[]
 ---@return boolean
 function backward.has_floats(dtypes)
@@ -48,7 +55,9 @@ end
 local function gradients_of(forward, seed_count)
   return tables.map(forward.operands, function(operand, index)
     local position = index == 1 and 1 or index + seed_count
-    return is_real(operand.dtype) and { name = "grad_" .. operand.c_name, gradient_of = position }
+    local result = { name = "grad_" .. operand.c_name, gradient_of = position }
+    result.brackets = operand.brackets
+    return is_real(operand.dtype) and result
   end)
 end
 
@@ -76,6 +85,8 @@ local function is_per_lane(forward, index)
   local operand = forward.operands[forward.results[index].gradient_of]
   if operand then
     return operand.per_lane or false
+  elseif forward.has_brackets then
+    return false
   elseif forward.reduce or index == 1 or not forward.formula or #forward.dtypes == 0 then
     return forward.reduce
   end
@@ -88,7 +99,7 @@ end
 ---@return string?
 function backward.name_clash(forward)
   for _, param in ipairs(tables.join({ forward.self }, forward.params)) do
-    if param.name == "grad" then
+    if param.name == "grad" and not param.seeds then
       return 'has a parameter "grad", and its backward op needs that name: rename it'
     end
   end
@@ -139,6 +150,9 @@ function backward.fields(given, forward, is_derived)
   fields.doc = given.doc or default_doc(given, forward)
   fields.dtypes = given.dtypes or tables.filter(forward.dtypes, is_real)
   fields.formula = is_derived and forward.formula or given.formula
+  if fields.formula then
+    fields.self, fields.axes = forward.given.self, forward.given.axes
+  end
   if forward.word == "op" then
     fields.dim_offset = forward.dim_offset and forward.dim_offset + #seeded_results(given, forward)
     fields.reduce = false
@@ -173,10 +187,11 @@ end
 ---@return Param
 local function seed_for(op, forward, index)
   local result = forward.results[index]
-  local name = op.all_results and seed_name(forward, result) or "grad"
+  local is_second = forward.results[1].gradient_of ~= nil
+  local name = (op.all_results or is_second) and seed_name(forward, result) or "grad"
   ---@type Param
   local seed = { name = name, c_name = name, type = "tensor", optional = false, role = "plain" }
-  seed.seeds = index
+  seed.seeds, seed.is_gradient, seed.brackets = index, true, op.formula and result.brackets
   if op.all_results then
     seed.optional, seed.default = true, params.NONE
     seed.absent = op.kernel ~= "tensor" and 0 or nil
@@ -206,7 +221,7 @@ function backward.inherit_signature(op, forward)
     seeds,
     tables.map(forward.params, function(param)
       local copy = tables.snapshot(param, 1)
-      copy.seeds = nil
+      copy.seeds, copy.brackets = nil, op.formula and copy.brackets
       for _, option in ipairs(op.kernel == "tensor" and LAYOUT or {}) do
         copy[option] = nil
       end
@@ -214,6 +229,9 @@ function backward.inherit_signature(op, forward)
     end)
   )
   op.results = gradients_of(forward, #seeds)
+  for _, item in ipairs(op.formula and {} or tables.join({ op.self }, op.results)) do
+    item.brackets = nil
+  end
   op.keepdim_offset = forward.keepdim_offset and forward.keepdim_offset + #seeds
   op.length = forward.length
 end
@@ -277,6 +295,8 @@ local function misfit_grad(op, forward)
     return ("must take %s as floats, but takes it as %s"):format(grad.name, grad.dtype)
   elseif op.kernel == "tensor" then
     return nil
+  elseif forward.has_brackets or op.has_brackets then
+    return "must take its brackets from the op: give it gradient_of, and no signature"
   elseif per_lane and not grad.per_lane then
     local reason = forward.reduce and "the op reduces"
       or forward.results[index].name .. " is per lane"
@@ -336,7 +356,7 @@ function backward.adopt(op, forward)
     op.results[index].gradient_of = gradient.gradient_of
   end
   local grad = op.params[1]
-  grad.seeds = backward.float_results(forward)[1]
+  grad.seeds, grad.is_gradient = backward.float_results(forward)[1], true
   grad.like_result = op.kernel ~= "tensor" and not grad.per_lane and not grad.own_length
   op.gradient_of = op.gradient_of or forward.name
 end

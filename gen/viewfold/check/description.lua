@@ -5,10 +5,12 @@ local backward = require("viewfold.check.backward")
 local diagnostics = require("viewfold.support.diagnostics")
 local formula = require("viewfold.formula")
 local identifiers = require("viewfold.support.identifiers")
+local named = require("viewfold.check.axes")
 local schema = require("viewfold.check.schema")
 local signature = require("viewfold.check.signature")
 local tables = require("viewfold.support.tables")
 local types = require("viewfold.support.types")
+local view_formula = require("viewfold.check.view_formula")
 
 local description = {}
 
@@ -26,6 +28,10 @@ local description = {}
 ---@field results Result[]
 ---@field operands Param[] self and the tensor parameters
 ---@field has_vectors boolean it is a fold or a pointwise op, by hand or by formula
+---@field has_brackets boolean
+---@field named_axes Axis[]? with brackets or the field axes
+---@field length_steps LengthStep[]? of those
+---@field spots ViewSpot[]? of a view with a formula
 ---@field computed_length Arithmetic?
 ---@field length_amount Param? see arithmetic.amount_of
 ---@field derived Description? the op from whose formula this backward op's kernel is derived
@@ -49,11 +55,14 @@ end
 
 ---@param op Description
 local function fill_defaults(op)
-  local given, has_axes = op.given, op.word == "op"
+  local given = op.given
+  local self = type(given.self) == "table" and given.self[1] or given.self
+  op.has_brackets = type(self) == "string" and self:find("%[.*%]%s*$") ~= nil
+  local has_axes = op.word == "op" and (given.single_dim or not op.has_brackets)
   op.kernel = kernel_of(op)
   op.has_vectors = op.kernel == "fold" or op.kernel == "pointwise"
   op.dim_offset = has_axes and given.dim_offset ~= false and (given.dim_offset or 0)
-  op.reduce = op.dim_offset ~= false and given.reduce ~= false
+  op.reduce = op.dim_offset ~= false and given.reduce ~= false and not op.has_brackets
   op.keepdim_offset = op.reduce
     and given.keepdim_offset ~= false
     and (given.keepdim_offset or op.dim_offset + 1)
@@ -85,6 +94,8 @@ local function conditions_of(op)
     scan = { "scan", "scan = true", op.scan },
     no_scan = { "scan", "a fold that is no scan", not op.scan },
     geometry = { "geometry", "a geometry", op.geometry },
+    brackets = { "self", 'brackets, as in self = "tensor self[i, j]"', op.has_brackets },
+    lanes = { "self", "an op without brackets, which say the results' shapes", not op.has_brackets },
   }
 end
 
@@ -92,11 +103,12 @@ end
 local NEEDS = {
   op = {
     keepdim_offset = "reduces",
-    reduce = "dim",
+    reduce = "lanes dim",
+    axes = "formula",
     single_dim = "dim",
     dim_default = "dim",
     inplace = "keeps no_length one_result",
-    length = "keeps single not_fold",
+    length = "lanes keeps single not_fold",
     shape = "tensor",
     kernel = "handwritten",
     header = "not_tensor handwritten",
@@ -107,7 +119,15 @@ local NEEDS = {
     regroups = "scan",
     extended_range = "fold no_scan",
   },
-  view = { list = "geometry", may_copy = "geometry", relative_to_storage = "geometry" },
+  view = {
+    list = "geometry handwritten",
+    may_copy = "geometry",
+    relative_to_storage = "geometry handwritten",
+    formula = "geometry brackets one_result",
+    self = "formula",
+    axes = "formula",
+    returns = "formula",
+  },
   pointwise = {
     header = "handwritten",
     defines = "handwritten",
@@ -115,6 +135,18 @@ local NEEDS = {
     extended_range = "formula",
   },
 }
+
+---@param op Description
+---@param blame Blame
+local function check_brackets(op, blame)
+  if op.word == "pointwise" then
+    blame.field("self", "brackets need an op, and not a pointwise")
+  elseif not op.formula and not op.faulty.formula then
+    blame.field("self", "brackets need a formula")
+  elseif op.given.dim_offset and not op.single_dim then
+    blame.field("dim_offset", "with brackets, dim_offset needs single_dim = true")
+  end
+end
 
 ---@param op Description
 ---@param blame Blame
@@ -128,7 +160,9 @@ local function check_needs(op, blame)
       end
     end
   end
-  if op.given.dim_offset == false and op.kernel ~= "tensor" and not op.faulty.kernel then
+  if op.has_brackets and op.word ~= "view" then
+    check_brackets(op, blame)
+  elseif op.given.dim_offset == false and op.kernel ~= "tensor" and not op.faulty.kernel then
     blame.field("dim_offset", 'dim_offset = false needs kernel = "tensor"')
   end
   local has_code = op.header or op.formula or op.faulty.header or op.faulty.formula
@@ -137,11 +171,9 @@ local function check_needs(op, blame)
   elseif op.kernel == "pointwise" and not has_code then
     blame.field(nil, "the field formula is required, or else header")
   end
-  if op.backward == true and not op.formula and not op.faulty.formula then
-    blame.field(
-      "backward",
-      "backward = true needs a formula: name a handwritten backward op instead"
-    )
+  if backward.is_implied(op.given) and not op.formula and not op.faulty.formula then
+    local problem = "backward = %s needs a formula: name a handwritten backward op instead"
+    blame.field("backward", problem, op.backward)
   end
 end
 
@@ -228,14 +260,18 @@ end
 ---@param op Description
 ---@param blame Blame
 function description.compile(op, blame)
-  if not op.formula or not op.whole or #op.dtypes == 0 then
-    return
-  end
-  op.compiled = formula.compile(op, function(line, format, ...)
+  local function complain(line, format, ...)
     blame.formula(op.formula, line, "in the formula, " .. format, ...)
-  end)
-  op.allow_empty = op.given.allow_empty
-    or op.allow_empty and not (op.compiled and op.compiled.needs_elements)
+  end
+  if not op.formula or not op.whole then
+    return
+  elseif op.word == "view" then
+    op.spots = op.has_brackets and view_formula.read(op, complain) or nil
+  elseif #op.dtypes > 0 then
+    op.compiled = formula.compile(op, complain)
+    op.allow_empty = op.given.allow_empty
+      or op.allow_empty and not (op.compiled and op.compiled.needs_elements ~= 0)
+  end
 end
 
 ---@param declaration Declaration
@@ -271,6 +307,7 @@ local function finish(op, blame)
   check_dtypes(op, blame)
   check_float_results(op, blame)
   read_arithmetic(op, blame)
+  named.check(op, blame)
   if malformed_name(op.name) then
     return blame.field(nil, "the name %s", malformed_name(op.name))
   end
@@ -300,6 +337,8 @@ local function gradient_misfit(word, fields, forward, is_derived)
     return "has no formula to derive from: give this op a formula or a kernel"
   elseif forward.word ~= word then
     return ("is declared with %s, so this must be too"):format(forward.word)
+  elseif forward.has_brackets and not fields.formula and fields.kernel ~= "tensor" then
+    return 'has brackets, so this needs a formula or kernel = "tensor"'
   elseif forward.length and (fields.formula or fields.kernel == "fold") then
     return "has a length, so this needs a lane or tensor kernel"
   elseif fields.all_results and #backward.float_results(forward) == 1 then

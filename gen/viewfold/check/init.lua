@@ -201,7 +201,7 @@ local function find_forward(reading, declaration)
   if type(name) ~= "string" then
     return blame.field("gradient_of", "gradient_of must be the name of an op, but is %s", shown)
   elseif own and own[form] and own[form] ~= declaration.name then
-    local other = own[form] == true and "backward = true"
+    local other = backward.is_implied(own.given) and ("backward = %s"):format(own.given.backward)
       or "the backward op " .. diagnostics.show(own[form])
     return blame.field("gradient_of", "%s has %s already", shown, other)
   elseif own then
@@ -228,7 +228,8 @@ local function with_suffix(name, suffix)
   return base .. suffix .. overload
 end
 
---- What backward = true stands for. Its mistakes are reported at that field.
+--- What backward = true stands for. Its mistakes are reported at that field. The gradient of a
+--- backward op has only the form that takes a seed for every result.
 ---@param declaration Declaration
 ---@param op Description
 ---@return Declaration
@@ -237,6 +238,7 @@ local function implied_backward(declaration, op)
   op.backward = with_suffix(op.name, "_backward")
   implied.name, implied.cause = op.backward, "backward"
   implied.fields = { gradient_of = op.name, c_name = op.given.c_name and op.id .. "_backward" }
+  implied.fields.all_results = op.gradient_of and #op.results > 1 or nil
   return implied
 end
 
@@ -259,6 +261,7 @@ local function derive_for_all_results(reading, plain)
     local blame = blame_for(implied, unseen)
     local op = reading.read(implied, blame, forward)
     if op and #unseen.entries == 0 then
+      reading.declarations[op] = implied
       description.compile(op, blame)
       forward.backward_all = op.compiled and op.name
       return op.compiled and op
@@ -272,7 +275,7 @@ end
 ---@param ops Description[] those of the module
 ---@return boolean
 local function lacks_all_results(op, ops)
-  if not op.derived or not op.compiled or op.taken_at then
+  if not op.derived or not op.compiled or op.taken_at or op.all_results then
     return false
   end
   return #backward.float_results(op.derived) > 1
@@ -321,6 +324,21 @@ local function read_signatures(reading, declarations)
   return read
 end
 
+--- The gradient of a derived backward op, if its forward op has backward = 2.
+---@param reading Reading
+---@param op Description?
+---@return Description?
+local function derive_second(reading, op)
+  if not (op and op.compiled and op.derived and op.derived.given.backward == 2) then
+    return nil
+  end
+  local second = read_op(reading, implied_backward(reading.declarations[op], op), op)
+  if second then
+    description.compile(second, reading.blames[second])
+  end
+  return second
+end
+
 --- Compiles the derived backward ops. None is derived from a formula with a mistake, since it would
 --- only repeat the message.
 ---@param reading Reading
@@ -332,8 +350,9 @@ local function derive_gradients(reading, ops)
     if op.derived and (op.derived.compiled or not reading.blames[op.derived]) then
       description.compile(op, reading.blames[op])
     end
-    all[#all + 1] = op
-    all[#all + 1] = lacks_all_results(op, ops) and derive_for_all_results(reading, op) or nil
+    local for_all = lacks_all_results(op, ops) and derive_for_all_results(reading, op) or nil
+    all = tables.join(all, { op }, { for_all })
+    all = tables.join(all, { derive_second(reading, op) }, { derive_second(reading, for_all) })
   end
   return all
 end
@@ -350,7 +369,7 @@ local function read_ops(reading, declarations)
     if op and not op.derived then
       description.compile(op, reading.blames[op])
     end
-    if op and op.given.backward == true and op.compiled then
+    if op and backward.is_implied(op.given) and op.compiled then
       ops[#ops + 1] = read_op(reading, implied_backward(declaration, op), op)
     end
   end

@@ -1,5 +1,6 @@
 -- One parameter: "type name = default", or a table of that and its options.
 
+local brackets = require("viewfold.check.brackets")
 local diagnostics = require("viewfold.support.diagnostics")
 local identifiers = require("viewfold.support.identifiers")
 local schema = require("viewfold.check.schema")
@@ -23,10 +24,12 @@ params.NONE = {}
 ---@field max (number|string)?
 ---@field computed_max Arithmetic?
 ---@field index integer? its place after self, from 0
+---@field brackets Brackets?
 ---@field per_lane boolean?
 ---@field own_length boolean?
 ---@field like_result boolean? it is the grad of a result per element
 ---@field seeds integer? in a backward op, the forward op's result whose gradient it is
+---@field is_gradient boolean? it is a seed, of this op or of the one whose backward op this is
 ---@field is_fact boolean? it is no parameter, but a fact about the dtypes that the plan adds
 ---@field absent number?
 ---@field choices string[]?
@@ -206,9 +209,12 @@ end
 ---@return Param?
 function params.read(spec, report)
   local spelling = type(spec) == "table" and spec[1] or spec
-  local kind, name, rest
+  local kind, name, rest, axes
   if type(spelling) == "string" and utf8.len(spelling) and not spelling:find("%z") then
-    kind, name, rest = spelling:match("^%s*([%w_]+[%s%[%]?]*)%f[^%s%]?]([^%s=]+)%s*(.-)%s*$")
+    local plain, tail
+    plain, axes, tail = spelling:match("^(%s*tensor[%s?]+[%w_]+)%s*(%b[])(.*)$")
+    plain = plain and plain .. tail or spelling
+    kind, name, rest = plain:match("^%s*([%w_]+[%s%[%]?]*)%f[^%s%]?]([^%s=]+)%s*(.-)%s*$")
   end
   if not kind or (rest ~= "" and not rest:find("^=")) then
     local message = 'a parameter is "type name" or "type name = default", but this is '
@@ -237,6 +243,10 @@ function params.read(spec, report)
     role = "plain",
     spelling = spelling,
   }
+  param.brackets = axes and brackets.read(axes, complain)
+  if axes and not param.brackets then
+    return nil
+  end
   read_default(param, rest:match("^=%s*(.*)$"), complain)
   if type(spec) == "table" then
     read_options(param, spec, complain)

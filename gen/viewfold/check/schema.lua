@@ -100,6 +100,20 @@ local function defines(value)
   end
 end
 
+---@type Rule
+local function lengths(value)
+  if type(value) ~= "table" then
+    return 'must be a table such as { j = 32, k = "window" }'
+  end
+  for _, name in ipairs(tables.sorted_keys(value)) do
+    if identifiers.malformed(name) then
+      return ("has the name %s, which %s"):format(diagnostics.show(name), identifiers.malformed(name))
+    elseif not is_count(value[name]) and text(value[name]) then
+      return ('must give %s an integer from 0, or arithmetic such as "#i - 1"'):format(name)
+    end
+  end
+end
+
 local spec = rule(
   'a string or a table, such as { "tensor condition", dtype = "bool" }',
   function(value)
@@ -115,8 +129,8 @@ local function computing(rules)
   rules.self, rules.params, rules.returns = spec, list, texts
   rules.inplace, rules.header, rules.defines = flag, header, defines
   rules.formula, rules.extended_range = text, flag
-  rules.backward = rule("true, false or the name of an op", function(value)
-    return not flag(value) or not text(value)
+  rules.backward = rule("true, false, 2 or the name of an op", function(value)
+    return not flag(value) or not text(value) or value == 2
   end)
   return rules
 end
@@ -144,6 +158,7 @@ local KINDS = {
       end),
       integers = one_of({ "widen" }),
       allow_empty = flag,
+      axes = lengths,
       length = text,
       shape = flag,
       scan = flag,
@@ -187,6 +202,10 @@ local KINDS = {
       relative_to_storage = flag,
       may_copy = flag,
       geometry = flag,
+      self = spec,
+      axes = lengths,
+      returns = texts,
+      formula = text,
     },
   },
   param = {

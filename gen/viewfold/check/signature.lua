@@ -1,5 +1,6 @@
 -- An op's arguments and results: its own parameters, with `dim` and `keepdim` slotted in.
 
+local brackets = require("viewfold.check.brackets")
 local diagnostics = require("viewfold.support.diagnostics")
 local identifiers = require("viewfold.support.identifiers")
 local params = require("viewfold.check.params")
@@ -8,19 +9,23 @@ local types = require("viewfold.support.types")
 
 local signature = {}
 
--- These repeat VF_MAX_PARAMS and its like in the runtime's headers.
+-- The limits of a description. The runtime has room for a backward op's seeds beyond them.
 local MAX_PARAMS, MAX_RESULTS, MAX_OPERANDS, MAX_AXIS_LISTS = 16, 8, 8, 4
+
+-- VF_MAX_PORTS, which binds a handwritten kernel unless it takes whole tensors.
+local MAX_STREAMS = 13
 
 ---@class Result
 ---@field name string
 ---@field dtype string?
+---@field brackets Brackets?
 ---@field gradient_of integer? the operand whose shape and dtype it has, counted from 1
 
 ---@param op Description
 ---@return Param
 local function own_dim(op)
   local default = op.dim_default or params.NONE
-  if default == "required" then
+  if default == "required" or default == params.NONE and op.has_brackets then
     default = nil
   elseif default ~= params.NONE and not op.single_dim then
     default = { default }
@@ -29,7 +34,7 @@ local function own_dim(op)
     name = "dim",
     c_name = "dim",
     type = op.single_dim and "dim" or "dim[]",
-    optional = true,
+    optional = not op.has_brackets,
     role = "axes",
     default = default,
   }
@@ -119,8 +124,9 @@ end
 ---@return Result[]
 local function read_results(op, blame)
   return tables.map(op.given.returns or { "result" }, function(spelling)
-    local dtype, name = spelling:match("^%s*(%S+)%s+(%S+)%s*$")
-    name = name or spelling:match("^%s*(.-)%s*$")
+    local plain, axes = spelling:match("^(.-)(%b[])%s*$")
+    local dtype, name = (plain or spelling):match("^%s*(%S+)%s+(%S+)%s*$")
+    name = name or (plain or spelling):match("^%s*(.-)%s*$")
     if dtype and not types.dtypes[dtype] then
       return blame.text(
         spelling,
@@ -137,7 +143,11 @@ local function read_results(op, blame)
         identifiers.unusable(name)
       )
     end
-    return { name = name, dtype = dtype }
+    local own = axes
+      and brackets.read(axes, function(message)
+        blame.text(spelling, "the result %s %s", name, message)
+      end)
+    return (own or not axes) and { name = name, dtype = dtype, brackets = own }
   end)
 end
 
@@ -168,6 +178,7 @@ local EVERYWHERE = "args out results call context "
 local TAKEN = {
   lane = tables.set(EVERYWHERE .. "x n"),
   fold = tables.set(EVERYWHERE .. "n seen index"),
+  brackets = tables.set(EVERYWHERE),
   pointwise = tables.set(EVERYWHERE .. "n seen"),
   tensor = tables.set(EVERYWHERE .. "g"),
   view = tables.set(EVERYWHERE .. "g"),
@@ -185,7 +196,8 @@ end
 ---@param op Description
 ---@param blame Blame
 local function check_names(op, blame)
-  local taken, keywords, c_names = TAKEN[op.list and "list" or op.kernel], {}, {}
+  local kind = op.list and "list" or op.word == "op" and op.has_brackets and "brackets"
+  local taken, keywords, c_names = TAKEN[kind or op.kernel], {}, {}
   local function claim(what, name, c_name, spelling)
     if taken[c_name] or name == "out" then
       local advice = what == "parameter" and name ~= "out" and ", or give it a c_name" or ""
@@ -273,7 +285,7 @@ end
 ---@param op Description
 ---@param blame Blame
 local function check_counts(op, blame)
-  local counts = { tensor = 0, ["dim[]"] = 0 }
+  local counts = { ["dim[]"] = 0 }
   for _, param in ipairs(op.params) do
     counts[param.type] = (counts[param.type] or 0) + 1
     if misfit(op, param) then
@@ -290,11 +302,14 @@ local function check_counts(op, blame)
       blame.field(field, "there are %d %s, but the limit is %d", count, what, most)
     end
   end
-  limit("params", #op.params, MAX_PARAMS, "arguments after self")
+  local seeds = #tables.pluck(op.params, "is_gradient")
+  limit("params", #op.params - seeds, MAX_PARAMS, "arguments after self")
   limit("params", counts["dim[]"], MAX_AXIS_LISTS, "lists of axes")
   if op.kernel ~= "tensor" then
-    -- Self counts as a tensor, and the first seed of a backward op does not.
-    limit("params", counts.tensor + (op.gradient_of and 0 or 1), MAX_OPERANDS, "tensors")
+    limit("params", #op.operands - seeds, MAX_OPERANDS, "tensors")
+  end
+  if op.kernel ~= "tensor" and not op.formula and #op.results <= MAX_RESULTS then
+    limit("returns", #op.operands + #op.results, MAX_STREAMS, "tensors and results in one kernel")
   end
   limit("returns", #op.results, MAX_RESULTS, op.gradient_of and "gradients" or "results")
 end
@@ -310,6 +325,7 @@ function signature.read(op, blame)
   op.whole = #tables.pluck(op.params, "spelling") == #(op.given.params or {})
     and #op.results == #(op.given.returns or { "result" })
     and not (op.faulty.params or op.faulty.returns)
+    and (op.self.brackets ~= nil or not op.has_brackets)
 end
 
 --- Checks those three, and fills in the op's `operands`: self and its tensor parameters.

@@ -2,7 +2,9 @@
 -- a formula are found.
 
 local diagnostics = require("viewfold.support.diagnostics")
+local indexing = require("viewfold.formula.indexing")
 local operations = require("viewfold.formula.operations")
+local results = require("viewfold.formula.results")
 local tables = require("viewfold.support.tables")
 
 local build = {}
@@ -22,6 +24,11 @@ local MAX_SUGGESTIONS = 20
 ---@field refused table<string, string> why a name that looks usable is not
 ---@field suggestions table<string, string> for the unknown names so far
 ---@field has_lanes boolean
+---@field has_floats boolean? some of the kernels are of floats
+---@field has_one_dim boolean? the axis `index` may be subscripted
+---@field reduce (fun(op: string, value: Node): Node)? what a reduction means in a derivative
+---@field ahead table<string, Node> the leaves for the names that are read before they are assigned
+---@field promises Promise[]
 ---@field complain Complain
 ---@field assigned table<string, integer> the line of each assignment, even one still to come
 
@@ -37,6 +44,8 @@ function build.scope(g, values, has_lanes, complain)
     defaults = {},
     refused = {},
     assigned = {},
+    ahead = {},
+    promises = {},
     suggestions = {},
     has_lanes = has_lanes,
     complain = complain,
@@ -103,7 +112,9 @@ local function read_name(scope, syntax)
   elseif value ~= nil then
     return value or nil
   elseif scope.assigned[name] then
-    return scope.complain(syntax.line, "%s is used before it is assigned", shown)
+    local step = ": a recurrence must take a step, as in %s[AXIS = AXIS - 1, else START]"
+    local advice = scope.has_lanes and step:format(name) or ""
+    return scope.complain(syntax.line, "%s is used before it is assigned%s", shown, advice)
   elseif operations.constants[name] then
     return read_number(scope, syntax, operations.constants[name])
   elseif scope.refused[name] then
@@ -132,10 +143,12 @@ local function read_operation(scope, syntax)
   local operation = operations.by_name[name]
   if not is_call and not operation then
     return scope.complain(syntax.line, "a formula has no operator %s", shown)
-  elseif not operation or (is_call and operation.hidden) then
+  elseif not operation or (is_call and operation.hidden and not scope.reduce) then
     local advice = OTHER_NAMES[name] or diagnostics.suggest(name, FUNCTIONS)
     return scope.complain(syntax.line, "unknown function %s; %s", shown, advice)
-  elseif #syntax ~= operation.arity then
+  elseif not operation.reduces and #tables.pluck(syntax, "keyword") > 0 and is_call then
+    return scope.complain(syntax.line, "%s takes no where: only a reduction does", name)
+  elseif not operation.reduces and #syntax ~= operation.arity then
     local wanted = operation.arity == 1 and "1 argument" or operation.arity .. " arguments"
     return scope.complain(syntax.line, "%s takes %s, but has %d", name, wanted, #syntax)
   elseif operation.reduces and not scope.has_lanes then
@@ -147,24 +160,75 @@ local function read_operation(scope, syntax)
   return name
 end
 
+--- The arguments of an operation that wants integers, each made exact if all can be.
+---@param scope Scope
+---@param syntax Syntax
+---@param name string
+---@param arguments Node[]
+---@return Node[]?
+local function as_integers(scope, syntax, name, arguments)
+  local exact = tables.map(arguments, function(argument)
+    return results.exact_twin(scope.graph, argument)
+  end)
+  if name == "bnot" and arguments[1].type == "mask" then
+    return scope.complain(syntax.line, '"~" flips every bit of an integer: write "not"')
+  elseif #exact == #arguments then
+    return exact
+  elseif operations.by_name[name].wants_integers == "always" and not scope.graph.integers then
+    local problem = "the bit operator %s takes exact integers, and not floats: write int(x), or "
+      .. "give the tensor an integer dtype"
+    return scope.complain(syntax.line, problem, diagnostics.show(syntax.text))
+  elseif operations.by_name[name].wants_integers == "always" and scope.has_floats then
+    local problem = "the bit operator %s takes no floats, but dtypes lists some: leave them out"
+    return scope.complain(syntax.line, problem, diagnostics.show(syntax.text))
+  end
+  return arguments
+end
+
+--- What a subscript reads. A name that has no value yet gets a leaf, which build.run ties to it.
 ---@param scope Scope
 ---@param syntax Syntax
 ---@return Node?
+local function read_source(scope, syntax)
+  local name = syntax.text
+  if not scope.has_lanes then
+    return scope.complain(syntax.line, "a subscript needs an op, and not a pointwise")
+  elseif scope.values[name] ~= nil or not scope.assigned[name] then
+    return read_name(scope, syntax)
+  end
+  scope.ahead[name] = scope.ahead[name] or scope.graph:leaf("ahead", "integer", 0, { name })
+  return scope.ahead[name]
+end
+
+---@type Evaluate
 local function evaluate(scope, syntax)
   if syntax.kind == "name" then
     return read_name(scope, syntax)
   elseif syntax.kind == "number" then
     return read_number(scope, syntax, tonumber(syntax.text) --[[@as number]])
+  elseif syntax.kind == "subscript" then
+    local source = read_source(scope, syntax)
+    return source and indexing.subscript(scope, syntax, source, evaluate)
+  elseif syntax.text == "#" then
+    return indexing.length(scope, syntax)
   end
   local name = read_operation(scope, syntax)
+  local operation = operations.by_name[name or syntax.text]
+  if operation and operation.reduces then
+    return name and indexing.reduction(scope, syntax, evaluate)
+  end
+  ---@type Node[]?
   local arguments = tables.map(syntax, function(argument)
     return evaluate(scope, argument)
   end)
-  if not name or #arguments < #syntax then
+  if not name or not arguments or #arguments < #syntax then
     return nil
   end
   scope.graph.line = syntax.line
-  return scope.graph:apply(name, table.unpack(arguments))
+  if operation.wants_integers then
+    arguments = as_integers(scope, syntax, name, arguments)
+  end
+  return arguments and scope.graph:apply(name, table.unpack(arguments))
 end
 
 ---@param scope Scope
@@ -176,17 +240,18 @@ local function assign(scope, statement, name, is_first)
   if not is_first then
     return scope.complain(statement.line, "%s is assigned twice", diagnostics.show(name))
   elseif scope.values[name] ~= nil or scope.refused[name] or operations.constants[name] then
-    local problem = "has a value already, and cannot be assigned"
+    local is_axis = scope.values[name] and scope.values[name].op == "index" and name ~= "index"
+    local problem = is_axis and "is an axis, so a value needs another name"
+      or "has a value already, and cannot be assigned"
     return scope.complain(statement.line, "%s %s", diagnostics.show(name), problem)
   end
   scope.values[name] = value or false
 end
 
---- Runs the statements, which adds their names to the scope.
 ---@param scope Scope
 ---@param statements Statement[]
----@param bare string the name that one bare expression is assigned to
-function build.run(scope, statements, bare)
+---@param bare string
+local function run_once(scope, statements, bare)
   local first = {}
   for _, statement in ipairs(statements) do
     local name = statement.name or #statements == 1 and bare
@@ -201,6 +266,45 @@ function build.run(scope, statements, bare)
     elseif statement.value then
       scope.complain(statement.line, "each of several statements must be name = expression")
     end
+  end
+end
+
+--- Gives each leaf for a name that was read ahead the type and the axes that the name came to have.
+---@param scope Scope
+---@return boolean settled all had them already
+local function learn(scope)
+  local settled = true
+  for _, name in ipairs(tables.sorted_keys(scope.ahead)) do
+    local leaf, value = scope.ahead[name], scope.values[name] or scope.ahead[name]
+    local type, set = value.type == "number" and "number" or leaf.type, leaf.axes | value.axes
+    if type ~= leaf.type or set ~= leaf.axes then
+      scope.ahead[name], settled = scope.graph:leaf("ahead", type, set, { name }), false
+    end
+  end
+  return settled
+end
+
+--- Runs the statements, which adds their names to the scope. The type and the axes of a recurrence
+--- depend on themselves, so they start as an integer with none, and grow from one run to the next.
+--- Only the mistakes of the last run count.
+---@param scope Scope
+---@param statements Statement[]
+---@param bare string the name that one bare expression is assigned to
+function build.run(scope, statements, bare)
+  local complain, given, mistakes = scope.complain, scope.values, {}
+  function scope.complain(...)
+    mistakes[#mistakes + 1] = table.pack(...)
+  end
+  repeat
+    scope.values, scope.promises, mistakes = tables.snapshot(given, 1), {}, {}
+    run_once(scope, statements, bare)
+  until learn(scope)
+  scope.complain = complain
+  for _, mistake in ipairs(mistakes) do
+    complain(table.unpack(mistake, 1, mistake.n))
+  end
+  for name, leaf in pairs(scope.ahead) do
+    leaf.stands_for = scope.values[name] and scope.graph:as(scope.values[name], leaf.type) or nil
   end
 end
 

@@ -4,6 +4,7 @@
 -- x * y may leave the range where x * (y / total) does not. That is safe only because a gradient's
 -- range is watched, and a lane that leaves it is computed again in a wider type.
 
+local axes = require("viewfold.formula.axes")
 local graph = require("viewfold.formula.graph")
 local tables = require("viewfold.support.tables")
 
@@ -15,6 +16,7 @@ local MOST_SPLITS, MOST_FACTORS = 4, 6
 ---@class Sums
 ---@field graph Graph
 ---@field flows table<Node, boolean> whether each node depends on a gradient that comes in
+---@field rearranges boolean? the graph is one of passes over a lane
 ---@field depths table<Node, integer>
 local Sums = {}
 Sums.__index = Sums
@@ -88,7 +90,7 @@ function Sums:of_plain_product(factors)
   for index = 2, #factors do
     product = g:apply("mul", product, factors[index])
   end
-  return product and g:apply("sum", product) or g:leaf("n", "number", graph.NO_AXES)
+  return product and g:apply("sum", product) or g:length(axes.INDEX, "number")
 end
 
 --- The same, with whatever is uniform taken outside.

@@ -1,6 +1,7 @@
--- Each reduction as a fold: the fields of a state, with how each starts, absorbs an element, and
--- merges with another state's.
+-- Each reduction over a lane as a fold: the fields of a state, with how each starts, absorbs an
+-- element, and merges with another state's.
 
+local axes = require("viewfold.formula.axes")
 local graph = require("viewfold.formula.graph")
 local rounding = require("viewfold.formula.rounding")
 local tables = require("viewfold.support.tables")
@@ -73,7 +74,7 @@ local function extreme_fields(g, node)
     local holds = g:apply(largest and "ge" or "le", a, b)
     return a.type == "number" and g:apply("or", holds, g:apply("isnan", a)) or holds
   end
-  local index = g:leaf("index", "integer", graph.INDEX)
+  local index = g:position(axes.INDEX)
   position.start = index
   value.start = g:leaf(largest and "lowest" or "highest", argument.type, graph.NO_AXES)
 

@@ -1,11 +1,15 @@
 -- Reverse-mode differentiation of a graph. It adds the gradient's nodes to the same graph, so the
 -- backward op shares the forward's subexpressions and is compiled like any other formula.
 
+local axes = require("viewfold.formula.axes")
 local build = require("viewfold.formula.build")
 local early_sums = require("viewfold.formula.early_sums")
 local graph = require("viewfold.formula.graph")
+local linear = require("viewfold.formula.linear")
 local operations = require("viewfold.formula.operations")
 local parse = require("viewfold.formula.parse")
+local reductions = require("viewfold.formula.reductions")
+local subscripts = require("viewfold.formula.subscripts")
 local tables = require("viewfold.support.tables")
 
 local gradient = {}
@@ -20,6 +24,17 @@ local gradient = {}
 ---@type table<string, Statement[]>
 local parsed = {}
 
+--- Brings a value with the axes of a node to the elements that the node reduces. Only one that
+--- sends them to groups has anything to do.
+---@param g Graph
+---@param node Node
+---@param value Node
+---@return Node
+local function at_elements(g, node, value)
+  return graph.reduces(node) and subscripts.apply(g, value, graph.spots(node)) or value
+end
+
+--- A reduction in the rule takes the same elements as the node does.
 ---@param g Graph
 ---@param rule string a derivative from the table of operations
 ---@param node Node
@@ -30,9 +45,13 @@ local function apply_rule(g, rule, node, value)
     error(("the derivative of %s: %s"):format(node.op, format:format(...)))
   end
   parsed[rule] = parsed[rule] or parse.statements(rule, complain)
-  local values = { a = node[1], b = node[2], c = node[3], y = node, g = value }
-  build.run(build.scope(g, values, true, complain), parsed[rule], "result")
-  return g:as(values.result, "number")
+  local y, grad = at_elements(g, node, node), at_elements(g, node, value)
+  local scope = build.scope(g, { a = node[1], b = node[2], c = node[3], y = y, g = grad }, true, complain)
+  function scope.reduce(op, term)
+    return at_elements(g, node, reductions.apply(g, op, term, reductions.domain_of(node)))
+  end
+  build.run(scope, parsed[rule], "result")
+  return g:as(scope.values.result, "number")
 end
 
 --- A flow as a plain value, which is 0 where its guard is false.
@@ -57,64 +76,180 @@ local function add_flows(g, a, b)
   return { value = g:apply("add", settle(g, a), settle(g, b)), guard = guard }
 end
 
---- A value per lane that is used per element gets the sum of what flows back from them.
----@param sums Sums
----@param flow Flow
----@return Flow
-local function sum_over_lane(sums, flow)
-  local g = sums.graph
-  local per_element = flow.guard and graph.per_element(flow.guard)
-  return {
-    value = sums:of(per_element and settle(g, flow) or flow.value),
-    guard = per_element and g:apply("any", flow.guard) or flow.guard,
-  }
+---@param g Graph
+---@param a Node?
+---@param b Node?
+---@return Node?
+local function both(g, a, b)
+  return a and b and g:apply("and", a, b) or a or b
 end
 
+--- A value gets the sum of what flows back along the axes that it lacks and its user has.
+---@param sums Sums
+---@param flow Flow
+---@param lacked integer
+---@return Flow
+local function sum_over(sums, flow, lacked)
+  local g = sums.graph
+  local varies = flow.guard and flow.guard.axes & lacked ~= 0
+  local term = varies and settle(g, flow) or flow.value
+  if lacked == graph.INDEX and sums.rearranges then
+    return { value = sums:of(term), guard = varies and g:apply("any", flow.guard) or flow.guard }
+  end
+  local total = reductions.apply(g, "sum", term, { over = axes.within(g.axes, lacked), spots = {} })
+  return { value = total, guard = not varies and flow.guard or nil }
+end
+
+-- ---- Subscripts ----
+
+--- The position from which a shift t + u reads t, which is t - u. Nil if a spot is no shift.
+---@param g Graph
+---@param spot Spot
+---@return Spot?
+local function opposite_of(g, spot)
+  local axis, constant = spot.axis, linear.shift_of(g, spot)
+  local own, has_one_axis = g:position(axis), axes.without_lane(spot.position.axes) == axis.bit
+  if constant then
+    local op = constant < 0 and "add" or "sub"
+    return { axis = axis, position = g:apply(op, own, g:literal(math.abs(constant))) }
+  elseif has_one_axis and linear.constant_slope(g, spot.position, axis) == 1 then
+    return { axis = axis, position = g:apply("sub", own, g:apply("sub", spot.position, own)) }
+  end
+end
+
+--- What flows to the source of a subscript. A shift is undone by the opposite shift, and at any
+--- other position the terms are summed where they were read.
+---@param g Graph
+---@param node Node
+---@param flow Flow
+---@return Flow
+local function flow_to_source(g, node, flow)
+  local shifts, gathers = {}, {}
+  for _, spot in ipairs(graph.spots(node)) do
+    local opposite = opposite_of(g, spot)
+    table.insert(opposite and shifts or gathers, opposite or spot)
+  end
+  local aligned = node[1].axes & ~axes.set_of(tables.pluck(gathers, "axis"))
+  local value, over = settle(g, flow), axes.within(g.axes, node.axes & ~aligned)
+  if #over > 0 or #gathers > 0 then
+    value = reductions.apply(g, "sum", value, { over = over, spots = gathers })
+  end
+  return { value = subscripts.apply(g, value, shifts) }
+end
+
+-- ---- The way back ----
+
+--- The state of a walk from the results to the inputs.
+---@class Walk
+---@field graph Graph
+---@field sums Sums
+---@field is_first boolean the gradient will itself be differentiated
+---@field inboxes table<Node, table<integer, Flow>> by the axes over which they are to be summed
+
+---@param walk Walk
 ---@param node Node
 ---@param index integer
 ---@return string? rule the derivative by one argument; nil if it is 0
-local function rule_for(node, index)
-  local operation, axes = operations.by_name[node.op], graph.NO_AXES
+local function rule_for(walk, node, index)
+  local operation, others = operations.by_name[node.op], graph.NO_AXES
   for other = 2, #node do
-    axes = axes | node[other].axes
+    others = others | node[other].axes
   end
-  if axes == graph.NO_AXES and operation.beside_constants then
-    return operation.beside_constants
-  end
-  return operation.derivative and operation.derivative[index]
+  return others == graph.NO_AXES and operation.beside_constants
+    or walk.is_first and operation.differentiated_again
+    or operation.derivative and operation.derivative[index]
 end
 
 --- What flows from a node to one of its arguments.
----@param g Graph
+---@param walk Walk
 ---@param node Node
 ---@param flow Flow
 ---@param index integer
 ---@return Flow?
-local function flow_back(g, node, flow, index)
-  if node.op == "where" then
-    local taken = index == 2 and node[1] or g:apply("not", node[1])
-    return { value = flow.value, guard = flow.guard and g:apply("and", flow.guard, taken) or taken }
+local function flow_back(walk, node, flow, index)
+  local g = walk.graph
+  if node.op == "at" and index == 1 then
+    return flow_to_source(g, node, flow)
+  elseif node.op == "where" or node.op == "at" then
+    local first = node.op == "at" and subscripts.inside(g, graph.spots(node)) or node[1]
+    local taken = node.op == "where" and index == 2 and first or g:apply("not", first)
+    return { value = flow.value, guard = both(g, flow.guard, taken) }
   end
-  local rule = rule_for(node, index)
-  return rule and { value = apply_rule(g, rule, node, flow.value), guard = flow.guard } or nil
+  local rule, value, guard = rule_for(walk, node, index), flow.value, flow.guard
+  if graph.reduces(node) then
+    local domain = reductions.domain_of(node)
+    if #domain.spots > 0 then
+      value, guard = settle(g, flow), subscripts.inside(g, domain.spots)
+    end
+    guard = both(g, guard, domain.mask)
+  end
+  return rule and { value = apply_rule(g, rule, node, value), guard = guard } or nil
 end
 
---- The nodes that `results` need, and which of them depend on an input.
----@param results Node[]
+---@param walk Walk
+---@param node Node
+---@param flow Flow
+---@param from integer the axes of the flow, whether or not its value changes along them
+local function send(walk, node, flow, from)
+  local inbox, lacked = walk.inboxes[node] or {}, axes.without_lane(from & ~node.axes)
+  walk.inboxes[node], inbox[lacked] = inbox, add_flows(walk.graph, inbox[lacked], flow)
+end
+
+--- All that has been sent to a node.
+---@param walk Walk
+---@param node Node
+---@return Flow?
+local function collect(walk, node)
+  local inbox, total = walk.inboxes[node] or {}, nil
+  for _, lacked in ipairs(tables.sorted_keys(inbox)) do
+    local flow = lacked == 0 and inbox[0] or sum_over(walk.sums, inbox[lacked], lacked)
+    total = add_flows(walk.graph, total, flow)
+  end
+  if total and node.name and #total.value > 0 then
+    total.value.name = total.value.name or ("grad_" .. node.name)
+  end
+  return total
+end
+
+--- Which of some nodes depend on an input.
+---@param nodes Node[]
 ---@param inputs Node[]
----@return Node[]
 ---@return table<Node, boolean>
-local function find_active(results, inputs)
-  local nodes, active = graph.needed(results), {}
+local function find_active(nodes, inputs)
+  local active = {}
   for _, input in ipairs(inputs) do
     active[input] = true
   end
+  repeat
+    local grew = false
+    for _, node in ipairs(nodes) do
+      local passes = node.type == "number" and node.op ~= "detach" and not active[node]
+      if passes and (active[node.stands_for] or tables.any(node, function(argument)
+        return active[argument]
+      end)) then
+        active[node], grew = true, true
+      end
+    end
+  until not grew
+  return active
+end
+
+--- The walk comes to a recurrence's value before it comes to the earlier steps that read it. So
+--- their gradient is itself read ahead, and the gradient is a recurrence that runs the other way.
+---@param walk Walk
+---@param nodes Node[]
+---@param active table<Node, boolean>
+---@return table<Node, Node> leaves for the gradient of each leaf `ahead`
+local function open_recurrences(walk, nodes, active)
+  local leaves = {}
   for _, node in ipairs(nodes) do
-    for _, argument in ipairs(node) do
-      active[node] = active[node] or (node.type == "number" and active[argument])
+    if node.stands_for and active[node] then
+      leaves[node] = walk.graph:leaf("ahead", "number", node.axes, { node })
+      leaves[node].stands_for = walk.graph:literal(0, "number")
+      send(walk, node.stands_for, { value = leaves[node] }, node.axes)
     end
   end
-  return nodes, active
+  return leaves
 end
 
 --- Where a gradient starts.
@@ -126,37 +261,35 @@ end
 ---@param g Graph
 ---@param seeds Seed[]
 ---@param inputs Node[]
+---@param is_first boolean it will itself be differentiated
 ---@return Node[]
-function gradient.of(g, seeds, inputs)
-  local nodes, active = find_active(tables.pluck(seeds, "result"), inputs)
-  -- What reaches a value per lane from the elements waits in from_elements, and is summed once.
-  local flows, from_elements, sums = {}, {}, early_sums.new(g, tables.pluck(seeds, "grad"))
+function gradient.of(g, seeds, inputs, is_first)
+  local nodes = graph.needed(tables.pluck(seeds, "result"))
+  local sums, active = early_sums.new(g, tables.pluck(seeds, "grad")), find_active(nodes, inputs)
+  local walk, flows = { graph = g, sums = sums, is_first = is_first, inboxes = {} }, {}
+  sums.rearranges = not graph.needs_nests(nodes)
   g.weighs = operations.in_derived_gradient
-  local function send(node, flow, from_each_element)
-    local inbox = from_each_element and not graph.per_element(node) and from_elements or flows
-    inbox[node] = add_flows(g, inbox[node], flow)
-  end
   for _, seed in ipairs(seeds) do
-    send(seed.result, { value = seed.grad }, graph.per_element(seed.grad))
+    send(walk, seed.result, { value = seed.grad }, seed.grad.axes)
   end
+  local leaves = open_recurrences(walk, nodes, active)
   for position = #nodes, 1, -1 do
     local node = nodes[position]
-    if from_elements[node] and active[node] then
-      flows[node] = add_flows(g, flows[node], sum_over_lane(sums, from_elements[node]))
-    end
-    local flow = flows[node]
-    if flow and node.name and #flow.value > 0 then
-      flow.value.name = flow.value.name or ("grad_" .. node.name)
-    end
+    local flow = active[node] and collect(walk, node)
+    flows[node] = flow and settle(g, flow)
     for index, argument in ipairs(flow and node or {}) do
-      local back = active[argument] and flow_back(g, node, flow, index)
+      local back = active[argument] and flow_back(walk, node, flow --[[@as Flow]], index)
       if back then
-        send(argument, back, graph.reduces(node) or graph.per_element(node))
+        local is_source = node.op == "at" and index == 1
+        send(walk, argument, back, is_source and argument.axes or graph.element_axes(node))
       end
     end
   end
+  for node, leaf in pairs(leaves) do
+    leaf.stands_for = flows[node] or leaf.stands_for
+  end
   return tables.map(inputs, function(input)
-    return flows[input] and settle(g, flows[input]) or g:literal(0, "number")
+    return flows[input] or g:literal(0, "number")
   end)
 end
 

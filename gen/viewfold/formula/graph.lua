@@ -1,14 +1,15 @@
 -- The typed graph of a formula. Equal subexpressions are one node, so a value that is used many
--- times is computed once. A node is made after its arguments, so ids are in topological order.
+-- times is computed once. A node is made after its arguments, so ids are in topological order. A
+-- recurrence closes its cycle through a leaf `ahead`, which stands for a node that is made later.
 
+local axes = require("viewfold.formula.axes")
 local operations = require("viewfold.formula.operations")
 local tables = require("viewfold.support.tables")
 
 local graph = {}
 
---- The axes along which a value changes are a set of bits. LANE stands for all the leading axes,
---- which go from one lane to the next, and INDEX for those within a lane.
-graph.NO_AXES, graph.LANE, graph.INDEX = 0, 1, 2
+--- The sets of axes that a formula without named ones can have.
+graph.NO_AXES, graph.LANE, graph.INDEX = 0, axes.LANE.bit, axes.INDEX.bit
 graph.BOTH_AXES = graph.LANE | graph.INDEX
 
 --- A number is of the kernel's dtype, an integer is exact, and a mask is true or false.
@@ -16,19 +17,36 @@ graph.BOTH_AXES = graph.LANE | graph.INDEX
 
 ---@class Node
 ---@field id integer
----@field op string an operation, or a leaf: literal, lowest, highest, operand, param, n or index.
---- folds.lua adds the leaves state, other and seen
+---@field op string an operation, or a leaf: literal, lowest, highest, operand, param, ahead,
+--- n (the length of an axis) or index (a position on one). Folds add state, other and seen
 ---@field type Type
----@field axes integer
----@field value any of a leaf: the number, the operand's index, the Param, or the state's Field
+---@field axes integer the set of those along which it changes
+---@field value any of a leaf: the number, the operand's index, the Param, the Axis or the Field
+---@field along Along? of a reduction or a subscript
+---@field stands_for Node? of the leaf ahead
+---@field magnitude number? the largest that an operand's dtype holds
 ---@field name string? what the formula calls it
 ---@field line integer where the formula first computes it
 ---@field scalar boolean it is made of parameters and constants alone, and is computed in 64 bits
 ---@field fuses boolean? of a sum: its argument is a product that is added without rounding
 ---@field [integer] Node its arguments
 
+--- What a reduction or a subscript does to axes. The last arguments of its node are the positions
+--- on the placed axes. A subscript, whose op is "at", reads there: its first two arguments are the
+--- source and the value outside it. A reduction sends each element there, as a group-by does.
+---@class Along
+---@field over Axis[] those that a reduction removes
+---@field placed Axis[]
+---@field masked boolean? the second argument says which elements a reduction takes
+---@field may_be_empty boolean? it has a value even if it takes none
+
+---@type Along
+local WHOLE_LANE = { over = { axes.INDEX }, placed = {} }
+
 ---@class Graph
 ---@field nodes Node[]
+---@field axes Axis[] the op's, without the leading ones
+---@field fits (fun(a: Node, b: Node): boolean)? whether a product of integers cannot wrap
 ---@field known table<string, Node>
 ---@field integers boolean some of its kernels are of integers
 ---@field weighs table<string, string>? what some operations become in a gradient
@@ -37,9 +55,11 @@ local Graph = {}
 Graph.__index = Graph
 
 ---@param integers boolean
+---@param named Axis[]?
 ---@return Graph
-function graph.new(integers)
-  return setmetatable({ nodes = {}, known = {}, integers = integers, line = 1 }, Graph)
+function graph.new(integers, named)
+  local g = { nodes = {}, known = {}, integers = integers, axes = named or { axes.INDEX }, line = 1 }
+  return setmetatable(g, Graph)
 end
 
 --- The node with this key. `node` becomes it, if there is none yet.
@@ -64,14 +84,27 @@ end
 
 ---@param op string
 ---@param type Type
----@param axes integer
+---@param set integer its axes
 ---@param value any
 ---@return Node
-function Graph:leaf(op, type, axes, value)
+function Graph:leaf(op, type, set, value)
   local spelling = math.type(value) and ("%q"):format(value) or tostring(value)
   local key = ("%s %s %s"):format(op, type, spelling)
-  local scalar = axes == graph.NO_AXES and self:has_scalars(type)
-  return self:intern(key, { op = op, type = type, axes = axes, value = value, scalar = scalar })
+  local scalar = set == graph.NO_AXES and op ~= "ahead" and self:has_scalars(type)
+  return self:intern(key, { op = op, type = type, axes = set, value = value, scalar = scalar })
+end
+
+---@param axis Axis
+---@return Node
+function Graph:position(axis)
+  return self:leaf("index", "integer", axis.bit, axis)
+end
+
+---@param axis Axis
+---@param type Type?
+---@return Node
+function Graph:length(axis, type)
+  return self:leaf("n", type or "integer", graph.NO_AXES, axis)
 end
 
 ---@param value number
@@ -85,38 +118,69 @@ end
 --- What tells a node from all others. a * b and b * a are one node.
 ---@param op string
 ---@param arguments Node[]
+---@param along Along?
 ---@return string
-local function key_of(op, arguments)
+local function key_of(op, arguments, along)
   local ids = tables.pluck(arguments, "id")
   if operations.commutative[op] then
     table.sort(ids)
   end
-  return op .. " " .. table.concat(ids, " ")
+  local key = op .. " " .. table.concat(ids, " ")
+  if not along then
+    return key
+  end
+  local over, placed = axes.spell(along.over), axes.spell(along.placed)
+  return ("%s over %s at %s %s"):format(key, over, placed, along.may_be_empty or false)
 end
 
 --- The node of an operation, if the graph has it already.
 ---@param op string
 ---@param argument Node?
+---@param along Along?
 ---@return Node?
-function Graph:find(op, argument)
-  return argument and self.known[key_of(op, { argument })]
+function Graph:find(op, argument, along)
+  return argument and self.known[key_of(op, { argument }, along)]
+end
+
+---@param op string
+---@param along Along?
+---@param arguments Node[]
+---@return integer
+local function axes_of(op, along, arguments)
+  local set = graph.NO_AXES
+  for index, argument in ipairs(arguments) do
+    local lost = along and op == "at" and index == 1 and axes.set_of(along.placed) or 0
+    set = set | argument.axes & ~lost
+  end
+  if not along or op == "at" then
+    return set
+  end
+  local over = axes.set_of(along.over)
+  return set & ~over | axes.set_of(along.placed) | (over == graph.INDEX and graph.LANE or 0)
 end
 
 --- A node whose arguments have the right types already.
 ---@param op string
 ---@param type Type
+---@param along Along?
+---@param arguments Node[]
+---@return Node
+function Graph:make(op, type, along, arguments)
+  local node = table.move(arguments, 1, #arguments, 1, { op = op, type = type, along = along })
+  node.axes, node.scalar = axes_of(op, along, arguments), not along and self:has_scalars(type)
+  for _, argument in ipairs(arguments) do
+    node.scalar = node.scalar and argument.scalar
+  end
+  return self:intern(key_of(op, node, along), node)
+end
+
+--- The same, where a reduction is over a lane.
+---@param op string
+---@param type Type
 ---@param ... Node
 ---@return Node
 function Graph:node(op, type, ...)
-  local node = { op = op, type = type, axes = graph.NO_AXES, ... }
-  node.scalar = self:has_scalars(type)
-  for _, argument in ipairs({ ... }) do
-    node.axes, node.scalar = node.axes | argument.axes, node.scalar and argument.scalar
-  end
-  if operations.by_name[op].reduces then
-    node.axes, node.scalar = graph.LANE, false
-  end
-  return self:intern(key_of(op, node), node)
+  return self:make(op, type, operations.by_name[op].reduces and WHOLE_LANE or nil, { ... })
 end
 
 --- Converts a node to a type. A constant, n or a parameter is read again as that type, so it never
@@ -149,13 +213,16 @@ local function is_literal(node, value)
 end
 
 --- Whether a product of integers stays exact. It could wrap where one of numbers would not, so one
---- factor must be a constant. In a kernel of integers a number would wrap sooner.
+--- factor must be a constant, or both small. In a kernel of integers a number would wrap sooner.
 ---@param g Graph
 ---@param a Node
 ---@param b Node
 ---@return boolean
 local function multiplies_exactly(g, a, b)
-  return is_literal(a) or is_literal(b) or (g.integers and a.scalar and b.scalar)
+  return is_literal(a)
+    or is_literal(b)
+    or (g.integers and a.scalar and b.scalar)
+    or (g.fits ~= nil and g.fits(a, b))
 end
 
 --- The type that an operation's arguments are converted to.
@@ -163,7 +230,7 @@ end
 ---@param op string
 ---@param arguments Node[]
 ---@return Type
-local function argument_type(g, op, arguments)
+function graph.argument_type(g, op, arguments)
   local takes = operations.by_name[op].takes
   if takes ~= "exact" then
     return takes == "masks" and "mask" or "number"
@@ -196,19 +263,12 @@ function REWRITES.add(g, a, b)
   return b.op == "neg" and b[1].type == "number" and g:apply("sub", a, b[1]) or nil
 end
 
----@param g Graph
----@param total Node
----@return Node
-local function divided_by_n(g, total)
-  return g:node("div", "number", g:as(total, "number"), g:leaf("n", "number", graph.NO_AXES))
+function REWRITES.int(g, a)
+  return a.type ~= "number" and g:as(a, "integer") or nil
 end
 
-function REWRITES.mean(g, a)
-  return divided_by_n(g, g:apply("sum", a))
-end
-
-function REWRITES.var(g, a)
-  return divided_by_n(g, g:apply("squares", a))
+function REWRITES.detach(_, a)
+  return a.type ~= "number" and a or nil
 end
 
 function REWRITES.square(g, a)
@@ -218,6 +278,7 @@ end
 -- Neither x - amax(x) nor -x^2 can be positive.
 function REWRITES.exp(g, a)
   local is_below_peak = a.op == "sub" and a[2].op == "amax" and a[2][1] == a[1]
+  is_below_peak = is_below_peak and #a[2].along.placed == 0
   local is_negated_square = a.op == "neg" and a[1].op == "square" and not a.scalar
   return (is_below_peak or is_negated_square) and g:apply("decay", a) or nil
 end
@@ -261,7 +322,7 @@ local ON_INTEGERS = {
     return g:apply("minimum", g:apply("maximum", a, b), c)
   end,
 }
-for _, rounding in ipairs({ "floor", "ceil", "round" }) do
+for _, rounding in ipairs({ "floor", "ceil", "round", "trunc" }) do
   ON_INTEGERS[rounding] = function(_, a)
     return a
   end
@@ -283,7 +344,7 @@ function Graph:apply(op, ...)
   if rewritten then
     return rewritten
   end
-  local type = argument_type(self, op, { ... })
+  local type = graph.argument_type(self, op, { ... })
   local arguments = tables.map({ ... }, function(argument, index)
     return self:as(argument, op == "where" and index == 1 and "mask" or type)
   end)
@@ -319,6 +380,7 @@ function graph.needed(roots, is_given)
       nodes[#nodes + 1] = node
       if not (is_given and is_given(node)) then
         table.move(node, 1, #node, #pending + 1, pending)
+        pending[#pending + 1] = node.stands_for
       end
     end
   end
@@ -335,12 +397,16 @@ function Graph:rewrite(roots, replace)
   local function made_from(node)
     return made[node]
   end
-  for _, node in ipairs((graph.needed(roots))) do
+  local nodes = graph.needed(roots)
+  for _, node in ipairs(nodes) do
     self.line = node.line
     local new = replace(node, made)
-      or #node > 0 and self:node(node.op, node.type, table.unpack(tables.map(node, made_from)))
+      or #node > 0 and self:make(node.op, node.type, node.along, tables.map(node, made_from))
       or node
     made[node], new.name = new, new.name or #new > 0 and node.name or nil
+  end
+  for _, node in ipairs(nodes) do
+    node.stands_for = made[node.stands_for]
   end
   return tables.map(roots, made_from)
 end
@@ -354,7 +420,48 @@ end
 ---@param node Node
 ---@return boolean
 function graph.reduces(node)
-  return #node > 0 and operations.by_name[node.op].reduces or false
+  return node.along ~= nil and node.op ~= "at"
+end
+
+--- A position on an axis.
+---@class Spot
+---@field axis Axis
+---@field position Node
+
+--- Where a subscript reads, or a reduction sends its elements.
+---@param node Node
+---@return Spot[]
+function graph.spots(node)
+  local placed = node.along.placed
+  return tables.map(placed, function(axis, index)
+    return { axis = axis, position = node[#node - #placed + index] }
+  end)
+end
+
+--- The axes of the elements that a reduction takes. For any other node they are its own.
+---@param node Node
+---@return integer
+function graph.element_axes(node)
+  if not graph.reduces(node) then
+    return node.axes
+  end
+  local set = node.axes & ~axes.set_of(node.along.placed) | axes.set_of(node.along.over)
+  for _, argument in ipairs(node) do
+    set = set | argument.axes
+  end
+  return set
+end
+
+--- Whether some nodes need more than passes over a lane.
+---@param nodes Node[]
+---@return boolean
+function graph.needs_nests(nodes)
+  return tables.any(nodes, function(node)
+    local along, axis = node.along, node.op == "n" and node.value
+    return node.axes & ~graph.BOTH_AXES ~= 0
+      or axis and axis ~= axes.INDEX
+      or along and (along.masked or #along.placed > 0 or axes.set_of(along.over) ~= graph.INDEX)
+  end)
 end
 
 return graph

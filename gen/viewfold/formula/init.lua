@@ -1,19 +1,18 @@
 -- The formula compiler. Each phase is a module of this folder:
 --
---   text -> parse -> build -> graph -> (gradient) -> results -> rounding -> schedule
+--   text -> parse -> build -> graph -> (gradient) -> results -> rounding -> schedule, or ../nests
 --
--- This one joins them to an op: its arguments are the graph's leaves, and its results the roots.
--- integers.lua, unsigned.lua and constants.lua see to the values that could wrap. The folder loops/
--- goes on from the schedule.
+-- read.lua takes an op as far as the gradient. integers.lua, unsigned.lua and constants.lua see to
+-- the values that could wrap. A formula that only passes over a lane gets a schedule, from which
+-- the folder loops/ goes on. Any other gets nests of loops.
 
-local build = require("viewfold.formula.build")
+local axes = require("viewfold.formula.axes")
 local constants = require("viewfold.formula.constants")
-local diagnostics = require("viewfold.support.diagnostics")
-local gradient = require("viewfold.formula.gradient")
 local graph = require("viewfold.formula.graph")
 local integers = require("viewfold.formula.integers")
+local nests = require("viewfold.nests")
 local operations = require("viewfold.formula.operations")
-local parse = require("viewfold.formula.parse")
+local read = require("viewfold.formula.read")
 local results = require("viewfold.formula.results")
 local rounding = require("viewfold.formula.rounding")
 local schedule = require("viewfold.formula.schedule")
@@ -32,6 +31,7 @@ local MAX_STREAMS = 13
 ---@field name string
 ---@field node Node
 ---@field per_lane boolean
+---@field axes integer those that it is returned with
 ---@field stream integer
 ---@field reach Reach? of a position or a count
 
@@ -40,114 +40,18 @@ local MAX_STREAMS = 13
 ---@field named table<string, Node|false> the formula's names
 ---@field operands Node[] self and the tensor parameters
 ---@field outputs Returned[]
----@field schedule Schedule
+---@field promises Promise[]
+---@field schedule Schedule? it has this, or else
+---@field nests Nests?
 ---@field indexed boolean it uses the positions of elements
----@field needs_elements boolean it has no value for an empty lane
+---@field needs_elements integer the axes that must not be empty
 ---@field integer_limit integer? see integers.limit
 ---@field narrows boolean see integers.narrows
 ---@field only_tests boolean see integers.only_tests
 ---@field only_compares boolean see integers.only_compares
 ---@field weighs boolean it is a gradient that multiplies or divides, so its range is watched
----@field exact_params Param[] the int parameters among its exact integers
-
----@param dtype string?
----@return Type
-local function type_of(dtype)
-  if dtype == "bool" then
-    return "mask"
-  end
-  return types.is_integer(dtype) and "integer" or "number"
-end
-
-local PARAM_TYPES = { int = "integer", float = "number", bool = "mask" }
-
---- The leaves for self and the tensor parameters. A derived backward op runs the formula of its
---- forward op, which has no names for the gradients that come in.
----@param op Description
----@param scope Scope
----@return Node[]
-local function add_operands(op, scope)
-  return tables.map(op.operands, function(operand, index)
-    local axes = operand.per_lane and graph.LANE or graph.BOTH_AXES
-    local node = scope.graph:leaf("operand", type_of(operand.dtype), axes, index - 1)
-    node.name = operand.c_name
-    if not (op.derived and operand.seeds) then
-      scope.values[operand.name] = node
-    end
-    return node
-  end)
-end
-
----@param op Description
----@param scope Scope
-local function add_params(op, scope)
-  for _, param in ipairs(op.params) do
-    local type = PARAM_TYPES[param.type]
-    if type and param.role == "plain" and (param.type == "float" or not param.optional) then
-      scope.values[param.name] = scope.graph:leaf("param", type, graph.NO_AXES, param)
-    elseif param.type ~= "tensor" then
-      scope.refused[param.name] =
-        "is a parameter, but a formula reads only tensors and int, float, float? and bool"
-    end
-  end
-end
-
--- The plan passes it after the arguments, so that it stays the same in a wider kernel.
-local EPSILON = { c_name = "epsilon", type = "float", index = "VF_EPSILON", is_fact = true }
-
---- The names that a formula starts with.
----@param op Description
----@param complain Complain
----@return Scope scope
----@return Node[] operands
-local function open_scope(op, complain)
-  local g = graph.new(tables.any(op.dtypes, types.is_integer))
-  local scope = build.scope(g, {}, op.word == "op", complain)
-  local operands = add_operands(op, scope)
-  add_params(op, scope)
-  scope.defaults.epsilon = g:leaf("param", "number", graph.NO_AXES, EPSILON)
-  local is_written_gradient = op.results[1].gradient_of and not op.derived and not g.integers
-  g.weighs = is_written_gradient and operations.in_written_gradient or nil
-  if scope.has_lanes then
-    scope.values.n = scope.values.n or g:leaf("n", "integer", graph.NO_AXES)
-    scope.values.index = scope.values.index or g:leaf("index", "integer", graph.INDEX)
-  else
-    scope.refused.n = "belongs to a lane, and a pointwise has none"
-    scope.refused.index = scope.refused.n
-  end
-  return scope, operands
-end
-
---- Runs a formula, and gives the node of each result that has no mistake.
----@param scope Scope
----@param text string
----@param returned Result[]
----@return Node[]
-local function read_results(scope, text, returned)
-  local statements = parse.statements(text, scope.complain)
-  local last = statements[#statements]
-  local given = tables.snapshot(scope.values, 1)
-  local is_result = tables.set(table.concat(tables.pluck(returned, "name"), " "))
-  build.run(scope, statements, returned[1].name)
-  for _, statement in ipairs(statements) do
-    local node = scope.values[statement.name]
-    if node and #node > 0 then
-      node.name = node.name or statement.name
-    end
-  end
-  return tables.map(returned, function(result)
-    -- A mistake in the last statement may have hidden the assignment.
-    if not scope.assigned[result.name] and last.value then
-      local others = tables.filter(tables.sorted_keys(scope.assigned), function(name)
-        return not given[name] and not is_result[name]
-      end)
-      local nearest = diagnostics.nearest(result.name, others)
-      local hint = nearest and ('; did you mean to assign it, and not "%s"?'):format(nearest) or ""
-      scope.complain(last.line, 'the result "%s" is never assigned%s', result.name, hint)
-    end
-    return scope.assigned[result.name] and scope.values[result.name]
-  end)
-end
+---@field exact_sources Node[] the nodes that its limit applies to
+---@field position_sources Node[] those that go into a result that is a position or a count
 
 --- Whether the result at `index` has one value for each lane.
 ---@param op Description
@@ -158,8 +62,29 @@ local function is_per_lane(op, index, node)
   local operand = op.results[index].gradient_of
   if operand then
     return op.operands[operand].per_lane or false
+  elseif op.has_brackets or op.word ~= "op" then
+    return false
   end
-  return op.reduce or (op.word == "op" and index > 1 and not graph.per_element(node))
+  return op.reduce or (index > 1 and not graph.per_element(node))
+end
+
+---@param op Description
+---@param scope Scope
+---@param output Returned
+local function check_axes(op, scope, output)
+  local name, line = output.name, scope.assigned[output.name]
+  local extra = axes.within(scope.graph.axes, output.node.axes & ~output.axes)
+  if extra[1] == axes.INDEX then
+    local reason = op.reduce and "the op reduces: use a reduction, or reduce = false"
+      or "its tensor is per lane"
+    scope.complain(line, 'the result "%s" is per element, but %s', name, reason)
+  elseif extra[1] then
+    local problem = 'the result "%s" still has the %s %s, which it does not declare. No sum is '
+      .. "implicit: write sum(..., %s)%s"
+    local noun, listed = #extra > 1 and "axes" or "axis", axes.spell(extra)
+    local other = op.has_brackets and ", or add to its brackets" or ""
+    scope.complain(line, problem, name, noun, listed, listed, other)
+  end
 end
 
 ---@param op Description
@@ -170,31 +95,13 @@ local function make_outputs(op, scope, nodes)
   return tables.map(op.results, function(result, index)
     local name, node = result.name, results.as_stored(op, scope, result, nodes[index])
     local per_lane = is_per_lane(op, index, node)
-    if per_lane and graph.per_element(node) then
-      local reason = op.reduce and "the op reduces: use a reduction, or reduce = false"
-        or "its tensor is per lane"
-      scope.complain(scope.assigned[name], 'the result "%s" is per element, but %s', name, reason)
-    end
-    local reach = node.type == "integer" and integers.reach(node) or nil
-    local stream = #op.operands + index - 1
-    return { name = name, node = node, per_lane = per_lane, stream = stream, reach = reach }
+    local own = result.brackets and result.brackets.set or per_lane and 0 or graph.INDEX
+    local output = { name = name, node = node, per_lane = per_lane, axes = own | graph.LANE }
+    check_axes(op, scope, output)
+    output.reach = node.type == "integer" and integers.reach(node) or nil
+    output.stream = #op.operands + index - 1
+    return output
   end)
-end
-
----@param op Description
----@param scope Scope
----@param operands Node[]
----@return Node[]
-local function differentiate(op, scope, operands)
-  local forward = read_results(scope, op.formula, op.derived.results)
-  local seeds = tables.map(op.operands, function(operand, index)
-    local result = operand.seeds and scope.graph:as(forward[operand.seeds], "number")
-    return result and { result = result, grad = operands[index] }
-  end)
-  local inputs = tables.map(op.results, function(result)
-    return operands[result.gradient_of]
-  end)
-  return gradient.of(scope.graph, seeds, inputs)
 end
 
 --- Whether a result needs a 64-bit kernel for the ends of its own dtype.
@@ -221,16 +128,31 @@ local function note_needs(compiled, op)
     end)
   end
   compiled.indexed, compiled.weighs = has("index argmax argmin"), has("weigh share")
-  compiled.needs_elements = tables.any(nodes, function(node)
-    return graph.reduces(node) and operations.by_name[node.op].needs_elements
-  end)
+  compiled.needs_elements = 0
+  for _, node in ipairs(nodes) do
+    local needs = graph.reduces(node) and operations.by_name[node.op].needs_elements
+    local set = needs and not node.along.may_be_empty and axes.set_of(node.along.over) or 0
+    compiled.needs_elements = compiled.needs_elements | set
+  end
+  compiled.narrows, compiled.only_tests = integers.narrows(roots), integers.only_tests(roots)
+  compiled.only_compares = integers.only_compares(roots)
+end
+
+--- Finds how large the integers that go into a 32-bit kernel may be.
+---@param compiled Formula
+---@param op Description
+local function note_limit(compiled, op)
+  local roots = tables.pluck(compiled.outputs, "node")
   local counted = tables.map(roots, function(root, index)
     return types.is_integer(op.results[index].dtype) and root.type == "number" and root
   end)
-  compiled.integer_limit, compiled.exact_params = integers.limit(compiled.graph, roots, counted)
-  compiled.integer_limit = has_wide_ends(op, compiled.outputs) and -1 or compiled.integer_limit
-  compiled.narrows, compiled.only_tests = integers.narrows(roots), integers.only_tests(roots)
-  compiled.only_compares = integers.only_compares(roots)
+  local narrow = compiled.nests and compiled.nests.narrow
+  local limit, sources = integers.limit(compiled.graph, roots, counted, narrow)
+  compiled.integer_limit = has_wide_ends(op, compiled.outputs) and -1 or limit
+  compiled.exact_sources = sources
+  compiled.position_sources = graph.needed(tables.map(compiled.outputs, function(output)
+    return output.reach and output.node
+  end), integers.has_no_bound)
 end
 
 --- Replaces the node of each output.
@@ -256,6 +178,10 @@ end
 ---@param compiled Formula
 ---@param complain Complain
 local function add_schedule(compiled, complain)
+  rewrite_outputs(compiled, rounding.fuse)
+  if compiled.weighs then
+    rewrite_outputs(compiled, check_for_nan)
+  end
   local per_lane, per_element = {}, {}
   for _, output in ipairs(compiled.outputs) do
     table.insert(output.per_lane and per_lane or per_element, output.node)
@@ -268,6 +194,17 @@ local function add_schedule(compiled, complain)
   end
 end
 
+---@param op Description
+---@param compiled Formula
+---@return boolean
+local function needs_nests(op, compiled)
+  local nodes = graph.needed(tables.pluck(compiled.outputs, "node"))
+  return op.named_axes ~= nil
+    or #compiled.promises > 0
+    or #compiled.operands + #compiled.outputs > MAX_STREAMS
+    or graph.needs_nests(nodes)
+end
+
 --- Compiles an op's formula or, for a derived backward op, the gradient of another's.
 ---@param op Description
 ---@param report Complain
@@ -278,9 +215,7 @@ function formula.compile(op, report)
     sound = false
     report(...)
   end
-  local scope, operands = open_scope(op, complain)
-  local nodes = op.derived and differentiate(op, scope, operands)
-    or read_results(scope, op.formula, op.results)
+  local scope, operands, nodes = read.op(op, complain)
   if #nodes < #op.results then
     return nil
   end
@@ -292,20 +227,23 @@ function formula.compile(op, report)
   if not sound then
     return nil
   end
-  local compiled =
-    { graph = scope.graph, named = scope.values, operands = operands, outputs = outputs }
+  local compiled = { graph = scope.graph, named = scope.values, promises = scope.promises }
+  compiled.operands, compiled.outputs = operands, outputs
   rewrite_outputs(compiled, rounding.share_work)
   if tables.any(op.dtypes, types.is_unsigned) then
     rewrite_outputs(compiled, unsigned.keep_order)
   end
   note_needs(compiled, op)
-  constants.check(op, scope, compiled)
   scope.graph.weighs = nil
-  rewrite_outputs(compiled, rounding.fuse)
-  if compiled.weighs then
-    rewrite_outputs(compiled, check_for_nan)
+  if needs_nests(op, compiled) then
+    rewrite_outputs(compiled, rounding.fuse)
+    compiled.nests, compiled.narrows = nests.plan(op, compiled, complain), false
   end
-  add_schedule(compiled, complain)
+  note_limit(compiled, op)
+  constants.check(op, scope, compiled)
+  if sound and not compiled.nests then
+    add_schedule(compiled, complain)
+  end
   return sound and compiled or nil
 end
 

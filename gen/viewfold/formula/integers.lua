@@ -28,7 +28,48 @@ function integers.is_whole_leaf(node)
 end
 
 -- The operations whose magnitude is at most that of an argument.
-local NO_LARGER = tables.set("convert neg abs amax amin minimum maximum clamp floor ceil round")
+local NO_LARGER = tables.set("convert neg abs amax amin minimum maximum clamp floor ceil round trunc")
+
+-- More than any integer holds.
+local UNBOUNDED = 2 ^ 64
+
+--- How many elements lie along some axes, at most.
+---@param list Axis[]
+---@param limit number
+---@return number
+local function most_elements(list, limit)
+  local count = 1.0
+  for _, axis in ipairs(list) do
+    count = count * (axis.length or limit)
+  end
+  return count
+end
+
+---@param node Node
+---@param limit number
+---@return number
+local function bound_of_leaf(node, limit)
+  if node.op == "literal" then
+    return math.abs(node.value + 0.0)
+  elseif node.op == "n" or node.op == "index" then
+    return most_elements({ node.value }, limit)
+  end
+  return math.min(limit, node.magnitude or limit)
+end
+
+---@param node Node
+---@param a number
+---@param b number
+---@return number?
+local function bound_of_binary(node, a, b)
+  local op, mask = node.op, node[2].op == "literal" and node[2].value >= 0 and b
+  if op == "band" or op == "bor" or op == "bxor" then
+    return op == "band" and mask or 2 * math.max(a, b)
+  end
+  local bounds = { add = a + b, sub = a + b, mul = a * b, pow = a ^ b, at = math.max(a, b) }
+  bounds.floordiv, bounds.mod, bounds.shr, bounds.shl = a, b, a, a * 2 ^ math.min(b, 64)
+  return bounds[op]
+end
 
 --- The largest magnitude of a node that is an integer, or a number made only of integers.
 ---@param node Node
@@ -40,19 +81,26 @@ local function bound_of(node, bounds, limit)
   if node.type == "mask" or op == "count" then
     return 1
   elseif op == "argmax" or op == "argmin" then
-    return limit
+    return most_elements(node.along.over, limit)
+  elseif op == "ahead" then
+    return node.type == "integer" and (bounds[node.stands_for] or 0) or nil
+  elseif op == "int" then
+    return a or UNBOUNDED
   elseif #node == 0 then
-    local is_literal = op == "literal"
-    return integers.is_whole_leaf(node) and (is_literal and math.abs(node.value + 0.0) or limit)
-      or nil
+    return integers.is_whole_leaf(node) and bound_of_leaf(node, limit) or nil
   elseif not a or #node > 1 and not b or #node > 2 and not c then
     return nil
+  elseif op == "sum" or op == "prod" then
+    local count = most_elements(node.along.over, limit)
+    return op == "sum" and a * count or a ^ count
+  elseif graph.reduces(node) then
+    return NO_LARGER[op] and (node.along.may_be_empty and UNBOUNDED or a) or nil
   elseif NO_LARGER[op] or op == "where" then
     return math.max(a, b or 0, c or 0)
   elseif b then
-    return ({ add = a + b, sub = a + b, mul = a * b, pow = a ^ b })[op]
+    return bound_of_binary(node, a, b)
   end
-  return ({ square = a * a, sum = a * limit, prod = a ^ limit })[op]
+  return ({ square = a * a, bnot = a + 1 })[op]
 end
 
 --- The numbers that would give a wrong answer if they stood for an integer and had rounded or
@@ -71,15 +119,54 @@ local function find_sensitive(g, nodes)
   return sensitive
 end
 
+--- A recurrence has a bound if a further round of its steps gives no larger one.
 ---@param nodes Node[]
 ---@param limit number
 ---@return table<Node, number>
 local function find_bounds(nodes, limit)
-  local bounds = {}
-  for _, node in ipairs(nodes) do
-    bounds[node] = bound_of(node, bounds, limit)
+  local bounds, leaves = {}, tables.filter(nodes, function(node)
+    return node.stands_for and node.type == "integer"
+  end)
+  for round = 1, math.maxinteger do
+    for _, node in ipairs(nodes) do
+      local bound = bound_of(node, bounds, limit)
+      bounds[node] = bound and math.max(bounds[node] or 0, math.min(bound, UNBOUNDED))
+    end
+    local growing = tables.filter(leaves, function(leaf)
+      return bounds[leaf.stands_for] > bounds[leaf]
+    end)
+    if #growing == 0 then
+      break
+    end
+    for _, leaf in ipairs(round > #leaves and growing or {}) do
+      bounds[leaf] = UNBOUNDED
+    end
   end
   return bounds
+end
+
+--- Makes a test of whether 32 bits hold an exact integer, if `limit` bounds what goes into it.
+---@param roots Node[] all that it will be asked about are among those that these need
+---@param limit number
+---@return fun(node: Node): boolean
+function integers.fit_test(roots, limit)
+  local bounds = find_bounds(graph.needed(roots), limit)
+  return function(node)
+    return bounds[node] <= INT32_MAX
+  end
+end
+
+--- Whether 32 bits hold the product of two exact integers in every call.
+---@param a Node
+---@param b Node
+---@return boolean
+function integers.product_fits(a, b)
+  local nodes = graph.needed({ a, b }, integers.has_no_bound)
+  local bounds = find_bounds(nodes, UNBOUNDED)
+  local is_open = tables.any(nodes, function(node)
+    return node.op == "ahead"
+  end)
+  return not is_open and bounds[a] * bounds[b] <= INT32_MAX
 end
 
 --- How large each node may grow in a 32-bit kernel, of those that must stay exact. Numbers
@@ -87,14 +174,16 @@ end
 ---@param g Graph
 ---@param nodes Node[]
 ---@param counted Node[] the roots that go to integer results
+---@param narrow table<Node, boolean>?
 ---@return table<Node, number>
-local function find_capacities(g, nodes, counted)
+local function find_capacities(g, nodes, counted, narrow)
   local capacities, at_two, at_three = {}, find_bounds(nodes, 2.0), find_bounds(nodes, 3.0)
   for _, node in ipairs(nodes) do
-    capacities[node] = node.type == "integer" and INT32_MAX or nil
+    capacities[node] = node.type == "integer" and (not narrow or narrow[node]) and INT32_MAX or nil
   end
   for _, node in ipairs(tables.join(find_sensitive(g, nodes), counted)) do
-    capacities[node] = capacities[node] or at_two[node] ~= at_three[node] and FLOAT32_EXACT or nil
+    local grows = at_two[node] ~= at_three[node] or at_two[node] == UNBOUNDED
+    capacities[node] = capacities[node] or grows and FLOAT32_EXACT or nil
   end
   return capacities
 end
@@ -104,11 +193,12 @@ end
 ---@param g Graph
 ---@param roots Node[]
 ---@param counted Node[] those of them that go to integer results
+---@param narrow table<Node, boolean>? the integers that lie in vectors, if others have 64 bits
 ---@return integer? limit
----@return Param[] params the int parameters that it applies to
-function integers.limit(g, roots, counted)
+---@return Node[] sources the nodes that go into those which it keeps exact
+function integers.limit(g, roots, counted, narrow)
   local nodes = graph.needed(roots)
-  local capacities = find_capacities(g, nodes, counted)
+  local capacities = find_capacities(g, nodes, counted, narrow)
   local exact = tables.filter(nodes, function(node)
     return capacities[node]
   end)
@@ -121,13 +211,20 @@ function integers.limit(g, roots, counted)
     end)
     fits, too_large = overflows and fits or middle, overflows and middle or too_large
   end
+  return #exact > 0 and fits or nil, (graph.needed(exact, integers.has_no_bound))
+end
+
+--- The int parameters among some nodes.
+---@param nodes Node[]
+---@return Param[]
+function integers.params_among(nodes)
   local params, listed = {}, {}
-  for _, node in ipairs((graph.needed(exact, integers.has_no_bound))) do
+  for _, node in ipairs(nodes) do
     if node.op == "param" and integers.is_whole_leaf(node) and not listed[node.value] then
       params[#params + 1], listed[node.value] = node.value, true
     end
   end
-  return #exact > 0 and fits or nil, params
+  return params
 end
 
 --- Whether the size of a node does not follow from that of its arguments.
@@ -145,7 +242,10 @@ end
 ---@field signed boolean it may be negative
 
 local POSITIONS = tables.set("n index argmax argmin sum")
-local SIGNED = tables.set("sub neg param operand")
+local SIGNED = tables.set("sub neg param operand int bnot ahead")
+
+-- What is made of these has no bound that the lengths and the parameters give.
+local OF_DATA = tables.set("operand prod int shl ahead")
 
 --- The reach of an exact integer; nil if it is made from no position or count.
 ---@param root Node
@@ -158,11 +258,12 @@ function integers.reach(root)
     local grows = op ~= "literal" and node.type == "integer" and (#node == 0 or POSITIONS[op])
     degrees[node] = node.type == "mask" and 0
       or op == "mul" and a + b
-      or math.max(a, b, degrees[node[3]] or 0) + (grows and 1 or 0)
+      or math.max(a, b, degrees[node[3]] or 0) + (grows and (node.along and #node.along.over or 1) or 0)
     is_position = is_position or POSITIONS[op]
     if node.type == "integer" then
       reach.signed = reach.signed or SIGNED[op] or op == "literal" and node.value < 0
-      reach.factor = reach.factor or (op == "operand" or op == "prod") and math.huge or nil
+      reach.signed = reach.signed or node.along and node.along.may_be_empty
+      reach.factor = reach.factor or OF_DATA[op] and math.huge or nil
     end
   end
   reach.factor, reach.degree = reach.factor or find_bounds(nodes, 1.0)[root], degrees[root]

@@ -1,6 +1,6 @@
 -- From a formula's text to syntax trees, by precedence climbing. The grammar is that of Lua's
--- expressions. After a mistake, parsing goes on at the next statement that begins a line, so that
--- one run finds them all.
+-- expressions, with keywords in calls and subscripts. After a mistake, parsing goes on at the next
+-- statement that begins a line, so that one run finds them all.
 
 local diagnostics = require("viewfold.support.diagnostics")
 
@@ -14,8 +14,9 @@ local MAX_BYTES, MAX_DEPTH = 16384, 100
 ---@field line integer counted from 1 within the formula
 
 ---@class Syntax
----@field kind "name"|"number"|"call"|"operator"
+---@field kind "name"|"number"|"call"|"operator"|"subscript"
 ---@field text string the name, the digits, the function or the operator
+---@field keyword string? of an argument: "where", "else" or an axis
 ---@field line integer
 ---@field [integer] Syntax its arguments
 
@@ -27,31 +28,35 @@ local MAX_BYTES, MAX_DEPTH = 16384, 100
 ---@alias Complain fun(line: integer, format: string, ...: any): nil
 
 -- How tightly each operator holds its left and its right operand.
-local BINARY = {
-  ["or"] = { 1, 1 },
-  ["and"] = { 2, 2 },
-  ["+"] = { 4, 4 },
-  ["-"] = { 4, 4 },
-  ["*"] = { 5, 5 },
-  ["/"] = { 5, 5 },
-  ["^"] = { 7, 6 },
-}
-local COMPARISON = { 3, 3 }
-for _, symbol in ipairs({ "<", "<=", ">", ">=", "==", "~=" }) do
-  BINARY[symbol] = COMPARISON
+local BINARY = { ["^"] = { 11, 10 } }
+for power, symbols in ipairs({
+  "or",
+  "and",
+  "< <= > >= == ~=",
+  "|",
+  "~",
+  "&",
+  "<< >>",
+  "+ -",
+  "* / // %",
+}) do
+  local hold = { power, power }
+  for symbol in symbols:gmatch("%S+") do
+    BINARY[symbol] = hold
+  end
 end
-local UNARY, UNARY_POWER = { ["-"] = true, ["not"] = true, ["#"] = true }, 6
+local COMPARISON = BINARY["<"]
+local UNARY, UNARY_POWER = { ["-"] = true, ["not"] = true, ["#"] = true, ["~"] = true }, 10
 
 -- What other languages spell differently.
 local ADVICE = {
   ["**"] = 'a power is "^"',
   ["&&"] = 'write "and"',
-  ["&"] = 'write "and"',
   ["||"] = 'write "or"',
-  ["|"] = 'write "or"',
   ["!"] = 'write "not"',
-  ["//"] = 'write floor(a / b), or begin a comment with "--"',
   ["?"] = "write where(condition, a, b)",
+  ["["] = "only a name takes a subscript, so assign this value to one first",
+  ["else"] = 'it follows a comma in a subscript, as in x[t - 1, else 0]',
 }
 
 -- Tried in this order. A number takes in the letters after it, so that "2x" is one mistake.
@@ -60,7 +65,7 @@ local PATTERNS = {
   { "number", "^%.?%d[%d.]*[eE][-+][%w_.]*" },
   { "number", "^%.?%d[%w_.]*" },
   { "symbol", "^[<>=~!]=" },
-  { "symbol", "^([*/&|])%1" },
+  { "symbol", "^([*/&|<>])%1" },
   { "symbol", "^" .. utf8.charpattern },
 }
 
@@ -142,19 +147,39 @@ function Parser:accept(text)
   return found
 end
 
----@param call Syntax
----@return Syntax
-function Parser:arguments(call)
-  while not self:accept(")") do
-    if #call > 0 and not self:accept(",") then
-      self:refuse('"," or ")"')
-    elseif self:at_statement() and not self:at_new_line() then
-      local text = "a function takes no keywords, and a reduction runs over the op's own axes"
-      error({ line = self.tokens[self.at].line, text = text })
-    end
-    call[#call + 1] = self:expression(0)
+--- Takes the keyword of an argument, if it has one. What looks like one at the start of a line in a
+--- call is more likely the next statement, after a missing bracket.
+---@param is_subscript boolean
+---@return string?
+function Parser:keyword(is_subscript)
+  local token = self.tokens[self.at]
+  if is_subscript and self:accept("else") then
+    self:accept("=")
+    return "else"
+  elseif not self:at_statement() then
+    return nil
+  elseif is_subscript or token.text == "where" then
+    self.at = self.at + 2
+    return token.text
+  elseif not self:at_new_line() then
+    local text = "a function takes no keywords, and a reduction only where: write sum(x, AXIS)"
+    error({ line = token.line, text = text })
   end
-  return call
+end
+
+---@param whole Syntax a call or a subscript
+---@param closing string
+---@return Syntax
+function Parser:arguments(whole, closing)
+  while not self:accept(closing) do
+    if #whole > 0 and not self:accept(",") then
+      self:refuse(('"," or "%s"'):format(closing))
+    end
+    local keyword = self:keyword(closing == "]")
+    whole[#whole + 1] = self:expression(0)
+    whole[#whole].keyword = keyword
+  end
+  return whole
 end
 
 ---@return Syntax
@@ -176,7 +201,9 @@ function Parser:operand()
     end
     return inner
   elseif token.kind == "name" and self:accept("(") then
-    return self:arguments({ kind = "call", text = token.text, line = token.line })
+    return self:arguments({ kind = "call", text = token.text, line = token.line }, ")")
+  elseif token.kind == "name" and self:accept("[") then
+    return self:arguments({ kind = "subscript", text = token.text, line = token.line }, "]")
   end
   return { kind = token.kind, text = token.text, line = token.line }
 end

@@ -11,7 +11,8 @@ local results = {}
 
 -- The operations that give an integer of integers.
 local KEEP_EXACT = tables.set([[
-  add sub neg mul square abs sign minimum maximum clamp floor ceil round where sum prod amax amin
+  add sub neg mul square abs sign minimum maximum clamp floor ceil round trunc where
+  sum prod amax amin at
 ]])
 
 --- One operation on numbers again, on the exact integers that they stand for.
@@ -33,7 +34,7 @@ local function redo_exactly(g, node, exact)
   elseif op == "mul" or op == "square" then
     return g:node("mul", "integer", arguments[1], arguments[#arguments])
   end
-  return op == "prod" and g:node(op, "integer", arguments[1])
+  return node.along and g:make(op, "integer", node.along, arguments)
     or g:apply(op, table.unpack(arguments))
 end
 
@@ -67,13 +68,16 @@ local function may_equal(op, node, infinity, may)
     return (node.op == "literal" and node.value or op.operands[node.value + 1].absent) == infinity
   elseif node.op == "where" then
     return b or c
+  elseif node.op == "at" then
+    return a or b
   elseif node.op == "maximum" or node.op == "minimum" then
     return a and b or node.op == wins .. "imum" and (a or b)
   elseif node.op == "clamp" then
     return infinity > 0 and (a or b) and c or infinity < 0 and (a and b or c)
   end
   local is_extreme = node.op == "amax" or node.op == "amin"
-  return is_extreme and (a or node.op ~= "a" .. wins and op.given.allow_empty)
+  local may_be_empty = is_extreme and (op.given.allow_empty or node.along.may_be_empty)
+  return is_extreme and (a or node.op ~= "a" .. wins and may_be_empty)
 end
 
 ---@param op Description
@@ -82,8 +86,10 @@ end
 local function may_be_infinite(op, root)
   return tables.any({ math.huge, -math.huge }, function(infinity)
     local may = {}
-    for _, node in ipairs((graph.needed({ root }, integers.is_no_number))) do
-      may[node] = node.type == "number" and may_equal(op, node, infinity, may)
+    local nodes = graph.needed({ root }, integers.is_no_number)
+    -- The second round sees what a recurrence brings back.
+    for _, node in ipairs(tables.join(nodes, nodes)) do
+      may[node] = node.type == "number" and (may[node.stands_for] or may_equal(op, node, infinity, may))
     end
     return may[root]
   end)
@@ -121,7 +127,11 @@ function results.as_stored(op, scope, result, node)
   if dtype == "bool" then
     return g:as(node, "mask")
   elseif node.type ~= "number" then
-    local stays_exact = dtype or integers.reach(node) and not result.gradient_of
+    -- With named axes, a sum of data that goes to floats is a number like any other, and may round.
+    local reach = integers.reach(node)
+    local is_data = op.named_axes and (not reach or reach.factor == math.huge)
+    local stays_exact = types.is_integer(dtype)
+      or not is_data and (dtype or reach and not result.gradient_of)
     return g:as(node, stays_exact and "integer" or "number")
   elseif not (g.integers and may_be_infinite(op, node)) then
     return types.is_integer(dtype) and results.exact_twin(g, node) or node

@@ -1,7 +1,9 @@
 -- Rewrites of the finished graph that decide how its floats are rounded. They are made on the graph
 -- and not left to the C compiler, so that a node has one value in every pass that computes it.
 
+local axes = require("viewfold.formula.axes")
 local graph = require("viewfold.formula.graph")
+local reductions = require("viewfold.formula.reductions")
 local tables = require("viewfold.support.tables")
 
 local rounding = {}
@@ -14,10 +16,11 @@ local rounding = {}
 ---@return Node?
 local function deviation_beside_var(g, node, made)
   local x, mean = node[1], node[2]
-  local is_deviation = node.op == "sub" and mean.op == "div" and mean[2].op == "n"
-  if is_deviation and mean[1] == g:find("sum", x) and g:find("squares", x) then
-    local shifted = g:apply("sub", made[x], g:apply("origin", made[x]))
-    return g:apply("sub", shifted, g:apply("offset", made[x]))
+  local total = node.op == "sub" and mean.op == "div" and mean[1]
+  local along = total and total.op == "sum" and #total == 1 and total[1] == x and total.along
+  if along and mean[2] == reductions.size(g, along.over) and g:find("squares", x, along) then
+    local shifted = g:apply("sub", made[x], g:make("origin", "number", along, { made[x] }))
+    return g:apply("sub", shifted, g:make("offset", "number", along, { made[x] }))
   end
 end
 
@@ -34,13 +37,14 @@ local function sigmoid_beside_slope(g, node, made)
   end
 end
 
---- Takes values from work that the graph does anyway.
+--- Takes values from work that the graph does anyway. By now a `detach` has done its job.
 ---@param g Graph
 ---@param roots Node[]
 ---@return Node[]
 function rounding.share_work(g, roots)
   return g:rewrite(roots, function(node, made)
-    return deviation_beside_var(g, node, made)
+    return node.op == "detach" and made[node[1]]
+      or deviation_beside_var(g, node, made)
       or g.weighs and sigmoid_beside_slope(g, node, made)
       or nil
   end)
@@ -70,22 +74,22 @@ end
 ---@return Node[]
 function rounding.fuse(g, roots)
   local _, uses = graph.needed(roots)
-  local function can_fuse(product, per_element)
+  local function can_fuse(product, user)
     local is_product = rounding.FUSED[product.op] and product.type == "number"
-    local is_hoisted = product.scalar or graph.per_element(product) ~= per_element
-    return is_product and uses[product] == 1 and not is_hoisted
+    local is_hoisted = axes.without_lane(graph.element_axes(user) & ~product.axes) ~= 0
+    return is_product and uses[product] == 1 and not product.scalar and not is_hoisted
   end
   return g:rewrite(roots, function(node, made)
     local a, b, subtracts = node[1], node[2], node.op == "sub"
-    if node.op == "sum" then
-      local sum = g:node("sum", node.type, made[a])
-      sum.fuses = can_fuse(a, true)
+    if node.op == "sum" and #node == 1 then
+      local sum = g:make("sum", node.type, node.along, { made[a] })
+      sum.fuses = can_fuse(a, node)
       return sum
     elseif node.op ~= "add" and not subtracts or PLAIN_PRODUCTS[a.op] and PLAIN_PRODUCTS[b.op] then
       return nil
-    elseif can_fuse(b, graph.per_element(node)) then
+    elseif can_fuse(b, node) then
       return rounding.fused(g, made[b], made[a], subtracts)
-    elseif can_fuse(a, graph.per_element(node)) then
+    elseif can_fuse(a, node) then
       return rounding.fused(g, made[a], subtracts and g:apply("neg", made[b]) or made[b])
     end
   end)

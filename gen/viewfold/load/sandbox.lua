@@ -117,6 +117,18 @@ function sandbox.current_line()
   end
 end
 
+--- The line at which a subscript's "]]" ends a long string early, if one does: that string then has
+--- a bracket that is still open.
+---@param source string
+---@return integer?
+local function find_early_end(source)
+  for text, ending in source:gmatch("=%s*%[%[(.-)()%]%]") do
+    if text:gsub("%-%-[^\n]*", ""):gsub("%b[]", ""):find("[", 1, true) then
+      return select(2, source:sub(1, ending):gsub("\n", "")) + 1
+    end
+  end
+end
+
 --- Runs a description. Each mistake goes to `report`.
 ---@param source string
 ---@param words table
@@ -133,7 +145,12 @@ function sandbox.run(source, words, report)
     report(message, sandbox.current_line())
   end)
   local chunk, problem = load(source, CHUNK, "t", environment)
-  if not chunk then
+  if not chunk and find_early_end(source) then
+    local text = 'the "]]" of this subscript ends the formula\'s string: write "] ]", or put the '
+      .. "formula between [=[ and ]=]"
+    report(text, find_early_end(source))
+    return false
+  elseif not chunk then
     local stray = "near a character outside ASCII, such as a no-break space or a curly quote"
     report_error((tostring(problem):gsub("near '<\\[12]%d%d>'$", stray)))
     return false

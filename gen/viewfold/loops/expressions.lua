@@ -10,10 +10,12 @@ local types = require("viewfold.support.types")
 local expressions = {}
 
 expressions.KINDS = { number = "vec", integer = "ivec", mask = "mask" }
-local KINDS, SCALAR_KINDS = expressions.KINDS, { number = "real", integer = "int", mask = "bool" }
+expressions.SCALAR_KINDS = { number = "real", integer = "int", mask = "bool" }
+local KINDS, SCALAR_KINDS = expressions.KINDS, expressions.SCALAR_KINDS
 
 -- An expression of more operations than this is broken into statements.
 local MOST_INLINE = 4
+expressions.MOST_INLINE = MOST_INLINE
 
 -- C leaves the overflow of these undefined for signed integers, so those call a function.
 local WRAPPING = tables.set("add sub mul neg square")
@@ -21,7 +23,7 @@ local WRAPPING = tables.set("add sub mul neg square")
 -- A value without a name is called after its operation, unless that says nothing about it.
 local NAMELESS = tables.set([[
   add sub mul div neg square fma weigh weighadd share where convert checked and or not
-  lt le gt ge eq ne
+  lt le gt ge eq ne at band bor bxor bnot shl shr floordiv mod int
 ]])
 
 -- The variables of the loops.
@@ -39,9 +41,10 @@ local Writer = {}
 Writer.__index = Writer
 
 ---@param g Graph
+---@param taken_names string? the variables of loops that are not over a lane
 ---@return Writer
-function expressions.writer(g)
-  local taken = tables.set(TAKEN)
+function expressions.writer(g, taken_names)
+  local taken = tables.set(taken_names or TAKEN)
   return setmetatable(
     { integers = g.integers, names = {}, scalar_names = {}, taken = taken },
     Writer
@@ -170,7 +173,7 @@ end
 ---@param node Node a constant, n or a parameter
 ---@param call string
 ---@return Expression
-local function scalar_leaf(node, call)
+function expressions.scalar_leaf(node, call)
   local kind, value = SCALAR_KINDS[node.scalar and node.type or "integer"], node.value
   if node.op == "literal" then
     local text = types.literal(kind == "real" and value + 0.0 or value)
@@ -208,7 +211,7 @@ function Writer:constants(nodes, call)
       or node.op == "param"
     then
       values[node] = #node > 0 and self:operation(node, values, SCALAR_KINDS)
-        or scalar_leaf(node, call)
+        or expressions.scalar_leaf(node, call)
       if node.scalar and (uses[node] or 0) > 1 and (#node > 0 or node.type == "mask") then
         local name = self.scalar_names[node] or self:claim(self:name_of(node) .. "_scalar")
         statements[#statements + 1] = ir.let(SCALAR_KINDS[node.type], name, values[node])

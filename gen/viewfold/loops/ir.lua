@@ -6,6 +6,7 @@
 --   assign   changes a variable              block    a scope
 --   load     from a stream                   call     a function, for its effect
 --   store    to a stream                     barrier  a team waits for all of its members
+--                                            break    leaves the innermost loop
 
 local tables = require("viewfold.support.tables")
 
@@ -41,6 +42,13 @@ function ir.of(operand)
     return operand
   end
   return ir.expression({ op = type(operand) == "string" and "name" or "number", text = operand })
+end
+
+--- A string of C.
+---@param text string
+---@return Expression
+function ir.text(text)
+  return ir.expression({ op = "text", text = text })
 end
 
 -- How tightly each arithmetic operator of C binds. A square is spelled a * a.
@@ -202,6 +210,17 @@ function ir.buffer(type, name, count, shared)
   return buffer
 end
 
+--- An array that starts as zeros.
+---@param type string
+---@param name string
+---@param count Operand
+---@return IRStatement
+function ir.zeroed(type, name, count)
+  local buffer = ir.buffer(type, name, count)
+  buffer.does = "zeroed"
+  return buffer
+end
+
 ---@param target Operand
 ---@param value Operand
 ---@return IRStatement
@@ -240,7 +259,7 @@ ir.load, ir.store = mover("load"), mover("store")
 ---@param body IRStatement[]
 ---@return boolean
 local function is_simple(body)
-  return #body == 1 and not body[1].body
+  return #body == 1 and not body[1].body and body[1].does ~= "let"
 end
 
 --- Runs from `first` for as long as its counter is below `bound`.
@@ -290,6 +309,6 @@ function ir.call(call)
   return { does = "call", value = call }
 end
 
-ir.BARRIER = { does = "barrier" }
+ir.BARRIER, ir.BREAK = { does = "barrier" }, { does = "break" }
 
 return ir

@@ -90,7 +90,7 @@ function devices.add(module, descriptions, folders)
   local search = { folders = prefixes, read = {}, includes = 0 }
   for index, op in ipairs(module.ops) do
     local header = op.header and header_of(search, op, descriptions[index].place.file)
-    op.device = (op.formula or header) and loops.for_device(descriptions[index])
+    op.device = (op.formula or header) and op.loops and loops.for_device(descriptions[index])
     if op.device then
       op.device.header = header
     end

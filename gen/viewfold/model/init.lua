@@ -1,14 +1,18 @@
 -- The third phase: from a checked module to the plain records that templates read. Every decision
 -- is made here, so that a template only spells. docs/templates.md lists the records' fields.
 
+local graph = require("viewfold.formula.graph")
 local identifiers = require("viewfold.support.identifiers")
+local integers = require("viewfold.formula.integers")
 local kernels = require("viewfold.model.kernels")
 local loops = require("viewfold.loops")
+local model_axes = require("viewfold.model.axes")
 local params = require("viewfold.check.params")
 local stock = require("viewfold.load.stock")
 local symbols = require("viewfold.model.symbols")
 local tables = require("viewfold.support.tables")
 local types = require("viewfold.support.types")
+local write_nests = require("viewfold.nests.write")
 
 local model = {}
 
@@ -18,7 +22,7 @@ model.PRIVATE = tables.set([[
   always_wide axis_list compares computed_length computed_max counts_lane device exact_params
   formula_lines has_device_code has_values is_plain_view is_wide length_amount loops names numbers
   operand operands plans_keepdim reach requested required rows seed_bit stock_backward
-  stock_backward_all stream taking
+  stock_backward_all stream taking named_axes nests has_nests refuses_empty
 ]])
 
 ---@param dtype string?
@@ -56,11 +60,12 @@ local function default_of(param)
 end
 
 --- How a plan takes an argument in: one word for each case that the templates spell differently.
+---@param op Description
 ---@param param Param
 ---@return string
-local function taking_of(param)
+local function taking_of(op, param)
   if param.role == "axes" then
-    return param.type == "dim" and "axis" or "axes"
+    return op.has_brackets and "entry" or param.type == "dim" and "axis" or "axes"
   elseif param.type == "dim" then
     return param.optional and "optionaldim" or "dim"
   elseif param.choices then
@@ -77,6 +82,8 @@ end
 local function role_of(op, param)
   if op.kernel == "tensor" then
     return "VF_ANY_SHAPE"
+  elseif param.brackets then
+    return "VF_BRACKETED"
   elseif param.per_lane then
     return "VF_PER_LANE"
   elseif param.own_length then
@@ -97,7 +104,7 @@ local function model_operand(op, param, index)
     c_name = param.c_name,
     index = index - 1,
     role = role,
-    checks_shape = role ~= "VF_ANY_SHAPE" and role ~= "VF_PER_ELEMENT",
+    checks_shape = role ~= "VF_ANY_SHAPE" and role ~= "VF_PER_ELEMENT" and not param.brackets,
     optional = param.optional,
     absent = constant(param.absent),
     per_lane = param.per_lane or false,
@@ -126,7 +133,7 @@ local function model_param(prefix, op, param, index)
     type_enumerator = types.param_enumerator(param.type),
     optional = param.optional,
     role = param.role,
-    taking = taking_of(param),
+    taking = taking_of(op, param),
     required = not param.optional and CAN_BE_NONE[param.type] or false,
     given = given,
     resolved = resolved,
@@ -138,6 +145,7 @@ local function model_param(prefix, op, param, index)
     max_text = type(param.max) == "string" and param.max,
     computed_max = param.computed_max or false,
     seed_bit = param.seeds and 1 << (param.seeds - 1) or false,
+    brackets = param.brackets and param.brackets.text or false,
     per_lane = param.per_lane or false,
     own_length = param.own_length or false,
     absent = constant(param.absent),
@@ -168,6 +176,7 @@ local function model_result(op, result, index)
     c = dtype and dtype.c or false,
     integers = types.is_integer(result.dtype),
     per_lane = per_lane,
+    brackets = result.brackets and result.brackets.text or false,
     gradient_of = result.gradient_of and op.operands[result.gradient_of].name or false,
     operand = result.gradient_of and result.gradient_of - 1 or false,
     stream = #op.operands + index - 1,
@@ -205,13 +214,16 @@ end
 ---@param op Description
 ---@return string
 local function signature_of(op)
-  local arguments = { op.self.name }
+  local function spell(item)
+    return item.name .. (item.brackets and item.brackets.text or "")
+  end
+  local arguments = { spell(op.self) }
   for _, param in ipairs(op.params) do
     local default = param.default ~= nil and "=" .. params.spell(param.default) or ""
-    arguments[#arguments + 1] = param.name .. default
+    arguments[#arguments + 1] = spell(param) .. default
   end
   local results = tables.map(op.results, function(result)
-    return (result.dtype and result.dtype .. " " or "") .. result.name
+    return (result.dtype and result.dtype .. " " or "") .. spell(result)
   end)
   return ("%s(%s) -> %s"):format(
     op.name,
@@ -300,7 +312,11 @@ local function add_plan_fields(record, op)
   record.computed_length = op.computed_length or false
   record.has_values = #record.params >= #record.operands
   record.plans_keepdim = op.reduce
-    or (op.kernel == "fold" and op.compiled ~= nil and not op.gradient_of)
+    or (op.kernel == "fold" and op.compiled ~= nil and not op.gradient_of and not op.has_brackets)
+  record.named_axes = model_axes.of(op)
+  record.refuses_empty = not op.allow_empty
+    and not op.has_brackets
+    and (op.given.allow_empty == false or not op.compiled or op.compiled.needs_elements & graph.INDEX ~= 0)
   record.is_plain_view = record.is_view and op.geometry and not op.list and not op.may_copy
 end
 
@@ -315,9 +331,13 @@ local function add_kernel_fields(record, op)
     return (op.has_vectors or op.header) and { name = number }
   end)
   record.is_wide = (op.wide or op.integers) and op.has_vectors or false
-  record.loops = op.has_vectors and loops.for_host(op)
-  record.counts_lane = op.kernel == "fold" and (not compiled or compiled.integer_limit ~= nil)
-  record.exact_params = tables.map(compiled and compiled.exact_params or {}, function(param)
+  record.nests = compiled and compiled.nests and write_nests.kernel(op) or false
+  record.loops = op.has_vectors and not record.nests and loops.for_host(op)
+  record.counts_lane = op.kernel == "fold"
+    and not record.nests
+    and (not compiled or compiled.integer_limit ~= nil)
+  local sources = compiled and tables.join(compiled.exact_sources, compiled.position_sources)
+  record.exact_params = tables.map(integers.params_among(sources or {}), function(param)
     return record.params[param.index + 1]
   end)
   record.always_wide = compiled and compiled.integer_limit == -1 or false
@@ -349,6 +369,7 @@ local function model_op(prefix, op)
       c_name = op.self.c_name,
       dtype = op.self.dtype or false,
       dtype_enumerator = enumerator_of(op.self.dtype),
+      brackets = op.self.brackets and op.self.brackets.text or false,
     },
     results = tables.map(op.results, function(result, index)
       return model_result(op, result, index)
@@ -368,6 +389,9 @@ local function model_op(prefix, op)
   for flag in pairs(FLAGS) do
     record[flag] = op[flag] or false
   end
+  record.axes = tables.map(tables.sorted_keys(op.given.axes or {}), function(name)
+    return { name = name, length = tostring(op.given.axes[name]) }
+  end)
   record.kernel_params = tables.filter(record.params, function(param)
     return reaches_kernel(op, param)
   end)
@@ -407,6 +431,7 @@ function model.build(module)
     kernels_guard = stem .. "_KERNELS_H",
     ops = ops,
     has_device_code = false,
+    has_nests = #tables.pluck(ops, "nests") > 0,
     numbers = tables.map(tables.sorted_keys(numbers), function(name)
       return { name = name }
     end),

@@ -141,7 +141,7 @@ end
 ---@return boolean
 local function has_in_c(checked, kernel, stock)
   return tables.any(checked.ops, function(op)
-    return op.kernel == kernel and not op.header and (op.taken_at ~= nil) == stock
+    return op.kernel == kernel and not op.header and not op.formula and (op.taken_at ~= nil) == stock
   end)
 end
 
@@ -191,7 +191,8 @@ function standalone.extend(module, checked, interface)
     dtypes = likely_dtypes(module.ops),
     reads_integers = tables.any(module.ops, reads_integers),
     has_several_results = #tables.pluck(module.ops, "several_results") > 0,
-    has_vectors = #tables.pluck(checked.ops, "has_vectors") > 0,
+    has_vectors = #tables.pluck(module.ops, "loops") > 0,
+    has_nests = module.has_nests,
     has_kept_values = tables.any(module.ops, function(op)
       return op.loops and #op.loops.kept > 0
     end),

@@ -55,6 +55,8 @@ typedef struct vf_view_plan {
   vf_geometry *g; /* the input's, which the kernel turns into the view's */
   int64_t pieces; /* of a view that returns a list */
   vf_arguments args;
+  vf_lengths lengths; /* of a view with a formula */
+  bool keeps_apart;   /* such a view is to leave out its joins */
   vf_geometry room; /* for `g`, where the caller has none of its own */
 } vf_view_plan;
 
@@ -63,6 +65,12 @@ VF_API bool vf_view_start(vf_view_plan *plan, const vf_op *op, vf_tensor **resul
                           const vf_tensor *self);
 VF_API vf_status vf_view_finish(vf_view_plan *plan, vf_tensor **result, const vf_tensor *self,
                                 vf_status planned);
+
+/* The steps of a view with a formula. The first two are as vf_plan_axes and vf_plan_entry. The last
+ * makes the geometry, from the positions of the formula's subscript. */
+VF_API vf_status vf_view_axes(vf_view_plan *plan);
+VF_API vf_status vf_view_entry(vf_view_plan *plan, int entry);
+VF_API vf_status vf_view_at(vf_view_plan *plan, const vf_linear_position *positions, int count);
 
 /* One piece of a list. */
 VF_API vf_status vf_engine_piece(vf_tensor **result, const vf_op *op, const vf_tensor *self,
@@ -139,6 +147,7 @@ struct vf_op {
   int kernel_count; /* those for the dtypes that the description lists */
   const vf_kernel *kernels;
   vf_tensor_fn *tensor;
+  const vf_named_axes *axes; /* of a kernel that is nests of loops, or of a view's formula */
   const char *backward;    /* the name of its backward op, if that is in the same module */
   const char *gradient_of; /* the name of an op whose backward op this is */
   vf_view_spec view;

@@ -37,4 +37,7 @@
 #if VF_IS_FLOAT
 #include <viewfold/detail/vector_math.h>
 #endif
+#ifdef VF_HAS_NESTS
+#include <viewfold/detail/vector_nests.h>
+#endif
 #endif

@@ -16,6 +16,7 @@
 #ifndef VIEWFOLD_DETAIL_LOOPS_H
 #define VIEWFOLD_DETAIL_LOOPS_H
 
+#include <viewfold/detail/nests.h>
 #include <viewfold/kernel.h>
 #include <viewfold/table.h>
 
@@ -100,6 +101,7 @@ typedef struct vf_loops {
   const vf_pass *passes;
   vf_loop emit;      /* gives the results per element, if it writes any */
   vf_lane_fn *lane;  /* a lane kernel has only this */
+  const vf_nests *nests; /* and a formula that needs more than passes only this */
   vf_dtype numbers;  /* the dtype of a plain vf_vec in memory */
   vf_dtype integers; /* the same for a vf_ivec */
   uint16_t width;    /* slots of a vector; 0 for a skeleton that is not filled in yet */

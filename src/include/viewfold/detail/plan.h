@@ -5,6 +5,7 @@
 #ifndef VIEWFOLD_DETAIL_PLAN_H
 #define VIEWFOLD_DETAIL_PLAN_H
 
+#include <viewfold/detail/axes.h>
 #include <viewfold/kernel.h>
 #include <viewfold/table.h>
 
@@ -35,13 +36,15 @@ typedef struct vf_arguments {
 } vf_arguments;
 
 /* How a tensor's shape relates to that of the input. The input is what the operands with the role
- * VF_PER_ELEMENT broadcast to. */
+ * VF_PER_ELEMENT broadcast to. With brackets it is what their leading axes broadcast to, with
+ * `dim` among those if the op has one. */
 typedef enum vf_role {
   VF_PER_ELEMENT, /* an operand broadcasts to the input, and a result has its shape */
   VF_PER_LANE,    /* one value for each lane */
   VF_OWN_LENGTH,  /* a lane for each lane of the input, but of any length */
   VF_LIKE_RESULT, /* an operand in the shape of a result per element, as a gradient is */
-  VF_ANY_SHAPE    /* any shape, which a tensor kernel sees to */
+  VF_ANY_SHAPE,   /* any shape, which a tensor kernel sees to */
+  VF_BRACKETED    /* leading axes, and then those of its brackets */
 } vf_role;
 
 typedef struct vf_operand {
@@ -88,6 +91,7 @@ typedef struct vf_plan {
   const struct vf_kernel *kernel;
   vf_operand operands[1 + VF_MAX_PARAMS]; /* self, and then the tensor arguments */
   vf_shape input;
+  vf_lengths lengths; /* if the op has named axes */
   vf_arguments args;
   vf_result results[VF_MAX_RESULTS]; /* last, so that a copy can leave out the unused ones */
 } vf_plan;
@@ -128,6 +132,19 @@ VF_API vf_status vf_check_range(const char *name, vf_scalar value, vf_scalar min
 VF_API vf_status vf_check_ints(const char *name, vf_ints list, vf_scalar min, vf_scalar max);
 VF_API vf_status vf_check_floats(const char *name, vf_floats list, vf_scalar min, vf_scalar max);
 
+/* ---- Named axes ---- */
+
+/* The op's own `dim`, if it has brackets. */
+VF_API vf_status vf_plan_entry_dim(vf_plan *plan, vf_value *value, vf_axis dim);
+
+/* Starts on the lengths. With brackets, it broadcasts the operands' leading axes. */
+VF_API vf_status vf_plan_axes(vf_plan *plan);
+
+/* Checks the size of an operand's entry, and finds the one length in it that may be unknown. */
+VF_API vf_status vf_plan_entry(vf_plan *plan, int operand, int entry);
+
+VF_API vf_status vf_plan_refuse_empty_axis(const vf_plan *plan, int axis);
+
 /* ---- Lanes ---- */
 
 VF_API vf_status vf_plan_refuse_empty(const vf_plan *plan);
@@ -145,6 +162,7 @@ VF_API int64_t vf_integer_plus(int64_t a, int64_t b);
 VF_API int64_t vf_integer_minus(int64_t a, int64_t b);
 VF_API int64_t vf_integer_times(int64_t a, int64_t b);
 VF_API int64_t vf_integer_over(int64_t a, int64_t b); /* rounds down */
+VF_API int64_t vf_integer_modulo(int64_t a, int64_t b);
 
 /* ---- Dtypes ---- */
 
@@ -168,6 +186,9 @@ static inline void vf_plan_keepdim(vf_plan *plan, bool keepdim) { plan->keepdim 
 
 /* `dtype` is VF_AUTO for the op's own. */
 VF_API void vf_plan_result(vf_plan *plan, vf_role role, vf_dtype dtype);
+
+/* The same for a result with brackets. */
+VF_API vf_status vf_plan_bracketed_result(vf_plan *plan, vf_dtype dtype);
 
 /* The last result is a position or a count, of a magnitude up to factor * plan->largest ^ degree.
  * If its dtype might not hold that, it is checked before it is stored. */

@@ -1,0 +1,122 @@
+-- What templates read of the named axes of an op or a view.
+
+local axes = require("viewfold.formula.axes")
+local nests = require("viewfold.nests")
+local tables = require("viewfold.support.tables")
+
+local model_axes = {}
+
+---@param item Param|Result
+---@return table
+local function model_brackets(item)
+  local brackets, entries = item.brackets --[[@as Brackets]], {}
+  for number, entry in ipairs(brackets.entries) do
+    for _ in ipairs(entry) do
+      entries[#entries + 1] = number - 1
+    end
+  end
+  return {
+    name = item.name,
+    text = brackets.text,
+    rank = #brackets.entries,
+    axis_count = #brackets.axes,
+    numbers = table.concat(tables.pluck(brackets.axes, "number"), ", "),
+    entries = table.concat(entries, ", "),
+    like_result = item.like_result or false,
+  }
+end
+
+--- A length that is a bare parameter must not be negative. Any other is then 0.
+---@param op Description
+---@param step LengthStep
+---@return table
+local function model_step(op, step)
+  if not step.rule then
+    local operand = op.operands[step.operand]
+    local text = operand.name .. operand.brackets.text
+    return { operand = step.operand - 1, entry = step.entry - 1, rule = false, text = text }
+  end
+  local param = step.rule.op == "param"
+    and tables.filter(op.params, function(param)
+      return param.c_name == step.rule.name and (param.min or -1) < 0
+    end)[1]
+  return {
+    axis = { name = step.axis.name, number = step.axis.number },
+    rule = step.rule,
+    text = step.text,
+    amount = param and { name = param.name, c_name = param.c_name } or false,
+  }
+end
+
+---@param op Description
+---@param spot ViewSpot
+---@return table
+local function model_spot(op, spot)
+  return {
+    number = spot.axis.number,
+    start = spot.position.start or { op = "literal", literal = 0 },
+    slopes = tables.map(op.named_axes, function(axis)
+      return spot.position[axis] and { number = axis.number, value = spot.position[axis] }
+    end),
+  }
+end
+
+---@param list Axis[]
+---@return Arithmetic
+local function product_of(list)
+  local product
+  for _, axis in ipairs(list) do
+    local length = { op = "axis", number = axis.number }
+    product = product and { op = "times", a = product, b = length } or length
+  end
+  return product
+end
+
+--- The lengths, and their products, that must be within the limit of a kernel's integers.
+---@param compiled Formula
+---@return table[]
+local function exact_lengths(compiled)
+  local lists, seen = nests.counted_axes(compiled.nests), {}
+  local sources = tables.join(compiled.exact_sources, compiled.position_sources)
+  for _, node in ipairs(sources) do
+    local over = node.along and node.along.over or (node.op == "n" or node.op == "index") and { node.value }
+    for _, axis in ipairs(over or {}) do
+      lists[#lists + 1] = { axis }
+    end
+  end
+  return tables.map(lists, function(list)
+    local text = axes.spell(list)
+    local is_new = not seen[text] and #tables.pluck(list, "length") < #list
+    seen[text] = true
+    return is_new and { text = "the length of " .. text, value = product_of(list) }
+  end)
+end
+
+--- False for a view without a formula, and for an op whose kernel is no nests of loops.
+---@param op Description
+---@return table|false
+function model_axes.of(op)
+  local compiled = op.compiled
+  if not op.spots and not (compiled and compiled.nests) then
+    return false
+  end
+  local list = op.named_axes or { axes.INDEX }
+  local refused = compiled and not op.given.allow_empty and compiled.needs_elements & ~axes.INDEX.bit
+  local function plain(axis)
+    return { name = axis.name, number = axis.number }
+  end
+  return {
+    names = tables.map(list, plain),
+    tensors = tables.map(op.has_brackets and tables.join(op.operands, op.results) or {}, model_brackets),
+    steps = tables.map(op.length_steps or {}, function(step)
+      return model_step(op, step)
+    end),
+    not_empty = tables.map(axes.within(list, refused or 0), plain),
+    exact_lengths = compiled and exact_lengths(compiled) or false,
+    spots = tables.map(op.spots or {}, function(spot)
+      return model_spot(op, spot)
+    end),
+  }
+end
+
+return model_axes

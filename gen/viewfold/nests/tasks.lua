@@ -1,0 +1,247 @@
+-- From a graph to tasks. A task is one nest of loops, which stores a value for later tasks or gives
+-- a result. All other nodes are computed where they are used.
+
+local axes = require("viewfold.formula.axes")
+local graph = require("viewfold.formula.graph")
+local keep = require("viewfold.nests.keep")
+local linear = require("viewfold.formula.linear")
+local tables = require("viewfold.support.tables")
+local windows = require("viewfold.nests.windows")
+
+local tasks = {}
+
+--- A load of an operand or of a stored value.
+---@class Read
+---@field source Node
+---@field producer NestTask? nil for an operand
+---@field spots Spot[] none if it is read where the loops stand
+---@field axes integer those along which its address changes
+---@field shifts table<Axis, integer|false> the constant shift of each spot, if it is one
+---@field is_past boolean? it is of an earlier step of a recurrence
+
+---@class NestTask
+---@field kind "map"|"sum"|"fold"|"window"|"check" a sum is of numbers. A fold is any other reduction
+---@field node Node
+---@field stores Node[] the values that it stores. The moments of one argument share a task
+---@field output Returned? the result that it gives, in their place
+---@field promise Promise?
+---@field window Window?
+---@field axes integer those of its loops
+---@field aligned integer those of them along which it writes where it stands
+---@field reads Read[]
+---@field readers {task: NestTask, read: Read}[]
+---@field is_loaded fun(node: Node): boolean whether it reads a node that it uses
+---@field cycle Cycle?
+---@field vector Axis? along which its vectors lie
+---@field path NestLoop[] the shared loops around it, from the outermost
+
+--- The node that a leaf `ahead` stands for.
+---@param node Node
+---@return Node
+function tasks.resolve(node)
+  return node.stands_for and tasks.resolve(node.stands_for) or node
+end
+
+--- The nodes that a task computes or loads first.
+---@param task NestTask
+---@return Node[]
+function tasks.roots(task)
+  local is_own = task.kind ~= "map" and task.kind ~= "check"
+  return is_own and tables.join(task.node) or { task.node }
+end
+
+--- Calls `visit` once for each node that a task computes or loads, after its arguments. A task
+--- computes the value that it stores, and loads that only through a subscript.
+---@param task NestTask
+---@param visit fun(node: Node, is_loaded: boolean)
+function tasks.walk(task, visit)
+  local seen = {}
+  local function enter(node)
+    node = tasks.resolve(node)
+    if not seen[node] then
+      seen[node] = true
+      local is_loaded = task.is_loaded(node)
+      for index = node.op == "at" and 2 or 1, is_loaded and 0 or #node do
+        enter(node[index])
+      end
+      visit(node, is_loaded)
+    end
+  end
+  for _, root in ipairs(tasks.roots(task)) do
+    enter(root)
+  end
+end
+
+---@param read Read
+---@param axis Axis
+---@return integer|false
+function tasks.shift(read, axis)
+  return read.shifts[axis] == nil and 0 or read.shifts[axis]
+end
+
+-- ---- Finding them ----
+
+---@class Finder
+---@field graph Graph
+---@field list NestTask[]
+---@field producers table<Node, NestTask>
+---@field shared table<Node, boolean> the values that are loaded wherever they are used
+local Finder = {}
+Finder.__index = Finder
+
+---@param node Node
+---@param fields table
+---@return NestTask
+function Finder:add(node, fields)
+  local task = fields --[[@as NestTask]]
+  task.node, task.stores, task.reads, task.readers, task.path = node, task.stores or {}, {}, {}, {}
+  local offset = task.window and task.window.offset.bit or 0
+  function task.is_loaded(other)
+    local is_shared = self.shared[other] and other ~= task.stores[1] and other.axes & offset == 0
+    return other.op == "operand" or graph.reduces(other) or is_shared or false
+  end
+  self.list[#self.list + 1] = task
+  return task
+end
+
+---@param node Node
+---@return table
+function Finder:describe_reduction(node)
+  local along, window = node.along, windows.of(self.graph, node) --[[@as Along]]
+  local kind = window and "window" or node.op == "sum" and node.type == "number" and "sum" or "fold"
+  local aligned = node.axes & ~axes.set_of(along.placed) & ~axes.set_of(along.over)
+  return { kind = kind, window = window, axes = graph.element_axes(node), aligned = aligned }
+end
+
+local MOMENTS = { "squares", "origin", "offset" }
+
+---@param node Node
+---@return NestTask
+function Finder:producer_of(node)
+  local task, is_moment = self.producers[node], tables.set(table.concat(MOMENTS, " "))[node.op]
+  if task then
+    return task
+  end
+  for _, op in ipairs(is_moment and #node == 1 and MOMENTS or {}) do
+    task = task or self.producers[self.graph:find(op, node[1], node.along)]
+  end
+  local plain = { kind = "map", axes = node.axes, aligned = node.axes }
+  task = task or self:add(node, graph.reduces(node) and self:describe_reduction(node) or plain)
+  task.stores[#task.stores + 1], self.producers[node] = node, task
+  return task
+end
+
+---@param task NestTask
+---@param source Node
+---@param spots Spot[]
+function Finder:add_read(task, source, spots)
+  local read = { source = source, spots = spots, shifts = {} }
+  read.axes = source.axes & ~axes.set_of(tables.pluck(spots, "axis"))
+  for _, spot in ipairs(spots) do
+    read.axes = read.axes | spot.position.axes
+    read.shifts[spot.axis] = linear.shift_of(self.graph, spot) or false
+  end
+  if source.op ~= "operand" then
+    read.producer = self:producer_of(source)
+    table.insert(read.producer.readers, { task = task, read = read })
+  end
+  table.insert(task.reads, read)
+end
+
+--- Adds the reads of each task, and so the tasks that those need.
+---@return NestTask[]
+function Finder:complete()
+  for _, task in ipairs(self.list) do
+    tasks.walk(task, function(node, is_loaded)
+      if is_loaded then
+        self:add_read(task, node, {})
+      elseif node.op == "at" then
+        self:add_read(task, tasks.resolve(node[1]), graph.spots(node))
+      end
+    end)
+  end
+  return self.list
+end
+
+---@param compiled Formula
+---@param roots {node: Node, axes: integer}[]
+---@return Finder
+local function start(compiled, roots)
+  local g, rank = compiled.graph, 0
+  for _, tensor in ipairs(tables.join(compiled.operands, compiled.outputs)) do
+    rank = math.max(rank, axes.count(tensor.axes))
+  end
+  local shared = keep.choose(roots, function(node)
+    return windows.of(g, node)
+  end, rank)
+  for _, node in ipairs((graph.needed(tables.pluck(roots, "node")))) do
+    local source = node.op == "at" and tasks.resolve(node[1])
+    if source and #source > 0 and not keep.is_address(source) then
+      shared[source] = true
+    end
+  end
+  return setmetatable({ graph = g, list = {}, producers = {}, shared = shared }, Finder)
+end
+
+--- Takes out of a gradient the terms that send elements to positions. Those are added straight to
+--- the result: in a buffer of their own, each lane would pay for all positions.
+---@param g Graph
+---@param node Node
+---@param is_direct fun(node: Node): boolean
+---@param direct Node[] gets them
+---@return Node? rest
+local function split_terms(g, node, is_direct, direct)
+  if is_direct(node) then
+    direct[#direct + 1] = node
+    return nil
+  elseif node.op ~= "add" or node[1] == node[2] or #direct > 16 then
+    return node
+  end
+  local a, b = split_terms(g, node[1], is_direct, direct), split_terms(g, node[2], is_direct, direct)
+  return a and b and g:node("add", "number", a, b) or a or b
+end
+
+--- The tasks that give an op's results.
+---@param op Description
+---@param compiled Formula
+---@return NestTask[]
+function tasks.for_results(op, compiled)
+  local finder = start(compiled, compiled.outputs)
+  local _, uses = graph.needed(tables.pluck(compiled.outputs, "node"))
+  for index, output in ipairs(compiled.outputs) do
+    local direct, rest = {}, output.node --[[@as Node?]]
+    if op.results[index].gradient_of then
+      rest = split_terms(compiled.graph, output.node, function(node)
+        local scatters = node.op == "sum" and #node.along.placed > 0 and node.type == "number"
+        return scatters and uses[node] == 1 and node.axes == output.axes
+      end, direct)
+    end
+    for _, term in ipairs(direct) do
+      finder:add(term, finder:describe_reduction(term)).output = output
+    end
+    if rest then
+      finder:add(rest, { kind = "map", output = output, axes = output.axes, aligned = output.axes })
+    end
+  end
+  return finder:complete()
+end
+
+--- The tasks that check its positions.
+---@param compiled Formula
+---@return NestTask[]
+function tasks.for_promises(compiled)
+  local seen = {}
+  local roots = tables.map(compiled.promises, function(promise)
+    local key, node = promise.axis.name .. " " .. promise.position.id, promise.position
+    local is_new = not seen[key]
+    seen[key] = true
+    return is_new and { node = node, axes = node.axes, promise = promise }
+  end)
+  local finder = start(compiled, roots)
+  for _, root in ipairs(roots) do
+    finder:add(root.node, { kind = "check", promise = root.promise, axes = root.axes, aligned = 0 })
+  end
+  return finder:complete()
+end
+
+return tasks

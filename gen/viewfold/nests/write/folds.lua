@@ -1,0 +1,286 @@
+-- The loops of a reduction with a state: over its axes, into groups, or over a sliding window.
+
+local access = require("viewfold.nests.write.access")
+local axes = require("viewfold.formula.axes")
+local graph = require("viewfold.formula.graph")
+local ir = require("viewfold.loops.ir")
+local nests = require("viewfold.nests")
+local sites = require("viewfold.nests.write.sites")
+local states = require("viewfold.nests.write.states")
+local tables = require("viewfold.support.tables")
+local values = require("viewfold.nests.write.values")
+
+local folds = {}
+
+---@class Folder
+---@field task NestTask
+---@field state State
+---@field names string[] of the variables that hold the state
+---@field others string[] the same for another state, and
+---@field nexts string[] for the next one
+---@field kinds string[]
+local Folder = {}
+Folder.__index = Folder
+
+---@param site NestSite
+---@param task NestTask
+---@return Folder
+local function folder_for(site, task)
+  local writer, state = site.kernel.writer, states.of(site.kernel.compiled.graph, task)
+  local self = { task = task, state = state, names = {}, others = {}, nexts = {}, kinds = {} }
+  for index, field in ipairs(state.names) do
+    local name = writer:claim(field)
+    self.names[index], self.others[index] = name, writer:claim("other_" .. name)
+    self.nexts[index] = writer:claim("next_" .. name)
+    self.kinds[index] = values.kind_at({ vector = task.vector }, state.own[index].type)
+  end
+  return setmetatable(self, Folder)
+end
+
+--- Computes nodes of the state. Its fields are vectors throughout, if the task has any.
+---@param site NestSite
+---@param roots Node[]
+---@param names string[]? those of the variables that have the state, if not its own
+---@return IRStatement[] statements
+---@return Value[] values
+function Folder:compute(site, roots, names)
+  local known = {}
+  for index, kind in ipairs(self.kinds) do
+    known[self.state.own[index]] = values.of(kind, (names or self.names)[index])
+    known[self.state.other[index]] = values.of(kind, self.others[index])
+  end
+  local computer = values.computer(sites.with(site, { vector = self.task.vector or false }), self.task, known)
+  local computed = computer:all(roots)
+  return computer.statements, computed
+end
+
+--- One statement for each field.
+---@param make fun(index: integer, kind: string): IRStatement
+---@return IRStatement[]
+function Folder:each_field(make)
+  return tables.map(self.kinds, function(kind, index)
+    return make(index, kind)
+  end)
+end
+
+---@param site NestSite
+---@param make (fun(kind: string, name: string, value: Operand): IRStatement)? by default it declares
+---@return IRStatement[]
+function Folder:start(site, make)
+  local statements, computed = self:compute(site, self.state.start)
+  return ir.all(statements, self:each_field(function(index, kind)
+    return (make or ir.variable)(kind, self.names[index], values.as(computed[index], kind))
+  end))
+end
+
+--- Declares the fields of the next state.
+---@param site NestSite
+---@param roots Node[]
+---@return IRStatement[]
+function Folder:next(site, roots)
+  local statements, computed = self:compute(site, roots)
+  return ir.all(statements, self:each_field(function(index, kind)
+    return ir.let(kind, self.nexts[index], values.as(computed[index], kind))
+  end))
+end
+
+--- Moves on to the next state.
+---@param site NestSite
+---@param roots Node[]
+---@param spares_idle_slots boolean?
+---@return IRStatement[]
+function Folder:advance(site, roots, spares_idle_slots)
+  return ir.all(self:next(site, roots), self:each_field(function(index, kind)
+    local name, value = self.names[index], self.nexts[index] --[[@as Operand]]
+    local keeping = kind == "vec" and "vec_up_to" or "ivec_up_to"
+    return ir.assign(name, spares_idle_slots and ir.runtime(keeping, "count", value, name) or value)
+  end))
+end
+
+--- Stores the task's values.
+---@param site NestSite
+---@param names string[]?
+---@return IRStatement[]
+function Folder:finish(site, names)
+  local statements, computed = self:compute(site, self.state.finished, names)
+  return ir.scoped(ir.all(statements, tables.map(self.task.stores, function(node, index)
+    local value = computed[index]
+    if self.task.vector and not site.vector and value.kind == "vec" then
+      value = values.of("real", ir.runtime("first_slot", value.expression))
+    end
+    return access.store(site, site.kernel.places[node], {}, values.stored(site, value, node.type))
+  end)))
+end
+
+-- ---- Over axes ----
+
+--- Merges the slots of the state in pairs, until each has all of them.
+---@param site NestSite
+---@return IRStatement
+function Folder:collapse(site)
+  local partners = self:each_field(function(index, kind)
+    local swap = kind == "vec" and "vec_swap_slots" or "ivec_swap_slots"
+    return ir.let(kind, self.others[index], ir.runtime(swap, self.names[index], "distance"))
+  end)
+  local merge = self:advance(site, self.state.merged)
+  return sites.loop("unrolled", "distance", { 1, sites.WIDTH, "double" }, partners, merge)
+end
+
+--- Leaves a loop once no element can change an `any` or an `all`.
+---@param is_across_slots boolean
+---@return IRStatement?
+function Folder:exit(is_across_slots)
+  local op, state = self.task.node.op, ir.of(self.names[1])
+  if op ~= "any" and op ~= "all" then
+    return nil
+  end
+  local holds, fails = state, ir.operation("not", self.kinds[1], { state })
+  local decided, open = op == "any" and holds or fails, op == "any" and fails or holds
+  if is_across_slots then
+    decided = ir.runtime("ivec_any", decided)
+  elseif self.task.vector then
+    decided = ir.operation("not", "bool", { ir.runtime("ivec_any", open) })
+  end
+  return ir.when(decided, ir.BREAK)
+end
+
+---@param site NestSite
+---@return IRStatement[]
+function Folder:over_axes(site)
+  local task, over = self.task, axes.set_of(self.task.node.along.over)
+  local vector, kept = task.vector, nests.open_axes(task) & ~over
+  local is_across_slots = vector ~= nil and axes.has(over, vector)
+  return sites.each(site, sites.in_order(site, kept, vector), vector, function(outer)
+    local function step(inner)
+      return self:advance(inner, self.state.step, is_across_slots)
+    end
+    return ir.all(
+      self:start(outer),
+      sites.each(outer, sites.in_order(site, over, vector), vector, step, self:exit(is_across_slots)),
+      is_across_slots and self:collapse(outer),
+      self:finish(outer)
+    )
+  end)
+end
+
+-- ---- Into groups ----
+
+--- Each group has its state in memory.
+---@param site NestSite
+---@return IRStatement[]
+function Folder:into_groups(site)
+  local task, kernel, open = self.task, site.kernel, nests.open_axes(self.task)
+  local groups = open & task.aligned | axes.set_of(task.node.along.placed)
+  local list = sites.in_order(site, groups, task.vector)
+  local extents = tables.map(list, function(axis)
+    return { axis = axis, size = site.blocks[axis] and site.blocks[axis].size }
+  end)
+  local places = self:each_field(function(index)
+    return kernel:make_place(self.names[index], self.state.own[index].type, extents)
+  end)
+  local function fetch(at, spots)
+    return self:each_field(function(index, kind)
+      local type = self.state.own[index].type
+      local held = values.kind_at(at, type == "mask" and "integer" or type)
+      local value = access.load(at, places[index], spots, held, ir.of(held == "int" and 0 or ir.runtime(held .. "_of", 0)))
+      return ir.let(kind, self.names[index], type == "mask" and ir.operation("ne", held, { value, 0 }) or value)
+    end)
+  end
+  local function save(at, spots, names)
+    return self:each_field(function(index, kind)
+      local value = values.stored(at, values.of(kind, names[index]), self.state.own[index].type)
+      return access.store(at, places[index], spots, value)
+    end)
+  end
+  return ir.all(
+    sites.each(site, list, task.vector, function(at)
+      return ir.all(self:start(at, ir.let), save(at, {}, self.names))
+    end),
+    sites.each(site, sites.in_order(site, open, task.vector), task.vector, function(at)
+      local computer = values.computer(at, task)
+      local spots = computer:locate(graph.spots(task.node))
+      local step = ir.scoped(ir.all(self:next(at, self.state.step), save(at, spots, self.nexts)))
+      return ir.all(computer.statements, fetch(at, spots), step)
+    end),
+    sites.each(site, list, task.vector, function(at)
+      return ir.all(fetch(at, {}), self:finish(at))
+    end)
+  )
+end
+
+-- ---- Over a sliding window ----
+-- This is the algorithm of van Herk, Gil and Werman. The windows go in blocks of as many as one has
+-- elements. The first window of a block is taken from its newest element to its oldest, and the
+-- state after each is saved. Each later window is one of those states, merged with the state of the
+-- elements that have come since. Nothing is ever subtracted, so nothing drifts.
+
+--- The site of the element that is `age` older than the newest of the site's window.
+---@param site NestSite
+---@param window Window
+---@param age Operand
+---@return NestSite
+local function at_age(site, window, age)
+  local oldest = ir.of(site.kernel:length(window.offset)) - 1
+  return sites.at(site, window.offset, window.looks_back and age or age == 0 and oldest or oldest - age)
+end
+
+---@param site NestSite
+---@param saved string[]
+---@return IRStatement[]
+function Folder:block_of_windows(site, saved)
+  local kernel, window = site.kernel, self.task.window --[[@as Window]]
+  local first, later = kernel:name(window.axis, "first"), kernel:name(window.axis)
+  local age, width = kernel:name(window.offset, "age"), kernel:length(window.offset)
+  local at_first, at_later = sites.at(site, window.axis, first), sites.at(site, window.axis, later)
+  local ending = ir.runtime("at_most", ir.of(first) + width, kernel:length(window.axis))
+  local save = self:each_field(function(index)
+    return ir.assign(ir.item(saved[index], age), self.names[index])
+  end)
+  local recall = self:each_field(function(index, kind)
+    return ir.let(kind, self.others[index], ir.item(saved[index], ir.of(width) - 1 - (ir.of(later) - first)))
+  end)
+  return ir.all(
+    self:start(site),
+    sites.loop("serial", age, { 0, width }, self:advance(at_age(at_first, window, age), self.state.step), save),
+    self:finish(at_first),
+    self:start(site, function(_, name, value)
+      return ir.assign(name, value)
+    end),
+    sites.loop(
+      "serial",
+      later,
+      { ir.of(first) + 1, ending },
+      ir.scoped(self:advance(at_age(at_later, window, 0), self.state.step)),
+      recall,
+      self:next(at_later, self.state.merged),
+      self:finish(at_later, self.nexts)
+    )
+  )
+end
+
+---@param site NestSite
+---@return IRStatement[]
+function Folder:over_windows(site)
+  local task, kernel, window = self.task, site.kernel, self.task.window --[[@as Window]]
+  local saved = self:each_field(function(index, kind)
+    return kernel:take_buffer(self.names[index] .. "_saved", kind, { { axis = window.offset } })
+  end)
+  local others = nests.open_axes(task) & ~window.axis.bit & ~window.offset.bit
+  local range = { 0, kernel:length(window.axis), ir.runtime("at_least", kernel:length(window.offset), 1) }
+  return sites.each(site, sites.in_order(site, others, task.vector), task.vector, function(outer)
+    return sites.loop("serial", kernel:name(window.axis, "first"), range, self:block_of_windows(outer, saved))
+  end)
+end
+
+---@param site NestSite
+---@param task NestTask
+---@return IRStatement[]
+function folds.write(site, task)
+  local folder = folder_for(site, task)
+  if task.window then
+    return folder:over_windows(site)
+  end
+  return #task.node.along.placed > 0 and folder:into_groups(site) or folder:over_axes(site)
+end
+
+return folds

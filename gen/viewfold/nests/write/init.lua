@@ -1,0 +1,194 @@
+-- From a schedule of nests to the loop IR, as the records that templates print.
+-- <viewfold/detail/nests.h> has the engine's side, and "vector_nests.h" what the loops call.
+
+local access = require("viewfold.nests.write.access")
+local axes = require("viewfold.formula.axes")
+local folds = require("viewfold.nests.write.folds")
+local ir = require("viewfold.loops.ir")
+local kernel = require("viewfold.nests.write.kernel")
+local linear = require("viewfold.formula.linear")
+local nests = require("viewfold.nests")
+local prune = require("viewfold.loops.prune")
+local sites = require("viewfold.nests.write.sites")
+local sums = require("viewfold.nests.write.sums")
+local tables = require("viewfold.support.tables")
+local values = require("viewfold.nests.write.values")
+
+local write = {}
+
+---@param site NestSite
+---@param task NestTask
+---@return IRStatement[]
+local function write_map(site, task)
+  local list = sites.in_order(site, nests.open_axes(task), task.vector)
+  return sites.each(site, list, task.vector, function(inner)
+    local computer, place = values.computer(inner, task), site.kernel.places[task.output or task.node]
+    local value = values.stored(inner, computer:all({ task.node })[1], task.node.type)
+    if task.output and site.kernel.compiled.weighs then
+      value = ir.operation("checked", "vec", { value })
+    end
+    return ir.all(computer.statements, access.store(inner, place, {}, value))
+  end)
+end
+
+--- A position that is linear along an axis is within its own axis if it is so at both ends. The
+--- second position is tried too, in case the slope is so steep that it wraps.
+---@param site NestSite
+---@param task NestTask
+---@param list Axis[]
+---@return IRStatement[]
+local function write_check(site, task, list)
+  local axis, promise = list[1], task.promise --[[@as Promise]]
+  local function inside(inner)
+    return write_check(inner, task, { table.unpack(list, 2) })
+  end
+  if not axis then
+    local computer = values.computer(site, task)
+    local position, source = computer:all({ task.node })[1].expression, ir.text(promise.source)
+    local call = ir.runtime("check_position", "nest", source, promise.axis.number, position)
+    return ir.all(computer.statements, ir.call(call))
+  elseif site.blocks[axis] or not linear.slope(site.kernel.compiled.graph, task.node, axis) then
+    return sites.each(site, { axis }, nil, inside)
+  end
+  local name, probe, length = site.kernel:name(axis), site.kernel:name(axis, "probe"), site.kernel:length(axis)
+  local position = ir.let("int", name, ir.runtime("probed", probe, length))
+  local range = { 0, ir.runtime("at_most", length, 3) }
+  return { sites.loop("serial", probe, range, position, inside(sites.at(site, axis, name))) }
+end
+
+---@param site NestSite
+---@param task NestTask
+---@return IRStatement[]
+local function write_task(site, task)
+  if task.kind == "check" then
+    return write_check(site, task, sites.in_order(site, nests.open_axes(task)))
+  end
+  return (task.kind == "map" and write_map or task.kind == "sum" and sums.write or folds.write)(site, task)
+end
+
+local write_items
+
+---@param site NestSite
+---@param loop NestLoop
+---@return IRStatement
+local function write_loop(site, loop)
+  local own, axis = site.kernel, loop.axis
+  local name, first, last = own:name(axis), sites.range(site, axis)
+  if loop.block then
+    local block = { own:name(axis, "block"), own:name(axis, "end"), size = loop.block }
+    local inner = sites.with(site, { blocks = setmetatable({ [axis] = block }, { __index = site.blocks }) })
+    local ending = ir.let("int", block[2], ir.runtime("at_most", ir.of(block[1]) + loop.block, last))
+    return sites.loop("serial", block[1], { first, last, loop.block }, ending, write_items(inner, loop.body, loop))
+  end
+  local body = write_items(sites.at(site, axis, name), loop.body, loop)
+  if loop.descends then
+    local done = own:name(axis, "done")
+    return sites.loop("serial", done, { 0, last }, ir.let("int", name, ir.of(last) - 1 - done), body)
+  end
+  return sites.loop("serial", name, { first, last }, body)
+end
+
+--- The variables that last for one round of a loop, or without one for the whole call.
+---@param own NestKernel
+---@param home NestLoop?
+---@return IRStatement[]
+local function declare_variables(own, home)
+  local statements = {}
+  for _, task in ipairs(own.program.tasks) do
+    for _, node in ipairs(task.stores) do
+      local place = own.places[node]
+      if place.is_variable and own.program.storage[task].home == home then
+        local zero = place.type == "vec" and ir.runtime("vec_of", 0) or 0
+        statements[#statements + 1] = ir.variable(place.type, place.name, zero)
+      end
+    end
+  end
+  return statements
+end
+
+---@param site NestSite
+---@param items (NestLoop|NestTask)[]
+---@param home NestLoop?
+---@return IRStatement[]
+function write_items(site, items, home)
+  local program, statements = site.kernel.program, declare_variables(site.kernel, home)
+  for _, item in ipairs(items) do
+    local before, after = {}, {}
+    for _, task in ipairs(program.tasks) do
+      if program.storage[task] and program.storage[task].summed_around == item then
+        before, after = ir.all(before, sums.clear(site, task)), ir.all(after, sums.settle(site, task))
+      end
+    end
+    local own = item.body and write_loop(site, item --[[@as NestLoop]])
+      or ir.scoped(write_task(site, item --[[@as NestTask]]))
+    statements = ir.all(statements, before, own, after)
+  end
+  return statements
+end
+
+--- A set of axes or streams, as C has it: a bit for each number.
+---@param numbers integer[]
+---@return string
+local function bits_of(numbers)
+  local bits = 0
+  for _, number in ipairs(numbers) do
+    bits = bits | 1 << number
+  end
+  return ("0x%x"):format(bits)
+end
+
+---@param op Description
+---@param name "check"|"along"|"across"
+---@return table?
+local function write_function(op, name)
+  local planned = op.compiled.nests --[[@as Nests]]
+  if not planned[name] then
+    return nil
+  end
+  local own = kernel.new(op, planned[name], name ~= "check" and planned.split or nil)
+  local loops = write_items({ kernel = own, at = {}, blocks = {} }, planned[name].items, nil)
+  local buffers = tables.map(own.buffers, function(buffer)
+    local record = { type = buffer.type, factor = buffer.factor, name = buffer.name }
+    record.axes, record.whole = bits_of(tables.pluck(buffer.axes, "number")), axes.spell(buffer.axes)
+    return record
+  end)
+  return { name = name, body = prune(ir.all(own.opening, loops)), buffers = buffers }
+end
+
+--- The axes of the task that has the most to do.
+---@param compiled Formula
+---@return integer
+local function busiest_axes(compiled)
+  local busiest = 0
+  for _, task in ipairs(compiled.nests.along.tasks) do
+    local set = task.axes & ~(task.window and task.window.offset.bit or 0)
+    busiest = axes.count(set) > axes.count(busiest) and set or busiest
+  end
+  return busiest
+end
+
+--- The functions of a kernel, and what vf_nests says of them.
+---@param op Description
+---@return table
+function write.kernel(op)
+  local compiled = op.compiled --[[@as Formula]]
+  local planned = compiled.nests --[[@as Nests]]
+  return {
+    functions = tables.map({ "check", "along", "across" }, function(name)
+      return write_function(op, name)
+    end),
+    split = planned.split and planned.split.number or -1,
+    busiest = bits_of(tables.pluck(axes.within(compiled.graph.axes, busiest_axes(compiled)), "number")),
+    narrow_operands = bits_of(tables.map(compiled.exact_sources, function(node)
+      return node.op == "operand" and node.type == "integer" and node.value
+    end)),
+    integer_results = bits_of(tables.map(compiled.outputs, function(output, index)
+      return output.node.type ~= "number" and index - 1
+    end)),
+    scattered_results = bits_of(tables.map(planned.along.tasks, function(task)
+      return task.output and task.kind == "sum" and task.output.stream - #compiled.operands
+    end)),
+  }
+end
+
+return write

@@ -1,0 +1,104 @@
+-- Where the loops stand, and the loops that lead further in.
+
+local ir = require("viewfold.loops.ir")
+local tables = require("viewfold.support.tables")
+
+local sites = {}
+
+sites.WIDTH = ir.of("VF_WIDTH")
+
+---@class NestSite
+---@field kernel NestKernel
+---@field at table<Axis, Operand> the positions. Along the vector, that of its first slot
+---@field blocks table<Axis, Operand[]> the present block, where a shared loop takes blocks
+---@field vector Axis?
+---@field count Operand? the slots of the vector that lie within the axis
+---@field same_in_all_lanes Node? an operand that is known to be
+
+---@alias Body fun(site: NestSite): IRStatement|IRStatement[]
+
+---@param site NestSite
+---@param changes table
+---@return NestSite
+function sites.with(site, changes)
+  return setmetatable(changes, { __index = site })
+end
+
+---@param site NestSite
+---@param axis Axis
+---@param position Operand
+---@return NestSite
+function sites.at(site, axis, position)
+  return sites.with(site, { at = setmetatable({ [axis] = position }, { __index = site.at }) })
+end
+
+---@param site NestSite
+---@param axis Axis
+---@return Operand first
+---@return Operand last one past it
+function sites.range(site, axis)
+  local range = site.blocks[axis] or site.kernel:range(axis)
+  return range[1], range[2]
+end
+
+--- A loop whose body always has braces, since it may be a call that is wrapped.
+---@param kind "serial"|"vector"|"unrolled"
+---@param name string
+---@param range Operand[]
+---@param ... IRStatement|IRStatement[]|false
+---@return IRStatement
+function sites.loop(kind, name, range, ...)
+  local loop = ir.loop(kind, name, range, ...)
+  loop.one_line = false
+  return loop
+end
+
+--- A loop over an axis in vectors. The last of them may have idle slots.
+---@param site NestSite
+---@param axis Axis
+---@param first Operand
+---@param body Body
+---@return IRStatement
+function sites.each_vector(site, axis, first, body)
+  local name, _, last = site.kernel:name(axis), sites.range(site, axis)
+  local inner = sites.with(sites.at(site, axis, name), { vector = axis, count = "count" })
+  local count = ir.let("slots", "count", ir.runtime("slots_before", last, name))
+  return sites.loop("vector", name, { first, last, sites.WIDTH }, count, body(inner))
+end
+
+--- Nested loops over some axes, from the outermost.
+---@param site NestSite
+---@param list Axis[]
+---@param vector Axis? goes in vectors, if it is among them
+---@param body Body
+---@param ending IRStatement? follows each round of each loop
+---@return IRStatement[]
+function sites.each(site, list, vector, body, ending)
+  local axis = list[1]
+  if not axis then
+    return ir.all(body(site))
+  end
+  local function inside(inner)
+    return ir.all(sites.each(inner, { table.unpack(list, 2) }, vector, body, ending), ending)
+  end
+  local name, first, last = site.kernel:name(axis), sites.range(site, axis)
+  if axis == vector then
+    return { sites.each_vector(site, axis, first, inside) }
+  end
+  return { sites.loop("serial", name, { first, last }, inside(sites.at(site, axis, name))) }
+end
+
+--- The axes of a set in the order for loops, with that of the vectors last.
+---@param site NestSite
+---@param set integer
+---@param vector Axis?
+---@return Axis[]
+function sites.in_order(site, set, vector)
+  local list = tables.filter(site.kernel.program.order, function(axis)
+    return set & axis.bit ~= 0 and axis ~= vector
+  end)
+  list[#list + 1] = vector and set & vector.bit ~= 0 and vector or nil
+  return list
+end
+
+return sites
