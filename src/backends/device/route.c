@@ -1,5 +1,7 @@
 #include "backends/device/route.h"
 
+#include <string.h>
+
 #include "backends/device/device.h"
 #include "core/tensor/overlap.h"
 #include "views/view.h"
@@ -61,6 +63,7 @@ static bool add_step(vf_route *route, const vf_tensor *view, const vf_step *step
   vf_value args[VF_MAX_PARAMS];
   int64_t numel;
   vf_route_pass *pass = &route->passes[route->count - 1];
+  memset(args, 0, (size_t)step->op->info.param_count * sizeof *args);
   vf_step_arguments(step, args);
   return !has_long_list(step->op, args) &&
          vf_apply_view(&pass->g, step->op, args, step->piece) == VF_OK &&
