@@ -6,13 +6,16 @@ STOCK_MODULES = reductions scans ordering indexing pointwise views gradients
 GENERATOR_FILES = \
   gen/main.lua \
   gen/viewfold/check/arithmetic.lua \
+  gen/viewfold/check/axes.lua \
   gen/viewfold/check/backward.lua \
+  gen/viewfold/check/brackets.lua \
   gen/viewfold/check/description.lua \
   gen/viewfold/check/init.lua \
   gen/viewfold/check/params.lua \
   gen/viewfold/check/schema.lua \
   gen/viewfold/check/signature.lua \
   gen/viewfold/check/standalone.lua \
+  gen/viewfold/check/view_formula.lua \
   gen/viewfold/commands/authorship.lua \
   gen/viewfold/commands/check.lua \
   gen/viewfold/commands/depfile.lua \
@@ -25,19 +28,25 @@ GENERATOR_FILES = \
   gen/viewfold/commands/project.lua \
   gen/viewfold/commands/scaffold.lua \
   gen/viewfold/commands/skeletons.lua \
+  gen/viewfold/formula/axes.lua \
   gen/viewfold/formula/build.lua \
   gen/viewfold/formula/constants.lua \
   gen/viewfold/formula/early_sums.lua \
   gen/viewfold/formula/folds.lua \
   gen/viewfold/formula/gradient.lua \
   gen/viewfold/formula/graph.lua \
+  gen/viewfold/formula/indexing.lua \
   gen/viewfold/formula/init.lua \
   gen/viewfold/formula/integers.lua \
+  gen/viewfold/formula/linear.lua \
   gen/viewfold/formula/operations.lua \
   gen/viewfold/formula/parse.lua \
+  gen/viewfold/formula/read.lua \
+  gen/viewfold/formula/reductions.lua \
   gen/viewfold/formula/results.lua \
   gen/viewfold/formula/rounding.lua \
   gen/viewfold/formula/schedule.lua \
+  gen/viewfold/formula/subscripts.lua \
   gen/viewfold/formula/unsigned.lua \
   gen/viewfold/import/entries.lua \
   gen/viewfold/import/gather.lua \
@@ -61,12 +70,29 @@ GENERATOR_FILES = \
   gen/viewfold/loops/teams.lua \
   gen/viewfold/loops/vectors.lua \
   gen/viewfold/loops/visit.lua \
+  gen/viewfold/model/axes.lua \
   gen/viewfold/model/devices.lua \
   gen/viewfold/model/init.lua \
   gen/viewfold/model/kernels.lua \
   gen/viewfold/model/standalone.lua \
   gen/viewfold/model/stubs.lua \
   gen/viewfold/model/symbols.lua \
+  gen/viewfold/nests/cycles.lua \
+  gen/viewfold/nests/fuse.lua \
+  gen/viewfold/nests/init.lua \
+  gen/viewfold/nests/keep.lua \
+  gen/viewfold/nests/storage.lua \
+  gen/viewfold/nests/tasks.lua \
+  gen/viewfold/nests/vectorize.lua \
+  gen/viewfold/nests/windows.lua \
+  gen/viewfold/nests/write/access.lua \
+  gen/viewfold/nests/write/folds.lua \
+  gen/viewfold/nests/write/init.lua \
+  gen/viewfold/nests/write/kernel.lua \
+  gen/viewfold/nests/write/sites.lua \
+  gen/viewfold/nests/write/states.lua \
+  gen/viewfold/nests/write/sums.lua \
+  gen/viewfold/nests/write/values.lua \
   gen/viewfold/render/amalgamate.lua \
   gen/viewfold/render/escapes.lua \
   gen/viewfold/render/init.lua \
@@ -87,6 +113,7 @@ GENERATOR_FILES = \
   templates/c/NAME.h.m4 \
   templates/c/NAME_kernels.h.m4 \
   templates/c/adapters.m4 \
+  templates/c/axes.m4 \
   templates/c/closure.m4 \
   templates/c/defaults.m4 \
   templates/c/device.m4 \

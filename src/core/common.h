@@ -5,7 +5,7 @@
 #include <viewfold/isa.h>
 #include <viewfold/kernel.h>
 
-#include "core/features.h"
+#include "core/optional_parts.h"
 
 #define VF_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 

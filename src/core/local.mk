@@ -16,7 +16,7 @@ libviewfold_la_SOURCES += \
   src/core/dtype.h \
   src/core/error.c \
   src/core/error.h \
-  src/core/features.h \
+  src/core/optional_parts.h \
   src/core/library/blocks.c \
   src/core/library/blocks.h \
   src/core/library/fork.c \

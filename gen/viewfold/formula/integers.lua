@@ -262,7 +262,7 @@ function integers.reach(root)
     is_position = is_position or POSITIONS[op]
     if node.type == "integer" then
       reach.signed = reach.signed or SIGNED[op] or op == "literal" and node.value < 0
-      reach.signed = reach.signed or node.along and node.along.may_be_empty
+      reach.signed = reach.signed or node.along and node.along.may_be_empty or false
       reach.factor = reach.factor or OF_DATA[op] and math.huge or nil
     end
   end

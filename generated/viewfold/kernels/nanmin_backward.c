@@ -7,6 +7,10 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 #endif
+#if defined(__clang__) && __clang_major__ >= 14 /* Masks are joined by & also where they are bools. */
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#endif
 
 #define VF_NUMBER extended
 #define VF_ISA scalar

@@ -4,6 +4,7 @@
 
 local axes = require("viewfold.formula.axes")
 local ir = require("viewfold.loops.ir")
+local sites = require("viewfold.nests.write.sites")
 local types = require("viewfold.support.types")
 
 local access = {}
@@ -79,14 +80,6 @@ local function find(site, place, spots)
 end
 
 ---@param place NestPlace
----@param address Address
----@param name string?
----@return Expression
-local function element(place, address, name)
-  return place.is_variable and ir.of(place.name) or ir.runtime("at", name or place.name, address.at)
-end
-
----@param place NestPlace
 ---@return boolean
 local function has_numbers(place)
   return place.type == "element" or place.type == "number" or place.type == "vec"
@@ -119,7 +112,7 @@ end
 ---@return Expression
 function access.load(site, place, spots, kind, outside)
   local address = find(site, place, spots)
-  local value = element(place, address)
+  local value = place.is_variable and ir.of(place.name) or ir.runtime("at", place.name, address.at)
   if address.slots and place.is_variable then
     local mask = ir.runtime("mask_of_slots", address.slots)
     value = kind == "vec" and value or ir.runtime("ivec_of", value)
@@ -140,7 +133,7 @@ end
 ---@param statement IRStatement
 ---@return IRStatement
 local function guarded(address, statement)
-  return address.holds and ir.when(address.holds, statement) or statement
+  return address.holds and sites.when(address.holds, statement) or statement
 end
 
 --- Adds a vec to what a place holds, without losing what the addition rounds away.
@@ -171,9 +164,10 @@ function access.store(site, place, spots, value)
   elseif address.step then
     return guarded(address, ir.call(move("put_%s", site, place, address, value)))
   end
-  local is_sliced = has_numbers(place) and not place.is_variable
-  local stored = is_sliced and ir.runtime("first_slot", value) or value
-  return guarded(address, ir.assign(element(place, address), stored))
+  local one = has_numbers(place) and "put_one" or "put_int"
+  local put = place.is_variable and ir.assign(place.name, value)
+    or ir.call(ir.runtime(one, place.name, address.at, value))
+  return guarded(address, put)
 end
 
 return access

@@ -104,11 +104,11 @@ end
 function Folder:finish(site, names)
   local statements, computed = self:compute(site, self.state.finished, names)
   return ir.scoped(ir.all(statements, tables.map(self.task.stores, function(node, index)
-    local value = computed[index]
-    if self.task.vector and not site.vector and value.kind == "vec" then
+    local value, place = computed[index], site.kernel.places[node]
+    if self.task.vector and not site.vector and value.kind == "vec" and place.is_variable then
       value = values.of("real", ir.runtime("first_slot", value.expression))
     end
-    return access.store(site, site.kernel.places[node], {}, values.stored(site, value, node.type))
+    return access.store(site, place, {}, values.stored(site, value, node.type))
   end)))
 end
 

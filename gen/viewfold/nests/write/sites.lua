@@ -53,6 +53,16 @@ function sites.loop(kind, name, range, ...)
   return loop
 end
 
+--- The same for a choice.
+---@param condition Operand
+---@param body IRStatement|IRStatement[]
+---@return IRStatement
+function sites.when(condition, body)
+  local choice = ir.when(condition, body)
+  choice.one_line = false
+  return choice
+end
+
 --- A loop over an axis in vectors. The last of them may have idle slots.
 ---@param site NestSite
 ---@param axis Axis

@@ -196,7 +196,7 @@ local function sum_tile(site, sum, sides)
       local value = group and ir.runtime("sum_of_vecs", "sums", "cells") or ir.item("sums", cell)
       value = is_across_slots and ir.runtime("sum_of_slots", value) or value
       local statements = deliver(values.computer(at_cell, sum.task), value)
-      return is_new and { ir.when(is_new, statements) } or statements
+      return is_new and { sites.when(is_new, statements) } or statements
     end)
   )
 end
@@ -219,7 +219,7 @@ local function choose_sizes(site, task, open)
   if reused[1] then
     sizes[reused[#reused]] = 4
   end
-  if other then
+  if reused[1] and other then
     sizes[other] = 2
   end
   return sizes

@@ -30,6 +30,7 @@
 #define vf_get_vec(items, ...) VF_VEC(get_vec)(VF_NUMBERS(items), __VA_ARGS__)
 #define vf_get_vec_or(items, ...) VF_VEC(get_vec_or)(VF_NUMBERS(items), __VA_ARGS__)
 #define vf_put_vec(items, ...) VF_VEC(put_vec)(VF_NUMBERS(items), __VA_ARGS__)
+#define vf_put_one(items, at, x) VF_VEC(put_vec)(VF_NUMBERS(items), at, 0, 1, x)
 #define vf_add_vec(items, ...) VF_VEC(add_vec)(VF_NUMBERS(items), __VA_ARGS__)
 #define vf_give_vec(items, ...) VF_VEC(give_vec)(VF_NUMBERS(items), __VA_ARGS__)
 
@@ -205,6 +206,8 @@ VF_INLINE vf_ivec vf_get_ivec(const void *items, vf_dtype dtype, vf_offset at, v
 }
 
 /* Every integer is stored as int64. */
+#define vf_put_int(items, at, x) (vf_at(items, at) = (x))
+
 VF_INLINE void vf_put_ivec(int64_t *items, vf_offset at, vf_offset step, unsigned count, vf_ivec x) {
   for (unsigned i = 0; i < count; i++) vf_at(items, at + i * step) = VF_LANE(x, i);
 }

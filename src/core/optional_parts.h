@@ -1,7 +1,7 @@
 /* The parts of the runtime that only some ops reach. The library has them all. A module that stands
  * alone defines as 0 those that none of its ops needs, so that the compiler can drop their code. */
-#ifndef VF_CORE_FEATURES_H
-#define VF_CORE_FEATURES_H
+#ifndef VF_CORE_OPTIONAL_PARTS_H
+#define VF_CORE_OPTIONAL_PARTS_H
 
 #ifndef VF_STANDALONE
 #define VF_WITH_VECTOR_KERNELS 1
