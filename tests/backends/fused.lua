@@ -41,3 +41,10 @@ pointwise "lookup" {
   dtypes = { "float32" },
   header = "fused/table.h",
 }
+
+pointwise "operate" {
+  doc = "Has the operators and functions that only formulas use.",
+  params = { "tensor other", "int which" },
+  dtypes = { "int32", "uint64", "float32" },
+  header = "fused/operate.h",
+}

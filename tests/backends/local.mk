@@ -34,7 +34,8 @@ check_PROGRAMS += tests/backends/write_programs
 
 EXTRA_DIST += \
   tests/backends/parts.lua tests/backends/fused.lua tests/backends/fused/clip.h \
-  tests/backends/fused/limits_of.h tests/backends/fused/table.h tests/backends/opencl.sh
+  tests/backends/fused/limits_of.h tests/backends/fused/operate.h \
+  tests/backends/fused/table.h tests/backends/opencl.sh
 
 if HAVE_GENERATOR
 LOCAL_MODULES += tests/backends/parts

@@ -103,6 +103,26 @@ static void a_formula_and_its_gradient_agree(void **state) {
   agree_in_every_layout(standardize_backward, 1e-4);
 }
 
+static int operation;
+
+static void operate_on_pairs(vf_tensor **results, vf_tensor *x) {
+  vf_tensor *column;
+  assert_ok(vf_unsqueeze(&column, x, VF_AXIS(1)));
+  assert_ok(fused_operate(results, column, x, operation));
+  vf_release(column);
+}
+
+static void operators_agree(void **state) {
+  (void)state;
+#define EDGES(dtype, ...) tensor_of(dtype, VF_INTS(12), 0, 1, 2, 7, 31, 32, 63, 64, __VA_ARGS__)
+  for (operation = 0; operation < 12; operation++) {
+    agree(operate_on_pairs, EDGES(VF_INT32, -1, -7, INT32_MIN, INT32_MAX), 0);
+    agree(operate_on_pairs, EDGES(VF_UINT64, 0x1p32, 0x1p63, 0x1.8p63, 1234567), 0);
+    agree(operate_on_pairs, EDGES(VF_FLOAT32, 0.1, -7.25, INFINITY, NAN), 1e-5);
+  }
+#undef EDGES
+}
+
 static void *standardize_often(void *x) {
   vf_tensor *first = NULL, *result = NULL, *mean = NULL;
   bool same = true;
@@ -354,6 +374,7 @@ int main(int count, char **arguments) {
       cmocka_unit_test(folds_agree),
       cmocka_unit_test(scans_agree),
       cmocka_unit_test(a_formula_and_its_gradient_agree),
+      cmocka_unit_test(operators_agree),
       cmocka_unit_test(every_run_on_every_thread_gives_the_same_bits),
       cmocka_unit_test(every_cast_agrees),
       cmocka_unit_test(operands_pass_through_their_own_dtype),
