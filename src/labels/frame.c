@@ -85,15 +85,21 @@ vf_status vf_align(vf_tensor **result, const vf_tensor *tensor, const vf_labels 
   return vf_view_of(result, tensor, &g);
 }
 
+static int position_before(const vf_labels *frame, int axis) {
+  while (frame->items[--axis].dim) continue;
+  return axis;
+}
+
 vf_status vf_unalign(vf_tensor **result, vf_tensor *aligned, const vf_labels *frame,
                      const vf_labels *own) {
   vf_geometry g;
   bool moves = own->rank != frame->rank;
   vf_geometry_of(&g, aligned);
   g.rank = own->rank;
-  for (int axis = 0; axis < g.rank; axis++) {
+  for (int axis = g.rank - 1, position = frame->rank; axis >= 0; axis--) {
     const vf_dim *dim = own->items[axis].dim;
-    const int from = dim ? vf_find_dim(frame, dim) : axis + frame->rank - own->rank;
+    if (!dim) position = position_before(frame, position);
+    const int from = dim ? vf_find_dim(frame, dim) : position;
     g.sizes[axis] = aligned->sizes[from];
     g.strides[axis] = aligned->strides[from];
     moves |= from != axis;

@@ -11,8 +11,8 @@
 
 #include "labels/stored.h"
 
-/* In all labels that these functions take, the dims must come first, except for vf_align's frame.
- */
+/* In all labels that these functions take, the dims must come first, except for the frame of
+ * vf_align and vf_unalign. */
 
 /* Adds the dims that the frame lacks, after its own. */
 vf_status vf_add_missing_dims(vf_labels *frame, const vf_labels *other);
@@ -34,7 +34,7 @@ vf_status vf_check_has_dims(const vf_labels *frame, const char *frame_what, cons
 vf_status vf_align(vf_tensor **result, const vf_tensor *tensor, const vf_labels *frame);
 
 /* The reverse, for a bare tensor in the shape that vf_align gave one with the labels `own`: a
- * tensor with those labels. The frame's dims must come first. It takes over the reference to
+ * tensor with those labels. It takes over the reference to
  * `aligned`, also on failure. */
 vf_status vf_unalign(vf_tensor **result, vf_tensor *aligned, const vf_labels *frame,
                      const vf_labels *own);

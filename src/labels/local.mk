@@ -1,4 +1,6 @@
 libviewfold_la_SOURCES += \
+  src/labels/arrange.c \
+  src/labels/arrange.h \
   src/labels/calls.h \
   src/labels/constructors.c \
   src/labels/dim.c \

@@ -8,7 +8,7 @@
  * For the rest (see needs_loop), loop.h runs the op once per index. Either way a call has four
  * steps:
  *
- *   1. choose_axes    finds the frame (frame.h), and turns names and dims into positions
+ *   1. choose_axes    finds the frame (frame.h), orders it (arrange.h), and resolves names and dims
  *   2. align_inputs   makes bare views of the inputs, with their axes in the frame's order
  *   3. run_bare       runs the op
  *   4. result_labels  gives each axis of a result the label of the input axis that it came from
@@ -19,6 +19,7 @@
 #include "core/error.h"
 #include "core/memory.h"
 #include "engine/library/backward.h"
+#include "labels/arrange.h"
 #include "labels/calls.h"
 #include "labels/frame.h"
 #include "labels/loop.h"
@@ -29,6 +30,7 @@ typedef struct labelled_call {
   vf_labels frame;  /* the operands' dims, and the positional axes of the op's input */
   vf_labels looped; /* the frame's dims that loop.h iterates over; none for a single call */
   vf_labels inner;  /* the rest of the frame, which is what the op sees */
+  vf_labels listed; /* the dims, in the order in which a result lists them */
   vf_positional_args args;
   vf_request bare; /* the same request, on the bare views */
   vf_plan plan;    /* of that */
@@ -177,7 +179,12 @@ static vf_status choose_axes(labelled_call *c) {
   VF_TRY(vf_dims_given(&given, op->info.kind == VF_OP_TENSOR ? &own : &c->frame, op, args));
   VF_TRY(check_keepdim(op, args));
   vf_split_frame(&c->looped, &c->inner, &c->frame, &given);
-  if (!needs_loop(c)) join_loop(c);
+  const bool joins = !needs_loop(c);
+  if (joins) join_loop(c);
+  c->listed = c->looped;
+  for (int axis = 0; axis < c->inner.rank; axis++)
+    c->listed.items[c->listed.rank++] = c->inner.items[axis];
+  if (joins) vf_follow_memory(&c->inner, c->request, &given);
   return vf_resolve_labels(&c->args, &c->inner, op, args);
 }
 
@@ -185,12 +192,15 @@ static vf_status choose_axes(labelled_call *c) {
 
 /* The axes of an input's bare view: the looped dims, the inner dims that it is bound to, and its
  * own positional axes. But broadcasting lines axes up from the right, so an input that broadcasts
- * and has an inner dim gets all inner axes. An absent input has only the looped dims. */
+ * and has an inner dim, or positions that a dim follows, gets all inner axes. An absent input has
+ * only the looped dims. */
 static vf_status input_axes(vf_labels *axes, const labelled_call *c, int p) {
   const vf_tensor *input = vf_tensor_at(c->request, p);
   *axes = c->looped;
   if (!input) return VF_OK;
   bool whole = p == VF_SELF && c->request->inplace;
+  whole |=
+      broadcasts(c->request->op, p) && vf_rank(input) > 0 && c->inner.items[c->inner.rank - 1].dim;
   for (int axis = 0; axis < c->inner.rank; axis++)
     whole |= broadcasts(c->request->op, p) && has_dim(input, c->inner.items[axis].dim);
   for (int axis = 0; axis < c->inner.rank; axis++)
@@ -244,16 +254,16 @@ static void gradient_labels(vf_labels *labels, const labelled_call *c, const vf_
   }
 }
 
-/* `axes` are those of the bare result, and `labels` those that the caller sees. They differ only
- * for a gradient. */
+/* `axes` are those of the bare result, and `labels` those that the caller sees. */
 static vf_status describe_result(vf_labels *axes, vf_labels *labels, const labelled_call *c,
                                  const vf_plan *plan, int index) {
   if (plan->results[index].shape_of) {
     gradient_labels(labels, c, plan, index);
     return input_axes(axes, c, vf_differentiated_param(plan, index));
   }
-  VF_TRY(result_labels(labels, c, plan, index));
-  *axes = *labels;
+  VF_TRY(result_labels(axes, c, plan, index));
+  *labels = *axes;
+  vf_list_dims_as(labels, &c->listed);
   return VF_OK;
 }
 
@@ -326,10 +336,8 @@ static vf_status run_new_results(vf_tensor **results, labelled_call *c) {
     if (status == VF_OK) status = describe_result(&axes, &labels, c, &c->plan, i);
     if (status != VF_OK)
       vf_release(bare[i]);
-    else if (c->plan.results[i].shape_of)
-      status = vf_unalign(&made[i], bare[i], &axes, &labels);
     else
-      status = vf_label_result(&made[i], bare[i], &labels);
+      status = vf_unalign(&made[i], bare[i], &axes, &labels);
   }
   if (status != VF_OK) vf_release_all(made, count);
   for (int i = 0; i < count && status == VF_OK; i++) results[i] = made[i];

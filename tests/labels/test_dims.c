@@ -236,6 +236,36 @@ static void a_closure_needs_positional_axes(void **state) {
   vf_closure_release(closure);
 }
 
+static void a_result_lies_as_its_largest_operand_does(void **state) {
+  (void)state;
+  vf_dim *b = new_dim("b"), *i = new_dim("i"), *j = new_dim("j");
+  vf_tensor *x = AT(COUNTING(2, 2, 3), b, i, j);
+  vf_tensor *mask = CALL(vf_le, CALL(vf_from_dim, j, x), CALL(vf_from_dim, i, x));
+  vf_tensor *masked = CALL(vf_where, mask, x, CALL(vf_from_scalar, VF_SCALAR(-1), x));
+  assert_axes(masked, "(j=3, i=2, b=2)[]");
+  assert_values(ORDER(masked, b, i, j), 0, -1, -1, 3, 4, -1, 6, -1, -1, 9, 10, -1);
+  assert_true(vf_is_contiguous(ORDER(masked, b, i, j)));
+
+  vf_tensor *running = CALL(vf_cumsum, masked, VF_AXIS(j), VF_AUTO);
+  assert_axes(running, "(j=3, i=2, b=2)[]");
+  assert_values(ORDER(running, b, i, j), 0, -1, -2, 3, 7, 6, 6, 5, 4, 9, 19, 18);
+  assert_true(vf_is_contiguous(ORDER(running, b, i, j)));
+  assert_true(vf_is_contiguous(ORDER(CALL(vf_amax, masked, VF_AXES(j), false), b, i)));
+
+  vf_tensor *repeated = CALL(vf_expand_along, CALL(vf_from_dim, j, x), VF_DIMS(i, b));
+  assert_true(vf_is_contiguous(ORDER(CALL(vf_add, repeated, x), b, i, j)));
+}
+
+static void a_pointwise_result_may_have_a_dim_innermost(void **state) {
+  (void)state;
+  vf_dim *i = new_dim("i"), *j = new_dim("j");
+  vf_tensor *x = NAMED(AT(COUNTING(2, 3, 2), i, VF_WHOLE, j), "C");
+  vf_tensor *sum = CALL(vf_add, ENTRIES(100, 200, 300), x);
+  assert_axes(sum, "(i=2, j=2)[C=3]");
+  assert_values(ORDER(sum, i, 0, j), 100, 101, 202, 203, 304, 305, 106, 107, 208, 209, 310, 311);
+  assert_true(vf_is_contiguous(ORDER(sum, i, 0, j)));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       KEPT_TEST(a_dim_is_sized_once),
@@ -248,6 +278,8 @@ int main(void) {
       KEPT_TEST(joining_at_a_position_is_undone_by_cutting),
       KEPT_TEST(joining_at_a_position_keeps_names_and_dims),
       KEPT_TEST(dims_as_values_make_a_mask),
+      KEPT_TEST(a_result_lies_as_its_largest_operand_does),
+      KEPT_TEST(a_pointwise_result_may_have_a_dim_innermost),
       KEPT_TEST(positions_skip_the_dims),
       KEPT_TEST(a_dim_cannot_change_its_size),
       KEPT_TEST(out_has_the_dims_of_the_result),
