@@ -251,6 +251,34 @@ static void the_widest_tile_fits_a_full_stage(void **state) {
   release_all(x, grad, p, g[0], g[1], g[2], g[3]);
 }
 
+/* The left factor is adjacent along the sum, and the right one across it. One row overflows float32
+ * on the way to a sum of 0. */
+static void check_matrix_product(int64_t rows, int64_t inner, int64_t columns) {
+  vf_tensor *a = counting(VF_FLOAT32, VF_INTS(rows, inner, 1)), *product;
+  vf_tensor *b = counting(VF_FLOAT32, VF_INTS(inner, columns));
+  float *left = vf_data(a), *right = vf_data(b);
+  for (int64_t i = 0; i < rows * inner; i++) left[i] = i < inner ? 0 : (float)(i % 5);
+  for (int64_t i = 0; i < inner * columns; i++) right[i] = i < 2 * columns ? 4 : (float)(i % 7);
+  left[0] = FLT_MAX, left[1] = -FLT_MAX;
+  assert_ok(vf_vecdot(&product, a, b, VF_AXES(1), false));
+  for (int64_t i = 0; i < rows * columns; i++) {
+    double sum = 0;
+    for (int64_t k = 0; k < inner; k++)
+      sum += (double)left[i / columns * inner + k] * right[k * columns + i % columns];
+    assert_true(((float *)vf_data(product))[i] == sum);
+  }
+  release_all(a, b, product);
+}
+
+static void factors_may_lie_in_different_orders(void **state) {
+  (void)state;
+  skip_without_flags();
+  check_matrix_product(3, 2, 16);
+  check_matrix_product(20, 70, 3);
+  check_matrix_product(19, 130, 67);
+  check_matrix_product(2, 5000, 33);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_float32_lane_is_retried_alone),
@@ -265,6 +293,7 @@ int main(void) {
       cmocka_unit_test(an_absent_float_reads_as_nan),
       cmocka_unit_test(small_integers_give_what_int32_does),
       cmocka_unit_test(the_widest_tile_fits_a_full_stage),
+      cmocka_unit_test(factors_may_lie_in_different_orders),
   };
   return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

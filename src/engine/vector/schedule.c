@@ -1,6 +1,7 @@
 /* A schedule is made in three steps. The first takes one loop of each nest as the innermost, the
  * second chooses whether vectors run along the lanes or across them, and the third cuts the two
- * loops into tiles and leaves. Stream 0 is self, whose strides decide the first two. */
+ * loops into tiles and leaves. Stream 0 is self, whose strides decide the first two, unless that
+ * would transpose another operand of a reduction for nothing. */
 #include "engine/vector/schedule.h"
 
 #include <viewfold/runtime.h>
@@ -262,6 +263,31 @@ static bool reads_a_lone_stream(const vf_schedule *s) {
          count_elements(s) > CACHED_BYTES / vf_item_bytes(s->layout.streams[0].dtype);
 }
 
+/* In a product of matrices, self may be adjacent along the lanes while the other operand has gaps
+ * there. If neither has gaps along some loop over the lanes, vectors go across that one. This gives
+ * its index, or -1. */
+static int find_gapless_lanes(const vf_schedule *s) {
+  const vf_layout *layout = &s->layout;
+  const vf_extent *steps = &layout->steps.loop;
+  if (layout->operands < 2 || vf_emits(s->loops) || vf_magnitude(steps->strides[0]) > 1) return -1;
+  const unsigned streams = absorbed_streams(s->loops);
+  if (!vf_is_crossed(layout, streams, steps)) return -1;
+  for (int i = layout->lanes.outer.count - 1; i >= 0; i--) {
+    const vf_extent *loop = &layout->lanes.outer.extents[i];
+    if (loop->size >= s->loops->width && !vf_is_crossed(layout, streams, loop)) return i;
+  }
+  return -1;
+}
+
+static void take_inner_lanes(vf_schedule *s) {
+  vf_cut *lanes = &s->layout.lanes;
+  const int gapless = find_gapless_lanes(s);
+  lanes->loop = gapless >= 0 ? vf_walk_take(&lanes->outer, gapless)
+                             : vf_walk_take_inner(&lanes->outer,
+                                                  lanes_are_interleaved(s) ? 0 : s->loops->width);
+  s->along = gapless < 0 && goes_along(s);
+}
+
 static void cut_up(vf_schedule *s) {
   vf_cut *lanes = &s->layout.lanes;
   s->regroups = vf_scan_regroups(s->loops);
@@ -271,8 +297,7 @@ static void cut_up(vf_schedule *s) {
     cut_grid(s);
     return;
   }
-  lanes->loop = vf_walk_take_inner(&lanes->outer, lanes_are_interleaved(s) ? 0 : s->loops->width);
-  s->along = goes_along(s);
+  take_inner_lanes(s);
   /* Steps of one element gain nothing from wide vectors, which can slow the clock. */
   if (is_scan(s) && s->along && !s->regroups) s->loops = s->kernel->loops[0];
   if (reads_a_lone_stream(s)) s->ahead = vf_ahead_in_a_lone_run();
