@@ -65,6 +65,7 @@ vfm_each(pass, vfm_loops(passes), <|    {vfm_if(vfm_pass(absorb), <|.state_bytes
      .absorb = vfm_loop(vfm_pass(absorb)),
      .collapse = VF_OWN(vfm_pass(collapse)),
      .merge = VF_OWN(vfm_pass(merge)),
+     |>)vfm_if(vfm_pass(settles), <|.any_members = vfm_pass(settles, any), .all_members = vfm_pass(settles, all),
      |>).finish = vfm_loop(vfm_pass(finish))},
 |>)};
 |>)

@@ -78,3 +78,14 @@ for name, formula in pairs {
     formula = formula,
   })
 end
+
+op "verdicts" (described {
+  returns = { "bool late", "bool positive" },
+  formula = "late = any(self > 1 and index >= 5)  positive = all(self > 0)",
+})
+
+-- Its first pass keeps each exponential for the last loop, so it must not stop early.
+op "exp_if_any" (described {
+  reduce = false,
+  formula = "where(any(exp(self) > 2), exp(self), 0)",
+})

@@ -22,6 +22,15 @@ nodist_tests_engine_test_lanes_SOURCES = tests/engine/probes.c
 tests_engine_test_lanes_CPPFLAGS = $(AM_CPPFLAGS) -Itests/engine
 $(tests_engine_test_lanes_OBJECTS): | tests/engine/probes.h
 
+check_PROGRAMS += tests/engine/test_settling
+TESTS += tests/engine/test_settling
+ISA_TESTS += tests/engine/test_settling
+THREAD_TESTS += tests/engine/test_settling
+tests_engine_test_settling_SOURCES = tests/engine/test_settling.c
+nodist_tests_engine_test_settling_SOURCES = tests/engine/formulas.c
+tests_engine_test_settling_CPPFLAGS = $(AM_CPPFLAGS) -Itests/engine
+$(tests_engine_test_settling_OBJECTS): | tests/engine/formulas.h
+
 OWN_OP_TESTS = tests/engine/test_formulas tests/engine/test_operands tests/engine/test_results
 check_PROGRAMS += $(OWN_OP_TESTS)
 TESTS += $(OWN_OP_TESTS)

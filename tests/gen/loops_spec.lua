@@ -8,7 +8,7 @@ local support = require("support")
 
 local random = support.random(22)
 
-local KEEPERS = [=[
+local CHOSEN = [=[
 op "capped" { doc = ".", dtypes = { "float32" }, reduce = false, backward = true,
   params = { "float cap" }, formula = [[
     capped = cap * tanh(self / cap)
@@ -16,6 +16,8 @@ op "capped" { doc = ".", dtypes = { "float32" }, reduce = false, backward = true
     result = odds / sum(odds)]] }
 op "standard" { doc = ".", dtypes = { "float32" }, reduce = false, backward = true,
   formula = "(log(self) - mean(log(self))) * rsqrt(var(log(self))) + argmax(self)" }
+op "settling" { doc = ".", dtypes = { "float32" }, reduce = false,
+  formula = "where(any(self * index > 60) and not all(self + index > 0), self, 7)" }
 ]=]
 
 local function random_ops()
@@ -26,7 +28,7 @@ local function random_ops()
   )
   file:close()
   local path = os.tmpname()
-  assert(assert(io.open(path, "w")):write(source, KEEPERS)):close()
+  assert(assert(io.open(path, "w")):write(source, CHOSEN)):close()
   local ops = require("viewfold.check").files({ path }, "random").ops
   os.remove(path)
   return ops

@@ -9,6 +9,9 @@ local tables = require("viewfold.support.tables")
 
 local KINDS = expressions.KINDS
 
+-- Those of the loops of a pass that settles, which no name of the formula may meet.
+local SETTLING_VARIABLES = { "groups_end", "singles_end" }
+
 ---@class Lowering
 ---@field formula Formula
 ---@field writer Writer
@@ -198,6 +201,22 @@ function Lowering:results(outputs, carried)
   return { roots = tables.join(carried, tables.pluck(outputs, "node")), writes = writes, put = put }
 end
 
+-- The bits of vf_pass's `any_members`.
+local MOST_SETTLING = 32
+
+--- One element can decide `any` or `all`. A pass that has only those may leave out the rest of the
+--- lane, unless it keeps a value of each element for a later loop.
+---@param pass Pass
+---@param step Work
+---@return ("any"|"all")[]?
+local function settling_folds(pass, step)
+  local folds = tables.pluck(tables.pluck(pass.fields, "reduction"), "op")
+  local reads_on = tables.any(folds, function(op)
+    return op ~= "any" and op ~= "all"
+  end)
+  return not reads_on and #(step.saves or {}) == 0 and #folds <= MOST_SETTLING and folds or nil
+end
+
 ---@param pass Pass
 ---@param outputs Returned[] the results per lane that it gives
 ---@return Fold
@@ -212,6 +231,7 @@ function Lowering:fold(pass, outputs)
     fold.start = self:work(self:update(pass.fields, "start"))
     fold.step = self:sweep(pass, self:update(pass.fields, "step"))
     fold.merge = self:work(self:update(pass.fields, "merge"))
+    fold.settles = settling_folds(pass, fold.step)
     fold.group, fold.cost = group_for(pass.roots, #pass.fields + #fold.step.reads)
   end
   return fold
@@ -224,6 +244,9 @@ local function start(formula, keeps)
   local writer = expressions.writer(formula.graph)
   local self = { formula = formula, writer = writer, keeps = keeps, streams = {}, stream_of = {} }
   setmetatable(self, Lowering)
+  for _, name in ipairs(SETTLING_VARIABLES) do
+    writer:claim(name)
+  end
   for _, node in ipairs(formula.operands) do
     self:add_stream(node, writer:name_of(node), KINDS[node.type])
   end

@@ -66,15 +66,28 @@ local function add_function(program, role, name, body, ...)
   return name
 end
 
+--- The members of a state that settles, as the bits of vf_pass.
+---@param fold Fold
+---@return table
+local function settling_members(fold)
+  local bits = { any = 0, all = 0 }
+  for index, op in ipairs(fold.settles) do
+    bits[op] = bits[op] | 1 << index - 1
+  end
+  return bits
+end
+
 ---@param program Program
 ---@param fold Fold
 ---@return table
 local function add_pass(program, fold)
   local stem, pass = "pass" .. fold.number, { absorb = false }
+  pass.settles = fold.settles and settling_members(fold) or false
   if fold.step then
+    local rows = fold.settles and vectors.settle_rows or vectors.absorb_rows
     pass.state, pass.group, pass.absorb =
       visit.state(fold), fold.group, uses_of(fold.step, fold.start)
-    pass.absorb.rows = add_function(program, "block", stem .. "_rows", vectors.absorb_rows, fold)
+    pass.absorb.rows = add_function(program, "block", stem .. "_rows", rows, fold)
     pass.absorb.columns =
       add_function(program, "block", stem .. "_columns", vectors.absorb_columns, fold, fold.step)
     pass.collapse = add_function(program, "collapse", stem .. "_collapse", vectors.collapse, fold)

@@ -20,6 +20,7 @@ local all, let, variable, assign, loop, runtime =
   ir.all, ir.let, ir.variable, ir.assign, ir.loop, ir.runtime
 local WIDTH, ROWS = ir.of("VF_WIDTH"), ir.field("block", "rows")
 local column, k = ir.of("column"), ir.of("k")
+local RESUMES = ir.index("gt", ir.field("block", "seen"), 0)
 
 -- Up to this cost, a step across columns is too short to hide its latency in a group of two.
 local SHORT_STEP = 12
@@ -149,6 +150,55 @@ function vectors.absorb_rows(kernel, fold)
   )
 end
 
+--- Leaves a row no columns to read if every member is decided, which one slot is enough for.
+---@param fold Fold
+---@return IRStatement[]
+local function stop_if_settled(fold)
+  local statements = all(assign("groups_end", 0), assign("singles_end", 0))
+  for index, op in ipairs(fold.settles) do
+    local mask = ir.member("state", fold.members[index].name)
+    local decided = op == "any" and mask or ir.operation("not", "mask", { mask })
+    statements = all(ir.when(runtime("ivec_any", decided), statements))
+  end
+  return statements
+end
+
+--- Takes the place of `absorb_rows` in a pass that settles. It skips a long row that the earlier
+--- blocks or its first vector settle; a test at every step would slow the other rows. A step of
+--- `any` or `all` is quick and may see an element twice, so one state serves a whole group, and
+--- vectors may overlap.
+---@param kernel Kernel
+---@param fold Fold
+---@return IRStatement[]
+function vectors.settle_rows(kernel, fold)
+  local type, saved = visit.state(fold), ir.item("saved", ir.field("block", "first_lane") + "row")
+  local group = in_row(column, "state")
+  group.count, group.index = "group", vectors.positions(column + k * WIDTH)
+  local single = all(
+    let("int", "at", runtime("fit", column, "columns")),
+    visit.at(fold.step, in_row("at", "state"))
+  )
+  local probe = all(visit.at(fold.step, in_row(0, "state")), stop_if_settled(fold))
+  return all(
+    grouping(fold.group),
+    let(type .. "*", "saved", ir.field("block", "states")),
+    loop(
+      "serial",
+      "row",
+      { 0, ROWS },
+      spread_lane(kernel),
+      ir.buffer(type, "state"),
+      ir.when(RESUMES, assign("state", saved), visit.at(fold.start, in_row(0, "state"))),
+      variable("int", "groups_end", "grouped"),
+      variable("int", "singles_end", "columns"),
+      ir.when(runtime("is_long", "columns"), probe),
+      loop("vector", "column", { 0, "groups_end", "group" * WIDTH }, visit.at(fold.step, group)),
+      loop("vector", "column", { "grouped", "singles_end", WIDTH }, single),
+      assign(saved, "state")
+    )
+  )
+end
+
 ---@param kernel Kernel
 ---@return IRStatement[]
 function vectors.emit_rows(kernel)
@@ -202,7 +252,6 @@ local function absorb_strip(fold, step, grouped)
   local function each(statement)
     return grouped and loop("unrolled", "k", { 0, "group" }, statement) or statement
   end
-  local resumes = ir.index("gt", ir.field("block", "seen"), 0)
   local streams = grouped and tables.join(step.reads, step.writes) or {}
   return all(
     VECTOR,
@@ -210,7 +259,7 @@ local function absorb_strip(fold, step, grouped)
       return assign(ir.member(stream.port, "ahead"), runtime("strip_ahead", "block", column))
     end),
     ir.buffer(visit.state(fold), grouped and "states" or "state", site.count),
-    ir.when(resumes, each(assign(site.state, saved)), visit.at(fold.start, across(0, grouped))),
+    ir.when(RESUMES, each(assign(site.state, saved)), visit.at(fold.start, across(0, grouped))),
     loop("serial", "row", { 0, ROWS }, visit.at(step, site)),
     each(assign(saved, site.state))
   )

@@ -100,6 +100,76 @@ static VF_NOINLINE void absorb_tree(vf_stage *stage, const vf_pass *pass, int64_
   stage->block.states = merge_levels(&t);
 }
 
+/* ---- Absorbing until the lanes are settled ---- */
+
+/* Whether one mask of a state decides its lanes. A slot decides `any` if it holds, and `all` if it
+ * does not. A state for one lane needs one such slot, and a state across lanes needs them all. */
+static bool mask_decides(const char *mask, const vf_loops *loops, bool is_any, bool one_lane) {
+  const int64_t slot = vf_item_bytes(loops->integers), bytes = slot * loops->width;
+  static const char nothing[sizeof(int64_t)];
+  const bool first_holds = memcmp(mask, nothing, (size_t)slot) != 0;
+  const bool all_alike = memcmp(mask, mask + slot, (size_t)(bytes - slot)) == 0;
+  return all_alike ? first_holds == is_any : one_lane;
+}
+
+static bool is_settled(const char *state, const vf_pass *pass, const vf_schedule *schedule) {
+  const vf_loops *loops = schedule->loops;
+  uint32_t any = pass->any_members;
+  for (uint32_t left = any | pass->all_members; left; left >>= 1, any >>= 1) {
+    if (!mask_decides(state, loops, any & 1, schedule->along)) return false;
+    state += vf_item_bytes(loops->integers) * loops->width;
+  }
+  return true;
+}
+
+static bool all_settled(const vf_stage *stage, const vf_pass *pass) {
+  const vf_schedule *schedule = stage->schedule;
+  const int64_t lanes = stage->tile->window->columns;
+  const int64_t count = schedule->along ? lanes : vf_states_for(schedule, lanes);
+  const char *states = stage->block.states;
+  for (int64_t i = 0; i < count; i++)
+    if (!is_settled(states + i * pass->state_bytes, pass, schedule)) return false;
+  return true;
+}
+
+static bool is_overtaken(const vf_part *part) {
+  return part->settler && atomic_load_explicit(part->settler, memory_order_relaxed) != VF_NO_PART;
+}
+
+/* Across the lanes a leaf is large, so the first block goes ahead of the rest. True if that
+ * settles it. Otherwise the leaf is left with its other rows. */
+static bool first_block_settles(vf_stage *stage, const vf_pass *pass, vf_window *leaf) {
+  const vf_schedule *schedule = stage->schedule;
+  const int64_t rest = leaf->rows - schedule->most_rows;
+  if (rest <= 0) return false;
+  leaf->rows = schedule->most_rows;
+  vf_run_window(stage, leaf);
+  for (int s = 0; s < schedule->layout.steps.outer.streams; s++)
+    leaf->offsets[s] += leaf->rows * schedule->layout.steps.loop.strides[s];
+  leaf->rows = rest;
+  return all_settled(stage, pass);
+}
+
+/* Masks do not round, so one set of states goes through all the leaves, and needs no tree. True if
+ * they are found settled. The tests thin out, at the price of an eighth more leaves than were
+ * needed. It gives up once another part has settled the tile. */
+static VF_NOINLINE bool absorb_until_settled(vf_stage *stage, const vf_pass *pass,
+                                             const vf_part *part) {
+  for (int64_t index = part->first, next_test = index; index < part->last; index++) {
+    vf_window leaf;
+    vf_find_leaf(&leaf, stage->schedule, stage->tile->window, index);
+    if (index == part->first && first_block_settles(stage, pass, &leaf)) return true;
+    vf_run_window(stage, &leaf);
+    if (index < next_test || index + 1 == stage->schedule->leaves) continue;
+    if (all_settled(stage, pass)) return true;
+    if (is_overtaken(part)) break;
+    next_test = index + 1 + (index - part->first) / 8;
+  }
+  return false;
+}
+
+/* ---- Whole passes and parts ---- */
+
 /* An empty lane's state is initialised from an element of zeros, and absorbs nothing. */
 static VF_NOINLINE void absorb_nothing(vf_stage *stage, const vf_pass *pass) {
   static const double zero;
@@ -111,25 +181,34 @@ static VF_NOINLINE void absorb_nothing(vf_stage *stage, const vf_pass *pass) {
   pass->absorb.columns(block);
 }
 
-/* Leaves the states somewhere in `room`, where the stage's block points at them. */
-static void absorb_block(vf_stage *stage, const vf_pass *pass, int64_t first, int64_t last,
-                         char *room) {
+static void collapse_states(vf_stage *stage, const vf_pass *pass) {
+  stage->block.rows = stage->tile->window->columns;
+  if (stage->schedule->along) pass->collapse(&stage->block);
+}
+
+/* Leaves the states somewhere in `room`, where the stage's block points at them. True if they are
+ * known to be settled. */
+static bool absorb_block(vf_stage *stage, const vf_pass *pass, const vf_part *part, char *room) {
   const vf_schedule *schedule = stage->schedule;
+  bool settled = false;
   stage->block.states = room;
   if (schedule->plan->n == 0) {
     absorb_nothing(stage, pass);
-    return;
+    return false;
   }
   open_leaves(stage, &pass->absorb);
-  if (last - first == 1 && schedule->layout.steps.piece <= longest_absorbed(schedule, pass)) {
+  if (vf_settles(pass)) {
+    settled = absorb_until_settled(stage, pass, part);
+  } else if (part->last - part->first == 1 &&
+             schedule->layout.steps.piece <= longest_absorbed(schedule, pass)) {
     vf_window leaf;
-    vf_find_leaf(&leaf, schedule, stage->tile->window, first);
+    vf_find_leaf(&leaf, schedule, stage->tile->window, part->first);
     vf_run_window(stage, &leaf);
   } else {
-    absorb_tree(stage, pass, first, last);
+    absorb_tree(stage, pass, part->first, part->last);
   }
-  stage->block.rows = stage->tile->window->columns;
-  if (schedule->along) pass->collapse(&stage->block);
+  collapse_states(stage, pass);
+  return settled;
 }
 
 /* The loop expects its last state to overlap the one before, as states across the lanes do.
@@ -147,27 +226,45 @@ static char *states_of(const vf_stage *stage) {
 }
 
 void vf_run_pass(vf_stage *stage, const vf_pass *pass) {
-  if (pass->state_bytes) absorb_block(stage, pass, 0, stage->schedule->leaves, states_of(stage));
+  const vf_part whole = {.last = stage->schedule->leaves};
+  if (pass->state_bytes) (void)absorb_block(stage, pass, &whole, states_of(stage));
   finish_states(stage, pass);
+}
+
+bool vf_settle_at_once(vf_stage *stage, const vf_pass *pass) {
+  vf_window start;
+  vf_find_leaf(&start, stage->schedule, stage->tile->window, 0);
+  if (stage->schedule->along)
+    start.columns = stage->schedule->loops->width;
+  else
+    start.rows = 1;
+  open_leaves(stage, &pass->absorb);
+  vf_run_window(stage, &start);
+  if (!all_settled(stage, pass)) return false;
+  collapse_states(stage, pass);
+  finish_states(stage, pass);
+  return true;
 }
 
 static int64_t part_bytes(const vf_stage *stage, const vf_pass *pass) {
   return vf_states_for(stage->schedule, stage->tile->window->columns) * pass->state_bytes;
 }
 
-VF_NOINLINE void vf_absorb_part(vf_stage *stage, const vf_pass *pass, int64_t part, int64_t first,
-                                int64_t last) {
+VF_NOINLINE void vf_absorb_part(vf_stage *stage, const vf_pass *pass, const vf_part *part) {
   _Alignas(VF_ALIGNMENT) char room[VF_TILE_BYTES];
   const int64_t bytes = part_bytes(stage, pass);
-  absorb_block(stage, pass, first, last, room);
-  memcpy(states_of(stage) + part * bytes, stage->block.states, (size_t)bytes);
+  if (is_overtaken(part)) return;
+  if (absorb_block(stage, pass, part, room) && part->settler)
+    atomic_store(part->settler, part->index);
+  memcpy(states_of(stage) + part->index * bytes, stage->block.states, (size_t)bytes);
   stage->block.states = NULL;
 }
 
-/* Merges the parts pairwise into the first. */
-void vf_finish_parts(vf_stage *stage, const vf_pass *pass) {
-  const int64_t count = stage->schedule->parts, bytes = part_bytes(stage, pass);
-  char *parts = stage->block.states = states_of(stage);
+/* Merges the parts pairwise into the first. One that settled the tile stands for them all. */
+void vf_finish_parts(vf_stage *stage, const vf_pass *pass, int settler) {
+  const int64_t count = settler == VF_NO_PART ? stage->schedule->parts : 1,
+                bytes = part_bytes(stage, pass);
+  char *parts = stage->block.states = states_of(stage) + vf_greater(settler, 0) * bytes;
   for (int64_t gap = 1; gap < count; gap *= 2)
     for (int64_t part = 0; part + gap < count; part += 2 * gap)
       pass->merge(parts + part * bytes, parts + (part + gap) * bytes, bytes / pass->state_bytes,

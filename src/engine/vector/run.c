@@ -1,6 +1,7 @@
 /* The engine for vector kernels. It shares a schedule's tiles among threads, and gives a lane that
  * left the range of its type to a wider kernel. */
 #include <stdatomic.h>
+#include <viewfold/runtime.h>
 
 #include "core/cpu.h"
 #include "core/memory.h"
@@ -20,7 +21,13 @@ typedef struct parts_job {
   const vf_tile *tile;
   const vf_pass *pass; /* NULL for the results per element */
   atomic_bool left_range;
+  atomic_int settler;
 } parts_job;
+
+/* Where the range is watched, the elements that are read must not depend on the threads. */
+static bool parts_may_settle(const vf_schedule *schedule, const vf_pass *pass) {
+  return vf_settles(pass) && !schedule->kernel->watches_range;
+}
 
 static vf_status run_parts(vf_call *call, void *context, int64_t first, int64_t last) {
   (void)call;
@@ -30,38 +37,57 @@ static vf_status run_parts(vf_call *call, void *context, int64_t first, int64_t 
   vf_stage stage;
   vf_start_watching(&watch, schedule->kernel->watches_range);
   vf_start_stage(&stage, job->tile, &watch);
-  for (int64_t part = first; part < last; part++) {
-    const int64_t begin = vf_share(schedule->leaves, schedule->parts, part);
-    const int64_t end = vf_share(schedule->leaves, schedule->parts, part + 1);
+  atomic_int *settler = job->pass && parts_may_settle(schedule, job->pass) ? &job->settler : NULL;
+  for (int64_t index = first; index < last; index++) {
+    const vf_part part = {(int)index, vf_share(schedule->leaves, schedule->parts, index),
+                          vf_share(schedule->leaves, schedule->parts, index + 1), settler};
     if (job->pass)
-      vf_absorb_part(&stage, job->pass, part, begin, end);
+      vf_absorb_part(&stage, job->pass, &part);
     else
-      vf_emit_leaves(&stage, begin, end);
+      vf_emit_leaves(&stage, part.first, part.last);
   }
   if (!vf_stayed_in_range(&watch)) atomic_store(&job->left_range, true);
   vf_stop_watching(&watch);
   return VF_OK;
 }
 
-static void share_parts(const vf_tile *tile, const vf_pass *pass, vf_range_watch *watch) {
+/* Returns the part that settled the tile, or VF_NO_PART. */
+static int share_parts(const vf_tile *tile, const vf_pass *pass, vf_range_watch *watch) {
   const vf_schedule *schedule = tile->schedule;
-  parts_job job = {tile, pass, false};
+  parts_job job = {tile, pass, false, VF_NO_PART};
   (void)vf_parallel(schedule->plan->op->info.name, schedule->parts,
                     schedule->plan->n * tile->window->columns, run_parts, &job);
   watch->left_range |= atomic_load(&job.left_range);
+  return atomic_load(&job.settler);
 }
 
 /* What this thread does of a pass, or of the results per element if `pass` is NULL. The stage is in
  * a frame of its own, so that it is off the stack while the thread runs parts. */
-static VF_NOINLINE void run_here(const vf_tile *tile, const vf_pass *pass, vf_range_watch *watch) {
+static VF_NOINLINE void run_here(const vf_tile *tile, const vf_pass *pass, vf_range_watch *watch,
+                                 int settler) {
   vf_stage stage;
   vf_start_stage(&stage, tile, watch);
   if (!pass)
     vf_emit_leaves(&stage, 0, tile->schedule->leaves);
   else if (tile->schedule->parts > 1 && pass->state_bytes)
-    vf_finish_parts(&stage, pass);
+    vf_finish_parts(&stage, pass, settler);
   else
     vf_run_pass(&stage, pass);
+}
+
+static VF_NOINLINE bool settle_here(const vf_tile *tile, const vf_pass *pass,
+                                    vf_range_watch *watch) {
+  vf_stage stage;
+  vf_start_stage(&stage, tile, watch);
+  return vf_settle_at_once(&stage, pass);
+}
+
+static void run_whole_pass(const vf_tile *tile, const vf_pass *pass, vf_range_watch *watch) {
+  const bool has_parts = tile->schedule->parts > 1 && pass->state_bytes;
+  if (has_parts && parts_may_settle(tile->schedule, pass) && vf_threads() > 1 &&
+      settle_here(tile, pass, watch))
+    return;
+  run_here(tile, pass, watch, has_parts ? share_parts(tile, pass, watch) : VF_NO_PART);
 }
 
 typedef enum outcome {
@@ -72,9 +98,9 @@ typedef enum outcome {
 
 static bool emit_in_range(const vf_tile *tile, vf_range_watch *watch) {
   if (tile->schedule->parts > 1)
-    share_parts(tile, NULL, watch);
+    (void)share_parts(tile, NULL, watch);
   else
-    run_here(tile, NULL, watch);
+    run_here(tile, NULL, watch, VF_NO_PART);
   return vf_stayed_in_range(watch);
 }
 
@@ -85,11 +111,7 @@ static VF_NOINLINE outcome run_tile(const vf_schedule *schedule, const vf_window
   _Alignas(VF_ALIGNMENT) char room[VF_TILE_BYTES];
   const vf_tile tile = {schedule, window, room, false}, rehearsal = {schedule, window, room, true};
   const vf_loops *loops = schedule->loops;
-  for (int p = 0; p < loops->pass_count; p++) {
-    const vf_pass *pass = &loops->passes[p];
-    if (schedule->parts > 1 && pass->state_bytes) share_parts(&tile, pass, watch);
-    run_here(&tile, pass, watch);
-  }
+  for (int p = 0; p < loops->pass_count; p++) run_whole_pass(&tile, &loops->passes[p], watch);
   if (loops->pass_count > 0 && !vf_stayed_in_range(watch)) return LEFT_RANGE;
   if (!vf_emits(loops)) return DONE;
   if (schedule->rehearses && !emit_in_range(&rehearsal, watch)) return LEFT_RANGE;

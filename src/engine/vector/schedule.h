@@ -102,6 +102,7 @@ static inline bool vf_emits(const vf_loops *loops) { return loops->emit.writes !
 /* How many states hold `lanes` lanes, with a slot for each. */
 static inline int64_t vf_states_for(const vf_schedule *schedule, int64_t lanes) {
   const unsigned width = (unsigned)schedule->loops->width;
+  /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): loops without a width are refused earlier. */
   return lanes <= width ? 1 : ((unsigned)lanes + width - 1) / width;
 }
 

@@ -32,6 +32,12 @@ local RUNTIME = {
   vector_at = function(column)
     return column // WIDTH
   end,
+  is_long = function(columns)
+    return columns > WIDTH
+  end,
+  ivec_any = function(mask)
+    return math.max(table.unpack(mask)) ~= 0
+  end,
   half_of = function(count)
     return (count + 1) // 2
   end,
@@ -137,14 +143,18 @@ function Run:sweep(loop, first, last, states, seen)
   end)
 end
 
---- Across the lanes, the states resume in a second block.
+--- Across the lanes, and in a pass that settles, the states resume in a second block.
 function Run:absorb(pass, first, last)
-  local states, middle = structs(), self.along and last or first + 2
+  local states, middle = structs(), first + (self.along and WIDTH or 2)
+  if self.along and not (pass.settles and last - middle >= WIDTH) then
+    middle = last
+  end
   self:sweep(pass.absorb, first, middle, states, 0)
+  if middle < last then
+    self:sweep(pass.absorb, middle, last, states, middle - first)
+  end
   if self.along then
     self:call(pass.collapse, { rows = self.call_made.lanes, states = states })
-  else
-    self:sweep(pass.absorb, middle, last, states, middle - first)
   end
   return states
 end

@@ -213,6 +213,7 @@
 #define vf_load_mask VF_VEC(load_mask)
 #define vf_whole_groups VF_VEC(whole_groups)
 #define vf_fit VF_VEC(fit)
+#define vf_is_long VF_VEC(is_long)
 #define vf_vector_at VF_VEC(vector_at)
 #define vf_positions VF_VEC(positions)
 #define vf_restore_slots VF_VEC(restore_slots)

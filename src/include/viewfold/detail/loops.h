@@ -8,6 +8,7 @@
  *   state   a struct of vectors with a running result, such as a total. It absorbs a vector of
  *           elements in each step.
  *   pass    one reading of each lane, into states.
+ *   settled a lane whose remaining elements cannot change what a pass finds out about it.
  *   kept    a costly value per element, which one loop stores so that later ones need not compute
  *           it again. Its home is a buffer that it may share with a value of another time.
  *
@@ -64,7 +65,8 @@ typedef struct vf_block {
   int64_t ahead, turn, ahead_at_turn;
   /* Across the lanes, state i serves the i-th vector of columns; the last one takes the last
    * columns, even if the state before it has some of them. Along the lanes, state i serves row i,
-   * whose elements go to its slots in turn. Only a scan can resume such a row in another block. */
+   * whose elements go to its slots in turn. Only a scan, or a pass that settles, can resume such a
+   * row in another block. */
   void *states;
   /* What the passes so far have found out about each lane, laid out as states across the lanes. */
   void *lanes;
@@ -89,6 +91,9 @@ typedef struct vf_pass {
   void (*merge)(void *states, void *others, int64_t count, const vf_block *block);
   /* Gives the values per lane. The block has one row, with a column for each lane. */
   vf_loop finish;
+  /* A pass settles if its state has only the masks of `any` and `all`. These have a bit for each of
+   * those members, and are 0 in any other pass. */
+  uint32_t any_members, all_members;
 } vf_pass;
 
 /* `lanes` and `lengths` have an item for each stream. An absent operand's lane may be NULL. */

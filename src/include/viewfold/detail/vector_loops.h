@@ -18,6 +18,9 @@ VF_INLINE int64_t vf_fit(int64_t column, int64_t columns) {
   return column < columns - VF_WIDTH ? column : columns - VF_WIDTH;
 }
 
+/* Whether a row is worth asking if its lane is settled, which would slow a short one. */
+VF_INLINE bool vf_is_long(int64_t columns) { return columns > (int64_t)8 * VF_WIDTH; }
+
 VF_INLINE int64_t vf_vector_at(int64_t column) { return (int64_t)((uint64_t)column / VF_WIDTH); }
 
 /* The positions in their lane of the elements from a column on. */
