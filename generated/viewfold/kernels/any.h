@@ -26,29 +26,32 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (vf_has_a_group(columns, group)) {
-      VF_OWN(state1) states[group];
-      VF_UNROLL for (int k = 0; k < group; k++) {
-        states[k].any1 = vf_mask_of(0);
-      }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
-        vf_vec self[group];
-        vf_load_vecs(self, group, self_port, row, column);
-        VF_UNROLL for (int k = 0; k < group; k++) {
-          states[k].any1 = states[k].any1 | (self[k] != vf_vec_of(0));
-        }
-      }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
+    if (block->seen > 0) {
+      state = saved[block->first_lane + row];
     } else {
       state.any1 = vf_mask_of(0);
     }
-    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    int64_t groups_end = grouped;
+    int64_t singles_end = columns;
+    if (vf_is_long(columns)) {
+      const vf_vec self = vf_load_vec(self_port, row, 0);
+      state.any1 = state.any1 | (self != vf_vec_of(0));
+      if (vf_ivec_any(state.any1)) {
+        groups_end = 0;
+        singles_end = 0;
+      }
+    }
+    for (int64_t column = 0; column < groups_end; column += group * VF_WIDTH) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        state.any1 = state.any1 | (self[k] != vf_vec_of(0));
+      }
+    }
+    for (int64_t column = grouped; column < singles_end; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
-      const VF_OWN(state1) before = state;
       const vf_vec self = vf_load_vec(self_port, row, at);
       state.any1 = state.any1 | (self != vf_vec_of(0));
-      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
     }
     saved[block->first_lane + row] = state;
   }
@@ -138,6 +141,7 @@ static const vf_pass VF_OWN(passes)[] = {
      .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
      .collapse = VF_OWN(pass1_collapse),
      .merge = VF_OWN(pass1_merge),
+     .any_members = 1, .all_members = 0,
      .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
 };
 
