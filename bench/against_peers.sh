@@ -29,10 +29,13 @@ export PYTHONPATH=python PYTHONDONTWRITEBYTECODE=1
 "$python" "$source/peers.py" --chart bench/speed.svg
 "$python" "$source/peers.py" --threads 2
 
-bin/viewfold generate "$source/formulas.lua" -o bench
-# shellcheck disable=SC2086 # CC may hold flags
-${CC:?} -O2 -shared -fPIC bench/formulas.c -o bench/formulas.so \
-  -I"$source/../src/include" -I"$source/../generated" -L.libs -lviewfold -lm
+for module in formulas axes; do
+  bin/viewfold generate "$source/$module.lua" -o bench
+  # shellcheck disable=SC2086 # CC may hold flags
+  ${CC:?} -O2 -shared -fPIC "bench/$module.c" -o "bench/$module.so" \
+    -I"$source/../src/include" -I"$source/../generated" -L.libs -lviewfold -lm
+done
+"$python" "$source/growth.py" bench/axes.so
 formulas() { "$python" "$source/formulas.py" bench/formulas.so "$@"; }
 formulas
 formulas --threads 2

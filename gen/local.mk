@@ -48,6 +48,8 @@ GENERATOR_FILES = \
   gen/viewfold/formula/schedule.lua \
   gen/viewfold/formula/subscripts.lua \
   gen/viewfold/formula/unsigned.lua \
+  gen/viewfold/formula/window_gradients.lua \
+  gen/viewfold/formula/windows.lua \
   gen/viewfold/import/entries.lua \
   gen/viewfold/import/gather.lua \
   gen/viewfold/import/parse.lua \
@@ -78,14 +80,16 @@ GENERATOR_FILES = \
   gen/viewfold/model/stubs.lua \
   gen/viewfold/model/symbols.lua \
   gen/viewfold/nests/cycles.lua \
+  gen/viewfold/nests/dots.lua \
   gen/viewfold/nests/fuse.lua \
   gen/viewfold/nests/init.lua \
   gen/viewfold/nests/keep.lua \
+  gen/viewfold/nests/outline.lua \
   gen/viewfold/nests/storage.lua \
   gen/viewfold/nests/tasks.lua \
   gen/viewfold/nests/vectorize.lua \
-  gen/viewfold/nests/windows.lua \
   gen/viewfold/nests/write/access.lua \
+  gen/viewfold/nests/write/dots.lua \
   gen/viewfold/nests/write/folds.lua \
   gen/viewfold/nests/write/init.lua \
   gen/viewfold/nests/write/kernel.lua \

@@ -37,6 +37,7 @@ detail_HEADERS = \
   src/include/viewfold/detail/subscripts_c.h \
   src/include/viewfold/detail/subscripts_cxx.h \
   src/include/viewfold/detail/vector_access.h \
+  src/include/viewfold/detail/vector_dots.h \
   src/include/viewfold/detail/vector_formula.h \
   src/include/viewfold/detail/vector_loops.h \
   src/include/viewfold/detail/vector_math.h \

@@ -11,6 +11,7 @@ end
 for name in ([[
   sum nansum mean nanmean vecdot amax amin aminmax nanmax nanmin var std nanvar nanstd
   vector_norm log_softmax rms_norm layer_norm
+  matmul move_sum move_mean move_min move_max move_var push
 ]]):gmatch("%S+") do
   backward(op, name, {})
 end
@@ -24,7 +25,7 @@ for name in ([[
   backward(pointwise, name, {})
 end
 
--- ---- Formulas of their own, for folds that are handwritten or that return an index ----
+-- ---- Formulas of their own, where the op has none or a derived one would be slower ----
 
 for _, name in ipairs { "max", "min" } do
   backward(op, name, { formula = "where(index == arg" .. name .. "(self), grad, 0)" })
@@ -54,11 +55,27 @@ backward(op, "softmax", {
   ]],
 })
 
+backward(op, "cumsum", {
+  wide = true,
+  extended_range = true,
+  formula = "grad_self = grad + grad_self[index + 1, else 0]",
+})
+
+-- ---- Second derivatives ----
+
+for name in ("vector_norm softmax log_softmax"):gmatch("%S+") do
+  backward(op, name .. "_backward", {})
+end
+
+for name in ("rms_norm layer_norm"):gmatch("%S+") do
+  backward(op, name .. "_backward", { all_results = true })
+end
+
 -- ---- Kernels of their own, in src/ops/gradients ----
 
 local FLOATS = { "float32", "float64" }
 
-for name in ("cumsum cumprod cummax cummin logcumsumexp diff"):gmatch("%S+") do
+for name in ("cumprod cummax cummin logcumsumexp diff"):gmatch("%S+") do
   backward(op, name, { dtypes = FLOATS, header = "gradients/scans.h" })
 end
 

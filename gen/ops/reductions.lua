@@ -46,6 +46,16 @@ op "vecdot" {
   formula = "sum(self * other)",
 }
 
+op "matmul" {
+  doc = [[The product of two matrices, which are the last two axes. The axes before them broadcast.
+    Integers wrap.]],
+  self = "tensor self[i, k]",
+  params = { "tensor other[k, j]" },
+  returns = { "result[i, j]" },
+  dtypes = { "int64", "float32", "float64" },
+  formula = "sum(self * other, k)",
+}
+
 for name, what in pairs { all = "every", any = "any" } do
   op(name) {
     doc = "Whether " .. what .. " element over the axes is nonzero.",
@@ -148,9 +158,11 @@ end
 op "logsumexp" {
   doc = "Logarithm of the sum of the exponentials over the axes, without overflow.",
   dtypes = FLOATS,
-  kernel = "fold",
-  header = "folds/exponentials.h",
-  defines = { SOFTMAX = false },
+  allow_empty = true,
+  formula = [[
+    peak = amax(self)
+    result = where(isinf(peak), peak, peak + log(sum(exp(self - peak))))
+  ]],
 }
 
 op "vector_norm" {

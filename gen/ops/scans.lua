@@ -55,16 +55,21 @@ op "logcumsumexp" (along_an_axis {
   wide = true,
   regroups = true, -- Its terms are positive, so none cancel.
   header = "folds/exponentials.h",
-  defines = { SOFTMAX = false },
 })
 
-op "softmax" (along_an_axis {
+op "softmax" {
   doc = "The exponentials along an axis, scaled to a sum of 1.",
   params = { "dtype? dtype" },
+  single_dim = true,
+  dim_default = "required",
+  reduce = false,
+  allow_empty = true,
   dtypes = FLOATS,
-  header = "folds/exponentials.h",
-  defines = { SOFTMAX = true },
-})
+  formula = [[
+    weight = exp(self - amax(self))
+    result = weight * (1 / sum(weight))
+  ]],
+}
 
 op "log_softmax" {
   doc = "The logarithm of softmax along an axis, without overflow.",
@@ -77,6 +82,49 @@ op "log_softmax" {
   formula = [[
     shifted = self - amax(self)
     result = shifted - log(sum(exp(shifted)))
+  ]],
+}
+
+local function moving(name, what, statistic, ...)
+  op("move_" .. name) {
+    doc = "The " .. what .. [[ each element and the window - 1 before it along an axis, leaving out
+      NaN. It is NaN if fewer than min_count are left, and a min_count of 0 stands for window.]],
+    params = { { "int window", min = 1 }, { "int min_count = 0", min = 0 }, ... },
+    single_dim = true,
+    dim_offset = 2,
+    dim_default = -1,
+    reduce = false,
+    axes = { k = "window" },
+    dtypes = FLOATS,
+    extended_range = true,
+    formula = [[
+      x = self[index - k, else nan]
+      present = not isnan(x)
+      count = sum(present, k)
+      result = where(count >= where(min_count == 0, window, min_count), ]] .. statistic .. ", nan)",
+  }
+end
+
+moving("sum", "sum of", "sum(x, k, where = present)")
+moving("mean", "mean of", "mean(x, k, where = present)")
+moving("min", "smallest of", "amin(x, k, where = present)")
+moving("max", "largest of", "amax(x, k, where = present)")
+moving("var", "variance of", "var(x, k, where = present) * (count / maximum(count - correction, 0))",
+  "float correction = 0")
+
+op "push" {
+  doc = [[Replaces each NaN along an axis by the latest number before it, unless that is more than
+    limit places back. A limit of -1 is none.]],
+  params = { { "int limit = -1", min = -1 } },
+  single_dim = true,
+  dim_offset = 1,
+  dim_default = -1,
+  reduce = false,
+  dtypes = FLOATS,
+  formula = [[
+    latest = where(isnan(self), latest[index - 1, else nan], self)
+    seen = where(isnan(self), seen[index - 1, else 0], index)
+    result = where(limit < 0 or index - seen <= limit, latest, nan)
   ]],
 }
 

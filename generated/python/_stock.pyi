@@ -62,6 +62,10 @@ class _layer_norm_backward_results(_t.NamedTuple):
     grad_weight: _t.Tensor
     grad_bias: _t.Tensor
 
+class _matmul_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_other: _t.Tensor
+
 class _add_backward_results(_t.NamedTuple):
     grad_self: _t.Tensor
     grad_other: _t.Tensor
@@ -98,6 +102,29 @@ class _clamp_backward_results(_t.NamedTuple):
     grad_self: _t.Tensor
     grad_min: _t.Tensor
     grad_max: _t.Tensor
+
+class _vector_norm_backward_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_grad: _t.Tensor
+
+class _softmax_backward_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_grad: _t.Tensor
+
+class _log_softmax_backward_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_grad: _t.Tensor
+
+class _rms_norm_backward_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_grad: _t.Tensor
+    grad_weight: _t.Tensor
+
+class _layer_norm_backward_backward_results(_t.NamedTuple):
+    grad_self: _t.Tensor
+    grad_grad: _t.Tensor
+    grad_weight: _t.Tensor
+    grad_bias: _t.Tensor
 
 class _index_add_backward_results(_t.NamedTuple):
     grad_self: _t.Tensor
@@ -465,6 +492,16 @@ def layer_norm(self: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.Tens
 def layer_norm_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _layer_norm_backward_results:
     """The gradient of layer_norm, where grad is that of its first result."""
 
+@_t.overload
+def layer_norm_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike | None, grad_grad_weight: _t.TensorLike | None, grad_grad_bias: _t.TensorLike | None, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _layer_norm_backward_backward_results:
+    """The gradient of layer_norm_backward, from those of its float results. One that is left
+    out is 0."""
+
+@_t.overload
+def layer_norm_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike | None = None, grad_grad_weight: _t.TensorLike | None = None, grad_grad_bias: _t.TensorLike | None = None, *, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, out: _t.Sequence[_t.TensorLike] | None = None) -> _layer_norm_backward_backward_results:
+    """The gradient of layer_norm_backward, from those of its float results. One that is left
+    out is 0."""
+
 def le(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Whether self <= other, element by element, in their promoted dtype. Integers are compared
     exactly."""
@@ -486,6 +523,9 @@ def log_softmax(self: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None
 
 def log_softmax_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The gradient of log_softmax, where grad is that of its first result."""
+
+def log_softmax_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _log_softmax_backward_backward_results:
+    """The gradient of log_softmax_backward, where grad is that of its first result."""
 
 def logcumsumexp(self: _t.TensorLike, dim: _t.Axis | None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Logarithm of the running sum of the exponentials along an axis, without overflow."""
@@ -511,6 +551,13 @@ def logsumexp_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | 
 def lt(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Whether self < other, element by element, in their promoted dtype. Integers are compared
     exactly."""
+
+def matmul(self: _t.TensorLike, other: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The product of two matrices, which are the last two axes. The axes before them broadcast.
+    Integers wrap."""
+
+def matmul_backward(self: _t.TensorLike, grad: _t.TensorLike, other: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _matmul_backward_results:
+    """The gradient of matmul, where grad is that of its first result."""
 
 def max(self: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _max_results:
     """The largest element along an axis, and its first index. NaN wins."""
@@ -554,6 +601,41 @@ def mode(self: _t.TensorLike, dim: _t.Axis | None = -1, keepdim: bool = False, *
 
 def mode_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = -1, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The gradient of mode, where grad is that of its first result."""
+
+def move_max(self: _t.TensorLike, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The largest of each element and the window - 1 before it along an axis, leaving out NaN.
+    It is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+def move_max_backward(self: _t.TensorLike, grad: _t.TensorLike, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of move_max, where grad is that of its first result."""
+
+def move_mean(self: _t.TensorLike, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The mean of each element and the window - 1 before it along an axis, leaving out NaN. It
+    is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+def move_mean_backward(self: _t.TensorLike, grad: _t.TensorLike, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of move_mean, where grad is that of its first result."""
+
+def move_min(self: _t.TensorLike, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The smallest of each element and the window - 1 before it along an axis, leaving out NaN.
+    It is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+def move_min_backward(self: _t.TensorLike, grad: _t.TensorLike, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of move_min, where grad is that of its first result."""
+
+def move_sum(self: _t.TensorLike, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The sum of each element and the window - 1 before it along an axis, leaving out NaN. It
+    is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+def move_sum_backward(self: _t.TensorLike, grad: _t.TensorLike, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of move_sum, where grad is that of its first result."""
+
+def move_var(self: _t.TensorLike, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, correction: float = 0.0, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The variance of each element and the window - 1 before it along an axis, leaving out NaN.
+    It is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+def move_var_backward(self: _t.TensorLike, grad: _t.TensorLike, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, correction: float = 0.0, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of move_var, where grad is that of its first result."""
 
 def movedim(self: _t.TensorLike, source: _t.Axes, destination: _t.Axes) -> _t.Tensor:
     """Moves axes to new positions. The others keep their order."""
@@ -658,6 +740,13 @@ def prod(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False,
 def prod_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The gradient of prod, where grad is that of its first result."""
 
+def push(self: _t.TensorLike, limit: _t.Int = -1, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """Replaces each NaN along an axis by the latest number before it, unless that is more than
+    limit places back. A limit of -1 is none."""
+
+def push_backward(self: _t.TensorLike, grad: _t.TensorLike, limit: _t.Int = -1, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    """The gradient of push, where grad is that of its first result."""
+
 def quantile(self: _t.TensorLike, q: float, dim: _t.Axis | None = None, keepdim: bool = False, interpolation: str = "linear", *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The value at the fraction q of the way through the sorted elements of an axis. NaN wins."""
 
@@ -696,6 +785,16 @@ def rms_norm(self: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.Tensor
 
 def rms_norm_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _rms_norm_backward_results:
     """The gradient of rms_norm, where grad is that of its first result."""
+
+@_t.overload
+def rms_norm_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike | None, grad_grad_weight: _t.TensorLike | None, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _rms_norm_backward_backward_results:
+    """The gradient of rms_norm_backward, from those of its float results. One that is left out
+    is 0."""
+
+@_t.overload
+def rms_norm_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike | None = None, grad_grad_weight: _t.TensorLike | None = None, *, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, out: _t.Sequence[_t.TensorLike] | None = None) -> _rms_norm_backward_backward_results:
+    """The gradient of rms_norm_backward, from those of its float results. One that is left out
+    is 0."""
 
 def roll(self: _t.TensorLike, shifts: _t.Ints, dims: _t.Axes, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Shifts the elements along each of dims. Those that leave at one end enter at the other."""
@@ -823,6 +922,9 @@ def softmax(self: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = N
 def softmax_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The gradient of softmax, where grad is that of its first result."""
 
+def softmax_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _softmax_backward_backward_results:
+    """The gradient of softmax_backward, where grad is that of its first result."""
+
 def sort(self: _t.TensorLike, dim: _t.Axis | None = -1, descending: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _sort_results:
     """The elements along an axis in order, and their indices. Equal elements keep their order,
     and NaN is the largest."""
@@ -921,6 +1023,9 @@ def vector_norm(self: _t.TensorLike, ord: float = 2.0, dim: _t.Axes | None = Non
 
 def vector_norm_backward(self: _t.TensorLike, grad: _t.TensorLike, ord: float = 2.0, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The gradient of vector_norm, where grad is that of its first result."""
+
+def vector_norm_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, ord: float = 2.0, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _vector_norm_backward_backward_results:
+    """The gradient of vector_norm_backward, where grad is that of its first result."""
 
 @_t.overload
 def view(self: _t.TensorLike, size: _t.Ints) -> _t.Tensor:
@@ -1280,6 +1385,16 @@ class _Methods:
     def layer_norm_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _layer_norm_backward_results:
         """The gradient of layer_norm, where grad is that of its first result."""
 
+    @_t.overload
+    def layer_norm_backward_backward(self, grad_grad_self: _t.TensorLike | None, grad_grad_weight: _t.TensorLike | None, grad_grad_bias: _t.TensorLike | None, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _layer_norm_backward_backward_results:
+        """The gradient of layer_norm_backward, from those of its float results. One that is
+        left out is 0."""
+
+    @_t.overload
+    def layer_norm_backward_backward(self, grad_grad_self: _t.TensorLike | None = None, grad_grad_weight: _t.TensorLike | None = None, grad_grad_bias: _t.TensorLike | None = None, *, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, out: _t.Sequence[_t.TensorLike] | None = None) -> _layer_norm_backward_backward_results:
+        """The gradient of layer_norm_backward, from those of its float results. One that is
+        left out is 0."""
+
     def le(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Whether self <= other, element by element, in their promoted dtype. Integers are
         compared exactly."""
@@ -1301,6 +1416,9 @@ class _Methods:
 
     def log_softmax_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The gradient of log_softmax, where grad is that of its first result."""
+
+    def log_softmax_backward_backward(self, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _log_softmax_backward_backward_results:
+        """The gradient of log_softmax_backward, where grad is that of its first result."""
 
     def logcumsumexp(self, dim: _t.Axis | None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Logarithm of the running sum of the exponentials along an axis, without overflow."""
@@ -1326,6 +1444,13 @@ class _Methods:
     def lt(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Whether self < other, element by element, in their promoted dtype. Integers are
         compared exactly."""
+
+    def matmul(self, other: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The product of two matrices, which are the last two axes. The axes before them
+        broadcast. Integers wrap."""
+
+    def matmul_backward(self, grad: _t.TensorLike, other: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _matmul_backward_results:
+        """The gradient of matmul, where grad is that of its first result."""
 
     def max(self, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _max_results:
         """The largest element along an axis, and its first index. NaN wins."""
@@ -1370,6 +1495,44 @@ class _Methods:
 
     def mode_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = -1, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The gradient of mode, where grad is that of its first result."""
+
+    def move_max(self, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The largest of each element and the window - 1 before it along an axis, leaving out
+        NaN. It is NaN if fewer than min_count are left, and a min_count of 0 stands for
+        window."""
+
+    def move_max_backward(self, grad: _t.TensorLike, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of move_max, where grad is that of its first result."""
+
+    def move_mean(self, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The mean of each element and the window - 1 before it along an axis, leaving out NaN.
+        It is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+    def move_mean_backward(self, grad: _t.TensorLike, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of move_mean, where grad is that of its first result."""
+
+    def move_min(self, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The smallest of each element and the window - 1 before it along an axis, leaving out
+        NaN. It is NaN if fewer than min_count are left, and a min_count of 0 stands for
+        window."""
+
+    def move_min_backward(self, grad: _t.TensorLike, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of move_min, where grad is that of its first result."""
+
+    def move_sum(self, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The sum of each element and the window - 1 before it along an axis, leaving out NaN.
+        It is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+    def move_sum_backward(self, grad: _t.TensorLike, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of move_sum, where grad is that of its first result."""
+
+    def move_var(self, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, correction: float = 0.0, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The variance of each element and the window - 1 before it along an axis, leaving out
+        NaN. It is NaN if fewer than min_count are left, and a min_count of 0 stands for
+        window."""
+
+    def move_var_backward(self, grad: _t.TensorLike, window: _t.Int, min_count: _t.Int = 0, dim: _t.Axis | None = -1, correction: float = 0.0, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of move_var, where grad is that of its first result."""
 
     def movedim(self, source: _t.Axes, destination: _t.Axes) -> _t.Tensor:
         """Moves axes to new positions. The others keep their order."""
@@ -1475,6 +1638,13 @@ class _Methods:
     def prod_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The gradient of prod, where grad is that of its first result."""
 
+    def push(self, limit: _t.Int = -1, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """Replaces each NaN along an axis by the latest number before it, unless that is more
+        than limit places back. A limit of -1 is none."""
+
+    def push_backward(self, grad: _t.TensorLike, limit: _t.Int = -1, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        """The gradient of push, where grad is that of its first result."""
+
     def quantile(self, q: float, dim: _t.Axis | None = None, keepdim: bool = False, interpolation: str = "linear", *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The value at the fraction q of the way through the sorted elements of an axis. NaN
         wins."""
@@ -1514,6 +1684,16 @@ class _Methods:
 
     def rms_norm_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _rms_norm_backward_results:
         """The gradient of rms_norm, where grad is that of its first result."""
+
+    @_t.overload
+    def rms_norm_backward_backward(self, grad_grad_self: _t.TensorLike | None, grad_grad_weight: _t.TensorLike | None, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _rms_norm_backward_backward_results:
+        """The gradient of rms_norm_backward, from those of its float results. One that is left
+        out is 0."""
+
+    @_t.overload
+    def rms_norm_backward_backward(self, grad_grad_self: _t.TensorLike | None = None, grad_grad_weight: _t.TensorLike | None = None, *, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, out: _t.Sequence[_t.TensorLike] | None = None) -> _rms_norm_backward_backward_results:
+        """The gradient of rms_norm_backward, from those of its float results. One that is left
+        out is 0."""
 
     def roll(self, shifts: _t.Ints, dims: _t.Axes, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Shifts the elements along each of dims. Those that leave at one end enter at the
@@ -1642,6 +1822,9 @@ class _Methods:
     def softmax_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The gradient of softmax, where grad is that of its first result."""
 
+    def softmax_backward_backward(self, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _softmax_backward_backward_results:
+        """The gradient of softmax_backward, where grad is that of its first result."""
+
     def sort(self, dim: _t.Axis | None = -1, descending: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _sort_results:
         """The elements along an axis in order, and their indices. Equal elements keep their
         order, and NaN is the largest."""
@@ -1740,6 +1923,9 @@ class _Methods:
 
     def vector_norm_backward(self, grad: _t.TensorLike, ord: float = 2.0, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The gradient of vector_norm, where grad is that of its first result."""
+
+    def vector_norm_backward_backward(self, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, ord: float = 2.0, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _vector_norm_backward_backward_results:
+        """The gradient of vector_norm_backward, where grad is that of its first result."""
 
     @_t.overload
     def view(self, size: _t.Ints) -> _t.Tensor:

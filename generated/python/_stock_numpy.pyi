@@ -63,6 +63,10 @@ class _layer_norm_backward_results(_t.NamedTuple):
     grad_weight: _t.Any
     grad_bias: _t.Any
 
+class _matmul_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_other: _t.Any
+
 class _add_backward_results(_t.NamedTuple):
     grad_self: _t.Any
     grad_other: _t.Any
@@ -99,6 +103,29 @@ class _clamp_backward_results(_t.NamedTuple):
     grad_self: _t.Any
     grad_min: _t.Any
     grad_max: _t.Any
+
+class _vector_norm_backward_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_grad: _t.Any
+
+class _softmax_backward_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_grad: _t.Any
+
+class _log_softmax_backward_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_grad: _t.Any
+
+class _rms_norm_backward_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_grad: _t.Any
+    grad_weight: _t.Any
+
+class _layer_norm_backward_backward_results(_t.NamedTuple):
+    grad_self: _t.Any
+    grad_grad: _t.Any
+    grad_weight: _t.Any
+    grad_bias: _t.Any
 
 class _index_add_backward_results(_t.NamedTuple):
     grad_self: _t.Any
@@ -466,6 +493,16 @@ def layer_norm(self: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.
 def layer_norm_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, bias: _npt.ArrayLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _layer_norm_backward_results:
     """The gradient of layer_norm, where grad is that of its first result."""
 
+@_t.overload
+def layer_norm_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike | None, grad_grad_weight: _npt.ArrayLike | None, grad_grad_bias: _npt.ArrayLike | None, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, bias: _npt.ArrayLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _layer_norm_backward_backward_results:
+    """The gradient of layer_norm_backward, from those of its float results. One that is left
+    out is 0."""
+
+@_t.overload
+def layer_norm_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike | None = None, grad_grad_weight: _npt.ArrayLike | None = None, grad_grad_bias: _npt.ArrayLike | None = None, *, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, bias: _npt.ArrayLike | None = None, eps: float = 1e-05, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _layer_norm_backward_backward_results:
+    """The gradient of layer_norm_backward, from those of its float results. One that is left
+    out is 0."""
+
 def le(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Whether self <= other, element by element, in their promoted dtype. Integers are compared
     exactly."""
@@ -487,6 +524,9 @@ def log_softmax(self: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike
 
 def log_softmax_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The gradient of log_softmax, where grad is that of its first result."""
+
+def log_softmax_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _log_softmax_backward_backward_results:
+    """The gradient of log_softmax_backward, where grad is that of its first result."""
 
 def logcumsumexp(self: _npt.ArrayLike, axis: _t.Int | None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Logarithm of the running sum of the exponentials along an axis, without overflow."""
@@ -512,6 +552,13 @@ def logsumexp_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints
 def lt(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Whether self < other, element by element, in their promoted dtype. Integers are compared
     exactly."""
+
+def matmul(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The product of two matrices, which are the last two axes. The axes before them broadcast.
+    Integers wrap."""
+
+def matmul_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _matmul_backward_results:
+    """The gradient of matmul, where grad is that of its first result."""
 
 def max(self: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _max_results:
     """The largest element along an axis, and its first index. NaN wins."""
@@ -555,6 +602,41 @@ def mode(self: _npt.ArrayLike, axis: _t.Int | None = -1, keepdims: bool = False,
 
 def mode_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = -1, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The gradient of mode, where grad is that of its first result."""
+
+def move_max(self: _npt.ArrayLike, window: _t.Int, min_count: _t.Int = 0, axis: _t.Int | None = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The largest of each element and the window - 1 before it along an axis, leaving out NaN.
+    It is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+def move_max_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, window: _t.Int, min_count: _t.Int = 0, axis: _t.Int | None = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of move_max, where grad is that of its first result."""
+
+def move_mean(self: _npt.ArrayLike, window: _t.Int, min_count: _t.Int = 0, axis: _t.Int | None = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The mean of each element and the window - 1 before it along an axis, leaving out NaN. It
+    is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+def move_mean_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, window: _t.Int, min_count: _t.Int = 0, axis: _t.Int | None = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of move_mean, where grad is that of its first result."""
+
+def move_min(self: _npt.ArrayLike, window: _t.Int, min_count: _t.Int = 0, axis: _t.Int | None = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The smallest of each element and the window - 1 before it along an axis, leaving out NaN.
+    It is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+def move_min_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, window: _t.Int, min_count: _t.Int = 0, axis: _t.Int | None = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of move_min, where grad is that of its first result."""
+
+def move_sum(self: _npt.ArrayLike, window: _t.Int, min_count: _t.Int = 0, axis: _t.Int | None = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The sum of each element and the window - 1 before it along an axis, leaving out NaN. It
+    is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+def move_sum_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, window: _t.Int, min_count: _t.Int = 0, axis: _t.Int | None = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of move_sum, where grad is that of its first result."""
+
+def move_var(self: _npt.ArrayLike, window: _t.Int, min_count: _t.Int = 0, axis: _t.Int | None = -1, correction: float = 0.0, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The variance of each element and the window - 1 before it along an axis, leaving out NaN.
+    It is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+def move_var_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, window: _t.Int, min_count: _t.Int = 0, axis: _t.Int | None = -1, correction: float = 0.0, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of move_var, where grad is that of its first result."""
 
 def movedim(self: _npt.ArrayLike, source: _t.Ints, destination: _t.Ints) -> _t.Any:
     """Moves axes to new positions. The others keep their order."""
@@ -659,6 +741,13 @@ def prod(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = Fal
 def prod_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The gradient of prod, where grad is that of its first result."""
 
+def push(self: _npt.ArrayLike, limit: _t.Int = -1, axis: _t.Int | None = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """Replaces each NaN along an axis by the latest number before it, unless that is more than
+    limit places back. A limit of -1 is none."""
+
+def push_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, limit: _t.Int = -1, axis: _t.Int | None = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
+    """The gradient of push, where grad is that of its first result."""
+
 def quantile(self: _npt.ArrayLike, q: float, axis: _t.Int | None = None, keepdims: bool = False, interpolation: str = "linear", *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The value at the fraction q of the way through the sorted elements of an axis. NaN wins."""
 
@@ -697,6 +786,16 @@ def rms_norm(self: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.Ar
 
 def rms_norm_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, eps: float | None = None, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _rms_norm_backward_results:
     """The gradient of rms_norm, where grad is that of its first result."""
+
+@_t.overload
+def rms_norm_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike | None, grad_grad_weight: _npt.ArrayLike | None, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, eps: float | None = None, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _rms_norm_backward_backward_results:
+    """The gradient of rms_norm_backward, from those of its float results. One that is left out
+    is 0."""
+
+@_t.overload
+def rms_norm_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike | None = None, grad_grad_weight: _npt.ArrayLike | None = None, *, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, eps: float | None = None, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _rms_norm_backward_backward_results:
+    """The gradient of rms_norm_backward, from those of its float results. One that is left out
+    is 0."""
 
 def roll(self: _npt.ArrayLike, shifts: _t.Ints, axis: _t.Ints, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Shifts the elements along each of dims. Those that leave at one end enter at the other."""
@@ -824,6 +923,9 @@ def softmax(self: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | N
 def softmax_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The gradient of softmax, where grad is that of its first result."""
 
+def softmax_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _softmax_backward_backward_results:
+    """The gradient of softmax_backward, where grad is that of its first result."""
+
 def sort(self: _npt.ArrayLike, axis: _t.Int | None = -1, descending: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _sort_results:
     """The elements along an axis in order, and their indices. Equal elements keep their order,
     and NaN is the largest."""
@@ -922,6 +1024,9 @@ def vector_norm(self: _npt.ArrayLike, ord: float = 2.0, axis: _t.Ints | None = N
 
 def vector_norm_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, ord: float = 2.0, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The gradient of vector_norm, where grad is that of its first result."""
+
+def vector_norm_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike, grad: _npt.ArrayLike, ord: float = 2.0, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _vector_norm_backward_backward_results:
+    """The gradient of vector_norm_backward, where grad is that of its first result."""
 
 @_t.overload
 def view(self: _npt.ArrayLike, size: _t.Ints) -> _t.Any:

@@ -274,6 +274,16 @@ def layer_norm(self: _torch.Tensor, dim: _t.Ints | None = (-1,), weight: _torch.
 def layer_norm_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = (-1,), weight: _torch.Tensor | None = None, bias: _torch.Tensor | None = None, eps: float = 1e-05) -> _builtins.tuple[_torch.Tensor, _torch.Tensor, _torch.Tensor]:
     """The gradient of layer_norm, where grad is that of its first result."""
 
+@_t.overload
+def layer_norm_backward_backward(self: _torch.Tensor, grad_grad_self: _torch.Tensor | None, grad_grad_weight: _torch.Tensor | None, grad_grad_bias: _torch.Tensor | None, grad: _torch.Tensor, dim: _t.Ints | None = (-1,), weight: _torch.Tensor | None = None, bias: _torch.Tensor | None = None, eps: float = 1e-05) -> _builtins.tuple[_torch.Tensor, _torch.Tensor, _torch.Tensor, _torch.Tensor]:
+    """The gradient of layer_norm_backward, from those of its float results. One that is left
+    out is 0."""
+
+@_t.overload
+def layer_norm_backward_backward(self: _torch.Tensor, grad_grad_self: _torch.Tensor | None = None, grad_grad_weight: _torch.Tensor | None = None, grad_grad_bias: _torch.Tensor | None = None, *, grad: _torch.Tensor, dim: _t.Ints | None = (-1,), weight: _torch.Tensor | None = None, bias: _torch.Tensor | None = None, eps: float = 1e-05) -> _builtins.tuple[_torch.Tensor, _torch.Tensor, _torch.Tensor, _torch.Tensor]:
+    """The gradient of layer_norm_backward, from those of its float results. One that is left
+    out is 0."""
+
 def le(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
     """Whether self <= other, element by element, in their promoted dtype. Integers are compared
     exactly."""
@@ -295,6 +305,9 @@ def log_softmax(self: _torch.Tensor, dim: int | None, dtype: _torch.dtype | None
 
 def log_softmax_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, dtype: _torch.dtype | None = None) -> _torch.Tensor:
     """The gradient of log_softmax, where grad is that of its first result."""
+
+def log_softmax_backward_backward(self: _torch.Tensor, grad_grad_self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, dtype: _torch.dtype | None = None) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of log_softmax_backward, where grad is that of its first result."""
 
 def logcumsumexp(self: _torch.Tensor, dim: int | None) -> _torch.Tensor:
     """Logarithm of the running sum of the exponentials along an axis, without overflow."""
@@ -320,6 +333,13 @@ def logsumexp_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | 
 def lt(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
     """Whether self < other, element by element, in their promoted dtype. Integers are compared
     exactly."""
+
+def matmul(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
+    """The product of two matrices, which are the last two axes. The axes before them broadcast.
+    Integers wrap."""
+
+def matmul_backward(self: _torch.Tensor, grad: _torch.Tensor, other: _torch.Tensor) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of matmul, where grad is that of its first result."""
 
 def max(self: _torch.Tensor, dim: int | None = None, keepdim: bool = False) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The largest element along an axis, and its first index. NaN wins."""
@@ -363,6 +383,41 @@ def mode(self: _torch.Tensor, dim: int | None = -1, keepdim: bool = False) -> _b
 
 def mode_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None = -1, keepdim: bool = False) -> _torch.Tensor:
     """The gradient of mode, where grad is that of its first result."""
+
+def move_max(self: _torch.Tensor, window: int, min_count: int = 0, dim: int | None = -1) -> _torch.Tensor:
+    """The largest of each element and the window - 1 before it along an axis, leaving out NaN.
+    It is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+def move_max_backward(self: _torch.Tensor, grad: _torch.Tensor, window: int, min_count: int = 0, dim: int | None = -1) -> _torch.Tensor:
+    """The gradient of move_max, where grad is that of its first result."""
+
+def move_mean(self: _torch.Tensor, window: int, min_count: int = 0, dim: int | None = -1) -> _torch.Tensor:
+    """The mean of each element and the window - 1 before it along an axis, leaving out NaN. It
+    is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+def move_mean_backward(self: _torch.Tensor, grad: _torch.Tensor, window: int, min_count: int = 0, dim: int | None = -1) -> _torch.Tensor:
+    """The gradient of move_mean, where grad is that of its first result."""
+
+def move_min(self: _torch.Tensor, window: int, min_count: int = 0, dim: int | None = -1) -> _torch.Tensor:
+    """The smallest of each element and the window - 1 before it along an axis, leaving out NaN.
+    It is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+def move_min_backward(self: _torch.Tensor, grad: _torch.Tensor, window: int, min_count: int = 0, dim: int | None = -1) -> _torch.Tensor:
+    """The gradient of move_min, where grad is that of its first result."""
+
+def move_sum(self: _torch.Tensor, window: int, min_count: int = 0, dim: int | None = -1) -> _torch.Tensor:
+    """The sum of each element and the window - 1 before it along an axis, leaving out NaN. It
+    is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+def move_sum_backward(self: _torch.Tensor, grad: _torch.Tensor, window: int, min_count: int = 0, dim: int | None = -1) -> _torch.Tensor:
+    """The gradient of move_sum, where grad is that of its first result."""
+
+def move_var(self: _torch.Tensor, window: int, min_count: int = 0, dim: int | None = -1, correction: float = 0.0) -> _torch.Tensor:
+    """The variance of each element and the window - 1 before it along an axis, leaving out NaN.
+    It is NaN if fewer than min_count are left, and a min_count of 0 stands for window."""
+
+def move_var_backward(self: _torch.Tensor, grad: _torch.Tensor, window: int, min_count: int = 0, dim: int | None = -1, correction: float = 0.0) -> _torch.Tensor:
+    """The gradient of move_var, where grad is that of its first result."""
 
 def mul(self: _torch.Tensor, other: _torch.Tensor) -> _torch.Tensor:
     """self * other, element by element. Integers wrap. Bools give whether that number is not 0."""
@@ -453,6 +508,13 @@ def prod(self: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False,
 def prod_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = None, keepdim: bool = False, dtype: _torch.dtype | None = None) -> _torch.Tensor:
     """The gradient of prod, where grad is that of its first result."""
 
+def push(self: _torch.Tensor, limit: int = -1, dim: int | None = -1) -> _torch.Tensor:
+    """Replaces each NaN along an axis by the latest number before it, unless that is more than
+    limit places back. A limit of -1 is none."""
+
+def push_backward(self: _torch.Tensor, grad: _torch.Tensor, limit: int = -1, dim: int | None = -1) -> _torch.Tensor:
+    """The gradient of push, where grad is that of its first result."""
+
 def quantile(self: _torch.Tensor, q: float, dim: int | None = None, keepdim: bool = False, interpolation: str = "linear") -> _torch.Tensor:
     """The value at the fraction q of the way through the sorted elements of an axis. NaN wins."""
 
@@ -483,6 +545,16 @@ def rms_norm(self: _torch.Tensor, dim: _t.Ints | None = (-1,), weight: _torch.Te
 
 def rms_norm_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: _t.Ints | None = (-1,), weight: _torch.Tensor | None = None, eps: float | None = None) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The gradient of rms_norm, where grad is that of its first result."""
+
+@_t.overload
+def rms_norm_backward_backward(self: _torch.Tensor, grad_grad_self: _torch.Tensor | None, grad_grad_weight: _torch.Tensor | None, grad: _torch.Tensor, dim: _t.Ints | None = (-1,), weight: _torch.Tensor | None = None, eps: float | None = None) -> _builtins.tuple[_torch.Tensor, _torch.Tensor, _torch.Tensor]:
+    """The gradient of rms_norm_backward, from those of its float results. One that is left out
+    is 0."""
+
+@_t.overload
+def rms_norm_backward_backward(self: _torch.Tensor, grad_grad_self: _torch.Tensor | None = None, grad_grad_weight: _torch.Tensor | None = None, *, grad: _torch.Tensor, dim: _t.Ints | None = (-1,), weight: _torch.Tensor | None = None, eps: float | None = None) -> _builtins.tuple[_torch.Tensor, _torch.Tensor, _torch.Tensor]:
+    """The gradient of rms_norm_backward, from those of its float results. One that is left out
+    is 0."""
 
 def roll(self: _torch.Tensor, shifts: _t.Ints, dims: _t.Ints) -> _torch.Tensor:
     """Shifts the elements along each of dims. Those that leave at one end enter at the other."""
@@ -586,6 +658,9 @@ def softmax(self: _torch.Tensor, dim: int | None, dtype: _torch.dtype | None = N
 def softmax_backward(self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, dtype: _torch.dtype | None = None) -> _torch.Tensor:
     """The gradient of softmax, where grad is that of its first result."""
 
+def softmax_backward_backward(self: _torch.Tensor, grad_grad_self: _torch.Tensor, grad: _torch.Tensor, dim: int | None, dtype: _torch.dtype | None = None) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of softmax_backward, where grad is that of its first result."""
+
 def sort(self: _torch.Tensor, dim: int | None = -1, descending: bool = False) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
     """The elements along an axis in order, and their indices. Equal elements keep their order,
     and NaN is the largest."""
@@ -649,6 +724,9 @@ def vector_norm(self: _torch.Tensor, ord: float = 2.0, dim: _t.Ints | None = Non
 
 def vector_norm_backward(self: _torch.Tensor, grad: _torch.Tensor, ord: float = 2.0, dim: _t.Ints | None = None, keepdim: bool = False) -> _torch.Tensor:
     """The gradient of vector_norm, where grad is that of its first result."""
+
+def vector_norm_backward_backward(self: _torch.Tensor, grad_grad_self: _torch.Tensor, grad: _torch.Tensor, ord: float = 2.0, dim: _t.Ints | None = None, keepdim: bool = False) -> _builtins.tuple[_torch.Tensor, _torch.Tensor]:
+    """The gradient of vector_norm_backward, where grad is that of its first result."""
 
 def where(condition: _torch.Tensor, a: _torch.Tensor, b: _torch.Tensor) -> _torch.Tensor:
     """The element of a where the condition holds, and that of b elsewhere."""

@@ -829,6 +829,439 @@ vf_status vf_layer_norm_backward_out(vf_tensor *grad_self, vf_tensor *grad_weigh
                                   weight, bias, eps);
 }
 
+/* ---- matmul_backward ---- */
+
+static const vf_op matmul_backward_op;
+
+static const vf_named_axes matmul_backward_axes = {
+    .count = 3,
+    .names = {"i", "k", "j"},
+    .tensors = (const vf_brackets[]){
+        {.text = "[i, k]", .rank = 2, .count = 2, .axes = {0, 1}, .entries = {0, 1}}, /* self */
+        {.text = "[i, j]", .rank = 2, .count = 2, .axes = {0, 2}, .entries = {0, 1},
+         .like_result = true}, /* grad */
+        {.text = "[k, j]", .rank = 2, .count = 2, .axes = {1, 2}, .entries = {0, 1}}, /* other */
+        {.text = "[i, k]", .rank = 2, .count = 2, .axes = {0, 1}, .entries = {0, 1}},
+        /* grad_self */
+        {.text = "[k, j]", .rank = 2, .count = 2, .axes = {1, 2}, .entries = {0, 1}},
+        /* grad_other */
+    },
+};
+
+/* The gradient of:
+ * sum(self * other, k) */
+static vf_status matmul_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                      const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_BRACKETED, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_BRACKETED, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_BRACKETED, VF_AUTO));
+  VF_TRY(vf_plan_axes(plan));
+  VF_TRY(vf_plan_entry(plan, 0, 0)); /* self[i, k] */
+  VF_TRY(vf_plan_entry(plan, 0, 1)); /* self[i, k] */
+  VF_TRY(vf_plan_entry(plan, 1, 0)); /* grad[i, j] */
+  VF_TRY(vf_plan_entry(plan, 2, 0)); /* other[k, j] */
+  VF_TRY(vf_plan_entry(plan, 2, 1)); /* other[k, j] */
+  VF_TRY(vf_plan_entry(plan, 1, 1)); /* grad[i, j] */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  vf_plan_gradient(plan, 2); /* grad_other */
+  return VF_OK;
+}
+
+static vf_status matmul_backward_call(const vf_targets *results, const vf_tensor *self,
+                                      const vf_tensor *grad, const vf_tensor *other) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &matmul_backward_op, results, VF_TENSORS(self, grad, other)))
+    return vf_plan_run(&plan, results, matmul_backward_plan(&plan, self, grad, other));
+  return vf_engine_call(&matmul_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.tensor = other}});
+}
+
+vf_status vf_matmul_backward(vf_tensor **grad_self, vf_tensor **grad_other, const vf_tensor *self,
+                             const vf_tensor *grad, const vf_tensor *other) {
+  return matmul_backward_call(VF_NEW(grad_self, grad_other), self, grad, other);
+}
+
+vf_status vf_matmul_backward_out(vf_tensor *grad_self, vf_tensor *grad_other, const vf_tensor *self,
+                                 const vf_tensor *grad, const vf_tensor *other) {
+  return matmul_backward_call(VF_INTO(grad_self, grad_other), self, grad, other);
+}
+
+/* ---- move_sum_backward ---- */
+
+static const vf_op move_sum_backward_op;
+
+static const vf_named_axes move_sum_backward_axes = {
+    .count = 3,
+    .names = {"index", "k", "index-k"},
+};
+
+/* The gradient of:
+ * x = self[index - k, else nan]
+ * present = not isnan(x)
+ * count = sum(present, k)
+ * result = where(count >= where(min_count == 0, window, min_count), sum(x, k, where = present),
+ * nan) */
+static vf_status move_sum_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                        int64_t window, int64_t min_count, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  args[1].integer = window;
+  VF_TRY(vf_check_range("window", vf_scalar_int(window), vf_scalar_int(1), VF_NONE));
+  args[2].integer = min_count;
+  VF_TRY(vf_check_range("min_count", vf_scalar_int(min_count), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[3], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_axes(plan));
+  VF_TRY(vf_set_length(&plan->lengths, 1, window, "window")); /* k */
+  VF_TRY(vf_set_length(&plan->lengths, 2,
+                       vf_integer_minus(vf_integer_plus(plan->lengths.items[0],
+                                                        plan->lengths.items[1]), 1),
+                       "#index + #k - 1")); /* index-k */
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
+  VF_TRY(vf_plan_exact(plan, "window", window));
+  VF_TRY(vf_plan_exact(plan, "min_count", min_count));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status move_sum_backward_call(const vf_targets *results, const vf_tensor *self,
+                                        const vf_tensor *grad, int64_t window, int64_t min_count,
+                                        vf_axis dim) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &move_sum_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results,
+                       move_sum_backward_plan(&plan, self, grad, window, min_count, dim));
+  return vf_engine_call(&move_sum_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.integer = window}, {.integer = min_count},
+                                     {.axis = dim}});
+}
+
+vf_status vf_move_sum_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                               int64_t window, int64_t min_count, vf_axis dim) {
+  return move_sum_backward_call(VF_NEW(grad_self), self, grad, window, min_count, dim);
+}
+
+vf_status vf_move_sum_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                   const vf_tensor *grad, int64_t window, int64_t min_count,
+                                   vf_axis dim) {
+  return move_sum_backward_call(VF_INTO(grad_self), self, grad, window, min_count, dim);
+}
+
+/* ---- move_mean_backward ---- */
+
+static const vf_op move_mean_backward_op;
+
+static const vf_named_axes move_mean_backward_axes = {
+    .count = 3,
+    .names = {"index", "k", "index-k"},
+};
+
+/* The gradient of:
+ * x = self[index - k, else nan]
+ * present = not isnan(x)
+ * count = sum(present, k)
+ * result = where(count >= where(min_count == 0, window, min_count), mean(x, k, where =
+ * present), nan) */
+static vf_status move_mean_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                         const vf_tensor *grad, int64_t window, int64_t min_count,
+                                         vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  args[1].integer = window;
+  VF_TRY(vf_check_range("window", vf_scalar_int(window), vf_scalar_int(1), VF_NONE));
+  args[2].integer = min_count;
+  VF_TRY(vf_check_range("min_count", vf_scalar_int(min_count), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[3], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_axes(plan));
+  VF_TRY(vf_set_length(&plan->lengths, 1, window, "window")); /* k */
+  VF_TRY(vf_set_length(&plan->lengths, 2,
+                       vf_integer_minus(vf_integer_plus(plan->lengths.items[0],
+                                                        plan->lengths.items[1]), 1),
+                       "#index + #k - 1")); /* index-k */
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
+  VF_TRY(vf_plan_exact(plan, "window", window));
+  VF_TRY(vf_plan_exact(plan, "min_count", min_count));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status move_mean_backward_call(const vf_targets *results, const vf_tensor *self,
+                                         const vf_tensor *grad, int64_t window, int64_t min_count,
+                                         vf_axis dim) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &move_mean_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results,
+                       move_mean_backward_plan(&plan, self, grad, window, min_count, dim));
+  return vf_engine_call(&move_mean_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.integer = window}, {.integer = min_count},
+                                     {.axis = dim}});
+}
+
+vf_status vf_move_mean_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                                int64_t window, int64_t min_count, vf_axis dim) {
+  return move_mean_backward_call(VF_NEW(grad_self), self, grad, window, min_count, dim);
+}
+
+vf_status vf_move_mean_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                    const vf_tensor *grad, int64_t window, int64_t min_count,
+                                    vf_axis dim) {
+  return move_mean_backward_call(VF_INTO(grad_self), self, grad, window, min_count, dim);
+}
+
+/* ---- move_min_backward ---- */
+
+static const vf_op move_min_backward_op;
+
+static const vf_named_axes move_min_backward_axes = {
+    .count = 3,
+    .names = {"index", "k", "index-k"},
+};
+
+/* The gradient of:
+ * x = self[index - k, else nan]
+ * present = not isnan(x)
+ * count = sum(present, k)
+ * result = where(count >= where(min_count == 0, window, min_count), amin(x, k, where =
+ * present), nan) */
+static vf_status move_min_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                        int64_t window, int64_t min_count, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  args[1].integer = window;
+  VF_TRY(vf_check_range("window", vf_scalar_int(window), vf_scalar_int(1), VF_NONE));
+  args[2].integer = min_count;
+  VF_TRY(vf_check_range("min_count", vf_scalar_int(min_count), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[3], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_axes(plan));
+  VF_TRY(vf_set_length(&plan->lengths, 1, window, "window")); /* k */
+  VF_TRY(vf_set_length(&plan->lengths, 2,
+                       vf_integer_minus(vf_integer_plus(plan->lengths.items[0],
+                                                        plan->lengths.items[1]), 1),
+                       "#index + #k - 1")); /* index-k */
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
+  VF_TRY(vf_plan_exact(plan, "window", window));
+  VF_TRY(vf_plan_exact(plan, "min_count", min_count));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status move_min_backward_call(const vf_targets *results, const vf_tensor *self,
+                                        const vf_tensor *grad, int64_t window, int64_t min_count,
+                                        vf_axis dim) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &move_min_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results,
+                       move_min_backward_plan(&plan, self, grad, window, min_count, dim));
+  return vf_engine_call(&move_min_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.integer = window}, {.integer = min_count},
+                                     {.axis = dim}});
+}
+
+vf_status vf_move_min_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                               int64_t window, int64_t min_count, vf_axis dim) {
+  return move_min_backward_call(VF_NEW(grad_self), self, grad, window, min_count, dim);
+}
+
+vf_status vf_move_min_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                   const vf_tensor *grad, int64_t window, int64_t min_count,
+                                   vf_axis dim) {
+  return move_min_backward_call(VF_INTO(grad_self), self, grad, window, min_count, dim);
+}
+
+/* ---- move_max_backward ---- */
+
+static const vf_op move_max_backward_op;
+
+static const vf_named_axes move_max_backward_axes = {
+    .count = 3,
+    .names = {"index", "k", "index-k"},
+};
+
+/* The gradient of:
+ * x = self[index - k, else nan]
+ * present = not isnan(x)
+ * count = sum(present, k)
+ * result = where(count >= where(min_count == 0, window, min_count), amax(x, k, where =
+ * present), nan) */
+static vf_status move_max_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                        int64_t window, int64_t min_count, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  args[1].integer = window;
+  VF_TRY(vf_check_range("window", vf_scalar_int(window), vf_scalar_int(1), VF_NONE));
+  args[2].integer = min_count;
+  VF_TRY(vf_check_range("min_count", vf_scalar_int(min_count), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[3], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_axes(plan));
+  VF_TRY(vf_set_length(&plan->lengths, 1, window, "window")); /* k */
+  VF_TRY(vf_set_length(&plan->lengths, 2,
+                       vf_integer_minus(vf_integer_plus(plan->lengths.items[0],
+                                                        plan->lengths.items[1]), 1),
+                       "#index + #k - 1")); /* index-k */
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
+  VF_TRY(vf_plan_exact(plan, "window", window));
+  VF_TRY(vf_plan_exact(plan, "min_count", min_count));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status move_max_backward_call(const vf_targets *results, const vf_tensor *self,
+                                        const vf_tensor *grad, int64_t window, int64_t min_count,
+                                        vf_axis dim) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &move_max_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results,
+                       move_max_backward_plan(&plan, self, grad, window, min_count, dim));
+  return vf_engine_call(&move_max_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.integer = window}, {.integer = min_count},
+                                     {.axis = dim}});
+}
+
+vf_status vf_move_max_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                               int64_t window, int64_t min_count, vf_axis dim) {
+  return move_max_backward_call(VF_NEW(grad_self), self, grad, window, min_count, dim);
+}
+
+vf_status vf_move_max_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                   const vf_tensor *grad, int64_t window, int64_t min_count,
+                                   vf_axis dim) {
+  return move_max_backward_call(VF_INTO(grad_self), self, grad, window, min_count, dim);
+}
+
+/* ---- move_var_backward ---- */
+
+static const vf_op move_var_backward_op;
+
+static const vf_named_axes move_var_backward_axes = {
+    .count = 3,
+    .names = {"index", "k", "index-k"},
+};
+
+/* The gradient of:
+ * x = self[index - k, else nan]
+ * present = not isnan(x)
+ * count = sum(present, k)
+ * result = where(count >= where(min_count == 0, window, min_count), var(x, k, where = present)
+ * * (count / maximum(count - correction, 0)), nan) */
+static vf_status move_var_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                        int64_t window, int64_t min_count, vf_axis dim,
+                                        double correction) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  args[1].integer = window;
+  VF_TRY(vf_check_range("window", vf_scalar_int(window), vf_scalar_int(1), VF_NONE));
+  args[2].integer = min_count;
+  VF_TRY(vf_check_range("min_count", vf_scalar_int(min_count), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[3], dim)); /* single_dim = true */
+  args[4].real = correction;
+  VF_TRY(vf_plan_axes(plan));
+  VF_TRY(vf_set_length(&plan->lengths, 1, window, "window")); /* k */
+  VF_TRY(vf_set_length(&plan->lengths, 2,
+                       vf_integer_minus(vf_integer_plus(plan->lengths.items[0],
+                                                        plan->lengths.items[1]), 1),
+                       "#index + #k - 1")); /* index-k */
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
+  VF_TRY(vf_plan_exact(plan, "window", window));
+  VF_TRY(vf_plan_exact(plan, "min_count", min_count));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status move_var_backward_call(const vf_targets *results, const vf_tensor *self,
+                                        const vf_tensor *grad, int64_t window, int64_t min_count,
+                                        vf_axis dim, double correction) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &move_var_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results,
+                       move_var_backward_plan(&plan, self, grad, window, min_count, dim,
+                                              correction));
+  return vf_engine_call(&move_var_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.integer = window}, {.integer = min_count},
+                                     {.axis = dim}, {.real = correction}});
+}
+
+vf_status vf_move_var_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                               int64_t window, int64_t min_count, vf_axis dim, double correction) {
+  return move_var_backward_call(VF_NEW(grad_self), self, grad, window, min_count, dim, correction);
+}
+
+vf_status vf_move_var_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                   const vf_tensor *grad, int64_t window, int64_t min_count,
+                                   vf_axis dim, double correction) {
+  return move_var_backward_call(VF_INTO(grad_self), self, grad, window, min_count, dim, correction);
+}
+
+/* ---- push_backward ---- */
+
+static const vf_op push_backward_op;
+
+static const vf_named_axes push_backward_axes = {
+    .count = 1,
+    .names = {"index"},
+};
+
+/* The gradient of:
+ * latest = where(isnan(self), latest[index - 1, else nan], self)
+ * seen = where(isnan(self), seen[index - 1, else 0], index)
+ * result = where(limit < 0 or index - seen <= limit, latest, nan) */
+static vf_status push_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
+                                    int64_t limit, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  args[1].integer = limit;
+  VF_TRY(vf_check_range("limit", vf_scalar_int(limit), vf_scalar_int(-1), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[2], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_axes(plan));
+  VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of index", plan->lengths.items[0]));
+  VF_TRY(vf_plan_exact(plan, "limit", limit));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  return VF_OK;
+}
+
+static vf_status push_backward_call(const vf_targets *results, const vf_tensor *self,
+                                    const vf_tensor *grad, int64_t limit, vf_axis dim) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &push_backward_op, results, VF_TENSORS(self, grad)))
+    return vf_plan_run(&plan, results, push_backward_plan(&plan, self, grad, limit, dim));
+  return vf_engine_call(&push_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad}, {.integer = limit}, {.axis = dim}});
+}
+
+vf_status vf_push_backward(vf_tensor **grad_self, const vf_tensor *self, const vf_tensor *grad,
+                           int64_t limit, vf_axis dim) {
+  return push_backward_call(VF_NEW(grad_self), self, grad, limit, dim);
+}
+
+vf_status vf_push_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
+                               int64_t limit, vf_axis dim) {
+  return push_backward_call(VF_INTO(grad_self), self, grad, limit, dim);
+}
+
 /* ---- aminmax_backward_all ---- */
 
 static const vf_op aminmax_backward_all_op;
@@ -1992,6 +2425,12 @@ vf_status vf_softmax_backward_out(vf_tensor *grad_self, const vf_tensor *self,
 
 static const vf_op cumsum_backward_op;
 
+static const vf_named_axes cumsum_backward_axes = {
+    .count = 1,
+    .names = {"index"},
+};
+
+/* grad_self = grad + grad_self[index + 1, else 0] */
 static vf_status cumsum_backward_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *grad,
                                       vf_axis dim, vf_dtype dtype) {
   vf_value *args = plan->args.values;
@@ -2000,6 +2439,7 @@ static vf_status cumsum_backward_plan(vf_plan *plan, const vf_tensor *self, cons
   VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
   args[2].dtype = dtype;
   VF_TRY(vf_check_dtype_argument(dtype));
+  VF_TRY(vf_plan_axes(plan));
   VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
   VF_TRY(vf_plan_dtypes(plan, dtype, 0));
   vf_plan_gradient(plan, 0); /* grad_self */
@@ -2024,6 +2464,336 @@ vf_status vf_cumsum_backward(vf_tensor **grad_self, const vf_tensor *self, const
 vf_status vf_cumsum_backward_out(vf_tensor *grad_self, const vf_tensor *self, const vf_tensor *grad,
                                  vf_axis dim, vf_dtype dtype) {
   return cumsum_backward_call(VF_INTO(grad_self), self, grad, dim, dtype);
+}
+
+/* ---- vector_norm_backward_backward ---- */
+
+static const vf_op vector_norm_backward_backward_op;
+
+/* The gradient of:
+ * size = abs(self)
+ * is_power = isfinite(ord) and ord ~= 0 and ord ~= 1 and ord ~= 2
+ * plain = where(ord == 2, size^2, where(ord == 0, size ~= 0, size))
+ * power = where(size == 0, 0^ord, size^ord) -- so that a zero has the gradient 0
+ * total = sum(where(is_power, power, plain))
+ * root = where(is_power, total^(1 / ord), where(ord == 2, sqrt(total), total))
+ * extreme = where(ord > 0, maximum(amax(size), 0), amin(size))
+ * result = where(isfinite(ord), where(total == 0 and ord > 0, 0, root), extreme) */
+static vf_status vector_norm_backward_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                                    const vf_tensor *grad_grad_self,
+                                                    const vf_tensor *grad, double ord, vf_axes dim,
+                                                    bool keepdim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad_grad_self", grad_grad_self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_PER_LANE, VF_AUTO));
+  args[2].real = ord;
+  VF_TRY(vf_plan_dims(plan, &args[3], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[4].boolean = keepdim;
+  VF_TRY(vf_plan_check_shape(plan, 2)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  vf_plan_gradient(plan, 2); /* grad_grad */
+  return VF_OK;
+}
+
+static vf_status vector_norm_backward_backward_call(const vf_targets *results,
+                                                    const vf_tensor *self,
+                                                    const vf_tensor *grad_grad_self,
+                                                    const vf_tensor *grad, double ord, vf_axes dim,
+                                                    bool keepdim) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &vector_norm_backward_backward_op, results,
+                    VF_TENSORS(self, grad_grad_self, grad)))
+    return vf_plan_run(&plan, results,
+                       vector_norm_backward_backward_plan(&plan, self, grad_grad_self, grad, ord,
+                                                          dim, keepdim));
+  return vf_engine_call(&vector_norm_backward_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad_grad_self}, {.tensor = grad}, {.real = ord},
+                                     {.axes = dim}, {.boolean = keepdim}});
+}
+
+vf_status vf_vector_norm_backward_backward(vf_tensor **grad_self, vf_tensor **grad_grad,
+                                           const vf_tensor *self, const vf_tensor *grad_grad_self,
+                                           const vf_tensor *grad, double ord, vf_axes dim,
+                                           bool keepdim) {
+  return vector_norm_backward_backward_call(VF_NEW(grad_self, grad_grad), self, grad_grad_self,
+                                            grad, ord, dim, keepdim);
+}
+
+vf_status vf_vector_norm_backward_backward_out(vf_tensor *grad_self, vf_tensor *grad_grad,
+                                               const vf_tensor *self,
+                                               const vf_tensor *grad_grad_self,
+                                               const vf_tensor *grad, double ord, vf_axes dim,
+                                               bool keepdim) {
+  return vector_norm_backward_backward_call(VF_INTO(grad_self, grad_grad), self, grad_grad_self,
+                                            grad, ord, dim, keepdim);
+}
+
+/* ---- softmax_backward_backward ---- */
+
+static const vf_op softmax_backward_backward_op;
+
+/* The gradient of:
+ * weight = exp(self - amax(self))
+ * scale = 1 / sum(weight)
+ * grad_self = weight * scale * (grad - sum(grad * weight) * scale) */
+static vf_status softmax_backward_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                                const vf_tensor *grad_grad_self,
+                                                const vf_tensor *grad, vf_axis dim,
+                                                vf_dtype dtype) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad_grad_self", grad_grad_self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[2], dim)); /* single_dim = true */
+  args[3].dtype = dtype;
+  VF_TRY(vf_check_dtype_argument(dtype));
+  VF_TRY(vf_plan_check_shape(plan, 2)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, dtype, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  vf_plan_gradient(plan, 2); /* grad_grad */
+  return VF_OK;
+}
+
+static vf_status softmax_backward_backward_call(const vf_targets *results, const vf_tensor *self,
+                                                const vf_tensor *grad_grad_self,
+                                                const vf_tensor *grad, vf_axis dim,
+                                                vf_dtype dtype) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &softmax_backward_backward_op, results,
+                    VF_TENSORS(self, grad_grad_self, grad)))
+    return vf_plan_run(&plan, results,
+                       softmax_backward_backward_plan(&plan, self, grad_grad_self, grad, dim,
+                                                      dtype));
+  return vf_engine_call(&softmax_backward_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad_grad_self}, {.tensor = grad}, {.axis = dim},
+                                     {.dtype = dtype}});
+}
+
+vf_status vf_softmax_backward_backward(vf_tensor **grad_self, vf_tensor **grad_grad,
+                                       const vf_tensor *self, const vf_tensor *grad_grad_self,
+                                       const vf_tensor *grad, vf_axis dim, vf_dtype dtype) {
+  return softmax_backward_backward_call(VF_NEW(grad_self, grad_grad), self, grad_grad_self, grad,
+                                        dim, dtype);
+}
+
+vf_status vf_softmax_backward_backward_out(vf_tensor *grad_self, vf_tensor *grad_grad,
+                                           const vf_tensor *self, const vf_tensor *grad_grad_self,
+                                           const vf_tensor *grad, vf_axis dim, vf_dtype dtype) {
+  return softmax_backward_backward_call(VF_INTO(grad_self, grad_grad), self, grad_grad_self, grad,
+                                        dim, dtype);
+}
+
+/* ---- log_softmax_backward_backward ---- */
+
+static const vf_op log_softmax_backward_backward_op;
+
+/* The gradient of:
+ * shifted = self - amax(self)
+ * result = shifted - log(sum(exp(shifted))) */
+static vf_status log_softmax_backward_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                                    const vf_tensor *grad_grad_self,
+                                                    const vf_tensor *grad, vf_axis dim,
+                                                    vf_dtype dtype) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad_grad_self", grad_grad_self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  VF_TRY(vf_plan_single_dim(plan, &args[2], dim)); /* single_dim = true */
+  args[3].dtype = dtype;
+  VF_TRY(vf_check_dtype_argument(dtype));
+  VF_TRY(vf_plan_check_shape(plan, 2)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, dtype, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  vf_plan_gradient(plan, 2); /* grad_grad */
+  return VF_OK;
+}
+
+static vf_status log_softmax_backward_backward_call(const vf_targets *results,
+                                                    const vf_tensor *self,
+                                                    const vf_tensor *grad_grad_self,
+                                                    const vf_tensor *grad, vf_axis dim,
+                                                    vf_dtype dtype) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &log_softmax_backward_backward_op, results,
+                    VF_TENSORS(self, grad_grad_self, grad)))
+    return vf_plan_run(&plan, results,
+                       log_softmax_backward_backward_plan(&plan, self, grad_grad_self, grad, dim,
+                                                          dtype));
+  return vf_engine_call(&log_softmax_backward_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad_grad_self}, {.tensor = grad}, {.axis = dim},
+                                     {.dtype = dtype}});
+}
+
+vf_status vf_log_softmax_backward_backward(vf_tensor **grad_self, vf_tensor **grad_grad,
+                                           const vf_tensor *self, const vf_tensor *grad_grad_self,
+                                           const vf_tensor *grad, vf_axis dim, vf_dtype dtype) {
+  return log_softmax_backward_backward_call(VF_NEW(grad_self, grad_grad), self, grad_grad_self,
+                                            grad, dim, dtype);
+}
+
+vf_status vf_log_softmax_backward_backward_out(vf_tensor *grad_self, vf_tensor *grad_grad,
+                                               const vf_tensor *self,
+                                               const vf_tensor *grad_grad_self,
+                                               const vf_tensor *grad, vf_axis dim, vf_dtype dtype) {
+  return log_softmax_backward_backward_call(VF_INTO(grad_self, grad_grad), self, grad_grad_self,
+                                            grad, dim, dtype);
+}
+
+/* ---- rms_norm_backward_backward ---- */
+
+static const vf_op rms_norm_backward_backward_op;
+
+/* The gradient of:
+ * self * rsqrt(mean(self^2) + where(isnan(eps), epsilon, eps)) * weight */
+static vf_status rms_norm_backward_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                                 const vf_tensor *grad_grad_self,
+                                                 const vf_tensor *grad_grad_weight,
+                                                 const vf_tensor *grad, vf_axes dim,
+                                                 const vf_tensor *weight, vf_scalar eps) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_optional(plan, "grad_grad_self", grad_grad_self, VF_PER_ELEMENT, VF_AUTO,
+                          vf_scalar_int(0)));
+  VF_TRY(vf_plan_optional(plan, "grad_grad_weight", grad_grad_weight, VF_PER_ELEMENT, VF_AUTO,
+                          vf_scalar_int(0)));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  VF_TRY(vf_plan_optional(plan, "weight", weight, VF_PER_ELEMENT, VF_AUTO, vf_scalar_int(1)));
+  VF_TRY(vf_plan_dims(plan, &args[3], &plan->args.lists[0], dim)); /* single_dim = false */
+  VF_TRY(vf_take_scalar(&args[5], "eps", eps, VF_TYPE_FLOAT));
+  VF_TRY(vf_plan_check_shape(plan, 3)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  vf_plan_gradient(plan, 3); /* grad_grad */
+  vf_plan_gradient(plan, 4); /* grad_weight */
+  return VF_OK;
+}
+
+static vf_status rms_norm_backward_backward_call(const vf_targets *results, const vf_tensor *self,
+                                                 const vf_tensor *grad_grad_self,
+                                                 const vf_tensor *grad_grad_weight,
+                                                 const vf_tensor *grad, vf_axes dim,
+                                                 const vf_tensor *weight, vf_scalar eps) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &rms_norm_backward_backward_op, results,
+                    VF_TENSORS(self, grad_grad_self, grad_grad_weight, grad, weight)))
+    return vf_plan_run(&plan, results,
+                       rms_norm_backward_backward_plan(&plan, self, grad_grad_self,
+                                                       grad_grad_weight, grad, dim, weight, eps));
+  return vf_engine_call(&rms_norm_backward_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad_grad_self}, {.tensor = grad_grad_weight},
+                                     {.tensor = grad}, {.axes = dim}, {.tensor = weight},
+                                     {.scalar = eps}});
+}
+
+vf_status vf_rms_norm_backward_backward(vf_tensor **grad_self, vf_tensor **grad_grad,
+                                        vf_tensor **grad_weight, const vf_tensor *self,
+                                        const vf_tensor *grad_grad_self,
+                                        const vf_tensor *grad_grad_weight, const vf_tensor *grad,
+                                        vf_axes dim, const vf_tensor *weight, vf_scalar eps) {
+  return rms_norm_backward_backward_call(VF_NEW(grad_self, grad_grad, grad_weight), self,
+                                         grad_grad_self, grad_grad_weight, grad, dim, weight, eps);
+}
+
+vf_status vf_rms_norm_backward_backward_out(vf_tensor *grad_self, vf_tensor *grad_grad,
+                                            vf_tensor *grad_weight, const vf_tensor *self,
+                                            const vf_tensor *grad_grad_self,
+                                            const vf_tensor *grad_grad_weight,
+                                            const vf_tensor *grad, vf_axes dim,
+                                            const vf_tensor *weight, vf_scalar eps) {
+  return rms_norm_backward_backward_call(VF_INTO(grad_self, grad_grad, grad_weight), self,
+                                         grad_grad_self, grad_grad_weight, grad, dim, weight, eps);
+}
+
+/* ---- layer_norm_backward_backward ---- */
+
+static const vf_op layer_norm_backward_backward_op;
+
+/* The gradient of:
+ * (self - mean(self)) * rsqrt(var(self) + eps) * weight + bias */
+static vf_status layer_norm_backward_backward_plan(vf_plan *plan, const vf_tensor *self,
+                                                   const vf_tensor *grad_grad_self,
+                                                   const vf_tensor *grad_grad_weight,
+                                                   const vf_tensor *grad_grad_bias,
+                                                   const vf_tensor *grad, vf_axes dim,
+                                                   const vf_tensor *weight, const vf_tensor *bias,
+                                                   double eps) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  VF_TRY(vf_plan_optional(plan, "grad_grad_self", grad_grad_self, VF_PER_ELEMENT, VF_AUTO,
+                          vf_scalar_int(0)));
+  VF_TRY(vf_plan_optional(plan, "grad_grad_weight", grad_grad_weight, VF_PER_ELEMENT, VF_AUTO,
+                          vf_scalar_int(0)));
+  VF_TRY(vf_plan_optional(plan, "grad_grad_bias", grad_grad_bias, VF_PER_ELEMENT, VF_AUTO,
+                          vf_scalar_int(0)));
+  VF_TRY(vf_plan_operand(plan, "grad", grad, VF_LIKE_RESULT, VF_AUTO));
+  VF_TRY(vf_plan_optional(plan, "weight", weight, VF_PER_ELEMENT, VF_AUTO, vf_scalar_int(1)));
+  VF_TRY(vf_plan_optional(plan, "bias", bias, VF_PER_ELEMENT, VF_AUTO, vf_scalar_int(0)));
+  VF_TRY(vf_plan_dims(plan, &args[4], &plan->args.lists[0], dim)); /* single_dim = false */
+  args[7].real = eps;
+  VF_TRY(vf_plan_check_shape(plan, 4)); /* grad */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  vf_plan_gradient(plan, 0); /* grad_self */
+  vf_plan_gradient(plan, 4); /* grad_grad */
+  vf_plan_gradient(plan, 5); /* grad_weight */
+  vf_plan_gradient(plan, 6); /* grad_bias */
+  return VF_OK;
+}
+
+static vf_status layer_norm_backward_backward_call(const vf_targets *results, const vf_tensor *self,
+                                                   const vf_tensor *grad_grad_self,
+                                                   const vf_tensor *grad_grad_weight,
+                                                   const vf_tensor *grad_grad_bias,
+                                                   const vf_tensor *grad, vf_axes dim,
+                                                   const vf_tensor *weight, const vf_tensor *bias,
+                                                   double eps) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &layer_norm_backward_backward_op, results,
+                    VF_TENSORS(self, grad_grad_self, grad_grad_weight, grad_grad_bias, grad, weight,
+                               bias)))
+    return vf_plan_run(&plan, results,
+                       layer_norm_backward_backward_plan(&plan, self, grad_grad_self,
+                                                         grad_grad_weight, grad_grad_bias, grad,
+                                                         dim, weight, bias, eps));
+  return vf_engine_call(&layer_norm_backward_backward_op, results, self,
+                        (vf_value[]){{.tensor = grad_grad_self}, {.tensor = grad_grad_weight},
+                                     {.tensor = grad_grad_bias}, {.tensor = grad}, {.axes = dim},
+                                     {.tensor = weight}, {.tensor = bias}, {.real = eps}});
+}
+
+vf_status vf_layer_norm_backward_backward(vf_tensor **grad_self, vf_tensor **grad_grad,
+                                          vf_tensor **grad_weight, vf_tensor **grad_bias,
+                                          const vf_tensor *self, const vf_tensor *grad_grad_self,
+                                          const vf_tensor *grad_grad_weight,
+                                          const vf_tensor *grad_grad_bias, const vf_tensor *grad,
+                                          vf_axes dim, const vf_tensor *weight,
+                                          const vf_tensor *bias, double eps) {
+  return layer_norm_backward_backward_call(VF_NEW(grad_self, grad_grad, grad_weight, grad_bias),
+                                           self, grad_grad_self, grad_grad_weight, grad_grad_bias,
+                                           grad, dim, weight, bias, eps);
+}
+
+vf_status vf_layer_norm_backward_backward_out(vf_tensor *grad_self, vf_tensor *grad_grad,
+                                              vf_tensor *grad_weight, vf_tensor *grad_bias,
+                                              const vf_tensor *self,
+                                              const vf_tensor *grad_grad_self,
+                                              const vf_tensor *grad_grad_weight,
+                                              const vf_tensor *grad_grad_bias,
+                                              const vf_tensor *grad, vf_axes dim,
+                                              const vf_tensor *weight, const vf_tensor *bias,
+                                              double eps) {
+  return layer_norm_backward_backward_call(VF_INTO(grad_self, grad_grad, grad_weight, grad_bias),
+                                           self, grad_grad_self, grad_grad_weight, grad_grad_bias,
+                                           grad, dim, weight, bias, eps);
 }
 
 /* ---- cumprod_backward ---- */
@@ -4140,6 +4910,7 @@ static const vf_op vector_norm_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_vector_norm_backward_kernels,
     .device_code = &vf_stock_vector_norm_backward_device,
+    .backward = "vector_norm_backward_backward",
     .gradient_of = "vector_norm",
     .call_native = vector_norm_backward_call_native,
 };
@@ -4197,6 +4968,7 @@ static const vf_op log_softmax_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_log_softmax_backward_kernels,
     .device_code = &vf_stock_log_softmax_backward_device,
+    .backward = "log_softmax_backward_backward",
     .gradient_of = "log_softmax",
     .call_native = log_softmax_backward_call_native,
 };
@@ -4343,6 +5115,420 @@ static const vf_op layer_norm_backward_op = {
 vf_status vf_backend_set_layer_norm_backward(vf_backend *backend,
                                              vf_layer_norm_backward_native *kernel) {
   return vf_engine_set_native(backend, &layer_norm_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- matmul_backward ---- */
+
+static vf_status matmul_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                        const vf_value *args) {
+  return matmul_backward_plan(plan, self, args[0].tensor, args[1].tensor);
+}
+
+extern const vf_kernel vf_stock_matmul_backward_kernels[];
+
+static vf_status matmul_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                             const struct vf_buffer *results,
+                                             const struct vf_buffer *const *inputs, int64_t piece,
+                                             const vf_value *args) {
+  return ((vf_matmul_backward_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
+                                               inputs[1], inputs[2]);
+}
+
+static const vf_param matmul_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_BRACKETED,
+     .seeds = 1},
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_BRACKETED},
+};
+
+static const vf_op matmul_backward_op = {
+    .info.name = "matmul_backward",
+    .info.doc = "The gradient of matmul, where grad is that of its first result.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 2,
+    .info.result_names = {"grad_self", "grad_other"},
+    .axes = &matmul_backward_axes,
+    .params = matmul_backward_params,
+    .plan = matmul_backward_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_matmul_backward_kernels,
+    .gradient_of = "matmul",
+    .call_native = matmul_backward_call_native,
+};
+
+vf_status vf_backend_set_matmul_backward(vf_backend *backend, vf_matmul_backward_native *kernel) {
+  return vf_engine_set_native(backend, &matmul_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- move_sum_backward ---- */
+
+static vf_status move_sum_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                          const vf_value *args) {
+  return move_sum_backward_plan(plan, self, args[0].tensor, args[1].integer, args[2].integer,
+                                args[3].axis);
+}
+
+extern const vf_kernel vf_stock_move_sum_backward_kernels[];
+
+static vf_status move_sum_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                               const struct vf_buffer *results,
+                                               const struct vf_buffer *const *inputs, int64_t piece,
+                                               const vf_value *args) {
+  return ((vf_move_sum_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                                 args[1].integer, args[2].integer, args[3].integer);
+}
+
+static const vf_param move_sum_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
+    {.info.name = "window",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "min_count",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "0",
+     .info.default_value = {.integer = 0},
+     .min = {VF_SCALAR_INT, .integer = 0}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+};
+
+static const vf_op move_sum_backward_op = {
+    .info.name = "move_sum_backward",
+    .info.doc = "The gradient of move_sum, where grad is that of its first result.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .axes = &move_sum_backward_axes,
+    .params = move_sum_backward_params,
+    .plan = move_sum_backward_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_move_sum_backward_kernels,
+    .gradient_of = "move_sum",
+    .call_native = move_sum_backward_call_native,
+};
+
+vf_status vf_backend_set_move_sum_backward(vf_backend *backend,
+                                           vf_move_sum_backward_native *kernel) {
+  return vf_engine_set_native(backend, &move_sum_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- move_mean_backward ---- */
+
+static vf_status move_mean_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                           const vf_value *args) {
+  return move_mean_backward_plan(plan, self, args[0].tensor, args[1].integer, args[2].integer,
+                                 args[3].axis);
+}
+
+extern const vf_kernel vf_stock_move_mean_backward_kernels[];
+
+static vf_status move_mean_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                                const struct vf_buffer *results,
+                                                const struct vf_buffer *const *inputs,
+                                                int64_t piece, const vf_value *args) {
+  return ((vf_move_mean_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                                  args[1].integer, args[2].integer,
+                                                  args[3].integer);
+}
+
+static const vf_param move_mean_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
+    {.info.name = "window",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "min_count",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "0",
+     .info.default_value = {.integer = 0},
+     .min = {VF_SCALAR_INT, .integer = 0}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+};
+
+static const vf_op move_mean_backward_op = {
+    .info.name = "move_mean_backward",
+    .info.doc = "The gradient of move_mean, where grad is that of its first result.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .axes = &move_mean_backward_axes,
+    .params = move_mean_backward_params,
+    .plan = move_mean_backward_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_move_mean_backward_kernels,
+    .gradient_of = "move_mean",
+    .call_native = move_mean_backward_call_native,
+};
+
+vf_status vf_backend_set_move_mean_backward(vf_backend *backend,
+                                            vf_move_mean_backward_native *kernel) {
+  return vf_engine_set_native(backend, &move_mean_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- move_min_backward ---- */
+
+static vf_status move_min_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                          const vf_value *args) {
+  return move_min_backward_plan(plan, self, args[0].tensor, args[1].integer, args[2].integer,
+                                args[3].axis);
+}
+
+extern const vf_kernel vf_stock_move_min_backward_kernels[];
+
+static vf_status move_min_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                               const struct vf_buffer *results,
+                                               const struct vf_buffer *const *inputs, int64_t piece,
+                                               const vf_value *args) {
+  return ((vf_move_min_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                                 args[1].integer, args[2].integer, args[3].integer);
+}
+
+static const vf_param move_min_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
+    {.info.name = "window",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "min_count",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "0",
+     .info.default_value = {.integer = 0},
+     .min = {VF_SCALAR_INT, .integer = 0}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+};
+
+static const vf_op move_min_backward_op = {
+    .info.name = "move_min_backward",
+    .info.doc = "The gradient of move_min, where grad is that of its first result.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .axes = &move_min_backward_axes,
+    .params = move_min_backward_params,
+    .plan = move_min_backward_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_move_min_backward_kernels,
+    .gradient_of = "move_min",
+    .call_native = move_min_backward_call_native,
+};
+
+vf_status vf_backend_set_move_min_backward(vf_backend *backend,
+                                           vf_move_min_backward_native *kernel) {
+  return vf_engine_set_native(backend, &move_min_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- move_max_backward ---- */
+
+static vf_status move_max_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                          const vf_value *args) {
+  return move_max_backward_plan(plan, self, args[0].tensor, args[1].integer, args[2].integer,
+                                args[3].axis);
+}
+
+extern const vf_kernel vf_stock_move_max_backward_kernels[];
+
+static vf_status move_max_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                               const struct vf_buffer *results,
+                                               const struct vf_buffer *const *inputs, int64_t piece,
+                                               const vf_value *args) {
+  return ((vf_move_max_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                                 args[1].integer, args[2].integer, args[3].integer);
+}
+
+static const vf_param move_max_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
+    {.info.name = "window",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "min_count",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "0",
+     .info.default_value = {.integer = 0},
+     .min = {VF_SCALAR_INT, .integer = 0}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+};
+
+static const vf_op move_max_backward_op = {
+    .info.name = "move_max_backward",
+    .info.doc = "The gradient of move_max, where grad is that of its first result.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .axes = &move_max_backward_axes,
+    .params = move_max_backward_params,
+    .plan = move_max_backward_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_move_max_backward_kernels,
+    .gradient_of = "move_max",
+    .call_native = move_max_backward_call_native,
+};
+
+vf_status vf_backend_set_move_max_backward(vf_backend *backend,
+                                           vf_move_max_backward_native *kernel) {
+  return vf_engine_set_native(backend, &move_max_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- move_var_backward ---- */
+
+static vf_status move_var_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                          const vf_value *args) {
+  return move_var_backward_plan(plan, self, args[0].tensor, args[1].integer, args[2].integer,
+                                args[3].axis, args[4].real);
+}
+
+extern const vf_kernel vf_stock_move_var_backward_kernels[];
+
+static vf_status move_var_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                               const struct vf_buffer *results,
+                                               const struct vf_buffer *const *inputs, int64_t piece,
+                                               const vf_value *args) {
+  return ((vf_move_var_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                                 args[1].integer, args[2].integer, args[3].integer,
+                                                 args[4].real);
+}
+
+static const vf_param move_var_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
+    {.info.name = "window",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "min_count",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "0",
+     .info.default_value = {.integer = 0},
+     .min = {VF_SCALAR_INT, .integer = 0}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+    {.info.name = "correction",
+     .info.type = VF_TYPE_FLOAT,
+     .info.default_text = "0.0",
+     .info.default_value = {.real = 0.0}},
+};
+
+static const vf_op move_var_backward_op = {
+    .info.name = "move_var_backward",
+    .info.doc = "The gradient of move_var, where grad is that of its first result.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 5,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .axes = &move_var_backward_axes,
+    .params = move_var_backward_params,
+    .plan = move_var_backward_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_move_var_backward_kernels,
+    .gradient_of = "move_var",
+    .call_native = move_var_backward_call_native,
+};
+
+vf_status vf_backend_set_move_var_backward(vf_backend *backend,
+                                           vf_move_var_backward_native *kernel) {
+  return vf_engine_set_native(backend, &move_var_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- push_backward ---- */
+
+static vf_status push_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return push_backward_plan(plan, self, args[0].tensor, args[1].integer, args[2].axis);
+}
+
+extern const vf_kernel vf_stock_push_backward_kernels[];
+
+static vf_status push_backward_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                           const struct vf_buffer *results,
+                                           const struct vf_buffer *const *inputs, int64_t piece,
+                                           const vf_value *args) {
+  return ((vf_push_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
+                                             args[1].integer, args[2].integer);
+}
+
+static const vf_param push_backward_params[] = {
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT,
+     .seeds = 1},
+    {.info.name = "limit",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "-1",
+     .info.default_value = {.integer = -1},
+     .min = {VF_SCALAR_INT, .integer = -1}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+};
+
+static const vf_op push_backward_op = {
+    .info.name = "push_backward",
+    .info.doc = "The gradient of push, where grad is that of its first result.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"grad_self"},
+    .axes = &push_backward_axes,
+    .params = push_backward_params,
+    .plan = push_backward_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_push_backward_kernels,
+    .gradient_of = "push",
+    .call_native = push_backward_call_native,
+};
+
+vf_status vf_backend_set_push_backward(vf_backend *backend, vf_push_backward_native *kernel) {
+  return vf_engine_set_native(backend, &push_backward_op, (vf_native_fn)kernel, NULL);
 }
 
 /* ---- aminmax_backward_all ---- */
@@ -5923,6 +7109,7 @@ static const vf_op softmax_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_softmax_backward_kernels,
     .device_code = &vf_stock_softmax_backward_device,
+    .backward = "softmax_backward_backward",
     .gradient_of = "softmax",
     .call_native = softmax_backward_call_native,
 };
@@ -5967,11 +7154,12 @@ static const vf_param cumsum_backward_params[] = {
 static const vf_op cumsum_backward_op = {
     .info.name = "cumsum_backward",
     .info.doc = "The gradient of cumsum, where grad is that of its first result.",
-    .info.kind = VF_OP_LANE,
+    .info.kind = VF_OP_FOLD,
     .info.self_name = "self",
     .info.param_count = 3,
     .info.result_count = 1,
     .info.result_names = {"grad_self"},
+    .axes = &cumsum_backward_axes,
     .params = cumsum_backward_params,
     .plan = cumsum_backward_unpack,
     .kernel_count = 2,
@@ -5982,6 +7170,386 @@ static const vf_op cumsum_backward_op = {
 
 vf_status vf_backend_set_cumsum_backward(vf_backend *backend, vf_cumsum_backward_native *kernel) {
   return vf_engine_set_native(backend, &cumsum_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- vector_norm_backward_backward ---- */
+
+static vf_status vector_norm_backward_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                                      const vf_value *args) {
+  return vector_norm_backward_backward_plan(plan, self, args[0].tensor, args[1].tensor,
+                                            args[2].real, args[3].axes, args[4].boolean);
+}
+
+extern const vf_kernel vf_stock_vector_norm_backward_backward_kernels[];
+
+static vf_status vector_norm_backward_backward_call_native(vf_native_fn kernel, vf_call *call,
+                                                           void *context,
+                                                           const struct vf_buffer *results,
+                                                           const struct vf_buffer *const *inputs,
+                                                           int64_t piece, const vf_value *args) {
+  return ((vf_vector_norm_backward_backward_native *)kernel)(call, context, &results[0],
+                                                             &results[1], inputs[0], inputs[1],
+                                                             inputs[2], args[2].real, args[3].ints,
+                                                             args[4].boolean);
+}
+
+static const vf_param vector_norm_backward_backward_params[] = {
+    {.info.name = "grad_grad_self",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT,
+     .seeds = 1},
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_LANE},
+    {.info.name = "ord",
+     .info.type = VF_TYPE_FLOAT,
+     .info.default_text = "2.0",
+     .info.default_value = {.real = 2.0}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.axes = {NULL, -1}},
+     .is_own_dim = true},
+    {.info.name = "keepdim",
+     .info.type = VF_TYPE_BOOL,
+     .info.default_text = "False",
+     .info.default_value = {.boolean = false},
+     .is_keepdim = true},
+};
+
+extern const vf_device_code vf_stock_vector_norm_backward_backward_device;
+
+static const vf_op vector_norm_backward_backward_op = {
+    .info.name = "vector_norm_backward_backward",
+    .info.doc = "The gradient of vector_norm_backward, where grad is that of its first result.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 5,
+    .info.result_count = 2,
+    .info.result_names = {"grad_self", "grad_grad"},
+    .params = vector_norm_backward_backward_params,
+    .plan = vector_norm_backward_backward_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_vector_norm_backward_backward_kernels,
+    .device_code = &vf_stock_vector_norm_backward_backward_device,
+    .gradient_of = "vector_norm_backward",
+    .call_native = vector_norm_backward_backward_call_native,
+};
+
+vf_status vf_backend_set_vector_norm_backward_backward(vf_backend *backend,
+                                                       vf_vector_norm_backward_backward_native *kernel) {
+  return vf_engine_set_native(backend, &vector_norm_backward_backward_op, (vf_native_fn)kernel,
+                              NULL);
+}
+
+/* ---- softmax_backward_backward ---- */
+
+static vf_status softmax_backward_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                                  const vf_value *args) {
+  return softmax_backward_backward_plan(plan, self, args[0].tensor, args[1].tensor, args[2].axis,
+                                        args[3].dtype);
+}
+
+extern const vf_kernel vf_stock_softmax_backward_backward_kernels[];
+
+static vf_status softmax_backward_backward_call_native(vf_native_fn kernel, vf_call *call,
+                                                       void *context,
+                                                       const struct vf_buffer *results,
+                                                       const struct vf_buffer *const *inputs,
+                                                       int64_t piece, const vf_value *args) {
+  return ((vf_softmax_backward_backward_native *)kernel)(call, context, &results[0], &results[1],
+                                                         inputs[0], inputs[1], inputs[2],
+                                                         args[2].integer, args[3].dtype);
+}
+
+static const vf_param softmax_backward_backward_params[] = {
+    {.info.name = "grad_grad_self",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT,
+     .seeds = 1},
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .is_own_dim = true},
+    {.info.name = "dtype",
+     .info.type = VF_TYPE_DTYPE,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.dtype = VF_AUTO}},
+};
+
+extern const vf_device_code vf_stock_softmax_backward_backward_device;
+
+static const vf_op softmax_backward_backward_op = {
+    .info.name = "softmax_backward_backward",
+    .info.doc = "The gradient of softmax_backward, where grad is that of its first result.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 2,
+    .info.result_names = {"grad_self", "grad_grad"},
+    .params = softmax_backward_backward_params,
+    .plan = softmax_backward_backward_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_softmax_backward_backward_kernels,
+    .device_code = &vf_stock_softmax_backward_backward_device,
+    .gradient_of = "softmax_backward",
+    .call_native = softmax_backward_backward_call_native,
+};
+
+vf_status vf_backend_set_softmax_backward_backward(vf_backend *backend,
+                                                   vf_softmax_backward_backward_native *kernel) {
+  return vf_engine_set_native(backend, &softmax_backward_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- log_softmax_backward_backward ---- */
+
+static vf_status log_softmax_backward_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                                      const vf_value *args) {
+  return log_softmax_backward_backward_plan(plan, self, args[0].tensor, args[1].tensor,
+                                            args[2].axis, args[3].dtype);
+}
+
+extern const vf_kernel vf_stock_log_softmax_backward_backward_kernels[];
+
+static vf_status log_softmax_backward_backward_call_native(vf_native_fn kernel, vf_call *call,
+                                                           void *context,
+                                                           const struct vf_buffer *results,
+                                                           const struct vf_buffer *const *inputs,
+                                                           int64_t piece, const vf_value *args) {
+  return ((vf_log_softmax_backward_backward_native *)kernel)(call, context, &results[0],
+                                                             &results[1], inputs[0], inputs[1],
+                                                             inputs[2], args[2].integer,
+                                                             args[3].dtype);
+}
+
+static const vf_param log_softmax_backward_backward_params[] = {
+    {.info.name = "grad_grad_self",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_PER_ELEMENT,
+     .seeds = 1},
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .is_own_dim = true},
+    {.info.name = "dtype",
+     .info.type = VF_TYPE_DTYPE,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.dtype = VF_AUTO}},
+};
+
+extern const vf_device_code vf_stock_log_softmax_backward_backward_device;
+
+static const vf_op log_softmax_backward_backward_op = {
+    .info.name = "log_softmax_backward_backward",
+    .info.doc = "The gradient of log_softmax_backward, where grad is that of its first result.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 2,
+    .info.result_names = {"grad_self", "grad_grad"},
+    .params = log_softmax_backward_backward_params,
+    .plan = log_softmax_backward_backward_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_log_softmax_backward_backward_kernels,
+    .device_code = &vf_stock_log_softmax_backward_backward_device,
+    .gradient_of = "log_softmax_backward",
+    .call_native = log_softmax_backward_backward_call_native,
+};
+
+vf_status vf_backend_set_log_softmax_backward_backward(vf_backend *backend,
+                                                       vf_log_softmax_backward_backward_native *kernel) {
+  return vf_engine_set_native(backend, &log_softmax_backward_backward_op, (vf_native_fn)kernel,
+                              NULL);
+}
+
+/* ---- rms_norm_backward_backward ---- */
+
+static vf_status rms_norm_backward_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                                   const vf_value *args) {
+  return rms_norm_backward_backward_plan(plan, self, args[0].tensor, args[1].tensor, args[2].tensor,
+                                         args[3].axes, args[4].tensor, args[5].scalar);
+}
+
+extern const vf_kernel vf_stock_rms_norm_backward_backward_kernels[];
+
+static vf_status rms_norm_backward_backward_call_native(vf_native_fn kernel, vf_call *call,
+                                                        void *context,
+                                                        const struct vf_buffer *results,
+                                                        const struct vf_buffer *const *inputs,
+                                                        int64_t piece, const vf_value *args) {
+  return ((vf_rms_norm_backward_backward_native *)kernel)(call, context, &results[0], &results[1],
+                                                          &results[2], inputs[0], inputs[1],
+                                                          inputs[2], inputs[3], args[3].ints,
+                                                          inputs[4], args[5].scalar);
+}
+
+static const vf_param rms_norm_backward_backward_params[] = {
+    {.info.name = "grad_grad_self",
+     .info.type = VF_TYPE_TENSOR,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.tensor = NULL},
+     .role = VF_PER_ELEMENT,
+     .seeds = 1},
+    {.info.name = "grad_grad_weight",
+     .info.type = VF_TYPE_TENSOR,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.tensor = NULL},
+     .role = VF_PER_ELEMENT,
+     .seeds = 2},
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "(-1,)",
+     .info.default_value = {.axes = {(const vf_axis[]){{.position = -1}}, 1}},
+     .is_own_dim = true},
+    {.info.name = "weight",
+     .info.type = VF_TYPE_TENSOR,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.tensor = NULL},
+     .role = VF_PER_ELEMENT},
+    {.info.name = "eps",
+     .info.type = VF_TYPE_FLOAT,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.scalar = {.kind = VF_SCALAR_NONE}}},
+};
+
+extern const vf_device_code vf_stock_rms_norm_backward_backward_device;
+
+static const vf_op rms_norm_backward_backward_op = {
+    .info.name = "rms_norm_backward_backward",
+    .info.doc = "The gradient of rms_norm_backward, from those of its float results. One that is "
+                "left out is 0.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 6,
+    .info.result_count = 3,
+    .info.result_names = {"grad_self", "grad_grad", "grad_weight"},
+    .params = rms_norm_backward_backward_params,
+    .plan = rms_norm_backward_backward_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_rms_norm_backward_backward_kernels,
+    .device_code = &vf_stock_rms_norm_backward_backward_device,
+    .gradient_of = "rms_norm_backward",
+    .call_native = rms_norm_backward_backward_call_native,
+};
+
+vf_status vf_backend_set_rms_norm_backward_backward(vf_backend *backend,
+                                                    vf_rms_norm_backward_backward_native *kernel) {
+  return vf_engine_set_native(backend, &rms_norm_backward_backward_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- layer_norm_backward_backward ---- */
+
+static vf_status layer_norm_backward_backward_unpack(vf_plan *plan, const vf_tensor *self,
+                                                     const vf_value *args) {
+  return layer_norm_backward_backward_plan(plan, self, args[0].tensor, args[1].tensor,
+                                           args[2].tensor, args[3].tensor, args[4].axes,
+                                           args[5].tensor, args[6].tensor, args[7].real);
+}
+
+extern const vf_kernel vf_stock_layer_norm_backward_backward_kernels[];
+
+static vf_status layer_norm_backward_backward_call_native(vf_native_fn kernel, vf_call *call,
+                                                          void *context,
+                                                          const struct vf_buffer *results,
+                                                          const struct vf_buffer *const *inputs,
+                                                          int64_t piece, const vf_value *args) {
+  return ((vf_layer_norm_backward_backward_native *)kernel)(call, context, &results[0], &results[1],
+                                                            &results[2], &results[3], inputs[0],
+                                                            inputs[1], inputs[2], inputs[3],
+                                                            inputs[4], args[4].ints, inputs[5],
+                                                            inputs[6], args[7].real);
+}
+
+static const vf_param layer_norm_backward_backward_params[] = {
+    {.info.name = "grad_grad_self",
+     .info.type = VF_TYPE_TENSOR,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.tensor = NULL},
+     .role = VF_PER_ELEMENT,
+     .seeds = 1},
+    {.info.name = "grad_grad_weight",
+     .info.type = VF_TYPE_TENSOR,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.tensor = NULL},
+     .role = VF_PER_ELEMENT,
+     .seeds = 2},
+    {.info.name = "grad_grad_bias",
+     .info.type = VF_TYPE_TENSOR,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.tensor = NULL},
+     .role = VF_PER_ELEMENT,
+     .seeds = 4},
+    {.info.name = "grad",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_LIKE_RESULT},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIMS,
+     .info.optional = true,
+     .info.default_text = "(-1,)",
+     .info.default_value = {.axes = {(const vf_axis[]){{.position = -1}}, 1}},
+     .is_own_dim = true},
+    {.info.name = "weight",
+     .info.type = VF_TYPE_TENSOR,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.tensor = NULL},
+     .role = VF_PER_ELEMENT},
+    {.info.name = "bias",
+     .info.type = VF_TYPE_TENSOR,
+     .info.optional = true,
+     .info.default_text = "None",
+     .info.default_value = {.tensor = NULL},
+     .role = VF_PER_ELEMENT},
+    {.info.name = "eps",
+     .info.type = VF_TYPE_FLOAT,
+     .info.default_text = "1e-05",
+     .info.default_value = {.real = 1e-05}},
+};
+
+extern const vf_device_code vf_stock_layer_norm_backward_backward_device;
+
+static const vf_op layer_norm_backward_backward_op = {
+    .info.name = "layer_norm_backward_backward",
+    .info.doc = "The gradient of layer_norm_backward, from those of its float results. One that "
+                "is left out is 0.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 8,
+    .info.result_count = 4,
+    .info.result_names = {"grad_self", "grad_grad", "grad_weight", "grad_bias"},
+    .params = layer_norm_backward_backward_params,
+    .plan = layer_norm_backward_backward_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_layer_norm_backward_backward_kernels,
+    .device_code = &vf_stock_layer_norm_backward_backward_device,
+    .gradient_of = "layer_norm_backward",
+    .call_native = layer_norm_backward_backward_call_native,
+};
+
+vf_status vf_backend_set_layer_norm_backward_backward(vf_backend *backend,
+                                                      vf_layer_norm_backward_backward_native *kernel) {
+  return vf_engine_set_native(backend, &layer_norm_backward_backward_op, (vf_native_fn)kernel,
+                              NULL);
 }
 
 /* ---- cumprod_backward ---- */
@@ -7778,7 +9346,7 @@ const vf_module vf_gradients_module = {
     .name = "gradients",
     .prefix = "vf",
     .symbol = "vf_gradients_module",
-    .op_count = 78,
+    .op_count = 90,
     .ops = (const vf_op *const[]){&sum_backward_op, &nansum_backward_op, &mean_backward_op,
                                   &nanmean_backward_op, &vecdot_backward_op, &amax_backward_op,
                                   &amin_backward_op, &aminmax_backward_op, &nanmax_backward_op,
@@ -7786,6 +9354,9 @@ const vf_module vf_gradients_module = {
                                   &nanvar_backward_op, &nanstd_backward_op,
                                   &vector_norm_backward_op, &log_softmax_backward_op,
                                   &rms_norm_backward_op, &layer_norm_backward_op,
+                                  &matmul_backward_op, &move_sum_backward_op,
+                                  &move_mean_backward_op, &move_min_backward_op,
+                                  &move_max_backward_op, &move_var_backward_op, &push_backward_op,
                                   &aminmax_backward_all_op, &add_backward_op, &sub_backward_op,
                                   &mul_backward_op, &div_backward_op, &neg_backward_op,
                                   &abs_backward_op, &pow_backward_op, &maximum_backward_op,
@@ -7797,7 +9368,10 @@ const vf_module vf_gradients_module = {
                                   &ceil_backward_op, &round_backward_op, &sign_backward_op,
                                   &max_backward_op, &min_backward_op, &prod_backward_op,
                                   &logsumexp_backward_op, &softmax_backward_op, &cumsum_backward_op,
-                                  &cumprod_backward_op, &cummax_backward_op, &cummin_backward_op,
+                                  &vector_norm_backward_backward_op, &softmax_backward_backward_op,
+                                  &log_softmax_backward_backward_op, &rms_norm_backward_backward_op,
+                                  &layer_norm_backward_backward_op, &cumprod_backward_op,
+                                  &cummax_backward_op, &cummin_backward_op,
                                   &logcumsumexp_backward_op, &diff_backward_op, &median_backward_op,
                                   &nanmedian_backward_op, &quantile_backward_op,
                                   &nanquantile_backward_op, &mode_backward_op,

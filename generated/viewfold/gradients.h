@@ -176,6 +176,74 @@ VF_API vf_status vf_layer_norm_backward_out(vf_tensor *grad_self, vf_tensor *gra
                                             const vf_tensor *weight, const vf_tensor *bias,
                                             double eps);
 
+/* matmul_backward(self[i, k], grad[i, j], other[k, j]) -> grad_self[i, k], grad_other[k, j]
+ *
+ * The gradient of matmul, where grad is that of its first result. */
+VF_API vf_status vf_matmul_backward(vf_tensor **grad_self, vf_tensor **grad_other,
+                                    const vf_tensor *self, const vf_tensor *grad,
+                                    const vf_tensor *other);
+VF_API vf_status vf_matmul_backward_out(vf_tensor *grad_self, vf_tensor *grad_other,
+                                        const vf_tensor *self, const vf_tensor *grad,
+                                        const vf_tensor *other);
+
+/* move_sum_backward(self, grad, window, min_count=0, dim=-1) -> grad_self
+ *
+ * The gradient of move_sum, where grad is that of its first result. */
+VF_API vf_status vf_move_sum_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                      const vf_tensor *grad, int64_t window, int64_t min_count,
+                                      vf_axis dim);
+VF_API vf_status vf_move_sum_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                          const vf_tensor *grad, int64_t window, int64_t min_count,
+                                          vf_axis dim);
+
+/* move_mean_backward(self, grad, window, min_count=0, dim=-1) -> grad_self
+ *
+ * The gradient of move_mean, where grad is that of its first result. */
+VF_API vf_status vf_move_mean_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                       const vf_tensor *grad, int64_t window, int64_t min_count,
+                                       vf_axis dim);
+VF_API vf_status vf_move_mean_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                           const vf_tensor *grad, int64_t window, int64_t min_count,
+                                           vf_axis dim);
+
+/* move_min_backward(self, grad, window, min_count=0, dim=-1) -> grad_self
+ *
+ * The gradient of move_min, where grad is that of its first result. */
+VF_API vf_status vf_move_min_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                      const vf_tensor *grad, int64_t window, int64_t min_count,
+                                      vf_axis dim);
+VF_API vf_status vf_move_min_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                          const vf_tensor *grad, int64_t window, int64_t min_count,
+                                          vf_axis dim);
+
+/* move_max_backward(self, grad, window, min_count=0, dim=-1) -> grad_self
+ *
+ * The gradient of move_max, where grad is that of its first result. */
+VF_API vf_status vf_move_max_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                      const vf_tensor *grad, int64_t window, int64_t min_count,
+                                      vf_axis dim);
+VF_API vf_status vf_move_max_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                          const vf_tensor *grad, int64_t window, int64_t min_count,
+                                          vf_axis dim);
+
+/* move_var_backward(self, grad, window, min_count=0, dim=-1, correction=0.0) -> grad_self
+ *
+ * The gradient of move_var, where grad is that of its first result. */
+VF_API vf_status vf_move_var_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                      const vf_tensor *grad, int64_t window, int64_t min_count,
+                                      vf_axis dim, double correction);
+VF_API vf_status vf_move_var_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                          const vf_tensor *grad, int64_t window, int64_t min_count,
+                                          vf_axis dim, double correction);
+
+/* push_backward(self, grad, limit=-1, dim=-1) -> grad_self
+ *
+ * The gradient of push, where grad is that of its first result. */
+VF_API vf_status vf_push_backward(vf_tensor **grad_self, const vf_tensor *self,
+                                  const vf_tensor *grad, int64_t limit, vf_axis dim);
+VF_API vf_status vf_push_backward_out(vf_tensor *grad_self, const vf_tensor *self,
+                                      const vf_tensor *grad, int64_t limit, vf_axis dim);
+
 /* aminmax_backward_all(self, grad_min=None, grad_max=None, dim=None, keepdim=False) -> grad_self
  *
  * The gradient of aminmax, from those of its float results. One that is left out is 0. */
@@ -462,6 +530,91 @@ VF_API vf_status vf_cumsum_backward(vf_tensor **grad_self, const vf_tensor *self
                                     const vf_tensor *grad, vf_axis dim, vf_dtype dtype);
 VF_API vf_status vf_cumsum_backward_out(vf_tensor *grad_self, const vf_tensor *self,
                                         const vf_tensor *grad, vf_axis dim, vf_dtype dtype);
+
+/* vector_norm_backward_backward(self, grad_grad_self, grad, ord=2.0, dim=None, keepdim=False)
+ * -> grad_self, grad_grad
+ *
+ * The gradient of vector_norm_backward, where grad is that of its first result. */
+VF_API vf_status vf_vector_norm_backward_backward(vf_tensor **grad_self, vf_tensor **grad_grad,
+                                                  const vf_tensor *self,
+                                                  const vf_tensor *grad_grad_self,
+                                                  const vf_tensor *grad, double ord, vf_axes dim,
+                                                  bool keepdim);
+VF_API vf_status vf_vector_norm_backward_backward_out(vf_tensor *grad_self, vf_tensor *grad_grad,
+                                                      const vf_tensor *self,
+                                                      const vf_tensor *grad_grad_self,
+                                                      const vf_tensor *grad, double ord,
+                                                      vf_axes dim, bool keepdim);
+
+/* softmax_backward_backward(self, grad_grad_self, grad, dim, dtype=None) -> grad_self, grad_grad
+ *
+ * The gradient of softmax_backward, where grad is that of its first result. */
+VF_API vf_status vf_softmax_backward_backward(vf_tensor **grad_self, vf_tensor **grad_grad,
+                                              const vf_tensor *self,
+                                              const vf_tensor *grad_grad_self,
+                                              const vf_tensor *grad, vf_axis dim, vf_dtype dtype);
+VF_API vf_status vf_softmax_backward_backward_out(vf_tensor *grad_self, vf_tensor *grad_grad,
+                                                  const vf_tensor *self,
+                                                  const vf_tensor *grad_grad_self,
+                                                  const vf_tensor *grad, vf_axis dim,
+                                                  vf_dtype dtype);
+
+/* log_softmax_backward_backward(self, grad_grad_self, grad, dim, dtype=None) -> grad_self,
+ * grad_grad
+ *
+ * The gradient of log_softmax_backward, where grad is that of its first result. */
+VF_API vf_status vf_log_softmax_backward_backward(vf_tensor **grad_self, vf_tensor **grad_grad,
+                                                  const vf_tensor *self,
+                                                  const vf_tensor *grad_grad_self,
+                                                  const vf_tensor *grad, vf_axis dim,
+                                                  vf_dtype dtype);
+VF_API vf_status vf_log_softmax_backward_backward_out(vf_tensor *grad_self, vf_tensor *grad_grad,
+                                                      const vf_tensor *self,
+                                                      const vf_tensor *grad_grad_self,
+                                                      const vf_tensor *grad, vf_axis dim,
+                                                      vf_dtype dtype);
+
+/* rms_norm_backward_backward(self, grad_grad_self=None, grad_grad_weight=None, grad, dim=(-1,),
+ * weight=None, eps=None) -> grad_self, grad_grad, grad_weight
+ *
+ * The gradient of rms_norm_backward, from those of its float results. One that is left out is 0. */
+VF_API vf_status vf_rms_norm_backward_backward(vf_tensor **grad_self, vf_tensor **grad_grad,
+                                               vf_tensor **grad_weight, const vf_tensor *self,
+                                               const vf_tensor *grad_grad_self,
+                                               const vf_tensor *grad_grad_weight,
+                                               const vf_tensor *grad, vf_axes dim,
+                                               const vf_tensor *weight, vf_scalar eps);
+VF_API vf_status vf_rms_norm_backward_backward_out(vf_tensor *grad_self, vf_tensor *grad_grad,
+                                                   vf_tensor *grad_weight, const vf_tensor *self,
+                                                   const vf_tensor *grad_grad_self,
+                                                   const vf_tensor *grad_grad_weight,
+                                                   const vf_tensor *grad, vf_axes dim,
+                                                   const vf_tensor *weight, vf_scalar eps);
+
+/* layer_norm_backward_backward(self, grad_grad_self=None, grad_grad_weight=None,
+ * grad_grad_bias=None, grad, dim=(-1,), weight=None, bias=None, eps=1e-05) -> grad_self,
+ * grad_grad, grad_weight, grad_bias
+ *
+ * The gradient of layer_norm_backward, from those of its float results. One that is left out is
+ * 0. */
+VF_API vf_status vf_layer_norm_backward_backward(vf_tensor **grad_self, vf_tensor **grad_grad,
+                                                 vf_tensor **grad_weight, vf_tensor **grad_bias,
+                                                 const vf_tensor *self,
+                                                 const vf_tensor *grad_grad_self,
+                                                 const vf_tensor *grad_grad_weight,
+                                                 const vf_tensor *grad_grad_bias,
+                                                 const vf_tensor *grad, vf_axes dim,
+                                                 const vf_tensor *weight, const vf_tensor *bias,
+                                                 double eps);
+VF_API vf_status vf_layer_norm_backward_backward_out(vf_tensor *grad_self, vf_tensor *grad_grad,
+                                                     vf_tensor *grad_weight, vf_tensor *grad_bias,
+                                                     const vf_tensor *self,
+                                                     const vf_tensor *grad_grad_self,
+                                                     const vf_tensor *grad_grad_weight,
+                                                     const vf_tensor *grad_grad_bias,
+                                                     const vf_tensor *grad, vf_axes dim,
+                                                     const vf_tensor *weight, const vf_tensor *bias,
+                                                     double eps);
 
 /* cumprod_backward(self, grad, dim, dtype=None) -> grad_self
  *
@@ -863,6 +1016,61 @@ typedef vf_status vf_layer_norm_backward_native(vf_call *call, void *context,
 VF_API vf_status vf_backend_set_layer_norm_backward(vf_backend *backend,
                                                     vf_layer_norm_backward_native *kernel);
 
+typedef vf_status vf_matmul_backward_native(vf_call *call, void *context,
+                                            const struct vf_buffer *grad_self,
+                                            const struct vf_buffer *grad_other,
+                                            const struct vf_buffer *self,
+                                            const struct vf_buffer *grad,
+                                            const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_matmul_backward(vf_backend *backend,
+                                                vf_matmul_backward_native *kernel);
+
+typedef vf_status vf_move_sum_backward_native(vf_call *call, void *context,
+                                              const struct vf_buffer *grad_self,
+                                              const struct vf_buffer *self,
+                                              const struct vf_buffer *grad, int64_t window,
+                                              int64_t min_count, int64_t dim);
+VF_API vf_status vf_backend_set_move_sum_backward(vf_backend *backend,
+                                                  vf_move_sum_backward_native *kernel);
+
+typedef vf_status vf_move_mean_backward_native(vf_call *call, void *context,
+                                               const struct vf_buffer *grad_self,
+                                               const struct vf_buffer *self,
+                                               const struct vf_buffer *grad, int64_t window,
+                                               int64_t min_count, int64_t dim);
+VF_API vf_status vf_backend_set_move_mean_backward(vf_backend *backend,
+                                                   vf_move_mean_backward_native *kernel);
+
+typedef vf_status vf_move_min_backward_native(vf_call *call, void *context,
+                                              const struct vf_buffer *grad_self,
+                                              const struct vf_buffer *self,
+                                              const struct vf_buffer *grad, int64_t window,
+                                              int64_t min_count, int64_t dim);
+VF_API vf_status vf_backend_set_move_min_backward(vf_backend *backend,
+                                                  vf_move_min_backward_native *kernel);
+
+typedef vf_status vf_move_max_backward_native(vf_call *call, void *context,
+                                              const struct vf_buffer *grad_self,
+                                              const struct vf_buffer *self,
+                                              const struct vf_buffer *grad, int64_t window,
+                                              int64_t min_count, int64_t dim);
+VF_API vf_status vf_backend_set_move_max_backward(vf_backend *backend,
+                                                  vf_move_max_backward_native *kernel);
+
+typedef vf_status vf_move_var_backward_native(vf_call *call, void *context,
+                                              const struct vf_buffer *grad_self,
+                                              const struct vf_buffer *self,
+                                              const struct vf_buffer *grad, int64_t window,
+                                              int64_t min_count, int64_t dim, double correction);
+VF_API vf_status vf_backend_set_move_var_backward(vf_backend *backend,
+                                                  vf_move_var_backward_native *kernel);
+
+typedef vf_status vf_push_backward_native(vf_call *call, void *context,
+                                          const struct vf_buffer *grad_self,
+                                          const struct vf_buffer *self,
+                                          const struct vf_buffer *grad, int64_t limit, int64_t dim);
+VF_API vf_status vf_backend_set_push_backward(vf_backend *backend, vf_push_backward_native *kernel);
+
 typedef vf_status vf_aminmax_backward_all_native(vf_call *call, void *context,
                                                  const struct vf_buffer *grad_self,
                                                  const struct vf_buffer *self,
@@ -1095,6 +1303,64 @@ typedef vf_status vf_cumsum_backward_native(vf_call *call, void *context,
                                             vf_dtype dtype);
 VF_API vf_status vf_backend_set_cumsum_backward(vf_backend *backend,
                                                 vf_cumsum_backward_native *kernel);
+
+typedef vf_status vf_vector_norm_backward_backward_native(vf_call *call, void *context,
+                                                          const struct vf_buffer *grad_self,
+                                                          const struct vf_buffer *grad_grad,
+                                                          const struct vf_buffer *self,
+                                                          const struct vf_buffer *grad_grad_self,
+                                                          const struct vf_buffer *grad, double ord,
+                                                          vf_ints dim, bool keepdim);
+VF_API vf_status vf_backend_set_vector_norm_backward_backward(vf_backend *backend,
+                                                              vf_vector_norm_backward_backward_native *kernel);
+
+typedef vf_status vf_softmax_backward_backward_native(vf_call *call, void *context,
+                                                      const struct vf_buffer *grad_self,
+                                                      const struct vf_buffer *grad_grad,
+                                                      const struct vf_buffer *self,
+                                                      const struct vf_buffer *grad_grad_self,
+                                                      const struct vf_buffer *grad, int64_t dim,
+                                                      vf_dtype dtype);
+VF_API vf_status vf_backend_set_softmax_backward_backward(vf_backend *backend,
+                                                          vf_softmax_backward_backward_native *kernel);
+
+typedef vf_status vf_log_softmax_backward_backward_native(vf_call *call, void *context,
+                                                          const struct vf_buffer *grad_self,
+                                                          const struct vf_buffer *grad_grad,
+                                                          const struct vf_buffer *self,
+                                                          const struct vf_buffer *grad_grad_self,
+                                                          const struct vf_buffer *grad, int64_t dim,
+                                                          vf_dtype dtype);
+VF_API vf_status vf_backend_set_log_softmax_backward_backward(vf_backend *backend,
+                                                              vf_log_softmax_backward_backward_native *kernel);
+
+typedef vf_status vf_rms_norm_backward_backward_native(vf_call *call, void *context,
+                                                       const struct vf_buffer *grad_self,
+                                                       const struct vf_buffer *grad_grad,
+                                                       const struct vf_buffer *grad_weight,
+                                                       const struct vf_buffer *self,
+                                                       const struct vf_buffer *grad_grad_self,
+                                                       const struct vf_buffer *grad_grad_weight,
+                                                       const struct vf_buffer *grad, vf_ints dim,
+                                                       const struct vf_buffer *weight,
+                                                       vf_scalar eps);
+VF_API vf_status vf_backend_set_rms_norm_backward_backward(vf_backend *backend,
+                                                           vf_rms_norm_backward_backward_native *kernel);
+
+typedef vf_status vf_layer_norm_backward_backward_native(vf_call *call, void *context,
+                                                         const struct vf_buffer *grad_self,
+                                                         const struct vf_buffer *grad_grad,
+                                                         const struct vf_buffer *grad_weight,
+                                                         const struct vf_buffer *grad_bias,
+                                                         const struct vf_buffer *self,
+                                                         const struct vf_buffer *grad_grad_self,
+                                                         const struct vf_buffer *grad_grad_weight,
+                                                         const struct vf_buffer *grad_grad_bias,
+                                                         const struct vf_buffer *grad, vf_ints dim,
+                                                         const struct vf_buffer *weight,
+                                                         const struct vf_buffer *bias, double eps);
+VF_API vf_status vf_backend_set_layer_norm_backward_backward(vf_backend *backend,
+                                                             vf_layer_norm_backward_backward_native *kernel);
 
 typedef vf_status vf_cumprod_backward_native(vf_call *call, void *context,
                                              const struct vf_buffer *grad_self,

@@ -254,6 +254,51 @@ vf_status vf_vecdot_out(vf_tensor *result, const vf_tensor *self, const vf_tenso
   return vecdot_call(VF_INTO(result), self, other, dim, keepdim);
 }
 
+/* ---- matmul ---- */
+
+static const vf_op matmul_op;
+
+static const vf_named_axes matmul_axes = {
+    .count = 3,
+    .names = {"i", "k", "j"},
+    .tensors = (const vf_brackets[]){
+        {.text = "[i, k]", .rank = 2, .count = 2, .axes = {0, 1}, .entries = {0, 1}}, /* self */
+        {.text = "[k, j]", .rank = 2, .count = 2, .axes = {1, 2}, .entries = {0, 1}}, /* other */
+        {.text = "[i, j]", .rank = 2, .count = 2, .axes = {0, 2}, .entries = {0, 1}}, /* result */
+    },
+};
+
+/* sum(self * other, k) */
+static vf_status matmul_plan(vf_plan *plan, const vf_tensor *self, const vf_tensor *other) {
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_BRACKETED, VF_AUTO));
+  VF_TRY(vf_plan_operand(plan, "other", other, VF_BRACKETED, VF_AUTO));
+  VF_TRY(vf_plan_axes(plan));
+  VF_TRY(vf_plan_entry(plan, 0, 0)); /* self[i, k] */
+  VF_TRY(vf_plan_entry(plan, 0, 1)); /* self[i, k] */
+  VF_TRY(vf_plan_entry(plan, 1, 0)); /* other[k, j] */
+  VF_TRY(vf_plan_entry(plan, 1, 1)); /* other[k, j] */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_bracketed_result(plan, VF_AUTO)); /* result[i, j] */
+  return VF_OK;
+}
+
+static vf_status matmul_call(const vf_targets *results, const vf_tensor *self,
+                             const vf_tensor *other) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &matmul_op, results, VF_TENSORS(self, other)))
+    return vf_plan_run(&plan, results, matmul_plan(&plan, self, other));
+  return vf_engine_call(&matmul_op, results, self, (vf_value[]){{.tensor = other}});
+}
+
+vf_status vf_matmul(vf_tensor **result, const vf_tensor *self, const vf_tensor *other) {
+  return matmul_call(VF_NEW(result), self, other);
+}
+
+vf_status vf_matmul_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other) {
+  return matmul_call(VF_INTO(result), self, other);
+}
+
 /* ---- all ---- */
 
 static const vf_op all_op;
@@ -928,13 +973,14 @@ vf_status vf_nanvar_out(vf_tensor *result, const vf_tensor *self, vf_axes dim, d
 
 static const vf_op logsumexp_op;
 
+/* peak = amax(self)
+ * result = where(isinf(peak), peak, peak + log(sum(exp(self - peak)))) */
 static vf_status logsumexp_plan(vf_plan *plan, const vf_tensor *self, vf_axes dim, bool keepdim) {
   vf_value *args = plan->args.values;
   VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
   VF_TRY(vf_plan_dims(plan, &args[0], &plan->args.lists[0], dim)); /* single_dim = false */
   args[1].boolean = keepdim;
   VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
-  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
   vf_plan_keepdim(plan, keepdim); /* keepdim_offset = 1 */
   vf_plan_result(plan, VF_PER_LANE, VF_AUTO); /* result: reduce = true */
   return VF_OK;
@@ -1344,6 +1390,48 @@ static const vf_op vecdot_op = {
 
 vf_status vf_backend_set_vecdot(vf_backend *backend, vf_vecdot_native *kernel) {
   return vf_engine_set_native(backend, &vecdot_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- matmul ---- */
+
+static vf_status matmul_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return matmul_plan(plan, self, args[0].tensor);
+}
+
+extern const vf_kernel vf_stock_matmul_kernels[];
+
+static vf_status matmul_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                    const struct vf_buffer *results,
+                                    const struct vf_buffer *const *inputs, int64_t piece,
+                                    const vf_value *args) {
+  return ((vf_matmul_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
+}
+
+static const vf_param matmul_params[] = {
+    {.info.name = "other",
+     .info.type = VF_TYPE_TENSOR,
+     .role = VF_BRACKETED},
+};
+
+static const vf_op matmul_op = {
+    .info.name = "matmul",
+    .info.doc = "The product of two matrices, which are the last two axes. The axes before them "
+                "broadcast. Integers wrap.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 1,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .axes = &matmul_axes,
+    .params = matmul_params,
+    .plan = matmul_unpack,
+    .kernel_count = 3,
+    .kernels = vf_stock_matmul_kernels,
+    .call_native = matmul_call_native,
+};
+
+vf_status vf_backend_set_matmul(vf_backend *backend, vf_matmul_native *kernel) {
+  return vf_engine_set_native(backend, &matmul_op, (vf_native_fn)kernel, NULL);
 }
 
 /* ---- all ---- */
@@ -2413,10 +2501,10 @@ const vf_module vf_reductions_module = {
     .name = "reductions",
     .prefix = "vf",
     .symbol = "vf_reductions_module",
-    .op_count = 26,
+    .op_count = 27,
     .ops = (const vf_op *const[]){&sum_op, &mean_op, &nansum_op, &nanmean_op, &prod_op, &vecdot_op,
-                                  &all_op, &any_op, &count_nonzero_op, &amax_op, &max_op,
-                                  &argmax_op, &nanmax_op, &nanargmax_op, &amin_op, &min_op,
+                                  &matmul_op, &all_op, &any_op, &count_nonzero_op, &amax_op,
+                                  &max_op, &argmax_op, &nanmax_op, &nanargmax_op, &amin_op, &min_op,
                                   &argmin_op, &nanmin_op, &nanargmin_op, &aminmax_op, &std_op,
                                   &nanstd_op, &var_op, &nanvar_op, &logsumexp_op, &vector_norm_op},
 };

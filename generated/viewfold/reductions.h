@@ -54,6 +54,13 @@ VF_API vf_status vf_vecdot(vf_tensor **result, const vf_tensor *self, const vf_t
 VF_API vf_status vf_vecdot_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other,
                                vf_axes dim, bool keepdim);
 
+/* matmul(self[i, k], other[k, j]) -> result[i, j]
+ *
+ * The product of two matrices, which are the last two axes. The axes before them broadcast.
+ * Integers wrap. */
+VF_API vf_status vf_matmul(vf_tensor **result, const vf_tensor *self, const vf_tensor *other);
+VF_API vf_status vf_matmul_out(vf_tensor *result, const vf_tensor *self, const vf_tensor *other);
+
 /* all(self, dim=None, keepdim=False) -> bool result
  *
  * Whether every element over the axes is nonzero. */
@@ -238,6 +245,10 @@ typedef vf_status vf_vecdot_native(vf_call *call, void *context, const struct vf
                                    const struct vf_buffer *self, const struct vf_buffer *other,
                                    vf_ints dim, bool keepdim);
 VF_API vf_status vf_backend_set_vecdot(vf_backend *backend, vf_vecdot_native *kernel);
+
+typedef vf_status vf_matmul_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                   const struct vf_buffer *self, const struct vf_buffer *other);
+VF_API vf_status vf_backend_set_matmul(vf_backend *backend, vf_matmul_native *kernel);
 
 typedef vf_status vf_all_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self, vf_ints dim, bool keepdim);

@@ -190,6 +190,8 @@ vf_status vf_logcumsumexp_out(vf_tensor *result, const vf_tensor *self, vf_axis 
 
 static const vf_op softmax_op;
 
+/* weight = exp(self - amax(self))
+ * result = weight * (1 / sum(weight)) */
 static vf_status softmax_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim, vf_dtype dtype) {
   vf_value *args = plan->args.values;
   VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
@@ -197,7 +199,7 @@ static vf_status softmax_plan(vf_plan *plan, const vf_tensor *self, vf_axis dim,
   args[1].dtype = dtype;
   VF_TRY(vf_check_dtype_argument(dtype));
   VF_TRY(vf_plan_dtypes(plan, dtype, 0));
-  VF_TRY(vf_plan_exact(plan, "the length of a lane", plan->n));
+  vf_plan_keepdim(plan, true); /* reduce = false */
   vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
   return VF_OK;
 }
@@ -255,6 +257,323 @@ vf_status vf_log_softmax(vf_tensor **result, const vf_tensor *self, vf_axis dim,
 vf_status vf_log_softmax_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
                              vf_dtype dtype) {
   return log_softmax_call(VF_INTO(result), self, dim, dtype);
+}
+
+/* ---- move_sum ---- */
+
+static const vf_op move_sum_op;
+
+static const vf_named_axes move_sum_axes = {
+    .count = 2,
+    .names = {"index", "k"},
+};
+
+/* x = self[index - k, else nan]
+ * present = not isnan(x)
+ * count = sum(present, k)
+ * result = where(count >= where(min_count == 0, window, min_count), sum(x, k, where = present),
+ * nan) */
+static vf_status move_sum_plan(vf_plan *plan, const vf_tensor *self, int64_t window,
+                               int64_t min_count, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  args[0].integer = window;
+  VF_TRY(vf_check_range("window", vf_scalar_int(window), vf_scalar_int(1), VF_NONE));
+  args[1].integer = min_count;
+  VF_TRY(vf_check_range("min_count", vf_scalar_int(min_count), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[2], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_axes(plan));
+  VF_TRY(vf_set_length(&plan->lengths, 1, window, "window")); /* k */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
+  VF_TRY(vf_plan_exact(plan, "window", window));
+  VF_TRY(vf_plan_exact(plan, "min_count", min_count));
+  vf_plan_keepdim(plan, true); /* reduce = false */
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return VF_OK;
+}
+
+static vf_status move_sum_call(const vf_targets *results, const vf_tensor *self, int64_t window,
+                               int64_t min_count, vf_axis dim) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &move_sum_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, move_sum_plan(&plan, self, window, min_count, dim));
+  return vf_engine_call(&move_sum_op, results, self,
+                        (vf_value[]){{.integer = window}, {.integer = min_count}, {.axis = dim}});
+}
+
+vf_status vf_move_sum(vf_tensor **result, const vf_tensor *self, int64_t window, int64_t min_count,
+                      vf_axis dim) {
+  return move_sum_call(VF_NEW(result), self, window, min_count, dim);
+}
+
+vf_status vf_move_sum_out(vf_tensor *result, const vf_tensor *self, int64_t window,
+                          int64_t min_count, vf_axis dim) {
+  return move_sum_call(VF_INTO(result), self, window, min_count, dim);
+}
+
+/* ---- move_mean ---- */
+
+static const vf_op move_mean_op;
+
+static const vf_named_axes move_mean_axes = {
+    .count = 2,
+    .names = {"index", "k"},
+};
+
+/* x = self[index - k, else nan]
+ * present = not isnan(x)
+ * count = sum(present, k)
+ * result = where(count >= where(min_count == 0, window, min_count), mean(x, k, where =
+ * present), nan) */
+static vf_status move_mean_plan(vf_plan *plan, const vf_tensor *self, int64_t window,
+                                int64_t min_count, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  args[0].integer = window;
+  VF_TRY(vf_check_range("window", vf_scalar_int(window), vf_scalar_int(1), VF_NONE));
+  args[1].integer = min_count;
+  VF_TRY(vf_check_range("min_count", vf_scalar_int(min_count), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[2], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_axes(plan));
+  VF_TRY(vf_set_length(&plan->lengths, 1, window, "window")); /* k */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
+  VF_TRY(vf_plan_exact(plan, "window", window));
+  VF_TRY(vf_plan_exact(plan, "min_count", min_count));
+  vf_plan_keepdim(plan, true); /* reduce = false */
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return VF_OK;
+}
+
+static vf_status move_mean_call(const vf_targets *results, const vf_tensor *self, int64_t window,
+                                int64_t min_count, vf_axis dim) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &move_mean_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, move_mean_plan(&plan, self, window, min_count, dim));
+  return vf_engine_call(&move_mean_op, results, self,
+                        (vf_value[]){{.integer = window}, {.integer = min_count}, {.axis = dim}});
+}
+
+vf_status vf_move_mean(vf_tensor **result, const vf_tensor *self, int64_t window, int64_t min_count,
+                       vf_axis dim) {
+  return move_mean_call(VF_NEW(result), self, window, min_count, dim);
+}
+
+vf_status vf_move_mean_out(vf_tensor *result, const vf_tensor *self, int64_t window,
+                           int64_t min_count, vf_axis dim) {
+  return move_mean_call(VF_INTO(result), self, window, min_count, dim);
+}
+
+/* ---- move_min ---- */
+
+static const vf_op move_min_op;
+
+static const vf_named_axes move_min_axes = {
+    .count = 2,
+    .names = {"index", "k"},
+};
+
+/* x = self[index - k, else nan]
+ * present = not isnan(x)
+ * count = sum(present, k)
+ * result = where(count >= where(min_count == 0, window, min_count), amin(x, k, where =
+ * present), nan) */
+static vf_status move_min_plan(vf_plan *plan, const vf_tensor *self, int64_t window,
+                               int64_t min_count, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  args[0].integer = window;
+  VF_TRY(vf_check_range("window", vf_scalar_int(window), vf_scalar_int(1), VF_NONE));
+  args[1].integer = min_count;
+  VF_TRY(vf_check_range("min_count", vf_scalar_int(min_count), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[2], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_axes(plan));
+  VF_TRY(vf_set_length(&plan->lengths, 1, window, "window")); /* k */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
+  VF_TRY(vf_plan_exact(plan, "window", window));
+  VF_TRY(vf_plan_exact(plan, "min_count", min_count));
+  vf_plan_keepdim(plan, true); /* reduce = false */
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return VF_OK;
+}
+
+static vf_status move_min_call(const vf_targets *results, const vf_tensor *self, int64_t window,
+                               int64_t min_count, vf_axis dim) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &move_min_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, move_min_plan(&plan, self, window, min_count, dim));
+  return vf_engine_call(&move_min_op, results, self,
+                        (vf_value[]){{.integer = window}, {.integer = min_count}, {.axis = dim}});
+}
+
+vf_status vf_move_min(vf_tensor **result, const vf_tensor *self, int64_t window, int64_t min_count,
+                      vf_axis dim) {
+  return move_min_call(VF_NEW(result), self, window, min_count, dim);
+}
+
+vf_status vf_move_min_out(vf_tensor *result, const vf_tensor *self, int64_t window,
+                          int64_t min_count, vf_axis dim) {
+  return move_min_call(VF_INTO(result), self, window, min_count, dim);
+}
+
+/* ---- move_max ---- */
+
+static const vf_op move_max_op;
+
+static const vf_named_axes move_max_axes = {
+    .count = 2,
+    .names = {"index", "k"},
+};
+
+/* x = self[index - k, else nan]
+ * present = not isnan(x)
+ * count = sum(present, k)
+ * result = where(count >= where(min_count == 0, window, min_count), amax(x, k, where =
+ * present), nan) */
+static vf_status move_max_plan(vf_plan *plan, const vf_tensor *self, int64_t window,
+                               int64_t min_count, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  args[0].integer = window;
+  VF_TRY(vf_check_range("window", vf_scalar_int(window), vf_scalar_int(1), VF_NONE));
+  args[1].integer = min_count;
+  VF_TRY(vf_check_range("min_count", vf_scalar_int(min_count), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[2], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_axes(plan));
+  VF_TRY(vf_set_length(&plan->lengths, 1, window, "window")); /* k */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
+  VF_TRY(vf_plan_exact(plan, "window", window));
+  VF_TRY(vf_plan_exact(plan, "min_count", min_count));
+  vf_plan_keepdim(plan, true); /* reduce = false */
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return VF_OK;
+}
+
+static vf_status move_max_call(const vf_targets *results, const vf_tensor *self, int64_t window,
+                               int64_t min_count, vf_axis dim) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &move_max_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, move_max_plan(&plan, self, window, min_count, dim));
+  return vf_engine_call(&move_max_op, results, self,
+                        (vf_value[]){{.integer = window}, {.integer = min_count}, {.axis = dim}});
+}
+
+vf_status vf_move_max(vf_tensor **result, const vf_tensor *self, int64_t window, int64_t min_count,
+                      vf_axis dim) {
+  return move_max_call(VF_NEW(result), self, window, min_count, dim);
+}
+
+vf_status vf_move_max_out(vf_tensor *result, const vf_tensor *self, int64_t window,
+                          int64_t min_count, vf_axis dim) {
+  return move_max_call(VF_INTO(result), self, window, min_count, dim);
+}
+
+/* ---- move_var ---- */
+
+static const vf_op move_var_op;
+
+static const vf_named_axes move_var_axes = {
+    .count = 2,
+    .names = {"index", "k"},
+};
+
+/* x = self[index - k, else nan]
+ * present = not isnan(x)
+ * count = sum(present, k)
+ * result = where(count >= where(min_count == 0, window, min_count), var(x, k, where = present)
+ * * (count / maximum(count - correction, 0)), nan) */
+static vf_status move_var_plan(vf_plan *plan, const vf_tensor *self, int64_t window,
+                               int64_t min_count, vf_axis dim, double correction) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  args[0].integer = window;
+  VF_TRY(vf_check_range("window", vf_scalar_int(window), vf_scalar_int(1), VF_NONE));
+  args[1].integer = min_count;
+  VF_TRY(vf_check_range("min_count", vf_scalar_int(min_count), vf_scalar_int(0), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[2], dim)); /* single_dim = true */
+  args[3].real = correction;
+  VF_TRY(vf_plan_axes(plan));
+  VF_TRY(vf_set_length(&plan->lengths, 1, window, "window")); /* k */
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
+  VF_TRY(vf_plan_exact(plan, "window", window));
+  VF_TRY(vf_plan_exact(plan, "min_count", min_count));
+  vf_plan_keepdim(plan, true); /* reduce = false */
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return VF_OK;
+}
+
+static vf_status move_var_call(const vf_targets *results, const vf_tensor *self, int64_t window,
+                               int64_t min_count, vf_axis dim, double correction) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &move_var_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results,
+                       move_var_plan(&plan, self, window, min_count, dim, correction));
+  return vf_engine_call(&move_var_op, results, self,
+                        (vf_value[]){{.integer = window}, {.integer = min_count}, {.axis = dim},
+                                     {.real = correction}});
+}
+
+vf_status vf_move_var(vf_tensor **result, const vf_tensor *self, int64_t window, int64_t min_count,
+                      vf_axis dim, double correction) {
+  return move_var_call(VF_NEW(result), self, window, min_count, dim, correction);
+}
+
+vf_status vf_move_var_out(vf_tensor *result, const vf_tensor *self, int64_t window,
+                          int64_t min_count, vf_axis dim, double correction) {
+  return move_var_call(VF_INTO(result), self, window, min_count, dim, correction);
+}
+
+/* ---- push ---- */
+
+static const vf_op push_op;
+
+static const vf_named_axes push_axes = {
+    .count = 1,
+    .names = {"index"},
+};
+
+/* latest = where(isnan(self), latest[index - 1, else nan], self)
+ * seen = where(isnan(self), seen[index - 1, else 0], index)
+ * result = where(limit < 0 or index - seen <= limit, latest, nan) */
+static vf_status push_plan(vf_plan *plan, const vf_tensor *self, int64_t limit, vf_axis dim) {
+  vf_value *args = plan->args.values;
+  VF_TRY(vf_plan_operand(plan, "self", self, VF_PER_ELEMENT, VF_AUTO));
+  args[0].integer = limit;
+  VF_TRY(vf_check_range("limit", vf_scalar_int(limit), vf_scalar_int(-1), VF_NONE));
+  VF_TRY(vf_plan_single_dim(plan, &args[1], dim)); /* single_dim = true */
+  VF_TRY(vf_plan_axes(plan));
+  VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of index", plan->lengths.items[0]));
+  VF_TRY(vf_plan_exact(plan, "limit", limit));
+  vf_plan_keepdim(plan, true); /* reduce = false */
+  vf_plan_result(plan, VF_PER_ELEMENT, VF_AUTO); /* result: reduce = false */
+  return VF_OK;
+}
+
+static vf_status push_call(const vf_targets *results, const vf_tensor *self, int64_t limit,
+                           vf_axis dim) {
+  vf_plan plan;
+  vf_touch_stack(&plan, sizeof plan);
+  if (vf_plan_start(&plan, &push_op, results, VF_TENSORS(self)))
+    return vf_plan_run(&plan, results, push_plan(&plan, self, limit, dim));
+  return vf_engine_call(&push_op, results, self, (vf_value[]){{.integer = limit}, {.axis = dim}});
+}
+
+vf_status vf_push(vf_tensor **result, const vf_tensor *self, int64_t limit, vf_axis dim) {
+  return push_call(VF_NEW(result), self, limit, dim);
+}
+
+vf_status vf_push_out(vf_tensor *result, const vf_tensor *self, int64_t limit, vf_axis dim) {
+  return push_call(VF_INTO(result), self, limit, dim);
 }
 
 /* ---- rms_norm ---- */
@@ -674,6 +993,336 @@ vf_status vf_backend_set_log_softmax(vf_backend *backend, vf_log_softmax_native 
   return vf_engine_set_native(backend, &log_softmax_op, (vf_native_fn)kernel, NULL);
 }
 
+/* ---- move_sum ---- */
+
+static vf_status move_sum_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return move_sum_plan(plan, self, args[0].integer, args[1].integer, args[2].axis);
+}
+
+extern const vf_kernel vf_stock_move_sum_kernels[];
+
+static vf_status move_sum_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                      const struct vf_buffer *results,
+                                      const struct vf_buffer *const *inputs, int64_t piece,
+                                      const vf_value *args) {
+  return ((vf_move_sum_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
+                                        args[1].integer, args[2].integer);
+}
+
+static const vf_param move_sum_params[] = {
+    {.info.name = "window",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "min_count",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "0",
+     .info.default_value = {.integer = 0},
+     .min = {VF_SCALAR_INT, .integer = 0}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+};
+
+static const vf_op move_sum_op = {
+    .info.name = "move_sum",
+    .info.doc = "The sum of each element and the window - 1 before it along an axis, leaving out "
+                "NaN. It is NaN if fewer than min_count are left, and a min_count of 0 stands "
+                "for window.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .axes = &move_sum_axes,
+    .params = move_sum_params,
+    .plan = move_sum_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_move_sum_kernels,
+    .call_native = move_sum_call_native,
+};
+
+vf_status vf_backend_set_move_sum(vf_backend *backend, vf_move_sum_native *kernel) {
+  return vf_engine_set_native(backend, &move_sum_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- move_mean ---- */
+
+static vf_status move_mean_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return move_mean_plan(plan, self, args[0].integer, args[1].integer, args[2].axis);
+}
+
+extern const vf_kernel vf_stock_move_mean_kernels[];
+
+static vf_status move_mean_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                       const struct vf_buffer *results,
+                                       const struct vf_buffer *const *inputs, int64_t piece,
+                                       const vf_value *args) {
+  return ((vf_move_mean_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
+                                         args[1].integer, args[2].integer);
+}
+
+static const vf_param move_mean_params[] = {
+    {.info.name = "window",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "min_count",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "0",
+     .info.default_value = {.integer = 0},
+     .min = {VF_SCALAR_INT, .integer = 0}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+};
+
+static const vf_op move_mean_op = {
+    .info.name = "move_mean",
+    .info.doc = "The mean of each element and the window - 1 before it along an axis, leaving "
+                "out NaN. It is NaN if fewer than min_count are left, and a min_count of 0 "
+                "stands for window.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .axes = &move_mean_axes,
+    .params = move_mean_params,
+    .plan = move_mean_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_move_mean_kernels,
+    .call_native = move_mean_call_native,
+};
+
+vf_status vf_backend_set_move_mean(vf_backend *backend, vf_move_mean_native *kernel) {
+  return vf_engine_set_native(backend, &move_mean_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- move_min ---- */
+
+static vf_status move_min_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return move_min_plan(plan, self, args[0].integer, args[1].integer, args[2].axis);
+}
+
+extern const vf_kernel vf_stock_move_min_kernels[];
+
+static vf_status move_min_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                      const struct vf_buffer *results,
+                                      const struct vf_buffer *const *inputs, int64_t piece,
+                                      const vf_value *args) {
+  return ((vf_move_min_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
+                                        args[1].integer, args[2].integer);
+}
+
+static const vf_param move_min_params[] = {
+    {.info.name = "window",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "min_count",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "0",
+     .info.default_value = {.integer = 0},
+     .min = {VF_SCALAR_INT, .integer = 0}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+};
+
+static const vf_op move_min_op = {
+    .info.name = "move_min",
+    .info.doc = "The smallest of each element and the window - 1 before it along an axis, "
+                "leaving out NaN. It is NaN if fewer than min_count are left, and a min_count of "
+                "0 stands for window.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .axes = &move_min_axes,
+    .params = move_min_params,
+    .plan = move_min_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_move_min_kernels,
+    .call_native = move_min_call_native,
+};
+
+vf_status vf_backend_set_move_min(vf_backend *backend, vf_move_min_native *kernel) {
+  return vf_engine_set_native(backend, &move_min_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- move_max ---- */
+
+static vf_status move_max_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return move_max_plan(plan, self, args[0].integer, args[1].integer, args[2].axis);
+}
+
+extern const vf_kernel vf_stock_move_max_kernels[];
+
+static vf_status move_max_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                      const struct vf_buffer *results,
+                                      const struct vf_buffer *const *inputs, int64_t piece,
+                                      const vf_value *args) {
+  return ((vf_move_max_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
+                                        args[1].integer, args[2].integer);
+}
+
+static const vf_param move_max_params[] = {
+    {.info.name = "window",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "min_count",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "0",
+     .info.default_value = {.integer = 0},
+     .min = {VF_SCALAR_INT, .integer = 0}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+};
+
+static const vf_op move_max_op = {
+    .info.name = "move_max",
+    .info.doc = "The largest of each element and the window - 1 before it along an axis, leaving "
+                "out NaN. It is NaN if fewer than min_count are left, and a min_count of 0 "
+                "stands for window.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 3,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .axes = &move_max_axes,
+    .params = move_max_params,
+    .plan = move_max_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_move_max_kernels,
+    .call_native = move_max_call_native,
+};
+
+vf_status vf_backend_set_move_max(vf_backend *backend, vf_move_max_native *kernel) {
+  return vf_engine_set_native(backend, &move_max_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- move_var ---- */
+
+static vf_status move_var_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return move_var_plan(plan, self, args[0].integer, args[1].integer, args[2].axis, args[3].real);
+}
+
+extern const vf_kernel vf_stock_move_var_kernels[];
+
+static vf_status move_var_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                      const struct vf_buffer *results,
+                                      const struct vf_buffer *const *inputs, int64_t piece,
+                                      const vf_value *args) {
+  return ((vf_move_var_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
+                                        args[1].integer, args[2].integer, args[3].real);
+}
+
+static const vf_param move_var_params[] = {
+    {.info.name = "window",
+     .info.type = VF_TYPE_INT,
+     .min = {VF_SCALAR_INT, .integer = 1}},
+    {.info.name = "min_count",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "0",
+     .info.default_value = {.integer = 0},
+     .min = {VF_SCALAR_INT, .integer = 0}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+    {.info.name = "correction",
+     .info.type = VF_TYPE_FLOAT,
+     .info.default_text = "0.0",
+     .info.default_value = {.real = 0.0}},
+};
+
+static const vf_op move_var_op = {
+    .info.name = "move_var",
+    .info.doc = "The variance of each element and the window - 1 before it along an axis, "
+                "leaving out NaN. It is NaN if fewer than min_count are left, and a min_count of "
+                "0 stands for window.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 4,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .axes = &move_var_axes,
+    .params = move_var_params,
+    .plan = move_var_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_move_var_kernels,
+    .call_native = move_var_call_native,
+};
+
+vf_status vf_backend_set_move_var(vf_backend *backend, vf_move_var_native *kernel) {
+  return vf_engine_set_native(backend, &move_var_op, (vf_native_fn)kernel, NULL);
+}
+
+/* ---- push ---- */
+
+static vf_status push_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
+  return push_plan(plan, self, args[0].integer, args[1].axis);
+}
+
+extern const vf_kernel vf_stock_push_kernels[];
+
+static vf_status push_call_native(vf_native_fn kernel, vf_call *call, void *context,
+                                  const struct vf_buffer *results,
+                                  const struct vf_buffer *const *inputs, int64_t piece,
+                                  const vf_value *args) {
+  return ((vf_push_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
+                                    args[1].integer);
+}
+
+static const vf_param push_params[] = {
+    {.info.name = "limit",
+     .info.type = VF_TYPE_INT,
+     .info.default_text = "-1",
+     .info.default_value = {.integer = -1},
+     .min = {VF_SCALAR_INT, .integer = -1}},
+    {.info.name = "dim",
+     .info.type = VF_TYPE_DIM,
+     .info.optional = true,
+     .info.default_text = "-1",
+     .info.default_value = {.axis = {.position = -1}},
+     .is_own_dim = true},
+};
+
+static const vf_op push_op = {
+    .info.name = "push",
+    .info.doc = "Replaces each NaN along an axis by the latest number before it, unless that is "
+                "more than limit places back. A limit of -1 is none.",
+    .info.kind = VF_OP_FOLD,
+    .info.self_name = "self",
+    .info.param_count = 2,
+    .info.result_count = 1,
+    .info.result_names = {"result"},
+    .axes = &push_axes,
+    .params = push_params,
+    .plan = push_unpack,
+    .kernel_count = 2,
+    .kernels = vf_stock_push_kernels,
+    .call_native = push_call_native,
+};
+
+vf_status vf_backend_set_push(vf_backend *backend, vf_push_native *kernel) {
+  return vf_engine_set_native(backend, &push_op, (vf_native_fn)kernel, NULL);
+}
+
 /* ---- rms_norm ---- */
 
 static vf_status rms_norm_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
@@ -802,9 +1451,11 @@ const vf_module vf_scans_module = {
     .name = "scans",
     .prefix = "vf",
     .symbol = "vf_scans_module",
-    .op_count = 9,
+    .op_count = 15,
     .ops = (const vf_op *const[]){&cumsum_op, &cumprod_op, &cummax_op, &cummin_op, &logcumsumexp_op,
-                                  &softmax_op, &log_softmax_op, &rms_norm_op, &layer_norm_op},
+                                  &softmax_op, &log_softmax_op, &move_sum_op, &move_mean_op,
+                                  &move_min_op, &move_max_op, &move_var_op, &push_op, &rms_norm_op,
+                                  &layer_norm_op},
 };
 
 VF_REGISTER_MODULE(vf_scans_module)

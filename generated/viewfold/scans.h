@@ -59,6 +59,58 @@ VF_API vf_status vf_log_softmax(vf_tensor **result, const vf_tensor *self, vf_ax
 VF_API vf_status vf_log_softmax_out(vf_tensor *result, const vf_tensor *self, vf_axis dim,
                                     vf_dtype dtype);
 
+/* move_sum(self, window, min_count=0, dim=-1) -> result
+ *
+ * The sum of each element and the window - 1 before it along an axis, leaving out NaN. It is
+ * NaN if fewer than min_count are left, and a min_count of 0 stands for window. */
+VF_API vf_status vf_move_sum(vf_tensor **result, const vf_tensor *self, int64_t window,
+                             int64_t min_count, vf_axis dim);
+VF_API vf_status vf_move_sum_out(vf_tensor *result, const vf_tensor *self, int64_t window,
+                                 int64_t min_count, vf_axis dim);
+
+/* move_mean(self, window, min_count=0, dim=-1) -> result
+ *
+ * The mean of each element and the window - 1 before it along an axis, leaving out NaN. It is
+ * NaN if fewer than min_count are left, and a min_count of 0 stands for window. */
+VF_API vf_status vf_move_mean(vf_tensor **result, const vf_tensor *self, int64_t window,
+                              int64_t min_count, vf_axis dim);
+VF_API vf_status vf_move_mean_out(vf_tensor *result, const vf_tensor *self, int64_t window,
+                                  int64_t min_count, vf_axis dim);
+
+/* move_min(self, window, min_count=0, dim=-1) -> result
+ *
+ * The smallest of each element and the window - 1 before it along an axis, leaving out NaN. It
+ * is NaN if fewer than min_count are left, and a min_count of 0 stands for window. */
+VF_API vf_status vf_move_min(vf_tensor **result, const vf_tensor *self, int64_t window,
+                             int64_t min_count, vf_axis dim);
+VF_API vf_status vf_move_min_out(vf_tensor *result, const vf_tensor *self, int64_t window,
+                                 int64_t min_count, vf_axis dim);
+
+/* move_max(self, window, min_count=0, dim=-1) -> result
+ *
+ * The largest of each element and the window - 1 before it along an axis, leaving out NaN. It
+ * is NaN if fewer than min_count are left, and a min_count of 0 stands for window. */
+VF_API vf_status vf_move_max(vf_tensor **result, const vf_tensor *self, int64_t window,
+                             int64_t min_count, vf_axis dim);
+VF_API vf_status vf_move_max_out(vf_tensor *result, const vf_tensor *self, int64_t window,
+                                 int64_t min_count, vf_axis dim);
+
+/* move_var(self, window, min_count=0, dim=-1, correction=0.0) -> result
+ *
+ * The variance of each element and the window - 1 before it along an axis, leaving out NaN. It
+ * is NaN if fewer than min_count are left, and a min_count of 0 stands for window. */
+VF_API vf_status vf_move_var(vf_tensor **result, const vf_tensor *self, int64_t window,
+                             int64_t min_count, vf_axis dim, double correction);
+VF_API vf_status vf_move_var_out(vf_tensor *result, const vf_tensor *self, int64_t window,
+                                 int64_t min_count, vf_axis dim, double correction);
+
+/* push(self, limit=-1, dim=-1) -> result
+ *
+ * Replaces each NaN along an axis by the latest number before it, unless that is more than
+ * limit places back. A limit of -1 is none. */
+VF_API vf_status vf_push(vf_tensor **result, const vf_tensor *self, int64_t limit, vf_axis dim);
+VF_API vf_status vf_push_out(vf_tensor *result, const vf_tensor *self, int64_t limit, vf_axis dim);
+
 /* rms_norm(self, dim=(-1,), weight=None, eps=None) -> result
  *
  * Scales each lane to a root mean square of 1, and then by weight. Without eps, it is the
@@ -114,6 +166,35 @@ typedef vf_status vf_log_softmax_native(vf_call *call, void *context,
                                         const struct vf_buffer *result,
                                         const struct vf_buffer *self, int64_t dim, vf_dtype dtype);
 VF_API vf_status vf_backend_set_log_softmax(vf_backend *backend, vf_log_softmax_native *kernel);
+
+typedef vf_status vf_move_sum_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                     const struct vf_buffer *self, int64_t window,
+                                     int64_t min_count, int64_t dim);
+VF_API vf_status vf_backend_set_move_sum(vf_backend *backend, vf_move_sum_native *kernel);
+
+typedef vf_status vf_move_mean_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                      const struct vf_buffer *self, int64_t window,
+                                      int64_t min_count, int64_t dim);
+VF_API vf_status vf_backend_set_move_mean(vf_backend *backend, vf_move_mean_native *kernel);
+
+typedef vf_status vf_move_min_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                     const struct vf_buffer *self, int64_t window,
+                                     int64_t min_count, int64_t dim);
+VF_API vf_status vf_backend_set_move_min(vf_backend *backend, vf_move_min_native *kernel);
+
+typedef vf_status vf_move_max_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                     const struct vf_buffer *self, int64_t window,
+                                     int64_t min_count, int64_t dim);
+VF_API vf_status vf_backend_set_move_max(vf_backend *backend, vf_move_max_native *kernel);
+
+typedef vf_status vf_move_var_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                     const struct vf_buffer *self, int64_t window,
+                                     int64_t min_count, int64_t dim, double correction);
+VF_API vf_status vf_backend_set_move_var(vf_backend *backend, vf_move_var_native *kernel);
+
+typedef vf_status vf_push_native(vf_call *call, void *context, const struct vf_buffer *result,
+                                 const struct vf_buffer *self, int64_t limit, int64_t dim);
+VF_API vf_status vf_backend_set_push(vf_backend *backend, vf_push_native *kernel);
 
 typedef vf_status vf_rms_norm_native(vf_call *call, void *context, const struct vf_buffer *result,
                                      const struct vf_buffer *self, vf_ints dim,

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Follows the tutorial in an empty folder, and builds the modules of the pages on formulas and kernels.
+# Follows the tutorial in an empty folder, and builds the modules of the pages on formulas, named
+# axes and kernels.
 # shellcheck source=tests/downstream/installed.sh
 . "${top_srcdir:?}/tests/downstream/installed.sh"
 skip_without cmake pkg-config
@@ -37,7 +38,7 @@ run_python() {
   fi
 }
 
-mkdir tutorial formulas kernels
+mkdir tutorial formulas axes kernels
 (cd tutorial && eval "$(script_of tutorial.md)")
 test -x tutorial/audio/build/main || fail "the tutorial built nothing"
 
@@ -71,6 +72,34 @@ succeeds ./a.out
 said 'losses 0.6931 1 1'
 said 'bytes 127 0 -127'
 said 'normed 0.0000 1.0000'
+
+cd ../axes
+eval "$(script_of axes.md)"
+succeeds viewfold generate ops.lua -o .
+cat >main.c <<'END'
+#include <stdio.h>
+#include "ops.h"
+int main(void) {
+  const float samples[] = {1, 3, 8, 4};
+  const int64_t labels[] = {1, 0, 1, 7};
+  vf_tensor *x, *ids, *pooled, *means, *ranges, *frames, *rate, *left;
+  if (vf_from_array(&x, VF_FLOAT32, VF_INTS(4), samples) ||
+      vf_from_array(&ids, VF_INT64, VF_INTS(4), labels) || nn_pool(&pooled, x, 2) ||
+      nn_group_mean(&means, x, ids, 2) || nn_moving_range(&ranges, x, 3, VF_AXIS(0)) ||
+      nn_frames(&frames, x, 2, 1) || vf_from_array(&rate, VF_FLOAT32, VF_INTS(2), samples) ||
+      nn_decay(&left, frames, rate))
+    return 1;
+  vf_tensor *all[] = {pooled, means, ranges, left, frames, rate, ids, x};
+  for (int i = 0; i < 4; i++) vf_print(all[i], stdout);
+  for (int i = 0; i < 8; i++) vf_release(all[i]);
+}
+END
+succeeds compile -I. -DVF_BASELINE_ONLY main.c ops.c -lm
+succeeds ./a.out
+said '[2, 6]'
+said '[3, 4.5]'
+said '[0, 2, 7, 5]'
+said '[12, 55]'
 
 cd ../kernels
 eval "$(script_of kernels.md)"

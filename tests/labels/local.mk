@@ -12,9 +12,17 @@ check_PROGRAMS += $(LABEL_TESTS)
 TESTS += $(LABEL_TESTS)
 tests_support_libsupport_la_SOURCES += tests/labels/kept.c tests/labels/kept.h
 
-check_PROGRAMS += examples/attention
-TESTS += examples/attention
-examples_attention_LDADD = libviewfold.la
+EXTRA_DIST += examples/attention/fused.lua
+if HAVE_GENERATOR
+LOCAL_MODULES += examples/attention/fused
+check_PROGRAMS += examples/attention/attention
+TESTS += examples/attention/attention
+nodist_examples_attention_attention_SOURCES = examples/attention/fused.c
+examples_attention_attention_SOURCES = examples/attention/attention.c
+examples_attention_attention_CPPFLAGS = $(AM_CPPFLAGS) -Iexamples/attention
+examples_attention_attention_LDADD = libviewfold.la
+$(examples_attention_attention_OBJECTS): | examples/attention/fused.h
+endif
 
 check_PROGRAMS += tests/labels/test_cxx
 TESTS += tests/labels/test_cxx

@@ -8,9 +8,6 @@ local tables = require("viewfold.support.tables")
 
 local named = {}
 
--- VF_MAX_AXES.
-local MAX_AXES = 16
-
 --- One step of a call. It sets the length of an axis from the field `axes`, or takes one entry of
 --- a tensor's brackets, which may have one axis whose length is not known yet.
 ---@class LengthStep
@@ -89,8 +86,8 @@ end
 ---@return table<string, Axis>?
 local function number_axes(op, blame)
   local names, by_name = list_names(op), {}
-  if #names > MAX_AXES then
-    return blame.field("self", "there are %d named axes, but the limit is %d", #names, MAX_AXES)
+  if #names > axes.MOST then
+    return blame.field("self", "there are %d named axes, but the limit is %d", #names, axes.MOST)
   end
   op.named_axes = {}
   for position, name in ipairs(names) do

@@ -5,6 +5,7 @@ local columns = require("viewfold.support.columns")
 local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
 local loops = require("viewfold.loops")
+local nests_outline = require("viewfold.nests.outline")
 local tables = require("viewfold.support.tables")
 
 ---@param ops Description[]
@@ -45,6 +46,7 @@ return {
         op.name
       )
     end
-    files.print(table.concat(tables.map(loops.outline(op), as_text), "\n"))
+    local sections = op.compiled and op.compiled.nests and nests_outline.of(op) or loops.outline(op)
+    files.print(table.concat(tables.map(sections, as_text), "\n"))
   end,
 }

@@ -9,6 +9,10 @@ local axes = {}
 ---@field bit integer
 ---@field number integer? its place among the op's axes, from 0; nil for the leading ones
 ---@field length integer? if the description fixes it
+---@field window Window? a gradient has added it, for all elements of such windows
+
+-- VF_MAX_AXES.
+axes.MOST = 16
 
 --- The leading axes are taken as one, which goes from one lane to the next.
 ---@type Axis

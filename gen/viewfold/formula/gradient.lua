@@ -11,6 +11,7 @@ local parse = require("viewfold.formula.parse")
 local reductions = require("viewfold.formula.reductions")
 local subscripts = require("viewfold.formula.subscripts")
 local tables = require("viewfold.support.tables")
+local window_gradients = require("viewfold.formula.window_gradients")
 
 local gradient = {}
 
@@ -102,19 +103,22 @@ end
 
 -- ---- Subscripts ----
 
---- The position from which a shift t + u reads t, which is t - u. Nil if a spot is no shift.
+--- Where a position is a + u or u - a, for one axis a, each element of the source is read from at
+--- most one place on that axis. This is that place; nil for any other position.
 ---@param g Graph
 ---@param spot Spot
+---@param busy integer the axes that a may not be, unless it is the spot's own
 ---@return Spot?
-local function opposite_of(g, spot)
-  local axis, constant = spot.axis, linear.shift_of(g, spot)
-  local own, has_one_axis = g:position(axis), axes.without_lane(spot.position.axes) == axis.bit
-  if constant then
-    local op = constant < 0 and "add" or "sub"
-    return { axis = axis, position = g:apply(op, own, g:literal(math.abs(constant))) }
-  elseif has_one_axis and linear.constant_slope(g, spot.position, axis) == 1 then
-    return { axis = axis, position = g:apply("sub", own, g:apply("sub", spot.position, own)) }
+local function opposite_of(g, spot, busy)
+  local along = axes.within(g.axes, spot.position.axes)
+  local axis = #along == 1 and (along[1] == spot.axis or not axes.has(busy, along[1])) and along[1]
+  local slope = axis and linear.constant_slope(g, spot.position, axis)
+  if not axis or slope ~= 1 and slope ~= -1 then
+    return nil
   end
+  local own, constant = g:position(spot.axis), linear.shift_of(g, spot)
+  local start = constant and g:literal(constant) or subscripts.substitute(g, spot.position, { axis = axis, position = g:literal(0) })
+  return { axis = axis, position = slope == 1 and g:apply("sub", own, start) or g:apply("sub", start, own) }
 end
 
 --- What flows to the source of a subscript. A shift is undone by the opposite shift, and at any
@@ -124,12 +128,13 @@ end
 ---@param flow Flow
 ---@return Flow
 local function flow_to_source(g, node, flow)
-  local shifts, gathers = {}, {}
+  local shifts, gathers, solved = {}, {}, 0
   for _, spot in ipairs(graph.spots(node)) do
-    local opposite = opposite_of(g, spot)
+    local opposite = opposite_of(g, spot, node[1].axes | solved)
     table.insert(opposite and shifts or gathers, opposite or spot)
+    solved = solved | (opposite and opposite.axis.bit or 0)
   end
-  local aligned = node[1].axes & ~axes.set_of(tables.pluck(gathers, "axis"))
+  local aligned = node[1].axes & ~axes.set_of(node.along.placed) | solved
   local value, over = settle(g, flow), axes.within(g.axes, node.axes & ~aligned)
   if #over > 0 or #gathers > 0 then
     value = reductions.apply(g, "sum", value, { over = over, spots = gathers })
@@ -252,6 +257,25 @@ local function open_recurrences(walk, nodes, active)
   return leaves
 end
 
+--- Sends a node's gradient on to those of its arguments that depend on an input.
+---@param walk Walk
+---@param node Node
+---@param flow Flow
+---@param active table<Node, boolean>
+local function send_back(walk, node, flow, active)
+  local element, slid = window_gradients.flow(walk.graph, node, settle(walk.graph, flow))
+  if element and slid then
+    return send(walk, element, slid, element.axes)
+  end
+  for index, argument in ipairs(node) do
+    local back = active[argument] and flow_back(walk, node, flow, index)
+    if back then
+      local is_source = node.op == "at" and index == 1
+      send(walk, argument, back, is_source and argument.axes or graph.element_axes(node))
+    end
+  end
+end
+
 --- Where a gradient starts.
 ---@class Seed
 ---@field result Node
@@ -264,25 +288,23 @@ end
 ---@param is_first boolean it will itself be differentiated
 ---@return Node[]
 function gradient.of(g, seeds, inputs, is_first)
-  local nodes = graph.needed(tables.pluck(seeds, "result"))
+  local results = tables.pluck(seeds, "result")
+  results = is_first and results or window_gradients.prepare(g, results)
+  local nodes = graph.needed(results)
   local sums, active = early_sums.new(g, tables.pluck(seeds, "grad")), find_active(nodes, inputs)
   local walk, flows = { graph = g, sums = sums, is_first = is_first, inboxes = {} }, {}
   sums.rearranges = not graph.needs_nests(nodes)
   g.weighs = operations.in_derived_gradient
-  for _, seed in ipairs(seeds) do
-    send(walk, seed.result, { value = seed.grad }, seed.grad.axes)
+  for index, seed in ipairs(seeds) do
+    send(walk, results[index], { value = seed.grad }, seed.grad.axes)
   end
   local leaves = open_recurrences(walk, nodes, active)
   for position = #nodes, 1, -1 do
     local node = nodes[position]
     local flow = active[node] and collect(walk, node)
     flows[node] = flow and settle(g, flow)
-    for index, argument in ipairs(flow and node or {}) do
-      local back = active[argument] and flow_back(walk, node, flow --[[@as Flow]], index)
-      if back then
-        local is_source = node.op == "at" and index == 1
-        send(walk, argument, back, is_source and argument.axes or graph.element_axes(node))
-      end
+    if flow then
+      send_back(walk, node, flow, active)
     end
   end
   for node, leaf in pairs(leaves) do

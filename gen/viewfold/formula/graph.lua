@@ -120,7 +120,7 @@ end
 ---@param arguments Node[]
 ---@param along Along?
 ---@return string
-local function key_of(op, arguments, along)
+function graph.key_of(op, arguments, along)
   local ids = tables.pluck(arguments, "id")
   if operations.commutative[op] then
     table.sort(ids)
@@ -139,7 +139,7 @@ end
 ---@param along Along?
 ---@return Node?
 function Graph:find(op, argument, along)
-  return argument and self.known[key_of(op, { argument }, along)]
+  return argument and self.known[graph.key_of(op, { argument }, along)]
 end
 
 ---@param op string
@@ -171,7 +171,7 @@ function Graph:make(op, type, along, arguments)
   for _, argument in ipairs(arguments) do
     node.scalar = node.scalar and argument.scalar
   end
-  return self:intern(key_of(op, node, along), node)
+  return self:intern(graph.key_of(op, node, along), node)
 end
 
 --- The same, where a reduction is over a lane.

@@ -156,17 +156,23 @@ function integers.fit_test(roots, limit)
   end
 end
 
---- Whether 32 bits hold the product of two exact integers in every call.
----@param a Node
----@param b Node
----@return boolean
-function integers.product_fits(a, b)
-  local nodes = graph.needed({ a, b }, integers.has_no_bound)
-  local bounds = find_bounds(nodes, UNBOUNDED)
-  local is_open = tables.any(nodes, function(node)
-    return node.op == "ahead"
+--- The largest magnitude that an exact integer has in any call.
+---@param node Node
+---@return number
+function integers.largest(node)
+  local nodes = graph.needed({ node }, integers.has_no_bound)
+  local is_open = tables.any(nodes, function(inner)
+    return inner.op == "ahead"
   end)
-  return not is_open and bounds[a] * bounds[b] <= INT32_MAX
+  return is_open and UNBOUNDED or find_bounds(nodes, UNBOUNDED)[node]
+end
+
+--- Whether 32 bits hold the product of some exact integers in every call.
+---@param a Node
+---@param b Node?
+---@return boolean
+function integers.always_fit(a, b)
+  return integers.largest(a) * (b and integers.largest(b) or 1) <= INT32_MAX
 end
 
 --- How large each node may grow in a 32-bit kernel, of those that must stay exact. Numbers

@@ -196,6 +196,12 @@ operations.by_name = {
   origin = with(with(real(1, 1), REDUCES), HIDDEN),
   offset = with(with(real(1, 1), REDUCES), HIDDEN),
   tally = with(with(real(1, 1), REDUCES), HIDDEN),
+
+  -- For the gradients of windows. The first is the sum of b where a is largest. The others are the
+  -- a beside the largest |b|, and the sum of b * (a - that).
+  tied = with(with(real(2, 4), REDUCES), HIDDEN),
+  pivot = with(with(real(2, 8), REDUCES), HIDDEN),
+  moment = with(with(real(2, 8), REDUCES), HIDDEN),
 }
 
 --- What a product and a quotient are in a gradient. There 0 times anything is 0, even infinity or
@@ -204,6 +210,10 @@ operations.in_derived_gradient = { mul = "weigh", div = "share" }
 
 --- In a gradient that a user wrote, 0 / 0 stays NaN: it shows a case that the formula has missed.
 operations.in_written_gradient = { mul = "weigh" }
+
+--- The reductions that come from one state, if they have the same arguments.
+operations.families =
+  { squares = "moments", origin = "moments", offset = "moments", pivot = "lever", moment = "lever" }
 
 operations.commutative = tables.set("add mul weigh")
 

@@ -89,7 +89,7 @@ local function open_scope(op, complain)
   scope.defaults.epsilon = g:leaf("param", "number", graph.NO_AXES, EPSILON)
   local is_written_gradient = op.results[1].gradient_of and not op.derived and not g.integers
   g.weighs = is_written_gradient and operations.in_written_gradient or nil
-  g.fits = op.named_axes and integers.product_fits
+  g.fits = op.named_axes and integers.always_fit
   return scope
 end
 

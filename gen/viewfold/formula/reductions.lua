@@ -114,11 +114,6 @@ local function spot_in(condition, op, domain)
   end
 end
 
----@return boolean
-local function always()
-  return true
-end
-
 --- Moves one condition of the form that spot_in knows from the mask to the spots, if there is one.
 ---@param g Graph
 ---@param op string
@@ -139,10 +134,10 @@ local function take_group(g, op, value, domain)
         table.insert(domain.spots, spot)
       end
       for _, other in ipairs(conditions) do
-        other = g:as(subscripts.substitute(g, other, spot, always), "mask")
+        other = g:as(subscripts.substitute(g, other, spot), "mask")
         domain.mask = domain.mask and g:apply("and", domain.mask, other) or other
       end
-      return subscripts.substitute(g, value, spot, always)
+      return subscripts.substitute(g, value, spot)
     end
   end
 end

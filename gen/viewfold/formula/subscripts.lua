@@ -67,16 +67,16 @@ end
 ---@param g Graph
 ---@param root Node
 ---@param spot Spot
----@param may_open fun(node: Node): boolean false of a node that is to be computed whole, and read
+---@param is_whole table<Node, boolean>? the nodes that are to be computed whole, and read
 ---@return Node
-function subscripts.substitute(g, root, spot, may_open)
+function subscripts.substitute(g, root, spot, is_whole)
   local made = {}
   local function at_spot(node)
     if made[node] or not axes.has(node.axes, spot.axis) then
       return made[node] or node
     elseif node.op == "index" then
       return spot.position
-    elseif passes_through(node, spot) and may_open(node) then
+    elseif passes_through(node, spot) and not (is_whole and is_whole[node]) then
       made[node] = g:make(
         node.op,
         node.type,
@@ -112,9 +112,7 @@ function subscripts.sink(g, roots)
     end
     local spot = { axis = spots[1].axis, position = made[spots[1].position] }
     if axes.without_lane(spot.position.axes) == 0 and passes_through(source, spot) then
-      local value = subscripts.substitute(g, source, spot, function(inner)
-        return not is_shared[inner]
-      end)
+      local value = subscripts.substitute(g, source, spot, is_shared)
       return g:as(g:apply("where", subscripts.inside(g, { spot }), value, made[node[2]]), node.type)
     end
   end)

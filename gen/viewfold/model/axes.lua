@@ -48,6 +48,32 @@ local function model_step(op, step)
   }
 end
 
+---@param list Axis[]
+---@return Arithmetic
+local function product_of(list)
+  local product
+  for _, axis in ipairs(list) do
+    local length = { op = "axis", number = axis.number }
+    product = product and { op = "times", a = product, b = length } or length
+  end
+  return product
+end
+
+--- The steps for the axes that a gradient has added.
+---@param op Description
+---@return LengthStep[]
+local function padding_steps(op)
+  return tables.map(op.named_axes or {}, function(axis)
+    local window = axis.window
+    local text = window and ("#%s + #%s - 1"):format(window.axis.name, window.offset.name)
+    if window then
+      local both = { op = "plus", a = product_of({ window.axis }), b = product_of({ window.offset }) }
+      local rule = { op = "minus", a = both, b = { op = "literal", literal = 1 } }
+      return { axis = axis, text = text, rule = rule }
+    end
+  end)
+end
+
 ---@param op Description
 ---@param spot ViewSpot
 ---@return table
@@ -59,17 +85,6 @@ local function model_spot(op, spot)
       return spot.position[axis] and { number = axis.number, value = spot.position[axis] }
     end),
   }
-end
-
----@param list Axis[]
----@return Arithmetic
-local function product_of(list)
-  local product
-  for _, axis in ipairs(list) do
-    local length = { op = "axis", number = axis.number }
-    product = product and { op = "times", a = product, b = length } or length
-  end
-  return product
 end
 
 --- The lengths, and their products, that must be within the limit of a kernel's integers.
@@ -108,7 +123,7 @@ function model_axes.of(op)
   return {
     names = tables.map(list, plain),
     tensors = tables.map(op.has_brackets and tables.join(op.operands, op.results) or {}, model_brackets),
-    steps = tables.map(op.length_steps or {}, function(step)
+    steps = tables.map(tables.join(op.length_steps or {}, padding_steps(op)), function(step)
       return model_step(op, step)
     end),
     not_empty = tables.map(axes.within(list, refused or 0), plain),

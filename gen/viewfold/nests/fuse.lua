@@ -1,7 +1,7 @@
 -- Lets tasks share their outer loops. A value that is made and used within one round of a loop
 -- needs no room along that axis, which is how attention keeps a few rows of scores and not all.
 --
--- The axis that shrinks the most buffers is shared first, and the same is then done inside its loop.
+-- The axis that shrinks the largest buffers is shared first, and the same is done inside its loop.
 -- A loop takes a block of positions at a time if a task wants vectors or a tile along its axis.
 
 local axes = require("viewfold.formula.axes")
@@ -89,13 +89,15 @@ end
 ---@return boolean
 local function shrinks(task, loop, phases, settled)
   local recurs = task.cycle and task.cycle.axis == loop.axis and loop.descends ~= nil
+  local is_within_step = task.cycle and axes.has(settled, task.cycle.axis)
   local is_large = recurs or axes.count(task.node.axes & ~settled) > 1
   return is_large
     and #task.readers > 0
     and phases[task] % 2 == 1
     and not tables.any(task.readers, function(reader)
-      local is_near = reader.read.is_past and recurs or is_in_step(reader.read, loop.axis)
-      return phases[reader.task] ~= phases[task] or not is_near or reader.read.is_past and not recurs
+      local is_past = reader.read.is_past
+      local is_near = is_past and recurs or is_in_step(reader.read, loop.axis)
+      return phases[reader.task] ~= phases[task] or not is_near or is_past and is_within_step
     end)
 end
 
@@ -163,9 +165,11 @@ local function choose_loop(fusion, units, open, settled)
   for _, axis in ipairs(axes.within(fusion.order, open)) do
     local loop = loop_along(units, axis)
     local phases = find_phases(units, loop)
-    local gain = #tables.filter(all, function(task)
-      return shrinks(task, loop, phases, settled)
-    end)
+    local gain = 0
+    for _, task in ipairs(all) do
+      local size = 16 ^ axes.count(task.node.axes & ~settled)
+      gain = gain + (shrinks(task, loop, phases, settled) and size or 0)
+    end
     local members = tables.filter(all, function(task)
       return phases[task] % 2 == 1
     end)

@@ -1,11 +1,12 @@
 -- The schedule of a formula with named axes, subscripts or recurrences. Each phase is a module here:
 --
---   graph -> tasks (with keep and windows) -> cycles -> fuse -> storage -> vectorize
+--   graph -> tasks (with keep) -> cycles -> fuse -> storage -> vectorize, or dots
 --
 -- The folder write/ turns the result into loops, and outline.lua tells it in words.
 
 local axes = require("viewfold.formula.axes")
 local cycles = require("viewfold.nests.cycles")
+local dots = require("viewfold.nests.dots")
 local fuse = require("viewfold.nests.fuse")
 local graph = require("viewfold.formula.graph")
 local integers = require("viewfold.formula.integers")
@@ -58,6 +59,9 @@ local function order_axes(op, g, list)
       return axes.has(task.axes & ~task.aligned, axis)
     end)
     depths[axis] = (axis == axes.INDEX and 1 or total / weights) + #reducing / (1 + 4 * #reductions)
+  end
+  for _, axis in ipairs(g.axes) do
+    depths[axis] = axis.window and depths[axis.window.axis] or depths[axis]
   end
   local order = tables.join(g.axes)
   table.sort(order, function(a, b)
@@ -113,6 +117,11 @@ local function arrange(op, compiled, units, list, is_across)
     end,
   }
   for _, task in ipairs(list) do
+    for _, node in ipairs(task.stores) do
+      last[node] = table.remove(axes.within(order, node.axes & candidates))
+    end
+  end
+  for _, task in ipairs(list) do
     local axis, score = vectorize.choose(around, task, candidates)
     wants[task] = score > 1 and axis or nil
   end
@@ -126,7 +135,8 @@ local function arrange(op, compiled, units, list, is_across)
     end
   end
   for _, task in ipairs(list) do
-    task.vector = vectorize.choose(around, task, candidates & nests.open_axes(task))
+    task.dot = not op.single_dim and dots.axis_of(task, last) or nil
+    task.vector = not task.dot and vectorize.choose(around, task, candidates & nests.open_axes(task)) or nil
   end
   return program
 end

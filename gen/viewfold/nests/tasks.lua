@@ -5,8 +5,9 @@ local axes = require("viewfold.formula.axes")
 local graph = require("viewfold.formula.graph")
 local keep = require("viewfold.nests.keep")
 local linear = require("viewfold.formula.linear")
+local operations = require("viewfold.formula.operations")
 local tables = require("viewfold.support.tables")
-local windows = require("viewfold.nests.windows")
+local windows = require("viewfold.formula.windows")
 
 local tasks = {}
 
@@ -22,7 +23,7 @@ local tasks = {}
 ---@class NestTask
 ---@field kind "map"|"sum"|"fold"|"window"|"check" a sum is of numbers. A fold is any other reduction
 ---@field node Node
----@field stores Node[] the values that it stores. The moments of one argument share a task
+---@field stores Node[] the values that it stores. The reductions of one family share a task
 ---@field output Returned? the result that it gives, in their place
 ---@field promise Promise?
 ---@field window Window?
@@ -33,6 +34,7 @@ local tasks = {}
 ---@field is_loaded fun(node: Node): boolean whether it reads a node that it uses
 ---@field cycle Cycle?
 ---@field vector Axis? along which its vectors lie
+---@field dot Axis? it is a sum of products of bytes along this axis, and has no other vectors
 ---@field path NestLoop[] the shared loops around it, from the outermost
 
 --- The node that a leaf `ahead` stands for.
@@ -84,7 +86,7 @@ end
 ---@class Finder
 ---@field graph Graph
 ---@field list NestTask[]
----@field producers table<Node, NestTask>
+---@field producers table<Node|string, NestTask>
 ---@field shared table<Node, boolean> the values that are loaded wherever they are used
 local Finder = {}
 Finder.__index = Finder
@@ -113,21 +115,16 @@ function Finder:describe_reduction(node)
   return { kind = kind, window = window, axes = graph.element_axes(node), aligned = aligned }
 end
 
-local MOMENTS = { "squares", "origin", "offset" }
-
 ---@param node Node
 ---@return NestTask
 function Finder:producer_of(node)
-  local task, is_moment = self.producers[node], tables.set(table.concat(MOMENTS, " "))[node.op]
-  if task then
-    return task
-  end
-  for _, op in ipairs(is_moment and #node == 1 and MOMENTS or {}) do
-    task = task or self.producers[self.graph:find(op, node[1], node.along)]
-  end
+  local family = operations.families[node.op]
+  local key = family and graph.key_of(family, node, node.along) or node
   local plain = { kind = "map", axes = node.axes, aligned = node.axes }
-  task = task or self:add(node, graph.reduces(node) and self:describe_reduction(node) or plain)
-  task.stores[#task.stores + 1], self.producers[node] = node, task
+  local task = self.producers[key]
+    or self:add(node, graph.reduces(node) and self:describe_reduction(node) or plain)
+  task.stores[#task.stores + 1] = not self.producers[node] and node or nil
+  self.producers[key], self.producers[node] = task, task
   return task
 end
 

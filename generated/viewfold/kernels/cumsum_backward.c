@@ -12,12 +12,8 @@
 #pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
 #endif
 
-#define VF_NUMBER float32
-#define VF_ISA baseline
-#include "cumsum_backward.h"
-#define VF_ISA avx2
-#include "cumsum_backward.h"
-#define VF_ISA avx512
+#define VF_NUMBER extended
+#define VF_ISA scalar
 #include "cumsum_backward.h"
 #undef VF_NUMBER
 
@@ -31,6 +27,12 @@
 #undef VF_NUMBER
 
 const vf_kernel vf_stock_cumsum_backward_kernels[] = {
-    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cumsum_backward_kernel_loops_float32)},
-    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cumsum_backward_kernel_loops_float64)},
+    {.dtype = VF_FLOAT32, .loops = VF_PER_ISA(cumsum_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true,
+     .wider = &vf_stock_cumsum_backward_kernels[1]},
+    {.dtype = VF_FLOAT64, .loops = VF_PER_ISA(cumsum_backward_kernel_loops_float64),
+     .integer_limit = INT64_MAX, .watches_range = true,
+     .wider = &vf_stock_cumsum_backward_kernels[2]},
+    {.dtype = VF_FLOAT64, .loops = {&cumsum_backward_kernel_loops_extended_scalar},
+     .integer_limit = INT64_MAX},
 };

@@ -17,9 +17,7 @@ VF_INLINE vf_context VF_OWN(context)(int64_t n, const vf_value *args) {
   return c;
 }
 
-#define SOFTMAX 0
 #include <folds/exponentials.h>
-#undef SOFTMAX
 VF_CHECK_STATE(vf_state);
 
 typedef vf_state VF_OWN(state1);

@@ -3,91 +3,79 @@
 
 /* ---- logsumexp ---- */
 
+/* peak = amax(self)
+ * result = where(isinf(peak), peak, peak + log(sum(exp(self - peak)))) */
 #if VF_NUMBER_IS(float32) || VF_NUMBER_IS(float64)
 #define VF_OP logsumexp_kernel
 #define VF_CONVERTS VF_SHORT_FLOATS
 
+VF_BEGIN_FORMULA
+
 typedef struct {
-  int64_t n, seen;
-} vf_context;
+  vf_vec peak;
+} VF_OWN(state1);
 
-VF_INLINE vf_context VF_OWN(context)(int64_t n, const vf_value *args) {
-  vf_context c = {0};
-  c.n = n;
-  return c;
+typedef struct {
+  vf_vec sum1;
+} VF_OWN(state2);
+
+typedef struct {
+  vf_vec peak;
+  vf_mask isinf1;
+} VF_OWN(lane);
+
+VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other) {
+  state->peak = vf_vec_maximum(other->peak, state->peak);
 }
 
-#define SOFTMAX 0
-#include <folds/exponentials.h>
-#undef SOFTMAX
-VF_CHECK_STATE(vf_state);
-
-typedef vf_state VF_OWN(state1);
-
-VF_INLINE vf_state VF_OWN(zeroed)(void) {
-  const vf_state state = {0};
-  return state;
+VF_INLINE void VF_OWN(merge2)(VF_OWN(state2) *state, VF_OWN(state2) *other) {
+  state->sum1 = state->sum1 + other->sum1;
 }
 
-VF_INLINE void VF_OWN(merge1)(VF_OWN(state1) *state, VF_OWN(state1) *other, vf_context c) {
-  VF_FN(merge)(state, other, c);
+VF_INLINE VF_OWN(lane) VF_OWN(lane_of)(const vf_block *block, int64_t row) {
+  VF_OWN(lane) lane;
+  vf_spread_lane(&lane, sizeof lane, block, row);
+  return lane;
 }
 
-VF_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
+VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   vf_port self_port = vf_port_of(block, 0);
-  vf_context c = VF_OWN(context)(block->n, block->args);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    int64_t seen = 0;
     if (vf_has_a_group(columns, group)) {
       VF_OWN(state1) states[group];
-      {
-        vf_vec self_vec[group];
-        vf_load_vecs(self_vec, group, self_port, row, 0);
-        VF_UNROLL for (int k = 0; k < group; k++) {
-          states[k] = VF_OWN(zeroed)();
-          c.seen = 0;
-          VF_FN(init)(&states[k], self_vec[k], c);
-        }
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].peak = vf_vec_lowest();
       }
       for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
-        vf_vec self_vec[group];
-        vf_load_vecs(self_vec, group, self_port, row, column);
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
-          c.seen = seen;
-          VF_FN(step)(&states[k], self_vec[k], c);
+          states[k].peak = vf_vec_maximum(self[k], states[k].peak);
         }
-        seen = seen + 1;
       }
       state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k], c);
-      seen = seen * group;
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
     } else {
-      const vf_vec self_vec = vf_load_vec(self_port, row, 0);
-      state = VF_OWN(zeroed)();
-      c.seen = seen;
-      VF_FN(init)(&state, self_vec, c);
+      state.peak = vf_vec_lowest();
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
       const VF_OWN(state1) before = state;
-      const vf_vec self_vec = vf_load_vec(self_port, row, at);
-      c.seen = seen;
-      VF_FN(step)(&state, self_vec, c);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.peak = vf_vec_maximum(self, state.peak);
       if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
-      seen = seen + 1;
     }
     saved[block->first_lane + row] = state;
   }
 }
 
-VF_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
+VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
   vf_port self_port = vf_port_of(block, 0);
-  vf_context c = VF_OWN(context)(block->n, block->args);
   const int64_t columns = block->columns;
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
@@ -99,20 +87,15 @@ VF_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
     if (block->seen > 0) {
       VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
     } else {
-      vf_vec self_vec[group];
-      vf_load_vecs(self_vec, group, self_port, 0, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
-        states[k] = VF_OWN(zeroed)();
-        c.seen = 0;
-        VF_FN(init)(&states[k], self_vec[k], c);
+        states[k].peak = vf_vec_lowest();
       }
     }
     for (int64_t row = 0; row < block->rows; row++) {
-      vf_vec self_vec[group];
-      vf_load_vecs(self_vec, group, self_port, row, column);
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
-        c.seen = block->seen + row;
-        VF_FN(step)(&states[k], self_vec[k], c);
+        states[k].peak = vf_vec_maximum(self[k], states[k].peak);
       }
     }
     VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
@@ -124,22 +107,17 @@ VF_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
     if (block->seen > 0) {
       state = saved[vector];
     } else {
-      const vf_vec self_vec = vf_load_vec(self_port, 0, at);
-      state = VF_OWN(zeroed)();
-      c.seen = 0;
-      VF_FN(init)(&state, self_vec, c);
+      state.peak = vf_vec_lowest();
     }
     for (int64_t row = 0; row < block->rows; row++) {
-      const vf_vec self_vec = vf_load_vec(self_port, row, at);
-      c.seen = block->seen + row;
-      VF_FN(step)(&state, self_vec, c);
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.peak = vf_vec_maximum(self, state.peak);
     }
     saved[vector] = state;
   }
 }
 
-VF_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
-  vf_context c = VF_OWN(context)(block->n, block->args);
+VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   int64_t count = block->rows;
   for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
@@ -148,31 +126,146 @@ VF_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
       VF_OWN(state1) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
                      sizeof even);
-      VF_OWN(merge1)(&even, &odd, c);
+      VF_OWN(merge1)(&even, &odd);
       saved[pair] = even;
     }
     count = vf_half_of(count);
   }
 }
 
-VF_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count, const vf_block *block) {
-  vf_context c = VF_OWN(context)(block->n, block->args);
+VF_FORMULA_LOOP void VF_OWN(pass1_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
   VF_OWN(state1) *states = into;
   VF_OWN(state1) *others = from;
-  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i], c);
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge1)(&states[i], &others[i]);
 }
 
-VF_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
-  vf_port result_port = vf_port_of(block, 1);
-  vf_context c = VF_OWN(context)(block->n, block->args);
+VF_FORMULA_LOOP void VF_OWN(pass1_finish)(const vf_block *block) {
   const int64_t columns = block->columns;
   VF_OWN(state1) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < columns; column += VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    lanes[vector].peak = saved[vector].peak;
+    lanes[vector].isinf1 = vf_vec_is_inf(saved[vector].peak);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
+  vf_port self_port = vf_port_of(block, 0);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  for (int64_t row = 0; row < block->rows; row++) {
+    const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
+    VF_OWN(state2) state;
+    if (vf_has_a_group(columns, group)) {
+      VF_OWN(state2) states[group];
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_vec_of(0);
+      }
+      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+        vf_vec self[group];
+        vf_load_vecs(self, group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < group; k++) {
+          states[k].sum1 = states[k].sum1 + vf_vec_exp_nonpositive(self[k] - lane.peak);
+        }
+      }
+      state = states[0];
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
+    } else {
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+      const int64_t at = vf_fit(column, columns);
+      const VF_OWN(state2) before = state;
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = state.sum1 + vf_vec_exp_nonpositive(self - lane.peak);
+      if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
+    }
+    saved[block->first_lane + row] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
+  vf_port self_port = vf_port_of(block, 0);
+  const int64_t columns = block->columns;
+  enum { group = vf_group(4) };
+  const int64_t grouped = vf_whole_groups(columns, group);
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
+  for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    const int64_t vector = vf_vector_at(column);
+    self_port.ahead = vf_strip_ahead(block, column);
+    VF_OWN(state2) states[group];
+    if (block->seen > 0) {
+      VF_UNROLL for (int k = 0; k < group; k++) states[k] = saved[vector + k];
+    } else {
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = vf_vec_of(0);
+      }
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      vf_vec self[group];
+      vf_load_vecs(self, group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < group; k++) {
+        states[k].sum1 = states[k].sum1 + vf_vec_exp_nonpositive(self[k] - lanes[vector + k].peak);
+      }
+    }
+    VF_UNROLL for (int k = 0; k < group; k++) saved[vector + k] = states[k];
+  }
+  for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
+    const int64_t at = vf_fit(column, columns);
+    const int64_t vector = vf_vector_at(column);
+    VF_OWN(state2) state;
+    if (block->seen > 0) {
+      state = saved[vector];
+    } else {
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t row = 0; row < block->rows; row++) {
+      const vf_vec self = vf_load_vec(self_port, row, at);
+      state.sum1 = state.sum1 + vf_vec_exp_nonpositive(self - lanes[vector].peak);
+    }
+    saved[vector] = state;
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
+  VF_OWN(state2) *saved = block->states;
+  int64_t count = block->rows;
+  for (int64_t span = 1; span < VF_WIDTH; span *= 2) {
+    for (int64_t pair = 0; pair < vf_half_of(count); pair++) {
+      VF_OWN(state2) even;
+      VF_OWN(state2) odd;
+      vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
+                     sizeof even);
+      VF_OWN(merge2)(&even, &odd);
+      saved[pair] = even;
+    }
+    count = vf_half_of(count);
+  }
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_merge)(void *into, void *from, int64_t count,
+                                         const vf_block *block) {
+  VF_OWN(state2) *states = into;
+  VF_OWN(state2) *others = from;
+  for (int64_t i = 0; i < count; i++) VF_OWN(merge2)(&states[i], &others[i]);
+}
+
+VF_FORMULA_LOOP void VF_OWN(pass2_finish)(const vf_block *block) {
+  vf_port result_port = vf_port_of(block, 1);
+  const int64_t columns = block->columns;
+  VF_OWN(state2) *saved = block->states;
+  VF_OWN(lane) *lanes = block->lanes;
   for (int64_t column = 0; column < columns; column += VF_WIDTH) {
     const int64_t at = vf_fit(column, columns);
     const int64_t vector = vf_vector_at(column);
-    vf_vec result_vec;
-    VF_FN(finish)(&result_vec, &saved[vector], c);
-    vf_store_vec(result_port, 0, at, result_vec);
+    const vf_vec result_out = vf_vec_select(lanes[vector].isinf1, lanes[vector].peak,
+                                            lanes[vector].peak + vf_vec_log(saved[vector].sum1));
+    vf_store_vec(result_port, 0, at, result_out);
   }
 }
 
@@ -182,23 +275,28 @@ static const vf_pass VF_OWN(passes)[] = {
      .absorb = {VF_OWN(pass1_rows), VF_OWN(pass1_columns), {0x1, 0x1}, 0x0},
      .collapse = VF_OWN(pass1_collapse),
      .merge = VF_OWN(pass1_merge),
-     .finish = {NULL, VF_OWN(pass1_finish), {0x2, 0x2}, 0x2}},
+     .finish = {NULL, VF_OWN(pass1_finish), {0x0, 0x0}, 0x0}},
+    {.state_bytes = sizeof(VF_OWN(state2)),
+     .group = vf_group(4),
+     .absorb = {VF_OWN(pass2_rows), VF_OWN(pass2_columns), {0x1, 0x1}, 0x0},
+     .collapse = VF_OWN(pass2_collapse),
+     .merge = VF_OWN(pass2_merge),
+     .finish = {NULL, VF_OWN(pass2_finish), {0x2, 0x2}, 0x2}},
 };
 
 static const vf_loops VF_OWN(loops) = {
-#ifndef VF_UNWRITTEN
     .width = VF_WIDTH,
-#endif
-#undef VF_UNWRITTEN
     .numbers = VF_PLAIN_DTYPE,
     .integers = VF_INTEGERS_DTYPE,
     .converts = VF_CONVERTS,
     .integer_streams = 0x0,
     .mask_streams = 0x0,
-    .pass_count = 1,
+    .pass_count = 2,
     .passes = VF_OWN(passes),
+    .lane_bytes = sizeof(VF_OWN(lane)),
 };
 
+VF_END_FORMULA
 #undef VF_CONVERTS
 #undef VF_OP
 #endif

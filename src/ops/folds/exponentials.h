@@ -1,4 +1,4 @@
-/* logsumexp, logcumsumexp and softmax, in one pass and without overflow. Defines: SOFTMAX.
+/* logcumsumexp, without overflow.
  * The sum of the exponentials is held as total * e^peak, where peak is the largest element. */
 #include <float.h>
 
@@ -15,12 +15,11 @@ VF_INLINE void VF_FN(init)(vf_state *s, vf_vec first, vf_context c) {
   s->peak = -VF_FN(largest_finite)();
 }
 
-/* A NaN reaches the total through `low`. Two peaks of +inf would also give a NaN. A softmax wants
- * that, and the other ops avoid it by keeping `low` finite. */
+/* A NaN reaches the total through `low`. Two peaks of +inf would also give one, so `low` is kept
+ * finite. */
 VF_INLINE void VF_FN(merge)(vf_state *s, const vf_state *other, vf_context c) {
   const vf_vec high = vf_vec_max(other->peak, s->peak), low = vf_vec_min(s->peak, other->peak);
-  const vf_vec scale =
-      vf_vec_exp_nonpositive((SOFTMAX ? low : vf_vec_min(VF_FN(largest_finite)(), low)) - high);
+  const vf_vec scale = vf_vec_exp_nonpositive(vf_vec_min(VF_FN(largest_finite)(), low) - high);
   s->total = vf_vec_select(other->peak > s->peak, s->total * scale + other->total,
                            other->total * scale + s->total);
   s->peak = high;
@@ -31,13 +30,6 @@ VF_INLINE void VF_FN(step)(vf_state *s, vf_vec x, vf_context c) {
   VF_FN(merge)(s, &element, c);
 }
 
-#if SOFTMAX
-/* An infinite peak makes the whole lane NaN. */
-VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_vec x, vf_context c) {
-  *result = vf_vec_exp_nonpositive(x - s->peak) * (1 / (s->total + s->peak * 0));
-}
-#else
 VF_INLINE void VF_FN(finish)(vf_vec *result, const vf_state *s, vf_context c) {
   *result = s->peak + vf_vec_log(s->total);
 }
-#endif

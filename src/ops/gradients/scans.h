@@ -1,16 +1,6 @@
-/* The lane kernels of the gradients of the scans and of diff. Like those ops' running values, the
+/* The lane kernels of the gradients of diff, and of the scans but cumsum. Like those ops' running values, the
  * arithmetic has the precision of float64 for both dtypes. */
 #include "unbounded.h"
-
-VF_INLINE vf_status VF_FN(cumsum_backward)(vf_call *call, vf_number *grad_self, const vf_number *x,
-                                           int64_t n, const vf_number *grad) {
-  vf_unbounded total = vf_unbounded_of(0);
-  for (int64_t i = n - 1; i >= 0; i--) {
-    total = vf_unbounded_plus(total, grad[i]);
-    grad_self[i] = (vf_number)vf_unbounded_value(total);
-  }
-  return VF_OK;
-}
 
 /* An element gets the gradient that arrives at its running product, times the product of the
  * elements before it. That needs no division, so zeros are no special case. */

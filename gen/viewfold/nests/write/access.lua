@@ -96,8 +96,6 @@ local function move(verb, site, place, address, ...)
   local step, count = address.step or 0, site.count or 1
   if has_numbers(place) then
     return ir.runtime(verb:format("vec"), place.name, address.at, step, count, ...)
-  elseif verb:find("^put") then
-    return ir.runtime("put_ivec", place.name, address.at, step, count, ...)
   end
   local dtype = types.dtypes[place.type].enumerator
   return ir.runtime(verb:format("ivec"), place.name, dtype, address.at, step, count, ...)
@@ -127,6 +125,16 @@ function access.load(site, place, spots, kind, outside)
     value = ir.operation("count", "bool", { value })
   end
   return address.holds and ir.operation("branch", kind, { address.holds, value, outside }) or value
+end
+
+--- A call that moves adjacent integers in a form of its own, for a sum of products of bytes.
+---@param verb string
+---@param site NestSite
+---@param place NestPlace
+---@param ... Operand
+---@return Expression
+function access.move_integers(verb, site, place, ...)
+  return move(verb, site, place, find(site, place, {}), ...)
 end
 
 ---@param address Address

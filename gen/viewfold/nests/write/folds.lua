@@ -176,7 +176,8 @@ function Folder:into_groups(site)
     return { axis = axis, size = site.blocks[axis] and site.blocks[axis].size }
   end)
   local places = self:each_field(function(index)
-    return kernel:make_place(self.names[index], self.state.own[index].type, extents)
+    local element = self.state.own[index].type == "number" and "number" or "int64"
+    return kernel:make_place(self.names[index], element, extents)
   end)
   local function fetch(at, spots)
     return self:each_field(function(index, kind)

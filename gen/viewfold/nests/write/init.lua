@@ -3,6 +3,7 @@
 
 local access = require("viewfold.nests.write.access")
 local axes = require("viewfold.formula.axes")
+local dots = require("viewfold.nests.write.dots")
 local folds = require("viewfold.nests.write.folds")
 local ir = require("viewfold.loops.ir")
 local kernel = require("viewfold.nests.write.kernel")
@@ -62,8 +63,10 @@ end
 local function write_task(site, task)
   if task.kind == "check" then
     return write_check(site, task, sites.in_order(site, nests.open_axes(task)))
+  elseif task.kind == "map" then
+    return write_map(site, task)
   end
-  return (task.kind == "map" and write_map or task.kind == "sum" and sums.write or folds.write)(site, task)
+  return (task.kind == "sum" and sums or task.dot and dots or folds).write(site, task)
 end
 
 local write_items
@@ -126,6 +129,14 @@ function write_items(site, items, home)
   return statements
 end
 
+--- The body of a function. Writing it adds to the kernel's buffers.
+---@param own NestKernel
+---@return IRStatement[]
+function write.loops(own)
+  local loops = write_items({ kernel = own, at = {}, blocks = {} }, own.program.items, nil)
+  return prune(ir.all(own.opening, loops))
+end
+
 --- A set of axes or streams, as C has it: a bit for each number.
 ---@param numbers integer[]
 ---@return string
@@ -146,13 +157,13 @@ local function write_function(op, name)
     return nil
   end
   local own = kernel.new(op, planned[name], name ~= "check" and planned.split or nil)
-  local loops = write_items({ kernel = own, at = {}, blocks = {} }, planned[name].items, nil)
+  local body = write.loops(own)
   local buffers = tables.map(own.buffers, function(buffer)
     local record = { type = buffer.type, factor = buffer.factor, name = buffer.name }
     record.axes, record.whole = bits_of(tables.pluck(buffer.axes, "number")), axes.spell(buffer.axes)
     return record
   end)
-  return { name = name, body = prune(ir.all(own.opening, loops)), buffers = buffers }
+  return { name = name, body = body, buffers = buffers }
 end
 
 --- The axes of the task that has the most to do.

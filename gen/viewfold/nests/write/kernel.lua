@@ -3,13 +3,14 @@
 
 local axes = require("viewfold.formula.axes")
 local expressions = require("viewfold.loops.expressions")
+local integers = require("viewfold.formula.integers")
 local ir = require("viewfold.loops.ir")
 local tables = require("viewfold.support.tables")
 
 local kernel = {}
 
 -- The variables of the loops.
-local TAKEN = "cells count distance index lane nest steps sums totals u v"
+local TAKEN = "cells count distance dots index lane nest steps sums totals u v"
 
 --- Where the elements of a tensor or of a stored value lie.
 ---@class NestPlace
@@ -54,7 +55,7 @@ end
 ---@return string
 function Kernel:name(axis, role)
   local names, key = self.names[axis], role or ""
-  names[key] = names[key] or self.writer:claim(role and axis.name .. "_" .. role or axis.name)
+  names[key] = names[key] or self.writer:claim(role and names[""] .. "_" .. role or names[""])
   return names[key]
 end
 
@@ -92,18 +93,17 @@ end
 
 --- A row-major buffer.
 ---@param stem string
----@param type Type
+---@param element string
 ---@param extents Extent[]
 ---@return NestPlace
-function Kernel:make_place(stem, type, extents)
-  local element = type == "number" and "number" or "int64"
+function Kernel:make_place(stem, element, extents)
   local place = { type = element, axes = tables.pluck(extents, "axis"), strides = {}, extents = {} }
   place.name = self:take_buffer(stem .. "_items", element, extents)
   local stride = 1 ---@type Operand
   for index = #extents, 1, -1 do
     local extent = extents[index]
     local axis, size = extent.axis, extent.size or self:length(extent.axis)
-    stride = stride ~= 1 and self:declare("offset", stem .. "_" .. axis.name, stride) or 1
+    stride = stride ~= 1 and self:declare("offset", stem .. "_" .. self:name(axis), stride) or 1
     place.strides[axis], place.extents[axis] = stride, extent.size and extent
     stride = stride == 1 and size or ir.of(stride) * size
   end
@@ -119,7 +119,8 @@ function Kernel:place_of_value(node, stored)
     local type, name = node.type == "number" and "vec" or "int", self.writer:claim(stem .. "_held")
     return { name = name, type = type, is_variable = true, axes = {}, strides = {}, extents = {} }
   end
-  local place = self:make_place(stem, node.type, stored.extents)
+  local element = node.type == "number" and "number" or integers.always_fit(node) and "int32" or "int64"
+  local place = self:make_place(stem, element, stored.extents)
   place.carries = stored.summed_around and self:take_buffer(stem .. "_carries", "number", stored.extents)
   return place
 end
@@ -137,7 +138,7 @@ function Kernel:place_of_tensor(item, stem, set, port)
     local stride = axis == axes.LANE and ir.member(port, "lane")
       or ir.item(ir.member(port, "strides"), axis.number)
     local is_adjacent = item.brackets and not self.op.single_dim and axis == own[#own]
-    place.strides[axis] = is_adjacent and 1 or self:declare("offset", stem .. "_" .. axis.name, stride)
+    place.strides[axis] = is_adjacent and 1 or self:declare("offset", stem .. "_" .. self:name(axis), stride)
   end
   return place
 end
@@ -181,8 +182,8 @@ function kernel.new(op, program, split)
   self.names[axes.LANE] = { [""] = "lane", length = ir.field("nest", "lanes") }
   for _, axis in ipairs(compiled.graph.axes) do
     local length = ir.item(ir.field("nest", "lengths"), axis.number)
-    self.names[axis] = { [""] = axis == axes.INDEX and "index" or self.writer:claim(axis.name) }
-    self.names[axis].length = self:declare("int", "n_" .. axis.name, length)
+    self.names[axis] = { [""] = axis == axes.INDEX and "index" or self.writer:claim(axis.window and "padded" or axis.name) }
+    self.names[axis].length = self:declare("int", "n_" .. self:name(axis), length)
   end
   for index, node in ipairs(compiled.operands) do
     self:add_operand(index, node)

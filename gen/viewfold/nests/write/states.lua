@@ -66,7 +66,37 @@ local function extreme(beyond)
   return state
 end
 
+-- The sum of the weights of the largest elements.
+local TIED = {
+  fields = { "peak", "total" },
+  start = { "lowest", "0" },
+  one = { "x", "weight" },
+  merge = [[
+    new_peak = maximum(other_peak, peak)
+    new_total = where(peak == new_peak, total, 0) + where(other_peak == new_peak, other_total, 0)
+  ]],
+}
+
+-- The weighted sum of the elements' distances from the heaviest of them.
+local LEVER = {
+  fields = { "heaviest", "pivot", "total", "moment" },
+  start = { "0", "0", "0", "0" },
+  one = { "abs(weight)", "x", "weight", "0" },
+  merge = [[
+    new_heaviest = maximum(other_heaviest, heaviest)
+    new_pivot = where(other_heaviest > heaviest, other_pivot, pivot)
+    new_total = total + other_total
+    moved = where(heaviest == 0, 0, total * (pivot - new_pivot))
+    other_moved = where(other_heaviest == 0, 0, other_total * (other_pivot - new_pivot))
+    new_moment = (moment + moved) + (other_moment + other_moved)
+  ]],
+  finish = { pivot = "pivot", moment = "moment" },
+}
+
 local BY_OP = {
+  tied = TIED,
+  pivot = LEVER,
+  moment = LEVER,
   sum = plain("0", "total + other_total"),
   prod = plain("1", "total * other_total"),
   any = plain("0", "total or other_total"),
@@ -151,7 +181,7 @@ end
 function states.of(g, task)
   local node, x = task.node, task.node[1]
   local form = node.op == "sum" and x.type == "number" and COMPENSATED_SUM or BY_OP[node.op]
-  local given = { x = x, position = node.along.over[1] and position_among(g, node.along.over) }
+  local given = { x = x, weight = node[2], position = node.along.over[1] and position_among(g, node.along.over) }
   given.lowest, given.highest = g:leaf("lowest", x.type, 0), g:leaf("highest", x.type, 0)
   local state = { names = form.fields, own = {}, other = {}, start = {} }
   local one = tables.map(form.fields, function(name, index)

@@ -39,5 +39,7 @@
 #endif
 #ifdef VF_HAS_NESTS
 #include <viewfold/detail/vector_nests.h>
+
+#include <viewfold/detail/vector_dots.h>
 #endif
 #endif

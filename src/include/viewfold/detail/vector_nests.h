@@ -178,6 +178,11 @@ VF_SELDOM vf_ivec VF_VEC(gather_integers)(const void *items, vf_dtype dtype, vf_
 }
 
 VF_INLINE vf_ivec VF_VEC(load_integers)(const void *items, vf_dtype dtype, vf_offset at) {
+  if (dtype == VF_INTEGERS_DTYPE) {
+    vf_ivec x;
+    memcpy(&x, &vf_at((const VF_VEC(int) *)items, at), sizeof x);
+    return x;
+  }
 #if VF_X86 && VF_ISA_BYTES > 16 && VF_NUMBER_BYTES == 4
   const void *bytes = (const char *)items + (int64_t)at;
 #if VF_ISA_BYTES == 64
@@ -205,11 +210,20 @@ VF_INLINE vf_ivec vf_get_ivec(const void *items, vf_dtype dtype, vf_offset at, v
   return vf_get_ivec_or(items, dtype, at, step, count, vf_first_slots(count), vf_ivec_of(0));
 }
 
-/* Every integer is stored as int64. */
 #define vf_put_int(items, at, x) (vf_at(items, at) = (x))
 
-VF_INLINE void vf_put_ivec(int64_t *items, vf_offset at, vf_offset step, unsigned count, vf_ivec x) {
-  for (unsigned i = 0; i < count; i++) vf_at(items, at + i * step) = VF_LANE(x, i);
+/* An integer is stored as int64 or, if it always fits, as int32. */
+VF_INLINE void vf_put_ivec(void *items, vf_dtype dtype, vf_offset at, vf_offset step, unsigned count,
+                           vf_ivec x) {
+  if (dtype == VF_INTEGERS_DTYPE && VF_LIKELY(count == VF_WIDTH && step == 1)) {
+    memcpy(&vf_at((VF_VEC(int) *)items, at), &x, sizeof x);
+    return;
+  }
+  for (unsigned i = 0; i < count; i++)
+    if (dtype == VF_INT32)
+      vf_at((int32_t *)items, at + i * step) = (int32_t)VF_LANE(x, i);
+    else
+      vf_at((int64_t *)items, at + i * step) = VF_LANE(x, i);
 }
 
 /* ---- Sums ----

@@ -1,11 +1,15 @@
-/* Causal multi-head attention with first-class dims, checked against plain loops.
+/* Causal multi-head attention with first-class dims, and as the formula of fused.lua. Both are
+ * checked against plain loops.
  *
- *     cc attention.c $(pkg-config --cflags --libs viewfold) -lm
+ *     viewfold generate fused.lua -o .
+ *     cc -I. attention.c fused.c $(pkg-config --cflags --libs viewfold) -lm
  */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <viewfold/viewfold.h>
+
+#include "fused.h"
 
 enum { BATCH = 2, LENGTH = 7, HEADS = 3, FEATURES = 4, WIDTH = HEADS * FEATURES };
 
@@ -92,22 +96,29 @@ static vf_tensor *invent(sequences data, double frequency) {
   return tensor;
 }
 
-int main(void) {
-  sequences q, k, v, found;
-  vf_tensor *queries = invent(q, 0.7), *keys = invent(k, 1.9), *values = invent(v, 2.3);
-  vf_tensor *result = attend(queries, keys, values, HEADS);
+/* Releases the result. */
+static bool agrees(const char *way, vf_tensor *result, sequences q, sequences k, sequences v) {
+  sequences found;
   check(vf_to_array(result, found, sizeof found));
   vf_release(result);
-  vf_release(queries);
-  vf_release(keys);
-  vf_release(values);
-
   int agreeing = 0;
   for (int batch = 0; batch < BATCH; batch++)
     for (int query = 0; query < LENGTH; query++)
       for (int column = 0; column < WIDTH; column++)
         agreeing += fabs(found[batch][query][column] -
                          attend_by_loops(q, k, v, batch, query, column)) < 1e-5;
-  printf("%d of %d elements agree with plain loops\n", agreeing, BATCH * LENGTH * WIDTH);
-  return agreeing == BATCH * LENGTH * WIDTH ? EXIT_SUCCESS : EXIT_FAILURE;
+  printf("%s, %d of %d elements agree with plain loops\n", way, agreeing, BATCH * LENGTH * WIDTH);
+  return agreeing == BATCH * LENGTH * WIDTH;
+}
+
+int main(void) {
+  sequences q, k, v;
+  vf_tensor *queries = invent(q, 0.7), *keys = invent(k, 1.9), *values = invent(v, 2.3), *fused;
+  check(fused_attend(&fused, queries, keys, values, HEADS));
+  const bool with_dims = agrees("With dims", attend(queries, keys, values, HEADS), q, k, v);
+  const bool as_formula = agrees("As a formula", fused, q, k, v);
+  vf_release(queries);
+  vf_release(keys);
+  vf_release(values);
+  return with_dims && as_formula ? EXIT_SUCCESS : EXIT_FAILURE;
 }

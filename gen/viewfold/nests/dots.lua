@@ -1,0 +1,56 @@
+-- Recognises a sum of products of 8-bit integers. The processor has instructions for those, which
+-- multiply pairs of 16 bits and add them in 32. A factor may be any simple arithmetic on bytes that
+-- stays within 16 bits, such as the unpacking of two halves of a byte.
+
+local axes = require("viewfold.formula.axes")
+local integers = require("viewfold.formula.integers")
+local tables = require("viewfold.support.tables")
+
+local dots = {}
+
+local INT16_MAX, LARGEST_BYTE = 2 ^ 15 - 1, 255
+
+-- With products up to this, 32 bits hold the sum of VF_BYTES_PER_RUN of them.
+local LARGEST_PRODUCT = 2 ^ 16
+
+local ON_SHORTS = tables.set("add sub mul neg band bor bxor shr")
+
+---@param task NestTask
+---@param node Node
+---@param axis Axis
+---@param last table<Node|Returned, Axis>
+---@return boolean
+local function fits_shorts(task, node, axis, last)
+  if node.type ~= "integer" or integers.largest(node) > INT16_MAX then
+    return false
+  elseif not axes.has(node.axes, axis) then
+    return true
+  elseif task.is_loaded(node) then
+    return (node.magnitude or math.huge) <= LARGEST_BYTE and last[node] == axis
+  elseif node.op == "shr" then
+    return not axes.has(node[2].axes, axis) and fits_shorts(task, node[1], axis, last)
+  end
+  return ON_SHORTS[node.op] and not tables.any(node, function(argument)
+    return not fits_shorts(task, argument, axis, last)
+  end) or false
+end
+
+--- The axis along which a task takes such products, if it does.
+---@param task NestTask
+---@param last table<Node|Returned, Axis> the axis along which each tensor's elements are adjacent
+---@return Axis?
+function dots.axis_of(task, last)
+  local node, product = task.node, task.node[1]
+  if task.kind ~= "fold" or node.op ~= "sum" or #node > 1 or product.op ~= "mul" then
+    return nil
+  elseif task.is_loaded(product) or integers.largest(product) > LARGEST_PRODUCT then
+    return nil
+  end
+  return tables.filter(node.along.over, function(axis)
+    return axes.has(product[1].axes & product[2].axes, axis)
+      and fits_shorts(task, product[1], axis, last)
+      and fits_shorts(task, product[2], axis, last)
+  end)[1]
+end
+
+return dots
