@@ -15,6 +15,7 @@ GENERATOR_FILES = \
   gen/viewfold/check/schema.lua \
   gen/viewfold/check/signature.lua \
   gen/viewfold/check/standalone.lua \
+  gen/viewfold/check/strides.lua \
   gen/viewfold/check/view_formula.lua \
   gen/viewfold/commands/authorship.lua \
   gen/viewfold/commands/check.lua \
@@ -93,10 +94,17 @@ GENERATOR_FILES = \
   gen/viewfold/nests/write/folds.lua \
   gen/viewfold/nests/write/init.lua \
   gen/viewfold/nests/write/kernel.lua \
+  gen/viewfold/nests/write/ports.lua \
   gen/viewfold/nests/write/sites.lua \
   gen/viewfold/nests/write/states.lua \
   gen/viewfold/nests/write/sums.lua \
   gen/viewfold/nests/write/values.lua \
+  gen/viewfold/plain/checks.lua \
+  gen/viewfold/plain/init.lua \
+  gen/viewfold/plain/instances.lua \
+  gen/viewfold/plain/kernels.lua \
+  gen/viewfold/plain/overlap.lua \
+  gen/viewfold/plain/pointers.lua \
   gen/viewfold/render/amalgamate.lua \
   gen/viewfold/render/escapes.lua \
   gen/viewfold/render/init.lua \
@@ -136,6 +144,15 @@ GENERATOR_FILES = \
   templates/docs/entry.m4 \
   templates/end.m4 \
   templates/library.m4 \
+  templates/plain/NAME.c.m4 \
+  templates/plain/NAME.h.m4 \
+  templates/plain/basics.m4 \
+  templates/plain/helpers1_scalars.m4 \
+  templates/plain/helpers2_vectors.m4 \
+  templates/plain/helpers3_functions.m4 \
+  templates/plain/helpers4_memory.m4 \
+  templates/plain/helpers5_sums.m4 \
+  templates/plain/kernels.m4 \
   templates/pyi/NAME.pyi.m4 \
   templates/pyi/NAME_numpy.pyi.m4 \
   templates/pyi/NAME_torch.pyi.m4 \

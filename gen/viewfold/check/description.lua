@@ -8,6 +8,7 @@ local identifiers = require("viewfold.support.identifiers")
 local named = require("viewfold.check.axes")
 local schema = require("viewfold.check.schema")
 local signature = require("viewfold.check.signature")
+local strides = require("viewfold.check.strides")
 local tables = require("viewfold.support.tables")
 local types = require("viewfold.support.types")
 local view_formula = require("viewfold.check.view_formula")
@@ -31,6 +32,7 @@ local description = {}
 ---@field has_brackets boolean
 ---@field named_axes Axis[]? with brackets or the field axes
 ---@field length_steps LengthStep[]? of those
+---@field strided table<string, integer> by tensor, the axes that the field strides lists
 ---@field spots ViewSpot[]? of a view with a formula
 ---@field computed_length Arithmetic?
 ---@field length_amount Param? see arithmetic.amount_of
@@ -104,6 +106,7 @@ local NEEDS = {
   op = {
     keepdim_offset = "reduces",
     reduce = "lanes dim",
+    strides = "formula",
     axes = "formula",
     single_dim = "dim",
     dim_default = "dim",
@@ -133,6 +136,7 @@ local NEEDS = {
     defines = "handwritten",
     inplace = "one_result",
     extended_range = "formula",
+    strides = "formula",
   },
 }
 
@@ -308,6 +312,7 @@ local function finish(op, blame)
   check_float_results(op, blame)
   read_arithmetic(op, blame)
   named.check(op, blame)
+  op.strided = op.derived and op.derived.strided or strides.read(op, blame)
   if malformed_name(op.name) then
     return blame.field(nil, "the name %s", malformed_name(op.name))
   end

@@ -114,6 +114,12 @@ local function lengths(value)
   end
 end
 
+local strides = rule('a table such as { keys = { "t" } }', function(value)
+  return type(value) == "table" and not tables.any(tables.sorted_keys(value), function(name)
+    return texts(value[name])
+  end)
+end)
+
 local spec = rule(
   'a string or a table, such as { "tensor condition", dtype = "bool" }',
   function(value)
@@ -128,7 +134,7 @@ local function computing(rules)
   rules.doc, rules.c_name, rules.dtypes = text, identifiers.malformed, texts
   rules.self, rules.params, rules.returns = spec, list, texts
   rules.inplace, rules.header, rules.defines = flag, header, defines
-  rules.formula, rules.extended_range = text, flag
+  rules.formula, rules.extended_range, rules.strides = text, flag, strides
   rules.backward = rule("true, false, 2 or the name of an op", function(value)
     return not flag(value) or not text(value) or value == 2
   end)

@@ -9,6 +9,7 @@ local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
 local lfs = require("lfs")
 local model = require("viewfold.model")
+local plain = require("viewfold.plain")
 local render = require("viewfold.render")
 local standalone = require("viewfold.model.standalone")
 local stubs = require("viewfold.model.stubs")
@@ -127,11 +128,12 @@ return {
     local targets = tables.words(options.target)
     targets[1] = targets[1] or "c"
     local wanted = tables.set(table.concat(targets, " "))
-    local checked = check.files(options.files, options.name, wanted.standalone)
+    local checked = check.files(options.files, options.name, wanted.standalone or wanted.plain)
     local module = model.build(checked)
     check_name(module.name)
     module.system_header = system_headers.others[module.name] or false
     module.stubs = wanted.pyi and stubs.build(module)
+    module.plain = wanted.plain and plain.build(module, checked, options.files) or false
     local headers = devices.add(module, checked.ops, options.include)
     local joiner = wanted.standalone and amalgamate.start(options.stock_templates, module.prefix)
     if joiner then

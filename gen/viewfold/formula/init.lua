@@ -43,6 +43,7 @@ local MAX_STREAMS = 13
 ---@field promises Promise[]
 ---@field schedule Schedule? it has this, or else
 ---@field nests Nests?
+---@field is_one_item boolean? its loops are for one position on the leading axes, with no engine
 ---@field indexed boolean it uses the positions of elements
 ---@field needs_elements integer the axes that must not be empty
 ---@field integer_limit integer? see integers.limit
@@ -200,6 +201,7 @@ end
 local function needs_nests(op, compiled)
   local nodes = graph.needed(tables.pluck(compiled.outputs, "node"))
   return op.named_axes ~= nil
+    or compiled.is_one_item
     or #compiled.promises > 0
     or #compiled.operands + #compiled.outputs > MAX_STREAMS
     or graph.needs_nests(nodes)
@@ -208,8 +210,9 @@ end
 --- Compiles an op's formula or, for a derived backward op, the gradient of another's.
 ---@param op Description
 ---@param report Complain
+---@param is_one_item boolean?
 ---@return Formula? compiled nil after a mistake
-function formula.compile(op, report)
+function formula.compile(op, report, is_one_item)
   local sound = true
   local function complain(...)
     sound = false
@@ -228,7 +231,7 @@ function formula.compile(op, report)
     return nil
   end
   local compiled = { graph = scope.graph, named = scope.values, promises = scope.promises }
-  compiled.operands, compiled.outputs = operands, outputs
+  compiled.operands, compiled.outputs, compiled.is_one_item = operands, outputs, is_one_item
   rewrite_outputs(compiled, rounding.share_work)
   if tables.any(op.dtypes, types.is_unsigned) then
     rewrite_outputs(compiled, unsigned.keep_order)

@@ -6,7 +6,7 @@
 --   assign   changes a variable              block    a scope
 --   load     from a stream                   call     a function, for its effect
 --   store    to a stream                     barrier  a team waits for all of its members
---                                            break    leaves the innermost loop
+--   return   gives a status                  break    leaves the innermost loop
 
 local tables = require("viewfold.support.tables")
 
@@ -307,6 +307,12 @@ end
 ---@return IRStatement
 function ir.call(call)
   return { does = "call", value = call }
+end
+
+---@param status Operand
+---@return IRStatement
+function ir.leave(status)
+  return { does = "return", value = ir.of(status) }
 end
 
 ir.BARRIER, ir.BREAK = { does = "barrier" }, { does = "break" }

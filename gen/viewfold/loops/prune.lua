@@ -74,7 +74,8 @@ end
 
 --- The second round removes what only a removed assignment had read.
 ---@param statements IRStatement[]
+---@param read table<string, boolean>? gets the names that they read but do not declare
 ---@return IRStatement[]
-return function(statements)
-  return prune_scope(prune_scope(statements, {}), {})
+return function(statements, read)
+  return prune_scope(prune_scope(statements, {}), read or {})
 end

@@ -91,19 +91,9 @@ end
 ---@param compiled Formula
 ---@return table[]
 local function exact_lengths(compiled)
-  local lists, seen = nests.counted_axes(compiled.nests), {}
   local sources = tables.join(compiled.exact_sources, compiled.position_sources)
-  for _, node in ipairs(sources) do
-    local over = node.along and node.along.over or (node.op == "n" or node.op == "index") and { node.value }
-    for _, axis in ipairs(over or {}) do
-      lists[#lists + 1] = { axis }
-    end
-  end
-  return tables.map(lists, function(list)
-    local text = axes.spell(list)
-    local is_new = not seen[text] and #tables.pluck(list, "length") < #list
-    seen[text] = true
-    return is_new and { text = "the length of " .. text, value = product_of(list) }
+  return tables.map(nests.exact_axes(compiled, sources), function(list)
+    return { text = "the length of " .. axes.spell(list), value = product_of(list) }
   end)
 end
 

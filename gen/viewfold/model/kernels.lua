@@ -47,7 +47,7 @@ end
 --- be far larger or smaller than both the op's values and the gradient itself.
 ---@param op Description
 ---@return boolean
-local function watches_range(op)
+function kernels.watches_range(op)
   return op.extended_range or op.compiled and op.compiled.weighs or false
 end
 
@@ -56,7 +56,7 @@ end
 ---@return string[]
 local function all_dtypes(op)
   local names, listed = tables.join(op.dtypes), tables.set(table.concat(op.dtypes, " "))
-  local needs_wider = op.compiled and (op.compiled.integer_limit or op.compiled.nests or watches_range(op))
+  local needs_wider = op.compiled and (op.compiled.integer_limit or op.compiled.nests or kernels.watches_range(op))
   for _, name in ipairs(needs_wider and op.dtypes or {}) do
     local wide = types.dtypes[name].wide --[[@as string]]
     if not listed[wide] then
@@ -108,7 +108,7 @@ end
 ---@return table[]
 function kernels.rows(op)
   local names, index_of = all_dtypes(op), {}
-  local extended = watches_range(op)
+  local extended = kernels.watches_range(op)
   for index, name in ipairs(names) do
     index_of[name] = index - 1
   end

@@ -23,6 +23,7 @@ local TILE_BLOCK, VECTOR_BLOCK = 16, 64
 ---@class Fusion
 ---@field order Axis[]
 ---@field wants table<NestTask, Axis> the axis that each one's tensors favour for vectors
+---@field is_one_item boolean? there are no lanes, and even a row of scratch is worth sparing
 
 ---@param unit Unit
 ---@param test fun(task: NestTask): any
@@ -80,17 +81,18 @@ local function find_phases(units, loop)
   return phases
 end
 
---- Whether a loop would shrink the buffer of a task. Rows are small enough as they are, but a
---- recurrence may do without any.
+--- Whether a loop would shrink the buffer of a task. Where the engine lends the scratch, rows are
+--- small enough as they are, but a recurrence may do without any.
+---@param fusion Fusion
 ---@param task NestTask
 ---@param loop NestLoop
 ---@param phases table<NestTask, integer>
 ---@param settled integer the axes that buffers are small along already
 ---@return boolean
-local function shrinks(task, loop, phases, settled)
+local function shrinks(fusion, task, loop, phases, settled)
   local recurs = task.cycle and task.cycle.axis == loop.axis and loop.descends ~= nil
   local is_within_step = task.cycle and axes.has(settled, task.cycle.axis)
-  local is_large = recurs or axes.count(task.node.axes & ~settled) > 1
+  local is_large = recurs or axes.count(task.node.axes & ~settled) > (fusion.is_one_item and 0 or 1)
   return is_large
     and #task.readers > 0
     and phases[task] % 2 == 1
@@ -168,7 +170,7 @@ local function choose_loop(fusion, units, open, settled)
     local gain = 0
     for _, task in ipairs(all) do
       local size = 16 ^ axes.count(task.node.axes & ~settled)
-      gain = gain + (shrinks(task, loop, phases, settled) and size or 0)
+      gain = gain + (shrinks(fusion, task, loop, phases, settled) and size or 0)
     end
     local members = tables.filter(all, function(task)
       return phases[task] % 2 == 1
@@ -284,7 +286,8 @@ function fuse.all(fusion, units, is_across)
   local once, each, lane = {}, {}, axes.LANE
   local loop = { axis = lane, block = is_across and VECTOR_BLOCK or nil }
   for _, unit in ipairs(units) do
-    table.insert(axes.has(unit.tasks[1].axes, lane) and each or once, unit)
+    local has_lanes = axes.has(unit.tasks[1].axes, lane) and not fusion.is_one_item
+    table.insert(has_lanes and each or once, unit)
     for _, task in ipairs(unit.tasks) do
       task.cycle = unit.cycle
       local tiles = vectorize.shared_by_lanes(task, fusion.wants[task])

@@ -80,7 +80,9 @@ local function last_axes(op, compiled, is_across)
   for index, tensor in ipairs(tables.join(compiled.operands, compiled.outputs)) do
     local own = items[index].brackets and items[index].brackets.axes
       or axes.within({ axes.INDEX }, tensor.axes)
-    last[tensor] = is_across and axes.LANE or own[#own]
+    local loose = items[index].optional and -1 or op.strided[items[index].name] or 0
+    local is_adjacent = not (compiled.is_one_item and own[1] and axes.has(loose, own[#own]))
+    last[tensor] = is_across and axes.LANE or is_adjacent and own[#own] or nil
   end
   return last
 end
@@ -104,7 +106,7 @@ end
 ---@return NestProgram
 local function arrange(op, compiled, units, list, is_across)
   local g, last, wants = compiled.graph, last_axes(op, compiled, is_across), {}
-  local named, lane = order_axes(op, g, list), { axes.LANE }
+  local named, lane = order_axes(op, g, list), compiled.is_one_item and {} or { axes.LANE }
   local order = is_across and tables.join(named, lane) or tables.join(lane, named)
   local candidates = is_across and -1 or ~axes.LANE.bit
   ---@type Surroundings
@@ -126,7 +128,8 @@ local function arrange(op, compiled, units, list, is_across)
     wants[task] = score > 1 and axis or nil
   end
   local program = { tasks = list, order = order, storage = {} }
-  program.items = fuse.all({ order = named, wants = wants }, units, is_across)
+  local fusion = { order = named, wants = wants, is_one_item = compiled.is_one_item }
+  program.items = fuse.all(fusion, units, is_across)
   for _, task in ipairs(list) do
     local stored = #task.stores > 0 and storage.of(task, order, is_across) or nil
     program.storage[task] = stored
@@ -135,7 +138,7 @@ local function arrange(op, compiled, units, list, is_across)
     end
   end
   for _, task in ipairs(list) do
-    task.dot = not op.single_dim and dots.axis_of(task, last) or nil
+    task.dot = (compiled.is_one_item or not op.single_dim) and dots.axis_of(task, last) or nil
     task.vector = not task.dot and vectorize.choose(around, task, candidates & nests.open_axes(task)) or nil
   end
   return program
@@ -187,7 +190,7 @@ function nests.plan(op, compiled, complain)
     return nil
   end
   local planned = { along = along, split = find_split(compiled, along), narrow = {} }
-  if op.dim_offset or op.word == "pointwise" then
+  if not compiled.is_one_item and (op.dim_offset or op.word == "pointwise") then
     planned.across = make_program(op, compiled, tasks.for_results(op, compiled), true, complain)
   end
   if #compiled.promises > 0 then
@@ -211,10 +214,30 @@ end
 --- The axes of each reduction that counts its elements in vectors, which 32 bits must hold.
 ---@param planned Nests
 ---@return Axis[][]
-function nests.counted_axes(planned)
+local function counted_axes(planned)
   return tables.map(nests.all_tasks(planned), function(task)
     local counts = task.vector and task.kind ~= "map" and graph.reduces(task.node) and task.kind ~= "sum"
     return counts and task.node.along.over
+  end)
+end
+
+--- The lengths, and the products of lengths, that go into some exact integers or into a count in
+--- vectors. Those that the description fixes are left out.
+---@param compiled Formula
+---@param sources Node[] all that those integers are made of
+---@return Axis[][]
+function nests.exact_axes(compiled, sources)
+  local lists, seen = counted_axes(compiled.nests), {}
+  for _, node in ipairs(sources) do
+    local over = node.along and node.along.over or (node.op == "n" or node.op == "index") and { node.value }
+    for _, axis in ipairs(over or {}) do
+      lists[#lists + 1] = { axis }
+    end
+  end
+  return tables.filter(lists, function(list)
+    local is_new = not seen[axes.spell(list)]
+    seen[axes.spell(list)] = true
+    return is_new and #tables.pluck(list, "length") < #list
   end)
 end
 

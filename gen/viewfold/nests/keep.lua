@@ -55,7 +55,7 @@ end
 ---@param node Node
 ---@param demand Demand
 ---@param cost number
----@param rank integer the most axes that a tensor has
+---@param rank integer the most axes that a shared value may have
 ---@return boolean
 local function is_worth_keeping(node, demand, cost, rank)
   if node.scalar or keep.is_address(node) then

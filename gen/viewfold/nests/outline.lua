@@ -1,8 +1,8 @@
 -- A schedule of nests in words, under the names that its C has.
 
 local axes = require("viewfold.formula.axes")
-local kernel = require("viewfold.nests.write.kernel")
 local nests = require("viewfold.nests")
+local ports = require("viewfold.nests.write.ports")
 local tables = require("viewfold.support.tables")
 local write = require("viewfold.nests.write")
 
@@ -106,8 +106,8 @@ end
 ---@return Section[]
 function outline.of(op)
   local planned = op.compiled.nests --[[@as Nests]]
-  local own = kernel.new(op, planned.along, planned.split)
-  write.loops(own)
+  local own = ports.kernel(op, planned.split)
+  write.loops(own, planned.along)
   local rows = loops(own, planned.along.items, "")
   rows[#rows + 1] = { "Threads share the lanes" .. (planned.split and " or " .. planned.split.name or "") .. "." }
   rows[#rows + 1] = planned.across and { "Where the lanes are adjacent, other loops take them in vectors." }

@@ -168,6 +168,8 @@ local function start(compiled, roots)
   for _, tensor in ipairs(tables.join(compiled.operands, compiled.outputs)) do
     rank = math.max(rank, axes.count(tensor.axes))
   end
+  -- A lane's kernel that stands alone computes an element again, and so needs no scratch.
+  rank = compiled.is_one_item and g.axes[1] == axes.INDEX and 1 or rank
   local shared = keep.choose(roots, function(node)
     return windows.of(g, node)
   end, rank)
@@ -207,7 +209,7 @@ function tasks.for_results(op, compiled)
   local _, uses = graph.needed(tables.pluck(compiled.outputs, "node"))
   for index, output in ipairs(compiled.outputs) do
     local direct, rest = {}, output.node --[[@as Node?]]
-    if op.results[index].gradient_of then
+    if op.results[index].gradient_of and not compiled.is_one_item then
       rest = split_terms(compiled.graph, output.node, function(node)
         local scatters = node.op == "sum" and #node.along.placed > 0 and node.type == "number"
         return scatters and uses[node] == 1 and node.axes == output.axes

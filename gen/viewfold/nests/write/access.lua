@@ -85,6 +85,17 @@ local function has_numbers(place)
   return place.type == "element" or place.type == "number" or place.type == "vec"
 end
 
+--- A call whose first argument is a place. If that has a dtype, each dtype has its own function.
+---@param name string
+---@param place NestPlace
+---@param ... Operand
+---@return Expression
+local function call_on(name, place, ...)
+  local call = ir.runtime(name, place.name, ...)
+  call.dtype = place.dtype
+  return call
+end
+
 --- The call that moves a vector, with its first arguments.
 ---@param verb string
 ---@param site NestSite
@@ -94,11 +105,11 @@ end
 ---@return Expression
 local function move(verb, site, place, address, ...)
   local step, count = address.step or 0, site.count or 1
-  if has_numbers(place) then
-    return ir.runtime(verb:format("vec"), place.name, address.at, step, count, ...)
+  local name = verb:format(has_numbers(place) and "vec" or "ivec")
+  if has_numbers(place) or place.dtype then
+    return call_on(name, place, address.at, step, count, ...)
   end
-  local dtype = types.dtypes[place.type].enumerator
-  return ir.runtime(verb:format("ivec"), place.name, dtype, address.at, step, count, ...)
+  return call_on(name, place, types.dtypes[place.type].enumerator, address.at, step, count, ...)
 end
 
 --- The value in a place: a vec, or for integers an ivec if `kind` says so and else an int.
@@ -110,7 +121,7 @@ end
 ---@return Expression
 function access.load(site, place, spots, kind, outside)
   local address = find(site, place, spots)
-  local value = place.is_variable and ir.of(place.name) or ir.runtime("at", place.name, address.at)
+  local value = place.is_variable and ir.of(place.name) or call_on("at", place, address.at)
   if address.slots and place.is_variable then
     local mask = ir.runtime("mask_of_slots", address.slots)
     value = kind == "vec" and value or ir.runtime("ivec_of", value)
@@ -174,7 +185,7 @@ function access.store(site, place, spots, value)
   end
   local one = has_numbers(place) and "put_one" or "put_int"
   local put = place.is_variable and ir.assign(place.name, value)
-    or ir.call(ir.runtime(one, place.name, address.at, value))
+    or ir.call(call_on(one, place, address.at, value))
   return guarded(address, put)
 end
 

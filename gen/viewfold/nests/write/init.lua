@@ -6,9 +6,9 @@ local axes = require("viewfold.formula.axes")
 local dots = require("viewfold.nests.write.dots")
 local folds = require("viewfold.nests.write.folds")
 local ir = require("viewfold.loops.ir")
-local kernel = require("viewfold.nests.write.kernel")
 local linear = require("viewfold.formula.linear")
 local nests = require("viewfold.nests")
+local ports = require("viewfold.nests.write.ports")
 local prune = require("viewfold.loops.prune")
 local sites = require("viewfold.nests.write.sites")
 local sums = require("viewfold.nests.write.sums")
@@ -25,7 +25,7 @@ local function write_map(site, task)
   return sites.each(site, list, task.vector, function(inner)
     local computer, place = values.computer(inner, task), site.kernel.places[task.output or task.node]
     local value = values.stored(inner, computer:all({ task.node })[1], task.node.type)
-    if task.output and site.kernel.compiled.weighs then
+    if task.output and site.kernel.compiled.weighs and not site.kernel.number then
       value = ir.operation("checked", "vec", { value })
     end
     return ir.all(computer.statements, access.store(inner, place, {}, value))
@@ -45,9 +45,8 @@ local function write_check(site, task, list)
   end
   if not axis then
     local computer = values.computer(site, task)
-    local position, source = computer:all({ task.node })[1].expression, ir.text(promise.source)
-    local call = ir.runtime("check_position", "nest", source, promise.axis.number, position)
-    return ir.all(computer.statements, ir.call(call))
+    local position = computer:all({ task.node })[1].expression
+    return ir.all(computer.statements, site.kernel:check_position(promise, position))
   elseif site.blocks[axis] or not linear.slope(site.kernel.compiled.graph, task.node, axis) then
     return sites.each(site, { axis }, nil, inside)
   end
@@ -129,12 +128,13 @@ function write_items(site, items, home)
   return statements
 end
 
---- The body of a function. Writing it adds to the kernel's buffers.
+--- The loops of a program. Writing them adds to the kernel's opening and to its buffers.
 ---@param own NestKernel
+---@param program NestProgram
 ---@return IRStatement[]
-function write.loops(own)
-  local loops = write_items({ kernel = own, at = {}, blocks = {} }, own.program.items, nil)
-  return prune(ir.all(own.opening, loops))
+function write.loops(own, program)
+  own:take_up(program)
+  return write_items({ kernel = own, at = {}, blocks = {} }, program.items, nil)
 end
 
 --- A set of axes or streams, as C has it: a bit for each number.
@@ -156,8 +156,9 @@ local function write_function(op, name)
   if not planned[name] then
     return nil
   end
-  local own = kernel.new(op, planned[name], name ~= "check" and planned.split or nil)
-  local body = write.loops(own)
+  local own = ports.kernel(op, name ~= "check" and planned.split or nil)
+  local loops = write.loops(own, planned[name])
+  local body = prune(ir.all(own.opening, loops))
   local buffers = tables.map(own.buffers, function(buffer)
     local record = { type = buffer.type, factor = buffer.factor, name = buffer.name }
     record.axes, record.whole = bits_of(tables.pluck(buffer.axes, "number")), axes.spell(buffer.axes)

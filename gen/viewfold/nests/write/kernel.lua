@@ -10,12 +10,13 @@ local tables = require("viewfold.support.tables")
 local kernel = {}
 
 -- The variables of the loops.
-local TAKEN = "cells count distance dots index lane nest steps sums totals u v"
+local TAKEN = "cells count distance dots index steps sums totals u v"
 
 --- Where the elements of a tensor or of a stored value lie.
 ---@class NestPlace
 ---@field name string of the pointer, or of the variable
 ---@field type string of an element: "element", "number", or an integer dtype
+---@field dtype string? of an element, in a kernel that is written for one dtype
 ---@field is_variable boolean?
 ---@field axes Axis[]
 ---@field strides table<Axis, Operand>
@@ -23,18 +24,31 @@ local TAKEN = "cells count distance dots index lane nest steps sums totals u v"
 ---@field carries string? of what the additions to it have rounded away
 ---@field is_gradient boolean? `carries` is NULL in a call that does not sum it
 
+--- It has `factor` items for each position on its axes.
+---@class NestBuffer
+---@field type string
+---@field factor integer
+---@field axes Axis[]
+---@field name string
+---@field is_in_scratch boolean? where it may also be on the stack
+
 ---@class NestKernel
 ---@field op Description
 ---@field compiled Formula
 ---@field program NestProgram
 ---@field writer Writer
+---@field number string? the type of its numbers, if it is written for only one
 ---@field opening IRStatement[] prune removes what is not used
----@field buffers {type: string, factor: integer, axes: Axis[], name: string}[] in the scratch
+---@field buffers NestBuffer[]
 ---@field places table<Node|Returned, NestPlace>
 ---@field names table<Axis, table<string, string>>
 ---@field scalars table<Node, Value> those in the opening, as are
 ---@field constants table<Node, Value> the vectors
----@field split Axis?
+---@field range fun(self: NestKernel, axis: Axis): Operand[] this and the rest are a subclass's
+---@field declare_buffer fun(self: NestKernel, wanted: string, buffer: NestBuffer): string
+---@field has_at_hand fun(self: NestKernel, node: Node): boolean
+---@field scalar_leaf fun(self: NestKernel, node: Node): Expression
+---@field check_position fun(self: NestKernel, promise: Promise, position: Expression): IRStatement
 local Kernel = {}
 Kernel.__index = Kernel
 
@@ -65,17 +79,6 @@ function Kernel:length(axis)
   return axis.length or self.names[axis].length
 end
 
---- The positions on an axis that this call is to do.
----@param axis Axis
----@return Operand[] range the first, and one past the last
-function Kernel:range(axis)
-  if axis == self.split then
-    return { ir.field("nest", "first"), ir.field("nest", "last") }
-  end
-  return { 0, self:length(axis) }
-end
-
---- Takes a buffer from the scratch.
 ---@param wanted string
 ---@param type string
 ---@param extents Extent[]
@@ -86,7 +89,7 @@ function Kernel:take_buffer(wanted, type, extents)
     buffer.factor = buffer.factor * (extent.size or 1)
     buffer.axes[#buffer.axes + 1] = not extent.size and extent.axis or nil
   end
-  buffer.name = self:declare(type .. "*", wanted, ir.item(ir.field("nest", "buffers"), #self.buffers))
+  buffer.name = self:declare_buffer(wanted, buffer)
   table.insert(self.buffers, buffer)
   return buffer.name
 end
@@ -98,6 +101,7 @@ end
 ---@return NestPlace
 function Kernel:make_place(stem, element, extents)
   local place = { type = element, axes = tables.pluck(extents, "axis"), strides = {}, extents = {} }
+  place.dtype = self.number and (element == "number" and self.number or element)
   place.name = self:take_buffer(stem .. "_items", element, extents)
   local stride = 1 ---@type Operand
   for index = #extents, 1, -1 do
@@ -125,78 +129,41 @@ function Kernel:place_of_value(node, stored)
   return place
 end
 
---- The engine makes the last axis of a tensor with brackets adjacent, unless that lies at `dim`.
----@param item Param|Result
----@param stem string
----@param set integer its axes
----@param port Expression
----@return NestPlace
-function Kernel:place_of_tensor(item, stem, set, port)
-  local own = item.brackets and item.brackets.axes or axes.within({ axes.INDEX }, set)
-  local place = { axes = tables.join({ axes.LANE }, own), strides = {}, extents = {} }
-  for _, axis in ipairs(place.axes) do
-    local stride = axis == axes.LANE and ir.member(port, "lane")
-      or ir.item(ir.member(port, "strides"), axis.number)
-    local is_adjacent = item.brackets and not self.op.single_dim and axis == own[#own]
-    place.strides[axis] = is_adjacent and 1 or self:declare("offset", stem .. "_" .. self:name(axis), stride)
-  end
-  return place
+---@param axis Axis
+function Kernel:add_axis(axis)
+  local name = axis == axes.INDEX and "index" or self.writer:claim(axis.window and "padded" or axis.name)
+  self.names[axis] = { [""] = name }
 end
 
----@param index integer
----@param node Node
-function Kernel:add_operand(index, node)
-  local operand, port = self.op.operands[index], ir.item(ir.field("nest", "ports"), index - 1)
-  local stem = self.writer:name_of(node)
-  local type = node.type == "number" and "element" or node.type == "mask" and "uint8" or operand.dtype
-  local name = self:declare(type .. "*", stem .. "_items", ir.member(port, "items"))
-  self.opening[#self.opening].varies = false
-  self.places[node] = self:place_of_tensor(operand, stem, node.axes, port)
-  self.places[node].name, self.places[node].type = name, type
-end
-
----@param result Result
----@param output Returned
-function Kernel:add_output(result, output)
-  local port = ir.item(ir.field("nest", "ports"), output.stream)
-  local type = output.node.type == "number" and "element" or "int64"
-  local name = self:declare(type .. "*", output.name .. "_out", ir.member(port, "items"))
-  local place = self:place_of_tensor(result, name, output.axes, port)
-  place.name, place.type, place.is_gradient = name, type, result.gradient_of ~= nil
-  place.carries = result.gradient_of
-    and self:declare("element*", name .. "_carries", ir.member(port, "carries"))
-  self.places[output] = place
-end
-
----@param op Description
+--- Gives a place to each value that a program stores.
 ---@param program NestProgram
----@param split Axis?
----@return NestKernel
-function kernel.new(op, program, split)
-  local compiled = op.compiled --[[@as Formula]]
-  local self = { op = op, compiled = compiled, program = program, split = split }
-  self.opening, self.buffers, self.places, self.names = {}, {}, {}, {}
-  self.scalars, self.constants = {}, {}
-  self.writer = expressions.writer(compiled.graph, TAKEN)
-  setmetatable(self, Kernel)
-  self.names[axes.LANE] = { [""] = "lane", length = ir.field("nest", "lanes") }
-  for _, axis in ipairs(compiled.graph.axes) do
-    local length = ir.item(ir.field("nest", "lengths"), axis.number)
-    self.names[axis] = { [""] = axis == axes.INDEX and "index" or self.writer:claim(axis.window and "padded" or axis.name) }
-    self.names[axis].length = self:declare("int", "n_" .. self:name(axis), length)
-  end
-  for index, node in ipairs(compiled.operands) do
-    self:add_operand(index, node)
-  end
-  for index, output in ipairs(compiled.outputs) do
-    self:add_output(op.results[index], output)
-  end
+function Kernel:take_up(program)
+  self.program = program
   for _, task in ipairs(program.tasks) do
     for _, node in ipairs(task.stores) do
       self.places[node] = self:place_of_value(node, program.storage[task])
     end
   end
-  return self
+end
+
+--- A subclass says where the arguments come from.
+---@return table
+function kernel.subclass()
+  local class = setmetatable({}, Kernel)
+  class.__index = class
+  return class
+end
+
+--- A kernel that has no axes and no tensors yet.
+---@param class table
+---@param op Description
+---@param taken string the names that it has for other things
+---@return NestKernel
+function kernel.new(class, op, taken)
+  local self = { op = op, compiled = op.compiled, scalars = {}, constants = {} }
+  self.opening, self.buffers, self.places, self.names = {}, {}, {}, {}
+  self.writer = expressions.writer(op.compiled.graph, TAKEN .. " " .. taken)
+  return setmetatable(self, class)
 end
 
 return kernel

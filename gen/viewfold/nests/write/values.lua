@@ -114,15 +114,15 @@ local function scalar_of(kernel, node)
   local kind = expressions.SCALAR_KINDS[node.scalar and node.type or "integer"]
   if node.op == "n" and kind ~= "real" then
     return values.of(kind, kernel:length(node.value))
-  elseif node.op == "literal" then
-    return values.of(kind, expressions.scalar_leaf(node, "nest"))
+  elseif #node == 0 and kernel:has_at_hand(node) then
+    return values.of(kind, kernel:scalar_leaf(node))
   elseif not kernel.scalars[node] then
     local arguments = {}
     for _, argument in ipairs(node) do
       arguments[argument] = scalar_of(kernel, argument).expression
     end
     local value = node.op == "n" and ir.operation("convert", "int", { kernel:length(node.value) })
-      or #node == 0 and expressions.scalar_leaf(node, "nest")
+      or #node == 0 and kernel:scalar_leaf(node)
       or kernel.writer:operation(node, arguments, expressions.SCALAR_KINDS)
     local name = kernel.writer:name_of(node) .. "_scalar"
     kernel.scalars[node] = values.of(kind, kernel:declare(kind, name, value))

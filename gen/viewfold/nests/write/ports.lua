@@ -1,0 +1,117 @@
+-- The kernel of a function that the engine calls, which finds all that it needs in a vf_nest.
+
+local axes = require("viewfold.formula.axes")
+local expressions = require("viewfold.loops.expressions")
+local ir = require("viewfold.loops.ir")
+local kernel = require("viewfold.nests.write.kernel")
+local tables = require("viewfold.support.tables")
+
+local ports = {}
+
+---@class EngineKernel: NestKernel
+---@field split Axis?
+local Kernel = kernel.subclass()
+
+--- The positions on an axis that this call is to do.
+---@param axis Axis
+---@return Operand[] range the first, and one past the last
+function Kernel:range(axis)
+  if axis == self.split then
+    return { ir.field("nest", "first"), ir.field("nest", "last") }
+  end
+  return { 0, self:length(axis) }
+end
+
+---@param wanted string
+---@param buffer NestBuffer
+---@return string name
+function Kernel:declare_buffer(wanted, buffer)
+  return self:declare(buffer.type .. "*", wanted, ir.item(ir.field("nest", "buffers"), #self.buffers))
+end
+
+--- Whether a constant or a parameter needs no variable.
+---@param node Node
+---@return boolean
+function Kernel.has_at_hand(_, node)
+  return node.op == "literal"
+end
+
+---@param node Node
+---@return Expression
+function Kernel.scalar_leaf(_, node)
+  return expressions.scalar_leaf(node, "nest")
+end
+
+---@param promise Promise
+---@param position Expression
+---@return IRStatement
+function Kernel.check_position(_, promise, position)
+  local source = ir.text(promise.source)
+  return ir.call(ir.runtime("check_position", "nest", source, promise.axis.number, position))
+end
+
+--- The engine makes the last axis of a tensor with brackets adjacent, unless that lies at `dim`.
+---@param item Param|Result
+---@param stem string
+---@param set integer its axes
+---@param port Expression
+---@return NestPlace
+function Kernel:place_of_tensor(item, stem, set, port)
+  local own = item.brackets and item.brackets.axes or axes.within({ axes.INDEX }, set)
+  local place = { axes = tables.join({ axes.LANE }, own), strides = {}, extents = {} }
+  for _, axis in ipairs(place.axes) do
+    local stride = axis == axes.LANE and ir.member(port, "lane")
+      or ir.item(ir.member(port, "strides"), axis.number)
+    local is_adjacent = item.brackets and not self.op.single_dim and axis == own[#own]
+    place.strides[axis] = is_adjacent and 1 or self:declare("offset", stem .. "_" .. self:name(axis), stride)
+  end
+  return place
+end
+
+---@param index integer
+---@param node Node
+function Kernel:add_operand(index, node)
+  local operand, port = self.op.operands[index], ir.item(ir.field("nest", "ports"), index - 1)
+  local stem = self.writer:name_of(node)
+  local type = node.type == "number" and "element" or node.type == "mask" and "uint8" or operand.dtype
+  local name = self:declare(type .. "*", stem .. "_items", ir.member(port, "items"))
+  self.opening[#self.opening].varies = false
+  self.places[node] = self:place_of_tensor(operand, stem, node.axes, port)
+  self.places[node].name, self.places[node].type = name, type
+end
+
+---@param result Result
+---@param output Returned
+function Kernel:add_output(result, output)
+  local port = ir.item(ir.field("nest", "ports"), output.stream)
+  local type = output.node.type == "number" and "element" or "int64"
+  local name = self:declare(type .. "*", output.name .. "_out", ir.member(port, "items"))
+  local place = self:place_of_tensor(result, name, output.axes, port)
+  place.name, place.type, place.is_gradient = name, type, result.gradient_of ~= nil
+  place.carries = result.gradient_of
+    and self:declare("element*", name .. "_carries", ir.member(port, "carries"))
+  self.places[output] = place
+end
+
+---@param op Description
+---@param split Axis?
+---@return EngineKernel
+function ports.kernel(op, split)
+  local self = kernel.new(Kernel, op, "lane nest") --[[@as EngineKernel]]
+  self.split = split
+  self.names[axes.LANE] = { [""] = "lane", length = ir.field("nest", "lanes") }
+  for _, axis in ipairs(self.compiled.graph.axes) do
+    local length = ir.item(ir.field("nest", "lengths"), axis.number)
+    self:add_axis(axis)
+    self.names[axis].length = self:declare("int", "n_" .. self:name(axis), length)
+  end
+  for index, node in ipairs(self.compiled.operands) do
+    self:add_operand(index, node)
+  end
+  for index, output in ipairs(self.compiled.outputs) do
+    self:add_output(op.results[index], output)
+  end
+  return self
+end
+
+return ports

@@ -1,0 +1,37 @@
+vfm_banner(NAME.h.m4)
+#ifndef vfm_plain(guard)
+#define vfm_plain(guard)
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A call returns one of these. After an error, it has written nothing. */
+#ifndef vfm_status(STATUSES)
+#define vfm_status(STATUSES)
+enum {
+  vfm_status(OK) = 0,
+  vfm_status(ERR_AXIS) = 1,         /* a dim is out of range, or is given twice */
+  vfm_status(ERR_INDEX) = 2,        /* a position is outside its axis */
+  vfm_status(ERR_SHAPE) = 3,        /* the lengths do not suit the op */
+  vfm_status(ERR_DTYPE) = 4,        /* a dtype does not suit it, or cannot hold a value */
+  vfm_status(ERR_ARGUMENT) = 10,    /* a parameter is out of range */
+  vfm_status(ERR_UNSUPPORTED) = 11
+};
+#endif
+
+vfm_if(vfm_plain(has_kernels), <|/* A kernel's tensors are row-major, and any strides count elements. A result must not overlap any
+ * other tensor, except where a comment says so. */
+|>)
+vfm_each(op, vfm_module(ops), <|vfm_if(vfm_op(plain, kernels), <|vfm_kernel_prototypes|>)
+|>)
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,92 @@
+<|
+Loads and stores. A vector's elements start at the offset `at`, and lie `step` apart. Only its first
+`count` slots are within their axis.
+
+vfm_slot_type(KIND)     of a vec or an ivec
+vfm_is_native(KIND)     whether that is vfm_item's type, so that memcpy moves a vector
+vfm_stored(KIND, SLOT)  as an element of vfm_item's dtype
+|>
+m4_define(<|vfm_slot_type|>, <|m4_ifelse($1, vec, <|vfm_number(c)|>, <|vfm_int|>)|>)
+m4_define(<|vfm_is_native|>, <|m4_ifelse(vfm_item(name), m4_ifelse($1, vec, <|vfm_number(name)|>, <|int<||>vfm_number(bits)|>), 1)|>)
+m4_define(<|vfm_stored|>,
+<|vfm_if(vfm_is_native($1), <|$2|>, <|m4_ifelse($1<||>vfm_number(is_float), vec1, <|vfm_stored_real(<|$2|>)|>, <|vfm_stored_integer(<|$2|>)|>)|>)|>)
+m4_define(<|vfm_fetched|>, <|vfm_if(vfm_is_native($1), <||>, <|(vfm_slot_type($1))|>)vfm_loaded(<|items[$2]|>)|>)
+m4_define(<|vfm_run|>, <|vfm_item(c) *items, uint64_t at, uint64_t step, unsigned count|>)
+
+vfm_typed(slots_before, <|VF_INLINE unsigned vfm_(slots_before)(int64_t last, int64_t position) {
+  return (unsigned)vfm_(at_most)(last - position, vfm_width);
+}|>)
+
+vfm_typed(slot_numbers, <|VF_INLINE vfm_ivec vfm_(slot_numbers)(void) {
+  static const vfm_int numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+  vfm_ivec x;
+  memcpy(&x, numbers, sizeof x);
+  return x;
+}|>)
+
+vfm_typed(positions_from, <|VF_INLINE vfm_ivec vfm_(positions_from)(int64_t first, unsigned count) {
+  (void)count;
+  return vfm_(ivec_add)(vfm_(ivec_of)(first), vfm_(slot_numbers)());
+}|>)
+
+vfm_typed(mask_of_slots, <|VF_INLINE vfm_ivec vfm_(mask_of_slots)(unsigned slots) {
+  return (vfm_(ivec_of)(slots) >> vfm_(slot_numbers)() & 1) != 0;
+}|>)
+
+m4_define(<|vfm_moves|>,
+<|vfm_typed($1_up_to, <|/* The first `count` slots of x, and the others of `rest`. A sign makes the mask, which needs no comparison. */
+VF_INLINE vfm_$1 vfm_($1_up_to)(unsigned count, vfm_$1 x, vfm_$1 rest) {
+  if (VF_LIKELY(count == vfm_width)) return x;
+  return vfm_($1_select)((vfm_(slot_numbers)() - (vfm_int)count) >> (vfm_number(bits) - 1), x, rest);
+}|>)
+
+vfm_typed($1_swap_slots, <|/* Each slot gets the value of the one whose number differs from its own in one bit. */
+VF_INLINE vfm_$1 vfm_($1_swap_slots)(vfm_$1 x, int bit) {
+  vfm_$1 swapped = x;
+  VF_UNROLL for (int i = 0; i < vfm_width; i++) vfm_slot(swapped, i) = vfm_slot(x, i ^ bit);
+  return (void)bit, swapped;
+}|>)
+
+vfm_moving(gather_$1, <|VF_OUT_OF_LINE void vfm_(gather_$1)(vfm_$1 *x, const vfm_item(c) *items, uint64_t at, uint64_t step, unsigned slots) {
+  for (int i = 0; slots != 0; i++, slots /= 2)
+    if (slots % 2) vfm_slot(*x, i) = vfm_fetched($1, at + i * step);
+}|>)
+
+vfm_moving(get_$1, <|/* Loads `count` elements that lie `step` apart, from the offset `at` on. */
+VF_INLINE vfm_$1 vfm_(get_$1)(const vfm_run) {
+  if (VF_LIKELY(count == vfm_width && step == 1)) {
+vfm_if(vfm_is_native($1), <|    vfm_$1 x;
+    memcpy(&x, &items[at], sizeof x);|>, <|    vfm_$1 x = {0};
+    VF_UNROLL for (int i = 0; i < vfm_width; i++) vfm_slot(x, i) = vfm_fetched($1, at + i);|>)
+    return x;
+  }
+  vfm_$1 some = vfm_($1_of)(vfm_fetched($1, at));
+  if (step != 0) vfm_(gather_$1)(&some, items, at, step, vfm_(first_slots)(count));
+  return some;
+}|>)
+
+vfm_moving(get_$1_or, <|/* Loads only `slots`, and takes the others from `outside`. */
+VF_INLINE vfm_$1 vfm_(get_$1_or)(const vfm_run, unsigned slots, vfm_$1 outside) {
+  if (VF_LIKELY(slots == vfm_(first_slots)(count))) return vfm_(get_$1)(items, at, step, count);
+  vfm_$1 some = outside;
+  vfm_(gather_$1)(&some, items, at, step, slots);
+  return some;
+}|>)
+
+vfm_moving(scatter_$1, <|VF_OUT_OF_LINE void vfm_(scatter_$1)(vfm_run, const vfm_$1 *x) {
+  for (unsigned i = 0; i < count; i++) items[at + i * step] = vfm_stored($1, <|vfm_slot(*x, i)|>);
+}|>)
+
+vfm_moving(put_$1, <|VF_INLINE void vfm_(put_$1)(vfm_run, vfm_$1 x) {
+  if (VF_LIKELY(count == vfm_width && step == 1)) {
+vfm_if(vfm_is_native($1), <|    memcpy(&items[at], &x, sizeof x);|>,
+  <|    VF_UNROLL for (int i = 0; i < vfm_width; i++) items[at + i] = vfm_stored($1, <|vfm_slot(x, i)|>);|>)
+  } else {
+    const vfm_$1 some = x;
+    vfm_(scatter_$1)(items, at, step, count, &some);
+  }
+}|>)|>)
+vfm_for_both(<|vfm_moves|>)
+
+vfm_moving(put_one, <|VF_INLINE void vfm_(put_one)(vfm_item(c) *items, uint64_t at, vfm_vec x) { items[at] = vfm_stored(vec, <|vfm_slot(x, 0)|>); }|>)
+vfm_moving(put_int, <|VF_INLINE void vfm_(put_int)(vfm_item(c) *items, uint64_t at, int64_t x) { items[at] = vfm_stored_integer(x); }|>)
