@@ -5,6 +5,7 @@ and a mask is 0 or 1. In a true vector a mask has all bits of a slot, or none.
 vfm_vec, vfm_ivec, vfm_uvec  the types
 vfm_width
 vfm_int                      a slot of an ivec
+vfm_top_bit                  the number of its sign bit
 vfm_slot(VECTOR, INDEX)
 vfm_either(VECTORS, PLAIN)   lines for true vectors, and for plain numbers
 vfm_if_float(THEN, ELSE)
@@ -14,6 +15,7 @@ m4_define(<|vfm_ivec|>, <|vfm_(ivec)|>)
 m4_define(<|vfm_uvec|>, <|vfm_(uvec)|>)
 m4_define(<|vfm_width|>, <|vfm_(WIDTH)|>)
 m4_define(<|vfm_int|>, <|int<||>vfm_number(bits)_t|>)
+m4_define(<|vfm_top_bit|>, <|m4_decr(vfm_number(bits))|>)
 m4_define(<|vfm_slot|>, <|vfm_if(vfm_number(has_vectors), <|VF_SLOT($1, $2)|>, <|$1|>)|>)
 m4_define(<|vfm_either|>, <|vfm_if(vfm_number(has_vectors), <|#if VF_BYTES
 $1
@@ -106,8 +108,8 @@ vfm_binary_on($1, bxor, a ^ b)
 vfm_unary($1, bnot, ~x)
 vfm_binary_on($1, shl, <|vfm_($1_select)((vfm_uvec)b < vfm_number(bits), (vfm_$1)((vfm_uvec)a << (vfm_uvec)b % vfm_number(bits)), vfm_($1_of)(0))|>)
 vfm_typed($1_shr, <|VF_INLINE vfm_$1 vfm_($1_shr)(vfm_$1 a, vfm_$1 b) {
-  const vfm_$1 all_out = a >> (vfm_number(bits) - 1) >> 1;
-  return vfm_($1_select)((vfm_uvec)b < vfm_number(bits), a >> (b & (vfm_number(bits) - 1)), all_out);
+  const vfm_$1 all_out = a >> vfm_top_bit >> 1;
+  return vfm_($1_select)((vfm_uvec)b < vfm_number(bits), a >> (b & vfm_top_bit), all_out);
 }|>)|>)
 vfm_for_both(<|vfm_arithmetic|>)
 

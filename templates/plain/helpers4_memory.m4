@@ -34,10 +34,10 @@ vfm_typed(mask_of_slots, <|VF_INLINE vfm_ivec vfm_(mask_of_slots)(unsigned slots
 }|>)
 
 m4_define(<|vfm_moves|>,
-<|vfm_typed($1_up_to, <|/* The first `count` slots of x, and the others of `rest`. A sign makes the mask, which needs no comparison. */
+<|vfm_typed($1_up_to, <|/* The first `count` slots of x, and the others of `rest`. */
 VF_INLINE vfm_$1 vfm_($1_up_to)(unsigned count, vfm_$1 x, vfm_$1 rest) {
   if (VF_LIKELY(count == vfm_width)) return x;
-  return vfm_($1_select)((vfm_(slot_numbers)() - (vfm_int)count) >> (vfm_number(bits) - 1), x, rest);
+  return vfm_($1_select)((vfm_(slot_numbers)() - (vfm_int)count) >> vfm_top_bit, x, rest);
 }|>)
 
 vfm_typed($1_swap_slots, <|/* Each slot gets the value of the one whose number differs from its own in one bit. */

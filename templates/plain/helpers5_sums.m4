@@ -15,7 +15,9 @@ VF_INLINE void vfm_(add_to_total)(vfm_(total) *total, vfm_vec x) {
 
 vfm_typed(with_carry, <|/* Beside an infinite sum the carry is NaN, and is left out. */
 VF_INLINE vfm_vec vfm_(with_carry)(vfm_vec sum, vfm_vec carry) {
-  return vfm_(vec_select)(carry == carry, sum + carry, sum);
+vfm_if_float(<|vfm_either(<|  const vfm_ivec room = ((vfm_ivec)sum & INT<||>vfm_number(bits)_MAX) - (vfm_ivec)vfm_(vec_of)(INFINITY);
+  return sum + (vfm_vec)((vfm_ivec)carry & room >> vfm_top_bit);|>, <|  return isfinite(sum) ? sum + carry : sum;|>)|>,
+  <|  return sum + carry;|>)
 }|>)
 
 m4_define(<|vfm_plus|>, <|vfm_if_float(<|$1 + $2|>, <|vfm_(vec_add)($1, $2)|>)|>)

@@ -43,20 +43,28 @@ m4_define(<|vfm_compiler_settings|>,
 #endif
 
 #ifdef __GNUC__
-#pragma GCC diagnostic ignored "-Wpsabi" /* No vector is passed to a function that is not inlined. */
-#pragma GCC diagnostic ignored "-Wunused-function" /* Some serve only vectors, or only plain numbers. */
+#pragma GCC diagnostic ignored "-Wpsabi"
+#pragma GCC diagnostic ignored "-Wunused-function" /* Some serve only true vectors. */
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 #endif
 
-#if VF_BYTES
+/* Vectors are passed only to functions that are inlined. Under the usual ABI, gcc would still print
+ * a note about each build without AVX. */
+#if defined(VF_DISPATCH) && !defined(__clang__)
+#define VF_INLINE static inline __attribute__((always_inline, ms_abi))
+#elif VF_BYTES
 #define VF_INLINE static inline __attribute__((always_inline))
+#else
+#define VF_INLINE static inline
+#endif
+
+#if VF_BYTES
 #define VF_OUT_OF_LINE static __attribute__((noinline))
 #define VF_LIKELY(condition) __builtin_expect(condition, 1)
 #define VF_UNROLL _Pragma("GCC unroll 16")
 #define VF_VECTOR __attribute__((vector_size(VF_BYTES)))
 #define VF_SLOT(vector, i) (vector)[i]
 #else
-#define VF_INLINE static inline
 #define VF_OUT_OF_LINE static
 #define VF_LIKELY(condition) (condition)
 #define VF_UNROLL

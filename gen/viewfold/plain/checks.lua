@@ -162,15 +162,19 @@ local function exceed(own, lengths, params, limit)
   end)
 end
 
---- A position or a count must fit the dtype of its result.
+--- Any position or count that a call could give must fit the dtype of its result.
 ---@param own PointerKernel
+---@param refuse Refuse
 ---@return IRStatement[]
-local function refuse_unfit(own)
+local function refuse_unfit(own, refuse)
   local compiled, limit = own.compiled, math.huge
   for _, output in ipairs(compiled.outputs) do
     local reach, dtype = output.reach, own.places[output].dtype
     if reach and reach.factor < math.huge and not own.op.has_brackets and dtype ~= "int64" then
-      local most = DIGITS[dtype] and 2.0 ^ DIGITS[dtype] or select(2, types.range(dtype))
+      local most = DIGITS[dtype] and 2.0 ^ DIGITS[dtype] or select(2, types.range(dtype)) - 1
+      if reach.signed and types.is_unsigned(dtype) then
+        refuse("the result %s may be negative, so the target plain cannot give it as %s", output.name, dtype)
+      end
       limit = math.min(limit, (most / reach.factor) ^ (1 / math.max(reach.degree, 1)))
     end
   end
@@ -207,7 +211,7 @@ function checks.of_call(own, refuse)
       return own:refuse(ir.index("lt", element, 0), "ERR_DTYPE")
     end))
   end
-  return ir.all(check_arguments(own, refuse), refuse_empty(own), refuse_unfit(own)), elements
+  return ir.all(check_arguments(own, refuse), refuse_empty(own), refuse_unfit(own, refuse)), elements
 end
 
 --- Leaves with the result of `wide`, if the call has an integer that 32 bits might not keep exact.

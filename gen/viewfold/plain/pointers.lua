@@ -162,15 +162,30 @@ function Kernel:add_arguments()
   end
 end
 
+--- The axes in the order in which tensors give their lengths. A gradient that comes in gives none,
+--- so a backward op has the order of its forward op.
+---@return Axis[]
+function Kernel:axes_in_order()
+  local list, seen = {}, {}
+  for _, operand in ipairs(self.op.operands) do
+    list = tables.join(list, operand.brackets and not operand.is_gradient and operand.brackets.axes or {})
+  end
+  return tables.filter(tables.join(list, self.compiled.graph.axes), function(axis)
+    local is_new = not seen[axis]
+    seen[axis] = true
+    return is_new
+  end)
+end
+
 function Kernel:add_lengths()
   local has_rule = {}
   for _, step in ipairs(self.op.length_steps or {}) do
     has_rule[step.axis or step] = step.rule
   end
-  for _, axis in ipairs(self.compiled.graph.axes) do
+  for _, axis in ipairs(self:axes_in_order()) do
     self:add_axis(axis)
     local list = (has_rule[axis] or axis.window) and self.ruled or self.lengths
-    local wanted = axis == axes.INDEX and "n" or "n_" .. self:name(axis)
+    local wanted = axis == axes.INDEX and "n" or "n_" .. (axis.window and "padded" or axis.name)
     self.names[axis].length = not axis.length and self:add_parameter(list, "int", wanted).name or nil
   end
 end
