@@ -113,10 +113,6 @@ vfm_typed($1_shr, <|VF_INLINE vfm_$1 vfm_($1_shr)(vfm_$1 a, vfm_$1 b) {
 }|>)|>)
 vfm_for_both(<|vfm_arithmetic|>)
 
-vfm_typed(vec_fma, <|VF_INLINE vfm_vec vfm_(vec_fma)(vfm_vec a, vfm_vec b, vfm_vec c) {
-  return vfm_if_float(a * b + c, <|vfm_(vec_add)(vfm_(vec_mul)(a, b), c)|>);
-}|>)
-
 vfm_test(is_nan, x != x)
 vfm_test(is_finite, x - x == 0)
 vfm_test(is_inf, (x == x) & (x - x != 0))
@@ -146,6 +142,3 @@ In a gradient, 0 times anything is 0.
 |>
 vfm_binary_on(vec, weigh, <|vfm_(vec_select)((a == 0) | (b == 0), vfm_(vec_of)(0), a * b)|>)
 vfm_binary_on(vec, share, <|vfm_(vec_select)(a == 0, vfm_(vec_of)(0), a / b)|>)
-vfm_typed(vec_weigh_add, <|VF_INLINE vfm_vec vfm_(vec_weigh_add)(vfm_vec a, vfm_vec b, vfm_vec c) {
-  return vfm_(vec_weigh)(a, b) + c;
-}|>)

@@ -44,7 +44,8 @@ vfm_typed($1_swap_slots, <|/* Each slot gets the value of the one whose number d
 VF_INLINE vfm_$1 vfm_($1_swap_slots)(vfm_$1 x, int bit) {
   vfm_$1 swapped = x;
   VF_UNROLL for (int i = 0; i < vfm_width; i++) vfm_slot(swapped, i) = vfm_slot(x, i ^ bit);
-  return (void)bit, swapped;
+  (void)bit; /* A plain number has no other slot. */
+  return swapped;
 }|>)
 
 vfm_moving(gather_$1, <|VF_OUT_OF_LINE void vfm_(gather_$1)(vfm_$1 *x, const vfm_item(c) *items, uint64_t at, uint64_t step, unsigned slots) {

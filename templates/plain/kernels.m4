@@ -120,8 +120,10 @@ vfm_unused(vfm_kernel(scratch, unused))vfm_as_number(vfm_kernel(scratch, number)
 vfm_kernel_signature {
 vfm_unused(vfm_kernel(unused))vfm_as_number(vfm_kernel(instances, 1, number), <|vfm_statements(vfm_kernel(checks))|>)m4_dnl
 vfm_if(vfm_kernel(dispatches), <|#ifdef VF_DISPATCH
-  if (__builtin_cpu_supports("avx512vl")) return vfm_call_loops(vfm_kernel(names, avx512));
-  if (__builtin_cpu_supports("avx2")) return vfm_call_loops(vfm_kernel(names, avx2));
+  if (__builtin_cpu_supports("avx512vl"))
+    return vfm_call_loops(vfm_kernel(names, avx512));
+  if (__builtin_cpu_supports("avx2"))
+    return vfm_call_loops(vfm_kernel(names, avx2));
 #endif
 |>)  return vfm_call_loops(vfm_kernel(names, loops));
 }
@@ -152,6 +154,7 @@ m4_define(<|vfm_call|>,
 
 m4_define(<|vfm_spell_name|>,
 <|m4_ifelse(m4_regexp(m4_indir($1.text), <|^VF[^A-Za-z0-9]|>), 0, <|vfm_(m4_substr(m4_indir($1.text), 5))|>, <|m4_indir($1.text)|>)|>)
+vfm_operator(either, ||)
 m4_define(<|vfm_spell_own|>, <|m4_indir($1.text)(vfm_values(m4_indir($1.arguments)))|>)
 m4_define(<|vfm_spell_broadcast|>, <|vfm_(m4_indir($1.of)_of)(vfm_a($1))|>)
 m4_define(<|vfm_spell_count|>, <|vfm_case(m4_indir($1.of),bool,<|(int64_t)|>,<|vfm_(ivec_from_mask)|>)(vfm_a($1))|>)

@@ -239,7 +239,10 @@ function formula.compile(op, report, is_one_item)
   note_needs(compiled, op)
   scope.graph.weighs = nil
   if needs_nests(op, compiled) then
-    rewrite_outputs(compiled, rounding.fuse)
+    -- Without an engine, one text serves all instruction sets, and not all of them can fuse.
+    if not is_one_item then
+      rewrite_outputs(compiled, rounding.fuse)
+    end
     compiled.nests, compiled.narrows = nests.plan(op, compiled, complain), false
   end
   note_limit(compiled, op)

@@ -13,8 +13,23 @@ local types = require("viewfold.support.types")
 
 local checks = {}
 
+local CONDITIONS_PER_LINE = 4
+
 -- Each float counts exactly up to 2 to this power.
 local DIGITS = { float16 = 11, bfloat16 = 8, float32 = 24, float64 = 53 }
+
+--- Joins some conditions, a few to a line, and makes a statement of each line.
+---@param conditions Expression[]
+---@param make fun(condition: Expression): IRStatement
+---@return IRStatement[]
+local function for_any(conditions, make)
+  local lines = {}
+  for index, condition in ipairs(conditions) do
+    local line = (index - 1) // CONDITIONS_PER_LINE + 1
+    lines[line] = lines[line] and ir.operation("either", "bool", { lines[line], condition }) or condition
+  end
+  return tables.map(lines, make)
+end
 
 --- Leaves with an error, if any of some conditions holds.
 ---@param own PointerKernel
@@ -22,7 +37,7 @@ local DIGITS = { float16 = 11, bfloat16 = 8, float32 = 24, float64 = 53 }
 ---@param status string
 ---@return IRStatement[]
 local function refuse_any(own, conditions, status)
-  return tables.map(conditions, function(condition)
+  return for_any(conditions, function(condition)
     return own:refuse(condition, status)
   end)
 end
@@ -45,11 +60,13 @@ local function product_of(own, list)
   return product or 1
 end
 
+--- The value of some arithmetic. Its inner steps get variables, which go to `statements`.
 ---@param own PointerKernel
 ---@param tree Arithmetic
+---@param statements IRStatement[]
 ---@param refuse Refuse
 ---@return Operand
-local function spell(own, tree, refuse)
+local function spell(own, tree, statements, refuse)
   local op = own.op
   if tree.op == "literal" then
     return literal(tree.literal)
@@ -62,7 +79,12 @@ local function spell(own, tree, refuse)
   elseif tree.op == "count" then
     return refuse("a kernel of the target plain takes no list: give #%s as an int", tree.name) or 0
   end
-  return ir.runtime("integer_" .. tree.op, spell(own, tree.a, refuse), spell(own, tree.b, refuse))
+  local a, b = table.unpack(tables.map({ tree.a, tree.b }, function(part)
+    local value, name = spell(own, part, statements, refuse), part.a and own.writer:claim("part", true)
+    statements[#statements + 1] = name and ir.let("int", name, value) or nil
+    return name or value
+  end))
+  return ir.runtime("integer_" .. tree.op, a, b)
 end
 
 --- Declares the lengths that the field axes gives, and those that a gradient has added.
@@ -71,15 +93,15 @@ end
 ---@param fail fun(condition: Expression): IRStatement
 ---@return IRStatement[]
 function checks.ruled_lengths(own, refuse, fail)
-  local statements = {}
+  local statements, negative = {}, {}
   local function define(axis, value, is_amount)
     local name = own.names[axis].length
-    local length = is_amount and value or ir.runtime("length_of", value)
-    statements = ir.all(statements, ir.let("int", name, length), fail(ir.index("lt", name, 0)))
+    table.insert(statements, ir.let("int", name, is_amount and value or ir.runtime("length_of", value)))
+    table.insert(negative, ir.index("lt", name, 0))
   end
   for _, step in ipairs(own.op.length_steps or {}) do
     if step.rule and not step.axis.length then
-      define(step.axis, spell(own, step.rule, refuse), step.rule.op == "param")
+      define(step.axis, spell(own, step.rule, statements, refuse), step.rule.op == "param")
     end
   end
   for _, axis in ipairs(own.compiled.graph.axes) do
@@ -88,7 +110,7 @@ function checks.ruled_lengths(own, refuse, fail)
       define(axis, ir.runtime("integer_minus", both, 1))
     end
   end
-  return statements
+  return ir.all(statements, for_any(negative, fail))
 end
 
 --- A float that is NaN is out of every range, unless it stands for none.
@@ -112,14 +134,14 @@ local function check_arguments(own, refuse)
   local negative = tables.map(tables.join(own.lengths, own.strides), function(declared)
     return ir.index("lt", declared.name, 0)
   end)
-  local beyond, computed = {}, {}
+  local beyond, computed, steps = {}, {}, {}
   for _, param in ipairs(own.op.params) do
     if own.param_names[param.c_name] then
       local max = type(param.max) == "number" and literal(param.max --[[@as number]])
       local tree = param.computed_max
       beyond[#beyond + 1] = param.min and beyond_bound(own, param, "lt", literal(param.min)) or nil
       beyond[#beyond + 1] = max and beyond_bound(own, param, "gt", max) or nil
-      computed[#computed + 1] = tree and beyond_bound(own, param, "gt", spell(own, tree, refuse)) or nil
+      computed[#computed + 1] = tree and beyond_bound(own, param, "gt", spell(own, tree, steps, refuse)) or nil
     end
   end
   return ir.all(
@@ -128,6 +150,7 @@ local function check_arguments(own, refuse)
     checks.ruled_lengths(own, refuse, function(condition)
       return own:refuse(condition, "ERR_ARGUMENT")
     end),
+    steps,
     refuse_any(own, computed, "ERR_ARGUMENT")
   )
 end
@@ -186,6 +209,18 @@ local function refuse_unfit(own, refuse)
   return refuse_any(own, exceed(own, lengths, params, math.floor(limit)), "ERR_DTYPE")
 end
 
+--- A tensor of integers must be given if it would otherwise be a number that it cannot hold.
+---@param own PointerKernel
+---@return IRStatement[]
+local function refuse_absent(own)
+  local lacking = tables.map(own.op.operands, function(operand)
+    local absent, dtype = operand.absent, own:dtype_of(operand, false)
+    local is_held = not absent or math.abs(absent) == math.huge or types.holds(dtype, absent)
+    return not is_held and ir.index("eq", own.pointers[operand], "NULL")
+  end)
+  return refuse_any(own, lacking, "ERR_DTYPE")
+end
+
 --- Tests each element of an operand of integers.
 ---@param own PointerKernel
 ---@param node Node
@@ -211,7 +246,7 @@ function checks.of_call(own, refuse)
       return own:refuse(ir.index("lt", element, 0), "ERR_DTYPE")
     end))
   end
-  return ir.all(check_arguments(own, refuse), refuse_empty(own), refuse_unfit(own, refuse)), elements
+  return ir.all(check_arguments(own, refuse), refuse_empty(own), refuse_absent(own), refuse_unfit(own, refuse)), elements
 end
 
 --- Leaves with the result of `wide`, if the call has an integer that 32 bits might not keep exact.
@@ -220,8 +255,8 @@ end
 ---@return IRStatement[]
 function checks.of_width(own, wide)
   local bounded = instances.bounded(own.op)
-  local statements = tables.map(exceed(own, bounded.lengths, bounded.params, bounded.limit), function(condition)
-    return ir.when(condition, ir.leave(wide))
+  local statements = for_any(exceed(own, bounded.lengths, bounded.params, bounded.limit), function(condition)
+    return sites.when(condition, ir.leave(wide))
   end)
   for _, node in ipairs(bounded.operands) do
     statements = ir.all(statements, each_element(own, node, function(element)

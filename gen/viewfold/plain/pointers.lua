@@ -2,6 +2,7 @@
 
 local axes = require("viewfold.formula.axes")
 local expressions = require("viewfold.loops.expressions")
+local graph = require("viewfold.formula.graph")
 local ir = require("viewfold.loops.ir")
 local kernel = require("viewfold.nests.write.kernel")
 local tables = require("viewfold.support.tables")
@@ -245,11 +246,11 @@ end
 
 --- The pointers and the parameters have the formula's names, so its vectors end in _v.
 function Kernel:name_values()
-  for _, node in ipairs(self.compiled.graph.nodes) do
+  for _, node in ipairs(tables.join(self.compiled.operands, (graph.needed(tables.pluck(self.compiled.outputs, "node"))))) do
     local name = node.op == "param" and not node.value.is_fact and node.value.c_name
       or node.op == "n" and self.names[node.value].length
       or node.name
-    if name and self.writer.taken[name] then
+    if name and self.writer.taken[name] and not self.writer.names[node] then
       self.writer.names[node] = self.writer:claim(name .. "_v")
     end
   end

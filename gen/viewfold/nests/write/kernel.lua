@@ -118,7 +118,7 @@ end
 ---@param stored Storage
 ---@return NestPlace
 function Kernel:place_of_value(node, stored)
-  local stem = self.writer:name_of(node)
+  local stem = node.name or self.writer:name_of(node)
   if #stored.extents == 0 and not stored.summed_around then
     local type, name = node.type == "number" and "vec" or "int", self.writer:claim(stem .. "_held")
     return { name = name, type = type, is_variable = true, axes = {}, strides = {}, extents = {} }
