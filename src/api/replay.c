@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/memory.h"
 #include "core/text.h"
+#include "views/view.h"
 
 static bool has_layout(const vf_tensor *tensor, const vf_geometry *g) {
   if (!vf_same_ints(vf_all_sizes(tensor), vf_ints_of(g->sizes, g->rank))) return false;
@@ -29,13 +30,26 @@ static vf_status replay_unrecorded(vf_tensor **result, const vf_unrecorded *unre
   return vf_view_of(result, base, &g);
 }
 
-static vf_status note_crossing(vf_crossing **last, const vf_step *step, const vf_tensor *from,
+/* A step with a formula does not copy its input, but its view of that without the joins. */
+static VF_NOINLINE vf_status find_origin(vf_tensor **origin, const vf_step *step,
+                                         const vf_tensor *input) {
+  if (!step->op->axes) {
+    *origin = vf_retain(input);
+    return VF_OK;
+  }
+  vf_geometry g;
+  vf_value args[VF_MAX_PARAMS];
+  vf_step_arguments(step, args);
+  return vf_make_view_apart(origin, &g, step->op, input, args);
+}
+
+static vf_status note_crossing(vf_crossing **last, const vf_step *step, const vf_tensor *input,
                                const vf_tensor *to) {
   vf_crossing *crossing = vf_allocate(sizeof *crossing);
   if (!crossing) return VF_ERR_NOMEM;
-  *crossing = (vf_crossing){*last, vf_retain(from), vf_retain(to), step->op->view.may_copy};
+  *crossing = (vf_crossing){*last, NULL, vf_retain(to), step->op->view.may_copy};
   *last = crossing;
-  return VF_OK;
+  return find_origin(&crossing->from, step, input);
 }
 
 void vf_release_crossings(vf_crossing *last) {

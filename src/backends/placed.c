@@ -135,9 +135,7 @@ vf_status vf_placed_op(vf_tensor **results, vf_plan *plan, const vf_request *req
 static vf_status copy_and_join(vf_tensor **result, vf_geometry *g, const vf_op *op,
                                const vf_tensor *self, const vf_value *args) {
   vf_tensor *apart, *copy = NULL;
-  vf_geometry_of(g, self);
-  VF_TRY(vf_apply_view_apart(g, op, args));
-  VF_TRY(vf_view_of(&apart, self, g));
+  VF_TRY(vf_make_view_apart(&apart, g, op, self, args));
   vf_status status = vf_placed_copy(&copy, apart, self->dtype);
   vf_release(apart);
   if (status != VF_OK) return status;

@@ -9,6 +9,8 @@ libviewfold_la_SOURCES += \
   src/labels/dim_list.h \
   src/labels/draft.c \
   src/labels/draft.h \
+  src/labels/entries.c \
+  src/labels/entries.h \
   src/labels/expand.c \
   src/labels/frame.c \
   src/labels/frame.h \

@@ -13,24 +13,29 @@
  *   3. run_bare       runs the op
  *   4. result_labels  gives each axis of a result the label of the input axis that it came from
  *
+ * An op with brackets lines up only its leading axes in the frame. entries.h has the rest.
+ *
  * A gradient instead has the dims and the shape of its tensor. The aligned tensor has size 1 along
  * the dims that it lacks, so its gradient is summed over them as over any broadcast axis. */
 #include "backends/placed.h"
 #include "core/error.h"
 #include "core/memory.h"
 #include "engine/library/backward.h"
+#include "engine/nests/brackets.h"
 #include "labels/arrange.h"
 #include "labels/calls.h"
+#include "labels/entries.h"
 #include "labels/frame.h"
 #include "labels/loop.h"
 #include "labels/resolve.h"
 
 typedef struct labelled_call {
   const vf_request *request;
-  vf_labels frame;  /* the operands' dims, and the positional axes of the op's input */
-  vf_labels looped; /* the frame's dims that loop.h iterates over; none for a single call */
-  vf_labels inner;  /* the rest of the frame, which is what the op sees */
-  vf_labels listed; /* the dims, in the order in which a result lists them */
+  vf_labels frame;    /* the operands' dims, and the positional axes of the op's input */
+  vf_labels looped;   /* the frame's dims that loop.h iterates over; none for a single call */
+  vf_labels inner;    /* the rest of the frame, which is what the op sees */
+  vf_labels listed;   /* the dims, in the order in which a result lists them */
+  vf_entries entries; /* if the op has brackets */
   vf_positional_args args;
   vf_request bare; /* the same request, on the bare views */
   vf_plan plan;    /* of that */
@@ -40,9 +45,10 @@ typedef struct labelled_call {
   vf_tensor *owned[1 + VF_MAX_PARAMS + VF_MAX_RESULTS]; /* the bare views */
 } labelled_call;
 
-/* Whether a tensor has the input's axes, counted from the right. */
+/* Whether a tensor has the input's axes, counted from the right, besides any entries. */
 static bool broadcasts(const vf_op *op, int p) {
-  return p == VF_SELF || op->params[p].role == VF_PER_ELEMENT;
+  if (p == VF_SELF || op->params[p].role == VF_PER_ELEMENT) return true;
+  return op->params[p].role == VF_BRACKETED && !vf_is_like_result(op, p);
 }
 
 /* ---- Deciding how to run ---- */
@@ -76,6 +82,17 @@ static vf_status check_name_orders(const vf_labels *frame, const vf_request *req
     VF_TRY(vf_check_name_order(frame, &labels, param->info.name));
   }
   return VF_OK;
+}
+
+static vf_status find_frame(labelled_call *c) {
+  if (vf_has_brackets(c->request->op)) return vf_find_entries(&c->entries, &c->frame, c->request);
+  VF_TRY(build_frame(&c->frame, c->request));
+  return check_name_orders(&c->frame, c->request);
+}
+
+/* With brackets the result does not have the frame's axes, so self is checked as any `out` is. */
+static bool works_in_frame(const vf_request *request) {
+  return request->inplace && !vf_has_brackets(request->op);
 }
 
 static vf_status check_in_place(const vf_labels *frame, const vf_tensor *self) {
@@ -172,9 +189,8 @@ static vf_status choose_axes(labelled_call *c) {
   const vf_op *op = c->request->op;
   const vf_value *args = c->request->args;
   vf_labels own, given;
-  VF_TRY(build_frame(&c->frame, c->request));
-  VF_TRY(check_name_orders(&c->frame, c->request));
-  if (c->request->inplace) VF_TRY(check_in_place(&c->frame, c->request->self));
+  VF_TRY(find_frame(c));
+  if (works_in_frame(c->request)) VF_TRY(check_in_place(&c->frame, c->request->self));
   vf_labels_of(&own, c->request->self);
   VF_TRY(vf_dims_given(&given, op->info.kind == VF_OP_TENSOR ? &own : &c->frame, op, args));
   VF_TRY(check_keepdim(op, args));
@@ -198,6 +214,8 @@ static vf_status input_axes(vf_labels *axes, const labelled_call *c, int p) {
   const vf_tensor *input = vf_tensor_at(c->request, p);
   *axes = c->looped;
   if (!input) return VF_OK;
+  if (vf_has_brackets(c->request->op) && broadcasts(c->request->op, p))
+    return vf_add_entry_axes(axes, &c->entries, &c->inner, p);
   bool whole = p == VF_SELF && c->request->inplace;
   whole |=
       broadcasts(c->request->op, p) && vf_rank(input) > 0 && c->inner.items[c->inner.rank - 1].dim;
@@ -226,6 +244,7 @@ static vf_status result_labels(vf_labels *labels, const labelled_call *c, const 
   const vf_result *result = &plan->results[index];
   const vf_result_shape *shape = &result->shape;
   inherit_labels(labels, c, result);
+  if (vf_has_brackets(c->request->op)) VF_TRY(vf_label_entries(labels, &c->entries, plan, index));
   for (int axis = 0; axis < shape->rank; axis++) {
     vf_label *label = &labels->items[axis];
     if (!label->dim) continue;
@@ -241,11 +260,16 @@ static vf_status result_labels(vf_labels *labels, const labelled_call *c, const 
  * that it lines up with. */
 static void gradient_labels(vf_labels *labels, const labelled_call *c, const vf_plan *plan,
                             int index) {
-  const vf_tensor *tensor = vf_tensor_at(c->request, vf_differentiated_param(plan, index));
+  const int p = vf_differentiated_param(plan, index);
+  const vf_tensor *tensor = vf_tensor_at(c->request, p);
   vf_labels inherited;
   labels->rank = 0;
   if (!tensor) return;
   vf_labels_of(labels, tensor);
+  if (vf_has_brackets(c->request->op)) {
+    vf_name_gradient(labels, &c->entries, p);
+    return;
+  }
   inherit_labels(&inherited, c, &plan->results[index]);
   for (int from_right = 1; from_right <= vf_rank(tensor); from_right++) {
     vf_label *label = &labels->items[labels->rank - from_right];
@@ -387,7 +411,7 @@ static vf_status run(vf_tensor **results, labelled_call *c) {
   VF_TRY(choose_axes(c));
   VF_TRY(align_inputs(c));
   if (!c->request->out) return run_new_results(results, c);
-  return c->request->inplace ? run_in_place(c) : run_out(c);
+  return works_in_frame(c->request) ? run_in_place(c) : run_out(c);
 }
 
 /* The call is on the heap, since the kernel may need most of a small stack. */

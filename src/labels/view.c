@@ -67,6 +67,16 @@ static vf_status named_view(vf_tensor **result, const vf_view_loop *loop, const 
   return vf_name_view(result, loop, &g, view);
 }
 
+/* A formula takes any leading axes, and so the dims can be the first of them. That would hide a
+ * lack of positional axes, so those are tried alone first. */
+static vf_status copied_formula(vf_tensor **result, const vf_view_loop *loop, const vf_op *op,
+                                const vf_tensor *self) {
+  vf_geometry g;
+  vf_inner_geometry(&g, loop, self);
+  VF_TRY(vf_apply_view_apart(&g, op, loop->args.values));
+  return named_view(result, loop, op, self, 0, true);
+}
+
 vf_status vf_labelled_view(vf_tensor **result, const vf_op *op, const vf_tensor *self,
                            const vf_value *args, int64_t piece, bool may_copy) {
   vf_view_loop loop;
@@ -74,6 +84,7 @@ vf_status vf_labelled_view(vf_tensor **result, const vf_op *op, const vf_tensor 
   if (self->bound == 0) return named_view(result, &loop, op, self, piece, may_copy);
   vf_status status = looped_view(result, &loop, op, self, piece);
   if (status != VF_ERR_SHAPE || !may_copy || !op->view.may_copy) return status;
+  if (op->axes) return copied_formula(result, &loop, op, self);
 
   /* The strides allow no view, so try again on a copy that is row-major in the kernel's order. */
   vf_labels frame = loop.looped;

@@ -16,7 +16,8 @@ static int count_leading(const vf_view_plan *plan) {
 
 vf_status vf_view_axes(vf_view_plan *plan) {
   vf_start_lengths(&plan->lengths, plan->op->axes);
-  return vf_check_entries("self", brackets_of_base(plan), vf_ints_of(plan->g->sizes, plan->g->rank));
+  return vf_check_entries("self", brackets_of_base(plan),
+                          vf_ints_of(plan->g->sizes, plan->g->rank));
 }
 
 vf_status vf_view_entry(vf_view_plan *plan, int entry) {
@@ -43,10 +44,10 @@ static vf_status check_position(const vf_lengths *lengths, const vf_linear_posit
                   lowest < 0 ? lowest : highest, name, length);
 }
 
-/* The axis of the base that a named axis is, whole and as it was; otherwise VF_NEW_AXIS. */
-static int origin_of(const vf_view_plan *plan, int axis, uint32_t moved) {
+/* The axis of the base that a named axis is, unless that is split; otherwise VF_NEW_AXIS. */
+static int origin_of(const vf_view_plan *plan, int axis) {
   const vf_brackets *base = brackets_of_base(plan);
-  for (int i = 0; i < base->count && !(moved >> axis & 1); i++) {
+  for (int i = 0; i < base->count; i++) {
     const int entry = base->entries[i];
     const bool is_alone = (i == 0 || base->entries[i - 1] != entry) &&
                           (i == base->count - 1 || base->entries[i + 1] != entry);
@@ -62,20 +63,20 @@ static void place_axes(vf_view_plan *plan, const vf_linear_position *positions, 
   const int leading = count_leading(plan);
   vf_geometry *g = plan->g;
   uint64_t base[VF_MAX_AXES] = {0}, offset = (uint64_t)g->offset;
-  uint32_t placed = 0, moved = 0;
+  uint32_t placed = 0;
   int origins[VF_MAX_AXES];
   bool is_empty = false;
   vf_split_strides(base, &plan->lengths, brackets_of_base(plan), g->strides + leading);
   for (int p = 0; p < count; p++) {
     placed |= 1U << positions[p].axis;
     offset += (uint64_t)positions[p].start * base[positions[p].axis];
-    for (int axis = 0; axis < VF_MAX_AXES; axis++) moved |= (uint32_t)(positions[p].slopes[axis] != 0) << axis;
   }
-  for (int i = 0; i < result->count; i++) origins[i] = origin_of(plan, result->axes[i], placed | moved);
+  for (int i = 0; i < result->count; i++) origins[i] = origin_of(plan, result->axes[i]);
   for (int i = 0; i < result->count; i++) {
     const int axis = result->axes[i];
     uint64_t stride = placed >> axis & 1 ? 0 : base[axis];
-    for (int p = 0; p < count; p++) stride += (uint64_t)positions[p].slopes[axis] * base[positions[p].axis];
+    for (int p = 0; p < count; p++)
+      stride += (uint64_t)positions[p].slopes[axis] * base[positions[p].axis];
     g->sizes[leading + i] = plan->lengths.items[axis];
     g->strides[leading + i] = plan->lengths.items[axis] > 1 ? (int64_t)stride : 1;
     g->origin[leading + i] = origins[i];
@@ -108,7 +109,8 @@ vf_status vf_join_entries(vf_geometry *g, const vf_named_axes *axes) {
 
 vf_status vf_view_at(vf_view_plan *plan, const vf_linear_position *positions, int count) {
   if (count_leading(plan) + plan->op->axes->tensors[1].count > VF_MAX_RANK)
-    return vf_error(VF_ERR_SHAPE, "the view would have more than the limit of %d axes", VF_MAX_RANK);
+    return vf_error(VF_ERR_SHAPE, "the view would have more than the limit of %d axes",
+                    VF_MAX_RANK);
   for (int p = 0; p < count; p++) VF_TRY(check_position(&plan->lengths, &positions[p]));
   place_axes(plan, positions, count);
   return plan->keeps_apart ? VF_OK : vf_join_entries(plan->g, plan->op->axes);

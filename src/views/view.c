@@ -59,6 +59,13 @@ vf_status vf_apply_view_apart(vf_geometry *g, const vf_op *op, const vf_value *a
   return end_plan(&plan, op->view.plan(&plan, args));
 }
 
+vf_status vf_make_view_apart(vf_tensor **result, vf_geometry *g, const vf_op *op,
+                             const vf_tensor *self, const vf_value *args) {
+  vf_geometry_of(g, self);
+  VF_TRY(vf_apply_view_apart(g, op, args));
+  return vf_view_of(result, self, g);
+}
+
 vf_status vf_plan_list(vf_view_plan *plan, vf_geometry *g, const vf_op *op, const vf_value *args) {
   VF_TRY(vf_plan_view(plan, g, op, args));
   if (plan->pieces >= 0 && plan->pieces <= VF_MAX_PIECES) return VF_OK;

@@ -22,6 +22,11 @@ VF_INTERNAL vf_status vf_apply_view(vf_geometry *g, const vf_op *op, const vf_va
 VF_INTERNAL vf_status vf_apply_view_apart(vf_geometry *g, const vf_op *op, const vf_value *args);
 VF_INTERNAL vf_status vf_join_entries(vf_geometry *g, const vf_named_axes *axes);
 
+/* The first half as a bare view of `self`, whose geometry it leaves in `g`. That is what a view
+ * with may_copy copies. */
+VF_INTERNAL vf_status vf_make_view_apart(vf_tensor **result, vf_geometry *g, const vf_op *op,
+                                         const vf_tensor *self, const vf_value *args);
+
 /* vf_plan_view for a list view, which also refuses too many pieces. */
 VF_INTERNAL vf_status vf_plan_list(vf_view_plan *plan, vf_geometry *g, const vf_op *op,
                                    const vf_value *args);

@@ -35,6 +35,23 @@ int64_t vf_entry_size(const vf_lengths *lengths, const vf_brackets *brackets, in
   return size;
 }
 
+/* Gives the named axes of an entry, and returns their count. */
+static int axes_in_entry(const uint8_t **axes, const vf_brackets *brackets, int entry) {
+  int first = 0, count = 0;
+  for (int i = 0; i < brackets->count; i++) {
+    first += brackets->entries[i] < entry;
+    count += brackets->entries[i] == entry;
+  }
+  *axes = brackets->axes + first;
+  return count;
+}
+
+bool vf_same_entry(const vf_brackets *a, int entry_of_a, const vf_brackets *b, int entry_of_b) {
+  const uint8_t *in_a, *in_b;
+  const int count = axes_in_entry(&in_a, a, entry_of_a);
+  return count == axes_in_entry(&in_b, b, entry_of_b) && memcmp(in_a, in_b, (size_t)count) == 0;
+}
+
 vf_shown vf_show_entry(const vf_named_axes *axes, const vf_brackets *brackets, int entry) {
   vf_shown shown;
   vf_text text = vf_text_in(shown.text, sizeof shown.text);
