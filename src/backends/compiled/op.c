@@ -250,12 +250,17 @@ static void begin_call(compiled_call *call, const vf_plan *plan) {
   memset(call->terms, 0, sizeof call->terms);
 }
 
+static const char *find_missing_text(const vf_plan *plan) {
+  if (plan->op->device_code && plan->kernel->loops[0]->width > 0) return NULL;
+  return plan->op->axes ? "only the host runs a formula with named axes, subscripts or many tensors"
+                        : "the op has no text for devices";
+}
+
 /* A formula that does not compile is an error. A handwritten header that does not is only an
  * obstacle, since it may be valid C that no device takes. */
 vf_status vf_run_compiled(const char **obstacle, vf_tensor **results, const vf_plan *plan) {
   const vf_device_code *code = plan->op->device_code;
-  *obstacle = !code || plan->kernel->loops[0]->width == 0 ? "the op has no text for devices" : NULL;
-  if (*obstacle) return VF_OK;
+  if ((*obstacle = find_missing_text(plan))) return VF_OK;
 
   compiled_call call;
   begin_call(&call, plan);

@@ -85,12 +85,14 @@ static void broadcast_strides(vf_geometry *g, const vf_tensor *tensor) {
     g->strides[axis] = vf_broadcast_stride(array, g->rank, axis);
 }
 
-/* Operands per element arrive broadcast, and 1-D if the op flattens them. Other tensors keep their
- * shape. On a strided back end each stays where it lies, unless flattening has to move it. */
+/* Operands per element arrive broadcast, and 1-D if the op flattens them. Other tensors, such as
+ * those with brackets, keep their shape. On a strided back end each stays where it lies, unless
+ * flattening has to move it. */
 static vf_status prepare_input(native_inputs *inputs, const vf_plan *plan, int index) {
   const vf_tensor *input = plan->operands[index].tensor;
   if (!input) return VF_OK;
-  const bool per_element = index == 0 || plan->operands[index].role == VF_PER_ELEMENT;
+  const vf_role role = plan->operands[index].role;
+  const bool per_element = role == VF_PER_ELEMENT || (index == 0 && role != VF_BRACKETED);
   const vf_ints sizes = per_element ? vf_items_of(&plan->input) : vf_all_sizes(input);
   const bool flat = per_element && plan->flatten;
   const bool stays = vf_is_strided(input->storage->backend) &&
