@@ -19,6 +19,9 @@
 
 enum { ROUNDS = 60, PROBES = 4, SLOPES = 4 };
 
+/* A result beyond this may lose a step in its rounding, as a recurrence that grows does. */
+#define ABSORBING 0x1p12
+
 typedef struct precision {
   double epsilon, step;
   double relative, absolute; /* how far two slopes may differ */
@@ -143,8 +146,7 @@ static vf_status run_forward(vf_tensor **results, const trial *t) {
 static bool leaves_out(trial *t, int seed) {
   if (t->seed_count == 1) return false;
   vf_plan plan;
-  const vf_sample *s = &t->forward;
-  (void)vf_plan_request(&plan, &(vf_request){.op = s->op, .self = s->self, .args = s->args});
+  (void)vf_plan_sample(&plan, &t->forward);
   return vf_is_absent(&plan.results[vf_seeded_result(&t->backward.op->params[seed])]) ||
          vf_one_in(&t->r, 4);
 }
@@ -166,7 +168,7 @@ static vf_status run_backward(trial *t) {
 /* ---- Comparing ---- */
 
 /* How much sum(grad * result) changes when one element moves, and the size of the terms that
- * change, which bounds their rounding. The change is NaN if the op has no value there. */
+ * may have changed, which bounds their rounding. The change is NaN if the op has no value there. */
 static vf_status measure(double *change, double *size, const trial *t, vf_tensor *input, int64_t at,
                          double distance) {
   const double original = get(input, at);
@@ -180,7 +182,7 @@ static vf_status measure(double *change, double *size, const trial *t, vf_tensor
     for (int64_t i = 0; seed && i < seed->numel; i++) {
       const double grad = get(seed, i), before = get(t->results[s], i), after = get(moved[s], i);
       *change += grad * (after - before);
-      if (after != before) *size = hypot(*size, grad * before);
+      if (after != before || fabs(before) > ABSORBING) *size = hypot(*size, grad * before);
     }
   }
   vf_release_all(moved, t->seed_count);

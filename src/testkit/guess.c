@@ -6,10 +6,12 @@
 #include "core/axes/axes.h"
 #include "core/dtype.h"
 #include "core/error.h"
-#include "core/parallel.h"
 #include "engine/library/backward.h"
+#include "engine/nests/brackets.h"
+#include "testkit/brackets.h"
+#include "testkit/sample.h"
 
-enum { SMALL = 400, LARGE = 4 * VF_WORK_PER_THREAD };
+enum { MOST_BY_CHANCE = 4 };
 
 /* Arguments must often agree, as an index does with its axis and its source. So all the guesses
  * for one call draw on the same few numbers. */
@@ -22,6 +24,7 @@ typedef struct theme {
   int64_t length; /* of an index tensor */
   int count;      /* of a list */
   bool axis_taken;
+  bool must_broadcast; /* there are too many tensors for all to fit by chance */
 } theme;
 
 static int64_t product(const vf_shape *shape) {
@@ -30,16 +33,19 @@ static int64_t product(const vf_shape *shape) {
   return numel;
 }
 
+int64_t vf_guess_size(vf_random *r) {
+  static const int64_t sizes[] = {1, 1, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 17, 33, 70};
+  return sizes[vf_random_below(r, VF_COUNT(sizes))];
+}
+
 static void guess_shape(vf_shape *shape, vf_random *r, vf_scale scale) {
   static const int ranks[] = {0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4};
-  static const int64_t sizes[] = {1, 1, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 17, 33, 70};
   do {
     shape->rank = ranks[vf_random_below(r, VF_COUNT(ranks))];
-    for (int i = 0; i < shape->rank; i++)
-      shape->items[i] = sizes[vf_random_below(r, VF_COUNT(sizes))];
-  } while (product(shape) > SMALL || (scale != VF_SCALE_SMALL && shape->rank == 0));
+    for (int i = 0; i < shape->rank; i++) shape->items[i] = vf_guess_size(r);
+  } while (product(shape) > VF_SMALL_SAMPLE || (scale != VF_SCALE_SMALL && shape->rank == 0));
   if (scale == VF_SCALE_SMALL) return;
-  const int64_t factor = scale == VF_SCALE_LARGE ? LARGE / product(shape) + 1 : 0;
+  const int64_t factor = scale == VF_SCALE_LARGE ? VF_LARGE_SAMPLE / product(shape) + 1 : 0;
   shape->items[vf_random_below(r, shape->rank)] *= factor;
 }
 
@@ -47,10 +53,13 @@ static vf_dtype any_dtype(vf_random *r) {
   return (vf_dtype)vf_random_between(r, VF_BOOL, VF_FLOAT64);
 }
 
-static void choose_theme(theme *t, const vf_op *op, vf_scale scale) {
-  const bool listed = op->kernel_count > 0 && !vf_one_in(t->r, 3);
-  t->dtype = listed ? op->kernels[vf_random_below(t->r, op->kernel_count)].dtype : any_dtype(t->r);
-  guess_shape(&t->shape, t->r, scale);
+static vf_dtype guess_dtype(const vf_op *op, vf_random *r) {
+  const bool listed = op->kernel_count > 0 && !vf_one_in(r, 3);
+  return listed ? op->kernels[vf_random_below(r, op->kernel_count)].dtype : any_dtype(r);
+}
+
+/* The theme has its shape already. */
+static void choose_theme(theme *t) {
   t->axis = vf_random_below(t->r, t->shape.rank);
   t->size = t->shape.rank > 0 ? t->shape.items[t->axis] : 1;
   t->length = vf_one_in(t->r, 2) ? t->size : vf_random_between(t->r, 1, 4);
@@ -80,16 +89,21 @@ vf_status vf_guess_elements(vf_tensor *tensor, vf_random *r) {
 }
 
 /* A parameter with an integer dtype of its own is taken for indices into the axis. */
-static vf_status make_tensor(vf_tensor **result, theme *t, vf_dtype own, const vf_shape *shape) {
-  VF_TRY(vf_empty(result, own != VF_AUTO ? own : t->dtype, vf_items_of(shape)));
+static vf_status fill_operand(vf_tensor *tensor, theme *t, vf_dtype own) {
   if (own != VF_AUTO && own != VF_BOOL && !vf_is_float(own))
-    return fill(*result, t->r, 0, t->size - 1, 1);
-  return vf_guess_elements(*result, t->r);
+    return fill(tensor, t->r, 0, t->size - 1, 1);
+  return vf_guess_elements(tensor, t->r);
 }
 
+static vf_status make_tensor(vf_tensor **result, theme *t, vf_dtype own, const vf_shape *shape) {
+  VF_TRY(vf_empty(result, own != VF_AUTO ? own : t->dtype, vf_items_of(shape)));
+  return fill_operand(*result, t, own);
+}
+
+/* The first four shapes may not broadcast with self's. */
 static vf_status guess_tensor(const vf_tensor **result, theme *t, vf_dtype own) {
   vf_shape shape = t->shape;
-  switch (vf_random_below(t->r, 6)) {
+  switch (vf_random_between(t->r, t->must_broadcast ? 4 : 0, 5)) {
   case 0:
   case 1: shape.items[t->axis] = t->length; break;
   case 2:
@@ -100,10 +114,10 @@ static vf_status guess_tensor(const vf_tensor **result, theme *t, vf_dtype own) 
   return make_tensor((vf_tensor **)result, t, own, &shape);
 }
 
-vf_status vf_check_result_size(vf_ints sizes, const vf_tensor *self) {
+vf_status vf_check_result_size(vf_ints sizes, const vf_sample *sample) {
   int64_t numel;
   VF_TRY(vf_count_elements(&numel, sizes));
-  if (numel <= 8 * vf_numel(self) + 4096) return VF_OK;
+  if (numel <= 8 * vf_numel(vf_largest_in_sample(sample)) + 4096) return VF_OK;
   return vf_error(VF_ERR_SHAPE, "the result is too large for a test");
 }
 
@@ -113,8 +127,7 @@ static vf_status fit_operand(vf_sample *sample, int index, theme *t) {
   const vf_param *param = &sample->op->params[index];
   vf_plan plan;
   vf_shape shape = {0};
-  (void)vf_plan_request(
-      &plan, &(vf_request){.op = sample->op, .self = sample->self, .args = sample->args});
+  (void)vf_plan_sample(&plan, sample);
   const bool per_lane = param->role == VF_PER_LANE, keeps = vf_one_in(t->r, 2);
   if (!per_lane && plan.flatten) shape.items[shape.rank++] = plan.length;
   for (int axis = 0; (per_lane || !plan.flatten) && axis < plan.input.rank; axis++) {
@@ -139,7 +152,7 @@ static vf_status fit_seed(vf_sample *sample, int index, theme *t) {
   if (!forward.op) return VF_OK;
   VF_TRY(vf_plan_request(&plan, &forward));
   const vf_ints sizes = vf_result_sizes(&plan.results[vf_seeded_result(param)]);
-  VF_TRY(vf_check_result_size(sizes, sample->self));
+  VF_TRY(vf_check_result_size(sizes, sample));
   VF_TRY(vf_hold_ints(&shape, sizes, param->info.name));
   vf_release((vf_tensor *)sample->args[index].tensor);
   sample->args[index].tensor = NULL;
@@ -249,12 +262,46 @@ static vf_status guess_argument(vf_sample *sample, int index, theme *t) {
   return VF_OK;
 }
 
+static vf_status guess_arguments(vf_sample *sample, theme *t) {
+  const vf_op *op = sample->op;
+  choose_theme(t);
+  t->must_broadcast = op->info.kind != VF_OP_TENSOR && vf_count_operands(op) > MOST_BY_CHANCE;
+  VF_TRY(make_tensor(&sample->self, t, op->info.self_dtype, &t->shape));
+  for (int i = 0; i < op->info.param_count; i++) VF_TRY(guess_argument(sample, i, t));
+  return VF_OK;
+}
+
+/* Nothing says which named axis a tensor of labels counts along, so that too is guessed. */
+static vf_status fill_bracketed(const vf_tensor *tensor, theme *t, vf_dtype own,
+                                const vf_guessed_axes *axes, int count) {
+  t->size = axes->lengths[vf_random_below(t->r, count)];
+  return fill_operand((vf_tensor *)tensor, t, own);
+}
+
+/* The lengths depend on the other arguments, so the tensors get their shapes last. Until then the
+ * theme's shape only has the rank that `dim` counts in. */
+static vf_status guess_bracketed_call(vf_sample *sample, theme *t, vf_scale scale) {
+  const vf_op *op = sample->op;
+  vf_guessed_axes axes = {.lengths = {0}};
+  vf_guess_axes(&axes, op, t->r);
+  while (t->shape.rank <= axes.leading.rank) t->shape.items[t->shape.rank++] = 1;
+  VF_TRY(guess_arguments(sample, t));
+  VF_TRY(vf_fit_brackets(sample, &axes, scale, t->r));
+  VF_TRY(fill_bracketed(sample->self, t, op->info.self_dtype, &axes, op->axes->count));
+  for (int i = 0; i < op->info.param_count; i++) {
+    const vf_param_info *param = &op->params[i].info;
+    if (param->type == VF_TYPE_TENSOR && sample->args[i].tensor)
+      VF_TRY(fill_bracketed(sample->args[i].tensor, t, param->dtype, &axes, op->axes->count));
+  }
+  return VF_OK;
+}
+
 vf_status vf_guess_call(vf_sample *sample, vf_random *r, vf_scale scale) {
   const vf_op *op = sample->op;
-  theme t = {.r = r};
-  choose_theme(&t, op, scale);
-  VF_TRY(make_tensor(&sample->self, &t, op->info.self_dtype, &t.shape));
-  for (int i = 0; i < op->info.param_count; i++) VF_TRY(guess_argument(sample, i, &t));
+  theme t = {.r = r, .dtype = guess_dtype(op, r)};
+  if (vf_has_brackets(op)) return guess_bracketed_call(sample, &t, scale);
+  guess_shape(&t.shape, r, scale);
+  VF_TRY(guess_arguments(sample, &t));
   for (int i = 0; i < op->info.param_count; i++) {
     const vf_role role = op->params[i].role;
     if (role == VF_PER_ELEMENT || !sample->args[i].tensor) continue;

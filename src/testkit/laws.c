@@ -192,6 +192,8 @@ static vf_status try_replay(trial *t) {
   vf_tensor **base = hold(t), **view = hold(t);
   vf_closure *closure;
   VF_TRY(view_of_new_base(view, base, t, piece, true));
+  /* A formula with may_copy may copy even a row-major base, and a copy has no closure. */
+  if (t->sample.op->view.may_copy && vf_base_of(*view) != *base) return VF_OK;
   VF_TRY(vf_closure_of(&closure, *view));
   vf_status status = replay_both_ways(t, closure, piece);
   if (status == VF_OK) status = try_adjoint(t, closure);

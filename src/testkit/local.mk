@@ -1,6 +1,8 @@
 detail_HEADERS += src/include/viewfold/detail/check.h
 
 libviewfold_la_SOURCES += \
+  src/testkit/brackets.c \
+  src/testkit/brackets.h \
   src/testkit/conformance/inputs.c \
   src/testkit/conformance/ops.c \
   src/testkit/conformance/suite.c \

@@ -5,7 +5,7 @@
 #include "core/error.h"
 #include "core/memory.h"
 #include "core/text.h"
-#include "engine/request.h"
+#include "engine/nests/brackets.h"
 #include "testkit/guess.h"
 #include "views/print.h"
 
@@ -36,11 +36,24 @@ vf_status vf_run_sample(vf_tensor_list *results, const vf_sample *sample) {
   return status;
 }
 
+vf_status vf_plan_sample(vf_plan *plan, const vf_sample *sample) {
+  return vf_plan_request(
+      plan, &(vf_request){.op = sample->op, .self = sample->self, .args = sample->args});
+}
+
+const vf_tensor *vf_largest_in_sample(const vf_sample *sample) {
+  const vf_tensor *largest = sample->self;
+  for (int i = 0; vf_has_brackets(sample->op) && i < sample->op->info.param_count; i++) {
+    const vf_tensor *tensor = is_tensor(sample, i) ? sample->args[i].tensor : NULL;
+    if (tensor && tensor->numel > largest->numel) largest = tensor;
+  }
+  return largest;
+}
+
 static VF_NOINLINE vf_status check_result_size(const vf_sample *sample) {
   vf_plan plan;
-  VF_TRY(vf_plan_request(
-      &plan, &(vf_request){.op = sample->op, .self = sample->self, .args = sample->args}));
-  return vf_check_result_size(vf_result_sizes(plan.results), sample->self);
+  VF_TRY(vf_plan_sample(&plan, sample));
+  return vf_check_result_size(vf_result_sizes(plan.results), sample);
 }
 
 static vf_status attempt(vf_sample *sample, vf_random *r, vf_scale scale) {

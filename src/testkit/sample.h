@@ -4,7 +4,7 @@
 
 #include <viewfold/detail/check.h>
 
-#include "core/common.h"
+#include "engine/request.h"
 
 typedef vf_status vf_change_fn(vf_tensor **result, const vf_tensor *tensor, void *context);
 
@@ -12,6 +12,12 @@ typedef vf_status vf_change_fn(vf_tensor **result, const vf_tensor *tensor, void
  * into the original. Only a copy that succeeded is to be released. */
 vf_status vf_copy_sample(vf_sample *copy, const vf_sample *sample, vf_change_fn *change,
                          void *context);
+
+/* For the sample of an op, and not of a view. */
+vf_status vf_plan_sample(vf_plan *plan, const vf_sample *sample);
+
+/* Self or, with brackets, the tensor that has the most elements. */
+const vf_tensor *vf_largest_in_sample(const vf_sample *sample);
 
 /* The op's results, or the pieces of a list. */
 vf_status vf_run_sample(vf_tensor_list *results, const vf_sample *sample);

@@ -78,15 +78,13 @@ static vf_axes respell_list(vf_axis *items, vf_axes axes, int rank, bool named, 
   return vf_axes_of(items, count);
 }
 
-/* The rank that axes count in: self's, unless the op broadcasts it against a larger tensor. */
-static int counted_rank(const vf_sample *sample) {
-  const vf_op *op = sample->op;
-  int rank = sample->self->rank;
-  for (int i = 0; i < op->info.param_count; i++)
-    if (op->params[i].info.type == VF_TYPE_TENSOR && op->params[i].role == VF_PER_ELEMENT &&
-        sample->args[i].tensor)
-      rank = (int)vf_greater(rank, sample->args[i].tensor->rank);
-  return rank;
+/* The rank that axes count in: self's, unless the op broadcasts it against a larger tensor, or self
+ * has brackets without an entry for `dim`. */
+static VF_NOINLINE int counted_rank(const vf_sample *sample) {
+  vf_plan plan;
+  const bool is_planned =
+      sample->op->info.kind != VF_OP_VIEW && vf_plan_sample(&plan, sample) == VF_OK;
+  return is_planned ? plan.input.rank : sample->self->rank;
 }
 
 vf_status vf_respell_axes(vf_sample *copy, const vf_sample *sample, vf_random *r) {

@@ -12,6 +12,12 @@ int vf_seeded_result(const vf_param *seed) {
   return index;
 }
 
+int vf_count_operands(const vf_op *op) {
+  int count = 1;
+  for (int p = 0; p < op->info.param_count; p++) count += op->params[p].info.type == VF_TYPE_TENSOR;
+  return count;
+}
+
 /* A plan's operands are self and then the tensor parameters. */
 int vf_differentiated_param(const vf_plan *plan, int result) {
   int p = VF_SELF;

@@ -15,6 +15,9 @@ int vf_seeded_result(const vf_param *seed);
 #define VF_SELF (-1)
 int vf_differentiated_param(const vf_plan *plan, int result);
 
+/* Self and the tensor parameters. */
+int vf_count_operands(const vf_op *op);
+
 /* Self, or the tensor that a request has for a parameter; NULL if it has none. */
 static inline const vf_tensor *vf_tensor_at(const vf_request *request, int p) {
   if (p == VF_SELF) return request->self;
