@@ -42,7 +42,6 @@ static unsigned summed_results(const vf_plan *plan) {
 
 static vf_status run_kernel(const vf_plan *plan, const vf_kernel *kernel,
                             vf_tensor *const *results) {
-  if (has_nests(plan)) return vf_run_nests(plan, kernel, results);
   vf_outputs outputs;
   bool empty = true;
   for (int i = 0; i < plan->result_count; i++) {
@@ -50,6 +49,7 @@ static vf_status run_kernel(const vf_plan *plan, const vf_kernel *kernel,
     empty &= results[i]->numel == 0 || vf_is_absent(&plan->results[i]);
   }
   if (empty) return VF_OK;
+  if (has_nests(plan)) return vf_run_nests(plan, kernel, results);
   const bool is_lane = VF_WITH_LANE_KERNELS && plan->op->info.kind == VF_OP_LANE;
   if (!is_lane && kernel->loops[0]->width == 0)
     return vf_error(VF_ERR_UNSUPPORTED,
@@ -88,7 +88,7 @@ bool vf_is_one_step(const vf_plan *plan, vf_tensor *const *results) {
         return false;
     }
   }
-  return !has_nests(plan) && summed_results(plan) == 0;
+  return has_nests(plan) ? vf_nests_write_directly(plan, results) : summed_results(plan) == 0;
 }
 
 static VF_NOINLINE vf_status run_through(vf_tensor **temporaries, const vf_plan *plan,

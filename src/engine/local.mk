@@ -17,6 +17,7 @@ libviewfold_la_SOURCES += \
   src/engine/nests/brackets.h \
   src/engine/nests/lengths.c \
   src/engine/nests/lengths.h \
+  src/engine/nests/parts.c \
   src/engine/nests/run.c \
   src/engine/nests/tensors.c \
   src/engine/nests/tensors.h \

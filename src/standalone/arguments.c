@@ -64,6 +64,18 @@ void vf_drop_padding(vf_tensor *tensor, int rank) {
 #endif
 }
 
+void vf_drop_leading_padding(vf_tensor *const *operands, int count, int result_count) {
+  const vf_named_axes *axes = vf_current_host()->op->axes;
+  int64_t rank = 0, entries = 0;
+  for (int i = 0; i < count + result_count; i++) {
+    if (i < count && operands[i]) rank = vf_greater(rank, operands[i]->rank);
+    entries = vf_greater(entries, axes->tensors[i].rank);
+  }
+  for (int i = 0; i < count; i++)
+    if (operands[i])
+      vf_drop_padding(operands[i], (int)vf_greater(rank - entries, 0) + axes->tensors[i].rank);
+}
+
 /* A list that is too long, or no list, is left for the plan to refuse. */
 vf_axes vf_own_axes(prefix_ints list) {
   vf_host *host = vf_current_host();

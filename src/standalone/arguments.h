@@ -26,6 +26,10 @@ VF_INTERNAL vf_status vf_give_tensor(vf_own_tensor *own, const char *name, vf_ar
  * adapter, this drops those of them that go beyond `rank`. */
 VF_INTERNAL void vf_drop_padding(vf_tensor *tensor, int rank);
 
+/* Does that to the operands of the current op or view, which has brackets, so that their leading
+ * axes leave room for the entries of every tensor and result. An operand may be NULL. */
+VF_INTERNAL void vf_drop_leading_padding(vf_tensor *const *operands, int count, int result_count);
+
 /* These convert the other arguments. Each is named after the member of vf_value that it fills. */
 VF_INTERNAL vf_axes vf_own_axes(prefix_ints list);
 

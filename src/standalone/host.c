@@ -142,13 +142,16 @@ int vf_team_size(int64_t count, int64_t work) {
   return (int)vf_clamped(count, 1, vf_threads());
 }
 
-/* Runs this part's share of the tasks. A parallel loop within a task is not shared again. */
+/* Runs this part's share of the op's tasks. It runs all of any other loop, such as one within a
+ * task, or one that copies an operand into this part's scratch. */
 vf_status vf_parallel(const char *name, int64_t count, int64_t work, vf_range_fn *run, void *job) {
   (void)work;
   vf_call call = {.name = name};
   const int part = current->part, parts = current->parts;
   if (parts == 1) return run(&call, job, 0, count);
-  const int64_t first = vf_share(count, parts, part), last = vf_share(count, parts, part + 1);
+  const bool is_shared = name == current->op->info.name;
+  const int64_t first = is_shared ? vf_share(count, parts, part) : 0;
+  const int64_t last = is_shared ? vf_share(count, parts, part + 1) : count;
   current->part = 0;
   current->parts = 1;
   const vf_status status = first < last ? run(&call, job, first, last) : VF_OK;

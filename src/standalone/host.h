@@ -7,6 +7,11 @@
 #include "engine/execute.h"
 #include "standalone/interface.h"
 
+/* The most tensors that one call takes, with its results. NAME.c defines it. */
+#ifndef VF_MOST_TENSORS
+#define VF_MOST_TENSORS VF_MAX_PORTS
+#endif
+
 typedef struct vf_host {
   struct vf_host *outer; /* of the call whose kernel made this one, if any */
   const vf_op *op;
@@ -16,7 +21,7 @@ typedef struct vf_host {
   unsigned messages;   /* how many have been set so far */
   bool shapes_only;    /* no element will be read, so tensors need no memory */
   int rooms_used, lists_used;
-  int64_t rooms[VF_MAX_PORTS][VF_ROOT_BYTES(PREFIX_MAX_RANK) / sizeof(int64_t) + 1];
+  int64_t rooms[VF_MOST_TENSORS][VF_ROOT_BYTES(PREFIX_MAX_RANK) / sizeof(int64_t) + 1];
   vf_axis lists[VF_MAX_AXIS_LISTS][VF_MAX_RANK];
   vf_plan plan;
 } vf_host;

@@ -12,14 +12,34 @@ static bool needs_a_copy(const vf_tensor *self, const vf_value *args, int64_t pi
   return vf_apply_view(&g, vf_current_host()->op, args, piece) == VF_OK;
 }
 
+/* A formula may reorder axes before it joins them, so no copy of self need help. */
+static bool fails_to_join(const vf_tensor *self, const vf_value *args) {
+  vf_geometry g;
+  vf_geometry_of(&g, self);
+  return vf_apply_view_apart(&g, vf_current_host()->op, args) == VF_OK;
+}
+
+static vf_status refuse_copy(const vf_tensor *self, const vf_value *args, int64_t piece) {
+  if (!vf_current_host()->op->axes && needs_a_copy(self, args, piece))
+    return vf_error(VF_ERR_UNSUPPORTED, "these strides need a copy: make the tensor contiguous");
+  if (vf_current_host()->op->axes && fails_to_join(self, args))
+    return vf_error(VF_ERR_UNSUPPORTED, "%s, and a view here never copies", vf_last_error());
+  return VF_ERR_SHAPE;
+}
+
+static vf_status take_base(vf_tensor **base, const char *name, const vf_own_tensor *own) {
+  VF_TRY(vf_require_tensor(base, name, own));
+  if (vf_current_host()->op->axes) vf_drop_leading_padding(base, 1, 1);
+  return VF_OK;
+}
+
 /* The view's sizes and strides are in `g`. */
 static vf_status find_view(vf_array *view, vf_geometry *g, const vf_tensor *self,
                            const vf_value *args, int64_t piece) {
   const vf_op *op = vf_current_host()->op;
   vf_geometry_of(g, self);
   const vf_status status = vf_apply_view(g, op, args, piece);
-  if (status == VF_ERR_SHAPE && op->view.may_copy && needs_a_copy(self, args, piece))
-    return vf_error(VF_ERR_UNSUPPORTED, "these strides need a copy: make the tensor contiguous");
+  if (status == VF_ERR_SHAPE && op->view.may_copy) return refuse_copy(self, args, piece);
   VF_TRY(status);
   VF_TRY(vf_check_inside(g, self->storage->length));
   *view = (vf_array){self->storage->data, self->dtype, g->rank, g->sizes, g->strides};
@@ -32,7 +52,7 @@ vf_status vf_give_view(vf_own_tensor *result, const vf_own_tensor *self, const v
   vf_tensor *input;
   vf_geometry g;
   vf_array view;
-  VF_TRY(vf_require_tensor(&input, "self", self));
+  VF_TRY(take_base(&input, "self", self));
   VF_TRY(find_view(&view, &g, input, args, piece));
   return vf_give_tensor(result, "the view", view);
 }
@@ -77,8 +97,8 @@ vf_status vf_invert_view(vf_own_tensor *result, const vf_own_tensor *base,
   vf_geometry g;
   vf_array view;
   VF_TRY(vf_check_part());
-  VF_TRY(vf_require_tensor(&to, "result", result));
-  VF_TRY(vf_require_tensor(&from, "base", base));
+  VF_TRY(take_base(&to, "result", result));
+  VF_TRY(take_base(&from, "base", base));
   VF_TRY(vf_require_tensor(&written, "values", values));
   VF_TRY(find_view(&view, &g, to, args, piece));
   vf_drop_padding(written, view.rank);

@@ -25,6 +25,7 @@ vfm_quiet_masks
 #define VF_WITH_INTEGER_CHECKS vfm_if(vfm_alone(reads_integers), 1, 0)
 #define VF_WITH_PLAIN_NUMBERS 0
 #define VF_WITH_RETRIES 1
+#define VF_MOST_TENSORS vfm_alone(most_tensors)
 
 /* The loops that move and convert elements wait for memory, so a few copies of them will do. */
 #define VF_DETAIL_PICKS_AVX512 0

@@ -45,6 +45,8 @@ m4_define(<|vfm_op_wrappers|>,
 <|static vf_status vfm_op(names, call)(vf_plan *vfm_plan, vfm_own_inputs) {
   vf_tensor *args[vfm_op(operands, count)];
 vfm_each(operand, vfm_op(operands), <|vfm_try(<|vf_take_tensor(&args[vfm_operand(index)], "vfm_operand(name)", vfm_operand(c_name))|>)|>)m4_dnl
+vfm_if(vfm_alone(adapter), <|vfm_if(vfm_op(self, brackets), <|  vf_drop_leading_padding(args, vfm_op(operands, count), vfm_op(results, count));
+|>)|>)m4_dnl
   return vfm_op(names, plan)(vfm_plan, args[0]vfm_each(param, vfm_op(params),
     <|, vfm_if(vfm_param(operand), <|args[vfm_param(operand, index)]|>, <|vfm_converted(vfm_param(c_name))|>)|>));
 }

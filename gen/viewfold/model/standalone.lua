@@ -134,6 +134,17 @@ local function likely_dtypes(records)
   end)
 end
 
+--- The most tensors that one call takes, with its results. The inverse of a view takes three.
+---@param records table[]
+---@return integer
+local function most_tensors(records)
+  local most = 3
+  for _, record in ipairs(records) do
+    most = math.max(most, #record.operands + #record.results)
+  end
+  return most
+end
+
 --- Whether the module has a kernel of this kind in a C file: a stock one, or else one of its own.
 ---@param checked Module
 ---@param kernel string
@@ -193,6 +204,7 @@ function standalone.extend(module, checked, interface)
     has_several_results = #tables.pluck(module.ops, "several_results") > 0,
     has_vectors = #tables.pluck(module.ops, "loops") > 0,
     has_nests = module.has_nests,
+    most_tensors = most_tensors(module.ops),
     has_kept_values = tables.any(module.ops, function(op)
       return op.loops and #op.loops.kept > 0
     end),

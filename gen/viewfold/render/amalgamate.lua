@@ -56,7 +56,8 @@ function Joiner:interface()
 end
 
 --- A header up to the end of its include guard, if it has one. Only a stock module's kernels header
---- goes on, with vector kernels of which a module writes its own.
+--- goes on, with vector kernels of which a module writes its own. Any other that goes on is read once
+--- for each instance, and guards only the part that those share.
 ---@param text string
 ---@return string?
 local function guarded_part(text)
@@ -68,7 +69,8 @@ local function guarded_part(text)
   for directive, last in ("\n" .. text):gmatch("\n#(%a+)[^\n]*()") do
     depth = depth + (NESTING[directive] or 0)
     if depth == 0 then
-      return text:sub(1, last - 1)
+      local is_guard = tested:find("_KERNELS_H$") or not text:find("%S", last)
+      return is_guard and text:sub(1, last - 1) or nil
     end
   end
 end
