@@ -21,6 +21,7 @@ struct vfpy_shortcut {
   PyObject *function;
   PyObject *review;      /* checks a result in which `is_doubtful` finds something; or None */
   int doubts_zero;       /* otherwise it is NaN and the infinities that are doubtful */
+  int any_shapes;        /* the op lines up arrays of different shapes as NumPy does */
   unsigned dtypes;       /* a bit for each that the op treats as NumPy does */
   int count, positional; /* of all parameters, and of those that may be given by position */
   parameter parameters[MAX_PARAMETERS];
@@ -66,9 +67,9 @@ vfpy_shortcut *vfpy_make_shortcut(PyObject *definition) {
   PyObject *dtypes, *parameters, *presets;
   vfpy_shortcut *s = PyMem_Calloc(1, sizeof *s);
   if (!s) return (vfpy_shortcut *)PyErr_NoMemory();
-  if (PyArg_ParseTuple(definition, "OO!iO!O!Op", &s->function, &PyTuple_Type, &parameters,
+  if (PyArg_ParseTuple(definition, "OO!iO!O!Opp", &s->function, &PyTuple_Type, &parameters,
                        &s->positional, &PyDict_Type, &presets, &PyTuple_Type, &dtypes, &s->review,
-                       &s->doubts_zero) &&
+                       &s->doubts_zero, &s->any_shapes) &&
       read_parameters(s, parameters) && read_presets(s, presets) && read_dtypes(s, dtypes))
     return s;
   PyMem_Free(s);
@@ -121,7 +122,7 @@ static bool same_shape(const vfpy_array_head *a, const vfpy_array_head *b) {
 }
 
 /* Whether nothing that is required is missing, and the arrays need no promotion. An operand with a
- * dtype of its own, such as a condition, takes no part in that. Only pointwise ops broadcast as
+ * dtype of its own, such as a condition, takes no part in that. Pointwise ops always broadcast as
  * NumPy's do. */
 static bool are_usual(const vfpy_shortcut *s, const vfpy_overload *overload,
                       PyObject *const *given) {
@@ -133,7 +134,8 @@ static bool are_usual(const vfpy_shortcut *s, const vfpy_overload *overload,
     if (place == 0 && info->self_dtype != VF_AUTO) continue;
     const vfpy_array_head *array = (vfpy_array_head *)given[place];
     if (first && array->dtype != first->dtype) return false;
-    if (first && info->kind != VF_OP_POINTWISE && !same_shape(array, first)) return false;
+    if (first && info->kind != VF_OP_POINTWISE && !s->any_shapes && !same_shape(array, first))
+      return false;
     if (!first && !(overload->tensors >> place & 1)) return false;
     if (!first) first = array;
   }

@@ -10,7 +10,7 @@ m4_define(<|vfm_fact|>, <|vfm_if(<|$1|>, <|- $2
 
 m4_define(<|vfm_param_notes|>,
 <|vfm_case(vfm_param(role),
-  axes, <|vfm_if(vfm_op(single_dim), <| One axis. None flattens the tensor.|>,
+  axes, <|vfm_if(vfm_op(single_dim), <| One axis<||>vfm_if(vfm_op(self, brackets), <|, where each tensor has the entry in its brackets.|>, <|. None flattens the tensor.|>)|>,
     <| Any axes. None is all of them.|>)|>,
   keepdim, <| Keeps the reduced axes, with size 1.|>,
   dtype, <| What the input is converted to, and the result has.|>)m4_dnl
@@ -18,6 +18,7 @@ vfm_note(vfm_param(min), <|At least vfm_param(min, literal).|>)m4_dnl
 vfm_note(vfm_param(max), <|At most vfm_param(max, literal).|>)m4_dnl
 vfm_note(vfm_param(max_text),
   <|At most vfm_if(vfm_param(max_is_size), <|the size of the axis|>, <|vfm_markdown(vfm_param(max_text))|>).|>)m4_dnl
+vfm_note(vfm_param(brackets), <|Has the axes `vfm_param(brackets)`.|>)m4_dnl
 vfm_note(vfm_param(per_lane), <|One value per lane.|>)m4_dnl
 vfm_note(vfm_param(own_length), <|Has a length of its own along the axis.|>)m4_dnl
 vfm_note(vfm_param(absent), <|Acts as vfm_param(absent, literal) if it is left out.|>)m4_dnl
@@ -45,8 +46,15 @@ m4_define(<|vfm_formula_block|>,
 vfm_each(source, vfm_op(formula_lines), <|vfm_source(text)
 |>)```|>)
 
+m4_define(<|vfm_axes_facts|>,
+<|vfm_fact(vfm_op(self, brackets), <|vfm_if(vfm_op(single_dim), <|Brackets name the axis at `dim`. The other axes|>,
+  <|Brackets name a tensor's last axes. The axes before them|>) vfm_if(vfm_op(is_view), <|stay as they are|>, <|are broadcast|>).|>)m4_dnl
+vfm_each(axis, vfm_op(axes), <|- The axis `vfm_axis(name)` has the length vfm_markdown(vfm_axis(length)).
+|>)|>)
+
 m4_define(<|vfm_op_facts|>,
 <|- Kernels: vfm_each(kernel, vfm_op(kernels), <|vfm_kernel(dtype)|>, <|, |>).
+vfm_axes_facts<||>m4_dnl
 vfm_fact(vfm_op(self, dtype), <|`vfm_op(self, name)` is converted to vfm_op(self, dtype).|>)m4_dnl
 vfm_fact(vfm_op(integers), <|Integers give int64, or uint64 from uint64, and wrap.|>)m4_dnl
 vfm_fact(vfm_op(length), <|The result's length along the axis is vfm_markdown(vfm_op(length)).|>)m4_dnl
@@ -64,6 +72,7 @@ vfm_fact(vfm_op(stock_backward_all),
 
 m4_define(<|vfm_view_facts|>,
 <|- It is a view, which shares its input's elements<||>vfm_if(vfm_op(may_copy), <| where it can|>).
+vfm_axes_facts<||>m4_dnl
 vfm_fact(vfm_op(list), <|It returns a list, and each piece has a closure of its own.|>)m4_dnl
 vfm_fact(vfm_op(relative_to_storage), <|It is relative to the storage, not to its input.|>)m4_dnl
 vfm_fact(vfm_if(vfm_op(geometry), <||>, 1), <|Only a back end that provides it has it.|>)|>)

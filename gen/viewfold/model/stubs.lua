@@ -106,7 +106,8 @@ local function parameters_of(dialect, op)
   for _, param in ipairs(op.params) do
     local other = dialect.names and dialect.names[param.type .. " " .. param.name]
     local name = other and not taken[other] and other or param.name
-    local takes_none = param.optional or param.role == "axes" or param.default_text == "None"
+    local flattens = param.role == "axes" and not op.self.brackets
+    local takes_none = param.optional or flattens or param.default_text == "None"
     taken[name] = true
     parameters[#parameters + 1] = {
       name = name,

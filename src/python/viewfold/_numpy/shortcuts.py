@@ -39,13 +39,15 @@ def shortcut(
     *,
     presets: dict[str, object] | None = None,
     review: Callable[..., Any] | None = None,
+    any_shapes: bool = False,
 ) -> Callable[[Function], Function]:
     """Sends a call to the op if its arrays have one of the dtypes, and each of its arguments is the
     default or has a type that its role allows.
 
     `presets` are arguments of the op that the function has no parameter for. `review` gets a
     result that has a NaN, an infinity or the index 0, with the arguments that have roles. It warns
-    or raises as NumPy would, and returns the result.
+    or raises as NumPy would, and returns the result. With `any_shapes` the arrays of an op that is
+    not pointwise may differ in shape, as those of an op with brackets do.
     """
     op = STOCK_OPS[op_name]
     names = _functions.parameter_names(op, for_numpy=True)
@@ -58,7 +60,8 @@ def shortcut(
         values = {places[name]: value for name, value in (presets or {}).items()}
         values |= {at: value for _, value, at, _ in records if must_be_passed(op, at, value)}
         gives_indices = op.results == ("indices",)
-        definition = (function, records, positional, values, dtypes, review, gives_indices)
+        checks = (dtypes, review, gives_indices, any_shapes)
+        definition = (function, records, positional, values, *checks)
         overloads = ((op.address, names, None),)
         quick = _native._make_function(function.__name__, overloads, False, True, True, definition)
         functools.update_wrapper(quick, function)
