@@ -43,6 +43,7 @@ include tests/backends/local.mk
 include tests/labels/local.mk
 include tests/io/local.mk
 include tests/testkit/local.mk
+include tests/axes/local.mk
 include tests/ops/folds/local.mk
 include tests/ops/gradients/local.mk
 include tests/ops/indexing/local.mk

@@ -21,9 +21,9 @@ const vf_op *stock_op(const char *name) {
 
 void for_each_op(void (*visit)(const vf_op *op, void *context), void *context) {
   const vf_op *values = stock_op("values");
-  for (int i = 0; vf_stock_module(i); i++)
-    for (int j = 0; j < vf_stock_module(i)->op_count; j++)
-      if (vf_stock_module(i)->ops[j] != values) visit(vf_stock_module(i)->ops[j], context);
+  for (int i = 0; vf_loaded_module(i); i++)
+    for (int j = 0; j < vf_loaded_module(i)->op_count; j++)
+      if (vf_loaded_module(i)->ops[j] != values) visit(vf_loaded_module(i)->ops[j], context);
 }
 
 void move_sample(vf_sample *moved, const vf_sample *sample, vf_backend *backend) {

@@ -12,7 +12,7 @@ vf_tensor *onto(vf_backend *backend, vf_tensor *tensor);
 vf_backend *built_in(const char *name);
 const vf_op *stock_op(const char *name);
 
-/* Visits every stock op, and every view that has a geometry. */
+/* Visits every op of the loaded modules, and every view that has a geometry. */
 void for_each_op(void (*visit)(const vf_op *op, void *context), void *context);
 
 /* A call with its tensors on a back end. Its lists point into the sample that it came from. */

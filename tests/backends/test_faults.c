@@ -1,5 +1,7 @@
 /* Failing each call of a back end, and each allocation, in turn. Every op and view must give a
  * clean status, leak nothing, and leave its inputs as they were. */
+#include <viewfold/engine.h>
+
 #include "mock.h"
 
 enum { SEEDS = 2 };
@@ -46,15 +48,15 @@ static vf_status use_closure(const vf_tensor *view, const vf_tensor *values) {
   return status == VF_ERR_OVERLAP ? VF_OK : status;
 }
 
-/* The transposition gives a route more than one pass. */
-static vf_status use_piece(vf_tensor *piece) {
+/* The transposition gives a route more than one pass. A copy has no closure. */
+static vf_status use_piece(vf_tensor *piece, bool is_copy) {
   vf_tensor *view = NULL, *copy = NULL, *wide = NULL;
   vf_status status = vf_transpose(&view, piece, VF_AXIS(0), VF_AXIS(-1));
   if (status == VF_OK) status = read_back(view);
   if (status == VF_OK) status = vf_clone(&copy, view);
   if (status == VF_OK) status = vf_cast(&wide, view, VF_FLOAT64);
-  if (status == VF_OK) status = use_closure(view, copy);
-  if (status == VF_OK) status = use_closure(piece, piece);
+  if (status == VF_OK && !is_copy) status = use_closure(view, copy);
+  if (status == VF_OK && !is_copy) status = use_closure(piece, piece);
   if (status == VF_OK) status = vf_fill_(view, VF_SCALAR(1));
   if (status == VF_OK) status = read_back(view);
   release_all(view, copy, wide);
@@ -67,7 +69,9 @@ static vf_status use_view(void *context) {
   call.self = NULL;
   vf_status status = vf_clone(&call.self, ((trial *)context)->moved.self);
   if (status == VF_OK) status = run_sample(&results, &call);
-  if (status == VF_OK && results.count > 0) status = use_piece(results.items[0]);
+  if (status == VF_OK && results.count > 0)
+    status = use_piece(results.items[0],
+                       call.op->view.may_copy && vf_base_of(results.items[0]) != call.self);
   release_each(results.items, results.count);
   vf_release(call.self);
   return status;

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <viewfold/engine.h>
 
 #include "calls.h"
 #include "fused.h"
@@ -319,7 +320,9 @@ static void it_conforms(void **state) {
     for (int i = 0; i < vf_stock_module(m)->op_count; i++) {
       const vf_op_info *info = vf_op_describe(vf_stock_module(m)->ops[i]);
       const int64_t fallbacks = vf_backend_fallbacks(opencl, vf_stock_module(m)->ops[i]);
-      if (fallbacks > 0 && (info->kind == VF_OP_FOLD || info->kind == VF_OP_POINTWISE))
+      const bool has_nests = vf_stock_module(m)->ops[i]->axes; /* which only the host runs */
+      if (fallbacks > 0 && !has_nests &&
+          (info->kind == VF_OP_FOLD || info->kind == VF_OP_POINTWISE))
         fail_msg("%s ran on the host", info->name);
     }
   }

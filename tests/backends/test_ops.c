@@ -1,4 +1,6 @@
 /* Every form of every op on a device, and every op and view on meta, against the host. */
+#include <viewfold/engine.h>
+
 #include "awkward.h"
 #include "mock.h"
 
@@ -78,6 +80,10 @@ static void a_flattened_op_works_in_place(void **state) {
 
 /* ---- meta ---- */
 
+static bool reads_indices(const vf_op *op) {
+  return op->info.kind == VF_OP_TENSOR || (op->axes && op->info.kind != VF_OP_VIEW);
+}
+
 /* Only an index's value, which meta does not have, may make the two end differently. */
 static void compare_with_meta(const vf_sample *sample) {
   vf_sample moved;
@@ -87,7 +93,7 @@ static void compare_with_meta(const vf_sample *sample) {
   const vf_status status = run_sample(&expected, sample);
   (void)snprintf(message, sizeof message, "%s", vf_last_error());
   const vf_status planned = run_sample(&actual, &moved);
-  if (status != VF_ERR_INDEX || vf_op_describe(sample->op)->kind != VF_OP_TENSOR)
+  if (status != VF_ERR_INDEX || !reads_indices(sample->op))
     check_status(status, status == VF_OK ? NULL : message, planned, message, __FILE__, __LINE__);
   for (int i = 0; status == VF_OK && i < expected.count; i++) {
     assert_ptr_equal(vf_backend_of(actual.items[i]), built_in("meta"));

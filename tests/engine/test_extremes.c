@@ -61,11 +61,13 @@ static bool has_index_tensor(const vf_op *op) {
 }
 
 /* Each must accept what the other does, and refuse with the same status. The exceptions are that
- * only the host can run out of memory, or see the entries of an index. */
+ * only the host can run out of memory, meet the limits of its loops over named axes, or see the
+ * entries of an index. */
 static void call_on_both(const vf_op *op, const vf_tensor *self, const vf_value *args) {
   const vf_status planned = call_on_meta(op, self, args), status = call(op, self, args);
+  const bool is_too_long = status == VF_ERR_SHAPE && strstr(vf_last_error(), "these lengths need");
   const bool needs_data =
-      status == VF_ERR_NOMEM || (status == VF_ERR_INDEX && has_index_tensor(op));
+      status == VF_ERR_NOMEM || is_too_long || (status == VF_ERR_INDEX && has_index_tensor(op));
   if (status != planned && !(planned == VF_OK && needs_data))
     fail_msg("the host gives status %d, but meta %d: %s", status, planned, vf_last_error());
 }

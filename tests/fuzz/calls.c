@@ -17,11 +17,11 @@ typedef struct call {
 /* Every op is as likely as any other, however large its module is. */
 static const vf_op *take_op(input *in) {
   int total = 0, index = 0;
-  for (int i = 0; vf_stock_module(i); i++) total += vf_stock_module(i)->op_count;
+  for (int i = 0; vf_loaded_module(i); i++) total += vf_loaded_module(i)->op_count;
   for (int i = 0; i < 2; i++) index = index << 8 | take_byte(in);
   index %= total > 0 ? total : 1;
-  for (int i = 0;; index -= vf_stock_module(i++)->op_count)
-    if (index < vf_stock_module(i)->op_count) return vf_stock_module(i)->ops[index];
+  for (int i = 0;; index -= vf_loaded_module(i++)->op_count)
+    if (index < vf_loaded_module(i)->op_count) return vf_loaded_module(i)->ops[index];
 }
 
 static void call_for_list(pool *p, const call *c) {

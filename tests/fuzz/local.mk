@@ -15,6 +15,7 @@ tests_fuzz_dlpack_SOURCES = tests/fuzz/dlpack.c $(FUZZ_HARNESS)
 tests_fuzz_npy_SOURCES = tests/fuzz/npy.c $(FUZZ_HARNESS)
 tests_fuzz_dlpack_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src
 $(FUZZERS): private LDADD = -fsanitize=fuzzer libviewfold.la
+tests_fuzz_calls_LDADD = $(SHAPED) $(LDADD)
 
 # A run of "calls" reaches thousands of edges, and libFuzzer's entropic schedule would spend half of
 # all the time on ranking them. Its bytes are choices, so values seen in comparisons are no help.

@@ -140,6 +140,22 @@ describe("the stock targets", function()
     end
   end)
 
+  it("show brackets and the field axes", function()
+    local files = '"$SOURCE"/tests/axes/shaped.lua "$SOURCE"/tests/axes/ops.lua'
+    folder:succeeds("viewfold generate " .. files .. " -o . --target docs,pyi")
+    local page = folder:read("shaped.md")
+    support.contains(page, "product(self[m, k], other[k, c]) -> result[m, c]")
+    support.contains(page, "| `other` | `tensor` | required | Has the axes `[k, c]`. |")
+    support.contains(page, "One axis, where each tensor has the entry in its brackets.")
+    support.contains(page, "- The axis `o` has the length \\#t - width + 1.")
+    support.contains(folder:read("shaped.pyi"), "offset: _t.TensorLike, dim: _t.Axis = -1,")
+    local model = folder:succeeds("viewfold describe --json " .. files)
+    support.contains(model, '"brackets":"[(g, c)]"')
+    support.contains(model, '"length":"#i - 1"')
+    local skeletons = folder:succeeds("viewfold scaffold " .. files .. " 2>&1")
+    assert.equal("There is no kernel to write: a formula needs none.\n", skeletons)
+  end)
+
   it("document an op's parameters and rules", function()
     folder:write("ops.lua", support.MODULE .. [[
       op "top" { doc = "The *top*.", params = { { "int k = 1", min = 1, max = "size" } },

@@ -67,10 +67,21 @@ static void plan_call(vf_plan *plan, const call *c) {
   assert_ok(c->op->plan(plan, c->tensors[0], args));
 }
 
+static bool has_brackets(const vf_op *op) { return op->axes && op->axes->tensors; }
+
+/* With brackets and `dim`, an entry stays the axis that it was only if it is the same as self's. */
+static fate fate_of_entry(const vf_plan *plan, int result) {
+  const vf_brackets *all = plan->op->axes->tensors, *own = &all[plan->operand_count + result];
+  if (own->rank == 0) return REDUCED;
+  return strcmp(own->text, all[0].text) == 0 ? KEPT : RESIZED;
+}
+
 static fate fate_of(const call *c, int result) {
   vf_plan plan;
   plan_call(&plan, c);
   const vf_result *planned = &plan.results[result];
+  if (has_brackets(c->op) && (!planned->shape_of || planned->shape_of->tensor))
+    return fate_of_entry(&plan, result);
   if (planned->shape_of) return planned->shape_of->tensor ? KEPT : ABSENT;
   return planned->role == VF_PER_LANE ? REDUCED : plan.resized ? RESIZED : KEPT;
 }
@@ -166,14 +177,33 @@ static void check_reduced_names(const vf_tensor *result, int rank, unsigned drop
     if (!(dropped >> axis & 1)) assert_string_equal(vf_name(result, own++), NAMES[axis]);
 }
 
-/* Along an axis that kept its name, a view steps through the axis of that name. */
-static void check_view_names(const vf_tensor *view, const vf_tensor *self) {
+/* Along an axis that kept its name, a view steps through the axis of that name, unless it is a
+ * formula's copy. */
+static void check_view_names(const vf_tensor *view, const vf_tensor *self, const vf_op *op) {
+  if (op->axes && op->view.may_copy && vf_base_of(view) != vf_base_of(self)) return;
   for (int axis = 0; axis < vf_rank(view); axis++) {
     const char *name = vf_name(view, axis);
     if (!name || vf_size(view, axis) < 2 || vf_numel(view) == 0) continue;
     const int64_t from = name[0] - 'a', stride = vf_stride(self, from);
     assert_int_equal(vf_stride(view, axis) % stride, 0);
     assert_true(llabs(vf_stride(view, axis) / stride) < vf_size(self, from));
+  }
+}
+
+/* Each leading axis of a result has the name of the one of self that it lines up with. */
+static void check_leading_names(const vf_tensor *result, const call *c, int index) {
+  vf_plan plan;
+  plan_call(&plan, c);
+  const vf_brackets *all = c->op->axes->tensors, *own = &all[plan.operand_count + index];
+  int in_self = vf_rank(c->tensors[0]), in_result = vf_rank(result);
+  for (int after = 0; in_self > 0 && in_result > 0; after++) {
+    const bool at_entries =
+        !plan.axes ? after == 0 : plan.axes >> (plan.input.rank - 1 - after) & 1;
+    if (at_entries) in_self -= all[0].rank, in_result -= own->rank;
+    const bool lies_along_dim = plan.axes && own->rank > 0 && vf_rank(result) == 1;
+    if (in_self > 0 && in_result > 0 && !lies_along_dim)
+      assert_string_equal(vf_name(result, in_result - 1), NAMES[in_self - 1]);
+    in_self--, in_result--;
   }
 }
 
@@ -184,7 +214,8 @@ static bool by_name(call *plain, form how, rng *r) {
   call named;
   copy_call(&named, plain);
   FOR_EACH_TENSOR(t, plain) {
-    if (vf_rank(plain->tensors[t]) == rank)
+    /* The same names would be wrong for tensors with other brackets than self's. */
+    if (vf_rank(plain->tensors[t]) == rank && (t == 0 || !has_brackets(plain->op)))
       named.tensors[t] = CALL(vf_rename, plain->tensors[t], vf_names_of(NAMES, rank));
   }
   vf_axis *axes[VF_MAX_RANK];
@@ -201,9 +232,11 @@ static bool by_name(call *plain, form how, rng *r) {
   for (int i = 0; i < actual.count; i++) {
     assert_same(actual.items[i], expected.items[i]);
     if (op->info.kind == VF_OP_VIEW)
-      check_view_names(actual.items[i], named.tensors[0]);
+      check_view_names(actual.items[i], named.tensors[0], op);
     else if (fate_of(plain, i) == ABSENT)
       assert_int_equal(vf_rank(actual.items[i]), 0);
+    else if (has_brackets(op))
+      check_leading_names(actual.items[i], plain, i);
     else if (op->info.kind == VF_OP_POINTWISE || (op->info.kind != VF_OP_TENSOR && count > 0))
       check_reduced_names(actual.items[i], rank,
                           fate_of(plain, i) == REDUCED && !keeps_dims(plain) ? given : 0);
@@ -265,6 +298,22 @@ static void order_grad_as_result(call *plain, const call *bound) {
   plain->tensors[1] = CALL(vf_permute, plain->tensors[1], vf_axes_of(order, g->rank));
 }
 
+/* The tensor of `c` whose gradient a result is. `plain` is the same call without dims. */
+static const vf_tensor *differentiated(const call *c, const call *plain, int result) {
+  vf_plan plan;
+  plan_call(&plan, plain);
+  const char *name = plan.results[result].shape_of->name;
+  for (int p = 0; p < c->op->info.param_count; p++)
+    if (strcmp(c->op->params[p].info.name, name) == 0) return c->tensors[p + 1];
+  return c->tensors[0];
+}
+
+static void assert_same_dims(const vf_tensor *actual, const vf_tensor *expected) {
+  const vf_dims own = vf_bound_dims(actual), wanted = vf_bound_dims(expected);
+  assert_int_equal(own.count, wanted.count);
+  for (int i = 0; i < own.count; i++) assert_ptr_equal(own.items[i], wanted.items[i]);
+}
+
 static bool by_dim(call *plain, form how, rng *r) {
   (void)r;
   const vf_op *op = plain->op;
@@ -301,7 +350,9 @@ static bool by_dim(call *plain, form how, rng *r) {
   for (int i = 0; i < actual.count; i++) {
     vf_tensor *result = actual.items[i];
     const bool dims_stay = op->info.kind != VF_OP_VIEW && fate_of(plain, i) == KEPT;
-    if (op->info.kind != VF_OP_TENSOR)
+    if (has_brackets(op) && op->gradient_of)
+      assert_same_dims(result, differentiated(&bound, plain, i));
+    else if (op->info.kind != VF_OP_TENSOR)
       assert_int_equal(vf_bound_dims(result).count, dims_stay ? given : 0);
     assert_close(all_positional(result, dims, vf_axes_of(order, given)),
                  in_input_order(expected.items[i], plain, i));
@@ -352,22 +403,6 @@ static call turn_of_call(const call *looped, vf_dim *const *dims, int64_t row, i
     turn.tensors[t] = turn_of(turn_of(looped->tensors[t], dims[0], row), dims[1], column);
   }
   return turn;
-}
-
-/* The tensor of `c` whose gradient a result is. `plain` is the same call without dims. */
-static const vf_tensor *differentiated(const call *c, const call *plain, int result) {
-  vf_plan plan;
-  plan_call(&plan, plain);
-  const char *name = plan.results[result].shape_of->name;
-  for (int p = 0; p < c->op->info.param_count; p++)
-    if (strcmp(c->op->params[p].info.name, name) == 0) return c->tensors[p + 1];
-  return c->tensors[0];
-}
-
-static void assert_same_dims(const vf_tensor *actual, const vf_tensor *expected) {
-  const vf_dims own = vf_bound_dims(actual), wanted = vf_bound_dims(expected);
-  assert_int_equal(own.count, wanted.count);
-  for (int i = 0; i < own.count; i++) assert_ptr_equal(own.items[i], wanted.items[i]);
 }
 
 /* A dim that none of the tensors has is not looped over. */
@@ -475,8 +510,8 @@ static int try_table(law *holds, int *total) {
   rng r = rng_seeded(5);
   int compared = 0;
   *total = 0;
-  for (int m = 0; vf_stock_module(m); m++) {
-    const vf_module *module = vf_stock_module(m);
+  for (int m = 0; vf_loaded_module(m); m++) {
+    const vf_module *module = vf_loaded_module(m);
     for (int i = 0; i < module->op_count; i++) {
       const vf_op *op = module->ops[i];
       if (op->info.kind == VF_OP_VIEW && !op->view.geometry) continue;
@@ -506,9 +541,9 @@ static bool takes_an_axis(const vf_op *op) {
 static void every_op_takes_dims(void **state) {
   (void)state;
   int total, with_axes = 0;
-  for (int m = 0; vf_stock_module(m); m++)
-    for (int i = 0; i < vf_stock_module(m)->op_count; i++)
-      with_axes += takes_an_axis(vf_stock_module(m)->ops[i]);
+  for (int m = 0; vf_loaded_module(m); m++)
+    for (int i = 0; i < vf_loaded_module(m)->op_count; i++)
+      with_axes += takes_an_axis(vf_loaded_module(m)->ops[i]);
   assert_int_equal(try_table(by_dim, &total), with_axes);
 }
 

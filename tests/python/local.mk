@@ -1,6 +1,7 @@
 # The Python module's tests. Those that need NumPy, PyTorch or another library are skipped without it.
 
 PYTHON_TESTS = \
+  tests/python/test_axes.py \
   tests/python/test_calls.py \
   tests/python/test_dims.py \
   tests/python/test_exchange.py \
@@ -34,5 +35,11 @@ tests_python_probe_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere
 tests_python_probe_la_LIBADD = $(LDADD)
 $(tests_python_probe_la_OBJECTS): | tests/python/probe.h
 AM_TESTS_ENVIRONMENT += export PROBE_LIBRARY='$(abs_top_builddir)/tests/python/.libs/probe.so';
+
+check_LTLIBRARIES += tests/python/shaped.la
+tests_python_shaped_la_SOURCES =
+tests_python_shaped_la_LDFLAGS = $(tests_python_probe_la_LDFLAGS)
+tests_python_shaped_la_LIBADD = tests/axes/libshaped.la libviewfold.la
+AM_TESTS_ENVIRONMENT += export SHAPED_LIBRARY='$(abs_top_builddir)/tests/python/.libs/shaped.so';
 endif
 endif

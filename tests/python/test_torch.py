@@ -33,10 +33,13 @@ def floats(results):
 
 NEED_OTHER_SHAPES = {"cross", "diagonal_scatter"}
 
+# Those of the tensor arguments, where they do not broadcast with self.
+OTHER_SHAPES = {"matmul": [(2, 3, 2)]}
+
 
 def usual_arguments(op):
     """Tensors that broadcast, the last axis and defaults. None if the op needs anything else."""
-    shapes = iter([(3,), (4, 1), (1, 3)])
+    shapes = iter(OTHER_SHAPES.get(op.name, [(3,), (4, 1), (1, 3)]))
     arguments = [sample(4, 3) > 0 if op.self_dtype == "bool" else leaf(4, 3)]
     for param in op.params:
         if param.type == "tensor" and not param.dtype:
@@ -120,17 +123,24 @@ class Calls(TestCase):
 @needs_torch
 class Gradients(GradientTestCase):
     def test_the_stock_ops(self):
+        stock = {op.name: op for _, ops in vf._native._stock_modules() for op in ops}
+        backward_ops = {op.backward for op in stock.values()}
         calls = {
             op.name: arguments
-            for _, ops in vf._native._stock_modules()
-            for op in ops
+            for op in stock.values()
             if op.backward
-            and op.name not in NEED_OTHER_SHAPES
+            and op.name not in NEED_OTHER_SHAPES | backward_ops
             and (arguments := usual_arguments(op))
         }
         self.assertGreater(len(calls), 45)
         for name, arguments in calls.items():
-            self.assertPassesChecks(getattr(vt, name), *arguments)
+            op = getattr(vt, name)
+            self.assertPassesChecks(op, *arguments)
+            if stock[stock[name].backward].backward:
+                with self.subTest(f"the second derivative of {name}"):
+                    torch.autograd.gradgradcheck(
+                        lambda *given, op=op: floats(op(*given)), arguments
+                    )
 
     def test_each_gradient_has_its_tensor_s_dtype(self):
         x, weight = sample(3, 4, dtype="bfloat16"), sample(4, dtype="float32")

@@ -242,12 +242,13 @@ static void compare_inverse(const twin *own, const vf_sample *sample, const twin
   vf_tensor *expected, *view = NULL;
   assert_ok(vf_clone(&expected, sample->self));
   assert_ok(library_view(&view, own, sample, expected, c));
+  const bool copies = vf_base_of(view) != expected; /* as a formula may, even of a row-major base */
   vf_tensor *values = awkward_tensor(r, awkward_dtype(r), vf_sizes(view));
   vf_tensor *actual = awkward_values(r, vf_dtype_of(expected), vf_sizes(expected));
   twin_context context = {.scratch = scratch, .scratch_bytes = sizeof scratch};
   const twin_status status =
       own->thunk(INVERT, &context, (twin_tensor[]){plain(actual), plain(values)}, c);
-  assert_int_equal(status, vf_copy_(view, values));
+  assert_int_equal(status, copies ? VF_ERR_UNSUPPORTED : vf_copy_(view, values));
   if (status == TWIN_OK) assert_same_bits(actual, expected);
   release_all(expected, view, values, actual);
 }
@@ -284,8 +285,7 @@ static bool compare_view_call(const twin *own, const vf_op *op, uint64_t seed) {
 
 static void behaves_as_in_the_library(void **state) {
   const twin *own = *state;
-  const vf_op *op;
-  assert_ok(vf_find_op(&op, NULL, own->name));
+  const vf_op *op = loaded_op(own->name);
   const bool is_view = vf_op_describe(op)->kind == VF_OP_VIEW;
   const int trials = is_view ? VIEW_TRIALS : SMALL_TRIALS + LARGE_TRIALS;
   rng r = rng_seeded(14);

@@ -141,8 +141,8 @@ void check_same(const vf_tensor *actual, const vf_tensor *expected, double toler
 int test_each_op(CMUnitTestFunction test) {
   struct CMUnitTest tests[512];
   size_t count = 0;
-  for (int i = 0; vf_stock_module(i); i++) {
-    const vf_module *module = vf_stock_module(i);
+  for (int i = 0; vf_loaded_module(i); i++) {
+    const vf_module *module = vf_loaded_module(i);
     for (int k = 0; k < module->op_count; k++) {
       const vf_op *op = module->ops[k];
       if (count == COUNT_OF(tests)) abort();
@@ -150,6 +150,14 @@ int test_each_op(CMUnitTestFunction test) {
     }
   }
   return _cmocka_run_group_tests("each op", tests, count, NULL, NULL) != 0;
+}
+
+const vf_op *loaded_op(const char *name) {
+  const vf_op *op = NULL;
+  for (int i = 0; vf_loaded_module(i); i++)
+    if (vf_find_op(&op, vf_loaded_module(i), name) == VF_OK) return op;
+  fail_msg("no module has the op %s", name);
+  return NULL;
 }
 
 void draw_sample(vf_sample *sample, const vf_op *op, rng *r, bool large) {

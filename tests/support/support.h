@@ -95,9 +95,12 @@ void check_values(const vf_tensor *actual, numbers expected, double tolerance, c
 void check_same(const vf_tensor *actual, const vf_tensor *expected, double tolerance,
                 const char *file, int line);
 
-/* Runs `test` once for each stock op and view, which it finds in *state. Returns what main should.
- */
+/* Runs `test` once for each op and view of the loaded modules, which it finds in *state. Returns
+ * what main should. */
 int test_each_op(CMUnitTestFunction test);
+
+/* The op of that name in any loaded module. */
+const vf_op *loaded_op(const char *name);
 
 /* A call that the op accepts. It skips the test for a view that no dense tensor has. */
 void draw_sample(vf_sample *sample, const vf_op *op, rng *r, bool large);

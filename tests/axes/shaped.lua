@@ -1,0 +1,2 @@
+-- With ops.lua, a module of the library.
+module { prefix = "sh" }
