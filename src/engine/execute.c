@@ -40,6 +40,16 @@ static unsigned summed_results(const vf_plan *plan) {
   return VF_WITH_GRADIENTS && plan->results[0].shape_of ? vf_summed_results(plan) : 0;
 }
 
+/* For a call whose results are all empty. Empty tensors may give it any number of lanes, so those
+ * are gone through only if some operand has as many elements. */
+static bool has_positions_to_check(const vf_plan *plan, const vf_kernel *kernel) {
+  for (int i = 0; kernel->loops[0]->nests->check.run && i < plan->operand_count; i++) {
+    const vf_tensor *operand = plan->operands[i].tensor;
+    if (operand && operand->numel >= vf_count_lanes(plan)) return true;
+  }
+  return false;
+}
+
 static vf_status run_kernel(const vf_plan *plan, const vf_kernel *kernel,
                             vf_tensor *const *results) {
   vf_outputs outputs;
@@ -48,8 +58,9 @@ static vf_status run_kernel(const vf_plan *plan, const vf_kernel *kernel,
     outputs.arrays[i] = vf_array_of(results[i]);
     empty &= results[i]->numel == 0 || vf_is_absent(&plan->results[i]);
   }
+  if (has_nests(plan) && (!empty || has_positions_to_check(plan, kernel)))
+    return vf_run_nests(plan, kernel, results);
   if (empty) return VF_OK;
-  if (has_nests(plan)) return vf_run_nests(plan, kernel, results);
   const bool is_lane = VF_WITH_LANE_KERNELS && plan->op->info.kind == VF_OP_LANE;
   if (!is_lane && kernel->loops[0]->width == 0)
     return vf_error(VF_ERR_UNSUPPORTED,
@@ -64,7 +75,7 @@ static vf_status run_kernel(const vf_plan *plan, const vf_kernel *kernel,
 }
 
 /* A tensor kernel runs even for an empty result, because it may have index values to check. */
-static vf_status run(const vf_plan *plan, vf_tensor *const *results) {
+static vf_status run_op(const vf_plan *plan, vf_tensor *const *results) {
   static const double zero = 0;
   const vf_kernel *kernel = plan->kernel;
   const bool is_whole = VF_WITH_TENSOR_KERNELS && plan->op->info.kind == VF_OP_TENSOR;
@@ -101,7 +112,7 @@ static VF_NOINLINE vf_status run_through(vf_tensor **temporaries, const vf_plan 
       VF_TRY(vf_new_root(&temporaries[i], dtype, vf_result_sizes(result), NULL));
     targets[i] = temporaries[i] ? temporaries[i] : results[i];
   }
-  VF_TRY(run(plan, targets));
+  VF_TRY(run_op(plan, targets));
   for (int i = 0; i < plan->result_count; i++)
     if (needs_check(&plan->results[i], results[i]))
       VF_TRY(vf_check_positions(plan, i, temporaries[i], results[i]->dtype));
@@ -120,5 +131,5 @@ vf_status vf_execute(const vf_plan *plan, vf_tensor *const *results) {
 vf_status vf_execute_fresh(const vf_plan *plan, vf_tensor *const *results) {
   for (int i = 0; i < plan->result_count; i++)
     if (needs_check(&plan->results[i], results[i])) return vf_execute(plan, results);
-  return run(plan, results);
+  return run_op(plan, results);
 }

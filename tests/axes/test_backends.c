@@ -29,6 +29,13 @@ static void an_op_falls_back_and_is_counted(void **state) {
   check_fallback(built_in("packed"), "packed has no native kernel for this op");
 }
 
+static void positions_are_checked_also_for_an_empty_result(void **state) {
+  (void)state;
+  vf_tensor *refused;
+  assert_fails(VF_ERR_INDEX, "position 2 is outside the axis v",
+               sh_rows_at(&refused, kept(counting(VF_FLOAT32, VF_INTS(2, 0))), ENTRIES(0, 2)));
+}
+
 static vf_status never_compile(vf_call *call, void *context, void **program, size_t *group_size,
                                const char *source) {
   (void)context, (void)source;
@@ -157,6 +164,7 @@ static void meta_gives_shapes(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       KEPT_TEST(an_op_falls_back_and_is_counted),
+      KEPT_TEST(positions_are_checked_also_for_an_empty_result),
       KEPT_TEST(a_back_end_that_compiles_says_why_it_cannot),
       KEPT_TEST(a_native_kernel_gets_each_tensor_in_its_own_shape),
       KEPT_TEST(sparse_tensors_are_refused_as_by_any_op_or_view),
