@@ -66,8 +66,10 @@ static bool has_index_tensor(const vf_op *op) {
 static void call_on_both(const vf_op *op, const vf_tensor *self, const vf_value *args) {
   const vf_status planned = call_on_meta(op, self, args), status = call(op, self, args);
   const bool is_too_long = status == VF_ERR_SHAPE && strstr(vf_last_error(), "these lengths need");
+  const bool blames_entry = status == VF_ERR_INDEX ||
+                            (status == VF_ERR_DTYPE && strstr(vf_last_error(), " holds integers"));
   const bool needs_data =
-      status == VF_ERR_NOMEM || is_too_long || (status == VF_ERR_INDEX && has_index_tensor(op));
+      status == VF_ERR_NOMEM || is_too_long || (blames_entry && has_index_tensor(op));
   if (status != planned && !(planned == VF_OK && needs_data))
     fail_msg("the host gives status %d, but meta %d: %s", status, planned, vf_last_error());
 }

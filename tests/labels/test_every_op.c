@@ -56,7 +56,7 @@ static void gather_args(vf_value *args, const call *c) {
 }
 
 /* What becomes of the lanes' axes in one result of a call by position. */
-typedef enum fate { KEPT, REDUCED, RESIZED, ABSENT } fate;
+typedef enum fate { KEPT, REDUCED, RESIZED, ABSENT, AS_ITS_TENSOR } fate;
 
 static void plan_call(vf_plan *plan, const call *c) {
   vf_value args[VF_MAX_PARAMS];
@@ -82,6 +82,8 @@ static fate fate_of(const call *c, int result) {
   const vf_result *planned = &plan.results[result];
   if (has_brackets(c->op) && (!planned->shape_of || planned->shape_of->tensor))
     return fate_of_entry(&plan, result);
+  if (planned->shape_of && planned->shape_of->tensor && planned->role == VF_PER_LANE)
+    return AS_ITS_TENSOR;
   if (planned->shape_of) return planned->shape_of->tensor ? KEPT : ABSENT;
   return planned->role == VF_PER_LANE ? REDUCED : plan.resized ? RESIZED : KEPT;
 }
@@ -235,6 +237,8 @@ static bool by_name(call *plain, form how, rng *r) {
       check_view_names(actual.items[i], named.tensors[0], op);
     else if (fate_of(plain, i) == ABSENT)
       assert_int_equal(vf_rank(actual.items[i]), 0);
+    else if (fate_of(plain, i) == AS_ITS_TENSOR && count > 0)
+      check_reduced_names(actual.items[i], rank, vf_rank(actual.items[i]) < rank ? given : 0);
     else if (has_brackets(op))
       check_leading_names(actual.items[i], plain, i);
     else if (op->info.kind == VF_OP_POINTWISE || (op->info.kind != VF_OP_TENSOR && count > 0))
@@ -350,7 +354,7 @@ static bool by_dim(call *plain, form how, rng *r) {
   for (int i = 0; i < actual.count; i++) {
     vf_tensor *result = actual.items[i];
     const bool dims_stay = op->info.kind != VF_OP_VIEW && fate_of(plain, i) == KEPT;
-    if (has_brackets(op) && op->gradient_of)
+    if (op->gradient_of && (has_brackets(op) || fate_of(plain, i) == AS_ITS_TENSOR))
       assert_same_dims(result, differentiated(&bound, plain, i));
     else if (op->info.kind != VF_OP_TENSOR)
       assert_int_equal(vf_bound_dims(result).count, dims_stay ? given : 0);
