@@ -203,7 +203,7 @@ static void check_leading_names(const vf_tensor *result, const call *c, int inde
         !plan.axes ? after == 0 : plan.axes >> (plan.input.rank - 1 - after) & 1;
     if (at_entries) in_self -= all[0].rank, in_result -= own->rank;
     const bool lies_along_dim = plan.axes && own->rank > 0 && vf_rank(result) == 1;
-    if (in_self > 0 && in_result > 0 && !lies_along_dim)
+    if (in_self > 0 && in_self <= VF_SAMPLE_LIST && in_result > 0 && !lies_along_dim)
       assert_string_equal(vf_name(result, in_result - 1), NAMES[in_self - 1]);
     in_self--, in_result--;
   }

@@ -152,7 +152,8 @@ end
 ---@return boolean
 local function has_in_c(checked, kernel, stock)
   return tables.any(checked.ops, function(op)
-    return op.kernel == kernel and not op.header and not op.formula and (op.taken_at ~= nil) == stock
+    local is_in_c = op.kernel == kernel and not op.header and not op.formula
+    return is_in_c and (op.taken_at ~= nil) == stock
   end)
 end
 

@@ -56,8 +56,8 @@ function Joiner:interface()
 end
 
 --- A header up to the end of its include guard, if it has one. Only a stock module's kernels header
---- goes on, with vector kernels of which a module writes its own. Any other that goes on is read once
---- for each instance, and guards only the part that those share.
+--- goes on, with vector kernels of which a module writes its own. Any other that goes on is read
+--- once for each instance, and guards only the part that those share.
 ---@param text string
 ---@return string?
 local function guarded_part(text)
