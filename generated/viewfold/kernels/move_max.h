@@ -22,7 +22,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   vf_element *result_out = nest->ports[1].items;
   const vf_offset result_out_lane = nest->ports[1].lane;
   const vf_offset result_out_index = nest->ports[1].strides[0];
-  int64_t *count1_items = nest->buffers[0];
+  int64_t *count_items = nest->buffers[0];
   vf_number *amax1_items = nest->buffers[1];
   int64_t *total_saved = nest->buffers[2];
   vf_vec *total1_saved = nest->buffers[3];
@@ -44,7 +44,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
         total = next_total;
         total_saved[k_age] = total;
       }
-      vf_put_int(count1_items, index_first, total);
+      vf_put_int(count_items, index_first, total);
       total = 0;
       for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
                                                                n_index); index++) {
@@ -60,7 +60,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
         }
         const int64_t other_total = total_saved[n_k - 1 - (index - index_first)];
         const int64_t next_total = vf_int_add(total, other_total);
-        vf_put_int(count1_items, index, next_total);
+        vf_put_int(count_items, index, next_total);
       }
     }
     for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
@@ -99,7 +99,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
     }
     for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
       const unsigned count = vf_slots_before(n_index, index);
-      const vf_ivec count1 = vf_get_ivec(count1_items, VF_INT64, index, 1, count);
+      const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64, index, 1, count);
       const vf_vec amax1 = vf_get_vec(amax1_items, index, 1, count);
       vf_put_vec(result_out, lane * result_out_lane + index * result_out_index, result_out_index,
                  count, vf_vec_select(count1 >= vf_ivec_of(t3_scalar), amax1, vf_vec_nan()));
@@ -108,7 +108,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
 }
 
 static const vf_nest_buffer VF_OWN(along_buffers)[] = {
-    {1 * sizeof(int64_t), 0x1}, /* count1_items[index] */
+    {1 * sizeof(int64_t), 0x1}, /* count_items[index] */
     {1 * sizeof(vf_number), 0x1}, /* amax1_items[index] */
     {1 * sizeof(int64_t), 0x2}, /* total_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* total1_saved[k] */
@@ -123,8 +123,8 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
   vf_element *result_out = nest->ports[1].items;
   const vf_offset result_out_lane = nest->ports[1].lane;
   const vf_offset result_out_index = nest->ports[1].strides[0];
-  int64_t *count1_items = nest->buffers[0];
-  const vf_offset count1_index = 64;
+  int64_t *count_items = nest->buffers[0];
+  const vf_offset count_index = 64;
   vf_number *amax1_items = nest->buffers[1];
   const vf_offset amax1_index = 64;
   vf_ivec *total_saved = nest->buffers[2];
@@ -150,7 +150,7 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
           total = next_total;
           total_saved[k_age] = total;
         }
-        vf_put_ivec(count1_items, VF_INT64, index_first * count1_index + (lane - lane_block), 1,
+        vf_put_ivec(count_items, VF_INT64, index_first * count_index + (lane - lane_block), 1,
                     count, total);
         total = vf_ivec_of(0);
         for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
@@ -167,7 +167,7 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
           }
           const vf_ivec other_total = total_saved[n_k - 1 - (index - index_first)];
           const vf_ivec next_total = vf_ivec_add(total, other_total);
-          vf_put_ivec(count1_items, VF_INT64, index * count1_index + (lane - lane_block), 1, count,
+          vf_put_ivec(count_items, VF_INT64, index * count_index + (lane - lane_block), 1, count,
                       next_total);
         }
       }
@@ -212,8 +212,8 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
     for (int64_t index = 0; index < n_index; index++) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
-        const vf_ivec count1 = vf_get_ivec(count1_items, VF_INT64,
-                                           index * count1_index + (lane - lane_block), 1, count);
+        const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64,
+                                           index * count_index + (lane - lane_block), 1, count);
         const vf_vec amax1 = vf_get_vec(amax1_items, index * amax1_index + (lane - lane_block), 1,
                                         count);
         vf_put_vec(result_out, lane * result_out_lane + index * result_out_index, result_out_lane,
@@ -224,7 +224,7 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
 }
 
 static const vf_nest_buffer VF_OWN(across_buffers)[] = {
-    {64 * sizeof(int64_t), 0x1}, /* count1_items[index] */
+    {64 * sizeof(int64_t), 0x1}, /* count_items[index] */
     {64 * sizeof(vf_number), 0x1}, /* amax1_items[index] */
     {1 * sizeof(vf_ivec), 0x2}, /* total_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* total1_saved[k] */

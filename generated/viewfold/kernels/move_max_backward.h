@@ -37,7 +37,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   vf_number *t4_items = nest->buffers[6];
   vf_number *t5_items = nest->buffers[7];
   vf_number *amax2_items = nest->buffers[8];
-  int64_t *count1_items = nest->buffers[9];
+  int64_t *count_items = nest->buffers[9];
   vf_number *tied2_items = nest->buffers[10];
   const int64_t t6_scalar = vf_int_sub(n_k, 1);
   vf_vec *total_saved = nest->buffers[11];
@@ -136,7 +136,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
         total2 = next_total2;
         total2_saved[k_age] = total2;
       }
-      vf_put_int(count1_items, index_first, total2);
+      vf_put_int(count_items, index_first, total2);
       total2 = 0;
       for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
                                                                n_index); index++) {
@@ -152,7 +152,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
         }
         const int64_t other_total2 = total2_saved[n_k - 1 - (index - index_first)];
         const int64_t next_total2 = vf_int_add(total2, other_total2);
-        vf_put_int(count1_items, index, next_total2);
+        vf_put_int(count_items, index, next_total2);
       }
     }
     for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
@@ -204,7 +204,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
     for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
       const unsigned count = vf_slots_before(n_index, index);
       const vf_vec amax2 = vf_get_vec(amax2_items, index, 1, count);
-      const vf_ivec count1 = vf_get_ivec(count1_items, VF_INT64, index, 1, count);
+      const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64, index, 1, count);
       const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_index,
                                      count);
       const vf_vec tied2 = vf_get_vec(tied2_items, index, 1, count);
@@ -266,7 +266,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
     for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
       const unsigned count = vf_slots_before(n_index, index);
       const vf_vec amax2 = vf_get_vec(amax2_items, index, 1, count);
-      const vf_ivec count1 = vf_get_ivec(count1_items, VF_INT64, index, 1, count);
+      const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64, index, 1, count);
       const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_index,
                                      count);
       const vf_vec t5 = vf_vec_select(vf_vec_is_nan(amax2),
@@ -360,7 +360,7 @@ static const vf_nest_buffer VF_OWN(along_buffers)[] = {
     {1 * sizeof(vf_number), 0x1}, /* t4_items[index] */
     {1 * sizeof(vf_number), 0x1}, /* t5_items[index] */
     {1 * sizeof(vf_number), 0x1}, /* amax2_items[index] */
-    {1 * sizeof(int64_t), 0x1}, /* count1_items[index] */
+    {1 * sizeof(int64_t), 0x1}, /* count_items[index] */
     {1 * sizeof(vf_number), 0x1}, /* tied2_items[index] */
     {1 * sizeof(vf_vec), 0x2}, /* total_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* total1_saved[k] */
@@ -405,8 +405,8 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
   const vf_offset t5_index = 64;
   vf_number *amax2_items = nest->buffers[8];
   const vf_offset amax2_index = 64;
-  int64_t *count1_items = nest->buffers[9];
-  const vf_offset count1_index = 64;
+  int64_t *count_items = nest->buffers[9];
+  const vf_offset count_index = 64;
   vf_number *tied2_items = nest->buffers[10];
   const vf_offset tied2_index = 64;
   const int64_t t6_scalar = vf_int_sub(n_k, 1);
@@ -530,7 +530,7 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
           total2 = next_total2;
           total2_saved[k_age] = total2;
         }
-        vf_put_ivec(count1_items, VF_INT64, index_first * count1_index + (lane - lane_block), 1,
+        vf_put_ivec(count_items, VF_INT64, index_first * count_index + (lane - lane_block), 1,
                     count, total2);
         total2 = vf_ivec_of(0);
         for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
@@ -547,7 +547,7 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
           }
           const vf_ivec other_total2 = total2_saved[n_k - 1 - (index - index_first)];
           const vf_ivec next_total2 = vf_ivec_add(total2, other_total2);
-          vf_put_ivec(count1_items, VF_INT64, index * count1_index + (lane - lane_block), 1, count,
+          vf_put_ivec(count_items, VF_INT64, index * count_index + (lane - lane_block), 1, count,
                       next_total2);
         }
       }
@@ -611,8 +611,8 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
         const unsigned count = vf_slots_before(lane_end, lane);
         const vf_vec amax2 = vf_get_vec(amax2_items, index * amax2_index + (lane - lane_block), 1,
                                         count);
-        const vf_ivec count1 = vf_get_ivec(count1_items, VF_INT64,
-                                           index * count1_index + (lane - lane_block), 1, count);
+        const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64,
+                                           index * count_index + (lane - lane_block), 1, count);
         const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_lane,
                                        count);
         const vf_vec tied2 = vf_get_vec(tied2_items, index * tied2_index + (lane - lane_block), 1,
@@ -690,8 +690,8 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
         const unsigned count = vf_slots_before(lane_end, lane);
         const vf_vec amax2 = vf_get_vec(amax2_items, index * amax2_index + (lane - lane_block), 1,
                                         count);
-        const vf_ivec count1 = vf_get_ivec(count1_items, VF_INT64,
-                                           index * count1_index + (lane - lane_block), 1, count);
+        const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64,
+                                           index * count_index + (lane - lane_block), 1, count);
         const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_lane,
                                        count);
         const vf_vec t5 = vf_vec_select(vf_vec_is_nan(amax2),
@@ -799,7 +799,7 @@ static const vf_nest_buffer VF_OWN(across_buffers)[] = {
     {64 * sizeof(vf_number), 0x1}, /* t4_items[index] */
     {64 * sizeof(vf_number), 0x1}, /* t5_items[index] */
     {64 * sizeof(vf_number), 0x1}, /* amax2_items[index] */
-    {64 * sizeof(int64_t), 0x1}, /* count1_items[index] */
+    {64 * sizeof(int64_t), 0x1}, /* count_items[index] */
     {64 * sizeof(vf_number), 0x1}, /* tied2_items[index] */
     {1 * sizeof(vf_vec), 0x2}, /* total_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* total1_saved[k] */

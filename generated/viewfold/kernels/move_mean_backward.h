@@ -31,7 +31,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   vf_number *t1_items = nest->buffers[0];
   vf_number *grad_x_items = nest->buffers[1];
   vf_number *t2_items = nest->buffers[2];
-  int64_t *count1_items = nest->buffers[3];
+  int64_t *count_items = nest->buffers[3];
   int64_t *total_saved = nest->buffers[4];
   const int64_t min_count_scalar = nest->args[2].integer;
   const bool t4_scalar = min_count_scalar == 0;
@@ -56,7 +56,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
         total = next_total;
         total_saved[k_age] = total;
       }
-      vf_put_int(count1_items, index_first, total);
+      vf_put_int(count_items, index_first, total);
       total = 0;
       for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
                                                                n_index); index++) {
@@ -72,12 +72,12 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
         }
         const int64_t other_total = total_saved[n_k - 1 - (index - index_first)];
         const int64_t next_total = vf_int_add(total, other_total);
-        vf_put_int(count1_items, index, next_total);
+        vf_put_int(count_items, index, next_total);
       }
     }
     for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
       const unsigned count = vf_slots_before(n_index, index);
-      const vf_ivec count1 = vf_get_ivec(count1_items, VF_INT64, index, 1, count);
+      const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64, index, 1, count);
       const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_index,
                                      count);
       vf_put_vec(t2_items, index, 1, count,
@@ -158,7 +158,7 @@ static const vf_nest_buffer VF_OWN(along_buffers)[] = {
     {1 * sizeof(vf_number), 0x4}, /* t1_items[index-k] */
     {1 * sizeof(vf_number), 0x4}, /* grad_x_items[index-k] */
     {1 * sizeof(vf_number), 0x1}, /* t2_items[index] */
-    {1 * sizeof(int64_t), 0x1}, /* count1_items[index] */
+    {1 * sizeof(int64_t), 0x1}, /* count_items[index] */
     {1 * sizeof(int64_t), 0x2}, /* total_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* total1_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* carry_saved[k] */
@@ -184,8 +184,8 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
   const vf_offset grad_x_padded = 64;
   vf_number *t2_items = nest->buffers[2];
   const vf_offset t2_index = 64;
-  int64_t *count1_items = nest->buffers[3];
-  const vf_offset count1_index = 64;
+  int64_t *count_items = nest->buffers[3];
+  const vf_offset count_index = 64;
   vf_ivec *total_saved = nest->buffers[4];
   const int64_t min_count_scalar = nest->args[2].integer;
   const bool t4_scalar = min_count_scalar == 0;
@@ -213,7 +213,7 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
           total = next_total;
           total_saved[k_age] = total;
         }
-        vf_put_ivec(count1_items, VF_INT64, index_first * count1_index + (lane - lane_block), 1,
+        vf_put_ivec(count_items, VF_INT64, index_first * count_index + (lane - lane_block), 1,
                     count, total);
         total = vf_ivec_of(0);
         for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
@@ -230,7 +230,7 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
           }
           const vf_ivec other_total = total_saved[n_k - 1 - (index - index_first)];
           const vf_ivec next_total = vf_ivec_add(total, other_total);
-          vf_put_ivec(count1_items, VF_INT64, index * count1_index + (lane - lane_block), 1, count,
+          vf_put_ivec(count_items, VF_INT64, index * count_index + (lane - lane_block), 1, count,
                       next_total);
         }
       }
@@ -238,8 +238,8 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
     for (int64_t index = 0; index < n_index; index++) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
-        const vf_ivec count1 = vf_get_ivec(count1_items, VF_INT64,
-                                           index * count1_index + (lane - lane_block), 1, count);
+        const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64,
+                                           index * count_index + (lane - lane_block), 1, count);
         const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_lane,
                                        count);
         vf_put_vec(t2_items, index * t2_index + (lane - lane_block), 1, count,
@@ -333,7 +333,7 @@ static const vf_nest_buffer VF_OWN(across_buffers)[] = {
     {64 * sizeof(vf_number), 0x4}, /* t1_items[index-k] */
     {64 * sizeof(vf_number), 0x4}, /* grad_x_items[index-k] */
     {64 * sizeof(vf_number), 0x1}, /* t2_items[index] */
-    {64 * sizeof(int64_t), 0x1}, /* count1_items[index] */
+    {64 * sizeof(int64_t), 0x1}, /* count_items[index] */
     {1 * sizeof(vf_ivec), 0x2}, /* total_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* total1_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* carry_saved[k] */

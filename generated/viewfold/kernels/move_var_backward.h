@@ -39,7 +39,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   vf_number *offset1_items = nest->buffers[8];
   vf_number *t2_items = nest->buffers[9];
   vf_number *t3_items = nest->buffers[10];
-  int64_t *count1_items = nest->buffers[11];
+  int64_t *count_items = nest->buffers[11];
   const int64_t t4_scalar = vf_int_sub(n_k, 1);
   vf_vec *origin_saved = nest->buffers[12];
   vf_vec *offset_saved = nest->buffers[13];
@@ -172,12 +172,12 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
         const vf_vec x1 = (vf_within(t26,
                                      n_index) ? vf_vec_of(vf_at(self_items,
                                                                 lane * self_lane + t26 * self_index)) : literal1);
-        const vf_mask present1 = vf_vec_is_nan(x1) == 0;
-        const int64_t next_total = vf_int_add(total, (int64_t)(vf_first_slot(present1) != 0));
+        const vf_mask present = vf_vec_is_nan(x1) == 0;
+        const int64_t next_total = vf_int_add(total, (int64_t)(vf_first_slot(present) != 0));
         total = next_total;
         total_saved[k_age] = total;
       }
-      vf_put_int(count1_items, index_first, total);
+      vf_put_int(count_items, index_first, total);
       total = 0;
       for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
                                                                n_index); index++) {
@@ -187,18 +187,18 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
           const vf_vec x1 = (vf_within(t26,
                                        n_index) ? vf_vec_of(vf_at(self_items,
                                                                   lane * self_lane + t26 * self_index)) : literal1);
-          const vf_mask present1 = vf_vec_is_nan(x1) == 0;
-          const int64_t next_total = vf_int_add(total, (int64_t)(vf_first_slot(present1) != 0));
+          const vf_mask present = vf_vec_is_nan(x1) == 0;
+          const int64_t next_total = vf_int_add(total, (int64_t)(vf_first_slot(present) != 0));
           total = next_total;
         }
         const int64_t other_total = total_saved[n_k - 1 - (index - index_first)];
         const int64_t next_total = vf_int_add(total, other_total);
-        vf_put_int(count1_items, index, next_total);
+        vf_put_int(count_items, index, next_total);
       }
     }
     for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
       const unsigned count = vf_slots_before(n_index, index);
-      const vf_ivec count1 = vf_get_ivec(count1_items, VF_INT64, index, 1, count);
+      const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64, index, 1, count);
       const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_index,
                                      count);
       const vf_vec t29 = vf_vec_from_ivec(count1);
@@ -387,14 +387,14 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
     }
     for (int64_t padded = 0; padded < n_padded; padded += VF_WIDTH) {
       const unsigned count = vf_slots_before(n_padded, padded);
-      const vf_mask present = vf_get_ivec(present_items, VF_INT32, padded, 1, count) != 0;
+      const vf_mask present1 = vf_get_ivec(present_items, VF_INT32, padded, 1, count) != 0;
       const vf_vec x = vf_get_vec(x_items, padded, 1, count);
       const vf_vec pivot1 = vf_get_vec(pivot1_items, padded, 1, count);
       const vf_vec sum1 = vf_get_vec(sum1_items, padded, 1, count);
       const vf_vec moment1 = vf_get_vec(moment1_items, padded, 1, count);
       const vf_vec sum2 = vf_get_vec(sum2_items, padded, 1, count);
       const vf_vec grad_x = vf_vec_of(2) * vf_vec_weigh_add(x - pivot1, sum1, -(moment1 + sum2));
-      vf_put_vec(t1_items, padded, 1, count, vf_vec_select(present, grad_x, vf_vec_of(0)));
+      vf_put_vec(t1_items, padded, 1, count, vf_vec_select(present1, grad_x, vf_vec_of(0)));
     }
     for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
       const unsigned count = vf_slots_before(n_index, index);
@@ -421,7 +421,7 @@ static const vf_nest_buffer VF_OWN(along_buffers)[] = {
     {1 * sizeof(vf_number), 0x1}, /* offset1_items[index] */
     {1 * sizeof(vf_number), 0x1}, /* t2_items[index] */
     {1 * sizeof(vf_number), 0x1}, /* t3_items[index] */
-    {1 * sizeof(int64_t), 0x1}, /* count1_items[index] */
+    {1 * sizeof(int64_t), 0x1}, /* count_items[index] */
     {1 * sizeof(vf_vec), 0x2}, /* origin_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* offset_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* squares_saved[k] */
@@ -474,8 +474,8 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
   const vf_offset t2_index = 64;
   vf_number *t3_items = nest->buffers[10];
   const vf_offset t3_index = 64;
-  int64_t *count1_items = nest->buffers[11];
-  const vf_offset count1_index = 64;
+  int64_t *count_items = nest->buffers[11];
+  const vf_offset count_index = 64;
   const int64_t t4_scalar = vf_int_sub(n_k, 1);
   vf_vec *origin_saved = nest->buffers[12];
   vf_vec *offset_saved = nest->buffers[13];
@@ -635,12 +635,12 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
           const vf_vec x1 = (vf_within(t27, n_index) ? vf_get_vec(self_items,
                                                                   lane * self_lane + t27 * self_index,
                                                                   self_lane, count) : literal1);
-          const vf_mask present1 = vf_vec_is_nan(x1) == 0;
-          const vf_ivec next_total = vf_ivec_add(total, vf_ivec_from_mask(present1));
+          const vf_mask present = vf_vec_is_nan(x1) == 0;
+          const vf_ivec next_total = vf_ivec_add(total, vf_ivec_from_mask(present));
           total = next_total;
           total_saved[k_age] = total;
         }
-        vf_put_ivec(count1_items, VF_INT64, index_first * count1_index + (lane - lane_block), 1,
+        vf_put_ivec(count_items, VF_INT64, index_first * count_index + (lane - lane_block), 1,
                     count, total);
         total = vf_ivec_of(0);
         for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
@@ -651,13 +651,13 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
             const vf_vec x1 = (vf_within(t27, n_index) ? vf_get_vec(self_items,
                                                                     lane * self_lane + t27 * self_index,
                                                                     self_lane, count) : literal1);
-            const vf_mask present1 = vf_vec_is_nan(x1) == 0;
-            const vf_ivec next_total = vf_ivec_add(total, vf_ivec_from_mask(present1));
+            const vf_mask present = vf_vec_is_nan(x1) == 0;
+            const vf_ivec next_total = vf_ivec_add(total, vf_ivec_from_mask(present));
             total = next_total;
           }
           const vf_ivec other_total = total_saved[n_k - 1 - (index - index_first)];
           const vf_ivec next_total = vf_ivec_add(total, other_total);
-          vf_put_ivec(count1_items, VF_INT64, index * count1_index + (lane - lane_block), 1, count,
+          vf_put_ivec(count_items, VF_INT64, index * count_index + (lane - lane_block), 1, count,
                       next_total);
         }
       }
@@ -665,8 +665,8 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
     for (int64_t index = 0; index < n_index; index++) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
-        const vf_ivec count1 = vf_get_ivec(count1_items, VF_INT64,
-                                           index * count1_index + (lane - lane_block), 1, count);
+        const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64,
+                                           index * count_index + (lane - lane_block), 1, count);
         const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_lane,
                                        count);
         const vf_vec t30 = vf_vec_from_ivec(count1);
@@ -880,9 +880,9 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
     for (int64_t padded = 0; padded < n_padded; padded++) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
-        const vf_mask present = vf_get_ivec(present_items, VF_INT32,
-                                            padded * present_padded + (lane - lane_block), 1,
-                                            count) != 0;
+        const vf_mask present1 = vf_get_ivec(present_items, VF_INT32,
+                                             padded * present_padded + (lane - lane_block), 1,
+                                             count) != 0;
         const vf_vec x = vf_get_vec(x_items, padded * x_padded + (lane - lane_block), 1, count);
         const vf_vec pivot1 = vf_get_vec(pivot1_items, padded * pivot1_padded + (lane - lane_block),
                                          1, count);
@@ -894,7 +894,7 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
                                        count);
         const vf_vec grad_x = vf_vec_of(2) * vf_vec_weigh_add(x - pivot1, sum1, -(moment1 + sum2));
         vf_put_vec(t1_items, padded * t1_padded + (lane - lane_block), 1, count,
-                   vf_vec_select(present, grad_x, vf_vec_of(0)));
+                   vf_vec_select(present1, grad_x, vf_vec_of(0)));
       }
     }
     for (int64_t index = 0; index < n_index; index++) {
@@ -924,7 +924,7 @@ static const vf_nest_buffer VF_OWN(across_buffers)[] = {
     {64 * sizeof(vf_number), 0x1}, /* offset1_items[index] */
     {64 * sizeof(vf_number), 0x1}, /* t2_items[index] */
     {64 * sizeof(vf_number), 0x1}, /* t3_items[index] */
-    {64 * sizeof(int64_t), 0x1}, /* count1_items[index] */
+    {64 * sizeof(int64_t), 0x1}, /* count_items[index] */
     {1 * sizeof(vf_vec), 0x2}, /* origin_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* offset_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* squares_saved[k] */
