@@ -15,6 +15,7 @@ GENERATOR_FILES = \
   gen/viewfold/check/schema.lua \
   gen/viewfold/check/signature.lua \
   gen/viewfold/check/standalone.lua \
+  gen/viewfold/check/stock.lua \
   gen/viewfold/check/strides.lua \
   gen/viewfold/check/view_formula.lua \
   gen/viewfold/commands/authorship.lua \

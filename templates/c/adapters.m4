@@ -70,7 +70,9 @@ vfm_if(vfm_is_apart, <|extern const vf_kernel vfm_kernels_name[];|>, <|vfm_kerne
 
 m4_define(<|vfm_piece_adapter|>,
 <|static vf_status vfm_op(id)_run(vf_call *call, vf_geometry *g, int64_t piece, const vf_value *args) {
-  return vfm_op(symbols, geometry)(call, g, piece<||>vfm_kernel_arguments);
+vfm_if(vfm_op(stock), <|vfm_find_stock
+  return stock->view.piece(call, g, piece, args);|>,
+<|  return vfm_op(symbols, geometry)(call, g, piece<||>vfm_kernel_arguments);|>)
 }|>)
 
 m4_define(<|vfm_view_adapters|>,

@@ -26,7 +26,7 @@ tensor, <|vfm_c_comment(<|vfm_op(name): vfm_op(doc)|>)
 vfm_if(vfm_op(shape), <|vfm_shape_signature;
 |>)vfm_tensor_signature;
 |>,
-view, <|vfm_if(vfm_op(geometry), <|vfm_if(vfm_op(formula), <||>, <|vfm_c_comment(<|vfm_op(name): vfm_op(doc)|>)
+view, <|vfm_if(vfm_op(geometry), <|vfm_if(vfm_op(formula)vfm_op(stock), <||>, <|vfm_c_comment(<|vfm_op(name): vfm_op(doc)|>)
 vfm_if(vfm_op(list), <|vfm_linkage<||>vfm_count_signature;
 |>)vfm_linkage<||>vfm_geometry_signature;
 |>)|>)|>)|>)

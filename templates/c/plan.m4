@@ -127,25 +127,52 @@ m4_define(<|vfm_plan_results|>,
 vfm_if(vfm_result(reach), <|  vf_plan_reach(vfm_plan, vfm_result(reach, factor), vfm_result(reach, degree), vfm_if(vfm_result(reach, signed), true, false));
 |>)|>)|>)
 
+<|
+With the field stock, the library's op makes the plan. The library hides its functions, so they are
+reached through its table.
+|>
+m4_define(<|vfm_find_stock|>, <|  const vf_op *stock;
+  VF_TRY(vf_find_op(&stock, &vfm_op(stock_module), "vfm_op(stock)"));|>)
+
+m4_define(<|vfm_stock_plan|>,
+<|vfm_if(vfm_op(stock), <|static vf_status vfm_op(names, stock)(m4_dnl
+vfm_if(vfm_op(is_view), <|vf_view_plan *plan|>, <|vf_plan *plan, const vf_tensor *self|>), const vf_value *args) {
+vfm_find_stock
+  return stock->vfm_if(vfm_op(is_view), <|view.plan(plan, args)|>, <|plan(plan, self, args)|>);
+}
+|>)|>)
+
+m4_define(<|vfm_stock_steps|>,
+<|vfm_if(vfm_op(beyond_stock), <|vfm_declare_args|>)vfm_each(param, vfm_op(beyond_stock), <|vfm_take|>)m4_dnl
+  return vfm_op(names, stock)(vfm_plan, vfm_op(self, c_name), vfm_packed);|>)
+
+m4_define(<|vfm_own_steps|>,
+<|vfm_declare_args<||>vfm_plan_operands<||>vfm_take_arguments<||>vfm_plan_lanes<||>vfm_plan_dtypes<||>vfm_plan_results<||>m4_dnl
+  return vfm_if(vfm_op(shape), <|vf_plan_shape(vfm_plan, vfm_op(id)_run_shape)|>, VF_OK);|>)
+
+m4_define(<|vfm_refuse|>,
+<|vfm_if(vfm_op(refusal),
+  <|vfm_try(<|vf_fail(NULL, VF_ERR_UNSUPPORTED, "%s", vfm_c_string(vfm_op(refusal)))|>)|>)|>)
+
 m4_define(<|vfm_op_plan|>,
-<|vfm_if(vfm_op(shape), <|vfm_shape_adapter|>)vfm_axes_table
+<|vfm_if(vfm_op(shape), <|vfm_shape_adapter|>)vfm_stock_plan<||>vfm_axes_table
 
 vfm_if(vfm_op(formula), <|vfm_formula_comment
 |>)static vf_status vfm_op(names, plan)(vf_plan *vfm_plan, const vfm_inputs) {
-vfm_declare_args<||>vfm_plan_operands<||>vfm_take_arguments<||>vfm_plan_lanes<||>vfm_plan_dtypes<||>vfm_plan_results<||>m4_dnl
-  return vfm_if(vfm_op(shape), <|vf_plan_shape(vfm_plan, vfm_op(id)_run_shape)|>, VF_OK);
+vfm_refuse<||>vfm_if(vfm_op(stock), <|vfm_stock_steps|>, <|vfm_own_steps|>)
 }|>)
 
 <|
 A view's plan ends in its kernel or, for a list, in the count of its pieces.
 |>
 m4_define(<|vfm_view_plan|>,
-<|vfm_axes_table
+<|vfm_stock_plan<||>vfm_axes_table
 vfm_if(vfm_op(formula), <|vfm_formula_comment
 |>)static vf_status vfm_op(names, plan)(vf_view_plan *vfm_plan<||>vfm_declare(given, vfm_op(params))) {
 vfm_declare_args<||>vfm_take_arguments<||>m4_dnl
 vfm_find_lengths(vf_view_axes, <|vf_view_entry(vfm_plan, vfm_step(entry))|>)vfm_check_maxima<||>m4_dnl
-  return vfm_if(vfm_op(formula), <|vfm_view_at|>, <|vfm_if(vfm_op(geometry), <|vfm_if(vfm_op(list),
+  return vfm_if(vfm_op(formula), <|vfm_view_at|>, <|vfm_if(vfm_op(stock), <|vfm_op(names, stock)(vfm_plan, vfm_packed)|>,
+  <|vfm_if(vfm_op(geometry), <|vfm_if(vfm_op(list),
     <|vfm_op(symbols, count)(&vfm_plan->call, &vfm_plan->pieces, |>,
-    <|vfm_op(symbols, geometry)(&vfm_plan->call, |>)vfm_plan->g<||>vfm_kernel_arguments)|>, VF_OK)|>);
+    <|vfm_op(symbols, geometry)(&vfm_plan->call, |>)vfm_plan->g<||>vfm_kernel_arguments)|>, VF_OK)|>)|>);
 }|>)

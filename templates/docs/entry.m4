@@ -54,6 +54,7 @@ vfm_each(axis, vfm_op(axes), <|- The axis `vfm_axis(name)` has the length vfm_ma
 
 m4_define(<|vfm_op_facts|>,
 <|- Kernels: vfm_each(kernel, vfm_op(kernels), <|vfm_kernel(dtype)|>, <|, |>).
+vfm_fact(vfm_op(refusal), <|Its description is unconfirmed, so every call is an error.|>)m4_dnl
 vfm_axes_facts<||>m4_dnl
 vfm_fact(vfm_op(self, dtype), <|`vfm_op(self, name)` is converted to vfm_op(self, dtype).|>)m4_dnl
 vfm_fact(vfm_op(integers), <|Integers give int64, or uint64 from uint64, and wrap.|>)m4_dnl

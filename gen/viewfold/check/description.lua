@@ -38,6 +38,8 @@ local description = {}
 ---@field length_amount Param? see arithmetic.amount_of
 ---@field derived Description? the op from whose formula this backward op's kernel is derived
 ---@field compiled Formula?
+---@field unconfirmed_in Description? the op whose field unconfirmed makes this one refuse calls
+---@field original Description? the one that the field stock names
 ---@field [string] any
 
 --- Reports a mistake at a field, or at the line that holds some text. All return nil.
@@ -87,6 +89,7 @@ local function conditions_of(op)
     handwritten = { "formula", "a handwritten kernel: there is a formula", not op.formula },
     formula = { "formula", "a formula", op.formula },
     not_fold = { "kernel", "a lane or tensor kernel", op.kernel ~= "fold" },
+    no_shape = { "shape", "the stock shape function: shape is true", not op.shape },
     dim = { "dim_offset", "a dim: dim_offset is false", op.dim_offset },
     single = { "single_dim", "single_dim = true", op.single_dim },
     reduces = { "reduce", "reduce = true", op.reduce },
@@ -113,6 +116,7 @@ local NEEDS = {
     inplace = "keeps no_length one_result",
     length = "lanes keeps single not_fold",
     shape = "tensor",
+    stock = "no_shape",
     kernel = "handwritten",
     header = "not_tensor handwritten",
     defines = "header handwritten",
@@ -125,6 +129,7 @@ local NEEDS = {
   view = {
     list = "geometry handwritten",
     may_copy = "geometry",
+    stock = "handwritten",
     relative_to_storage = "geometry handwritten",
     formula = "geometry brackets one_result",
     self = "formula",
@@ -327,6 +332,7 @@ end
 function description.read(declaration, blame)
   local given, faulty = check_fields(declaration, declaration.word, blame)
   local op = start(declaration, given, faulty, blame)
+  op.unconfirmed_in = op.unconfirmed and op
   signature.read(op, blame)
   return finish(op, blame)
 end
@@ -371,6 +377,7 @@ function description.read_gradient(declaration, forward, blame)
   end
   local op = start(declaration, fields, faulty, blame)
   backward.inherit_signature(op, forward)
+  op.unconfirmed_in = forward.unconfirmed_in
   op.derived, op.whole = is_derived and forward or nil, forward.whole
   return finish(op, blame)
 end

@@ -1,6 +1,7 @@
 -- The second phase: from declarations to a checked module, or to all of their mistakes.
 
 local backward = require("viewfold.check.backward")
+local check_stock = require("viewfold.check.stock")
 local description = require("viewfold.check.description")
 local diagnostics = require("viewfold.support.diagnostics")
 local identifiers = require("viewfold.support.identifiers")
@@ -138,6 +139,9 @@ function check.op_reader(prefix, name)
       op = description.read_gradient(declaration, forward, blame)
     else
       op = description.read(declaration, blame)
+    end
+    if op and op.stock and op.whole then
+      check_stock.check(op, blame)
     end
     local collision = op and claim_names(owners, prefix, op)
     if collision then

@@ -135,6 +135,7 @@ local function computing(rules)
   rules.self, rules.params, rules.returns = spec, list, texts
   rules.inplace, rules.header, rules.defines = flag, header, defines
   rules.formula, rules.extended_range, rules.strides = text, flag, strides
+  rules.unconfirmed = text
   rules.backward = rule("true, false, 2 or the name of an op", function(value)
     return not flag(value) or not text(value) or value == 2
   end)
@@ -166,6 +167,7 @@ local KINDS = {
       allow_empty = flag,
       axes = lengths,
       length = text,
+      stock = text,
       shape = flag,
       scan = flag,
       regroups = flag,
@@ -208,6 +210,7 @@ local KINDS = {
       relative_to_storage = flag,
       may_copy = flag,
       geometry = flag,
+      stock = text,
       self = spec,
       axes = lengths,
       returns = texts,

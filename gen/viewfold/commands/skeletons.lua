@@ -67,7 +67,7 @@ end
 ---@return table[]
 function skeletons.in_source(ops)
   return tables.filter(ops, function(op)
-    return not op.header and not op.formula and (op.geometry or not op.is_view)
+    return not op.header and not op.formula and (op.symbols.geometry or not op.is_view)
   end)
 end
 

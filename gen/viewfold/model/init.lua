@@ -23,6 +23,7 @@ model.PRIVATE = tables.set([[
   formula_lines has_device_code has_values is_plain_view is_wide length_amount loops names numbers
   operand operands plans_keepdim reach requested required rows seed_bit stock_backward
   stock_backward_all stream taking named_axes nests has_nests refuses_empty
+  refusal beyond_stock stock_module
 ]])
 
 ---@param dtype string?
@@ -283,8 +284,18 @@ end
 local FLAGS = tables.set([[
   single_dim reduce inplace allow_empty shape scan regroups indexed wide extended_range list
   relative_to_storage may_copy geometry dim_offset keepdim_offset header integers length
-  allow_bool formula backward backward_all gradient_of all_results
+  allow_bool formula backward backward_all gradient_of all_results stock unconfirmed
 ]])
+
+--- The error of each call of an unconfirmed op. It names no folder, so that the output is the same
+--- wherever it is generated.
+---@param op Description the one that has the field
+---@return string
+local function refusal_of(op)
+  local format = 'confirm %s, then delete the field unconfirmed of "%s" at %s:%d and generate again'
+  local what = op.unconfirmed:gsub("%s+", " ")
+  return format:format(what, op.name, op.place.file:match("[^/]*$"), op.place.line or 1)
+end
 
 --- Adds what templates/c/plan.m4 needs to check a call's arguments.
 ---@param record table
@@ -294,6 +305,10 @@ local function add_plan_fields(record, op)
     return model_operand(op, param, index)
   end)
   record.requested = false
+  record.refusal = op.unconfirmed_in and refusal_of(op.unconfirmed_in) or false
+  local file = op.original and op.original.place.file:match("([^/]*)%.lua$")
+  record.stock_module = file and symbols.of_module("vf", file) or false
+  record.beyond_stock = file and { table.unpack(record.params, #op.original.params + 1) } or false
   local operand, lists = 1, 0
   for _, param in ipairs(record.params) do
     param.operand, param.axis_list = false, false

@@ -68,6 +68,9 @@ local function obstacle(op)
   if op.kernel == "tensor" then
     return "has a tensor kernel, which needs the library: "
       .. "only formulas, folds, pointwise ops, lane kernels and views can stand alone"
+  elseif op.stock then
+    local advice = ('list "%s" in the module\'s stock instead'):format(op.stock)
+    return "has the field stock, which needs the library: " .. advice
   elseif op.word == "view" and not op.geometry then
     return "has no geometry, and a module that stands alone has no back end to provide it"
   end

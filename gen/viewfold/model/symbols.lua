@@ -23,8 +23,8 @@ function symbols.of_op(prefix, op)
     setter = prefix .. "_backend_set_" .. op.id,
     kernel = op.kernel == "tensor" and base .. "_kernel" or nil,
     shape = op.shape and base .. "_shape" or nil,
-    geometry = op.geometry and not op.formula and base .. "_geometry" or nil,
-    count = op.list and base .. "_count" or nil,
+    geometry = op.geometry and not (op.formula or op.stock) and base .. "_geometry" or nil,
+    count = op.list and not op.stock and base .. "_count" or nil,
   }
 end
 
@@ -101,7 +101,7 @@ function symbols.free_names(prefix, ops)
       return (taken[name] or own[name]) and unused(name .. "0") or name
     end
     names[op] = { variable = unused("plan") }
-    for _, role in ipairs({ "plan", "call", "unpack", "arguments", "device", "axes" }) do
+    for _, role in ipairs({ "plan", "call", "unpack", "arguments", "device", "axes", "stock" }) do
       names[op][role] = unused(op.id .. "_" .. role)
     end
   end
