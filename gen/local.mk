@@ -52,8 +52,10 @@ GENERATOR_FILES = \
   gen/viewfold/formula/unsigned.lua \
   gen/viewfold/formula/window_gradients.lua \
   gen/viewfold/formula/windows.lua \
+  gen/viewfold/import/adopt.lua \
   gen/viewfold/import/entries.lua \
   gen/viewfold/import/gather.lua \
+  gen/viewfold/import/match.lua \
   gen/viewfold/import/parse.lua \
   gen/viewfold/import/spell.lua \
   gen/viewfold/import/translate.lua \

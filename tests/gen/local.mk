@@ -11,6 +11,7 @@ EXTRA_DIST += \
   tests/gen/formula_fuzz_spec.lua \
   tests/gen/formula_spec.lua \
   tests/gen/import_spec.lua \
+  tests/gen/imported_calls.c \
   tests/gen/limits_spec.lua \
   tests/gen/loops/arithmetic.lua \
   tests/gen/loops/device.lua \
@@ -24,6 +25,7 @@ EXTRA_DIST += \
   tests/gen/sandbox_spec.lua \
   tests/gen/schemas.yaml \
   tests/gen/standalone_spec.lua \
+  tests/gen/stock_schemas.yaml \
   tests/gen/support.lua \
   tests/gen/templates_spec.lua \
   tests/gen/text_spec.lua

@@ -71,8 +71,27 @@ end
 
 local SUMMARY = [[
 viewfold: imported %d of %d entries (descriptions: %d); each TODO marks a guess
+viewfold: stock views: %d; ops with a stock op's rules: %d; unconfirmed ops, which refuse calls: %d
 viewfold: warning: an empty list of axes reduces nothing here, where PyTorch reduces everything
 ]]
+
+---@param drafts Draft[]
+---@return integer stock_views
+---@return integer certain_ops
+---@return integer unconfirmed_ops
+local function count_kinds(drafts)
+  local views, certain, unconfirmed = 0, 0, 0
+  for _, draft in ipairs(drafts) do
+    if draft.fields.unconfirmed then
+      unconfirmed = unconfirmed + 1
+    elseif draft.word == "op" then
+      certain = certain + 1
+    elseif draft.fields.stock then
+      views = views + 1
+    end
+  end
+  return views, certain, unconfirmed
+end
 
 ---@type Command
 return {
@@ -97,6 +116,7 @@ return {
     else
       files.print(text)
     end
-    io.stderr:write(table.concat(skipped), SUMMARY:format(#schemas - #skipped, #schemas, #drafts))
+    local summary = SUMMARY:format(#schemas - #skipped, #schemas, #drafts, count_kinds(drafts))
+    io.stderr:write(table.concat(skipped), summary)
   end,
 }

@@ -7,13 +7,15 @@ local spell = {}
 local WIDTH = 100
 
 local FIELD_ORDER = [[
-  doc c_name self params dim_offset keepdim_offset single_dim dim_default reduce inplace returns
-  dtypes kernel shape list geometry
+  doc unconfirmed stock c_name self params dim_offset keepdim_offset single_dim dim_default reduce
+  length allow_empty inplace returns dtypes integers kernel shape list may_copy relative_to_storage
+  geometry
 ]]
 
 local PREAMBLE = [[
 -- Imported from PyTorch's schemas by viewfold import. This file is yours to edit: each TODO marks
--- something that a schema cannot tell.
+-- something that a schema cannot tell. An op with the field unconfirmed refuses every call: check
+-- what the field names, correct the description, and delete the field.
 --
 -- Beware: an empty list of axes reduces nothing here, where PyTorch reduces everything.
 ]]

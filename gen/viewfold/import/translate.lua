@@ -1,6 +1,8 @@
 -- From one of PyTorch's schemas to the draft of a description.
 
+local adopt = require("viewfold.import.adopt")
 local identifiers = require("viewfold.support.identifiers")
+local match = require("viewfold.import.match")
 local signature = require("viewfold.check.signature")
 local tables = require("viewfold.support.tables")
 
@@ -11,6 +13,8 @@ local translate = {}
 ---@field schema TorchSchema
 ---@field fields table<string, any>
 ---@field todos table<string, string> by field: the TODO comment for what had to be guessed
+---@field dim TorchValue? an op's own axis or axes
+---@field match Match? the stock op or view whose rules it takes
 
 local TYPES = {
   ["Tensor"] = "tensor",
@@ -101,13 +105,35 @@ local function add_todo(draft, field, todo)
   draft.todos[field] = draft.todos[field] and draft.todos[field] .. " " .. todo or todo
 end
 
+---@param argument TorchValue
+---@return string
+local function type_of(argument)
+  return is_axis(argument) and TYPES[argument.type]:gsub("int", "dim") or TYPES[argument.type]
+end
+
+---@param draft Draft
+---@param arguments TorchValue[] other than self, and an op's dim and keepdim
+---@return Match?
+local function find_stock(draft, arguments)
+  local described = tables.map(arguments, function(argument)
+    return {
+      name = argument.name,
+      type = type_of(argument),
+      optional = argument.optional,
+      has_default = argument.default ~= nil,
+    }
+  end)
+  return match.find(draft.word, draft.schema.base, described)
+end
+
 ---@param draft Draft
 ---@param argument TorchValue
 ---@param field "params"|"self"
 ---@return string|table
 local function parameter(draft, argument, field)
   local name, default = argument.name, default_of(argument)
-  local kind = is_axis(argument) and TYPES[argument.type]:gsub("int", "dim") or TYPES[argument.type]
+  local original = field == "params" and draft.match and draft.match.params[name]
+  local kind = original and original.type or type_of(argument)
   local spelling = kind .. (argument.optional and "? " or " ") .. name
   local spec = { default and spelling .. " = " .. default or spelling }
   local kernel = draft.word == "op" and (draft.fields.kernel or "lane")
@@ -116,7 +142,11 @@ local function parameter(draft, argument, field)
   if identifiers.unusable(name) or signature.is_taken(kernel, name) then
     spec.c_name = "arg_" .. identifiers.from_text(name)
   end
-  if kind == "tensor" and field == "params" and TENSOR_DTYPES[name] then
+  if original then
+    adopt.options(spec, original)
+  elseif draft.fields.stock and draft.word == "view" then
+    add_todo(draft, field, ("The stock view ignores %s."):format(name))
+  elseif kind == "tensor" and field == "params" and TENSOR_DTYPES[name] then
     spec.dtype = TENSOR_DTYPES[name]
     add_todo(draft, field, ("Is %s %s?"):format(name, spec.dtype))
   elseif kind == "tensor" and field == "params" then
@@ -126,7 +156,7 @@ local function parameter(draft, argument, field)
   elseif is_axis(argument) then
     add_todo(draft, field, ("Is %s an axis of self?"):format(name))
   end
-  return (spec.c_name or spec.dtype) and spec or spec[1]
+  return #tables.sorted_keys(spec) > 1 and spec or spec[1]
 end
 
 --- A schema does not say what an absent axis means: cross takes the first one of size 3.
@@ -172,6 +202,7 @@ local function take_axes(draft, arguments)
     return arguments
   end
   local dim = arguments[offsets.dim + 1]
+  draft.dim = dim
   fields.dim_offset = offsets.dim > 0 and offsets.dim or nil
   fields.single_dim = not dim.type:find("%[") or nil
   set_dim_default(draft, dim)
@@ -194,6 +225,7 @@ end
 --- the forward op, whose reduction it undoes.
 ---@param draft Draft
 ---@param parameters TorchValue[] the arguments other than self, dim and keepdim
+---@return string[] suspects the names of those that may decide it
 local function question_shape(draft, parameters)
   local suspects = tables.map(parameters, function(argument)
     local is_list = argument.type:find("%[") and not is_axis(argument)
@@ -207,6 +239,7 @@ local function question_shape(draft, parameters)
   if draft.schema.base:find("_backward") and draft.fields.dim_offset ~= false then
     add_todo(draft, "reduce", "dim and keepdim may be those of the forward op: see gradient_of.")
   end
+  return suspects
 end
 
 ---@param draft Draft
@@ -215,8 +248,12 @@ local function set_results(draft)
   for _, argument in ipairs(schema.arguments) do
     taken[argument.name] = true
   end
+  local known = draft.match and draft.match.original.results or {}
   local returns = tables.map(schema.results, function(result, index)
     local name, dtype = result.name, TENSOR_DTYPES[result.name]
+    if #known == #schema.results then
+      dtype = known[index].dtype
+    end
     if
       identifiers.unusable(name)
       or taken[name]
@@ -227,7 +264,26 @@ local function set_results(draft)
     return dtype and dtype .. " " .. name or name
   end)
   draft.fields.returns = returns
-  draft.todos.returns = "Has a result a dtype of its own?"
+  draft.todos.returns = #known ~= #returns and "Has a result a dtype of its own?" or nil
+end
+
+--- Takes the rules of the stock namesake, and marks the op as unconfirmed unless they are certain.
+---@param draft Draft
+---@param parameters TorchValue[] the arguments other than self, dim and keepdim
+local function settle_rules(draft, parameters)
+  local found = find_stock(draft, parameters)
+  local differences = found and adopt.op(draft, found)
+  if differences and not differences[1] then
+    return
+  end
+  local suspects, why = question_shape(draft, parameters), ""
+  if found then
+    local names = table.concat(differences, ", ")
+    why = (" (the stock %s differs in %s)"):format(found.original.name, names)
+  elseif suspects[1] then
+    why = (" (see %s)"):format(table.concat(suspects, ", "))
+  end
+  draft.fields.unconfirmed = "each result's shape and dtype" .. why
 end
 
 ---@param draft Draft
@@ -241,10 +297,21 @@ local function fill_op(draft, arguments)
     fields.kernel = argument.type == "Tensor" and "tensor" or fields.kernel
   end
   local own = take_axes(draft, arguments)
+  settle_rules(draft, own)
   fields.self = self.name ~= "self" and parameter(draft, self, "self") or nil
-  question_shape(draft, own)
   set_results(draft)
   return own
+end
+
+---@param draft Draft
+---@param arguments TorchValue[] after self
+local function fill_view(draft, arguments)
+  draft.fields.list = draft.schema.results[1].type == "Tensor[]" or nil
+  draft.todos.geometry = "Does it change sizes, strides and offset alone, and never copy?"
+  local found = find_stock(draft, arguments)
+  if found then
+    adopt.view(draft, found)
+  end
 end
 
 --- Translates a schema that is neither skipped nor in place.
@@ -262,8 +329,7 @@ function translate.draft(schema)
   if draft.word == "op" then
     arguments = fill_op(draft, arguments)
   else
-    draft.fields.list = schema.results[1].type == "Tensor[]" or nil
-    draft.todos.geometry = "Does it change sizes, strides and offset alone, and never copy?"
+    fill_view(draft, arguments)
   end
   draft.fields.params = arguments[1]
     and tables.map(arguments, function(argument)
