@@ -53,5 +53,6 @@ include tests/python/local.mk
 
 include tests/gen/local.mk
 include tests/formulas/local.mk
+include tests/plain/local.mk
 include tests/downstream/local.mk
 include tests/fuzz/local.mk

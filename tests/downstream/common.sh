@@ -62,3 +62,12 @@ generated() {
   test "$(wc -l <"$work/runs")" -eq "$1" || fail "expected $1 runs, but saw: $(cat "$work/runs")"
   : >"$work/runs"
 }
+
+# run_wasi PROGRAM: runs one that was built for wasm32-wasi.
+run_wasi() {
+  node --no-warnings --experimental-wasi-unstable-preview1 -e '
+    const wasi = new (require("wasi").WASI)({ version: "preview1", returnOnExit: true });
+    const code = new WebAssembly.Module(require("fs").readFileSync(process.argv[1]));
+    process.exit(wasi.start(new WebAssembly.Instance(code, { wasi_snapshot_preview1: wasi.wasiImport })));
+  ' "$1"
+}

@@ -12,16 +12,16 @@ check_PROGRAMS += $(LABEL_TESTS)
 TESTS += $(LABEL_TESTS)
 tests_support_libsupport_la_SOURCES += tests/labels/kept.c tests/labels/kept.h
 
-EXTRA_DIST += examples/attention/fused.lua
+EXTRA_DIST += examples/fused.lua
 if HAVE_GENERATOR
-LOCAL_MODULES += examples/attention/fused
-check_PROGRAMS += examples/attention/attention
-TESTS += examples/attention/attention
-nodist_examples_attention_attention_SOURCES = examples/attention/fused.c
-examples_attention_attention_SOURCES = examples/attention/attention.c
-examples_attention_attention_CPPFLAGS = $(AM_CPPFLAGS) -Iexamples/attention
-examples_attention_attention_LDADD = libviewfold.la
-$(examples_attention_attention_OBJECTS): | examples/attention/fused.h
+LOCAL_MODULES += examples/fused
+check_PROGRAMS += examples/attention
+TESTS += examples/attention
+nodist_examples_attention_SOURCES = examples/fused.c
+examples_attention_SOURCES = examples/attention.c
+examples_attention_CPPFLAGS = $(AM_CPPFLAGS) -Iexamples
+examples_attention_LDADD = libviewfold.la
+$(examples_attention_OBJECTS): | examples/fused.h
 endif
 
 check_PROGRAMS += tests/labels/test_cxx

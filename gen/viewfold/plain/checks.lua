@@ -246,7 +246,8 @@ function checks.of_call(own, refuse)
       return own:refuse(ir.index("lt", element, 0), "ERR_DTYPE")
     end))
   end
-  return ir.all(check_arguments(own, refuse), refuse_empty(own), refuse_absent(own), refuse_unfit(own, refuse)), elements
+  local unconfirmed = own.op.unconfirmed_in and own:refuse(ir.of("true"), "ERR_UNSUPPORTED")
+  return ir.all(unconfirmed, check_arguments(own, refuse), refuse_empty(own), refuse_absent(own), refuse_unfit(own, refuse)), elements
 end
 
 --- Leaves with the result of `wide`, if the call has an integer that 32 bits might not keep exact.
