@@ -1,8 +1,6 @@
 <|
 Helpers on plain integers and doubles. <viewfold/detail/scalars.h> has the library's, with the same rules.
 |>
-vfm_shared(clear, <|VF_INLINE void vf_clear(void *items, size_t bytes) { memset(items, 0, bytes); }|>)
-
 vfm_shared(with_room, <|/* Adds a buffer to the size of a scratch, with room to align it. SIZE_MAX stands for too much. */
 static size_t vf_with_room(size_t bytes, int64_t count, size_t size) {
   if (count < 0 || bytes > SIZE_MAX / 2 || (uint64_t)count > (SIZE_MAX / 2 - bytes) / size) return SIZE_MAX;

@@ -30,14 +30,31 @@ vfm_typed(ivec, <|typedef vfm_int vfm_ivec<||>vfm_as_vector;|>)
 vfm_typed(uvec, <|typedef u<||>vfm_int vfm_uvec<||>vfm_as_vector;|>)
 vfm_typed(WIDTH, <|enum { vfm_width = sizeof(vfm_vec) / sizeof(vfm_number(c)) };|>)
 
+<|
+vfm_slot_type(KIND)         of a vec or an ivec
+vfm_of_slots(KIND, VALUE)   lines that return the vector whose slot i is VALUE. gcc makes a vector well
+                            from an array, but not from a list or slot by slot
+vfm_for_both(MACRO)         calls it with vec, and with ivec
+|>
+m4_define(<|vfm_slot_type|>, <|m4_ifelse($1, vec, <|vfm_number(c)|>, <|vfm_int|>)|>)
+m4_define(<|vfm_of_slots|>, <|  vfm_slot_type($1) slots[vfm_width];
+  VF_UNROLL for (int i = 0; i < vfm_width; i++) slots[i] = $2;
+  return vfm_($1_at)(slots);|>)
+m4_define(<|vfm_for_both|>, <|$1(vec)$1(ivec)|>)
+
+m4_define(<|vfm_reading|>, <|vfm_typed($1_at, <|VF_INLINE vfm_$1 vfm_($1_at)(const vfm_slot_type($1) *slots) {
+  vfm_$1 x;
+  memcpy(&x, slots, sizeof x);
+  return x;
+}|>)|>)
+vfm_for_both(<|vfm_reading|>)
+
 vfm_typed(vec_of, <|VF_INLINE vfm_vec vfm_(vec_of)(vfm_number(c) value) {
-  const vfm_vec zero = {0};
-  return value - zero;
+vfm_of_slots(vec, value)
 }|>)
 
 vfm_typed(ivec_of, <|VF_INLINE vfm_ivec vfm_(ivec_of)(int64_t value) {
-  const vfm_ivec zero = {0};
-  return (vfm_int)value - zero;
+vfm_of_slots(ivec, <|(vfm_int)value|>)
 }|>)
 
 vfm_typed(mask_of, <|VF_INLINE vfm_ivec vfm_(mask_of)(bool holds) { return vfm_(ivec_of)(holds) != 0; }|>)
@@ -48,11 +65,6 @@ vfm_typed(first_slot, <|#define vfm_(first_slot)(vector) (vfm_slot(<|vector|>, 0
 vfm_typed(vec_from_ivec, <|VF_INLINE vfm_vec vfm_(vec_from_ivec)(vfm_ivec x) {
 vfm_either(<|  return __builtin_convertvector(x, vfm_vec);|>, <|  return (vfm_vec)x;|>)
 }|>)
-
-<|
-vfm_for_both(MACRO)  calls it with vec, and with ivec
-|>
-m4_define(<|vfm_for_both|>, <|$1(vec)$1(ivec)|>)
 
 m4_define(<|vfm_selecting|>, <|vfm_typed($1_select, <|VF_INLINE vfm_$1 vfm_($1_select)(vfm_ivec mask, vfm_$1 a, vfm_$1 b) {
 vfm_either(<|  return (vfm_$1)(((vfm_ivec)a & mask) | ((vfm_ivec)b & ~mask));|>, <|  return mask ? a : b;|>)

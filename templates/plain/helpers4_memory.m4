@@ -2,11 +2,9 @@
 Loads and stores. A vector's elements start at the offset `at`, and lie `step` apart. Only its first
 `count` slots are within their axis.
 
-vfm_slot_type(KIND)     of a vec or an ivec
-vfm_is_native(KIND)     whether that is vfm_item's type, so that memcpy moves a vector
+vfm_is_native(KIND)     whether a slot has vfm_item's type, so that memcpy moves a vector
 vfm_stored(KIND, SLOT)  as an element of vfm_item's dtype
 |>
-m4_define(<|vfm_slot_type|>, <|m4_ifelse($1, vec, <|vfm_number(c)|>, <|vfm_int|>)|>)
 m4_define(<|vfm_is_native|>, <|m4_ifelse(vfm_item(name), m4_ifelse($1, vec, <|vfm_number(name)|>, <|int<||>vfm_number(bits)|>), 1)|>)
 m4_define(<|vfm_stored|>,
 <|vfm_if(vfm_is_native($1), <|$2|>, <|m4_ifelse($1<||>vfm_number(is_float), vec1, <|vfm_stored_real(<|$2|>)|>, <|vfm_stored_integer(<|$2|>)|>)|>)|>)
@@ -19,9 +17,7 @@ vfm_typed(slots_before, <|VF_INLINE unsigned vfm_(slots_before)(int64_t last, in
 
 vfm_typed(slot_numbers, <|VF_INLINE vfm_ivec vfm_(slot_numbers)(void) {
   static const vfm_int numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
-  vfm_ivec x;
-  memcpy(&x, numbers, sizeof x);
-  return x;
+  return vfm_(ivec_at)(numbers);
 }|>)
 
 vfm_typed(positions_from, <|VF_INLINE vfm_ivec vfm_(positions_from)(int64_t first, unsigned count) {
@@ -37,7 +33,7 @@ m4_define(<|vfm_moves|>,
 <|vfm_typed($1_up_to, <|/* The first `count` slots of x, and the others of `rest`. */
 VF_INLINE vfm_$1 vfm_($1_up_to)(unsigned count, vfm_$1 x, vfm_$1 rest) {
   if (VF_LIKELY(count == vfm_width)) return x;
-  return vfm_($1_select)((vfm_(slot_numbers)() - (vfm_int)count) >> vfm_top_bit, x, rest);
+  return vfm_($1_select)((vfm_(slot_numbers)() - vfm_(ivec_of)(count)) >> vfm_top_bit, x, rest);
 }|>)
 
 vfm_typed($1_swap_slots, <|/* Each slot gets the value of the one whose number differs from its own in one bit. */
@@ -55,15 +51,12 @@ vfm_moving(gather_$1, <|VF_OUT_OF_LINE void vfm_(gather_$1)(vfm_$1 *x, const vfm
 
 vfm_moving(get_$1, <|/* Loads `count` elements that lie `step` apart, from the offset `at` on. */
 VF_INLINE vfm_$1 vfm_(get_$1)(const vfm_run) {
-  if (VF_LIKELY(count == vfm_width && step == 1)) {
-vfm_if(vfm_is_native($1), <|    vfm_$1 x;
-    memcpy(&x, &items[at], sizeof x);|>, <|    vfm_$1 x = {0};
-    VF_UNROLL for (int i = 0; i < vfm_width; i++) vfm_slot(x, i) = vfm_fetched($1, at + i);|>)
-    return x;
+  if (!VF_LIKELY(count == vfm_width && step == 1)) {
+    vfm_$1 some = vfm_($1_of)(vfm_fetched($1, at));
+    if (step != 0) vfm_(gather_$1)(&some, items, at, step, vfm_(first_slots)(count));
+    return some;
   }
-  vfm_$1 some = vfm_($1_of)(vfm_fetched($1, at));
-  if (step != 0) vfm_(gather_$1)(&some, items, at, step, vfm_(first_slots)(count));
-  return some;
+vfm_if(vfm_is_native($1), <|  return vfm_($1_at)(&items[at]);|>, <|vfm_of_slots($1, <|vfm_fetched($1, at + i)|>)|>)
 }|>)
 
 vfm_moving(get_$1_or, <|/* Loads only `slots`, and takes the others from `outside`. */

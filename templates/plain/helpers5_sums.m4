@@ -6,6 +6,14 @@ typedef struct {
   vfm_vec sum, carry;
 } vfm_(total);|>)
 
+vfm_typed(clear_vecs, <|VF_INLINE void vfm_(clear_vecs)(vfm_vec *x, int count) {
+  VF_UNROLL for (int i = 0; i < count; i++) x[i] = vfm_(vec_of)(0);
+}|>)
+
+vfm_typed(clear_totals, <|VF_INLINE void vfm_(clear_totals)(vfm_(total) *totals, int count) {
+  VF_UNROLL for (int i = 0; i < count; i++) totals[i].sum = totals[i].carry = vfm_(vec_of)(0);
+}|>)
+
 vfm_typed(add_to_total, <|vfm_if_float(<|/* Knuth's two-sum. */
 VF_INLINE void vfm_(add_to_total)(vfm_(total) *total, vfm_vec x) {
   const vfm_vec sum = total->sum + x, taken = sum - total->sum;

@@ -147,7 +147,7 @@ m4_define(<|vfm_type|>,
 
 m4_define(<|vfm_do_zeroed|>,
 <|vfm_declared(<|vfm_statement|>)[vfm_part(count)];
-vfm_indent<||>vfm_(clear)(vfm_statement(name), sizeof vfm_statement(name));|>)
+vfm_indent<||>vfm_(clear_<||>vfm_statement(type)s)(vfm_statement(name), vfm_part(count));|>)
 
 m4_define(<|vfm_call|>,
 <|vfm_(m4_indir($1.of)_$2)(vfm_a($1)vfm_if(m4_indir($1.b),<|, vfm_b($1)|>)vfm_if(m4_indir($1.c),<|, vfm_c($1)|>))|>)

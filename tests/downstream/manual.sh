@@ -1,6 +1,6 @@
 #!/bin/sh
-# Follows the tutorial in an empty folder, and builds the modules of the pages on formulas, named
-# axes and kernels.
+# Follows the tutorial in an empty folder, and builds the modules of the pages on plain C,
+# formulas, named axes and kernels.
 # shellcheck source=tests/downstream/installed.sh
 . "${top_srcdir:?}/tests/downstream/installed.sh"
 skip_without cmake pkg-config
@@ -38,9 +38,11 @@ run_python() {
   fi
 }
 
-mkdir tutorial formulas axes kernels
+mkdir tutorial plain formulas axes kernels
 (cd tutorial && eval "$(script_of tutorial.md)")
 test -x tutorial/audio/build/main || fail "the tutorial built nothing"
+(cd plain && eval "$(script_of plain.md)")
+plain/main || fail "the plain kernel is wrong"
 
 cd formulas
 eval "$(script_of formulas.md)"

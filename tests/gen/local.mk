@@ -21,6 +21,7 @@ EXTRA_DIST += \
   tests/gen/loops_spec.lua \
   tests/gen/main.lua \
   tests/gen/mistakes_spec.lua \
+  tests/gen/plain_spec.lua \
   tests/gen/run.sh \
   tests/gen/sandbox_spec.lua \
   tests/gen/schemas.yaml \
