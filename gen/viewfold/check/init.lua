@@ -205,7 +205,8 @@ local function find_forward(reading, declaration)
   if type(name) ~= "string" then
     return blame.field("gradient_of", "gradient_of must be the name of an op, but is %s", shown)
   elseif own and own[form] and own[form] ~= declaration.name then
-    local other = backward.is_implied(own.given) and ("backward = %s"):format(own.given.backward)
+    local is_derived = form == "backward" and backward.is_implied(own.given)
+    local other = is_derived and ("backward = %s"):format(own.given.backward)
       or "the backward op " .. diagnostics.show(own[form])
     return blame.field("gradient_of", "%s has %s already", shown, other)
   elseif own then
