@@ -178,10 +178,14 @@ static void compare(tally *counted, const char *name, double actual, double expe
     fail_msg("%s is %.17g, but must be %.17g, to within %g", name, actual, expected, tolerance);
 }
 
+static int count_results(const trial *t) {
+  return vf_op_describe(t->op)->result_count == 1 ? 1 : COUNT_OF(names);
+}
+
 static void check_results(const trial *t, rng *r) {
   static double actual[MOST_ELEMENTS], expected[2][MOST_ELEMENTS], spread[2][MOST_ELEMENTS];
   vf_tensor *results[2];
-  const int count = vf_op_describe(t->op)->result_count;
+  const int count = count_results(t);
   call(results, t->op, t, NULL, 0, r);
   e.has_wrapped = e.unlimited = false;
   for (int noise = 0; noise <= NOISY_RUNS; noise++) {
@@ -226,7 +230,7 @@ static double evaluate_gradient(double *bound, const trial *t, vf_tensor *const 
   static double weights[MOST_ELEMENTS];
   double gradient = *bound = 0;
   run_evaluator(t, noise);
-  for (int k = 0; k < vf_op_describe(t->op)->result_count; k++) {
+  for (int k = 0; k < count_results(t); k++) {
     const value *result = variable(&e, names[k]);
     const double repeats = (double)e.count / (double)vf_numel(grads[k]);
     broadcast(weights, t, grads[k]);
@@ -256,7 +260,7 @@ static void check_gradient(const trial *t, vf_tensor *const *grads, int tensor, 
 }
 
 static void check_gradients(const trial *t, const vf_op *backward, rng *r) {
-  const int count = vf_op_describe(t->op)->result_count;
+  const int count = count_results(t);
   vf_tensor *results[2], *grads[2], *gradients[LABEL];
   call(results, t->op, t, NULL, 0, r);
   for (int k = 0; k < count; k++)
