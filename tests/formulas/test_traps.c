@@ -2,27 +2,10 @@
  * the back end, which is the host by default. */
 #include <float.h>
 
-#include "support.h"
+#include "held.h"
 #include "traps.h"
 
 static const char *backend = "host";
-
-/* The tensors of one test, which are released when it ends. */
-static vf_tensor *held[256];
-static int held_count;
-
-static vf_tensor **next(void) {
-  assert_true(held_count < COUNT_OF(held));
-  held[held_count] = NULL;
-  return &held[held_count++];
-}
-
-static int release_held(void **state) {
-  (void)state;
-  release_each(held, held_count);
-  held_count = 0;
-  return 0;
-}
 
 static vf_tensor *placed(vf_tensor *tensor) {
   *next() = tensor;
@@ -44,20 +27,6 @@ static vf_tensor *repeated(vf_dtype dtype, int64_t count, double value, double l
   free(items);
   return tensor;
 }
-
-/* The error is relative at any scale, so an expected 0 must be exact. */
-static void check_close(const vf_tensor *tensor, numbers expected, int line) {
-  assert_int_equal(vf_numel(tensor), expected.count);
-  double *actual = values_of(tensor);
-  for (int64_t i = 0; i < expected.count; i++) {
-    const double wanted = expected.items[i];
-    if (actual[i] != wanted && !(fabs(actual[i] - wanted) <= 1e-5 * fabs(wanted)))
-      fail_msg("line %d: element %d is %.9g, but must be %.9g", line, (int)i, actual[i], wanted);
-  }
-  free(actual);
-}
-
-#define assert_close(tensor, ...) check_close(tensor, NUMBERS(__VA_ARGS__), __LINE__)
 
 static int64_t last_integer(const vf_tensor *tensor) {
   vf_tensor *on_host = *next() = copy_to_backend(tensor, "host");
@@ -180,7 +149,7 @@ static void the_norms_are_right_at_any_scale(void **state) {
   }
   vf_tensor **y = next();
   assert_ok(vf_rms_norm(y, FLOATS(1e-30), LAST, NULL, VF_NONE));
-  assert_close(*y, 1e-30 / sqrt(FLT_EPSILON));
+  assert_close(*y, 1e-30 / sqrt((double)FLT_EPSILON));
 }
 
 static void a_running_sum_keeps_its_order(void **state) {
@@ -333,7 +302,65 @@ static void kept_values_give_the_same_bits_wherever_they_lie(void **state) {
   }
 }
 
-#define TEST(name) cmocka_unit_test_teardown(name, release_held)
+/* ---- Operators and functions ---- */
+
+static void division_rounds_down_and_never_traps(void **state) {
+  (void)state;
+  vf_tensor **quotient = next(), **rest = next();
+  assert_ok(trap_divided(quotient, rest, FLOATS(7, -7, 7, -7.5, 1), FLOATS(2, 2, -2, -2, 0)));
+  assert_values(*quotient, 3, -4, -4, 3, INFINITY);
+  assert_values(*rest, 1, 1, -1, -1.5, NAN);
+  static const vf_dtype dtypes[] = {VF_INT32, VF_INT64};
+  for (int i = 0; i < COUNT_OF(dtypes); i++) {
+    const double lowest = i ? -0x1p63 : -0x1p31;
+    assert_ok(trap_divided(quotient = next(), rest = next(), ROW(dtypes[i], -7, 7, 5, lowest),
+                           ROW(dtypes[i], 2, -2, 0, -1)));
+    assert_values(*quotient, -4, -4, 0, lowest);
+    assert_values(*rest, 1, -1, 0, 0);
+  }
+}
+
+static void a_shift_takes_any_count(void **state) {
+  (void)state;
+  vf_tensor **left = next(), **right = next();
+  assert_ok(trap_moved_bits(left, right, ROW(VF_INT32, -5, -5, 5, 5, -5, 5),
+                            ROW(VF_INT32, 1, 32, 33, 64, -1, -1)));
+  assert_values(*left, -10, 0, 0, 0, 0, 0);
+  assert_values(*right, -3, -1, 0, 0, -1, 0);
+  assert_ok(trap_moved_bits(left = next(), right = next(), ROW(VF_INT64, 1, -5, 5),
+                            ROW(VF_INT64, 63, 64, 0x1p32)));
+  assert_values(*left, -0x1p63, 0, 0);
+  assert_values(*right, 0, -1, 0);
+}
+
+static void operators_bind_as_in_lua(void **state) {
+  (void)state;
+  vf_tensor **whole = next(), **bits = next();
+  assert_ok(trap_packed(whole, bits, FLOATS(5.9, -5.9, NAN, 0x1p40, -1e30)));
+  assert_values(*whole, 5, -5, 0, 0x1p40, -0x1p63);
+  assert_values(*bits, 18, -30, 10, 0x1p42 + 2, 10);
+}
+
+static void functions_are_right_in_their_tails(void **state) {
+  (void)state;
+  static const double points[] = {1e-20F, 0.25, 1.5, 8};
+  for (int i = 0; i < COUNT_OF(points); i++) {
+    const double x = points[i];
+    vf_tensor **y[] = {next(), next(), next(), next(), next(), next()};
+    assert_ok(trap_functions(y[0], y[1], y[2], y[3], y[4], y[5], FLOATS(x)));
+    const double expected[] = {exp2(x), log2(x), erfc(x), tan(x), atan2(x, -x * x), lgamma(x)};
+    for (int k = 0; k < COUNT_OF(y); k++) assert_close(*y[k], expected[k]);
+  }
+}
+
+static void the_functions_keep_an_extended_range(void **state) {
+  (void)state;
+  vf_tensor **y = next(), *x = FLOATS(200.5, -200.5, INFINITY);
+  assert_ok(trap_powers(y, x, LAST));
+  assert_close(*y, 200, -200, 0);
+  assert_ok(trap_powers_backward(y = next(), x, FLOATS(1, 2, 3), LAST));
+  assert_close(*y, 1, 2, 0);
+}
 
 int main(int count, char **arguments) {
   const struct CMUnitTest tests[] = {
@@ -355,6 +382,11 @@ int main(int count, char **arguments) {
       TEST(gradients_pass_positions_and_constant_bounds),
       TEST(epsilon_is_that_of_the_call),
       TEST(kept_values_give_the_same_bits_wherever_they_lie),
+      TEST(division_rounds_down_and_never_traps),
+      TEST(a_shift_takes_any_count),
+      TEST(operators_bind_as_in_lua),
+      TEST(functions_are_right_in_their_tails),
+      TEST(the_functions_keep_an_extended_range),
   };
   vf_backend *device;
   if (count > 1) backend = arguments[1];

@@ -107,3 +107,33 @@ over_lanes("capped_peak", { formula = ODDS .. "result = amax(odds / sum(odds))" 
 
 over_lanes("ramp", { backward = true, formula = "sum(self * index / n)" })
 each_element("clamped", { backward = true, formula = "clamp(self, 0, 6)" })
+
+each_element("divided", {
+  params = { "tensor other" },
+  dtypes = { "int32", "int64", "float32" },
+  returns = { "quotient", "rest" },
+  formula = "quotient = self // other  rest = self % other",
+})
+each_element("moved_bits", {
+  params = { "tensor count" },
+  dtypes = { "int32", "int64" },
+  returns = { "left", "right" },
+  formula = "left = self << count  right = self >> count",
+})
+each_element("packed", {
+  returns = { "int64 whole", "int64 bits" },
+  formula = "whole = int(self)  bits = 2 | whole << 1 + 1 & ~4 ~ 17 // 2 % 9 * (whole <= 0)",
+})
+each_element("functions", {
+  returns = { "power", "exponent", "tail", "tangent", "angle", "factorial" },
+  formula = [[
+    power = exp2(self)  exponent = log2(self)  tail = erfc(self)  tangent = tan(self)
+    angle = atan2(self, -self * self)  factorial = lgamma(self)
+  ]],
+})
+over_lanes("powers", {
+  reduce = false,
+  extended_range = true,
+  backward = true,
+  formula = "where(isinf(self), 0, log2(exp2(self)) - detach(self - trunc(self)))",
+})
