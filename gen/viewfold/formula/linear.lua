@@ -89,14 +89,15 @@ local function intercept(node, known)
   return known[node]
 end
 
---- The constant c, if a position on the axis t is t + c.
+--- The constant c, if a position on the axis t is t + c and int64 also holds -c.
 ---@param g Graph
 ---@param spot Spot
 ---@return integer?
 function linear.shift_of(g, spot)
   local is_shift = spot.position.axes == spot.axis.bit
     and linear.constant_slope(g, spot.position, spot.axis) == 1
-  return is_shift and intercept(spot.position, {}) or nil
+  local shift = is_shift and intercept(spot.position, {})
+  return shift ~= math.mininteger and shift or nil
 end
 
 return linear

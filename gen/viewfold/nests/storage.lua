@@ -31,7 +31,7 @@ local function ring_size(task, axis)
     local read = reader.read
     local distance = read.is_past and math.abs(tasks.shift(read, axis) --[[@as integer]]) or 0
     local overwrites = distance == 1 and reader.task == task and task.kind == "map" and #read.spots == 1
-    if distance >= LONGEST_RING or distance < 0 then
+    if distance >= LONGEST_RING then
       return nil
     end
     while size <= distance and not overwrites do
