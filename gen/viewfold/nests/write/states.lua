@@ -30,24 +30,25 @@ local function plain(start, merged)
 end
 
 -- Chan's merge of two means and sums of squared deviations. The mean is held relative to the first
--- element, so data far from 0 loses no digits, and equal elements give exactly 0.
+-- element, so data far from 0 loses no digits, and equal elements give exactly 0. The offset and the
+-- squares are Kahan's sums, with `drift` and `carry` for what they have rounded away.
 local MOMENTS = {
-  fields = { "origin", "offset", "squares", "carry", "tally" },
+  fields = { "origin", "offset", "drift", "squares", "carry", "tally" },
   types = { tally = "integer" },
-  start = { "0", "0", "0", "0", "0" },
-  one = { "x", "0", "0", "0", "1" },
+  start = { "0", "0", "0", "0", "0", "0" },
+  one = { "x", "0", "0", "0", "0", "1" },
   merge = [[
     new_tally = tally + other_tally
     new_origin = where(tally == 0, other_origin, origin)
     gap = where(other_tally == 0, 0, (other_origin - new_origin) + (other_offset - offset))
     pull = gap * (other_tally / maximum(new_tally, 1))
-    new_offset = offset + pull
-    gained = other_squares + gap * (pull * tally)
-  ]] .. two_sum("squares", "gained") .. [[
-    new_squares = rounded
-    new_carry = carry + (other_carry + lost)
+    new_offset = offset + (pull + drift)
+    new_drift = (pull + drift) - (new_offset - offset)
+    gained = other_squares + gap * (pull * tally) + (carry + other_carry)
+    new_squares = squares + gained
+    new_carry = where(isfinite(new_squares), gained - (new_squares - squares), 0)
   ]],
-  finish = { origin = "origin", offset = "offset", squares = "squares + where(isfinite(squares), carry, 0)" },
+  finish = { origin = "origin", offset = "offset", squares = "squares" },
 }
 
 --- The first position of the extreme, and -1 until there is an element. NaN is the most extreme.
