@@ -305,6 +305,13 @@ static void equal_elements_have_no_variance(void **state) {
   }
 }
 
+static void an_infinity_has_no_variance_wherever_it_lies(void **state) {
+  (void)state;
+  vf_tensor *y = COUNTING(5);
+  assert_ok(named_moving_var_out(y, FLOATS(1, 3, INFINITY, 5, 9), 2));
+  assert_values(y, 0, 1, NAN, NAN, 4);
+}
+
 static void a_window_forgets_what_has_left_it(void **state) {
   (void)state;
   vf_tensor *y = COUNTING(9);
@@ -409,6 +416,7 @@ int main(void) {
       TEST(a_long_ramp_has_its_variance),
       TEST(a_long_group_has_its_variance),
       TEST(equal_elements_have_no_variance),
+      TEST(an_infinity_has_no_variance_wherever_it_lies),
       TEST(a_window_forgets_what_has_left_it),
       TEST(an_extended_range_holds_at_any_scale),
       TEST(eight_tensors_have_eight_gradients),

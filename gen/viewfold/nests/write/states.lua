@@ -36,7 +36,7 @@ local MOMENTS = {
   fields = { "origin", "offset", "drift", "squares", "carry", "tally" },
   types = { tally = "integer" },
   start = { "0", "0", "0", "0", "0", "0" },
-  one = { "x", "0", "0", "0", "0", "1" },
+  one = { "x", "0", "0", "x - x", "0", "1" }, -- NaN if x is infinite, even as the last element
   merge = [[
     new_tally = tally + other_tally
     new_origin = where(tally == 0, other_origin, origin)
