@@ -5,6 +5,7 @@ endif
 
 EXTRA_DIST += \
   tests/gen/authorship_spec.lua \
+  tests/gen/axes_spec.lua \
   tests/gen/backward_spec.lua \
   tests/gen/command_spec.lua \
   tests/gen/devices_spec.lua \

@@ -41,6 +41,8 @@ local function misfit(op, item)
     return entries and "has brackets, but self has none: give it some, as in self[i, j]" or nil
   elseif not entries then
     return "needs brackets, since self has them. Write [] if it has no named axis"
+  elseif op.word == "view" and item.dtype then
+    return "has a dtype, but a view has the dtype of its base: leave it out"
   elseif item.per_lane or item.own_length then
     return "has brackets, which say all about its shape: leave out per_lane and own_length"
   elseif op.single_dim and #entries > 1 then

@@ -98,9 +98,7 @@ end
 local function read_position(op, item, count, complain)
   local own = op.self.brackets.axes
   local axis = item.keyword and axis_named(op, item.keyword) or count == 1 and #own == 1 and own[1]
-  if item.keyword == "else" then
-    return complain(item.line, "a view has no else, since it has only its base's elements")
-  elseif not axis or item.keyword and axis.name ~= item.keyword or not axes.has(axes.set_of(own), axis) then
+  if not axis or item.keyword and axis.name ~= item.keyword or not axes.has(axes.set_of(own), axis) then
     local problem = "a position must name one of the axes of %s, which are %s"
     return complain(item.line, problem, op.self.name, axes.spell(own))
   end
@@ -114,6 +112,9 @@ end
 ---@return ViewSpot[]?
 local function read_subscript(op, syntax, complain)
   local readings, placed, gained = {}, 0, 0
+  if syntax[1] and syntax[#syntax].keyword == "else" then
+    return complain(syntax.line, "a view has no else, since it has only its base's elements")
+  end
   for index, item in ipairs(syntax) do
     local reading = read_position(op, item, #syntax, complain)
     if not reading then

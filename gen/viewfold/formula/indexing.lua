@@ -118,8 +118,11 @@ end
 local function implied_axis(scope, syntax, source, position)
   local own = axes.within(scope.graph.axes, source.axes)
   own = #own == 0 and axes.within(scope.graph.axes, position.axes) or own
-  if #own == 1 and #syntax - (syntax[#syntax].keyword == "else" and 1 or 0) == 1 then
+  if #own == 1 and (#syntax == 1 or syntax[2].keyword == "else") then
     return own[1]
+  elseif #own == 1 then
+    local problem = "%s has only the axis %s, so it takes one position"
+    return scope.complain(syntax.line, problem, syntax.text, own[1].name)
   elseif #own == 0 then
     return scope.complain(syntax.line, "%s has no axis to subscript", syntax.text)
   end

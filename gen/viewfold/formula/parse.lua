@@ -55,6 +55,8 @@ local ADVICE = {
   ["||"] = 'write "or"',
   ["!"] = 'write "not"',
   ["?"] = "write where(condition, a, b)",
+  [":"] = "there are no slices, so give the result an axis o and write x[o + START]",
+  ["="] = 'assign to a bare name, which gets the axes of its value, and compare with "=="',
   ["["] = "only a name takes a subscript, so assign this value to one first",
   ["else"] = 'it follows a comma in a subscript, as in x[t - 1, else 0]',
 }
