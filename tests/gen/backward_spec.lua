@@ -217,7 +217,7 @@ describe("a backward op", function()
     support.contains(signatures(source, 3)[1], "f_backward_all2(self, grad_a2=None, grad_b=None,")
   end)
 
-  it("lacks a second form that would pass a limit, unless that is asked for", function()
+  it("has a second form even if its seeds pass the limit on arguments", function()
     local numbers = {}
     for i = 1, 13 do
       numbers[i] = ('"float p%d"'):format(i)
@@ -226,12 +226,8 @@ describe("a backward op", function()
       table.concat(numbers, ", "),
       PAIR
     )
-    assert.equal(1, #signatures(source, 1))
-    refuses(
-      4,
-      "there are 17 arguments after self, but the limit is 16",
-      source .. '\nop "g" { gradient_of = "f", all_results = true }'
-    )
+    assert.equal(2, #signatures(source, 1))
+    accepts(source .. '\nop "g" { gradient_of = "f", all_results = true }')
   end)
 
   it("may be written by hand in its second form", function()

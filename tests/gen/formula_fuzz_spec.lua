@@ -14,6 +14,14 @@ local STARTS = {
   "any(self > 1) + all(isfinite(w)) * amin(index - label)",
 }
 
+local STARTS_WITH_AXES = {
+  "s = sum(self * w, j)\np = exp(s - amax(s, i))\nresult = p / sum(p, i, where = mask)",
+  "result = eps * result[i = i - 1, else k] + var(self[i = i - r, j = 0, else nan], r)",
+  "a = b[i = i + 2, else 0] * w\nb = tanh(a + self)\nresult = mean(b[j = #j - 1 - j], j)",
+  "a = mean(self, i, j, where = label == r and mask)\nresult = a[r = i % #r] + argmax(a, r)",
+  "c = (c[i = i - 1, else 0] + label >> 1) & 7\nresult = sum(self[j = c * k // 2, else w], j)",
+}
+
 local function words(text)
   local list = {}
   for word in text:gmatch("%S+") do
@@ -25,11 +33,12 @@ end
 -- A word that takes the place of one of its own kind mostly leaves a formula that compiles.
 local KINDS = {
   words([[self w mask label k eps flag n index inf nan pi 0 1 2 8 9 0.5 1e308 1e999 0x7f 16777217
-    2147483648 9223372036854775807 9223372036854775808 -1 result grad]]),
+    2147483648 9223372036854775807 9223372036854775808 -1 result grad i j r #i epsilon]]),
   words([[abs sign sqrt rsqrt exp expm1 log log1p tanh sigmoid erf sin cos floor ceil round isnan
-    isfinite sum mean prod amax amin argmax argmin any all - not]]),
-  words("+ - * / ^ < <= > >= == ~= != and or"),
-  words([[( ) , ; = -- # . .. 1e 2x ** % %s " \ é where minimum count decay add]]),
+    isfinite sum mean prod amax amin argmax argmin any all - not var int detach trunc
+    lgamma isinf ~]]),
+  words("+ - * / ^ < <= > >= == ~= != and or // % & | << >>"),
+  words([[( ) [ ] , ; = -- # . .. 1e 2x ** %s " \ é where else minimum count decay add at]]),
 }
 table.insert(KINDS[4], "\n")
 
@@ -51,12 +60,26 @@ local DECLARATIONS = {
   { "pointwise", 'dtypes = { "float32" }, backward = true' },
 }
 
+local WITH_AXES = [[self = "tensor self[i, j]", axes = { r = "k" }, params = {
+  { "tensor? w[j]", absent = 1 }, { "tensor mask[i]", dtype = "bool" },
+  { "tensor label[i]", dtype = "int32" }, "int k", "float eps", "bool flag" }]]
+
+local DECLARATIONS_WITH_AXES = {
+  'dtypes = { "float32" }, returns = { "result[i, j, r]" }, backward = true',
+  'dtypes = { "float64" }, returns = { "result[j, r, i]" }, backward = 2',
+  'dtypes = { "float32" }, returns = { "int32 result[r, (i, j)]" }, extended_range = true',
+  'dtypes = { "int32", "uint64" }, returns = { "result[i, r, j]" }',
+}
+
+local VIEW = [[self = "tensor self[i, j]", axes = { r = "k" }, params = { "int k" },
+  returns = { "result[r, (i, j)]" }]]
+
 local function mutate(random, formula)
   local function pick(list)
     return list[random(#list)]
   end
   local tokens = {}
-  for token in formula:gsub("[(),^]", " %0 "):gsub("\n", " \n "):gmatch("[^ ]+") do
+  for token in formula:gsub("[][(),^]", " %0 "):gsub("\n", " \n "):gmatch("[^ ]+") do
     tokens[#tokens + 1] = token
   end
   for _ = 1, random(4) do
@@ -84,23 +107,40 @@ describe("a mutated formula", function()
     return model.build(check(paths))
   end
 
-  it("is compiled, or refused with located messages", function()
+  --- `draw` gives the start of a declaration, and the formula to mutate. At least one in `share`
+  --- must be compiled, and as many refused.
+  local function fuzz(runs, share, draw)
     local random, compiled = support.random(12), 0
-    for _ = 1, RUNS do
-      local word, fields = table.unpack(DECLARATIONS[random(#DECLARATIONS)])
-      local formula = mutate(random, STARTS[random(#STARTS)])
-      local source = ('%s "f" { doc = "d", %s, %s, formula = %q }'):format(
-        word,
-        fields,
-        PARAMS:format(word == "op"),
-        formula
-      )
+    for _ = 1, runs do
+      local start, formula = draw(random)
+      local source = ('%s, doc = "d", formula = %q }'):format(start, mutate(random, formula))
       local text = folder:mistakes(support.MODULE .. source)
       for line in text:gmatch("[^\n]+") do
         assert.matches('^ops%.lua:%d+: error: %a+ "f": in the formula, ', line, nil, nil, source)
       end
       compiled = compiled + (text == "" and 1 or 0)
     end
-    assert(compiled > RUNS / 5 and compiled < RUNS * 4 / 5, compiled .. " were compiled")
+    assert(compiled > runs / share and runs - compiled > runs / share, compiled .. " were compiled")
+  end
+
+  it("is compiled, or refused with located messages", function()
+    fuzz(RUNS, 5, function(random)
+      local word, fields = table.unpack(DECLARATIONS[random(#DECLARATIONS)])
+      local start = ('%s "f" { %s, %s'):format(word, fields, PARAMS:format(word == "op"))
+      return start, STARTS[random(#STARTS)]
+    end)
+  end)
+
+  it("is so too with named axes", function()
+    fuzz(RUNS // 2, 8, function(random)
+      local fields = DECLARATIONS_WITH_AXES[random(#DECLARATIONS_WITH_AXES)]
+      return ('op "f" { %s, %s'):format(fields, WITH_AXES), STARTS_WITH_AXES[random(#STARTS_WITH_AXES)]
+    end)
+  end)
+
+  it("is so too in a view", function()
+    fuzz(RUNS // 4, 20, function()
+      return 'view "f" { ' .. VIEW, "self[i = 2 * i + r * k - 1, j = #j - j]"
+    end)
   end)
 end)

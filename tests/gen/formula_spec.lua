@@ -104,7 +104,7 @@ op "f" { doc = "d", dtypes = { "float32" }, formula = shared }]==])
       { "summ(self)", 'unknown function "summ"; did you mean "sum"?' },
       { "max(self)", "amax(x) reduces, and maximum(a, b) compares" },
       { "add(1, 2)", 'unknown function "add"' },
-      { "sum()", "sum takes 1 argument, but has 0" },
+      { "sum()", "sum takes a value as its first argument" },
       { "where(1, 2)", "where takes 3 arguments, but has 2" },
       { "sum(self, dim=1)", "a function takes no keywords" },
     })
@@ -121,7 +121,7 @@ op "f" { doc = "d", dtypes = { "float32" }, formula = shared }]==])
       { "sum(0 < self < 1)", "comparisons do not chain" },
       { "sum(not self < 1)", "not (" },
       { "sum(2self)", 'expected a number, but found "2self"' },
-      { "sum(#self)", 'a formula has no operator "#"' },
+      { "sum(#self)", '"self" is no axis; expected one of index' },
       { "sum(self\u{a0}+ 1)", 'found "\\u{a0}"' },
       { "a = 1\nsum(a)", "each line is name = expression", 2 },
       { "local a = 1\nresult = a", "must be name = expression" },
