@@ -15,7 +15,7 @@ set -- "${VIEWFOLD_TEST_SEED:-1}" 0 "${VIEWFOLD_FORMULAS:-11}"
 "$PYTHON" -B "$top_srcdir/tests/formulas/axes/draw.py" "$@" >drawn.lua
 "$top_builddir/bin/viewfold" generate drawn.lua -o .
 # shellcheck disable=SC2086 # These variables hold several words.
-${CC:?} ${CFLAGS-} -O1 -g0 -Wall -Wextra -Werror -I"$top_srcdir/src/include" \
+${CC:?} ${CFLAGS-} -O1 -g0 -Wall -Wextra -Wshadow -Werror -I"$top_srcdir/src/include" \
   -I"$top_srcdir/generated" -fPIC -shared drawn.c -o drawn.so \
   ${LDFLAGS-} -L"$top_builddir/.libs" -lviewfold -lm
 

@@ -44,7 +44,7 @@ end
 ---@return IRStatement[] statements
 ---@return Value[] values
 function Folder:compute(site, roots, names)
-  local known = {}
+  local known = setmetatable({}, { __index = site.known })
   for index, kind in ipairs(self.kinds) do
     known[self.state.own[index]] = values.of(kind, (names or self.names)[index])
     known[self.state.other[index]] = values.of(kind, self.others[index])
@@ -200,7 +200,8 @@ function Folder:into_groups(site)
     sites.each(site, sites.in_order(site, open, task.vector), task.vector, function(at)
       local computer = values.computer(at, task)
       local spots = computer:locate(graph.spots(task.node))
-      local step = ir.scoped(ir.all(self:next(at, self.state.step), save(at, spots, self.nexts)))
+      local located = sites.with(at, { known = computer.known })
+      local step = ir.all(self:next(located, self.state.step), save(at, spots, self.nexts))
       return ir.all(computer.statements, fetch(at, spots), step)
     end),
     sites.each(site, list, task.vector, function(at)

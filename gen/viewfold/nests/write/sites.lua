@@ -14,6 +14,7 @@ sites.WIDTH = ir.of("VF_WIDTH")
 ---@field vector Axis?
 ---@field count Operand? the slots of the vector that lie within the axis
 ---@field same_in_all_lanes Node? an operand that is known to be
+---@field known table<Node, Value>? what has been computed there already
 
 ---@alias Body fun(site: NestSite): IRStatement|IRStatement[]
 
