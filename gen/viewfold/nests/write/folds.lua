@@ -202,7 +202,8 @@ function Folder:into_groups(site)
       local spots = computer:locate(graph.spots(task.node))
       local located = sites.with(at, { known = computer.known })
       local step = ir.all(self:next(located, self.state.step), save(at, spots, self.nexts))
-      return ir.all(computer.statements, fetch(at, spots), step)
+      local statements = ir.all(computer.statements, fetch(at, spots), step)
+      return open == 0 and ir.scoped(statements) or statements
     end),
     sites.each(site, list, task.vector, function(at)
       return ir.all(fetch(at, {}), self:finish(at))
