@@ -71,7 +71,11 @@ describe("a mistake with named axes", function()
       return folder:read(name .. "/ops.h")
     end
     assert.equal(
-      generated("plain", 'self = "tensor self[i, (j, k)]", returns = { "result[j]" }', "sum(self[k = 1, else 0], i)"),
+      generated(
+        "plain",
+        'self = "tensor self[i, (j, k)]", returns = { "result[j]" }',
+        "sum(self[k = 1, else 0], i)"
+      ),
       generated(
         "odd",
         [[self = "tensor self [ i ,\r\n ( j\t,k ) , ] ", returns = { " result [ j ] " }]],
@@ -84,10 +88,12 @@ describe("a mistake with named axes", function()
   it("names what an axis clashes with", function()
     refuses_fields({
       { 'params = { "int i" }, ' .. LINE, "the axis i has the name of a parameter or a result" },
-      { "axes = { pi = 3 }, " .. LINE, "the axis pi has the name of a value that every formula has" },
+      { "axes = { pi = 3 }, " .. LINE, "pi has the name of a value that every formula has" },
       { "axes = { n = 3 }", "the axis n has the name of a value" },
     })
-    refuses_formulas(LINE, { { "i = 2\nresult = self", '"i" is an axis, so a value needs another' } })
+    refuses_formulas(LINE, {
+      { "i = 2\nresult = self", '"i" is an axis, so a value needs another name' },
+    })
   end)
 
   it("says which sum is missing, and how one is written", function()
@@ -118,7 +124,9 @@ describe("a mistake with named axes", function()
     })
     refuses_formulas(GRID, { { "self[i - 1, else 0]", "which is meant: write self[i = ...]" } })
     refuses_formulas("reduce = false", { { "self[0]", "needs single_dim = true, or brackets" } })
-    refuses_formulas("params = {}", { { "self[0]", "needs an op, and not a pointwise" } }, "pointwise")
+    refuses_formulas("params = {}", {
+      { "self[0]", "a subscript needs an op, and not a pointwise" },
+    }, "pointwise")
   end)
 
   it("says why a cycle is no recurrence", function()
@@ -172,7 +180,10 @@ describe("a mistake with named axes", function()
       { "self", "the result lacks i: add that to its brackets, or give it a position" },
     }, "view")
     refuses_fields({
-      { 'self = "tensor self[i]", returns = { "int8 result[i]" }', "a view has the dtype of its base" },
+      {
+        'self = "tensor self[i]", returns = { "int8 result[i]" }',
+        "a view has the dtype of its base: leave it out",
+      },
     }, "view")
   end)
 end)

@@ -134,7 +134,8 @@ describe("a mutated formula", function()
   it("is so too with named axes", function()
     fuzz(RUNS // 2, 8, function(random)
       local fields = DECLARATIONS_WITH_AXES[random(#DECLARATIONS_WITH_AXES)]
-      return ('op "f" { %s, %s'):format(fields, WITH_AXES), STARTS_WITH_AXES[random(#STARTS_WITH_AXES)]
+      local formula = STARTS_WITH_AXES[random(#STARTS_WITH_AXES)]
+      return ('op "f" { %s, %s'):format(fields, WITH_AXES), formula
     end)
   end)
 

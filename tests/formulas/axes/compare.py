@@ -23,6 +23,10 @@ LANES = ((1, 1), (1, 1), (1, 2), (3, 1), (2, 3), (1, 9), (2, 17), (1, 70))
 # Beyond this a value may have overflowed or lost its last digits in a kernel of 32 bits.
 LARGEST = 1e6
 
+# Integers at which a kernel of 32 bits must give way to one of 64.
+LARGE = {"int32": (70_000, 2**24 + 1, 2**31 - 1, -(2**31))}
+LARGE["int64"] = (*LARGE["int32"], 2**31, 2**32 + 1, -(2**32))
+
 tally = collections.Counter()
 
 
@@ -44,6 +48,11 @@ class Trial:
     def pick(self, choices):
         return choices[self.dice.integers(len(choices))]
 
+    def is_large(self, probability):
+        """Without named axes, an op with no kernel of 64 bits may refuse large integers."""
+        takes_any = self.op.has_brackets or self.op.rules or self.op.dtype == "float64"
+        return takes_any and self.dice.random() < probability
+
     def draw_lengths(self, most):
         def any_length():
             return 0 if self.dice.random() < 0.02 else self.pick(LENGTHS[: self.pick((5, 11, 17))])
@@ -51,7 +60,7 @@ class Trial:
         self.params = {
             "groups": any_length(),
             "window": any_length(),
-            "shift": self.pick(range(-2, 4)),
+            "shift": self.pick(LARGE["int64"] if self.is_large(0.1) else range(-2, 4)),
         }
         self.params |= {"s": self.pick((-0.75, 0.25, 1.5)), "flag": self.pick((True, False))}
         self.lanes, self.lengths = (2, 0) if self.dice.random() < 0.01 else self.pick(LANES), {}
@@ -80,7 +89,10 @@ class Trial:
                 shape[place] = 1
         if tensor.dtype:
             low, high = {"bool": (0, 2), "uint8": (0, 6)}.get(tensor.dtype, (-1, 6))
-            return self.dice.integers(low, high, shape)
+            items = self.dice.integers(low, high, shape)
+            if items.size and tensor.dtype in LARGE and self.is_large(0.3):
+                items.flat[self.dice.integers(items.size, size=3)] = self.pick(LARGE[tensor.dtype])
+            return items
         if not self.op.has_floats:
             return self.dice.integers(-8, 9, shape)
         steps = 2**15 if is_smooth else 4
@@ -90,21 +102,18 @@ class Trial:
         return items
 
     def reference(self, changed=()):
-        absent = {
-            tensor.name: float(tensor.absent) if self.op.has_floats else tensor.absent
-            for tensor in self.op.tensors
-            if tensor.absent
-        }
-        call = terms.Call(
-            self.lanes, self.lengths, absent | self.params | self.tensors | dict(changed)
-        )
-        call.values["flag"] = int(call.values["flag"])
+        number = float if self.op.has_floats else int
+        absent = {each.name: number(each.absent) for each in self.op.tensors if each.absent}
+        values = absent | self.params | self.tensors | dict(changed)
+        values["flag"] = int(values["flag"])
+        call = terms.Call(self.lanes, self.lengths, values, self.op.has_floats)
         for statements in self.op.statements:
             statements.run(call)
         for result in self.op.results:
-            call.values[result.name] = np.broadcast_to(
-                call.values[result.name], call.shape(result.axes)
-            )
+            value = np.broadcast_to(call.values[result.name], call.shape(result.axes))
+            call.values[result.name] = value
+            if result.dtype != "int64":
+                call.note(value)
         return call
 
     # ---- From the reference's arrays to the op's ----
@@ -128,25 +137,37 @@ class Trial:
         room = np.zeros(
             [array.shape[axis] * abs(step) for axis, step in zip(order, steps, strict=True)], dtype
         )
-        copy = room[tuple(slice(None, None, step) for step in steps)].transpose(np.argsort(order))
+        copy = room[(*(slice(None, None, step) for step in steps), ...)].transpose(
+            np.argsort(order)
+        )
         copy[...] = array
         return copy
 
-    def operand(self, tensor, array):
-        dtype = tensor.dtype or self.op.dtype
-        copy = self.laid_out(self.shaped(tensor, array), "uint8" if dtype == "bool" else dtype)
+    def operand(self, tensor, array, dtype=None):
+        dtype = dtype or tensor.dtype or self.op.dtype
+        copy = self.laid_out(array, "uint8" if dtype == "bool" else dtype)
         return vf.from_dlpack(copy).cast("bool") if dtype == "bool" else vf.from_dlpack(copy)
 
-    def arguments(self, changed=()):
+    def argument(self, tensor, array, is_plain):
+        """Unless it is plain, it may lack its leading axes, and be of a narrower dtype."""
+        shaped = self.shaped(tensor, array)
+        if is_plain or tensor.name == "self":
+            return self.operand(tensor, shaped)
+        if array.shape[: terms.LEADING] == (1, 1) and self.op.has_brackets and self.pick((0, 1)):
+            is_at_dim = self.op.form == "entries" and tensor.entries
+            shaped = shaped.reshape(shaped.size if is_at_dim else shaped.shape[terms.LEADING :])
+        narrower = "float16" if self.op.has_floats else "int8"
+        is_held = not tensor.dtype and np.array_equal(shaped, shaped.astype(narrower), True)
+        return self.operand(tensor, shaped, narrower if is_held and self.pick((0, 1)) else None)
+
+    def arguments(self, changed=(), is_plain=True):
         arrays = self.tensors | dict(changed)
-        given = {
-            each.name: self.operand(each, arrays[each.name])
-            for each in self.op.tensors
-            if each.name in arrays
-        }
-        given |= {each.name: None for each in self.op.tensors if each.name not in arrays}
+        given = {each.name: None for each in self.op.tensors}
+        for each in self.op.tensors:
+            if each.name in arrays:
+                given[each.name] = self.argument(each, arrays[each.name], is_plain)
         if self.op.form not in ("brackets", "pointwise"):
-            given["dim"] = self.dim
+            given["dim"] = self.dim - self.pick((0, 3))
         if self.op.form in ("series", "lanes") and not self.op.results[0].entries:
             given["keepdim"] = True
         return given | self.params
@@ -175,7 +196,16 @@ def precision(op):
 
 def check_results(library, trial, expected):
     op = trial.op
-    arrays, tensors = call_on_any_threads(library, op.name, trial.arguments())
+    arguments = trial.arguments(is_plain=False)
+    arrays, tensors = call_on_any_threads(library, op.name, arguments)
+    out = [
+        trial.operand(result, np.ones_like(array))
+        for result, array in zip(op.results, arrays, strict=True)
+    ]
+    written, _ = call(library, op.name, arguments | {"out": tuple(out) if out[1:] else out[0]})
+    np.testing.assert_allclose(
+        flat(written), flat(arrays), 0, precision(op) * expected.largest, err_msg="out"
+    )
     for result, actual, tensor in zip(op.results, arrays, tensors, strict=True):
         wanted = trial.shaped(result, expected.values[result.name])
         is_exact = not op.has_floats or result.dtype not in (None, "float64")
@@ -208,7 +238,7 @@ def seeded_arguments(trial, seeds, changed=()):
     results = trial.op.results
     names = [f"grad_{result.name}" for result in results] if results[1:] else ["grad"]
     given = {
-        name: trial.operand(result, seeds[result.name])
+        name: trial.argument(result, seeds[result.name], True)
         for name, result in zip(names, results, strict=True)
     }
     return trial.arguments(changed) | given
@@ -249,7 +279,9 @@ def check_second_derivatives(library, trial, seeds):
             for each, gradient in zip(inputs, gradients, strict=False)
         )
 
-    given = {f"grad_grad_{each.name}": trial.operand(each, weights[each.name]) for each in inputs}
+    given = {
+        f"grad_grad_{each.name}": trial.argument(each, weights[each.name], True) for each in inputs
+    }
     gradients, _ = call(library, first + "_backward", seeded_arguments(trial, seeds) | given)
     in_order = [inputs[0], op.results[0], *inputs[1:]]
     slope = flat(

@@ -266,35 +266,46 @@ class Op:
 
     def window(self, function, kind, allowed):
         """The elements and the condition of a reduction over r, which slide along another axis."""
-        axis = self.pick(*sorted(set(allowed) - {"r"}))
-        spots = {axis: apply(self.pick("{} - {}", "{} + {}"), position(axis), position("r"))}
+        axis, others = self.pick(*sorted(set(allowed) - {"r"})), set(allowed) - {"r"}
+        at = apply(self.pick("{} - {}", "{} + {}"), position(axis), position("r"))
+        if self.chance(0.4):
+            at = apply("{} - {}", at, self.pick(1, terms.name("shift"), length("r")))
+        if self.chance(0.15):
+            at = apply("{} * {}", at, self.pick(2, -1))
 
         def sliding(kind, exact):
-            fitting = [name for name in self.names[kind] if name.axes <= set(allowed) - {"r"}]
-            source = self.pick(*[name for name in fitting if not name.rounds] or [None])
-            return subscript(source, spots, self.scalar(kind, ())) if source else spots[axis]
+            fitting = [name for name in self.names[kind] if name.axes <= others]
+            source = self.pick(*[name for name in fitting if not (exact and name.rounds)] or [None])
+            if source is None or self.chance(0.1):
+                return apply("{} > {}", at, 1) if kind == MASK else at
+            outside = self.leaf(kind, others - {axis} if self.chance(0.8) else others, True)
+            read = subscript(source, {axis: at}, outside)
+            return apply("maximum({}, {})", read, outside) if self.chance(0.2) else read
 
-        return self.element(function, kind, sliding), sliding(MASK, True) if self.chance(
-            0.5
-        ) else None
+        element = self.element(function, kind, sliding)
+        return element, sliding(MASK, True) if self.chance(0.5) else None
+
+    def same_group(self, over, allowed, inner):
+        group = self.pick(*sorted(set(allowed) - set(over)) * 3, *over)
+        labels = self.term(INTEGER, inner - {group}, self.pick(0, 0, 1))
+        return apply("{} == {}", *self.dice.sample([labels, position(group)], 2))
 
     def condition(self, over, allowed, inner, depth):
-        choice = self.dice.randrange(6)
-        if choice < 3:
-            return None
-        if choice == 3:
-            return self.term(MASK, inner, depth - 1)
-        group = self.pick(*sorted(set(allowed) - set(over)) or over)
-        labels = self.term(INTEGER, inner - {group}, self.pick(0, 0, 1))
-        same = apply("{} == {}", *self.dice.sample([labels, position(group)], 2))
-        return apply("{} and {}", same, self.term(MASK, inner, 1)) if self.chance(0.3) else same
+        choice = self.dice.randrange(9)
+        if choice < 5:
+            return self.term(MASK, inner, depth - 1) if choice == 4 else None
+        same = self.same_group(over, allowed, inner)
+        if choice < 7:
+            return same
+        other = self.same_group(over, allowed, inner) if choice == 7 else self.term(MASK, inner, 1)
+        return apply("{} and {}", *self.dice.sample([same, other], 2))
 
     def reduction(self, kind, allowed, depth, exact):
         function, others = self.function_for(kind, exact), set(self.axes) - set(allowed)
         over = self.some(others if others and self.chance(0.85) else self.axes, 1, self.pick(1, 2))
         allowed = self.some(allowed, MOST_AXES - len(over), MOST_AXES - len(over))
         inner = set(allowed) | set(over)
-        if "r" in over and self.has_subscripts and set(allowed) - {"r"} and kind != MASK:
+        if "r" in over and self.has_subscripts and set(allowed) - {"r"} and self.chance(0.8):
             over, (element, condition) = ["r"], self.window(function, kind, allowed)
         else:
             element = self.element(
@@ -304,6 +315,8 @@ class Op:
             )
             condition = self.condition(over, allowed, inner, depth)
         self.spans.add(frozenset(inner))
+        if condition and function == "sum" and self.chance(0.3):
+            return reduce(function, apply("where({}, {}, {})", condition, element, 0), over)
         made = reduce(function, element, over, condition)
         # Where no element is left these are not finite, which only a result of floats can show.
         shows = kind == NUMBER and self.has_floats and not self.derivatives and self.chance(0.3)
@@ -350,7 +363,7 @@ class Op:
     def draw_statement(self):
         kind = self.pick(NUMBER, NUMBER, NUMBER, INTEGER, MASK)
         if self.has_subscripts and self.chance(0.35):
-            self.draw_recurrence(INTEGER if kind == MASK else kind)
+            self.draw_recurrence(kind)
         elif self.axes and self.has_floats and self.chance(0.25):
             self.add_name(NUMBER, self.normalized())
         elif self.chance(0.3):
@@ -378,6 +391,8 @@ class Op:
                 return apply("{} * {}", reduce("mean", weighted, spare[:1]), 0.25)
             return reduce("sum", weighted, spare[:1])
         earlier = self.earlier(kind, state, axis, sign, {})
+        if choice == 4:
+            return apply("maximum({}, {})", earlier, self.earlier(kind, state, axis, sign, {}))
         if others and choice == 3:
             return apply(
                 "{} - {}",
@@ -395,6 +410,8 @@ class Op:
         fresh, choice = self.term(kind, axes, 1), self.dice.randrange(4)
         if choice == 0:
             past = apply("where({}, {}, {})", self.term(MASK, axes, 1), past, fresh)
+        if kind == MASK:
+            return apply(self.pick("{} or {}", "{} and {}", "{} ~= {}"), past, fresh)
         if kind == INTEGER or not self.has_floats:
             return apply("{} % {}", apply("{} + {}", past, fresh), 7)
         past = apply("{} * {}", apply("tanh({})", past) if choice == 1 else past, 0.5)

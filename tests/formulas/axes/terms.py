@@ -16,11 +16,16 @@ LEADING = 2
 class Call:
     """The lengths of one call and the values of its names, with notes on how it went."""
 
-    def __init__(self, lanes, lengths, values):
+    def __init__(self, lanes, lengths, values, has_exact_integers=False):
         self.lanes, self.lengths, self.values = lanes, lengths, dict(values)
-        self.largest = 1.0  # of the finite values on the way, which bounds the rounding errors
+        self.has_exact_integers = has_exact_integers  # else they may wrap as a kernel's numbers
+        self.largest = 1.0  # of the finite numbers on the way, which bounds the rounding errors
         self.went_outside = False  # at a position without an else
         self.lacked_elements = False  # for an extreme without a condition
+
+    def note(self, value):
+        magnitudes = np.abs(value[np.isfinite(value)], dtype=float)
+        self.largest = magnitudes.max(initial=self.largest)
 
     def place(self, axis):
         return LEADING + list(self.lengths).index(axis)
@@ -45,8 +50,8 @@ class Term:
 
     def value(self, call, axes=frozenset()):
         value = np.broadcast_to(self.compute(call), call.shape(self.axes | axes))
-        magnitudes = np.abs(value[np.isfinite(value)], dtype=float)
-        call.largest = magnitudes.max(initial=call.largest)
+        if value.dtype.kind == "f" or not call.has_exact_integers or self.rounds:
+            call.note(value)
         return value
 
 
@@ -166,6 +171,8 @@ def apply(form, *arguments):
     def compute(call):
         values = [part.value(call) for part in parts]
         result = (EXACT.get(form) or ROUNDED.get(form) or GUARDED[form])(*values)
+        if form == "{} * {}":  # A product of integers may be taken as a number.
+            call.note(result)
         return result.astype(np.int64) if result.dtype == bool else result
 
     text = "(" + form.format(*(part.text for part in parts)) + ")"
@@ -184,7 +191,7 @@ def variance(x, kept):
 
 
 def largest(x, kept):
-    return x.max(-1, where=kept, initial=-np.inf if x.dtype.kind == "f" else -(2**20))
+    return x.max(-1, where=kept, initial=-np.inf if x.dtype.kind == "f" else -(2**62))
 
 
 def first_largest(x, kept):
