@@ -341,10 +341,10 @@ static void eight_tensors_have_eight_gradients(void **state) {
   assert_ok(named_eight_backward(g, g + 1, g + 2, g + 3, g + 4, g + 5, g + 6, g + 7, FLOATS(1, 2),
                                  FLOATS(10, 100), FLOATS(3, 4), FLOATS(5, 6), ONE(7), FLOATS(8),
                                  FLOATS(9), FLOATS(0, 0), ONE(0)));
-  static const double expected[8][2] = {{30, 400}, {10, 200}, {70, 700}, {650},
-                                        {990},     {880},     {100, 0},  {10}};
-  for (int i = 0; i < 8; i++)
-    check_close(hold(g[i]), (numbers){expected[i], vf_numel(g[i])}, __LINE__);
+  const numbers expected[] = {NUMBERS(30, 400), NUMBERS(10, 200), NUMBERS(70, 700), NUMBERS(650),
+                              NUMBERS(990),     NUMBERS(880),     NUMBERS(100, 0),  NUMBERS(10)};
+  for (int i = 0; i < COUNT_OF(g); i++)
+    check_values(hold(g[i]), expected[i], 0, __FILE__, __LINE__);
 }
 
 static void a_formula_may_use_the_names_of_c(void **state) {
