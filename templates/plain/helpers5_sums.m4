@@ -14,19 +14,20 @@ vfm_typed(clear_totals, <|VF_INLINE void vfm_(clear_totals)(vfm_(total) *totals,
   VF_UNROLL for (int i = 0; i < count; i++) totals[i].sum = totals[i].carry = vfm_(vec_of)(0);
 }|>)
 
-vfm_typed(add_to_total, <|vfm_if_float(<|/* Knuth's two-sum. */
-VF_INLINE void vfm_(add_to_total)(vfm_(total) *total, vfm_vec x) {
-  const vfm_vec sum = total->sum + x, taken = sum - total->sum;
-  total->carry += (total->sum - (sum - taken)) + (x - taken);
-  total->sum = sum;
-}|>, <|VF_INLINE void vfm_(add_to_total)(vfm_(total) *total, vfm_vec x) { total->sum = vfm_(vec_add)(total->sum, x); }|>)|>)
-
 vfm_typed(with_carry, <|/* Beside an infinite sum the carry is NaN, and is left out. */
 VF_INLINE vfm_vec vfm_(with_carry)(vfm_vec sum, vfm_vec carry) {
 vfm_if_float(<|vfm_either(<|  const vfm_ivec room = ((vfm_ivec)sum & INT<||>vfm_number(bits)_MAX) - (vfm_ivec)vfm_(vec_of)(INFINITY);
   return sum + (vfm_vec)((vfm_ivec)carry & room >> vfm_top_bit);|>, <|  return isfinite(sum) ? sum + carry : sum;|>)|>,
   <|  return sum + carry;|>)
 }|>)
+
+vfm_typed(add_to_total, <|vfm_if_float(<|/* Knuth's two-sum. The sum then takes what it can of the carry, which would otherwise drift. */
+VF_INLINE void vfm_(add_to_total)(vfm_(total) *total, vfm_vec x) {
+  const vfm_vec sum = total->sum + x, taken = sum - total->sum;
+  const vfm_vec carry = total->carry + ((total->sum - (sum - taken)) + (x - taken));
+  total->sum = vfm_(with_carry)(sum, carry);
+  total->carry = carry - (total->sum - sum);
+}|>, <|VF_INLINE void vfm_(add_to_total)(vfm_(total) *total, vfm_vec x) { total->sum = vfm_(vec_add)(total->sum, x); }|>)|>)
 
 m4_define(<|vfm_plus|>, <|vfm_if_float(<|$1 + $2|>, <|vfm_(vec_add)($1, $2)|>)|>)
 
@@ -43,8 +44,7 @@ VF_INLINE void vfm_(count_step)(int64_t *steps, vfm_vec *sums, vfm_(total) *tota
 
 vfm_typed(settle_sums, <|VF_INLINE void vfm_(settle_sums)(int64_t steps, vfm_vec *sums, const vfm_(total) *totals, int cells) {
   if (steps < vfm_(STEPS_PER_RUN)) return;
-  VF_UNROLL for (int i = 0; i < cells; i++)
-    sums[i] = vfm_plus(<|vfm_(with_carry)(totals[i].sum, totals[i].carry)|>, sums[i]);
+  VF_UNROLL for (int i = 0; i < cells; i++) sums[i] = vfm_plus(totals[i].sum, sums[i]);
 }|>)
 
 vfm_typed(sum_of_vecs, <|VF_INLINE vfm_vec vfm_(sum_of_vecs)(const vfm_vec *x, int count) {
@@ -64,8 +64,9 @@ VF_OUT_OF_LINE void vfm_(add_slots)(vfm_number(c) *sums, vfm_number(c) *carries,
   for (int i = 0; slots != 0; i++, slots /= 2, at += step) {
     if (slots % 2 == 0) continue;
 vfm_if_float(<|    const vfm_number(c) term = vfm_slot(*x, i), sum = sums[at] + term, taken = sum - sums[at];
-    carries[at] += (sums[at] - (sum - taken)) + (term - taken);
-    sums[at] = sum;|>, <|    sums[at] = (vfm_number(c))((uint64_t)sums[at] + (uint64_t)vfm_slot(*x, i));
+    const vfm_number(c) carry = carries[at] + ((sums[at] - (sum - taken)) + (term - taken));
+    sums[at] = isfinite(sum) ? sum + carry : sum;
+    carries[at] = carry - (sums[at] - sum);|>, <|    sums[at] = (vfm_number(c))((uint64_t)sums[at] + (uint64_t)vfm_slot(*x, i));
     carries[at] = 0;|>)
   }
 }|>)

@@ -197,7 +197,11 @@ function named.check(op, blame)
     return
   end
   local by_name = not op.faulty.axes and number_axes(op, blame)
-  for _, item in ipairs(by_name and op.has_brackets and items or {}) do
+  if not by_name then
+    op.whole = false
+    return
+  end
+  for _, item in ipairs(op.has_brackets and items or {}) do
     local names = tables.join(table.unpack(item.brackets.entries))
     item.brackets = { entries = item.brackets.entries, text = item.brackets.text }
     item.brackets.axes = tables.map(names, function(name)
@@ -205,7 +209,7 @@ function named.check(op, blame)
     end)
     item.brackets.set = axes.set_of(item.brackets.axes)
   end
-  op.whole = by_name and find_lengths(op, by_name, blame)
+  op.whole = find_lengths(op, by_name, blame)
 end
 
 return named

@@ -72,7 +72,9 @@ local function add_axes(op, scope)
   for _, axis in ipairs(g.axes) do
     values[axis.name] = values[axis.name] or g:position(axis)
   end
-  values.n = values.n or not op.has_brackets and g:length(axes.INDEX) or nil
+  if not op.has_brackets then
+    values.n = values.n or g:length(axes.INDEX)
+  end
 end
 
 --- The names that a formula starts with, but for its tensors.

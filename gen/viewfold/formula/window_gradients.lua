@@ -131,9 +131,14 @@ function window_gradients.prepare(g, roots)
   return g:rewrite(roots, function(node, made)
     local window = RULES[node.op] and node.type == "number" and windows.of(g, node)
     local padded = window and axes.has(node[1].axes, window.offset) and padded_axis(g, window)
-    return padded and g:make(node.op, node.type, node.along, tables.map(node, function(argument)
-      return axes.has(argument.axes, window.offset) and through(g, made[argument], padded) or made[argument]
-    end)) or nil
+    if not (window and padded) then
+      return nil
+    end
+    local arguments = tables.map(node, function(argument)
+      local slides = axes.has(argument.axes, window.offset)
+      return slides and through(g, made[argument], padded) or made[argument]
+    end)
+    return g:make(node.op, node.type, node.along, arguments)
   end)
 end
 

@@ -278,7 +278,7 @@ local function settle_rules(draft, parameters)
   end
   local suspects, why = question_shape(draft, parameters), ""
   if found then
-    local names = table.concat(differences, ", ")
+    local names = table.concat(differences or {}, ", ")
     why = (" (the stock %s differs in %s)"):format(found.original.name, names)
   elseif suspects[1] then
     why = (" (see %s)"):format(table.concat(suspects, ", "))

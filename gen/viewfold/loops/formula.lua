@@ -266,7 +266,8 @@ end
 ---@param keeps boolean
 ---@return Kernel
 return function(formula, keeps)
-  local self, made, per_lane, per_element = start(formula, keeps), formula.schedule, {}, {}
+  local self, per_lane, per_element = start(formula, keeps), {}, {}
+  local made = formula.schedule --[[@as Schedule]]
   for _, output in ipairs(formula.outputs) do
     table.insert(output.per_lane and per_lane or per_element, output)
   end

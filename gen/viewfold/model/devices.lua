@@ -90,8 +90,9 @@ function devices.add(module, descriptions, folders)
   local search = { folders = prefixes, read = {}, includes = 0 }
   for index, op in ipairs(module.ops) do
     local header = op.header and header_of(search, op, descriptions[index].place.file)
-    op.device = (op.formula or header) and op.loops and loops.for_device(descriptions[index])
-    if op.device then
+    op.device = false
+    if (op.formula or header) and op.loops then
+      op.device = loops.for_device(descriptions[index])
       op.device.header = header
     end
     module.has_device_code = module.has_device_code or op.device and true

@@ -131,10 +131,10 @@ local function arrange(op, compiled, units, list, is_across)
   local fusion = { order = named, wants = wants, is_one_item = compiled.is_one_item }
   program.items = fuse.all(fusion, units, is_across)
   for _, task in ipairs(list) do
-    local stored = #task.stores > 0 and storage.of(task, order, is_across) or nil
-    program.storage[task] = stored
+    program.storage[task] = #task.stores > 0 and storage.of(task, order, is_across) or nil
     for _, node in ipairs(task.stores) do
-      last[node] = (stored.extents[#stored.extents] or {}).axis
+      local extents = program.storage[task].extents
+      last[node] = extents[1] and extents[#extents].axis
     end
   end
   for _, task in ipairs(list) do
@@ -211,18 +211,24 @@ function nests.all_tasks(planned)
   return tables.join(planned.along.tasks, (planned.across or none).tasks, (planned.check or none).tasks)
 end
 
---- The axes of each reduction that counts its elements in vectors, which 32 bits must hold.
+--- The products of lengths that a kernel of 32 bits cannot take beyond its limit. One is the count
+--- of a reduction that counts its elements in vectors. The other is the square of a window that is
+--- summed, since the error of its compensated sum grows with that.
 ---@param planned Nests
 ---@return Axis[][]
 local function counted_axes(planned)
   return tables.map(nests.all_tasks(planned), function(task)
-    local counts = task.vector and task.kind ~= "map" and graph.reduces(task.node) and task.kind ~= "sum"
-    return counts and task.node.along.over
+    local node = task.node
+    if task.window and node.op == "sum" and node.type == "number" then
+      return { task.window.offset, task.window.offset }
+    end
+    local counts = task.kind == "fold" or task.kind == "window"
+    return counts and task.vector and node.along.over
   end)
 end
 
 --- The lengths, and the products of lengths, that go into some exact integers or into a count in
---- vectors. Those that the description fixes are left out.
+--- vectors. Those that the description fixes at a usual size are left out.
 ---@param compiled Formula
 ---@param sources Node[] all that those integers are made of
 ---@return Axis[][]
@@ -235,9 +241,12 @@ function nests.exact_axes(compiled, sources)
     end
   end
   return tables.filter(lists, function(list)
-    local is_new = not seen[axes.spell(list)]
+    local is_new, product = not seen[axes.spell(list)], 1.0
     seen[axes.spell(list)] = true
-    return is_new and #tables.pluck(list, "length") < #list
+    for _, axis in ipairs(list) do
+      product = product * (axis.length or math.huge)
+    end
+    return is_new and product > USUAL_LIMIT
   end)
 end
 

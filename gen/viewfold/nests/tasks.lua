@@ -109,7 +109,8 @@ end
 ---@param node Node
 ---@return table
 function Finder:describe_reduction(node)
-  local along, window = node.along, windows.of(self.graph, node) --[[@as Along]]
+  local along = node.along --[[@as Along]]
+  local window = windows.of(self.graph, node)
   local kind = window and "window" or node.op == "sum" and node.type == "number" and "sum" or "fold"
   local aligned = node.axes & ~axes.set_of(along.placed) & ~axes.set_of(along.over)
   return { kind = kind, window = window, axes = graph.element_axes(node), aligned = aligned }

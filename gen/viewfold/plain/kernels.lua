@@ -115,13 +115,15 @@ end
 ---@param refuse Refuse
 ---@return table
 local function write_kernel(prefix, op, dtype, refuse)
-  local names, numbers, widest = name_functions(prefix, op, dtype), instances.of(op, dtype), nil
-  local written = tables.map(numbers, function(number, index)
-    widest = pointers.kernel(op, dtype, number, prefix, listed(names))
-    return write_instance(widest, index == 1 and names.loops or names.wide)
+  local names, numbers = name_functions(prefix, op, dtype), instances.of(op, dtype)
+  local function start(number)
+    return pointers.kernel(op, dtype, number, prefix, listed(names))
+  end
+  local owns, entry, read = tables.map(numbers, start), start(numbers[1]), {}
+  local written = tables.map(owns, function(own, index)
+    return write_instance(own, index == 1 and names.loops or names.wide)
   end)
-  local entry, read = pointers.kernel(op, dtype, numbers[1], prefix, listed(names)), {}
-  local scratch = write_scratch(widest, refuse)
+  local scratch = write_scratch(owns[#owns], refuse)
   local parameters = tables.join(entry.arguments, entry.lengths, entry.strides, { scratch and SCRATCH or nil })
   return {
     names = names,

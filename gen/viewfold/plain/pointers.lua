@@ -196,7 +196,8 @@ end
 ---@param own Axis[]
 ---@return table<Axis, Operand>
 function Kernel:find_strides(item, own)
-  local strides, stem, inner = {}, self.pointers[item], 1 --[[@as Operand]]
+  local strides, stem = {}, self.pointers[item]
+  local inner = 1 ---@type Operand
   for _, axis in ipairs(axes.within(own, self.op.strided[item.name] or 0)) do
     local wanted = axis == axes.INDEX and "_stride" or "_" .. self:name(axis) .. "_stride"
     strides[axis] = self:add_parameter(self.strides, "int", stem .. wanted).name

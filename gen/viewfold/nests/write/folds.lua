@@ -32,7 +32,7 @@ local function folder_for(site, task)
     local name = writer:claim(field)
     self.names[index], self.others[index] = name, writer:claim("other_" .. name)
     self.nexts[index] = writer:claim("next_" .. name)
-    self.kinds[index] = values.kind_at({ vector = task.vector }, state.own[index].type)
+    self.kinds[index] = values.kind_at(sites.with(site, { vector = task.vector or false }), state.own[index].type)
   end
   return setmetatable(self, Folder)
 end
@@ -54,9 +54,9 @@ function Folder:compute(site, roots, names)
   return computer.statements, computed
 end
 
---- One statement for each field.
----@param make fun(index: integer, kind: string): IRStatement
----@return IRStatement[]
+--- Makes something for each field.
+---@param make fun(index: integer, kind: string): any
+---@return any[]
 function Folder:each_field(make)
   return tables.map(self.kinds, function(kind, index)
     return make(index, kind)

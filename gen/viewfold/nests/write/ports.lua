@@ -73,7 +73,7 @@ end
 function Kernel:add_operand(index, node)
   local operand, port = self.op.operands[index], ir.item(ir.field("nest", "ports"), index - 1)
   local stem = self.writer:name_of(node)
-  local type = node.type == "number" and "element" or node.type == "mask" and "uint8" or operand.dtype
+  local type = node.type == "number" and "element" or node.type == "mask" and "uint8" or operand.dtype --[[@as string]]
   local name = self:declare(type .. "*", stem .. "_items", ir.member(port, "items"))
   self.opening[#self.opening].varies = false
   self.places[node] = self:place_of_tensor(operand, stem, node.axes, port)

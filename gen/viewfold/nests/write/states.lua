@@ -141,7 +141,7 @@ local function run(g, text, given)
   end
   local scope = build.scope(g, given, false, complain)
   build.run(scope, parse.statements(text, complain), "result")
-  return scope.values
+  return scope.values --[[@as table<string, Node>]]
 end
 
 --- The position of an element among those of a reduction, in the order in which it lists its axes.
