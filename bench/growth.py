@@ -64,7 +64,11 @@ def against_pytorch(ops: Any) -> Iterator[tuple[str, Call, Call]]:
         q = torch.randint(-128, 128, (200 * n, 64, 32), dtype=torch.int8)
         scale, floats = torch.rand(200 * n, 64), q.float().flatten(1)
         ours = call(ops.byte_product, q, scale, q[0])
-        yield f"byte_product, {200 * n} rows, against float32", ours, partial(torch.mv, floats, floats[0])
+        yield (
+            f"byte_product, {200 * n} rows, against float32",
+            ours,
+            partial(torch.mv, floats, floats[0]),
+        )
         a, b = torch.randn(100 * n, 256), torch.randn(256, 256)
         yield f"matmul, {100 * n} rows", call(viewfold.matmul, a, b), partial(torch.mm, a, b)
         direct = partial(torch.cdist, a, b, compute_mode="donot_use_mm_for_euclid_dist")

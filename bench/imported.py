@@ -21,7 +21,6 @@ import warnings
 
 import torch
 import torchgen
-
 import viewfold as vf
 
 SCHEMAS = pathlib.Path(torchgen.__file__).parent / "packaged/ATen/native/native_functions.yaml"

@@ -30,13 +30,13 @@ APART void loop_matvec(float *restrict y, const float *matrix, const float *x, i
   }
 }
 
-#define COMPARE(name, kernel_call, loop_call)                                            \
-  do {                                                                                   \
-    double kernel, loop;                                                                 \
-    MEASURE(kernel, BATCH, kernel_call);                                                 \
-    MEASURE(loop, BATCH, loop_call);                                                     \
+#define COMPARE(name, kernel_call, loop_call)                                           \
+  do {                                                                                  \
+    double kernel, loop;                                                                \
+    MEASURE(kernel, BATCH, kernel_call);                                                \
+    MEASURE(loop, BATCH, loop_call);                                                    \
     printf("%-8s %5d  %10.0f  %10.0f  %5.2f\n", name, (int)n, kernel * 1e9, loop * 1e9, \
-           kernel / loop);                                                               \
+           kernel / loop);                                                              \
   } while (0)
 
 static void compare(int64_t n) {

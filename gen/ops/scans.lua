@@ -109,7 +109,8 @@ moving("sum", "sum of", "sum(x, k, where = present)")
 moving("mean", "mean of", "mean(x, k, where = present)")
 moving("min", "smallest of", "amin(x, k, where = present)")
 moving("max", "largest of", "amax(x, k, where = present)")
-moving("var", "variance of", "var(x, k, where = present) * (count / maximum(count - correction, 0))",
+moving("var", "variance of",
+  "var(x, k, where = present) * (count / maximum(count - correction, 0))",
   "float correction = 0")
 
 op "push" {

@@ -291,6 +291,14 @@ static void a_long_group_has_its_variance(void **state) {
   assert_close(*spread, TENTH * TENTH / 2 + 2.25);
 }
 
+static void a_long_window_keeps_its_digits(void **state) {
+  (void)state;
+  vf_tensor **sums = next(), **last = next();
+  assert_ok(named_moving_sum(sums, alternating(0.1F, 0.1F, VF_INTS(MANY)), MANY));
+  assert_ok(vf_select(last, *sums, VF_AXIS(0), -1));
+  assert_close(*last, TENTH * MANY);
+}
+
 static void equal_elements_have_no_variance(void **state) {
   (void)state;
   static const float values[] = {0.1F, -12345.678F, 1e-30F, 3e38F};
@@ -415,6 +423,7 @@ int main(void) {
       TEST(groups_and_summed_gradients_keep_their_digits),
       TEST(a_long_ramp_has_its_variance),
       TEST(a_long_group_has_its_variance),
+      TEST(a_long_window_keeps_its_digits),
       TEST(equal_elements_have_no_variance),
       TEST(an_infinity_has_no_variance_wherever_it_lies),
       TEST(a_window_forgets_what_has_left_it),

@@ -67,7 +67,7 @@ describe("a backward op", function()
     refuses(
       3,
       'op "f": its backward op "g" must take (tensor grad, dim? dim, bool keepdim) '
-        .. 'after self, but takes '
+        .. "after self, but takes "
         .. '(tensor grad, dim? dim); gradient_of = "f" would supply them',
       with_grad(REDUCES, PER_LANE)
     )

@@ -253,7 +253,9 @@ gather: index has 1 axes, but must have as many as self, 2
         doc = "Twice.", dtypes = { "float32" }, formula = "2 * self", backward = true,
         unconfirmed = 'the "2" of 100%',
       }]])
-    folder:write("main.c", [[
+    folder:write(
+      "main.c",
+      [[
       #include <stdio.h>
       #include "ops.h"
       int main(void) {
@@ -262,7 +264,8 @@ gather: index has 1 axes, but must have as many as self, 2
         au_context context = {0};
         if (au_twice(&context, &x, &x) == AU_ERR_UNSUPPORTED) puts(context.message);
         if (au_twice_backward(&context, &x, &x, &x) == AU_ERR_UNSUPPORTED) puts(context.message);
-      }]])
+      }]]
+    )
     local refusal = ': confirm the "2" of 100%, then delete the field unconfirmed of "twice" at '
       .. "ops.lua:2 and generate again\n"
     local output = folder:succeeds(

@@ -34,7 +34,8 @@ describe("a plain kernel", function()
   end)
 
   it("is refused for what its arguments cannot say", function()
-    local counted = 'params = { "int[] sizes" }, axes = { k = "#sizes" }, formula = "sum(sum(self * k, k))"'
+    local counted =
+      'params = { "int[] sizes" }, axes = { k = "#sizes" }, formula = "sum(sum(self * k, k))"'
     refuses(op("f", counted), "give #sizes as an int")
     refuses(op("f", 'returns = { "uint8 at" }, formula = "argmax(self) - 1"'), "may be negative")
   end)
@@ -42,21 +43,27 @@ describe("a plain kernel", function()
   it("keeps a user's names apart from its own", function()
     local fields = [[
       self = "tensor count[u, n_u]",
-      params = { "tensor scratch[u]", "int sums", "float f_loops", { "tensor? index[n_u]", absent = 1 } },
+      params = { "tensor scratch[u]", "int sums", "float f_loops",
+        { "tensor? index[n_u]", absent = 1 } },
       axes = { cells = "sums + 1 - 1" },
       returns = { "steps[u]" },
       strides = { count = { "u" } },
       backward = true,
-      formula = "totals = amax(count[n_u = n_u - cells, else 0], cells) * index  part1 = exp(totals) "
-        .. "steps = sum(part1 / sum(part1, u), n_u) * scratch * f_loops",
+      formula = "totals = amax(count[n_u = n_u - cells, else 0], cells) * index "
+        .. "part1 = exp(totals)  steps = sum(part1 / sum(part1, u), n_u) * scratch * f_loops",
     ]]
     folder:write("ops.lua", support.MODULE .. op("f", fields))
-    folder:succeeds(GENERATE .. " && cc -std=c99 -O1 -Wall -Wextra -Wshadow -Werror -fsyntax-only ops.c")
+    folder:succeeds(
+      GENERATE .. " && cc -std=c99 -O1 -Wall -Wextra -Wshadow -Werror -fsyntax-only ops.c"
+    )
   end)
 
   it("can be a stock formula", function()
     folder:write("ops.lua", 'module { prefix = "au", stock = { "softmax", "move_mean" } }')
     folder:succeeds(GENERATE .. " && cc -std=c99 -O1 -Wall -Wextra -Werror -fsyntax-only ops.c")
-    support.contains(folder:read("ops.h"), "int au_softmax(float *result, const float *self, int64_t n);")
+    support.contains(
+      folder:read("ops.h"),
+      "int au_softmax(float *result, const float *self, int64_t n);"
+    )
   end)
 end)

@@ -20,9 +20,8 @@ vfm_each(param, vfm_op(params), <|vfm_case(vfm_param(type), int, I, bool, B, oth
 |>)vfm_with(first, vfm_get(vfm_module(ops), 1), <|vfm_c_string(vfm_first(symbols, out))|>)
 ]])
     folder:succeeds(GENERATE .. "--target list --depfile deps")
-    assert.same(
-      {
-        ["ops.txt"] = [[
+    assert.same({
+      ["ops.txt"] = [[
 ops has 2, # "$1" [0]
 peak: The peak. op
 other+B
@@ -30,9 +29,7 @@ head: <|a|> $1 view
 I
 "au_peak_out"
 ]],
-      },
-      folder:files("out")
-    )
+    }, folder:files("out"))
     support.contains(folder:read("deps"), "my\\ own/list/macros.m4")
   end)
 
@@ -97,7 +94,9 @@ describe("the stock targets", function()
   local folder = support.scratch(before_each, after_each)
 
   it("write stubs that are Python, whatever the ops and their parameters are called", function()
-    folder:write("ops.lua", [[
+    folder:write(
+      "ops.lua",
+      [[
       module { prefix = "au" }
       op "str" {
         doc = 'Ends in \\ and """',
@@ -106,7 +105,8 @@ describe("the stock targets", function()
         dim_offset = 2, dtypes = { "float32" }, kernel = "tensor",
       }
       op "pass" { doc = "Has no stub.", dtypes = { "float32" } }
-    ]])
+    ]]
+    )
     folder:succeeds("viewfold generate ops.lua -o . --target pyi")
     local stub = folder:read("ops_numpy.pyi")
     support.contains(stub, 'lambda_: float = ..., /, axis: _builtins.str = "inf", dim: ')

@@ -56,7 +56,9 @@ class Call:
         axes = [axis for each in givers for entry in entries_of(each) for axis in entry]
         self.given = [axis for axis in dict.fromkeys(axes) if axis not in self.rules]
         self.draw_lengths()
-        while math.prod(length or 1 for length in self.lengths.values()) > 30 * MOST_ELEMENTS or any(
+        while math.prod(
+            length or 1 for length in self.lengths.values()
+        ) > 30 * MOST_ELEMENTS or any(
             math.prod(self.shape(each)) > MOST_ELEMENTS for each in self.tensors
         ):
             self.draw_lengths()
@@ -66,7 +68,11 @@ class Call:
         return choices[self.dice.integers(len(choices))]
 
     def draw_lengths(self):
-        choices = {"int": (0, 1, 1, 2, 2, 3, 5, 9, -1), "float": (0.25, 0.5, 1.5), "bool": (False, True)}
+        choices = {
+            "int": (0, 1, 1, 2, 2, 3, 5, 9, -1),
+            "float": (0.25, 0.5, 1.5),
+            "bool": (False, True),
+        }
         scalars = [each for each in self.params if each["type"] in choices]
         self.values = {each["name"]: self.pick(choices[each["type"]]) for each in scalars}
         usual = LENGTHS[: self.pick((5, 11, len(LENGTHS)))]
@@ -77,7 +83,9 @@ class Call:
 
     def evaluate(self, rule):
         text = re.sub("/+", "//", re.sub(r"#(\w+)", r"lengths['\1']", rule))
-        size = math.prod(self.lengths.get(axis, 0) for entry in entries_of(self.op["self"]) for axis in entry)
+        size = math.prod(
+            self.lengths.get(axis, 0) for entry in entries_of(self.op["self"]) for axis in entry
+        )
         try:
             return max(eval(text, {"size": size, "lengths": self.lengths} | self.values), 0)
         except (KeyError, ZeroDivisionError):
@@ -114,7 +122,9 @@ class Call:
         arguments = {name: wrapped(value) for name, value in self.values.items()}
         if any(each["role"] == "axes" for each in self.op["params"]):
             arguments["dim"] = -1
-        made = getattr(library, self.op["name"])(arguments.pop(self.op["self"]["name"]), **arguments)
+        made = getattr(library, self.op["name"])(
+            arguments.pop(self.op["self"]["name"]), **arguments
+        )
         return made if isinstance(made, tuple) else (made,)
 
     def blank_results(self):
@@ -136,7 +146,9 @@ class Call:
         lengths = [ctypes.c_int64(self.lengths[axis]) for axis in self.given]
         scratch = self.scratch(plain, name + "_scratch", lengths)
         status = getattr(plain, name)(*arguments, *lengths, scratch.pointer)
-        assert all(each.is_intact() for each in (*results, *operands.values(), scratch)), "it wrote outside"
+        assert all(each.is_intact() for each in (*results, *operands.values(), scratch)), (
+            "it wrote outside"
+        )
         return status
 
     def scratch(self, plain, name, lengths):
@@ -149,7 +161,7 @@ class Call:
         return Guarded(np.full(max(size, 0), 255, np.uint8))
 
     def may_not_fit(self, expected, results):
-        """The library can promote a dtype, and try whether a position fits. A plain kernel cannot."""
+        """Only the library can promote a dtype, or try whether a position fits."""
         positions = re.search(r"\barg(min|max)\(", self.op["formula"])
         return any(
             own.array.dtype != tensor.dtype
@@ -174,7 +186,9 @@ def check_values(call, results, expected):
         precision = max(precision, 2e-4 * (call.dtype == "float32")) if precision else 0
         slack = "round(" in call.op["formula"] and not precision
         actual = own.array.astype("float64").reshape(wanted.shape)
-        np.testing.assert_allclose(actual, wanted, 0, precision * largest + slack, err_msg=result["name"])
+        np.testing.assert_allclose(
+            actual, wanted, 0, precision * largest + slack, err_msg=result["name"]
+        )
 
 
 def check_in_place(call, plain, name, comment, results):
@@ -185,7 +199,9 @@ def check_in_place(call, plain, name, comment, results):
             again[index] = operands[operand]
             assert call.in_plain(plain, name, again, operands) == 0
             for a, b in zip(again, results, strict=True):
-                np.testing.assert_array_equal(a.array.ravel(), b.array.ravel(), f"in place of {operand}")
+                np.testing.assert_array_equal(
+                    a.array.ravel(), b.array.ravel(), f"in place of {operand}"
+                )
             tally["in place"] += 1
 
 
@@ -195,7 +211,9 @@ def check_call(call, library, plain, name, comment):
     try:
         expected = call.in_library(library)
     except tuple(STATUSES) as error:
-        allowed = [code for kind, codes in STATUSES.items() if isinstance(error, kind) for code in codes]
+        allowed = [
+            code for kind, codes in STATUSES.items() if isinstance(error, kind) for code in codes
+        ]
         assert status in allowed or "cannot be split" in str(error), f"{status} for: {error}"
         assert status == 0 or all((each.array == 1).all() for each in results), "it wrote a result"
         tally["refused"] += 1
@@ -224,7 +242,9 @@ def passes(op, dtype, seed, *context):
 
 def main():
     path, folder, seed = sys.argv[1], Path(sys.argv[2]).resolve(), int([*sys.argv, 1][3])
-    described = subprocess.run(["viewfold", "describe", "--json", path], check=True, capture_output=True)
+    described = subprocess.run(
+        ["viewfold", "describe", "--json", path], check=True, capture_output=True
+    )
     module = json.loads(described.stdout)["module"]
     library, plain = vf.load_library(str(folder / "library.so")), ctypes.CDLL(folder / "plain.so")
     header = (folder / "plain" / f"{module['name']}.h").read_text()

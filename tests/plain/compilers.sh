@@ -14,7 +14,7 @@ builds() {
   echo "$*"
   # shellcheck disable=SC2086 # The flags are meant to be split.
   "$@" $strict -I. "$here/layers.c" nn.c -o layers.exe -lm >printed 2>&1 || true
-  [ -f layers.exe ] && [ ! -s printed ] || fail "$(cat printed)"
+  if [ ! -f layers.exe ] || [ -s printed ]; then fail "$(cat printed)"; fi
 }
 
 # runs [EMULATOR...]
@@ -74,7 +74,7 @@ succeeds cc -O2 -c one.c
 lines=$(cat one.h one.c | wc -l)
 bytes=$(size -A one.o | awk '/^\.text/ { total += $2 } END { print total }')
 echo "one rms_norm takes $lines lines and $bytes bytes"
-[ "$lines" -le 500 ] && [ "$bytes" -le 8000 ] || fail "that is too much"
+if [ "$lines" -gt 500 ] || [ "$bytes" -gt 8000 ]; then fail "that is too much"; fi
 nm one.o >symbols
 ! grep -E ' [A-TV-Z] ' symbols | grep -v ' nn_' || fail "a symbol lacks the prefix"
 ! grep -E ' U (vf_|.*alloc$|free$|fe[a-z]*except|__atomic)' symbols || fail "it needs those"

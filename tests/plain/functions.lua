@@ -5,11 +5,12 @@ local count = 0
 
 --- The forms take their arguments from `a` and `b`. One op has a result for each of a few forms.
 local function declare(dtypes, forms, a, b, fields)
+  local arguments = { a = "(" .. a .. ")", b = "(" .. b .. ")" }
   for first = 1, #forms, 7 do
     local description = { doc = "A test.", dtypes = dtypes, returns = {}, formula = "" }
     description.params = { "tensor other", "float s", "int k" }
     for index = first, math.min(first + 6, #forms) do
-      local value = forms[index]:gsub("%f[%w][ab]%f[%W]", { a = "(" .. a .. ")", b = "(" .. b .. ")" })
+      local value = forms[index]:gsub("%f[%w][ab]%f[%W]", arguments)
       table.insert(description.returns, "r" .. index)
       description.formula = ("%s r%d = self * 0 + (%s)\n"):format(description.formula, index, value)
     end
@@ -31,13 +32,13 @@ local function split(text)
 end
 
 local ON_ANY = split([[
-  a // b; a % b; abs(a); sign(a); floor(a); ceil(a); round(a); trunc(a); minimum(a, b); maximum(a, b);
-  clamp(a, b, 1); where(a < b, a, -b); a * a - b; not (a == b or a > 1); abs(a)^abs(b)
+  a // b; a % b; abs(a); sign(a); floor(a); ceil(a); round(a); trunc(a); minimum(a, b);
+  maximum(a, b); clamp(a, b, 1); where(a < b, a, -b); a * a - b; not (a == b or a > 1); abs(a)^abs(b)
 ]])
 local ON_FLOATS = split([[
-  sqrt(a); rsqrt(a); exp(a); exp(a * 44) * 1e-38; expm1(a); exp2(a); log(a); log2(a); log1p(a); tanh(a);
-  sigmoid(a); erf(a); 1 + erf(a); erfc(a); lgamma(a); sin(a); cos(a); tan(a); atan2(a, b); int(a * 3);
-  isnan(a / b); isinf(a / b); isfinite(a / b); a + epsilon * 1e6
+  sqrt(a); rsqrt(a); exp(a); exp(a * 44) * 1e-38; expm1(a); exp2(a); log(a); log2(a); log1p(a);
+  tanh(a); sigmoid(a); erf(a); 1 + erf(a); erfc(a); lgamma(a); sin(a); cos(a); tan(a);
+  atan2(a, b); int(a * 3); isnan(a / b); isinf(a / b); isfinite(a / b); a + epsilon * 1e6
 ]])
 local ON_BITS = split("a & b; a | b; a ~ b; ~a; a << b; a >> b")
 
@@ -52,4 +53,4 @@ declare({ "float32" }, ON_ANY, "s", "s - 1")
 declare({ "float32" }, ON_BITS, "index - 3", "k")
 declare({ "float32" }, ON_BITS, "k - 3", "k")
 declare({ "float32" }, split("a // b; a % b"), "index - 3", "k")
-declare(FLOATS, split("lgamma(abs(a) + 0.1) * tanh(b) / (3 + b)"), "self", "other", { backward = 2 })
+declare(FLOATS, { "lgamma(abs(a) + 0.1) * tanh(b) / (3 + b)" }, "self", "other", { backward = 2 })

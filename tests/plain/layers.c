@@ -89,7 +89,8 @@ static void product_of_an_array_of_blocks(void) {
       blocks[m][b].q[i % 32] = (int8_t)q;
       wanted[m] += (b % 2 ? -2 : 0.5) * q * x[i];
     }
-  EXPECT(nn_matvec_blocks(y, blocks[0][0].q, &blocks[0][0].scale, x, ROWS, BLOCKS, 34, 17) == NN_OK);
+  EXPECT(nn_matvec_blocks(y, blocks[0][0].q, &blocks[0][0].scale, x, ROWS, BLOCKS, 34, 17) ==
+         NN_OK);
   for (int m = 0; m < ROWS; m++) EXPECT(y[m] == wanted[m]);
 }
 

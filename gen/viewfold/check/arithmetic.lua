@@ -64,11 +64,9 @@ local function read(op, syntax, complain)
     local b = a and read(op, syntax[#syntax], complain)
     return b and { op = OPERATORS[text], a = a, b = b }
   end
-  return complain(
-    ("cannot use %s: it takes integers, size, int parameters, #list, #axis and + - * / // %%"):format(
-      diagnostics.show(text == "#" and "#" .. syntax[1].text or text)
-    )
-  )
+  local problem = "cannot use %s: it takes integers, size, int parameters, #list, #axis and "
+    .. "+ - * / // %%"
+  return complain(problem:format(diagnostics.show(text == "#" and "#" .. syntax[1].text or text)))
 end
 
 arithmetic.of_syntax = read

@@ -117,7 +117,8 @@ local function read_rules(op, by_name, blame)
       blame.field("axes", "the length of %s %s", name, message)
     end)
     by_name[name].length = rule and rule.op == "literal" and math.max(rule.literal, 0) or nil
-    return rule and { axis = by_name[name], rule = rule, text = text, needs = arithmetic.axes_in(rule) }
+    return rule
+      and { axis = by_name[name], rule = rule, text = text, needs = arithmetic.axes_in(rule) }
   end)
   return #steps == #names and steps or nil
 end
@@ -173,9 +174,11 @@ local function find_lengths(op, by_name, blame)
     return true
   end
   local name = lacking[#lacking].name
-  local field = op.given.axes and "axes" or tables.any(op.operands, function(operand)
-    return operand.brackets.set & lacking[#lacking].bit ~= 0
-  end) and "self" or "returns"
+  local field = op.given.axes and "axes"
+    or tables.any(op.operands, function(operand)
+      return operand.brackets.set & lacking[#lacking].bit ~= 0
+    end) and "self"
+    or "returns"
   local problem = "the axis %s has no length. One comes from a tensor that must be given, from a "
     .. "split with one unknown, or from the field axes, as in axes = { %s = 4 }"
   return blame.field(field, problem, name, name)

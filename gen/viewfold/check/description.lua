@@ -100,7 +100,11 @@ local function conditions_of(op)
     no_scan = { "scan", "a fold that is no scan", not op.scan },
     geometry = { "geometry", "a geometry", op.geometry },
     brackets = { "self", 'brackets, as in self = "tensor self[i, j]"', op.has_brackets },
-    lanes = { "self", "an op without brackets, which say the results' shapes", not op.has_brackets },
+    lanes = {
+      "self",
+      "an op without brackets, which say the results' shapes",
+      not op.has_brackets,
+    },
   }
 end
 

@@ -107,7 +107,10 @@ local function lengths(value)
   end
   for _, name in ipairs(tables.sorted_keys(value)) do
     if identifiers.malformed(name) then
-      return ("has the name %s, which %s"):format(diagnostics.show(name), identifiers.malformed(name))
+      return ("has the name %s, which %s"):format(
+        diagnostics.show(name),
+        identifiers.malformed(name)
+      )
     elseif not is_count(value[name]) and text(value[name]) then
       return ('must give %s an integer from 0, or arithmetic such as "#i - 1"'):format(name)
     end
@@ -115,9 +118,10 @@ local function lengths(value)
 end
 
 local strides = rule('a table such as { keys = { "t" } }', function(value)
-  return type(value) == "table" and not tables.any(tables.sorted_keys(value), function(name)
-    return texts(value[name])
-  end)
+  return type(value) == "table"
+    and not tables.any(tables.sorted_keys(value), function(name)
+      return texts(value[name])
+    end)
 end)
 
 local spec = rule(

@@ -34,9 +34,10 @@ local function has_position(op, syntax)
   if syntax.kind == "name" then
     return axis_named(op, syntax.text) ~= nil
   end
-  return syntax.text ~= "#" and tables.any(syntax, function(argument)
-    return has_position(op, argument)
-  end)
+  return syntax.text ~= "#"
+    and tables.any(syntax, function(argument)
+      return has_position(op, argument)
+    end)
 end
 
 ---@param op "plus"|"minus"
@@ -98,7 +99,11 @@ end
 local function read_position(op, item, count, complain)
   local own = op.self.brackets.axes
   local axis = item.keyword and axis_named(op, item.keyword) or count == 1 and #own == 1 and own[1]
-  if not axis or item.keyword and axis.name ~= item.keyword or not axes.has(axes.set_of(own), axis) then
+  if
+    not axis
+    or item.keyword and axis.name ~= item.keyword
+    or not axes.has(axes.set_of(own), axis)
+  then
     local problem = "a position must name one of the axes of %s, which are %s"
     return complain(item.line, problem, op.self.name, axes.spell(own))
   end

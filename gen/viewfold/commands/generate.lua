@@ -115,9 +115,7 @@ return {
       :argname("DIR")
     parser:option("--stamp", "A file to touch after every successful run."):argname("FILE")
     parser:mutex(
-      parser
-        :option("--depfile", "A file to list the inputs in, for make or Ninja.")
-        :argname("FILE"),
+      parser:option("--depfile", "Where to list the inputs, for make or Ninja."):argname("FILE"),
       parser
         :option("--make-depfile", "The same for GNU make alone, where a path may hold a =.")
         :argname("FILE")

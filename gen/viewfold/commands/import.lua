@@ -104,9 +104,10 @@ return {
   run = function(options)
     local all, words = entries.schemas(options.file), tables.words(options.ops)
     local schemas = tables.filter(all, function(schema)
-      return #words == 0 or tables.filter(words, function(word)
-        return answers_to(schema, word)
-      end)[1]
+      return #words == 0
+        or tables.filter(words, function(word)
+          return answers_to(schema, word)
+        end)[1]
     end)
     local drafts, reasons = gather.drafts(schemas, PREFIX, options.file)
     refuse_unmet(words, all, reasons, options.file)

@@ -47,7 +47,8 @@ local function apply_rule(g, rule, node, value)
   end
   parsed[rule] = parsed[rule] or parse.statements(rule, complain)
   local y, grad = at_elements(g, node, node), at_elements(g, node, value)
-  local scope = build.scope(g, { a = node[1], b = node[2], c = node[3], y = y, g = grad }, true, complain)
+  local scope =
+    build.scope(g, { a = node[1], b = node[2], c = node[3], y = y, g = grad }, true, complain)
   function scope.reduce(op, term)
     return at_elements(g, node, reductions.apply(g, op, term, reductions.domain_of(node)))
   end
@@ -117,8 +118,12 @@ local function opposite_of(g, spot, busy)
     return nil
   end
   local own, constant = g:position(spot.axis), linear.shift_of(g, spot)
-  local start = constant and g:literal(constant) or subscripts.substitute(g, spot.position, { axis = axis, position = g:literal(0) })
-  return { axis = axis, position = slope == 1 and g:apply("sub", own, start) or g:apply("sub", start, own) }
+  local start = constant and g:literal(constant)
+    or subscripts.substitute(g, spot.position, { axis = axis, position = g:literal(0) })
+  return {
+    axis = axis,
+    position = slope == 1 and g:apply("sub", own, start) or g:apply("sub", start, own),
+  }
 end
 
 --- What flows to the source of a subscript. A shift is undone by the opposite shift, and at any
@@ -229,9 +234,15 @@ local function find_active(nodes, inputs)
     local grew = false
     for _, node in ipairs(nodes) do
       local passes = node.type == "number" and node.op ~= "detach" and not active[node]
-      if passes and (active[node.stands_for] or tables.any(node, function(argument)
-        return active[argument]
-      end)) then
+      if
+        passes
+        and (
+          active[node.stands_for]
+          or tables.any(node, function(argument)
+            return active[argument]
+          end)
+        )
+      then
         active[node], grew = true, true
       end
     end

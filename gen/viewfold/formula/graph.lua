@@ -58,7 +58,8 @@ Graph.__index = Graph
 ---@param named Axis[]?
 ---@return Graph
 function graph.new(integers, named)
-  local g = { nodes = {}, known = {}, integers = integers, axes = named or { axes.INDEX }, line = 1 }
+  local g =
+    { nodes = {}, known = {}, integers = integers, axes = named or { axes.INDEX }, line = 1 }
   return setmetatable(g, Graph)
 end
 

@@ -127,7 +127,14 @@ local function implied_axis(scope, syntax, source, position)
     return scope.complain(syntax.line, "%s has no axis to subscript", syntax.text)
   end
   local problem = "%s has the axes %s, so a position must say which is meant: write %s[%s = ...]"
-  return scope.complain(syntax.line, problem, syntax.text, axes.spell(own), syntax.text, own[1].name)
+  return scope.complain(
+    syntax.line,
+    problem,
+    syntax.text,
+    axes.spell(own),
+    syntax.text,
+    own[1].name
+  )
 end
 
 ---@param scope Scope
@@ -177,7 +184,10 @@ local function promise(scope, syntax, spots)
         .. "else: write %s[..., else VALUE]"
       return scope.complain(syntax.line, problem, spot.axis.name, syntax.text)
     end
-    table.insert(scope.promises, { source = syntax.text, axis = spot.axis, position = spot.position })
+    table.insert(
+      scope.promises,
+      { source = syntax.text, axis = spot.axis, position = spot.position }
+    )
   end
   return true
 end
@@ -208,7 +218,8 @@ function indexing.subscript(scope, syntax, source, evaluate)
   if #syntax == 0 then
     return scope.complain(syntax.line, "the subscript of %s has no position", syntax.text)
   end
-  local spots, has_else = read_spots(scope, syntax, source, evaluate), syntax[#syntax].keyword == "else"
+  local spots, has_else =
+    read_spots(scope, syntax, source, evaluate), syntax[#syntax].keyword == "else"
   local outside = spots and has_else and evaluate(scope, syntax[#syntax]) or nil
   if not spots or source.op == "ahead" and not check_step(scope, syntax, spots) then
     return nil

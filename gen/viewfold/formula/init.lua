@@ -118,8 +118,7 @@ end
 
 --- Fills in what the formula needs from the engine.
 ---@param compiled Formula
----@param op Description
-local function note_needs(compiled, op)
+local function note_needs(compiled)
   local roots = tables.pluck(compiled.outputs, "node")
   local nodes = graph.needed(roots)
   local function has(wanted)
@@ -151,9 +150,12 @@ local function note_limit(compiled, op)
   local limit, sources = integers.limit(compiled.graph, roots, counted, narrow)
   compiled.integer_limit = has_wide_ends(op, compiled.outputs) and -1 or limit
   compiled.exact_sources = sources
-  compiled.position_sources = graph.needed(tables.map(compiled.outputs, function(output)
-    return output.reach and output.node
-  end), integers.has_no_bound)
+  compiled.position_sources = graph.needed(
+    tables.map(compiled.outputs, function(output)
+      return output.reach and output.node
+    end),
+    integers.has_no_bound
+  )
 end
 
 --- Replaces the node of each output.
@@ -236,7 +238,7 @@ function formula.compile(op, report, is_one_item)
   if tables.any(op.dtypes, types.is_unsigned) then
     rewrite_outputs(compiled, unsigned.keep_order)
   end
-  note_needs(compiled, op)
+  note_needs(compiled)
   scope.graph.weighs = nil
   if needs_nests(op, compiled) then
     -- Without an engine, one text serves all instruction sets, and not all of them can fuse.

@@ -28,7 +28,8 @@ function integers.is_whole_leaf(node)
 end
 
 -- The operations whose magnitude is at most that of an argument.
-local NO_LARGER = tables.set("convert neg abs amax amin minimum maximum clamp floor ceil round trunc")
+local NO_LARGER =
+  tables.set("convert neg abs amax amin minimum maximum clamp floor ceil round trunc")
 
 -- More than any integer holds.
 local UNBOUNDED = 2 ^ 64
@@ -124,9 +125,10 @@ end
 ---@param limit number
 ---@return table<Node, number>
 local function find_bounds(nodes, limit)
-  local bounds, leaves = {}, tables.filter(nodes, function(node)
-    return node.stands_for and node.type == "integer"
-  end)
+  local bounds, leaves =
+    {}, tables.filter(nodes, function(node)
+      return node.stands_for and node.type == "integer"
+    end)
   for round = 1, math.maxinteger do
     for _, node in ipairs(nodes) do
       local bound = bound_of(node, bounds, limit)
@@ -264,7 +266,8 @@ function integers.reach(root)
     local grows = op ~= "literal" and node.type == "integer" and (#node == 0 or POSITIONS[op])
     degrees[node] = node.type == "mask" and 0
       or op == "mul" and a + b
-      or math.max(a, b, degrees[node[3]] or 0) + (grows and (node.along and #node.along.over or 1) or 0)
+      or math.max(a, b, degrees[node[3]] or 0)
+        + (grows and (node.along and #node.along.over or 1) or 0)
     is_position = is_position or POSITIONS[op]
     if node.type == "integer" then
       reach.signed = reach.signed or SIGNED[op] or op == "literal" and node.value < 0
@@ -310,10 +313,11 @@ function integers.only_tests(roots)
   local function is_no_mask(node)
     return node.type ~= "mask"
   end
-  return not tables.any(roots, is_no_mask) and not tables.any(graph.needed(roots), function(node)
-    local is_test = node.op == "ne" and node[1].op == "operand" and node[2].value == 0
-    return tables.any(node, is_no_mask) and not (is_test and node[2].op == "literal")
-  end)
+  return not tables.any(roots, is_no_mask)
+    and not tables.any(graph.needed(roots), function(node)
+      local is_test = node.op == "ne" and node[1].op == "operand" and node[2].value == 0
+      return tables.any(node, is_no_mask) and not (is_test and node[2].op == "literal")
+    end)
 end
 
 --- Whether a formula does nothing with its numbers but compare one operand with another.
@@ -323,10 +327,11 @@ function integers.only_compares(roots)
   local function is_number(node)
     return node.type == "number"
   end
-  return not tables.any(roots, is_number) and not tables.any(graph.needed(roots), function(node)
-    local compares = operations.comparisons[node.op] and node[1].op == "operand"
-    return tables.any(node, is_number) and not (compares and node[2].op == "operand")
-  end)
+  return not tables.any(roots, is_number)
+    and not tables.any(graph.needed(roots), function(node)
+      local compares = operations.comparisons[node.op] and node[1].op == "operand"
+      return tables.any(node, is_number) and not (compares and node[2].op == "operand")
+    end)
 end
 
 return integers

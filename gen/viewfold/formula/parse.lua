@@ -58,7 +58,7 @@ local ADVICE = {
   [":"] = "there are no slices, so give the result an axis o and write x[o + START]",
   ["="] = 'assign to a bare name, which gets the axes of its value, and compare with "=="',
   ["["] = "only a name takes a subscript, so assign this value to one first",
-  ["else"] = 'it follows a comma in a subscript, as in x[t - 1, else 0]',
+  ["else"] = "it follows a comma in a subscript, as in x[t - 1, else 0]",
 }
 
 -- Tried in this order. A number takes in the letters after it, so that "2x" is one mistake.

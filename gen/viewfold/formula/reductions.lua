@@ -59,7 +59,8 @@ function reductions.apply(g, op, value, domain)
   if AVERAGES[op] then
     local count = reductions.size(g, domain.over)
     if mask or #spots > 0 then
-      count = reductions.apply(g, "sum", mask or g:literal(1), { over = domain.over, spots = spots })
+      count =
+        reductions.apply(g, "sum", mask or g:literal(1), { over = domain.over, spots = spots })
     end
     local total = reductions.apply(g, AVERAGES[op], value, domain)
     return g:node("div", "number", g:as(total, "number"), g:as(count, "number"))

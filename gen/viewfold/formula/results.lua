@@ -89,7 +89,8 @@ local function may_be_infinite(op, root)
     local nodes = graph.needed({ root }, integers.is_no_number)
     -- The second round sees what a recurrence brings back.
     for _, node in ipairs(tables.join(nodes, nodes)) do
-      may[node] = node.type == "number" and (may[node.stands_for] or may_equal(op, node, infinity, may))
+      may[node] = node.type == "number"
+        and (may[node.stands_for] or may_equal(op, node, infinity, may))
     end
     return may[root]
   end)

@@ -44,7 +44,8 @@ function subscripts.apply(g, source, spots, outside)
   end
   if #held > 0 then
     local arguments = tables.join({ source, outside }, tables.pluck(held, "position"))
-    source = g:make("at", source.type, { over = {}, placed = tables.pluck(held, "axis") }, arguments)
+    source =
+      g:make("at", source.type, { over = {}, placed = tables.pluck(held, "axis") }, arguments)
   end
   return #lacked > 0 and g:apply("where", subscripts.inside(g, lacked), source, outside) or source
 end

@@ -65,13 +65,19 @@ function Sliding:of_extreme(grad)
   local function rising(value)
     return node.op == "amax" and value or g:apply("neg", value)
   end
-  local is_nan, ties = g:apply("isnan", node), self:reduce("tied", rising(node[1]), g:literal(1, "number"))
+  local is_nan, ties =
+    g:apply("isnan", node), self:reduce("tied", rising(node[1]), g:literal(1, "number"))
   local depth = g:apply("where", is_nan, g:literal(-math.huge), g:apply("neg", rising(node)))
   local depths = self:holders(depth, -math.huge)
   local shares = self:holders(g:apply("where", is_nan, zero, g:apply("div", grad, ties)))
-  local is_extreme = g:apply("eq", g:apply("neg", rising(self.element)), self:reduce("amax", depths))
+  local is_extreme =
+    g:apply("eq", g:apply("neg", rising(self.element)), self:reduce("amax", depths))
   local spoiled = self:of_sum(g:apply("where", is_nan, g:apply("mul", grad, node), zero))
-  return g:apply("add", g:apply("where", is_extreme, self:reduce("tied", depths, shares), zero), spoiled)
+  return g:apply(
+    "add",
+    g:apply("where", is_extreme, self:reduce("tied", depths, shares), zero),
+    spoiled
+  )
 end
 
 --- The sum of grad * (element - mean) over the windows. It is taken about a pivot near the data,
@@ -83,7 +89,8 @@ function Sliding:of_squares(grad)
   local origins = self:holders(reductions.apply(g, "origin", self.node[1], domain))
   local offset, grads = reductions.apply(g, "offset", self.node[1], domain), self:holders(grad)
   local distance = g:apply("sub", self.element, self:reduce("pivot", origins, grads))
-  local means = g:apply("add", self:reduce("moment", origins, grads), self:of_sum(g:apply("mul", grad, offset)))
+  local means =
+    g:apply("add", self:reduce("moment", origins, grads), self:of_sum(g:apply("mul", grad, offset)))
   local deviations = g:apply("sub", g:apply("mul", distance, self:of_sum(grad)), means)
   return g:apply("mul", g:literal(2), deviations)
 end
@@ -96,12 +103,20 @@ local RULES = { sum = "of_sum", amax = "of_extreme", amin = "of_extreme", square
 local function padded_axis(g, window)
   for _, axis in ipairs(g.axes) do
     local other = axis.window or {}
-    if other.axis == window.axis and other.offset == window.offset and other.looks_back == window.looks_back then
+    if
+      other.axis == window.axis
+      and other.offset == window.offset
+      and other.looks_back == window.looks_back
+    then
       return axis
     end
   end
   if #g.axes < axes.MOST then
-    local name = ("%s%s%s"):format(window.axis.name, window.looks_back and "-" or "+", window.offset.name)
+    local name = ("%s%s%s"):format(
+      window.axis.name,
+      window.looks_back and "-" or "+",
+      window.offset.name
+    )
     table.insert(g.axes, axes.named(name, #g.axes))
     g.axes[#g.axes].window = window
     return g.axes[#g.axes]
@@ -123,7 +138,7 @@ local function through(g, value, padded)
   return subscripts.apply(g, element, { { axis = padded, position = position } })
 end
 
---- Moves the elements of each window that has a rule here to a padded axis, which joins the graph's.
+--- Moves the elements of each window that has a rule here to a padded axis, which is new.
 ---@param g Graph
 ---@param roots Node[]
 ---@return Node[]
@@ -153,8 +168,11 @@ function window_gradients.flow(g, node, grad)
   if not (padded and padded.window and RULES[node.op]) then
     return nil
   end
-  local sliding = setmetatable({ graph = g, node = node, element = node[1][1], padded = padded }, Sliding)
-  local mask = node.along.masked and (axes.has(node[2].axes, padded.window.offset) and node[2][1] or node[2]) or nil
+  local sliding =
+    setmetatable({ graph = g, node = node, element = node[1][1], padded = padded }, Sliding)
+  local mask = node.along.masked
+      and (axes.has(node[2].axes, padded.window.offset) and node[2][1] or node[2])
+    or nil
   return sliding.element, { value = sliding[RULES[node.op]](sliding, grad), guard = mask }
 end
 

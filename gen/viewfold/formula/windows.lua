@@ -8,7 +8,7 @@ local tables = require("viewfold.support.tables")
 
 local windows = {}
 
--- Up to this fixed length, it is quicker to take each window's elements, a vector of windows at once.
+-- Up to this fixed length, it is quicker to take all elements, for a vector of windows at once.
 local SHORT = 8
 
 ---@class Window

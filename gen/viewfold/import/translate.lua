@@ -12,7 +12,7 @@ local translate = {}
 ---@field word "op"|"view"
 ---@field schema TorchSchema
 ---@field fields table<string, any>
----@field todos table<string, string> by field: the TODO comment for what had to be guessed
+---@field todos table<string, string?> by field: the TODO comment for what had to be guessed
 ---@field dim TorchValue? an op's own axis or axes
 ---@field match Match? the stock op or view whose rules it takes
 

@@ -9,7 +9,9 @@ local model_axes = {}
 ---@param item Param|Result
 ---@return table
 local function model_brackets(item)
-  local brackets, entries = item.brackets --[[@as Brackets]], {}
+  local brackets, entries =
+    item.brackets, --[[@as Brackets]]
+    {}
   for number, entry in ipairs(brackets.entries) do
     for _ in ipairs(entry) do
       entries[#entries + 1] = number - 1
@@ -67,7 +69,8 @@ local function padding_steps(op)
     local window = axis.window
     local text = window and ("#%s + #%s - 1"):format(window.axis.name, window.offset.name)
     if window then
-      local both = { op = "plus", a = product_of({ window.axis }), b = product_of({ window.offset }) }
+      local both =
+        { op = "plus", a = product_of({ window.axis }), b = product_of({ window.offset }) }
       local rule = { op = "minus", a = both, b = { op = "literal", literal = 1 } }
       return { axis = axis, text = text, rule = rule }
     end
@@ -106,13 +109,18 @@ function model_axes.of(op)
     return false
   end
   local list = op.named_axes or { axes.INDEX }
-  local refused = compiled and not op.given.allow_empty and compiled.needs_elements & ~axes.INDEX.bit
+  local refused = compiled
+    and not op.given.allow_empty
+    and compiled.needs_elements & ~axes.INDEX.bit
   local function plain(axis)
     return { name = axis.name, number = axis.number }
   end
   return {
     names = tables.map(list, plain),
-    tensors = tables.map(op.has_brackets and tables.join(op.operands, op.results) or {}, model_brackets),
+    tensors = tables.map(
+      op.has_brackets and tables.join(op.operands, op.results) or {},
+      model_brackets
+    ),
     steps = tables.map(tables.join(op.length_steps or {}, padding_steps(op)), function(step)
       return model_step(op, step)
     end),

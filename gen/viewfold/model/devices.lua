@@ -50,16 +50,18 @@ local function expand(search, path)
   search.read[path] = true
   local text = files.read_input(path) or "#error a header could not be read"
   text = text:gsub("^\239\187\191", ""):gsub("\r\n?", "\n"):gsub("[^\n]$", "%0\n")
-  return (text:gsub("[^\n]*\n", function(line)
-    local name = line:match('^%s*#%s*include%s*[<"](.-)[>"]')
-    if not name or SUPPLIED[name] then
-      return name and "" or line
-    end
-    search.includes = search.includes + 1
-    local found = search.includes <= MAX_INCLUDES and find_header(search, name, path)
-    return found and expand(search, found)
-      or ('#error "%s is not part of the text for devices"\n'):format(name)
-  end))
+  return (
+    text:gsub("[^\n]*\n", function(line)
+      local name = line:match('^%s*#%s*include%s*[<"](.-)[>"]')
+      if not name or SUPPLIED[name] then
+        return name and "" or line
+      end
+      search.includes = search.includes + 1
+      local found = search.includes <= MAX_INCLUDES and find_header(search, name, path)
+      return found and expand(search, found)
+        or ('#error "%s is not part of the text for devices"\n'):format(name)
+    end)
+  )
 end
 
 ---@param search Search

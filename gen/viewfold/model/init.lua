@@ -331,7 +331,11 @@ local function add_plan_fields(record, op)
   record.named_axes = model_axes.of(op)
   record.refuses_empty = not op.allow_empty
     and not op.has_brackets
-    and (op.given.allow_empty == false or not op.compiled or op.compiled.needs_elements & graph.INDEX ~= 0)
+    and (
+      op.given.allow_empty == false
+      or not op.compiled
+      or op.compiled.needs_elements & graph.INDEX ~= 0
+    )
   record.is_plain_view = record.is_view and op.geometry and not op.list and not op.may_copy
 end
 

@@ -36,7 +36,11 @@ function kernels.compares(op)
   local returns_numbers = tables.any(op.results, function(result)
     return result.dtype ~= "bool"
   end)
-  local has_both = op.compiled and not op.compiled.nests and listed.int64 and listed.uint64 and listed.float64
+  local has_both = op.compiled
+    and not op.compiled.nests
+    and listed.int64
+    and listed.uint64
+    and listed.float64
   if not has_both or returns_numbers or #op.operands == 1 then
     return false
   end
@@ -56,7 +60,8 @@ end
 ---@return string[]
 local function all_dtypes(op)
   local names, listed = tables.join(op.dtypes), tables.set(table.concat(op.dtypes, " "))
-  local needs_wider = op.compiled and (op.compiled.integer_limit or op.compiled.nests or kernels.watches_range(op))
+  local needs_wider = op.compiled
+    and (op.compiled.integer_limit or op.compiled.nests or kernels.watches_range(op))
   for _, name in ipairs(needs_wider and op.dtypes or {}) do
     local wide = types.dtypes[name].wide --[[@as string]]
     if not listed[wide] then

@@ -83,7 +83,8 @@ local function try_axis(members, reads, axis)
       return "steps along %s, and so may not reduce that axis"
     end
   end
-  return back and forth and "steps both ways along %s: make it two, one after the other" or nil, forth
+  return back and forth and "steps both ways along %s: make it two, one after the other" or nil,
+    forth
 end
 
 --- The tasks of one step in order; nil if they still read each other within a step.
@@ -96,13 +97,16 @@ local function order_step(members, reads, axis)
   for _, read in ipairs(reads) do
     is_present[read] = tasks.shift(read, axis) == 0
   end
-  local ordered = tables.map(find_components(members, function(read)
-    return is_present[read]
-  end), function(component)
-    return not tables.any(inner_reads(component), function(read)
+  local ordered = tables.map(
+    find_components(members, function(read)
       return is_present[read]
-    end) and component[1]
-  end)
+    end),
+    function(component)
+      return not tables.any(inner_reads(component), function(read)
+        return is_present[read]
+      end) and component[1]
+    end
+  )
   return #ordered == #members and ordered or nil
 end
 

@@ -30,9 +30,11 @@ local function fits_shorts(task, node, axis, last)
   elseif node.op == "shr" then
     return not axes.has(node[2].axes, axis) and fits_shorts(task, node[1], axis, last)
   end
-  return ON_SHORTS[node.op] and not tables.any(node, function(argument)
-    return not fits_shorts(task, argument, axis, last)
-  end) or false
+  return ON_SHORTS[node.op]
+      and not tables.any(node, function(argument)
+        return not fits_shorts(task, argument, axis, last)
+      end)
+    or false
 end
 
 --- The axis along which a task takes such products, if it does.

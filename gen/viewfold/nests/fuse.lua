@@ -47,7 +47,9 @@ local function can_join(unit, loop)
     local reads_across = tables.any(cycle and task.reads or {}, function(read)
       return read.producer and read.producer.cycle == cycle and tasks.shift(read, axis) ~= 0
     end)
-    return axes.has(may_span and task.axes or task.aligned, axis) and not slides and not reads_across
+    return axes.has(may_span and task.axes or task.aligned, axis)
+      and not slides
+      and not reads_across
   end)
 end
 
@@ -59,7 +61,7 @@ local function is_in_step(read, axis)
   return axes.has(read.producer.aligned, axis) and tasks.shift(read, axis) == 0
 end
 
---- Gives each unit the earliest phase in which it can run. Those in an odd phase can share the loop.
+--- Gives each unit the earliest phase in which it can run. Those in an odd one can share the loop.
 ---@param units Unit[]
 ---@param loop NestLoop
 ---@return table<NestTask, integer>
@@ -295,7 +297,8 @@ function fuse.all(fusion, units, is_across)
     end
   end
   loop.body = arrange(fusion, each, ~lane.bit, is_across and 0 or lane.bit)
-  local items = tables.join(arrange(fusion, once, ~lane.bit, lane.bit), { #each > 0 and loop or nil })
+  local items =
+    tables.join(arrange(fusion, once, ~lane.bit, lane.bit), { #each > 0 and loop or nil })
   note_paths(items, {})
   return items
 end

@@ -1,4 +1,4 @@
--- The schedule of a formula with named axes, subscripts or recurrences. Each phase is a module here:
+-- The schedule of a formula with named axes, subscripts or recurrences. Each phase is a module:
 --
 --   graph -> tasks (with keep) -> cycles -> fuse -> storage -> vectorize, or dots
 --
@@ -8,7 +8,6 @@ local axes = require("viewfold.formula.axes")
 local cycles = require("viewfold.nests.cycles")
 local dots = require("viewfold.nests.dots")
 local fuse = require("viewfold.nests.fuse")
-local graph = require("viewfold.formula.graph")
 local integers = require("viewfold.formula.integers")
 local storage = require("viewfold.nests.storage")
 local tables = require("viewfold.support.tables")
@@ -44,9 +43,10 @@ local MAX_TASKS = 512
 ---@param list NestTask[]
 ---@return Axis[]
 local function order_axes(op, g, list)
-  local depths, reductions = {}, tables.filter(list, function(task)
-    return task.axes ~= task.aligned
-  end)
+  local depths, reductions =
+    {}, tables.filter(list, function(task)
+      return task.axes ~= task.aligned
+    end)
   for _, axis in ipairs(g.axes) do
     local total, weights = 0, 1e-9
     for _, brackets in ipairs(tables.pluck(tables.join(op.operands, op.results), "brackets")) do
@@ -139,7 +139,9 @@ local function arrange(op, compiled, units, list, is_across)
   end
   for _, task in ipairs(list) do
     task.dot = (compiled.is_one_item or not op.single_dim) and dots.axis_of(task, last) or nil
-    task.vector = not task.dot and vectorize.choose(around, task, candidates & nests.open_axes(task)) or nil
+    task.vector = not task.dot
+        and vectorize.choose(around, task, candidates & nests.open_axes(task))
+      or nil
   end
   return program
 end
@@ -208,7 +210,11 @@ end
 ---@return NestTask[]
 function nests.all_tasks(planned)
   local none = { tasks = {} }
-  return tables.join(planned.along.tasks, (planned.across or none).tasks, (planned.check or none).tasks)
+  return tables.join(
+    planned.along.tasks,
+    (planned.across or none).tasks,
+    (planned.check or none).tasks
+  )
 end
 
 --- The products of lengths that a kernel of 32 bits cannot take beyond its limit. One is the count
@@ -235,7 +241,8 @@ end
 function nests.exact_axes(compiled, sources)
   local lists, seen = counted_axes(compiled.nests), {}
   for _, node in ipairs(sources) do
-    local over = node.along and node.along.over or (node.op == "n" or node.op == "index") and { node.value }
+    local over = node.along and node.along.over
+      or (node.op == "n" or node.op == "index") and { node.value }
     for _, axis in ipairs(over or {}) do
       lists[#lists + 1] = { axis }
     end

@@ -44,7 +44,8 @@ local function kept_values(own)
   for _, task in ipairs(own.program.tasks) do
     for _, node in ipairs(task.stores) do
       local extents = tables.map(own.program.storage[task].extents, spell_extent)
-      rows[#rows + 1] = { own.writer:name_of(node), extents[1] and table.concat(extents, " x ") or "one value" }
+      rows[#rows + 1] =
+        { own.writer:name_of(node), extents[1] and table.concat(extents, " x ") or "one value" }
     end
   end
   return rows
@@ -57,8 +58,13 @@ local function scratch(own)
     local factors = tables.map(buffer.axes, function(axis)
       return "#" .. axis.name
     end)
-    factors = tables.join({ (buffer.factor > 1 or #factors == 0) and tostring(buffer.factor) or nil }, factors)
-    local item = buffer.type:find("vec") and "vectors" or buffer.type == "number" and "numbers" or "integers"
+    factors = tables.join(
+      { (buffer.factor > 1 or #factors == 0) and tostring(buffer.factor) or nil },
+      factors
+    )
+    local item = buffer.type:find("vec") and "vectors"
+      or buffer.type == "number" and "numbers"
+      or "integers"
     return { buffer.name, ("%s %s for each thread"):format(table.concat(factors, " x "), item) }
   end)
 end
@@ -67,16 +73,21 @@ end
 ---@param task NestTask
 ---@return string
 local function describe_task(own, task)
-  local g, node, names = own.compiled.graph, task.node, tables.map(task.stores, function(stored)
-    return own.writer:name_of(stored)
-  end)
+  local g, node, names =
+    own.compiled.graph, task.node, tables.map(task.stores, function(stored)
+      return own.writer:name_of(stored)
+    end)
   local parts, open = {}, nests.open_axes(task)
-  parts[1] = task.output and "writes " .. task.output.name or "computes " .. table.concat(names, ", ")
-  parts[#parts + 1] = open & task.aligned ~= 0 and "for each " .. spell(g, open & task.aligned) or nil
+  parts[1] = task.output and "writes " .. task.output.name
+    or "computes " .. table.concat(names, ", ")
+  parts[#parts + 1] = open & task.aligned ~= 0 and "for each " .. spell(g, open & task.aligned)
+    or nil
   if task.kind ~= "map" then
-    local how = task.window and "a window over %s that slides along " .. task.window.axis.name or "over %s"
+    local how = task.window and "a window over %s that slides along " .. task.window.axis.name
+      or "over %s"
     parts[#parts + 1] = how:format(axes.spell(node.along.over))
-    parts[#parts + 1] = node.along.placed[1] and "sent to positions on " .. axes.spell(node.along.placed)
+    parts[#parts + 1] = node.along.placed[1]
+      and "sent to positions on " .. axes.spell(node.along.placed)
   end
   parts[#parts + 1] = task.vector and "in vectors along " .. task.vector.name
     or task.dot and "in dot products of bytes along " .. task.dot.name
@@ -93,10 +104,13 @@ local function loops(own, items, indent)
   for _, item in ipairs(items) do
     if item.body then
       local each = item.block and ("each block of %d of "):format(item.block) or "each "
-      rows[#rows + 1] = { indent .. "for " .. each .. item.axis.name .. (item.descends and ", backwards" or "") }
+      rows[#rows + 1] =
+        { indent .. "for " .. each .. item.axis.name .. (item.descends and ", backwards" or "") }
       rows = tables.join(rows, loops(own, item.body, indent .. "  "))
     else
-      rows[#rows + 1] = { indent .. describe_task(own, item --[[@as NestTask]]) }
+      rows[#rows + 1] = {
+        indent .. describe_task(own, item --[[@as NestTask]]),
+      }
     end
   end
   return rows
@@ -109,8 +123,10 @@ function outline.of(op)
   local own = ports.kernel(op, planned.split)
   write.loops(own, planned.along)
   local rows = loops(own, planned.along.items, "")
-  rows[#rows + 1] = { "Threads share the lanes" .. (planned.split and " or " .. planned.split.name or "") .. "." }
-  rows[#rows + 1] = planned.across and { "Where the lanes are adjacent, other loops take them in vectors." }
+  rows[#rows + 1] =
+    { "Threads share the lanes" .. (planned.split and " or " .. planned.split.name or "") .. "." }
+  rows[#rows + 1] = planned.across
+    and { "Where the lanes are adjacent, other loops take them in vectors." }
   return {
     { title = "Axes", rows = named_values(op.compiled) },
     { title = "Kept values", rows = kept_values(own) },

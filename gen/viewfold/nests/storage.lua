@@ -30,7 +30,10 @@ local function ring_size(task, axis)
   for _, reader in ipairs(task.readers) do
     local read = reader.read
     local distance = read.is_past and math.abs(tasks.shift(read, axis) --[[@as integer]]) or 0
-    local overwrites = distance == 1 and reader.task == task and task.kind == "map" and #read.spots == 1
+    local overwrites = distance == 1
+      and reader.task == task
+      and task.kind == "map"
+      and #read.spots == 1
     if distance >= LONGEST_RING then
       return nil
     end
@@ -51,7 +54,9 @@ local function stays_within(task, depth)
   local loop, looks_back = task.path[depth], false
   for _, reader in ipairs(task.readers) do
     local is_past = reader.read.is_past and task.cycle.axis == loop.axis
-    if reader.task.path[depth] ~= loop or not is_past and tasks.shift(reader.read, loop.axis) ~= 0 then
+    if
+      reader.task.path[depth] ~= loop or not is_past and tasks.shift(reader.read, loop.axis) ~= 0
+    then
       return false, false
     end
     looks_back = looks_back or is_past or false
@@ -60,7 +65,7 @@ local function stays_within(task, depth)
 end
 
 ---@param task NestTask
----@return table<Axis, Extent|false> extents of the axes that are not whole; false for no room at all
+---@return table<Axis, Extent|false> extents of the axes that are not whole; false for no room
 ---@return NestLoop? home
 local function shrink(task)
   local extents, home = {}, nil

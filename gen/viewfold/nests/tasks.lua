@@ -21,7 +21,7 @@ local tasks = {}
 ---@field is_past boolean? it is of an earlier step of a recurrence
 
 ---@class NestTask
----@field kind "map"|"sum"|"fold"|"window"|"check" a sum is of numbers. A fold is any other reduction
+---@field kind "map"|"sum"|"fold"|"window"|"check" a sum is of numbers. A fold is any other kind
 ---@field node Node
 ---@field stores Node[] the values that it stores. The reductions of one family share a task
 ---@field output Returned? the result that it gives, in their place
@@ -197,7 +197,8 @@ local function split_terms(g, node, is_direct, direct)
   elseif node.op ~= "add" or node[1] == node[2] or #direct > 16 then
     return node
   end
-  local a, b = split_terms(g, node[1], is_direct, direct), split_terms(g, node[2], is_direct, direct)
+  local a, b =
+    split_terms(g, node[1], is_direct, direct), split_terms(g, node[2], is_direct, direct)
   return a and b and g:node("add", "number", a, b) or a or b
 end
 

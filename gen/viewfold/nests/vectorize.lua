@@ -61,7 +61,8 @@ function vectorize.narrow_integers(task, axis)
     end
   end
   local is_position = operations.by_name[reduces and task.node.op or "add"].gives == "integer"
-  narrow[#narrow + 1] = reduces and task.node.type == "integer" and not is_position and task.node or nil
+  narrow[#narrow + 1] = reduces and task.node.type == "integer" and not is_position and task.node
+    or nil
   return narrow
 end
 
@@ -89,7 +90,7 @@ local function can_take_vectors(around, task, axis)
     end)
 end
 
---- What one access makes of vectors along an axis: more for adjacent elements, and less for strides.
+--- What one access makes of vectors along an axis: more for adjacent elements, less for strides.
 --- One with more axes is made more often, and counts for more.
 ---@param around Surroundings
 ---@param access {source: Node|Returned, spots: Spot[], axes: integer}

@@ -26,7 +26,8 @@ local function for_any(conditions, make)
   local lines = {}
   for index, condition in ipairs(conditions) do
     local line = (index - 1) // CONDITIONS_PER_LINE + 1
-    lines[line] = lines[line] and ir.operation("either", "bool", { lines[line], condition }) or condition
+    lines[line] = lines[line] and ir.operation("either", "bool", { lines[line], condition })
+      or condition
   end
   return tables.map(lines, make)
 end
@@ -80,7 +81,8 @@ local function spell(own, tree, statements, refuse)
     return refuse("a kernel of the target plain takes no list: give #%s as an int", tree.name) or 0
   end
   local a, b = table.unpack(tables.map({ tree.a, tree.b }, function(part)
-    local value, name = spell(own, part, statements, refuse), part.a and own.writer:claim("part", true)
+    local value, name =
+      spell(own, part, statements, refuse), part.a and own.writer:claim("part", true)
     statements[#statements + 1] = name and ir.let("int", name, value) or nil
     return name or value
   end))
@@ -96,7 +98,10 @@ function checks.ruled_lengths(own, refuse, fail)
   local statements, negative = {}, {}
   local function define(axis, value, is_amount)
     local name = own.names[axis].length
-    table.insert(statements, ir.let("int", name, is_amount and value or ir.runtime("length_of", value)))
+    table.insert(
+      statements,
+      ir.let("int", name, is_amount and value or ir.runtime("length_of", value))
+    )
     table.insert(negative, ir.index("lt", name, 0))
   end
   for _, step in ipairs(own.op.length_steps or {}) do
@@ -106,7 +111,8 @@ function checks.ruled_lengths(own, refuse, fail)
   end
   for _, axis in ipairs(own.compiled.graph.axes) do
     if axis.window then
-      local both = ir.runtime("integer_plus", own:length(axis.window.axis), own:length(axis.window.offset))
+      local both =
+        ir.runtime("integer_plus", own:length(axis.window.axis), own:length(axis.window.offset))
       define(axis, ir.runtime("integer_minus", both, 1))
     end
   end
@@ -141,7 +147,9 @@ local function check_arguments(own, refuse)
       local tree = param.computed_max
       beyond[#beyond + 1] = param.min and beyond_bound(own, param, "lt", literal(param.min)) or nil
       beyond[#beyond + 1] = max and beyond_bound(own, param, "gt", max) or nil
-      computed[#computed + 1] = tree and beyond_bound(own, param, "gt", spell(own, tree, steps, refuse)) or nil
+      computed[#computed + 1] = tree
+          and beyond_bound(own, param, "gt", spell(own, tree, steps, refuse))
+        or nil
     end
   end
   return ir.all(
@@ -196,7 +204,11 @@ local function refuse_unfit(own, refuse)
     if reach and reach.factor < math.huge and not own.op.has_brackets and dtype ~= "int64" then
       local most = DIGITS[dtype] and 2.0 ^ DIGITS[dtype] or select(2, types.range(dtype)) - 1
       if reach.signed and types.is_unsigned(dtype) then
-        refuse("the result %s may be negative, so the target plain cannot give it as %s", output.name, dtype)
+        refuse(
+          "the result %s may be negative, so the target plain cannot give it as %s",
+          output.name,
+          dtype
+        )
       end
       limit = math.min(limit, (most / reach.factor) ^ (1 / math.max(reach.degree, 1)))
     end
@@ -247,7 +259,14 @@ function checks.of_call(own, refuse)
     end))
   end
   local unconfirmed = own.op.unconfirmed_in and own:refuse(ir.of("true"), "ERR_UNSUPPORTED")
-  return ir.all(unconfirmed, check_arguments(own, refuse), refuse_empty(own), refuse_absent(own), refuse_unfit(own, refuse)), elements
+  return ir.all(
+    unconfirmed,
+    check_arguments(own, refuse),
+    refuse_empty(own),
+    refuse_absent(own),
+    refuse_unfit(own, refuse)
+  ),
+    elements
 end
 
 --- Leaves with the result of `wide`, if the call has an integer that 32 bits might not keep exact.
@@ -256,13 +275,19 @@ end
 ---@return IRStatement[]
 function checks.of_width(own, wide)
   local bounded = instances.bounded(own.op)
-  local statements = for_any(exceed(own, bounded.lengths, bounded.params, bounded.limit), function(condition)
-    return sites.when(condition, ir.leave(wide))
-  end)
+  local statements = for_any(
+    exceed(own, bounded.lengths, bounded.params, bounded.limit),
+    function(condition)
+      return sites.when(condition, ir.leave(wide))
+    end
+  )
   for _, node in ipairs(bounded.operands) do
-    statements = ir.all(statements, each_element(own, node, function(element)
-      return sites.when(ir.runtime("exceeds", element, bounded.limit), ir.leave(wide))
-    end))
+    statements = ir.all(
+      statements,
+      each_element(own, node, function(element)
+        return sites.when(ir.runtime("exceeds", element, bounded.limit), ir.leave(wide))
+      end)
+    )
   end
   return statements
 end

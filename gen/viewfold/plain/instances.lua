@@ -1,7 +1,7 @@
 -- The types that a plain kernel computes in.
 --
--- The library computes a lane again if the processor's flags say that it has left the range. A plain
--- kernel reads no flags, so an op whose range is watched is always computed in the wider type.
+-- The library computes a lane again if the processor's flags say that it has left the range. A
+-- plain kernel reads no flags, so such an op is always computed in the wider type.
 
 local integers = require("viewfold.formula.integers")
 local model_kernels = require("viewfold.model.kernels")

@@ -59,7 +59,9 @@ end
 ---@param name string
 ---@return table
 local function write_instance(own, name)
-  local planned, read = own.compiled.nests --[[@as Nests]], {}
+  local planned, read =
+    own.compiled.nests, --[[@as Nests]]
+    {}
   local check = planned.check and ir.scoped(write.loops(own, planned.check)) or {}
   local loops = write.loops(own, planned.along)
   local body = prune(ir.all(own.opening, check, loops, ir.leave(own.statuses .. "OK")), read)
@@ -83,15 +85,21 @@ local function write_scratch(own, refuse)
       return ir.runtime("integer_times", a, b)
     end)
     local size = ir.expression({ op = "sizeof", type = buffer.type })
-    statements = ir.all(statements, ir.assign("scratch", ir.runtime("with_room", "scratch", count, size)))
+    statements =
+      ir.all(statements, ir.assign("scratch", ir.runtime("with_room", "scratch", count, size)))
   end
   local body = prune(ir.all(statements, ir.leave("scratch")), read)
   local parameters = tables.join(those_read(own.arguments, read, true), own.lengths)
   return #buffers > 0
-    and { number = own.number, body = body, parameters = parameters, unused = those_read(parameters, read, false) }
+    and {
+      number = own.number,
+      body = body,
+      parameters = parameters,
+      unused = those_read(parameters, read, false),
+    }
 end
 
---- The checks of the public function. They end with the choice of a wider instance, if there is one.
+--- The checks of the public function. They end with the choice of any wider instance.
 ---@param own PointerKernel
 ---@param written table[] the instances
 ---@param refuse Refuse
@@ -104,7 +112,8 @@ local function write_entry(own, written, refuse, read)
   end
   local arguments, elements = checks.of_call(own, refuse)
   local width = written[2] and checks.of_width(own, call(written[2])) or {}
-  local body = prune(ir.all(arguments, own.opening, elements, width, ir.leave(call(written[1]))), read)
+  local body =
+    prune(ir.all(arguments, own.opening, elements, width, ir.leave(call(written[1]))), read)
   table.remove(body)
   return body
 end
@@ -124,7 +133,8 @@ local function write_kernel(prefix, op, dtype, refuse)
     return write_instance(own, index == 1 and names.loops or names.wide)
   end)
   local scratch = write_scratch(owns[#owns], refuse)
-  local parameters = tables.join(entry.arguments, entry.lengths, entry.strides, { scratch and SCRATCH or nil })
+  local parameters =
+    tables.join(entry.arguments, entry.lengths, entry.strides, { scratch and SCRATCH or nil })
   return {
     names = names,
     instances = written,

@@ -63,7 +63,8 @@ function overlap.of(own)
     local names = tables.map(task.output and own.compiled.operands or {}, function(operand, index)
       return allows(task, operand) and own.pointers[op.operands[index]]
     end)
-    return names[1] and { result = own.places[task.output].name, operands = table.concat(names, " or ") }
+    return names[1]
+      and { result = own.places[task.output].name, operands = table.concat(names, " or ") }
   end)
 end
 

@@ -10,7 +10,7 @@ local types = require("viewfold.support.types")
 
 local pointers = {}
 
--- Buffers of a fixed size are on the stack, up to this many numbers in all. A vector counts as four.
+-- Buffers of a fixed size are on the stack, up to this many numbers. A vector counts as four.
 local STACK_NUMBERS, NUMBERS_PER_VECTOR = 512, 4
 
 local PARAM_TYPES = { int = "int", float = "real", bool = "bool" }
@@ -143,7 +143,10 @@ end
 function Kernel:dtype_of(item, is_result)
   local _, result = types.of_kernel(self.op, self.dtype)
   local own = item.gradient_of and self.op.operands[item.gradient_of].dtype
-  return own and not types.is_integer(own) and own or item.dtype or is_result and result or self.dtype
+  return own and not types.is_integer(own) and own
+    or item.dtype
+    or is_result and result
+    or self.dtype
 end
 
 function Kernel:add_arguments()
@@ -154,9 +157,14 @@ function Kernel:add_arguments()
   end
   for _, param in ipairs(tables.join({ op.self }, op.params)) do
     if param == op.self or param.type == "tensor" then
-      local declared = self:add_parameter(self.arguments, self:dtype_of(param, false) .. "*", param.c_name)
+      local declared =
+        self:add_parameter(self.arguments, self:dtype_of(param, false) .. "*", param.c_name)
       self.pointers[param], declared.is_const = declared.name, true
-    elseif param.role == "plain" and PARAM_TYPES[param.type] and (param.type == "float" or not param.optional) then
+    elseif
+      param.role == "plain"
+      and PARAM_TYPES[param.type]
+      and (param.type == "float" or not param.optional)
+    then
       local declared = self:add_parameter(self.arguments, PARAM_TYPES[param.type], param.c_name)
       self.param_names[param.c_name] = declared.name
     end
@@ -169,7 +177,10 @@ end
 function Kernel:axes_in_order()
   local list, seen = {}, {}
   for _, operand in ipairs(self.op.operands) do
-    list = tables.join(list, operand.brackets and not operand.is_gradient and operand.brackets.axes or {})
+    list = tables.join(
+      list,
+      operand.brackets and not operand.is_gradient and operand.brackets.axes or {}
+    )
   end
   return tables.filter(tables.join(list, self.compiled.graph.axes), function(axis)
     local is_new = not seen[axis]
@@ -187,7 +198,8 @@ function Kernel:add_lengths()
     self:add_axis(axis)
     local list = (has_rule[axis] or axis.window) and self.ruled or self.lengths
     local wanted = axis == axes.INDEX and "n" or "n_" .. (axis.window and "padded" or axis.name)
-    self.names[axis].length = not axis.length and self:add_parameter(list, "int", wanted).name or nil
+    self.names[axis].length = not axis.length and self:add_parameter(list, "int", wanted).name
+      or nil
   end
 end
 
@@ -208,7 +220,8 @@ function Kernel:find_strides(item, own)
     if item.optional and (strides[axis] or index == #own) then
       stride = ir.operation("branch", "int", { stem, stride, 0 })
     end
-    strides[axis] = stride == 1 and 1 or self:declare("offset", stem .. "_" .. self:name(axis), stride)
+    strides[axis] = stride == 1 and 1
+      or self:declare("offset", stem .. "_" .. self:name(axis), stride)
     inner = stride == 1 and self:length(axis) or ir.of(strides[axis]) * self:length(axis)
   end
   return strides
@@ -224,7 +237,11 @@ function Kernel:stand_in(item, dtype)
   local value = ir.expression({ op = "stored", dtype = dtype, a = number })
   value.is_whole = math.type(item.absent) == "integer"
   local absent = self:declare(dtype, given .. "_absent", value)
-  local name = self:declare(dtype .. "*", given .. "_items", ir.operation("branch", "int", { given, given, ir.address(absent) }))
+  local name = self:declare(
+    dtype .. "*",
+    given .. "_items",
+    ir.operation("branch", "int", { given, given, ir.address(absent) })
+  )
   self.opening[#self.opening].varies = false
   return name
 end
@@ -247,7 +264,14 @@ end
 
 --- The pointers and the parameters have the formula's names, so its vectors end in _v.
 function Kernel:name_values()
-  for _, node in ipairs(tables.join(self.compiled.operands, (graph.needed(tables.pluck(self.compiled.outputs, "node"))))) do
+  for _, node in
+    ipairs(
+      tables.join(
+        self.compiled.operands,
+        (graph.needed(tables.pluck(self.compiled.outputs, "node")))
+      )
+    )
+  do
     local name = node.op == "param" and not node.value.is_fact and node.value.c_name
       or node.op == "n" and self.names[node.value].length
       or node.name
@@ -264,7 +288,8 @@ end
 ---@param taken string[] the names of the functions that it calls
 ---@return PointerKernel
 function pointers.kernel(op, dtype, number, prefix, taken)
-  local self = kernel.new(Kernel, op, "scratch " .. table.concat(taken, " ")) --[[@as PointerKernel]]
+  local reserved = "scratch " .. table.concat(taken, " ")
+  local self = kernel.new(Kernel, op, reserved) --[[@as PointerKernel]]
   self.dtype, self.number, self.statuses, self.stacked = dtype, number, prefix:upper() .. "_", 0
   self.arguments, self.lengths, self.strides, self.ruled = {}, {}, {}, {}
   self.pointers, self.param_names = {}, {}

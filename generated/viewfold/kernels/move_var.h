@@ -27,14 +27,15 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   int64_t *total_saved = nest->buffers[2];
   vf_vec *origin_saved = nest->buffers[3];
   vf_vec *offset_saved = nest->buffers[4];
-  vf_vec *squares_saved = nest->buffers[5];
-  vf_vec *carry_saved = nest->buffers[6];
-  int64_t *tally_saved = nest->buffers[7];
+  vf_vec *drift_saved = nest->buffers[5];
+  vf_vec *squares_saved = nest->buffers[6];
+  vf_vec *carry_saved = nest->buffers[7];
+  int64_t *tally_saved = nest->buffers[8];
   const bool t3_scalar = 1 == 0;
   const int64_t min_count_scalar = nest->args[1].integer;
-  const bool t19_scalar = min_count_scalar == 0;
+  const bool t20_scalar = min_count_scalar == 0;
   const int64_t window_scalar = nest->args[0].integer;
-  const int64_t t20_scalar = vf_int_select(t19_scalar, window_scalar, min_count_scalar);
+  const int64_t t21_scalar = vf_int_select(t20_scalar, window_scalar, min_count_scalar);
   const double correction_scalar = nest->args[3].real;
   const vf_vec correction = vf_vec_of(correction_scalar);
   for (int64_t lane = 0; lane < nest->lanes; lane++) {
@@ -73,6 +74,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
     for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
       vf_vec origin = vf_vec_of(0);
       vf_vec offset = vf_vec_of(0);
+      vf_vec drift = vf_vec_of(0);
       vf_vec squares = vf_vec_of(0);
       vf_vec carry = vf_vec_of(0);
       int64_t tally = 0;
@@ -87,30 +89,36 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
         const vf_vec t4 = (t3_scalar ? vf_vec_of(0) : x - t2 + (vf_vec_of(0) - offset));
         const int64_t t5 = vf_int_add(tally, 1);
         const vf_vec t6 = t4 * (vf_vec_of(1) / vf_vec_of((t5 > 1 ? t5 : 1)));
-        const vf_vec t7 = vf_vec_of(0) + t4 * (t6 * vf_vec_of(tally));
-        const vf_vec t8 = squares + t7;
-        const vf_vec t9 = t8 - squares;
-        const vf_vec t10 = vf_vec_of(0) + (squares - (t8 - t9) + (t7 - t9));
+        const vf_vec t7 = t6 + drift;
+        const vf_vec t8 = offset + t7;
+        const vf_vec t9 = x - x + t4 * (t6 * vf_vec_of(tally)) + (carry + vf_vec_of(0));
+        const vf_vec t10 = squares + t9;
+        const vf_vec t11 = vf_vec_select(present,
+                                         vf_vec_select(vf_vec_is_finite(t10), t9 - (t10 - squares),
+                                                       vf_vec_of(0)), carry);
         const vf_vec next_origin = vf_vec_select(present, t2, origin);
-        const vf_vec next_offset = vf_vec_select(present, offset + t6, offset);
-        const vf_vec next_squares = vf_vec_select(present, t8, squares);
-        const vf_vec next_carry = vf_vec_select(present, carry + t10, carry);
+        const vf_vec next_offset = vf_vec_select(present, t8, offset);
+        const vf_vec next_drift = vf_vec_select(present, t7 - (t8 - offset), drift);
+        const vf_vec next_squares = vf_vec_select(present, t10, squares);
+        const vf_vec next_carry = t11;
         const int64_t next_tally = vf_int_select(vf_first_slot(present) != 0, t5, tally);
         origin = next_origin;
         offset = next_offset;
+        drift = next_drift;
         squares = next_squares;
         carry = next_carry;
         tally = next_tally;
         origin_saved[k_age] = origin;
         offset_saved[k_age] = offset;
+        drift_saved[k_age] = drift;
         squares_saved[k_age] = squares;
         carry_saved[k_age] = carry;
         tally_saved[k_age] = tally;
       }
-      vf_put_one(squares1_items, index_first,
-                 squares + vf_vec_select(vf_vec_is_finite(squares), carry, vf_vec_of(0)));
+      vf_put_one(squares1_items, index_first, squares);
       origin = vf_vec_of(0);
       offset = vf_vec_of(0);
+      drift = vf_vec_of(0);
       squares = vf_vec_of(0);
       carry = vf_vec_of(0);
       tally = 0;
@@ -127,17 +135,23 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
           const vf_vec t4 = (t3_scalar ? vf_vec_of(0) : x - t2 + (vf_vec_of(0) - offset));
           const int64_t t5 = vf_int_add(tally, 1);
           const vf_vec t6 = t4 * (vf_vec_of(1) / vf_vec_of((t5 > 1 ? t5 : 1)));
-          const vf_vec t7 = vf_vec_of(0) + t4 * (t6 * vf_vec_of(tally));
-          const vf_vec t8 = squares + t7;
-          const vf_vec t9 = t8 - squares;
-          const vf_vec t10 = vf_vec_of(0) + (squares - (t8 - t9) + (t7 - t9));
+          const vf_vec t7 = t6 + drift;
+          const vf_vec t8 = offset + t7;
+          const vf_vec t9 = x - x + t4 * (t6 * vf_vec_of(tally)) + (carry + vf_vec_of(0));
+          const vf_vec t10 = squares + t9;
+          const vf_vec t11 = vf_vec_select(present,
+                                           vf_vec_select(vf_vec_is_finite(t10),
+                                                         t9 - (t10 - squares), vf_vec_of(0)),
+                                           carry);
           const vf_vec next_origin = vf_vec_select(present, t2, origin);
-          const vf_vec next_offset = vf_vec_select(present, offset + t6, offset);
-          const vf_vec next_squares = vf_vec_select(present, t8, squares);
-          const vf_vec next_carry = vf_vec_select(present, carry + t10, carry);
+          const vf_vec next_offset = vf_vec_select(present, t8, offset);
+          const vf_vec next_drift = vf_vec_select(present, t7 - (t8 - offset), drift);
+          const vf_vec next_squares = vf_vec_select(present, t10, squares);
+          const vf_vec next_carry = t11;
           const int64_t next_tally = vf_int_select(vf_first_slot(present) != 0, t5, tally);
           origin = next_origin;
           offset = next_offset;
+          drift = next_drift;
           squares = next_squares;
           carry = next_carry;
           tally = next_tally;
@@ -147,29 +161,24 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
         const vf_vec other_squares = squares_saved[n_k - 1 - (index - index_first)];
         const vf_vec other_carry = carry_saved[n_k - 1 - (index - index_first)];
         const int64_t other_tally = tally_saved[n_k - 1 - (index - index_first)];
-        const vf_vec t11 = (tally == 0 ? other_origin : origin);
-        const vf_vec t12 = (other_tally == 0 ? vf_vec_of(0) : other_origin - t11 + (other_offset - offset));
-        const int64_t t13 = vf_int_add(tally, other_tally);
-        const vf_vec t14 = t12 * (vf_vec_of(other_tally) / vf_vec_of((t13 > 1 ? t13 : 1)));
-        const vf_vec t15 = other_squares + t12 * (t14 * vf_vec_of(tally));
-        const vf_vec t16 = squares + t15;
-        const vf_vec t17 = t16 - squares;
-        const vf_vec t18 = other_carry + (squares - (t16 - t17) + (t15 - t17));
-        const vf_vec next_squares = t16;
-        const vf_vec next_carry = carry + t18;
-        vf_put_one(squares1_items, index,
-                   next_squares + vf_vec_select(vf_vec_is_finite(next_squares), next_carry,
-                                                vf_vec_of(0)));
+        const vf_vec t12 = (tally == 0 ? other_origin : origin);
+        const vf_vec t13 = (other_tally == 0 ? vf_vec_of(0) : other_origin - t12 + (other_offset - offset));
+        const int64_t t14 = vf_int_add(tally, other_tally);
+        const vf_vec t15 = t13 * (vf_vec_of(other_tally) / vf_vec_of((t14 > 1 ? t14 : 1)));
+        const vf_vec t18 = other_squares + t13 * (t15 * vf_vec_of(tally)) + (carry + other_carry);
+        const vf_vec t19 = squares + t18;
+        const vf_vec next_squares = t19;
+        vf_put_one(squares1_items, index, next_squares);
       }
     }
     for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
       const unsigned count = vf_slots_before(n_index, index);
       const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64, index, 1, count);
       const vf_vec squares1 = vf_get_vec(squares1_items, index, 1, count);
-      const vf_vec t21 = vf_vec_from_ivec(count1);
-      const vf_vec t22 = squares1 / t21 * (t21 / vf_vec_maximum(t21 - correction, vf_vec_of(0)));
+      const vf_vec t22 = vf_vec_from_ivec(count1);
+      const vf_vec t23 = squares1 / t22 * (t22 / vf_vec_maximum(t22 - correction, vf_vec_of(0)));
       vf_put_vec(result_out, lane * result_out_lane + index * result_out_index, result_out_index,
-                 count, vf_vec_select(count1 >= vf_ivec_of(t20_scalar), t22, vf_vec_nan()));
+                 count, vf_vec_select(count1 >= vf_ivec_of(t21_scalar), t23, vf_vec_nan()));
     }
   }
 }
@@ -180,6 +189,7 @@ static const vf_nest_buffer VF_OWN(along_buffers)[] = {
     {1 * sizeof(int64_t), 0x2}, /* total_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* origin_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* offset_saved[k] */
+    {1 * sizeof(vf_vec), 0x2}, /* drift_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* squares_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* carry_saved[k] */
     {1 * sizeof(int64_t), 0x2}, /* tally_saved[k] */
@@ -201,14 +211,15 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
   vf_ivec *total_saved = nest->buffers[2];
   vf_vec *origin_saved = nest->buffers[3];
   vf_vec *offset_saved = nest->buffers[4];
-  vf_vec *squares_saved = nest->buffers[5];
-  vf_vec *carry_saved = nest->buffers[6];
-  vf_ivec *tally_saved = nest->buffers[7];
+  vf_vec *drift_saved = nest->buffers[5];
+  vf_vec *squares_saved = nest->buffers[6];
+  vf_vec *carry_saved = nest->buffers[7];
+  vf_ivec *tally_saved = nest->buffers[8];
   const bool t3_scalar = 1 == 0;
   const int64_t min_count_scalar = nest->args[1].integer;
-  const bool t20_scalar = min_count_scalar == 0;
+  const bool t22_scalar = min_count_scalar == 0;
   const int64_t window_scalar = nest->args[0].integer;
-  const int64_t t21_scalar = vf_int_select(t20_scalar, window_scalar, min_count_scalar);
+  const int64_t t23_scalar = vf_int_select(t22_scalar, window_scalar, min_count_scalar);
   const double correction_scalar = nest->args[3].real;
   const vf_vec correction = vf_vec_of(correction_scalar);
   for (int64_t lane_block = 0; lane_block < nest->lanes; lane_block += 64) {
@@ -255,6 +266,7 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
       for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
         vf_vec origin = vf_vec_of(0);
         vf_vec offset = vf_vec_of(0);
+        vf_vec drift = vf_vec_of(0);
         vf_vec squares = vf_vec_of(0);
         vf_vec carry = vf_vec_of(0);
         vf_ivec tally = vf_ivec_of(0);
@@ -271,30 +283,39 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
           const vf_vec t6 = t4 * (vf_vec_of(1) / vf_vec_from_ivec(vf_ivec_select(t5 > vf_ivec_of(1),
                                                                                  t5,
                                                                                  vf_ivec_of(1))));
-          const vf_vec t7 = vf_vec_of(0) + t4 * (t6 * vf_vec_from_ivec(tally));
-          const vf_vec t8 = squares + t7;
-          const vf_vec t9 = t8 - squares;
-          const vf_vec t10 = vf_vec_of(0) + (squares - (t8 - t9) + (t7 - t9));
+          const vf_vec t7 = t6 + drift;
+          const vf_vec t8 = offset + t7;
+          const vf_vec t9 = x - x + t4 * (t6 * vf_vec_from_ivec(tally));
+          const vf_vec t10 = t9 + (carry + vf_vec_of(0));
+          const vf_vec t11 = squares + t10;
+          const vf_vec t12 = vf_vec_select(present,
+                                           vf_vec_select(vf_vec_is_finite(t11),
+                                                         t10 - (t11 - squares), vf_vec_of(0)),
+                                           carry);
           const vf_vec next_origin = vf_vec_select(present, t2, origin);
-          const vf_vec next_offset = vf_vec_select(present, offset + t6, offset);
-          const vf_vec next_squares = vf_vec_select(present, t8, squares);
-          const vf_vec next_carry = vf_vec_select(present, carry + t10, carry);
+          const vf_vec next_offset = vf_vec_select(present, t8, offset);
+          const vf_vec next_drift = vf_vec_select(present, t7 - (t8 - offset), drift);
+          const vf_vec next_squares = vf_vec_select(present, t11, squares);
+          const vf_vec next_carry = t12;
           const vf_ivec next_tally = vf_ivec_select(present, t5, tally);
           origin = next_origin;
           offset = next_offset;
+          drift = next_drift;
           squares = next_squares;
           carry = next_carry;
           tally = next_tally;
           origin_saved[k_age] = origin;
           offset_saved[k_age] = offset;
+          drift_saved[k_age] = drift;
           squares_saved[k_age] = squares;
           carry_saved[k_age] = carry;
           tally_saved[k_age] = tally;
         }
         vf_put_vec(squares1_items, index_first * squares1_index + (lane - lane_block), 1, count,
-                   squares + vf_vec_select(vf_vec_is_finite(squares), carry, vf_vec_of(0)));
+                   squares);
         origin = vf_vec_of(0);
         offset = vf_vec_of(0);
+        drift = vf_vec_of(0);
         squares = vf_vec_of(0);
         carry = vf_vec_of(0);
         tally = vf_ivec_of(0);
@@ -313,17 +334,24 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
             const vf_vec t6 = t4 * (vf_vec_of(1) / vf_vec_from_ivec(vf_ivec_select(t5 > vf_ivec_of(1),
                                                                                    t5,
                                                                                    vf_ivec_of(1))));
-            const vf_vec t7 = vf_vec_of(0) + t4 * (t6 * vf_vec_from_ivec(tally));
-            const vf_vec t8 = squares + t7;
-            const vf_vec t9 = t8 - squares;
-            const vf_vec t10 = vf_vec_of(0) + (squares - (t8 - t9) + (t7 - t9));
+            const vf_vec t7 = t6 + drift;
+            const vf_vec t8 = offset + t7;
+            const vf_vec t9 = x - x + t4 * (t6 * vf_vec_from_ivec(tally));
+            const vf_vec t10 = t9 + (carry + vf_vec_of(0));
+            const vf_vec t11 = squares + t10;
+            const vf_vec t12 = vf_vec_select(present,
+                                             vf_vec_select(vf_vec_is_finite(t11),
+                                                           t10 - (t11 - squares), vf_vec_of(0)),
+                                             carry);
             const vf_vec next_origin = vf_vec_select(present, t2, origin);
-            const vf_vec next_offset = vf_vec_select(present, offset + t6, offset);
-            const vf_vec next_squares = vf_vec_select(present, t8, squares);
-            const vf_vec next_carry = vf_vec_select(present, carry + t10, carry);
+            const vf_vec next_offset = vf_vec_select(present, t8, offset);
+            const vf_vec next_drift = vf_vec_select(present, t7 - (t8 - offset), drift);
+            const vf_vec next_squares = vf_vec_select(present, t11, squares);
+            const vf_vec next_carry = t12;
             const vf_ivec next_tally = vf_ivec_select(present, t5, tally);
             origin = next_origin;
             offset = next_offset;
+            drift = next_drift;
             squares = next_squares;
             carry = next_carry;
             tally = next_tally;
@@ -333,23 +361,19 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
           const vf_vec other_squares = squares_saved[n_k - 1 - (index - index_first)];
           const vf_vec other_carry = carry_saved[n_k - 1 - (index - index_first)];
           const vf_ivec other_tally = tally_saved[n_k - 1 - (index - index_first)];
-          const vf_vec t11 = vf_vec_select(tally == vf_ivec_of(0), other_origin, origin);
-          const vf_vec t12 = vf_vec_select(other_tally == vf_ivec_of(0), vf_vec_of(0),
-                                           other_origin - t11 + (other_offset - offset));
-          const vf_ivec t13 = vf_ivec_add(tally, other_tally);
-          const vf_vec t14 = vf_vec_from_ivec(other_tally) / vf_vec_from_ivec(vf_ivec_select(t13 > vf_ivec_of(1),
-                                                                                             t13,
+          const vf_vec t13 = vf_vec_select(tally == vf_ivec_of(0), other_origin, origin);
+          const vf_vec t14 = vf_vec_select(other_tally == vf_ivec_of(0), vf_vec_of(0),
+                                           other_origin - t13 + (other_offset - offset));
+          const vf_ivec t15 = vf_ivec_add(tally, other_tally);
+          const vf_vec t16 = vf_vec_from_ivec(other_tally) / vf_vec_from_ivec(vf_ivec_select(t15 > vf_ivec_of(1),
+                                                                                             t15,
                                                                                              vf_ivec_of(1)));
-          const vf_vec t15 = t12 * t14;
-          const vf_vec t16 = other_squares + t12 * (t15 * vf_vec_from_ivec(tally));
-          const vf_vec t17 = squares + t16;
-          const vf_vec t18 = t17 - squares;
-          const vf_vec t19 = other_carry + (squares - (t17 - t18) + (t16 - t18));
-          const vf_vec next_squares = t17;
-          const vf_vec next_carry = carry + t19;
+          const vf_vec t17 = t14 * t16;
+          const vf_vec t20 = other_squares + t14 * (t17 * vf_vec_from_ivec(tally)) + (carry + other_carry);
+          const vf_vec t21 = squares + t20;
+          const vf_vec next_squares = t21;
           vf_put_vec(squares1_items, index * squares1_index + (lane - lane_block), 1, count,
-                     next_squares + vf_vec_select(vf_vec_is_finite(next_squares), next_carry,
-                                                  vf_vec_of(0)));
+                     next_squares);
         }
       }
     }
@@ -360,10 +384,10 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
                                            index * count_index + (lane - lane_block), 1, count);
         const vf_vec squares1 = vf_get_vec(squares1_items,
                                            index * squares1_index + (lane - lane_block), 1, count);
-        const vf_vec t22 = vf_vec_from_ivec(count1);
-        const vf_vec t23 = squares1 / t22 * (t22 / vf_vec_maximum(t22 - correction, vf_vec_of(0)));
+        const vf_vec t24 = vf_vec_from_ivec(count1);
+        const vf_vec t25 = squares1 / t24 * (t24 / vf_vec_maximum(t24 - correction, vf_vec_of(0)));
         vf_put_vec(result_out, lane * result_out_lane + index * result_out_index, result_out_lane,
-                   count, vf_vec_select(count1 >= vf_ivec_of(t21_scalar), t23, vf_vec_nan()));
+                   count, vf_vec_select(count1 >= vf_ivec_of(t23_scalar), t25, vf_vec_nan()));
       }
     }
   }
@@ -375,14 +399,15 @@ static const vf_nest_buffer VF_OWN(across_buffers)[] = {
     {1 * sizeof(vf_ivec), 0x2}, /* total_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* origin_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* offset_saved[k] */
+    {1 * sizeof(vf_vec), 0x2}, /* drift_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* squares_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* carry_saved[k] */
     {1 * sizeof(vf_ivec), 0x2}, /* tally_saved[k] */
 };
 
 static const vf_nests VF_OWN(nests) = {
-    .along = {VF_OWN(along), 8, VF_OWN(along_buffers)},
-    .across = {VF_OWN(across), 8, VF_OWN(across_buffers)},
+    .along = {VF_OWN(along), 9, VF_OWN(along_buffers)},
+    .across = {VF_OWN(across), 9, VF_OWN(across_buffers)},
     .split = -1,
     .busiest = 0x1,
     .narrow_operands = 0x0,

@@ -43,25 +43,26 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   const int64_t t4_scalar = vf_int_sub(n_k, 1);
   vf_vec *origin_saved = nest->buffers[12];
   vf_vec *offset_saved = nest->buffers[13];
-  vf_vec *squares_saved = nest->buffers[14];
-  vf_vec *carry_saved = nest->buffers[15];
-  int64_t *tally_saved = nest->buffers[16];
+  vf_vec *drift_saved = nest->buffers[14];
+  vf_vec *squares_saved = nest->buffers[15];
+  vf_vec *carry_saved = nest->buffers[16];
+  int64_t *tally_saved = nest->buffers[17];
   const bool t10_scalar = 1 == 0;
-  int64_t *total_saved = nest->buffers[17];
+  int64_t *total_saved = nest->buffers[18];
   const int64_t min_count_scalar = nest->args[2].integer;
   const bool t27_scalar = min_count_scalar == 0;
   const int64_t window_scalar = nest->args[1].integer;
   const int64_t t28_scalar = vf_int_select(t27_scalar, window_scalar, min_count_scalar);
   const double correction_scalar = nest->args[4].real;
   const vf_vec correction = vf_vec_of(correction_scalar);
-  vf_vec *heaviest_saved = nest->buffers[18];
-  vf_vec *pivot_saved = nest->buffers[19];
-  vf_vec *total1_saved = nest->buffers[20];
-  vf_vec *moment_saved = nest->buffers[21];
-  vf_vec *total2_saved = nest->buffers[22];
-  vf_vec *carry1_saved = nest->buffers[23];
-  vf_vec *total3_saved = nest->buffers[24];
-  vf_vec *carry2_saved = nest->buffers[25];
+  vf_vec *heaviest_saved = nest->buffers[19];
+  vf_vec *pivot_saved = nest->buffers[20];
+  vf_vec *total1_saved = nest->buffers[21];
+  vf_vec *moment_saved = nest->buffers[22];
+  vf_vec *total2_saved = nest->buffers[23];
+  vf_vec *carry1_saved = nest->buffers[24];
+  vf_vec *total3_saved = nest->buffers[25];
+  vf_vec *carry2_saved = nest->buffers[26];
   const int64_t t53_scalar = vf_int_sub(0, t4_scalar);
   const int64_t t54_scalar = vf_int_sub(t53_scalar, 0);
   for (int64_t lane = 0; lane < nest->lanes; lane++) {
@@ -83,6 +84,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
     for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
       vf_vec origin = vf_vec_of(0);
       vf_vec offset = vf_vec_of(0);
+      vf_vec drift = vf_vec_of(0);
       vf_vec squares = vf_vec_of(0);
       vf_vec carry = vf_vec_of(0);
       int64_t tally = 0;
@@ -96,22 +98,26 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
         const vf_vec t11 = (t10_scalar ? vf_vec_of(0) : t8 - t9 + (vf_vec_of(0) - offset));
         const int64_t t12 = vf_int_add(tally, 1);
         const vf_vec t13 = t11 * (vf_vec_of(1) / vf_vec_of((t12 > 1 ? t12 : 1)));
-        const vf_vec t14 = vf_vec_of(0) + t11 * (t13 * vf_vec_of(tally));
-        const vf_vec t15 = squares + t14;
-        const vf_vec t16 = t15 - squares;
-        const vf_vec t17 = vf_vec_of(0) + (squares - (t15 - t16) + (t14 - t16));
+        const vf_vec t14 = t13 + drift;
+        const vf_vec t15 = offset + t14;
+        const vf_vec t16 = t8 - t8 + t11 * (t13 * vf_vec_of(tally)) + (carry + vf_vec_of(0));
+        const vf_vec t17 = squares + t16;
         const vf_vec next_origin = (t7 ? t9 : origin);
-        const vf_vec next_offset = (t7 ? offset + t13 : offset);
-        const vf_vec next_squares = (t7 ? t15 : squares);
-        const vf_vec next_carry = (t7 ? carry + t17 : carry);
+        const vf_vec next_offset = (t7 ? t15 : offset);
+        const vf_vec next_drift = (t7 ? t14 - (t15 - offset) : drift);
+        const vf_vec next_squares = (t7 ? t17 : squares);
+        const vf_vec next_carry = (t7 ? vf_vec_select(vf_vec_is_finite(t17), t16 - (t17 - squares),
+                                                      vf_vec_of(0)) : carry);
         const int64_t next_tally = (t7 ? t12 : tally);
         origin = next_origin;
         offset = next_offset;
+        drift = next_drift;
         squares = next_squares;
         carry = next_carry;
         tally = next_tally;
         origin_saved[k_age] = origin;
         offset_saved[k_age] = offset;
+        drift_saved[k_age] = drift;
         squares_saved[k_age] = squares;
         carry_saved[k_age] = carry;
         tally_saved[k_age] = tally;
@@ -120,6 +126,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
       vf_put_one(offset1_items, index_first, offset);
       origin = vf_vec_of(0);
       offset = vf_vec_of(0);
+      drift = vf_vec_of(0);
       squares = vf_vec_of(0);
       carry = vf_vec_of(0);
       tally = 0;
@@ -136,17 +143,21 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
           const vf_vec t11 = (t10_scalar ? vf_vec_of(0) : t8 - t9 + (vf_vec_of(0) - offset));
           const int64_t t12 = vf_int_add(tally, 1);
           const vf_vec t13 = t11 * (vf_vec_of(1) / vf_vec_of((t12 > 1 ? t12 : 1)));
-          const vf_vec t14 = vf_vec_of(0) + t11 * (t13 * vf_vec_of(tally));
-          const vf_vec t15 = squares + t14;
-          const vf_vec t16 = t15 - squares;
-          const vf_vec t17 = vf_vec_of(0) + (squares - (t15 - t16) + (t14 - t16));
+          const vf_vec t14 = t13 + drift;
+          const vf_vec t15 = offset + t14;
+          const vf_vec t16 = t8 - t8 + t11 * (t13 * vf_vec_of(tally)) + (carry + vf_vec_of(0));
+          const vf_vec t17 = squares + t16;
           const vf_vec next_origin = (t7 ? t9 : origin);
-          const vf_vec next_offset = (t7 ? offset + t13 : offset);
-          const vf_vec next_squares = (t7 ? t15 : squares);
-          const vf_vec next_carry = (t7 ? carry + t17 : carry);
+          const vf_vec next_offset = (t7 ? t15 : offset);
+          const vf_vec next_drift = (t7 ? t14 - (t15 - offset) : drift);
+          const vf_vec next_squares = (t7 ? t17 : squares);
+          const vf_vec next_carry = (t7 ? vf_vec_select(vf_vec_is_finite(t17),
+                                                        t16 - (t17 - squares),
+                                                        vf_vec_of(0)) : carry);
           const int64_t next_tally = (t7 ? t12 : tally);
           origin = next_origin;
           offset = next_offset;
+          drift = next_drift;
           squares = next_squares;
           carry = next_carry;
           tally = next_tally;
@@ -158,8 +169,10 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
         const vf_vec t19 = (other_tally == 0 ? vf_vec_of(0) : other_origin - t18 + (other_offset - offset));
         const int64_t t20 = vf_int_add(tally, other_tally);
         const vf_vec t21 = t19 * (vf_vec_of(other_tally) / vf_vec_of((t20 > 1 ? t20 : 1)));
+        const vf_vec t22 = t21 + drift;
+        const vf_vec t23 = offset + t22;
         const vf_vec next_origin = t18;
-        const vf_vec next_offset = offset + t21;
+        const vf_vec next_offset = t23;
         vf_put_one(origin1_items, index, next_origin);
         vf_put_one(offset1_items, index, next_offset);
       }
@@ -424,6 +437,7 @@ static const vf_nest_buffer VF_OWN(along_buffers)[] = {
     {1 * sizeof(int64_t), 0x1}, /* count_items[index] */
     {1 * sizeof(vf_vec), 0x2}, /* origin_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* offset_saved[k] */
+    {1 * sizeof(vf_vec), 0x2}, /* drift_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* squares_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* carry_saved[k] */
     {1 * sizeof(int64_t), 0x2}, /* tally_saved[k] */
@@ -479,27 +493,28 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
   const int64_t t4_scalar = vf_int_sub(n_k, 1);
   vf_vec *origin_saved = nest->buffers[12];
   vf_vec *offset_saved = nest->buffers[13];
-  vf_vec *squares_saved = nest->buffers[14];
-  vf_vec *carry_saved = nest->buffers[15];
-  vf_ivec *tally_saved = nest->buffers[16];
+  vf_vec *drift_saved = nest->buffers[14];
+  vf_vec *squares_saved = nest->buffers[15];
+  vf_vec *carry_saved = nest->buffers[16];
+  vf_ivec *tally_saved = nest->buffers[17];
   const bool t10_scalar = 1 == 0;
-  vf_ivec *total_saved = nest->buffers[17];
+  vf_ivec *total_saved = nest->buffers[18];
   const int64_t min_count_scalar = nest->args[2].integer;
-  const bool t28_scalar = min_count_scalar == 0;
+  const bool t30_scalar = min_count_scalar == 0;
   const int64_t window_scalar = nest->args[1].integer;
-  const int64_t t29_scalar = vf_int_select(t28_scalar, window_scalar, min_count_scalar);
+  const int64_t t31_scalar = vf_int_select(t30_scalar, window_scalar, min_count_scalar);
   const double correction_scalar = nest->args[4].real;
   const vf_vec correction = vf_vec_of(correction_scalar);
-  vf_vec *heaviest_saved = nest->buffers[18];
-  vf_vec *pivot_saved = nest->buffers[19];
-  vf_vec *total1_saved = nest->buffers[20];
-  vf_vec *moment_saved = nest->buffers[21];
-  vf_vec *total2_saved = nest->buffers[22];
-  vf_vec *carry1_saved = nest->buffers[23];
-  vf_vec *total3_saved = nest->buffers[24];
-  vf_vec *carry2_saved = nest->buffers[25];
-  const int64_t t54_scalar = vf_int_sub(0, t4_scalar);
-  const int64_t t55_scalar = vf_int_sub(t54_scalar, 0);
+  vf_vec *heaviest_saved = nest->buffers[19];
+  vf_vec *pivot_saved = nest->buffers[20];
+  vf_vec *total1_saved = nest->buffers[21];
+  vf_vec *moment_saved = nest->buffers[22];
+  vf_vec *total2_saved = nest->buffers[23];
+  vf_vec *carry1_saved = nest->buffers[24];
+  vf_vec *total3_saved = nest->buffers[25];
+  vf_vec *carry2_saved = nest->buffers[26];
+  const int64_t t56_scalar = vf_int_sub(0, t4_scalar);
+  const int64_t t57_scalar = vf_int_sub(t56_scalar, 0);
   for (int64_t lane_block = 0; lane_block < nest->lanes; lane_block += 64) {
     const int64_t lane_end = vf_at_most(lane_block + 64, nest->lanes);
     for (int64_t padded = 0; padded < n_padded; padded++) {
@@ -526,6 +541,7 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
       for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
         vf_vec origin = vf_vec_of(0);
         vf_vec offset = vf_vec_of(0);
+        vf_vec drift = vf_vec_of(0);
         vf_vec squares = vf_vec_of(0);
         vf_vec carry = vf_vec_of(0);
         vf_ivec tally = vf_ivec_of(0);
@@ -544,22 +560,30 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
           const vf_vec t13 = t11 * (vf_vec_of(1) / vf_vec_from_ivec(vf_ivec_select(t12 > vf_ivec_of(1),
                                                                                    t12,
                                                                                    vf_ivec_of(1))));
-          const vf_vec t14 = vf_vec_of(0) + t11 * (t13 * vf_vec_from_ivec(tally));
-          const vf_vec t15 = squares + t14;
-          const vf_vec t16 = t15 - squares;
-          const vf_vec t17 = vf_vec_of(0) + (squares - (t15 - t16) + (t14 - t16));
+          const vf_vec t14 = t13 + drift;
+          const vf_vec t15 = offset + t14;
+          const vf_vec t16 = t8 - t8 + t11 * (t13 * vf_vec_from_ivec(tally));
+          const vf_vec t17 = t16 + (carry + vf_vec_of(0));
+          const vf_vec t18 = squares + t17;
+          const vf_vec t19 = vf_vec_select(t7,
+                                           vf_vec_select(vf_vec_is_finite(t18),
+                                                         t17 - (t18 - squares), vf_vec_of(0)),
+                                           carry);
           const vf_vec next_origin = vf_vec_select(t7, t9, origin);
-          const vf_vec next_offset = vf_vec_select(t7, offset + t13, offset);
-          const vf_vec next_squares = vf_vec_select(t7, t15, squares);
-          const vf_vec next_carry = vf_vec_select(t7, carry + t17, carry);
+          const vf_vec next_offset = vf_vec_select(t7, t15, offset);
+          const vf_vec next_drift = vf_vec_select(t7, t14 - (t15 - offset), drift);
+          const vf_vec next_squares = vf_vec_select(t7, t18, squares);
+          const vf_vec next_carry = t19;
           const vf_ivec next_tally = vf_ivec_select(t7, t12, tally);
           origin = next_origin;
           offset = next_offset;
+          drift = next_drift;
           squares = next_squares;
           carry = next_carry;
           tally = next_tally;
           origin_saved[k_age] = origin;
           offset_saved[k_age] = offset;
+          drift_saved[k_age] = drift;
           squares_saved[k_age] = squares;
           carry_saved[k_age] = carry;
           tally_saved[k_age] = tally;
@@ -570,6 +594,7 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
                    offset);
         origin = vf_vec_of(0);
         offset = vf_vec_of(0);
+        drift = vf_vec_of(0);
         squares = vf_vec_of(0);
         carry = vf_vec_of(0);
         tally = vf_ivec_of(0);
@@ -590,17 +615,24 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
             const vf_vec t13 = t11 * (vf_vec_of(1) / vf_vec_from_ivec(vf_ivec_select(t12 > vf_ivec_of(1),
                                                                                      t12,
                                                                                      vf_ivec_of(1))));
-            const vf_vec t14 = vf_vec_of(0) + t11 * (t13 * vf_vec_from_ivec(tally));
-            const vf_vec t15 = squares + t14;
-            const vf_vec t16 = t15 - squares;
-            const vf_vec t17 = vf_vec_of(0) + (squares - (t15 - t16) + (t14 - t16));
+            const vf_vec t14 = t13 + drift;
+            const vf_vec t15 = offset + t14;
+            const vf_vec t16 = t8 - t8 + t11 * (t13 * vf_vec_from_ivec(tally));
+            const vf_vec t17 = t16 + (carry + vf_vec_of(0));
+            const vf_vec t18 = squares + t17;
+            const vf_vec t19 = vf_vec_select(t7,
+                                             vf_vec_select(vf_vec_is_finite(t18),
+                                                           t17 - (t18 - squares), vf_vec_of(0)),
+                                             carry);
             const vf_vec next_origin = vf_vec_select(t7, t9, origin);
-            const vf_vec next_offset = vf_vec_select(t7, offset + t13, offset);
-            const vf_vec next_squares = vf_vec_select(t7, t15, squares);
-            const vf_vec next_carry = vf_vec_select(t7, carry + t17, carry);
+            const vf_vec next_offset = vf_vec_select(t7, t15, offset);
+            const vf_vec next_drift = vf_vec_select(t7, t14 - (t15 - offset), drift);
+            const vf_vec next_squares = vf_vec_select(t7, t18, squares);
+            const vf_vec next_carry = t19;
             const vf_ivec next_tally = vf_ivec_select(t7, t12, tally);
             origin = next_origin;
             offset = next_offset;
+            drift = next_drift;
             squares = next_squares;
             carry = next_carry;
             tally = next_tally;
@@ -608,16 +640,18 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
           const vf_vec other_origin = origin_saved[n_k - 1 - (index - index_first)];
           const vf_vec other_offset = offset_saved[n_k - 1 - (index - index_first)];
           const vf_ivec other_tally = tally_saved[n_k - 1 - (index - index_first)];
-          const vf_vec t18 = vf_vec_select(tally == vf_ivec_of(0), other_origin, origin);
-          const vf_vec t19 = vf_vec_select(other_tally == vf_ivec_of(0), vf_vec_of(0),
-                                           other_origin - t18 + (other_offset - offset));
-          const vf_ivec t20 = vf_ivec_add(tally, other_tally);
-          const vf_vec t21 = vf_vec_from_ivec(other_tally) / vf_vec_from_ivec(vf_ivec_select(t20 > vf_ivec_of(1),
-                                                                                             t20,
+          const vf_vec t20 = vf_vec_select(tally == vf_ivec_of(0), other_origin, origin);
+          const vf_vec t21 = vf_vec_select(other_tally == vf_ivec_of(0), vf_vec_of(0),
+                                           other_origin - t20 + (other_offset - offset));
+          const vf_ivec t22 = vf_ivec_add(tally, other_tally);
+          const vf_vec t23 = vf_vec_from_ivec(other_tally) / vf_vec_from_ivec(vf_ivec_select(t22 > vf_ivec_of(1),
+                                                                                             t22,
                                                                                              vf_ivec_of(1)));
-          const vf_vec t22 = t19 * t21;
-          const vf_vec next_origin = t18;
-          const vf_vec next_offset = offset + t22;
+          const vf_vec t24 = t21 * t23;
+          const vf_vec t25 = t24 + drift;
+          const vf_vec t26 = offset + t25;
+          const vf_vec next_origin = t20;
+          const vf_vec next_offset = t26;
           vf_put_vec(origin1_items, index * origin1_index + (lane - lane_block), 1, count,
                      next_origin);
           vf_put_vec(offset1_items, index * offset1_index + (lane - lane_block), 1, count,
@@ -631,9 +665,9 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
         vf_ivec total = vf_ivec_of(0);
         for (int64_t k_age = 0; k_age < n_k; k_age++) {
           const vf_vec literal1 = vf_vec_nan();
-          const int64_t t27 = vf_int_sub(index_first, k_age);
-          const vf_vec x1 = (vf_within(t27, n_index) ? vf_get_vec(self_items,
-                                                                  lane * self_lane + t27 * self_index,
+          const int64_t t29 = vf_int_sub(index_first, k_age);
+          const vf_vec x1 = (vf_within(t29, n_index) ? vf_get_vec(self_items,
+                                                                  lane * self_lane + t29 * self_index,
                                                                   self_lane, count) : literal1);
           const vf_mask present = vf_vec_is_nan(x1) == 0;
           const vf_ivec next_total = vf_ivec_add(total, vf_ivec_from_mask(present));
@@ -647,9 +681,9 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
                                                                  n_index); index++) {
           {
             const vf_vec literal1 = vf_vec_nan();
-            const int64_t t27 = vf_int_sub(index, 0);
-            const vf_vec x1 = (vf_within(t27, n_index) ? vf_get_vec(self_items,
-                                                                    lane * self_lane + t27 * self_index,
+            const int64_t t29 = vf_int_sub(index, 0);
+            const vf_vec x1 = (vf_within(t29, n_index) ? vf_get_vec(self_items,
+                                                                    lane * self_lane + t29 * self_index,
                                                                     self_lane, count) : literal1);
             const vf_mask present = vf_vec_is_nan(x1) == 0;
             const vf_ivec next_total = vf_ivec_add(total, vf_ivec_from_mask(present));
@@ -669,12 +703,12 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
                                            index * count_index + (lane - lane_block), 1, count);
         const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_lane,
                                        count);
-        const vf_vec t30 = vf_vec_from_ivec(count1);
-        const vf_vec t31 = vf_vec_share(vf_vec_weigh(grad,
-                                                     t30 / vf_vec_maximum(t30 - correction,
-                                                                          vf_vec_of(0))), t30);
+        const vf_vec t32 = vf_vec_from_ivec(count1);
+        const vf_vec t33 = vf_vec_share(vf_vec_weigh(grad,
+                                                     t32 / vf_vec_maximum(t32 - correction,
+                                                                          vf_vec_of(0))), t32);
         vf_put_vec(t2_items, index * t2_index + (lane - lane_block), 1, count,
-                   vf_vec_select(count1 >= vf_ivec_of(t29_scalar), t31, vf_vec_of(0)));
+                   vf_vec_select(count1 >= vf_ivec_of(t31_scalar), t33, vf_vec_of(0)));
       }
     }
     for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
@@ -685,23 +719,23 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
         vf_vec total1 = vf_vec_of(0);
         vf_vec moment = vf_vec_of(0);
         for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const int64_t t32 = vf_int_add(vf_int_sub(padded_first, t4_scalar), n_k - 1 - k_age);
-          const vf_vec t33 = (vf_within(t32, n_index) ? vf_get_vec(t2_items,
-                                                                   t32 * t2_index + (lane - lane_block),
+          const int64_t t34 = vf_int_add(vf_int_sub(padded_first, t4_scalar), n_k - 1 - k_age);
+          const vf_vec t35 = (vf_within(t34, n_index) ? vf_get_vec(t2_items,
+                                                                   t34 * t2_index + (lane - lane_block),
                                                                    1, count) : vf_vec_of(0));
-          const vf_vec abs1 = vf_vec_abs(t33);
-          const vf_vec t34 = (vf_within(t32, n_index) ? vf_get_vec(origin1_items,
-                                                                   t32 * origin1_index + (lane - lane_block),
+          const vf_vec abs1 = vf_vec_abs(t35);
+          const vf_vec t36 = (vf_within(t34, n_index) ? vf_get_vec(origin1_items,
+                                                                   t34 * origin1_index + (lane - lane_block),
                                                                    1, count) : vf_vec_of(0));
-          const vf_vec t35 = vf_vec_select(abs1 > heaviest, t34, pivot);
-          const vf_vec t36 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
-                                                    total1 * (pivot - t35));
-          const vf_vec t37 = vf_vec_of(0) + vf_vec_select(abs1 == vf_vec_of(0), vf_vec_of(0),
-                                                          t33 * (t34 - t35));
+          const vf_vec t37 = vf_vec_select(abs1 > heaviest, t36, pivot);
+          const vf_vec t38 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
+                                                    total1 * (pivot - t37));
+          const vf_vec t39 = vf_vec_of(0) + vf_vec_select(abs1 == vf_vec_of(0), vf_vec_of(0),
+                                                          t35 * (t36 - t37));
           const vf_vec next_heaviest = vf_vec_maximum(abs1, heaviest);
-          const vf_vec next_pivot = t35;
-          const vf_vec next_total1 = total1 + t33;
-          const vf_vec next_moment = t36 + t37;
+          const vf_vec next_pivot = t37;
+          const vf_vec next_total1 = total1 + t35;
+          const vf_vec next_moment = t38 + t39;
           heaviest = next_heaviest;
           pivot = next_pivot;
           total1 = next_total1;
@@ -722,23 +756,23 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
         for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
                                                                     n_padded); padded++) {
           {
-            const int64_t t32 = vf_int_add(vf_int_sub(padded, t4_scalar), n_k - 1);
-            const vf_vec t33 = (vf_within(t32, n_index) ? vf_get_vec(t2_items,
-                                                                     t32 * t2_index + (lane - lane_block),
+            const int64_t t34 = vf_int_add(vf_int_sub(padded, t4_scalar), n_k - 1);
+            const vf_vec t35 = (vf_within(t34, n_index) ? vf_get_vec(t2_items,
+                                                                     t34 * t2_index + (lane - lane_block),
                                                                      1, count) : vf_vec_of(0));
-            const vf_vec abs1 = vf_vec_abs(t33);
-            const vf_vec t34 = (vf_within(t32, n_index) ? vf_get_vec(origin1_items,
-                                                                     t32 * origin1_index + (lane - lane_block),
+            const vf_vec abs1 = vf_vec_abs(t35);
+            const vf_vec t36 = (vf_within(t34, n_index) ? vf_get_vec(origin1_items,
+                                                                     t34 * origin1_index + (lane - lane_block),
                                                                      1, count) : vf_vec_of(0));
-            const vf_vec t35 = vf_vec_select(abs1 > heaviest, t34, pivot);
-            const vf_vec t36 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
-                                                      total1 * (pivot - t35));
-            const vf_vec t37 = vf_vec_of(0) + vf_vec_select(abs1 == vf_vec_of(0), vf_vec_of(0),
-                                                            t33 * (t34 - t35));
+            const vf_vec t37 = vf_vec_select(abs1 > heaviest, t36, pivot);
+            const vf_vec t38 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
+                                                      total1 * (pivot - t37));
+            const vf_vec t39 = vf_vec_of(0) + vf_vec_select(abs1 == vf_vec_of(0), vf_vec_of(0),
+                                                            t35 * (t36 - t37));
             const vf_vec next_heaviest = vf_vec_maximum(abs1, heaviest);
-            const vf_vec next_pivot = t35;
-            const vf_vec next_total1 = total1 + t33;
-            const vf_vec next_moment = t36 + t37;
+            const vf_vec next_pivot = t37;
+            const vf_vec next_total1 = total1 + t35;
+            const vf_vec next_moment = t38 + t39;
             heaviest = next_heaviest;
             pivot = next_pivot;
             total1 = next_total1;
@@ -748,14 +782,14 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
           const vf_vec other_pivot = pivot_saved[n_k - 1 - (padded - padded_first)];
           const vf_vec other_total1 = total1_saved[n_k - 1 - (padded - padded_first)];
           const vf_vec other_moment = moment_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec t38 = vf_vec_select(other_heaviest > heaviest, other_pivot, pivot);
-          const vf_vec t39 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
-                                                    total1 * (pivot - t38));
-          const vf_vec t40 = other_moment + vf_vec_select(other_heaviest == vf_vec_of(0),
+          const vf_vec t40 = vf_vec_select(other_heaviest > heaviest, other_pivot, pivot);
+          const vf_vec t41 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
+                                                    total1 * (pivot - t40));
+          const vf_vec t42 = other_moment + vf_vec_select(other_heaviest == vf_vec_of(0),
                                                           vf_vec_of(0),
-                                                          other_total1 * (other_pivot - t38));
-          const vf_vec next_pivot = t38;
-          const vf_vec next_moment = t39 + t40;
+                                                          other_total1 * (other_pivot - t40));
+          const vf_vec next_pivot = t40;
+          const vf_vec next_moment = t41 + t42;
           vf_put_vec(pivot1_items, padded * pivot1_padded + (lane - lane_block), 1, count,
                      next_pivot);
           vf_put_vec(moment1_items, padded * moment1_padded + (lane - lane_block), 1, count,
@@ -769,15 +803,15 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
         vf_vec total2 = vf_vec_of(0);
         vf_vec carry1 = vf_vec_of(0);
         for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const int64_t t32 = vf_int_add(vf_int_sub(padded_first, t4_scalar), n_k - 1 - k_age);
-          const vf_vec t33 = (vf_within(t32, n_index) ? vf_get_vec(t2_items,
-                                                                   t32 * t2_index + (lane - lane_block),
+          const int64_t t34 = vf_int_add(vf_int_sub(padded_first, t4_scalar), n_k - 1 - k_age);
+          const vf_vec t35 = (vf_within(t34, n_index) ? vf_get_vec(t2_items,
+                                                                   t34 * t2_index + (lane - lane_block),
                                                                    1, count) : vf_vec_of(0));
-          const vf_vec t41 = total2 + t33;
-          const vf_vec t42 = t41 - total2;
-          const vf_vec t43 = vf_vec_of(0) + (total2 - (t41 - t42) + (t33 - t42));
-          const vf_vec next_total2 = t41;
-          const vf_vec next_carry1 = carry1 + t43;
+          const vf_vec t43 = total2 + t35;
+          const vf_vec t44 = t43 - total2;
+          const vf_vec t45 = vf_vec_of(0) + (total2 - (t43 - t44) + (t35 - t44));
+          const vf_vec next_total2 = t43;
+          const vf_vec next_carry1 = carry1 + t45;
           total2 = next_total2;
           carry1 = next_carry1;
           total2_saved[k_age] = total2;
@@ -790,25 +824,25 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
         for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
                                                                     n_padded); padded++) {
           {
-            const int64_t t32 = vf_int_add(vf_int_sub(padded, t4_scalar), n_k - 1);
-            const vf_vec t33 = (vf_within(t32, n_index) ? vf_get_vec(t2_items,
-                                                                     t32 * t2_index + (lane - lane_block),
+            const int64_t t34 = vf_int_add(vf_int_sub(padded, t4_scalar), n_k - 1);
+            const vf_vec t35 = (vf_within(t34, n_index) ? vf_get_vec(t2_items,
+                                                                     t34 * t2_index + (lane - lane_block),
                                                                      1, count) : vf_vec_of(0));
-            const vf_vec t41 = total2 + t33;
-            const vf_vec t42 = t41 - total2;
-            const vf_vec t43 = vf_vec_of(0) + (total2 - (t41 - t42) + (t33 - t42));
-            const vf_vec next_total2 = t41;
-            const vf_vec next_carry1 = carry1 + t43;
+            const vf_vec t43 = total2 + t35;
+            const vf_vec t44 = t43 - total2;
+            const vf_vec t45 = vf_vec_of(0) + (total2 - (t43 - t44) + (t35 - t44));
+            const vf_vec next_total2 = t43;
+            const vf_vec next_carry1 = carry1 + t45;
             total2 = next_total2;
             carry1 = next_carry1;
           }
           const vf_vec other_total2 = total2_saved[n_k - 1 - (padded - padded_first)];
           const vf_vec other_carry1 = carry1_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec t44 = total2 + other_total2;
-          const vf_vec t45 = t44 - total2;
-          const vf_vec t46 = other_carry1 + (total2 - (t44 - t45) + (other_total2 - t45));
-          const vf_vec next_total2 = t44;
-          const vf_vec next_carry1 = carry1 + t46;
+          const vf_vec t46 = total2 + other_total2;
+          const vf_vec t47 = t46 - total2;
+          const vf_vec t48 = other_carry1 + (total2 - (t46 - t47) + (other_total2 - t47));
+          const vf_vec next_total2 = t46;
+          const vf_vec next_carry1 = carry1 + t48;
           vf_put_vec(sum1_items, padded * sum1_padded + (lane - lane_block), 1, count,
                      next_total2 + vf_vec_select(vf_vec_is_finite(next_total2), next_carry1,
                                                  vf_vec_of(0)));
@@ -831,15 +865,15 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
         vf_vec total3 = vf_vec_of(0);
         vf_vec carry2 = vf_vec_of(0);
         for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const int64_t t32 = vf_int_add(vf_int_sub(padded_first, t4_scalar), n_k - 1 - k_age);
-          const vf_vec t47 = (vf_within(t32, n_index) ? vf_get_vec(t3_items,
-                                                                   t32 * t3_index + (lane - lane_block),
+          const int64_t t34 = vf_int_add(vf_int_sub(padded_first, t4_scalar), n_k - 1 - k_age);
+          const vf_vec t49 = (vf_within(t34, n_index) ? vf_get_vec(t3_items,
+                                                                   t34 * t3_index + (lane - lane_block),
                                                                    1, count) : vf_vec_of(0));
-          const vf_vec t48 = total3 + t47;
-          const vf_vec t49 = t48 - total3;
-          const vf_vec t50 = vf_vec_of(0) + (total3 - (t48 - t49) + (t47 - t49));
-          const vf_vec next_total3 = t48;
-          const vf_vec next_carry2 = carry2 + t50;
+          const vf_vec t50 = total3 + t49;
+          const vf_vec t51 = t50 - total3;
+          const vf_vec t52 = vf_vec_of(0) + (total3 - (t50 - t51) + (t49 - t51));
+          const vf_vec next_total3 = t50;
+          const vf_vec next_carry2 = carry2 + t52;
           total3 = next_total3;
           carry2 = next_carry2;
           total3_saved[k_age] = total3;
@@ -852,25 +886,25 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
         for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
                                                                     n_padded); padded++) {
           {
-            const int64_t t32 = vf_int_add(vf_int_sub(padded, t4_scalar), n_k - 1);
-            const vf_vec t47 = (vf_within(t32, n_index) ? vf_get_vec(t3_items,
-                                                                     t32 * t3_index + (lane - lane_block),
+            const int64_t t34 = vf_int_add(vf_int_sub(padded, t4_scalar), n_k - 1);
+            const vf_vec t49 = (vf_within(t34, n_index) ? vf_get_vec(t3_items,
+                                                                     t34 * t3_index + (lane - lane_block),
                                                                      1, count) : vf_vec_of(0));
-            const vf_vec t48 = total3 + t47;
-            const vf_vec t49 = t48 - total3;
-            const vf_vec t50 = vf_vec_of(0) + (total3 - (t48 - t49) + (t47 - t49));
-            const vf_vec next_total3 = t48;
-            const vf_vec next_carry2 = carry2 + t50;
+            const vf_vec t50 = total3 + t49;
+            const vf_vec t51 = t50 - total3;
+            const vf_vec t52 = vf_vec_of(0) + (total3 - (t50 - t51) + (t49 - t51));
+            const vf_vec next_total3 = t50;
+            const vf_vec next_carry2 = carry2 + t52;
             total3 = next_total3;
             carry2 = next_carry2;
           }
           const vf_vec other_total3 = total3_saved[n_k - 1 - (padded - padded_first)];
           const vf_vec other_carry2 = carry2_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec t51 = total3 + other_total3;
-          const vf_vec t52 = t51 - total3;
-          const vf_vec t53 = other_carry2 + (total3 - (t51 - t52) + (other_total3 - t52));
-          const vf_vec next_total3 = t51;
-          const vf_vec next_carry2 = carry2 + t53;
+          const vf_vec t53 = total3 + other_total3;
+          const vf_vec t54 = t53 - total3;
+          const vf_vec t55 = other_carry2 + (total3 - (t53 - t54) + (other_total3 - t54));
+          const vf_vec next_total3 = t53;
+          const vf_vec next_carry2 = carry2 + t55;
           vf_put_vec(sum2_items, padded * sum2_padded + (lane - lane_block), 1, count,
                      next_total3 + vf_vec_select(vf_vec_is_finite(next_total3), next_carry2,
                                                  vf_vec_of(0)));
@@ -900,9 +934,9 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
     for (int64_t index = 0; index < n_index; index++) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
-        const int64_t t56 = vf_int_sub(index, t55_scalar);
-        const vf_vec grad_self = (vf_within(t56, n_padded) ? vf_get_vec(t1_items,
-                                                                        t56 * t1_padded + (lane - lane_block),
+        const int64_t t58 = vf_int_sub(index, t57_scalar);
+        const vf_vec grad_self = (vf_within(t58, n_padded) ? vf_get_vec(t1_items,
+                                                                        t58 * t1_padded + (lane - lane_block),
                                                                         1, count) : vf_vec_of(0));
         vf_give_vec(grad_self_out, grad_self_out_carries,
                     lane * grad_self_out_lane + index * grad_self_out_index, grad_self_out_lane,
@@ -927,6 +961,7 @@ static const vf_nest_buffer VF_OWN(across_buffers)[] = {
     {64 * sizeof(int64_t), 0x1}, /* count_items[index] */
     {1 * sizeof(vf_vec), 0x2}, /* origin_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* offset_saved[k] */
+    {1 * sizeof(vf_vec), 0x2}, /* drift_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* squares_saved[k] */
     {1 * sizeof(vf_vec), 0x2}, /* carry_saved[k] */
     {1 * sizeof(vf_ivec), 0x2}, /* tally_saved[k] */
@@ -942,8 +977,8 @@ static const vf_nest_buffer VF_OWN(across_buffers)[] = {
 };
 
 static const vf_nests VF_OWN(nests) = {
-    .along = {VF_OWN(along), 26, VF_OWN(along_buffers)},
-    .across = {VF_OWN(across), 26, VF_OWN(across_buffers)},
+    .along = {VF_OWN(along), 27, VF_OWN(along_buffers)},
+    .across = {VF_OWN(across), 27, VF_OWN(across_buffers)},
     .split = -1,
     .busiest = 0x1,
     .narrow_operands = 0x0,

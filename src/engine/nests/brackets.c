@@ -47,7 +47,8 @@ static vf_status broadcast_operand(vf_shape *leading, const vf_plan *plan, int i
                     operand->name, vf_show_ints(vf_all_sizes(operand->tensor)).text,
                     plan->input.rank - 1);
   for (int from_right = 1; from_right <= vf_lesser(own.rank, leading->rank); from_right++) {
-    const int64_t a = own.items[own.rank - from_right], b = leading->items[leading->rank - from_right];
+    const int64_t a = own.items[own.rank - from_right],
+                  b = leading->items[leading->rank - from_right];
     if (a != b && a != 1 && b != 1)
       return vf_error(VF_ERR_SHAPE,
                       "%s has the leading axes %s beside %s, which do not broadcast with %s",
@@ -127,7 +128,8 @@ vf_status vf_plan_bracketed_result(vf_plan *plan, vf_dtype dtype) {
   result->role = VF_BRACKETED;
   result->reach = 0;
   if (shape->rank + brackets->rank > VF_MAX_RANK)
-    return vf_error(VF_ERR_SHAPE, "%s would have more than the limit of %d axes", name, VF_MAX_RANK);
+    return vf_error(VF_ERR_SHAPE, "%s would have more than the limit of %d axes", name,
+                    VF_MAX_RANK);
   for (int axis = shape->rank - 1; axis >= first; axis--) {
     shape->sizes[axis + brackets->rank] = shape->sizes[axis];
     shape->origin[axis + brackets->rank] = shape->origin[axis];

@@ -1,5 +1,5 @@
-/* The engine for kernels that are nests of loops. It lines the tensors up, takes all the memory that
- * the call needs, checks the positions, and only then writes.
+/* The engine for kernels that are nests of loops. It lines the tensors up, takes all the memory
+ * that the call needs, checks the positions, and only then writes.
  *
  * Threads share the lanes or, if those are few, the parts of the kernel's split axis. Where several
  * lanes add to one gradient, the lanes go in chunks with totals of their own. The number of chunks
@@ -34,14 +34,14 @@ typedef struct job {
   const vf_plan *plan;
   const vf_nests *nests;
   const vf_nest_function *function;
-  vf_shape lanes;     /* the sizes of the leading axes. One call goes along the axis `run` */
+  vf_shape lanes; /* the sizes of the leading axes. One call goes along the axis `run` */
   int run;
   int64_t lane_count;
-  int64_t chunks;     /* 0 unless a gradient is summed over lanes */
-  int64_t parts;      /* of the split axis */
+  int64_t chunks; /* 0 unless a gradient is summed over lanes */
+  int64_t parts;  /* of the split axis */
   int team;
   double work;
-  char *memory;       /* for each member of the team: its ports, its buffers and their addresses */
+  char *memory; /* for each member of the team: its ports, its buffers and their addresses */
   int64_t member_bytes;
   bool watches_range;
   atomic_bool left_range;
@@ -63,7 +63,8 @@ static vf_status line_up_all(job *j, const vf_loops *loops, vf_tensor *const *re
   for (int i = 0; i < plan->operand_count; i++)
     VF_TRY(vf_line_up_operand(&j->tensors[i], plan, &axes, loops, i));
   for (int r = 0; r < plan->result_count; r++)
-    VF_TRY(vf_line_up_result(&j->tensors[plan->operand_count + r], plan, &axes, loops, r, results[r]));
+    VF_TRY(
+        vf_line_up_result(&j->tensors[plan->operand_count + r], plan, &axes, loops, r, results[r]));
   return VF_OK;
 }
 
@@ -106,7 +107,8 @@ static double buffer_bytes(const job *j, const vf_nest_buffer *buffer) {
 
 static int64_t header_bytes(const job *j, const vf_nest_function *function) {
   const size_t ports = (size_t)j->count * sizeof(vf_nest_port);
-  return vf_align_up((int64_t)(ports + (size_t)function->buffer_count * sizeof(void *)), VF_ALIGNMENT);
+  return vf_align_up((int64_t)(ports + (size_t)function->buffer_count * sizeof(void *)),
+                     VF_ALIGNMENT);
 }
 
 static double scratch_bytes(const job *j, const vf_nest_function *function) {
@@ -120,7 +122,7 @@ static const vf_nest_function *choose_function(const job *j) {
   const bool suits = nests->across.run && run_length(j) >= LEAST_LANES_ACROSS &&
                      j->tensors[0].used.strides[j->run] == 1;
   return suits && scratch_bytes(j, &nests->across) <= MOST_SCRATCH_BYTES ? &nests->across
-                                                                        : &nests->along;
+                                                                         : &nests->along;
 }
 
 static vf_status check_limits(job *j) {
@@ -143,7 +145,8 @@ static void share_work(job *j) {
     if (j->tensors[i].is_shared) largest = vf_greater(largest, j->tensors[i].numel + 1);
     sums |= j->tensors[i].is_shared;
   }
-  const int64_t useful = sums ? vf_lesser(work / VF_WORK_PER_THREAD, work / largest / LEAST_TERMS) : 0;
+  const int64_t useful =
+      sums ? vf_lesser(work / VF_WORK_PER_THREAD, work / largest / LEAST_TERMS) : 0;
   j->chunks = sums ? vf_clamped(vf_lesser(useful, j->lane_count), 1, MOST_CHUNKS) : 0;
   j->parts = 1;
   if (!sums && j->nests->split >= 0) {
@@ -180,7 +183,8 @@ static void point_at_lane(vf_nest *nest, const job *j, int64_t lane, int64_t chu
     const vf_nest_tensor *tensor = &j->tensors[i];
     const int64_t distance = tensor->is_summed ? vf_carry_distance(tensor) : 0;
     vf_offset offset = (vf_offset)(lane % run_length(j)) * nest->ports[i].lane;
-    for (int64_t axis = j->lanes.rank - 1, rest = lane / run_length(j); axis >= 0 && rest > 0; axis--) {
+    for (int64_t axis = j->lanes.rank - 1, rest = lane / run_length(j); axis >= 0 && rest > 0;
+         axis--) {
       if (axis == j->run) continue;
       offset += (vf_offset)(rest % j->lanes.items[axis]) * (vf_offset)tensor->used.strides[axis];
       rest /= j->lanes.items[axis];
@@ -214,10 +218,12 @@ static void set_part(vf_nest *nest, const job *j, int64_t part) {
 static void run_member(job *j, int64_t member) {
   vf_nest nest = start_nest(j, j->function, member);
   const int64_t lanes = j->lane_count, count = j->chunks ? j->chunks : lanes * j->parts;
-  const int64_t first = vf_share(count, j->team, member), last = vf_share(count, j->team, member + 1);
+  const int64_t first = vf_share(count, j->team, member),
+                last = vf_share(count, j->team, member + 1);
   set_part(&nest, j, 0);
   for (int64_t chunk = first; j->chunks && chunk < last; chunk++)
-    run_lanes(&nest, j, j->function, vf_share(lanes, count, chunk), vf_share(lanes, count, chunk + 1), chunk);
+    run_lanes(&nest, j, j->function, vf_share(lanes, count, chunk),
+              vf_share(lanes, count, chunk + 1), chunk);
   for (int64_t part = first / lanes; !j->chunks && part * lanes < last; part++) {
     set_part(&nest, j, part);
     run_lanes(&nest, j, j->function, vf_greater(first - part * lanes, 0),
@@ -242,7 +248,8 @@ static vf_status check_positions(const job *j) {
   run_lanes(&nest, j, &j->nests->check, 0, j->lane_count, 0);
   const vf_outside *outside = &nest.outside;
   if (!outside->source) return VF_OK;
-  return vf_error(VF_ERR_INDEX, "position %" PRId64 " is outside the axis %s of %s, whose length is %" PRId64,
+  return vf_error(VF_ERR_INDEX,
+                  "position %" PRId64 " is outside the axis %s of %s, whose length is %" PRId64,
                   outside->position, j->plan->op->axes->names[outside->axis], outside->source,
                   nest.lengths[outside->axis]);
 }
@@ -291,7 +298,8 @@ static vf_status clear_results(const vf_plan *plan, vf_tensor *const *results) {
   static const double zero = 0;
   for (int r = 0; r < plan->result_count; r++)
     if (results[r]->numel > 0)
-      vf_copy_array(vf_array_of(results[r]), (vf_array){.data = (char *)&zero, .dtype = VF_FLOAT64});
+      vf_copy_array(vf_array_of(results[r]),
+                    (vf_array){.data = (char *)&zero, .dtype = VF_FLOAT64});
   return VF_OK;
 }
 

@@ -35,10 +35,12 @@ static void line_up_entries(vf_nest_tensor *t, const vf_plan *plan, const vf_sha
   const int first = array.rank > 0 ? vf_first_entry(plan, brackets, array.rank) : -1;
   for (int i = 0; i < leading->rank; i++) {
     const int from_right = leading_after(plan, (int)leading->items[i]);
-    add_axis(t, array, array.rank > 0 ? vf_leading_axis(plan, brackets, array.rank, from_right) : -1, 1);
+    add_axis(t, array,
+             array.rank > 0 ? vf_leading_axis(plan, brackets, array.rank, from_right) : -1, 1);
   }
   for (int entry = 0; entry < brackets->rank; entry++)
-    add_axis(t, array, first < 0 ? -1 : first + entry, vf_entry_size(&plan->lengths, brackets, entry));
+    add_axis(t, array, first < 0 ? -1 : first + entry,
+             vf_entry_size(&plan->lengths, brackets, entry));
 }
 
 /* A tensor per lane may have kept the lane's axes, and a flattened lane may be one axis. */
@@ -64,7 +66,8 @@ static vf_status line_up(vf_nest_tensor *t, const vf_plan *plan, const vf_shape 
   t->own.dtype = array.dtype;
   t->is_summed = t->is_shared = t->is_unwanted = false;
   if (t->brackets && leading->rank + t->brackets->rank > VF_MAX_RANK)
-    return vf_error(VF_ERR_SHAPE, "a tensor would have more than the limit of %d axes", VF_MAX_RANK);
+    return vf_error(VF_ERR_SHAPE, "a tensor would have more than the limit of %d axes",
+                    VF_MAX_RANK);
   if (t->brackets)
     line_up_entries(t, plan, leading, array);
   else
@@ -136,15 +139,18 @@ vf_status vf_line_up_result(vf_nest_tensor *t, const vf_plan *plan, const vf_sha
                             const vf_loops *loops, int index, const vf_tensor *tensor) {
   const vf_result *result = &plan->results[index];
   const vf_role role = result->shape_of ? result->shape_of->role : result->role;
-  const bool is_flat = plan->flatten && role != VF_PER_LANE && (!result->shape_of || role == VF_LIKE_RESULT);
-  VF_TRY(line_up(t, plan, leading, plan->operand_count + index, vf_array_of(tensor), role, is_flat));
+  const bool is_flat =
+      plan->flatten && role != VF_PER_LANE && (!result->shape_of || role == VF_LIKE_RESULT);
+  VF_TRY(
+      line_up(t, plan, leading, plan->operand_count + index, vf_array_of(tensor), role, is_flat));
   t->used.dtype = loops->nests->integer_results >> index & 1 ? VF_INT64 : loops->numbers;
   t->via = result->reach != 0 && tensor->dtype == VF_INT64 ? VF_INT64 : result->dtype;
   t->is_unwanted = vf_is_absent(result);
   t->is_summed = t->is_unwanted || loops->nests->scattered_results >> index & 1;
   for (int axis = 0; result->shape_of && axis < t->rank; axis++) {
     t->is_shared |= axis < t->leading && t->own.sizes[axis] == 1;
-    t->is_summed |= t->is_shared || (axis >= t->leading && t->own.sizes[axis] != t->used.sizes[axis]);
+    t->is_summed |=
+        t->is_shared || (axis >= t->leading && t->own.sizes[axis] != t->used.sizes[axis]);
   }
   return lay_out(t, plan);
 }
@@ -162,8 +168,8 @@ int64_t vf_carry_distance(const vf_nest_tensor *t) {
 }
 
 static bool repeats_within(const vf_nest_tensor *t) {
-  return t->is_summed && !vf_same_ints(vf_ints_of(t->own.sizes, t->rank),
-                                       vf_ints_of(t->used.sizes, t->rank));
+  return t->is_summed &&
+         !vf_same_ints(vf_ints_of(t->own.sizes, t->rank), vf_ints_of(t->used.sizes, t->rank));
 }
 
 /* A gradient whose tensor repeats along the lane is summed there last, in float64. */
@@ -230,7 +236,8 @@ static vf_array sum_repeats(const vf_nest_tensor *t, double *sums, int64_t *stri
     double term;
     for (int64_t axis = t->rank - 1, rest = i; axis >= 0; rest /= t->used.sizes[axis--])
       offset += t->own.sizes[axis] == 1 ? 0 : rest % t->used.sizes[axis] * strides[axis];
-    vf_convert(&term, VF_FLOAT64, t->used.data + i * vf_item_bytes(t->used.dtype), t->used.dtype, 1);
+    vf_convert(&term, VF_FLOAT64, t->used.data + i * vf_item_bytes(t->used.dtype), t->used.dtype,
+               1);
     sums[offset] += term;
   }
   return (vf_array){(char *)sums, VF_FLOAT64, t->rank, t->own.sizes, strides};

@@ -17,13 +17,13 @@ typedef struct vf_nest_tensor {
   int leading, rank;
   const vf_brackets *brackets; /* NULL if its inner axes are one lane */
   vf_lined_up own;
-  vf_lined_up used;  /* by the loops. A copy is row-major, and its inner axes are whole */
-  vf_dtype via;      /* its values pass through this between the two */
+  vf_lined_up used; /* by the loops. A copy is row-major, and its inner axes are whole */
+  vf_dtype via;     /* its values pass through this between the two */
   bool is_copied;
-  bool is_summed;    /* the copy holds totals, and then as many carries */
-  bool is_shared;    /* several lanes add to the same totals, so each chunk has its own */
-  bool is_unwanted;  /* it is the gradient of a tensor that was left out */
-  int64_t numel;     /* of the copy */
+  bool is_summed;   /* the copy holds totals, and then as many carries */
+  bool is_shared;   /* several lanes add to the same totals, so each chunk has its own */
+  bool is_unwanted; /* it is the gradient of a tensor that was left out */
+  int64_t numel;    /* of the copy */
   vf_offset inner_strides[VF_MAX_AXES]; /* as in a vf_nest_port */
 } vf_nest_tensor;
 
@@ -37,7 +37,8 @@ VF_INTERNAL vf_status vf_line_up_result(vf_nest_tensor *tensor, const vf_plan *p
 /* The memory that its copy needs. It is a multiple of VF_ALIGNMENT. */
 VF_INTERNAL double vf_copy_bytes(const vf_nest_tensor *tensor, int64_t chunks);
 
-/* The bytes from a total to its carry. Those from one chunk's totals to the next's are twice that. */
+/* The bytes from a total to its carry. Those from one chunk's totals to the next's are twice that.
+ */
 VF_INTERNAL int64_t vf_carry_distance(const vf_nest_tensor *tensor);
 
 /* These take that memory. The first fills the copy of an operand, the second prepares that of a

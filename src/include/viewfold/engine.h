@@ -57,7 +57,7 @@ typedef struct vf_view_plan {
   vf_arguments args;
   vf_lengths lengths; /* of a view with a formula */
   bool keeps_apart;   /* such a view is to leave out its joins */
-  vf_geometry room; /* for `g`, where the caller has none of its own */
+  vf_geometry room;   /* for `g`, where the caller has none of its own */
 } vf_view_plan;
 
 /* As vf_plan_start and vf_plan_run. A view that must be recorded is no plain call. */
@@ -148,8 +148,8 @@ struct vf_op {
   const vf_kernel *kernels;
   vf_tensor_fn *tensor;
   const vf_named_axes *axes; /* of a kernel that is nests of loops, or of a view's formula */
-  const char *backward;    /* the name of its backward op, if that is in the same module */
-  const char *gradient_of; /* the name of an op whose backward op this is */
+  const char *backward;      /* the name of its backward op, if that is in the same module */
+  const char *gradient_of;   /* the name of an op whose backward op this is */
   vf_view_spec view;
   vf_native_caller *call_native;
   const vf_device_code *device_code; /* NULL if no device can run it */

@@ -1,5 +1,5 @@
-/* The lane kernels of the gradients of diff, and of the scans but cumsum. Like those ops' running values, the
- * arithmetic has the precision of float64 for both dtypes. */
+/* The lane kernels of the gradients of diff, and of the scans but cumsum. Like those ops' running
+ * values, the arithmetic has the precision of float64 for both dtypes. */
 #include "unbounded.h"
 
 /* An element gets the gradient that arrives at its running product, times the product of the

@@ -164,7 +164,8 @@ end
 function access.add(site, place, spots, value)
   local address = find(site, place, spots)
   local slots = address.slots or ir.runtime("first_slots", site.count or 1)
-  local call = ir.runtime("add_vec", place.name, place.carries, address.at, address.step or 0, slots, value)
+  local call =
+    ir.runtime("add_vec", place.name, place.carries, address.at, address.step or 0, slots, value)
   return guarded(address, ir.call(call))
 end
 
@@ -179,7 +180,9 @@ function access.store(site, place, spots, value)
   local address = find(site, place, spots)
   if place.is_gradient then
     local step, count = address.step or 0, site.count or 1
-    return ir.call(ir.runtime("give_vec", place.name, place.carries, address.at, step, count, value))
+    return ir.call(
+      ir.runtime("give_vec", place.name, place.carries, address.at, step, count, value)
+    )
   elseif address.step then
     return guarded(address, ir.call(move("put_%s", site, place, address, value)))
   end

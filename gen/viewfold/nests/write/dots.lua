@@ -1,5 +1,5 @@
--- The loops of a sum of products of bytes. Its factors are `shorts`, vectors of 16-bit integers, and
--- `dots` is a vector of partial sums.
+-- The loops of a sum of products of bytes. Its factors are `shorts`, vectors of 16-bit integers,
+-- and `dots` is a vector of partial sums.
 --
 -- A short sum, such as that of a quantised block, is taken for several blocks in turn. One
 -- transposition then adds up the partial sums of them all.
@@ -44,12 +44,18 @@ end
 ---@param range Operand[]
 ---@return IRStatement
 local function add_products(site, task, sum, kind, range)
-  local axis, writer = task.dot --[[@as Axis]], site.kernel.writer
+  local axis, writer =
+    task.dot, --[[@as Axis]]
+    site.kernel.writer
   local name, computer = site.kernel:name(axis), values.computer(site, task)
   local inner = sites.with(sites.at(site, axis, name), { vector = axis, count = "count" })
   local factors = tables.map({ 1, 2 }, function(side)
     local factor = task.node[1][side]
-    return ir.let("shorts", writer:claim(writer:name_of(factor) .. "_shorts"), shorts_of(computer, inner, factor))
+    return ir.let(
+      "shorts",
+      writer:claim(writer:name_of(factor) .. "_shorts"),
+      shorts_of(computer, inner, factor)
+    )
   end)
   return sites.loop(
     kind,
@@ -111,7 +117,8 @@ end
 ---@return IRStatement[]
 local function write_long(site, task, others)
   local kernel, axis = site.kernel, task.dot --[[@as Axis]]
-  local run, ending, length = kernel:name(axis, "run"), kernel:name(axis, "end"), kernel:length(axis)
+  local run, ending, length =
+    kernel:name(axis, "run"), kernel:name(axis, "end"), kernel:length(axis)
   local function add_runs(inner)
     return sites.loop(
       "serial",

@@ -32,7 +32,8 @@ local function folder_for(site, task)
     local name = writer:claim(field)
     self.names[index], self.others[index] = name, writer:claim("other_" .. name)
     self.nexts[index] = writer:claim("next_" .. name)
-    self.kinds[index] = values.kind_at(sites.with(site, { vector = task.vector or false }), state.own[index].type)
+    self.kinds[index] =
+      values.kind_at(sites.with(site, { vector = task.vector or false }), state.own[index].type)
   end
   return setmetatable(self, Folder)
 end
@@ -49,7 +50,8 @@ function Folder:compute(site, roots, names)
     known[self.state.own[index]] = values.of(kind, (names or self.names)[index])
     known[self.state.other[index]] = values.of(kind, self.others[index])
   end
-  local computer = values.computer(sites.with(site, { vector = self.task.vector or false }), self.task, known)
+  local computer =
+    values.computer(sites.with(site, { vector = self.task.vector or false }), self.task, known)
   local computed = computer:all(roots)
   return computer.statements, computed
 end
@@ -64,13 +66,16 @@ function Folder:each_field(make)
 end
 
 ---@param site NestSite
----@param make (fun(kind: string, name: string, value: Operand): IRStatement)? by default it declares
+---@param make (fun(kind: string, name: string, value: Operand): IRStatement)? or it declares
 ---@return IRStatement[]
 function Folder:start(site, make)
   local statements, computed = self:compute(site, self.state.start)
-  return ir.all(statements, self:each_field(function(index, kind)
-    return (make or ir.variable)(kind, self.names[index], values.as(computed[index], kind))
-  end))
+  return ir.all(
+    statements,
+    self:each_field(function(index, kind)
+      return (make or ir.variable)(kind, self.names[index], values.as(computed[index], kind))
+    end)
+  )
 end
 
 --- Declares the fields of the next state.
@@ -79,9 +84,12 @@ end
 ---@return IRStatement[]
 function Folder:next(site, roots)
   local statements, computed = self:compute(site, roots)
-  return ir.all(statements, self:each_field(function(index, kind)
-    return ir.let(kind, self.nexts[index], values.as(computed[index], kind))
-  end))
+  return ir.all(
+    statements,
+    self:each_field(function(index, kind)
+      return ir.let(kind, self.nexts[index], values.as(computed[index], kind))
+    end)
+  )
 end
 
 --- Moves on to the next state.
@@ -90,11 +98,17 @@ end
 ---@param spares_idle_slots boolean?
 ---@return IRStatement[]
 function Folder:advance(site, roots, spares_idle_slots)
-  return ir.all(self:next(site, roots), self:each_field(function(index, kind)
-    local name, value = self.names[index], self.nexts[index] --[[@as Operand]]
-    local keeping = kind == "vec" and "vec_up_to" or "ivec_up_to"
-    return ir.assign(name, spares_idle_slots and ir.runtime(keeping, "count", value, name) or value)
-  end))
+  return ir.all(
+    self:next(site, roots),
+    self:each_field(function(index, kind)
+      local name, value = self.names[index], self.nexts[index] --[[@as Operand]]
+      local keeping = kind == "vec" and "vec_up_to" or "ivec_up_to"
+      return ir.assign(
+        name,
+        spares_idle_slots and ir.runtime(keeping, "count", value, name) or value
+      )
+    end)
+  )
 end
 
 --- Stores the task's values.
@@ -103,13 +117,16 @@ end
 ---@return IRStatement[]
 function Folder:finish(site, names)
   local statements, computed = self:compute(site, self.state.finished, names)
-  return ir.scoped(ir.all(statements, tables.map(self.task.stores, function(node, index)
-    local value, place = computed[index], site.kernel.places[node]
-    if self.task.vector and not site.vector and value.kind == "vec" and place.is_variable then
-      value = values.of("real", ir.runtime("first_slot", value.expression))
-    end
-    return access.store(site, place, {}, values.stored(site, value, node.type))
-  end)))
+  return ir.scoped(ir.all(
+    statements,
+    tables.map(self.task.stores, function(node, index)
+      local value, place = computed[index], site.kernel.places[node]
+      if self.task.vector and not site.vector and value.kind == "vec" and place.is_variable then
+        value = values.of("real", ir.runtime("first_slot", value.expression))
+      end
+      return access.store(site, place, {}, values.stored(site, value, node.type))
+    end)
+  ))
 end
 
 -- ---- Over axes ----
@@ -156,7 +173,13 @@ function Folder:over_axes(site)
     end
     return ir.all(
       self:start(outer),
-      sites.each(outer, sites.in_order(site, over, vector), vector, step, self:exit(is_across_slots)),
+      sites.each(
+        outer,
+        sites.in_order(site, over, vector),
+        vector,
+        step,
+        self:exit(is_across_slots)
+      ),
       is_across_slots and self:collapse(outer),
       self:finish(outer)
     )
@@ -183,8 +206,18 @@ function Folder:into_groups(site)
     return self:each_field(function(index, kind)
       local type = self.state.own[index].type
       local held = values.kind_at(at, type == "mask" and "integer" or type)
-      local value = access.load(at, places[index], spots, held, ir.of(held == "int" and 0 or ir.runtime(held .. "_of", 0)))
-      return ir.let(kind, self.names[index], type == "mask" and ir.operation("ne", held, { value, 0 }) or value)
+      local value = access.load(
+        at,
+        places[index],
+        spots,
+        held,
+        ir.of(held == "int" and 0 or ir.runtime(held .. "_of", 0))
+      )
+      return ir.let(
+        kind,
+        self.names[index],
+        type == "mask" and ir.operation("ne", held, { value, 0 }) or value
+      )
     end)
   end
   local function save(at, spots, names)
@@ -224,7 +257,11 @@ end
 ---@return NestSite
 local function at_age(site, window, age)
   local oldest = ir.of(site.kernel:length(window.offset)) - 1
-  return sites.at(site, window.offset, window.looks_back and age or age == 0 and oldest or oldest - age)
+  return sites.at(
+    site,
+    window.offset,
+    window.looks_back and age or age == 0 and oldest or oldest - age
+  )
 end
 
 ---@param site NestSite
@@ -240,11 +277,21 @@ function Folder:block_of_windows(site, saved)
     return ir.assign(ir.item(saved[index], age), self.names[index])
   end)
   local recall = self:each_field(function(index, kind)
-    return ir.let(kind, self.others[index], ir.item(saved[index], ir.of(width) - 1 - (ir.of(later) - first)))
+    return ir.let(
+      kind,
+      self.others[index],
+      ir.item(saved[index], ir.of(width) - 1 - (ir.of(later) - first))
+    )
   end)
   return ir.all(
     self:start(site),
-    sites.loop("serial", age, { 0, width }, self:advance(at_age(at_first, window, age), self.state.step), save),
+    sites.loop(
+      "serial",
+      age,
+      { 0, width },
+      self:advance(at_age(at_first, window, age), self.state.step),
+      save
+    ),
     self:finish(at_first),
     self:start(site, function(_, name, value)
       return ir.assign(name, value)
@@ -269,9 +316,15 @@ function Folder:over_windows(site)
     return kernel:take_buffer(self.names[index] .. "_saved", kind, { { axis = window.offset } })
   end)
   local others = nests.open_axes(task) & ~window.axis.bit & ~window.offset.bit
-  local range = { 0, kernel:length(window.axis), ir.runtime("at_least", kernel:length(window.offset), 1) }
+  local range =
+    { 0, kernel:length(window.axis), ir.runtime("at_least", kernel:length(window.offset), 1) }
   return sites.each(site, sites.in_order(site, others, task.vector), task.vector, function(outer)
-    return sites.loop("serial", kernel:name(window.axis, "first"), range, self:block_of_windows(outer, saved))
+    return sites.loop(
+      "serial",
+      kernel:name(window.axis, "first"),
+      range,
+      self:block_of_windows(outer, saved)
+    )
   end)
 end
 

@@ -23,7 +23,8 @@ local write = {}
 local function write_map(site, task)
   local list = sites.in_order(site, nests.open_axes(task), task.vector)
   return sites.each(site, list, task.vector, function(inner)
-    local computer, place = values.computer(inner, task), site.kernel.places[task.output or task.node]
+    local computer, place =
+      values.computer(inner, task), site.kernel.places[task.output or task.node]
     local value = values.stored(inner, computer:all({ task.node })[1], task.node.type)
     if task.output and site.kernel.compiled.weighs and not site.kernel.number then
       value = ir.operation("checked", "vec", { value })
@@ -50,7 +51,8 @@ local function write_check(site, task, list)
   elseif site.blocks[axis] or not linear.slope(site.kernel.compiled.graph, task.node, axis) then
     return sites.each(site, { axis }, nil, inside)
   end
-  local name, probe, length = site.kernel:name(axis), site.kernel:name(axis, "probe"), site.kernel:length(axis)
+  local name, probe, length =
+    site.kernel:name(axis), site.kernel:name(axis, "probe"), site.kernel:length(axis)
   local position = ir.let("int", name, ir.runtime("probed", probe, length))
   local range = { 0, ir.runtime("at_most", length, 3) }
   return { sites.loop("serial", probe, range, position, inside(sites.at(site, axis, name))) }
@@ -78,14 +80,28 @@ local function write_loop(site, loop)
   local name, first, last = own:name(axis), sites.range(site, axis)
   if loop.block then
     local block = { own:name(axis, "block"), own:name(axis, "end"), size = loop.block }
-    local inner = sites.with(site, { blocks = setmetatable({ [axis] = block }, { __index = site.blocks }) })
-    local ending = ir.let("int", block[2], ir.runtime("at_most", ir.of(block[1]) + loop.block, last))
-    return sites.loop("serial", block[1], { first, last, loop.block }, ending, write_items(inner, loop.body, loop))
+    local inner =
+      sites.with(site, { blocks = setmetatable({ [axis] = block }, { __index = site.blocks }) })
+    local ending =
+      ir.let("int", block[2], ir.runtime("at_most", ir.of(block[1]) + loop.block, last))
+    return sites.loop(
+      "serial",
+      block[1],
+      { first, last, loop.block },
+      ending,
+      write_items(inner, loop.body, loop)
+    )
   end
   local body = write_items(sites.at(site, axis, name), loop.body, loop)
   if loop.descends then
     local done = own:name(axis, "done")
-    return sites.loop("serial", done, { 0, last }, ir.let("int", name, ir.of(last) - 1 - done), body)
+    return sites.loop(
+      "serial",
+      done,
+      { 0, last },
+      ir.let("int", name, ir.of(last) - 1 - done),
+      body
+    )
   end
   return sites.loop("serial", name, { first, last }, body)
 end
@@ -118,7 +134,8 @@ function write_items(site, items, home)
     local before, after = {}, {}
     for _, task in ipairs(program.tasks) do
       if program.storage[task] and program.storage[task].summed_around == item then
-        before, after = ir.all(before, sums.clear(site, task)), ir.all(after, sums.settle(site, task))
+        before, after =
+          ir.all(before, sums.clear(site, task)), ir.all(after, sums.settle(site, task))
       end
     end
     local own = item.body and write_loop(site, item --[[@as NestLoop]])
@@ -161,7 +178,8 @@ local function write_function(op, name)
   local body = prune(ir.all(own.opening, loops))
   local buffers = tables.map(own.buffers, function(buffer)
     local record = { type = buffer.type, factor = buffer.factor, name = buffer.name }
-    record.axes, record.whole = bits_of(tables.pluck(buffer.axes, "number")), axes.spell(buffer.axes)
+    record.axes, record.whole =
+      bits_of(tables.pluck(buffer.axes, "number")), axes.spell(buffer.axes)
     return record
   end)
   return { name = name, body = body, buffers = buffers }
@@ -190,7 +208,9 @@ function write.kernel(op)
       return write_function(op, name)
     end),
     split = planned.split and planned.split.number or -1,
-    busiest = bits_of(tables.pluck(axes.within(compiled.graph.axes, busiest_axes(compiled)), "number")),
+    busiest = bits_of(
+      tables.pluck(axes.within(compiled.graph.axes, busiest_axes(compiled)), "number")
+    ),
     narrow_operands = bits_of(tables.map(compiled.exact_sources, function(node)
       return node.op == "operand" and node.type == "integer" and node.value
     end)),

@@ -123,15 +123,19 @@ function Kernel:place_of_value(node, stored)
     local type, name = node.type == "number" and "vec" or "int", self.writer:claim(stem .. "_held")
     return { name = name, type = type, is_variable = true, axes = {}, strides = {}, extents = {} }
   end
-  local element = node.type == "number" and "number" or integers.always_fit(node) and "int32" or "int64"
+  local element = node.type == "number" and "number"
+    or integers.always_fit(node) and "int32"
+    or "int64"
   local place = self:make_place(stem, element, stored.extents)
-  place.carries = stored.summed_around and self:take_buffer(stem .. "_carries", "number", stored.extents)
+  place.carries = stored.summed_around
+    and self:take_buffer(stem .. "_carries", "number", stored.extents)
   return place
 end
 
 ---@param axis Axis
 function Kernel:add_axis(axis)
-  local name = axis == axes.INDEX and "index" or self.writer:claim(axis.window and "padded" or axis.name)
+  local name = axis == axes.INDEX and "index"
+    or self.writer:claim(axis.window and "padded" or axis.name)
   self.names[axis] = { [""] = name }
 end
 

@@ -26,7 +26,11 @@ end
 ---@param buffer NestBuffer
 ---@return string name
 function Kernel:declare_buffer(wanted, buffer)
-  return self:declare(buffer.type .. "*", wanted, ir.item(ir.field("nest", "buffers"), #self.buffers))
+  return self:declare(
+    buffer.type .. "*",
+    wanted,
+    ir.item(ir.field("nest", "buffers"), #self.buffers)
+  )
 end
 
 --- Whether a constant or a parameter needs no variable.
@@ -63,7 +67,8 @@ function Kernel:place_of_tensor(item, stem, set, port)
     local stride = axis == axes.LANE and ir.member(port, "lane")
       or ir.item(ir.member(port, "strides"), axis.number)
     local is_adjacent = item.brackets and not self.op.single_dim and axis == own[#own]
-    place.strides[axis] = is_adjacent and 1 or self:declare("offset", stem .. "_" .. self:name(axis), stride)
+    place.strides[axis] = is_adjacent and 1
+      or self:declare("offset", stem .. "_" .. self:name(axis), stride)
   end
   return place
 end
@@ -73,7 +78,9 @@ end
 function Kernel:add_operand(index, node)
   local operand, port = self.op.operands[index], ir.item(ir.field("nest", "ports"), index - 1)
   local stem = self.writer:name_of(node)
-  local type = node.type == "number" and "element" or node.type == "mask" and "uint8" or operand.dtype --[[@as string]]
+  local type = node.type == "number" and "element"
+    or node.type == "mask" and "uint8"
+    or operand.dtype --[[@as string]]
   local name = self:declare(type .. "*", stem .. "_items", ir.member(port, "items"))
   self.opening[#self.opening].varies = false
   self.places[node] = self:place_of_tensor(operand, stem, node.axes, port)

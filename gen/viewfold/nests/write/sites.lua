@@ -10,7 +10,7 @@ sites.WIDTH = ir.of("VF_WIDTH")
 ---@class NestSite
 ---@field kernel NestKernel
 ---@field at table<Axis, Operand> the positions. Along the vector, that of its first slot
----@field blocks table<Axis, {[integer]: Operand, size: integer}> the present block, where a shared loop takes blocks
+---@field blocks table<Axis, {[integer]: Operand, size: integer}> a shared loop's present one
 ---@field vector Axis?
 ---@field count Operand? the slots of the vector that lie within the axis
 ---@field same_in_all_lanes Node? an operand that is known to be

@@ -26,12 +26,13 @@ end
 ---@param merged string
 ---@return table
 local function plain(start, merged)
-  return { fields = { "total" }, start = { start }, one = { "x" }, merge = "new_total = " .. merged }
+  local merge = "new_total = " .. merged
+  return { fields = { "total" }, start = { start }, one = { "x" }, merge = merge }
 end
 
 -- Chan's merge of two means and sums of squared deviations. The mean is held relative to the first
--- element, so data far from 0 loses no digits, and equal elements give exactly 0. The offset and the
--- squares are Kahan's sums, with `drift` and `carry` for what they have rounded away.
+-- element, so data far from 0 loses no digits, and equal elements give exactly 0. The offset and
+-- the squares are Kahan's sums, with `drift` and `carry` for what they have rounded away.
 local MOMENTS = {
   fields = { "origin", "offset", "drift", "squares", "carry", "tally" },
   types = { tally = "integer" },
@@ -62,7 +63,8 @@ local function extreme(beyond)
     new_best = where(wins, other_best, best)
     new_place = where(wins, other_place, place)
   ]]
-  local state = { fields = { "best", "place" }, types = { place = "integer" }, start = { "0", "-1" } }
+  local state =
+    { fields = { "best", "place" }, types = { place = "integer" }, start = { "0", "-1" } }
   state.one, state.merge, state.value = { "x", "position" }, merge:format(beyond), "place"
   return state
 end
@@ -182,13 +184,19 @@ end
 function states.of(g, task)
   local node, x = task.node, task.node[1]
   local form = node.op == "sum" and x.type == "number" and COMPENSATED_SUM or BY_OP[node.op]
-  local given = { x = x, weight = node[2], position = node.along.over[1] and position_among(g, node.along.over) }
+  local given = {
+    x = x,
+    weight = node[2],
+    position = node.along.over[1] and position_among(g, node.along.over),
+  }
   given.lowest, given.highest = g:leaf("lowest", x.type, 0), g:leaf("highest", x.type, 0)
   local state = { names = form.fields, own = {}, other = {}, start = {} }
   local one = tables.map(form.fields, function(name, index)
     local type = (form.types or {})[name] or x.type
-    state.own[index], state.other[index] = g:leaf("state", type, -1, {}), g:leaf("other", type, -1, {})
-    state.start[index], given[name] = g:as(run(g, form.start[index], given).result, type), state.own[index]
+    state.own[index], state.other[index] =
+      g:leaf("state", type, -1, {}), g:leaf("other", type, -1, {})
+    state.start[index], given[name] =
+      g:as(run(g, form.start[index], given).result, type), state.own[index]
     return g:as(run(g, form.one[index], given).result, type)
   end)
   state.merged = merge(g, form, state, state.other)

@@ -68,7 +68,9 @@ local function each_cell(site, sides, body)
     end
     cell = cell and cell * size_of(side) + counter or ir.of(counter)
     local rest = enter(sites.at(inner, axis, name), depth + 1, cell, is_new)
-    return { sites.loop("unrolled", counter, { 0, size_of(side) }, ir.let("int", name, position), rest) }
+    return {
+      sites.loop("unrolled", counter, { 0, size_of(side) }, ir.let("int", name, position), rest),
+    }
   end
   return enter(site, 1)
 end
@@ -87,7 +89,12 @@ local function each_group(site, side, sides, body)
   local full = sites.with(sites.at(site, axis, name), { vector = axis, count = sites.WIDTH })
   return ir.scoped({
     ir.let("int", whole, ir.runtime("end_of_groups", first, last, step)),
-    sites.loop("vector", name, { first, whole, step }, body(full, tables.join(sides, { grouped and side or nil }))),
+    sites.loop(
+      "vector",
+      name,
+      { first, whole, step },
+      body(full, tables.join(sides, { grouped and side or nil }))
+    ),
     sites.each_vector(site, axis, whole, function(rest)
       return body(rest, sides)
     end),
@@ -117,7 +124,9 @@ local function each_tile(site, sum, list, sides, body)
   end
   local first, last = sites.range(site, axis)
   local rest = inside(site, tables.join(sides, { side }))
-  return { sites.loop("serial", site.kernel:name(axis, "tile"), { first, last, size_of(side) }, rest) }
+  return {
+    sites.loop("serial", site.kernel:name(axis, "tile"), { first, last, size_of(side) }, rest),
+  }
 end
 
 --- Stores a finished sum, or adds a part of one to its place.
@@ -144,7 +153,8 @@ local function add_term(site, sum, cell)
   local state = g:leaf("state", "number", -1, node)
   local computer = values.computer(site, sum.task, { [state] = values.of("vec", own) })
   local is_fused = node.fuses and not sum.task.is_loaded(node[1])
-  local step = is_fused and rounding.fused(g, node[1], state) or g:node("add", "number", state, node[1])
+  local step = is_fused and rounding.fused(g, node[1], state)
+    or g:node("add", "number", state, node[1])
   local value = computer:all({ step })[1].expression
   if site.count == "count" and axes.has(axes.set_of(sum.inner), site.vector) then
     value = ir.runtime("vec_up_to", "count", value, own)
@@ -187,9 +197,12 @@ local function sum_tile(site, sum, sides)
     ir.zeroed("vec", "sums", "cells"),
     long and { ir.zeroed("total", "totals", "cells"), ir.variable("int", "steps", 0) },
     each_tile(site, sum, sum.inner, sides, function(inner, all_sides)
-      return ir.all(each_cell(inner, all_sides, function(at_cell, cell)
-        return add_term(at_cell, sum, cell)
-      end), keeping("count_step", ir.address("steps")))
+      return ir.all(
+        each_cell(inner, all_sides, function(at_cell, cell)
+          return add_term(at_cell, sum, cell)
+        end),
+        keeping("count_step", ir.address("steps"))
+      )
     end),
     keeping("settle_sums", "steps"),
     each_cell(site, sides, function(at_cell, cell, is_new)
@@ -261,7 +274,8 @@ function sums.write(site, task)
     return write_tiles(site, task)
   end
   local stands_still = ir.index("eq", site.kernel.places[shared].strides[axes.LANE], 0)
-  local pays = ir.operation("and", "bool", { stands_still, ir.index("gt", site.kernel:length(axes.LANE), 1) })
+  local pays =
+    ir.operation("and", "bool", { stands_still, ir.index("gt", site.kernel:length(axes.LANE), 1) })
   local together = write_tiles(sites.with(site, { same_in_all_lanes = shared }), task)
   return { ir.when(pays, together, write_tiles(site, task)) }
 end
@@ -298,7 +312,8 @@ end
 ---@return IRStatement[]
 function sums.settle(site, task)
   return each_total(site, task, function(inner, place, carries)
-    local total, carry = access.load(inner, place, {}, "vec"), access.load(inner, carries, {}, "vec")
+    local total, carry =
+      access.load(inner, place, {}, "vec"), access.load(inner, carries, {}, "vec")
     return { access.store(inner, place, {}, ir.runtime("with_carry", total, carry)) }
   end)
 end

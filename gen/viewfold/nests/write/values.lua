@@ -178,7 +178,8 @@ function Computer:load(node, source, spots)
   local kind = kinds[node.type == "mask" and "integer" or node.type]
   local site = self:varies(node) and self.site or sites.with(self.site, { vector = false })
   local outside = #spots > 0 and values.stored(site, self:named(node[2]), node.type) or nil
-  local loaded = access.load(self.site, site.kernel.places[source], self:locate(spots), kind, outside)
+  local loaded =
+    access.load(self.site, site.kernel.places[source], self:locate(spots), kind, outside)
   if node.type == "mask" then
     return values.of(kinds.mask, ir.operation("ne", kind, { loaded, 0 }))
   end
@@ -224,7 +225,10 @@ function Computer:operation(node)
     arguments[argument] = values.as(given[index], kinds[argument.type])
   end
   local value = self.site.kernel.writer:operation(node, arguments, tables.snapshot(kinds))
-  return values.of(node.type == "mask" and node[1].type == "number" and "mask" or kinds[node.type], value)
+  return values.of(
+    node.type == "mask" and node[1].type == "number" and "mask" or kinds[node.type],
+    value
+  )
 end
 
 ---@param node Node

@@ -104,13 +104,13 @@ typedef vf_status vf_lane_fn(vf_call *call, void *const *lanes, const int64_t *l
  * op or a scan has `emit`, and an op such as softmax has both. */
 typedef struct vf_loops {
   const vf_pass *passes;
-  vf_loop emit;      /* gives the results per element, if it writes any */
-  vf_lane_fn *lane;  /* a lane kernel has only this */
+  vf_loop emit;          /* gives the results per element, if it writes any */
+  vf_lane_fn *lane;      /* a lane kernel has only this */
   const vf_nests *nests; /* and a formula that needs more than passes only this */
-  vf_dtype numbers;  /* the dtype of a plain vf_vec in memory */
-  vf_dtype integers; /* the same for a vf_ivec */
-  uint16_t width;    /* slots of a vector; 0 for a skeleton that is not filled in yet */
-  uint16_t converts; /* a bit for each other dtype that can be a vf_vec's format */
+  vf_dtype numbers;      /* the dtype of a plain vf_vec in memory */
+  vf_dtype integers;     /* the same for a vf_ivec */
+  uint16_t width;        /* slots of a vector; 0 for a skeleton that is not filled in yet */
+  uint16_t converts;     /* a bit for each other dtype that can be a vf_vec's format */
   uint16_t integer_streams, mask_streams; /* those of vf_ivec, and those of bools */
   uint16_t pass_count;
   uint16_t lane_bytes; /* of what the passes carry for one vector of lanes */

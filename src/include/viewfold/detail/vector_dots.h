@@ -35,7 +35,8 @@ VF_INLINE vf_shorts vf_shorts_of(int64_t value) { return (vf_shorts){0} + (int16
 VF_SELDOM vf_shorts VF_VEC(get_some_shorts)(const void *items, vf_dtype dtype, vf_offset at,
                                             unsigned count) {
   vf_shorts x = {0};
-  for (unsigned i = 0; i < count; i++) VF_LANE(x, i) = (int16_t)VF_VEC(get_integer)(items, dtype, at + i);
+  for (unsigned i = 0; i < count; i++)
+    VF_LANE(x, i) = (int16_t)VF_VEC(get_integer)(items, dtype, at + i);
   return x;
 }
 

@@ -25,7 +25,8 @@
 #define vf_sum_of_vecs VF_VEC(sum_of_vecs)
 #define vf_sum_of_slots VF_VEC(sum_of_slots)
 
-/* These take the elements of a tensor, or the numbers of a buffer. The two differ for long double. */
+/* These take the elements of a tensor, or the numbers of a buffer. The two differ for long double.
+ */
 #define VF_NUMBERS(items) (void *)(items), sizeof *(items)
 #define vf_get_vec(items, ...) VF_VEC(get_vec)(VF_NUMBERS(items), __VA_ARGS__)
 #define vf_get_vec_or(items, ...) VF_VEC(get_vec_or)(VF_NUMBERS(items), __VA_ARGS__)
@@ -66,7 +67,8 @@ VF_INLINE vf_vec vf_vec_up_to(unsigned count, vf_vec x, vf_vec rest) {
 }
 
 VF_INLINE vf_ivec vf_positions_from(int64_t first, unsigned count) {
-  return vf_ivec_add(vf_ivec_of(first), vf_ivec_up_to(count, VF_VEC(slot_numbers)(), vf_ivec_of(0)));
+  return vf_ivec_add(vf_ivec_of(first),
+                     vf_ivec_up_to(count, VF_VEC(slot_numbers)(), vf_ivec_of(0)));
 }
 
 VF_INLINE vf_ivec vf_mask_of_slots(unsigned slots) {
@@ -133,7 +135,8 @@ VF_SELDOM vf_vec VF_VEC(gather_or)(const void *items, size_t bytes, vf_offset at
 /* Reads only `slots`, and takes the others from `outside`. */
 VF_INLINE vf_vec VF_VEC(get_vec_or)(const void *items, size_t bytes, vf_offset at, vf_offset step,
                                     unsigned count, unsigned slots, vf_vec outside) {
-  if (VF_LIKELY(slots == vf_first_slots(count))) return VF_VEC(get_vec)(items, bytes, at, step, count);
+  if (VF_LIKELY(slots == vf_first_slots(count)))
+    return VF_VEC(get_vec)(items, bytes, at, step, count);
   return VF_VEC(gather_or)(items, bytes, at, step, count, slots, outside);
 }
 
@@ -156,13 +159,13 @@ VF_INLINE void VF_VEC(put_vec)(void *items, size_t bytes, vf_offset at, vf_offse
 
 VF_INLINE int64_t VF_VEC(get_integer)(const void *items, vf_dtype dtype, vf_offset at) {
   switch (dtype) {
-    case VF_INT8: return vf_at((const int8_t *)items, at); /* NOLINT(bugprone-signed-char-misuse) */
-    case VF_UINT8: return vf_at((const uint8_t *)items, at);
-    case VF_INT16: return vf_at((const int16_t *)items, at);
-    case VF_UINT16: return vf_at((const uint16_t *)items, at);
-    case VF_INT32: return vf_at((const int32_t *)items, at);
-    case VF_UINT32: return vf_at((const uint32_t *)items, at);
-    default: return vf_at((const int64_t *)items, at);
+  case VF_INT8: return vf_at((const int8_t *)items, at); /* NOLINT(bugprone-signed-char-misuse) */
+  case VF_UINT8: return vf_at((const uint8_t *)items, at);
+  case VF_INT16: return vf_at((const int16_t *)items, at);
+  case VF_UINT16: return vf_at((const uint16_t *)items, at);
+  case VF_INT32: return vf_at((const int32_t *)items, at);
+  case VF_UINT32: return vf_at((const uint32_t *)items, at);
+  default: return vf_at((const int64_t *)items, at);
   }
 }
 
@@ -213,8 +216,8 @@ VF_INLINE vf_ivec vf_get_ivec(const void *items, vf_dtype dtype, vf_offset at, v
 #define vf_put_int(items, at, x) (vf_at(items, at) = (x))
 
 /* An integer is stored as int64 or, if it always fits, as int32. */
-VF_INLINE void vf_put_ivec(void *items, vf_dtype dtype, vf_offset at, vf_offset step, unsigned count,
-                           vf_ivec x) {
+VF_INLINE void vf_put_ivec(void *items, vf_dtype dtype, vf_offset at, vf_offset step,
+                           unsigned count, vf_ivec x) {
   if (dtype == VF_INTEGERS_DTYPE && VF_LIKELY(count == VF_WIDTH && step == 1)) {
     memcpy(&vf_at((VF_VEC(int) *)items, at), &x, sizeof x);
     return;
