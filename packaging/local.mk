@@ -33,12 +33,24 @@ PROJECT_TEMPLATES = \
   templates/commands/new/cmake/.gitignore.in \
   templates/commands/new/cmake/CMakeLists.txt.in \
   templates/commands/new/cmake/README.md.in \
+  templates/commands/new/committed/autotools/.gitignore.in \
+  templates/commands/new/committed/autotools/Makefile.am.in \
+  templates/commands/new/committed/autotools/README.md.in \
+  templates/commands/new/committed/autotools/configure.ac.in \
+  templates/commands/new/committed/cmake/.gitignore.in \
+  templates/commands/new/committed/cmake/CMakeLists.txt.in \
+  templates/commands/new/committed/cmake/README.md.in \
+  templates/commands/new/committed/meson/.gitignore.in \
+  templates/commands/new/committed/meson/README.md.in \
+  templates/commands/new/committed/meson/meson.build.in \
   templates/commands/new/common/NAME.lua.in \
   templates/commands/new/common/kernels.c.in \
   templates/commands/new/common/test.c.in \
   templates/commands/new/meson/.gitignore.in \
   templates/commands/new/meson/README.md.in \
   templates/commands/new/meson/meson.build.in \
+  templates/commands/new/plain/NAME.lua.in \
+  templates/commands/new/plain/test.c.in \
   templates/commands/new/python/.gitignore.in \
   templates/commands/new/python/CMakeLists.txt.in \
   templates/commands/new/python/README.md.in \
@@ -47,18 +59,8 @@ PROJECT_TEMPLATES = \
   templates/commands/new/python/src/NAME/numpy.py.in \
   templates/commands/new/python/src/NAME/py.typed.in \
   templates/commands/new/python/src/NAME/torch.py.in \
-  templates/commands/new/standalone/autotools/.gitignore.in \
-  templates/commands/new/standalone/autotools/Makefile.am.in \
-  templates/commands/new/standalone/autotools/README.md.in \
-  templates/commands/new/standalone/autotools/configure.ac.in \
-  templates/commands/new/standalone/cmake/.gitignore.in \
-  templates/commands/new/standalone/cmake/CMakeLists.txt.in \
-  templates/commands/new/standalone/cmake/README.md.in \
-  templates/commands/new/standalone/common/NAME.lua.in \
-  templates/commands/new/standalone/common/test.c.in \
-  templates/commands/new/standalone/meson/.gitignore.in \
-  templates/commands/new/standalone/meson/README.md.in \
-  templates/commands/new/standalone/meson/meson.build.in
+  templates/commands/new/standalone/NAME.lua.in \
+  templates/commands/new/standalone/test.c.in
 
 # The manual is whatever docs/ holds, so it needs no list.
 MANUAL = $$(cd $(srcdir)/docs && find . -type f ! -name '.*')

@@ -1,14 +1,18 @@
 # Rules that generate viewfold modules, for GNU make. They read:
 #
 #   VIEWFOLD            the command
-#   VIEWFOLD_MODULES    the modules, each as NAME or FOLDER/NAME, where its three files are written
+#   VIEWFOLD_MODULES    the modules, each as NAME or FOLDER/NAME, where its files are written
 #   NAME_DESCRIPTIONS   a module's descriptions, relative to $(srcdir); by default FOLDER/NAME.lua
 #   NAME_VIEWFOLDFLAGS  more flags for "viewfold generate"
 
 VIEWFOLD ?= viewfold
 srcdir ?= .
 
-viewfold_outputs = $1.c $1.h $1_kernels.h
+# The target plain has no header of kernels. It may be given as "--target plain" or "--target=a,plain".
+viewfold_comma = ,
+viewfold_flags = $(subst --target ,--target=,$(strip $($(notdir $1)_VIEWFOLDFLAGS)))
+viewfold_targets = $(subst $(viewfold_comma), ,$(subst =, ,$(filter --target=%,$(viewfold_flags))))
+viewfold_outputs = $1.c $1.h $(if $(filter plain,$(viewfold_targets)),,$1_kernels.h)
 viewfold_missing = $(filter-out $(wildcard $(viewfold_outputs)),$(viewfold_outputs))
 viewfold_inputs = $(addprefix $(srcdir)/,$(or $($(notdir $1)_DESCRIPTIONS),$1.lua))
 viewfold_all_outputs = $(foreach module,$(VIEWFOLD_MODULES),$(call viewfold_outputs,$(module)))

@@ -39,6 +39,7 @@ include tests/core/local.mk
 include tests/engine/local.mk
 include tests/views/local.mk
 include tests/standalone/local.mk
+include tests/llama/local.mk
 include tests/backends/local.mk
 include tests/labels/local.mk
 include tests/io/local.mk

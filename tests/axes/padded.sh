@@ -61,5 +61,5 @@ int main(void) {
 END
 succeeds "${top_builddir:?}/bin/viewfold" generate padded.lua --target standalone -o .
 succeeds cc -std=c11 -Wall -Wextra -Wpedantic -Werror -DVF_BASELINE_ONLY \
-  -I"$top_srcdir/examples/standalone" main.c padded.c -o main -lm
+  -I"$top_srcdir/tests/standalone/runtime" main.c padded.c -o main -lm
 succeeds ./main

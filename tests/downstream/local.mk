@@ -8,6 +8,7 @@ DOWNSTREAM_TESTS = \
   tests/downstream/manual.sh \
   tests/downstream/meson.sh \
   tests/downstream/new.sh \
+  tests/downstream/plain.sh \
   tests/downstream/plain_c.sh \
   tests/downstream/readme.sh \
   tests/downstream/regenerate.sh \
@@ -17,6 +18,7 @@ DOWNSTREAM_TESTS = \
 
 EXTRA_DIST += $(DOWNSTREAM_TESTS) \
   tests/downstream/cmake.sh \
+  tests/downstream/committed.sh \
   tests/downstream/common.sh \
   tests/downstream/from_release.sh \
   tests/downstream/installed.sh \

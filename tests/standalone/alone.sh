@@ -71,6 +71,12 @@ succeeds viewfold generate wide.lua --target standalone -o .
 succeeds cc -isystem flagless -DVF_BASELINE_ONLY mean.c wide.c -o mean -lm
 succeeds ./mean
 
+# Named axes bring in headers that are read once for each instance.
+succeeds viewfold generate "$top_srcdir/tests/standalone/scales.lua" --target standalone -o .
+# shellcheck disable=SC2086
+succeeds cc $strict -DVF_BASELINE_ONLY -I. "$top_srcdir/tests/standalone/scales_main.c" scales.c -o scales -lm
+succeeds ./scales
+
 # Two headers with one prefix, and a third with another.
 succeeds viewfold generate "$top_srcdir/tests/standalone/fused.lua" --target standalone -o .
 cat >user.c <<'END'

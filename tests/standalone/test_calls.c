@@ -192,7 +192,7 @@ static void an_inverse_may_write_into_its_base(void **state) {
                  twin_select_inverse(&c, &base, column, &base, &row));
 }
 
-/* ---- The example's runtime ---- */
+/* ---- A runtime with a tensor of its own ---- */
 
 static double widen_float16(uint16_t bits) {
   return ldexp(1024 + (bits & 1023), (bits >> 10) - 25);

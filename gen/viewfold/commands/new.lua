@@ -14,23 +14,26 @@ return {
       :option("--build", "Its build system.")
       :choices({ "autotools", "cmake", "meson", "python" })
       :count(1)
-    parser:flag("--standalone", "Make it a module that stands alone, with its C files generated.")
+    parser:mutex(
+      parser:flag("--standalone", "Make it a module that stands alone, and generate its C."),
+      parser:flag("--plain", "Make it kernels on pointers, and generate their C.")
+    )
   end,
   run = function(options)
     local folder = options.folder == "" and "." or options.folder:gsub("/+$", "")
     local name = project.names(folder).NAME
-    if options.standalone and options.build == "python" then
-      diagnostics.stop("a wheel needs the library, so it cannot be --standalone")
-    elseif options.standalone then
-      local stem = folder .. "/" .. name
-      files.refuse_existing({ stem .. ".c", stem .. ".h", stem .. "_kernels.h" })
+    local target = options.standalone and "standalone" or options.plain and "plain" or nil
+    if target and options.build == "python" then
+      diagnostics.stop("a wheel needs the library, so it cannot be --%s", target)
+    elseif target then
+      files.refuse_existing(project.generated(folder .. "/" .. name, target))
     end
-    files.create(project.files(folder, options.build, options.stock_templates, options.standalone))
-    if options.standalone then
+    files.create(project.files(folder, options.build, options.stock_templates, target))
+    if target then
       generate.run({
         files = { ("%s/%s.lua"):format(folder, name) },
         output = folder,
-        target = { "standalone" },
+        target = { target },
         include = {},
         templates = {},
         stock_templates = options.stock_templates,

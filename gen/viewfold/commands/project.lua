@@ -1,17 +1,24 @@
 -- The files of a new project. They are those in the folder "common" and in the build system's, with
 -- the module's name for @NAME@, its prefix for @PREFIX@, that in capitals for @UPPER@, and this
 -- release for @VERSION@.
+--
+-- A project that needs no library commits its generated files. It takes the folder of its target in
+-- place of "common", and its build system's from "committed". Those also have @TARGET@, and the
+-- generated files for @OUTPUTS@.
 
 local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
 local identifiers = require("viewfold.support.identifiers")
 local lfs = require("lfs")
+local tables = require("viewfold.support.tables")
 local version = require("viewfold.version")
 
 local project = {}
 
 -- Leaves room for the ops' own names in an identifier.
 local MAX_PREFIX = 24
+
+local ENDINGS = { standalone = { ".c", ".h", "_kernels.h" }, plain = { ".c", ".h" } }
 
 --- The folder's own name, also when the path ends in "." or "..".
 ---@param path string
@@ -64,16 +71,31 @@ local function add_folder(outputs, from, to, names)
   end
 end
 
+--- The files that a project generates and commits.
+---@param stem string their path, up to the end of the module's name
+---@param target "standalone"|"plain"
+---@return string[]
+function project.generated(stem, target)
+  return tables.map(ENDINGS[target], function(ending)
+    return stem .. ending
+  end)
+end
+
 ---@param folder string
 ---@param build_system string
 ---@param templates string the folder of the stock templates
----@param standalone boolean? such a project has folders of its own
+---@param target ("standalone"|"plain")? nil for a project that links the library
 ---@return Output[]
-function project.files(folder, build_system, templates, standalone)
-  local outputs, names = {}, project.names(folder)
-  local starters = templates .. "/commands/new/" .. (standalone and "standalone/" or "")
-  for _, part in ipairs({ "common", build_system }) do
-    add_folder(outputs, starters .. part, folder, names)
+function project.files(folder, build_system, templates, target)
+  ---@type table<string, string>
+  local names = project.names(folder)
+  local outputs, parts = {}, { "common", build_system }
+  if target then
+    names.TARGET, names.OUTPUTS = target, table.concat(project.generated(names.NAME, target), " ")
+    parts = { target, "committed/" .. build_system }
+  end
+  for _, part in ipairs(parts) do
+    add_folder(outputs, templates .. "/commands/new/" .. part, folder, names)
   end
   return outputs
 end
