@@ -47,6 +47,17 @@ bench_standalone_LDADD = libviewfold.la
 $(bench_standalone_OBJECTS): | bench/standalone_ops.h
 bench/standalone-standalone.$(OBJEXT): private override CFLAGS += -O3 -march=native -ffast-math
 
+PLAIN_MODULES += bench/plain_ops
+BENCHMARKS += bench/plain
+EXTRA_PROGRAMS += bench/plain
+EXTRA_DIST += bench/plain_ops.lua
+bench_plain_SOURCES = bench/plain.c
+nodist_bench_plain_SOURCES = bench/plain_ops.c
+bench_plain_CPPFLAGS = $(BENCH_CPPFLAGS)
+bench_plain_LDADD = libviewfold.la
+$(bench_plain_OBJECTS): | bench/plain_ops.h
+bench/plain-plain.$(OBJEXT): private override CFLAGS += -O3 -march=native -ffast-math
+
 LOCAL_MODULES += bench/outside_ops
 BENCHMARKS += bench/outside
 EXTRA_PROGRAMS += bench/outside

@@ -19,7 +19,12 @@ vfm_if_float(<|  vfm_(each_slot)($2, &x);
 }|>)|>)
 m4_define(<|vfm_through_libm|>, <|m4_ifelse($1, exp, <||>, <|vfm_through($1, <|$1<||>vfm_number(math)|>)|>)|>)
 vfm_of_libm(<|vfm_through_libm|>)
-vfm_through(round, <|rint<||>vfm_number(math)|>)
+vfm_typed(vec_round, <|VF_INLINE vfm_vec vfm_(vec_round)(vfm_vec x) {
+vfm_if_float(<|vfm_either(<|  /* Numbers from `whole` up have no fraction, so adding it rounds. */
+  const vfm_number(c) whole = INT64_C(1) << m4_ifelse(vfm_number(bits), 32, 23, 52);
+  const vfm_vec size = vfm_(vec_abs)(x), rounded = vfm_(vec_select)(size < whole, size + whole - whole, size);
+  return (vfm_vec)((vfm_ivec)rounded | ((vfm_ivec)x ^ (vfm_ivec)size));|>, <|  return rint<||>vfm_number(math)(x);|>)|>, <|  return x;|>)
+}|>)
 vfm_unary(vec, rsqrt, <|1 / vfm_(vec_sqrt)(x)|>)
 
 m4_define(<|vfm_by_slots|>, <|vfm_typed($1_$2, <|VF_INLINE vfm_$1 vfm_($1_$2)(vfm_$1 a, vfm_$1 b) {

@@ -27,7 +27,7 @@ m4_define(<|vfm_compiler_settings|>,
 /* The bytes of a vector. With 0, it is a plain number. gcc on Windows cannot align 32. */
 #if !defined(__OPTIMIZE__) || !(defined(__clang__) || __GNUC__ >= 9)
 #define VF_BYTES 0
-#elif defined(__x86_64__) && !defined(_WIN32)
+#elif defined(__x86_64__) && !defined(_WIN32) && !defined(VF_BASELINE_ONLY)
 #define VF_BYTES 32
 #elif defined(__x86_64__) || defined(__aarch64__) || defined(__wasm_simd128__)
 #define VF_BYTES 16
@@ -48,24 +48,25 @@ m4_define(<|vfm_compiler_settings|>,
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 #endif
 
-/* Vectors are passed only to functions that are inlined. Under the usual ABI, gcc would still print
- * a note about each build without AVX. */
+/* Vectors are passed only to functions that are inlined, but without ms_abi gcc prints a note about
+ * them. Without noipa it calls SSE code from AVX code with no vzeroupper, which is very slow. */
 #if defined(VF_DISPATCH) && !defined(__clang__)
 #define VF_INLINE static inline __attribute__((always_inline, ms_abi))
+#define VF_OUT_OF_LINE static __attribute__((noipa))
 #elif VF_BYTES
 #define VF_INLINE static inline __attribute__((always_inline))
+#define VF_OUT_OF_LINE static __attribute__((noinline))
 #else
 #define VF_INLINE static inline
+#define VF_OUT_OF_LINE static
 #endif
 
 #if VF_BYTES
-#define VF_OUT_OF_LINE static __attribute__((noinline))
 #define VF_LIKELY(condition) __builtin_expect(condition, 1)
 #define VF_UNROLL _Pragma("GCC unroll 16")
 #define VF_VECTOR __attribute__((vector_size(VF_BYTES)))
 #define VF_SLOT(vector, i) (vector)[i]
 #else
-#define VF_OUT_OF_LINE static
 #define VF_LIKELY(condition) (condition)
 #define VF_UNROLL
 #define VF_VECTOR

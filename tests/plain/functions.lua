@@ -33,7 +33,8 @@ end
 
 local ON_ANY = split([[
   a // b; a % b; abs(a); sign(a); floor(a); ceil(a); round(a); trunc(a); minimum(a, b);
-  maximum(a, b); clamp(a, b, 1); where(a < b, a, -b); a * a - b; not (a == b or a > 1); abs(a)^abs(b)
+  maximum(a, b); clamp(a, b, 1); where(a < b, a, -b); a * a - b; not (a == b or a > 1);
+  abs(a)^abs(b)
 ]])
 local ON_FLOATS = split([[
   sqrt(a); rsqrt(a); exp(a); exp(a * 44) * 1e-38; expm1(a); exp2(a); log(a); log2(a); log1p(a);

@@ -9,17 +9,8 @@ compile() {
     -Wl,-z,stack-size=262144,--stack-first
 }
 
-cat >run.js <<'END'
-const { WASI } = require("node:wasi");
-const wasi = new WASI({ version: "preview1", returnOnExit: true });
-const code = new WebAssembly.Module(require("node:fs").readFileSync(process.argv[2]));
-const instance = new WebAssembly.Instance(code, { wasi_snapshot_preview1: wasi.wasiImport });
-process.exitCode = wasi.start(instance);
-END
-run() { node --experimental-wasi-unstable-preview1 run.js "$1"; }
-
 echo 'int main(void) { return 0; }' >empty.c
-if ! { compile empty.c -o empty.wasm && run empty.wasm; }; then
+if ! { compile empty.c -o empty.wasm && run_wasi empty.wasm; }; then
   echo 'SKIP: clang cannot link for wasm32-wasi, or node cannot run that'
   exit 77
 fi
@@ -27,5 +18,5 @@ fi
 succeeds "${top_builddir:?}/bin/viewfold" generate "$top_srcdir/tests/standalone/scales.lua" \
   --target standalone -o .
 succeeds compile "$top_srcdir/tests/standalone/scales_main.c" scales.c -o ops.wasm
-succeeds run ops.wasm
+succeeds run_wasi ops.wasm
 said 'all agree'

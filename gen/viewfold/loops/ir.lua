@@ -63,7 +63,7 @@ local LOGICAL = tables.set("lt le gt ge eq ne and or not")
 ---@return boolean
 local function needs_brackets(op, index, inner)
   if LOGICAL[inner] then
-    return LOGICAL[op] or BINDING[op] ~= nil or op == "branch" and inner == "and"
+    return LOGICAL[op] or BINDING[op] ~= nil or op == "branch" and (inner == "and" or inner == "or")
   elseif not BINDING[inner] or not BINDING[op] then
     return false
   end

@@ -9,9 +9,8 @@ local model_axes = {}
 ---@param item Param|Result
 ---@return table
 local function model_brackets(item)
-  local brackets, entries =
-    item.brackets, --[[@as Brackets]]
-    {}
+  local brackets = item.brackets --[[@as Brackets]]
+  local entries = {}
   for number, entry in ipairs(brackets.entries) do
     for _ in ipairs(entry) do
       entries[#entries + 1] = number - 1

@@ -59,9 +59,7 @@ end
 ---@param name string
 ---@return table
 local function write_instance(own, name)
-  local planned, read =
-    own.compiled.nests, --[[@as Nests]]
-    {}
+  local read, planned = {}, own.compiled.nests --[[@as Nests]]
   local check = planned.check and ir.scoped(write.loops(own, planned.check)) or {}
   local loops = write.loops(own, planned.along)
   local body = prune(ir.all(own.opening, check, loops, ir.leave(own.statuses .. "OK")), read)

@@ -273,7 +273,7 @@ function Kernel:name_values()
     )
   do
     local name = node.op == "param" and not node.value.is_fact and node.value.c_name
-      or node.op == "n" and self.names[node.value].length
+      or node.op == "n" and node.type == "number" and self.names[node.value].length
       or node.name
     if name and self.writer.taken[name] and not self.writer.names[node] then
       self.writer.names[node] = self.writer:claim(name .. "_v")

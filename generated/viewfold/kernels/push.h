@@ -39,8 +39,8 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
         latest_held = vf_vec_select(vf_vec_is_nan(self), t3, self);
       }
       vf_put_one(result_out, lane * result_out_lane + index * result_out_index,
-                 (t4_scalar | (vf_int_sub(index,
-                                          seen_held) <= limit_scalar) ? latest_held : vf_vec_nan()));
+                 ((t4_scalar | (vf_int_sub(index,
+                                           seen_held) <= limit_scalar)) ? latest_held : vf_vec_nan()));
     }
   }
 }

@@ -46,8 +46,8 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
         const vf_vec t5 = (vf_within(t4, n_index) ? vf_vec_of(vf_at(t1_items, t4)) : vf_vec_of(0));
         const int64_t seen = vf_at(seen_items, index);
         const vf_vec grad = vf_vec_of(vf_at(grad_items, lane * grad_lane + index * grad_index));
-        const vf_vec grad_latest = t5 + (t6_scalar | (vf_int_sub(index,
-                                                                 seen) <= limit_scalar) ? grad : vf_vec_of(0));
+        const vf_vec grad_latest = t5 + ((t6_scalar | (vf_int_sub(index,
+                                                                  seen) <= limit_scalar)) ? grad : vf_vec_of(0));
         vf_put_one(t1_items, index, vf_vec_select(vf_vec_is_nan(self), grad_latest, vf_vec_of(0)));
       }
     }

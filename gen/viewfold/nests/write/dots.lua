@@ -44,16 +44,14 @@ end
 ---@param range Operand[]
 ---@return IRStatement
 local function add_products(site, task, sum, kind, range)
-  local axis, writer =
-    task.dot, --[[@as Axis]]
-    site.kernel.writer
+  local writer, axis = site.kernel.writer, task.dot --[[@as Axis]]
   local name, computer = site.kernel:name(axis), values.computer(site, task)
   local inner = sites.with(sites.at(site, axis, name), { vector = axis, count = "count" })
   local factors = tables.map({ 1, 2 }, function(side)
     local factor = task.node[1][side]
     return ir.let(
       "shorts",
-      writer:claim(writer:name_of(factor) .. "_shorts"),
+      writer:claim((factor.name or writer:name_of(factor)) .. "_shorts"),
       shorts_of(computer, inner, factor)
     )
   end)
