@@ -178,6 +178,31 @@ static answer layer_norm(lane l) {
   return normalize(l, total / l.n, l.real);
 }
 
+/* Asks `of` about the numbers in the window that ends at the element. */
+static answer moving(lane l, answer (*of)(lane l)) {
+  const int64_t window = l.integers[0], least = l.integers[1] ? l.integers[1] : window;
+  number *kept = calloc((size_t)window, sizeof *kept);
+  lane within = {.x = kept, .dtype = l.dtype, .real = l.real};
+  for (int64_t i = l.at; i >= 0 && i > l.at - window; i--)
+    if (!isnan(l.x[i])) kept[within.n++] = (double)l.x[i];
+  const answer result = within.n >= least ? of(within) : (answer){{NAN}, 0};
+  free(kept);
+  return result;
+}
+
+static answer move_sum(lane l) { return moving(l, sum); }
+static answer move_mean(lane l) { return moving(l, mean); }
+static answer move_min(lane l) { return moving(l, min); }
+static answer move_max(lane l) { return moving(l, max); }
+static answer move_var(lane l) { return moving(l, var); }
+
+static answer push(lane l) {
+  const int64_t limit = l.integers[0];
+  for (int64_t i = l.at; i >= 0 && (limit < 0 || l.at - i <= limit); i--)
+    if (!isnan(l.x[i])) return (answer){{(double)l.x[i]}, 0};
+  return (answer){{NAN}, 0};
+}
+
 #define LONG 40000
 /* A product of this many awkward values stays within float64. */
 #define FACTORS 140
@@ -218,5 +243,11 @@ const twin twins[] = {
     {"log_softmax", log_softmax, FLOATED, MAPS, false, LONG},
     {"rms_norm", rms_norm, FLOATED, MAPS, false, LONG},
     {"layer_norm", layer_norm, FLOATED, MAPS, false, LONG},
+    {"move_sum", move_sum, FLOATED, MAPS, false, LONG},
+    {"move_mean", move_mean, FLOATED, MAPS, false, LONG},
+    {"move_min", move_min, FLOATED, MAPS, false, LONG},
+    {"move_max", move_max, FLOATED, MAPS, false, LONG},
+    {"move_var", move_var, FLOATED, MAPS, false, LONG},
+    {"push", push, FLOATED, MAPS, false, LONG},
 };
 const int twin_count = COUNT_OF(twins);

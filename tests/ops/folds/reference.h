@@ -8,9 +8,10 @@ typedef struct lane {
   const number *x;
   const number *others[2]; /* the lanes of the tensor arguments; NULL for one that is absent */
   int64_t n;
-  int64_t at;     /* the element that an op which MAPS is asked about */
-  vf_dtype dtype; /* of the op's first result */
-  double real;    /* the float argument; NaN if it is absent */
+  int64_t at;          /* the element that an op which MAPS is asked about */
+  vf_dtype dtype;      /* of the op's first result */
+  double real;         /* the float argument; NaN if it is absent */
+  int64_t integers[2]; /* the int arguments */
 } lane;
 
 /* An op's results for one lane. Rounding may move the first by a few epsilons of `scale`. */

@@ -12,7 +12,8 @@ typedef struct trial {
   const vf_op *op;
   shape shape;
   vf_tensor *x, *others[2];
-  int other_count;
+  int other_count, integer_count;
+  int64_t integers[2];
   unsigned reduced; /* a bit per axis */
   bool keepdim, flatten;
   double real;
@@ -51,6 +52,15 @@ static vf_value choose_real(trial *t, rng *r, const vf_param_info *param) {
   return param->default_value;
 }
 
+/* A window, the least count in one, or how far a number is pushed. */
+static vf_value choose_integer(trial *t, rng *r, const vf_param_info *param) {
+  const bool is_default = param->default_text && rng_between(r, 0, 2) == 0;
+  const int64_t most = param->default_text || rng_between(r, 0, 1) ? 5 : 70;
+  t->integers[t->integer_count] =
+      is_default ? param->default_value.integer : rng_between(r, 1, most);
+  return (vf_value){.integer = t->integers[t->integer_count++]};
+}
+
 static vf_tensor *choose_tensor(trial *t, rng *r, const vf_param_info *param) {
   const bool absent = param->optional && rng_between(r, 0, 2) == 0;
   return t->others[t->other_count++] =
@@ -62,6 +72,7 @@ static vf_value choose_argument(trial *t, rng *r, const vf_param_info *param) {
   case VF_TYPE_DIM: return (vf_value){.axis = choose_axis(t, r)};
   case VF_TYPE_DIMS: return (vf_value){.axes = choose_axes(t, r)};
   case VF_TYPE_BOOL: return (vf_value){.boolean = t->keepdim = rng_between(r, 0, 1)};
+  case VF_TYPE_INT: return choose_integer(t, r, param);
   case VF_TYPE_FLOAT: return choose_real(t, r, param);
   case VF_TYPE_TENSOR: return (vf_value){.tensor = choose_tensor(t, r, param)};
   default: return param->default_value;
@@ -157,6 +168,7 @@ static void check_lanes(const trial *t, rng *r, const outcome *got) {
   for (int64_t index = 0; index < count_where(t, false); index++) {
     lane l = {.x = x + index * n, .n = n, .dtype = vf_dtype_of(got->tensors[0]), .real = t->real};
     for (int k = 0; k < 2; k++) l.others[k] = others[k] ? others[k] + index * n : NULL;
+    memcpy(l.integers, t->integers, sizeof l.integers);
     check_lane(t, r, got, index, l);
   }
   free(others[0]);
@@ -208,7 +220,46 @@ static void agrees_with_its_twin(void **state) {
   }
 }
 
+/* An element of the product is a dot product, so the twin of vecdot serves. */
+static void check_product(const vf_tensor *product, const vf_tensor *a, const vf_tensor *b) {
+  const twin *dot = twins;
+  while (strcmp(dot->name, "vecdot") != 0) dot++;
+  vf_tensor *turned;
+  assert_ok(vf_transpose(&turned, b, VF_AXIS(0), VF_AXIS(1)));
+  number *got = numbers_of(product), *rows = numbers_of(a), *columns = numbers_of(turned);
+  const int64_t depth = vf_size(b, 0), width = vf_size(b, 1);
+  for (int64_t at = 0; at < vf_numel(product); at++) {
+    const lane l = {.x = rows + at / width * depth,
+                    .others = {columns + at % width * depth},
+                    .n = depth,
+                    .dtype = vf_dtype_of(product)};
+    const answer want = dot->answer(l);
+    assert_true(is_acceptable(got[at], want.results[0], want.scale, l.dtype));
+  }
+  free(got);
+  free(rows);
+  free(columns);
+  vf_release(turned);
+}
+
+static void matmul_agrees_with_dot_products(void **state) {
+  (void)state;
+  static const vf_dtype dtypes[] = {VF_INT64, VF_BFLOAT16, VF_FLOAT32, VF_FLOAT64};
+  rng r = rng_seeded(1);
+  for (int i = 0; i < CASES_PER_OP; i++) {
+    const int64_t height = rng_between(&r, 0, 21), width = rng_between(&r, 0, 40);
+    const int64_t depth = rng_between(&r, 0, i % 5 ? 20 : 300);
+    vf_tensor *a = awkward_tensor(&r, dtypes[i % 4], VF_INTS(2, height, depth)), *product;
+    vf_tensor *b = awkward_tensor(&r, dtypes[i % 4], VF_INTS(depth, width));
+    assert_ok(vf_matmul(&product, a, b));
+    assert_shape(product, VF_INTS(2, height, width));
+    check_product(product, a, b);
+    release_all(a, b, product);
+  }
+}
+
 static bool has_twin(const char *name) {
+  if (strcmp(name, "matmul") == 0) return true; /* It has the test above. */
   for (int i = 0; i < twin_count; i++)
     if (strcmp(twins[i].name, name) == 0) return true;
   return false;
@@ -226,9 +277,10 @@ static void every_stock_fold_has_a_twin(void **state) {
 }
 
 int main(void) {
-  struct CMUnitTest tests[64] = {cmocka_unit_test(every_stock_fold_has_a_twin)};
+  struct CMUnitTest tests[64] = {cmocka_unit_test(every_stock_fold_has_a_twin),
+                                 cmocka_unit_test(matmul_agrees_with_dot_products)};
   for (int i = 0; i < twin_count; i++)
-    tests[i + 1] =
+    tests[i + 2] =
         (struct CMUnitTest){twins[i].name, agrees_with_its_twin, NULL, NULL, (void *)&twins[i]};
-  return _cmocka_run_group_tests("folds", tests, (size_t)twin_count + 1, NULL, NULL);
+  return _cmocka_run_group_tests("folds", tests, (size_t)twin_count + 2, NULL, NULL);
 }
