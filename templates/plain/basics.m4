@@ -4,6 +4,7 @@ is defined here with its text, and is marked when something uses it.
 
 vfm_plain(FIELD...)      reads the model of this target
 vfm_status(NAME)         the enumerator of a status
+vfm_public(NAME)         a name with the module's prefix. One in capitals is a macro or a constant
 
 vfm_shared(NAME, TEXT)   defines a helper
 vfm_typed(NAME, TEXT)    one with a copy for each type of number, which reads vfm_number
@@ -16,6 +17,7 @@ names.
 |>
 m4_define(<|vfm_plain|>, <|vfm_module(plain, $@)|>)
 m4_define(<|vfm_status|>, <|vfm_plain(capitals)_$1|>)
+m4_define(<|vfm_public|>, <|m4_ifelse(m4_regexp($1, <|^[A-Z]|>), 0, <|vfm_plain(capitals)|>, <|vfm_module(prefix)|>)_$1|>)
 
 m4_define(<|vfm_banner|>,
 <|vfm_c_comment(<|Made by viewfold vfm_plain(version) from vfm_plain(sources). Edit the descriptions, not this file.|>)
