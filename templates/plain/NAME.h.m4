@@ -17,7 +17,7 @@ enum {
   vfm_status(ERR_DTYPE) = 4,        /* a dtype does not suit it, or cannot hold a value */
   vfm_status(ERR_OVERLAP) = 8,      /* a write through a view would reach an element twice */
   vfm_status(ERR_ARGUMENT) = 10,    /* a parameter is out of range */
-  vfm_status(ERR_UNSUPPORTED) = 11  /* a view would need a copy */
+  vfm_status(ERR_UNSUPPORTED) = 11  /* a view needs a copy, or an op is unconfirmed */
 };
 #endif
 

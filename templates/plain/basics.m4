@@ -17,7 +17,7 @@ names.
 |>
 m4_define(<|vfm_plain|>, <|vfm_module(plain, $@)|>)
 m4_define(<|vfm_status|>, <|vfm_plain(capitals)_$1|>)
-m4_define(<|vfm_public|>, <|m4_ifelse(m4_regexp($1, <|^[A-Z]|>), 0, <|vfm_plain(capitals)|>, <|vfm_module(prefix)|>)_$1|>)
+m4_define(<|vfm_public|>, <|m4_ifelse(m4_regexp($1, <|^[A-Z]|>), 0, <|vfm_plain(capitals)|>, <|vfm_module(prefix)|>)_$1<||>|>)
 
 m4_define(<|vfm_banner|>,
 <|vfm_c_comment(<|Made by viewfold vfm_plain(version) from vfm_plain(sources). Edit the descriptions, not this file.|>)

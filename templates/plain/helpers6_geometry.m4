@@ -109,11 +109,15 @@ vfm_shared(magnitude, <|static uint64_t vf_magnitude(int64_t a) { return a < 0 ?
 <|
 Whole geometries.
 |>
-vfm_shared(copy_checked, <|/* A tensor of rank 0 takes the dims 0 and -1, as if it had one axis of size 1. */
+vfm_shared(copy_checked, <|/* A huge stride that is never taken becomes 0, so that it can be turned into bytes. A tensor of rank
+ * 0 takes the dims 0 and -1, as if it had one axis of size 1. */
 static int vf_copy_checked(vfm_geometry *to, const vfm_geometry *from) {
   if (!to || !from) return vfm_status(ERR_ARGUMENT);
-  if (vfm_public(extent)(from) < 0) return vfm_status(ERR_SHAPE);
+  const int64_t extent = vfm_public(extent)(from);
+  if (extent < 0) return vfm_status(ERR_SHAPE);
   *to = *from;
+  for (int i = 0; i < to->rank; i++)
+    if ((extent == 0 || to->sizes[i] == 1) && vfm_(magnitude)(to->strides[i]) >> 56) to->strides[i] = 0;
   if (to->rank == 0) to->sizes[0] = to->strides[0] = 1;
   return vfm_status(OK);
 }|>)

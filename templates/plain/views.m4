@@ -29,7 +29,7 @@ vfm_if(vfm_plain(tensor), <|vfm_view_signature(wrapper, <|vfm_tensor_type|>);
 |>)vfm_view_signature(view, <|vfm_geometry|>);
 vfm_if_list(<|vfm_pieces_signature;
 |>)vfm_closure_signature;
-vfm_if(vfm_own(is_stock)vfm_op(formula), , <|/* Yours to write. It changes g from the base's geometry to the view's. Axes count from 0. */
+vfm_if(vfm_own(stock)vfm_op(formula), , <|/* Yours to write. It changes g from the base's geometry to the view's. Axes count from 0. */
 int vfm_op(symbols, geometry)(vfm_geometry *g<||>vfm_if_list(<|, int64_t piece|>)vfm_own_params);
 vfm_if_list(<|int vfm_op(symbols, count)(int64_t *count, const vfm_geometry *g<||>vfm_own_params);
 |>)|>)|>)
@@ -70,12 +70,14 @@ vfm_each(axis, vfm_own(brackets, result), <|vfm_if(vfm_axis(joins), <|vfm_try(<|
 vfm_view_function(ROLE)  the view's geometry or count, whoever wrote it
 |>
 m4_define(<|vfm_view_function|>,
-<|vfm_if(vfm_op(formula), <|vfm_own(names, formula)|>, <|vfm_if(vfm_own(is_stock), <|vfm_(vfm_op(id)_$1)|>, <|vfm_op(symbols, $1)|>)|>)|>)
-m4_define(<|vfm_geometry_call|>, <|vfm_view_function(geometry)(&g<||>vfm_if_list(<|, piece|>)vfm_own_arguments)|>)
+<|vfm_if(vfm_op(formula), <|vfm_own(names, formula)|>, <|vfm_if(vfm_own(stock), <|vfm_(vfm_own(stock)_$1)|>, <|vfm_op(symbols, $1)|>)|>)|>)
+m4_define(<|vfm_rule_arguments|>, <|vfm_each(param, vfm_own(params), <|vfm_if(vfm_param(is_beyond_stock), , <|, vfm_it|>)|>)|>)
+m4_define(<|vfm_geometry_call|>, <|vfm_view_function(geometry)(&g<||>vfm_if_list(<|, piece|>)vfm_rule_arguments)|>)
 
 m4_define(<|vfm_start_view|>,
 <|  vfm_geometry g;
-vfm_try(<|vfm_(copy_checked)(&g, vfm_base)|>)vfm_test_arguments(g.rank)vfm_if(vfm_op(formula), , <|vfm_test_maxima|>)|>)
+vfm_each(param, vfm_own(params), <|vfm_if(vfm_param(is_beyond_stock), <|  (void)vfm_it;
+|>)|>)vfm_try(<|vfm_(copy_checked)(&g, vfm_base)|>)vfm_test_arguments(g.rank)vfm_if(vfm_op(formula), , <|vfm_test_maxima|>)|>)
 
 m4_define(<|vfm_unless_copy|>,
 <|  const int vfm_variable(status) = vfm_geometry_call;
@@ -92,19 +94,19 @@ m4_define(<|vfm_view_definitions|>,
 vfm_if(vfm_op(formula), <|vfm_formula_geometry|>)
 
 vfm_if_list(<|vfm_pieces_signature {
-vfm_refuse(!count, ERR_ARGUMENT)vfm_start_view  return vfm_view_function(count)(count, &g<||>vfm_own_arguments);
+vfm_reject(!count, ERR_ARGUMENT)vfm_start_view  return vfm_view_function(count)(count, &g<||>vfm_rule_arguments);
 }|>)
 
 vfm_view_signature(view, <|vfm_geometry|>) {
 vfm_start_view<||>vfm_if_list(<|  int64_t count = 0;
-vfm_try(<|vfm_view_function(count)(&count, &g<||>vfm_own_arguments)|>)vfm_refuse(<|piece < 0 || piece >= count|>, ERR_INDEX)|>)m4_dnl
+vfm_try(<|vfm_view_function(count)(&count, &g<||>vfm_rule_arguments)|>)vfm_reject(<|piece < 0 || piece >= count|>, ERR_INDEX)|>)m4_dnl
 vfm_if(vfm_op(may_copy), <|vfm_unless_copy|>, <|vfm_try(<|vfm_geometry_call|>)|>)m4_dnl
   return vf_copy_checked(vfm_view_result, &g);
 }
 
 vfm_if(vfm_plain(tensor), <|vfm_view_signature(wrapper, <|vfm_tensor_type|>) {
   vfm_geometry g;
-vfm_refuse(<|!vfm_view_result|>, ERR_ARGUMENT)vfm_try(<|vfm_(describe)(&g, vfm_base)|>)m4_dnl
+vfm_reject(<|!vfm_view_result|>, ERR_ARGUMENT)vfm_try(<|vfm_(describe)(&g, vfm_base)|>)m4_dnl
 vfm_try(<|vfm_own(names, view)(&g, &g<||>vfm_forward(vfm_own(captured)))|>)m4_dnl
   return vfm_public(view_of)(vfm_view_result, vfm_base, &g);
 }|>)
@@ -187,13 +189,13 @@ vfm_chain_signature(invert, places) {
 static void vf_print_closure(vfm_(text) *text, const vfm_public(closure) *closure) {
   switch (closure->kind) {
 vfm_each_view(<|  case vfm_own(names, kind):
-    vfm_(print)(text, "vfm_op(name)<||>(");
-vfm_each(param, vfm_own(captured), <|    vfm_print_held(<|"vfm_if(vfm_param(first), , <|, |>)vfm_param(name)="|>);
-|>)    break;
+    vfm_(print)(text, "vfm_own(printed_name)<||>(");
+vfm_each(param, vfm_own(params), <|    vfm_print_held(<|"vfm_if(vfm_param(first), , <|, |>)vfm_param(name)="|>);
+|>)    vf_print(text, vfm_if(vfm_op(list), <|")[%lld]", (long long)closure->as.vfm_own(member).piece|>, <|")"|>));
+    break;
 |>)  default:
-    vf_print(text, "?(");
+    vf_print(text, "?");
   }
-  vf_print(text, ")");
 }
 
 vfm_print_signature {

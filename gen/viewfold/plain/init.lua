@@ -46,6 +46,8 @@ local function choose_form(module, op, refuse)
     return op.geometry and "wrapper" or refuse("the target plain needs a view with a geometry")
   elseif module.tensor and (op.taken_at or op.kernel == "tensor") then
     return "wrapper"
+  elseif op.compiled and op.unconfirmed_in then
+    return refuse("the target plain writes no kernel for an op that is unconfirmed")
   elseif op.compiled then
     return "kernels"
   elseif op.taken_at or op.kernel == "tensor" then

@@ -100,6 +100,7 @@ local function params_of(op, record, operands)
     local own = tables.snapshot(param, 1)
     own.form, own.is_seed = form_of(param), op.params[index].seeds ~= nil
     own.operand = param.operand and operands[param.operand.index + 1]
+    own.is_beyond_stock = op.original ~= nil and index > #op.original.params
     own.max = not param.computed_max and param.max
     return own
   end)
@@ -144,11 +145,12 @@ function wrappers.of(prefix, op, record)
   local operands = operands_of(op, declare)
   local plan = op.has_brackets and brackets.of(op, record, operands, declare)
   local params = params_of(op, record, operands)
-  local piece = op.list and { name = "piece", c_name = "piece", form = "int", first = #params == 0 }
+  local piece = op.list and { name = "piece", c_name = "piece", form = "int" }
   return {
     names = name_functions(prefix, op),
     member = identifiers.reserved(op.id) and "the_" .. op.id or op.id,
-    is_stock = op.taken_at ~= nil,
+    printed_name = op.name:match("^[^.]*"),
+    stock = op.original and op.original.id or op.taken_at and op.id or false,
     variables = variables,
     operands = operands,
     params = params,
