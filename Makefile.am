@@ -30,6 +30,7 @@ include tests/local.mk
 include bench/local.mk
 include examples/demo/local.mk
 include examples/backend/local.mk
+include examples/own_tensor/local.mk
 include examples/llama/local.mk
 
 .PHONY: $(PHONY_TARGETS)

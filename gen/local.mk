@@ -102,12 +102,14 @@ GENERATOR_FILES = \
   gen/viewfold/nests/write/states.lua \
   gen/viewfold/nests/write/sums.lua \
   gen/viewfold/nests/write/values.lua \
+  gen/viewfold/plain/brackets.lua \
   gen/viewfold/plain/checks.lua \
   gen/viewfold/plain/init.lua \
   gen/viewfold/plain/instances.lua \
   gen/viewfold/plain/kernels.lua \
   gen/viewfold/plain/overlap.lua \
   gen/viewfold/plain/pointers.lua \
+  gen/viewfold/plain/wrappers.lua \
   gen/viewfold/render/amalgamate.lua \
   gen/viewfold/render/escapes.lua \
   gen/viewfold/render/init.lua \
@@ -155,7 +157,13 @@ GENERATOR_FILES = \
   templates/plain/helpers3_functions.m4 \
   templates/plain/helpers4_memory.m4 \
   templates/plain/helpers5_sums.m4 \
+  templates/plain/helpers6_geometry.m4 \
+  templates/plain/helpers7_stock_views.m4 \
+  templates/plain/helpers8_stock_shapes.m4 \
+  templates/plain/helpers9_closures.m4 \
   templates/plain/kernels.m4 \
+  templates/plain/views.m4 \
+  templates/plain/wrappers.m4 \
   templates/pyi/NAME.pyi.m4 \
   templates/pyi/NAME_numpy.pyi.m4 \
   templates/pyi/NAME_torch.pyi.m4 \

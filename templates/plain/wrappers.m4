@@ -206,7 +206,8 @@ m4_define(<|vfm_own_kernel_signature|>,
 <|int vfm_own(names, kernel)(vfm_own_results, const vfm_geometry *vfm_variable(shapes), vfm_own_inputs(<|vfm_tensor_type|>))|>)
 m4_define(<|vfm_own_doc|>, <|vfm_c_comment(<|vfm_op(signature)
 
-vfm_op(doc)|>)|>)
+vfm_op(doc)vfm_if(vfm_op(may_copy), <|
+The copy is yours to make, when the status is vfm_status(ERR_UNSUPPORTED).|>)|>)|>)
 
 m4_define(<|vfm_wrapper_prototypes|>,
 <|vfm_own_choices<||>vfm_own_doc

@@ -1,4 +1,4 @@
-/* The adapter of a tensor that is nothing but its geometry. wrapped.h includes it. */
+/* The adapter of a tensor that is nothing but its geometry. A generated header includes it. */
 #ifndef BARE_ADAPTER_H
 #define BARE_ADAPTER_H
 

@@ -183,7 +183,8 @@ static void expect_status(const call *c, int own, vf_status wanted) {
            (int)wanted, wanted == VF_OK ? "" : vf_last_error());
 }
 
-static void expect_ints(const call *c, const char *what, const int64_t *own, int count, vf_ints wanted) {
+static void expect_ints(const call *c, const char *what, const int64_t *own, int count,
+                        vf_ints wanted) {
   if (count != wanted.count || memcmp(own, wanted.items, (size_t)count * sizeof *own) != 0)
     fail_msg("%s gives other %s than the library", c->info->name, what);
 }

@@ -46,8 +46,6 @@ local function choose_form(module, op, refuse)
     return op.geometry and "wrapper" or refuse("the target plain needs a view with a geometry")
   elseif module.tensor and (op.taken_at or op.kernel == "tensor") then
     return "wrapper"
-  elseif op.compiled and op.unconfirmed_in then
-    return refuse("the target plain writes no kernel for an op that is unconfirmed")
   elseif op.compiled then
     return "kernels"
   elseif op.taken_at or op.kernel == "tensor" then
@@ -64,9 +62,10 @@ end
 ---@return table<string, string>
 local function shared_names(module)
   local owners = {}
-  local is_needed = module.tensor or tables.any(module.ops, function(op)
-    return op.word == "view"
-  end)
+  local is_needed = module.tensor
+    or tables.any(module.ops, function(op)
+      return op.word == "view"
+    end)
   for _, name in ipairs(is_needed and wrappers.SHARED_NAMES or {}) do
     owners[module.prefix .. "_" .. name] = "the target plain's own: rename it, or give it a c_name"
   end
