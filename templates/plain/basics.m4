@@ -103,4 +103,6 @@ vfm_shared(integer_modulo, <|static int64_t vf_integer_modulo(int64_t a, int64_t
 }|>)
 
 vfm_shared(length_of, <|/* A length below 0 is 0, so only VF_NO_INTEGER stays negative. */
-static int64_t vf_length_of(int64_t value) { return value < 0 && value != vfm_(NO_INTEGER) ? 0 : value; }|>)
+static int64_t vf_length_of(int64_t value) {
+  return value < 0 && value != vfm_(NO_INTEGER) ? 0 : value;
+}|>)

@@ -31,7 +31,8 @@ typedef struct vfm_ints {
 } vfm_ints;
 
 #ifndef __cplusplus
-#define vfm_public(INTS)(...) ((vfm_ints){sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t), {__VA_ARGS__}})
+#define vfm_public(INTS)(...) \
+  ((vfm_ints){sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t), {__VA_ARGS__}})
 #define vfm_public(ALL_AXES) ((vfm_ints){-1, {0}})
 #endif
 
@@ -109,15 +110,16 @@ vfm_shared(magnitude, <|static uint64_t vf_magnitude(int64_t a) { return a < 0 ?
 <|
 Whole geometries.
 |>
-vfm_shared(copy_checked, <|/* A huge stride that is never taken becomes 0, so that it can be turned into bytes. A tensor of rank
- * 0 takes the dims 0 and -1, as if it had one axis of size 1. */
+vfm_shared(copy_checked, <|/* A huge stride that is never taken becomes 0, so that it can be turned into bytes. A tensor of
+ * rank 0 takes the dims 0 and -1, as if it had one axis of size 1. */
 static int vf_copy_checked(vfm_geometry *to, const vfm_geometry *from) {
   if (!to || !from) return vfm_status(ERR_ARGUMENT);
   const int64_t extent = vfm_public(extent)(from);
   if (extent < 0) return vfm_status(ERR_SHAPE);
   *to = *from;
   for (int i = 0; i < to->rank; i++)
-    if ((extent == 0 || to->sizes[i] == 1) && vfm_(magnitude)(to->strides[i]) >> 56) to->strides[i] = 0;
+    if ((extent == 0 || to->sizes[i] == 1) && vfm_(magnitude)(to->strides[i]) >> 56)
+      to->strides[i] = 0;
   if (to->rank == 0) to->sizes[0] = to->strides[0] = 1;
   return vfm_status(OK);
 }|>)
@@ -244,7 +246,7 @@ vfm_shared(scalar_within, <|static bool vf_scalar_within(const vfm_public(scalar
 <|
 The lanes of an op with a dim of its own.
 |>
-vfm_shared(lanes, <|/* The axes that an op works along. A result's lane has `length` elements if the op is no reduction. */
+vfm_shared(lanes, <|/* The axes that an op works along. A lane has `size` elements going in, and `length` coming out. */
 typedef struct vf_lanes {
   bool has_axis[vfm_public(MAX_RANK)], is_flat;
   int64_t size, length;
@@ -282,7 +284,8 @@ static vfm_geometry vf_per_lane(const vfm_geometry *input, const vfm_(lanes) *la
   vfm_geometry g = *input;
   g.rank = 0;
   for (int i = 0; i < input->rank; i++)
-    if (keepdim || !lanes->has_axis[i]) g.sizes[g.rank++] = lanes->has_axis[i] ? 1 : input->sizes[i];
+    if (keepdim || !lanes->has_axis[i])
+      g.sizes[g.rank++] = lanes->has_axis[i] ? 1 : input->sizes[i];
   return g;
 }|>)
 

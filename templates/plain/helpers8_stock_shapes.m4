@@ -68,7 +68,8 @@ vfm_shared(scatter_reduce_shape, <|vfm_shape_helper(scatter_reduce, <|int64_t di
 }|>)
 
 vfm_shared(cross_shape, <|vfm_shape_helper(cross, <|const vfm_geometry *other, int64_t dim|>) {
-  if (other->rank != self->rank || self->sizes[dim] != 3 || other->sizes[dim] != 3) return vfm_status(ERR_SHAPE);
+  if (other->rank != self->rank || self->sizes[dim] != 3 || other->sizes[dim] != 3)
+    return vfm_status(ERR_SHAPE);
   return vfm_(broadcast)(g, other);
 }|>)
 

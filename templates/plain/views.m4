@@ -135,8 +135,8 @@ vfm_each(param, vfm_own(captured), <|      vfm_own_type<||>vfm_it;
 m4_define(<|vfm_closure_declarations|>,
 <|enum { vfm_public(NO_VIEW)vfm_each_view(<|, vfm_own(names, kind)|>) };
 
-/* A view's arguments, without a base. It owns no memory, so copy it and keep it as you like. A chain
- * is an array of closures, of which the first is applied to the base. */
+/* A view's arguments, without a base. It owns no memory, so copy it and keep it as you like.
+ * A chain is an array of closures, of which the first is applied to the base. */
 typedef struct vfm_public(closure) {
   int kind;
 vfm_if(vfm_plain(has_captures), <|  union {
@@ -146,7 +146,7 @@ vfm_closure_members  } as;
 /* The view that a chain gives of a base. */
 vfm_chain_signature(replay, view);
 
-/* Where in the base each element of that view goes when it is written back. No two share a place. */
+/* Where in the base that view's elements go when it is written back. No two share a place. */
 vfm_chain_signature(invert, places);
 
 /* Spells a chain. As snprintf does, it returns the length that the whole text has. */

@@ -1,4 +1,4 @@
--- How a view's formula, or a wrapper with brackets, finds the lengths and strides of its named axes.
+-- How a view's formula, or a wrapper with brackets, finds the lengths and strides of its axes.
 
 local tables = require("viewfold.support.tables")
 
