@@ -363,24 +363,33 @@ static int vf_place_axis(int64_t *offset, const vfm_(axis) *base, int64_t start,
   return is_empty || (lowest >= 0 && highest >= 0 && highest < base->size) ? vfm_status(OK) : vfm_status(ERR_INDEX);
 }|>)
 
-vfm_shared(append_axis, <|static int vf_append_axis(vfm_geometry *g, const vfm_(axis) *axis) {
-  return vfm_(insert_axis)(g, g->rank, axis->size, axis->size > 1 ? axis->stride : 1);
-}|>)
+vfm_shared(part, <|/* A named axis of a view, and whether it makes one axis with the one before it. */
+typedef struct vf_part {
+  const vfm_(axis) *axis;
+  bool joins;
+} vf_part;|>)
 
-vfm_shared(set_offset, <|/* An empty view has no first element, and keeps its offset. */
-static int vf_set_offset(vfm_geometry *g, int64_t offset) {
+vfm_shared(append_axes, <|/* Puts a view's named axes after its leading ones. An empty view has no first element, so it keeps
+ * its offset, and its axes join whatever their strides are. */
+static int vf_append_axes(vfm_geometry *g, int64_t offset, const vfm_(part) *parts, int count) {
+  int64_t product = 1;
   bool is_empty = false;
-  for (int i = 0; i < g->rank; i++) is_empty = is_empty || g->sizes[i] == 0;
+  for (int i = 0; i < g->rank + count; i++) {
+    const int64_t size = i < g->rank ? g->sizes[i] : parts[i - g->rank].axis->size;
+    if (size == 0) is_empty = true;
+    if (size > 0) product = vfm_(integer_times)(product, size);
+  }
+  if (product == VF_NO_INTEGER) return vfm_status(ERR_SHAPE);
   if (!is_empty) g->offset = offset;
-  return vfm_public(extent)(g) < 0 ? vfm_status(ERR_SHAPE) : vfm_status(OK);
-}|>)
-
-vfm_shared(join_axes, <|/* Makes one axis of this one and the next, if their strides allow it. */
-static int vf_join_axes(vfm_geometry *g, int axis) {
-  const int64_t size = g->sizes[axis + 1], stride = g->strides[axis + 1];
-  const bool takes_steps = vfm_(count_elements)(g) > 0 && g->sizes[axis] > 1 && size > 1;
-  if (takes_steps && g->strides[axis] != vfm_(integer_times)(stride, size)) return vfm_status(ERR_SHAPE);
-  if (size != 1) g->strides[axis] = stride;
-  g->sizes[axis] *= size;
-  return vfm_(drop_axis)(g, axis + 1);
+  for (int i = 0; i < count; i++) {
+    const int64_t size = parts[i].axis->size, stride = size > 1 ? parts[i].axis->stride : 1;
+    if (!parts[i].joins) vfm_(TRY)(vfm_(insert_axis)(g, g->rank, 1, stride));
+    const int last = g->rank - 1;
+    const bool must_fit = !is_empty && g->sizes[last] > 1 && size > 1;
+    if (must_fit && g->strides[last] != vf_integer_times(stride, size))
+      return vfm_status(ERR_SHAPE);
+    if (size != 1) g->strides[last] = stride;
+    g->sizes[last] *= size;
+  }
+  return vfm_status(OK);
 }|>)

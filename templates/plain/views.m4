@@ -60,10 +60,10 @@ vfm_try(<|vfm_(leading_axes)(g, &vfm_self_shape, vfm_own(operands, 1, entries))|
 vfm_length_steps<||>vfm_test_maxima
 vfm_each(axis, vfm_own(brackets, base), <|vfm_base_stride|>)m4_dnl
 vfm_each(spot, vfm_own(brackets, spots), <|vfm_place_spot|>)
-vfm_each(axis, vfm_own(brackets, result), <|vfm_try(<|vfm_(append_axis)(g, &vfm_axis(name))|>)|>)m4_dnl
-vfm_try(<|vfm_(set_offset)(g, vfm_variable(offset))|>)m4_dnl
-vfm_each(axis, vfm_own(brackets, result), <|vfm_if(vfm_axis(joins), <|vfm_try(<|vfm_(join_axes)(g, g->rank - vfm_axis(joins))|>)|>)|>)m4_dnl
-  return vfm_status(OK);
+vfm_if(vfm_own(brackets, result), <|  const vfm_(part) vfm_variable(parts)[] = {vfm_each(axis, vfm_own(brackets, result),
+  <|{&vfm_axis(name), vfm_if(vfm_axis(joins), true, false)}|>, <|, |>)};
+|>)  return vfm_(append_axes)(g, vfm_variable(offset), vfm_if(vfm_own(brackets, result),
+  <|vfm_variable(parts), vfm_own(brackets, result, count)|>, <|NULL, 0|>));
 }|>)
 
 <|

@@ -80,12 +80,16 @@ static own_geometry shape_near(rng *r, const own_geometry *like) {
   if (way == 3) g = (own_geometry){.rank = 1, .sizes = {like->rank ? like->sizes[axis] : 1}};
   if ((way == 4 || way == 5) && g.rank > 0)
     memmove(&g.sizes[axis], &g.sizes[axis + 1], (size_t)(--g.rank - axis) * sizeof *g.sizes);
+  if (way == 6 && g.rank > 0 && g.rank < 4) {
+    g.sizes[g.rank] = g.sizes[g.rank - 1];
+    g.rank++;
+  }
   own_row_major(&g);
   return g;
 }
 
 static int64_t random_integer(rng *r, bool may_be_huge) {
-  static const int64_t huge[] = {INT64_MAX, INT64_MIN + 1, INT64_C(1) << 32, INT64_C(1) << 62};
+  static const int64_t huge[] = {INT64_MAX, INT64_MIN + 1, INT64_C(1) << 32, INT64_MAX / 2};
   if (may_be_huge && one_in(r, 30)) return huge[rng_between(r, 0, COUNT_OF(huge) - 1)];
   return one_in(r, 4) ? rng_between(r, -4, 6) : rng_between(r, 0, 3);
 }
@@ -308,7 +312,10 @@ static void lengthen(rng *r, chain *made) {
   if (vf_op_describe(op_of(of))->kind != VF_OP_VIEW) return;
   choose_call(r, &c, of, made->view, &made->last);
   vf_tensor *view = compare_view(r, &c, &out);
-  if (!view) return;
+  if (!view || vf_numel(view) > STORAGE) { /* The library might copy it at the next step. */
+    vf_release(view);
+    return;
+  }
   vf_release(made->view);
   made->view = view;
   made->last = out.results[0];

@@ -35,3 +35,5 @@ formula("stepped", "[offset]", "[k]", "self[first + k * step]", {
 })
 
 formula("square", "[i, j]", "[j, i]", "self", { axes = { j = "#i" } })
+
+formula("entry", "[i]", "[]", "self[at]", { params = { "int at" } })

@@ -37,7 +37,7 @@ end
 ---@param known table<integer, boolean> by the axes' numbers
 ---@return table
 local function entry_step(operand, entries, number, known)
-  local found, others = false, {}
+  local found, others = nil, {}
   for _, axis in ipairs(entries[number]) do
     found = not known[axis.number] and axis or found
     others[#others + 1], known[axis.number] = known[axis.number] and axis or nil, true
@@ -46,7 +46,7 @@ local function entry_step(operand, entries, number, known)
     rule = false,
     operand = operand,
     from_end = #entries - number + 1,
-    found = found,
+    found = found or false,
     is_split = #others > 0,
     others = product_of(others),
   }
@@ -89,14 +89,14 @@ local function base_axes(entries, placed)
   return list
 end
 
---- The axes of a view's result. `joins` counts from the end to the axis that one is joined to.
+--- The axes of a view's result. Each but the first of an entry joins the one before it.
 ---@param entries table[][]
 ---@return table[]
 local function result_axes(entries)
-  local list, left = {}, #tables.join(table.unpack(entries))
+  local list = {}
   for _, entry in ipairs(entries) do
     for index, axis in ipairs(entry) do
-      list[#list + 1], left = { name = axis.name, joins = index > 1 and left + 1 }, left - 1
+      list[#list + 1] = { name = axis.name, joins = index > 1 }
     end
   end
   return list

@@ -139,7 +139,7 @@ end
 ---@return table
 function wrappers.of(prefix, op, record)
   local declare, variables = variable_namer(op), {}
-  for name in ("input lanes shapes status closure leading offset"):gmatch("%S+") do
+  for name in ("input lanes shapes status closure leading offset parts"):gmatch("%S+") do
     variables[name] = declare(name)
   end
   local operands = operands_of(op, declare)
