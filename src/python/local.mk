@@ -22,7 +22,9 @@ PACKAGE_FILES = $(STOCK_STUBS) \
 NUMPY_FILES = \
   src/python/viewfold/_numpy/__init__.py \
   src/python/viewfold/_numpy/arguments.py \
+  src/python/viewfold/_numpy/matrices.py \
   src/python/viewfold/_numpy/moments.py \
+  src/python/viewfold/_numpy/moving.py \
   src/python/viewfold/_numpy/ordering.py \
   src/python/viewfold/_numpy/pointwise.py \
   src/python/viewfold/_numpy/quantiles.py \

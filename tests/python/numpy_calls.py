@@ -222,6 +222,20 @@ def vecdot(dice, name):
     return [a, b], dice.some(axis=dice.axis(a), keepdims=True, out="d", dtype="d")
 
 
+@calls_of("matmul")
+def matmul(dice, name):
+    n, k, m = dice.choices(range(4), [1, 3, 4, 4], k=3)
+    a = dice.array(dice.one((k,), (n, k), (n, k), (2, n, k), (3, 1, n, k), dice.shape()))
+    shape = dice.one((k,), (k, m), (k, m), (1, k, m), (2, k, m), dice.shape())
+    b = dice.array(shape, dice.one(DTYPES, a.dtype.char))
+    ranks = min(a.ndim, 2), min(b.ndim, 2), (a.ndim > 1) + (b.ndim > 1)
+    axes = [dice.one((-2, -1), (-2, -1), (-1, -2), (0, 1), (0, 0))[2 - rank :] for rank in ranks]
+    if dice.random() < 0.25:
+        return [a, b], {"axes": dice.one(axes, axes, axes, axes[:2], axes[::-1])}
+    casting = dice.one("safe", "same_kind")
+    return [a, b], dice.some(out=dice.choice("qfd"), dtype=dice.choice("hqfd"), casting=casting)
+
+
 @calls_of("cross")
 def cross(dice, name):
     shapes = (3,), (3, 3), (4, 3), (3, 1), (2, 1, 3)

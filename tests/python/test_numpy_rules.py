@@ -18,7 +18,7 @@ if np:
 
 SEED = os.environ.get("VIEWFOLD_TEST_SEED", "1")
 CALLS = int(os.environ.get("VIEWFOLD_NUMPY_CALLS", "150"))
-WARNINGS = ("Mean of empty slice", "All-NaN slice", "Degrees of freedom <= 0")
+WARNINGS = ("Mean of empty slice", "All-NaN slice", "All-NaN axis", "Degrees of freedom <= 0")
 
 needs_recent_numpy = unittest.skipUnless(
     np and np.lib.NumpyVersion(np.__version__) >= "2.5.0", "the rules are those of NumPy 2.5"
@@ -203,6 +203,20 @@ class KnownAnswers(TestCase):
         self.assertIs(type(vnp.sqrt(4, out=...)), np.ndarray)
         self.assertGives(vnp.vecdot(a, a.T, axes=[(1,), (0,)]), [3, 3], "f")
 
+    def test_matmul_wraps_in_the_dtype_of_its_operands(self):
+        self.assertGives(vnp.matmul(np.uint64([2**63 + 1, 1]), np.uint64([1, 2])), 2**63 + 3, "Q")
+        self.assertGives(vnp.matmul(np.int8([[100, 100]]), np.int8([1, 1])), [-56], "b")
+        self.assertGives(vnp.matmul(np.ones(256, "?"), np.ones(256, "?")), True, "?")
+
+    def test_the_out_of_matmul_may_have_more_matrices_but_no_larger_ones(self):
+        self.assertGives(vnp.matmul([[2]], [[3]], np.zeros((2, 1, 1))), [[[6]], [[6]]], "d")
+        self.assertGives(vnp.matmul([2], [3], np.zeros(2)), [6, 6], "d")
+        with self.assertRefused(ValueError, "out has the shape (2, 2), but must have (1, 1)"):
+            vnp.matmul([[2]], [[3]], np.zeros((2, 2)))
+        for options in ({"axis": 0}, {"keepdims": True}):
+            with self.assertRefused(TypeError, "neither axis nor keepdims"):
+                vnp.matmul([2], [3], **options)
+
     def test_a_warning_names_the_caller_s_line(self):
         for a in ([math.nan], np.array([math.nan])):
             with self.assertWarnsRegex(RuntimeWarning, "Mean of empty slice") as caught:
@@ -226,6 +240,28 @@ class KnownAnswers(TestCase):
         with self.assertRefused(vf.ArgumentError, "a matrix has rules of its own"):
             vnp.sum(np.ones((2, 2)).view(np.matrix), 1)
 
+    def test_nanmax_and_nanmin_leave_out_what_is_masked(self):
+        for dtype in "?Bqfd":
+            a = np.ma.array([[1, 0], [0, 1], [1, 0]], dtype, mask=[[0, 1], [0, 1], [1, 1]])
+            for function in (vnp.nanmax, vnp.nanmin):
+                found = function(a, 1, keepdims=True)
+                self.assertEqual((found.tolist(), found.dtype), ([[1], [0], [None]], dtype))
+                self.assertGives(function(a[0]), 1, dtype)
+                self.assertIs(function(a[2]), np.ma.masked)
+        a = np.ma.array([[math.nan, 2, 1], [math.nan, 2, 1]], mask=[[0, 0, 1], [0, 1, 1]])
+        with self.assertWarnsRegex(RuntimeWarning, "All-NaN axis"):
+            self.assertGives(vnp.nanmin(a, 1).filled(0), [2, math.nan], "d")
+        self.assertEqual(outcome(vnp.nanmin, [a[1, 1:]], {})[1], set())
+        for options in ({"initial": 0}, {"out": np.zeros(())}, {"where": False}):
+            with self.assertRefused(vf.ArgumentError, "without a mask"):
+                vnp.nanmin(a, **options)
+
+    def test_errors_of_extremes_name_numpy_s_ufunc(self):
+        with self.assertRefused(ValueError, "zero-size array to reduction operation maximum"):
+            vnp.max([])
+        with self.assertRefused(ValueError, "(2,), but the reduction operation fmin gives ()"):
+            vnp.nanmin(np.ones(3), out=np.zeros(2))
+
     def test_a_view_of_unaligned_elements_shares_them(self):
         a = np.zeros(17, "B")[1:].view("d")
         vnp.flip(a)[0] = 7
@@ -236,7 +272,8 @@ class KnownAnswers(TestCase):
         sys.setprofile(lambda frame, event, _: event == "call" and entered.append(frame.f_code))
         try:
             vnp.nanmean(a), vnp.nanstd(a, 0), vnp.nanmedian(a=a, axis=1, out=None), vnp.sort(a)
-            vnp.add(a, 1, out=a), vnp.max(a, axis=(0, 1), keepdims=True)
+            vnp.add(a, 1, out=a), vnp.max(a, axis=(0, 1), keepdims=True), vnp.matmul(a[:1], a)
+            vnp.push(a, axis=0)
         finally:
             sys.setprofile(None)
         self.assertEqual(entered, [])

@@ -1,7 +1,7 @@
 """The ops as NumPy functions: anything array-like goes in, and arrays and NumPy's scalars come out.
 
-A function with a name of NumPy's takes NumPy's arguments and gives NumPy's answer. The others have
-the parameters of their descriptions, with `axis` and `keepdims` for `dim` and `keepdim`.
+A function with a name of NumPy's or Bottleneck's takes its arguments and gives its answer. The
+others have their descriptions' parameters, with `axis` and `keepdims` for `dim` and `keepdim`.
 """
 
 import sys as _sys

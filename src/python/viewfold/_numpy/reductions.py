@@ -189,6 +189,9 @@ def cumprod(
 
 # ---- Extremes ----
 
+# NumPy's errors name the ufunc that it reduces with.
+OPERATIONS = {"amax": "maximum", "amin": "minimum", "nanmax": "fmax", "nanmin": "fmin"}
+
 
 def extreme(
     kernel: Kernel,
@@ -201,20 +204,19 @@ def extreme(
 ) -> Any:
     array, target = as_array(a), as_out(out)
     axes, mask = reduced_axes(axis, array.ndim), mask_for(array, where)
-    is_empty = lane_length(array, axes) == 0
+    is_empty, shape = lane_length(array, axes) == 0, reduced_shape(array, axes, keepdims)
+    operation = f"reduction operation {OPERATIONS[kernel.__name__]}"
+    if target is not None and target.shape != shape:
+        raise ShapeError(f"out has the shape {target.shape}, but the {operation} gives {shape}")
     if initial is None:
         if mask is not None:
-            raise ArgumentError(
-                f"{kernel.__name__} has no identity, so a where mask needs 'initial'"
-            )
+            raise ArgumentError(f"the {operation} has no identity, so a where mask needs 'initial'")
         if is_empty:
-            raise ShapeError(
-                f"zero-size array to reduction operation {kernel.__name__} which has no identity"
-            )
+            raise ShapeError(f"zero-size array to {operation} which has no identity")
         return deliver(kernel(array, axes, bool(keepdims)), a, out)
     start = as_initial(initial, array.dtype if target is None else promote([array, target]))
     if is_empty:
-        return deliver(np.full(reduced_shape(array, axes, keepdims), start), a, out)
+        return deliver(np.full(shape, start), a, out)
     found = kernel(masked(convert(array, start.dtype), mask, start), axes, bool(keepdims))
     # Reducing the pair treats a NaN in either as the kernel does.
     return deliver(kernel(np.stack([found, np.broadcast_to(start, found.shape)]), 0), a, out)
@@ -224,6 +226,32 @@ def review_extreme(result: Any, **_: object) -> Any:
     if has_nan(result):
         warn("All-NaN slice encountered")
     return result
+
+
+def unmasked_extreme(kernel: Kernel, a: Any, axis: Axes, keepdims: bool) -> Any:
+    """nanmax or nanmin of a masked array. The result is masked where a whole lane is."""
+    array, hidden = as_array(a.data), np.ma.getmaskarray(a)
+    worst: Any = np.ma.maximum_fill_value if kernel is ops.nanmax else np.ma.minimum_fill_value
+    filled = masked(array, ~hidden, np.nan if array.dtype.kind == "f" else worst(array))
+    found = extreme(kernel, filled, axis, None, keepdims, None, True)
+    result = np.ma.MaskedArray(found, ops.all(hidden, reduced_axes(axis, a.ndim), bool(keepdims)))
+    if has_nan(result.compressed()):
+        warn("All-NaN axis encountered")
+    return result[()]
+
+
+def extreme_number(
+    kernel: Kernel,
+    a: ArrayLike,
+    axis: Axes,
+    out: Out,
+    keepdims: bool,
+    initial: ArrayLike | None,
+    where: ArrayLike,
+) -> Any:
+    if isinstance(a, np.ma.MaskedArray) and out is None and initial is None and where is True:
+        return unmasked_extreme(kernel, a, axis, keepdims)
+    return review_extreme(extreme(kernel, a, axis, out, keepdims, initial, where))
 
 
 @shortcut("amax", USUAL, OVER_AXES)
@@ -288,7 +316,7 @@ def nanmax(
     where: ArrayLike = True,
 ) -> Any:
     """As numpy.nanmax: the largest element over the axes, leaving out NaN."""
-    return review_extreme(extreme(ops.nanmax, a, axis, out, keepdims, initial, where))
+    return extreme_number(ops.nanmax, a, axis, out, keepdims, initial, where)
 
 
 @shortcut("nanmin", USUAL, OVER_AXES, review=review_extreme)
@@ -301,7 +329,7 @@ def nanmin(
     where: ArrayLike = True,
 ) -> Any:
     """As numpy.nanmin: the smallest element over the axes, leaving out NaN."""
-    return review_extreme(extreme(ops.nanmin, a, axis, out, keepdims, initial, where))
+    return extreme_number(ops.nanmin, a, axis, out, keepdims, initial, where)
 
 
 # ---- Where the extremes are ----
