@@ -17,6 +17,11 @@ static PyObject *requests[REQUEST_COUNT];
 
 /* ---- In ---- */
 
+/* Another major version may keep something else where the flags are. The import refuses it. */
+static bool is_copy(const DLManagedTensorVersioned *managed) {
+  return managed->version.major == 1 && (managed->flags & DLPACK_FLAG_BITMASK_IS_COPIED);
+}
+
 static PyObject *consume(PyObject *capsule, bool to_write) {
   const bool versioned = PyCapsule_IsValid(capsule, VERSIONED);
   if (!versioned && !PyCapsule_IsValid(capsule, UNVERSIONED)) {
@@ -25,8 +30,7 @@ static PyObject *consume(PyObject *capsule, bool to_write) {
     return NULL;
   }
   void *managed = PyCapsule_GetPointer(capsule, versioned ? VERSIONED : UNVERSIONED);
-  if (to_write && versioned &&
-      ((DLManagedTensorVersioned *)managed)->flags & DLPACK_FLAG_BITMASK_IS_COPIED)
+  if (to_write && versioned && is_copy(managed))
     return vfpy_raise(VF_ERR_UNSUPPORTED,
                       "from_dlpack: the producer gave a copy, so a write would not reach it");
   vf_tensor *made;

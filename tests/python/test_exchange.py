@@ -74,6 +74,15 @@ class DLPack(TestCase):
         self.assertHolds(out.tensor, [0, 2, 4])
         self.assertHolds(x[Producer(counting(1))], [0])
 
+    def test_the_flags_of_another_major_version_are_not_read(self):
+        capsule = counting(2).__dlpack__(max_version=(1, 0), copy=True)
+        address = PythonDeleter.pointer_in(capsule, b"dltensor_versioned")
+        with self.assertRefused(vf.UnsupportedError, "the producer gave a copy"):
+            vf.neg(counting(2), out=capsule)
+        ctypes.c_uint32.from_address(address).value = 2
+        with self.assertRefused(vf.UnsupportedError, "the version is 2."):
+            vf.neg(counting(2), out=capsule)
+
     def test_the_consumer_chooses_the_struct(self):
         x = counting(1)
         for version, name in (
