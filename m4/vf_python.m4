@@ -17,6 +17,8 @@ AC_DEFUN([VF_FIND_PYTHON], [
   AS_IF([test "$vf_python" != no], [
     PYTHON=$vf_python
     AS_IF([test -z "$pyexecdir"], [_VF_FIND_PYEXECDIR])
+    VF_RELATIVE_DIR([PYTHON_TO_BIN], [pyexecdir], [bindir])
+    VF_RELATIVE_DIR([PYTHON_TO_INCLUDE], [pyexecdir], [includedir])
     VF_RELATIVE_DIR([PYTHON_TO_LIB], [pyexecdir], [libdir])
     vf_saved=$LIBS
     LIBS=

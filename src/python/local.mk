@@ -7,10 +7,15 @@ STOCK_STUBS = \
 PACKAGE_FILES = $(STOCK_STUBS) \
   src/python/viewfold/__init__.py \
   src/python/viewfold/__init__.pyi \
+  src/python/viewfold/_cache.py \
+  src/python/viewfold/_compile.py \
+  src/python/viewfold/_errors.py \
   src/python/viewfold/_functions.py \
   src/python/viewfold/_native.pyi \
   src/python/viewfold/_protocols.py \
+  src/python/viewfold/_source.py \
   src/python/viewfold/_stock_numpy.py \
+  src/python/viewfold/_tools.py \
   src/python/viewfold/_torch_ops.py \
   src/python/viewfold/_torch_shapes.py \
   src/python/viewfold/_types.pyi \
@@ -92,6 +97,13 @@ python__native_la_LDFLAGS = -module -avoid-version -shared -shrext .abi3.so \
   -Wl,-rpath,'$$ORIGIN/../$(PYTHON_TO_LIB)'
 python__native_la_LIBADD = libviewfold.la $(PYTHON_LIBS)
 
+# compile() reads where the command is, and then where the headers are, one folder to a line. They
+# are relative to the package, so that the prefix can be moved.
+nodist_pkgpyexec_DATA = python/_folders.txt
+CLEANFILES += python/_folders.txt python/viewfold/_folders.txt
+python/_folders.txt: Makefile
+	$(AM_V_GEN)$(MKDIR_P) python && printf '../%s\n' '$(PYTHON_TO_BIN)' '$(PYTHON_TO_INCLUDE)' >$@
+
 # Links that make the package whole in the build tree, for PYTHONPATH=build/python.
 PACKAGE_LINKS = $(addprefix python/viewfold/,_native.abi3.so $(notdir $(PACKAGE_FILES))) \
   $(NUMPY_FILES:src/%=%)
@@ -102,6 +114,8 @@ python/package.stamp: Makefile | python/_native.la
 	$(AM_V_GEN)rm -rf python/viewfold && $(MKDIR_P) python/viewfold/_numpy \
 	  && $(LN_S) ../.libs/_native.abi3.so $(PACKAGE_FILES:%='$(abs_srcdir)/%') python/viewfold \
 	  && $(LN_S) $(NUMPY_FILES:%='$(abs_srcdir)/%') python/viewfold/_numpy \
+	  && printf '%s\n' '$(abs_builddir)/bin' '$(abs_srcdir)/src/include' '$(abs_srcdir)/generated' \
+	    >python/viewfold/_folders.txt \
 	  && touch $@
 
 # Installing relinks the module against the installed library, which must be there by then. Named

@@ -1,6 +1,9 @@
 /* The module viewfold._native itself, and the library's settings. */
 #include "python/binding.h"
 
+#include <dlfcn.h>
+#include <viewfold/isa.h>
+
 vf_backend *vfpy_host;
 
 static PyObject *set_threads(vfpy_scope *scope, PyObject *Py_UNUSED(module),
@@ -29,12 +32,27 @@ static PyObject *forbid_fallbacks(vfpy_scope *scope, PyObject *Py_UNUSED(module)
 }
 VFPY_DEFINE(forbid_fallbacks, 1, "backend", "forbid")
 
+static PyObject *isa(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored)) {
+  return PyLong_FromLong(vf_isa());
+}
+
+/* The text of the version lies in the library's own memory. */
+static PyObject *runtime_path(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored)) {
+  Dl_info found;
+  if (!dladdr(vf_version(), &found))
+    return vfpy_raise(VF_ERR_IO, "compile: cannot tell which file libviewfold was loaded from");
+  return PyUnicode_DecodeFSDefault(found.dli_fname);
+}
+
 static PyMethodDef functions[] = {
     VFPY_ENTRY(set_threads, "(count)",
                "Sets the most threads that one call may use; 0 restores the default."),
     VFPY_ENTRY(forbid_fallbacks, "(backend, forbid=True)",
                "Makes an op that has no kernel on that back end an error. Otherwise it runs on "
                "the host."),
+    {"_isa", isa, METH_NOARGS, "_isa()\n--\n\nThe rank of the instruction set in use."},
+    {"_runtime_path", runtime_path, METH_NOARGS,
+     "_runtime_path()\n--\n\nThe file of the libviewfold in this process."},
     {0}};
 
 static bool add_basics(PyObject *module) {

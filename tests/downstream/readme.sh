@@ -1,5 +1,5 @@
 #!/bin/sh
-# Takes the README's formula to a C program, a NumPy call and a PyTorch training step, as it says.
+# Follows the README to a C program, a NumPy call and a model that PyTorch trains.
 # shellcheck source=tests/downstream/installed.sh
 . "${top_srcdir:?}/tests/downstream/installed.sh"
 skip_without pkg-config
@@ -38,15 +38,19 @@ said '[[ 1.0, 14.0],'
 succeeds viewfold generate nn.lua --target standalone -o alone
 succeeds cc -c alone/nn.c
 
-# run_python N LIBRARY
+# run_python N LIBRARY: in a new virtual environment that sees the installed package, and with no
+# variable that could help it.
 run_python() {
   block python "$1" >example.py
-  if [ -d "${top_builddir:?}/python" ] && "${PYTHON:?}" -c "import $2" 2>/dev/null; then
-    succeeds env PYTHONPATH="$top_builddir/python" "$PYTHON" -B example.py
-  else
+  package=$(find "$root" -name _native.abi3.so)
+  if [ -z "$package" ] || ! "${PYTHON:?}" -c "import $2" 2>/dev/null; then
     echo "left out: there is no Python with viewfold and $2"
+    return 1
   fi
+  succeeds "$PYTHON" -m venv --without-pip --system-site-packages "venv$1"
+  echo "${package%/viewfold/*}" >"$(echo "venv$1"/lib/*/site-packages)/viewfold.pth"
+  succeeds env -i HOME="$work" PATH="${PATH#"$bindir":}" "venv$1/bin/python" -B example.py
 }
 
-run_python 1 numpy
-run_python 2 torch
+if run_python 1 torch; then said 'tensor([ 2., -3.])'; fi
+run_python 2 numpy || true

@@ -3,6 +3,7 @@
 PYTHON_TESTS = \
   tests/python/test_axes.py \
   tests/python/test_calls.py \
+  tests/python/test_compile.py \
   tests/python/test_dims.py \
   tests/python/test_exchange.py \
   tests/python/test_library.py \

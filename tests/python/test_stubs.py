@@ -37,7 +37,7 @@ class Stubs(TestCase):
                 self.assertEqual([arg.arg for arg in form.args + form.kwonlyargs], real, name)
 
     def test_every_name_has_a_stub(self):
-        nodes = definitions("__init__.pyi", "_native.pyi", "_stock.pyi")
+        nodes = definitions("__init__.pyi", "_errors.py", "_native.pyi", "_stock.pyi")
         self.assertEqual(names_in(nodes), public(dir(vf)) - {"numpy", "torch"})
         classes = {node.name: node.body for node in nodes if isinstance(node, ast.ClassDef)}
         classes["Tensor"] += classes["_Operand"] + classes["_Methods"]

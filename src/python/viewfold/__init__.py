@@ -11,8 +11,17 @@ if "t" in _sys.abiflags:
     raise ImportError("viewfold uses CPython's stable ABI, which a free-threaded Python lacks")
 
 from . import _functions, _protocols
+from ._errors import CompileError as CompileError
+from ._errors import DescriptionError as DescriptionError
 from ._native import *
 from ._native import __version__ as __version__
+
+
+def compile(text: _functions.Text) -> _ModuleType:
+    """A module with a function for each op of a description, given as text or as a Path."""
+    from . import _compile  # It is slow to import, and most programs do without it.
+
+    return _compile.compile(text, "tensor")
 
 
 def load_library(path: _functions.Path, module: _ModuleType | None = None) -> _ModuleType:

@@ -13,6 +13,7 @@ from . import _native
 from ._native import _Function, _OpInfo, _ParamInfo
 
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+Text = str | os.PathLike[str]
 Modules = list[tuple[str, list[_OpInfo]]]
 Results = tuple[object, ...]
 

@@ -7,6 +7,7 @@ from ._stock import _Methods
 from ._types import Axis, DType, Int, Ints, Operand, TensorLike
 
 _Path: TypeAlias = str | bytes | PathLike[str] | PathLike[bytes]
+_Text: TypeAlias = str | PathLike[str]
 _Name: TypeAlias = str | EllipsisType | None
 _Dims: TypeAlias = Dim | DimList | Sequence[Dim | DimList]
 _Subscript: TypeAlias = Int | slice | EllipsisType | TensorLike | DimList | Sequence[Any] | None
@@ -216,6 +217,8 @@ class _Function:
 
 _Overload: TypeAlias = tuple[int, tuple[str, ...], type | None]
 
+def _isa() -> int: ...
+def _runtime_path() -> str: ...
 def _stock_modules() -> list[tuple[str, list[_OpInfo]]]: ...
 def _open_library(path: _Path, /) -> list[tuple[str, list[_OpInfo]]]: ...
 def _make_function(

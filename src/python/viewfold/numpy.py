@@ -11,6 +11,13 @@ from . import _functions, _numpy, _stock_numpy
 from ._numpy.arguments import AxisError as AxisError
 
 
+def compile(text: _functions.Text) -> _ModuleType:
+    """A module with a NumPy function for each op of a description, given as text or as a Path."""
+    from . import _compile
+
+    return _compile.compile(text, "numpy")
+
+
 def load_library(path: _functions.Path, module: _ModuleType | None = None) -> _ModuleType:
     """A module with a NumPy function for each op of a shared library that viewfold generated.
 

@@ -6,6 +6,13 @@ from types import ModuleType as _ModuleType
 from . import _functions, _native, _torch_ops
 
 
+def compile(text: _functions.Text) -> _ModuleType:
+    """A module with a PyTorch op for each op of a description, given as text or as a Path."""
+    from . import _compile
+
+    return _compile.compile(text, "torch")
+
+
 def load_library(path: _functions.Path, module: _ModuleType | None = None) -> _ModuleType:
     """Registers the ops of a shared library that viewfold generated, and gives them in a module.
 
