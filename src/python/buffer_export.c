@@ -1,5 +1,9 @@
 /* The buffer protocol, through which memoryview and numpy.asarray see a tensor without a copy. */
-#include "python/binding.h"
+#include "python/errors.h"
+#include "python/exchange.h"
+#include "python/module.h"
+#include "python/scope.h"
+#include "python/tensor.h"
 
 /* NumPy takes "l" for its int64 where the two are of one size, and "q" for a type of its own. */
 static const char *format_of(vf_dtype dtype) {

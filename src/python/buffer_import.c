@@ -1,6 +1,9 @@
 /* Other objects' buffers as tensors. Unlike DLPack, a buffer can be read-only in any NumPy, and can
  * hold elements that are unaligned or in the other byte order. */
-#include "python/binding.h"
+#include "python/errors.h"
+#include "python/exchange.h"
+#include "python/scope.h"
+#include "python/tensor.h"
 
 /* A buffer in the library's terms. */
 typedef struct buffer {

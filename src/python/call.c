@@ -1,6 +1,14 @@
 /* One call of an op. The arguments are matched to its parameters and converted, the op runs, and
  * its results are wrapped. A "place" counts self as 0, then the parameters, and then `out`. */
-#include "python/binding.h"
+#include "python/call.h"
+#include "python/dims.h"
+#include "python/errors.h"
+#include "python/exchange.h"
+#include "python/from_python.h"
+#include "python/gil.h"
+#include "python/match.h"
+#include "python/scope.h"
+#include "python/tensor.h"
 
 #define SELF 0
 

@@ -1,5 +1,12 @@
 /* viewfold.Closure, and the functions that lead to one. */
-#include "python/binding.h"
+#include "python/errors.h"
+#include "python/from_python.h"
+#include "python/gil.h"
+#include "python/match.h"
+#include "python/module.h"
+#include "python/scope.h"
+#include "python/tensor.h"
+#include "python/to_python.h"
 
 typedef struct closure {
   PyObject base;

@@ -1,5 +1,12 @@
 /* viewfold.from_dlpack, viewfold.tensor and viewfold.zeros, and the gradient of a copy. */
-#include "python/binding.h"
+#include "python/errors.h"
+#include "python/exchange.h"
+#include "python/from_python.h"
+#include "python/gil.h"
+#include "python/match.h"
+#include "python/module.h"
+#include "python/scope.h"
+#include "python/tensor.h"
 
 static PyObject *from_dlpack(PyObject *Py_UNUSED(module), PyObject *source) {
   if (vfpy_is_tensor(source)) return Py_NewRef(source);

@@ -1,5 +1,11 @@
 /* viewfold.Dim, and viewfold.dims. */
-#include "python/binding.h"
+#include "python/dims.h"
+#include "python/errors.h"
+#include "python/from_python.h"
+#include "python/match.h"
+#include "python/module.h"
+#include "python/scope.h"
+#include "python/tensor.h"
 
 PyTypeObject *vfpy_dim_type;
 

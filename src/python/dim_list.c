@@ -1,5 +1,10 @@
 /* viewfold.DimList, and viewfold.dimlists. */
-#include "python/binding.h"
+#include "python/dims.h"
+#include "python/errors.h"
+#include "python/from_python.h"
+#include "python/match.h"
+#include "python/module.h"
+#include "python/scope.h"
 
 PyTypeObject *vfpy_dim_list_type;
 

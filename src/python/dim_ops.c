@@ -1,5 +1,12 @@
 /* What is done with first-class dims besides indexing: order, index, expand and split. */
-#include "python/binding.h"
+#include "python/dims.h"
+#include "python/errors.h"
+#include "python/from_python.h"
+#include "python/gil.h"
+#include "python/match.h"
+#include "python/module.h"
+#include "python/scope.h"
+#include "python/tensor.h"
 
 /* The dims are fetched again after the tuple is made, because making it may run a finaliser that
  * renames the tensor. */

@@ -1,5 +1,12 @@
 /* Python's side of DLPack: the capsules, and the methods that hand them over. */
-#include "python/binding.h"
+#include "python/errors.h"
+#include "python/exchange.h"
+#include "python/from_python.h"
+#include "python/gil.h"
+#include "python/match.h"
+#include "python/module.h"
+#include "python/scope.h"
+#include "python/tensor.h"
 
 #include "io/dlpack_abi.h"
 

@@ -1,5 +1,7 @@
 /* Takes the place of dlpack.c when DLPack is switched off. */
-#include "python/binding.h"
+#include "python/errors.h"
+#include "python/exchange.h"
+#include "python/module.h"
 
 bool vfpy_add_dlpack(PyObject *Py_UNUSED(module)) { return true; }
 

@@ -1,5 +1,6 @@
 /* An exception class for each status. */
-#include "python/binding.h"
+#include "python/errors.h"
+#include "python/module.h"
 
 #include <errno.h>
 

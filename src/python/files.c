@@ -1,5 +1,11 @@
 /* viewfold.load and viewfold.save. */
-#include "python/binding.h"
+#include "python/errors.h"
+#include "python/from_python.h"
+#include "python/gil.h"
+#include "python/match.h"
+#include "python/module.h"
+#include "python/scope.h"
+#include "python/tensor.h"
 
 #include <errno.h>
 

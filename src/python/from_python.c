@@ -1,5 +1,11 @@
 /* Python objects as the library's values. */
-#include "python/binding.h"
+#include "python/from_python.h"
+#include "python/dims.h"
+#include "python/errors.h"
+#include "python/exchange.h"
+#include "python/scope.h"
+#include "python/tensor.h"
+#include "python/to_python.h"
 
 #define INT64_RANGE "an integer in [-2**63, 2**63)"
 

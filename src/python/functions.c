@@ -1,6 +1,14 @@
 /* The objects that call ops: functions, and the methods of Tensor. viewfold/_functions.py makes
  * them from the op tables, and gives them their names and documentation. */
+#include "python/call.h"
+#include "python/dims.h"
+#include "python/errors.h"
+#include "python/from_python.h"
+#include "python/match.h"
+#include "python/module.h"
 #include "python/numpy.h"
+#include "python/scope.h"
+#include "python/tensor.h"
 
 #include <structmember.h>
 

@@ -1,5 +1,5 @@
 /* When a call gives up the GIL, and how a thread waits for the calls that have done so. */
-#include "python/binding.h"
+#include "python/gil.h"
 
 #include <pthread.h>
 #include <time.h>

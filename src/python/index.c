@@ -1,5 +1,12 @@
 /* Python's subscripts as the library's, and x[...]. */
-#include "python/binding.h"
+#include "python/dims.h"
+#include "python/errors.h"
+#include "python/from_python.h"
+#include "python/gil.h"
+#include "python/match.h"
+#include "python/module.h"
+#include "python/scope.h"
+#include "python/tensor.h"
 
 static PyObject *slice_fields[3];
 

@@ -1,6 +1,12 @@
 /* viewfold.stack, viewfold.cat and their gradients. They take a list of tensors, so they are in no
  * op table. */
-#include "python/binding.h"
+#include "python/errors.h"
+#include "python/from_python.h"
+#include "python/gil.h"
+#include "python/match.h"
+#include "python/module.h"
+#include "python/scope.h"
+#include "python/tensor.h"
 
 static bool to_tensor_list(vfpy_scope *scope, PyObject *object, vf_tensor_list *result) {
   if (!vfpy_is_list(object)) return vfpy_refuse(scope, "tensors", object, "a list of tensors");

@@ -59,20 +59,28 @@ python__native_la_SOURCES = \
   src/python/buffer_export.c \
   src/python/buffer_import.c \
   src/python/call.c \
+  src/python/call.h \
   src/python/closures.c \
   src/python/constructors.c \
   src/python/dim.c \
   src/python/dim_list.c \
   src/python/dim_ops.c \
+  src/python/dims.h \
   src/python/errors.c \
+  src/python/errors.h \
+  src/python/exchange.h \
   src/python/files.c \
   src/python/from_python.c \
+  src/python/from_python.h \
   src/python/functions.c \
   src/python/gil.c \
+  src/python/gil.h \
   src/python/index.c \
   src/python/join.c \
   src/python/match.c \
+  src/python/match.h \
   src/python/module.c \
+  src/python/module.h \
   src/python/names.c \
   src/python/nested.c \
   src/python/numbers.c \
@@ -80,10 +88,13 @@ python__native_la_SOURCES = \
   src/python/numpy.h \
   src/python/operators.c \
   src/python/scope.c \
+  src/python/scope.h \
   src/python/shortcut.c \
   src/python/table.c \
   src/python/tensor.c \
+  src/python/tensor.h \
   src/python/to_python.c \
+  src/python/to_python.h \
   src/python/variables.c
 if HAVE_DLPACK
 python__native_la_SOURCES += src/python/dlpack.c

@@ -1,5 +1,7 @@
 /* Matching a call's arguments to a function's parameters. */
-#include "python/binding.h"
+#include "python/match.h"
+#include "python/errors.h"
+#include "python/scope.h"
 
 static int find_keyword(const vfpy_parameters *parameters, PyObject *keyword) {
   Py_ssize_t length;

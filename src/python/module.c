@@ -1,5 +1,10 @@
 /* The module viewfold._native itself, and the library's settings. */
-#include "python/binding.h"
+#include "python/module.h"
+#include "python/errors.h"
+#include "python/from_python.h"
+#include "python/gil.h"
+#include "python/match.h"
+#include "python/scope.h"
 
 #include <dlfcn.h>
 #include <viewfold/isa.h>

@@ -1,5 +1,10 @@
 /* Named axes. */
-#include "python/binding.h"
+#include "python/errors.h"
+#include "python/from_python.h"
+#include "python/gil.h"
+#include "python/module.h"
+#include "python/scope.h"
+#include "python/tensor.h"
 
 static bool to_name(vfpy_scope *scope, PyObject *object, const char **result) {
   *result = object == Py_Ellipsis ? "..." : NULL;

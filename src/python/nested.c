@@ -1,5 +1,10 @@
 /* Tensors as nested lists, and copies of lists and arrays as tensors. */
-#include "python/binding.h"
+#include "python/errors.h"
+#include "python/exchange.h"
+#include "python/from_python.h"
+#include "python/gil.h"
+#include "python/scope.h"
+#include "python/tensor.h"
 
 /* bool, int64, uint64 or float64: the dtype in which Python sees the elements of `dtype`. */
 static vf_dtype widest_of_kind(vf_dtype dtype) {

@@ -2,7 +2,13 @@
  *
  * A number takes its neighbour's dtype so that it does not widen the results. One that does not fit
  * that dtype keeps its own if the results are no wider for it, as in a division or a comparison. */
-#include "python/binding.h"
+#include "python/call.h"
+#include "python/dims.h"
+#include "python/errors.h"
+#include "python/from_python.h"
+#include "python/module.h"
+#include "python/scope.h"
+#include "python/tensor.h"
 
 typedef struct result_dtypes {
   vf_dtype items[VF_MAX_RESULTS];

@@ -1,6 +1,11 @@
 /* The dialect of viewfold.numpy: anything array-like goes in, and arrays and NumPy's scalars come
  * out. It needs no headers, and works with any NumPy. */
 #include "python/numpy.h"
+#include "python/call.h"
+#include "python/errors.h"
+#include "python/exchange.h"
+#include "python/scope.h"
+#include "python/tensor.h"
 
 PyTypeObject *vfpy_array_type;
 static PyObject *asarray, *make_dtype;

@@ -2,7 +2,8 @@
 #ifndef VF_PYTHON_NUMPY_H
 #define VF_PYTHON_NUMPY_H
 
-#include "python/binding.h"
+#include "python/call.h"
+#include "python/match.h"
 
 /* ---- numpy.c ---- */
 

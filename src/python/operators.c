@@ -1,5 +1,10 @@
 /* Python's operators, as calls of the pointwise ops. */
-#include "python/binding.h"
+#include "python/call.h"
+#include "python/dims.h"
+#include "python/errors.h"
+#include "python/from_python.h"
+#include "python/match.h"
+#include "python/tensor.h"
 
 static bool is_operand(PyObject *object) {
   return vfpy_is_tensor(object) || vfpy_is_number(object) || vfpy_is_tensor_like(object);

@@ -1,5 +1,5 @@
 /* The temporaries of one call. */
-#include "python/binding.h"
+#include "python/scope.h"
 
 PyObject *vfpy_hold(vfpy_scope *scope, PyObject *object) {
   if (!object) return NULL;

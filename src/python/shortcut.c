@@ -4,7 +4,11 @@
  *
  * The function in Python is the definition. It gets every other call, and also those that the op
  * refuses, so that the errors are the same either way. */
+#include "python/call.h"
+#include "python/errors.h"
+#include "python/match.h"
 #include "python/numpy.h"
+#include "python/scope.h"
 
 #define MAX_PARAMETERS 12
 #define MAX_TYPES 3

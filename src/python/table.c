@@ -1,5 +1,9 @@
 /* The op tables as Python data, from which the package makes its functions. */
-#include "python/binding.h"
+#include "python/errors.h"
+#include "python/from_python.h"
+#include "python/module.h"
+#include "python/scope.h"
+#include "python/to_python.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,5 +1,13 @@
 /* viewfold.Tensor: the object, asking about it, copying it and writing it. */
-#include "python/binding.h"
+#include "python/tensor.h"
+#include "python/errors.h"
+#include "python/exchange.h"
+#include "python/from_python.h"
+#include "python/gil.h"
+#include "python/match.h"
+#include "python/module.h"
+#include "python/scope.h"
+#include "python/to_python.h"
 
 PyTypeObject *vfpy_tensor_type;
 

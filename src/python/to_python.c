@@ -1,5 +1,5 @@
 /* The library's values as Python objects. */
-#include "python/binding.h"
+#include "python/to_python.h"
 
 PyObject *vfpy_from_scalar(vf_scalar value) {
   switch (value.kind) {

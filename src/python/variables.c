@@ -2,7 +2,8 @@
  *
  * They are read from the caller's bytecode. Instructions are known by name, and one that is not
  * known ends the search, so a later Python can cost a dim its name but nothing else. */
-#include "python/binding.h"
+#include "python/dims.h"
+#include "python/scope.h"
 
 typedef struct reader {
   vfpy_scope scope;
