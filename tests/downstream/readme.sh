@@ -38,8 +38,8 @@ said '[[ 1.0, 14.0],'
 succeeds viewfold generate nn.lua --target standalone -o alone
 succeeds cc -c alone/nn.c
 
-# run_python N LIBRARY: in a new virtual environment that sees the installed package, and with no
-# variable that could help it.
+# run_python N LIBRARY: in a new virtual environment that sees the installed package and that
+# library, and with no variable that could help it.
 run_python() {
   block python "$1" >example.py
   package=$(find "$root" -name _native.abi3.so)
@@ -47,8 +47,11 @@ run_python() {
     echo "left out: there is no Python with viewfold and $2"
     return 1
   fi
-  succeeds "$PYTHON" -m venv --without-pip --system-site-packages "venv$1"
-  echo "${package%/viewfold/*}" >"$(echo "venv$1"/lib/*/site-packages)/viewfold.pth"
+  succeeds "$PYTHON" -m venv --without-pip "venv$1"
+  {
+    echo "${package%/viewfold/*}"
+    "$PYTHON" -c "import os, $2; print(os.path.dirname($2.__path__[0]))"
+  } >"$(echo "venv$1"/lib/*/site-packages)/packages.pth"
   succeeds env -i HOME="$work" PATH="${PATH#"$bindir":}" "venv$1/bin/python" -B example.py
 }
 
