@@ -80,6 +80,7 @@ GENERATOR_FILES = \
   gen/viewfold/model/devices.lua \
   gen/viewfold/model/init.lua \
   gen/viewfold/model/kernels.lua \
+  gen/viewfold/model/shapes.lua \
   gen/viewfold/model/standalone.lua \
   gen/viewfold/model/stubs.lua \
   gen/viewfold/model/symbols.lua \

@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <unistd.h>
+#include <viewfold/engine.h>
 
 static PyTypeObject *op_info_type, *param_info_type;
 
@@ -26,6 +27,7 @@ static PyStructSequence_Field op_fields[] = {
     {"backward_all", "the name of the backward op that takes the most gradients, or None"},
     {"differentiable", "a bit for each result whose gradient that one takes"},
     {"address", "of the vf_op"},
+    {"shapes", "its shape rules as the text of a literal, or None for a view"},
     {0}};
 
 static PyStructSequence_Field param_fields[] = {{"name", NULL},
@@ -100,11 +102,11 @@ static PyObject *describe_op(const vf_module *module, const vf_op *op) {
   unsigned taken = 0;
   (void)vf_find_backward_all(&all, &taken, module, info->name);
   return PyObject_CallFunction(
-      (PyObject *)op_info_type, "((sssNszNNNNzzIN))", info->name, module->prefix, info->doc,
+      (PyObject *)op_info_type, "((sssNszNNNNzzINz))", info->name, module->prefix, info->doc,
       PyBool_FromLong(info->kind == VF_OP_VIEW), info->self_name, vf_dtype_name(info->self_dtype),
       params_of(op), from_texts(info->result_names, info->result_count),
       PyBool_FromLong(info->inplace), PyBool_FromLong(info->list), backward_of(module, info->name),
-      all ? vf_op_describe(all)->name : NULL, taken, PyLong_FromVoidPtr((void *)op));
+      all ? vf_op_describe(all)->name : NULL, taken, PyLong_FromVoidPtr((void *)op), op->shapes);
 }
 
 /* Takes over `item`. If either fails, the list is NULL afterwards. */

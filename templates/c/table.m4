@@ -86,4 +86,5 @@ static const vf_op vfm_op(id)_op = {
 vfm_info_members<||>m4_dnl
 vfm_if(vfm_op(is_view), <|vfm_view_members|>, <|vfm_op_members|>)m4_dnl
 vfm_member(call_native, <|vfm_op(id)_call_native|>)
+vfm_member_if(vfm_op(shapes), shapes, <|vfm_c_string(vfm_op(shapes))|>)
 };|>)

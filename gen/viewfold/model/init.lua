@@ -8,6 +8,7 @@ local kernels = require("viewfold.model.kernels")
 local loops = require("viewfold.loops")
 local model_axes = require("viewfold.model.axes")
 local params = require("viewfold.check.params")
+local shapes = require("viewfold.model.shapes")
 local stock = require("viewfold.load.stock")
 local symbols = require("viewfold.model.symbols")
 local tables = require("viewfold.support.tables")
@@ -23,7 +24,7 @@ model.PRIVATE = tables.set([[
   formula_lines has_device_code has_values is_plain_view is_wide length_amount loops names numbers
   operand operands plans_keepdim reach requested required rows seed_bit stock_backward
   stock_backward_all stream taking named_axes nests has_nests refuses_empty
-  refusal beyond_stock stock_module
+  refusal beyond_stock stock_module shapes
 ]])
 
 ---@param dtype string?
@@ -422,6 +423,7 @@ local function model_op(prefix, op)
   record.typed_results = #tables.pluck(record.results, "dtype") > 0
   add_plan_fields(record, op)
   add_kernel_fields(record, op)
+  record.shapes = shapes.of(op, record)
   return record
 end
 

@@ -153,6 +153,7 @@ struct vf_op {
   vf_view_spec view;
   vf_native_caller *call_native;
   const vf_device_code *device_code; /* NULL if no device can run it */
+  const char *shapes; /* its shape rules, as a Python literal for viewfold.torch; NULL in a view */
 };
 
 typedef struct vf_registration {

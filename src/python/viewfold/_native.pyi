@@ -205,6 +205,7 @@ class _OpInfo:
     backward_all: str | None
     differentiable: int
     address: int
+    shapes: str | None
 
 @final
 class _Function:
