@@ -1,4 +1,5 @@
 # The Python package. Its C part uses the library as any program does, through the public headers.
+# Only table.c reads the engine's, for the shape rules.
 
 STOCK_STUBS = \
   generated/python/_stock.pyi \
@@ -16,6 +17,9 @@ PACKAGE_FILES = $(STOCK_STUBS) \
   src/python/viewfold/_source.py \
   src/python/viewfold/_stock_numpy.py \
   src/python/viewfold/_tools.py \
+  src/python/viewfold/_torch_autocast.py \
+  src/python/viewfold/_torch_batches.py \
+  src/python/viewfold/_torch_meta.py \
   src/python/viewfold/_torch_ops.py \
   src/python/viewfold/_torch_shapes.py \
   src/python/viewfold/_types.pyi \

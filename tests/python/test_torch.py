@@ -1,8 +1,10 @@
 """viewfold.torch."""
 
 import importlib.util
+import io
 import os
 import unittest
+import warnings
 
 import viewfold as vf
 
@@ -14,6 +16,7 @@ if importlib.util.find_spec("torch"):
     import torch
     import viewfold.torch as vt
     from torch._dynamo.testing import CompileCounterWithBackend
+    from torch.fx.experimental.proxy_tensor import make_fx
 
 
 def sample(*shape, dtype="float64"):
@@ -99,25 +102,243 @@ class Calls(TestCase):
         result = vt.argmax(torch.empty(2, 3, device="meta"), 0)
         self.assertEqual((result.shape, result.dtype, result.is_meta), ((3,), torch.int64, True))
 
-    def test_compiled_code_serves_other_sizes_where_it_can(self):
-        for function, compilations in (
-            (lambda x, y: vt.vecdot(x, y, 1) + 1, 1),
-            (lambda x, y: vt.topk(x, 2)[0] + 1, 1),
-            (lambda x, y: vt.diff(x) + 1, 3),
-        ):
-            counter = CompileCounterWithBackend("aot_eager")
-            compiled = torch.compile(function, backend=counter, dynamic=True, fullgraph=True)
-            for rows, columns in (3, 4), (5, 7), (9, 2), (6, 4):
-                x, y = sample(rows, columns), sample(columns)
-                torch.testing.assert_close(compiled(x, y), function(x, y))
-            self.assertEqual(counter.frame_count, compilations)
+    def test_results_can_be_resized(self):
+        result = vt.neg(torch.tensor([1.0, 2]))
+        self.assertEqual(result.resize_(1000)[:2].tolist(), [-1, -2])
+
+    def test_jit_trace(self):
+        def function(x, weight):
+            return vt.topk(vt.rms_norm(x, weight=weight), 2)[0] + vt.sum(x, 0)[0]
+
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            file = io.BytesIO()
+            torch.jit.save(torch.jit.trace(function, (sample(3, 4), sample(4))), file)
+            traced = torch.jit.load(io.BytesIO(file.getvalue()))
+        arguments = sample(5, 6), sample(6)
+        torch.testing.assert_close(traced(*arguments), function(*arguments))
+
+
+def export(function, *arguments):
+    """With every size dynamic. It fails if one of them is fixed."""
+    module = type("Module", (torch.nn.Module,), {"forward": lambda _, given: function(*given)})()
+    dynamic = tuple([torch.export.Dim.DYNAMIC] * tensor.ndim for tensor in arguments)
+    return torch.export.export(module, (arguments,), dynamic_shapes=(dynamic,)).module()
+
+
+class ShapeTestCase(TestCase):
+    def assertCompilesOnce(self, function, *calls):
+        """The sizes that the compiler derived are returned, and so compared too."""
+
+        def with_sizes(*arguments):
+            results = floats(function(*arguments))
+            return results, [list(result.shape) for result in results]
+
+        torch.compiler.reset()
+        counter = CompileCounterWithBackend("aot_eager")
+        compiled = torch.compile(with_sizes, backend=counter, dynamic=True, fullgraph=True)
+        for arguments in calls:
+            torch.testing.assert_close(compiled(*arguments), with_sizes(*arguments))
+        self.assertEqual(counter.frame_count, 1)
+
+    def assertSameOnMeta(self, op, *arguments):
+        moved = [a.to("meta") if isinstance(a, torch.Tensor) else a for a in arguments]
+        real, fake = (
+            [(result.shape, result.dtype) for result in torch.utils._pytree.tree_leaves(op(*given))]
+            for given in (arguments, moved)
+        )
+        self.assertEqual(fake, real, (op, moved))
+
+
+@needs_torch
+class Shapes(ShapeTestCase):
+    def test_the_arithmetic_agrees_with_the_library(self):
+        for x in sample(), sample(1), sample(2, 3, 4):
+            for dim in None, 0, -1:
+                self.assertSameOnMeta(vt.topk, x, 1, dim)
+                self.assertSameOnMeta(vt.diff, x, 3, dim)
+                self.assertSameOnMeta(vt.cummax, x, dim)
+                self.assertSameOnMeta(vt.median, x, dim, True)
+                self.assertSameOnMeta(vt.vecdot, x, sample(5, 1, 1, 1), dim)
+                self.assertSameOnMeta(vt.rms_norm, x, dim, sample(5, 1, 1, 1))
+            self.assertSameOnMeta(vt.sum, x.int(), [])
+        self.assertSameOnMeta(vt.matmul, sample(5, 1, 2, 3), sample(6, 3, 4))
+
+    def test_a_mistake_keeps_its_error(self):
+        with self.assertRefused(vf.ArgumentError, "k is 4, but must be at most"):
+            vt.topk(torch.empty(3, device="meta"), 4)
+
+    def test_one_compilation_serves_all_sizes_and_integers(self):
+        def function(x, y, k):
+            index = torch.arange(k)
+            return (
+                vt.vecdot(x, y, 1),
+                vt.topk(x, k)[0],
+                vt.diff(x, k),
+                vt.cumsum(x, None),
+                vt.move_sum(x.t(), k)[:, -1],
+                vt.matmul(x, x.t()),
+                vt.index_select(x, 1, index),
+            )
+
+        sizes = (3, 7, 2), (5, 9, 3), (8, 8, 4)
+        self.assertCompilesOnce(function, *((sample(r, c), sample(c), k) for r, c, k in sizes))
 
     def test_a_size_may_depend_on_data(self):
         def function(x):
-            return vt.softmax(x[x > 0], 0).square().sum()
+            chosen = x[x > 0]
+            return (
+                vt.topk(chosen, 2000)[0].sum()
+                + vt.diff(vt.softmax(chosen, 0)).square().sum()
+                + vt.roll(chosen, 1, 0)[:5].sum()
+            )
 
+        x = sample(5000).requires_grad_()
         compiled = torch.compile(function, backend="aot_eager", fullgraph=True)
-        torch.testing.assert_close(compiled(sample(9)), function(sample(9)))
+        ours, theirs = ((y := f(x), torch.autograd.grad(y, x)) for f in (compiled, function))
+        torch.testing.assert_close(ours, theirs)
+
+    def test_export_does_not_tie_axes_that_happen_to_be_equal(self):
+        def function(x, y):
+            return vt.index_add(vt.add(x, y), 0, torch.arange(y.shape[0]), y)
+
+        arguments = sample(3, 5), sample(3, 5) + 1
+        exported = export(function, sample(4, 4), sample(4, 4))
+        torch.testing.assert_close(exported(arguments), function(*arguments))
+
+
+@needs_torch
+@needs_probe
+class Brackets(ShapeTestCase):
+    def setUp(self):
+        self.shaped = vt.load_library(os.environ["SHAPED_LIBRARY"])
+
+    def test_the_arithmetic_agrees_with_the_library(self):
+        x, sh = sample(2, 6, 4, dtype="float32"), self.shaped
+        self.assertSameOnMeta(sh.scale_groups, x, 2)
+        self.assertSameOnMeta(sh.scale_groups, x, 2, x.new_ones(3, 1, 1, 2))
+        self.assertSameOnMeta(sh.rows_at, x, torch.zeros(5, 1, dtype=torch.int64))
+        self.assertSameOnMeta(sh.steps, x, x[0, :, 0], x[:, 0], 1)
+        self.assertSameOnMeta(sh.steps, x[:, 0, 0], x, x[0, 0, 0], 0)
+        self.assertSameOnMeta(sh.steps, x[0], x[:, :, :1].expand(2, 6, 4), x[0, 0], -2)
+
+    def test_lengths_stay_symbols(self):
+        def function(x, groups):
+            return *self.shaped.scale_groups(x, groups), *self.shaped.steps(x, x, x[0], 0)
+
+        sizes = (3, 8, 2), (5, 12, 3), (7, 20, 5)
+        calls = ((sample(r, c, dtype="float32"), groups) for r, c, groups in sizes)
+        self.assertCompilesOnce(function, *calls)
+
+    def test_a_split_of_a_size_that_depends_on_data(self):
+        def function(x):
+            return self.shaped.scale_groups(x[x > 2], 7)
+
+        x = torch.arange(24.0)
+        compiled = torch.compile(function, backend="aot_eager", fullgraph=True)
+        torch.testing.assert_close(compiled(x), function(x))
+
+
+def weighted(norm):
+    return lambda x, weight: norm(x, weight).sin().sum()
+
+
+def our_norm(x, weight):
+    return vt.rms_norm(x, weight=weight, eps=0.5)
+
+
+def their_norm(x, weight):
+    return x * (x.square().mean(-1, keepdim=True) + 0.5).rsqrt() * weight
+
+
+@needs_torch
+class Transforms(TestCase):
+    def test_derivatives_equal_pytorch_s(self):
+        func, both = torch.func, (0, 1)
+        transforms = {
+            "grad": lambda f: func.grad(weighted(f), both),
+            "vjp": lambda f: lambda *given: func.vjp(f, *given)[1](sample(3, 4)),
+            "jacrev": lambda f: func.jacrev(f, both),
+            "second": lambda f: func.jacrev(func.jacrev(weighted(f), both), both),
+            "for each item": lambda f: func.vmap(func.grad(weighted(f), both), (0, None)),
+            "of a batch": lambda f: func.grad(weighted(func.vmap(f, (0, None))), both),
+        }
+        x, weight = sample(3, 4), sample(4)
+        for name, transform in transforms.items():
+            with self.subTest(name):
+                ours, theirs = (transform(f)(x, weight) for f in (our_norm, their_norm))
+                torch.testing.assert_close(ours, theirs)
+
+    def test_missing_derivatives_are_refused(self):
+        slope = torch.func.grad(vt.exp)
+        with self.assertRefused(vf.UnsupportedError, "exp has no second derivative"):
+            torch.func.grad(slope)(sample())
+        for function in vt.exp, slope:
+            with self.assertRefused(vf.UnsupportedError, "no forward-mode derivative"):
+                torch.func.jvp(function, (sample(),), (sample(),))
+
+    def test_vmap_equals_a_loop(self):
+        x, y, index = sample(2, 3, 4), sample(4, 3), torch.tensor([1, 0, 1])
+        for number, function in enumerate(
+            (
+                lambda item: vt.sum(item),
+                lambda item: vt.cumsum(item, None),
+                lambda item: vt.topk(item, 1, 0)[0],
+                lambda item: vt.layer_norm(item),
+                lambda item: vt.mul(y[..., None, None], item),
+                lambda item: vt.matmul(item, y),
+                lambda item: vt.index_select(item, 0, index),
+                lambda item: torch.vmap(lambda row: vt.vecdot(row, item[0]))(item),
+                lambda item: torch.vmap(vt.amax)(item[0]),
+            )
+        ):
+            for f in function, torch.func.jacrev(function):
+                with self.subTest(number):
+                    loop = torch.stack([f(item) for item in x.unbind(1)])
+                    torch.testing.assert_close(torch.vmap(f, 1)(x), loop)
+                    torch.testing.assert_close(torch.vmap(f, 1)(x[:, :1]), loop[:1])
+
+    def test_vmap_is_one_call(self):
+        graph = make_fx(torch.vmap(torch.vmap(vt.nanmean)))(sample(5, 6, 7)).graph
+        self.assertEqual(sum("nanmean" in str(node.target) for node in graph.nodes), 1)
+        self.assertEqual(torch.vmap(vt.nanmean)(sample(0, 3)).shape, (0,))
+
+    def test_transforms_compile(self):
+        function = torch.vmap(torch.func.grad(weighted(our_norm), 1), (0, None))
+        compiled = torch.compile(function, backend="aot_eager", dynamic=True, fullgraph=True)
+        torch.testing.assert_close(*(f(sample(3, 4), sample(4)) for f in (compiled, function)))
+
+
+@needs_torch
+class Autocast(TestCase):
+    def test_a_norm_keeps_its_input_s_dtype(self):
+        x = sample(3, 4, dtype="bfloat16").requires_grad_()
+        weight = sample(4, dtype="float32").requires_grad_()
+        wanted = our_norm(x, weight).bfloat16()
+        compiled = torch.compile(our_norm, backend="aot_eager", fullgraph=True)
+        with torch.autocast("cpu"):
+            for norm in our_norm, compiled, torch.vmap(our_norm, (0, None)):
+                torch.testing.assert_close(norm(x, weight), wanted, rtol=0, atol=0)
+            for given in x, x.float():
+                result = vt.layer_norm(given, weight=weight, bias=weight)
+                self.assertEqual(result.dtype, torch.layer_norm(given, [4], weight, weight).dtype)
+        gradients = torch.autograd.grad(result.sum(), (x, weight))
+        self.assertEqual([each.dtype for each in gradients], [x.dtype, weight.dtype])
+
+    def test_other_ops_are_left_alone(self):
+        x, y = sample(4, dtype="bfloat16"), sample(4, dtype="float32")
+        with torch.autocast("cpu"):
+            self.assertEqual(vt.mul(x, y).dtype, (x * y).dtype)
+            self.assertEqual(vt.sum(x).dtype, x.sum().dtype)
+            self.assertEqual(vt.softmax(x, 0).dtype, x.softmax(0).dtype)
+
+    @needs_probe
+    def test_a_loss_is_float32(self):
+        probe = vt.load_library(os.environ["PROBE_LIBRARY"])
+        x, labels = sample(3, 4, dtype="bfloat16"), torch.tensor([0, 2, 1])
+        with torch.autocast("cpu"):
+            ours, theirs = probe.pick(x, labels, x[:, 0]), torch.nn.functional.nll_loss(x, labels)
+        self.assertEqual(ours.dtype, theirs.dtype)
+        self.assertEqual(probe.pick(x, labels, x[:, 0]).dtype, torch.bfloat16)
 
 
 @needs_torch

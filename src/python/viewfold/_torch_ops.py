@@ -1,5 +1,6 @@
-"""Registering an op with PyTorch: its schema, its CPU kernel, its fake kernel and its gradient."""
+"""Registering an op with PyTorch: its schema, and its kernel for each of PyTorch's tools."""
 
+import functools
 import keyword
 import math
 import re
@@ -8,14 +9,16 @@ from types import ModuleType
 from typing import Any
 
 import torch
-from torch.autograd.forward_ad import unpack_dual
+from torch._functorch.utils import enable_single_level_autograd_function
+from torch.autograd.forward_ad import _set_fwd_grad_enabled, unpack_dual
 
-from . import _functions, _native
+from . import _functions, _native, _torch_autocast, _torch_batches
 from ._native import Tensor, _OpInfo, _ParamInfo
-from ._torch_shapes import infer_results
+from ._torch_meta import Outline, dtype_of, infer_results
+from ._torch_shapes import Rules
 
 SCHEMA_TYPES = {
-    "int": "int",
+    "int": "SymInt",
     "float": "float",
     "bool": "bool",
     "str": "str",
@@ -23,7 +26,7 @@ SCHEMA_TYPES = {
     "dtype": "ScalarType",
     "tensor": "Tensor",
     "dim": "int",
-    "int[]": "int[1]",  # With the 1, a lone integer is taken as a list.
+    "int[]": "int[1]",  # With the 1, a lone integer is taken as a list. SymInt[1] refuses it.
     "dim[]": "int[1]",
     "float[]": "float[]",
 }
@@ -74,6 +77,8 @@ class Parameter:
         mark = "?" if default == "None" or param.optional or is_axis else ""
         self.schema = f"{SCHEMA_TYPES[param.type]}{mark} {spell_name(param.name)}"
         self.schema += f"={default}" if default else ""
+        # PyTorch leaves out the last arguments if they have the schema's defaults.
+        self.default = None if self.none_omits else param.default
 
 
 def find_differentiable(info: _OpInfo) -> list[bool]:
@@ -85,14 +90,13 @@ def find_differentiable(info: _OpInfo) -> list[bool]:
 # ---- Kernels ----
 
 
-def to_viewfold(value: object) -> object:
+def to_viewfold(value: object) -> Any:
     """to_dlpack, unlike __dlpack__, takes a tensor that requires a gradient."""
-    return torch.to_dlpack(value) if isinstance(value, torch.Tensor) else value
+    return _native.from_dlpack(torch.to_dlpack(value)) if isinstance(value, torch.Tensor) else value
 
 
-def to_torch(tensor: Tensor) -> torch.Tensor:
-    """The fake kernel promises row-major results."""
-    return torch.utils.dlpack.from_dlpack(tensor.contiguous().__dlpack__())
+def unpack(results: Any) -> tuple[Any, ...]:
+    return results if isinstance(results, tuple) else (results,)
 
 
 @torch.library.custom_op("viewfold_internal::zero_or_refuse", mutates_args=())
@@ -108,58 +112,104 @@ def zero_or_refuse(grad: torch.Tensor, message: str) -> torch.Tensor:
 
 
 zero_or_refuse.register_fake(lambda grad, message: grad.new_empty(()))
+zero_or_refuse.register_vmap(lambda _, axes, grad, message: (zero_or_refuse(grad, message), None))
 
 
 class Op:
     def __init__(self, info: _OpInfo) -> None:
         self.info, self.name = info, spell_op(info.name)
+        self.rules = Rules.of(info)
         self.function = _functions.make_function(info.name, [info], inplace=False, for_numpy=False)
         self.parameters = [
             Parameter(param, any(not earlier.required for earlier in info.params[:i]))
             for i, param in enumerate(info.params)
         ]
-        self.backward_op: Any = None
-        self.backward_all_op: Any = None
+        self.overload: Any = None  # PyTorch's, once the op is defined.
+        self.backward_op: Op | None = None
+        self.backward_all_op: Op | None = None
         self.forward: Op | None = None  # The op whose backward op this is.
 
+    def list_arguments(self) -> list[str]:
+        tensor = f"Tensor {spell_name(self.info.self_name)}"
+        return [tensor, *(parameter.schema for parameter in self.parameters)]
+
     def schema(self) -> str:
-        arguments = [f"Tensor {spell_name(self.info.self_name)}"]
-        arguments += [parameter.schema for parameter in self.parameters]
         results = ", ".join(["Tensor"] * len(self.info.results))
-        return f"{self.name}({', '.join(arguments)}) -> ({results})"
+        return f"{self.name}({', '.join(self.list_arguments())}) -> ({results})"
 
-    def call(self, tensor: object, *arguments: object) -> Sequence[Tensor]:
-        """PyTorch leaves out the last arguments if they have their defaults."""
-        keywords = {
-            parameter.info.name: to_viewfold(value)
-            for parameter, value in zip(self.parameters, arguments, strict=False)
-            if not (value is None and parameter.none_omits)
-        }
-        results = self.function(to_viewfold(tensor), **keywords)
-        return results if isinstance(results, tuple) else (results,)
+    def complete(self, arguments: Sequence[Any]) -> list[Any]:
+        """With the defaults that PyTorch left out."""
+        return [*arguments, *(each.default for each in self.parameters[len(arguments) - 1 :])]
 
-    def run(self, *arguments: object) -> object:
-        return self.pack([to_torch(result) for result in self.call(*arguments)])
+    def call(self, arguments: Sequence[Any], **options: object) -> Sequence[Tensor]:
+        for parameter, value in zip(self.parameters, arguments[1:], strict=False):
+            if not (value is None and parameter.none_omits):
+                options[parameter.info.name] = value
+        return unpack(self.function(arguments[0], **options))
 
-    def fake(self, *arguments: object) -> object:
-        return self.pack(infer_results(self.call, arguments))
+    def fill(self, arguments: Sequence[Any], out: list[Tensor]) -> None:
+        self.call(arguments, out=self.pack(out))
+
+    def run(self, *arguments: Any) -> object:
+        """PyTorch allocates the results, since it cannot resize memory that it does not own."""
+        given = [to_viewfold(value) for value in arguments]
+        planned = self.call([v.to("meta") if isinstance(v, Tensor) else v for v in given])
+        results = [arguments[0].new_empty(each.shape, dtype=dtype_of(each)) for each in planned]
+        self.fill(given, [to_viewfold(result) for result in results])
+        return self.pack(results)
+
+    def infer(self, arguments: Sequence[Any]) -> list[Outline]:
+        given = self.complete(arguments)
+        for i, parameter in enumerate(self.parameters, 1):
+            if given[i] is None and parameter.none_omits:
+                given[i] = parameter.info.default
+        return infer_results(self.rules, self.call, given)
+
+    def fake(self, *arguments: Any) -> object:
+        inferred = self.infer(arguments)
+        return self.pack([arguments[0].new_empty(shape, dtype=dtype) for shape, dtype in inferred])
+
+    @functools.cached_property
+    def batched(self) -> "BatchedOp":
+        """Few ops are ever batched, so this one is defined when it is first needed."""
+        op = BatchedOp(self)
+        define(op, f"{self.info.prefix}_batched")
+        return op
+
+    def split_levels(self, arguments: Sequence[Any]) -> tuple[int, Sequence[Any]]:
+        """The number of batch axes, and the description's arguments."""
+        return 0, arguments
+
+    def invoke(self, levels: int, *arguments: object) -> Any:
+        return self.batched.overload(levels, *arguments) if levels else self.overload(*arguments)
+
+    def vmap(self, batch: Any, axes: Sequence[Any], *given: Any) -> tuple[object, int]:
+        """A gradient would be summed over an axis that its tensor lacks, so there all get it."""
+        size = batch.batch_size if self.rules.gives_gradients else 1
+        moved = [_torch_batches.add_axis(*pair, size) for pair in zip(given, axes, strict=True)]
+        levels, arguments = self.split_levels(moved)
+        results = self.invoke(levels + 1, *arguments)
+        if self.rules.gives_gradients:  # That of an absent tensor has size 1.
+            results = self.pack([each.expand(size, *each.shape[1:]) for each in unpack(results)])
+        return results, 0
 
     @staticmethod
-    def pack(results: list[torch.Tensor]) -> object:
+    def pack(results: Sequence[object]) -> object:
         return results[0] if len(results) == 1 else tuple(results)
 
-    def save(self, ctx: Any, inputs: Sequence[object], output: Any) -> None:
+    def save(self, ctx: Any, inputs: Sequence[object]) -> None:
         """A result that the loss does not use gets None as its gradient, and not zeros."""
         ctx.set_materialize_grads(False)
         is_tensor = [isinstance(value, torch.Tensor) for value in inputs]
         ctx.save_for_backward(*(v if t else None for v, t in zip(inputs, is_tensor, strict=True)))
         ctx.others = [None if t else v for v, t in zip(inputs, is_tensor, strict=True)]
 
-    def run_backward(self, inputs: Sequence[object], seeds: list[torch.Tensor | None]) -> Any:
+    def choose_backward(self, seeds: list[Any]) -> tuple["Op", list[Any]]:
         """NAME_backward serves where it can: it does less, and it may have a backward op itself."""
+        assert self.backward_all_op
         if self.backward_op and all(seed is None for seed in seeds[1:]):
-            return self.backward_op(inputs[0], seeds[0], *inputs[1:])
-        return self.backward_all_op(inputs[0], *seeds, *inputs[1:])
+            return self.backward_op, seeds[:1]
+        return self.backward_all_op, seeds
 
     def refuse_others(self, grads: Sequence[torch.Tensor | None]) -> list[torch.Tensor]:
         """A zero for each gradient that arrives at a result for which no backward op takes one."""
@@ -188,31 +238,72 @@ class Op:
     def backward(self, ctx: Any, *grads: torch.Tensor | None) -> tuple[object, ...]:
         if not self.backward_all_op:
             raise _native.UnsupportedError(self.explain_missing_backward())
-        inputs = [
-            other if saved is None else saved
-            for saved, other in zip(ctx.saved_tensors, ctx.others, strict=True)
-        ]
+        levels, inputs = self.split_levels(
+            [
+                other if saved is None else saved
+                for saved, other in zip(ctx.saved_tensors, ctx.others, strict=True)
+            ]
+        )
+        _, needed = self.split_levels(ctx.needs_input_grad[:-1])
         zeros = self.refuse_others(grads)
         seeds = [grad for i, grad in enumerate(grads) if self.info.differentiable >> i & 1]
-        gradients = self.find_gradients(inputs, seeds, ctx.needs_input_grad)
+        gradients = self.find_gradients(levels, inputs, seeds, needed)
         # Adding the zeros keeps a compiler from dropping the calls that make them.
         return tuple(None if gradient is None else sum(zeros, gradient) for gradient in gradients)
 
     def find_gradients(
-        self, inputs: Sequence[Any], seeds: list[torch.Tensor | None], needed: Sequence[bool]
+        self, levels: int, inputs: Sequence[Any], seeds: list[Any], needed: Sequence[bool]
     ) -> list[torch.Tensor | None]:
         if all(seed is None for seed in seeds):
             return [
                 torch.zeros_like(value) if is_needed else None
                 for value, is_needed in zip(inputs, needed, strict=False)
             ]
-        computed = self.run_backward(inputs, seeds)
-        remaining = iter(computed if isinstance(computed, tuple) else (computed,))
+        backward, taken = self.choose_backward(seeds)
+        remaining = iter(unpack(backward.invoke(levels, inputs[0], *taken, *inputs[1:])))
         gradients = [next(remaining) if has else None for has in find_differentiable(self.info)]
         return [
             gradient if is_needed else None
             for gradient, is_needed in zip(gradients, needed, strict=False)
         ]
+
+
+class BatchedOp(Op):
+    """The same op on tensors with batch axes, whose number is its first argument."""
+
+    def __init__(self, plain: Op) -> None:
+        super().__init__(plain.info)
+        self.backward_op, self.backward_all_op = plain.backward_op, plain.backward_all_op
+        self.forward, self.batched = plain.forward, self
+
+    def list_arguments(self) -> list[str]:
+        return ["int _levels", *super().list_arguments()]
+
+    def split_levels(self, arguments: Sequence[Any]) -> tuple[int, Sequence[Any]]:
+        return arguments[0], arguments[1:]
+
+    def allocate(self, levels: int, arguments: Sequence[Any]) -> list[torch.Tensor]:
+        items = self.infer([_torch_batches.take_item(value, levels) for value in arguments])
+        inferred = _torch_batches.add_batch(self.rules, items, self.complete(arguments), levels)
+        return [arguments[0].new_empty(shape, dtype=dtype) for shape, dtype in inferred]
+
+    def fake(self, *given: Any) -> object:
+        return self.pack(self.allocate(*self.split_levels(given)))
+
+    def run(self, *given: Any) -> object:
+        levels, arguments = self.split_levels(given)
+        dims = [_native.dims(1) for _ in range(levels)]
+
+        def bind(value: object) -> Any:
+            is_tensor = isinstance(value, torch.Tensor)
+            return _torch_batches.bind(to_viewfold(value), dims) if is_tensor else value
+
+        results = self.allocate(levels, arguments)
+        self.fill(list(map(bind, arguments)), list(map(bind, results)))
+        return self.pack(results)
+
+    def backward(self, ctx: Any, *grads: torch.Tensor | None) -> tuple[object, ...]:
+        return None, *super().backward(ctx, *grads)
 
 
 # ---- Registration ----
@@ -222,22 +313,82 @@ libraries: dict[str, torch.library.Library] = {}
 registered: dict[str, Op] = {}
 
 
-def find_overload(prefix: str, name: str) -> Any:
-    stem, _, overload = spell_op(name).partition(".")
-    return getattr(getattr(getattr(torch.ops, prefix), stem), overload or "default")
+def make_autograd_kernel(op: Op) -> Any:
+    """It acts as the kernels of PyTorch's own ops do, which torch.func runs once for each level.
+
+    torch.func refuses the kernel that torch.library.register_autograd makes.
+    """
+
+    def run_below(keys: Any, arguments: Sequence[object]) -> Any:
+        with torch._C._AutoDispatchBelowAutograd():
+            return op.overload.redispatch(keys & torch._C._after_autograd_keyset, *arguments)
+
+    def forward(ctx: Any, *given: Any) -> Any:
+        *arguments, keys = given
+        op.save(ctx, arguments)
+        # A function's forward turns both off, but the outer levels of torch.func need them.
+        with torch.enable_grad(), _set_fwd_grad_enabled(True):
+            return run_below(keys, arguments)
+
+    def backward(ctx: Any, *grads: torch.Tensor | None) -> tuple[object, ...]:
+        return *op.backward(ctx, *grads), None
+
+    methods = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
+    base = torch.autograd.function._SingleLevelFunction
+    function: Any = type(op.overload.name().replace("::", "_").replace(".", "_"), (base,), methods)
+
+    def kernel(keys: Any, *arguments: object) -> Any:
+        tensors = [value for value in arguments if isinstance(value, torch.Tensor)]
+        if any(unpack_dual(tensor).tangent is not None for tensor in tensors):
+            name = f"{op.info.prefix}::{op.name}"
+            raise _native.UnsupportedError(f"{name} has no forward-mode derivative")
+        if not (torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors)):
+            return run_below(keys, arguments)
+        with enable_single_level_autograd_function():
+            return function.apply(*arguments, keys)
+
+    return kernel
 
 
-def refuse_tangents(name: str, library: torch.library.Library) -> None:
-    """Left to itself, PyTorch takes the forward-mode derivative of a custom op to be 0."""
-    differentiate = torch.library.get_kernel(name, "AutogradCPU")
+def add_autocast(op: Op, library: torch.library.Library) -> None:
+    def kernel(*given: object) -> Any:
+        assert rule
+        levels, arguments = op.split_levels(given)
+        with torch._C._ExcludeDispatchKeyGuard(torch.DispatchKeySet(torch.DispatchKey.AutocastCPU)):
+            return rule(functools.partial(op.invoke, levels), arguments)
 
-    def checked(keys: torch.DispatchKeySet, *arguments: object) -> object:
-        for value in arguments:
-            if isinstance(value, torch.Tensor) and unpack_dual(value).tangent is not None:
-                raise _native.UnsupportedError(f"{name} has no forward-mode derivative")
-        return differentiate.call_boxed(keys, *arguments)
+    if rule := _torch_autocast.choose_rule(op.info, op.rules):
+        library.impl(op.name, kernel, "AutocastCPU")
 
-    library.impl(name, checked, "AutogradCPU", with_keyset=True)
+
+def mend_tracing(op: Op, library: torch.library.Library) -> None:
+    """An optional list cannot have a list as its default, but torch.jit.trace takes no other."""
+
+    def kernel(keys: Any, *given: object) -> Any:
+        arguments = [*given, *(each.default_value for each in formals[len(given) :])]
+        for i in lists:
+            arguments[i] = [arguments[i]] if isinstance(arguments[i], int) else arguments[i]
+        return trace.call_boxed(keys, *arguments)
+
+    formals = op.overload._schema.arguments
+    if lists := [i for i, each in enumerate(formals) if str(each.type) == "Optional[List[int]]"]:
+        trace = torch.library.get_kernel(op.overload, torch._C._dispatch_key_parse("Tracer"))
+        library.impl(op.name, kernel, "Tracer", with_keyset=True)
+
+
+def define(op: Op, namespace: str) -> None:
+    if namespace not in libraries:
+        libraries[namespace] = torch.library.Library(namespace, "FRAGMENT")
+    library = libraries[namespace]
+    library.define(op.schema(), tags=(torch.Tag.pt2_compliant_tag,))
+    stem, _, overload = op.name.partition(".")
+    op.overload = getattr(getattr(getattr(torch.ops, namespace), stem), overload or "default")
+    library.impl(op.name, op.run, "CPU")
+    library.impl(op.name, make_autograd_kernel(op), "Autograd", with_keyset=True)
+    torch.library.register_fake(op.overload, op.fake, lib=library)
+    torch.library.register_vmap(op.overload, op.vmap, lib=library)
+    add_autocast(op, library)
+    mend_tracing(op, library)
 
 
 def register(info: _OpInfo) -> Op:
@@ -249,24 +400,19 @@ def register(info: _OpInfo) -> Op:
                 f"load_library: another library has registered {name}, so use another prefix"
             )
         return registered[name]
-    if info.prefix not in libraries:
-        libraries[info.prefix] = torch.library.Library(info.prefix, "FRAGMENT")
-    op, library = Op(info), libraries[info.prefix]
-    library.define(op.schema(), tags=(torch.Tag.pt2_compliant_tag,))
-    library.impl(op.name, op.run, "CPU")
-    torch.library.register_fake(name, op.fake, lib=library)
-    torch.library.register_autograd(name, op.backward, setup_context=op.save, lib=library)
-    refuse_tangents(name, library)
+    op = Op(info)
+    define(op, info.prefix)
     registered[name] = op
     return op
 
 
-def link_backward(op: Op, name: str | None) -> Any:
-    """PyTorch's overload of one of the op's backward ops, which learns whose it is."""
+def link_backward(op: Op, name: str | None) -> Op | None:
+    """One of the op's backward ops, which learns whose it is."""
     if not name:
         return None
-    registered[f"{op.info.prefix}::{spell_op(name)}"].forward = op
-    return find_overload(op.info.prefix, name)
+    backward = registered[f"{op.info.prefix}::{spell_op(name)}"]
+    backward.forward = op
+    return backward
 
 
 def add_to(home: ModuleType, modules: _functions.Modules) -> ModuleType:
