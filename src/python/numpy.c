@@ -146,13 +146,25 @@ static PyObject *wrap(vf_tensor *handle) {
   return array;
 }
 
-/* viewfold.numpy.AxisError is NumPy's class as well as ours. */
+/* viewfold.numpy.AxisError, which is NumPy's class as well as ours. In a user's wheel the package
+ * has another name, which its error classes know. */
+static PyObject *import_axis_error(void) {
+  PyObject *package = PyObject_GetAttrString(vfpy_error_class(VF_ERR_AXIS), "__module__");
+  PyObject *name = package ? PyUnicode_FromFormat("%S.numpy", package) : NULL;
+  PyObject *module = name ? PyImport_Import(name) : NULL;
+  PyObject *kind = module ? PyObject_GetAttrString(module, "AxisError") : NULL;
+  Py_XDECREF(module);
+  Py_XDECREF(name);
+  Py_XDECREF(package);
+  return kind;
+}
+
 static void restate_error(void) {
   if (!PyErr_ExceptionMatches(vfpy_error_class(VF_ERR_AXIS))) return;
   PyObject *type, *error, *traceback;
   PyErr_Fetch(&type, &error, &traceback);
   PyObject *message = PyObject_Str(error);
-  PyObject *kind = message ? vfpy_import_attribute("viewfold.numpy", "AxisError") : NULL;
+  PyObject *kind = message ? import_axis_error() : NULL;
   if (kind) PyErr_SetObject(kind, message);
   Py_XDECREF(kind);
   Py_XDECREF(message);

@@ -99,7 +99,11 @@ def unpack(results: Any) -> tuple[Any, ...]:
     return results if isinstance(results, tuple) else (results,)
 
 
-@torch.library.custom_op("viewfold_internal::zero_or_refuse", mutates_args=())
+# Each user's wheel has a copy of this file, perhaps of another release, and so its own namespace.
+INTERNAL = __name__.rpartition(".")[0].replace(".", "_") + "_internal"
+
+
+@torch.library.custom_op(f"{INTERNAL}::zero_or_refuse", mutates_args=())
 def zero_or_refuse(grad: torch.Tensor, message: str) -> torch.Tensor:
     """A 0-d zero, or an error if any of grad is not 0.
 
