@@ -25,6 +25,7 @@ include gen/local.mk
 include gen/modules.mk
 include src/local.mk
 include packaging/local.mk
+include packaging/python/local.mk
 include packaging/spaces.mk
 include tests/local.mk
 include bench/local.mk

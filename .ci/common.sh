@@ -14,6 +14,7 @@ clang_flags="-O1 -g1 $strict -DVF_NO_UNROLL"
 # Environments from conda-forge. They are large, so they outlive the clone.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/viewfold
 peers=${VIEWFOLD_PEERS:-$cache/peers}
+auditwheel=${VIEWFOLD_AUDITWHEEL:-$cache/auditwheel}
 luals=${VIEWFOLD_LUALS:-$cache/luals}
 nvrtc=${VIEWFOLD_NVRTC:-$cache/nvrtc}
 pytools=${VIEWFOLD_PYTOOLS:-$cache/pytools}

@@ -39,6 +39,7 @@ AC_DEFUN([VF_INSTALLED_FILES], [
   VF_RELATIVE_DIR([BIN_TO_DATA], [bindir], [datadir])
   VF_RELATIVE_DIR([CMAKE_TO_BIN], [cmakedir], [bindir])
   VF_RELATIVE_DIR([CMAKE_TO_INCLUDE], [cmakedir], [includedir])
+  VF_RELATIVE_DIR([CMAKE_TO_PYTHON], [cmakedir], [pyexecdir])
   VF_RELATIVE_DIR([PKGCONFIG_TO_BIN], [pkgconfigdir], [bindir])
   VF_RELATIVE_DIR([PKGCONFIG_TO_DATA], [pkgconfigdir], [datadir])
   VF_RELATIVE_DIR([PKGCONFIG_TO_INCLUDE], [pkgconfigdir], [includedir])

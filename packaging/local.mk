@@ -4,14 +4,13 @@ aclocaldir = $(datadir)/aclocal
 
 pkgconfig_DATA = packaging/viewfold.pc
 cmake_DATA = packaging/viewfold-config.cmake packaging/viewfold-config-version.cmake
-dist_cmake_DATA = packaging/viewfold-module.cmake
+dist_cmake_DATA = packaging/viewfold-extension.cmake packaging/viewfold-module.cmake
 dist_pkgdata_DATA = packaging/viewfold.mk
 # The macro is among the templates because "viewfold new" gives each project a copy.
 dist_aclocal_DATA = templates/commands/new/autotools/m4/viewfold.m4
 
 INSTALLED_GENERATOR = $(GENERATOR_FILES) $(PROJECT_TEMPLATES) $(STOCK_DESCRIPTIONS) gen/words.meta.lua
 EXTRA_DIST += $(INSTALLED_GENERATOR)
-EXTRA_DIST += pyproject.toml packaging/python/backend.py packaging/python/command.py
 
 if INSTALL_GENERATOR
 bin_SCRIPTS = packaging/viewfold

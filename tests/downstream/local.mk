@@ -23,10 +23,12 @@ EXTRA_DIST += $(DOWNSTREAM_TESTS) \
   tests/downstream/from_release.sh \
   tests/downstream/installed.sh \
   tests/downstream/manual_kernels.c \
+  tests/downstream/own_wheels.py \
   tests/downstream/project.sh \
   tests/downstream/release_1_0 \
   tests/downstream/skeletons.lua \
-  tests/downstream/wheel.sh
+  tests/downstream/wheel.sh \
+  tests/downstream/wheel_1_1
 
 if HAVE_GENERATOR
 TESTS += $(DOWNSTREAM_TESTS)
