@@ -4,7 +4,7 @@ BENCHMARKS = bench/bandwidth bench/footprint bench/threads
 EXTRA_PROGRAMS += bench/bandwidth bench/calls bench/footprint bench/threads
 EXTRA_DIST += bench/against_peers.sh bench/chart.py bench/outside_ops.lua bench/peers.py
 EXTRA_DIST += bench/generator.sh bench/small_calls.py bench/timing.py bench/corners.py
-EXTRA_DIST += bench/imported.py
+EXTRA_DIST += bench/imported.py bench/plain_ops.lua bench/standalone_ops.lua
 EXTRA_DIST += bench/formulas.lua bench/formulas.py bench/axes.lua bench/growth.py
 CLEANFILES += bench/axes.c bench/axes.h bench/axes_kernels.h bench/axes.so
 CLEANFILES += bench/formulas.c bench/formulas.h bench/formulas_kernels.h bench/formulas.so
@@ -39,7 +39,6 @@ endif
 STANDALONE_MODULES += bench/standalone_ops
 BENCHMARKS += bench/standalone
 EXTRA_PROGRAMS += bench/standalone
-EXTRA_DIST += bench/standalone_ops.lua
 bench_standalone_SOURCES = bench/standalone.c
 nodist_bench_standalone_SOURCES = bench/standalone_ops.c
 bench_standalone_CPPFLAGS = $(BENCH_CPPFLAGS)
@@ -50,7 +49,6 @@ bench/standalone-standalone.$(OBJEXT): private override CFLAGS += -O3 -march=nat
 PLAIN_MODULES += bench/plain_ops
 BENCHMARKS += bench/plain
 EXTRA_PROGRAMS += bench/plain
-EXTRA_DIST += bench/plain_ops.lua
 bench_plain_SOURCES = bench/plain.c
 nodist_bench_plain_SOURCES = bench/plain_ops.c
 bench_plain_CPPFLAGS = $(BENCH_CPPFLAGS)

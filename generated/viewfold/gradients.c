@@ -4069,6 +4069,7 @@ static const vf_op sum_backward_op = {
     .device_code = &vf_stock_sum_backward_device,
     .gradient_of = "sum",
     .call_native = sum_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3}",
 };
 
 vf_status vf_backend_set_sum_backward(vf_backend *backend, vf_sum_backward_native *kernel) {
@@ -4133,6 +4134,7 @@ static const vf_op nansum_backward_op = {
     .device_code = &vf_stock_nansum_backward_device,
     .gradient_of = "nansum",
     .call_native = nansum_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3}",
 };
 
 vf_status vf_backend_set_nansum_backward(vf_backend *backend, vf_nansum_backward_native *kernel) {
@@ -4196,6 +4198,7 @@ static const vf_op mean_backward_op = {
     .device_code = &vf_stock_mean_backward_device,
     .gradient_of = "mean",
     .call_native = mean_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3}",
 };
 
 vf_status vf_backend_set_mean_backward(vf_backend *backend, vf_mean_backward_native *kernel) {
@@ -4260,6 +4263,7 @@ static const vf_op nanmean_backward_op = {
     .device_code = &vf_stock_nanmean_backward_device,
     .gradient_of = "nanmean",
     .call_native = nanmean_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3}",
 };
 
 vf_status vf_backend_set_nanmean_backward(vf_backend *backend, vf_nanmean_backward_native *kernel) {
@@ -4322,6 +4326,7 @@ static const vf_op vecdot_backward_op = {
     .device_code = &vf_stock_vecdot_backward_device,
     .gradient_of = "vecdot",
     .call_native = vecdot_backward_call_native,
+    .shapes = "{'inputs':{0:[],2:[]}, 'results':[0,2], 'dim':3, 'keepdim':4}",
 };
 
 vf_status vf_backend_set_vecdot_backward(vf_backend *backend, vf_vecdot_backward_native *kernel) {
@@ -4379,6 +4384,7 @@ static const vf_op amax_backward_op = {
     .device_code = &vf_stock_amax_backward_device,
     .gradient_of = "amax",
     .call_native = amax_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_amax_backward(vf_backend *backend, vf_amax_backward_native *kernel) {
@@ -4436,6 +4442,7 @@ static const vf_op amin_backward_op = {
     .device_code = &vf_stock_amin_backward_device,
     .gradient_of = "amin",
     .call_native = amin_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_amin_backward(vf_backend *backend, vf_amin_backward_native *kernel) {
@@ -4494,6 +4501,7 @@ static const vf_op aminmax_backward_op = {
     .device_code = &vf_stock_aminmax_backward_device,
     .gradient_of = "aminmax",
     .call_native = aminmax_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_aminmax_backward(vf_backend *backend, vf_aminmax_backward_native *kernel) {
@@ -4552,6 +4560,7 @@ static const vf_op nanmax_backward_op = {
     .device_code = &vf_stock_nanmax_backward_device,
     .gradient_of = "nanmax",
     .call_native = nanmax_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_nanmax_backward(vf_backend *backend, vf_nanmax_backward_native *kernel) {
@@ -4610,6 +4619,7 @@ static const vf_op nanmin_backward_op = {
     .device_code = &vf_stock_nanmin_backward_device,
     .gradient_of = "nanmin",
     .call_native = nanmin_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_nanmin_backward(vf_backend *backend, vf_nanmin_backward_native *kernel) {
@@ -4671,6 +4681,7 @@ static const vf_op var_backward_op = {
     .device_code = &vf_stock_var_backward_device,
     .gradient_of = "var",
     .call_native = var_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':4}",
 };
 
 vf_status vf_backend_set_var_backward(vf_backend *backend, vf_var_backward_native *kernel) {
@@ -4732,6 +4743,7 @@ static const vf_op std_backward_op = {
     .device_code = &vf_stock_std_backward_device,
     .gradient_of = "std",
     .call_native = std_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':4}",
 };
 
 vf_status vf_backend_set_std_backward(vf_backend *backend, vf_std_backward_native *kernel) {
@@ -4795,6 +4807,7 @@ static const vf_op nanvar_backward_op = {
     .device_code = &vf_stock_nanvar_backward_device,
     .gradient_of = "nanvar",
     .call_native = nanvar_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':4}",
 };
 
 vf_status vf_backend_set_nanvar_backward(vf_backend *backend, vf_nanvar_backward_native *kernel) {
@@ -4858,6 +4871,7 @@ static const vf_op nanstd_backward_op = {
     .device_code = &vf_stock_nanstd_backward_device,
     .gradient_of = "nanstd",
     .call_native = nanstd_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':4}",
 };
 
 vf_status vf_backend_set_nanstd_backward(vf_backend *backend, vf_nanstd_backward_native *kernel) {
@@ -4923,6 +4937,7 @@ static const vf_op vector_norm_backward_op = {
     .backward = "vector_norm_backward_backward",
     .gradient_of = "vector_norm",
     .call_native = vector_norm_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':3, 'keepdim':4}",
 };
 
 vf_status vf_backend_set_vector_norm_backward(vf_backend *backend,
@@ -4981,6 +4996,7 @@ static const vf_op log_softmax_backward_op = {
     .backward = "log_softmax_backward_backward",
     .gradient_of = "log_softmax",
     .call_native = log_softmax_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_log_softmax_backward(vf_backend *backend,
@@ -5048,6 +5064,7 @@ static const vf_op rms_norm_backward_op = {
     .device_code = &vf_stock_rms_norm_backward_device,
     .gradient_of = "rms_norm",
     .call_native = rms_norm_backward_call_native,
+    .shapes = "{'inputs':{0:[],3:[]}, 'results':[0,3], 'dim':2}",
 };
 
 vf_status vf_backend_set_rms_norm_backward(vf_backend *backend,
@@ -5120,6 +5137,7 @@ static const vf_op layer_norm_backward_op = {
     .device_code = &vf_stock_layer_norm_backward_device,
     .gradient_of = "layer_norm",
     .call_native = layer_norm_backward_call_native,
+    .shapes = "{'inputs':{0:[],3:[],4:[]}, 'results':[0,3,4], 'dim':2}",
 };
 
 vf_status vf_backend_set_layer_norm_backward(vf_backend *backend,
@@ -5169,6 +5187,8 @@ static const vf_op matmul_backward_op = {
     .kernels = vf_stock_matmul_backward_kernels,
     .gradient_of = "matmul",
     .call_native = matmul_backward_call_native,
+    .shapes = "{'inputs':{0:[['i'],['k']],2:[['k'],['j']]}, 'results':[0,2], "
+              "'has_brackets':True, 'steps':[[0,0],[0,1],[2,0],[2,1]]}",
 };
 
 vf_status vf_backend_set_matmul_backward(vf_backend *backend, vf_matmul_backward_native *kernel) {
@@ -5229,6 +5249,8 @@ static const vf_op move_sum_backward_op = {
     .kernels = vf_stock_move_sum_backward_kernels,
     .gradient_of = "move_sum",
     .call_native = move_sum_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':4, 'single_dim':True, "
+              "'bounds':[[1,['param',2]],[0,['param',3]]]}",
 };
 
 vf_status vf_backend_set_move_sum_backward(vf_backend *backend,
@@ -5291,6 +5313,8 @@ static const vf_op move_mean_backward_op = {
     .kernels = vf_stock_move_mean_backward_kernels,
     .gradient_of = "move_mean",
     .call_native = move_mean_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':4, 'single_dim':True, "
+              "'bounds':[[1,['param',2]],[0,['param',3]]]}",
 };
 
 vf_status vf_backend_set_move_mean_backward(vf_backend *backend,
@@ -5352,6 +5376,8 @@ static const vf_op move_min_backward_op = {
     .kernels = vf_stock_move_min_backward_kernels,
     .gradient_of = "move_min",
     .call_native = move_min_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':4, 'single_dim':True, "
+              "'bounds':[[1,['param',2]],[0,['param',3]]]}",
 };
 
 vf_status vf_backend_set_move_min_backward(vf_backend *backend,
@@ -5413,6 +5439,8 @@ static const vf_op move_max_backward_op = {
     .kernels = vf_stock_move_max_backward_kernels,
     .gradient_of = "move_max",
     .call_native = move_max_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':4, 'single_dim':True, "
+              "'bounds':[[1,['param',2]],[0,['param',3]]]}",
 };
 
 vf_status vf_backend_set_move_max_backward(vf_backend *backend,
@@ -5479,6 +5507,8 @@ static const vf_op move_var_backward_op = {
     .kernels = vf_stock_move_var_backward_kernels,
     .gradient_of = "move_var",
     .call_native = move_var_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':4, 'single_dim':True, "
+              "'bounds':[[1,['param',2]],[0,['param',3]]]}",
 };
 
 vf_status vf_backend_set_move_var_backward(vf_backend *backend,
@@ -5535,6 +5565,8 @@ static const vf_op push_backward_op = {
     .kernels = vf_stock_push_backward_kernels,
     .gradient_of = "push",
     .call_native = push_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':3, 'single_dim':True, "
+              "'bounds':[[-1,['param',2]]]}",
 };
 
 vf_status vf_backend_set_push_backward(vf_backend *backend, vf_push_backward_native *kernel) {
@@ -5606,6 +5638,7 @@ static const vf_op aminmax_backward_all_op = {
     .device_code = &vf_stock_aminmax_backward_all_device,
     .gradient_of = "aminmax",
     .call_native = aminmax_backward_all_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':3, 'keepdim':4, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_aminmax_backward_all(vf_backend *backend,
@@ -5656,6 +5689,7 @@ static const vf_op add_backward_op = {
     .device_code = &vf_stock_add_backward_device,
     .gradient_of = "add",
     .call_native = add_backward_call_native,
+    .shapes = "{'inputs':{0:[],2:[]}, 'results':[0,2]}",
 };
 
 vf_status vf_backend_set_add_backward(vf_backend *backend, vf_add_backward_native *kernel) {
@@ -5705,6 +5739,7 @@ static const vf_op sub_backward_op = {
     .device_code = &vf_stock_sub_backward_device,
     .gradient_of = "sub",
     .call_native = sub_backward_call_native,
+    .shapes = "{'inputs':{0:[],2:[]}, 'results':[0,2]}",
 };
 
 vf_status vf_backend_set_sub_backward(vf_backend *backend, vf_sub_backward_native *kernel) {
@@ -5754,6 +5789,7 @@ static const vf_op mul_backward_op = {
     .device_code = &vf_stock_mul_backward_device,
     .gradient_of = "mul",
     .call_native = mul_backward_call_native,
+    .shapes = "{'inputs':{0:[],2:[]}, 'results':[0,2]}",
 };
 
 vf_status vf_backend_set_mul_backward(vf_backend *backend, vf_mul_backward_native *kernel) {
@@ -5803,6 +5839,7 @@ static const vf_op div_backward_op = {
     .device_code = &vf_stock_div_backward_device,
     .gradient_of = "div",
     .call_native = div_backward_call_native,
+    .shapes = "{'inputs':{0:[],2:[]}, 'results':[0,2]}",
 };
 
 vf_status vf_backend_set_div_backward(vf_backend *backend, vf_div_backward_native *kernel) {
@@ -5848,6 +5885,7 @@ static const vf_op neg_backward_op = {
     .device_code = &vf_stock_neg_backward_device,
     .gradient_of = "neg",
     .call_native = neg_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_neg_backward(vf_backend *backend, vf_neg_backward_native *kernel) {
@@ -5893,6 +5931,7 @@ static const vf_op abs_backward_op = {
     .device_code = &vf_stock_abs_backward_device,
     .gradient_of = "abs",
     .call_native = abs_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_abs_backward(vf_backend *backend, vf_abs_backward_native *kernel) {
@@ -5942,6 +5981,7 @@ static const vf_op pow_backward_op = {
     .device_code = &vf_stock_pow_backward_device,
     .gradient_of = "pow",
     .call_native = pow_backward_call_native,
+    .shapes = "{'inputs':{0:[],2:[]}, 'results':[0,2]}",
 };
 
 vf_status vf_backend_set_pow_backward(vf_backend *backend, vf_pow_backward_native *kernel) {
@@ -5992,6 +6032,7 @@ static const vf_op maximum_backward_op = {
     .device_code = &vf_stock_maximum_backward_device,
     .gradient_of = "maximum",
     .call_native = maximum_backward_call_native,
+    .shapes = "{'inputs':{0:[],2:[]}, 'results':[0,2]}",
 };
 
 vf_status vf_backend_set_maximum_backward(vf_backend *backend, vf_maximum_backward_native *kernel) {
@@ -6042,6 +6083,7 @@ static const vf_op minimum_backward_op = {
     .device_code = &vf_stock_minimum_backward_device,
     .gradient_of = "minimum",
     .call_native = minimum_backward_call_native,
+    .shapes = "{'inputs':{0:[],2:[]}, 'results':[0,2]}",
 };
 
 vf_status vf_backend_set_minimum_backward(vf_backend *backend, vf_minimum_backward_native *kernel) {
@@ -6095,6 +6137,7 @@ static const vf_op where_backward_op = {
     .device_code = &vf_stock_where_backward_device,
     .gradient_of = "where",
     .call_native = where_backward_call_native,
+    .shapes = "{'inputs':{0:[],2:[],3:[]}, 'results':[2,3]}",
 };
 
 vf_status vf_backend_set_where_backward(vf_backend *backend, vf_where_backward_native *kernel) {
@@ -6153,6 +6196,7 @@ static const vf_op clamp_backward_op = {
     .device_code = &vf_stock_clamp_backward_device,
     .gradient_of = "clamp",
     .call_native = clamp_backward_call_native,
+    .shapes = "{'inputs':{0:[],2:[],3:[]}, 'results':[0,2,3]}",
 };
 
 vf_status vf_backend_set_clamp_backward(vf_backend *backend, vf_clamp_backward_native *kernel) {
@@ -6198,6 +6242,7 @@ static const vf_op exp_backward_op = {
     .device_code = &vf_stock_exp_backward_device,
     .gradient_of = "exp",
     .call_native = exp_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_exp_backward(vf_backend *backend, vf_exp_backward_native *kernel) {
@@ -6243,6 +6288,7 @@ static const vf_op expm1_backward_op = {
     .device_code = &vf_stock_expm1_backward_device,
     .gradient_of = "expm1",
     .call_native = expm1_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_expm1_backward(vf_backend *backend, vf_expm1_backward_native *kernel) {
@@ -6288,6 +6334,7 @@ static const vf_op log_backward_op = {
     .device_code = &vf_stock_log_backward_device,
     .gradient_of = "log",
     .call_native = log_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_log_backward(vf_backend *backend, vf_log_backward_native *kernel) {
@@ -6333,6 +6380,7 @@ static const vf_op log1p_backward_op = {
     .device_code = &vf_stock_log1p_backward_device,
     .gradient_of = "log1p",
     .call_native = log1p_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_log1p_backward(vf_backend *backend, vf_log1p_backward_native *kernel) {
@@ -6378,6 +6426,7 @@ static const vf_op sqrt_backward_op = {
     .device_code = &vf_stock_sqrt_backward_device,
     .gradient_of = "sqrt",
     .call_native = sqrt_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_sqrt_backward(vf_backend *backend, vf_sqrt_backward_native *kernel) {
@@ -6423,6 +6472,7 @@ static const vf_op rsqrt_backward_op = {
     .device_code = &vf_stock_rsqrt_backward_device,
     .gradient_of = "rsqrt",
     .call_native = rsqrt_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_rsqrt_backward(vf_backend *backend, vf_rsqrt_backward_native *kernel) {
@@ -6468,6 +6518,7 @@ static const vf_op tanh_backward_op = {
     .device_code = &vf_stock_tanh_backward_device,
     .gradient_of = "tanh",
     .call_native = tanh_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_tanh_backward(vf_backend *backend, vf_tanh_backward_native *kernel) {
@@ -6514,6 +6565,7 @@ static const vf_op sigmoid_backward_op = {
     .device_code = &vf_stock_sigmoid_backward_device,
     .gradient_of = "sigmoid",
     .call_native = sigmoid_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_sigmoid_backward(vf_backend *backend, vf_sigmoid_backward_native *kernel) {
@@ -6559,6 +6611,7 @@ static const vf_op erf_backward_op = {
     .device_code = &vf_stock_erf_backward_device,
     .gradient_of = "erf",
     .call_native = erf_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_erf_backward(vf_backend *backend, vf_erf_backward_native *kernel) {
@@ -6604,6 +6657,7 @@ static const vf_op sin_backward_op = {
     .device_code = &vf_stock_sin_backward_device,
     .gradient_of = "sin",
     .call_native = sin_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_sin_backward(vf_backend *backend, vf_sin_backward_native *kernel) {
@@ -6649,6 +6703,7 @@ static const vf_op cos_backward_op = {
     .device_code = &vf_stock_cos_backward_device,
     .gradient_of = "cos",
     .call_native = cos_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_cos_backward(vf_backend *backend, vf_cos_backward_native *kernel) {
@@ -6694,6 +6749,7 @@ static const vf_op floor_backward_op = {
     .device_code = &vf_stock_floor_backward_device,
     .gradient_of = "floor",
     .call_native = floor_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_floor_backward(vf_backend *backend, vf_floor_backward_native *kernel) {
@@ -6739,6 +6795,7 @@ static const vf_op ceil_backward_op = {
     .device_code = &vf_stock_ceil_backward_device,
     .gradient_of = "ceil",
     .call_native = ceil_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_ceil_backward(vf_backend *backend, vf_ceil_backward_native *kernel) {
@@ -6784,6 +6841,7 @@ static const vf_op round_backward_op = {
     .device_code = &vf_stock_round_backward_device,
     .gradient_of = "round",
     .call_native = round_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_round_backward(vf_backend *backend, vf_round_backward_native *kernel) {
@@ -6829,6 +6887,7 @@ static const vf_op sign_backward_op = {
     .device_code = &vf_stock_sign_backward_device,
     .gradient_of = "sign",
     .call_native = sign_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_sign_backward(vf_backend *backend, vf_sign_backward_native *kernel) {
@@ -6886,6 +6945,8 @@ static const vf_op max_backward_op = {
     .device_code = &vf_stock_max_backward_device,
     .gradient_of = "max",
     .call_native = max_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True, 'keepdim':3, "
+              "'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_max_backward(vf_backend *backend, vf_max_backward_native *kernel) {
@@ -6943,6 +7004,8 @@ static const vf_op min_backward_op = {
     .device_code = &vf_stock_min_backward_device,
     .gradient_of = "min",
     .call_native = min_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True, 'keepdim':3, "
+              "'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_min_backward(vf_backend *backend, vf_min_backward_native *kernel) {
@@ -7006,6 +7069,7 @@ static const vf_op prod_backward_op = {
     .device_code = &vf_stock_prod_backward_device,
     .gradient_of = "prod",
     .call_native = prod_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3}",
 };
 
 vf_status vf_backend_set_prod_backward(vf_backend *backend, vf_prod_backward_native *kernel) {
@@ -7064,6 +7128,7 @@ static const vf_op logsumexp_backward_op = {
     .device_code = &vf_stock_logsumexp_backward_device,
     .gradient_of = "logsumexp",
     .call_native = logsumexp_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3}",
 };
 
 vf_status vf_backend_set_logsumexp_backward(vf_backend *backend,
@@ -7122,6 +7187,7 @@ static const vf_op softmax_backward_op = {
     .backward = "softmax_backward_backward",
     .gradient_of = "softmax",
     .call_native = softmax_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_softmax_backward(vf_backend *backend, vf_softmax_backward_native *kernel) {
@@ -7176,6 +7242,7 @@ static const vf_op cumsum_backward_op = {
     .kernels = vf_stock_cumsum_backward_kernels,
     .gradient_of = "cumsum",
     .call_native = cumsum_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_cumsum_backward(vf_backend *backend, vf_cumsum_backward_native *kernel) {
@@ -7245,6 +7312,7 @@ static const vf_op vector_norm_backward_backward_op = {
     .device_code = &vf_stock_vector_norm_backward_backward_device,
     .gradient_of = "vector_norm_backward",
     .call_native = vector_norm_backward_backward_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':[0,2], 'dim':4, 'keepdim':5}",
 };
 
 vf_status vf_backend_set_vector_norm_backward_backward(vf_backend *backend,
@@ -7309,6 +7377,7 @@ static const vf_op softmax_backward_backward_op = {
     .device_code = &vf_stock_softmax_backward_backward_device,
     .gradient_of = "softmax_backward",
     .call_native = softmax_backward_backward_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':[0,2], 'dim':3, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_softmax_backward_backward(vf_backend *backend,
@@ -7373,6 +7442,7 @@ static const vf_op log_softmax_backward_backward_op = {
     .device_code = &vf_stock_log_softmax_backward_backward_device,
     .gradient_of = "log_softmax_backward",
     .call_native = log_softmax_backward_backward_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':[0,2], 'dim':3, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_log_softmax_backward_backward(vf_backend *backend,
@@ -7457,6 +7527,7 @@ static const vf_op rms_norm_backward_backward_op = {
     .device_code = &vf_stock_rms_norm_backward_backward_device,
     .gradient_of = "rms_norm_backward",
     .call_native = rms_norm_backward_backward_call_native,
+    .shapes = "{'inputs':{0:[],1:[],2:[],5:[]}, 'results':[0,3,5], 'dim':4}",
 };
 
 vf_status vf_backend_set_rms_norm_backward_backward(vf_backend *backend,
@@ -7554,6 +7625,7 @@ static const vf_op layer_norm_backward_backward_op = {
     .device_code = &vf_stock_layer_norm_backward_backward_device,
     .gradient_of = "layer_norm_backward",
     .call_native = layer_norm_backward_backward_call_native,
+    .shapes = "{'inputs':{0:[],1:[],2:[],3:[],6:[],7:[]}, 'results':[0,4,6,7], 'dim':5}",
 };
 
 vf_status vf_backend_set_layer_norm_backward_backward(vf_backend *backend,
@@ -7609,6 +7681,7 @@ static const vf_op cumprod_backward_op = {
     .kernels = vf_stock_cumprod_backward_kernels,
     .gradient_of = "cumprod",
     .call_native = cumprod_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_cumprod_backward(vf_backend *backend, vf_cumprod_backward_native *kernel) {
@@ -7657,6 +7730,7 @@ static const vf_op cummax_backward_op = {
     .kernels = vf_stock_cummax_backward_kernels,
     .gradient_of = "cummax",
     .call_native = cummax_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_cummax_backward(vf_backend *backend, vf_cummax_backward_native *kernel) {
@@ -7705,6 +7779,7 @@ static const vf_op cummin_backward_op = {
     .kernels = vf_stock_cummin_backward_kernels,
     .gradient_of = "cummin",
     .call_native = cummin_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_cummin_backward(vf_backend *backend, vf_cummin_backward_native *kernel) {
@@ -7753,6 +7828,7 @@ static const vf_op logcumsumexp_backward_op = {
     .kernels = vf_stock_logcumsumexp_backward_kernels,
     .gradient_of = "logcumsumexp",
     .call_native = logcumsumexp_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_logcumsumexp_backward(vf_backend *backend,
@@ -7808,6 +7884,8 @@ static const vf_op diff_backward_op = {
     .kernels = vf_stock_diff_backward_kernels,
     .gradient_of = "diff",
     .call_native = diff_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':3, 'single_dim':True, "
+              "'length':['minus',['size'],['param',2]], 'bounds':[[0,['param',2]]]}",
 };
 
 vf_status vf_backend_set_diff_backward(vf_backend *backend, vf_diff_backward_native *kernel) {
@@ -7877,6 +7955,8 @@ static const vf_op median_backward_op = {
     .kernels = median_backward_kernels,
     .gradient_of = "median",
     .call_native = median_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True, 'keepdim':3, "
+              "'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_median_backward(vf_backend *backend, vf_median_backward_native *kernel) {
@@ -7947,6 +8027,8 @@ static const vf_op nanmedian_backward_op = {
     .kernels = nanmedian_backward_kernels,
     .gradient_of = "nanmedian",
     .call_native = nanmedian_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True, 'keepdim':3, "
+              "'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_nanmedian_backward(vf_backend *backend,
@@ -8030,6 +8112,8 @@ static const vf_op quantile_backward_op = {
     .kernels = quantile_backward_kernels,
     .gradient_of = "quantile",
     .call_native = quantile_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':3, 'single_dim':True, 'keepdim':4, "
+              "'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_quantile_backward(vf_backend *backend,
@@ -8113,6 +8197,8 @@ static const vf_op nanquantile_backward_op = {
     .kernels = nanquantile_backward_kernels,
     .gradient_of = "nanquantile",
     .call_native = nanquantile_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':3, 'single_dim':True, 'keepdim':4, "
+              "'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_nanquantile_backward(vf_backend *backend,
@@ -8181,6 +8267,8 @@ static const vf_op mode_backward_op = {
     .kernels = mode_backward_kernels,
     .gradient_of = "mode",
     .call_native = mode_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True, 'keepdim':3, "
+              "'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_mode_backward(vf_backend *backend, vf_mode_backward_native *kernel) {
@@ -8255,6 +8343,8 @@ static const vf_op kthvalue_backward_op = {
     .kernels = kthvalue_backward_kernels,
     .gradient_of = "kthvalue",
     .call_native = kthvalue_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':3, 'single_dim':True, 'keepdim':4, "
+              "'bounds':[[1,['size']],[1,['param',2]],[['param',2],['size']]]}",
 };
 
 vf_status vf_backend_set_kthvalue_backward(vf_backend *backend,
@@ -8322,6 +8412,7 @@ static const vf_op sort_backward_op = {
     .kernels = sort_backward_kernels,
     .gradient_of = "sort",
     .call_native = sort_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_sort_backward(vf_backend *backend, vf_sort_backward_native *kernel) {
@@ -8394,6 +8485,8 @@ static const vf_op topk_backward_op = {
     .kernels = topk_backward_kernels,
     .gradient_of = "topk",
     .call_native = topk_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':3, 'single_dim':True, "
+              "'length':['param',2], 'bounds':[[0,['param',2]],[['param',2],['size']]]}",
 };
 
 vf_status vf_backend_set_topk_backward(vf_backend *backend, vf_topk_backward_native *kernel) {
@@ -8458,6 +8551,7 @@ static const vf_op index_select_backward_op = {
     .tensor = index_select_backward_run,
     .gradient_of = "index_select",
     .call_native = index_select_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_index_select_backward(vf_backend *backend,
@@ -8523,6 +8617,7 @@ static const vf_op gather_backward_op = {
     .tensor = gather_backward_run,
     .gradient_of = "gather",
     .call_native = gather_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_gather_backward(vf_backend *backend, vf_gather_backward_native *kernel) {
@@ -8596,6 +8691,7 @@ static const vf_op index_add_backward_op = {
     .tensor = index_add_backward_run,
     .gradient_of = "index_add",
     .call_native = index_add_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0,4], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_index_add_backward(vf_backend *backend,
@@ -8666,6 +8762,7 @@ static const vf_op index_copy_backward_op = {
     .tensor = index_copy_backward_run,
     .gradient_of = "index_copy",
     .call_native = index_copy_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0,4], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_index_copy_backward(vf_backend *backend,
@@ -8734,6 +8831,7 @@ static const vf_op index_fill_backward_op = {
     .tensor = index_fill_backward_run,
     .gradient_of = "index_fill",
     .call_native = index_fill_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_index_fill_backward(vf_backend *backend,
@@ -8803,6 +8901,7 @@ static const vf_op scatter_backward_op = {
     .tensor = scatter_backward_run,
     .gradient_of = "scatter",
     .call_native = scatter_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0,4], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_scatter_backward(vf_backend *backend, vf_scatter_backward_native *kernel) {
@@ -8872,6 +8971,7 @@ static const vf_op scatter_add_backward_op = {
     .tensor = scatter_add_backward_run,
     .gradient_of = "scatter_add",
     .call_native = scatter_add_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0,4], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_scatter_add_backward(vf_backend *backend,
@@ -8951,6 +9051,7 @@ static const vf_op scatter_reduce_backward_op = {
     .tensor = scatter_reduce_backward_run,
     .gradient_of = "scatter_reduce",
     .call_native = scatter_reduce_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0,4], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_scatter_reduce_backward(vf_backend *backend,
@@ -9014,6 +9115,7 @@ static const vf_op cross_backward_op = {
     .tensor = cross_backward_run,
     .gradient_of = "cross",
     .call_native = cross_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0,2], 'dim':3, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_cross_backward(vf_backend *backend, vf_cross_backward_native *kernel) {
@@ -9079,6 +9181,7 @@ static const vf_op renorm_backward_op = {
     .tensor = renorm_backward_run,
     .gradient_of = "renorm",
     .call_native = renorm_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':3, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_renorm_backward(vf_backend *backend, vf_renorm_backward_native *kernel) {
@@ -9136,6 +9239,7 @@ static const vf_op roll_backward_op = {
     .tensor = roll_backward_run,
     .gradient_of = "roll",
     .call_native = roll_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_roll_backward(vf_backend *backend, vf_roll_backward_native *kernel) {
@@ -9197,6 +9301,7 @@ static const vf_op rot90_backward_op = {
     .tensor = rot90_backward_run,
     .gradient_of = "rot90",
     .call_native = rot90_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_rot90_backward(vf_backend *backend, vf_rot90_backward_native *kernel) {
@@ -9267,6 +9372,7 @@ static const vf_op diag_embed_backward_op = {
     .tensor = diag_embed_backward_run,
     .gradient_of = "diag_embed",
     .call_native = diag_embed_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
 
 vf_status vf_backend_set_diag_embed_backward(vf_backend *backend,
@@ -9343,6 +9449,7 @@ static const vf_op diagonal_scatter_backward_op = {
     .tensor = diagonal_scatter_backward_run,
     .gradient_of = "diagonal_scatter",
     .call_native = diagonal_scatter_backward_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':[0,2]}",
 };
 
 vf_status vf_backend_set_diagonal_scatter_backward(vf_backend *backend,

@@ -722,6 +722,7 @@ static const vf_op index_select_op = {
     .kernels = index_select_kernels,
     .tensor = index_select_run,
     .call_native = index_select_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':1, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_index_select(vf_backend *backend, vf_index_select_native *kernel) {
@@ -792,6 +793,7 @@ static const vf_op gather_op = {
     .kernels = gather_kernels,
     .tensor = gather_run,
     .call_native = gather_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':1, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_gather(vf_backend *backend, vf_gather_native *kernel) {
@@ -870,6 +872,7 @@ static const vf_op index_add_op = {
     .kernels = index_add_kernels,
     .tensor = index_add_run,
     .call_native = index_add_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':1, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_index_add(vf_backend *backend, vf_index_add_native *kernel) {
@@ -943,6 +946,7 @@ static const vf_op index_copy_op = {
     .kernels = index_copy_kernels,
     .tensor = index_copy_run,
     .call_native = index_copy_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':1, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_index_copy(vf_backend *backend, vf_index_copy_native *kernel) {
@@ -1016,6 +1020,7 @@ static const vf_op index_fill_op = {
     .kernels = index_fill_kernels,
     .tensor = index_fill_run,
     .call_native = index_fill_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':1, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_index_fill(vf_backend *backend, vf_index_fill_native *kernel) {
@@ -1089,6 +1094,7 @@ static const vf_op scatter_op = {
     .kernels = scatter_kernels,
     .tensor = scatter_run,
     .call_native = scatter_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':1, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_scatter(vf_backend *backend, vf_scatter_native *kernel) {
@@ -1154,6 +1160,7 @@ static const vf_op scatter_add_op = {
     .kernels = scatter_add_kernels,
     .tensor = scatter_add_run,
     .call_native = scatter_add_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':1, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_scatter_add(vf_backend *backend, vf_scatter_add_native *kernel) {
@@ -1228,6 +1235,7 @@ static const vf_op scatter_reduce_op = {
     .kernels = scatter_reduce_kernels,
     .tensor = scatter_reduce_run,
     .call_native = scatter_reduce_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':1, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_scatter_reduce(vf_backend *backend, vf_scatter_reduce_native *kernel) {
@@ -1286,6 +1294,7 @@ static const vf_op cross_op = {
     .kernels = cross_kernels,
     .tensor = cross_run,
     .call_native = cross_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_cross(vf_backend *backend, vf_cross_native *kernel) {
@@ -1345,6 +1354,7 @@ static const vf_op renorm_op = {
     .kernels = renorm_kernels,
     .tensor = renorm_run,
     .call_native = renorm_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':2, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_renorm(vf_backend *backend, vf_renorm_native *kernel) {
@@ -1415,6 +1425,8 @@ static const vf_op diff_op = {
     .kernels = diff_kernels,
     .tensor = diff_run,
     .call_native = diff_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':2, 'single_dim':True, "
+              "'length':['minus',['size'],['param',1]], 'bounds':[[0,['param',1]]]}",
 };
 
 vf_status vf_backend_set_diff(vf_backend *backend, vf_diff_native *kernel) {
@@ -1478,6 +1490,7 @@ static const vf_op roll_op = {
     .kernels = roll_kernels,
     .tensor = roll_run,
     .call_native = roll_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['function']}",
 };
 
 vf_status vf_backend_set_roll(vf_backend *backend, vf_roll_native *kernel) {
@@ -1544,6 +1557,7 @@ static const vf_op rot90_op = {
     .kernels = rot90_kernels,
     .tensor = rot90_run,
     .call_native = rot90_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['function']}",
 };
 
 vf_status vf_backend_set_rot90(vf_backend *backend, vf_rot90_native *kernel) {
@@ -1617,6 +1631,7 @@ static const vf_op diag_embed_op = {
     .kernels = diag_embed_kernels,
     .tensor = diag_embed_run,
     .call_native = diag_embed_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['function']}",
 };
 
 vf_status vf_backend_set_diag_embed(vf_backend *backend, vf_diag_embed_native *kernel) {
@@ -1693,6 +1708,7 @@ static const vf_op diagonal_scatter_op = {
     .kernels = diagonal_scatter_kernels,
     .tensor = diagonal_scatter_run,
     .call_native = diagonal_scatter_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['function']}",
 };
 
 vf_status vf_backend_set_diagonal_scatter(vf_backend *backend, vf_diagonal_scatter_native *kernel) {

@@ -444,6 +444,8 @@ static const vf_op median_op = {
     .kernel_count = 5,
     .kernels = median_kernels,
     .call_native = median_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane','lane'], 'typed':[1], 'dim':1, "
+              "'single_dim':True, 'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_median(vf_backend *backend, vf_median_native *kernel) {
@@ -517,6 +519,8 @@ static const vf_op quantile_op = {
     .kernel_count = 2,
     .kernels = quantile_kernels,
     .call_native = quantile_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':2, 'single_dim':True, 'keepdim':3, "
+              "'reduces':True, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_quantile(vf_backend *backend, vf_quantile_native *kernel) {
@@ -598,6 +602,8 @@ static const vf_op nanmedian_op = {
     .kernel_count = 5,
     .kernels = nanmedian_kernels,
     .call_native = nanmedian_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane','lane'], 'typed':[1], 'dim':1, "
+              "'single_dim':True, 'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_nanmedian(vf_backend *backend, vf_nanmedian_native *kernel) {
@@ -673,6 +679,8 @@ static const vf_op nanquantile_op = {
     .kernel_count = 2,
     .kernels = nanquantile_kernels,
     .call_native = nanquantile_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':2, 'single_dim':True, 'keepdim':3, "
+              "'reduces':True, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_nanquantile(vf_backend *backend, vf_nanquantile_native *kernel) {
@@ -754,6 +762,8 @@ static const vf_op mode_op = {
     .kernel_count = 5,
     .kernels = mode_kernels,
     .call_native = mode_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane','lane'], 'typed':[1], 'dim':1, "
+              "'single_dim':True, 'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_mode(vf_backend *backend, vf_mode_native *kernel) {
@@ -838,6 +848,9 @@ static const vf_op kthvalue_op = {
     .kernel_count = 5,
     .kernels = kthvalue_kernels,
     .call_native = kthvalue_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane','lane'], 'typed':[1], 'dim':2, "
+              "'single_dim':True, 'keepdim':3, 'reduces':True, "
+              "'bounds':[[1,['size']],[1,['param',1]],[['param',1],['size']]]}",
 };
 
 vf_status vf_backend_set_kthvalue(vf_backend *backend, vf_kthvalue_native *kernel) {
@@ -918,6 +931,7 @@ static const vf_op argsort_op = {
     .kernel_count = 5,
     .kernels = argsort_kernels,
     .call_native = argsort_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element'], 'typed':[0], 'dim':1, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_argsort(vf_backend *backend, vf_argsort_native *kernel) {
@@ -998,6 +1012,8 @@ static const vf_op sort_op = {
     .kernel_count = 5,
     .kernels = sort_kernels,
     .call_native = sort_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element','element'], 'typed':[1], 'dim':1, "
+              "'single_dim':True}",
 };
 
 vf_status vf_backend_set_sort(vf_backend *backend, vf_sort_native *kernel) {
@@ -1086,6 +1102,9 @@ static const vf_op topk_op = {
     .kernel_count = 5,
     .kernels = topk_kernels,
     .call_native = topk_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element','element'], 'typed':[1], 'dim':2, "
+              "'single_dim':True, 'length':['param',1], "
+              "'bounds':[[0,['param',1]],[['param',1],['size']]]}",
 };
 
 vf_status vf_backend_set_topk(vf_backend *backend, vf_topk_native *kernel) {

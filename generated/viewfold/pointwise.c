@@ -1132,6 +1132,7 @@ static const vf_op add_op = {
     .kernels = vf_stock_add_kernels,
     .device_code = &vf_stock_add_device,
     .call_native = add_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_add(vf_backend *backend, vf_add_native *kernel) {
@@ -1176,6 +1177,7 @@ static const vf_op mul_op = {
     .kernels = vf_stock_mul_kernels,
     .device_code = &vf_stock_mul_device,
     .call_native = mul_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_mul(vf_backend *backend, vf_mul_native *kernel) {
@@ -1219,6 +1221,7 @@ static const vf_op sub_op = {
     .kernels = vf_stock_sub_kernels,
     .device_code = &vf_stock_sub_device,
     .call_native = sub_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_sub(vf_backend *backend, vf_sub_native *kernel) {
@@ -1262,6 +1265,7 @@ static const vf_op div_op = {
     .kernels = vf_stock_div_kernels,
     .device_code = &vf_stock_div_device,
     .call_native = div_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_div(vf_backend *backend, vf_div_native *kernel) {
@@ -1297,6 +1301,7 @@ static const vf_op abs_op = {
     .kernels = vf_stock_abs_kernels,
     .device_code = &vf_stock_abs_device,
     .call_native = abs_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_abs(vf_backend *backend, vf_abs_native *kernel) {
@@ -1332,6 +1337,7 @@ static const vf_op neg_op = {
     .kernels = vf_stock_neg_kernels,
     .device_code = &vf_stock_neg_device,
     .call_native = neg_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_neg(vf_backend *backend, vf_neg_native *kernel) {
@@ -1376,6 +1382,7 @@ static const vf_op pow_op = {
     .kernels = vf_stock_pow_kernels,
     .device_code = &vf_stock_pow_device,
     .call_native = pow_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_pow(vf_backend *backend, vf_pow_native *kernel) {
@@ -1419,6 +1426,7 @@ static const vf_op maximum_op = {
     .kernels = vf_stock_maximum_kernels,
     .device_code = &vf_stock_maximum_device,
     .call_native = maximum_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_maximum(vf_backend *backend, vf_maximum_native *kernel) {
@@ -1462,6 +1470,7 @@ static const vf_op minimum_op = {
     .kernels = vf_stock_minimum_kernels,
     .device_code = &vf_stock_minimum_device,
     .call_native = minimum_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_minimum(vf_backend *backend, vf_minimum_native *kernel) {
@@ -1509,6 +1518,7 @@ static const vf_op where_op = {
     .kernels = vf_stock_where_kernels,
     .device_code = &vf_stock_where_device,
     .call_native = where_call_native,
+    .shapes = "{'inputs':{0:[],1:[],2:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_where(vf_backend *backend, vf_where_native *kernel) {
@@ -1553,6 +1563,7 @@ static const vf_op eq_op = {
     .kernels = vf_stock_eq_kernels,
     .device_code = &vf_stock_eq_device,
     .call_native = eq_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['element'], 'typed':[0]}",
 };
 
 vf_status vf_backend_set_eq(vf_backend *backend, vf_eq_native *kernel) {
@@ -1597,6 +1608,7 @@ static const vf_op ge_op = {
     .kernels = vf_stock_ge_kernels,
     .device_code = &vf_stock_ge_device,
     .call_native = ge_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['element'], 'typed':[0]}",
 };
 
 vf_status vf_backend_set_ge(vf_backend *backend, vf_ge_native *kernel) {
@@ -1641,6 +1653,7 @@ static const vf_op gt_op = {
     .kernels = vf_stock_gt_kernels,
     .device_code = &vf_stock_gt_device,
     .call_native = gt_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['element'], 'typed':[0]}",
 };
 
 vf_status vf_backend_set_gt(vf_backend *backend, vf_gt_native *kernel) {
@@ -1685,6 +1698,7 @@ static const vf_op le_op = {
     .kernels = vf_stock_le_kernels,
     .device_code = &vf_stock_le_device,
     .call_native = le_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['element'], 'typed':[0]}",
 };
 
 vf_status vf_backend_set_le(vf_backend *backend, vf_le_native *kernel) {
@@ -1729,6 +1743,7 @@ static const vf_op lt_op = {
     .kernels = vf_stock_lt_kernels,
     .device_code = &vf_stock_lt_device,
     .call_native = lt_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['element'], 'typed':[0]}",
 };
 
 vf_status vf_backend_set_lt(vf_backend *backend, vf_lt_native *kernel) {
@@ -1773,6 +1788,7 @@ static const vf_op ne_op = {
     .kernels = vf_stock_ne_kernels,
     .device_code = &vf_stock_ne_device,
     .call_native = ne_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['element'], 'typed':[0]}",
 };
 
 vf_status vf_backend_set_ne(vf_backend *backend, vf_ne_native *kernel) {
@@ -1808,6 +1824,7 @@ static const vf_op cos_op = {
     .kernels = vf_stock_cos_kernels,
     .device_code = &vf_stock_cos_device,
     .call_native = cos_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_cos(vf_backend *backend, vf_cos_native *kernel) {
@@ -1843,6 +1860,7 @@ static const vf_op erf_op = {
     .kernels = vf_stock_erf_kernels,
     .device_code = &vf_stock_erf_device,
     .call_native = erf_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_erf(vf_backend *backend, vf_erf_native *kernel) {
@@ -1878,6 +1896,7 @@ static const vf_op exp_op = {
     .kernels = vf_stock_exp_kernels,
     .device_code = &vf_stock_exp_device,
     .call_native = exp_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_exp(vf_backend *backend, vf_exp_native *kernel) {
@@ -1913,6 +1932,7 @@ static const vf_op expm1_op = {
     .kernels = vf_stock_expm1_kernels,
     .device_code = &vf_stock_expm1_device,
     .call_native = expm1_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_expm1(vf_backend *backend, vf_expm1_native *kernel) {
@@ -1948,6 +1968,7 @@ static const vf_op log_op = {
     .kernels = vf_stock_log_kernels,
     .device_code = &vf_stock_log_device,
     .call_native = log_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_log(vf_backend *backend, vf_log_native *kernel) {
@@ -1984,6 +2005,7 @@ static const vf_op log1p_op = {
     .kernels = vf_stock_log1p_kernels,
     .device_code = &vf_stock_log1p_device,
     .call_native = log1p_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_log1p(vf_backend *backend, vf_log1p_native *kernel) {
@@ -2019,6 +2041,7 @@ static const vf_op rsqrt_op = {
     .kernels = vf_stock_rsqrt_kernels,
     .device_code = &vf_stock_rsqrt_device,
     .call_native = rsqrt_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_rsqrt(vf_backend *backend, vf_rsqrt_native *kernel) {
@@ -2054,6 +2077,7 @@ static const vf_op sigmoid_op = {
     .kernels = vf_stock_sigmoid_kernels,
     .device_code = &vf_stock_sigmoid_device,
     .call_native = sigmoid_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_sigmoid(vf_backend *backend, vf_sigmoid_native *kernel) {
@@ -2089,6 +2113,7 @@ static const vf_op sin_op = {
     .kernels = vf_stock_sin_kernels,
     .device_code = &vf_stock_sin_device,
     .call_native = sin_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_sin(vf_backend *backend, vf_sin_native *kernel) {
@@ -2124,6 +2149,7 @@ static const vf_op sqrt_op = {
     .kernels = vf_stock_sqrt_kernels,
     .device_code = &vf_stock_sqrt_device,
     .call_native = sqrt_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_sqrt(vf_backend *backend, vf_sqrt_native *kernel) {
@@ -2159,6 +2185,7 @@ static const vf_op tanh_op = {
     .kernels = vf_stock_tanh_kernels,
     .device_code = &vf_stock_tanh_device,
     .call_native = tanh_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_tanh(vf_backend *backend, vf_tanh_native *kernel) {
@@ -2194,6 +2221,7 @@ static const vf_op ceil_op = {
     .kernels = vf_stock_ceil_kernels,
     .device_code = &vf_stock_ceil_device,
     .call_native = ceil_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_ceil(vf_backend *backend, vf_ceil_native *kernel) {
@@ -2229,6 +2257,7 @@ static const vf_op floor_op = {
     .kernels = vf_stock_floor_kernels,
     .device_code = &vf_stock_floor_device,
     .call_native = floor_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_floor(vf_backend *backend, vf_floor_native *kernel) {
@@ -2264,6 +2293,7 @@ static const vf_op round_op = {
     .kernels = vf_stock_round_kernels,
     .device_code = &vf_stock_round_device,
     .call_native = round_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_round(vf_backend *backend, vf_round_native *kernel) {
@@ -2299,6 +2329,7 @@ static const vf_op sign_op = {
     .kernels = vf_stock_sign_kernels,
     .device_code = &vf_stock_sign_device,
     .call_native = sign_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_sign(vf_backend *backend, vf_sign_native *kernel) {
@@ -2351,6 +2382,7 @@ static const vf_op clamp_op = {
     .kernels = vf_stock_clamp_kernels,
     .device_code = &vf_stock_clamp_device,
     .call_native = clamp_call_native,
+    .shapes = "{'inputs':{0:[],1:[],2:[]}, 'results':['element']}",
 };
 
 vf_status vf_backend_set_clamp(vf_backend *backend, vf_clamp_native *kernel) {
@@ -2386,6 +2418,7 @@ static const vf_op isfinite_op = {
     .kernels = vf_stock_isfinite_kernels,
     .device_code = &vf_stock_isfinite_device,
     .call_native = isfinite_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element'], 'typed':[0]}",
 };
 
 vf_status vf_backend_set_isfinite(vf_backend *backend, vf_isfinite_native *kernel) {
@@ -2421,6 +2454,7 @@ static const vf_op isnan_op = {
     .kernels = vf_stock_isnan_kernels,
     .device_code = &vf_stock_isnan_device,
     .call_native = isnan_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element'], 'typed':[0]}",
 };
 
 vf_status vf_backend_set_isnan(vf_backend *backend, vf_isnan_native *kernel) {
@@ -2464,6 +2498,7 @@ static const vf_op logical_and_op = {
     .kernels = vf_stock_logical_and_kernels,
     .device_code = &vf_stock_logical_and_device,
     .call_native = logical_and_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['element'], 'typed':[0]}",
 };
 
 vf_status vf_backend_set_logical_and(vf_backend *backend, vf_logical_and_native *kernel) {
@@ -2507,6 +2542,7 @@ static const vf_op logical_or_op = {
     .kernels = vf_stock_logical_or_kernels,
     .device_code = &vf_stock_logical_or_device,
     .call_native = logical_or_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['element'], 'typed':[0]}",
 };
 
 vf_status vf_backend_set_logical_or(vf_backend *backend, vf_logical_or_native *kernel) {
@@ -2542,6 +2578,7 @@ static const vf_op logical_not_op = {
     .kernels = vf_stock_logical_not_kernels,
     .device_code = &vf_stock_logical_not_device,
     .call_native = logical_not_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element'], 'typed':[0]}",
 };
 
 vf_status vf_backend_set_logical_not(vf_backend *backend, vf_logical_not_native *kernel) {

@@ -1102,6 +1102,7 @@ static const vf_op sum_op = {
     .kernels = vf_stock_sum_kernels,
     .device_code = &vf_stock_sum_device,
     .call_native = sum_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True}",
 };
 
 vf_status vf_backend_set_sum(vf_backend *backend, vf_sum_native *kernel) {
@@ -1159,6 +1160,7 @@ static const vf_op mean_op = {
     .kernels = vf_stock_mean_kernels,
     .device_code = &vf_stock_mean_device,
     .call_native = mean_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True}",
 };
 
 vf_status vf_backend_set_mean(vf_backend *backend, vf_mean_native *kernel) {
@@ -1216,6 +1218,7 @@ static const vf_op nansum_op = {
     .kernels = vf_stock_nansum_kernels,
     .device_code = &vf_stock_nansum_device,
     .call_native = nansum_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True}",
 };
 
 vf_status vf_backend_set_nansum(vf_backend *backend, vf_nansum_native *kernel) {
@@ -1273,6 +1276,7 @@ static const vf_op nanmean_op = {
     .kernels = vf_stock_nanmean_kernels,
     .device_code = &vf_stock_nanmean_device,
     .call_native = nanmean_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True}",
 };
 
 vf_status vf_backend_set_nanmean(vf_backend *backend, vf_nanmean_native *kernel) {
@@ -1330,6 +1334,7 @@ static const vf_op prod_op = {
     .kernels = vf_stock_prod_kernels,
     .device_code = &vf_stock_prod_device,
     .call_native = prod_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True}",
 };
 
 vf_status vf_backend_set_prod(vf_backend *backend, vf_prod_native *kernel) {
@@ -1386,6 +1391,7 @@ static const vf_op vecdot_op = {
     .kernels = vf_stock_vecdot_kernels,
     .device_code = &vf_stock_vecdot_device,
     .call_native = vecdot_call_native,
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['lane'], 'dim':2, 'keepdim':3, 'reduces':True}",
 };
 
 vf_status vf_backend_set_vecdot(vf_backend *backend, vf_vecdot_native *kernel) {
@@ -1428,6 +1434,8 @@ static const vf_op matmul_op = {
     .kernel_count = 3,
     .kernels = vf_stock_matmul_kernels,
     .call_native = matmul_call_native,
+    .shapes = "{'inputs':{0:[['i'],['k']],1:[['k'],['j']]}, 'results':[[['i'],['j']]], "
+              "'has_brackets':True, 'steps':[[0,0],[0,1],[1,0],[1,1]]}",
 };
 
 vf_status vf_backend_set_matmul(vf_backend *backend, vf_matmul_native *kernel) {
@@ -1480,6 +1488,8 @@ static const vf_op all_op = {
     .kernels = vf_stock_all_kernels,
     .device_code = &vf_stock_all_device,
     .call_native = all_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'typed':[0], 'dim':1, 'keepdim':2, "
+              "'reduces':True}",
 };
 
 vf_status vf_backend_set_all(vf_backend *backend, vf_all_native *kernel) {
@@ -1532,6 +1542,8 @@ static const vf_op any_op = {
     .kernels = vf_stock_any_kernels,
     .device_code = &vf_stock_any_device,
     .call_native = any_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'typed':[0], 'dim':1, 'keepdim':2, "
+              "'reduces':True}",
 };
 
 vf_status vf_backend_set_any(vf_backend *backend, vf_any_native *kernel) {
@@ -1578,6 +1590,7 @@ static const vf_op count_nonzero_op = {
     .kernels = vf_stock_count_nonzero_kernels,
     .device_code = &vf_stock_count_nonzero_device,
     .call_native = count_nonzero_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'typed':[0], 'dim':1, 'reduces':True}",
 };
 
 vf_status vf_backend_set_count_nonzero(vf_backend *backend, vf_count_nonzero_native *kernel) {
@@ -1630,6 +1643,8 @@ static const vf_op amax_op = {
     .kernels = vf_stock_amax_kernels,
     .device_code = &vf_stock_amax_device,
     .call_native = amax_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True, "
+              "'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_amax(vf_backend *backend, vf_amax_native *kernel) {
@@ -1682,6 +1697,8 @@ static const vf_op max_op = {
     .kernels = vf_stock_max_kernels,
     .device_code = &vf_stock_max_device,
     .call_native = max_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane','lane'], 'typed':[1], 'dim':1, "
+              "'single_dim':True, 'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_max(vf_backend *backend, vf_max_native *kernel) {
@@ -1734,6 +1751,8 @@ static const vf_op argmax_op = {
     .kernels = vf_stock_argmax_kernels,
     .device_code = &vf_stock_argmax_device,
     .call_native = argmax_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'typed':[0], 'dim':1, 'single_dim':True, "
+              "'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_argmax(vf_backend *backend, vf_argmax_native *kernel) {
@@ -1786,6 +1805,8 @@ static const vf_op nanmax_op = {
     .kernels = vf_stock_nanmax_kernels,
     .device_code = &vf_stock_nanmax_device,
     .call_native = nanmax_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True, "
+              "'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_nanmax(vf_backend *backend, vf_nanmax_native *kernel) {
@@ -1839,6 +1860,8 @@ static const vf_op nanargmax_op = {
     .kernels = vf_stock_nanargmax_kernels,
     .device_code = &vf_stock_nanargmax_device,
     .call_native = nanargmax_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'typed':[0], 'dim':1, 'single_dim':True, "
+              "'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_nanargmax(vf_backend *backend, vf_nanargmax_native *kernel) {
@@ -1891,6 +1914,8 @@ static const vf_op amin_op = {
     .kernels = vf_stock_amin_kernels,
     .device_code = &vf_stock_amin_device,
     .call_native = amin_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True, "
+              "'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_amin(vf_backend *backend, vf_amin_native *kernel) {
@@ -1943,6 +1968,8 @@ static const vf_op min_op = {
     .kernels = vf_stock_min_kernels,
     .device_code = &vf_stock_min_device,
     .call_native = min_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane','lane'], 'typed':[1], 'dim':1, "
+              "'single_dim':True, 'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_min(vf_backend *backend, vf_min_native *kernel) {
@@ -1995,6 +2022,8 @@ static const vf_op argmin_op = {
     .kernels = vf_stock_argmin_kernels,
     .device_code = &vf_stock_argmin_device,
     .call_native = argmin_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'typed':[0], 'dim':1, 'single_dim':True, "
+              "'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_argmin(vf_backend *backend, vf_argmin_native *kernel) {
@@ -2047,6 +2076,8 @@ static const vf_op nanmin_op = {
     .kernels = vf_stock_nanmin_kernels,
     .device_code = &vf_stock_nanmin_device,
     .call_native = nanmin_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True, "
+              "'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_nanmin(vf_backend *backend, vf_nanmin_native *kernel) {
@@ -2100,6 +2131,8 @@ static const vf_op nanargmin_op = {
     .kernels = vf_stock_nanargmin_kernels,
     .device_code = &vf_stock_nanargmin_device,
     .call_native = nanargmin_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'typed':[0], 'dim':1, 'single_dim':True, "
+              "'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_nanargmin(vf_backend *backend, vf_nanargmin_native *kernel) {
@@ -2152,6 +2185,8 @@ static const vf_op aminmax_op = {
     .kernels = vf_stock_aminmax_kernels,
     .device_code = &vf_stock_aminmax_device,
     .call_native = aminmax_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane','lane'], 'dim':1, 'keepdim':2, "
+              "'reduces':True, 'bounds':[[1,['size']]]}",
 };
 
 vf_status vf_backend_set_aminmax(vf_backend *backend, vf_aminmax_native *kernel) {
@@ -2209,6 +2244,7 @@ static const vf_op std_op = {
     .kernels = vf_stock_std_kernels,
     .device_code = &vf_stock_std_device,
     .call_native = std_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':3, 'reduces':True}",
 };
 
 vf_status vf_backend_set_std(vf_backend *backend, vf_std_native *kernel) {
@@ -2266,6 +2302,7 @@ static const vf_op nanstd_op = {
     .kernels = vf_stock_nanstd_kernels,
     .device_code = &vf_stock_nanstd_device,
     .call_native = nanstd_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':3, 'reduces':True}",
 };
 
 vf_status vf_backend_set_nanstd(vf_backend *backend, vf_nanstd_native *kernel) {
@@ -2323,6 +2360,7 @@ static const vf_op var_op = {
     .kernels = vf_stock_var_kernels,
     .device_code = &vf_stock_var_device,
     .call_native = var_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':3, 'reduces':True}",
 };
 
 vf_status vf_backend_set_var(vf_backend *backend, vf_var_native *kernel) {
@@ -2380,6 +2418,7 @@ static const vf_op nanvar_op = {
     .kernels = vf_stock_nanvar_kernels,
     .device_code = &vf_stock_nanvar_device,
     .call_native = nanvar_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':3, 'reduces':True}",
 };
 
 vf_status vf_backend_set_nanvar(vf_backend *backend, vf_nanvar_native *kernel) {
@@ -2432,6 +2471,7 @@ static const vf_op logsumexp_op = {
     .kernels = vf_stock_logsumexp_kernels,
     .device_code = &vf_stock_logsumexp_device,
     .call_native = logsumexp_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True}",
 };
 
 vf_status vf_backend_set_logsumexp(vf_backend *backend, vf_logsumexp_native *kernel) {
@@ -2489,6 +2529,7 @@ static const vf_op vector_norm_op = {
     .kernels = vf_stock_vector_norm_kernels,
     .device_code = &vf_stock_vector_norm_device,
     .call_native = vector_norm_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':2, 'keepdim':3, 'reduces':True}",
 };
 
 vf_status vf_backend_set_vector_norm(vf_backend *backend, vf_vector_norm_native *kernel) {

@@ -705,6 +705,7 @@ static const vf_op cumsum_op = {
     .kernels = vf_stock_cumsum_kernels,
     .device_code = &vf_stock_cumsum_device,
     .call_native = cumsum_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':1, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_cumsum(vf_backend *backend, vf_cumsum_native *kernel) {
@@ -756,6 +757,7 @@ static const vf_op cumprod_op = {
     .kernels = vf_stock_cumprod_kernels,
     .device_code = &vf_stock_cumprod_device,
     .call_native = cumprod_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':1, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_cumprod(vf_backend *backend, vf_cumprod_native *kernel) {
@@ -801,6 +803,8 @@ static const vf_op cummax_op = {
     .kernels = vf_stock_cummax_kernels,
     .device_code = &vf_stock_cummax_device,
     .call_native = cummax_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element','element'], 'typed':[1], 'dim':1, "
+              "'single_dim':True}",
 };
 
 vf_status vf_backend_set_cummax(vf_backend *backend, vf_cummax_native *kernel) {
@@ -846,6 +850,8 @@ static const vf_op cummin_op = {
     .kernels = vf_stock_cummin_kernels,
     .device_code = &vf_stock_cummin_device,
     .call_native = cummin_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element','element'], 'typed':[1], 'dim':1, "
+              "'single_dim':True}",
 };
 
 vf_status vf_backend_set_cummin(vf_backend *backend, vf_cummin_native *kernel) {
@@ -891,6 +897,7 @@ static const vf_op logcumsumexp_op = {
     .kernels = vf_stock_logcumsumexp_kernels,
     .device_code = &vf_stock_logcumsumexp_device,
     .call_native = logcumsumexp_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':1, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_logcumsumexp(vf_backend *backend, vf_logcumsumexp_native *kernel) {
@@ -941,6 +948,7 @@ static const vf_op softmax_op = {
     .kernels = vf_stock_softmax_kernels,
     .device_code = &vf_stock_softmax_device,
     .call_native = softmax_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':1, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_softmax(vf_backend *backend, vf_softmax_native *kernel) {
@@ -991,6 +999,7 @@ static const vf_op log_softmax_op = {
     .kernels = vf_stock_log_softmax_kernels,
     .device_code = &vf_stock_log_softmax_device,
     .call_native = log_softmax_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':1, 'single_dim':True}",
 };
 
 vf_status vf_backend_set_log_softmax(vf_backend *backend, vf_log_softmax_native *kernel) {
@@ -1046,6 +1055,8 @@ static const vf_op move_sum_op = {
     .kernel_count = 2,
     .kernels = vf_stock_move_sum_kernels,
     .call_native = move_sum_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':3, 'single_dim':True, "
+              "'bounds':[[1,['param',1]],[0,['param',2]]]}",
 };
 
 vf_status vf_backend_set_move_sum(vf_backend *backend, vf_move_sum_native *kernel) {
@@ -1101,6 +1112,8 @@ static const vf_op move_mean_op = {
     .kernel_count = 2,
     .kernels = vf_stock_move_mean_kernels,
     .call_native = move_mean_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':3, 'single_dim':True, "
+              "'bounds':[[1,['param',1]],[0,['param',2]]]}",
 };
 
 vf_status vf_backend_set_move_mean(vf_backend *backend, vf_move_mean_native *kernel) {
@@ -1156,6 +1169,8 @@ static const vf_op move_min_op = {
     .kernel_count = 2,
     .kernels = vf_stock_move_min_kernels,
     .call_native = move_min_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':3, 'single_dim':True, "
+              "'bounds':[[1,['param',1]],[0,['param',2]]]}",
 };
 
 vf_status vf_backend_set_move_min(vf_backend *backend, vf_move_min_native *kernel) {
@@ -1211,6 +1226,8 @@ static const vf_op move_max_op = {
     .kernel_count = 2,
     .kernels = vf_stock_move_max_kernels,
     .call_native = move_max_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':3, 'single_dim':True, "
+              "'bounds':[[1,['param',1]],[0,['param',2]]]}",
 };
 
 vf_status vf_backend_set_move_max(vf_backend *backend, vf_move_max_native *kernel) {
@@ -1270,6 +1287,8 @@ static const vf_op move_var_op = {
     .kernel_count = 2,
     .kernels = vf_stock_move_var_kernels,
     .call_native = move_var_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':3, 'single_dim':True, "
+              "'bounds':[[1,['param',1]],[0,['param',2]]]}",
 };
 
 vf_status vf_backend_set_move_var(vf_backend *backend, vf_move_var_native *kernel) {
@@ -1321,6 +1340,8 @@ static const vf_op push_op = {
     .kernel_count = 2,
     .kernels = vf_stock_push_kernels,
     .call_native = push_call_native,
+    .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':2, 'single_dim':True, "
+              "'bounds':[[-1,['param',1]]]}",
 };
 
 vf_status vf_backend_set_push(vf_backend *backend, vf_push_native *kernel) {
@@ -1380,6 +1401,7 @@ static const vf_op rms_norm_op = {
     .kernels = vf_stock_rms_norm_kernels,
     .device_code = &vf_stock_rms_norm_device,
     .call_native = rms_norm_call_native,
+    .shapes = "{'inputs':{0:[],2:[]}, 'results':['element'], 'dim':1}",
 };
 
 vf_status vf_backend_set_rms_norm(vf_backend *backend, vf_rms_norm_native *kernel) {
@@ -1443,6 +1465,7 @@ static const vf_op layer_norm_op = {
     .kernels = vf_stock_layer_norm_kernels,
     .device_code = &vf_stock_layer_norm_device,
     .call_native = layer_norm_call_native,
+    .shapes = "{'inputs':{0:[],2:[],3:[]}, 'results':['element'], 'dim':1}",
 };
 
 vf_status vf_backend_set_layer_norm(vf_backend *backend, vf_layer_norm_native *kernel) {

@@ -172,7 +172,8 @@ vf_status vf_plan_dtypes(vf_plan *plan, vf_dtype requested, unsigned rules) {
 
 vf_status vf_plan_exact(vf_plan *plan, const char *name, int64_t value) {
   if (vf_magnitude(value) > plan->largest) plan->largest = vf_magnitude(value);
-  while (vf_magnitude(value) > plan->kernel->integer_limit) {
+  while (vf_magnitude(value) > plan->kernel->integer_limit &&
+         plan->kernel->integer_limit < INT64_MAX) {
     if (!plan->kernel->wider)
       return vf_error(VF_ERR_UNSUPPORTED,
                       "%s is %" PRId64 ", which needs a kernel with a 64-bit dtype", name, value);

@@ -110,6 +110,9 @@ static vf_status adopt_inputs(trial *t) {
     const vf_param_info *param = &s->op->params[i].info;
     if (param->type == VF_TYPE_TENSOR)
       VF_TRY(adopt_input(t, (vf_tensor **)&s->args[i].tensor, param->dtype));
+    /* A dtype of 16 bits would round away each small step. */
+    if (param->type == VF_TYPE_DTYPE && !is_precise(s->args[i].dtype) && param->optional)
+      s->args[i].dtype = VF_AUTO;
   }
   add_special_value(t->inputs[0], &t->r);
   return VF_OK;

@@ -33,11 +33,16 @@ m4_define(<|vfm_plus|>, <|vfm_if_float(<|$1 + $2|>, <|vfm_(vec_add)($1, $2)|>)|>
 
 vfm_shared(STEPS_PER_RUN, <|enum { VF_STEPS_PER_RUN = 128 };|>)
 
+vfm_typed(add_to_total_apart, <|VF_OUT_OF_LINE void vfm_(add_to_total_apart)(vfm_(total) *total, const vfm_vec *x) {
+  vfm_(add_to_total)(total, *x);
+}|>)
+
 vfm_typed(count_step, <|/* After each run of steps the sums go to their totals, so the error does not grow with the length. */
 VF_INLINE void vfm_(count_step)(int64_t *steps, vfm_vec *sums, vfm_(total) *totals, int cells) {
   if (VF_LIKELY(++*steps % vfm_(STEPS_PER_RUN) != 0)) return;
   VF_UNROLL for (int i = 0; i < cells; i++) {
-    vfm_(add_to_total)(&totals[i], sums[i]);
+    const vfm_vec sum = sums[i];
+    vfm_(add_to_total_apart)(&totals[i], &sum);
     sums[i] = vfm_(vec_of)(0);
   }
 }|>)

@@ -6,7 +6,7 @@ work=$(cd "$(mktemp -d)" && pwd -P)
 trap 'cd / && rm -rf "$work"' EXIT
 trap 'exit 1' HUP INT TERM
 cd "$work"
-unset MAKEFLAGS MFLAGS MAKELEVEL
+unset MAKEFLAGS MFLAGS MAKELEVEL srcdir
 
 fail() {
   echo "FAIL: $*" >&2

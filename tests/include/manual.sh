@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs the manual's examples: each C program, and each page's Python blocks as one script.
-# The tutorial and the README build modules of their own, so each has a test of its own.
+# The tutorial, the README and the page on plain C build modules, and are tested in tests/downstream.
 set -eu
 : "${top_srcdir:?}" "${top_builddir:?}"
 work=$(mktemp -d)
@@ -44,7 +44,10 @@ run_python() {
 }
 
 for page in "$top_srcdir"/docs/*.md; do
-  [ "${page##*/}" = tutorial.md ] || extract "$page"
+  case ${page##*/} in
+  tutorial.md | plain.md) ;;
+  *) extract "$page" ;;
+  esac
 done
 
 set -- *

@@ -24,5 +24,5 @@ for descriptions; do
     succeeds $CC ${CFLAGS-} -Og -g0 -march=native -std=c99 -Wall -Wextra -Wpedantic -Wshadow -Werror \
       -fPIC -shared "plain/$name.c" -o plain.so -lm
   }
-  "$PYTHON" -B "$top_srcdir/tests/plain/agree.py" "$descriptions" . "$seed" || fail "$name differs"
+  "$PYTHON" -B "$top_srcdir/tests/plain/compare.py" "$descriptions" . "$seed" || fail "$name differs"
 done

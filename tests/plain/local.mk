@@ -1,7 +1,7 @@
 # The target plain.
 
 EXTRA_DIST += \
-  tests/plain/agree.py \
+  tests/plain/compare.py \
   tests/plain/agree.sh \
   tests/plain/compilers.sh \
   tests/plain/functions.lua \

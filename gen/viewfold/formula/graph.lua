@@ -273,6 +273,9 @@ function REWRITES.detach(_, a)
 end
 
 function REWRITES.square(g, a)
+  if a.op == "abs" then -- whose kink would take away the second derivative at 0
+    return g:apply("square", a[1])
+  end
   return g.integers and a.scalar and g:apply("mul", a, a) or nil
 end
 

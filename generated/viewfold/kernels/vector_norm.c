@@ -82,7 +82,7 @@ const vf_device_code vf_stock_vector_norm_device = {
                 "for (int64_t position = first; position < vf_end_of_leaf(&item, first); position += item.team) {\n",
                   "const vf_vec self = vf_load_vec(self_port, position);\n",
                   "const vf_vec size = vf_vec_abs(self);\n",
-                  "const vf_vec plain = (t6_scalar ? vf_vec_mul(size, size) : (t7_scalar ? vf_vec_select(vf_vec_ne(size, vf_vec_of(0)), vf_vec_of(1), vf_vec_of(0)) : size));\n",
+                  "const vf_vec plain = (t6_scalar ? vf_vec_mul(self, self) : (t7_scalar ? vf_vec_select(vf_vec_ne(size, vf_vec_of(0)), vf_vec_of(1), vf_vec_of(0)) : size));\n",
                   "const vf_vec power = vf_vec_select(vf_vec_eq(size, vf_vec_of(0)), pow1, vf_vec_pow(size, ord));\n",
                   "leaf.total = vf_vec_add(leaf.total, (is_power_scalar ? power : plain));\n",
                   "leaf.amax1 = vf_vec_maximum(size, leaf.amax1);\n",

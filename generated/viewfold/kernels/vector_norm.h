@@ -55,9 +55,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
         vf_load_vecs(self, group, self_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
           const vf_vec size = vf_vec_abs(self[k]);
-          const vf_vec plain = (t6_scalar ? size * size : (t7_scalar ? vf_vec_select(size != vf_vec_of(0),
-                                                                                     vf_vec_of(1),
-                                                                                     vf_vec_of(0)) : size));
+          const vf_vec plain = (t6_scalar ? self[k] * self[k] : (t7_scalar ? vf_vec_select(size != vf_vec_of(0),
+                                                                                           vf_vec_of(1),
+                                                                                           vf_vec_of(0)) : size));
           const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow1, vf_vec_pow(size, ord));
           states[k].total = states[k].total + (is_power_scalar ? power : plain);
           states[k].amax1 = vf_vec_maximum(size, states[k].amax1);
@@ -76,7 +76,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
       const VF_OWN(state1) before = state;
       const vf_vec self = vf_load_vec(self_port, row, at);
       const vf_vec size = vf_vec_abs(self);
-      const vf_vec plain = (t6_scalar ? size * size : (t7_scalar ? vf_vec_select(size != vf_vec_of(0),
+      const vf_vec plain = (t6_scalar ? self * self : (t7_scalar ? vf_vec_select(size != vf_vec_of(0),
                                                                                  vf_vec_of(1),
                                                                                  vf_vec_of(0)) : size));
       const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow1, vf_vec_pow(size, ord));
@@ -119,9 +119,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
       vf_load_vecs(self, group, self_port, row, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
         const vf_vec size = vf_vec_abs(self[k]);
-        const vf_vec plain = (t6_scalar ? size * size : (t7_scalar ? vf_vec_select(size != vf_vec_of(0),
-                                                                                   vf_vec_of(1),
-                                                                                   vf_vec_of(0)) : size));
+        const vf_vec plain = (t6_scalar ? self[k] * self[k] : (t7_scalar ? vf_vec_select(size != vf_vec_of(0),
+                                                                                         vf_vec_of(1),
+                                                                                         vf_vec_of(0)) : size));
         const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow1, vf_vec_pow(size, ord));
         states[k].total = states[k].total + (is_power_scalar ? power : plain);
         states[k].amax1 = vf_vec_maximum(size, states[k].amax1);
@@ -144,7 +144,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
     for (int64_t row = 0; row < block->rows; row++) {
       const vf_vec self = vf_load_vec(self_port, row, at);
       const vf_vec size = vf_vec_abs(self);
-      const vf_vec plain = (t6_scalar ? size * size : (t7_scalar ? vf_vec_select(size != vf_vec_of(0),
+      const vf_vec plain = (t6_scalar ? self * self : (t7_scalar ? vf_vec_select(size != vf_vec_of(0),
                                                                                  vf_vec_of(1),
                                                                                  vf_vec_of(0)) : size));
       const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow1, vf_vec_pow(size, ord));

@@ -88,9 +88,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
         vf_load_vecs(self, group, self_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
           const vf_vec size = vf_vec_abs(self[k]);
-          const vf_vec plain = (t17_scalar ? size * size : (t18_scalar ? vf_vec_select(size != vf_vec_of(0),
-                                                                                       vf_vec_of(1),
-                                                                                       vf_vec_of(0)) : size));
+          const vf_vec plain = (t17_scalar ? self[k] * self[k] : (t18_scalar ? vf_vec_select(size != vf_vec_of(0),
+                                                                                             vf_vec_of(1),
+                                                                                             vf_vec_of(0)) : size));
           const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow1, vf_vec_pow(size, ord));
           states[k].total = states[k].total + (is_power_scalar ? power : plain);
           states[k].amax1 = vf_vec_maximum(size, states[k].amax1);
@@ -109,7 +109,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
       const VF_OWN(state1) before = state;
       const vf_vec self = vf_load_vec(self_port, row, at);
       const vf_vec size = vf_vec_abs(self);
-      const vf_vec plain = (t17_scalar ? size * size : (t18_scalar ? vf_vec_select(size != vf_vec_of(0),
+      const vf_vec plain = (t17_scalar ? self * self : (t18_scalar ? vf_vec_select(size != vf_vec_of(0),
                                                                                    vf_vec_of(1),
                                                                                    vf_vec_of(0)) : size));
       const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow1, vf_vec_pow(size, ord));
@@ -152,9 +152,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
       vf_load_vecs(self, group, self_port, row, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
         const vf_vec size = vf_vec_abs(self[k]);
-        const vf_vec plain = (t17_scalar ? size * size : (t18_scalar ? vf_vec_select(size != vf_vec_of(0),
-                                                                                     vf_vec_of(1),
-                                                                                     vf_vec_of(0)) : size));
+        const vf_vec plain = (t17_scalar ? self[k] * self[k] : (t18_scalar ? vf_vec_select(size != vf_vec_of(0),
+                                                                                           vf_vec_of(1),
+                                                                                           vf_vec_of(0)) : size));
         const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow1, vf_vec_pow(size, ord));
         states[k].total = states[k].total + (is_power_scalar ? power : plain);
         states[k].amax1 = vf_vec_maximum(size, states[k].amax1);
@@ -177,7 +177,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
     for (int64_t row = 0; row < block->rows; row++) {
       const vf_vec self = vf_load_vec(self_port, row, at);
       const vf_vec size = vf_vec_abs(self);
-      const vf_vec plain = (t17_scalar ? size * size : (t18_scalar ? vf_vec_select(size != vf_vec_of(0),
+      const vf_vec plain = (t17_scalar ? self * self : (t18_scalar ? vf_vec_select(size != vf_vec_of(0),
                                                                                    vf_vec_of(1),
                                                                                    vf_vec_of(0)) : size));
       const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow1, vf_vec_pow(size, ord));
@@ -440,13 +440,13 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
                                                                                                      t29)),
                                                                              vf_vec_of(0));
         const vf_mask t44 = t42 | lane.t7;
-        const vf_vec grad_size = vf_vec_select(t44, vf_vec_select(t42, t43, vf_vec_of(0)) + lane.t8,
-                                               vf_vec_of(0)) + vf_vec_select(lane.t6,
-                                                                             vf_vec_weigh(lane.t9,
-                                                                                          size),
+        const vf_vec grad_size = vf_vec_select(t42, t43, vf_vec_of(0)) + lane.t8;
+        const vf_vec grad_self = vf_vec_select(lane.t6, vf_vec_weigh(lane.t9, self[k]),
+                                               vf_vec_of(0)) + vf_vec_select(t44,
+                                                                             vf_vec_weigh(grad_size,
+                                                                                          vf_vec_sign(self[k])),
                                                                              vf_vec_of(0));
-        const vf_vec grad_self = vf_vec_weigh(grad_size, vf_vec_sign(self[k]));
-        grad_self_out[k] = vf_vec_checked(vf_vec_select(t44 | lane.t6, grad_self, vf_vec_of(0)));
+        grad_self_out[k] = vf_vec_checked(vf_vec_select(lane.t6 | t44, grad_self, vf_vec_of(0)));
       }
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
     }
@@ -466,13 +466,13 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
                                                                                                    t29)),
                                                                            vf_vec_of(0));
       const vf_mask t44 = t42 | lane.t7;
-      const vf_vec grad_size = vf_vec_select(t44, vf_vec_select(t42, t43, vf_vec_of(0)) + lane.t8,
-                                             vf_vec_of(0)) + vf_vec_select(lane.t6,
-                                                                           vf_vec_weigh(lane.t9,
-                                                                                        size),
+      const vf_vec grad_size = vf_vec_select(t42, t43, vf_vec_of(0)) + lane.t8;
+      const vf_vec grad_self = vf_vec_select(lane.t6, vf_vec_weigh(lane.t9, self),
+                                             vf_vec_of(0)) + vf_vec_select(t44,
+                                                                           vf_vec_weigh(grad_size,
+                                                                                        vf_vec_sign(self)),
                                                                            vf_vec_of(0));
-      const vf_vec grad_self = vf_vec_weigh(grad_size, vf_vec_sign(self));
-      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t44 | lane.t6, grad_self,
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(lane.t6 | t44, grad_self,
                                                                 vf_vec_of(0)));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
     }
@@ -515,15 +515,14 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
                                                                                                      t29)),
                                                                              vf_vec_of(0));
         const vf_mask t44 = t42 | lanes[vector + k].t7;
-        const vf_vec grad_size = vf_vec_select(t44,
-                                               vf_vec_select(t42, t43,
-                                                             vf_vec_of(0)) + lanes[vector + k].t8,
-                                               vf_vec_of(0)) + vf_vec_select(lanes[vector + k].t6,
-                                                                             vf_vec_weigh(lanes[vector + k].t9,
-                                                                                          size),
+        const vf_vec grad_size = vf_vec_select(t42, t43, vf_vec_of(0)) + lanes[vector + k].t8;
+        const vf_vec grad_self = vf_vec_select(lanes[vector + k].t6,
+                                               vf_vec_weigh(lanes[vector + k].t9, self[k]),
+                                               vf_vec_of(0)) + vf_vec_select(t44,
+                                                                             vf_vec_weigh(grad_size,
+                                                                                          vf_vec_sign(self[k])),
                                                                              vf_vec_of(0));
-        const vf_vec grad_self = vf_vec_weigh(grad_size, vf_vec_sign(self[k]));
-        grad_self_out[k] = vf_vec_checked(vf_vec_select(t44 | lanes[vector + k].t6, grad_self,
+        grad_self_out[k] = vf_vec_checked(vf_vec_select(lanes[vector + k].t6 | t44, grad_self,
                                                         vf_vec_of(0)));
       }
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
@@ -545,15 +544,13 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
                                                                                                    t29)),
                                                                            vf_vec_of(0));
       const vf_mask t44 = t42 | lanes[vector].t7;
-      const vf_vec grad_size = vf_vec_select(t44,
-                                             vf_vec_select(t42, t43,
-                                                           vf_vec_of(0)) + lanes[vector].t8,
-                                             vf_vec_of(0)) + vf_vec_select(lanes[vector].t6,
-                                                                           vf_vec_weigh(lanes[vector].t9,
-                                                                                        size),
+      const vf_vec grad_size = vf_vec_select(t42, t43, vf_vec_of(0)) + lanes[vector].t8;
+      const vf_vec grad_self = vf_vec_select(lanes[vector].t6, vf_vec_weigh(lanes[vector].t9, self),
+                                             vf_vec_of(0)) + vf_vec_select(t44,
+                                                                           vf_vec_weigh(grad_size,
+                                                                                        vf_vec_sign(self)),
                                                                            vf_vec_of(0));
-      const vf_vec grad_self = vf_vec_weigh(grad_size, vf_vec_sign(self));
-      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t44 | lanes[vector].t6, grad_self,
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(lanes[vector].t6 | t44, grad_self,
                                                                 vf_vec_of(0)));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
     }

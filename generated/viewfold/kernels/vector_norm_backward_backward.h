@@ -136,9 +136,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
         vf_load_vecs(self, group, self_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
           const vf_vec size = vf_vec_abs(self[k]);
-          const vf_vec plain = (t33_scalar ? size * size : (t34_scalar ? vf_vec_select(size != vf_vec_of(0),
-                                                                                       vf_vec_of(1),
-                                                                                       vf_vec_of(0)) : size));
+          const vf_vec plain = (t33_scalar ? self[k] * self[k] : (t34_scalar ? vf_vec_select(size != vf_vec_of(0),
+                                                                                             vf_vec_of(1),
+                                                                                             vf_vec_of(0)) : size));
           const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow4, vf_vec_pow(size, ord));
           states[k].total = states[k].total + (is_power_scalar ? power : plain);
           states[k].amax1 = vf_vec_maximum(size, states[k].amax1);
@@ -157,7 +157,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
       const VF_OWN(state1) before = state;
       const vf_vec self = vf_load_vec(self_port, row, at);
       const vf_vec size = vf_vec_abs(self);
-      const vf_vec plain = (t33_scalar ? size * size : (t34_scalar ? vf_vec_select(size != vf_vec_of(0),
+      const vf_vec plain = (t33_scalar ? self * self : (t34_scalar ? vf_vec_select(size != vf_vec_of(0),
                                                                                    vf_vec_of(1),
                                                                                    vf_vec_of(0)) : size));
       const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow4, vf_vec_pow(size, ord));
@@ -200,9 +200,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
       vf_load_vecs(self, group, self_port, row, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
         const vf_vec size = vf_vec_abs(self[k]);
-        const vf_vec plain = (t33_scalar ? size * size : (t34_scalar ? vf_vec_select(size != vf_vec_of(0),
-                                                                                     vf_vec_of(1),
-                                                                                     vf_vec_of(0)) : size));
+        const vf_vec plain = (t33_scalar ? self[k] * self[k] : (t34_scalar ? vf_vec_select(size != vf_vec_of(0),
+                                                                                           vf_vec_of(1),
+                                                                                           vf_vec_of(0)) : size));
         const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow4, vf_vec_pow(size, ord));
         states[k].total = states[k].total + (is_power_scalar ? power : plain);
         states[k].amax1 = vf_vec_maximum(size, states[k].amax1);
@@ -225,7 +225,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
     for (int64_t row = 0; row < block->rows; row++) {
       const vf_vec self = vf_load_vec(self_port, row, at);
       const vf_vec size = vf_vec_abs(self);
-      const vf_vec plain = (t33_scalar ? size * size : (t34_scalar ? vf_vec_select(size != vf_vec_of(0),
+      const vf_vec plain = (t33_scalar ? self * self : (t34_scalar ? vf_vec_select(size != vf_vec_of(0),
                                                                                    vf_vec_of(1),
                                                                                    vf_vec_of(0)) : size));
       const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow4, vf_vec_pow(size, ord));
@@ -385,11 +385,11 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
           pow1[k] = vf_vec_pow(size, t45);
           const vf_mask t57 = t41 | t56;
           const vf_mask t58 = t57 | lane.t12;
-          const vf_mask t59 = t58 | lane.t11;
+          const vf_mask t59 = lane.t11 | t58;
+          const vf_mask t60 = t59 & t58;
+          const vf_mask t61 = t59 & lane.t11;
           const vf_vec grad_grad_size = vf_vec_weigh(grad_grad_self[k], vf_vec_sign(self[k]));
-          const vf_mask t60 = t59 & lane.t11;
-          const vf_mask t61 = t59 & t58;
-          const vf_mask t62 = t61 & t57;
+          const vf_mask t62 = t60 & t57;
           const vf_mask t63 = t62 & t56;
           const vf_mask t64 = t62 & t41;
           const vf_mask t65 = t64 & t38;
@@ -400,11 +400,12 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
           const vf_mask t70 = t66 & (t54 == 0);
           states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(t54));
           states[k].sum2 = vf_ivec_add(states[k].sum2, vf_ivec_from_mask(t55));
-          states[k].sum3 = states[k].sum3 + vf_vec_select(t60, vf_vec_weigh(grad_grad_size, size),
+          states[k].sum3 = states[k].sum3 + vf_vec_select(t61,
+                                                          vf_vec_weigh(grad_grad_self[k], self[k]),
                                                           vf_vec_of(0));
-          states[k].any1 = states[k].any1 | t60;
-          states[k].sum4 = states[k].sum4 + vf_vec_select(t61, grad_grad_size, vf_vec_of(0));
-          states[k].any2 = states[k].any2 | t61;
+          states[k].any1 = states[k].any1 | t61;
+          states[k].sum4 = states[k].sum4 + vf_vec_select(t60, grad_grad_size, vf_vec_of(0));
+          states[k].any2 = states[k].any2 | t60;
           states[k].sum5 = states[k].sum5 + vf_vec_select(t63,
                                                           vf_vec_weigh(grad_grad_size, pow1[k]),
                                                           vf_vec_of(0));
@@ -452,11 +453,11 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
       const vf_vec pow1 = vf_vec_pow(size, t45);
       const vf_mask t57 = t41 | t56;
       const vf_mask t58 = t57 | lane.t12;
-      const vf_mask t59 = t58 | lane.t11;
+      const vf_mask t59 = lane.t11 | t58;
+      const vf_mask t60 = t59 & t58;
+      const vf_mask t61 = t59 & lane.t11;
       const vf_vec grad_grad_size = vf_vec_weigh(grad_grad_self, vf_vec_sign(self));
-      const vf_mask t60 = t59 & lane.t11;
-      const vf_mask t61 = t59 & t58;
-      const vf_mask t62 = t61 & t57;
+      const vf_mask t62 = t60 & t57;
       const vf_mask t63 = t62 & t56;
       const vf_mask t64 = t62 & t41;
       const vf_mask t65 = t64 & t38;
@@ -467,11 +468,11 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
       const vf_mask t70 = t66 & (t54 == 0);
       state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(t54));
       state.sum2 = vf_ivec_add(state.sum2, vf_ivec_from_mask(t55));
-      state.sum3 = state.sum3 + vf_vec_select(t60, vf_vec_weigh(grad_grad_size, size),
+      state.sum3 = state.sum3 + vf_vec_select(t61, vf_vec_weigh(grad_grad_self, self),
                                               vf_vec_of(0));
-      state.any1 = state.any1 | t60;
-      state.sum4 = state.sum4 + vf_vec_select(t61, grad_grad_size, vf_vec_of(0));
-      state.any2 = state.any2 | t61;
+      state.any1 = state.any1 | t61;
+      state.sum4 = state.sum4 + vf_vec_select(t60, grad_grad_size, vf_vec_of(0));
+      state.any2 = state.any2 | t60;
       state.sum5 = state.sum5 + vf_vec_select(t63, vf_vec_weigh(grad_grad_size, pow1),
                                               vf_vec_of(0));
       state.any3 = state.any3 | t63;
@@ -548,11 +549,11 @@ VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
         pow1[k] = vf_vec_pow(size, t45);
         const vf_mask t57 = t41 | t56;
         const vf_mask t58 = t57 | lanes[vector + k].t12;
-        const vf_mask t59 = t58 | lanes[vector + k].t11;
+        const vf_mask t59 = lanes[vector + k].t11 | t58;
+        const vf_mask t60 = t59 & t58;
+        const vf_mask t61 = t59 & lanes[vector + k].t11;
         const vf_vec grad_grad_size = vf_vec_weigh(grad_grad_self[k], vf_vec_sign(self[k]));
-        const vf_mask t60 = t59 & lanes[vector + k].t11;
-        const vf_mask t61 = t59 & t58;
-        const vf_mask t62 = t61 & t57;
+        const vf_mask t62 = t60 & t57;
         const vf_mask t63 = t62 & t56;
         const vf_mask t64 = t62 & t41;
         const vf_mask t65 = t64 & t38;
@@ -563,11 +564,12 @@ VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
         const vf_mask t70 = t66 & (t54 == 0);
         states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(t54));
         states[k].sum2 = vf_ivec_add(states[k].sum2, vf_ivec_from_mask(t55));
-        states[k].sum3 = states[k].sum3 + vf_vec_select(t60, vf_vec_weigh(grad_grad_size, size),
+        states[k].sum3 = states[k].sum3 + vf_vec_select(t61,
+                                                        vf_vec_weigh(grad_grad_self[k], self[k]),
                                                         vf_vec_of(0));
-        states[k].any1 = states[k].any1 | t60;
-        states[k].sum4 = states[k].sum4 + vf_vec_select(t61, grad_grad_size, vf_vec_of(0));
-        states[k].any2 = states[k].any2 | t61;
+        states[k].any1 = states[k].any1 | t61;
+        states[k].sum4 = states[k].sum4 + vf_vec_select(t60, grad_grad_size, vf_vec_of(0));
+        states[k].any2 = states[k].any2 | t60;
         states[k].sum5 = states[k].sum5 + vf_vec_select(t63, vf_vec_weigh(grad_grad_size, pow1[k]),
                                                         vf_vec_of(0));
         states[k].any3 = states[k].any3 | t63;
@@ -618,11 +620,11 @@ VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
       const vf_vec pow1 = vf_vec_pow(size, t45);
       const vf_mask t57 = t41 | t56;
       const vf_mask t58 = t57 | lanes[vector].t12;
-      const vf_mask t59 = t58 | lanes[vector].t11;
+      const vf_mask t59 = lanes[vector].t11 | t58;
+      const vf_mask t60 = t59 & t58;
+      const vf_mask t61 = t59 & lanes[vector].t11;
       const vf_vec grad_grad_size = vf_vec_weigh(grad_grad_self, vf_vec_sign(self));
-      const vf_mask t60 = t59 & lanes[vector].t11;
-      const vf_mask t61 = t59 & t58;
-      const vf_mask t62 = t61 & t57;
+      const vf_mask t62 = t60 & t57;
       const vf_mask t63 = t62 & t56;
       const vf_mask t64 = t62 & t41;
       const vf_mask t65 = t64 & t38;
@@ -633,11 +635,11 @@ VF_FORMULA_LOOP void VF_OWN(pass2_columns)(const vf_block *block) {
       const vf_mask t70 = t66 & (t54 == 0);
       state.sum1 = vf_ivec_add(state.sum1, vf_ivec_from_mask(t54));
       state.sum2 = vf_ivec_add(state.sum2, vf_ivec_from_mask(t55));
-      state.sum3 = state.sum3 + vf_vec_select(t60, vf_vec_weigh(grad_grad_size, size),
+      state.sum3 = state.sum3 + vf_vec_select(t61, vf_vec_weigh(grad_grad_self, self),
                                               vf_vec_of(0));
-      state.any1 = state.any1 | t60;
-      state.sum4 = state.sum4 + vf_vec_select(t61, grad_grad_size, vf_vec_of(0));
-      state.any2 = state.any2 | t61;
+      state.any1 = state.any1 | t61;
+      state.sum4 = state.sum4 + vf_vec_select(t60, grad_grad_size, vf_vec_of(0));
+      state.any2 = state.any2 | t60;
       state.sum5 = state.sum5 + vf_vec_select(t63, vf_vec_weigh(grad_grad_size, pow1),
                                               vf_vec_of(0));
       state.any3 = state.any3 | t63;
@@ -829,48 +831,46 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
         const vf_mask t56 = lane.t9 & t100;
         const vf_mask t57 = t41 | t56;
         const vf_mask t58 = t57 | lane.t12;
-        const vf_mask t59 = t58 | lane.t11;
         const vf_vec sign1 = vf_vec_sign(self[k]);
+        const vf_mask t59 = lane.t11 | t58;
+        const vf_mask t61 = t59 & lane.t11;
         const vf_vec grad_grad_size = vf_vec_weigh(grad_grad_self[k], sign1);
-        const vf_mask t60 = t59 & lane.t11;
         const vf_mask t63 = ((t59 & t58) & t57) & t56;
-        const vf_mask t101 = t60 | t63;
+        const vf_mask t101 = t63 | lane.t17;
         const vf_vec t102 = vf_vec_select(t63,
                                           vf_vec_weigh(vf_vec_weigh(vf_vec_weigh(grad_grad_size,
                                                                                  lane.t10), t45),
                                                        vf_vec_pow(size, t47)), vf_vec_of(0));
-        const vf_mask t103 = t101 | lane.t17;
+        const vf_mask t103 = t101 | lane.t16;
         const vf_vec t104 = vf_vec_select(t101,
-                                          vf_vec_select(t60, vf_vec_weigh(grad_grad_size, lane.t13),
-                                                        vf_vec_of(0)) + t102,
-                                          vf_vec_of(0)) + vf_vec_select(lane.t17,
-                                                                        vf_vec_select(size == lane.amin1,
-                                                                                      lane.t18,
-                                                                                      lane.t19),
+                                          t102 + vf_vec_select(lane.t17,
+                                                               vf_vec_select(size == lane.amin1,
+                                                                             lane.t18, lane.t19),
+                                                               vf_vec_of(0)), vf_vec_of(0));
+        const vf_mask t105 = lane.t22 & t100;
+        const vf_mask t106 = t103 | t105;
+        const vf_vec t107 = vf_vec_select(t103,
+                                          t104 + vf_vec_select(lane.t16,
+                                                               vf_vec_select(size == lane.amax1,
+                                                                             lane.t20, lane.t21),
+                                                               vf_vec_of(0)), vf_vec_of(0));
+        const vf_mask t108 = t106 | lane.t25;
+        const vf_vec grad_size = vf_vec_select(t106,
+                                               t107 + vf_vec_select(t105,
+                                                                    vf_vec_weigh(lane.t23, pow1[k]),
+                                                                    vf_vec_of(0)),
+                                               vf_vec_of(0)) + lane.t26;
+        const vf_mask t109 = t61 | lane.t24;
+        const vf_vec t110 = vf_vec_select(t61, vf_vec_weigh(grad_grad_self[k], lane.t13),
+                                          vf_vec_of(0)) + vf_vec_select(lane.t24,
+                                                                        vf_vec_weigh(lane.t27,
+                                                                                     self[k]),
                                                                         vf_vec_of(0));
-        const vf_mask t105 = t103 | lane.t16;
-        const vf_vec t106 = vf_vec_select(t103, t104, vf_vec_of(0)) + vf_vec_select(lane.t16,
-                                                                                    vf_vec_select(size == lane.amax1,
-                                                                                                  lane.t20,
-                                                                                                  lane.t21),
-                                                                                    vf_vec_of(0));
-        const vf_mask t107 = lane.t22 & t100;
-        const vf_mask t108 = t105 | t107;
-        const vf_mask t109 = t108 | lane.t25;
-        const vf_vec t110 = vf_vec_select(t108,
-                                          vf_vec_select(t105, t106,
-                                                        vf_vec_of(0)) + vf_vec_select(t107,
-                                                                                      vf_vec_weigh(lane.t23,
-                                                                                                   pow1[k]),
-                                                                                      vf_vec_of(0)),
-                                          vf_vec_of(0));
-        const vf_vec grad_size = vf_vec_select(t109, t110 + lane.t26,
-                                               vf_vec_of(0)) + vf_vec_select(lane.t24,
-                                                                             vf_vec_weigh(lane.t27,
-                                                                                          size),
-                                                                             vf_vec_of(0));
-        const vf_vec grad_self = vf_vec_weigh(grad_size, sign1);
-        grad_self_out[k] = vf_vec_checked(vf_vec_select(t109 | lane.t24, grad_self, vf_vec_of(0)));
+        const vf_vec grad_self = vf_vec_select(t109, t110, vf_vec_of(0)) + vf_vec_select(t108,
+                                                                                         vf_vec_weigh(grad_size,
+                                                                                                      sign1),
+                                                                                         vf_vec_of(0));
+        grad_self_out[k] = vf_vec_checked(vf_vec_select(t109 | t108, grad_self, vf_vec_of(0)));
       }
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
     }
@@ -890,48 +890,45 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
       const vf_mask t56 = lane.t9 & t100;
       const vf_mask t57 = t41 | t56;
       const vf_mask t58 = t57 | lane.t12;
-      const vf_mask t59 = t58 | lane.t11;
       const vf_vec sign1 = vf_vec_sign(self);
+      const vf_mask t59 = lane.t11 | t58;
+      const vf_mask t61 = t59 & lane.t11;
       const vf_vec grad_grad_size = vf_vec_weigh(grad_grad_self, sign1);
-      const vf_mask t60 = t59 & lane.t11;
       const vf_mask t63 = ((t59 & t58) & t57) & t56;
-      const vf_mask t101 = t60 | t63;
+      const vf_mask t101 = t63 | lane.t17;
       const vf_vec t102 = vf_vec_select(t63,
                                         vf_vec_weigh(vf_vec_weigh(vf_vec_weigh(grad_grad_size,
                                                                                lane.t10), t45),
                                                      vf_vec_pow(size, t47)), vf_vec_of(0));
-      const vf_mask t103 = t101 | lane.t17;
+      const vf_mask t103 = t101 | lane.t16;
       const vf_vec t104 = vf_vec_select(t101,
-                                        vf_vec_select(t60, vf_vec_weigh(grad_grad_size, lane.t13),
-                                                      vf_vec_of(0)) + t102,
-                                        vf_vec_of(0)) + vf_vec_select(lane.t17,
-                                                                      vf_vec_select(size == lane.amin1,
-                                                                                    lane.t18,
-                                                                                    lane.t19),
+                                        t102 + vf_vec_select(lane.t17,
+                                                             vf_vec_select(size == lane.amin1,
+                                                                           lane.t18, lane.t19),
+                                                             vf_vec_of(0)), vf_vec_of(0));
+      const vf_mask t105 = lane.t22 & t100;
+      const vf_mask t106 = t103 | t105;
+      const vf_vec t107 = vf_vec_select(t103,
+                                        t104 + vf_vec_select(lane.t16,
+                                                             vf_vec_select(size == lane.amax1,
+                                                                           lane.t20, lane.t21),
+                                                             vf_vec_of(0)), vf_vec_of(0));
+      const vf_mask t108 = t106 | lane.t25;
+      const vf_vec grad_size = vf_vec_select(t106,
+                                             t107 + vf_vec_select(t105,
+                                                                  vf_vec_weigh(lane.t23, pow1),
+                                                                  vf_vec_of(0)),
+                                             vf_vec_of(0)) + lane.t26;
+      const vf_mask t109 = t61 | lane.t24;
+      const vf_vec t110 = vf_vec_select(t61, vf_vec_weigh(grad_grad_self, lane.t13),
+                                        vf_vec_of(0)) + vf_vec_select(lane.t24,
+                                                                      vf_vec_weigh(lane.t27, self),
                                                                       vf_vec_of(0));
-      const vf_mask t105 = t103 | lane.t16;
-      const vf_vec t106 = vf_vec_select(t103, t104, vf_vec_of(0)) + vf_vec_select(lane.t16,
-                                                                                  vf_vec_select(size == lane.amax1,
-                                                                                                lane.t20,
-                                                                                                lane.t21),
-                                                                                  vf_vec_of(0));
-      const vf_mask t107 = lane.t22 & t100;
-      const vf_mask t108 = t105 | t107;
-      const vf_mask t109 = t108 | lane.t25;
-      const vf_vec t110 = vf_vec_select(t108,
-                                        vf_vec_select(t105, t106,
-                                                      vf_vec_of(0)) + vf_vec_select(t107,
-                                                                                    vf_vec_weigh(lane.t23,
-                                                                                                 pow1),
-                                                                                    vf_vec_of(0)),
-                                        vf_vec_of(0));
-      const vf_vec grad_size = vf_vec_select(t109, t110 + lane.t26,
-                                             vf_vec_of(0)) + vf_vec_select(lane.t24,
-                                                                           vf_vec_weigh(lane.t27,
-                                                                                        size),
-                                                                           vf_vec_of(0));
-      const vf_vec grad_self = vf_vec_weigh(grad_size, sign1);
-      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t109 | lane.t24, grad_self,
+      const vf_vec grad_self = vf_vec_select(t109, t110, vf_vec_of(0)) + vf_vec_select(t108,
+                                                                                       vf_vec_weigh(grad_size,
+                                                                                                    sign1),
+                                                                                       vf_vec_of(0));
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t109 | t108, grad_self,
                                                                 vf_vec_of(0)));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
     }
@@ -977,53 +974,51 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
         const vf_mask t56 = lanes[vector + k].t9 & t100;
         const vf_mask t57 = t41 | t56;
         const vf_mask t58 = t57 | lanes[vector + k].t12;
-        const vf_mask t59 = t58 | lanes[vector + k].t11;
         const vf_vec sign1 = vf_vec_sign(self[k]);
+        const vf_mask t59 = lanes[vector + k].t11 | t58;
+        const vf_mask t61 = t59 & lanes[vector + k].t11;
         const vf_vec grad_grad_size = vf_vec_weigh(grad_grad_self[k], sign1);
-        const vf_mask t60 = t59 & lanes[vector + k].t11;
         const vf_mask t63 = ((t59 & t58) & t57) & t56;
-        const vf_mask t101 = t60 | t63;
+        const vf_mask t101 = t63 | lanes[vector + k].t17;
         const vf_vec t102 = vf_vec_select(t63,
                                           vf_vec_weigh(vf_vec_weigh(vf_vec_weigh(grad_grad_size,
                                                                                  lanes[vector + k].t10),
                                                                     t45), vf_vec_pow(size, t47)),
                                           vf_vec_of(0));
-        const vf_mask t103 = t101 | lanes[vector + k].t17;
+        const vf_mask t103 = t101 | lanes[vector + k].t16;
         const vf_vec t104 = vf_vec_select(t101,
-                                          vf_vec_select(t60,
-                                                        vf_vec_weigh(grad_grad_size,
-                                                                     lanes[vector + k].t13),
-                                                        vf_vec_of(0)) + t102,
-                                          vf_vec_of(0)) + vf_vec_select(lanes[vector + k].t17,
-                                                                        vf_vec_select(size == lanes[vector + k].amin1,
-                                                                                      lanes[vector + k].t18,
-                                                                                      lanes[vector + k].t19),
+                                          t102 + vf_vec_select(lanes[vector + k].t17,
+                                                               vf_vec_select(size == lanes[vector + k].amin1,
+                                                                             lanes[vector + k].t18,
+                                                                             lanes[vector + k].t19),
+                                                               vf_vec_of(0)), vf_vec_of(0));
+        const vf_mask t105 = lanes[vector + k].t22 & t100;
+        const vf_mask t106 = t103 | t105;
+        const vf_vec t107 = vf_vec_select(t103,
+                                          t104 + vf_vec_select(lanes[vector + k].t16,
+                                                               vf_vec_select(size == lanes[vector + k].amax1,
+                                                                             lanes[vector + k].t20,
+                                                                             lanes[vector + k].t21),
+                                                               vf_vec_of(0)), vf_vec_of(0));
+        const vf_mask t108 = t106 | lanes[vector + k].t25;
+        const vf_vec grad_size = vf_vec_select(t106,
+                                               t107 + vf_vec_select(t105,
+                                                                    vf_vec_weigh(lanes[vector + k].t23,
+                                                                                 pow1[k]),
+                                                                    vf_vec_of(0)),
+                                               vf_vec_of(0)) + lanes[vector + k].t26;
+        const vf_mask t109 = t61 | lanes[vector + k].t24;
+        const vf_vec t110 = vf_vec_select(t61,
+                                          vf_vec_weigh(grad_grad_self[k], lanes[vector + k].t13),
+                                          vf_vec_of(0)) + vf_vec_select(lanes[vector + k].t24,
+                                                                        vf_vec_weigh(lanes[vector + k].t27,
+                                                                                     self[k]),
                                                                         vf_vec_of(0));
-        const vf_mask t105 = t103 | lanes[vector + k].t16;
-        const vf_vec t106 = vf_vec_select(t103, t104,
-                                          vf_vec_of(0)) + vf_vec_select(lanes[vector + k].t16,
-                                                                        vf_vec_select(size == lanes[vector + k].amax1,
-                                                                                      lanes[vector + k].t20,
-                                                                                      lanes[vector + k].t21),
-                                                                        vf_vec_of(0));
-        const vf_mask t107 = lanes[vector + k].t22 & t100;
-        const vf_mask t108 = t105 | t107;
-        const vf_mask t109 = t108 | lanes[vector + k].t25;
-        const vf_vec t110 = vf_vec_select(t108,
-                                          vf_vec_select(t105, t106,
-                                                        vf_vec_of(0)) + vf_vec_select(t107,
-                                                                                      vf_vec_weigh(lanes[vector + k].t23,
-                                                                                                   pow1[k]),
-                                                                                      vf_vec_of(0)),
-                                          vf_vec_of(0));
-        const vf_vec grad_size = vf_vec_select(t109, t110 + lanes[vector + k].t26,
-                                               vf_vec_of(0)) + vf_vec_select(lanes[vector + k].t24,
-                                                                             vf_vec_weigh(lanes[vector + k].t27,
-                                                                                          size),
-                                                                             vf_vec_of(0));
-        const vf_vec grad_self = vf_vec_weigh(grad_size, sign1);
-        grad_self_out[k] = vf_vec_checked(vf_vec_select(t109 | lanes[vector + k].t24, grad_self,
-                                                        vf_vec_of(0)));
+        const vf_vec grad_self = vf_vec_select(t109, t110, vf_vec_of(0)) + vf_vec_select(t108,
+                                                                                         vf_vec_weigh(grad_size,
+                                                                                                      sign1),
+                                                                                         vf_vec_of(0));
+        grad_self_out[k] = vf_vec_checked(vf_vec_select(t109 | t108, grad_self, vf_vec_of(0)));
       }
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
     }
@@ -1044,51 +1039,49 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
       const vf_mask t56 = lanes[vector].t9 & t100;
       const vf_mask t57 = t41 | t56;
       const vf_mask t58 = t57 | lanes[vector].t12;
-      const vf_mask t59 = t58 | lanes[vector].t11;
       const vf_vec sign1 = vf_vec_sign(self);
+      const vf_mask t59 = lanes[vector].t11 | t58;
+      const vf_mask t61 = t59 & lanes[vector].t11;
       const vf_vec grad_grad_size = vf_vec_weigh(grad_grad_self, sign1);
-      const vf_mask t60 = t59 & lanes[vector].t11;
       const vf_mask t63 = ((t59 & t58) & t57) & t56;
-      const vf_mask t101 = t60 | t63;
+      const vf_mask t101 = t63 | lanes[vector].t17;
       const vf_vec t102 = vf_vec_select(t63,
                                         vf_vec_weigh(vf_vec_weigh(vf_vec_weigh(grad_grad_size,
                                                                                lanes[vector].t10),
                                                                   t45), vf_vec_pow(size, t47)),
                                         vf_vec_of(0));
-      const vf_mask t103 = t101 | lanes[vector].t17;
+      const vf_mask t103 = t101 | lanes[vector].t16;
       const vf_vec t104 = vf_vec_select(t101,
-                                        vf_vec_select(t60,
-                                                      vf_vec_weigh(grad_grad_size,
-                                                                   lanes[vector].t13),
-                                                      vf_vec_of(0)) + t102,
-                                        vf_vec_of(0)) + vf_vec_select(lanes[vector].t17,
-                                                                      vf_vec_select(size == lanes[vector].amin1,
-                                                                                    lanes[vector].t18,
-                                                                                    lanes[vector].t19),
+                                        t102 + vf_vec_select(lanes[vector].t17,
+                                                             vf_vec_select(size == lanes[vector].amin1,
+                                                                           lanes[vector].t18,
+                                                                           lanes[vector].t19),
+                                                             vf_vec_of(0)), vf_vec_of(0));
+      const vf_mask t105 = lanes[vector].t22 & t100;
+      const vf_mask t106 = t103 | t105;
+      const vf_vec t107 = vf_vec_select(t103,
+                                        t104 + vf_vec_select(lanes[vector].t16,
+                                                             vf_vec_select(size == lanes[vector].amax1,
+                                                                           lanes[vector].t20,
+                                                                           lanes[vector].t21),
+                                                             vf_vec_of(0)), vf_vec_of(0));
+      const vf_mask t108 = t106 | lanes[vector].t25;
+      const vf_vec grad_size = vf_vec_select(t106,
+                                             t107 + vf_vec_select(t105,
+                                                                  vf_vec_weigh(lanes[vector].t23,
+                                                                               pow1), vf_vec_of(0)),
+                                             vf_vec_of(0)) + lanes[vector].t26;
+      const vf_mask t109 = t61 | lanes[vector].t24;
+      const vf_vec t110 = vf_vec_select(t61, vf_vec_weigh(grad_grad_self, lanes[vector].t13),
+                                        vf_vec_of(0)) + vf_vec_select(lanes[vector].t24,
+                                                                      vf_vec_weigh(lanes[vector].t27,
+                                                                                   self),
                                                                       vf_vec_of(0));
-      const vf_mask t105 = t103 | lanes[vector].t16;
-      const vf_vec t106 = vf_vec_select(t103, t104, vf_vec_of(0)) + vf_vec_select(lanes[vector].t16,
-                                                                                  vf_vec_select(size == lanes[vector].amax1,
-                                                                                                lanes[vector].t20,
-                                                                                                lanes[vector].t21),
-                                                                                  vf_vec_of(0));
-      const vf_mask t107 = lanes[vector].t22 & t100;
-      const vf_mask t108 = t105 | t107;
-      const vf_mask t109 = t108 | lanes[vector].t25;
-      const vf_vec t110 = vf_vec_select(t108,
-                                        vf_vec_select(t105, t106,
-                                                      vf_vec_of(0)) + vf_vec_select(t107,
-                                                                                    vf_vec_weigh(lanes[vector].t23,
-                                                                                                 pow1),
-                                                                                    vf_vec_of(0)),
-                                        vf_vec_of(0));
-      const vf_vec grad_size = vf_vec_select(t109, t110 + lanes[vector].t26,
-                                             vf_vec_of(0)) + vf_vec_select(lanes[vector].t24,
-                                                                           vf_vec_weigh(lanes[vector].t27,
-                                                                                        size),
-                                                                           vf_vec_of(0));
-      const vf_vec grad_self = vf_vec_weigh(grad_size, sign1);
-      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t109 | lanes[vector].t24, grad_self,
+      const vf_vec grad_self = vf_vec_select(t109, t110, vf_vec_of(0)) + vf_vec_select(t108,
+                                                                                       vf_vec_weigh(grad_size,
+                                                                                                    sign1),
+                                                                                       vf_vec_of(0));
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(t109 | t108, grad_self,
                                                                 vf_vec_of(0)));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
     }

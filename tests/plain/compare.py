@@ -1,4 +1,4 @@
-"""`agree.py OPS.lua FOLDER [SEED]` calls a module's plain kernels beside its ops in the library.
+"""`compare.py OPS.lua FOLDER [SEED]` calls a module's plain kernels beside its ops in the library.
 
 FOLDER has library.so, plain.so, and the plain header in plain/. The arguments are put in the order
 that the manual gives, from `viewfold describe` alone.
