@@ -2,21 +2,21 @@
 The functions of formulas. Most are the C library's, one slot at a time.
 
 vfm_through(NAME, FUNCTION)      applies a function of C to each slot. Integers stay as they are
+vfm_uniform(NAME, VALUE)         the same function of a vector x whose slots are all the same
 vfm_by_slots(KIND, NAME, VALUE)  a function of a and b, whose slot i is VALUE
 |>
-vfm_typed(each_slot, <|/* A value is often the same in all slots, and is then computed once. */
-VF_OUT_OF_LINE void vfm_(each_slot)(vfm_number(c) (*function)(vfm_number(c)), vfm_vec *x) {
-  vfm_number(c) in[vfm_width], out[vfm_width];
-  memcpy(in, x, sizeof in);
-  for (int i = 0; i < vfm_width; i++)
-    out[i] = i > 0 && in[i] == in[i - 1] && in[i] != 0 ? out[i - 1] : function(in[i]);
-  memcpy(x, out, sizeof out);
+vfm_typed(each_slot, <|VF_OUT_OF_LINE void vfm_(each_slot)(vfm_number(c) (*function)(vfm_number(c)), vfm_vec *x) {
+  for (int i = 0; i < vfm_width; i++) vfm_slot(*x, i) = function(vfm_slot(*x, i));
 }|>)
+
+m4_define(<|vfm_uniform|>, <|vfm_typed(uniform_vec_$1, <|/* For a vector whose slots are all the same. */
+VF_INLINE vfm_vec vfm_(uniform_vec_$1)(vfm_vec x) { return $2; }|>)|>)
 
 m4_define(<|vfm_through|>, <|vfm_typed(vec_$1, <|VF_INLINE vfm_vec vfm_(vec_$1)(vfm_vec x) {
 vfm_if_float(<|  vfm_(each_slot)($2, &x);
 |>)  return x;
-}|>)|>)
+}|>)
+vfm_uniform($1, <|vfm_if_float(<|vfm_(vec_of)($2(vfm_slot(x, 0)))|>, x)|>)|>)
 m4_define(<|vfm_through_libm|>, <|m4_ifelse($1, exp, <||>, <|vfm_through($1, <|$1<||>vfm_number(math)|>)|>)|>)
 vfm_of_libm(<|vfm_through_libm|>)
 vfm_typed(vec_round, <|VF_INLINE vfm_vec vfm_(vec_round)(vfm_vec x) {
@@ -26,6 +26,7 @@ vfm_if_float(<|vfm_either(<|  /* Numbers from `whole` up have no fraction, so ad
   return (vfm_vec)((vfm_ivec)rounded | ((vfm_ivec)x ^ (vfm_ivec)size));|>, <|  return rint<||>vfm_number(math)(x);|>)|>, <|  return x;|>)
 }|>)
 vfm_unary(vec, rsqrt, <|1 / vfm_(vec_sqrt)(x)|>)
+vfm_uniform(rsqrt, <|vfm_(vec_of)(1 / sqrt<||>vfm_number(math)(vfm_slot(x, 0)))|>)
 
 m4_define(<|vfm_by_slots|>, <|vfm_typed($1_$2, <|VF_INLINE vfm_$1 vfm_($1_$2)(vfm_$1 a, vfm_$1 b) {
   for (int i = 0; i < vfm_width; i++)
@@ -58,6 +59,10 @@ vfm_by_slots(ivec, mod, <|(vfm_int)vfm_(int_mod)(vfm_slots_of_both)|>)
 vfm_by_slots(vec, atan2, <|atan2<||>vfm_number(math)(vfm_slots_of_both)|>)
 vfm_by_slots(vec, pow, <|vfm_if_float(<|pow<||>vfm_number(math)(vfm_slots_of_both)|>,
   <|(vfm_number(c))vfm_(int_pow)(vfm_slots_of_both, vfm_if(vfm_number(is_unsigned), false, true))|>)|>)
+
+vfm_typed(uniform_vec_pow, <|VF_INLINE vfm_vec vfm_(uniform_vec_pow)(vfm_vec a, vfm_vec b) {
+  return vfm_if_float(<|vfm_(vec_of)(pow<||>vfm_number(math)(vfm_slot(a, 0), vfm_slot(b, 0)))|>, <|vfm_(vec_pow)(a, b)|>);
+}|>)
 
 m4_define(<|vfm_integer_of|>, <|vfm_if_float(<|vfm_(to_int$1)((double)$2)|>, <|(int$1_t)$2|>)|>)
 vfm_typed(first_integer, <|VF_INLINE int64_t vfm_(first_integer)(vfm_vec x) { return vfm_integer_of(64, <|vfm_slot(x, 0)|>); }|>)

@@ -150,8 +150,11 @@ m4_define(<|vfm_do_zeroed|>,
 <|vfm_declared(<|vfm_statement|>)[vfm_part(count)];
 vfm_indent<||>vfm_(clear_<||>vfm_statement(type)s)(vfm_statement(name), vfm_part(count));|>)
 
+<|
+A function of a vector whose slots are all the same has a helper of its own, if that spares work.
+|>
 m4_define(<|vfm_call|>,
-<|vfm_(m4_indir($1.of)_$2)(vfm_a($1)vfm_if(m4_indir($1.b),<|, vfm_b($1)|>)vfm_if(m4_indir($1.c),<|, vfm_c($1)|>))|>)
+<|vfm_(m4_ifdef($1.is_uniform, <|m4_ifdef(<|vfm_scope.uniform_|>m4_indir($1.of)_$2, uniform_)|>)<||>m4_indir($1.of)_$2)(vfm_a($1)vfm_if(m4_indir($1.b),<|, vfm_b($1)|>)vfm_if(m4_indir($1.c),<|, vfm_c($1)|>))|>)
 
 m4_define(<|vfm_spell_name|>,
 <|m4_ifelse(m4_regexp(m4_indir($1.text), <|^VF[^A-Za-z0-9]|>), 0, <|vfm_(m4_substr(m4_indir($1.text), 5))|>, <|m4_indir($1.text)|>)|>)

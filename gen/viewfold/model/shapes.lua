@@ -132,9 +132,12 @@ function shapes.of(op, record)
   end
   add("inputs", spell_inputs(op, record))
   add("results", spell_results(op, record))
-  add("typed", list(tables.map(op.results, function(result, index)
-    return result.dtype and index - 1
-  end)))
+  add(
+    "typed",
+    list(tables.map(op.results, function(result, index)
+      return result.dtype and index - 1
+    end))
+  )
   add("has_brackets", op.has_brackets and "True")
   add("dim", position_of(op, "role", "axes"))
   add("single_dim", op.single_dim and "True")

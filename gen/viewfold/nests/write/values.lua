@@ -225,6 +225,7 @@ function Computer:operation(node)
     arguments[argument] = values.as(given[index], kinds[argument.type])
   end
   local value = self.site.kernel.writer:operation(node, arguments, tables.snapshot(kinds))
+  value.is_uniform = not self:varies(node) or nil
   return values.of(
     node.type == "mask" and node[1].type == "number" and "mask" or kinds[node.type],
     value
