@@ -7,14 +7,16 @@ skip_without cmake pkg-config
 install_into prefix
 
 # Turns a page into a script. A block goes to the end of the file that the line before it names
-# last, if that line ends in a colon. Otherwise a shell block is run, a text or C block holds lines
-# that the one before it must have printed, and a Python block prints what its last comment says.
+# last, if that line ends in a colon. Otherwise a Lua block goes on in the last such file, a shell
+# block is run, a text or C block holds lines that the one before it must have printed, and a Python
+# block prints what its last comment says.
 script_of() {
   # shellcheck disable=SC2016 # The dollars are awk's, and the backquotes Markdown's.
   awk '
     !fence && /^```/ {
       fence = $1
-      if (match(before, /`[A-Za-z_]+\.[a-z]+`:$/)) print "cat >>" substr(before, RSTART + 1, RLENGTH - 3) " <<\\END"
+      if (match(before, /`[A-Za-z_]+\.[a-z]+`:$/)) file = substr(before, RSTART + 1, RLENGTH - 3)
+      if (RSTART || fence == "```lua") print "cat >>" file " <<\\END"
       else if (fence == "```sh") print "{"
       else if (fence == "```text" || fence == "```c") print "expect <<\\END"
       else if (fence == "```python") print "run_python <<\\END"

@@ -77,8 +77,9 @@ static void set_input(vf_plan *plan, const vf_shape *leading) {
   const int dim = vf_entry_dim(plan);
   if (dim >= 0 && brackets_of(plan, 0)->rank > 0) plan->n = entry_size(plan, 0, 0);
   plan->input.rank = leading->rank + (dim >= 0);
-  for (int axis = 0, next = 0; axis < plan->input.rank; axis++)
-    plan->input.items[axis] = axis == dim ? plan->n : leading->items[next++];
+  for (int axis = 0; axis < leading->rank; axis++)
+    plan->input.items[axis + (dim >= 0 && axis >= dim)] = leading->items[axis];
+  if (dim >= 0) plan->input.items[dim] = plan->n;
 }
 
 static vf_status plan_leading_axes(vf_plan *plan) {

@@ -30,9 +30,9 @@ typedef struct vf_nest_tensor {
 /* `leading` has the axes of the plan's input that are leading and not of size 1. */
 VF_INTERNAL vf_status vf_line_up_operand(vf_nest_tensor *tensor, const vf_plan *plan,
                                          const vf_shape *leading, const vf_loops *loops, int index);
-VF_INTERNAL vf_status vf_line_up_result(vf_nest_tensor *tensor, const vf_plan *plan,
+VF_INTERNAL vf_status vf_line_up_result(vf_nest_tensor *t, const vf_plan *plan,
                                         const vf_shape *leading, const vf_loops *loops, int index,
-                                        const vf_tensor *result);
+                                        const vf_tensor *tensor);
 
 /* The memory that its copy needs. It is a multiple of VF_ALIGNMENT. */
 VF_INTERNAL double vf_copy_bytes(const vf_nest_tensor *tensor, int64_t chunks);

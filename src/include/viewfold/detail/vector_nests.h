@@ -244,8 +244,9 @@ VF_INLINE vf_vec vf_with_carry(vf_vec sum, vf_vec carry) {
 /* Knuth's two-sum. The sum then takes what it can of the carry, which would otherwise grow until it
  * drifted like any plain sum. */
 VF_INLINE vf_total VF_VEC(total_plus)(vf_total total, vf_vec x) {
-  const vf_vec sum = vf_vec_add(total.sum, x), taken = vf_vec_sub(sum, total.sum);
+  const vf_vec sum = vf_vec_add(total.sum, x);
   if (!VF_IS_FLOAT) return (vf_total){sum, total.carry};
+  const vf_vec taken = sum - total.sum;
   const vf_vec carry = total.carry + ((total.sum - (sum - taken)) + (x - taken));
   total.sum = vf_with_carry(sum, carry);
   total.carry = carry - (total.sum - sum);
