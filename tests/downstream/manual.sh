@@ -100,10 +100,10 @@ int main(void) {
 END
 succeeds compile -I. -DVF_BASELINE_ONLY main.c ops.c -lm
 succeeds ./a.out
-said '[2, 6]'
-said '[3, 4.5]'
-said '[0, 2, 7, 5]'
-said '[12, 55]'
+said '[2.0, 6.0]'
+said '[3.0, 4.5]'
+said '[0.0, 2.0, 7.0, 5.0]'
+said '[12.0, 55.0]'
 
 cd ../kernels
 eval "$(script_of kernels.md)"
