@@ -9,7 +9,7 @@
 
 static void check(vf_status status) {
   if (status == VF_OK) return;
-  fprintf(stderr, "%s\n", vf_last_error());
+  (void)fprintf(stderr, "%s\n", vf_last_error());
   exit(EXIT_FAILURE);
 }
 
