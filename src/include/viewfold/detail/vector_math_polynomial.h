@@ -3,7 +3,12 @@
 /* x, or 0 if it is too small to matter beside 1. */
 VF_INLINE vf_vec VF_VEC(unless_negligible)(vf_vec x) {
   const vf_vec negligible = vf_vec_of(VF_NUMBER_BYTES == 4 ? 0x1p-30 : 0x1p-60);
-  return vf_vec_select(vf_vec_abs(x) < negligible, vf_vec_of(0), x);
+  x = vf_vec_select(vf_vec_abs(x) < negligible, vf_vec_of(0), x);
+#if defined(__clang__) && defined(__x86_64__)
+  /* clang would move a product with a constant ahead of the choice, where it underflows. */
+  __asm__("" : "+v"(x));
+#endif
+  return x;
 }
 
 /* Prepares a factor of a product that will be added to something near 1. A product that is not
