@@ -71,6 +71,18 @@ end
 
 arithmetic.of_syntax = read
 
+--- The product of the lengths of some axes.
+---@param list {number: integer?}[]
+---@return Arithmetic
+function arithmetic.product_of(list)
+  local product
+  for _, axis in ipairs(list) do
+    local length = { op = "axis", number = axis.number }
+    product = product and { op = "times", a = product, b = length } or length
+  end
+  return product or { op = "literal", literal = 1 }
+end
+
 --- The names of the axes whose lengths some arithmetic reads.
 ---@param tree Arithmetic?
 ---@return string[]

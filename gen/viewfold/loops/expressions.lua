@@ -163,7 +163,7 @@ function Writer:constant(node)
     op = value ~= value and "nan" or value > 0 and "highest" or "lowest"
   end
   if op == "literal" then
-    return broadcast(node, ir.expression({ op = "number", text = types.literal(value) }))
+    return broadcast(node, ir.literal(value))
   elseif op == "nan" or op == "highest" or op == "lowest" then
     return ir.runtime(KINDS[node.type] .. "_" .. op)
   end

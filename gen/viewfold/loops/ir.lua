@@ -9,6 +9,7 @@
 --   return   gives a status                  break    leaves the innermost loop
 
 local tables = require("viewfold.support.tables")
+local types = require("viewfold.support.types")
 
 local ir = {}
 
@@ -42,6 +43,13 @@ function ir.of(operand)
     return operand
   end
   return ir.expression({ op = type(operand) == "string" and "name" or "number", text = operand })
+end
+
+--- A number as C spells it, also if it is infinite.
+---@param number number
+---@return Expression
+function ir.literal(number)
+  return ir.expression({ op = "number", text = types.literal(number) })
 end
 
 --- A string of C.

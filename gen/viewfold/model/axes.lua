@@ -1,5 +1,6 @@
 -- What templates read of the named axes of an op or a view.
 
+local arithmetic = require("viewfold.check.arithmetic")
 local axes = require("viewfold.formula.axes")
 local nests = require("viewfold.nests")
 local tables = require("viewfold.support.tables")
@@ -49,17 +50,6 @@ local function model_step(op, step)
   }
 end
 
----@param list Axis[]
----@return Arithmetic
-local function product_of(list)
-  local product
-  for _, axis in ipairs(list) do
-    local length = { op = "axis", number = axis.number }
-    product = product and { op = "times", a = product, b = length } or length
-  end
-  return product
-end
-
 --- The steps for the axes that a gradient has added.
 ---@param op Description
 ---@return LengthStep[]
@@ -68,8 +58,11 @@ local function padding_steps(op)
     local window = axis.window
     local text = window and ("#%s + #%s - 1"):format(window.axis.name, window.offset.name)
     if window then
-      local both =
-        { op = "plus", a = product_of({ window.axis }), b = product_of({ window.offset }) }
+      local both = {
+        op = "plus",
+        a = arithmetic.product_of({ window.axis }),
+        b = arithmetic.product_of({ window.offset }),
+      }
       local rule = { op = "minus", a = both, b = { op = "literal", literal = 1 } }
       return { axis = axis, text = text, rule = rule }
     end
@@ -95,7 +88,7 @@ end
 local function exact_lengths(compiled)
   local sources = tables.join(compiled.exact_sources, compiled.position_sources)
   return tables.map(nests.exact_axes(compiled, sources), function(list)
-    return { text = "the length of " .. axes.spell(list), value = product_of(list) }
+    return { text = "the length of " .. axes.spell(list), value = arithmetic.product_of(list) }
   end)
 end
 

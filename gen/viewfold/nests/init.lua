@@ -239,7 +239,7 @@ end
 ---@param sources Node[] all that those integers are made of
 ---@return Axis[][]
 function nests.exact_axes(compiled, sources)
-  local lists, seen = counted_axes(compiled.nests), {}
+  local lists = counted_axes(compiled.nests)
   for _, node in ipairs(sources) do
     local over = node.along and node.along.over
       or (node.op == "n" or node.op == "index") and { node.value }
@@ -247,13 +247,12 @@ function nests.exact_axes(compiled, sources)
       lists[#lists + 1] = { axis }
     end
   end
-  return tables.filter(lists, function(list)
-    local is_new, product = not seen[axes.spell(list)], 1.0
-    seen[axes.spell(list)] = true
+  return tables.filter(tables.unique(lists, axes.spell), function(list)
+    local product = 1.0
     for _, axis in ipairs(list) do
       product = product * (axis.length or math.huge)
     end
-    return is_new and product > USUAL_LIMIT
+    return product > USUAL_LIMIT
   end)
 end
 

@@ -231,12 +231,11 @@ end
 ---@param compiled Formula
 ---@return NestTask[]
 function tasks.for_promises(compiled)
-  local seen = {}
-  local roots = tables.map(compiled.promises, function(promise)
-    local key, node = promise.axis.name .. " " .. promise.position.id, promise.position
-    local is_new = not seen[key]
-    seen[key] = true
-    return is_new and { node = node, axes = node.axes, promise = promise }
+  local distinct = tables.unique(compiled.promises, function(promise)
+    return promise.axis.name .. " " .. promise.position.id
+  end)
+  local roots = tables.map(distinct, function(promise)
+    return { node = promise.position, axes = promise.position.axes, promise = promise }
   end)
   local finder = start(compiled, roots)
   for _, root in ipairs(roots) do

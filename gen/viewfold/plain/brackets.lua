@@ -1,20 +1,9 @@
 -- How a view's formula, or a wrapper with brackets, finds the lengths and strides of its axes.
 
+local arithmetic = require("viewfold.check.arithmetic")
 local tables = require("viewfold.support.tables")
 
 local brackets = {}
-
---- Arithmetic for the product of the lengths of some axes.
----@param list {number: integer}[]
----@return Arithmetic
-local function product_of(list)
-  local product
-  for _, axis in ipairs(list) do
-    local length = { op = "axis", number = axis.number }
-    product = product and { op = "times", a = product, b = length } or length
-  end
-  return product or { op = "literal", literal = 1 }
-end
 
 --- The axes of each entry of a tensor's brackets.
 ---@param item Param|Result
@@ -48,7 +37,7 @@ local function entry_step(operand, entries, number, known)
     from_end = #entries - number + 1,
     found = found or false,
     is_split = #others > 0,
-    others = product_of(others),
+    others = arithmetic.product_of(others),
   }
 end
 
@@ -148,7 +137,7 @@ function brackets.of(op, record, operands, declare)
   local plan = { axes = axes, steps = steps_of(op, record, operands, axes) }
   plan.results = tables.map(op.results, function(result)
     return tables.map(entries_of(result, axes), function(entry)
-      return { value = product_of(entry) }
+      return { value = arithmetic.product_of(entry) }
     end)
   end)
   if op.word == "view" then

@@ -43,12 +43,6 @@ local function refuse_any(own, conditions, status)
   end)
 end
 
----@param number number
----@return Expression
-local function literal(number)
-  return ir.expression({ op = "number", text = types.literal(number) })
-end
-
 --- The product of some lengths. It is VF_NO_INTEGER after an overflow.
 ---@param own PointerKernel
 ---@param list Axis[]
@@ -70,7 +64,7 @@ end
 local function spell(own, tree, statements, refuse)
   local op = own.op
   if tree.op == "literal" then
-    return literal(tree.literal)
+    return ir.literal(tree.literal)
   elseif tree.op == "size" then
     return product_of(own, op.has_brackets and op.self.brackets.axes or { axes.INDEX })
   elseif tree.op == "axis" then
@@ -143,9 +137,10 @@ local function check_arguments(own, refuse)
   local beyond, computed, steps = {}, {}, {}
   for _, param in ipairs(own.op.params) do
     if own.param_names[param.c_name] then
-      local max = type(param.max) == "number" and literal(param.max --[[@as number]])
+      local max = type(param.max) == "number" and ir.literal(param.max --[[@as number]])
       local tree = param.computed_max
-      beyond[#beyond + 1] = param.min and beyond_bound(own, param, "lt", literal(param.min)) or nil
+      beyond[#beyond + 1] = param.min and beyond_bound(own, param, "lt", ir.literal(param.min))
+        or nil
       beyond[#beyond + 1] = max and beyond_bound(own, param, "gt", max) or nil
       computed[#computed + 1] = tree
           and beyond_bound(own, param, "gt", spell(own, tree, steps, refuse))
@@ -189,7 +184,7 @@ local function exceed(own, lengths, params, limit)
     values[#values + 1] = own.param_names[param.c_name]
   end
   return tables.map(values, function(value)
-    return ir.runtime("exceeds", value, literal(limit))
+    return ir.runtime("exceeds", value, ir.literal(limit))
   end)
 end
 

@@ -87,7 +87,7 @@ local function add_records(model, module, paths)
       claim_names(owners, op, kernels.names(record.plain.kernels), refuse)
     elseif form == "wrapper" then
       record.plain.wrapper = wrappers.of(module.prefix, op, record)
-      claim_names(owners, op, wrappers.names(record.plain.wrapper), refuse)
+      claim_names(owners, op, tables.values(record.plain.wrapper.names), refuse)
     end
   end
   report:stop_if_any()

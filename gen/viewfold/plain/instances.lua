@@ -99,7 +99,6 @@ function instances.dtypes()
       is_half = is_half,
       is_float = dtype.float,
       is_unsigned = types.is_unsigned(name),
-      capitals = name:upper(),
     }
   end)
   records[#records + 1] = { name = "extended", c = "long double", is_half = false, is_float = true }

@@ -28,14 +28,6 @@ local function name_functions(prefix, op, dtype)
   return names
 end
 
----@param names table<string, string>
----@return string[]
-local function listed(names)
-  return tables.map(tables.sorted_keys(names), function(role)
-    return names[role]
-  end)
-end
-
 ---@param own PointerKernel
 ---@return NestBuffer[]
 local function in_scratch(own)
@@ -124,7 +116,7 @@ end
 local function write_kernel(prefix, op, dtype, refuse)
   local names, numbers = name_functions(prefix, op, dtype), instances.of(op, dtype)
   local function start(number)
-    return pointers.kernel(op, dtype, number, prefix, listed(names))
+    return pointers.kernel(op, dtype, number, prefix, tables.values(names))
   end
   local owns, entry, read = tables.map(numbers, start), start(numbers[1]), {}
   local written = tables.map(owns, function(own, index)
@@ -163,7 +155,7 @@ end
 ---@param records table[]
 ---@return string[]
 function kernels.names(records)
-  return tables.join(table.unpack(tables.map(tables.pluck(records, "names"), listed)))
+  return tables.join(table.unpack(tables.map(tables.pluck(records, "names"), tables.values)))
 end
 
 return kernels

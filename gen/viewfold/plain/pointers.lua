@@ -102,7 +102,7 @@ function Kernel:scalar_leaf(node)
   if node.op == "literal" then
     return expressions.scalar_leaf(node, "")
   elseif param.is_fact then
-    return ir.expression({ op = "number", text = types.literal(self:fact(param.c_name)) })
+    return ir.literal(self:fact(param.c_name))
   end
   local name = ir.of(self.param_names[param.c_name])
   local is_converted = node.scalar and node.type == "number" and param.type == "int"
@@ -175,18 +175,14 @@ end
 --- so a backward op has the order of its forward op.
 ---@return Axis[]
 function Kernel:axes_in_order()
-  local list, seen = {}, {}
+  local list = {}
   for _, operand in ipairs(self.op.operands) do
     list = tables.join(
       list,
       operand.brackets and not operand.is_gradient and operand.brackets.axes or {}
     )
   end
-  return tables.filter(tables.join(list, self.compiled.graph.axes), function(axis)
-    local is_new = not seen[axis]
-    seen[axis] = true
-    return is_new
-  end)
+  return tables.unique(tables.join(list, self.compiled.graph.axes))
 end
 
 function Kernel:add_lengths()
@@ -233,7 +229,7 @@ end
 ---@return string pointer
 function Kernel:stand_in(item, dtype)
   local given = self.pointers[item]
-  local number = ir.expression({ op = "number", text = types.literal(item.absent) })
+  local number = ir.literal(item.absent)
   local value = ir.expression({ op = "stored", dtype = dtype, a = number })
   value.is_whole = math.type(item.absent) == "integer"
   local absent = self:declare(dtype, given .. "_absent", value)

@@ -161,15 +161,6 @@ function wrappers.of(prefix, op, record)
   }
 end
 
---- All that a wrapper names in C.
----@param wrapper table
----@return string[]
-function wrappers.names(wrapper)
-  return tables.map(tables.sorted_keys(wrapper.names), function(role)
-    return wrapper.names[role]
-  end)
-end
-
 --- Whether any of some wrappers has an argument of that form.
 ---@param all table[]
 ---@param form string

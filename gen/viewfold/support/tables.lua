@@ -87,6 +87,29 @@ function tables.any(list, test)
   return #tables.filter(list, test) > 0
 end
 
+--- The first item with each key.
+---@param list any[]
+---@param key_of (fun(item: any): any)? by default an item is its own key
+---@return any[]
+function tables.unique(list, key_of)
+  local seen = {}
+  return tables.filter(list, function(item)
+    local key = key_of and key_of(item) or item
+    local is_new = not seen[key]
+    seen[key] = true
+    return is_new
+  end)
+end
+
+--- The values of a table, in the order of their keys. False is left out.
+---@param t table
+---@return any[]
+function tables.values(t)
+  return tables.map(tables.sorted_keys(t), function(key)
+    return t[key]
+  end)
+end
+
 ---@param records table[]
 ---@param field string
 ---@return any[] values of that field, where it is set
