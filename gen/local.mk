@@ -52,6 +52,17 @@ GENERATOR_FILES = \
   gen/viewfold/formula/unsigned.lua \
   gen/viewfold/formula/window_gradients.lua \
   gen/viewfold/formula/windows.lua \
+  gen/viewfold/grids/files.lua \
+  gen/viewfold/grids/init.lua \
+  gen/viewfold/grids/library.lua \
+  gen/viewfold/grids/passes.lua \
+  gen/viewfold/grids/pointers.lua \
+  gen/viewfold/grids/stages.lua \
+  gen/viewfold/grids/write/init.lua \
+  gen/viewfold/grids/write/places.lua \
+  gen/viewfold/grids/write/reducer.lua \
+  gen/viewfold/grids/write/rows.lua \
+  gen/viewfold/grids/write/spread.lua \
   gen/viewfold/import/adopt.lua \
   gen/viewfold/import/entries.lua \
   gen/viewfold/import/gather.lua \
@@ -65,6 +76,7 @@ GENERATOR_FILES = \
   gen/viewfold/load/sandbox.lua \
   gen/viewfold/load/stock.lua \
   gen/viewfold/load/trial.lua \
+  gen/viewfold/loops/aliases.lua \
   gen/viewfold/loops/expressions.lua \
   gen/viewfold/loops/formula.lua \
   gen/viewfold/loops/header.lua \
@@ -146,10 +158,20 @@ GENERATOR_FILES = \
   templates/commands/scaffold/header.m4 \
   templates/commands/scaffold/skeletons.m4 \
   templates/commands/scaffold/source.m4 \
+  templates/cuda/NAME.cu.m4 \
+  templates/cuda/NAME_cuda.h.m4 \
+  templates/cuda/dialect.m4 \
+  templates/devices/helpers.m4 \
+  templates/devices/launches.m4 \
+  templates/devices/spelling.m4 \
   templates/docs/NAME.md.m4 \
   templates/docs/entry.m4 \
   templates/end.m4 \
   templates/library.m4 \
+  templates/opencl/NAME.cl.m4 \
+  templates/opencl/NAME_opencl.c.m4 \
+  templates/opencl/NAME_opencl.h.m4 \
+  templates/opencl/dialect.m4 \
   templates/plain/NAME.c.m4 \
   templates/plain/NAME.h.m4 \
   templates/plain/basics.m4 \

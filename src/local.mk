@@ -24,6 +24,7 @@ pkginclude_HEADERS += \
 detaildir = $(pkgincludedir)/detail
 detail_HEADERS = \
   src/include/viewfold/detail/axes.h \
+  src/include/viewfold/detail/device_code.h \
   src/include/viewfold/detail/begin_kernels.h \
   src/include/viewfold/detail/end_kernels.h \
   src/include/viewfold/detail/instance.h \

@@ -2,13 +2,19 @@ libviewfold_la_SOURCES += \
   src/backends/builtin.h \
   src/backends/compiled/job.c \
   src/backends/compiled/job.h \
+  src/backends/compiled/nests.c \
+  src/backends/compiled/nests.h \
   src/backends/compiled/op.c \
   src/backends/compiled/op.h \
   src/backends/compiled/place.c \
+  src/backends/compiled/positions.c \
+  src/backends/compiled/positions.h \
   src/backends/compiled/programs.c \
   src/backends/compiled/programs.h \
   src/backends/compiled/source.c \
   src/backends/compiled/source.h \
+  src/backends/compiled/stages.c \
+  src/backends/compiled/stages.h \
   src/backends/compiled/text/work.h \
   src/backends/device/buffer.c \
   src/backends/device/buffer.h \
@@ -42,12 +48,13 @@ libviewfold_la_SOURCES += \
   src/backends/provided.h \
   src/backends/sparse.c
 
-# The text that devices compile. Each NAME.cl or NAME.h becomes the string NAME_text, without its
-# #include lines.
+# The text that devices compile. Each NAME.cl or NAME.h becomes the string NAME_text, and a header
+# loses its #include lines.
 DEVICE_TEXTS = \
   src/backends/compiled/text/copy.cl \
   src/backends/compiled/text/dialect.cl \
   src/backends/compiled/text/elements.cl \
+  src/backends/compiled/text/formula.cl \
   src/backends/compiled/text/functions.cl \
   src/backends/compiled/text/item.cl \
   src/backends/compiled/text/ports.cl \
@@ -64,7 +71,7 @@ CLEANFILES += src/backends/compiled/text.h
 src/backends/compiled/text.h: $(DEVICE_TEXTS)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && for file in $(DEVICE_TEXTS); do \
 	  name=$${file##*/} && echo "static const char $${name%.*}_text[] =" && \
-	  $(SED) -e '/^#include/d' -e 's/[\\"]/\\&/g' -e 's/.*/    "&\\n"/' "$(srcdir)/$$file" && \
+	  $(SED) -e "$$(case $$file in *.h) echo /^#include/d;; esac)" -e 's/[\\"]/\\&/g' -e 's/.*/    "&\\n"/' "$(srcdir)/$$file" && \
 	  echo '    "";' || exit; \
 	done >$@.new && mv $@.new $@
 

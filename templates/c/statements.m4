@@ -63,6 +63,7 @@ m4_define(<|vfm_do_if|>,
 m4_define(<|vfm_do_block|>, <|vfm_braced(body)|>)
 m4_define(<|vfm_do_call|>, <|vfm_part(value);|>)
 m4_define(<|vfm_do_return|>, <|return vfm_part(value);|>)
+m4_define(<|vfm_do_stop|>, <|return;|>)
 m4_define(<|vfm_do_break|>, <|break;|>)
 m4_define(<|vfm_do_barrier|>, <|VF_BARRIER();|>)
 

@@ -165,13 +165,13 @@ vfm_shared(real_clamp, <|VF_INLINE double vf_real_clamp(double x, double low, do
 }|>)
 
 vfm_shared(real_mod, <|/* As in Python, a remainder has the sign of the divisor. */
-static double vf_real_mod(double a, double b) {
+vfm_static double vf_real_mod(double a, double b) {
   const double rest = fmod(a, b);
   return rest != 0 && (a < 0) != (b < 0) ? rest + b : copysign(rest, b);
 }|>)
 
 vfm_shared(real_floordiv, <|/* floor(a / b) would be 1 too large where the quotient rounds up to a whole number. */
-static double vf_real_floordiv(double a, double b) {
+vfm_static double vf_real_floordiv(double a, double b) {
   if (b == 0) return a / b;
   const double rest = fmod(a, b), whole = rint((a - rest) / b) - (rest != 0 && (a < 0) != (b < 0));
   return copysign(whole, a * copysign(1, b));
@@ -191,21 +191,22 @@ static double vf_real_lgamma(double x) {
 }|>)
 
 vfm_shared(real_digamma, <|/* Reflects a negative x, steps up to 16 by the recurrence, and ends with the asymptotic series. */
-static double vf_real_digamma(double x) {
+vfm_static double vf_real_digamma(double x) {
   const double pi = 3.141592653589793;
   if (x <= 0 && x == floor(x)) return x == 0 ? -1 / x : NAN;
-  if (x < 0) return vf_real_digamma(1 - x) - pi / tan(pi * (x - rint(x)));
-  if (x < 16) return vf_real_digamma(x + 1) - 1 / x;
+  double sum = x < 0 ? -pi / tan(pi * (x - rint(x))) : 0;
+  for (x = x < 0 ? 1 - x : x; x < 16; x += 1) sum -= 1 / x;
   const double z = 1 / (x * x), tail = 1.0 / 252 - z * (1.0 / 240 - z * (1.0 / 132 - z * (691.0 / 32760)));
-  return log(x) - 0.5 / x - z * (1.0 / 12 - z * (1.0 / 120 - z * tail));
+  return sum + (log(x) - 0.5 / x - z * (1.0 / 12 - z * (1.0 / 120 - z * tail)));
 }|>)
 
 vfm_shared(real_trigamma, <|/* Reflects a negative x, steps up to 16 by the recurrence, and ends with the asymptotic series. */
-static double vf_real_trigamma(double x) {
+vfm_static double vf_real_trigamma(double x) {
   const double pi = 3.141592653589793;
   if (x <= 0 && x == floor(x)) return isinf(x) ? NAN : INFINITY;
-  if (x < 0) return pow(pi / sin(pi * (x - rint(x))), 2) - vf_real_trigamma(1 - x);
-  if (x < 16) return vf_real_trigamma(x + 1) + 1 / x / x;
+  const double pole = x < 0 ? pi / sin(pi * (x - rint(x))) : 0, sign = x < 0 ? -1 : 1;
+  double sum = 0;
+  for (x = x < 0 ? 1 - x : x; x < 16; x += 1) sum += 1 / x / x;
   const double z = 1 / (x * x), tail = 1.0 / 42 - z * (1.0 / 30 - z * (5.0 / 66 - z * (691.0 / 2730)));
-  return (1 + 0.5 / x + z * (1.0 / 6 - z * (1.0 / 30 - z * tail))) / x;
+  return pole * pole + sign * (sum + (1 + 0.5 / x + z * (1.0 / 6 - z * (1.0 / 30 - z * tail))) / x);
 }|>)

@@ -42,7 +42,7 @@ m4_define(<|vfm_through_double|>, <|vfm_typed(vec_$1, <|VF_INLINE vfm_vec vfm_(v
 vfm_for_each(<|vfm_through_double|>, lgamma, digamma, trigamma)
 
 vfm_shared(int_pow, <|/* By repeated squaring. Only 1 and -1 have negative powers that are not 0. */
-static uint64_t vf_int_pow(uint64_t x, uint64_t y, bool is_signed) {
+vfm_static uint64_t vf_int_pow(uint64_t x, uint64_t y, bool is_signed) {
   uint64_t power = is_signed && y >> 63 && x != 1 && x != UINT64_MAX ? 0 : 1;
   for (; y != 0; y /= 2, x *= x) power *= y % 2 ? x : 1;
   return power;

@@ -158,7 +158,6 @@ m4_define(<|vfm_call|>,
 
 m4_define(<|vfm_spell_name|>,
 <|m4_ifelse(m4_regexp(m4_indir($1.text), <|^VF[^A-Za-z0-9]|>), 0, <|vfm_(m4_substr(m4_indir($1.text), 5))|>, <|m4_indir($1.text)|>)|>)
-vfm_operator(either, ||)
 m4_define(<|vfm_spell_own|>, <|m4_indir($1.text)(vfm_values(m4_indir($1.arguments)))|>)
 m4_define(<|vfm_spell_broadcast|>, <|vfm_(m4_indir($1.of)_of)(vfm_a($1))|>)
 m4_define(<|vfm_spell_count|>, <|vfm_case(m4_indir($1.of),bool,<|(int64_t)|>,<|vfm_(ivec_from_mask)|>)(vfm_a($1))|>)

@@ -4,6 +4,7 @@ local amalgamate = require("viewfold.render.amalgamate")
 local authorship = require("viewfold.commands.authorship")
 local check = require("viewfold.check")
 local depfile = require("viewfold.commands.depfile")
+local device_files = require("viewfold.grids.files")
 local devices = require("viewfold.model.devices")
 local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
@@ -126,12 +127,14 @@ return {
     local targets = tables.words(options.target)
     targets[1] = targets[1] or "c"
     local wanted = tables.set(table.concat(targets, " "))
-    local checked = check.files(options.files, options.name, wanted.standalone or wanted.plain)
+    local for_devices = wanted.cuda or wanted.opencl
+    local checked = check.files(options.files, options.name, wanted.standalone or wanted.plain or for_devices)
     local module = model.build(checked)
     check_name(module.name)
     module.system_header = system_headers.others[module.name] or false
     module.stubs = wanted.pyi and stubs.build(module)
     module.plain = wanted.plain and plain.build(module, checked, options.files) or false
+    module.for_devices = for_devices and device_files.build(module, checked, options.files) or false
     local headers = devices.add(module, checked.ops, options.include)
     local joiner = wanted.standalone and amalgamate.start(options.stock_templates, module.prefix)
     if joiner then

@@ -141,12 +141,12 @@ end
 --- Finds how large the integers that go into a 32-bit kernel may be.
 ---@param compiled Formula
 ---@param op Description
-local function note_limit(compiled, op)
+---@param narrow table<Node, boolean>? the integers that lie in vectors, if not all do
+local function note_limit(compiled, op, narrow)
   local roots = tables.pluck(compiled.outputs, "node")
   local counted = tables.map(roots, function(root, index)
     return types.is_integer(op.results[index].dtype) and root.type == "number" and root
   end)
-  local narrow = compiled.nests and compiled.nests.narrow
   local limit, sources = integers.limit(compiled.graph, roots, counted, narrow)
   compiled.integer_limit = has_wide_ends(op, compiled.outputs) and -1 or limit
   compiled.exact_sources = sources
@@ -247,12 +247,20 @@ function formula.compile(op, report, is_one_item)
     end
     compiled.nests, compiled.narrows = nests.plan(op, compiled, complain), false
   end
-  note_limit(compiled, op)
+  note_limit(compiled, op, compiled.nests and compiled.nests.narrow)
   constants.check(op, scope, compiled)
   if sound and not compiled.nests then
     add_schedule(compiled, complain)
   end
   return sound and compiled or nil
+end
+
+--- Changes a formula that was compiled for one item. A device has no vectors, and can always fuse.
+---@param compiled Formula
+---@param op Description
+function formula.adapt_to_device(compiled, op)
+  rewrite_outputs(compiled, rounding.fuse)
+  note_limit(compiled, op, {})
 end
 
 return formula

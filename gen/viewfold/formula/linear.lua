@@ -100,4 +100,26 @@ function linear.shift_of(g, spot)
   return shift ~= math.mininteger and shift or nil
 end
 
+--- The least and the largest value of a node, if the lengths that the description fixes bound it.
+---@param node Node
+---@return number? least
+---@return number? largest
+function linear.bounds(node)
+  local op, value = node.op, node.value
+  if op == "literal" or op == "n" and value.length then
+    local constant = (op == "n" and value.length or value) + 0.0
+    return constant, constant
+  elseif op == "index" and value.length then
+    return 0, value.length - 1
+  elseif op ~= "add" and op ~= "sub" or #node[1] > 0 and #node[2] > 0 then
+    return nil, nil
+  end
+  local a, b = linear.bounds(node[1])
+  local c, d = linear.bounds(node[2])
+  if not (a and c) then
+    return nil, nil
+  end
+  return op == "add" and a + c or a - d, op == "add" and b + d or b - c
+end
+
 return linear

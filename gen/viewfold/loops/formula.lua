@@ -15,7 +15,6 @@ local SETTLING_VARIABLES = { "groups_end", "singles_end" }
 ---@class Lowering
 ---@field formula Formula
 ---@field writer Writer
----@field keeps boolean
 ---@field streams Stream[]
 ---@field stream_of table<Node|Returned, Stream>
 local Lowering = {}
@@ -100,9 +99,6 @@ end
 ---@param task Task
 ---@return Work
 function Lowering:sweep(sweep, task)
-  if not self.keeps then
-    return self:work(task)
-  end
   local nodes, recalled = tables.pluck(sweep.recalls, "node"), {}
   for _, node in ipairs(nodes) do
     recalled[node] = true
@@ -238,11 +234,10 @@ function Lowering:fold(pass, outputs)
 end
 
 ---@param formula Formula
----@param keeps boolean
 ---@return Lowering
-local function start(formula, keeps)
+local function start(formula)
   local writer = expressions.writer(formula.graph)
-  local self = { formula = formula, writer = writer, keeps = keeps, streams = {}, stream_of = {} }
+  local self = { formula = formula, writer = writer, streams = {}, stream_of = {} }
   setmetatable(self, Lowering)
   for _, name in ipairs(SETTLING_VARIABLES) do
     writer:claim(name)
@@ -254,19 +249,17 @@ local function start(formula, keeps)
     local kind = output.node.type == "number" and "vec" or "ivec"
     self:add_stream(output, writer:claim(output.name .. "_out"), kind, output.name)
   end
-  for _, kept in ipairs(keeps and formula.schedule.kept or {}) do
+  for _, kept in ipairs(formula.schedule.kept) do
     self:add_stream(kept.node, writer:name_of(kept.node), "vec")
     self.stream_of[kept.node].kept = true
   end
   return self
 end
 
---- `keeps` says whether the loops will have room for kept values.
 ---@param formula Formula
----@param keeps boolean
 ---@return Kernel
-return function(formula, keeps)
-  local self, per_lane, per_element = start(formula, keeps), {}, {}
+return function(formula)
+  local self, per_lane, per_element = start(formula), {}, {}
   local made = formula.schedule --[[@as Schedule]]
   for _, output in ipairs(formula.outputs) do
     table.insert(output.per_lane and per_lane or per_element, output)
@@ -277,7 +270,7 @@ return function(formula, keeps)
   end
   local kernel = {
     streams = self.streams,
-    homes = keeps and tables.pluck(made.kept, "home") or {},
+    homes = tables.pluck(made.kept, "home"),
     carried = #made.carried > 0 and self:members(made.carried) or nil,
     indexed = formula.indexed,
     context = {},

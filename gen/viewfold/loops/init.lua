@@ -1,8 +1,8 @@
 -- From an op to its loops, as the records that templates print. Each phase is a module here:
 --
---   a formula's schedule -> formula --\                 /-- vectors, scans -> for the host
---                                      >-- a Kernel ---<
---   a handwritten header -> header ---/                 \-- teams ----------> for a device
+--   a formula's schedule -> formula --\
+--                                      >-- a Kernel -> vectors, scans -> for the host
+--   a handwritten header -> header ---/            \-> teams ----------> a header for a device
 --
 -- ir.lua has the statements, visit.lua joins a Kernel's work to a loop, and prune.lua tidies up.
 -- outline.lua tells a Kernel in words.
@@ -119,10 +119,9 @@ local function add_emit(program)
 end
 
 ---@param op Description
----@param keeps boolean
 ---@return Kernel
-local function kernel_of(op, keeps)
-  return op.compiled and from_formula(op.compiled, keeps) or from_header(op)
+local function kernel_of(op)
+  return op.compiled and from_formula(op.compiled) or from_header(op)
 end
 
 ---@param kernel Kernel
@@ -138,7 +137,7 @@ end
 ---@param op Description
 ---@return table
 function loops.for_host(op)
-  local kernel = kernel_of(op, true)
+  local kernel = kernel_of(op)
   local program = { kernel = kernel, functions = {} }
   local record = {
     passes = tables.map(kernel.scans and {} or kernel.folds, function(fold)
@@ -158,17 +157,17 @@ function loops.for_host(op)
   return record
 end
 
---- The same for a device, which computes a costly value again rather than go to memory for it.
+--- A handwritten header's one stage for a device, with the fields of those of ../grids.
 ---@param op Description
 ---@return table
 function loops.for_device(op)
-  local kernel = kernel_of(op, false)
-  local record = {
-    body = prune(teams.body(kernel)),
-    streams = kernel.streams,
-    pass_count = teams.count_passes(kernel) > 0 and teams.count_passes(kernel),
-    emits = kernel.emit ~= nil,
-  }
+  local kernel = from_header(op)
+  local passes = #kernel.folds > 0 and 1
+  local stage = { body = prune(teams.body(kernel)), rows = "VF_LANES", shared = "0x1", gradient = -1 }
+  stage.results, stage.guide = "0xff", { stream = 0, row = 16, along = 0 }
+  stage.has_parts, stage.pass_count, stage.cells, stage.emits = true, passes, passes, kernel.emit ~= nil
+  local record = { stages = { stage }, streams = kernel.streams, buffers = false }
+  record.integer_operands, record.checks_positions = false, false
   record.structs, record.merges = visit.shared_parts(kernel)
   return record
 end
@@ -177,7 +176,7 @@ end
 ---@param op Description
 ---@return Section[]
 function loops.outline(op)
-  return outline.of(op, kernel_of(op, true))
+  return outline.of(op, kernel_of(op))
 end
 
 return loops

@@ -7,6 +7,7 @@
 --   load     from a stream                   call     a function, for its effect
 --   store    to a stream                     barrier  a team waits for all of its members
 --   return   gives a status                  break    leaves the innermost loop
+--   stop     ends a work item
 
 local tables = require("viewfold.support.tables")
 local types = require("viewfold.support.types")
@@ -60,17 +61,19 @@ function ir.text(text)
 end
 
 -- How tightly each arithmetic operator of C binds. A square is spelled a * a.
-local BINDING = { add = 1, sub = 1, mul = 2, div = 2, square = 2, neg = 3 }
+local BINDING = { add = 1, sub = 1, mul = 2, div = 2, rem = 2, square = 2, neg = 3 }
 
 -- The other operations that are spelled as operators. As an operand, they always get brackets.
-local LOGICAL = tables.set("lt le gt ge eq ne and or not")
+local LOGICAL = tables.set("lt le gt ge eq ne and or not both either")
 
 ---@param op string
 ---@param index integer
 ---@param inner string the argument's op
 ---@return boolean
 local function needs_brackets(op, index, inner)
-  if LOGICAL[inner] then
+  if op == "both" or op == "either" then
+    return inner ~= op and (inner == "both" or inner == "either" or inner == "and" or inner == "or")
+  elseif LOGICAL[inner] then
     return LOGICAL[op] or BINDING[op] ~= nil or op == "branch" and (inner == "and" or inner == "or")
   elseif not BINDING[inner] or not BINDING[op] then
     return false
@@ -323,6 +326,6 @@ function ir.leave(status)
   return { does = "return", value = ir.of(status) }
 end
 
-ir.BARRIER, ir.BREAK = { does = "barrier" }, { does = "break" }
+ir.BARRIER, ir.BREAK, ir.STOP = { does = "barrier" }, { does = "break" }, { does = "stop" }
 
 return ir

@@ -1,6 +1,5 @@
--- The schedule for a device, where a team of work items shares a lane. Without parts, all passes
--- and the results are one launch. src/backends/compiled/text/work.h explains teams, parts and
--- launches.
+-- The schedule of a handwritten header for a device, where a team of work items shares a lane.
+-- src/backends/compiled/text/work.h explains teams, parts and launches. Formulas have ../grids.
 --
 -- States merge in an order that depends only on the shapes and the device, so the bits are the same
 -- in every run.
@@ -38,7 +37,7 @@ end
 ---@return Expression
 local function left_by(fold, part)
   local address = runtime("part_state", ITEM, fold.number, part)
-  return ir.expression({ op = "global", text = visit.state(fold), a = address })
+  return ir.expression({ op = "global", type = visit.state(fold), a = address })
 end
 
 --- Makes `other` the state if it is the first, and otherwise merges it in.
@@ -97,7 +96,7 @@ end
 local function combine(kernel, fold)
   local function of_member(member)
     local address = runtime("member_state", ITEM, "shared", member)
-    return ir.expression({ op = "shared", text = visit.state(fold), a = address })
+    return ir.expression({ op = "shared", type = visit.state(fold), a = address })
   end
   local own = of_member(item("member"))
   local merge = all(
@@ -121,9 +120,6 @@ end
 ---@return IRStatement[]
 local function pass(kernel, fold)
   local site = { at = { 0 }, state = "state", lane = "lane", writes_if = item("leads") }
-  if not fold.step then
-    return ir.scoped(visit.at(fold.finish, site))
-  end
   local function during(phase, statements)
     return ir.when(runtime(phase, ITEM, fold.number), statements)
   end
@@ -170,28 +166,18 @@ local function scan(kernel)
   )
 end
 
---- The passes that read the lane.
----@param kernel Kernel
----@return integer
-function teams.count_passes(kernel)
-  return #tables.pluck(kernel.folds, "step")
-end
-
 ---@param kernel Kernel
 ---@return IRStatement[]
-local function passes_and_results(kernel)
-  local count = teams.count_passes(kernel)
-  local statements = all(
-    count > 0 and ir.buffer("int", "shared", "VF_SHARED_WORDS", true),
-    kernel.carried ~= nil and ir.variable("lane", "lane", ir.expression({ op = "zeros" }))
-  )
-  for _, fold in ipairs(kernel.folds) do
-    statements = all(statements, pass(kernel, fold))
-  end
-  local range = { OWN_FIRST, item("last"), item("team") }
+local function pass_and_results(kernel)
+  local fold, range = kernel.folds[1], { OWN_FIRST, item("last"), item("team") }
   local emit = kernel.emit
     and loop("team", "position", range, visit.at(kernel.emit, at("position")))
-  return all(statements, emit and ir.when(runtime("finishes", ITEM, count), emit))
+  return all(
+    fold and ir.buffer("int", "shared", "VF_SHARED_WORDS", true),
+    kernel.carried ~= nil and ir.variable("lane", "lane", ir.expression({ op = "zeros" })),
+    fold and pass(kernel, fold),
+    emit and ir.when(runtime("finishes", ITEM, #kernel.folds), emit)
+  )
 end
 
 --- The body of the one kernel of a program. It has a parameter vf_buffer<i> for each stream.
@@ -199,14 +185,14 @@ end
 ---@return IRStatement[]
 function teams.body(kernel)
   local ports = tables.map(kernel.streams, function(stream)
-    local port = runtime("find_port", ITEM, stream.index, "vf_buffer" .. stream.index)
+    local port = runtime("find_port", "work", stream.index, "vf_buffer" .. stream.index, item("row"), 0)
     return let("port", stream.port, port)
   end)
   return all(
     let("item", "item", runtime("find_item", "work", "scratch")),
     ports,
     kernel.constants("work"),
-    kernel.scans and scan(kernel) or passes_and_results(kernel)
+    kernel.scans and scan(kernel) or pass_and_results(kernel)
   )
 end
 

@@ -1,8 +1,9 @@
--- What a device compiles of each op. Its loops are those of a team. A handwritten header
--- is copied, since a device's compiler runs where the header is no longer to be found.
+-- What a device compiles of each op: a text for each of its launches. A handwritten header is
+-- copied, since a device's compiler runs where the header is no longer to be found.
 
 local files = require("viewfold.support.files")
 local lfs = require("lfs")
+local library = require("viewfold.grids.library")
 local loops = require("viewfold.loops")
 local tables = require("viewfold.support.tables")
 
@@ -93,8 +94,8 @@ function devices.add(module, descriptions, folders)
   for index, op in ipairs(module.ops) do
     local header = op.header and header_of(search, op, descriptions[index].place.file)
     op.device = false
-    if (op.formula or header) and op.loops then
-      op.device = loops.for_device(descriptions[index])
+    if descriptions[index].compiled or header and op.loops then
+      op.device = (header and loops.for_device or library.text)(descriptions[index])
       op.device.header = header
     end
     module.has_device_code = module.has_device_code or op.device and true

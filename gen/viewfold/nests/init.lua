@@ -42,7 +42,7 @@ local MAX_TASKS = 512
 ---@param g Graph
 ---@param list NestTask[]
 ---@return Axis[]
-local function order_axes(op, g, list)
+function nests.order_axes(op, g, list)
   local depths, reductions =
     {}, tables.filter(list, function(task)
       return task.axes ~= task.aligned
@@ -106,7 +106,7 @@ end
 ---@return NestProgram
 local function arrange(op, compiled, units, list, is_across)
   local g, last, wants = compiled.graph, last_axes(op, compiled, is_across), {}
-  local named, lane = order_axes(op, g, list), compiled.is_one_item and {} or { axes.LANE }
+  local named, lane = nests.order_axes(op, g, list), compiled.is_one_item and {} or { axes.LANE }
   local order = is_across and tables.join(named, lane) or tables.join(lane, named)
   local candidates = is_across and -1 or ~axes.LANE.bit
   ---@type Surroundings
@@ -195,9 +195,8 @@ function nests.plan(op, compiled, complain)
   if not compiled.is_one_item and (op.dim_offset or op.word == "pointwise") then
     planned.across = make_program(op, compiled, tasks.for_results(op, compiled), true, complain)
   end
-  if #compiled.promises > 0 then
-    planned.check = make_program(op, compiled, tasks.for_promises(compiled), false, complain)
-  end
+  local checks = tasks.for_promises(compiled)
+  planned.check = checks[1] and make_program(op, compiled, checks, false, complain)
   for _, task in ipairs(nests.all_tasks(planned)) do
     for _, node in ipairs(task.vector and vectorize.narrow_integers(task, task.vector) or {}) do
       planned.narrow[node] = true

@@ -30,7 +30,7 @@ end
 --- What each node costs, with those of its arguments that have all of its axes.
 ---@param nodes Node[]
 ---@return table<Node, number>
-local function find_costs(nodes)
+function keep.costs(nodes)
   local costs = {}
   for _, node in ipairs(nodes) do
     local is_computed = #node > 0 and not node.along
@@ -56,11 +56,12 @@ end
 ---@param demand Demand
 ---@param cost number
 ---@param rank integer the most axes that a shared value may have
+---@param spared integer the axes along which nothing is to be computed again
 ---@return boolean
-local function is_worth_keeping(node, demand, cost, rank)
+local function is_worth_keeping(node, demand, cost, rank, spared)
   if node.scalar or keep.is_address(node) then
     return false
-  elseif demand.axes & ~node.axes ~= 0 and cost >= WORTH_HOISTING then
+  elseif demand.axes & spared & ~node.axes ~= 0 and cost >= WORTH_HOISTING then
     return true
   end
   return demand.is_shared and cost >= WORTH_SHARING and axes.count(node.axes) <= rank
@@ -70,19 +71,20 @@ end
 ---@param roots {node: Node, axes: integer}[]
 ---@param window_of fun(node: Node): Window?
 ---@param rank integer
+---@param spared integer
 ---@return table<Node, boolean>
-function keep.choose(roots, window_of, rank)
+function keep.choose(roots, window_of, rank, spared)
   local demands, kept, tops = {}, {}, {}
   for index, root in ipairs(roots) do
     add_demand(demands, root.node, { owner = root, is_shared = false, axes = root.axes })
     tops[index] = root.node
   end
   local nodes = graph.needed(tops)
-  local costs = find_costs(nodes)
+  local costs = keep.costs(nodes)
   for position = #nodes, 1, -1 do
     local node = nodes[position]
     local demand = demands[node]
-    kept[node] = demand and is_worth_keeping(node, demand, costs[node], rank)
+    kept[node] = demand and is_worth_keeping(node, demand, costs[node], rank, spared)
     if kept[node] or graph.reduces(node) then
       demand = { owner = node, is_shared = false, axes = graph.element_axes(node) }
     end

@@ -23,11 +23,12 @@ local LONGEST_RING = 64
 --- How many steps of a recurrence must be kept, as a power of two. One will do if only the value
 --- itself reads the step before, and in the very place that it then overwrites.
 ---@param task NestTask
+---@param readers {task: NestTask, read: Read}[] those that count
 ---@param axis Axis
 ---@return integer? size nil if all must be
-local function ring_size(task, axis)
+function storage.ring_size(task, readers, axis)
   local size = 1
-  for _, reader in ipairs(task.readers) do
+  for _, reader in ipairs(readers) do
     local read = reader.read
     local distance = read.is_past and math.abs(tasks.shift(read, axis) --[[@as integer]]) or 0
     local overwrites = distance == 1
@@ -71,7 +72,7 @@ local function shrink(task)
   local extents, home = {}, nil
   for depth, loop in ipairs(task.path) do
     local axis, within, looks_back = loop.axis, stays_within(task, depth)
-    local size = looks_back and ring_size(task, axis)
+    local size = looks_back and storage.ring_size(task, task.readers, axis)
     if within and size then
       extents[axis] = size > 1 and { axis = axis, size = size, is_ring = true }
     end

@@ -161,19 +161,27 @@ function Finder:complete()
   return self.list
 end
 
+--- The most axes of a value that is stored only because several loops need it. A lane's kernel that
+--- stands alone computes an element again, and so needs no scratch.
 ---@param compiled Formula
----@param roots {node: Node, axes: integer}[]
----@return Finder
-local function start(compiled, roots)
-  local g, rank = compiled.graph, 0
+---@return integer
+local function shared_rank(compiled)
+  local rank = 0
   for _, tensor in ipairs(tables.join(compiled.operands, compiled.outputs)) do
     rank = math.max(rank, axes.count(tensor.axes))
   end
-  -- A lane's kernel that stands alone computes an element again, and so needs no scratch.
-  rank = compiled.is_one_item and g.axes[1] == axes.INDEX and 1 or rank
+  return compiled.is_one_item and compiled.graph.axes[1] == axes.INDEX and 1 or rank
+end
+
+---@param g Graph
+---@param roots {node: Node, axes: integer}[]
+---@param rank integer
+---@param spared integer see keep.choose
+---@return Finder
+local function start(g, roots, rank, spared)
   local shared = keep.choose(roots, function(node)
     return windows.of(g, node)
-  end, rank)
+  end, rank, spared)
   for _, node in ipairs((graph.needed(tables.pluck(roots, "node")))) do
     local source = node.op == "at" and tasks.resolve(node[1])
     if source and #source > 0 and not keep.is_address(source) then
@@ -202,28 +210,56 @@ local function split_terms(g, node, is_direct, direct)
   return a and b and g:node("add", "number", a, b) or a or b
 end
 
+---@param outputs Returned[]
+---@param is_direct fun(output: Returned, sum: Node): boolean whether a term gets a task of its own
+function Finder:add_results(outputs, is_direct)
+  local _, uses = graph.needed(tables.pluck(outputs, "node"))
+  for _, output in ipairs(outputs) do
+    local direct = {}
+    local rest = split_terms(self.graph, output.node, function(node)
+      local is_sum = node.op == "sum" and node.type == "number"
+      return is_sum and uses[node] == 1 and node.axes == output.axes and is_direct(output, node)
+    end, direct)
+    for _, term in ipairs(direct) do
+      self:add(term, self:describe_reduction(term)).output = output
+    end
+    if rest then
+      self:add(rest, { kind = "map", output = output, axes = output.axes, aligned = output.axes })
+    end
+  end
+end
+
+--- Those that a call must check.
+---@param compiled Formula
+---@return {node: Node, axes: integer, promise: Promise}[]
+local function promised_positions(compiled)
+  local distinct = tables.unique(compiled.promises, function(promise)
+    return promise.axis.name .. " " .. promise.position.id
+  end)
+  return tables.map(distinct, function(promise)
+    local least, largest = linear.bounds(promise.position)
+    local is_proven = least and least >= 0 and largest < (promise.axis.length or 0)
+    return not is_proven and { node = promise.position, axes = promise.position.axes, promise = promise }
+  end)
+end
+
+---@param roots {node: Node, axes: integer, promise: Promise}[]
+function Finder:add_checks(roots)
+  for _, root in ipairs(roots) do
+    self:add(root.node, { kind = "check", promise = root.promise, axes = root.axes, aligned = 0 })
+  end
+end
+
 --- The tasks that give an op's results.
 ---@param op Description
 ---@param compiled Formula
 ---@return NestTask[]
 function tasks.for_results(op, compiled)
-  local finder = start(compiled, compiled.outputs)
-  local _, uses = graph.needed(tables.pluck(compiled.outputs, "node"))
-  for index, output in ipairs(compiled.outputs) do
-    local direct, rest = {}, output.node --[[@as Node?]]
-    if op.results[index].gradient_of and not compiled.is_one_item then
-      rest = split_terms(compiled.graph, output.node, function(node)
-        local scatters = node.op == "sum" and #node.along.placed > 0 and node.type == "number"
-        return scatters and uses[node] == 1 and node.axes == output.axes
-      end, direct)
-    end
-    for _, term in ipairs(direct) do
-      finder:add(term, finder:describe_reduction(term)).output = output
-    end
-    if rest then
-      finder:add(rest, { kind = "map", output = output, axes = output.axes, aligned = output.axes })
-    end
-  end
+  local finder = start(compiled.graph, compiled.outputs, shared_rank(compiled), -1)
+  finder:add_results(compiled.outputs, function(output, sum)
+    local is_gradient = op.results[output.stream - #compiled.operands + 1].gradient_of ~= nil
+    return is_gradient and not compiled.is_one_item and #sum.along.placed > 0
+  end)
   return finder:complete()
 end
 
@@ -231,16 +267,23 @@ end
 ---@param compiled Formula
 ---@return NestTask[]
 function tasks.for_promises(compiled)
-  local distinct = tables.unique(compiled.promises, function(promise)
-    return promise.axis.name .. " " .. promise.position.id
-  end)
-  local roots = tables.map(distinct, function(promise)
-    return { node = promise.position, axes = promise.position.axes, promise = promise }
-  end)
-  local finder = start(compiled, roots)
-  for _, root in ipairs(roots) do
-    finder:add(root.node, { kind = "check", promise = root.promise, axes = root.axes, aligned = 0 })
-  end
+  local roots = promised_positions(compiled)
+  local finder = start(compiled.graph, roots, shared_rank(compiled), -1)
+  finder:add_checks(roots)
+  return finder:complete()
+end
+
+--- Both, for a device. That computes a value again for each lane and each loop, rather than go to
+--- memory for it.
+---@param compiled Formula
+---@param outputs Returned[]
+---@param is_direct fun(output: Returned, sum: Node): boolean
+---@return NestTask[]
+function tasks.for_device(compiled, outputs, is_direct)
+  local roots = promised_positions(compiled)
+  local finder = start(compiled.graph, tables.join(outputs, roots), -1, ~axes.LANE.bit)
+  finder:add_results(outputs, is_direct)
+  finder:add_checks(roots)
   return finder:complete()
 end
 

@@ -240,6 +240,15 @@ local function each_element(own, node, test)
   end)
 end
 
+--- All that a call may be refused for without a look at its tensors.
+---@param own PointerKernel
+---@param refuse Refuse
+---@return IRStatement[]
+function checks.of_sizes(own, refuse)
+  local unconfirmed = own.op.unconfirmed_in and own:refuse(ir.of("true"), "ERR_UNSUPPORTED")
+  return ir.all(unconfirmed, check_arguments(own, refuse), refuse_empty(own), refuse_unfit(own, refuse))
+end
+
 --- All that a call may be refused for, but its positions.
 ---@param own PointerKernel
 ---@param refuse Refuse
@@ -253,15 +262,7 @@ function checks.of_call(own, refuse)
       return own:refuse(ir.index("lt", element, 0), "ERR_DTYPE")
     end))
   end
-  local unconfirmed = own.op.unconfirmed_in and own:refuse(ir.of("true"), "ERR_UNSUPPORTED")
-  return ir.all(
-    unconfirmed,
-    check_arguments(own, refuse),
-    refuse_empty(own),
-    refuse_absent(own),
-    refuse_unfit(own, refuse)
-  ),
-    elements
+  return ir.all(checks.of_sizes(own, refuse), refuse_absent(own)), elements
 end
 
 --- Leaves with the result of `wide`, if the call has an integer that 32 bits might not keep exact.

@@ -16,7 +16,7 @@ local plain = {}
 ---@param report Report
 ---@param op Description
 ---@return Refuse
-local function refuser(report, op)
+function plain.refuser(report, op)
   return function(format, ...)
     report:add(op.taken_at or op.place, '%s "%s": %s', op.word, op.name, format:format(...))
   end
@@ -27,7 +27,7 @@ end
 ---@param op Description
 ---@param names string[]
 ---@param refuse Refuse
-local function claim_names(owners, op, names, refuse)
+function plain.claim_names(owners, op, names, refuse)
   for _, name in ipairs(names) do
     if owners[name] then
       return refuse("its C name %s is also one of %s", name, owners[name])
@@ -79,30 +79,27 @@ end
 local function add_records(model, module, paths)
   local report, owners = diagnostics.report(paths), shared_names(module)
   for index, op in ipairs(module.ops) do
-    local refuse, record = refuser(report, op), model.ops[index]
+    local refuse, record = plain.refuser(report, op), model.ops[index]
     local form = choose_form(module, op, refuse)
     record.plain = { kernels = false, wrapper = false }
     if form == "kernels" then
       record.plain.kernels = kernels.of(module.prefix, op, refuse)
-      claim_names(owners, op, kernels.names(record.plain.kernels), refuse)
+      plain.claim_names(owners, op, kernels.names(record.plain.kernels), refuse)
     elseif form == "wrapper" then
       record.plain.wrapper = wrappers.of(module.prefix, op, record)
-      claim_names(owners, op, tables.values(record.plain.wrapper.names), refuse)
+      plain.claim_names(owners, op, tables.values(record.plain.wrapper.names), refuse)
     end
   end
   report:stop_if_any()
 end
 
---- Gives each op's record the field `plain`, and returns what they share.
----@param model table
----@param module Module
+--- What the helpers' templates read, in any target that has them.
+---@param name string of the module
+---@param prefix string
 ---@param paths string[] of the descriptions
+---@param all table[] the kernels
 ---@return table
-function plain.build(model, module, paths)
-  add_records(model, module, paths)
-  local records = tables.pluck(model.ops, "plain")
-  local all = tables.join(table.unpack(tables.pluck(records, "kernels")))
-  local wrapped = tables.pluck(records, "wrapper")
+function plain.basics(name, prefix, paths, all)
   local dtypes, by_name = instances.dtypes(), {}
   for _, dtype in ipairs(dtypes) do
     by_name[dtype.name] = dtype
@@ -115,8 +112,25 @@ function plain.build(model, module, paths)
       end),
       ", "
     ),
-    capitals = module.prefix:upper(),
-    guard = identifiers.from_text(module.prefix .. "_" .. model.name):upper() .. "_H",
+    capitals = prefix:upper(),
+    guard = identifiers.from_text(prefix .. "_" .. name):upper() .. "_H",
+    numbers = instances.numbers(all),
+    dtypes = dtypes,
+    dtypes_by_name = by_name,
+  }
+end
+
+--- Gives each op's record the field `plain`, and returns what they share.
+---@param model table
+---@param module Module
+---@param paths string[] of the descriptions
+---@return table
+function plain.build(model, module, paths)
+  add_records(model, module, paths)
+  local records = tables.pluck(model.ops, "plain")
+  local all = tables.join(table.unpack(tables.pluck(records, "kernels")))
+  local wrapped = tables.pluck(records, "wrapper")
+  local shared = {
     has_kernels = #all > 0,
     has_wrappers = #wrapped > 0,
     has_floats = wrappers.take(wrapped, "floats"),
@@ -129,10 +143,11 @@ function plain.build(model, module, paths)
     end),
     tensor = module.tensor or false,
     adapter = module.adapter or false,
-    numbers = instances.numbers(all),
-    dtypes = dtypes,
-    dtypes_by_name = by_name,
   }
+  for field, value in pairs(plain.basics(model.name, module.prefix, paths, all)) do
+    shared[field] = value
+  end
+  return shared
 end
 
 return plain

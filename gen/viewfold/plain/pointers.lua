@@ -213,7 +213,7 @@ function Kernel:find_strides(item, own)
   for index = #own, 1, -1 do
     local axis = own[index]
     local stride = strides[axis] or inner
-    if item.optional and (strides[axis] or index == #own) then
+    if item.optional and self.stand_in and (strides[axis] or index == #own) then
       stride = ir.operation("branch", "int", { stem, stride, 0 })
     end
     strides[axis] = stride == 1 and 1
@@ -277,15 +277,21 @@ function Kernel:name_values()
   end
 end
 
+---@return table
+function pointers.subclass()
+  return kernel.subclass(Kernel)
+end
+
 ---@param op Description compiled for one item
 ---@param dtype string
 ---@param number string
 ---@param prefix string the module's
 ---@param taken string[] the names of the functions that it calls
+---@param class table? from pointers.subclass
 ---@return PointerKernel
-function pointers.kernel(op, dtype, number, prefix, taken)
+function pointers.kernel(op, dtype, number, prefix, taken, class)
   local reserved = "scratch " .. table.concat(taken, " ")
-  local self = kernel.new(Kernel, op, reserved) --[[@as PointerKernel]]
+  local self = kernel.new(class or Kernel, op, reserved) --[[@as PointerKernel]]
   self.dtype, self.number, self.statuses, self.stacked = dtype, number, prefix:upper() .. "_", 0
   self.arguments, self.lengths, self.strides, self.ruled = {}, {}, {}, {}
   self.pointers, self.param_names = {}, {}

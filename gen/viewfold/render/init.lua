@@ -13,7 +13,7 @@ local tables = require("viewfold.support.tables")
 local render = {}
 
 -- The targets that also have the macros of another.
-local BUILDS_ON = { standalone = "c", plain = "c" }
+local BUILDS_ON = { standalone = "c", plain = "c", devices = "plain", cuda = "devices", opencl = "devices" }
 
 ---@param targets string[]
 ---@return string[] targets those, and the ones that they build on
@@ -21,7 +21,7 @@ function render.with_bases(targets)
   local bases = tables.map(targets, function(target)
     return BUILDS_ON[target]
   end)
-  return tables.join(targets, bases)
+  return tables.join(targets, bases[1] and render.with_bases(bases) or {})
 end
 
 --- A target's templates by file name. An earlier folder's file hides a later one's.
@@ -38,23 +38,6 @@ local function find_templates(folders, target)
     end
   end
   return found
-end
-
----@param folders string[]
----@param target string
-local function refuse_target(folders, target)
-  local known = {}
-  for _, folder in ipairs(folders) do
-    for _, name in ipairs(files.list(folder)) do
-      known[name] = not name:find("^%.") and next(find_templates({ folder }, name)) ~= nil
-        or known[name]
-    end
-  end
-  diagnostics.stop(
-    "there is no target %s; %s",
-    diagnostics.show(target),
-    diagnostics.suggest(target, tables.sorted_keys(known))
-  )
 end
 
 ---@class Rendered
@@ -87,10 +70,24 @@ local function plan_target(folders, target, module_name)
       table.insert(job.macros, found[name])
     end
   end
-  if #job.outputs == 0 then
-    refuse_target(folders, target)
-  end
   return job
+end
+
+---@param folders string[]
+---@param target string
+local function refuse_target(folders, target)
+  local known = {}
+  for _, folder in ipairs(folders) do
+    for _, name in ipairs(files.list(folder)) do
+      known[name] = not name:find("^%.") and plan_target({ folder }, name, "").outputs[1] ~= nil
+        or known[name]
+    end
+  end
+  diagnostics.stop(
+    "there is no target %s; %s",
+    diagnostics.show(target),
+    diagnostics.suggest(target, tables.sorted_keys(known))
+  )
 end
 
 --- A template's own file, and those that it starts with vfm_file.
@@ -154,6 +151,9 @@ function render.targets(model, targets, own, stock)
   end
   for _, target in ipairs(targets) do
     jobs[#jobs + 1] = plan_target(folders, target, model.name)
+    if #jobs[#jobs].outputs == 0 then
+      refuse_target(folders, target)
+    end
     for _, name in ipairs(tables.pluck(jobs[#jobs].outputs, "name")) do
       if target_of_file[name] then
         diagnostics.stop("the targets %s and %s both write %s", target_of_file[name], target, name)

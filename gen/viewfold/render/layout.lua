@@ -4,6 +4,8 @@ local layout = {}
 
 local WIDTH = 100
 
+local C_ENDINGS = { c = true, h = true, cl = true, cu = true }
+
 ---@class Break
 ---@field at integer the column of the comma
 ---@field open integer[] the columns of the brackets that are open there
@@ -67,7 +69,7 @@ local BATCH = 1000
 ---@param file_name string
 ---@return string
 function layout.tidy(blocks, file_name)
-  local is_c, is_markdown = file_name:find("%.[ch]$") ~= nil, file_name:find("%.md$")
+  local is_c, is_markdown = C_ENDINGS[file_name:match("%.(%l+)$")], file_name:find("%.md$")
   local batches, lines, after_blank = {}, {}, false
   for block in blocks do
     for raw in block:gmatch("([^\n]*)\n?") do

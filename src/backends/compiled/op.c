@@ -1,11 +1,12 @@
 #include "backends/compiled/op.h"
 
 #include <string.h>
-#include <viewfold/reductions.h>
 
-#include "backends/compiled/job.h"
+#include "backends/compiled/nests.h"
+#include "backends/compiled/stages.h"
 #include "backends/place.h"
 #include "backends/placed.h"
+#include "core/memory.h"
 #include "engine/execute.h"
 
 typedef struct compiled_call {
@@ -13,20 +14,28 @@ typedef struct compiled_call {
   vf_device *device;
   const vf_kernel *kernel;
   vf_recipe recipe;
-  vf_tensor *converted[VF_MAX_PORTS]; /* see needs_conversion */
-  vf_tensor *terms[VF_MAX_RESULTS];   /* of the gradients that are sums, in the input's shape */
+  vf_tensor *converted[1 + VF_MAX_PARAMS]; /* see needs_conversion */
 } compiled_call;
 
 /* ---- Choosing the program ---- */
 
-/* An operand whose integers may be too large is downloaded, and checked as on the host. */
+/* A formula's exact integers have 64 bits on a device, whatever its numbers are. */
+static bool is_always_exact(const vf_plan *plan, int index) {
+  const vf_operand *operand = &plan->operands[index];
+  return plan->op->device_code->integer_operands >> index & 1 && operand->tensor &&
+         operand->tensor->dtype != VF_UINT64 &&
+         vf_can_cast(operand->tensor->dtype, operand->dtype, VF_CAST_SAFE);
+}
+
+/* Any other operand whose integers may be too large is downloaded, and checked as on the host. */
 static VF_NOINLINE vf_status choose_kernel(const vf_kernel **kernel, const vf_plan *plan) {
   vf_plan on_host;
   vf_copy_plan(&on_host, plan);
-  vf_tensor *copies[VF_MAX_PORTS] = {NULL};
+  vf_tensor *copies[1 + VF_MAX_PARAMS] = {NULL};
   vf_status status = VF_OK;
   for (int i = 0; i < plan->operand_count && status == VF_OK; i++) {
-    if (!vf_needs_integer_check(plan, i)) continue;
+    if (is_always_exact(plan, i)) on_host.operands[i].tensor = NULL;
+    if (!vf_needs_integer_check(&on_host, i)) continue;
     status = vf_placed_read(&copies[i], plan->operands[i].tensor);
     on_host.operands[i].tensor = copies[i];
   }
@@ -48,7 +57,7 @@ static bool needs_more_range(const vf_kernel *kernel, vf_dtype numbers) {
   return kernel->watches_range && numbers == kernel->dtype;
 }
 
-/* A state is a struct of vectors. This counts them in the host's largest state, and gives each the
+/* A header's state is a struct of vectors. This counts them in the host's largest state, and gives each the
  * room of one number, which is what a vector is on a device. */
 static int64_t count_state_bytes(const vf_loops *loops, int64_t number_bytes) {
   int64_t bytes = vf_greater(loops->scan_bytes, 1);
@@ -61,11 +70,11 @@ static int64_t count_state_bytes(const vf_loops *loops, int64_t number_bytes) {
 static vf_recipe choose_recipe(const compiled_call *call) {
   const vf_dtype numbers = choose_numbers(call->kernel, call->device->table.has_float64);
   const bool ranged = needs_more_range(call->kernel, numbers);
-  return (vf_recipe){.code = call->plan.op->device_code,
-                     .numbers = numbers,
-                     .ranged = ranged,
-                     .state_bytes = count_state_bytes(call->kernel->loops[0],
-                                                      vf_item_bytes(numbers) * (1 + ranged))};
+  const int64_t number_bytes = vf_item_bytes(numbers) * (1 + ranged);
+  const int64_t state_bytes = call->plan.op->device_code->handwritten
+                                  ? count_state_bytes(call->kernel->loops[0], number_bytes)
+                                  : vf_greater(number_bytes, 8);
+  return (vf_recipe){.numbers = numbers, .ranged = ranged, .state_bytes = state_bytes};
 }
 
 /* The dtype in which an operand's number reaches the kernel. */
@@ -88,7 +97,7 @@ static bool needs_float64(const compiled_call *call) {
 
 /* Why the device cannot run the call, or NULL if it can. */
 static const char *find_obstacle(const compiled_call *call) {
-  if (call->recipe.ranged && call->recipe.code->handwritten)
+  if (call->recipe.ranged && call->plan.op->device_code->handwritten)
     return "the device has no wider float, which its header needs for extended_range";
   return !call->device->table.has_float64 && needs_float64(call) ? "the device has no float64"
                                                                  : NULL;
@@ -148,40 +157,13 @@ static vf_work_value argument_of(const vf_param_info *param, vf_value value, boo
   return (vf_work_value){{type == VF_TYPE_INT || param->choices ? value.integer : 0}};
 }
 
-/* ---- Results ---- */
-
-static vf_status add_result(vf_job *job, vf_array *array, compiled_call *call, int index,
-                            vf_tensor *result) {
-  const vf_plan *plan = &call->plan;
-  if (plan->results[0].shape_of && vf_has_stream(vf_summed_results(plan), index)) {
-    VF_TRY(vf_placed_empty(&call->terms[index], call->recipe.numbers, vf_items_of(&plan->input),
-                           result));
-    result = call->terms[index];
-  }
-  *array = vf_array_without_data(result);
-  if (!vf_is_absent(&plan->results[index])) {
+static vf_status add_result(vf_job *job, const vf_result *planned, vf_tensor *result) {
+  if (!vf_is_absent(planned)) {
     vf_add_tensor(job, result);
     return VF_OK;
   }
   vf_add_unwanted(job);
   return vf_fill_(result, vf_scalar_int(0));
-}
-
-/* Sums a gradient's terms over the axes along which its operand was broadcast. */
-static vf_status sum_terms(vf_tensor *result, const vf_tensor *terms, bool has_float64) {
-  vf_axis axes[VF_MAX_RANK];
-  int count = 0;
-  for (int axis = 0, own = result->rank - terms->rank; axis < terms->rank; axis++, own++)
-    if (own < 0 || result->sizes[own] != terms->sizes[axis]) axes[count++] = vf_axis_at(axis);
-  vf_geometry g;
-  vf_tensor *totals, *shaped = NULL;
-  vf_geometry_of(&g, result);
-  VF_TRY(vf_sum(&totals, terms, (vf_axes){axes, count}, false, has_float64 ? VF_FLOAT64 : VF_AUTO));
-  vf_status status = vf_view_of(&shaped, totals, &g);
-  if (status == VF_OK) status = vf_placed_write(result, shaped);
-  vf_release(shaped);
-  vf_release(totals);
-  return status;
 }
 
 /* ---- The call ---- */
@@ -194,24 +176,30 @@ static void add_arguments(vf_work *work, const vf_plan *plan, bool has_float64) 
   work->args[VF_LOWEST].words[0] = values[VF_LOWEST].integer;
   work->args[VF_HIGHEST].words[0] = values[VF_HIGHEST].integer;
   work->compares_keys = plan->compares_keys;
+  work->lengths[0] = plan->n;
+  for (int axis = 0; plan->op->axes && axis < plan->op->axes->count; axis++)
+    work->lengths[axis] = plan->lengths.items[axis];
 }
 
-static VF_NOINLINE vf_status launch(compiled_call *call, const vf_program *program,
-                                    vf_tensor *const *results) {
+static vf_status run_job(vf_job *job, compiled_call *call, vf_tensor *const *results) {
   const vf_plan *plan = &call->plan;
-  vf_job job;
-  vf_layout layout;
-  vf_outputs outputs = {.summed = 0};
-  VF_TRY(vf_begin_job(&job, call->device, program));
   const vf_loops *loops = call->kernel->loops[0];
-  job.in_order = loops->scan_bytes > 0 && vf_is_float(loops->numbers) && !loops->regroups;
-  add_arguments(&job.work, plan, call->device->table.has_float64);
-  for (int i = 0; i < plan->operand_count; i++) VF_TRY(add_operand(&job, call, i));
-  for (int r = 0; r < plan->result_count; r++)
-    VF_TRY(add_result(&job, &outputs.arrays[r], call, r, results[r]));
-  vf_extent room[VF_MAX_RANK];
-  vf_lay_out(&layout, room, plan, &outputs, false);
-  return vf_run_job(&job, &layout.lanes.outer, &layout.steps.outer);
+  job->scans = plan->op->device_code->scans;
+  job->in_order = job->scans && vf_is_float(loops->numbers) && !loops->regroups;
+  job->operand_count = plan->operand_count;
+  add_arguments(&job->work, plan, call->device->table.has_float64);
+  for (int i = 0; i < plan->operand_count; i++) VF_TRY(add_operand(job, call, i));
+  for (int r = 0; r < plan->result_count; r++) VF_TRY(add_result(job, &plan->results[r], results[r]));
+  VF_TRY(vf_line_up_streams(job, plan));
+  return vf_run_stages(job, plan);
+}
+
+static vf_status launch(compiled_call *call, vf_tensor *const *results) {
+  vf_job *job = vf_new_job(call->device, &call->recipe, call->plan.op->device_code->buffer_count);
+  if (!job) return VF_ERR_NOMEM;
+  const vf_status status = run_job(job, call, results);
+  vf_free(job);
+  return status;
 }
 
 /* Reads back a position or a count that was computed as int64, and gives it its dtype if it fits.
@@ -228,18 +216,14 @@ static vf_status narrow_positions(vf_tensor **result, const vf_plan *plan, int i
   return VF_OK;
 }
 
-static vf_status run(compiled_call *call, const vf_plan *plan, const vf_program *program,
-                     vf_tensor **results) {
+static vf_status run(compiled_call *call, const vf_plan *plan, vf_tensor **results) {
   vf_result *computed = call->plan.results;
   for (int r = 0; r < plan->result_count; r++)
     if (vf_may_not_hold(computed[r].dtype, &computed[r])) computed[r].dtype = VF_INT64;
   VF_TRY(vf_new_results(results, &call->plan, &call->device->backend));
-  VF_TRY(launch(call, program, results));
-  for (int r = 0; r < plan->result_count; r++) {
-    if (call->terms[r])
-      VF_TRY(sum_terms(results[r], call->terms[r], call->device->table.has_float64));
+  VF_TRY(launch(call, results));
+  for (int r = 0; r < plan->result_count; r++)
     if (computed[r].dtype != plan->results[r].dtype) VF_TRY(narrow_positions(&results[r], plan, r));
-  }
   return VF_OK;
 }
 
@@ -247,34 +231,33 @@ static void begin_call(compiled_call *call, const vf_plan *plan) {
   vf_copy_plan(&call->plan, plan);
   call->device = vf_device_of(plan->operands[0].tensor);
   memset(call->converted, 0, sizeof call->converted);
-  memset(call->terms, 0, sizeof call->terms);
-}
-
-static const char *find_missing_text(const vf_plan *plan) {
-  if (plan->op->device_code && plan->kernel->loops[0]->width > 0) return NULL;
-  return plan->op->axes ? "only the host runs a formula with named axes, subscripts or many tensors"
-                        : "the op has no text for devices";
 }
 
 /* A formula that does not compile is an error. A handwritten header that does not is only an
  * obstacle, since it may be valid C that no device takes. */
+static vf_status try_header(const char **obstacle, const compiled_call *call) {
+  const vf_program *program;
+  vf_recipe general = call->recipe;
+  general.lines = call->plan.op->device_code->stages[0].lines;
+  VF_TRY(vf_find_program(&program, call->device, &general));
+  *obstacle = *program->failure ? program->failure : NULL;
+  return VF_OK;
+}
+
 vf_status vf_run_compiled(const char **obstacle, vf_tensor **results, const vf_plan *plan) {
   const vf_device_code *code = plan->op->device_code;
-  if ((*obstacle = find_missing_text(plan))) return VF_OK;
+  const bool has_text = code && plan->kernel->loops[0]->width > 0;
+  if ((*obstacle = has_text ? NULL : "the op has no text for devices")) return VF_OK;
 
   compiled_call call;
   begin_call(&call, plan);
   VF_TRY(choose_kernel(&call.kernel, plan));
   call.recipe = choose_recipe(&call);
-  if ((*obstacle = find_obstacle(&call))) return VF_OK;
-
-  const vf_program *program;
-  VF_TRY(vf_find_program(&program, call.device, &call.recipe));
-  *obstacle = code->handwritten && *program->failure ? program->failure : NULL;
+  *obstacle = find_obstacle(&call);
+  if (!*obstacle && code->handwritten) VF_TRY(try_header(obstacle, &call));
   if (*obstacle) return VF_OK;
 
-  const vf_status status = run(&call, plan, program, results);
+  const vf_status status = run(&call, plan, results);
   vf_release_all(call.converted, plan->operand_count);
-  vf_release_all(call.terms, plan->result_count);
   return status;
 }

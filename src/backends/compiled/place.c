@@ -1,46 +1,55 @@
 /* A device that compiles, as the rest of the runtime sees it. One program copies, casts and fills
  * between any two geometries, so reads and writes need no route and cache nothing. */
-#include "backends/compiled/job.h"
+#include "backends/compiled/nests.h"
+#include "backends/compiled/positions.h"
 #include "backends/device/op.h"
 #include "backends/device/transfer.h"
 #include "backends/device/write.h"
 #include "backends/placed.h"
+#include "core/memory.h"
 #include "core/tensor/overlap.h"
 
 /* Each element is a lane, in the order of the target's memory. An axis along which the target has a
  * stride of 0 is left out: only a fill writes to such a target, and once is enough. */
-static void walk_elements(vf_walk *walk, const vf_tensor *target, const vf_tensor *source) {
+static void add_axes(vf_job *job, const vf_tensor *target, const vf_tensor *source) {
   const vf_array from = vf_array_without_data(source);
-  for (int axis = 0; axis < target->rank; axis++)
-    if (target->strides[axis] != 0)
-      vf_walk_add(walk, &(vf_extent){target->sizes[axis],
-                                     {vf_broadcast_stride(from, target->rank, axis),
-                                      target->strides[axis]}});
-  vf_walk_sort(walk, 1);
-  vf_walk_merge(walk);
+  for (int axis = 0; axis < target->rank; axis++) {
+    if (target->strides[axis] == 0 || target->sizes[axis] == 1) continue;
+    const int64_t read = vf_broadcast_stride(from, target->rank, axis) * vf_item_bytes(source->dtype);
+    const int64_t written = target->strides[axis] * vf_item_bytes(target->dtype);
+    job->axes[job->rank++] = (vf_job_axis){.loop = {target->sizes[axis], {read, written}}};
+  }
+  job->leading = job->rank;
+  vf_order_lanes(job, 1);
+}
+
+static vf_status launch_copy(vf_job *job, vf_device_memory *memory) {
+  static const vf_device_stage stage = {.lines = vf_copy_lines};
+  const vf_program *program;
+  job->work.rows = vf_make_nests(job, -1, false);
+  job->work.n = 1;
+  VF_TRY(vf_find_stage_program(&program, job, &stage));
+  vf_share_rows(job, &stage, program, INT64_MAX);
+  vf_lock_memory(memory);
+  memory->version++; /* an input that was flattened for a native kernel may be cached */
+  const vf_status status = vf_launch_stage(job, &stage, program, NULL);
+  vf_unlock_memory(memory);
+  return status;
 }
 
 /* `source` is on the device and apart from `target`, or else it is one element on the host. */
-static VF_NOINLINE vf_status run_copy(vf_tensor *target, const vf_tensor *source) {
+static vf_status run_copy(vf_tensor *target, const vf_tensor *source) {
   vf_device_memory *memory = vf_memory_of(target);
-  const vf_program *program;
-  vf_job job;
-  vf_extent room[VF_MAX_RANK];
-  vf_walk lanes, steps;
-  VF_TRY(vf_find_program(&program, memory->device, &vf_copy_recipe));
-  VF_TRY(vf_begin_job(&job, memory->device, program));
+  vf_job *job = vf_new_job(memory->device, &(vf_recipe){.numbers = VF_INT64, .state_bytes = 8}, 0);
+  if (!job) return VF_ERR_NOMEM;
   if (source->storage->backend)
-    vf_add_tensor(&job, source);
+    vf_add_tensor(job, source);
   else
-    vf_add_number(&job, target->dtype, vf_array_of(source).data, source->dtype);
-  vf_add_tensor(&job, target);
-  vf_walk_start(&lanes, room, 2);
-  vf_walk_start(&steps, NULL, 2);
-  walk_elements(&lanes, target, source);
-  vf_lock_memory(memory);
-  memory->version++; /* an input that was flattened for a native kernel may be cached */
-  const vf_status status = vf_run_job(&job, &lanes, &steps);
-  vf_unlock_memory(memory);
+    vf_add_number(job, target->dtype, vf_array_of(source).data, source->dtype);
+  vf_add_tensor(job, target);
+  add_axes(job, target, source);
+  const vf_status status = launch_copy(job, memory);
+  vf_free(job);
   return status;
 }
 
@@ -81,6 +90,7 @@ static vf_status write_elements(vf_tensor *target, const vf_tensor *source) {
 
 /* Scattered elements are brought together before they are downloaded. */
 static vf_status read_elements(vf_tensor **result, const vf_tensor *source) {
+  VF_TRY(vf_report_positions(vf_device_of(source)));
   vf_geometry g;
   vf_geometry_of(&g, source);
   if (source->numel == 0 || vf_transfers_well(&g, source->dtype))

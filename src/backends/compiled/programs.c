@@ -37,17 +37,15 @@ static vf_status compile(vf_program *program, vf_device *device) {
  * that is rewound. */
 static vf_status add_program(vf_program **link, vf_device *device, const vf_recipe *recipe) {
   size_t bytes = 1;
-  for (const char *const *line = recipe->code->lines; *line; line++) bytes += strlen(*line);
+  for (const char *const *line = recipe->lines; *line; line++) bytes += strlen(*line);
   vf_program *program = calloc(1, sizeof *program + bytes);
   if (!program) return vf_error(VF_ERR_NOMEM, "out of memory for a program");
   char *end = program->text;
-  for (const char *const *line = recipe->code->lines; *line; end += strlen(*line++))
+  for (const char *const *line = recipe->lines; *line; end += strlen(*line++))
     memcpy(end, *line, strlen(*line) + 1);
-  program->code = *recipe->code;
   program->recipe = *recipe;
   const vf_status status = compile(program, device);
-  program->code.lines = NULL;
-  program->recipe.code = &program->code;
+  program->recipe.lines = NULL; /* their module may be unloaded */
   vf_order_for_fork();
   if (status == VF_OK)
     *link = program;
@@ -61,8 +59,9 @@ static vf_status add_program(vf_program **link, vf_device *device, const vf_reci
 static bool is_made_from(const vf_program *program, const vf_recipe *recipe) {
   const vf_recipe *own = &program->recipe;
   if (own->numbers != recipe->numbers || own->ranged != recipe->ranged) return false;
+  if (memcmp(&own->specialty, &recipe->specialty, sizeof own->specialty) != 0) return false;
   const char *text = program->text;
-  for (const char *const *line = recipe->code->lines; *line; text += strlen(*line++))
+  for (const char *const *line = recipe->lines; *line; text += strlen(*line++))
     if (strncmp(text, *line, strlen(*line)) != 0) return false;
   return !*text;
 }
@@ -74,7 +73,7 @@ static size_t hash_of(const char *const *lines) {
 }
 
 vf_status vf_find_program(const vf_program **result, vf_device *device, const vf_recipe *recipe) {
-  vf_program **link = &device->programs[hash_of(recipe->code->lines) % VF_PROGRAM_LISTS];
+  vf_program **link = &device->programs[hash_of(recipe->lines) % VF_PROGRAM_LISTS];
   vf_lock(&device->programs_lock, &device->programs_lock_depth);
   while (*link && !is_made_from(*link, recipe)) link = &(*link)->next;
   const vf_status status = *link ? VF_OK : add_program(link, device, recipe);
@@ -84,6 +83,7 @@ vf_status vf_find_program(const vf_program **result, vf_device *device, const vf
 }
 
 void vf_free_programs(vf_device *device) {
+  if (device->positions.handle) device->table.free(device->table.context, device->positions.handle);
   for (int i = 0; i < VF_PROGRAM_LISTS; i++) {
     for (vf_program *program = device->programs[i], *next; program; program = next) {
       next = program->next;

@@ -9,7 +9,6 @@
 /* It never changes once it is in the device's list. */
 typedef struct vf_program {
   struct vf_program *next;
-  vf_device_code code; /* a copy, since its module may be unloaded */
   vf_recipe recipe;
   void *handle;
   int64_t group_size;             /* a power of two */

@@ -1,5 +1,7 @@
 #include "backends/compiled/source.h"
 
+#include <inttypes.h>
+
 #include "core/memory.h"
 #include "core/text.h"
 
@@ -10,16 +12,14 @@
 /* The build makes this from the files of text/ and from half.h. NAME.cl becomes NAME_text. */
 #include "src/backends/compiled/text.h"
 
-static const vf_device_code copy_code = {.lines = (const char *const[]){copy_text, NULL},
-                                         .emits = true};
-const vf_recipe vf_copy_recipe = {.code = &copy_code, .numbers = VF_INT64, .state_bytes = 8};
+const char *const vf_copy_lines[] = {copy_text, NULL};
 
 /* The library's constants that the text uses. */
 #define CONSTANTS(X)                                                                            \
   X(VF_AUTO), X(VF_BOOL), X(VF_INT8), X(VF_INT16), X(VF_INT32), X(VF_INT64), X(VF_UINT8),       \
       X(VF_UINT16), X(VF_UINT32), X(VF_UINT64), X(VF_FLOAT16), X(VF_BFLOAT16), X(VF_FLOAT32),   \
       X(VF_FLOAT64), X(VF_SCALAR_NONE), X(VF_SCALAR_BOOL), X(VF_SCALAR_INT), X(VF_SCALAR_UINT), \
-      X(VF_SCALAR_FLOAT), X(VF_MAX_RANK), X(VF_MAX_ARGUMENTS), X(VF_MAX_PORTS), X(VF_EPSILON),  \
+      X(VF_SCALAR_FLOAT), X(VF_MAX_RANK), X(VF_MAX_ARGUMENTS), X(VF_MAX_AXES), X(VF_MAX_PARAMS), X(VF_MAX_RESULTS), X(VF_EPSILON),  \
       X(VF_LOWEST), X(VF_HIGHEST)
 #define NAMED(constant) \
   { #constant, constant }
@@ -33,9 +33,13 @@ static void add_macros(vf_text *text, const vf_recipe *recipe, int64_t group_siz
                 {"VF_HAS_FLOAT64", has_float64},
                 {"VF_GROUP_SIZE", (int)group_size},
                 {"VF_NUMBER", recipe->numbers},
-                {"VF_STATE_BYTES", (int)recipe->state_bytes}};
+                {"VF_STATE_BYTES", (int)recipe->state_bytes},
+                {"VF_IS_SPECIAL", recipe->specialty.dtypes != 0},
+                {"VF_CONSTANTS", (int)recipe->specialty.constants},
+                {"VF_ADJACENT", (int)recipe->specialty.adjacent}};
   for (int i = 0; i < VF_COUNT(macros); i++)
     vf_text_add(text, "#define %s %d\n", macros[i].name, macros[i].value);
+  vf_text_add(text, "#define VF_DTYPES 0x%" PRIx64 "UL\n", recipe->specialty.dtypes);
 }
 
 static void add_all(vf_text *text, const vf_recipe *recipe, int64_t group_size, bool has_float64) {
@@ -48,10 +52,10 @@ static void add_all(vf_text *text, const vf_recipe *recipe, int64_t group_size, 
                                recipe->ranged ? ranged_text : vector_text,
                                functions_text,
                                item_text,
-                               ports_text};
+                               ports_text, formula_text};
   add_macros(text, recipe, group_size, has_float64);
   for (int i = 0; i < VF_COUNT(files); i++) vf_text_add(text, "%s", files[i]);
-  for (const char *const *line = recipe->code->lines; *line; line++) vf_text_add(text, "%s", *line);
+  for (const char *const *line = recipe->lines; *line; line++) vf_text_add(text, "%s", *line);
 }
 
 char *vf_write_source(const vf_recipe *recipe, int64_t group_size, bool has_float64) {

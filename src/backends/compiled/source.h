@@ -4,16 +4,26 @@
 
 #include <viewfold/engine.h>
 
-/* What a program is compiled for. Shapes, strides and the dtypes in memory are not among it. */
+/* What a special program knows of its streams. Each of its nests is one loop. */
+typedef struct vf_specialty {
+  uint64_t dtypes;    /* four bits for each; 0 for the general program, which takes any layout */
+  uint32_t constants; /* a bit for each that is a number */
+  uint32_t adjacent;  /* the same for those without gaps along a lane */
+} vf_specialty;
+
+#define VF_MOST_SPECIAL_STREAMS 16
+
+/* What a program is compiled for. Shapes are never among it. */
 typedef struct vf_recipe {
-  const vf_device_code *code;
+  const char *const *lines;
   vf_dtype numbers;
   bool ranged;         /* its numbers carry an exponent of their own */
-  int64_t state_bytes; /* room for the state of any of its passes; a multiple of 8 */
+  int64_t state_bytes; /* room for a header's state, or for a number or an integer; a multiple of 8 */
+  vf_specialty specialty;
 } vf_recipe;
 
-/* The program of all copies, casts and fills. */
-extern const vf_recipe vf_copy_recipe;
+/* The text of all copies, casts and fills. */
+extern const char *const vf_copy_lines[];
 
 /* For the caller to free; NULL for want of memory. */
 char *vf_write_source(const vf_recipe *recipe, int64_t group_size, bool has_float64);

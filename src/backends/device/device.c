@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "backends/compiled/positions.h"
 #include "backends/compiled/programs.h"
 #include "core/error.h"
 #include "core/memory.h"
@@ -116,7 +117,8 @@ vf_status vf_backend_forbid_fallbacks(vf_backend *backend, bool forbid) {
 
 vf_status vf_backend_sync(vf_backend *backend) {
   VF_REQUIRE(backend);
-  const vf_device *device = vf_as_device(backend);
+  vf_device *device = vf_as_device(backend);
+  if (device && device->table.compile) VF_TRY(vf_blame(__func__, vf_report_positions(device)));
   if (!device || !device->table.sync) return VF_OK;
   vf_device_call running = vf_begin_device_call(device);
   const vf_status status = device->table.sync(&running.call, device->table.context);

@@ -8,6 +8,13 @@
 
 #define VF_PROGRAM_LISTS 256
 
+/* Where compiled kernels say that a position was outside its axis. */
+typedef struct vf_position_flag {
+  void *handle;     /* of one int32; NULL until the first such kernel */
+  int calls;        /* those since it was last read, but at most 2 */
+  char latest[128]; /* the name of the last one's op */
+} vf_position_flag;
+
 typedef struct vf_device {
   vf_backend backend;
   vf_backend_table table;
@@ -19,6 +26,7 @@ typedef struct vf_device {
   pthread_mutex_t programs_lock;
   atomic_uint programs_lock_depth;
   struct vf_program *programs[VF_PROGRAM_LISTS]; /* what it has compiled, as a hash table */
+  vf_position_flag positions;                    /* under the same lock */
 } vf_device;
 
 /* The second is for a table that has `compile`. */

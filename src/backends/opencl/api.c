@@ -69,13 +69,31 @@ static int list_devices(cl_device_id *devices, const vf_opencl_api *cl) {
   return count;
 }
 
-static long first_gpu(const cl_device_id *devices, int count, const vf_opencl_api *cl) {
+/* A cl_bool or a cl_device_type; 0 if the device does not answer. */
+static cl_ulong ask(cl_device_id device, cl_uint what, const vf_opencl_api *cl) {
+  union {
+    cl_uint holds;
+    cl_ulong bits;
+  } answer = {.bits = 0};
+  (void)cl->GetDeviceInfo(device, what, sizeof answer, &answer, NULL);
+  return what == CL_DEVICE_TYPE ? answer.bits : answer.holds;
+}
+
+/* Why a device cannot run kernels, or NULL if it can. */
+static const char *find_defect(cl_device_id device, const vf_opencl_api *cl) {
+  if (!ask(device, CL_DEVICE_AVAILABLE, cl)) return "is not available";
+  return ask(device, CL_DEVICE_COMPILER_AVAILABLE, cl) ? NULL : "has no compiler";
+}
+
+/* The first GPU that can run kernels, or else the first such device, or else the first. */
+static long choose_by_default(const cl_device_id *devices, int count, const vf_opencl_api *cl) {
+  long usable = -1;
   for (int i = 0; i < count; i++) {
-    cl_ulong type = 0;
-    (void)cl->GetDeviceInfo(devices[i], CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    if (type & CL_DEVICE_TYPE_GPU) return i;
+    if (find_defect(devices[i], cl)) continue;
+    if (ask(devices[i], CL_DEVICE_TYPE, cl) & CL_DEVICE_TYPE_GPU) return i;
+    if (usable < 0) usable = i;
   }
-  return 0;
+  return usable < 0 ? 0 : usable;
 }
 
 vf_status vf_choose_opencl_device(cl_device_id *result, const vf_opencl_api *cl) {
@@ -86,11 +104,13 @@ vf_status vf_choose_opencl_device(cl_device_id *result, const vf_opencl_api *cl)
                     "there is no OpenCL platform with a device: install a driver, such as PoCL");
   const char *wanted = getenv("VIEWFOLD_OPENCL_DEVICE");
   char *end = NULL;
-  const long index = wanted && *wanted ? strtol(wanted, &end, 10) : first_gpu(devices, count, cl);
+  const long index = wanted && *wanted ? strtol(wanted, &end, 10) : choose_by_default(devices, count, cl);
   if ((end && *end) || index < 0 || index >= count)
     return vf_error(VF_ERR_BACKEND,
                     "VIEWFOLD_OPENCL_DEVICE is \"%.64s\", but must be a number from 0 to %d",
                     wanted, count - 1);
+  const char *defect = find_defect(devices[index], cl);
+  if (defect) return vf_error(VF_ERR_BACKEND, "OpenCL's device %ld %s", index, defect);
   *result = devices[index];
   return VF_OK;
 }

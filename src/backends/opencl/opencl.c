@@ -20,7 +20,7 @@ typedef struct opencl {
 
 static vf_status report(vf_call *call, const char *what, cl_int error) {
   if (error == CL_SUCCESS) return VF_OK;
-  if (error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_HOST_MEMORY)
+  if (error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_RESOURCES || error == CL_OUT_OF_HOST_MEMORY)
     return vf_fail(call, VF_ERR_NOMEM, "the device is out of memory (error %d in %s)", error, what);
   return vf_fail(call, VF_ERR_BACKEND, "%s gave OpenCL's error %d", what, error);
 }
@@ -83,8 +83,6 @@ static vf_status build(vf_call *call, const opencl *o, cl_program program, void 
                        size_t *group_size) {
   cl_int error = o->cl.BuildProgram(program, 1, &o->id, o->options, NULL, NULL);
   if (error == CL_BUILD_PROGRAM_FAILURE) return report_log(call, o, program);
-  if (error == CL_OUT_OF_RESOURCES) /* This may pass, and VF_ERR_BACKEND is never tried again. */
-    return vf_fail(call, VF_ERR_NOMEM, "the device lacks the resources to compile a kernel");
   VF_TRY(report(call, "clBuildProgram", error));
   *kernel = o->cl.CreateKernel(program, "vf_run", &error);
   VF_TRY(report(call, "clCreateKernel", error));

@@ -57,8 +57,12 @@ static void line_up_lane(vf_nest_tensor *t, const vf_plan *plan, const vf_shape 
     if (vf_has_axis(plan->axes, axis)) add_axis(t, array, axis - missing, plan->input.items[axis]);
 }
 
-static vf_status line_up(vf_nest_tensor *t, const vf_plan *plan, const vf_shape *leading,
-                         int stream, vf_array array, vf_role role, bool is_flat) {
+vf_status vf_line_up(vf_nest_tensor *t, const vf_plan *plan, const vf_shape *leading, int stream,
+                     vf_array array) {
+  const int index = stream - plan->operand_count;
+  const vf_operand *operand = index < 0 ? &plan->operands[stream] : plan->results[index].shape_of;
+  const vf_role role = operand ? operand->role : plan->results[index].role;
+  const bool is_flat = plan->flatten && role != VF_PER_LANE && (!operand || role == VF_LIKE_RESULT);
   t->brackets = vf_has_brackets(plan->op) ? &plan->op->axes->tensors[stream] : NULL;
   t->leading = leading->rank;
   t->rank = 0;
@@ -127,8 +131,7 @@ vf_status vf_line_up_operand(vf_nest_tensor *t, const vf_plan *plan, const vf_sh
   const vf_array array = is_number ? (vf_array){.data = (char *)&operand->number.integer,
                                                 .dtype = vf_number_dtype(operand->number)}
                                    : vf_array_of(operand->tensor);
-  const bool is_flat = plan->flatten && operand->role == VF_LIKE_RESULT;
-  VF_TRY(line_up(t, plan, leading, index, array, operand->role, is_flat));
+  VF_TRY(vf_line_up(t, plan, leading, index, array));
   t->used.dtype = operand->typed && !vf_is_float(operand->dtype) ? operand->dtype : loops->numbers;
   t->via = is_number ? array.dtype : operand->via;
   return lay_out(t, plan);
@@ -138,11 +141,7 @@ vf_status vf_line_up_operand(vf_nest_tensor *t, const vf_plan *plan, const vf_sh
 vf_status vf_line_up_result(vf_nest_tensor *t, const vf_plan *plan, const vf_shape *leading,
                             const vf_loops *loops, int index, const vf_tensor *tensor) {
   const vf_result *result = &plan->results[index];
-  const vf_role role = result->shape_of ? result->shape_of->role : result->role;
-  const bool is_flat =
-      plan->flatten && role != VF_PER_LANE && (!result->shape_of || role == VF_LIKE_RESULT);
-  VF_TRY(
-      line_up(t, plan, leading, plan->operand_count + index, vf_array_of(tensor), role, is_flat));
+  VF_TRY(vf_line_up(t, plan, leading, plan->operand_count + index, vf_array_of(tensor)));
   t->used.dtype = loops->nests->integer_results >> index & 1 ? VF_INT64 : loops->numbers;
   t->via = result->reach != 0 && tensor->dtype == VF_INT64 ? VF_INT64 : result->dtype;
   t->is_unwanted = vf_is_absent(result);

@@ -27,7 +27,12 @@ typedef struct vf_nest_tensor {
   vf_offset inner_strides[VF_MAX_AXES]; /* as in a vf_nest_port */
 } vf_nest_tensor;
 
-/* `leading` has the axes of the plan's input that are leading and not of size 1. */
+/* Fills in `own`, and the sizes of `used`, for an operand or a result. `leading` has the axes of the
+ * plan's input that are leading and not of size 1. */
+VF_INTERNAL vf_status vf_line_up(vf_nest_tensor *t, const vf_plan *plan, const vf_shape *leading,
+                                 int stream, vf_array array);
+
+/* The same, and the rest. */
 VF_INTERNAL vf_status vf_line_up_operand(vf_nest_tensor *tensor, const vf_plan *plan,
                                          const vf_shape *leading, const vf_loops *loops, int index);
 VF_INTERNAL vf_status vf_line_up_result(vf_nest_tensor *t, const vf_plan *plan,

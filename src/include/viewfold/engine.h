@@ -3,6 +3,7 @@
 #ifndef VIEWFOLD_ENGINE_H
 #define VIEWFOLD_ENGINE_H
 
+#include <viewfold/detail/device_code.h>
 #include <viewfold/detail/isa.h>
 #include <viewfold/detail/loops.h>
 #include <viewfold/detail/plan.h>
@@ -113,15 +114,6 @@ typedef vf_status vf_native_caller(vf_native_fn kernel, vf_call *call, void *con
 
 VF_API vf_status vf_engine_set_native(vf_backend *backend, const vf_op *op, vf_native_fn forward,
                                       vf_native_fn inverse);
-
-/* An op's kernel as text, from which the runtime makes a program for a device. */
-typedef struct vf_device_code {
-  const char *const *lines; /* they end with NULL. Linkers store those that ops share only once */
-  int pass_count;           /* those that read the lane */
-  bool emits;               /* it has results per element */
-  bool scans;               /* they follow each step */
-  bool handwritten;         /* the text is a header's, and not a formula's */
-} vf_device_code;
 
 /* ---- The table ---- */
 

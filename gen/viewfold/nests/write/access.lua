@@ -91,7 +91,7 @@ end
 ---@param ... Operand
 ---@return Expression
 local function call_on(name, place, ...)
-  local call = ir.runtime(name, place.name, ...)
+  local call = ir.runtime(place.verbs and place.verbs[name] or name, place.name, ...)
   call.dtype = place.dtype
   return call
 end

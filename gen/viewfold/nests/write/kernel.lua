@@ -18,6 +18,7 @@ local TAKEN = "cells count distance dots index steps sums totals u v"
 ---@field type string of an element: "element", "number", or an integer dtype
 ---@field dtype string? of an element, in a kernel that is written for one dtype
 ---@field is_variable boolean?
+---@field verbs table<string, string>? the functions that move its elements, if not the usual ones
 ---@field axes Axis[]
 ---@field strides table<Axis, Operand>
 ---@field extents table<Axis, Extent> where it has only a block or a ring
@@ -31,6 +32,7 @@ local TAKEN = "cells count distance dots index steps sums totals u v"
 ---@field axes Axis[]
 ---@field name string
 ---@field is_in_scratch boolean? where it may also be on the stack
+---@field stage GridStage? on a device, it has a slot for each team of this stage
 
 ---@class NestKernel
 ---@field op Description
@@ -38,6 +40,7 @@ local TAKEN = "cells count distance dots index steps sums totals u v"
 ---@field program NestProgram
 ---@field writer Writer
 ---@field number string? the type of its numbers, if it is written for only one
+---@field is_scalar boolean? its vec is one number, so a comparison gives a bool
 ---@field opening IRStatement[] prune removes what is not used
 ---@field buffers NestBuffer[]
 ---@field places table<Node|Returned, NestPlace>
@@ -151,9 +154,10 @@ function Kernel:take_up(program)
 end
 
 --- A subclass says where the arguments come from.
+---@param parent table?
 ---@return table
-function kernel.subclass()
-  local class = setmetatable({}, Kernel)
+function kernel.subclass(parent)
+  local class = setmetatable({}, parent or Kernel)
   class.__index = class
   return class
 end

@@ -203,7 +203,7 @@ function states.of(g, task)
   state.step = tables.map(merge(g, form, state, one), function(stepped, index)
     return node.along.masked and g:apply("where", node[2], stepped, state.own[index]) or stepped
   end)
-  state.finished = tables.map(task.stores, function(stored)
+  state.finished = tables.map(task.stores[1] and task.stores or { node }, function(stored)
     return run(g, form.finish and form.finish[stored.op] or form.value or "total", given).result
   end)
   return state

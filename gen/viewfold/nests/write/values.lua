@@ -226,10 +226,8 @@ function Computer:operation(node)
   end
   local value = self.site.kernel.writer:operation(node, arguments, tables.snapshot(kinds))
   value.is_uniform = not self:varies(node) or nil
-  return values.of(
-    node.type == "mask" and node[1].type == "number" and "mask" or kinds[node.type],
-    value
-  )
+  local compares_vectors = node[1].type == "number" and not self.site.kernel.is_scalar
+  return values.of(node.type == "mask" and compares_vectors and "mask" or kinds[node.type], value)
 end
 
 ---@param node Node

@@ -8,10 +8,10 @@ VF_INLINE int vf_bits_dtype(int dtype) {
 }
 
 VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {
-  const vf_item item = vf_find_item(work, scratch);
-  const vf_port source = vf_find_port(&item, 0, vf_buffer0);
-  const vf_port target = vf_find_port(&item, 1, vf_buffer1);
-  if (item.idle) return;
+  const int64_t row = VF_GLOBAL_ID;
+  if (row >= work->rows) return;
+  const vf_port source = vf_find_port(work, 0, vf_buffer0, row, 0);
+  const vf_port target = vf_find_port(work, 1, vf_buffer1, row, 0);
   int from = source.dtype, to = target.dtype;
   if (from == to) from = to = vf_bits_dtype(to);
   if (vf_is_float(from))

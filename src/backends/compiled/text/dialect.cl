@@ -2,10 +2,6 @@
  * library defines a few macros before this file: see "source.c". */
 
 #ifdef __CUDACC__
-typedef signed char int8_t;
-typedef long long int64_t;
-typedef unsigned long long uint64_t;
-
 #define VF_KERNEL extern "C" __global__ void __launch_bounds__(VF_GROUP_SIZE)
 #define VF_INLINE static __device__ __forceinline__
 #define VF_OUT_OF_LINE static __device__ __noinline__
@@ -17,6 +13,12 @@ typedef unsigned long long uint64_t;
 #define VF_ITEM_COUNT ((int)blockDim.x)
 #define VF_BARRIER() __syncthreads()
 
+/* nvcc has the C library's headers, and NVRTC has none. */
+#ifdef __CUDACC_RTC__
+typedef signed char int8_t;
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+
 #define INFINITY __int_as_float(0x7f800000)
 #define NAN __int_as_float(0x7fc00000)
 #define FLT_MAX 0x1.fffffep127F
@@ -25,6 +27,10 @@ typedef unsigned long long uint64_t;
 #define DBL_MAX 0x1.fffffffffffffp1023
 #define DBL_MIN 0x1p-1022
 #define DBL_EPSILON 0x1p-52
+#else
+#include <float.h>
+#include <stdint.h>
+#endif
 
 /* A product that is rounded before its next use. CUDA never fuses these into a multiply-add. */
 VF_INLINE float vf_unfused_product(float a, float b) { return __fmul_rn(a, b); }
@@ -49,7 +55,7 @@ typedef unsigned long uint64_t;
 #define VF_GROUP_ID ((int64_t)get_group_id(0))
 #define VF_ITEM_ID ((int)get_local_id(0))
 #define VF_ITEM_COUNT ((int)get_local_size(0))
-#define VF_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define VF_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define vf_unfused_product(a, b) ((a) * (b))
 
 VF_INLINE void vf_copy_bytes(void *to, const void *from, size_t count) {
@@ -81,6 +87,7 @@ VF_INLINE void vf_copy_bytes(void *to, const void *from, size_t count) {
 #define DBL_MAX FLT_MAX
 #endif
 
+#ifndef INT64_MAX
 typedef short int16_t;
 typedef int int32_t;
 typedef unsigned char uint8_t;
@@ -91,6 +98,7 @@ typedef unsigned uint32_t;
 #define INT32_MIN (-INT32_MAX - 1)
 #define INT64_MAX 0x7fffffffffffffff
 #define INT64_MIN (-INT64_MAX - 1)
+#endif
 
 #define VF_ALWAYS_INLINE VF_INLINE
 #define VF_JOIN(a, b) VF_PASTE(a, b)

@@ -1,12 +1,24 @@
-/* Reading and writing an element whose dtype is known only when the kernel runs, so that one
+/* Reading and writing an element whose dtype may be known only when the kernel runs, so that one
  * program serves them all. The conversions are those of vf_cast. */
 
 #define VF_AS(type, data) (*(VF_GLOBAL type *)(data))
 
+/* In a special program the dtype is a constant, and so these come down to one conversion. */
+#if VF_IS_SPECIAL
+#define VF_BY_DTYPE VF_INLINE
+#else
+#define VF_BY_DTYPE VF_OUT_OF_LINE
+#endif
+
 VF_INLINE bool vf_is_float(int dtype) { return dtype >= VF_FLOAT16; }
 
+VF_INLINE int vf_bytes_of(int dtype) {
+  if (vf_is_float(dtype)) return dtype == VF_FLOAT64 ? 8 : dtype == VF_FLOAT32 ? 4 : 2;
+  return dtype == VF_BOOL ? 1 : 1 << (dtype - VF_INT8) % 4;
+}
+
 /* A uint64 keeps its bits. */
-VF_OUT_OF_LINE int64_t vf_read_integer(const VF_GLOBAL char *data, int dtype) {
+VF_BY_DTYPE int64_t vf_read_integer(const VF_GLOBAL char *data, int dtype) {
   switch (dtype) {
   case VF_BOOL: return VF_AS(uint8_t, data) != 0;
   case VF_INT8: return VF_AS(int8_t, data);
@@ -57,7 +69,7 @@ VF_INLINE float vf_integer_to_odd(int64_t x, bool is_uint64) {
   return negative ? -odd : odd;
 }
 
-VF_OUT_OF_LINE void vf_write_integer(VF_GLOBAL char *data, int dtype, int64_t x, bool is_uint64) {
+VF_BY_DTYPE void vf_write_integer(VF_GLOBAL char *data, int dtype, int64_t x, bool is_uint64) {
   if (!vf_is_float(dtype))
     vf_write_bits(data, dtype, x);
   else if (dtype == VF_FLOAT64)
@@ -80,7 +92,7 @@ VF_INLINE int64_t vf_saturate(double x, int dtype) {
   return x <= -limit ? (int64_t)~highest : (int64_t)x;
 }
 
-VF_OUT_OF_LINE void vf_write_real(VF_GLOBAL char *data, int dtype, double x) {
+VF_BY_DTYPE void vf_write_real(VF_GLOBAL char *data, int dtype, double x) {
   if (!vf_is_float(dtype))
     vf_write_bits(data, dtype, dtype == VF_BOOL ? x != 0 : vf_saturate(x, dtype));
   else if (dtype == VF_FLOAT64)

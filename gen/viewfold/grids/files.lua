@@ -1,0 +1,307 @@
+-- The model of the targets cuda and opencl, which templates read as the module's field
+-- `for_devices`. An op has a kernel for each stage, all with the same parameters, and a function
+-- for the host that checks a call and gives its launches.
+
+local axes = require("viewfold.formula.axes")
+local checks = require("viewfold.plain.checks")
+local diagnostics = require("viewfold.support.diagnostics")
+local formula = require("viewfold.formula")
+local grids = require("viewfold.grids")
+local instances = require("viewfold.plain.instances")
+local ir = require("viewfold.loops.ir")
+local passes = require("viewfold.grids.passes")
+local places = require("viewfold.grids.write.places")
+local plain = require("viewfold.plain")
+local pointers = require("viewfold.grids.pointers")
+local prune = require("viewfold.loops.prune")
+local tables = require("viewfold.support.tables")
+local types = require("viewfold.support.types")
+local without_aliases = require("viewfold.loops.aliases")
+local write = require("viewfold.grids.write")
+
+local files = {}
+
+local SCRATCH, STATUS = ir.declared("uint8*", "scratch"), ir.declared("int32*", "status")
+
+---@alias Times fun(a: Operand, b: Operand): Operand
+
+---@type Times
+local function times(a, b)
+  return ir.of(a) * b
+end
+
+--- The same on the host, where the product may overflow.
+---@type Times
+local function checked_times(a, b)
+  return ir.runtime("integer_times", a, b)
+end
+
+--- The positions on some axes.
+---@param own LaunchKernel
+---@param list Axis[]
+---@param multiply Times
+---@param slots Operand? the teams of a launch
+---@return Operand
+local function count(own, list, multiply, slots)
+  local product
+  for _, axis in ipairs(list) do
+    local length = axis == places.SLOT and slots or own:length(axis)
+    product = product and multiply(product, length) or length
+  end
+  return product or 1
+end
+
+--- A gradient that the batch shares has one item, and goes through the batch as its repeats.
+---@param own LaunchKernel
+---@param stage GridStage
+---@param multiply Times
+---@return Operand rows
+---@return Operand repeats
+local function count_rows(own, stage, multiply)
+  local list, gradient = axes.within(own.order, stage.grid), stage.tasks[1].gradient
+  if not gradient then
+    return count(own, list, multiply), 1
+  end
+  list[1] = own:lanes_of(gradient)
+  return count(own, list, multiply), ir.operation("branch", "int", { own:is_shared(gradient), "batch", 1 })
+end
+
+--- Whether the next row is nearer in memory than a row's next element.
+---@param own LaunchKernel
+---@param stage GridStage
+---@return boolean
+local function is_across(own, stage)
+  local guide, row_axis = passes.guide(stage, own.order)
+  local listed = guide and own.places[guide].axes or {}
+  return guide ~= nil and listed[#listed] == row_axis
+end
+
+-- ---- Kernels ----
+
+---@param own LaunchKernel
+---@param stage GridStage
+---@return IRStatement[]
+local function begin(own, stage)
+  local along = stage.shared and not own.is_across and 0 or 1
+  local teams, rows, repeats = ir.runtime("size", 1 - along), count_rows(own, stage, times)
+  return ir.all(
+    stage.reduces and ir.buffer("int", "shared", own.statuses .. "GROUP_SIZE", true),
+    ir.let("int32", "member", ir.runtime("id", along)),
+    ir.let("int32", "team", ir.runtime("size", along)),
+    ir.let("int", "slot", ir.runtime("group") * teams + ir.runtime("id", 1 - along)),
+    ir.let("int", "slots", ir.runtime("groups") * teams),
+    ir.let("int", "rows", rows),
+    ir.let("int", "repeats", repeats)
+  )
+end
+
+--- The buffers that outlast a stage, and then those of one stage's teams.
+---@param own LaunchKernel
+---@param stage GridStage
+---@return NestBuffer[]
+local function buffers_of(own, stage)
+  local function those_of(owner)
+    return tables.filter(own.buffers, function(buffer)
+      return buffer.stage == owner
+    end)
+  end
+  return tables.join(those_of(nil), those_of(stage))
+end
+
+---@param buffer NestBuffer
+---@return Expression
+local function size_of(buffer)
+  return ir.expression({ op = "sizeof", type = buffer.type })
+end
+
+---@param own LaunchKernel
+---@param stage GridStage
+---@return IRStatement[]
+local function point_at_buffers(own, stage)
+  local statements, start = {}, ir.of("scratch")
+  for _, buffer in ipairs(buffers_of(own, stage)) do
+    local pointer = ir.expression({ op = "pointing", type = buffer.type, a = start })
+    local items = count(own, buffer.axes, times, ir.runtime("at_most", "slots", "rows"))
+    table.insert(statements, ir.let(buffer.type .. "*", buffer.name, pointer))
+    start = ir.runtime("after", ir.of(buffer.name) + items)
+  end
+  return statements
+end
+
+---@param own LaunchKernel
+---@param grid Grid
+---@param refuse Refuse
+---@return table[]
+local function write_kernels(own, grid, refuse)
+  local lengths = checks.ruled_lengths(own, refuse, function() end)
+  local bodies = tables.map(grid.stages, function(stage)
+    own.is_across = is_across(own, stage)
+    return { write.stage(own, stage), begin(own, stage) }
+  end)
+  return tables.map(grid.stages, function(stage, index)
+    local body, beginning = table.unpack(bodies[index])
+    local statements = ir.all(lengths, own.opening, beginning, point_at_buffers(own, stage), body)
+    return { body = without_aliases(prune(statements)), suffix = #bodies > 1 and index }
+  end)
+end
+
+-- ---- The plan ----
+
+---@param own LaunchKernel
+---@param stage GridStage
+---@param index integer
+---@return IRStatement[]
+local function plan_stage(own, stage, index)
+  own.stage = stage
+  local rows, repeats = count_rows(own, stage, checked_times)
+  own.names[own.order[2]].length = repeats
+  local launch = ir.item(ir.field("plan", "launches"), index - 1)
+  local name, has_slots = ir.expression({ op = "kernel", number = index }), write.has_slots(own)
+  local sizing = ir.runtime(is_across(own, stage) and "across_rows" or "along_rows", name, rows, count(own, stage.shared or {}, checked_times), own:chunk())
+  local statements = { ir.assign(launch, stage.shared and sizing or ir.runtime("one_per_row", name, rows)) }
+  if has_slots then
+    local along = stage.shared and not is_across(own, stage) and 0 or 1
+    local slots = ir.runtime("limit_groups", ir.address(launch), 1 - along, rows)
+    statements = ir.all(statements, ir.let("int", "slots" .. index, slots))
+  end
+  local bytes
+  for _, buffer in ipairs((has_slots or index == 1) and buffers_of(own, stage) or {}) do
+    bytes = ir.runtime("with_room", bytes or 0, count(own, buffer.axes, checked_times, "slots" .. index), size_of(buffer))
+  end
+  return ir.all(statements, bytes and ir.call(ir.runtime("need_scratch", "plan", bytes)))
+end
+
+---@param own LaunchKernel whose kernels have been written
+---@param grid Grid
+---@param refuse Refuse
+---@return table
+local function write_plan(own, grid, refuse)
+  local statements = ir.all(
+    checks.of_sizes(own, refuse),
+    ir.assign(ir.field("plan", "count"), #grid.stages),
+    ir.assign(ir.field("plan", "scratch_bytes"), 0)
+  )
+  for index, stage in ipairs(grid.stages) do
+    statements = ir.all(statements, plan_stage(own, stage, index))
+  end
+  local read = {}
+  local body = prune(ir.all(statements, ir.leave(ir.runtime("check_plan", "plan"))), read)
+  local parameters = tables.filter(tables.join(own.arguments, own.lengths, own.strides), function(declared)
+    return not declared.pointer
+  end)
+  return {
+    body = body,
+    parameters = parameters,
+    unused = tables.filter(parameters, function(declared)
+      return not read[declared.name]
+    end),
+  }
+end
+
+-- ---- Ops ----
+
+--- A device has no wider float than a double, and its exact integers always have 64 bits. So a
+--- limit on integers is one of those that are counted in numbers.
+---@param op Description
+---@param dtype string
+---@return string
+local function choose_number(op, dtype)
+  local number = instances.of(op, dtype)[1]
+  number = op.compiled.integer_limit and types.dtypes[number] and types.dtypes[number].wide or number
+  return number == "extended" and "float64" or number
+end
+
+--- OpenCL has no bool in memory or among a kernel's parameters.
+---@param declared Declared
+---@return Declared
+local function as_kernel_parameter(declared)
+  local own = tables.snapshot(declared, 1)
+  own.type = own.type ~= "bool" and own.type or own.pointer and "uint8" or "int32"
+  own.is_const = own.is_const or false
+  return own
+end
+
+---@param prefix string
+---@param op Description
+---@param dtype string
+---@param form GridForm
+---@param refuse Refuse
+---@return table
+local function write_op(prefix, op, dtype, form, refuse)
+  local grid, number = grids.plan(op, form), choose_number(op, dtype)
+  local own = pointers.kernel(op, dtype, number, prefix, grid)
+  write.prepare(own, form, grid)
+  local record = { kernels = write_kernels(own, grid, refuse), number = number, instances = { { number = number } } }
+  record.name = prefix .. "_" .. (dtype == op.dtypes[1] and op.id or op.id .. "_" .. dtype)
+  record.has_scratch, record.has_status = #own.buffers > 0, grids.checks_positions(grid)
+  local last = tables.join({ record.has_scratch and SCRATCH or nil }, { record.has_status and STATUS or nil })
+  record.parameters = tables.map(tables.join(own.arguments, own.lengths, own.strides, last), as_kernel_parameter)
+  record.plan = write_plan(own, grid, refuse)
+  record.plan.parameters = tables.map(record.plan.parameters, as_kernel_parameter)
+  return record
+end
+
+--- Every operand has a step from one item to the next, which is 0 if the batch shares it. A lane of
+--- self is never shared, so that a norm's backward op gives that gradient in its first launch.
+---@param op Description
+---@return GridForm
+local function form_of(op)
+  local has_batch = op.word ~= "pointwise"
+  return {
+    absent = has_batch and 0 or axes.LANE.bit,
+    placed_by_caller = 0,
+    sums = function(result)
+      return has_batch and (op.has_brackets or result.gradient_of ~= 1)
+    end,
+  }
+end
+
+---@param prefix string
+---@param described Description
+---@param refuse Refuse
+---@return table[]
+local function write_dtypes(prefix, described, refuse)
+  local op = tables.snapshot(described, 1)
+  op.compiled = formula.compile(described, function(_, ...)
+    refuse(...)
+  end, true)
+  if op.compiled then
+ formula.adapt_to_device(op.compiled, op)
+ end
+  for index, node in ipairs(op.compiled and op.compiled.operands or {}) do
+    if node.type == "integer" and op.operands[index].dtype == "uint64" then
+      refuse("a kernel for a device cannot check that %s fits int64: make it int64", op.operands[index].name)
+    end
+  end
+  return tables.map(op.compiled and op.dtypes or {}, function(dtype)
+    return write_op(prefix, op, dtype, form_of(op), refuse)
+  end)
+end
+
+--- Gives each op's record the field `launches`, and returns what they share. A view, and an op
+--- whose kernel is the user's own, need no kernel from here.
+---@param model table
+---@param module Module
+---@param paths string[] of the descriptions
+---@return table
+function files.build(model, module, paths)
+  local report, owners, all = diagnostics.report(paths), {}, {}
+  for index, op in ipairs(module.ops) do
+    local refuse, has_formula = plain.refuser(report, op), op.word ~= "view" and op.compiled
+    if not has_formula and op.word ~= "view" and op.kernel ~= "tensor" then
+      refuse("the targets cuda and opencl need a formula")
+    end
+    model.ops[index].launches = has_formula and write_dtypes(module.prefix, op, refuse) or {}
+    plain.claim_names(owners, op, tables.pluck(model.ops[index].launches, "name"), refuse)
+    all = tables.join(all, model.ops[index].launches)
+  end
+  report:stop_if_any()
+  local shared = plain.basics(model.name, module.prefix, paths, all)
+  shared.dtypes_by_name.bool.c, shared.most_launches = "uint8_t", 1
+  for _, record in ipairs(all) do
+    shared.most_launches = math.max(shared.most_launches, #record.kernels)
+  end
+  return shared
+end
+
+return files
