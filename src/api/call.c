@@ -40,12 +40,24 @@ vf_status vf_dispatch_view(vf_tensor **result, const vf_op *op, const vf_tensor 
   return vf_blame(op->info.name, dispatch_view(result, op, self, args, piece, may_copy));
 }
 
+/* `unwanted` has a bit for each result whose tensor or place, as `what` says, is NULL. Only a
+ * backward op takes that, and only if some gradient is left. */
+static vf_status check_unwanted(const vf_op *op, unsigned unwanted, const char *what) {
+  const int count = op->info.result_count;
+  if (!unwanted || (op->gradient_of && unwanted != (1U << count) - 1)) return VF_OK;
+  int first = 0;
+  while (!(unwanted >> first & 1)) first++;
+  return vf_error(VF_ERR_ARGUMENT, "the %s for %s is NULL", what,
+                  count > 1 ? op->info.result_names[first] : "the result");
+}
+
 static vf_status call(const vf_op *op, vf_tensor **results, const vf_tensor *self,
-                      const vf_value *args) {
+                      const vf_value *args, unsigned unwanted) {
+  VF_TRY(check_unwanted(op, unwanted, "place"));
   VF_TRY(check_call(op, self, args, results));
   if (op->info.list) return vf_error(VF_ERR_ARGUMENT, "it returns a list: use vf_op_call_list");
   if (op->info.kind == VF_OP_VIEW) return dispatch_view(results, op, self, args, 0, true);
-  return dispatch_op(results, &(vf_request){op, self, args, NULL, false});
+  return dispatch_op(results, &(vf_request){op, self, args, NULL, false, unwanted});
 }
 
 static vf_status call_out(const vf_op *op, vf_tensor *const *out, const vf_tensor *self,
@@ -53,10 +65,10 @@ static vf_status call_out(const vf_op *op, vf_tensor *const *out, const vf_tenso
   VF_TRY(check_call(op, self, args, out));
   if (op->info.kind == VF_OP_VIEW) return vf_error(VF_ERR_ARGUMENT, "a view has no out form");
   if (inplace && !op->info.inplace) return vf_error(VF_ERR_ARGUMENT, "it has no in-place form");
-  for (int i = 0; i < op->info.result_count; i++)
-    if (!out[i])
-      return vf_error(VF_ERR_ARGUMENT, "the tensor for %s is NULL", op->info.result_names[i]);
-  return dispatch_op(NULL, &(vf_request){op, self, args, out, inplace});
+  unsigned unwanted = 0;
+  for (int i = 0; i < op->info.result_count; i++) unwanted |= (unsigned)!out[i] << i;
+  VF_TRY(check_unwanted(op, unwanted, "tensor"));
+  return dispatch_op(NULL, &(vf_request){op, self, args, out, inplace, unwanted});
 }
 
 static vf_status call_list(const vf_op *op, vf_tensor_list *results, const vf_tensor *self,
@@ -69,7 +81,7 @@ static vf_status call_list(const vf_op *op, vf_tensor_list *results, const vf_te
 vf_status vf_op_call(const vf_op *op, vf_tensor **results, const vf_tensor *self,
                      const vf_value *args) {
   VF_REQUIRE(op);
-  return vf_blame(op->info.name, call(op, results, self, args));
+  return vf_blame(op->info.name, call(op, results, self, args, 0));
 }
 
 vf_status vf_op_call_out(const vf_op *op, vf_tensor *const *out, const vf_tensor *self,
@@ -126,12 +138,15 @@ vf_status vf_engine_call(const vf_op *op, const vf_targets *targets, const vf_te
     return vf_blame(info->name, call_out(op, targets->out, self, args, targets->inplace));
   const int count = info->result_count;
   vf_tensor *made[VF_MAX_RESULTS] = {NULL};
-  for (int i = 0; i < count; i++)
-    if (!targets->fresh[i])
-      return vf_error(VF_ERR_ARGUMENT, "%s: the place for %s is NULL", info->name,
-                      count > 1 ? info->result_names[i] : "the result");
-  VF_TRY(vf_op_call(op, made, self, args));
-  for (int i = 0; i < count; i++) *targets->fresh[i] = made[i];
+  unsigned unwanted = 0;
+  for (int i = 0; i < count; i++) unwanted |= (unsigned)!targets->fresh[i] << i;
+  VF_TRY(vf_blame(info->name, call(op, made, self, args, unwanted)));
+  for (int i = 0; i < count; i++) {
+    if (targets->fresh[i])
+      *targets->fresh[i] = made[i];
+    else
+      vf_release(made[i]);
+  }
   return VF_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "backends/placed.h"
 
 #include "backends/builtin.h"
+#include "backends/natives.h"
 #include "backends/place.h"
 #include "core/error.h"
 #include "core/tensor/overlap.h"
@@ -55,7 +56,7 @@ vf_status vf_check_one_backend(const vf_request *request) {
       VF_TRY(vf_check_same_backend(request->self, request->args[i].tensor, param->name));
   }
   for (int i = 0; request->out && i < op->info.result_count; i++)
-    VF_TRY(vf_check_same_backend(request->self, request->out[i], "out"));
+    if (request->out[i]) VF_TRY(vf_check_same_backend(request->self, request->out[i], "out"));
   return VF_OK;
 }
 
@@ -124,9 +125,31 @@ vf_status vf_run_planned(vf_tensor **results, const vf_plan *plan, vf_tensor *co
   return status;
 }
 
+/* Each unwanted gradient goes to a spare tensor, which is 0-d if the kernel skips it. A back end's
+ * own kernel is promised every result whole. */
+static VF_NOINLINE vf_status run_wanted(vf_tensor **results, vf_plan *plan,
+                                        const vf_request *request) {
+  vf_backend *backend = request->self->storage->backend;
+  if (!backend || !vf_natives_of(backend, plan->op)->forward) vf_skip_unwanted(plan, request);
+  if (!request->out) return vf_run_planned(results, plan, NULL);
+  vf_tensor *out[VF_MAX_RESULTS], *spares[VF_MAX_RESULTS] = {NULL};
+  vf_status status = VF_OK;
+  memcpy(out, request->out, (size_t)plan->result_count * sizeof(vf_tensor *));
+  for (int r = 0; r < plan->result_count && status == VF_OK; r++) {
+    const vf_result *result = &plan->results[r];
+    if (vf_is_wanted(request, r)) continue;
+    status = empty_on(&spares[r], backend, result->dtype, vf_result_sizes(result));
+    out[r] = spares[r];
+  }
+  if (status == VF_OK) status = vf_run_planned(NULL, plan, out);
+  vf_release_all(spares, plan->result_count);
+  return status;
+}
+
 vf_status vf_placed_op(vf_tensor **results, vf_plan *plan, const vf_request *request) {
   VF_TRY(vf_check_one_backend(request));
   VF_TRY(vf_plan_request(plan, request));
+  if (request->unwanted) return run_wanted(results, plan, request);
   return vf_run_planned(results, plan, request->out);
 }
 

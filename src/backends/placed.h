@@ -6,7 +6,8 @@
 #include "engine/request.h"
 
 /* Plans and runs an op. New results are stored in `results` only on success. `plan` is the caller's
- * memory, in which it can read afterwards where the results' axes came from. */
+ * memory, in which it can read afterwards where the results' axes came from. A new result that is
+ * not wanted is only fit to be released. */
 vf_status vf_placed_op(vf_tensor **results, vf_plan *plan, const vf_request *request);
 
 /* Runs an op that is planned already. `out` is NULL, or has been checked against the plan. */

@@ -10,7 +10,7 @@
 
 /* An operand is converted from `dtype` through `via` to `raw`, and a result the other way. */
 typedef struct vf_stream {
-  char *data;     /* NULL for an absent operand without a number, and for its gradient */
+  char *data;     /* NULL for an absent operand without a number, and for an absent result */
   vf_dtype dtype; /* in memory */
   vf_dtype via;   /* as the op is defined */
   vf_dtype raw;   /* as the kernel has it */

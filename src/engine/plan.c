@@ -82,7 +82,7 @@ static vf_result *add_result(vf_plan *plan, vf_role role, vf_dtype dtype, vf_dty
   result->written = written;
   result->shape_of = NULL;
   result->reach = 0;
-  result->may_be_negative = false;
+  result->may_be_negative = result->is_skipped = false;
   return result;
 }
 

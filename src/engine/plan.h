@@ -61,9 +61,10 @@ static inline vf_dtype vf_widened(const vf_plan *plan, vf_dtype dtype) {
   return dtype == VF_UINT64 ? VF_UINT64 : VF_INT64;
 }
 
-/* The gradient of an operand that was left out is a 0-d zero, which no kernel computes. */
+/* A gradient that is skipped, or whose operand was left out, is a 0-d zero that no kernel stores.
+ */
 static inline bool vf_is_absent(const vf_result *result) {
-  return result->shape_of && !result->shape_of->tensor;
+  return result->shape_of && (result->is_skipped || !result->shape_of->tensor);
 }
 
 /* A kernel sees a flattened input as 1-D, and so too its gradient and a result with keepdim. */

@@ -25,14 +25,15 @@ static vf_status check_out(const vf_plan *plan, vf_tensor *const *outs, int inde
   VF_TRY(vf_check_writable(out, what));
   for (int earlier = 0; VF_WITH_SEVERAL_RESULTS && earlier < index; earlier++) {
     bool shared = false;
-    VF_TRY(vf_overlaps_other(&shared, outs[earlier], out));
+    if (outs[earlier]) VF_TRY(vf_overlaps_other(&shared, outs[earlier], out));
     if (shared) return vf_error(VF_ERR_OVERLAP, "%s and %s share elements", names[earlier], what);
   }
   return VF_OK;
 }
 
 vf_status vf_check_outs(const vf_plan *plan, vf_tensor *const *out) {
-  for (int i = 0; out && i < plan->result_count; i++) VF_TRY(check_out(plan, out, i));
+  for (int i = 0; out && i < plan->result_count; i++)
+    if (out[i]) VF_TRY(check_out(plan, out, i));
   return VF_OK;
 }
 
@@ -40,4 +41,16 @@ vf_status vf_plan_request(vf_plan *plan, const vf_request *request) {
   vf_begin_plan(plan, request->op, request->inplace);
   VF_TRY(request->op->plan(plan, request->self, request->args));
   return vf_check_outs(plan, request->out);
+}
+
+/* A tensor kernel writes every result whole, and a lane of its own length gets that from its shape.
+ */
+void vf_skip_unwanted(vf_plan *plan, const vf_request *request) {
+  for (int r = 0; plan->op->info.kind != VF_OP_TENSOR && r < plan->result_count; r++) {
+    vf_result *result = &plan->results[r];
+    if (vf_is_wanted(request, r) || !result->shape_of || result->role == VF_OWN_LENGTH) continue;
+    result->is_skipped = true;
+    result->shape.rank = 0;
+    result->shape.sizes[0] = 1;
+  }
 }

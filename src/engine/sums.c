@@ -19,7 +19,7 @@
 
 static bool is_broadcast(const vf_plan *plan, const vf_operand *operand) {
   const vf_tensor *tensor = operand->tensor;
-  if (!tensor || operand->role == VF_PER_LANE || operand->role == VF_LIKE_RESULT) return false;
+  if (operand->role == VF_PER_LANE || operand->role == VF_LIKE_RESULT) return false;
   for (int axis = 0, own = tensor->rank - plan->input.rank; axis < plan->input.rank;
        axis++, own++) {
     if (operand->role == VF_OWN_LENGTH && vf_has_axis(plan->axes, axis)) continue;
@@ -31,7 +31,8 @@ static bool is_broadcast(const vf_plan *plan, const vf_operand *operand) {
 unsigned vf_summed_results(const vf_plan *plan) {
   unsigned summed = 0;
   for (int r = 0; r < plan->result_count; r++)
-    summed |= (unsigned)is_broadcast(plan, plan->results[r].shape_of) << r;
+    if (!vf_is_absent(&plan->results[r]))
+      summed |= (unsigned)is_broadcast(plan, plan->results[r].shape_of) << r;
   return summed;
 }
 

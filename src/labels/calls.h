@@ -14,7 +14,7 @@ static inline bool vf_is_labelled(const vf_request *request) {
     if (request->args[p].tensor && request->args[p].tensor->labels) return true;
   }
   for (int i = 0; request->out && i < op->info.result_count; i++)
-    if (request->out[i]->labels) return true;
+    if (request->out[i] && request->out[i]->labels) return true;
   return false;
 }
 

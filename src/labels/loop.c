@@ -57,7 +57,9 @@ static vf_status slice_tensor(iteration *it, const vf_tensor **tensor) {
 static vf_status slice_request(iteration *it, const vf_request *whole) {
   const vf_op *op = whole->op;
   it->owned_count = 0;
-  it->request = (vf_request){op, whole->self, it->args, it->index ? it->out : NULL, whole->inplace};
+  it->request = *whole;
+  it->request.args = it->args;
+  it->request.out = it->index ? it->out : NULL;
   VF_TRY(slice_tensor(it, &it->request.self));
   for (int p = 0; p < op->info.param_count; p++) {
     it->args[p] = whole->args[p];
@@ -66,7 +68,7 @@ static vf_status slice_request(iteration *it, const vf_request *whole) {
   }
   for (int i = 0; it->index && i < op->info.result_count; i++) {
     const vf_tensor *out = whole->inplace ? it->request.self : whole->out[i];
-    if (!whole->inplace) VF_TRY(slice_tensor(it, &out));
+    if (out && !whole->inplace) VF_TRY(slice_tensor(it, &out));
     it->out[i] = (vf_tensor *)out;
   }
   return VF_OK;
@@ -105,7 +107,7 @@ static vf_status run_iterations(const vf_request *request, vf_tensor *const *tot
   iteration it = {.looped = (int)loop.count, .index = index};
   vf_status status;
   bool empty = true;
-  for (int i = 0; i < count; i++) empty &= request->out[i]->numel == 0;
+  for (int i = 0; i < count; i++) empty &= vf_numel(request->out[i]) == 0;
   for (int axis = 0; axis < loop.count; axis++) empty |= loop.items[axis] == 0;
   if (empty || vf_backend_of(request->self) == &vf_meta_backend) return VF_OK;
   vf_plan *plan = vf_allocate(sizeof *plan);
@@ -127,7 +129,7 @@ static vf_status loop_in_place(const vf_request *request, vf_ints loop) {
   VF_TRY(vf_check_writable(self, "self"));
   VF_TRY(vf_placed_copy(&copy, self, self->dtype));
   vf_status status =
-      run_iterations(&(vf_request){request->op, copy, request->args, &copy, true}, NULL, loop);
+      run_iterations(&(vf_request){request->op, copy, request->args, &copy, true, 0}, NULL, loop);
   if (status == VF_OK) status = vf_placed_write(self, copy);
   vf_release(copy);
   return status;
@@ -153,7 +155,11 @@ static VF_NOINLINE vf_status make_results(vf_tensor **fresh, const vf_plan *plan
     vf_set_result_geometry(&whole.results[r], &g);
   }
   VF_TRY(vf_check_outs(&whole, request->out));
-  return vf_new_results(fresh, &whole, request->self->storage->backend);
+  for (int r = 0; r < plan->result_count; r++)
+    if (vf_is_wanted(request, r))
+      VF_TRY(vf_placed_empty(&fresh[r], whole.results[r].dtype, vf_result_sizes(&whole.results[r]),
+                             request->self));
+  return VF_OK;
 }
 
 /* Makes float64 zeros in the shape of a result, if several iterations meet in one of its slices or
@@ -169,10 +175,10 @@ static vf_status run_into_fresh(vf_tensor *const *fresh, const vf_request *reque
   vf_tensor *totals[VF_MAX_RESULTS] = {NULL};
   vf_status status = VF_OK;
   for (int i = 0; i < count && status == VF_OK; i++)
-    status = start_totals(&totals[i], fresh[i], loop);
-  if (status == VF_OK)
-    status = run_iterations(&(vf_request){request->op, request->self, request->args, fresh, false},
-                            totals, loop);
+    if (fresh[i]) status = start_totals(&totals[i], fresh[i], loop);
+  vf_request into_fresh = *request;
+  into_fresh.out = fresh;
+  if (status == VF_OK) status = run_iterations(&into_fresh, totals, loop);
   for (int i = 0; i < count && status == VF_OK; i++)
     if (totals[i]) status = vf_placed_write(fresh[i], totals[i]);
   vf_release_all(totals, count);
@@ -189,10 +195,10 @@ vf_status vf_looped_op(vf_tensor **results, vf_plan *plan, const vf_request *req
   vf_status status = make_results(fresh, plan, request, loop);
   if (status == VF_OK) status = run_into_fresh(fresh, request, loop);
   for (int i = 0; i < count && status == VF_OK; i++) {
-    if (request->out)
-      status = vf_placed_write(request->out[i], fresh[i]);
-    else
+    if (!request->out)
       results[i] = vf_retain(fresh[i]);
+    else if (fresh[i])
+      status = vf_placed_write(request->out[i], fresh[i]);
   }
   vf_release_all(fresh, count);
   return status;

@@ -332,7 +332,9 @@ static vf_status align_input(const vf_tensor **bare, labelled_call *c, int p) {
 /* The parameters go from last to first, since follow_result needs those after the seeds. */
 static vf_status align_inputs(labelled_call *c) {
   const vf_request *request = c->request;
-  c->bare = (vf_request){request->op, request->self, c->args.values, NULL, request->inplace};
+  c->bare = *request;
+  c->bare.args = c->args.values;
+  c->bare.out = NULL;
   VF_TRY(align_input(&c->bare.self, c, VF_SELF));
   for (int p = request->op->info.param_count - 1; p >= 0; p--)
     VF_TRY(align_input(&c->args.values[p].tensor, c, p));
@@ -357,8 +359,9 @@ static vf_status run_new_results(vf_tensor **results, labelled_call *c) {
   VF_TRY(run_bare(bare, &c->plan, c));
   vf_status status = VF_OK;
   for (int i = 0; i < count; i++) {
-    if (status == VF_OK) status = describe_result(&axes, &labels, c, &c->plan, i);
-    if (status != VF_OK)
+    const bool is_wanted = vf_is_wanted(c->request, i);
+    if (status == VF_OK && is_wanted) status = describe_result(&axes, &labels, c, &c->plan, i);
+    if (status != VF_OK || !is_wanted)
       vf_release(bare[i]);
     else
       status = vf_unalign(&made[i], bare[i], &axes, &labels);
@@ -397,13 +400,16 @@ static vf_status run_out(labelled_call *c) {
   vf_labels axes, result;
   VF_TRY(vf_explain_dims(vf_plan_iteration(&c->plan, &c->bare, c->looped.rank), &c->inner));
   for (int i = 0; i < count; i++) {
+    c->out[i] = NULL;
+    if (!out[i]) continue;
     VF_TRY(describe_result(&axes, &result, c, &c->plan, i));
     VF_TRY(match_out(&c->out_labels[i], out[i], &result));
     VF_TRY(align((const vf_tensor **)&c->out[i], c, out[i], &axes));
   }
   c->bare.out = c->out;
   VF_TRY(run_bare(NULL, &c->plan, c));
-  for (int i = 0; i < count; i++) VF_TRY(vf_adopt_names(out[i], &c->out_labels[i]));
+  for (int i = 0; i < count; i++)
+    if (out[i]) VF_TRY(vf_adopt_names(out[i], &c->out_labels[i]));
   return VF_OK;
 }
 

@@ -10,6 +10,8 @@
 #include "python/scope.h"
 #include "python/tensor.h"
 
+#include <viewfold/engine.h>
+
 #define SELF 0
 
 typedef struct call {
@@ -130,10 +132,13 @@ static bool convert_out(call *c) {
   if (PyTuple_Size(c->out_objects) != count)
     return vfpy_raise(VF_ERR_ARGUMENT, "%s: out holds %zd tensors, but must hold %d",
                       c->scope.function, PyTuple_Size(c->out_objects), count);
-  for (int i = 0; i < count; i++)
-    if (!c->overload->dialect->to_tensor(&c->scope, "out", PyTuple_GetItem(c->out_objects, i),
-                                         VFPY_WRITE, &c->out[i]))
+  for (int i = 0; i < count; i++) {
+    PyObject *item = PyTuple_GetItem(c->out_objects, i);
+    c->out[i] = NULL;
+    if (item == Py_None && c->overload->op->gradient_of) continue;
+    if (!c->overload->dialect->to_tensor(&c->scope, "out", item, VFPY_WRITE, &c->out[i]))
       return false;
+  }
   return true;
 }
 
@@ -167,7 +172,7 @@ static bool may_unlock(const call *c) {
   if (c->overload->inplace && vfpy_wait_if_renaming(c->values[SELF].tensor, tensors, count))
     return false;
   for (int i = 0; c->out_objects && i < c->overload->info->result_count; i++)
-    if (vfpy_wait_if_renaming(c->out[i], tensors, count)) return false;
+    if (c->out[i] && vfpy_wait_if_renaming(c->out[i], tensors, count)) return false;
   return vfpy_is_heavy(tensors, count);
 }
 

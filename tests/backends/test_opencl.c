@@ -98,10 +98,19 @@ static void standardize_backward(vf_tensor **results, vf_tensor *x) {
   release_all(weight, grad);
 }
 
+static void standardize_frozen(vf_tensor **results, vf_tensor *x) {
+  vf_tensor *weight = beside(x, noise(VF_FLOAT32, VF_INTS(vf_sizes(x).items[1], 1), 9));
+  vf_tensor *grad = beside(x, noise(VF_FLOAT32, vf_sizes(x), 10));
+  assert_ok(
+      fused_standardize_backward(&results[0], NULL, NULL, x, grad, weight, NULL, 0.5, VF_AXES(1)));
+  release_all(weight, grad);
+}
+
 static void a_formula_and_its_gradient_agree(void **state) {
   (void)state;
   agree_in_every_layout(standardize, 1e-4);
   agree_in_every_layout(standardize_backward, 1e-4);
+  agree_in_every_layout(standardize_frozen, 1e-4);
 }
 
 static int operation;

@@ -21,6 +21,57 @@ static void a_product_of_matrices_is_summed_over_the_other_s_dim(void **state) {
   }
 }
 
+static void a_gradient_whose_place_is_null_is_left_out(void **state) {
+  (void)state;
+  const char *backends[] = {"host", "packed"};
+  for (int b = 0; b < COUNT_OF(backends); b++) {
+    vf_dim *i = new_dim("i");
+    vf_tensor *x = AT(moved_to(backends[b], FLOATS(2, 1, 2)), i), *of_x, *of_w;
+    vf_tensor *w = moved_to(backends[b], FLOATS(2, 1));
+    vf_tensor *grad = AT(moved_to(backends[b], FLOATS(2, 1, 1)), i);
+    assert_ok(vf_matmul_backward(&of_x, NULL, x, grad, w));
+    assert_values(ORDER(kept(of_x), i), 0, 0, 0, 1);
+    assert_ok(vf_matmul_backward(NULL, &of_w, x, grad, w));
+    assert_values(kept(of_w), 2, 3);
+    assert_ok(vf_fill_(of_w, VF_SCALAR(0)));
+    assert_ok(vf_matmul_backward_out(NULL, of_w, x, grad, w));
+    assert_values(of_w, 2, 3);
+    assert_fails(VF_ERR_ARGUMENT, "the place for grad_self is NULL",
+                 vf_matmul_backward(NULL, NULL, x, grad, w));
+    assert_fails(VF_ERR_ARGUMENT, "the place for max is NULL",
+                 vf_aminmax(&of_x, NULL, x, VF_ALL_AXES, false));
+  }
+}
+
+static void a_loop_over_dims_leaves_a_gradient_out(void **state) {
+  (void)state;
+  vf_dim *i = new_dim("i");
+  vf_tensor *x = AT(FLOATS(2, 2), i), *source = FLOATS(1), *index = ENTRIES(1), *of_source;
+  const vf_scalar one = VF_SCALAR(1);
+  assert_ok(vf_index_add_backward(NULL, &of_source, x, x, VF_AXIS(0), index, source, one));
+  assert_values(kept(of_source), 4);
+  vf_tensor *of_x = AT(FLOATS(2, 2), i);
+  assert_ok(vf_fill_(of_x, one));
+  assert_ok(vf_index_add_backward_out(of_x, NULL, x, x, VF_AXIS(0), index, source, one));
+  assert_values(ORDER(of_x, i), 0, 1, 2, 3);
+}
+
+/* The totals of either weight would take 8 MB. */
+static void a_gradient_that_is_left_out_takes_no_memory(void **state) {
+  (void)state;
+  vf_tensor *weight = FLOATS(1000, 1000), *x = FLOATS(2, 1000, 1000), *rows = FLOATS(2, 1, 1000);
+  vf_tensor *of_x = FLOATS(2, 1000, 1000), *of_rows = FLOATS(2, 1, 1000);
+  const int threads = vf_threads();
+  assert_ok(vf_set_threads(1));
+  start_counting_allocations(0);
+  const vf_status of_lanes = vf_mul_backward_out(of_x, NULL, x, x, weight);
+  const vf_status of_nests = vf_matmul_backward_out(of_rows, NULL, rows, rows, weight);
+  assert_true(stop_counting_allocations().largest < 4000000);
+  assert_ok(vf_set_threads(threads));
+  assert_ok(of_lanes);
+  assert_ok(of_nests);
+}
+
 static void a_tensor_gains_no_axis_from_those_that_it_meets(void **state) {
   (void)state;
   vf_dim *i = new_dim("i"), *k = new_dim("k");
@@ -116,6 +167,9 @@ static void any_allocation_may_fail(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       KEPT_TEST(a_product_of_matrices_is_summed_over_the_other_s_dim),
+      KEPT_TEST(a_gradient_whose_place_is_null_is_left_out),
+      KEPT_TEST(a_loop_over_dims_leaves_a_gradient_out),
+      KEPT_TEST(a_gradient_that_is_left_out_takes_no_memory),
       KEPT_TEST(a_tensor_gains_no_axis_from_those_that_it_meets),
       KEPT_TEST(a_table_is_summed_over_the_dims_of_its_index),
       KEPT_TEST(a_quarter_turn_takes_its_gradient_by_dim),

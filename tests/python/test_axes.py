@@ -35,6 +35,15 @@ class Tensors(TestCase):
         with self.assertRefused(vf.ShapeError, "other has size 2 along k, but k is 3"):
             self.ops.product(a, counting(2, 2))
 
+    def test_a_gradient_whose_out_is_none_is_left_out(self):
+        x, w = counting(2, 3, dtype="float64"), counting(3, 1, dtype="float64")
+        grad, out = vf.tensor([[1.0], [10.0]]), vf.zeros((3, 1), "float64")
+        results = vf.matmul_backward(x, grad, w, out=(None, out))
+        self.assertIsNone(results.grad_self)
+        self.assertHolds(results.grad_other, [[30], [41], [52]])
+        with self.assertRefused(vf.ArgumentError, "the tensor for grad_self is NULL"):
+            vf.matmul_backward(x, grad, w, out=(None, None))
+
     def test_dim_cannot_be_none(self):
         x, offset = counting(3, dtype="float32"), vf.tensor(0, "float32")
         self.assertEqual(

@@ -103,7 +103,7 @@ local function find_tasks(op, form, outputs)
     task.inner, task.term = {}, task.kind == "sum" and task.node[1] or nil
     task.aligned = task.kind == "check" and task.axes or task.aligned
     if task.output and is_shared(task.output) then
-      task.gradient, task.term = task.output.stream - #op.operands, task.term or task.node
+      task.gradient, task.term = task.result, task.term or task.node
       task.follows = latest[task.output] ~= nil;
       (latest[task.output] or {}).precedes, latest[task.output] = true, task
     end

@@ -255,20 +255,6 @@ local function bits_of(list)
   return ("0x%x"):format(bits)
 end
 
---- The results that need a task, as bits.
----@param task NestTask
----@param operands integer
----@param seen table<NestTask, boolean>
----@return integer
-local function needed_by(task, operands, seen)
-  local bits = task.promise and -1 or task.output and 1 << task.output.stream - operands or 0
-  seen[task] = true
-  for _, reader in ipairs(task.readers) do
-    bits = bits | (seen[reader.task] and 0 or needed_by(reader.task, operands, seen))
-  end
-  return bits
-end
-
 --- What vf_device_stage says of a stage.
 ---@param own WorkKernel
 ---@param stage GridStage
@@ -277,9 +263,9 @@ local function write_stage(own, stage)
   own.cells = 0
   local body = write.stage(own, stage)
   local record = { body = prune(ir.all(own.opening, own:begin(), body)) }
-  local cut, results, seen = own:cut_passes(), 0, {}
+  local cut, results = own:cut_passes(), 0
   for _, task in ipairs(stage.tasks) do
-    results = results | needed_by(task, #own.op.operands, seen)
+    results = results | task.serves
   end
   local guide, row_axis = passes.guide(stage, own.order)
   record.rows, record.shared = bits_of(axes.within(own.order, stage.grid)), bits_of(stage.shared or {})

@@ -174,7 +174,8 @@ local function forms_of(dialect, op, inplace)
     forms[2] = not KEYWORDS[op.params[1].name] and { forms[1][1], spread } or nil
   end
   if not (inplace or op.is_view or dialect.functional) then
-    local out = (op.several_results and "_t.Sequence[%s]" or "%s"):format(dialect.types.out)
+    local item = dialect.types.out .. (op.gradient_of and " | None" or "")
+    local out = op.several_results and ("_t.Sequence[%s]"):format(item) or dialect.types.out
     for i, form in ipairs(forms) do
       form[#form + 1] = i == 1 and "*" or nil
       form[#form + 1] = "out: " .. out .. " | None = None"

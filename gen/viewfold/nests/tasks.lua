@@ -25,6 +25,8 @@ local tasks = {}
 ---@field node Node
 ---@field stores Node[] the values that it stores. The reductions of one family share a task
 ---@field output Returned? the result that it gives, in their place
+---@field result integer? its number, from 0
+---@field serves integer the results that depend on it, as bits
 ---@field promise Promise?
 ---@field window Window?
 ---@field axes integer those of its loops
@@ -146,6 +148,18 @@ function Finder:add_read(task, source, spots)
   table.insert(task.reads, read)
 end
 
+--- Notes that a result depends on a task, and so on all that the task reads.
+---@param task NestTask?
+---@param bits integer
+local function mark_serving(task, bits)
+  if task and bits & ~(task.serves or 0) ~= 0 then
+    task.serves = (task.serves or 0) | bits
+    for _, read in ipairs(task.reads) do
+      mark_serving(read.producer, bits)
+    end
+  end
+end
+
 --- Adds the reads of each task, and so the tasks that those need.
 ---@return NestTask[]
 function Finder:complete()
@@ -157,6 +171,9 @@ function Finder:complete()
         self:add_read(task, tasks.resolve(node[1]), graph.spots(node))
       end
     end)
+  end
+  for _, task in ipairs(self.list) do
+    mark_serving(task, task.result and 1 << task.result or task.promise and -1 or 0)
   end
   return self.list
 end
@@ -214,17 +231,18 @@ end
 ---@param is_direct fun(output: Returned, sum: Node): boolean whether a term gets a task of its own
 function Finder:add_results(outputs, is_direct)
   local _, uses = graph.needed(tables.pluck(outputs, "node"))
-  for _, output in ipairs(outputs) do
+  for index, output in ipairs(outputs) do
     local direct = {}
     local rest = split_terms(self.graph, output.node, function(node)
       local is_sum = node.op == "sum" and node.type == "number"
       return is_sum and uses[node] == 1 and node.axes == output.axes and is_direct(output, node)
     end, direct)
     for _, term in ipairs(direct) do
-      self:add(term, self:describe_reduction(term)).output = output
+      local task = self:add(term, self:describe_reduction(term))
+      task.output, task.result = output, index - 1
     end
     if rest then
-      self:add(rest, { kind = "map", output = output, axes = output.axes, aligned = output.axes })
+      self:add(rest, { kind = "map", output = output, axes = output.axes, aligned = output.axes }).result = index - 1
     end
   end
 end

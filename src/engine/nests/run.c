@@ -164,6 +164,8 @@ static vf_nest start_nest(const job *j, const vf_nest_function *function, int64_
   vf_nest nest = {.lengths = j->plan->lengths.items, .args = j->plan->args.values};
   nest.ports = (vf_nest_port *)memory;
   nest.buffers = (void **)(nest.ports + j->count);
+  for (int r = 0; r < j->plan->result_count; r++)
+    nest.wanted |= (int64_t)!vf_is_absent(&j->plan->results[r]) << r;
   memory += header_bytes(j, function);
   for (int i = 0; i < function->buffer_count; i++) {
     nest.buffers[i] = memory;

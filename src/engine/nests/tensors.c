@@ -68,7 +68,7 @@ vf_status vf_line_up(vf_nest_tensor *t, const vf_plan *plan, const vf_shape *lea
   t->rank = 0;
   t->own.data = array.data;
   t->own.dtype = array.dtype;
-  t->is_summed = t->is_shared = t->is_unwanted = false;
+  t->is_summed = t->is_shared = false;
   if (t->brackets && leading->rank + t->brackets->rank > VF_MAX_RANK)
     return vf_error(VF_ERR_SHAPE, "a tensor would have more than the limit of %d axes",
                     VF_MAX_RANK);
@@ -124,6 +124,15 @@ static vf_status lay_out(vf_nest_tensor *t, const vf_plan *plan) {
   return VF_OK;
 }
 
+/* The loops skip all that leads only to an absent result. */
+static vf_status lay_out_nothing(vf_nest_tensor *t) {
+  t->is_copied = false;
+  t->used.data = NULL;
+  memset(t->used.strides, 0, (size_t)t->rank * sizeof *t->used.strides);
+  memset(t->inner_strides, 0, sizeof t->inner_strides);
+  return VF_OK;
+}
+
 vf_status vf_line_up_operand(vf_nest_tensor *t, const vf_plan *plan, const vf_shape *leading,
                              const vf_loops *loops, int index) {
   const vf_operand *operand = &plan->operands[index];
@@ -144,8 +153,8 @@ vf_status vf_line_up_result(vf_nest_tensor *t, const vf_plan *plan, const vf_sha
   VF_TRY(vf_line_up(t, plan, leading, plan->operand_count + index, vf_array_of(tensor)));
   t->used.dtype = loops->nests->integer_results >> index & 1 ? VF_INT64 : loops->numbers;
   t->via = result->reach != 0 && tensor->dtype == VF_INT64 ? VF_INT64 : result->dtype;
-  t->is_unwanted = vf_is_absent(result);
-  t->is_summed = t->is_unwanted || loops->nests->scattered_results >> index & 1;
+  if (vf_is_absent(result)) return lay_out_nothing(t);
+  t->is_summed = loops->nests->scattered_results >> index & 1;
   for (int axis = 0; result->shape_of && axis < t->rank; axis++) {
     t->is_shared |= axis < t->leading && t->own.sizes[axis] == 1;
     t->is_summed |=
@@ -243,7 +252,7 @@ static vf_array sum_repeats(const vf_nest_tensor *t, double *sums, int64_t *stri
 }
 
 void vf_copy_out(const vf_nest_tensor *t, int64_t chunks) {
-  if (!t->is_copied || t->is_unwanted || count_own(t) == 0) return;
+  if (!t->is_copied || count_own(t) == 0) return;
   int64_t strides[VF_MAX_RANK], count = t->numel;
   vf_array made = array_of(t, &t->used);
   chunks = t->is_shared ? chunks : 1;

@@ -20,10 +20,9 @@ typedef struct vf_nest_tensor {
   vf_lined_up used; /* by the loops. A copy is row-major, and its inner axes are whole */
   vf_dtype via;     /* its values pass through this between the two */
   bool is_copied;
-  bool is_summed;   /* the copy holds totals, and then as many carries */
-  bool is_shared;   /* several lanes add to the same totals, so each chunk has its own */
-  bool is_unwanted; /* it is the gradient of a tensor that was left out */
-  int64_t numel;    /* of the copy */
+  bool is_summed; /* the copy holds totals, and then as many carries */
+  bool is_shared; /* several lanes add to the same totals, so each chunk has its own */
+  int64_t numel;  /* of the copy */
   vf_offset inner_strides[VF_MAX_AXES]; /* as in a vf_nest_port */
 } vf_nest_tensor;
 

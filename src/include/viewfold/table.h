@@ -109,7 +109,8 @@ VF_API vf_status vf_find_backward(const vf_op **result, const vf_module *module,
 VF_API vf_status vf_find_backward_all(const vf_op **result, unsigned *taken,
                                       const vf_module *module, const char *name);
 
-/* `args` holds one value per parameter, and `results` and `out` one tensor per result. */
+/* `args` holds one value per parameter, and `results` and `out` one tensor per result. In the `out`
+ * of a backward op, NULL stands for a gradient that is not wanted. */
 VF_API vf_status vf_op_call(const vf_op *op, vf_tensor **results, const vf_tensor *self,
                             const vf_value *args);
 VF_API vf_status vf_op_call_out(const vf_op *op, vf_tensor *const *out, const vf_tensor *self,

@@ -244,10 +244,24 @@ def seeded_arguments(trial, seeds, changed=()):
     return trial.arguments(changed) | given
 
 
+def check_each_alone(library, name, arguments, gradients, tolerance):
+    """Leaving the others out may change the order of a sum, or the range that it needs."""
+    arguments = dict(arguments)
+    tensor = arguments.pop("self")
+    for place, gradient in enumerate(gradients):
+        alone = vf.zeros(gradient.shape, "float64")
+        out = [alone if other == place else None for other in range(len(gradients))]
+        getattr(library, name)(tensor, **arguments, out=out)
+        allowed = tolerance * (1 + np.abs(gradient).max(initial=0))
+        np.testing.assert_allclose(np.from_dlpack(alone), gradient, 0, allowed)
+
+
 def check_gradients(library, trial, seeds):
     op = trial.op
     name = op.name + ("_backward_all" if op.results[1:] else "_backward")
-    gradients, _ = call_on_any_threads(library, name, seeded_arguments(trial, seeds))
+    arguments = seeded_arguments(trial, seeds)
+    gradients, _ = call_on_any_threads(library, name, arguments)
+    check_each_alone(library, name, arguments, gradients, precision(op))
     for tensor, gradient in zip(op.tensors, gradients, strict=False):
         if tensor.name not in trial.tensors:
             continue

@@ -124,6 +124,32 @@ local function declare_variables(own, home)
   return statements
 end
 
+--- The results that depend on a task, or on any in a loop, as bits.
+---@param item NestLoop|NestTask
+---@return integer
+local function served_by(item)
+  local results = item.serves or 0
+  for _, inner in ipairs(item.body or {}) do
+    results = results | served_by(inner)
+  end
+  return results
+end
+
+--- Skips an item's statements in a call that wants none of its results. There is no need to ask
+--- again what the loop around it has asked.
+---@param own NestKernel
+---@param item NestLoop|NestTask
+---@param home NestLoop?
+---@param statements IRStatement|IRStatement[]
+---@return IRStatement|IRStatement[]
+local function if_wanted(own, item, home, statements)
+  local results = served_by(item)
+  if not own.wanted or results == (home and served_by(home) or 0) then
+    return statements
+  end
+  return ir.when(ir.operation("and", "int", { own.wanted, results }), statements)
+end
+
 ---@param site NestSite
 ---@param items (NestLoop|NestTask)[]
 ---@param home NestLoop?
@@ -140,7 +166,7 @@ function write_items(site, items, home)
     end
     local own = item.body and write_loop(site, item --[[@as NestLoop]])
       or ir.scoped(write_task(site, item --[[@as NestTask]]))
-    statements = ir.all(statements, before, own, after)
+    statements = ir.all(statements, if_wanted(site.kernel, item, home, ir.all(before, own, after)))
   end
   return statements
 end

@@ -45,6 +45,7 @@ local TAKEN = "cells count distance dots index steps sums totals u v"
 ---@field buffers NestBuffer[]
 ---@field places table<Node|Returned, NestPlace>
 ---@field names table<Axis, table<string, any>> by their roles. `length` may be an expression
+---@field wanted string? the variable with a bit for each result, if a call may leave some out
 ---@field scalars table<Node, Value> those in the opening, as are
 ---@field constants table<Node, Value> the vectors
 ---@field range fun(self: NestKernel, axis: Axis): Operand[] this and the rest are a subclass's

@@ -118,6 +118,10 @@ function ports.kernel(op, split)
   for index, output in ipairs(self.compiled.outputs) do
     self:add_output(op.results[index], output)
   end
+  local differentiated = op.operands[op.results[1].gradient_of]
+  if differentiated and (#op.results > 1 or differentiated.optional) then
+    self.wanted = self:declare("int", "wanted", ir.field("nest", "wanted"))
+  end
   return self
 end
 

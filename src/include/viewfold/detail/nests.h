@@ -39,6 +39,7 @@ typedef struct vf_nest {
   vf_nest_port *ports; /* the operands, and then the results */
   void **buffers;
   vf_outside outside;
+  int64_t wanted; /* a bit for each result. A gradient that is not wanted has no memory */
 } vf_nest;
 
 /* A buffer takes `bytes` for each position on the axes whose bits are set. */

@@ -71,6 +71,7 @@ typedef struct vf_result {
   const vf_operand *shape_of; /* a gradient has the role and the shape of its operand */
   double reach;               /* the largest magnitude of a position or a count; otherwise 0 */
   bool may_be_negative;       /* of such a result */
+  bool is_skipped;            /* a gradient that the caller does not want, and no kernel stores */
   vf_result_shape shape;
 } vf_result;
 
