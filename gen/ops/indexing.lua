@@ -10,10 +10,13 @@ local WIDE = { "int64", "uint64", "float32", "float64" }
 
 local INDEX = { "tensor index", dtype = "int64" }
 
+local SELF = { "self" }
+
 --- A tensor kernel with a shape function, which works along its own `dim`.
 local function along_an_axis(description)
   description.kernel = "tensor"
   description.shape = true
+  description.shape_like = description.shape_like or SELF
   description.single_dim = true
   description.reduce = false
   return description
@@ -31,6 +34,7 @@ end
 op "index_select" (along_an_axis {
   doc = [[The slices along an axis that a 1-D index lists. A negative entry counts from the end.]],
   params = { INDEX },
+  length_like = "index",
   dtypes = EVERY,
 })
 
@@ -39,6 +43,7 @@ op "gather" (along_an_axis {
     the axis, and the entry's own position on the other axes. A negative entry counts from the
     end.]],
   params = { INDEX },
+  shape_like = { "index" },
   dtypes = EVERY,
 })
 
@@ -96,6 +101,7 @@ op "scatter_reduce" (along_an_axis {
 op "cross" (along_an_axis {
   doc = "Cross product along an axis of size 3. The other axes broadcast.",
   params = { "tensor other" },
+  shape_like = { "self", "other" },
   dim_offset = 1,
   dim_default = -1,
   dtypes = WIDE,
@@ -125,6 +131,7 @@ op "diff" {
 op "roll" (rearranging {
   doc = "Shifts the elements along each of dims. Those that leave at one end enter at the other.",
   params = { "int[] shifts", { "dim[] dims", repeats = true } },
+  shape_like = SELF,
 })
 
 op "rot90" (rearranging {
@@ -144,4 +151,5 @@ op "diag_embed" (rearranging {
 op "diagonal_scatter" (rearranging {
   doc = "A copy of self in which the elements of the view diagonal are those of src.",
   params = { "tensor src", "int offset = 0", "dim dim1 = 0", "dim dim2 = 1" },
+  shape_like = SELF,
 })

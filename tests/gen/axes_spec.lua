@@ -36,6 +36,14 @@ describe("a mistake with named axes", function()
     end
   end
 
+  it("names brackets that are not closed, and a field that they replace", function()
+    refuses_fields({
+      { 'self = "tensor self[i", returns = { "result[i]" }', 'of "tensor self[i" lack their ]' },
+      { 'params = { "tensor w[i" }, ' .. LINE, 'the brackets of "tensor w[i" lack their ]' },
+      { "reduce = false, " .. LINE, "leave out reduce = false" },
+    })
+  end)
+
   it("says where a length can come from", function()
     local optional = 'params = { { "tensor? w[j]", absent = 1 } }, '
     refuses_fields({

@@ -104,6 +104,11 @@ none.lua: error: cannot read it: No such file or directory
       { 'header = "f.h", params = { "int K" }, defines = { K = 1 }', "would hide the parameter" },
       { 'kernel = "fold", header = "a>b"', "header must be a file name" },
       { 'kernel = "fold", header = "f.h", dtypes = { "int8" }', "cannot be of int8" },
+      { 'reduce = false, shape_like = { "self" }', "shape_like needs shape = true" },
+      {
+        'kernel = "tensor", reduce = false, shape = true, shape_like = { "slef" }',
+        'shape_like names "slef", but must name a tensor that is always given',
+      },
       { "dim_offset = false", 'needs kernel = "tensor"' },
       {
         'single_dim = true, reduce = false, length = "k"',

@@ -57,3 +57,22 @@ vf_status probe_converse_float64(vf_call *call, double *result, const double *x,
 vf_status probe_backwards_geometry(vf_call *call, vf_geometry *g, int64_t dim) {
   return vf_geometry_slice(call, g, dim, g->sizes[dim] - 1, g->sizes[dim], -1);
 }
+
+vf_status probe_padded_shape(vf_call *call, vf_geometry *g, const vf_tensor *self) {
+  (void)call;
+  g->sizes[0] += vf_size(self, 0) == 7;
+  return VF_OK;
+}
+
+vf_status probe_padded_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self) {
+  (void)call, (void)self;
+  return vf_fill_(result, VF_SCALAR(0));
+}
+
+vf_status probe_misdescribed_shape(vf_call *call, vf_geometry *g, const vf_tensor *self) {
+  return probe_padded_shape(call, g, self);
+}
+
+vf_status probe_misdescribed_kernel(vf_call *call, vf_tensor *result, const vf_tensor *self) {
+  return probe_padded_kernel(call, result, self);
+}

@@ -33,6 +33,22 @@ op "converse" {
   dtypes = { "float64" },
 }
 
+op "padded" {
+  doc = "Zeros, one more than self has if its size is 7.",
+  dim_offset = false,
+  kernel = "tensor",
+  shape = true,
+  dtypes = { "float64" },
+}
+op "misdescribed" {
+  doc = "The same, but it claims the shape of self.",
+  dim_offset = false,
+  kernel = "tensor",
+  shape = true,
+  shape_like = { "self" },
+  dtypes = { "float64" },
+}
+
 view "backwards" { doc = "An axis in reverse.", params = { "dim dim = 0" } }
 
 -- ---- Formulas with gradients, one for each kind of operand and result ----

@@ -25,7 +25,16 @@ class Probe(TestCase):
         derived += [name + "_backward" for name in derived]
         for name in "amplify", "cubes", "wave":
             derived += [name, name + "_backward", name + "_backward_backward"]
-        others = ["backwards", "converse", "ends", "name", "pass", "report"]
+        others = [
+            "backwards",
+            "converse",
+            "ends",
+            "misdescribed",
+            "name",
+            "padded",
+            "pass",
+            "report",
+        ]
         self.assertEqual(names, sorted([*derived, *others, "standardise_backward_all"]))
         self.assertFalse(hasattr(vf, "ends") or hasattr(vf.Tensor, "ends"))
 

@@ -1,10 +1,13 @@
 """viewfold.torch."""
 
+import contextlib
 import importlib.util
 import io
 import os
+import tempfile
 import unittest
 import warnings
+from unittest import mock
 
 import viewfold as vf
 
@@ -61,6 +64,20 @@ class GradientTestCase(TestCase):
         with self.subTest(str(op)):
             torch.autograd.gradcheck(lambda *given: floats(op(*given, **keywords)), arguments)
             torch.library.opcheck(op, arguments, keywords)
+            self.assertEachGradientAlone(op, *arguments, **keywords)
+
+    def assertEachGradientAlone(self, op, *arguments, **keywords):
+        def differentiate(given):
+            leaves = [each for each in given if getattr(each, "requires_grad", False)]
+            loss = sum(result.sin().sum() for result in floats(op(*given, **keywords)))
+            return torch.autograd.grad(loss, leaves)
+
+        places = [i for i, each in enumerate(arguments) if getattr(each, "requires_grad", False)]
+        for place, wanted in zip(places, differentiate(arguments), strict=True):
+            frozen = [
+                a.detach() if i in places and i != place else a for i, a in enumerate(arguments)
+            ]
+            torch.testing.assert_close(differentiate(frozen), (wanted,))
 
 
 @needs_torch
@@ -161,6 +178,12 @@ class Shapes(ShapeTestCase):
                 self.assertSameOnMeta(vt.vecdot, x, sample(5, 1, 1, 1), dim)
                 self.assertSameOnMeta(vt.rms_norm, x, dim, sample(5, 1, 1, 1))
             self.assertSameOnMeta(vt.sum, x.int(), [])
+            for dim in None, 0:
+                entry = torch.tensor([0])
+                self.assertSameOnMeta(vt.index_select, x, dim, entry)
+                self.assertSameOnMeta(vt.index_fill, x, dim, entry, 1)
+            self.assertSameOnMeta(vt.gather, x, None, torch.tensor([0, 0]))
+        self.assertSameOnMeta(vt.cross, sample(2, 1, 3), sample(1, 4, 3))
         self.assertSameOnMeta(vt.matmul, sample(5, 1, 2, 3), sample(6, 3, 4))
 
     def test_a_mistake_keeps_its_error(self):
@@ -178,10 +201,20 @@ class Shapes(ShapeTestCase):
                 vt.move_sum(x.t(), k)[:, -1],
                 vt.matmul(x, x.t()),
                 vt.index_select(x, 1, index),
+                vt.gather(x, 1, index[None]),
+                vt.diagonal_scatter(x, x.diagonal(2), 2),
             )
 
         sizes = (3, 7, 2), (5, 9, 3), (8, 8, 4)
         self.assertCompilesOnce(function, *((sample(r, c), sample(c), k) for r, c, k in sizes))
+
+    @needs_probe
+    def test_a_shape_function_is_followed_at_every_size(self):
+        probe = vt.load_library(os.environ["PROBE_LIBRARY"])
+        compiled = torch.compile(lambda x: probe.padded(x).shape[0], backend="eager", dynamic=True)
+        self.assertEqual([compiled(sample(size)) for size in (5, 7, 9)], [5, 8, 9])
+        with self.assertRefused(vf.ShapeError, "gives [8], but its shape_like says [7]"):
+            probe.misdescribed(sample(7).to("meta"))
 
     def test_a_size_may_depend_on_data(self):
         def function(x):
@@ -313,16 +346,34 @@ class Autocast(TestCase):
     def test_a_norm_keeps_its_input_s_dtype(self):
         x = sample(3, 4, dtype="bfloat16").requires_grad_()
         weight = sample(4, dtype="float32").requires_grad_()
-        wanted = our_norm(x, weight).bfloat16()
+        wanted = our_norm(x.float(), weight).bfloat16()
         compiled = torch.compile(our_norm, backend="aot_eager", fullgraph=True)
-        with torch.autocast("cpu"):
-            for norm in our_norm, compiled, torch.vmap(our_norm, (0, None)):
-                torch.testing.assert_close(norm(x, weight), wanted, rtol=0, atol=0)
-            for given in x, x.float():
-                result = vt.layer_norm(given, weight=weight, bias=weight)
-                self.assertEqual(result.dtype, torch.layer_norm(given, [4], weight, weight).dtype)
+        for context in contextlib.nullcontext(), torch.inference_mode(), torch.autocast("cpu"):
+            with context:
+                for norm in our_norm, compiled, torch.vmap(our_norm, (0, None)):
+                    torch.testing.assert_close(norm(x, weight), wanted, rtol=0, atol=0)
+                for given in x.float(), x:
+                    result = vt.layer_norm(given, weight=weight, bias=weight)
+                    theirs = torch.layer_norm(given, [4], weight, weight)
+                    self.assertEqual(result.dtype, theirs.dtype)
         gradients = torch.autograd.grad(result.sum(), (x, weight))
         self.assertEqual([each.dtype for each in gradients], [x.dtype, weight.dtype])
+
+    @needs_probe
+    def test_a_norm_of_your_own_does_so_under_autocast(self):
+        probe = vt.load_library(os.environ["PROBE_LIBRARY"])
+        arguments = sample(3, 4, dtype="bfloat16"), sample(4, dtype="float32")
+        self.assertEqual(probe.standardise(*arguments)[0].dtype, torch.float32)
+        with torch.autocast("cpu"):
+            dtypes = [result.dtype for result in probe.standardise(*arguments)]
+        self.assertEqual(dtypes, [torch.bfloat16, torch.float32])
+
+    def test_a_product_is_lowered(self):
+        for lower in torch.bfloat16, torch.float16:
+            for x in sample(3, 3), sample(3, 3, dtype="float32"):
+                with torch.autocast("cpu", lower):
+                    torch.testing.assert_close(vt.matmul(x, x), x @ x)
+                    self.assertEqual(vt.vecdot(x, x, 1).dtype, torch.linalg.vecdot(x, x).dtype)
 
     def test_other_ops_are_left_alone(self):
         x, y = sample(4, dtype="bfloat16"), sample(4, dtype="float32")
@@ -369,6 +420,29 @@ class Gradients(GradientTestCase):
         ours = vt.mul(vt.rms_norm(x, weight=weight, eps=0.5), torch.arange(4)).sum()
         theirs = (torch.rms_norm(x.float(), [4], weight, 0.5) * torch.arange(4)).sum()
         torch.testing.assert_close(*(torch.autograd.grad(y, leaves) for y in (ours, theirs)))
+
+    def test_one_that_nobody_needs_is_left_out(self):
+        """That of the weight would take a petabyte."""
+        x, weight = leaf(0, 1), torch.ones((), dtype=torch.float64).expand(2**47)
+        compiled = torch.compile(vt.mul, backend="aot_eager", fullgraph=True)
+        for mul in vt.mul, compiled:
+            self.assertEqual(torch.autograd.grad(mul(x, weight).sum(), x)[0].shape, (0, 1))
+
+    def test_inductor_trains_beside_a_frozen_weight(self):
+        """The graph has only our ops, so that Inductor needs no C++ compiler."""
+
+        def loss(x, weight, matrix):
+            return vt.sum(vt.index_select(vt.matmul(our_norm(x, weight), matrix), 0, index))
+
+        index, arguments = torch.tensor([2, 0]), (leaf(3, 4), leaf(4), sample(4, 5))
+        with (
+            tempfile.TemporaryDirectory() as cache,
+            mock.patch.dict(os.environ, TORCHINDUCTOR_CACHE_DIR=cache),
+        ):
+            compiled = torch.compile(loss, backend="inductor", dynamic=True, fullgraph=True)
+            torch.testing.assert_close(
+                *(torch.autograd.grad(f(*arguments), arguments[:2]) for f in (compiled, loss))
+            )
 
     def test_every_float_result_has_one(self):
         self.assertEqual([result.requires_grad for result in vt.sort(leaf(3))], [True, False])

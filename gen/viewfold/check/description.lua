@@ -61,7 +61,7 @@ end
 local function fill_defaults(op)
   local given = op.given
   local self = type(given.self) == "table" and given.self[1] or given.self
-  op.has_brackets = type(self) == "string" and self:find("%[.*%]%s*$") ~= nil
+  op.has_brackets = type(self) == "string" and self:find("[%w_]%s*%[[^%]]*%]?%s*$") ~= nil
   local has_axes = op.word == "op" and (given.single_dim or not op.has_brackets)
   op.kernel = kernel_of(op)
   op.has_vectors = op.kernel == "fold" or op.kernel == "pointwise"
@@ -89,6 +89,8 @@ local function conditions_of(op)
     handwritten = { "formula", "a handwritten kernel: there is a formula", not op.formula },
     formula = { "formula", "a formula", op.formula },
     not_fold = { "kernel", "a lane or tensor kernel", op.kernel ~= "fold" },
+    shape = { "shape", "shape = true", op.shape },
+    shape_like = { "shape_like", "the field shape_like", op.shape_like },
     no_shape = { "shape", "the stock shape function: shape is true", not op.shape },
     dim = { "dim_offset", "a dim: dim_offset is false", op.dim_offset },
     single = { "single_dim", "single_dim = true", op.single_dim },
@@ -120,6 +122,8 @@ local NEEDS = {
     inplace = "keeps no_length one_result",
     length = "lanes keeps single not_fold",
     shape = "tensor",
+    shape_like = "shape keeps",
+    length_like = "shape_like single no_length",
     stock = "no_shape",
     kernel = "handwritten",
     header = "not_tensor handwritten",
@@ -158,6 +162,8 @@ local function check_brackets(op, blame)
     blame.field("self", "brackets need a formula")
   elseif op.given.dim_offset and not op.single_dim then
     blame.field("dim_offset", "with brackets, dim_offset needs single_dim = true")
+  elseif op.given.reduce == false and not op.gradient_of then
+    blame.field("reduce", "the brackets say the results' shapes: leave out reduce = false")
   end
 end
 
@@ -258,6 +264,23 @@ local function read_arithmetic(op, blame)
   end
 end
 
+---@param op Description
+---@param field string
+---@param names string[]
+---@param blame Blame
+local function check_tensor_names(op, field, names, blame)
+  local required = tables.map(op.operands, function(operand)
+    return not operand.optional and operand.name
+  end)
+  for _, name in ipairs(op.whole and names or {}) do
+    if not tables.set(table.concat(required, " "))[name] then
+      local problem = "%s names %s, but must name a tensor that is always given; %s"
+      local advice = diagnostics.suggest(name, required)
+      blame.field(field, problem, field, diagnostics.show(name), advice)
+    end
+  end
+end
+
 ---@param name any
 ---@return string?
 local function malformed_name(name)
@@ -320,6 +343,8 @@ local function finish(op, blame)
   check_dtypes(op, blame)
   check_float_results(op, blame)
   read_arithmetic(op, blame)
+  check_tensor_names(op, "shape_like", op.shape_like or {}, blame)
+  check_tensor_names(op, "length_like", { op.length_like }, blame)
   named.check(op, blame)
   op.strided = op.derived and op.derived.strided or strides.read(op, blame)
   if malformed_name(op.name) then

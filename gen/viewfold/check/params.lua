@@ -213,6 +213,10 @@ function params.read(spec, report)
   if type(spelling) == "string" and utf8.len(spelling) and not spelling:find("%z") then
     local plain, tail
     plain, axes, tail = spelling:match("^(%s*tensor[%s?]+[%w_]+)%s*(%b[])(.*)$")
+    if spelling:find("^%s*tensor[%s?]+[%w_]+%s*%[[^%]]*$") then
+      local message = ("the brackets of %s lack their ]"):format(diagnostics.show(spelling))
+      return report(message, spelling)
+    end
     plain = plain and plain .. tail or spelling
     kind, name, rest = plain:match("^%s*([%w_]+[%s%[%]?]*)%f[^%s%]?]([^%s=]+)%s*(.-)%s*$")
   end

@@ -84,7 +84,7 @@ local function spell_results(op, record)
   return list(tables.map(op.results, function(result, index)
     return result.gradient_of and tostring(operand_position(op, result.gradient_of))
       or result.brackets and spell_brackets(result.brackets)
-      or (op.shape or op.stock) and "'function'"
+      or (op.shape or op.stock) and ((op.original or op).shape_like and "'like'" or "'function'")
       or record.results[index].per_lane and "'lane'"
       or "'element'"
   end))
@@ -118,6 +118,34 @@ local function spell_bounds(op, record)
   return bounds
 end
 
+--- The positions of the tensors with these names.
+---@param op Description
+---@param names string[]
+---@return integer[]
+local function positions_of(op, names)
+  return tables.map(names, function(name)
+    return position_of(op, "name", name) or 0
+  end)
+end
+
+--- Whether a node is a sum of products of two tensors' elements, with at most a tensor added to it.
+---@param node Node
+---@return boolean
+local function is_product(node)
+  local function is_tensor(term)
+    return (term.op == "at" and term[1] or term).op == "operand"
+  end
+  if node.op == "add" then
+    return is_tensor(node[2]) and is_product(node[1]) or is_tensor(node[1]) and is_product(node[2])
+  end
+  local term = node.op == "sum" and node[1]
+  return term
+    and term.op == "mul"
+    and term[1] ~= term[2]
+    and is_tensor(term[1])
+    and is_tensor(term[2])
+end
+
 --- `record` is the op's model. A field that has its default is left out.
 ---@param op Description
 ---@param record table
@@ -143,7 +171,12 @@ function shapes.of(op, record)
   add("single_dim", op.single_dim and "True")
   add("keepdim", position_of(op, "role", "keepdim"))
   add("reduces", op.reduce and "True")
+  local lender = op.original or op
+  local counted = positions_of(lender, { lender.length_like })[1]
   add("length", op.computed_length and spell_arithmetic(op, op.computed_length))
+  add("length", counted and list({ "'numel'", counted }))
+  add("like", list(positions_of(lender, lender.shape_like or {})))
+  add("is_product", op.compiled and is_product(op.compiled.outputs[1].node) and "True")
   add("steps", list(spell_steps(op)))
   add("bounds", list(spell_bounds(op, record)))
   return "{" .. table.concat(fields, ", ") .. "}"

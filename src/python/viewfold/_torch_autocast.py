@@ -1,4 +1,4 @@
-"""What autocast does to an op on the CPU. The kind of op decides, as its shapes show it."""
+"""The dtypes that PyTorch gives products, losses and norms. An op's description shows its kind."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,42 +13,61 @@ HALVES = torch.bfloat16, torch.float16
 Rule = Callable[[Any, Sequence[Any]], Any]
 
 
-def is_half(value: object) -> bool:
-    return isinstance(value, torch.Tensor) and value.dtype in HALVES
+def has_weights(info: _OpInfo, rules: Rules) -> bool:
+    """Whether self is promoted with other tensors, in an op that is no backward op."""
+    has_tensor = any(param.type == "tensor" for param in info.params)
+    return has_tensor and not rules.gives_gradients and not info.self_dtype
 
 
-def run_as_loss(op: Any, arguments: Sequence[Any]) -> Any:
-    return op(*(value.float() if is_half(value) else value for value in arguments))
-
-
-def narrow_results(rules: Rules) -> Rule:
-    """The weights keep their precision, and only the results are rounded to self's dtype."""
-    like_self = rules.inputs[0] if rules.has_brackets else "element"
-    narrowed = [
-        shape == like_self and i not in rules.typed for i, shape in enumerate(rules.results)
+def find_normed(info: _OpInfo, rules: Rules) -> list[int]:
+    """A norm has weights and axes, and keeps self's shape. These results of it are like self."""
+    like_self = rules.inputs[0] if rules.has_brackets else rules.dim and "element"
+    if not like_self or rules.results[0] != like_self or not has_weights(info, rules):
+        return []
+    return [
+        i for i, shape in enumerate(rules.results) if shape == like_self and i not in rules.typed
     ]
 
+
+def narrow(dtype: torch.dtype, arguments: Sequence[Any]) -> torch.dtype:
+    """The dtype of such a result. The weights keep their precision, and only it is rounded."""
+    own: torch.dtype = arguments[0].dtype
+    if dtype != torch.float32 or own not in HALVES:
+        return dtype
+    return dtype if any(isinstance(value, torch.dtype) for value in arguments) else own
+
+
+def make_norm_rule(normed: list[int]) -> Rule:
     def run_as_norm(op: Any, arguments: Sequence[Any]) -> Any:
-        results, tensor = op(*arguments), arguments[0]
-        if not is_half(tensor) or any(isinstance(value, torch.dtype) for value in arguments):
-            return results
+        results = op(*arguments)
         several = isinstance(results, tuple)
         cast = tuple(
-            result.to(tensor.dtype) if narrows and result.dtype == torch.float32 else result
-            for result, narrows in zip(results if several else [results], narrowed, strict=True)
+            result.to(narrow(result.dtype, arguments)) if i in normed else result
+            for i, result in enumerate(results if several else [results])
         )
         return cast if several else cast[0]
 
     return run_as_norm
 
 
+def make_casting_rule(info: _OpInfo, get_dtype: Callable[[], torch.dtype]) -> Rule:
+    """As in PyTorch, float64 stays. So does a tensor that is described with a dtype of its own."""
+    own_dtypes = [info.self_dtype, *(param.dtype for param in info.params)]
+
+    def cast(value: Any, own_dtype: str | None) -> Any:
+        casts = isinstance(value, torch.Tensor) and value.dtype in (torch.float32, *HALVES)
+        return value.to(get_dtype()) if casts and not own_dtype else value
+
+    return lambda op, arguments: op(*map(cast, arguments, own_dtypes))
+
+
 def choose_rule(info: _OpInfo, rules: Rules) -> Rule | None:
-    """A loss reduces self against another tensor. A norm has axes, and keeps self's shape."""
-    if rules.gives_gradients or info.self_dtype or all(p.type != "tensor" for p in info.params):
+    """What autocast does on the CPU. A loss is any other op that reduces self against a tensor."""
+    if not has_weights(info, rules):
         return None
-    first, own = rules.results[0], rules.inputs[0]
-    if first == "lane" or first == [] and own:
-        return run_as_loss
-    if first == "element" and rules.dim or first == own and own:
-        return narrow_results(rules)
-    return None
+    if rules.is_product:
+        return make_casting_rule(info, lambda: torch.get_autocast_dtype("cpu"))
+    if rules.results[0] == "lane" or rules.results[0] == [] and rules.inputs[0]:
+        return make_casting_rule(info, lambda: torch.float32)
+    normed = find_normed(info, rules)
+    return make_norm_rule(normed) if normed else None

@@ -1,7 +1,7 @@
 """What PyTorch's fake tensors ask of the back end `meta`, which takes only plain integers.
 
-It gives a call's errors and its results' dtypes. It also gives the shapes of an op whose
-description has no arithmetic for them, but a shape function in C.
+It gives a call's errors and its results' dtypes. It also gives the shapes that only a shape
+function in C knows, and those hold for the present sizes alone.
 """
 
 import itertools
@@ -13,7 +13,7 @@ import torch
 
 from . import _native
 from ._native import Tensor
-from ._torch_shapes import Plan, Rules, Shape, Size
+from ._torch_shapes import Plan, Rules, Size
 
 Call = Callable[[Sequence[Any]], Sequence[Tensor]]
 Values = dict[Any, int]  # For some of sympy's symbols.
@@ -55,17 +55,17 @@ class Example:
                 else:
                     self.unknown[symbol] = int(max(shapes.bound_sympy(symbol).lower, 1))
 
-    def make_plain(self, value: Any, changed: Values) -> Any:
+    def make_plain(self, value: Any) -> Any:
         if isinstance(value, torch.Tensor):
-            return on_meta(self.make_plain(value.shape, changed), value.dtype)
+            return on_meta(self.make_plain(value.shape), value.dtype)
         if isinstance(value, list | tuple):
-            return [self.make_plain(item, changed) for item in value]
+            return [self.make_plain(item) for item in value]
         if isinstance(value, SYMBOLIC):
-            return value.node.pytype(value.node.expr.subs(self.present | changed))
+            return value.node.pytype(value.node.expr.subs(self.present))
         return value
 
-    def run(self, changed: Values) -> list[Outline]:
-        results = self.call(self.make_plain(self.arguments, changed))
+    def run(self) -> list[Outline]:
+        results = self.call(self.make_plain(self.arguments))
         return [(result.shape, dtype_of(result)) for result in results]
 
     def list_candidates(self, conditions: Sequence[Any]) -> Iterator[Values]:
@@ -86,109 +86,33 @@ class Example:
         """Gives the unknown symbols values that the op takes. Dtypes are the same for all such."""
         errors = []
         for values in self.list_candidates(conditions):
+            self.present |= values
             try:
-                results = self.run(values)
+                return self.run()
             except (_native.ShapeError, _native.ArgumentError) as error:
                 errors.append(error)
-            else:
-                self.present |= values
-                return results
         raise errors[0]
 
 
-# ---- Shape functions ----
-
-# The other values at which a symbol is tried. The large one is odd, so that rounding shows.
-SMALL, LARGE = 2, 1_000_003
-
-Places = list[tuple[int, int]]  # Pairs of a result and one of its axes.
-
-
-def substitute(shapes: list[Shape], places: Places, size: Size) -> list[Shape]:
-    return [
-        [size if (r, axis) in places else old for axis, old in enumerate(shape)]
-        for r, shape in enumerate(shapes)
-    ]
-
-
-class Probe:
-    """A shape function cannot take symbols, so each symbolic size is tried at other values.
-
-    If the results' sizes either follow it or stay as they are, it remains a symbol. Otherwise the
-    compiled code holds for its present value alone.
-    """
-
-    def __init__(self, call: Call, arguments: Sequence[Any], example: Example) -> None:
-        self.call, self.arguments, self.example = call, arguments, example
-        tensors = [value for value in arguments if isinstance(value, torch.Tensor)]
-        self.sizes = {size.node.expr: size for size in find_symbolic(tensors)}
-        self.values = {key: example.make_plain(size, {}) for key, size in self.sizes.items()}
-        self.present = [list(shape) for shape, _ in example.run({})]
-
-    def shapes_at(self, group: Sequence[Any], value: int) -> list[Shape] | None:
-        def change(argument: Any) -> Any:
-            plain = self.example.make_plain(argument, {})
-            if not isinstance(argument, torch.Tensor):
-                return plain
-            sizes = [
-                value if isinstance(size, torch.SymInt) and size.node.expr in group else now
-                for size, now in zip(argument.shape, plain.shape, strict=True)
-            ]
-            return on_meta(sizes, argument.dtype)
-
-        try:
-            return [list(result.shape) for result in self.call(list(map(change, self.arguments)))]
-        except _native.Error:
-            return None
-
-    def find_followers(self, group: Sequence[Any]) -> Places | None:
-        """The axes that have the group's size. None if any other changes with it."""
-        now, present = self.values[group[0]], self.present
-        large = self.shapes_at(group, LARGE + now)
-        if large is None or list(map(len, large)) != list(map(len, present)):
-            return None
-        places = [(r, axis) for r, shape in enumerate(present) for axis in range(len(shape))]
-        followers = [(r, axis) for r, axis in places if large[r][axis] != present[r][axis]]
-        trials = {now: present, LARGE + now: large, SMALL: self.shapes_at(group, SMALL)}
-        fits = all(
-            shapes is None or shapes == substitute(present, followers, value)
-            for value, shapes in trials.items()
-        )
-        return followers if fits else None
-
-    def find_group(self, key: Any) -> tuple[list[Any], Places] | None:
-        """Axes that must match may have a symbol each. As few as possible are tied together."""
-        equals = [other for other in self.sizes if other != key]
-        equals = [other for other in equals if self.values[other] == self.values[key]]
-        for count in sorted({0, 1, 2, len(equals)}):
-            for others in itertools.combinations(equals, count):
-                if (followers := self.find_followers([key, *others])) is not None:
-                    return [key, *others], followers
-        return None
-
-    def find_shapes(self) -> list[Shape]:
-        shapes, ties = self.present, []
-        for key, size in self.sizes.items():
-            if found := self.find_group(key):
-                ties += [(size, self.sizes[other]) for other in found[0]]
-                shapes = substitute(shapes, found[1], size)
-            else:
-                ties.append((size, int(size)))
-        for size, other in ties:
-            torch._check(size == other)
-        return shapes
+def fix_integers(value: Any) -> Any:
+    """Ties the compiled code to the present sizes of a tensor, or to the value of an integer."""
+    if isinstance(value, torch.Tensor):
+        return value.new_empty([int(size) for size in value.shape])
+    return int(value) if isinstance(value, torch.SymInt) else value
 
 
 def infer_results(rules: Rules, call: Call, arguments: Sequence[Any]) -> list[Outline]:
     """Where all sizes are known the library goes first, so that a mistake gets its message."""
+    if "function" in rules.results:
+        return Example(call, list(map(fix_integers, arguments))).run()
     if not (example := Example(call, arguments)).unknown:
-        example.run({})
-    is_probed = "function" in rules.results
-    if is_probed:
-        arguments = [int(each) if isinstance(each, torch.SymInt) else each for each in arguments]
+        example.run()
     plan = Plan(rules, arguments)
     example = Example(call, arguments)  # The plan has narrowed the symbols' ranges.
-    dtypes = [dtype for _, dtype in example.settle(plan.conditions)]
-    if is_probed:
-        return list(zip(Probe(call, arguments, example).find_shapes(), dtypes, strict=True))
-    return list(zip(map(plan.shape_of, rules.results), dtypes, strict=True))
+    found = example.settle(plan.conditions)
+    shapes = list(map(plan.shape_of, rules.results))
+    if rules.like and (said := example.make_plain(shapes[0])) != list(found[0][0]):
+        raise _native.ShapeError(
+            f"an op's shape function gives {list(found[0][0])}, but its shape_like says {said}"
+        )
+    return [(shape, dtype) for shape, (_, dtype) in zip(shapes, found, strict=True)]

@@ -6,11 +6,11 @@ import math
 import re
 from collections.abc import Sequence
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch._functorch.utils import enable_single_level_autograd_function
-from torch.autograd.forward_ad import _set_fwd_grad_enabled, unpack_dual
+from torch.autograd import forward_ad
 
 from . import _functions, _native, _torch_autocast, _torch_batches
 from ._native import Tensor, _OpInfo, _ParamInfo
@@ -81,10 +81,14 @@ class Parameter:
         self.default = None if self.none_omits else param.default
 
 
-def find_differentiable(info: _OpInfo) -> list[bool]:
-    """For self and each parameter, whether the backward op returns a gradient for it."""
+def find_differentiable(info: _OpInfo) -> list[int]:
+    """The positions of the arguments for which the backward op returns a gradient. Self is 0."""
     arguments = [("tensor", info.self_dtype), *((param.type, param.dtype) for param in info.params)]
-    return [kind == "tensor" and (dtype is None or "float" in dtype) for kind, dtype in arguments]
+    return [
+        place
+        for place, (kind, dtype) in enumerate(arguments)
+        if kind == "tensor" and (dtype is None or "float" in dtype)
+    ]
 
 
 # ---- Kernels ----
@@ -119,15 +123,28 @@ zero_or_refuse.register_fake(lambda grad, message: grad.new_empty(()))
 zero_or_refuse.register_vmap(lambda _, axes, grad, message: (zero_or_refuse(grad, message), None))
 
 
+class Variant(NamedTuple):
+    """How a call differs from one that a user can write."""
+
+    levels: int = 0  # The number of batch axes, for vmap.
+    unwanted: int = 0  # A bit for each gradient to leave out. Its result then means nothing.
+
+
+PLAIN = Variant()
+
+
 class Op:
     def __init__(self, info: _OpInfo) -> None:
         self.info, self.name = info, spell_op(info.name)
-        self.rules = Rules.of(info)
+        self.rules, self.differentiable = Rules.of(info), find_differentiable(info)
         self.function = _functions.make_function(info.name, [info], inplace=False, for_numpy=False)
         self.parameters = [
             Parameter(param, any(not earlier.required for earlier in info.params[:i]))
             for i, param in enumerate(info.params)
         ]
+        self.omissible = [i for i, each in enumerate(self.parameters, 1) if each.none_omits]
+        # The stock norms have the dtypes of PyTorch's. A user's op is promoted as it is described.
+        self.narrowed = _torch_autocast.find_normed(info, self.rules) if info.prefix == "vf" else []
         self.overload: Any = None  # PyTorch's, once the op is defined.
         self.backward_op: Op | None = None
         self.backward_all_op: Op | None = None
@@ -145,55 +162,86 @@ class Op:
         """With the defaults that PyTorch left out."""
         return [*arguments, *(each.default for each in self.parameters[len(arguments) - 1 :])]
 
-    def call(self, arguments: Sequence[Any], **options: object) -> Sequence[Tensor]:
-        for parameter, value in zip(self.parameters, arguments[1:], strict=False):
-            if not (value is None and parameter.none_omits):
-                options[parameter.info.name] = value
-        return unpack(self.function(arguments[0], **options))
+    def call(self, arguments: Sequence[Any], out: object = None) -> Sequence[Tensor]:
+        if not self.omissible:
+            return unpack(self.function(*arguments, out=out))
+        keywords = {
+            parameter.info.name: value
+            for parameter, value in zip(self.parameters, arguments[1:], strict=False)
+            if not (value is None and parameter.none_omits)
+        }
+        return unpack(self.function(arguments[0], **keywords, out=out))
 
-    def fill(self, arguments: Sequence[Any], out: list[Tensor]) -> None:
-        self.call(arguments, out=self.pack(out))
+    def make_result(self, index: int, outline: Outline, arguments: Sequence[Any]) -> Any:
+        """PyTorch allocates the results, since it cannot resize memory that it does not own."""
+        shape, dtype = outline
+        if index in self.narrowed:
+            dtype = _torch_autocast.narrow(dtype, arguments)
+        return arguments[0].new_empty(shape, dtype=dtype)
+
+    def compute(self, arguments: Sequence[Any], unwanted: int) -> object:
+        given = list(map(to_viewfold, arguments))
+        results, out = [], []
+        for i, each in enumerate(
+            self.call([v.to("meta") if type(v) is Tensor else v for v in given])
+        ):
+            is_wanted = not unwanted >> i & 1
+            outline = each.shape if is_wanted else (), dtype_of(each)
+            results.append(self.make_result(i, outline, arguments))
+            out.append(torch.to_dlpack(results[i]) if is_wanted else None)
+        self.call(given, out)
+        return self.pack(results)
 
     def run(self, *arguments: Any) -> object:
-        """PyTorch allocates the results, since it cannot resize memory that it does not own."""
-        given = [to_viewfold(value) for value in arguments]
-        planned = self.call([v.to("meta") if isinstance(v, Tensor) else v for v in given])
-        results = [arguments[0].new_empty(each.shape, dtype=dtype_of(each)) for each in planned]
-        self.fill(given, [to_viewfold(result) for result in results])
-        return self.pack(results)
+        return self.compute(arguments, 0)
 
     def infer(self, arguments: Sequence[Any]) -> list[Outline]:
         given = self.complete(arguments)
-        for i, parameter in enumerate(self.parameters, 1):
-            if given[i] is None and parameter.none_omits:
-                given[i] = parameter.info.default
+        for i in self.omissible:
+            if given[i] is None:
+                given[i] = self.parameters[i - 1].info.default
         return infer_results(self.rules, self.call, given)
 
     def fake(self, *arguments: Any) -> object:
-        inferred = self.infer(arguments)
-        return self.pack([arguments[0].new_empty(shape, dtype=dtype) for shape, dtype in inferred])
+        """A compiler may take the backward graph from its cache, and must then find its ops."""
+        for backward in self.backward_op, self.backward_all_op:
+            _ = backward and backward.general
+        return self.pack(self.allocate(*self.split_variant(arguments)))
+
+    def allocate(self, variant: Variant, arguments: Sequence[Any]) -> list[torch.Tensor]:
+        levels = variant.levels
+        items = self.infer([_torch_batches.take_item(value, levels) for value in arguments])
+        batched = _torch_batches.add_batch(self.rules, items, self.complete(arguments), levels)
+        return [
+            self.make_result(
+                i, ([1] * levels if variant.unwanted >> i & 1 else shape, dtype), arguments
+            )
+            for i, (shape, dtype) in enumerate(batched)
+        ]
 
     @functools.cached_property
-    def batched(self) -> "BatchedOp":
-        """Few ops are ever batched, so this one is defined when it is first needed."""
-        op = BatchedOp(self)
-        define(op, f"{self.info.prefix}_batched")
+    def general(self) -> "GeneralOp":
+        """Few ops ever need this one, so it is defined on first use."""
+        op = GeneralOp(self)
+        define(op, f"{self.info.prefix}_general")
         return op
 
-    def split_levels(self, arguments: Sequence[Any]) -> tuple[int, Sequence[Any]]:
-        """The number of batch axes, and the description's arguments."""
-        return 0, arguments
+    def split_variant(self, arguments: Sequence[Any]) -> tuple[Variant, Sequence[Any]]:
+        """The variant, and the description's arguments."""
+        return PLAIN, arguments
 
-    def invoke(self, levels: int, *arguments: object) -> Any:
-        return self.batched.overload(levels, *arguments) if levels else self.overload(*arguments)
+    def invoke(self, variant: Variant, *arguments: object) -> Any:
+        if variant == PLAIN:
+            return self.overload(*arguments)
+        return self.general.overload(*variant, *arguments)
 
     def vmap(self, batch: Any, axes: Sequence[Any], *given: Any) -> tuple[object, int]:
         """A gradient would be summed over an axis that its tensor lacks, so there all get it."""
         size = batch.batch_size if self.rules.gives_gradients else 1
         moved = [_torch_batches.add_axis(*pair, size) for pair in zip(given, axes, strict=True)]
-        levels, arguments = self.split_levels(moved)
-        results = self.invoke(levels + 1, *arguments)
-        if self.rules.gives_gradients:  # That of an absent tensor has size 1.
+        variant, arguments = self.split_variant(moved)
+        results = self.invoke(variant._replace(levels=variant.levels + 1), *arguments)
+        if self.rules.gives_gradients:  # One that is unwanted, or of an absent tensor, has size 1.
             results = self.pack([each.expand(size, *each.shape[1:]) for each in unpack(results)])
         return results, 0
 
@@ -242,16 +290,16 @@ class Op:
     def backward(self, ctx: Any, *grads: torch.Tensor | None) -> tuple[object, ...]:
         if not self.backward_all_op:
             raise _native.UnsupportedError(self.explain_missing_backward())
-        levels, inputs = self.split_levels(
+        variant, inputs = self.split_variant(
             [
                 other if saved is None else saved
                 for saved, other in zip(ctx.saved_tensors, ctx.others, strict=True)
             ]
         )
-        _, needed = self.split_levels(ctx.needs_input_grad[:-1])
+        _, needed = self.split_variant(ctx.needs_input_grad[:-1])
         zeros = self.refuse_others(grads)
         seeds = [grad for i, grad in enumerate(grads) if self.info.differentiable >> i & 1]
-        gradients = self.find_gradients(levels, inputs, seeds, needed)
+        gradients = self.find_gradients(variant.levels, inputs, seeds, needed)
         # Adding the zeros keeps a compiler from dropping the calls that make them.
         return tuple(None if gradient is None else sum(zeros, gradient) for gradient in gradients)
 
@@ -264,50 +312,50 @@ class Op:
                 for value, is_needed in zip(inputs, needed, strict=False)
             ]
         backward, taken = self.choose_backward(seeds)
-        remaining = iter(unpack(backward.invoke(levels, inputs[0], *taken, *inputs[1:])))
-        gradients = [next(remaining) if has else None for has in find_differentiable(self.info)]
+        places = [place for place in self.differentiable if place < len(inputs)]
+        unwanted = sum(
+            1 << i
+            for i, place in enumerate(places)
+            if inputs[place] is not None and not needed[place]
+        )
+        results = backward.invoke(Variant(levels, unwanted), inputs[0], *taken, *inputs[1:])
+        gradients = dict(zip(places, unpack(results), strict=False))
         return [
-            gradient if is_needed else None
-            for gradient, is_needed in zip(gradients, needed, strict=False)
+            gradients.get(place) if is_needed else None for place, is_needed in enumerate(needed)
         ]
 
 
-class BatchedOp(Op):
-    """The same op on tensors with batch axes, whose number is its first argument."""
+class GeneralOp(Op):
+    """The same op, with the fields of a Variant as its first arguments."""
 
     def __init__(self, plain: Op) -> None:
         super().__init__(plain.info)
         self.backward_op, self.backward_all_op = plain.backward_op, plain.backward_all_op
-        self.forward, self.batched = plain.forward, self
+        self.forward, self.general = plain.forward, self
 
     def list_arguments(self) -> list[str]:
-        return ["int _levels", *super().list_arguments()]
+        return ["int _levels", "int _unwanted", *super().list_arguments()]
 
-    def split_levels(self, arguments: Sequence[Any]) -> tuple[int, Sequence[Any]]:
-        return arguments[0], arguments[1:]
-
-    def allocate(self, levels: int, arguments: Sequence[Any]) -> list[torch.Tensor]:
-        items = self.infer([_torch_batches.take_item(value, levels) for value in arguments])
-        inferred = _torch_batches.add_batch(self.rules, items, self.complete(arguments), levels)
-        return [arguments[0].new_empty(shape, dtype=dtype) for shape, dtype in inferred]
-
-    def fake(self, *given: Any) -> object:
-        return self.pack(self.allocate(*self.split_levels(given)))
+    def split_variant(self, arguments: Sequence[Any]) -> tuple[Variant, Sequence[Any]]:
+        return Variant(*arguments[:2]), arguments[2:]
 
     def run(self, *given: Any) -> object:
-        levels, arguments = self.split_levels(given)
-        dims = [_native.dims(1) for _ in range(levels)]
+        variant, arguments = self.split_variant(given)
+        if not variant.levels:
+            return self.compute(arguments, variant.unwanted)
+        dims = [_native.dims(1) for _ in range(variant.levels)]
 
         def bind(value: object) -> Any:
             is_tensor = isinstance(value, torch.Tensor)
             return _torch_batches.bind(to_viewfold(value), dims) if is_tensor else value
 
-        results = self.allocate(levels, arguments)
-        self.fill(list(map(bind, arguments)), list(map(bind, results)))
+        results = self.allocate(variant, arguments)
+        out = [None if variant.unwanted >> i & 1 else bind(each) for i, each in enumerate(results)]
+        self.call(list(map(bind, arguments)), out)
         return self.pack(results)
 
     def backward(self, ctx: Any, *grads: torch.Tensor | None) -> tuple[object, ...]:
-        return None, *super().backward(ctx, *grads)
+        return None, None, *super().backward(ctx, *grads)
 
 
 # ---- Registration ----
@@ -317,6 +365,17 @@ libraries: dict[str, torch.library.Library] = {}
 registered: dict[str, Op] = {}
 
 
+def has_tangent(value: object) -> bool:
+    return isinstance(value, torch.Tensor) and forward_ad.unpack_dual(value).tangent is not None
+
+
+@functools.cache
+def leads_to_cpu(raw_keys: int) -> bool:
+    """Whether the CPU's kernel is the next after autograd's, with no mode or transform between."""
+    below = torch.DispatchKeySet.from_raw_repr(raw_keys) & torch._C._after_autograd_keyset
+    return bool(below.highestPriorityTypeId() == torch.DispatchKey.CPU)
+
+
 def make_autograd_kernel(op: Op) -> Any:
     """It acts as the kernels of PyTorch's own ops do, which torch.func runs once for each level.
 
@@ -324,6 +383,8 @@ def make_autograd_kernel(op: Op) -> Any:
     """
 
     def run_below(keys: Any, arguments: Sequence[object]) -> Any:
+        if leads_to_cpu(keys.raw_repr()):  # The way through the dispatcher costs as much as the op.
+            return op.run(*arguments)
         with torch._C._AutoDispatchBelowAutograd():
             return op.overload.redispatch(keys & torch._C._after_autograd_keyset, *arguments)
 
@@ -331,7 +392,7 @@ def make_autograd_kernel(op: Op) -> Any:
         *arguments, keys = given
         op.save(ctx, arguments)
         # A function's forward turns both off, but the outer levels of torch.func need them.
-        with torch.enable_grad(), _set_fwd_grad_enabled(True):
+        with torch.enable_grad(), forward_ad._set_fwd_grad_enabled(True):
             return run_below(keys, arguments)
 
     def backward(ctx: Any, *grads: torch.Tensor | None) -> tuple[object, ...]:
@@ -342,11 +403,10 @@ def make_autograd_kernel(op: Op) -> Any:
     function: Any = type(op.overload.name().replace("::", "_").replace(".", "_"), (base,), methods)
 
     def kernel(keys: Any, *arguments: object) -> Any:
-        tensors = [value for value in arguments if isinstance(value, torch.Tensor)]
-        if any(unpack_dual(tensor).tangent is not None for tensor in tensors):
+        if forward_ad._current_level >= 0 and any(map(has_tangent, arguments)):
             name = f"{op.info.prefix}::{op.name}"
             raise _native.UnsupportedError(f"{name} has no forward-mode derivative")
-        if not (torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors)):
+        if not (torch.is_grad_enabled() and torch._C._any_requires_grad(*arguments)):
             return run_below(keys, arguments)
         with enable_single_level_autograd_function():
             return function.apply(*arguments, keys)
@@ -357,9 +417,9 @@ def make_autograd_kernel(op: Op) -> Any:
 def add_autocast(op: Op, library: torch.library.Library) -> None:
     def kernel(*given: object) -> Any:
         assert rule
-        levels, arguments = op.split_levels(given)
+        variant, arguments = op.split_variant(given)
         with torch._C._ExcludeDispatchKeyGuard(torch.DispatchKeySet(torch.DispatchKey.AutocastCPU)):
-            return rule(functools.partial(op.invoke, levels), arguments)
+            return rule(functools.partial(op.invoke, variant), arguments)
 
     if rule := _torch_autocast.choose_rule(op.info, op.rules):
         library.impl(op.name, kernel, "AutocastCPU")

@@ -35,10 +35,12 @@ class Rules:
 
     # The tensors that broadcast to the input, apart from the axes in their brackets.
     inputs: dict[int, Brackets]
-    # "element", "lane", "function" for a shape function in C, brackets, or for a gradient the
-    # position of its tensor.
+    # "element", "lane", brackets, or for a gradient the position of its tensor. With a shape
+    # function in C it is "like" if the description says what that gives, and otherwise "function".
     results: list[str | Brackets | int]
     typed: Sequence[int] = ()  # The results that have a dtype of their own.
+    like: Sequence[int] = ()  # The tensors that broadcast to such a result.
+    is_product: bool = False  # The first result sums products of two tensors, as matmul does.
     has_brackets: bool = False
     dim: int | None = None
     single_dim: bool = False
@@ -103,6 +105,8 @@ class Plan:
                 return self.arguments[position]
             case ["count", position]:
                 return len(self.arguments[position])
+            case ["numel", position]:
+                return self.arguments[position].numel()
             case ["axis", name]:
                 return self.lengths[name]
             case [name, a, b]:
@@ -183,4 +187,7 @@ class Plan:
             return [] if self.arguments[result] is None else list(self.arguments[result].shape)
         if isinstance(result, list):
             return self.with_entries(result)
+        if result == "like":
+            like = self.rules.like
+            return broadcast([self.arguments[i].shape if i else self.per_element() for i in like])
         return self.per_lane() if result == "lane" else self.per_element()
