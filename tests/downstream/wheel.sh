@@ -33,6 +33,16 @@ new_environment 'to build in'
 succeeds "$python" -m pip install viewfold
 succeeds "$python" -c 'import viewfold.numpy; print(viewfold.numpy.sum([120, 3]))'
 said 123
+
+# The README's example, in an environment that is not activated and has no variable to help it.
+awk '/^```/ && inside { exit } inside { print } $0 == "```python" { inside = 1 }' \
+  "$repository/README.md" >example.py
+succeeds "${TORCH_PYTHON:?}" -m venv --without-pip --system-site-packages 'to train in'
+succeeds "$PYTHON" -m pip --python 'to train in/bin/python' install viewfold
+succeeds env -i HOME="$work" PATH=/usr/bin:/bin 'to train in/bin/python' example.py
+said 'tensor([ 2., -3.])'
+rm -rf 'to train in'
+
 PATH="$work/to build in/bin:$PATH"
 prefix=$(viewfold --prefix)
 test -f "$prefix/py.typed" || fail "the package has no py.typed"
