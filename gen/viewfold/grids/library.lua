@@ -265,7 +265,7 @@ local function write_stage(own, stage)
   local record = { body = prune(ir.all(own.opening, own:begin(), body)) }
   local cut, results = own:cut_passes(), 0
   for _, task in ipairs(stage.tasks) do
-    results = results | task.serves
+    results = results | (task.serves or 0)
   end
   local guide, row_axis = passes.guide(stage, own.order)
   record.rows, record.shared = bits_of(axes.within(own.order, stage.grid)), bits_of(stage.shared or {})

@@ -26,7 +26,7 @@ local tasks = {}
 ---@field stores Node[] the values that it stores. The reductions of one family share a task
 ---@field output Returned? the result that it gives, in their place
 ---@field result integer? its number, from 0
----@field serves integer the results that depend on it, as bits
+---@field serves integer? the results that depend on it, as bits
 ---@field promise Promise?
 ---@field window Window?
 ---@field axes integer those of its loops
@@ -173,7 +173,7 @@ function Finder:complete()
     end)
   end
   for _, task in ipairs(self.list) do
-    mark_serving(task, task.result and 1 << task.result or task.promise and -1 or 0)
+    mark_serving(task, task.result and 1 << task.result or 0)
   end
   return self.list
 end
@@ -302,7 +302,10 @@ function tasks.for_device(compiled, outputs, is_direct)
   local finder = start(compiled.graph, tables.join(outputs, roots), -1, ~axes.LANE.bit)
   finder:add_results(outputs, is_direct)
   finder:add_checks(roots)
-  return finder:complete()
+  for _, task in ipairs(finder:complete()) do
+    mark_serving(task, task.promise and -1 or 0)
+  end
+  return finder.list
 end
 
 return tasks
