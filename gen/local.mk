@@ -43,6 +43,7 @@ GENERATOR_FILES = \
   gen/viewfold/formula/linear.lua \
   gen/viewfold/formula/operations.lua \
   gen/viewfold/formula/parse.lua \
+  gen/viewfold/formula/portable.lua \
   gen/viewfold/formula/read.lua \
   gen/viewfold/formula/reductions.lua \
   gen/viewfold/formula/results.lua \
@@ -90,6 +91,7 @@ GENERATOR_FILES = \
   gen/viewfold/loops/visit.lua \
   gen/viewfold/model/axes.lua \
   gen/viewfold/model/devices.lua \
+  gen/viewfold/model/graphs.lua \
   gen/viewfold/model/init.lua \
   gen/viewfold/model/kernels.lua \
   gen/viewfold/model/shapes.lua \
@@ -130,6 +132,7 @@ GENERATOR_FILES = \
   gen/viewfold/render/m4.lua \
   gen/viewfold/render/private_names.lua \
   gen/viewfold/support/columns.lua \
+  gen/viewfold/support/components.lua \
   gen/viewfold/support/diagnostics.lua \
   gen/viewfold/support/files.lua \
   gen/viewfold/support/identifiers.lua \
@@ -148,6 +151,7 @@ GENERATOR_FILES = \
   templates/c/defaults.m4 \
   templates/c/device.m4 \
   templates/c/expressions.m4 \
+  templates/c/graph.m4 \
   templates/c/kernels.m4 \
   templates/c/native.m4 \
   templates/c/plan.m4 \

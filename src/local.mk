@@ -9,6 +9,7 @@ pkginclude_HEADERS += \
   src/include/viewfold/dlpack.h \
   src/include/viewfold/each_isa.h \
   src/include/viewfold/engine.h \
+  src/include/viewfold/graph.h \
   src/include/viewfold/io.h \
   src/include/viewfold/isa.h \
   src/include/viewfold/kernel.h \

@@ -79,6 +79,7 @@ static void add_all(wide *sums, const vf_tensor *target, vf_array terms) {
 static vf_status add_on_host(const vf_tensor *target, const vf_tensor *source) {
   const vf_geometry g = stretch_of(target);
   vf_tensor *terms = NULL, *sums = NULL;
+  VF_TRY(vf_count_trip(target->storage->backend, "the adjoint of a view that repeats elements"));
   vf_status status = vf_placed_read(&terms, source);
   if (status == VF_OK) status = vf_zeros(&sums, wide_dtype(source->dtype), VF_INTS(g.sizes[0]));
   if (status == VF_OK)
@@ -89,7 +90,7 @@ static vf_status add_on_host(const vf_tensor *target, const vf_tensor *source) {
   return status;
 }
 
-/* ---- On a device that compiles ----
+/* ---- On a device that takes all ops ----
  * Atomic additions would round differently from run to run. So the target is cut into slices, none
  * of which overlaps itself, and they are added in turn. */
 
@@ -195,5 +196,6 @@ vf_status vf_add_through(vf_tensor *target, const vf_tensor *source) {
   VF_TRY(vf_overlaps_itself(&overlaps, vf_all_sizes(target), target->strides));
   if (!overlaps) return vf_placed_write(target, source);
   const vf_device *device = vf_as_device(target->storage->backend);
-  return (device && device->table.compile ? add_on_device : add_on_host)(target, source);
+  return (device && (device->table.compile || device->table.run) ? add_on_device
+                                                                 : add_on_host)(target, source);
 }

@@ -8,9 +8,10 @@
 
 #include <inttypes.h>
 #include <viewfold/indexing.h>
+#include <viewfold/pointwise.h>
 #include <viewfold/views.h>
 
-#include "backends/place.h"
+#include "backends/device/device.h"
 #include "backends/placed.h"
 #include "core/error.h"
 #include "core/tensor/overlap.h"
@@ -126,11 +127,12 @@ static void weigh_keys(picking *p, const vf_tensor *tensor) {
 
 /* ---- The list of positions, made on the host ---- */
 
+/* Broadcasts `indices` into `entries`, which have the frame's shape. */
 static vf_status read_entries(vf_tensor *entries, const picking *p, const vf_tensor *indices) {
   vf_tensor *aligned, *on_host = NULL;
   VF_TRY(vf_align(&aligned, indices, &p->frame));
-  vf_status status = vf_placed_read(&on_host, aligned);
-  if (status == VF_OK) status = vf_placed_write(entries, on_host);
+  vf_status status = entries->storage->backend ? VF_OK : vf_placed_read(&on_host, aligned);
+  if (status == VF_OK) status = vf_placed_write(entries, on_host ? on_host : aligned);
   vf_release(on_host);
   vf_release(aligned);
   return status;
@@ -161,6 +163,8 @@ static void add_own_index(int64_t *positions, const vf_tensor *entries, int axis
     positions[i] += weight * (i / entries->strides[axis] % size);
 }
 
+static bool is_on_device(key k) { return k.indices && vf_as_device(k.indices->storage->backend); }
+
 static vf_status add_key(int64_t *positions, vf_tensor *entries, const picking *p,
                          const vf_draft *draft, key k) {
   if (!k.indices) {
@@ -172,21 +176,68 @@ static vf_status add_key(int64_t *positions, vf_tensor *entries, const picking *
   return add_entries(positions, entries, k.indices->dtype, draft->tensor->sizes[k.axis], k.weight);
 }
 
-/* On meta there may be no entries to read, and only their count matters. */
-static vf_status list_positions(picking *p, const vf_draft *draft, int64_t count) {
-  vf_backend *backend = vf_backend_of(draft->tensor);
+/* The sum over the keys that are on no device, which then goes where the tensor is. */
+static vf_status list_on_host(picking *p, const vf_draft *draft, int64_t count) {
   vf_tensor *entries = NULL, *positions = NULL;
-  if (backend == &vf_meta_backend)
-    return vf_empty_on(&p->positions, backend, VF_INT64, VF_INTS(count));
   vf_status status = vf_new_root(&entries, VF_INT64, vf_items_of(&p->shape), NULL);
   if (status == VF_OK) status = vf_new_root(&positions, VF_INT64, VF_INTS(count), NULL);
   if (status == VF_OK) status = vf_fill_(positions, vf_scalar_int(p->origin));
   for (int i = 0; i < p->key_count && status == VF_OK; i++)
-    status = add_key(vf_data(positions), entries, p, draft, p->keys[i]);
-  if (status == VF_OK) status = vf_to_backend(&p->positions, positions, backend);
+    if (!is_on_device(p->keys[i]))
+      status = add_key(vf_data(positions), entries, p, draft, p->keys[i]);
+  if (status == VF_OK)
+    status = vf_to_backend(&p->positions, positions, vf_backend_of(draft->tensor));
   vf_release(entries);
   vf_release(positions);
   return status;
+}
+
+/* ---- Entries that stay on a device ----
+ * index_select checks them, and counts the negative ones from the end. */
+
+vf_status vf_multiples(vf_tensor **result, int64_t count, int64_t step, const vf_tensor *beside) {
+  vf_tensor *on_host;
+  VF_TRY(vf_new_root(&on_host, VF_INT64, VF_INTS(count), NULL));
+  int64_t *items = vf_data(on_host);
+  for (int64_t i = 0; i < count; i++) items[i] = i * step;
+  const vf_status status = vf_to_backend(result, on_host, vf_backend_of(beside));
+  vf_release(on_host);
+  return status;
+}
+
+static vf_status list_entries(vf_tensor **list, const picking *p, const vf_tensor *indices) {
+  vf_tensor *entries;
+  VF_TRY(vf_placed_empty(&entries, indices->dtype, vf_items_of(&p->shape), indices));
+  vf_status status = read_entries(entries, p, indices);
+  if (status == VF_OK)
+    status = vf_view_of(list, entries, &(vf_geometry){1, 0, {entries->numel}, {1}, {VF_NEW_AXIS}});
+  vf_release(entries);
+  return status;
+}
+
+/* One of several keys is looked up in a table of its axis, so that it is checked by itself. */
+static vf_status add_device_key(picking *p, const vf_tensor *tensor, key k) {
+  if (p->key_count == 1) return list_entries(&p->positions, p, k.indices);
+  vf_tensor *entries = NULL, *table = NULL, *terms = NULL;
+  vf_status status = list_entries(&entries, p, k.indices);
+  if (status == VF_OK) status = vf_multiples(&table, tensor->sizes[k.axis], k.weight, tensor);
+  if (status == VF_OK) status = vf_index_select(&terms, table, VF_AXIS(0), entries);
+  if (status == VF_OK && p->positions) status = vf_add_out(p->positions, p->positions, terms);
+  if (status == VF_OK && !p->positions) p->positions = vf_retain(terms);
+  vf_release_all((vf_tensor *[]){entries, table, terms}, 3);
+  return status;
+}
+
+/* On meta there may be no entries to read, and only their count matters. */
+static vf_status list_positions(picking *p, const vf_draft *draft, int64_t count) {
+  if (vf_backend_of(draft->tensor) == &vf_meta_backend)
+    return vf_empty_on(&p->positions, &vf_meta_backend, VF_INT64, VF_INTS(count));
+  bool needs_host = false;
+  for (int i = 0; i < p->key_count; i++) needs_host |= !is_on_device(p->keys[i]);
+  if (needs_host) VF_TRY(list_on_host(p, draft, count));
+  for (int i = 0; i < p->key_count; i++)
+    if (is_on_device(p->keys[i])) VF_TRY(add_device_key(p, draft->tensor, p->keys[i]));
+  return VF_OK;
 }
 
 /* ---- Reading and writing ---- */

@@ -29,4 +29,8 @@ vf_status vf_assign_values(vf_tensor *target, const vf_tensor *values);
 /* Writes `values` to the elements that are picked. */
 vf_status vf_scatter_picks(vf_draft *draft, const vf_picks *picks, const vf_tensor *values);
 
+/* 0, step, 2 * step and so on, as a new int64 tensor of `count` elements on the back end of
+ * `beside`. */
+vf_status vf_multiples(vf_tensor **result, int64_t count, int64_t step, const vf_tensor *beside);
+
 #endif

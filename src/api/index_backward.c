@@ -4,7 +4,9 @@
 #include <viewfold/backend.h>
 #include <viewfold/dims.h>
 #include <viewfold/indexing.h>
+#include <viewfold/pointwise.h>
 
+#include "api/gather.h"
 #include "api/gradient.h"
 #include "backends/place.h"
 #include "backends/placed.h"
@@ -20,17 +22,31 @@ typedef struct tracing {
   vf_tensor *totals;  /* like self, in float64 */
 } tracing;
 
-/* On meta, a tensor may be larger than memory. */
-static vf_status count_into(vf_tensor *numbers) {
-  vf_tensor *counted = NULL;
-  if (vf_backend_of(numbers) == &vf_meta_backend) return VF_OK;
-  if (numbers->storage->backend)
-    VF_TRY(vf_new_root(&counted, VF_INT64, vf_all_sizes(numbers), NULL));
-  int64_t *values = vf_data(counted ? counted : numbers);
-  for (int64_t i = 0; i < numbers->numel; i++) values[i] = i;
-  const vf_status status = counted ? vf_placed_write(numbers, counted) : VF_OK;
-  vf_release(counted);
+/* Adds its position on one axis, times that axis' stride, to each element. */
+static vf_status count_along(vf_tensor *numbers, int axis) {
+  vf_geometry g;
+  vf_tensor *plain = NULL, *multiples = NULL, *spread = NULL;
+  vf_geometry_of(&g, numbers);
+  vf_status status = vf_view_of(&plain, numbers, &g);
+  if (status == VF_OK) status = vf_multiples(&multiples, g.sizes[axis], g.strides[axis], numbers);
+  for (int other = 0; other < g.rank; other++) g.strides[other] = other == axis;
+  if (status == VF_OK) status = vf_view_of(&spread, multiples, &g);
+  if (status == VF_OK) status = vf_add_out(plain, plain, spread);
+  vf_release_all((vf_tensor *[]){plain, multiples, spread}, 3);
   return status;
+}
+
+/* On meta, a tensor may be larger than memory. A device is sent only a table for each axis. */
+static vf_status count_into(vf_tensor *numbers) {
+  if (vf_backend_of(numbers) == &vf_meta_backend || numbers->numel == 0) return VF_OK;
+  if (numbers->storage->backend) {
+    VF_TRY(vf_fill_(numbers, vf_scalar_int(0)));
+    for (int axis = 0; axis < numbers->rank; axis++) VF_TRY(count_along(numbers, axis));
+    return VF_OK;
+  }
+  int64_t *values = vf_data(numbers);
+  for (int64_t i = 0; i < numbers->numel; i++) values[i] = i;
+  return VF_OK;
 }
 
 static vf_status as_line(vf_tensor **line, const vf_tensor *tensor) {

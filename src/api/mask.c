@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "backends/place.h"
 #include "backends/placed.h"
 #include "core/error.h"
 
@@ -42,6 +43,7 @@ static vf_status list_nonzero(vf_tensor **positions, const uint8_t *bytes, int64
 /* The row-major positions of the true elements, on the host. */
 static vf_status find_true(vf_tensor **positions, const vf_tensor *mask) {
   vf_tensor *dense;
+  if (mask->numel > 0) VF_TRY(vf_count_trip(mask->storage->backend, "a mask as a subscript"));
   VF_TRY(vf_empty(&dense, VF_BOOL, vf_sizes(mask)));
   vf_status status = vf_to_array(mask, vf_data(dense), (size_t)dense->numel);
   if (status == VF_OK) status = list_nonzero(positions, vf_data(dense), dense->numel);

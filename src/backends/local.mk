@@ -18,8 +18,14 @@ libviewfold_la_SOURCES += \
   src/backends/compiled/text/work.h \
   src/backends/device/buffer.c \
   src/backends/device/buffer.h \
+  src/backends/device/copy.c \
+  src/backends/device/copy.h \
   src/backends/device/device.c \
   src/backends/device/device.h \
+  src/backends/device/graph_call.c \
+  src/backends/device/graph_call.h \
+  src/backends/device/native.c \
+  src/backends/device/native.h \
   src/backends/device/op.c \
   src/backends/device/op.h \
   src/backends/device/place.c \

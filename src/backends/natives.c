@@ -53,7 +53,9 @@ static vf_status set_native(vf_backend *backend, const vf_op *op, vf_native_fn f
   return VF_OK;
 }
 
-vf_status vf_engine_set_native(vf_backend *backend, const vf_op *op, vf_native_fn forward,
-                               vf_native_fn inverse) {
-  return vf_blame(op->info.name, set_native(backend, op, forward, inverse));
+vf_status vf_backend_set_native(vf_backend *backend, const vf_module *module, const char *op,
+                                vf_native_fn forward, vf_native_fn inverse) {
+  const vf_op *found;
+  VF_TRY(vf_find_op(&found, module, op));
+  return vf_blame(op, set_native(backend, found, forward, inverse));
 }

@@ -36,18 +36,32 @@ static vf_status download(vf_call *call, void *context, void *handle, size_t off
 
 typedef enum direction { TO_VIEW, TO_BASE } direction;
 
+/* The elements at `g` in a buffer, as a tensor. */
+static vf_status borrow(vf_tensor **result, vf_slot *room, const vf_buffer *buffer,
+                        const vf_geometry *g) {
+  char *first = bytes_at(buffer->handle, (size_t)g->offset * vf_dtype_size(buffer->dtype));
+  return vf_borrow(result, room, buffer->dtype, vf_ints_of(g->sizes, g->rank),
+                   vf_ints_of(g->strides, g->rank), first, false);
+}
+
+static vf_status copy(vf_call *call, void *context, const vf_buffer *target,
+                      const vf_buffer *source) {
+  (void)call, (void)context;
+  vf_slot rooms[2];
+  vf_tensor *to, *from;
+  VF_TRY(borrow(&to, &rooms[0], target, vf_buffer_geometry(target)));
+  VF_TRY(borrow(&from, &rooms[1], source, vf_buffer_geometry(source)));
+  return vf_copy_(to, from);
+}
+
 /* Copies between `view` and the elements at `g` in `base`. */
 static vf_status move(direction way, const vf_buffer *view, const vf_buffer *base,
                       const vf_geometry *g) {
-  const vf_ints sizes = vf_ints_of(g->sizes, g->rank), strides = vf_ints_of(g->strides, g->rank);
-  char *first = bytes_at(base->handle, (size_t)g->offset * vf_dtype_size(base->dtype));
   vf_slot rooms[2];
-  vf_tensor *dense = NULL, *strided = NULL;
-  vf_status status =
-      vf_borrow(&dense, &rooms[0], view->dtype, sizes, VF_NO_INTS, vf_data(view->handle), false);
-  if (status == VF_OK)
-    status = vf_borrow(&strided, &rooms[1], base->dtype, sizes, strides, first, false);
-  if (status != VF_OK) return status;
+  vf_tensor *dense, *strided;
+  VF_TRY(vf_borrow(&dense, &rooms[0], view->dtype, vf_ints_of(g->sizes, g->rank), VF_NO_INTS,
+                   vf_data(view->handle), false));
+  VF_TRY(borrow(&strided, &rooms[1], base, g));
   return way == TO_BASE ? vf_copy_(strided, dense) : vf_copy_(dense, strided);
 }
 
@@ -70,7 +84,8 @@ const vf_backend_table vf_packed_table = {.size = sizeof(vf_backend_table),
                                           .upload = upload,
                                           .download = download,
                                           .gather = gather,
-                                          .scatter = scatter};
+                                          .scatter = scatter,
+                                          .copy = copy};
 
 /* ---- Native views: each works from its closure's arguments alone. ---- */
 

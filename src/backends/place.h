@@ -30,6 +30,10 @@ struct vf_backend {
 
 extern vf_backend vf_host_backend, vf_meta_backend;
 
+/* Counts a trip through the host that is no op's fallback, or refuses it. `what` is such as "a
+ * cast". It does nothing for NULL, or any other back end than a device. */
+vf_status vf_count_trip(vf_backend *backend, const char *what);
+
 /* Makes a root for each of the plan's results. The caller releases them, even on failure. */
 vf_status vf_new_results(vf_tensor **results, const vf_plan *plan, vf_backend *backend);
 

@@ -1,7 +1,7 @@
 #include "backends/placed.h"
 
 #include "backends/builtin.h"
-#include "backends/natives.h"
+#include "backends/device/device.h"
 #include "backends/place.h"
 #include "core/error.h"
 #include "core/tensor/overlap.h"
@@ -90,6 +90,7 @@ static vf_status check_fits(const vf_plan *plan, int index, const vf_tensor *mad
       made->storage->backend == &vf_meta_backend)
     return VF_OK;
   vf_tensor *read;
+  VF_TRY(vf_count_trip(made->storage->backend, "the check that out holds each position"));
   VF_TRY(vf_placed_copy_to_host(&read, made, VF_INT64));
   const vf_status status = vf_check_positions(plan, index, read, out->dtype);
   vf_release(read);
@@ -125,12 +126,17 @@ vf_status vf_run_planned(vf_tensor **results, const vf_plan *plan, vf_tensor *co
   return status;
 }
 
+static bool has_own_kernel(const vf_backend *backend, const vf_op *op) {
+  const vf_device *device = vf_as_device(backend);
+  return backend && (vf_natives_of(backend, op)->forward || (device && device->table.run));
+}
+
 /* Each unwanted gradient goes to a spare tensor, which is 0-d if the kernel skips it. A back end's
  * own kernel is promised every result whole. */
 static VF_NOINLINE vf_status run_wanted(vf_tensor **results, vf_plan *plan,
                                         const vf_request *request) {
   vf_backend *backend = request->self->storage->backend;
-  if (!backend || !vf_natives_of(backend, plan->op)->forward) vf_skip_unwanted(plan, request);
+  if (!has_own_kernel(backend, plan->op)) vf_skip_unwanted(plan, request);
   if (!request->out) return vf_run_planned(results, plan, NULL);
   vf_tensor *out[VF_MAX_RESULTS], *spares[VF_MAX_RESULTS] = {NULL};
   vf_status status = VF_OK;

@@ -16,21 +16,22 @@ static double tolerance_of(vf_dtype dtype, vf_likeness likeness) {
   return vf_item_bytes(dtype) == 2 ? 2e-2 : 1e-4;
 }
 
-static bool alike(vf_scalar a, vf_scalar b, double tolerance) {
+static bool alike(vf_scalar a, vf_scalar b, vf_dtype dtype, vf_likeness likeness) {
   if (a.kind != VF_SCALAR_FLOAT) return a.integer == b.integer;
+  if (isnan(b.real) && likeness == VF_SAME_WHERE_DEFINED) return true;
   if (!isfinite(a.real) || !isfinite(b.real))
     return a.real == b.real || (isnan(a.real) && isnan(b.real));
-  return fabs(a.real - b.real) <= tolerance * fmax(1, fabs(b.real));
+  return fabs(a.real - b.real) <= tolerance_of(dtype, likeness) * fmax(1, fabs(b.real));
 }
 
 static vf_status compare_elements(const char *actual, const char *expected, int64_t count,
-                                  vf_dtype dtype, double tolerance) {
+                                  vf_dtype dtype, vf_likeness likeness) {
   const int64_t bytes = vf_item_bytes(dtype);
   if (memcmp(actual, expected, (size_t)(count * bytes)) == 0) return VF_OK;
   for (int64_t i = 0; i < count; i++) {
     const vf_scalar a = vf_load_scalar(actual + i * bytes, dtype);
     const vf_scalar b = vf_load_scalar(expected + i * bytes, dtype);
-    if (!alike(a, b, tolerance))
+    if (!alike(a, b, dtype, likeness))
       return vf_error(VF_DIFFERENT, "element %" PRId64 " is %s, but should be %s", i,
                       vf_show_scalar(a).text, vf_show_scalar(b).text);
   }
@@ -52,8 +53,7 @@ vf_status vf_compare_tensors(const vf_tensor *actual, const vf_tensor *expected,
   vf_status status = vf_to_array(actual, both, bytes);
   if (status == VF_OK) status = vf_to_array(expected, both + bytes, bytes);
   if (status == VF_OK)
-    status =
-        compare_elements(both, both + bytes, expected->numel, dtype, tolerance_of(dtype, likeness));
+    status = compare_elements(both, both + bytes, expected->numel, dtype, likeness);
   vf_free(both);
   return status;
 }

@@ -9,8 +9,9 @@
 
 /* Each asks for all that the one before it does. NaN always equals NaN. */
 typedef enum vf_likeness {
-  VF_SAME_SHAPE,       /* and dtype */
-  VF_SAME_BUT_ROUNDED, /* floats may differ as another order of arithmetic makes them */
+  VF_SAME_SHAPE,         /* and dtype */
+  VF_SAME_WHERE_DEFINED, /* as the next, but anything will do where NaN is expected */
+  VF_SAME_BUT_ROUNDED,   /* floats may differ as another order of arithmetic makes them */
   VF_SAME_EXACTLY
 } vf_likeness;
 

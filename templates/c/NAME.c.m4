@@ -35,9 +35,9 @@ vfm_adapters
 
 vfm_native_caller
 
-vfm_table_entry
+vfm_graph_table
 
-vfm_setter
+vfm_table_entry
 |>)
 
 /* ---- The module ---- */

@@ -33,7 +33,7 @@ struct vf_buffer;
 
 vfm_each(op, vfm_module(ops), <|
 vfm_choice_enums<||>vfm_native_type
-VF_API vfm_setter_signature;
+vfm_setter
 |>)
 
 VF_END_DECLS

@@ -147,7 +147,10 @@ static void closures_work_on_every_back_end(void **state) {
   (void)state;
   vf_backend *opencl;
   check_views(built_in("host"));
-  check_views_without_fallbacks(built_in("packed"));
+  /* Only the adjoint of the windows that overlap has sums to take, which packed cannot. */
+  const int64_t before = vf_backend_fallbacks(built_in("packed"), NULL);
+  check_views(built_in("packed"));
+  assert_int_equal(vf_backend_fallbacks(built_in("packed"), NULL), before + 1);
   if (vf_find_backend(&opencl, "opencl") == VF_OK) check_views_without_fallbacks(opencl);
 }
 

@@ -33,7 +33,8 @@ tests_backends_test_threads_LDADD = tests/backends/libmock.la $(LDADD)
 check_PROGRAMS += tests/backends/write_programs
 
 EXTRA_DIST += \
-  tests/backends/parts.lua tests/backends/fused.lua tests/backends/fused/clip.h \
+  tests/backends/graphs.lua tests/backends/parts.lua \
+  tests/backends/fused.lua tests/backends/fused/clip.h \
   tests/backends/fused/limits_of.h tests/backends/fused/operate.h \
   tests/backends/fused/table.h tests/backends/opencl.sh
 
@@ -47,6 +48,17 @@ nodist_tests_backends_test_provided_SOURCES = tests/backends/parts.c
 tests_backends_test_provided_CPPFLAGS = $(AM_CPPFLAGS) -Itests/backends
 tests_backends_test_provided_LDADD = tests/backends/libmock.la $(LDADD)
 $(tests_backends_test_provided_OBJECTS): | tests/backends/parts.h
+
+LOCAL_MODULES += tests/backends/graphs
+
+check_PROGRAMS += tests/backends/test_lazy
+TESTS += tests/backends/test_lazy
+tests_backends_test_lazy_SOURCES = tests/backends/test_lazy.c
+nodist_tests_backends_test_lazy_SOURCES = tests/backends/graphs.c
+tests_backends_test_lazy_CPPFLAGS = $(AM_CPPFLAGS) -Itests/backends -DVF_BASELINE_ONLY
+tests_backends_test_lazy_LDADD = \
+  $(SHAPED) examples/backend/lazy/liblazy.la tests/backends/libmock.la $(LDADD)
+$(tests_backends_test_lazy_OBJECTS): | tests/backends/graphs.h
 
 LOCAL_MODULES += tests/backends/fused
 tests/backends/fused.stamp: $(wildcard $(srcdir)/tests/backends/fused/*.h)

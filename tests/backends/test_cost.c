@@ -145,7 +145,8 @@ static void an_expanded_view_moves_only_its_own_elements(void **state) {
   assert_ok(vf_expand(&expanded, base, VF_INTS(1000000000, 3)));
   forget_traffic(&m);
   assert_ok(vf_fill_(expanded, VF_SCALAR(5)));
-  assert_int_equal(m.seen.transferred + m.seen.moved, 3);
+  assert_int_equal(m.seen.transferred, 1);
+  assert_int_equal(m.seen.moved, 2 * 3); /* by a gather and a scatter */
   assert_values(base, 5, 5, 5);
   release_all(base, expanded);
   mock_stop(&m);

@@ -177,7 +177,11 @@ static void every_cast_agrees(void **state) {
     vf_tensor *moved = onto(opencl, vf_retain(source));
     FOR_EACH_DTYPE(to) {
       assert_ok(vf_cast(&expected, source, to));
+      const bool needs_host =
+          getenv("VIEWFOLD_OPENCL_FLOAT64") && (from == VF_FLOAT64 || to == VF_FLOAT64);
+      assert_ok(vf_backend_forbid_fallbacks(opencl, !needs_host));
       assert_ok(vf_cast(&actual, moved, to));
+      assert_ok(vf_backend_forbid_fallbacks(opencl, true));
       assert_same(actual, expected);
       release_all(expected, actual);
     }

@@ -109,7 +109,9 @@ static void fallbacks_are_counted_and_can_be_forbidden(void **state) {
       VF_ERR_UNSUPPORTED,
       "neg: mock has no native kernel for this op, and fallbacks to the host are forbidden",
       vf_neg(&refused, x));
+  m.features &= ~DECLINING;
   assert_ok(vf_add_out(x, x, x));
+  m.features |= DECLINING;
   m.chances = 1;
   assert_fails(VF_ERR_UNSUPPORTED, "add: mock declined this call", vf_add_out(x, x, x));
   assert_values(x, 0, 2, 4);

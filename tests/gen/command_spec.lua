@@ -124,7 +124,7 @@ describe("the command", function()
       folder:write("use.c", source:format(name, use, name))
       folder:succeeds(GENERATE .. " --name " .. name)
       folder:succeeds(("cc -pedantic -Iout -fsyntax-only use.c out/%s.c"):format(name))
-      folder:succeeds("cxx -Iout -fsyntax-only -include thread -x c++ use.c")
+      folder:succeeds("cxx -Iout -fsyntax-only -include thread -x c++ use.c && rm -r out")
     end
   end)
 

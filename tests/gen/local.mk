@@ -11,6 +11,7 @@ EXTRA_DIST += \
   tests/gen/devices_spec.lua \
   tests/gen/formula_fuzz_spec.lua \
   tests/gen/formula_spec.lua \
+  tests/gen/graphs_spec.lua \
   tests/gen/import_spec.lua \
   tests/gen/imported_calls.c \
   tests/gen/limits_spec.lua \

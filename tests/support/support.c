@@ -78,7 +78,7 @@ void release_each(vf_tensor *const *tensors, int count) {
 }
 
 static void *elements_of(const vf_tensor *tensor, vf_dtype dtype) {
-  vf_tensor *cast = converted(vf_retain(tensor), dtype);
+  vf_tensor *cast = converted(copy_to_backend(tensor, "host"), dtype);
   const size_t bytes = (size_t)vf_numel(cast) * vf_dtype_size(dtype);
   void *elements = malloc(bytes + 1);
   assert_ok(vf_to_array(cast, elements, bytes));

@@ -4,6 +4,7 @@ local check = require("viewfold.check")
 local columns = require("viewfold.support.columns")
 local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
+local graphs = require("viewfold.model.graphs")
 local model = require("viewfold.model")
 local tables = require("viewfold.support.tables")
 
@@ -54,7 +55,9 @@ return {
     parser:flag("--json", "Print the model, as templates see it.")
   end,
   run = function(options)
-    local module = model.build(check.files(options.files))
+    local checked = check.files(options.files)
+    local module = model.build(checked)
+    graphs.add(module, checked.ops)
     files.print(options.json and as_json(module) or as_table(module))
   end,
 }

@@ -9,6 +9,7 @@ local devices = require("viewfold.model.devices")
 local diagnostics = require("viewfold.support.diagnostics")
 local files = require("viewfold.support.files")
 local lfs = require("lfs")
+local graphs = require("viewfold.model.graphs")
 local model = require("viewfold.model")
 local plain = require("viewfold.plain")
 local render = require("viewfold.render")
@@ -130,6 +131,9 @@ return {
     local for_devices = wanted.cuda or wanted.opencl
     local checked = check.files(options.files, options.name, wanted.standalone or wanted.plain or for_devices)
     local module = model.build(checked)
+    if not (wanted.standalone or wanted.plain) then
+      graphs.add(module, checked.ops)
+    end
     check_name(module.name)
     module.system_header = system_headers.others[module.name] or false
     module.stubs = wanted.pyi and stubs.build(module)

@@ -300,11 +300,11 @@ end
 ---@return Node[]
 function gradient.of(g, seeds, inputs, is_first)
   local results = tables.pluck(seeds, "result")
-  results = is_first and results or window_gradients.prepare(g, results)
+  results = (is_first or g.is_portable) and results or window_gradients.prepare(g, results)
   local nodes = graph.needed(results)
   local sums, active = early_sums.new(g, tables.pluck(seeds, "grad")), find_active(nodes, inputs)
   local walk, flows = { graph = g, sums = sums, is_first = is_first, inboxes = {} }, {}
-  sums.rearranges = not graph.needs_nests(nodes)
+  sums.rearranges = not g.is_portable and not graph.needs_nests(nodes)
   g.weighs = operations.in_derived_gradient
   for index, seed in ipairs(seeds) do
     send(walk, results[index], { value = seed.grad }, seed.grad.axes)

@@ -50,6 +50,7 @@ local WHOLE_LANE = { over = { axes.INDEX }, placed = {} }
 ---@field known table<string, Node>
 ---@field integers boolean some of its kernels are of integers
 ---@field weighs table<string, string>? what some operations become in a gradient
+---@field is_portable boolean? it is for back ends, so a gradient is not rearranged for our loops
 ---@field line integer that of the formula which is being read, for the nodes that are made
 local Graph = {}
 Graph.__index = Graph

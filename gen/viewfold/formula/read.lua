@@ -157,11 +157,13 @@ end
 
 ---@param op Description
 ---@param complain Complain
+---@param is_portable boolean? see Graph
 ---@return Scope scope
 ---@return Node[] operands
 ---@return Node[] results those that have no mistake
-function read.op(op, complain)
+function read.op(op, complain, is_portable)
   local scope = open_scope(op, complain)
+  scope.graph.is_portable = is_portable
   local operands = make_operands(op, scope.graph)
   return scope, operands, results_of(op, scope, operands, false)
 end

@@ -24,7 +24,7 @@ model.PRIVATE = tables.set([[
   formula_lines has_device_code has_values is_plain_view is_wide length_amount loops names numbers
   operand operands plans_keepdim reach requested required rows seed_bit stock_backward
   stock_backward_all stream taking named_axes nests has_nests refuses_empty
-  refusal beyond_stock stock_module shapes
+  refusal beyond_stock stock_module shapes enumerators
 ]])
 
 ---@param dtype string?
@@ -362,6 +362,7 @@ local function add_kernel_fields(record, op)
   end)
   record.always_wide = compiled and compiled.integer_limit == -1 or false
   record.device = false -- see devices.add
+  record.graph = false -- see graphs.add
   record.derived = op.derived ~= nil
   record.formula_lines = formula_lines(op.formula or "")
   record.formula = record.formula and table.concat(tables.pluck(record.formula_lines, "text"), "\n")

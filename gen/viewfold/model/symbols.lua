@@ -10,6 +10,8 @@ local STATIC_SUFFIXES = tables.sorted_keys(tables.set([[
   op params kernels call_native run run_shape closure capture replay free
 ]]))
 
+local FREE_ROLES = { "plan", "call", "unpack", "arguments", "device", "axes", "stock", "graph" }
+
 ---@param prefix string
 ---@param op Description
 ---@return table<string, string> by role
@@ -101,7 +103,7 @@ function symbols.free_names(prefix, ops)
       return (taken[name] or own[name]) and unused(name .. "0") or name
     end
     names[op] = { variable = unused("plan") }
-    for _, role in ipairs({ "plan", "call", "unpack", "arguments", "device", "axes", "stock" }) do
+    for _, role in ipairs(FREE_ROLES) do
       names[op][role] = unused(op.id .. "_" .. role)
     end
   end

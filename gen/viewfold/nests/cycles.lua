@@ -2,6 +2,7 @@
 -- a cycle: a recurrence, which must go along one axis in one direction.
 
 local axes = require("viewfold.formula.axes")
+local strong_components = require("viewfold.support.components")
 local tables = require("viewfold.support.tables")
 local tasks = require("viewfold.nests.tasks")
 
@@ -16,36 +17,14 @@ local cycles = {}
 ---@field tasks NestTask[]
 ---@field cycle Cycle?
 
---- The strongly connected components, by Tarjan's algorithm. Each comes after those that it reads.
+--- The sets of tasks that read each other. Each comes after those that it reads.
 ---@param list NestTask[]
 ---@param follows fun(read: Read): any
 ---@return NestTask[][]
 local function find_components(list, follows)
-  local components, stack, depth_of, is_done = {}, {}, {}, {}
-  local function visit(task)
-    stack[#stack + 1] = task
-    local depth, lowest = #stack, #stack
-    depth_of[task] = depth
-    for _, read in ipairs(task.reads) do
-      local producer = follows(read) and read.producer
-      if producer and not is_done[producer] then
-        lowest = math.min(lowest, depth_of[producer] or visit(producer))
-      end
-    end
-    if lowest == depth then
-      components[#components + 1] = table.move(stack, depth, #stack, 1, {})
-      for index = #stack, depth, -1 do
-        is_done[stack[index]], stack[index] = true, nil
-      end
-    end
-    return lowest
-  end
-  for _, task in ipairs(list) do
-    if not is_done[task] then
-      visit(task)
-    end
-  end
-  return components
+  return strong_components(list, function(task)
+    return tables.pluck(tables.filter(task.reads, follows), "producer")
+  end)
 end
 
 ---@param members NestTask[]

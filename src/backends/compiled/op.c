@@ -36,7 +36,8 @@ static VF_NOINLINE vf_status choose_kernel(const vf_kernel **kernel, const vf_pl
   for (int i = 0; i < plan->operand_count && status == VF_OK; i++) {
     if (is_always_exact(plan, i)) on_host.operands[i].tensor = NULL;
     if (!vf_needs_integer_check(&on_host, i)) continue;
-    status = vf_placed_read(&copies[i], plan->operands[i].tensor);
+    status = vf_count_trip(plan->operands[i].tensor->storage->backend, "a check of its integers");
+    if (status == VF_OK) status = vf_placed_read(&copies[i], plan->operands[i].tensor);
     on_host.operands[i].tensor = copies[i];
   }
   if (status == VF_OK) status = vf_check_integers(kernel, &on_host);
@@ -207,6 +208,7 @@ static vf_status launch(compiled_call *call, vf_tensor *const *results) {
 static vf_status narrow_positions(vf_tensor **result, const vf_plan *plan, int index) {
   const vf_dtype dtype = plan->results[index].dtype;
   vf_tensor *computed = *result, *read;
+  VF_TRY(vf_count_trip(computed->storage->backend, "a check of its positions"));
   VF_TRY(vf_placed_read(&read, computed));
   const vf_status status = vf_check_positions(plan, index, read, dtype);
   vf_release(read);

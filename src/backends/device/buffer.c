@@ -60,6 +60,22 @@ vf_buffer vf_buffer_of(const vf_tensor *root, vf_ints sizes) {
                      sizes.count > 0 ? sizes.items : &one, root->numel};
 }
 
+vf_buffer vf_buffer_at(const vf_tensor *tensor, const vf_geometry *g) {
+  int64_t numel = 1;
+  for (int axis = 0; axis < g->rank; axis++) numel *= g->sizes[axis];
+  return (vf_buffer){vf_memory_of(tensor)->handle, tensor->dtype, g->rank, g->sizes, numel};
+}
+
+const vf_geometry *vf_buffer_geometry(const vf_buffer *buffer) {
+  return (const vf_geometry *)((const char *)buffer->sizes - offsetof(vf_geometry, sizes));
+}
+
+void vf_lay_out_densely(vf_geometry *g, int64_t offset, vf_ints sizes) {
+  *g = (vf_geometry){.rank = (int)sizes.count, .offset = offset, .sizes = {1}, .strides = {1}};
+  for (int axis = 0; axis < g->rank; axis++) g->sizes[axis] = sizes.items[axis];
+  vf_row_major_strides(g->strides, sizes);
+}
+
 vf_status vf_upload(const vf_tensor *root, int64_t first, const void *data, int64_t count) {
   if (count == 0) return VF_OK;
   const vf_backend_table *table = &vf_device_of(root)->table;

@@ -35,6 +35,12 @@ vf_status vf_new_buffer(vf_tensor **result, vf_backend *backend, vf_dtype dtype,
 /* All of a root's buffer, in a shape of as many elements. It points at `sizes`. */
 vf_buffer vf_buffer_of(const vf_tensor *root, vf_ints sizes);
 
+/* The elements at `g` in a tensor's buffer. It points into `g`, which vf_buffer_geometry finds. */
+vf_buffer vf_buffer_at(const vf_tensor *tensor, const vf_geometry *g);
+
+/* Makes `g` row-major. */
+void vf_lay_out_densely(vf_geometry *g, int64_t offset, vf_ints sizes);
+
 /* `first` and `count` are in elements. */
 vf_status vf_upload(const vf_tensor *root, int64_t first, const void *data, int64_t count);
 vf_status vf_download(const vf_tensor *root, int64_t first, void *data, int64_t count);

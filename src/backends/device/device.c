@@ -92,12 +92,23 @@ vf_status vf_count_fallback(vf_device *device, const vf_op *op, const char *obst
   if (atomic_load(&device->forbids_fallbacks))
     return vf_error(VF_ERR_UNSUPPORTED, "%s %s, and fallbacks to the host are forbidden%s%s",
                     device->backend.name,
-                    vf_natives_of(&device->backend, op)->forward
+                    vf_natives_of(&device->backend, op)->forward || device->table.run
                         ? "declined this call"
                         : "has no native kernel for this op",
                     obstacle ? ": " : "", obstacle ? obstacle : "");
   vf_natives *entry = vf_claim_natives(&device->backend, op);
   if (entry) atomic_fetch_add(&entry->fallbacks, 1);
+  atomic_fetch_add(&device->fallbacks, 1);
+  return VF_OK;
+}
+
+vf_status vf_count_trip(vf_backend *backend, const char *what) {
+  vf_device *device = vf_as_device(backend);
+  if (!device) return VF_OK;
+  if (atomic_load(&device->forbids_fallbacks))
+    return vf_error(VF_ERR_UNSUPPORTED,
+                    "on %s, %s would go through the host, and such fallbacks are forbidden",
+                    backend->name, what);
   atomic_fetch_add(&device->fallbacks, 1);
   return VF_OK;
 }

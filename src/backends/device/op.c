@@ -1,20 +1,25 @@
 #include "backends/device/op.h"
 
 #include "backends/compiled/op.h"
-#include "backends/device/buffer.h"
-#include "backends/device/read.h"
+#include "backends/device/device.h"
+#include "backends/device/native.h"
 #include "backends/placed.h"
 #include "core/memory.h"
 #include "engine/execute.h"
 
 enum { INPUTS = 1 + VF_MAX_PARAMS };
 
+static bool is_empty(const vf_result *result) {
+  for (int axis = 0; axis < result->shape.rank; axis++)
+    if (result->shape.sizes[axis] == 0) return true;
+  return false;
+}
+
 static bool has_empty_tensor(const vf_plan *plan) {
   for (int i = 0; i < plan->operand_count; i++)
     if (plan->operands[i].tensor && plan->operands[i].tensor->numel == 0) return true;
   for (int r = 0; r < plan->result_count; r++)
-    for (int axis = 0; axis < plan->results[r].shape.rank; axis++)
-      if (plan->results[r].shape.sizes[axis] == 0) return true;
+    if (is_empty(&plan->results[r])) return true;
   return false;
 }
 
@@ -52,113 +57,41 @@ static vf_status fall_back(vf_tensor **results, const vf_plan *plan) {
   return status;
 }
 
-/* ---- By a native kernel ---- */
+/* ---- Calls with an empty tensor ---- */
 
-typedef struct native_inputs {
-  vf_tensor *held[INPUTS];
-  vf_buffer buffers[INPUTS];
-  const vf_buffer *present[INPUTS];
-  vf_geometry *geometries; /* one for each operand, and then one for each result */
-} native_inputs;
-
-/* lay_out_densely points a buffer's `sizes` into its geometry, which is found again from that. */
-const vf_geometry *vf_buffer_geometry(const vf_buffer *buffer) {
-  return (const vf_geometry *)((const char *)buffer->sizes - offsetof(vf_geometry, sizes));
+static bool has_elements(const vf_operand *operand) {
+  return operand->tensor && operand->tensor->numel > 0;
 }
 
-/* The buffer of a tensor that has as many elements as `sizes`, and is row-major. */
-static vf_buffer lay_out_densely(vf_geometry *g, const vf_tensor *tensor, vf_ints sizes) {
-  *g = (vf_geometry){
-      .rank = (int)sizes.count, .offset = tensor->offset, .sizes = {1}, .strides = {1}};
-  vf_row_major_strides(g->strides, sizes);
-  int64_t numel = 1;
-  for (int axis = 0; axis < g->rank; axis++) {
-    g->sizes[axis] = sizes.items[axis];
-    numel *= sizes.items[axis];
-  }
-  return (vf_buffer){vf_memory_of(tensor)->handle, tensor->dtype, g->rank, g->sizes, numel};
+/* Results that are all empty need no kernel, unless it has positions to check. */
+static bool has_nothing_to_do(const vf_plan *plan) {
+  for (int r = 0; r < plan->result_count; r++)
+    if (!is_empty(&plan->results[r])) return false;
+  for (int i = 0; i < plan->operand_count; i++)
+    if (plan->operands[i].typed && has_elements(&plan->operands[i])) return false;
+  const vf_op *op = plan->op;
+  return op->graph ? op->graph->inside < 0 : op->info.kind != VF_OP_TENSOR && !op->axes;
 }
 
-static void broadcast_strides(vf_geometry *g, const vf_tensor *tensor) {
-  const vf_array array = vf_array_without_data(tensor);
-  for (int axis = 0; axis < g->rank; axis++)
-    g->strides[axis] = vf_broadcast_stride(array, g->rank, axis);
-}
-
-/* Operands per element arrive broadcast, and 1-D if the op flattens them. Other tensors, such as
- * those with brackets, keep their shape. On a strided back end each stays where it lies, unless
- * flattening has to move it. */
-static vf_status prepare_input(native_inputs *inputs, const vf_plan *plan, int index) {
-  const vf_tensor *input = plan->operands[index].tensor;
-  if (!input) return VF_OK;
-  const vf_role role = plan->operands[index].role;
-  const bool per_element = role == VF_PER_ELEMENT || (index == 0 && role != VF_BRACKETED);
-  const vf_ints sizes = per_element ? vf_items_of(&plan->input) : vf_all_sizes(input);
-  const bool flat = per_element && plan->flatten;
-  const bool stays = vf_is_strided(input->storage->backend) &&
-                     (!flat || (input->numel == plan->n && vf_is_contiguous(input)));
-  if (stays)
-    inputs->held[index] = vf_retain(input);
-  else
-    VF_TRY(vf_read_to_buffer(&inputs->held[index], input, sizes));
-  vf_geometry *g = &inputs->geometries[index];
-  inputs->buffers[index] =
-      lay_out_densely(g, inputs->held[index], flat ? vf_ints_of(&plan->n, 1) : sizes);
-  if (stays && !flat) broadcast_strides(g, input);
-  inputs->present[index] = &inputs->buffers[index];
-  return VF_OK;
-}
-
-static vf_status call_kernel(bool *done, vf_tensor **results, native_inputs *inputs,
-                             const vf_plan *plan, vf_native_fn kernel) {
+/* Such a call runs on the host, so that no kernel has to handle one. That is a fallback if it
+ * downloads anything, except on a device that compiles. */
+static vf_status run_with_empty_tensor(vf_tensor **results, const vf_plan *plan) {
   vf_device *device = vf_device_of(plan->operands[0].tensor);
-  vf_buffer buffers[VF_MAX_RESULTS];
-  vf_geometry *geometries = inputs->geometries + plan->operand_count;
-  for (int i = 0; i < plan->operand_count; i++) VF_TRY(prepare_input(inputs, plan, i));
-  VF_TRY(vf_new_results(results, plan, &device->backend));
-  for (int i = 0; i < plan->op->info.result_count; i++) {
-    const bool flat = vf_is_flattened(plan, &plan->results[i]);
-    buffers[i] =
-        lay_out_densely(&geometries[i], results[i],
-                        flat ? vf_ints_of(&results[i]->numel, 1) : vf_all_sizes(results[i]));
-  }
-  vf_device_call running = vf_begin_device_call(device);
-  const vf_status status = plan->op->call_native(kernel, &running.call, device->table.context,
-                                                 buffers, inputs->present, 0, plan->args.values);
-  return vf_end_device_call(done, &running, status);
+  if (has_nothing_to_do(plan)) return vf_new_results(results, plan, &device->backend);
+  bool downloads = false;
+  for (int i = 0; i < plan->operand_count; i++) downloads |= has_elements(&plan->operands[i]);
+  if (downloads && !device->table.compile)
+    VF_TRY(vf_count_trip(&device->backend, "an op on tensors of which some are empty"));
+  return fall_back(results, plan);
 }
 
-/* The geometries are on the heap, since those of the largest op would take half of a small stack.
- */
-static VF_NOINLINE vf_status try_native(bool *done, vf_tensor **results, const vf_plan *plan,
-                                        vf_native_fn kernel) {
-  native_inputs inputs;
-  for (int i = 0; i < plan->operand_count; i++) {
-    inputs.held[i] = NULL;
-    inputs.present[i] = NULL;
-  }
-  inputs.geometries =
-      vf_allocate_array(plan->operand_count + plan->result_count, sizeof(vf_geometry));
-  if (!inputs.geometries) return VF_ERR_NOMEM;
-  vf_tensor *made[VF_MAX_RESULTS] = {NULL};
-  const vf_status status = call_kernel(done, made, &inputs, plan, kernel);
-  vf_release_all(inputs.held, plan->operand_count);
-  vf_free(inputs.geometries);
-  if (!*done)
-    vf_release_all(made, plan->result_count);
-  else
-    for (int i = 0; i < plan->result_count; i++) results[i] = made[i];
-  return status;
-}
+/* ---- Any call ---- */
 
-/* A call with an empty tensor runs on the host, so that no kernel has to handle one. That is not
- * counted as a fallback. */
 vf_status vf_run_on_device(vf_tensor **results, const vf_plan *plan) {
-  if (has_empty_tensor(plan)) return fall_back(results, plan);
+  if (has_empty_tensor(plan)) return run_with_empty_tensor(results, plan);
   vf_device *device = vf_device_of(plan->operands[0].tensor);
-  const vf_native_fn kernel = vf_natives_of(&device->backend, plan->op)->forward;
   bool done = false;
-  if (kernel) VF_TRY(try_native(&done, results, plan, kernel));
+  VF_TRY(vf_try_natives(&done, results, plan));
   if (done) return VF_OK;
   const char *obstacle = NULL;
   if (device->table.compile) {

@@ -9,9 +9,10 @@
 
 static vf_status copy(vf_tensor **result, vf_backend *backend, const vf_tensor *source,
                       vf_dtype dtype) {
-  if (source->storage->backend == backend && source->dtype == dtype)
-    return vf_read_to_new_buffer(result, source);
-  return vf_send_to_device(result, backend, source, dtype, vf_all_sizes(source));
+  if (source->storage->backend != backend)
+    return vf_send_to_device(result, backend, source, dtype, vf_all_sizes(source));
+  return source->dtype == dtype ? vf_read_to_new_buffer(result, source)
+                                : vf_cast_on_device(result, source, dtype);
 }
 
 vf_status vf_view_on_device(vf_tensor **result, vf_geometry *g, const vf_op *op,

@@ -78,13 +78,15 @@ vf_status vf_read_to_host(vf_tensor **result, const vf_tensor *source) {
   return read_view(result, source, ON_HOST);
 }
 
+static void broadcast_to(vf_geometry *g, vf_array array, int64_t offset, vf_ints sizes) {
+  vf_lay_out_densely(g, offset, sizes);
+  for (int axis = 0; axis < g->rank; axis++)
+    g->strides[axis] = vf_broadcast_stride(array, g->rank, axis);
+}
+
 static vf_status read_broadcast(vf_tensor **result, const vf_tensor *source, vf_ints sizes) {
-  const vf_array layout = vf_array_without_data(source);
-  vf_geometry g = {.rank = (int)sizes.count, .offset = source->offset};
-  for (int axis = 0; axis < g.rank; axis++) {
-    g.sizes[axis] = sizes.items[axis];
-    g.strides[axis] = vf_broadcast_stride(layout, g.rank, axis);
-  }
+  vf_geometry g;
+  broadcast_to(&g, vf_array_without_data(source), source->offset, sizes);
   vf_tensor *broadcast;
   VF_TRY(vf_view_of(&broadcast, source, &g));
   const vf_status status = vf_read_to_new_buffer(result, broadcast);
@@ -99,6 +101,37 @@ vf_status vf_read_to_buffer(vf_tensor **result, const vf_tensor *source, vf_ints
   if (!vf_is_root(source)) return read_view(result, source, ON_DEVICE);
   *result = vf_retain(source);
   return VF_OK;
+}
+
+vf_status vf_drop_repeats(vf_tensor **result, const vf_tensor *tensor) {
+  vf_geometry g;
+  bool repeats = false;
+  vf_geometry_of(&g, tensor);
+  for (int axis = 0; axis < g.rank; axis++) {
+    repeats |= g.strides[axis] == 0 && g.sizes[axis] > 1;
+    if (g.strides[axis] == 0) g.sizes[axis] = 1;
+  }
+  if (repeats) return vf_view_of(result, tensor, &g);
+  *result = vf_retain(tensor);
+  return VF_OK;
+}
+
+vf_status vf_read_in_place(vf_tensor **result, vf_geometry *g, const vf_tensor *source,
+                           vf_ints sizes) {
+  if (vf_is_strided(source->storage->backend)) {
+    broadcast_to(g, vf_array_without_data(source), source->offset, sizes);
+    *result = vf_retain(source);
+    return VF_OK;
+  }
+  int64_t strides[VF_MAX_RANK];
+  vf_tensor *distinct;
+  VF_TRY(vf_drop_repeats(&distinct, source));
+  vf_row_major_strides(strides, vf_all_sizes(distinct));
+  broadcast_to(g, (vf_array){NULL, source->dtype, source->rank, distinct->sizes, strides}, 0,
+               sizes);
+  const vf_status status = vf_read_to_buffer(result, distinct, vf_all_sizes(distinct));
+  vf_release(distinct);
+  return status;
 }
 
 vf_status vf_read_to_new_buffer(vf_tensor **result, const vf_tensor *source) {

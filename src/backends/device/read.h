@@ -13,6 +13,14 @@ vf_status vf_read_to_host(vf_tensor **result, const vf_tensor *source);
  * for reading only, may have another shape, and may be the root of `source`. */
 vf_status vf_read_to_buffer(vf_tensor **result, const vf_tensor *source, vf_ints sizes);
 
+/* The same without writing out any element twice: `source`, broadcast to `sizes`, lies at `g` in
+ * the buffer of the result. On a strided device nothing moves. */
+vf_status vf_read_in_place(vf_tensor **result, vf_geometry *g, const vf_tensor *source,
+                           vf_ints sizes);
+
+/* A view that has the size 1 along each axis on which the tensor has the stride 0. */
+vf_status vf_drop_repeats(vf_tensor **result, const vf_tensor *tensor);
+
 /* A new root on the device, with the elements of `source`. */
 vf_status vf_read_to_new_buffer(vf_tensor **result, const vf_tensor *source);
 

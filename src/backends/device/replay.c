@@ -1,7 +1,8 @@
 /* A pass goes by the first of these that the device has and does not decline: the step's native
- * kernel, a gather or a scatter, and byte ranges through the host. */
+ * kernel, a copy, a gather or a scatter, and byte ranges through the host. */
 #include "backends/device/replay.h"
 
+#include "backends/device/copy.h"
 #include "backends/device/transfer.h"
 #include "views/view.h"
 
@@ -14,9 +15,8 @@ static vf_status try_native(bool *done, const vf_device *device, const vf_step *
   if (!kernel) return VF_OK;
   vf_value written[VF_MAX_PARAMS];
   vf_view_plan plan;
-  vf_geometry g = {.rank = base->rank, .sizes = {1}, .strides = {1}};
-  for (int axis = 0; axis < g.rank; axis++) g.sizes[axis] = base->sizes[axis];
-  vf_row_major_strides(g.strides, vf_ints_of(g.sizes, g.rank));
+  vf_geometry g;
+  vf_lay_out_densely(&g, 0, vf_ints_of(base->sizes, base->rank));
   vf_step_arguments(step, written);
   VF_TRY(vf_plan_view(&plan, &g, step->op, written));
   vf_device_call running = vf_begin_device_call(device);
@@ -33,6 +33,14 @@ static vf_status try_geometry(bool *done, const vf_device *device, const vf_geom
   const vf_status status = (way == FORWARD ? table->gather : table->scatter)(
       &running.call, table->context, view, base, g);
   return vf_end_device_call(done, &running, status);
+}
+
+static vf_status try_copy(bool *done, const vf_route_pass *pass, direction way,
+                          const vf_tensor *view, const vf_tensor *base) {
+  vf_geometry dense;
+  vf_lay_out_densely(&dense, 0, vf_pass_sizes(pass));
+  return way == FORWARD ? vf_try_copy_at(done, view, &dense, base, &pass->g)
+                        : vf_try_copy_at(done, base, &pass->g, view, &dense);
 }
 
 static vf_status gather_through_host(const vf_tensor *view, const vf_tensor *base,
@@ -62,8 +70,10 @@ static vf_status run_pass(const vf_route_pass *pass, direction way, const vf_ten
   bool done = false;
   if (pass->native)
     VF_TRY(try_native(&done, device, pass->native, way, &view_buffer, &base_buffer));
+  if (!done) VF_TRY(try_copy(&done, pass, way, view, base));
   if (!done) VF_TRY(try_geometry(&done, device, &pass->g, way, &view_buffer, &base_buffer));
   if (done) return VF_OK;
+  VF_TRY(vf_count_trip(base->storage->backend, way == FORWARD ? "a gather" : "a scatter"));
   return (way == FORWARD ? gather_through_host : scatter_through_host)(view, base, pass);
 }
 

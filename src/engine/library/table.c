@@ -1,5 +1,6 @@
 /* Reading the op tables, and the list of the modules in the process. */
 #include <viewfold/engine.h>
+#include <viewfold/graph.h>
 
 #include "core/library/fork.h"
 
@@ -12,6 +13,8 @@ const vf_op_info *vf_op_describe(const vf_op *op) { return op ? &op->info : NULL
 const vf_param_info *vf_op_param(const vf_op *op, int index) {
   return op && index >= 0 && index < op->info.param_count ? &op->params[index].info : NULL;
 }
+
+const vf_graph *vf_op_graph(const vf_op *op) { return op ? op->graph : NULL; }
 
 /* The link that points at `registration`, or the last one. */
 static vf_registration **link_to(const vf_registration *registration) {

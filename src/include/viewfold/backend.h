@@ -5,8 +5,8 @@
 #ifndef VIEWFOLD_BACKEND_H
 #define VIEWFOLD_BACKEND_H
 
+#include <viewfold/graph.h>
 #include <viewfold/kernel.h>
-#include <viewfold/table.h>
 
 VF_BEGIN_DECLS
 
@@ -30,8 +30,9 @@ VF_API vf_status vf_empty_on(vf_tensor **result, vf_backend *backend, vf_dtype d
 /* Waits for the work that the back end has queued. */
 VF_API vf_status vf_backend_sync(vf_backend *backend);
 
-/* How many calls of `op`, or of any op if that is NULL, have run on the host for want of a
- * kernel. While such fallbacks are forbidden they fail with VF_ERR_UNSUPPORTED. */
+/* How many calls of `op` have run on the host for want of a kernel. With NULL, it is those of any
+ * op, and every other trip that elements have made through the host, as for a cast. While such
+ * fallbacks are forbidden they fail with VF_ERR_UNSUPPORTED. */
 VF_API int64_t vf_backend_fallbacks(const vf_backend *backend, const vf_op *op);
 VF_API vf_status vf_backend_forbid_fallbacks(vf_backend *backend, bool forbid);
 
@@ -58,9 +59,48 @@ typedef struct vf_buffer {
   int64_t numel;
 } vf_buffer;
 
-/* Only for the buffers that an op's kernel is given: where the elements lie in the handle's memory.
- * That is row-major from its start, except for an operand on a strided back end. */
+/* Where the elements lie in the handle's memory, for the buffers that an op's kernel, `run` or
+ * `copy` is given. Without `strided` that is row-major from its start, except that an input of
+ * `run` or `copy` has the stride 0 along an axis on which it repeats. */
 VF_API const vf_geometry *vf_buffer_geometry(const vf_buffer *buffer);
+
+/* In a call, an axis of a graph is any number of parts, in row-major order. The leading axes are
+ * the parts of axis 0, and a lane has one for each of its dims. Sizes below 2 are left out. */
+typedef struct vf_axis_part {
+  int axis;
+  int64_t size;
+} vf_axis_part;
+
+/* A tensor of such a call. Without a buffer, an input is `number` throughout, and a result is not
+ * wanted. A result with the stride 0 along a part of one of its axes takes the sum along that. */
+typedef struct vf_graph_tensor {
+  const vf_buffer *buffer;
+  vf_scalar number;
+  int64_t offset;
+  const int64_t *strides; /* one for each part */
+} vf_graph_tensor;
+
+/* What a graph's leaves and axes are in one call. Later releases may add members. */
+typedef struct vf_graph_call {
+  const vf_graph *graph;
+  vf_dtype numbers;        /* the dtype of VF_VALUE_NUMBER */
+  const int64_t *lengths;  /* of the axes; one that no tensor has may be 0 */
+  const vf_scalar *params; /* the op's, and then epsilon and the two ends of the result's dtype */
+  int part_count;
+  const vf_axis_part *parts;
+  const vf_graph_tensor *inputs, *results;
+} vf_graph_call;
+
+/* One call of any op. Later releases may add members. */
+typedef struct vf_op_run {
+  const vf_op *op;
+  const vf_value *args; /* one for each parameter, as a typed kernel gets it, but for the tensors */
+  int input_count;
+  const vf_buffer *const
+      *inputs; /* self, and then the tensor arguments; NULL where one is absent */
+  const vf_buffer *results;
+  const vf_graph_call *formula; /* NULL if the op has no graph, or that does not cover this call */
+} vf_op_run;
 
 /* One run of a compiled program, in one dimension. The kernel's first argument points at a copy of
  * `data` on the device, and the others are the buffers. Later releases may add members. */
@@ -112,18 +152,33 @@ typedef struct vf_backend_table {
   vf_status (*launch)(vf_call *call, void *context, const vf_launch *launch);
   void (*free_program)(void *context, void *program);
   size_t group_size, local_bytes; /* the most work items, and local memory, of a group */
-  bool has_float64;
+  bool has_float64;               /* an adjoint, too, takes its sums in float64 only with this */
+
+  /* Casts, fills and copies. It converts `source` as vf_cast does, into the elements of `target`.
+   * The two have one shape and different handles. A fill's source is one element, repeated. */
+  vf_status (*copy)(vf_call *call, void *context, const vf_buffer *target, const vf_buffer *source);
+  /* Takes any op that has no typed kernel, or whose kernel declines. */
+  vf_status (*run)(vf_call *call, void *context, const vf_op_run *run);
 } vf_backend_table;
 
 /* Copies the table and its name. Give it native kernels, with the generated vf_backend_set_sum and
  * so on, before other threads use it. */
 VF_API vf_status vf_backend_new(vf_backend **result, const vf_backend_table *table);
 
+/* What those setters call, once they have checked the kernels' types. */
+#ifdef __cplusplus
+#define VF_ANY_KERNEL(kernel) reinterpret_cast<void (*)()>(kernel)
+#else
+#define VF_ANY_KERNEL(kernel) ((void (*)(void))(kernel))
+#endif
+VF_API vf_status vf_backend_set_native(vf_backend *backend, const vf_module *module, const char *op,
+                                       void (*forward)(void), void (*inverse)(void));
+
 /* Each of a back end's tensors keeps it alive. NULL and the built-in ones are accepted. */
 VF_API void vf_backend_release(vf_backend *backend);
 
-/* `return vf_decline(call)` from a gather, a scatter or a native kernel that has written nothing
- * makes the library do the work as if that function were missing. */
+/* `return vf_decline(call)` from `gather`, `scatter`, `copy`, `run` or a native kernel that has
+ * written nothing makes the library do the work as if that function were missing. */
 VF_API vf_status vf_decline(vf_call *call);
 
 /* The forward kernel of a view with `geometry = false` ends in `return vf_provide(call, tensor)`.

@@ -7,6 +7,7 @@
 #include <viewfold/closure.h>
 #include <viewfold/dims.h>
 #include <viewfold/dlpack.h>
+#include <viewfold/graph.h>
 #include <viewfold/io.h>
 #include <viewfold/names.h>
 #include <viewfold/runtime.h>

@@ -112,8 +112,6 @@ typedef vf_status vf_native_caller(vf_native_fn kernel, vf_call *call, void *con
                                    const struct vf_buffer *const *inputs, int64_t piece,
                                    const vf_value *args);
 
-VF_API vf_status vf_engine_set_native(vf_backend *backend, const vf_op *op, vf_native_fn forward,
-                                      vf_native_fn inverse);
 
 /* ---- The table ---- */
 
@@ -146,6 +144,7 @@ struct vf_op {
   vf_native_caller *call_native;
   const vf_device_code *device_code; /* NULL if no device can run it */
   const char *shapes; /* its shape rules, as a Python literal for viewfold.torch; NULL in a view */
+  const struct vf_graph *graph;
 };
 
 typedef struct vf_registration {

@@ -19,6 +19,7 @@ static bool is_native(const vf_device *device, const vf_op *op) {
 static effort effort_for(const vf_device *device, const vf_op *op) {
   const vf_backend_table *table = &device->table;
   if (is_native(device, op)) return (effort){200, 3};
+  if (op->info.kind != VF_OP_VIEW && table->run) return (effort){30, 0};
   if (op->info.kind != VF_OP_VIEW) return (effort){4, table->compile && op->device_code};
   return (effort){30, table->compile || (table->gather && table->scatter)};
 }

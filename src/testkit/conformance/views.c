@@ -1,5 +1,6 @@
 /* A view must read as the host's does, and a write through it must change the same elements of its
  * base. Each is tried from the host and within the device, as those take different ways. */
+#include "backends/device/device.h"
 #include "testkit/conformance/trials.h"
 #include "testkit/outcome.h"
 
@@ -25,6 +26,19 @@ static vf_status try_reading(vf_trial *trial, const vf_tensor *actual, const vf_
   VF_TRY(vf_clone(&copy, actual));
   const vf_status status = vf_compare_tensors(copy, expected, VF_SAME_EXACTLY);
   vf_release(copy);
+  return status;
+}
+
+/* The dtype is drawn from all of them. */
+static vf_status try_casting(vf_trial *trial, const vf_tensor *actual, const vf_tensor *expected) {
+  const vf_dtype dtype = (vf_dtype)(VF_BOOL + vf_random_below(trial->random, VF_FLOAT64));
+  vf_tensor *there = NULL, *here = NULL;
+  trial->moment = "when it is cast";
+  vf_status status = vf_cast(&there, actual, dtype);
+  if (status == VF_OK) status = vf_cast(&here, expected, dtype);
+  if (status == VF_OK) status = vf_compare_tensors(there, here, VF_SAME_EXACTLY);
+  vf_release(here);
+  vf_release(there);
   return status;
 }
 
@@ -60,6 +74,7 @@ vf_status vf_try_view(vf_trial *trial) {
     vf_tensor *actual = trial->actual.items[i], *expected = trial->expected.items[i];
     if (vf_numel(expected) > MOST_ELEMENTS) continue;
     VF_TRY(try_reading(trial, actual, expected));
+    if (vf_as_device(trial->backend)->table.copy) VF_TRY(try_casting(trial, actual, expected));
     VF_TRY(try_copying(trial, actual, expected));
     VF_TRY(try_filling(trial, actual, expected));
   }
