@@ -16,7 +16,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/viewfold
 peers=${VIEWFOLD_PEERS:-$cache/peers}
 auditwheel=${VIEWFOLD_AUDITWHEEL:-$cache/auditwheel}
 luals=${VIEWFOLD_LUALS:-$cache/luals}
-nvrtc=${VIEWFOLD_NVRTC:-$cache/nvrtc}
+cuda=${VIEWFOLD_CUDA_TOOLS:-$cache/cuda}
 pytools=${VIEWFOLD_PYTOOLS:-$cache/pytools}
 
 # Checks against other libraries, kept outside the project.

@@ -4,6 +4,7 @@ BENCHMARKS = bench/bandwidth bench/footprint bench/threads
 EXTRA_PROGRAMS += bench/bandwidth bench/calls bench/footprint bench/threads
 EXTRA_DIST += bench/against_peers.sh bench/chart.py bench/outside_ops.lua bench/peers.py
 EXTRA_DIST += bench/generator.sh bench/small_calls.py bench/timing.py bench/corners.py
+EXTRA_DIST += bench/cuda.cu bench/cuda.lua
 EXTRA_DIST += bench/imported.py bench/plain_ops.lua bench/standalone_ops.lua
 EXTRA_DIST += bench/formulas.lua bench/formulas.py bench/axes.lua bench/growth.py
 CLEANFILES += bench/axes.c bench/axes.h bench/axes_kernels.h bench/axes.so

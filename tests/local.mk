@@ -55,6 +55,7 @@ include tests/python/local.mk
 include tests/gen/local.mk
 include tests/formulas/local.mk
 include tests/plain/local.mk
+include tests/devices/local.mk
 include tests/plain/wrappers.mk
 include tests/downstream/local.mk
 include tests/fuzz/local.mk

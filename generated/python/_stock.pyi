@@ -163,7 +163,7 @@ def abs_backward(self: _t.Operand, grad: _t.Operand, *, out: _t.TensorLike | Non
 def add(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """self + other, element by element. Integers wrap. Bools give whether that number is not 0."""
 
-def add_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _add_backward_results:
+def add_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _add_backward_results:
     """The gradient of add, where grad is that of its first result."""
 
 def alias(self: _t.TensorLike) -> _t.Tensor:
@@ -221,7 +221,7 @@ def chunk(self: _t.TensorLike, chunks: _t.Int, dim: _t.Axis = 0) -> _builtins.tu
 def clamp(self: _t.Operand, min: _t.Operand | None = None, max: _t.Operand | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Each element, raised to min and then lowered to max. NaN wins."""
 
-def clamp_backward(self: _t.Operand, grad: _t.Operand, min: _t.Operand | None = None, max: _t.Operand | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _clamp_backward_results:
+def clamp_backward(self: _t.Operand, grad: _t.Operand, min: _t.Operand | None = None, max: _t.Operand | None = None, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _clamp_backward_results:
     """The gradient of clamp, where grad is that of its first result."""
 
 def cos(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -241,7 +241,7 @@ def count_nonzero(self: _t.TensorLike, *dim: _t.Axis, out: _t.TensorLike | None 
 def cross(self: _t.TensorLike, other: _t.TensorLike, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Cross product along an axis of size 3. The other axes broadcast."""
 
-def cross_backward(self: _t.TensorLike, grad: _t.TensorLike, other: _t.TensorLike, dim: _t.Axis | None = -1, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _cross_backward_results:
+def cross_backward(self: _t.TensorLike, grad: _t.TensorLike, other: _t.TensorLike, dim: _t.Axis | None = -1, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _cross_backward_results:
     """The gradient of cross, where grad is that of its first result."""
 
 def cummax(self: _t.TensorLike, dim: _t.Axis | None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _cummax_results:
@@ -286,7 +286,7 @@ def diagonal(self: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = 0, dim2: _
 def diagonal_scatter(self: _t.TensorLike, src: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = 0, dim2: _t.Axis = 1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """A copy of self in which the elements of the view diagonal are those of src."""
 
-def diagonal_scatter_backward(self: _t.TensorLike, grad: _t.TensorLike, src: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = 0, dim2: _t.Axis = 1, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _diagonal_scatter_backward_results:
+def diagonal_scatter_backward(self: _t.TensorLike, grad: _t.TensorLike, src: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = 0, dim2: _t.Axis = 1, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _diagonal_scatter_backward_results:
     """The gradient of diagonal_scatter, where grad is that of its first result."""
 
 def diff(self: _t.TensorLike, n: _t.Int = 1, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -299,7 +299,7 @@ def diff_backward(self: _t.TensorLike, grad: _t.TensorLike, n: _t.Int = 1, dim: 
 def div(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """self / other, element by element. Integers give float64."""
 
-def div_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _div_backward_results:
+def div_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _div_backward_results:
     """The gradient of div, where grad is that of its first result."""
 
 def eq(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -398,11 +398,11 @@ def index_add_(self: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.Ten
     Integers wrap, and need a whole alpha."""
 
 @_t.overload
-def index_add_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, source: _t.TensorLike, alpha: float = 1, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _index_add_backward_results:
+def index_add_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, source: _t.TensorLike, alpha: float = 1, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _index_add_backward_results:
     """The gradient of index_add, where grad is that of its first result."""
 
 @_t.overload
-def index_add_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, source: _t.TensorLike, alpha: float = 1, out: _t.Sequence[_t.TensorLike] | None = None) -> _index_add_backward_results:
+def index_add_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, source: _t.TensorLike, alpha: float = 1, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _index_add_backward_results:
     """The gradient of index_add, where grad is that of its first result."""
 
 @_t.overload
@@ -426,11 +426,11 @@ def index_copy_(self: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.Te
     entries the last wins."""
 
 @_t.overload
-def index_copy_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, source: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _index_copy_backward_results:
+def index_copy_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, source: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _index_copy_backward_results:
     """The gradient of index_copy, where grad is that of its first result."""
 
 @_t.overload
-def index_copy_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, source: _t.TensorLike, out: _t.Sequence[_t.TensorLike] | None = None) -> _index_copy_backward_results:
+def index_copy_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, source: _t.TensorLike, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _index_copy_backward_results:
     """The gradient of index_copy, where grad is that of its first result."""
 
 @_t.overload
@@ -489,16 +489,16 @@ def kthvalue_backward(self: _t.TensorLike, grad: _t.TensorLike, k: _t.Int, dim: 
 def layer_norm(self: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Scales each lane to mean 0 and variance 1, and then by weight and bias."""
 
-def layer_norm_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _layer_norm_backward_results:
+def layer_norm_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _layer_norm_backward_results:
     """The gradient of layer_norm, where grad is that of its first result."""
 
 @_t.overload
-def layer_norm_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike | None, grad_grad_weight: _t.TensorLike | None, grad_grad_bias: _t.TensorLike | None, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _layer_norm_backward_backward_results:
+def layer_norm_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike | None, grad_grad_weight: _t.TensorLike | None, grad_grad_bias: _t.TensorLike | None, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _layer_norm_backward_backward_results:
     """The gradient of layer_norm_backward, from those of its float results. One that is left
     out is 0."""
 
 @_t.overload
-def layer_norm_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike | None = None, grad_grad_weight: _t.TensorLike | None = None, grad_grad_bias: _t.TensorLike | None = None, *, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, out: _t.Sequence[_t.TensorLike] | None = None) -> _layer_norm_backward_backward_results:
+def layer_norm_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike | None = None, grad_grad_weight: _t.TensorLike | None = None, grad_grad_bias: _t.TensorLike | None = None, *, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _layer_norm_backward_backward_results:
     """The gradient of layer_norm_backward, from those of its float results. One that is left
     out is 0."""
 
@@ -524,7 +524,7 @@ def log_softmax(self: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None
 def log_softmax_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The gradient of log_softmax, where grad is that of its first result."""
 
-def log_softmax_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _log_softmax_backward_backward_results:
+def log_softmax_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _log_softmax_backward_backward_results:
     """The gradient of log_softmax_backward, where grad is that of its first result."""
 
 def logcumsumexp(self: _t.TensorLike, dim: _t.Axis | None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -556,7 +556,7 @@ def matmul(self: _t.TensorLike, other: _t.TensorLike, *, out: _t.TensorLike | No
     """The product of two matrices, which are the last two axes. The axes before them broadcast.
     Integers wrap."""
 
-def matmul_backward(self: _t.TensorLike, grad: _t.TensorLike, other: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _matmul_backward_results:
+def matmul_backward(self: _t.TensorLike, grad: _t.TensorLike, other: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _matmul_backward_results:
     """The gradient of matmul, where grad is that of its first result."""
 
 def max(self: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _max_results:
@@ -568,7 +568,7 @@ def max_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None =
 def maximum(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The larger of self and other, element by element. NaN wins."""
 
-def maximum_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _maximum_backward_results:
+def maximum_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _maximum_backward_results:
     """The gradient of maximum, where grad is that of its first result."""
 
 def mean(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -592,7 +592,7 @@ def min_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None =
 def minimum(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The smaller of self and other, element by element. NaN wins."""
 
-def minimum_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _minimum_backward_results:
+def minimum_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _minimum_backward_results:
     """The gradient of minimum, where grad is that of its first result."""
 
 def mode(self: _t.TensorLike, dim: _t.Axis | None = -1, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _mode_results:
@@ -643,7 +643,7 @@ def movedim(self: _t.TensorLike, source: _t.Axes, destination: _t.Axes) -> _t.Te
 def mul(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """self * other, element by element. Integers wrap. Bools give whether that number is not 0."""
 
-def mul_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _mul_backward_results:
+def mul_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _mul_backward_results:
     """The gradient of mul, where grad is that of its first result."""
 
 def nanargmax(self: _t.TensorLike, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -731,7 +731,7 @@ def pow(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None
     """self to the power of other, element by element. Integers wrap, and a negative power of
     one loses its fraction: it is 0 unless self is 1 or -1."""
 
-def pow_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _pow_backward_results:
+def pow_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _pow_backward_results:
     """The gradient of pow, where grad is that of its first result."""
 
 def prod(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -783,16 +783,16 @@ def rms_norm(self: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.Tensor
     """Scales each lane to a root mean square of 1, and then by weight. Without eps, it is the
     spacing of the arithmetic's numbers at 1."""
 
-def rms_norm_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _rms_norm_backward_results:
+def rms_norm_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _rms_norm_backward_results:
     """The gradient of rms_norm, where grad is that of its first result."""
 
 @_t.overload
-def rms_norm_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike | None, grad_grad_weight: _t.TensorLike | None, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _rms_norm_backward_backward_results:
+def rms_norm_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike | None, grad_grad_weight: _t.TensorLike | None, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _rms_norm_backward_backward_results:
     """The gradient of rms_norm_backward, from those of its float results. One that is left out
     is 0."""
 
 @_t.overload
-def rms_norm_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike | None = None, grad_grad_weight: _t.TensorLike | None = None, *, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, out: _t.Sequence[_t.TensorLike] | None = None) -> _rms_norm_backward_backward_results:
+def rms_norm_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike | None = None, grad_grad_weight: _t.TensorLike | None = None, *, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _rms_norm_backward_backward_results:
     """The gradient of rms_norm_backward, from those of its float results. One that is left out
     is 0."""
 
@@ -857,19 +857,19 @@ def scatter_add_(self: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.T
     """Adds the elements of src, in order, to those of self that gather would read."""
 
 @_t.overload
-def scatter_add_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_add_backward_results:
+def scatter_add_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _scatter_add_backward_results:
     """The gradient of scatter_add, where grad is that of its first result."""
 
 @_t.overload
-def scatter_add_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_add_backward_results:
+def scatter_add_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _scatter_add_backward_results:
     """The gradient of scatter_add, where grad is that of its first result."""
 
 @_t.overload
-def scatter_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_backward_results:
+def scatter_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _scatter_backward_results:
     """The gradient of scatter, where grad is that of its first result."""
 
 @_t.overload
-def scatter_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_backward_results:
+def scatter_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _scatter_backward_results:
     """The gradient of scatter, where grad is that of its first result."""
 
 @_t.overload
@@ -885,11 +885,11 @@ def scatter_reduce(self: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t
     sum over their count, rounded down."""
 
 @_t.overload
-def scatter_reduce_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_reduce_backward_results:
+def scatter_reduce_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _scatter_reduce_backward_results:
     """The gradient of scatter_reduce, where grad is that of its first result."""
 
 @_t.overload
-def scatter_reduce_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_reduce_backward_results:
+def scatter_reduce_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _scatter_reduce_backward_results:
     """The gradient of scatter_reduce, where grad is that of its first result."""
 
 def select(self: _t.TensorLike, dim: _t.Axis, index: _t.Int) -> _t.Tensor:
@@ -922,7 +922,7 @@ def softmax(self: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = N
 def softmax_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The gradient of softmax, where grad is that of its first result."""
 
-def softmax_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _softmax_backward_backward_results:
+def softmax_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _softmax_backward_backward_results:
     """The gradient of softmax_backward, where grad is that of its first result."""
 
 def sort(self: _t.TensorLike, dim: _t.Axis | None = -1, descending: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _sort_results:
@@ -962,7 +962,7 @@ def std_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None =
 def sub(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """self - other, element by element. Integers wrap."""
 
-def sub_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _sub_backward_results:
+def sub_backward(self: _t.Operand, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _sub_backward_results:
     """The gradient of sub, where grad is that of its first result."""
 
 def sum(self: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1014,7 +1014,7 @@ def var_backward(self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axes | None =
 def vecdot(self: _t.TensorLike, other: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """Sum of self * other over the axes. The two broadcast, and their product is never held."""
 
-def vecdot_backward(self: _t.TensorLike, grad: _t.TensorLike, other: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _vecdot_backward_results:
+def vecdot_backward(self: _t.TensorLike, grad: _t.TensorLike, other: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _vecdot_backward_results:
     """The gradient of vecdot, where grad is that of its first result."""
 
 def vector_norm(self: _t.TensorLike, ord: float = 2.0, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1024,7 +1024,7 @@ def vector_norm(self: _t.TensorLike, ord: float = 2.0, dim: _t.Axes | None = Non
 def vector_norm_backward(self: _t.TensorLike, grad: _t.TensorLike, ord: float = 2.0, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The gradient of vector_norm, where grad is that of its first result."""
 
-def vector_norm_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, ord: float = 2.0, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _vector_norm_backward_backward_results:
+def vector_norm_backward_backward(self: _t.TensorLike, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, ord: float = 2.0, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _vector_norm_backward_backward_results:
     """The gradient of vector_norm_backward, where grad is that of its first result."""
 
 @_t.overload
@@ -1038,7 +1038,7 @@ def view(self: _t.TensorLike, *size: _t.Int) -> _t.Tensor:
 def where(condition: _t.Operand, a: _t.Operand, b: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     """The element of a where the condition holds, and that of b elsewhere."""
 
-def where_backward(condition: _t.Operand, grad: _t.Operand, a: _t.Operand, b: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _where_backward_results:
+def where_backward(condition: _t.Operand, grad: _t.Operand, a: _t.Operand, b: _t.Operand, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _where_backward_results:
     """The gradient of where, where grad is that of its first result."""
 
 class _Methods:
@@ -1052,7 +1052,7 @@ class _Methods:
         """self + other, element by element. Integers wrap. Bools give whether that number is
         not 0."""
 
-    def add_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _add_backward_results:
+    def add_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _add_backward_results:
         """The gradient of add, where grad is that of its first result."""
 
     def alias(self) -> _t.Tensor:
@@ -1110,7 +1110,7 @@ class _Methods:
     def clamp(self, min: _t.Operand | None = None, max: _t.Operand | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Each element, raised to min and then lowered to max. NaN wins."""
 
-    def clamp_backward(self, grad: _t.Operand, min: _t.Operand | None = None, max: _t.Operand | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _clamp_backward_results:
+    def clamp_backward(self, grad: _t.Operand, min: _t.Operand | None = None, max: _t.Operand | None = None, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _clamp_backward_results:
         """The gradient of clamp, where grad is that of its first result."""
 
     def cos(self, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1130,7 +1130,7 @@ class _Methods:
     def cross(self, other: _t.TensorLike, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Cross product along an axis of size 3. The other axes broadcast."""
 
-    def cross_backward(self, grad: _t.TensorLike, other: _t.TensorLike, dim: _t.Axis | None = -1, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _cross_backward_results:
+    def cross_backward(self, grad: _t.TensorLike, other: _t.TensorLike, dim: _t.Axis | None = -1, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _cross_backward_results:
         """The gradient of cross, where grad is that of its first result."""
 
     def cummax(self, dim: _t.Axis | None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _cummax_results:
@@ -1175,7 +1175,7 @@ class _Methods:
     def diagonal_scatter(self, src: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = 0, dim2: _t.Axis = 1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """A copy of self in which the elements of the view diagonal are those of src."""
 
-    def diagonal_scatter_backward(self, grad: _t.TensorLike, src: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = 0, dim2: _t.Axis = 1, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _diagonal_scatter_backward_results:
+    def diagonal_scatter_backward(self, grad: _t.TensorLike, src: _t.TensorLike, offset: _t.Int = 0, dim1: _t.Axis = 0, dim2: _t.Axis = 1, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _diagonal_scatter_backward_results:
         """The gradient of diagonal_scatter, where grad is that of its first result."""
 
     def diff(self, n: _t.Int = 1, dim: _t.Axis | None = -1, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1188,7 +1188,7 @@ class _Methods:
     def div(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """self / other, element by element. Integers give float64."""
 
-    def div_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _div_backward_results:
+    def div_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _div_backward_results:
         """The gradient of div, where grad is that of its first result."""
 
     def eq(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1287,11 +1287,11 @@ class _Methods:
         Integers wrap, and need a whole alpha."""
 
     @_t.overload
-    def index_add_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, source: _t.TensorLike, alpha: float = 1, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _index_add_backward_results:
+    def index_add_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, source: _t.TensorLike, alpha: float = 1, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _index_add_backward_results:
         """The gradient of index_add, where grad is that of its first result."""
 
     @_t.overload
-    def index_add_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, source: _t.TensorLike, alpha: float = 1, out: _t.Sequence[_t.TensorLike] | None = None) -> _index_add_backward_results:
+    def index_add_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, source: _t.TensorLike, alpha: float = 1, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _index_add_backward_results:
         """The gradient of index_add, where grad is that of its first result."""
 
     @_t.overload
@@ -1315,11 +1315,11 @@ class _Methods:
         entries the last wins."""
 
     @_t.overload
-    def index_copy_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, source: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _index_copy_backward_results:
+    def index_copy_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, source: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _index_copy_backward_results:
         """The gradient of index_copy, where grad is that of its first result."""
 
     @_t.overload
-    def index_copy_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, source: _t.TensorLike, out: _t.Sequence[_t.TensorLike] | None = None) -> _index_copy_backward_results:
+    def index_copy_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, source: _t.TensorLike, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _index_copy_backward_results:
         """The gradient of index_copy, where grad is that of its first result."""
 
     @_t.overload
@@ -1382,16 +1382,16 @@ class _Methods:
     def layer_norm(self, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Scales each lane to mean 0 and variance 1, and then by weight and bias."""
 
-    def layer_norm_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _layer_norm_backward_results:
+    def layer_norm_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _layer_norm_backward_results:
         """The gradient of layer_norm, where grad is that of its first result."""
 
     @_t.overload
-    def layer_norm_backward_backward(self, grad_grad_self: _t.TensorLike | None, grad_grad_weight: _t.TensorLike | None, grad_grad_bias: _t.TensorLike | None, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _layer_norm_backward_backward_results:
+    def layer_norm_backward_backward(self, grad_grad_self: _t.TensorLike | None, grad_grad_weight: _t.TensorLike | None, grad_grad_bias: _t.TensorLike | None, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _layer_norm_backward_backward_results:
         """The gradient of layer_norm_backward, from those of its float results. One that is
         left out is 0."""
 
     @_t.overload
-    def layer_norm_backward_backward(self, grad_grad_self: _t.TensorLike | None = None, grad_grad_weight: _t.TensorLike | None = None, grad_grad_bias: _t.TensorLike | None = None, *, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, out: _t.Sequence[_t.TensorLike] | None = None) -> _layer_norm_backward_backward_results:
+    def layer_norm_backward_backward(self, grad_grad_self: _t.TensorLike | None = None, grad_grad_weight: _t.TensorLike | None = None, grad_grad_bias: _t.TensorLike | None = None, *, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, bias: _t.TensorLike | None = None, eps: float = 1e-05, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _layer_norm_backward_backward_results:
         """The gradient of layer_norm_backward, from those of its float results. One that is
         left out is 0."""
 
@@ -1417,7 +1417,7 @@ class _Methods:
     def log_softmax_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The gradient of log_softmax, where grad is that of its first result."""
 
-    def log_softmax_backward_backward(self, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _log_softmax_backward_backward_results:
+    def log_softmax_backward_backward(self, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _log_softmax_backward_backward_results:
         """The gradient of log_softmax_backward, where grad is that of its first result."""
 
     def logcumsumexp(self, dim: _t.Axis | None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1449,7 +1449,7 @@ class _Methods:
         """The product of two matrices, which are the last two axes. The axes before them
         broadcast. Integers wrap."""
 
-    def matmul_backward(self, grad: _t.TensorLike, other: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _matmul_backward_results:
+    def matmul_backward(self, grad: _t.TensorLike, other: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _matmul_backward_results:
         """The gradient of matmul, where grad is that of its first result."""
 
     def max(self, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _max_results:
@@ -1461,7 +1461,7 @@ class _Methods:
     def maximum(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The larger of self and other, element by element. NaN wins."""
 
-    def maximum_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _maximum_backward_results:
+    def maximum_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _maximum_backward_results:
         """The gradient of maximum, where grad is that of its first result."""
 
     def mean(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1486,7 +1486,7 @@ class _Methods:
     def minimum(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The smaller of self and other, element by element. NaN wins."""
 
-    def minimum_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _minimum_backward_results:
+    def minimum_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _minimum_backward_results:
         """The gradient of minimum, where grad is that of its first result."""
 
     def mode(self, dim: _t.Axis | None = -1, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _mode_results:
@@ -1541,7 +1541,7 @@ class _Methods:
         """self * other, element by element. Integers wrap. Bools give whether that number is
         not 0."""
 
-    def mul_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _mul_backward_results:
+    def mul_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _mul_backward_results:
         """The gradient of mul, where grad is that of its first result."""
 
     def nanargmax(self, dim: _t.Axis | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1629,7 +1629,7 @@ class _Methods:
         """self to the power of other, element by element. Integers wrap, and a negative power
         of one loses its fraction: it is 0 unless self is 1 or -1."""
 
-    def pow_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _pow_backward_results:
+    def pow_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _pow_backward_results:
         """The gradient of pow, where grad is that of its first result."""
 
     def prod(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1682,16 +1682,16 @@ class _Methods:
         """Scales each lane to a root mean square of 1, and then by weight. Without eps, it is
         the spacing of the arithmetic's numbers at 1."""
 
-    def rms_norm_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _rms_norm_backward_results:
+    def rms_norm_backward(self, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _rms_norm_backward_results:
         """The gradient of rms_norm, where grad is that of its first result."""
 
     @_t.overload
-    def rms_norm_backward_backward(self, grad_grad_self: _t.TensorLike | None, grad_grad_weight: _t.TensorLike | None, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _rms_norm_backward_backward_results:
+    def rms_norm_backward_backward(self, grad_grad_self: _t.TensorLike | None, grad_grad_weight: _t.TensorLike | None, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _rms_norm_backward_backward_results:
         """The gradient of rms_norm_backward, from those of its float results. One that is left
         out is 0."""
 
     @_t.overload
-    def rms_norm_backward_backward(self, grad_grad_self: _t.TensorLike | None = None, grad_grad_weight: _t.TensorLike | None = None, *, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, out: _t.Sequence[_t.TensorLike] | None = None) -> _rms_norm_backward_backward_results:
+    def rms_norm_backward_backward(self, grad_grad_self: _t.TensorLike | None = None, grad_grad_weight: _t.TensorLike | None = None, *, grad: _t.TensorLike, dim: _t.Axes | None = (-1,), weight: _t.TensorLike | None = None, eps: float | None = None, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _rms_norm_backward_backward_results:
         """The gradient of rms_norm_backward, from those of its float results. One that is left
         out is 0."""
 
@@ -1757,19 +1757,19 @@ class _Methods:
         """Adds the elements of src, in order, to those of self that gather would read."""
 
     @_t.overload
-    def scatter_add_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_add_backward_results:
+    def scatter_add_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _scatter_add_backward_results:
         """The gradient of scatter_add, where grad is that of its first result."""
 
     @_t.overload
-    def scatter_add_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_add_backward_results:
+    def scatter_add_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _scatter_add_backward_results:
         """The gradient of scatter_add, where grad is that of its first result."""
 
     @_t.overload
-    def scatter_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_backward_results:
+    def scatter_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _scatter_backward_results:
         """The gradient of scatter, where grad is that of its first result."""
 
     @_t.overload
-    def scatter_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_backward_results:
+    def scatter_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _scatter_backward_results:
         """The gradient of scatter, where grad is that of its first result."""
 
     @_t.overload
@@ -1785,11 +1785,11 @@ class _Methods:
         their exact sum over their count, rounded down."""
 
     @_t.overload
-    def scatter_reduce_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_reduce_backward_results:
+    def scatter_reduce_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _scatter_reduce_backward_results:
         """The gradient of scatter_reduce, where grad is that of its first result."""
 
     @_t.overload
-    def scatter_reduce_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, out: _t.Sequence[_t.TensorLike] | None = None) -> _scatter_reduce_backward_results:
+    def scatter_reduce_backward(self, grad: _t.TensorLike, dim: _t.Axis | None = None, *, index: _t.TensorLike, src: _t.TensorLike, reduce: str, include_self: bool = True, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _scatter_reduce_backward_results:
         """The gradient of scatter_reduce, where grad is that of its first result."""
 
     def select(self, dim: _t.Axis, index: _t.Int) -> _t.Tensor:
@@ -1822,7 +1822,7 @@ class _Methods:
     def softmax_backward(self, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The gradient of softmax, where grad is that of its first result."""
 
-    def softmax_backward_backward(self, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _softmax_backward_backward_results:
+    def softmax_backward_backward(self, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, dim: _t.Axis | None, dtype: _t.DType | None = None, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _softmax_backward_backward_results:
         """The gradient of softmax_backward, where grad is that of its first result."""
 
     def sort(self, dim: _t.Axis | None = -1, descending: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _sort_results:
@@ -1862,7 +1862,7 @@ class _Methods:
     def sub(self, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """self - other, element by element. Integers wrap."""
 
-    def sub_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _sub_backward_results:
+    def sub_backward(self, grad: _t.Operand, other: _t.Operand, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _sub_backward_results:
         """The gradient of sub, where grad is that of its first result."""
 
     def sum(self, dim: _t.Axes | None = None, keepdim: bool = False, dtype: _t.DType | None = None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1914,7 +1914,7 @@ class _Methods:
     def vecdot(self, other: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """Sum of self * other over the axes. The two broadcast, and their product is never held."""
 
-    def vecdot_backward(self, grad: _t.TensorLike, other: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _vecdot_backward_results:
+    def vecdot_backward(self, grad: _t.TensorLike, other: _t.TensorLike, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _vecdot_backward_results:
         """The gradient of vecdot, where grad is that of its first result."""
 
     def vector_norm(self, ord: float = 2.0, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1924,7 +1924,7 @@ class _Methods:
     def vector_norm_backward(self, grad: _t.TensorLike, ord: float = 2.0, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The gradient of vector_norm, where grad is that of its first result."""
 
-    def vector_norm_backward_backward(self, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, ord: float = 2.0, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _vector_norm_backward_backward_results:
+    def vector_norm_backward_backward(self, grad_grad_self: _t.TensorLike, grad: _t.TensorLike, ord: float = 2.0, dim: _t.Axes | None = None, keepdim: bool = False, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _vector_norm_backward_backward_results:
         """The gradient of vector_norm_backward, where grad is that of its first result."""
 
     @_t.overload
@@ -1938,5 +1938,5 @@ class _Methods:
     def where(self, a: _t.Operand, b: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         """The element of a where the condition holds, and that of b elsewhere."""
 
-    def where_backward(self, grad: _t.Operand, a: _t.Operand, b: _t.Operand, *, out: _t.Sequence[_t.TensorLike] | None = None) -> _where_backward_results:
+    def where_backward(self, grad: _t.Operand, a: _t.Operand, b: _t.Operand, *, out: _t.Sequence[_t.TensorLike | None] | None = None) -> _where_backward_results:
         """The gradient of where, where grad is that of its first result."""

@@ -164,7 +164,7 @@ def abs_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, *, out: _npt.NDArra
 def add(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """self + other, element by element. Integers wrap. Bools give whether that number is not 0."""
 
-def add_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _add_backward_results:
+def add_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _add_backward_results:
     """The gradient of add, where grad is that of its first result."""
 
 def alias(self: _npt.ArrayLike) -> _t.Any:
@@ -222,7 +222,7 @@ def chunk(self: _npt.ArrayLike, chunks: _t.Int, axis: _t.Int = 0) -> _builtins.t
 def clamp(self: _npt.ArrayLike, min: _npt.ArrayLike | None = None, max: _npt.ArrayLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Each element, raised to min and then lowered to max. NaN wins."""
 
-def clamp_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, min: _npt.ArrayLike | None = None, max: _npt.ArrayLike | None = None, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _clamp_backward_results:
+def clamp_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, min: _npt.ArrayLike | None = None, max: _npt.ArrayLike | None = None, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _clamp_backward_results:
     """The gradient of clamp, where grad is that of its first result."""
 
 def cos(self: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
@@ -242,7 +242,7 @@ def count_nonzero(self: _npt.ArrayLike, *dim: _t.Int, out: _npt.NDArray[_t.Any] 
 def cross(self: _npt.ArrayLike, other: _npt.ArrayLike, axis: _t.Int | None = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Cross product along an axis of size 3. The other axes broadcast."""
 
-def cross_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, axis: _t.Int | None = -1, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _cross_backward_results:
+def cross_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, axis: _t.Int | None = -1, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _cross_backward_results:
     """The gradient of cross, where grad is that of its first result."""
 
 def cummax(self: _npt.ArrayLike, axis: _t.Int | None, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _cummax_results:
@@ -287,7 +287,7 @@ def diagonal(self: _npt.ArrayLike, offset: _t.Int = 0, axis1: _t.Int = 0, axis2:
 def diagonal_scatter(self: _npt.ArrayLike, src: _npt.ArrayLike, offset: _t.Int = 0, axis1: _t.Int = 0, axis2: _t.Int = 1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """A copy of self in which the elements of the view diagonal are those of src."""
 
-def diagonal_scatter_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, src: _npt.ArrayLike, offset: _t.Int = 0, axis1: _t.Int = 0, axis2: _t.Int = 1, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _diagonal_scatter_backward_results:
+def diagonal_scatter_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, src: _npt.ArrayLike, offset: _t.Int = 0, axis1: _t.Int = 0, axis2: _t.Int = 1, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _diagonal_scatter_backward_results:
     """The gradient of diagonal_scatter, where grad is that of its first result."""
 
 def diff(self: _npt.ArrayLike, n: _t.Int = 1, axis: _t.Int | None = -1, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
@@ -300,7 +300,7 @@ def diff_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, n: _t.Int = 1, axi
 def div(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """self / other, element by element. Integers give float64."""
 
-def div_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _div_backward_results:
+def div_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _div_backward_results:
     """The gradient of div, where grad is that of its first result."""
 
 def eq(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
@@ -399,11 +399,11 @@ def index_add_(self: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.
     Integers wrap, and need a whole alpha."""
 
 @_t.overload
-def index_add_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, source: _npt.ArrayLike, alpha: float = 1, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _index_add_backward_results:
+def index_add_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, source: _npt.ArrayLike, alpha: float = 1, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _index_add_backward_results:
     """The gradient of index_add, where grad is that of its first result."""
 
 @_t.overload
-def index_add_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, source: _npt.ArrayLike, alpha: float = 1, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _index_add_backward_results:
+def index_add_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, source: _npt.ArrayLike, alpha: float = 1, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _index_add_backward_results:
     """The gradient of index_add, where grad is that of its first result."""
 
 @_t.overload
@@ -427,11 +427,11 @@ def index_copy_(self: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt
     entries the last wins."""
 
 @_t.overload
-def index_copy_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, source: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _index_copy_backward_results:
+def index_copy_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, source: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _index_copy_backward_results:
     """The gradient of index_copy, where grad is that of its first result."""
 
 @_t.overload
-def index_copy_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, source: _npt.ArrayLike, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _index_copy_backward_results:
+def index_copy_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, source: _npt.ArrayLike, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _index_copy_backward_results:
     """The gradient of index_copy, where grad is that of its first result."""
 
 @_t.overload
@@ -490,16 +490,16 @@ def kthvalue_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, k: _t.Int, axi
 def layer_norm(self: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, bias: _npt.ArrayLike | None = None, eps: float = 1e-05, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Scales each lane to mean 0 and variance 1, and then by weight and bias."""
 
-def layer_norm_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, bias: _npt.ArrayLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _layer_norm_backward_results:
+def layer_norm_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, bias: _npt.ArrayLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _layer_norm_backward_results:
     """The gradient of layer_norm, where grad is that of its first result."""
 
 @_t.overload
-def layer_norm_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike | None, grad_grad_weight: _npt.ArrayLike | None, grad_grad_bias: _npt.ArrayLike | None, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, bias: _npt.ArrayLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _layer_norm_backward_backward_results:
+def layer_norm_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike | None, grad_grad_weight: _npt.ArrayLike | None, grad_grad_bias: _npt.ArrayLike | None, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, bias: _npt.ArrayLike | None = None, eps: float = 1e-05, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _layer_norm_backward_backward_results:
     """The gradient of layer_norm_backward, from those of its float results. One that is left
     out is 0."""
 
 @_t.overload
-def layer_norm_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike | None = None, grad_grad_weight: _npt.ArrayLike | None = None, grad_grad_bias: _npt.ArrayLike | None = None, *, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, bias: _npt.ArrayLike | None = None, eps: float = 1e-05, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _layer_norm_backward_backward_results:
+def layer_norm_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike | None = None, grad_grad_weight: _npt.ArrayLike | None = None, grad_grad_bias: _npt.ArrayLike | None = None, *, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, bias: _npt.ArrayLike | None = None, eps: float = 1e-05, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _layer_norm_backward_backward_results:
     """The gradient of layer_norm_backward, from those of its float results. One that is left
     out is 0."""
 
@@ -525,7 +525,7 @@ def log_softmax(self: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike
 def log_softmax_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The gradient of log_softmax, where grad is that of its first result."""
 
-def log_softmax_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _log_softmax_backward_backward_results:
+def log_softmax_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _log_softmax_backward_backward_results:
     """The gradient of log_softmax_backward, where grad is that of its first result."""
 
 def logcumsumexp(self: _npt.ArrayLike, axis: _t.Int | None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
@@ -557,7 +557,7 @@ def matmul(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.
     """The product of two matrices, which are the last two axes. The axes before them broadcast.
     Integers wrap."""
 
-def matmul_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _matmul_backward_results:
+def matmul_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _matmul_backward_results:
     """The gradient of matmul, where grad is that of its first result."""
 
 def max(self: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _max_results:
@@ -569,7 +569,7 @@ def max_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None
 def maximum(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The larger of self and other, element by element. NaN wins."""
 
-def maximum_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _maximum_backward_results:
+def maximum_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _maximum_backward_results:
     """The gradient of maximum, where grad is that of its first result."""
 
 def mean(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
@@ -593,7 +593,7 @@ def min_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None
 def minimum(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The smaller of self and other, element by element. NaN wins."""
 
-def minimum_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _minimum_backward_results:
+def minimum_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _minimum_backward_results:
     """The gradient of minimum, where grad is that of its first result."""
 
 def mode(self: _npt.ArrayLike, axis: _t.Int | None = -1, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _mode_results:
@@ -644,7 +644,7 @@ def movedim(self: _npt.ArrayLike, source: _t.Ints, destination: _t.Ints) -> _t.A
 def mul(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """self * other, element by element. Integers wrap. Bools give whether that number is not 0."""
 
-def mul_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _mul_backward_results:
+def mul_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _mul_backward_results:
     """The gradient of mul, where grad is that of its first result."""
 
 def nanargmax(self: _npt.ArrayLike, axis: _t.Int | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
@@ -732,7 +732,7 @@ def pow(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any
     """self to the power of other, element by element. Integers wrap, and a negative power of
     one loses its fraction: it is 0 unless self is 1 or -1."""
 
-def pow_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _pow_backward_results:
+def pow_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _pow_backward_results:
     """The gradient of pow, where grad is that of its first result."""
 
 def prod(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
@@ -784,16 +784,16 @@ def rms_norm(self: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.Ar
     """Scales each lane to a root mean square of 1, and then by weight. Without eps, it is the
     spacing of the arithmetic's numbers at 1."""
 
-def rms_norm_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, eps: float | None = None, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _rms_norm_backward_results:
+def rms_norm_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, eps: float | None = None, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _rms_norm_backward_results:
     """The gradient of rms_norm, where grad is that of its first result."""
 
 @_t.overload
-def rms_norm_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike | None, grad_grad_weight: _npt.ArrayLike | None, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, eps: float | None = None, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _rms_norm_backward_backward_results:
+def rms_norm_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike | None, grad_grad_weight: _npt.ArrayLike | None, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, eps: float | None = None, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _rms_norm_backward_backward_results:
     """The gradient of rms_norm_backward, from those of its float results. One that is left out
     is 0."""
 
 @_t.overload
-def rms_norm_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike | None = None, grad_grad_weight: _npt.ArrayLike | None = None, *, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, eps: float | None = None, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _rms_norm_backward_backward_results:
+def rms_norm_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike | None = None, grad_grad_weight: _npt.ArrayLike | None = None, *, grad: _npt.ArrayLike, axis: _t.Ints | None = (-1,), weight: _npt.ArrayLike | None = None, eps: float | None = None, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _rms_norm_backward_backward_results:
     """The gradient of rms_norm_backward, from those of its float results. One that is left out
     is 0."""
 
@@ -858,19 +858,19 @@ def scatter_add_(self: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _np
     """Adds the elements of src, in order, to those of self that gather would read."""
 
 @_t.overload
-def scatter_add_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, src: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _scatter_add_backward_results:
+def scatter_add_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, src: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _scatter_add_backward_results:
     """The gradient of scatter_add, where grad is that of its first result."""
 
 @_t.overload
-def scatter_add_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, src: _npt.ArrayLike, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _scatter_add_backward_results:
+def scatter_add_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, src: _npt.ArrayLike, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _scatter_add_backward_results:
     """The gradient of scatter_add, where grad is that of its first result."""
 
 @_t.overload
-def scatter_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, src: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _scatter_backward_results:
+def scatter_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, src: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _scatter_backward_results:
     """The gradient of scatter, where grad is that of its first result."""
 
 @_t.overload
-def scatter_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, src: _npt.ArrayLike, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _scatter_backward_results:
+def scatter_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, src: _npt.ArrayLike, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _scatter_backward_results:
     """The gradient of scatter, where grad is that of its first result."""
 
 @_t.overload
@@ -886,11 +886,11 @@ def scatter_reduce(self: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _
     sum over their count, rounded down."""
 
 @_t.overload
-def scatter_reduce_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, src: _npt.ArrayLike, reduce: str, include_self: bool = True, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _scatter_reduce_backward_results:
+def scatter_reduce_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, index: _npt.ArrayLike, src: _npt.ArrayLike, reduce: str, include_self: bool = True, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _scatter_reduce_backward_results:
     """The gradient of scatter_reduce, where grad is that of its first result."""
 
 @_t.overload
-def scatter_reduce_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, src: _npt.ArrayLike, reduce: str, include_self: bool = True, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _scatter_reduce_backward_results:
+def scatter_reduce_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None = None, *, index: _npt.ArrayLike, src: _npt.ArrayLike, reduce: str, include_self: bool = True, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _scatter_reduce_backward_results:
     """The gradient of scatter_reduce, where grad is that of its first result."""
 
 def select(self: _npt.ArrayLike, axis: _t.Int, index: _t.Int) -> _t.Any:
@@ -923,7 +923,7 @@ def softmax(self: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | N
 def softmax_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The gradient of softmax, where grad is that of its first result."""
 
-def softmax_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _softmax_backward_backward_results:
+def softmax_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Int | None, dtype: _npt.DTypeLike | None = None, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _softmax_backward_backward_results:
     """The gradient of softmax_backward, where grad is that of its first result."""
 
 def sort(self: _npt.ArrayLike, axis: _t.Int | None = -1, descending: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _sort_results:
@@ -963,7 +963,7 @@ def std_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | Non
 def sub(self: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """self - other, element by element. Integers wrap."""
 
-def sub_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _sub_backward_results:
+def sub_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _sub_backward_results:
     """The gradient of sub, where grad is that of its first result."""
 
 def sum(self: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, dtype: _npt.DTypeLike | None = None, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
@@ -1015,7 +1015,7 @@ def var_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, axis: _t.Ints | Non
 def vecdot(self: _npt.ArrayLike, other: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """Sum of self * other over the axes. The two broadcast, and their product is never held."""
 
-def vecdot_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _vecdot_backward_results:
+def vecdot_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, other: _npt.ArrayLike, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _vecdot_backward_results:
     """The gradient of vecdot, where grad is that of its first result."""
 
 def vector_norm(self: _npt.ArrayLike, ord: float = 2.0, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
@@ -1025,7 +1025,7 @@ def vector_norm(self: _npt.ArrayLike, ord: float = 2.0, axis: _t.Ints | None = N
 def vector_norm_backward(self: _npt.ArrayLike, grad: _npt.ArrayLike, ord: float = 2.0, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The gradient of vector_norm, where grad is that of its first result."""
 
-def vector_norm_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike, grad: _npt.ArrayLike, ord: float = 2.0, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _vector_norm_backward_backward_results:
+def vector_norm_backward_backward(self: _npt.ArrayLike, grad_grad_self: _npt.ArrayLike, grad: _npt.ArrayLike, ord: float = 2.0, axis: _t.Ints | None = None, keepdims: bool = False, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _vector_norm_backward_backward_results:
     """The gradient of vector_norm_backward, where grad is that of its first result."""
 
 @_t.overload
@@ -1039,5 +1039,5 @@ def view(self: _npt.ArrayLike, *size: _t.Int) -> _t.Any:
 def where(condition: _npt.ArrayLike, a: _npt.ArrayLike, b: _npt.ArrayLike, *, out: _npt.NDArray[_t.Any] | None = None) -> _t.Any:
     """The element of a where the condition holds, and that of b elsewhere."""
 
-def where_backward(condition: _npt.ArrayLike, grad: _npt.ArrayLike, a: _npt.ArrayLike, b: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any]] | None = None) -> _where_backward_results:
+def where_backward(condition: _npt.ArrayLike, grad: _npt.ArrayLike, a: _npt.ArrayLike, b: _npt.ArrayLike, *, out: _t.Sequence[_npt.NDArray[_t.Any] | None] | None = None) -> _where_backward_results:
     """The gradient of where, where grad is that of its first result."""

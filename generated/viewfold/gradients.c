@@ -4029,6 +4029,20 @@ static vf_status sum_backward_call_native(vf_native_fn kernel, vf_call *call, vo
                                             args[1].ints, args[2].boolean, args[3].dtype);
 }
 
+static const vf_graph sum_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 1,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {0, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
+
 static const vf_param sum_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
@@ -4067,14 +4081,11 @@ static const vf_op sum_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_sum_backward_kernels,
     .device_code = &vf_stock_sum_backward_device,
+    .graph = &sum_backward_graph,
     .gradient_of = "sum",
     .call_native = sum_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3}",
 };
-
-vf_status vf_backend_set_sum_backward(vf_backend *backend, vf_sum_backward_native *kernel) {
-  return vf_engine_set_native(backend, &sum_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- nansum_backward ---- */
 
@@ -4093,6 +4104,28 @@ static vf_status nansum_backward_call_native(vf_native_fn kernel, vf_call *call,
   return ((vf_nansum_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                                args[1].ints, args[2].boolean, args[3].dtype);
 }
+
+static const vf_graph nansum_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 6,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 1, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 3, .c = 4, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {5, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param nansum_backward_params[] = {
     {.info.name = "grad",
@@ -4132,14 +4165,11 @@ static const vf_op nansum_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_nansum_backward_kernels,
     .device_code = &vf_stock_nansum_backward_device,
+    .graph = &nansum_backward_graph,
     .gradient_of = "nansum",
     .call_native = nansum_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3}",
 };
-
-vf_status vf_backend_set_nansum_backward(vf_backend *backend, vf_nansum_backward_native *kernel) {
-  return vf_engine_set_native(backend, &nansum_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- mean_backward ---- */
 
@@ -4157,6 +4187,22 @@ static vf_status mean_backward_call_native(vf_native_fn kernel, vf_call *call, v
   return ((vf_mean_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                              args[1].ints, args[2].boolean, args[3].dtype);
 }
+
+static const vf_graph mean_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 3,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 0, .b = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param mean_backward_params[] = {
     {.info.name = "grad",
@@ -4196,14 +4242,11 @@ static const vf_op mean_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_mean_backward_kernels,
     .device_code = &vf_stock_mean_backward_device,
+    .graph = &mean_backward_graph,
     .gradient_of = "mean",
     .call_native = mean_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3}",
 };
-
-vf_status vf_backend_set_mean_backward(vf_backend *backend, vf_mean_backward_native *kernel) {
-  return vf_engine_set_native(backend, &mean_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- nanmean_backward ---- */
 
@@ -4222,6 +4265,34 @@ static vf_status nanmean_backward_call_native(vf_native_fn kernel, vf_call *call
   return ((vf_nanmean_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                                 args[1].ints, args[2].boolean, args[3].dtype);
 }
+
+static const vf_graph nanmean_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 12,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 1, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 1, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 5, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 4, .b = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 3, .b = 8, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 9, .c = 10, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {11, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param nanmean_backward_params[] = {
     {.info.name = "grad",
@@ -4261,14 +4332,11 @@ static const vf_op nanmean_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_nanmean_backward_kernels,
     .device_code = &vf_stock_nanmean_backward_device,
+    .graph = &nanmean_backward_graph,
     .gradient_of = "nanmean",
     .call_native = nanmean_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3}",
 };
-
-vf_status vf_backend_set_nanmean_backward(vf_backend *backend, vf_nanmean_backward_native *kernel) {
-  return vf_engine_set_native(backend, &nanmean_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- vecdot_backward ---- */
 
@@ -4287,6 +4355,25 @@ static vf_status vecdot_backward_call_native(vf_native_fn kernel, vf_call *call,
   return ((vf_vecdot_backward_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                                inputs[1], inputs[2], args[2].ints, args[3].boolean);
 }
+
+static const vf_graph vecdot_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 5,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 3, .axes = 3},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 3},
+        {4, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param vecdot_backward_params[] = {
     {.info.name = "grad",
@@ -4324,14 +4411,11 @@ static const vf_op vecdot_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_vecdot_backward_kernels,
     .device_code = &vf_stock_vecdot_backward_device,
+    .graph = &vecdot_backward_graph,
     .gradient_of = "vecdot",
     .call_native = vecdot_backward_call_native,
     .shapes = "{'inputs':{0:[],2:[]}, 'results':[0,2], 'dim':3, 'keepdim':4}",
 };
-
-vf_status vf_backend_set_vecdot_backward(vf_backend *backend, vf_vecdot_backward_native *kernel) {
-  return vf_engine_set_native(backend, &vecdot_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- amax_backward ---- */
 
@@ -4348,6 +4432,35 @@ static vf_status amax_backward_call_native(vf_native_fn kernel, vf_call *call, v
   return ((vf_amax_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                              args[1].ints, args[2].boolean);
 }
+
+static const vf_graph amax_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 13,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 2, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 4, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 3, .b = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 3, .b = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 8, .b = 9, .c = 10, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 7, .c = 11, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {12, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param amax_backward_params[] = {
     {.info.name = "grad",
@@ -4382,14 +4495,11 @@ static const vf_op amax_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_amax_backward_kernels,
     .device_code = &vf_stock_amax_backward_device,
+    .graph = &amax_backward_graph,
     .gradient_of = "amax",
     .call_native = amax_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3, 'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_amax_backward(vf_backend *backend, vf_amax_backward_native *kernel) {
-  return vf_engine_set_native(backend, &amax_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- amin_backward ---- */
 
@@ -4406,6 +4516,35 @@ static vf_status amin_backward_call_native(vf_native_fn kernel, vf_call *call, v
   return ((vf_amin_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                              args[1].ints, args[2].boolean);
 }
+
+static const vf_graph amin_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 13,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 2, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 4, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 3, .b = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 3, .b = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 8, .b = 9, .c = 10, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 7, .c = 11, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {12, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param amin_backward_params[] = {
     {.info.name = "grad",
@@ -4440,14 +4579,11 @@ static const vf_op amin_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_amin_backward_kernels,
     .device_code = &vf_stock_amin_backward_device,
+    .graph = &amin_backward_graph,
     .gradient_of = "amin",
     .call_native = amin_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3, 'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_amin_backward(vf_backend *backend, vf_amin_backward_native *kernel) {
-  return vf_engine_set_native(backend, &amin_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- aminmax_backward ---- */
 
@@ -4465,6 +4601,35 @@ static vf_status aminmax_backward_call_native(vf_native_fn kernel, vf_call *call
   return ((vf_aminmax_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                                 args[1].ints, args[2].boolean);
 }
+
+static const vf_graph aminmax_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 13,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 2, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 4, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 3, .b = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 3, .b = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 8, .b = 9, .c = 10, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 7, .c = 11, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {12, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param aminmax_backward_params[] = {
     {.info.name = "grad",
@@ -4499,14 +4664,11 @@ static const vf_op aminmax_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_aminmax_backward_kernels,
     .device_code = &vf_stock_aminmax_backward_device,
+    .graph = &aminmax_backward_graph,
     .gradient_of = "aminmax",
     .call_native = aminmax_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3, 'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_aminmax_backward(vf_backend *backend, vf_aminmax_backward_native *kernel) {
-  return vf_engine_set_native(backend, &aminmax_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- nanmax_backward ---- */
 
@@ -4524,6 +4686,44 @@ static vf_status nanmax_backward_call_native(vf_native_fn kernel, vf_call *call,
   return ((vf_nanmax_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                                args[1].ints, args[2].boolean);
 }
+
+static const vf_graph nanmax_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 21,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_MASK, VF_FN_AND, .a = 1, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 3, .b = 4, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 6, .c = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 7, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 7, .b = 8, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 9, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 11, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 12, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 10, .b = 13, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 8, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 10, .b = 8, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 15, .b = 16, .c = 17, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 9, .b = 14, .c = 18, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 5, .b = 19, .c = 17, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_FLOAT, .real = -INFINITY},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {20, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param nanmax_backward_params[] = {
     {.info.name = "grad",
@@ -4558,14 +4758,11 @@ static const vf_op nanmax_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_nanmax_backward_kernels,
     .device_code = &vf_stock_nanmax_backward_device,
+    .graph = &nanmax_backward_graph,
     .gradient_of = "nanmax",
     .call_native = nanmax_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3, 'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_nanmax_backward(vf_backend *backend, vf_nanmax_backward_native *kernel) {
-  return vf_engine_set_native(backend, &nanmax_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- nanmin_backward ---- */
 
@@ -4583,6 +4780,44 @@ static vf_status nanmin_backward_call_native(vf_native_fn kernel, vf_call *call,
   return ((vf_nanmin_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                                args[1].ints, args[2].boolean);
 }
+
+static const vf_graph nanmin_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 21,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_MASK, VF_FN_AND, .a = 1, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 3, .b = 4, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 6, .c = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 7, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 7, .b = 8, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 9, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 11, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 12, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 10, .b = 13, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 8, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 10, .b = 8, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 15, .b = 16, .c = 17, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 9, .b = 14, .c = 18, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 5, .b = 19, .c = 17, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_FLOAT, .real = INFINITY},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {20, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param nanmin_backward_params[] = {
     {.info.name = "grad",
@@ -4617,14 +4852,11 @@ static const vf_op nanmin_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_nanmin_backward_kernels,
     .device_code = &vf_stock_nanmin_backward_device,
+    .graph = &nanmin_backward_graph,
     .gradient_of = "nanmin",
     .call_native = nanmin_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3, 'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_nanmin_backward(vf_backend *backend, vf_nanmin_backward_native *kernel) {
-  return vf_engine_set_native(backend, &nanmin_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- var_backward ---- */
 
@@ -4641,6 +4873,42 @@ static vf_status var_backward_call_native(vf_native_fn kernel, vf_call *call, vo
   return ((vf_var_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                             args[1].ints, args[2].real, args[3].boolean);
 }
+
+static const vf_graph var_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 19,
+    .nodes = (const vf_node[]){
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 2, .b = 3, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 4, .b = 5, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 2, .b = 6, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 1, .b = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 8, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 0, .b = 9, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 11, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 12, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 11, .b = 13, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 14, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 15, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 14, .b = 16, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 10, .b = 17, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 2},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {18, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param var_backward_params[] = {
     {.info.name = "grad",
@@ -4679,14 +4947,11 @@ static const vf_op var_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_var_backward_kernels,
     .device_code = &vf_stock_var_backward_device,
+    .graph = &var_backward_graph,
     .gradient_of = "var",
     .call_native = var_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':4}",
 };
-
-vf_status vf_backend_set_var_backward(vf_backend *backend, vf_var_backward_native *kernel) {
-  return vf_engine_set_native(backend, &var_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- std_backward ---- */
 
@@ -4703,6 +4968,49 @@ static vf_status std_backward_call_native(vf_native_fn kernel, vf_call *call, vo
   return ((vf_std_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                             args[1].ints, args[2].real, args[3].boolean);
 }
+
+static const vf_graph std_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 26,
+    .nodes = (const vf_node[]){
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 2, .over = 2, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 3, .b = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 2, .b = 5, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 6, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 7, .b = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 6, .b = 8, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 9, .b = 9, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 10, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 11, .b = 4, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 4, .b = 13, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 14, .b = 15, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 4, .b = 16, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 12, .b = 17, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SQRT, .a = 18, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 0, .b = 19, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 1, .b = 20, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 21, .b = 17, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 22, .b = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 0, .b = 23, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 24, .b = 9, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 2},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {25, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param std_backward_params[] = {
     {.info.name = "grad",
@@ -4741,14 +5049,11 @@ static const vf_op std_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_std_backward_kernels,
     .device_code = &vf_stock_std_backward_device,
+    .graph = &std_backward_graph,
     .gradient_of = "std",
     .call_native = std_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':4}",
 };
-
-vf_status vf_backend_set_std_backward(vf_backend *backend, vf_std_backward_native *kernel) {
-  return vf_engine_set_native(backend, &std_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- nanvar_backward ---- */
 
@@ -4767,6 +5072,68 @@ static vf_status nanvar_backward_call_native(vf_native_fn kernel, vf_call *call,
   return ((vf_nanvar_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                                args[1].ints, args[2].real, args[3].boolean);
 }
+
+static const vf_graph nanvar_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 45,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 1, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 3, .c = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 4, .over = 2, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 1, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 7, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 6, .b = 8, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 9, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 5, .b = 10, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 0, .b = 11, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 3, .c = 12, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 13, .b = 13, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 14, .over = 2, .axes = 1},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 13, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 16, .b = 10, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 16, .b = 17, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 15, .b = 18, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 19, .b = 3, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 10, .b = 22, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 23, .b = 3, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 21, .b = 24, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 25, .b = 26, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 19, .b = 3, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 28, .b = 3, .c = 25, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 20, .b = 27, .c = 29, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 30, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 31, .b = 17, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 31, .b = 16, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 33, .b = 10, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 32, .b = 34, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 26, .b = 30, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 36, .b = 13, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 35, .b = 37, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 38, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 39, .c = 3, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 40, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 41, .b = 10, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 38, .b = 42, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 43, .c = 3, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_INT, .integer = 2},
+    },
+    .results = (const vf_graph_result[]){
+        {44, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param nanvar_backward_params[] = {
     {.info.name = "grad",
@@ -4805,14 +5172,11 @@ static const vf_op nanvar_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_nanvar_backward_kernels,
     .device_code = &vf_stock_nanvar_backward_device,
+    .graph = &nanvar_backward_graph,
     .gradient_of = "nanvar",
     .call_native = nanvar_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':4}",
 };
-
-vf_status vf_backend_set_nanvar_backward(vf_backend *backend, vf_nanvar_backward_native *kernel) {
-  return vf_engine_set_native(backend, &nanvar_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- nanstd_backward ---- */
 
@@ -4831,6 +5195,79 @@ static vf_status nanstd_backward_call_native(vf_native_fn kernel, vf_call *call,
   return ((vf_nanstd_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                                args[1].ints, args[2].real, args[3].boolean);
 }
+
+static const vf_graph nanstd_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 56,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 2, .c = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 3, .over = 2, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 1, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 6, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 5, .b = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 8, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 4, .b = 9, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 0, .b = 10, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 2, .c = 11, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 12, .b = 12, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 13, .over = 2, .axes = 1},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 12, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 15, .b = 9, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 15, .b = 16, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 14, .b = 17, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 18, .b = 2, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 9, .b = 20, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 21, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 19, .b = 22, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 23, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 24, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 25, .b = 26, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 27, .b = 26, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 18, .b = 2, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SQRT, .a = 23, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 31, .b = 32, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 30, .b = 33, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 34, .b = 22, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 35, .b = 31, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 18, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 37, .b = 2, .c = 35, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 29, .b = 36, .c = 38, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 39, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 40, .b = 16, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 40, .b = 15, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 42, .b = 9, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 41, .b = 43, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 31, .b = 39, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 45, .b = 12, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 44, .b = 46, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 27, .b = 47, .c = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 47, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 27, .b = 49, .c = 2, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 50, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 51, .b = 9, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 26, .b = 52, .c = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 48, .b = 53, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 28, .b = 54, .c = 2, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_INT, .integer = 2},
+    },
+    .results = (const vf_graph_result[]){
+        {55, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param nanstd_backward_params[] = {
     {.info.name = "grad",
@@ -4869,14 +5306,11 @@ static const vf_op nanstd_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_nanstd_backward_kernels,
     .device_code = &vf_stock_nanstd_backward_device,
+    .graph = &nanstd_backward_graph,
     .gradient_of = "nanstd",
     .call_native = nanstd_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':4}",
 };
-
-vf_status vf_backend_set_nanstd_backward(vf_backend *backend, vf_nanstd_backward_native *kernel) {
-  return vf_engine_set_native(backend, &nanstd_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- vector_norm_backward ---- */
 
@@ -4896,6 +5330,146 @@ static vf_status vector_norm_backward_call_native(vf_native_fn kernel, vf_call *
                                                     inputs[1], args[1].real, args[2].ints,
                                                     args[3].boolean);
 }
+
+static const vf_graph vector_norm_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 121,
+    .nodes = (const vf_node[]){
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISINF, .a = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 1, .b = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 3, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 5, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 6, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 4, .b = 7, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 9, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 10, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 8, .b = 11, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 13, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 14, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 12, .b = 15, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ABS, .a = 17, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 18, .b = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_POW, .a = 5, .b = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_POW, .a = 18, .b = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 19, .b = 20, .c = 21, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 17, .b = 17, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 19, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 24, .b = 9, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 6, .b = 25, .c = 18, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 14, .b = 23, .c = 26, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 16, .b = 22, .c = 27, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 28, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 29, .b = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 5, .b = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 30, .b = 31, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 32, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 4, .b = 33, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 16, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 34, .b = 35, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 36, .b = 15, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 36, .b = 14, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 37, .b = 38, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 34, .b = 16, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 39, .b = 40, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 41, .b = 35, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 42, .b = 14, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 4, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 31, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 44, .b = 45, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 44, .b = 31, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 46, .b = 47, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 41, .b = 16, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 49, .b = 24, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 48, .b = 50, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 42, .b = 15, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 52, .b = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 51, .b = 53, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 43, .b = 54, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 37, .b = 56, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SQRT, .a = 29, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 13, .b = 58, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 56, .b = 59, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 38, .b = 60, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 57, .b = 61, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 39, .b = 62, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 9, .b = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 56, .b = 64, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 64, .b = 9, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_POW, .a = 29, .b = 66, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 65, .b = 67, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 40, .b = 68, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 63, .b = 69, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 13, .b = 70, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 71, .b = 17, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 43, .b = 72, .c = 5, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 18, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 18, .b = 74, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 75, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 76, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 77, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 56, .b = 78, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 74, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 56, .b = 74, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 80, .b = 81, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 75, .b = 79, .c = 82, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 46, .b = 83, .c = 5, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 18, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 18, .b = 85, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 85, .b = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 56, .b = 13, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 85, .b = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 89, .b = 5, .c = 56, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 87, .b = 88, .c = 90, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 86, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 92, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 93, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 91, .b = 94, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 85, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 91, .b = 85, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 96, .b = 97, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 86, .b = 95, .c = 98, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 47, .b = 99, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 84, .b = 100, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 48, .b = 101, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 70, .b = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 0, .b = 9, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_POW, .a = 18, .b = 104, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 103, .b = 105, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 50, .b = 106, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 102, .b = 107, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 51, .b = 108, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 53, .b = 70, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 109, .b = 110, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 5, .b = 17, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 17, .b = 5, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 3, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 113, .b = 114, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 112, .b = 9, .c = 115, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 111, .b = 116, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 54, .b = 117, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 73, .b = 118, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 55, .b = 119, .c = 5, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_INT, .integer = 1},
+        {VF_SCALAR_INT, .integer = 2},
+        {VF_SCALAR_INT, .integer = -1},
+    },
+    .results = (const vf_graph_result[]){
+        {120, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param vector_norm_backward_params[] = {
     {.info.name = "grad",
@@ -4934,16 +5508,12 @@ static const vf_op vector_norm_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_vector_norm_backward_kernels,
     .device_code = &vf_stock_vector_norm_backward_device,
+    .graph = &vector_norm_backward_graph,
     .backward = "vector_norm_backward_backward",
     .gradient_of = "vector_norm",
     .call_native = vector_norm_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':3, 'keepdim':4}",
 };
-
-vf_status vf_backend_set_vector_norm_backward(vf_backend *backend,
-                                              vf_vector_norm_backward_native *kernel) {
-  return vf_engine_set_native(backend, &vector_norm_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- log_softmax_backward ---- */
 
@@ -4961,6 +5531,46 @@ static vf_status log_softmax_backward_call_native(vf_native_fn kernel, vf_call *
   return ((vf_log_softmax_backward_native *)kernel)(call, context, &results[0], inputs[0],
                                                     inputs[1], args[1].integer, args[2].dtype);
 }
+
+static const vf_graph log_softmax_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 24,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 1, .over = 2, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 3, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 3, .b = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_EXP, .a = 5, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 6, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 2, .b = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 8, .b = 6, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 0, .b = 9, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 3, .b = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 10, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 12, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 11, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 14, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 15, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 13, .b = 16, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 13, .b = 4, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 18, .b = 19, .c = 20, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 11, .b = 17, .c = 21, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 10, .b = 22, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {23, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param log_softmax_backward_params[] = {
     {.info.name = "grad",
@@ -4993,16 +5603,12 @@ static const vf_op log_softmax_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_log_softmax_backward_kernels,
     .device_code = &vf_stock_log_softmax_backward_device,
+    .graph = &log_softmax_backward_graph,
     .backward = "log_softmax_backward_backward",
     .gradient_of = "log_softmax",
     .call_native = log_softmax_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
-
-vf_status vf_backend_set_log_softmax_backward(vf_backend *backend,
-                                              vf_log_softmax_backward_native *kernel) {
-  return vf_engine_set_native(backend, &log_softmax_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- rms_norm_backward ---- */
 
@@ -5022,6 +5628,52 @@ static vf_status rms_norm_backward_call_native(vf_native_fn kernel, vf_call *cal
                                                  inputs[1], args[1].ints, inputs[2],
                                                  args[3].scalar);
 }
+
+static const vf_graph rms_norm_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 28,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 3, .b = 3, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 4, .over = 2, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 5, .b = 6, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 3, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 8, .axes = 0},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 4, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 9, .b = 10, .c = 8, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 7, .b = 11, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_RSQRT, .a = 12, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 2, .b = 13, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 2, .b = 3, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 17, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 16, .b = 18, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 19, .b = 13, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 20, .b = 12, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 21, .b = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 15, .b = 22, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 23, .b = 3, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 14, .b = 24, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 3, .b = 13, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 26, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 2},
+        {VF_SCALAR_FLOAT, .real = -0.5},
+    },
+    .results = (const vf_graph_result[]){
+        {25, 3},
+        {27, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param rms_norm_backward_params[] = {
     {.info.name = "grad",
@@ -5062,15 +5714,11 @@ static const vf_op rms_norm_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_rms_norm_backward_kernels,
     .device_code = &vf_stock_rms_norm_backward_device,
+    .graph = &rms_norm_backward_graph,
     .gradient_of = "rms_norm",
     .call_native = rms_norm_backward_call_native,
     .shapes = "{'inputs':{0:[],3:[]}, 'results':[0,3], 'dim':2}",
 };
-
-vf_status vf_backend_set_rms_norm_backward(vf_backend *backend,
-                                           vf_rms_norm_backward_native *kernel) {
-  return vf_engine_set_native(backend, &rms_norm_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- layer_norm_backward ---- */
 
@@ -5090,6 +5738,60 @@ static vf_status layer_norm_backward_call_native(vf_native_fn kernel, vf_call *c
                                                    &results[2], inputs[0], inputs[1], args[1].ints,
                                                    inputs[2], inputs[3], args[4].real);
 }
+
+static const vf_graph layer_norm_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 35,
+    .nodes = (const vf_node[]){
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 2, .b = 3, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 5, .over = 2, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 6, .b = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 5, .b = 8, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 9, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 10, .b = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 9, .b = 11, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 4, .b = 12, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 13, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 1, .b = 14, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 12, .b = 12, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 16, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 17, .b = 7, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 4, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 18, .b = 19, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_RSQRT, .a = 20, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 15, .b = 21, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 22, .b = 20, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 23, .b = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 0, .b = 24, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 25, .b = 12, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 4, .b = 21, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 26, .b = 27, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 27, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 29, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 30, .b = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 28, .b = 31, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 12, .b = 21, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 2, .b = 33, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 2},
+        {VF_SCALAR_FLOAT, .real = -0.5},
+    },
+    .results = (const vf_graph_result[]){
+        {32, 3},
+        {34, 3},
+        {2, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param layer_norm_backward_params[] = {
     {.info.name = "grad",
@@ -5135,15 +5837,11 @@ static const vf_op layer_norm_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_layer_norm_backward_kernels,
     .device_code = &vf_stock_layer_norm_backward_device,
+    .graph = &layer_norm_backward_graph,
     .gradient_of = "layer_norm",
     .call_native = layer_norm_backward_call_native,
     .shapes = "{'inputs':{0:[],3:[],4:[]}, 'results':[0,3,4], 'dim':2}",
 };
-
-vf_status vf_backend_set_layer_norm_backward(vf_backend *backend,
-                                             vf_layer_norm_backward_native *kernel) {
-  return vf_engine_set_native(backend, &layer_norm_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- matmul_backward ---- */
 
@@ -5162,6 +5860,27 @@ static vf_status matmul_backward_call_native(vf_native_fn kernel, vf_call *call,
                                                inputs[1], inputs[2]);
 }
 
+static const vf_graph matmul_backward_graph = {
+    .axis_count = 4,
+    .axis_names = (const char *const[]){"...", "i", "k", "j"},
+    .node_count = 7,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 11},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 13},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 1, .axes = 15},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 2, .over = 8, .axes = 7},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 4, .axes = 15},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 5, .over = 2, .axes = 13},
+    },
+    .results = (const vf_graph_result[]){
+        {3, 7},
+        {6, 13},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
+
 static const vf_param matmul_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
@@ -5171,6 +5890,8 @@ static const vf_param matmul_backward_params[] = {
      .info.type = VF_TYPE_TENSOR,
      .role = VF_BRACKETED},
 };
+
+extern const vf_device_code vf_stock_matmul_backward_device;
 
 static const vf_op matmul_backward_op = {
     .info.name = "matmul_backward",
@@ -5185,15 +5906,13 @@ static const vf_op matmul_backward_op = {
     .plan = matmul_backward_unpack,
     .kernel_count = 2,
     .kernels = vf_stock_matmul_backward_kernels,
+    .device_code = &vf_stock_matmul_backward_device,
+    .graph = &matmul_backward_graph,
     .gradient_of = "matmul",
     .call_native = matmul_backward_call_native,
     .shapes = "{'inputs':{0:[['i'],['k']],2:[['k'],['j']]}, 'results':[0,2], "
               "'has_brackets':True, 'steps':[[0,0],[0,1],[2,0],[2,1]]}",
 };
-
-vf_status vf_backend_set_matmul_backward(vf_backend *backend, vf_matmul_backward_native *kernel) {
-  return vf_engine_set_native(backend, &matmul_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- move_sum_backward ---- */
 
@@ -5212,6 +5931,50 @@ static vf_status move_sum_backward_call_native(vf_native_fn kernel, vf_call *cal
   return ((vf_move_sum_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                                  args[1].integer, args[2].integer, args[3].integer);
 }
+
+static const vf_graph move_sum_backward_graph = {
+    .axis_count = 3,
+    .axis_names = (const char *const[]){"...", "index", "k"},
+    .node_count = 21,
+    .nodes = (const vf_node[]){
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 2, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 0},
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 2, .b = 3, .c = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 2, .axes = 4},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 7, .b = 8, .axes = 6},
+        {VF_NODE_AT, VF_VALUE_NUMBER, .a = 5, .b = 6, .index = 0, .place_count = 1, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 10, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 11, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 12, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 13, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LE, .a = 4, .b = 14, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 15, .b = 12, .axes = 7},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 16, .b = 17, .c = 18, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 19, .index = 1, .place_count = 1,
+         .over = 6, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_FLOAT, .real = NAN},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .places = (const vf_graph_place[]){
+        {1, 9},
+        {1, 9},
+    },
+    .results = (const vf_graph_result[]){
+        {20, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param move_sum_backward_params[] = {
     {.info.name = "grad",
@@ -5234,6 +5997,8 @@ static const vf_param move_sum_backward_params[] = {
      .is_own_dim = true},
 };
 
+extern const vf_device_code vf_stock_move_sum_backward_device;
+
 static const vf_op move_sum_backward_op = {
     .info.name = "move_sum_backward",
     .info.doc = "The gradient of move_sum, where grad is that of its first result.",
@@ -5247,16 +6012,13 @@ static const vf_op move_sum_backward_op = {
     .plan = move_sum_backward_unpack,
     .kernel_count = 2,
     .kernels = vf_stock_move_sum_backward_kernels,
+    .device_code = &vf_stock_move_sum_backward_device,
+    .graph = &move_sum_backward_graph,
     .gradient_of = "move_sum",
     .call_native = move_sum_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':4, 'single_dim':True, "
               "'bounds':[[1,['param',2]],[0,['param',3]]]}",
 };
-
-vf_status vf_backend_set_move_sum_backward(vf_backend *backend,
-                                           vf_move_sum_backward_native *kernel) {
-  return vf_engine_set_native(backend, &move_sum_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- move_mean_backward ---- */
 
@@ -5276,6 +6038,52 @@ static vf_status move_mean_backward_call_native(vf_native_fn kernel, vf_call *ca
                                                   args[1].integer, args[2].integer,
                                                   args[3].integer);
 }
+
+static const vf_graph move_mean_backward_graph = {
+    .axis_count = 3,
+    .axis_names = (const char *const[]){"...", "index", "k"},
+    .node_count = 23,
+    .nodes = (const vf_node[]){
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 2, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 0},
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 2, .b = 3, .c = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 2, .axes = 4},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 7, .b = 8, .axes = 6},
+        {VF_NODE_AT, VF_VALUE_NUMBER, .a = 5, .b = 6, .index = 0, .place_count = 1, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 10, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 11, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 12, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 13, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LE, .a = 4, .b = 14, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 15, .b = 12, .axes = 7},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 14, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 17, .b = 18, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 16, .b = 19, .c = 20, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 21, .index = 1, .place_count = 1,
+         .over = 6, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_FLOAT, .real = NAN},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .places = (const vf_graph_place[]){
+        {1, 9},
+        {1, 9},
+    },
+    .results = (const vf_graph_result[]){
+        {22, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param move_mean_backward_params[] = {
     {.info.name = "grad",
@@ -5298,6 +6106,8 @@ static const vf_param move_mean_backward_params[] = {
      .is_own_dim = true},
 };
 
+extern const vf_device_code vf_stock_move_mean_backward_device;
+
 static const vf_op move_mean_backward_op = {
     .info.name = "move_mean_backward",
     .info.doc = "The gradient of move_mean, where grad is that of its first result.",
@@ -5311,16 +6121,13 @@ static const vf_op move_mean_backward_op = {
     .plan = move_mean_backward_unpack,
     .kernel_count = 2,
     .kernels = vf_stock_move_mean_backward_kernels,
+    .device_code = &vf_stock_move_mean_backward_device,
+    .graph = &move_mean_backward_graph,
     .gradient_of = "move_mean",
     .call_native = move_mean_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':4, 'single_dim':True, "
               "'bounds':[[1,['param',2]],[0,['param',3]]]}",
 };
-
-vf_status vf_backend_set_move_mean_backward(vf_backend *backend,
-                                            vf_move_mean_backward_native *kernel) {
-  return vf_engine_set_native(backend, &move_mean_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- move_min_backward ---- */
 
@@ -5339,6 +6146,63 @@ static vf_status move_min_backward_call_native(vf_native_fn kernel, vf_call *cal
   return ((vf_move_min_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                                  args[1].integer, args[2].integer, args[3].integer);
 }
+
+static const vf_graph move_min_backward_graph = {
+    .axis_count = 3,
+    .axis_names = (const char *const[]){"...", "index", "k"},
+    .node_count = 33,
+    .nodes = (const vf_node[]){
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 2, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 0},
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 2, .b = 3, .c = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 2, .axes = 4},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 7, .b = 8, .axes = 6},
+        {VF_NODE_AT, VF_VALUE_NUMBER, .a = 5, .b = 6, .index = 0, .place_count = 1, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 10, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 11, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 12, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 13, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LE, .a = 4, .b = 14, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 15, .b = 12, .axes = 7},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 12, .b = 10, .c = 17, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 18, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 18, .b = 19, .axes = 7},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 20, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 22, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 23, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 21, .b = 24, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 19, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 21, .b = 19, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 3, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 26, .b = 27, .c = 28, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 20, .b = 25, .c = 29, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 16, .b = 30, .c = 28, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 31, .index = 1, .place_count = 1,
+         .over = 6, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_FLOAT, .real = NAN},
+        {VF_SCALAR_FLOAT, .real = INFINITY},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .places = (const vf_graph_place[]){
+        {1, 9},
+        {1, 9},
+    },
+    .results = (const vf_graph_result[]){
+        {32, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param move_min_backward_params[] = {
     {.info.name = "grad",
@@ -5361,6 +6225,8 @@ static const vf_param move_min_backward_params[] = {
      .is_own_dim = true},
 };
 
+extern const vf_device_code vf_stock_move_min_backward_device;
+
 static const vf_op move_min_backward_op = {
     .info.name = "move_min_backward",
     .info.doc = "The gradient of move_min, where grad is that of its first result.",
@@ -5374,16 +6240,13 @@ static const vf_op move_min_backward_op = {
     .plan = move_min_backward_unpack,
     .kernel_count = 2,
     .kernels = vf_stock_move_min_backward_kernels,
+    .device_code = &vf_stock_move_min_backward_device,
+    .graph = &move_min_backward_graph,
     .gradient_of = "move_min",
     .call_native = move_min_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':4, 'single_dim':True, "
               "'bounds':[[1,['param',2]],[0,['param',3]]]}",
 };
-
-vf_status vf_backend_set_move_min_backward(vf_backend *backend,
-                                           vf_move_min_backward_native *kernel) {
-  return vf_engine_set_native(backend, &move_min_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- move_max_backward ---- */
 
@@ -5402,6 +6265,63 @@ static vf_status move_max_backward_call_native(vf_native_fn kernel, vf_call *cal
   return ((vf_move_max_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                                  args[1].integer, args[2].integer, args[3].integer);
 }
+
+static const vf_graph move_max_backward_graph = {
+    .axis_count = 3,
+    .axis_names = (const char *const[]){"...", "index", "k"},
+    .node_count = 33,
+    .nodes = (const vf_node[]){
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 2, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 0},
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 2, .b = 3, .c = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 2, .axes = 4},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 7, .b = 8, .axes = 6},
+        {VF_NODE_AT, VF_VALUE_NUMBER, .a = 5, .b = 6, .index = 0, .place_count = 1, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 10, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 11, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 12, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 13, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LE, .a = 4, .b = 14, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 15, .b = 12, .axes = 7},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 12, .b = 10, .c = 17, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 18, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 18, .b = 19, .axes = 7},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 20, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 22, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 23, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 21, .b = 24, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 19, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 21, .b = 19, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 3, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 26, .b = 27, .c = 28, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 20, .b = 25, .c = 29, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 16, .b = 30, .c = 28, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 31, .index = 1, .place_count = 1,
+         .over = 6, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_FLOAT, .real = NAN},
+        {VF_SCALAR_FLOAT, .real = -INFINITY},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .places = (const vf_graph_place[]){
+        {1, 9},
+        {1, 9},
+    },
+    .results = (const vf_graph_result[]){
+        {32, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param move_max_backward_params[] = {
     {.info.name = "grad",
@@ -5424,6 +6344,8 @@ static const vf_param move_max_backward_params[] = {
      .is_own_dim = true},
 };
 
+extern const vf_device_code vf_stock_move_max_backward_device;
+
 static const vf_op move_max_backward_op = {
     .info.name = "move_max_backward",
     .info.doc = "The gradient of move_max, where grad is that of its first result.",
@@ -5437,16 +6359,13 @@ static const vf_op move_max_backward_op = {
     .plan = move_max_backward_unpack,
     .kernel_count = 2,
     .kernels = vf_stock_move_max_backward_kernels,
+    .device_code = &vf_stock_move_max_backward_device,
+    .graph = &move_max_backward_graph,
     .gradient_of = "move_max",
     .call_native = move_max_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':4, 'single_dim':True, "
               "'bounds':[[1,['param',2]],[0,['param',3]]]}",
 };
-
-vf_status vf_backend_set_move_max_backward(vf_backend *backend,
-                                           vf_move_max_backward_native *kernel) {
-  return vf_engine_set_native(backend, &move_max_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- move_var_backward ---- */
 
@@ -5466,6 +6385,65 @@ static vf_status move_var_backward_call_native(vf_native_fn kernel, vf_call *cal
                                                  args[1].integer, args[2].integer, args[3].integer,
                                                  args[4].real);
 }
+
+static const vf_graph move_var_backward_graph = {
+    .axis_count = 3,
+    .axis_names = (const char *const[]){"...", "index", "k"},
+    .node_count = 35,
+    .nodes = (const vf_node[]){
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 2, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 0},
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 2, .b = 3, .c = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 2, .axes = 4},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 7, .b = 8, .axes = 6},
+        {VF_NODE_AT, VF_VALUE_NUMBER, .a = 5, .b = 6, .index = 0, .place_count = 1, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 10, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 11, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 12, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 13, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LE, .a = 4, .b = 14, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 15, .b = 12, .axes = 7},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 14, .axes = 3},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 4, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 19, .b = 20, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 3, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 21, .b = 22, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 19, .b = 23, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 18, .b = 24, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 25, .b = 19, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 17, .b = 26, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 12, .b = 10, .c = 22, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 28, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 29, .b = 19, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 10, .b = 30, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 27, .b = 31, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 16, .b = 32, .c = 22, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 33, .index = 1, .place_count = 1,
+         .over = 6, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_FLOAT, .real = NAN},
+        {VF_SCALAR_INT, .integer = 2},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .places = (const vf_graph_place[]){
+        {1, 9},
+        {1, 9},
+    },
+    .results = (const vf_graph_result[]){
+        {34, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param move_var_backward_params[] = {
     {.info.name = "grad",
@@ -5492,6 +6470,8 @@ static const vf_param move_var_backward_params[] = {
      .info.default_value = {.real = 0.0}},
 };
 
+extern const vf_device_code vf_stock_move_var_backward_device;
+
 static const vf_op move_var_backward_op = {
     .info.name = "move_var_backward",
     .info.doc = "The gradient of move_var, where grad is that of its first result.",
@@ -5505,16 +6485,13 @@ static const vf_op move_var_backward_op = {
     .plan = move_var_backward_unpack,
     .kernel_count = 2,
     .kernels = vf_stock_move_var_backward_kernels,
+    .device_code = &vf_stock_move_var_backward_device,
+    .graph = &move_var_backward_graph,
     .gradient_of = "move_var",
     .call_native = move_var_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':4, 'single_dim':True, "
               "'bounds':[[1,['param',2]],[0,['param',3]]]}",
 };
-
-vf_status vf_backend_set_move_var_backward(vf_backend *backend,
-                                           vf_move_var_backward_native *kernel) {
-  return vf_engine_set_native(backend, &move_var_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- push_backward ---- */
 
@@ -5531,6 +6508,56 @@ static vf_status push_backward_call_native(vf_native_fn kernel, vf_call *call, v
   return ((vf_push_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                              args[1].integer, args[2].integer);
 }
+
+static const vf_graph push_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 23,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 1, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 4, .b = 5, .axes = 2},
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 7, .b = 8, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 3, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 4, .b = 10, .axes = 2},
+        {VF_NODE_AT, VF_VALUE_INTEGER, .a = 13, .b = 8, .index = 0, .place_count = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 1, .b = 12, .c = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 4, .b = 13, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LE, .a = 14, .b = 7, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 9, .b = 15, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 16, .b = 17, .c = 3, .axes = 3},
+        {VF_NODE_AT, VF_VALUE_NUMBER, .a = 21, .b = 3, .index = 1, .place_count = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 19, .b = 18, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 20, .c = 3, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 20, .c = 3, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_INT, .integer = -1},
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_INT, .integer = 1},
+    },
+    .places = (const vf_graph_place[]){
+        {1, 11},
+        {1, 6},
+    },
+    .recurrence_count = 2,
+    .recurrences = (const vf_recurrence[]){
+        {12, 2, 1, false},
+        {19, 3, 1, true},
+    },
+    .results = (const vf_graph_result[]){
+        {22, 3},
+    },
+    .inside = -1,
+};
 
 static const vf_param push_backward_params[] = {
     {.info.name = "grad",
@@ -5550,6 +6577,8 @@ static const vf_param push_backward_params[] = {
      .is_own_dim = true},
 };
 
+extern const vf_device_code vf_stock_push_backward_device;
+
 static const vf_op push_backward_op = {
     .info.name = "push_backward",
     .info.doc = "The gradient of push, where grad is that of its first result.",
@@ -5563,15 +6592,13 @@ static const vf_op push_backward_op = {
     .plan = push_backward_unpack,
     .kernel_count = 2,
     .kernels = vf_stock_push_backward_kernels,
+    .device_code = &vf_stock_push_backward_device,
+    .graph = &push_backward_graph,
     .gradient_of = "push",
     .call_native = push_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':3, 'single_dim':True, "
               "'bounds':[[-1,['param',2]]]}",
 };
-
-vf_status vf_backend_set_push_backward(vf_backend *backend, vf_push_backward_native *kernel) {
-  return vf_engine_set_native(backend, &push_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- aminmax_backward_all ---- */
 
@@ -5591,6 +6618,47 @@ static vf_status aminmax_backward_all_call_native(vf_native_fn kernel, vf_call *
                                                     inputs[1], inputs[2], args[2].ints,
                                                     args[3].boolean);
 }
+
+static const vf_graph aminmax_backward_all_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 25,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 2, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 4, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 3, .b = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 3, .b = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 8, .b = 9, .c = 10, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 7, .c = 11, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 13, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 14, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 16, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 17, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 15, .b = 18, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 13, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 15, .b = 13, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 20, .b = 21, .c = 10, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 14, .b = 19, .c = 22, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 12, .b = 23, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {24, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param aminmax_backward_all_params[] = {
     {.info.name = "grad_min",
@@ -5636,15 +6704,11 @@ static const vf_op aminmax_backward_all_op = {
     .kernel_count = 2,
     .kernels = vf_stock_aminmax_backward_all_kernels,
     .device_code = &vf_stock_aminmax_backward_all_device,
+    .graph = &aminmax_backward_all_graph,
     .gradient_of = "aminmax",
     .call_native = aminmax_backward_all_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':3, 'keepdim':4, 'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_aminmax_backward_all(vf_backend *backend,
-                                              vf_aminmax_backward_all_native *kernel) {
-  return vf_engine_set_native(backend, &aminmax_backward_all_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- add_backward ---- */
 
@@ -5661,6 +6725,20 @@ static vf_status add_backward_call_native(vf_native_fn kernel, vf_call *call, vo
   return ((vf_add_backward_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                             inputs[1], inputs[2]);
 }
+
+static const vf_graph add_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 1,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {0, 1},
+        {0, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param add_backward_params[] = {
     {.info.name = "grad",
@@ -5687,14 +6765,11 @@ static const vf_op add_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_add_backward_kernels,
     .device_code = &vf_stock_add_backward_device,
+    .graph = &add_backward_graph,
     .gradient_of = "add",
     .call_native = add_backward_call_native,
     .shapes = "{'inputs':{0:[],2:[]}, 'results':[0,2]}",
 };
-
-vf_status vf_backend_set_add_backward(vf_backend *backend, vf_add_backward_native *kernel) {
-  return vf_engine_set_native(backend, &add_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- sub_backward ---- */
 
@@ -5711,6 +6786,21 @@ static vf_status sub_backward_call_native(vf_native_fn kernel, vf_call *call, vo
   return ((vf_sub_backward_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                             inputs[1], inputs[2]);
 }
+
+static const vf_graph sub_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {0, 1},
+        {1, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param sub_backward_params[] = {
     {.info.name = "grad",
@@ -5737,14 +6827,11 @@ static const vf_op sub_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_sub_backward_kernels,
     .device_code = &vf_stock_sub_backward_device,
+    .graph = &sub_backward_graph,
     .gradient_of = "sub",
     .call_native = sub_backward_call_native,
     .shapes = "{'inputs':{0:[],2:[]}, 'results':[0,2]}",
 };
-
-vf_status vf_backend_set_sub_backward(vf_backend *backend, vf_sub_backward_native *kernel) {
-  return vf_engine_set_native(backend, &sub_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- mul_backward ---- */
 
@@ -5761,6 +6848,25 @@ static vf_status mul_backward_call_native(vf_native_fn kernel, vf_call *call, vo
   return ((vf_mul_backward_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                             inputs[1], inputs[2]);
 }
+
+static const vf_graph mul_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 5,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 3, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 1},
+        {4, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param mul_backward_params[] = {
     {.info.name = "grad",
@@ -5787,14 +6893,11 @@ static const vf_op mul_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_mul_backward_kernels,
     .device_code = &vf_stock_mul_backward_device,
+    .graph = &mul_backward_graph,
     .gradient_of = "mul",
     .call_native = mul_backward_call_native,
     .shapes = "{'inputs':{0:[],2:[]}, 'results':[0,2]}",
 };
-
-vf_status vf_backend_set_mul_backward(vf_backend *backend, vf_mul_backward_native *kernel) {
-  return vf_engine_set_native(backend, &mul_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- div_backward ---- */
 
@@ -5811,6 +6914,28 @@ static vf_status div_backward_call_native(vf_native_fn kernel, vf_call *call, vo
   return ((vf_div_backward_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                             inputs[1], inputs[2]);
 }
+
+static const vf_graph div_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 8,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 4, .b = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 3, .b = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 6, .b = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 1},
+        {7, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param div_backward_params[] = {
     {.info.name = "grad",
@@ -5837,14 +6962,11 @@ static const vf_op div_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_div_backward_kernels,
     .device_code = &vf_stock_div_backward_device,
+    .graph = &div_backward_graph,
     .gradient_of = "div",
     .call_native = div_backward_call_native,
     .shapes = "{'inputs':{0:[],2:[]}, 'results':[0,2]}",
 };
-
-vf_status vf_backend_set_div_backward(vf_backend *backend, vf_div_backward_native *kernel) {
-  return vf_engine_set_native(backend, &div_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- neg_backward ---- */
 
@@ -5860,6 +6982,20 @@ static vf_status neg_backward_call_native(vf_native_fn kernel, vf_call *call, vo
                                           const vf_value *args) {
   return ((vf_neg_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph neg_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param neg_backward_params[] = {
     {.info.name = "grad",
@@ -5883,14 +7019,11 @@ static const vf_op neg_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_neg_backward_kernels,
     .device_code = &vf_stock_neg_backward_device,
+    .graph = &neg_backward_graph,
     .gradient_of = "neg",
     .call_native = neg_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_neg_backward(vf_backend *backend, vf_neg_backward_native *kernel) {
-  return vf_engine_set_native(backend, &neg_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- abs_backward ---- */
 
@@ -5906,6 +7039,34 @@ static vf_status abs_backward_call_native(vf_native_fn kernel, vf_call *call, vo
                                           const vf_value *args) {
   return ((vf_abs_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph abs_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 10,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 1, .b = 2, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 2, .b = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 5, .b = 6, .c = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 3, .b = 4, .c = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 8, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_INT, .integer = 1},
+        {VF_SCALAR_INT, .integer = -1},
+    },
+    .results = (const vf_graph_result[]){
+        {9, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param abs_backward_params[] = {
     {.info.name = "grad",
@@ -5929,14 +7090,11 @@ static const vf_op abs_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_abs_backward_kernels,
     .device_code = &vf_stock_abs_backward_device,
+    .graph = &abs_backward_graph,
     .gradient_of = "abs",
     .call_native = abs_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_abs_backward(vf_backend *backend, vf_abs_backward_native *kernel) {
-  return vf_engine_set_native(backend, &abs_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- pow_backward ---- */
 
@@ -5953,6 +7111,41 @@ static vf_status pow_backward_call_native(vf_native_fn kernel, vf_call *call, vo
   return ((vf_pow_backward_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                             inputs[1], inputs[2]);
 }
+
+static const vf_graph pow_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 17,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 1, .b = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_POW, .a = 3, .b = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 2, .b = 6, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 3, .b = 8, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LE, .a = 8, .b = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 9, .b = 10, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_POW, .a = 3, .b = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 12, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_LOG, .a = 3, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 13, .b = 14, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 11, .b = 8, .c = 15, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 1},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {7, 1},
+        {16, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param pow_backward_params[] = {
     {.info.name = "grad",
@@ -5979,14 +7172,11 @@ static const vf_op pow_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_pow_backward_kernels,
     .device_code = &vf_stock_pow_backward_device,
+    .graph = &pow_backward_graph,
     .gradient_of = "pow",
     .call_native = pow_backward_call_native,
     .shapes = "{'inputs':{0:[],2:[]}, 'results':[0,2]}",
 };
-
-vf_status vf_backend_set_pow_backward(vf_backend *backend, vf_pow_backward_native *kernel) {
-  return vf_engine_set_native(backend, &pow_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- maximum_backward ---- */
 
@@ -6004,6 +7194,36 @@ static vf_status maximum_backward_call_native(vf_native_fn kernel, vf_call *call
   return ((vf_maximum_backward_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                                 inputs[1], inputs[2]);
 }
+
+static const vf_graph maximum_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 13,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 3, .b = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 6, .b = 7, .c = 3, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 5, .c = 8, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 1, .b = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 10, .b = 7, .c = 3, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 5, .c = 11, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 2},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {9, 1},
+        {12, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param maximum_backward_params[] = {
     {.info.name = "grad",
@@ -6030,14 +7250,11 @@ static const vf_op maximum_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_maximum_backward_kernels,
     .device_code = &vf_stock_maximum_backward_device,
+    .graph = &maximum_backward_graph,
     .gradient_of = "maximum",
     .call_native = maximum_backward_call_native,
     .shapes = "{'inputs':{0:[],2:[]}, 'results':[0,2]}",
 };
-
-vf_status vf_backend_set_maximum_backward(vf_backend *backend, vf_maximum_backward_native *kernel) {
-  return vf_engine_set_native(backend, &maximum_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- minimum_backward ---- */
 
@@ -6055,6 +7272,36 @@ static vf_status minimum_backward_call_native(vf_native_fn kernel, vf_call *call
   return ((vf_minimum_backward_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                                 inputs[1], inputs[2]);
 }
+
+static const vf_graph minimum_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 13,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 3, .b = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 1, .b = 0, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 6, .b = 7, .c = 3, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 5, .c = 8, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 10, .b = 7, .c = 3, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 5, .c = 11, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 2},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {9, 1},
+        {12, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param minimum_backward_params[] = {
     {.info.name = "grad",
@@ -6081,14 +7328,11 @@ static const vf_op minimum_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_minimum_backward_kernels,
     .device_code = &vf_stock_minimum_backward_device,
+    .graph = &minimum_backward_graph,
     .gradient_of = "minimum",
     .call_native = minimum_backward_call_native,
     .shapes = "{'inputs':{0:[],2:[]}, 'results':[0,2]}",
 };
-
-vf_status vf_backend_set_minimum_backward(vf_backend *backend, vf_minimum_backward_native *kernel) {
-  return vf_engine_set_native(backend, &minimum_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- where_backward ---- */
 
@@ -6105,6 +7349,28 @@ static vf_status where_backward_call_native(vf_native_fn kernel, vf_call *call, 
   return ((vf_where_backward_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                               inputs[1], inputs[2], inputs[3]);
 }
+
+static const vf_graph where_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 6,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_MASK, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 0, .b = 1, .c = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 4, .b = 1, .c = 2, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {3, 1},
+        {5, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param where_backward_params[] = {
     {.info.name = "grad",
@@ -6135,14 +7401,11 @@ static const vf_op where_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_where_backward_kernels,
     .device_code = &vf_stock_where_backward_device,
+    .graph = &where_backward_graph,
     .gradient_of = "where",
     .call_native = where_backward_call_native,
     .shapes = "{'inputs':{0:[],2:[],3:[]}, 'results':[2,3]}",
 };
-
-vf_status vf_backend_set_where_backward(vf_backend *backend, vf_where_backward_native *kernel) {
-  return vf_engine_set_native(backend, &where_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- clamp_backward ---- */
 
@@ -6159,6 +7422,51 @@ static vf_status clamp_backward_call_native(vf_native_fn kernel, vf_call *call, 
   return ((vf_clamp_backward_native *)kernel)(call, context, &results[0], &results[1], &results[2],
                                               inputs[0], inputs[1], inputs[2], inputs[3]);
 }
+
+static const vf_graph clamp_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 27,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 3, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 3, .b = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 2, .b = 4, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 3, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 7, .b = 8, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 1, .b = 3, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 9, .b = 10, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 12, .b = 13, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 11, .b = 14, .c = 12, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 5, .b = 6, .c = 15, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LE, .a = 1, .b = 3, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 2, .b = 17, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 7, .b = 10, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 19, .b = 14, .c = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 18, .b = 12, .c = 20, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 3, .b = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 4, .b = 22, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 8, .b = 10, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 24, .b = 14, .c = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 23, .b = 12, .c = 25, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_INT, .integer = 2},
+    },
+    .results = (const vf_graph_result[]){
+        {16, 1},
+        {21, 1},
+        {26, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param clamp_backward_params[] = {
     {.info.name = "grad",
@@ -6194,14 +7502,11 @@ static const vf_op clamp_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_clamp_backward_kernels,
     .device_code = &vf_stock_clamp_backward_device,
+    .graph = &clamp_backward_graph,
     .gradient_of = "clamp",
     .call_native = clamp_backward_call_native,
     .shapes = "{'inputs':{0:[],2:[],3:[]}, 'results':[0,2,3]}",
 };
-
-vf_status vf_backend_set_clamp_backward(vf_backend *backend, vf_clamp_backward_native *kernel) {
-  return vf_engine_set_native(backend, &clamp_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- exp_backward ---- */
 
@@ -6217,6 +7522,23 @@ static vf_status exp_backward_call_native(vf_native_fn kernel, vf_call *call, vo
                                           const vf_value *args) {
   return ((vf_exp_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph exp_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 4,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_EXP, .a = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 2, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {3, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param exp_backward_params[] = {
     {.info.name = "grad",
@@ -6240,14 +7562,11 @@ static const vf_op exp_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_exp_backward_kernels,
     .device_code = &vf_stock_exp_backward_device,
+    .graph = &exp_backward_graph,
     .gradient_of = "exp",
     .call_native = exp_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_exp_backward(vf_backend *backend, vf_exp_backward_native *kernel) {
-  return vf_engine_set_native(backend, &exp_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- expm1_backward ---- */
 
@@ -6263,6 +7582,23 @@ static vf_status expm1_backward_call_native(vf_native_fn kernel, vf_call *call, 
                                             const vf_value *args) {
   return ((vf_expm1_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph expm1_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 4,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_EXP, .a = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 2, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {3, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param expm1_backward_params[] = {
     {.info.name = "grad",
@@ -6286,14 +7622,11 @@ static const vf_op expm1_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_expm1_backward_kernels,
     .device_code = &vf_stock_expm1_backward_device,
+    .graph = &expm1_backward_graph,
     .gradient_of = "expm1",
     .call_native = expm1_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_expm1_backward(vf_backend *backend, vf_expm1_backward_native *kernel) {
-  return vf_engine_set_native(backend, &expm1_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- log_backward ---- */
 
@@ -6309,6 +7642,22 @@ static vf_status log_backward_call_native(vf_native_fn kernel, vf_call *call, vo
                                           const vf_value *args) {
   return ((vf_log_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph log_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 3,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 0, .b = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param log_backward_params[] = {
     {.info.name = "grad",
@@ -6332,14 +7681,11 @@ static const vf_op log_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_log_backward_kernels,
     .device_code = &vf_stock_log_backward_device,
+    .graph = &log_backward_graph,
     .gradient_of = "log",
     .call_native = log_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_log_backward(vf_backend *backend, vf_log_backward_native *kernel) {
-  return vf_engine_set_native(backend, &log_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- log1p_backward ---- */
 
@@ -6355,6 +7701,27 @@ static vf_status log1p_backward_call_native(vf_native_fn kernel, vf_call *call, 
                                             const vf_value *args) {
   return ((vf_log1p_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph log1p_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 5,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 1, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 0, .b = 3, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {4, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param log1p_backward_params[] = {
     {.info.name = "grad",
@@ -6378,14 +7745,11 @@ static const vf_op log1p_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_log1p_backward_kernels,
     .device_code = &vf_stock_log1p_backward_device,
+    .graph = &log1p_backward_graph,
     .gradient_of = "log1p",
     .call_native = log1p_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_log1p_backward(vf_backend *backend, vf_log1p_backward_native *kernel) {
-  return vf_engine_set_native(backend, &log1p_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- sqrt_backward ---- */
 
@@ -6401,6 +7765,28 @@ static vf_status sqrt_backward_call_native(vf_native_fn kernel, vf_call *call, v
                                            const vf_value *args) {
   return ((vf_sqrt_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph sqrt_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 6,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SQRT, .a = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 1, .b = 3, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 0, .b = 4, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 2},
+    },
+    .results = (const vf_graph_result[]){
+        {5, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param sqrt_backward_params[] = {
     {.info.name = "grad",
@@ -6424,14 +7810,11 @@ static const vf_op sqrt_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_sqrt_backward_kernels,
     .device_code = &vf_stock_sqrt_backward_device,
+    .graph = &sqrt_backward_graph,
     .gradient_of = "sqrt",
     .call_native = sqrt_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_sqrt_backward(vf_backend *backend, vf_sqrt_backward_native *kernel) {
-  return vf_engine_set_native(backend, &sqrt_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- rsqrt_backward ---- */
 
@@ -6447,6 +7830,29 @@ static vf_status rsqrt_backward_call_native(vf_native_fn kernel, vf_call *call, 
                                             const vf_value *args) {
   return ((vf_rsqrt_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph rsqrt_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 7,
+    .nodes = (const vf_node[]){
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_RSQRT, .a = 3, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 2, .b = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 5, .b = 3, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_FLOAT, .real = -0.5},
+    },
+    .results = (const vf_graph_result[]){
+        {6, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param rsqrt_backward_params[] = {
     {.info.name = "grad",
@@ -6470,14 +7876,11 @@ static const vf_op rsqrt_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_rsqrt_backward_kernels,
     .device_code = &vf_stock_rsqrt_backward_device,
+    .graph = &rsqrt_backward_graph,
     .gradient_of = "rsqrt",
     .call_native = rsqrt_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_rsqrt_backward(vf_backend *backend, vf_rsqrt_backward_native *kernel) {
-  return vf_engine_set_native(backend, &rsqrt_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- tanh_backward ---- */
 
@@ -6493,6 +7896,36 @@ static vf_status tanh_backward_call_native(vf_native_fn kernel, vf_call *call, v
                                            const vf_value *args) {
   return ((vf_tanh_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph tanh_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 12,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ABS, .a = 3, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 2, .b = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SIGMOID, .a = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 1, .b = 6, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 8, .b = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 7, .b = 9, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 10, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 4},
+        {VF_SCALAR_INT, .integer = -2},
+        {VF_SCALAR_INT, .integer = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {11, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param tanh_backward_params[] = {
     {.info.name = "grad",
@@ -6516,14 +7949,11 @@ static const vf_op tanh_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_tanh_backward_kernels,
     .device_code = &vf_stock_tanh_backward_device,
+    .graph = &tanh_backward_graph,
     .gradient_of = "tanh",
     .call_native = tanh_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_tanh_backward(vf_backend *backend, vf_tanh_backward_native *kernel) {
-  return vf_engine_set_native(backend, &tanh_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- sigmoid_backward ---- */
 
@@ -6540,6 +7970,31 @@ static vf_status sigmoid_backward_call_native(vf_native_fn kernel, vf_call *call
                                               const vf_value *args) {
   return ((vf_sigmoid_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph sigmoid_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 9,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ABS, .a = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SIGMOID, .a = 3, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 5, .b = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 4, .b = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 7, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {8, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param sigmoid_backward_params[] = {
     {.info.name = "grad",
@@ -6563,14 +8018,11 @@ static const vf_op sigmoid_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_sigmoid_backward_kernels,
     .device_code = &vf_stock_sigmoid_backward_device,
+    .graph = &sigmoid_backward_graph,
     .gradient_of = "sigmoid",
     .call_native = sigmoid_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_sigmoid_backward(vf_backend *backend, vf_sigmoid_backward_native *kernel) {
-  return vf_engine_set_native(backend, &sigmoid_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- erf_backward ---- */
 
@@ -6586,6 +8038,30 @@ static vf_status erf_backward_call_native(vf_native_fn kernel, vf_call *call, vo
                                           const vf_value *args) {
   return ((vf_erf_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph erf_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 8,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 3, .b = 3, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_EXP, .a = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 2, .b = 6, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_FLOAT, .real = 1.1283791670955126},
+    },
+    .results = (const vf_graph_result[]){
+        {7, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param erf_backward_params[] = {
     {.info.name = "grad",
@@ -6609,14 +8085,11 @@ static const vf_op erf_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_erf_backward_kernels,
     .device_code = &vf_stock_erf_backward_device,
+    .graph = &erf_backward_graph,
     .gradient_of = "erf",
     .call_native = erf_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_erf_backward(vf_backend *backend, vf_erf_backward_native *kernel) {
-  return vf_engine_set_native(backend, &erf_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- sin_backward ---- */
 
@@ -6632,6 +8105,23 @@ static vf_status sin_backward_call_native(vf_native_fn kernel, vf_call *call, vo
                                           const vf_value *args) {
   return ((vf_sin_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph sin_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 4,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_COS, .a = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 2, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {3, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param sin_backward_params[] = {
     {.info.name = "grad",
@@ -6655,14 +8145,11 @@ static const vf_op sin_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_sin_backward_kernels,
     .device_code = &vf_stock_sin_backward_device,
+    .graph = &sin_backward_graph,
     .gradient_of = "sin",
     .call_native = sin_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_sin_backward(vf_backend *backend, vf_sin_backward_native *kernel) {
-  return vf_engine_set_native(backend, &sin_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- cos_backward ---- */
 
@@ -6678,6 +8165,24 @@ static vf_status cos_backward_call_native(vf_native_fn kernel, vf_call *call, vo
                                           const vf_value *args) {
   return ((vf_cos_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph cos_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 5,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SIN, .a = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 1, .b = 3, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {4, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param cos_backward_params[] = {
     {.info.name = "grad",
@@ -6701,14 +8206,11 @@ static const vf_op cos_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_cos_backward_kernels,
     .device_code = &vf_stock_cos_backward_device,
+    .graph = &cos_backward_graph,
     .gradient_of = "cos",
     .call_native = cos_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_cos_backward(vf_backend *backend, vf_cos_backward_native *kernel) {
-  return vf_engine_set_native(backend, &cos_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- floor_backward ---- */
 
@@ -6724,6 +8226,22 @@ static vf_status floor_backward_call_native(vf_native_fn kernel, vf_call *call, 
                                             const vf_value *args) {
   return ((vf_floor_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph floor_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 1,
+    .nodes = (const vf_node[]){
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {0, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param floor_backward_params[] = {
     {.info.name = "grad",
@@ -6747,14 +8265,11 @@ static const vf_op floor_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_floor_backward_kernels,
     .device_code = &vf_stock_floor_backward_device,
+    .graph = &floor_backward_graph,
     .gradient_of = "floor",
     .call_native = floor_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_floor_backward(vf_backend *backend, vf_floor_backward_native *kernel) {
-  return vf_engine_set_native(backend, &floor_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- ceil_backward ---- */
 
@@ -6770,6 +8285,22 @@ static vf_status ceil_backward_call_native(vf_native_fn kernel, vf_call *call, v
                                            const vf_value *args) {
   return ((vf_ceil_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph ceil_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 1,
+    .nodes = (const vf_node[]){
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {0, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param ceil_backward_params[] = {
     {.info.name = "grad",
@@ -6793,14 +8324,11 @@ static const vf_op ceil_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_ceil_backward_kernels,
     .device_code = &vf_stock_ceil_backward_device,
+    .graph = &ceil_backward_graph,
     .gradient_of = "ceil",
     .call_native = ceil_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_ceil_backward(vf_backend *backend, vf_ceil_backward_native *kernel) {
-  return vf_engine_set_native(backend, &ceil_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- round_backward ---- */
 
@@ -6816,6 +8344,22 @@ static vf_status round_backward_call_native(vf_native_fn kernel, vf_call *call, 
                                             const vf_value *args) {
   return ((vf_round_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph round_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 1,
+    .nodes = (const vf_node[]){
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {0, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param round_backward_params[] = {
     {.info.name = "grad",
@@ -6839,14 +8383,11 @@ static const vf_op round_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_round_backward_kernels,
     .device_code = &vf_stock_round_backward_device,
+    .graph = &round_backward_graph,
     .gradient_of = "round",
     .call_native = round_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_round_backward(vf_backend *backend, vf_round_backward_native *kernel) {
-  return vf_engine_set_native(backend, &round_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- sign_backward ---- */
 
@@ -6862,6 +8403,22 @@ static vf_status sign_backward_call_native(vf_native_fn kernel, vf_call *call, v
                                            const vf_value *args) {
   return ((vf_sign_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph sign_backward_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 1,
+    .nodes = (const vf_node[]){
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {0, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param sign_backward_params[] = {
     {.info.name = "grad",
@@ -6885,14 +8442,11 @@ static const vf_op sign_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_sign_backward_kernels,
     .device_code = &vf_stock_sign_backward_device,
+    .graph = &sign_backward_graph,
     .gradient_of = "sign",
     .call_native = sign_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_sign_backward(vf_backend *backend, vf_sign_backward_native *kernel) {
-  return vf_engine_set_native(backend, &sign_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- max_backward ---- */
 
@@ -6909,6 +8463,35 @@ static vf_status max_backward_call_native(vf_native_fn kernel, vf_call *call, vo
   return ((vf_max_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                             args[1].integer, args[2].boolean);
 }
+
+static const vf_graph max_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 13,
+    .nodes = (const vf_node[]){
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 1, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 1, .b = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 3, .b = 4, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 5, .b = 0, .c = 6, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_MINIMUM, .a = 7, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 8, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 9, .b = 10, .c = 11, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 9223372036854775807},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {12, 3},
+    },
+    .inside = -1,
+};
 
 static const vf_param max_backward_params[] = {
     {.info.name = "grad",
@@ -6943,15 +8526,12 @@ static const vf_op max_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_max_backward_kernels,
     .device_code = &vf_stock_max_backward_device,
+    .graph = &max_backward_graph,
     .gradient_of = "max",
     .call_native = max_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True, 'keepdim':3, "
               "'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_max_backward(vf_backend *backend, vf_max_backward_native *kernel) {
-  return vf_engine_set_native(backend, &max_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- min_backward ---- */
 
@@ -6968,6 +8548,35 @@ static vf_status min_backward_call_native(vf_native_fn kernel, vf_call *call, vo
   return ((vf_min_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                             args[1].integer, args[2].boolean);
 }
+
+static const vf_graph min_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 13,
+    .nodes = (const vf_node[]){
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 1, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 1, .b = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 3, .b = 4, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 5, .b = 0, .c = 6, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_MINIMUM, .a = 7, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 8, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 9, .b = 10, .c = 11, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 9223372036854775807},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {12, 3},
+    },
+    .inside = -1,
+};
 
 static const vf_param min_backward_params[] = {
     {.info.name = "grad",
@@ -7002,15 +8611,12 @@ static const vf_op min_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_min_backward_kernels,
     .device_code = &vf_stock_min_backward_device,
+    .graph = &min_backward_graph,
     .gradient_of = "min",
     .call_native = min_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True, 'keepdim':3, "
               "'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_min_backward(vf_backend *backend, vf_min_backward_native *kernel) {
-  return vf_engine_set_native(backend, &min_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- prod_backward ---- */
 
@@ -7028,6 +8634,43 @@ static vf_status prod_backward_call_native(vf_native_fn kernel, vf_call *call, v
   return ((vf_prod_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                              args[1].ints, args[2].boolean, args[3].dtype);
 }
+
+static const vf_graph prod_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 18,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 1, .b = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 3, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 4, .over = 2, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 5, .b = 6, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 3, .b = 8, .c = 1, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MUL, .a = 9, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 7, .b = 10, .c = 2, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 3, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 5, .b = 12, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 10, .b = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 13, .b = 14, .c = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 3, .b = 11, .c = 15, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 16, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_INT, .integer = 1},
+        {VF_SCALAR_INT, .integer = 1},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {17, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param prod_backward_params[] = {
     {.info.name = "grad",
@@ -7067,14 +8710,11 @@ static const vf_op prod_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_prod_backward_kernels,
     .device_code = &vf_stock_prod_backward_device,
+    .graph = &prod_backward_graph,
     .gradient_of = "prod",
     .call_native = prod_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3}",
 };
-
-vf_status vf_backend_set_prod_backward(vf_backend *backend, vf_prod_backward_native *kernel) {
-  return vf_engine_set_native(backend, &prod_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- logsumexp_backward ---- */
 
@@ -7092,6 +8732,38 @@ static vf_status logsumexp_backward_call_native(vf_native_fn kernel, vf_call *ca
   return ((vf_logsumexp_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                                   args[1].ints, args[2].boolean);
 }
+
+static const vf_graph logsumexp_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 14,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 0, .b = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_EXP, .a = 5, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 6, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 8, .b = 9, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 7, .b = 10, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 6, .b = 11, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 3, .c = 12, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_FLOAT, .real = -INFINITY},
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_INT, .integer = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {13, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param logsumexp_backward_params[] = {
     {.info.name = "grad",
@@ -7126,15 +8798,11 @@ static const vf_op logsumexp_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_logsumexp_backward_kernels,
     .device_code = &vf_stock_logsumexp_backward_device,
+    .graph = &logsumexp_backward_graph,
     .gradient_of = "logsumexp",
     .call_native = logsumexp_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'keepdim':3}",
 };
-
-vf_status vf_backend_set_logsumexp_backward(vf_backend *backend,
-                                            vf_logsumexp_backward_native *kernel) {
-  return vf_engine_set_native(backend, &logsumexp_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- softmax_backward ---- */
 
@@ -7152,6 +8820,36 @@ static vf_status softmax_backward_call_native(vf_native_fn kernel, vf_call *call
   return ((vf_softmax_backward_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                                 args[1].integer, args[2].dtype);
 }
+
+static const vf_graph softmax_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 14,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_EXP, .a = 2, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 3, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 4, .b = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 3, .b = 6, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 8, .b = 3, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 9, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 10, .b = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 8, .b = 11, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 7, .b = 12, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {13, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param softmax_backward_params[] = {
     {.info.name = "grad",
@@ -7184,15 +8882,12 @@ static const vf_op softmax_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_softmax_backward_kernels,
     .device_code = &vf_stock_softmax_backward_device,
+    .graph = &softmax_backward_graph,
     .backward = "softmax_backward_backward",
     .gradient_of = "softmax",
     .call_native = softmax_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
-
-vf_status vf_backend_set_softmax_backward(vf_backend *backend, vf_softmax_backward_native *kernel) {
-  return vf_engine_set_native(backend, &softmax_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- cumsum_backward ---- */
 
@@ -7211,6 +8906,37 @@ static vf_status cumsum_backward_call_native(vf_native_fn kernel, vf_call *call,
                                                args[1].integer, args[2].dtype);
 }
 
+static const vf_graph cumsum_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 7,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_ADD, .a = 2, .b = 3, .axes = 2},
+        {VF_NODE_AT, VF_VALUE_NUMBER, .a = 6, .b = 1, .index = 0, .place_count = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 0, .b = 5, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_INT, .integer = 1},
+    },
+    .places = (const vf_graph_place[]){
+        {1, 4},
+    },
+    .recurrence_count = 1,
+    .recurrences = (const vf_recurrence[]){
+        {5, 2, 1, true},
+    },
+    .results = (const vf_graph_result[]){
+        {6, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
+
 static const vf_param cumsum_backward_params[] = {
     {.info.name = "grad",
      .info.type = VF_TYPE_TENSOR,
@@ -7227,6 +8953,8 @@ static const vf_param cumsum_backward_params[] = {
      .info.default_value = {.dtype = VF_AUTO}},
 };
 
+extern const vf_device_code vf_stock_cumsum_backward_device;
+
 static const vf_op cumsum_backward_op = {
     .info.name = "cumsum_backward",
     .info.doc = "The gradient of cumsum, where grad is that of its first result.",
@@ -7240,14 +8968,12 @@ static const vf_op cumsum_backward_op = {
     .plan = cumsum_backward_unpack,
     .kernel_count = 2,
     .kernels = vf_stock_cumsum_backward_kernels,
+    .device_code = &vf_stock_cumsum_backward_device,
+    .graph = &cumsum_backward_graph,
     .gradient_of = "cumsum",
     .call_native = cumsum_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
-
-vf_status vf_backend_set_cumsum_backward(vf_backend *backend, vf_cumsum_backward_native *kernel) {
-  return vf_engine_set_native(backend, &cumsum_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- vector_norm_backward_backward ---- */
 
@@ -7269,6 +8995,262 @@ static vf_status vector_norm_backward_backward_call_native(vf_native_fn kernel, 
                                                              inputs[2], args[2].real, args[3].ints,
                                                              args[4].boolean);
 }
+
+static const vf_graph vector_norm_backward_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 236,
+    .nodes = (const vf_node[]){
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISINF, .a = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 1, .b = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 3, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 5, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 6, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 4, .b = 7, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 9, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 10, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 8, .b = 11, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 13, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 14, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 12, .b = 15, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ABS, .a = 17, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 18, .b = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_POW, .a = 5, .b = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_POW, .a = 18, .b = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 19, .b = 20, .c = 21, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 17, .b = 17, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 19, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 24, .b = 9, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 6, .b = 25, .c = 18, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 14, .b = 23, .c = 26, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 16, .b = 22, .c = 27, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 28, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 29, .b = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 5, .b = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 30, .b = 31, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 32, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 4, .b = 33, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 16, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 34, .b = 35, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 36, .b = 15, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 36, .b = 14, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 37, .b = 38, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 34, .b = 16, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 39, .b = 40, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 41, .b = 35, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 42, .b = 14, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 4, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 31, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 44, .b = 45, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 44, .b = 31, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 46, .b = 47, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 41, .b = 16, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 49, .b = 24, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 48, .b = 50, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 42, .b = 15, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 52, .b = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 51, .b = 53, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 43, .b = 54, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 55, .b = 43, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 39, .b = 38, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 40, .b = 57, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 58, .b = 35, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 59, .b = 14, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 56, .b = 60, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 55, .b = 54, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 62, .b = 51, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 63, .b = 50, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 18, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 65, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 64, .b = 66, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 18, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 68, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 67, .b = 69, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 58, .b = 16, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 71, .b = 24, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 70, .b = 72, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 59, .b = 15, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 74, .b = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 73, .b = 75, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 61, .b = 76, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 37, .b = 79, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SQRT, .a = 29, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 13, .b = 81, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 79, .b = 82, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 38, .b = 83, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 80, .b = 84, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 39, .b = 85, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 9, .b = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 79, .b = 87, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 87, .b = 9, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_POW, .a = 29, .b = 89, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 88, .b = 90, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 40, .b = 91, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 86, .b = 92, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 13, .b = 93, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 78, .b = 94, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 56, .b = 95, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 78, .b = 17, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 56, .b = 97, .c = 5, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 98, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 99, .b = 13, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 5, .b = 17, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 17, .b = 5, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 3, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 102, .b = 103, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 101, .b = 9, .c = 104, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 78, .b = 105, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 62, .b = 106, .c = 5, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 107, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 53, .b = 108, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 100, .b = 109, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 0, .b = 9, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_POW, .a = 18, .b = 111, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 106, .b = 112, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 64, .b = 113, .c = 5, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 114, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 115, .b = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 110, .b = 116, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 117, .b = 88, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 118, .b = 89, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 89, .b = 9, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_POW, .a = 29, .b = 120, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 119, .b = 121, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 40, .b = 122, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 117, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 124, .b = 83, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 125, .b = 82, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 126, .b = 13, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 127, .b = 82, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 57, .b = 128, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 123, .b = 129, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 13, .b = 130, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 131, .b = 17, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 60, .b = 132, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 96, .b = 133, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 61, .b = 134, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 93, .b = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 106, .b = 136, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 137, .b = 111, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 111, .b = 9, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_POW, .a = 18, .b = 139, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 138, .b = 140, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 64, .b = 141, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 18, .b = 65, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 63, .b = 48, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 144, .b = 46, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 143, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 145, .b = 146, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 147, .b = 106, .c = 5, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 148, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 149, .b = 79, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 143, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 151, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 152, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 150, .b = 153, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 150, .b = 65, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 66, .b = 155, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 143, .b = 154, .c = 156, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 66, .b = 157, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 142, .b = 158, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 67, .b = 159, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 18, .b = 68, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 144, .b = 47, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 161, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 162, .b = 163, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 164, .b = 106, .c = 5, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 165, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 68, .b = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 79, .b = 13, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 68, .b = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 169, .b = 5, .c = 79, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 167, .b = 168, .c = 170, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 166, .b = 171, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 161, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 173, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 174, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 172, .b = 175, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 172, .b = 68, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 69, .b = 177, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 161, .b = 176, .c = 178, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 69, .b = 179, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 160, .b = 180, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 70, .b = 181, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 130, .b = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 183, .b = 112, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 72, .b = 184, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 182, .b = 185, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 73, .b = 186, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 75, .b = 130, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 187, .b = 188, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 189, .b = 105, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 76, .b = 190, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 135, .b = 191, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 77, .b = 192, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 39, .b = 37, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 40, .b = 194, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 195, .b = 57, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 167, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 169, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 197, .b = 198, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 196, .b = 199, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 200, .b = 167, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 201, .b = 66, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 117, .b = 90, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 203, .b = 87, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 40, .b = 204, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 194, .b = 117, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 205, .b = 206, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 195, .b = 207, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 117, .b = 82, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 57, .b = 209, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 208, .b = 210, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 196, .b = 211, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 166, .b = 68, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 69, .b = 213, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 162, .b = 161, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 215, .b = 106, .c = 5, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 216, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 217, .b = 175, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 214, .b = 218, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 199, .b = 219, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 212, .b = 220, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 200, .b = 221, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 219, .b = 13, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 167, .b = 223, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 222, .b = 224, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 201, .b = 225, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 149, .b = 65, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 66, .b = 227, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 226, .b = 228, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 202, .b = 229, .c = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 145, .b = 143, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 231, .b = 106, .c = 5, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 232, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 233, .b = 153, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 230, .b = 234, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_INT, .integer = 1},
+        {VF_SCALAR_INT, .integer = 2},
+        {VF_SCALAR_INT, .integer = -1},
+    },
+    .results = (const vf_graph_result[]){
+        {193, 3},
+        {235, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param vector_norm_backward_backward_params[] = {
     {.info.name = "grad_grad_self",
@@ -7310,16 +9292,11 @@ static const vf_op vector_norm_backward_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_vector_norm_backward_backward_kernels,
     .device_code = &vf_stock_vector_norm_backward_backward_device,
+    .graph = &vector_norm_backward_backward_graph,
     .gradient_of = "vector_norm_backward",
     .call_native = vector_norm_backward_backward_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':[0,2], 'dim':4, 'keepdim':5}",
 };
-
-vf_status vf_backend_set_vector_norm_backward_backward(vf_backend *backend,
-                                                       vf_vector_norm_backward_backward_native *kernel) {
-  return vf_engine_set_native(backend, &vector_norm_backward_backward_op, (vf_native_fn)kernel,
-                              NULL);
-}
 
 /* ---- softmax_backward_backward ---- */
 
@@ -7340,6 +9317,70 @@ static vf_status softmax_backward_backward_call_native(vf_native_fn kernel, vf_c
                                                          inputs[0], inputs[1], inputs[2],
                                                          args[2].integer, args[3].dtype);
 }
+
+static const vf_graph softmax_backward_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 46,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 1, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 1, .b = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_EXP, .a = 3, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 4, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 5, .b = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 4, .b = 7, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 8, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 9, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 10, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 11, .b = 7, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 12, .b = 13, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 13, .b = 4, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 15, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 16, .b = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 13, .b = 17, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 18, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 19, .b = 7, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 14, .b = 20, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 11, .b = 16, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 19, .b = 4, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 23, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 22, .b = 24, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 25, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 26, .b = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 27, .b = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 21, .b = 28, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 29, .b = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 1, .b = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 30, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 32, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 31, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 34, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 35, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 33, .b = 36, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 33, .b = 2, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 38, .b = 39, .c = 40, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 31, .b = 37, .c = 41, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 30, .b = 42, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 12, .b = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 9, .b = 44, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 1},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {43, 3},
+        {45, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param softmax_backward_backward_params[] = {
     {.info.name = "grad_grad_self",
@@ -7375,15 +9416,11 @@ static const vf_op softmax_backward_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_softmax_backward_backward_kernels,
     .device_code = &vf_stock_softmax_backward_backward_device,
+    .graph = &softmax_backward_backward_graph,
     .gradient_of = "softmax_backward",
     .call_native = softmax_backward_backward_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':[0,2], 'dim':3, 'single_dim':True}",
 };
-
-vf_status vf_backend_set_softmax_backward_backward(vf_backend *backend,
-                                                   vf_softmax_backward_backward_native *kernel) {
-  return vf_engine_set_native(backend, &softmax_backward_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- log_softmax_backward_backward ---- */
 
@@ -7405,6 +9442,73 @@ static vf_status log_softmax_backward_backward_call_native(vf_native_fn kernel, 
                                                              inputs[2], args[2].integer,
                                                              args[3].dtype);
 }
+
+static const vf_graph log_softmax_backward_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 50,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 1, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 1, .b = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 4, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 5, .b = 0, .c = 6, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 7, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 8, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 3, .b = 9, .c = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 4, .b = 0, .c = 6, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 11, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 4, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 13, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 14, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 12, .b = 15, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 10, .b = 16, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 0, .b = 17, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 19, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 20, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 1, .b = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_EXP, .a = 22, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 23, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 21, .b = 24, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 18, .b = 25, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 18, .b = 23, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 27, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 28, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 29, .b = 25, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 30, .b = 24, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 26, .b = 31, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 32, .b = 23, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 25, .b = 23, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 19, .b = 34, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 35, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 36, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 8, .b = 37, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 3, .b = 38, .c = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 33, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 40, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 39, .b = 41, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 42, .b = 15, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 42, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 3, .b = 44, .c = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 4, .b = 43, .c = 45, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 33, .b = 46, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 28, .b = 24, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 18, .b = 48, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {47, 3},
+        {49, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param log_softmax_backward_backward_params[] = {
     {.info.name = "grad_grad_self",
@@ -7440,16 +9544,11 @@ static const vf_op log_softmax_backward_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_log_softmax_backward_backward_kernels,
     .device_code = &vf_stock_log_softmax_backward_backward_device,
+    .graph = &log_softmax_backward_backward_graph,
     .gradient_of = "log_softmax_backward",
     .call_native = log_softmax_backward_backward_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':[0,2], 'dim':3, 'single_dim':True}",
 };
-
-vf_status vf_backend_set_log_softmax_backward_backward(vf_backend *backend,
-                                                       vf_log_softmax_backward_backward_native *kernel) {
-  return vf_engine_set_native(backend, &log_softmax_backward_backward_op, (vf_native_fn)kernel,
-                              NULL);
-}
 
 /* ---- rms_norm_backward_backward ---- */
 
@@ -7471,6 +9570,88 @@ static vf_status rms_norm_backward_backward_call_native(vf_native_fn kernel, vf_
                                                           inputs[2], inputs[3], args[3].ints,
                                                           inputs[4], args[5].scalar);
 }
+
+static const vf_graph rms_norm_backward_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 63,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 3, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 3, .b = 4, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 5, .b = 6, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 7, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 2, .b = 8, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 6, .b = 6, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 10, .over = 2, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 11, .b = 12, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 5, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 14, .axes = 0},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 6, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 15, .b = 16, .c = 14, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 13, .b = 17, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_RSQRT, .a = 18, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 9, .b = 19, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 20, .b = 18, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 21, .b = 12, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 1, .b = 22, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 23, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 6, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 25, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 26, .b = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 27, .b = 12, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 28, .b = 18, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 29, .b = 19, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 30, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 31, .b = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 24, .b = 32, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 34, .b = 3, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 35, .b = 19, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 33, .b = 36, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 28, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 38, .b = 21, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 39, .b = 18, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 29, .b = 9, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 35, .b = 6, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 42, .b = 43, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 44, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 41, .b = 45, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 2, .b = 46, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 47, .b = 19, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 48, .b = 18, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 40, .b = 49, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 50, .b = 12, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 1, .b = 51, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 52, .b = 6, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 37, .b = 53, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 6, .b = 19, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 34, .b = 55, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 31, .b = 6, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 0, .b = 19, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 57, .b = 58, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 59, .b = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 56, .b = 60, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 59, .b = 3, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 2},
+        {VF_SCALAR_FLOAT, .real = -0.5},
+    },
+    .results = (const vf_graph_result[]){
+        {54, 3},
+        {61, 3},
+        {62, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param rms_norm_backward_backward_params[] = {
     {.info.name = "grad_grad_self",
@@ -7525,15 +9706,11 @@ static const vf_op rms_norm_backward_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_rms_norm_backward_backward_kernels,
     .device_code = &vf_stock_rms_norm_backward_backward_device,
+    .graph = &rms_norm_backward_backward_graph,
     .gradient_of = "rms_norm_backward",
     .call_native = rms_norm_backward_backward_call_native,
     .shapes = "{'inputs':{0:[],1:[],2:[],5:[]}, 'results':[0,3,5], 'dim':4}",
 };
-
-vf_status vf_backend_set_rms_norm_backward_backward(vf_backend *backend,
-                                                    vf_rms_norm_backward_backward_native *kernel) {
-  return vf_engine_set_native(backend, &rms_norm_backward_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- layer_norm_backward_backward ---- */
 
@@ -7557,6 +9734,104 @@ static vf_status layer_norm_backward_backward_call_native(vf_native_fn kernel, v
                                                             inputs[4], args[4].ints, inputs[5],
                                                             inputs[6], args[7].real);
 }
+
+static const vf_graph layer_norm_backward_backward_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 77,
+    .nodes = (const vf_node[]){
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 2, .over = 2, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 3, .b = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 2, .b = 5, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 6, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 7, .b = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 6, .b = 8, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 1, .b = 9, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 10, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 11, .b = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 12, .b = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 13, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 4, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 16, .b = 17, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 18, .b = 9, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 19, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 15, .b = 20, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 9, .b = 9, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 22, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 23, .b = 4, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 7, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 24, .b = 25, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_RSQRT, .a = 26, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 21, .b = 27, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 28, .b = 26, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 14, .b = 29, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 30, .b = 26, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 13, .b = 26, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 32, .b = 21, .axes = 1},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 1, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 34, .b = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 35, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 36, .b = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 37, .b = 18, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 39, .b = 16, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 40, .b = 9, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 38, .b = 41, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 42, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 33, .b = 43, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 15, .b = 44, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 45, .b = 27, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 46, .b = 26, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 31, .b = 47, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 48, .b = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 0, .b = 49, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 50, .b = 9, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 29, .b = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 0, .b = 52, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 1, .b = 53, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 32, .b = 27, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 55, .b = 15, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 56, .b = 18, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 54, .b = 57, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 40, .b = 27, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 58, .b = 59, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 51, .b = 60, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 60, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 62, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SHARE, .a = 63, .b = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 61, .b = 64, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 3, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 9, .b = 27, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 39, .b = 67, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 66, .b = 68, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 56, .b = 9, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 37, .b = 27, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 70, .b = 71, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 72, .b = 17, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 69, .b = 73, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WEIGH, .a = 72, .b = 16, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 2},
+        {VF_SCALAR_FLOAT, .real = -0.5},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {65, 3},
+        {74, 3},
+        {75, 3},
+        {76, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param layer_norm_backward_backward_params[] = {
     {.info.name = "grad_grad_self",
@@ -7623,16 +9898,11 @@ static const vf_op layer_norm_backward_backward_op = {
     .kernel_count = 2,
     .kernels = vf_stock_layer_norm_backward_backward_kernels,
     .device_code = &vf_stock_layer_norm_backward_backward_device,
+    .graph = &layer_norm_backward_backward_graph,
     .gradient_of = "layer_norm_backward",
     .call_native = layer_norm_backward_backward_call_native,
     .shapes = "{'inputs':{0:[],1:[],2:[],3:[],6:[],7:[]}, 'results':[0,4,6,7], 'dim':5}",
 };
-
-vf_status vf_backend_set_layer_norm_backward_backward(vf_backend *backend,
-                                                      vf_layer_norm_backward_backward_native *kernel) {
-  return vf_engine_set_native(backend, &layer_norm_backward_backward_op, (vf_native_fn)kernel,
-                              NULL);
-}
 
 /* ---- cumprod_backward ---- */
 
@@ -7684,10 +9954,6 @@ static const vf_op cumprod_backward_op = {
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
 
-vf_status vf_backend_set_cumprod_backward(vf_backend *backend, vf_cumprod_backward_native *kernel) {
-  return vf_engine_set_native(backend, &cumprod_backward_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- cummax_backward ---- */
 
 static vf_status cummax_backward_unpack(vf_plan *plan, const vf_tensor *self,
@@ -7732,10 +9998,6 @@ static const vf_op cummax_backward_op = {
     .call_native = cummax_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
-
-vf_status vf_backend_set_cummax_backward(vf_backend *backend, vf_cummax_backward_native *kernel) {
-  return vf_engine_set_native(backend, &cummax_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- cummin_backward ---- */
 
@@ -7782,10 +10044,6 @@ static const vf_op cummin_backward_op = {
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
 
-vf_status vf_backend_set_cummin_backward(vf_backend *backend, vf_cummin_backward_native *kernel) {
-  return vf_engine_set_native(backend, &cummin_backward_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- logcumsumexp_backward ---- */
 
 static vf_status logcumsumexp_backward_unpack(vf_plan *plan, const vf_tensor *self,
@@ -7830,11 +10088,6 @@ static const vf_op logcumsumexp_backward_op = {
     .call_native = logcumsumexp_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
-
-vf_status vf_backend_set_logcumsumexp_backward(vf_backend *backend,
-                                               vf_logcumsumexp_backward_native *kernel) {
-  return vf_engine_set_native(backend, &logcumsumexp_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- diff_backward ---- */
 
@@ -7887,10 +10140,6 @@ static const vf_op diff_backward_op = {
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':3, 'single_dim':True, "
               "'length':['minus',['size'],['param',2]], 'bounds':[[0,['param',2]]]}",
 };
-
-vf_status vf_backend_set_diff_backward(vf_backend *backend, vf_diff_backward_native *kernel) {
-  return vf_engine_set_native(backend, &diff_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- median_backward ---- */
 
@@ -7959,10 +10208,6 @@ static const vf_op median_backward_op = {
               "'bounds':[[1,['size']]]}",
 };
 
-vf_status vf_backend_set_median_backward(vf_backend *backend, vf_median_backward_native *kernel) {
-  return vf_engine_set_native(backend, &median_backward_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- nanmedian_backward ---- */
 
 static vf_status nanmedian_backward_unpack(vf_plan *plan, const vf_tensor *self,
@@ -8030,11 +10275,6 @@ static const vf_op nanmedian_backward_op = {
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True, 'keepdim':3, "
               "'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_nanmedian_backward(vf_backend *backend,
-                                            vf_nanmedian_backward_native *kernel) {
-  return vf_engine_set_native(backend, &nanmedian_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- quantile_backward ---- */
 
@@ -8116,11 +10356,6 @@ static const vf_op quantile_backward_op = {
               "'bounds':[[1,['size']]]}",
 };
 
-vf_status vf_backend_set_quantile_backward(vf_backend *backend,
-                                           vf_quantile_backward_native *kernel) {
-  return vf_engine_set_native(backend, &quantile_backward_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- nanquantile_backward ---- */
 
 static vf_status nanquantile_backward_unpack(vf_plan *plan, const vf_tensor *self,
@@ -8201,11 +10436,6 @@ static const vf_op nanquantile_backward_op = {
               "'bounds':[[1,['size']]]}",
 };
 
-vf_status vf_backend_set_nanquantile_backward(vf_backend *backend,
-                                              vf_nanquantile_backward_native *kernel) {
-  return vf_engine_set_native(backend, &nanquantile_backward_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- mode_backward ---- */
 
 static vf_status mode_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
@@ -8270,10 +10500,6 @@ static const vf_op mode_backward_op = {
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True, 'keepdim':3, "
               "'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_mode_backward(vf_backend *backend, vf_mode_backward_native *kernel) {
-  return vf_engine_set_native(backend, &mode_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- kthvalue_backward ---- */
 
@@ -8347,11 +10573,6 @@ static const vf_op kthvalue_backward_op = {
               "'bounds':[[1,['size']],[1,['param',2]],[['param',2],['size']]]}",
 };
 
-vf_status vf_backend_set_kthvalue_backward(vf_backend *backend,
-                                           vf_kthvalue_backward_native *kernel) {
-  return vf_engine_set_native(backend, &kthvalue_backward_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- sort_backward ---- */
 
 static vf_status sort_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
@@ -8414,10 +10635,6 @@ static const vf_op sort_backward_op = {
     .call_native = sort_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
-
-vf_status vf_backend_set_sort_backward(vf_backend *backend, vf_sort_backward_native *kernel) {
-  return vf_engine_set_native(backend, &sort_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- topk_backward ---- */
 
@@ -8489,10 +10706,6 @@ static const vf_op topk_backward_op = {
               "'length':['param',2], 'bounds':[[0,['param',2]],[['param',2],['size']]]}",
 };
 
-vf_status vf_backend_set_topk_backward(vf_backend *backend, vf_topk_backward_native *kernel) {
-  return vf_engine_set_native(backend, &topk_backward_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- index_select_backward ---- */
 
 static vf_status index_select_backward_unpack(vf_plan *plan, const vf_tensor *self,
@@ -8554,11 +10767,6 @@ static const vf_op index_select_backward_op = {
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
 
-vf_status vf_backend_set_index_select_backward(vf_backend *backend,
-                                               vf_index_select_backward_native *kernel) {
-  return vf_engine_set_native(backend, &index_select_backward_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- gather_backward ---- */
 
 static vf_status gather_backward_unpack(vf_plan *plan, const vf_tensor *self,
@@ -8619,10 +10827,6 @@ static const vf_op gather_backward_op = {
     .call_native = gather_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
-
-vf_status vf_backend_set_gather_backward(vf_backend *backend, vf_gather_backward_native *kernel) {
-  return vf_engine_set_native(backend, &gather_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- index_add_backward ---- */
 
@@ -8694,11 +10898,6 @@ static const vf_op index_add_backward_op = {
     .shapes = "{'inputs':{0:[]}, 'results':[0,4], 'dim':2, 'single_dim':True}",
 };
 
-vf_status vf_backend_set_index_add_backward(vf_backend *backend,
-                                            vf_index_add_backward_native *kernel) {
-  return vf_engine_set_native(backend, &index_add_backward_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- index_copy_backward ---- */
 
 static vf_status index_copy_backward_unpack(vf_plan *plan, const vf_tensor *self,
@@ -8765,11 +10964,6 @@ static const vf_op index_copy_backward_op = {
     .shapes = "{'inputs':{0:[]}, 'results':[0,4], 'dim':2, 'single_dim':True}",
 };
 
-vf_status vf_backend_set_index_copy_backward(vf_backend *backend,
-                                             vf_index_copy_backward_native *kernel) {
-  return vf_engine_set_native(backend, &index_copy_backward_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- index_fill_backward ---- */
 
 static vf_status index_fill_backward_unpack(vf_plan *plan, const vf_tensor *self,
@@ -8833,11 +11027,6 @@ static const vf_op index_fill_backward_op = {
     .call_native = index_fill_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':2, 'single_dim':True}",
 };
-
-vf_status vf_backend_set_index_fill_backward(vf_backend *backend,
-                                             vf_index_fill_backward_native *kernel) {
-  return vf_engine_set_native(backend, &index_fill_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- scatter_backward ---- */
 
@@ -8904,10 +11093,6 @@ static const vf_op scatter_backward_op = {
     .shapes = "{'inputs':{0:[]}, 'results':[0,4], 'dim':2, 'single_dim':True}",
 };
 
-vf_status vf_backend_set_scatter_backward(vf_backend *backend, vf_scatter_backward_native *kernel) {
-  return vf_engine_set_native(backend, &scatter_backward_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- scatter_add_backward ---- */
 
 static vf_status scatter_add_backward_unpack(vf_plan *plan, const vf_tensor *self,
@@ -8973,11 +11158,6 @@ static const vf_op scatter_add_backward_op = {
     .call_native = scatter_add_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0,4], 'dim':2, 'single_dim':True}",
 };
-
-vf_status vf_backend_set_scatter_add_backward(vf_backend *backend,
-                                              vf_scatter_add_backward_native *kernel) {
-  return vf_engine_set_native(backend, &scatter_add_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- scatter_reduce_backward ---- */
 
@@ -9054,11 +11234,6 @@ static const vf_op scatter_reduce_backward_op = {
     .shapes = "{'inputs':{0:[]}, 'results':[0,4], 'dim':2, 'single_dim':True}",
 };
 
-vf_status vf_backend_set_scatter_reduce_backward(vf_backend *backend,
-                                                 vf_scatter_reduce_backward_native *kernel) {
-  return vf_engine_set_native(backend, &scatter_reduce_backward_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- cross_backward ---- */
 
 static vf_status cross_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
@@ -9117,10 +11292,6 @@ static const vf_op cross_backward_op = {
     .call_native = cross_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0,2], 'dim':3, 'single_dim':True}",
 };
-
-vf_status vf_backend_set_cross_backward(vf_backend *backend, vf_cross_backward_native *kernel) {
-  return vf_engine_set_native(backend, &cross_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- renorm_backward ---- */
 
@@ -9184,10 +11355,6 @@ static const vf_op renorm_backward_op = {
     .shapes = "{'inputs':{0:[]}, 'results':[0], 'dim':3, 'single_dim':True}",
 };
 
-vf_status vf_backend_set_renorm_backward(vf_backend *backend, vf_renorm_backward_native *kernel) {
-  return vf_engine_set_native(backend, &renorm_backward_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- roll_backward ---- */
 
 static vf_status roll_backward_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
@@ -9241,10 +11408,6 @@ static const vf_op roll_backward_op = {
     .call_native = roll_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_roll_backward(vf_backend *backend, vf_roll_backward_native *kernel) {
-  return vf_engine_set_native(backend, &roll_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- rot90_backward ---- */
 
@@ -9303,10 +11466,6 @@ static const vf_op rot90_backward_op = {
     .call_native = rot90_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_rot90_backward(vf_backend *backend, vf_rot90_backward_native *kernel) {
-  return vf_engine_set_native(backend, &rot90_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- diag_embed_backward ---- */
 
@@ -9374,11 +11533,6 @@ static const vf_op diag_embed_backward_op = {
     .call_native = diag_embed_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0]}",
 };
-
-vf_status vf_backend_set_diag_embed_backward(vf_backend *backend,
-                                             vf_diag_embed_backward_native *kernel) {
-  return vf_engine_set_native(backend, &diag_embed_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- diagonal_scatter_backward ---- */
 
@@ -9451,11 +11605,6 @@ static const vf_op diagonal_scatter_backward_op = {
     .call_native = diagonal_scatter_backward_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':[0,2]}",
 };
-
-vf_status vf_backend_set_diagonal_scatter_backward(vf_backend *backend,
-                                                   vf_diagonal_scatter_backward_native *kernel) {
-  return vf_engine_set_native(backend, &diagonal_scatter_backward_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- The module ---- */
 

@@ -881,30 +881,44 @@ typedef vf_status vf_sum_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *self, const struct vf_buffer *grad,
                                          vf_ints dim, bool keepdim, vf_dtype dtype);
-VF_API vf_status vf_backend_set_sum_backward(vf_backend *backend, vf_sum_backward_native *kernel);
+static inline vf_status vf_backend_set_sum_backward(vf_backend *backend,
+                                                    vf_sum_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "sum_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_nansum_backward_native(vf_call *call, void *context,
                                             const struct vf_buffer *grad_self,
                                             const struct vf_buffer *self,
                                             const struct vf_buffer *grad, vf_ints dim, bool keepdim,
                                             vf_dtype dtype);
-VF_API vf_status vf_backend_set_nansum_backward(vf_backend *backend,
-                                                vf_nansum_backward_native *kernel);
+static inline vf_status vf_backend_set_nansum_backward(vf_backend *backend,
+                                                       vf_nansum_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "nansum_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_mean_backward_native(vf_call *call, void *context,
                                           const struct vf_buffer *grad_self,
                                           const struct vf_buffer *self,
                                           const struct vf_buffer *grad, vf_ints dim, bool keepdim,
                                           vf_dtype dtype);
-VF_API vf_status vf_backend_set_mean_backward(vf_backend *backend, vf_mean_backward_native *kernel);
+static inline vf_status vf_backend_set_mean_backward(vf_backend *backend,
+                                                     vf_mean_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "mean_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_nanmean_backward_native(vf_call *call, void *context,
                                              const struct vf_buffer *grad_self,
                                              const struct vf_buffer *self,
                                              const struct vf_buffer *grad, vf_ints dim,
                                              bool keepdim, vf_dtype dtype);
-VF_API vf_status vf_backend_set_nanmean_backward(vf_backend *backend,
-                                                 vf_nanmean_backward_native *kernel);
+static inline vf_status vf_backend_set_nanmean_backward(vf_backend *backend,
+                                                        vf_nanmean_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "nanmean_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_vecdot_backward_native(vf_call *call, void *context,
                                             const struct vf_buffer *grad_self,
@@ -913,88 +927,128 @@ typedef vf_status vf_vecdot_backward_native(vf_call *call, void *context,
                                             const struct vf_buffer *grad,
                                             const struct vf_buffer *other, vf_ints dim,
                                             bool keepdim);
-VF_API vf_status vf_backend_set_vecdot_backward(vf_backend *backend,
-                                                vf_vecdot_backward_native *kernel);
+static inline vf_status vf_backend_set_vecdot_backward(vf_backend *backend,
+                                                       vf_vecdot_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "vecdot_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_amax_backward_native(vf_call *call, void *context,
                                           const struct vf_buffer *grad_self,
                                           const struct vf_buffer *self,
                                           const struct vf_buffer *grad, vf_ints dim, bool keepdim);
-VF_API vf_status vf_backend_set_amax_backward(vf_backend *backend, vf_amax_backward_native *kernel);
+static inline vf_status vf_backend_set_amax_backward(vf_backend *backend,
+                                                     vf_amax_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "amax_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_amin_backward_native(vf_call *call, void *context,
                                           const struct vf_buffer *grad_self,
                                           const struct vf_buffer *self,
                                           const struct vf_buffer *grad, vf_ints dim, bool keepdim);
-VF_API vf_status vf_backend_set_amin_backward(vf_backend *backend, vf_amin_backward_native *kernel);
+static inline vf_status vf_backend_set_amin_backward(vf_backend *backend,
+                                                     vf_amin_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "amin_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_aminmax_backward_native(vf_call *call, void *context,
                                              const struct vf_buffer *grad_self,
                                              const struct vf_buffer *self,
                                              const struct vf_buffer *grad, vf_ints dim,
                                              bool keepdim);
-VF_API vf_status vf_backend_set_aminmax_backward(vf_backend *backend,
-                                                 vf_aminmax_backward_native *kernel);
+static inline vf_status vf_backend_set_aminmax_backward(vf_backend *backend,
+                                                        vf_aminmax_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "aminmax_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_nanmax_backward_native(vf_call *call, void *context,
                                             const struct vf_buffer *grad_self,
                                             const struct vf_buffer *self,
                                             const struct vf_buffer *grad, vf_ints dim,
                                             bool keepdim);
-VF_API vf_status vf_backend_set_nanmax_backward(vf_backend *backend,
-                                                vf_nanmax_backward_native *kernel);
+static inline vf_status vf_backend_set_nanmax_backward(vf_backend *backend,
+                                                       vf_nanmax_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "nanmax_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_nanmin_backward_native(vf_call *call, void *context,
                                             const struct vf_buffer *grad_self,
                                             const struct vf_buffer *self,
                                             const struct vf_buffer *grad, vf_ints dim,
                                             bool keepdim);
-VF_API vf_status vf_backend_set_nanmin_backward(vf_backend *backend,
-                                                vf_nanmin_backward_native *kernel);
+static inline vf_status vf_backend_set_nanmin_backward(vf_backend *backend,
+                                                       vf_nanmin_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "nanmin_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_var_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *self, const struct vf_buffer *grad,
                                          vf_ints dim, double correction, bool keepdim);
-VF_API vf_status vf_backend_set_var_backward(vf_backend *backend, vf_var_backward_native *kernel);
+static inline vf_status vf_backend_set_var_backward(vf_backend *backend,
+                                                    vf_var_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "var_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_std_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *self, const struct vf_buffer *grad,
                                          vf_ints dim, double correction, bool keepdim);
-VF_API vf_status vf_backend_set_std_backward(vf_backend *backend, vf_std_backward_native *kernel);
+static inline vf_status vf_backend_set_std_backward(vf_backend *backend,
+                                                    vf_std_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "std_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_nanvar_backward_native(vf_call *call, void *context,
                                             const struct vf_buffer *grad_self,
                                             const struct vf_buffer *self,
                                             const struct vf_buffer *grad, vf_ints dim,
                                             double correction, bool keepdim);
-VF_API vf_status vf_backend_set_nanvar_backward(vf_backend *backend,
-                                                vf_nanvar_backward_native *kernel);
+static inline vf_status vf_backend_set_nanvar_backward(vf_backend *backend,
+                                                       vf_nanvar_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "nanvar_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_nanstd_backward_native(vf_call *call, void *context,
                                             const struct vf_buffer *grad_self,
                                             const struct vf_buffer *self,
                                             const struct vf_buffer *grad, vf_ints dim,
                                             double correction, bool keepdim);
-VF_API vf_status vf_backend_set_nanstd_backward(vf_backend *backend,
-                                                vf_nanstd_backward_native *kernel);
+static inline vf_status vf_backend_set_nanstd_backward(vf_backend *backend,
+                                                       vf_nanstd_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "nanstd_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_vector_norm_backward_native(vf_call *call, void *context,
                                                  const struct vf_buffer *grad_self,
                                                  const struct vf_buffer *self,
                                                  const struct vf_buffer *grad, double ord,
                                                  vf_ints dim, bool keepdim);
-VF_API vf_status vf_backend_set_vector_norm_backward(vf_backend *backend,
-                                                     vf_vector_norm_backward_native *kernel);
+static inline vf_status vf_backend_set_vector_norm_backward(vf_backend *backend,
+                                                            vf_vector_norm_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "vector_norm_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_log_softmax_backward_native(vf_call *call, void *context,
                                                  const struct vf_buffer *grad_self,
                                                  const struct vf_buffer *self,
                                                  const struct vf_buffer *grad, int64_t dim,
                                                  vf_dtype dtype);
-VF_API vf_status vf_backend_set_log_softmax_backward(vf_backend *backend,
-                                                     vf_log_softmax_backward_native *kernel);
+static inline vf_status vf_backend_set_log_softmax_backward(vf_backend *backend,
+                                                            vf_log_softmax_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "log_softmax_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_rms_norm_backward_native(vf_call *call, void *context,
                                               const struct vf_buffer *grad_self,
@@ -1002,8 +1056,11 @@ typedef vf_status vf_rms_norm_backward_native(vf_call *call, void *context,
                                               const struct vf_buffer *self,
                                               const struct vf_buffer *grad, vf_ints dim,
                                               const struct vf_buffer *weight, vf_scalar eps);
-VF_API vf_status vf_backend_set_rms_norm_backward(vf_backend *backend,
-                                                  vf_rms_norm_backward_native *kernel);
+static inline vf_status vf_backend_set_rms_norm_backward(vf_backend *backend,
+                                                         vf_rms_norm_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "rms_norm_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_layer_norm_backward_native(vf_call *call, void *context,
                                                 const struct vf_buffer *grad_self,
@@ -1013,8 +1070,11 @@ typedef vf_status vf_layer_norm_backward_native(vf_call *call, void *context,
                                                 const struct vf_buffer *grad, vf_ints dim,
                                                 const struct vf_buffer *weight,
                                                 const struct vf_buffer *bias, double eps);
-VF_API vf_status vf_backend_set_layer_norm_backward(vf_backend *backend,
-                                                    vf_layer_norm_backward_native *kernel);
+static inline vf_status vf_backend_set_layer_norm_backward(vf_backend *backend,
+                                                           vf_layer_norm_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "layer_norm_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_matmul_backward_native(vf_call *call, void *context,
                                             const struct vf_buffer *grad_self,
@@ -1022,54 +1082,76 @@ typedef vf_status vf_matmul_backward_native(vf_call *call, void *context,
                                             const struct vf_buffer *self,
                                             const struct vf_buffer *grad,
                                             const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_matmul_backward(vf_backend *backend,
-                                                vf_matmul_backward_native *kernel);
+static inline vf_status vf_backend_set_matmul_backward(vf_backend *backend,
+                                                       vf_matmul_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "matmul_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_move_sum_backward_native(vf_call *call, void *context,
                                               const struct vf_buffer *grad_self,
                                               const struct vf_buffer *self,
                                               const struct vf_buffer *grad, int64_t window,
                                               int64_t min_count, int64_t dim);
-VF_API vf_status vf_backend_set_move_sum_backward(vf_backend *backend,
-                                                  vf_move_sum_backward_native *kernel);
+static inline vf_status vf_backend_set_move_sum_backward(vf_backend *backend,
+                                                         vf_move_sum_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "move_sum_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_move_mean_backward_native(vf_call *call, void *context,
                                                const struct vf_buffer *grad_self,
                                                const struct vf_buffer *self,
                                                const struct vf_buffer *grad, int64_t window,
                                                int64_t min_count, int64_t dim);
-VF_API vf_status vf_backend_set_move_mean_backward(vf_backend *backend,
-                                                   vf_move_mean_backward_native *kernel);
+static inline vf_status vf_backend_set_move_mean_backward(vf_backend *backend,
+                                                          vf_move_mean_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "move_mean_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_move_min_backward_native(vf_call *call, void *context,
                                               const struct vf_buffer *grad_self,
                                               const struct vf_buffer *self,
                                               const struct vf_buffer *grad, int64_t window,
                                               int64_t min_count, int64_t dim);
-VF_API vf_status vf_backend_set_move_min_backward(vf_backend *backend,
-                                                  vf_move_min_backward_native *kernel);
+static inline vf_status vf_backend_set_move_min_backward(vf_backend *backend,
+                                                         vf_move_min_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "move_min_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_move_max_backward_native(vf_call *call, void *context,
                                               const struct vf_buffer *grad_self,
                                               const struct vf_buffer *self,
                                               const struct vf_buffer *grad, int64_t window,
                                               int64_t min_count, int64_t dim);
-VF_API vf_status vf_backend_set_move_max_backward(vf_backend *backend,
-                                                  vf_move_max_backward_native *kernel);
+static inline vf_status vf_backend_set_move_max_backward(vf_backend *backend,
+                                                         vf_move_max_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "move_max_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_move_var_backward_native(vf_call *call, void *context,
                                               const struct vf_buffer *grad_self,
                                               const struct vf_buffer *self,
                                               const struct vf_buffer *grad, int64_t window,
                                               int64_t min_count, int64_t dim, double correction);
-VF_API vf_status vf_backend_set_move_var_backward(vf_backend *backend,
-                                                  vf_move_var_backward_native *kernel);
+static inline vf_status vf_backend_set_move_var_backward(vf_backend *backend,
+                                                         vf_move_var_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "move_var_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_push_backward_native(vf_call *call, void *context,
                                           const struct vf_buffer *grad_self,
                                           const struct vf_buffer *self,
                                           const struct vf_buffer *grad, int64_t limit, int64_t dim);
-VF_API vf_status vf_backend_set_push_backward(vf_backend *backend, vf_push_backward_native *kernel);
+static inline vf_status vf_backend_set_push_backward(vf_backend *backend,
+                                                     vf_push_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "push_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_aminmax_backward_all_native(vf_call *call, void *context,
                                                  const struct vf_buffer *grad_self,
@@ -1077,55 +1159,86 @@ typedef vf_status vf_aminmax_backward_all_native(vf_call *call, void *context,
                                                  const struct vf_buffer *grad_min,
                                                  const struct vf_buffer *grad_max, vf_ints dim,
                                                  bool keepdim);
-VF_API vf_status vf_backend_set_aminmax_backward_all(vf_backend *backend,
-                                                     vf_aminmax_backward_all_native *kernel);
+static inline vf_status vf_backend_set_aminmax_backward_all(vf_backend *backend,
+                                                            vf_aminmax_backward_all_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "aminmax_backward_all",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_add_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *grad_other,
                                          const struct vf_buffer *self, const struct vf_buffer *grad,
                                          const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_add_backward(vf_backend *backend, vf_add_backward_native *kernel);
+static inline vf_status vf_backend_set_add_backward(vf_backend *backend,
+                                                    vf_add_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "add_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_sub_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *grad_other,
                                          const struct vf_buffer *self, const struct vf_buffer *grad,
                                          const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_sub_backward(vf_backend *backend, vf_sub_backward_native *kernel);
+static inline vf_status vf_backend_set_sub_backward(vf_backend *backend,
+                                                    vf_sub_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "sub_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_mul_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *grad_other,
                                          const struct vf_buffer *self, const struct vf_buffer *grad,
                                          const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_mul_backward(vf_backend *backend, vf_mul_backward_native *kernel);
+static inline vf_status vf_backend_set_mul_backward(vf_backend *backend,
+                                                    vf_mul_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "mul_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_div_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *grad_other,
                                          const struct vf_buffer *self, const struct vf_buffer *grad,
                                          const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_div_backward(vf_backend *backend, vf_div_backward_native *kernel);
+static inline vf_status vf_backend_set_div_backward(vf_backend *backend,
+                                                    vf_div_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "div_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_neg_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *self,
                                          const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_neg_backward(vf_backend *backend, vf_neg_backward_native *kernel);
+static inline vf_status vf_backend_set_neg_backward(vf_backend *backend,
+                                                    vf_neg_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "neg_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_abs_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *self,
                                          const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_abs_backward(vf_backend *backend, vf_abs_backward_native *kernel);
+static inline vf_status vf_backend_set_abs_backward(vf_backend *backend,
+                                                    vf_abs_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "abs_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_pow_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *grad_other,
                                          const struct vf_buffer *self, const struct vf_buffer *grad,
                                          const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_pow_backward(vf_backend *backend, vf_pow_backward_native *kernel);
+static inline vf_status vf_backend_set_pow_backward(vf_backend *backend,
+                                                    vf_pow_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "pow_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_maximum_backward_native(vf_call *call, void *context,
                                              const struct vf_buffer *grad_self,
@@ -1133,8 +1246,11 @@ typedef vf_status vf_maximum_backward_native(vf_call *call, void *context,
                                              const struct vf_buffer *self,
                                              const struct vf_buffer *grad,
                                              const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_maximum_backward(vf_backend *backend,
-                                                 vf_maximum_backward_native *kernel);
+static inline vf_status vf_backend_set_maximum_backward(vf_backend *backend,
+                                                        vf_maximum_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "maximum_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_minimum_backward_native(vf_call *call, void *context,
                                              const struct vf_buffer *grad_self,
@@ -1142,8 +1258,11 @@ typedef vf_status vf_minimum_backward_native(vf_call *call, void *context,
                                              const struct vf_buffer *self,
                                              const struct vf_buffer *grad,
                                              const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_minimum_backward(vf_backend *backend,
-                                                 vf_minimum_backward_native *kernel);
+static inline vf_status vf_backend_set_minimum_backward(vf_backend *backend,
+                                                        vf_minimum_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "minimum_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_where_backward_native(vf_call *call, void *context,
                                            const struct vf_buffer *grad_a,
@@ -1151,8 +1270,11 @@ typedef vf_status vf_where_backward_native(vf_call *call, void *context,
                                            const struct vf_buffer *condition,
                                            const struct vf_buffer *grad, const struct vf_buffer *a,
                                            const struct vf_buffer *b);
-VF_API vf_status vf_backend_set_where_backward(vf_backend *backend,
-                                               vf_where_backward_native *kernel);
+static inline vf_status vf_backend_set_where_backward(vf_backend *backend,
+                                                      vf_where_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "where_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_clamp_backward_native(vf_call *call, void *context,
                                            const struct vf_buffer *grad_self,
@@ -1162,147 +1284,225 @@ typedef vf_status vf_clamp_backward_native(vf_call *call, void *context,
                                            const struct vf_buffer *grad,
                                            const struct vf_buffer *min,
                                            const struct vf_buffer *max);
-VF_API vf_status vf_backend_set_clamp_backward(vf_backend *backend,
-                                               vf_clamp_backward_native *kernel);
+static inline vf_status vf_backend_set_clamp_backward(vf_backend *backend,
+                                                      vf_clamp_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "clamp_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_exp_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *self,
                                          const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_exp_backward(vf_backend *backend, vf_exp_backward_native *kernel);
+static inline vf_status vf_backend_set_exp_backward(vf_backend *backend,
+                                                    vf_exp_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "exp_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_expm1_backward_native(vf_call *call, void *context,
                                            const struct vf_buffer *grad_self,
                                            const struct vf_buffer *self,
                                            const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_expm1_backward(vf_backend *backend,
-                                               vf_expm1_backward_native *kernel);
+static inline vf_status vf_backend_set_expm1_backward(vf_backend *backend,
+                                                      vf_expm1_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "expm1_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_log_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *self,
                                          const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_log_backward(vf_backend *backend, vf_log_backward_native *kernel);
+static inline vf_status vf_backend_set_log_backward(vf_backend *backend,
+                                                    vf_log_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "log_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_log1p_backward_native(vf_call *call, void *context,
                                            const struct vf_buffer *grad_self,
                                            const struct vf_buffer *self,
                                            const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_log1p_backward(vf_backend *backend,
-                                               vf_log1p_backward_native *kernel);
+static inline vf_status vf_backend_set_log1p_backward(vf_backend *backend,
+                                                      vf_log1p_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "log1p_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_sqrt_backward_native(vf_call *call, void *context,
                                           const struct vf_buffer *grad_self,
                                           const struct vf_buffer *self,
                                           const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_sqrt_backward(vf_backend *backend, vf_sqrt_backward_native *kernel);
+static inline vf_status vf_backend_set_sqrt_backward(vf_backend *backend,
+                                                     vf_sqrt_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "sqrt_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_rsqrt_backward_native(vf_call *call, void *context,
                                            const struct vf_buffer *grad_self,
                                            const struct vf_buffer *self,
                                            const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_rsqrt_backward(vf_backend *backend,
-                                               vf_rsqrt_backward_native *kernel);
+static inline vf_status vf_backend_set_rsqrt_backward(vf_backend *backend,
+                                                      vf_rsqrt_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "rsqrt_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_tanh_backward_native(vf_call *call, void *context,
                                           const struct vf_buffer *grad_self,
                                           const struct vf_buffer *self,
                                           const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_tanh_backward(vf_backend *backend, vf_tanh_backward_native *kernel);
+static inline vf_status vf_backend_set_tanh_backward(vf_backend *backend,
+                                                     vf_tanh_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "tanh_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_sigmoid_backward_native(vf_call *call, void *context,
                                              const struct vf_buffer *grad_self,
                                              const struct vf_buffer *self,
                                              const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_sigmoid_backward(vf_backend *backend,
-                                                 vf_sigmoid_backward_native *kernel);
+static inline vf_status vf_backend_set_sigmoid_backward(vf_backend *backend,
+                                                        vf_sigmoid_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "sigmoid_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_erf_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *self,
                                          const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_erf_backward(vf_backend *backend, vf_erf_backward_native *kernel);
+static inline vf_status vf_backend_set_erf_backward(vf_backend *backend,
+                                                    vf_erf_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "erf_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_sin_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *self,
                                          const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_sin_backward(vf_backend *backend, vf_sin_backward_native *kernel);
+static inline vf_status vf_backend_set_sin_backward(vf_backend *backend,
+                                                    vf_sin_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "sin_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_cos_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *self,
                                          const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_cos_backward(vf_backend *backend, vf_cos_backward_native *kernel);
+static inline vf_status vf_backend_set_cos_backward(vf_backend *backend,
+                                                    vf_cos_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "cos_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_floor_backward_native(vf_call *call, void *context,
                                            const struct vf_buffer *grad_self,
                                            const struct vf_buffer *self,
                                            const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_floor_backward(vf_backend *backend,
-                                               vf_floor_backward_native *kernel);
+static inline vf_status vf_backend_set_floor_backward(vf_backend *backend,
+                                                      vf_floor_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "floor_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_ceil_backward_native(vf_call *call, void *context,
                                           const struct vf_buffer *grad_self,
                                           const struct vf_buffer *self,
                                           const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_ceil_backward(vf_backend *backend, vf_ceil_backward_native *kernel);
+static inline vf_status vf_backend_set_ceil_backward(vf_backend *backend,
+                                                     vf_ceil_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "ceil_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_round_backward_native(vf_call *call, void *context,
                                            const struct vf_buffer *grad_self,
                                            const struct vf_buffer *self,
                                            const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_round_backward(vf_backend *backend,
-                                               vf_round_backward_native *kernel);
+static inline vf_status vf_backend_set_round_backward(vf_backend *backend,
+                                                      vf_round_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "round_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_sign_backward_native(vf_call *call, void *context,
                                           const struct vf_buffer *grad_self,
                                           const struct vf_buffer *self,
                                           const struct vf_buffer *grad);
-VF_API vf_status vf_backend_set_sign_backward(vf_backend *backend, vf_sign_backward_native *kernel);
+static inline vf_status vf_backend_set_sign_backward(vf_backend *backend,
+                                                     vf_sign_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "sign_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_max_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *self, const struct vf_buffer *grad,
                                          int64_t dim, bool keepdim);
-VF_API vf_status vf_backend_set_max_backward(vf_backend *backend, vf_max_backward_native *kernel);
+static inline vf_status vf_backend_set_max_backward(vf_backend *backend,
+                                                    vf_max_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "max_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_min_backward_native(vf_call *call, void *context,
                                          const struct vf_buffer *grad_self,
                                          const struct vf_buffer *self, const struct vf_buffer *grad,
                                          int64_t dim, bool keepdim);
-VF_API vf_status vf_backend_set_min_backward(vf_backend *backend, vf_min_backward_native *kernel);
+static inline vf_status vf_backend_set_min_backward(vf_backend *backend,
+                                                    vf_min_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "min_backward", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_prod_backward_native(vf_call *call, void *context,
                                           const struct vf_buffer *grad_self,
                                           const struct vf_buffer *self,
                                           const struct vf_buffer *grad, vf_ints dim, bool keepdim,
                                           vf_dtype dtype);
-VF_API vf_status vf_backend_set_prod_backward(vf_backend *backend, vf_prod_backward_native *kernel);
+static inline vf_status vf_backend_set_prod_backward(vf_backend *backend,
+                                                     vf_prod_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "prod_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_logsumexp_backward_native(vf_call *call, void *context,
                                                const struct vf_buffer *grad_self,
                                                const struct vf_buffer *self,
                                                const struct vf_buffer *grad, vf_ints dim,
                                                bool keepdim);
-VF_API vf_status vf_backend_set_logsumexp_backward(vf_backend *backend,
-                                                   vf_logsumexp_backward_native *kernel);
+static inline vf_status vf_backend_set_logsumexp_backward(vf_backend *backend,
+                                                          vf_logsumexp_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "logsumexp_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_softmax_backward_native(vf_call *call, void *context,
                                              const struct vf_buffer *grad_self,
                                              const struct vf_buffer *self,
                                              const struct vf_buffer *grad, int64_t dim,
                                              vf_dtype dtype);
-VF_API vf_status vf_backend_set_softmax_backward(vf_backend *backend,
-                                                 vf_softmax_backward_native *kernel);
+static inline vf_status vf_backend_set_softmax_backward(vf_backend *backend,
+                                                        vf_softmax_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "softmax_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_cumsum_backward_native(vf_call *call, void *context,
                                             const struct vf_buffer *grad_self,
                                             const struct vf_buffer *self,
                                             const struct vf_buffer *grad, int64_t dim,
                                             vf_dtype dtype);
-VF_API vf_status vf_backend_set_cumsum_backward(vf_backend *backend,
-                                                vf_cumsum_backward_native *kernel);
+static inline vf_status vf_backend_set_cumsum_backward(vf_backend *backend,
+                                                       vf_cumsum_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "cumsum_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_vector_norm_backward_backward_native(vf_call *call, void *context,
                                                           const struct vf_buffer *grad_self,
@@ -1311,8 +1511,11 @@ typedef vf_status vf_vector_norm_backward_backward_native(vf_call *call, void *c
                                                           const struct vf_buffer *grad_grad_self,
                                                           const struct vf_buffer *grad, double ord,
                                                           vf_ints dim, bool keepdim);
-VF_API vf_status vf_backend_set_vector_norm_backward_backward(vf_backend *backend,
-                                                              vf_vector_norm_backward_backward_native *kernel);
+static inline vf_status vf_backend_set_vector_norm_backward_backward(vf_backend *backend,
+                                                                     vf_vector_norm_backward_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "vector_norm_backward_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_softmax_backward_backward_native(vf_call *call, void *context,
                                                       const struct vf_buffer *grad_self,
@@ -1321,8 +1524,11 @@ typedef vf_status vf_softmax_backward_backward_native(vf_call *call, void *conte
                                                       const struct vf_buffer *grad_grad_self,
                                                       const struct vf_buffer *grad, int64_t dim,
                                                       vf_dtype dtype);
-VF_API vf_status vf_backend_set_softmax_backward_backward(vf_backend *backend,
-                                                          vf_softmax_backward_backward_native *kernel);
+static inline vf_status vf_backend_set_softmax_backward_backward(vf_backend *backend,
+                                                                 vf_softmax_backward_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "softmax_backward_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_log_softmax_backward_backward_native(vf_call *call, void *context,
                                                           const struct vf_buffer *grad_self,
@@ -1331,8 +1537,11 @@ typedef vf_status vf_log_softmax_backward_backward_native(vf_call *call, void *c
                                                           const struct vf_buffer *grad_grad_self,
                                                           const struct vf_buffer *grad, int64_t dim,
                                                           vf_dtype dtype);
-VF_API vf_status vf_backend_set_log_softmax_backward_backward(vf_backend *backend,
-                                                              vf_log_softmax_backward_backward_native *kernel);
+static inline vf_status vf_backend_set_log_softmax_backward_backward(vf_backend *backend,
+                                                                     vf_log_softmax_backward_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "log_softmax_backward_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_rms_norm_backward_backward_native(vf_call *call, void *context,
                                                        const struct vf_buffer *grad_self,
@@ -1344,8 +1553,11 @@ typedef vf_status vf_rms_norm_backward_backward_native(vf_call *call, void *cont
                                                        const struct vf_buffer *grad, vf_ints dim,
                                                        const struct vf_buffer *weight,
                                                        vf_scalar eps);
-VF_API vf_status vf_backend_set_rms_norm_backward_backward(vf_backend *backend,
-                                                           vf_rms_norm_backward_backward_native *kernel);
+static inline vf_status vf_backend_set_rms_norm_backward_backward(vf_backend *backend,
+                                                                  vf_rms_norm_backward_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "rms_norm_backward_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_layer_norm_backward_backward_native(vf_call *call, void *context,
                                                          const struct vf_buffer *grad_self,
@@ -1359,59 +1571,84 @@ typedef vf_status vf_layer_norm_backward_backward_native(vf_call *call, void *co
                                                          const struct vf_buffer *grad, vf_ints dim,
                                                          const struct vf_buffer *weight,
                                                          const struct vf_buffer *bias, double eps);
-VF_API vf_status vf_backend_set_layer_norm_backward_backward(vf_backend *backend,
-                                                             vf_layer_norm_backward_backward_native *kernel);
+static inline vf_status vf_backend_set_layer_norm_backward_backward(vf_backend *backend,
+                                                                    vf_layer_norm_backward_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "layer_norm_backward_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_cumprod_backward_native(vf_call *call, void *context,
                                              const struct vf_buffer *grad_self,
                                              const struct vf_buffer *self,
                                              const struct vf_buffer *grad, int64_t dim,
                                              vf_dtype dtype);
-VF_API vf_status vf_backend_set_cumprod_backward(vf_backend *backend,
-                                                 vf_cumprod_backward_native *kernel);
+static inline vf_status vf_backend_set_cumprod_backward(vf_backend *backend,
+                                                        vf_cumprod_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "cumprod_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_cummax_backward_native(vf_call *call, void *context,
                                             const struct vf_buffer *grad_self,
                                             const struct vf_buffer *self,
                                             const struct vf_buffer *grad, int64_t dim);
-VF_API vf_status vf_backend_set_cummax_backward(vf_backend *backend,
-                                                vf_cummax_backward_native *kernel);
+static inline vf_status vf_backend_set_cummax_backward(vf_backend *backend,
+                                                       vf_cummax_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "cummax_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_cummin_backward_native(vf_call *call, void *context,
                                             const struct vf_buffer *grad_self,
                                             const struct vf_buffer *self,
                                             const struct vf_buffer *grad, int64_t dim);
-VF_API vf_status vf_backend_set_cummin_backward(vf_backend *backend,
-                                                vf_cummin_backward_native *kernel);
+static inline vf_status vf_backend_set_cummin_backward(vf_backend *backend,
+                                                       vf_cummin_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "cummin_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_logcumsumexp_backward_native(vf_call *call, void *context,
                                                   const struct vf_buffer *grad_self,
                                                   const struct vf_buffer *self,
                                                   const struct vf_buffer *grad, int64_t dim);
-VF_API vf_status vf_backend_set_logcumsumexp_backward(vf_backend *backend,
-                                                      vf_logcumsumexp_backward_native *kernel);
+static inline vf_status vf_backend_set_logcumsumexp_backward(vf_backend *backend,
+                                                             vf_logcumsumexp_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "logcumsumexp_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_diff_backward_native(vf_call *call, void *context,
                                           const struct vf_buffer *grad_self,
                                           const struct vf_buffer *self,
                                           const struct vf_buffer *grad, int64_t times, int64_t dim);
-VF_API vf_status vf_backend_set_diff_backward(vf_backend *backend, vf_diff_backward_native *kernel);
+static inline vf_status vf_backend_set_diff_backward(vf_backend *backend,
+                                                     vf_diff_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "diff_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_median_backward_native(vf_call *call, void *context,
                                             const struct vf_buffer *grad_self,
                                             const struct vf_buffer *self,
                                             const struct vf_buffer *grad, int64_t dim,
                                             bool keepdim);
-VF_API vf_status vf_backend_set_median_backward(vf_backend *backend,
-                                                vf_median_backward_native *kernel);
+static inline vf_status vf_backend_set_median_backward(vf_backend *backend,
+                                                       vf_median_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "median_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_nanmedian_backward_native(vf_call *call, void *context,
                                                const struct vf_buffer *grad_self,
                                                const struct vf_buffer *self,
                                                const struct vf_buffer *grad, int64_t dim,
                                                bool keepdim);
-VF_API vf_status vf_backend_set_nanmedian_backward(vf_backend *backend,
-                                                   vf_nanmedian_backward_native *kernel);
+static inline vf_status vf_backend_set_nanmedian_backward(vf_backend *backend,
+                                                          vf_nanmedian_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "nanmedian_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 enum { VF_QUANTILE_BACKWARD_INTERPOLATION_LINEAR, VF_QUANTILE_BACKWARD_INTERPOLATION_LOWER,
       VF_QUANTILE_BACKWARD_INTERPOLATION_HIGHER, VF_QUANTILE_BACKWARD_INTERPOLATION_NEAREST,
@@ -1421,8 +1658,11 @@ typedef vf_status vf_quantile_backward_native(vf_call *call, void *context,
                                               const struct vf_buffer *self,
                                               const struct vf_buffer *grad, double q, int64_t dim,
                                               bool keepdim, int64_t interpolation);
-VF_API vf_status vf_backend_set_quantile_backward(vf_backend *backend,
-                                                  vf_quantile_backward_native *kernel);
+static inline vf_status vf_backend_set_quantile_backward(vf_backend *backend,
+                                                         vf_quantile_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "quantile_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 enum { VF_NANQUANTILE_BACKWARD_INTERPOLATION_LINEAR, VF_NANQUANTILE_BACKWARD_INTERPOLATION_LOWER,
       VF_NANQUANTILE_BACKWARD_INTERPOLATION_HIGHER, VF_NANQUANTILE_BACKWARD_INTERPOLATION_NEAREST,
@@ -1432,52 +1672,76 @@ typedef vf_status vf_nanquantile_backward_native(vf_call *call, void *context,
                                                  const struct vf_buffer *self,
                                                  const struct vf_buffer *grad, double q,
                                                  int64_t dim, bool keepdim, int64_t interpolation);
-VF_API vf_status vf_backend_set_nanquantile_backward(vf_backend *backend,
-                                                     vf_nanquantile_backward_native *kernel);
+static inline vf_status vf_backend_set_nanquantile_backward(vf_backend *backend,
+                                                            vf_nanquantile_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "nanquantile_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_mode_backward_native(vf_call *call, void *context,
                                           const struct vf_buffer *grad_self,
                                           const struct vf_buffer *self,
                                           const struct vf_buffer *grad, int64_t dim, bool keepdim);
-VF_API vf_status vf_backend_set_mode_backward(vf_backend *backend, vf_mode_backward_native *kernel);
+static inline vf_status vf_backend_set_mode_backward(vf_backend *backend,
+                                                     vf_mode_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "mode_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_kthvalue_backward_native(vf_call *call, void *context,
                                               const struct vf_buffer *grad_self,
                                               const struct vf_buffer *self,
                                               const struct vf_buffer *grad, int64_t k, int64_t dim,
                                               bool keepdim);
-VF_API vf_status vf_backend_set_kthvalue_backward(vf_backend *backend,
-                                                  vf_kthvalue_backward_native *kernel);
+static inline vf_status vf_backend_set_kthvalue_backward(vf_backend *backend,
+                                                         vf_kthvalue_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "kthvalue_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_sort_backward_native(vf_call *call, void *context,
                                           const struct vf_buffer *grad_self,
                                           const struct vf_buffer *self,
                                           const struct vf_buffer *grad, int64_t dim,
                                           bool descending);
-VF_API vf_status vf_backend_set_sort_backward(vf_backend *backend, vf_sort_backward_native *kernel);
+static inline vf_status vf_backend_set_sort_backward(vf_backend *backend,
+                                                     vf_sort_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "sort_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_topk_backward_native(vf_call *call, void *context,
                                           const struct vf_buffer *grad_self,
                                           const struct vf_buffer *self,
                                           const struct vf_buffer *grad, int64_t k, int64_t dim,
                                           bool largest);
-VF_API vf_status vf_backend_set_topk_backward(vf_backend *backend, vf_topk_backward_native *kernel);
+static inline vf_status vf_backend_set_topk_backward(vf_backend *backend,
+                                                     vf_topk_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "topk_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_index_select_backward_native(vf_call *call, void *context,
                                                   const struct vf_buffer *grad_self,
                                                   const struct vf_buffer *self,
                                                   const struct vf_buffer *grad, int64_t dim,
                                                   const struct vf_buffer *index);
-VF_API vf_status vf_backend_set_index_select_backward(vf_backend *backend,
-                                                      vf_index_select_backward_native *kernel);
+static inline vf_status vf_backend_set_index_select_backward(vf_backend *backend,
+                                                             vf_index_select_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "index_select_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_gather_backward_native(vf_call *call, void *context,
                                             const struct vf_buffer *grad_self,
                                             const struct vf_buffer *self,
                                             const struct vf_buffer *grad, int64_t dim,
                                             const struct vf_buffer *index);
-VF_API vf_status vf_backend_set_gather_backward(vf_backend *backend,
-                                                vf_gather_backward_native *kernel);
+static inline vf_status vf_backend_set_gather_backward(vf_backend *backend,
+                                                       vf_gather_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "gather_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_index_add_backward_native(vf_call *call, void *context,
                                                const struct vf_buffer *grad_self,
@@ -1486,8 +1750,11 @@ typedef vf_status vf_index_add_backward_native(vf_call *call, void *context,
                                                const struct vf_buffer *grad, int64_t dim,
                                                const struct vf_buffer *index,
                                                const struct vf_buffer *source, vf_scalar alpha);
-VF_API vf_status vf_backend_set_index_add_backward(vf_backend *backend,
-                                                   vf_index_add_backward_native *kernel);
+static inline vf_status vf_backend_set_index_add_backward(vf_backend *backend,
+                                                          vf_index_add_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "index_add_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_index_copy_backward_native(vf_call *call, void *context,
                                                 const struct vf_buffer *grad_self,
@@ -1496,16 +1763,22 @@ typedef vf_status vf_index_copy_backward_native(vf_call *call, void *context,
                                                 const struct vf_buffer *grad, int64_t dim,
                                                 const struct vf_buffer *index,
                                                 const struct vf_buffer *source);
-VF_API vf_status vf_backend_set_index_copy_backward(vf_backend *backend,
-                                                    vf_index_copy_backward_native *kernel);
+static inline vf_status vf_backend_set_index_copy_backward(vf_backend *backend,
+                                                           vf_index_copy_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "index_copy_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_index_fill_backward_native(vf_call *call, void *context,
                                                 const struct vf_buffer *grad_self,
                                                 const struct vf_buffer *self,
                                                 const struct vf_buffer *grad, int64_t dim,
                                                 const struct vf_buffer *index, vf_scalar value);
-VF_API vf_status vf_backend_set_index_fill_backward(vf_backend *backend,
-                                                    vf_index_fill_backward_native *kernel);
+static inline vf_status vf_backend_set_index_fill_backward(vf_backend *backend,
+                                                           vf_index_fill_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "index_fill_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_scatter_backward_native(vf_call *call, void *context,
                                              const struct vf_buffer *grad_self,
@@ -1514,8 +1787,11 @@ typedef vf_status vf_scatter_backward_native(vf_call *call, void *context,
                                              const struct vf_buffer *grad, int64_t dim,
                                              const struct vf_buffer *index,
                                              const struct vf_buffer *src);
-VF_API vf_status vf_backend_set_scatter_backward(vf_backend *backend,
-                                                 vf_scatter_backward_native *kernel);
+static inline vf_status vf_backend_set_scatter_backward(vf_backend *backend,
+                                                        vf_scatter_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "scatter_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_scatter_add_backward_native(vf_call *call, void *context,
                                                  const struct vf_buffer *grad_self,
@@ -1524,8 +1800,11 @@ typedef vf_status vf_scatter_add_backward_native(vf_call *call, void *context,
                                                  const struct vf_buffer *grad, int64_t dim,
                                                  const struct vf_buffer *index,
                                                  const struct vf_buffer *src);
-VF_API vf_status vf_backend_set_scatter_add_backward(vf_backend *backend,
-                                                     vf_scatter_add_backward_native *kernel);
+static inline vf_status vf_backend_set_scatter_add_backward(vf_backend *backend,
+                                                            vf_scatter_add_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "scatter_add_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 enum { VF_SCATTER_REDUCE_BACKWARD_REDUCE_SUM, VF_SCATTER_REDUCE_BACKWARD_REDUCE_PROD,
       VF_SCATTER_REDUCE_BACKWARD_REDUCE_MEAN, VF_SCATTER_REDUCE_BACKWARD_REDUCE_AMAX,
@@ -1538,8 +1817,11 @@ typedef vf_status vf_scatter_reduce_backward_native(vf_call *call, void *context
                                                     const struct vf_buffer *index,
                                                     const struct vf_buffer *src, int64_t reduce,
                                                     bool include_self);
-VF_API vf_status vf_backend_set_scatter_reduce_backward(vf_backend *backend,
-                                                        vf_scatter_reduce_backward_native *kernel);
+static inline vf_status vf_backend_set_scatter_reduce_backward(vf_backend *backend,
+                                                               vf_scatter_reduce_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "scatter_reduce_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_cross_backward_native(vf_call *call, void *context,
                                            const struct vf_buffer *grad_self,
@@ -1547,38 +1829,54 @@ typedef vf_status vf_cross_backward_native(vf_call *call, void *context,
                                            const struct vf_buffer *self,
                                            const struct vf_buffer *grad,
                                            const struct vf_buffer *other, int64_t dim);
-VF_API vf_status vf_backend_set_cross_backward(vf_backend *backend,
-                                               vf_cross_backward_native *kernel);
+static inline vf_status vf_backend_set_cross_backward(vf_backend *backend,
+                                                      vf_cross_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "cross_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_renorm_backward_native(vf_call *call, void *context,
                                             const struct vf_buffer *grad_self,
                                             const struct vf_buffer *self,
                                             const struct vf_buffer *grad, double p, int64_t dim,
                                             double maxnorm);
-VF_API vf_status vf_backend_set_renorm_backward(vf_backend *backend,
-                                                vf_renorm_backward_native *kernel);
+static inline vf_status vf_backend_set_renorm_backward(vf_backend *backend,
+                                                       vf_renorm_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "renorm_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_roll_backward_native(vf_call *call, void *context,
                                           const struct vf_buffer *grad_self,
                                           const struct vf_buffer *self,
                                           const struct vf_buffer *grad, vf_ints shifts,
                                           vf_ints dims);
-VF_API vf_status vf_backend_set_roll_backward(vf_backend *backend, vf_roll_backward_native *kernel);
+static inline vf_status vf_backend_set_roll_backward(vf_backend *backend,
+                                                     vf_roll_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "roll_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_rot90_backward_native(vf_call *call, void *context,
                                            const struct vf_buffer *grad_self,
                                            const struct vf_buffer *self,
                                            const struct vf_buffer *grad, int64_t k, vf_ints dims);
-VF_API vf_status vf_backend_set_rot90_backward(vf_backend *backend,
-                                               vf_rot90_backward_native *kernel);
+static inline vf_status vf_backend_set_rot90_backward(vf_backend *backend,
+                                                      vf_rot90_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "rot90_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_diag_embed_backward_native(vf_call *call, void *context,
                                                 const struct vf_buffer *grad_self,
                                                 const struct vf_buffer *self,
                                                 const struct vf_buffer *grad, int64_t offset,
                                                 int64_t dim1, int64_t dim2);
-VF_API vf_status vf_backend_set_diag_embed_backward(vf_backend *backend,
-                                                    vf_diag_embed_backward_native *kernel);
+static inline vf_status vf_backend_set_diag_embed_backward(vf_backend *backend,
+                                                           vf_diag_embed_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "diag_embed_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_diagonal_scatter_backward_native(vf_call *call, void *context,
                                                       const struct vf_buffer *grad_self,
@@ -1587,8 +1885,11 @@ typedef vf_status vf_diagonal_scatter_backward_native(vf_call *call, void *conte
                                                       const struct vf_buffer *grad,
                                                       const struct vf_buffer *src, int64_t offset,
                                                       int64_t dim1, int64_t dim2);
-VF_API vf_status vf_backend_set_diagonal_scatter_backward(vf_backend *backend,
-                                                          vf_diagonal_scatter_backward_native *kernel);
+static inline vf_status vf_backend_set_diagonal_scatter_backward(vf_backend *backend,
+                                                                 vf_diagonal_scatter_backward_native *kernel) {
+  return vf_backend_set_native(backend, &vf_gradients_module, "diagonal_scatter_backward",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 VF_END_DECLS
 

@@ -722,12 +722,9 @@ static const vf_op index_select_op = {
     .kernels = index_select_kernels,
     .tensor = index_select_run,
     .call_native = index_select_call_native,
-    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':1, 'single_dim':True}",
+    .shapes = "{'inputs':{0:[]}, 'results':['like'], 'dim':1, 'single_dim':True, "
+              "'length':['numel',2], 'like':[0]}",
 };
-
-vf_status vf_backend_set_index_select(vf_backend *backend, vf_index_select_native *kernel) {
-  return vf_engine_set_native(backend, &index_select_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- gather ---- */
 
@@ -793,12 +790,8 @@ static const vf_op gather_op = {
     .kernels = gather_kernels,
     .tensor = gather_run,
     .call_native = gather_call_native,
-    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':1, 'single_dim':True}",
+    .shapes = "{'inputs':{0:[]}, 'results':['like'], 'dim':1, 'single_dim':True, 'like':[2]}",
 };
-
-vf_status vf_backend_set_gather(vf_backend *backend, vf_gather_native *kernel) {
-  return vf_engine_set_native(backend, &gather_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- index_add ---- */
 
@@ -872,12 +865,8 @@ static const vf_op index_add_op = {
     .kernels = index_add_kernels,
     .tensor = index_add_run,
     .call_native = index_add_call_native,
-    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':1, 'single_dim':True}",
+    .shapes = "{'inputs':{0:[]}, 'results':['like'], 'dim':1, 'single_dim':True, 'like':[0]}",
 };
-
-vf_status vf_backend_set_index_add(vf_backend *backend, vf_index_add_native *kernel) {
-  return vf_engine_set_native(backend, &index_add_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- index_copy ---- */
 
@@ -946,12 +935,8 @@ static const vf_op index_copy_op = {
     .kernels = index_copy_kernels,
     .tensor = index_copy_run,
     .call_native = index_copy_call_native,
-    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':1, 'single_dim':True}",
+    .shapes = "{'inputs':{0:[]}, 'results':['like'], 'dim':1, 'single_dim':True, 'like':[0]}",
 };
-
-vf_status vf_backend_set_index_copy(vf_backend *backend, vf_index_copy_native *kernel) {
-  return vf_engine_set_native(backend, &index_copy_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- index_fill ---- */
 
@@ -1020,12 +1005,8 @@ static const vf_op index_fill_op = {
     .kernels = index_fill_kernels,
     .tensor = index_fill_run,
     .call_native = index_fill_call_native,
-    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':1, 'single_dim':True}",
+    .shapes = "{'inputs':{0:[]}, 'results':['like'], 'dim':1, 'single_dim':True, 'like':[0]}",
 };
-
-vf_status vf_backend_set_index_fill(vf_backend *backend, vf_index_fill_native *kernel) {
-  return vf_engine_set_native(backend, &index_fill_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- scatter ---- */
 
@@ -1094,12 +1075,8 @@ static const vf_op scatter_op = {
     .kernels = scatter_kernels,
     .tensor = scatter_run,
     .call_native = scatter_call_native,
-    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':1, 'single_dim':True}",
+    .shapes = "{'inputs':{0:[]}, 'results':['like'], 'dim':1, 'single_dim':True, 'like':[0]}",
 };
-
-vf_status vf_backend_set_scatter(vf_backend *backend, vf_scatter_native *kernel) {
-  return vf_engine_set_native(backend, &scatter_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- scatter_add ---- */
 
@@ -1160,12 +1137,8 @@ static const vf_op scatter_add_op = {
     .kernels = scatter_add_kernels,
     .tensor = scatter_add_run,
     .call_native = scatter_add_call_native,
-    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':1, 'single_dim':True}",
+    .shapes = "{'inputs':{0:[]}, 'results':['like'], 'dim':1, 'single_dim':True, 'like':[0]}",
 };
-
-vf_status vf_backend_set_scatter_add(vf_backend *backend, vf_scatter_add_native *kernel) {
-  return vf_engine_set_native(backend, &scatter_add_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- scatter_reduce ---- */
 
@@ -1235,12 +1208,8 @@ static const vf_op scatter_reduce_op = {
     .kernels = scatter_reduce_kernels,
     .tensor = scatter_reduce_run,
     .call_native = scatter_reduce_call_native,
-    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':1, 'single_dim':True}",
+    .shapes = "{'inputs':{0:[]}, 'results':['like'], 'dim':1, 'single_dim':True, 'like':[0]}",
 };
-
-vf_status vf_backend_set_scatter_reduce(vf_backend *backend, vf_scatter_reduce_native *kernel) {
-  return vf_engine_set_native(backend, &scatter_reduce_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- cross ---- */
 
@@ -1294,12 +1263,8 @@ static const vf_op cross_op = {
     .kernels = cross_kernels,
     .tensor = cross_run,
     .call_native = cross_call_native,
-    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':2, 'single_dim':True}",
+    .shapes = "{'inputs':{0:[]}, 'results':['like'], 'dim':2, 'single_dim':True, 'like':[0,1]}",
 };
-
-vf_status vf_backend_set_cross(vf_backend *backend, vf_cross_native *kernel) {
-  return vf_engine_set_native(backend, &cross_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- renorm ---- */
 
@@ -1354,12 +1319,8 @@ static const vf_op renorm_op = {
     .kernels = renorm_kernels,
     .tensor = renorm_run,
     .call_native = renorm_call_native,
-    .shapes = "{'inputs':{0:[]}, 'results':['function'], 'dim':2, 'single_dim':True}",
+    .shapes = "{'inputs':{0:[]}, 'results':['like'], 'dim':2, 'single_dim':True, 'like':[0]}",
 };
-
-vf_status vf_backend_set_renorm(vf_backend *backend, vf_renorm_native *kernel) {
-  return vf_engine_set_native(backend, &renorm_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- diff ---- */
 
@@ -1429,10 +1390,6 @@ static const vf_op diff_op = {
               "'length':['minus',['size'],['param',1]], 'bounds':[[0,['param',1]]]}",
 };
 
-vf_status vf_backend_set_diff(vf_backend *backend, vf_diff_native *kernel) {
-  return vf_engine_set_native(backend, &diff_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- roll ---- */
 
 static vf_status roll_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
@@ -1490,12 +1447,8 @@ static const vf_op roll_op = {
     .kernels = roll_kernels,
     .tensor = roll_run,
     .call_native = roll_call_native,
-    .shapes = "{'inputs':{0:[]}, 'results':['function']}",
+    .shapes = "{'inputs':{0:[]}, 'results':['like'], 'like':[0]}",
 };
-
-vf_status vf_backend_set_roll(vf_backend *backend, vf_roll_native *kernel) {
-  return vf_engine_set_native(backend, &roll_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- rot90 ---- */
 
@@ -1559,10 +1512,6 @@ static const vf_op rot90_op = {
     .call_native = rot90_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['function']}",
 };
-
-vf_status vf_backend_set_rot90(vf_backend *backend, vf_rot90_native *kernel) {
-  return vf_engine_set_native(backend, &rot90_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- diag_embed ---- */
 
@@ -1634,10 +1583,6 @@ static const vf_op diag_embed_op = {
     .shapes = "{'inputs':{0:[]}, 'results':['function']}",
 };
 
-vf_status vf_backend_set_diag_embed(vf_backend *backend, vf_diag_embed_native *kernel) {
-  return vf_engine_set_native(backend, &diag_embed_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- diagonal_scatter ---- */
 
 static vf_status diagonal_scatter_unpack(vf_plan *plan, const vf_tensor *self,
@@ -1708,12 +1653,8 @@ static const vf_op diagonal_scatter_op = {
     .kernels = diagonal_scatter_kernels,
     .tensor = diagonal_scatter_run,
     .call_native = diagonal_scatter_call_native,
-    .shapes = "{'inputs':{0:[]}, 'results':['function']}",
+    .shapes = "{'inputs':{0:[]}, 'results':['like'], 'like':[0]}",
 };
-
-vf_status vf_backend_set_diagonal_scatter(vf_backend *backend, vf_diagonal_scatter_native *kernel) {
-  return vf_engine_set_native(backend, &diagonal_scatter_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- The module ---- */
 

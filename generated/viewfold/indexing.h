@@ -154,40 +154,64 @@ typedef vf_status vf_index_select_native(vf_call *call, void *context,
                                          const struct vf_buffer *result,
                                          const struct vf_buffer *self, int64_t dim,
                                          const struct vf_buffer *index);
-VF_API vf_status vf_backend_set_index_select(vf_backend *backend, vf_index_select_native *kernel);
+static inline vf_status vf_backend_set_index_select(vf_backend *backend,
+                                                    vf_index_select_native *kernel) {
+  return vf_backend_set_native(backend, &vf_indexing_module, "index_select", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_gather_native(vf_call *call, void *context, const struct vf_buffer *result,
                                    const struct vf_buffer *self, int64_t dim,
                                    const struct vf_buffer *index);
-VF_API vf_status vf_backend_set_gather(vf_backend *backend, vf_gather_native *kernel);
+static inline vf_status vf_backend_set_gather(vf_backend *backend, vf_gather_native *kernel) {
+  return vf_backend_set_native(backend, &vf_indexing_module, "gather", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_index_add_native(vf_call *call, void *context, const struct vf_buffer *result,
                                       const struct vf_buffer *self, int64_t dim,
                                       const struct vf_buffer *index, const struct vf_buffer *source,
                                       vf_scalar alpha);
-VF_API vf_status vf_backend_set_index_add(vf_backend *backend, vf_index_add_native *kernel);
+static inline vf_status vf_backend_set_index_add(vf_backend *backend, vf_index_add_native *kernel) {
+  return vf_backend_set_native(backend, &vf_indexing_module, "index_add", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_index_copy_native(vf_call *call, void *context, const struct vf_buffer *result,
                                        const struct vf_buffer *self, int64_t dim,
                                        const struct vf_buffer *index,
                                        const struct vf_buffer *source);
-VF_API vf_status vf_backend_set_index_copy(vf_backend *backend, vf_index_copy_native *kernel);
+static inline vf_status vf_backend_set_index_copy(vf_backend *backend,
+                                                  vf_index_copy_native *kernel) {
+  return vf_backend_set_native(backend, &vf_indexing_module, "index_copy", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_index_fill_native(vf_call *call, void *context, const struct vf_buffer *result,
                                        const struct vf_buffer *self, int64_t dim,
                                        const struct vf_buffer *index, vf_scalar value);
-VF_API vf_status vf_backend_set_index_fill(vf_backend *backend, vf_index_fill_native *kernel);
+static inline vf_status vf_backend_set_index_fill(vf_backend *backend,
+                                                  vf_index_fill_native *kernel) {
+  return vf_backend_set_native(backend, &vf_indexing_module, "index_fill", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_scatter_native(vf_call *call, void *context, const struct vf_buffer *result,
                                     const struct vf_buffer *self, int64_t dim,
                                     const struct vf_buffer *index, const struct vf_buffer *src);
-VF_API vf_status vf_backend_set_scatter(vf_backend *backend, vf_scatter_native *kernel);
+static inline vf_status vf_backend_set_scatter(vf_backend *backend, vf_scatter_native *kernel) {
+  return vf_backend_set_native(backend, &vf_indexing_module, "scatter", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_scatter_add_native(vf_call *call, void *context,
                                         const struct vf_buffer *result,
                                         const struct vf_buffer *self, int64_t dim,
                                         const struct vf_buffer *index, const struct vf_buffer *src);
-VF_API vf_status vf_backend_set_scatter_add(vf_backend *backend, vf_scatter_add_native *kernel);
+static inline vf_status vf_backend_set_scatter_add(vf_backend *backend,
+                                                   vf_scatter_add_native *kernel) {
+  return vf_backend_set_native(backend, &vf_indexing_module, "scatter_add", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 enum { VF_SCATTER_REDUCE_REDUCE_SUM, VF_SCATTER_REDUCE_REDUCE_PROD, VF_SCATTER_REDUCE_REDUCE_MEAN,
       VF_SCATTER_REDUCE_REDUCE_AMAX, VF_SCATTER_REDUCE_REDUCE_AMIN };
@@ -197,43 +221,63 @@ typedef vf_status vf_scatter_reduce_native(vf_call *call, void *context,
                                            const struct vf_buffer *index,
                                            const struct vf_buffer *src, int64_t reduce,
                                            bool include_self);
-VF_API vf_status vf_backend_set_scatter_reduce(vf_backend *backend,
-                                               vf_scatter_reduce_native *kernel);
+static inline vf_status vf_backend_set_scatter_reduce(vf_backend *backend,
+                                                      vf_scatter_reduce_native *kernel) {
+  return vf_backend_set_native(backend, &vf_indexing_module, "scatter_reduce",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_cross_native(vf_call *call, void *context, const struct vf_buffer *result,
                                   const struct vf_buffer *self, const struct vf_buffer *other,
                                   int64_t dim);
-VF_API vf_status vf_backend_set_cross(vf_backend *backend, vf_cross_native *kernel);
+static inline vf_status vf_backend_set_cross(vf_backend *backend, vf_cross_native *kernel) {
+  return vf_backend_set_native(backend, &vf_indexing_module, "cross", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_renorm_native(vf_call *call, void *context, const struct vf_buffer *result,
                                    const struct vf_buffer *self, double p, int64_t dim,
                                    double maxnorm);
-VF_API vf_status vf_backend_set_renorm(vf_backend *backend, vf_renorm_native *kernel);
+static inline vf_status vf_backend_set_renorm(vf_backend *backend, vf_renorm_native *kernel) {
+  return vf_backend_set_native(backend, &vf_indexing_module, "renorm", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_diff_native(vf_call *call, void *context, const struct vf_buffer *result,
                                  const struct vf_buffer *self, int64_t times, int64_t dim);
-VF_API vf_status vf_backend_set_diff(vf_backend *backend, vf_diff_native *kernel);
+static inline vf_status vf_backend_set_diff(vf_backend *backend, vf_diff_native *kernel) {
+  return vf_backend_set_native(backend, &vf_indexing_module, "diff", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_roll_native(vf_call *call, void *context, const struct vf_buffer *result,
                                  const struct vf_buffer *self, vf_ints shifts, vf_ints dims);
-VF_API vf_status vf_backend_set_roll(vf_backend *backend, vf_roll_native *kernel);
+static inline vf_status vf_backend_set_roll(vf_backend *backend, vf_roll_native *kernel) {
+  return vf_backend_set_native(backend, &vf_indexing_module, "roll", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_rot90_native(vf_call *call, void *context, const struct vf_buffer *result,
                                   const struct vf_buffer *self, int64_t k, vf_ints dims);
-VF_API vf_status vf_backend_set_rot90(vf_backend *backend, vf_rot90_native *kernel);
+static inline vf_status vf_backend_set_rot90(vf_backend *backend, vf_rot90_native *kernel) {
+  return vf_backend_set_native(backend, &vf_indexing_module, "rot90", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_diag_embed_native(vf_call *call, void *context, const struct vf_buffer *result,
                                        const struct vf_buffer *self, int64_t offset, int64_t dim1,
                                        int64_t dim2);
-VF_API vf_status vf_backend_set_diag_embed(vf_backend *backend, vf_diag_embed_native *kernel);
+static inline vf_status vf_backend_set_diag_embed(vf_backend *backend,
+                                                  vf_diag_embed_native *kernel) {
+  return vf_backend_set_native(backend, &vf_indexing_module, "diag_embed", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_diagonal_scatter_native(vf_call *call, void *context,
                                              const struct vf_buffer *result,
                                              const struct vf_buffer *self,
                                              const struct vf_buffer *src, int64_t offset,
                                              int64_t dim1, int64_t dim2);
-VF_API vf_status vf_backend_set_diagonal_scatter(vf_backend *backend,
-                                                 vf_diagonal_scatter_native *kernel);
+static inline vf_status vf_backend_set_diagonal_scatter(vf_backend *backend,
+                                                        vf_diagonal_scatter_native *kernel) {
+  return vf_backend_set_native(backend, &vf_indexing_module, "diagonal_scatter",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 VF_END_DECLS
 

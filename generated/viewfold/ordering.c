@@ -448,10 +448,6 @@ static const vf_op median_op = {
               "'single_dim':True, 'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
 
-vf_status vf_backend_set_median(vf_backend *backend, vf_median_native *kernel) {
-  return vf_engine_set_native(backend, &median_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- quantile ---- */
 
 static vf_status quantile_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
@@ -522,10 +518,6 @@ static const vf_op quantile_op = {
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':2, 'single_dim':True, 'keepdim':3, "
               "'reduces':True, 'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_quantile(vf_backend *backend, vf_quantile_native *kernel) {
-  return vf_engine_set_native(backend, &quantile_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- nanmedian ---- */
 
@@ -606,10 +598,6 @@ static const vf_op nanmedian_op = {
               "'single_dim':True, 'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
 
-vf_status vf_backend_set_nanmedian(vf_backend *backend, vf_nanmedian_native *kernel) {
-  return vf_engine_set_native(backend, &nanmedian_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- nanquantile ---- */
 
 static vf_status nanquantile_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
@@ -682,10 +670,6 @@ static const vf_op nanquantile_op = {
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':2, 'single_dim':True, 'keepdim':3, "
               "'reduces':True, 'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_nanquantile(vf_backend *backend, vf_nanquantile_native *kernel) {
-  return vf_engine_set_native(backend, &nanquantile_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- mode ---- */
 
@@ -765,10 +749,6 @@ static const vf_op mode_op = {
     .shapes = "{'inputs':{0:[]}, 'results':['lane','lane'], 'typed':[1], 'dim':1, "
               "'single_dim':True, 'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_mode(vf_backend *backend, vf_mode_native *kernel) {
-  return vf_engine_set_native(backend, &mode_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- kthvalue ---- */
 
@@ -853,10 +833,6 @@ static const vf_op kthvalue_op = {
               "'bounds':[[1,['size']],[1,['param',1]],[['param',1],['size']]]}",
 };
 
-vf_status vf_backend_set_kthvalue(vf_backend *backend, vf_kthvalue_native *kernel) {
-  return vf_engine_set_native(backend, &kthvalue_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- argsort ---- */
 
 static vf_status argsort_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
@@ -933,10 +909,6 @@ static const vf_op argsort_op = {
     .call_native = argsort_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element'], 'typed':[0], 'dim':1, 'single_dim':True}",
 };
-
-vf_status vf_backend_set_argsort(vf_backend *backend, vf_argsort_native *kernel) {
-  return vf_engine_set_native(backend, &argsort_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- sort ---- */
 
@@ -1015,10 +987,6 @@ static const vf_op sort_op = {
     .shapes = "{'inputs':{0:[]}, 'results':['element','element'], 'typed':[1], 'dim':1, "
               "'single_dim':True}",
 };
-
-vf_status vf_backend_set_sort(vf_backend *backend, vf_sort_native *kernel) {
-  return vf_engine_set_native(backend, &sort_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- topk ---- */
 
@@ -1106,10 +1074,6 @@ static const vf_op topk_op = {
               "'single_dim':True, 'length':['param',1], "
               "'bounds':[[0,['param',1]],[['param',1],['size']]]}",
 };
-
-vf_status vf_backend_set_topk(vf_backend *backend, vf_topk_native *kernel) {
-  return vf_engine_set_native(backend, &topk_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- The module ---- */
 

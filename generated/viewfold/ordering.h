@@ -95,7 +95,9 @@ struct vf_buffer;
 typedef vf_status vf_median_native(vf_call *call, void *context, const struct vf_buffer *values,
                                    const struct vf_buffer *indices, const struct vf_buffer *self,
                                    int64_t dim, bool keepdim);
-VF_API vf_status vf_backend_set_median(vf_backend *backend, vf_median_native *kernel);
+static inline vf_status vf_backend_set_median(vf_backend *backend, vf_median_native *kernel) {
+  return vf_backend_set_native(backend, &vf_ordering_module, "median", VF_ANY_KERNEL(kernel), NULL);
+}
 
 enum { VF_QUANTILE_INTERPOLATION_LINEAR, VF_QUANTILE_INTERPOLATION_LOWER,
       VF_QUANTILE_INTERPOLATION_HIGHER, VF_QUANTILE_INTERPOLATION_NEAREST,
@@ -103,12 +105,18 @@ enum { VF_QUANTILE_INTERPOLATION_LINEAR, VF_QUANTILE_INTERPOLATION_LOWER,
 typedef vf_status vf_quantile_native(vf_call *call, void *context, const struct vf_buffer *result,
                                      const struct vf_buffer *self, double q, int64_t dim,
                                      bool keepdim, int64_t interpolation);
-VF_API vf_status vf_backend_set_quantile(vf_backend *backend, vf_quantile_native *kernel);
+static inline vf_status vf_backend_set_quantile(vf_backend *backend, vf_quantile_native *kernel) {
+  return vf_backend_set_native(backend, &vf_ordering_module, "quantile", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_nanmedian_native(vf_call *call, void *context, const struct vf_buffer *values,
                                       const struct vf_buffer *indices, const struct vf_buffer *self,
                                       int64_t dim, bool keepdim);
-VF_API vf_status vf_backend_set_nanmedian(vf_backend *backend, vf_nanmedian_native *kernel);
+static inline vf_status vf_backend_set_nanmedian(vf_backend *backend, vf_nanmedian_native *kernel) {
+  return vf_backend_set_native(backend, &vf_ordering_module, "nanmedian", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 enum { VF_NANQUANTILE_INTERPOLATION_LINEAR, VF_NANQUANTILE_INTERPOLATION_LOWER,
       VF_NANQUANTILE_INTERPOLATION_HIGHER, VF_NANQUANTILE_INTERPOLATION_NEAREST,
@@ -117,31 +125,47 @@ typedef vf_status vf_nanquantile_native(vf_call *call, void *context,
                                         const struct vf_buffer *result,
                                         const struct vf_buffer *self, double q, int64_t dim,
                                         bool keepdim, int64_t interpolation);
-VF_API vf_status vf_backend_set_nanquantile(vf_backend *backend, vf_nanquantile_native *kernel);
+static inline vf_status vf_backend_set_nanquantile(vf_backend *backend,
+                                                   vf_nanquantile_native *kernel) {
+  return vf_backend_set_native(backend, &vf_ordering_module, "nanquantile", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_mode_native(vf_call *call, void *context, const struct vf_buffer *values,
                                  const struct vf_buffer *indices, const struct vf_buffer *self,
                                  int64_t dim, bool keepdim);
-VF_API vf_status vf_backend_set_mode(vf_backend *backend, vf_mode_native *kernel);
+static inline vf_status vf_backend_set_mode(vf_backend *backend, vf_mode_native *kernel) {
+  return vf_backend_set_native(backend, &vf_ordering_module, "mode", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_kthvalue_native(vf_call *call, void *context, const struct vf_buffer *values,
                                      const struct vf_buffer *indices, const struct vf_buffer *self,
                                      int64_t k, int64_t dim, bool keepdim);
-VF_API vf_status vf_backend_set_kthvalue(vf_backend *backend, vf_kthvalue_native *kernel);
+static inline vf_status vf_backend_set_kthvalue(vf_backend *backend, vf_kthvalue_native *kernel) {
+  return vf_backend_set_native(backend, &vf_ordering_module, "kthvalue", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_argsort_native(vf_call *call, void *context, const struct vf_buffer *indices,
                                     const struct vf_buffer *self, int64_t dim, bool descending);
-VF_API vf_status vf_backend_set_argsort(vf_backend *backend, vf_argsort_native *kernel);
+static inline vf_status vf_backend_set_argsort(vf_backend *backend, vf_argsort_native *kernel) {
+  return vf_backend_set_native(backend, &vf_ordering_module, "argsort", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_sort_native(vf_call *call, void *context, const struct vf_buffer *values,
                                  const struct vf_buffer *indices, const struct vf_buffer *self,
                                  int64_t dim, bool descending);
-VF_API vf_status vf_backend_set_sort(vf_backend *backend, vf_sort_native *kernel);
+static inline vf_status vf_backend_set_sort(vf_backend *backend, vf_sort_native *kernel) {
+  return vf_backend_set_native(backend, &vf_ordering_module, "sort", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_topk_native(vf_call *call, void *context, const struct vf_buffer *values,
                                  const struct vf_buffer *indices, const struct vf_buffer *self,
                                  int64_t k, int64_t dim, bool largest);
-VF_API vf_status vf_backend_set_topk(vf_backend *backend, vf_topk_native *kernel);
+static inline vf_status vf_backend_set_topk(vf_backend *backend, vf_topk_native *kernel) {
+  return vf_backend_set_native(backend, &vf_ordering_module, "topk", VF_ANY_KERNEL(kernel), NULL);
+}
 
 VF_END_DECLS
 

@@ -1109,6 +1109,21 @@ static vf_status add_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_add_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
 
+static const vf_graph add_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 3,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 0, .b = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 1},
+    },
+    .inside = -1,
+};
+
 static const vf_param add_params[] = {
     {.info.name = "other",
      .info.type = VF_TYPE_TENSOR,
@@ -1131,13 +1146,10 @@ static const vf_op add_op = {
     .kernel_count = 5,
     .kernels = vf_stock_add_kernels,
     .device_code = &vf_stock_add_device,
+    .graph = &add_graph,
     .call_native = add_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_add(vf_backend *backend, vf_add_native *kernel) {
-  return vf_engine_set_native(backend, &add_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- mul ---- */
 
@@ -1153,6 +1165,21 @@ static vf_status mul_call_native(vf_native_fn kernel, vf_call *call, void *conte
                                  const vf_value *args) {
   return ((vf_mul_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph mul_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 3,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 0, .b = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param mul_params[] = {
     {.info.name = "other",
@@ -1176,13 +1203,10 @@ static const vf_op mul_op = {
     .kernel_count = 5,
     .kernels = vf_stock_mul_kernels,
     .device_code = &vf_stock_mul_device,
+    .graph = &mul_graph,
     .call_native = mul_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_mul(vf_backend *backend, vf_mul_native *kernel) {
-  return vf_engine_set_native(backend, &mul_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- sub ---- */
 
@@ -1198,6 +1222,21 @@ static vf_status sub_call_native(vf_native_fn kernel, vf_call *call, void *conte
                                  const vf_value *args) {
   return ((vf_sub_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph sub_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 3,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 0, .b = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param sub_params[] = {
     {.info.name = "other",
@@ -1220,13 +1259,10 @@ static const vf_op sub_op = {
     .kernel_count = 5,
     .kernels = vf_stock_sub_kernels,
     .device_code = &vf_stock_sub_device,
+    .graph = &sub_graph,
     .call_native = sub_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_sub(vf_backend *backend, vf_sub_native *kernel) {
-  return vf_engine_set_native(backend, &sub_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- div ---- */
 
@@ -1242,6 +1278,21 @@ static vf_status div_call_native(vf_native_fn kernel, vf_call *call, void *conte
                                  const vf_value *args) {
   return ((vf_div_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph div_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 3,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 0, .b = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param div_params[] = {
     {.info.name = "other",
@@ -1264,13 +1315,10 @@ static const vf_op div_op = {
     .kernel_count = 2,
     .kernels = vf_stock_div_kernels,
     .device_code = &vf_stock_div_device,
+    .graph = &div_graph,
     .call_native = div_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_div(vf_backend *backend, vf_div_native *kernel) {
-  return vf_engine_set_native(backend, &div_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- abs ---- */
 
@@ -1287,6 +1335,20 @@ static vf_status abs_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_abs_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph abs_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ABS, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_abs_device;
 
 static const vf_op abs_op = {
@@ -1300,13 +1362,10 @@ static const vf_op abs_op = {
     .kernel_count = 5,
     .kernels = vf_stock_abs_kernels,
     .device_code = &vf_stock_abs_device,
+    .graph = &abs_graph,
     .call_native = abs_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_abs(vf_backend *backend, vf_abs_native *kernel) {
-  return vf_engine_set_native(backend, &abs_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- neg ---- */
 
@@ -1323,6 +1382,20 @@ static vf_status neg_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_neg_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph neg_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_NEG, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_neg_device;
 
 static const vf_op neg_op = {
@@ -1336,13 +1409,10 @@ static const vf_op neg_op = {
     .kernel_count = 5,
     .kernels = vf_stock_neg_kernels,
     .device_code = &vf_stock_neg_device,
+    .graph = &neg_graph,
     .call_native = neg_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_neg(vf_backend *backend, vf_neg_native *kernel) {
-  return vf_engine_set_native(backend, &neg_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- pow ---- */
 
@@ -1358,6 +1428,21 @@ static vf_status pow_call_native(vf_native_fn kernel, vf_call *call, void *conte
                                  const vf_value *args) {
   return ((vf_pow_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph pow_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 3,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_POW, .a = 0, .b = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param pow_params[] = {
     {.info.name = "other",
@@ -1381,13 +1466,10 @@ static const vf_op pow_op = {
     .kernel_count = 5,
     .kernels = vf_stock_pow_kernels,
     .device_code = &vf_stock_pow_device,
+    .graph = &pow_graph,
     .call_native = pow_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_pow(vf_backend *backend, vf_pow_native *kernel) {
-  return vf_engine_set_native(backend, &pow_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- maximum ---- */
 
@@ -1403,6 +1485,21 @@ static vf_status maximum_call_native(vf_native_fn kernel, vf_call *call, void *c
                                      const vf_value *args) {
   return ((vf_maximum_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph maximum_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 3,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 0, .b = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param maximum_params[] = {
     {.info.name = "other",
@@ -1425,13 +1522,10 @@ static const vf_op maximum_op = {
     .kernel_count = 5,
     .kernels = vf_stock_maximum_kernels,
     .device_code = &vf_stock_maximum_device,
+    .graph = &maximum_graph,
     .call_native = maximum_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_maximum(vf_backend *backend, vf_maximum_native *kernel) {
-  return vf_engine_set_native(backend, &maximum_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- minimum ---- */
 
@@ -1447,6 +1541,21 @@ static vf_status minimum_call_native(vf_native_fn kernel, vf_call *call, void *c
                                      const vf_value *args) {
   return ((vf_minimum_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph minimum_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 3,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 0, .b = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param minimum_params[] = {
     {.info.name = "other",
@@ -1469,13 +1578,10 @@ static const vf_op minimum_op = {
     .kernel_count = 5,
     .kernels = vf_stock_minimum_kernels,
     .device_code = &vf_stock_minimum_device,
+    .graph = &minimum_graph,
     .call_native = minimum_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_minimum(vf_backend *backend, vf_minimum_native *kernel) {
-  return vf_engine_set_native(backend, &minimum_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- where ---- */
 
@@ -1491,6 +1597,22 @@ static vf_status where_call_native(vf_native_fn kernel, vf_call *call, void *con
                                    const vf_value *args) {
   return ((vf_where_native *)kernel)(call, context, &results[0], inputs[0], inputs[1], inputs[2]);
 }
+
+static const vf_graph where_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 4,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_MASK, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 0, .b = 1, .c = 2, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {3, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param where_params[] = {
     {.info.name = "a",
@@ -1517,13 +1639,10 @@ static const vf_op where_op = {
     .kernel_count = 5,
     .kernels = vf_stock_where_kernels,
     .device_code = &vf_stock_where_device,
+    .graph = &where_graph,
     .call_native = where_call_native,
     .shapes = "{'inputs':{0:[],1:[],2:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_where(vf_backend *backend, vf_where_native *kernel) {
-  return vf_engine_set_native(backend, &where_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- eq ---- */
 
@@ -1539,6 +1658,21 @@ static vf_status eq_call_native(vf_native_fn kernel, vf_call *call, void *contex
                                 const vf_value *args) {
   return ((vf_eq_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph eq_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 3,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param eq_params[] = {
     {.info.name = "other",
@@ -1562,13 +1696,10 @@ static const vf_op eq_op = {
     .kernel_count = 5,
     .kernels = vf_stock_eq_kernels,
     .device_code = &vf_stock_eq_device,
+    .graph = &eq_graph,
     .call_native = eq_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':['element'], 'typed':[0]}",
 };
-
-vf_status vf_backend_set_eq(vf_backend *backend, vf_eq_native *kernel) {
-  return vf_engine_set_native(backend, &eq_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- ge ---- */
 
@@ -1584,6 +1715,21 @@ static vf_status ge_call_native(vf_native_fn kernel, vf_call *call, void *contex
                                 const vf_value *args) {
   return ((vf_ge_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph ge_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 3,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LE, .a = 0, .b = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param ge_params[] = {
     {.info.name = "other",
@@ -1607,13 +1753,10 @@ static const vf_op ge_op = {
     .kernel_count = 5,
     .kernels = vf_stock_ge_kernels,
     .device_code = &vf_stock_ge_device,
+    .graph = &ge_graph,
     .call_native = ge_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':['element'], 'typed':[0]}",
 };
-
-vf_status vf_backend_set_ge(vf_backend *backend, vf_ge_native *kernel) {
-  return vf_engine_set_native(backend, &ge_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- gt ---- */
 
@@ -1629,6 +1772,21 @@ static vf_status gt_call_native(vf_native_fn kernel, vf_call *call, void *contex
                                 const vf_value *args) {
   return ((vf_gt_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph gt_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 3,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 0, .b = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param gt_params[] = {
     {.info.name = "other",
@@ -1652,13 +1810,10 @@ static const vf_op gt_op = {
     .kernel_count = 5,
     .kernels = vf_stock_gt_kernels,
     .device_code = &vf_stock_gt_device,
+    .graph = &gt_graph,
     .call_native = gt_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':['element'], 'typed':[0]}",
 };
-
-vf_status vf_backend_set_gt(vf_backend *backend, vf_gt_native *kernel) {
-  return vf_engine_set_native(backend, &gt_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- le ---- */
 
@@ -1674,6 +1829,21 @@ static vf_status le_call_native(vf_native_fn kernel, vf_call *call, void *contex
                                 const vf_value *args) {
   return ((vf_le_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph le_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 3,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LE, .a = 0, .b = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param le_params[] = {
     {.info.name = "other",
@@ -1697,13 +1867,10 @@ static const vf_op le_op = {
     .kernel_count = 5,
     .kernels = vf_stock_le_kernels,
     .device_code = &vf_stock_le_device,
+    .graph = &le_graph,
     .call_native = le_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':['element'], 'typed':[0]}",
 };
-
-vf_status vf_backend_set_le(vf_backend *backend, vf_le_native *kernel) {
-  return vf_engine_set_native(backend, &le_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- lt ---- */
 
@@ -1719,6 +1886,21 @@ static vf_status lt_call_native(vf_native_fn kernel, vf_call *call, void *contex
                                 const vf_value *args) {
   return ((vf_lt_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph lt_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 3,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 0, .b = 1, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {2, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param lt_params[] = {
     {.info.name = "other",
@@ -1742,13 +1924,10 @@ static const vf_op lt_op = {
     .kernel_count = 5,
     .kernels = vf_stock_lt_kernels,
     .device_code = &vf_stock_lt_device,
+    .graph = &lt_graph,
     .call_native = lt_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':['element'], 'typed':[0]}",
 };
-
-vf_status vf_backend_set_lt(vf_backend *backend, vf_lt_native *kernel) {
-  return vf_engine_set_native(backend, &lt_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- ne ---- */
 
@@ -1764,6 +1943,22 @@ static vf_status ne_call_native(vf_native_fn kernel, vf_call *call, void *contex
                                 const vf_value *args) {
   return ((vf_ne_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph ne_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 4,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 2, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {3, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param ne_params[] = {
     {.info.name = "other",
@@ -1787,13 +1982,10 @@ static const vf_op ne_op = {
     .kernel_count = 5,
     .kernels = vf_stock_ne_kernels,
     .device_code = &vf_stock_ne_device,
+    .graph = &ne_graph,
     .call_native = ne_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':['element'], 'typed':[0]}",
 };
-
-vf_status vf_backend_set_ne(vf_backend *backend, vf_ne_native *kernel) {
-  return vf_engine_set_native(backend, &ne_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- cos ---- */
 
@@ -1810,6 +2002,20 @@ static vf_status cos_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_cos_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph cos_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_COS, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_cos_device;
 
 static const vf_op cos_op = {
@@ -1823,13 +2029,10 @@ static const vf_op cos_op = {
     .kernel_count = 2,
     .kernels = vf_stock_cos_kernels,
     .device_code = &vf_stock_cos_device,
+    .graph = &cos_graph,
     .call_native = cos_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_cos(vf_backend *backend, vf_cos_native *kernel) {
-  return vf_engine_set_native(backend, &cos_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- erf ---- */
 
@@ -1846,6 +2049,20 @@ static vf_status erf_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_erf_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph erf_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ERF, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_erf_device;
 
 static const vf_op erf_op = {
@@ -1859,13 +2076,10 @@ static const vf_op erf_op = {
     .kernel_count = 2,
     .kernels = vf_stock_erf_kernels,
     .device_code = &vf_stock_erf_device,
+    .graph = &erf_graph,
     .call_native = erf_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_erf(vf_backend *backend, vf_erf_native *kernel) {
-  return vf_engine_set_native(backend, &erf_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- exp ---- */
 
@@ -1882,6 +2096,20 @@ static vf_status exp_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_exp_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph exp_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_EXP, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_exp_device;
 
 static const vf_op exp_op = {
@@ -1895,13 +2123,10 @@ static const vf_op exp_op = {
     .kernel_count = 2,
     .kernels = vf_stock_exp_kernels,
     .device_code = &vf_stock_exp_device,
+    .graph = &exp_graph,
     .call_native = exp_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_exp(vf_backend *backend, vf_exp_native *kernel) {
-  return vf_engine_set_native(backend, &exp_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- expm1 ---- */
 
@@ -1918,6 +2143,20 @@ static vf_status expm1_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_expm1_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph expm1_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_EXPM1, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_expm1_device;
 
 static const vf_op expm1_op = {
@@ -1931,13 +2170,10 @@ static const vf_op expm1_op = {
     .kernel_count = 2,
     .kernels = vf_stock_expm1_kernels,
     .device_code = &vf_stock_expm1_device,
+    .graph = &expm1_graph,
     .call_native = expm1_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_expm1(vf_backend *backend, vf_expm1_native *kernel) {
-  return vf_engine_set_native(backend, &expm1_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- log ---- */
 
@@ -1954,6 +2190,20 @@ static vf_status log_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_log_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph log_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_LOG, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_log_device;
 
 static const vf_op log_op = {
@@ -1967,13 +2217,10 @@ static const vf_op log_op = {
     .kernel_count = 2,
     .kernels = vf_stock_log_kernels,
     .device_code = &vf_stock_log_device,
+    .graph = &log_graph,
     .call_native = log_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_log(vf_backend *backend, vf_log_native *kernel) {
-  return vf_engine_set_native(backend, &log_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- log1p ---- */
 
@@ -1990,6 +2237,20 @@ static vf_status log1p_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_log1p_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph log1p_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_LOG1P, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_log1p_device;
 
 static const vf_op log1p_op = {
@@ -2004,13 +2265,10 @@ static const vf_op log1p_op = {
     .kernel_count = 2,
     .kernels = vf_stock_log1p_kernels,
     .device_code = &vf_stock_log1p_device,
+    .graph = &log1p_graph,
     .call_native = log1p_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_log1p(vf_backend *backend, vf_log1p_native *kernel) {
-  return vf_engine_set_native(backend, &log1p_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- rsqrt ---- */
 
@@ -2027,6 +2285,20 @@ static vf_status rsqrt_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_rsqrt_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph rsqrt_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_RSQRT, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_rsqrt_device;
 
 static const vf_op rsqrt_op = {
@@ -2040,13 +2312,10 @@ static const vf_op rsqrt_op = {
     .kernel_count = 2,
     .kernels = vf_stock_rsqrt_kernels,
     .device_code = &vf_stock_rsqrt_device,
+    .graph = &rsqrt_graph,
     .call_native = rsqrt_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_rsqrt(vf_backend *backend, vf_rsqrt_native *kernel) {
-  return vf_engine_set_native(backend, &rsqrt_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- sigmoid ---- */
 
@@ -2063,6 +2332,20 @@ static vf_status sigmoid_call_native(vf_native_fn kernel, vf_call *call, void *c
   return ((vf_sigmoid_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph sigmoid_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SIGMOID, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_sigmoid_device;
 
 static const vf_op sigmoid_op = {
@@ -2076,13 +2359,10 @@ static const vf_op sigmoid_op = {
     .kernel_count = 2,
     .kernels = vf_stock_sigmoid_kernels,
     .device_code = &vf_stock_sigmoid_device,
+    .graph = &sigmoid_graph,
     .call_native = sigmoid_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_sigmoid(vf_backend *backend, vf_sigmoid_native *kernel) {
-  return vf_engine_set_native(backend, &sigmoid_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- sin ---- */
 
@@ -2099,6 +2379,20 @@ static vf_status sin_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_sin_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph sin_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SIN, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_sin_device;
 
 static const vf_op sin_op = {
@@ -2112,13 +2406,10 @@ static const vf_op sin_op = {
     .kernel_count = 2,
     .kernels = vf_stock_sin_kernels,
     .device_code = &vf_stock_sin_device,
+    .graph = &sin_graph,
     .call_native = sin_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_sin(vf_backend *backend, vf_sin_native *kernel) {
-  return vf_engine_set_native(backend, &sin_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- sqrt ---- */
 
@@ -2135,6 +2426,20 @@ static vf_status sqrt_call_native(vf_native_fn kernel, vf_call *call, void *cont
   return ((vf_sqrt_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph sqrt_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SQRT, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_sqrt_device;
 
 static const vf_op sqrt_op = {
@@ -2148,13 +2453,10 @@ static const vf_op sqrt_op = {
     .kernel_count = 2,
     .kernels = vf_stock_sqrt_kernels,
     .device_code = &vf_stock_sqrt_device,
+    .graph = &sqrt_graph,
     .call_native = sqrt_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_sqrt(vf_backend *backend, vf_sqrt_native *kernel) {
-  return vf_engine_set_native(backend, &sqrt_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- tanh ---- */
 
@@ -2171,6 +2473,20 @@ static vf_status tanh_call_native(vf_native_fn kernel, vf_call *call, void *cont
   return ((vf_tanh_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph tanh_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_TANH, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_tanh_device;
 
 static const vf_op tanh_op = {
@@ -2184,13 +2500,10 @@ static const vf_op tanh_op = {
     .kernel_count = 2,
     .kernels = vf_stock_tanh_kernels,
     .device_code = &vf_stock_tanh_device,
+    .graph = &tanh_graph,
     .call_native = tanh_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_tanh(vf_backend *backend, vf_tanh_native *kernel) {
-  return vf_engine_set_native(backend, &tanh_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- ceil ---- */
 
@@ -2207,6 +2520,20 @@ static vf_status ceil_call_native(vf_native_fn kernel, vf_call *call, void *cont
   return ((vf_ceil_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph ceil_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CEIL, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_ceil_device;
 
 static const vf_op ceil_op = {
@@ -2220,13 +2547,10 @@ static const vf_op ceil_op = {
     .kernel_count = 5,
     .kernels = vf_stock_ceil_kernels,
     .device_code = &vf_stock_ceil_device,
+    .graph = &ceil_graph,
     .call_native = ceil_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_ceil(vf_backend *backend, vf_ceil_native *kernel) {
-  return vf_engine_set_native(backend, &ceil_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- floor ---- */
 
@@ -2243,6 +2567,20 @@ static vf_status floor_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_floor_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph floor_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_FLOOR, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_floor_device;
 
 static const vf_op floor_op = {
@@ -2256,13 +2594,10 @@ static const vf_op floor_op = {
     .kernel_count = 5,
     .kernels = vf_stock_floor_kernels,
     .device_code = &vf_stock_floor_device,
+    .graph = &floor_graph,
     .call_native = floor_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_floor(vf_backend *backend, vf_floor_native *kernel) {
-  return vf_engine_set_native(backend, &floor_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- round ---- */
 
@@ -2279,6 +2614,20 @@ static vf_status round_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_round_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph round_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ROUND, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_round_device;
 
 static const vf_op round_op = {
@@ -2292,13 +2641,10 @@ static const vf_op round_op = {
     .kernel_count = 5,
     .kernels = vf_stock_round_kernels,
     .device_code = &vf_stock_round_device,
+    .graph = &round_graph,
     .call_native = round_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_round(vf_backend *backend, vf_round_native *kernel) {
-  return vf_engine_set_native(backend, &round_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- sign ---- */
 
@@ -2315,6 +2661,31 @@ static vf_status sign_call_native(vf_native_fn kernel, vf_call *call, void *cont
   return ((vf_sign_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph sign_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 8,
+    .nodes = (const vf_node[]){
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 1, .b = 0, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 4, .b = 5, .c = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 3, .c = 6, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_INT, .integer = 1},
+        {VF_SCALAR_INT, .integer = -1},
+    },
+    .results = (const vf_graph_result[]){
+        {7, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_sign_device;
 
 static const vf_op sign_op = {
@@ -2328,13 +2699,10 @@ static const vf_op sign_op = {
     .kernel_count = 5,
     .kernels = vf_stock_sign_kernels,
     .device_code = &vf_stock_sign_device,
+    .graph = &sign_graph,
     .call_native = sign_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_sign(vf_backend *backend, vf_sign_native *kernel) {
-  return vf_engine_set_native(backend, &sign_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- clamp ---- */
 
@@ -2350,6 +2718,23 @@ static vf_status clamp_call_native(vf_native_fn kernel, vf_call *call, void *con
                                    const vf_value *args) {
   return ((vf_clamp_native *)kernel)(call, context, &results[0], inputs[0], inputs[1], inputs[2]);
 }
+
+static const vf_graph clamp_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 5,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 2, .b = 3, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {4, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param clamp_params[] = {
     {.info.name = "min",
@@ -2381,13 +2766,10 @@ static const vf_op clamp_op = {
     .kernel_count = 5,
     .kernels = vf_stock_clamp_kernels,
     .device_code = &vf_stock_clamp_device,
+    .graph = &clamp_graph,
     .call_native = clamp_call_native,
     .shapes = "{'inputs':{0:[],1:[],2:[]}, 'results':['element']}",
 };
-
-vf_status vf_backend_set_clamp(vf_backend *backend, vf_clamp_native *kernel) {
-  return vf_engine_set_native(backend, &clamp_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- isfinite ---- */
 
@@ -2404,6 +2786,23 @@ static vf_status isfinite_call_native(vf_native_fn kernel, vf_call *call, void *
   return ((vf_isfinite_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph isfinite_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 5,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISINF, .a = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 1, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 3, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {4, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_isfinite_device;
 
 static const vf_op isfinite_op = {
@@ -2417,13 +2816,10 @@ static const vf_op isfinite_op = {
     .kernel_count = 2,
     .kernels = vf_stock_isfinite_kernels,
     .device_code = &vf_stock_isfinite_device,
+    .graph = &isfinite_graph,
     .call_native = isfinite_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element'], 'typed':[0]}",
 };
-
-vf_status vf_backend_set_isfinite(vf_backend *backend, vf_isfinite_native *kernel) {
-  return vf_engine_set_native(backend, &isfinite_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- isnan ---- */
 
@@ -2440,6 +2836,20 @@ static vf_status isnan_call_native(vf_native_fn kernel, vf_call *call, void *con
   return ((vf_isnan_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph isnan_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_isnan_device;
 
 static const vf_op isnan_op = {
@@ -2453,13 +2863,10 @@ static const vf_op isnan_op = {
     .kernel_count = 2,
     .kernels = vf_stock_isnan_kernels,
     .device_code = &vf_stock_isnan_device,
+    .graph = &isnan_graph,
     .call_native = isnan_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element'], 'typed':[0]}",
 };
-
-vf_status vf_backend_set_isnan(vf_backend *backend, vf_isnan_native *kernel) {
-  return vf_engine_set_native(backend, &isnan_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- logical_and ---- */
 
@@ -2475,6 +2882,29 @@ static vf_status logical_and_call_native(vf_native_fn kernel, vf_call *call, voi
                                          const vf_value *args) {
   return ((vf_logical_and_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph logical_and_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 8,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 2, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 4, .b = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 3, .b = 6, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {7, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param logical_and_params[] = {
     {.info.name = "other",
@@ -2497,13 +2927,10 @@ static const vf_op logical_and_op = {
     .kernel_count = 4,
     .kernels = vf_stock_logical_and_kernels,
     .device_code = &vf_stock_logical_and_device,
+    .graph = &logical_and_graph,
     .call_native = logical_and_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':['element'], 'typed':[0]}",
 };
-
-vf_status vf_backend_set_logical_and(vf_backend *backend, vf_logical_and_native *kernel) {
-  return vf_engine_set_native(backend, &logical_and_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- logical_or ---- */
 
@@ -2519,6 +2946,29 @@ static vf_status logical_or_call_native(vf_native_fn kernel, vf_call *call, void
                                         const vf_value *args) {
   return ((vf_logical_or_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
+
+static const vf_graph logical_or_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 8,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 2, .axes = 1},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 4, .b = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 3, .b = 6, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {7, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param logical_or_params[] = {
     {.info.name = "other",
@@ -2541,13 +2991,10 @@ static const vf_op logical_or_op = {
     .kernel_count = 4,
     .kernels = vf_stock_logical_or_kernels,
     .device_code = &vf_stock_logical_or_device,
+    .graph = &logical_or_graph,
     .call_native = logical_or_call_native,
     .shapes = "{'inputs':{0:[],1:[]}, 'results':['element'], 'typed':[0]}",
 };
-
-vf_status vf_backend_set_logical_or(vf_backend *backend, vf_logical_or_native *kernel) {
-  return vf_engine_set_native(backend, &logical_or_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- logical_not ---- */
 
@@ -2564,6 +3011,26 @@ static vf_status logical_not_call_native(vf_native_fn kernel, vf_call *call, voi
   return ((vf_logical_not_native *)kernel)(call, context, &results[0], inputs[0]);
 }
 
+static const vf_graph logical_not_graph = {
+    .axis_count = 1,
+    .axis_names = (const char *const[]){"..."},
+    .node_count = 5,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 3, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {4, 1},
+    },
+    .inside = -1,
+};
+
 extern const vf_device_code vf_stock_logical_not_device;
 
 static const vf_op logical_not_op = {
@@ -2577,13 +3044,10 @@ static const vf_op logical_not_op = {
     .kernel_count = 4,
     .kernels = vf_stock_logical_not_kernels,
     .device_code = &vf_stock_logical_not_device,
+    .graph = &logical_not_graph,
     .call_native = logical_not_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element'], 'typed':[0]}",
 };
-
-vf_status vf_backend_set_logical_not(vf_backend *backend, vf_logical_not_native *kernel) {
-  return vf_engine_set_native(backend, &logical_not_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- The module ---- */
 

@@ -250,156 +250,240 @@ struct vf_buffer;
 
 typedef vf_status vf_add_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self, const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_add(vf_backend *backend, vf_add_native *kernel);
+static inline vf_status vf_backend_set_add(vf_backend *backend, vf_add_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "add", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_mul_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self, const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_mul(vf_backend *backend, vf_mul_native *kernel);
+static inline vf_status vf_backend_set_mul(vf_backend *backend, vf_mul_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "mul", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_sub_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self, const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_sub(vf_backend *backend, vf_sub_native *kernel);
+static inline vf_status vf_backend_set_sub(vf_backend *backend, vf_sub_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "sub", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_div_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self, const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_div(vf_backend *backend, vf_div_native *kernel);
+static inline vf_status vf_backend_set_div(vf_backend *backend, vf_div_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "div", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_abs_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_abs(vf_backend *backend, vf_abs_native *kernel);
+static inline vf_status vf_backend_set_abs(vf_backend *backend, vf_abs_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "abs", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_neg_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_neg(vf_backend *backend, vf_neg_native *kernel);
+static inline vf_status vf_backend_set_neg(vf_backend *backend, vf_neg_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "neg", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_pow_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self, const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_pow(vf_backend *backend, vf_pow_native *kernel);
+static inline vf_status vf_backend_set_pow(vf_backend *backend, vf_pow_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "pow", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_maximum_native(vf_call *call, void *context, const struct vf_buffer *result,
                                     const struct vf_buffer *self, const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_maximum(vf_backend *backend, vf_maximum_native *kernel);
+static inline vf_status vf_backend_set_maximum(vf_backend *backend, vf_maximum_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "maximum", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_minimum_native(vf_call *call, void *context, const struct vf_buffer *result,
                                     const struct vf_buffer *self, const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_minimum(vf_backend *backend, vf_minimum_native *kernel);
+static inline vf_status vf_backend_set_minimum(vf_backend *backend, vf_minimum_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "minimum", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_where_native(vf_call *call, void *context, const struct vf_buffer *result,
                                   const struct vf_buffer *condition, const struct vf_buffer *a,
                                   const struct vf_buffer *b);
-VF_API vf_status vf_backend_set_where(vf_backend *backend, vf_where_native *kernel);
+static inline vf_status vf_backend_set_where(vf_backend *backend, vf_where_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "where", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_eq_native(vf_call *call, void *context, const struct vf_buffer *result,
                                const struct vf_buffer *self, const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_eq(vf_backend *backend, vf_eq_native *kernel);
+static inline vf_status vf_backend_set_eq(vf_backend *backend, vf_eq_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "eq", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_ge_native(vf_call *call, void *context, const struct vf_buffer *result,
                                const struct vf_buffer *self, const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_ge(vf_backend *backend, vf_ge_native *kernel);
+static inline vf_status vf_backend_set_ge(vf_backend *backend, vf_ge_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "ge", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_gt_native(vf_call *call, void *context, const struct vf_buffer *result,
                                const struct vf_buffer *self, const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_gt(vf_backend *backend, vf_gt_native *kernel);
+static inline vf_status vf_backend_set_gt(vf_backend *backend, vf_gt_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "gt", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_le_native(vf_call *call, void *context, const struct vf_buffer *result,
                                const struct vf_buffer *self, const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_le(vf_backend *backend, vf_le_native *kernel);
+static inline vf_status vf_backend_set_le(vf_backend *backend, vf_le_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "le", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_lt_native(vf_call *call, void *context, const struct vf_buffer *result,
                                const struct vf_buffer *self, const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_lt(vf_backend *backend, vf_lt_native *kernel);
+static inline vf_status vf_backend_set_lt(vf_backend *backend, vf_lt_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "lt", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_ne_native(vf_call *call, void *context, const struct vf_buffer *result,
                                const struct vf_buffer *self, const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_ne(vf_backend *backend, vf_ne_native *kernel);
+static inline vf_status vf_backend_set_ne(vf_backend *backend, vf_ne_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "ne", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_cos_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_cos(vf_backend *backend, vf_cos_native *kernel);
+static inline vf_status vf_backend_set_cos(vf_backend *backend, vf_cos_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "cos", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_erf_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_erf(vf_backend *backend, vf_erf_native *kernel);
+static inline vf_status vf_backend_set_erf(vf_backend *backend, vf_erf_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "erf", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_exp_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_exp(vf_backend *backend, vf_exp_native *kernel);
+static inline vf_status vf_backend_set_exp(vf_backend *backend, vf_exp_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "exp", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_expm1_native(vf_call *call, void *context, const struct vf_buffer *result,
                                   const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_expm1(vf_backend *backend, vf_expm1_native *kernel);
+static inline vf_status vf_backend_set_expm1(vf_backend *backend, vf_expm1_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "expm1", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_log_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_log(vf_backend *backend, vf_log_native *kernel);
+static inline vf_status vf_backend_set_log(vf_backend *backend, vf_log_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "log", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_log1p_native(vf_call *call, void *context, const struct vf_buffer *result,
                                   const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_log1p(vf_backend *backend, vf_log1p_native *kernel);
+static inline vf_status vf_backend_set_log1p(vf_backend *backend, vf_log1p_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "log1p", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_rsqrt_native(vf_call *call, void *context, const struct vf_buffer *result,
                                   const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_rsqrt(vf_backend *backend, vf_rsqrt_native *kernel);
+static inline vf_status vf_backend_set_rsqrt(vf_backend *backend, vf_rsqrt_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "rsqrt", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_sigmoid_native(vf_call *call, void *context, const struct vf_buffer *result,
                                     const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_sigmoid(vf_backend *backend, vf_sigmoid_native *kernel);
+static inline vf_status vf_backend_set_sigmoid(vf_backend *backend, vf_sigmoid_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "sigmoid", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_sin_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_sin(vf_backend *backend, vf_sin_native *kernel);
+static inline vf_status vf_backend_set_sin(vf_backend *backend, vf_sin_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "sin", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_sqrt_native(vf_call *call, void *context, const struct vf_buffer *result,
                                  const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_sqrt(vf_backend *backend, vf_sqrt_native *kernel);
+static inline vf_status vf_backend_set_sqrt(vf_backend *backend, vf_sqrt_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "sqrt", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_tanh_native(vf_call *call, void *context, const struct vf_buffer *result,
                                  const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_tanh(vf_backend *backend, vf_tanh_native *kernel);
+static inline vf_status vf_backend_set_tanh(vf_backend *backend, vf_tanh_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "tanh", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_ceil_native(vf_call *call, void *context, const struct vf_buffer *result,
                                  const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_ceil(vf_backend *backend, vf_ceil_native *kernel);
+static inline vf_status vf_backend_set_ceil(vf_backend *backend, vf_ceil_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "ceil", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_floor_native(vf_call *call, void *context, const struct vf_buffer *result,
                                   const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_floor(vf_backend *backend, vf_floor_native *kernel);
+static inline vf_status vf_backend_set_floor(vf_backend *backend, vf_floor_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "floor", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_round_native(vf_call *call, void *context, const struct vf_buffer *result,
                                   const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_round(vf_backend *backend, vf_round_native *kernel);
+static inline vf_status vf_backend_set_round(vf_backend *backend, vf_round_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "round", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_sign_native(vf_call *call, void *context, const struct vf_buffer *result,
                                  const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_sign(vf_backend *backend, vf_sign_native *kernel);
+static inline vf_status vf_backend_set_sign(vf_backend *backend, vf_sign_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "sign", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_clamp_native(vf_call *call, void *context, const struct vf_buffer *result,
                                   const struct vf_buffer *self, const struct vf_buffer *min,
                                   const struct vf_buffer *max);
-VF_API vf_status vf_backend_set_clamp(vf_backend *backend, vf_clamp_native *kernel);
+static inline vf_status vf_backend_set_clamp(vf_backend *backend, vf_clamp_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "clamp", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_isfinite_native(vf_call *call, void *context, const struct vf_buffer *result,
                                      const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_isfinite(vf_backend *backend, vf_isfinite_native *kernel);
+static inline vf_status vf_backend_set_isfinite(vf_backend *backend, vf_isfinite_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "isfinite", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_isnan_native(vf_call *call, void *context, const struct vf_buffer *result,
                                   const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_isnan(vf_backend *backend, vf_isnan_native *kernel);
+static inline vf_status vf_backend_set_isnan(vf_backend *backend, vf_isnan_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "isnan", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_logical_and_native(vf_call *call, void *context,
                                         const struct vf_buffer *result,
                                         const struct vf_buffer *self,
                                         const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_logical_and(vf_backend *backend, vf_logical_and_native *kernel);
+static inline vf_status vf_backend_set_logical_and(vf_backend *backend,
+                                                   vf_logical_and_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "logical_and", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_logical_or_native(vf_call *call, void *context, const struct vf_buffer *result,
                                        const struct vf_buffer *self, const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_logical_or(vf_backend *backend, vf_logical_or_native *kernel);
+static inline vf_status vf_backend_set_logical_or(vf_backend *backend,
+                                                  vf_logical_or_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "logical_or", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_logical_not_native(vf_call *call, void *context,
                                         const struct vf_buffer *result,
                                         const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_logical_not(vf_backend *backend, vf_logical_not_native *kernel);
+static inline vf_status vf_backend_set_logical_not(vf_backend *backend,
+                                                   vf_logical_not_native *kernel) {
+  return vf_backend_set_native(backend, &vf_pointwise_module, "logical_not", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 VF_END_DECLS
 

@@ -1067,6 +1067,21 @@ static vf_status sum_call_native(vf_native_fn kernel, vf_call *call, void *conte
                                    args[1].boolean, args[2].dtype);
 }
 
+static const vf_graph sum_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 0, .over = 2, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
+
 static const vf_param sum_params[] = {
     {.info.name = "dim",
      .info.type = VF_TYPE_DIMS,
@@ -1101,13 +1116,10 @@ static const vf_op sum_op = {
     .kernel_count = 5,
     .kernels = vf_stock_sum_kernels,
     .device_code = &vf_stock_sum_device,
+    .graph = &sum_graph,
     .call_native = sum_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True}",
 };
-
-vf_status vf_backend_set_sum(vf_backend *backend, vf_sum_native *kernel) {
-  return vf_engine_set_native(backend, &sum_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- mean ---- */
 
@@ -1124,6 +1136,23 @@ static vf_status mean_call_native(vf_native_fn kernel, vf_call *call, void *cont
   return ((vf_mean_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                     args[1].boolean, args[2].dtype);
 }
+
+static const vf_graph mean_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 4,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 1, .b = 2, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {3, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param mean_params[] = {
     {.info.name = "dim",
@@ -1159,13 +1188,10 @@ static const vf_op mean_op = {
     .kernel_count = 2,
     .kernels = vf_stock_mean_kernels,
     .device_code = &vf_stock_mean_device,
+    .graph = &mean_graph,
     .call_native = mean_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True}",
 };
-
-vf_status vf_backend_set_mean(vf_backend *backend, vf_mean_native *kernel) {
-  return vf_engine_set_native(backend, &mean_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- nansum ---- */
 
@@ -1182,6 +1208,27 @@ static vf_status nansum_call_native(vf_native_fn kernel, vf_call *call, void *co
   return ((vf_nansum_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                       args[1].boolean, args[2].dtype);
 }
+
+static const vf_graph nansum_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 5,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 2, .c = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 3, .over = 2, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {4, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param nansum_params[] = {
     {.info.name = "dim",
@@ -1217,13 +1264,10 @@ static const vf_op nansum_op = {
     .kernel_count = 5,
     .kernels = vf_stock_nansum_kernels,
     .device_code = &vf_stock_nansum_device,
+    .graph = &nansum_graph,
     .call_native = nansum_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True}",
 };
-
-vf_status vf_backend_set_nansum(vf_backend *backend, vf_nansum_native *kernel) {
-  return vf_engine_set_native(backend, &nansum_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- nanmean ---- */
 
@@ -1240,6 +1284,33 @@ static vf_status nanmean_call_native(vf_native_fn kernel, vf_call *call, void *c
   return ((vf_nanmean_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                        args[1].boolean, args[2].dtype);
 }
+
+static const vf_graph nanmean_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 11,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 2, .c = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 3, .over = 2, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 1, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 6, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 5, .b = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 8, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 4, .b = 9, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {10, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param nanmean_params[] = {
     {.info.name = "dim",
@@ -1275,13 +1346,10 @@ static const vf_op nanmean_op = {
     .kernel_count = 2,
     .kernels = vf_stock_nanmean_kernels,
     .device_code = &vf_stock_nanmean_device,
+    .graph = &nanmean_graph,
     .call_native = nanmean_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True}",
 };
-
-vf_status vf_backend_set_nanmean(vf_backend *backend, vf_nanmean_native *kernel) {
-  return vf_engine_set_native(backend, &nanmean_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- prod ---- */
 
@@ -1337,10 +1405,6 @@ static const vf_op prod_op = {
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True}",
 };
 
-vf_status vf_backend_set_prod(vf_backend *backend, vf_prod_native *kernel) {
-  return vf_engine_set_native(backend, &prod_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- vecdot ---- */
 
 static vf_status vecdot_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
@@ -1356,6 +1420,23 @@ static vf_status vecdot_call_native(vf_native_fn kernel, vf_call *call, void *co
   return ((vf_vecdot_native *)kernel)(call, context, &results[0], inputs[0], inputs[1],
                                       args[1].ints, args[2].boolean);
 }
+
+static const vf_graph vecdot_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 4,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 2, .over = 2, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {3, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param vecdot_params[] = {
     {.info.name = "other",
@@ -1390,13 +1471,11 @@ static const vf_op vecdot_op = {
     .kernel_count = 4,
     .kernels = vf_stock_vecdot_kernels,
     .device_code = &vf_stock_vecdot_device,
+    .graph = &vecdot_graph,
     .call_native = vecdot_call_native,
-    .shapes = "{'inputs':{0:[],1:[]}, 'results':['lane'], 'dim':2, 'keepdim':3, 'reduces':True}",
+    .shapes = "{'inputs':{0:[],1:[]}, 'results':['lane'], 'dim':2, 'keepdim':3, 'reduces':True, "
+              "'is_product':True}",
 };
-
-vf_status vf_backend_set_vecdot(vf_backend *backend, vf_vecdot_native *kernel) {
-  return vf_engine_set_native(backend, &vecdot_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- matmul ---- */
 
@@ -1413,11 +1492,29 @@ static vf_status matmul_call_native(vf_native_fn kernel, vf_call *call, void *co
   return ((vf_matmul_native *)kernel)(call, context, &results[0], inputs[0], inputs[1]);
 }
 
+static const vf_graph matmul_graph = {
+    .axis_count = 4,
+    .axis_names = (const char *const[]){"...", "i", "k", "j"},
+    .node_count = 4,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 7},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 13},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 0, .b = 1, .axes = 15},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 2, .over = 4, .axes = 11},
+    },
+    .results = (const vf_graph_result[]){
+        {3, 11},
+    },
+    .inside = -1,
+};
+
 static const vf_param matmul_params[] = {
     {.info.name = "other",
      .info.type = VF_TYPE_TENSOR,
      .role = VF_BRACKETED},
 };
+
+extern const vf_device_code vf_stock_matmul_device;
 
 static const vf_op matmul_op = {
     .info.name = "matmul",
@@ -1433,14 +1530,12 @@ static const vf_op matmul_op = {
     .plan = matmul_unpack,
     .kernel_count = 3,
     .kernels = vf_stock_matmul_kernels,
+    .device_code = &vf_stock_matmul_device,
+    .graph = &matmul_graph,
     .call_native = matmul_call_native,
     .shapes = "{'inputs':{0:[['i'],['k']],1:[['k'],['j']]}, 'results':[[['i'],['j']]], "
-              "'has_brackets':True, 'steps':[[0,0],[0,1],[1,0],[1,1]]}",
+              "'has_brackets':True, 'is_product':True, 'steps':[[0,0],[0,1],[1,0],[1,1]]}",
 };
-
-vf_status vf_backend_set_matmul(vf_backend *backend, vf_matmul_native *kernel) {
-  return vf_engine_set_native(backend, &matmul_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- all ---- */
 
@@ -1457,6 +1552,26 @@ static vf_status all_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_all_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                    args[1].boolean);
 }
+
+static const vf_graph all_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 5,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 2, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_MASK, VF_FN_AND, .a = 3, .over = 2, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {4, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param all_params[] = {
     {.info.name = "dim",
@@ -1487,14 +1602,11 @@ static const vf_op all_op = {
     .kernel_count = 4,
     .kernels = vf_stock_all_kernels,
     .device_code = &vf_stock_all_device,
+    .graph = &all_graph,
     .call_native = all_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'typed':[0], 'dim':1, 'keepdim':2, "
               "'reduces':True}",
 };
-
-vf_status vf_backend_set_all(vf_backend *backend, vf_all_native *kernel) {
-  return vf_engine_set_native(backend, &all_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- any ---- */
 
@@ -1511,6 +1623,26 @@ static vf_status any_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_any_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                    args[1].boolean);
 }
+
+static const vf_graph any_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 5,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 2, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_MASK, VF_FN_OR, .a = 3, .over = 2, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {4, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param any_params[] = {
     {.info.name = "dim",
@@ -1541,14 +1673,11 @@ static const vf_op any_op = {
     .kernel_count = 4,
     .kernels = vf_stock_any_kernels,
     .device_code = &vf_stock_any_device,
+    .graph = &any_graph,
     .call_native = any_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'typed':[0], 'dim':1, 'keepdim':2, "
               "'reduces':True}",
 };
-
-vf_status vf_backend_set_any(vf_backend *backend, vf_any_native *kernel) {
-  return vf_engine_set_native(backend, &any_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- count_nonzero ---- */
 
@@ -1564,6 +1693,27 @@ static vf_status count_nonzero_call_native(vf_native_fn kernel, vf_call *call, v
                                            const vf_value *args) {
   return ((vf_count_nonzero_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints);
 }
+
+static const vf_graph count_nonzero_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 6,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 3, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 4, .over = 2, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {5, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param count_nonzero_params[] = {
     {.info.name = "dim",
@@ -1589,13 +1739,10 @@ static const vf_op count_nonzero_op = {
     .kernel_count = 4,
     .kernels = vf_stock_count_nonzero_kernels,
     .device_code = &vf_stock_count_nonzero_device,
+    .graph = &count_nonzero_graph,
     .call_native = count_nonzero_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'typed':[0], 'dim':1, 'reduces':True}",
 };
-
-vf_status vf_backend_set_count_nonzero(vf_backend *backend, vf_count_nonzero_native *kernel) {
-  return vf_engine_set_native(backend, &count_nonzero_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- amax ---- */
 
@@ -1612,6 +1759,20 @@ static vf_status amax_call_native(vf_native_fn kernel, vf_call *call, void *cont
   return ((vf_amax_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                     args[1].boolean);
 }
+
+static const vf_graph amax_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 0, .over = 2, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param amax_params[] = {
     {.info.name = "dim",
@@ -1642,14 +1803,11 @@ static const vf_op amax_op = {
     .kernel_count = 5,
     .kernels = vf_stock_amax_kernels,
     .device_code = &vf_stock_amax_device,
+    .graph = &amax_graph,
     .call_native = amax_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True, "
               "'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_amax(vf_backend *backend, vf_amax_native *kernel) {
-  return vf_engine_set_native(backend, &amax_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- max ---- */
 
@@ -1666,6 +1824,31 @@ static vf_status max_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_max_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                    args[0].integer, args[1].boolean);
 }
+
+static const vf_graph max_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 9,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 2, .b = 3, .axes = 3},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 4, .b = 5, .c = 6, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_MINIMUM, .a = 7, .over = 2, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 9223372036854775807},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+        {8, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param max_params[] = {
     {.info.name = "dim",
@@ -1696,14 +1879,11 @@ static const vf_op max_op = {
     .kernel_count = 5,
     .kernels = vf_stock_max_kernels,
     .device_code = &vf_stock_max_device,
+    .graph = &max_graph,
     .call_native = max_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane','lane'], 'typed':[1], 'dim':1, "
               "'single_dim':True, 'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_max(vf_backend *backend, vf_max_native *kernel) {
-  return vf_engine_set_native(backend, &max_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- argmax ---- */
 
@@ -1720,6 +1900,30 @@ static vf_status argmax_call_native(vf_native_fn kernel, vf_call *call, void *co
   return ((vf_argmax_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                       args[1].boolean);
 }
+
+static const vf_graph argmax_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 9,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 2, .b = 3, .axes = 3},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 4, .b = 5, .c = 6, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_MINIMUM, .a = 7, .over = 2, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 9223372036854775807},
+    },
+    .results = (const vf_graph_result[]){
+        {8, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param argmax_params[] = {
     {.info.name = "dim",
@@ -1750,14 +1954,11 @@ static const vf_op argmax_op = {
     .kernel_count = 5,
     .kernels = vf_stock_argmax_kernels,
     .device_code = &vf_stock_argmax_device,
+    .graph = &argmax_graph,
     .call_native = argmax_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'typed':[0], 'dim':1, 'single_dim':True, "
               "'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_argmax(vf_backend *backend, vf_argmax_native *kernel) {
-  return vf_engine_set_native(backend, &argmax_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- nanmax ---- */
 
@@ -1774,6 +1975,42 @@ static vf_status nanmax_call_native(vf_native_fn kernel, vf_call *call, void *co
   return ((vf_nanmax_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                       args[1].boolean);
 }
+
+static const vf_graph nanmax_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 18,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_MASK, VF_FN_AND, .a = 1, .over = 2, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 4, .c = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 5, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 3, .c = 6, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 7, .b = 8, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 4, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 7, .b = 4, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 3, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 4, .b = 12, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 11, .b = 13, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 3, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 14, .b = 15, .c = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 9, .b = 10, .c = 16, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_FLOAT, .real = NAN},
+        {VF_SCALAR_FLOAT, .real = -INFINITY},
+        {VF_SCALAR_FLOAT, .real = INFINITY},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {17, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param nanmax_params[] = {
     {.info.name = "dim",
@@ -1804,14 +2041,11 @@ static const vf_op nanmax_op = {
     .kernel_count = 5,
     .kernels = vf_stock_nanmax_kernels,
     .device_code = &vf_stock_nanmax_device,
+    .graph = &nanmax_graph,
     .call_native = nanmax_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True, "
               "'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_nanmax(vf_backend *backend, vf_nanmax_native *kernel) {
-  return vf_engine_set_native(backend, &nanmax_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- nanargmax ---- */
 
@@ -1828,6 +2062,35 @@ static vf_status nanargmax_call_native(vf_native_fn kernel, vf_call *call, void 
   return ((vf_nanargmax_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                          args[1].boolean);
 }
+
+static const vf_graph nanargmax_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 13,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 2, .c = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 3, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 5, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_MAXIMUM, .a = 6, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 6, .b = 7, .axes = 3},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 8, .b = 9, .c = 10, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_MINIMUM, .a = 11, .over = 2, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_FLOAT, .real = -INFINITY},
+        {VF_SCALAR_INT, .integer = 9223372036854775807},
+    },
+    .results = (const vf_graph_result[]){
+        {12, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param nanargmax_params[] = {
     {.info.name = "dim",
@@ -1859,14 +2122,11 @@ static const vf_op nanargmax_op = {
     .kernel_count = 5,
     .kernels = vf_stock_nanargmax_kernels,
     .device_code = &vf_stock_nanargmax_device,
+    .graph = &nanargmax_graph,
     .call_native = nanargmax_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'typed':[0], 'dim':1, 'single_dim':True, "
               "'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_nanargmax(vf_backend *backend, vf_nanargmax_native *kernel) {
-  return vf_engine_set_native(backend, &nanargmax_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- amin ---- */
 
@@ -1883,6 +2143,20 @@ static vf_status amin_call_native(vf_native_fn kernel, vf_call *call, void *cont
   return ((vf_amin_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                     args[1].boolean);
 }
+
+static const vf_graph amin_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 2,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 0, .over = 2, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param amin_params[] = {
     {.info.name = "dim",
@@ -1913,14 +2187,11 @@ static const vf_op amin_op = {
     .kernel_count = 5,
     .kernels = vf_stock_amin_kernels,
     .device_code = &vf_stock_amin_device,
+    .graph = &amin_graph,
     .call_native = amin_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True, "
               "'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_amin(vf_backend *backend, vf_amin_native *kernel) {
-  return vf_engine_set_native(backend, &amin_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- min ---- */
 
@@ -1937,6 +2208,31 @@ static vf_status min_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_min_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                    args[0].integer, args[1].boolean);
 }
+
+static const vf_graph min_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 9,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 2, .b = 3, .axes = 3},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 4, .b = 5, .c = 6, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_MINIMUM, .a = 7, .over = 2, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 9223372036854775807},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+        {8, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param min_params[] = {
     {.info.name = "dim",
@@ -1967,14 +2263,11 @@ static const vf_op min_op = {
     .kernel_count = 5,
     .kernels = vf_stock_min_kernels,
     .device_code = &vf_stock_min_device,
+    .graph = &min_graph,
     .call_native = min_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane','lane'], 'typed':[1], 'dim':1, "
               "'single_dim':True, 'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_min(vf_backend *backend, vf_min_native *kernel) {
-  return vf_engine_set_native(backend, &min_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- argmin ---- */
 
@@ -1991,6 +2284,30 @@ static vf_status argmin_call_native(vf_native_fn kernel, vf_call *call, void *co
   return ((vf_argmin_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                       args[1].boolean);
 }
+
+static const vf_graph argmin_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 9,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 2, .b = 3, .axes = 3},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 4, .b = 5, .c = 6, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_MINIMUM, .a = 7, .over = 2, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 9223372036854775807},
+    },
+    .results = (const vf_graph_result[]){
+        {8, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param argmin_params[] = {
     {.info.name = "dim",
@@ -2021,14 +2338,11 @@ static const vf_op argmin_op = {
     .kernel_count = 5,
     .kernels = vf_stock_argmin_kernels,
     .device_code = &vf_stock_argmin_device,
+    .graph = &argmin_graph,
     .call_native = argmin_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'typed':[0], 'dim':1, 'single_dim':True, "
               "'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_argmin(vf_backend *backend, vf_argmin_native *kernel) {
-  return vf_engine_set_native(backend, &argmin_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- nanmin ---- */
 
@@ -2045,6 +2359,42 @@ static vf_status nanmin_call_native(vf_native_fn kernel, vf_call *call, void *co
   return ((vf_nanmin_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                       args[1].boolean);
 }
+
+static const vf_graph nanmin_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 18,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_MASK, VF_FN_AND, .a = 1, .over = 2, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 4, .c = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 5, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 3, .c = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 7, .b = 4, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 4, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 7, .b = 10, .axes = 1},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 3, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 10, .b = 12, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 11, .b = 13, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 3, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 14, .b = 15, .c = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 8, .b = 9, .c = 16, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_FLOAT, .real = NAN},
+        {VF_SCALAR_FLOAT, .real = INFINITY},
+        {VF_SCALAR_FLOAT, .real = -INFINITY},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {17, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param nanmin_params[] = {
     {.info.name = "dim",
@@ -2075,14 +2425,11 @@ static const vf_op nanmin_op = {
     .kernel_count = 5,
     .kernels = vf_stock_nanmin_kernels,
     .device_code = &vf_stock_nanmin_device,
+    .graph = &nanmin_graph,
     .call_native = nanmin_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True, "
               "'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_nanmin(vf_backend *backend, vf_nanmin_native *kernel) {
-  return vf_engine_set_native(backend, &nanmin_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- nanargmin ---- */
 
@@ -2099,6 +2446,35 @@ static vf_status nanargmin_call_native(vf_native_fn kernel, vf_call *call, void 
   return ((vf_nanargmin_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                          args[1].boolean);
 }
+
+static const vf_graph nanargmin_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 13,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 2, .c = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 3, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 5, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_MAXIMUM, .a = 6, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 6, .b = 7, .axes = 3},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 8, .b = 9, .c = 10, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_MINIMUM, .a = 11, .over = 2, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_FLOAT, .real = INFINITY},
+        {VF_SCALAR_INT, .integer = 9223372036854775807},
+    },
+    .results = (const vf_graph_result[]){
+        {12, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param nanargmin_params[] = {
     {.info.name = "dim",
@@ -2130,14 +2506,11 @@ static const vf_op nanargmin_op = {
     .kernel_count = 5,
     .kernels = vf_stock_nanargmin_kernels,
     .device_code = &vf_stock_nanargmin_device,
+    .graph = &nanargmin_graph,
     .call_native = nanargmin_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'typed':[0], 'dim':1, 'single_dim':True, "
               "'keepdim':2, 'reduces':True, 'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_nanargmin(vf_backend *backend, vf_nanargmin_native *kernel) {
-  return vf_engine_set_native(backend, &nanargmin_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- aminmax ---- */
 
@@ -2154,6 +2527,22 @@ static vf_status aminmax_call_native(vf_native_fn kernel, vf_call *call, void *c
   return ((vf_aminmax_native *)kernel)(call, context, &results[0], &results[1], inputs[0],
                                        args[0].ints, args[1].boolean);
 }
+
+static const vf_graph aminmax_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 3,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 0, .over = 2, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {1, 1},
+        {2, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param aminmax_params[] = {
     {.info.name = "dim",
@@ -2184,14 +2573,11 @@ static const vf_op aminmax_op = {
     .kernel_count = 5,
     .kernels = vf_stock_aminmax_kernels,
     .device_code = &vf_stock_aminmax_device,
+    .graph = &aminmax_graph,
     .call_native = aminmax_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane','lane'], 'dim':1, 'keepdim':2, "
               "'reduces':True, 'bounds':[[1,['size']]]}",
 };
-
-vf_status vf_backend_set_aminmax(vf_backend *backend, vf_aminmax_native *kernel) {
-  return vf_engine_set_native(backend, &aminmax_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- std ---- */
 
@@ -2208,6 +2594,40 @@ static vf_status std_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_std_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                    args[1].real, args[2].boolean);
 }
+
+static const vf_graph std_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 18,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 1, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 0, .b = 3, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 4, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 5, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 4, .b = 6, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 7, .b = 7, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 8, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 9, .b = 2, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 2, .b = 11, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 12, .b = 13, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 2, .b = 14, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 10, .b = 15, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SQRT, .a = 16, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {17, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param std_params[] = {
     {.info.name = "dim",
@@ -2243,13 +2663,10 @@ static const vf_op std_op = {
     .kernel_count = 2,
     .kernels = vf_stock_std_kernels,
     .device_code = &vf_stock_std_device,
+    .graph = &std_graph,
     .call_native = std_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':3, 'reduces':True}",
 };
-
-vf_status vf_backend_set_std(vf_backend *backend, vf_std_native *kernel) {
-  return vf_engine_set_native(backend, &std_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- nanstd ---- */
 
@@ -2266,6 +2683,49 @@ static vf_status nanstd_call_native(vf_native_fn kernel, vf_call *call, void *co
   return ((vf_nanstd_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                       args[1].real, args[2].boolean);
 }
+
+static const vf_graph nanstd_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 27,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 2, .c = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 3, .over = 2, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 1, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 6, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 5, .b = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 8, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 4, .b = 9, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 0, .b = 10, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 2, .c = 11, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 12, .b = 12, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 13, .over = 2, .axes = 1},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 12, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 15, .b = 9, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 15, .b = 16, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 14, .b = 17, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 18, .b = 2, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 9, .b = 20, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 21, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 19, .b = 22, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 23, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SQRT, .a = 23, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 24, .b = 2, .c = 25, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {26, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param nanstd_params[] = {
     {.info.name = "dim",
@@ -2301,13 +2761,10 @@ static const vf_op nanstd_op = {
     .kernel_count = 2,
     .kernels = vf_stock_nanstd_kernels,
     .device_code = &vf_stock_nanstd_device,
+    .graph = &nanstd_graph,
     .call_native = nanstd_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':3, 'reduces':True}",
 };
-
-vf_status vf_backend_set_nanstd(vf_backend *backend, vf_nanstd_native *kernel) {
-  return vf_engine_set_native(backend, &nanstd_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- var ---- */
 
@@ -2324,6 +2781,39 @@ static vf_status var_call_native(vf_native_fn kernel, vf_call *call, void *conte
   return ((vf_var_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                    args[1].real, args[2].boolean);
 }
+
+static const vf_graph var_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 17,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 1, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 0, .b = 3, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 4, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 5, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 4, .b = 6, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 7, .b = 7, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 8, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 9, .b = 2, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 2, .b = 11, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 12, .b = 13, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 2, .b = 14, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 10, .b = 15, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {16, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param var_params[] = {
     {.info.name = "dim",
@@ -2359,13 +2849,10 @@ static const vf_op var_op = {
     .kernel_count = 2,
     .kernels = vf_stock_var_kernels,
     .device_code = &vf_stock_var_device,
+    .graph = &var_graph,
     .call_native = var_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':3, 'reduces':True}",
 };
-
-vf_status vf_backend_set_var(vf_backend *backend, vf_var_native *kernel) {
-  return vf_engine_set_native(backend, &var_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- nanvar ---- */
 
@@ -2382,6 +2869,46 @@ static vf_status nanvar_call_native(vf_native_fn kernel, vf_call *call, void *co
   return ((vf_nanvar_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                       args[1].real, args[2].boolean);
 }
+
+static const vf_graph nanvar_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 24,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 2, .c = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 3, .over = 2, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 1, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 6, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 5, .b = 7, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 8, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 4, .b = 9, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 0, .b = 10, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 1, .b = 2, .c = 11, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 12, .b = 12, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 13, .over = 2, .axes = 1},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 12, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 15, .b = 9, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 15, .b = 16, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 14, .b = 17, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 18, .b = 2, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 9, .b = 20, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 21, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 19, .b = 22, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .results = (const vf_graph_result[]){
+        {23, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param nanvar_params[] = {
     {.info.name = "dim",
@@ -2417,13 +2944,10 @@ static const vf_op nanvar_op = {
     .kernel_count = 2,
     .kernels = vf_stock_nanvar_kernels,
     .device_code = &vf_stock_nanvar_device,
+    .graph = &nanvar_graph,
     .call_native = nanvar_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':3, 'reduces':True}",
 };
-
-vf_status vf_backend_set_nanvar(vf_backend *backend, vf_nanvar_native *kernel) {
-  return vf_engine_set_native(backend, &nanvar_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- logsumexp ---- */
 
@@ -2440,6 +2964,27 @@ static vf_status logsumexp_call_native(vf_native_fn kernel, vf_call *call, void 
   return ((vf_logsumexp_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                          args[1].boolean);
 }
+
+static const vf_graph logsumexp_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 9,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISINF, .a = 1, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_EXP, .a = 3, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 4, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_LOG, .a = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 1, .b = 6, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 2, .b = 1, .c = 7, .axes = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {8, 1},
+    },
+    .inside = -1,
+};
 
 static const vf_param logsumexp_params[] = {
     {.info.name = "dim",
@@ -2470,13 +3015,10 @@ static const vf_op logsumexp_op = {
     .kernel_count = 2,
     .kernels = vf_stock_logsumexp_kernels,
     .device_code = &vf_stock_logsumexp_device,
+    .graph = &logsumexp_graph,
     .call_native = logsumexp_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':1, 'keepdim':2, 'reduces':True}",
 };
-
-vf_status vf_backend_set_logsumexp(vf_backend *backend, vf_logsumexp_native *kernel) {
-  return vf_engine_set_native(backend, &logsumexp_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- vector_norm ---- */
 
@@ -2493,6 +3035,68 @@ static vf_status vector_norm_call_native(vf_native_fn kernel, vf_call *call, voi
   return ((vf_vector_norm_native *)kernel)(call, context, &results[0], inputs[0], args[0].real,
                                            args[1].ints, args[2].boolean);
 }
+
+static const vf_graph vector_norm_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 44,
+    .nodes = (const vf_node[]){
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISINF, .a = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 1, .b = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 3, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 5, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 6, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 4, .b = 7, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 9, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 10, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 8, .b = 11, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 13, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 14, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 12, .b = 15, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ABS, .a = 17, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 18, .b = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_POW, .a = 5, .b = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_POW, .a = 18, .b = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 19, .b = 20, .c = 21, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 17, .b = 17, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 19, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 24, .b = 9, .c = 5, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 6, .b = 25, .c = 18, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 14, .b = 23, .c = 26, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 16, .b = 22, .c = 27, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 28, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 29, .b = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 5, .b = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_AND, .a = 30, .b = 31, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 9, .b = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_POW, .a = 29, .b = 33, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SQRT, .a = 29, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 14, .b = 35, .c = 29, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 16, .b = 34, .c = 36, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 32, .b = 5, .c = 37, .axes = 1},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 18, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 39, .b = 5, .axes = 1},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 18, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 31, .b = 40, .c = 41, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 4, .b = 38, .c = 42, .axes = 1},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_INT, .integer = 1},
+        {VF_SCALAR_INT, .integer = 2},
+    },
+    .results = (const vf_graph_result[]){
+        {43, 1},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param vector_norm_params[] = {
     {.info.name = "ord",
@@ -2528,13 +3132,10 @@ static const vf_op vector_norm_op = {
     .kernel_count = 2,
     .kernels = vf_stock_vector_norm_kernels,
     .device_code = &vf_stock_vector_norm_device,
+    .graph = &vector_norm_graph,
     .call_native = vector_norm_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['lane'], 'dim':2, 'keepdim':3, 'reduces':True}",
 };
-
-vf_status vf_backend_set_vector_norm(vf_backend *backend, vf_vector_norm_native *kernel) {
-  return vf_engine_set_native(backend, &vector_norm_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- The module ---- */
 

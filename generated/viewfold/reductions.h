@@ -219,126 +219,198 @@ struct vf_buffer;
 typedef vf_status vf_sum_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self, vf_ints dim, bool keepdim,
                                 vf_dtype dtype);
-VF_API vf_status vf_backend_set_sum(vf_backend *backend, vf_sum_native *kernel);
+static inline vf_status vf_backend_set_sum(vf_backend *backend, vf_sum_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "sum", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_mean_native(vf_call *call, void *context, const struct vf_buffer *result,
                                  const struct vf_buffer *self, vf_ints dim, bool keepdim,
                                  vf_dtype dtype);
-VF_API vf_status vf_backend_set_mean(vf_backend *backend, vf_mean_native *kernel);
+static inline vf_status vf_backend_set_mean(vf_backend *backend, vf_mean_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "mean", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_nansum_native(vf_call *call, void *context, const struct vf_buffer *result,
                                    const struct vf_buffer *self, vf_ints dim, bool keepdim,
                                    vf_dtype dtype);
-VF_API vf_status vf_backend_set_nansum(vf_backend *backend, vf_nansum_native *kernel);
+static inline vf_status vf_backend_set_nansum(vf_backend *backend, vf_nansum_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "nansum", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_nanmean_native(vf_call *call, void *context, const struct vf_buffer *result,
                                     const struct vf_buffer *self, vf_ints dim, bool keepdim,
                                     vf_dtype dtype);
-VF_API vf_status vf_backend_set_nanmean(vf_backend *backend, vf_nanmean_native *kernel);
+static inline vf_status vf_backend_set_nanmean(vf_backend *backend, vf_nanmean_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "nanmean", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_prod_native(vf_call *call, void *context, const struct vf_buffer *result,
                                  const struct vf_buffer *self, vf_ints dim, bool keepdim,
                                  vf_dtype dtype);
-VF_API vf_status vf_backend_set_prod(vf_backend *backend, vf_prod_native *kernel);
+static inline vf_status vf_backend_set_prod(vf_backend *backend, vf_prod_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "prod", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_vecdot_native(vf_call *call, void *context, const struct vf_buffer *result,
                                    const struct vf_buffer *self, const struct vf_buffer *other,
                                    vf_ints dim, bool keepdim);
-VF_API vf_status vf_backend_set_vecdot(vf_backend *backend, vf_vecdot_native *kernel);
+static inline vf_status vf_backend_set_vecdot(vf_backend *backend, vf_vecdot_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "vecdot", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_matmul_native(vf_call *call, void *context, const struct vf_buffer *result,
                                    const struct vf_buffer *self, const struct vf_buffer *other);
-VF_API vf_status vf_backend_set_matmul(vf_backend *backend, vf_matmul_native *kernel);
+static inline vf_status vf_backend_set_matmul(vf_backend *backend, vf_matmul_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "matmul", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_all_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self, vf_ints dim, bool keepdim);
-VF_API vf_status vf_backend_set_all(vf_backend *backend, vf_all_native *kernel);
+static inline vf_status vf_backend_set_all(vf_backend *backend, vf_all_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "all", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_any_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self, vf_ints dim, bool keepdim);
-VF_API vf_status vf_backend_set_any(vf_backend *backend, vf_any_native *kernel);
+static inline vf_status vf_backend_set_any(vf_backend *backend, vf_any_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "any", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_count_nonzero_native(vf_call *call, void *context,
                                           const struct vf_buffer *result,
                                           const struct vf_buffer *self, vf_ints dim);
-VF_API vf_status vf_backend_set_count_nonzero(vf_backend *backend, vf_count_nonzero_native *kernel);
+static inline vf_status vf_backend_set_count_nonzero(vf_backend *backend,
+                                                     vf_count_nonzero_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "count_nonzero",
+                               VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_amax_native(vf_call *call, void *context, const struct vf_buffer *result,
                                  const struct vf_buffer *self, vf_ints dim, bool keepdim);
-VF_API vf_status vf_backend_set_amax(vf_backend *backend, vf_amax_native *kernel);
+static inline vf_status vf_backend_set_amax(vf_backend *backend, vf_amax_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "amax", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_max_native(vf_call *call, void *context, const struct vf_buffer *values,
                                 const struct vf_buffer *indices, const struct vf_buffer *self,
                                 int64_t dim, bool keepdim);
-VF_API vf_status vf_backend_set_max(vf_backend *backend, vf_max_native *kernel);
+static inline vf_status vf_backend_set_max(vf_backend *backend, vf_max_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "max", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_argmax_native(vf_call *call, void *context, const struct vf_buffer *indices,
                                    const struct vf_buffer *self, int64_t dim, bool keepdim);
-VF_API vf_status vf_backend_set_argmax(vf_backend *backend, vf_argmax_native *kernel);
+static inline vf_status vf_backend_set_argmax(vf_backend *backend, vf_argmax_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "argmax", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_nanmax_native(vf_call *call, void *context, const struct vf_buffer *result,
                                    const struct vf_buffer *self, vf_ints dim, bool keepdim);
-VF_API vf_status vf_backend_set_nanmax(vf_backend *backend, vf_nanmax_native *kernel);
+static inline vf_status vf_backend_set_nanmax(vf_backend *backend, vf_nanmax_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "nanmax", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_nanargmax_native(vf_call *call, void *context, const struct vf_buffer *indices,
                                       const struct vf_buffer *self, int64_t dim, bool keepdim);
-VF_API vf_status vf_backend_set_nanargmax(vf_backend *backend, vf_nanargmax_native *kernel);
+static inline vf_status vf_backend_set_nanargmax(vf_backend *backend, vf_nanargmax_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "nanargmax", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_amin_native(vf_call *call, void *context, const struct vf_buffer *result,
                                  const struct vf_buffer *self, vf_ints dim, bool keepdim);
-VF_API vf_status vf_backend_set_amin(vf_backend *backend, vf_amin_native *kernel);
+static inline vf_status vf_backend_set_amin(vf_backend *backend, vf_amin_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "amin", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_min_native(vf_call *call, void *context, const struct vf_buffer *values,
                                 const struct vf_buffer *indices, const struct vf_buffer *self,
                                 int64_t dim, bool keepdim);
-VF_API vf_status vf_backend_set_min(vf_backend *backend, vf_min_native *kernel);
+static inline vf_status vf_backend_set_min(vf_backend *backend, vf_min_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "min", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_argmin_native(vf_call *call, void *context, const struct vf_buffer *indices,
                                    const struct vf_buffer *self, int64_t dim, bool keepdim);
-VF_API vf_status vf_backend_set_argmin(vf_backend *backend, vf_argmin_native *kernel);
+static inline vf_status vf_backend_set_argmin(vf_backend *backend, vf_argmin_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "argmin", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_nanmin_native(vf_call *call, void *context, const struct vf_buffer *result,
                                    const struct vf_buffer *self, vf_ints dim, bool keepdim);
-VF_API vf_status vf_backend_set_nanmin(vf_backend *backend, vf_nanmin_native *kernel);
+static inline vf_status vf_backend_set_nanmin(vf_backend *backend, vf_nanmin_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "nanmin", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_nanargmin_native(vf_call *call, void *context, const struct vf_buffer *indices,
                                       const struct vf_buffer *self, int64_t dim, bool keepdim);
-VF_API vf_status vf_backend_set_nanargmin(vf_backend *backend, vf_nanargmin_native *kernel);
+static inline vf_status vf_backend_set_nanargmin(vf_backend *backend, vf_nanargmin_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "nanargmin", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_aminmax_native(vf_call *call, void *context, const struct vf_buffer *min,
                                     const struct vf_buffer *max, const struct vf_buffer *self,
                                     vf_ints dim, bool keepdim);
-VF_API vf_status vf_backend_set_aminmax(vf_backend *backend, vf_aminmax_native *kernel);
+static inline vf_status vf_backend_set_aminmax(vf_backend *backend, vf_aminmax_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "aminmax", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_std_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self, vf_ints dim, double correction,
                                 bool keepdim);
-VF_API vf_status vf_backend_set_std(vf_backend *backend, vf_std_native *kernel);
+static inline vf_status vf_backend_set_std(vf_backend *backend, vf_std_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "std", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_nanstd_native(vf_call *call, void *context, const struct vf_buffer *result,
                                    const struct vf_buffer *self, vf_ints dim, double correction,
                                    bool keepdim);
-VF_API vf_status vf_backend_set_nanstd(vf_backend *backend, vf_nanstd_native *kernel);
+static inline vf_status vf_backend_set_nanstd(vf_backend *backend, vf_nanstd_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "nanstd", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_var_native(vf_call *call, void *context, const struct vf_buffer *result,
                                 const struct vf_buffer *self, vf_ints dim, double correction,
                                 bool keepdim);
-VF_API vf_status vf_backend_set_var(vf_backend *backend, vf_var_native *kernel);
+static inline vf_status vf_backend_set_var(vf_backend *backend, vf_var_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "var", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_nanvar_native(vf_call *call, void *context, const struct vf_buffer *result,
                                    const struct vf_buffer *self, vf_ints dim, double correction,
                                    bool keepdim);
-VF_API vf_status vf_backend_set_nanvar(vf_backend *backend, vf_nanvar_native *kernel);
+static inline vf_status vf_backend_set_nanvar(vf_backend *backend, vf_nanvar_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "nanvar", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_logsumexp_native(vf_call *call, void *context, const struct vf_buffer *result,
                                       const struct vf_buffer *self, vf_ints dim, bool keepdim);
-VF_API vf_status vf_backend_set_logsumexp(vf_backend *backend, vf_logsumexp_native *kernel);
+static inline vf_status vf_backend_set_logsumexp(vf_backend *backend, vf_logsumexp_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "logsumexp", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_vector_norm_native(vf_call *call, void *context,
                                         const struct vf_buffer *result,
                                         const struct vf_buffer *self, double ord, vf_ints dim,
                                         bool keepdim);
-VF_API vf_status vf_backend_set_vector_norm(vf_backend *backend, vf_vector_norm_native *kernel);
+static inline vf_status vf_backend_set_vector_norm(vf_backend *backend,
+                                                   vf_vector_norm_native *kernel) {
+  return vf_backend_set_native(backend, &vf_reductions_module, "vector_norm", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 VF_END_DECLS
 

@@ -708,10 +708,6 @@ static const vf_op cumsum_op = {
     .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':1, 'single_dim':True}",
 };
 
-vf_status vf_backend_set_cumsum(vf_backend *backend, vf_cumsum_native *kernel) {
-  return vf_engine_set_native(backend, &cumsum_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- cumprod ---- */
 
 static vf_status cumprod_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
@@ -760,10 +756,6 @@ static const vf_op cumprod_op = {
     .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':1, 'single_dim':True}",
 };
 
-vf_status vf_backend_set_cumprod(vf_backend *backend, vf_cumprod_native *kernel) {
-  return vf_engine_set_native(backend, &cumprod_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- cummax ---- */
 
 static vf_status cummax_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
@@ -806,10 +798,6 @@ static const vf_op cummax_op = {
     .shapes = "{'inputs':{0:[]}, 'results':['element','element'], 'typed':[1], 'dim':1, "
               "'single_dim':True}",
 };
-
-vf_status vf_backend_set_cummax(vf_backend *backend, vf_cummax_native *kernel) {
-  return vf_engine_set_native(backend, &cummax_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- cummin ---- */
 
@@ -854,10 +842,6 @@ static const vf_op cummin_op = {
               "'single_dim':True}",
 };
 
-vf_status vf_backend_set_cummin(vf_backend *backend, vf_cummin_native *kernel) {
-  return vf_engine_set_native(backend, &cummin_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- logcumsumexp ---- */
 
 static vf_status logcumsumexp_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
@@ -900,10 +884,6 @@ static const vf_op logcumsumexp_op = {
     .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':1, 'single_dim':True}",
 };
 
-vf_status vf_backend_set_logcumsumexp(vf_backend *backend, vf_logcumsumexp_native *kernel) {
-  return vf_engine_set_native(backend, &logcumsumexp_op, (vf_native_fn)kernel, NULL);
-}
-
 /* ---- softmax ---- */
 
 static vf_status softmax_unpack(vf_plan *plan, const vf_tensor *self, const vf_value *args) {
@@ -919,6 +899,29 @@ static vf_status softmax_call_native(vf_native_fn kernel, vf_call *call, void *c
   return ((vf_softmax_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                        args[1].dtype);
 }
+
+static const vf_graph softmax_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 8,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_EXP, .a = 2, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 0, .axes = 0},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 3, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 4, .b = 5, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 3, .b = 6, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 1},
+    },
+    .results = (const vf_graph_result[]){
+        {7, 3},
+    },
+    .inside = -1,
+};
 
 static const vf_param softmax_params[] = {
     {.info.name = "dim",
@@ -947,13 +950,10 @@ static const vf_op softmax_op = {
     .kernel_count = 2,
     .kernels = vf_stock_softmax_kernels,
     .device_code = &vf_stock_softmax_device,
+    .graph = &softmax_graph,
     .call_native = softmax_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':1, 'single_dim':True}",
 };
-
-vf_status vf_backend_set_softmax(vf_backend *backend, vf_softmax_native *kernel) {
-  return vf_engine_set_native(backend, &softmax_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- log_softmax ---- */
 
@@ -970,6 +970,25 @@ static vf_status log_softmax_call_native(vf_native_fn kernel, vf_call *call, voi
   return ((vf_log_softmax_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                            args[1].dtype);
 }
+
+static const vf_graph log_softmax_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 7,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 0, .b = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_EXP, .a = 2, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 3, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_LOG, .a = 4, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 2, .b = 5, .axes = 3},
+    },
+    .results = (const vf_graph_result[]){
+        {6, 3},
+    },
+    .inside = -1,
+};
 
 static const vf_param log_softmax_params[] = {
     {.info.name = "dim",
@@ -998,13 +1017,10 @@ static const vf_op log_softmax_op = {
     .kernel_count = 2,
     .kernels = vf_stock_log_softmax_kernels,
     .device_code = &vf_stock_log_softmax_device,
+    .graph = &log_softmax_graph,
     .call_native = log_softmax_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':1, 'single_dim':True}",
 };
-
-vf_status vf_backend_set_log_softmax(vf_backend *backend, vf_log_softmax_native *kernel) {
-  return vf_engine_set_native(backend, &log_softmax_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- move_sum ---- */
 
@@ -1021,6 +1037,47 @@ static vf_status move_sum_call_native(vf_native_fn kernel, vf_call *call, void *
   return ((vf_move_sum_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                         args[1].integer, args[2].integer);
 }
+
+static const vf_graph move_sum_graph = {
+    .axis_count = 3,
+    .axis_names = (const char *const[]){"...", "index", "k"},
+    .node_count = 20,
+    .nodes = (const vf_node[]){
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 0},
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 2, .b = 3, .c = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 2, .axes = 4},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 7, .b = 8, .axes = 6},
+        {VF_NODE_AT, VF_VALUE_NUMBER, .a = 5, .b = 6, .index = 0, .place_count = 1, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 10, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 11, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 12, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 13, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LE, .a = 4, .b = 14, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 12, .b = 10, .c = 16, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 17, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 15, .b = 18, .c = 6, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_FLOAT, .real = NAN},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .places = (const vf_graph_place[]){
+        {1, 9},
+    },
+    .results = (const vf_graph_result[]){
+        {19, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param move_sum_params[] = {
     {.info.name = "window",
@@ -1039,6 +1096,8 @@ static const vf_param move_sum_params[] = {
      .is_own_dim = true},
 };
 
+extern const vf_device_code vf_stock_move_sum_device;
+
 static const vf_op move_sum_op = {
     .info.name = "move_sum",
     .info.doc = "The sum of each element and the window - 1 before it along an axis, leaving out "
@@ -1054,14 +1113,12 @@ static const vf_op move_sum_op = {
     .plan = move_sum_unpack,
     .kernel_count = 2,
     .kernels = vf_stock_move_sum_kernels,
+    .device_code = &vf_stock_move_sum_device,
+    .graph = &move_sum_graph,
     .call_native = move_sum_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':3, 'single_dim':True, "
               "'bounds':[[1,['param',1]],[0,['param',2]]]}",
 };
-
-vf_status vf_backend_set_move_sum(vf_backend *backend, vf_move_sum_native *kernel) {
-  return vf_engine_set_native(backend, &move_sum_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- move_mean ---- */
 
@@ -1078,6 +1135,49 @@ static vf_status move_mean_call_native(vf_native_fn kernel, vf_call *call, void 
   return ((vf_move_mean_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                          args[1].integer, args[2].integer);
 }
+
+static const vf_graph move_mean_graph = {
+    .axis_count = 3,
+    .axis_names = (const char *const[]){"...", "index", "k"},
+    .node_count = 22,
+    .nodes = (const vf_node[]){
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 0},
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 2, .b = 3, .c = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 2, .axes = 4},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 7, .b = 8, .axes = 6},
+        {VF_NODE_AT, VF_VALUE_NUMBER, .a = 5, .b = 6, .index = 0, .place_count = 1, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 10, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 11, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 12, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 13, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LE, .a = 4, .b = 14, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 12, .b = 10, .c = 16, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 17, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 14, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 18, .b = 19, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 15, .b = 20, .c = 6, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_FLOAT, .real = NAN},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .places = (const vf_graph_place[]){
+        {1, 9},
+    },
+    .results = (const vf_graph_result[]){
+        {21, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param move_mean_params[] = {
     {.info.name = "window",
@@ -1096,6 +1196,8 @@ static const vf_param move_mean_params[] = {
      .is_own_dim = true},
 };
 
+extern const vf_device_code vf_stock_move_mean_device;
+
 static const vf_op move_mean_op = {
     .info.name = "move_mean",
     .info.doc = "The mean of each element and the window - 1 before it along an axis, leaving "
@@ -1111,14 +1213,12 @@ static const vf_op move_mean_op = {
     .plan = move_mean_unpack,
     .kernel_count = 2,
     .kernels = vf_stock_move_mean_kernels,
+    .device_code = &vf_stock_move_mean_device,
+    .graph = &move_mean_graph,
     .call_native = move_mean_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':3, 'single_dim':True, "
               "'bounds':[[1,['param',1]],[0,['param',2]]]}",
 };
-
-vf_status vf_backend_set_move_mean(vf_backend *backend, vf_move_mean_native *kernel) {
-  return vf_engine_set_native(backend, &move_mean_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- move_min ---- */
 
@@ -1135,6 +1235,47 @@ static vf_status move_min_call_native(vf_native_fn kernel, vf_call *call, void *
   return ((vf_move_min_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                         args[1].integer, args[2].integer);
 }
+
+static const vf_graph move_min_graph = {
+    .axis_count = 3,
+    .axis_names = (const char *const[]){"...", "index", "k"},
+    .node_count = 20,
+    .nodes = (const vf_node[]){
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 0},
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 2, .b = 3, .c = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 2, .axes = 4},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 7, .b = 8, .axes = 6},
+        {VF_NODE_AT, VF_VALUE_NUMBER, .a = 5, .b = 6, .index = 0, .place_count = 1, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 10, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 11, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 12, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 13, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LE, .a = 4, .b = 14, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 12, .b = 10, .c = 16, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MINIMUM, .a = 17, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 15, .b = 18, .c = 6, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_FLOAT, .real = NAN},
+        {VF_SCALAR_FLOAT, .real = INFINITY},
+    },
+    .places = (const vf_graph_place[]){
+        {1, 9},
+    },
+    .results = (const vf_graph_result[]){
+        {19, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param move_min_params[] = {
     {.info.name = "window",
@@ -1153,6 +1294,8 @@ static const vf_param move_min_params[] = {
      .is_own_dim = true},
 };
 
+extern const vf_device_code vf_stock_move_min_device;
+
 static const vf_op move_min_op = {
     .info.name = "move_min",
     .info.doc = "The smallest of each element and the window - 1 before it along an axis, "
@@ -1168,14 +1311,12 @@ static const vf_op move_min_op = {
     .plan = move_min_unpack,
     .kernel_count = 2,
     .kernels = vf_stock_move_min_kernels,
+    .device_code = &vf_stock_move_min_device,
+    .graph = &move_min_graph,
     .call_native = move_min_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':3, 'single_dim':True, "
               "'bounds':[[1,['param',1]],[0,['param',2]]]}",
 };
-
-vf_status vf_backend_set_move_min(vf_backend *backend, vf_move_min_native *kernel) {
-  return vf_engine_set_native(backend, &move_min_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- move_max ---- */
 
@@ -1192,6 +1333,47 @@ static vf_status move_max_call_native(vf_native_fn kernel, vf_call *call, void *
   return ((vf_move_max_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                         args[1].integer, args[2].integer);
 }
+
+static const vf_graph move_max_graph = {
+    .axis_count = 3,
+    .axis_names = (const char *const[]){"...", "index", "k"},
+    .node_count = 20,
+    .nodes = (const vf_node[]){
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 0},
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 2, .b = 3, .c = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 2, .axes = 4},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 7, .b = 8, .axes = 6},
+        {VF_NODE_AT, VF_VALUE_NUMBER, .a = 5, .b = 6, .index = 0, .place_count = 1, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 10, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 11, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 12, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 13, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LE, .a = 4, .b = 14, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 12, .b = 10, .c = 16, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 17, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 15, .b = 18, .c = 6, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_FLOAT, .real = NAN},
+        {VF_SCALAR_FLOAT, .real = -INFINITY},
+    },
+    .places = (const vf_graph_place[]){
+        {1, 9},
+    },
+    .results = (const vf_graph_result[]){
+        {19, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param move_max_params[] = {
     {.info.name = "window",
@@ -1210,6 +1392,8 @@ static const vf_param move_max_params[] = {
      .is_own_dim = true},
 };
 
+extern const vf_device_code vf_stock_move_max_device;
+
 static const vf_op move_max_op = {
     .info.name = "move_max",
     .info.doc = "The largest of each element and the window - 1 before it along an axis, leaving "
@@ -1225,14 +1409,12 @@ static const vf_op move_max_op = {
     .plan = move_max_unpack,
     .kernel_count = 2,
     .kernels = vf_stock_move_max_kernels,
+    .device_code = &vf_stock_move_max_device,
+    .graph = &move_max_graph,
     .call_native = move_max_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':3, 'single_dim':True, "
               "'bounds':[[1,['param',1]],[0,['param',2]]]}",
 };
-
-vf_status vf_backend_set_move_max(vf_backend *backend, vf_move_max_native *kernel) {
-  return vf_engine_set_native(backend, &move_max_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- move_var ---- */
 
@@ -1249,6 +1431,63 @@ static vf_status move_var_call_native(vf_native_fn kernel, vf_call *call, void *
   return ((vf_move_var_native *)kernel)(call, context, &results[0], inputs[0], args[0].integer,
                                         args[1].integer, args[2].integer, args[3].real);
 }
+
+static const vf_graph move_var_graph = {
+    .axis_count = 3,
+    .axis_names = (const char *const[]){"...", "index", "k"},
+    .node_count = 36,
+    .nodes = (const vf_node[]){
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_EQ, .a = 0, .b = 1, .axes = 0},
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 2, .b = 3, .c = 0, .axes = 0},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 2, .axes = 4},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 7, .b = 8, .axes = 6},
+        {VF_NODE_AT, VF_VALUE_NUMBER, .a = 5, .b = 6, .index = 0, .place_count = 1, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 10, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_NOT, .a = 11, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_CAST, .a = 12, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_INTEGER, VF_FN_ADD, .a = 13, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LE, .a = 4, .b = 14, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 12, .b = 10, .c = 16, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 17, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_CAST, .a = 14, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 18, .b = 19, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 10, .b = 20, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 12, .b = 21, .c = 16, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 22, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 23, .b = 19, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 21, .b = 24, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 25, .b = 25, .axes = 7},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 12, .b = 26, .c = 16, .axes = 7},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 27, .over = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 28, .b = 19, .axes = 3},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 3, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 19, .b = 30, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MAXIMUM, .a = 31, .b = 16, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 19, .b = 32, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 29, .b = 33, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 15, .b = 34, .c = 6, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_FLOAT, .real = NAN},
+        {VF_SCALAR_INT, .integer = 0},
+    },
+    .places = (const vf_graph_place[]){
+        {1, 9},
+    },
+    .results = (const vf_graph_result[]){
+        {35, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param move_var_params[] = {
     {.info.name = "window",
@@ -1271,6 +1510,8 @@ static const vf_param move_var_params[] = {
      .info.default_value = {.real = 0.0}},
 };
 
+extern const vf_device_code vf_stock_move_var_device;
+
 static const vf_op move_var_op = {
     .info.name = "move_var",
     .info.doc = "The variance of each element and the window - 1 before it along an axis, "
@@ -1286,14 +1527,12 @@ static const vf_op move_var_op = {
     .plan = move_var_unpack,
     .kernel_count = 2,
     .kernels = vf_stock_move_var_kernels,
+    .device_code = &vf_stock_move_var_device,
+    .graph = &move_var_graph,
     .call_native = move_var_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':3, 'single_dim':True, "
               "'bounds':[[1,['param',1]],[0,['param',2]]]}",
 };
-
-vf_status vf_backend_set_move_var(vf_backend *backend, vf_move_var_native *kernel) {
-  return vf_engine_set_native(backend, &move_var_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- push ---- */
 
@@ -1311,6 +1550,49 @@ static vf_status push_call_native(vf_native_fn kernel, vf_call *call, void *cont
                                     args[1].integer);
 }
 
+static const vf_graph push_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 17,
+    .nodes = (const vf_node[]){
+        {VF_NODE_PARAM, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 0, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LT, .a = 0, .b = 1, .axes = 0},
+        {VF_NODE_POSITION, VF_VALUE_INTEGER, .index = 1, .axes = 2},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 4, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_INTEGER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 3, .b = 6, .axes = 2},
+        {VF_NODE_AT, VF_VALUE_INTEGER, .a = 9, .b = 1, .index = 0, .place_count = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_WHERE, .a = 5, .b = 8, .c = 3, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_INTEGER, VF_FN_SUB, .a = 3, .b = 9, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_LE, .a = 10, .b = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_OR, .a = 2, .b = 11, .axes = 3},
+        {VF_NODE_CONSTANT, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_AT, VF_VALUE_NUMBER, .a = 15, .b = 13, .index = 1, .place_count = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 5, .b = 14, .c = 4, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 12, .b = 15, .c = 13, .axes = 3},
+    },
+    .constants = (const vf_scalar[]){
+        {VF_SCALAR_INT, .integer = 0},
+        {VF_SCALAR_INT, .integer = 1},
+        {VF_SCALAR_FLOAT, .real = NAN},
+    },
+    .places = (const vf_graph_place[]){
+        {1, 7},
+        {1, 7},
+    },
+    .recurrence_count = 2,
+    .recurrences = (const vf_recurrence[]){
+        {8, 2, 1, false},
+        {14, 2, 1, false},
+    },
+    .results = (const vf_graph_result[]){
+        {16, 3},
+    },
+    .inside = -1,
+};
+
 static const vf_param push_params[] = {
     {.info.name = "limit",
      .info.type = VF_TYPE_INT,
@@ -1324,6 +1606,8 @@ static const vf_param push_params[] = {
      .info.default_value = {.axis = {.position = -1}},
      .is_own_dim = true},
 };
+
+extern const vf_device_code vf_stock_push_device;
 
 static const vf_op push_op = {
     .info.name = "push",
@@ -1339,14 +1623,12 @@ static const vf_op push_op = {
     .plan = push_unpack,
     .kernel_count = 2,
     .kernels = vf_stock_push_kernels,
+    .device_code = &vf_stock_push_device,
+    .graph = &push_graph,
     .call_native = push_call_native,
     .shapes = "{'inputs':{0:[]}, 'results':['element'], 'dim':2, 'single_dim':True, "
               "'bounds':[[-1,['param',1]]]}",
 };
-
-vf_status vf_backend_set_push(vf_backend *backend, vf_push_native *kernel) {
-  return vf_engine_set_native(backend, &push_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- rms_norm ---- */
 
@@ -1363,6 +1645,33 @@ static vf_status rms_norm_call_native(vf_native_fn kernel, vf_call *call, void *
   return ((vf_rms_norm_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                         inputs[1], args[2].scalar);
 }
+
+static const vf_graph rms_norm_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 14,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 0, .b = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 1, .over = 2, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 2, .b = 3, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 2, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_MASK, VF_FN_ISNAN, .a = 5, .axes = 0},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 3, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_WHERE, .a = 6, .b = 7, .c = 5, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 4, .b = 8, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_RSQRT, .a = 9, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 0, .b = 10, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 11, .b = 12, .axes = 3},
+    },
+    .results = (const vf_graph_result[]){
+        {13, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param rms_norm_params[] = {
     {.info.name = "dim",
@@ -1400,13 +1709,10 @@ static const vf_op rms_norm_op = {
     .kernel_count = 2,
     .kernels = vf_stock_rms_norm_kernels,
     .device_code = &vf_stock_rms_norm_device,
+    .graph = &rms_norm_graph,
     .call_native = rms_norm_call_native,
     .shapes = "{'inputs':{0:[],2:[]}, 'results':['element'], 'dim':1}",
 };
-
-vf_status vf_backend_set_rms_norm(vf_backend *backend, vf_rms_norm_native *kernel) {
-  return vf_engine_set_native(backend, &rms_norm_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- layer_norm ---- */
 
@@ -1423,6 +1729,38 @@ static vf_status layer_norm_call_native(vf_native_fn kernel, vf_call *call, void
   return ((vf_layer_norm_native *)kernel)(call, context, &results[0], inputs[0], args[0].ints,
                                           inputs[1], inputs[2], args[3].real);
 }
+
+static const vf_graph layer_norm_graph = {
+    .axis_count = 2,
+    .axis_names = (const char *const[]){"...", "index"},
+    .node_count = 19,
+    .nodes = (const vf_node[]){
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 0, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 0, .over = 2, .axes = 1},
+        {VF_NODE_LENGTH, VF_VALUE_NUMBER, .index = 1, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 1, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 0, .b = 3, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 4, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 5, .b = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_SUB, .a = 4, .b = 6, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 7, .b = 7, .axes = 3},
+        {VF_NODE_REDUCE, VF_VALUE_NUMBER, VF_FN_ADD, .a = 8, .over = 2, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_DIV, .a = 9, .b = 2, .axes = 1},
+        {VF_NODE_PARAM, VF_VALUE_NUMBER, .index = 3, .axes = 0},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 10, .b = 11, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_RSQRT, .a = 12, .axes = 1},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 7, .b = 13, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 1, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_MUL, .a = 14, .b = 15, .axes = 3},
+        {VF_NODE_INPUT, VF_VALUE_NUMBER, .index = 2, .axes = 3},
+        {VF_NODE_MAP, VF_VALUE_NUMBER, VF_FN_ADD, .a = 16, .b = 17, .axes = 3},
+    },
+    .results = (const vf_graph_result[]){
+        {18, 3},
+    },
+    .inside = -1,
+    .needs_range = true,
+};
 
 static const vf_param layer_norm_params[] = {
     {.info.name = "dim",
@@ -1464,13 +1802,10 @@ static const vf_op layer_norm_op = {
     .kernel_count = 2,
     .kernels = vf_stock_layer_norm_kernels,
     .device_code = &vf_stock_layer_norm_device,
+    .graph = &layer_norm_graph,
     .call_native = layer_norm_call_native,
     .shapes = "{'inputs':{0:[],2:[],3:[]}, 'results':['element'], 'dim':1}",
 };
-
-vf_status vf_backend_set_layer_norm(vf_backend *backend, vf_layer_norm_native *kernel) {
-  return vf_engine_set_native(backend, &layer_norm_op, (vf_native_fn)kernel, NULL);
-}
 
 /* ---- The module ---- */
 

@@ -137,75 +137,111 @@ struct vf_buffer;
 
 typedef vf_status vf_cumsum_native(vf_call *call, void *context, const struct vf_buffer *result,
                                    const struct vf_buffer *self, int64_t dim, vf_dtype dtype);
-VF_API vf_status vf_backend_set_cumsum(vf_backend *backend, vf_cumsum_native *kernel);
+static inline vf_status vf_backend_set_cumsum(vf_backend *backend, vf_cumsum_native *kernel) {
+  return vf_backend_set_native(backend, &vf_scans_module, "cumsum", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_cumprod_native(vf_call *call, void *context, const struct vf_buffer *result,
                                     const struct vf_buffer *self, int64_t dim, vf_dtype dtype);
-VF_API vf_status vf_backend_set_cumprod(vf_backend *backend, vf_cumprod_native *kernel);
+static inline vf_status vf_backend_set_cumprod(vf_backend *backend, vf_cumprod_native *kernel) {
+  return vf_backend_set_native(backend, &vf_scans_module, "cumprod", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_cummax_native(vf_call *call, void *context, const struct vf_buffer *values,
                                    const struct vf_buffer *indices, const struct vf_buffer *self,
                                    int64_t dim);
-VF_API vf_status vf_backend_set_cummax(vf_backend *backend, vf_cummax_native *kernel);
+static inline vf_status vf_backend_set_cummax(vf_backend *backend, vf_cummax_native *kernel) {
+  return vf_backend_set_native(backend, &vf_scans_module, "cummax", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_cummin_native(vf_call *call, void *context, const struct vf_buffer *values,
                                    const struct vf_buffer *indices, const struct vf_buffer *self,
                                    int64_t dim);
-VF_API vf_status vf_backend_set_cummin(vf_backend *backend, vf_cummin_native *kernel);
+static inline vf_status vf_backend_set_cummin(vf_backend *backend, vf_cummin_native *kernel) {
+  return vf_backend_set_native(backend, &vf_scans_module, "cummin", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_logcumsumexp_native(vf_call *call, void *context,
                                          const struct vf_buffer *result,
                                          const struct vf_buffer *self, int64_t dim);
-VF_API vf_status vf_backend_set_logcumsumexp(vf_backend *backend, vf_logcumsumexp_native *kernel);
+static inline vf_status vf_backend_set_logcumsumexp(vf_backend *backend,
+                                                    vf_logcumsumexp_native *kernel) {
+  return vf_backend_set_native(backend, &vf_scans_module, "logcumsumexp", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_softmax_native(vf_call *call, void *context, const struct vf_buffer *result,
                                     const struct vf_buffer *self, int64_t dim, vf_dtype dtype);
-VF_API vf_status vf_backend_set_softmax(vf_backend *backend, vf_softmax_native *kernel);
+static inline vf_status vf_backend_set_softmax(vf_backend *backend, vf_softmax_native *kernel) {
+  return vf_backend_set_native(backend, &vf_scans_module, "softmax", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_log_softmax_native(vf_call *call, void *context,
                                         const struct vf_buffer *result,
                                         const struct vf_buffer *self, int64_t dim, vf_dtype dtype);
-VF_API vf_status vf_backend_set_log_softmax(vf_backend *backend, vf_log_softmax_native *kernel);
+static inline vf_status vf_backend_set_log_softmax(vf_backend *backend,
+                                                   vf_log_softmax_native *kernel) {
+  return vf_backend_set_native(backend, &vf_scans_module, "log_softmax", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 typedef vf_status vf_move_sum_native(vf_call *call, void *context, const struct vf_buffer *result,
                                      const struct vf_buffer *self, int64_t window,
                                      int64_t min_count, int64_t dim);
-VF_API vf_status vf_backend_set_move_sum(vf_backend *backend, vf_move_sum_native *kernel);
+static inline vf_status vf_backend_set_move_sum(vf_backend *backend, vf_move_sum_native *kernel) {
+  return vf_backend_set_native(backend, &vf_scans_module, "move_sum", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_move_mean_native(vf_call *call, void *context, const struct vf_buffer *result,
                                       const struct vf_buffer *self, int64_t window,
                                       int64_t min_count, int64_t dim);
-VF_API vf_status vf_backend_set_move_mean(vf_backend *backend, vf_move_mean_native *kernel);
+static inline vf_status vf_backend_set_move_mean(vf_backend *backend, vf_move_mean_native *kernel) {
+  return vf_backend_set_native(backend, &vf_scans_module, "move_mean", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_move_min_native(vf_call *call, void *context, const struct vf_buffer *result,
                                      const struct vf_buffer *self, int64_t window,
                                      int64_t min_count, int64_t dim);
-VF_API vf_status vf_backend_set_move_min(vf_backend *backend, vf_move_min_native *kernel);
+static inline vf_status vf_backend_set_move_min(vf_backend *backend, vf_move_min_native *kernel) {
+  return vf_backend_set_native(backend, &vf_scans_module, "move_min", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_move_max_native(vf_call *call, void *context, const struct vf_buffer *result,
                                      const struct vf_buffer *self, int64_t window,
                                      int64_t min_count, int64_t dim);
-VF_API vf_status vf_backend_set_move_max(vf_backend *backend, vf_move_max_native *kernel);
+static inline vf_status vf_backend_set_move_max(vf_backend *backend, vf_move_max_native *kernel) {
+  return vf_backend_set_native(backend, &vf_scans_module, "move_max", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_move_var_native(vf_call *call, void *context, const struct vf_buffer *result,
                                      const struct vf_buffer *self, int64_t window,
                                      int64_t min_count, int64_t dim, double correction);
-VF_API vf_status vf_backend_set_move_var(vf_backend *backend, vf_move_var_native *kernel);
+static inline vf_status vf_backend_set_move_var(vf_backend *backend, vf_move_var_native *kernel) {
+  return vf_backend_set_native(backend, &vf_scans_module, "move_var", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_push_native(vf_call *call, void *context, const struct vf_buffer *result,
                                  const struct vf_buffer *self, int64_t limit, int64_t dim);
-VF_API vf_status vf_backend_set_push(vf_backend *backend, vf_push_native *kernel);
+static inline vf_status vf_backend_set_push(vf_backend *backend, vf_push_native *kernel) {
+  return vf_backend_set_native(backend, &vf_scans_module, "push", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_rms_norm_native(vf_call *call, void *context, const struct vf_buffer *result,
                                      const struct vf_buffer *self, vf_ints dim,
                                      const struct vf_buffer *weight, vf_scalar eps);
-VF_API vf_status vf_backend_set_rms_norm(vf_backend *backend, vf_rms_norm_native *kernel);
+static inline vf_status vf_backend_set_rms_norm(vf_backend *backend, vf_rms_norm_native *kernel) {
+  return vf_backend_set_native(backend, &vf_scans_module, "rms_norm", VF_ANY_KERNEL(kernel), NULL);
+}
 
 typedef vf_status vf_layer_norm_native(vf_call *call, void *context, const struct vf_buffer *result,
                                        const struct vf_buffer *self, vf_ints dim,
                                        const struct vf_buffer *weight, const struct vf_buffer *bias,
                                        double eps);
-VF_API vf_status vf_backend_set_layer_norm(vf_backend *backend, vf_layer_norm_native *kernel);
+static inline vf_status vf_backend_set_layer_norm(vf_backend *backend,
+                                                  vf_layer_norm_native *kernel) {
+  return vf_backend_set_native(backend, &vf_scans_module, "layer_norm", VF_ANY_KERNEL(kernel),
+                               NULL);
+}
 
 VF_END_DECLS
 

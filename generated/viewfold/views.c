@@ -954,11 +954,6 @@ static const vf_op alias_op = {
     .call_native = alias_call_native,
 };
 
-vf_status vf_backend_set_alias(vf_backend *backend, vf_alias_native *forward,
-                               vf_alias_native *inverse) {
-  return vf_engine_set_native(backend, &alias_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
-
 /* ---- t ---- */
 
 static vf_status transpose_2d_unpack(vf_view_plan *plan, const vf_value *args) {
@@ -984,12 +979,6 @@ static const vf_op transpose_2d_op = {
     .view.replay = transpose_2d_replay,
     .call_native = transpose_2d_call_native,
 };
-
-vf_status vf_backend_set_transpose_2d(vf_backend *backend, vf_transpose_2d_native *forward,
-                                      vf_transpose_2d_native *inverse) {
-  return vf_engine_set_native(backend, &transpose_2d_op, (vf_native_fn)forward,
-                              (vf_native_fn)inverse);
-}
 
 /* ---- transpose ---- */
 
@@ -1036,11 +1025,6 @@ static const vf_op transpose_op = {
     .call_native = transpose_call_native,
 };
 
-vf_status vf_backend_set_transpose(vf_backend *backend, vf_transpose_native *forward,
-                                   vf_transpose_native *inverse) {
-  return vf_engine_set_native(backend, &transpose_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
-
 /* ---- permute ---- */
 
 static vf_status permute_unpack(vf_view_plan *plan, const vf_value *args) {
@@ -1082,11 +1066,6 @@ static const vf_op permute_op = {
     .view.free = permute_free,
     .call_native = permute_call_native,
 };
-
-vf_status vf_backend_set_permute(vf_backend *backend, vf_permute_native *forward,
-                                 vf_permute_native *inverse) {
-  return vf_engine_set_native(backend, &permute_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
 
 /* ---- movedim ---- */
 
@@ -1134,11 +1113,6 @@ static const vf_op movedim_op = {
     .call_native = movedim_call_native,
 };
 
-vf_status vf_backend_set_movedim(vf_backend *backend, vf_movedim_native *forward,
-                                 vf_movedim_native *inverse) {
-  return vf_engine_set_native(backend, &movedim_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
-
 /* ---- squeeze ---- */
 
 static vf_status squeeze_unpack(vf_view_plan *plan, const vf_value *args) {
@@ -1164,11 +1138,6 @@ static const vf_op squeeze_op = {
     .view.replay = squeeze_replay,
     .call_native = squeeze_call_native,
 };
-
-vf_status vf_backend_set_squeeze(vf_backend *backend, vf_squeeze_native *forward,
-                                 vf_squeeze_native *inverse) {
-  return vf_engine_set_native(backend, &squeeze_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
 
 /* ---- squeeze.dim ---- */
 
@@ -1210,12 +1179,6 @@ static const vf_op squeeze_dim_op = {
     .view.arguments = squeeze_dim_arguments,
     .call_native = squeeze_dim_call_native,
 };
-
-vf_status vf_backend_set_squeeze_dim(vf_backend *backend, vf_squeeze_dim_native *forward,
-                                     vf_squeeze_dim_native *inverse) {
-  return vf_engine_set_native(backend, &squeeze_dim_op, (vf_native_fn)forward,
-                              (vf_native_fn)inverse);
-}
 
 /* ---- unsqueeze ---- */
 
@@ -1259,11 +1222,6 @@ static const vf_op unsqueeze_op = {
     .call_native = unsqueeze_call_native,
 };
 
-vf_status vf_backend_set_unsqueeze(vf_backend *backend, vf_unsqueeze_native *forward,
-                                   vf_unsqueeze_native *inverse) {
-  return vf_engine_set_native(backend, &unsqueeze_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
-
 /* ---- expand ---- */
 
 static vf_status expand_unpack(vf_view_plan *plan, const vf_value *args) {
@@ -1306,11 +1264,6 @@ static const vf_op expand_op = {
     .view.free = expand_free,
     .call_native = expand_call_native,
 };
-
-vf_status vf_backend_set_expand(vf_backend *backend, vf_expand_native *forward,
-                                vf_expand_native *inverse) {
-  return vf_engine_set_native(backend, &expand_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
 
 /* ---- select ---- */
 
@@ -1356,11 +1309,6 @@ static const vf_op select_op = {
     .view.arguments = select_arguments,
     .call_native = select_call_native,
 };
-
-vf_status vf_backend_set_select(vf_backend *backend, vf_select_native *forward,
-                                vf_select_native *inverse) {
-  return vf_engine_set_native(backend, &select_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
 
 /* ---- slice ---- */
 
@@ -1423,11 +1371,6 @@ static const vf_op slice_op = {
     .call_native = slice_call_native,
 };
 
-vf_status vf_backend_set_slice(vf_backend *backend, vf_slice_native *forward,
-                               vf_slice_native *inverse) {
-  return vf_engine_set_native(backend, &slice_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
-
 /* ---- narrow ---- */
 
 static vf_status narrow_unpack(vf_view_plan *plan, const vf_value *args) {
@@ -1477,11 +1420,6 @@ static const vf_op narrow_op = {
     .call_native = narrow_call_native,
 };
 
-vf_status vf_backend_set_narrow(vf_backend *backend, vf_narrow_native *forward,
-                                vf_narrow_native *inverse) {
-  return vf_engine_set_native(backend, &narrow_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
-
 /* ---- flip ---- */
 
 static vf_status flip_unpack(vf_view_plan *plan, const vf_value *args) {
@@ -1523,11 +1461,6 @@ static const vf_op flip_op = {
     .view.free = flip_free,
     .call_native = flip_call_native,
 };
-
-vf_status vf_backend_set_flip(vf_backend *backend, vf_flip_native *forward,
-                              vf_flip_native *inverse) {
-  return vf_engine_set_native(backend, &flip_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
 
 /* ---- diagonal ---- */
 
@@ -1583,11 +1516,6 @@ static const vf_op diagonal_op = {
     .call_native = diagonal_call_native,
 };
 
-vf_status vf_backend_set_diagonal(vf_backend *backend, vf_diagonal_native *forward,
-                                  vf_diagonal_native *inverse) {
-  return vf_engine_set_native(backend, &diagonal_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
-
 /* ---- unfold ---- */
 
 static vf_status unfold_unpack(vf_view_plan *plan, const vf_value *args) {
@@ -1638,11 +1566,6 @@ static const vf_op unfold_op = {
     .call_native = unfold_call_native,
 };
 
-vf_status vf_backend_set_unfold(vf_backend *backend, vf_unfold_native *forward,
-                                vf_unfold_native *inverse) {
-  return vf_engine_set_native(backend, &unfold_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
-
 /* ---- view ---- */
 
 static vf_status view_unpack(vf_view_plan *plan, const vf_value *args) {
@@ -1684,11 +1607,6 @@ static const vf_op view_op = {
     .view.free = view_free,
     .call_native = view_call_native,
 };
-
-vf_status vf_backend_set_view(vf_backend *backend, vf_view_native *forward,
-                              vf_view_native *inverse) {
-  return vf_engine_set_native(backend, &view_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
 
 /* ---- reshape ---- */
 
@@ -1732,11 +1650,6 @@ static const vf_op reshape_op = {
     .view.free = reshape_free,
     .call_native = reshape_call_native,
 };
-
-vf_status vf_backend_set_reshape(vf_backend *backend, vf_reshape_native *forward,
-                                 vf_reshape_native *inverse) {
-  return vf_engine_set_native(backend, &reshape_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
 
 /* ---- flatten ---- */
 
@@ -1789,11 +1702,6 @@ static const vf_op flatten_op = {
     .call_native = flatten_call_native,
 };
 
-vf_status vf_backend_set_flatten(vf_backend *backend, vf_flatten_native *forward,
-                                 vf_flatten_native *inverse) {
-  return vf_engine_set_native(backend, &flatten_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
-
 /* ---- unflatten ---- */
 
 static vf_status unflatten_unpack(vf_view_plan *plan, const vf_value *args) {
@@ -1839,11 +1747,6 @@ static const vf_op unflatten_op = {
     .view.free = unflatten_free,
     .call_native = unflatten_call_native,
 };
-
-vf_status vf_backend_set_unflatten(vf_backend *backend, vf_unflatten_native *forward,
-                                   vf_unflatten_native *inverse) {
-  return vf_engine_set_native(backend, &unflatten_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
 
 /* ---- as_strided ---- */
 
@@ -1899,12 +1802,6 @@ static const vf_op as_strided_op = {
     .call_native = as_strided_call_native,
 };
 
-vf_status vf_backend_set_as_strided(vf_backend *backend, vf_as_strided_native *forward,
-                                    vf_as_strided_native *inverse) {
-  return vf_engine_set_native(backend, &as_strided_op, (vf_native_fn)forward,
-                              (vf_native_fn)inverse);
-}
-
 /* ---- unbind ---- */
 
 static vf_status unbind_unpack(vf_view_plan *plan, const vf_value *args) {
@@ -1954,11 +1851,6 @@ static const vf_op unbind_op = {
     .view.arguments = unbind_arguments,
     .call_native = unbind_call_native,
 };
-
-vf_status vf_backend_set_unbind(vf_backend *backend, vf_unbind_native *forward,
-                                vf_unbind_native *inverse) {
-  return vf_engine_set_native(backend, &unbind_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
 
 /* ---- chunk ---- */
 
@@ -2014,11 +1906,6 @@ static const vf_op chunk_op = {
     .call_native = chunk_call_native,
 };
 
-vf_status vf_backend_set_chunk(vf_backend *backend, vf_chunk_native *forward,
-                               vf_chunk_native *inverse) {
-  return vf_engine_set_native(backend, &chunk_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
-
 /* ---- split ---- */
 
 static vf_status split_unpack(vf_view_plan *plan, const vf_value *args) {
@@ -2072,11 +1959,6 @@ static const vf_op split_op = {
     .view.arguments = split_arguments,
     .call_native = split_call_native,
 };
-
-vf_status vf_backend_set_split(vf_backend *backend, vf_split_native *forward,
-                               vf_split_native *inverse) {
-  return vf_engine_set_native(backend, &split_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
 
 /* ---- split_with_sizes ---- */
 
@@ -2134,12 +2016,6 @@ static const vf_op split_with_sizes_op = {
     .call_native = split_with_sizes_call_native,
 };
 
-vf_status vf_backend_set_split_with_sizes(vf_backend *backend, vf_split_with_sizes_native *forward,
-                                          vf_split_with_sizes_native *inverse) {
-  return vf_engine_set_native(backend, &split_with_sizes_op, (vf_native_fn)forward,
-                              (vf_native_fn)inverse);
-}
-
 /* ---- values ---- */
 
 static vf_status values_unpack(vf_view_plan *plan, const vf_value *args) {
@@ -2164,11 +2040,6 @@ static const vf_op values_op = {
     .view.replay = values_replay,
     .call_native = values_call_native,
 };
-
-vf_status vf_backend_set_values(vf_backend *backend, vf_values_native *forward,
-                                vf_values_native *inverse) {
-  return vf_engine_set_native(backend, &values_op, (vf_native_fn)forward, (vf_native_fn)inverse);
-}
 
 /* ---- The module ---- */
 

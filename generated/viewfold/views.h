@@ -152,142 +152,220 @@ struct vf_buffer;
 
 typedef vf_status vf_alias_native(vf_call *call, void *context, const struct vf_buffer *result,
                                   const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_alias(vf_backend *backend, vf_alias_native *forward,
-                                      vf_alias_native *inverse);
+static inline vf_status vf_backend_set_alias(vf_backend *backend, vf_alias_native *forward,
+                                             vf_alias_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "alias", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_transpose_2d_native(vf_call *call, void *context,
                                          const struct vf_buffer *result,
                                          const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_transpose_2d(vf_backend *backend, vf_transpose_2d_native *forward,
-                                             vf_transpose_2d_native *inverse);
+static inline vf_status vf_backend_set_transpose_2d(vf_backend *backend,
+                                                    vf_transpose_2d_native *forward,
+                                                    vf_transpose_2d_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "t", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_transpose_native(vf_call *call, void *context, const struct vf_buffer *result,
                                       const struct vf_buffer *self, int64_t dim0, int64_t dim1);
-VF_API vf_status vf_backend_set_transpose(vf_backend *backend, vf_transpose_native *forward,
-                                          vf_transpose_native *inverse);
+static inline vf_status vf_backend_set_transpose(vf_backend *backend, vf_transpose_native *forward,
+                                                 vf_transpose_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "transpose", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_permute_native(vf_call *call, void *context, const struct vf_buffer *result,
                                     const struct vf_buffer *self, vf_ints dims);
-VF_API vf_status vf_backend_set_permute(vf_backend *backend, vf_permute_native *forward,
-                                        vf_permute_native *inverse);
+static inline vf_status vf_backend_set_permute(vf_backend *backend, vf_permute_native *forward,
+                                               vf_permute_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "permute", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_movedim_native(vf_call *call, void *context, const struct vf_buffer *result,
                                     const struct vf_buffer *self, vf_ints source,
                                     vf_ints destination);
-VF_API vf_status vf_backend_set_movedim(vf_backend *backend, vf_movedim_native *forward,
-                                        vf_movedim_native *inverse);
+static inline vf_status vf_backend_set_movedim(vf_backend *backend, vf_movedim_native *forward,
+                                               vf_movedim_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "movedim", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_squeeze_native(vf_call *call, void *context, const struct vf_buffer *result,
                                     const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_squeeze(vf_backend *backend, vf_squeeze_native *forward,
-                                        vf_squeeze_native *inverse);
+static inline vf_status vf_backend_set_squeeze(vf_backend *backend, vf_squeeze_native *forward,
+                                               vf_squeeze_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "squeeze", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_squeeze_dim_native(vf_call *call, void *context,
                                         const struct vf_buffer *result,
                                         const struct vf_buffer *self, int64_t dim);
-VF_API vf_status vf_backend_set_squeeze_dim(vf_backend *backend, vf_squeeze_dim_native *forward,
-                                            vf_squeeze_dim_native *inverse);
+static inline vf_status vf_backend_set_squeeze_dim(vf_backend *backend,
+                                                   vf_squeeze_dim_native *forward,
+                                                   vf_squeeze_dim_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "squeeze.dim", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_unsqueeze_native(vf_call *call, void *context, const struct vf_buffer *result,
                                       const struct vf_buffer *self, int64_t dim);
-VF_API vf_status vf_backend_set_unsqueeze(vf_backend *backend, vf_unsqueeze_native *forward,
-                                          vf_unsqueeze_native *inverse);
+static inline vf_status vf_backend_set_unsqueeze(vf_backend *backend, vf_unsqueeze_native *forward,
+                                                 vf_unsqueeze_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "unsqueeze", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_expand_native(vf_call *call, void *context, const struct vf_buffer *result,
                                    const struct vf_buffer *self, vf_ints size);
-VF_API vf_status vf_backend_set_expand(vf_backend *backend, vf_expand_native *forward,
-                                       vf_expand_native *inverse);
+static inline vf_status vf_backend_set_expand(vf_backend *backend, vf_expand_native *forward,
+                                              vf_expand_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "expand", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_select_native(vf_call *call, void *context, const struct vf_buffer *result,
                                    const struct vf_buffer *self, int64_t dim, int64_t index);
-VF_API vf_status vf_backend_set_select(vf_backend *backend, vf_select_native *forward,
-                                       vf_select_native *inverse);
+static inline vf_status vf_backend_set_select(vf_backend *backend, vf_select_native *forward,
+                                              vf_select_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "select", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_slice_native(vf_call *call, void *context, const struct vf_buffer *result,
                                   const struct vf_buffer *self, int64_t dim, vf_scalar start,
                                   vf_scalar end, int64_t step);
-VF_API vf_status vf_backend_set_slice(vf_backend *backend, vf_slice_native *forward,
-                                      vf_slice_native *inverse);
+static inline vf_status vf_backend_set_slice(vf_backend *backend, vf_slice_native *forward,
+                                             vf_slice_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "slice", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_narrow_native(vf_call *call, void *context, const struct vf_buffer *result,
                                    const struct vf_buffer *self, int64_t dim, int64_t start,
                                    int64_t length);
-VF_API vf_status vf_backend_set_narrow(vf_backend *backend, vf_narrow_native *forward,
-                                       vf_narrow_native *inverse);
+static inline vf_status vf_backend_set_narrow(vf_backend *backend, vf_narrow_native *forward,
+                                              vf_narrow_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "narrow", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_flip_native(vf_call *call, void *context, const struct vf_buffer *result,
                                  const struct vf_buffer *self, vf_ints dims);
-VF_API vf_status vf_backend_set_flip(vf_backend *backend, vf_flip_native *forward,
-                                     vf_flip_native *inverse);
+static inline vf_status vf_backend_set_flip(vf_backend *backend, vf_flip_native *forward,
+                                            vf_flip_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "flip", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_diagonal_native(vf_call *call, void *context, const struct vf_buffer *result,
                                      const struct vf_buffer *self, int64_t offset, int64_t dim1,
                                      int64_t dim2);
-VF_API vf_status vf_backend_set_diagonal(vf_backend *backend, vf_diagonal_native *forward,
-                                         vf_diagonal_native *inverse);
+static inline vf_status vf_backend_set_diagonal(vf_backend *backend, vf_diagonal_native *forward,
+                                                vf_diagonal_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "diagonal", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_unfold_native(vf_call *call, void *context, const struct vf_buffer *result,
                                    const struct vf_buffer *self, int64_t dimension, int64_t size,
                                    int64_t step);
-VF_API vf_status vf_backend_set_unfold(vf_backend *backend, vf_unfold_native *forward,
-                                       vf_unfold_native *inverse);
+static inline vf_status vf_backend_set_unfold(vf_backend *backend, vf_unfold_native *forward,
+                                              vf_unfold_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "unfold", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_view_native(vf_call *call, void *context, const struct vf_buffer *result,
                                  const struct vf_buffer *self, vf_ints size);
-VF_API vf_status vf_backend_set_view(vf_backend *backend, vf_view_native *forward,
-                                     vf_view_native *inverse);
+static inline vf_status vf_backend_set_view(vf_backend *backend, vf_view_native *forward,
+                                            vf_view_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "view", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_reshape_native(vf_call *call, void *context, const struct vf_buffer *result,
                                     const struct vf_buffer *self, vf_ints shape);
-VF_API vf_status vf_backend_set_reshape(vf_backend *backend, vf_reshape_native *forward,
-                                        vf_reshape_native *inverse);
+static inline vf_status vf_backend_set_reshape(vf_backend *backend, vf_reshape_native *forward,
+                                               vf_reshape_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "reshape", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_flatten_native(vf_call *call, void *context, const struct vf_buffer *result,
                                     const struct vf_buffer *self, int64_t start_dim,
                                     int64_t end_dim);
-VF_API vf_status vf_backend_set_flatten(vf_backend *backend, vf_flatten_native *forward,
-                                        vf_flatten_native *inverse);
+static inline vf_status vf_backend_set_flatten(vf_backend *backend, vf_flatten_native *forward,
+                                               vf_flatten_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "flatten", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_unflatten_native(vf_call *call, void *context, const struct vf_buffer *result,
                                       const struct vf_buffer *self, int64_t dim, vf_ints sizes);
-VF_API vf_status vf_backend_set_unflatten(vf_backend *backend, vf_unflatten_native *forward,
-                                          vf_unflatten_native *inverse);
+static inline vf_status vf_backend_set_unflatten(vf_backend *backend, vf_unflatten_native *forward,
+                                                 vf_unflatten_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "unflatten", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_as_strided_native(vf_call *call, void *context, const struct vf_buffer *result,
                                        const struct vf_buffer *self, vf_ints size, vf_ints stride,
                                        vf_scalar storage_offset);
-VF_API vf_status vf_backend_set_as_strided(vf_backend *backend, vf_as_strided_native *forward,
-                                           vf_as_strided_native *inverse);
+static inline vf_status vf_backend_set_as_strided(vf_backend *backend,
+                                                  vf_as_strided_native *forward,
+                                                  vf_as_strided_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "as_strided", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_unbind_native(vf_call *call, void *context, const struct vf_buffer *result,
                                    const struct vf_buffer *self, int64_t piece, int64_t dim);
-VF_API vf_status vf_backend_set_unbind(vf_backend *backend, vf_unbind_native *forward,
-                                       vf_unbind_native *inverse);
+static inline vf_status vf_backend_set_unbind(vf_backend *backend, vf_unbind_native *forward,
+                                              vf_unbind_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "unbind", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_chunk_native(vf_call *call, void *context, const struct vf_buffer *result,
                                   const struct vf_buffer *self, int64_t piece, int64_t chunks,
                                   int64_t dim);
-VF_API vf_status vf_backend_set_chunk(vf_backend *backend, vf_chunk_native *forward,
-                                      vf_chunk_native *inverse);
+static inline vf_status vf_backend_set_chunk(vf_backend *backend, vf_chunk_native *forward,
+                                             vf_chunk_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "chunk", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_split_native(vf_call *call, void *context, const struct vf_buffer *result,
                                   const struct vf_buffer *self, int64_t piece, int64_t split_size,
                                   int64_t dim);
-VF_API vf_status vf_backend_set_split(vf_backend *backend, vf_split_native *forward,
-                                      vf_split_native *inverse);
+static inline vf_status vf_backend_set_split(vf_backend *backend, vf_split_native *forward,
+                                             vf_split_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "split", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_split_with_sizes_native(vf_call *call, void *context,
                                              const struct vf_buffer *result,
                                              const struct vf_buffer *self, int64_t piece,
                                              vf_ints split_sizes, int64_t dim);
-VF_API vf_status vf_backend_set_split_with_sizes(vf_backend *backend,
-                                                 vf_split_with_sizes_native *forward,
-                                                 vf_split_with_sizes_native *inverse);
+static inline vf_status vf_backend_set_split_with_sizes(vf_backend *backend,
+                                                        vf_split_with_sizes_native *forward,
+                                                        vf_split_with_sizes_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "split_with_sizes",
+                               VF_ANY_KERNEL(forward), VF_ANY_KERNEL(inverse));
+}
 
 typedef vf_status vf_values_native(vf_call *call, void *context, const struct vf_buffer *result,
                                    const struct vf_buffer *self);
-VF_API vf_status vf_backend_set_values(vf_backend *backend, vf_values_native *forward,
-                                       vf_values_native *inverse);
+static inline vf_status vf_backend_set_values(vf_backend *backend, vf_values_native *forward,
+                                              vf_values_native *inverse) {
+  return vf_backend_set_native(backend, &vf_views_module, "values", VF_ANY_KERNEL(forward),
+                               VF_ANY_KERNEL(inverse));
+}
 
 VF_END_DECLS
 

@@ -36,36 +36,6 @@ static void positions_are_checked_also_for_an_empty_result(void **state) {
                sh_rows_at(&refused, kept(counting(VF_FLOAT32, VF_INTS(2, 0))), ENTRIES(0, 2)));
 }
 
-static vf_status never_compile(vf_call *call, void *context, void **program, size_t *group_size,
-                               const char *source) {
-  (void)context, (void)source;
-  *program = NULL;
-  *group_size = 0;
-  return vf_fail(call, VF_ERR_BACKEND, "there should be nothing to compile");
-}
-
-static vf_status never_launch(vf_call *call, void *context, const vf_launch *launch) {
-  (void)context, (void)launch;
-  return vf_fail(call, VF_ERR_BACKEND, "there should be nothing to launch");
-}
-
-static void never_free(void *context, void *program) { (void)context, (void)program; }
-
-static void a_back_end_that_compiles_says_why_it_cannot(void **state) {
-  mock m;
-  vf_backend_table table = mock_table(&m, FOUR_FUNCTIONS);
-  table.strided = table.has_float64 = true;
-  table.compile = never_compile;
-  table.launch = never_launch;
-  table.free_program = never_free;
-  table.group_size = 64;
-  table.local_bytes = 4096;
-  mock_start_with(&m, &table);
-  check_fallback(m.backend, "only the host runs a formula with named axes");
-  release_kept(state);
-  mock_stop(&m);
-}
-
 static vf_status native_product(vf_call *call, void *context, const vf_buffer *result,
                                 const vf_buffer *self, const vf_buffer *other) {
   (void)call;

@@ -333,9 +333,7 @@ static void it_conforms(void **state) {
     for (int i = 0; i < vf_stock_module(m)->op_count; i++) {
       const vf_op_info *info = vf_op_describe(vf_stock_module(m)->ops[i]);
       const int64_t fallbacks = vf_backend_fallbacks(opencl, vf_stock_module(m)->ops[i]);
-      const bool has_nests = vf_stock_module(m)->ops[i]->axes; /* which only the host runs */
-      if (fallbacks > 0 && !has_nests &&
-          (info->kind == VF_OP_FOLD || info->kind == VF_OP_POINTWISE))
+      if (fallbacks > 0 && (info->kind == VF_OP_FOLD || info->kind == VF_OP_POINTWISE))
         fail_msg("%s ran on the host", info->name);
     }
   }

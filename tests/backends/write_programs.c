@@ -44,7 +44,8 @@ static vf_status compile(vf_call *call, void *context, void **program, size_t *g
   (void)group_size;
   writer *w = context;
   char name[128];
-  (void)snprintf(name, sizeof name, "%s.%d.cu", w->op, w->count++);
+  (void)snprintf(name, sizeof name, w->count < 0 ? "%s.cu" : "%s.%d.cu", w->op, w->count);
+  w->count++;
   FILE *file = fopen(name, "w");
   const bool written = file && fputs(source, file) >= 0;
   *program = NULL;
@@ -81,6 +82,15 @@ static void call_on(vf_backend *backend, const vf_op *op, uint64_t seed) {
   vf_engine_release_sample(&sample);
 }
 
+/* Its program is special to its dtype and its layout. */
+static void call_large_relu(vf_backend *backend) {
+  vf_tensor *x, *result;
+  must(vf_empty_on(&x, backend, VF_FLOAT32, VF_INTS(512, 512)));
+  must(vf_relu(&result, x));
+  vf_release(result);
+  vf_release(x);
+}
+
 int main(void) {
   writer w = {NULL, 0};
   const vf_backend_table table = {.size = sizeof table,
@@ -107,6 +117,8 @@ int main(void) {
       for (uint64_t seed = 0; op->device_code && seed < CALLS; seed++) call_on(backend, op, seed);
     }
   }
+  w = (writer){"contiguous_relu", -1};
+  call_large_relu(backend);
   vf_backend_release(backend);
   return EXIT_SUCCESS;
 }

@@ -9,6 +9,7 @@ import collections
 import ctypes
 import json
 import math
+import os
 import re
 import sys
 from pathlib import Path
@@ -23,6 +24,12 @@ import compare as plain
 GUARD = 64
 SCALARS = plain.SCALARS | {"bool": ctypes.c_int32}
 
+# A simulator takes seconds for what a device does in microseconds.
+if os.environ.get("VIEWFOLD_SMALL"):
+    plain.MOST_ELEMENTS, BATCHES = 150, (2, 3)
+else:
+    BATCHES = (1, 2, 3, 37, 300)
+
 tally = collections.Counter()
 
 
@@ -33,7 +40,7 @@ class Batch(plain.Call):
         if op["kernel"] == "pointwise":
             return
         is_small = math.prod(length or 1 for length in self.lengths.values()) < 3000
-        self.batch = [self.pick((1, 2, 3, 37, 300)[: 3 + 2 * is_small])]
+        self.batch = [self.pick(BATCHES[: 3 + 2 * is_small])]
         given = [each for each in self.tensors if self.values[each["name"]] is not None]
         inputs = [each["name"] for each in given if not re.match("grad(_|$)", each["name"])]
         whole = self.pick(inputs) if op["self"]["brackets"] is not False else inputs[0]

@@ -12,11 +12,11 @@ EXTRA_DIST += \
   tests/gen/formula_fuzz_spec.lua \
   tests/gen/formula_spec.lua \
   tests/gen/graphs_spec.lua \
+  tests/gen/grids_spec.lua \
   tests/gen/import_spec.lua \
   tests/gen/imported_calls.c \
   tests/gen/limits_spec.lua \
   tests/gen/loops/arithmetic.lua \
-  tests/gen/loops/device.lua \
   tests/gen/loops/host.lua \
   tests/gen/loops/interpreter.lua \
   tests/gen/loops/reference.lua \

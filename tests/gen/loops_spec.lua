@@ -1,6 +1,5 @@
 -- Runs the loops of random formulas, and compares what they write with the value of the graph.
 
-local device = require("loops.device")
 local host = require("loops.host")
 local loops = require("viewfold.loops")
 local reference = require("loops.reference")
@@ -95,14 +94,6 @@ for _, op in ipairs(random_ops()) do
       check(op, 16 + random(7), 8, function(call)
         host(loops.for_host(op), call, false, random(2) == 1)
       end)
-    end)
-
-    it("give its value on a device, whole and in parts", function()
-      for _, parts in ipairs({ 1, 5 }) do
-        check(op, 1, parts > 1 and 10 + random(9) or random(20), function(call)
-          device(loops.for_device(op), call, parts)
-        end)
-      end
     end)
   end)
 end

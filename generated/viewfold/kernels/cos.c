@@ -38,19 +38,21 @@ const vf_kernel vf_stock_cos_kernels[] = {
 };
 
 const vf_device_code vf_stock_cos_device = {
-    .emits = true,
-    .lines = (const char *const[]){
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n",
-          "const vf_item item = vf_find_item(work, scratch);\n",
-          "const vf_port self_port = vf_find_port(&item, 0, vf_buffer0);\n",
-          "const vf_port result_port = vf_find_port(&item, 1, vf_buffer1);\n",
-          "if (vf_finishes(&item, 0)) {\n",
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n",
-              "const vf_vec self = vf_load_vec(self_port, position);\n",
-              "const vf_vec result_out = vf_vec_cos(self);\n",
-              "vf_store_vec(result_port, position, result_out);\n",
+    .stage_count = 1,
+    .stages = (const vf_device_stage[]){
+        {.rows = 0x10000, .shared = 0x0, .results = 0x1, .gradient = -1,
+         .lines = (const char *const[]){
+            "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1)) {\n",
+              "const int64_t rows = work->rows;\n",
+              "const int64_t slot = VF_GLOBAL_ID;\n",
+              "if (slot >= rows) return;\n",
+              "const int64_t row = slot;\n",
+              "const int64_t lane = row;\n",
+              "const vf_port self_port = vf_find_port(work, 0, vf_buffer0, lane, 0);\n",
+              "const vf_port result_port = vf_find_port(work, 1, vf_buffer1, lane, 0);\n",
+              "const vf_vec self = vf_load_vec(self_port, 0);\n",
+              "vf_store_vec(result_port, 0, vf_vec_cos(self));\n",
             "}\n",
-          "}\n",
-        "}\n",
-        NULL},
+            NULL}},
+    },
 };

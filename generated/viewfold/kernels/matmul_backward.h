@@ -30,152 +30,163 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   const vf_offset grad_other_out_lane = nest->ports[4].lane;
   const vf_offset grad_other_out_k = nest->ports[4].strides[1];
   vf_element *grad_other_out_carries = nest->ports[4].carries;
+  const int64_t wanted = nest->wanted;
   vf_number *grad_self_items = nest->buffers[0];
   const vf_offset grad_self_k = n_i;
   vf_number *grad_other_items = nest->buffers[1];
   const vf_offset grad_other_k = n_j;
-  for (int64_t lane = 0; lane < nest->lanes; lane++) {
-    for (int64_t k_block = nest->first; k_block < nest->last; k_block += 16) {
-      const int64_t k_end = vf_at_most(k_block + 16, nest->last);
-      for (int64_t i_tile = 0; i_tile < n_i; i_tile += vf_group(2)) {
-        for (int64_t k_tile = k_block; k_tile < k_end; k_tile += vf_group(4)) {
-          enum { cells = vf_group(2) * vf_group(4) };
-          vf_vec sums[cells] = {0};
-          vf_total totals[cells] = {0};
-          int64_t steps = 0;
-          {
-            const int64_t j_whole = vf_end_of_groups(0, n_j, VF_WIDTH);
-            for (int64_t j = 0; j < j_whole; j += VF_WIDTH) {
+  if (wanted & 3) {
+    for (int64_t lane = 0; lane < nest->lanes; lane++) {
+      if (wanted & 1) {
+        for (int64_t k_block = nest->first; k_block < nest->last; k_block += 16) {
+          const int64_t k_end = vf_at_most(k_block + 16, nest->last);
+          for (int64_t i_tile = 0; i_tile < n_i; i_tile += vf_group(2)) {
+            for (int64_t k_tile = k_block; k_tile < k_end; k_tile += vf_group(4)) {
+              enum { cells = vf_group(2) * vf_group(4) };
+              vf_vec sums[cells] = {0};
+              vf_total totals[cells] = {0};
+              int64_t steps = 0;
+              {
+                const int64_t j_whole = vf_end_of_groups(0, n_j, VF_WIDTH);
+                for (int64_t j = 0; j < j_whole; j += VF_WIDTH) {
+                  VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
+                    const int64_t i = vf_at_most(i_tile + u, n_i - 1);
+                    VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
+                      const int64_t k = vf_at_most(k_tile + v, k_end - 1);
+                      const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j,
+                                                     1, VF_WIDTH);
+                      const vf_vec other = vf_get_vec(other_items,
+                                                      lane * other_lane + k * other_k + j, 1,
+                                                      VF_WIDTH);
+                      sums[u * vf_group(4) + v] = vf_vec_weigh_add(grad, other,
+                                                                   sums[u * vf_group(4) + v]);
+                    }
+                  }
+                  vf_count_step(&steps, sums, totals, cells);
+                }
+                for (int64_t j = j_whole; j < n_j; j += VF_WIDTH) {
+                  const unsigned count = vf_slots_before(n_j, j);
+                  VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
+                    const int64_t i = vf_at_most(i_tile + u, n_i - 1);
+                    VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
+                      const int64_t k = vf_at_most(k_tile + v, k_end - 1);
+                      const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j,
+                                                     1, count);
+                      const vf_vec other = vf_get_vec(other_items,
+                                                      lane * other_lane + k * other_k + j, 1,
+                                                      count);
+                      sums[u * vf_group(4) + v] = vf_vec_up_to(count,
+                                                               vf_vec_weigh_add(grad, other,
+                                                                                sums[u * vf_group(4) + v]),
+                                                               sums[u * vf_group(4) + v]);
+                    }
+                  }
+                  vf_count_step(&steps, sums, totals, cells);
+                }
+              }
+              vf_settle_sums(steps, sums, totals, cells);
               VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
                 const int64_t i = vf_at_most(i_tile + u, n_i - 1);
                 VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
                   const int64_t k = vf_at_most(k_tile + v, k_end - 1);
-                  const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j, 1,
-                                                 VF_WIDTH);
-                  const vf_vec other = vf_get_vec(other_items, lane * other_lane + k * other_k + j,
-                                                  1, VF_WIDTH);
-                  sums[u * vf_group(4) + v] = vf_vec_weigh_add(grad, other,
-                                                               sums[u * vf_group(4) + v]);
+                  if ((i_tile + u < n_i) & (k_tile + v < k_end)) {
+                    vf_put_one(grad_self_items, (k - k_block) * grad_self_k + i,
+                               vf_sum_of_slots(sums[u * vf_group(4) + v]));
+                  }
                 }
               }
-              vf_count_step(&steps, sums, totals, cells);
+            }
+          }
+          for (int64_t i = 0; i < n_i; i++) {
+            for (int64_t k = k_block; k < k_end; k += VF_WIDTH) {
+              const unsigned count = vf_slots_before(k_end, k);
+              const vf_vec grad_self = vf_get_vec(grad_self_items, (k - k_block) * grad_self_k + i,
+                                                  grad_self_k, count);
+              vf_give_vec(grad_self_out, grad_self_out_carries,
+                          lane * grad_self_out_lane + i * grad_self_out_i + k, 1, count,
+                          vf_vec_checked(grad_self));
+            }
+          }
+        }
+      }
+      if (wanted & 2) {
+        for (int64_t k_block = nest->first; k_block < nest->last; k_block += 16) {
+          const int64_t k_end = vf_at_most(k_block + 16, nest->last);
+          {
+            const int64_t j_whole = vf_end_of_groups(0, n_j, vf_group(2) * VF_WIDTH);
+            for (int64_t j_tile = 0; j_tile < j_whole; j_tile += vf_group(2) * VF_WIDTH) {
+              for (int64_t k_tile = k_block; k_tile < k_end; k_tile += vf_group(4)) {
+                enum { cells = vf_group(2) * vf_group(4) };
+                vf_vec sums[cells] = {0};
+                vf_total totals[cells] = {0};
+                int64_t steps = 0;
+                for (int64_t i = 0; i < n_i; i++) {
+                  VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
+                    const int64_t j = j_tile + u * VF_WIDTH;
+                    VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
+                      const int64_t k = vf_at_most(k_tile + v, k_end - 1);
+                      const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j,
+                                                     1, VF_WIDTH);
+                      const vf_vec self = vf_vec_of(vf_at(self_items,
+                                                          lane * self_lane + i * self_i + k));
+                      sums[u * vf_group(4) + v] = vf_vec_weigh_add(grad, self,
+                                                                   sums[u * vf_group(4) + v]);
+                    }
+                  }
+                  vf_count_step(&steps, sums, totals, cells);
+                }
+                vf_settle_sums(steps, sums, totals, cells);
+                VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
+                  const int64_t j = j_tile + u * VF_WIDTH;
+                  VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
+                    const int64_t k = vf_at_most(k_tile + v, k_end - 1);
+                    if (k_tile + v < k_end) {
+                      vf_put_vec(grad_other_items, (k - k_block) * grad_other_k + j, 1, VF_WIDTH,
+                                 sums[u * vf_group(4) + v]);
+                    }
+                  }
+                }
+              }
             }
             for (int64_t j = j_whole; j < n_j; j += VF_WIDTH) {
               const unsigned count = vf_slots_before(n_j, j);
-              VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
-                const int64_t i = vf_at_most(i_tile + u, n_i - 1);
-                VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
-                  const int64_t k = vf_at_most(k_tile + v, k_end - 1);
-                  const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j, 1,
-                                                 count);
-                  const vf_vec other = vf_get_vec(other_items, lane * other_lane + k * other_k + j,
-                                                  1, count);
-                  sums[u * vf_group(4) + v] = vf_vec_up_to(count,
-                                                           vf_vec_weigh_add(grad, other,
-                                                                            sums[u * vf_group(4) + v]),
-                                                           sums[u * vf_group(4) + v]);
+              for (int64_t k_tile = k_block; k_tile < k_end; k_tile += vf_group(4)) {
+                enum { cells = vf_group(4) };
+                vf_vec sums[cells] = {0};
+                vf_total totals[cells] = {0};
+                int64_t steps = 0;
+                for (int64_t i = 0; i < n_i; i++) {
+                  VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
+                    const int64_t k = vf_at_most(k_tile + u, k_end - 1);
+                    const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j, 1,
+                                                   count);
+                    const vf_vec self = vf_vec_of(vf_at(self_items,
+                                                        lane * self_lane + i * self_i + k));
+                    sums[u] = vf_vec_weigh_add(grad, self, sums[u]);
+                  }
+                  vf_count_step(&steps, sums, totals, cells);
                 }
-              }
-              vf_count_step(&steps, sums, totals, cells);
-            }
-          }
-          vf_settle_sums(steps, sums, totals, cells);
-          VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
-            const int64_t i = vf_at_most(i_tile + u, n_i - 1);
-            VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
-              const int64_t k = vf_at_most(k_tile + v, k_end - 1);
-              if ((i_tile + u < n_i) & (k_tile + v < k_end)) {
-                vf_put_one(grad_self_items, (k - k_block) * grad_self_k + i,
-                           vf_sum_of_slots(sums[u * vf_group(4) + v]));
-              }
-            }
-          }
-        }
-      }
-      for (int64_t i = 0; i < n_i; i++) {
-        for (int64_t k = k_block; k < k_end; k += VF_WIDTH) {
-          const unsigned count = vf_slots_before(k_end, k);
-          const vf_vec grad_self = vf_get_vec(grad_self_items, (k - k_block) * grad_self_k + i,
-                                              grad_self_k, count);
-          vf_give_vec(grad_self_out, grad_self_out_carries,
-                      lane * grad_self_out_lane + i * grad_self_out_i + k, 1, count,
-                      vf_vec_checked(grad_self));
-        }
-      }
-    }
-    for (int64_t k_block = nest->first; k_block < nest->last; k_block += 16) {
-      const int64_t k_end = vf_at_most(k_block + 16, nest->last);
-      {
-        const int64_t j_whole = vf_end_of_groups(0, n_j, vf_group(2) * VF_WIDTH);
-        for (int64_t j_tile = 0; j_tile < j_whole; j_tile += vf_group(2) * VF_WIDTH) {
-          for (int64_t k_tile = k_block; k_tile < k_end; k_tile += vf_group(4)) {
-            enum { cells = vf_group(2) * vf_group(4) };
-            vf_vec sums[cells] = {0};
-            vf_total totals[cells] = {0};
-            int64_t steps = 0;
-            for (int64_t i = 0; i < n_i; i++) {
-              VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
-                const int64_t j = j_tile + u * VF_WIDTH;
-                VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
-                  const int64_t k = vf_at_most(k_tile + v, k_end - 1);
-                  const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j, 1,
-                                                 VF_WIDTH);
-                  const vf_vec self = vf_vec_of(vf_at(self_items,
-                                                      lane * self_lane + i * self_i + k));
-                  sums[u * vf_group(4) + v] = vf_vec_weigh_add(grad, self,
-                                                               sums[u * vf_group(4) + v]);
-                }
-              }
-              vf_count_step(&steps, sums, totals, cells);
-            }
-            vf_settle_sums(steps, sums, totals, cells);
-            VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
-              const int64_t j = j_tile + u * VF_WIDTH;
-              VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
-                const int64_t k = vf_at_most(k_tile + v, k_end - 1);
-                if (k_tile + v < k_end) {
-                  vf_put_vec(grad_other_items, (k - k_block) * grad_other_k + j, 1, VF_WIDTH,
-                             sums[u * vf_group(4) + v]);
+                vf_settle_sums(steps, sums, totals, cells);
+                VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
+                  const int64_t k = vf_at_most(k_tile + u, k_end - 1);
+                  if (k_tile + u < k_end) {
+                    vf_put_vec(grad_other_items, (k - k_block) * grad_other_k + j, 1, count,
+                               sums[u]);
+                  }
                 }
               }
             }
           }
-        }
-        for (int64_t j = j_whole; j < n_j; j += VF_WIDTH) {
-          const unsigned count = vf_slots_before(n_j, j);
-          for (int64_t k_tile = k_block; k_tile < k_end; k_tile += vf_group(4)) {
-            enum { cells = vf_group(4) };
-            vf_vec sums[cells] = {0};
-            vf_total totals[cells] = {0};
-            int64_t steps = 0;
-            for (int64_t i = 0; i < n_i; i++) {
-              VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
-                const int64_t k = vf_at_most(k_tile + u, k_end - 1);
-                const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j, 1,
-                                               count);
-                const vf_vec self = vf_vec_of(vf_at(self_items, lane * self_lane + i * self_i + k));
-                sums[u] = vf_vec_weigh_add(grad, self, sums[u]);
-              }
-              vf_count_step(&steps, sums, totals, cells);
-            }
-            vf_settle_sums(steps, sums, totals, cells);
-            VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
-              const int64_t k = vf_at_most(k_tile + u, k_end - 1);
-              if (k_tile + u < k_end) {
-                vf_put_vec(grad_other_items, (k - k_block) * grad_other_k + j, 1, count, sums[u]);
-              }
+          for (int64_t k = k_block; k < k_end; k++) {
+            for (int64_t j = 0; j < n_j; j += VF_WIDTH) {
+              const unsigned count = vf_slots_before(n_j, j);
+              const vf_vec grad_other = vf_get_vec(grad_other_items,
+                                                   (k - k_block) * grad_other_k + j, 1, count);
+              vf_give_vec(grad_other_out, grad_other_out_carries,
+                          lane * grad_other_out_lane + k * grad_other_out_k + j, 1, count,
+                          vf_vec_checked(grad_other));
             }
           }
-        }
-      }
-      for (int64_t k = k_block; k < k_end; k++) {
-        for (int64_t j = 0; j < n_j; j += VF_WIDTH) {
-          const unsigned count = vf_slots_before(n_j, j);
-          const vf_vec grad_other = vf_get_vec(grad_other_items, (k - k_block) * grad_other_k + j,
-                                               1, count);
-          vf_give_vec(grad_other_out, grad_other_out_carries,
-                      lane * grad_other_out_lane + k * grad_other_out_k + j, 1, count,
-                      vf_vec_checked(grad_other));
         }
       }
     }

@@ -102,23 +102,25 @@ const vf_kernel vf_stock_where_kernels[] = {
 };
 
 const vf_device_code vf_stock_where_device = {
-    .emits = true,
-    .lines = (const char *const[]){
-        "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3)) {\n",
-          "const vf_item item = vf_find_item(work, scratch);\n",
-          "const vf_port condition_port = vf_find_port(&item, 0, vf_buffer0);\n",
-          "const vf_port a_port = vf_find_port(&item, 1, vf_buffer1);\n",
-          "const vf_port b_port = vf_find_port(&item, 2, vf_buffer2);\n",
-          "const vf_port result_port = vf_find_port(&item, 3, vf_buffer3);\n",
-          "if (vf_finishes(&item, 0)) {\n",
-            "for (int64_t position = item.first + item.member; position < item.last; position += item.team) {\n",
-              "const vf_mask condition = vf_load_mask(condition_port, position);\n",
-              "const vf_vec a = vf_load_vec(a_port, position);\n",
-              "const vf_vec b = vf_load_vec(b_port, position);\n",
-              "const vf_vec result_out = vf_vec_select(condition, a, b);\n",
-              "vf_store_vec(result_port, position, result_out);\n",
+    .stage_count = 1,
+    .stages = (const vf_device_stage[]){
+        {.rows = 0x10000, .shared = 0x0, .results = 0x1, .gradient = -1,
+         .lines = (const char *const[]){
+            "VF_KERNEL vf_run(VF_CALL, VF_BUFFER(0), VF_BUFFER(1), VF_BUFFER(2), VF_BUFFER(3)) {\n",
+              "const int64_t rows = work->rows;\n",
+              "const int64_t slot = VF_GLOBAL_ID;\n",
+              "if (slot >= rows) return;\n",
+              "const int64_t row = slot;\n",
+              "const int64_t lane = row;\n",
+              "const vf_port condition_port = vf_find_port(work, 0, vf_buffer0, lane, 0);\n",
+              "const vf_port a_port = vf_find_port(work, 1, vf_buffer1, lane, 0);\n",
+              "const vf_port b_port = vf_find_port(work, 2, vf_buffer2, lane, 0);\n",
+              "const vf_port result_port = vf_find_port(work, 3, vf_buffer3, lane, 0);\n",
+              "const bool condition = vf_load_int(condition_port, 0) != 0;\n",
+              "const vf_vec a = vf_load_vec(a_port, 0);\n",
+              "const vf_vec b = vf_load_vec(b_port, 0);\n",
+              "vf_store_vec(result_port, 0, (condition ? a : b));\n",
             "}\n",
-          "}\n",
-        "}\n",
-        NULL},
+            NULL}},
+    },
 };

@@ -101,7 +101,7 @@ local EXPRESSIONS = {
   end,
 }
 
-for op in ("name item member field pointee shared global"):gmatch("%S+") do
+for op in ("name item member field pointee"):gmatch("%S+") do
   EXPRESSIONS[op] = function(e, scope)
     return assert(get(locate(e, scope)), e.text or "an item is not set")
   end
@@ -214,10 +214,6 @@ end
 
 function STATEMENTS.call(s, scope)
   evaluate(s.value, scope)
-end
-
-function STATEMENTS.barrier()
-  coroutine.yield()
 end
 
 --- Runs a function's body. `names` has its parameters.
