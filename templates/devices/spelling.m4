@@ -27,6 +27,8 @@ m4_define(<|vfm_do_buffer|>,
 
 m4_define(<|vfm_spell_name|>, <|m4_indir($1.text)|>)
 m4_define(<|vfm_spell_broadcast|>, <|(vfm_number(c))vfm_a($1)|>)
+vfm_operator(and, &&)
+vfm_operator(or, ||)
 m4_define(<|vfm_spell_not|>, <|!vfm_a($1)|>)
 m4_define(<|vfm_spell_checked|>, <|vfm_a($1)|>)
 m4_define(<|vfm_spell_pointing|>, <|(vfm_global<||>vfm_type(m4_indir($1.type)) *)vfm_a($1)|>)

@@ -33,9 +33,9 @@ m4_define(<|vfm_form_exchange|>, <|vfm_spell_helper(partner, $1)|>)
 m4_define(<|vfm_form_int_exchange|>, <|vfm_spell_helper(int_partner, $1)|>)
 
 <|
-Conversions to integers saturate, and give 0 for NaN.
+Conversions to integers saturate. OpenCL only recommends 0 for NaN.
 |>
-m4_define(<|vfm_converting|>, <|m4_define(<|vfm_text.to_$1|>, <|#define vf_to_$1 convert_$2_sat|>)|>)
+m4_define(<|vfm_converting|>, <|m4_define(<|vfm_text.to_$1|>, <|VF_INLINE $1_t vf_to_$1(double x) { return isnan(x) ? 0 : convert_$2_sat(x); }|>)|>)
 vfm_converting(int8, char)
 vfm_converting(int16, short)
 vfm_converting(int32, int)

@@ -42,8 +42,10 @@ class Batch(plain.Call):
         is_small = math.prod(length or 1 for length in self.lengths.values()) < 3000
         self.batch = [self.pick(BATCHES[: 3 + 2 * is_small])]
         given = [each for each in self.tensors if self.values[each["name"]] is not None]
-        inputs = [each["name"] for each in given if not re.match("grad(_|$)", each["name"])]
-        whole = self.pick(inputs) if op["self"]["brackets"] is not False else inputs[0]
+        shareable = [each for each in given if not each.get("per_lane")]
+        inputs = [each["name"] for each in shareable if not re.match("grad(_|$)", each["name"])]
+        has_dim = any(each["role"] == "axes" for each in op["params"])
+        whole = inputs[0] if has_dim or op["self"]["brackets"] is False else self.pick(inputs)
         self.shared = {name for name in inputs if name != whole and self.pick((False, True))}
         self.values |= {each["name"]: self.draw_given(each) for each in given}
 

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Formulas on a device against the host, on seeded random calls: in the back end opencl, and as the
 # files of that target. Arguments name other descriptions. With VIEWFOLD_CUDA it also runs the files
-# of the target cuda, and VIEWFOLD_RUNNER goes before each run on OpenCL.
+# of the target cuda.
 # shellcheck source=tests/downstream/common.sh
 . "${top_srcdir:?}/tests/downstream/common.sh"
 export PATH="${top_builddir:?}/bin:$PATH" PYTHONPATH="$top_builddir/python"
@@ -14,10 +14,9 @@ if [ $# = 0 ]; then
   set -- "$top_srcdir/tests/devices/ops.lua" drawn.lua
 fi
 
-# A runner such as Oclgrind reports what it finds, and leaves the status alone.
-# shellcheck disable=SC2086 # The runner has several words.
+# Oclgrind prints what it finds, and leaves the status alone. So only the tally may be printed.
 agrees() {
-  succeeds $2 "$PYTHON" -B "$top_srcdir/tests/devices/agree.py" "$1" ops.json . "$seed" "${VIEWFOLD_CALLS:-6}"
+  succeeds "$PYTHON" -B "$top_srcdir/tests/devices/agree.py" "$1" ops.json . "$seed" "${VIEWFOLD_CALLS:-6}"
   test "$(grep -c -v "^{'" "$work/output")" = 0 || fail "$(head -n 40 "$work/output")"
 }
 
@@ -32,10 +31,10 @@ for descriptions; do
       ${LDFLAGS-} -L"$top_builddir/.libs" -lviewfold -lm
     succeeds $CC -std=c99 -Wall -Wextra -Wpedantic -Wshadow -Werror -fPIC -shared "${name}_opencl.c" -o opencl.so
   }
-  agrees library "${VIEWFOLD_RUNNER-}"
-  agrees opencl "${VIEWFOLD_RUNNER-}"
+  agrees library
+  agrees opencl
   if [ -n "${VIEWFOLD_CUDA-}" ]; then
     succeeds nvcc -arch=native -cudart shared -Xcompiler -fPIC -shared "$name.cu" -o cuda.so
-    agrees cuda ''
+    agrees cuda
   fi
 done

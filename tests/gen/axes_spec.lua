@@ -195,3 +195,17 @@ describe("a mistake with named axes", function()
     }, "view")
   end)
 end)
+
+describe("the state of a variance", function()
+  local folder = support.scratch(before_each, after_each)
+
+  it("computes its own x - x, although a later task stores the same", function()
+    folder:write("audio.lua", support.MODULE .. [[
+      op "both" { doc = ".", dtypes = { "float32" }, self = "tensor self[k]", axes = { g = 9 },
+        returns = { "first[k]", "second[k]" },
+        formula = "v = self * self + self * 3  first = var(v, g)  second = amin(v - v, g)" }]])
+    folder:succeeds("viewfold generate audio.lua -o out")
+    local loops = folder:read("out/audio_kernels.h"):match("vf_vec origin = .*")
+    support.contains(loops:match(".-next_origin"), "v - v")
+  end)
+end)

@@ -49,8 +49,8 @@ local function pass_for(stage, task, order)
     pass.manner, pass.shared = reduced[1] and "together" or "single", reduced
   end
   function pass.is_loaded(node)
-    return not tables.any(pass.tasks, function(own)
-      return not own.is_loaded(node)
+    return tables.any(pass.tasks, function(own)
+      return own.is_loaded(node)
     end)
   end
   return pass

@@ -217,7 +217,7 @@ end
 ---@param grid Grid
 ---@return LaunchKernel
 function pointers.kernel(op, dtype, number, prefix, grid)
-  local taken = { write.TAKEN, FUNCTIONS, "batch groups plan shared status stream" }
+  local taken = { write.TAKEN, FUNCTIONS, "batch plan shared status stream" }
   local own = plain_pointers.kernel(op, dtype, number, prefix, taken, Kernel) --[[@as LaunchKernel]]
   own.names[axes.LANE] = { [""] = "lane", length = "batch" }
   own.strides = tables.join(own.strides, { own.has_batch and ir.declared("int", "batch") or nil }, own.steps)

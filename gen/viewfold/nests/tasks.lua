@@ -160,17 +160,24 @@ local function mark_serving(task, bits)
   end
 end
 
---- Adds the reads of each task, and so the tasks that those need.
+--- Adds the reads of each task, and so the tasks that those need. From then on a task loads only
+--- those: a node that its loops add, such as x - x in a state, may happen to be stored as well, but
+--- perhaps only later.
 ---@return NestTask[]
 function Finder:complete()
   for _, task in ipairs(self.list) do
+    local loaded = {}
     tasks.walk(task, function(node, is_loaded)
       if is_loaded then
+        loaded[node] = true
         self:add_read(task, node, {})
       elseif node.op == "at" then
         self:add_read(task, tasks.resolve(node[1]), graph.spots(node))
       end
     end)
+    function task.is_loaded(node)
+      return loaded[node] or node.op == "operand" or graph.reduces(node)
+    end
   end
   for _, task in ipairs(self.list) do
     mark_serving(task, task.result and 1 << task.result or 0)

@@ -20,7 +20,7 @@ local write = {}
 
 --- The variables of the loops, and the words that OpenCL C or CUDA have a use for.
 write.TAKEN = [[
-  at first gap is_idle item k lane leads member part repeat repeats round row rows slot slots team
+  at first gap is_idle item lane leads member part repeat repeats round row rows slot slots team u
   barrier blockDim blockIdx constant generic global gridDim half kernel local pipe read_only
   read_write threadIdx uchar uint ulong ushort vec_step warpSize write_only
 ]]

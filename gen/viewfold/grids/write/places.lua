@@ -111,7 +111,7 @@ local function hold(computer, node, value)
       table.insert(computer.statements, ir.let(place.type, place.name, stored))
     end
   end
-  computer.known[node] = nil
+  computer.known[node] = node.type == "mask" and computer.known[node] or nil
   return values.of(place.type, place.name)
 end
 

@@ -100,16 +100,16 @@ local function each_in_chunk(site, pass, last, body)
   local own = site.kernel --[[@as GridKernel]]
   local counter = counter_of(own, pass.shared)
   local lets, inner = rows.locate(site, pass.shared, counter)
-  local position = ir.let("int", counter, "first" + ir.of("k") * "team")
+  local position = ir.let("int", counter, "first" + ir.of("u") * "team")
   local work = sites.when(ir.index("lt", counter, last), ir.all(lets, body(inner)))
-  return sites.loop("unrolled", "k", { 0, own:chunk() }, position, work)
+  return sites.loop("unrolled", "u", { 0, own:chunk() }, position, work)
 end
 
 ---@param own GridKernel
 ---@param node Node
 ---@return Expression
 local function register(own, node)
-  return ir.item(own.kept[node], "k")
+  return ir.item(own.kept[node], "u")
 end
 
 --- Puts some values of a chunk into their registers, in a loop of its own, so that all of its loads

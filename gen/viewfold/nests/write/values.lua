@@ -257,7 +257,8 @@ end
 ---@return Value
 function Computer:bind(node, value)
   local op, writer = value.expression.op, self.site.kernel.writer
-  if op == "name" or op == "number" or op == "broadcast" and node.op == "literal" then
+  local is_constant = node.op == "literal" or node.op == "lowest" or node.op == "highest"
+  if op == "name" or op == "number" or is_constant then
     return value
   end
   local name = writer:name_of(node)
