@@ -10,7 +10,7 @@ vfm_banner(NAME.cu.m4)
 #error "these kernels need IEEE arithmetic: compile this file without --use_fast_math"
 #endif
 
-vfm_group_size(1024, <|, and at least 32|>)
+vfm_group_size(1024)
 
 #define VF_INLINE static __host__ __device__ inline
 

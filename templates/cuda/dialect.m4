@@ -3,6 +3,7 @@ What is particular to CUDA. ../devices/spelling.m4 says what a dialect defines.
 |>
 m4_define(<|vfm_dialect|>, cuda)
 m4_define(<|vfm_global|>)
+m4_define(<|vfm_restrict|>, __restrict__)
 m4_define(<|vfm_kernel_opening|>, <|extern "C" __global__ __launch_bounds__(vfm_public(GROUP_SIZE))|>)
 
 m4_define(<|vfm_dimension|>, <|m4_ifelse(vfm_argument($1, 1), 0, x, y)|>)

@@ -15,8 +15,12 @@ m4_define(<|vfm_plan_type|>, <|vfm_public(plan)|>)
 m4_define(<|vfm_launch_type|>, <|vfm_public(launch)|>)
 m4_define(<|vfm_plan_signature|>, <|int vfm_plan_name<||>(vfm_plan_type *plan, vfm_parameters(vfm_launch(plan, parameters)))|>)
 
+m4_define(<|vfm_kernel_parameter|>,
+<|vfm_if(vfm_param(is_const), <|const |>)vfm_if(vfm_param(pointer), <|vfm_global<||>vfm_type(vfm_param(type)) *vfm_restrict |>,
+  <|vfm_type(vfm_param(type)) |>)vfm_param(name)|>)
+
 m4_define(<|vfm_launch_kernels|>, <|vfm_each(kernel, vfm_launch(kernels), <|vfm_kernel_opening
-void vfm_kernel_name<||>(vfm_parameters(vfm_launch(parameters))) {
+void vfm_kernel_name<||>(vfm_each(param, vfm_launch(parameters), <|vfm_kernel_parameter|>, <|, |>)) {
 vfm_on_device(<|vfm_statements(vfm_kernel(body))|>)}
 
 |>)|>)
@@ -98,11 +102,11 @@ vfm_shared(one_per_row, <|static vfm_launch_type vf_one_per_row(const char *kern
   return vfm_(launch)(kernel, rows, 1, 1, 1);
 }|>)
 
-vfm_shared(along_rows, <|/* The smallest team whose members take at most `chunk` of a row's n elements each. It fills a warp if
- * the row can, so that its loads are of whole cache lines. */
-static vfm_launch_type vf_along_rows(const char *kernel, int64_t rows, int64_t n, int chunk) {
-  int64_t team = 1;
-  while (team < vfm_public(GROUP_SIZE) && team * (team < 32 ? 4 : chunk) < n) team *= 2;
+vfm_shared(along_rows, <|/* The smallest team whose members take at most `chunk` of a row's n elements each, but no fewer
+ * than `least` members. */
+static vfm_launch_type vf_along_rows(const char *kernel, int64_t rows, int64_t n, int chunk, int least) {
+  int64_t team = least;
+  while (team < vfm_public(GROUP_SIZE) && team * chunk < n) team *= 2;
   return vfm_(launch)(kernel, n < 0 ? -1 : rows, (size_t)team, 1, 0);
 }|>)
 
@@ -132,7 +136,7 @@ static int vf_check_plan(const vfm_plan_type *plan) {
 }|>)
 
 m4_define(<|vfm_group_size|>,
-<|/* The most work items of a group: a power of two$2. */
+<|/* The most work items of a group: a power of two, and at least 32$2. */
 #ifndef vfm_public(GROUP_SIZE)
 #define vfm_public(GROUP_SIZE) $1
 #endif|>)

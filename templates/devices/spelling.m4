@@ -3,6 +3,7 @@ What the targets cuda and opencl share: how the loop IR is spelled for a device,
 number. They have the helpers of the target plain. Each defines:
 
 vfm_dialect          its name
+vfm_restrict         its keyword for that
 vfm_kernel_opening   what a kernel begins with
 vfm_shared_memory    and for an array that a group shares
 vfm_global           what a pointer to the device's memory begins with
@@ -83,6 +84,7 @@ m4_define(<|vfm_form_vec_nan|>, <|vfm_if_float((vfm_number(c))NAN, (vfm_number(c
 m4_define(<|vfm_form_vec_highest|>, <|(vfm_number(c))vfm_if_float(INFINITY, <|vfm_if(vfm_number(is_unsigned), -1, <|vfm_limit(MAX)|>)|>)|>)
 m4_define(<|vfm_form_vec_lowest|>, <|(vfm_number(c))vfm_if_float(-INFINITY, <|vfm_if(vfm_number(is_unsigned), 0, <|vfm_limit(MIN)|>)|>)|>)
 m4_define(<|vfm_form_first_integer|>, <|vfm_if_float(<|vfm_(to_int64)|>, (int64_t))(vfm_argument($1, 1))|>)
+m4_define(<|vfm_form_lesser|>, <|min(vfm_values(m4_indir($1.arguments)))|>)
 m4_define(<|vfm_form_no_terms|>, <|{0, 0}|>)
 
 <|

@@ -3,6 +3,7 @@ What is particular to OpenCL C. ../devices/spelling.m4 says what a dialect defin
 |>
 m4_define(<|vfm_dialect|>, opencl)
 m4_define(<|vfm_global|>, <|__global |>)
+m4_define(<|vfm_restrict|>, restrict)
 m4_define(<|vfm_kernel_opening|>, __kernel)
 
 m4_define(<|vfm_form_id|>, <|get_local_id(vfm_argument($1, 1))|>)

@@ -83,10 +83,10 @@ static void call_on(vf_backend *backend, const vf_op *op, uint64_t seed) {
 }
 
 /* Its program is special to its dtype and its layout. */
-static void call_large_relu(vf_backend *backend) {
+static void call_large_neg(vf_backend *backend) {
   vf_tensor *x, *result;
   must(vf_empty_on(&x, backend, VF_FLOAT32, VF_INTS(512, 512)));
-  must(vf_relu(&result, x));
+  must(vf_neg(&result, x));
   vf_release(result);
   vf_release(x);
 }
@@ -117,8 +117,8 @@ int main(void) {
       for (uint64_t seed = 0; op->device_code && seed < CALLS; seed++) call_on(backend, op, seed);
     }
   }
-  w = (writer){"contiguous_relu", -1};
-  call_large_relu(backend);
+  w = (writer){"contiguous_neg", -1};
+  call_large_neg(backend);
   vf_backend_release(backend);
   return EXIT_SUCCESS;
 }

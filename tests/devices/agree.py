@@ -103,7 +103,7 @@ def in_files(call, runtime, name, source):
     held = {name: Held(runtime, each.array) for name, each in call.operands().items()}
     parameters = re.search(rf"void {name}_kernel1?\((.*?)\)", source, re.S)[1]
     last = {"scratch": np.full(plan.scratch_bytes, 255, np.uint8), "status": np.zeros(1, np.int32)}
-    last = {key: Held(runtime, array) for key, array in last.items() if f"*{key}" in parameters}
+    last = {key: Held(runtime, array) for key, array in last.items() if re.search(rf" {key}\b", parameters)}
     given = scalars | {name: each.buffer for name, each in held.items()}
     wanted = [
         each.buffer if call.values.get(result["gradient_of"], 0) is not None else ctypes.c_void_p()

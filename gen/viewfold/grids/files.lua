@@ -23,6 +23,9 @@ local files = {}
 
 local SCRATCH, STATUS = ir.declared("uint8*", "scratch"), ir.declared("int32*", "status")
 
+-- A team that keeps nothing grows until its members take no more elements than this.
+local STEPS = 8
+
 ---@alias Times fun(a: Operand, b: Operand): Operand
 
 ---@type Times
@@ -84,10 +87,14 @@ end
 local function begin(own, stage)
   local along = stage.shared and not own.is_across and 0 or 1
   local teams, rows, repeats = ir.runtime("size", 1 - along), count_rows(own, stage, times)
+  local spacing = own:spacing()
+  local start = spacing
+    and ir.of("member") / spacing * (spacing * own:chunk()) + ir.index("rem", "member", spacing)
   return ir.all(
     stage.reduces and ir.buffer("int", "shared", own.statuses .. "GROUP_SIZE", true),
     ir.let("int32", "member", ir.runtime("id", along)),
     ir.let("int32", "team", ir.runtime("size", along)),
+    spacing and ir.let("int32", "start", start --[[@as Expression]]),
     ir.let("int", "slot", ir.runtime("group") * teams + ir.runtime("id", 1 - along)),
     ir.let("int", "slots", ir.runtime("groups") * teams),
     ir.let("int", "rows", rows),
@@ -157,10 +164,14 @@ local function plan_stage(own, stage, index)
   own.names[own.order[2]].length = repeats
   local launch = ir.item(ir.field("plan", "launches"), index - 1)
   local name, has_slots = ir.expression({ op = "kernel", number = index }), write.has_slots(own)
-  local sizing = ir.runtime(is_across(own, stage) and "across_rows" or "along_rows", name, rows, count(own, stage.shared or {}, checked_times), own:chunk())
-  local statements = { ir.assign(launch, stage.shared and sizing or ir.runtime("one_per_row", name, rows)) }
+  own.is_across = is_across(own, stage)
+  local length = count(own, stage.shared or {}, checked_times)
+  local sizing = not stage.shared and ir.runtime("one_per_row", name, rows)
+    or own.is_across and ir.runtime("across_rows", name, rows, length, own:chunk())
+    or ir.runtime("along_rows", name, rows, length, own:spacing() and own:chunk() or STEPS, own:spacing() or 1)
+  local statements = { ir.assign(launch, sizing) }
   if has_slots then
-    local along = stage.shared and not is_across(own, stage) and 0 or 1
+    local along = stage.shared and not own.is_across and 0 or 1
     local slots = ir.runtime("limit_groups", ir.address(launch), 1 - along, rows)
     statements = ir.all(statements, ir.let("int", "slots" .. index, slots))
   end

@@ -77,6 +77,8 @@ function Kernel.chunk()
   return "VF_CHUNK"
 end
 
+function Kernel.spacing() end
+
 ---@param last Operand
 ---@param chunks Expression
 ---@return Expression

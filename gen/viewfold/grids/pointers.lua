@@ -18,12 +18,15 @@ local pointers = {}
 
 -- The kernels call these by their own names, so no variable may hide one.
 local FUNCTIONS = [[
-  atan2 ceil erf erfc exp exp2 expm1 fabs floor fma isfinite isinf isnan lgamma log log1p log2 pow
+  min atan2 ceil erf erfc exp exp2 expm1 fabs floor fma isfinite isinf isnan lgamma log log1p log2 pow
   rint rsqrt sin sqrt tan tanh cos trunc
 ]]
 
 -- The registers, of 4 bytes, that a member may fill with the values of its row.
 local ROW_REGISTERS, LONGEST_CHUNK = 32, 16
+
+-- So many floats of 16 bits fill the least that a GPU moves.
+local SPACING = 16
 
 -- A product that goes into one of these could be fused into an addition by the device's compiler.
 local MAY_FUSE = tables.set("add sub neg where")
@@ -76,6 +79,16 @@ function Kernel:chunk()
     chunk = chunk // 2
   end
   return chunk
+end
+
+--- Along a row that is kept, each SPACING members take one stretch of it. Their addresses then
+--- differ by constants, which cost no instruction and no register.
+---@return integer?
+function Kernel:spacing()
+  local keeps = tables.any(self.stage.passes, function(pass)
+    return pass.saves[1]
+  end)
+  return keeps and not self.is_across and SPACING or nil
 end
 
 ---@param last Operand

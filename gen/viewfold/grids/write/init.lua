@@ -20,7 +20,7 @@ local write = {}
 
 --- The variables of the loops, and the words that OpenCL C or CUDA have a use for.
 write.TAKEN = [[
-  at first gap is_idle item lane leads member part repeat repeats round row rows slot slots team u
+  at first gap is_idle item lane leads left member part repeat repeats round row rows slot slots start team u
   barrier blockDim blockIdx constant generic global gridDim half kernel local pipe read_only
   read_write threadIdx uchar uint ulong ushort vec_step warpSize write_only
 ]]
@@ -40,6 +40,7 @@ write.TAKEN = [[
 ---@field lanes_of fun(self: GridKernel, result: integer): OwnLanes
 ---@field zero fun(self: GridKernel): Operand
 ---@field chunk fun(self: GridKernel): Operand how many values of a row a member keeps
+---@field spacing fun(self: GridKernel): integer? between those, if it is not the size of its team
 ---@field of_partner fun(self: GridKernel, field: GridField, gap: Operand): Expression
 ---@field overflows fun(self: GridKernel, last: Operand, chunks: Expression): Expression
 ---@field parts (fun(self: GridKernel, pass: GridPass): Parts?)? if it can cut long rows

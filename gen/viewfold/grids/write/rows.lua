@@ -89,20 +89,22 @@ end
 -- ---- With values in registers ----
 -- A member takes its positions in chunks, whose loops are unrolled so that an array can be
 -- registers. If a row is one chunk, later passes find their values there. Otherwise they load or
--- compute them again.
+-- compute them again. `left` counts the positions from a member's first one to the end of the row,
+-- as far as a chunk could reach, so that each test is of 32 bits.
 
 ---@param site NestSite
 ---@param pass GridPass
----@param last Operand
 ---@param body Body
+---@param is_clamped boolean? past the end of the row it repeats the last position, and so has no test
 ---@return IRStatement
-local function each_in_chunk(site, pass, last, body)
+local function each_in_chunk(site, pass, body, is_clamped)
   local own = site.kernel --[[@as GridKernel]]
-  local counter = counter_of(own, pass.shared)
+  local counter, offset = counter_of(own, pass.shared), ir.of("u") * (own:spacing() or "team")
   local lets, inner = rows.locate(site, pass.shared, counter)
-  local position = ir.let("int", counter, "first" + ir.of("u") * "team")
-  local work = sites.when(ir.index("lt", counter, last), ir.all(lets, body(inner)))
-  return sites.loop("unrolled", "u", { 0, own:chunk() }, position, work)
+  local position = "first" + (is_clamped and ir.runtime("lesser", offset, "left" - ir.of(1)) or offset)
+  local work = ir.all(ir.let("int", counter, position), lets, body(inner))
+  work = is_clamped and work or { sites.when(ir.index("lt", offset, "left"), work) }
+  return sites.loop("unrolled", "u", { 0, own:chunk() }, work)
 end
 
 ---@param own GridKernel
@@ -112,23 +114,22 @@ local function register(own, node)
   return ir.item(own.kept[node], "u")
 end
 
---- Puts some values of a chunk into their registers, in a loop of its own, so that all of its loads
---- are under way at once.
+--- Puts some values of a chunk into their registers, in a loop of its own and without tests. A
+--- compiler then has all of its loads under way at once.
 ---@param site NestSite
 ---@param pass GridPass
----@param last Operand
 ---@param nodes Node[]
 ---@return IRStatement|false
-local function fill(site, pass, last, nodes)
+local function fill(site, pass, nodes)
   return nodes[1] ~= nil
-    and each_in_chunk(site, pass, last, function(inner)
+    and each_in_chunk(site, pass, function(inner)
       local computer = values.computer(inner, pass, setmetatable({}, { __index = site.known }))
       local stores = tables.map(nodes, function(node)
         local value = node.op == "operand" and computer:compute(node) or computer:all({ node })[1]
         return ir.assign(register(site.kernel --[[@as GridKernel]], node), value.expression)
       end)
       return ir.all(computer.statements, stores)
-    end)
+    end, true)
 end
 
 --- The same as rows.share for a pass, which may keep values or recall them.
@@ -147,7 +148,7 @@ function rows.share_pass(site, pass, range, body)
     table.insert(node.op == "operand" and loaded or computed, node)
     return ir.buffer("vec", own.kept[node], own:chunk())
   end)
-  local work = each_in_chunk(site, pass, range[2], function(inner)
+  local work = each_in_chunk(site, pass, function(inner)
     local known = setmetatable({}, { __index = site.known })
     for _, node in ipairs(tables.join(loaded, pass.recalls)) do
       known[node] = values.of("vec", register(own, node))
@@ -160,11 +161,13 @@ function rows.share_pass(site, pass, range, body)
     end
     return ir.all(computer.statements, body(sites.with(inner, { known = known })))
   end)
-  local again = fill(site, pass, range[2], pass.recalls)
+  local again = fill(site, pass, pass.recalls)
   local step = ir.of("team") * own:chunk()
   local refill = again and sites.when(own:overflows(range[2], step), again)
-  local loads = fill(site, pass, range[2], loaded)
-  return ir.all(arrays, sites.loop("team", "first", { range[1], range[2], step }, refill, loads, work))
+  local loads = fill(site, pass, loaded)
+  local left = ir.let("int32", "left", ir.runtime("at_most", ir.of(range[2]) - "first", step))
+  local chunks = { own:spacing() and "start" or range[1], range[2], step }
+  return ir.all(arrays, sites.loop("team", "first", chunks, left, refill, loads, work))
 end
 
 return rows

@@ -11,6 +11,7 @@ typedef int64_t vf_offset;
 
 VF_INLINE int64_t vf_at_most(int64_t value, int64_t limit) { return value < limit ? value : limit; }
 VF_INLINE int64_t vf_at_least(int64_t value, int64_t limit) { return value > limit ? value : limit; }
+VF_INLINE int vf_lesser(int a, int b) { return a < b ? a : b; }
 VF_INLINE bool vf_within(int64_t position, int64_t n) { return (uint64_t)position < (uint64_t)n; }
 #define vf_first_integer(x) vf_integer_of(vf_number_of(x))
 
