@@ -104,6 +104,7 @@ GENERATOR_FILES = \
   gen/viewfold/nests/init.lua \
   gen/viewfold/nests/keep.lua \
   gen/viewfold/nests/outline.lua \
+  gen/viewfold/nests/slides.lua \
   gen/viewfold/nests/storage.lua \
   gen/viewfold/nests/tasks.lua \
   gen/viewfold/nests/vectorize.lua \
@@ -112,17 +113,21 @@ GENERATOR_FILES = \
   gen/viewfold/nests/write/folds.lua \
   gen/viewfold/nests/write/init.lua \
   gen/viewfold/nests/write/kernel.lua \
+  gen/viewfold/nests/write/maps.lua \
+  gen/viewfold/nests/write/panels.lua \
   gen/viewfold/nests/write/ports.lua \
   gen/viewfold/nests/write/sites.lua \
   gen/viewfold/nests/write/states.lua \
   gen/viewfold/nests/write/sums.lua \
   gen/viewfold/nests/write/values.lua \
+  gen/viewfold/nests/write/windows.lua \
   gen/viewfold/plain/brackets.lua \
   gen/viewfold/plain/checks.lua \
   gen/viewfold/plain/init.lua \
   gen/viewfold/plain/instances.lua \
   gen/viewfold/plain/kernels.lua \
   gen/viewfold/plain/overlap.lua \
+  gen/viewfold/plain/parking.lua \
   gen/viewfold/plain/pointers.lua \
   gen/viewfold/plain/wrappers.lua \
   gen/viewfold/render/amalgamate.lua \

@@ -143,6 +143,11 @@ vfm_if(vfm_function(buffers), <|vfm_function(buffers, count), VF_OWN(vfm_functio
 |>)m4_dnl
 vfm_member(split, <|vfm_nests(split)|>)
 vfm_member(busiest, <|vfm_nests(busiest)|>)
+vfm_if(vfm_nests(favours_across), <|    .favours_across = true,
+|>)m4_dnl
+vfm_if(vfm_nests(loose_operands), <|    .loose_dtypes = VF_SHORT_FLOATS,
+vfm_member(loose_operands, <|vfm_nests(loose_operands)|>)
+|>)m4_dnl
 vfm_member(narrow_operands, <|vfm_nests(narrow_operands)|>)
 vfm_member(integer_results, <|vfm_nests(integer_results)|>)
 vfm_member(scattered_results, <|vfm_nests(scattered_results)|>)

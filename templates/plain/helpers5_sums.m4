@@ -10,10 +10,6 @@ vfm_typed(clear_vecs, <|VF_INLINE void vfm_(clear_vecs)(vfm_vec *x, int count) {
   VF_UNROLL for (int i = 0; i < count; i++) x[i] = vfm_(vec_of)(0);
 }|>)
 
-vfm_typed(clear_totals, <|VF_INLINE void vfm_(clear_totals)(vfm_(total) *totals, int count) {
-  VF_UNROLL for (int i = 0; i < count; i++) totals[i].sum = totals[i].carry = vfm_(vec_of)(0);
-}|>)
-
 vfm_typed(with_carry, <|/* Beside an infinite sum the carry is NaN, and is left out. */
 VF_INLINE vfm_vec vfm_(with_carry)(vfm_vec sum, vfm_vec carry) {
 vfm_if_float(<|vfm_either(<|  const vfm_ivec room = ((vfm_ivec)sum & INT<||>vfm_number(bits)_MAX) - (vfm_ivec)vfm_(vec_of)(INFINITY);
@@ -33,7 +29,9 @@ m4_define(<|vfm_plus|>, <|vfm_if_float(<|$1 + $2|>, <|vfm_(vec_add)($1, $2)|>)|>
 
 vfm_shared(STEPS_PER_RUN, <|enum { VF_STEPS_PER_RUN = 128 };|>)
 
-vfm_typed(add_to_total_apart, <|VF_OUT_OF_LINE void vfm_(add_to_total_apart)(vfm_(total) *total, const vfm_vec *x) {
+vfm_typed(end_run, <|/* The first run starts the total, so a short sum never touches it. */
+VF_OUT_OF_LINE void vfm_(end_run)(vfm_(total) *total, const vfm_vec *x, int64_t steps) {
+  if (steps == vfm_(STEPS_PER_RUN)) memset(total, 0, sizeof *total);
   vfm_(add_to_total)(total, *x);
 }|>)
 
@@ -42,7 +40,7 @@ VF_INLINE void vfm_(count_step)(int64_t *steps, vfm_vec *sums, vfm_(total) *tota
   if (VF_LIKELY(++*steps % vfm_(STEPS_PER_RUN) != 0)) return;
   VF_UNROLL for (int i = 0; i < cells; i++) {
     const vfm_vec sum = sums[i];
-    vfm_(add_to_total_apart)(&totals[i], &sum);
+    vfm_(end_run)(&totals[i], &sum, *steps);
     sums[i] = vfm_(vec_of)(0);
   }
 }|>)
@@ -62,6 +60,10 @@ vfm_typed(sum_of_slots, <|/* Every slot gets the same sum, since each addition h
 VF_INLINE vfm_vec vfm_(sum_of_slots)(vfm_vec x) {
   VF_UNROLL for (int bit = 1; bit < vfm_width; bit *= 2) x = vfm_plus(x, <|vfm_(vec_swap_slots)(x, bit)|>);
   return x;
+}|>)
+
+vfm_typed(add_up_slots, <|VF_INLINE void vfm_(add_up_slots)(vfm_vec *x, int cells) {
+  VF_UNROLL for (int i = 0; i < cells; i++) x[i] = vfm_(sum_of_slots)(x[i]);
 }|>)
 
 vfm_typed(add_slots, <|/* One slot at a time, since several may have the same place. */
@@ -94,24 +96,31 @@ vfm_typed(add_vec, <|VF_INLINE void vfm_(add_vec)(vfm_number(c) *sums, vfm_numbe
 The bytes are widened first, so -128 is as exact as any other.
 |>
 vfm_shared(shorts, <|/* Products of bytes take factors of 16 bits, and have partial sums of 32. */
-#if VF_BYTES && defined(__x86_64__)
+#if VF_BYTES == 32 && defined(__AVX2__)
+#include <immintrin.h>
+#define VF_SHORTS 16
+#elif VF_BYTES && defined(__x86_64__)
 #include <emmintrin.h>
+#define VF_SHORTS 8
+#elif VF_BYTES && defined(__aarch64__)
+#include <arm_neon.h>
+#define VF_SHORTS 8
+#else
+#define VF_SHORTS 1
 #endif
-#if VF_BYTES
-typedef int16_t vf_shorts __attribute__((vector_size(16)));
-typedef int32_t vf_dots __attribute__((vector_size(16)));
-enum { VF_SHORTS = 8, VF_DOTS = 4 };
+#define VF_DOTS ((VF_SHORTS + 1) / 2)
+#if VF_SHORTS > 1
+typedef int16_t vf_shorts __attribute__((vector_size(2 * VF_SHORTS)));
+typedef int32_t vf_dots __attribute__((vector_size(2 * VF_SHORTS)));
 #else
 typedef int32_t vf_shorts, vf_dots;
-enum { VF_SHORTS = 1, VF_DOTS = 1 };
 #endif|>)
 
 m4_define(<|vfm_beside_shorts|>, <|vfm_shared($1, <|m4_ifelse(vfm_(shorts))|>)|>)
-vfm_for_each(<|vfm_beside_shorts|>, dots, SHORTS, DOTS)
+vfm_for_each(<|vfm_beside_shorts|>, dots, SHORTS)
 
 vfm_shared(BYTES_PER_RUN, <|enum { VF_BYTES_PER_RUN = 16384 }; /* 32 bits hold the sum of so many products. */|>)
 vfm_shared(shorts_before, <|VF_INLINE unsigned vf_shorts_before(int64_t last, int64_t at) { return (unsigned)vfm_(at_most)(last - at, vfm_(SHORTS)); }|>)
-vfm_shared(dots_before, <|VF_INLINE unsigned vf_dots_before(int64_t last, int64_t at) { return (unsigned)vfm_(at_most)(last - at, vfm_(DOTS)); }|>)
 
 vfm_shared(shorts_of, <|VF_INLINE vfm_(shorts) vf_shorts_of(int64_t value) {
   const vf_shorts zero = {0};
@@ -129,34 +138,76 @@ vfm_on_shorts(bor, |)
 vfm_on_shorts(bxor, ^)
 vfm_shared(shorts_shr, <|VF_INLINE vfm_(shorts) vf_shorts_shr(vf_shorts x, int64_t count) { return x >> (vfm_(within)(count, 15) ? (int)count : 15); }|>)
 
-vfm_moving(get_shorts, <|VF_INLINE vfm_(shorts) vfm_(get_shorts)(const vfm_run) {
-#if VF_BYTES && defined(__x86_64__)
-  if (VF_LIKELY(count == VF_SHORTS)) {
-    const __m128i bytes = _mm_loadl_epi64((const __m128i *)&items[at]);
-    return (vf_shorts)vfm_if(vfm_item(is_unsigned), <|_mm_unpacklo_epi8(bytes, _mm_setzero_si128())|>, <|_mm_unpacklo_epi8(bytes, bytes) >> 8|>);
-  }
+m4_define(<|vfm_signed|>, <|vfm_if(vfm_item(is_unsigned), <|$2|>, <|$1|>)|>)
+vfm_moving(get_shorts, <|/* The bytes are adjacent, so `step` is 1. Idle slots get 0. */
+VF_INLINE vfm_(shorts) vfm_(get_shorts)(const vfm_run) {
+  vfm_item(c) some[VF_SHORTS] = {0};
+  const vfm_item(c) *bytes = count == VF_SHORTS ? &items[at] : (vfm_item(c) *)memcpy(some, &items[at], count);
+  (void)step;
+#if VF_SHORTS == 16
+  return (vf_shorts)_mm256_cvtep<||>vfm_signed(i, u)8_epi16(_mm_loadu_si128((const __m128i *)bytes));
+#elif VF_SHORTS == 8 && defined(__x86_64__)
+  const __m128i low = _mm_loadl_epi64((const __m128i *)bytes);
+  return (vf_shorts)vfm_signed(<|_mm_unpacklo_epi8(low, low) >> 8|>, <|_mm_unpacklo_epi8(low, _mm_setzero_si128())|>);
+#elif VF_SHORTS == 8
+  return (vf_shorts)vfm_signed(<|vmovl_s8(vld1_s8(bytes))|>, <|vmovl_u8(vld1_u8(bytes))|>);
+#else
+  return bytes[0];
 #endif
-  vf_shorts x = {0};
-  for (unsigned i = 0; i < count; i++) VF_SLOT(x, i) = items[at + i * step];
-  return x;
 }|>)
 
 vfm_shared(add_products, <|VF_INLINE vfm_(dots) vf_add_products(vf_dots sums, vf_shorts a, vf_shorts b, unsigned count) {
-#if VF_BYTES && defined(__x86_64__)
-  if (VF_LIKELY(count == VF_SHORTS)) return sums + (vf_dots)_mm_madd_epi16((__m128i)a, (__m128i)b);
+#if VF_SHORTS > 1
+  for (unsigned i = count; i < VF_SHORTS; i++) a[i] = 0;
 #endif
-  for (unsigned i = 0; i < count; i++) VF_SLOT(sums, i % VF_DOTS) += VF_SLOT(a, i) * VF_SLOT(b, i);
-  return sums;
+#if VF_SHORTS == 16 && defined(__AVXVNNI__)
+  return (vf_dots)_mm256_dpwssd_avx_epi32((__m256i)sums, (__m256i)a, (__m256i)b);
+#elif VF_SHORTS == 16 && defined(__AVX512VNNI__) && defined(__AVX512VL__)
+  return (vf_dots)_mm256_dpwssd_epi32((__m256i)sums, (__m256i)a, (__m256i)b);
+#elif VF_SHORTS == 16
+  return sums + (vf_dots)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+#elif VF_SHORTS == 8 && defined(__x86_64__)
+  return sums + (vf_dots)_mm_madd_epi16((__m128i)a, (__m128i)b);
+#elif VF_SHORTS == 8
+  return vmlal_high_s16(vmlal_s16(sums, vget_low_s16(a), vget_low_s16(b)), a, b);
+#else
+  return sums + (count ? a * b : 0);
+#endif
 }|>)
 
 vfm_shared(sum_of_dots, <|VF_INLINE int32_t vf_sum_of_dots(vfm_(dots) x) {
-  int32_t sum = 0;
-  VF_UNROLL for (int i = 0; i < VF_DOTS; i++) sum += VF_SLOT(x, i);
+  int32_t slots[VF_DOTS], sum = 0;
+  memcpy(slots, &x, sizeof x);
+  VF_UNROLL for (int i = 0; i < VF_DOTS; i++) sum += slots[i];
   return sum;
 }|>)
 
-vfm_moving(put_dots, <|/* Stores the sums of `count` blocks. */
-VF_INLINE void vfm_(put_dots)(vfm_run, const vfm_(dots) *blocks) {
-  VF_UNROLL for (unsigned i = 0; i < VF_DOTS; i++)
-    if (i < count) items[at + i * step] = vfm_(sum_of_dots)(blocks[i]);
+vfm_shared(transposed_sums, <|/* Slot i gets the sum of x[i]. */
+VF_INLINE vfm_(dots) vf_transposed_sums(const vf_dots *x) {
+#if VF_SHORTS == 16
+  const __m256i *v = (const __m256i *)x;
+  const __m256i low = _mm256_hadd_epi32(_mm256_hadd_epi32(v[0], v[1]), _mm256_hadd_epi32(v[2], v[3]));
+  const __m256i high = _mm256_hadd_epi32(_mm256_hadd_epi32(v[4], v[5]), _mm256_hadd_epi32(v[6], v[7]));
+  return (vf_dots)_mm256_blend_epi32(low, high, 0xf0) + (vf_dots)_mm256_permute2x128_si256(low, high, 0x21);
+#elif VF_SHORTS == 8 && defined(__x86_64__)
+  const __m128i *v = (const __m128i *)x;
+  const __m128i a = _mm_add_epi32(_mm_unpacklo_epi32(v[0], v[1]), _mm_unpackhi_epi32(v[0], v[1]));
+  const __m128i b = _mm_add_epi32(_mm_unpacklo_epi32(v[2], v[3]), _mm_unpackhi_epi32(v[2], v[3]));
+  return (vf_dots)_mm_unpacklo_epi64(a, b) + (vf_dots)_mm_unpackhi_epi64(a, b);
+#elif VF_SHORTS == 8
+  return vpaddq_s32(vpaddq_s32(x[0], x[1]), vpaddq_s32(x[2], x[3]));
+#else
+  return x[0];
+#endif
+}|>)
+
+vfm_typed(sums_of_dots, <|/* The same for one vector of dots in each slot. */
+VF_INLINE vfm_ivec vfm_(sums_of_dots)(const vfm_(dots) *x) {
+  int32_t sums[vfm_width + VF_DOTS];
+  VF_UNROLL for (int i = 0; i + VF_DOTS <= vfm_width; i += VF_DOTS) {
+    const vf_dots some = vfm_(transposed_sums)(&x[i]);
+    memcpy(&sums[i], &some, sizeof some);
+  }
+  for (int i = vfm_width / VF_DOTS * VF_DOTS; i < vfm_width; i++) sums[i] = vfm_(sum_of_dots)(x[i]);
+m4_ifelse(vfm_number(bits), 32, <|  return vfm_(ivec_at)(sums);|>, <|vfm_of_slots(ivec, sums[i])|>)
 }|>)

@@ -78,6 +78,20 @@ declare("distance", {
   backward = true,
   formula = "sqrt(sum((self - other)^2, d))",
 })
+declare("blocks", {
+  self = { "tensor q[m, b, j]", dtype = "int8" },
+  params = { "tensor scale[m, b]", { "tensor x[b, j]", dtype = "int8" } },
+  axes = { j = 32 },
+  returns = { "float32 result[m]" },
+  formula = "sum(scale * sum(q * x, j), b)",
+})
+declare("nibbles", {
+  self = { "tensor q[m, b, j]", dtype = "uint8" },
+  params = { { "tensor x[b, (h, j)]", dtype = "int8" } },
+  axes = { h = 2, j = 16 },
+  returns = { "int32 result[m, b]" },
+  formula = "sum((((q >> 4 * h) & 15) - 8) * x, h, j)",
+})
 declare("eight", {
   self = "tensor self[t]",
   params = {

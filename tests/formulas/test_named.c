@@ -318,6 +318,12 @@ static void an_infinity_has_no_variance_wherever_it_lies(void **state) {
   vf_tensor *y = COUNTING(5);
   assert_ok(named_moving_var_out(y, FLOATS(1, 3, INFINITY, 5, 9), 2));
   assert_values(y, 0, 1, NAN, NAN, 4);
+  for (int position = 0; position < 150; position += 7) {
+    vf_tensor *x = COUNTING(1, 150), **spread = next();
+    ((float *)vf_data(x))[position] = INFINITY;
+    assert_ok(named_moments(next(), next(), spread, next(), next(), x));
+    assert_values(*spread, NAN);
+  }
 }
 
 static void a_window_forgets_what_has_left_it(void **state) {
@@ -325,6 +331,14 @@ static void a_window_forgets_what_has_left_it(void **state) {
   vf_tensor *y = COUNTING(9);
   assert_ok(named_moving_sum_out(y, FLOATS(1e30, 1, 2, INFINITY, 3, 4, NAN, 5, 6), 2));
   assert_values(y, 1e30F, 1e30F, 3, INFINITY, INFINITY, 7, NAN, NAN, 11);
+}
+
+static void a_window_needs_no_scratch_for_its_series(void **state) {
+  (void)state;
+  vf_tensor *x = alternating(1, 3, VF_INTS(100000)), *y = alternating(0, 0, VF_INTS(100000));
+  start_counting_allocations(0);
+  assert_ok(vf_move_mean_out(y, x, 10, 1, VF_AXIS(0)));
+  assert_true(stop_counting_allocations().largest < 50000);
 }
 
 static void an_extended_range_holds_at_any_scale(void **state) {
@@ -338,6 +352,88 @@ static void an_extended_range_holds_at_any_scale(void **state) {
     assert_close(*y, 5 * scales[i]);
     assert_ok(named_distance_backward(y = next(), next(), x, SHAPED(VF_INTS(1, 1), 5), origin));
     assert_close(*y, 3, 4);
+  }
+}
+
+/* ---- Products ---- */
+
+/* Whole numbers, so that their sums are exact in any order. One in four is the lowest. */
+static vf_tensor *drawn(rng *r, vf_dtype dtype, int low, int high, vf_ints sizes) {
+  vf_tensor *doubles = hold(counting(VF_FLOAT64, sizes)), **tensor = next();
+  double *items = vf_data(doubles);
+  for (int64_t i = 0; i < vf_numel(doubles); i++)
+    items[i] = one_in(r, 4) ? low : (double)rng_between(r, low, high);
+  assert_ok(vf_cast(tensor, doubles, dtype));
+  return *tensor;
+}
+
+static const double *doubles_of(const vf_tensor *tensor) {
+  vf_tensor *doubles = hold(counting(VF_FLOAT64, vf_sizes(tensor)));
+  assert_ok(vf_copy_(doubles, tensor));
+  return vf_data(doubles);
+}
+
+enum { ROWS = 37, BLOCKS = 5 };
+
+static void products_of_blocks_are_exact_with_any_scales(void **state) {
+  static const vf_dtype dtypes[] = {VF_FLOAT32, VF_FLOAT16, VF_BFLOAT16, VF_INT8};
+  rng r = rng_seeded(1);
+  for (int i = 0; i < COUNT_OF(dtypes); i++) {
+    vf_tensor *q = drawn(&r, VF_INT8, -128, 127, VF_INTS(ROWS, BLOCKS, 32));
+    vf_tensor *x = drawn(&r, VF_INT8, -128, 127, VF_INTS(BLOCKS, 32));
+    vf_tensor *fields = drawn(&r, dtypes[i], -3, 3, VF_INTS(ROWS, BLOCKS, 17));
+    vf_tensor **scale = next(), **y = next();
+    assert_ok(vf_select(scale, fields, VF_AXIS(2), 0));
+    assert_ok(named_blocks(y, q, *scale, x));
+    const double *qs = doubles_of(q), *xs = doubles_of(x), *scales = doubles_of(*scale);
+    double sums[ROWS] = {0};
+    for (int at = 0; at < ROWS * BLOCKS * 32; at++)
+      sums[at / (BLOCKS * 32)] += scales[at / 32] * qs[at] * xs[at % (BLOCKS * 32)];
+    check_close(*y, (numbers){.items = sums, .count = ROWS}, __LINE__);
+    release_held(state);
+  }
+}
+
+static void products_of_nibbles_are_exact(void **state) {
+  (void)state;
+  rng r = rng_seeded(2);
+  vf_tensor *q = drawn(&r, VF_UINT8, 0, 255, VF_INTS(ROWS, BLOCKS, 16));
+  vf_tensor *x = drawn(&r, VF_INT8, -128, 127, VF_INTS(BLOCKS, 32)), **y = next();
+  assert_ok(named_nibbles(y, q, x));
+  const double *qs = doubles_of(q), *xs = doubles_of(x);
+  double sums[ROWS * BLOCKS] = {0};
+  for (int at = 0; at < ROWS * BLOCKS * 16; at++) {
+    const int byte = (int)qs[at], low = at / 16 % BLOCKS * 32 + at % 16;
+    sums[at / 16] += ((byte & 15) - 8) * xs[low] + ((byte >> 4) - 8) * xs[low + 16];
+  }
+  check_close(*y, (numbers){.items = sums, .count = COUNT_OF(sums)}, __LINE__);
+}
+
+static void check_product(const vf_tensor *product, const vf_tensor *a, const vf_tensor *b) {
+  vf_tensor **columns = next(), **expected = next();
+  assert_ok(vf_unsqueeze(columns, a, VF_AXIS(2)));
+  assert_ok(vf_vecdot(expected, *columns, b, VF_AXES(1), false));
+  assert_same(product, *expected);
+}
+
+/* The sizes pass a block of rows, a run of steps, and the longest sum that is taken by columns. */
+static void products_of_matrices_are_right_across_their_panels(void **state) {
+  static const int64_t sizes[][3] = {{70, 133, 37}, {3, 40, 261}, {67, 3, 18}};
+  rng r = rng_seeded(3);
+  for (int i = 0; i < COUNT_OF(sizes); i++) {
+    const int64_t rows = sizes[i][0], terms = sizes[i][1], columns = sizes[i][2];
+    vf_tensor *a = drawn(&r, VF_FLOAT32, -9, 9, VF_INTS(rows, terms));
+    vf_tensor *b = drawn(&r, VF_FLOAT32, -9, 9, VF_INTS(terms, columns));
+    vf_tensor **y = next(), **grad_a = next(), **grad_b = next(), **at = next(), **bt = next();
+    assert_ok(vf_matmul(y, a, b));
+    check_product(*y, a, b);
+    vf_tensor *grad = drawn(&r, VF_FLOAT32, -9, 9, VF_INTS(rows, columns));
+    assert_ok(vf_matmul_backward(grad_a, grad_b, a, grad, b));
+    assert_ok(vf_transpose_2d(at, a));
+    assert_ok(vf_transpose_2d(bt, b));
+    check_product(*grad_a, grad, *bt);
+    check_product(*grad_b, *at, grad);
+    release_held(state);
   }
 }
 
@@ -427,7 +523,11 @@ int main(void) {
       TEST(equal_elements_have_no_variance),
       TEST(an_infinity_has_no_variance_wherever_it_lies),
       TEST(a_window_forgets_what_has_left_it),
+      TEST(a_window_needs_no_scratch_for_its_series),
       TEST(an_extended_range_holds_at_any_scale),
+      TEST(products_of_blocks_are_exact_with_any_scales),
+      TEST(products_of_nibbles_are_exact),
+      TEST(products_of_matrices_are_right_across_their_panels),
       TEST(eight_tensors_have_eight_gradients),
       TEST(a_formula_may_use_the_names_of_c),
       TEST(a_view_stays_within_its_base),

@@ -28,6 +28,9 @@ succeeds viewfold generate "$here/layers.lua" --name nn --target plain -o .
 head -n 1 nn.c | grep -q "viewfold $(viewfold --version | awk '{ print $NF }') from layers.lua" ||
   fail "the first line does not say what made it"
 
+sed -n '/ int softmax_loops/,/^}/p' nn.c | grep -q 'weight = vf_get_vec(result' ||
+  fail "softmax computes each exp twice"
+
 builds cc -std=c99 -O2 -fstack-usage && runs
 cat ./*nn.su | awk -F '\t' '$2 >= 8192 || $3 == "dynamic" { print; bad = 1 } END { exit bad }' ||
   fail "a frame is too large"

@@ -13,6 +13,9 @@ local INT16_MAX, LARGEST_BYTE = 2 ^ 15 - 1, 255
 -- With products up to this, 32 bits hold the sum of VF_BYTES_PER_RUN of them.
 local LARGEST_PRODUCT = 2 ^ 16
 
+-- Up to this many terms, a sum is short, and its loops are unrolled.
+local SHORT = 128
+
 local ON_SHORTS = tables.set("add sub mul neg band bor bxor shr")
 
 ---@param task NestTask
@@ -41,7 +44,7 @@ end
 ---@param task NestTask
 ---@param last table<Node|Returned, Axis> the axis along which each tensor's elements are adjacent
 ---@return Axis?
-function dots.axis_of(task, last)
+local function axis_of(task, last)
   local node, product = task.node, task.node[1]
   if task.kind ~= "fold" or node.op ~= "sum" or #node > 1 or product.op ~= "mul" then
     return nil
@@ -53,6 +56,50 @@ function dots.axis_of(task, last)
       and fits_shorts(task, product[1], axis, last)
       and fits_shorts(task, product[2], axis, last)
   end)[1]
+end
+
+---@param task NestTask
+---@return boolean
+function dots.is_short(task)
+  local terms = 1.0
+  for _, axis in ipairs(task.node.along.over) do
+    terms = terms * (axis.length or math.huge)
+  end
+  return terms <= SHORT
+end
+
+--- The sum that can compute a short one of bytes as it goes: its only reader, if that takes each
+--- value once. The arithmetic of the two then overlaps the wait for memory.
+---@param task NestTask
+---@return NestTask?
+local function host_of(task)
+  local reader = task.dot and dots.is_short(task) and #task.readers == 1 and task.readers[1]
+  local fits = reader
+    and reader.task.kind == "sum"
+    and #reader.task.node.along.placed == 0
+    and #reader.read.spots == 0
+    and reader.task.axes == task.aligned
+    and #tables.pluck(task.reads, "producer") == 0
+  return fits and reader and reader.task or nil
+end
+
+--- Finds the sums of bytes, and moves those that can be moved into their readers.
+---@param list NestTask[]
+---@param last table<Node|Returned, Axis>
+---@return NestTask[] rest
+function dots.find(list, last)
+  return tables.filter(list, function(task)
+    task.dot = axis_of(task, last)
+    local host = host_of(task)
+    if host then
+      local others = tables.filter(host.reads, function(read)
+        return read.producer ~= task
+      end)
+      host.reads, host.inner_dots = tables.join(others, task.reads), host.inner_dots or {}
+      host.inner_dots[task.node] = task
+    end
+    return not host
+  end)
 end
 
 return dots

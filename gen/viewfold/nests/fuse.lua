@@ -11,13 +11,14 @@ local vectorize = require("viewfold.nests.vectorize")
 
 local fuse = {}
 
--- The positions of a block: for tiles, and for vectors.
-local TILE_BLOCK, VECTOR_BLOCK = 16, 64
+-- The positions of a block. That of a tile is smaller where it may have to fit on the stack.
+local BLOCK, SMALL_BLOCK, BLOCK_OF_LANES = 64, 16, 8
 
 ---@class NestLoop
 ---@field axis Axis
 ---@field block integer? its round is of so many positions, and not of one
 ---@field descends boolean?
+---@field window Window? it slides this along its axis
 ---@field body (NestLoop|NestTask)[]
 
 ---@class Fusion
@@ -139,9 +140,9 @@ local function block_for(fusion, members, loop)
     if has_vectors and is_inner then
       return false
     elseif has_vectors then
-      block = VECTOR_BLOCK
+      block = BLOCK
     elseif vectorize.reused_axes(task) & (is_inner and -1 or axis.bit) ~= 0 then
-      block = block or TILE_BLOCK
+      block = block or fusion.is_one_item and SMALL_BLOCK or BLOCK
     end
   end
   return block
@@ -286,14 +287,14 @@ end
 ---@return (NestLoop|NestTask)[]
 function fuse.all(fusion, units, is_across)
   local once, each, lane = {}, {}, axes.LANE
-  local loop = { axis = lane, block = is_across and VECTOR_BLOCK or nil }
+  local loop = { axis = lane, block = is_across and BLOCK or nil }
   for _, unit in ipairs(units) do
     local has_lanes = axes.has(unit.tasks[1].axes, lane) and not fusion.is_one_item
     table.insert(has_lanes and each or once, unit)
     for _, task in ipairs(unit.tasks) do
       task.cycle = unit.cycle
       local tiles = vectorize.shared_by_lanes(task, fusion.wants[task])
-      loop.block = loop.block or tiles and TILE_BLOCK // 2 or nil
+      loop.block = loop.block or tiles and BLOCK_OF_LANES or nil
     end
   end
   loop.body = arrange(fusion, each, ~lane.bit, is_across and 0 or lane.bit)

@@ -1,6 +1,6 @@
 -- The schedule of a formula with named axes, subscripts or recurrences. Each phase is a module:
 --
---   graph -> tasks (with keep) -> cycles -> fuse -> storage -> vectorize, or dots
+--   graph -> tasks (with keep) -> dots -> cycles -> fuse -> storage -> vectorize -> slides
 --
 -- The folder write/ turns the result into loops, and outline.lua tells it in words.
 
@@ -9,6 +9,8 @@ local cycles = require("viewfold.nests.cycles")
 local dots = require("viewfold.nests.dots")
 local fuse = require("viewfold.nests.fuse")
 local integers = require("viewfold.formula.integers")
+local operations = require("viewfold.formula.operations")
+local slides = require("viewfold.nests.slides")
 local storage = require("viewfold.nests.storage")
 local tables = require("viewfold.support.tables")
 local tasks = require("viewfold.nests.tasks")
@@ -34,6 +36,7 @@ local MAX_TASKS = 512
 ---@field across NestProgram? with its vectors across the lanes, for a dim that is not innermost
 ---@field check NestProgram? of the positions that have no else
 ---@field split Axis? threads may each take a part of it
+---@field loose table<Node, boolean> the operands that may have any strides, and 16 bits
 ---@field narrow table<Node, boolean> the integers that lie in vectors
 
 --- The named axes, from those that tensors have first to those that they have last, or that are
@@ -138,11 +141,11 @@ local function arrange(op, compiled, units, list, is_across)
     end
   end
   for _, task in ipairs(list) do
-    task.dot = (compiled.is_one_item or not op.single_dim) and dots.axis_of(task, last) or nil
     task.vector = not task.dot
         and vectorize.choose(around, task, candidates & nests.open_axes(task))
       or nil
   end
+  program.items = slides.join(program, program.items)
   return program
 end
 
@@ -155,6 +158,9 @@ end
 local function make_program(op, compiled, list, is_across, complain)
   if #list > MAX_TASKS then
     return complain(1, "it needs %d nests of loops, but the limit is %d", #list, MAX_TASKS)
+  end
+  if compiled.is_one_item or not op.single_dim then
+    list = dots.find(list, last_axes(op, compiled, is_across))
   end
   local units = cycles.order(compiled.graph, list, complain)
   return units and arrange(op, compiled, units, list, is_across)
@@ -182,6 +188,23 @@ local function find_split(compiled, program)
   end)[1]
 end
 
+--- Beside the dot products of a whole vector of blocks, a load has the time to look at its format.
+--- That spares a copy of the scales of a quantised matrix, which would read all of it once more.
+---@param program NestProgram
+---@return table<Node, boolean>
+local function find_loose(program)
+  local loose = {}
+  for _, task in ipairs(program.tasks) do
+    for _, read in ipairs(task.reads) do
+      local source = read.source
+      local is_whole = source.op == "operand" and #read.spots == 0 and read.axes == task.axes
+      local suits = is_whole and task.inner_dots and task.vector and source.type == "number"
+      loose[source] = loose[source] ~= false and suits or false
+    end
+  end
+  return loose
+end
+
 ---@param op Description
 ---@param compiled Formula
 ---@param complain Complain
@@ -192,6 +215,7 @@ function nests.plan(op, compiled, complain)
     return nil
   end
   local planned = { along = along, split = find_split(compiled, along), narrow = {} }
+  planned.loose = #compiled.promises == 0 and find_loose(along) or {}
   if not compiled.is_one_item and (op.dim_offset or op.word == "pointwise") then
     planned.across = make_program(op, compiled, tasks.for_results(op, compiled), true, complain)
   end
@@ -218,13 +242,14 @@ end
 
 --- The products of lengths that a kernel of 32 bits cannot take beyond its limit. One is the count
 --- of a reduction that counts its elements in vectors. The other is the square of a window that is
---- summed, since the error of its compensated sum grows with that.
+--- summed, since the error of its compensated sum grows with that, or that counts in its numbers.
 ---@param planned Nests
 ---@return Axis[][]
 local function counted_axes(planned)
   return tables.map(nests.all_tasks(planned), function(task)
     local node = task.node
-    if task.window and node.op == "sum" and node.type == "number" then
+    local is_moments = operations.families[node.op] == operations.families.squares
+    if task.window and (node.op == "sum" and node.type == "number" or is_moments) then
       return { task.window.offset, task.window.offset }
     end
     local counts = task.kind == "fold" or task.kind == "window"

@@ -83,15 +83,14 @@ local function describe_task(own, task)
   parts[#parts + 1] = open & task.aligned ~= 0 and "for each " .. spell(g, open & task.aligned)
     or nil
   if task.kind ~= "map" then
-    local how = task.window and "a window over %s that slides along " .. task.window.axis.name
-      or "over %s"
-    parts[#parts + 1] = how:format(axes.spell(node.along.over))
+    parts[#parts + 1] = "over " .. axes.spell(node.along.over)
     parts[#parts + 1] = node.along.placed[1]
       and "sent to positions on " .. axes.spell(node.along.placed)
   end
   parts[#parts + 1] = task.vector and "in vectors along " .. task.vector.name
     or task.dot and "in dot products of bytes along " .. task.dot.name
     or nil
+  parts[#parts + 1] = task.inner_dots and "with dot products of bytes" or nil
   return table.concat(parts, ", ")
 end
 
@@ -104,6 +103,7 @@ local function loops(own, items, indent)
   for _, item in ipairs(items) do
     if item.body then
       local each = item.block and ("each block of %d of "):format(item.block) or "each "
+      each = item.window and "each window along " or each
       rows[#rows + 1] =
         { indent .. "for " .. each .. item.axis.name .. (item.descends and ", backwards" or "") }
       rows = tables.join(rows, loops(own, item.body, indent .. "  "))

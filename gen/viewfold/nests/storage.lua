@@ -95,17 +95,21 @@ local function summed_around(task)
   return task.kind == "sum" and #task.node.along.placed > 0 and task or nil
 end
 
---- Rings and the blocks of tiles go outside, so that vectors can run along a whole axis.
+--- A ring goes outside. So does the block of a tile if it would be last, so that vectors can run
+--- along a whole axis.
 ---@param task NestTask
 ---@param order Axis[]
 ---@param is_across boolean
 ---@return Storage
 function storage.of(task, order, is_across)
   local shrunk, home = shrink(task)
-  local outer, inner = {}, {}
-  for _, axis in ipairs(axes.within(order, task.node.axes)) do
+  local outer, inner, own = {}, {}, axes.within(order, task.node.axes)
+  local last = table.remove(tables.filter(own, function(axis)
+    return shrunk[axis] ~= false
+  end))
+  for _, axis in ipairs(own) do
     local extent = shrunk[axis]
-    local is_outer = extent and (extent.is_ring or axis ~= order[#order])
+    local is_outer = extent and (extent.is_ring or axis == last and axis ~= order[#order])
     if extent ~= false then
       is_outer = is_outer or axis == axes.LANE and not is_across
       table.insert(is_outer and outer or inner, extent or { axis = axis })

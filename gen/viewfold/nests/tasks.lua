@@ -37,6 +37,7 @@ local tasks = {}
 ---@field cycle Cycle?
 ---@field vector Axis? along which its vectors lie
 ---@field dot Axis? it is a sum of products of bytes along this axis, and has no other vectors
+---@field inner_dots table<Node, NestTask>? such sums that it computes where it uses them
 ---@field path NestLoop[] the shared loops around it, from the outermost
 
 --- The node that a leaf `ahead` stands for.
@@ -74,6 +75,16 @@ function tasks.walk(task, visit)
   for _, root in ipairs(tasks.roots(task)) do
     enter(root)
   end
+end
+
+--- The operands of which a task takes each element only once. They are likely to come from memory.
+---@param task NestTask
+---@return Node[]
+function tasks.streamed(task)
+  return tables.map(task.reads, function(read)
+    local is_whole = axes.without_lane(task.axes & ~read.axes) == 0
+    return not read.producer and #read.spots == 0 and is_whole and read.source
+  end)
 end
 
 ---@param read Read

@@ -72,8 +72,8 @@ end
 ---@return boolean
 local function can_take_vectors(around, task, axis)
   local own = task.kind ~= "map" and task.kind ~= "check" and graph.spots(task.node) or {}
-  local window = task.window and task.window.axis.bit | task.window.offset.bit or 0
-  if task.kind == "check" or axes.has(window, axis) or (axis.length or SHORTEST) < SHORTEST then
+  local is_offset = task.window and task.window.offset == axis
+  if task.kind == "check" or is_offset or (axis.length or SHORTEST) < SHORTEST then
     return false
   end
   for _, spot in ipairs(task.kind == "fold" and own or {}) do
@@ -121,7 +121,42 @@ local function accesses_of(task)
   for _, spot in ipairs(write.spots) do
     write.axes = write.axes | spot.position.axes
   end
-  return tables.join(task.reads, { write })
+  local own = tables.filter(task.reads, function(read)
+    return read.axes & ~task.axes == 0
+  end)
+  return tables.join(own, { write })
+end
+
+--- Whether a task reduces an axis that only shifts a position, as j does in x[2 * c + j]. Such an
+--- axis is usually short, while each slot along the other has a whole reduction to itself.
+---@param task NestTask
+---@param axis Axis
+---@return boolean
+local function is_stencil(task, axis)
+  local shifts = false
+  for _, read in ipairs(axes.has(task.aligned, axis) and {} or task.reads) do
+    if axes.has(read.source.axes, axis) then
+      return false
+    end
+    shifts = shifts
+      or tables.any(read.spots, function(spot)
+        return axes.has(spot.position.axes, axis) and spot.position.axes & task.aligned ~= 0
+      end)
+  end
+  return shifts
+end
+
+--- Whether the slots along an axis would share a factor of the dot products that a task has in it,
+--- as the rows of a matrix share a vector. That is then loaded and widened once for them all.
+---@param task NestTask
+---@param axis Axis
+---@return boolean
+local function shares_bytes(task, axis)
+  return axis ~= axes.LANE
+    and axes.has(task.aligned, axis)
+    and tables.any(task.reads, function(read)
+      return read.axes & ~task.axes ~= 0 and not axes.has(read.axes, axis)
+    end)
 end
 
 --- The best of some axes for a task's vectors; nil if none will do. A tie goes to the innermost.
@@ -137,6 +172,7 @@ function vectorize.choose(around, task, candidates)
     for _, access in ipairs(accesses_of(task)) do
       score = score + favour(around, access, axis)
     end
+    score = is_stencil(task, axis) and -math.huge or shares_bytes(task, axis) and math.huge or score
     if score >= best_score and can_take_vectors(around, task, axis) then
       best, best_score = axis, score
     end
@@ -159,13 +195,13 @@ end
 
 ---@param task NestTask
 ---@return boolean
-function vectorize.is_cheap_sum(task)
+function vectorize.is_cheap(task)
   local cost = 0
   tasks.walk(task, function(node, is_loaded)
     local is_computed = #node > 0 and not is_loaded and not node.scalar
     cost = cost + (is_computed and operations.by_name[node.op].cost or 0)
   end)
-  return task.kind == "sum" and cost <= CHEAP_TERM
+  return cost <= CHEAP_TERM
 end
 
 --- The named axes along which a sum reads some of its elements again, as a product of matrices does
@@ -174,7 +210,7 @@ end
 ---@return integer
 function vectorize.reused_axes(task)
   local reused = 0
-  for _, read in ipairs(vectorize.is_cheap_sum(task) and task.reads or {}) do
+  for _, read in ipairs(task.kind == "sum" and vectorize.is_cheap(task) and task.reads or {}) do
     if read.axes & vectorize.inner_axes(task) ~= 0 then
       reused = reused | task.aligned & ~read.axes
     end

@@ -5,6 +5,7 @@ local formula = require("viewfold.formula")
 local instances = require("viewfold.plain.instances")
 local ir = require("viewfold.loops.ir")
 local overlap = require("viewfold.plain.overlap")
+local parking = require("viewfold.plain.parking")
 local pointers = require("viewfold.plain.pointers")
 local prune = require("viewfold.loops.prune")
 local tables = require("viewfold.support.tables")
@@ -53,6 +54,7 @@ end
 local function write_instance(own, name)
   local read, planned = {}, own.compiled.nests --[[@as Nests]]
   local check = planned.check and ir.scoped(write.loops(own, planned.check)) or {}
+  own.parked = parking.find(own)
   local loops = write.loops(own, planned.along)
   local body = prune(ir.all(own.opening, check, loops, ir.leave(own.statuses .. "OK")), read)
   read.scratch = #in_scratch(own) > 0

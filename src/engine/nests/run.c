@@ -37,8 +37,9 @@ typedef struct job {
   vf_shape lanes; /* the sizes of the leading axes. One call goes along the axis `run` */
   int run;
   int64_t lane_count;
-  int64_t chunks; /* 0 unless a gradient is summed over lanes */
-  int64_t parts;  /* of the split axis */
+  int64_t most_lanes; /* of one call */
+  int64_t chunks;     /* 0 unless a gradient is summed over lanes */
+  int64_t parts;      /* of the split axis */
   int team;
   double work;
   char *memory; /* for each member of the team: its ports, its buffers and their addresses */
@@ -117,12 +118,16 @@ static double scratch_bytes(const job *j, const vf_nest_function *function) {
   return bytes;
 }
 
-static const vf_nest_function *choose_function(const job *j) {
+/* Lanes that are not adjacent go one vector at a time. Each is a stream of its own, and many of
+ * those would evict each other from the cache. */
+static void choose_function(job *j, int width) {
   const vf_nests *nests = j->nests;
-  const bool suits = nests->across.run && run_length(j) >= LEAST_LANES_ACROSS &&
-                     j->tensors[0].used.strides[j->run] == 1;
-  return suits && scratch_bytes(j, &nests->across) <= MOST_SCRATCH_BYTES ? &nests->across
-                                                                         : &nests->along;
+  const bool fills = nests->across.run && run_length(j) >= LEAST_LANES_ACROSS;
+  const bool are_adjacent = fills && j->tensors[0].used.strides[j->run] == 1;
+  const bool goes_across = (are_adjacent || (fills && nests->favours_across && width > 1)) &&
+                           scratch_bytes(j, &nests->across) <= MOST_SCRATCH_BYTES;
+  j->function = goes_across ? &nests->across : &nests->along;
+  j->most_lanes = goes_across && !are_adjacent ? width : INT64_MAX;
 }
 
 static vf_status check_limits(job *j) {
@@ -174,6 +179,7 @@ static vf_nest start_nest(const job *j, const vf_nest_function *function, int64_
   for (int i = 0; i < j->count; i++) {
     const vf_nest_tensor *tensor = &j->tensors[i];
     nest.ports[i].lane = j->run < 0 ? 0 : (vf_offset)tensor->used.strides[j->run];
+    nest.ports[i].dtype = tensor->used.dtype;
     memcpy(nest.ports[i].strides, tensor->inner_strides, sizeof tensor->inner_strides);
   }
   return nest;
@@ -205,6 +211,7 @@ static void run_lanes(vf_nest *nest, const job *j, const vf_nest_function *funct
                       int64_t last, int64_t chunk) {
   for (int64_t lane = first; lane < last; lane += nest->lanes) {
     nest->lanes = vf_lesser(last - lane, run_length(j) - lane % run_length(j));
+    nest->lanes = vf_lesser(nest->lanes, j->most_lanes);
     point_at_lane(nest, j, lane, chunk);
     function->run(nest);
   }
@@ -283,7 +290,7 @@ static vf_status run_with(job *j, const vf_kernel *kernel, vf_tensor *const *res
   j->work = (double)j->lane_count * count_positions(&j->plan->lengths, j->nests->busiest);
   VF_TRY(line_up_all(j, loops, results));
   choose_run(j);
-  j->function = choose_function(j);
+  choose_function(j, loops->width);
   VF_TRY(check_limits(j));
   share_work(j);
   double bytes = (double)(j->team * j->member_bytes + VF_ALIGNMENT);

@@ -102,9 +102,16 @@ static bool suits_loops(const vf_nest_tensor *t, const vf_plan *plan) {
   return plan->axes || last < t->leading || t->used.sizes[last] <= 1 || t->own.strides[last] == 1;
 }
 
+static bool may_stay_loose(const vf_nest_tensor *t, const vf_nests *nests, int index) {
+  const vf_dtype own = t->own.dtype;
+  return nests->loose_operands >> index & 1 && (t->via == own || t->via == t->used.dtype) &&
+         (own == t->used.dtype || nests->loose_dtypes >> own & 1);
+}
+
 /* An operand that repeats along a leading axis is copied once. */
-static vf_status lay_out(vf_nest_tensor *t, const vf_plan *plan) {
-  t->is_copied = t->is_summed || !suits_loops(t, plan);
+static vf_status lay_out(vf_nest_tensor *t, const vf_plan *plan, bool is_loose) {
+  if (is_loose) t->used.dtype = t->own.dtype;
+  t->is_copied = t->is_summed || !(is_loose || suits_loops(t, plan));
   t->used.data = t->own.data;
   for (int axis = 0; axis < t->leading; axis++) {
     if (t->own.strides[axis] == 0 && t->own.sizes[axis] > 1 && t->is_copied && !t->is_summed)
@@ -143,7 +150,7 @@ vf_status vf_line_up_operand(vf_nest_tensor *t, const vf_plan *plan, const vf_sh
   VF_TRY(vf_line_up(t, plan, leading, index, array));
   t->used.dtype = operand->typed && !vf_is_float(operand->dtype) ? operand->dtype : loops->numbers;
   t->via = is_number ? array.dtype : operand->via;
-  return lay_out(t, plan);
+  return lay_out(t, plan, may_stay_loose(t, loops->nests, index));
 }
 
 /* A position that its dtype might not hold goes to int64 as it is, and is checked there. */
@@ -160,7 +167,7 @@ vf_status vf_line_up_result(vf_nest_tensor *t, const vf_plan *plan, const vf_sha
     t->is_summed |=
         t->is_shared || (axis >= t->leading && t->own.sizes[axis] != t->used.sizes[axis]);
   }
-  return lay_out(t, plan);
+  return lay_out(t, plan, false);
 }
 
 /* ---- Copies ---- */

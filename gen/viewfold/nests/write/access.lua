@@ -57,11 +57,16 @@ end
 ---@return Address
 local function find(site, place, spots)
   local address, given = {}, {}
+  local function paced(slope)
+    local is_one = slope.text == "1"
+    return site.pace and (is_one and ir.of(site.pace) or ir.runtime("int_mul", slope, site.pace))
+      or slope
+  end
   for _, spot in ipairs(spots) do
     local length = site.kernel:length(spot.axis)
     given[spot.axis] = spot
     if spot.slope then
-      local slots = ir.runtime("slots_within", spot.first, spot.slope, length, site.count)
+      local slots = ir.runtime("slots_within", spot.first, paced(spot.slope), length, site.count)
       address.slots = joined("and", "slots", address.slots, slots)
     else
       address.holds = joined("and", "bool", address.holds, ir.runtime("within", spot.first, length))
@@ -73,7 +78,7 @@ local function find(site, place, spots)
     local position = within_extent(site, place.extents[axis], spot and spot.first or site.at[axis])
     local slope = spot and spot.slope or not spot and axis == site.vector and ir.of("1")
     address.at = add_term(address.at, position, stride)
-    address.step = slope and add_term(address.step, slope, stride) or address.step
+    address.step = slope and add_term(address.step, paced(slope), stride) or address.step
   end
   address.at = address.at or 0
   return address
@@ -128,6 +133,8 @@ function access.load(site, place, spots, kind, outside)
     value = ir.operation("where", kind, { mask, value, outside })
   elseif address.slots then
     value = move("get_%s_or", site, place, address, address.slots, outside --[[@as Expression]])
+  elseif place.format then
+    value = call_on("get_loose_vec", place, place.format, address.at, address.step, site.count)
   elseif address.step then
     value = move("get_%s", site, place, address)
   elseif kind ~= "int" and place.type ~= "vec" then
@@ -138,14 +145,23 @@ function access.load(site, place, spots, kind, outside)
   return address.holds and ir.operation("branch", kind, { address.holds, value, outside }) or value
 end
 
---- A call that moves adjacent integers in a form of its own, for a sum of products of bytes.
----@param verb string
+--- Loads adjacent bytes as a factor of a sum of their products.
 ---@param site NestSite
 ---@param place NestPlace
----@param ... Operand
 ---@return Expression
-function access.move_integers(verb, site, place, ...)
-  return move(verb, site, place, find(site, place, {}), ...)
+function access.load_shorts(site, place)
+  return move("get_shorts", site, place, find(site, place, {}))
+end
+
+--- Asks for the element that lies some positions further along an axis.
+---@param site NestSite
+---@param place NestPlace
+---@param axis Axis
+---@param distance Operand
+---@return IRStatement
+function access.prefetch(site, place, axis, distance)
+  local ahead = sites.at(site, axis, ir.of(site.at[axis]) + distance)
+  return ir.call(call_on("prefetch", place, find(ahead, place, {}).at))
 end
 
 ---@param address Address

@@ -1,23 +1,22 @@
 -- The loops of a sum of products of bytes. Its factors are `shorts`, vectors of 16-bit integers,
 -- and `dots` is a vector of partial sums.
 --
--- A short sum, such as that of a quantised block, is taken for several blocks in turn. One
+-- A short sum, such as that of a quantised block, is taken for a vector of blocks in turn. One
 -- transposition then adds up the partial sums of them all.
 
 local access = require("viewfold.nests.write.access")
 local axes = require("viewfold.formula.axes")
 local ir = require("viewfold.loops.ir")
 local nests = require("viewfold.nests")
+local planning = require("viewfold.nests.dots")
 local sites = require("viewfold.nests.write.sites")
 local tables = require("viewfold.support.tables")
+local tasks = require("viewfold.nests.tasks")
 local values = require("viewfold.nests.write.values")
 
 local dots = {}
 
--- Up to this many terms, a sum is short, and its loops are unrolled.
-local SHORT = 128
-
-local SHORTS, BLOCKS, RUN = ir.of("VF_SHORTS"), ir.of("VF_DOTS"), ir.of("VF_BYTES_PER_RUN")
+local SHORTS, RUN = ir.of("VF_SHORTS"), ir.of("VF_BYTES_PER_RUN")
 
 ---@param computer Computer for what is uniform
 ---@param site NestSite with the vector
@@ -27,7 +26,7 @@ local function shorts_of(computer, site, node)
   if not axes.has(node.axes, site.vector) then
     return ir.runtime("shorts_of", computer:named(node).expression)
   elseif node.op == "operand" then
-    return access.move_integers("get_shorts", site, site.kernel.places[node])
+    return access.load_shorts(site, site.kernel.places[node])
   end
   local a = shorts_of(computer, site, node[1])
   if node.op == "shr" then
@@ -46,7 +45,8 @@ end
 local function add_products(site, task, sum, kind, range)
   local writer, axis = site.kernel.writer, task.dot --[[@as Axis]]
   local name, computer = site.kernel:name(axis), values.computer(site, task)
-  local inner = sites.with(sites.at(site, axis, name), { vector = axis, count = "count" })
+  local count = site.kernel:name(axis, "count")
+  local inner = sites.with(sites.at(site, axis, name), { vector = axis, count = count })
   local factors = tables.map({ 1, 2 }, function(side)
     local factor = task.node[1][side]
     return ir.let(
@@ -59,10 +59,10 @@ local function add_products(site, task, sum, kind, range)
     kind,
     name,
     { range[1], range[2], SHORTS },
-    ir.let("slots", "count", ir.runtime("shorts_before", range[2], name)),
+    ir.let("slots", count, ir.runtime("shorts_before", range[2], name)),
     computer.statements,
     factors,
-    ir.assign(sum, ir.runtime("add_products", sum, factors[1].name, factors[2].name, "count"))
+    ir.assign(sum, ir.runtime("add_products", sum, factors[1].name, factors[2].name, count))
   )
 end
 
@@ -81,31 +81,42 @@ local function add_block(site, task, others, sum)
   return sites.loop("unrolled", name, { 0, axis.length }, inner)
 end
 
+--- The value of a short sum where the loops stand. Idle slots repeat the last block. Each slot
+--- asks for its next block, since the processor loses track of so many short runs.
 ---@param site NestSite
 ---@param task NestTask
----@param blocks Axis
----@param others Axis[]
----@return IRStatement
-local function write_short(site, task, blocks, others)
-  local tile, name = site.kernel:name(blocks, "tile"), site.kernel:name(blocks)
-  local first, last = sites.range(site, blocks)
-  local at_tile = sites.with(sites.at(site, blocks, tile), { vector = blocks, count = "cells" })
-  return sites.loop(
-    "vector",
-    tile,
-    { first, last, BLOCKS },
-    ir.let("slots", "cells", ir.runtime("dots_before", last, tile)),
-    ir.buffer("dots", "dots", BLOCKS),
-    sites.loop(
-      "unrolled",
-      "u",
-      { 0, BLOCKS },
-      ir.let("int", name, ir.runtime("at_most", ir.of(tile) + "u", ir.of(last) - 1)),
-      ir.assign(ir.item("dots", "u"), ir.runtime("no_dots")),
-      add_block(sites.at(site, blocks, name), task, others, ir.item("dots", "u"))
-    ),
-    ir.call(access.move_integers("put_dots", at_tile, site.kernel.places[task.node], "dots"))
+---@return IRStatement[]
+---@return Value
+function dots.compute(site, task)
+  local kernel, blocks = site.kernel, site.vector
+  local others = sites.in_order(site, axes.set_of(task.node.along.over) & ~task.dot.bit)
+  local sums, alone = kernel.writer:claim("dots"), sites.with(site, { vector = false })
+  if not blocks then
+    local adding = add_block(alone, task, others, ir.of(sums))
+    local total = values.of("int", ir.runtime("sum_of_dots", sums))
+    return { ir.variable("dots", sums, ir.runtime("no_dots")), adding }, total
+  end
+  local slot, name = kernel:name(blocks, "slot"), kernel:name(blocks, "own")
+  local within = site.count == sites.WIDTH and slot
+    or ir.runtime("at_most", slot, ir.of(site.count) - 1)
+  local at_block = sites.at(alone, blocks, name)
+  local start = at_block
+  for _, axis in ipairs(task.node.along.over) do
+    start = sites.at(start, axis, 0)
+  end
+  local each_block = sites.loop(
+    "unrolled",
+    slot,
+    { 0, sites.WIDTH },
+    ir.let("int", name, ir.of(site.at[blocks]) + within),
+    tables.map(tasks.streamed(task), function(operand)
+      return access.prefetch(start, kernel.places[operand], blocks, sites.WIDTH)
+    end),
+    ir.assign(ir.item(sums, slot), ir.runtime("no_dots")),
+    add_block(at_block, task, others, ir.item(sums, slot))
   )
+  return { ir.buffer("dots", sums, sites.WIDTH), each_block },
+    values.of("ivec", ir.runtime("sums_of_dots", sums))
 end
 
 --- The partial sums go to a total of 64 bits before they could wrap.
@@ -136,15 +147,18 @@ end
 ---@param task NestTask
 ---@return IRStatement[]
 function dots.write(site, task)
-  local over, terms = axes.set_of(task.node.along.over), 1.0
-  for _, axis in ipairs(task.node.along.over) do
-    terms = terms * (axis.length or math.huge)
-  end
+  local over = axes.set_of(task.node.along.over)
   local kept = sites.in_order(site, nests.open_axes(task) & ~over)
-  local others = sites.in_order(site, over & ~task.dot.bit)
-  local blocks = terms <= SHORT and table.remove(kept)
-  return sites.each(site, kept, nil, function(outer)
-    return blocks and write_short(outer, task, blocks, others) or write_long(outer, task, others)
+  local blocks = planning.is_short(task) and kept[#kept] or nil
+  return sites.each(site, kept, blocks, function(inner)
+    if not blocks then
+      return write_long(inner, task, sites.in_order(site, over & ~task.dot.bit))
+    end
+    local statements, value = dots.compute(inner, task)
+    return ir.all(
+      statements,
+      access.store(inner, site.kernel.places[task.node], {}, value.expression)
+    )
   end)
 end
 

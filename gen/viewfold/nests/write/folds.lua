@@ -1,4 +1,4 @@
--- The loops of a reduction with a state: over its axes, into groups, or over a sliding window.
+-- The loops of a reduction with a state: over its axes, or into groups.
 
 local access = require("viewfold.nests.write.access")
 local axes = require("viewfold.formula.axes")
@@ -9,8 +9,12 @@ local sites = require("viewfold.nests.write.sites")
 local states = require("viewfold.nests.write.states")
 local tables = require("viewfold.support.tables")
 local values = require("viewfold.nests.write.values")
+local vectorize = require("viewfold.nests.vectorize")
 
 local folds = {}
+
+-- An axis of a fixed length up to this is not worth a loop for batches.
+local SHORT_AXIS = 128
 
 ---@class Folder
 ---@field task NestTask
@@ -25,8 +29,9 @@ Folder.__index = Folder
 ---@param site NestSite
 ---@param task NestTask
 ---@return Folder
-local function folder_for(site, task)
-  local writer, state = site.kernel.writer, states.of(site.kernel.compiled.graph, task)
+function folds.folder(site, task)
+  local writer, state =
+    site.kernel.writer, states.of(site.kernel.compiled.graph, task, task.window ~= nil)
   local self = { task = task, state = state, names = {}, others = {}, nexts = {}, kinds = {} }
   for index, field in ipairs(state.names) do
     local name = writer:claim(field)
@@ -161,6 +166,53 @@ function Folder:exit(is_across_slots)
   return ir.when(decided, ir.BREAK)
 end
 
+--- Takes whole batches of vectors along the task's vector axis, and then the rest one at a time. A
+--- step waits for the one before it, but the elements of a batch are joined without the state.
+---@param site NestSite
+---@param batch Batch
+---@param step Body
+---@return IRStatement[]
+function Folder:in_batches(site, batch, step)
+  local size, known = #batch.elements, {}
+  for index, leaf in ipairs(batch.elements) do
+    known[leaf] = values.of("vec", ir.item("elements", index - 1))
+  end
+  local function take(at)
+    local computer = values.computer(at, self.task)
+    local element = computer:all({ self.task.node[1] })[1].expression
+    return ir.all(computer.statements, ir.assign(ir.item("elements", "u"), element))
+  end
+  return sites.each_group(site, self.task.vector, size, function(each)
+    local advance = self:advance(sites.with(site, { known = known }), batch.step)
+    return ir.all(ir.buffer("vec", "elements", size), each(take), advance)
+  end, step)
+end
+
+--- Takes all elements of one reduction.
+---@param site NestSite
+---@param over integer
+---@return IRStatement[]
+function Folder:take_all(site, over)
+  local vector, batch = self.task.vector, self.state.batch
+  local is_across_slots = vector ~= nil and axes.has(over, vector)
+  local function step(inner)
+    return self:advance(inner, self.state.step, is_across_slots)
+  end
+  local is_long = vector and is_across_slots and (vector.length or math.huge) > SHORT_AXIS
+  if vector and batch and is_long and vectorize.is_cheap(self.task) then
+    return sites.each(site, sites.in_order(site, over & ~vector.bit), nil, function(inner)
+      return self:in_batches(inner, batch, step)
+    end)
+  end
+  return sites.each(
+    site,
+    sites.in_order(site, over, vector),
+    vector,
+    step,
+    self:exit(is_across_slots)
+  )
+end
+
 ---@param site NestSite
 ---@return IRStatement[]
 function Folder:over_axes(site)
@@ -168,18 +220,9 @@ function Folder:over_axes(site)
   local vector, kept = task.vector, nests.open_axes(task) & ~over
   local is_across_slots = vector ~= nil and axes.has(over, vector)
   return sites.each(site, sites.in_order(site, kept, vector), vector, function(outer)
-    local function step(inner)
-      return self:advance(inner, self.state.step, is_across_slots)
-    end
     return ir.all(
       self:start(outer),
-      sites.each(
-        outer,
-        sites.in_order(site, over, vector),
-        vector,
-        step,
-        self:exit(is_across_slots)
-      ),
+      self:take_all(outer, over),
       is_across_slots and self:collapse(outer),
       self:finish(outer)
     )
@@ -244,98 +287,11 @@ function Folder:into_groups(site)
   )
 end
 
--- ---- Over a sliding window ----
--- This is the algorithm of van Herk, Gil and Werman. The windows go in blocks of as many as one has
--- elements. The first window of a block is taken from its newest element to its oldest, and the
--- state after each is saved. Each later window is one of those states, merged with the state of the
--- elements that have come since. Nothing is ever subtracted, so nothing drifts.
-
---- The site of the element that is `age` older than the newest of the site's window.
----@param site NestSite
----@param window Window
----@param age Operand
----@return NestSite
-local function at_age(site, window, age)
-  local oldest = ir.of(site.kernel:length(window.offset)) - 1
-  return sites.at(
-    site,
-    window.offset,
-    window.looks_back and age or age == 0 and oldest or oldest - age
-  )
-end
-
----@param site NestSite
----@param saved string[]
----@return IRStatement[]
-function Folder:block_of_windows(site, saved)
-  local kernel, window = site.kernel, self.task.window --[[@as Window]]
-  local first, later = kernel:name(window.axis, "first"), kernel:name(window.axis)
-  local age, width = kernel:name(window.offset, "age"), kernel:length(window.offset)
-  local at_first, at_later = sites.at(site, window.axis, first), sites.at(site, window.axis, later)
-  local ending = ir.runtime("at_most", ir.of(first) + width, kernel:length(window.axis))
-  local save = self:each_field(function(index)
-    return ir.assign(ir.item(saved[index], age), self.names[index])
-  end)
-  local recall = self:each_field(function(index, kind)
-    return ir.let(
-      kind,
-      self.others[index],
-      ir.item(saved[index], ir.of(width) - 1 - (ir.of(later) - first))
-    )
-  end)
-  return ir.all(
-    self:start(site),
-    sites.loop(
-      "serial",
-      age,
-      { 0, width },
-      self:advance(at_age(at_first, window, age), self.state.step),
-      save
-    ),
-    self:finish(at_first),
-    self:start(site, function(_, name, value)
-      return ir.assign(name, value)
-    end),
-    sites.loop(
-      "serial",
-      later,
-      { ir.of(first) + 1, ending },
-      ir.scoped(self:advance(at_age(at_later, window, 0), self.state.step)),
-      recall,
-      self:next(at_later, self.state.merged),
-      self:finish(at_later, self.nexts)
-    )
-  )
-end
-
----@param site NestSite
----@return IRStatement[]
-function Folder:over_windows(site)
-  local task, kernel, window = self.task, site.kernel, self.task.window --[[@as Window]]
-  local saved = self:each_field(function(index, kind)
-    return kernel:take_buffer(self.names[index] .. "_saved", kind, { { axis = window.offset } })
-  end)
-  local others = nests.open_axes(task) & ~window.axis.bit & ~window.offset.bit
-  local range =
-    { 0, kernel:length(window.axis), ir.runtime("at_least", kernel:length(window.offset), 1) }
-  return sites.each(site, sites.in_order(site, others, task.vector), task.vector, function(outer)
-    return sites.loop(
-      "serial",
-      kernel:name(window.axis, "first"),
-      range,
-      self:block_of_windows(outer, saved)
-    )
-  end)
-end
-
 ---@param site NestSite
 ---@param task NestTask
 ---@return IRStatement[]
 function folds.write(site, task)
-  local folder = folder_for(site, task)
-  if task.window then
-    return folder:over_windows(site)
-  end
+  local folder = folds.folder(site, task)
   return #task.node.along.placed > 0 and folder:into_groups(site) or folder:over_axes(site)
 end
 

@@ -1,12 +1,12 @@
 -- From a schedule of nests to the loop IR, as the records that templates print.
 -- <viewfold/detail/nests.h> has the engine's side, and "vector_nests.h" what the loops call.
 
-local access = require("viewfold.nests.write.access")
 local axes = require("viewfold.formula.axes")
 local dots = require("viewfold.nests.write.dots")
 local folds = require("viewfold.nests.write.folds")
 local ir = require("viewfold.loops.ir")
 local linear = require("viewfold.formula.linear")
+local maps = require("viewfold.nests.write.maps")
 local nests = require("viewfold.nests")
 local ports = require("viewfold.nests.write.ports")
 local prune = require("viewfold.loops.prune")
@@ -14,24 +14,9 @@ local sites = require("viewfold.nests.write.sites")
 local sums = require("viewfold.nests.write.sums")
 local tables = require("viewfold.support.tables")
 local values = require("viewfold.nests.write.values")
+local windows = require("viewfold.nests.write.windows")
 
 local write = {}
-
----@param site NestSite
----@param task NestTask
----@return IRStatement[]
-local function write_map(site, task)
-  local list = sites.in_order(site, nests.open_axes(task), task.vector)
-  return sites.each(site, list, task.vector, function(inner)
-    local computer, place =
-      values.computer(inner, task), site.kernel.places[task.output or task.node]
-    local value = values.stored(inner, computer:all({ task.node })[1], task.node.type)
-    if task.output and site.kernel.compiled.weighs and not site.kernel.number then
-      value = ir.operation("checked", "vec", { value })
-    end
-    return ir.all(computer.statements, access.store(inner, place, {}, value))
-  end)
-end
 
 --- A position that is linear along an axis is within its own axis if it is so at both ends. The
 --- second position is tried too, in case the slope is so steep that it wraps.
@@ -65,7 +50,7 @@ local function write_task(site, task)
   if task.kind == "check" then
     return write_check(site, task, sites.in_order(site, nests.open_axes(task)))
   elseif task.kind == "map" then
-    return write_map(site, task)
+    return maps.write(site, task)
   end
   return (task.kind == "sum" and sums or task.dot and dots or folds).write(site, task)
 end
@@ -74,11 +59,13 @@ local write_items
 
 ---@param site NestSite
 ---@param loop NestLoop
----@return IRStatement
+---@return IRStatement|IRStatement[]
 local function write_loop(site, loop)
   local own, axis = site.kernel, loop.axis
   local name, first, last = own:name(axis), sites.range(site, axis)
-  if loop.block then
+  if loop.window then
+    return windows.write(site, loop)
+  elseif loop.block then
     local block = { own:name(axis, "block"), own:name(axis, "end"), size = loop.block }
     local inner =
       sites.with(site, { blocks = setmetatable({ [axis] = block }, { __index = site.blocks }) })
@@ -218,9 +205,28 @@ local function busiest_axes(compiled)
   local busiest = 0
   for _, task in ipairs(compiled.nests.along.tasks) do
     local set = task.axes & ~(task.window and task.window.offset.bit or 0)
+    for _, inner in pairs(task.inner_dots or {}) do
+      set = set | inner.axes
+    end
     busiest = axes.count(set) > axes.count(busiest) and set or busiest
   end
   return busiest
+end
+
+--- Whether vectors across the lanes pay even if they must be gathered. They do where a window or a
+--- recurrence has no adjacent elements along the lane either, unless whole lanes would be stored.
+---@param planned Nests
+---@return boolean
+local function favours_across(planned)
+  for _, stored in pairs(planned.across and planned.across.storage or {}) do
+    if #tables.pluck(stored.extents, "size") < #stored.extents then
+      return false
+    end
+  end
+  return planned.across ~= nil
+    and tables.any(planned.along.tasks, function(task)
+      return task.window and task.vector == task.window.axis or task.cycle and not task.vector
+    end)
 end
 
 --- The functions of a kernel, and what vf_nests says of them.
@@ -229,6 +235,9 @@ end
 function write.kernel(op)
   local compiled = op.compiled --[[@as Formula]]
   local planned = compiled.nests --[[@as Nests]]
+  local loose = tables.map(compiled.operands, function(node)
+    return planned.loose[node] and node.value
+  end)
   return {
     functions = tables.map({ "check", "along", "across" }, function(name)
       return write_function(op, name)
@@ -237,6 +246,8 @@ function write.kernel(op)
     busiest = bits_of(
       tables.pluck(axes.within(compiled.graph.axes, busiest_axes(compiled)), "number")
     ),
+    favours_across = favours_across(planned),
+    loose_operands = #loose > 0 and bits_of(loose),
     narrow_operands = bits_of(tables.map(compiled.exact_sources, function(node)
       return node.op == "operand" and node.type == "integer" and node.value
     end)),

@@ -10,13 +10,14 @@ local tables = require("viewfold.support.tables")
 local kernel = {}
 
 -- The variables of the loops.
-local TAKEN = "cells count distance dots index steps sums totals u v"
+local TAKEN = "cells count distance dots elements index steps sums totals u v"
 
 --- Where the elements of a tensor or of a stored value lie.
 ---@class NestPlace
 ---@field name string of the pointer, or of the variable
 ---@field type string of an element: "element", "number", or an integer dtype
 ---@field dtype string? of an element, in a kernel that is written for one dtype
+---@field format string? of a loose operand: the variable that has its dtype
 ---@field is_variable boolean?
 ---@field verbs table<string, string>? the functions that move its elements, if not the usual ones
 ---@field axes Axis[]
@@ -34,6 +35,12 @@ local TAKEN = "cells count distance dots index steps sums totals u v"
 ---@field is_in_scratch boolean? where it may also be on the stack
 ---@field stage GridStage? on a device, it has a slot for each team of this stage
 
+--- A value that one task leaves in the result of a later one.
+---@class Parked
+---@field node Node
+---@field from NestTask
+---@field to NestTask
+
 ---@class NestKernel
 ---@field op Description
 ---@field compiled Formula
@@ -41,6 +48,7 @@ local TAKEN = "cells count distance dots index steps sums totals u v"
 ---@field writer Writer
 ---@field number string? the type of its numbers, if it is written for only one
 ---@field is_scalar boolean? its vec is one number, so a comparison gives a bool
+---@field parked Parked?
 ---@field opening IRStatement[] prune removes what is not used
 ---@field buffers NestBuffer[]
 ---@field places table<Node|Returned, NestPlace>

@@ -10,6 +10,7 @@ local ports = {}
 
 ---@class EngineKernel: NestKernel
 ---@field split Axis?
+---@field part Operand[] its range
 local Kernel = kernel.subclass()
 
 --- The positions on an axis that this call is to do.
@@ -17,7 +18,7 @@ local Kernel = kernel.subclass()
 ---@return Operand[] range the first, and one past the last
 function Kernel:range(axis)
   if axis == self.split then
-    return { ir.field("nest", "first"), ir.field("nest", "last") }
+    return self.part
   end
   return { 0, self:length(axis) }
 end
@@ -59,15 +60,16 @@ end
 ---@param stem string
 ---@param set integer its axes
 ---@param port Expression
+---@param is_loose boolean?
 ---@return NestPlace
-function Kernel:place_of_tensor(item, stem, set, port)
+function Kernel:place_of_tensor(item, stem, set, port, is_loose)
   local own = item.brackets and item.brackets.axes or axes.within({ axes.INDEX }, set)
   local place = { axes = tables.join({ axes.LANE }, own), strides = {}, extents = {} }
   for _, axis in ipairs(place.axes) do
     local stride = axis == axes.LANE and ir.member(port, "lane")
       or ir.item(ir.member(port, "strides"), axis.number)
     local is_adjacent = item.brackets and not self.op.single_dim and axis == own[#own]
-    place.strides[axis] = is_adjacent and 1
+    place.strides[axis] = is_adjacent and not is_loose and 1
       or self:declare("offset", stem .. "_" .. self:name(axis), stride)
   end
   return place
@@ -83,8 +85,12 @@ function Kernel:add_operand(index, node)
     or operand.dtype --[[@as string]]
   local name = self:declare(type .. "*", stem .. "_items", ir.member(port, "items"))
   self.opening[#self.opening].varies = false
-  self.places[node] = self:place_of_tensor(operand, stem, node.axes, port)
-  self.places[node].name, self.places[node].type = name, type
+  local is_loose = self.compiled.nests.loose[node]
+  self.places[node] = self:place_of_tensor(operand, stem, node.axes, port, is_loose)
+  local place = self.places[node]
+  place.name, place.type = name, type
+  place.format = is_loose and self:declare("dtype", stem .. "_dtype", ir.member(port, "dtype"))
+    or nil
 end
 
 ---@param result Result
@@ -106,7 +112,11 @@ end
 function ports.kernel(op, split)
   local self = kernel.new(Kernel, op, "lane nest") --[[@as EngineKernel]]
   self.split = split
-  self.names[axes.LANE] = { [""] = "lane", length = ir.field("nest", "lanes") }
+  self.part = tables.map({ "first", "last" }, function(name)
+    return self:declare("int", name, ir.field("nest", name))
+  end)
+  self.names[axes.LANE] =
+    { [""] = "lane", length = self:declare("int", "lanes", ir.field("nest", "lanes")) }
   for _, axis in ipairs(self.compiled.graph.axes) do
     local length = ir.item(ir.field("nest", "lengths"), axis.number)
     self:add_axis(axis)

@@ -13,7 +13,9 @@ sites.WIDTH = ir.of("VF_WIDTH")
 ---@field blocks table<Axis, {[integer]: Operand, size: integer}> a shared loop's present one
 ---@field vector Axis?
 ---@field count Operand? the slots of the vector that lie within the axis
+---@field pace Operand? from the position of one slot to that of the next, if that is not 1
 ---@field same_in_all_lanes Node? an operand that is known to be
+---@field copies table<Node, NestPlace>? of operands, which the loops read in their place
 ---@field known table<Node, Value>? what has been computed there already
 
 ---@alias Body fun(site: NestSite): IRStatement|IRStatement[]
@@ -75,6 +77,28 @@ function sites.each_vector(site, axis, first, body)
   local inner = sites.with(sites.at(site, axis, name), { vector = axis, count = "count" })
   local count = ir.let("slots", "count", ir.runtime("slots_before", last, name))
   return sites.loop("vector", name, { first, last, sites.WIDTH }, count, body(inner))
+end
+
+--- Whole groups of vectors along an axis, and then the rest one at a time.
+---@param site NestSite
+---@param axis Axis
+---@param size Operand of a group, in vectors
+---@param group fun(each: fun(body: Body): IRStatement): IRStatement[] `each` goes through it, as u
+---@param rest Body
+---@return IRStatement[]
+function sites.each_group(site, axis, size, group, rest)
+  local kernel, first, last = site.kernel, sites.range(site, axis)
+  local name, tile, whole = kernel:name(axis), kernel:name(axis, "tile"), kernel:name(axis, "whole")
+  local full = sites.with(sites.at(site, axis, name), { vector = axis, count = sites.WIDTH })
+  local function each(body)
+    local position = ir.let("int", name, ir.of(tile) + "u" * sites.WIDTH)
+    return sites.loop("unrolled", "u", { 0, size }, position, body(full))
+  end
+  return ir.scoped({
+    ir.let("int", whole, ir.runtime("end_of_groups", first, last, size * sites.WIDTH)),
+    sites.loop("vector", tile, { first, whole, size * sites.WIDTH }, group(each)),
+    sites.each_vector(site, axis, whole, rest),
+  })
 end
 
 --- Nested loops over some axes, from the outermost.

@@ -1,6 +1,7 @@
 -- The state of each reduction but a plain sum of numbers, in the formula language. A state is some
 -- fields. `one` is the state of one element x, and `merge` joins a state with another, whose fields
--- begin with "other_". To take an element is to merge with its state.
+-- begin with "other_". To take an element is to merge with its state, unless `step` has a shorter
+-- way. `batch` is the state of several elements x1, x2 and so on.
 
 local build = require("viewfold.formula.build")
 local parse = require("viewfold.formula.parse")
@@ -30,25 +31,57 @@ local function plain(start, merged)
   return { fields = { "total" }, start = { start }, one = { "x" }, merge = merge }
 end
 
--- Chan's merge of two means and sums of squared deviations. The mean is held relative to the first
--- element, so data far from 0 loses no digits, and equal elements give exactly 0. The offset and
--- the squares are Kahan's sums, with `drift` and `carry` for what they have rounded away.
+--- The same for a maximum or a minimum, which is the same in any order.
+---@param start string
+---@param name string
+---@return table
+local function bound(start, name)
+  local form = plain(start, name .. "(other_total, total)")
+  form.batch = { size = 4, text = ("total = F(F(x1, x2), F(x3, x4))"):gsub("F", name) }
+  return form
+end
+
+-- The moments of eight elements, in two passes.
+local EIGHT_MOMENTS = [[
+  d2 = x2 - x1  d3 = x3 - x1  d4 = x4 - x1  d5 = x5 - x1  d6 = x6 - x1  d7 = x7 - x1  d8 = x8 - x1
+  c = 0.125
+  m = (d2 * c + (d3 * c + d4 * c)) + ((d5 * c + d6 * c) + (d7 * c + d8 * c))
+  low = (m^2 + (d2 - m)^2) + ((d3 - m)^2 + (d4 - m)^2)
+  high = ((d5 - m)^2 + (d6 - m)^2) + ((d7 - m)^2 + (d8 - m)^2)
+  origin = x1  offset = m  drift = 0  squares = low + high  carry = 0  tally = 8
+]]
+
+-- Adds `pull` to the offset and `gained` to the squares. Both are Kahan's sums, with `drift` and
+-- `carry` for what they have rounded away.
+local MOVE_MOMENTS = [[
+  new_offset = offset + (pull + drift)
+  new_drift = (pull + drift) - (new_offset - offset)
+  new_squares = squares + gained
+  new_carry = where(isfinite(new_squares), gained - (new_squares - squares), 0)
+]]
+
+-- A mean and the sum of squared deviations from it, by Welford's step and Chan's merge. The mean is
+-- held relative to the first element, so data far from 0 loses no digits, and equal elements give
+-- exactly 0. An infinite element makes `gap - pull` NaN, even if it is the last.
 local MOMENTS = {
   fields = { "origin", "offset", "drift", "squares", "carry", "tally" },
   types = { tally = "integer" },
   start = { "0", "0", "0", "0", "0", "0" },
-  one = { "x", "0", "0", "x - x", "0", "1" }, -- NaN if x is infinite, even as the last element
+  step = [[
+    new_tally = tally + 1
+    new_origin = where(tally == 0, x, origin)
+    gap = (x - new_origin) - offset
+    pull = gap * (1 / new_tally)
+    gained = gap * (gap - pull) + carry
+  ]] .. MOVE_MOMENTS,
   merge = [[
     new_tally = tally + other_tally
     new_origin = where(tally == 0, other_origin, origin)
     gap = where(other_tally == 0, 0, (other_origin - new_origin) + (other_offset - offset))
-    pull = gap * (other_tally / maximum(new_tally, 1))
-    new_offset = offset + (pull + drift)
-    new_drift = (pull + drift) - (new_offset - offset)
+    pull = gap * (other_tally / where(new_tally == 0, 1, new_tally))
     gained = other_squares + gap * (pull * tally) + (carry + other_carry)
-    new_squares = squares + gained
-    new_carry = where(isfinite(new_squares), gained - (new_squares - squares), 0)
-  ]],
+  ]] .. MOVE_MOMENTS,
+  batch = { size = 8, text = EIGHT_MOMENTS },
   finish = { origin = "origin", offset = "offset", squares = "squares" },
 }
 
@@ -104,8 +137,8 @@ local BY_OP = {
   prod = plain("1", "total * other_total"),
   any = plain("0", "total or other_total"),
   all = plain("1", "total and other_total"),
-  amax = plain("lowest", "maximum(other_total, total)"),
-  amin = plain("highest", "minimum(other_total, total)"),
+  amax = bound("lowest", "maximum"),
+  amin = bound("highest", "minimum"),
   argmax = extreme(">"),
   argmin = extreme("<"),
   origin = MOMENTS,
@@ -123,6 +156,10 @@ local COMPENSATED_SUM = {
   value = "total + where(isfinite(total), carry, 0)",
 }
 
+---@class Batch
+---@field elements Node[] leaves
+---@field step Node[] the state after them
+
 --- The nodes of a state. Each list has one for each field.
 ---@class State
 ---@field names string[]
@@ -130,6 +167,7 @@ local COMPENSATED_SUM = {
 ---@field other Node[] leaves
 ---@field start Node[]
 ---@field step Node[] after the task's element, if its mask lets that in
+---@field batch Batch?
 ---@field merged Node[] with `other`
 ---@field finished Node[] one for each value that the task stores
 
@@ -159,6 +197,19 @@ local function position_among(g, over)
   return position
 end
 
+--- The next state, as some statements make it.
+---@param g Graph
+---@param state State
+---@param text string
+---@param given table<string, Node>
+---@return Node[]
+local function advance(g, state, text, given)
+  local made = run(g, text, given)
+  return tables.map(state.names, function(name, index)
+    return g:as(made["new_" .. name], state.own[index].type)
+  end)
+end
+
 ---@param g Graph
 ---@param form table
 ---@param state State
@@ -172,16 +223,31 @@ local function merge(g, form, state, others)
   if form == BY_OP.prod and others[1].type == "integer" then
     return { g:node("mul", "integer", state.own[1], others[1]) }
   end
-  local made = run(g, form.merge, given)
-  return tables.map(form.fields, function(name, index)
-    return g:as(made["new_" .. name], state.own[index].type)
+  return advance(g, state, form.merge, given)
+end
+
+---@param g Graph
+---@param form table
+---@param state State
+---@return Batch
+local function batch_of(g, form, state)
+  local elements, given = {}, {}
+  for index = 1, form.batch.size do
+    elements[index] = g:leaf("other", "number", -1, {})
+    given["x" .. index] = elements[index]
+  end
+  local made = run(g, form.batch.text, given)
+  local others = tables.map(form.fields, function(name, index)
+    return g:as(made[name], state.own[index].type)
   end)
+  return { elements = elements, step = merge(g, form, state, others) }
 end
 
 ---@param g Graph
 ---@param task NestTask
+---@param is_short boolean? it may count its elements in numbers, which spares the conversions
 ---@return State
-function states.of(g, task)
+function states.of(g, task, is_short)
   local node, x = task.node, task.node[1]
   local form = node.op == "sum" and x.type == "number" and COMPENSATED_SUM or BY_OP[node.op]
   local given = {
@@ -192,17 +258,21 @@ function states.of(g, task)
   given.lowest, given.highest = g:leaf("lowest", x.type, 0), g:leaf("highest", x.type, 0)
   local state = { names = form.fields, own = {}, other = {}, start = {} }
   local one = tables.map(form.fields, function(name, index)
-    local type = (form.types or {})[name] or x.type
+    local type = not is_short and (form.types or {})[name] or x.type
     state.own[index], state.other[index] =
       g:leaf("state", type, -1, {}), g:leaf("other", type, -1, {})
     state.start[index], given[name] =
       g:as(run(g, form.start[index], given).result, type), state.own[index]
-    return g:as(run(g, form.one[index], given).result, type)
+    return form.one and g:as(run(g, form.one[index], given).result, type)
   end)
   state.merged = merge(g, form, state, state.other)
-  state.step = tables.map(merge(g, form, state, one), function(stepped, index)
+  local step = form.step and advance(g, state, form.step, given) or merge(g, form, state, one)
+  state.step = tables.map(step, function(stepped, index)
     return node.along.masked and g:apply("where", node[2], stepped, state.own[index]) or stepped
   end)
+  if form.batch and x.type == "number" and not node.along.masked then
+    state.batch = batch_of(g, form, state)
+  end
   state.finished = tables.map(task.stores[1] and task.stores or { node }, function(stored)
     return run(g, form.finish and form.finish[stored.op] or form.value or "total", given).result
   end)

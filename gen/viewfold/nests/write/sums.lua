@@ -5,19 +5,23 @@
 --     row i + 1   sums[2]       sums[3]        and each load of a vector serves all rows
 --
 -- The vectors lie along an axis of the tile, as here, or along an axis that is summed. A tile that
--- hangs over the end of an axis repeats the last position, and stores it only once.
+-- hangs over the end of an axis repeats the last position. That may be stored again, but is added
+-- only once.
 --
 -- Every so many steps the accumulators are added to compensated totals, so the error of a sum does
 -- not grow with its length.
 
 local access = require("viewfold.nests.write.access")
 local axes = require("viewfold.formula.axes")
+local dots = require("viewfold.nests.write.dots")
 local graph = require("viewfold.formula.graph")
 local ir = require("viewfold.loops.ir")
 local nests = require("viewfold.nests")
+local panels = require("viewfold.nests.write.panels")
 local rounding = require("viewfold.formula.rounding")
 local sites = require("viewfold.nests.write.sites")
 local tables = require("viewfold.support.tables")
+local tasks = require("viewfold.nests.tasks")
 local values = require("viewfold.nests.write.values")
 local vectorize = require("viewfold.nests.vectorize")
 
@@ -38,6 +42,7 @@ local COUNTERS = { "u", "v" }
 ---@field outer Axis[]
 ---@field inner Axis[]
 ---@field sizes table<Axis, integer> of the sides
+---@field panels table<Node, string> the buffers of the values that are packed
 
 ---@param side Side
 ---@return Expression
@@ -45,16 +50,41 @@ local function size_of(side)
   return ir.runtime("group", side.size)
 end
 
+--- Loads what all cells along an axis share. The compiler would do so for a plain load, but not for
+--- one that branches on its stride.
+---@param site NestSite
+---@param sum Sum
+---@param axis Axis
+---@param column Operand the vector's place in the tile
+---@return NestSite loaded
+---@return IRStatement[]
+local function load_shared(site, sum, axis, column)
+  local computer, statements = values.computer(site, sum.task), {}
+  tasks.walk(sum.task, function(node, is_loaded)
+    if sum.panels[node] then
+      local loading, value = panels.load(site, sum, node, column)
+      statements, computer.known[node] = ir.all(statements, loading), value
+    end
+    if is_loaded and not axes.has(node.axes, axis) then
+      computer:named(node)
+    end
+  end)
+  return sites.with(site, { known = computer.known }), ir.all(statements, computer.statements)
+end
+
 --- Unrolled loops over the cells of a tile.
 ---@param site NestSite
 ---@param sides Side[]
 ---@param body fun(site: NestSite, cell: Operand, is_new: Expression?): IRStatement[]
+---@param sum Sum? whose terms the body computes
 ---@return IRStatement[]
-local function each_cell(site, sides, body)
+local function each_cell(site, sides, body, sum)
   local function enter(inner, depth, cell, is_new)
-    local side, counter = sides[depth], COUNTERS[depth]
+    local side, counter, loads = sides[depth], COUNTERS[depth], {}
     if not side then
       return body(inner, cell or 0, is_new)
+    elseif sum and depth == #sides then
+      inner, loads = load_shared(inner, sum, side.axis, cell or 0)
     end
     local axis, name = side.axis, site.kernel:name(side.axis)
     local _, last = sites.range(site, axis)
@@ -68,9 +98,11 @@ local function each_cell(site, sides, body)
     end
     cell = cell and cell * size_of(side) + counter or ir.of(counter)
     local rest = enter(sites.at(inner, axis, name), depth + 1, cell, is_new)
-    return {
-      sites.loop("unrolled", counter, { 0, size_of(side) }, ir.let("int", name, position), rest),
-    }
+    local range = { 0, size_of(side) }
+    return ir.all(
+      loads,
+      sites.loop("unrolled", counter, range, ir.let("int", name, position), rest)
+    )
   end
   return enter(site, 1)
 end
@@ -144,6 +176,30 @@ local function deliver(computer, value)
   return ir.all(computer.statements, statement)
 end
 
+--- A computer for a term, which has the sums of bytes in it already. The other loads go first: they
+--- may branch, and gcc would hold all the products in memory meanwhile.
+---@param site NestSite
+---@param task NestTask
+---@return Computer
+local function start_term(site, task)
+  local computer = values.computer(site, task, setmetatable({}, { __index = site.known }))
+  if not task.inner_dots then
+    return computer
+  end
+  local inner = {}
+  tasks.walk(task, function(node, is_loaded)
+    inner[#inner + 1] = task.inner_dots[node]
+    if is_loaded and not task.inner_dots[node] then
+      computer:named(node)
+    end
+  end)
+  for _, sum in ipairs(inner) do
+    local statements, value = dots.compute(site, sum)
+    computer.statements, computer.known[sum.node] = ir.all(computer.statements, statements), value
+  end
+  return computer
+end
+
 ---@param site NestSite
 ---@param sum Sum
 ---@param cell Operand
@@ -151,7 +207,8 @@ end
 local function add_term(site, sum, cell)
   local g, node, own = site.kernel.compiled.graph, sum.task.node, ir.item("sums", cell)
   local state = g:leaf("state", "number", -1, node)
-  local computer = values.computer(site, sum.task, { [state] = values.of("vec", own) })
+  local computer = start_term(site, sum.task)
+  computer.known[state] = values.of("vec", own)
   local is_fused = node.fuses and not sum.task.is_loaded(node[1])
   local step = is_fused and rounding.fused(g, node[1], state)
     or g:node("add", "number", state, node[1])
@@ -160,6 +217,21 @@ local function add_term(site, sum, cell)
     value = ir.runtime("vec_up_to", "count", value, own)
   end
   return ir.all(computer.statements, ir.assign(own, value))
+end
+
+--- The rows of a tile are short runs side by side, which the processor's own prefetcher loses track
+--- of. So each asks for its place in the next tile.
+---@param site NestSite
+---@param sum Sum
+---@param rows Side?
+---@return IRStatement[]
+local function prefetch(site, sum, rows)
+  if not rows or site.count ~= sites.WIDTH then
+    return {}
+  end
+  return tables.map(tasks.streamed(sum.task), function(operand)
+    return access.prefetch(site, site.kernel.places[operand], rows.axis, size_of(rows))
+  end)
 end
 
 --- Whether the inner loops may take more steps than a plain sum should.
@@ -189,46 +261,53 @@ local function sum_tile(site, sum, sides)
   local last, long = sum.inner[#sum.inner], is_long(site, sum)
   local is_across_slots = last == sum.task.vector
   local group = is_across_slots and (sum.sizes[last] or 1) > 1 and { size = sum.sizes[last] }
+  local is_added = site.kernel.places[sum.task.output or sum.task.node].carries
   local function keeping(name, steps)
     return long and ir.call(ir.runtime(name, steps, "sums", "totals", "cells"))
   end
   return ir.all(
     ir.let("group", "cells", count_cells(group and { group } or sides)),
     ir.zeroed("vec", "sums", "cells"),
-    long and { ir.zeroed("total", "totals", "cells"), ir.variable("int", "steps", 0) },
+    long and { ir.buffer("total", "totals", "cells"), ir.variable("int", "steps", 0) },
     each_tile(site, sum, sum.inner, sides, function(inner, all_sides)
       return ir.all(
         each_cell(inner, all_sides, function(at_cell, cell)
-          return add_term(at_cell, sum, cell)
-        end),
+          return ir.all(
+            is_across_slots and prefetch(at_cell, sum, sides[1]),
+            add_term(at_cell, sum, cell)
+          )
+        end, sum),
         keeping("count_step", ir.address("steps"))
       )
     end),
     keeping("settle_sums", "steps"),
+    group and ir.assign(ir.item("sums", 0), ir.runtime("sum_of_vecs", "sums", "cells")),
+    is_across_slots and ir.call(ir.runtime("add_up_slots", "sums", group and 1 or "cells")),
     each_cell(site, sides, function(at_cell, cell, is_new)
-      local value = group and ir.runtime("sum_of_vecs", "sums", "cells") or ir.item("sums", cell)
-      value = is_across_slots and ir.runtime("sum_of_slots", value) or value
-      local statements = deliver(values.computer(at_cell, sum.task), value)
-      return is_new and { sites.when(is_new, statements) } or statements
+      local statements = deliver(values.computer(at_cell, sum.task), ir.item("sums", cell))
+      return is_new and is_added and { sites.when(is_new, statements) } or statements
     end)
   )
 end
 
 --- The sides of a tile have 4 and 2 positions, which with their loads fill 16 registers. A sum that
---- reuses nothing takes 4 vectors at a time, to hide the latency of an addition.
+--- reuses nothing takes 4 vectors at a time, to hide the latency of an addition. One vector of
+--- dot products fills the registers by itself.
 ---@param site NestSite
 ---@param task NestTask
 ---@param open integer
 ---@return table<Axis, integer>
 local function choose_sizes(site, task, open)
   local vector, sizes = task.vector, {}
-  if not vector or not vectorize.is_cheap_sum(task) then
+  if not vector or not vectorize.is_cheap(task) then
     return sizes
+  elseif task.inner_dots then
+    return { [vector] = 1 }
   end
   local reused = sites.in_order(site, vectorize.reused_axes(task) & open & ~vector.bit)
   local is_summed = axes.has(vectorize.inner_axes(task), vector)
   local other = is_summed and (reused[#reused - 1] or site.same_in_all_lanes and axes.LANE)
-  sizes[vector] = #reused == 0 and 4 or is_summed and 1 or 2
+  sizes[vector] = #reused == 0 and 4 or is_summed and 1 or panels.WIDTH
   if reused[1] then
     sizes[reused[#reused]] = 4
   end
@@ -250,25 +329,36 @@ local function write_tiles(site, task)
   end
   if inner == 0 then
     return sites.each(site, sites.in_order(site, open, task.vector), task.vector, function(at_term)
-      local computer = values.computer(at_term, task)
+      local computer = start_term(at_term, task)
       return deliver(computer, computer:all({ task.node[1] })[1].expression)
     end)
   end
-  local sum = { task = task, inner = sites.in_order(site, inner, task.vector) }
+  local sum = { task = task, panels = {}, inner = sites.in_order(site, inner, task.vector) }
   sum.sizes = choose_sizes(site, task, open)
   sum.outer = tables.join(
     sites.in_order(site, open & ~inner & ~blocked, task.vector),
     sites.in_order(site, open & ~inner & blocked)
   )
-  return each_tile(site, sum, sum.outer, {}, function(at_tile, sides)
-    return sum_tile(at_tile, sum, sides)
-  end)
+  local packing = {}
+  if is_long(site, sum) then
+    site, packing = panels.prepare(site, sum)
+  end
+  return ir.all(
+    packing,
+    each_tile(site, sum, sum.outer, {}, function(at_tile, sides)
+      return sum_tile(at_tile, sum, sides)
+    end)
+  )
 end
 
 ---@param site NestSite
 ---@param task NestTask
 ---@return IRStatement[]
 function sums.write(site, task)
+  local by_columns, suits = panels.by_columns(site, task)
+  if by_columns and suits then
+    return { ir.when(suits, write_tiles(site, by_columns), write_tiles(site, task)) }
+  end
   local shared = site.blocks[axes.LANE] and vectorize.shared_by_lanes(task, task.vector)
   if not shared then
     return write_tiles(site, task)

@@ -178,8 +178,8 @@ function Computer:load(node, source, spots)
   local kind = kinds[node.type == "mask" and "integer" or node.type]
   local site = self:varies(node) and self.site or sites.with(self.site, { vector = false })
   local outside = #spots > 0 and values.stored(site, self:named(node[2]), node.type) or nil
-  local loaded =
-    access.load(self.site, site.kernel.places[source], self:locate(spots), kind, outside)
+  local place = #spots == 0 and site.copies and site.copies[source] or site.kernel.places[source]
+  local loaded = access.load(self.site, place, self:locate(spots), kind, outside)
   if node.type == "mask" then
     return values.of(kinds.mask, ir.operation("ne", kind, { loaded, 0 }))
   end
@@ -230,11 +230,30 @@ function Computer:operation(node)
   return values.of(node.type == "mask" and compares_vectors and "mask" or kinds[node.type], value)
 end
 
+--- The value that is parked in a result, as this task comes by it.
+---@param parked Parked
+---@return Value
+function Computer:park(parked)
+  local place = self.site.kernel.places[parked.to.output]
+  if self.task == parked.to then
+    return self:bind(parked.node, values.of("vec", access.load(self.site, place, {}, "vec")))
+  end
+  local value = self:bind(parked.node, self:operation(parked.node))
+  if self.task == parked.from then
+    table.insert(self.statements, access.store(self.site, place, {}, value.expression))
+  end
+  return value
+end
+
 ---@param node Node
 ---@return Value
 function Computer:compute(node)
   local site, op = self.site, node.op
-  if op == "index" and self:varies(node) then
+  if op == "index" and self:varies(node) and site.pace then
+    local slots, first = ir.runtime("positions_from", 0, site.count), site.at[node.value]
+    local spaced = ir.runtime("ivec_mul", slots, ir.runtime("ivec_of", site.pace))
+    return values.of("ivec", ir.runtime("ivec_add", ir.runtime("ivec_of", first), spaced))
+  elseif op == "index" and self:varies(node) then
     return values.of("ivec", ir.runtime("positions_from", site.at[node.value], site.count))
   elseif op == "index" then
     return values.of("int", site.at[node.value])
@@ -247,6 +266,8 @@ function Computer:compute(node)
     return self:load(node, node, {})
   elseif op == "at" then
     return self:load(node, tasks.resolve(node[1]), graph.spots(node))
+  elseif site.kernel.parked and site.kernel.parked.node == node then
+    return self:park(site.kernel.parked)
   end
   return self:operation(node)
 end
@@ -292,6 +313,17 @@ end
 ---@return Value
 function Computer:named(node)
   return self:value(node, true)
+end
+
+--- Gives each of some nodes a variable.
+---@param roots Node[]
+function Computer:name_all(roots)
+  for _, root in ipairs(roots) do
+    self:count_use(root)
+  end
+  for _, root in ipairs(roots) do
+    self:named(root)
+  end
 end
 
 --- The values of some nodes. The statements that they need go to `statements`.

@@ -18,11 +18,13 @@ typedef uint64_t vf_offset;
 
 /* An operand has the kernel's numbers, or its own dtype if that is of integers or bool. A result
  * has the kernel's numbers, or int64. The last axis of one with brackets has the stride 1, unless
- * it lies at `dim`. */
+ * it lies at `dim`. A loose operand may have any strides, and any of the kernel's `loose_dtypes`.
+ */
 typedef struct vf_nest_port {
   void *items;
   void *carries; /* of a gradient that is summed, as many as `items`; otherwise NULL */
   vf_offset lane, strides[VF_MAX_AXES];
+  vf_dtype dtype;
 } vf_nest_port;
 
 typedef struct vf_outside {
@@ -60,7 +62,10 @@ typedef struct vf_nests {
   vf_nest_function across; /* the same with vectors across the lanes; it may be missing */
   int split;               /* an axis whose parts are independent, or -1 */
   uint32_t busiest;        /* the axes of the loops that have the most to do */
+  bool favours_across;     /* it is the quicker one even if the lanes are not adjacent */
+  uint32_t loose_dtypes;   /* a bit for each, besides the kernel's numbers */
   /* These have a bit for each operand or result. */
+  uint32_t loose_operands;    /* see vf_nest_port */
   uint32_t narrow_operands;   /* its integers go into vectors, and so must be within the limit */
   uint32_t integer_results;   /* it is written as int64 */
   uint32_t scattered_results; /* it is always summed, from 0 */

@@ -10,7 +10,6 @@
 #define vf_shorts VF_VEC(shorts)
 #define vf_dots VF_VEC(dots)
 #define vf_shorts_before(last, position) ((unsigned)vf_at_most((last) - (position), VF_SHORTS))
-#define vf_dots_before(last, position) ((unsigned)vf_at_most((last) - (position), VF_DOTS))
 #define vf_shorts_of VF_VEC(shorts_of)
 #define vf_shorts_band(a, b) ((a) & (b))
 #define vf_shorts_bor(a, b) ((a) | (b))
@@ -20,7 +19,7 @@
 #define vf_no_dots() ((vf_dots){0})
 #define vf_add_products VF_VEC(add_products)
 #define vf_sum_of_dots VF_VEC(sum_of_dots)
-#define vf_put_dots VF_VEC(put_dots)
+#define vf_sums_of_dots VF_VEC(sums_of_dots)
 #endif
 
 #if VF_ISA_BYTES > 0
@@ -82,12 +81,14 @@ VF_INLINE int32_t vf_sum_of_dots(vf_dots x) {
 /* Slot i gets the sum of x[i]. */
 VF_INLINE vf_dots VF_VEC(transposed_sums)(const vf_dots *x) {
 #if VF_X86 && VF_ISA_BYTES > 16
-#define VF_PAIRS(a, b) _mm256_hadd_epi32((__m256i)(a), (__m256i)(b))
-  const __m256i low = VF_PAIRS(VF_PAIRS(x[0], x[1]), VF_PAIRS(x[2], x[3]));
-  const __m256i high = VF_PAIRS(VF_PAIRS(x[4], x[5]), VF_PAIRS(x[6], x[7]));
+#define VF_PAIRS(bits, a, b)                                              \
+  _mm256_add_epi32(_mm256_unpacklo_epi##bits((__m256i)(a), (__m256i)(b)), \
+                   _mm256_unpackhi_epi##bits((__m256i)(a), (__m256i)(b)))
+  const __m256i low = VF_PAIRS(64, VF_PAIRS(32, x[0], x[1]), VF_PAIRS(32, x[2], x[3]));
+  const __m256i high = VF_PAIRS(64, VF_PAIRS(32, x[4], x[5]), VF_PAIRS(32, x[6], x[7]));
 #undef VF_PAIRS
-  return (vf_dots)_mm256_permute2x128_si256(low, high, 0x20) +
-         (vf_dots)_mm256_permute2x128_si256(low, high, 0x31);
+  return (vf_dots)_mm256_blend_epi32(low, high, 0xf0) +
+         (vf_dots)_mm256_permute2x128_si256(low, high, 0x21);
 #elif defined(__aarch64__) && VF_ISA_BYTES == 16
   return vpaddq_s32(vpaddq_s32(x[0], x[1]), vpaddq_s32(x[2], x[3]));
 #else
@@ -98,12 +99,22 @@ VF_INLINE vf_dots VF_VEC(transposed_sums)(const vf_dots *x) {
 #endif
 }
 
-/* Stores the sums of the first `count` of VF_DOTS blocks. They are short, so `dtype` is int32. */
-VF_INLINE void vf_put_dots(int32_t *items, vf_dtype dtype, vf_offset at, vf_offset step,
-                           unsigned count, const vf_dots *x) {
-  vf_dots sums = VF_VEC(transposed_sums)(x);
-  if (VF_LIKELY(count == VF_DOTS && step == 1))
-    memcpy(&vf_at(items, at), &sums, sizeof sums);
-  else
-    for (unsigned i = 0; i < count; i++) vf_at(items, at + i * step) = VF_LANE(sums, i);
+/* The same for VF_WIDTH of them, which may be fewer or more than VF_DOTS. */
+VF_INLINE vf_ivec vf_sums_of_dots(const vf_dots *x) {
+  enum { groups = (VF_WIDTH + VF_DOTS - 1) / VF_DOTS };
+  vf_dots sums[groups];
+  VF_UNROLL
+  for (int g = 0; g < groups; g++) {
+    vf_dots group[VF_DOTS];
+    VF_UNROLL
+    for (int i = 0; i < VF_DOTS; i++) group[i] = x[(g * VF_DOTS + i) % VF_WIDTH];
+    sums[g] = VF_VEC(transposed_sums)(group);
+  }
+#if VF_NUMBER_BYTES == 4 && VF_WIDTH == VF_DOTS
+  return (vf_ivec)sums[0];
+#else
+#define VF_SUM(unused, i) VF_LANE(sums[(i) / VF_DOTS], (i) % VF_DOTS)
+  return (vf_ivec){VF_EACH_SLOT(VF_SUM, 0)};
+#undef VF_SUM
+#endif
 }

@@ -2,7 +2,7 @@
  *
  * A vector's elements start at the offset `at`, and lie `step` apart. Only its first `count` slots
  * are within their axis. A load fills the others with copies of the first, so they raise no flag
- * that it does not. The usual case is inline, and all others are not, to keep the loops small. */
+ * that it does not. The usual cases are inline, and the others are not, to keep the loops small. */
 
 #ifndef VF_NEST_NAMES
 #define VF_NEST_NAMES
@@ -10,12 +10,14 @@
 #define vf_total VF_VEC(total)
 #define vf_first_integer VF_VEC(first_integer)
 #define vf_slots_before VF_VEC(slots_before)
+#define vf_spaced_slots_before VF_VEC(spaced_slots_before)
 #define vf_positions_from VF_VEC(positions_from)
 #define vf_mask_of_slots VF_VEC(mask_of_slots)
 #define vf_vec_up_to VF_VEC(up_to)
 #define vf_ivec_up_to VF_VEC(signed_up_to)
 #define vf_vec_swap_slots VF_VEC(swap_slots)
 #define vf_ivec_swap_slots VF_VEC(signed_swap_slots)
+#define vf_get_loose_vec VF_VEC(get_loose_vec)
 #define vf_get_ivec VF_VEC(get_ivec)
 #define vf_get_ivec_or VF_VEC(get_ivec_or)
 #define vf_put_ivec VF_VEC(put_ivec)
@@ -23,7 +25,7 @@
 #define vf_count_step VF_VEC(count_step)
 #define vf_settle_sums VF_VEC(settle_sums)
 #define vf_sum_of_vecs VF_VEC(sum_of_vecs)
-#define vf_sum_of_slots VF_VEC(sum_of_slots)
+#define vf_add_up_slots VF_VEC(add_up_slots)
 
 /* These take the elements of a tensor, or the numbers of a buffer. The two differ for long double.
  */
@@ -35,6 +37,12 @@
 #define vf_add_vec(items, ...) VF_VEC(add_vec)(VF_NUMBERS(items), __VA_ARGS__)
 #define vf_give_vec(items, ...) VF_VEC(give_vec)(VF_NUMBERS(items), __VA_ARGS__)
 
+/* Whether a vector whose elements are apart is moved inline. A wide one has the time for a call. */
+#define VF_SPACED_INLINE (VF_WIDTH <= 8 && vf_group(2) > 1)
+
+/* The accumulators of the largest tile. */
+#define VF_MOST_CELLS 8
+
 #define vf_first_slot(vector) VF_JOIN(VF_FIRST_SLOT_IF, VF_ISA_BYTES)(vector)
 #define VF_FIRST_SLOT_IF_0(vector) (vector)
 #define VF_FIRST_SLOT_IF_16(vector) (vector)[0]
@@ -43,8 +51,13 @@
 
 #ifdef __GNUC__
 #define VF_SELDOM static __attribute__((noinline, unused)) VF_FORMULA_TARGET
+/* Asks for an element, as far as the second cache. It may lie outside the tensor, so its offset is
+ * added as an integer. */
+#define vf_prefetch(items, at) \
+  __builtin_prefetch((const void *)((uintptr_t)(items) + (uintptr_t)(at) * sizeof *(items)), 0, 2)
 #else
 #define VF_SELDOM static
+#define vf_prefetch(items, at) (void)(at)
 #endif
 #endif
 
@@ -52,6 +65,14 @@
 
 VF_INLINE unsigned vf_slots_before(int64_t last, int64_t position) {
   return (unsigned)vf_at_most(last - position, VF_WIDTH);
+}
+
+/* The same for slots whose positions are `pace` apart. */
+VF_INLINE unsigned vf_spaced_slots_before(int64_t last, int64_t position, int64_t pace) {
+  if (VF_LIKELY(position + (VF_WIDTH - 1) * pace < last)) return VF_WIDTH;
+  unsigned count = 1;
+  while (position + count * pace < last) count++;
+  return count;
 }
 
 VF_INLINE vf_ivec VF_VEC(slot_numbers)(void) { return (vf_ivec){VF_EACH_SLOT(VF_SLOT_NUMBER, 0)}; }
@@ -75,15 +96,23 @@ VF_INLINE vf_ivec vf_mask_of_slots(unsigned slots) {
   return (vf_ivec_of(slots) >> VF_VEC(slot_numbers)() & 1) != 0;
 }
 
+/* Picks slots by their numbers, in which those of b follow those of a. */
+VF_INLINE vf_ivec VF_VEC(pick_slots)(vf_ivec a, vf_ivec b, vf_ivec numbers) {
+#if VF_WIDTH > 1 && !defined(__clang__)
+  return __builtin_shuffle(a, b, numbers);
+#else
+  vf_ivec picked = a;
+  for (int i = 0; i < VF_WIDTH; i++) {
+    const int from = (int)VF_LANE(numbers, i);
+    VF_LANE(picked, i) = from < VF_WIDTH ? VF_LANE(a, from) : VF_LANE(b, from - VF_WIDTH);
+  }
+  return picked;
+#endif
+}
+
 /* Each slot gets the value of the one whose number differs from its own in one bit. */
 VF_INLINE vf_ivec vf_ivec_swap_slots(vf_ivec x, int bit) {
-#if VF_WIDTH > 1 && !defined(__clang__)
-  return __builtin_shuffle(x, VF_VEC(slot_numbers)() ^ vf_ivec_of(bit));
-#else
-  vf_ivec swapped = x;
-  for (int i = 0; i < VF_WIDTH; i++) VF_LANE(swapped, i) = VF_LANE(x, i ^ bit);
-  return swapped;
-#endif
+  return VF_VEC(pick_slots)(x, x, VF_VEC(slot_numbers)() ^ vf_ivec_of(bit));
 }
 
 VF_INLINE vf_vec vf_vec_swap_slots(vf_vec x, int bit) {
@@ -108,28 +137,76 @@ VF_INLINE void VF_VEC(put_number)(void *items, size_t bytes, vf_offset at, vf_nu
     vf_at((vf_element *)items, at) = (vf_element)x;
 }
 
-VF_SELDOM vf_vec VF_VEC(gather)(const vf_number *items, vf_offset at, vf_offset step,
-                                unsigned count) {
-#define VF_GATHERED(unused, i) vf_at(items, at + ((i) < (int)count ? (i)*step : 0))
+VF_SELDOM vf_vec VF_VEC(gather_or)(const void *items, size_t bytes, vf_offset at, vf_offset step,
+                                   unsigned count, unsigned slots, vf_vec x) {
+#define VF_GATHERED(unused, i)                                                           \
+  (slots >> (i)&1                      ? VF_VEC(get_number)(items, bytes, at + (i)*step) \
+   : (i) >= (int)count && (slots & 1U) ? VF_VEC(get_number)(items, bytes, at)            \
+                                       : VF_LANE(x, i))
   return (vf_vec){VF_EACH_SLOT(VF_GATHERED, 0)};
 #undef VF_GATHERED
+}
+
+VF_INLINE vf_vec VF_VEC(load_spaced)(const vf_number *items, vf_offset step) {
+#define VF_SPACED(unused, i) vf_at(items, (i)*step)
+  return (vf_vec){VF_EACH_SLOT(VF_SPACED, 0)};
+#undef VF_SPACED
+}
+
+VF_SELDOM vf_vec VF_VEC(gather)(const vf_number *items, vf_offset step, unsigned count) {
+  if (count == VF_WIDTH) return VF_VEC(load_spaced)(items, step);
+  return VF_VEC(gather_or)(items, sizeof *items, 0, step, count, vf_first_slots(count),
+                           vf_vec_of(0));
+}
+
+/* Fewer elements than slots. If they are known to be adjacent, a masked load takes them. */
+VF_INLINE vf_vec VF_VEC(load_some)(const vf_number *items, vf_offset step, unsigned count) {
+#if defined(VF_NATIVE) && VF_ISA_BYTES == 64
+  if (__builtin_constant_p(step) && step == 1)
+    return VF_NATIVE(mask_loadu, vf_vec_of(*items), vf_first_slots(count), items);
+#elif defined(VF_NATIVE) && VF_ISA_BYTES == 32
+  const vf_ivec mask = VF_VEC(slot_numbers)() < vf_ivec_of(count);
+  if (__builtin_constant_p(step) && step == 1)
+    return VF_NATIVE(blendv, vf_vec_of(*items), VF_NATIVE(maskload, items, (__m256i)mask),
+                     (vf_vec)mask);
+#endif
+  return VF_VEC(gather)(items, step, count);
+}
+
+/* Every second element. The two loads overlap, so as not to pass the last. */
+VF_INLINE vf_vec VF_VEC(load_alternate)(const vf_number *items) {
+  const vf_ivec even = VF_VEC(slot_numbers)() * 2;
+  return (vf_vec)VF_VEC(pick_slots)((vf_ivec)vf_vec_load(items),
+                                    (vf_ivec)vf_vec_load(items + VF_WIDTH - 1),
+                                    even + vf_ivec_from_mask(even >= VF_WIDTH));
 }
 
 VF_INLINE vf_vec VF_VEC(get_vec)(const void *items, size_t bytes, vf_offset at, vf_offset step,
                                  unsigned count) {
   if (VF_WIDTH == 1) return vf_vec_of(VF_VEC(get_number)(items, bytes, at));
-  if (VF_LIKELY(count == VF_WIDTH && step == 1))
-    return vf_vec_load(&vf_at((const vf_number *)items, at));
-  return VF_VEC(gather)(items, at, step, count);
+  const vf_number *first = &vf_at((const vf_number *)items, at);
+  if (!VF_LIKELY(count == VF_WIDTH)) return VF_VEC(load_some)(first, step, count);
+  if (step == 1) return vf_vec_load(first);
+  if (VF_WIDTH > 4 && step == 2) return VF_VEC(load_alternate)(first);
+  return VF_SPACED_INLINE ? VF_VEC(load_spaced)(first, step) : VF_VEC(gather)(first, step, count);
 }
 
-VF_SELDOM vf_vec VF_VEC(gather_or)(const void *items, size_t bytes, vf_offset at, vf_offset step,
-                                   unsigned count, unsigned slots, vf_vec x) {
-  for (unsigned i = 0; i < VF_WIDTH; i++) {
-    const unsigned from = i < count ? i : 0;
-    if (slots >> from & 1) VF_LANE(x, i) = VF_VEC(get_number)(items, bytes, at + from * step);
+/* The elements of a loose operand are numbers, or have one of VF_SHORT_FLOATS. */
+VF_INLINE vf_vec vf_get_loose_vec(const void *items, vf_dtype dtype, vf_offset at, vf_offset step,
+                                  unsigned count) {
+#if VF_HAS_BFLOAT16
+  if (dtype != VF_PLAIN_DTYPE) {
+    const uint16_t *first = &vf_at((const uint16_t *)items, at);
+#define VF_SPACED(unused, i) vf_at(first, (i) < (int)count ? (i)*step : 0)
+    const VF_VEC(halves) halves = {VF_EACH_SLOT(VF_SPACED, 0)};
+#undef VF_SPACED
+#if VF_HAS_FLOAT16
+    if (dtype == VF_FLOAT16) return VF_VEC(load_float16)(&halves);
+#endif
+    return VF_VEC(load_bfloat16)(&halves);
   }
-  return x;
+#endif
+  return VF_VEC(get_vec)(items, sizeof(vf_element), at, step, count);
 }
 
 /* Reads only `slots`, and takes the others from `outside`. */
@@ -147,12 +224,16 @@ VF_SELDOM void VF_VEC(scatter)(vf_number *items, vf_offset at, vf_offset step, u
 
 VF_INLINE void VF_VEC(put_vec)(void *items, size_t bytes, vf_offset at, vf_offset step,
                                unsigned count, vf_vec x) {
-  if (VF_WIDTH > 1 && VF_LIKELY(count == VF_WIDTH && step == 1))
-    vf_vec_store(&vf_at((vf_number *)items, at), x);
-  else if (VF_WIDTH == 1 || count == 1)
+  if (VF_WIDTH == 1 || count == 1) {
     VF_VEC(put_number)(items, bytes, at, vf_first_slot(x));
-  else
+  } else if (!VF_LIKELY(count == VF_WIDTH && (step == 1 || VF_SPACED_INLINE))) {
     VF_VEC(scatter)(items, at, step, count, x);
+  } else if (step == 1) {
+    vf_vec_store(&vf_at((vf_number *)items, at), x);
+  } else {
+    VF_UNROLL
+    for (int i = 0; i < VF_WIDTH; i++) vf_at((vf_number *)items, at + i * step) = VF_LANE(x, i);
+  }
 }
 
 /* ---- Integers ---- */
@@ -292,14 +373,24 @@ VF_INLINE void VF_VEC(give_vec)(void *items, size_t bytes, void *carries, vf_off
     VF_VEC(put_vec)(items, bytes, at, step, count, x);
 }
 
-/* At the end of each run of steps, moves a tile's accumulators to their totals. */
+/* The first run starts the totals, so a short sum never touches them. */
+VF_SELDOM void VF_VEC(end_run)(vf_total *totals, const vf_vec *sums, int cells, bool is_first) {
+  for (int i = 0; i < cells; i++)
+    totals[i] =
+        is_first ? (vf_total){sums[i], vf_vec_of(0)} : VF_VEC(total_plus)(totals[i], sums[i]);
+}
+
+/* At the end of each run of steps, moves a tile's accumulators to their totals. They go through a
+ * copy, since they could not stay in registers if a call had their address. */
 VF_INLINE void vf_count_step(int64_t *steps, vf_vec *sums, vf_total *totals, int cells) {
   if (VF_LIKELY(++*steps % VF_STEPS_PER_RUN != 0)) return;
+  vf_vec copies[VF_MOST_CELLS];
   VF_UNROLL
   for (int i = 0; i < cells; i++) {
-    totals[i] = VF_VEC(total_plus)(totals[i], sums[i]);
+    copies[i] = sums[i];
     sums[i] = vf_vec_of(0);
   }
+  VF_VEC(end_run)(totals, copies, cells, *steps == VF_STEPS_PER_RUN);
 }
 
 /* Brings the totals back. */
@@ -317,9 +408,31 @@ VF_INLINE vf_vec vf_sum_of_vecs(const vf_vec *x, int count) {
   return sum;
 }
 
-/* Every slot gets the same sum, since each addition has the same two terms as its partner's. */
-VF_INLINE vf_vec vf_sum_of_slots(vf_vec x) {
+/* One level of vf_add_up_slots, which adds each slot to the one whose number differs from its own
+ * in `bit`. The slots that lack the bit keep the sums of a, and the others take those of b. */
+VF_INLINE void VF_VEC(add_partners)(vf_vec *x, int cells, int bit) {
+  if (bit >= VF_WIDTH) return;
+  const int half = cells * bit / VF_WIDTH;
+  const vf_ivec slots = VF_VEC(slot_numbers)();
+  const vf_ivec own = slots + vf_ivec_from_mask((slots & bit) != 0) * VF_WIDTH;
   VF_UNROLL
-  for (int bit = VF_WIDTH / 2; bit > 0; bit /= 2) x = vf_vec_add(x, vf_vec_swap_slots(x, bit));
-  return x;
+  for (int i = 0; i < (half > 0 ? half : 1); i++) {
+    const vf_ivec a = (vf_ivec)x[i], b = (vf_ivec)x[i + half];
+    x[i] = vf_vec_add((vf_vec)VF_VEC(pick_slots)(a, b, own),
+                      (vf_vec)VF_VEC(pick_slots)(a, b, own ^ bit));
+  }
+}
+
+/* Fills each of `cells` vectors, a power of two, with the sum of its slots. At each level two
+ * vectors become one, which is half the work of summing each by itself. With a loop over the
+ * levels, gcc would keep the vectors in memory. */
+VF_INLINE void vf_add_up_slots(vf_vec *x, int cells) {
+  VF_VEC(add_partners)(x, cells, 8);
+  VF_VEC(add_partners)(x, cells, 4);
+  VF_VEC(add_partners)(x, cells, 2);
+  VF_VEC(add_partners)(x, cells, 1);
+  const int left = (cells + VF_WIDTH - 1) / VF_WIDTH;
+  VF_UNROLL
+  for (int i = cells - 1; i >= 0; i--)
+    x[i] = vf_vec_of(VF_LANE(x[i % left], i / left * (VF_WIDTH * left / cells)));
 }
