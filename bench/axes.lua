@@ -1,4 +1,4 @@
--- The ops that bench/growth.py times: one for each cost that docs/axes.md promises.
+-- The ops that growth.py and costs.c time: one for each cost that docs/axes.md promises.
 module { prefix = "bench" }
 
 local function described(description)
@@ -39,6 +39,13 @@ op "look_up" (described {
   returns = { "result[d]" },
   backward = true,
   formula = "self[row = ids]",
+})
+
+op "matvec" (described {
+  self = "tensor self[m, k]",
+  params = { "tensor vector[k]" },
+  returns = { "result[m]" },
+  formula = "sum(self * vector, k)",
 })
 
 op "byte_product" (described {

@@ -58,6 +58,11 @@ def others(ops: Any) -> Iterator[tuple[str, Case]]:
     )
 
 
+def both_products(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
+    """The gradients of a @ b, if that of its result is a."""
+    return a @ b.T, a.T @ a
+
+
 def against_pytorch(ops: Any) -> Iterator[tuple[str, Call, Call]]:
     """The ops whose point is a constant factor, at two sizes."""
     for n in (1, 10):
@@ -71,6 +76,11 @@ def against_pytorch(ops: Any) -> Iterator[tuple[str, Call, Call]]:
         )
         a, b = torch.randn(100 * n, 256), torch.randn(256, 256)
         yield f"matmul, {100 * n} rows", call(viewfold.matmul, a, b), partial(torch.mm, a, b)
+        yield (
+            "  its gradient",
+            call(viewfold.matmul_backward, a, a, b),
+            partial(both_products, a, b),
+        )
         direct = partial(torch.cdist, a, b, compute_mode="donot_use_mm_for_euclid_dist")
         yield f"distances, {100 * n} leading rows", call(ops.distances, a, b), direct
         heads = [torch.randn(1, 1, 200 * n, 64) for _ in range(3)]

@@ -7,7 +7,7 @@ EXTRA_DIST += bench/generator.sh bench/small_calls.py bench/timing.py bench/corn
 EXTRA_DIST += bench/cuda.cu bench/cuda.lua
 EXTRA_DIST += bench/imported.py bench/plain_ops.lua bench/standalone_ops.lua
 EXTRA_DIST += bench/formulas.lua bench/formulas.py bench/axes.lua bench/growth.py
-CLEANFILES += bench/axes.c bench/axes.h bench/axes_kernels.h bench/axes.so
+CLEANFILES += bench/axes.so
 CLEANFILES += bench/formulas.c bench/formulas.h bench/formulas_kernels.h bench/formulas.so
 CLEANFILES += $(BENCHMARKS) bench/calls bench/calls_with_torch bench/speed.svg
 BENCH_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/bench -Ibench -D_DEFAULT_SOURCE
@@ -65,6 +65,15 @@ nodist_bench_outside_SOURCES = bench/outside_ops.c
 bench_outside_CPPFLAGS = $(BENCH_CPPFLAGS)
 bench_outside_LDADD = libviewfold.la
 $(bench_outside_OBJECTS): | bench/outside_ops.h
+
+LOCAL_MODULES += bench/axes
+BENCHMARKS += bench/costs
+EXTRA_PROGRAMS += bench/costs
+bench_costs_SOURCES = bench/costs.c
+nodist_bench_costs_SOURCES = bench/axes.c
+bench_costs_CPPFLAGS = $(BENCH_CPPFLAGS)
+bench_costs_LDADD = libviewfold.la
+$(bench_costs_OBJECTS): | bench/axes.h
 endif
 
 PHONY_TARGETS += bench

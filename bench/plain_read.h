@@ -1,4 +1,4 @@
-/* The yardstick of bandwidth.c, which includes this once per instruction set. */
+/* The yardstick of bandwidth.c and costs.c, which include this once per instruction set. */
 
 static VF_TARGET float VF_JOIN(plain_read, VF_ISA)(const float *items, int64_t count) {
   typedef float vector __attribute__((vector_size(VF_ISA_BYTES)));
