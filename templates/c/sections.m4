@@ -127,7 +127,7 @@ m4_define(<|vfm_nest_function|>,
 vfm_statements(vfm_function(body))}
 
 vfm_if(vfm_function(buffers), <|static const vf_nest_buffer VF_OWN(vfm_function(name)_buffers)[] = {
-vfm_each(buffer, vfm_function(buffers), <|    {vfm_buffer(factor) * sizeof(vfm_type(vfm_buffer(type))), vfm_buffer(axes)}, m4_dnl
+vfm_each(buffer, vfm_function(buffers), <|    {vfm_buffer(factor) * sizeof(vfm_type(vfm_buffer(type))), vfm_buffer(axes), vfm_buffer(blocks)}, m4_dnl
 /* vfm_buffer(name)[vfm_buffer(whole)] */
 |>)};
 

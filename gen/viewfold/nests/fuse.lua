@@ -13,6 +13,7 @@ local fuse = {}
 
 -- The positions of a block. That of a tile is smaller where it may have to fit on the stack.
 local BLOCK, SMALL_BLOCK, BLOCK_OF_LANES = 64, 16, 8
+fuse.BLOCK = BLOCK -- VF_NEST_BLOCK
 
 ---@class NestLoop
 ---@field axis Axis

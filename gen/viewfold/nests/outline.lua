@@ -58,6 +58,10 @@ local function scratch(own)
     local factors = tables.map(buffer.axes, function(axis)
       return "#" .. axis.name
     end)
+    local blocks = tables.map(buffer.blocks, function(axis)
+      return spell_extent({ axis = axis, size = own.block })
+    end)
+    factors = tables.join(blocks, factors)
     factors = tables.join(
       { (buffer.factor > 1 or #factors == 0) and tostring(buffer.factor) or nil },
       factors

@@ -77,16 +77,6 @@ function tasks.walk(task, visit)
   end
 end
 
---- The operands of which a task takes each element only once. They are likely to come from memory.
----@param task NestTask
----@return Node[]
-function tasks.streamed(task)
-  return tables.map(task.reads, function(read)
-    local is_whole = axes.without_lane(task.axes & ~read.axes) == 0
-    return not read.producer and #read.spots == 0 and is_whole and read.source
-  end)
-end
-
 ---@param read Read
 ---@param axis Axis
 ---@return integer|false

@@ -102,7 +102,10 @@ static double count_positions(const vf_lengths *lengths, uint32_t axes) {
 }
 
 static double buffer_bytes(const job *j, const vf_nest_buffer *buffer) {
-  const double bytes = (double)buffer->bytes * count_positions(&j->plan->lengths, buffer->axes);
+  const vf_lengths *lengths = &j->plan->lengths;
+  double bytes = (double)buffer->bytes * count_positions(lengths, buffer->axes);
+  for (int axis = 0; buffer->blocks >> axis; axis++)
+    if (buffer->blocks >> axis & 1) bytes *= (double)vf_lesser(lengths->items[axis], VF_NEST_BLOCK);
   return bytes > MOST_SCRATCH_BYTES ? bytes : (double)vf_align_up((int64_t)bytes, VF_ALIGNMENT);
 }
 

@@ -11,7 +11,6 @@ local nests = require("viewfold.nests")
 local planning = require("viewfold.nests.dots")
 local sites = require("viewfold.nests.write.sites")
 local tables = require("viewfold.support.tables")
-local tasks = require("viewfold.nests.tasks")
 local values = require("viewfold.nests.write.values")
 
 local dots = {}
@@ -81,6 +80,16 @@ local function add_block(site, task, others, sum)
   return sites.loop("unrolled", name, { 0, axis.length }, inner)
 end
 
+--- The operands of which a task takes each element only once. They are likely to come from memory.
+---@param task NestTask
+---@return Node[]
+local function streamed(task)
+  return tables.map(task.reads, function(read)
+    local is_whole = axes.without_lane(task.axes & ~read.axes) == 0
+    return not read.producer and #read.spots == 0 and is_whole and read.source
+  end)
+end
+
 --- The value of a short sum where the loops stand. Idle slots repeat the last block. Each slot
 --- asks for its next block, since the processor loses track of so many short runs.
 ---@param site NestSite
@@ -109,7 +118,7 @@ function dots.compute(site, task)
     slot,
     { 0, sites.WIDTH },
     ir.let("int", name, ir.of(site.at[blocks]) + within),
-    tables.map(tasks.streamed(task), function(operand)
+    tables.map(streamed(task), function(operand)
       return access.prefetch(start, kernel.places[operand], blocks, sites.WIDTH)
     end),
     ir.assign(ir.item(sums, slot), ir.runtime("no_dots")),

@@ -193,6 +193,7 @@ local function write_function(op, name)
     local record = { type = buffer.type, factor = buffer.factor, name = buffer.name }
     record.axes, record.whole =
       bits_of(tables.pluck(buffer.axes, "number")), axes.spell(buffer.axes)
+    record.blocks = bits_of(tables.pluck(buffer.blocks, "number"))
     return record
   end)
   return { name = name, body = body, buffers = buffers }

@@ -32,6 +32,7 @@ local TAKEN = "cells count distance dots elements index steps sums totals u v"
 ---@field factor integer
 ---@field axes Axis[]
 ---@field name string
+---@field blocks Axis[] of these it has a block, or the whole axis if that is shorter
 ---@field is_in_scratch boolean? where it may also be on the stack
 ---@field stage GridStage? on a device, it has a slot for each team of this stage
 
@@ -48,6 +49,7 @@ local TAKEN = "cells count distance dots elements index steps sums totals u v"
 ---@field writer Writer
 ---@field number string? the type of its numbers, if it is written for only one
 ---@field is_scalar boolean? its vec is one number, so a comparison gives a bool
+---@field block integer? the size of the blocks that a short axis makes smaller
 ---@field parked Parked?
 ---@field opening IRStatement[] prune removes what is not used
 ---@field buffers NestBuffer[]
@@ -91,14 +93,22 @@ function Kernel:length(axis)
   return axis.length or self.names[axis].length
 end
 
+---@param extent Extent
+---@return boolean
+function Kernel:may_cut(extent)
+  local is_block = extent.size ~= nil and not extent.is_ring and extent.axis ~= axes.LANE
+  return is_block and extent.size == self.block
+end
+
 ---@param wanted string
 ---@param type string
 ---@param extents Extent[]
 ---@return string name
 function Kernel:take_buffer(wanted, type, extents)
-  local buffer = { type = type, factor = 1, axes = {} }
+  local buffer = { type = type, factor = 1, axes = {}, blocks = {} }
   for _, extent in ipairs(extents) do
-    buffer.factor = buffer.factor * (extent.size or 1)
+    buffer.factor = buffer.factor * (not self:may_cut(extent) and extent.size or 1)
+    buffer.blocks[#buffer.blocks + 1] = self:may_cut(extent) and extent.axis or nil
     buffer.axes[#buffer.axes + 1] = not extent.size and extent.axis or nil
   end
   buffer.name = self:declare_buffer(wanted, buffer)
@@ -119,6 +129,7 @@ function Kernel:make_place(stem, element, extents)
   for index = #extents, 1, -1 do
     local extent = extents[index]
     local axis, size = extent.axis, extent.size or self:length(extent.axis)
+    size = self:may_cut(extent) and ir.runtime("at_most", self:length(axis), size) or size
     stride = stride ~= 1 and self:declare("offset", stem .. "_" .. self:name(axis), stride) or 1
     place.strides[axis], place.extents[axis] = stride, extent.size and extent
     stride = stride == 1 and size or ir.of(stride) * size

@@ -2,6 +2,7 @@
 
 local axes = require("viewfold.formula.axes")
 local expressions = require("viewfold.loops.expressions")
+local fuse = require("viewfold.nests.fuse")
 local ir = require("viewfold.loops.ir")
 local kernel = require("viewfold.nests.write.kernel")
 local tables = require("viewfold.support.tables")
@@ -111,7 +112,7 @@ end
 ---@return EngineKernel
 function ports.kernel(op, split)
   local self = kernel.new(Kernel, op, "lane nest") --[[@as EngineKernel]]
-  self.split = split
+  self.split, self.block = split, fuse.BLOCK
   self.part = tables.map({ "first", "last" }, function(name)
     return self:declare("int", name, ir.field("nest", name))
   end)

@@ -219,21 +219,6 @@ local function add_term(site, sum, cell)
   return ir.all(computer.statements, ir.assign(own, value))
 end
 
---- The rows of a tile are short runs side by side, which the processor's own prefetcher loses track
---- of. So each asks for its place in the next tile.
----@param site NestSite
----@param sum Sum
----@param rows Side?
----@return IRStatement[]
-local function prefetch(site, sum, rows)
-  if not rows or site.count ~= sites.WIDTH then
-    return {}
-  end
-  return tables.map(tasks.streamed(sum.task), function(operand)
-    return access.prefetch(site, site.kernel.places[operand], rows.axis, size_of(rows))
-  end)
-end
-
 --- Whether the inner loops may take more steps than a plain sum should.
 ---@param site NestSite
 ---@param sum Sum
@@ -272,10 +257,7 @@ local function sum_tile(site, sum, sides)
     each_tile(site, sum, sum.inner, sides, function(inner, all_sides)
       return ir.all(
         each_cell(inner, all_sides, function(at_cell, cell)
-          return ir.all(
-            is_across_slots and prefetch(at_cell, sum, sides[1]),
-            add_term(at_cell, sum, cell)
-          )
+          return add_term(at_cell, sum, cell)
         end, sum),
         keeping("count_step", ir.address("steps"))
       )

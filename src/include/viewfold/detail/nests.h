@@ -44,10 +44,12 @@ typedef struct vf_nest {
   int64_t wanted; /* a bit for each result. A gradient that is not wanted has no memory */
 } vf_nest;
 
-/* A buffer takes `bytes` for each position on the axes whose bits are set. */
+/* A buffer takes `bytes` for each position on the axes whose bits are set. Of those in `blocks` it
+ * has at most VF_NEST_BLOCK positions. */
+#define VF_NEST_BLOCK 64
 typedef struct vf_nest_buffer {
   size_t bytes;
-  uint32_t axes;
+  uint32_t axes, blocks;
 } vf_nest_buffer;
 
 typedef struct vf_nest_function {
