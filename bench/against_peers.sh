@@ -27,6 +27,7 @@ export PYTHONPATH=python PYTHONDONTWRITEBYTECODE=1
 "$python" "$source/small_calls.py"
 "$python" "$source/corners.py"
 "$python" "$source/peers.py" --chart bench/speed.svg
+"$python" "$source/peers.py" --keep-freed
 "$python" "$source/peers.py" --threads 2
 
 for module in formulas axes; do
@@ -38,6 +39,7 @@ done
 "$python" "$source/growth.py" bench/axes.so
 formulas() { "$python" "$source/formulas.py" bench/formulas.so "$@"; }
 formulas
+formulas --keep-freed
 formulas --threads 2
 formulas --gradients
 

@@ -1,6 +1,7 @@
 """What the benchmarks in Python share: the clock, the flags and the summary."""
 
 import argparse
+import ctypes
 import statistics
 import timeit
 from collections.abc import Callable, Iterable
@@ -27,10 +28,22 @@ def speedup(ours: Call, rivals: Iterable[Call]) -> float:
     return min(theirs) / mine
 
 
+def keep_freed_memory() -> None:
+    """Makes glibc's malloc keep all that is freed, so that no library faults its results in."""
+    trim_threshold, mmap_max = -1, -4
+    mallopt = ctypes.CDLL(None).mallopt
+    if not (mallopt(trim_threshold, 2**31 - 1) and mallopt(mmap_max, 0)):
+        raise SystemExit("--keep-freed needs glibc's malloc")
+
+
 def start(parser: argparse.ArgumentParser, title: str) -> argparse.Namespace:
     """Reads the flags, with --threads among them, and prints a heading."""
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--keep-freed", action="store_true", help="let the peers reuse memory too")
     options = parser.parse_args()
+    if options.keep_freed:
+        keep_freed_memory()
+        title += ", freed memory kept for all"
     torch.manual_seed(1)
     torch.set_num_threads(options.threads)
     viewfold.set_threads(options.threads)
