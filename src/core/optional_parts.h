@@ -10,12 +10,17 @@
 #define VF_WITH_NESTS 1
 #define VF_WITH_GRADIENTS 1
 #define VF_WITH_KEPT_VALUES 1
+#define VF_WITH_SETTLING 1
 #define VF_WITH_WATCHED_RANGE 1
 #define VF_WITH_SEVERAL_RESULTS 1
 #define VF_WITH_INTEGER_CHECKS 1
 
 /* Tensors that stand for a number, as vf_from_scalar makes them. */
 #define VF_WITH_PLAIN_NUMBERS 1
+
+/* The short way for small calls. It runs on one thread, so a call that its caller's threads share
+ * could not take it. */
+#define VF_WITH_SMALL_CALLS 1
 
 /* Whether a call that ran out of memory must be fit to run again, also in place. */
 #define VF_WITH_RETRIES 0

@@ -1,5 +1,6 @@
 #include "engine/execute.h"
 
+#include "core/cpu.h"
 #include "core/tensor/overlap.h"
 
 static bool has_nests(const vf_plan *plan) { return VF_WITH_NESTS && plan->op->axes; }
@@ -50,28 +51,55 @@ static bool has_positions_to_check(const vf_plan *plan, const vf_kernel *kernel)
   return false;
 }
 
+/* Whether a narrower kernel holds the plain numbers that stand in for operands. */
+static bool holds_the_numbers(vf_dtype narrow, const vf_plan *plan) {
+  for (int i = 0; i < plan->operand_count; i++) {
+    const vf_scalar number = plan->operands[i].number;
+    if (number.kind == VF_SCALAR_NONE || number.kind == VF_SCALAR_BOOL) continue;
+    if (number.kind != VF_SCALAR_INT || number.integer < vf_lowest_of(narrow) ||
+        number.integer > (int64_t)vf_highest_of(narrow == VF_BOOL ? VF_UINT8 : narrow))
+      return false;
+  }
+  return true;
+}
+
+static const vf_kernel *choose_kernel_to_run(const vf_kernel *kernel, const vf_plan *plan) {
+  for (const vf_kernel *narrow = kernel->narrower; narrow; narrow = narrow->narrower)
+    if (narrow->dtype == plan->dtype && holds_the_numbers(narrow->dtype, plan)) return narrow;
+  while (kernel->watches_range && !vf_keeps_range_flags()) kernel = kernel->wider;
+  return kernel;
+}
+
+static VF_NOINLINE vf_status run_laid_out(const vf_plan *plan, const vf_kernel *kernel,
+                                          vf_tensor *const *results, unsigned summed) {
+  vf_outputs outputs;
+  for (int i = 0; i < plan->result_count; i++) outputs.arrays[i] = vf_array_of(results[i]);
+  outputs.chunks = 1;
+  outputs.rehearses = false;
+  outputs.summed = summed;
+  if (summed) return vf_run_summed(plan, kernel, &outputs);
+  if (VF_WITH_LANE_KERNELS && !vf_has_vectors(plan)) return vf_run_lanes(plan, &outputs);
+  if (VF_WITH_VECTOR_KERNELS) (void)vf_run_vectors(plan, kernel, &outputs);
+  return VF_OK;
+}
+
 static vf_status run_kernel(const vf_plan *plan, const vf_kernel *kernel,
                             vf_tensor *const *results) {
-  vf_outputs outputs;
   bool empty = true;
-  for (int i = 0; i < plan->result_count; i++) {
-    outputs.arrays[i] = vf_array_of(results[i]);
+  for (int i = 0; i < plan->result_count; i++)
     empty &= results[i]->numel == 0 || vf_is_absent(&plan->results[i]);
-  }
   if (has_nests(plan) && (!empty || has_positions_to_check(plan, kernel)))
     return vf_run_nests(plan, kernel, results);
   if (empty) return VF_OK;
-  const bool is_lane = VF_WITH_LANE_KERNELS && plan->op->info.kind == VF_OP_LANE;
-  if (!is_lane && kernel->loops[0]->width == 0)
-    return vf_error(VF_ERR_UNSUPPORTED,
-                    "its kernel is not written yet: its header defines VF_UNWRITTEN");
-  outputs.chunks = 1;
-  outputs.rehearses = false;
-  outputs.summed = summed_results(plan);
-  if (outputs.summed) return vf_run_summed(plan, kernel, &outputs);
-  if (is_lane) return vf_run_lanes(plan, &outputs);
-  if (VF_WITH_VECTOR_KERNELS) (void)vf_run_vectors(plan, kernel, &outputs);
-  return VF_OK;
+  const unsigned summed = summed_results(plan);
+  if (VF_WITH_VECTOR_KERNELS && vf_has_vectors(plan)) {
+    if (kernel->loops[0]->width == 0)
+      return vf_error(VF_ERR_UNSUPPORTED,
+                      "its kernel is not written yet: its header defines VF_UNWRITTEN");
+    kernel = choose_kernel_to_run(kernel, plan);
+    if (VF_WITH_SMALL_CALLS && !summed && vf_run_small(plan, kernel, results)) return VF_OK;
+  }
+  return run_laid_out(plan, kernel, results, summed);
 }
 
 /* A tensor kernel runs even for an empty result, because it may have index values to check. */

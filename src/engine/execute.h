@@ -57,6 +57,11 @@ VF_INTERNAL vf_status vf_run_nests(const vf_plan *plan, const vf_kernel *kernel,
 /* Its share of vf_is_one_step. */
 VF_INTERNAL bool vf_nests_write_directly(const vf_plan *plan, vf_tensor *const *results);
 
+/* Runs a vector kernel without a layout, if the call is small and simple enough. Otherwise it gives
+ * false, and has left the operands as they were. */
+VF_INTERNAL bool vf_run_small(const vf_plan *plan, const vf_kernel *kernel,
+                              vf_tensor *const *results);
+
 /* False if a lane that left the kernel's range has gone into a sum, which is then of no use. That
  * cannot happen if the outputs ask for rehearsals. */
 VF_INTERNAL bool vf_run_vectors(const vf_plan *plan, const vf_kernel *kernel,

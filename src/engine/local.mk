@@ -35,6 +35,7 @@ libviewfold_la_SOURCES += \
   src/engine/vector/run.c \
   src/engine/vector/schedule.c \
   src/engine/vector/schedule.h \
+  src/engine/vector/small.c \
   src/engine/vector/stage.c \
   src/engine/vector/stage.h \
   src/engine/visit.c \

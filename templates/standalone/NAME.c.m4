@@ -20,10 +20,12 @@ vfm_quiet_masks
 #define VF_WITH_NESTS vfm_if(vfm_alone(has_nests), 1, 0)
 #define VF_WITH_GRADIENTS vfm_if(vfm_alone(has_gradients), 1, 0)
 #define VF_WITH_KEPT_VALUES vfm_if(vfm_alone(has_kept_values), 1, 0)
+#define VF_WITH_SETTLING vfm_if(vfm_alone(has_settling), 1, 0)
 #define VF_WITH_WATCHED_RANGE vfm_if(vfm_alone(watches_range), 1, 0)
 #define VF_WITH_SEVERAL_RESULTS vfm_if(vfm_alone(has_several_results), 1, 0)
 #define VF_WITH_INTEGER_CHECKS vfm_if(vfm_alone(reads_integers), 1, 0)
 #define VF_WITH_PLAIN_NUMBERS 0
+#define VF_WITH_SMALL_CALLS 0
 #define VF_WITH_RETRIES 1
 #define VF_MOST_TENSORS vfm_alone(most_tensors)
 

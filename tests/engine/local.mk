@@ -2,10 +2,12 @@ ENGINE_TESTS = \
   tests/engine/test_allocation_faults \
   tests/engine/test_extremes \
   tests/engine/test_out \
+  tests/engine/test_small \
   tests/engine/test_stack \
   tests/engine/test_threads
 check_PROGRAMS += $(ENGINE_TESTS)
 TESTS += $(ENGINE_TESTS)
+ISA_TESTS += tests/engine/test_small
 THREAD_TESTS += tests/engine/test_threads
 
 EXTRA_DIST += tests/engine/formulas.lua tests/engine/operands.lua tests/engine/probes.lua \

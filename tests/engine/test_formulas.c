@@ -279,11 +279,27 @@ static void factors_may_lie_in_different_orders(void **state) {
   check_matrix_product(2, 5000, 33);
 }
 
+/* A loop checks a whole group of vectors for NaN at once. */
+static void zero_times_infinity_is_zero_at_any_position(void **state) {
+  (void)state;
+  enum { LENGTH = 150 };
+  for (int at = 0; at < LENGTH; at++) {
+    vf_tensor *x = counting(VF_FLOAT32, VF_INTS(LENGTH)), *of_x, *of_grad;
+    vf_tensor *grad = counting(VF_FLOAT32, VF_INTS(LENGTH));
+    ((float *)vf_data(x))[at] = INFINITY;
+    ((float *)vf_data(grad))[at] = 0;
+    assert_ok(vf_mul_backward(&of_x, &of_grad, x, grad, grad));
+    assert_true(((float *)vf_data(of_grad))[at] == 0);
+    release_all(x, grad, of_x, of_grad);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_float32_lane_is_retried_alone),
       cmocka_unit_test(a_float64_lane_is_retried_alone),
       cmocka_unit_test(a_summed_gradient_survives_an_overflow),
+      cmocka_unit_test(zero_times_infinity_is_zero_at_any_position),
       cmocka_unit_test(gradients_are_summed_in_float64),
       cmocka_unit_test(an_out_call_uses_no_heap),
       cmocka_unit_test(the_allocation_of_many_totals_may_fail),

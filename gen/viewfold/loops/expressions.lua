@@ -29,7 +29,7 @@ local NAMELESS = tables.set([[
 -- The variables of the loops.
 local TAKEN = [[
   at before block column columns first gap group grouped index item k keeps lane lanes leaf other
-  part position row saved scratch seen shared state states vector work
+  part position row saved scratch seen shared state states stretch_end vector work
 ]]
 
 ---@class Writer

@@ -181,20 +181,34 @@ function Lowering:members(nodes)
   end)
 end
 
---- Stores the outputs, and before that the values that are carried.
+---@param node Node
+---@return boolean
+local function is_checked_per_element(node)
+  return node.op == "checked" and graph.per_element(node)
+end
+
+--- Stores the outputs, and before that the values that are carried. The check of a gradient is a
+--- branch, which would keep a group's vectors from overlapping. So it is left to the whole group.
 ---@param outputs Returned[]
 ---@param carried Node[]
 ---@return Task
 function Lowering:results(outputs, carried)
   local writes = self:streams_of(outputs)
+  local roots = tables.map(outputs, function(output, index)
+    writes[index].checked = is_checked_per_element(output.node)
+    return writes[index].checked and output.node[1] or output.node
+  end)
   local function put(place, values)
     return tables.map(values, function(value, index)
-      local node = carried[index]
-      return node and ir.assign(ir.member(place.lane, self.writer:name_of(node)), value)
-        or place.define(writes[index - #carried], value)
+      local node, stream = carried[index], writes[index - #carried]
+      if node then
+        return ir.assign(ir.member(place.lane, self.writer:name_of(node)), value)
+      end
+      local alone = stream.checked and not place.count
+      return place.define(stream, alone and ir.operation("checked", "vec", { value }) or value)
     end)
   end
-  return { roots = tables.join(carried, tables.pluck(outputs, "node")), writes = writes, put = put }
+  return { roots = tables.join(carried, roots), writes = writes, put = put }
 end
 
 -- The bits of vf_pass's `any_members`.

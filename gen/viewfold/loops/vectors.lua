@@ -65,16 +65,22 @@ function vectors.positions(at)
   return runtime("positions", "block", at)
 end
 
---- The loop over a row's groups. `index` moves on with it, which is quicker than to make it anew.
+--- The loop over a row's groups from `first` up to `bound`. `index` moves on with it, which is
+--- quicker than to make it anew.
 ---@param work Work
+---@param first Operand
+---@param bound Operand
 ---@param state Operand?
 ---@return IRStatement[]
-local function row_groups(work, state)
+local function row_groups(work, first, bound, state)
   local site = { at = { "row", column }, count = "group", state = state, lane = "lane" }
   site.index, site.seen = runtime("positions_on", "block", "index", k), state and "seen"
   return all(
-    variable("ivec", "index", vectors.positions(0)),
-    each_group(
+    variable("ivec", "index", vectors.positions(first)),
+    loop(
+      "vector",
+      "column",
+      { first, bound, "group" * WIDTH },
       visit.at(work, site),
       assign("index", runtime("positions_on", "block", "index", "group")),
       state and assign("seen", "seen" + ir.of(1))
@@ -84,9 +90,10 @@ end
 
 ---@param at Operand
 ---@param state Operand?
+---@param seen Operand?
 ---@return Site
-local function in_row(at, state)
-  local index, seen = vectors.positions(at), state and "seen"
+local function in_row(at, state, seen)
+  local index = vectors.positions(at)
   return { at = { "row", at }, index = index, state = state, lane = "lane", seen = seen }
 end
 
@@ -98,21 +105,30 @@ local function spread_lane(kernel)
   return kernel.carried ~= nil and let("lane", "lane", spread)
 end
 
---- A group's states absorb the row side by side, and then become one.
+--- A group of fresh states absorbs each stretch of the row side by side, and then merges into the
+--- row's state. That is the lowest level of the engine's tree, without the cost of a call.
 ---@param kernel Kernel
 ---@param fold Fold
----@return IRStatement[]
-local function absorb_groups(kernel, fold)
-  local own = ir.item("states", k)
-  local first = { at = { "row", 0 }, count = "group", state = own, lane = "lane" }
-  first.index, first.seen = vectors.positions(k * WIDTH), 0
-  return all(
+---@return IRStatement
+local function absorb_stretches(kernel, fold)
+  local own, merged = ir.item("states", k), ir.item("states", 0)
+  local first = { at = { "row", "first" }, count = "group", state = own, lane = "lane" }
+  first.index, first.seen = vectors.positions("first" + k * WIDTH), 0
+  return loop(
+    "serial",
+    "first",
+    { 0, "grouped", runtime("stretch", "group") },
     ir.buffer(visit.state(fold), "states", "group"),
     scoped(fold.start, first),
-    row_groups(fold.step, own),
-    assign("state", ir.item("states", 0)),
-    loop("unrolled", "k", { 1, "group" }, visit.merge(kernel, fold, "state", own)),
-    assign("seen", "seen" * ir.of("group"))
+    variable("int", "seen", 0),
+    let("int", "stretch_end", runtime("end_of_stretch", "first", "grouped", "group")),
+    row_groups(fold.step, "first", "stretch_end", own),
+    loop("unrolled", "k", { 1, "group" }, visit.merge(kernel, fold, merged, own)),
+    ir.when(
+      ir.index("gt", "first", 0),
+      visit.merge(kernel, fold, "state", merged),
+      assign("state", merged)
+    )
   )
 end
 
@@ -133,17 +149,12 @@ function vectors.absorb_rows(kernel, fold)
       { 0, ROWS },
       spread_lane(kernel),
       ir.buffer(type, "state"),
-      variable("int", "seen", 0),
-      ir.when(
-        runtime("has_a_group", "columns", "group"),
-        absorb_groups(kernel, fold),
-        visit.at(fold.start, in_row(0, state))
-      ),
+      scoped(fold.start, in_row(0, state, 0)),
+      absorb_stretches(kernel, fold),
       each_single(
         let(type, "before", state),
-        visit.at(fold.step, in_row("at", state)),
-        ir.when(ir.index("lt", "at", column), ir.call(restore)),
-        assign("seen", "seen" + ir.of(1))
+        visit.at(fold.step, in_row("at", state, runtime("vector_at", column))),
+        ir.when(ir.index("lt", "at", column), ir.call(restore))
       ),
       assign(ir.item("saved", ir.field("block", "first_lane") + "row"), state)
     )
@@ -209,7 +220,7 @@ function vectors.emit_rows(kernel)
       "row",
       { 0, ROWS },
       spread_lane(kernel),
-      row_groups(kernel.emit),
+      row_groups(kernel.emit, 0, "grouped"),
       each_single(visit.at(kernel.emit, in_row("at")))
     )
   )
@@ -306,7 +317,7 @@ end
 
 --- The reduction across a vector. At first each row has a state, with a partial result in every
 --- slot. Each round merges neighbouring slots, and so packs two states into one, until a row has
---- one slot.
+--- one slot. `span` is how many of the first slots each one stands for by then.
 ---@param kernel Kernel
 ---@param fold Fold
 ---@return IRStatement[]
@@ -320,7 +331,8 @@ function vectors.collapse(kernel, fold)
     ir.address("odd"),
     ir.address(left),
     ir.address(right),
-    ir.size("even")
+    ir.size("even"),
+    "span"
   )
   return all(
     let(type .. "*", "saved", ir.field("block", "states")),

@@ -14,6 +14,7 @@ local visit = {}
 ---@field port string of the one that says where it lies
 ---@field kind "vec"|"ivec"|"mask"
 ---@field kept boolean?
+---@field checked boolean? a gradient, whose NaN sends its lane to a wider kernel
 
 ---@class Work
 ---@field reads Stream[]
@@ -147,6 +148,9 @@ function visit.at(work, site)
     moves(ir.load, work.reads, site),
     work.recall and recall(work, site),
     compute(work, {}, site, count ~= nil),
+    tables.map(work.writes, function(stream)
+      return count and stream.checked and ir.call(ir.runtime("check_vecs", stream.name, count))
+    end),
     site.writes_if and #stores > 0 and ir.when(site.writes_if, stores) or stores,
     #saves > 0 and ir.when("keeps", moves(ir.store, saves, site))
   )

@@ -212,6 +212,9 @@ function standalone.extend(module, checked, interface)
     has_kept_values = tables.any(module.ops, function(op)
       return op.loops and #op.loops.kept > 0
     end),
+    has_settling = tables.any(module.ops, function(op)
+      return op.loops and #tables.pluck(op.loops.passes, "settles") > 0
+    end),
     watches_range = tables.any(module.ops, function(op)
       return op.rows and #tables.pluck(op.rows, "watches_range") > 0
     end),

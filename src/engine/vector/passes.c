@@ -88,7 +88,7 @@ static VF_NOINLINE void absorb_tree(vf_stage *stage, const vf_pass *pass, int64_
   tree t;
   t.pass = pass;
   t.block = &stage->block;
-  t.states = schedule->along ? lanes : vf_states_for(schedule, lanes);
+  t.states = schedule->along ? lanes : vf_states_for(schedule->loops, lanes);
   t.bytes = t.states * pass->state_bytes;
   t.unused = (char *)stage->block.states + t.bytes;
   t.height = 0;
@@ -112,11 +112,10 @@ static bool mask_decides(const char *mask, const vf_loops *loops, bool is_any, b
   return all_alike ? first_holds == is_any : one_lane;
 }
 
-static bool is_settled(const char *state, const vf_pass *pass, const vf_schedule *schedule) {
-  const vf_loops *loops = schedule->loops;
+bool vf_is_settled(const char *state, const vf_pass *pass, const vf_loops *loops, bool along) {
   uint32_t any = pass->any_members;
   for (uint32_t left = any | pass->all_members; left; left >>= 1, any >>= 1) {
-    if (!mask_decides(state, loops, any & 1, schedule->along)) return false;
+    if (!mask_decides(state, loops, any & 1, along)) return false;
     state += vf_item_bytes(loops->integers) * loops->width;
   }
   return true;
@@ -125,10 +124,11 @@ static bool is_settled(const char *state, const vf_pass *pass, const vf_schedule
 static bool all_settled(const vf_stage *stage, const vf_pass *pass) {
   const vf_schedule *schedule = stage->schedule;
   const int64_t lanes = stage->tile->window->columns;
-  const int64_t count = schedule->along ? lanes : vf_states_for(schedule, lanes);
+  const int64_t count = schedule->along ? lanes : vf_states_for(schedule->loops, lanes);
   const char *states = stage->block.states;
   for (int64_t i = 0; i < count; i++)
-    if (!is_settled(states + i * pass->state_bytes, pass, schedule)) return false;
+    if (!vf_is_settled(states + i * pass->state_bytes, pass, schedule->loops, schedule->along))
+      return false;
   return true;
 }
 
@@ -247,7 +247,7 @@ bool vf_settle_at_once(vf_stage *stage, const vf_pass *pass) {
 }
 
 static int64_t part_bytes(const vf_stage *stage, const vf_pass *pass) {
-  return vf_states_for(stage->schedule, stage->tile->window->columns) * pass->state_bytes;
+  return vf_states_for(stage->schedule->loops, stage->tile->window->columns) * pass->state_bytes;
 }
 
 VF_NOINLINE void vf_absorb_part(vf_stage *stage, const vf_pass *pass, const vf_part *part) {

@@ -17,9 +17,9 @@ typedef struct vf_part {
       *settler; /* shared by the parts: one that settled the tile, or VF_NO_PART. May be NULL */
 } vf_part;
 
-static inline bool vf_settles(const vf_pass *pass) {
-  return (pass->any_members | pass->all_members) != 0;
-}
+/* Whether the remaining elements cannot change one state of such a pass. */
+VF_INTERNAL bool vf_is_settled(const char *state, const vf_pass *pass, const vf_loops *loops,
+                               bool along);
 
 /* Each of these takes a stage that has been started for the tile. */
 

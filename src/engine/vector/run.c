@@ -3,7 +3,6 @@
 #include <stdatomic.h>
 #include <viewfold/runtime.h>
 
-#include "core/cpu.h"
 #include "core/memory.h"
 #include "engine/execute.h"
 #include "engine/vector/passes.h"
@@ -195,31 +194,12 @@ static vf_status run_tiles(vf_call *call, void *context, const int64_t *origin, 
   return VF_OK;
 }
 
-/* Whether a narrower kernel holds the plain numbers that stand in for operands. */
-static bool holds_the_numbers(vf_dtype narrow, const vf_plan *plan) {
-  for (int i = 0; i < plan->operand_count; i++) {
-    const vf_scalar number = plan->operands[i].number;
-    if (number.kind == VF_SCALAR_NONE || number.kind == VF_SCALAR_BOOL) continue;
-    if (number.kind != VF_SCALAR_INT || number.integer < vf_lowest_of(narrow) ||
-        number.integer > (int64_t)vf_highest_of(narrow == VF_BOOL ? VF_UINT8 : narrow))
-      return false;
-  }
-  return true;
-}
-
-static const vf_kernel *choose_kernel_to_run(const vf_kernel *kernel, const vf_plan *plan) {
-  for (const vf_kernel *narrow = kernel->narrower; narrow; narrow = narrow->narrower)
-    if (narrow->dtype == plan->dtype && holds_the_numbers(narrow->dtype, plan)) return narrow;
-  while (kernel->watches_range && !vf_keeps_range_flags()) kernel = kernel->wider;
-  return kernel;
-}
-
 bool vf_run_vectors(const vf_plan *plan, const vf_kernel *kernel, const vf_outputs *outputs) {
   vf_extent room[VF_MAX_RANK];
   vf_schedule schedule;
   const vf_layout *layout = &schedule.layout;
   schedule.plan = plan;
-  schedule.kernel = choose_kernel_to_run(kernel, plan);
+  schedule.kernel = kernel;
   vf_lay_out(&schedule.layout, room, plan, outputs, vf_needs_positions(kernel->loops[0]));
   const int64_t elements = vf_walk_length(&layout->lanes.outer) * vf_greater(plan->n, 1);
   vf_make_schedule(&schedule);

@@ -4,6 +4,7 @@
  * would transpose another operand of a reduction for nothing. */
 #include "engine/vector/schedule.h"
 
+#include <viewfold/detail/isa.h>
 #include <viewfold/runtime.h>
 
 #include "engine/vector/kept.h"
@@ -20,9 +21,14 @@
 
 /* The size of a tile. */
 #define TILE_STATE_BYTES 8192     /* of its states, at one level of the tree */
-#define TILE_ELEMENTS 16384       /* if it is read once */
-#define REREAD_TILE_ELEMENTS 8192 /* if it is read more than once */
+#define TILE_BYTES 131072         /* of its numbers; four times that if they are read once */
+#define USUAL_TILE_ELEMENTS 16384 /* it grows beyond this only if that leaves ENOUGH_TILES */
 #define LEAST_TILE_ELEMENTS 128   /* a smaller one is not worth starting */
+
+/* For threads to get even shares. */
+#define ENOUGH_TILES 4
+#define MANY_TILES 32
+#define ENOUGH_LEAVES 16
 
 /* Across the lanes, a narrower tile reads runs that are too short for the prefetcher. */
 #define WIDE_TILE_LANES 512
@@ -36,6 +42,9 @@
 
 /* A larger input is taken to come from memory, and not from a cache. */
 #define CACHED_BYTES (24 << 20)
+
+/* How far to prefetch, in bytes, where the processor looks further by itself. */
+#define NEAR_AHEAD 768
 
 /* ---- Along or across ---- */
 
@@ -112,13 +121,6 @@ static bool goes_along(vf_schedule *s) {
 
 /* ---- Sizes ---- */
 
-static int64_t largest_state(const vf_loops *loops) {
-  int64_t bytes = 1;
-  for (int p = 0; p < loops->pass_count; p++)
-    bytes = vf_greater(bytes, loops->passes[p].state_bytes);
-  return bytes;
-}
-
 /* The streams that the passes read or, for an op without passes, those that `emit` uses. */
 static unsigned absorbed_streams(const vf_loops *loops) {
   unsigned streams = loops->pass_count ? 0 : loops->emit.uses[0];
@@ -136,10 +138,10 @@ static void cut_leaves(vf_schedule *s, int64_t leaf, int64_t least) {
  * hand. Along the lanes, a pass with a small group adds a leaf to the tree in several pieces. */
 static int64_t tree_bytes(const vf_schedule *s) {
   int64_t levels = 2;
-  for (uint64_t left = (uint64_t)s->leaves * (s->along ? VF_LARGEST_GROUP : 1);
+  for (uint64_t left = (uint64_t)s->leaves * (s->along ? VF_LARGEST_GROUP * VF_TREE_RADIX : 1);
        left >= VF_TREE_RADIX; left /= VF_TREE_RADIX)
     levels++;
-  return levels * largest_state(s->loops);
+  return levels * vf_largest_state(s->loops);
 }
 
 /* The stack that each lane of a tile takes. Along the lanes it has a state to itself. */
@@ -152,7 +154,7 @@ static int64_t bytes_per_lane(const vf_schedule *s) {
 /* The most lanes of a tile. Their states must stay in cache, they must fit the tile's stack, and
  * their results must fit the stage, as one row. */
 static int64_t most_lanes(const vf_schedule *s) {
-  const int64_t state = is_scan(s) ? s->loops->scan_bytes : largest_state(s->loops);
+  const int64_t state = vf_largest_state(s->loops);
   const int64_t cached = TILE_STATE_BYTES / (unsigned)state * (s->along ? 1 : s->loops->width);
   const unsigned room =
       VF_TILE_BYTES - (unsigned)(s->along ? s->loops->lane_bytes + VF_ALIGNMENT : VF_ALIGNMENT);
@@ -165,16 +167,29 @@ static int64_t whole_vectors(int64_t lanes, int64_t width) {
   return vf_align_down(lanes, lanes >= group ? group : lanes >= width ? width : 1);
 }
 
-static int64_t elements_in_a_tile(const vf_loops *loops) {
-  return loops->pass_count + vf_emits(loops) < 2 ? TILE_ELEMENTS : REREAD_TILE_ELEMENTS;
+/* Starting a tile takes as long as summing some thousands of elements, so tiles are as large as the
+ * cache and the threads allow. */
+static int64_t elements_in_a_tile(const vf_schedule *s) {
+  const int64_t elements = count_elements(s),
+                cached = TILE_BYTES / vf_item_bytes(s->loops->numbers);
+  const bool reads_once = s->loops->pass_count + vf_emits(s->loops) < 2;
+  if (reads_once && elements / MANY_TILES > cached)
+    return vf_lesser(elements / MANY_TILES, 4 * cached);
+  return vf_clamped(elements / ENOUGH_TILES, USUAL_TILE_ELEMENTS, cached);
 }
 
 /* A pass's loop cannot resume a row, so a leaf must fit one block. Two vectors always do. */
 static int64_t leaf_along(const vf_schedule *s) {
-  const int64_t width = s->loops->width, longest = VF_LEAF_STEPS * VF_LARGEST_GROUP * width;
-  if (s->layout.steps.loop.size <= 2 * width) return longest;
-  const int64_t rows = s->layout.lanes.loop.size;
-  return vf_lesser(longest, vf_widest_block(s, absorbed_streams(s->loops), rows));
+  const vf_loops *loops = s->loops;
+  const int64_t steps = s->layout.steps.loop.size;
+  const int64_t stretch = (int64_t)VF_MOST_STEPS * VF_LARGEST_GROUP * loops->width;
+  if (steps <= 2 * (int64_t)loops->width) return stretch;
+  int64_t longest = stretch;
+  for (int p = 0; p < loops->pass_count; p++)
+    longest = vf_greater(longest, vf_leaf_length(&loops->passes[p], loops));
+  if (steps >= 2 * VF_WORK_PER_THREAD)
+    longest = vf_clamped(vf_align_down(steps / ENOUGH_LEAVES, stretch), stretch, longest);
+  return vf_lesser(longest, vf_widest_block(s, absorbed_streams(loops), s->layout.lanes.loop.size));
 }
 
 /* The lanes of a tile: as many as stay in cache, then raised to those that a loop takes together,
@@ -184,7 +199,7 @@ static int64_t tile_along(const vf_schedule *s) {
   int64_t tile = s->layout.lanes.loop.size;
   if (tile <= 1) return tile;
   const int64_t interleaved = steps_are_closer(&s->layout) ? 1 : width;
-  const int64_t elements = elements_in_a_tile(s->loops);
+  const int64_t elements = elements_in_a_tile(s);
   if (tile * steps > elements) tile = vf_greater(elements / steps, interleaved);
   if (is_scan(s) && !s->regroups) tile = vf_greater(tile, VF_LARGEST_GROUP);
   if (s->layout.summed) tile = vf_greater(tile, VF_SUMMED_ROWS);
@@ -212,7 +227,7 @@ static int64_t tiles_for_threads(const vf_schedule *s) {
 static void cut_across(vf_schedule *s) {
   vf_cut *lanes = &s->layout.lanes;
   const int64_t width = s->loops->width, size = lanes->loop.size;
-  cut_leaves(s, VF_LEAF_STEPS, 1);
+  cut_leaves(s, VF_MOST_STEPS, 1);
   int64_t tile = size <= width ? size : vf_align_down(most_lanes(s), width);
   const int64_t capacity = vf_stage_capacity(s, absorbed_streams(s->loops), &lanes->loop);
   if (capacity < INT64_MAX) {
@@ -234,7 +249,7 @@ static int64_t count_parts(const vf_schedule *s) {
   if (s->leaves < 2 || s->tiles >= MOST_PARTS / 2 || is_scan(s) || s->layout.summed) return 1;
   const int64_t tile = s->layout.lanes.piece;
   const int64_t by_work = vf_lesser(s->plan->n, INT32_MAX) * tile / VF_WORK_PER_THREAD;
-  const int64_t states = vf_states_for(s, tile) * largest_state(s->loops);
+  const int64_t states = vf_states_for(s->loops, tile) * vf_largest_state(s->loops);
   const int64_t by_memory = vf_align_down((VF_TILE_BYTES - s->states_at) / states, 2);
   const int64_t parts = vf_lesser(vf_lesser(by_work, by_memory), vf_lesser(s->leaves, MOST_PARTS));
   return parts > s->tiles ? parts : 1;
@@ -246,8 +261,8 @@ static void cut_grid(vf_schedule *s) {
   vf_cut *right = &s->layout.lanes;
   right->loop = vf_walk_take_inner(&right->outer, s->loops->width);
   if (right->loop.size < s->loops->width) (void)narrow_to(s, right->loop.size);
-  vf_cut_grid(&s->layout.steps, right, TILE_ELEMENTS, vf_is_crossed(&s->layout, ~0U, &right->loop),
-              s->loops->width);
+  vf_cut_grid(&s->layout.steps, right, elements_in_a_tile(s),
+              vf_is_crossed(&s->layout, ~0U, &right->loop), s->loops->width);
   s->along = true;
   s->most_rows = INT64_MAX;
   s->tiles = vf_count_windows(&s->layout.steps, right);
@@ -256,11 +271,29 @@ static void cut_grid(vf_schedule *s) {
   s->homes.found = false;
 }
 
-/* Whether the call does nothing but read one stream from memory. */
-static bool reads_a_lone_stream(const vf_schedule *s) {
-  const unsigned streams = absorbed_streams(s->loops);
-  return s->loops->pass_count == 1 && !vf_emits(s->loops) && (streams & (streams - 1)) == 0 &&
-         count_elements(s) > CACHED_BYTES / vf_item_bytes(s->layout.streams[0].dtype);
+#if VF_X86
+/* Whether the call only reads one stream from memory, into a state of several vectors. */
+static bool is_busy_with_a_lone_stream(const vf_schedule *s) {
+  const vf_loops *loops = s->loops;
+  const unsigned streams = absorbed_streams(loops);
+  const int64_t elements = s->plan->n * vf_walk_length(&s->layout.lanes.outer);
+  return loops->pass_count == 1 && !vf_emits(loops) && (streams & (streams - 1)) == 0 &&
+         vf_largest_state(loops) > loops->width * vf_item_bytes(loops->numbers) &&
+         elements > CACHED_BYTES / vf_item_bytes(s->layout.streams[0].dtype);
+}
+#endif
+
+/* AMD's prefetcher follows a run of memory by itself, and a loop that asks far ahead of it is up to
+ * a third slower. Without AVX-512, however, a busy loop has too few loads in flight. */
+static int choose_distance_ahead(const vf_schedule *s) {
+#if VF_X86
+  if (__builtin_cpu_is("amd")) {
+    const bool starves = is_busy_with_a_lone_stream(s) && !__builtin_cpu_supports("avx512f");
+    return starves ? 2 * VF_AHEAD : NEAR_AHEAD;
+  }
+#endif
+  (void)s;
+  return VF_AHEAD;
 }
 
 /* In a product of matrices, self may be adjacent along the lanes while the other operand has gaps
@@ -292,7 +325,7 @@ static void cut_up(vf_schedule *s) {
   vf_cut *lanes = &s->layout.lanes;
   s->regroups = vf_scan_regroups(s->loops);
   vf_choose_raw_dtypes(s);
-  s->ahead = vf_ahead_in_a_run();
+  s->ahead = choose_distance_ahead(s);
   if (s->is_grid) {
     cut_grid(s);
     return;
@@ -300,7 +333,6 @@ static void cut_up(vf_schedule *s) {
   take_inner_lanes(s);
   /* Steps of one element gain nothing from wide vectors, which can slow the clock. */
   if (is_scan(s) && s->along && !s->regroups) s->loops = s->kernel->loops[0];
-  if (reads_a_lone_stream(s)) s->ahead = vf_ahead_in_a_lone_run();
   if (s->along)
     cut_along(s);
   else
@@ -308,7 +340,8 @@ static void cut_up(vf_schedule *s) {
   s->homes.found = false;
   if (vf_kept_count(s->loops) > 0)
     vf_cut_loop(lanes, vf_find_homes(s, bytes_per_lane(s)), lanes->least);
-  s->states_at = vf_align_up(vf_states_for(s, lanes->piece) * s->loops->lane_bytes, VF_ALIGNMENT);
+  s->states_at =
+      vf_align_up(vf_states_for(s->loops, lanes->piece) * s->loops->lane_bytes, VF_ALIGNMENT);
   s->tiles = vf_count_pieces_of(&s->layout.lanes);
   s->parts = count_parts(s);
 }

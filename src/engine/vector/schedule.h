@@ -11,7 +11,7 @@
  *           \____ part 0 ___/ \____ part 1 ___/
  *
  * A tile is the lanes that go through all of the kernel's passes together, while they are in cache.
- * A leaf is the stretch of them that fresh states absorb. Leaves are merged as a tree, so rounding
+ * A leaf is the piece of them that fresh states absorb. Leaves are merged as a tree, so rounding
  * error grows with the logarithm of the length. Threads share the tiles or, where there are few,
  * the parts of each.
  *
@@ -23,9 +23,6 @@
 #define VF_ENGINE_VECTOR_SCHEDULE_H
 
 #include "engine/layout.h"
-
-/* Elements that one state absorbs in a row. Its rounding error grows with this. */
-#define VF_LEAF_STEPS 64
 
 /* A call of up to this many elements takes narrower vectors rather than be transposed. */
 #define VF_SMALL_CALL_ELEMENTS 4096
@@ -78,9 +75,15 @@ VF_INTERNAL void vf_find_tile(vf_window *tile, const vf_schedule *schedule, cons
 VF_INTERNAL void vf_find_leaf(vf_window *leaf, const vf_schedule *schedule, const vf_window *tile,
                               int64_t index);
 
-/* The most elements of a row that a pass absorbs into fresh states. */
+static inline bool vf_settles(const vf_pass *pass) {
+  return VF_WITH_SETTLING && (pass->any_members | pass->all_members) != 0;
+}
+
+/* The most elements of a row that a pass takes in one call. With groups, its loop makes the lowest
+ * level of the tree itself. A pass that settles is asked between calls whether it can stop. */
 static inline int64_t vf_leaf_length(const vf_pass *pass, const vf_loops *loops) {
-  return (int64_t)VF_LEAF_STEPS * pass->group * loops->width;
+  const int64_t stretches = pass->group > 1 && !vf_settles(pass) ? VF_TREE_RADIX : 1;
+  return stretches * VF_MOST_STEPS * pass->group * loops->width;
 }
 
 /* A scan of floats rounds as a plain loop would, unless its description lets it regroup. */
@@ -99,9 +102,17 @@ static inline bool vf_needs_positions(const vf_loops *loops) {
 
 static inline bool vf_emits(const vf_loops *loops) { return loops->emit.writes != 0; }
 
+/* In bytes, of any pass or of a scan. It is never 0. */
+static inline int64_t vf_largest_state(const vf_loops *loops) {
+  int64_t bytes = vf_greater(loops->scan_bytes, 1);
+  for (int p = 0; p < loops->pass_count; p++)
+    bytes = vf_greater(bytes, loops->passes[p].state_bytes);
+  return bytes;
+}
+
 /* How many states hold `lanes` lanes, with a slot for each. */
-static inline int64_t vf_states_for(const vf_schedule *schedule, int64_t lanes) {
-  const unsigned width = (unsigned)schedule->loops->width;
+static inline int64_t vf_states_for(const vf_loops *loops, int64_t lanes) {
+  const unsigned width = (unsigned)loops->width;
   /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): loops without a width are refused earlier. */
   return lanes <= width ? 1 : ((unsigned)lanes + width - 1) / width;
 }

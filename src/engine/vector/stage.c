@@ -134,7 +134,6 @@ void vf_start_stage(vf_stage *stage, const vf_tile *tile, vf_range_watch *watch)
   block->keeps =
       schedule->homes.found && (schedule->along || tile->window->columns >= loops->width);
   block->n = schedule->plan->n;
-  block->ahead = schedule->ahead;
   block->turn = block->ahead_at_turn = 0;
   block->index_step = vf_needs_positions(loops) ? layout->steps.loop.strides[layout->count] : 0;
   block->args = schedule->plan->args.values;
@@ -168,6 +167,29 @@ static unsigned overwritten_kept(const vf_stage *stage, int64_t columns) {
   return stage->kept & ~(writes >> stage->schedule->layout.count);
 }
 
+/* Whether the loop absorbs elements that an earlier pass has read. */
+static bool absorbs_again(const vf_stage *stage) {
+  const vf_loops *loops = stage->schedule->loops;
+  for (int p = 1; p < loops->pass_count; p++)
+    if (stage->loop == &loops->passes[p].absorb) return loops->passes[p - 1].state_bytes > 0;
+  return false;
+}
+
+/* Such a loop finds its tile in cache and leaves the memory idle, so it prefetches the next tile.
+ * One distance serves all ports, so their rows must lie equally far apart. */
+static int64_t choose_ahead(const vf_stage *stage) {
+  const vf_schedule *schedule = stage->schedule;
+  const vf_port *ports = stage->block.ports;
+  const bool in_memory = !stage->staged && !stage->kept && vf_has_stream(stage->streams, 0);
+  if (!stage->along || !absorbs_again(stage) || !in_memory || schedule->leaves > 1 ||
+      schedule->tiles < 2)
+    return schedule->ahead;
+  for (int s = 1; stage->streams >> s; s++)
+    if (vf_has_stream(stage->streams, s) && ports[s].right && ports[s].down != ports[0].down)
+      return schedule->ahead;
+  return schedule->layout.lanes.piece * ports[0].down;
+}
+
 void vf_open_stage(vf_stage *stage, const vf_loop *loop, bool along, int64_t padding) {
   const vf_schedule *schedule = stage->schedule;
   const vf_layout *layout = &schedule->layout;
@@ -189,6 +211,7 @@ void vf_open_stage(vf_stage *stage, const vf_loop *loop, bool along, int64_t pad
   for (int s = 0; stage->streams >> s; s++)
     if (vf_has_stream(stage->streams, s)) bytes += open_port(stage, s, vf_has_stream(set_aside, s));
   stage->capacity = capacity_for(bytes);
+  stage->block.ahead = choose_ahead(stage);
 }
 
 /* ---- Running ---- */

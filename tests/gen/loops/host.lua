@@ -4,7 +4,7 @@ local interpreter = require("loops.interpreter")
 
 local get, set, vector = interpreter.get, interpreter.set, interpreter.vector
 
-local WIDTH = 4
+local WIDTH, MOST_STEPS = 4, 1
 
 local function map_slots(state, slot_value)
   local mapped = {}
@@ -23,8 +23,11 @@ local RUNTIME = {
   whole_groups = function(columns, group)
     return group > 1 and columns & -(group * WIDTH) or 0
   end,
-  has_a_group = function(columns, group)
-    return group > 1 and columns >= group * WIDTH
+  stretch = function(group)
+    return MOST_STEPS * group * WIDTH
+  end,
+  end_of_stretch = function(first, grouped, group)
+    return math.min(first + MOST_STEPS * group * WIDTH, grouped)
   end,
   fit = function(column, columns)
     return math.min(column, columns - WIDTH)
@@ -47,6 +50,7 @@ local RUNTIME = {
   port_of = function(_, stream)
     return { stream = stream }
   end,
+  check_vecs = function() end,
   strip_ahead = function()
     return 0
   end,

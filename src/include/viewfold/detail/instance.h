@@ -162,6 +162,7 @@
 #define vf_vec_weigh_add VF_VEC(weigh_add)
 #define vf_vec_share VF_VEC(share)
 #define vf_vec_checked VF_VEC(checked)
+#define vf_check_vecs VF_VEC(check_vecs)
 #define vf_vec_is_inf VF_VEC(is_inf)
 #define vf_vec_to_integer VF_VEC(to_integer)
 #define vf_vec_exp2 VF_VEC(exp2)
@@ -219,7 +220,8 @@
 #define vf_restore_slots VF_VEC(restore_slots)
 #define vf_unzip_slots VF_VEC(unzip_slots)
 #define vf_shift_slots VF_VEC(shift_slots)
-#define vf_has_a_group VF_VEC(has_a_group)
+#define vf_stretch VF_VEC(stretch)
+#define vf_end_of_stretch VF_VEC(end_of_stretch)
 #define vf_spread_slot VF_VEC(spread_slot)
 #define vf_spread_last_slot VF_VEC(spread_last_slot)
 #define vf_positions_on VF_VEC(positions_on)
@@ -282,5 +284,13 @@ VF_ALWAYS_INLINE int64_t vf_position(const vf_block *block, int64_t i) {
 #define VF_SLOT_ALTERNATE(first, i) ((first) + 2 * (i))
 #define VF_SLOT_BEFORE(distance, i) ((i) < (distance) ? VF_WIDTH + (i) : (i) - (distance))
 #define VF_SLOT_ITEM(items, i) (items)[i]
+
+/* Two more, for vectors in pieces of 16 bytes: every second slot of the same piece of two vectors,
+ * and every second piece of them. */
+#define VF_PIECE (16 / VF_NUMBER_BYTES)
+#define VF_SLOT_IN_PIECE(first, i)                                                           \
+  ((i) % VF_PIECE * 2 / VF_PIECE * VF_WIDTH + (i) / VF_PIECE * VF_PIECE + (i)*2 % VF_PIECE + \
+   (first))
+#define VF_SLOT_OF_PIECES(first, i) (((i) / VF_PIECE * 2 + (first)) * VF_PIECE + (i) % VF_PIECE)
 
 #endif

@@ -17,24 +17,6 @@
 /* The same for a strip of columns. A block usually has eight rows, which together make a run. */
 #define VF_STRIP_AHEAD (VF_AHEAD / 8)
 
-/* The distance for a loop along one run of memory. AMD's prefetcher keeps up with that by itself,
- * and a loop that asks ahead of it is up to a third slower. */
-static inline int vf_ahead_in_a_run(void) {
-#if VF_X86
-  if (__builtin_cpu_is("amd")) return 0;
-#endif
-  return VF_AHEAD;
-}
-
-/* The same if the run comes from memory and nothing else does. On an AMD without AVX-512, a busy
- * loop then has too few loads in flight, and asking far ahead makes it up to half as fast again. */
-static inline int vf_ahead_in_a_lone_run(void) {
-#if VF_X86
-  if (__builtin_cpu_is("amd") && !__builtin_cpu_supports("avx512f")) return 2 * VF_AHEAD;
-#endif
-  return vf_ahead_in_a_run();
-}
-
 /* VF_PER_ISA(name) initialises a table with the address of each set's copy. vf_isa indexes it. */
 #if VF_X86
 #define VF_PER_ISA(name) \

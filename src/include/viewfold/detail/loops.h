@@ -30,6 +30,9 @@
  * others. */
 #define VF_LARGEST_GROUP 4
 
+/* The steps that a state takes before it is merged. Its rounding error grows with this. */
+#define VF_MOST_STEPS 64
+
 /* Room for the most instruction sets that any build has, so that modules and the library agree on
  * the size of a vf_kernel whatever compiles them. */
 #define VF_MAX_ISAS 3

@@ -109,12 +109,23 @@ VF_INLINE vf_vec vf_vec_weigh(vf_vec a, vf_vec b) { return a * b; }
 VF_INLINE vf_vec vf_vec_weigh_add(vf_vec a, vf_vec b, vf_vec c) { return vf_vec_fma(a, b, c); }
 VF_INLINE vf_vec vf_vec_share(vf_vec a, vf_vec b) { return a / b; }
 
-VF_INLINE vf_vec vf_vec_checked(vf_vec gradient) {
-  if (!VF_LIKELY(!vf_ivec_any(vf_vec_is_nan(gradient)))) {
-    volatile float huge = FLT_MAX;
-    huge *= huge;
-  }
-  return gradient;
+VF_INLINE vf_ivec VF_VEC(either_is_nan)(vf_vec a, vf_vec b) {
+#if VF_X86 && VF_ISA_BYTES == 32
+  return (vf_ivec)VF_NATIVE(cmp, a, b, _CMP_UNORD_Q);
+#else
+  return vf_vec_is_nan(a) | vf_vec_is_nan(b);
+#endif
+}
+
+/* `count` is 1 or even. */
+VF_INLINE void vf_check_vecs(const vf_vec *gradients, int count) {
+  vf_ivec is_nan = VF_VEC(either_is_nan)(gradients[0], gradients[count > 1]);
+  VF_UNROLL
+  for (int k = 2; k < count; k += 2)
+    is_nan |= VF_VEC(either_is_nan)(gradients[k], gradients[k + 1]);
+  if (VF_LIKELY(!vf_ivec_any(is_nan))) return;
+  volatile float huge = FLT_MAX;
+  huge *= huge;
 }
 
 #elif VF_IS_FLOAT
@@ -125,5 +136,12 @@ VF_INLINE vf_vec vf_vec_weigh_add(vf_vec a, vf_vec b, vf_vec c) { return vf_vec_
 VF_INLINE vf_vec vf_vec_share(vf_vec a, vf_vec b) {
   return vf_vec_select(a == 0, vf_vec_of(0), a / b);
 }
-VF_INLINE vf_vec vf_vec_checked(vf_vec gradient) { return gradient; }
+VF_INLINE void vf_check_vecs(const vf_vec *gradients, int count) {}
+#endif
+
+#if VF_IS_FLOAT
+VF_INLINE vf_vec vf_vec_checked(vf_vec gradient) {
+  vf_check_vecs(&gradient, 1);
+  return gradient;
+}
 #endif

@@ -7,10 +7,11 @@ VF_INLINE int64_t vf_whole_groups(int64_t columns, int group) {
   return group > 1 ? columns & -(int64_t)(group * VF_WIDTH) : 0;
 }
 
-/* Asked apart from the count above, so that gcc leaves the test of the loop over groups at its top.
- */
-VF_INLINE bool vf_has_a_group(int64_t columns, int group) {
-  return group > 1 && columns >= (int64_t)group * VF_WIDTH;
+/* The columns that one group of fresh states absorbs. */
+VF_INLINE int64_t vf_stretch(int group) { return (int64_t)VF_MOST_STEPS * group * VF_WIDTH; }
+
+VF_INLINE int64_t vf_end_of_stretch(int64_t first, int64_t grouped, int group) {
+  return grouped - first < vf_stretch(group) ? grouped : first + vf_stretch(group);
 }
 
 /* A row's last vector moves back to fit, and so overlaps the one before it. */
@@ -62,27 +63,33 @@ VF_INLINE void vf_restore_slots(void *state, const void *before, size_t bytes, i
   VF_EACH_VECTOR VF_MEMBER(state) = vf_ivec_select(restored, VF_MEMBER(before), VF_MEMBER(state));
 }
 
-/* Deals the slots of `a`, and then those of `b`, out to `even` and `odd`. */
-VF_INLINE void vf_unzip_slots(void *even, void *odd, void *a, void *b, size_t bytes) {
+/* Deals the slots of `a`, and then those of `b`, out to `even` and `odd`. Shuffles are quickest
+ * within 16 bytes. So while `span` is less than the slots of such a piece, each piece is dealt by
+ * itself, and after that whole pieces are. */
+VF_INLINE void vf_unzip_slots(void *even, void *odd, void *a, void *b, size_t bytes, int64_t span) {
+  const bool within = VF_ISA_BYTES == 16 || span < VF_PIECE;
+#define VF_DEALT(slot, first) ((vf_ivec)VF_SHUFFLE(vf_ivec, x, y, VF_EACH_SLOT(slot, first)))
   VF_EACH_VECTOR {
-    const vf_ivec x = VF_MEMBER(a), y = VF_MEMBER(b);
-    VF_MEMBER(even) = VF_SHUFFLE(vf_ivec, x, y, VF_EACH_SLOT(VF_SLOT_ALTERNATE, 0));
-    VF_MEMBER(odd) = VF_SHUFFLE(vf_ivec, x, y, VF_EACH_SLOT(VF_SLOT_ALTERNATE, 1));
+    const vf_vec x = (vf_vec)VF_MEMBER(a), y = (vf_vec)VF_MEMBER(b);
+    VF_MEMBER(even) = within ? VF_DEALT(VF_SLOT_IN_PIECE, 0) : VF_DEALT(VF_SLOT_OF_PIECES, 0);
+    VF_MEMBER(odd) = within ? VF_DEALT(VF_SLOT_IN_PIECE, 1) : VF_DEALT(VF_SLOT_OF_PIECES, 1);
   }
+#undef VF_DEALT
 }
 
 /* Moves the slots of `from` up by a power of two, into `to`, whose lowest slots stay. A scan's
  * numbers have 32 bits or more, so a distance is at most 8. */
-VF_INLINE void vf_shift_slots(void *to, void *from, size_t bytes, int distance){
 #define VF_SHIFTED(by) VF_SHUFFLE(vf_ivec, x, gap, VF_EACH_SLOT(VF_SLOT_BEFORE, by))
-    VF_EACH_VECTOR{const vf_ivec x = VF_MEMBER(from), gap = VF_MEMBER(to);
-VF_MEMBER(to) = distance == 1   ? VF_SHIFTED(1)
-                : distance == 2 ? VF_SHIFTED(2)
-                : distance == 4 ? VF_SHIFTED(4)
-                                : VF_SHIFTED(8);
+VF_INLINE void vf_shift_slots(void *to, void *from, size_t bytes, int distance) {
+  VF_EACH_VECTOR {
+    const vf_ivec x = VF_MEMBER(from), gap = VF_MEMBER(to);
+    VF_MEMBER(to) = distance == 1   ? VF_SHIFTED(1)
+                    : distance == 2 ? VF_SHIFTED(2)
+                    : distance == 4 ? VF_SHIFTED(4)
+                                    : VF_SHIFTED(8);
+  }
 }
 #undef VF_SHIFTED
-}
 
 /* Copies one slot to all. */
 VF_INLINE void vf_spread_slot(void *to, void *from, size_t bytes, int64_t slot) {
@@ -99,7 +106,8 @@ VF_INLINE void vf_spread_last_slot(void *state, size_t bytes) {
 
 #else
 VF_INLINE void vf_restore_slots(void *state, const void *before, size_t bytes, int64_t count) {}
-VF_INLINE void vf_unzip_slots(void *even, void *odd, void *a, void *b, size_t bytes) {}
+VF_INLINE void vf_unzip_slots(void *even, void *odd, void *a, void *b, size_t bytes, int64_t span) {
+}
 VF_INLINE void vf_shift_slots(void *to, void *from, size_t bytes, int distance) {}
 VF_INLINE void vf_spread_last_slot(void *state, size_t bytes) {}
 VF_INLINE void vf_spread_slot(void *to, void *from, size_t bytes, int64_t slot) {
